@@ -1,0 +1,200 @@
+//! A tunable setting as data. Scenarios, flags and keys all pass its one range check.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use crate::text::{brief, clip, suggest};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Knob {
+    pub name: Cow<'static, str>,
+    pub help: Cow<'static, str>,
+    pub default: f64,
+    pub min: f64,
+    pub max: f64,
+    pub step: Step,
+    /// The algorithm moves this value itself, unless the user holds it.
+    pub adapts: bool,
+    /// The word that stands for zero, such as `all` for a batch size; empty if there is none.
+    pub zero_word: Cow<'static, str>,
+}
+
+/// How a key press moves a value.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Step {
+    /// 1, 2, 5, 10, 20 and so on, in both directions.
+    Ladder,
+    /// The ladder, over whole numbers only.
+    Count,
+    /// Powers of ten.
+    Decade,
+    /// Ever closer to 1, as a momentum or a decay factor needs.
+    TowardsOne,
+    Plus(f64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Direction {
+    Up,
+    Down,
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum KnobError {
+    #[error("{name} cannot be `{given}`: give {allowed}")]
+    Value { name: String, given: String, allowed: String },
+    #[error("{owner} has no setting `{name}`; {way_out}")]
+    Unknown { owner: String, name: String, way_out: String },
+}
+
+impl Knob {
+    pub const fn new(
+        name: &'static str,
+        default: f64,
+        [min, max]: [f64; 2],
+        step: Step,
+        help: &'static str,
+    ) -> Self {
+        let (name, help, zero_word) = (Cow::Borrowed(name), Cow::Borrowed(help), Cow::Borrowed(""));
+        Self { name, help, default, min, max, step, adapts: false, zero_word }
+    }
+
+    pub const fn adapting(mut self) -> Self {
+        self.adapts = true;
+        self
+    }
+
+    pub const fn zero_means(mut self, word: &'static str) -> Self {
+        // A constant may not run a destructor, and the borrowed word has nothing to free.
+        std::mem::forget(std::mem::replace(&mut self.zero_word, Cow::Borrowed(word)));
+        self
+    }
+
+    pub fn check(&self, value: f64) -> Result<f64, KnobError> {
+        let whole_enough = self.step != Step::Count || value.fract() == 0.0;
+        match (self.min..=self.max).contains(&value) && whole_enough {
+            true => Ok(value),
+            false => Err(self.refuse(&format!("{value:?}"))),
+        }
+    }
+
+    /// Reads a value as a user types it.
+    pub fn parse(&self, text: &str) -> Result<f64, KnobError> {
+        let text = text.trim();
+        if !self.zero_word.is_empty() && text.eq_ignore_ascii_case(&self.zero_word) {
+            return Ok(0.0);
+        }
+        text.parse().ok().and_then(|value| self.check(value).ok()).ok_or_else(|| self.refuse(text))
+    }
+
+    pub fn show(&self, value: f64) -> String {
+        match self.step {
+            _ if value == 0.0 && !self.zero_word.is_empty() => self.zero_word.to_string(),
+            Step::Count => value.to_string(),
+            _ => brief(value),
+        }
+    }
+
+    /// The values that are accepted, as a phrase.
+    pub fn allowed(&self) -> String {
+        let kind = if self.step == Step::Count { "a whole number" } else { "a number" };
+        let range = format!("{kind} from {} to {}", brief(self.min), brief(self.max));
+        if self.zero_word.is_empty() { range } else { format!("{range}, or `{}`", self.zero_word) }
+    }
+
+    /// The next round value in that direction, or the end of the range.
+    pub fn stepped(&self, value: f64, direction: Direction) -> f64 {
+        let rungs = self.rungs(value).into_iter();
+        let margin = value.abs() * 1e-9;
+        let next = match direction {
+            Direction::Up => rungs.filter(|&rung| rung > value + margin).reduce(f64::min),
+            Direction::Down => rungs.filter(|&rung| rung < value - margin).reduce(f64::max),
+        };
+        let end = if direction == Direction::Up { self.max } else { self.min };
+        next.unwrap_or(end).clamp(self.min, self.max)
+    }
+
+    /// Round values on both sides of `value`.
+    fn rungs(&self, value: f64) -> Vec<f64> {
+        // Going through text gives 0.05 itself, where arithmetic gives a neighbour of it.
+        let round = |x: f64| format!("{x:.9e}").parse().unwrap_or(x);
+        let decades = |marks: &[f64], lowest: f64| {
+            let decade = value.max(lowest).log10().floor() as i32;
+            let scales = (decade - 1..=decade + 1).map(|power| 10f64.powi(power));
+            let rungs = scales.flat_map(|scale| marks.iter().map(move |mark| round(mark * scale)));
+            rungs.filter(|&rung| rung >= lowest).collect()
+        };
+        let lowest = if self.min > 0.0 { self.min } else { 1e-6 };
+        match self.step {
+            Step::Ladder => decades(&[1.0, 2.0, 5.0], lowest),
+            Step::Count => decades(&[1.0, 2.0, 5.0], 1.0),
+            Step::Decade => decades(&[1.0], lowest),
+            Step::TowardsOne => vec![0.0, 0.1, 0.5, 0.8, 0.9, 0.95, 0.97, 0.99, 0.999, 0.9999],
+            Step::Plus(gap) => {
+                [-1.0, 0.0, 1.0].map(|by| round(((value / gap).round() + by) * gap)).to_vec()
+            }
+        }
+    }
+
+    fn refuse(&self, given: &str) -> KnobError {
+        let (name, given) = (self.name.to_string(), clip(given, 40));
+        KnobError::Value { name, given, allowed: self.allowed() }
+    }
+}
+
+/// Finds a knob by name, in any letter case. `owner` names whose knobs they are.
+pub fn find<'a>(
+    knobs: impl IntoIterator<Item = &'a Knob> + Clone,
+    name: &str,
+    owner: &str,
+) -> Result<&'a Knob, KnobError> {
+    let wanted = name.trim().replace('-', "_");
+    knobs.clone().into_iter().find(|knob| knob.name.eq_ignore_ascii_case(&wanted)).ok_or_else(
+        || {
+            let names: Vec<&str> = knobs.into_iter().map(|knob| &*knob.name).collect();
+            let way_out =
+                if names.is_empty() { "it has none".into() } else { suggest(name, names) };
+            KnobError::Unknown { owner: owner.into(), name: clip(name, 40), way_out }
+        },
+    )
+}
+
+/// A knob with the value that it has now.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Setting {
+    pub knob: Knob,
+    pub value: f64,
+    /// An adapting knob that the user has fixed.
+    pub held: bool,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const RATE: Knob = Knob::new("lr", 0.01, [1e-9, 100.0], Step::Ladder, "");
+    const BATCH: Knob = Knob::new("batch", 0.0, [0.0, 1e9], Step::Count, "").zero_means("all");
+
+    #[test]
+    fn steps_land_on_round_values_inside_the_range() {
+        assert_eq!(RATE.stepped(0.02, Direction::Up), 0.05);
+        assert_eq!(RATE.stepped(0.0137, Direction::Down), 0.01);
+        assert_eq!(RATE.stepped(0.01, Direction::Down), 0.005);
+        assert_eq!(RATE.stepped(100.0, Direction::Up), 100.0);
+        assert_eq!(BATCH.stepped(1.0, Direction::Down), 0.0);
+        assert_eq!(BATCH.stepped(0.0, Direction::Up), 1.0);
+    }
+
+    #[test]
+    fn only_values_inside_the_range_pass() {
+        for text in ["NaN", "inf", "-1", "0", "fast", ""] {
+            assert!(RATE.parse(text).is_err(), "{text}");
+        }
+        assert_eq!(BATCH.parse("All"), Ok(0.0));
+        assert_eq!(
+            BATCH.parse("2.5").unwrap_err().to_string(),
+            "batch cannot be `2.5`: give a whole number from 0 to 1e9, or `all`"
+        );
+    }
+}

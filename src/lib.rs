@@ -1,0 +1,7 @@
+//! Trains small and medium neural networks on tables.
+
+pub mod knob;
+
+pub mod text;
+
+pub mod watch;

@@ -1,0 +1,132 @@
+//! Words and numbers as people read them, and users' text made safe to show.
+
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+/// Replaces the characters that a terminal would obey rather than show.
+pub fn printable(text: &str) -> String {
+    let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let shown = |c: char| match c {
+        '\t' | '\n' | '\r' => ' ',
+        _ if c.is_control() || reorders(c) => '\u{fffd}',
+        _ => c,
+    };
+    text.chars().map(shown).collect()
+}
+
+/// Cuts printable text to `width` terminal cells, with an ellipsis where it was cut.
+pub fn clip(text: &str, width: usize) -> String {
+    let text = printable(text);
+    if text.width() <= width {
+        return text;
+    }
+    let mut used = 0;
+    let fits = |c: &char| {
+        used += c.width().unwrap_or(0);
+        used < width
+    };
+    text.chars().take_while(fits).chain((width > 0).then_some('…')).collect()
+}
+
+/// Exactly `width` terminal cells, the text on the left.
+pub fn pad(text: &str, width: usize) -> String {
+    let text = clip(text, width);
+    let gap = width.saturating_sub(text.width());
+    text + &" ".repeat(gap)
+}
+
+/// A cell of a CSV file that a spreadsheet will show, and not run as a formula.
+pub fn spreadsheet_text(text: &str) -> String {
+    let text = printable(text);
+    let is_number = text.parse::<f64>().is_ok_and(f64::is_finite);
+    let runs = text.trim_start().starts_with(['=', '+', '-', '@']) && !is_number;
+    if runs { format!("'{text}") } else { text }
+}
+
+/// A number to `digits` significant digits, with an exponent only when it is very large or small.
+pub fn significant(value: f64, digits: usize) -> String {
+    if value == 0.0 || !value.is_finite() {
+        return format!("{}", value + 0.0);
+    }
+    let scientific = format!("{value:.*e}", digits - 1);
+    let exponent: i32 = scientific.split_once('e').and_then(|(_, e)| e.parse().ok()).unwrap_or(0);
+    if !(-4..6).contains(&exponent) {
+        return scientific;
+    }
+    format!("{value:.*}", (digits as i32 - 1 - exponent).max(0) as usize)
+}
+
+/// A number to four significant digits, without trailing zeros: for settings and axis labels.
+pub fn brief(value: f64) -> String {
+    let text = significant(value, 4);
+    let (digits, exponent) = text.split_at(text.find('e').unwrap_or(text.len()));
+    match digits.contains('.') {
+        true => format!("{}{exponent}", digits.trim_end_matches('0').trim_end_matches('.')),
+        false => text,
+    }
+}
+
+/// A whole number with its thousands marked: `1,599`.
+pub fn thousands(count: u64) -> String {
+    match count {
+        0..1000 => count.to_string(),
+        _ => format!("{},{:03}", thousands(count / 1000), count % 1000),
+    }
+}
+
+/// `1 row`, `1,599 rows`.
+pub fn counted(count: usize, noun: &str) -> String {
+    let ending = match count {
+        1 => "",
+        _ if noun.ends_with('s') => "es",
+        _ => "s",
+    };
+    format!("{} {noun}{ending}", thousands(count as u64))
+}
+
+/// The first few names with commas between them, and how many more there are.
+pub fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>, most: usize) -> String {
+    let names: Vec<String> = names.into_iter().map(|name| clip(name.as_ref(), 40)).collect();
+    match names.len().saturating_sub(most) {
+        0 | 1 => names.join(", "),
+        more => format!("{} and {more} more", names[..most].join(", ")),
+    }
+}
+
+/// The way out after an unknown name: the nearest of `known` if one is near, and the list.
+pub fn suggest<S: AsRef<str>>(given: &str, known: impl IntoIterator<Item = S>) -> String {
+    let known: Vec<S> = known.into_iter().collect();
+    let given = clip(given, 80).to_lowercase();
+    let likeness = |name: &S| strsim::jaro_winkler(&given, &clip(name.as_ref(), 80).to_lowercase());
+    let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    let choices = listed(&known, 30);
+    match nearest.filter(|name| likeness(name) > 0.78) {
+        Some(name) => format!("did you mean `{}`? Choose from: {choices}", clip(name.as_ref(), 80)),
+        None => format!("choose from: {choices}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_keep_their_significant_digits() {
+        let cases = [(31.234, "31.2"), (0.001, "0.00100"), (9.996, "10.0"), (2.5e-7, "2.50e-7")];
+        for (value, text) in cases {
+            assert_eq!(significant(value, 3), text);
+        }
+        assert_eq!([0.05, 1e10, 2000.0, -0.0].map(brief), ["0.05", "1e10", "2000", "0"]);
+        assert_eq!(counted(1_002_003, "class"), "1,002,003 classes");
+    }
+
+    #[test]
+    fn wide_characters_line_up_and_escapes_are_disarmed() {
+        assert_eq!(pad("强度强度", 6), "强度… ");
+        assert_eq!(printable("a\x1b[2J\nb"), "a\u{fffd}[2J b");
+    }
+
+    #[test]
+    fn formulas_stay_text_and_numbers_stay_numbers() {
+        assert_eq!(["=1+1", "-3", "@a", "b"].map(spreadsheet_text), ["'=1+1", "-3", "'@a", "b"]);
+    }
+}

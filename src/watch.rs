@@ -1,0 +1,57 @@
+//! The handle that a long pass takes, to show its progress and to be cancelled.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+/// The pass was abandoned on request, and its results must not be used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("cancelled")]
+pub struct Cancelled;
+
+/// Clones share one state: one side works and reports, the other looks on and may cancel.
+#[derive(Clone, Debug, Default)]
+pub struct Watch(Arc<Shared>);
+
+#[derive(Debug, Default)]
+struct Shared {
+    cancelled: AtomicBool,
+    done: AtomicU64,
+    total: AtomicU64,
+}
+
+impl Watch {
+    /// Starts a pass of `total` units of work: rows, bytes or whatever it counts in.
+    pub fn begin(&self, total: usize) {
+        self.0.done.store(0, Relaxed);
+        self.0.total.store(total as u64, Relaxed);
+    }
+
+    /// Counts work as done. Any thread may call it.
+    pub fn advance(&self, work: usize) -> Result<(), Cancelled> {
+        self.0.done.fetch_add(work as u64, Relaxed);
+        self.check()
+    }
+
+    pub fn check(&self) -> Result<(), Cancelled> {
+        if self.0.cancelled.load(Relaxed) { Err(Cancelled) } else { Ok(()) }
+    }
+
+    /// The share of the present pass that is done, from 0 to 1.
+    pub fn progress(&self) -> f64 {
+        (self.0.done.load(Relaxed) as f64 / self.0.total.load(Relaxed).max(1) as f64).min(1.0)
+    }
+
+    pub fn cancel(&self) {
+        self.0.cancelled.store(true, Relaxed);
+    }
+
+    /// Lets passes run again after a cancel.
+    pub fn rearm(&self) {
+        self.0.cancelled.store(false, Relaxed);
+    }
+}
+
+/// Runs a pass that nobody can cancel.
+pub fn unwatched<T>(pass: impl FnOnce(&Watch) -> Result<T, Cancelled>) -> T {
+    pass(&Watch::default()).expect("nobody else holds the watch")
+}
