@@ -2,6 +2,8 @@
 
 pub mod knob;
 
+pub mod net;
+
 pub mod text;
 
 pub mod watch;

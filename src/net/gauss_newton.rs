@@ -1,0 +1,255 @@
+//! JᵀJ without J.
+//!
+//! The entry of J for row n, output k and the weight from feature a to unit i is
+//! `δ[n, k, i]·x[n, a]`, so
+//!
+//! ```text
+//! JᵀJ[(i, a), (j, b)] = Σₙ (Σₖ δ[n, k, i]·δ[n, k, j]) · (x[n, a]·x[n, b])
+//!                          ╰────── a unit term ──────╯   ╰ a feature term ╯
+//! ```
+//!
+//! and the block for two layers is one product, of their unit terms with their feature terms. That
+//! is less work than multiplying J by itself in three ways:
+//!
+//! 1. The sum over outputs comes first, so the product does not grow with their number.
+//! 2. Within a layer both terms are symmetric. Only i ≥ j and a ≥ b are needed: a quarter of the
+//!    block, where a triangular product takes half.
+//! 3. Under a linear output layer, the last hidden one has `δ[n, k, i] = w[k, i]·slope[n, i]`. The
+//!    weights come out of the sum over rows, and all outputs share their terms.
+
+use faer::{Mat, MatMut};
+
+use super::blocks::run;
+use super::products::{Product, Terms, sum_budget, sum_products};
+use super::sensitivity::Sensitivities;
+use super::shape::Stage;
+use super::{Activation, Loss, Rows, Shape};
+use crate::watch::{Cancelled, Watch};
+
+/// The entries of JᵀJ that are worth waking a thread for.
+const TASK_ENTRIES: usize = 60_000;
+
+impl Shape {
+    /// JᵀJ in plain sums over the rows. Only the lower triangle is valid.
+    pub fn gauss_newton(
+        &self,
+        w: &[f64],
+        rows: Rows,
+        watch: &Watch,
+    ) -> Result<Mat<f64>, Cancelled> {
+        let plan = Plan::new(self, w);
+        let sums = sum_products(&plan.products, &plan.deltas, self, w, rows, watch)?;
+        plan.assemble(&sums, watch)
+    }
+
+    /// Roughly the operations in [`Self::gauss_newton`], two to a multiply-add.
+    pub fn gauss_newton_flops(&self, rows: usize) -> f64 {
+        let (last, outputs) = (self.stages().len() - 1, self.outputs() as f64);
+        let is_linear = self.output_stage().activation == Activation::Purelin;
+        let mut row_work = outputs * self.row_work() as f64;
+        for (l, upper) in self.stages().iter().enumerate() {
+            for (m, lower) in self.stages()[..=l].iter().enumerate() {
+                let pairs = |a: usize, b: usize| match l == m {
+                    true => a as f64 * (a + 1) as f64 / 2.0,
+                    false => a as f64 * b as f64,
+                };
+                let unit_terms = match self.loss_kind() {
+                    Loss::Mse if m == last && is_linear => 1.0,
+                    Loss::Mse if m == last => outputs,
+                    Loss::Mse if l == last && m + 1 == last && is_linear => lower.units as f64,
+                    _ => pairs(upper.units, lower.units),
+                };
+                row_work += unit_terms * pairs(upper.features, lower.features);
+            }
+        }
+        2.0 * rows as f64 * row_work
+    }
+
+    /// Roughly the most memory that [`Self::gauss_newton`] holds at once, its result included.
+    pub fn gauss_newton_bytes(&self) -> f64 {
+        ((self.weight_count() as f64).powi(2) + sum_budget(self)) * size_of::<f64>() as f64
+    }
+}
+
+/// The products to sum, and how JᵀJ is read from them.
+struct Plan<'a> {
+    shape: &'a Shape,
+    w: &'a [f64],
+    deltas: Sensitivities<'a>,
+    products: Vec<Product>,
+    blocks: Vec<Block>,
+}
+
+/// The part of JᵀJ with the weights of one layer down its rows, and those of the same or an earlier
+/// one across its columns.
+struct Block {
+    down: usize,
+    across: usize,
+    form: Form,
+    /// The first of its products.
+    product: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    /// A unit term for each pair of units.
+    Pairs,
+    /// The last hidden layer with itself, under linear outputs: `(Σₖ w[k, i]·w[k, j])·slope[i]·slope[j]`.
+    FactoredPairs,
+    /// Linear outputs with the last hidden layer: `w[k, j]·slope[j]`.
+    FactoredOutputs,
+    /// The output layer with itself under squared error, where two different outputs share nothing.
+    /// Each has the plain product of its columns of J, and linear outputs all have the same one.
+    Diagonal,
+}
+
+/// The pairs (i, j) of `0..down` and `0..across`: those with i ≥ j alone if they are symmetric.
+#[derive(Clone, Copy)]
+struct Pairs {
+    down: usize,
+    across: usize,
+    symmetric: bool,
+}
+
+impl Pairs {
+    fn iter(self) -> impl Iterator<Item = (usize, usize)> {
+        let row =
+            move |i| (0..if self.symmetric { i + 1 } else { self.across }).map(move |j| (i, j));
+        (0..self.down).flat_map(row)
+    }
+
+    fn index(self, i: usize, j: usize) -> usize {
+        let (high, low) = (i.max(j), i.min(j));
+        if self.symmetric { high * (high + 1) / 2 + low } else { i * self.across + j }
+    }
+}
+
+impl<'a> Plan<'a> {
+    fn new(shape: &'a Shape, w: &'a [f64]) -> Self {
+        let deltas = Sensitivities::factored(shape);
+        let mut plan = Plan { shape, w, deltas, products: Vec::new(), blocks: Vec::new() };
+        let last = shape.stages().len() - 1;
+        for (down, across) in (Pairs { down: last + 1, across: last + 1, symmetric: true }).iter() {
+            let form = match (last - down, last - across) {
+                (0, 0) if shape.loss_kind() == Loss::Mse => Form::Diagonal,
+                (0, 1) if plan.deltas.is_factored() => Form::FactoredOutputs,
+                (1, 1) if plan.deltas.is_factored() => Form::FactoredPairs,
+                _ => Form::Pairs,
+            };
+            let block = Block { down, across, form, product: plan.products.len() };
+            plan.products.extend(plan.products_of(&block));
+            plan.blocks.push(block);
+        }
+        plan
+    }
+
+    fn stages(&self, block: &Block) -> (&Stage, &Stage) {
+        (&self.shape.stages()[block.down], &self.shape.stages()[block.across])
+    }
+
+    /// The pairs of units, and the pairs of features.
+    fn pairs(&self, block: &Block) -> (Pairs, Pairs) {
+        let ((down, across), symmetric) = (self.stages(block), block.down == block.across);
+        (
+            Pairs { down: down.units, across: across.units, symmetric },
+            Pairs { down: down.features, across: across.features, symmetric },
+        )
+    }
+
+    fn products_of(&self, block: &Block) -> Vec<Product> {
+        let ((down, across), (units, features)) = (self.stages(block), self.pairs(block));
+        let (deltas, last) = (&self.deltas, self.shape.stages().len() - 1);
+        let unit_terms = match block.form {
+            Form::Diagonal => {
+                let distinct = if deltas.is_factored() { 1 } else { down.units };
+                let columns = down.first_feature..down.first_output();
+                let terms = |k| Terms::single(columns.clone().map(|x| [deltas.seed(k), x]));
+                return (0..distinct).map(terms).map(Product::symmetric).collect();
+            }
+            Form::FactoredOutputs => {
+                Terms::single((0..across.units).map(|j| [deltas.root(), deltas.scaled_slope(j)]))
+            }
+            Form::FactoredPairs => {
+                Terms::single(units.iter().map(|(i, j)| [i, j].map(|i| deltas.scaled_slope(i))))
+            }
+            // Output k is in no seed but its own, so the sum over outputs has one term.
+            Form::Pairs if block.down == last && self.shape.loss_kind() == Loss::Mse => {
+                let term = |(k, j)| [deltas.seed(k), deltas.delta(block.across, k, j)];
+                Terms::single(units.iter().map(term))
+            }
+            Form::Pairs => {
+                let term =
+                    |(i, j)| [deltas.delta(block.down, 0, i), deltas.delta(block.across, 0, j)];
+                let pairs = units.iter().map(term).collect();
+                Terms { pairs, depth: self.shape.outputs(), strides: [down.units, across.units] }
+            }
+        };
+        let term = |(a, b)| [down.first_feature + a, across.first_feature + b];
+        vec![Product::new(unit_terms, Terms::single(features.iter().map(term)))]
+    }
+
+    /// Spreads the products' sums over the lower triangle, a few units' columns to a task.
+    fn assemble(&self, sums: &[Vec<f64>], watch: &Watch) -> Result<Mat<f64>, Cancelled> {
+        let size = self.shape.weight_count();
+        let mut matrix = Mat::zeros(size, size);
+        let mut rest = matrix.as_mut();
+        let mut tasks: Vec<Vec<_>> = Vec::new();
+        for (layer, stage) in self.shape.stages().iter().enumerate() {
+            for unit in 0..stage.units {
+                if stage.weight(unit, 0) * size >= tasks.len() * TASK_ENTRIES {
+                    tasks.push(Vec::new());
+                }
+                let (columns, later) = rest.split_at_col_mut(stage.features);
+                tasks.last_mut().expect("the first unit opens a task").push((layer, unit, columns));
+                rest = later;
+            }
+        }
+        run(tasks.into_iter(), |units| {
+            units.into_iter().try_for_each(|(layer, unit, mut columns)| {
+                for block in self.blocks.iter().filter(|block| block.across == layer) {
+                    self.spread(block, unit, sums, columns.as_mut());
+                }
+                watch.check()
+            })
+        })?;
+        Ok(matrix)
+    }
+
+    /// Writes a block's part of the columns of unit `j`.
+    fn spread(&self, block: &Block, j: usize, sums: &[Vec<f64>], columns: MatMut<f64>) {
+        let ((down, _), (units, features)) = (self.stages(block), self.pairs(block));
+        let is_own = block.form == Form::Diagonal && !self.deltas.is_factored();
+        let index = block.product + if is_own { j } else { 0 };
+        let (product, sums) = (&self.products[index], &sums[index]);
+        let output = self.shape.output_stage();
+        let weight = |k, unit| self.w[output.weight(k, unit)];
+        // For each unit i: its first row, where its term's sums start, and their factor.
+        let terms = (if units.symmetric { j } else { 0 }..down.units).filter_map(|i| {
+            let (term, factor) = match block.form {
+                Form::Pairs => (units.index(i, j), 1.0),
+                Form::FactoredPairs => {
+                    let factor = (0..output.units).map(|k| weight(k, i) * weight(k, j)).sum();
+                    (units.index(i, j), factor)
+                }
+                Form::FactoredOutputs => (j, weight(i, j)),
+                Form::Diagonal => (i == j).then_some((0, 1.0))?,
+            };
+            Some((down.weight(i, 0), product.first_offset(term), factor))
+        });
+        let terms: Vec<(usize, usize, f64)> = terms.collect();
+        let mut offsets = Vec::with_capacity(down.features);
+        for (b, column) in columns.col_iter_mut().enumerate() {
+            offsets.clear();
+            offsets.extend((0..down.features).map(|a| match block.form {
+                Form::Diagonal => product.first_offset(a.max(b)) + product.second_offset(a.min(b)),
+                _ => product.second_offset(features.index(a, b)),
+            }));
+            let column = column.try_as_col_major_mut().expect("a Mat's column").as_slice_mut();
+            for &(row, start, factor) in &terms {
+                for (entry, offset) in column[row..].iter_mut().zip(&offsets) {
+                    *entry = factor * sums[start + offset];
+                }
+            }
+        }
+    }
+}

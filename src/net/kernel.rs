@@ -1,0 +1,247 @@
+//! The two matrix products that every pass is made of.
+//!
+//! A matrix here is a run of columns of `height` numbers, one per row of data, and a register holds
+//! neighbouring rows of one column. A general matrix library would first copy these thin matrices
+//! into a layout of its own, which costs about as much as multiplying them. These kernels work in
+//! place, on tiles as large as the registers can hold.
+
+use std::array;
+
+use pulp::Simd;
+
+use super::lanes::{Lanes, registers, registers_mut};
+
+/// Weights with a row of `stride` numbers per unit.
+#[derive(Clone, Copy)]
+pub struct Weights<'a> {
+    pub values: &'a [f64],
+    pub stride: usize,
+}
+
+/// Forward: `out[i] = Σₐ weights[i, a]·columns[a]`. With `BACK`: `out[a] = Σᵢ weights[i, a]·columns[i]`.
+#[inline(always)]
+pub fn combine<S: Simd, const BACK: bool>(
+    simd: S,
+    weights: Weights,
+    columns: &[f64],
+    out: &mut [f64],
+    height: usize,
+) {
+    let (columns, out) = (registers::<S>(columns), registers_mut::<S>(out));
+    let height = height / S::F64_LANES;
+    let (sources, results) = (columns.len() / height, out.len() / height);
+    let job = Combination::<S, BACK> { simd, weights, columns, sources, height };
+    let tiled = height - height % 3;
+    for row in (0..tiled).step_by(3) {
+        job.band::<3>(row, results, out);
+    }
+    for row in tiled..height {
+        job.band::<1>(row, results, out);
+    }
+}
+
+struct Combination<'a, S: Simd, const BACK: bool> {
+    simd: S,
+    weights: Weights<'a>,
+    columns: &'a [S::f64s],
+    sources: usize,
+    height: usize,
+}
+
+impl<S: Simd, const BACK: bool> Combination<'_, S, BACK> {
+    /// `H` registers of every result, from `row` down.
+    #[inline(always)]
+    fn band<const H: usize>(&self, row: usize, results: usize, out: &mut [S::f64s]) {
+        for tile in 0..results / 4 {
+            self.tile::<H, 4>(row, 4 * tile, out);
+        }
+        if results % 4 >= 2 {
+            self.tile::<H, 2>(row, results - results % 4, out);
+        }
+        if results % 2 == 1 {
+            self.tile::<H, 1>(row, results - 1, out);
+        }
+    }
+
+    /// `H` registers of `W` results, from `first` on.
+    #[inline(always)]
+    fn tile<const H: usize, const W: usize>(&self, row: usize, first: usize, out: &mut [S::f64s]) {
+        let Self { simd, weights: Weights { values, stride }, columns, sources, height } = *self;
+        // Slicing outside the loop spares it the bounds checks.
+        let units: [&[f64]; W] =
+            array::from_fn(|i| if BACK { &[] } else { &values[(first + i) * stride..][..sources] });
+        let mut sums = [[Lanes::splat(simd, 0.0); H]; W];
+        for source in 0..sources {
+            let column = &columns[source * height + row..][..H];
+            let across = if BACK { &values[source * stride + first..][..W] } else { &[] };
+            for i in 0..W {
+                let weight = if BACK { across[i] } else { units[i][source] };
+                for h in 0..H {
+                    sums[i][h] = Lanes(simd, column[h]).mul_add(weight, sums[i][h]);
+                }
+            }
+        }
+        for (i, sums) in sums.iter().enumerate() {
+            for (out, sum) in out[(first + i) * height + row..][..H].iter_mut().zip(sums) {
+                *out = sum.1;
+            }
+        }
+    }
+}
+
+/// `out = out·factors`, element by element.
+#[inline(always)]
+pub fn multiply<S: Simd>(simd: S, out: &mut [f64], factors: &[f64]) {
+    for (out, &factor) in registers_mut::<S>(out).iter_mut().zip(registers::<S>(factors)) {
+        *out = simd.mul_f64s(*out, factor);
+    }
+}
+
+/// The columns of a strip stay in the first-level cache while the other matrix streams past them.
+pub const STRIP: usize = 8;
+
+/// The layout of the dot products of `wide` columns with `narrow` ones: strip by strip of the wide
+/// side, and within a strip, [`STRIP`] numbers for each narrow column.
+#[derive(Clone, Copy)]
+pub struct Grid {
+    pub wide: usize,
+    pub narrow: usize,
+}
+
+impl Grid {
+    pub fn size(&self) -> usize {
+        self.wide.next_multiple_of(STRIP) * self.narrow
+    }
+
+    #[inline]
+    pub fn index(&self, wide: usize, narrow: usize) -> usize {
+        (wide / STRIP * self.narrow + narrow) * STRIP + wide % STRIP
+    }
+}
+
+/// Adds the dot product of every `wide` column with every `narrow` one to a [`Grid`] of sums.
+#[inline(always)]
+pub fn add_dots<S: Simd>(simd: S, wide: &[f64], narrow: &[f64], sums: &mut [f64], height: usize) {
+    let (wide, narrow) = (registers::<S>(wide), registers::<S>(narrow));
+    let height = height / S::F64_LANES;
+    // A tile of W × 3 sums and its four operands must fit in the registers.
+    if S::REGISTER_COUNT >= 32 {
+        add_tiles::<S, STRIP>(simd, wide, narrow, sums, height);
+    } else {
+        add_tiles::<S, { STRIP / 2 }>(simd, wide, narrow, sums, height);
+    }
+}
+
+#[inline(always)]
+fn add_tiles<S: Simd, const W: usize>(
+    simd: S,
+    wide: &[S::f64s],
+    narrow: &[S::f64s],
+    sums: &mut [f64],
+    height: usize,
+) {
+    let grid = Grid { wide: wide.len() / height, narrow: narrow.len() / height };
+    for first in (0..grid.wide).step_by(W) {
+        // A short strip repeats its last column, into sums that nobody reads.
+        let strip: [_; W] =
+            array::from_fn(|i| &wide[(first + i).min(grid.wide - 1) * height..][..height]);
+        for next in (0..grid.narrow).step_by(3) {
+            let (narrow, sums) = (&narrow[next * height..], &mut sums[grid.index(first, next)..]);
+            match grid.narrow - next {
+                1 => add_tile::<S, W, 1>(simd, strip, narrow, sums, height),
+                2 => add_tile::<S, W, 2>(simd, strip, narrow, sums, height),
+                _ => add_tile::<S, W, 3>(simd, strip, narrow, sums, height),
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn add_tile<S: Simd, const W: usize, const N: usize>(
+    simd: S,
+    strip: [&[S::f64s]; W],
+    narrow: &[S::f64s],
+    sums: &mut [f64],
+    height: usize,
+) {
+    let narrow: [_; N] = array::from_fn(|j| &narrow[j * height..][..height]);
+    let mut dots = [[Lanes::splat(simd, 0.0); W]; N];
+    for row in 0..height {
+        for i in 0..W {
+            let wide = Lanes(simd, strip[i][row]);
+            for j in 0..N {
+                dots[j][i] = wide.mul_add(Lanes(simd, narrow[j][row]), dots[j][i]);
+            }
+        }
+    }
+    for (j, dots) in dots.into_iter().enumerate() {
+        let sums = registers_mut::<S>(&mut sums[j * STRIP..][..W]);
+        for (sum, total) in sums.iter_mut().zip(totals(dots)) {
+            *sum = (Lanes(simd, *sum) + total).1;
+        }
+    }
+}
+
+/// Sums each register's lanes, and packs the `W` totals into the first registers. Folding them
+/// together takes a third of the instructions that summing each alone would.
+#[inline(always)]
+fn totals<S: Simd, const W: usize>(mut dots: [Lanes<S>; W]) -> [Lanes<S>; W] {
+    for _ in 0..S::F64_LANES.ilog2() {
+        for i in 0..W / 2 {
+            dots[i] = dots[2 * i].add_neighbours(dots[2 * i + 1]);
+        }
+    }
+    dots
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::net::tests::on_every_instruction_set;
+
+    /// Small whole numbers, whose sums are exact in any order.
+    fn numbers(count: usize, salt: usize) -> Vec<f64> {
+        (0..count).map(|i| ((i + salt).pow(2) % 23) as f64 - 11.0).collect()
+    }
+
+    fn sizes() -> impl Iterator<Item = (usize, usize, usize)> {
+        (1..=19).flat_map(|many| (1..=7).map(move |few| (many, few, 8 * (1 + (many + few) % 5))))
+    }
+
+    #[test]
+    fn combinations_match_plain_loops_at_every_edge() {
+        for (many, few, height) in sizes() {
+            let (values, columns) = (numbers(400, 1), numbers(few * height, 2));
+            let weights = Weights { values: &values, stride: 20 };
+            let plain = |weight: &dyn Fn(usize, usize) -> f64| -> Vec<f64> {
+                let term = |at, a| weight(at / height, a) * columns[a * height + at % height];
+                (0..many * height).map(|at| (0..few).map(|a| term(at, a)).sum()).collect()
+            };
+            on_every_instruction_set!(|simd| {
+                let mut out = vec![f64::NAN; many * height];
+                combine::<_, false>(simd, weights, &columns, &mut out, height);
+                assert_eq!(out, plain(&|i, a| values[i * 20 + a]));
+                combine::<_, true>(simd, weights, &columns, &mut out, height);
+                assert_eq!(out, plain(&|a, i| values[i * 20 + a]));
+            });
+        }
+    }
+
+    #[test]
+    fn dot_products_match_plain_loops_at_every_edge() {
+        for (many, few, height) in sizes() {
+            let (wide, narrow) = (numbers(many * height, 3), numbers(few * height, 4));
+            let grid = Grid { wide: many, narrow: few };
+            on_every_instruction_set!(|simd| {
+                let mut sums = vec![0.5; grid.size()];
+                add_dots(simd, &wide, &narrow, &mut sums, height);
+                for (i, a) in wide.chunks(height).enumerate() {
+                    for (j, b) in narrow.chunks(height).enumerate() {
+                        let dot: f64 = a.iter().zip(b).map(|(a, b)| a * b).sum();
+                        assert_eq!(sums[grid.index(i, j)], 0.5 + dot);
+                    }
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! Feed-forward networks: their layers and starting weights, and the forward, gradient and
+//! Gauss-Newton passes over a table of rows.
+//!
+//! A [`Shape`] holds the layers and runs the passes on any vector of weights; a [`Net`] is a shape
+//! with one such vector. Every pass works through the rows a `chunk` at a time, on the vector
+//! instructions of the processor at hand, and gives the same bits on any number of threads.
+
+mod activation;
+mod blocks;
+mod chunk;
+mod error;
+mod exponential;
+mod gauss_newton;
+mod kernel;
+mod lanes;
+mod linear_fit;
+mod network;
+mod passes;
+mod products;
+mod sensitivity;
+mod shape;
+mod start;
+#[cfg(test)]
+mod tests;
+mod transfer;
+
+pub use activation::{Activation, Loss};
+pub use error::NetError;
+pub use network::{LayerWeights, Net};
+pub use passes::{Losses, Rows};
+pub use shape::{Layer, Shape};
+pub use start::Start;

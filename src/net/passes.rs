@@ -1,0 +1,204 @@
+//! The forward, loss and gradient passes.
+//!
+//! With x a layer's features and δ the derivatives of the loss by its units' sums, the gradient for
+//! the weight from feature a to unit i is `Σₙ δ[n, i]·x[n, a]` over the rows n.
+
+use std::ops::Range;
+
+use faer::{Mat, MatRef};
+
+use super::blocks::{BAND, add_up, blocks, chunks, run};
+use super::chunk::{Chunk, Selection};
+use super::kernel::{Grid, add_dots};
+use super::lanes::vectorised;
+use super::shape::Stage;
+use super::{Loss, Shape};
+use crate::watch::{Cancelled, Watch};
+
+/// Examples, one to a row.
+#[derive(Clone, Copy, Debug)]
+pub struct Rows<'a> {
+    pub inputs: MatRef<'a, f64>,
+    /// Under cross-entropy, each row sums to 1.
+    pub targets: MatRef<'a, f64>,
+    /// How much each row counts, with a mean of 1.
+    pub weights: Option<&'a [f64]>,
+}
+
+/// Over no rows, the losses are NaN.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Losses {
+    pub mean: f64,
+    /// Each output's mean squared error; empty under cross-entropy.
+    pub per_output: Vec<f64>,
+}
+
+/// The multiply-adds that take as long as one activation.
+const ACTIVATION_WORK: usize = 32;
+/// The multiply-adds that are worth waking a thread for.
+const BLOCK_WORK: usize = 400_000;
+/// The multiply-adds between two looks at the watch: a few milliseconds.
+const CHUNK_WORK: usize = 40_000_000;
+const CHUNK_ROWS: usize = 5 * BAND;
+const MOST_BLOCKS: usize = 128;
+/// The numbers that all blocks' gradients may hold together.
+const MOST_SUMS: usize = 1 << 24;
+
+impl Shape {
+    /// The outputs for each row of inputs.
+    pub fn forward(
+        &self,
+        w: &[f64],
+        inputs: MatRef<f64>,
+        watch: &Watch,
+    ) -> Result<Mat<f64>, Cancelled> {
+        let mut outputs = Mat::zeros(inputs.nrows(), self.outputs());
+        let mut rest = outputs.as_mut();
+        let mut tasks = Vec::new();
+        for block in self.blocks(inputs.nrows()) {
+            let (out, below) = rest.split_at_row_mut(block.len());
+            tasks.push((inputs.subrows(block.start, block.len()), out));
+            rest = below;
+        }
+        watch.begin(inputs.nrows());
+        run(tasks.into_iter(), |(inputs, mut out)| {
+            let mut chunk = Chunk::new(self, w, 0);
+            chunks(0..inputs.nrows(), self.chunk_rows()).try_for_each(|span| {
+                chunk.forward(inputs, &Selection::Run(span.clone()));
+                let values = chunk.columns(self.output_stage().first_output(), self.outputs());
+                let values = MatRef::from_column_major_slice(values, chunk.height(), out.ncols());
+                out.as_mut().get_mut(span.clone(), ..).copy_from(values.get(..span.len(), ..));
+                watch.advance(span.len())
+            })
+        })?;
+        Ok(outputs)
+    }
+
+    pub fn loss(&self, w: &[f64], rows: Rows, watch: &Watch) -> Result<Losses, Cancelled> {
+        self.sweep(w, rows, None, None, Some(watch))
+    }
+
+    /// Fills in the gradient of the mean loss. The losses have the same bits as [`Self::loss`]'s.
+    pub fn gradient(
+        &self,
+        w: &[f64],
+        rows: Rows,
+        gradient: &mut [f64],
+        watch: &Watch,
+    ) -> Result<Losses, Cancelled> {
+        self.sweep(w, rows, None, Some(gradient), Some(watch))
+    }
+
+    /// Fills in the gradient of the mean loss over the rows listed in `batch`.
+    pub fn batch_gradient(&self, w: &[f64], rows: Rows, batch: &[usize], gradient: &mut [f64]) {
+        self.sweep(w, rows, Some(batch), Some(gradient), None).expect("there is no watch");
+    }
+
+    /// Each block sums a loss per output and then, if a gradient is wanted, a [`Grid`] per layer.
+    fn sweep(
+        &self,
+        w: &[f64],
+        rows: Rows,
+        batch: Option<&[usize]>,
+        gradient: Option<&mut [f64]>,
+        watch: Option<&Watch>,
+    ) -> Result<Losses, Cancelled> {
+        let count = batch.map_or(rows.inputs.nrows(), <[usize]>::len);
+        let graded = if gradient.is_some() { self.stages() } else { &[] };
+        let size = self.outputs() + graded.iter().map(|stage| stage.grid().size()).sum::<usize>();
+        let blocks = self.blocks(count);
+        let mut sums = vec![0.0; blocks.len() * size];
+        watch.inspect(|watch| watch.begin(count));
+        run(blocks.zip(sums.chunks_mut(size)), |(block, sums)| {
+            let (totals, grids) = sums.split_at_mut(self.outputs());
+            let mut chunk = Chunk::new(self, w, self.unit_count());
+            chunks(block, self.chunk_rows()).try_for_each(|span| {
+                let selection = match batch {
+                    Some(batch) => Selection::Listed(&batch[span.clone()]),
+                    None => Selection::Run(span.clone()),
+                };
+                chunk.forward_weighted(rows, &selection);
+                chunk.score(rows.targets, &selection, totals);
+                if !grids.is_empty() {
+                    self.backpropagate(&mut chunk, grids);
+                }
+                watch.map_or(Ok(()), |watch| watch.advance(span.len()))
+            })
+        })?;
+        add_up(&mut sums, size);
+        let (totals, grids) = sums.split_at(self.outputs());
+        if let Some(gradient) = gradient {
+            self.unpack(grids, 2.0 / self.error_count(count.max(1)) as f64, gradient);
+        }
+        let means = totals.iter().map(|total| total / count as f64);
+        let sum: f64 = means.clone().sum();
+        Ok(match self.loss_kind() {
+            Loss::Mse => Losses { mean: sum / totals.len() as f64, per_output: means.collect() },
+            Loss::CrossEntropy => Losses { mean: sum, per_output: Vec::new() },
+        })
+    }
+
+    /// Adds a scored chunk's share of the gradient to the layers' grids, the last layer's first.
+    fn backpropagate(&self, chunk: &mut Chunk, mut grids: &mut [f64]) {
+        let (mut first_delta, height) = (self.first_delta(), chunk.height());
+        for (layer, stage) in self.stages().iter().enumerate().rev() {
+            let deltas = chunk.columns(first_delta, stage.units);
+            let features = chunk.columns(stage.first_feature, stage.features);
+            let (wide, narrow) = stage.wide_first(deltas, features);
+            vectorised!(|simd| add_dots(simd, wide, narrow, grids, height));
+            grids = &mut grids[stage.grid().size()..];
+            if layer > 0 {
+                chunk.backward(layer, 0..stage.units, first_delta, first_delta + stage.units);
+                first_delta += stage.units;
+            }
+        }
+    }
+
+    fn unpack(&self, mut grids: &[f64], scale: f64, gradient: &mut [f64]) {
+        for stage in self.stages().iter().rev() {
+            let grid = stage.grid();
+            for (i, unit) in gradient[stage.weights()].chunks_mut(stage.features).enumerate() {
+                for (a, slope) in unit.iter_mut().enumerate() {
+                    let (wide, narrow) = stage.wide_first(i, a);
+                    *slope = scale * grids[grid.index(wide, narrow)];
+                }
+            }
+            grids = &grids[grid.size()..];
+        }
+    }
+
+    /// The multiply-adds that take as long as one row's way forward.
+    pub(super) fn row_work(&self) -> usize {
+        self.weight_count() + ACTIVATION_WORK * self.unit_count()
+    }
+
+    fn blocks(&self, rows: usize) -> impl ExactSizeIterator<Item = Range<usize>> + use<> {
+        let worthwhile = (rows.saturating_mul(self.row_work()) / BLOCK_WORK).min(rows / CHUNK_ROWS);
+        let affordable = (MOST_SUMS / self.weight_count().max(1)).clamp(2, MOST_BLOCKS);
+        blocks(rows, worthwhile.min(affordable))
+    }
+
+    fn chunk_rows(&self) -> usize {
+        (CHUNK_WORK / self.row_work().max(1)).next_multiple_of(8).clamp(8, CHUNK_ROWS)
+    }
+}
+
+impl Stage {
+    /// Orders something of the units and something of the features so that the grid of their
+    /// products needs the least padding.
+    #[inline]
+    fn wide_first<T>(&self, of_units: T, of_features: T) -> (T, T) {
+        let by_units = Grid { wide: self.units, narrow: self.features };
+        let by_features = Grid { wide: self.features, narrow: self.units };
+        if by_units.size() < by_features.size() {
+            (of_units, of_features)
+        } else {
+            (of_features, of_units)
+        }
+    }
+
+    fn grid(&self) -> Grid {
+        let (wide, narrow) = self.wide_first(self.units, self.features);
+        Grid { wide, narrow }
+    }
+}

@@ -1,0 +1,225 @@
+//! Sums over all rows of the products that JᵀJ is made of, on every core.
+//!
+//! A [`Product`] is AᵀB, where each column of A and of B is itself a product of two columns of a
+//! chunk. Neither matrix is ever whole: a panel of B is made to fit the second-level cache, and A is
+//! made a strip at a time, just before it is used.
+//!
+//! Threads share the work in two ways. Blocks of rows have sums of their own, so memory limits
+//! their number. Within a block the strips are dealt out to as many hands as the threads need; each
+//! hand takes the rows through the network again, which is cheap, and no sum is cut by it.
+
+use std::ops::Range;
+
+use pulp::Simd;
+
+use super::blocks::{BAND, add_up, blocks, chunks, run};
+use super::chunk::{Chunk, Selection};
+use super::kernel::{Grid, STRIP, add_dots};
+use super::lanes::{Lanes, registers, registers_mut, vectorised};
+use super::sensitivity::Sensitivities;
+use super::{Rows, Shape};
+use crate::watch::{Cancelled, Watch};
+
+/// A strip of this height fills half of a first-level cache of 32 kB. An odd number of cache lines
+/// keeps its columns from competing for the same sets.
+const CHUNK_ROWS: usize = 11 * BAND;
+/// The numbers in a chunk beyond which it gets fewer rows.
+const CHUNK_SIZE: usize = 1 << 19;
+/// The columns of a panel.
+const PANEL: usize = 240;
+/// The rows that repay clearing and adding a block's sums.
+const BLOCK_ROWS: usize = 2048;
+const MOST_BLOCKS: usize = 64;
+/// The multiply-adds that are worth waking a thread for.
+const TASK_WORK: usize = 2_000_000;
+/// The multiply-adds between two reports to the watch: about a millisecond.
+const REPORT_WORK: usize = 20_000_000;
+
+/// Columns made from a chunk's: for each pair (p, q), `Σₖ column[p + k·s]·column[q + k·t]` over
+/// `k < depth`, with (s, t) the strides.
+#[derive(Clone)]
+pub struct Terms {
+    pub pairs: Vec<[usize; 2]>,
+    pub depth: usize,
+    pub strides: [usize; 2],
+}
+
+impl Terms {
+    /// Plain products of two columns.
+    pub fn single(pairs: impl Iterator<Item = [usize; 2]>) -> Terms {
+        Terms { pairs: pairs.collect(), depth: 1, strides: [0, 0] }
+    }
+
+    /// Writes the terms in `range` into a chunk's columns from `to` on.
+    fn write(&self, range: Range<usize>, chunk: &mut Chunk, to: usize) {
+        let height = chunk.height();
+        let (table, out) = chunk.split(to, range.len());
+        let pairs = &self.pairs[range];
+        vectorised!(|simd| self.multiply(simd, pairs, table, out, height));
+    }
+
+    #[inline(always)]
+    fn multiply<S: Simd>(
+        &self,
+        simd: S,
+        pairs: &[[usize; 2]],
+        table: &[f64],
+        out: &mut [f64],
+        height: usize,
+    ) {
+        let (table, out) = (registers::<S>(table), registers_mut::<S>(out));
+        let (height, [s, t]) = (height / S::F64_LANES, self.strides);
+        let factors = |p: usize, q: usize| table[p * height..].iter().zip(&table[q * height..]);
+        for (&[p, q], out) in pairs.iter().zip(out.chunks_mut(height)) {
+            for (out, (&a, &b)) in out.iter_mut().zip(factors(p, q)) {
+                *out = simd.mul_f64s(a, b);
+            }
+            for k in 1..self.depth {
+                for (out, (&a, &b)) in out.iter_mut().zip(factors(p + k * s, q + k * t)) {
+                    *out = Lanes(simd, a).mul_add(Lanes(simd, b), Lanes(simd, *out)).1;
+                }
+            }
+        }
+    }
+}
+
+/// The dot product, over all rows, of each of some terms with each of some others.
+pub struct Product {
+    wide: Terms,
+    narrow: Terms,
+    /// Whether the terms given second are the wide side.
+    swapped: bool,
+    /// Whether only the products with `wide ≥ narrow` are wanted.
+    lower: bool,
+}
+
+/// One hand's strips of one product: the first wide term of each, and its sums.
+type Strips<'a> = Vec<(usize, &'a mut [f64])>;
+
+impl Product {
+    pub fn new(first: Terms, second: Terms) -> Product {
+        let swapped = second.pairs.len() > first.pairs.len();
+        let (wide, narrow) = if swapped { (second, first) } else { (first, second) };
+        Product { wide, narrow, swapped, lower: false }
+    }
+
+    /// The terms with themselves, of which only `first ≥ second` may be read.
+    pub fn symmetric(terms: Terms) -> Product {
+        Product { lower: true, ..Product::new(terms.clone(), terms) }
+    }
+
+    fn grid(&self) -> Grid {
+        Grid { wide: self.wide.pairs.len(), narrow: self.narrow.pairs.len() }
+    }
+
+    /// A product is among the sums at its first term's offset plus its second term's.
+    pub fn first_offset(&self, term: usize) -> usize {
+        if self.swapped { self.grid().index(0, term) } else { self.grid().index(term, 0) }
+    }
+
+    pub fn second_offset(&self, term: usize) -> usize {
+        if self.swapped { self.grid().index(term, 0) } else { self.grid().index(0, term) }
+    }
+
+    /// Adds a chunk's share to some strips, using its columns from `spare` on. Tells `done` of the
+    /// sums that it has dealt with.
+    fn add(
+        &self,
+        chunk: &mut Chunk,
+        spare: usize,
+        strips: &mut Strips,
+        done: &mut impl FnMut(usize) -> Result<(), Cancelled>,
+    ) -> Result<(), Cancelled> {
+        let (grid, height) = (self.grid(), chunk.height());
+        for panel in chunks(0..grid.narrow, PANEL) {
+            self.narrow.write(panel.clone(), chunk, spare + STRIP);
+            for (first, sums) in strips.iter_mut() {
+                let strip = *first..grid.wide.min(*first + STRIP);
+                let end = if self.lower { panel.end.min(strip.end) } else { panel.end };
+                if end > panel.start {
+                    self.wide.write(strip.clone(), chunk, spare);
+                    let wide = chunk.columns(spare, strip.len());
+                    let narrow = chunk.columns(spare + STRIP, end - panel.start);
+                    let sums = &mut sums[grid.index(0, panel.start)..];
+                    vectorised!(|simd| add_dots(simd, wide, narrow, sums, height));
+                }
+                done(STRIP * panel.len())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The sums of each product over all the rows.
+pub fn sum_products(
+    products: &[Product],
+    deltas: &Sensitivities,
+    shape: &Shape,
+    w: &[f64],
+    rows: Rows,
+    watch: &Watch,
+) -> Result<Vec<Vec<f64>>, Cancelled> {
+    let count = rows.inputs.nrows();
+    let sizes = products.iter().map(|product| product.grid().size());
+    let size: usize = sizes.clone().sum();
+    let affordable = (sum_budget(shape) / size as f64) as usize;
+    let blocks: Vec<_> =
+        blocks(count, (count / BLOCK_ROWS).min(affordable).min(MOST_BLOCKS)).collect();
+    let worthwhile = (count / blocks.len() * size / TASK_WORK).min(size / shape.row_work());
+    let hands = hands(blocks.len()).min(worthwhile).max(1);
+
+    let mut sums: Vec<Vec<f64>> = sizes.map(|size| vec![0.0; blocks.len() * size]).collect();
+    let mut tasks: Vec<Vec<Strips>> = Vec::new();
+    tasks.resize_with(blocks.len() * hands, || products.iter().map(|_| Vec::new()).collect());
+    for (index, (product, sums)) in products.iter().zip(&mut sums).enumerate() {
+        let grid = product.grid();
+        for (block, sums) in sums.chunks_mut(grid.size()).enumerate() {
+            for (strip, sums) in sums.chunks_mut(STRIP * grid.narrow).enumerate() {
+                tasks[block * hands + (strip + index) % hands][index].push((strip * STRIP, sums));
+            }
+        }
+    }
+
+    let spare = shape.first_delta() + deltas.width();
+    let panel = products.iter().map(|product| product.grid().narrow.min(PANEL)).max().unwrap_or(0);
+    let chunk_rows = (CHUNK_SIZE / spare).next_multiple_of(BAND).clamp(BAND, CHUNK_ROWS);
+    watch.begin(count * size);
+    run(tasks.into_iter().enumerate(), |(task, mut strips)| {
+        let mut chunk = Chunk::new(shape, w, deltas.width() + STRIP + panel);
+        let mut unreported = 0;
+        for span in chunks(blocks[task / hands].clone(), chunk_rows) {
+            chunk.forward_weighted(rows, &Selection::Run(span.clone()));
+            deltas.fill(&mut chunk);
+            let mut done = |sums: usize| {
+                unreported += sums * span.len();
+                if unreported < REPORT_WORK {
+                    return watch.check();
+                }
+                watch.advance(std::mem::take(&mut unreported))
+            };
+            for (product, strips) in products.iter().zip(&mut strips) {
+                if !strips.is_empty() {
+                    product.add(&mut chunk, spare, strips, &mut done)?;
+                }
+            }
+        }
+        watch.advance(unreported)
+    })?;
+    for (product, sums) in products.iter().zip(&mut sums) {
+        add_up(sums, product.grid().size());
+        sums.shrink_to_fit();
+    }
+    Ok(sums)
+}
+
+/// The numbers that all blocks' sums may hold together: one weights² matrix, or 8 MB.
+pub fn sum_budget(shape: &Shape) -> f64 {
+    (shape.weight_count() as f64).powi(2).max(1e6)
+}
+
+/// The fewest hands to a block that give every thread an equal share, or many small ones.
+fn hands(blocks: usize) -> usize {
+    let threads = rayon::current_num_threads();
+    let is_even = |tasks: usize| tasks.is_multiple_of(threads) || tasks >= 8 * threads;
+    (1..threads).find(|hands| is_even(blocks * hands)).unwrap_or(threads)
+}
