@@ -25,7 +25,7 @@ macro_rules! vectorised {
         }
     };
     ($simd:ident, $body:expr) => {
-        pulp::Simd::vectorize(
+        $crate::net::lanes::enable(
             $simd,
             #[inline(always)]
             || $body,
@@ -33,6 +33,13 @@ macro_rules! vectorised {
     };
 }
 pub(super) use vectorised;
+
+/// The bound matters: a closure that is not declared `FnOnce` is called through a shim, which is not
+/// always inlined, and then every instruction becomes a function call.
+#[inline(always)]
+pub fn enable<S: Simd, T>(simd: S, body: impl FnOnce() -> T) -> T {
+    simd.vectorize(body)
+}
 
 /// How many numbers a register holds on this processor.
 pub fn lane_count() -> usize {
