@@ -4,6 +4,8 @@ pub mod knob;
 
 pub mod net;
 
+pub mod optim;
+
 pub mod text;
 
 pub mod watch;

@@ -1,0 +1,46 @@
+//! One shuffled pass over the rows, for the algorithms that step after each batch.
+
+use rand::seq::SliceRandom;
+
+use super::Rng;
+use super::algorithm::{Epoch, Move, Probe};
+use super::vector::add;
+use crate::knob::{Knob, Step};
+use crate::watch::Cancelled;
+
+pub const fn batch_size(default: f64) -> Knob {
+    Knob::new("batch", default, [0.0, 1e9], Step::Count, "Rows per step; 1 goes row by row")
+        .zero_means("all")
+}
+
+pub fn shuffled(count: usize, rng: &mut Rng) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..count).collect();
+    order.shuffle(rng);
+    order
+}
+
+/// Calls `update(weights, gradient)` for each batch of `size` rows; 0 stands for all of them.
+pub fn sweep(
+    from: &Probe,
+    epoch: &mut Epoch,
+    size: usize,
+    mut update: impl FnMut(&mut [f64], &[f64]),
+) -> Result<Move, Cancelled> {
+    let rows = epoch.objective.rows();
+    let mut weights = from.weights().to_vec();
+    if size == 0 || size >= rows {
+        update(&mut weights, from.gradient());
+    } else {
+        let mut gradient = vec![0.0; weights.len()];
+        epoch.objective.watch().begin(rows);
+        for batch in shuffled(rows, &mut epoch.rng).chunks(size) {
+            epoch.objective.batch_gradient(&weights, batch, &mut gradient);
+            if epoch.decay != 0.0 {
+                add(&mut gradient, 2.0 * epoch.decay, &weights);
+            }
+            update(&mut weights, &gradient);
+            epoch.objective.watch().advance(batch.len())?;
+        }
+    }
+    epoch.probe(weights).map(Move::To)
+}

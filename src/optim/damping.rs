@@ -1,0 +1,80 @@
+//! The search for a damping mu that `lm` and `br` share.
+//!
+//! While mu ≤ mu_max, try the step for that mu. If the cost is strictly lower, move there and
+//! multiply mu by mu_dec; otherwise multiply it by mu_inc. A held mu gets a single trial.
+
+use faer::Mat;
+
+use super::algorithm::{Epoch, Move, Probe};
+use super::cholesky::{Factor, Room};
+use super::settings::Settings;
+use super::vector::scaled;
+use crate::knob::{Knob, Step};
+use crate::watch::Cancelled;
+
+pub const fn damping(default: f64) -> Knob {
+    let help = "Damping: the higher, the shorter and safer the step";
+    Knob::new("mu", default, [1e-20, 1e30], Step::Decade, help).adapting()
+}
+
+pub const MU: Knob = damping(0.001);
+pub const MU_DEC: Knob =
+    Knob::new("mu_dec", 0.1, [1e-6, 1.0], Step::Ladder, "Multiplies mu after a good step");
+pub const MU_INC: Knob =
+    Knob::new("mu_inc", 10.0, [1.1, 1e6], Step::Ladder, "Multiplies mu after a failed trial");
+pub const MU_MAX: Knob =
+    Knob::new("mu_max", 1e10, [1e-20, 1e20], Step::Decade, "Training stops when mu passes this");
+
+/// `step_for(mu)` gives dw, or nothing if the system is singular.
+pub fn search(
+    from: &Probe,
+    epoch: &mut Epoch,
+    mut step_for: impl FnMut(f64) -> Option<Vec<f64>>,
+) -> Result<Move, Cancelled> {
+    let [mut mu, decrease, increase, limit] = epoch.values([&MU, &MU_DEC, &MU_INC, &MU_MAX]);
+    let held = epoch.settings.is_held(&MU);
+    while held || mu <= limit {
+        epoch.objective.watch().check()?;
+        if let Some(step) = step_for(mu) {
+            // Taking the gradient with the loss spares an accepted step a second pass.
+            let trial = epoch.along(from, 1.0, &step)?;
+            if trial.cost < from.cost {
+                epoch.settings.adapt(&MU, mu * decrease);
+                return Ok(Move::To(trial));
+            }
+        }
+        if held {
+            return Ok(Move::Refused);
+        }
+        mu *= increase;
+    }
+    epoch.settings.adapt(&MU, mu);
+    Ok(Move::MuLimit)
+}
+
+/// Searches on (JᵀJ + (N·decay + mu_scale·mu)·I)·dw = Jᵀe − N·decay·w, whose right side is −N/2
+/// times the cost's gradient.
+pub fn search_normal_equations(
+    from: &Probe,
+    epoch: &mut Epoch,
+    gauss_newton: &Mat<f64>,
+    mu_scale: f64,
+    room: &mut Room,
+) -> Result<Move, Cancelled> {
+    let errors = epoch.objective.error_count() as f64;
+    let (ridge, right) = (errors * epoch.decay, scaled(-errors / 2.0, from.gradient()));
+    search(from, epoch, |mu| {
+        Some(Factor::new(gauss_newton, ridge + mu_scale * mu, room)?.solve(&right))
+    })
+}
+
+/// If mu has passed its limit, starts it again. A limit below the default is raised to that, as
+/// the same trials would only fail once more.
+pub fn lift(settings: &mut Settings) {
+    if let (Some(mu), Some(limit)) = (settings.get(&MU.name), settings.get(&MU_MAX.name))
+        && mu > limit
+    {
+        settings.adapt(&MU, MU.default);
+        settings.adapt(&MU_MAX, limit.max(MU_MAX.default));
+    }
+}

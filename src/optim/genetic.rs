@@ -1,0 +1,176 @@
+//! A genetic search for starting weights. A chromosome is w, and its fitness is 1/E.
+//!
+//! The first generation is the given weights and random ones within ±gene_range. Each later one
+//! is drawn from the last by roulette; neighbours are blended with the chance `crossover`; each
+//! gene moves towards an end of the range with the chance `mutation`, by less as the generations
+//! run out; and the best chromosome ever seen replaces the worst.
+//! Michalewicz, *Genetic Algorithms + Data Structures = Evolution Programs*.
+
+use std::collections::BTreeMap;
+
+use rand::RngExt;
+use rand::distr::weighted::WeightedIndex;
+use serde::{Deserialize, Serialize};
+
+use super::settings::Settings;
+use super::{Objective, Outcome, Point, Rng};
+use crate::knob::{Knob, KnobError, Setting, Step};
+use crate::watch::Cancelled;
+
+const POPULATION: Knob =
+    Knob::new("population", 10.0, [2.0, 1e4], Step::Count, "Sets of weights in a generation");
+const GENERATIONS: Knob =
+    Knob::new("generations", 20.0, [1.0, 1e6], Step::Count, "Generations before training starts");
+const CROSSOVER: Knob =
+    Knob::new("crossover", 0.2, [0.0, 1.0], Step::Plus(0.1), "The chance that a pair is blended");
+const MUTATION: Knob =
+    Knob::new("mutation", 0.1, [0.0, 1.0], Step::Ladder, "The chance that a weight is changed");
+const GENE_RANGE: Knob =
+    Knob::new("gene_range", 3.0, [1e-3, 1e3], Step::Ladder, "Weights are drawn within ± this");
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(into = "Stored", try_from = "Stored")]
+pub struct Search {
+    settings: Settings,
+    generation: u64,
+    members: Vec<Member>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Member {
+    weights: Vec<f64>,
+    loss: f64,
+}
+
+impl Member {
+    fn new(weights: Vec<f64>, loss: f64) -> Self {
+        Self { weights, loss: if loss.is_nan() { f64::INFINITY } else { loss } }
+    }
+}
+
+impl Search {
+    pub const KNOBS: &'static [Knob] = &[POPULATION, GENERATIONS, CROSSOVER, MUTATION, GENE_RANGE];
+
+    pub fn new() -> Search {
+        let settings = Settings::new("the genetic search", Self::KNOBS);
+        Self { settings, generation: 0, members: Vec::new() }
+    }
+
+    pub fn get(&self, knob: &str) -> Option<f64> {
+        self.settings.get(knob)
+    }
+
+    pub fn set(&mut self, knob: &str, value: f64) -> Result<(), KnobError> {
+        self.settings.set(knob, value)
+    }
+
+    pub fn settings(&self) -> Vec<Setting> {
+        self.settings.list()
+    }
+
+    /// How many generations have been taken.
+    pub fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.generation as f64 >= self.settings.of(&GENERATIONS)
+    }
+
+    /// Takes one generation and leaves `point` at the best weights ever seen: `Refused` means that
+    /// none was better. If it is cancelled, `self`, `point` and `rng` are as they were.
+    pub fn step(
+        &mut self,
+        point: &mut Point,
+        objective: &mut dyn Objective,
+        rng: &mut Rng,
+    ) -> Result<Outcome, Cancelled> {
+        let (genes, mut draws) = (point.weights.len(), rng.clone());
+        let children =
+            self.breed(genes, &mut draws).unwrap_or_else(|| self.scatter(genes, &mut draws));
+        let assess =
+            |weights: Vec<f64>| objective.loss(&weights).map(|loss| Member::new(weights, loss));
+        let mut members = children.into_iter().map(assess).collect::<Result<Vec<_>, _>>()?;
+        members.sort_by(|a, b| a.loss.total_cmp(&b.loss));
+
+        let champion = Member::new(point.weights.clone(), point.loss);
+        let improved = members[0].loss < champion.loss;
+        if improved {
+            *point = Point::at(members[0].weights.clone(), objective)?;
+        }
+        members.pop();
+        members.push(Member::new(point.weights.clone(), point.loss));
+        (self.members, self.generation, *rng) = (members, self.generation.saturating_add(1), draws);
+        Ok(if improved { Outcome::Moved } else { Outcome::Refused })
+    }
+
+    fn scatter(&self, genes: usize, rng: &mut Rng) -> Vec<Vec<f64>> {
+        let range = self.settings.of(&GENE_RANGE);
+        let chromosome = |_| (0..genes).map(|_| rng.random_range(-range..=range)).collect();
+        (0..self.settings.of(&POPULATION) as usize).map(chromosome).collect()
+    }
+
+    /// The next generation, if this one has parents that are fit to breed from.
+    fn breed(&self, genes: usize, rng: &mut Rng) -> Option<Vec<Vec<f64>>> {
+        if self.members.iter().any(|member| member.weights.len() != genes) {
+            return None;
+        }
+        let [population, generations, crossover, mutation, range] =
+            [&POPULATION, &GENERATIONS, &CROSSOVER, &MUTATION, &GENE_RANGE]
+                .map(|knob| self.settings.of(knob));
+        // The floor keeps a perfect fit's share of the wheel finite.
+        let fitness = self.members.iter().map(|member| member.loss.max(1e-100).recip());
+        let roulette = WeightedIndex::new(fitness).ok()?;
+        let parent = |_| self.members[rng.sample(&roulette)].weights.clone();
+        let mut children: Vec<Vec<f64>> = (0..population as usize).map(parent).collect();
+
+        for [left, right] in children.as_chunks_mut().0 {
+            if rng.random_bool(crossover) {
+                let share: f64 = rng.random();
+                for (left, right) in left.iter_mut().zip(right) {
+                    let shift = share * (*right - *left);
+                    (*left, *right) = (*left + shift, *right - shift);
+                }
+            }
+        }
+        let reach = (1.0 - self.generation as f64 / generations).max(0.0).powi(2);
+        for gene in children.iter_mut().flatten() {
+            if rng.random_bool(mutation) {
+                let end = if rng.random() { range } else { -range };
+                *gene += (end - *gene) * reach * rng.random::<f64>();
+            }
+        }
+        Some(children)
+    }
+}
+
+impl Default for Search {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Search", deny_unknown_fields)]
+struct Stored {
+    settings: BTreeMap<String, f64>,
+    generation: u64,
+    members: Vec<Member>,
+}
+
+impl From<Search> for Stored {
+    fn from(Search { settings, generation, members }: Search) -> Self {
+        Self { settings: settings.by_name(), generation, members }
+    }
+}
+
+impl TryFrom<Stored> for Search {
+    type Error = KnobError;
+
+    fn try_from(Stored { settings, generation, members }: Stored) -> Result<Self, KnobError> {
+        let mut search = Self { generation, members, ..Self::new() };
+        search.settings.set_by_name(&settings)?;
+        Ok(search)
+    }
+}

@@ -1,0 +1,72 @@
+//! What the rest of the program knows of each algorithm, and finding one by name.
+
+use super::methods::INFOS;
+use crate::knob::Knob;
+use crate::text::{clip, suggest};
+
+#[derive(Debug, PartialEq)]
+pub struct Info {
+    pub name: &'static str,
+    pub aliases: &'static [&'static str],
+    /// One line for a menu.
+    pub about: &'static str,
+    pub knobs: &'static [Knob],
+    /// The default gradient norm at which to stop.
+    pub min_grad: f64,
+    /// The default number of epochs to go on without a better validation loss; 0 is for ever.
+    pub max_fail: u64,
+    /// The default limit on epochs.
+    pub epochs: u64,
+    pub squared_error_only: bool,
+    /// How many P × P matrices it holds at its peak.
+    pub square_matrices: usize,
+    /// Without validation rows the result is the last weights, not those of the lowest loss.
+    pub keeps_last: bool,
+}
+
+/// The defaults of each family. The cheaper an epoch and the less it achieves, the more patience.
+impl Info {
+    pub(super) const FIRST_ORDER: Info = Info {
+        name: "",
+        aliases: &[],
+        about: "",
+        knobs: &[],
+        min_grad: 1e-5,
+        max_fail: 500,
+        epochs: 5000,
+        squared_error_only: false,
+        square_matrices: 0,
+        keeps_last: false,
+    };
+    pub(super) const CONJUGATE: Info =
+        Info { min_grad: 1e-10, max_fail: 100, epochs: 2000, ..Info::FIRST_ORDER };
+    pub(super) const GAUSS_NEWTON: Info = Info {
+        min_grad: 1e-7,
+        max_fail: 20,
+        epochs: 1000,
+        square_matrices: 2,
+        ..Info::FIRST_ORDER
+    };
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum OptimError {
+    #[error("there is no algorithm `{name}`; {way_out}")]
+    Unknown { name: String, way_out: String },
+}
+
+/// Every algorithm, in a menu's order.
+pub fn all() -> impl Iterator<Item = &'static Info> {
+    INFOS.iter().copied()
+}
+
+/// Finds an algorithm by its name or an alias, in any letter case.
+pub fn find(name: &str) -> Result<&'static Info, OptimError> {
+    let is_wanted = |known: &&str| known.eq_ignore_ascii_case(name.trim());
+    all().find(|info| is_wanted(&info.name) || info.aliases.iter().any(is_wanted)).ok_or_else(
+        || {
+            let way_out = suggest(name, all().map(|info| info.name));
+            OptimError::Unknown { name: clip(name, 40), way_out }
+        },
+    )
+}

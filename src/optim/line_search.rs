@@ -1,0 +1,110 @@
+//! Finds a length a at which φ(a) = cost(w + a·d) meets the strong Wolfe conditions:
+//!
+//! ```text
+//! φ(a) ≤ φ(0) + alpha·a·φ′(0)        |φ′(a)| ≤ beta·|φ′(0)|
+//! ```
+//!
+//! It lengthens the step until a minimum is bracketed, then narrows the bracket. Each trial is
+//! the minimum of the cubic through two earlier ones, where that is safe.
+//! Nocedal and Wright, *Numerical Optimization*, section 3.5.
+
+use super::algorithm::{Epoch, Probe};
+use super::vector::dot;
+use crate::knob::{Knob, Step};
+use crate::watch::Cancelled;
+
+pub const ALPHA: Knob = Knob::new(
+    "alpha",
+    0.001,
+    [1e-9, 0.4],
+    Step::Ladder,
+    "The share of the promised fall that a step must deliver",
+);
+
+pub const fn flatness(default: f64) -> Knob {
+    let help = "The share of the slope that may remain after a step";
+    Knob::new("beta", default, [0.001, 0.99], Step::Plus(0.1), help)
+}
+
+pub const BETA: Knob = flatness(0.1);
+
+const MOST_TRIALS: usize = 30;
+const MOST_GROWTH: f64 = 10.0;
+/// A trial keeps this share of the bracket between itself and either end.
+const MARGIN: f64 = 1e-4;
+
+#[derive(Clone, Copy)]
+struct Sample {
+    length: f64,
+    cost: f64,
+    slope: f64,
+}
+
+/// Searches along a downhill `direction`, starting at `length`, and gives the length taken and
+/// the place reached. If the slope never flattens, as at a kink, that is the lowest trial that fell
+/// far enough.
+///
+/// With `polish`, a length that passes by luck is interpolated once more. That makes the search
+/// exact on a quadratic, which conjugate directions rely on.
+pub fn search(
+    from: &Probe,
+    direction: &[f64],
+    mut length: f64,
+    polish: bool,
+    epoch: &mut Epoch,
+) -> Result<Option<(f64, Probe)>, Cancelled> {
+    let [alpha, beta] = epoch.values([&ALPHA, &BETA]);
+    let start = Sample { length: 0.0, cost: from.cost, slope: dot(from.gradient(), direction) };
+    let is_flat = |sample: Sample| sample.slope.abs() <= beta * start.slope.abs();
+    // `low` is the best trial yet. A minimum lies between it and `far`, once there is one.
+    let (mut low, mut far, mut best) = (start, None::<Sample>, None);
+    let (mut interpolated, mut widths) = (false, [f64::INFINITY; 2]);
+    for _ in 0..MOST_TRIALS {
+        let probe = epoch.along(from, length, direction)?;
+        let trial = Sample { length, cost: probe.cost, slope: dot(probe.gradient(), direction) };
+        let before = low;
+        if trial.cost < low.cost && trial.cost <= start.cost + alpha * length * start.slope {
+            if trial.slope * far.map_or(1.0, |far| far.length - low.length) >= 0.0 {
+                far = Some(low);
+            }
+            (low, best) = (trial, Some((length, probe)));
+        } else {
+            far = Some(trial);
+        }
+        if is_flat(low) && (!polish || interpolated || is_flat(before)) {
+            break;
+        }
+        let minimum = cubic_minimum(low, far.unwrap_or(before));
+        length = match far {
+            None if minimum > low.length => minimum.min(MOST_GROWTH * low.length),
+            None => MOST_GROWTH * low.length,
+            Some(far) => {
+                let width = (far.length - low.length).abs();
+                let is_slow = width > 0.66 * widths[0];
+                widths = [widths[1], width];
+                if is_slow { low.length.midpoint(far.length) } else { inside(minimum, low, far) }
+            }
+        };
+        interpolated = length == minimum;
+    }
+    Ok(best)
+}
+
+/// `length` if it is well inside the bracket, or else a length that is.
+fn inside(length: f64, low: Sample, far: Sample) -> f64 {
+    let span = far.length - low.length;
+    match (length - low.length) / span {
+        share if (MARGIN..=1.0 - MARGIN).contains(&share) => length,
+        share if share.is_finite() => low.length + share.clamp(MARGIN, 1.0 - MARGIN) * span,
+        // The far end overflowed, so the minimum is much nearer.
+        _ => low.length + 0.1 * span,
+    }
+}
+
+/// Where the cubic with these values and slopes has its minimum; NaN if it has none.
+fn cubic_minimum(a: Sample, b: Sample) -> f64 {
+    let span = b.length - a.length;
+    let bend = a.slope + b.slope - 3.0 * (b.cost - a.cost) / span;
+    let root = (bend * bend - a.slope * b.slope).sqrt().copysign(span);
+    b.length - span * (b.slope + root - bend) / (b.slope - a.slope + 2.0 * root)
+}

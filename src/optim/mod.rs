@@ -1,0 +1,34 @@
+//! The training algorithms. Each takes one step on an [`Objective`] and knows nothing of networks.
+//!
+//! Throughout, w is the weights, P their number, E the mean loss, g its gradient, dw a step,
+//! e = target − output the N errors, and J the N × P derivatives of the outputs.
+//!
+//! An algorithm is one file in `methods` and one line in the list there. [`Optimizer`] gives all
+//! of them their live settings, weight decay, cancelling and stored form.
+
+mod algorithm;
+mod batches;
+mod cholesky;
+mod damping;
+mod descent;
+mod genetic;
+mod info;
+mod line_search;
+mod methods;
+mod objective;
+mod optimizer;
+mod settings;
+mod symmetric;
+#[cfg(test)]
+mod tests;
+mod vector;
+
+pub use genetic::Search;
+pub use info::{Info, OptimError, all, find};
+pub use objective::{Objective, Point};
+pub use optimizer::{Optimizer, Outcome};
+
+/// Every name that [`Optimizer::figures`] can give.
+pub const FIGURES: &[&str] = &[methods::br::GAMK, methods::br::SSX, descent::STEP_LENGTH];
+
+type Rng = rand::rngs::Xoshiro256PlusPlus;

@@ -1,0 +1,157 @@
+//! An algorithm with its settings and state: tuned live, cancelled cleanly, stored and restored.
+
+use std::collections::BTreeMap;
+use std::mem::take;
+
+use serde::{Deserialize, Serialize};
+
+use super::algorithm::{Epoch, Move, Probe, penalised_gradient};
+use super::methods::Method;
+use super::settings::{DECAY, Settings};
+use super::vector::norm;
+use super::{Info, Objective, Point, Rng, damping};
+use crate::knob::{Knob, KnobError, Setting};
+use crate::watch::Cancelled;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Moved,
+    /// The step was no good. The weights are unchanged, but the epoch counts.
+    Refused,
+    /// No mu up to mu_max lowers the loss. No epoch was taken.
+    MuLimit,
+    /// The algorithm finds no way down from here. No epoch was taken.
+    NoStep,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(into = "Stored", try_from = "Stored")]
+pub struct Optimizer {
+    method: Method,
+    settings: Settings,
+}
+
+impl Optimizer {
+    /// Default settings. The state fills itself in at the first step.
+    pub fn new(info: &'static Info) -> Optimizer {
+        Self { method: Method::start(info), settings: Settings::new(info.name, info.knobs) }
+    }
+
+    pub fn info(&self) -> &'static Info {
+        self.method.info()
+    }
+
+    /// The value of a knob now, as the algorithm has adapted it.
+    pub fn get(&self, knob: &str) -> Option<f64> {
+        self.settings.get(knob)
+    }
+
+    /// Changes a knob from the next step on.
+    pub fn set(&mut self, knob: &str, value: f64) -> Result<(), KnobError> {
+        let before = self.settings;
+        self.settings.set(knob, value)?;
+        let changed = |knob: &Knob| self.get(&knob.name) != before.get(&knob.name);
+        // Under another decay the remembered gradients are those of another function.
+        if changed(&DECAY) || self.method.starting_knobs().iter().any(changed) {
+            self.forget();
+        }
+        Ok(())
+    }
+
+    /// Stops the algorithm from adapting a knob, or lets it again.
+    pub fn hold(&mut self, knob: &str, held: bool) -> Result<(), KnobError> {
+        self.settings.hold(knob, held)
+    }
+
+    pub fn settings(&self) -> Vec<Setting> {
+        self.settings.list()
+    }
+
+    /// Drops the state and keeps the settings: for when the weights or the rows have been replaced.
+    pub fn forget(&mut self) {
+        self.method = Method::start(self.info());
+    }
+
+    /// Makes a step possible again after [`Outcome::MuLimit`], and does nothing otherwise.
+    /// After [`Outcome::NoStep`] the algorithm has already gone back to its start.
+    pub fn lift(&mut self) {
+        damping::lift(&mut self.settings);
+    }
+
+    /// Whether the lowest training loss is not what is aimed at, so that the last weights are best.
+    pub fn keeps_last(&self) -> bool {
+        self.info().keeps_last || self.decay() > 0.0
+    }
+
+    /// The norm of the gradient of what is being minimised, penalty included.
+    pub fn gradient_norm(&self, point: &Point) -> f64 {
+        norm(penalised_gradient(point, self.decay()).as_ref().unwrap_or(&point.gradient))
+    }
+
+    /// The algorithm's own columns of the history, as of its last step.
+    pub fn figures(&self) -> Vec<(&'static str, f64)> {
+        self.method.figures()
+    }
+
+    /// Takes one epoch. If it is cancelled, `self`, `point` and `rng` are as they were.
+    pub fn step(
+        &mut self,
+        point: &mut Point,
+        objective: &mut dyn Objective,
+        rng: &mut Rng,
+    ) -> Result<Outcome, Cancelled> {
+        if point.gradient.len() != point.weights.len() {
+            *point = Point::at(point.weights.clone(), objective)?;
+        }
+        let (decay, before) = (self.decay(), self.method.clone());
+        let mut epoch = Epoch { objective, decay, settings: self.settings, rng: rng.clone() };
+        let from = Probe::new(take(point), decay);
+        let result = self.method.step(&from, &mut epoch);
+        *point = from.point;
+        let taken = result.inspect_err(|Cancelled| self.method = before)?;
+        (self.settings, *rng) = (epoch.settings, epoch.rng);
+        Ok(match taken {
+            Move::To(reached) => {
+                *point = reached.point;
+                Outcome::Moved
+            }
+            Move::Refused => Outcome::Refused,
+            Move::MuLimit => Outcome::MuLimit,
+            Move::NoStep => {
+                self.forget();
+                Outcome::NoStep
+            }
+        })
+    }
+
+    fn decay(&self) -> f64 {
+        self.get(&DECAY.name).unwrap_or_else(|| self.method.own_decay())
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Optimizer", deny_unknown_fields)]
+struct Stored {
+    algorithm: Method,
+    settings: BTreeMap<String, f64>,
+    held: Vec<String>,
+}
+
+impl From<Optimizer> for Stored {
+    fn from(Optimizer { method, settings }: Optimizer) -> Self {
+        let held = settings.list().into_iter().filter(|setting| setting.held);
+        let held = held.map(|setting| setting.knob.name.into_owned()).collect();
+        Self { algorithm: method, settings: settings.by_name(), held }
+    }
+}
+
+impl TryFrom<Stored> for Optimizer {
+    type Error = KnobError;
+
+    fn try_from(stored: Stored) -> Result<Self, KnobError> {
+        let mut settings = Self::new(stored.algorithm.info()).settings;
+        settings.set_by_name(&stored.settings)?;
+        stored.held.iter().try_for_each(|name| settings.hold(name, true))?;
+        Ok(Self { method: stored.algorithm, settings })
+    }
+}
