@@ -28,7 +28,8 @@ const EPSILON: Knob = Knob::new(
     Step::Decade,
     "Keeps a vanishing gradient from taking full steps",
 );
-const BATCH: Knob = batch_size(32.0);
+/// Small, because at the usual rate a table of a few dozen rows needs several steps an epoch.
+const BATCH: Knob = batch_size(8.0);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

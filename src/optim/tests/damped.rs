@@ -1,0 +1,82 @@
+//! lm and br.
+
+use rand_distr::StandardNormal;
+
+use super::*;
+
+#[test]
+fn both_forms_of_lm_take_the_same_steps() {
+    let dual = Run::new("lm", curve(40, 70, 1, |x| (5.0 * x).sin())).with("mu", 10.0);
+    let mut normal = dual.clone();
+    normal.fit.hides_jacobian = true;
+    let (dual, normal) = (dual.after(4), normal.after(4));
+    assert_eq!([dual.fit.gauss_newton_passes, normal.fit.gauss_newton_passes], [0, 4]);
+    assert_near(&dual.point.weights, &normal.point.weights, 1e-9, "the dual form");
+}
+
+#[test]
+fn an_accepted_step_costs_one_product_and_one_gradient() {
+    let run = Run::new("lm", quadratic(3, 2));
+    assert_eq!(run.fit.passes + 2, run.after(1).fit.passes);
+    assert_eq!(Run::new("br", parabola(1)).after(6).fit.gauss_newton_passes, 1 + 6);
+}
+
+#[test]
+fn a_singular_system_is_a_failed_trial() {
+    let (mut fit, weights) = quadratic(3, 1);
+    fit.inputs.fill(1.0);
+    let mut run = Run::new("lm", (fit, weights)).with("mu", 1e-20);
+    assert_eq!(run.step(), Outcome::Moved);
+    assert!(run.knob("mu") > 1e-19);
+}
+
+/// A run whose first trials overshoot: a unit far out on its flat tail, and next to no damping.
+fn too_bold() -> Run {
+    let shape = shape(1, &[(1, Activation::Tansig)]);
+    let fit = Fit::new(shape, Mat::zeros(3, 1), Mat::full(3, 1, 0.5));
+    Run::new("lm", (fit, vec![3.0; 2])).with("mu", 1e-9)
+}
+
+#[test]
+fn a_held_mu_gets_one_trial() {
+    let mut run = too_bold();
+    run.optimizer.hold("mu", true).unwrap();
+    let (before, passes) = (run.stored(), run.fit.passes);
+    assert_eq!(run.step(), Outcome::Refused);
+    assert_eq!((run.stored(), run.fit.passes), (before, passes + 2));
+}
+
+#[test]
+fn lifting_the_mu_limit_lets_training_go_on() {
+    let mut run = too_bold().with("mu_max", 1e-8);
+    let start = run.point.clone();
+    assert_eq!((run.step(), &run.point), (Outcome::MuLimit, &start));
+    run.optimizer.lift();
+    assert_eq!(run.step(), Outcome::Moved);
+
+    let before = run.stored();
+    run.optimizer.lift();
+    assert_eq!(run.stored(), before);
+}
+
+#[test]
+fn br_finds_the_noise_level_and_does_not_overfit() {
+    const NOISE: f64 = 0.1;
+    let (mut rng, mut noise_squares) = (Rng::seed_from_u64(3), 0.0);
+    let truth = |x: f64| (2.0 * x).sin();
+    let noisy = curve(20, 100, 1, |x| {
+        let noise = NOISE * rng.sample::<f64, _>(StandardNormal);
+        noise_squares += noise * noise;
+        truth(x) + noise
+    });
+    let [br, lm] = ["br", "lm"].map(|name| Run::new(name, noisy.clone()).after(200));
+
+    let [("gamk", gamma), ("ssX", _)] = br.optimizer.figures()[..] else { panic!("no figures") };
+    assert!((4.0..15.0).contains(&gamma), "{gamma} of 61 weights");
+    let variance = 100.0 * br.point.loss / (100.0 - gamma);
+    assert_near(&[variance / (noise_squares / 100.0)], &[1.0], 0.1, "the noise's variance");
+
+    let (mut clean, _) = curve(20, 333, 1, truth);
+    let [br, lm] = [br, lm].map(|run| clean.loss(&run.point.weights).unwrap());
+    assert!(br < 0.2 * NOISE * NOISE && 3.0 * br < lm, "br {br}, lm {lm}");
+}
