@@ -5,8 +5,6 @@
 //! into a layout of its own, which costs about as much as multiplying them. These kernels work in
 //! place, on tiles as large as the registers can hold.
 
-use std::array;
-
 use pulp::Simd;
 
 use super::lanes::{Lanes, registers, registers_mut};
@@ -67,9 +65,8 @@ impl<S: Simd, const BACK: bool> Combination<'_, S, BACK> {
     #[inline(always)]
     fn tile<const H: usize, const W: usize>(&self, row: usize, first: usize, out: &mut [S::f64s]) {
         let Self { simd, weights: Weights { values, stride }, columns, sources, height } = *self;
-        // Slicing outside the loop spares it the bounds checks.
         let units: [&[f64]; W] =
-            array::from_fn(|i| if BACK { &[] } else { &values[(first + i) * stride..][..sources] });
+            if BACK { [&[]; W] } else { slices(sources, |i| &values[(first + i) * stride..]) };
         let mut sums = [[Lanes::splat(simd, 0.0); H]; W];
         for source in 0..sources {
             let column = &columns[source * height + row..][..H];
@@ -87,6 +84,16 @@ impl<S: Simd, const BACK: bool> Combination<'_, S, BACK> {
             }
         }
     }
+}
+
+/// `N` slices whose length the compiler can see, which spares the loops over them all bounds checks.
+#[inline(always)]
+fn slices<'a, T, const N: usize>(length: usize, from: impl Fn(usize) -> &'a [T]) -> [&'a [T]; N] {
+    let mut slices = [&[][..]; N];
+    for (i, slice) in slices.iter_mut().enumerate() {
+        *slice = &from(i)[..length];
+    }
+    slices
 }
 
 /// `out = out·factors`, element by element.
@@ -143,8 +150,7 @@ fn add_tiles<S: Simd, const W: usize>(
     let grid = Grid { wide: wide.len() / height, narrow: narrow.len() / height };
     for first in (0..grid.wide).step_by(W) {
         // A short strip repeats its last column, into sums that nobody reads.
-        let strip: [_; W] =
-            array::from_fn(|i| &wide[(first + i).min(grid.wide - 1) * height..][..height]);
+        let strip: [_; W] = slices(height, |i| &wide[(first + i).min(grid.wide - 1) * height..]);
         for next in (0..grid.narrow).step_by(3) {
             let (narrow, sums) = (&narrow[next * height..], &mut sums[grid.index(first, next)..]);
             match grid.narrow - next {
@@ -164,7 +170,7 @@ fn add_tile<S: Simd, const W: usize, const N: usize>(
     sums: &mut [f64],
     height: usize,
 ) {
-    let narrow: [_; N] = array::from_fn(|j| &narrow[j * height..][..height]);
+    let narrow: [_; N] = slices(height, |j| &narrow[j * height..]);
     let mut dots = [[Lanes::splat(simd, 0.0); W]; N];
     for row in 0..height {
         for i in 0..W {
