@@ -16,10 +16,13 @@
 //!    block, where a triangular product takes half.
 //! 3. Under a linear output layer, the last hidden one has `δ[n, k, i] = w[k, i]·slope[n, i]`. The
 //!    weights come out of the sum over rows, and all outputs share their terms.
+//!
+//! Making a feature term costs as much as using it eight times. So a layer with many features and
+//! few unit terms is done apart: `Σₙ (δ[n, i]·x[n, a])·(δ[n, j]·x[n, b])` over a ≥ b, for each i ≥ j.
 
 use faer::{Mat, MatMut};
 
-use super::blocks::run;
+use super::blocks::{chunks, run};
 use super::products::{Product, Terms, sum_budget, sum_products};
 use super::sensitivity::Sensitivities;
 use super::shape::Stage;
@@ -28,6 +31,8 @@ use crate::watch::{Cancelled, Watch};
 
 /// The entries of JᵀJ that are worth waking a thread for.
 const TASK_ENTRIES: usize = 60_000;
+/// A layer with more features than this to a unit term is quicker done apart.
+const FEATURES_PER_TERM: usize = 5;
 
 impl Shape {
     /// JᵀJ in plain sums over the rows. Only the lower triangle is valid.
@@ -46,7 +51,8 @@ impl Shape {
     pub fn gauss_newton_flops(&self, rows: usize) -> f64 {
         let (last, outputs) = (self.stages().len() - 1, self.outputs() as f64);
         let is_linear = self.output_stage().activation == Activation::Purelin;
-        let mut row_work = outputs * self.row_work() as f64;
+        let ways_back = if is_linear && last < 2 { 0.0 } else { outputs };
+        let mut row_work = self.row_work() as f64 + ways_back * self.weight_count() as f64;
         for (l, upper) in self.stages().iter().enumerate() {
             for (m, lower) in self.stages()[..=l].iter().enumerate() {
                 let pairs = |a: usize, b: usize| match l == m {
@@ -86,6 +92,8 @@ struct Block {
     down: usize,
     across: usize,
     form: Form,
+    /// Whether each unit term has a product of its own, and there are no feature terms.
+    apart: bool,
     /// The first of its products.
     product: usize,
 }
@@ -99,7 +107,7 @@ enum Form {
     /// Linear outputs with the last hidden layer: `w[k, j]·slope[j]`.
     FactoredOutputs,
     /// The output layer with itself under squared error, where two different outputs share nothing.
-    /// Each has the plain product of its columns of J, and linear outputs all have the same one.
+    /// Each has one unit term, and linear outputs all have the same one.
     Diagonal,
 }
 
@@ -136,8 +144,13 @@ impl<'a> Plan<'a> {
                 (1, 1) if plan.deltas.is_factored() => Form::FactoredPairs,
                 _ => Form::Pairs,
             };
-            let block = Block { down, across, form, product: plan.products.len() };
-            plan.products.extend(plan.products_of(&block));
+            let mut block =
+                Block { down, across, form, apart: false, product: plan.products.len() };
+            let (unit_terms, stage) = (plan.unit_terms(&block), &shape.stages()[down]);
+            let has_few_terms = stage.features > FEATURES_PER_TERM * unit_terms.pairs.len();
+            block.apart = form == Form::Diagonal
+                || (down == across && unit_terms.depth == 1 && has_few_terms);
+            plan.add_products(&block, unit_terms);
             plan.blocks.push(block);
         }
         plan
@@ -156,15 +169,13 @@ impl<'a> Plan<'a> {
         )
     }
 
-    fn products_of(&self, block: &Block) -> Vec<Product> {
-        let ((down, across), (units, features)) = (self.stages(block), self.pairs(block));
+    fn unit_terms(&self, block: &Block) -> Terms {
+        let ((down, across), (units, _)) = (self.stages(block), self.pairs(block));
         let (deltas, last) = (&self.deltas, self.shape.stages().len() - 1);
-        let unit_terms = match block.form {
+        match block.form {
             Form::Diagonal => {
                 let distinct = if deltas.is_factored() { 1 } else { down.units };
-                let columns = down.first_feature..down.first_output();
-                let terms = |k| Terms::single(columns.clone().map(|x| [deltas.seed(k), x]));
-                return (0..distinct).map(terms).map(Product::symmetric).collect();
+                Terms::single((0..distinct).map(|k| [deltas.seed(k); 2]))
             }
             Form::FactoredOutputs => {
                 Terms::single((0..across.units).map(|j| [deltas.root(), deltas.scaled_slope(j)]))
@@ -183,15 +194,26 @@ impl<'a> Plan<'a> {
                 let pairs = units.iter().map(term).collect();
                 Terms { pairs, depth: self.shape.outputs(), strides: [down.units, across.units] }
             }
-        };
-        let term = |(a, b)| [down.first_feature + a, across.first_feature + b];
-        vec![Product::new(unit_terms, Terms::single(features.iter().map(term)))]
+        }
+    }
+
+    fn add_products(&mut self, block: &Block, unit_terms: Terms) {
+        let ((&down, &across), (_, features)) = (self.stages(block), self.pairs(block));
+        if block.apart {
+            let columns = down.first_feature..down.first_output();
+            let scaled = |delta| Terms::single(columns.clone().map(|x| [delta, x]));
+            let product = |&[p, q]: &[usize; 2]| Product::symmetric(scaled(p), scaled(q));
+            self.products.extend(unit_terms.pairs.iter().map(product));
+        } else {
+            let term = |(a, b)| [down.first_feature + a, across.first_feature + b];
+            self.products.push(Product::new(unit_terms, Terms::single(features.iter().map(term))));
+        }
     }
 
     /// Spreads the products' sums over the lower triangle, a few units' columns to a task.
     fn assemble(&self, sums: &[Vec<f64>], watch: &Watch) -> Result<Mat<f64>, Cancelled> {
         let size = self.shape.weight_count();
-        let mut matrix = Mat::zeros(size, size);
+        let mut matrix = zeros(size, watch)?;
         let mut rest = matrix.as_mut();
         let mut tasks: Vec<Vec<_>> = Vec::new();
         for (layer, stage) in self.shape.stages().iter().enumerate() {
@@ -218,12 +240,10 @@ impl<'a> Plan<'a> {
     /// Writes a block's part of the columns of unit `j`.
     fn spread(&self, block: &Block, j: usize, sums: &[Vec<f64>], columns: MatMut<f64>) {
         let ((down, _), (units, features)) = (self.stages(block), self.pairs(block));
-        let is_own = block.form == Form::Diagonal && !self.deltas.is_factored();
-        let index = block.product + if is_own { j } else { 0 };
-        let (product, sums) = (&self.products[index], &sums[index]);
+        let product = &self.products[block.product];
         let output = self.shape.output_stage();
         let weight = |k, unit| self.w[output.weight(k, unit)];
-        // For each unit i: its first row, where its term's sums start, and their factor.
+        // For each unit i: its first row, the sums of its term, and their factor.
         let terms = (if units.symmetric { j } else { 0 }..down.units).filter_map(|i| {
             let (term, factor) = match block.form {
                 Form::Pairs => (units.index(i, j), 1.0),
@@ -232,24 +252,39 @@ impl<'a> Plan<'a> {
                     (units.index(i, j), factor)
                 }
                 Form::FactoredOutputs => (j, weight(i, j)),
-                Form::Diagonal => (i == j).then_some((0, 1.0))?,
+                Form::Diagonal if i != j => return None,
+                Form::Diagonal => (if self.deltas.is_factored() { 0 } else { j }, 1.0),
             };
-            Some((down.weight(i, 0), product.first_offset(term), factor))
+            let sums = match block.apart {
+                true => &sums[block.product + term][..],
+                false => &sums[block.product][product.first_offset(term)..],
+            };
+            Some((down.weight(i, 0), sums, factor))
         });
-        let terms: Vec<(usize, usize, f64)> = terms.collect();
+        let terms: Vec<(usize, &[f64], f64)> = terms.collect();
         let mut offsets = Vec::with_capacity(down.features);
         for (b, column) in columns.col_iter_mut().enumerate() {
             offsets.clear();
-            offsets.extend((0..down.features).map(|a| match block.form {
-                Form::Diagonal => product.first_offset(a.max(b)) + product.second_offset(a.min(b)),
-                _ => product.second_offset(features.index(a, b)),
+            offsets.extend((0..down.features).map(|a| match block.apart {
+                true => product.first_offset(a.max(b)) + product.second_offset(a.min(b)),
+                false => product.second_offset(features.index(a, b)),
             }));
             let column = column.try_as_col_major_mut().expect("a Mat's column").as_slice_mut();
-            for &(row, start, factor) in &terms {
-                for (entry, offset) in column[row..].iter_mut().zip(&offsets) {
-                    *entry = factor * sums[start + offset];
+            for &(row, sums, factor) in &terms {
+                for (entry, &offset) in column[row..].iter_mut().zip(&offsets) {
+                    *entry = factor * sums[offset];
                 }
             }
         }
     }
+}
+
+/// A square matrix, cleared in steps: the system takes most of a second to hand over a gigabyte.
+fn zeros(size: usize, watch: &Watch) -> Result<Mat<f64>, Cancelled> {
+    let mut matrix = Mat::with_capacity(size, size);
+    for columns in chunks(0..size, TASK_ENTRIES.div_ceil(size)) {
+        matrix.resize_with(size, columns.end, |_, _| 0.0);
+        watch.check()?;
+    }
+    Ok(matrix)
 }

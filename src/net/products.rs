@@ -15,7 +15,7 @@ use pulp::Simd;
 use super::blocks::{BAND, add_up, blocks, chunks, run};
 use super::chunk::{Chunk, Selection};
 use super::kernel::{Grid, STRIP, add_dots};
-use super::lanes::{Lanes, registers, registers_mut, vectorised};
+use super::lanes::{Lanes, lane_count, registers, registers_mut, vectorised};
 use super::sensitivity::Sensitivities;
 use super::{Rows, Shape};
 use crate::watch::{Cancelled, Watch};
@@ -25,8 +25,6 @@ use crate::watch::{Cancelled, Watch};
 const CHUNK_ROWS: usize = 11 * BAND;
 /// The numbers in a chunk beyond which it gets fewer rows.
 const CHUNK_SIZE: usize = 1 << 19;
-/// The columns of a panel.
-const PANEL: usize = 240;
 /// The rows that repay clearing and adding a block's sums.
 const BLOCK_ROWS: usize = 2048;
 const MOST_BLOCKS: usize = 64;
@@ -37,7 +35,6 @@ const REPORT_WORK: usize = 20_000_000;
 
 /// Columns made from a chunk's: for each pair (p, q), `Σₖ column[p + k·s]·column[q + k·t]` over
 /// `k < depth`, with (s, t) the strides.
-#[derive(Clone)]
 pub struct Terms {
     pub pairs: Vec<[usize; 2]>,
     pub depth: usize,
@@ -103,9 +100,9 @@ impl Product {
         Product { wide, narrow, swapped, lower: false }
     }
 
-    /// The terms with themselves, of which only `first ≥ second` may be read.
-    pub fn symmetric(terms: Terms) -> Product {
-        Product { lower: true, ..Product::new(terms.clone(), terms) }
+    /// A product known to be symmetric, of which only `first ≥ second` may be read.
+    pub fn symmetric(first: Terms, second: Terms) -> Product {
+        Product { lower: true, ..Product::new(first, second) }
     }
 
     fn grid(&self) -> Grid {
@@ -131,7 +128,7 @@ impl Product {
         done: &mut impl FnMut(usize) -> Result<(), Cancelled>,
     ) -> Result<(), Cancelled> {
         let (grid, height) = (self.grid(), chunk.height());
-        for panel in chunks(0..grid.narrow, PANEL) {
+        for panel in chunks(0..grid.narrow, panel_width()) {
             self.narrow.write(panel.clone(), chunk, spare + STRIP);
             for (first, sums) in strips.iter_mut() {
                 let strip = *first..grid.wide.min(*first + STRIP);
@@ -181,7 +178,8 @@ pub fn sum_products(
     }
 
     let spare = shape.first_delta() + deltas.width();
-    let panel = products.iter().map(|product| product.grid().narrow.min(PANEL)).max().unwrap_or(0);
+    let panel = products.iter().map(|product| product.grid().narrow).max().unwrap_or(0);
+    let panel = panel.min(panel_width());
     let chunk_rows = (CHUNK_SIZE / spare).next_multiple_of(BAND).clamp(BAND, CHUNK_ROWS);
     watch.begin(count * size);
     run(tasks.into_iter().enumerate(), |(task, mut strips)| {
@@ -215,6 +213,12 @@ pub fn sum_products(
 /// The numbers that all blocks' sums may hold together: one weights² matrix, or 8 MB.
 pub fn sum_budget(shape: &Shape) -> f64 {
     (shape.weight_count() as f64).powi(2).max(1e6)
+}
+
+/// The columns of a panel: 500 kB of them on processors with eight lanes, whose second-level cache
+/// holds twice that, and half as many on the rest.
+fn panel_width() -> usize {
+    if lane_count() >= 8 { 240 } else { 120 }
 }
 
 /// The fewest hands to a block that give every thread an equal share, or many small ones.

@@ -154,7 +154,7 @@ fn large_cases() -> [Case; 3] {
     [
         Case::new(24, &[(32, Tansig), (2, Purelin)], true, 4200, 1),
         Case::new(6, &[(24, Tansig), (24, Logsig), (4, Softmax)], false, 600, 2),
-        Case::new(300, &[(3, Logsig)], false, 4200, 3),
+        Case::new(300, &[(3, Logsig)], false, 600, 3),
     ]
 }
 
@@ -262,7 +262,9 @@ fn gauss_newton_matches_a_dense_product() {
 fn large_products_match_the_jacobian() {
     let deep = Case::new(6, &[(24, Tansig), (20, Tansig), (3, Purelin)], false, 600, 4);
     let [shallow, _, flat] = large_cases();
-    for case in [shallow, deep, flat] {
+    let few_units = Case::new(70, &[(3, Tansig), (2, Purelin)], false, 300, 5);
+    let one_output = Case::new(70, &[(2, Tansig), (3, Tansig), (1, Logsig)], true, 300, 6);
+    for case in [shallow, deep, flat, few_units, one_output] {
         let all: Vec<usize> = (0..case.inputs.nrows()).collect();
         let (jacobian, _) = case.net.shape.jacobian(&case.net.weights, case.rows(), &all);
         assert_same_lower_triangle(&case.gauss_newton(), &(jacobian.transpose() * &jacobian));
