@@ -91,7 +91,25 @@ impl Shape {
 
     /// Fills in the gradient of the mean loss over the rows listed in `batch`.
     pub fn batch_gradient(&self, w: &[f64], rows: Rows, batch: &[usize], gradient: &mut [f64]) {
+        if batch.len() == 1 {
+            return self.row_gradient(w, rows, &Selection::Listed(batch), gradient);
+        }
         self.sweep(w, rows, Some(batch), Some(gradient), None).expect("there is no watch");
+    }
+
+    /// With one row there is nothing to sum, and δ·x goes straight into the gradient.
+    fn row_gradient(&self, w: &[f64], rows: Rows, row: &Selection, gradient: &mut [f64]) {
+        let mut chunk = Chunk::new(self, w, self.unit_count());
+        chunk.forward_weighted(rows, row);
+        chunk.score(rows.targets, row, &mut vec![0.0; self.outputs()]);
+        let (height, scale) = (chunk.height(), self.gradient_scale(1));
+        self.backpropagate(&mut chunk, |stage, deltas, features| {
+            let features: Vec<f64> = features.iter().step_by(height).copied().collect();
+            let units = gradient[stage.weights()].chunks_mut(stage.features);
+            for (unit, delta) in units.zip(deltas.iter().step_by(height)) {
+                unit.iter_mut().zip(&features).for_each(|(slope, x)| *slope = scale * (delta * x));
+            }
+        });
     }
 
     /// Each block sums a loss per output and then, if a gradient is wanted, a [`Grid`] per layer.
@@ -120,7 +138,7 @@ impl Shape {
                 chunk.forward_weighted(rows, &selection);
                 chunk.score(rows.targets, &selection, totals);
                 if !grids.is_empty() {
-                    self.backpropagate(&mut chunk, grids);
+                    self.add_gradient(&mut chunk, grids);
                 }
                 watch.map_or(Ok(()), |watch| watch.advance(span.len()))
             })
@@ -128,7 +146,7 @@ impl Shape {
         add_up(&mut sums, size);
         let (totals, grids) = sums.split_at(self.outputs());
         if let Some(gradient) = gradient {
-            self.unpack(grids, 2.0 / self.error_count(count.max(1)) as f64, gradient);
+            self.unpack(grids, self.gradient_scale(count), gradient);
         }
         let means = totals.iter().map(|total| total / count as f64);
         let sum: f64 = means.clone().sum();
@@ -139,19 +157,31 @@ impl Shape {
     }
 
     /// Adds a scored chunk's share of the gradient to the layers' grids, the last layer's first.
-    fn backpropagate(&self, chunk: &mut Chunk, mut grids: &mut [f64]) {
-        let (mut first_delta, height) = (self.first_delta(), chunk.height());
+    fn add_gradient(&self, chunk: &mut Chunk, grids: &mut [f64]) {
+        let (height, mut next) = (chunk.height(), 0);
+        self.backpropagate(chunk, |stage, deltas, features| {
+            let ((wide, narrow), grid) = (stage.wide_first(deltas, features), &mut grids[next..]);
+            vectorised!(|simd| add_dots(simd, wide, narrow, grid, height));
+            next += stage.grid().size();
+        });
+    }
+
+    /// Shows `visit` the deltas and the features of each layer of a scored chunk, from the last.
+    fn backpropagate(&self, chunk: &mut Chunk, mut visit: impl FnMut(&Stage, &[f64], &[f64])) {
+        let mut first_delta = self.first_delta();
         for (layer, stage) in self.stages().iter().enumerate().rev() {
-            let deltas = chunk.columns(first_delta, stage.units);
             let features = chunk.columns(stage.first_feature, stage.features);
-            let (wide, narrow) = stage.wide_first(deltas, features);
-            vectorised!(|simd| add_dots(simd, wide, narrow, grids, height));
-            grids = &mut grids[stage.grid().size()..];
+            visit(stage, chunk.columns(first_delta, stage.units), features);
             if layer > 0 {
                 chunk.backward(layer, 0..stage.units, first_delta, first_delta + stage.units);
                 first_delta += stage.units;
             }
         }
+    }
+
+    /// What turns a sum of δ·x over some rows into the gradient of their mean loss.
+    fn gradient_scale(&self, rows: usize) -> f64 {
+        2.0 / self.error_count(rows.max(1)) as f64
     }
 
     fn unpack(&self, mut grids: &[f64], scale: f64, gradient: &mut [f64]) {
