@@ -1,5 +1,7 @@
 //! Trains small and medium neural networks on tables.
 
+pub mod data;
+
 pub mod knob;
 
 pub mod net;

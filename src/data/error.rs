@@ -1,0 +1,53 @@
+//! Why data was refused: the place, the problem and the way out.
+
+use std::fmt::Display;
+
+use crate::text::{clip, printable};
+use crate::watch::Cancelled;
+
+#[derive(Debug, thiserror::Error)]
+pub enum DataError {
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+    #[error("cannot read {name}: {cause}")]
+    Io { name: String, cause: std::io::Error },
+    /// Something in a table is wrong, or can be read in two ways.
+    #[error("{place}: {problem}; {way_out}")]
+    Content { place: String, problem: String, way_out: String },
+    /// A flag, or a field of a scenario, is wrong.
+    #[error("{problem}; {way_out}")]
+    Setting { problem: String, way_out: String },
+    #[error("{place}: over the limit of {limit}; {way_out}")]
+    Limit { place: String, limit: String, way_out: String },
+    #[error("the model's description of its columns is damaged: {0}")]
+    Damaged(&'static str),
+}
+
+impl DataError {
+    pub(super) fn content(place: &str, problem: impl Display, way_out: impl Display) -> Self {
+        Self::Content { place: shown(place), problem: shown(problem), way_out: shown(way_out) }
+    }
+
+    pub(super) fn setting(problem: impl Display, way_out: impl Display) -> Self {
+        Self::Setting { problem: shown(problem), way_out: shown(way_out) }
+    }
+
+    /// A value that a flag cannot take.
+    pub(super) fn value(flag: &str, given: impl Display, allowed: &str) -> Self {
+        let given = quoted(&given.to_string());
+        Self::setting(format!("{flag} cannot be {given}"), format!("give {allowed}"))
+    }
+}
+
+fn shown(text: impl Display) -> String {
+    printable(&text.to_string())
+}
+
+/// A name or a cell as it stands in a message.
+pub(super) fn quoted(text: &str) -> String {
+    format!("`{}`", clip(text, 60))
+}
+
+pub(super) fn at_line(name: &str, line: usize) -> String {
+    format!("{name}, line {line}")
+}

@@ -1,0 +1,106 @@
+//! The labels of a column of categories or classes, with the spellings of each taken as one.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::error::quoted;
+use super::names::{Names, fold, tidy};
+use super::table::{Cell, Column, number_text};
+use super::{DataError, Note, limits};
+use crate::text::listed;
+
+/// How often each text occurs in a column.
+#[derive(Default)]
+pub struct Tally(BTreeMap<String, usize>);
+
+impl Tally {
+    /// Stops counting once there are far more texts than there may be labels.
+    pub fn add(&mut self, column: &Column, rows: impl Iterator<Item = usize>) {
+        let (mut words, mut numbers) = (HashMap::<_, usize>::new(), HashMap::<_, usize>::new());
+        for row in rows {
+            match (column.word_index(row), column.cell(row)) {
+                (Some(word), _) => *words.entry(word).or_default() += 1,
+                (None, Cell::Number(number)) => *numbers.entry(number.to_bits()).or_default() += 1,
+                _ => {}
+            }
+            if words.len() + numbers.len() > 5 * limits::LABELS.most {
+                break;
+            }
+        }
+        let words = words.into_iter().map(|(word, count)| (tidy(&column.words[word]), count));
+        let numbers = numbers.into_iter().map(|(bits, n)| (number_text(f64::from_bits(bits)), n));
+        for (text, count) in words.chain(numbers) {
+            *self.0.entry(text).or_default() += count;
+        }
+    }
+
+    pub fn of(column: &Column, rows: impl Iterator<Item = usize>) -> Self {
+        let mut tally = Self::default();
+        tally.add(column, rows);
+        tally
+    }
+
+    /// Each label goes by its commonest spelling. Numbers sort by value, words by the alphabet.
+    pub fn labels(self) -> Labels {
+        let mut groups = BTreeMap::<String, Vec<(String, usize)>>::new();
+        for (text, count) in self.0 {
+            groups.entry(fold(&text)).or_default().push((text, count));
+        }
+        let mut groups: Vec<_> = groups.into_iter().collect();
+        let value = |key: &str| key.parse().unwrap_or(f64::INFINITY);
+        groups.sort_by(|a, b| value(&a.0).total_cmp(&value(&b.0)));
+        let mut labels = Labels::default();
+        for (key, mut spellings) in groups {
+            spellings.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+            // Short codes that are all in regular use differ on purpose: AA, Aa and aa.
+            let is_regular = |(_, count): &(_, usize)| *count >= 3 && 10 * count >= spellings[0].1;
+            let is_code = key.len() <= 2 && key.chars().all(char::is_alphabetic);
+            if is_code && spellings.iter().all(is_regular) {
+                spellings.sort();
+            } else if spellings.len() > 1 {
+                labels.merged.push(listed(spellings.iter().map(|(text, _)| quoted(text)), 3));
+                spellings[0].1 = spellings.iter().map(|(_, count)| count).sum();
+                spellings.truncate(1);
+            }
+            for (text, count) in spellings {
+                labels.names.push(text);
+                labels.counts.push(count);
+            }
+        }
+        labels
+    }
+}
+
+#[derive(Default)]
+pub struct Labels {
+    pub names: Vec<String>,
+    pub counts: Vec<usize>,
+    /// The sets of spellings that were taken as one.
+    merged: Vec<String>,
+}
+
+impl Labels {
+    /// Refuses too many, and tells of spellings taken as one.
+    pub fn accept(self, column: &str, notes: &mut Vec<Note>) -> Result<Self, DataError> {
+        limits::LABELS.check(self.names.len(), || format!("column {}", quoted(column)))?;
+        if !self.merged.is_empty() {
+            let sets = self.merged[..self.merged.len().min(3)].join("; ");
+            let text = format!("In {}, took these spellings as one label: {sets}.", quoted(column));
+            notes.push(Note::info(text));
+        }
+        Ok(self)
+    }
+}
+
+/// Each cell's index among `labels`: NaN for a missing cell, and `labels.len()` for another label.
+pub fn indices(column: &Column, labels: &[String]) -> Vec<f64> {
+    let names = Names::of_labels(labels);
+    let index = |text: &str| names.find(text).unwrap_or(labels.len()) as f64;
+    let of_words: Vec<f64> = column.words.iter().map(|word| index(word)).collect();
+    let mut of_numbers = HashMap::new();
+    let of_row = |(row, &number): (usize, &f64)| match column.word_index(row) {
+        Some(word) => of_words[word],
+        None if number.is_nan() => number,
+        None => *of_numbers.entry(number.to_bits()).or_insert_with(|| index(&number_text(number))),
+    };
+    column.numbers.iter().enumerate().map(of_row).collect()
+}

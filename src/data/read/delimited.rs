@@ -1,0 +1,223 @@
+//! Text to records: which separator it uses, and splitting it there.
+
+use csv::StringRecord;
+
+use super::cell::{Look, Markers, any_number};
+use super::record::{Record, sample, usual_width};
+use crate::data::{DataError, limits};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Separator {
+    Byte(u8),
+    /// Runs of spaces and tabs, as in aligned columns.
+    Spaces,
+}
+
+const NAMED: [(&str, Separator); 5] = [
+    ("tab", Separator::Byte(b'\t')),
+    ("semicolon", Separator::Byte(b';')),
+    ("bar", Separator::Byte(b'|')),
+    ("comma", Separator::Byte(b',')),
+    ("space", Separator::Spaces),
+];
+
+impl Separator {
+    pub fn parse(text: &str) -> Result<Self, DataError> {
+        let name = text.to_lowercase();
+        let named = NAMED.iter().find(|(known, _)| *known == name.trim_end_matches('s'));
+        match (named, text.as_bytes()) {
+            (Some((_, separator)), _) => Ok(*separator),
+            (_, b" ") => Ok(Self::Spaces),
+            (_, b"\\t") => Ok(Self::Byte(b'\t')),
+            (_, &[byte]) if !b"\"\r\n".contains(&byte) => Ok(Self::Byte(byte)),
+            _ => Err(DataError::value("--delimiter", text, "one character, `tab` or `space`")),
+        }
+    }
+
+    pub fn describe(self) -> String {
+        match (NAMED.iter().find(|(_, separator)| *separator == self), self) {
+            (None, Self::Byte(byte)) => format!("{:?}", char::from(byte)),
+            (named, _) => named.map(|(name, _)| format!("{name}s")).unwrap_or_default(),
+        }
+    }
+}
+
+/// Some text, and the number of its first line.
+#[derive(Clone, Copy)]
+pub struct Lines<'a> {
+    text: &'a str,
+    line: usize,
+}
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = (usize, &'a str);
+
+    /// Lines end in LF, CR or both.
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.text.is_empty() {
+            return None;
+        }
+        let end = memchr::memchr2(b'\n', b'\r', self.text.as_bytes()).unwrap_or(self.text.len());
+        let (text, rest) = self.text.split_at(end);
+        self.text = rest.strip_prefix("\r\n").or(rest.get(1..)).unwrap_or("");
+        self.line += 1;
+        Some((self.line - 1, text))
+    }
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, line: 1 }
+    }
+
+    /// The records that are not blank. `width` helps to tell words from cells in aligned text.
+    pub fn records(
+        self,
+        separator: Separator,
+        width: Option<usize>,
+    ) -> impl Iterator<Item = Record> + 'a {
+        let records: Box<dyn Iterator<Item = Record>> = match separator {
+            Separator::Byte(byte) => Box::new(self.delimited(byte)),
+            Separator::Spaces => {
+                Box::new(self.map(move |(line, text)| Record::new(line, aligned(text, width))))
+            }
+        };
+        records.filter(|record| !record.is_blank())
+    }
+
+    fn delimited(mut self, delimiter: u8) -> impl Iterator<Item = Record> + 'a {
+        let text = self.text;
+        let mut reader = csv::ReaderBuilder::new()
+            .delimiter(delimiter)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(text.as_bytes());
+        let mut cells = StringRecord::new();
+        std::iter::from_fn(move || {
+            // The text is in memory and valid, and rows may be of any length: no error can come.
+            reader.read_record(&mut cells).ok().filter(|&found| found)?;
+            // The reader counts neither bare CRs nor blank lines, so follow it line by line.
+            let unread = text.len() - reader.position().byte() as usize;
+            let (line, first) = self.find(|(_, text)| !text.is_empty())?;
+            let has_open_quote = self.text.len() > unread && {
+                while self.text.len() > unread && self.next().is_some() {}
+                let start = first.as_ptr().addr() - text.as_ptr().addr();
+                !closes_its_quotes(&text[start..text.len() - self.text.len()], &cells)
+            };
+            Some(Record { line, cells: cells.clone(), has_open_quote })
+        })
+    }
+
+    /// The separator, unless it is given, and the number of cells that it makes of a row.
+    pub fn dialect(self, given: Option<Separator>, markers: &Markers) -> (Separator, usize) {
+        let end = self.text.floor_char_boundary(2 * limits::LINE.most);
+        let start = Self { text: &self.text[..end], ..self };
+        let try_out = |separator| {
+            let sample = sample(&mut start.records(separator, None));
+            Trial { separator, width: usual_width(&sample, markers), sample }
+        };
+        let trial = given.map(try_out).unwrap_or_else(|| {
+            let [tab, semicolon, bar, comma, spaces] = NAMED.map(|(_, sep)| try_out(sep));
+            let one_column = spaces.width == 1 && comma.has_decimal_commas();
+            let score = |trial: &Trial| trial.score(markers);
+            // Leaving every line whole is always consistent, and so proves little.
+            let floor = if spaces.width == 1 { 0.4 * score(&spaces) } else { score(&spaces) };
+            let rivals = [(!one_column).then_some(comma), Some(bar), Some(semicolon), Some(tab)];
+            let rivals = rivals.into_iter().flatten().filter(|trial| trial.width > 1);
+            let best = rivals.map(|t| (score(&t), t)).max_by(|a, b| a.0.total_cmp(&b.0));
+            best.filter(|(score, _)| *score >= floor).map_or(spaces, |(_, t)| t)
+        });
+        (trial.separator, trial.width)
+    }
+}
+
+/// Whether each cell of several lines stands in the `source` between a proper pair of quotes.
+fn closes_its_quotes(source: &str, cells: &StringRecord) -> bool {
+    let mut long_cells = cells.iter().filter(|cell| cell.contains(['\n', '\r']));
+    long_cells.all(|cell| source.contains(&format!("\"{}\"", cell.replace('"', "\"\""))))
+}
+
+/// The start of a text as one separator splits it.
+struct Trial {
+    separator: Separator,
+    width: usize,
+    sample: Vec<Record>,
+}
+
+impl Trial {
+    /// High when many rows have the same width and their cells need no more splitting.
+    fn score(&self, markers: &Markers) -> f64 {
+        let rows = self.sample.iter().filter(|record| record.width() == self.width);
+        let row_score = |record: &Record| {
+            let looks = record.looks(markers);
+            let cells = record.texts().zip(&looks).map(|(text, look)| match look {
+                Look::Word if self.is_glued(text) => 0.1,
+                // Any prose falls into words at its spaces.
+                Look::Word if self.separator == Separator::Spaces => 0.7,
+                _ => 1.0,
+            });
+            let weight = if looks.iter().any(|look| look.is_value()) { 1.0 } else { 0.3 };
+            weight * cells.sum::<f64>() / self.width as f64
+        };
+        rows.map(row_score).sum()
+    }
+
+    /// Whether a cell holds another separator, or several numbers.
+    fn is_glued(&self, text: &str) -> bool {
+        let is_other = |b: u8| b"\t;|,".contains(&b) && Separator::Byte(b) != self.separator;
+        text.bytes().any(is_other) || has_several_numbers(text)
+    }
+
+    /// Whether what the commas split is one column, `12,5`: some lines have no comma, and none
+    /// has two names.
+    fn has_decimal_commas(&self) -> bool {
+        let is_one_number = |record: &Record| {
+            any_number(&format!("{},{}", record.text(0), &record.cells[1])).is_some()
+        };
+        let (single, split): (Vec<_>, Vec<_>) = self.sample.iter().partition(|r| r.width() == 1);
+        let is_cell = |record: &&Record| !record.text(0).starts_with('#');
+        single.iter().any(is_cell) && split.into_iter().all(is_one_number)
+    }
+}
+
+fn has_several_numbers(cell: &str) -> bool {
+    cell.split(' ').filter(|part| any_number(part).is_some()).count() > 1
+}
+
+/// Splits a line at its spaces or, where only that gives `width` cells, at its wider gaps.
+fn aligned(line: &str, width: Option<usize>) -> StringRecord {
+    let words = split_at_spaces(line);
+    let Some(width) = width.filter(|&width| words.len() > width) else { return words };
+    // Names may follow a label or a comment sign: `Data: y x`, `# x y`.
+    let is_sign = ["#", "%", "//"].contains(&&words[0]);
+    let has_numbers = words.iter().any(|word| any_number(word).is_some());
+    let mut labelled: Vec<String> = words.iter().skip(1).map(String::from).collect();
+    if labelled.len() == width && width > 0 && (is_sign || words[0].ends_with(':') && !has_numbers)
+    {
+        if is_sign {
+            labelled[0].insert_str(0, "# ");
+        }
+        return labelled.into();
+    }
+    let phrases = line.split('\t').flat_map(|part| part.split("  ")).map(str::trim);
+    let phrases: StringRecord = phrases.filter(|phrase| !phrase.is_empty()).collect();
+    // A unit belongs to the name before it: `time (s) force (N)`.
+    let joined = line.replace(" (", "\u{a0}(").replace(" [", "\u{a0}[");
+    [phrases, split_at_spaces(&joined)]
+        .into_iter()
+        .find(|cells| cells.len() == width && !cells.iter().any(has_several_numbers))
+        .unwrap_or(words)
+}
+
+fn split_at_spaces(line: &str) -> StringRecord {
+    let mut cells = StringRecord::with_capacity(line.len(), 16);
+    let mut rest = line.trim_ascii();
+    while !rest.is_empty() {
+        let in_quotes = rest.strip_prefix('"').and_then(|inner| inner.split_once('"'));
+        let end = || memchr::memchr2(b' ', b'\t', rest.as_bytes()).unwrap_or(rest.len());
+        let (cell, after) = in_quotes.unwrap_or_else(|| rest.split_at(end()));
+        cells.push_field(cell);
+        rest = after.trim_ascii_start();
+    }
+    cells
+}

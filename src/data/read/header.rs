@@ -1,0 +1,261 @@
+//! Where a table begins among titles, comments and prose, and which line names its columns.
+//!
+//! The first line that is plainly data anchors the search. The header is the nearest line above it
+//! that has words where the columns have values. Whatever lies between the two is data, so a stray
+//! word in the first row is reported and not skipped.
+
+use std::collections::HashSet;
+
+use super::cell::{Look, any_number};
+use super::pattern::Pattern;
+use super::record::Record;
+use crate::data::error::{at_line, quoted};
+use crate::data::{DataError, ReadOptions};
+use crate::text::counted;
+
+#[derive(Default)]
+pub struct Top {
+    pub header: Option<Record>,
+    pub units_line: Option<usize>,
+    /// No data lies above this line.
+    pub first_line: usize,
+}
+
+pub fn find_top(
+    name: &str,
+    sample: &[Record],
+    pattern: &Pattern,
+    options: &ReadOptions,
+    is_aligned: bool,
+) -> Result<Top, DataError> {
+    let (comments, rows): (Vec<_>, Vec<_>) = sample.iter().partition(|r| pattern.is_comment(r));
+    if rows.is_empty() {
+        return Ok(Top { first_line: usize::MAX, ..Top::default() });
+    }
+    let search = Search { name, rows, pattern, is_aligned };
+    let (start, is_named) = match options.skip {
+        Some(_) => (0, search.is_names(0) || search.names_all_but_row_names(0)),
+        None => search.start(),
+    };
+    let first = search.rows[start];
+    let headless = Top { first_line: first.line, ..Top::default() };
+    if options.header == Some(false) {
+        return Ok(headless);
+    }
+    if is_named {
+        return Ok(search.named_from(start));
+    }
+    // NumPy and gnuplot put the names in a comment.
+    let comment = comments.into_iter().rfind(|comment| comment.line < first.line);
+    if let Some(comment) = comment.filter(|comment| search.could_name(comment)) {
+        return Ok(Top { header: Some(comment.clone()), ..headless });
+    }
+    if options.header == Some(true) || search.is_numbered_names(start) {
+        return Ok(search.named_from(start));
+    }
+    search.check_is_data(start).map(|()| headless)
+}
+
+struct Search<'a> {
+    name: &'a str,
+    rows: Vec<&'a Record>,
+    pattern: &'a Pattern<'a>,
+    is_aligned: bool,
+}
+
+impl Search<'_> {
+    /// The table's first row, and whether that holds names.
+    fn start(&self) -> (usize, bool) {
+        if self.pattern.value_columns() == 0 {
+            let is_full = |&row: &usize| self.is_full(self.rows[row]);
+            let first = (0..self.rows.len()).find(is_full).unwrap_or(0);
+            return (first, self.is_names(first));
+        }
+        let mut start = self.anchor();
+        for row in (0..start).rev() {
+            if self.names_all_but_row_names(row) {
+                return (row, true);
+            }
+            if self.is_names(row) {
+                let upper = row.checked_sub(1).filter(|&upper| self.heads(upper, row));
+                return (upper.unwrap_or(row), true);
+            }
+            let record = self.rows[row];
+            let agreement = self.pattern.agreement(record);
+            let is_title = agreement.fits == 0 && record.filled().count() == 1;
+            let is_apart = agreement.misfits > 0 && !self.touches_next(row);
+            if !self.pattern.spans(record) || is_apart {
+                break;
+            }
+            let is_missing = !record.looks(self.pattern.markers).contains(&Look::Word);
+            if !is_title || is_missing {
+                start = row;
+            }
+        }
+        (start, false)
+    }
+
+    /// The first row of data. A few such rows, a gap and then new names are details of the export.
+    fn anchor(&self) -> usize {
+        let data_from = |from: usize| (from..self.rows.len()).filter(|&row| self.is_data(row));
+        let first = data_from(0).next().unwrap_or(0);
+        let is_new_header = |&row: &usize| {
+            let follows_gap = (first..row)
+                .any(|above| !self.touches_next(above) || !self.pattern.spans(self.rows[above]));
+            let is_repeat = self.rows[..row].iter().any(|r| r.cells == self.rows[row].cells);
+            follows_gap && !is_repeat && self.is_names(row)
+        };
+        let reach = data_from(first).nth(10).unwrap_or(self.rows.len());
+        let header = (first + 1..reach).rfind(is_new_header);
+        let is_longer = |&row: &usize| 2 * data_from(row).count() > data_from(0).count();
+        header.filter(is_longer).and_then(|row| data_from(row).next()).unwrap_or(first)
+    }
+
+    fn touches_next(&self, row: usize) -> bool {
+        self.rows.get(row + 1).is_some_and(|next| next.line == self.rows[row].line + 1)
+    }
+
+    fn is_full(&self, record: &Record) -> bool {
+        let (filled, used) = (self.pattern.agreement(record).filled, self.pattern.used_columns());
+        let lacks_only_first = filled + 1 == used && record.text(0).is_empty();
+        self.pattern.spans(record) && (2 * filled > used || lacks_only_first)
+    }
+
+    fn is_data(&self, row: usize) -> bool {
+        let agreement = self.pattern.agreement(self.rows[row]);
+        agreement.fits > agreement.misfits && self.is_full(self.rows[row])
+    }
+
+    fn could_name(&self, record: &Record) -> bool {
+        let agreement = self.pattern.agreement(record);
+        let is_wordy = agreement.misfits > agreement.fits || self.pattern.value_columns() == 0;
+        is_wordy && self.is_full(record)
+    }
+
+    fn is_names(&self, row: usize) -> bool {
+        self.could_name(self.rows[row]) && !self.has_a_label(row)
+    }
+
+    /// Whether a cell of the row is one of the labels of its column, as no name would be.
+    fn has_a_label(&self, row: usize) -> bool {
+        let record = self.rows[row];
+        let others = || self.rows[row + 1..].iter().filter(|other| other.cells != record.cells);
+        let is_label = |column: usize| {
+            let text = record.text(column);
+            !text.is_empty() && others().any(|other| other.text(column) == text)
+        };
+        let is_text = |&column: &usize| self.pattern.columns[column] == Look::Word;
+        let labels = (0..self.pattern.width()).filter(is_text).filter(|&column| is_label(column));
+        // Many misfits outweigh one coincidence, such as a column `male` that holds `male`.
+        labels.count() >= self.pattern.agreement(record).misfits.max(1)
+    }
+
+    /// R's `write.table` gives no name to its first column, which holds the names of the rows.
+    fn names_all_but_row_names(&self, row: usize) -> bool {
+        let (record, below) = (self.rows[row], &self.rows[row + 1..]);
+        let is_numbered = || below.iter().zip(1..).all(|(r, n)| r.text(0).parse() == Ok(n));
+        let is_named =
+            || self.pattern.columns[0] == Look::Word && all_differ(below.iter().map(|r| r.text(0)));
+        record.width() + 1 == self.pattern.width()
+            && record.width() > 1
+            && !self.pattern.spans(record)
+            && self.touches_next(row)
+            && record.looks(self.pattern.markers).iter().all(|look| *look == Look::Word)
+            && (is_numbered() || is_named())
+    }
+
+    /// Of two lines that could be names, whether the upper one is.
+    fn heads(&self, upper: usize, lower: usize) -> bool {
+        let filled = |row: usize| self.pattern.agreement(self.rows[row]).filled;
+        let is_complete = filled(upper) >= filled(lower) && all_differ(self.rows[upper].filled());
+        // A title or a detail of the export can fill two cells, or any number of aligned ones.
+        let is_no_title = !self.is_aligned
+            && (self.pattern.used_columns() > 2 || self.pattern.value_columns() == 1 && upper == 0);
+        self.touches_next(upper)
+            && self.is_names(upper)
+            && is_complete
+            && (is_no_title || has_units(self.rows[lower]))
+    }
+
+    fn named_from(&self, row: usize) -> Top {
+        let mut header = self.rows[row].clone();
+        if self.names_all_but_row_names(row) {
+            header.cells = [""].into_iter().chain(&header.cells).collect();
+        }
+        let units = self.rows.get(row + 1).filter(|below| {
+            let agreement = self.pattern.agreement(below);
+            let is_wordy = agreement.misfits > 1 || (agreement.misfits == 1 && has_units(below));
+            self.pattern.spans(below) && agreement.fits == 0 && is_wordy
+        });
+        let units_line = units.map(|units| units.line);
+        Top { first_line: units_line.unwrap_or(header.line) + 1, header: Some(header), units_line }
+    }
+
+    /// Names that are numbers in even steps: wavelengths, years, or the 0, 1, 2 of pandas.
+    fn is_numbered_names(&self, row: usize) -> bool {
+        let numbers = |row: usize| -> Vec<f64> {
+            self.rows.get(row).iter().flat_map(|r| r.texts()).filter_map(any_number).collect()
+        };
+        let (record, names) = (self.rows[row], numbers(row));
+        let [first, second, ..] = names[..] else { return false };
+        let step = second - first;
+        let is_even =
+            names.windows(2).all(|pair| (pair[1] - pair[0] - step).abs() < 0.01 * step.abs());
+        let has_word = record.looks(self.pattern.markers).contains(&Look::Word);
+        let has_name = self.pattern.agreement(record).misfits > 0
+            || (has_word && names.len() > 3 && !self.has_a_label(row));
+        let is_count = (first, step) == (0.0, 1.0)
+            && names.len() > 2
+            && numbers(row + 1).iter().any(|number| number.fract() != 0.0);
+        is_even && (is_count || (has_name && (names.len() > 2 || step == 1.0)))
+    }
+
+    /// With no header found, refuses a start that could have been meant as one.
+    fn check_is_data(&self, start: usize) -> Result<(), DataError> {
+        let first = self.rows[start];
+        let looks = first.looks(self.pattern.markers);
+        let mut cells = first.texts().zip(looks).zip(&self.pattern.columns);
+        let misfit = cells.find(|((_, look), usual)| *look == Look::Word && usual.is_value());
+        if let Some(((word, _), _)) = misfit {
+            let problem = format!("{} is no number, so this may be names or data", quoted(word));
+            let way_out = "say which with --header yes or --header no, or --skip the line";
+            return Err(DataError::content(&at_line(self.name, first.line), problem, way_out));
+        }
+        let Some(above) = start.checked_sub(1).filter(|&above| self.touches_next(above)) else {
+            return Ok(());
+        };
+        let above = self.rows[above];
+        let is_words = !above.looks(self.pattern.markers).iter().any(|look| look.is_value());
+        let is_numbers = above.texts().all(|text| any_number(text).is_some());
+        let is_names = is_words && !self.is_aligned && above.filled().count() > 1;
+        if is_names || is_numbers || self.pattern.agreement(above).fits > 1 {
+            return Err(ragged(self.name, above, self.pattern.width()));
+        }
+        Ok(())
+    }
+}
+
+pub fn ragged(name: &str, record: &Record, width: usize) -> DataError {
+    let problem = format!("{} where other rows have {width}", counted(record.width(), "cell"));
+    let way_out = "give every row the same number, with quotes around a cell that holds the \
+                   separator, or set --delimiter or --skip";
+    DataError::content(&at_line(name, record.line), problem, way_out)
+}
+
+fn all_differ<'a>(mut texts: impl Iterator<Item = &'a str>) -> bool {
+    let mut seen = HashSet::new();
+    texts.all(|text| seen.insert(text))
+}
+
+/// Whether at least half of a record's cells read as units.
+fn has_units(record: &Record) -> bool {
+    const UNITS: &str = "- m mm cm km in ft g mg kg lb t s ms sec min h hr d yr days years K C F \
+                         degC deg rad Pa kPa MPa bar psi Hz kHz rpm V mV A mA W kW MW kWh N kN Nm \
+                         J kJ L l ml mL mol ppm ppb dB USD EUR count unit units";
+    let is_unit = |text: &&str| {
+        text.starts_with(['(', '['])
+            || (text.len() <= 10 && text.contains(['/', '%', '°', '^', 'µ', '²', '³', '$', '€']))
+            || UNITS.split(' ').any(|unit| unit == *text)
+    };
+    2 * record.filled().filter(is_unit).count() >= record.filled().count()
+}

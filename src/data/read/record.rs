@@ -1,0 +1,78 @@
+//! A row of text cells, as every text format and workbook yields them.
+
+use std::collections::BTreeMap;
+
+use csv::StringRecord;
+
+use super::cell::{Look, Markers, trim};
+
+#[derive(Clone, Debug, Default)]
+pub struct Record {
+    pub line: usize,
+    pub cells: StringRecord,
+    /// A quote that opens here swallows the lines below.
+    pub has_open_quote: bool,
+}
+
+impl Record {
+    pub fn new(line: usize, cells: StringRecord) -> Self {
+        Self { line, cells, has_open_quote: false }
+    }
+
+    pub fn width(&self) -> usize {
+        self.cells.len()
+    }
+
+    pub fn texts(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.cells.iter().map(trim)
+    }
+
+    /// Empty beyond the record's end.
+    pub fn text(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", trim)
+    }
+
+    pub fn filled(&self) -> impl Iterator<Item = &str> {
+        self.texts().filter(|text| !text.is_empty())
+    }
+
+    /// The width without the empty cells at the end.
+    pub fn used_width(&self) -> usize {
+        self.width() - self.texts().rev().take_while(|text| text.is_empty()).count()
+    }
+
+    pub fn looks(&self, markers: &Markers) -> Vec<Look> {
+        self.texts().map(|text| Look::of(text, markers)).collect()
+    }
+
+    /// Nothing but separators, a ruled line or a code fence.
+    pub fn is_blank(&self) -> bool {
+        let is_rule = |text: &str| text.len() >= 3 && text.bytes().all(|b| b"-=+:_ ".contains(&b));
+        self.text(0).starts_with("```") || self.filled().all(is_rule)
+    }
+}
+
+/// The first records: enough to judge a table by, however wide it is.
+pub fn sample(records: &mut impl Iterator<Item = Record>) -> Vec<Record> {
+    let (mut sample, mut cells) = (Vec::new(), 0);
+    for record in records {
+        cells += record.width();
+        sample.push(record);
+        if sample.len() >= 1000 || (sample.len() >= 8 && cells > 100_000) {
+            break;
+        }
+    }
+    sample
+}
+
+/// The number of cells in the table's rows. Rows of values outvote prose, which may be longer.
+pub fn usual_width(sample: &[Record], markers: &Markers) -> usize {
+    let mut votes = BTreeMap::<usize, f64>::new();
+    for record in sample {
+        let values = record.looks(markers).into_iter().filter(|look| look.is_value()).count();
+        let presence = if record.width() > 1 { 0.05 } else { 0.001 };
+        *votes.entry(record.width()).or_default() +=
+            presence + values as f64 / record.width().max(1) as f64;
+    }
+    votes.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(width, _)| width)
+}

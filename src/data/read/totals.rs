@@ -1,0 +1,70 @@
+//! Rows of totals and averages below a table, which would pass for its largest examples.
+
+use crate::data::table::{Cell, Column};
+use crate::data::{Note, Table};
+
+const LABELS: [&str; 20] = [
+    "total",
+    "totals",
+    "grand total",
+    "sum",
+    "mean",
+    "average",
+    "avg",
+    "median",
+    "min",
+    "max",
+    "count",
+    "sd",
+    "std",
+    "stdev",
+    "summe",
+    "gesamt",
+    "totale",
+    "итого",
+    "合计",
+    "合計",
+];
+
+pub fn drop_totals(table: &mut Table) {
+    while table.rows() > 2 && is_summary(table, table.rows() - 1) {
+        let line = table.lines.pop().unwrap_or_default();
+        for column in &mut table.columns {
+            column.numbers.pop();
+            column.word_codes.truncate(table.lines.len());
+        }
+        let text = format!("Left out line {line}, which sums up the rows above it.");
+        table.notes.push(Note::info(text));
+    }
+}
+
+fn is_summary(table: &Table, row: usize) -> bool {
+    let numeric = table.columns.iter().filter(|column| !column.numbers[row].is_nan());
+    let (numbers, sums) = (numeric.clone().count(), numeric.filter(|c| is_sum(c, row)).count());
+    let first = table.columns.iter().find(|column| column.has(row));
+    let label = first.and_then(|column| match column.cell(row) {
+        Cell::Word(word) if column.word_cells().filter(|cell| cell.1 == word).count() == 1 => {
+            Some((column, word.trim_end_matches(':').to_lowercase()))
+        }
+        _ => None,
+    });
+    match label {
+        // Max may be somebody's name, so among names only a total is taken at its word.
+        Some((column, label)) if LABELS.contains(&label.as_str()) => {
+            let is_among_names = column.words.len() > row && label.len() < 4 && label != "sum";
+            numbers > 0 && (sums > 0 || !is_among_names)
+        }
+        Some(_) => sums > 0 && 2 * sums >= numbers,
+        None => sums > 0 && sums == numbers && (sums > 1 || numbers < table.columns.len()),
+    }
+}
+
+/// Whether the cell equals the sum of those above it, in a way that is unlikely to be chance.
+fn is_sum(column: &Column, row: usize) -> bool {
+    let terms = column.numbers[..row].iter().filter(|number| number.abs() > 0.0);
+    let sum: f64 = terms.clone().sum();
+    let is_close = (column.numbers[row] - sum).abs() <= 1e-6 * sum.abs();
+    is_close
+        && terms.clone().count() >= 4
+        && terms.map(|term| term.abs()).all(|t| 2.0 * t < sum.abs())
+}

@@ -1,0 +1,233 @@
+//! What the user says about the data: where it is, how to read it and what to make of it.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::limits::{self, LARGEST};
+use super::{DataError, Scale, Split};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub enum Source {
+    File(PathBuf),
+    /// The columns `x`, in steps from `from` to `to` inclusive, and `y`, a formula in `x`.
+    Formula {
+        y: String,
+        from: f64,
+        to: f64,
+        step: f64,
+    },
+    /// Delimited text, read as a file would be.
+    Table(String),
+}
+
+/// Each of these overrides what would be worked out from the file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ReadOptions {
+    /// A sheet's name, or its number from 1.
+    pub sheet: Option<String>,
+    pub encoding: Option<String>,
+    /// One character, `tab`, or `space` for runs of spaces.
+    pub delimiter: Option<String>,
+    pub decimal: Option<char>,
+    /// The number of lines above the table.
+    pub skip: Option<usize>,
+    pub header: Option<bool>,
+    /// What marks a missing cell, beside the usual `NA`, `?` and the like.
+    pub missing: Vec<String>,
+    /// The matrices to take from a MATLAB file.
+    pub variables: Vec<String>,
+    pub transpose: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Task {
+    Regression,
+    Classification,
+    /// No target: every usable column is an input.
+    Clustering,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ClassWeights {
+    /// Every class counts as much as any other, however few its rows.
+    Balanced,
+    /// A weight by label; 1 for the labels not named.
+    Given(BTreeMap<String, f64>),
+}
+
+/// The `data` part of a scenario. What is absent is chosen from the data.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DataSpec {
+    pub source: Source,
+    #[serde(default)]
+    pub test: Option<Source>,
+    /// Rows with no target, to predict once training ends.
+    #[serde(default)]
+    pub unknowns: Option<Source>,
+    #[serde(default)]
+    pub read: ReadOptions,
+    #[serde(default)]
+    pub target: Vec<String>,
+    #[serde(default)]
+    pub inputs: Vec<String>,
+    #[serde(default)]
+    pub ignore: Vec<String>,
+    #[serde(default)]
+    pub task: Option<Task>,
+    #[serde(default)]
+    pub lags: Option<usize>,
+    #[serde(default, with = "present", skip_serializing_if = "Option::is_none")]
+    pub split: Option<Split>,
+    #[serde(default, with = "present", skip_serializing_if = "Option::is_none")]
+    pub scale: Option<Scale>,
+    /// As `scale`, when absent.
+    #[serde(default, with = "present", skip_serializing_if = "Option::is_none")]
+    pub target_scale: Option<Scale>,
+    /// The share of the variance to keep, or from 1 up the number of components.
+    #[serde(default)]
+    pub pca: Option<f64>,
+    /// The (off, on) values that stand for classes under squared error.
+    #[serde(default)]
+    pub coding: Option<(f64, f64)>,
+    #[serde(default)]
+    pub class_weights: Option<ClassWeights>,
+    /// The inputs are also the targets.
+    #[serde(default)]
+    pub autoencode: bool,
+}
+
+/// An optional field written bare, so that RON's `None` is the type's own variant of that name.
+mod present {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<T: Serialize, S: Serializer>(
+        value: &Option<T>,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        match value {
+            Some(value) => value.serialize(serializer),
+            None => serializer.serialize_none(),
+        }
+    }
+
+    pub fn deserialize<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Option<T>, D::Error> {
+        T::deserialize(deserializer).map(Some)
+    }
+}
+
+impl DataSpec {
+    pub fn new(source: Source) -> Self {
+        Self {
+            source,
+            test: None,
+            unknowns: None,
+            read: ReadOptions::default(),
+            target: Vec::new(),
+            inputs: Vec::new(),
+            ignore: Vec::new(),
+            task: None,
+            lags: None,
+            split: None,
+            scale: None,
+            target_scale: None,
+            pca: None,
+            coding: None,
+            class_weights: None,
+            autoencode: false,
+        }
+    }
+
+    pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let sources = [Some(&mut self.source), self.test.as_mut(), self.unknowns.as_mut()];
+        sources.into_iter().flatten().filter_map(|source| match source {
+            Source::File(path) => Some(path),
+            _ => None,
+        })
+    }
+
+    /// Refuses the settings that no table could satisfy.
+    pub fn check(&self) -> Result<(), DataError> {
+        self.split.iter().try_for_each(Split::check)?;
+        self.scale.iter().chain(&self.target_scale).try_for_each(Scale::check)?;
+        self.class_weights.iter().try_for_each(ClassWeights::check)?;
+        if let Some(pca) = self.pca
+            && !(pca > 0.0 && (pca < 1.0 || pca.fract() == 0.0))
+        {
+            let allowed = "a share of the variance such as 0.95, or a number of components";
+            return Err(DataError::value("--pca", pca, allowed));
+        }
+        if let Some((off, on)) = self.coding
+            && !(-LARGEST < off && off < on && on < LARGEST)
+        {
+            let allowed = "the low value and then the high one, such as (0.1, 0.9)";
+            return Err(DataError::value("coding", format!("({off:?}, {on:?})"), allowed));
+        }
+        match self.lags {
+            Some(0) => Err(DataError::value("--lags", 0, "1 or more")),
+            Some(_) if self.pca.is_some() || self.autoencode => Err(DataError::setting(
+                "--lags goes with neither --pca nor an autoencoder",
+                "drop one of them",
+            )),
+            lags => limits::FEATURES.check(lags.unwrap_or(0), || "--lags".into()),
+        }
+    }
+}
+
+impl fmt::Display for Task {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::Regression => "regression",
+            Self::Classification => "classification",
+            Self::Clustering => "clustering",
+        })
+    }
+}
+
+impl FromStr for Task {
+    type Err = DataError;
+
+    fn from_str(text: &str) -> Result<Self, DataError> {
+        let allowed = "regression, classification or clustering";
+        [Self::Regression, Self::Classification, Self::Clustering]
+            .into_iter()
+            .find(|task| task.to_string().eq_ignore_ascii_case(text.trim()))
+            .ok_or_else(|| DataError::value("--task", text, allowed))
+    }
+}
+
+impl ClassWeights {
+    fn check(&self) -> Result<(), DataError> {
+        let Self::Given(weights) = self else { return Ok(()) };
+        match weights.values().find(|weight| !(1e-9..=1e9).contains(*weight)) {
+            Some(weight) => Err(DataError::value("a class weight", weight, "1e-9 to 1e9")),
+            None => Ok(()),
+        }
+    }
+}
+
+impl FromStr for ClassWeights {
+    type Err = DataError;
+
+    fn from_str(text: &str) -> Result<Self, DataError> {
+        if text.trim().eq_ignore_ascii_case("balanced") {
+            return Ok(Self::Balanced);
+        }
+        let pair = |pair: &str| {
+            let (label, weight) = pair.rsplit_once('=')?;
+            Some((label.trim().to_owned(), weight.trim().parse().ok()?))
+        };
+        let allowed = "`balanced`, or weights by label such as yes=5,no=1";
+        let weights = text.split(',').map(pair).collect::<Option<_>>().map(Self::Given);
+        let weights = weights.ok_or_else(|| DataError::value("--class-weights", text, allowed))?;
+        weights.check().map(|()| weights)
+    }
+}

@@ -1,0 +1,167 @@
+//! A table in memory: named columns of numbers and words, and the line that each row came from.
+
+use std::borrow::Cow;
+
+use super::error::{at_line, quoted};
+use super::limits::LARGEST;
+use super::{DataError, Note};
+use crate::text::counted;
+
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    /// What messages call the table: its path, as a rule.
+    pub(super) name: String,
+    pub(super) columns: Vec<Column>,
+    pub(super) lines: Vec<u32>,
+    pub(super) has_header: bool,
+    /// How the table was read.
+    pub(super) facts: Vec<(String, String)>,
+    pub(super) notes: Vec<Note>,
+}
+
+/// A column of plain numbers costs eight bytes a cell; each distinct word is stored once.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Column {
+    pub name: String,
+    /// The file gave no name, so `name` tells the column's position.
+    pub unnamed: bool,
+    /// The MATLAB matrix that the column is part of.
+    pub variable: Option<String>,
+    /// NaN where the cell is a word or is missing.
+    pub numbers: Vec<f64>,
+    /// Per row, 1 + the index of its word, or 0. It ends at the last row that has a word. A number
+    /// has a word too where its spelling matters: `007`, `12 kg`.
+    pub word_codes: Vec<u32>,
+    pub words: Vec<Box<str>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Cell<'a> {
+    Missing,
+    Number(f64),
+    Word(&'a str),
+}
+
+impl Column {
+    pub fn of_numbers(name: String, numbers: Vec<f64>) -> Self {
+        Self { name, numbers, ..Self::default() }
+    }
+
+    pub fn word_index(&self, row: usize) -> Option<usize> {
+        (*self.word_codes.get(row)? as usize).checked_sub(1)
+    }
+
+    pub fn cell(&self, row: usize) -> Cell<'_> {
+        match self.numbers[row] {
+            number if !number.is_nan() => Cell::Number(number),
+            _ => self.word_index(row).map_or(Cell::Missing, |word| Cell::Word(&self.words[word])),
+        }
+    }
+
+    pub fn has(&self, row: usize) -> bool {
+        self.cell(row) != Cell::Missing
+    }
+
+    pub fn filled(&self) -> usize {
+        (0..self.numbers.len()).filter(|&row| self.has(row)).count()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        !(0..self.numbers.len()).any(|row| self.has(row))
+    }
+
+    pub fn present_numbers(&self) -> impl Iterator<Item = f64> + Clone {
+        self.numbers.iter().copied().filter(|number| !number.is_nan())
+    }
+
+    /// The cells that are words and not numbers, each with its row.
+    pub fn word_cells(&self) -> impl Iterator<Item = (usize, &str)> + Clone {
+        (0..self.word_codes.len()).filter_map(|row| match self.cell(row) {
+            Cell::Word(word) => Some((row, word)),
+            _ => None,
+        })
+    }
+
+    pub fn text(&self, row: usize) -> Cow<'_, str> {
+        match self.word_index(row) {
+            Some(word) => Cow::Borrowed(&self.words[word]),
+            None => number_text(self.numbers[row]).into(),
+        }
+    }
+}
+
+/// The shortest text that reads back as the number; nothing for NaN.
+pub(super) fn number_text(number: f64) -> String {
+    match number.abs() {
+        size if size.is_nan() => String::new(),
+        size if size == 0.0 || (1e-7..1e16).contains(&size) => (number + 0.0).to_string(),
+        _ => format!("{number:e}"),
+    }
+}
+
+impl Table {
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn rows(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub fn column_names(&self) -> Vec<String> {
+        self.columns.iter().map(|column| column.name.clone()).collect()
+    }
+
+    /// The line of the file, or the row of the sheet, counting from 1.
+    pub fn line(&self, row: usize) -> usize {
+        self.lines[row] as usize
+    }
+
+    /// A missing cell is empty, and a number is written with a decimal point.
+    pub fn cell_text(&self, row: usize, column: usize) -> String {
+        self.columns[column].text(row).into_owned()
+    }
+
+    /// How the table was read: its format, header and so on.
+    pub fn facts(&self) -> &[(String, String)] {
+        &self.facts
+    }
+
+    pub(super) fn add_fact(&mut self, name: &str, value: impl Into<String>) {
+        self.facts.push((name.into(), value.into()));
+    }
+
+    pub(super) fn place(&self, row: usize) -> String {
+        at_line(&self.name, self.line(row))
+    }
+
+    pub(super) fn lines_of(&self, rows: &[usize]) -> Vec<u32> {
+        rows.iter().map(|&row| self.lines[row]).collect()
+    }
+
+    /// A column that must hold numbers, with NaN for its missing cells.
+    pub(super) fn numbers(&self, column: usize) -> Result<&[f64], DataError> {
+        let column = &self.columns[column];
+        let refuse = |row: usize, why: String, way_out: &str| {
+            let (name, cell) = (quoted(&column.name), quoted(&column.text(row)));
+            let problem = format!("{cell} in column {name} is {why}");
+            let way_out = format!(
+                "{way_out}, name it with --missing if it marks a missing value, \
+                 or --ignore the column"
+            );
+            Err(DataError::content(&self.place(row), problem, way_out))
+        };
+        if let Some((row, word)) = column.word_cells().next() {
+            let why = match column.word_cells().count() {
+                1 => "not a number".into(),
+                words => format!("not a number ({} like it)", counted(words - 1, "more cell")),
+            };
+            let has_mark = word.contains([',', '.']) && !word.contains(char::is_alphabetic);
+            return refuse(row, why, if has_mark { "set --decimal" } else { "correct it" });
+        }
+        match column.numbers.iter().position(|number| number.abs() > LARGEST) {
+            Some(row) => refuse(row, format!("beyond ±{LARGEST:e}"), "use larger units"),
+            None => Ok(&column.numbers),
+        }
+    }
+}
