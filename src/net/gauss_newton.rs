@@ -18,7 +18,8 @@
 //!    weights come out of the sum over rows, and all outputs share their terms.
 //!
 //! Making a feature term costs as much as using it eight times. So a layer with many features and
-//! few unit terms is done apart: `Σₙ (δ[n, i]·x[n, a])·(δ[n, j]·x[n, b])` over a ≥ b, for each i ≥ j.
+//! few unit terms is done apart: `Σₙ (δ[n, i]·x[n, a])·(δ[n, j]·x[n, b])` over a ≥ b, for each i ≥
+//! j.
 
 use faer::{Mat, MatMut};
 
@@ -102,7 +103,8 @@ struct Block {
 enum Form {
     /// A unit term for each pair of units.
     Pairs,
-    /// The last hidden layer with itself, under linear outputs: `(Σₖ w[k, i]·w[k, j])·slope[i]·slope[j]`.
+    /// The last hidden layer with itself, under linear outputs:
+    /// `(Σₖ w[k, i]·w[k, j])·slope[i]·slope[j]`.
     FactoredPairs,
     /// Linear outputs with the last hidden layer: `w[k, j]·slope[j]`.
     FactoredOutputs,

@@ -16,7 +16,8 @@ pub struct Weights<'a> {
     pub stride: usize,
 }
 
-/// Forward: `out[i] = Σₐ weights[i, a]·columns[a]`. With `BACK`: `out[a] = Σᵢ weights[i, a]·columns[i]`.
+/// Forward: `out[i] = Σₐ weights[i, a]·columns[a]`. With `BACK`:
+/// `out[a] = Σᵢ weights[i, a]·columns[i]`.
 #[inline(always)]
 pub fn combine<S: Simd, const BACK: bool>(
     simd: S,
@@ -86,7 +87,8 @@ impl<S: Simd, const BACK: bool> Combination<'_, S, BACK> {
     }
 }
 
-/// `N` slices whose length the compiler can see, which spares the loops over them all bounds checks.
+/// `N` slices whose length the compiler can see, which spares the loops over them all bounds
+/// checks.
 #[inline(always)]
 fn slices<'a, T, const N: usize>(length: usize, from: impl Fn(usize) -> &'a [T]) -> [&'a [T]; N] {
     let mut slices = [&[][..]; N];

@@ -34,8 +34,8 @@ macro_rules! vectorised {
 }
 pub(super) use vectorised;
 
-/// The bound matters: a closure that is not declared `FnOnce` is called through a shim, which is not
-/// always inlined, and then every instruction becomes a function call.
+/// The bound matters: a closure that is not declared `FnOnce` is called through a shim, which is
+/// not always inlined, and then every instruction becomes a function call.
 #[inline(always)]
 pub fn enable<S: Simd, T>(simd: S, body: impl FnOnce() -> T) -> T {
     simd.vectorize(body)

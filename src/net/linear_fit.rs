@@ -16,7 +16,8 @@ use super::{Net, Rows, Shape};
 const RIDGE: f64 = 1e-10;
 const REFINEMENTS: usize = 4;
 const CHUNK_ROWS: usize = 512;
-/// What is left of the hidden layer's say: little enough to start at the fit, enough for a gradient.
+/// What is left of the hidden layer's say: little enough to start at the fit, enough for a
+/// gradient.
 const HIDDEN_SHARE: f64 = 1e-3;
 
 impl Net {

@@ -1,8 +1,8 @@
 //! Sums over all rows of the products that JᵀJ is made of, on every core.
 //!
 //! A [`Product`] is AᵀB, where each column of A and of B is itself a product of two columns of a
-//! chunk. Neither matrix is ever whole: a panel of B is made to fit the second-level cache, and A is
-//! made a strip at a time, just before it is used.
+//! chunk. Neither matrix is ever whole: a panel of B is made to fit the second-level cache, and A
+//! is made a strip at a time, just before it is used.
 //!
 //! Threads share the work in two ways. Blocks of rows have sums of their own, so memory limits
 //! their number. Within a block the strips are dealt out to as many hands as the threads need; each

@@ -147,8 +147,8 @@ impl<'a> Sensitivities<'a> {
 }
 
 impl Shape {
-    /// J = ∂output/∂w and e = target − output for the rows listed in `batch`, both times the root of
-    /// the row's weight. The outputs of one row are neighbours.
+    /// J = ∂output/∂w and e = target − output for the rows listed in `batch`, both times the root
+    /// of the row's weight. The outputs of one row are neighbours.
     ///
     /// # Panics
     /// Unless the loss is the squared error.
