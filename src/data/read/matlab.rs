@@ -120,5 +120,5 @@ fn real_values(matrix: &Array) -> Option<Vec<f64>> {
     }
     let values: Vec<f64> =
         widen!(Single, Int8, UInt8, Int16, UInt16, Int32, UInt32, Int64, UInt64)?;
-    (values.len() == size(matrix).iter().product()).then_some(values)
+    (values.len() == size(matrix).iter().product::<usize>()).then_some(values)
 }
