@@ -10,12 +10,8 @@ use super::split::FEWEST_TO_SPLIT;
 use super::{Input, Note, Part, Quantity, Table};
 use crate::text::{brief, counted};
 
-/// `class_counts` are those of the training rows.
-pub fn on_training_rows(
-    bound: &Bound,
-    rows: &[usize],
-    class_counts: Option<&[usize]>,
-) -> Vec<Note> {
+/// `counts` are the training rows of each class.
+pub fn on_training_rows(bound: &Bound, rows: &[usize], counts: &[usize]) -> Vec<Note> {
     let numeric_inputs =
         bound.codec.inputs.iter().zip(&bound.inputs).filter_map(|pair| match pair {
             (Input::Number(number), values) => Some((number, &values[..])),
@@ -33,7 +29,7 @@ pub fn on_training_rows(
     notes.extend(targets.iter().filter_map(|&target| on_target(target, rows, targets.len() == 1)));
     let mut answers: Vec<_> =
         targets.iter().map(|(target, values)| (&target.name, *values)).collect();
-    if let Some((classes, counts)) = bound.codec.classes().zip(class_counts) {
+    if let Some(classes) = bound.codec.classes() {
         answers.extend((counts.len() == 2).then(|| (&classes.name, &bound.targets[0][..])));
         let absent = classes.labels.iter().zip(counts).filter(|(_, count)| **count == 0);
         let absent: Vec<String> = absent.map(|(label, _)| quoted(label)).collect();
@@ -72,7 +68,8 @@ fn transposed(table: &Table) -> Option<Note> {
     let (rows, columns) = (table.rows(), table.columns.len());
     (columns >= 10 && columns > 2 * rows).then(|| {
         Note::warning(format!(
-            "The table has {columns} columns and only {}. If each column is an example, add --transpose.",
+            "The table has {columns} columns and only {}. If each column is an example, add \
+             --transpose.",
             counted(rows, "row")
         ))
     })
@@ -97,7 +94,8 @@ fn on_target((target, values): Numeric, rows: &[usize], is_alone: bool) -> Optio
     }
     (is_alone && rows.len() >= 3 * distinct.len()).then(|| {
         Note::info(format!(
-            "The target {name} has only {} whole values. If they are classes, use --task classification.",
+            "The target {name} has only {} whole values. If they are classes, use --task \
+             classification.",
             distinct.len()
         ))
     })
@@ -146,13 +144,12 @@ fn leaks(target: &str, answer: &[f64], inputs: &[Numeric], rows: &[usize]) -> Op
         (r.abs() > 0.95).then(|| format!("{} (r = {r:.3})", quoted(&input.name)))
     });
     let close: Vec<String> = close.collect();
-    let text = format!(
-        "The target {} closely follows {}. If that is not known beforehand, --ignore it.",
-        quoted(target),
-        few(&close)
-    );
+    let text = format!("The target {} closely follows {}.", quoted(target), few(&close));
     // A lone input is meant to explain the target, and a few rows line up by chance.
-    let note = if inputs.len() > 1 { Note::warning(text) } else { Note::info(text) };
+    let note = match inputs.len() {
+        1 => Note::info(text),
+        _ => Note::warning(text + " If that is not known beforehand, --ignore it."),
+    };
     (!close.is_empty() && rows.len() >= 10).then_some(note)
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use jiff::civil::{DateTime, Time};
+use jiff::civil::Time;
 
 use super::Table;
 use super::dates::{Moment, READINGS, Reading, date, from_digits, month_number};
@@ -57,7 +57,7 @@ fn is_time_of_day(column: &Column) -> bool {
         let mut first = column.word_cells().take(50);
         first.all(|(_, word)| matches!(reading.parse(word), Some(Moment::TimeOfDay(_))))
     };
-    // `01.02.03` is a date unless the column's name or some other cell says otherwise.
+    // `01.02.03` is a date unless some other cell cannot be one.
     let could_be_dates = || {
         let is_dated = |(_, word)| {
             READINGS[..3].iter().any(|r| matches!(r.parse(word), Some(Moment::Dated(_))))
@@ -84,62 +84,81 @@ fn counts_time(column: &Column) -> bool {
     }
 }
 
-/// Each row's time as a number, or else the first row that has none.
+/// Each row's time as a number, or else the first row that has none. Rows at the end may lack
+/// one, as those added for a forecast do, and are then left off.
 pub fn times(table: &Table, clock: &[usize], reading: Reading) -> Result<Vec<f64>, usize> {
-    let columns: Vec<&Column> = clock.iter().map(|&column| &table.columns[column]).collect();
-    let is_plain = |column: &Column| {
-        column.word_cells().next().is_none()
-            && column.present_numbers().any(|n| from_digits(n).is_none())
-    };
-    if let [column] = columns[..]
-        && is_plain(column)
-    {
-        let missing = column.numbers.iter().position(|number| number.is_nan());
-        return missing.map_or_else(|| Ok(column.numbers.clone()), Err);
+    let first = &table.columns[clock[0]];
+    let rows = (0..table.rows()).rfind(|&row| first.has(row)).ok_or(0usize)? + 1;
+    let is_count = !first.has_words() && first.present_numbers().any(|n| from_digits(n).is_none());
+    if is_count && clock.len() == 1 {
+        return (0..rows)
+            .map(|row| first.has(row).then(|| first.numbers[row]).ok_or(row))
+            .collect();
     }
-    let fields: Vec<_> = columns.iter().map(|&c| (c, Field::of(c), is_time_of_day(c))).collect();
-    let moment = |row: usize| {
-        let (mut ymd, mut seconds) = ([2000, 1, 1], 0.0);
-        let of_day = |time: Time| time.duration_since(Time::midnight()).as_secs_f64();
-        for &(column, field, is_time) in &fields {
-            let mut set = |at: DateTime| {
-                (ymd, seconds) =
-                    ([at.year().into(), at.month().into(), at.day().into()], of_day(at.time()));
-            };
-            match (column.cell(row), field) {
-                (Cell::Number(hour), Some(Field::Hour)) => seconds = 3600.0 * hour,
-                (Cell::Number(n), Some(field)) if from_digits(n).is_none() => {
-                    ymd[field as usize] = n as i32
-                }
-                (Cell::Number(digits), _) => set(from_digits(digits)?.into()),
-                (Cell::Word(month), Some(_)) => ymd[1] = month_number(month)?,
-                (Cell::Word(word), None) => {
-                    match reading
-                        .parse(word)
-                        .filter(|_| !is_time || word.contains(':'))
-                        .or_else(|| Reading::Clock.parse(word).filter(|_| is_time))?
-                    {
-                        Moment::Dated(at) => set(at),
-                        Moment::TimeOfDay(time) => seconds = of_day(time),
-                    }
-                }
-                (Cell::Missing, _) => return None,
-            }
-        }
-        Some((date(ymd[0], ymd[1], ymd[2])?, seconds))
+    let hands: Vec<Hand> = clock.iter().map(|&column| Hand::new(&table.columns[column])).collect();
+    let time = |row: usize| {
+        let mut time = Reckoning { ymd: [2000, 1, 1], seconds: 0.0 };
+        hands.iter().try_for_each(|hand| hand.read(row, reading, &mut time))?;
+        let [year, month, day] = time.ymd;
+        Some(date(year, month, day)?.duration_since(date(2000, 1, 1)?).as_secs_f64() + time.seconds)
     };
-    let moments: Vec<_> =
-        (0..table.rows()).map(|row| moment(row).ok_or(row)).collect::<Result<_, _>>()?;
-    let (origin, _) = moments[0];
-    let mut times: Vec<f64> = moments
-        .iter()
-        .map(|(day, seconds)| day.duration_since(origin).as_secs_f64() + seconds)
-        .collect();
-    if let [(_, _, true)] = fields[..] {
+    let mut times: Vec<f64> =
+        (0..rows).map(|row| time(row).ok_or(row)).collect::<Result<_, _>>()?;
+    if let [Hand { is_time_of_day: true, .. }] = hands[..] {
         // A bare time of day starts again at midnight.
-        for row in 1..times.len() {
-            times[row] += 86_400.0 * ((times[row - 1] - times[row]) / 86_400.0).round();
+        const DAY: f64 = 86_400.0;
+        for row in 1..rows {
+            times[row] += DAY * ((times[row - 1] - times[row]) / DAY).round();
         }
     }
     Ok(times)
+}
+
+/// One of the clock's columns.
+struct Hand<'a> {
+    column: &'a Column,
+    field: Option<Field>,
+    is_time_of_day: bool,
+}
+
+/// A row's time, as far as the columns read so far tell it.
+struct Reckoning {
+    ymd: [i32; 3],
+    seconds: f64,
+}
+
+impl<'a> Hand<'a> {
+    fn new(column: &'a Column) -> Self {
+        Self { column, field: Field::of(column), is_time_of_day: is_time_of_day(column) }
+    }
+
+    fn read(&self, row: usize, reading: Reading, time: &mut Reckoning) -> Option<()> {
+        let of_day = |time: Time| time.duration_since(Time::midnight()).as_secs_f64();
+        let moment = match (self.column.cell(row), self.field) {
+            (Cell::Missing, _) => return None,
+            (Cell::Number(number), Some(field)) if from_digits(number).is_none() => {
+                match field {
+                    Field::Hour => time.seconds = 3600.0 * number,
+                    _ => time.ymd[field as usize] = number as i32,
+                }
+                return Some(());
+            }
+            (Cell::Word(month), Some(_)) => {
+                return month_number(month).map(|month| time.ymd[1] = month);
+            }
+            (Cell::Number(digits), _) => Moment::Dated(from_digits(digits)?.into()),
+            (Cell::Word(word), None) if self.is_time_of_day && !word.contains(':') => {
+                Reading::Clock.parse(word)?
+            }
+            (Cell::Word(word), None) => reading.parse(word)?,
+        };
+        match moment {
+            Moment::Dated(at) => {
+                time.ymd = [at.year().into(), at.month().into(), at.day().into()];
+                time.seconds = of_day(at.time());
+            }
+            Moment::TimeOfDay(at) => time.seconds = of_day(at),
+        }
+        Some(())
+    }
 }

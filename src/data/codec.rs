@@ -239,7 +239,8 @@ impl Codec {
         }))
     }
 
-    /// If each feature is just a scaled column, its (gain, offset): value = feature · gain + offset.
+    /// If each feature is just a scaled column, its (gain, offset): value = feature · gain +
+    /// offset.
     pub fn plain_inputs(&self) -> Option<Vec<(f64, f64)>> {
         let plain = |input: &Input| match input {
             Input::Number(number) if self.lags.is_none() && self.pca.is_none() => {

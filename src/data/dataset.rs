@@ -4,16 +4,15 @@ use faer::Mat;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::encode::{Bound, too_short, with_history};
-use super::error::quoted;
 use super::fit::{Fit, class_counts, class_weights, classes};
 use super::labels::indices;
-use super::report::{by_reason, few, left_out};
+use super::report::left_out;
 use super::roles::Roles;
 use super::series::Timeline;
 use super::split::Deck;
 use super::{
-    Codec, DataError, DataSpec, Encoded, Input, Layout, Note, Output, Projection, ReadOptions,
-    Report, Scale, Source, Split, Table, Task, advice,
+    Codec, DataError, DataSpec, Encoded, Note, Projection, ReadOptions, Report, Source, Split,
+    Table, Task, advice,
 };
 use crate::text::counted;
 use crate::watch::Watch;
@@ -145,52 +144,25 @@ impl Dataset {
         let split = Split::settle(&spec, rows.len());
         let deck = Deck { table, rows: &rows, classes: class_of.as_deref(), seed };
         let [train, validation, test] = split.deal(&deck, &spec)?;
-        let scale = *spec.scale.get_or_insert(Scale::Std);
         (spec.split, spec.task) = (Some(split), Some(roles.task));
+        spec.scale.get_or_insert_default();
 
         let seen = with_history(&train, &timeline, spec.lags.unwrap_or(0), table);
-        let fit = Fit { table, rows: &seen };
-        let mut codec = Codec {
-            inputs: fit.inputs(&mut roles, scale, &mut notes)?,
-            lags: spec.lags,
-            pca: None,
-            output: classes.map_or(Output::Nothing, Output::Classes),
-            clock: roles.clock.iter().map(|&column| table.columns[column].name.clone()).collect(),
-            layout: Layout::of(table),
-            missing: spec.read.missing.clone(),
-        };
-        let targets = if spec.autoencode { roles.inputs() } else { targets };
-        let quantities = |scale: Scale| -> Result<Vec<_>, DataError> {
-            targets.iter().filter_map(|&column| fit.quantity(column, scale).transpose()).collect()
-        };
-        if roles.task == Task::Regression {
-            codec.output = Output::Numbers(quantities(spec.target_scale.unwrap_or(scale))?);
-        }
-        if spec.lags.is_some() {
-            codec.inputs.splice(..0, quantities(scale)?.into_iter().map(Input::Number));
-        }
-        if codec.inputs.is_empty() {
-            return Err(no_inputs(table, &roles, train.len()));
-        }
+        let mut codec = Fit { table, rows: &seen }.codec(&spec, &mut roles, classes, &mut notes)?;
         if let Some(keep) = spec.pca {
-            codec.pca =
-                Some(Projection::fit(codec.bind(table, &mut Vec::new())?.features(&train)?, keep)?);
+            let features = codec.bind(table, &mut Vec::new())?.features(&train)?;
+            codec.pca = Some(Projection::fit(features, keep)?);
         }
 
+        // The timeline's notes have been taken above.
         let bound = codec.bind(table, &mut Vec::new())?;
-        let counts =
-            codec.classes().zip(class_of).map(|(classes, of)| class_counts(classes, &of, &train));
-        let weights = match (&spec.class_weights, codec.labels().zip(counts.as_ref())) {
-            (Some(given), Some((labels, counts))) => Some(class_weights(given, labels, counts)?),
-            (Some(_), None) => {
-                let way_out = "drop them, or use --task classification";
-                return Err(DataError::setting("class weights need classes", way_out));
-            }
-            (None, _) => None,
-        };
+        let counts = class_counts(&bound, &train);
+        let weights =
+            spec.class_weights.as_ref().map(|given| class_weights(given, &codec, &counts));
+        let weights = weights.transpose()?;
         notes.extend(left_out(table, &roles));
         notes.extend(bound.filled_note(&bound.rows_read(&rows)));
-        notes.extend(advice::on_training_rows(&bound, &train, counts.as_deref()));
+        notes.extend(advice::on_training_rows(&bound, &train, &counts));
         let part = |rows: &[usize]| Part::new(&bound, rows, weights.as_deref());
         let test = match &tables.test {
             Some(test) => test_file(&codec, test, weights.as_deref(), &mut notes)?,
@@ -257,26 +229,6 @@ fn test_file(
     bound.review(&bound.rows_read(&rows), &mut own_notes);
     notes.extend(own_notes.into_iter().map(|note| Note::info(format!("Test rows: {}", note.text))));
     Part::new(&bound, &rows, weights)
-}
-
-fn no_inputs(table: &Table, roles: &Roles, training_rows: usize) -> DataError {
-    if training_rows == 1 {
-        return DataError::content(
-            &table.name,
-            "one training row is too few to learn from",
-            "add rows",
-        );
-    }
-    let name = |&column: &usize| quoted(&table.columns[column].name);
-    let mut problem = String::from("there is no usable input");
-    if !roles.targets.is_empty() {
-        problem += &format!(" for {}", few(&roles.targets.iter().map(name).collect::<Vec<_>>()));
-    }
-    for (reason, names) in by_reason(table, roles) {
-        problem += &format!(", leaving out {} ({})", few(&names), reason.phrase());
-    }
-    let way_out = "for a time series give --lags N, or else check --inputs and --delimiter";
-    DataError::content(&table.name, problem, way_out)
 }
 
 fn fingerprint(parts: &[Part; 3]) -> u64 {

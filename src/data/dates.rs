@@ -55,7 +55,8 @@ impl Reading {
             return None;
         }
         if self == Self::Clock {
-            return Time::strptime("%H.%M.%S", text).ok().map(Moment::TimeOfDay);
+            let time = Time::strptime("%H.%M.%S", text).ok();
+            return time.filter(|_| text.len() >= "9.00.00".len()).map(Moment::TimeOfDay);
         }
         let Some(colon) = text.find(':') else {
             return self.parse_date(text).map(|date| Moment::Dated(date.into()));

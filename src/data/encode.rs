@@ -162,7 +162,8 @@ impl Bound<'_> {
         Mat::from_fn(rows.len(), self.targets.len(), value)
     }
 
-    /// Tells of the cells in these rows that were filled, are unknown, or lie outside the training range.
+    /// Tells of the cells in these rows that were filled, are unknown, or lie outside the
+    /// training range.
     pub fn review(&self, rows: &[usize], notes: &mut Vec<Note>) {
         notes.extend(self.filled_note(rows));
         let mut outside = Vec::new();

@@ -1,14 +1,16 @@
 //! Fitting a codec: fills, scalings and categories, all from the training rows.
 
+use super::encode::Bound;
 use super::error::quoted;
 use super::kind::Kind;
 use super::labels::Tally;
 use super::names::Names;
+use super::report::{by_reason, few};
 use super::roles::{Reason, Role, Roles};
 use super::scale::{Spread, is_flat};
 use super::{
-    Category, ClassWeights, Classes, DataError, DataSpec, Input, Layout, Note, Quantity, Scale,
-    Table, Tables,
+    Category, ClassWeights, Classes, Codec, DataError, DataSpec, Input, Layout, Note, Output,
+    Quantity, Scale, Table, Tables,
 };
 use crate::text::{brief, counted, listed, suggest};
 
@@ -19,7 +21,66 @@ pub struct Fit<'a> {
 }
 
 impl Fit<'_> {
-    pub fn quantity(&self, column: usize, scale: Scale) -> Result<Option<Quantity>, DataError> {
+    /// A codec without principal components, which are fitted to the features that it makes.
+    pub fn codec(
+        &self,
+        spec: &DataSpec,
+        roles: &mut Roles,
+        classes: Option<Classes>,
+        notes: &mut Vec<Note>,
+    ) -> Result<Codec, DataError> {
+        let scale = spec.scale.unwrap_or_default();
+        let mut inputs = self.inputs(roles, scale, notes)?;
+        let targets = if spec.autoencode { roles.inputs() } else { roles.targets.clone() };
+        let quantities = |scale: Scale| -> Result<Vec<_>, DataError> {
+            targets.iter().filter_map(|&column| self.quantity(column, scale).transpose()).collect()
+        };
+        if spec.lags.is_some() {
+            inputs.splice(..0, quantities(scale)?.into_iter().map(Input::Number));
+        }
+        if inputs.is_empty() {
+            return Err(self.no_inputs(roles));
+        }
+        let output = match classes {
+            Some(classes) => Output::Classes(classes),
+            None if targets.is_empty() => Output::Nothing,
+            None => Output::Numbers(quantities(spec.target_scale.unwrap_or(scale))?),
+        };
+        Ok(Codec {
+            inputs,
+            lags: spec.lags,
+            pca: None,
+            output,
+            clock: roles
+                .clock
+                .iter()
+                .map(|&column| self.table.columns[column].name.clone())
+                .collect(),
+            layout: Layout::of(self.table),
+            missing: spec.read.missing.clone(),
+        })
+    }
+
+    fn no_inputs(&self, roles: &Roles) -> DataError {
+        let table = self.table;
+        if self.rows.len() == 1 {
+            let way_out = "add rows or, if each column is an example, --transpose";
+            return DataError::content(&table.name, "one training row is too few", way_out);
+        }
+        let targets: Vec<_> =
+            roles.targets.iter().map(|&c| quoted(&table.columns[c].name)).collect();
+        let mut problem = String::from("there is no usable input");
+        if !targets.is_empty() {
+            problem += &format!(" for {}", few(&targets));
+        }
+        for (reason, names) in by_reason(table, roles) {
+            problem += &format!(", leaving out {} ({})", few(&names), reason.phrase());
+        }
+        let way_out = "for a time series give --lags N, or else check --inputs and --delimiter";
+        DataError::content(&table.name, problem, way_out)
+    }
+
+    fn quantity(&self, column: usize, scale: Scale) -> Result<Option<Quantity>, DataError> {
         let name = self.table.columns[column].name.clone();
         Ok(Spread::of(self.table.numbers(column)?, self.rows).map(|spread| Quantity {
             name,
@@ -31,7 +92,7 @@ impl Fit<'_> {
     }
 
     /// The inputs that vary over the training rows. The others are marked as left out.
-    pub fn inputs(
+    fn inputs(
         &self,
         roles: &mut Roles,
         scale: Scale,
@@ -39,11 +100,18 @@ impl Fit<'_> {
     ) -> Result<Vec<Input>, DataError> {
         let mut inputs = Vec::new();
         for column in roles.inputs() {
-            let is_numeric = roles.kinds[column].is_numeric()
-                || self.table.columns[column].word_cells().next().is_none();
+            let is_numeric =
+                roles.kinds[column].is_numeric() || !self.table.columns[column].has_words();
             let input = match is_numeric {
                 true => self.quantity(column, scale)?.filter(Quantity::varies).map(Input::Number),
-                false => self.category(column, scale, notes)?.map(Input::Category),
+                false => self
+                    .category(
+                        column,
+                        roles.roles[column] == Role::Input { named: true },
+                        scale,
+                        notes,
+                    )?
+                    .map(Input::Category),
             };
             match input {
                 Some(input) => inputs.push(input),
@@ -56,6 +124,7 @@ impl Fit<'_> {
     fn category(
         &self,
         column: usize,
+        is_named: bool,
         scale: Scale,
         notes: &mut Vec<Note>,
     ) -> Result<Option<Category>, DataError> {
@@ -63,6 +132,11 @@ impl Fit<'_> {
         let labels =
             Tally::of(column, self.rows.iter().copied()).labels().accept(&column.name, notes)?;
         let total: usize = labels.counts.iter().sum();
+        if is_named && labels.hardly_repeat() {
+            let problem =
+                format!("the text in column {} hardly ever repeats", quoted(&column.name));
+            return Err(DataError::content(&self.table.name, problem, "take it out of --inputs"));
+        }
         Ok((labels.names.len() > 1).then(|| Category {
             name: column.name.clone(),
             shares: labels.counts.iter().map(|&count| count as f64 / total as f64).collect(),
@@ -107,7 +181,7 @@ pub fn classes(
             format!("only one class, {}", listed(labels.names.iter().map(|l| quoted(l)), 1));
         return refuse(problem, "add rows of another class, or choose another --target");
     }
-    if count > 30 && 2 * count > rows {
+    if labels.hardly_repeat() {
         let problem =
             format!("{count} different values in {}, too many for classes", counted(rows, "row"));
         return refuse(problem, "choose another --target, or --task regression for numbers");
@@ -115,19 +189,23 @@ pub fn classes(
     Ok(Classes { name: column.name.clone(), labels: labels.names, coding: spec.coding })
 }
 
-/// How many of these rows each class has.
-pub fn class_counts(classes: &Classes, indices: &[f64], rows: &[usize]) -> Vec<usize> {
-    let mut counts = vec![0; classes.labels.len()];
-    rows.iter().for_each(|&row| counts[indices[row] as usize] += 1);
+/// How many of these rows each class has; empty if there are no classes.
+pub fn class_counts(bound: &Bound, rows: &[usize]) -> Vec<usize> {
+    let Some(labels) = bound.codec.labels() else { return Vec::new() };
+    let mut counts = vec![0; labels.len()];
+    rows.iter().for_each(|&row| counts[bound.targets[0][row] as usize] += 1);
     counts
 }
 
 /// The weight of each class, from the number of its training rows.
 pub fn class_weights(
     given: &ClassWeights,
-    labels: &[String],
+    codec: &Codec,
     counts: &[usize],
 ) -> Result<Vec<f64>, DataError> {
+    let labels = codec.labels().ok_or_else(|| {
+        DataError::setting("class weights need classes", "drop them, or use --task classification")
+    })?;
     let ClassWeights::Given(given) = given else {
         let largest = counts.iter().copied().max().unwrap_or(1) as f64;
         return Ok(counts.iter().map(|&count| largest / count.max(1) as f64).collect());

@@ -35,7 +35,8 @@ impl Codec {
         if self.inputs.len() > targets && future + 1 < steps {
             let others: Vec<_> = self.inputs[targets..].iter().map(|i| quoted(i.name())).collect();
             let problem = format!(
-                "{steps} steps need {} for {} after the last known target, and the file has {future}",
+                "{steps} steps need {} for {} after the last known target, and the file has \
+                 {future}",
                 few(&others),
                 counted(steps - 1, "row"),
             );

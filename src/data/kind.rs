@@ -102,15 +102,18 @@ fn is_serial(column: &Column, is_first_under_header: bool) -> bool {
     };
     let steps = values.clone().zip(values.clone().skip(1)).map(|(a, b)| b - a);
     let unit_steps = steps.clone().filter(|&step| step == 1.0).count();
-    let all_differ = || {
-        let distinct: HashSet<u64> = values.clone().map(f64::to_bits).collect();
-        10 * distinct.len() >= 9 * rows
-    };
+    let distinct = || values.clone().map(f64::to_bits).collect::<HashSet<_>>().len();
+    let all_differ = || 10 * distinct() >= 9 * rows;
     let counts_up = 5 * unit_steps >= 4 * (rows - 1);
-    if is_called(&IDS) || words.is_empty() || (column.unnamed && is_first_under_header) {
+    if is_called(&IDS) {
+        // A few repeated IDs are the codes of categories.
+        return counts_up || all_differ() || distinct() > 20;
+    }
+    if words.is_empty() || (column.unnamed && is_first_under_header) {
         return counts_up || all_differ();
     }
-    if is_called(&COUNTERS) {
+    // `Sample number` counts the rows, and `number of layers` does not.
+    if words.last().is_some_and(|last| COUNTERS.contains(&last.as_str())) {
         return counts_up || (words.len() == 1 && rows >= 20 && all_differ());
     }
     let starts_low = values.clone().next().is_some_and(|first| first == 0.0 || first == 1.0);
@@ -121,9 +124,7 @@ pub fn is_constant(column: &Column, kind: Kind) -> bool {
     let mut values = column.present_numbers();
     let first = values.next();
     match kind {
-        Kind::Number => {
-            values.all(|value| Some(value) == first) && column.word_cells().next().is_none()
-        }
+        Kind::Number => values.all(|value| Some(value) == first) && !column.has_words(),
         _ => kind == Kind::Categories(1),
     }
 }

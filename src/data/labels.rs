@@ -4,13 +4,17 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::error::quoted;
 use super::names::{Names, fold, tidy};
+use super::read::any_number;
 use super::table::{Cell, Column, number_text};
 use super::{DataError, Note, limits};
 use crate::text::listed;
 
 /// How often each text occurs in a column.
 #[derive(Default)]
-pub struct Tally(BTreeMap<String, usize>);
+pub struct Tally {
+    counts: BTreeMap<String, usize>,
+    gave_up: bool,
+}
 
 impl Tally {
     /// Stops counting once there are far more texts than there may be labels.
@@ -23,13 +27,14 @@ impl Tally {
                 _ => {}
             }
             if words.len() + numbers.len() > 5 * limits::LABELS.most {
+                self.gave_up = true;
                 break;
             }
         }
         let words = words.into_iter().map(|(word, count)| (tidy(&column.words[word]), count));
         let numbers = numbers.into_iter().map(|(bits, n)| (number_text(f64::from_bits(bits)), n));
         for (text, count) in words.chain(numbers) {
-            *self.0.entry(text).or_default() += count;
+            *self.counts.entry(text).or_default() += count;
         }
     }
 
@@ -42,13 +47,13 @@ impl Tally {
     /// Each label goes by its commonest spelling. Numbers sort by value, words by the alphabet.
     pub fn labels(self) -> Labels {
         let mut groups = BTreeMap::<String, Vec<(String, usize)>>::new();
-        for (text, count) in self.0 {
+        for (text, count) in self.counts {
             groups.entry(fold(&text)).or_default().push((text, count));
         }
         let mut groups: Vec<_> = groups.into_iter().collect();
-        let value = |key: &str| key.parse().unwrap_or(f64::INFINITY);
+        let value = |key: &str| any_number(key).unwrap_or(f64::INFINITY);
         groups.sort_by(|a, b| value(&a.0).total_cmp(&value(&b.0)));
-        let mut labels = Labels::default();
+        let mut labels = Labels { are_countless: self.gave_up, ..Labels::default() };
         for (key, mut spellings) in groups {
             spellings.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
             // Short codes that are all in regular use differ on purpose: AA, Aa and aa.
@@ -76,12 +81,19 @@ pub struct Labels {
     pub counts: Vec<usize>,
     /// The sets of spellings that were taken as one.
     merged: Vec<String>,
+    are_countless: bool,
 }
 
 impl Labels {
+    /// Whether these are names or measurements rather than labels.
+    pub fn hardly_repeat(&self) -> bool {
+        self.names.len() > 30 && 2 * self.names.len() > self.counts.iter().sum()
+    }
+
     /// Refuses too many, and tells of spellings taken as one.
     pub fn accept(self, column: &str, notes: &mut Vec<Note>) -> Result<Self, DataError> {
-        limits::LABELS.check(self.names.len(), || format!("column {}", quoted(column)))?;
+        let count = if self.are_countless { usize::MAX } else { self.names.len() };
+        limits::LABELS.check(count, || format!("column {}", quoted(column)))?;
         if !self.merged.is_empty() {
             let sets = self.merged[..self.merged.len().min(3)].join("; ");
             let text = format!("In {}, took these spellings as one label: {sets}.", quoted(column));

@@ -2,14 +2,13 @@
 
 use std::collections::HashMap;
 
-use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use super::error::quoted;
 use super::read::any_number;
-use super::table::{Column, number_text};
+use super::table::number_text;
 use super::{DataError, Table};
-use crate::text::{counted, listed, printable, suggest};
+use crate::text::{printable, suggest};
 
 /// Text as it is kept: in one Unicode form, with single spaces.
 pub fn tidy(text: &str) -> String {
@@ -19,16 +18,19 @@ pub fn tidy(text: &str) -> String {
 /// What the spellings of one label share, whatever their case, width or closing full stop. The
 /// apostrophe is the one that guards `'=a` in a spreadsheet.
 pub fn fold(text: &str) -> String {
-    let text = printable(text.trim().trim_start_matches('\'')).nfkc().collect::<String>();
-    match any_number(&text).filter(|_| text.len() <= 15) {
+    let text: String = printable(&tidy(text)).nfkc().collect();
+    let core = text.trim_start_matches('\'').trim_end_matches('.');
+    match any_number(core).filter(|_| core.len() <= 15) {
         Some(number) => number_text(number),
-        None => tidy(&text.trim_end_matches('.').to_lowercase()),
+        None if core.is_empty() => text,
+        None => core.to_lowercase(),
     }
 }
 
 /// Letters and digits alone: `Bill length (mm)` is `bill_length_mm`.
 fn bare(text: &str) -> String {
-    fold(text).chars().filter(|c| c.is_alphanumeric()).collect()
+    let bare: String = fold(text).chars().filter(|c| c.is_alphanumeric()).collect();
+    if bare.is_empty() { text.into() } else { bare }
 }
 
 /// The words of a name in lower case: `PassengerId` and `passenger_id` have the same two.
@@ -42,6 +44,16 @@ pub fn words(name: &str) -> Vec<String> {
     }
     let words = spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.map(str::to_lowercase).collect()
+}
+
+pub fn is_result_name(name: &str) -> bool {
+    let results = ["y", "target", "output", "out", "label", "response"];
+    words(name).last().is_some_and(|last| results.contains(&last.trim_end_matches('s')))
+}
+
+/// MATLAB's toolbox calls its targets `t`.
+pub fn is_result_variable(name: &str) -> bool {
+    name.eq_ignore_ascii_case("t") || is_result_name(name)
 }
 
 type Key = fn(&str) -> String;
@@ -75,9 +87,7 @@ impl Names {
     }
 
     pub fn find(&self, name: &str) -> Option<usize> {
-        self.tiers
-            .iter()
-            .find_map(|(key, index)| *index.get(&Some(key(name)).filter(|key| !key.is_empty())?)?)
+        self.tiers.iter().find_map(|(key, index)| *index.get(&key(name))?)
     }
 
     /// By name, or else by number from 1.
@@ -137,84 +147,4 @@ impl Table {
             _ => (0..self.columns.len()).filter(is_part).collect(),
         }
     }
-}
-
-/// The columns of the training file, by which a file with no header is read.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Layout {
-    pub columns: Vec<String>,
-    pub has_header: bool,
-}
-
-impl Layout {
-    pub(super) fn of(table: &Table) -> Self {
-        let mut columns = table.column_names();
-        columns.truncate(used_width(table));
-        Self { columns, has_header: table.has_header }
-    }
-
-    /// Matches another table's columns to these. `targets` may be absent from it.
-    pub(super) fn matched(&self, table: &Table, targets: &[String]) -> Result<Matched, DataError> {
-        let names = Names::new(&table.column_names());
-        let mut found: Vec<Option<usize>> = self.columns.iter().map(|n| names.find(n)).collect();
-        let is_by_name = table.has_header && (self.has_header || found.iter().any(Option::is_some));
-        if is_by_name {
-            // A column that is exactly `t` cannot also stand in for `T`.
-            let own = Names::new(&self.columns);
-            for (index, column) in found.iter_mut().enumerate() {
-                let owner = column.and_then(|column| own.find(&table.columns[column].name));
-                column.take_if(|_| owner != Some(index));
-            }
-        } else {
-            let inputs: Vec<_> = self.columns.iter().filter(|n| !targets.contains(n)).collect();
-            let widths = [table.columns.len(), used_width(table)];
-            let width = widths.into_iter().find(|w| [self.columns.len(), inputs.len()].contains(w));
-            let width = width.ok_or_else(|| self.other_width(table, inputs.len()))?;
-            let mut next = 0..;
-            let is_there = |name| width == self.columns.len() || !targets.contains(name);
-            found =
-                self.columns.iter().map(|n| is_there(n).then(|| next.next()).flatten()).collect();
-        }
-        let pairs = self.columns.iter().zip(found);
-        Ok(Matched(pairs.filter_map(|(name, column)| Some((name.clone(), column?))).collect()))
-    }
-
-    fn other_width(&self, table: &Table, inputs: usize) -> DataError {
-        let (has, all) = (counted(used_width(table), "column"), self.columns.len());
-        let problem = format!(
-            "it has {has} with no names to match, but the training file had {all} ({}), or \
-             {inputs} without the target",
-            listed(&self.columns, 8)
-        );
-        DataError::content(
-            &table.name,
-            problem,
-            "give it that layout, or a header with those names",
-        )
-    }
-}
-
-/// Where the training file's columns are in another table.
-pub struct Matched(HashMap<String, usize>);
-
-impl Matched {
-    pub fn get(&self, name: &str) -> Option<usize> {
-        self.0.get(name).copied()
-    }
-
-    /// A column that must be there, and not be empty.
-    pub fn require(&self, table: &Table, name: &str) -> Result<usize, DataError> {
-        let (problem, way_out) = match self.get(name) {
-            Some(column) if !table.columns[column].is_empty() => return Ok(column),
-            Some(_) => ("is empty", "fill it in".into()),
-            None => ("is missing", format!("the file has {}", listed(table.column_names(), 12))),
-        };
-        let problem = format!("column {}, which the model needs, {problem}", quoted(name));
-        Err(DataError::content(&table.name, problem, way_out))
-    }
-}
-
-fn used_width(table: &Table) -> usize {
-    let is_used = |column: &Column| !(column.unnamed && column.is_empty());
-    table.columns.iter().rposition(is_used).map_or(0, |last| last + 1)
 }

@@ -102,7 +102,7 @@ fn describe(column: &Column, kind: Kind, role: Role, codec: &Codec) -> ColumnRep
     let classes = codec.labels().filter(|_| role == Role::Target);
     let mut detail = match role {
         Role::LeftOut(reason) => reason.phrase().into(),
-        _ if classes.is_none() && column.word_cells().next().is_none() => {
+        _ if classes.is_none() && !column.has_words() => {
             let ends = [f64::min, f64::max].map(|end| column.present_numbers().reduce(end));
             ends.map(|end| end.map(brief).unwrap_or_default()).join(" to ")
         }

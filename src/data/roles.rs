@@ -3,7 +3,7 @@
 use super::clock::clock_columns;
 use super::error::quoted;
 use super::kind::{Kind, is_constant};
-use super::names::{fold, words};
+use super::names::{fold, is_result_name, is_result_variable, words};
 use super::{DataError, DataSpec, Note, Split, Table, Task};
 use crate::text::listed;
 
@@ -80,6 +80,11 @@ impl Roles {
         roles.obey(table, spec)?;
         if spec.lags.is_some() {
             roles.clock = clock_columns(table, &roles.kinds, &roles.undecided());
+            if roles.clock.is_empty() {
+                notes.push(Note::info(
+                    "No column tells the time, so the first row counts as the oldest.",
+                ));
+            }
             roles
                 .clock
                 .iter()
@@ -150,21 +155,20 @@ impl Roles {
 
     /// The column that the header calls the target, or else the last that could be one.
     fn guess_targets(&mut self, table: &Table, spec: &DataSpec) -> Result<(), DataError> {
-        let is_possible = |&column: &usize| match self.kinds[column] {
-            Kind::Categories(_) => spec.task != Some(Task::Regression) && spec.lags.is_none(),
-            kind => kind.is_numeric(),
-        };
-        let possible: Vec<usize> = self.undecided().into_iter().filter(is_possible).collect();
+        let is_usable =
+            |&column: &usize| !matches!(self.kinds[column], Kind::Empty | Kind::Date | Kind::Text);
         let is_likely = |&&column: &&usize| {
             let (cells, kind) = (&table.columns[column], self.kinds[column]);
             kind != Kind::Serial && !is_constant(cells, kind) && 2 * cells.filled() >= table.rows()
         };
+        let mut possible: Vec<usize> = self.undecided().into_iter().filter(is_usable).collect();
         // Passing over a column must leave an input as well as a target.
         let needed = if spec.lags.is_none() && spec.inputs.is_empty() { 2 } else { 1 };
-        let last = possible
-            .iter()
-            .rfind(is_likely)
-            .filter(|_| possible.iter().filter(is_likely).count() >= needed);
+        let can_be_choosy = possible.iter().filter(is_likely).count() >= needed;
+        if spec.task == Some(Task::Regression) || spec.lags.is_some() {
+            possible.retain(|&column| self.kinds[column].is_numeric());
+        }
+        let last = possible.iter().rfind(is_likely).filter(|_| can_be_choosy);
         self.targets = called_targets(table, &possible);
         if self.targets.is_empty() {
             self.targets.push(*last.or(possible.last()).ok_or_else(|| {
@@ -189,9 +193,11 @@ impl Roles {
         if let Some(&empty) = self.targets.iter().find(|&&c| self.kinds[c] == Kind::Empty) {
             return refuse(empty, "is empty", "choose another --target");
         }
-        let text = self.targets.iter().copied().find(|&c| {
-            table.columns[c].word_cells().next().is_some() && !self.kinds[c].is_numeric()
-        });
+        let text = self
+            .targets
+            .iter()
+            .copied()
+            .find(|&c| table.columns[c].has_words() && !self.kinds[c].is_numeric());
         let task = spec.task.unwrap_or(text.map_or(Task::Regression, |_| Task::Classification));
         match (task, text) {
             (Task::Regression, Some(column)) => {
@@ -263,18 +269,14 @@ fn stem(name: &str) -> Option<String> {
     (stem.len() < name.len()).then(|| words(stem).join(" "))
 }
 
-fn is_result_name(name: &str) -> bool {
-    let last = name.rsplit(' ').next().unwrap_or(name).trim_end_matches('s');
-    ["y", "target", "output", "out", "label", "response"].contains(&last)
-}
-
 /// The columns that the file itself marks as targets.
 fn called_targets(table: &Table, possible: &[usize]) -> Vec<usize> {
     let variable = |column: usize| table.columns[column].variable.as_deref();
-    let is_result =
-        |name: &&str| name.eq_ignore_ascii_case("t") || is_result_name(&words(name).join(" "));
     // Beside a `y`, MATLAB's `t` is the time.
-    let results = possible.iter().filter_map(|&column| variable(column)).filter(is_result);
+    let results = possible
+        .iter()
+        .filter_map(|&column| variable(column))
+        .filter(|name| is_result_variable(name));
     if let Some(result) = results.max_by_key(|name| !name.eq_ignore_ascii_case("t")) {
         let part: Vec<_> =
             possible.iter().copied().filter(|&c| variable(c) == Some(result)).collect();
@@ -283,6 +285,6 @@ fn called_targets(table: &Table, possible: &[usize]) -> Vec<usize> {
     let called =
         |name: &str| possible.iter().copied().find(|&c| fold(&table.columns[c].name) == name);
     // After an `x`, a `y` may be a coordinate.
-    let y = called("y").filter(|&y| called("x").is_none_or(|x| x > y));
+    let y = called("y").filter(|&y| table.columns[..y].iter().all(|c| fold(&c.name) != "x"));
     ["target", "label", "class"].into_iter().find_map(called).or(y).into_iter().collect()
 }

@@ -8,12 +8,13 @@ use serde::{Deserialize, Serialize};
 use super::DataError;
 use super::limits::LARGEST;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Scale {
     None,
     /// Onto −1 to 1.
     MinMax,
     /// To mean 0 and standard deviation 1.
+    #[default]
     Std,
     Range(f64, f64),
 }

@@ -23,7 +23,7 @@ impl Timeline {
         // Where days and months could be swapped, the reading that keeps the best order is right.
         let mut readings = READINGS.iter().map(|&reading| times(table, clock, reading));
         let mut best = readings.next().unwrap_or(Err(0)).map(|times| Steps::of(&times));
-        let is_spelt = table.columns[first].word_cells().next().is_some();
+        let is_spelt = table.columns[first].has_words();
         for times in readings.take(if is_spelt { 2 } else { 0 }) {
             if best.as_ref().is_ok_and(|steps| steps.faults() == (0, 0)) {
                 break;
@@ -38,7 +38,8 @@ impl Timeline {
         }
         let (column, name) = (&table.columns[first], quoted(&table.columns[first].name));
         let refuse = |row: usize, problem: String, way_out: &str| {
-            let way_out = format!("{way_out}, or --ignore {name} to take the rows as they lie");
+            let way_out =
+                format!("{way_out}, or train with --ignore {name} to take the rows as they lie");
             DataError::content(&table.place(row), problem, way_out)
         };
         let when = |row: usize| {
@@ -130,7 +131,8 @@ impl Steps {
                 table.line(row)
             )));
         }
-        // Gaps as frequent as weekends are the series' own rhythm; breaking at each would leave nothing.
+        // Gaps as frequent as weekends are the series' own rhythm; breaking at each would
+        // leave nothing.
         let is_rhythm = self.gaps.len() > 3 && 10 * self.gaps.len() > rows;
         if let Some(&row) = self.gaps.first() {
             let (gaps, line) = (counted(self.gaps.len(), "gap"), table.line(row));

@@ -82,6 +82,10 @@ impl Column {
         })
     }
 
+    pub fn has_words(&self) -> bool {
+        self.word_cells().next().is_some()
+    }
+
     pub fn text(&self, row: usize) -> Cow<'_, str> {
         match self.word_index(row) {
             Some(word) => Cow::Borrowed(&self.words[word]),

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use super::cell::{Decimal, Look, split_unit};
-use super::header::ragged;
 use super::pattern::Pattern;
 use super::record::Record;
 use crate::data::error::{at_line, quoted};
@@ -36,7 +35,7 @@ impl<'a> Body<'a> {
     }
 
     pub fn add(&mut self, record: Record) -> Result<(), DataError> {
-        check_quotes(&self.table.name, &record)?;
+        record.check_quotes(&self.table.name)?;
         let repeats_header = self.header.is_some_and(|header| header.texts().eq(record.texts()));
         if repeats_header || self.pattern.is_comment(&record) {
             self.passed_over += 1;
@@ -66,7 +65,7 @@ impl<'a> Body<'a> {
     fn push(&mut self, record: &Record) -> Result<(), DataError> {
         let Table { name, columns, lines, .. } = &mut self.table;
         if !self.pattern.spans(record) {
-            return Err(ragged(name, record, columns.len()));
+            return Err(record.ragged(name, columns.len()));
         }
         let (row, markers) = (lines.len(), self.pattern.markers);
         limits::CELLS.check((row + 1) * columns.len(), || name.clone())?;
@@ -100,7 +99,7 @@ impl<'a> Body<'a> {
             first || agreement.fits > agreement.misfits
         };
         if let Some(record) = self.doubtful.iter().find(is_row) {
-            return Err(ragged(&self.table.name, record, self.pattern.width()));
+            return Err(record.ragged(&self.table.name, self.pattern.width()));
         }
         if let Some(first) = self.doubtful.first() {
             let (lines, text) = (counted(self.doubtful.len(), "line"), first.filled().next());
@@ -122,14 +121,6 @@ impl<'a> Body<'a> {
         }
         Ok(self.table)
     }
-}
-
-pub fn check_quotes(name: &str, record: &Record) -> Result<(), DataError> {
-    if !record.has_open_quote {
-        return Ok(());
-    }
-    let way_out = "close it or remove it, or --skip the line if it lies above the table";
-    Err(DataError::content(&at_line(name, record.line), "a quote is never closed", way_out))
 }
 
 /// Digits that would not come back from a number as they were: `007`, or a very long ID.

@@ -172,7 +172,7 @@ impl Trial {
     /// has two names.
     fn has_decimal_commas(&self) -> bool {
         let is_one_number = |record: &Record| {
-            any_number(&format!("{},{}", record.text(0), &record.cells[1])).is_some()
+            any_number(&record.cells.iter().collect::<Vec<_>>().join(",")).is_some()
         };
         let (single, split): (Vec<_>, Vec<_>) = self.sample.iter().partition(|r| r.width() == 1);
         let is_cell = |record: &&Record| !record.text(0).starts_with('#');

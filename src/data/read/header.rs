@@ -11,7 +11,6 @@ use super::pattern::Pattern;
 use super::record::Record;
 use crate::data::error::{at_line, quoted};
 use crate::data::{DataError, ReadOptions};
-use crate::text::counted;
 
 #[derive(Default)]
 pub struct Top {
@@ -174,7 +173,7 @@ impl Search<'_> {
         self.touches_next(upper)
             && self.is_names(upper)
             && is_complete
-            && (is_no_title || has_units(self.rows[lower]))
+            && (is_no_title || self.rows[lower].has_units())
     }
 
     fn named_from(&self, row: usize) -> Top {
@@ -184,30 +183,45 @@ impl Search<'_> {
         }
         let units = self.rows.get(row + 1).filter(|below| {
             let agreement = self.pattern.agreement(below);
-            let is_wordy = agreement.misfits > 1 || (agreement.misfits == 1 && has_units(below));
+            let is_wordy = agreement.misfits > 1 || (agreement.misfits == 1 && below.has_units());
             self.pattern.spans(below) && agreement.fits == 0 && is_wordy
         });
         let units_line = units.map(|units| units.line);
         Top { first_line: units_line.unwrap_or(header.line) + 1, header: Some(header), units_line }
     }
 
-    /// Names that are numbers in even steps: wavelengths, years, or the 0, 1, 2 of pandas.
+    fn numbers(&self, row: usize) -> Vec<f64> {
+        self.rows.get(row).iter().flat_map(|record| record.texts()).filter_map(any_number).collect()
+    }
+
+    /// Names that are numbers: years beside a word, wavelengths far from what lies below them, or
+    /// the 0, 1, 2, 3 of pandas.
     fn is_numbered_names(&self, row: usize) -> bool {
-        let numbers = |row: usize| -> Vec<f64> {
-            self.rows.get(row).iter().flat_map(|r| r.texts()).filter_map(any_number).collect()
+        let names = self.numbers(row);
+        let is_ordered = names.is_sorted_by(|a, b| a < b) || names.is_sorted_by(|a, b| a > b);
+        let is_run = names.len() > 1 && names.windows(2).all(|pair| pair[1] == pair[0] + 1.0);
+        let has_word = self.pattern.agreement(self.rows[row]).misfits > 0;
+        let stand_apart = || {
+            let apart = (0..self.pattern.width()).filter(|&column| self.stands_apart(row, column));
+            5 * apart.count() >= 4 * names.len()
         };
-        let (record, names) = (self.rows[row], numbers(row));
-        let [first, second, ..] = names[..] else { return false };
-        let step = second - first;
-        let is_even =
-            names.windows(2).all(|pair| (pair[1] - pair[0] - step).abs() < 0.01 * step.abs());
-        let has_word = record.looks(self.pattern.markers).contains(&Look::Word);
-        let has_name = self.pattern.agreement(record).misfits > 0
-            || (has_word && names.len() > 3 && !self.has_a_label(row));
-        let is_count = (first, step) == (0.0, 1.0)
-            && names.len() > 2
-            && numbers(row + 1).iter().any(|number| number.fract() != 0.0);
-        is_even && (is_count || (has_name && (names.len() > 2 || step == 1.0)))
+        (is_run && has_word)
+            || (names.len() > 3 && (self.counts_columns(row) || is_ordered && stand_apart()))
+    }
+
+    /// 0, 1, 2 and so on, above a row with fractions.
+    fn counts_columns(&self, row: usize) -> bool {
+        self.numbers(row).into_iter().zip(0..).all(|(name, index)| name == f64::from(index))
+            && self.numbers(row + 1).iter().any(|number| number.fract() != 0.0)
+    }
+
+    /// Whether a number is further from those below it than they are from each other.
+    fn stands_apart(&self, row: usize, column: usize) -> bool {
+        let mut numbers = self.rows[row..].iter().map(|record| any_number(record.text(column)));
+        let Some(first) = numbers.next().flatten() else { return false };
+        let below: Vec<f64> = numbers.flatten().collect();
+        let [min, max] = [f64::min, f64::max].map(|end| below.iter().copied().fold(f64::NAN, end));
+        below.len() >= 5 && (min - first).max(first - max) > max - min
     }
 
     /// With no header found, refuses a start that could have been meant as one.
@@ -216,46 +230,33 @@ impl Search<'_> {
         let looks = first.looks(self.pattern.markers);
         let mut cells = first.texts().zip(looks).zip(&self.pattern.columns);
         let misfit = cells.find(|((_, look), usual)| *look == Look::Word && usual.is_value());
-        if let Some(((word, _), _)) = misfit {
-            let problem = format!("{} is no number, so this may be names or data", quoted(word));
+        let doubt = match misfit {
+            Some(((word, _), _)) => Some(format!("{} is no number", quoted(word))),
+            None => (self.numbers(start).len() == 3 && self.counts_columns(start))
+                .then(|| "0, 1, 2 count the columns".into()),
+        };
+        if let Some(doubt) = doubt {
+            let problem = format!("{doubt}, so this may be names or data");
             let way_out = "say which with --header yes or --header no, or --skip the line";
             return Err(DataError::content(&at_line(self.name, first.line), problem, way_out));
         }
-        let Some(above) = start.checked_sub(1).filter(|&above| self.touches_next(above)) else {
-            return Ok(());
+        let mut touching = (0..start).rev().take_while(|&row| self.touches_next(row));
+        let Some(above) = touching.next().map(|row| self.rows[row]) else { return Ok(()) };
+        let values =
+            above.looks(self.pattern.markers).iter().filter(|look| look.is_value()).count();
+        let is_row = match self.is_aligned {
+            true => 2 * values >= above.width(),
+            false => values > 0 || above.filled().count() > 1,
         };
-        let above = self.rows[above];
-        let is_words = !above.looks(self.pattern.markers).iter().any(|look| look.is_value());
-        let is_numbers = above.texts().all(|text| any_number(text).is_some());
-        let is_names = is_words && !self.is_aligned && above.filled().count() > 1;
-        if is_names || is_numbers || self.pattern.agreement(above).fits > 1 {
-            return Err(ragged(self.name, above, self.pattern.width()));
+        let is_under_names = !self.is_aligned && touching.take(3).any(|row| self.is_names(row));
+        if !self.pattern.spans(above) && (is_row || is_under_names) {
+            return Err(above.ragged(self.name, self.pattern.width()));
         }
         Ok(())
     }
 }
 
-pub fn ragged(name: &str, record: &Record, width: usize) -> DataError {
-    let problem = format!("{} where other rows have {width}", counted(record.width(), "cell"));
-    let way_out = "give every row the same number, with quotes around a cell that holds the \
-                   separator, or set --delimiter or --skip";
-    DataError::content(&at_line(name, record.line), problem, way_out)
-}
-
 fn all_differ<'a>(mut texts: impl Iterator<Item = &'a str>) -> bool {
     let mut seen = HashSet::new();
     texts.all(|text| seen.insert(text))
-}
-
-/// Whether at least half of a record's cells read as units.
-fn has_units(record: &Record) -> bool {
-    const UNITS: &str = "- m mm cm km in ft g mg kg lb t s ms sec min h hr d yr days years K C F \
-                         degC deg rad Pa kPa MPa bar psi Hz kHz rpm V mV A mA W kW MW kWh N kN Nm \
-                         J kJ L l ml mL mol ppm ppb dB USD EUR count unit units";
-    let is_unit = |text: &&str| {
-        text.starts_with(['(', '['])
-            || (text.len() <= 10 && text.contains(['/', '%', '°', '^', 'µ', '²', '³', '$', '€']))
-            || UNITS.split(' ').any(|unit| unit == *text)
-    };
-    2 * record.filled().filter(is_unit).count() >= record.filled().count()
 }

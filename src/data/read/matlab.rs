@@ -1,12 +1,14 @@
 //! MATLAB's `.mat` files (v5 to v7): numeric matrices side by side, whichever way round they lie.
 
+use std::collections::HashSet;
+
 use matfile::{Array, MatFile, NumericData};
 
 use super::cell::Markers;
 use crate::data::error::quoted;
-use crate::data::names::Names;
+use crate::data::names::{Names, is_result_variable};
 use crate::data::table::Column;
-use crate::data::{DataError, ReadOptions, Table, limits};
+use crate::data::{DataError, Note, ReadOptions, Table, limits};
 use crate::text::{listed, suggest};
 
 const HEADER_BYTES: usize = 128;
@@ -38,17 +40,44 @@ pub fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Table, Da
         let lies_across = rows != examples || (rows == columns && options.transpose);
         let (count, stride, step) = if lies_across { (rows, 1, rows) } else { (columns, rows, 1) };
         limits::COLUMNS.check(table.columns.len() + count, || name.into())?;
-        for index in 0..count {
+        let column = |index: usize| {
             let cells = values[index * stride..].iter().step_by(step).take(examples);
             let cells =
                 cells.map(|&value| if markers.has_number(value) { f64::NAN } else { value });
             let name =
                 if count == 1 { variable.into() } else { format!("{variable}({})", index + 1) };
-            let column = Column::of_numbers(name, cells.collect());
-            table.columns.push(Column { variable: Some(variable.into()), ..column });
+            Column::of_numbers(name, cells.collect())
+        };
+        let mut columns: Vec<Column> = (0..count).map(column).collect();
+        if let Some(classes) = as_classes(variable, &columns) {
+            let text = format!(
+                "Read {}, with a single 1 in each example, as {count} classes.",
+                quoted(variable)
+            );
+            table.notes.push(Note::info(text));
+            columns = vec![classes];
         }
+        table.columns.extend(
+            columns.into_iter().map(|column| Column { variable: Some(variable.into()), ..column }),
+        );
     }
     Ok(table)
+}
+
+/// Targets as `patternnet` takes them, with a 1 for the example's class and 0 for the others.
+fn as_classes(variable: &str, columns: &[Column]) -> Option<Column> {
+    let rows = columns.get(1).filter(|_| is_result_variable(variable))?.numbers.len();
+    let class = |row: usize| {
+        let mut set = columns.iter().zip(1..).filter(|(column, _)| column.numbers[row] != 0.0);
+        let (column, code) = set.next()?;
+        (column.numbers[row] == 1.0 && set.next().is_none()).then_some(code)
+    };
+    let digits = columns.len().to_string().len();
+    Some(Column {
+        word_codes: (0..rows).map(class).collect::<Option<_>>()?,
+        words: (1..=columns.len()).map(|class| format!("class {class:0digits$}").into()).collect(),
+        ..Column::of_numbers(variable.into(), vec![f64::NAN; rows])
+    })
 }
 
 /// Whether the last variable ends within the file; the parser would drop it without a word.
@@ -93,13 +122,16 @@ fn choose<'a>(
         let unknown = || DataError::content(name, problem, suggest(wanted, &known));
         names.find(wanted).map(|index| matrices[index]).ok_or_else(unknown)
     };
-    wanted.iter().map(find).collect()
+    let mut seen = HashSet::new();
+    let matrices: Vec<&Array> = wanted.iter().map(find).collect::<Result<_, _>>()?;
+    Ok(matrices.into_iter().filter(|matrix| seen.insert(matrix.name())).collect())
 }
 
 /// The length that all the matrices share. Of two, the longer, unless `transpose` asks otherwise.
 fn count_examples(name: &str, matrices: &[&Array], transpose: bool) -> Result<usize, DataError> {
     let is_shared = |length: &usize| matrices.iter().all(|matrix| size(matrix).contains(length));
-    let shared = size(matrices[0]).into_iter().filter(|&length| length > 1).filter(is_shared);
+    let shared =
+        size(matrices[0]).into_iter().filter(|&length| length > 1 || transpose).filter(is_shared);
     if transpose { shared.min() } else { shared.max() }.ok_or_else(|| {
         let problem = format!("the matrices differ in length: {}", described(matrices));
         DataError::content(name, problem, "name those that belong together with --variables")

@@ -81,7 +81,7 @@ impl<'a> Pattern<'a> {
     /// `#` alone does not make a comment: `#N/A` and `#12` may begin rows.
     pub fn is_comment(&self, record: &Record) -> bool {
         let first = record.text(0);
-        let Some(rest) = first.strip_prefix(['#', '%']).or(first.strip_prefix("//")) else {
+        let Some(rest) = first.strip_prefix(['#', '%', '@']).or(first.strip_prefix("//")) else {
             return false;
         };
         let cannot_be_a_cell = rest.is_empty()

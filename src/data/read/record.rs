@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use csv::StringRecord;
 
 use super::cell::{Look, Markers, trim};
+use crate::data::DataError;
+use crate::data::error::at_line;
+use crate::text::counted;
 
 #[derive(Clone, Debug, Default)]
 pub struct Record {
@@ -49,6 +52,35 @@ impl Record {
     pub fn is_blank(&self) -> bool {
         let is_rule = |text: &str| text.len() >= 3 && text.bytes().all(|b| b"-=+:_ ".contains(&b));
         self.text(0).starts_with("```") || self.filled().all(is_rule)
+    }
+
+    /// Whether at least half of the cells read as units.
+    pub fn has_units(&self) -> bool {
+        const UNITS: &str = "- m mm cm km in ft g mg kg lb t s ms sec min h hr d yr days years \
+                             K C F degC deg rad Pa kPa MPa bar psi Hz kHz rpm V mV A mA W kW MW \
+                             kWh N kN Nm J kJ L l ml mL mol ppm ppb dB USD EUR count unit units";
+        let is_unit = |text: &&str| {
+            text.starts_with(['(', '['])
+                || (text.len() <= 10
+                    && text.contains(['/', '%', '°', '^', 'µ', '²', '³', '$', '€']))
+                || UNITS.split(' ').any(|unit| unit == *text)
+        };
+        2 * self.filled().filter(is_unit).count() >= self.filled().count()
+    }
+
+    pub fn ragged(&self, file: &str, width: usize) -> DataError {
+        let problem = format!("{} where other rows have {width}", counted(self.width(), "cell"));
+        let way_out = "give every row the same number, with quotes around a cell that holds the \
+                       separator, or set --delimiter or --skip";
+        DataError::content(&at_line(file, self.line), problem, way_out)
+    }
+
+    pub fn check_quotes(&self, file: &str) -> Result<(), DataError> {
+        if !self.has_open_quote {
+            return Ok(());
+        }
+        let way_out = "close it or remove it, or --skip the line if it lies above the table";
+        Err(DataError::content(&at_line(file, self.line), "a quote is never closed", way_out))
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::body::{Body, check_quotes, strip_unit};
+use super::body::{Body, strip_unit};
 use super::cell::{Decimal, Evidence, Markers, weigh_decimal};
 use super::delimited::Separator;
-use super::header::{Top, find_top, ragged};
+use super::header::{Top, find_top};
 use super::pattern::Pattern;
 use super::record::{Record, sample, usual_width};
 use super::totals::drop_totals;
@@ -49,13 +49,13 @@ fn tabulate_rows(
 ) -> Result<Table, DataError> {
     let name = origin.name;
     let sample = sample(&mut records);
-    sample.iter().try_for_each(|record| check_quotes(name, record))?;
+    sample.iter().try_for_each(|record| record.check_quotes(name))?;
     let pattern = Pattern::of(&sample, markers);
     limits::COLUMNS.check(pattern.width(), || name.into())?;
     let is_aligned = origin.separator == Some(Separator::Spaces);
     let top = find_top(name, &sample, &pattern, options, is_aligned)?;
     if let Some(header) = top.header.as_ref().filter(|header| !pattern.spans(header)) {
-        return Err(ragged(name, header, pattern.width()));
+        return Err(header.ragged(name, pattern.width()));
     }
 
     let mut table =
@@ -85,13 +85,34 @@ fn tabulate_rows(
         table.notes.extend(strip_unit(column, &pattern, decimal));
     }
     drop_totals(&mut table);
+    table.notes.extend(empty_line_note(&table));
+    let is_guess = options.decimal.is_none() && options.delimiter.is_none();
+    if is_aligned && is_guess && decimal == Decimal::Comma && table.columns.len() == 1 {
+        let text = "Read one column with decimal commas. If it is two, give --delimiter comma.";
+        table.notes.push(Note::warning(text));
+    }
     Ok(table)
+}
+
+/// In a table of one column, an empty line and a missing value look the same.
+fn empty_line_note(table: &Table) -> Option<Note> {
+    let gap = table.lines.windows(2).find(|pair| pair[1] > pair[0] + 1);
+    let line = gap.filter(|_| table.columns.len() == 1)?[0] + 1;
+    Some(Note::warning(format!(
+        "Passed over lines with no value, the first being line {line}. Write NA for a \
+         missing value."
+    )))
 }
 
 fn describe_top(table: &mut Table, top: &Top, sample: &[Record]) {
     let start = top.header.as_ref().map_or(top.first_line, |header| header.line);
     if sample.first().is_some_and(|first| first.line < start) {
-        table.add_fact("skipped", format!("{} above the table", counted(start - 1, "line")));
+        let lines = counted(start - 1, "line");
+        table.add_fact("skipped", format!("{lines} above the table"));
+        if top.header.is_none() {
+            let text = format!("Passed over {lines} above the data, and found no names there.");
+            table.notes.push(Note::info(text));
+        }
     }
     match &top.header {
         Some(header) => table.add_fact("header", format!("line {}", header.line)),
@@ -163,8 +184,9 @@ fn transposed(
     let width = usual_width(&records[..records.len().min(100)], markers);
     let is_title = |record: &&Record| record.width() != width && record.filled().count() == 1;
     let rows = &records[records.iter().take_while(is_title).count()..];
+    rows.iter().try_for_each(|record| record.check_quotes(name))?;
     if let Some(record) = rows.iter().find(|record| record.width() != width) {
-        return Err(ragged(name, record, width));
+        return Err(record.ragged(name, width));
     }
     let column = |index| Record::new(index + 1, rows.iter().map(|r| &r.cells[index]).collect());
     Ok((0..width).map(column).filter(|record| !record.is_blank()).collect())

@@ -1,5 +1,6 @@
 //! Rows of totals and averages below a table, which would pass for its largest examples.
 
+use crate::data::dates::is_date;
 use crate::data::table::{Cell, Column};
 use crate::data::{Note, Table};
 
@@ -36,6 +37,15 @@ pub fn drop_totals(table: &mut Table) {
         let text = format!("Left out line {line}, which sums up the rows above it.");
         table.notes.push(Note::info(text));
     }
+    let is_total = |word: &str| {
+        ["total", "subtotal", "sub-total"].iter().any(|t| t.eq_ignore_ascii_case(word))
+    };
+    let totals =
+        table.columns.iter().filter_map(|column| column.word_cells().find(|cell| is_total(cell.1)));
+    if let Some(line) = totals.map(|(row, _)| table.line(row)).min() {
+        let text = format!("Line {line} says it is a total. If it sums up other rows, delete it.");
+        table.notes.push(Note::warning(text));
+    }
 }
 
 fn is_summary(table: &Table, row: usize) -> bool {
@@ -54,8 +64,12 @@ fn is_summary(table: &Table, row: usize) -> bool {
             let is_among_names = column.words.len() > row && label.len() < 4 && label != "sum";
             numbers > 0 && (sums > 0 || !is_among_names)
         }
-        Some(_) => sums > 0 && 2 * sums >= numbers,
-        None => sums > 0 && sums == numbers && (sums > 1 || numbers < table.columns.len()),
+        Some((_, label)) => !is_date(&label) && sums > 0 && 2 * sums >= numbers,
+        None => {
+            sums > 0
+                && sums == numbers
+                && (sums > 1 || table.columns.iter().any(|column| !column.has(row)))
+        }
     }
 }
 

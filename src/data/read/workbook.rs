@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use calamine::{Data, Reader, SheetType, SheetVisible, Sheets};
+use calamine::{Data, Reader, SheetType, SheetVisible, Sheets, Xls, XlsOptions};
 
 use super::cell::{Decimal, Evidence, weigh_decimal};
 use super::record::Record;
@@ -22,9 +22,21 @@ struct Sheet {
     cells: Vec<(u32, u32, Data)>,
 }
 
-/// By the signature of a zip archive or of an old Office file.
+const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";
+const XLS_SIGNATURE: &[u8] = b"\xd0\xcf\x11\xe0";
+
 pub fn is_workbook(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0")
+    bytes.starts_with(ZIP_SIGNATURE) || bytes.starts_with(XLS_SIGNATURE)
+}
+
+fn open(bytes: &[u8]) -> Result<Book<'_>, calamine::Error> {
+    if bytes.starts_with(ZIP_SIGNATURE) {
+        return calamine::open_workbook_auto_from_rs(Cursor::new(bytes));
+    }
+    // The old format is unpacked whole, with every empty cell between the filled ones.
+    let mut options = XlsOptions::default();
+    options.max_cells = limits::XLS_CELLS;
+    Ok(Sheets::Xls(Xls::new_with_options(Cursor::new(bytes), options)?))
 }
 
 pub fn read(
@@ -33,8 +45,7 @@ pub fn read(
     options: &ReadOptions,
     watch: &Watch,
 ) -> Result<Table, DataError> {
-    let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(bytes))
-        .map_err(|cause| unreadable(name, cause))?;
+    let mut book = open(bytes).map_err(|cause| unreadable(name, cause))?;
     let sheets = book.sheet_names();
     let sheet = match &options.sheet {
         Some(wanted) => {
@@ -42,13 +53,17 @@ pub fn read(
                 let problem = format!("there is no sheet {}", quoted(wanted));
                 DataError::content(name, problem, suggest(wanted, &sheets))
             })?;
-            Sheet::read(name, &mut book, &sheets[index], watch)?
+            Sheet::read(name, &mut book, &sheets[index], usize::MAX, watch)?
         }
         None => Sheet::first_with_data(name, &mut book, watch)?,
     };
     let mut table = sheet.tabulate(name, options, watch)?;
-    if options.sheet.is_none() && sheets.len() > 1 {
-        let others = listed(sheets.iter().filter(|other| **other != sheet.name), 6);
+    let has_cells = |other: &&String| {
+        **other != sheet.name
+            && Sheet::read(name, &mut book, other, 1, watch).is_ok_and(|s| !s.cells.is_empty())
+    };
+    let others = listed(sheets.iter().filter(has_cells), 6);
+    if options.sheet.is_none() && !others.is_empty() {
         let text =
             format!("Read sheet {} only; --sheet picks another: {others}.", quoted(&sheet.name));
         table.notes.push(Note::info(text));
@@ -57,16 +72,25 @@ pub fn read(
 }
 
 fn unreadable(name: &str, cause: impl std::fmt::Display) -> DataError {
-    let way_out = "save it again as xlsx, xls, ods or CSV, with no password";
+    let way_out = "save it again as xlsx, xls, ods or CSV, with no password and no far-off cells";
     DataError::content(name, format!("this is not a readable workbook ({cause})"), way_out)
 }
 
 impl Sheet {
-    fn read(file: &str, book: &mut Book, name: &str, watch: &Watch) -> Result<Self, DataError> {
+    /// Stops after the `most` cells that the caller needs.
+    fn read(
+        file: &str,
+        book: &mut Book,
+        name: &str,
+        most: usize,
+        watch: &Watch,
+    ) -> Result<Self, DataError> {
         let mut cells = Vec::new();
         if let Sheets::Xlsx(book) = book {
             let mut reader = book.worksheet_cells_reader(name).map_err(|e| unreadable(file, e))?;
-            while let Some(cell) = reader.next_cell().map_err(|e| unreadable(file, e))? {
+            while cells.len() < most
+                && let Some(cell) = reader.next_cell().map_err(|e| unreadable(file, e))?
+            {
                 watch.check()?;
                 limits::CELLS.check(cells.len(), || file.into())?;
                 let ((row, column), value) = (cell.get_position(), cell.get_value().clone().into());
@@ -75,7 +99,7 @@ impl Sheet {
         } else {
             let range = book.worksheet_range(name).map_err(|e| unreadable(file, e))?;
             let (top, left) = range.start().unwrap_or_default();
-            for (row, column, value) in range.used_cells() {
+            for (row, column, value) in range.used_cells().take(most) {
                 cells.push((top + row as u32, left + column as u32, value.clone()));
             }
         }
@@ -91,7 +115,7 @@ impl Sheet {
             if about.typ != SheetType::WorkSheet || about.visible != SheetVisible::Visible {
                 continue;
             }
-            let sheet = Self::read(file, book, &about.name, watch)?;
+            let sheet = Self::read(file, book, &about.name, usize::MAX, watch)?;
             if sheet.rows_of_values() >= 30 {
                 return Ok(sheet);
             }

@@ -1,0 +1,88 @@
+//! Workbooks and MATLAB files.
+
+use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, Worksheet};
+
+use super::*;
+
+/// A cover sheet, then a table that starts at B3.
+fn workbook(finish: impl FnOnce(&mut Worksheet)) -> Vec<u8> {
+    let mut book = Workbook::new();
+    book.add_worksheet().set_name("Notes").unwrap().write(0, 0, "Made in May").unwrap();
+    let sheet = book.add_worksheet().set_name("Data").unwrap();
+    sheet.write_row(2, 1, ["day", "x", "y"]).unwrap();
+    let as_date = Format::new().set_num_format("dd/mm/yyyy");
+    for (row, x) in [(3, 1.234), (4, 0.5)] {
+        let day = ExcelDateTime::from_ymd(2024, 1, row as u8).unwrap();
+        sheet
+            .write_with_format(row, 1, &day, &as_date)
+            .unwrap()
+            .write_row(row, 2, [x, 7.0])
+            .unwrap();
+    }
+    finish(sheet);
+    book.save_to_buffer().unwrap()
+}
+
+#[test]
+fn a_workbook_gives_its_sheet_of_data() {
+    let table = read(workbook(|sheet| _ = sheet.write(4, 3, "2,5").unwrap()));
+    assert_eq!(dump(&table), "day,x,y | 2024-01-03,1.234,7 | 2024-01-04,0.5,2.5");
+    assert_eq!(table.lines, [4, 5]);
+    assert_noted(&table.notes, "--sheet picks another: Notes");
+
+    let on_sheet = |name| read_with(workbook(|_| ()), &from_ron(&format!("(sheet: {name:?})")));
+    assert_eq!(["DATA", "2"].map(|name| on_sheet(name).unwrap().rows()), [2, 2]);
+    assert_refused(on_sheet("Dota"), "did you mean `Data`");
+}
+
+#[test]
+fn a_far_off_cell_or_a_cut_workbook_is_refused() {
+    let bytes = workbook(|sheet| _ = sheet.write(1_048_575, 16_383, 1).unwrap());
+    assert_refused(read_with(&bytes, &ReadOptions::default()), "cell XFD1048576 lies far");
+    assert_refused(read_with(&bytes[..500], &ReadOptions::default()), "not a readable workbook");
+}
+
+/// A v5 file of double matrices, each given by its name, its number of rows and its columns'
+/// values.
+pub fn mat_file(matrices: &[(&str, u32, &[f64])]) -> Vec<u8> {
+    let element = |kind: u32, data: &[u8]| {
+        let mut bytes = [&kind.to_le_bytes(), &(data.len() as u32).to_le_bytes(), data].concat();
+        bytes.resize(bytes.len().next_multiple_of(8), 0);
+        bytes
+    };
+    let mut file = format!("{:124}\0\x01IM", "MATLAB 5.0 MAT-file").into_bytes();
+    for &(name, rows, values) in matrices {
+        let parts = [
+            element(6, &6u64.to_le_bytes()),
+            element(5, [rows, values.len() as u32 / rows].map(u32::to_le_bytes).as_flattened()),
+            element(1, name.as_bytes()),
+            element(9, &values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>()),
+        ];
+        file.extend(element(14, &parts.concat()));
+    }
+    file
+}
+
+#[test]
+fn matlab_matrices_join_whichever_way_they_lie() {
+    let x = [1.0, 2.0, 3.0, 4.0, 5.0, 7.0];
+    let bytes = mat_file(&[("t", 3, &[7.0, 8.0, 9.0]), ("x", 2, &x), ("rate", 1, &[0.1])]);
+    assert_eq!(dump(&read(&bytes)), "t,x(1),x(2) | 7,1,2 | 8,3,4 | 9,5,7");
+    let turned = read_with(&bytes, &from_ron(r#"(variables: ["X"], transpose: true)"#)).unwrap();
+    assert_eq!(dump(&turned), "x(1),x(2),x(3) | 1,3,5 | 2,4,7");
+
+    assert_refused(read_with(&bytes[..bytes.len() - 8], &ReadOptions::default()), "cut short");
+    let unequal = mat_file(&[("x", 2, &x), ("z", 1, &x)]);
+    assert_refused(read_with(unequal, &ReadOptions::default()), "x 2×3, z 1×6; name those");
+}
+
+#[test]
+fn matlab_targets_are_known_by_name_and_may_be_classes() {
+    let one_hot = [1.0, 0.0, 0.0, 1.0, 0.0, 1.0];
+    let table = read(mat_file(&[("irisTargets", 2, &one_hot), ("x", 1, &[1.5, 2.5, 4.0])]));
+    let spec = DataSpec::new(Source::File("t.mat".into()));
+    let tables = Tables::from_table(table, &spec, &Watch::default()).unwrap();
+    let data = Dataset::prepare(&tables, &spec, 1).unwrap();
+    assert_eq!(data.codec.labels().unwrap(), ["class 1", "class 2"]);
+    assert_eq!(data.train.actual.col_as_slice(0), [0.0, 1.0, 1.0]);
+}

@@ -1,0 +1,162 @@
+//! Text files as people have them.
+
+use super::*;
+
+#[test]
+fn every_dress_of_a_table_reads_as_the_clean_one() {
+    let clean = "kind,x,y | red,1.5,1200 | blue,-2,30 | red,0.25,4";
+    let cases = [
+        ("clean", "kind,x,y\nred,1.5,1200\nblue,-2,30\nred,0.25,4\n"),
+        ("BOM, CRLF", "\u{feff}kind,x,y\r\nred,1.5,1200\r\nblue,-2,30\r\nred,0.25,4"),
+        ("bare CR", "kind,x,y\rred,1.5,1200\rblue,-2,30\rred,.25,4."),
+        ("tabs", "kind\tx\ty\nred\t1,5\t1200\nblue\t-2\t30\nred\t0,25\t4"),
+        ("German", "sep=;\nkind;x;y;;\nred;1,5;1.200;;\nblue;-2;30;;\nred;0,25;4;;\n;;;;\n"),
+        ("thousands", "kind,x,y\nred,1.5,\"1,200\"\nblue,\u{2212}2,30\nred,2.5e-1,4"),
+        ("padding", " kind , x, y\n \"red\", 1.5, 1200\n\n   \nblue, -2, 30\nred, 0.25, 4"),
+        ("aligned", "kind    x     y\n\"red\"  1.5  1200\nblue   -2\t30\n  red  0.25 4"),
+        ("aligned commas", "kind x y\nred 1,5 1200\nblue -2 30\nred 0,25 4"),
+        ("title", "Trial 3, in May\n\nkind,x,y\nred,1.5,1200\nblue,-2,30\nred,0.25,4"),
+        ("padded title", "Trial,,\n,,\nkind,x,y\nred,1.5,1200\nblue,-2,30\nred,0.25,4"),
+        ("details", "Runs,3,7\n\nkind,x,y\nred,1.5,1200\nblue,-2,30\nred,0.25,4"),
+        ("groups", ",Sizes,\nkind,x,y\nred,1.5,1200\nblue,-2,30\nred,0.25,4"),
+        ("units", "kind,x,y\n,mm,kg\nred,1.5,1200\nblue,-2,30\nred,0.25,4"),
+        ("comments", "# a, b, c\nkind,x,y\nred,1.5,1200\n# hm\nblue,-2,30\nred,0.25,4"),
+        ("NumPy", "# made today\n# kind x y\nred 1.5 1200\nblue -2 30\nred 0.25 4"),
+        (
+            "prose",
+            "A study of 3 runs\nb1 = 1 2\n\nData: kind x y\nred 1.5 1200\nblue -2 30\nred .25 4",
+        ),
+        ("joined files", "kind,x,y\nred,1.5,1200\nkind,x,y\nblue,-2,30\nred,0.25,4"),
+        ("total", "kind,x,y\nred,1.5,1200\nblue,-2,30\nred,0.25,4\nTotal,,1234\nMean,0,411"),
+        ("footer", "kind,x,y\nred,1.5,1200\nblue,-2,30\nred,0.25,4\n\nSource: us,,\nEnd"),
+        ("fence", "```csv\nkind,x,y\nred,1.5,1200\nblue,-2,30\nred,0.25,4\n```"),
+        ("ruled", "kind | x | y\n-----|---|---\nred | 1.5 | 1200\nblue | -2 | 30\nred | 0.25 | 4"),
+    ];
+    for (case, text) in cases {
+        let table = read_with(text, &ReadOptions::default());
+        assert_eq!(
+            table.map(|table| dump(&table)).map_err(|e| e.to_string()),
+            Ok(clean.into()),
+            "{case}"
+        );
+    }
+}
+
+#[test]
+fn headers_and_cells_are_what_they_seem() {
+    let cases = [
+        ("M,0.4\nF,0.5", "column 1,column 2 | M,0.4 | F,0.5"),
+        ("1,5\n2,7", "column 1,column 2 | 1,5 | 2,7"),
+        ("1,5;2\n2,5;3", "column 1,column 2 | 1.5,2 | 2.5,3"),
+        ("level\n1,5\n2\n2,75", "level | 1.5 | 2 | 2.75"),
+        ("Monthly sales\n3\n4", "Monthly sales | 3 | 4"),
+        ("time (s) force (N)\n1 2\n3 4", "time (s),force (N) | 1,2 | 3,4"),
+        ("city  size\nNew York  8\nRome  3\nOslo  1", "city,size | New York,8 | Rome,3 | Oslo,1"),
+        ("plot\ty\nPlot 1\t2\nPlot 2\t3", "plot,y | Plot 1,2 | Plot 2,3"),
+        ("a,b\nyes,no\nno,no", "a,b | yes,no | no,no"),
+        ("yes,no\nno,no\nyes,yes", "column 1,column 2 | yes,no | no,no | yes,yes"),
+        ("a b\n1 5 6\n2 7 8", "column 1,a,b | 1,5,6 | 2,7,8"),
+        (",x\n0,5\n1,6", "column 1,x | 0,5 | 1,6"),
+        ("x,x,X\n1,2,3", "x,x (2),X | 1,2,3"),
+        ("size,2019,2020\n1,2,3\n4,5,6", "size,2019,2020 | 1,2,3 | 4,5,6"),
+        ("0,1,2,3\n.5,1,1,1", "0,1,2,3 | 0.5,1,1,1"),
+        ("a,b,c\nNA,?,\n#N/A,nan,1\n1,2,3", "a,b,c | ,, | ,,1 | 1,2,3"),
+        ("id,y\n007,1\n12345678901234567890,2", "id,y | 007,1 | 12345678901234567890,2"),
+        ("a,y\n\"x,\n\"\"z\"\"\",1\n#12,2", "a,y | x,\n\"z\",1 | #12,2"),
+        ("name,y\nAnn,1\nBob,2\nMax,4", "name,y | Ann,1 | Bob,2 | Max,4"),
+        ("a,b\n1,2\n2,3\n3,4\n4,5\n10,14", "a,b | 1,2 | 2,3 | 3,4 | 4,5"),
+    ];
+    for (text, expected) in cases {
+        assert_eq!(dump(&read(text)), expected);
+    }
+    let spectra = lines("400,410,425,430", 6, |row| format!("0.{row},0.2,0.{row},1"));
+    assert_eq!(read(spectra).column_names(), ["400", "410", "425", "430"]);
+    let multiples =
+        lines("1,2,3,4", 6, |n| [1, 2, 3, 4].map(|k| (k * n + k).to_string()).join(","));
+    assert_eq!(read(multiples).rows(), 7);
+}
+
+#[test]
+fn lines_are_counted_as_an_editor_counts_them() {
+    for end in ["\n", "\r\n", "\r"] {
+        let table = read(["Title", "", "a,b", "\"x", "y\",1", "", "z,2", "w,3"].join(end));
+        assert_eq!(table.lines, [4, 7, 8], "{end:?}");
+    }
+}
+
+#[test]
+fn what_cannot_be_read_surely_is_refused_with_its_line() {
+    let cases = [
+        ("a,b,c\n1,2,3\n4,5\n6,7,8", "line 3: 2 cells where other rows have 3"),
+        ("a,b,c\n1,2,3\n6,7,8\n4,5", "line 4: 2 cells"),
+        ("a,b,c\nred\nblue,7,8\nred,1,2", "line 2: 1 cell"),
+        ("a,b\n1,2\n3,4,5\n6,7", "line 3: 3 cells"),
+        ("a,b\n1,2\n3\n6,7", "line 3: 1 cell"),
+        ("x,y\n1,5,2,5\n3,5,4,5", "line 1: 2 cells where other rows have 4"),
+        ("a,b\nx,1\n\"y,2\nz,3\n", "line 3: a quote is never closed"),
+        ("a,b\nx,1\n\"y,2\nz,3\n\"w,4\nv,5", "line 3: a quote is never closed"),
+        ("a;b\n1,234;1\n5,678;2", "line 2: the comma in `1,234` may mark decimals or thousands"),
+        ("about 3,2,7\n4,5,6\n7,8,9", "line 1: `about 3` is no number, so this may be names"),
+        ("0,1,2\n0.1,1,2", "--header yes"),
+        ("a,b\n", "no rows of data"),
+        ("", "no rows of data"),
+    ];
+    for (text, expected) in cases {
+        assert_refused(read_with(text, &ReadOptions::default()), expected);
+    }
+    assert_refused(read_with(b"caf\xe9,y\n1,2", &ReadOptions::default()), "use --encoding");
+}
+
+#[test]
+fn options_settle_what_is_in_doubt() {
+    let cases: [(&[u8], &str, &str); 9] = [
+        (b"caf\xe9,y\n1,2", r#"(encoding: "latin1")"#, "café,y | 1,2"),
+        (b"a;b\n1,234;1", "(decimal: ',')", "a,b | 1.234,1"),
+        (b"a;b\n1,234;1", "(decimal: '.')", "a,b | 1234,1"),
+        (b"a:b\n1:2", r#"(delimiter: ":")"#, "a,b | 1,2"),
+        (b"\"odd\n7,8\na,b\n1,2", "(skip: 2)", "a,b | 1,2"),
+        (b"7,8\n1,2", "(header: true)", "7,8 | 1,2"),
+        (b"a,b\nc,d", "(header: false)", "column 1,column 2 | a,b | c,d"),
+        (b"a;b\n-200,0;1,5\nnone;2", r#"(missing: ["-200", "None"])"#, "a,b | ,1.5 | ,2"),
+        (b"x,1,2,3\ny,4,5,6", "(transpose: true)", "x,y | 1,4 | 2,5 | 3,6"),
+    ];
+    for (bytes, options, expected) in cases {
+        assert_eq!(dump(&read_with(bytes, &from_ron(options)).unwrap()), expected, "{options}");
+    }
+}
+
+#[test]
+fn guesses_are_told() {
+    let cases = [
+        ("a;b\n1.234;1", "If it marks thousands"),
+        ("Title\n1,5\n2,7", "If it is two"),
+        ("y\n1\n\n2", "the first being line 3"),
+        ("a,b\nx,1\nSubtotal,1\ny,2\nz,3", "Line 3 says it is a total"),
+        ("a,b\n1.5 kg,1\n2 kg,2", "Read `a` as numbers in `kg`"),
+    ];
+    for (text, expected) in cases {
+        assert_noted(&read(text).notes, expected);
+    }
+}
+
+#[test]
+fn limits_refuse_early() {
+    let (options, watch) = (ReadOptions::default(), Watch::default());
+    let endless = Table::from_reader("input", std::io::repeat(b'7'), &options, &watch);
+    assert_refused(endless, "4,000,000 bytes in a line");
+    assert_refused(read_with("1,".repeat(30_000), &options), "20,000 columns");
+    assert_refused(
+        read_with(format!("a,b\n1,2\n{},3", "x".repeat(200_000)), &options),
+        "line 3: over",
+    );
+}
+
+#[test]
+fn reading_shows_progress_and_can_be_cancelled() {
+    let source = Source::Table(lines("a,b", 3000, |row| format!("{row},1")));
+    let (options, watch) = (ReadOptions::default(), Watch::default());
+    assert_eq!(Table::read(&source, &options, &watch).unwrap().rows(), 3000);
+    assert_eq!(watch.progress(), 1.0);
+    watch.cancel();
+    assert!(matches!(Table::read(&source, &options, &watch), Err(DataError::Cancelled(_))));
+}
