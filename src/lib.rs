@@ -1,13 +1,19 @@
 //! Trains small and medium neural networks on tables.
 
-pub mod data;
-
-pub mod knob;
-
-pub mod net;
-
-pub mod optim;
+// Each module uses only those above it.
 
 pub mod text;
-
 pub mod watch;
+
+pub mod knob;
+pub mod stored;
+
+pub mod data;
+pub mod net;
+pub mod optim;
+
+pub mod learn;
+
+pub mod model;
+
+pub mod scenario;

@@ -181,7 +181,7 @@ impl Roles {
             })?);
         }
         self.targets.iter().for_each(|&column| self.roles[column] = Role::Target);
-        self.target_guessed = true;
+        self.target_guessed = !matches!(spec.source, super::Source::Formula { .. });
         Ok(())
     }
 

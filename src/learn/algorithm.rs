@@ -1,0 +1,111 @@
+//! An algorithm with the settings that the user chose, before it has adjusted any itself.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{LearnError, find_algorithm};
+use crate::knob::{self, Knob, KnobError};
+use crate::optim::{Info, Optimizer};
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(try_from = "Stored", into = "Stored")]
+pub struct Algorithm {
+    info: &'static Info,
+    settings: BTreeMap<String, f64>,
+    held: BTreeSet<String>,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Stored {
+    name: String,
+    settings: BTreeMap<String, f64>,
+    held: BTreeSet<String>,
+}
+
+impl Algorithm {
+    pub fn new(info: &'static Info) -> Self {
+        Self { info, settings: BTreeMap::new(), held: BTreeSet::new() }
+    }
+
+    pub fn named(name: &str) -> Result<Self, LearnError> {
+        find_algorithm(name).map(Self::new)
+    }
+
+    pub fn info(&self) -> &'static Info {
+        self.info
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.info.name
+    }
+
+    pub fn knob(&self, name: &str) -> Result<&'static Knob, KnobError> {
+        knob::find(self.info.knobs, name, self.name())
+    }
+
+    pub fn set(&mut self, name: &str, value: f64) -> Result<(), KnobError> {
+        let knob = self.knob(name)?;
+        self.settings.insert(knob.name.to_string(), knob.check(value)?);
+        Ok(())
+    }
+
+    pub fn hold(&mut self, name: &str, held: bool) -> Result<(), KnobError> {
+        let adapting = self.info.knobs.iter().filter(|knob| knob.adapts);
+        let owner = format!("among those that it adjusts itself, {}", self.name());
+        let name = knob::find(adapting, name, &owner)?.name.to_string();
+        match held {
+            true => self.held.insert(name),
+            false => self.held.remove(&name),
+        };
+        Ok(())
+    }
+
+    /// Every knob with its chosen value, or else its default.
+    pub fn values(&self) -> impl Iterator<Item = (&'static Knob, f64)> {
+        let value = |knob: &Knob| self.settings.get(&*knob.name).copied().unwrap_or(knob.default);
+        self.info.knobs.iter().map(move |knob| (knob, value(knob)))
+    }
+
+    pub fn held(&self) -> impl Iterator<Item = &str> {
+        self.held.iter().map(String::as_str)
+    }
+
+    pub(super) fn optimizer(&self) -> Result<Optimizer, KnobError> {
+        let mut optimizer = Optimizer::new(self.info);
+        self.values().try_for_each(|(knob, value)| optimizer.set(&knob.name, value))?;
+        self.held().try_for_each(|name| optimizer.hold(name, true))?;
+        Ok(optimizer)
+    }
+}
+
+impl From<Algorithm> for Stored {
+    fn from(algorithm: Algorithm) -> Self {
+        let settings = algorithm.values().map(|(knob, value)| (knob.name.to_string(), value));
+        Self { name: algorithm.name().into(), settings: settings.collect(), held: algorithm.held }
+    }
+}
+
+impl TryFrom<Stored> for Algorithm {
+    type Error = LearnError;
+
+    fn try_from(stored: Stored) -> Result<Self, LearnError> {
+        let mut algorithm = Self::named(&stored.name)?;
+        stored.settings.iter().try_for_each(|(name, &value)| algorithm.set(name, value))?;
+        stored.held.iter().try_for_each(|name| algorithm.hold(name, true))?;
+        Ok(algorithm)
+    }
+}
+
+impl PartialEq for Algorithm {
+    fn eq(&self, other: &Self) -> bool {
+        Stored::from(self.clone()) == Stored::from(other.clone())
+    }
+}
+
+impl std::fmt::Debug for Algorithm {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        Stored::from(self.clone()).fmt(f)
+    }
+}

@@ -1,0 +1,141 @@
+//! The list of kinds of network, and what each must say about itself.
+
+use std::ops::{Deref, DerefMut};
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Algorithm, Design, LearnError, Learner, mlp};
+use crate::data::{DataSpec, Dataset};
+use crate::optim::Info;
+use crate::text::{listed, suggest};
+use crate::watch::Watch;
+
+/// A kind's entry in the list.
+pub(super) struct Recipe {
+    pub name: &'static str,
+    pub algorithms: fn() -> Vec<&'static Info>,
+    /// Fills in what this kind needs of the data, before the data is prepared.
+    pub shape_data: fn(&mut DataSpec) -> Result<(), LearnError>,
+    /// Fills in what the design leaves open, and refuses what makes no sense for this kind.
+    pub choose: fn(&mut Design, Option<Algorithm>, &Dataset) -> Result<Choices, LearnError>,
+    pub build: fn(Brief, &Watch) -> Result<AnyLearner, LearnError>,
+}
+
+/// The algorithm to train with, and a line for each choice that was made for the user.
+pub struct Choices {
+    pub algorithm: Algorithm,
+    pub reasons: Vec<String>,
+}
+
+/// All that a learner is built from. The same brief gives the same learner.
+#[derive(Clone, Copy)]
+pub struct Brief<'a> {
+    pub design: &'a Design,
+    pub algorithm: &'a Algorithm,
+    pub data: &'a Dataset,
+    pub seed: u64,
+}
+
+macro_rules! kinds {
+    ($($(#[$attribute:meta])* $kind:ident => $module:ident,)*) => {
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+        pub enum Kind {
+            $($(#[$attribute])* $kind,)*
+        }
+
+        /// A learner of any kind, as a value that can be copied and stored.
+        #[derive(Clone, Serialize, Deserialize)]
+        pub enum AnyLearner {
+            $($kind(Box<$module::$kind>),)*
+        }
+
+        impl Kind {
+            pub fn all() -> impl Iterator<Item = Kind> {
+                [$(Kind::$kind,)*].into_iter()
+            }
+
+            fn recipe(self) -> &'static Recipe {
+                match self {
+                    $(Kind::$kind => &$module::RECIPE,)*
+                }
+            }
+        }
+
+        impl Deref for AnyLearner {
+            type Target = dyn Learner;
+
+            fn deref(&self) -> &Self::Target {
+                match self {
+                    $(AnyLearner::$kind(learner) => learner.as_ref(),)*
+                }
+            }
+        }
+
+        impl DerefMut for AnyLearner {
+            fn deref_mut(&mut self) -> &mut Self::Target {
+                match self {
+                    $(AnyLearner::$kind(learner) => learner.as_mut(),)*
+                }
+            }
+        }
+    };
+}
+
+kinds! {
+    #[default]
+    Mlp => mlp,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        self.recipe().name
+    }
+
+    pub fn algorithms(self) -> Vec<&'static Info> {
+        (self.recipe().algorithms)()
+    }
+
+    pub fn shape_data(self, spec: &mut DataSpec) -> Result<(), LearnError> {
+        (self.recipe().shape_data)(spec)
+    }
+
+    /// Refuses an algorithm that trains another kind of network.
+    pub fn admit(self, algorithm: &Algorithm) -> Result<(), LearnError> {
+        let own: Vec<_> = self.algorithms().iter().map(|info| info.name).collect();
+        if own.contains(&algorithm.name()) {
+            return Ok(());
+        }
+        let (name, kind, own) = (algorithm.name(), self.name(), listed(own, 30));
+        Err(LearnError::Mismatch(format!("{name} does not train `{kind}`; choose from: {own}")))
+    }
+}
+
+impl Design {
+    /// Fills in everything that was left open, from the data.
+    pub fn complete(
+        &mut self,
+        algorithm: Option<Algorithm>,
+        data: &Dataset,
+    ) -> Result<Choices, LearnError> {
+        algorithm.iter().try_for_each(|algorithm| self.kind.admit(algorithm))?;
+        (self.kind.recipe().choose)(self, algorithm, data)
+    }
+}
+
+impl AnyLearner {
+    /// The untrained learner of a completed design.
+    pub fn build(brief: Brief, watch: &Watch) -> Result<Self, LearnError> {
+        (brief.design.kind.recipe().build)(brief, watch)
+    }
+}
+
+impl FromStr for Kind {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        Self::all()
+            .find(|kind| kind.name().eq_ignore_ascii_case(text))
+            .ok_or_else(|| suggest(text, Self::all().map(Self::name)))
+    }
+}

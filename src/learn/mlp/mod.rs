@@ -1,0 +1,199 @@
+//! The multilayer perceptron: a feed-forward net under any of the optimisers.
+
+mod defaults;
+mod objective;
+
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use serde::{Deserialize, Serialize};
+
+use self::objective::NetObjective;
+pub use self::objective::rows_of;
+use super::kind::Recipe;
+use super::{Algorithm, AnyLearner, Brief, LearnError, Learner, Measures, Network};
+use crate::data::Dataset;
+use crate::knob::{KnobError, Setting};
+use crate::net::{Activation, Loss, Losses, Net, Shape, Start};
+use crate::optim::{self, Optimizer, Outcome, Point, Search};
+use crate::watch::{Cancelled, Watch, unwatched};
+
+pub(super) static RECIPE: Recipe = Recipe {
+    name: "mlp",
+    algorithms: || optim::all().collect(),
+    shape_data: |_| Ok(()),
+    choose: defaults::choose,
+    build: |brief, watch| Ok(AnyLearner::Mlp(Box::new(Mlp::new(brief, watch)?))),
+};
+
+/// Keeps the starting weights apart from the split, which is drawn from the same seed.
+const WEIGHT_STREAM: u64 = 0x9e37_79b9_7f4a_7c15;
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Mlp {
+    shape: Shape,
+    point: Point,
+    optimizer: Optimizer,
+    /// The genetic search, until it has handed over its best weights.
+    search: Option<Search>,
+    rng: Xoshiro256PlusPlus,
+    /// Original units per scaled unit, for each output.
+    gains: Vec<f64>,
+    measures: Measures,
+}
+
+impl Mlp {
+    fn new(brief: Brief, watch: &Watch) -> Result<Self, LearnError> {
+        let Brief { design, algorithm, data, seed } = brief;
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed ^ WEIGHT_STREAM);
+        let Net { shape, weights } = match &design.init {
+            Some(net) => net.clone(),
+            None => {
+                let start = design.start.unwrap_or(Start::Glorot);
+                starting_net(defaults::shape(design, data)?, start, data, &mut rng)
+            }
+        };
+        let search = design.genetic.as_ref().map(|settings| {
+            let mut search = Search::new();
+            settings.iter().try_for_each(|(name, &value)| search.set(name, value)).map(|()| search)
+        });
+        let mut objective = NetObjective::new(&shape, rows_of(&data.train), watch);
+        let point = Point::at(weights, &mut objective)?;
+        let losses = objective.into_losses(point.loss);
+        let mut mlp = Self {
+            shape,
+            point,
+            optimizer: algorithm.optimizer()?,
+            search: search.transpose()?,
+            rng,
+            gains: data.codec.target_gains(),
+            measures: Measures::default(),
+        };
+        mlp.measure(losses, data);
+        Ok(mlp)
+    }
+
+    /// The step is taken by now, so these short passes are not left to be cancelled.
+    fn measure(&mut self, mut training: Option<Losses>, data: &Dataset) {
+        for (split, part) in data.parts().into_iter().enumerate().filter(|(_, p)| !p.is_empty()) {
+            let losses = training.take().unwrap_or_else(|| {
+                unwatched(|watch| self.shape.loss(&self.point.weights, rows_of(part), watch))
+            });
+            self.measures.scaled[split] = Some(losses.mean);
+            self.measures.losses[split] = Some(self.in_original_units(&losses));
+        }
+        self.measures.gradient = Some(self.optimizer.gradient_norm(&self.point));
+    }
+
+    fn in_original_units(&self, losses: &Losses) -> f64 {
+        if self.gains.iter().all(|&gain| gain == 1.0) {
+            return losses.mean;
+        }
+        let each = losses.per_output.iter().zip(&self.gains).map(|(mse, gain)| mse * gain * gain);
+        each.sum::<f64>() / self.gains.len() as f64
+    }
+}
+
+fn starting_net(shape: Shape, start: Start, data: &Dataset, rng: &mut Xoshiro256PlusPlus) -> Net {
+    let inputs = &data.train.inputs;
+    let range = |column| {
+        let values = inputs.col_as_slice(column).iter();
+        values.fold((f64::MAX, f64::MIN), |(low, high), &x| (low.min(x), high.max(x)))
+    };
+    let ranges: Vec<_> = (0..inputs.ncols()).map(range).collect();
+    let linear_output = shape.layers().last().is_some_and(|l| l.activation == Activation::Purelin);
+    let mut net = Net::start(shape, start, &ranges, rng);
+    if net.shape.has_linear() && linear_output {
+        net.start_from_linear_fit(rows_of(&data.train));
+    }
+    net
+}
+
+impl Learner for Mlp {
+    fn step(&mut self, data: &Dataset, watch: &Watch) -> Result<Outcome, Cancelled> {
+        let before = self.point.weights.clone();
+        let mut objective = NetObjective::new(&self.shape, rows_of(&data.train), watch);
+        let outcome = match &mut self.search {
+            Some(search) => search.step(&mut self.point, &mut objective, &mut self.rng)?,
+            None => self.optimizer.step(&mut self.point, &mut objective, &mut self.rng)?,
+        };
+        let losses = objective.into_losses(self.point.loss);
+        self.search.take_if(|search| search.is_done());
+        let moves = before.iter().zip(&self.point.weights).map(|(old, new)| (new - old).abs());
+        self.measures.movement = (outcome == Outcome::Moved).then(|| moves.fold(0.0, f64::max));
+        if before != self.point.weights {
+            self.measure(losses, data);
+        }
+        Ok(outcome)
+    }
+
+    fn measures(&self) -> &Measures {
+        &self.measures
+    }
+
+    fn network(&self) -> Network {
+        Network::Layers(Net { shape: self.shape.clone(), weights: self.point.weights.clone() })
+    }
+
+    fn adopt(&mut self, network: &Network, data: &Dataset, watch: &Watch) -> Result<(), Cancelled> {
+        let Some(net) = network.as_layers() else { return Ok(()) };
+        let mut objective = NetObjective::new(&self.shape, rows_of(&data.train), watch);
+        self.point = Point::at(net.weights.clone(), &mut objective)?;
+        let losses = objective.into_losses(self.point.loss);
+        self.optimizer.forget();
+        self.measures.movement = None;
+        self.measure(losses, data);
+        Ok(())
+    }
+
+    fn switch(&mut self, algorithm: &Algorithm, _: &Dataset) -> Result<(), LearnError> {
+        defaults::check_fit(algorithm.info(), &self.shape)?;
+        self.optimizer = algorithm.optimizer()?;
+        self.search = None;
+        self.measures.gradient = Some(self.optimizer.gradient_norm(&self.point));
+        Ok(())
+    }
+
+    fn settings(&self) -> Vec<Setting> {
+        let search = self.search.iter().flat_map(Search::settings);
+        search.chain(self.optimizer.settings()).collect()
+    }
+
+    fn get(&self, knob: &str) -> Option<f64> {
+        self.optimizer.get(knob)
+    }
+
+    fn set(&mut self, knob: &str, value: f64) -> Result<(), KnobError> {
+        match &mut self.search {
+            Some(search) if search.get(knob).is_some() => search.set(knob, value),
+            _ => self.optimizer.set(knob, value),
+        }
+    }
+
+    fn hold(&mut self, knob: &str, held: bool) -> Result<(), KnobError> {
+        self.optimizer.hold(knob, held)
+    }
+
+    fn loss_name(&self) -> &'static str {
+        match self.shape.loss_kind() {
+            Loss::Mse => "mse",
+            Loss::CrossEntropy => "cross_entropy",
+        }
+    }
+
+    fn lift(&mut self) {
+        self.optimizer.lift();
+    }
+
+    fn keeps_last(&self) -> bool {
+        self.optimizer.keeps_last()
+    }
+
+    fn prelude(&self) -> Option<&'static str> {
+        self.search.as_ref().map(|_| "genetic search")
+    }
+
+    fn figures(&self) -> Vec<(&'static str, f64)> {
+        self.optimizer.figures()
+    }
+}

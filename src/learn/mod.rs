@@ -1,0 +1,112 @@
+//! Kinds of network, each behind [`Learner`]: something that takes one step and reports its losses.
+
+mod algorithm;
+mod design;
+mod kind;
+mod mlp;
+mod network;
+mod radial;
+
+use serde::{Deserialize, Serialize};
+
+pub use algorithm::Algorithm;
+pub use design::Design;
+pub use kind::{AnyLearner, Brief, Choices, Kind};
+pub use mlp::rows_of;
+pub use network::{Network, WeightTable};
+pub use radial::Radial;
+
+use crate::data::Dataset;
+use crate::knob::{KnobError, Setting};
+use crate::net::NetError;
+use crate::optim::{Info, Outcome};
+use crate::watch::{Cancelled, Watch};
+
+#[derive(Debug, thiserror::Error)]
+pub enum LearnError {
+    #[error(transparent)]
+    Knob(#[from] KnobError),
+    #[error(transparent)]
+    Net(#[from] NetError),
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+    /// The network, the algorithm and the data do not go together.
+    #[error("{0}")]
+    Mismatch(String),
+}
+
+/// A figure for the training, validation and test rows; none for a split without rows.
+pub type PerSplit = [Option<f64>; 3];
+
+/// How a learner stands after its last step.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Measures {
+    /// In the targets' own units.
+    pub losses: PerSplit,
+    /// On the scaled targets, where each counts equally. These choose the best epoch.
+    pub scaled: PerSplit,
+    pub gradient: Option<f64>,
+    /// The most that any weight moved, if the step moved them.
+    pub movement: Option<f64>,
+}
+
+pub trait Learner {
+    /// Takes one epoch. A cancelled step changes nothing.
+    fn step(&mut self, data: &Dataset, watch: &Watch) -> Result<Outcome, Cancelled>;
+
+    fn measures(&self) -> &Measures;
+
+    /// What has been learnt so far.
+    fn network(&self) -> Network;
+
+    /// Goes on from a network that this learner gave earlier.
+    fn adopt(&mut self, network: &Network, data: &Dataset, watch: &Watch) -> Result<(), Cancelled>;
+
+    /// Goes on from the present weights under another algorithm of the same kind of network.
+    fn switch(&mut self, algorithm: &Algorithm, data: &Dataset) -> Result<(), LearnError>;
+
+    fn settings(&self) -> Vec<Setting>;
+
+    fn get(&self, knob: &str) -> Option<f64>;
+
+    fn set(&mut self, knob: &str, value: f64) -> Result<(), KnobError>;
+
+    /// Fixes or frees a knob that the algorithm adjusts.
+    fn hold(&mut self, knob: &str, held: bool) -> Result<(), KnobError>;
+
+    /// The name of the loss, as the summary gives it.
+    fn loss_name(&self) -> &'static str {
+        "mse"
+    }
+
+    /// Makes a step possible again after one could not be found.
+    fn lift(&mut self) {}
+
+    /// Whether, with no validation rows, the last weights are the result and not the lowest loss.
+    fn keeps_last(&self) -> bool {
+        false
+    }
+
+    /// Names the stage that comes before training proper, while it lasts. No stop rule but the
+    /// limits on epochs and time applies during it.
+    fn prelude(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Figures of the algorithm's own, named as in [`crate::optim::FIGURES`].
+    fn figures(&self) -> Vec<(&'static str, f64)> {
+        Vec::new()
+    }
+}
+
+/// Finds an algorithm of any kind of network, by name or alias.
+pub fn find_algorithm(name: &str) -> Result<&'static Info, LearnError> {
+    let all = || Kind::all().flat_map(Kind::algorithms);
+    let is_it = |known: &&str| known.eq_ignore_ascii_case(name.trim());
+    all().find(|info| is_it(&info.name) || info.aliases.iter().any(is_it)).ok_or_else(|| {
+        let without_matlab_prefix = name.strip_prefix("train").unwrap_or(name);
+        let way_out = crate::text::suggest(without_matlab_prefix, all().map(|info| info.name));
+        LearnError::Mismatch(format!("there is no algorithm `{name}`; {way_out}"))
+    })
+}

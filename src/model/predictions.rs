@@ -1,0 +1,78 @@
+//! Predictions as CSV, in which every name and label stays text.
+
+use std::io::{self, Write};
+
+use super::Prediction;
+use crate::data::Codec;
+use crate::text::spreadsheet_text;
+
+/// Builds rows cell by cell.
+pub struct CsvWriter<'a, W: Write> {
+    out: csv::Writer<W>,
+    codec: &'a Codec,
+}
+
+impl<'a, W: Write> CsvWriter<'a, W> {
+    pub fn new(out: W, codec: &'a Codec) -> Self {
+        Self { out: csv::Writer::from_writer(out), codec }
+    }
+
+    pub fn text(&mut self, text: &str) -> io::Result<()> {
+        self.out.write_field(spreadsheet_text(text)).map_err(plain)
+    }
+
+    /// At full precision; NaN stands for a missing value, and leaves the cell empty.
+    pub fn number(&mut self, value: f64) -> io::Result<()> {
+        let mut digits = ryu::Buffer::new();
+        self.out.write_field(if value.is_nan() { "" } else { digits.format(value) }).map_err(plain)
+    }
+
+    /// A target's value: a number, or the label of a class.
+    pub fn value(&mut self, value: f64) -> io::Result<()> {
+        match self.codec.labels() {
+            Some(labels) if !value.is_nan() => {
+                self.text(labels.get(value as usize).map_or("", String::as_str))
+            }
+            _ => self.number(value),
+        }
+    }
+
+    /// The names of the cells that [`Self::prediction`] writes.
+    pub fn prediction_names(&self, prefix: &str) -> Vec<String> {
+        let targets = self.codec.target_names().into_iter().map(|name| format!("{prefix}{name}"));
+        let labels = self.codec.labels().unwrap_or_default().iter();
+        targets.chain(labels.map(|label| format!("p({label})"))).collect()
+    }
+
+    /// A cell per target, then one per class; all empty for a row that has no prediction.
+    pub fn prediction(&mut self, prediction: &Prediction, row: Option<usize>) -> io::Result<()> {
+        let cell =
+            |matrix: &faer::Mat<f64>, column| row.map_or(f64::NAN, |row| matrix[(row, column)]);
+        for target in 0..prediction.values.ncols() {
+            self.value(cell(&prediction.values, target))?;
+        }
+        let Some(probabilities) = &prediction.probabilities else { return Ok(()) };
+        (0..probabilities.ncols()).try_for_each(|class| self.number(cell(probabilities, class)))
+    }
+
+    pub fn header(&mut self, names: impl IntoIterator<Item = String>) -> io::Result<()> {
+        names.into_iter().try_for_each(|name| self.text(&name))?;
+        self.end_row()
+    }
+
+    pub fn end_row(&mut self) -> io::Result<()> {
+        self.out.write_record(None::<&[u8]>).map_err(plain)
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}
+
+/// Keeps the kind of an I/O error, so that a closed pipe is still known as one.
+fn plain(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    }
+}

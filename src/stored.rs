@@ -1,0 +1,140 @@
+//! How nntop reads and writes its own files: one RON dialect, format versions, and whole-file
+//! writes that a crash cannot leave half done.
+
+use std::fs::{File, Permissions};
+use std::io::{self, BufWriter, Read, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use ron::extensions::Extensions;
+use ron::ser::PrettyConfig;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::text::{clip, suggest};
+
+/// Far above the checkpoint of the largest net that can be trained.
+const MOST_BYTES: u64 = 2 << 30;
+
+#[derive(Debug, thiserror::Error)]
+pub enum FileError {
+    #[error("cannot read {}: {cause}", path.display())]
+    Read { path: PathBuf, cause: io::Error },
+    #[error("cannot write {}: {cause}", path.display())]
+    Write { path: PathBuf, cause: io::Error },
+    #[error("{origin}, line {line}, column {column}: {problem}")]
+    Syntax { origin: String, line: usize, column: usize, problem: String },
+    #[error(
+        "{origin} has format {found}, and this nntop reads up to {known}: install a newer nntop"
+    )]
+    Newer { origin: String, found: u32, known: u32 },
+    #[error("{origin}: {problem}")]
+    Invalid { origin: String, problem: String },
+}
+
+impl FileError {
+    pub fn reading(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Read { path: path.into(), cause }
+    }
+
+    pub fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Write { path: path.into(), cause }
+    }
+
+    pub fn invalid(path: &Path, problem: impl ToString) -> Self {
+        Self::Invalid { origin: path.display().to_string(), problem: problem.to_string() }
+    }
+}
+
+/// RON with no `Some(…)` and no doubled brackets, and no header line to ask for that.
+pub fn dialect() -> ron::Options {
+    let extensions = Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES;
+    ron::Options::default().with_default_extension(extensions)
+}
+
+/// Writes a line per field down to `depth`, and anything deeper on one line.
+pub fn to_ron(value: &impl Serialize, depth: usize) -> String {
+    let style = PrettyConfig::new().depth_limit(depth).compact_arrays(depth > 1);
+    dialect().to_string_pretty(value, style).expect("nntop's types all fit RON") + "\n"
+}
+
+pub fn from_ron<T: DeserializeOwned>(text: &str, origin: &str) -> Result<T, FileError> {
+    dialect().from_str(text).map_err(|error| FileError::Syntax {
+        origin: origin.into(),
+        line: error.span.end.line,
+        column: error.span.end.col,
+        problem: explain(&error.code),
+    })
+}
+
+/// RON's message, with the nearest name where one was unknown.
+pub fn explain(error: &ron::Error) -> String {
+    match error {
+        ron::Error::NoSuchStructField { expected, found, .. } => {
+            format!("unknown field `{}`; {}", clip(found, 40), suggest(found, *expected))
+        }
+        ron::Error::NoSuchEnumVariant { expected, found, .. } => {
+            format!("unknown name `{}`; {}", clip(found, 40), suggest(found, *expected))
+        }
+        other => other.to_string(),
+    }
+}
+
+pub fn read_text(path: &Path) -> Result<String, FileError> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes));
+    read.map_err(FileError::reading(path))?;
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        _ => Err(FileError::invalid(path, "this is not UTF-8 text; save it as UTF-8")),
+    }
+}
+
+pub fn read_ron<T: DeserializeOwned>(path: &Path) -> Result<T, FileError> {
+    from_ron(&read_text(path)?, &path.display().to_string())
+}
+
+/// Reads a file that has a `version` field, and tells a newer format from a damaged file.
+pub fn read_versioned<T: DeserializeOwned>(
+    path: &Path,
+    known: u32,
+    version_of: impl FnOnce(&T) -> u32,
+) -> Result<T, FileError> {
+    #[derive(Deserialize)]
+    struct Head {
+        version: u32,
+    }
+    let (text, origin) = (read_text(path)?, path.display().to_string());
+    let value = from_ron(&text, &origin);
+    let found = match &value {
+        Ok(value) => version_of(value),
+        Err(_) => from_ron(&text, &origin).map_or(known, |head: Head| head.version),
+    };
+    if found > known { Err(FileError::Newer { origin, found, known }) } else { value }
+}
+
+/// Writes beside `path`, syncs and renames, so that the file is whole at every moment.
+pub fn write_with(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), FileError> {
+    let write = || {
+        let folder = path.parent().unwrap_or(Path::new("."));
+        let mut draft = tempfile::Builder::new();
+        let draft = draft.prefix(DRAFT_PREFIX).permissions(Permissions::from_mode(0o666));
+        let draft = draft.tempfile_in(folder)?;
+        let mut writer = BufWriter::new(draft.as_file());
+        fill(&mut writer)?;
+        writer.into_inner()?.sync_data()?;
+        draft.persist(path)?;
+        Ok(())
+    };
+    write().map_err(FileError::writing(path))
+}
+
+/// Begins the name of a file that is still being written.
+pub const DRAFT_PREFIX: &str = ".draft-";
+
+pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<(), FileError> {
+    write_with(path, |out| out.write_all(content.as_ref()))
+}
