@@ -17,3 +17,9 @@ pub mod learn;
 pub mod model;
 
 pub mod scenario;
+
+pub mod protocol;
+
+pub mod train;
+
+pub mod run;

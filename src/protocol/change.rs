@@ -1,0 +1,101 @@
+//! The journal's entries: everything that steers a run, apart from its scenario and data.
+
+use serde::{Deserialize, Serialize};
+
+use crate::text::brief;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Entry {
+    /// The first row of the history that the change holds for.
+    pub step: u64,
+    pub change: Change,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub enum Change {
+    /// A setting of the algorithm.
+    Set {
+        knob: String,
+        value: f64,
+    },
+    Hold {
+        knob: String,
+        held: bool,
+    },
+    Switch {
+        algorithm: String,
+    },
+    /// A setting of the stop rules.
+    Limit {
+        knob: String,
+        value: f64,
+    },
+    /// A new branch from epoch 0, with the starting weights of this seed.
+    Restart {
+        seed: u64,
+    },
+    /// A new branch from the state at an earlier row.
+    Rewind {
+        step: u64,
+    },
+    /// A new branch from the best weights of this one.
+    BackToBest,
+    /// Lets an algorithm that found no step try again.
+    Lift,
+    Stop(Stop),
+    Continue,
+}
+
+/// Why training ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stop {
+    Goal,
+    Epochs,
+    Time,
+    Gradient,
+    MinStep,
+    Mu,
+    Validation,
+    NoStep,
+    User,
+    Diverged,
+}
+
+impl Change {
+    /// Whether the change begins a branch, and so writes a row of its own.
+    pub fn branches(&self) -> bool {
+        matches!(self, Self::Restart { .. } | Self::Rewind { .. } | Self::BackToBest)
+    }
+
+    /// The words that mark the change on the loss curve, if it bends the curve.
+    pub fn label(&self) -> Option<String> {
+        match self {
+            Self::Set { knob, value } => Some(format!("{knob} {}", brief(*value))),
+            Self::Hold { knob, held: true } => Some(format!("{knob} held")),
+            Self::Hold { knob, held: false } => Some(format!("{knob} free")),
+            Self::Switch { algorithm } => Some(algorithm.clone()),
+            _ => None,
+        }
+    }
+}
+
+impl Stop {
+    /// The reason in a word or two.
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Self::Goal => "goal met",
+            Self::Epochs => "epoch limit",
+            Self::Time => "time limit",
+            Self::Gradient => "no gradient",
+            Self::MinStep => "weights settled",
+            Self::Mu => "mu limit",
+            Self::Validation => "validation stop",
+            Self::NoStep => "no step found",
+            Self::User => "stopped",
+            Self::Diverged => "diverged",
+        }
+    }
+}

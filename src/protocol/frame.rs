@@ -1,0 +1,117 @@
+//! A run as a viewer sees it: what never changes, and how things stand now.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Influence, Line, Report, Row, Snapshot, Stop, Timeline};
+use crate::knob::Setting;
+use crate::learn::PerSplit;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Intro {
+    pub name: String,
+    pub title: String,
+    pub about: String,
+    pub job: Job,
+    /// The loss as a chart names it, such as `MSE`.
+    pub loss: String,
+    /// The network's own inputs and outputs, which label its weights.
+    pub features: Vec<String>,
+    pub outputs: Vec<String>,
+    pub targets: Vec<String>,
+    /// The classes; empty for any other job.
+    pub labels: Vec<String>,
+    pub rows: [usize; 3],
+    pub report: Report,
+    /// The choices that were made for the user, each with its reason.
+    pub defaults: Vec<String>,
+    pub algorithms: Vec<Choice>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Job {
+    Regression,
+    Classification,
+    Series,
+}
+
+/// An entry of a menu.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Choice {
+    pub name: String,
+    pub about: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Frame {
+    pub status: Status,
+    pub timeline: Timeline,
+    pub marks: Vec<Mark>,
+    /// Of the present weights while training goes on, and of the best once it has ended.
+    pub snapshot: Arc<Snapshot>,
+    pub ending: Option<Arc<Ending>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Status {
+    pub phase: Phase,
+    pub sizes: Vec<usize>,
+    pub algorithm: String,
+    /// The stage before training proper, while it lasts.
+    pub prelude: Option<String>,
+    pub settings: Vec<Setting>,
+    /// The stop rules' settings, and the pace.
+    pub limits: Vec<Setting>,
+    pub row: Row,
+    pub best: Milestone,
+    /// Why the run cannot be saved just now.
+    pub trouble: Option<String>,
+    /// Why the run takes no commands from here.
+    pub read_only: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Phase {
+    Training,
+    Paused,
+    Ended(Stop),
+}
+
+/// Where the best weights were found.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Milestone {
+    pub step: u64,
+    pub branch: u64,
+    pub epoch: u64,
+    pub losses: PerSplit,
+    /// The loss that made it the best, on the chart's scale: validation if there is any.
+    pub criterion: f64,
+}
+
+/// A live change, at the last epoch before it held.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mark {
+    pub epoch: u64,
+    pub label: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Ending {
+    /// Why training stopped, in a sentence.
+    pub reason: Line,
+    pub verdict: Vec<Line>,
+    pub influences: Vec<Influence>,
+}
+
+impl Status {
+    /// A setting of the algorithm or of the stop rules.
+    pub fn setting(&self, name: &str) -> Option<&Setting> {
+        self.settings.iter().chain(&self.limits).find(|setting| setting.knob.name == name)
+    }
+
+    pub fn value(&self, name: &str) -> Option<f64> {
+        self.setting(name).map(|setting| setting.value)
+    }
+}

@@ -1,0 +1,53 @@
+//! One epoch of the history.
+
+use serde::{Deserialize, Serialize};
+
+use super::Track;
+use crate::learn::PerSplit;
+
+/// The splits' names, in the order of every per-split array.
+pub const SPLITS: [&str; 3] = ["train", "validation", "test"];
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Row {
+    /// Counts the rows of the whole run, and so only rises.
+    pub step: u64,
+    /// Rises with each restart, rewind and return to the best weights.
+    pub branch: u64,
+    pub epoch: u64,
+    pub seconds: f64,
+    /// In the targets' own units.
+    pub losses: PerSplit,
+    /// On scaled targets; present only where they could rank epochs otherwise than `losses`.
+    pub scaled: PerSplit,
+    pub gradient: Option<f64>,
+    pub lr: Option<f64>,
+    pub momentum: Option<f64>,
+    pub mu: Option<f64>,
+    pub val_fail: Option<u64>,
+    /// Figures of the algorithm's own, by name.
+    pub figures: Vec<(String, f64)>,
+}
+
+impl Row {
+    /// The losses that choose the best epoch, which are the ones to draw.
+    pub fn charted(&self) -> PerSplit {
+        if self.scaled[0].is_some() { self.scaled } else { self.losses }
+    }
+
+    pub fn figure(&self, name: &str) -> Option<f64> {
+        self.figures.iter().find(|(known, _)| known == name).map(|&(_, value)| value)
+    }
+
+    pub fn value(&self, track: Track) -> Option<f64> {
+        match track {
+            Track::Train | Track::Validation | Track::Test => self.charted()[track as usize],
+            Track::Gradient => self.gradient,
+            Track::Lr => self.lr,
+            Track::Mu => self.mu,
+            Track::ValFail => self.val_fail.map(|count| count as f64),
+            Track::Gamk => self.figure("gamk"),
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! A network's weights and predictions at one moment, in a bounded size.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Confusion, Score, WeightTable};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Snapshot {
+    pub tables: Vec<WeightTable>,
+    /// For the training, validation and test rows.
+    pub samples: [Sample; 3],
+    pub fits: [Fit; 3],
+    /// Whether `fits` count every row, and not only the samples.
+    pub whole: bool,
+    pub surface: Option<Surface>,
+    /// The untrained network's surface, where there is one input.
+    pub untrained: Option<Surface>,
+    /// Rows that came without a target: their inputs, as in [`Sample::inputs`].
+    pub unknowns: Vec<Vec<f64>>,
+}
+
+/// Some rows of one split, by column, in original units. A class is its index.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Sample {
+    /// Empty unless there are just one or two numeric inputs.
+    pub inputs: Vec<Vec<f64>>,
+    pub actual: Vec<Vec<f64>>,
+    pub predicted: Vec<Vec<f64>>,
+}
+
+/// How well one split is predicted.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Fit {
+    /// For each target; empty for classes.
+    pub scores: Vec<Score>,
+    pub confusion: Option<Confusion>,
+    /// For each target, the rows that are furthest off, worst first.
+    pub worst: Vec<Vec<Miss>>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Miss {
+    pub line: u32,
+    pub actual: f64,
+    pub predicted: f64,
+    /// The absolute error, or for classes the probability withheld from the right one.
+    pub size: f64,
+}
+
+/// The predictions over a regular grid of one or two inputs.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Surface {
+    pub axes: Vec<Grid>,
+    /// For each target, a value per grid point, the first axis running fastest.
+    pub values: Vec<Vec<f64>>,
+}
+
+/// Evenly spaced values of one input, both ends included.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Grid {
+    pub low: f64,
+    pub high: f64,
+    pub points: usize,
+}
+
+impl Grid {
+    pub fn value(&self, index: usize) -> f64 {
+        self.low + (self.high - self.low) * index as f64 / (self.points - 1) as f64
+    }
+
+    /// The grid point nearest to `value`.
+    pub fn index(&self, value: f64) -> usize {
+        let share = (value - self.low) / (self.high - self.low);
+        ((share * (self.points - 1) as f64).round() as usize).min(self.points - 1)
+    }
+}
+
+impl Sample {
+    /// The actual and the predicted value of each row.
+    pub fn pairs(&self, target: usize) -> impl Iterator<Item = (f64, f64)> + Clone {
+        let column = self.actual.get(target).zip(self.predicted.get(target)).into_iter();
+        column.flat_map(|(actual, predicted)| actual.iter().copied().zip(predicted.iter().copied()))
+    }
+
+    pub fn rows(&self) -> usize {
+        self.actual.first().map_or(0, Vec::len)
+    }
+}

@@ -1,0 +1,99 @@
+//! `status.ron`: the few facts about a run that a list of runs shows.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Folder, system};
+use crate::protocol::{Phase, Stop};
+use crate::stored::{self, FileError};
+use crate::train::Session;
+
+/// A trainer on another host whose card is older than this is taken for dead, unless the file
+/// system shows its lock.
+const SILENCE_SECONDS: u64 = 60;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Card {
+    pub phase: Phase,
+    pub algorithm: String,
+    pub epoch: u64,
+    /// The best validation loss, or without validation rows the best training loss.
+    pub best_loss: Option<f64>,
+    /// The last step and the length of the journal, which together name what was saved.
+    pub moment: (u64, usize),
+    pub host: String,
+    /// None once the trainer has left in good order.
+    pub pid: Option<u32>,
+    /// Seconds since 1970.
+    pub updated: u64,
+}
+
+/// What has become of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    Training,
+    Paused,
+    Finished(Stop),
+    Interrupted,
+}
+
+fn now() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs())
+}
+
+impl Card {
+    pub(super) fn of(session: &Session, phase: Phase) -> Self {
+        let progress = session.progress();
+        let [train, validation, _] = progress.milestone().losses;
+        Self {
+            phase,
+            algorithm: progress.algorithm().into(),
+            epoch: progress.row.epoch,
+            best_loss: validation.or(train),
+            moment: (progress.row.step, session.past().len()),
+            host: system::host_name(),
+            pid: Some(std::process::id()),
+            updated: now(),
+        }
+    }
+
+    pub fn read(folder: &Folder) -> Result<Self, FileError> {
+        stored::read_ron(&folder.file(Folder::CARD))
+    }
+
+    pub(super) fn write(&self, folder: &Folder) -> Result<(), FileError> {
+        stored::write(&folder.file(Folder::CARD), stored::to_ron(self, 1))
+    }
+
+    pub fn age_seconds(&self) -> u64 {
+        now().saturating_sub(self.updated)
+    }
+
+    /// The other host that is training the run now, if one is.
+    pub fn elsewhere(&self, folder: &Folder) -> Option<&str> {
+        let heard_from = self.pid.is_some() && self.age_seconds() < SILENCE_SECONDS;
+        (self.host != system::host_name() && (heard_from || folder.is_locked()))
+            .then_some(&self.host)
+    }
+
+    pub fn standing(&self, folder: &Folder) -> Standing {
+        match self.phase {
+            Phase::Ended(stop) => Standing::Finished(stop),
+            Phase::Paused => Standing::Paused,
+            _ if folder.is_locked() || self.elsewhere(folder).is_some() => Standing::Training,
+            Phase::Training => Standing::Interrupted,
+        }
+    }
+}
+
+impl Standing {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Training => "training",
+            Self::Paused => "paused",
+            Self::Finished(_) => "finished",
+            Self::Interrupted => "interrupted",
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! A run's folder: claiming one, the names in it, and the lock that its trainer holds.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::RunError;
+use crate::stored::FileError;
+
+const LOCK: &str = ".lock";
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Folder(PathBuf);
+
+/// The right to write in a folder. The system takes it back however the process ends.
+pub struct Lock(#[expect(dead_code, reason = "held until dropped")] File);
+
+impl Folder {
+    pub const SCENARIO: &str = "scenario.ron";
+    pub const HISTORY: &str = "history.csv";
+    pub const JOURNAL: &str = "tuning.ron";
+    pub const CHECKPOINT: &str = "checkpoint.ron";
+    pub const PREDICTIONS: &str = "predictions.csv";
+    pub const SUMMARY: &str = "summary.json";
+    pub const CARD: &str = "status.ron";
+    pub const SOCKET: &str = ".control";
+
+    /// The run at `path`, if there is one.
+    pub fn at(path: &Path) -> Option<Self> {
+        let folder = Self(path.canonicalize().ok()?);
+        (folder.file(Self::SCENARIO).is_file() && folder.file(LOCK).is_file()).then_some(folder)
+    }
+
+    /// Makes `out`, or else the first free `runs/NAME-N`.
+    pub fn claim(name: &str, out: Option<&Path>) -> Result<Self, RunError> {
+        let unwritable = |path: &Path| {
+            let path = path.display().to_string();
+            move |cause| RunError::Unwritable { path, cause }
+        };
+        let path = match out {
+            Some(out) => fs::create_dir_all(out).map(|()| out.into()).map_err(unwritable(out))?,
+            None => numbered(Path::new("runs"), name).map_err(unwritable(Path::new("runs")))?,
+        };
+        let occupied = || RunError::Occupied(path.display().to_string());
+        if fs::read_dir(&path).map_err(unwritable(&path))?.next().is_some() {
+            return Err(occupied());
+        }
+        match File::create_new(path.join(LOCK)) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => Err(occupied()),
+            created => {
+                created.and_then(|_| path.canonicalize()).map(Self).map_err(unwritable(&path))
+            }
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.0.join(name)
+    }
+
+    pub fn name(&self) -> String {
+        self.0.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// The name without its number.
+    pub fn stem(&self) -> String {
+        let name = self.name();
+        let numbered = name.rsplit_once('-').filter(|(_, number)| number.parse::<u64>().is_ok());
+        numbered.map_or(name.as_str(), |(stem, _)| stem).into()
+    }
+
+    pub fn lock(&self) -> Result<Lock, RunError> {
+        let path = self.file(LOCK);
+        let file = File::options().write(true).open(&path).map_err(FileError::writing(&path))?;
+        // Someone who only looks, or a trainer on its way out, holds the lock for a moment.
+        for _ in 0..100 {
+            match file.try_lock() {
+                Ok(()) => return Ok(Lock(file)),
+                Err(fs::TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
+                Err(fs::TryLockError::Error(cause)) => Err(FileError::writing(&path)(cause))?,
+            }
+        }
+        Err(RunError::Busy(self.to_string()))
+    }
+
+    pub fn is_locked(&self) -> bool {
+        let probe = File::open(self.file(LOCK)).map(|file| file.try_lock_shared());
+        matches!(probe, Ok(Err(fs::TryLockError::WouldBlock)))
+    }
+}
+
+/// The path from the working directory, where the folder lies below it.
+impl std::fmt::Display for Folder {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let here = std::env::current_dir().unwrap_or_default();
+        let below = self.0.strip_prefix(here).ok().filter(|path| !path.as_os_str().is_empty());
+        below.unwrap_or(&self.0).display().fmt(f)
+    }
+}
+
+fn numbered(parent: &Path, name: &str) -> io::Result<PathBuf> {
+    fs::create_dir_all(parent)?;
+    let plain = |c: char| if c.is_alphanumeric() || "-_".contains(c) { c } else { '-' };
+    let name: String = name.chars().map(plain).take(48).collect();
+    let name = Some(name.trim_matches('-')).filter(|name| !name.is_empty()).unwrap_or("run");
+    let mut number = 0;
+    loop {
+        number += 1;
+        let path = parent.join(format!("{name}-{number}"));
+        match fs::create_dir(&path) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+            made => return made.map(|()| path),
+        }
+    }
+}

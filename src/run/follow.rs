@@ -1,0 +1,91 @@
+//! Shows a run from its files alone: one that another host is training, or whose data has gone.
+
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
+
+use crossbeam_channel::{RecvTimeoutError, bounded, unbounded};
+
+use super::checkpoint::{Checkpoint, read_journal};
+use super::client::Details;
+use super::history::HistoryReader;
+use super::{Card, Folder, Run, RunError};
+use crate::model::Model;
+use crate::protocol::{Event, Frame, Link, Note, Phase, Refusal, Status};
+use crate::scenario::Plan;
+use crate::train::{Conclusion, Session, Stage};
+use crate::watch::Watch;
+
+const POLL: Duration = Duration::from_secs(1);
+
+struct Follower {
+    folder: Folder,
+    why: String,
+    /// None where the data cannot be had from here.
+    plan: Option<Arc<Plan>>,
+    history: HistoryReader,
+    stage: Stage,
+    shown: Option<Card>,
+}
+
+/// `why` says why the run takes no commands.
+pub fn follow(folder: &Folder, why: String, watch: &Watch) -> Result<Link, RunError> {
+    let stage = Stage::new(folder.name(), Default::default());
+    let session = Run::peek(folder, watch);
+    let intro = match &session {
+        Ok(session) => stage.intro(session),
+        Err(error) => {
+            let (checkpoint, model) = (Checkpoint::read(folder)?, Model::load(folder.path())?);
+            let mut intro = stage.intro_without_data(&checkpoint.progress, &model.columns);
+            intro.report.notes.push(Note { warning: true, text: error.to_string() });
+            intro
+        }
+    };
+    let plan = session.ok().map(|session| session.shared_plan());
+    let history = HistoryReader::open(&folder.file(Folder::HISTORY))?;
+    let mut follower = Follower { folder: folder.clone(), why, plan, history, stage, shown: None };
+    let first = follower.news()?;
+
+    let (commands, requests) = unbounded();
+    let (sender, events) = bounded(1);
+    let details = Details::new(folder, sender.clone());
+    thread::spawn(move || {
+        let mut news: Vec<Event> =
+            [Event::Intro(Arc::new(intro))].into_iter().chain(first).collect();
+        while news.drain(..).all(|event| sender.send(event).is_ok()) {
+            match requests.recv_timeout(POLL).map(|command| details.take(command)) {
+                Ok(Some(_)) => news.push(Event::Reply(Err(Refusal::Invalid(follower.why.clone())))),
+                Ok(None) => {}
+                // Files caught between two saves are read again at the next look.
+                Err(RecvTimeoutError::Timeout) => news.extend(follower.news().ok().flatten()),
+                Err(RecvTimeoutError::Disconnected) => return,
+            }
+        }
+    });
+    Ok(Link { commands, events })
+}
+
+impl Follower {
+    fn news(&mut self) -> Result<Option<Event>, RunError> {
+        let card = Card::read(&self.folder)?;
+        if self.shown.as_ref() == Some(&card) {
+            return Ok(None);
+        }
+        let frame = self.frame(card.phase)?;
+        self.shown = Some(card);
+        Ok(Some(Event::Frame(Arc::new(frame))))
+    }
+
+    fn frame(&mut self, phase: Phase) -> Result<Frame, RunError> {
+        let (checkpoint, journal) = (Checkpoint::read(&self.folder)?, read_journal(&self.folder)?);
+        self.history.extend(&mut self.stage.timeline, checkpoint.history_bytes)?;
+        let progress = checkpoint.progress.into_owned();
+        let status = Status { read_only: Some(self.why.clone()), ..progress.status(phase) };
+        let Some(plan) = self.plan.clone() else {
+            return Ok(self.stage.frame_without_data(&progress, &journal, status));
+        };
+        let session = Session::restore(plan, progress, journal)?;
+        let end = session.ended().map(|stop| Conclusion::of(&session, stop));
+        Ok(self.stage.frame(&session, status, end.as_ref()))
+    }
+}

@@ -1,0 +1,53 @@
+//! A run's life outside memory: its folder, its checkpoint, and the socket that steers it.
+
+mod card;
+mod checkpoint;
+mod client;
+mod folder;
+mod follow;
+mod history;
+mod registry;
+mod results;
+mod server;
+mod store;
+mod system;
+mod wire;
+
+pub use card::{Card, Standing};
+pub use client::{Connection, link};
+pub use folder::Folder;
+pub use follow::follow;
+pub use history::HistoryReader;
+pub use registry::{find, known_runs};
+pub use server::Server;
+pub use store::{Run, Store};
+pub use system::{begin_session, own_executable, usable_cores, wait_for_hang_up};
+
+use crate::scenario::ScenarioError;
+use crate::stored::FileError;
+use crate::train::TrainError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum RunError {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    Scenario(#[from] ScenarioError),
+    #[error(transparent)]
+    Train(#[from] TrainError),
+    #[error("{0} is not empty, and nntop never writes over files; name a new folder with --out")]
+    Occupied(String),
+    #[error("cannot make the run's folder {path}: {cause}; name another with --out")]
+    Unwritable { path: String, cause: std::io::Error },
+    #[error("{0} is in use by another nntop; `nntop attach {0}` shows it")]
+    Busy(String),
+    #[error(
+        "the data of {run} has changed since the run began; put the earlier data back, \
+         or begin anew with `nntop train {run}/scenario.ron`"
+    )]
+    DataChanged { run: String },
+    #[error("cannot reach the trainer of {run}: {cause}")]
+    Unreachable { run: String, cause: std::io::Error },
+    #[error("{0}")]
+    NotFound(String),
+}

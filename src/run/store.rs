@@ -1,0 +1,241 @@
+//! Keeps a session in its folder, and brings it back.
+//!
+//! Files are saved in the order history, journal, checkpoint, model, results, card. Each is whole
+//! at every moment, and none refers to anything that is not on the disk before it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::checkpoint::{Checkpoint, read_journal, write_journal};
+use super::folder::Lock;
+use super::history::{HistoryReader, HistoryWriter};
+use super::{Card, Folder, RunError, registry, results};
+use crate::data::Source;
+use crate::model;
+use crate::protocol::{Phase, Row, Timeline};
+use crate::scenario::{Plan, Scenario};
+use crate::stored::{self, DRAFT_PREFIX, FileError};
+use crate::train::{Conclusion, Manner, Recorder, Session, Stage, Trainer};
+use crate::watch::Watch;
+
+/// Copies of what a run was given but could not find again.
+const PIPED_DATA: &str = "input.dat";
+const STARTING_WEIGHTS: &str = "init.json";
+
+pub struct Store {
+    folder: Folder,
+    scenario: Scenario,
+    history: HistoryWriter,
+    /// What is on the disk, so that nothing is written twice.
+    card: Option<Card>,
+    journal_entries: Option<usize>,
+    best_step: Option<u64>,
+    results_of: Option<(u64, usize)>,
+    _lock: Lock,
+}
+
+/// A session and its folder, which this process alone may now write to.
+pub struct Run {
+    pub session: Session,
+    store: Store,
+    timeline: Timeline,
+}
+
+impl Run {
+    /// Gives a new session its folder. `piped` is data that cannot be read a second time.
+    pub fn create(
+        session: Session,
+        name: &str,
+        out: Option<&Path>,
+        piped: Option<&[u8]>,
+    ) -> Result<Self, RunError> {
+        let folder = Folder::claim(name, out)?;
+        let lock = folder.lock()?;
+        let mut scenario = session.plan().scenario();
+        for path in scenario.paths_mut() {
+            *path = std::path::absolute(&path).map_err(FileError::reading(path))?;
+        }
+        if let Some(bytes) = piped {
+            stored::write(&folder.file(PIPED_DATA), bytes)?;
+            scenario.data.source = Source::File(PIPED_DATA.into());
+        }
+        if let Some(net) = &session.plan().design.init {
+            stored::write(&folder.file(STARTING_WEIGHTS), serde_json::json!(net).to_string())?;
+            scenario.network.init = Some(STARTING_WEIGHTS.into());
+        }
+        stored::write(&folder.file(Folder::SCENARIO), scenario.to_ron())?;
+        scenario.paths_mut().for_each(|path| *path = folder.path().join(&path));
+        registry::enrol(&folder);
+        Self::begin(session, folder, scenario, lock)
+    }
+
+    fn begin(
+        session: Session,
+        folder: Folder,
+        scenario: Scenario,
+        lock: Lock,
+    ) -> Result<Self, RunError> {
+        let first = &session.progress().row;
+        let history = HistoryWriter::create(folder.file(Folder::HISTORY), first)?;
+        let mut timeline = Timeline::default();
+        timeline.push(first);
+        let mut store = Store::new(folder, scenario, history, lock);
+        store.save(&session, Phase::Training, None)?;
+        Ok(Self { session, store, timeline })
+    }
+
+    /// Opens a run at its checkpoint.
+    pub fn open(folder: Folder, watch: &Watch) -> Result<Self, RunError> {
+        let card = Card::read(&folder).ok();
+        if card.as_ref().is_some_and(|card| card.elsewhere(&folder).is_some()) {
+            return Err(RunError::Busy(folder.to_string()));
+        }
+        let lock = folder.lock()?;
+        sweep_drafts(&folder);
+        registry::enrol(&folder);
+        let scenario = Scenario::load(&folder.file(Folder::SCENARIO))?;
+        if card.is_none() && !folder.file(Folder::CHECKPOINT).exists() {
+            // It was killed before its first save.
+            let session = Session::new(Arc::new(plan(&scenario, watch)?), watch)?;
+            return Self::begin(session, folder, scenario, lock);
+        }
+        let (session, bytes) = load(&folder, watch)?;
+        let mut timeline = Timeline::default();
+        HistoryReader::open(&folder.file(Folder::HISTORY))?.extend(&mut timeline, bytes)?;
+        let history = HistoryWriter::reopen(folder.file(Folder::HISTORY), bytes)?;
+        let mut store = Store::new(folder, scenario, history, lock);
+        store.journal_entries = Some(session.journal().len());
+        store.card = card.filter(|card| card.moment == Card::of(&session, card.phase).moment);
+        // The card is written last, so one that fits the checkpoint vouches for the other files.
+        if let Some(card) = &store.card {
+            store.best_step = Some(session.progress().milestone().step);
+            store.results_of = store.folder.file(Folder::SUMMARY).exists().then_some(card.moment);
+        }
+        Ok(Self { session, store, timeline })
+    }
+
+    /// A run's session as last saved, only to be read: its trainer may be at work.
+    pub fn peek(folder: &Folder, watch: &Watch) -> Result<Session, RunError> {
+        Ok(load(folder, watch)?.0)
+    }
+
+    pub fn folder(&self) -> &Folder {
+        &self.store.folder
+    }
+
+    pub fn into_trainer(self, manner: Manner) -> Trainer<Store> {
+        let stage = Stage::new(self.store.folder.name(), self.timeline);
+        Trainer::new(self.session, stage, self.store, manner)
+    }
+}
+
+fn plan(scenario: &Scenario, watch: &Watch) -> Result<Plan, RunError> {
+    Ok(Plan::new(scenario, Arc::new(scenario.dataset(None, watch)?))?)
+}
+
+/// The session, and the length of its history.
+pub(super) fn load(folder: &Folder, watch: &Watch) -> Result<(Session, u64), RunError> {
+    let Checkpoint { fingerprint, history_bytes, reasons, progress, .. } =
+        Checkpoint::read(folder)?;
+    let scenario = Scenario::load(&folder.file(Folder::SCENARIO))?;
+    let data = scenario.dataset(None, watch)?;
+    if data.fingerprint != fingerprint {
+        return Err(RunError::DataChanged { run: folder.to_string() });
+    }
+    let plan = Plan { reasons, ..Plan::new(&scenario, Arc::new(data))? };
+    let session = Session::restore(Arc::new(plan), progress.into_owned(), read_journal(folder)?);
+    Ok((session.map_err(|error| FileError::invalid(folder.path(), error))?, history_bytes))
+}
+
+/// Removes the files that a killed trainer had not finished.
+fn sweep_drafts(folder: &Folder) {
+    let entries = std::fs::read_dir(folder.path()).into_iter().flatten().flatten();
+    for draft in
+        entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX))
+    {
+        std::fs::remove_file(draft.path()).ok();
+    }
+}
+
+impl Store {
+    fn new(folder: Folder, scenario: Scenario, history: HistoryWriter, lock: Lock) -> Self {
+        Self {
+            folder,
+            scenario,
+            history,
+            card: None,
+            journal_entries: None,
+            best_step: None,
+            results_of: None,
+            _lock: lock,
+        }
+    }
+
+    pub fn folder(&self) -> &Folder {
+        &self.folder
+    }
+}
+
+impl Recorder for Store {
+    fn scenario(&self) -> Scenario {
+        self.scenario.clone()
+    }
+
+    fn row(&mut self, row: &Row) -> Result<(), FileError> {
+        self.history.push(row)
+    }
+
+    fn flush(&mut self) -> Result<(), FileError> {
+        self.history.flush()
+    }
+
+    fn journal(&mut self, session: &Session) -> Result<(), FileError> {
+        self.history.check_in_place()?;
+        // Stopping a replay shortens its journal, which may leave the count as it was.
+        if self.journal_entries != Some(session.journal().len()) || session.ended().is_some() {
+            write_journal(&self.folder, session.journal())?;
+            self.journal_entries = Some(session.journal().len());
+        }
+        Ok(())
+    }
+
+    fn save(
+        &mut self,
+        session: &Session,
+        phase: Phase,
+        end: Option<&Conclusion>,
+    ) -> Result<(), FileError> {
+        self.history.check_in_place()?;
+        let card = Card::of(session, phase);
+        let saved = self.card.as_ref().filter(|saved| saved.moment == card.moment);
+        let has_results = end.is_none() || self.results_of == Some(card.moment);
+        if has_results
+            && saved.is_some_and(|saved| {
+                saved.phase == phase && (end.is_some() || saved.pid == card.pid)
+            })
+        {
+            return Ok(());
+        }
+        if saved.is_none() {
+            let history_bytes = self.history.sync()?;
+            self.journal(session)?;
+            Checkpoint::of(session, history_bytes).write(&self.folder)?;
+        }
+        let best_step = session.progress().milestone().step;
+        if self.best_step != Some(best_step) {
+            session.model().save(&self.folder.file(model::FILE_NAME))?;
+            self.best_step = Some(best_step);
+            results::withdraw(&self.folder);
+        }
+        match end {
+            Some(end) => results::write(&self.folder, session, end)?,
+            None => results::withdraw(&self.folder),
+        }
+        self.results_of = end.map(|_| card.moment);
+        // Results are written when training ends or the process does: either way nobody trains.
+        let card = Card { pid: card.pid.filter(|_| end.is_none()), ..card };
+        card.write(&self.folder)?;
+        self.card = Some(card);
+        Ok(())
+    }
+}

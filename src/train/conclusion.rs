@@ -1,0 +1,106 @@
+//! What a run came to: its best model, how that scores, and why training stopped.
+
+use serde_json::{Map, Value, json};
+
+use super::session::Session;
+use crate::model::{Assessment, Line, Model, Tone};
+use crate::protocol::{SPLITS, Stop};
+use crate::text::{brief, counted, significant, thousands};
+
+pub struct Conclusion {
+    pub stop: Stop,
+    pub model: Model,
+    pub assessment: Assessment,
+    /// Why training stopped, in a sentence.
+    pub reason: Line,
+    pub verdict: Vec<Line>,
+}
+
+impl Conclusion {
+    pub fn of(session: &Session, stop: Stop) -> Self {
+        let (model, data) = (session.model(), &session.plan().data);
+        let assessment = Assessment::of(&model, data);
+        let reason = reason(session, stop, &assessment);
+        Self { stop, reason, verdict: assessment.verdict(&model, data), model, assessment }
+    }
+
+    /// The content of `summary.json`.
+    pub fn summary(&self, run: &str, session: &Session) -> Value {
+        let (progress, plan, codec) = (session.progress(), session.plan(), &self.model.columns);
+        let (best, loss) = (progress.milestone(), progress.state.learner.loss_name());
+        let mut summary = json!({
+            "run": run,
+            "network": plan.design.kind.name(),
+            "algorithm": progress.algorithm(),
+            "seed": plan.seed,
+            "sizes": self.model.network.sizes(),
+            "loss": loss,
+            "inputs": codec.input_names(),
+            "targets": codec.target_names(),
+            "target_guessed": plan.data.report.target_guessed,
+            "epochs": progress.row.epoch,
+            "best_epoch": best.epoch,
+            "best_branch": best.branch,
+            "stop": self.stop,
+            "reason": self.reason.text,
+            "seconds": progress.row.seconds,
+        });
+        for (key, value) in self.assessment.to_json(codec) {
+            summary[key] = value;
+        }
+        for (split, value) in SPLITS.into_iter().zip(best.losses) {
+            let metrics: Option<&mut Map<_, _>> =
+                summary["metrics"].get_mut(split).and_then(Value::as_object_mut);
+            metrics.map(|metrics| metrics.entry(loss).or_insert(json!(value)));
+        }
+        summary["verdict"] = self.verdict.iter().map(|line| line.text.clone()).collect();
+        summary["notes"] = plan.data.report.notes.iter().map(|note| note.text.clone()).collect();
+        summary
+    }
+}
+
+fn reason(session: &Session, stop: Stop, assessment: &Assessment) -> Line {
+    let progress = session.progress();
+    let (limits, row, best) = (&progress.limits, &progress.row, progress.milestone());
+    let (epoch, loss) = (thousands(row.epoch), significant(row.losses[0].unwrap_or(0.0), 3));
+    let short_of_goal = limits.goal > 0.0;
+    let settled = |sign: &str| match short_of_goal || assessment.underfits(&session.plan().data) {
+        true => Tone::Warning.says(format!(
+            "Stuck at epoch {epoch}: {sign} while the fit is still poor (loss {loss}). \
+             New starting weights or more units may help."
+        )),
+        false => Tone::Good.says(format!("Converged at epoch {epoch}: {sign}.")),
+    };
+    let mut line = match stop {
+        Stop::Goal => Tone::Good.says(format!(
+            "Goal met at epoch {epoch}: the training loss fell to {loss}, within {}.",
+            brief(limits.goal)
+        )),
+        Stop::Epochs if short_of_goal => Tone::Warning.says(format!(
+            "Reached the limit of {epoch} epochs at a loss of {loss}, short of the goal of {}.",
+            brief(limits.goal)
+        )),
+        Stop::Epochs => Tone::Plain.says(format!("Reached the limit of {epoch} epochs.")),
+        Stop::Time => Tone::Plain.says(format!("Reached the time limit at epoch {epoch}.")),
+        Stop::Gradient => settled("the gradient vanished"),
+        Stop::MinStep => settled("the weights stopped moving"),
+        Stop::Mu | Stop::NoStep => settled("no step lowers the loss any further"),
+        Stop::Validation => Tone::Plain.says(format!(
+            "Stopped at epoch {epoch}: the validation loss had not improved for {}.",
+            counted(row.val_fail.unwrap_or(0) as usize, "epoch")
+        )),
+        Stop::User => Tone::Plain.says(format!("Stopped on request at epoch {epoch}.")),
+        Stop::Diverged => {
+            let cause = row.lr.map(|lr| format!(", as lr {} is too high", brief(lr)));
+            let cause = cause.unwrap_or_default();
+            Tone::Warning.says(format!("Diverged at epoch {epoch}: the loss blew up{cause}."))
+        }
+    };
+    if best.step != row.step {
+        let abandoned = best.step != progress.state.best.at.step;
+        let branch = if abandoned { " of an earlier branch" } else { "" };
+        line.text +=
+            &format!(" The best weights, from epoch {}{branch}, are kept.", thousands(best.epoch));
+    }
+    line
+}

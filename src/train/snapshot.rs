@@ -1,0 +1,165 @@
+//! Takes a network's picture for viewers: weights, and predictions on a bounded sample of rows.
+
+use faer::{Mat, MatRef};
+
+use crate::data::{Codec, Dataset, Part};
+use crate::learn::{Network, WeightTable};
+use crate::model::{Metrics, Prediction};
+use crate::protocol::{Fit, Grid, Miss, Sample, Snapshot, Surface};
+
+const SAMPLE_ROWS: usize = 2000;
+const MOST_TARGETS: usize = 16;
+const WORST_ROWS: usize = 40;
+/// The most rows or columns of a weight table that any screen could show.
+const TABLE_SIDE: usize = 256;
+/// Grid points per axis, for one input and for two.
+const GRID_POINTS: [usize; 2] = [240, 64];
+
+pub struct Camera {
+    samples: [Part; 3],
+    /// With one or two numeric inputs: how to read each feature in original units.
+    plain: Vec<(f64, f64)>,
+    axes: Vec<Grid>,
+    untrained: Option<Surface>,
+}
+
+impl Camera {
+    pub fn new(data: &Dataset, untrained: Option<&Network>) -> Self {
+        let rows: usize = data.parts().iter().map(|part| part.rows()).sum();
+        let series = data.codec.lags().is_some();
+        let samples = data.parts().map(|part| {
+            let count = (part.rows() * SAMPLE_ROWS).div_ceil(rows).min(part.rows());
+            // A series is only legible in consecutive rows.
+            let pick = |k| if series { part.rows() - count + k } else { k * part.rows() / count };
+            select(part, &(0..count).map(pick).collect::<Vec<_>>())
+        });
+        let plain =
+            data.codec.plain_inputs().filter(|inputs| inputs.len() <= 2).unwrap_or_default();
+        let mut camera = Self { samples, plain, axes: Vec::new(), untrained: None };
+        let unknowns = data.unknowns.iter().map(|rows| &rows.inputs);
+        let drawn = camera.samples.iter().map(|part| &part.inputs).chain(unknowns);
+        let drawn: Vec<_> = drawn.map(|inputs| camera.plain_columns(inputs.as_ref())).collect();
+        camera.axes = (0..camera.plain.len())
+            .map(|axis| grid(drawn.iter().flat_map(|columns| &columns[axis]), camera.plain.len()))
+            .collect();
+        let untrained = untrained.filter(|_| camera.axes.len() == 1);
+        camera.untrained = untrained.and_then(|network| camera.surface(network, &data.codec));
+        camera
+    }
+
+    /// With `whole`, the scores and the worst rows come from every row.
+    pub fn shoot(&self, network: &Network, data: &Dataset, whole: bool) -> Snapshot {
+        let codec = &data.codec;
+        let predict = |part: &Part| Prediction::of(network, codec, part.inputs.as_ref());
+        let predictions = self.samples.each_ref().map(predict);
+        let unknowns = data.unknowns.as_ref().map(|rows| self.plain_columns(rows.inputs.as_ref()));
+        let complete = self.samples.iter().zip(data.parts()).all(|(a, b)| a.rows() == b.rows());
+        let judged = self.samples[0].inputs.as_ref();
+        Snapshot {
+            tables: tables(network, judged.subrows(0, judged.nrows().min(500))),
+            samples: [0, 1, 2].map(|split| Sample {
+                inputs: self.plain_columns(self.samples[split].inputs.as_ref()),
+                actual: columns(&self.samples[split].actual),
+                predicted: columns(&predictions[split].values),
+            }),
+            fits: [0, 1, 2].map(|split| match data.parts()[split] {
+                part if whole && !complete => fit(codec, part, &predict(part)),
+                _ => fit(codec, &self.samples[split], &predictions[split]),
+            }),
+            whole: whole || complete,
+            surface: self.surface(network, codec),
+            untrained: self.untrained.clone(),
+            unknowns: unknowns.unwrap_or_default(),
+        }
+    }
+
+    fn plain_columns(&self, features: MatRef<f64>) -> Vec<Vec<f64>> {
+        let columns = self.plain.iter().zip(features.col_iter());
+        columns.map(|((gain, offset), x)| x.iter().map(|x| x * gain + offset).collect()).collect()
+    }
+
+    fn surface(&self, network: &Network, codec: &Codec) -> Option<Surface> {
+        let side = self.axes.first()?.points;
+        let features =
+            Mat::from_fn(side.pow(self.axes.len() as u32), self.axes.len(), |at, axis| {
+                let (gain, offset) = self.plain[axis];
+                (self.axes[axis].value([at % side, at / side][axis]) - offset) / gain
+            });
+        let values = columns(&Prediction::of(network, codec, features.as_ref()).values);
+        Some(Surface { axes: self.axes.clone(), values })
+    }
+}
+
+/// A network's weights, cut to what a screen could show.
+pub fn tables(network: &Network, sample: MatRef<f64>) -> Vec<WeightTable> {
+    let mut tables = network.tables(sample);
+    for table in &mut tables {
+        if table.weights.len().max(table.weights.first().map_or(0, Vec::len)) > TABLE_SIDE {
+            table.title += &format!(", first {TABLE_SIDE}");
+            table.biases.truncate(TABLE_SIDE);
+            table.weights.truncate(TABLE_SIDE);
+            table.weights.iter_mut().for_each(|row| row.truncate(TABLE_SIDE));
+        }
+    }
+    tables
+}
+
+/// A map has a margin, so that no point lies on its edge.
+fn grid<'a>(values: impl Iterator<Item = &'a f64>, dimensions: usize) -> Grid {
+    let (low, high) =
+        values.fold((f64::MAX, f64::MIN), |(low, high), &x| (low.min(x), high.max(x)));
+    let margin = if high > low { (high - low) * [0.0, 0.08][dimensions - 1] } else { 1.0 };
+    Grid { low: low - margin, high: high + margin, points: GRID_POINTS[dimensions - 1] }
+}
+
+fn select(part: &Part, rows: &[usize]) -> Part {
+    let pick = |all: &Mat<f64>| Mat::from_fn(rows.len(), all.ncols(), |k, j| all[(rows[k], j)]);
+    Part {
+        inputs: pick(&part.inputs),
+        targets: pick(&part.targets),
+        actual: pick(&part.actual),
+        weights: None,
+        history: Default::default(),
+        lines: rows.iter().map(|&row| part.lines[row]).collect(),
+    }
+}
+
+fn columns(matrix: &Mat<f64>) -> Vec<Vec<f64>> {
+    (0..matrix.ncols().min(MOST_TARGETS)).map(|j| matrix.col_as_slice(j).to_vec()).collect()
+}
+
+fn fit(codec: &Codec, part: &Part, prediction: &Prediction) -> Fit {
+    if part.is_empty() {
+        return Fit::default();
+    }
+    let worst = (0..part.actual.ncols().min(MOST_TARGETS)).map(|j| worst(part, prediction, j));
+    let worst = worst.collect();
+    match Metrics::of(codec, part.actual.as_ref(), prediction.values.as_ref()) {
+        Metrics::Numbers(scores) => Fit { scores, confusion: None, worst },
+        Metrics::Classes(confusion) => {
+            Fit { scores: Vec::new(), confusion: Some(confusion), worst }
+        }
+    }
+}
+
+fn worst(part: &Part, prediction: &Prediction, target: usize) -> Vec<Miss> {
+    let miss = |row: usize| {
+        let (actual, predicted) = (part.actual[(row, target)], prediction.values[(row, target)]);
+        let size = match &prediction.probabilities {
+            Some(shares) if (actual as usize) < shares.ncols() => {
+                1.0 - shares[(row, actual as usize)]
+            }
+            Some(_) => 1.0,
+            None => (actual - predicted).abs(),
+        };
+        Miss { line: part.lines[row], actual, predicted, size }
+    };
+    let mut misses: Vec<Miss> = (0..part.rows()).map(miss).collect();
+    let worst_first = |a: &Miss, b: &Miss| b.size.total_cmp(&a.size);
+    if misses.len() > WORST_ROWS {
+        misses.select_nth_unstable_by(WORST_ROWS, worst_first);
+    }
+    let mut misses = misses[..misses.len().min(WORST_ROWS)].to_vec();
+    misses.sort_by(worst_first);
+    misses
+}

@@ -1,0 +1,165 @@
+//! Presents a session to viewers: its introduction, its status and its frames.
+
+use std::sync::Arc;
+
+use super::conclusion::Conclusion;
+use super::session::{Progress, Session};
+use super::snapshot::{self, Camera};
+use crate::data::{Codec, Report};
+use crate::model::Influence;
+use crate::protocol::{
+    Choice, Ending, Entry, Frame, Intro, Job, Mark, Phase, Snapshot, Status, Timeline,
+};
+use crate::watch::unwatched;
+
+pub struct Stage {
+    name: String,
+    pub timeline: Timeline,
+    /// Set up when someone first watches, for the seed of the branch on show.
+    camera: Option<(u64, Camera)>,
+    /// The last snapshot, and the step and journal length that it was taken at.
+    shown: Option<((u64, usize), Arc<Snapshot>)>,
+    ending: Option<Arc<Ending>>,
+}
+
+impl Stage {
+    pub fn new(name: String, timeline: Timeline) -> Self {
+        Self { name, timeline, camera: None, shown: None, ending: None }
+    }
+
+    pub fn intro(&self, session: &Session) -> Intro {
+        let plan = session.plan();
+        let choice =
+            |info: &crate::optim::Info| Choice { name: info.name.into(), about: info.about.into() };
+        Intro {
+            title: plan.title.clone(),
+            about: plan.about.clone(),
+            rows: plan.data.parts().map(|part| part.rows()),
+            report: plan.data.report.clone(),
+            defaults: plan.reasons.clone(),
+            algorithms: plan.design.kind.algorithms().into_iter().map(choice).collect(),
+            ..self.intro_without_data(session.progress(), &plan.data.codec)
+        }
+    }
+
+    pub fn intro_without_data(&self, progress: &Progress, codec: &Codec) -> Intro {
+        let loss = match progress.state.learner.loss_name() {
+            "mse" if progress.row.scaled[0].is_some() => "scaled MSE".into(),
+            "mse" => "MSE".into(),
+            other => other.replace('_', "-"),
+        };
+        Intro {
+            name: self.name.clone(),
+            title: String::new(),
+            about: String::new(),
+            job: match (codec.labels(), codec.lags()) {
+                (Some(_), _) => Job::Classification,
+                (None, Some(_)) => Job::Series,
+                (None, None) => Job::Regression,
+            },
+            loss,
+            features: codec.feature_names(),
+            outputs: codec.output_names(),
+            targets: codec.target_names(),
+            labels: codec.labels().unwrap_or_default().to_vec(),
+            rows: [0; 3],
+            report: Report::default(),
+            defaults: Vec::new(),
+            algorithms: Vec::new(),
+        }
+    }
+
+    pub fn frame(&mut self, session: &Session, status: Status, end: Option<&Conclusion>) -> Frame {
+        let (progress, plan) = (session.progress(), session.plan());
+        let (state, moment) = (&progress.state, (progress.row.step, session.past().len()));
+        self.camera.take_if(|(seed, _)| *seed != state.seed);
+        let (_, camera) = self.camera.get_or_insert_with(|| {
+            let drawn = plan.data.codec.feature_count() == 1;
+            let untrained =
+                drawn.then(|| unwatched(|w| Ok(plan.learner(&plan.algorithm, state.seed, w))));
+            let untrained = untrained.and_then(Result::ok).map(|learner| learner.network());
+            (state.seed, Camera::new(&plan.data, untrained.as_ref()))
+        });
+        self.shown.take_if(|(taken, _)| *taken != moment);
+        let (_, snapshot) = self.shown.get_or_insert_with(|| {
+            self.ending = end.map(|end| {
+                let (reason, verdict) = (end.reason.clone(), end.verdict.clone());
+                Arc::new(Ending {
+                    reason,
+                    verdict,
+                    influences: Influence::all(&end.model, &plan.data),
+                })
+            });
+            let network =
+                end.map_or_else(|| state.learner.network(), |end| end.model.network.clone());
+            (moment, Arc::new(camera.shoot(&network, &plan.data, end.is_some())))
+        });
+        let (snapshot, ending) = (snapshot.clone(), self.ending.clone());
+        Frame {
+            status,
+            timeline: self.timeline.clone(),
+            marks: self.marks(session.past()),
+            snapshot,
+            ending,
+        }
+    }
+
+    /// The curves and the best weights, for a run whose data is out of reach.
+    pub fn frame_without_data(
+        &self,
+        progress: &Progress,
+        journal: &[Entry],
+        status: Status,
+    ) -> Frame {
+        let network = &progress.best().network;
+        let tables = snapshot::tables(network, faer::Mat::zeros(0, network.sizes()[0]).as_ref());
+        let snapshot = Arc::new(Snapshot { tables, ..Snapshot::default() });
+        Frame {
+            status,
+            timeline: self.timeline.clone(),
+            marks: self.marks(journal),
+            snapshot,
+            ending: None,
+        }
+    }
+
+    /// The changes that lie on the present path, one mark to an epoch.
+    fn marks(&self, journal: &[Entry]) -> Vec<Mark> {
+        let lineage = &self.timeline.lineage;
+        let mark = |entries: &[Entry]| {
+            let step = entries[0].step;
+            let branches = entries.iter().any(|entry| entry.change.branches());
+            let epoch = match lineage.epoch_of(step) {
+                Some(epoch) if branches => epoch,
+                Some(epoch) => epoch.checked_sub(1)?,
+                None => lineage.epoch_of(step - 1).filter(|_| lineage.is_last(step - 1))?,
+            };
+            let mut labels: Vec<String> = Vec::new();
+            for label in entries.iter().filter_map(|entry| entry.change.label()) {
+                // Of several values for one knob, only the last took effect.
+                labels.retain(|known| known.split(' ').next() != label.split(' ').next());
+                labels.push(label);
+            }
+            (!labels.is_empty()).then(|| Mark { epoch, label: labels.join(", ") })
+        };
+        journal.chunk_by(|a, b| a.step == b.step).filter_map(mark).collect()
+    }
+}
+
+impl Progress {
+    pub fn status(&self, phase: Phase) -> Status {
+        let learner = &self.state.learner;
+        Status {
+            phase,
+            sizes: learner.network().sizes(),
+            algorithm: self.algorithm().into(),
+            prelude: learner.prelude().map(Into::into),
+            settings: learner.settings(),
+            limits: self.limits.settings().collect(),
+            row: self.row.clone(),
+            best: self.milestone(),
+            trouble: None,
+            read_only: None,
+        }
+    }
+}

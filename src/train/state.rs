@@ -1,0 +1,206 @@
+//! Everything that decides the next epoch. A copy of it is a keyframe to rewind to.
+
+use serde::{Deserialize, Serialize};
+
+use super::TrainError;
+use crate::data::Dataset;
+use crate::learn::{Algorithm, AnyLearner, Network, PerSplit};
+use crate::optim::Outcome;
+use crate::protocol::{Change, Milestone, Row, Stop};
+use crate::scenario::Plan;
+use crate::watch::{Cancelled, Watch};
+
+/// A loss this many times the untrained one has blown up, finite or not.
+const BLOW_UP: f64 = 1e3;
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct State {
+    pub learner: AnyLearner,
+    /// As the user set it, which is what a restart begins with.
+    pub algorithm: Algorithm,
+    /// Algorithms used before, so that switching back finds their settings.
+    earlier: Vec<Algorithm>,
+    pub seed: u64,
+    pub epoch: u64,
+    pub val_fail: u64,
+    /// The scaled training loss above which the run has diverged.
+    ceiling: f64,
+    /// Whether the targets are scaled unequally, so that the scaled loss is another curve.
+    scaled_differs: bool,
+    pub best: Best,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Best {
+    pub at: Milestone,
+    /// The scaled validation loss, or without validation rows the scaled training loss.
+    pub score: f64,
+    pub network: Network,
+}
+
+/// The row of the history that a state belongs to.
+#[derive(Clone, Copy, Default)]
+pub struct Place {
+    pub step: u64,
+    pub branch: u64,
+}
+
+fn deciding(losses: PerSplit) -> f64 {
+    losses[1].or(losses[0]).unwrap_or(f64::NAN)
+}
+
+impl Best {
+    fn of(learner: &AnyLearner, scaled_differs: bool, epoch: u64, place: Place) -> Self {
+        let (Place { step, branch }, measures) = (place, learner.measures());
+        let (losses, score) = (measures.losses, deciding(measures.scaled));
+        let criterion = if scaled_differs { score } else { deciding(losses) };
+        let at = Milestone { step, branch, epoch, losses, criterion };
+        Self { at, score, network: learner.network() }
+    }
+}
+
+impl State {
+    /// Epoch 0.
+    pub fn new(
+        plan: &Plan,
+        algorithm: Algorithm,
+        seed: u64,
+        place: Place,
+        watch: &Watch,
+    ) -> Result<Self, TrainError> {
+        let learner = plan.learner(&algorithm, seed, watch)?;
+        let gains = plan.data.codec.target_gains();
+        let scaled_differs = gains.iter().any(|&gain| gain != gains[0]);
+        let best = Best::of(&learner, scaled_differs, 0, place);
+        // A start that is nearly perfect, as --init can give, must not make any step a blow-up.
+        let targets = &plan.data.train.targets;
+        let no_net = targets.squared_norm_l2() / (targets.nrows() * targets.ncols()).max(1) as f64;
+        let ceiling = BLOW_UP * learner.measures().scaled[0].unwrap_or(0.0).max(no_net).max(1e-6);
+        let earlier = Vec::new();
+        let state = Self {
+            learner,
+            algorithm,
+            earlier,
+            seed,
+            epoch: 0,
+            val_fail: 0,
+            ceiling,
+            scaled_differs,
+            best,
+        };
+        if state.has_diverged() {
+            return Err(TrainError::Refused(
+                "the untrained network's error is too large to compute: scale the data with \
+                 --scale std, or start from smaller weights"
+                    .into(),
+            ));
+        }
+        Ok(state)
+    }
+
+    /// Takes one epoch, or says why none can be taken.
+    pub fn step(
+        &mut self,
+        data: &Dataset,
+        place: Place,
+        watch: &Watch,
+    ) -> Result<Option<Stop>, Cancelled> {
+        let in_prelude = self.learner.prelude().is_some();
+        match self.learner.step(data, watch)? {
+            Outcome::MuLimit => return Ok(Some(Stop::Mu)),
+            Outcome::NoStep => return Ok(Some(Stop::NoStep)),
+            Outcome::Moved | Outcome::Refused => self.epoch += 1,
+        }
+        let score = deciding(self.learner.measures().scaled);
+        let validates = !data.validation.is_empty();
+        if score < self.best.score || (!validates && self.learner.keeps_last()) {
+            let best = Best::of(&self.learner, self.scaled_differs, self.epoch, place);
+            if !self.has_diverged() && best.network.is_sound() {
+                (self.best, self.val_fail) = (best, 0);
+            }
+        } else if validates && !in_prelude && score != self.best.score {
+            self.val_fail += 1;
+        }
+        Ok(None)
+    }
+
+    pub fn has_diverged(&self) -> bool {
+        let measures = self.learner.measures();
+        let sound = measures.scaled[0].is_some_and(|loss| loss.is_finite() && loss <= self.ceiling);
+        !sound || measures.movement.is_some_and(f64::is_infinite)
+    }
+
+    /// Makes a change, or on an error none. A rewind replaces the state, and is not made here.
+    pub fn steer(
+        &mut self,
+        change: &Change,
+        plan: &Plan,
+        place: Place,
+        watch: &Watch,
+    ) -> Result<(), TrainError> {
+        match change {
+            Change::Set { knob, value } => {
+                self.learner.set(knob, *value)?;
+                // The knobs of a prelude are not the algorithm's.
+                if self.algorithm.knob(knob).is_ok() {
+                    self.algorithm.set(knob, *value)?;
+                }
+            }
+            Change::Hold { knob, held } => {
+                self.algorithm.hold(knob, *held)?;
+                self.learner.hold(knob, *held)?;
+            }
+            Change::Switch { algorithm } => self.switch(Algorithm::named(algorithm)?, plan)?,
+            Change::Restart { seed } => {
+                let fresh = Self::new(plan, self.algorithm.clone(), *seed, place, watch)?;
+                *self = Self { earlier: std::mem::take(&mut self.earlier), ..fresh };
+            }
+            Change::BackToBest => {
+                self.learner.adopt(&self.best.network, &plan.data, watch)?;
+                self.epoch = self.best.at.epoch;
+                self.best.at = Milestone { step: place.step, branch: place.branch, ..self.best.at };
+            }
+            Change::Lift => self.learner.lift(),
+            // The search for a step that came to nothing still left its trace, in mu for one.
+            Change::Stop(Stop::Mu | Stop::NoStep) => {
+                return Ok(self.learner.step(&plan.data, watch).map(drop)?);
+            }
+            Change::Limit { .. } | Change::Rewind { .. } | Change::Stop(_) | Change::Continue => {
+                return Ok(());
+            }
+        }
+        // A change deserves a full spell of patience to show its worth.
+        self.val_fail = 0;
+        Ok(())
+    }
+
+    fn switch(&mut self, next: Algorithm, plan: &Plan) -> Result<(), TrainError> {
+        plan.design.kind.admit(&next)?;
+        let same = |known: &&Algorithm| known.name() == next.name();
+        let next = self.earlier.iter().chain([&self.algorithm]).find(same).cloned().unwrap_or(next);
+        self.learner.switch(&next, &plan.data)?;
+        self.earlier.push(std::mem::replace(&mut self.algorithm, next));
+        self.earlier.retain(|earlier| earlier.name() != self.algorithm.name());
+        Ok(())
+    }
+
+    pub fn row(&self, Place { step, branch }: Place, seconds: f64) -> Row {
+        let (learner, measures) = (&self.learner, self.learner.measures());
+        Row {
+            step,
+            branch,
+            epoch: self.epoch,
+            seconds,
+            losses: measures.losses,
+            scaled: if self.scaled_differs { measures.scaled } else { [None; 3] },
+            gradient: measures.gradient,
+            lr: learner.get("lr"),
+            momentum: learner.get("momentum"),
+            mu: learner.get("mu"),
+            val_fail: measures.losses[1].map(|_| self.val_fail),
+            figures: learner.figures().into_iter().map(|(name, v)| (name.into(), v)).collect(),
+        }
+    }
+}

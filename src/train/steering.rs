@@ -1,0 +1,57 @@
+//! Turns what a user typed into changes for the journal.
+
+use super::TrainError;
+use super::session::Session;
+use crate::knob::{self, Knob};
+use crate::learn::Algorithm;
+use crate::optim::Info;
+use crate::protocol::Change;
+use crate::scenario::{Limits, PACE};
+
+#[derive(Default)]
+pub struct Request {
+    pub changes: Vec<Change>,
+    pub pace: Option<f64>,
+}
+
+/// Checks `name=value` pairs. A switch of algorithm comes first, so that the rest may tune it.
+pub fn interpret(pairs: &[(String, String)], session: &Session) -> Result<Request, TrainError> {
+    let progress = session.progress();
+    let (switches, settings): (Vec<_>, Vec<_>) =
+        pairs.iter().partition(|(name, _)| name.eq_ignore_ascii_case("algorithm"));
+    let mut request = Request::default();
+    let mut algorithm = progress.state.algorithm.info();
+    let mut own: Vec<Knob> =
+        progress.state.learner.settings().into_iter().map(|s| s.knob).collect();
+    if let Some((_, name)) = switches.last() {
+        let next = Algorithm::named(name)?.info();
+        request.changes.push(Change::Switch { algorithm: next.name.into() });
+        request.changes.extend(limits_for(next, algorithm, &progress.limits));
+        (algorithm, own) = (next, next.knobs.to_vec());
+    }
+    for (name, text) in settings {
+        let all = own.iter().chain(Limits::KNOBS).chain([&PACE]);
+        let found = knob::find(all, name, algorithm.name)?;
+        let (knob, value) = (found.name.to_string(), found.parse(text)?);
+        if *found == PACE {
+            request.pace = Some(value);
+        } else if own.contains(found) {
+            request.changes.push(Change::Set { knob, value });
+        } else {
+            request.changes.push(Change::Limit { knob, value });
+        }
+    }
+    Ok(request)
+}
+
+/// Limits that stood at the old algorithm's defaults move to the new one's: lm's patience would
+/// stop gradient descent before it had begun.
+fn limits_for(next: &Info, old: &Info, limits: &Limits) -> impl Iterator<Item = Change> {
+    let each = [
+        ("epochs", limits.epochs as f64, old.epochs as f64, next.epochs.max(old.epochs) as f64),
+        ("max_fail", limits.max_fail as f64, old.max_fail as f64, next.max_fail as f64),
+        ("min_grad", limits.min_grad, old.min_grad, next.min_grad),
+    ];
+    let moving = each.into_iter().filter(|(_, now, old, next)| now == old && now != next);
+    moving.map(|(knob, _, _, value)| Change::Limit { knob: knob.into(), value })
+}

@@ -1,0 +1,135 @@
+//! What each command does to a trainer.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+
+use super::{COMMAND_BACKLOG, Pace, Recorder, Trainer};
+use crate::protocol::{Change, Command, Event, Phase, Refusal, Stop};
+use crate::train::remote::ViewerId;
+use crate::train::{TrainError, rules, steering};
+
+impl<R: Recorder> Trainer<R> {
+    pub(super) fn answer(&mut self, id: ViewerId, command: Command) {
+        if command == Command::Preset {
+            self.audience.tell(id, Event::Preset(self.preset()));
+        }
+        let outcome = self.obey(&command);
+        self.audience.stir(true);
+        self.publish(COMMAND_BACKLOG);
+        self.audience.tell(id, Event::Reply(outcome));
+        if command == Command::Detach {
+            self.audience.dismiss(id);
+        }
+    }
+
+    /// Carries out a command, and returns once it has taken effect and is on disk.
+    pub fn obey(&mut self, command: &Command) -> Result<(), Refusal> {
+        if matches!(command, Command::Detach | Command::Preset | Command::Detail(_)) {
+            return Ok(());
+        }
+        let was = self.phase();
+        loop {
+            self.remote.watch.rearm();
+            match self.carry_out(command) {
+                Ok(()) => break,
+                // With nothing waiting, the interruption was this command's own, arriving late.
+                Err(error) if error.is_cancelled() && self.inbox.is_empty() => {}
+                Err(error) => return Err(Refusal::Invalid(error.to_string())),
+            }
+        }
+        if was != Phase::Training {
+            self.restart_clock();
+        }
+        self.session.apply_rules();
+        // While training goes on, the journal is enough: the next checkpoint is near.
+        if was != Phase::Training || self.phase() != was {
+            self.save();
+        } else if let Err(error) = self.recorder.journal(&self.session) {
+            self.fail(error.to_string());
+        }
+        self.trouble.clone().map(Refusal::Unsaved).map_or(Ok(()), Err)
+    }
+
+    fn carry_out(&mut self, command: &Command) -> Result<(), TrainError> {
+        match *command {
+            Command::Set(ref pairs) => {
+                let request = steering::interpret(pairs, &self.session)?;
+                self.change(&request.changes)?;
+                if let Some(rate) = request.pace {
+                    self.manner.pace = Pace { rate, only_watched: self.audience.has_dashboard() };
+                    self.next_epoch = Instant::now();
+                }
+            }
+            Command::Hold { ref knob, held } => {
+                self.change(&[Change::Hold { knob: knob.clone(), held }])?;
+            }
+            Command::Pause => self.manner.paused = true,
+            Command::Resume => {
+                self.lift()?;
+                self.manner.paused = false;
+            }
+            Command::Step => {
+                self.lift()?;
+                self.manner.paused = true;
+                self.restart_clock();
+                self.advance()?;
+            }
+            Command::Restart { new_weights } => {
+                let seed = self.next_seed(new_weights)?;
+                self.manner.paused = self.phase() == Phase::Paused;
+                self.change(&[Change::Restart { seed }])?;
+            }
+            Command::Rewind { step } => {
+                if self.stage.timeline.lineage.epoch_of(step).is_none() {
+                    return Err(TrainError::Refused("that epoch is on an abandoned branch".into()));
+                }
+                self.change(&[Change::Rewind { step }])?;
+                self.manner.paused = true;
+            }
+            Command::Stop if self.session.ended().is_none() => self.session.end(Stop::User),
+            Command::Stop | Command::Detach | Command::Preset | Command::Detail(_) => {}
+        }
+        Ok(())
+    }
+
+    fn next_seed(&self, new_weights: bool) -> Result<u64, TrainError> {
+        let (plan, progress) = (self.session.plan(), self.session.progress());
+        match new_weights {
+            false => Ok(progress.state.seed),
+            true if plan.design.init.is_some() => {
+                Err(TrainError::Refused("this run always starts from its --init weights".into()))
+            }
+            true => Ok(plan.seed.wrapping_add(progress.row.branch + 1)),
+        }
+    }
+
+    fn lift(&mut self) -> Result<(), TrainError> {
+        let Some(stop) = self.session.ended() else { return Ok(()) };
+        self.change(&rules::lift(stop, self.session.progress(), self.session.plan()))
+    }
+
+    fn change(&mut self, changes: &[Change]) -> Result<(), TrainError> {
+        if changes.is_empty() {
+            return Ok(());
+        }
+        self.remote.working.store(true, Relaxed);
+        let rows = self.session.change(changes, &self.remote.watch);
+        self.remote.working.store(false, Relaxed);
+        for row in rows? {
+            self.stage.timeline.push(&row);
+            // A failure shows again in the save that follows every command.
+            self.recorder.row(&row).ok();
+        }
+        self.conclusion.take_if(|_| self.session.ended().is_none());
+        Ok(())
+    }
+
+    /// The scenario that would start a run with the settings as they are now.
+    fn preset(&self) -> String {
+        let (mut scenario, progress) = (self.recorder.scenario(), self.session.progress());
+        progress.limits.write_to(&mut scenario.training);
+        scenario.training.algorithm = Some(progress.state.algorithm.clone());
+        scenario.training.pace = Some(self.manner.pace.rate);
+        scenario.to_ron()
+    }
+}
