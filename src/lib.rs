@@ -23,3 +23,7 @@ pub mod protocol;
 pub mod train;
 
 pub mod run;
+
+pub mod view;
+
+pub mod tui;

@@ -1,0 +1,44 @@
+//! What the dashboard may ask of the world beyond its trainer.
+
+use std::path::{Path, PathBuf};
+
+use crate::protocol::{Choice, Link};
+use crate::watch::Watch;
+
+/// Something to open.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Pick {
+    Preset(String),
+    Scenario(PathBuf),
+    /// A table; without a target, the user is asked for one first.
+    Data {
+        file: PathBuf,
+        target: Option<String>,
+    },
+    Run(PathBuf),
+    /// A new run of the present scenario, read again from its file.
+    Again,
+    /// The run on show, whose trainer has left.
+    Same,
+}
+
+#[derive(Clone, Debug)]
+pub struct Listing {
+    pub group: &'static str,
+    pub choice: Choice,
+    pub pick: Pick,
+}
+
+/// Every error is a whole message for the user.
+pub trait Catalog: Send + Sync {
+    /// Presets, the files here and recent runs.
+    fn listings(&self) -> Vec<Listing>;
+
+    /// A table's columns, and the index of the likeliest target.
+    fn columns(&self, file: &Path, watch: &Watch) -> Result<(Vec<Choice>, usize), String>;
+
+    fn open(&self, pick: &Pick, watch: &Watch) -> Result<Link, String>;
+
+    /// Writes a new scenario file, and gives its path.
+    fn save(&self, name: &str, scenario: &str) -> Result<PathBuf, String>;
+}

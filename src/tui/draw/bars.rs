@@ -1,0 +1,36 @@
+//! Gauges and histograms.
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::Span;
+
+use super::{Canvas, Plot, span};
+use crate::tui::theme::{Ink, Theme};
+use crate::view::{Axis, Histogram};
+
+/// A bar of `width` cells, `share` of it filled.
+pub fn gauge(share: f64, width: usize, style: Style, theme: &Theme) -> [Span<'static>; 2] {
+    let filled = ((share * width as f64).round() as usize).min(width);
+    [span("━".repeat(filled), style), span("─".repeat(width - filled), theme.faint())]
+}
+
+/// The spread of values about zero, coloured by sign if no `ink` is given.
+pub fn histogram(canvas: &mut Canvas, area: Rect, values: &[f64], ink: Option<Ink>) {
+    const EIGHTHS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+    // An odd number of bins gives zero one of its own.
+    let bins = ((values.len() as f64).sqrt() as usize * 2).min(usize::from(area.width) * 2 / 3) | 1;
+    let Some(Histogram { low, high, counts }) = Histogram::about_zero(values, bins) else { return };
+    let (tallest, (across, down)) = (counts.iter().copied().max().unwrap_or(0), Plot::ticks(area));
+    let x = Axis::linear((low, high), across.max(4));
+    let inside = Plot::new(canvas, area, x, Axis::counting(0, tallest as u64, down.min(4))).area;
+    for column in 0..inside.width {
+        let bin = (usize::from(column) * 2 + 1) * bins / (usize::from(inside.width) * 2);
+        let style = canvas.theme.ink(ink.unwrap_or(Ink::sign(bin as f64 - (bins / 2) as f64)));
+        let height = (counts[bin] * usize::from(inside.height) * 8).div_ceil(tallest.max(1));
+        for (level, y) in (inside.top()..inside.bottom()).rev().enumerate() {
+            if let Some(eighths) = height.checked_sub(level * 8 + 1) {
+                canvas.put(inside.x + column, y, EIGHTHS[eighths.min(7)], style);
+            }
+        }
+    }
+}

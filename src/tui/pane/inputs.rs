@@ -1,0 +1,113 @@
+//! The Inputs view: how much the model leans on each input, and how it responds to it.
+//!
+//! ```text
+//! importance | a response curve for each input, from the first one listed
+//! ```
+
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Margin, Rect};
+use ratatui::text::Line;
+
+use super::tiles;
+use crate::protocol::Influence;
+use crate::text::{clip, pad, significant};
+use crate::tui::draw::{Canvas, Plot, Stroke, gauge, plain, span, widest};
+use crate::tui::scene::Scene;
+use crate::tui::theme::Ink;
+use crate::view::{Axis, extent};
+
+const TILE: (u16, u16) = (24, 8);
+
+pub fn draw(canvas: &mut Canvas, area: Rect, scene: &mut Scene) {
+    let theme = canvas.theme;
+    let Some(ending) = scene.frame.ending.clone().filter(|ending| !ending.influences.is_empty())
+    else {
+        let inside = canvas.pane(area, "Inputs", Vec::new());
+        return canvas
+            .placeholder(inside, "When training ends, this shows how much each input matters.");
+    };
+    let (target, classes) = (scene.target(), scene.has_classes());
+    let mut ranked: Vec<&Influence> = ending.influences.iter().collect();
+    ranked.sort_by(|a, b| b.importance[target].total_cmp(&a.importance[target]));
+    scene.scroll = scene.scroll.min(ranked.len() - 1);
+
+    let [left, right] =
+        Layout::horizontal([Length((area.width * 2 / 5).clamp(30, 56)), Fill(1)]).areas(area);
+    let inside = canvas
+        .pane(left, "Importance", vec![plain(clip(scene.target_name(), 16))])
+        .inner(Margin::new(1, 0));
+    let measure = if classes { "accuracy lost if shuffled" } else { "RMSE added if shuffled" };
+    canvas.footnote(left, span(measure, theme.quiet()));
+    let names = widest(ranked.iter().map(|input| &input.name), usize::from(inside.width / 2) - 1);
+    let most = ranked[0].importance[target].max(f64::MIN_POSITIVE);
+    let lines = ranked[scene.scroll..].iter().map(|input| {
+        let (rise, bar) =
+            (input.importance[target], usize::from(inside.width).saturating_sub(names + 9));
+        let [done, rest] = gauge(rise / most, bar, theme.ink(Ink::BLUE), theme);
+        let figure = if classes { format!("{:.1}%", rise * 100.0) } else { significant(rise, 2) };
+        Line::from(vec![
+            plain(pad(&input.name, names) + " "),
+            done,
+            rest,
+            plain(format!("{figure:>8}")),
+        ])
+    });
+    canvas.lines(inside, lines);
+
+    let output = scene.target % ranked[0].response.len().max(1);
+    let name = if classes {
+        format!("p({})", scene.label(output as f64))
+    } else {
+        scene.target_name().into()
+    };
+    // One range for all, so that a flat curve looks flat.
+    let Some(range) =
+        extent(ranked.iter().flat_map(|input| input.response[output].iter().copied()))
+    else {
+        return;
+    };
+    let across = (right.width / TILE.0).min(3);
+    let count =
+        usize::from(across * (right.height / TILE.1).clamp(1, 4)).min(ranked.len() - scene.scroll);
+    for (input, tile) in
+        ranked[scene.scroll..].iter().zip(tiles(right, count, (right.width / across.max(1)).max(1)))
+    {
+        let inside = canvas.pane(tile, &input.name, Vec::new());
+        canvas.footnote(tile, span(format!("{} ↑", clip(&name, 18)), theme.quiet()));
+        response(canvas, inside, input, &input.response[output], range);
+    }
+}
+
+fn response(canvas: &mut Canvas, area: Rect, input: &Influence, values: &[f64], range: (f64, f64)) {
+    let (theme, (across, down)) = (canvas.theme, Plot::ticks(area));
+    if input.categories.is_empty() {
+        let Some(span) = extent(input.at.iter().copied()) else { return };
+        let plot = &mut Plot::new(
+            canvas,
+            area,
+            Axis::linear(span, across.max(3)),
+            Axis::rounded(range, down),
+        );
+        return plot.polyline(
+            input.at.iter().copied().zip(values.iter().copied()),
+            Stroke::solid(theme.accent()),
+        );
+    }
+    let (names, y) =
+        (widest(&input.categories, usize::from(area.width / 3)), Axis::rounded(range, down));
+    let lines = input.categories.iter().zip(values).map(|(category, &value)| {
+        let [done, rest] = gauge(
+            y.share(value),
+            usize::from(area.width).saturating_sub(names + 10),
+            theme.accent(),
+            theme,
+        );
+        Line::from(vec![
+            plain(format!(" {} ", pad(category, names))),
+            done,
+            rest,
+            plain(format!(" {}", significant(value, 3))),
+        ])
+    });
+    canvas.lines(area, lines);
+}

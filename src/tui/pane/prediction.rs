@@ -1,0 +1,248 @@
+//! The picture that suits the job: a curve, a class map, a series, a scatter or a confusion matrix.
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::Span;
+
+use super::{SHORT_SPLITS, confusion};
+use crate::model::r_squared;
+use crate::protocol::{Job, Snapshot, Surface};
+use crate::text::clip;
+use crate::tui::draw::{Canvas, Plot, Stroke, span};
+use crate::tui::scene::Scene;
+use crate::tui::theme::Ink;
+use crate::view::{Axis, extent, held_out, scatter_range};
+
+const SPLIT_MARKERS: [char; 3] = ['•', '+', '×'];
+const CLASS_MARKERS: [char; 6] = ['●', '▲', '■', '◆', '▼', '×'];
+/// What fills each class's region where there are no tints.
+const CLASS_FILLS: [char; 6] = [' ', '.', '/', ',', '`', '\\'];
+
+pub fn draw(canvas: &mut Canvas, area: Rect, scene: &Scene) {
+    let snapshot = &scene.frame.snapshot;
+    let split = held_out(snapshot);
+    let score = score(scene, split).map(|text| format!("{} {text}", SHORT_SPLITS[split]));
+    let notes =
+        score.map(|text| span(text, canvas.theme.ink(Ink::SPLITS[split]))).into_iter().collect();
+    let title =
+        if scene.targets() > 1 { clip(scene.target_name(), 16) } else { "Predictions".into() };
+    let inside = canvas.pane(area, &title, notes);
+    let quiet = canvas.theme.quiet();
+    let legend = match (&snapshot.surface, scene.intro.job) {
+        _ if snapshot.samples[0].rows() == 0 => {
+            return canvas.placeholder(inside, "The run's data is out of reach; see 5.");
+        }
+        (_, Job::Series) => series(canvas, inside, scene),
+        (Some(surface), Job::Regression) if surface.axes.len() == 1 => {
+            curve(canvas, inside, scene, surface)
+        }
+        (Some(surface), Job::Classification) if surface.axes.len() == 2 => {
+            class_map(canvas, inside, scene, surface)
+        }
+        (_, Job::Classification) => {
+            confusion::draw(canvas, inside, scene, split);
+            vec![span("actual ↓ predicted →", quiet)]
+        }
+        (_, Job::Regression) => {
+            // Without colour the splits could not be told apart, so only the one that counts shows.
+            scatter(
+                canvas,
+                inside,
+                scene,
+                if canvas.theme.has_colour() { 0..3 } else { split..split + 1 },
+            );
+            vec![span("predicted ↑ actual →", quiet)]
+        }
+    };
+    canvas.footnote(area, legend);
+}
+
+/// A split's R² or accuracy.
+pub fn score(scene: &Scene, split: usize) -> Option<String> {
+    let (fit, about) =
+        (&scene.frame.snapshot.fits[split], if scene.frame.snapshot.whole { "" } else { "≈" });
+    match &fit.confusion {
+        Some(confusion) => Some(format!("{about}{:.1}% right", confusion.accuracy() * 100.0)),
+        None => Some(format!("R² {about}{}", r_squared(fit.scores.get(scene.target())?.r2?))),
+    }
+}
+
+fn axes(area: Rect, x: (f64, f64), y: (f64, f64)) -> (Axis, Axis) {
+    let (across, down) = Plot::ticks(area);
+    (Axis::linear(x, across.max(4)), Axis::rounded(y, down))
+}
+
+pub fn scatter(canvas: &mut Canvas, area: Rect, scene: &Scene, splits: std::ops::Range<usize>) {
+    let (theme, snapshot, target) = (canvas.theme, &scene.frame.snapshot, scene.target());
+    let Some(range) = scatter_range(snapshot, target) else { return };
+    let (_, y) = axes(area, range, range);
+    let (x, _) = axes(area, (y.low, y.high), range);
+    let plot = &mut Plot::new(canvas, area, x, y);
+    let (low, high) = (plot.y.low, plot.y.high);
+    plot.segment((low, low), (high, high), Stroke::dashed(theme.faint(), 3));
+    let rows: usize = snapshot.samples[splits.clone()].iter().map(|sample| sample.rows()).sum();
+    for split in splits {
+        let style = theme.ink(Ink::SPLITS[split]);
+        for (actual, predicted) in snapshot.samples[split].pairs(target) {
+            match rows <= usize::from(plot.area.width) {
+                true => {
+                    plot.marker(actual, predicted.clamp(low, high), SPLIT_MARKERS[split], style)
+                }
+                false => plot.dot(actual, predicted.clamp(low, high), style),
+            }
+        }
+    }
+}
+
+fn curve(canvas: &mut Canvas, area: Rect, scene: &Scene, surface: &Surface) -> Vec<Span<'static>> {
+    let (theme, snapshot, target) = (canvas.theme, &scene.frame.snapshot, scene.target());
+    let line = |surface: &Surface| -> Vec<(f64, f64)> {
+        surface.values[target]
+            .iter()
+            .enumerate()
+            .map(|(at, &y)| (surface.axes[0].value(at), y))
+            .collect()
+    };
+    let (now, untrained) =
+        (line(surface), snapshot.untrained.as_ref().map(line).unwrap_or_default());
+    let Some((low, high)) =
+        extent(snapshot.samples.iter().flat_map(|s| s.pairs(target)).map(|(y, _)| y))
+    else {
+        return Vec::new();
+    };
+    // The range follows the targets and the start, so that it holds still while the curve moves.
+    let reach = high - low;
+    let start = untrained.iter().map(|&(_, y)| y.max(low - reach * 0.75).min(high + reach * 0.75));
+    let range =
+        extent(start.chain([low - reach * 0.03, high + reach * 0.03])).unwrap_or((low, high));
+    let (x, y) = axes(area, (surface.axes[0].low, surface.axes[0].high), range);
+    let plot = &mut Plot::new(canvas, area, x, y);
+    plot.polyline(untrained, Stroke::dashed(theme.faint(), 3));
+
+    // Markers hide the curve, so they stand for rows only while there are gaps between them.
+    let rows: usize = snapshot.samples.iter().map(|sample| sample.rows()).sum();
+    let sparse = rows * 3 <= usize::from(plot.area.width) * 2;
+    if sparse {
+        plot.polyline(now.iter().copied(), Stroke::solid(theme.accent()));
+    }
+    for (split, sample) in
+        snapshot.samples.iter().enumerate().rev().filter(|(_, sample)| sample.rows() > 0)
+    {
+        let style = theme.ink(Ink::SPLITS[split]);
+        for (&x, &y) in sample.inputs[0].iter().zip(&sample.actual[target]) {
+            if sparse {
+                plot.marker(x, y, SPLIT_MARKERS[split], style)
+            } else {
+                plot.dot(x, y, style)
+            }
+        }
+    }
+    if !sparse {
+        plot.polyline(now, Stroke::solid(theme.accent()));
+    }
+    vec![
+        span("• targets ", theme.ink(Ink::BLUE)),
+        span("━ now ", theme.accent()),
+        span("╌ untrained", theme.quiet()),
+    ]
+}
+
+fn class_map(
+    canvas: &mut Canvas,
+    area: Rect,
+    scene: &Scene,
+    surface: &Surface,
+) -> Vec<Span<'static>> {
+    let (theme, snapshot) = (canvas.theme, &scene.frame.snapshot);
+    let ([across, up], (x_ticks, y_ticks)) =
+        ([surface.axes[0], surface.axes[1]], Plot::ticks(area));
+    let (x, y) = (
+        Axis::linear((across.low, across.high), x_ticks.max(4)),
+        Axis::linear((up.low, up.high), y_ticks),
+    );
+    let plot = &mut Plot::new(canvas, area, x, y);
+    let inside = plot.area;
+    for cell in inside.positions() {
+        let grid =
+            |at: f64, cells: u16, points: usize| (at / f64::from(cells) * points as f64) as usize;
+        let column = grid(f64::from(cell.x - inside.x) + 0.5, inside.width, across.points);
+        let [upper, lower] = [0.25, 0.75].map(|down| {
+            let row = grid(f64::from(inside.bottom() - cell.y) - down, inside.height, up.points);
+            surface.values[0][row * across.points + column] as usize
+        });
+        let tint = |class| theme.tint(Ink::class(class), 0.25);
+        let (glyph, style) = match theme.has_tints() {
+            true if upper == lower => (' ', Style::new().bg(tint(lower))),
+            true => ('▀', Style::new().fg(tint(upper)).bg(tint(lower))),
+            false => (CLASS_FILLS[upper % 6], theme.ink(Ink::class(upper))),
+        };
+        plot.canvas.put(cell.x, cell.y, glyph, style);
+    }
+    for sample in snapshot.samples.iter().filter(|sample| sample.rows() > 0) {
+        for (row, &class) in sample.actual[0].iter().enumerate() {
+            let (class, [x, y]) = (class as usize, [0, 1].map(|axis| sample.inputs[axis][row]));
+            plot.marker(x, y, CLASS_MARKERS[class % 6], theme.ink(Ink::class(class)));
+        }
+    }
+    if let [xs, ys] = &snapshot.unknowns[..] {
+        xs.iter().zip(ys).for_each(|(&x, &y)| plot.marker(x, y, '?', Style::new().bold()));
+    }
+    let entry = |(class, label): (usize, &String)| {
+        span(
+            format!("{} {} ", CLASS_MARKERS[class % 6], clip(label, 10)),
+            theme.ink(Ink::class(class)),
+        )
+    };
+    let mut legend: Vec<_> = scene.intro.labels.iter().enumerate().take(6).map(entry).collect();
+    let axes = span(
+        format!(
+            "{} ↑ {} →",
+            clip(&scene.intro.features[1], 12),
+            clip(&scene.intro.features[0], 12)
+        ),
+        theme.quiet(),
+    );
+    if legend.iter().map(Span::width).sum::<usize>() + axes.width() + 2 <= area.width.into() {
+        legend.push(axes);
+    }
+    legend
+}
+
+/// The latest rows of each split, side by side in time order, about two dots to a row.
+fn series(canvas: &mut Canvas, area: Rect, scene: &Scene) -> Vec<Span<'static>> {
+    let (theme, target) = (canvas.theme, scene.target());
+    let Snapshot { samples, .. } = &*scene.frame.snapshot;
+    let share = usize::from(area.width) * 2
+        / samples.iter().filter(|sample| sample.rows() > 0).count().max(1);
+    let stretches = samples
+        .each_ref()
+        .map(|s| s.pairs(target).skip(s.rows().saturating_sub(share)).collect::<Vec<_>>());
+    let Some(range) = extent(stretches.iter().flatten().map(|&(actual, _)| actual)) else {
+        return Vec::new();
+    };
+    let rows = stretches.iter().map(Vec::len).sum::<usize>() as u64;
+    let x = Axis { ticks: Vec::new(), ..Axis::counting(0, rows - 1, 2) };
+    let plot = &mut Plot::new(canvas, area, x, Axis::rounded(range, Plot::ticks(area).1));
+    let mut start = 0;
+    for (split, stretch) in stretches.iter().enumerate().filter(|(_, stretch)| !stretch.is_empty())
+    {
+        let (times, style) = ((start..).map(|time| time as f64), theme.ink(Ink::SPLITS[split]));
+        plot.polyline(
+            times.clone().zip(stretch.iter().map(|pair| pair.0)),
+            Stroke::dashed(theme.quiet(), if theme.has_colour() { 6 } else { 1 }),
+        );
+        plot.polyline(times.zip(stretch.iter().map(|pair| pair.1)), Stroke::solid(style));
+        if let Some((x, _)) = plot.cell(start as f64, plot.y.low) {
+            plot.upright(start as f64, if split > 0 { '╎' } else { ' ' }, theme.faint());
+            let foot =
+                Rect::new(x, plot.area.bottom(), plot.area.right() - x, 1).intersection(area);
+            plot.canvas.line(foot, span(SHORT_SPLITS[split], style));
+        }
+        start += stretch.len();
+    }
+    vec![
+        span("╌ actual ", theme.quiet()),
+        span("━ predicted ", theme.ink(Ink::BLUE)),
+        span("time →", theme.quiet()),
+    ]
+}

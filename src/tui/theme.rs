@@ -1,0 +1,102 @@
+//! Colours for any terminal. Text keeps the user's own foreground and background; every ink is of
+//! middling lightness, so it reads on dark and light alike. Only tints need to know which it is.
+
+use ratatui::style::{Color, Modifier, Style};
+use termprofile::TermProfile;
+
+use crate::protocol::Tone;
+
+pub type Rgb = [u8; 3];
+
+pub const DARK_PAPER: Rgb = [20, 22, 26];
+pub const LIGHT_PAPER: Rgb = [250, 250, 250];
+
+/// A colour in full, and its stand-in among the sixteen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ink(Rgb, Color);
+
+impl Ink {
+    pub const BLUE: Self = Self([56, 139, 235], Color::LightBlue);
+    pub const ORANGE: Self = Self([217, 119, 16], Color::Yellow);
+    pub const GREEN: Self = Self([28, 160, 112], Color::Green);
+    pub const VIOLET: Self = Self([168, 104, 232], Color::Magenta);
+    pub const RED: Self = Self([229, 72, 77], Color::Red);
+    pub const TEAL: Self = Self([18, 156, 180], Color::Cyan);
+    pub const GREY: Self = Self([125, 131, 141], Color::DarkGray);
+
+    /// For the training, validation and test rows, in every pane.
+    pub const SPLITS: [Self; 3] = [Self::BLUE, Self::ORANGE, Self::GREEN];
+
+    pub fn class(index: usize) -> Self {
+        [Self::BLUE, Self::ORANGE, Self::GREEN, Self::VIOLET, Self::RED, Self::TEAL][index % 6]
+    }
+
+    pub fn sign(value: f64) -> Self {
+        if value < 0.0 { Self::ORANGE } else { Self::BLUE }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Theme {
+    pub depth: TermProfile,
+    pub paper: Rgb,
+    pub ascii: bool,
+}
+
+impl Theme {
+    pub fn has_colour(&self) -> bool {
+        self.depth >= TermProfile::Ansi16
+    }
+
+    /// Whether there are colours enough for shades, and half blocks to paint them with.
+    pub fn has_tints(&self) -> bool {
+        self.depth >= TermProfile::Ansi256 && !self.ascii
+    }
+
+    pub fn ink(&self, ink: Ink) -> Style {
+        match self.depth {
+            TermProfile::NoTty | TermProfile::NoColor => Style::new(),
+            TermProfile::Ansi16 => Style::new().fg(ink.1),
+            _ => Style::new().fg(self.tint(ink, 1.0)),
+        }
+    }
+
+    /// The paper with `strength` of an ink in it.
+    pub fn tint(&self, Ink(ink, _): Ink, strength: f64) -> Color {
+        let mix = |at: usize| {
+            let paper = f64::from(self.paper[at]);
+            (paper + (f64::from(ink[at]) - paper) * strength).round() as u8
+        };
+        let colour = Color::Rgb(mix(0), mix(1), mix(2));
+        self.depth.adapt_color(colour).unwrap_or_default()
+    }
+
+    /// Labels and asides.
+    pub fn quiet(&self) -> Style {
+        self.ink(Ink::GREY)
+    }
+
+    /// Borders, axes and ghosts.
+    pub fn faint(&self) -> Style {
+        match self.depth {
+            _ if self.has_tints() => Style::new().fg(self.tint(Ink::GREY, 0.62)),
+            TermProfile::NoColor => Style::new().add_modifier(Modifier::DIM),
+            _ => self.quiet(),
+        }
+    }
+
+    /// Keys, and what the user has changed.
+    pub fn accent(&self) -> Style {
+        self.ink(Ink::VIOLET)
+    }
+
+    pub fn tone(&self, tone: Tone) -> Style {
+        match tone {
+            Tone::Headline => Style::new().bold(),
+            Tone::Good => self.ink(Ink::GREEN),
+            Tone::Warning => self.ink(Ink::RED),
+            Tone::Plain => Style::new(),
+            Tone::Aside => self.quiet(),
+        }
+    }
+}

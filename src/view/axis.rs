@@ -1,0 +1,146 @@
+//! An axis with round labels, linear or logarithmic.
+
+/// Beyond these a span would overflow, or vanish.
+const LARGEST: f64 = 1e300;
+const SMALLEST: f64 = 1e-300;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Axis {
+    pub low: f64,
+    pub high: f64,
+    pub log: bool,
+    pub ticks: Vec<f64>,
+}
+
+/// The least and greatest of the finite values.
+pub fn extent(values: impl IntoIterator<Item = f64>) -> Option<(f64, f64)> {
+    let ranges = values.into_iter().filter(|value| value.is_finite()).map(|value| (value, value));
+    ranges.reduce(|(low, high), (value, _)| (low.min(value), high.max(value)))
+}
+
+/// The smallest of 1, 2, 5, 10, 20 and so on that is at least `value`.
+fn round_up(value: f64) -> f64 {
+    let decade = 10f64.powf(value.log10().floor());
+    let mut marks = [1.0, 2.0, 5.0].map(|mark| mark * decade).into_iter();
+    marks.find(|&mark| mark >= value * (1.0 - 1e-9)).unwrap_or(10.0 * decade)
+}
+
+fn round_down(value: f64) -> f64 {
+    1.0 / round_up(1.0 / value)
+}
+
+fn multiples(step: f64, low: f64, high: f64) -> Vec<f64> {
+    let first = (low / step - 1e-9).ceil();
+    let ticks = (0..200).map(|k| (first + f64::from(k)) * step + 0.0);
+    ticks.take_while(|&tick| tick <= high + step * 1e-9).collect()
+}
+
+impl Axis {
+    /// Spans just these values, with about `ticks` labels.
+    pub fn linear((low, high): (f64, f64), ticks: usize) -> Self {
+        let (low, high) = (low.clamp(-LARGEST, LARGEST), high.clamp(-LARGEST, LARGEST));
+        let flat = high - low <= (low.abs() * 1e-9).max(SMALLEST);
+        let margin =
+            if flat { (low.abs() * 0.1).max(f64::from(low.abs() < SMALLEST)) } else { 0.0 };
+        let (low, high) = (low - margin, high + margin);
+        let step = round_up((high - low) / ticks.max(2) as f64);
+        Self { low, high, log: false, ticks: multiples(step, low, high) }
+    }
+
+    /// Reaches out to round values, so that it holds still while the data creeps.
+    pub fn rounded(range: (f64, f64), ticks: usize) -> Self {
+        let Self { low, high, .. } = Self::linear(range, ticks);
+        let step = round_up((high - low) / 12.0);
+        Self::linear(((low / step).floor() * step, (high / step).ceil() * step), ticks)
+    }
+
+    /// Whole numbers, such as epochs.
+    pub fn counting(first: u64, last: u64, ticks: usize) -> Self {
+        let mut axis = Self::linear((first as f64, last.max(first + 1) as f64), ticks);
+        axis.ticks.retain(|tick| (tick - tick.round()).abs() < 1e-6);
+        axis
+    }
+
+    pub fn logarithmic((low, high): (f64, f64), ticks: usize) -> Self {
+        let (low, high) = (low.clamp(SMALLEST, LARGEST), high.clamp(SMALLEST, LARGEST));
+        if high / low < 4.0 {
+            // No round multiples fall inside so short a span, so plain steps label it.
+            return Self { log: true, ..Self::rounded((low, high), ticks) }.kept_positive(low);
+        }
+        let (low, high) = (round_down(low), round_up(high));
+        let (bottom, top) = (low.log10(), high.log10());
+        let stride = ((top - bottom) / ticks.max(2) as f64).ceil();
+        let marks: &[f64] = match (top - bottom) * 3.0 <= ticks as f64 || top - bottom < 1.9 {
+            true => &[1.0, 2.0, 5.0],
+            false => &[1.0],
+        };
+        let decades = multiples(stride, bottom.floor(), top).into_iter();
+        let ticks =
+            decades.flat_map(|power| marks.iter().map(move |mark| mark * 10f64.powf(power)));
+        let inside = |tick: &f64| (low * 0.999..=high * 1.001).contains(tick);
+        Self { low, high, log: true, ticks: ticks.filter(inside).collect() }
+    }
+
+    fn kept_positive(mut self, least: f64) -> Self {
+        if self.low <= 0.0 {
+            self.low = least / 2.0;
+            self.ticks.retain(|&tick| tick >= self.low);
+        }
+        self
+    }
+
+    /// Where a value lies: 0 at the low end and 1 at the high.
+    pub fn share(&self, value: f64) -> f64 {
+        match self.log {
+            true if value <= 0.0 => 0.0,
+            true => (value.ln() - self.low.ln()) / (self.high.ln() - self.low.ln()),
+            false => (value - self.low) / (self.high - self.low),
+        }
+    }
+
+    /// A tick's label, with just the digits that tell it from its neighbours.
+    pub fn label(&self, tick: f64) -> String {
+        let rounded: f64 = format!("{tick:.9e}").parse().unwrap_or(tick);
+        let largest = self.high.abs().max(self.low.abs());
+        let extreme = |size: f64| !(1e-3..1e6).contains(&size);
+        match self.log {
+            _ if rounded == 0.0 => "0".into(),
+            true if extreme(self.low) || largest >= 1e5 => format!("{rounded:e}"),
+            false if extreme(largest) => format!("{rounded:e}"),
+            _ => rounded.to_string(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn labels(axis: &Axis) -> Vec<String> {
+        axis.ticks.iter().map(|&tick| axis.label(tick)).collect()
+    }
+
+    #[test]
+    fn labels_are_round_at_every_span() {
+        assert_eq!(
+            labels(&Axis::logarithmic((0.0013, 14.0), 5)),
+            ["0.001", "0.01", "0.1", "1", "10"]
+        );
+        assert_eq!(labels(&Axis::logarithmic((0.37, 2.4), 5)), ["0.2", "0.5", "1", "2", "5"]);
+        assert_eq!(labels(&Axis::logarithmic((0.41, 0.62), 4)), ["0.4", "0.5", "0.6"]);
+        assert_eq!(labels(&Axis::logarithmic((1e-9, 1.0), 3)), ["1e-9", "1e-6", "1e-3", "1e0"]);
+        assert_eq!(labels(&Axis::counting(0, 3, 8)), ["0", "1", "2", "3"]);
+    }
+
+    #[test]
+    fn any_range_gives_an_axis_with_length() {
+        for range in [(0.0, 0.0), (5.0, 5.0), (-1e308, 1e308), (5e-324, 1e-323), (1e308, 1e308)] {
+            for axis in [Axis::rounded(range, 4), Axis::logarithmic(range, 4)] {
+                assert!(
+                    axis.low < axis.high && axis.share(axis.high).is_finite(),
+                    "{range:?}: {axis:?}"
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! A quiet word of advice when the curves call for it.
+
+use crate::protocol::{Curve, Frame, Span, Track};
+
+/// Fewer points than this show no trend.
+const EVIDENCE: usize = 24;
+
+pub fn hint(frame: &Frame) -> Option<String> {
+    let since = frame.marks.last().map_or(0, |mark| mark.epoch);
+    let recent = |track| recent(&frame.timeline.curve, since, track);
+    let has = |knob| frame.status.setting(knob).is_some_and(|s| s.held || !s.knob.adapts);
+    let carries_momentum = frame.status.value("momentum").is_some_and(|momentum| momentum > 0.0);
+    Some(match diagnose(&recent(Track::Train), &recent(Track::Validation))? {
+        Symptom::Diverging if has("lr") => "The loss is climbing: press - to lower the rate.",
+        Symptom::Ringing if carries_momentum && has("lr") => {
+            "The loss is ringing: press [ for less momentum, or - for a lower rate."
+        }
+        Symptom::Ringing if has("lr") => "The loss is ringing: press - to lower the rate.",
+        Symptom::Diverging | Symptom::Ringing => return None,
+        Symptom::Overfitting => {
+            "Overfitting: validation is rising as training falls. Press q; the best weights are kept."
+        }
+        Symptom::Stalled if has("lr") => {
+            "Progress has stalled: press + for a higher rate, or a for another algorithm."
+        }
+        Symptom::Stalled => "Progress has stalled: press R for new weights, or a for another algorithm.",
+    }
+    .into())
+}
+
+#[derive(Debug, PartialEq)]
+enum Symptom {
+    Diverging,
+    Ringing,
+    Overfitting,
+    Stalled,
+}
+
+/// The last third of the curve since the last change, which is all that speaks for the present settings.
+fn recent(curve: &Curve, since: u64, track: Track) -> Vec<Span> {
+    let buckets = curve.buckets().iter().filter(|bucket| bucket.first >= since);
+    let spans: Vec<Span> = buckets.filter_map(|bucket| bucket.span(track)).collect();
+    spans[spans.len().saturating_sub(EVIDENCE.max(spans.len() / 3))..].to_vec()
+}
+
+fn diagnose(train: &[Span], validation: &[Span]) -> Option<Symptom> {
+    let [.., a, b, c, d] = train else { return None };
+    if a.last < b.last && b.last < c.last && c.last < d.last && d.last > 2.0 * train[0].high {
+        return Some(Symptom::Diverging);
+    }
+    if train.len() < EVIDENCE {
+        return None;
+    }
+    let change = |spans: &[Span]| Some(spans.last()?.last / spans.first()?.last);
+    let rise = |pair: &[Span]| (pair[1].high / pair[0].last).ln().max(0.0);
+    let (rises, change_of_train) = (train.windows(2).map(rise).sum::<f64>(), change(train)?);
+    if rises > 0.5 {
+        Some(Symptom::Ringing)
+    } else if change_of_train < 0.99 && change(validation).is_some_and(|change| change > 1.05) {
+        Some(Symptom::Overfitting)
+    } else {
+        (change_of_train > 0.998 && change_of_train <= 1.0).then_some(Symptom::Stalled)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn spans(loss: impl Fn(f64) -> f64) -> Vec<Span> {
+        let span = |value| Span { low: value, high: value, last: value };
+        (0..40).map(|epoch| span(loss(f64::from(epoch)))).collect()
+    }
+
+    #[test]
+    fn each_shape_of_curve_gets_its_own_diagnosis() {
+        let falling = spans(|t| 0.95f64.powf(t));
+        assert_eq!(diagnose(&falling, &falling), None);
+        assert_eq!(diagnose(&spans(|t| 1.1f64.powf(t)), &[]), Some(Symptom::Diverging));
+        assert_eq!(diagnose(&spans(|t| 2.0 + t.cos()), &[]), Some(Symptom::Ringing));
+        assert_eq!(diagnose(&falling, &spans(|t| 1.0 + t / 100.0)), Some(Symptom::Overfitting));
+        assert_eq!(diagnose(&spans(|_| 0.3), &[]), Some(Symptom::Stalled));
+    }
+}

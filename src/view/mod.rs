@@ -1,0 +1,17 @@
+//! What is worth showing of a run, as plain data that any surface can draw.
+
+mod axis;
+mod fit;
+mod hint;
+mod histogram;
+mod rules;
+mod sheet;
+mod trace;
+
+pub use axis::{Axis, extent};
+pub use fit::{errors, held_out, scatter_range};
+pub use hint::hint;
+pub use histogram::Histogram;
+pub use rules::{RuleProgress, stop_rules};
+pub use sheet::Sheet;
+pub use trace::{Window, trace, visible};
