@@ -27,3 +27,5 @@ pub mod run;
 pub mod view;
 
 pub mod tui;
+
+pub mod cli;

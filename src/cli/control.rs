@@ -1,0 +1,74 @@
+//! `nntop set`, `pause` and `stop`: what the keys do, from a script.
+
+use std::path::PathBuf;
+
+use super::failure::{Failure, Outcome};
+use super::{flags, output};
+use crate::protocol::{Command, Interest};
+use crate::run::{self, Card, Connection, Folder, Run, Standing};
+use crate::train::Manner;
+
+#[derive(clap::Args)]
+pub struct RunArg {
+    /// A run's folder or name
+    pub run: PathBuf,
+}
+
+#[derive(clap::Args)]
+pub struct SetArgs {
+    #[command(flatten)]
+    run: RunArg,
+    /// Settings of the algorithm or the stop rules, `pace`, or `algorithm`
+    #[arg(required = true, value_name = "NAME=VALUE", value_parser = flags::assignment)]
+    settings: Vec<(String, String)>,
+}
+
+pub fn set(SetArgs { run, settings }: SetArgs) -> Outcome {
+    order(&run::find(&run.run)?, &Command::Set(settings))
+}
+
+pub fn pause(RunArg { run }: RunArg) -> Outcome {
+    let folder = run::find(&run)?;
+    if let Standing::Finished(_) = Card::read(&folder)?.standing(&folder) {
+        return Err(Failure::usage(format!("{folder} has finished, so there is nothing to pause")));
+    }
+    order(&folder, &Command::Pause)
+}
+
+pub fn stop(RunArg { run }: RunArg) -> Outcome {
+    let folder = run::find(&run)?;
+    order(&folder, &Command::Stop)?;
+    output::say(format!("Saved in {folder}"))
+}
+
+/// A run with no trainer is opened here, changed and saved.
+fn order(folder: &Folder, command: &Command) -> Outcome {
+    if order_live(folder, command)? {
+        return Ok(());
+    }
+    let run = open(folder)?;
+    let was_paused = Card::read(folder).is_ok_and(|card| card.standing(folder) == Standing::Paused);
+    let mut trainer = run.into_trainer(Manner { paused: was_paused, ..Manner::default() });
+    trainer.catch_up()?;
+    Ok(trainer.obey(command)?)
+}
+
+/// Sends a command to a run's trainer and waits for it to take effect. False if there is none.
+pub fn order_live(folder: &Folder, command: &Command) -> Outcome<bool> {
+    if let Some(host) = Card::read(folder).ok().as_ref().and_then(|card| card.elsewhere(folder)) {
+        return Err(Failure::usage(format!(
+            "{folder} is training on {host}; give the command there"
+        )));
+    }
+    let Some(connection) = Connection::open(folder, Interest::Replies)? else { return Ok(false) };
+    let Some(reply) = connection.ask(command) else { return Ok(false) };
+    reply?;
+    if *command == Command::Stop {
+        connection.await_close();
+    }
+    Ok(true)
+}
+
+pub fn open(folder: &Folder) -> Outcome<Run> {
+    Ok(output::with_progress("Loading", |watch| Run::open(folder.clone(), watch))?)
+}

@@ -1,0 +1,122 @@
+//! Bare `nntop` and `nntop attach`: the dashboard, and the summary that it leaves in the scrollback.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::catalog::Desk;
+use super::failure::{Failure, Outcome};
+use super::{headless, output};
+use crate::protocol::Phase;
+use crate::run::{self, Card, Folder, Standing};
+use crate::tui::{self, DARK_PAPER, Farewell, LIGHT_PAPER, Look, Parting, Terminal};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Screen")]
+pub struct LookFlags {
+    /// Draw without braille or box characters
+    #[arg(long, global = true)]
+    ascii: bool,
+    /// Redraw seldom, for a slow link
+    #[arg(long, global = true)]
+    low_bandwidth: bool,
+    /// The terminal's background [default: ask the terminal]
+    #[arg(long, global = true)]
+    theme: Option<Background>,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy)]
+enum Background {
+    Dark,
+    Light,
+}
+
+#[derive(clap::Args)]
+pub struct AttachArgs {
+    /// A run's folder or name [default: the latest that is training, or else the latest]
+    run: Option<PathBuf>,
+}
+
+impl LookFlags {
+    pub fn look(self) -> Look {
+        let paper = self.theme.map(|theme| match theme {
+            Background::Dark => DARK_PAPER,
+            Background::Light => LIGHT_PAPER,
+        });
+        Look { ascii: self.ascii, low_bandwidth: self.low_bandwidth, paper }
+    }
+}
+
+/// Keys come from the controlling terminal when standard input carries the data.
+pub fn is_possible() -> bool {
+    let has_keys = io::stdin().is_terminal() || std::fs::File::open("/dev/tty").is_ok();
+    io::stdout().is_terminal()
+        && has_keys
+        && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+}
+
+pub fn pick(look: Look) -> Outcome {
+    show(None, Desk::new(None), look)
+}
+
+pub fn attach(AttachArgs { run }: AttachArgs, look: Look) -> Outcome {
+    let folder = run.map_or_else(latest, |run| Ok(run::find(&run)?))?;
+    if !is_possible() {
+        return Err(Failure::usage(
+            "attach needs a terminal; `nntop runs` shows how runs stand without one",
+        ));
+    }
+    show(Some(folder), Desk::new(None), look)
+}
+
+fn latest() -> Outcome<Folder> {
+    let runs = run::known_runs();
+    let training =
+        |run: &&Folder| Card::read(run).is_ok_and(|card| card.standing(run) == Standing::Training);
+    let latest = runs.iter().find(training).or(runs.first()).cloned();
+    latest.ok_or_else(|| Failure::usage("there is no run to attach to; `nntop train` begins one"))
+}
+
+/// Takes over the terminal, and ends this process if the terminal goes away: the key reader would
+/// spin on it for ever, and the trainer needs nothing more from here.
+pub fn open_terminal(look: Look) -> Outcome<Terminal> {
+    std::thread::spawn(|| {
+        run::wait_for_hang_up();
+        std::process::exit(128 + signal_hook::consts::SIGHUP)
+    });
+    Ok(Terminal::open(look)?)
+}
+
+pub fn show(folder: Option<Folder>, desk: Desk, look: Look) -> Outcome {
+    let link =
+        folder.map(|folder| output::with_progress("Opening", |watch| desk.join(folder, watch)));
+    let (link, desk) = (link.transpose()?, Arc::new(desk));
+    let farewell = tui::dashboard(&mut open_terminal(look)?, link, desk.clone())?;
+    desk.folder().map_or(Ok(()), |folder| sum_up(farewell, &folder))
+}
+
+fn sum_up(Farewell { parting, last }: Farewell, folder: &Folder) -> Outcome {
+    let Some((intro, frame)) = last else { return output::say(folder) };
+    let status = &frame.status;
+    output::remark_notes(&intro.report.notes);
+    if let Some(trouble) = &status.trouble {
+        return Err(headless::unsaved(trouble, folder));
+    }
+    match (&frame.ending, parting) {
+        (Some(ending), _) => headless::say_ending(&ending.reason, &ending.verdict, folder)?,
+        (None, Parting::Lost) => {
+            return Err(Failure::fault(format!(
+                "the trainer was ended; `nntop resume {folder}` goes on from its last save"
+            )));
+        }
+        (None, _) => output::say(format!(
+            "Left at epoch {}; `nntop attach {folder}` comes back.",
+            status.row.epoch
+        ))?,
+    }
+    match (parting, status.phase) {
+        (Parting::Signalled(signal), _) => Err(Failure::signalled(signal)),
+        (_, Phase::Ended(stop)) => headless::judge(stop),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,97 @@
+//! Every way that a command can fail, as a message and an exit code.
+
+use std::fmt::Display;
+use std::io;
+use std::process::ExitCode;
+
+use super::output;
+use crate::data::DataError;
+use crate::knob::KnobError;
+use crate::learn::LearnError;
+use crate::protocol::Refusal;
+use crate::run::RunError;
+use crate::scenario::ScenarioError;
+use crate::stored::FileError;
+use crate::train::TrainError;
+
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+#[derive(Debug)]
+pub struct Failure {
+    pub code: u8,
+    /// Empty when all has been said.
+    pub message: String,
+}
+
+impl Failure {
+    /// Something went wrong that the user's input did not cause.
+    pub fn fault(message: impl Display) -> Self {
+        Self { code: 1, message: message.to_string() }
+    }
+
+    /// Wrong usage or input.
+    pub fn usage(message: impl Display) -> Self {
+        Self { code: 2, message: message.to_string() }
+    }
+
+    pub fn signalled(signal: i32) -> Self {
+        Self { code: 128 + signal as u8, message: String::new() }
+    }
+
+    pub fn report(self) -> ExitCode {
+        if !self.message.is_empty() {
+            output::remark(format!("error: {}", self.message));
+        }
+        self.code.into()
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            // Whoever read the output has what they wanted.
+            io::ErrorKind::BrokenPipe => Self { code: 0, message: String::new() },
+            _ => Self::fault(error),
+        }
+    }
+}
+
+impl From<FileError> for Failure {
+    fn from(error: FileError) -> Self {
+        match error {
+            FileError::Write { .. } => Self::fault(error),
+            _ => Self::usage(error),
+        }
+    }
+}
+
+impl From<RunError> for Failure {
+    fn from(error: RunError) -> Self {
+        match error {
+            RunError::File(error) => error.into(),
+            RunError::Unreachable { .. } => Self::fault(error),
+            _ => Self::usage(error),
+        }
+    }
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Invalid(_) => Self::usage(refusal),
+            Refusal::Unsaved(_) => Self::fault(refusal),
+        }
+    }
+}
+
+macro_rules! caused_by_input {
+    ($($error:ty),*) => {$(
+        impl From<$error> for Failure {
+            fn from(error: $error) -> Self {
+                Self::usage(error)
+            }
+        }
+    )*};
+}
+
+caused_by_input!(DataError, KnobError, LearnError, ScenarioError, TrainError);

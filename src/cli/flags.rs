@@ -1,0 +1,321 @@
+//! The flags that override a scenario.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::builder::BoolishValueParser;
+
+use super::failure::{Failure, Outcome};
+use crate::data::{ClassWeights, DataSpec, ReadOptions, Scale, Source, Split, Task};
+use crate::learn::{Algorithm, Kind};
+use crate::net::{Activation, Start};
+use crate::scenario::{NetworkSpec, Scenario, Training};
+
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Reading the table")]
+pub struct ReadFlags {
+    /// A mark for a missing cell, beside the usual NA, ? and the like; may be repeated
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    missing: Vec<String>,
+    /// A workbook's sheet, by name or number
+    #[arg(long)]
+    sheet: Option<String>,
+    /// The text's encoding, such as windows-1252 or gbk [default: UTF-8]
+    #[arg(long)]
+    encoding: Option<String>,
+    /// One character, `tab` or `space`
+    #[arg(long)]
+    delimiter: Option<String>,
+    /// The decimal mark: . or ,
+    #[arg(long, value_name = "MARK")]
+    decimal: Option<char>,
+    /// Lines to pass over above the table
+    #[arg(long, value_name = "N")]
+    skip: Option<usize>,
+    /// Whether the first line names the columns
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    header: Option<bool>,
+    /// The matrices to take from a MATLAB file
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    variables: Vec<String>,
+    /// The file has an example in each column
+    #[arg(long)]
+    transpose: bool,
+}
+
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Data")]
+pub struct DataFlags {
+    /// The columns to predict, by name or number [default: the last]
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
+    pub target: Vec<String>,
+    /// The columns to predict from [default: all that can be used]
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
+    inputs: Vec<String>,
+    /// Columns to leave out
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
+    ignore: Vec<String>,
+    /// regression or classification [default: text targets are classes]
+    #[arg(long)]
+    task: Option<Task>,
+    /// Treat the rows as a series, and predict each from the N before it
+    #[arg(long, value_name = "N")]
+    lags: Option<usize>,
+    /// 70/15/15, none, blocks:70/15/15, rows:VALIDATION/TEST or column:NAME
+    #[arg(long)]
+    split: Option<Split>,
+    /// Take the test rows from a file of their own
+    #[arg(long, value_name = "FILE")]
+    test: Option<PathBuf>,
+    /// Rows without a target, to be predicted at the end
+    #[arg(long, value_name = "FILE")]
+    unknowns: Option<PathBuf>,
+    /// std, minmax, none or a range such as 0.2..0.8
+    #[arg(long, allow_hyphen_values = true)]
+    scale: Option<Scale>,
+    /// Another scaling for the targets
+    #[arg(long, value_name = "SCALE", allow_hyphen_values = true)]
+    target_scale: Option<Scale>,
+    /// Keep the principal components with this share of the variance, or this many
+    #[arg(long, value_name = "SHARE")]
+    pca: Option<f64>,
+    /// Train classes by squared error on these two values, such as 0.1,0.9
+    #[arg(long, value_name = "OFF,ON", value_parser = pair, allow_hyphen_values = true)]
+    coding: Option<(f64, f64)>,
+    /// balanced, or a list such as rare=5,common=1
+    #[arg(long, value_name = "WEIGHTS")]
+    class_weights: Option<ClassWeights>,
+    /// Make the inputs the targets too
+    #[arg(long)]
+    autoencode: bool,
+    #[command(flatten)]
+    read: ReadFlags,
+}
+
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Network")]
+pub struct NetworkFlags {
+    /// The kind of network [default: mlp]
+    #[arg(long, value_name = "KIND")]
+    network: Option<Kind>,
+    /// Hidden layers: 20, 24x16, or 0 for none [default: from the data]
+    #[arg(long, value_name = "SIZES", value_parser = sizes)]
+    hidden: Option<Sizes>,
+    /// tansig, logsig, purelin, satlin, gaussian, relu or logsig:SLOPE; one, or one per layer
+    #[arg(long, value_delimiter = ',')]
+    activation: Vec<Activation>,
+    /// The same, or softmax [default: purelin; softmax for classes]
+    #[arg(long, value_name = "ACTIVATION")]
+    output_activation: Option<Activation>,
+    /// Also connect the inputs straight to the outputs [default: yes for a series]
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    #[arg(num_args = 0..=1, default_missing_value = "yes")]
+    linear: Option<bool>,
+    /// Starting weights: glorot, nguyen-widrow or uniform:LOW,HIGH
+    #[arg(long)]
+    start: Option<Start>,
+    /// Start from a model, or from layers in JSON
+    #[arg(long, value_name = "FILE")]
+    init: Option<PathBuf>,
+    /// Search for the starting weights genetically first
+    #[arg(long)]
+    genetic: bool,
+}
+
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Training", allow_negative_numbers = true)]
+pub struct TrainingFlags {
+    #[arg(long, help = algorithm_help(), value_parser = Algorithm::named)]
+    algorithm: Option<Algorithm>,
+    /// The learning rate
+    #[arg(long)]
+    lr: Option<String>,
+    /// The share of the last step that carries over
+    #[arg(long)]
+    momentum: Option<String>,
+    /// Levenberg-Marquardt's first damping
+    #[arg(long)]
+    mu: Option<String>,
+    /// Any setting of the algorithm; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment, long_help = settings_help())]
+    set: Vec<(String, String)>,
+    /// Keep a setting fixed that the algorithm would adjust
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub hold: Vec<String>,
+    /// Stop after this many epochs
+    #[arg(long, value_name = "N")]
+    epochs: Option<String>,
+    /// Stop at this training loss
+    #[arg(long, value_name = "LOSS")]
+    goal: Option<String>,
+    /// Stop after N epochs with no better validation loss; 0 never does
+    #[arg(long, value_name = "N")]
+    max_fail: Option<String>,
+    /// Stop when the gradient is this small
+    #[arg(long, value_name = "SIZE")]
+    min_grad: Option<String>,
+    /// Stop when no weight moves further than this
+    #[arg(long, value_name = "SIZE")]
+    min_step: Option<String>,
+    /// Stop after this many seconds
+    #[arg(long, value_name = "SECONDS")]
+    time: Option<String>,
+    /// Decides the split and the starting weights [default: 1]
+    #[arg(long)]
+    seed: Option<u64>,
+}
+
+/// Everything that can override a scenario.
+#[derive(Args, Clone, Debug, Default)]
+pub struct ScenarioFlags {
+    #[command(flatten)]
+    pub data: DataFlags,
+    #[command(flatten)]
+    pub network: NetworkFlags,
+    #[command(flatten)]
+    pub training: TrainingFlags,
+}
+
+#[derive(Clone, Debug)]
+struct Sizes(Vec<usize>);
+
+fn sizes(text: &str) -> Result<Sizes, String> {
+    let text = if text.eq_ignore_ascii_case("none") { "0" } else { text };
+    let sizes: Result<_, _> = text.split(['x', 'X', ',']).map(|size| size.trim().parse()).collect();
+    sizes.map(Sizes).map_err(|_| "give sizes such as 20 or 24x16, or 0 for none".into())
+}
+
+fn pair(text: &str) -> Result<(f64, f64), String> {
+    let parse = |(a, b): (&str, &str)| Some((a.trim().parse().ok()?, b.trim().parse().ok()?));
+    text.split_once(',').and_then(parse).ok_or_else(|| "give two numbers, such as 0.1,0.9".into())
+}
+
+pub fn assignment(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE, such as lr=0.05")?;
+    Ok((name.trim().into(), value.trim().into()))
+}
+
+fn algorithm_help() -> String {
+    let names: Vec<_> = Kind::Mlp.algorithms().iter().map(|info| info.name).collect();
+    format!("{}; or MATLAB's name for one [default: from the data]", names.join(", "))
+}
+
+fn settings_help() -> String {
+    let line = |info: &crate::optim::Info| {
+        let knobs =
+            info.knobs.iter().map(|knob| format!("{}={}", knob.name, knob.show(knob.default)));
+        format!("\n{}: {}", info.name, knobs.collect::<Vec<_>>().join(" "))
+    };
+    let lines: String = Kind::Mlp.algorithms().into_iter().map(line).collect();
+    format!(
+        "Any setting of the algorithm; may be repeated. They are, with their defaults:\n{lines}"
+    )
+}
+
+fn replace<T: Clone>(own: &mut Option<T>, flag: &Option<T>) {
+    *own = flag.clone().or(own.take());
+}
+
+fn replace_list<T: Clone>(own: &mut Vec<T>, flag: &[T]) {
+    if !flag.is_empty() {
+        *own = flag.to_vec();
+    }
+}
+
+impl ReadFlags {
+    pub fn apply(&self, options: &mut ReadOptions) {
+        replace_list(&mut options.missing, &self.missing);
+        replace_list(&mut options.variables, &self.variables);
+        replace(&mut options.sheet, &self.sheet);
+        replace(&mut options.encoding, &self.encoding);
+        replace(&mut options.delimiter, &self.delimiter);
+        replace(&mut options.decimal, &self.decimal);
+        replace(&mut options.skip, &self.skip);
+        replace(&mut options.header, &self.header);
+        options.transpose |= self.transpose;
+    }
+}
+
+impl DataFlags {
+    pub fn apply(&self, spec: &mut DataSpec) {
+        self.read.apply(&mut spec.read);
+        replace_list(&mut spec.target, &self.target);
+        replace_list(&mut spec.inputs, &self.inputs);
+        replace_list(&mut spec.ignore, &self.ignore);
+        replace(&mut spec.task, &self.task);
+        replace(&mut spec.lags, &self.lags);
+        replace(&mut spec.split, &self.split);
+        replace(&mut spec.test, &self.test.clone().map(Source::File));
+        replace(&mut spec.unknowns, &self.unknowns.clone().map(Source::File));
+        replace(&mut spec.scale, &self.scale);
+        replace(&mut spec.target_scale, &self.target_scale);
+        replace(&mut spec.pca, &self.pca);
+        replace(&mut spec.coding, &self.coding);
+        replace(&mut spec.class_weights, &self.class_weights);
+        spec.autoencode |= self.autoencode;
+    }
+}
+
+impl NetworkFlags {
+    fn apply(&self, spec: &mut NetworkSpec) {
+        // A scenario's layers say nothing about another kind of network, or about weights from a file.
+        if self.network.is_some_and(|kind| kind != spec.kind) || self.init.is_some() {
+            *spec =
+                NetworkSpec { kind: self.network.unwrap_or(spec.kind), ..NetworkSpec::default() };
+        }
+        replace(&mut spec.hidden, &self.hidden.clone().map(|Sizes(sizes)| sizes));
+        replace_list(&mut spec.activation, &self.activation);
+        replace(&mut spec.output_activation, &self.output_activation);
+        replace(&mut spec.linear, &self.linear);
+        replace(&mut spec.start, &self.start);
+        replace(&mut spec.init, &self.init);
+        if self.genetic {
+            spec.genetic.get_or_insert_default();
+        }
+    }
+}
+
+impl TrainingFlags {
+    /// Sets the stop rules, and hands back the settings that are the algorithm's.
+    fn apply(&self, training: &mut Training) -> Outcome<Vec<(String, String)>> {
+        // Naming the scenario's own algorithm keeps its settings.
+        let name = |algorithm: &Option<Algorithm>| algorithm.as_ref().map(Algorithm::name);
+        if name(&self.algorithm) != name(&training.algorithm) {
+            replace(&mut training.algorithm, &self.algorithm);
+        }
+        replace(&mut training.seed, &self.seed);
+        let named = [
+            ("lr", &self.lr),
+            ("momentum", &self.momentum),
+            ("mu", &self.mu),
+            ("epochs", &self.epochs),
+            ("goal", &self.goal),
+            ("max_fail", &self.max_fail),
+            ("min_grad", &self.min_grad),
+            ("min_step", &self.min_step),
+            ("time", &self.time),
+        ];
+        let named =
+            named.into_iter().filter_map(|(name, text)| Some((name.to_owned(), text.clone()?)));
+        let mut settings = Vec::new();
+        for (name, text) in named.chain(self.set.clone()) {
+            if !training.set_limit(&name, &text).map_err(Failure::usage)? {
+                settings.push((name, text));
+            }
+        }
+        Ok(settings)
+    }
+}
+
+impl ScenarioFlags {
+    /// Hands back the algorithm's settings, which must wait until the algorithm is known.
+    pub fn apply(&self, scenario: &mut Scenario) -> Outcome<Vec<(String, String)>> {
+        let kind = scenario.network.kind;
+        self.data.apply(&mut scenario.data);
+        self.network.apply(&mut scenario.network);
+        if scenario.network.kind != kind {
+            scenario.training.algorithm = None;
+        }
+        self.training.apply(&mut scenario.training)
+    }
+}

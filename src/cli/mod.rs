@@ -1,0 +1,107 @@
+//! The command line: a file for each subcommand. This module alone prints and picks exit codes.
+
+mod background;
+mod catalog;
+mod control;
+mod dashboard;
+mod failure;
+mod flags;
+mod headless;
+mod inspect;
+mod output;
+mod predict;
+mod presets;
+mod replay;
+mod resume;
+mod runs;
+mod source;
+mod train;
+
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use self::failure::{Failure, Outcome};
+use crate::run::usable_cores;
+
+/// Train small neural networks on tables, and watch them learn.
+///
+/// With no command, nntop offers its presets, the files here and your recent runs.
+#[derive(Parser)]
+#[command(name = "nntop", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Threads to train on [default: the cores that this process may use]
+    #[arg(long, global = true, value_name = "N", display_order = 900)]
+    threads: Option<NonZeroUsize>,
+    #[command(flatten)]
+    look: dashboard::LookFlags,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Train on a preset, a .ron scenario or a data file
+    Train(Box<train::Args>),
+    /// Show how a table is read, and each column's role
+    Inspect(Box<inspect::Args>),
+    /// List the presets, or print one as RON to start from
+    Presets(presets::Args),
+    /// Write a model's predictions for a table, as CSV
+    Predict(predict::PredictArgs),
+    /// Score a model on other rows
+    Evaluate(predict::EvaluateArgs),
+    /// Continue a series into the future, as CSV
+    Forecast(predict::ForecastArgs),
+    /// List your runs
+    Runs(runs::Args),
+    /// Open the dashboard on a run
+    Attach(dashboard::AttachArgs),
+    /// Change a run's settings: nntop set RUN lr=0.05 momentum=0.8
+    Set(control::SetArgs),
+    /// Pause a run
+    Pause(control::RunArg),
+    /// Stop a run and save it
+    Stop(control::RunArg),
+    /// Go on with a run that was paused, stopped or killed
+    Resume(resume::Args),
+    /// Repeat a run from its journal, live changes and all
+    Replay(replay::Args),
+    /// Train a run for a dashboard or in the background
+    #[command(hide = true)]
+    Serve(background::Args),
+}
+
+pub fn main() -> ExitCode {
+    match dispatch(Cli::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
+}
+
+fn dispatch(Cli { command, threads, look }: Cli) -> Outcome {
+    // faer's own parallel solves change bits with the thread count.
+    faer::set_global_parallelism(faer::Par::Seq);
+    let threads = threads.map_or_else(usable_cores, |threads| threads.get().min(1024));
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(Failure::fault)?;
+    let look = look.look();
+    match command {
+        None if dashboard::is_possible() => dashboard::pick(look),
+        None => output::say(Cli::command().render_help()),
+        Some(Command::Train(args)) => train::run(*args, look),
+        Some(Command::Inspect(args)) => inspect::run(*args),
+        Some(Command::Presets(args)) => presets::run(args),
+        Some(Command::Predict(args)) => predict::predict(args),
+        Some(Command::Evaluate(args)) => predict::evaluate(args),
+        Some(Command::Forecast(args)) => predict::forecast(args),
+        Some(Command::Runs(args)) => runs::run(args),
+        Some(Command::Attach(args)) => dashboard::attach(args, look),
+        Some(Command::Set(args)) => control::set(args),
+        Some(Command::Pause(args)) => control::pause(args),
+        Some(Command::Stop(args)) => control::stop(args),
+        Some(Command::Resume(args)) => resume::run(args, look),
+        Some(Command::Replay(args)) => replay::run(args),
+        Some(Command::Serve(args)) => background::serve(args),
+    }
+}

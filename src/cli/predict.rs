@@ -1,0 +1,173 @@
+//! `nntop predict`, `evaluate` and `forecast`: a model applied to a table.
+
+use std::io;
+use std::path::PathBuf;
+
+use super::failure::{Failure, Outcome};
+use super::flags::ReadFlags;
+use super::{output, source};
+use crate::data::{Encoded, ReadOptions, Table};
+use crate::model::{Assessment, CsvWriter, Influence, Metrics, Model, Prediction};
+use crate::run;
+use crate::text::{listed, significant};
+
+#[derive(clap::Args)]
+struct Operands {
+    /// A model file, or a run's folder or name
+    model: PathBuf,
+    /// A data file, or - for standard input
+    data: PathBuf,
+    #[command(flatten)]
+    read: ReadFlags,
+}
+
+#[derive(clap::Args)]
+pub struct PredictArgs {
+    /// Copy the table's own columns along, after the predictions
+    #[arg(long)]
+    keep: bool,
+    #[command(flatten)]
+    operands: Operands,
+}
+
+#[derive(clap::Args)]
+pub struct EvaluateArgs {
+    /// Print the scores as JSON
+    #[arg(long)]
+    json: bool,
+    /// Add each input's importance and the model's response to it
+    #[arg(long)]
+    importance: bool,
+    #[command(flatten)]
+    operands: Operands,
+}
+
+#[derive(clap::Args)]
+pub struct ForecastArgs {
+    /// How many rows to look ahead
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    steps: usize,
+    #[command(flatten)]
+    operands: Operands,
+}
+
+pub fn load_model(path: &std::path::Path) -> Outcome<Model> {
+    let named_run = !path.exists() && path.components().count() == 1 && path.extension().is_none();
+    Ok(if named_run { Model::load(run::find(path)?.path())? } else { Model::load(path)? })
+}
+
+impl Operands {
+    fn open(&self) -> Outcome<(Model, Table)> {
+        let (model, mut options) = (load_model(&self.model)?, ReadOptions::default());
+        self.read.apply(&mut options);
+        let options = model.columns.read_options(&options);
+        Ok((
+            model,
+            output::with_progress("Loading", |watch| source::table(&self.data, &options, watch))?,
+        ))
+    }
+
+    fn encode(&self) -> Outcome<(Model, Table, Encoded)> {
+        let (model, table) = self.open()?;
+        let rows = model.columns.encode(&table)?;
+        output::remark_notes(&rows.notes);
+        Ok((model, table, rows))
+    }
+}
+
+pub fn predict(PredictArgs { keep, operands }: PredictArgs) -> Outcome {
+    let (model, table, rows) = operands.encode()?;
+    let prediction = model.predict(rows.inputs.as_ref());
+    let mut encoded_at = vec![None; table.rows()];
+    rows.rows.iter().enumerate().for_each(|(at, &row)| encoded_at[row] = Some(at));
+
+    let mut csv = CsvWriter::new(io::stdout().lock(), &model.columns);
+    let kept = if keep { table.column_names() } else { Vec::new() };
+    let names = csv.prediction_names("");
+    let apart =
+        |name: &String| if names.contains(name) { format!("actual {name}") } else { name.clone() };
+    csv.header(names.iter().cloned().chain(kept.iter().map(apart)))?;
+    for (row, at) in encoded_at.into_iter().enumerate() {
+        csv.prediction(&prediction, at)?;
+        (0..kept.len()).try_for_each(|column| csv.text(&table.cell_text(row, column)))?;
+        csv.end_row()?;
+    }
+    Ok(csv.finish()?)
+}
+
+pub fn forecast(ForecastArgs { steps, operands }: ForecastArgs) -> Outcome {
+    let (model, table) = operands.open()?;
+    let (values, notes) =
+        model.columns.forecast(&table, steps, &|inputs| model.network.predict(inputs))?;
+    output::remark_notes(&notes);
+    let prediction = Prediction { values, probabilities: None };
+    let mut csv = CsvWriter::new(io::stdout().lock(), &model.columns);
+    csv.header(csv.prediction_names(""))?;
+    for step in 0..prediction.values.nrows() {
+        csv.prediction(&prediction, Some(step))?;
+        csv.end_row()?;
+    }
+    Ok(csv.finish()?)
+}
+
+pub fn evaluate(EvaluateArgs { json, importance, operands }: EvaluateArgs) -> Outcome {
+    let (model, table, rows) = operands.encode()?;
+    let (codec, targets) = (&model.columns, model.columns.target_names());
+    let (Some(assessment), Some(actual)) = (Assessment::on_new_rows(&model, &rows), &rows.actual)
+    else {
+        return Err(Failure::usage(format!(
+            "{} has no values of {} to score against; `nntop predict` needs none",
+            table.name(),
+            listed(&targets, 6)
+        )));
+    };
+    let mut influences = if importance {
+        Influence::on_rows(&model, rows.inputs.as_ref(), actual.as_ref())
+    } else {
+        Vec::new()
+    };
+    influences.sort_by(|a, b| b.importance[0].total_cmp(&a.importance[0]));
+    if json {
+        let mut all = assessment.to_json(codec);
+        let mut scores = all.remove("metrics").unwrap_or_default()["test"].take();
+        scores["baselines"] = all.remove("baselines").unwrap_or_default();
+        if importance {
+            scores["inputs"] = serde_json::json!(influences);
+        }
+        return output::say_json(&scores);
+    }
+    output::say_lines(&assessment.scores(codec))?;
+    if let (Some(Metrics::Classes(confusion)), Some(labels)) =
+        (&assessment.metrics[2], codec.labels())
+    {
+        output::say("\n")?;
+        output::say_confusion(confusion, labels)?;
+    }
+    if importance {
+        output::say("\n")?;
+        say_influences(
+            &influences,
+            codec.labels().map_or(targets[0].clone(), |labels| format!("p({})", labels[0])),
+            codec.labels().is_some(),
+        )?;
+    }
+    Ok(())
+}
+
+/// For the first target or class; the JSON has them all.
+fn say_influences(influences: &[Influence], answer: String, classes: bool) -> Outcome {
+    let measure = if classes { "ACCURACY LOST" } else { "RMSE ADDED" };
+    let heads =
+        vec!["INPUT".into(), format!("{measure} IF SHUFFLED"), format!("RESPONSE OF {answer}")];
+    let row = |input: &Influence| {
+        let stride = if input.categories.is_empty() { (input.at.len() - 1) / 4 } else { 1 };
+        let level = |at: usize| {
+            input.categories.get(at).cloned().unwrap_or_else(|| significant(input.at[at], 3))
+        };
+        let points = (0..input.at.len())
+            .step_by(stride)
+            .map(|at| format!("{}: {}", level(at), significant(input.response[0][at], 3)));
+        vec![input.name.clone(), significant(input.importance[0], 3), listed(points, 8)]
+    };
+    output::say_table([heads].into_iter().chain(influences.iter().map(row)))
+}

@@ -1,0 +1,71 @@
+//! `nntop replay`.
+
+use std::path::PathBuf;
+
+use super::control::RunArg;
+use super::failure::{Failure, Outcome};
+use super::{headless, output};
+use crate::data::Source;
+use crate::protocol::Row;
+use crate::run::{self, Folder, HistoryReader, Run};
+use crate::stored::FileError;
+use crate::text::counted;
+use crate::train::Manner;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    run: RunArg,
+    /// The new run's folder [default: runs/NAME-replay-N]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(Args { run, out, json }: Args) -> Outcome {
+    let original = run::find(&run.run)?;
+    let session = output::with_progress("Loading", |watch| -> Outcome<_> {
+        Ok(Run::peek(&original, watch)?.replayed(watch)?)
+    })?;
+    // Data that lives in the first run's folder is copied, so that the replay stands alone.
+    let piped = match &session.plan().data.spec.source {
+        Source::File(path) if path.starts_with(original.path()) => {
+            Some(std::fs::read(path).map_err(FileError::reading(path))?)
+        }
+        _ => None,
+    };
+    let replay = Run::create(
+        session,
+        &format!("{}-replay", original.stem()),
+        out.as_deref(),
+        piped.as_deref(),
+    )?;
+    let copy = replay.folder().clone();
+    let trained = headless::train(replay.into_trainer(Manner::default()), json);
+    compare(&original, &copy).and(trained)
+}
+
+fn compare(original: &Folder, copy: &Folder) -> Outcome {
+    // As text, so that NaN equals NaN.
+    let rows = |run: &Folder| -> Outcome<_> {
+        let history = HistoryReader::open(&run.file(Folder::HISTORY))?;
+        Ok(history.map(|row| format!("{:?}", Row { seconds: 0.0, ..row })))
+    };
+    let mut same = 0;
+    for (first, second) in rows(original)?.zip(rows(copy)?) {
+        if first != second {
+            return Err(Failure::fault(format!(
+                "the replay parts from {original} at step {same}: the same bits need the same \
+                 release of nntop, the same kind of processor and an unedited scenario.ron"
+            )));
+        }
+        same += 1;
+    }
+    output::remark(format!(
+        "The replay matches {original} bit for bit, over {}.",
+        counted(same, "row")
+    ));
+    Ok(())
+}

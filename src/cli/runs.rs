@@ -1,0 +1,90 @@
+//! `nntop runs`.
+
+use serde_json::json;
+
+use super::failure::Outcome;
+use super::output;
+use crate::run::{self, Card, Folder, Standing};
+use crate::text::{significant, thousands};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print the list as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+struct Entry {
+    folder: Folder,
+    /// None for a run that was killed before its first save.
+    card: Option<Card>,
+    standing: Standing,
+}
+
+impl Entry {
+    fn of(folder: Folder) -> Self {
+        let card = Card::read(&folder).ok();
+        let standing = card.as_ref().map_or(Standing::Interrupted, |card| card.standing(&folder));
+        Self { folder, card, standing }
+    }
+
+    fn to_json(&self) -> serde_json::Value {
+        let card = self.card.as_ref();
+        json!({
+            "name": self.folder.name(),
+            "run": self.folder.path().to_string_lossy(),
+            "state": self.standing.word(),
+            "stop": if let Standing::Finished(stop) = self.standing { Some(stop) } else { None },
+            "algorithm": card.map(|card| &card.algorithm),
+            "epoch": card.map_or(0, |card| card.epoch),
+            "best_error": card.and_then(|card| card.best_loss),
+            "age_seconds": card.map(Card::age_seconds),
+            "host": card.map(|card| &card.host),
+            "pid": card.and_then(|card| card.pid).filter(|_| self.folder.is_locked()),
+        })
+    }
+
+    /// The name, state, epoch, best error, age and folder.
+    fn cells(&self) -> [String; 6] {
+        let of_card = |cell: fn(&Card) -> Option<String>| {
+            self.card.as_ref().and_then(cell).unwrap_or("-".into())
+        };
+        let host = self.card.as_ref().and_then(|card| card.elsewhere(&self.folder));
+        [
+            self.folder.name(),
+            self.standing.word().to_owned()
+                + &host.map(|host| format!(" on {host}")).unwrap_or_default(),
+            of_card(|card| Some(thousands(card.epoch))),
+            of_card(|card| Some(significant(card.best_loss?, 4))),
+            of_card(|card| Some(age(card.age_seconds()))),
+            self.folder.to_string(),
+        ]
+    }
+}
+
+fn age(seconds: u64) -> String {
+    match seconds {
+        0..60 => format!("{seconds} s"),
+        60..3600 => format!("{} min", seconds / 60),
+        3600..172_800 => format!("{} h", seconds / 3600),
+        _ => format!("{} d", seconds / 86_400),
+    }
+}
+
+/// A run in one line.
+pub fn describe(folder: &Folder) -> String {
+    let [_, state, epoch, best, age, path] = Entry::of(folder.clone()).cells();
+    format!("{state} at epoch {epoch}, best error {best}, {age} ago, in {path}")
+}
+
+pub fn run(Args { json }: Args) -> Outcome {
+    let entries: Vec<_> = run::known_runs().into_iter().map(Entry::of).collect();
+    if json {
+        return output::say_json(&entries.iter().map(Entry::to_json).collect());
+    }
+    if entries.is_empty() {
+        return output::say("No runs yet; `nntop train momentum` begins one.");
+    }
+    let heads = ["RUN", "STATE", "EPOCH", "BEST ERROR", "AGE", "FOLDER"].map(String::from);
+    output::say_table([heads].into_iter().chain(entries.iter().map(Entry::cells)))
+}

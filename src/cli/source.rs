@@ -1,0 +1,92 @@
+//! What a SOURCE or DATA argument names: a preset, a scenario, a file or a pipe.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::failure::{Failure, Outcome};
+use super::presets;
+use crate::data::{DataSpec, Dataset, ReadOptions, Source, Table};
+use crate::run::Folder;
+use crate::scenario::Scenario;
+use crate::stored::FileError;
+use crate::text::suggest;
+use crate::watch::Watch;
+
+/// More than the reader accepts, so that it is the one to refuse.
+const MOST_PIPED_BYTES: u64 = (4 << 30) + 1;
+
+pub struct Origin {
+    /// What a run of it is called.
+    pub name: String,
+    pub scenario: Scenario,
+    /// Data that cannot be read a second time.
+    pub piped: Option<Vec<u8>>,
+}
+
+impl Origin {
+    pub fn of(source: &Path) -> Outcome<Self> {
+        let name = source.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let of_data = || Scenario::new(DataSpec::new(Source::File(source.into())));
+        if let Some(bytes) = piped(source)? {
+            return Ok(Self { name: "stdin".into(), scenario: of_data(), piped: Some(bytes) });
+        }
+        if let Some(run) = Folder::at(source)
+            .or_else(|| Folder::at(source.parent()?).filter(|_| source.ends_with(Folder::SCENARIO)))
+        {
+            let scenario = Scenario::load(&run.file(Folder::SCENARIO))?;
+            return Ok(Self { name: run.stem(), scenario, piped: None });
+        }
+        let scenario = match presets::find(&source.to_string_lossy()) {
+            Some(preset) if !source.is_file() => preset.scenario(),
+            _ if is_scenario(source) => Scenario::load(source)?,
+            _ if source.exists()
+                || source.extension().is_some()
+                || source.components().count() > 1 =>
+            {
+                of_data()
+            }
+            _ => {
+                let way_out = suggest(&name, presets::all().map(|preset| preset.name));
+                return Err(Failure::usage(format!(
+                    "there is no file or preset `{name}`; {way_out}"
+                )));
+            }
+        };
+        Ok(Self { name, scenario, piped: None })
+    }
+
+    pub fn dataset(&self, watch: &Watch) -> Outcome<Dataset> {
+        let read =
+            |bytes: &Vec<u8>| Table::from_bytes(STDIN, bytes, &self.scenario.data.read, watch);
+        Ok(self.scenario.dataset(self.piped.as_ref().map(read).transpose()?, watch)?)
+    }
+}
+
+const STDIN: &str = "standard input";
+
+pub fn is_scenario(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ron"))
+}
+
+pub fn table(path: &Path, options: &ReadOptions, watch: &Watch) -> Outcome<Table> {
+    Ok(match piped(path)? {
+        Some(bytes) => Table::from_bytes(STDIN, &bytes, options, watch)?,
+        None => Table::read(&Source::File(path.into()), options, watch)?,
+    })
+}
+
+/// The content of `-`, or of a pipe such as a shell's `<(…)` makes.
+fn piped(path: &Path) -> Outcome<Option<Vec<u8>>> {
+    let path = &if path == Path::new("-") { PathBuf::from("/dev/stdin") } else { path.into() };
+    let is_stream = path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
+    let stream: Box<dyn Read> = match path.starts_with("/dev/stdin") {
+        true => Box::new(std::io::stdin()),
+        false if is_stream => {
+            Box::new(std::fs::File::open(path).map_err(FileError::reading(path))?)
+        }
+        false => return Ok(None),
+    };
+    let mut bytes = Vec::new();
+    stream.take(MOST_PIPED_BYTES).read_to_end(&mut bytes).map_err(FileError::reading(path))?;
+    Ok(Some(bytes))
+}

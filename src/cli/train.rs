@@ -1,0 +1,101 @@
+//! `nntop train`, and the choice between a dashboard, plain lines and the background.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::catalog::{Desk, Request};
+use super::failure::Outcome;
+use super::flags::ScenarioFlags;
+use super::source::Origin;
+use super::{background, dashboard, headless, output};
+use crate::knob::KnobError;
+use crate::run::{Run, Store};
+use crate::scenario::{PACE, Plan};
+use crate::train::{Manner, Pace, Session, Trainer};
+use crate::tui::Look;
+use crate::watch::Watch;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A preset's name, a .ron scenario, a data file, or - for standard input
+    source: PathBuf,
+    #[command(flatten)]
+    flags: ScenarioFlags,
+    #[command(flatten)]
+    front: FrontFlags,
+    /// The run's folder [default: runs/NAME-N]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+#[derive(clap::Args, Clone, Copy, Default)]
+#[command(next_help_heading = "Running")]
+pub struct FrontFlags {
+    /// At most N epochs a second; 0 for no limit
+    #[arg(long, value_name = "N", value_parser = pace, allow_negative_numbers = true)]
+    pace: Option<f64>,
+    /// Start paused
+    #[arg(long)]
+    paused: bool,
+    /// Print plain lines, with no dashboard
+    #[arg(long)]
+    headless: bool,
+    /// Print the summary as JSON, with no dashboard
+    #[arg(long)]
+    pub json: bool,
+    /// Train in the background, and print the run's folder
+    #[arg(long, conflicts_with = "headless")]
+    detach: bool,
+}
+
+fn pace(text: &str) -> Result<f64, KnobError> {
+    PACE.parse(text)
+}
+
+pub fn run(Args { source, flags, front, out }: Args, look: Look) -> Outcome {
+    let request = Request { source, flags };
+    let run = output::with_progress("Loading", |watch| create(&request, out.as_deref(), watch))?;
+    front.launch(front.trainer(run), Desk::new(Some(request)), look)
+}
+
+/// Checks all the input, and only then makes a folder.
+pub fn create(request: &Request, out: Option<&Path>, watch: &Watch) -> Outcome<Run> {
+    let mut origin = Origin::of(&request.source)?;
+    let settings = request.flags.apply(&mut origin.scenario)?;
+    let mut plan = Plan::new(&origin.scenario, Arc::new(origin.dataset(watch)?))?;
+    settings.iter().try_for_each(|(name, text)| plan.set(name, text))?;
+    request.flags.training.hold.iter().try_for_each(|name| plan.algorithm.hold(name, true))?;
+    let session = Session::new(Arc::new(plan), watch)?;
+    Ok(Run::create(session, &origin.name, out, origin.piped.as_deref())?)
+}
+
+impl FrontFlags {
+    /// A trainer for this process, which ignores the pace that a scenario sets for watching.
+    pub fn trainer(self, run: Run) -> Trainer<Store> {
+        let pace = Pace { rate: self.pace.unwrap_or(0.0), only_watched: false };
+        run.into_trainer(Manner { paused: self.paused, pace, ..Manner::default() })
+    }
+
+    pub fn launch(self, trainer: Trainer<Store>, desk: Desk, look: Look) -> Outcome {
+        if !self.detach && (self.headless || self.json || !dashboard::is_possible()) {
+            return headless::train(trainer, self.json);
+        }
+        let folder = trainer.recorder().folder().clone();
+        if self.detach {
+            output::remark_notes(&trainer.session().plan().data.report.notes);
+        }
+        // The child takes over the folder's lock, and reads the data for itself.
+        drop(trainer);
+        let orders = background::Orders {
+            paused: self.paused,
+            pace: self.pace,
+            for_dashboard: !self.detach,
+        };
+        output::with_progress("Starting", |watch| background::start(&folder, orders, watch))?;
+        match (self.detach, self.json) {
+            (true, true) => output::say_json(&serde_json::json!({ "run": folder.to_string() })),
+            (true, false) => output::say(&folder),
+            (false, _) => dashboard::show(Some(folder), desk, look),
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! The real binary, run as its users run it. One test program, so that it links once.
+
+mod screen;
+mod support;
+
+mod dashboard;
+
+mod remote;
+
+mod tables;
+
+mod train;
