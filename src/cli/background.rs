@@ -35,15 +35,23 @@ pub struct Orders {
 
 /// Returns when the trainer is listening.
 pub fn start(folder: &Folder, orders: Orders, watch: &Watch) -> Outcome {
-    let mut command = Command::new(run::own_executable()?);
-    command
-        .arg("serve")
-        .arg(folder.path())
-        .arg(format!("--threads={}", rayon::current_num_threads()));
+    let mut command = command("serve", folder)?;
     command
         .args(orders.paused.then_some("--paused"))
         .args(orders.for_dashboard.then_some("--for-dashboard"));
     command.args(orders.pace.map(|pace| format!("--pace={pace}")));
+    spawn(command, &format!("nntop resume {folder} --headless"), watch)
+}
+
+/// A subcommand of this program on a folder, with as many threads as this process has.
+pub fn command(name: &str, folder: &Folder) -> Outcome<Command> {
+    let mut command = Command::new(run::own_executable()?);
+    command.arg(name).arg(folder.path()).arg(format!("--threads={}", rayon::current_num_threads()));
+    Ok(command)
+}
+
+/// Returns when the child is ready. `in_foreground` is the command that does the same work aloud.
+pub fn spawn(mut command: Command, in_foreground: &str, watch: &Watch) -> Outcome {
     let mut child =
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
     let pipe = child.stdout.take().ok_or_else(|| Failure::fault("the trainer has no pipe"))?;
@@ -63,17 +71,21 @@ pub fn start(folder: &Folder, orders: Orders, watch: &Watch) -> Outcome {
             _ => return Ok(()),
         }
     }
-    Err(Failure::fault(format!(
-        "the trainer died as it started; `nntop resume {folder} --headless` shows why"
-    )))
+    Err(Failure::fault(format!("the trainer died as it started; `{in_foreground}` shows why")))
+}
+
+/// Tells the parent how the child's preparations ended.
+pub fn announce<T>(prepared: Outcome<T>) -> Outcome<T> {
+    // A parent that has gone is no reason not to train.
+    match &prepared {
+        Ok(_) => output::say("ready").ok(),
+        Err(Failure { code, message }) => output::say(format!("failed {code}\n{message}")).ok(),
+    };
+    prepared
 }
 
 pub fn serve(Args { run, orders }: Args) -> Outcome {
-    let (mut trainer, server) = prepare(run, orders).inspect_err(|Failure { code, message }| {
-        output::say(format!("failed {code}\n{message}")).ok();
-    })?;
-    // A parent that has gone is no reason not to train.
-    output::say("ready").ok();
+    let (mut trainer, server) = announce(prepare(run, orders))?;
     let exit = trainer.run();
     server.close();
     drop(trainer);

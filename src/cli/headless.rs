@@ -17,8 +17,13 @@ use crate::train::{Conclusion, Exit, Remote, Trainer};
 /// Has SIGINT and SIGTERM save the run and end the trainer. A hang-up and a file-size limit,
 /// which would kill the process unsaved, are outlived.
 pub fn obey_signals(remote: Remote) -> Outcome {
+    on_signals(move |signal| remote.signal(signal))
+}
+
+/// The same for any work: `wind_up` is told of each signal that should end it.
+pub fn on_signals(wind_up: impl FnMut(i32) + Send + 'static) -> Outcome {
     let mut signals = Signals::new([SIGINT, SIGTERM])?;
-    thread::spawn(move || signals.forever().for_each(|signal| remote.signal(signal)));
+    thread::spawn(move || signals.forever().for_each(wind_up));
     for outlived in [SIGHUP, SIGXFSZ] {
         signal_hook::flag::register(outlived, Arc::default())?;
     }

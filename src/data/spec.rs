@@ -104,7 +104,7 @@ pub struct DataSpec {
 }
 
 /// An optional field written bare, so that RON's `None` is the type's own variant of that name.
-mod present {
+pub(super) mod present {
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
     pub fn serialize<T: Serialize, S: Serializer>(

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::error::quoted;
+use super::spec::present;
 use super::{DataError, DataSpec, Table, limits};
 use crate::text::{brief, counted};
 
@@ -29,8 +30,13 @@ pub enum Split {
     /// A column that says `train`, `validation` or `test`.
     Column(String),
     /// Fold `index`, counted from 0, validates and the others train. The test rows are the same for
-    /// every fold.
-    Fold { index: usize, of: usize },
+    /// every fold: those of the split `within`, or else 15%.
+    Fold {
+        index: usize,
+        of: usize,
+        #[serde(default, with = "present", skip_serializing_if = "Option::is_none")]
+        within: Option<Box<Split>>,
+    },
 }
 
 /// With fewer rows, the default is to hold none out.
@@ -78,9 +84,10 @@ impl Split {
             {
                 "shares such as 70/15/15, the first above 0"
             }
-            Self::Fold { index, of } if of < 2 || index >= of => {
+            Self::Fold { index, of, .. } if of < 2 || index >= of => {
                 "2 or more folds, and an index below their number"
             }
+            Self::Fold { within: Some(ref outer), .. } => return outer.check(),
             _ => return Ok(()),
         };
         Err(DataError::value("--split", self, allowed))
@@ -106,9 +113,19 @@ impl Split {
                 hold_out(&mut order, share(c / (a + b + c)), TEST);
                 hold_out(&mut order, share(b / (a + b + c)), VALIDATION);
             }
-            &Self::Fold { index, of } => {
+            &Self::Fold { index, of, ref within } => {
                 let mut order = order();
-                hold_out(&mut order, if spec.test.is_some() { 0 } else { share(0.15) }, TEST);
+                let tested = match within {
+                    Some(outer) => {
+                        let [.., mut test] = outer.deal(deck, spec)?;
+                        test.sort_unstable();
+                        order.sort_by_cached_key(|row| test.binary_search(row).is_ok());
+                        test.len()
+                    }
+                    None if spec.test.is_some() => 0,
+                    None => share(0.15),
+                };
+                hold_out(&mut order, tested, TEST);
                 if of > order.len() {
                     let problem = format!("{} cannot fill {of} folds", counted(order.len(), "row"));
                     return Err(DataError::content(&deck.table.name, problem, "use fewer --folds"));
@@ -217,7 +234,7 @@ impl fmt::Display for Split {
             Self::Blocks(a, b, c) => write!(f, "{} in blocks", shares([a, b, c])),
             Self::Rows { .. } => write!(f, "by lists of rows"),
             Self::Column(ref name) => write!(f, "by column {}", quoted(name)),
-            Self::Fold { index, of } => write!(f, "fold {} of {of}", index.saturating_add(1)),
+            Self::Fold { index, of, .. } => write!(f, "fold {} of {of}", index.saturating_add(1)),
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::train::Session;
 
 /// A trainer on another host whose card is older than this is taken for dead, unless the file
 /// system shows its lock.
-const SILENCE_SECONDS: u64 = 60;
+pub const SILENCE_SECONDS: u64 = 60;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Card {
@@ -38,7 +38,8 @@ pub enum Standing {
     Interrupted,
 }
 
-fn now() -> u64 {
+/// Seconds since 1970.
+pub fn now() -> u64 {
     SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs())
 }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::RunError;
 use crate::stored::FileError;
 
-const LOCK: &str = ".lock";
+pub const LOCK: &str = ".lock";
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Folder(PathBuf);
@@ -28,8 +28,13 @@ impl Folder {
 
     /// The run at `path`, if there is one.
     pub fn at(path: &Path) -> Option<Self> {
+        Self::holding(path, Self::SCENARIO)
+    }
+
+    /// The folder at `path`, if it has been claimed and has this file.
+    pub fn holding(path: &Path, name: &str) -> Option<Self> {
         let folder = Self(path.canonicalize().ok()?);
-        (folder.file(Self::SCENARIO).is_file() && folder.file(LOCK).is_file()).then_some(folder)
+        (folder.file(name).is_file() && folder.file(LOCK).is_file()).then_some(folder)
     }
 
     /// Makes `out`, or else the first free `runs/NAME-N`.
@@ -74,8 +79,14 @@ impl Folder {
     }
 
     pub fn lock(&self) -> Result<Lock, RunError> {
-        let path = self.file(LOCK);
-        let file = File::options().write(true).open(&path).map_err(FileError::writing(&path))?;
+        self.lock_file(LOCK)
+    }
+
+    /// Takes the lock of this name, which may stand for a part of the folder.
+    pub fn lock_file(&self, name: &str) -> Result<Lock, RunError> {
+        let path = self.file(name);
+        let file = File::options().append(true).create(true).open(&path);
+        let file = file.map_err(FileError::writing(&path))?;
         // Someone who only looks, or a trainer on its way out, holds the lock for a moment.
         for _ in 0..100 {
             match file.try_lock() {
@@ -88,7 +99,11 @@ impl Folder {
     }
 
     pub fn is_locked(&self) -> bool {
-        let probe = File::open(self.file(LOCK)).map(|file| file.try_lock_shared());
+        self.is_file_locked(LOCK)
+    }
+
+    pub fn is_file_locked(&self, name: &str) -> bool {
+        let probe = File::open(self.file(name)).map(|file| file.try_lock_shared());
         matches!(probe, Ok(Err(fs::TryLockError::WouldBlock)))
     }
 }

@@ -13,15 +13,16 @@ mod store;
 mod system;
 mod wire;
 
-pub use card::{Card, Standing};
+pub use card::{Card, SILENCE_SECONDS, Standing, now};
 pub use client::{Connection, link};
-pub use folder::Folder;
+pub use folder::{Folder, LOCK, Lock};
 pub use follow::follow;
 pub use history::HistoryReader;
 pub use registry::{find, known_runs};
+pub use results::write_results;
 pub use server::Server;
-pub use store::{Run, Store};
-pub use system::{begin_session, own_executable, usable_cores, wait_for_hang_up};
+pub use store::{PIPED_DATA, Run, Store};
+pub use system::{begin_session, host_name, own_executable, usable_cores, wait_for_hang_up};
 
 use crate::scenario::ScenarioError;
 use crate::stored::FileError;

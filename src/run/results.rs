@@ -10,11 +10,17 @@ use crate::stored::{self, FileError};
 use crate::train::{Conclusion, Session};
 
 pub fn write(folder: &Folder, session: &Session, end: &Conclusion) -> Result<(), FileError> {
-    let data = &session.plan().data;
-    stored::write_with(&folder.file(Folder::PREDICTIONS), |out| {
-        predictions(&end.model, data, out)
-    })?;
     let summary = end.summary(&folder.to_string(), session);
+    write_results(folder, &end.model, &session.plan().data, &summary)
+}
+
+pub fn write_results(
+    folder: &Folder,
+    model: &Model,
+    data: &Dataset,
+    summary: &serde_json::Value,
+) -> Result<(), FileError> {
+    stored::write_with(&folder.file(Folder::PREDICTIONS), |out| predictions(model, data, out))?;
     stored::write(&folder.file(Folder::SUMMARY), format!("{summary:#}\n"))
 }
 

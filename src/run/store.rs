@@ -19,7 +19,7 @@ use crate::train::{Conclusion, Manner, Recorder, Session, Stage, Trainer};
 use crate::watch::Watch;
 
 /// Copies of what a run was given but could not find again.
-const PIPED_DATA: &str = "input.dat";
+pub const PIPED_DATA: &str = "input.dat";
 const STARTING_WEIGHTS: &str = "init.json";
 
 pub struct Store {
