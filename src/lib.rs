@@ -24,6 +24,8 @@ pub mod train;
 
 pub mod run;
 
+pub mod study;
+
 pub mod view;
 
 pub mod tui;

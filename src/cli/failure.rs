@@ -12,6 +12,7 @@ use crate::protocol::Refusal;
 use crate::run::RunError;
 use crate::scenario::ScenarioError;
 use crate::stored::FileError;
+use crate::study::StudyError;
 use crate::train::TrainError;
 
 pub type Outcome<T = ()> = Result<T, Failure>;
@@ -70,6 +71,15 @@ impl From<RunError> for Failure {
         match error {
             RunError::File(error) => error.into(),
             RunError::Unreachable { .. } => Self::fault(error),
+            _ => Self::usage(error),
+        }
+    }
+}
+
+impl From<StudyError> for Failure {
+    fn from(error: StudyError) -> Self {
+        match error {
+            StudyError::Run(error) => error.into(),
             _ => Self::usage(error),
         }
     }

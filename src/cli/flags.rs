@@ -11,7 +11,7 @@ use crate::learn::{Algorithm, Kind};
 use crate::net::{Activation, Start};
 use crate::scenario::{NetworkSpec, Scenario, Training};
 
-#[derive(Args, Clone, Debug, Default)]
+#[derive(Args, Clone, Debug, Default, PartialEq)]
 #[command(next_help_heading = "Reading the table")]
 pub struct ReadFlags {
     /// A mark for a missing cell, beside the usual NA, ? and the like; may be repeated
@@ -43,7 +43,7 @@ pub struct ReadFlags {
     transpose: bool,
 }
 
-#[derive(Args, Clone, Debug, Default)]
+#[derive(Args, Clone, Debug, Default, PartialEq)]
 #[command(next_help_heading = "Data")]
 pub struct DataFlags {
     /// The columns to predict, by name or number [default: the last]
@@ -92,7 +92,7 @@ pub struct DataFlags {
     read: ReadFlags,
 }
 
-#[derive(Args, Clone, Debug, Default)]
+#[derive(Args, Clone, Debug, Default, PartialEq)]
 #[command(next_help_heading = "Network")]
 pub struct NetworkFlags {
     /// The kind of network [default: mlp]
@@ -122,7 +122,7 @@ pub struct NetworkFlags {
     genetic: bool,
 }
 
-#[derive(Args, Clone, Debug, Default)]
+#[derive(Args, Clone, Debug, Default, PartialEq)]
 #[command(next_help_heading = "Training", allow_negative_numbers = true)]
 pub struct TrainingFlags {
     #[arg(long, help = algorithm_help(), value_parser = Algorithm::named)]
@@ -166,7 +166,7 @@ pub struct TrainingFlags {
 }
 
 /// Everything that can override a scenario.
-#[derive(Args, Clone, Debug, Default)]
+#[derive(Args, Clone, Debug, Default, PartialEq)]
 pub struct ScenarioFlags {
     #[command(flatten)]
     pub data: DataFlags,
@@ -176,7 +176,7 @@ pub struct ScenarioFlags {
     pub training: TrainingFlags,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 struct Sizes(Vec<usize>);
 
 fn sizes(text: &str) -> Result<Sizes, String> {
@@ -257,6 +257,10 @@ impl DataFlags {
 }
 
 impl NetworkFlags {
+    pub fn names_sizes(&self) -> bool {
+        self.hidden.is_some()
+    }
+
     fn apply(&self, spec: &mut NetworkSpec) {
         // A scenario's layers say nothing about another kind of network, or about weights from a file.
         if self.network.is_some_and(|kind| kind != spec.kind) || self.init.is_some() {

@@ -1,6 +1,6 @@
 //! Training in this process: progress lines on standard error, the result on standard output.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::thread;
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
@@ -13,6 +13,7 @@ use crate::protocol::{Event, Interest, Phase, SPLITS, Status, Stop};
 use crate::run::{Folder, Server, Store};
 use crate::text::significant;
 use crate::train::{Conclusion, Exit, Remote, Trainer};
+use crate::watch::Watch;
 
 /// Has SIGINT and SIGTERM save the run and end the trainer. A hang-up and a file-size limit,
 /// which would kill the process unsaved, are outlived.
@@ -20,8 +21,29 @@ pub fn obey_signals(remote: Remote) -> Outcome {
     on_signals(move |signal| remote.signal(signal))
 }
 
-/// The same for any work: `wind_up` is told of each signal that should end it.
-pub fn on_signals(wind_up: impl FnMut(i32) + Send + 'static) -> Outcome {
+/// Has the same signals cancel a watch.
+pub struct Interruption {
+    pub watch: Watch,
+    signal: Arc<OnceLock<i32>>,
+}
+
+impl Interruption {
+    pub fn listen() -> Outcome<Self> {
+        let this = Self { watch: Watch::default(), signal: Arc::default() };
+        let (watch, first) = (this.watch.clone(), this.signal.clone());
+        on_signals(move |signal| {
+            first.set(signal).ok();
+            watch.cancel();
+        })?;
+        Ok(this)
+    }
+
+    pub fn check(&self) -> Outcome {
+        self.signal.get().map_or(Ok(()), |&signal| Err(Failure::signalled(signal)))
+    }
+}
+
+fn on_signals(wind_up: impl FnMut(i32) + Send + 'static) -> Outcome {
     let mut signals = Signals::new([SIGINT, SIGTERM])?;
     thread::spawn(move || signals.forever().for_each(wind_up));
     for outlived in [SIGHUP, SIGXFSZ] {

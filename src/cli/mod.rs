@@ -2,6 +2,7 @@
 
 mod background;
 mod catalog;
+mod compare;
 mod control;
 mod dashboard;
 mod failure;
@@ -44,6 +45,8 @@ struct Cli {
 enum Command {
     /// Train on a preset, a .ron scenario or a data file
     Train(Box<train::Args>),
+    /// Race settings against each other: nntop compare DATA --vary hidden=2..8
+    Compare(Box<compare::Args>),
     /// Show how a table is read, and each column's role
     Inspect(Box<inspect::Args>),
     /// List the presets, or print one as RON to start from
@@ -71,6 +74,9 @@ enum Command {
     /// Train a run for a dashboard or in the background
     #[command(hide = true)]
     Serve(background::Args),
+    /// Do a study's trials for a race or in the background
+    #[command(hide = true)]
+    ServeStudy(compare::ServeArgs),
 }
 
 pub fn main() -> ExitCode {
@@ -90,6 +96,7 @@ fn dispatch(Cli { command, threads, look }: Cli) -> Outcome {
         None if dashboard::is_possible() => dashboard::pick(look),
         None => output::say(Cli::command().render_help()),
         Some(Command::Train(args)) => train::run(*args, look),
+        Some(Command::Compare(args)) => compare::run(*args, look),
         Some(Command::Inspect(args)) => inspect::run(*args),
         Some(Command::Presets(args)) => presets::run(args),
         Some(Command::Predict(args)) => predict::predict(args),
@@ -103,5 +110,6 @@ fn dispatch(Cli { command, threads, look }: Cli) -> Outcome {
         Some(Command::Resume(args)) => resume::run(args, look),
         Some(Command::Replay(args)) => replay::run(args),
         Some(Command::Serve(args)) => background::serve(args),
+        Some(Command::ServeStudy(args)) => compare::serve(args),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crossbeam_channel::{RecvTimeoutError, bounded};
 use unicode_width::UnicodeWidthStr;
@@ -97,6 +97,27 @@ pub fn with_progress<T>(doing: &str, work: impl FnOnce(&Watch) -> T) -> T {
     };
     let result = ticking(tick, work);
     if shown {
+        write!(io::stderr(), "\r\x1b[2K").ok();
+    }
+    result
+}
+
+/// Runs `work` with a line that says how it is going: rewritten in place on a terminal, and
+/// otherwise repeated at ever longer gaps.
+pub fn with_status<T>(mut line: impl FnMut() -> String + Send, work: impl FnOnce() -> T) -> T {
+    let (began, terminal) = (Instant::now(), io::stderr().is_terminal());
+    let mut due = Duration::ZERO;
+    let tick = |_| {
+        if terminal {
+            let width = crossterm::terminal::size().map_or(80, |(width, _)| usize::from(width));
+            write!(io::stderr(), "\r{}\x1b[K", clip(&line(), width.max(20) - 1)).ok();
+        } else if began.elapsed() >= due {
+            remark(line());
+            due = began.elapsed() + (began.elapsed() / 4).clamp(PATIENCE * 7, PATIENCE * 400);
+        }
+    };
+    let result = ticking(tick, |_| work());
+    if terminal {
         write!(io::stderr(), "\r\x1b[2K").ok();
     }
     result

@@ -1,10 +1,11 @@
-//! `nntop presets`, and the scenarios that are built into the binary.
+//! `nntop presets`, and the scenarios and studies that are built into the binary.
 
 use include_dir::{Dir, include_dir};
 
 use super::failure::{Failure, Outcome};
 use super::output;
 use crate::scenario::Scenario;
+use crate::study::{Method, Outline};
 use crate::text::suggest;
 
 static PRESETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/presets");
@@ -26,38 +27,64 @@ pub struct Preset {
 
 impl Preset {
     pub fn scenario(self) -> Scenario {
-        Scenario::parse(self.text, self.name).expect("a test parses every preset")
+        self.outline().0
+    }
+
+    pub fn outline(self) -> (Scenario, Method) {
+        Outline::parse(self.text, self.name).expect("a test parses every preset")
+    }
+
+    fn is_called(&self, name: &str) -> bool {
+        self.name.eq_ignore_ascii_case(name)
     }
 }
 
 /// In alphabetical order.
-pub fn all() -> impl Iterator<Item = Preset> {
+fn within(dir: Option<&'static Dir>) -> impl Iterator<Item = Preset> {
     let preset = |file: &'static include_dir::File| {
         Some(Preset { name: file.path().file_stem()?.to_str()?, text: file.contents_utf8()? })
     };
-    let mut presets: Vec<_> = PRESETS.files().filter_map(preset).collect();
+    let mut presets: Vec<_> = dir.into_iter().flat_map(Dir::files).filter_map(preset).collect();
     presets.sort_by_key(|preset| preset.name);
     presets.into_iter()
 }
 
+/// The scenarios.
+pub fn all() -> impl Iterator<Item = Preset> {
+    within(Some(&PRESETS))
+}
+
+fn studies() -> impl Iterator<Item = Preset> {
+    within(PRESETS.get_dir("studies"))
+}
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    all().chain(studies()).map(|preset| preset.name)
+}
+
 pub fn find(name: &str) -> Option<Preset> {
-    all().find(|preset| preset.name.eq_ignore_ascii_case(name))
+    all().find(|preset| preset.is_called(name))
+}
+
+pub fn find_study(name: &str) -> Option<Preset> {
+    studies().find(|preset| preset.is_called(name))
 }
 
 pub fn run(Args { name, json }: Args) -> Outcome {
+    let listed = all().map(|one| (one, "train")).chain(studies().map(|one| (one, "compare")));
     if json {
-        let entry = |preset: Preset| {
+        let entry = |(preset, command): (Preset, &str)| {
             let Scenario { title, about, .. } = preset.scenario();
-            serde_json::json!({ "name": preset.name, "command": "train", "title": title, "about": about })
+            serde_json::json!({ "name": preset.name, "command": command, "title": title, "about": about })
         };
-        return output::say_json(&all().map(entry).collect());
+        return output::say_json(&listed.map(entry).collect());
     }
     let Some(name) = name else {
-        let rows: Vec<_> =
-            all().map(|preset| [preset.name.into(), preset.scenario().title]).collect();
-        return output::say_table(&rows);
+        let row = |(preset, command): (Preset, &str)| {
+            [preset.name.into(), command.into(), preset.scenario().title]
+        };
+        return output::say_table(listed.map(row));
     };
-    let unknown =
-        || format!("there is no preset `{name}`; {}", suggest(&name, all().map(|p| p.name)));
-    output::say(find(&name).ok_or_else(|| Failure::usage(unknown()))?.text)
+    let unknown = || format!("there is no preset `{name}`; {}", suggest(&name, names()));
+    output::say(find(&name).or(find_study(&name)).ok_or_else(|| Failure::usage(unknown()))?.text)
 }

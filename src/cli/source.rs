@@ -9,6 +9,7 @@ use crate::data::{DataSpec, Dataset, ReadOptions, Source, Table};
 use crate::run::Folder;
 use crate::scenario::Scenario;
 use crate::stored::FileError;
+use crate::study::{Outline, StudyFolder};
 use crate::text::suggest;
 use crate::watch::Watch;
 
@@ -36,6 +37,15 @@ impl Origin {
             let scenario = Scenario::load(&run.file(Folder::SCENARIO))?;
             return Ok(Self { name: run.stem(), scenario, piped: None });
         }
+        let is_study_preset = presets::find_study(&source.to_string_lossy()).is_some();
+        if (is_study_preset && !source.is_file())
+            || (is_scenario(source) && Outline::is_at(source))
+            || StudyFolder::open(source)?.is_some()
+        {
+            let source = source.display();
+            let message = format!("{source} is a study of many runs; use `nntop compare {source}`");
+            return Err(Failure::usage(message));
+        }
         let scenario = match presets::find(&source.to_string_lossy()) {
             Some(preset) if !source.is_file() => preset.scenario(),
             _ if is_scenario(source) => Scenario::load(source)?,
@@ -46,7 +56,7 @@ impl Origin {
                 of_data()
             }
             _ => {
-                let way_out = suggest(&name, presets::all().map(|preset| preset.name));
+                let way_out = suggest(&name, presets::names());
                 return Err(Failure::usage(format!(
                     "there is no file or preset `{name}`; {way_out}"
                 )));

@@ -6,6 +6,7 @@
 mod change;
 mod curve;
 mod frame;
+mod leaderboard;
 mod row;
 mod snapshot;
 mod timeline;
@@ -19,6 +20,7 @@ use serde::{Deserialize, Serialize};
 pub use change::{Change, Entry, Stop};
 pub use curve::{Bucket, Curve, Span, Track};
 pub use frame::{Choice, Ending, Frame, Intro, Job, Mark, Milestone, Phase, Status};
+pub use leaderboard::{Basis, Contender, Leaderboard, Spread, Trail};
 pub use row::{Row, SPLITS};
 pub use snapshot::{Fit, Grid, Miss, Sample, Snapshot, Surface};
 pub use timeline::{Ghost, Lineage, Timeline};

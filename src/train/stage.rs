@@ -43,11 +43,6 @@ impl Stage {
     }
 
     pub fn intro_without_data(&self, progress: &Progress, codec: &Codec) -> Intro {
-        let loss = match progress.state.learner.loss_name() {
-            "mse" if progress.row.scaled[0].is_some() => "scaled MSE".into(),
-            "mse" => "MSE".into(),
-            other => other.replace('_', "-"),
-        };
         Intro {
             name: self.name.clone(),
             title: String::new(),
@@ -57,7 +52,7 @@ impl Stage {
                 (None, Some(_)) => Job::Series,
                 (None, None) => Job::Regression,
             },
-            loss,
+            loss: progress.loss_title(),
             features: codec.feature_names(),
             outputs: codec.output_names(),
             targets: codec.target_names(),
@@ -147,6 +142,15 @@ impl Stage {
 }
 
 impl Progress {
+    /// The loss as a chart names it.
+    pub fn loss_title(&self) -> String {
+        match self.state.learner.loss_name() {
+            "mse" if self.row.scaled[0].is_some() => "scaled MSE".into(),
+            "mse" => "MSE".into(),
+            other => other.replace('_', "-"),
+        }
+    }
+
     pub fn status(&self, phase: Phase) -> Status {
         let learner = &self.state.learner;
         Status {

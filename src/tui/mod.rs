@@ -11,6 +11,7 @@ mod input;
 mod keys;
 mod overlay;
 mod pane;
+mod race;
 mod scene;
 mod terminal;
 #[cfg(test)]
@@ -27,6 +28,7 @@ use self::app::App;
 pub use self::app::{Farewell, Parting};
 pub use self::catalog::{Catalog, Listing, Pick};
 use self::input::Input;
+pub use self::race::{Race, Wish};
 pub use self::terminal::{Look, Terminal};
 pub use self::theme::{DARK_PAPER, LIGHT_PAPER};
 use crate::protocol::Link;

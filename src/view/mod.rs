@@ -6,6 +6,7 @@ mod hint;
 mod histogram;
 mod rules;
 mod sheet;
+mod standings;
 mod trace;
 
 pub use axis::{Axis, extent};
@@ -14,4 +15,5 @@ pub use hint::hint;
 pub use histogram::Histogram;
 pub use rules::{RuleProgress, stop_rules};
 pub use sheet::Sheet;
+pub use standings::{BEST, Column, RECOMMENDED, race_axes, standings};
 pub use trace::{Window, trace, visible};

@@ -1,0 +1,130 @@
+//! `nntop compare`: making or finding a study, and the choice of how to show it.
+
+mod entries;
+mod front;
+
+use std::path::PathBuf;
+
+pub use self::front::{ServeArgs, serve};
+use super::failure::{Failure, Outcome};
+use super::flags::ScenarioFlags;
+use super::train::FrontFlags;
+use super::{dashboard, headless, output};
+use crate::study::{Shard, Strategy, StudyFolder, Vary};
+use crate::tui::Look;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A preset's name, a .ron scenario or study, a data file, or a study's folder to go on with
+    source: PathBuf,
+    #[command(flatten)]
+    method: MethodFlags,
+    #[command(flatten)]
+    flags: ScenarioFlags,
+    #[command(flatten)]
+    running: RunningFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Study")]
+struct MethodFlags {
+    /// A flag or setting and its values: hidden=2..8, hidden=10..50:10 or algorithm=lm,gdx; may be
+    /// repeated. Put ; between values that hold commas
+    #[arg(long, value_name = "NAME=VALUES")]
+    vary: Vec<Vary>,
+    /// Starting weights to try for each entry [default: 5, or 1 with --folds]
+    #[arg(long, value_name = "N")]
+    restarts: Option<usize>,
+    /// Cross-validate over K folds of the rows that are not test rows
+    #[arg(long, value_name = "K")]
+    folds: Option<usize>,
+    /// Add hidden units to a trained net until its error stops falling
+    #[arg(long)]
+    grow: bool,
+    /// Remove a trained net's least useful hidden units, retraining each time
+    #[arg(long, conflicts_with = "grow")]
+    prune: bool,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Running")]
+struct RunningFlags {
+    /// The study's folder [default: runs/NAME-study-N]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Print a progress line and a table, with no race
+    #[arg(long)]
+    headless: bool,
+    /// Print the summary as JSON, with no race
+    #[arg(long)]
+    json: bool,
+    /// Train in the background, and print the study's folder
+    #[arg(long, group = "mode")]
+    detach: bool,
+    /// Do share K of N of the trials, beside others in the same folder
+    #[arg(long, value_name = "K/N", group = "mode")]
+    shard: Option<Shard>,
+    /// Only show the study as it stands, and train nothing
+    #[arg(long, group = "mode")]
+    show: bool,
+    /// Make an ordinary run of this entry's best trial
+    #[arg(long, value_name = "ENTRY", group = "mode")]
+    keep: Option<usize>,
+}
+
+impl MethodFlags {
+    fn strategy(&self) -> Option<Strategy> {
+        self.grow.then_some(Strategy::Grow).or(self.prune.then_some(Strategy::Prune))
+    }
+
+    fn is_empty(&self) -> bool {
+        self.vary.is_empty() && self.restarts.or(self.folds).is_none() && self.strategy().is_none()
+    }
+}
+
+pub fn run(Args { source, method, flags, running }: Args, look: Look) -> Outcome {
+    let RunningFlags { out, headless, json, detach, shard, show, keep } = running;
+    let home = match StudyFolder::open(&source)? {
+        Some(home) if method.is_empty() && flags == ScenarioFlags::default() && out.is_none() => {
+            home
+        }
+        Some(home) => {
+            return Err(Failure::usage(format!(
+                "{} is a study whose settings are fixed; leave out the flags to go on with it, or \
+                 name its data or preset to begin another",
+                home.folder
+            )));
+        }
+        None if shard.is_some() && out.is_none() => {
+            return Err(Failure::usage("shards share one folder: name it with --out"));
+        }
+        None if keep.is_some() => {
+            return Err(Failure::usage(
+                "--keep takes an entry from a study; name the study's folder",
+            ));
+        }
+        None => {
+            let create =
+                |watch: &_| entries::create(&source, &method, &flags, out.as_deref(), watch);
+            let (home, remarks) = output::with_progress("Loading", create)?;
+            remarks.into_iter().for_each(output::remark);
+            home
+        }
+    };
+    if let Some(entry) = keep {
+        let run = output::with_progress("Loading", |watch| home.scorer().run_of(entry, watch))?;
+        return headless::train(FrontFlags::default().trainer(run), json);
+    }
+    if detach {
+        front::start(&home)?;
+        return match json {
+            true => output::say_json(&serde_json::json!({ "study": home.folder.to_string() })),
+            false => output::say(&home.folder),
+        };
+    }
+    match headless || json || shard.is_some() || !dashboard::is_possible() {
+        true if show => front::report(&home, json),
+        true => front::work(&home, shard, json),
+        false => front::race(&home, !show, look),
+    }
+}

@@ -1,0 +1,181 @@
+//! A study as a viewer sees it: its entries in order of merit, each with its figures and curves.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Line;
+
+/// A curve keeps every early epoch, and later ones at gaps of one part in this many.
+const EPOCHS_PER_GAP: u64 = 16;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Leaderboard {
+    /// The name of the study's folder.
+    pub name: String,
+    pub title: String,
+    pub about: String,
+    /// What every error is, such as `MSE` or `error rate`.
+    pub measure: String,
+    /// What the curves show, which for classes is not the measure.
+    pub loss: String,
+    pub basis: Basis,
+    /// Group by group, and in each the best first.
+    pub entries: Vec<Contender>,
+    /// Counts trials; a chain of growing or pruning counts as one.
+    pub done: usize,
+    pub planned: usize,
+    /// The processes that are at work on the study now.
+    pub workers: usize,
+    pub verdict: Vec<Line>,
+}
+
+/// The rows whose error ranks the entries. They are never the test rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Basis {
+    Training,
+    Validation,
+}
+
+/// One combination of settings, and how its trials went.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Contender {
+    /// Its place in the study from 1, which never changes.
+    pub number: usize,
+    /// Entries of different groups solve different problems, and are not ranked together.
+    pub group: String,
+    /// What sets it apart, such as `hidden=4 algorithm=lm`.
+    pub label: String,
+    #[serde(skip)]
+    pub settings: Vec<(String, String)>,
+    /// Within its group, from 1; none until a trial has ended.
+    pub rank: Option<usize>,
+    /// The smallest net of its group that is within the noise of the best.
+    pub recommended: bool,
+    pub weights: Option<usize>,
+    pub trials: usize,
+    /// The trials that blew up, or could not begin.
+    pub diverged: usize,
+    /// The trials that met the goal, if there is one.
+    pub goal_met: Option<usize>,
+    pub train: Option<Spread>,
+    pub validation: Option<Spread>,
+    pub test: Option<Spread>,
+    pub epochs: Option<Spread>,
+    /// Over the trials that met the goal.
+    pub epochs_to_goal: Option<Spread>,
+    pub seconds: Option<Spread>,
+    /// Of the trials that have ended, from the lowest error to the highest.
+    #[serde(skip)]
+    pub curves: Vec<Arc<Trail>>,
+    /// Of the trials under way.
+    #[serde(skip)]
+    pub running: Vec<Trail>,
+}
+
+/// The median of some figures, with their quartiles and extremes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Spread {
+    pub median: f64,
+    pub q1: f64,
+    pub q3: f64,
+    pub min: f64,
+    pub max: f64,
+}
+
+/// One trial's loss by epoch, thinned to suit a logarithmic axis. Every loss is finite.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Trail(pub Vec<(u64, f32)>);
+
+impl Leaderboard {
+    pub fn is_complete(&self) -> bool {
+        self.done >= self.planned
+    }
+
+    pub fn groups(&self) -> impl Iterator<Item = &[Contender]> {
+        self.entries.chunk_by(|a, b| a.group == b.group)
+    }
+}
+
+impl Basis {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Training => "training",
+            Self::Validation => "validation",
+        }
+    }
+}
+
+impl Contender {
+    pub fn error(&self, basis: Basis) -> Option<Spread> {
+        match basis {
+            Basis::Training => self.train,
+            Basis::Validation => self.validation,
+        }
+    }
+
+    /// The group and the label together.
+    pub fn name(&self) -> String {
+        format!("{} {}", self.group, self.label).trim().into()
+    }
+
+    /// The curve of the median trial, or failing that of one under way.
+    pub fn typical_curve(&self) -> Option<&Trail> {
+        self.curves.get(self.curves.len() / 2).map(Arc::as_ref).or(self.running.first())
+    }
+}
+
+impl Spread {
+    /// Passes over figures that are not finite.
+    pub fn of(figures: impl IntoIterator<Item = f64>) -> Option<Self> {
+        let mut sorted: Vec<f64> = figures.into_iter().filter(|value| value.is_finite()).collect();
+        sorted.sort_by(f64::total_cmp);
+        let last = sorted.len().checked_sub(1)? as f64;
+        let [min, q1, median, q3, max] = [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| {
+            let place = share * last;
+            let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
+            below + (above - below) * place.fract()
+        });
+        Some(Self { median, q1, q3, min, max })
+    }
+}
+
+impl Trail {
+    pub fn push(&mut self, epoch: u64, loss: f64) {
+        if !(loss as f32).is_finite() {
+            return;
+        }
+        // The latest point is always there, but stays only if it is clear of the one before.
+        if let [.., (before, _), (latest, _)] = self.0[..]
+            && latest.saturating_sub(before) <= before / EPOCHS_PER_GAP
+        {
+            self.0.pop();
+        }
+        self.0.push((epoch, loss as f32));
+    }
+
+    pub fn points(&self) -> impl Iterator<Item = (f64, f64)> + Clone {
+        self.0.iter().map(|&(epoch, loss)| (epoch as f64, f64::from(loss)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quartiles_interpolate_and_ignore_what_is_not_finite() {
+        let spread = Spread::of([4.0, f64::NAN, 1.0, 3.0, f64::INFINITY, 2.0]);
+        assert_eq!(spread, Some(Spread { median: 2.5, q1: 1.75, q3: 3.25, min: 1.0, max: 4.0 }));
+        assert_eq!(Spread::of([]), None);
+    }
+
+    #[test]
+    fn a_trail_keeps_its_first_epochs_and_its_last_in_little_room() {
+        let mut trail = Trail::default();
+        (0..=1_000_000).for_each(|epoch| trail.push(epoch, 1.0));
+        assert!(trail.0.len() < 250);
+        assert_eq!((trail.0[12].0, trail.0[trail.0.len() - 1].0), (12, 1_000_000));
+    }
+}

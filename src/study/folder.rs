@@ -1,0 +1,221 @@
+//! A study's folder, which any number of processes on any number of hosts may share.
+//!
+//! Nothing in it is ever appended to or edited. A job is done when its file exists, and since a job
+//! is a pure function, two workers that happen to do the same one write the same results.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry::Vacant;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::job::Record;
+use super::manifest::{Job, VERSION};
+use super::trial::Trial;
+use super::worker::Pulse;
+use super::{Pantry, Shard, Study, StudyError, ranking, tables};
+use crate::data::Source;
+use crate::protocol::Leaderboard;
+use crate::run::{self, Folder, Run, RunError};
+use crate::stored::{self, FileError};
+use crate::watch::Watch;
+
+const MANIFEST: &str = "study.ron";
+const RECORDS: &str = "trials";
+/// How long a shard waits for the one that claimed the folder to write the study down.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+pub struct StudyFolder {
+    pub folder: Folder,
+    pub study: Study,
+}
+
+/// Follows a study's files, reading each only once.
+pub struct Scorer<'a> {
+    home: &'a StudyFolder,
+    jobs: Vec<Job>,
+    /// By the job's number.
+    finished: BTreeMap<usize, Vec<Trial>>,
+}
+
+impl StudyFolder {
+    /// The study whose folder or manifest is at `path`, if there is one.
+    pub fn open(path: &Path) -> Result<Option<Self>, FileError> {
+        let path = path.parent().filter(|_| path.ends_with(MANIFEST)).unwrap_or(path);
+        let Some(folder) = Folder::holding(path, MANIFEST) else { return Ok(None) };
+        let file = folder.file(MANIFEST);
+        let mut study = stored::read_versioned(&file, VERSION, |study: &Study| study.version)?;
+        if !study.is_sound() {
+            return Err(FileError::invalid(
+                &file,
+                "its parts do not fit together; the file is damaged",
+            ));
+        }
+        let paths = study.data.iter_mut().flat_map(|problem| problem.spec.paths_mut());
+        paths.for_each(|path| *path = folder.path().join(&path));
+        Ok(Some(Self { folder, study }))
+    }
+
+    /// Gives a study a new folder, or joins the very same study in `out`.
+    pub fn create(
+        mut study: Study,
+        name: &str,
+        out: Option<&Path>,
+        pantry: &Pantry,
+    ) -> Result<Self, StudyError> {
+        let folder = match (Folder::claim(&format!("{name}-study"), out), out) {
+            (Err(occupied @ RunError::Occupied(_)), Some(out)) => {
+                return Self::join(&study, out)?.ok_or(occupied.into());
+            }
+            (claimed, _) => claimed?,
+        };
+        if let Some((Source::File(pipe), bytes)) = pantry.piped() {
+            let pipe = std::path::absolute(pipe).map_err(FileError::reading(pipe))?;
+            stored::write(&folder.file(run::PIPED_DATA), bytes)?;
+            let paths = study.data.iter_mut().flat_map(|problem| problem.spec.paths_mut());
+            paths.filter(|path| **path == pipe).for_each(|path| *path = run::PIPED_DATA.into());
+        }
+        stored::write(&folder.file(MANIFEST), stored::to_ron(&study, 3))?;
+        let lost = || StudyError::Refused(format!("{folder} was removed as the study began"));
+        Self::open(folder.path())?.ok_or_else(lost)
+    }
+
+    fn join(study: &Study, out: &Path) -> Result<Option<Self>, StudyError> {
+        let is_hidden =
+            |file: std::fs::DirEntry| file.file_name().as_encoded_bytes().starts_with(b".");
+        let is_just_claimed = || {
+            out.join(run::LOCK).exists()
+                && out.read_dir().into_iter().flatten().flatten().all(is_hidden)
+        };
+        for _ in (0..200).take_while(|_| is_just_claimed()) {
+            std::thread::sleep(PATIENCE / 200);
+        }
+        match Self::open(out)? {
+            Some(found) if found.study != *study => Err(StudyError::Refused(format!(
+                "{0} holds another study; `nntop compare {0}` goes on with that one, and a new \
+                 --out begins this one",
+                found.folder
+            ))),
+            found => Ok(found),
+        }
+    }
+
+    pub fn scorer(&self) -> Scorer<'_> {
+        Scorer { home: self, jobs: self.study.jobs(), finished: BTreeMap::new() }
+    }
+
+    /// The process on this host that is doing the whole study. Shards belong to their scheduler.
+    pub fn local_worker(&self) -> Option<u32> {
+        let is_ours = |pulse: &Pulse| pulse.shard == Shard::WHOLE && pulse.host == run::host_name();
+        Pulse::all(&self.folder).into_iter().find(is_ours).map(|pulse| pulse.pid)
+    }
+
+    pub(super) fn make_directory(&self, name: &str) -> Result<(), FileError> {
+        let path = self.folder.file(name);
+        match std::fs::create_dir(&path) {
+            Err(_) if path.is_dir() => Ok(()),
+            made => made.map_err(FileError::writing(&path)),
+        }
+    }
+
+    fn record_path(&self, job: usize) -> PathBuf {
+        self.folder.file(&format!("{RECORDS}/{job}.ron"))
+    }
+
+    pub(super) fn has_record(&self, job: &Job) -> bool {
+        self.record_path(job.number).exists()
+    }
+
+    pub(super) fn write_record(&self, job: &Job, record: &Record) -> Result<(), FileError> {
+        self.make_directory(RECORDS)?;
+        stored::write(&self.record_path(job.number), stored::to_ron(record, 3))
+    }
+
+    fn read_record(&self, job: &Job) -> Result<Record, StudyError> {
+        let path = self.record_path(job.number);
+        let damaged = |why: &dyn std::fmt::Display| {
+            StudyError::Refused(format!("{why}; remove that file, and its trial is done again"))
+        };
+        match stored::read_versioned(&path, VERSION, |record: &Record| record.version) {
+            Ok(record) if record.trials.iter().all(|trial| job.entries.contains(&trial.entry)) => {
+                Ok(record)
+            }
+            Ok(_) => Err(damaged(&FileError::invalid(&path, "it is of another study"))),
+            Err(error @ FileError::Syntax { .. }) => Err(damaged(&error)),
+            Err(error) => Err(error.into()),
+        }
+    }
+}
+
+impl Scorer<'_> {
+    fn catch_up(&mut self) -> Result<(), StudyError> {
+        for file in self.home.folder.file(RECORDS).read_dir().into_iter().flatten().flatten() {
+            let job = file.file_name().to_str().and_then(|name| {
+                self.jobs.get(name.strip_suffix(".ron")?.parse::<usize>().ok()?.checked_sub(1)?)
+            });
+            if let Some(job) = job
+                && let Vacant(place) = self.finished.entry(job.number)
+            {
+                place.insert(self.home.read_record(job)?.trials);
+            }
+        }
+        Ok(())
+    }
+
+    fn trials(&self) -> impl Iterator<Item = &Trial> {
+        self.finished.values().flatten()
+    }
+
+    /// The study as it stands now.
+    pub fn leaderboard(&mut self) -> Result<Leaderboard, StudyError> {
+        // Pulses first: a worker that has left by then has written all its records.
+        let pulses = Pulse::all(&self.home.folder);
+        self.catch_up()?;
+        let jobs = pulses.iter().flat_map(|pulse| &pulse.jobs);
+        let jobs: BTreeMap<_, _> =
+            jobs.filter(|(job, _)| !self.finished.contains_key(job)).collect();
+        let trials = self.trials().chain(jobs.values().flat_map(|job| &job.trials));
+        let running = jobs.values().filter_map(|job| job.running.as_ref());
+        Ok(Leaderboard {
+            name: self.home.folder.name(),
+            done: self.finished.len(),
+            planned: self.jobs.len(),
+            workers: pulses.len(),
+            ..ranking::leaderboard(&self.home.study, trials, running)
+        })
+    }
+
+    /// Writes the tables and the summary, if every job is done.
+    pub fn publish(&mut self) -> Result<(), StudyError> {
+        let (board, folder) = (self.leaderboard()?, &self.home.folder);
+        if board.is_complete() {
+            tables::write_trials(folder, &board, self.trials())?;
+            tables::write_leaderboard(folder, &board)?;
+            let summary = tables::summary(folder, &board);
+            stored::write(&folder.file(Folder::SUMMARY), format!("{summary:#}\n"))?;
+        }
+        Ok(())
+    }
+
+    /// A new run, at epoch 0, of the best trial of the entry with this number.
+    pub fn run_of(&mut self, number: usize, watch: &Watch) -> Result<Run, StudyError> {
+        self.catch_up()?;
+        let StudyFolder { folder, study } = self.home;
+        let all = self
+            .finished
+            .iter()
+            .flat_map(|(job, trials)| trials.iter().map(move |trial| (job, trial)));
+        let own = all.filter(|(_, trial)| trial.entry + 1 == number);
+        let best = own.min_by(|a, b| a.1.error(study.basis).total_cmp(&b.1.error(study.basis)));
+        let (job, trial) = best.ok_or_else(|| {
+            let entries = study.entries.len();
+            StudyError::Refused(match (1..=entries).contains(&number) {
+                true => format!("entry {number} has no finished trial to open"),
+                false => format!("there is no entry {number}; choose from 1 to {entries}"),
+            })
+        })?;
+        let starts = self.home.read_record(&self.jobs[job - 1])?.starts;
+        let start = starts.into_iter().find(|(entry, _)| *entry == trial.entry).map(|(_, net)| net);
+        let session = study.repeat(trial, start, watch)?;
+        Ok(Run::create(session, &format!("{}-entry-{number}", folder.name()), None, None)?)
+    }
+}

@@ -1,0 +1,104 @@
+//! Doing one job, and making a run of one of its trials.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::manifest::{Job, VERSION};
+use super::resize::resized;
+use super::trial::{Slot, Trial};
+use super::{Pantry, Strategy, Study, StudyError};
+use crate::learn::Network;
+use crate::net::Net;
+use crate::protocol::{Basis, Change, Entry, Stop, Trail};
+use crate::train::{Session, TrainError};
+use crate::watch::Watch;
+
+/// Growth ends after this many sizes in a row that bring no gain.
+const PATIENCE: usize = 3;
+/// A size is a gain if it leaves less than this share of the lowest error so far.
+const GAIN: f64 = 0.99;
+
+/// A finished job, as its file holds it.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Record {
+    pub version: u32,
+    pub trials: Vec<Trial>,
+    /// The weights that entries took over from the one before them.
+    pub starts: Vec<(usize, Net)>,
+}
+
+/// What a job has to show before it is finished.
+pub(super) enum News<'a> {
+    Curve(usize, &'a Trail),
+    Trial(&'a Trial),
+}
+
+/// The first start is the run that `nntop train` makes. The others are far apart, so that
+/// neighbouring seeds share none.
+pub(super) fn start_seed(seed: u64, restart: usize) -> u64 {
+    seed.wrapping_add(restart as u64 * 1_000_003)
+}
+
+impl Study {
+    pub(super) fn perform(
+        &self,
+        job: &Job,
+        pantry: &Pantry,
+        watch: &Watch,
+        mut tell: impl FnMut(News),
+    ) -> Result<Record, StudyError> {
+        let mut record = Record { version: VERSION, trials: Vec::new(), starts: Vec::new() };
+        let mut trained: Option<Network> = None;
+        for entry in job.entries.clone() {
+            let mut plan = self.plan(entry, job.fold, pantry, watch)?;
+            plan.seed = start_seed(plan.seed, job.restart);
+            if let Some(trained) = trained.as_ref().and_then(Network::as_layers) {
+                let fresh =
+                    plan.learner(&plan.algorithm, plan.seed, watch).map_err(TrainError::from)?;
+                let (fresh, inputs) = (fresh.network(), plan.data.train.inputs.as_ref());
+                plan.design.init =
+                    fresh.as_layers().and_then(|fresh| resized(trained, fresh, inputs));
+                record.starts.extend(plan.design.init.clone().map(|start| (entry, start)));
+            }
+            let slot = Slot { entry, restart: job.restart, fold: job.fold };
+            let observe = |curve: &Trail| tell(News::Curve(entry, curve));
+            let (trial, network) = Trial::run(plan, slot, self.basis, watch, observe)?;
+            tell(News::Trial(&trial));
+            record.trials.push(trial);
+            trained = network;
+            if self.strategy == Strategy::Grow && is_grown(&record.trials, self.basis) {
+                break;
+            }
+        }
+        Ok(record)
+    }
+
+    /// A session at epoch 0 that will repeat a trial bit for bit.
+    pub(super) fn repeat(
+        &self,
+        trial: &Trial,
+        start: Option<Net>,
+        watch: &Watch,
+    ) -> Result<Session, StudyError> {
+        let pantry = Pantry::default();
+        self.check_data(&pantry, watch)?;
+        let mut plan = self.plan(trial.entry, trial.fold, &pantry, watch)?;
+        plan.design.init = start.or(plan.design.init);
+        // A scenario has one seed, which must deal the rows, so other weights come by a restart.
+        let restart = Entry { step: 1, change: Change::Restart { seed: trial.seed } };
+        let journal = Vec::from_iter((trial.seed != plan.seed).then_some(restart));
+        let plan = Arc::new(plan);
+        let untrained = Session::new(plan.clone(), watch)?.progress().clone();
+        Ok(Session::restore(plan, untrained, journal)?)
+    }
+}
+
+fn is_grown(trials: &[Trial], basis: Basis) -> bool {
+    let (mut lowest, mut idle) = (f64::INFINITY, 0);
+    for error in trials.iter().map(|trial| trial.error(basis)) {
+        (lowest, idle) = if error < lowest * GAIN { (error, 0) } else { (lowest, idle + 1) };
+    }
+    idle >= PATIENCE || trials.last().is_some_and(|last| last.stop == Stop::Goal)
+}

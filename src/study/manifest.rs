@@ -1,0 +1,245 @@
+//! `study.ron`: every entry with nothing left open, which is all that a worker needs to know.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::trial::Measure;
+use super::{Combination, Method, Pantry, Strategy, StudyError, resize};
+use crate::data::{DataSpec, Split};
+use crate::protocol::Basis;
+use crate::scenario::{NetworkSpec, Plan, Scenario, Training};
+use crate::stored::FileError;
+use crate::text::{counted, listed, thousands};
+use crate::watch::Watch;
+
+/// Of `study.ron`, and of the files of finished jobs.
+pub(super) const VERSION: u32 = 1;
+pub const MOST_ENTRIES: usize = 1000;
+const MOST_TRIALS: usize = 20_000;
+/// Enough starts for a median, where no folds give one.
+const RESTARTS: usize = 5;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Study {
+    pub(super) version: u32,
+    pub title: String,
+    pub about: String,
+    pub(super) strategy: Strategy,
+    pub(super) restarts: usize,
+    /// 1 for the scenario's own split.
+    pub(super) folds: usize,
+    pub(super) basis: Basis,
+    pub(super) measure: Measure,
+    pub(super) data: Vec<Problem>,
+    pub(super) entries: Vec<Entry>,
+}
+
+/// Data that some entries share.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Problem {
+    pub spec: DataSpec,
+    /// Of the first fold.
+    pub fingerprint: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Entry {
+    pub group: String,
+    pub settings: Combination,
+    /// Its place in the study's `data`.
+    pub data: usize,
+    pub network: NetworkSpec,
+    pub training: Training,
+    /// Whether it starts from the trained net of the entry before it.
+    pub follows: bool,
+}
+
+/// An entry on its way into a study.
+pub struct Candidate {
+    pub case: String,
+    pub settings: Combination,
+    pub plan: Plan,
+    pub init: Option<PathBuf>,
+}
+
+/// Entries that are trained one after another, from one start on one fold.
+#[derive(Clone, Debug)]
+pub(super) struct Job {
+    pub number: usize,
+    pub entries: Range<usize>,
+    pub restart: usize,
+    pub fold: usize,
+}
+
+impl Method {
+    fn repeats(&self) -> (usize, usize) {
+        let restarts = self.restarts.unwrap_or(if self.folds.is_some() { 1 } else { RESTARTS });
+        (restarts, self.folds.unwrap_or(1))
+    }
+
+    /// Refuses a study that is too large, before any work is spent on it.
+    pub fn check(&self, entries: usize) -> Result<(), StudyError> {
+        let (restarts, folds) = self.repeats();
+        if restarts == 0 || self.folds.is_some_and(|folds| folds < 2) {
+            let needs = "a study needs 1 or more --restarts, and 2 or more --folds if any";
+            return Err(StudyError::Refused(needs.into()));
+        }
+        let trials = entries.saturating_mul(restarts).saturating_mul(folds);
+        if trials > MOST_TRIALS {
+            return Err(StudyError::Refused(format!(
+                "that is {}, and a study has at most {}; vary fewer values, or use fewer \
+                 --restarts or --folds",
+                counted(trials, "trial"),
+                thousands(MOST_TRIALS as u64)
+            )));
+        }
+        Ok(())
+    }
+}
+
+impl Study {
+    /// Takes the candidates one at a time, as each may hold a dataset of its own.
+    pub fn new<E: From<StudyError>>(
+        method: &Method,
+        candidates: impl IntoIterator<Item = Result<Candidate, E>>,
+    ) -> Result<Self, E> {
+        let (restarts, folds) = method.repeats();
+        let mut study = Self {
+            version: VERSION,
+            title: String::new(),
+            about: String::new(),
+            strategy: method.strategy,
+            restarts,
+            folds,
+            basis: Basis::Validation,
+            measure: Measure::Mse,
+            data: Vec::new(),
+            entries: Vec::new(),
+        };
+        let mut targets = Vec::new();
+        for candidate in candidates {
+            let candidate = candidate?;
+            let own = listed(candidate.plan.data.codec.target_names(), 3);
+            targets.extend(study.admit(candidate)?.then_some(own));
+        }
+        // Errors on different targets say nothing about each other.
+        if method.cases.is_empty() && targets.iter().any(|own| *own != targets[0]) {
+            study.entries.iter_mut().zip(targets).for_each(|(entry, own)| entry.group = own);
+        }
+        resize::link(&mut study.entries, method.strategy)?;
+        method.check(study.entries.len())?;
+        Ok(study)
+    }
+
+    /// False if the study has this entry already.
+    fn admit(&mut self, candidate: Candidate) -> Result<bool, StudyError> {
+        let Candidate { case, settings, plan, init } = candidate;
+        let measure = Measure::of(&plan.data);
+        if !self.entries.is_empty() && measure != self.measure {
+            return Err(StudyError::Refused(format!(
+                "some entries are scored by {} and others by {}; give each kind a study of its own",
+                self.measure.name(),
+                measure.name()
+            )));
+        }
+        let mut scenario = plan.scenario();
+        (scenario.network.init, scenario.training.pace) = (init, None);
+        for path in scenario.paths_mut() {
+            *path = std::path::absolute(&path).map_err(FileError::reading(path))?;
+        }
+        let Scenario { title, about, data, network, training } = scenario;
+        (self.title, self.about, self.measure) = (title, about, measure);
+        if plan.data.validation.is_empty() {
+            self.basis = Basis::Training;
+        }
+        let problem = Problem { spec: data, fingerprint: plan.data.fingerprint };
+        let data = self.data.iter().position(|known| *known == problem).unwrap_or_else(|| {
+            self.data.push(problem);
+            self.data.len() - 1
+        });
+        let entry = Entry { group: case, settings, data, network, training, follows: false };
+        let is_new = !self.entries.contains(&entry);
+        self.entries.extend(is_new.then_some(entry));
+        Ok(is_new)
+    }
+
+    /// Whether the parts of a study that was read from a file fit together.
+    pub(super) fn is_sound(&self) -> bool {
+        let trials = self.entries.len().saturating_mul(self.restarts).saturating_mul(self.folds);
+        (1..=MOST_TRIALS).contains(&trials)
+            && self.entries.iter().all(|entry| entry.data < self.data.len())
+    }
+
+    /// Start by start, so that every entry has a result early on.
+    pub(super) fn jobs(&self) -> Vec<Job> {
+        let mut jobs = Vec::new();
+        for (restart, fold) in
+            (0..self.restarts * self.folds).map(|at| (at / self.folds, at % self.folds))
+        {
+            let mut end = 0;
+            for chain in self.entries.chunk_by(|_, next| next.follows) {
+                let entries = end..end + chain.len();
+                end = entries.end;
+                jobs.push(Job { number: jobs.len() + 1, entries, restart, fold });
+            }
+        }
+        jobs
+    }
+
+    /// An entry on one fold, with the seed that deals the rows.
+    fn scenario(&self, entry: usize, fold: usize) -> Scenario {
+        let Entry { data, network, training, .. } = self.entries[entry].clone();
+        let mut data = self.data[data].spec.clone();
+        if let (Some(Split::Fold { index, .. }), 2..) = (&mut data.split, self.folds) {
+            *index = fold;
+        }
+        Scenario {
+            title: self.entries[entry].label(),
+            about: String::new(),
+            data,
+            network,
+            training,
+        }
+    }
+
+    pub(super) fn plan(
+        &self,
+        entry: usize,
+        fold: usize,
+        pantry: &Pantry,
+        watch: &Watch,
+    ) -> Result<Plan, StudyError> {
+        let scenario = self.scenario(entry, fold);
+        Ok(Plan::new(&scenario, pantry.dataset(&scenario, watch)?)?)
+    }
+
+    /// Trials on other data must not join those that are done.
+    pub(super) fn check_data(&self, pantry: &Pantry, watch: &Watch) -> Result<(), StudyError> {
+        for (index, problem) in self.data.iter().enumerate() {
+            let Some(entry) = self.entries.iter().position(|entry| entry.data == index) else {
+                continue;
+            };
+            if pantry.dataset(&self.scenario(entry, 0), watch)?.fingerprint != problem.fingerprint {
+                return Err(StudyError::Refused(
+                    "the data has changed since the study began; put the earlier data back, or \
+                     begin a new study"
+                        .into(),
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Entry {
+    pub fn label(&self) -> String {
+        let pairs: Vec<_> =
+            self.settings.iter().map(|(name, value)| format!("{name}={value}")).collect();
+        if pairs.is_empty() { "as given".into() } else { pairs.join(" ") }
+    }
+}

@@ -1,0 +1,164 @@
+//! From trials to a leaderboard: the order of the entries, and the one to recommend.
+//!
+//! Entries are ranked by their median validation error. Without validation rows it is the median
+//! training error, in which every trial that met its goal counts as 0, since how far the last step
+//! overshot is chance. Ties go to the entry that met its goal more often, then to fewer epochs.
+//!
+//! The recommendation follows the one-standard-error rule (Breiman, Friedman, Olshen and Stone,
+//! 1984): the fewest weights among the entries within a standard error of the best.
+
+use super::Study;
+use super::manifest::Entry;
+use super::trial::Trial;
+use super::verdict::verdict;
+use crate::protocol::{Basis, Contender, Leaderboard, Spread, Stop, Trail};
+
+/// The standard error of a median is this many interquartile ranges over √n, for normal scatter.
+const MEDIAN_ERROR: f64 = 1.253 / 1.349;
+
+struct Standing<'a> {
+    contender: Contender,
+    /// The median that ranks it.
+    merit: f64,
+    trials: Vec<&'a Trial>,
+}
+
+/// The caller knows the study's name and how far it has come, and fills those in.
+pub(super) fn leaderboard<'a>(
+    study: &Study,
+    trials: impl Iterator<Item = &'a Trial>,
+    running: impl Iterator<Item = &'a (usize, Trail)>,
+) -> Leaderboard {
+    let mut by_entry = vec![Vec::new(); study.entries.len()];
+    let (mut losses, mut failure) = (Vec::new(), None);
+    for trial in trials.filter(|trial| trial.entry < study.entries.len()) {
+        by_entry[trial.entry].push(trial);
+        failure = failure.or(trial.failure.as_deref());
+        if trial.failure.is_none() && !losses.contains(&&trial.loss) {
+            losses.push(&trial.loss);
+        }
+    }
+    let standings = (1..).zip(&study.entries).zip(by_entry);
+    let mut standings: Vec<_> = standings
+        .map(|((number, entry), trials)| Standing::of(number, entry, trials, study.basis))
+        .collect();
+    for (entry, curve) in running.filter(|(entry, _)| *entry < study.entries.len()) {
+        standings[*entry].contender.running.push(curve.clone());
+    }
+    standings.sort_by_cached_key(|own| {
+        study.entries.iter().position(|entry| entry.group == own.contender.group)
+    });
+    for group in standings.chunk_by_mut(|a, b| a.contender.group == b.contender.group) {
+        rank(group, study);
+    }
+    let mut board = Leaderboard {
+        name: String::new(),
+        title: study.title.clone(),
+        about: study.about.clone(),
+        measure: study.measure.name().into(),
+        loss: if let [only] = losses[..] { only.clone() } else { "loss".into() },
+        basis: study.basis,
+        entries: standings.into_iter().map(|standing| standing.contender).collect(),
+        done: 0,
+        planned: 0,
+        workers: 0,
+        verdict: Vec::new(),
+    };
+    board.verdict = verdict(&board, study, failure);
+    board
+}
+
+fn rank(group: &mut [Standing], study: &Study) {
+    // A size that few chains grew to has only the luckier ones to show.
+    let most = group.iter().map(|own| own.trials.len()).max().unwrap_or(0);
+    let is_thin = |own: &Standing| own.trials.len() * 2 < most;
+    let key = |own: &Standing| {
+        let Contender { epochs, epochs_to_goal, weights, .. } = own.contender;
+        let epochs = epochs_to_goal.or(epochs).map_or(f64::INFINITY, |epochs| epochs.median);
+        let tie_break =
+            if study.basis == Basis::Training { epochs } else { weights.unwrap_or(0) as f64 };
+        [f64::from(is_thin(own)), own.merit, -own.goal_share(), tie_break]
+    };
+    group.sort_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(std::cmp::Ordering::Equal));
+    for (rank, own) in (1..).zip(group.iter_mut().filter(|own| own.merit.is_finite())) {
+        own.contender.rank = Some(rank);
+    }
+    let best = &group[0];
+    let (worst_merit, least_share) =
+        (best.merit + best.noise(study), best.least_equal_share(study.basis));
+    let is_close = |own: &&mut Standing| {
+        own.contender.rank.is_some()
+            && !is_thin(own)
+            && own.merit <= worst_merit
+            && own.goal_share() >= least_share
+    };
+    if let Some(smallest) =
+        group.iter_mut().filter(is_close).min_by_key(|own| own.contender.weights)
+    {
+        smallest.contender.recommended = true;
+    }
+}
+
+impl<'a> Standing<'a> {
+    fn of(number: usize, entry: &Entry, mut trials: Vec<&'a Trial>, basis: Basis) -> Self {
+        trials.sort_by(|a, b| a.error(basis).total_cmp(&b.error(basis)));
+        let begun = || trials.iter().filter(|trial| trial.failure.is_none());
+        let stopped_by = |stop| trials.iter().filter(move |trial| trial.stop == stop);
+        let [train, validation, test] = [0, 1, 2]
+            .map(|split| Spread::of(trials.iter().filter_map(|trial| trial.errors[split])));
+        let merits = trials.iter().map(|trial| match (basis, trial.stop) {
+            (Basis::Training, Stop::Goal) => 0.0,
+            _ => trial.error(basis),
+        });
+        let has_goal = entry.training.goal.is_some_and(|goal| goal > 0.0);
+        let contender = Contender {
+            number,
+            group: entry.group.clone(),
+            label: entry.label(),
+            settings: entry.settings.clone(),
+            rank: None,
+            recommended: false,
+            weights: Spread::of(begun().map(|trial| trial.weights as f64))
+                .map(|all| all.median as usize),
+            trials: trials.len(),
+            diverged: stopped_by(Stop::Diverged).count(),
+            goal_met: has_goal.then(|| stopped_by(Stop::Goal).count()),
+            train,
+            validation,
+            test,
+            epochs: Spread::of(begun().map(|trial| trial.epochs as f64)),
+            epochs_to_goal: Spread::of(stopped_by(Stop::Goal).map(|trial| trial.epochs as f64)),
+            seconds: Spread::of(begun().map(|trial| trial.seconds)),
+            curves: begun().map(|trial| trial.curve.clone()).collect(),
+            running: Vec::new(),
+        };
+        Self {
+            contender,
+            merit: Spread::of(merits).map_or(f64::INFINITY, |all| all.median),
+            trials,
+        }
+    }
+
+    fn goal_share(&self) -> f64 {
+        self.contender.goal_met.unwrap_or(0) as f64 / self.trials.len().max(1) as f64
+    }
+
+    /// The larger of two standard errors: that from the starts, and that from the choice of rows.
+    fn noise(&self, study: &Study) -> f64 {
+        let Some(errors) = self.contender.error(study.basis).filter(|_| self.merit > 0.0) else {
+            return 0.0;
+        };
+        let of_starts = MEDIAN_ERROR * (errors.q3 - errors.q1) / (self.trials.len() as f64).sqrt();
+        let of_rows = Spread::of(self.trials.iter().map(|trial| trial.sampling_error));
+        of_starts.max(of_rows.map_or(0.0, |all| all.median) / (study.folds as f64).sqrt())
+    }
+
+    /// The share of goals met that is one standard error below its own, where goals decide.
+    fn least_equal_share(&self, basis: Basis) -> f64 {
+        let (Basis::Training, Some(met)) = (basis, self.contender.goal_met) else { return 0.0 };
+        // Laplace's estimate, as a perfect record over a few starts is no proof of certainty.
+        let (count, chance) =
+            (self.trials.len() as f64, (met + 1) as f64 / (self.trials.len() + 2) as f64);
+        self.goal_share() - (chance * (1.0 - chance) / count).sqrt()
+    }
+}

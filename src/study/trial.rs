@@ -1,0 +1,185 @@
+//! One run of one entry, and the figures that are kept of it.
+
+use std::sync::Arc;
+
+use faer::Mat;
+use serde::{Deserialize, Serialize};
+
+use crate::data::{Dataset, Part};
+use crate::learn::{Network, PerSplit};
+use crate::protocol::{Basis, Row, Stop, Trail};
+use crate::scenario::Plan;
+use crate::train::{Session, TrainError};
+use crate::watch::{Cancelled, Watch};
+
+/// How errors are scored. It depends on the data alone, so that entries with different losses or
+/// scalings can be ranked together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Measure {
+    Mse,
+    /// Each target's MSE over its variance in training, averaged: 1 is no better than the mean.
+    RelativeMse,
+    ErrorRate,
+    /// Without targets, the learner's own loss.
+    Loss,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Trial {
+    /// These three count from 0.
+    pub entry: usize,
+    pub restart: usize,
+    pub fold: usize,
+    /// Of the starting weights.
+    pub seed: u64,
+    pub stop: Stop,
+    pub epochs: u64,
+    pub seconds: f64,
+    pub weights: usize,
+    /// Of the best weights, on the training, validation and test rows.
+    pub errors: PerSplit,
+    /// The standard error of the validation error, which is a mean over rows.
+    pub sampling_error: f64,
+    /// The name of the loss that the curve follows.
+    pub loss: String,
+    pub curve: Arc<Trail>,
+    /// Why it could not begin.
+    pub failure: Option<String>,
+}
+
+/// Which trial of a study is meant.
+#[derive(Clone, Copy)]
+pub(super) struct Slot {
+    pub entry: usize,
+    pub restart: usize,
+    pub fold: usize,
+}
+
+impl Measure {
+    pub fn of(data: &Dataset) -> Self {
+        match data.train.actual.ncols() {
+            _ if data.codec.labels().is_some() => Self::ErrorRate,
+            0 => Self::Loss,
+            1 => Self::Mse,
+            _ => Self::RelativeMse,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Mse => "MSE",
+            Self::RelativeMse => "relative MSE",
+            Self::ErrorRate => "error rate",
+            Self::Loss => "loss",
+        }
+    }
+
+    /// The error on some rows, and its standard error.
+    fn score(self, predicted: &Mat<f64>, part: &Part, train: &Part) -> (f64, f64) {
+        let variances = (0..train.actual.ncols())
+            .map(|target| mean_and_variance(train.actual.col_as_slice(target).iter().copied()).1);
+        let variances: Vec<f64> = variances.map(|own| if own > 0.0 { own } else { 1.0 }).collect();
+        let row_loss = |row: usize| {
+            let square =
+                |target: usize| (predicted[(row, target)] - part.actual[(row, target)]).powi(2);
+            let loss = match self {
+                Self::ErrorRate => square(0).min(1.0),
+                Self::RelativeMse => {
+                    let each =
+                        variances.iter().enumerate().map(|(at, variance)| square(at) / variance);
+                    each.sum::<f64>() / variances.len() as f64
+                }
+                _ => square(0),
+            };
+            loss * part.weights.as_ref().map_or(1.0, |weights| weights[row])
+        };
+        let (mean, variance) = mean_and_variance((0..part.rows()).map(row_loss));
+        (mean, (variance / part.rows() as f64).sqrt())
+    }
+}
+
+pub(super) fn mean_and_variance(values: impl Iterator<Item = f64> + Clone) -> (f64, f64) {
+    let count = values.clone().count() as f64;
+    let mean = values.clone().sum::<f64>() / count;
+    (mean, values.map(|value| (value - mean).powi(2)).sum::<f64>() / count)
+}
+
+impl Trial {
+    /// Trains a plan to its end, and shows `observe` the curve as it grows. A plan that cannot be
+    /// trained gives a failed trial and no network, and spoils nothing else.
+    pub fn run(
+        plan: Plan,
+        slot: Slot,
+        basis: Basis,
+        watch: &Watch,
+        mut observe: impl FnMut(&Trail),
+    ) -> Result<(Self, Option<Network>), Cancelled> {
+        let mut trial = Self {
+            entry: slot.entry,
+            restart: slot.restart,
+            fold: slot.fold,
+            seed: plan.seed,
+            stop: Stop::Diverged,
+            epochs: 0,
+            seconds: 0.0,
+            weights: 0,
+            errors: [None; 3],
+            sampling_error: 0.0,
+            loss: String::new(),
+            curve: Arc::default(),
+            failure: None,
+        };
+        let mut curve = Trail::default();
+        let mut follow = |row: &Row| {
+            curve.push(row.epoch, row.charted()[basis as usize].unwrap_or(f64::NAN));
+            observe(&curve);
+        };
+        let train = || -> Result<_, TrainError> {
+            let mut session = Session::new(Arc::new(plan), watch)?;
+            follow(&session.progress().row);
+            Ok((session.run_to_end(watch, follow)?, session))
+        };
+        let network = match train() {
+            Ok((stop, session)) => {
+                (trial.stop, trial.curve) = (stop, Arc::new(curve));
+                Some(trial.score(&session))
+            }
+            Err(error) => {
+                watch.check()?;
+                trial.failure = Some(error.to_string());
+                None
+            }
+        };
+        Ok((trial, network))
+    }
+
+    fn score(&mut self, session: &Session) -> Network {
+        let (model, data, progress) = (session.model(), &session.plan().data, session.progress());
+        (self.epochs, self.seconds) = (progress.row.epoch, progress.row.seconds);
+        (self.weights, self.loss) = (weight_count(&model.network), progress.loss_title());
+        let measure = Measure::of(data);
+        if measure == Measure::Loss {
+            self.errors = progress.milestone().losses;
+            return model.network;
+        }
+        let scores = data.parts().map(|part| {
+            let predicted =
+                (!part.is_empty()).then(|| model.predict(part.inputs.as_ref()).values)?;
+            Some(measure.score(&predicted, part, &data.train)).filter(|(mean, _)| mean.is_finite())
+        });
+        self.errors = scores.map(|score| score.map(|(mean, _)| mean));
+        self.sampling_error = scores[1].map_or(0.0, |(_, error)| error);
+        model.network
+    }
+
+    /// The error that ranks it, which is infinite if it has none.
+    pub fn error(&self, basis: Basis) -> f64 {
+        self.errors[basis as usize].unwrap_or(f64::INFINITY)
+    }
+}
+
+pub(super) fn weight_count(network: &Network) -> usize {
+    let tables = network.tables(Mat::zeros(0, network.sizes()[0]).as_ref());
+    tables.iter().flat_map(|table| table.weights.iter().chain([&table.biases])).map(Vec::len).sum()
+}

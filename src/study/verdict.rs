@@ -1,0 +1,73 @@
+//! What a leaderboard comes to, in plain words.
+
+use super::Study;
+use crate::protocol::{Basis, Contender, Leaderboard, Line, Tone};
+use crate::text::{brief, counted, significant};
+
+/// `failure` is why some trial could not begin.
+pub(super) fn verdict(board: &Leaderboard, study: &Study, failure: Option<&str>) -> Vec<Line> {
+    let mut lines = Vec::new();
+    let is_alone = board.groups().count() == 1;
+    for group in board.groups().filter(|group| group[0].rank.is_some()) {
+        let (best, smallest) = (&group[0], group.iter().find(|entry| entry.recommended));
+        let place = if is_alone { String::new() } else { format!(" for {}", best.group) };
+        lines.push(Tone::Headline.says(format!(
+            "Best{place}: {}, {}.",
+            best.label,
+            record(best, board)
+        )));
+        lines.extend(smallest.filter(|smallest| smallest.weights < best.weights).map(|smallest| {
+            let weights = counted(smallest.weights.unwrap_or(0), "weight");
+            let (label, record) = (&smallest.label, record(smallest, board));
+            Tone::Good
+                .says(format!("Smallest within the noise of it: {label} ({weights}), {record}."))
+        }));
+        lines.extend(best.test.filter(|_| is_alone).map(|test| {
+            let (measure, error) = (&board.measure, significant(test.median, 3));
+            Tone::Aside.says(format!(
+                "The test rows chose nothing; on them the best has a median {measure} of {error}."
+            ))
+        }));
+    }
+    if board.basis == Basis::Training {
+        lines.push(Tone::Plain.says(
+            "There are no validation rows, so entries are ranked on training error and speed; \
+             --folds 5 judges them on unseen rows.",
+        ));
+    }
+    let split_of =
+        |entry: &super::manifest::Entry| (&study.data[entry.data].spec.split, entry.training.seed);
+    let is_split_apart = |pair: &[_]| split_of(&pair[0]) != split_of(&pair[1]);
+    if board.basis == Basis::Validation && study.entries.windows(2).any(is_split_apart) {
+        lines.push(
+            Tone::Warning
+                .says("The entries have different validation rows, which adds to the noise."),
+        );
+    }
+    let diverged: usize = board.entries.iter().map(|entry| entry.diverged).sum();
+    if diverged > 0 {
+        let diverged = counted(diverged, "trial");
+        lines.push(Tone::Warning.says(match failure {
+            Some(why) => format!("{diverged} diverged or could not begin: {why}."),
+            None => format!("{diverged} diverged, and scored with the best weights before that."),
+        }));
+    }
+    lines
+}
+
+fn record(entry: &Contender, board: &Leaderboard) -> String {
+    let error = entry.error(board.basis).map_or(f64::NAN, |error| error.median);
+    match (board.basis, entry.goal_met, entry.epochs_to_goal) {
+        (Basis::Training, Some(met), Some(epochs)) => format!(
+            "which met the goal in {met} of {}, in a median of {} epochs",
+            counted(entry.trials, "start"),
+            brief(epochs.median)
+        ),
+        _ => format!(
+            "with a median {} {} of {}",
+            board.basis.word(),
+            board.measure,
+            significant(error, 3)
+        ),
+    }
+}
