@@ -18,6 +18,8 @@ pub enum Network {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct WeightTable {
     pub title: String,
+    /// Empty where the table is not a layer's.
+    pub activation: String,
     /// Whether the columns are the network's inputs, and the rows its outputs.
     pub from_inputs: bool,
     pub to_outputs: bool,
@@ -108,7 +110,8 @@ fn layer_tables(net: &Net, sample: MatRef<f64>) -> Vec<WeightTable> {
         let saturated = |&unit: &usize| is_saturated(layer.activation, outputs.col_as_slice(unit));
         let name = if index == last { "output".into() } else { format!("hidden {}", index + 1) };
         WeightTable {
-            title: format!("{name} ({})", layer.activation),
+            title: name,
+            activation: layer.activation.to_string(),
             from_inputs: index == 0,
             to_outputs: index == last,
             saturated: alive.into_iter().filter(saturated).collect(),

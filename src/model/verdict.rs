@@ -105,21 +105,30 @@ impl Assessment {
     }
 
     fn comparison(&self, own: &Metrics, target: usize) -> Line {
-        let each = self.baselines.iter().rev();
-        let each = each.map(|b| format!("{} ({})", b.phrase, figure(&b.metrics, target)));
-        let mut each: Vec<String> = each.collect();
-        let last = each.pop().unwrap_or_default();
-        let all = if each.is_empty() { last } else { format!("{} and {last}", each.join(", ")) };
-        let clear = self.strongest(target).is_some_and(|rival| rival.clearly_beaten[target]);
-        match self.unbeaten(target) {
-            Some(rival) if rival.metrics.error(target) == own.error(target) => {
-                Tone::Warning.says(format!("It only ties with {}; compare {all}.", rival.phrase))
+        let mut rivals: Vec<&Baseline> = self.baselines.iter().collect();
+        rivals.sort_by(|a, b| a.metrics.error(target).total_cmp(&b.metrics.error(target)));
+        let named = |rivals: &[&Baseline]| {
+            let each =
+                rivals.iter().map(|b| format!("{} ({})", b.phrase, figure(&b.metrics, target)));
+            let mut each: Vec<String> = each.collect();
+            let last = each.pop().unwrap_or_default();
+            if each.is_empty() { last } else { format!("{} and {last}", each.join(", ")) }
+        };
+        let own = own.error(target);
+        let (ahead, behind) = rivals
+            .split_at(rivals.partition_point(|b| own.is_nan() || b.metrics.error(target) <= own));
+        let but =
+            if behind.is_empty() { String::new() } else { format!(", only {}", named(behind)) };
+        match ahead.first() {
+            Some(best) if best.metrics.error(target) == own && own == 0.0 => {
+                Tone::Plain.says(format!("It ties with {}.", named(ahead)))
             }
-            Some(rival) => {
-                Tone::Warning.says(format!("It did not beat {}; compare {all}.", rival.phrase))
+            Some(_) => Tone::Warning.says(format!("It did not beat {}{but}.", named(ahead))),
+            None if rivals[0].clearly_beaten[target] || self.judged == 0 => {
+                Tone::Good.says(format!("It beats {}.", named(behind)))
             }
-            None if clear || self.judged == 0 => Tone::Good.says(format!("It beats {all}.")),
-            None => Tone::Plain.says(format!("It beats {all}, by a margin that could be chance.")),
+            None => Tone::Plain
+                .says(format!("It beats {}, though its lead could be chance.", named(behind))),
         }
     }
 

@@ -66,8 +66,7 @@ fn hand_back() {
 
 impl Terminal {
     pub fn open(look: Look) -> io::Result<Self> {
-        let settings = DetectorSettings::new().enable_tmux_info(false);
-        let detected = TermProfile::detect(&io::stdout(), settings);
+        let detected = TermProfile::detect(&io::stdout(), DetectorSettings::new());
         // Full colour codes are twice as long.
         let depth = if look.low_bandwidth { detected.min(TermProfile::Ansi256) } else { detected };
         let report_panic = std::panic::take_hook();

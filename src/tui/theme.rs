@@ -11,18 +11,23 @@ pub type Rgb = [u8; 3];
 pub const DARK_PAPER: Rgb = [20, 22, 26];
 pub const LIGHT_PAPER: Rgb = [250, 250, 250];
 
-/// A colour in full, and its stand-in among the sixteen.
+/// A colour in full, and its stand-ins among 256 and among 16.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Ink(Rgb, Color);
+pub struct Ink(Rgb, u8, Color);
+
+/// Among 256 colours the nearest to a mixed shade is often of another hue, so shades of blue and
+/// orange are picked from these, faintest first: on dark paper, then on light.
+const BLUES: [[u8; 6]; 2] = [[237, 24, 25, 26, 32, 39], [189, 153, 117, 75, 33, 26]];
+const ORANGES: [[u8; 6]; 2] = [[237, 94, 130, 166, 208, 214], [224, 223, 216, 215, 208, 166]];
 
 impl Ink {
-    pub const BLUE: Self = Self([56, 139, 235], Color::LightBlue);
-    pub const ORANGE: Self = Self([217, 119, 16], Color::Yellow);
-    pub const GREEN: Self = Self([28, 160, 112], Color::Green);
-    pub const VIOLET: Self = Self([168, 104, 232], Color::Magenta);
-    pub const RED: Self = Self([229, 72, 77], Color::Red);
-    pub const TEAL: Self = Self([18, 156, 180], Color::Cyan);
-    pub const GREY: Self = Self([125, 131, 141], Color::DarkGray);
+    pub const BLUE: Self = Self([56, 139, 235], 33, Color::LightBlue);
+    pub const ORANGE: Self = Self([217, 119, 16], 172, Color::Yellow);
+    pub const GREEN: Self = Self([28, 160, 112], 35, Color::Green);
+    pub const VIOLET: Self = Self([168, 104, 232], 135, Color::Magenta);
+    pub const RED: Self = Self([229, 72, 77], 167, Color::Red);
+    pub const TEAL: Self = Self([18, 156, 180], 37, Color::Cyan);
+    pub const GREY: Self = Self([125, 131, 141], 244, Color::DarkGray);
 
     /// For the training, validation and test rows, in every pane.
     pub const SPLITS: [Self; 3] = [Self::BLUE, Self::ORANGE, Self::GREEN];
@@ -56,19 +61,39 @@ impl Theme {
     pub fn ink(&self, ink: Ink) -> Style {
         match self.depth {
             TermProfile::NoTty | TermProfile::NoColor => Style::new(),
-            TermProfile::Ansi16 => Style::new().fg(ink.1),
+            TermProfile::Ansi16 => Style::new().fg(ink.2),
+            TermProfile::Ansi256 => Style::new().fg(Color::Indexed(ink.1)),
             _ => Style::new().fg(self.tint(ink, 1.0)),
         }
     }
 
     /// The paper with `strength` of an ink in it.
-    pub fn tint(&self, Ink(ink, _): Ink, strength: f64) -> Color {
+    pub fn tint(&self, ink: Ink, strength: f64) -> Color {
+        let ramps =
+            [(Ink::BLUE, BLUES), (Ink::ORANGE, ORANGES)].into_iter().find(|ramp| ramp.0 == ink);
+        if let (TermProfile::Ansi256, Some((_, ramps))) = (self.depth, ramps) {
+            let ramp = ramps[usize::from(self.is_light())];
+            return Color::Indexed(ramp[((strength * 6.5 - 1.0) as usize).min(5)]);
+        }
         let mix = |at: usize| {
             let paper = f64::from(self.paper[at]);
-            (paper + (f64::from(ink[at]) - paper) * strength).round() as u8
+            (paper + (f64::from(ink.0[at]) - paper) * strength).round() as u8
         };
         let colour = Color::Rgb(mix(0), mix(1), mix(2));
         self.depth.adapt_color(colour).unwrap_or_default()
+    }
+
+    fn is_light(&self) -> bool {
+        self.paper[1] > 127
+    }
+
+    /// Text on a tint, which must stand out even if the paper was guessed wrongly.
+    pub fn on_tint(&self, tint: Color, is_bright: bool) -> Style {
+        Style::new().bg(tint).fg(Color::Indexed(if is_bright || self.is_light() {
+            16
+        } else {
+            255
+        }))
     }
 
     /// Labels and asides.

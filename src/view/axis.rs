@@ -25,8 +25,13 @@ fn round_up(value: f64) -> f64 {
     marks.find(|&mark| mark >= value * (1.0 - 1e-9)).unwrap_or(10.0 * decade)
 }
 
-fn round_down(value: f64) -> f64 {
-    1.0 / round_up(1.0 / value)
+/// A finer ladder, for the ends of a log axis: they need no label, and should waste no room.
+fn round_outwards(low: f64, high: f64) -> (f64, f64) {
+    let rungs = |near: f64| {
+        [1.0, 1.5, 2.0, 3.0, 5.0, 7.0, 10.0].map(|mark| mark * 10f64.powf(near.log10().floor()))
+    };
+    let below = rungs(low).into_iter().rfind(|&rung| rung <= low);
+    (below.unwrap_or(low), rungs(high).into_iter().find(|&rung| rung >= high).unwrap_or(high))
 }
 
 fn multiples(step: f64, low: f64, high: f64) -> Vec<f64> {
@@ -67,7 +72,7 @@ impl Axis {
             // No round multiples fall inside so short a span, so plain steps label it.
             return Self { log: true, ..Self::rounded((low, high), ticks) }.kept_positive(low);
         }
-        let (low, high) = (round_down(low), round_up(high));
+        let (low, high) = round_outwards(low, high);
         let (bottom, top) = (low.log10(), high.log10());
         let stride = ((top - bottom) / ticks.max(2) as f64).ceil();
         let marks: &[f64] = match (top - bottom) * 3.0 <= ticks as f64 || top - bottom < 1.9 {
@@ -126,7 +131,7 @@ mod tests {
             labels(&Axis::logarithmic((0.0013, 14.0), 5)),
             ["0.001", "0.01", "0.1", "1", "10"]
         );
-        assert_eq!(labels(&Axis::logarithmic((0.37, 2.4), 5)), ["0.2", "0.5", "1", "2", "5"]);
+        assert_eq!(labels(&Axis::logarithmic((0.37, 2.4), 5)), ["0.5", "1", "2"]);
         assert_eq!(labels(&Axis::logarithmic((0.41, 0.62), 4)), ["0.4", "0.5", "0.6"]);
         assert_eq!(labels(&Axis::logarithmic((1e-9, 1.0), 3)), ["1e-9", "1e-6", "1e-3", "1e0"]);
         assert_eq!(labels(&Axis::counting(0, 3, 8)), ["0", "1", "2", "3"]);

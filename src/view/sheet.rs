@@ -5,6 +5,7 @@ use crate::protocol::{Intro, WeightTable};
 
 pub struct Sheet {
     pub title: String,
+    pub activation: String,
     pub rows: Vec<String>,
     pub columns: Vec<String>,
     pub cells: Vec<Vec<f64>>,
@@ -30,7 +31,14 @@ impl Sheet {
         let (rows, columns) = if from_rows { (sources, units) } else { (units, sources) };
         let cell = |row, column| if from_rows { weight(column, row) } else { weight(row, column) };
         let cells = (0..rows.len()).map(|row| (0..columns.len()).map(|c| cell(row, c)).collect());
-        Self { title: table.title.clone(), cells: cells.collect(), rows, columns, from_rows }
+        Self {
+            title: table.title.clone(),
+            activation: table.activation.clone(),
+            cells: cells.collect(),
+            rows,
+            columns,
+            from_rows,
+        }
     }
 
     pub fn all(tables: &[WeightTable], intro: &Intro) -> Vec<Self> {

@@ -64,8 +64,9 @@ fn the_three_parabolas_show_the_published_picture() {
         met
     };
     let (lm, gdx) = (epochs_to_goal("parabola"), epochs_to_goal("parabola-gdx"));
-    assert!(lm.len() == 20 && lm[10] <= 10, "{lm:?}");
-    assert!(gdx.len() >= 18 && (300..1000).contains(&gdx[10]), "{gdx:?}");
+    let median = |all: &[u64]| (all[(all.len() - 1) / 2] + all[all.len() / 2]).div_ceil(2);
+    assert!(lm.len() == 20 && median(&lm) <= 10, "{lm:?}");
+    assert!(gdx.len() >= 18 && (300..1000).contains(&median(&gdx)), "{gdx:?}");
     assert_eq!(epochs_to_goal("parabola-gd"), [0; 0]);
 }
 

@@ -25,9 +25,6 @@ pub(super) static RECIPE: Recipe = Recipe {
     build: |brief, watch| Ok(AnyLearner::Mlp(Box::new(Mlp::new(brief, watch)?))),
 };
 
-/// Keeps the starting weights apart from the split, which is drawn from the same seed.
-const WEIGHT_STREAM: u64 = 0x9e37_79b9_7f4a_7c15;
-
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Mlp {
@@ -45,7 +42,7 @@ pub struct Mlp {
 impl Mlp {
     fn new(brief: Brief, watch: &Watch) -> Result<Self, LearnError> {
         let Brief { design, algorithm, data, seed } = brief;
-        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed ^ WEIGHT_STREAM);
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let Net { shape, weights } = match &design.init {
             Some(net) => net.clone(),
             None => {

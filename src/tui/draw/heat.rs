@@ -33,7 +33,7 @@ fn colour(weight: f64, reach: f64, theme: &Theme) -> Color {
     match depth(weight, reach) {
         _ if !weight.is_finite() => theme.tint(Ink::RED, 1.0),
         0.0 => theme.tint(Ink::GREY, 0.12),
-        depth => theme.tint(Ink::sign(weight), 0.1 + 0.9 * depth),
+        depth => theme.tint(Ink::sign(weight), 0.1 + 0.8 * depth),
     }
 }
 
@@ -42,17 +42,32 @@ fn glyph(weight: f64, reach: f64) -> char {
     if weight.is_finite() { ramp[(depth(weight, reach) * 3.0).round() as usize] } else { '!' }
 }
 
-/// The scale, from the most negative weight to the most positive.
-pub fn heat_scale(reach: f64, theme: &Theme) -> Vec<Span<'static>> {
-    let swatch = |share: f64| match share * reach {
-        weight if theme.has_tints() => span("█", Style::new().fg(colour(weight, reach, theme))),
-        weight => span(glyph(weight, reach).to_string(), theme.ink(Ink::sign(weight))),
+/// The scale, from the most negative weight to the most positive. Without a `reach`, each map
+/// states its own.
+pub fn heat_scale(reach: Option<f64>, theme: &Theme) -> Vec<Span<'static>> {
+    let swatch = |share: f64| match theme.has_tints() {
+        true => span("█", Style::new().fg(colour(share, 1.0, theme))),
+        false => span(glyph(share, 1.0).to_string(), theme.ink(Ink::sign(share))),
     };
-    let end = significant(reach, 2);
+    let end = reach.map(|reach| significant(reach, 2)).unwrap_or_default();
     let mut scale = vec![span(format!("-{end} "), theme.quiet())];
     scale.extend([-1.0, -0.55, -0.2, 0.0, 0.2, 0.55, 1.0].map(swatch));
     scale.push(span(format!(" +{end}"), theme.quiet()));
     scale
+}
+
+/// What is written in a weight's patch: its value if there is room, and else the sign of a large
+/// one, so that this does not rest on colour alone.
+fn inscription(weight: f64, reach: f64, width: usize) -> String {
+    let value = (0..=2)
+        .rev()
+        .map(|decimals| format!("{weight:.decimals$}"))
+        .find(|text| text.len() < width);
+    match value.filter(|_| width >= 5) {
+        Some(value) => format!("{value:^width$}"),
+        None if weight < 0.0 && depth(weight, reach) >= 0.5 => format!("{:^width$}", '-'),
+        None => String::new(),
+    }
 }
 
 /// The items that place `at` of `places` stands for.
@@ -93,10 +108,15 @@ impl HeatMap<'_> {
                 _ if halves => {
                     ('▀', Style::new().fg(shade(upper)).bg(lower.map_or(Color::Reset, shade)))
                 }
-                // The sign is written too, so that it does not rest on colour alone.
                 _ => {
-                    let signed = centre && upper < 0.0 && depth(upper, self.reach) > 0.0;
-                    (if signed { '-' } else { ' ' }, Style::new().bg(shade(upper)))
+                    let each = (width / columns).max(1);
+                    let written =
+                        is_centre(y, height / rows).then(|| inscription(upper, self.reach, each));
+                    let mark = written.and_then(|text| text.chars().nth(x % each)).unwrap_or(' ');
+                    (
+                        mark,
+                        theme.on_tint(shade(upper), upper < 0.0 && depth(upper, self.reach) > 0.7),
+                    )
                 }
             };
             let under_cursor = self.cursor.is_some_and(|(row, column)| {

@@ -25,15 +25,21 @@ pub struct Stroke {
     style: Style,
     /// Dots on, in every run of six across.
     dash: i64,
+    takes_turns: bool,
 }
 
 impl Stroke {
     pub fn solid(style: Style) -> Self {
-        Self { style, dash: 6 }
+        Self::dashed(style, 6)
     }
 
     pub fn dashed(style: Style, dash: i64) -> Self {
-        Self { style, dash }
+        Self { style, dash, takes_turns: false }
+    }
+
+    /// For one of several curves that matter alike.
+    pub fn among_peers(style: Style) -> Self {
+        Self { takes_turns: true, ..Self::solid(style) }
     }
 }
 
@@ -103,19 +109,31 @@ impl<'a, 'b> Plot<'a, 'b> {
         self.cell_of(self.dots(x, y)?)
     }
 
-    /// A cell has one colour, so a dot joins only dots of its own; others give way.
-    fn set(&mut self, dot: (i64, i64), style: Style) {
+    /// A cell has one colour. Faint dots give way to others; with `takes_turns`, two colours that
+    /// meet have every other cell each, so that neither curve hides the other.
+    fn set(&mut self, dot: (i64, i64), style: Style, takes_turns: bool) {
         let Some((x, y)) = self.cell_of(dot) else { return };
-        let cell = &self.canvas.buffer[(x, y)];
+        let (cell, theme) = (&self.canvas.buffer[(x, y)], self.canvas.theme);
         let glyph = cell.symbol().chars().next().map_or(0, u32::from);
-        let joins = glyph & !0xff == BRAILLE && cell.fg == style.fg.unwrap_or_default();
+        let is_faint = [theme.faint(), theme.quiet()].iter().any(|faint| faint.fg == Some(cell.fg));
+        let joins = glyph & !0xff == BRAILLE && (!is_faint || style.fg == Some(cell.fg));
+        let style = if joins && takes_turns && x % 2 == 0 { cell.style() } else { style };
         let dots =
             if joins { glyph } else { BRAILLE } | DOTS[dot.0 as usize % 2][dot.1 as usize % 4];
         self.canvas.put(x, y, char::from_u32(dots).unwrap_or(' '), style);
     }
 
     pub fn dot(&mut self, x: f64, y: f64, style: Style) {
-        self.dots(x, y).into_iter().for_each(|dot| self.set(dot, style));
+        self.dots(x, y).into_iter().for_each(|dot| self.set(dot, style, false));
+    }
+
+    /// Four dots within one cell, which place a point more finely than a glyph can.
+    pub fn blob(&mut self, x: f64, y: f64, style: Style) {
+        let Some((x, y)) = self.dots(x, y) else { return };
+        let (left, top) = (x & !1, y.min((y & !3) + 2));
+        for dot in [(left, top), (left + 1, top), (left, top + 1), (left + 1, top + 1)] {
+            self.set(dot, style, false);
+        }
     }
 
     pub fn marker(&mut self, x: f64, y: f64, glyph: char, style: Style) {
@@ -132,7 +150,7 @@ impl<'a, 'b> Plot<'a, 'b> {
             let between = |from: i64, to: i64| from + ((to - from) as f64 * share).round() as i64;
             let dot = (between(from.0, to.0), between(from.1, to.1));
             if dot.0.rem_euclid(6) < stroke.dash {
-                self.set(dot, stroke.style);
+                self.set(dot, stroke.style, stroke.takes_turns);
             }
         }
     }
@@ -159,7 +177,7 @@ impl<'a, 'b> Plot<'a, 'b> {
                     self.segment(
                         (point.0, span.low),
                         (point.0, span.high),
-                        Stroke::solid(stroke.style),
+                        Stroke { dash: 6, ..stroke },
                     );
                 }
             }

@@ -28,6 +28,12 @@ pub fn header(canvas: &mut Canvas, area: Rect, scene: &Scene) {
     };
     let (epoch, seconds) = (status.row.epoch, status.row.seconds);
     let limit = thousands(status.value("epochs").unwrap_or(0.0) as u64);
+    // Room for one more digit keeps the line still while the count runs.
+    let digits = if status.phase == Phase::Training {
+        limit.len().min(thousands(epoch.max(100) * 10).len())
+    } else {
+        0
+    };
     let clock = match seconds as u64 {
         0..10 => format!("{seconds:.2}s"),
         whole @ 10..3600 => format!("{}:{:02}", whole / 60, whole % 60),
@@ -36,13 +42,14 @@ pub fn header(canvas: &mut Canvas, area: Rect, scene: &Scene) {
     let rate = significant(status.row.step as f64 / seconds.max(1e-9), 2);
     let mut right = vec![
         span(state, theme.ink(ink).bold()),
-        plain(format!("  epoch {:>1$}/{limit}", thousands(epoch), limit.len())),
+        plain(format!("  epoch {:>digits$}/{limit}", thousands(epoch))),
         span(format!("  {clock:>5}"), theme.quiet()),
         span(format!("  {:>6} epochs/s", brief(rate.parse().unwrap_or(0.0))), theme.quiet()),
     ];
     right.truncate(match area.width {
-        0..64 => 2,
-        64..104 => 3,
+        0..88 if status.phase != Phase::Training => 2,
+        0..72 => 2,
+        72..104 => 3,
         _ => 4,
     });
     right.push(plain(" "));
@@ -51,7 +58,7 @@ pub fn header(canvas: &mut Canvas, area: Rect, scene: &Scene) {
     let sizes: Vec<_> = status.sizes.iter().map(usize::to_string).collect();
     let method = status.prelude.as_ref().unwrap_or(&status.algorithm);
     let net = format!(" · {} · {method}", sizes.join("-"));
-    let room = usize::from(area.width).saturating_sub(right.width() + 9);
+    let room = usize::from(area.width).saturating_sub(right.width() + 10);
     let name = clip(&scene.intro.name, room.saturating_sub(net.chars().count()).max(room.min(8)));
     let net = clip(&net, room.saturating_sub(plain(&name).width()));
     canvas.line(
@@ -101,6 +108,10 @@ pub fn message(
     };
     let reason = || {
         let mut reason = frame.ending.as_ref()?.reason.clone();
+        if scene.view != View::Overview {
+            reason.text = clip(reason.text.split_inclusive(". ").next()?, usize::from(width - 2));
+            return Some(reason);
+        }
         if status.phase == Phase::Ended(Stop::Diverged) {
             reason.text += " Space goes back to them with a lower rate.";
         }

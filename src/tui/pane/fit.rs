@@ -89,7 +89,8 @@ fn worst_rows(canvas: &mut Canvas, area: Rect, scene: &mut Scene) {
         cells.map(|cell| clip(&cell, width.saturating_sub(1))).iter().map(right).collect()
     };
     let last = if scene.has_classes() { "p(actual)" } else { "error" };
-    let heads = format!("   line split{}", columns(["actual", "predicted", last].map(Into::into)));
+    let predicted = if width > 9 { "predicted" } else { "net" };
+    let heads = format!("   line split{}", columns(["actual", predicted, last].map(Into::into)));
     canvas.line(row(inside, 0), span(heads, theme.quiet()));
     let line = |&(split, miss): &(usize, &Miss)| {
         let cells = match scene.has_classes() {

@@ -63,11 +63,10 @@ pub fn draw(canvas: &mut Canvas, area: Rect, scene: &Scene) {
         plot.segment((plot.x.low, goal), (plot.x.high, goal), Stroke::dashed(theme.quiet(), 2));
     }
     ghosts.for_each(|ghost| plot.track(ghost, Stroke::dashed(theme.faint(), 3)));
-    // The curve that decides lies on top.
-    for split in [2, 0, 1] {
+    for split in [0, 2, 1] {
         plot.track(
             trace(&buckets, Track::LOSSES[split]),
-            Stroke::solid(theme.ink(Ink::SPLITS[split])),
+            Stroke::among_peers(theme.ink(Ink::SPLITS[split])),
         );
     }
     for bucket in buckets.iter().filter(|bucket| bucket.broken) {

@@ -17,6 +17,7 @@ mod inputs;
 mod loss;
 mod overview;
 mod prediction;
+mod sheets;
 mod state;
 mod tuning;
 mod weights;

@@ -119,7 +119,7 @@ fn curve(canvas: &mut Canvas, area: Rect, scene: &Scene, surface: &Surface) -> V
     let plot = &mut Plot::new(canvas, area, x, y);
     plot.polyline(untrained, Stroke::dashed(theme.faint(), 3));
 
-    // Markers hide the curve, so they stand for rows only while there are gaps between them.
+    // Blobs hide the curve, so they stand for rows only while there are gaps between them.
     let rows: usize = snapshot.samples.iter().map(|sample| sample.rows()).sum();
     let sparse = rows * 3 <= usize::from(plot.area.width) * 2;
     if sparse {
@@ -130,15 +130,18 @@ fn curve(canvas: &mut Canvas, area: Rect, scene: &Scene, surface: &Surface) -> V
     {
         let style = theme.ink(Ink::SPLITS[split]);
         for (&x, &y) in sample.inputs[0].iter().zip(&sample.actual[target]) {
-            if sparse {
-                plot.marker(x, y, SPLIT_MARKERS[split], style)
-            } else {
-                plot.dot(x, y, style)
-            }
+            if sparse { plot.blob(x, y, style) } else { plot.dot(x, y, style) }
         }
     }
     if !sparse {
-        plot.polyline(now, Stroke::solid(theme.accent()));
+        plot.polyline(
+            now,
+            if rows > 100 {
+                Stroke::solid(theme.accent())
+            } else {
+                Stroke::among_peers(theme.accent())
+            },
+        );
     }
     vec![
         span("• targets ", theme.ink(Ink::BLUE)),
@@ -170,7 +173,7 @@ fn class_map(
             let row = grid(f64::from(inside.bottom() - cell.y) - down, inside.height, up.points);
             surface.values[0][row * across.points + column] as usize
         });
-        let tint = |class| theme.tint(Ink::class(class), 0.25);
+        let tint = |class| theme.tint(Ink::class(class), 0.31);
         let (glyph, style) = match theme.has_tints() {
             true if upper == lower => (' ', Style::new().bg(tint(lower))),
             true => ('▀', Style::new().fg(tint(upper)).bg(tint(lower))),

@@ -17,13 +17,18 @@ use crate::tui::scene::Scene;
 use crate::tui::theme::Ink;
 use crate::view::{Axis, extent, stop_rules, trace, visible};
 
-/// Each figure with its name, its ink and what it means.
-const FIGURES: [(Track, &str, Ink, &str); 5] = [
-    (Track::Gradient, "Gradient", Ink::BLUE, "the loss's slope; 0 at a minimum"),
-    (Track::Lr, "Learning rate", Ink::TEAL, "how far a step follows the slope"),
-    (Track::Mu, "mu", Ink::TEAL, "damping: high when bold steps fail"),
-    (Track::Gamk, "Effective weights", Ink::GREEN, "how many the data pins down"),
-    (Track::ValFail, "Validation checks", Ink::ORANGE, "epochs above the best validation"),
+/// Each figure with its name, its ink, and what it means at length and in short.
+const FIGURES: [(Track, &str, Ink, [&str; 2]); 5] = [
+    (Track::Gradient, "Gradient", Ink::BLUE, ["the loss's slope; 0 at a minimum", "loss's slope"]),
+    (Track::Lr, "lr", Ink::TEAL, ["how far a step follows the slope", "size of a step"]),
+    (Track::Mu, "mu", Ink::TEAL, ["damping: high when bold steps fail", "damps a step"]),
+    (Track::Gamk, "Effective", Ink::GREEN, ["weights that the data pins down", "weights in use"]),
+    (
+        Track::ValFail,
+        "Checks",
+        Ink::ORANGE,
+        ["epochs above the best validation loss", "since the best"],
+    ),
 ];
 
 pub fn draw(canvas: &mut Canvas, area: Rect, scene: &Scene) {
@@ -39,7 +44,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, scene: &Scene) {
     };
     let figures: Vec<_> =
         FIGURES.iter().filter_map(|figure| Some((figure, range(figure.0)?))).collect();
-    let least = if charts.height >= 20 { (area.width / 2).max(38) } else { 38 };
+    let least = if charts.height >= 16 { area.width / 2 } else { 1 };
     for ((&(track, name, ink, meaning), range), tile) in
         figures.iter().copied().zip(tiles(charts, figures.len(), least))
     {
@@ -56,7 +61,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, scene: &Scene) {
             name,
             now.map(|now| span(brief(now), theme.ink(ink))).into_iter().collect(),
         );
-        canvas.footnote(tile, span(meaning, theme.quiet()));
+        canvas.footnote(tile, span(meaning[usize::from(tile.width < 42)], theme.quiet()));
         let down = Plot::ticks(inside).1;
         let y = match track {
             Track::ValFail => Axis::counting(0, range.1 as u64, down),

@@ -18,7 +18,7 @@ const VALUE: usize = 8;
 pub fn draw(canvas: &mut Canvas, area: Rect, scene: &Scene) {
     let theme = canvas.theme;
     let inside = canvas.pane(area, "Tuning", Vec::new());
-    let names = usize::from(inside.width).saturating_sub(1 + VALUE + TAIL);
+    let names = usize::from(inside.width).saturating_sub(2 + VALUE + TAIL);
     let settings = scene.settings();
 
     let rules = stop_rules(&scene.frame)

@@ -8,15 +8,13 @@
 
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
-use ratatui::style::Style;
 use ratatui::text::Line;
 
 use super::diagram;
+use super::sheets::stack;
 use crate::protocol::{Tone, WeightTable};
-use crate::text::{counted, listed, pad, significant};
-use crate::tui::draw::{
-    Canvas, HeatMap, heat_scale, histogram, plain, row, span, strong, widest, wrap,
-};
+use crate::text::{counted, listed, significant};
+use crate::tui::draw::{Canvas, heat_scale, histogram, plain, span, strong, wrap};
 use crate::tui::scene::Scene;
 use crate::tui::theme::Theme;
 use crate::view::Sheet;
@@ -24,8 +22,8 @@ use crate::view::Sheet;
 pub fn summary(canvas: &mut Canvas, area: Rect, scene: &Scene) {
     let sheets = Sheet::all(&scene.frame.snapshot.tables, &scene.intro);
     let inside = canvas.pane(area, "Weights", Vec::new());
-    canvas.footnote(area, heat_scale(Sheet::reach(&sheets), canvas.theme));
-    stack(canvas, inside.inner(Margin::new(1, 0)), &sheets, None);
+    let reach = stack(canvas, inside.inner(Margin::new(1, 0)), &sheets, None);
+    canvas.footnote(area, heat_scale(reach, canvas.theme));
 }
 
 pub fn draw(canvas: &mut Canvas, area: Rect, scene: &Scene) {
@@ -48,8 +46,8 @@ pub fn draw(canvas: &mut Canvas, area: Rect, scene: &Scene) {
         [strong(significant(sheets[at].cells[row][column], 4)), plain(format!("{from} → {to}"))]
     });
     let inside = canvas.pane(maps, "Weights", reading.collect());
-    canvas.footnote(maps, heat_scale(Sheet::reach(&sheets), theme));
-    stack(canvas, inside.inner(Margin::new(1, 0)), &sheets, cursor);
+    let reach = stack(canvas, inside.inner(Margin::new(1, 0)), &sheets, cursor);
+    canvas.footnote(maps, heat_scale(reach, theme));
     if side.is_empty() {
         return;
     }
@@ -84,94 +82,4 @@ fn health(tables: &[WeightTable], theme: &Theme, width: u16) -> Vec<Line<'static
         }
     }
     if lines.is_empty() { wrap("None is saturated or dead.", theme.quiet(), width) } else { lines }
-}
-
-/// The sheets one above the other, their columns in line. `cursor` is a sheet, a row and a column.
-fn stack(canvas: &mut Canvas, area: Rect, sheets: &[Sheet], cursor: Option<(usize, usize, usize)>) {
-    let (theme, height) = (canvas.theme, usize::from(area.height));
-    let rows: usize = sheets.iter().map(|sheet| sheet.rows.len()).sum();
-    let titled = height >= rows + sheets.len() || (height >= sheets.len() * 6 && rows > height);
-    let heights = share_out(height - if titled { sheets.len() } else { 0 }, sheets);
-    let columns = sheets.iter().map(|sheet| sheet.columns.len()).max().unwrap_or(1).max(1);
-    let room = usize::from(area.width);
-    let names = widest(
-        sheets.iter().flat_map(|sheet| &sheet.rows),
-        (room.saturating_sub(columns + 1)).clamp(room / 5, room / 3 + 1),
-    )
-    .max(room.min(32) / 4)
-        + 1;
-    let cell_width = (room.saturating_sub(names) / columns).clamp(1, 8) as u16;
-
-    let (reach, mut y) = (Sheet::reach(sheets), 0);
-    for (at, (sheet, height)) in sheets.iter().zip(heights).enumerate() {
-        let cursor = cursor.filter(|cursor| cursor.0 == at).map(|(_, row, column)| (row, column));
-        if titled {
-            canvas.line(row(area, y), heading(sheet, names, cell_width.into(), theme));
-            y += 1;
-        }
-        let each = height / sheet.rows.len().max(1);
-        for (index, name) in sheet.rows.iter().enumerate().filter(|_| each > 0) {
-            let style = if cursor.is_some_and(|(row, _)| row == index) {
-                Style::new().bold()
-            } else {
-                theme.quiet()
-            };
-            canvas.line(
-                row(area, y + index * each + (each - 1) / 2),
-                span(pad(name, names - 1), style),
-            );
-        }
-        if each == 0 && height > 0 {
-            // Too many rows to name each: the first and the last stand for them.
-            let used =
-                if theme.has_tints() { height.min(sheet.rows.len().div_ceil(2)) } else { height };
-            for (index, name) in [(used - 1, sheet.rows.last()), (0, sheet.rows.first())] {
-                canvas.line(
-                    row(area, y + index),
-                    span(pad(name.map_or("", |name| name), names - 1), theme.quiet()),
-                );
-            }
-        }
-        let map = Rect::new(area.x + names as u16, area.y + y as u16, area.width, height as u16);
-        HeatMap { sheet, reach, cell_width, cursor }.draw(canvas, map.intersection(area));
-        y += height;
-    }
-}
-
-/// The layer's name, then a number over every so many columns.
-fn heading(sheet: &Sheet, names: usize, cell_width: usize, theme: &Theme) -> Line<'static> {
-    let title = format!("{} ", sheet.title);
-    let mut ruler = String::new();
-    let stride = if cell_width >= 3 { 1 } else { 5 };
-    for (at, name) in
-        sheet.columns.iter().enumerate().filter(|(at, _)| cell_width > 1 && (at + 1) % stride == 0)
-    {
-        let start = (names + at * cell_width).checked_sub(title.len());
-        if let Some(gap) = start.and_then(|start| start.checked_sub(plain(&ruler).width())) {
-            let name = name
-                .strip_prefix("unit ")
-                .map_or_else(|| crate::text::clip(name, cell_width.max(4)), Into::into);
-            ruler += &(" ".repeat(gap) + &name);
-        }
-    }
-    Line::from(vec![plain(title), span(ruler, theme.faint())])
-}
-
-/// Rows for each sheet: the same whole number for every weight if they fit, and else what the
-/// small sheets leave goes to the large ones.
-fn share_out(height: usize, sheets: &[Sheet]) -> Vec<usize> {
-    let wanted: Vec<usize> = sheets.iter().map(|sheet| sheet.rows.len()).collect();
-    if let each @ 1.. = (height / wanted.iter().sum::<usize>().max(1)).min(3) {
-        return wanted.iter().map(|rows| rows * each).collect();
-    }
-    let mut given = vec![0; sheets.len()];
-    for _ in 0..height {
-        let unsatisfied = (0..sheets.len()).filter(|&at| given[at] < wanted[at]);
-        if let Some(neediest) =
-            unsatisfied.min_by_key(|&at| (given[at] > 0, given[at] * 1000 / wanted[at]))
-        {
-            given[neediest] += 1;
-        }
-    }
-    given
 }
