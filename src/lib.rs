@@ -16,6 +16,8 @@ pub mod learn;
 
 pub mod model;
 
+pub mod export;
+
 pub mod scenario;
 
 pub mod protocol;

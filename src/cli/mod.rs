@@ -5,6 +5,7 @@ mod catalog;
 mod compare;
 mod control;
 mod dashboard;
+mod export;
 mod failure;
 mod flags;
 mod headless;
@@ -57,6 +58,8 @@ enum Command {
     Evaluate(predict::EvaluateArgs),
     /// Continue a series into the future, as CSV
     Forecast(predict::ForecastArgs),
+    /// Write a model as C, Python, MATLAB, ONNX, a workbook or JSON
+    Export(export::Args),
     /// List your runs
     Runs(runs::Args),
     /// Open the dashboard on a run
@@ -102,6 +105,7 @@ fn dispatch(Cli { command, threads, look }: Cli) -> Outcome {
         Some(Command::Predict(args)) => predict::predict(args),
         Some(Command::Evaluate(args)) => predict::evaluate(args),
         Some(Command::Forecast(args)) => predict::forecast(args),
+        Some(Command::Export(args)) => export::run(args),
         Some(Command::Runs(args)) => runs::run(args),
         Some(Command::Attach(args)) => dashboard::attach(args, look),
         Some(Command::Set(args)) => control::set(args),

@@ -47,7 +47,7 @@ impl Projection {
     }
 
     /// A row's components do not depend on the rows beside it, to the last bit.
-    pub(super) fn apply(&self, features: &Mat<f64>) -> Mat<f64> {
+    pub fn apply(&self, features: &Mat<f64>) -> Mat<f64> {
         let mut scores = Mat::zeros(features.nrows(), self.components.len());
         for (k, component) in self.components.iter().enumerate() {
             for (j, (weight, mean)) in component.iter().zip(&self.means).enumerate() {

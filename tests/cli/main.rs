@@ -5,6 +5,8 @@ mod support;
 
 mod dashboard;
 
+mod export;
+
 mod remote;
 
 mod tables;

@@ -1,0 +1,72 @@
+//! `nntop export`.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use super::failure::{Failure, Outcome};
+use super::output;
+use super::predict::load_model;
+use crate::export::{ExportError, Format};
+use crate::stored;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A model file, or a run's folder or name
+    model: PathBuf,
+    /// json, c, python, matlab, onnx or xlsx [default: by the ending of --out]
+    #[arg(long, value_name = "FORMAT", required_unless_present = "out")]
+    to: Option<Format>,
+    /// The file to write [default: standard output]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// The function's name in c or matlab [default: predict, or in matlab the file's name]
+    #[arg(long)]
+    name: Option<String>,
+    /// Replace a file that is not an earlier export
+    #[arg(long)]
+    force: bool,
+}
+
+pub fn run(Args { model, to, out, name, force }: Args) -> Outcome {
+    let out = out.filter(|out| out != Path::new("-"));
+    let part = |part: fn(&Path) -> Option<&std::ffi::OsStr>| part(out.as_ref()?)?.to_str();
+    let format = to.or_else(|| part(Path::extension)?.parse().ok()).ok_or_else(|| {
+        Failure::usage("name a format with --to: json, c, python, matlab, onnx or xlsx")
+    })?;
+    if out.is_none() && !format.is_text() && io::stdout().is_terminal() {
+        let ending = format.ending();
+        return Err(Failure::usage(format!("{ending} is not text; add --out model.{ending}")));
+    }
+    let model = load_model(&model)?;
+    let file_name = part(Path::file_stem).filter(|_| format == Format::Matlab && name.is_none());
+    let content =
+        format.export(&model, name.as_deref().or(file_name)).map_err(|error| match error {
+            ExportError::Name { .. } if file_name.is_some() => Failure::usage(format!(
+                "{error}. MATLAB calls it by its file's name, so change --out"
+            )),
+            _ => Failure::usage(error),
+        })?;
+    let Some(out) = &out else {
+        let mut stdout = io::stdout();
+        return Ok(stdout.write_all(&content).and_then(|()| stdout.flush())?);
+    };
+    stored::write(&vacant(out, force, |path| format.wrote(path))?, content)?;
+    output::remark(format!("Wrote {}.", out.display()));
+    Ok(())
+}
+
+/// Where to write `path`, links followed, unless that would destroy something of the user's.
+pub fn vacant(path: &Path, force: bool, is_ours: impl FnOnce(&Path) -> bool) -> Outcome<PathBuf> {
+    let Ok(found) = path.metadata() else { return Ok(path.into()) };
+    let shown = path.display();
+    if !found.is_file() {
+        return Err(Failure::usage(format!("{shown} is not a file; give --out another name")));
+    }
+    if !(force || found.len() == 0 || is_ours(path)) {
+        return Err(Failure::usage(format!(
+            "{shown} exists, and this command did not write it; give --out another name, \
+             or replace it with --force"
+        )));
+    }
+    Ok(path.canonicalize()?)
+}

@@ -1,0 +1,23 @@
+//! A model as JSON: its own weights and columns, which `--init` reads back, under a description.
+
+use serde_json::json;
+
+use super::SIGNATURE;
+use super::program::Program;
+use crate::data::Codec;
+
+const VERSION: u32 = 1;
+
+pub fn write(program: &Program, columns: &Codec) -> String {
+    let mut all = json!({
+        "about": format!("{SIGNATURE} {}: {}.", env!("CARGO_PKG_VERSION"), program.network),
+        "version": VERSION,
+        "inputs": program.inputs,
+        "outputs": program.outputs,
+        "columns": columns,
+    });
+    for (field, value) in program.stored.as_object().into_iter().flatten() {
+        all[field] = value.clone();
+    }
+    format!("{all:#}\n")
+}

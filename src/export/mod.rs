@@ -1,0 +1,116 @@
+//! A model in a form that runs without nntop, from raw inputs to raw outputs.
+//!
+//! ```text
+//! Model ─lower─► Program ─► C, Python, MATLAB (code), ONNX, workbook, JSON
+//! ```
+//!
+//! Only `lower` knows of columns, lags and kinds of network. A format knows the few [`program`]
+//! steps, and nothing else.
+
+mod code;
+mod json;
+mod lower;
+mod name;
+mod onnx;
+mod program;
+mod protobuf;
+mod workbook;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::str::FromStr;
+
+use self::code::Language;
+use self::program::Program;
+use crate::model::Model;
+use crate::text::{clip, suggest};
+
+/// Opens every export, so that a later one knows what it may replace.
+const SIGNATURE: &str = "Exported by nntop";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Json,
+    C,
+    Python,
+    Matlab,
+    Onnx,
+    Xlsx,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ExportError {
+    #[error("there is no format `{given}`; {way_out}")]
+    Format { given: String, way_out: String },
+    #[error("the function cannot be called `{name}`: {problem}")]
+    Name { name: String, problem: &'static str },
+    #[error("{format} cannot express {what}; {way_out}")]
+    Inexpressible { format: &'static str, what: String, way_out: &'static str },
+}
+
+impl Format {
+    /// Each format with its name and its files' ending.
+    const ALL: [(Self, &str, &str); 6] = [
+        (Self::Json, "json", "json"),
+        (Self::C, "c", "c"),
+        (Self::Python, "python", "py"),
+        (Self::Matlab, "matlab", "m"),
+        (Self::Onnx, "onnx", "onnx"),
+        (Self::Xlsx, "xlsx", "xlsx"),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::ALL[self as usize].1
+    }
+
+    pub fn ending(self) -> &'static str {
+        Self::ALL[self as usize].2
+    }
+
+    pub fn is_text(self) -> bool {
+        !matches!(self, Self::Onnx | Self::Xlsx)
+    }
+
+    /// `name` is the function's, in C or MATLAB.
+    pub fn export(self, model: &Model, name: Option<&str>) -> Result<Vec<u8>, ExportError> {
+        let name = name::checked(self, name)?;
+        let program = Program::of(model).map_err(|what| ExportError::Inexpressible {
+            format: self.name(),
+            what,
+            way_out: "`nntop predict` runs it",
+        })?;
+        Ok(match self {
+            Self::Json => json::write(&program, &model.columns).into(),
+            Self::C => Language::C.write(&program, name).into(),
+            Self::Python => Language::Python.write(&program, name).into(),
+            Self::Matlab => Language::Matlab.write(&program, name).into(),
+            Self::Onnx => onnx::write(&program),
+            Self::Xlsx => workbook::write(&program)?,
+        })
+    }
+
+    /// Whether the file is an earlier export.
+    pub fn wrote(self, path: &Path) -> bool {
+        if self == Self::Xlsx {
+            return workbook::is_export(path);
+        }
+        let mut opening = Vec::new();
+        File::open(path).and_then(|file| file.take(256).read_to_end(&mut opening)).ok();
+        String::from_utf8_lossy(&opening).contains(SIGNATURE)
+    }
+}
+
+/// Reads a format's name or its files' ending.
+impl FromStr for Format {
+    type Err = ExportError;
+
+    fn from_str(text: &str) -> Result<Self, ExportError> {
+        let given = text.to_lowercase();
+        let found = Self::ALL.iter().find(|(_, name, ending)| [*name, *ending].contains(&&*given));
+        found.map(|&(format, ..)| format).ok_or_else(|| ExportError::Format {
+            given: clip(text, 40),
+            way_out: suggest(text, Self::ALL.map(|(_, name, _)| name)),
+        })
+    }
+}

@@ -1,0 +1,228 @@
+//! A program as an ONNX graph in doubles: `inputs` [rows, inputs] to `outputs` [rows, outputs].
+
+use prost::Message;
+use serde_json::json;
+
+use super::code::Language;
+use super::program::{Feature, Operation, Program, Rule};
+use super::protobuf::{
+    Attribute, DOUBLE, Dimension, Graph, INT_ATTRIBUTE, INT64, Model, Node, OperatorSet, Property,
+    Shape, Tensor, TensorType, Type, ValueInfo,
+};
+use crate::net::Activation;
+
+const IR_VERSION: i64 = 8;
+const OPSET: i64 = 17;
+
+/// A tensor of the graph, by its name.
+type Name = String;
+
+pub fn write(program: &Program) -> Vec<u8> {
+    let mut graph = Graph {
+        name: "predict".into(),
+        input: rows_of("inputs", program.inputs.len()),
+        output: rows_of("outputs", program.outputs.len()),
+        ..Graph::default()
+    };
+    let mut vectors = vec![graph.features(program)];
+    for step in &program.steps {
+        vectors.push(graph.operation(&step.operation, &vectors, program));
+    }
+    if let Some(last) = graph.node.last_mut() {
+        last.output = graph.output.name.clone();
+    }
+    let described = [
+        ("inputs", json!(program.inputs)),
+        ("outputs", json!(program.outputs)),
+        ("labels", json!(program.labels)),
+    ];
+    let property =
+        |(key, value): (&str, _)| Property { key: key.into(), value: format!("{value}") };
+    let doc_string = Language::Python.about(program).join("\n");
+    let model = Model {
+        ir_version: IR_VERSION,
+        producer_name: "nntop".into(),
+        producer_version: env!("CARGO_PKG_VERSION").into(),
+        doc_string,
+        graph,
+        opset_import: OperatorSet { version: OPSET },
+        metadata_props: described.map(property).into(),
+    };
+    model.encode_to_vec()
+}
+
+fn rows_of(name: &str, columns: usize) -> ValueInfo {
+    let dim = vec![
+        Dimension { dim_param: "rows".into(), ..Dimension::default() },
+        Dimension { dim_value: columns as i64, ..Dimension::default() },
+    ];
+    let tensor_type = TensorType { elem_type: DOUBLE, shape: Shape { dim } };
+    ValueInfo { name: name.into(), kind: Type { tensor_type } }
+}
+
+impl Graph {
+    /// Both rules are worked out for every feature, and each then keeps its own.
+    fn features(&mut self, program: &Program) -> Name {
+        let features = &program.features;
+        let inputs = self.integers(features.iter().map(|feature| feature.input as i64).collect());
+        let x = self.node("Gather", &["inputs", &inputs], Some(("axis", 1)));
+        let settings = |feature: &Feature| match feature.rule {
+            Rule::Scaled { offset, gain } => [offset, gain, 0.0, 0.0, 0.0, 0.0],
+            Rule::Indicator { label, labels, off, on } => {
+                [0.0, 1.0, label as f64, labels as f64, off, on]
+            }
+        };
+        let setting = |at: usize| features.iter().map(|f| settings(f)[at]).collect::<Vec<_>>();
+        let fills = self.vector(&features.iter().map(|feature| feature.fill).collect::<Vec<_>>());
+
+        let moved = self.with("Sub", &x, &setting(0));
+        let scaled = self.with("Div", &moved, &setting(1));
+        // NaN alone differs from itself.
+        let present = self.op("Equal", &[&x, &x]);
+        let mut numbers = self.op("Where", &[&present, &scaled, &fills]);
+        for &mark in &program.marks {
+            let marked = self.with("Equal", &x, &[mark]);
+            numbers = self.op("Where", &[&marked, &fills, &numbers]);
+        }
+        if program.inputs.iter().all(|inlet| inlet.labels.is_empty()) {
+            return numbers;
+        }
+
+        let [label, labels, off, on] = [2, 3, 4, 5].map(|at| self.vector(&setting(at)));
+        let (hit, floor) = (self.op("Equal", &[&x, &label]), self.op("Floor", &[&x]));
+        let mut indicators = self.op("Where", &[&hit, &on, &off]);
+        let is_a_label = [
+            self.op("Equal", &[&x, &floor]),
+            self.with("Greater", &x, &[-1.0]),
+            self.op("Less", &[&x, &labels]),
+        ];
+        for holds in is_a_label {
+            indicators = self.op("Where", &[&holds, &indicators, &fills]);
+        }
+        let is_category = self.with("Greater", &labels, &[0.0]);
+        self.op("Where", &[&is_category, &indicators, &numbers])
+    }
+
+    fn operation(&mut self, operation: &Operation, vectors: &[Name], program: &Program) -> Name {
+        match operation {
+            Operation::Layer { terms, biases, activation } => {
+                let mut sum = self.vector(biases);
+                for term in terms {
+                    let weights = self.matrix(&term.weights);
+                    let operands = [&*vectors[term.from], &weights, &sum];
+                    sum = self.node("Gemm", &operands, Some(("transB", 1)));
+                }
+                self.activate(*activation, sum)
+            }
+            Operation::Bumps { from, centres, sharpness } => {
+                let (middle, centres) = (self.integers(vec![1]), self.matrix(centres));
+                let rows = self.op("Unsqueeze", &[&vectors[*from], &middle]);
+                let gaps = self.op("Sub", &[&rows, &centres]);
+                let (squares, last) = (self.op("Mul", &[&gaps, &gaps]), self.integers(vec![2]));
+                let sums = self.node("ReduceSum", &[&squares, &last], Some(("keepdims", 0)));
+                self.decay(&sums, *sharpness)
+            }
+            Operation::Stretch { from, gains, offsets } => {
+                let stretched = self.with("Mul", &vectors[*from], gains);
+                self.with("Add", &stretched, offsets)
+            }
+            Operation::Mean { of } => {
+                let sum = self.op("Sum", &of.iter().map(|&k| &*vectors[k]).collect::<Vec<_>>());
+                self.with("Div", &sum, &[of.len() as f64])
+            }
+            Operation::Classify { from } => self.classify(&vectors[*from], program.size_of(*from)),
+        }
+    }
+
+    fn activate(&mut self, activation: Activation, n: Name) -> Name {
+        match activation {
+            Activation::Purelin => n,
+            Activation::Tansig => self.op("Tanh", &[&n]),
+            Activation::Logsig | Activation::SlopedLogsig(_) => self.op("Sigmoid", &[&n]),
+            Activation::Softmax => self.op("Softmax", &[&n]),
+            Activation::Relu => self.op("Relu", &[&n]),
+            Activation::Satlin => self.clamp(&n),
+            Activation::Gaussian => {
+                let square = self.op("Mul", &[&n, &n]);
+                self.decay(&square, 1.0)
+            }
+            Activation::Hardlim => {
+                let fires = self.with("GreaterOrEqual", &n, &[0.0]);
+                self.doubles(&fires)
+            }
+        }
+    }
+
+    fn classify(&mut self, support: &str, classes: usize) -> Name {
+        let best = self.node("ArgMax", &[support], Some(("axis", 1)));
+        let (best, clamped) = (self.doubles(&best), self.clamp(support));
+        let across = self.integers(vec![1]);
+        let total = self.op("ReduceSum", &[&clamped, &across]);
+        let (any, shares) =
+            (self.with("Greater", &total, &[0.0]), self.op("Div", &[&clamped, &total]));
+        let even = self.vector(&[1.0 / classes as f64]);
+        let shares = self.op("Where", &[&any, &shares, &even]);
+        self.node("Concat", &[&best, &shares], Some(("axis", 1)))
+    }
+
+    fn clamp(&mut self, x: &str) -> Name {
+        let raised = self.with("Max", x, &[0.0]);
+        self.with("Min", &raised, &[1.0])
+    }
+
+    /// exp(−rate · x)
+    fn decay(&mut self, x: &str, rate: f64) -> Name {
+        let exponent = self.with("Mul", x, &[-rate]);
+        self.op("Exp", &[&exponent])
+    }
+
+    fn doubles(&mut self, x: &str) -> Name {
+        self.node("Cast", &[x], Some(("to", DOUBLE.into())))
+    }
+
+    /// An operator whose second operand is a constant.
+    fn with(&mut self, operator: &str, x: &str, values: &[f64]) -> Name {
+        let constant = self.vector(values);
+        self.op(operator, &[x, &constant])
+    }
+
+    fn op(&mut self, operator: &str, operands: &[&str]) -> Name {
+        self.node(operator, operands, None)
+    }
+
+    fn node(&mut self, operator: &str, operands: &[&str], setting: Option<(&str, i64)>) -> Name {
+        let output = format!("{}{}", operator.to_lowercase(), self.node.len());
+        self.node.push(Node {
+            input: operands.iter().map(|&name| name.into()).collect(),
+            output: output.clone(),
+            op_type: operator.into(),
+            attribute: setting.map(|(name, i)| Attribute {
+                name: name.into(),
+                i,
+                kind: INT_ATTRIBUTE,
+            }),
+        });
+        output
+    }
+
+    fn vector(&mut self, values: &[f64]) -> Name {
+        let (dims, double_data) = (vec![values.len() as i64], values.into());
+        self.constant(Tensor { dims, data_type: DOUBLE, double_data, ..Tensor::default() })
+    }
+
+    fn matrix(&mut self, rows: &[Vec<f64>]) -> Name {
+        let (dims, double_data) = (vec![rows.len() as i64, rows[0].len() as i64], rows.concat());
+        self.constant(Tensor { dims, data_type: DOUBLE, double_data, ..Tensor::default() })
+    }
+
+    fn integers(&mut self, int64_data: Vec<i64>) -> Name {
+        let dims = vec![int64_data.len() as i64];
+        self.constant(Tensor { dims, data_type: INT64, int64_data, ..Tensor::default() })
+    }
+
+    fn constant(&mut self, tensor: Tensor) -> Name {
+        let name = format!("constant{}", self.initializer.len());
+        self.initializer.push(Tensor { name: name.clone(), ..tensor });
+        name
+    }
+}

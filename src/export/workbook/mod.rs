@@ -1,0 +1,62 @@
+//! A program as a workbook: a sheet to type the inputs on, and one of live formulas behind it.
+
+mod formulas;
+mod front;
+
+use std::path::Path;
+
+use calamine::{Reader, Xlsx, open_workbook};
+use rust_xlsxwriter::{Workbook, Worksheet, XlsxError};
+
+use super::program::{Operation, Program};
+use super::{ExportError, Format, SIGNATURE};
+use crate::text::thousands;
+
+const FRONT: &str = "Predict";
+const BACK: &str = "Network";
+
+/// A sheet has 16,384 columns, and the first holds titles.
+const WIDEST: usize = 16_383;
+/// A formula has at most 8,192 characters, and the mean's names every member.
+const MOST_MEMBERS: usize = 700;
+
+pub fn write(program: &Program) -> Result<Vec<u8>, ExportError> {
+    let refusal = |what| ExportError::Inexpressible {
+        format: Format::Xlsx.name(),
+        what,
+        way_out: "export it to another format",
+    };
+    let widest = (0..=program.steps.len()).map(|vector| program.size_of(vector)).max().unwrap_or(0);
+    if widest > WIDEST {
+        let [widest, most] = [widest, WIDEST].map(|count| thousands(count as u64));
+        return Err(refusal(format!("a layer of {widest} values, as a row holds {most}")));
+    }
+    for step in &program.steps {
+        if matches!(&step.operation, Operation::Mean { of } if of.len() > MOST_MEMBERS) {
+            return Err(refusal(format!("a committee of more than {MOST_MEMBERS} nets")));
+        }
+    }
+    build(program).map_err(|error| refusal(format!("this model ({error})")))
+}
+
+fn build(program: &Program) -> Result<Vec<u8>, XlsxError> {
+    let [mut front, mut back] = [Worksheet::new(), Worksheet::new()];
+    for (sheet, name) in [(&mut front, FRONT), (&mut back, BACK)] {
+        // LibreOffice trusts a stored result, so there must be none.
+        sheet.set_name(name)?.set_formula_result_default("");
+    }
+    let places = formulas::write(&mut back, program)?;
+    front::write(&mut front, program, &places)?;
+    let mut workbook = Workbook::new();
+    workbook.push_worksheet(front);
+    workbook.push_worksheet(back);
+    workbook.save_to_buffer()
+}
+
+/// One to which the user has added a sheet is theirs.
+pub fn is_export(path: &Path) -> bool {
+    let Ok(mut workbook) = open_workbook::<Xlsx<_>, _>(path) else { return false };
+    let title = workbook.worksheet_range(FRONT).ok().and_then(|cells| cells.get((0, 0)).cloned());
+    workbook.sheet_names() == [FRONT, BACK]
+        && title.is_some_and(|title| title.to_string().starts_with(SIGNATURE))
+}

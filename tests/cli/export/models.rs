@@ -1,0 +1,150 @@
+//! Models that between them use all that an export must carry, and hard rows to put to them.
+
+use nntop::learn::{Network, Radial};
+use nntop::model::Model;
+use nntop::net::{Activation, Net};
+use serde_json::{Value, json};
+
+use crate::support::Sandbox;
+
+const NAMES: [&str; 5] = ["a*/b /*??/", "=1+1", "强度\\", "it's \"q\" <b>", "pair"];
+const KINDS: [&str; 4] = ["=1+1", "a*/b", "<b>\"'", "强度"];
+const MARK: f64 = -200.0;
+
+/// A model, the rows to give its exports, and what `nntop predict` makes of them.
+pub struct Case {
+    pub name: &'static str,
+    /// As a person would type them: numbers, labels and nulls.
+    pub typed: Vec<Vec<Value>>,
+    /// The same with labels numbered, and then the export's own sample row.
+    pub coded: Vec<Vec<f64>>,
+    pub expected: Vec<Vec<f64>>,
+    pub labels: Vec<String>,
+}
+
+/// The five inputs, then two numeric targets and two of classes.
+fn row(i: usize) -> Vec<Value> {
+    let [a, b, c] = [0.618_034, 0.414_214, 0.732_051].map(|k| (i as f64 * k).fract());
+    let (kind, pair) = (i % 4, i % 3 % 2);
+    let y = (4.0 * a).sin() * b + c + 0.3 * kind as f64 - pair as f64;
+    let inputs = [json!(a * 1e3), json!(b * 1e-3), json!(1e6 + c), json!(KINDS[kind])];
+    let rest = [
+        json!(["no", "yes"][pair]),
+        json!(10.0 * y),
+        json!(a - b),
+        json!(KINDS[(y.clamp(0.0, 1.4) * 2.0) as usize]),
+        json!(if a > b { "up" } else { "down" }),
+    ];
+    inputs.into_iter().chain(rest).collect()
+}
+
+fn hard_rows() -> Vec<Vec<Value>> {
+    let mut rows: Vec<_> = (200..208).map(row).collect();
+    let changes = [
+        (2, 1, Value::Null),
+        (2, 3, Value::Null),
+        (3, 3, json!("a*")),
+        (3, 4, json!("YES")),
+        (3, 2, json!(MARK)),
+        (4, 0, json!(1e9)),
+        (4, 4, json!("never seen")),
+        (5, 1, json!(-1e30)),
+    ];
+    changes.into_iter().for_each(|(row, column, value)| rows[row][column] = value);
+    rows
+}
+
+fn write_table(sandbox: &Sandbox, name: &str, rows: &[Vec<Value>]) {
+    let mut table = csv::Writer::from_path(sandbox.path(name)).unwrap();
+    table.write_record(NAMES.iter().chain(&["y", "z", "grade", "side"])).unwrap();
+    let text = |cell: &Value| match cell {
+        Value::Number(number) => number.to_string(),
+        other => other.as_str().unwrap_or_default().into(),
+    };
+    rows.iter().for_each(|row| table.write_record(row.iter().map(text)).unwrap());
+}
+
+fn edit(sandbox: &Sandbox, name: &str, change: impl FnOnce(Net) -> Network) {
+    let path = sandbox.path(name).join("model.ron");
+    let mut model = Model::load(&path).unwrap();
+    model.network = change(model.network.as_layers().unwrap().clone());
+    model.save(&path).unwrap();
+}
+
+fn net_of(sandbox: &Sandbox, name: &str) -> Net {
+    Model::load(&sandbox.path(name)).unwrap().network.as_layers().unwrap().clone()
+}
+
+pub fn cases(sandbox: &Sandbox) -> Vec<Case> {
+    write_table(sandbox, "train.csv", &(1..150).map(row).collect::<Vec<_>>());
+    write_table(sandbox, "new.csv", &hard_rows());
+    let designs = [
+        ("plain", "--target y --hidden 4"),
+        ("deep", "--target y,z --hidden 5,4,4,3 --activation relu,satlin,gaussian,logsig:2.5"),
+        ("projected", "--target y --hidden 3 --activation logsig --pca 4 --scale minmax --linear"),
+        ("softmax", "--target grade --hidden 3 --scale 0.2..0.8"),
+        ("coded", "--target grade --hidden 3 --coding 0.2,0.8"),
+        ("perceptron", "--target side --hidden 0 --coding 0,1"),
+        ("series", "--target y --hidden 3 --lags 2"),
+        ("committee", "--target y --hidden 2,2 --linear"),
+        ("radial", "--target y,z --hidden 3"),
+    ];
+    for (name, flags) in designs {
+        let common = format!("--inputs 1-5 --missing={MARK} --epochs 6");
+        sandbox.ok(&format!("train train.csv {common} --out {name} {flags}"));
+    }
+    edit(sandbox, "committee", |net| Network::Committee(vec![net, net_of(sandbox, "plain")]));
+    edit(sandbox, "perceptron", |net| {
+        let mut layers = net.layers();
+        (layers[0].activation, layers[0].biases[0]) = (Activation::Hardlim, 0.0);
+        Network::Layers(Net::from_layers(layers, None).unwrap())
+    });
+    edit(sandbox, "radial", |net| {
+        let [hidden, output] = net.layers().try_into().unwrap();
+        let (centres, weights, biases) = (hidden.weights, output.weights, output.biases);
+        Network::Radial(Radial { inputs: centres[0].len(), spread: 2.5, centres, weights, biases })
+    });
+    designs.map(|(name, _)| case(sandbox, name)).into()
+}
+
+/// Reads the order of the inputs from the JSON export, as a user would.
+fn case(sandbox: &Sandbox, name: &'static str) -> Case {
+    let json: Value =
+        serde_json::from_str(&sandbox.ok(&format!("export {name} --to json"))).unwrap();
+    let [inputs, outputs] = ["inputs", "outputs"].map(|side| json[side].as_array().unwrap());
+    let labels = json["columns"]["output"]["Classes"]["labels"].clone();
+    let labels: Vec<String> = serde_json::from_value(labels).unwrap_or_default();
+    let (rows, lags) = (hard_rows(), json["columns"]["lags"].as_u64().unwrap_or(0) as usize);
+
+    let cell = |row: usize, input: &Value| {
+        let name = input["name"].as_str().unwrap();
+        let (name, delay) = name.split_once("[-").unwrap_or((name, "0]"));
+        let column = NAMES.iter().position(|&known| known == name).unwrap_or(NAMES.len());
+        rows[row - delay.trim_end_matches(']').parse::<usize>().unwrap()][column].clone()
+    };
+    let typed: Vec<Vec<Value>> =
+        (lags..rows.len()).map(|row| inputs.iter().map(|i| cell(row, i)).collect()).collect();
+    let code = |(cell, input): (&Value, &Value)| match cell.as_str() {
+        Some(text) => {
+            let labels = input["labels"].as_array().unwrap();
+            let at = labels.iter().position(|label| *label == text.to_lowercase());
+            at.map_or(if labels.len() == 2 { 0.5 } else { labels.len() as f64 }, |at| at as f64)
+        }
+        None => cell.as_f64().unwrap_or(f64::NAN),
+    };
+    let mut coded: Vec<Vec<f64>> =
+        typed.iter().map(|row| row.iter().zip(inputs).map(code).collect()).collect();
+
+    let predicted = sandbox.ok(&format!("predict {name} new.csv"));
+    let records = csv::Reader::from_reader(predicted.as_bytes()).into_records().skip(lags);
+    let value = |cell: &str| match labels.iter().position(|l| l == cell.trim_start_matches('\'')) {
+        Some(class) => class as f64,
+        None => cell.parse().unwrap(),
+    };
+    let mut expected: Vec<Vec<f64>> =
+        records.map(|record| record.unwrap().iter().map(value).collect()).collect();
+    let samples = |side: &[Value]| side.iter().map(|end| end["sample"].as_f64().unwrap()).collect();
+    coded.push(samples(inputs));
+    expected.push(samples(outputs));
+    Case { name, typed, coded, expected, labels }
+}
