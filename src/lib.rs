@@ -30,6 +30,7 @@ pub mod study;
 
 pub mod view;
 
+pub mod report;
 pub mod tui;
 
 pub mod cli;

@@ -14,6 +14,7 @@ mod output;
 mod predict;
 mod presets;
 mod replay;
+mod report;
 mod resume;
 mod runs;
 mod source;
@@ -60,6 +61,8 @@ enum Command {
     Forecast(predict::ForecastArgs),
     /// Write a model as C, Python, MATLAB, ONNX, a workbook or JSON
     Export(export::Args),
+    /// Write a run up as an HTML page, with its figures as SVG, PNG and CSV
+    Report(report::Args),
     /// List your runs
     Runs(runs::Args),
     /// Open the dashboard on a run
@@ -106,6 +109,7 @@ fn dispatch(Cli { command, threads, look }: Cli) -> Outcome {
         Some(Command::Evaluate(args)) => predict::evaluate(args),
         Some(Command::Forecast(args)) => predict::forecast(args),
         Some(Command::Export(args)) => export::run(args),
+        Some(Command::Report(args)) => report::run(args),
         Some(Command::Runs(args)) => runs::run(args),
         Some(Command::Attach(args)) => dashboard::attach(args, look),
         Some(Command::Set(args)) => control::set(args),

@@ -9,6 +9,8 @@ mod export;
 
 mod remote;
 
+mod report;
+
 mod tables;
 
 mod train;

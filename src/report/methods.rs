@@ -1,0 +1,252 @@
+//! How a run was made, in the words of a paper's methods, and the command that makes it again.
+
+use crate::data::{Dataset, Input, Scale, Source, Split};
+use crate::knob::Knob;
+use crate::learn::Algorithm;
+use crate::net::{Net, Start};
+use crate::protocol::{Change, Intro, Stop};
+use crate::run::{Folder, Review};
+use crate::text::{brief, counted, listed, thousands};
+use crate::train::Session;
+
+/// More changes than this are left to the journal.
+const MOST_CHANGES: usize = 12;
+
+pub fn paragraphs(review: &Review, intro: &Intro) -> Vec<String> {
+    let session = &review.session;
+    let training = [network(session), training(session, intro), changes(review), ending(session)];
+    let training: Vec<_> = training.into_iter().filter(|sentence| !sentence.is_empty()).collect();
+    vec![data(&session.plan().data), training.join(" ")]
+}
+
+/// The scenario alone repeats a run only if nobody steered it and no clock stopped it.
+pub fn command(review: &Review, folder: &str) -> String {
+    match review.session.journal() {
+        [only] if matches!(only.change, Change::Stop(stop) if ![Stop::User, Stop::Time].contains(&stop)) =>
+        {
+            format!("nntop train {}", shell_word(&format!("{folder}/{}", Folder::SCENARIO)))
+        }
+        _ => format!("nntop replay {}", shell_word(folder)),
+    }
+}
+
+pub fn shell_word(word: &str) -> String {
+    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "-_./=,".contains(c));
+    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
+/// `a`, `a and b`, `a, b and c`.
+fn all_of(mut items: Vec<String>) -> String {
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
+}
+
+/// Short where that loses nothing.
+fn exact(value: f64) -> String {
+    Some(brief(value)).filter(|text| text.parse() == Ok(value)).unwrap_or_else(|| value.to_string())
+}
+
+fn source(source: &Source) -> String {
+    match source {
+        Source::File(path) => path.file_name().unwrap_or_default().to_string_lossy().into(),
+        Source::Formula { y, .. } => format!("the formula y = {y}"),
+        Source::Table(_) => "a table in the scenario".into(),
+    }
+}
+
+fn scaled(scale: Scale) -> String {
+    match scale {
+        Scale::None => "left unscaled".into(),
+        Scale::Std => "standardised to the training rows' mean and standard deviation".into(),
+        Scale::MinMax => scaled(Scale::Range(-1.0, 1.0)),
+        Scale::Range(low, high) => format!("mapped from their training range onto [{low}, {high}]"),
+    }
+}
+
+pub fn data(data: &Dataset) -> String {
+    let (codec, spec) = (&data.codec, &data.spec);
+    let (targets, inputs) =
+        (listed(codec.target_names(), 6), counted(codec.inputs.len(), "column"));
+    let task = match (codec.labels(), codec.lags()) {
+        (Some(labels), _) => {
+            format!("{targets} ({}) from {inputs}", counted(labels.len(), "class"))
+        }
+        (_, Some(lags)) => {
+            format!("{targets} from the previous {} of {inputs}", counted(lags, "row"))
+        }
+        _ => format!("{targets} from {inputs}"),
+    };
+    let mut text =
+        format!("The task was to predict {task} of {}. {}", source(&spec.source), split(data));
+    let scale = spec.scale.unwrap_or_default();
+    text += &match spec.target_scale.unwrap_or(scale) {
+        _ if codec.quantities().is_empty() => format!(" Numeric inputs were {}.", scaled(scale)),
+        same if same == scale => format!(" Numeric inputs and targets were {}.", scaled(scale)),
+        other => format!(" Numeric inputs were {}, and targets {}.", scaled(scale), scaled(other)),
+    };
+    if codec.inputs.iter().any(|input| matches!(input, Input::Category(_))) {
+        text += " Categories were coded as indicators.";
+    }
+    text += " Any missing input took its training mean.";
+    if let Some(pca) = &codec.pca {
+        let (kept, share) =
+            (counted(pca.components.len(), "principal component"), pca.variance_kept);
+        text += &format!(
+            " The inputs were reduced to {kept}, with {:.1}% of their variance.",
+            share * 100.0
+        );
+    }
+    if let Some((off, on)) = codec.coding() {
+        text += &format!(" Classes were coded as {off} and {on}.");
+    }
+    if spec.class_weights.is_some() {
+        text += " Each row's loss was weighted by its class.";
+    }
+    text
+}
+
+fn split(data: &Dataset) -> String {
+    let mut rows = data.parts().map(|part| part.rows());
+    let apart = data.spec.test.as_ref().map_or(String::new(), |test| {
+        format!(
+            " The {} came from {}.",
+            counted(std::mem::take(&mut rows[2]), "test row"),
+            source(test)
+        )
+    });
+    let all = counted(rows.iter().sum(), "row");
+    let how = match &data.spec.split {
+        _ if rows[1..] == [0, 0] => return format!("All {all} were used for training.{apart}"),
+        Some(Split::Random(..)) if data.codec.labels().is_some() => "at random within each class",
+        Some(Split::Random(..)) => "at random",
+        Some(Split::Blocks(..)) if data.codec.lags().is_some() => "in time order",
+        Some(Split::Blocks(..)) => "in file order",
+        Some(Split::Fold { .. }) => "as one fold of a cross-validation",
+        _ => "as specified beforehand",
+    };
+    let shares =
+        rows.into_iter().zip(["training", "validation", "testing"]).filter(|(n, _)| *n > 0);
+    let shares = shares.map(|(count, using)| format!("{} for {using}", thousands(count as u64)));
+    format!("The {all} were divided {how} into {}.{apart}", all_of(shares.collect()))
+}
+
+fn network(session: &Session) -> String {
+    let (plan, network) = (session.plan(), session.model().network);
+    let Some(net) = network.as_layers() else {
+        let sizes: Vec<_> = network.sizes().iter().map(usize::to_string).collect();
+        let (kind, seed) = (plan.design.kind.name(), plan.seed);
+        return format!("The network ({kind}, seed {seed}) had the sizes {}.", sizes.join("-"));
+    };
+    let start = match plan.design.start {
+        _ if plan.design.init.is_some() => "were taken from an earlier net".into(),
+        _ if plan.design.genetic.is_some() => "came from a genetic search".into(),
+        Some(Start::NguyenWidrow) => "were drawn by the Nguyen-Widrow method".into(),
+        Some(Start::Glorot) => "were drawn by Glorot's method".into(),
+        Some(Start::Uniform(low, high)) => format!("were drawn uniformly from [{low}, {high}]"),
+        None => "were the algorithm's own".into(),
+    };
+    format!("{} The starting weights {start}, and the random seed was {}.", layers(net), plan.seed)
+}
+
+fn layers(net: &Net) -> String {
+    let (shape, hidden) = (&net.shape, net.shape.layers().len() - 1);
+    let mut parts = vec![counted(shape.inputs(), "input")];
+    for (at, layer) in shape.layers().iter().enumerate() {
+        let units = |noun: &str| counted(layer.units, &format!("{} {noun}", layer.activation));
+        parts.push(if at < hidden {
+            format!("a hidden layer of {}", units("unit"))
+        } else {
+            units("output")
+        });
+    }
+    let linear =
+        if shape.has_linear() { ", with direct connections from inputs to outputs" } else { "" };
+    let weights = thousands(shape.weight_count() as u64);
+    format!(
+        "The feed-forward network had {}{linear} ({weights} weights and biases).",
+        all_of(parts)
+    )
+}
+
+fn method(algorithm: &Algorithm) -> String {
+    let about = algorithm.info().about;
+    format!("“{}” ({}", about.split(':').next().unwrap_or(about), algorithm.name())
+}
+
+/// The settings that training began with.
+fn training(session: &Session, intro: &Intro) -> String {
+    let (algorithm, version) = (&session.plan().algorithm, env!("CARGO_PKG_VERSION"));
+    let setting = |(knob, value): (&Knob, f64)| {
+        let held = if algorithm.held().any(|name| name == knob.name) { " held at" } else { "" };
+        let is_word = value == 0.0 && !knob.zero_word.is_empty();
+        format!(
+            ", {}{held} {}",
+            knob.name,
+            if is_word { knob.zero_word.to_string() } else { exact(value) }
+        )
+    };
+    let settings: String = algorithm.values().map(setting).collect();
+    let (loss, method) = (&intro.loss, method(algorithm));
+    format!("It was trained in nntop {version} on the {loss}, by the method {method}{settings}).")
+}
+
+fn changes(review: &Review) -> String {
+    let told = |(epoch, change): &(u64, Change)| {
+        let what = match change {
+            Change::Set { knob, value } => format!("{knob} was set to {}", exact(*value)),
+            Change::Limit { knob, value } => {
+                format!("the stop rule {knob} was set to {}", exact(*value))
+            }
+            Change::Hold { knob, held: true } => format!("{knob} was held"),
+            Change::Hold { knob, held: false } => format!("{knob} was left to adapt"),
+            Change::Switch { algorithm } => match Algorithm::named(algorithm) {
+                Ok(known) => format!("the method became {})", method(&known)),
+                Err(_) => format!("the method became {algorithm}"),
+            },
+            Change::Restart { seed } => format!("training began again from seed {seed}"),
+            Change::Rewind { step } => format!("training went back to step {step} of its history"),
+            Change::BackToBest => "training went back to its best weights".into(),
+            Change::Lift => "the search for a step was begun afresh".into(),
+            Change::Stop(_) | Change::Continue => return None,
+        };
+        Some(format!("at epoch {}, {what}", thousands(*epoch)))
+    };
+    let mut all: Vec<String> = review.changes.iter().filter_map(told).collect();
+    if all.is_empty() {
+        return String::new();
+    }
+    if all.len() > MOST_CHANGES + 1 {
+        let more = all.split_off(MOST_CHANGES).len();
+        all.push(format!("and {more} more changes, which {} lists", Folder::JOURNAL));
+    }
+    format!("The run was steered as it trained: {}.", all.join("; "))
+}
+
+fn ending(session: &Session) -> String {
+    let progress = session.progress();
+    let (row, best, limits) = (&progress.row, progress.milestone(), &progress.limits);
+    let why = match session.ended() {
+        None => "had not ended".into(),
+        Some(Stop::Goal) => format!("met its goal of {}", exact(limits.goal)),
+        Some(Stop::Epochs) => "reached its limit".into(),
+        Some(Stop::Time) => "reached its time limit".into(),
+        Some(Stop::Gradient) => "ended with a vanishing gradient".into(),
+        Some(Stop::MinStep) => "ended with the weights at rest".into(),
+        Some(Stop::Mu | Stop::NoStep) => "found no further step that lowered the loss".into(),
+        Some(Stop::Validation) => {
+            let checks = counted(row.val_fail.unwrap_or(0) as usize, "epoch");
+            format!("stopped early, after {checks} without a better validation loss,")
+        }
+        Some(Stop::User) => "was stopped on request".into(),
+        Some(Stop::Diverged) => "diverged".into(),
+    };
+    let chosen = match best.losses[1] {
+        Some(_) => ", which had the lowest validation loss,",
+        None => "",
+    };
+    let branch = if best.branch == row.branch { "" } else { " of an earlier branch" };
+    let [last, kept] = [row.epoch, best.epoch].map(thousands);
+    format!(
+        "Training {why} at epoch {last}. The weights of epoch {kept}{branch}{chosen} were kept."
+    )
+}

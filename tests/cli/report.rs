@@ -1,0 +1,114 @@
+//! `nntop report`: its files, their numbers, and the truth of what the page says.
+
+use std::fs;
+
+use crate::support::{Sandbox, column, numbers};
+
+/// The figures in a folder, each of which must be there in all three forms.
+fn figures(sandbox: &Sandbox, folder: &str) -> String {
+    let files = fs::read_dir(sandbox.path(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let mut names = Vec::new();
+    for png in files.filter(|file| file.extension().is_some_and(|ending| ending == "png")) {
+        assert!(fs::read(&png).unwrap().starts_with(b"\x89PNG"));
+        assert!(fs::read_to_string(png.with_extension("svg")).unwrap().starts_with("<svg"));
+        assert!(fs::read_to_string(png.with_extension("csv")).unwrap().lines().count() > 1);
+        names.push(png.file_stem().unwrap().to_str().unwrap().to_owned());
+    }
+    names.sort();
+    names.join(" ")
+}
+
+/// Runs the command that a page gives, and checks that it does repeat the run.
+fn repeat(sandbox: &Sandbox, run: &str) -> String {
+    let page = sandbox.read(&format!("{run}/report/report.html")).replace("&#x2f;", "/");
+    let command = page.split("<pre>nntop ").nth(1).unwrap().split('<').next().unwrap();
+    sandbox.ok(&format!("{command} --out again"));
+    assert_eq!(sandbox.timeless_history("again"), sandbox.timeless_history(run));
+    command.into()
+}
+
+#[test]
+fn each_job_gets_its_own_figures_and_leaves_none_of_the_last() {
+    let sandbox = Sandbox::new();
+    sandbox.write_waves("waves.csv", 90);
+    let jobs = [
+        ("waves.csv --lags 2", "errors forecast importance loss predicted response state weights"),
+        ("parabola", "errors fit loss predicted state weights"),
+        ("midges", "classes confusion importance loss response state weights"),
+    ];
+    for (at, (source, expected)) in jobs.into_iter().enumerate() {
+        sandbox.ok(&format!("train {source} --epochs 3 --out run{at}"));
+        assert_eq!(sandbox.ok(&format!("report run{at} --out paper")), "paper/report.html\n");
+        assert_eq!(figures(&sandbox, "paper"), expected);
+    }
+}
+
+#[test]
+fn a_big_run_shows_every_row_and_the_extremes_of_every_epoch() {
+    let sandbox = Sandbox::new();
+    sandbox.write_waves("waves.csv", 3000);
+    let flags = "--hidden 2 --algorithm sgd --set batch=500 --epochs 1100 --max-fail 0";
+    let summary = sandbox.json(&format!("train waves.csv {flags} --out run"));
+    sandbox.ok("report run");
+    let file = |name: &str| sandbox.read(&format!("run/report/{name}.csv"));
+
+    let (rows, errors) = (file("predicted"), file("errors"));
+    let pairs = numbers(&rows, "actual").into_iter().zip(numbers(&rows, "predicted"));
+    let test = pairs.zip(column(&rows, "split")).filter(|(_, split)| *split == "test");
+    let mse =
+        test.map(|((actual, predicted), _)| (actual - predicted).powi(2)).sum::<f64>() / 450.0;
+    assert!((mse - summary["metrics"]["test"]["mse"].as_f64().unwrap()).abs() < 1e-9);
+    let counts =
+        ["train", "validation", "test"].map(|split| numbers(&errors, split).iter().sum::<f64>());
+    assert_eq!(counts, [2100.0, 450.0, 450.0]);
+
+    let history = numbers(&sandbox.read("run/history.csv"), "train");
+    let highs: Vec<f64> = history.chunks(2).map(|pair| pair[0].max(pair[pair.len() - 1])).collect();
+    assert_eq!(numbers(&file("loss"), "train_high"), highs);
+    assert_eq!(repeat(&sandbox, "run"), "train run/scenario.ron");
+}
+
+#[test]
+fn a_tuned_run_tells_of_its_changes_and_is_repeated_by_a_replay() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("train momentum --epochs 20 --out run");
+    sandbox.ok("set run lr=0.03 epochs=40");
+    sandbox.ok("resume run --headless");
+    sandbox.ok("report run");
+    assert!(sandbox.read("run/report/report.html").contains("at epoch 20, lr was set to 0.03"));
+    assert!(sandbox.read("run/report/loss.svg").contains("lr 0.03"));
+    assert_eq!(repeat(&sandbox, "run"), "replay run");
+}
+
+#[test]
+fn names_and_labels_stay_text() {
+    let sandbox = Sandbox::new();
+    let row = |i: usize| format!("{},{},{}\n", i * 7 % 11, i * 5 % 13, ["=1+1", "</svg>"][i % 2]);
+    let rows: String = (0..40).map(row).collect();
+    sandbox.write("odd.csv", format!("<script>\u{1}\u{ffff},强度,<b>\n{rows}"));
+    sandbox.ok("train odd.csv --epochs 2 --out run");
+    assert!(sandbox.run("report run").err.contains("[1] for 强度"));
+    let page = sandbox.read("run/report/report.html");
+    assert!(page.contains("&lt;script&gt;") && page.contains("强度"));
+    assert!(!page.contains("<script") && !page.contains("<b>") && !page.contains('\u{1}'));
+    assert_eq!(page.matches("</svg>").count(), page.matches("<svg").count());
+    assert!(sandbox.read("run/report/confusion.csv").contains("\n'=1+1,"));
+}
+
+#[test]
+fn the_users_files_are_spared_and_a_run_without_its_data_still_has_curves() {
+    let sandbox = Sandbox::new();
+    sandbox.write_waves("waves.csv", 40);
+    sandbox.ok("train waves.csv --epochs 2 --out run");
+    fs::remove_file(sandbox.path("waves.csv")).unwrap();
+    for (mine, out) in [("loss.csv", "."), ("page.html", "page.html"), ("notes", "notes")] {
+        sandbox.write(mine, "mine");
+        assert!(sandbox.refused(&format!("report run --out {out}")).contains(mine));
+        assert_eq!(sandbox.read(mine), "mine");
+    }
+    assert!(!sandbox.path("report.html").exists());
+    assert!(sandbox.refused("report run --font notes").contains("not a TrueType"));
+    sandbox.ok("report run --out page.html --force");
+    assert!(sandbox.run("report run --out page.html").err.contains("only the curves"));
+    assert_eq!(figures(&sandbox, "page-figures"), "loss state weights");
+}
