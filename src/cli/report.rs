@@ -10,13 +10,14 @@ use crate::protocol::Event;
 use crate::report::{Fonts, Rendered, Report, SIGNATURE};
 use crate::run::{self, Folder, Review, RunError};
 use crate::stored::{self, FileError};
+use crate::study::StudyFolder;
 
 /// Lists the figures' files, which a later report may replace or remove.
 const MANIFEST: &str = ".nntop-report";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A run's folder or name
+    /// A run's folder or name, or the folder of a study or of nntop auto
     run: PathBuf,
     /// A folder for the page and its figures, or NAME.html, with the figures in NAME-figures
     /// [default: RUN/report]
@@ -36,10 +37,9 @@ pub fn run(Args { run, out, font, force }: Args) -> Outcome {
             .map_err(|error| FileError::invalid(path, error))?,
         None => Fonts::new(None).map_err(Failure::fault)?,
     };
-    let folder = run::find(&run)?;
-    let (report, home) = (of_run(&folder)?, folder.to_string());
+    let (report, folder) = read(&run)?;
     let rendered = report.render(&fonts).map_err(Failure::fault)?;
-    let out = out.unwrap_or_else(|| Path::new(&home).join("report"));
+    let out = out.unwrap_or_else(|| Path::new(&folder.to_string()).join("report"));
     let is_page = out
         .extension()
         .is_some_and(|end| ["html", "htm"].iter().any(|html| end.eq_ignore_ascii_case(html)));
@@ -54,6 +54,18 @@ pub fn run(Args { run, out, font, force }: Args) -> Outcome {
     rendered.stand_ins.iter().for_each(|key| output::remark(format!("note: {key}")));
     output::remark(format!("The figures are in {}, as SVG, PNG and CSV.", figures.display()));
     output::say(page.display())
+}
+
+fn read(path: &Path) -> Outcome<(Report, Folder)> {
+    if let Some(home) = StudyFolder::open(path)? {
+        let board = home.scorer().leaderboard()?;
+        let report = Report::of_study(&board, &home.study.method(), &home.folder.to_string());
+        return Ok((report, home.folder));
+    }
+    match Folder::holding(path, Folder::SUMMARY) {
+        Some(folder) if Folder::at(path).is_none() => Ok((Report::of_committee(&folder)?, folder)),
+        _ => run::find(path).map_err(Into::into).and_then(|folder| Ok((of_run(&folder)?, folder))),
+    }
 }
 
 fn of_run(folder: &Folder) -> Outcome<Report> {

@@ -1,15 +1,16 @@
 //! How a run was made, in the words of a paper's methods, and the command that makes it again.
 
+use super::figures::MOST_TARGETS;
 use crate::data::{Dataset, Input, Scale, Source, Split};
 use crate::knob::Knob;
 use crate::learn::Algorithm;
 use crate::net::{Net, Start};
 use crate::protocol::{Change, Intro, Stop};
 use crate::run::{Folder, Review};
-use crate::text::{brief, counted, listed, thousands};
+use crate::text::{brief, counted, thousands};
 use crate::train::Session;
 
-/// More changes than this are left to the journal.
+/// Changes at more epochs than this are left to the journal.
 const MOST_CHANGES: usize = 12;
 
 pub fn paragraphs(review: &Review, intro: &Intro) -> Vec<String> {
@@ -63,10 +64,13 @@ fn scaled(scale: Scale) -> String {
     }
 }
 
-pub fn data(data: &Dataset) -> String {
+fn data(data: &Dataset) -> String {
     let (codec, spec) = (&data.codec, &data.spec);
-    let (targets, inputs) =
-        (listed(codec.target_names(), 6), counted(codec.inputs.len(), "column"));
+    let (mut targets, inputs) = (codec.target_names(), counted(codec.inputs.len(), "column"));
+    if targets.len() > MOST_TARGETS {
+        targets = vec![counted(targets.len(), "target")];
+    }
+    let targets = all_of(targets);
     let task = match (codec.labels(), codec.lags()) {
         (Some(labels), _) => {
             format!("{targets} ({}) from {inputs}", counted(labels.len(), "class"))
@@ -76,8 +80,9 @@ pub fn data(data: &Dataset) -> String {
         }
         _ => format!("{targets} from {inputs}"),
     };
+    let (source, split) = (source(&spec.source), split(data));
     let mut text =
-        format!("The task was to predict {task} of {}. {}", source(&spec.source), split(data));
+        format!("The data came from {source}, and the task was to predict {task}. {split}");
     let scale = spec.scale.unwrap_or_default();
     text += &match spec.target_scale.unwrap_or(scale) {
         _ if codec.quantities().is_empty() => format!(" Numeric inputs were {}.", scaled(scale)),
@@ -170,7 +175,7 @@ fn layers(net: &Net) -> String {
 
 fn method(algorithm: &Algorithm) -> String {
     let about = algorithm.info().about;
-    format!("“{}” ({}", about.split(':').next().unwrap_or(about), algorithm.name())
+    format!("the method “{}” ({}", about.split(':').next().unwrap_or(about), algorithm.name())
 }
 
 /// The settings that training began with.
@@ -187,37 +192,42 @@ fn training(session: &Session, intro: &Intro) -> String {
     };
     let settings: String = algorithm.values().map(setting).collect();
     let (loss, method) = (&intro.loss, method(algorithm));
-    format!("It was trained in nntop {version} on the {loss}, by the method {method}{settings}).")
+    format!("It was trained in nntop {version} on the {loss}, by {method}{settings}).")
 }
 
 fn changes(review: &Review) -> String {
-    let told = |(epoch, change): &(u64, Change)| {
-        let what = match change {
+    let told = |(_, change): &(u64, Change)| {
+        Some(match change {
             Change::Set { knob, value } => format!("{knob} was set to {}", exact(*value)),
             Change::Limit { knob, value } => {
-                format!("the stop rule {knob} was set to {}", exact(*value))
+                format!("the limit {knob} was set to {}", exact(*value))
             }
             Change::Hold { knob, held: true } => format!("{knob} was held"),
             Change::Hold { knob, held: false } => format!("{knob} was left to adapt"),
             Change::Switch { algorithm } => match Algorithm::named(algorithm) {
-                Ok(known) => format!("the method became {})", method(&known)),
-                Err(_) => format!("the method became {algorithm}"),
+                Ok(known) => format!("training went over to {})", method(&known)),
+                Err(_) => format!("training went over to {algorithm}"),
             },
             Change::Restart { seed } => format!("training began again from seed {seed}"),
             Change::Rewind { step } => format!("training went back to step {step} of its history"),
             Change::BackToBest => "training went back to its best weights".into(),
             Change::Lift => "the search for a step was begun afresh".into(),
             Change::Stop(_) | Change::Continue => return None,
-        };
-        Some(format!("at epoch {}, {what}", thousands(*epoch)))
+        })
     };
-    let mut all: Vec<String> = review.changes.iter().filter_map(told).collect();
+    let at_once = |changes: &[(u64, Change)]| {
+        let each: Vec<String> = changes.iter().filter_map(told).collect();
+        (!each.is_empty())
+            .then(|| format!("at epoch {}, {}", thousands(changes[0].0), all_of(each)))
+    };
+    let mut all: Vec<String> =
+        review.changes.chunk_by(|a, b| a.0 == b.0).filter_map(at_once).collect();
     if all.is_empty() {
         return String::new();
     }
     if all.len() > MOST_CHANGES + 1 {
         let more = all.split_off(MOST_CHANGES).len();
-        all.push(format!("and {more} more changes, which {} lists", Folder::JOURNAL));
+        all.push(format!("and {more} more times, as {} records", Folder::JOURNAL));
     }
     format!("The run was steered as it trained: {}.", all.join("; "))
 }

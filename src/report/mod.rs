@@ -1,10 +1,11 @@
-//! A run written up for a paper: one page, and each figure as SVG, PNG and CSV.
+//! A run or a study written up for a paper: one page, and each figure as SVG, PNG and CSV.
 //!
 //! ```text
 //! Frame ─figures─► Figure ─draw─► SVG ─raster─► PNG
 //!                    └─► CSV        └─► the page
 //! ```
 
+mod committee;
 mod draw;
 mod figure;
 mod figures;
@@ -12,6 +13,7 @@ mod ink;
 mod methods;
 mod raster;
 mod run;
+mod study;
 mod table;
 
 use minijinja::value::Serde;
@@ -47,8 +49,8 @@ pub struct Report {
     appendix: Vec<Table>,
     figures: Vec<Figure>,
     methods: Vec<String>,
-    /// What repeats the work.
-    command: String,
+    /// Each after a sentence that says what it does.
+    commands: Vec<(String, String)>,
     notes: Vec<Line>,
 }
 

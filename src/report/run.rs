@@ -14,6 +14,9 @@ use crate::run::Review;
 use crate::text::{significant, thousands};
 use crate::train::{Conclusion, Stage};
 
+const REPEATS: &str =
+    "With the same data, release of nntop and kind of processor, this repeats the run exactly:";
+
 impl Report {
     /// `folder` is the run's, as a command would name it.
     pub fn of_run(name: &str, folder: &str, review: &Review) -> Self {
@@ -35,10 +38,17 @@ impl Report {
         let free_run = data.free_run(held_out, &|inputs| end.model.network.predict(inputs));
         let free_run = free_run.as_ref().map(columns).unwrap_or_default();
         Self {
-            verdict: end.verdict.iter().chain([&end.reason]).cloned().collect(),
+            // The asides say what the tables say better.
+            verdict: end
+                .verdict
+                .iter()
+                .filter(|line| line.tone != Tone::Aside)
+                .chain([&end.reason])
+                .cloned()
+                .collect(),
             tables: vec![scores(&end.assessment, &data.codec)],
             methods: methods::paragraphs(review, &intro),
-            command: methods::command(review, folder),
+            commands: vec![(REPEATS.into(), methods::command(review, folder))],
             ..Self::of_frame(&intro, &frame, &free_run)
         }
     }
@@ -51,7 +61,7 @@ impl Report {
 
     fn of_frame(intro: &Intro, frame: &Frame, free_run: &[Vec<f64>]) -> Self {
         let sizes: Vec<String> = frame.status.sizes.iter().map(usize::to_string).collect();
-        let (name, sizes, algorithm) = (&intro.name, sizes.join("-"), &frame.status.algorithm);
+        let (name, sizes) = (&intro.name, sizes.join("-"));
         let note =
             |note: &Note| if note.warning { Tone::Warning } else { Tone::Plain }.says(&note.text);
         let mut notes: Vec<_> = intro.report.notes.iter().map(note).collect();
@@ -60,12 +70,15 @@ impl Report {
                 Tone::Plain.says(format!("The figures show the first {MOST_TARGETS} targets.")),
             );
         }
+        if intro.report.target_guessed {
+            notes.push(Tone::Plain.says("The target was a guess; --target names another."));
+        }
         let rows = intro.report.columns.iter();
         let rows = rows.map(|c| [&c.name, &c.role, &c.kind, &c.detail].map(String::clone).into());
         let heads = ["Column", "Role", "Kind", "Values"];
         Self {
             title: if intro.title.is_empty() { name } else { &intro.title }.clone(),
-            subtitle: format!("Run {name} · {sizes} network · {algorithm}"),
+            subtitle: format!("Run {name} · {sizes}  network"),
             appendix: vec![Table::new("Data", &heads, heads.len(), rows.collect())],
             figures: Scene { intro, frame, free_run }.figures(),
             notes,
@@ -74,7 +87,7 @@ impl Report {
     }
 }
 
-fn columns(matrix: &Mat<f64>) -> Vec<Vec<f64>> {
+pub fn columns(matrix: &Mat<f64>) -> Vec<Vec<f64>> {
     (0..matrix.ncols().min(MOST_TARGETS)).map(|j| matrix.col_as_slice(j).to_vec()).collect()
 }
 

@@ -103,6 +103,12 @@ impl Method {
 }
 
 impl Study {
+    /// How each entry is tried.
+    pub fn method(&self) -> Method {
+        let (restarts, folds) = (Some(self.restarts), Some(self.folds).filter(|&folds| folds > 1));
+        Method { restarts, folds, strategy: self.strategy, ..Method::default() }
+    }
+
     /// Takes the candidates one at a time, as each may hold a dataset of its own.
     pub fn new<E: From<StudyError>>(
         method: &Method,

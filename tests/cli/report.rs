@@ -18,13 +18,18 @@ fn figures(sandbox: &Sandbox, folder: &str) -> String {
     names.join(" ")
 }
 
+/// The arguments of the first command on a page.
+fn command(sandbox: &Sandbox, run: &str) -> String {
+    let page = sandbox.read(&format!("{run}/report/report.html")).replace("&#x2f;", "/");
+    page.split("<pre>nntop ").nth(1).unwrap().split('<').next().unwrap().into()
+}
+
 /// Runs the command that a page gives, and checks that it does repeat the run.
 fn repeat(sandbox: &Sandbox, run: &str) -> String {
-    let page = sandbox.read(&format!("{run}/report/report.html")).replace("&#x2f;", "/");
-    let command = page.split("<pre>nntop ").nth(1).unwrap().split('<').next().unwrap();
+    let command = command(sandbox, run);
     sandbox.ok(&format!("{command} --out again"));
     assert_eq!(sandbox.timeless_history("again"), sandbox.timeless_history(run));
-    command.into()
+    command
 }
 
 #[test]
@@ -72,12 +77,26 @@ fn a_big_run_shows_every_row_and_the_extremes_of_every_epoch() {
 fn a_tuned_run_tells_of_its_changes_and_is_repeated_by_a_replay() {
     let sandbox = Sandbox::new();
     sandbox.ok("train momentum --epochs 20 --out run");
-    sandbox.ok("set run lr=0.03 epochs=40");
-    sandbox.ok("resume run --headless");
+    sandbox.ok("set run lr=0.03");
+    sandbox.ok("resume run --headless --epochs 40");
     sandbox.ok("report run");
     assert!(sandbox.read("run/report/report.html").contains("at epoch 20, lr was set to 0.03"));
     assert!(sandbox.read("run/report/loss.svg").contains("lr 0.03"));
+    assert_eq!(numbers(&sandbox.read("run/report/loss.csv"), "epoch").len(), 41);
     assert_eq!(repeat(&sandbox, "run"), "replay run");
+}
+
+#[test]
+fn a_study_has_its_table_and_curves_and_a_command_that_works() {
+    let sandbox = Sandbox::new();
+    sandbox.write_waves("waves.csv", 60);
+    sandbox.ok("compare waves.csv --vary hidden=1..3 --restarts 2 --epochs 5 --out study");
+    sandbox.ok("report study");
+    assert_eq!(figures(&sandbox, "study/report"), "curves ranking");
+    let medians = numbers(&sandbox.read("study/report/ranking.csv"), "median");
+    assert_eq!(medians, numbers(&sandbox.read("study/leaderboard.csv"), "validation_median"));
+    assert!(sandbox.read("study/report/report.html").contains("<td>hidden=3</td>"));
+    sandbox.ok(&command(&sandbox, "study"));
 }
 
 #[test]

@@ -119,7 +119,8 @@ impl<'a, 'b> Canvas<'a, 'b> {
     fn dots(&self, points: &[Point], symbol: usize, ink: Ink, crowd: usize) -> Drawn {
         let (radius, opacity) = match crowd {
             0..=60 => (3.0, 0.9),
-            61..=1000 => (2.0, 0.6),
+            61..=400 => (2.4, 0.75),
+            401..=1000 => (2.0, 0.6),
             _ => (1.3, 0.45),
         };
         let (r, style, mut taken) = (units(radius), ink.mix(opacity).filled(), HashSet::new());

@@ -36,9 +36,16 @@ fn width_of(text: &str, size: f64) -> f64 {
     text.width() as f64 * size * 0.6
 }
 
-/// Text cut to a width, and to what XML may hold.
-fn fitted(text: &str, size: f64, width: f64) -> String {
-    clip(text, (width / (size * 0.56)) as usize).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+/// Text cut to a width, and to what XML may hold. A closing remark in brackets goes first.
+fn fitted(mut text: &str, size: f64, width: f64) -> String {
+    let room = (width / (size * 0.56)) as usize;
+    while text.width() > room
+        && text.ends_with(')')
+        && let Some((name, _)) = text.rsplit_once('(').filter(|(name, _)| name.len() > 3)
+    {
+        text = name.trim_end();
+    }
+    clip(text, room).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
 
 fn type_of(size: f64, ink: Ink, side: HPos) -> TextStyle<'static> {
@@ -133,7 +140,7 @@ fn panel(root: &Area, panel: &Panel, frame: &Frame, margin: f64) -> Drawn {
     write(&panel.x.title, room, centred.clone(), (middle, top + height + x.depth + LINE * 0.45))?;
     let edge = (left - y.depth - LINE * 0.45).max(left - margin + LINE * 0.45);
     let upright = centred.transform(FontTransform::Rotate270);
-    write(&panel.y.title, height + 40.0, upright, (edge, top + height / 2.0))?;
+    write(&panel.y.title, height + 20.0, upright, (edge, top + height / 2.0))?;
 
     let area = root.clone().shrink((units(left), units(top)), (units(width), units(height)));
     let mut chart = ChartBuilder::on(&area).build_cartesian_2d(x.clone(), y.clone())?;

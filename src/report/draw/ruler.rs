@@ -40,8 +40,11 @@ impl Ruler {
 
     pub fn along(scale: &Scale, length: f64) -> Self {
         let level = Self::new(scale, 150.0, Setting::Below);
-        let needed = level.widest() + 4.0;
-        let is_wordy = !scale.names.is_empty() && level.widest() > 4.0 * SMALL * 0.6;
+        let pair = |pair: &[(f64, String)]| {
+            width_of(&pair[0].1, SMALL).midpoint(width_of(&pair[1].1, SMALL))
+        };
+        let needed = level.labels.windows(2).map(pair).fold(0.0, f64::max) + 3.0;
+        let is_wordy = !scale.names.is_empty() && level.widest() > width_of("bias", SMALL);
         match is_wordy && needed * level.labels.len() as f64 > length {
             true => Self::new(scale, 110.0, Setting::Turned).thinned(length, PITCH),
             false => level.thinned(length, needed),

@@ -1,12 +1,12 @@
 //! How classes are told apart, and which are mistaken for which.
 
-use super::{SPLIT_NAMES, Scene};
+use super::{Answers, SPLIT_NAMES, Scene};
 use crate::protocol::{Grid, SPLITS};
 use crate::report::figure::{FULL_WIDTH, Figure, Panel, Scale, Shape};
 use crate::report::ink;
 use crate::report::table::Numbers;
 use crate::text::counted;
-use crate::view::Axis;
+use crate::view::{Axis, held_out};
 
 /// With more classes a cell is too small for its count.
 const MOST_COUNTED: usize = 20;
@@ -39,7 +39,7 @@ pub fn map(scene: &Scene) -> Option<Figure> {
     }
     for (class, label) in labels.iter().enumerate() {
         let mut points = Vec::new();
-        for (split, sample) in scene.splits() {
+        for (split, sample) in scene.answers().splits() {
             for row in (0..sample.rows()).filter(|&row| sample.actual[0][row] == class as f64) {
                 let [x, y] = [0, 1].map(|axis| sample.inputs[axis][row]);
                 numbers.row([SPLITS[split], label], [x, y]);
@@ -58,10 +58,10 @@ pub fn map(scene: &Scene) -> Option<Figure> {
     )
 }
 
-pub fn confusion(scene: &Scene) -> Option<Figure> {
-    let (split, labels) = (scene.held_out(), &scene.intro.labels);
-    let confusion = scene.frame.snapshot.fits[split].confusion.as_ref()?;
-    let mut actual = labels.clone();
+pub fn confusion(answers: Answers) -> Option<Figure> {
+    let (split, labels) = (held_out(answers.snapshot), answers.labels);
+    let confusion = answers.snapshot.fits[split].confusion.as_ref()?;
+    let mut actual = labels.to_vec();
     actual.extend(confusion.0.last()?.iter().any(|&count| count > 0).then(|| UNSEEN.into()));
     let mut numbers =
         Numbers::new(["actual \\ predicted"].into_iter().chain(labels.iter().map(|l| &**l)));
@@ -87,7 +87,7 @@ pub fn confusion(scene: &Scene) -> Option<Figure> {
     }
     let longest = actual.iter().map(|label| label.chars().count()).max().unwrap_or(0).min(28);
     let width = (210.0 + 6.5 * longest as f64 + 26.0 * labels.len() as f64).min(FULL_WIDTH);
-    let (x, y) = (Scale::across("predicted", labels.clone()), Scale::down("actual", actual));
+    let (x, y) = (Scale::across("predicted", labels.to_vec()), Scale::down("actual", actual));
     let (split, accuracy) = (SPLIT_NAMES[split], confusion.accuracy() * 100.0);
     let panel = Panel::new(x, y, None, marks).titled(format!("{split}, {accuracy:.1}% right"));
     let caption = format!(

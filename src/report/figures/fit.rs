@@ -1,6 +1,6 @@
 //! Numeric predictions set against the truth.
 
-use super::{SPLIT_NAMES, Scene, padded};
+use super::{Answers, SPLIT_NAMES, Scene, padded};
 use crate::model::r_squared;
 use crate::protocol::SPLITS;
 use crate::report::figure::{Figure, Panel, Point, Scale, Shape};
@@ -16,13 +16,13 @@ pub fn curve(scene: &Scene) -> Option<Figure> {
     let surface = scene.frame.snapshot.surface.as_ref()?;
     let ([grid], input) = (&surface.axes[..], scene.intro.features.first()?) else { return None };
     let (mut panels, mut numbers) = (Vec::new(), Numbers::new(["target", "series", "x", "y"]));
-    for (target, name) in scene.targets() {
+    for (target, name) in scene.answers().targets() {
         let (mut marks, mut heights) = (Vec::new(), Vec::new());
         let mut record = |series: &str, points: &[Point]| {
             points.iter().for_each(|&(x, y)| numbers.row([name, series], [x, y]));
             heights.extend(points.iter().map(|point| point.1));
         };
-        for (split, sample) in scene.splits() {
+        for (split, sample) in scene.answers().splits() {
             let rows = sample.inputs[0].iter().zip(&sample.actual[target]);
             let points: Vec<Point> = rows.map(|(&x, &y)| (x, y)).collect();
             record(SPLITS[split], &points);
@@ -44,14 +44,14 @@ pub fn curve(scene: &Scene) -> Option<Figure> {
     Some(Figure::new("fit", "Fit", panels, numbers).captioned(caption))
 }
 
-pub fn scatter(scene: &Scene) -> Option<Figure> {
-    let snapshot = &scene.frame.snapshot;
+pub fn scatter(answers: Answers) -> Option<Figure> {
+    let snapshot = answers.snapshot;
     let mut numbers = Numbers::new(["target", "split", "actual", "predicted"]);
-    let (mut panels, mut beyond) = (Vec::new(), false);
-    for (target, name) in scene.targets() {
+    let (mut panels, mut beyond, is_alone) = (Vec::new(), false, answers.targets.len() == 1);
+    for (target, name) in answers.targets() {
         let (low, high) = scatter_range(snapshot, target)?;
         let axis = padded((low, high), 6);
-        for (split, sample) in scene.splits() {
+        for (split, sample) in answers.splits() {
             let points: Vec<Point> = sample.pairs(target).collect();
             points.iter().for_each(|&(x, y)| numbers.row([name, SPLITS[split]], [x, y]));
             beyond |= points.iter().any(|(_, y)| !(axis.low..=axis.high).contains(y));
@@ -61,30 +61,35 @@ pub fn scatter(scene: &Scene) -> Option<Figure> {
             ];
             let r2 = snapshot.fits[split].scores.get(target).and_then(|score| score.r2);
             let r2 = r2.map(|r2| format!(", R² = {}", r_squared(r2))).unwrap_or_default();
-            let x = Scale::new(&format!("actual {name}"), axis.clone());
+            let x = Scale::new(
+                &if is_alone { "actual".into() } else { format!("actual {name}") },
+                axis.clone(),
+            );
             let y = Scale::new(if split == 0 { "predicted" } else { "" }, axis.clone());
             panels.push(Panel::new(x, y, None, marks).titled(SPLIT_NAMES[split].to_owned() + &r2));
         }
     }
-    let mut caption =
-        "Every row of each split. A perfect prediction lies on the dashed line.".to_owned();
+    let mut caption = format!(
+        "{}, for every row. A perfect prediction lies on the dashed line.",
+        answers.targets().map(|(_, name)| name).collect::<Vec<_>>().join(", ")
+    );
     if beyond {
         caption += " Predictions beyond the axis are drawn at its edge.";
     }
     let figure = Figure::new("predicted", "Predicted against actual", panels, numbers);
-    Some(figure.in_columns(scene.splits().count(), 340.0).captioned(caption))
+    Some(figure.in_columns(answers.splits().count(), 340.0).captioned(caption))
 }
 
-pub fn errors(scene: &Scene) -> Option<Figure> {
-    let splits = scene.splits().map(|(split, _)| SPLITS[split]);
+pub fn errors(answers: Answers) -> Option<Figure> {
+    let splits = answers.splits().map(|(split, _)| SPLITS[split]);
     let mut numbers = Numbers::new(["target", "from", "to"].into_iter().chain(splits));
     let mut panels = Vec::new();
-    for (target, name) in scene.targets() {
-        let all = Histogram::about_zero(&view::errors(&scene.frame.snapshot, target), BINS)?;
+    for (target, name) in answers.targets() {
+        let all = Histogram::about_zero(&view::errors(answers.snapshot, target), BINS)?;
         let step = (all.high - all.low) / BINS as f64;
         let edge = |bin: usize| all.low + step * bin as f64;
         let (mut marks, mut stacks, mut columns) = (Vec::new(), [0.0; BINS], Vec::new());
-        for (split, sample) in scene.splits() {
+        for (split, sample) in answers.splits() {
             let mut counts = [0.0; BINS];
             let errors = sample.pairs(target).map(|(actual, predicted)| actual - predicted);
             for error in errors.filter(|error| error.is_finite()) {

@@ -34,7 +34,7 @@ fn of_many(shown: usize, all: usize) -> String {
 pub fn importance(scene: &Scene) -> Option<Figure> {
     let measure = if scene.intro.labels.is_empty() { "RMSE added" } else { "accuracy lost" };
     let (mut panels, mut numbers) = (Vec::new(), Numbers::new(["target", "input", measure]));
-    for (target, name) in scene.targets() {
+    for (target, name) in scene.answers().targets() {
         let mut inputs = ranked(scene, target)?;
         inputs
             .iter()
@@ -64,7 +64,7 @@ pub fn responses(scene: &Scene, target: usize) -> Option<Figure> {
     let name = &intro.targets[target];
     // Each curve's place among an influence's responses, and its entry in the legend.
     let (curves, answer): (Vec<(usize, &str)>, &str) = match intro.labels.is_empty() {
-        true => (vec![(target, "")], name),
+        true => (vec![(target, "")], if name.len() > 20 { "prediction" } else { name }),
         false => (intro.labels.iter().map(String::as_str).enumerate().collect(), "probability"),
     };
     let heads = curves.iter().map(|&(_, label)| if label.is_empty() { name } else { label });
@@ -80,7 +80,7 @@ pub fn responses(scene: &Scene, target: usize) -> Option<Figure> {
     let drawn = &curves[..curves.len().min(ink::MOST_SERIES)];
     let heights =
         shown.iter().flat_map(|input| drawn.iter().flat_map(|&(k, _)| &input.response[k]));
-    let y = padded(extent(heights.copied())?, 5);
+    let y = padded(extent(heights.copied())?, 6);
     let columns = if shown.len() == 4 { 2 } else { 3 };
     let panel = |(place, input): (usize, &&Influence)| {
         let is_number = input.categories.is_empty();

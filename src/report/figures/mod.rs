@@ -1,15 +1,16 @@
-//! The figures that suit a run, from the frame that the dashboard would show.
+//! The figures that suit a run or a study, from what the dashboard would show of it.
 
 mod classes;
 mod fit;
 mod inputs;
+pub mod race;
 mod series;
 mod training;
 mod weights;
 
 use super::figure::Figure;
-use crate::protocol::{Frame, Intro, Job, Sample};
-use crate::view::{Axis, held_out};
+use crate::protocol::{Frame, Intro, Job, Sample, Snapshot};
+use crate::view::Axis;
 
 /// The splits as a sentence names them.
 pub const SPLIT_NAMES: [&str; 3] = ["training", "validation", "test"];
@@ -18,39 +19,60 @@ pub const MOST_TARGETS: usize = 4;
 
 pub struct Scene<'a> {
     pub intro: &'a Intro,
-    /// Its samples hold every row.
     pub frame: &'a Frame,
     /// For a series, each target's predictions on the held-out rows when they are fed back.
     pub free_run: &'a [Vec<f64>],
 }
 
-impl Scene<'_> {
+/// Predictions beside the truth, however the model was made.
+#[derive(Clone, Copy)]
+pub struct Answers<'a> {
+    pub targets: &'a [String],
+    pub labels: &'a [String],
+    /// Its samples hold every row.
+    pub snapshot: &'a Snapshot,
+}
+
+impl<'a> Scene<'a> {
     pub fn figures(&self) -> Vec<Figure> {
         let mut figures = vec![training::loss(self), training::state(self)];
-        if self.splits().next().is_some() {
-            figures.extend(match self.intro.job {
-                Job::Classification => vec![classes::map(self), classes::confusion(self)],
-                Job::Series => vec![series::forecast(self), fit::scatter(self), fit::errors(self)],
-                _ => vec![fit::curve(self), fit::scatter(self), fit::errors(self)],
-            });
-        }
+        figures.push(match self.intro.job {
+            Job::Classification => classes::map(self),
+            Job::Series => series::forecast(self),
+            _ => fit::curve(self),
+        });
+        figures.extend(self.answers().figures().into_iter().map(Some));
         figures.extend([weights::maps(self), inputs::importance(self)]);
-        figures.extend(self.targets().map(|(target, _)| inputs::responses(self, target)));
-        figures.into_iter().flatten().filter(|figure| !figure.panels.is_empty()).collect()
+        figures.extend(self.answers().targets().map(|(target, _)| inputs::responses(self, target)));
+        drawable(figures)
     }
 
-    fn targets(&self) -> impl Iterator<Item = (usize, &str)> {
-        self.intro.targets.iter().map(String::as_str).enumerate().take(MOST_TARGETS)
+    fn answers(&self) -> Answers<'a> {
+        let Intro { targets, labels, .. } = self.intro;
+        Answers { targets, labels, snapshot: &self.frame.snapshot }
+    }
+}
+
+impl<'a> Answers<'a> {
+    pub fn figures(self) -> Vec<Figure> {
+        match self.labels {
+            [] => drawable([fit::scatter(self), fit::errors(self)]),
+            _ => drawable([classes::confusion(self)]),
+        }
+    }
+
+    fn targets(self) -> impl Iterator<Item = (usize, &'a str)> {
+        self.targets.iter().map(String::as_str).enumerate().take(MOST_TARGETS)
     }
 
     /// The splits that have rows.
-    fn splits(&self) -> impl Iterator<Item = (usize, &Sample)> {
-        self.frame.snapshot.samples.iter().enumerate().filter(|(_, sample)| sample.rows() > 0)
+    fn splits(self) -> impl Iterator<Item = (usize, &'a Sample)> {
+        self.snapshot.samples.iter().enumerate().filter(|(_, sample)| sample.rows() > 0)
     }
+}
 
-    fn held_out(&self) -> usize {
-        held_out(&self.frame.snapshot)
-    }
+pub fn drawable(figures: impl IntoIterator<Item = Option<Figure>>) -> Vec<Figure> {
+    figures.into_iter().flatten().filter(|figure| !figure.panels.is_empty()).collect()
 }
 
 /// An axis on whose ends no point lies.

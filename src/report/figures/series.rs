@@ -4,16 +4,16 @@ use super::{SPLIT_NAMES, Scene, padded};
 use crate::report::figure::{Figure, Panel, Scale, Shape};
 use crate::report::ink;
 use crate::report::table::Numbers;
-use crate::view::{Axis, scatter_range};
+use crate::view::{Axis, held_out, scatter_range};
 
 pub fn forecast(scene: &Scene) -> Option<Figure> {
-    let (snapshot, split) = (&scene.frame.snapshot, scene.held_out());
+    let (snapshot, split) = (&scene.frame.snapshot, held_out(&scene.frame.snapshot));
     let sample = &snapshot.samples[split];
     let mut numbers = Numbers::new(["target", "row", "actual", "one_step", "free_run"]);
     let line = |values: &[f64]| Shape::Line((1..).map(f64::from).zip(values.to_vec()).collect());
     let rows = format!("{} row, in time order", SPLIT_NAMES[split]);
     let mut panels = Vec::new();
-    for ((target, name), free) in scene.targets().zip(scene.free_run) {
+    for ((target, name), free) in scene.answers().targets().zip(scene.free_run) {
         for (row, ((actual, ahead), &free)) in (1..).zip(sample.pairs(target).zip(free)) {
             numbers.row([name], [f64::from(row), actual, ahead, free]);
         }

@@ -92,7 +92,7 @@ fn is_coarse(curve: &Curve) -> bool {
     curve.buckets().iter().any(|bucket| bucket.first < bucket.last)
 }
 
-pub fn epochs(last: f64, ticks: usize) -> Scale {
+fn epochs(last: f64, ticks: usize) -> Scale {
     Scale::new("epoch", Axis::counting(0, last as u64, ticks))
 }
 
@@ -111,7 +111,7 @@ fn stroke(epoch: u64, span: Option<Span>) -> Vec<Point> {
     values.into_iter().map(|value| (epoch as f64, value)).collect()
 }
 
-pub fn line(curve: &Curve, track: Track) -> Vec<Point> {
+fn line(curve: &Curve, track: Track) -> Vec<Point> {
     curve.buckets().iter().flat_map(|bucket| stroke(bucket.last, bucket.span(track))).collect()
 }
 

@@ -29,7 +29,11 @@ pub fn maps(scene: &Scene) -> Option<Figure> {
         let (x, y) =
             (Scale::across("", short(&sheet.columns)), Scale::down("", sheet.rows.clone()));
         let height = (ROW * sheet.rows.len() as f64).min(TALLEST);
-        panels.push(Panel::new(x, y, Some(height), marks).titled(&sheet.title));
+        let title = match sheet.activation.as_str() {
+            "" => sheet.title.clone(),
+            activation => format!("{}, {activation}", sheet.title),
+        };
+        panels.push(Panel::new(x, y, Some(height), marks).titled(title));
     }
     panels.push(key(reach));
     let caption =
