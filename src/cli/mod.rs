@@ -1,5 +1,6 @@
 //! The command line: a file for each subcommand. This module alone prints and picks exit codes.
 
+mod auto;
 mod background;
 mod catalog;
 mod compare;
@@ -49,6 +50,8 @@ enum Command {
     Train(Box<train::Args>),
     /// Race settings against each other: nntop compare DATA --vary hidden=2..8
     Compare(Box<compare::Args>),
+    /// Search for the best model unaided, and keep a committee of nets
+    Auto(Box<auto::Args>),
     /// Show how a table is read, and each column's role
     Inspect(Box<inspect::Args>),
     /// List the presets, or print one as RON to start from
@@ -103,6 +106,7 @@ fn dispatch(Cli { command, threads, look }: Cli) -> Outcome {
         None => output::say(Cli::command().render_help()),
         Some(Command::Train(args)) => train::run(*args, look),
         Some(Command::Compare(args)) => compare::run(*args, look),
+        Some(Command::Auto(args)) => auto::run(*args),
         Some(Command::Inspect(args)) => inspect::run(*args),
         Some(Command::Presets(args)) => presets::run(args),
         Some(Command::Predict(args)) => predict::predict(args),

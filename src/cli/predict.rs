@@ -83,16 +83,28 @@ pub fn predict(PredictArgs { keep, operands }: PredictArgs) -> Outcome {
 
     let mut csv = CsvWriter::new(io::stdout().lock(), &model.columns);
     let kept = if keep { table.column_names() } else { Vec::new() };
-    let names = csv.prediction_names("");
+    let mut names = csv.prediction_names("");
+    let disagreement = model.disagreement(rows.inputs.as_ref());
+    names.extend(disagreement.iter().flat_map(|_| disagreement_names(&model)));
     let apart =
         |name: &String| if names.contains(name) { format!("actual {name}") } else { name.clone() };
     csv.header(names.iter().cloned().chain(kept.iter().map(apart)))?;
     for (row, at) in encoded_at.into_iter().enumerate() {
         csv.prediction(&prediction, at)?;
+        for column in disagreement.iter().flat_map(|all| all.col_iter()) {
+            csv.number(at.map_or(f64::NAN, |at| column[at]))?;
+        }
         (0..kept.len()).try_for_each(|column| csv.text(&table.cell_text(row, column)))?;
         csv.end_row()?;
     }
     Ok(csv.finish()?)
+}
+
+fn disagreement_names(model: &Model) -> Vec<String> {
+    match &model.columns.target_names()[..] {
+        [_] => vec!["disagreement".into()],
+        targets => targets.iter().map(|target| format!("disagreement({target})")).collect(),
+    }
 }
 
 pub fn forecast(ForecastArgs { steps, operands }: ForecastArgs) -> Outcome {

@@ -1,6 +1,7 @@
 //! What was learnt, with its column handling: predict, score against baselines, save and load.
 
 mod assessment;
+mod disagreement;
 mod influence;
 mod init;
 mod predictions;

@@ -8,6 +8,8 @@ use super::Line;
 
 /// A curve keeps every early epoch, and later ones at gaps of one part in this many.
 const EPOCHS_PER_GAP: u64 = 16;
+/// More trials than this hardly move a median curve.
+const MOST_IN_MEDIAN: usize = 40;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Leaderboard {
@@ -68,6 +70,9 @@ pub struct Contender {
     /// Of the trials that have ended, from the lowest error to the highest.
     #[serde(skip)]
     pub curves: Vec<Arc<Trail>>,
+    /// The median of those at each epoch.
+    #[serde(skip)]
+    pub median_curve: Option<Trail>,
     /// Of the trials under way.
     #[serde(skip)]
     pub running: Vec<Trail>,
@@ -120,9 +125,9 @@ impl Contender {
         format!("{} {}", self.group, self.label).trim().into()
     }
 
-    /// The curve of the median trial, or failing that of one under way.
+    /// The median curve, or failing that one that is under way.
     pub fn typical_curve(&self) -> Option<&Trail> {
-        self.curves.get(self.curves.len() / 2).map(Arc::as_ref).or(self.running.first())
+        self.median_curve.as_ref().or(self.running.first())
     }
 }
 
@@ -155,6 +160,22 @@ impl Trail {
         self.0.push((epoch, loss as f32));
     }
 
+    /// The median loss at each epoch, until half of the trials have ended. One that has ended keeps
+    /// its last loss.
+    pub fn median(trails: &[Arc<Self>]) -> Option<Self> {
+        let sample = trails.iter().step_by(trails.len().div_ceil(MOST_IN_MEDIAN).max(1));
+        let mut sample: Vec<_> = sample.filter(|trail| !trail.0.is_empty()).collect();
+        sample.sort_by_key(|trail| trail.0.last().map(|&(epoch, _)| epoch));
+        let point = |&(epoch, _): &(u64, f32)| {
+            let losses = sample.iter().map(|trail| {
+                let reached = trail.0.partition_point(|&(own, _)| own <= epoch);
+                f64::from(trail.0[reached.saturating_sub(1)].1)
+            });
+            Some((epoch, Spread::of(losses)?.median as f32))
+        };
+        Some(Self(sample.get(sample.len() / 2)?.0.iter().filter_map(point).collect()))
+    }
+
     pub fn points(&self) -> impl Iterator<Item = (f64, f64)> + Clone {
         self.0.iter().map(|&(epoch, loss)| (epoch as f64, f64::from(loss)))
     }
@@ -169,6 +190,13 @@ mod tests {
         let spread = Spread::of([4.0, f64::NAN, 1.0, 3.0, f64::INFINITY, 2.0]);
         assert_eq!(spread, Some(Spread { median: 2.5, q1: 1.75, q3: 3.25, min: 1.0, max: 4.0 }));
         assert_eq!(Spread::of([]), None);
+    }
+
+    #[test]
+    fn the_median_curve_ends_with_the_median_trial() {
+        let trail = |losses: &[f32]| Arc::new(Trail((0..).zip(losses.to_vec()).collect()));
+        let trails = [trail(&[9.0, 1.0]), trail(&[7.0, 6.0, 0.5]), trail(&[8.0, 7.0, 6.0, 5.0])];
+        assert_eq!(Trail::median(&trails), Some(Trail(vec![(0, 8.0), (1, 6.0), (2, 1.0)])));
     }
 
     #[test]

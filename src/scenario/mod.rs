@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub use limits::{Limits, PACE};
+pub use limits::{Limits, PACE, TIME};
 pub use plan::Plan;
 
 use crate::data::{DataError, DataSpec};

@@ -8,6 +8,7 @@
 //! *job* is the trials that must follow one another, which in a plain comparison is just one. A
 //! job is a pure function of the [`Study`], so any process may do any job, in any order.
 
+pub mod auto;
 mod crew;
 mod folder;
 mod job;

@@ -111,6 +111,7 @@ impl<'a> Standing<'a> {
             _ => trial.error(basis),
         });
         let has_goal = entry.training.goal.is_some_and(|goal| goal > 0.0);
+        let curves: Vec<_> = begun().map(|trial| trial.curve.clone()).collect();
         let contender = Contender {
             number,
             group: entry.group.clone(),
@@ -129,7 +130,8 @@ impl<'a> Standing<'a> {
             epochs: Spread::of(begun().map(|trial| trial.epochs as f64)),
             epochs_to_goal: Spread::of(stopped_by(Stop::Goal).map(|trial| trial.epochs as f64)),
             seconds: Spread::of(begun().map(|trial| trial.seconds)),
-            curves: begun().map(|trial| trial.curve.clone()).collect(),
+            median_curve: Trail::median(&curves),
+            curves,
             running: Vec::new(),
         };
         Self {

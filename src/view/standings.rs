@@ -31,8 +31,9 @@ pub fn standings(board: &Leaderboard) -> Vec<Column> {
         Some(1) => Some(BEST),
         _ => entry.recommended.then_some(RECOMMENDED),
     };
+    let digits = board.entries.len().to_string().len();
     let mut columns = vec![
-        column("entry", 0, &|e| Some(format!("{} {}", mark(e).unwrap_or(' '), e.number))),
+        column("entry", 0, &|e| Some(format!("{} {:>digits$}", mark(e).unwrap_or(' '), e.number))),
         Column { is_text: true, ..column("settings", 0, &|e| Some(e.name())) },
         column("weights", 4, &|e| Some(thousands(e.weights? as u64))),
         column(&board.measure, 0, &|e| Some(significant(error(e)?.median, 3))),

@@ -192,7 +192,7 @@ pub fn report(home: &StudyFolder, json: bool) -> Outcome {
     }
 }
 
-pub fn say_standings(board: &Leaderboard) -> Outcome {
+fn say_standings(board: &Leaderboard) -> Outcome {
     let columns = view::standings(board);
     let heads = columns.iter().map(|column| match column.head == board.measure {
         true => format!("{} {}", board.basis.word(), column.head).to_uppercase(),

@@ -26,8 +26,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, race: &Race) {
 fn field(canvas: &mut Canvas, area: Rect, race: &Race) {
     let (theme, board, chosen) = (canvas.theme, &race.board, race.entry());
     let ink = race.palette(theme);
-    let notes =
-        [&chosen.group, "median start of each entry"].into_iter().filter(|note| !note.is_empty());
+    let notes = [&chosen.group, "median of each entry"].into_iter().filter(|note| !note.is_empty());
     let title = format!("{} {}", board.basis.word(), board.loss);
     let inside = canvas.pane(area, &title, notes.map(|note| span(note, theme.quiet())).collect());
     canvas.footnote(area, span("epoch", theme.quiet()));

@@ -34,6 +34,7 @@ fn race(entries: usize) -> Race {
             epochs_to_goal: None,
             seconds: Spread::of([0.5]),
             curves: errors.iter().map(|_| Arc::new(curve.clone())).collect(),
+            median_curve: errors.map(|_| curve.clone()),
             running: Vec::from_iter(errors.is_none().then_some(curve)),
         }
     };
