@@ -1,16 +1,10 @@
-//! The real binary, run as its users run it. One test program, so that it links once.
-
-mod screen;
-mod support;
+//! The real binary, run as its users run it.
 
 mod dashboard;
-
-mod export;
-
 mod remote;
-
 mod report;
-
+mod screen;
+mod study;
+mod support;
 mod tables;
-
 mod train;

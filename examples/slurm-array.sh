@@ -1,0 +1,25 @@
+#!/bin/bash
+# A study as a Slurm job array: each task does a share of the trials, in one shared folder.
+#
+#   sbatch examples/slurm-array.sh runs/sizes data.csv --vary hidden=2..40 --restarts 20
+#   nntop compare runs/sizes --show
+#
+# The first argument is the study's folder, and the rest are those of `nntop compare`. Submit the
+# same line again to finish what was cut short. Flags before the script's name override those below,
+# as in `sbatch --array=1-32 --cpus-per-task=4`. NNTOP names the binary if it is not on the PATH.
+#
+#SBATCH --job-name=nntop
+#SBATCH --array=1-4
+#SBATCH --cpus-per-task=1
+#SBATCH --output=nntop-%A-%a.log
+
+set -euo pipefail
+
+folder=${1:?give the folder of the study, then the arguments of nntop compare}
+shift
+
+# Counted from the ends of the array, so that it may begin at 0 or at 1.
+share=$((SLURM_ARRAY_TASK_ID - SLURM_ARRAY_TASK_MIN + 1))
+shares=$((SLURM_ARRAY_TASK_MAX - SLURM_ARRAY_TASK_MIN + 1))
+
+exec "${NNTOP:-nntop}" compare "$@" --out "$folder" --shard "$share/$shares"
