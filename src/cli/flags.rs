@@ -95,7 +95,7 @@ pub struct DataFlags {
 #[derive(Args, Clone, Debug, Default, PartialEq)]
 #[command(next_help_heading = "Network")]
 pub struct NetworkFlags {
-    /// The kind of network [default: mlp]
+    /// mlp, perceptron, adaline, rbf, elman, som, hopfield or bam [default: mlp]
     #[arg(long, value_name = "KIND")]
     network: Option<Kind>,
     /// Hidden layers: 20, 24x16, or 0 for none [default: from the data]
@@ -206,7 +206,7 @@ fn settings_help() -> String {
             info.knobs.iter().map(|knob| format!("{}={}", knob.name, knob.show(knob.default)));
         format!("\n{}: {}", info.name, knobs.collect::<Vec<_>>().join(" "))
     };
-    let lines: String = Kind::Mlp.algorithms().into_iter().map(line).collect();
+    let lines: String = crate::learn::all_algorithms().map(line).collect();
     format!(
         "Any setting of the algorithm; may be repeated. They are, with their defaults:\n{lines}"
     )

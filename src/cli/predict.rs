@@ -109,8 +109,7 @@ fn disagreement_names(model: &Model) -> Vec<String> {
 
 pub fn forecast(ForecastArgs { steps, operands }: ForecastArgs) -> Outcome {
     let (model, table) = operands.open()?;
-    let (values, notes) =
-        model.columns.forecast(&table, steps, &|inputs| model.network.predict(inputs))?;
+    let (values, notes) = model.forecast(&table, steps)?;
     output::remark_notes(&notes);
     let prediction = Prediction { values, probabilities: None };
     let mut csv = CsvWriter::new(io::stdout().lock(), &model.columns);

@@ -30,7 +30,7 @@ impl Fit<'_> {
         notes: &mut Vec<Note>,
     ) -> Result<Codec, DataError> {
         let scale = spec.scale.unwrap_or_default();
-        let mut inputs = self.inputs(roles, scale, notes)?;
+        let mut inputs = self.inputs(roles, scale, spec.keep_constants, notes)?;
         let targets = if spec.autoencode { roles.inputs() } else { roles.targets.clone() };
         let quantities = |scale: Scale| -> Result<Vec<_>, DataError> {
             targets.iter().filter_map(|&column| self.quantity(column, scale).transpose()).collect()
@@ -96,6 +96,7 @@ impl Fit<'_> {
         &self,
         roles: &mut Roles,
         scale: Scale,
+        keep_constants: bool,
         notes: &mut Vec<Note>,
     ) -> Result<Vec<Input>, DataError> {
         let mut inputs = Vec::new();
@@ -103,7 +104,10 @@ impl Fit<'_> {
             let is_numeric =
                 roles.kinds[column].is_numeric() || !self.table.columns[column].has_words();
             let input = match is_numeric {
-                true => self.quantity(column, scale)?.filter(Quantity::varies).map(Input::Number),
+                true => self
+                    .quantity(column, scale)?
+                    .filter(|number| keep_constants || number.varies())
+                    .map(Input::Number),
                 false => self
                     .category(
                         column,

@@ -225,7 +225,7 @@ impl Roles {
                 _ if self.roles[column] == (Role::Input { named: true }) => continue,
                 _ if !spec.inputs.is_empty() => Reason::NotNamed,
                 _ if 2 * cells.filled() < table.rows() => Reason::MostlyEmpty,
-                _ if is_constant(cells, kind) => Reason::Constant,
+                _ if is_constant(cells, kind) && !spec.keep_constants => Reason::Constant,
                 Kind::Serial => Reason::Serial,
                 Kind::Date => Reason::Date,
                 Kind::Text => Reason::Text,

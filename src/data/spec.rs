@@ -101,6 +101,9 @@ pub struct DataSpec {
     /// The inputs are also the targets.
     #[serde(default)]
     pub autoencode: bool,
+    /// Keeps the inputs that never vary, as the pixels of a pattern must be kept.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keep_constants: bool,
 }
 
 /// An optional field written bare, so that RON's `None` is the type's own variant of that name.
@@ -143,6 +146,7 @@ impl DataSpec {
             coding: None,
             class_weights: None,
             autoencode: false,
+            keep_constants: false,
         }
     }
 

@@ -67,6 +67,9 @@ impl Program {
                 self.radial(radial, from)?;
                 (format!("a {sizes} radial-basis net"), json!({ "radial": radial }))
             }
+            Network::Recurrent(_) | Network::Map(_) | Network::Memory(_) => {
+                return Err(format!("a network of the kind `{}`", network.kind_name()));
+            }
         };
         Ok(self.steps.len())
     }

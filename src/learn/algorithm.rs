@@ -68,6 +68,15 @@ impl Algorithm {
         self.info.knobs.iter().map(move |knob| (knob, value(knob)))
     }
 
+    /// The value of one of its knobs.
+    pub(super) fn value(&self, name: &str) -> f64 {
+        self.values().find(|(knob, _)| knob.name == name).map_or(f64::NAN, |(_, value)| value)
+    }
+
+    pub(super) fn is(&self, info: &Info) -> bool {
+        self.name() == info.name
+    }
+
     pub fn held(&self) -> impl Iterator<Item = &str> {
         self.held.iter().map(String::as_str)
     }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::Kind;
+use super::{Kind, LearnError};
+use crate::data::{DataSpec, Task};
 use crate::net::{Activation, Net, Start};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,4 +20,34 @@ pub struct Design {
     pub init: Option<Net>,
     /// The settings of a genetic search for the starting weights.
     pub genetic: Option<BTreeMap<String, f64>>,
+}
+
+impl Design {
+    /// The options that have been given, by their names in a scenario.
+    pub(super) fn given(&self) -> impl Iterator<Item = &'static str> {
+        let options = [
+            ("hidden", self.hidden.is_some()),
+            ("activation", !self.activation.is_empty()),
+            ("output_activation", self.output_activation.is_some()),
+            ("linear", self.linear.is_some()),
+            ("start", self.start.is_some()),
+            ("init", self.init.is_some()),
+            ("genetic", self.genetic.is_some()),
+        ];
+        options.into_iter().filter_map(|(name, given)| given.then_some(name))
+    }
+}
+
+/// For the kinds that fit targets by plain least squares.
+pub(super) fn unweighted_targets(spec: &mut DataSpec) -> Result<(), LearnError> {
+    let message = match spec {
+        DataSpec { task: Some(Task::Clustering), .. } => {
+            "only a som does without a target: leave out --task"
+        }
+        DataSpec { class_weights: Some(_), .. } => {
+            "only an mlp weighs classes: leave out --class-weights"
+        }
+        _ => return Ok(()),
+    };
+    Err(LearnError::Mismatch(message.into()))
 }

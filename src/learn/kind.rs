@@ -5,7 +5,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Algorithm, Design, LearnError, Learner, mlp};
+use super::{Algorithm, Design, LearnError, Learner};
+use super::{adaline, elman, memory, mlp, perceptron, rbf, som};
 use crate::data::{DataSpec, Dataset};
 use crate::optim::Info;
 use crate::text::{listed, suggest};
@@ -15,6 +16,8 @@ use crate::watch::Watch;
 pub(super) struct Recipe {
     pub name: &'static str,
     pub algorithms: fn() -> Vec<&'static Info>,
+    /// The parts of a design that mean something for this kind.
+    pub options: &'static [&'static str],
     /// Fills in what this kind needs of the data, before the data is prepared.
     pub shape_data: fn(&mut DataSpec) -> Result<(), LearnError>,
     /// Fills in what the design leaves open, and refuses what makes no sense for this kind.
@@ -38,7 +41,7 @@ pub struct Brief<'a> {
 }
 
 macro_rules! kinds {
-    ($($(#[$attribute:meta])* $kind:ident => $module:ident,)*) => {
+    ($($(#[$attribute:meta])* $kind:ident($learner:ty) => $recipe:path,)*) => {
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
         pub enum Kind {
             $($(#[$attribute])* $kind,)*
@@ -47,7 +50,7 @@ macro_rules! kinds {
         /// A learner of any kind, as a value that can be copied and stored.
         #[derive(Clone, Serialize, Deserialize)]
         pub enum AnyLearner {
-            $($kind(Box<$module::$kind>),)*
+            $($kind(Box<$learner>),)*
         }
 
         impl Kind {
@@ -57,7 +60,7 @@ macro_rules! kinds {
 
             fn recipe(self) -> &'static Recipe {
                 match self {
-                    $(Kind::$kind => &$module::RECIPE,)*
+                    $(Kind::$kind => &$recipe,)*
                 }
             }
         }
@@ -84,7 +87,14 @@ macro_rules! kinds {
 
 kinds! {
     #[default]
-    Mlp => mlp,
+    Mlp(mlp::Mlp) => mlp::RECIPE,
+    Perceptron(perceptron::Perceptron) => perceptron::RECIPE,
+    Adaline(adaline::Adaline) => adaline::RECIPE,
+    Rbf(rbf::Rbf) => rbf::RECIPE,
+    Elman(mlp::Mlp) => elman::RECIPE,
+    Som(som::Som) => som::RECIPE,
+    Hopfield(memory::Associator) => memory::HOPFIELD,
+    Bam(memory::Associator) => memory::BAM,
 }
 
 impl Kind {
@@ -119,7 +129,14 @@ impl Design {
         data: &Dataset,
     ) -> Result<Choices, LearnError> {
         algorithm.iter().try_for_each(|algorithm| self.kind.admit(algorithm))?;
-        (self.kind.recipe().choose)(self, algorithm, data)
+        let recipe = self.kind.recipe();
+        if let Some(option) = self.given().find(|option| !recipe.options.contains(option)) {
+            let (flag, kind) = (option.replace('_', "-"), recipe.name);
+            return Err(LearnError::Mismatch(format!(
+                "--{flag} means nothing to `{kind}`; leave it out"
+            )));
+        }
+        (recipe.choose)(self, algorithm, data)
     }
 }
 

@@ -1,20 +1,32 @@
 //! Kinds of network, each behind [`Learner`]: something that takes one step and reports its losses.
 
 mod algorithm;
+mod classic;
 mod design;
 mod kind;
-mod mlp;
+mod loss;
 mod network;
-mod radial;
+mod single_layer;
+#[cfg(test)]
+mod tests;
+
+// The kinds of network.
+mod adaline;
+mod elman;
+mod memory;
+mod mlp;
+mod perceptron;
+mod rbf;
+mod som;
 
 use serde::{Deserialize, Serialize};
 
 pub use algorithm::Algorithm;
 pub use design::Design;
 pub use kind::{AnyLearner, Brief, Choices, Kind};
+pub use loss::LossKind;
 pub use mlp::rows_of;
-pub use network::{Network, WeightTable};
-pub use radial::Radial;
+pub use network::{Context, Lattice, Map, Memory, Network, Picture, Radial, Recall, WeightTable};
 
 use crate::data::Dataset;
 use crate::knob::{KnobError, Setting};
@@ -51,6 +63,21 @@ pub struct Measures {
     pub movement: Option<f64>,
 }
 
+/// How a kind of network that has no ordinary fit to report has fared.
+pub struct Account {
+    pub succeeded: bool,
+    /// In place of the general sentence on why training ended.
+    pub outcome: String,
+    /// In place of the verdict, if there are any.
+    pub findings: Vec<String>,
+}
+
+impl Account {
+    fn new(succeeded: bool, outcome: impl Into<String>) -> Self {
+        Self { succeeded, outcome: outcome.into(), findings: Vec::new() }
+    }
+}
+
 pub trait Learner {
     /// Takes one epoch. A cancelled step changes nothing.
     fn step(&mut self, data: &Dataset, watch: &Watch) -> Result<Outcome, Cancelled>;
@@ -75,10 +102,7 @@ pub trait Learner {
     /// Fixes or frees a knob that the algorithm adjusts.
     fn hold(&mut self, knob: &str, held: bool) -> Result<(), KnobError>;
 
-    /// The name of the loss, as the summary gives it.
-    fn loss_name(&self) -> &'static str {
-        "mse"
-    }
+    fn loss_kind(&self) -> LossKind;
 
     /// Makes a step possible again after one could not be found.
     fn lift(&mut self) {}
@@ -94,19 +118,41 @@ pub trait Learner {
         None
     }
 
+    /// A few words to show beside the settings.
+    fn remark(&self) -> Option<String> {
+        None
+    }
+
+    fn account(&self, _data: &Dataset) -> Option<Account> {
+        None
+    }
+
+    /// What there is to see of the learner that its network does not hold.
+    fn picture(&self, _data: &Dataset) -> Option<Picture> {
+        None
+    }
+
     /// Figures of the algorithm's own, named as in [`crate::optim::FIGURES`].
     fn figures(&self) -> Vec<(&'static str, f64)> {
         Vec::new()
     }
 }
 
+/// The algorithms of every kind of network, each once.
+pub fn all_algorithms() -> impl Iterator<Item = &'static Info> {
+    let mut seen = std::collections::BTreeSet::new();
+    Kind::all().flat_map(Kind::algorithms).filter(move |info| seen.insert(info.name))
+}
+
 /// Finds an algorithm of any kind of network, by name or alias.
 pub fn find_algorithm(name: &str) -> Result<&'static Info, LearnError> {
-    let all = || Kind::all().flat_map(Kind::algorithms);
     let is_it = |known: &&str| known.eq_ignore_ascii_case(name.trim());
-    all().find(|info| is_it(&info.name) || info.aliases.iter().any(is_it)).ok_or_else(|| {
-        let without_matlab_prefix = name.strip_prefix("train").unwrap_or(name);
-        let way_out = crate::text::suggest(without_matlab_prefix, all().map(|info| info.name));
-        LearnError::Mismatch(format!("there is no algorithm `{name}`; {way_out}"))
-    })
+    all_algorithms().find(|info| is_it(&info.name) || info.aliases.iter().any(is_it)).ok_or_else(
+        || {
+            let without_matlab_prefix = name.strip_prefix("train").unwrap_or(name);
+            let way_out =
+                crate::text::suggest(without_matlab_prefix, all_algorithms().map(|info| info.name));
+            LearnError::Mismatch(format!("there is no algorithm `{name}`; {way_out}"))
+        },
+    )
 }

@@ -43,22 +43,26 @@ struct Contest<'a> {
 impl Assessment {
     pub fn of(model: &Model, data: &Dataset) -> Self {
         let (codec, parts) = (&model.columns, data.parts());
-        let predicted = |part: &Part| model.predict(part.inputs.as_ref()).values;
-        let score = |part: &Part, values: Mat<f64>| {
+        let predicted = Prediction::of_parts(&model.network, codec, parts).map(|one| one.values);
+        let score = |part: &Part, values: &Mat<f64>| {
             Metrics::of(codec, part.actual.as_ref(), values.as_ref())
         };
         let judged = parts.iter().rposition(|part| !part.is_empty()).unwrap_or(0);
         let part = parts[judged];
-        let contest = Contest { codec, actual: part.actual.as_ref(), model: predicted(part) };
+        let contest =
+            Contest { codec, actual: part.actual.as_ref(), model: predicted[judged].clone() };
         let mut baselines = vec![contest.constant(data.train.actual.as_ref())];
         baselines.extend(linear_fit(data, part).map(|values| contest.enter(LINEAR, values)));
         baselines.extend(data.persistence(part).map(|last| contest.enter(PERSISTENCE, last)));
-        let free_run = data.free_run(part, &|inputs| model.network.predict(inputs));
+        baselines.retain(|_| codec.output_count() > 0);
+        let free_run =
+            data.free_run(part, &model.after(parts[..judged].iter().map(|part| &part.inputs)));
         Self {
-            metrics: parts.map(|part| (!part.is_empty()).then(|| score(part, predicted(part)))),
+            metrics: [0, 1, 2]
+                .map(|at| (!parts[at].is_empty()).then(|| score(parts[at], &predicted[at]))),
             judged,
             baselines,
-            free_run: free_run.map(|values| score(part, values)),
+            free_run: free_run.map(|values| score(part, &values)),
         }
     }
 
@@ -146,7 +150,7 @@ fn constant(codec: &Codec, actual: MatRef<f64>, rows: usize) -> Mat<f64> {
 /// The least-squares fit to the training rows, applied to `part`. An autoencoder has none: with
 /// no bottleneck, the fit would only copy its inputs.
 fn linear_fit(data: &Dataset, part: &Part) -> Option<Mat<f64>> {
-    (!data.spec.autoencode).then(|| {
+    (!data.spec.autoencode && data.codec.output_count() > 0).then(|| {
         let fit = Network::Layers(Net::least_squares(rows_of(&data.train)));
         Prediction::of(&fit, &data.codec, part.inputs.as_ref()).values
     })

@@ -8,6 +8,7 @@ mod predictions;
 mod score;
 mod verdict;
 
+use std::cell::RefCell;
 use std::path::Path;
 
 use faer::{Mat, MatRef};
@@ -20,8 +21,8 @@ pub use predictions::CsvWriter;
 pub use score::{Confusion, Metrics, Score};
 pub use verdict::{Line, Tone, r_squared};
 
-use crate::data::Codec;
-use crate::learn::Network;
+use crate::data::{Codec, DataError, Note, Part, Table, Task};
+use crate::learn::{Context, Network};
 use crate::stored::{self, FileError};
 
 const VERSION: u32 = 1;
@@ -48,9 +49,24 @@ pub struct Prediction {
 impl Prediction {
     /// `inputs` are rows as `codec` has encoded them.
     pub fn of(network: &Network, codec: &Codec, inputs: MatRef<f64>) -> Self {
-        let outputs = network.predict(inputs);
+        Self::decode(network.predict(inputs), codec)
+    }
+
+    /// For the training, validation and test rows, which in a series follow one another.
+    pub fn of_parts(network: &Network, codec: &Codec, parts: [&Part; 3]) -> [Self; 3] {
+        let mut context = Context::default();
+        parts.map(|part| {
+            Self::decode(network.predict_next(part.inputs.as_ref(), &mut context), codec)
+        })
+    }
+
+    fn decode(outputs: Mat<f64>, codec: &Codec) -> Self {
         let probabilities = codec.probabilities(outputs.as_ref());
-        Self { values: codec.decode(outputs.as_ref()), probabilities }
+        let has_targets = codec.task() != Task::Clustering;
+        Self {
+            values: if has_targets { codec.decode(outputs.as_ref()) } else { outputs },
+            probabilities,
+        }
     }
 }
 
@@ -75,17 +91,40 @@ impl Model {
         Prediction::of(&self.network, &self.columns, inputs)
     }
 
+    /// The `steps` rows of a series that follow the last known one in `table`.
+    pub fn forecast(
+        &self,
+        table: &Table,
+        steps: usize,
+    ) -> Result<(Mat<f64>, Vec<Note>), DataError> {
+        let past = self.columns.encode(table).ok().and_then(|rows| {
+            let actual = rows.actual?;
+            let known = (0..actual.nrows()).rposition(|row| !actual[(row, 0)].is_nan())?;
+            Some(rows.inputs.subrows(0, known + 1).to_owned())
+        });
+        self.columns.forecast(table, steps, &self.after(past.iter()))
+    }
+
+    /// Predicts rows one after another, having first been through these earlier ones.
+    fn after<'a>(
+        &self,
+        earlier: impl Iterator<Item = &'a Mat<f64>>,
+    ) -> impl Fn(MatRef<f64>) -> Mat<f64> {
+        let context = RefCell::new(Context::default());
+        let next =
+            move |inputs: MatRef<f64>| self.network.predict_next(inputs, &mut context.borrow_mut());
+        earlier
+            .filter(|_| self.columns.lags.is_some())
+            .for_each(|inputs| drop(next(inputs.as_ref())));
+        next
+    }
+
     fn check(&self) -> Result<(), String> {
         self.columns.check().map_err(|error| error.to_string())?;
-        let sizes = self.network.sizes();
-        let ends = [self.columns.feature_count(), self.columns.output_count()];
-        if [sizes.first(), sizes.last()] != ends.each_ref().map(Some) {
-            return Err("the network's size does not fit its columns; the file is damaged".into());
-        }
-        match self.network.is_sound() {
+        match self.network.fits(self.columns.feature_count(), self.columns.output_count()) {
             true => Ok(()),
             false => {
-                Err("its weights do not fit together, or are not finite; the file is damaged"
+                Err("its weights are not finite, or do not fit its columns; the file is damaged"
                     .into())
             }
         }

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use super::Prediction;
-use crate::data::Codec;
+use crate::data::{Codec, Task};
+use crate::learn::Map;
 use crate::text::spreadsheet_text;
 
 /// Builds rows cell by cell.
@@ -24,7 +25,8 @@ impl<'a, W: Write> CsvWriter<'a, W> {
     /// At full precision; NaN stands for a missing value, and leaves the cell empty.
     pub fn number(&mut self, value: f64) -> io::Result<()> {
         let mut digits = ryu::Buffer::new();
-        self.out.write_field(if value.is_nan() { "" } else { digits.format(value) }).map_err(plain)
+        let text = if value.is_nan() { "" } else { digits.format(value) };
+        self.out.write_field(text.strip_suffix(".0").unwrap_or(text)).map_err(plain)
     }
 
     /// A target's value: a number, or the label of a class.
@@ -39,6 +41,9 @@ impl<'a, W: Write> CsvWriter<'a, W> {
 
     /// The names of the cells that [`Self::prediction`] writes.
     pub fn prediction_names(&self, prefix: &str) -> Vec<String> {
+        if self.codec.task() == Task::Clustering {
+            return Map::ANSWERS.map(Into::into).into();
+        }
         let targets = self.codec.target_names().into_iter().map(|name| format!("{prefix}{name}"));
         let labels = self.codec.labels().unwrap_or_default().iter();
         targets.chain(labels.map(|label| format!("p({label})"))).collect()

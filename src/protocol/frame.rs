@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Influence, Line, Report, Row, Snapshot, Stop, Timeline};
 use crate::knob::Setting;
-use crate::learn::PerSplit;
+use crate::learn::{LossKind, PerSplit};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Intro {
@@ -16,6 +16,7 @@ pub struct Intro {
     pub job: Job,
     /// The loss as a chart names it, such as `MSE`.
     pub loss: String,
+    pub loss_kind: LossKind,
     /// The network's own inputs and outputs, which label its weights.
     pub features: Vec<String>,
     pub outputs: Vec<String>,
@@ -61,6 +62,8 @@ pub struct Status {
     /// The stage before training proper, while it lasts.
     pub prelude: Option<String>,
     pub settings: Vec<Setting>,
+    /// A few words to show beside them.
+    pub remark: Option<String>,
     /// The stop rules' settings, and the pace.
     pub limits: Vec<Setting>,
     pub row: Row,

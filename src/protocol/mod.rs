@@ -26,7 +26,7 @@ pub use snapshot::{Fit, Grid, Miss, Sample, Snapshot, Surface};
 pub use timeline::{Ghost, Lineage, Timeline};
 
 pub use crate::data::{ColumnReport, Note, Report};
-pub use crate::learn::WeightTable;
+pub use crate::learn::{Lattice, Picture, WeightTable};
 pub use crate::model::{Confusion, Influence, Line, Score, Tone};
 
 /// A viewer's two ends: all that it holds of a trainer.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Confusion, Score, WeightTable};
+use super::{Confusion, Picture, Score, WeightTable};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Snapshot {
@@ -15,6 +15,8 @@ pub struct Snapshot {
     pub surface: Option<Surface>,
     /// The untrained network's surface, where there is one input.
     pub untrained: Option<Surface>,
+    /// Its points are in original units where [`Sample::inputs`] has any.
+    pub picture: Option<Picture>,
     /// Rows that came without a target: their inputs, as in [`Sample::inputs`].
     pub unknowns: Vec<Vec<f64>>,
 }

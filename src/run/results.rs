@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::Folder;
 use crate::data::Dataset;
-use crate::model::{CsvWriter, Model};
+use crate::model::{CsvWriter, Model, Prediction};
 use crate::protocol::SPLITS;
 use crate::stored::{self, FileError};
 use crate::train::{Conclusion, Session};
@@ -39,8 +39,10 @@ fn predictions(model: &Model, data: &Dataset, out: &mut dyn Write) -> io::Result
     let known = data.parts().map(|part| (&part.inputs, &part.lines, Some(&part.actual)));
     let unknown = data.unknowns.iter().map(|rows| (&rows.inputs, &rows.lines, None));
     let groups: Vec<_> = known.into_iter().chain(unknown).collect();
-    let predictions: Vec<_> =
-        groups.iter().map(|(inputs, ..)| model.predict(inputs.as_ref())).collect();
+    let predictions: Vec<_> = Prediction::of_parts(&model.network, &model.columns, data.parts())
+        .into_iter()
+        .chain(data.unknowns.iter().map(|rows| model.predict(rows.inputs.as_ref())))
+        .collect();
 
     // In the order of the file; rows from other files come after it.
     let own_groups = if data.spec.test.is_some() { 2 } else { 3 };

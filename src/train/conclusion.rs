@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::session::Session;
+use crate::learn::Account;
 use crate::model::{Assessment, Line, Model, Tone};
 use crate::protocol::{SPLITS, Stop};
 use crate::text::{brief, counted, significant, thousands};
@@ -20,14 +21,23 @@ impl Conclusion {
     pub fn of(session: &Session, stop: Stop) -> Self {
         let (model, data) = (session.model(), &session.plan().data);
         let assessment = Assessment::of(&model, data);
-        let reason = reason(session, stop, &assessment);
-        Self { stop, reason, verdict: assessment.verdict(&model, data), model, assessment }
+        let account = session.progress().state.learner.account(data);
+        let reason = reason(session, stop, &assessment, account.as_ref());
+        let verdict =
+            match account.map(|account| account.findings).filter(|findings| !findings.is_empty()) {
+                Some(findings) => {
+                    let tones = [Tone::Headline].into_iter().chain(std::iter::repeat(Tone::Plain));
+                    tones.zip(findings).map(|(tone, finding)| tone.says(finding)).collect()
+                }
+                None => assessment.verdict(&model, data),
+            };
+        Self { stop, reason, verdict, model, assessment }
     }
 
     /// The content of `summary.json`.
     pub fn summary(&self, run: &str, session: &Session) -> Value {
         let (progress, plan, codec) = (session.progress(), session.plan(), &self.model.columns);
-        let (best, loss) = (progress.milestone(), progress.state.learner.loss_name());
+        let (best, loss) = (progress.milestone(), progress.state.learner.loss_kind().key());
         let mut summary = json!({
             "run": run,
             "network": plan.design.kind.name(),
@@ -48,10 +58,14 @@ impl Conclusion {
         for (key, value) in self.assessment.to_json(codec) {
             summary[key] = value;
         }
-        for (split, value) in SPLITS.into_iter().zip(best.losses) {
-            let metrics: Option<&mut Map<_, _>> =
-                summary["metrics"].get_mut(split).and_then(Value::as_object_mut);
-            metrics.map(|metrics| metrics.entry(loss).or_insert(json!(value)));
+        for ((split, value), part) in SPLITS.into_iter().zip(best.losses).zip(plan.data.parts()) {
+            if let Some(metrics) = summary["metrics"].get_mut(split).and_then(Value::as_object_mut)
+            {
+                if codec.output_count() == 0 {
+                    *metrics = Map::from_iter([("rows".into(), part.rows().into())]);
+                }
+                metrics.entry(loss).or_insert(json!(value));
+            }
         }
         summary["verdict"] = self.verdict.iter().map(|line| line.text.clone()).collect();
         summary["notes"] = plan.data.report.notes.iter().map(|note| note.text.clone()).collect();
@@ -59,7 +73,12 @@ impl Conclusion {
     }
 }
 
-fn reason(session: &Session, stop: Stop, assessment: &Assessment) -> Line {
+fn reason(
+    session: &Session,
+    stop: Stop,
+    assessment: &Assessment,
+    account: Option<&Account>,
+) -> Line {
     let progress = session.progress();
     let (limits, row, best) = (&progress.limits, &progress.row, progress.milestone());
     let (epoch, loss) = (thousands(row.epoch), significant(row.losses[0].unwrap_or(0.0), 3));
@@ -72,6 +91,10 @@ fn reason(session: &Session, stop: Stop, assessment: &Assessment) -> Line {
         false => Tone::Good.says(format!("Converged at epoch {epoch}: {sign}.")),
     };
     let mut line = match stop {
+        Stop::Goal | Stop::Epochs | Stop::NoStep if let Some(account) = account => {
+            let tone = if account.succeeded { Tone::Good } else { Tone::Warning };
+            tone.says(format!("Ended at epoch {epoch}. {}", account.outcome))
+        }
         Stop::Goal => Tone::Good.says(format!(
             "Goal met at epoch {epoch}: the training loss fell to {loss}, within {}.",
             brief(limits.goal)

@@ -23,7 +23,9 @@ fn holds(rule: Stop, progress: &Progress) -> bool {
     let at_most = |value: Option<f64>, limit: f64| value.is_some_and(|value| value <= limit);
     match rule {
         Stop::Diverged => state.has_diverged(),
-        Stop::Goal => at_most(measures.losses[0], limits.goal),
+        Stop::Goal => {
+            state.learner.loss_kind().has_goal() && at_most(measures.losses[0], limits.goal)
+        }
         Stop::Epochs => state.epoch >= limits.epochs,
         Stop::Time => limits.time > 0.0 && progress.seconds - progress.restarted_at >= limits.time,
         Stop::Gradient => at_most(measures.gradient, limits.min_grad),

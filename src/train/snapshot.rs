@@ -50,11 +50,19 @@ impl Camera {
     /// With `whole`, the scores and the worst rows come from every row.
     pub fn shoot(&self, network: &Network, data: &Dataset, whole: bool) -> Snapshot {
         let codec = &data.codec;
-        let predict = |part: &Part| Prediction::of(network, codec, part.inputs.as_ref());
-        let predictions = self.samples.each_ref().map(predict);
+        let predictions = Prediction::of_parts(network, codec, self.samples.each_ref());
         let unknowns = data.unknowns.as_ref().map(|rows| self.plain_columns(rows.inputs.as_ref()));
         let complete = self.samples.iter().zip(data.parts()).all(|(a, b)| a.rows() == b.rows());
+        let all = (whole && !complete).then(|| Prediction::of_parts(network, codec, data.parts()));
         let judged = self.samples[0].inputs.as_ref();
+        let mut picture = network.picture(if whole { data.train.inputs.as_ref() } else { judged });
+        for point in picture.iter_mut().flat_map(|picture| picture.points_mut()) {
+            *point = point
+                .iter()
+                .zip(&self.plain)
+                .map(|(x, (gain, offset))| x * gain + offset)
+                .collect();
+        }
         Snapshot {
             tables: tables(network, judged.subrows(0, judged.nrows().min(500))),
             samples: [0, 1, 2].map(|split| Sample {
@@ -62,10 +70,11 @@ impl Camera {
                 actual: columns(&self.samples[split].actual),
                 predicted: columns(&predictions[split].values),
             }),
-            fits: [0, 1, 2].map(|split| match data.parts()[split] {
-                part if whole && !complete => fit(codec, part, &predict(part)),
-                _ => fit(codec, &self.samples[split], &predictions[split]),
+            fits: [0, 1, 2].map(|split| match &all {
+                Some(all) => fit(codec, data.parts()[split], &all[split]),
+                None => fit(codec, &self.samples[split], &predictions[split]),
             }),
+            picture,
             whole: whole || complete,
             surface: self.surface(network, codec),
             untrained: self.untrained.clone(),

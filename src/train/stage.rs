@@ -53,6 +53,7 @@ impl Stage {
                 (None, None) => Job::Regression,
             },
             loss: progress.loss_title(),
+            loss_kind: progress.state.learner.loss_kind(),
             features: codec.feature_names(),
             outputs: codec.output_names(),
             targets: codec.target_names(),
@@ -87,7 +88,9 @@ impl Stage {
             });
             let network =
                 end.map_or_else(|| state.learner.network(), |end| end.model.network.clone());
-            (moment, Arc::new(camera.shoot(&network, &plan.data, end.is_some())))
+            let mut snapshot = camera.shoot(&network, &plan.data, end.is_some());
+            snapshot.picture = snapshot.picture.or_else(|| state.learner.picture(&plan.data));
+            (moment, Arc::new(snapshot))
         });
         let (snapshot, ending) = (snapshot.clone(), self.ending.clone());
         Frame {
@@ -144,11 +147,8 @@ impl Stage {
 impl Progress {
     /// The loss as a chart names it.
     pub fn loss_title(&self) -> String {
-        match self.state.learner.loss_name() {
-            "mse" if self.row.scaled[0].is_some() => "scaled MSE".into(),
-            "mse" => "MSE".into(),
-            other => other.replace('_', "-"),
-        }
+        let scaled = if self.row.scaled[0].is_some() { "scaled " } else { "" };
+        format!("{scaled}{}", self.state.learner.loss_kind().label())
     }
 
     pub fn status(&self, phase: Phase) -> Status {
@@ -158,6 +158,7 @@ impl Progress {
             sizes: learner.network().sizes(),
             algorithm: self.algorithm().into(),
             prelude: learner.prelude().map(Into::into),
+            remark: learner.remark(),
             settings: learner.settings(),
             limits: self.limits.settings().collect(),
             row: self.row.clone(),

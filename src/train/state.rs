@@ -77,7 +77,9 @@ impl State {
         // A start that is nearly perfect, as --init can give, must not make any step a blow-up.
         let targets = &plan.data.train.targets;
         let no_net = targets.squared_norm_l2() / (targets.nrows() * targets.ncols()).max(1) as f64;
-        let ceiling = BLOW_UP * learner.measures().scaled[0].unwrap_or(0.0).max(no_net).max(1e-6);
+        let untrained = learner.measures().scaled[0].unwrap_or(0.0).max(no_net).max(1e-6);
+        let ceiling =
+            if learner.loss_kind().is_open_ended() { BLOW_UP * untrained } else { f64::MAX };
         let earlier = Vec::new();
         let state = Self {
             learner,

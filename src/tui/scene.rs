@@ -30,11 +30,13 @@ const LEADING: [&str; 6] = ["lr", "mu", "momentum", "pace", "epochs", "goal"];
 
 impl Scene {
     pub fn new(intro: Arc<Intro>, frame: Arc<Frame>) -> Self {
+        let mut chart = Chart::default();
+        chart.linear = !intro.loss_kind.is_open_ended();
         Self {
             intro,
             frame,
             view: View::default(),
-            chart: Chart::default(),
+            chart,
             selected: None,
             pending: Vec::new(),
             target: 0,

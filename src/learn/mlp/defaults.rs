@@ -16,6 +16,7 @@ pub fn choose(
     design: &mut Design,
     algorithm: Option<Algorithm>,
     data: &Dataset,
+    recurrent: bool,
 ) -> Result<Choices, LearnError> {
     if data.codec.task() == Task::Clustering {
         return Err(LearnError::Mismatch("an mlp needs a target: name one with --target".into()));
@@ -44,7 +45,7 @@ pub fn choose(
     design.linear.get_or_insert(data.codec.lags().is_some() && !hidden.is_empty());
     design.start.get_or_insert(Start::Glorot).check()?;
 
-    let shape = shape(design, data)?;
+    let shape = shape(design, data, recurrent)?;
     check_output(&shape, data)?;
     let algorithm = match algorithm {
         Some(named) => named,
@@ -80,7 +81,7 @@ fn algorithm_for(shape: &Shape, data: &Dataset) -> Result<(Algorithm, String), L
 }
 
 /// The layers of a completed design.
-pub fn shape(design: &Design, data: &Dataset) -> Result<Shape, LearnError> {
+pub fn shape(design: &Design, data: &Dataset, recurrent: bool) -> Result<Shape, LearnError> {
     let hidden = design.hidden.as_deref().unwrap_or_default();
     if design.activation.len() > 1 && design.activation.len() != hidden.len() {
         let given = counted(design.activation.len(), "activation");
@@ -93,7 +94,12 @@ pub fn shape(design: &Design, data: &Dataset) -> Result<Shape, LearnError> {
     let layers = hidden.iter().copied().zip(design.activation.iter().copied().cycle());
     let layers = layers.chain([(data.codec.output_count(), output)]);
     let layers = layers.map(|(units, activation)| Layer { units, activation }).collect();
-    Ok(Shape::new(data.codec.feature_count(), layers, design.linear == Some(true))?)
+    let context = hidden.first().filter(|_| recurrent).unwrap_or(&0);
+    Ok(Shape::new(
+        data.codec.feature_count().saturating_add(*context),
+        layers,
+        design.linear == Some(true),
+    )?)
 }
 
 /// Takes the layers from the starting weights, and refuses a design that says otherwise.
@@ -105,7 +111,7 @@ fn follow_init(design: &mut Design, net: &Net, data: &Dataset) -> Result<(), Lea
     }
     design.output_activation.get_or_insert(output.activation);
     design.linear.get_or_insert(net.shape.has_linear());
-    let wanted = shape(design, data)?;
+    let wanted = shape(design, data, false)?;
     if wanted == net.shape {
         return Ok(());
     }

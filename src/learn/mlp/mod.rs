@@ -7,13 +7,15 @@ use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use serde::{Deserialize, Serialize};
 
+pub(super) use self::defaults::choose;
 use self::objective::NetObjective;
 pub use self::objective::rows_of;
 use super::kind::Recipe;
-use super::{Algorithm, AnyLearner, Brief, LearnError, Learner, Measures, Network};
+use super::network::recurrent::with_context;
+use super::{Algorithm, AnyLearner, Brief, LearnError, Learner, LossKind, Measures, Network};
 use crate::data::Dataset;
 use crate::knob::{KnobError, Setting};
-use crate::net::{Activation, Loss, Losses, Net, Shape, Start};
+use crate::net::{Activation, Loss, Losses, Net, Rows, Shape, Start};
 use crate::optim::{self, Optimizer, Outcome, Point, Search};
 use crate::watch::{Cancelled, Watch, unwatched};
 
@@ -21,14 +23,17 @@ pub(super) static RECIPE: Recipe = Recipe {
     name: "mlp",
     algorithms: || optim::all().collect(),
     shape_data: |_| Ok(()),
-    choose: defaults::choose,
-    build: |brief, watch| Ok(AnyLearner::Mlp(Box::new(Mlp::new(brief, watch)?))),
+    options: &["hidden", "activation", "output_activation", "linear", "start", "init", "genetic"],
+    choose: |design, algorithm, data| choose(design, algorithm, data, false),
+    build: |brief, watch| Mlp::new(brief, false, watch).map(AnyLearner::Mlp),
 };
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Mlp {
     shape: Shape,
+    /// Whether the first layer also takes its own outputs from the row before.
+    recurrent: bool,
     point: Point,
     optimizer: Optimizer,
     /// The genetic search, until it has handed over its best weights.
@@ -40,25 +45,30 @@ pub struct Mlp {
 }
 
 impl Mlp {
-    fn new(brief: Brief, watch: &Watch) -> Result<Self, LearnError> {
+    pub(super) fn new(
+        brief: Brief,
+        recurrent: bool,
+        watch: &Watch,
+    ) -> Result<Box<Self>, LearnError> {
         let Brief { design, algorithm, data, seed } = brief;
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let Net { shape, weights } = match &design.init {
             Some(net) => net.clone(),
             None => {
                 let start = design.start.unwrap_or(Start::Glorot);
-                starting_net(defaults::shape(design, data)?, start, data, &mut rng)
+                starting_net(defaults::shape(design, data, recurrent)?, start, data, &mut rng)
             }
         };
         let search = design.genetic.as_ref().map(|settings| {
             let mut search = Search::new();
             settings.iter().try_for_each(|(name, &value)| search.set(name, value)).map(|()| search)
         });
-        let mut objective = NetObjective::new(&shape, rows_of(&data.train), watch);
+        let mut objective = NetObjective::new(&shape, &data.train, watch);
         let point = Point::at(weights, &mut objective)?;
         let losses = objective.into_losses(point.loss);
         let mut mlp = Self {
             shape,
+            recurrent,
             point,
             optimizer: algorithm.optimizer()?,
             search: search.transpose()?,
@@ -67,15 +77,21 @@ impl Mlp {
             measures: Measures::default(),
         };
         mlp.measure(losses, data);
-        Ok(mlp)
+        Ok(Box::new(mlp))
     }
 
     /// The step is taken by now, so these short passes are not left to be cancelled.
     fn measure(&mut self, mut training: Option<Losses>, data: &Dataset) {
+        let (weights, mut state) = (&self.point.weights, Vec::new());
         for (split, part) in data.parts().into_iter().enumerate().filter(|(_, p)| !p.is_empty()) {
-            let losses = training.take().unwrap_or_else(|| {
-                unwatched(|watch| self.shape.loss(&self.point.weights, rows_of(part), watch))
-            });
+            let rows = rows_of(part);
+            let context =
+                self.recurrent.then(|| with_context(&self.shape, weights, rows.inputs, &mut state));
+            let rows =
+                Rows { inputs: context.as_ref().map_or(rows.inputs, |rows| rows.as_ref()), ..rows };
+            let losses = training
+                .take()
+                .unwrap_or_else(|| unwatched(|watch| self.shape.loss(weights, rows, watch)));
             self.measures.scaled[split] = Some(losses.mean);
             self.measures.losses[split] = Some(self.in_original_units(&losses));
         }
@@ -97,11 +113,15 @@ fn starting_net(shape: Shape, start: Start, data: &Dataset, rng: &mut Xoshiro256
         let values = inputs.col_as_slice(column).iter();
         values.fold((f64::MAX, f64::MIN), |(low, high), &x| (low.min(x), high.max(x)))
     };
-    let ranges: Vec<_> = (0..inputs.ncols()).map(range).collect();
+    let mut ranges: Vec<_> = (0..inputs.ncols()).map(range).collect();
+    ranges.resize(shape.inputs(), (-1.0, 1.0));
     let linear_output = shape.layers().last().is_some_and(|l| l.activation == Activation::Purelin);
     let mut net = Net::start(shape, start, &ranges, rng);
     if net.shape.has_linear() && linear_output {
-        net.start_from_linear_fit(rows_of(&data.train));
+        // A context of zeros gets no part in the fit.
+        let mut inputs = inputs.clone();
+        inputs.resize_with(inputs.nrows(), ranges.len(), |_, _| 0.0);
+        net.start_from_linear_fit(Rows { inputs: inputs.as_ref(), ..rows_of(&data.train) });
     }
     net
 }
@@ -109,7 +129,7 @@ fn starting_net(shape: Shape, start: Start, data: &Dataset, rng: &mut Xoshiro256
 impl Learner for Mlp {
     fn step(&mut self, data: &Dataset, watch: &Watch) -> Result<Outcome, Cancelled> {
         let before = self.point.weights.clone();
-        let mut objective = NetObjective::new(&self.shape, rows_of(&data.train), watch);
+        let mut objective = NetObjective::new(&self.shape, &data.train, watch);
         let outcome = match &mut self.search {
             Some(search) => search.step(&mut self.point, &mut objective, &mut self.rng)?,
             None => self.optimizer.step(&mut self.point, &mut objective, &mut self.rng)?,
@@ -129,12 +149,13 @@ impl Learner for Mlp {
     }
 
     fn network(&self) -> Network {
-        Network::Layers(Net { shape: self.shape.clone(), weights: self.point.weights.clone() })
+        let net = Net { shape: self.shape.clone(), weights: self.point.weights.clone() };
+        if self.recurrent { Network::Recurrent(net) } else { Network::Layers(net) }
     }
 
     fn adopt(&mut self, network: &Network, data: &Dataset, watch: &Watch) -> Result<(), Cancelled> {
-        let Some(net) = network.as_layers() else { return Ok(()) };
-        let mut objective = NetObjective::new(&self.shape, rows_of(&data.train), watch);
+        let (Network::Layers(net) | Network::Recurrent(net)) = network else { return Ok(()) };
+        let mut objective = NetObjective::new(&self.shape, &data.train, watch);
         self.point = Point::at(net.weights.clone(), &mut objective)?;
         let losses = objective.into_losses(self.point.loss);
         self.optimizer.forget();
@@ -171,10 +192,10 @@ impl Learner for Mlp {
         self.optimizer.hold(knob, held)
     }
 
-    fn loss_name(&self) -> &'static str {
+    fn loss_kind(&self) -> LossKind {
         match self.shape.loss_kind() {
-            Loss::Mse => "mse",
-            Loss::CrossEntropy => "cross_entropy",
+            Loss::Mse => LossKind::Mse,
+            Loss::CrossEntropy => LossKind::CrossEntropy,
         }
     }
 

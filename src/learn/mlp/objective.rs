@@ -3,6 +3,7 @@
 use faer::Mat;
 
 use crate::data::Part;
+use crate::learn::network::recurrent::with_context;
 use crate::net::{Loss, Losses, Rows, Shape};
 use crate::optim::Objective;
 use crate::watch::{Cancelled, Watch};
@@ -17,14 +18,26 @@ pub fn rows_of(part: &Part) -> Rows<'_> {
 
 pub struct NetObjective<'a> {
     shape: &'a Shape,
-    rows: Rows<'a>,
+    part: &'a Part,
     watch: &'a Watch,
+    /// For a recurrent net: the rows with the context that the last weights gave them.
+    context: Option<Mat<f64>>,
     latest: Option<Losses>,
 }
 
 impl<'a> NetObjective<'a> {
-    pub fn new(shape: &'a Shape, rows: Rows<'a>, watch: &'a Watch) -> Self {
-        Self { shape, rows, watch, latest: None }
+    /// A net with more inputs than the rows have is recurrent.
+    pub fn new(shape: &'a Shape, part: &'a Part, watch: &'a Watch) -> Self {
+        Self { shape, part, watch, context: None, latest: None }
+    }
+
+    /// Within a pass of small batches, the context is not worked out afresh for each.
+    fn rows_at(&mut self, w: &[f64], afresh: bool) -> Rows<'_> {
+        let rows = rows_of(self.part);
+        if self.shape.inputs() > rows.inputs.ncols() && (afresh || self.context.is_none()) {
+            self.context = Some(with_context(self.shape, w, rows.inputs, &mut Vec::new()));
+        }
+        Rows { inputs: self.context.as_ref().map_or(rows.inputs, Mat::as_ref), ..rows }
     }
 
     /// Each output's share of `loss`, if that was the last one computed. It saves a pass.
@@ -35,7 +48,7 @@ impl<'a> NetObjective<'a> {
 
 impl Objective for NetObjective<'_> {
     fn rows(&self) -> usize {
-        self.rows.inputs.nrows()
+        self.part.rows()
     }
 
     fn error_count(&self) -> usize {
@@ -51,22 +64,27 @@ impl Objective for NetObjective<'_> {
     }
 
     fn loss(&mut self, w: &[f64]) -> Result<f64, Cancelled> {
-        Ok(self.latest.insert(self.shape.loss(w, self.rows, self.watch)?).mean)
+        let (shape, watch) = (self.shape, self.watch);
+        let losses = shape.loss(w, self.rows_at(w, true), watch)?;
+        Ok(self.latest.insert(losses).mean)
     }
 
     fn gradient(&mut self, w: &[f64], gradient: &mut [f64]) -> Result<f64, Cancelled> {
-        Ok(self.latest.insert(self.shape.gradient(w, self.rows, gradient, self.watch)?).mean)
+        let (shape, watch) = (self.shape, self.watch);
+        let losses = shape.gradient(w, self.rows_at(w, true), gradient, watch)?;
+        Ok(self.latest.insert(losses).mean)
     }
 
     fn batch_gradient(&mut self, w: &[f64], batch: &[usize], gradient: &mut [f64]) {
-        self.shape.batch_gradient(w, self.rows, batch, gradient);
+        self.shape.batch_gradient(w, self.rows_at(w, false), batch, gradient);
     }
 
     fn gauss_newton(&mut self, w: &[f64]) -> Result<Mat<f64>, Cancelled> {
-        self.shape.gauss_newton(w, self.rows, self.watch)
+        let (shape, watch) = (self.shape, self.watch);
+        shape.gauss_newton(w, self.rows_at(w, true), watch)
     }
 
     fn jacobian(&mut self, w: &[f64], batch: &[usize]) -> (Mat<f64>, Vec<f64>) {
-        self.shape.jacobian(w, self.rows, batch)
+        self.shape.jacobian(w, self.rows_at(w, batch.len() == self.part.rows()), batch)
     }
 }

@@ -9,8 +9,8 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::text::Line;
 
-use super::{SHORT_SPLITS, confusion, prediction, tiles};
-use crate::protocol::{Miss, SPLITS};
+use super::{SHORT_SPLITS, confusion, lattice, patterns, prediction, tiles};
+use crate::protocol::{Miss, Picture, SPLITS};
 use crate::text::{clip, counted, pad, significant};
 use crate::tui::draw::{Canvas, histogram, plain, row, span};
 use crate::tui::scene::Scene;
@@ -19,6 +19,11 @@ use crate::view::errors;
 
 pub fn draw(canvas: &mut Canvas, area: Rect, scene: &mut Scene) {
     let (theme, snapshot) = (canvas.theme, scene.frame.snapshot.clone());
+    match &snapshot.picture {
+        Some(Picture::Lattice(grid)) => return lattice::in_full(canvas, area, scene, grid),
+        Some(Picture::Patterns(rows)) => return patterns::draw(canvas, area, rows),
+        Some(Picture::Centres(_)) | None => {}
+    }
     let mut splits: Vec<usize> =
         (0..3).filter(|&split| snapshot.samples[split].rows() > 0).collect();
     let classes = scene.intro.labels.len() as u16;

@@ -4,9 +4,9 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Span;
 
-use super::{SHORT_SPLITS, confusion};
+use super::{SHORT_SPLITS, confusion, lattice, patterns};
 use crate::model::r_squared;
-use crate::protocol::{Job, Snapshot, Surface};
+use crate::protocol::{Job, Picture, Snapshot, Surface};
 use crate::text::clip;
 use crate::tui::draw::{Canvas, Plot, Stroke, span};
 use crate::tui::scene::Scene;
@@ -20,6 +20,11 @@ const CLASS_FILLS: [char; 6] = [' ', '.', '/', ',', '`', '\\'];
 
 pub fn draw(canvas: &mut Canvas, area: Rect, scene: &Scene) {
     let snapshot = &scene.frame.snapshot;
+    match &snapshot.picture {
+        Some(Picture::Lattice(lattice)) => return lattice::draw(canvas, area, scene, lattice),
+        Some(Picture::Patterns(rows)) => return patterns::draw(canvas, area, rows),
+        Some(Picture::Centres(_)) | None => {}
+    }
     let split = held_out(snapshot);
     let score = score(scene, split).map(|text| format!("{} {text}", SHORT_SPLITS[split]));
     let notes =
@@ -143,11 +148,19 @@ fn curve(canvas: &mut Canvas, area: Rect, scene: &Scene, surface: &Surface) -> V
             },
         );
     }
-    vec![
-        span("• targets ", theme.ink(Ink::BLUE)),
-        span("━ now ", theme.accent()),
-        span("╌ untrained", theme.quiet()),
-    ]
+    let mut last = span("╌ untrained", theme.quiet());
+    if let Some(Picture::Centres(centres)) = &snapshot.picture {
+        for &x in centres.iter().flatten() {
+            plot.marker(
+                x,
+                surface.values[target][surface.axes[0].index(x)],
+                '▲',
+                theme.ink(Ink::ORANGE),
+            );
+        }
+        last = span("▲ centres", theme.ink(Ink::ORANGE));
+    }
+    vec![span("• targets ", theme.ink(Ink::BLUE)), span("━ now ", theme.accent()), last]
 }
 
 fn class_map(

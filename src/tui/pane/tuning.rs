@@ -24,7 +24,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, scene: &Scene) {
     let rules = stop_rules(&scene.frame)
         .into_iter()
         .take_while(|rule| ["epochs", "checks"].contains(&rule.name));
-    let gauges: Vec<Line> = rules
+    let mut gauges: Vec<Line> = rules
         .filter_map(|rule| {
             let (share, width) = (rule.share?, usize::from(inside.width).saturating_sub(15));
             let reading = if rule.name == "checks" && rule.reading.len() <= 5 {
@@ -46,6 +46,10 @@ pub fn draw(canvas: &mut Canvas, area: Rect, scene: &Scene) {
             ]))
         })
         .collect();
+    gauges.splice(
+        ..0,
+        scene.frame.status.remark.iter().map(|remark| span(remark, theme.ink(Ink::TEAL)).into()),
+    );
     let foot = if inside.height >= 7 { gauges.len() as u16 } else { 0 };
     let list = Rect { height: inside.height - foot, ..inside };
     canvas

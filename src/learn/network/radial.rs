@@ -20,7 +20,7 @@ pub struct Radial {
 }
 
 impl Radial {
-    pub(super) fn response(spread: f64, centre: &[f64], inputs: MatRef<f64>, row: usize) -> f64 {
+    pub fn response(spread: f64, centre: &[f64], inputs: MatRef<f64>, row: usize) -> f64 {
         let squares = centre.iter().enumerate().map(|(at, c)| (inputs[(row, at)] - c).powi(2));
         (-LN_2 * squares.sum::<f64>() / (spread * spread)).exp()
     }

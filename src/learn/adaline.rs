@@ -1,0 +1,136 @@
+//! Linear units under the delta rule (Widrow and Hoff, 1960). Weights start at 0, and an epoch
+//! takes the rows in order. x includes the bias's 1, and e is target − output.
+//!
+//! - lms: dw = lr · Σ e·x over a batch. On all rows it converges to least squares for any lr below
+//!   2/λ, λ being the largest eigenvalue of Σ xxᵀ.
+//! - nlms: dw = alpha · e·x / ‖x‖² after each row, which is stable for 0 < alpha < 2.
+
+use faer::{Mat, Side};
+use serde::{Deserialize, Serialize};
+
+use super::classic::{Classic, Rule, choices, info};
+use super::kind::Recipe;
+use super::single_layer::{SingleLayer, dot, with_bias};
+use super::{Algorithm, AnyLearner, Brief, LearnError, LossKind, Network};
+use crate::data::Dataset;
+use crate::knob::{Knob, Step};
+use crate::net::Activation;
+use crate::optim::{Info, Outcome};
+use crate::text::significant;
+use crate::watch::{Cancelled, Watch};
+
+pub type Adaline = Classic<Linear>;
+
+static LMS: Info = Info { max_fail: 200, ..info("lms", "The delta rule", LMS_KNOBS, 1000) };
+static NLMS: Info = Info {
+    max_fail: 200,
+    ..info("nlms", "The delta rule, its step divided by ‖x‖²", NLMS_KNOBS, 1000)
+};
+const LMS_KNOBS: &[Knob] = &[
+    Knob::new("lr", 0.0, [0.0, 1e3], Step::Ladder, "The step; auto is half the stable limit")
+        .zero_means("auto"),
+    Knob::new("batch", 0.0, [0.0, 1e9], Step::Count, "Rows whose steps are summed")
+        .zero_means("all"),
+];
+const NLMS_KNOBS: &[Knob] = &[Knob::new(
+    "alpha",
+    0.1,
+    [1e-9, 1.999],
+    Step::Ladder,
+    "The share of a row's error that its step removes",
+)];
+
+pub(super) static RECIPE: Recipe = Recipe {
+    name: "adaline",
+    algorithms: || vec![&LMS, &NLMS],
+    options: &[],
+    shape_data: super::design::unweighted_targets,
+    choose: |_, algorithm, _| Ok(choices(algorithm, &LMS)),
+    build: |brief, _| Adaline::new(brief).map(AnyLearner::Adaline),
+};
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Linear {
+    layer: SingleLayer,
+    /// The largest eigenvalue of Σ xxᵀ, and the largest ‖x‖².
+    curvature: f64,
+    longest: f64,
+}
+
+impl Linear {
+    /// No batch has an eigenvalue above that of all rows, or above the sum of its rows' ‖x‖².
+    fn stable_limit(&self, algorithm: &Algorithm) -> f64 {
+        let batch = algorithm.value("batch");
+        2.0 / if batch == 0.0 { self.curvature } else { self.curvature.min(batch * self.longest) }
+    }
+
+    fn rate(&self, algorithm: &Algorithm) -> f64 {
+        Some(algorithm.value("lr"))
+            .filter(|&lr| lr > 0.0)
+            .unwrap_or(0.49995 * self.stable_limit(algorithm))
+    }
+}
+
+impl Rule for Linear {
+    const LOSS: LossKind = LossKind::Mse;
+
+    fn start(Brief { data, .. }: Brief) -> Result<Self, LearnError> {
+        let (inputs, width) = (&data.train.inputs, data.train.inputs.ncols());
+        let x = Mat::from_fn(inputs.nrows(), width + 1, |row, at| {
+            if at < width { inputs[(row, at)] } else { 1.0 }
+        });
+        let moments = if x.nrows() < x.ncols() { &x * x.transpose() } else { x.transpose() * &x };
+        let eigenvalues = moments.self_adjoint_eigenvalues(Side::Lower).unwrap_or_default();
+        let lengths = (0..x.nrows()).map(|row| with_bias(&data.train, row)).map(|x| dot(&x, &x));
+        Ok(Self {
+            layer: SingleLayer::zeroed(Activation::Purelin, data)?,
+            curvature: eigenvalues.into_iter().fold(1.0, f64::max),
+            longest: lengths.fold(1.0, f64::max),
+        })
+    }
+
+    fn step(
+        &mut self,
+        algorithm: &Algorithm,
+        data: &Dataset,
+        watch: &Watch,
+    ) -> Result<Outcome, Cancelled> {
+        let (rows, normalised) = (data.train.rows(), algorithm.is(&NLMS));
+        let (rate, batch) = match normalised {
+            true => (algorithm.value("alpha"), 1),
+            false => (
+                self.rate(algorithm),
+                Some(algorithm.value("batch") as usize).filter(|&n| n > 0).unwrap_or(rows),
+            ),
+        };
+        watch.begin(rows);
+        for first in (0..rows).step_by(batch) {
+            let pull = |sum: f64, target: f64, x: &[f64]| {
+                rate * (target - sum) / if normalised { dot(x, x) } else { 1.0 }
+            };
+            self.layer.learn(&data.train, first..rows.min(first + batch), pull);
+            watch.advance(batch)?;
+        }
+        Ok(Outcome::Moved)
+    }
+
+    fn network(&self) -> Network {
+        self.layer.network()
+    }
+
+    fn adopt(&mut self, network: &Network) {
+        self.layer.adopt(network);
+    }
+
+    fn in_force(&self, knob: &str, algorithm: &Algorithm) -> Option<f64> {
+        (knob == "lr").then(|| self.rate(algorithm))
+    }
+
+    fn remark(&self, algorithm: &Algorithm) -> Option<String> {
+        Some(match algorithm.is(&NLMS) {
+            true => "stable: 0 < alpha < 2".into(),
+            false => format!("stable: lr < {}", significant(self.stable_limit(algorithm), 3)),
+        })
+    }
+}

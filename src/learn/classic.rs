@@ -1,0 +1,187 @@
+//! What the classic networks share. Each is a [`Rule`], which holds its weights and takes a step;
+//! [`Classic`] adds the settings, the measuring and the cancelling that make it a [`Learner`].
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Account, Algorithm, Brief, Choices, LearnError, Learner, LossKind, Measures, Network, Picture,
+};
+use crate::data::{Dataset, Part};
+use crate::knob::{Knob, KnobError, Setting};
+use crate::optim::{Info, Outcome};
+use crate::watch::{Cancelled, Watch};
+
+pub trait Rule: Clone {
+    const LOSS: LossKind;
+    /// Whether, with no validation rows, the last weights are the result.
+    const KEEPS_LAST: bool = false;
+
+    fn start(brief: Brief) -> Result<Self, LearnError>;
+
+    fn step(
+        &mut self,
+        algorithm: &Algorithm,
+        data: &Dataset,
+        watch: &Watch,
+    ) -> Result<Outcome, Cancelled>;
+
+    fn network(&self) -> Network;
+
+    fn adopt(&mut self, network: &Network);
+
+    /// The loss on some rows: in original units, and scaled.
+    fn loss(&self, part: &Part, data: &Dataset) -> (f64, f64) {
+        let errors = self.network().predict(part.inputs.as_ref()) - &part.targets;
+        let each = errors.col_iter().map(|errors| errors.squared_norm_l2());
+        let each: Vec<f64> =
+            each.map(|sum| sum / (errors.nrows() * errors.ncols()) as f64).collect();
+        let original =
+            each.iter().zip(data.codec.target_gains()).map(|(mse, gain)| mse * gain * gain);
+        (original.sum(), each.iter().sum())
+    }
+
+    /// The value in force for a knob, where the data decides or bounds it.
+    fn in_force(&self, _knob: &str, _algorithm: &Algorithm) -> Option<f64> {
+        None
+    }
+
+    /// Refuses an algorithm that cannot serve this data.
+    fn admit(_algorithm: &Algorithm, _data: &Dataset) -> Result<(), LearnError> {
+        Ok(())
+    }
+
+    fn remark(&self, _algorithm: &Algorithm) -> Option<String> {
+        None
+    }
+
+    fn account(&self, _data: &Dataset) -> Option<Account> {
+        None
+    }
+
+    fn picture(&self, _data: &Dataset) -> Option<Picture> {
+        None
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Classic<R> {
+    algorithm: Algorithm,
+    rule: R,
+    measures: Measures,
+}
+
+/// A rule's entry among the algorithms.
+pub const fn info(
+    name: &'static str,
+    about: &'static str,
+    knobs: &'static [Knob],
+    epochs: u64,
+) -> Info {
+    Info {
+        name,
+        aliases: &[],
+        about,
+        knobs,
+        min_grad: 0.0,
+        max_fail: 0,
+        epochs,
+        squared_error_only: false,
+        square_matrices: 0,
+        keeps_last: false,
+    }
+}
+
+/// The user's algorithm, or else the kind's first.
+pub fn choices(algorithm: Option<Algorithm>, first: &'static Info) -> Choices {
+    Choices { algorithm: algorithm.unwrap_or_else(|| Algorithm::new(first)), reasons: Vec::new() }
+}
+
+impl<R: Rule> Classic<R> {
+    pub fn new(brief: Brief) -> Result<Box<Self>, LearnError> {
+        R::admit(brief.algorithm, brief.data)?;
+        let (algorithm, rule) = (brief.algorithm.clone(), R::start(brief)?);
+        let mut learner = Self { algorithm, rule, measures: Measures::default() };
+        learner.measure(brief.data);
+        Ok(Box::new(learner))
+    }
+
+    fn measure(&mut self, data: &Dataset) {
+        let losses =
+            data.parts().map(|part| (!part.is_empty()).then(|| self.rule.loss(part, data)));
+        self.measures.losses = losses.map(|loss| Some(loss?.0));
+        self.measures.scaled = losses.map(|loss| Some(loss?.1));
+    }
+}
+
+impl<R: Rule> Learner for Classic<R> {
+    fn step(&mut self, data: &Dataset, watch: &Watch) -> Result<Outcome, Cancelled> {
+        let mut next = self.rule.clone();
+        let outcome = next.step(&self.algorithm, data, watch)?;
+        self.rule = next;
+        self.measure(data);
+        Ok(outcome)
+    }
+
+    fn measures(&self) -> &Measures {
+        &self.measures
+    }
+
+    fn network(&self) -> Network {
+        self.rule.network()
+    }
+
+    fn adopt(&mut self, network: &Network, data: &Dataset, _: &Watch) -> Result<(), Cancelled> {
+        self.rule.adopt(network);
+        self.measure(data);
+        Ok(())
+    }
+
+    fn switch(&mut self, algorithm: &Algorithm, data: &Dataset) -> Result<(), LearnError> {
+        R::admit(algorithm, data)?;
+        self.algorithm = algorithm.clone();
+        Ok(())
+    }
+
+    fn settings(&self) -> Vec<Setting> {
+        let setting = |(knob, value): (&Knob, f64)| Setting {
+            knob: knob.clone(),
+            value: self.get(&knob.name).unwrap_or(value),
+            held: false,
+        };
+        self.algorithm.values().map(setting).collect()
+    }
+
+    fn get(&self, knob: &str) -> Option<f64> {
+        let (_, chosen) = self.algorithm.values().find(|(known, _)| known.name == knob)?;
+        Some(self.rule.in_force(knob, &self.algorithm).unwrap_or(chosen))
+    }
+
+    fn set(&mut self, knob: &str, value: f64) -> Result<(), KnobError> {
+        self.algorithm.set(knob, value)
+    }
+
+    fn hold(&mut self, knob: &str, held: bool) -> Result<(), KnobError> {
+        self.algorithm.hold(knob, held)
+    }
+
+    fn loss_kind(&self) -> LossKind {
+        R::LOSS
+    }
+
+    fn keeps_last(&self) -> bool {
+        R::KEEPS_LAST
+    }
+
+    fn remark(&self) -> Option<String> {
+        self.rule.remark(&self.algorithm)
+    }
+
+    fn account(&self, data: &Dataset) -> Option<Account> {
+        self.rule.account(data)
+    }
+
+    fn picture(&self, data: &Dataset) -> Option<Picture> {
+        self.rule.picture(data)
+    }
+}

@@ -1,0 +1,42 @@
+//! Elman's recurrent net (1990): a hidden layer that also receives its own last output.
+//!
+//! It is the multilayer net with that context as further inputs. Derivatives take the context as
+//! given, with no unrolling through time; every loss comes from running the series afresh.
+
+use super::kind::Recipe;
+use super::mlp::{self, Mlp};
+use super::{Algorithm, AnyLearner, Choices, Design, LearnError};
+use crate::data::{DataSpec, Dataset, Split};
+use crate::optim;
+
+pub(super) static RECIPE: Recipe = Recipe {
+    name: "elman",
+    algorithms: || optim::all().collect(),
+    options: &["hidden", "activation", "output_activation", "linear", "start", "genetic"],
+    shape_data,
+    choose,
+    build: |brief, watch| Mlp::new(brief, true, watch).map(AnyLearner::Elman),
+};
+
+fn shape_data(spec: &mut DataSpec) -> Result<(), LearnError> {
+    spec.lags.get_or_insert(1);
+    if matches!(spec.split, Some(Split::Rows { .. } | Split::Column(_))) {
+        let message = "an elman net runs through its rows in time order: split them in blocks";
+        return Err(LearnError::Mismatch(message.into()));
+    }
+    Ok(())
+}
+
+fn choose(
+    design: &mut Design,
+    algorithm: Option<Algorithm>,
+    data: &Dataset,
+) -> Result<Choices, LearnError> {
+    if design.hidden.get_or_insert(vec![10]).len() != 1 {
+        return Err(LearnError::Mismatch(
+            "an elman net has one hidden layer: give --hidden N".into(),
+        ));
+    }
+    let algorithm = algorithm.map_or_else(|| Algorithm::named("gdx"), Ok)?;
+    mlp::choose(design, Some(algorithm), data, true)
+}

@@ -1,0 +1,182 @@
+//! What a learner has learnt, apart from how it was trained: enough to predict and to be looked at.
+
+mod map;
+mod memory;
+mod picture;
+mod radial;
+pub(super) mod recurrent;
+mod tables;
+
+use faer::{Mat, MatRef};
+use serde::{Deserialize, Serialize};
+
+pub use self::map::Map;
+pub use self::memory::{Memory, Recall};
+pub use self::picture::{Lattice, Picture};
+pub use self::radial::Radial;
+use self::recurrent::{context_size, with_context};
+pub use self::tables::WeightTable;
+use self::tables::layer_tables;
+use crate::net::Net;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Network {
+    Layers(Net),
+    /// Nets with the same inputs and outputs, whose outputs are averaged.
+    Committee(Vec<Net>),
+    Radial(Radial),
+    /// An Elman net, whose last inputs are its hidden layer's outputs from the row before.
+    Recurrent(Net),
+    Map(Map),
+    Memory(Memory),
+}
+
+/// What a network remembers of the rows that it has seen. Only a recurrent one has any use for it.
+#[derive(Clone, Debug, Default)]
+pub struct Context(Vec<f64>);
+
+impl Network {
+    /// The kind, as --network and messages name it.
+    pub fn kind_name(&self) -> &'static str {
+        match self {
+            Self::Layers(_) => "mlp",
+            Self::Committee(_) => "committee",
+            Self::Radial(_) => "rbf",
+            Self::Recurrent(_) => "elman",
+            Self::Map(_) => "som",
+            Self::Memory(memory) if memory.recall == Recall::BackAndForth => "bam",
+            Self::Memory(_) => "hopfield",
+        }
+    }
+
+    /// Maps encoded rows to scaled outputs.
+    pub fn predict(&self, inputs: MatRef<f64>) -> Mat<f64> {
+        self.predict_next(inputs, &mut Context::default())
+    }
+
+    /// The same, for rows that follow on from those which `context` has seen.
+    pub fn predict_next(&self, inputs: MatRef<f64>, context: &mut Context) -> Mat<f64> {
+        match self {
+            Self::Layers(net) => net.predict(inputs),
+            Self::Committee(members) => {
+                let sum =
+                    members.iter().map(|net| net.predict(inputs)).reduce(|sum, one| sum + one);
+                sum.unwrap_or_else(Mat::new) / members.len() as f64
+            }
+            Self::Radial(radial) => radial.predict(inputs),
+            Self::Recurrent(net) => {
+                net.predict(with_context(&net.shape, &net.weights, inputs, &mut context.0).as_ref())
+            }
+            Self::Map(map) => map.predict(inputs),
+            Self::Memory(memory) => {
+                let answers =
+                    inputs.row_iter().map(|cue| memory.recollect(cue.iter().copied().collect()));
+                let answers: Vec<_> = answers.collect();
+                Mat::from_fn(answers.len(), memory.weights.len(), |row, at| answers[row][at])
+            }
+        }
+    }
+
+    /// The number of inputs, then of units in each layer; of a committee, its first member's.
+    pub fn sizes(&self) -> Vec<usize> {
+        match self {
+            Self::Layers(net) => net.shape.sizes(),
+            Self::Committee(members) => members.first().map_or(Vec::new(), |net| net.shape.sizes()),
+            Self::Radial(radial) => vec![radial.inputs, radial.centres.len(), radial.biases.len()],
+            Self::Recurrent(net) => {
+                let mut sizes = net.shape.sizes();
+                sizes[0] = sizes[0].saturating_sub(context_size(&net.shape));
+                sizes
+            }
+            Self::Map(map) => vec![map.weights.first().map_or(0, Vec::len), map.weights.len()],
+            Self::Memory(memory) => vec![memory.inputs(), memory.weights.len()],
+        }
+    }
+
+    /// Whether it is whole and finite, and takes and gives these numbers of values.
+    pub fn fits(&self, inputs: usize, targets: usize) -> bool {
+        let sizes = self.sizes();
+        let gives = if let Self::Map(_) = self { Some(&0) } else { sizes.last() };
+        self.is_sound() && sizes.first() == Some(&inputs) && gives == Some(&targets)
+    }
+
+    /// Whether its parts fit together and every number is finite.
+    pub fn is_sound(&self) -> bool {
+        match self {
+            Self::Layers(net) => net.is_finite(),
+            Self::Committee(members) => {
+                let ends = |net: &Net| (net.shape.inputs(), net.shape.outputs());
+                members.iter().all(|net| net.is_finite() && ends(net) == ends(&members[0]))
+            }
+            Self::Radial(radial) => radial.is_sound(),
+            Self::Recurrent(net) => net.is_finite() && net.shape.layers().len() == 2,
+            Self::Map(map) => map.is_sound(),
+            Self::Memory(memory) => memory.is_sound(),
+        }
+    }
+
+    /// The feed-forward net, if that is what this is.
+    pub fn as_layers(&self) -> Option<&Net> {
+        if let Self::Layers(net) = self { Some(net) } else { None }
+    }
+
+    /// The weights, with the health of the hidden units judged on `sample`.
+    pub fn tables(&self, sample: MatRef<f64>) -> Vec<WeightTable> {
+        let first = |title, weights: &Vec<_>| WeightTable {
+            from_inputs: true,
+            ..WeightTable::new(title, weights.clone())
+        };
+        let last = |table, biases: &Vec<_>| WeightTable {
+            to_outputs: true,
+            biases: biases.clone(),
+            ..table
+        };
+        match self {
+            Self::Layers(net) => layer_tables(net, sample),
+            Self::Committee(members) => {
+                members.first().map_or(Vec::new(), |net| layer_tables(net, sample))
+            }
+            Self::Radial(radial) => {
+                let output =
+                    last(WeightTable::new("output", radial.weights.clone()), &radial.biases);
+                let centres =
+                    (!radial.centres.is_empty()).then(|| first("centres", &radial.centres));
+                centres.into_iter().chain([output]).collect()
+            }
+            Self::Recurrent(net) => layer_tables(
+                net,
+                with_context(&net.shape, &net.weights, sample, &mut Vec::new()).as_ref(),
+            ),
+            Self::Map(map) => vec![first("units", &map.weights)],
+            Self::Memory(memory) => vec![last(first("memory", &memory.weights), &memory.biases)],
+        }
+    }
+
+    pub fn picture(&self, sample: MatRef<f64>) -> Option<Picture> {
+        match self {
+            Self::Radial(radial) => Some(Picture::Centres(radial.centres.clone())),
+            Self::Map(map) => {
+                let onwards = |unit| {
+                    map.neighbours(unit)
+                        .filter(move |&other| other > unit)
+                        .map(move |other| (unit, other))
+                };
+                Some(Picture::Lattice(Lattice {
+                    columns: map.columns,
+                    units: map.weights.clone(),
+                    links: (0..map.weights.len()).flat_map(onwards).collect(),
+                    hits: map.hits(sample),
+                    gaps: map.gaps(),
+                }))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Whether there are rows, all of one length and all finite.
+fn is_table(rows: &[Vec<f64>]) -> bool {
+    let fits =
+        |row: &Vec<f64>| row.len() == rows[0].len() && row.iter().all(|value| value.is_finite());
+    !rows.is_empty() && rows.iter().all(fits)
+}

@@ -1,0 +1,35 @@
+//! An Elman net as a feed-forward one: its first layer takes the inputs, and after them its own
+//! outputs from the row before, which are 0 at the start.
+
+use faer::{Mat, MatRef};
+
+use crate::net::Shape;
+use crate::watch::unwatched;
+
+/// How many of a net's inputs are its context.
+pub fn context_size(shape: &Shape) -> usize {
+    shape.layers()[0].units
+}
+
+/// Consecutive rows, each followed by its context. `state` moves on to that of the next row.
+pub fn with_context(
+    shape: &Shape,
+    weights: &[f64],
+    inputs: MatRef<f64>,
+    state: &mut Vec<f64>,
+) -> Mat<f64> {
+    let hidden = Shape::new(shape.inputs(), shape.layers()[..1].to_vec(), false);
+    let hidden = hidden.expect("the first layer of a net is a net");
+    let (weights, own) = (&weights[..hidden.weight_count()], inputs.ncols());
+    state.resize(context_size(shape), 0.0);
+    let mut rows = Mat::zeros(inputs.nrows(), shape.inputs());
+    let mut row = Mat::zeros(1, shape.inputs());
+    for at in 0..inputs.nrows() {
+        row.row_mut(0).subcols_mut(0, own).copy_from(inputs.row(at));
+        state.iter().enumerate().for_each(|(unit, &output)| row[(0, own + unit)] = output);
+        rows.row_mut(at).copy_from(row.row(0));
+        let outputs = unwatched(|watch| hidden.forward(weights, row.as_ref(), watch));
+        state.iter_mut().zip(outputs.row(0).iter()).for_each(|(state, &output)| *state = output);
+    }
+    rows
+}

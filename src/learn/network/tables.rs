@@ -1,0 +1,73 @@
+//! Weights as tables to look at, with the health of the units.
+
+use faer::MatRef;
+use serde::{Deserialize, Serialize};
+
+use crate::net::{Activation, Net};
+
+/// One matrix of weights, with a row for each unit.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct WeightTable {
+    pub title: String,
+    /// Empty where the table is not a layer's.
+    pub activation: String,
+    /// Whether the columns are the network's inputs, and the rows its outputs.
+    pub from_inputs: bool,
+    pub to_outputs: bool,
+    pub weights: Vec<Vec<f64>>,
+    /// Empty for a table without biases.
+    pub biases: Vec<f64>,
+    /// Units that sit at an end of their range on nearly every row, and so barely learn.
+    pub saturated: Vec<usize>,
+    /// Units that give the same output on every row.
+    pub dead: Vec<usize>,
+}
+
+impl WeightTable {
+    pub fn new(title: &str, weights: Vec<Vec<f64>>) -> Self {
+        Self { title: title.into(), weights, ..Self::default() }
+    }
+}
+
+pub fn layer_tables(net: &Net, sample: MatRef<f64>) -> Vec<WeightTable> {
+    let last = net.shape.layers().len() - 1;
+    let layers = net.layers().into_iter().zip(net.activations(sample)).enumerate();
+    let tables = layers.map(|(index, (layer, outputs))| {
+        let judged = if index < last && sample.nrows() > 1 { outputs.ncols() } else { 0 };
+        let (dead, alive): (Vec<_>, Vec<_>) =
+            (0..judged).partition(|&unit| is_dead(outputs.col_as_slice(unit)));
+        let saturated = |&unit: &usize| is_saturated(layer.activation, outputs.col_as_slice(unit));
+        let name = if index == last { "output".into() } else { format!("hidden {}", index + 1) };
+        WeightTable {
+            title: name,
+            activation: layer.activation.to_string(),
+            from_inputs: index == 0,
+            to_outputs: index == last,
+            saturated: alive.into_iter().filter(saturated).collect(),
+            dead,
+            weights: layer.weights,
+            biases: layer.biases,
+        }
+    });
+    let linear = net.linear().map(|weights| WeightTable {
+        from_inputs: true,
+        to_outputs: true,
+        ..WeightTable::new("linear", weights)
+    });
+    tables.chain(linear).collect()
+}
+
+fn is_dead(outputs: &[f64]) -> bool {
+    outputs.iter().all(|output| (output - outputs[0]).abs() < 1e-4)
+}
+
+fn is_saturated(activation: Activation, outputs: &[f64]) -> bool {
+    let at_an_end = |output: &&f64| match activation {
+        Activation::Tansig => output.abs() > 0.98,
+        Activation::Logsig | Activation::SlopedLogsig(_) | Activation::Satlin => {
+            (**output - 0.5).abs() > 0.49
+        }
+        _ => false,
+    };
+    outputs.iter().filter(at_an_end).count() * 10 >= outputs.len() * 9
+}

@@ -1,0 +1,113 @@
+//! Threshold units, which give 1 when their sum is at least 0. Weights start at 0, and an epoch
+//! takes the rows in order.
+//!
+//! - The perceptron rule (Rosenblatt, 1958): dw = (target − output) · x.
+//! - Hebb's rule: dw = lr · a · x, with the unit's activity a held at the target, as −1 or 1.
+
+use serde::{Deserialize, Serialize};
+
+use super::classic::{Classic, Rule, choices, info};
+use super::kind::Recipe;
+use super::single_layer::SingleLayer;
+use super::{Account, Algorithm, AnyLearner, Brief, LearnError, LossKind, Network};
+use crate::data::{DataSpec, Dataset, Part, Task};
+use crate::knob::{Knob, Step};
+use crate::net::Activation;
+use crate::optim::{Info, Outcome};
+use crate::text::counted;
+use crate::watch::{Cancelled, Watch};
+
+pub type Perceptron = Classic<Thresholds>;
+
+static PERCEPTRON: Info = info("perceptron", "Moves the boundary at each mistake", &[], 1000);
+static HEBB: Info =
+    info("hebb", "Strengthens a weight when input and target agree", HEBB_KNOBS, 20);
+const HEBB_KNOBS: &[Knob] =
+    &[Knob::new("lr", 0.01, [1e-9, 1e3], Step::Ladder, "How much each row adds")];
+
+pub(super) static RECIPE: Recipe = Recipe {
+    name: "perceptron",
+    algorithms: || vec![&PERCEPTRON, &HEBB],
+    options: &[],
+    shape_data,
+    choose: |_, algorithm, _| Ok(choices(algorithm, &PERCEPTRON)),
+    build: |brief, _| Perceptron::new(brief).map(AnyLearner::Perceptron),
+};
+
+fn shape_data(spec: &mut DataSpec) -> Result<(), LearnError> {
+    let for_classes = *spec.task.get_or_insert(Task::Classification) == Task::Classification;
+    if !for_classes
+        || *spec.coding.get_or_insert((0.0, 1.0)) != (0.0, 1.0)
+        || spec.class_weights.is_some()
+    {
+        let message = "a perceptron tells classes apart, as 0 and 1: leave out --task, --coding and --class-weights";
+        return Err(LearnError::Mismatch(message.into()));
+    }
+    Ok(())
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Thresholds(SingleLayer);
+
+impl Rule for Thresholds {
+    const LOSS: LossKind = LossKind::Mistakes;
+
+    fn start(brief: Brief) -> Result<Self, LearnError> {
+        SingleLayer::zeroed(Activation::Hardlim, brief.data).map(Self)
+    }
+
+    fn step(
+        &mut self,
+        algorithm: &Algorithm,
+        data: &Dataset,
+        watch: &Watch,
+    ) -> Result<Outcome, Cancelled> {
+        let hebb_rate = algorithm.is(&HEBB).then(|| algorithm.value("lr"));
+        watch.begin(data.train.rows());
+        for row in 0..data.train.rows() {
+            self.0.learn(&data.train, row..row + 1, |sum, target, _| match hebb_rate {
+                Some(rate) => rate * (2.0 * target - 1.0),
+                None => target - f64::from(sum >= 0.0),
+            });
+            watch.advance(1)?;
+        }
+        Ok(Outcome::Moved)
+    }
+
+    fn network(&self) -> Network {
+        self.0.network()
+    }
+
+    fn adopt(&mut self, network: &Network) {
+        self.0.adopt(network);
+    }
+
+    fn loss(&self, part: &Part, _: &Dataset) -> (f64, f64) {
+        let outputs = self.network().predict(part.inputs.as_ref());
+        let wrong = outputs
+            .row_iter()
+            .zip(part.targets.row_iter())
+            .filter(|(output, target)| output != target);
+        let mistakes = wrong.count() as f64;
+        (mistakes, mistakes / part.rows() as f64)
+    }
+
+    fn account(&self, data: &Dataset) -> Option<Account> {
+        let border = if data.codec.feature_count() > 2 { "plane" } else { "line" };
+        Some(match self.loss(&data.train, data).0 as usize {
+            0 => Account::new(
+                true,
+                format!("A {border} was found that separates every training row."),
+            ),
+            wrong => Account::new(
+                false,
+                format!(
+                    "No {border} was found that separates the classes: {} still wrong. If there is none, \
+                 it takes a hidden layer (--network mlp).",
+                    counted(wrong, "row")
+                ),
+            ),
+        })
+    }
+}

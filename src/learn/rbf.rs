@@ -1,0 +1,213 @@
+//! Radial basis networks: Gaussian units centred on training rows, under a linear layer that is
+//! solved by least squares (the solution of least norm, where there are many).
+//!
+//! - ols (Chen, Cowan and Grant, 1991) adds a centre each epoch. With each candidate's response u
+//!   made orthogonal to those already chosen, it takes the largest Σ ((u·t)² / ‖u‖²‖t‖²)² over
+//!   the outputs t.
+//! - exact centres a unit on every row at once.
+
+use faer::{Mat, MatRef};
+use serde::{Deserialize, Serialize};
+
+use super::classic::{Classic, Rule, choices, info};
+use super::kind::Recipe;
+use super::{Account, Algorithm, AnyLearner, Brief, LearnError, LossKind, Network, Radial};
+use crate::data::Dataset;
+use crate::knob::{Knob, Step};
+use crate::optim::{Info, Outcome};
+use crate::text::counted;
+use crate::watch::{Cancelled, Watch};
+
+pub type Rbf = Classic<Gaussians>;
+
+static OLS: Info =
+    Info { max_fail: 20, ..info("ols", "Adds the most useful centre each epoch", KNOBS, 200) };
+static EXACT: Info = info("exact", "A centre on every training row", KNOBS, 200);
+const KNOBS: &[Knob] = &[Knob::new(
+    "spread",
+    0.0,
+    [0.0, 1e12],
+    Step::Ladder,
+    "The distance at which a unit gives one half, on the scaled inputs",
+)
+.zero_means("auto")];
+
+const MOST_EXACT_ROWS: usize = 2500;
+/// Rows times candidates in one epoch. Beyond it the candidates are an even sample of the rows.
+const MOST_RESPONSES: usize = 4_000_000;
+const CANDIDATE_BLOCK: usize = 64;
+
+pub(super) static RECIPE: Recipe = Recipe {
+    name: "rbf",
+    algorithms: || vec![&OLS, &EXACT],
+    options: &[],
+    shape_data: super::design::unweighted_targets,
+    choose: |_, algorithm, _| Ok(choices(algorithm, &OLS)),
+    build: |brief, _| Rbf::new(brief).map(AnyLearner::Rbf),
+};
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Gaussians {
+    radial: Radial,
+    natural_spread: f64,
+}
+
+fn evenly(rows: usize, most: usize) -> impl Iterator<Item = usize> + Clone {
+    let count = rows.min(most);
+    (0..count).map(move |at| at * rows / count)
+}
+
+fn centre(inputs: MatRef<f64>, row: usize) -> Vec<f64> {
+    inputs.row(row).iter().copied().collect()
+}
+
+/// The mean distance within which a row finds a fifth of the others: units overlap, yet stay local.
+fn natural_spread(inputs: MatRef<f64>) -> f64 {
+    let sample = evenly(inputs.nrows(), 200);
+    let reach = |row: usize| {
+        let distances = sample.clone().map(|other| (inputs.row(row) - inputs.row(other)).norm_l2());
+        let mut distances: Vec<f64> = distances.filter(|&distance| distance > 0.0).collect();
+        distances.sort_by(f64::total_cmp);
+        distances.get(distances.len() / 5).copied().unwrap_or(1.0)
+    };
+    sample.clone().map(reach).sum::<f64>() / sample.clone().count() as f64
+}
+
+fn responses(spread: f64, centres: &[Vec<f64>], inputs: MatRef<f64>) -> Mat<f64> {
+    Mat::from_fn(inputs.nrows(), centres.len(), |row, unit| {
+        Radial::response(spread, &centres[unit], inputs, row)
+    })
+}
+
+impl Gaussians {
+    fn spread(&self, algorithm: &Algorithm) -> f64 {
+        Some(algorithm.value("spread"))
+            .filter(|&spread| spread > 0.0)
+            .map_or(self.natural_spread, |spread| spread.max(1e-100))
+    }
+
+    /// None when no row's unit would add anything to those there are.
+    fn next_centre(&self, data: &Dataset, watch: &Watch) -> Result<Option<Vec<f64>>, Cancelled> {
+        let (inputs, targets, spread) =
+            (data.train.inputs.as_ref(), &data.train.targets, self.radial.spread);
+        let basis = responses(spread, &self.radial.centres, inputs).qr().compute_thin_Q();
+        let rows = evenly(inputs.nrows(), (MOST_RESPONSES / inputs.nrows()).max(CANDIDATE_BLOCK));
+        let candidates: Vec<_> = rows.map(|row| centre(inputs, row)).collect();
+        let target_squares: Vec<f64> =
+            targets.col_iter().map(|t| t.squared_norm_l2().max(f64::MIN_POSITIVE)).collect();
+        let mut best = (0.0, None);
+        watch.begin(candidates.len());
+        for block in candidates.chunks(CANDIDATE_BLOCK) {
+            let plain = responses(spread, block, inputs);
+            let fresh = &plain - &basis * (basis.transpose() * &plain);
+            let overlaps = fresh.transpose() * targets;
+            for (at, candidate) in block.iter().enumerate() {
+                let square = fresh.col(at).squared_norm_l2();
+                let shares = overlaps
+                    .row(at)
+                    .iter()
+                    .zip(&target_squares)
+                    .map(|(ut, tt)| ut * ut / (square * tt));
+                let worth: f64 = shares.map(|share| share * share).sum();
+                // What is left of a response that the others span is only rounding.
+                if square > 1e-14 * plain.col(at).squared_norm_l2() && worth > best.0 {
+                    best = (worth, Some(candidate));
+                }
+            }
+            watch.advance(block.len())?;
+        }
+        Ok(best.1.cloned())
+    }
+
+    /// Solves the output layer through the singular values that rise above rounding.
+    fn refit(&mut self, data: &Dataset) {
+        let Radial { spread, centres, weights, biases, .. } = &mut self.radial;
+        let mut design = responses(*spread, centres, data.train.inputs.as_ref());
+        design.resize_with(design.nrows(), centres.len() + 1, |_, _| 1.0);
+        let solution = design.thin_svd().map(|svd| {
+            let values = svd.S().column_vector();
+            let mut along = svd.U().transpose() * &data.train.targets;
+            for (mut row, &value) in along.row_iter_mut().zip(values.iter()) {
+                row *= faer::Scale(if value > 1e-10 * values[0] { 1.0 / value } else { 0.0 });
+            }
+            svd.V() * along
+        });
+        let solution =
+            solution.unwrap_or_else(|_| Mat::zeros(design.ncols(), data.train.targets.ncols()));
+        *weights =
+            (0..solution.ncols()).map(|output| solution.col_as_slice(output).to_vec()).collect();
+        *biases = weights.iter_mut().filter_map(Vec::pop).collect();
+    }
+}
+
+impl Rule for Gaussians {
+    const LOSS: LossKind = LossKind::Mse;
+    const KEEPS_LAST: bool = true;
+
+    fn start(Brief { data, algorithm, .. }: Brief) -> Result<Self, LearnError> {
+        let (inputs, none) = (data.codec.feature_count(), Vec::new);
+        let radial =
+            Radial { inputs, spread: 1.0, centres: none(), weights: none(), biases: Vec::new() };
+        let mut net = Self { radial, natural_spread: natural_spread(data.train.inputs.as_ref()) };
+        net.radial.spread = net.spread(algorithm);
+        net.refit(data);
+        Ok(net)
+    }
+
+    fn step(
+        &mut self,
+        algorithm: &Algorithm,
+        data: &Dataset,
+        watch: &Watch,
+    ) -> Result<Outcome, Cancelled> {
+        let (before, inputs) = (self.radial.clone(), data.train.inputs.as_ref());
+        self.radial.spread = self.spread(algorithm);
+        if algorithm.is(&EXACT) {
+            self.radial.centres = (0..inputs.nrows()).map(|row| centre(inputs, row)).collect();
+        } else if self.radial.centres.len() < inputs.nrows() {
+            let next = self.next_centre(data, watch)?;
+            self.radial.centres.extend(next);
+        }
+        if self.radial == before {
+            return Ok(Outcome::NoStep);
+        }
+        self.refit(data);
+        Ok(Outcome::Moved)
+    }
+
+    fn network(&self) -> Network {
+        Network::Radial(self.radial.clone())
+    }
+
+    fn adopt(&mut self, network: &Network) {
+        if let Network::Radial(radial) = network {
+            self.radial = radial.clone();
+        }
+    }
+
+    fn in_force(&self, _: &str, algorithm: &Algorithm) -> Option<f64> {
+        Some(self.spread(algorithm))
+    }
+
+    fn admit(algorithm: &Algorithm, data: &Dataset) -> Result<(), LearnError> {
+        if algorithm.is(&EXACT) && data.train.rows() > MOST_EXACT_ROWS {
+            let (rows, most) =
+                (counted(data.train.rows(), "training row"), counted(MOST_EXACT_ROWS, "unit"));
+            let message = format!(
+                "exact would put a unit on each of {rows}, and the limit is {most}; choose --algorithm ols"
+            );
+            return Err(LearnError::Mismatch(message));
+        }
+        Ok(())
+    }
+
+    fn remark(&self, _: &Algorithm) -> Option<String> {
+        Some(counted(self.radial.centres.len(), "centre"))
+    }
+
+    fn account(&self, data: &Dataset) -> Option<Account> {
+        let all = self.radial.centres.len() == data.train.rows();
+        all.then(|| Account::new(true, "Every training row is a centre."))
+    }
+}

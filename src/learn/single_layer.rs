@@ -1,0 +1,54 @@
+//! One layer of units that is changed a row at a time: the ground of the perceptron and the Adaline.
+
+use serde::{Deserialize, Serialize};
+
+use super::{LearnError, Network};
+use crate::data::{Dataset, Part};
+use crate::net::{Activation, Layer, Net, Shape};
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct SingleLayer(Net);
+
+/// A row's inputs, and the 1 that the bias multiplies.
+pub fn with_bias(part: &Part, row: usize) -> Vec<f64> {
+    part.inputs.row(row).iter().copied().chain([1.0]).collect()
+}
+
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+impl SingleLayer {
+    pub fn zeroed(activation: Activation, data: &Dataset) -> Result<Self, LearnError> {
+        let layer = Layer { units: data.codec.output_count(), activation };
+        let shape = Shape::new(data.codec.feature_count(), vec![layer], false)?;
+        Ok(Self(Net { weights: vec![0.0; shape.weight_count()], shape }))
+    }
+
+    /// For each unit, moves its weights by `pull(sum, target, x)` · x, summed over `rows`.
+    pub fn learn(
+        &mut self,
+        part: &Part,
+        rows: std::ops::Range<usize>,
+        pull: impl Fn(f64, f64, &[f64]) -> f64,
+    ) {
+        let (before, width) = (self.0.weights.clone(), self.0.shape.inputs() + 1);
+        for row in rows {
+            let x = with_bias(part, row);
+            let units = before.chunks(width).zip(self.0.weights.chunks_mut(width));
+            for ((before, weights), &target) in units.zip(part.targets.row(row).iter()) {
+                let pull = pull(dot(before, &x), target, &x);
+                weights.iter_mut().zip(&x).for_each(|(weight, x)| *weight += pull * x);
+            }
+        }
+    }
+
+    pub fn network(&self) -> Network {
+        Network::Layers(self.0.clone())
+    }
+
+    pub fn adopt(&mut self, network: &Network) {
+        network.as_layers().into_iter().for_each(|net| self.0 = net.clone());
+    }
+}
