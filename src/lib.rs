@@ -1,36 +1,59 @@
 //! Trains small and medium neural networks on tables.
+//!
+//! This is the engine of the `nntop` command, with no terminal and no run folder. The same data,
+//! settings and seed give the same model in both.
+//!
+//! ```
+//! use nntop::{Prediction, Scenario, Table};
+//!
+//! let x: Vec<f64> = (0..100).map(|i| f64::from(i) / 25.0).collect();
+//! let y: Vec<f64> = x.iter().map(|x| x.sin()).collect();
+//! let fit = Scenario::new(Table::from_columns([("x", x), ("y", y)])?).hidden(&[6]).train()?;
+//! println!("{}", fit.verdict());
+//!
+//! let answers = fit.model().predict(&Table::from_columns([("x", vec![1.5])])?)?;
+//! let Prediction::Numbers(y) = &answers[0] else { unreachable!() };
+//! assert!((y[0] - 1.5f64.sin()).abs() < 0.001);
+//! # Ok::<(), nntop::Error>(())
+//! ```
 
-// Each module uses only those above it.
+#![warn(missing_docs)]
 
-pub mod text;
-pub mod watch;
+// Each group uses only those above it.
 
-pub mod knob;
-pub mod stored;
+mod text;
+mod watch;
 
-pub mod data;
-pub mod net;
-pub mod optim;
+mod knob;
+mod stored;
 
-pub mod learn;
+mod data;
+mod net;
+mod optim;
 
-pub mod model;
+mod learn;
 
-pub mod export;
+mod model;
 
-pub mod scenario;
+mod export;
+mod scenario;
 
-pub mod protocol;
+mod protocol;
 
-pub mod train;
+mod train;
 
-pub mod run;
+mod run;
 
-pub mod study;
+mod study;
 
-pub mod view;
+mod view;
 
-pub mod report;
-pub mod tui;
+mod report;
+mod tui;
 
-pub mod cli;
+mod api;
+mod cli;
+
+pub use api::{Epoch, Error, Fit, Model, Prediction, Scenario, Table};
+#[doc(hidden)]
+pub use cli::main as command_line;

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    nntop::cli::main()
+    nntop::command_line()
 }

@@ -1,8 +1,8 @@
 //! How nntop reads and writes its own files: one RON dialect, format versions, and whole-file
 //! writes that a crash cannot leave half done.
 
-use std::fs::{File, Permissions};
-use std::io::{self, BufWriter, Read, Write};
+use std::fs::Permissions;
+use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -15,6 +15,8 @@ use crate::text::{clip, suggest};
 
 /// Far above the checkpoint of the largest net that can be trained.
 const MOST_BYTES: u64 = 2 << 30;
+/// Opens the first line of a sealed file, and is followed by a hash of the other lines.
+const SEAL: &str = "// checksum ";
 
 #[derive(Debug, thiserror::Error)]
 pub enum FileError {
@@ -81,9 +83,11 @@ pub fn explain(error: &ron::Error) -> String {
 }
 
 pub fn read_text(path: &Path) -> Result<String, FileError> {
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes));
-    read.map_err(FileError::reading(path))?;
+    let found = path.metadata().map_err(FileError::reading(path))?;
+    if !found.is_file() || found.len() > MOST_BYTES {
+        return Err(FileError::invalid(path, "name an ordinary file, of at most 2 GB"));
+    }
+    let bytes = std::fs::read(path).map_err(FileError::reading(path))?;
     match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) => Ok(text.into_owned()),
         _ => Err(FileError::invalid(path, "this is not UTF-8 text; save it as UTF-8")),
@@ -100,15 +104,52 @@ pub fn read_versioned<T: DeserializeOwned>(
     known: u32,
     version_of: impl FnOnce(&T) -> u32,
 ) -> Result<T, FileError> {
+    parse_versioned(&read_text(path)?, path, known, version_of)
+}
+
+/// Puts a checksum above RON whose parts depend on one another in too many ways to check.
+pub fn sealed(text: &str) -> String {
+    format!("{}\n{text}", seal(text.lines()))
+}
+
+fn seal<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    let mut hash = xxhash_rust::xxh3::Xxh3::new();
+    lines.for_each(|line| hash.update(line.as_bytes()));
+    format!("{SEAL}{:016x}", hash.digest())
+}
+
+/// As [`read_versioned`], for a file that was [`sealed`].
+pub fn read_sealed<T: DeserializeOwned>(
+    path: &Path,
+    known: u32,
+    version_of: impl FnOnce(&T) -> u32,
+) -> Result<T, FileError> {
+    let text = read_text(path)?;
+    let (value, mut lines) = (parse_versioned(&text, path, known, version_of)?, text.lines());
+    if lines.next() == Some(&seal(text.lines().skip(1))) {
+        return Ok(value);
+    }
+    Err(FileError::invalid(
+        path,
+        "it has been edited or damaged; train the run's scenario.ron anew",
+    ))
+}
+
+fn parse_versioned<T: DeserializeOwned>(
+    text: &str,
+    path: &Path,
+    known: u32,
+    version_of: impl FnOnce(&T) -> u32,
+) -> Result<T, FileError> {
     #[derive(Deserialize)]
     struct Head {
         version: u32,
     }
-    let (text, origin) = (read_text(path)?, path.display().to_string());
-    let value = from_ron(&text, &origin);
+    let origin = path.display().to_string();
+    let value = from_ron(text, &origin);
     let found = match &value {
         Ok(value) => version_of(value),
-        Err(_) => from_ron(&text, &origin).map_or(known, |head: Head| head.version),
+        Err(_) => from_ron(text, &origin).map_or(known, |head: Head| head.version),
     };
     if found > known { Err(FileError::Newer { origin, found, known }) } else { value }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::BoolishValueParser;
 
-use super::failure::{Failure, Outcome};
+use super::failure::Outcome;
 use crate::data::{ClassWeights, DataSpec, ReadOptions, Scale, Source, Split, Task};
 use crate::learn::{Algorithm, Kind};
 use crate::net::{Activation, Start};
@@ -282,11 +282,7 @@ impl NetworkFlags {
 impl TrainingFlags {
     /// Sets the stop rules, and hands back the settings that are the algorithm's.
     fn apply(&self, training: &mut Training) -> Outcome<Vec<(String, String)>> {
-        // Naming the scenario's own algorithm keeps its settings.
-        let name = |algorithm: &Option<Algorithm>| algorithm.as_ref().map(Algorithm::name);
-        if name(&self.algorithm) != name(&training.algorithm) {
-            replace(&mut training.algorithm, &self.algorithm);
-        }
+        self.algorithm.iter().for_each(|algorithm| training.choose(algorithm.clone()));
         replace(&mut training.seed, &self.seed);
         let named = [
             ("lr", &self.lr),
@@ -301,13 +297,7 @@ impl TrainingFlags {
         ];
         let named =
             named.into_iter().filter_map(|(name, text)| Some((name.to_owned(), text.clone()?)));
-        let mut settings = Vec::new();
-        for (name, text) in named.chain(self.set.clone()) {
-            if !training.set_limit(&name, &text).map_err(Failure::usage)? {
-                settings.push((name, text));
-            }
-        }
-        Ok(settings)
+        Ok(training.take_limits(named.chain(self.set.clone()))?)
     }
 }
 

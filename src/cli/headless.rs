@@ -56,7 +56,7 @@ pub fn train(mut trainer: Trainer<Store>, json: bool) -> Outcome {
     let (folder, remote) = (trainer.recorder().folder().clone(), trainer.remote());
     obey_signals(remote.clone())?;
     let plan = trainer.session().plan();
-    output::remark_notes(&plan.data.report.notes);
+    output::remark_notes(&plan.notes);
     plan.reasons.iter().for_each(|reason| output::remark(format!("default: {reason}")));
     let server = Server::listen(&folder, remote.clone());
     let server = server.inspect_err(|error| {

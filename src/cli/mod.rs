@@ -11,6 +11,7 @@ mod failure;
 mod flags;
 mod headless;
 mod inspect;
+mod manual;
 mod output;
 mod predict;
 mod presets;
@@ -80,6 +81,10 @@ enum Command {
     Resume(resume::Args),
     /// Repeat a run from its journal, live changes and all
     Replay(replay::Args),
+    /// Print a shell's completion script
+    Completions(manual::CompletionArgs),
+    /// Print or install the manual pages
+    Man(manual::ManArgs),
     /// Train a run for a dashboard or in the background
     #[command(hide = true)]
     Serve(background::Args),
@@ -88,6 +93,7 @@ enum Command {
     ServeStudy(compare::ServeArgs),
 }
 
+/// The whole of the `nntop` program.
 pub fn main() -> ExitCode {
     match dispatch(Cli::parse()) {
         Ok(()) => ExitCode::SUCCESS,
@@ -96,8 +102,7 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch(Cli { command, threads, look }: Cli) -> Outcome {
-    // faer's own parallel solves change bits with the thread count.
-    faer::set_global_parallelism(faer::Par::Seq);
+    crate::net::keep_bits_repeatable();
     let threads = threads.map_or_else(usable_cores, |threads| threads.get().min(1024));
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(Failure::fault)?;
     let look = look.look();
@@ -121,6 +126,8 @@ fn dispatch(Cli { command, threads, look }: Cli) -> Outcome {
         Some(Command::Stop(args)) => control::stop(args),
         Some(Command::Resume(args)) => resume::run(args, look),
         Some(Command::Replay(args)) => replay::run(args),
+        Some(Command::Completions(args)) => manual::completions(args, Cli::command()),
+        Some(Command::Man(args)) => manual::man(args, Cli::command()),
         Some(Command::Serve(args)) => background::serve(args),
         Some(Command::ServeStudy(args)) => compare::serve(args),
     }

@@ -78,9 +78,6 @@ impl Operands {
 pub fn predict(PredictArgs { keep, operands }: PredictArgs) -> Outcome {
     let (model, table, rows) = operands.encode()?;
     let prediction = model.predict(rows.inputs.as_ref());
-    let mut encoded_at = vec![None; table.rows()];
-    rows.rows.iter().enumerate().for_each(|(at, &row)| encoded_at[row] = Some(at));
-
     let mut csv = CsvWriter::new(io::stdout().lock(), &model.columns);
     let kept = if keep { table.column_names() } else { Vec::new() };
     let mut names = csv.prediction_names("");
@@ -89,7 +86,7 @@ pub fn predict(PredictArgs { keep, operands }: PredictArgs) -> Outcome {
     let apart =
         |name: &String| if names.contains(name) { format!("actual {name}") } else { name.clone() };
     csv.header(names.iter().cloned().chain(kept.iter().map(apart)))?;
-    for (row, at) in encoded_at.into_iter().enumerate() {
+    for (row, at) in rows.places(&table).into_iter().enumerate() {
         csv.prediction(&prediction, at)?;
         for column in disagreement.iter().flat_map(|all| all.col_iter()) {
             csv.number(at.map_or(f64::NAN, |at| column[at]))?;
@@ -124,6 +121,10 @@ pub fn forecast(ForecastArgs { steps, operands }: ForecastArgs) -> Outcome {
 pub fn evaluate(EvaluateArgs { json, importance, operands }: EvaluateArgs) -> Outcome {
     let (model, table, rows) = operands.encode()?;
     let (codec, targets) = (&model.columns, model.columns.target_names());
+    if targets.is_empty() {
+        let way_out = "`nntop predict` gives each row's unit and its distance from it";
+        return Err(Failure::usage(format!("a map has no target to be scored on; {way_out}")));
+    }
     let (Some(assessment), Some(actual)) = (Assessment::on_new_rows(&model, &rows), &rows.actual)
     else {
         return Err(Failure::usage(format!(

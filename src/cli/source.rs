@@ -5,16 +5,13 @@ use std::path::{Path, PathBuf};
 
 use super::failure::{Failure, Outcome};
 use super::presets;
-use crate::data::{DataSpec, Dataset, ReadOptions, Source, Table};
+use crate::data::{self, DataSpec, Dataset, ReadOptions, Source, Table};
 use crate::run::Folder;
 use crate::scenario::Scenario;
 use crate::stored::FileError;
 use crate::study::{Outline, StudyFolder};
 use crate::text::suggest;
 use crate::watch::Watch;
-
-/// More than the reader accepts, so that it is the one to refuse.
-const MOST_PIPED_BYTES: u64 = (4 << 30) + 1;
 
 pub struct Origin {
     /// What a run of it is called.
@@ -96,7 +93,5 @@ fn piped(path: &Path) -> Outcome<Option<Vec<u8>>> {
         }
         false => return Ok(None),
     };
-    let mut bytes = Vec::new();
-    stream.take(MOST_PIPED_BYTES).read_to_end(&mut bytes).map_err(FileError::reading(path))?;
-    Ok(Some(bytes))
+    Ok(Some(data::drain(STDIN, stream, &Watch::default())?))
 }

@@ -82,7 +82,7 @@ impl FrontFlags {
         }
         let folder = trainer.recorder().folder().clone();
         if self.detach {
-            output::remark_notes(&trainer.session().plan().data.report.notes);
+            output::remark_notes(&trainer.session().plan().notes);
         }
         // The child takes over the folder's lock, and reads the data for itself.
         drop(trainer);

@@ -38,6 +38,15 @@ pub struct Bound<'a> {
     pub timeline: Timeline,
 }
 
+impl Encoded {
+    /// For each row of the table, its place among these rows if it has one.
+    pub fn places(&self, table: &Table) -> Vec<Option<usize>> {
+        let mut places = vec![None; table.rows()];
+        self.rows.iter().enumerate().for_each(|(at, &row)| places[row] = Some(at));
+        places
+    }
+}
+
 impl Codec {
     /// Columns are matched by name; with no header, by the layout of the training file.
     pub fn encode(&self, table: &Table) -> Result<Encoded, DataError> {

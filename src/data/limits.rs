@@ -48,8 +48,11 @@ pub const FORMULA_LENGTH: Limit = Limit::new(2_000, "characters", "write it shor
 pub const FORMULA_NESTING: Limit = Limit::new(100, "levels of nesting", "write it flatter");
 pub const FORMULA_POINTS: Limit = Limit::new(2_000_000, "points", "take a larger step");
 
-/// In all the sheets of an xls file, with the empty cells between.
-pub const XLS_CELLS: usize = 10_000_000;
+pub const UNPACKED_CELLS: Limit = Limit::new(
+    10_000_000,
+    "cells in an xls or ods file, the empty ones between included",
+    "delete any cell that lies far from the rest, or save the sheet as xlsx or CSV",
+);
 
 /// The largest size of a number. Sums of squares of such numbers are still finite.
 pub const LARGEST: f64 = 1e100;

@@ -1,6 +1,7 @@
 //! A table in memory: named columns of numbers and words, and the line that each row came from.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use super::error::{at_line, quoted};
 use super::limits::LARGEST;
@@ -104,6 +105,20 @@ pub(super) fn number_text(number: f64) -> String {
 }
 
 impl Table {
+    /// Named columns of one length, in which NaN is a missing value.
+    pub fn of_numbers(name: String, columns: Vec<(String, Vec<f64>)>) -> Result<Self, DataError> {
+        let rows = columns.first().map_or(0, |(_, numbers)| numbers.len());
+        let names: BTreeSet<_> = columns.iter().map(|(name, _)| name).collect();
+        let is_ragged = columns.iter().any(|(_, numbers)| numbers.len() != rows);
+        if rows == 0 || is_ragged || names.len() < columns.len() {
+            let way_out = "give each a name of its own and as many rows as the others";
+            return Err(DataError::content(&name, "its columns make no table", way_out));
+        }
+        let columns = columns.into_iter().map(|(name, numbers)| Column::of_numbers(name, numbers));
+        let (columns, lines) = (columns.collect(), (1..=rows as u32).collect());
+        Ok(Self { name, columns, lines, has_header: true, ..Self::default() })
+    }
+
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -124,11 +139,6 @@ impl Table {
     /// A missing cell is empty, and a number is written with a decimal point.
     pub fn cell_text(&self, row: usize, column: usize) -> String {
         self.columns[column].text(row).into_owned()
-    }
-
-    /// How the table was read: its format, header and so on.
-    pub fn facts(&self) -> &[(String, String)] {
-        &self.facts
     }
 
     pub(super) fn add_fact(&mut self, name: &str, value: impl Into<String>) {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Algorithm, Design, LearnError, Learner};
 use super::{adaline, elman, memory, mlp, perceptron, rbf, som};
-use crate::data::{DataSpec, Dataset};
+use crate::data::{DataSpec, Dataset, Note};
 use crate::optim::Info;
 use crate::text::{listed, suggest};
 use crate::watch::Watch;
@@ -29,6 +29,8 @@ pub(super) struct Recipe {
 pub struct Choices {
     pub algorithm: Algorithm,
     pub reasons: Vec<String>,
+    /// What to beware of in this network on this data.
+    pub notes: Vec<Note>,
 }
 
 /// All that a learner is built from. The same brief gives the same learner.
@@ -61,6 +63,14 @@ macro_rules! kinds {
             fn recipe(self) -> &'static Recipe {
                 match self {
                     $(Kind::$kind => &$recipe,)*
+                }
+            }
+        }
+
+        impl AnyLearner {
+            pub fn kind(&self) -> Kind {
+                match self {
+                    $(AnyLearner::$kind(_) => Kind::$kind,)*
                 }
             }
         }

@@ -139,7 +139,7 @@ impl Assessment {
              --algorithm or --seed, or inputs that say more about the target."
         } else if error(self.judged) > error(0) * 1.3 {
             "It fits its training rows far better than new ones: try fewer --hidden units, \
-             weight decay (--set decay=0.001) or more rows."
+             more rows, or `nntop auto`."
         } else {
             "The data may hold little beyond a linear relation: --hidden 0 gives the simpler model."
         }

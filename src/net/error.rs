@@ -23,8 +23,10 @@ pub enum NetError {
     #[error("layer {layer} has no units; give it at least one, or leave it out")]
     NoUnits { layer: usize },
     #[error(
-        "the network would have more than {} weights; use fewer or smaller layers",
-        thousands(Shape::MAX_WEIGHTS as u64)
+        "a network has at most {} weights, {} units and {} layers; use fewer or smaller layers",
+        thousands(Shape::MAX_WEIGHTS as u64),
+        thousands(Shape::MAX_UNITS as u64),
+        Shape::MAX_LAYERS
     )]
     TooLarge,
     #[error("layer {layer} is softmax, which only the output layer can be; try tansig")]

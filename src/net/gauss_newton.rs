@@ -24,7 +24,7 @@
 use faer::{Mat, MatMut};
 
 use super::blocks::{chunks, run};
-use super::products::{Product, Terms, sum_budget, sum_products};
+use super::products::{Product, Terms, sum_products};
 use super::sensitivity::Sensitivities;
 use super::shape::Stage;
 use super::{Activation, Loss, Rows, Shape};
@@ -70,11 +70,6 @@ impl Shape {
             }
         }
         2.0 * rows as f64 * row_work
-    }
-
-    /// Roughly the most memory that [`Self::gauss_newton`] holds at once, its result included.
-    pub fn gauss_newton_bytes(&self) -> f64 {
-        ((self.weight_count() as f64).powi(2) + sum_budget(self)) * size_of::<f64>() as f64
     }
 }
 

@@ -26,7 +26,14 @@ mod transfer;
 
 pub use activation::{Activation, Loss};
 pub use error::NetError;
-pub use network::{LayerWeights, Net};
+#[cfg(test)]
+pub use network::LayerWeights;
+pub use network::Net;
 pub use passes::{Losses, Rows};
 pub use shape::{Layer, Shape};
 pub use start::Start;
+
+/// faer's own parallel products and solves change their last bits with the number of threads.
+pub fn keep_bits_repeatable() {
+    faer::set_global_parallelism(faer::Par::Seq);
+}

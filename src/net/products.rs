@@ -211,7 +211,7 @@ pub fn sum_products(
 }
 
 /// The numbers that all blocks' sums may hold together: one weights² matrix, or 8 MB.
-pub fn sum_budget(shape: &Shape) -> f64 {
+fn sum_budget(shape: &Shape) -> f64 {
     (shape.weight_count() as f64).powi(2).max(1e6)
 }
 

@@ -64,6 +64,9 @@ impl Stage {
 
 impl Shape {
     pub const MAX_WEIGHTS: usize = 10_000_000;
+    /// Each takes a column in every chunk of rows, however few its weights.
+    pub const MAX_UNITS: usize = 50_000;
+    pub const MAX_LAYERS: usize = 100;
 
     /// The last layer gives the outputs. `linear` adds weights straight from the inputs into that
     /// layer's sums, and means nothing without a hidden layer.
@@ -93,7 +96,11 @@ impl Shape {
         if linear {
             weights += inputs as f64 * before;
         }
-        if weights > Self::MAX_WEIGHTS as f64 {
+        let units: f64 = layers.iter().map(|layer| layer.units as f64).sum();
+        if weights > Self::MAX_WEIGHTS as f64
+            || units > Self::MAX_UNITS as f64
+            || layers.len() > Self::MAX_LAYERS
+        {
             return Err(NetError::TooLarge);
         }
         Ok(Self::lay_out(Outline { inputs, layers, linear }))

@@ -69,11 +69,6 @@ impl Search {
         self.settings.list()
     }
 
-    /// How many generations have been taken.
-    pub fn generation(&self) -> u64 {
-        self.generation
-    }
-
     pub fn is_done(&self) -> bool {
         self.generation as f64 >= self.settings.of(&GENERATIONS)
     }

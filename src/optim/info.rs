@@ -1,8 +1,7 @@
-//! What the rest of the program knows of each algorithm, and finding one by name.
+//! What the rest of the program knows of each algorithm.
 
 use super::methods::INFOS;
 use crate::knob::Knob;
-use crate::text::{clip, suggest};
 
 #[derive(Debug, PartialEq)]
 pub struct Info {
@@ -49,24 +48,7 @@ impl Info {
     };
 }
 
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum OptimError {
-    #[error("there is no algorithm `{name}`; {way_out}")]
-    Unknown { name: String, way_out: String },
-}
-
 /// Every algorithm, in a menu's order.
 pub fn all() -> impl Iterator<Item = &'static Info> {
     INFOS.iter().copied()
-}
-
-/// Finds an algorithm by its name or an alias, in any letter case.
-pub fn find(name: &str) -> Result<&'static Info, OptimError> {
-    let is_wanted = |known: &&str| known.eq_ignore_ascii_case(name.trim());
-    all().find(|info| is_wanted(&info.name) || info.aliases.iter().any(is_wanted)).ok_or_else(
-        || {
-            let way_out = suggest(name, all().map(|info| info.name));
-            OptimError::Unknown { name: clip(name, 40), way_out }
-        },
-    )
 }

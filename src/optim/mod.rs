@@ -24,7 +24,7 @@ mod tests;
 mod vector;
 
 pub use genetic::Search;
-pub use info::{Info, OptimError, all, find};
+pub use info::{Info, all};
 pub use objective::{Objective, Point};
 pub use optimizer::{Optimizer, Outcome};
 

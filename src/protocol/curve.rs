@@ -112,11 +112,6 @@ impl Curve {
         self.buckets.retain(|bucket| bucket.last < epoch);
         self.level = 0;
     }
-
-    /// The bucket that holds `epoch`, or the nearest after it.
-    pub fn at(&self, epoch: u64) -> Option<&Bucket> {
-        self.buckets.get(self.buckets.partition_point(|bucket| bucket.last < epoch))
-    }
 }
 
 #[cfg(test)]
@@ -133,6 +128,6 @@ mod tests {
         assert!((512..=1024).contains(&curve.buckets().len()));
         let spiked = |bucket: &&Bucket| bucket.span(Track::Train).unwrap().high == 50.0;
         let spikes: Vec<_> = curve.buckets().iter().filter(spiked).collect();
-        assert_eq!(spikes, [curve.at(123_457).unwrap()]);
+        assert!(matches!(spikes[..], [only] if (only.first..=only.last).contains(&123_457)));
     }
 }

@@ -23,9 +23,9 @@ pub use frame::{Choice, Ending, Frame, Intro, Job, Mark, Milestone, Phase, Statu
 pub use leaderboard::{Basis, Contender, Leaderboard, Spread, Trail};
 pub use row::{Row, SPLITS};
 pub use snapshot::{Fit, Grid, Miss, Sample, Snapshot, Surface};
-pub use timeline::{Ghost, Lineage, Timeline};
+pub use timeline::Timeline;
 
-pub use crate::data::{ColumnReport, Note, Report};
+pub use crate::data::{Note, Report};
 pub use crate::learn::{Lattice, Picture, WeightTable};
 pub use crate::model::{Confusion, Influence, Line, Score, Tone};
 

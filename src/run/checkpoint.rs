@@ -32,11 +32,11 @@ impl<'a> Checkpoint<'a> {
     }
 
     pub fn read(folder: &Folder) -> Result<Self, FileError> {
-        stored::read_versioned(&folder.file(Folder::CHECKPOINT), VERSION, |own: &Self| own.version)
+        stored::read_sealed(&folder.file(Folder::CHECKPOINT), VERSION, |own: &Self| own.version)
     }
 
     pub fn write(&self, folder: &Folder) -> Result<(), FileError> {
-        stored::write(&folder.file(Folder::CHECKPOINT), stored::to_ron(self, 3))
+        stored::write(&folder.file(Folder::CHECKPOINT), stored::sealed(&stored::to_ron(self, 3)))
     }
 }
 

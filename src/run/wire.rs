@@ -40,3 +40,32 @@ pub fn receive<T: DeserializeOwned>(mut stream: impl Read, most_bytes: u32) -> i
         _ => Err(io::Error::new(ErrorKind::InvalidData, "a garbled message")),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::rngs::Xoshiro256PlusPlus;
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+    use crate::protocol::Command;
+
+    #[test]
+    fn a_spoilt_message_is_an_error_or_a_whole_command() {
+        let commands = [
+            Command::Set(vec![("lr".into(), "0.1".into())]),
+            Command::Rewind { step: u64::MAX },
+            Command::Detail(vec![3..=900]),
+        ];
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+        let mut refused = 0;
+        for command in commands.iter().cycle().take(20_000) {
+            let mut bytes = Vec::new();
+            send(&mut bytes, command).unwrap();
+            assert_eq!(&receive::<Command>(&bytes[..], COMMAND_BYTES).unwrap(), command);
+            let at = rng.random_range(0..bytes.len());
+            bytes[at] = rng.random();
+            refused += usize::from(receive::<Command>(&bytes[..], COMMAND_BYTES).is_err());
+        }
+        assert!(refused > 10_000, "{refused}");
+    }
+}

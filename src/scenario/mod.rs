@@ -112,8 +112,28 @@ impl Scenario {
 }
 
 impl Training {
-    /// Sets a stop rule or the pace from typed text. False if `name` is neither.
-    pub fn set_limit(&mut self, name: &str, text: &str) -> Result<bool, KnobError> {
+    /// Naming the algorithm that is there already keeps its settings.
+    pub fn choose(&mut self, algorithm: Algorithm) {
+        self.algorithm.take_if(|own| own.name() != algorithm.name());
+        self.algorithm.get_or_insert(algorithm);
+    }
+
+    /// Sets the stop rules and the pace from typed text. The other settings are handed back: they
+    /// are the algorithm's, and must wait until it is known.
+    pub fn take_limits(
+        &mut self,
+        settings: impl IntoIterator<Item = (String, String)>,
+    ) -> Result<Vec<(String, String)>, KnobError> {
+        let mut others = Vec::new();
+        for (name, text) in settings {
+            if !self.set_limit(&name, &text)? {
+                others.push((name, text));
+            }
+        }
+        Ok(others)
+    }
+
+    fn set_limit(&mut self, name: &str, text: &str) -> Result<bool, KnobError> {
         let Ok(knob) = knob::find(Limits::KNOBS.iter().chain([&PACE]), name, "") else {
             return Ok(false);
         };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Limits, NetworkSpec, Scenario, ScenarioError};
-use crate::data::{Dataset, Table, Tables};
+use crate::data::{Dataset, Note, Table, Tables};
 use crate::knob;
 use crate::learn::{Algorithm, AnyLearner, Brief, Choices, Design, LearnError};
 use crate::model::starting_weights;
@@ -23,6 +23,8 @@ pub struct Plan {
     pub pace: f64,
     /// A line for each choice that was made for the user.
     pub reasons: Vec<String>,
+    /// On the data, and on the network for it.
+    pub notes: Vec<Note>,
 }
 
 impl Scenario {
@@ -59,7 +61,7 @@ impl Plan {
         let hidden = hidden.map(|sizes| if sizes == [0] { Vec::new() } else { sizes });
         let mut design =
             Design { kind, hidden, activation, output_activation, linear, start, init, genetic };
-        let Choices { algorithm, reasons } =
+        let Choices { algorithm, reasons, notes } =
             design.complete(scenario.training.algorithm.clone(), &data)?;
         Ok(Self {
             title: scenario.title.clone(),
@@ -67,6 +69,7 @@ impl Plan {
             limits: Limits::new(&scenario.training, algorithm.info()),
             seed: scenario.seed(),
             pace: scenario.training.pace.unwrap_or(0.0),
+            notes: [&data.report.notes[..], &notes].concat(),
             data,
             design,
             algorithm,

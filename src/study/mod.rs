@@ -23,8 +23,6 @@ mod vary;
 mod verdict;
 mod worker;
 
-use std::path::Path;
-
 pub use folder::{Scorer, StudyFolder};
 pub use manifest::{Candidate, MOST_ENTRIES, Study};
 pub use outline::{Method, Outline, Strategy};
@@ -33,7 +31,6 @@ pub use tables::summary;
 pub use vary::{Combination, Vary};
 pub use worker::{Shard, Worker};
 
-use crate::protocol::Leaderboard;
 use crate::run::RunError;
 use crate::scenario::ScenarioError;
 use crate::stored::FileError;
@@ -61,9 +58,3 @@ macro_rules! as_in_a_run {
 }
 
 as_in_a_run!(FileError, ScenarioError, TrainError);
-
-/// The leaderboard and curves of the study in a folder, as far as it has come. It needs no data,
-/// and writes nothing. None if the folder holds no study.
-pub fn leaderboard(path: &Path) -> Result<Option<Leaderboard>, StudyError> {
-    StudyFolder::open(path)?.map(|folder| folder.scorer().leaderboard()).transpose()
-}

@@ -7,6 +7,7 @@
 //! The recommendation follows the one-standard-error rule (Breiman, Friedman, Olshen and Stone,
 //! 1984): the fewest weights among the entries within a standard error of the best.
 
+use super::Strategy;
 use super::Study;
 use super::manifest::Entry;
 use super::trial::Trial;
@@ -45,6 +46,12 @@ pub(super) fn leaderboard<'a>(
     for (entry, curve) in running.filter(|(entry, _)| *entry < study.entries.len()) {
         standings[*entry].contender.running.push(curve.clone());
     }
+    // Growth ends by itself, and the sizes that it never reached are no entries.
+    standings.retain(|Standing { contender, trials, .. }| {
+        let may_not_come =
+            study.strategy == Strategy::Grow && study.entries[contender.number - 1].follows;
+        !(may_not_come && trials.is_empty() && contender.running.is_empty())
+    });
     standings.sort_by_cached_key(|own| {
         study.entries.iter().position(|entry| entry.group == own.contender.group)
     });

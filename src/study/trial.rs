@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::{Dataset, Part};
 use crate::learn::{Network, PerSplit};
+use crate::model::Prediction;
 use crate::protocol::{Basis, Row, Stop, Trail};
 use crate::scenario::Plan;
 use crate::train::{Session, TrainError};
@@ -163,10 +164,10 @@ impl Trial {
             self.errors = progress.milestone().losses;
             return model.network;
         }
-        let scores = data.parts().map(|part| {
-            let predicted =
-                (!part.is_empty()).then(|| model.predict(part.inputs.as_ref()).values)?;
-            Some(measure.score(&predicted, part, &data.train)).filter(|(mean, _)| mean.is_finite())
+        let predicted = Prediction::of_parts(&model.network, &model.columns, data.parts());
+        let scores = [0, 1, 2].map(|split| {
+            let score = measure.score(&predicted[split].values, data.parts()[split], &data.train);
+            Some(score).filter(|(mean, _)| mean.is_finite())
         });
         self.errors = scores.map(|score| score.map(|(mean, _)| mean));
         self.sampling_error = scores[1].map_or(0.0, |(_, error)| error);

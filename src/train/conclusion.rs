@@ -68,7 +68,7 @@ impl Conclusion {
             }
         }
         summary["verdict"] = self.verdict.iter().map(|line| line.text.clone()).collect();
-        summary["notes"] = plan.data.report.notes.iter().map(|note| note.text.clone()).collect();
+        summary["notes"] = plan.notes.iter().map(|note| note.text.clone()).collect();
         summary
     }
 }

@@ -14,7 +14,7 @@ mod steering;
 mod trainer;
 
 pub use conclusion::Conclusion;
-pub use remote::{Remote, Seat};
+pub use remote::Remote;
 pub use session::{Progress, Session};
 pub use stage::Stage;
 pub use trainer::{Exit, Manner, Pace, Recorder, Trainer};

@@ -83,6 +83,13 @@ impl Session {
         progress: Progress,
         journal: Vec<Entry>,
     ) -> Result<Self, TrainError> {
+        let (kind, trained) = (plan.design.kind, progress.state.learner.kind());
+        if kind != trained {
+            let (kind, trained) = (kind.name(), trained.name());
+            return Err(TrainError::Refused(format!(
+                "the run trained `{trained}`, but its scenario now says `{kind}`; change that back"
+            )));
+        }
         let rewinds_forward =
             |e: &Entry| matches!(e.change, Change::Rewind { step } if step >= e.step);
         if progress.applied > journal.len()

@@ -35,7 +35,7 @@ impl Stage {
             title: plan.title.clone(),
             about: plan.about.clone(),
             rows: plan.data.parts().map(|part| part.rows()),
-            report: plan.data.report.clone(),
+            report: Report { notes: plan.notes.clone(), ..plan.data.report.clone() },
             defaults: plan.reasons.clone(),
             algorithms: plan.design.kind.algorithms().into_iter().map(choice).collect(),
             ..self.intro_without_data(session.progress(), &plan.data.codec)

@@ -1,1 +1,197 @@
+//! The dashboard on a real trainer, drawn to memory.
 
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crossbeam_channel::unbounded;
+use crossterm::event::KeyCode;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use termprofile::TermProfile;
+use unicode_width::UnicodeWidthStr;
+
+use super::app::App;
+use super::theme::Theme;
+use super::{Catalog, DARK_PAPER, Listing, Pick, ascii, keys, pane};
+use crate::protocol::{Choice, Event, Interest, Link, Phase, Row, Timeline};
+use crate::scenario::{Plan, Scenario};
+use crate::stored::FileError;
+use crate::train::{Conclusion, Manner, Recorder, Session, Stage, Trainer};
+use crate::watch::Watch;
+
+const THEME: Theme = Theme { depth: TermProfile::NoColor, paper: DARK_PAPER, ascii: false };
+
+/// Keeps nothing, and has nothing to open.
+struct Nowhere;
+
+impl Recorder for Nowhere {
+    fn scenario(&self) -> Scenario {
+        preset("xor")
+    }
+
+    fn row(&mut self, _: &Row) -> Result<(), FileError> {
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<(), FileError> {
+        Ok(())
+    }
+
+    fn journal(&mut self, _: &Session) -> Result<(), FileError> {
+        Ok(())
+    }
+
+    fn save(&mut self, _: &Session, _: Phase, _: Option<&Conclusion>) -> Result<(), FileError> {
+        Ok(())
+    }
+}
+
+impl Catalog for Nowhere {
+    fn listings(&self) -> Vec<Listing> {
+        let choice = Choice { name: "强度\x1b[2J".into(), about: "A preset".into() };
+        vec![Listing { group: "Presets", choice, pick: Pick::Again }]
+    }
+
+    fn columns(&self, _: &Path, _: &Watch) -> Result<(Vec<Choice>, usize), String> {
+        Err("no columns".into())
+    }
+
+    fn open(&self, _: &Pick, _: &Watch) -> Result<Link, String> {
+        Err("nothing to open".into())
+    }
+
+    fn save(&self, name: &str, _: &str) -> Result<PathBuf, String> {
+        Ok(name.into())
+    }
+}
+
+fn preset(name: &str) -> Scenario {
+    Scenario::load(&Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("presets/{name}.ron")))
+        .unwrap()
+}
+
+/// Names that are wide, that a terminal would obey, and that are far too long.
+fn awkward() -> Scenario {
+    let row = |i: u32| {
+        format!(
+            "{},{},{},{},{}\n",
+            i * 7 % 11,
+            i * 5 % 13,
+            ["甲", "\u{9b}2J"][i as usize % 2],
+            i * i % 17,
+            i * 3 % 19
+        )
+    };
+    let header = format!("强度,a\x1b[2Jb,kind,{},抗压\n", "long".repeat(60));
+    let table = (0..60).map(row).fold(header, |all, row| all + &row);
+    Scenario::parse(&format!(r#"(data: (source: Table({table:?}), target: ["4", "5"]))"#), "")
+        .unwrap()
+}
+
+/// A dashboard on a run that has ended within `epochs`.
+fn finished(mut scenario: Scenario, epochs: u64) -> App {
+    scenario.training.epochs = Some(epochs);
+    let watch = Watch::default();
+    let plan = Plan::new(&scenario, Arc::new(scenario.dataset(None, &watch).unwrap())).unwrap();
+    let (session, mut timeline) =
+        (Session::new(Arc::new(plan), &watch).unwrap(), Timeline::default());
+    timeline.push(&session.progress().row);
+    let manner = Manner { for_dashboard: true, lingers: true, ..Manner::default() };
+    let mut trainer = Trainer::new(session, Stage::new("run-1".into(), timeline), Nowhere, manner);
+    let (remote, (commands, orders)) = (trainer.remote(), unbounded());
+    let (seat, events) = remote.join(Interest::Frames);
+    std::thread::spawn(move || drop(trainer.run()));
+    std::thread::spawn(move || {
+        orders.iter().for_each(|command| seat.send(command));
+        remote.signal(0);
+    });
+    let mut app = App::new(Some(Link { commands, events: events.clone() }), Arc::new(Nowhere));
+    while app.scene.as_ref().is_none_or(|scene| scene.frame.ending.is_none()) {
+        app.absorb(Some(timeless(events.recv().unwrap())));
+    }
+    app
+}
+
+fn timeless(mut event: Event) -> Event {
+    if let Event::Frame(frame) = &mut event {
+        Arc::make_mut(frame).status.row.seconds = 1.0;
+    }
+    event
+}
+
+fn screen(app: &mut App, (width, height): (u16, u16), theme: &Theme) -> String {
+    let mut buffer = Buffer::empty(Rect::new(0, 0, width, height));
+    pane::screen(&mut buffer, theme, app);
+    if theme.ascii {
+        ascii::flatten(&mut buffer);
+    }
+    let line = |y: u16| {
+        let mut text = String::new();
+        while let Some(cell) = buffer.cell((text.width() as u16, y)) {
+            text += Some(cell.symbol()).filter(|symbol| symbol.width() > 0).unwrap_or(" ");
+        }
+        text.trim_end().to_owned() + "\n"
+    };
+    (0..height).map(line).collect()
+}
+
+#[test]
+fn every_view_looks_as_it_did() {
+    let mut app = finished(preset("momentum"), 300);
+    for (key, name) in
+        "123456?".chars().zip(["overview", "fit", "weights", "state", "data", "inputs", "help"])
+    {
+        app.press(KeyCode::Char(key).into());
+        insta::assert_snapshot!(name, screen(&mut app, (80, 24), &THEME));
+    }
+}
+
+#[test]
+fn every_job_looks_as_it_did() {
+    for name in ["midges", "plant", "som", "hopfield"] {
+        insta::assert_snapshot!(name, screen(&mut finished(preset(name), 3), (100, 30), &THEME));
+    }
+    insta::assert_snapshot!("awkward", screen(&mut finished(awkward(), 3), (100, 30), &THEME));
+}
+
+#[test]
+fn ascii_leaves_nothing_else_on_any_view() {
+    for name in ["momentum", "midges", "plant", "som", "hopfield", "rbf"] {
+        let mut app = finished(preset(name), 3);
+        for key in "123456?".chars() {
+            app.press(KeyCode::Char(key).into());
+            let theme = Theme { depth: TermProfile::TrueColor, ascii: true, ..THEME };
+            let screen = screen(&mut app, (120, 36), &theme);
+            assert!(screen.is_ascii(), "{name}, {key}:\n{screen}");
+        }
+    }
+}
+
+#[test]
+fn no_keys_at_any_size_panic_or_let_a_control_character_through() {
+    let mut codes: Vec<_> =
+        keys::bindings().flat_map(|binding| binding.keys).map(|key| key.0).collect();
+    codes.extend("0e强".chars().map(KeyCode::Char).chain([KeyCode::Backspace, KeyCode::Esc]));
+    codes.retain(|code| !matches!(code, KeyCode::Char('q' | 'd')));
+    let names =
+        "momentum midges spirals plant autoencoder perceptron adaline rbf elman som hopfield bam";
+    let depths = [TermProfile::NoColor, TermProfile::Ansi16, TermProfile::TrueColor];
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    for scenario in names.split(' ').map(preset).chain([awkward()]) {
+        let mut app = finished(scenario, 5);
+        let events = app.events().unwrap();
+        for turn in 0..400 {
+            app.press((*codes.choose(&mut rng).unwrap()).into());
+            events.try_iter().take(8).for_each(|event| _ = app.absorb(Some(event)));
+            let most = [(4, 4), (90, 28), (90, 28), (240, 70)][turn % 4];
+            let size = (rng.random_range(0..most.0), rng.random_range(0..most.1));
+            let theme =
+                Theme { depth: *depths.choose(&mut rng).unwrap(), ascii: turn % 7 == 0, ..THEME };
+            let screen = screen(&mut app, size, &theme);
+            assert!(!screen.contains(|c: char| c.is_control() && c != '\n'), "{screen:?}");
+        }
+    }
+}

@@ -13,7 +13,7 @@ pub use axis::{Axis, extent};
 pub use fit::{errors, held_out, scatter_range};
 pub use hint::hint;
 pub use histogram::Histogram;
-pub use rules::{RuleProgress, stop_rules};
+pub use rules::stop_rules;
 pub use sheet::Sheet;
 pub use standings::{BEST, Column, RECOMMENDED, race_axes, standings};
 pub use trace::{Window, trace, visible};

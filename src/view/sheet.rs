@@ -18,7 +18,12 @@ impl Sheet {
     pub fn of(table: &WeightTable, intro: &Intro) -> Self {
         let names = |own: &[String], named: bool, count: usize| -> Vec<String> {
             let name = |at: usize| own.get(at).filter(|_| named).cloned();
-            (0..count).map(|at| name(at).unwrap_or_else(|| format!("unit {}", at + 1))).collect()
+            // What follows a recurrent net's inputs is its own units, one row earlier.
+            let unit = |at: usize| match named {
+                true => format!("context {}", at + 1 - own.len()),
+                false => format!("unit {}", at + 1),
+            };
+            (0..count).map(|at| name(at).unwrap_or_else(|| unit(at))).collect()
         };
         let fan_in = table.weights.first().map_or(0, Vec::len);
         let units = names(&intro.outputs, table.to_outputs, table.weights.len());

@@ -39,17 +39,16 @@ fn resumes_tunes_and_replays(sandbox: &Sandbox, source: &str, change: &str) {
 #[test]
 fn every_algorithm_resumes_tunes_switches_and_replays() {
     let sandbox = Sandbox::new();
-    let algorithms = nntop::optim::all().collect::<Vec<_>>();
-    for (at, algorithm) in algorithms.iter().enumerate() {
-        let next = &algorithms[(at + 1) % algorithms.len()];
-        let source = format!("parabola --algorithm {}", algorithm.name);
-        let change = format!(
-            "algorithm={} {}={}",
-            next.name,
-            next.knobs[0].name,
-            next.knobs[0].default / 2.0
-        );
-        resumes_tunes_and_replays(&sandbox, &source, &change);
+    // The help lists them, and under --set each one's knobs with their defaults.
+    let help = sandbox.ok("train --help");
+    let names = help.split_once("--algorithm <ALGORITHM>").unwrap().1.split_once(';').unwrap().0;
+    let names: Vec<_> = names.split(',').map(str::trim).collect();
+    assert!(names.len() >= 21, "{names:?}");
+    for (name, next) in names.iter().zip(names.iter().cycle().skip(1)) {
+        let knobs = help.split_once(&format!("  {next}: ")).unwrap().1;
+        let (knob, default) = knobs.split_whitespace().next().unwrap().split_once('=').unwrap();
+        let change = format!("algorithm={next} {knob}={}", default.parse::<f64>().unwrap() / 2.0);
+        resumes_tunes_and_replays(&sandbox, &format!("parabola --algorithm {name}"), &change);
     }
     resumes_tunes_and_replays(&sandbox, "parabola --genetic --set generations=4", "decay=0.01");
 }

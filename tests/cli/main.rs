@@ -1,8 +1,12 @@
 //! The real binary, run as its users run it. One test program, so that it links once.
 
 mod dashboard;
+mod docs;
 mod export;
+mod formats;
 mod kinds;
+mod library;
+mod limits;
 mod remote;
 mod report;
 mod screen;

@@ -260,3 +260,20 @@ fn a_deleted_folder_shows_on_screen_and_spares_the_run_that_took_its_name() {
     assert_eq!(screen.exit_code(), Some(1));
     assert_eq!(sandbox.read("run/model.ron"), model);
 }
+
+#[test]
+fn a_stalled_viewer_holds_up_neither_training_nor_other_viewers() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("train momentum --epochs 60000 --min-grad 0 --detach --paused --pace 0 --out run");
+    let mut stalled = Screen::open(&sandbox, "attach run");
+    stalled.wait_for("paused");
+    kill(stalled.pid(), Signal::STOP);
+    // More changes than any queue between the two has room for.
+    for round in 0..150 {
+        sandbox.ok(&format!("set run lr=0.00{}", 1 + round % 9));
+    }
+    sandbox.ok("resume run");
+    assert!(eventually(|| listed(&sandbox, "run")["state"] == "finished"));
+    kill(stalled.pid(), Signal::CONT);
+    stalled.wait_for("60,000/60,000");
+}

@@ -147,7 +147,8 @@ fn folds_keep_the_test_rows_that_the_user_named() {
 #[test]
 fn a_diverged_entry_spoils_nothing_and_a_setting_goes_only_where_it_applies() {
     let sandbox = with_waves();
-    let line = "compare waves.csv --vary algorithm=lm,gd --vary lr=0.05,900 --epochs 40 --restarts 2";
+    let line =
+        "compare waves.csv --vary algorithm=lm,gd --vary lr=0.05,900 --epochs 40 --restarts 2";
     let summary = sandbox.json(line);
     assert_eq!(labels(&summary), ["algorithm=lm", "algorithm=gd lr=0.05", "algorithm=gd lr=900"]);
     assert_eq!(entry(&summary, "algorithm=gd lr=900")["diverged"], 2);
@@ -233,7 +234,9 @@ fn auto_repeats_on_any_thread_count_and_its_committee_is_one_model() {
     let metrics = &summary["metrics"];
     assert_eq!([&metrics["train"]["rows"], &metrics["test"]["rows"]], [170, 30]);
     // The noise alone has a standard deviation of 0.29.
-    assert!(["validation", "test"].iter().all(|split| metrics[split]["rmse"].as_f64() < Some(0.45)));
+    assert!(
+        ["validation", "test"].iter().all(|split| metrics[split]["rmse"].as_f64() < Some(0.45))
+    );
     assert_eq!(sandbox.json("evaluate one waves.csv")["rows"], 200);
 
     sandbox.write("new.csv", "a,b\n0.5,0.5\n4,-3\n");

@@ -116,7 +116,7 @@ fn bad_input_is_refused_by_name_before_any_folder_is_made() {
         ("waves.csv --target z", &["no column", "a, b, y"]),
         ("waves.csv --out waves.csv/run", &["waves.csv/run", "--out"]),
         ("waves.csv --out .", &["not empty"]),
-        ("waves.csv --hidden 1000000 --algorithm lm", &["GB", "scg"]),
+        ("waves.csv --hidden 10000 --algorithm lm", &["GB", "scg"]),
         ("waves.csv --hidden 100000x100000", &["weights"]),
         ("waves.csv --hidden 3 --activation tansig,relu", &["2 activations for 1 hidden layer"]),
         ("waves.csv --init layers.json", &["1 input", "2 inputs"]),

@@ -89,12 +89,12 @@ fn outline(source: &Path) -> Outcome<(Origin, Method)> {
 /// Every size of the last hidden layer, up to the plan's own or else to a general limit.
 fn sizes(plan: &Plan, unlimited: bool) -> Vary {
     let mut hidden = plan.design.hidden.clone().unwrap_or_default();
-    let own = hidden.pop().unwrap_or(1);
+    let own = hidden.pop().unwrap_or(0);
     let before: String = hidden.iter().map(|units| format!("{units}x")).collect();
     let most = if unlimited { MOST_GROWN } else { own.min(MOST_ENTRIES + 1) };
     Vary {
         name: "hidden".into(),
-        values: (1..=most).map(|units| format!("{before}{units}")).collect(),
+        values: (most.min(1)..=most).map(|units| format!("{before}{units}")).collect(),
     }
 }
 

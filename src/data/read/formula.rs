@@ -11,7 +11,6 @@ use std::f64::consts::{E, PI};
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use crate::data::error::quoted;
-use crate::data::table::Column;
 use crate::data::{DataError, Table, limits};
 use crate::text::suggest;
 use crate::watch::Watch;
@@ -68,9 +67,7 @@ pub fn table(
         Some(term.at(x)).filter(|y| y.is_finite()).ok_or_else(undefined)
     };
     let ys = xs.iter().map(value).collect::<Result<_, _>>()?;
-    let lines = (1..=xs.len() as u32).collect();
-    let columns = vec![Column::of_numbers("x".into(), xs), Column::of_numbers("y".into(), ys)];
-    let mut table = Table { name: place, columns, lines, has_header: true, ..Table::default() };
+    let mut table = Table::of_numbers(place, vec![("x".into(), xs), ("y".into(), ys)])?;
     table.add_fact(
         "format",
         format!("{}, for x from {from} to {to} in steps of {step}", table.name),

@@ -6,6 +6,7 @@ mod delimited;
 mod formula;
 mod header;
 mod matlab;
+mod ods;
 mod pattern;
 mod record;
 mod tabulate;
@@ -33,29 +34,6 @@ impl Table {
             Source::File(path) => read_file(path, options, watch),
             Source::Formula { y, from, to, step } => formula::table(y, *from, *to, *step, watch),
             Source::Table(text) => read_text("the inline table", text, options, watch),
-        }
-    }
-
-    /// Reads a stream, such as standard input, and gives up early on one that has no end.
-    pub fn from_reader(
-        name: &str,
-        mut reader: impl Read,
-        options: &ReadOptions,
-        watch: &Watch,
-    ) -> Result<Self, DataError> {
-        let mut bytes = Vec::new();
-        loop {
-            let start = bytes.len();
-            let mut block = reader.by_ref().take(limits::LINE.most as u64 + 1);
-            if block.read_to_end(&mut bytes).map_err(|cause| io_error(name, cause))? == 0 {
-                return Self::from_bytes(name, &bytes, options, watch);
-            }
-            watch.check()?;
-            limits::FILE.check(bytes.len(), || name.into())?;
-            let is_text = !workbook::is_workbook(&bytes) && !matlab::is_matlab(&bytes);
-            if is_text && memchr::memchr2(b'\n', b'\r', &bytes[start..]).is_none() {
-                limits::LINE.check(bytes.len() - start, || name.into())?;
-            }
         }
     }
 
@@ -90,6 +68,24 @@ impl Table {
     }
 }
 
+/// The bytes of a stream, such as standard input. It gives up early on one that has no end.
+pub fn drain(name: &str, mut stream: impl Read, watch: &Watch) -> Result<Vec<u8>, DataError> {
+    let mut bytes = Vec::new();
+    loop {
+        let start = bytes.len();
+        let mut block = stream.by_ref().take(limits::LINE.most as u64 + 1);
+        if block.read_to_end(&mut bytes).map_err(|cause| io_error(name, cause))? == 0 {
+            return Ok(bytes);
+        }
+        watch.check()?;
+        limits::FILE.check(bytes.len(), || name.into())?;
+        let is_text = !workbook::is_workbook(&bytes) && !matlab::is_matlab(&bytes);
+        if is_text && memchr::memchr2(b'\n', b'\r', &bytes[start..]).is_none() {
+            limits::LINE.check(bytes.len() - start, || name.into())?;
+        }
+    }
+}
+
 fn io_error(name: &str, cause: std::io::Error) -> DataError {
     DataError::Io { name: printable(name), cause }
 }
@@ -99,7 +95,7 @@ fn read_file(path: &Path, options: &ReadOptions, watch: &Watch) -> Result<Table,
     let file = File::open(path).map_err(|cause| io_error(&name, cause))?;
     let size = file.metadata().map_or(0, |metadata| metadata.len());
     limits::FILE.check(size.try_into().unwrap_or(usize::MAX), || name.clone())?;
-    Table::from_reader(&name, file, options, watch)
+    Table::from_bytes(&name, &drain(&name, file, watch)?, options, watch)
 }
 
 fn read_text(

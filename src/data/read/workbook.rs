@@ -35,7 +35,7 @@ fn open(bytes: &[u8]) -> Result<Book<'_>, calamine::Error> {
     }
     // The old format is unpacked whole, with every empty cell between the filled ones.
     let mut options = XlsOptions::default();
-    options.max_cells = limits::XLS_CELLS;
+    options.max_cells = limits::UNPACKED_CELLS.most;
     Ok(Sheets::Xls(Xls::new_with_options(Cursor::new(bytes), options)?))
 }
 
@@ -45,6 +45,10 @@ pub fn read(
     options: &ReadOptions,
     watch: &Watch,
 ) -> Result<Table, DataError> {
+    if let Some((cells, (row, column))) = super::ods::extent(bytes, limits::UNPACKED_CELLS.most) {
+        let corner = address(row.saturating_sub(1) as u32, column.saturating_sub(1) as u32);
+        limits::UNPACKED_CELLS.check(cells, || format!("{name}, cell {corner}"))?;
+    }
     let mut book = open(bytes).map_err(|cause| unreadable(name, cause))?;
     let sheets = book.sheet_names();
     let sheet = match &options.sheet {

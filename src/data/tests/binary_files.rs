@@ -86,3 +86,40 @@ fn matlab_targets_are_known_by_name_and_may_be_classes() {
     assert_eq!(data.codec.labels().unwrap(), ["class 1", "class 2"]);
     assert_eq!(data.train.actual.col_as_slice(0), [0.0, 1.0, 1.0]);
 }
+
+#[test]
+fn an_ods_file_with_a_far_off_cell_is_refused_before_it_is_unpacked() {
+    let cell =
+        |value| format!(r#"<table:table-cell office:value-type="float" office:value="{value}"/>"#);
+    let gap = |count| format!(r#"<table:table-cell table:number-columns-repeated="{count}"/>"#);
+    let row = |repeats, cells: &[String]| {
+        format!(
+            r#"<table:table-row table:number-rows-repeated="{repeats}">{}</table:table-row>"#,
+            cells.concat()
+        )
+    };
+    let ods = |last_row: String| {
+        let rows = [
+            row(1, &[cell(1), cell(2), gap(16382)]),
+            row(1, &[cell(3), cell(5)]),
+            row(90_000, &[gap(16384)]),
+            last_row,
+        ];
+        let content = format!(
+            r#"<office:document-content><table:table table:name="S">{}</table:table></office:document-content>"#,
+            rows.concat()
+        );
+        let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+        let mimetype = "application/vnd.oasis.opendocument.spreadsheet";
+        for (name, text) in
+            [("mimetype", mimetype), ("META-INF/manifest.xml", ""), ("content.xml", &content)]
+        {
+            archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+            std::io::Write::write_all(&mut archive, text.as_bytes()).unwrap();
+        }
+        archive.finish().unwrap().into_inner()
+    };
+    assert_eq!(dump(&read(ods(String::new()))), "column 1,column 2 | 1,2 | 3,5");
+    let far = ods(row(1, &[gap(1023), cell(7)]));
+    assert_refused(read_with(far, &ReadOptions::default()), "cell AMJ90003: over the limit");
+}

@@ -142,7 +142,7 @@ fn guesses_are_told() {
 #[test]
 fn limits_refuse_early() {
     let (options, watch) = (ReadOptions::default(), Watch::default());
-    let endless = Table::from_reader("input", std::io::repeat(b'7'), &options, &watch);
+    let endless = drain("input", std::io::repeat(b'7'), &watch);
     assert_refused(endless, "4,000,000 bytes in a line");
     assert_refused(read_with("1,".repeat(30_000), &options), "20,000 columns");
     assert_refused(

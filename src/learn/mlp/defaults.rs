@@ -1,7 +1,7 @@
 //! The size, start and algorithm of a net whose user named none. `docs/defaults.md` has the
 //! measurements behind each rule.
 
-use crate::data::{Dataset, Task};
+use crate::data::{Dataset, Note, Task};
 use crate::learn::{Algorithm, Choices, Design, LearnError};
 use crate::net::{Activation, Layer, Loss, Net, Shape, Start};
 use crate::optim::Info;
@@ -56,7 +56,18 @@ pub fn choose(
         }
     };
     check_fit(algorithm.info(), &shape)?;
-    Ok(Choices { algorithm, reasons })
+    Ok(Choices { algorithm, reasons, notes: Vec::from_iter(overparameterised(&shape, data)) })
+}
+
+fn overparameterised(shape: &Shape, data: &Dataset) -> Option<Note> {
+    let (weights, values) = (shape.weight_count(), data.train.rows() * shape.outputs());
+    (weights > values).then(|| {
+        Note::info(format!(
+            "The net has {} for {}, so a close fit to the training rows proves little.",
+            counted(weights, "weight"),
+            counted(values, "training value")
+        ))
+    })
 }
 
 fn hidden_units(data: &Dataset) -> usize {

@@ -162,7 +162,7 @@ fn names_knobs_and_figures_are_in_order() {
     for (name, run) in under_way() {
         let info = run.optimizer.info();
         for alias in info.aliases.iter().chain([&name]) {
-            assert_eq!(find(&alias.to_uppercase()), Ok(info));
+            assert_eq!(find(&alias.to_uppercase()).ok(), Some(info));
         }
         assert!(info.knobs.iter().all(|knob| knob.check(knob.default).is_ok()), "{name}");
         assert!(run.optimizer.figures().iter().all(|(figure, _)| FIGURES.contains(figure)));

@@ -13,13 +13,14 @@ fn the_search_closes_in_on_the_minimum_and_never_loses_its_best() {
     let (mut run, mut search) = (Run::new("lm", (fit, vec![2.5; 3])), Search::new());
     search.set("population", 30.0).unwrap();
     search.set("generations", 200.0).unwrap();
-    while !search.is_done() {
+    for _ in 0..200 {
+        assert!(!search.is_done());
         let before = run.point.loss;
         let moved = generation(&mut search, &mut run) == Ok(Outcome::Moved);
         assert!(if moved { run.point.loss < before } else { run.point.loss == before });
         assert!(run.point.weights.iter().all(|gene| gene.abs() <= 3.0));
     }
-    assert_eq!(search.generation(), 200);
+    assert!(search.is_done());
     assert_near(&run.point.weights, &Net::least_squares(run.fit.data()).weights, 0.05, "the best");
 }
 

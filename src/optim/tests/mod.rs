@@ -10,7 +10,8 @@ use faer::Mat;
 use rand::{RngExt, SeedableRng};
 use ron::extensions::Extensions;
 
-use super::{Objective, Optimizer, Outcome, Point, Rng, find};
+use super::{Objective, Optimizer, Outcome, Point, Rng};
+use crate::learn::find_algorithm as find;
 use crate::net::{Activation, Layer, Net, Rows, Shape, Start};
 use crate::watch::{Cancelled, Watch};
 

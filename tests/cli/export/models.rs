@@ -1,8 +1,5 @@
 //! Models that between them use all that an export must carry, and hard rows to put to them.
 
-use nntop::learn::{Network, Radial};
-use nntop::model::Model;
-use nntop::net::{Activation, Net};
 use serde_json::{Value, json};
 
 use crate::support::Sandbox;
@@ -64,17 +61,6 @@ fn write_table(sandbox: &Sandbox, name: &str, rows: &[Vec<Value>]) {
     rows.iter().for_each(|row| table.write_record(row.iter().map(text)).unwrap());
 }
 
-fn edit(sandbox: &Sandbox, name: &str, change: impl FnOnce(Net) -> Network) {
-    let path = sandbox.path(name).join("model.ron");
-    let mut model = Model::load(&path).unwrap();
-    model.network = change(model.network.as_layers().unwrap().clone());
-    model.save(&path).unwrap();
-}
-
-fn net_of(sandbox: &Sandbox, name: &str) -> Net {
-    Model::load(&sandbox.path(name)).unwrap().network.as_layers().unwrap().clone()
-}
-
 pub fn cases(sandbox: &Sandbox) -> Vec<Case> {
     write_table(sandbox, "train.csv", &(1..150).map(row).collect::<Vec<_>>());
     write_table(sandbox, "new.csv", &hard_rows());
@@ -84,27 +70,22 @@ pub fn cases(sandbox: &Sandbox) -> Vec<Case> {
         ("projected", "--target y --hidden 3 --activation logsig --pca 4 --scale minmax --linear"),
         ("softmax", "--target grade --hidden 3 --scale 0.2..0.8"),
         ("coded", "--target grade --hidden 3 --coding 0.2,0.8"),
-        ("perceptron", "--target side --hidden 0 --coding 0,1"),
         ("series", "--target y --hidden 3 --lags 2"),
-        ("committee", "--target y --hidden 2,2 --linear"),
-        ("radial", "--target y,z --hidden 3"),
+        ("perceptron", "--target side --network perceptron"),
+        ("adaline", "--target y --network adaline"),
+        ("radial", "--target y,z --network rbf"),
     ];
+    let data = format!("train.csv --inputs 1-5 --missing={MARK}");
     for (name, flags) in designs {
-        let common = format!("--inputs 1-5 --missing={MARK} --epochs 6");
-        sandbox.ok(&format!("train train.csv {common} --out {name} {flags}"));
+        sandbox.ok(&format!("train {data} --epochs 6 --out {name} {flags}"));
     }
-    edit(sandbox, "committee", |net| Network::Committee(vec![net, net_of(sandbox, "plain")]));
-    edit(sandbox, "perceptron", |net| {
-        let mut layers = net.layers();
-        (layers[0].activation, layers[0].biases[0]) = (Activation::Hardlim, 0.0);
-        Network::Layers(Net::from_layers(layers, None).unwrap())
-    });
-    edit(sandbox, "radial", |net| {
-        let [hidden, output] = net.layers().try_into().unwrap();
-        let (centres, weights, biases) = (hidden.weights, output.weights, output.biases);
-        Network::Radial(Radial { inputs: centres[0].len(), spread: 2.5, centres, weights, biases })
-    });
-    designs.map(|(name, _)| case(sandbox, name)).into()
+    sandbox.ok(&format!("auto {data} --target y --effort 0.01 --out committee"));
+    designs
+        .map(|(name, _)| name)
+        .into_iter()
+        .chain(["committee"])
+        .map(|name| case(sandbox, name))
+        .collect()
 }
 
 /// Reads the order of the inputs from the JSON export, as a user would.
@@ -141,8 +122,9 @@ fn case(sandbox: &Sandbox, name: &'static str) -> Case {
         Some(class) => class as f64,
         None => cell.parse().unwrap(),
     };
-    let mut expected: Vec<Vec<f64>> =
-        records.map(|record| record.unwrap().iter().map(value).collect()).collect();
+    let mut expected: Vec<Vec<f64>> = records
+        .map(|record| record.unwrap().iter().take(outputs.len()).map(value).collect())
+        .collect();
     let samples = |side: &[Value]| side.iter().map(|end| end["sample"].as_f64().unwrap()).collect();
     coded.push(samples(inputs));
     expected.push(samples(outputs));

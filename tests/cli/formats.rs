@@ -1,0 +1,75 @@
+//! What a release has stored opens in every later one. The samples are never remade.
+
+use std::path::Path;
+
+use crate::support::{Sandbox, numbers};
+
+/// A copy of the samples of one format version.
+fn samples(version: &str) -> Sandbox {
+    let (sandbox, fixtures) =
+        (Sandbox::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures"));
+    let copy = std::process::Command::new("cp")
+        .arg("-r")
+        .arg(fixtures.join(version).join("."))
+        .arg(sandbox.path(""))
+        .status();
+    assert!(copy.unwrap().success());
+    sandbox
+}
+
+fn names(sandbox: &Sandbox, folder: &str) -> Vec<String> {
+    let files = std::fs::read_dir(sandbox.path(folder)).unwrap();
+    let names = files.map(|file| file.unwrap().file_name().into_string().unwrap());
+    names.filter(|name| !name.contains('.')).collect()
+}
+
+#[test]
+fn every_model_of_version_1_gives_the_predictions_that_it_gave() {
+    let sandbox = samples("v1");
+    let runs = names(&sandbox, "models");
+    assert_eq!(runs.len(), 10);
+    for run in runs {
+        let data = if ["hopfield", "bam"].contains(&&*run) { "patterns.csv" } else { "table.csv" };
+        let now = sandbox.ok(&format!("predict models/{run} {data}"));
+        let then = sandbox.read(&format!("models/{run}/answers.csv"));
+        assert_eq!(now.lines().count(), then.lines().count());
+        for (now, then) in now.split([',', '\n']).zip(then.split([',', '\n'])) {
+            let gap = now.parse::<f64>().and_then(|now| Ok((now - then.parse::<f64>()?).abs()));
+            assert!(now == then || gap.is_ok_and(|gap| gap < 1e-9), "{run}: {now} against {then}");
+        }
+    }
+}
+
+#[test]
+fn every_run_of_version_1_goes_on_from_its_checkpoint() {
+    let sandbox = samples("v1");
+    let runs = names(&sandbox, "runs");
+    assert_eq!(runs.len(), 7);
+    for run in runs {
+        let history = || sandbox.read(&format!("runs/{run}/history.csv"));
+        let before = history();
+        sandbox.ok(&format!("resume runs/{run} --epochs 30"));
+        assert!(history().starts_with(&before) && history().len() > before.len(), "{run}");
+        assert!(numbers(&history(), "train").iter().all(|loss| loss.is_finite()));
+        sandbox.ok(&format!("train runs/{run}/scenario.ron"));
+    }
+    assert_eq!(sandbox.json("compare study")["done"], 2);
+}
+
+#[test]
+fn a_file_from_a_newer_release_or_an_edited_checkpoint_is_named_as_such() {
+    let sandbox = samples("v1");
+    let uses = [
+        ("models/mlp/model.ron", "predict models/mlp table.csv"),
+        ("runs/mlp/checkpoint.ron", "resume runs/mlp"),
+        ("study/study.ron", "compare study"),
+    ];
+    for (file, line) in uses {
+        sandbox.write(file, sandbox.read(file).replace("version: 1,", "version: 2, novelty: [],"));
+        let message = sandbox.refused(line);
+        assert!(message.contains("has format 2") && message.contains("newer nntop"), "{message}");
+    }
+    let file = "runs/rbf/checkpoint.ron";
+    sandbox.write(file, sandbox.read(file).replace("inputs: ", "inputs: 1"));
+    assert!(sandbox.refused("resume runs/rbf").contains("edited or damaged"));
+}
