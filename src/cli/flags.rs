@@ -111,7 +111,7 @@ pub struct NetworkFlags {
     #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     #[arg(num_args = 0..=1, default_missing_value = "yes")]
     linear: Option<bool>,
-    /// Starting weights: glorot, nguyen-widrow or uniform:LOW,HIGH
+    /// Starting weights: glorot, nguyen-widrow or uniform:LOW,HIGH [default: by the algorithm]
     #[arg(long)]
     start: Option<Start>,
     /// Start from a model, or from layers in JSON

@@ -162,14 +162,21 @@ impl Dataset {
         let weights = weights.transpose()?;
         notes.extend(left_out(table, &roles));
         notes.extend(bound.filled_note(&bound.rows_read(&rows)));
-        notes.extend(advice::on_training_rows(&bound, &train, &counts));
+        // Patterns are stored as they are, and none of the advice on fitting bears on them.
+        let advises = !spec.keep_constants;
+        notes.extend(
+            advises
+                .then(|| advice::on_training_rows(&bound, &train, &counts))
+                .into_iter()
+                .flatten(),
+        );
         let part = |rows: &[usize]| Part::new(&bound, rows, weights.as_deref());
         let test = match &tables.test {
             Some(test) => test_file(&codec, test, weights.as_deref(), &mut notes)?,
             None => part(&test)?,
         };
         let parts = [part(&train)?, part(&validation)?, test];
-        notes.extend(advice::on_split(&parts, rows.len()));
+        notes.extend(advice::on_split(&parts, rows.len()).filter(|_| advises));
         let unknowns = tables.unknowns.as_ref().map(|table| codec.encode(table)).transpose()?;
         let report = Report::new(tables, &spec, &roles, &codec, &parts, notes);
         let fingerprint = fingerprint(&parts);

@@ -4,11 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use super::{Assessment, Baseline, Confusion, Metrics, Model};
 use crate::data::{Codec, Dataset};
+use crate::learn::Network;
 use crate::text::{clip, counted, listed, significant};
 
 /// More targets than this are summed up, not listed.
 const MOST_TARGETS: usize = 4;
 const MOST_UNKNOWNS: usize = 8;
+/// A model whose error is within this share of a baseline's has not lost to it.
+const TIE: f64 = 1e-3;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Line {
@@ -38,7 +41,7 @@ impl Assessment {
         let mut lines = self.scores(codec);
         let targets = 0..data.train.actual.ncols();
         if targets.into_iter().any(|target| self.unbeaten(target).is_some()) {
-            lines.push(Tone::Plain.says(self.advice(data)));
+            lines.push(Tone::Plain.says(self.advice(model, data)));
         }
         lines.extend(self.other_splits());
         lines.extend(unknowns(model, data));
@@ -96,7 +99,8 @@ impl Assessment {
     /// The best baseline, if the model does no better than it.
     fn unbeaten(&self, target: usize) -> Option<&Baseline> {
         let own = self.metrics[self.judged].as_ref()?.error(target);
-        self.strongest(target).filter(|rival| own.is_nan() || own >= rival.metrics.error(target))
+        let is_ahead = |rival: &&Baseline| own.is_nan() || own >= rival.metrics.error(target);
+        self.strongest(target).filter(is_ahead).filter(|_| own != 0.0)
     }
 
     fn strongest(&self, target: usize) -> Option<&Baseline> {
@@ -120,7 +124,7 @@ impl Assessment {
         let but =
             if behind.is_empty() { String::new() } else { format!(", only {}", named(behind)) };
         match ahead.first() {
-            Some(best) if best.metrics.error(target) == own && own == 0.0 => {
+            Some(best) if own <= best.metrics.error(target) * (1.0 + TIE) => {
                 Tone::Plain.says(format!("It ties with {}.", named(ahead)))
             }
             Some(_) => Tone::Warning.says(format!("It did not beat {}{but}.", named(ahead))),
@@ -132,9 +136,13 @@ impl Assessment {
         }
     }
 
-    fn advice(&self, data: &Dataset) -> &'static str {
+    fn advice(&self, model: &Model, data: &Dataset) -> &'static str {
         let error = |split: usize| self.metrics[split].as_ref().map_or(0.0, |m| m.error(0));
-        if self.underfits(data) {
+        if model.network.sizes().len() == 2 {
+            "This model has no hidden layer: an mlp with --hidden units can learn more."
+        } else if matches!(model.network, Network::Radial(_) | Network::Committee(_)) {
+            "More rows, or inputs that say more about the target, may help; so may another kind of --network."
+        } else if self.underfits(data) {
             "It misses its own training rows: try more --epochs or --hidden units, another \
              --algorithm or --seed, or inputs that say more about the target."
         } else if error(self.judged) > error(0) * 1.3 {

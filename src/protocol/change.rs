@@ -93,7 +93,7 @@ impl Stop {
             Self::MinStep => "weights settled",
             Self::Mu => "mu limit",
             Self::Validation => "validation stop",
-            Self::NoStep => "no step found",
+            Self::NoStep => "settled",
             Self::User => "stopped",
             Self::Diverged => "diverged",
         }

@@ -61,12 +61,26 @@ impl Plan {
         let hidden = hidden.map(|sizes| if sizes == [0] { Vec::new() } else { sizes });
         let mut design =
             Design { kind, hidden, activation, output_activation, linear, start, init, genetic };
-        let Choices { algorithm, reasons, notes } =
+        let Choices { algorithm, mut reasons, notes } =
             design.complete(scenario.training.algorithm.clone(), &data)?;
+        let limits = Limits::new(&scenario.training, algorithm.info());
+        if let (None, Some(scale)) = (scenario.data.scale, data.spec.scale) {
+            reasons.push(format!("scaling: {scale}"));
+        }
+        if scenario.training.max_fail.is_none()
+            && limits.max_fail > 0
+            && !data.validation.is_empty()
+        {
+            reasons.push(format!(
+                "a patience of {} epochs, which suits {}",
+                limits.max_fail,
+                algorithm.name()
+            ));
+        }
         Ok(Self {
             title: scenario.title.clone(),
             about: scenario.about.clone(),
-            limits: Limits::new(&scenario.training, algorithm.info()),
+            limits,
             seed: scenario.seed(),
             pace: scenario.training.pace.unwrap_or(0.0),
             notes: [&data.report.notes[..], &notes].concat(),

@@ -1,8 +1,10 @@
 //! The stop rules, and how each is lifted when the user wants to go on.
 
+use super::TrainError;
 use super::session::Progress;
+use crate::learn::AnyLearner;
 use crate::protocol::{Change, Stop};
-use crate::scenario::Plan;
+use crate::scenario::{Limits, Plan};
 
 /// What a divergence leaves of the learning rate.
 const GENTLER: f64 = 0.2;
@@ -32,6 +34,23 @@ fn holds(rule: Stop, progress: &Progress) -> bool {
         Stop::MinStep => limits.min_step > 0.0 && at_most(measures.movement, limits.min_step),
         Stop::Validation => limits.max_fail > 0 && state.val_fail >= limits.max_fail,
         Stop::Mu | Stop::NoStep | Stop::User => false,
+    }
+}
+
+/// Refuses a stop rule that could never fire for this kind of network.
+pub fn admit(limits: &Limits, learner: &AnyLearner) -> Result<(), TrainError> {
+    let has_gradient = learner.measures().gradient.is_some();
+    let rules = [
+        ("goal", limits.goal, learner.loss_kind().has_goal()),
+        ("min-grad", limits.min_grad, has_gradient),
+        ("min-step", limits.min_step, has_gradient),
+    ];
+    match rules.into_iter().find(|&(_, limit, applies)| limit > 0.0 && !applies) {
+        Some((flag, ..)) => {
+            let kind = learner.kind().name();
+            Err(TrainError::Refused(format!("--{flag} means nothing to `{kind}`; leave it out")))
+        }
+        None => Ok(()),
     }
 }
 

@@ -64,6 +64,7 @@ impl Session {
     /// A run at epoch 0, whose first row is in [`Self::progress`].
     pub fn new(plan: Arc<Plan>, watch: &Watch) -> Result<Self, TrainError> {
         let state = State::new(&plan, plan.algorithm.clone(), plan.seed, Place::default(), watch)?;
+        rules::admit(&plan.limits, &state.learner)?;
         let progress = Progress {
             row: state.row(Place::default(), 0.0),
             stop: None,
@@ -212,7 +213,10 @@ impl Session {
         let retiring = change.branches().then(|| self.progress.best().clone());
         self.progress.state.steer(change, &self.plan, place, watch)?;
         match *change {
-            Change::Limit { ref knob, value } => self.progress.limits.set(knob, value)?,
+            Change::Limit { ref knob, value } => {
+                self.progress.limits.set(knob, value)?;
+                rules::admit(&self.progress.limits, &self.progress.state.learner)?;
+            }
             Change::Restart { .. } => self.progress.restarted_at = self.progress.seconds,
             Change::Rewind { step } if step >= place.step => {
                 return Err(TrainError::Refused(format!("the history has no step {step}")));

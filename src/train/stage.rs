@@ -8,7 +8,7 @@ use super::snapshot::{self, Camera};
 use crate::data::{Codec, Report};
 use crate::model::Influence;
 use crate::protocol::{
-    Choice, Ending, Entry, Frame, Intro, Job, Mark, Phase, Snapshot, Status, Timeline,
+    Change, Choice, Ending, Entry, Frame, Intro, Job, Mark, Phase, Snapshot, Status, Timeline,
 };
 use crate::watch::unwatched;
 
@@ -132,8 +132,11 @@ impl Stage {
                 Some(epoch) => epoch.checked_sub(1)?,
                 None => lineage.epoch_of(step - 1).filter(|_| lineage.is_last(step - 1))?,
             };
+            // A rewind undoes whatever was set before it.
+            let is_rewind = |entry: &Entry| matches!(entry.change, Change::Rewind { .. });
+            let standing = entries.rsplit(is_rewind).next()?;
             let mut labels: Vec<String> = Vec::new();
-            for label in entries.iter().filter_map(|entry| entry.change.label()) {
+            for label in standing.iter().filter_map(|entry| entry.change.label()) {
                 // Of several values for one knob, only the last took effect.
                 labels.retain(|known| known.split(' ').next() != label.split(' ').next());
                 labels.push(label);

@@ -49,8 +49,12 @@ impl Scene {
     /// Every setting as the tuning pane lists it, pending values included.
     pub fn settings(&self) -> Vec<Setting> {
         let status = &self.frame.status;
-        let applies =
-            |setting: &&Setting| setting.knob.name != "max_fail" || status.row.val_fail.is_some();
+        let applies = |setting: &&Setting| match &*setting.knob.name {
+            "max_fail" => status.row.val_fail.is_some(),
+            "min_grad" | "min_step" => status.row.gradient.is_some(),
+            "goal" => self.intro.loss_kind.has_goal(),
+            _ => true,
+        };
         let mut all: Vec<_> =
             status.settings.iter().chain(&status.limits).filter(applies).cloned().collect();
         for setting in &mut all {

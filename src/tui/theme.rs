@@ -19,6 +19,7 @@ pub struct Ink(Rgb, u8, Color);
 /// orange are picked from these, faintest first: on dark paper, then on light.
 const BLUES: [[u8; 6]; 2] = [[237, 24, 25, 26, 32, 39], [189, 153, 117, 75, 33, 26]];
 const ORANGES: [[u8; 6]; 2] = [[237, 94, 130, 166, 208, 214], [224, 223, 216, 215, 208, 166]];
+const REGIONS: [[u8; 6]; 2] = [[17, 52, 22, 53, 237, 23], [153, 223, 157, 183, 253, 159]];
 
 impl Ink {
     pub const BLUE: Self = Self([56, 139, 235], 33, Color::LightBlue);
@@ -81,6 +82,16 @@ impl Theme {
         };
         let colour = Color::Rgb(mix(0), mix(1), mix(2));
         self.depth.adapt_color(colour).unwrap_or_default()
+    }
+
+    /// The background of a class's region, faint enough for its own markers to stand out on.
+    pub fn region(&self, class: usize) -> Color {
+        match self.depth {
+            TermProfile::Ansi256 => {
+                Color::Indexed(REGIONS[usize::from(self.is_light())][class % 6])
+            }
+            _ => self.tint(Ink::class(class), 0.25),
+        }
     }
 
     fn is_light(&self) -> bool {

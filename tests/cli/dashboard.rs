@@ -67,8 +67,13 @@ fn a_run_steered_by_hand_replays_to_the_same_bits() {
         paused(&sandbox, "waves.csv --algorithm sgd --set batch=8 --epochs 30 --out run");
     screen.press("nnn+nn]nnn");
     screen.wait_for("8/30");
-    screen.press("\x1b[D\x1b[D\x1b[D\x1b[D\x1b[Db");
+    screen.press("[\x1b[D\x1b[D\x1b[D\x1b[D\x1b[Db");
     screen.wait_for("4/30");
+    assert!(
+        !screen.text().contains("momentum 0."),
+        "an undone change is marked:\n{}",
+        screen.text()
+    );
     screen.press("-nRnnalm\r ");
     screen.wait_for("Verdict");
     screen.press("q");

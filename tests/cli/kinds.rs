@@ -122,6 +122,8 @@ fn what_makes_no_sense_for_a_kind_is_refused() {
         ("perceptron --lr 0.1", "hebb"),
         ("adaline --algorithm nlms --set alpha=2", "alpha cannot be `2`"),
         ("rbf --activation relu", "--activation means nothing"),
+        ("rbf --min-grad 0.1", "--min-grad means nothing to `rbf`"),
+        ("bam --goal 1", "--goal means nothing"),
         ("elman --hidden 4x4", "one hidden layer"),
         ("parabola --algorithm ols", "does not train `mlp`"),
         ("waves.csv --network som --target y", "no target"),

@@ -1,14 +1,20 @@
 //! The size, start and algorithm of a net whose user named none. `docs/defaults.md` has the
 //! measurements behind each rule.
 
+use std::ops::RangeInclusive;
+
 use crate::data::{Dataset, Note, Task};
 use crate::learn::{Algorithm, Choices, Design, LearnError};
 use crate::net::{Activation, Layer, Loss, Net, Shape, Start};
 use crate::optim::Info;
-use crate::text::{brief, counted};
+use crate::text::{brief, counted, significant};
 
 /// The arithmetic that one default epoch may take: about a second on two cores.
 const EPOCH_FLOPS: f64 = 5e10;
+/// Past this many weights, factoring a matrix in each epoch costs more than it saves in epochs.
+const GAUSS_NEWTON_WEIGHTS: usize = 1000;
+/// The weight decay on the summed loss, for the algorithms that do not find their own.
+const DECAY: f64 = 0.3;
 /// The most that an algorithm's weights × weights matrices may take.
 const MATRIX_BYTES: f64 = 4e9;
 
@@ -25,38 +31,54 @@ pub fn choose(
     if let Some(net) = design.init.clone() {
         follow_init(design, &net, data)?;
     }
-    let (rows, classes) = (data.train.rows(), data.codec.task() == Task::Classification);
-    let hidden = design.hidden.get_or_insert_with(|| {
-        let units = hidden_units(data);
-        reasons.push(format!("{units} hidden units, for {}", counted(rows, "training row")));
-        vec![units]
-    });
+    let all_open = design.hidden.is_none() && design.activation.is_empty() && algorithm.is_none();
+    let chooses_size = design.hidden.is_none();
+    let narrow = 20.max(3 * data.codec.output_count());
+    let hidden = design.hidden.get_or_insert_with(|| vec![hidden_units(data, 4..=narrow.min(64))]);
     if design.activation.is_empty() && !hidden.is_empty() {
         design.activation.push(Activation::Tansig);
     }
-    design.output_activation.get_or_insert_with(|| match &algorithm {
-        _ if !classes || data.codec.coding().is_some() => Activation::Purelin,
+    design.linear.get_or_insert(data.codec.lags().is_some() && !hidden.is_empty());
+    design
+        .output_activation
+        .get_or_insert_with(|| output_activation(algorithm.as_ref(), data, &mut reasons));
+    if all_open && too_large_for_gauss_newton(&shape(design, data, recurrent)?, data).is_some() {
+        design.hidden = Some(vec![hidden_units(data, 24..=64)]);
+        design.activation = vec![Activation::Relu];
+    }
+    let shape = shape(design, data, recurrent)?;
+    check_output(&shape, data)?;
+    if chooses_size {
+        let (Layer { units, activation }, rows) = (shape.layers()[0], data.train.rows());
+        reasons.push(format!("{units} {activation} units, for {}", counted(rows, "training row")));
+    }
+    let algorithm = algorithm.map_or_else(|| algorithm_for(&shape, data, &mut reasons), Ok)?;
+    check_fit(algorithm.info(), &shape)?;
+    let is_random = design.init.is_none();
+    let start = design.start.get_or_insert_with(|| {
+        // From small weights, br can take the whole hidden layer for noise and shrink it away.
+        let needs_spread = algorithm.name() == "br" && !shape.has_linear();
+        let start = if needs_spread { Start::NguyenWidrow } else { Start::Glorot };
+        reasons.extend(is_random.then(|| format!("a {start} start")));
+        start
+    });
+    start.check()?;
+    Ok(Choices { algorithm, reasons, notes: Vec::from_iter(overparameterised(&shape, data)) })
+}
+
+fn output_activation(
+    algorithm: Option<&Algorithm>,
+    data: &Dataset,
+    reasons: &mut Vec<String>,
+) -> Activation {
+    match algorithm {
+        _ if data.codec.labels().is_none() || data.codec.coding().is_some() => Activation::Purelin,
         Some(named) if named.info().squared_error_only => {
             reasons.push(format!("squared error on 0/1 targets, which {} needs", named.name()));
             Activation::Purelin
         }
         _ => Activation::Softmax,
-    });
-    design.linear.get_or_insert(data.codec.lags().is_some() && !hidden.is_empty());
-    design.start.get_or_insert(Start::Glorot).check()?;
-
-    let shape = shape(design, data, recurrent)?;
-    check_output(&shape, data)?;
-    let algorithm = match algorithm {
-        Some(named) => named,
-        None => {
-            let (algorithm, reason) = algorithm_for(&shape, data)?;
-            reasons.push(reason);
-            algorithm
-        }
-    };
-    check_fit(algorithm.info(), &shape)?;
-    Ok(Choices { algorithm, reasons, notes: Vec::from_iter(overparameterised(&shape, data)) })
+    }
 }
 
 fn overparameterised(shape: &Shape, data: &Dataset) -> Option<Note> {
@@ -70,25 +92,43 @@ fn overparameterised(shape: &Shape, data: &Dataset) -> Option<Note> {
     })
 }
 
-fn hidden_units(data: &Dataset) -> usize {
+/// As many as leave two training values for each weight.
+fn hidden_units(data: &Dataset, within: RangeInclusive<usize>) -> usize {
     let (inputs, outputs) = (data.codec.feature_count(), data.codec.output_count());
-    let values = data.train.rows() * outputs;
-    let affordable = values / (2 * (inputs + outputs + 1));
-    affordable.clamp(4, 20.max(3 * outputs).min(64))
+    let affordable = data.train.rows() * outputs / (2 * (inputs + outputs + 1));
+    affordable.clamp(*within.start(), *within.end())
 }
 
-fn algorithm_for(shape: &Shape, data: &Dataset) -> Result<(Algorithm, String), LearnError> {
+/// The reason, if it is.
+fn too_large_for_gauss_newton(shape: &Shape, data: &Dataset) -> Option<String> {
     let weights = shape.weight_count();
     let flops = shape.gauss_newton_flops(data.train.rows()) + (weights as f64).powi(3);
-    let (name, reason) = if flops > EPOCH_FLOPS {
-        let (weights, gigaflops) = (counted(weights, "weight"), brief(flops / 1e9));
-        ("scg", format!("an lm epoch on {weights} would take {gigaflops} billion operations"))
-    } else if shape.loss_kind() == Loss::Mse {
-        ("br", "Levenberg-Marquardt that regularises itself".into())
-    } else {
-        ("lm", "the quickest to converge on a net of this size".into())
+    (flops > EPOCH_FLOPS || weights > GAUSS_NEWTON_WEIGHTS).then(|| {
+        let (weights, billions) = (counted(weights, "weight"), significant(flops / 1e9, 2));
+        format!("an lm epoch on {weights} would take {billions} billion operations")
+    })
+}
+
+fn algorithm_for(
+    shape: &Shape,
+    data: &Dataset,
+    reasons: &mut Vec<String>,
+) -> Result<Algorithm, LearnError> {
+    let (name, reason) = match too_large_for_gauss_newton(shape, data) {
+        Some(reason) => ("lbfgs", reason),
+        None if shape.loss_kind() == Loss::Mse => {
+            ("br", "it is lm that finds its own weight decay".into())
+        }
+        None => ("lm", "it converges soonest on a net of this size".into()),
     };
-    Ok((Algorithm::named(name)?, format!("{name}: {reason}")))
+    let (mut algorithm, mut decay_phrase) = (Algorithm::named(name)?, String::new());
+    if algorithm.knob("decay").is_ok() {
+        let decay = significant(DECAY / data.train.rows() as f64, 2);
+        algorithm.set("decay", decay.parse().unwrap_or(0.0))?;
+        decay_phrase = format!(" with a weight decay of {decay}");
+    }
+    reasons.push(format!("{name}{decay_phrase}, as {reason}"));
+    Ok(algorithm)
 }
 
 /// The layers of a completed design.

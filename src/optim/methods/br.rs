@@ -60,7 +60,7 @@ impl Algorithm for Br {
         aliases: &["trainbr", "bayesian"],
         about: "Bayesian regularisation: lm that finds its own weight decay, for few or noisy rows",
         knobs: &[damping(0.005), MU_DEC, MU_INC, MU_MAX],
-        max_fail: 0,
+        max_fail: 50,
         squared_error_only: true,
         keeps_last: true,
         ..Info::GAUSS_NEWTON

@@ -130,6 +130,7 @@ impl Recipe {
         let mut scenario = Scenario::new(data.spec.clone());
         scenario.network.hidden = Some(self.hidden.into());
         scenario.network.activation = Vec::from_iter(self.hidden.first().map(|_| self.activation));
+        scenario.network.start = Some(Start::Glorot);
         let mut algorithm = Algorithm::named(match self.training {
             Bayesian | Sharp => "br",
             Lbfgs { .. } => "lbfgs",

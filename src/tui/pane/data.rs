@@ -28,7 +28,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, scene: &mut Scene) {
     let report = &intro.report;
     let mut lines = Vec::new();
     let keys = widest(report.facts.iter().map(|(key, _)| key), 16).max(8) + 2;
-    let defaults = intro.defaults.iter().map(|reason| ("defaults", reason));
+    let defaults = ["defaults"].into_iter().chain(std::iter::repeat("")).zip(&intro.defaults);
     for (key, value) in
         report.facts.iter().map(|(key, value)| (key.as_str(), value)).chain(defaults)
     {

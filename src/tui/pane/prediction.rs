@@ -186,7 +186,7 @@ fn class_map(
             let row = grid(f64::from(inside.bottom() - cell.y) - down, inside.height, up.points);
             surface.values[0][row * across.points + column] as usize
         });
-        let tint = |class| theme.tint(Ink::class(class), 0.31);
+        let tint = |class| theme.region(class);
         let (glyph, style) = match theme.has_tints() {
             true if upper == lower => (' ', Style::new().bg(tint(lower))),
             true => ('▀', Style::new().fg(tint(upper)).bg(tint(lower))),
@@ -212,7 +212,7 @@ fn class_map(
     let mut legend: Vec<_> = scene.intro.labels.iter().enumerate().take(6).map(entry).collect();
     let axes = span(
         format!(
-            "{} ↑ {} →",
+            " {} ↑ {} →",
             clip(&scene.intro.features[1], 12),
             clip(&scene.intro.features[0], 12)
         ),

@@ -24,7 +24,9 @@ pub fn stack(
 
     // Names give way before a map falls below two cells to a weight, but only so far.
     let columns = sheets.iter().map(|sheet| sheet.columns.len()).max().unwrap_or(1).max(1);
-    let most = room.saturating_sub(2 * columns + 1).clamp(room / 5, room / 3 + 1);
+    let beside_double = room.checked_sub(2 * columns + 1).filter(|&left| left >= 8);
+    let most =
+        beside_double.unwrap_or(room.saturating_sub(columns + 1)).clamp(room / 6, room / 3 + 1);
     let names = widest(sheets.iter().flat_map(|sheet| &sheet.rows), most).max(room.min(32) / 4) + 1;
     let cell_width = (room.saturating_sub(names) / columns).clamp(1, 8) as u16;
 
@@ -50,7 +52,7 @@ pub fn stack(
 fn heading(canvas: &mut Canvas, area: Rect, map: &HeatMap, indent: usize) {
     let (theme, sheet, cell) = (canvas.theme, map.sheet, usize::from(map.cell_width));
     let scale = format!("{} ±{}", sheet.activation, significant(map.reach, 2));
-    let mut line = vec![plain(&sheet.title), span(format!(" {} ", scale.trim()), theme.quiet())];
+    let mut line = vec![plain(&sheet.title), span(format!(" {}  ", scale.trim()), theme.quiet())];
     let mut used: usize = line.iter().map(|part| part.width()).sum();
     let stride = if cell >= 3 { 1 } else { 10 / cell };
     for (at, name) in sheet.columns.iter().enumerate().filter(|(at, _)| (at + 1) % stride == 0) {
@@ -80,8 +82,15 @@ fn name_rows(canvas: &mut Canvas, area: Rect, map: &HeatMap, width: usize) {
     for (at, y) in places {
         let chosen = map.cursor.is_some_and(|(row, _)| row == at);
         let style = if chosen { Style::new().bold() } else { canvas.theme.quiet() };
-        canvas.line(row(area, y), span(pad(&names[at], width), style));
+        canvas.line(row(area, y), span(shortened(&names[at], width), style));
     }
+}
+
+/// The lags and labels of one column differ only in their endings, so those are cut last.
+fn shortened(name: &str, width: usize) -> String {
+    let (column, ending) = name.split_at(name.rfind(['[', '=']).unwrap_or(name.len()));
+    let ending = clip(ending, width.saturating_sub(3));
+    pad(&(clip(column, width - plain(&ending).width()) + &ending), width)
 }
 
 /// Lines for each sheet. If there are too few for a line to a row, each sheet first gets its share

@@ -56,12 +56,10 @@ pub fn draw(canvas: &mut Canvas, area: Rect, scene: &Scene) {
         .lines(Rect { y: list.bottom(), height: foot, ..inside }.inner(Margin::new(1, 0)), gauges);
 
     let algorithm = strong(format!("{:>VALUE$}", scene.frame.status.algorithm));
-    let mut lines = vec![Line::from(vec![
-        plain(" "),
-        plain(pad("algorithm", names)),
-        algorithm,
-        span("  a", theme.accent()),
-    ])];
+    let label = (names + VALUE).saturating_sub(algorithm.width());
+    let label = pad(if label > "algorithm".len() { "algorithm" } else { "rule" }, label);
+    let mut lines =
+        vec![Line::from(vec![plain(" "), plain(label), algorithm, span("  a", theme.accent())])];
     lines.extend(settings.iter().map(|setting| line(setting, names, scene, theme)));
     let chosen = settings.iter().position(|s| Some(&*s.knob.name) == scene.selected.as_deref());
     let scroll = chosen.map_or(0, |at| (at + 2).saturating_sub(list.height.into()));

@@ -29,7 +29,7 @@ pub fn summary(canvas: &mut Canvas, area: Rect, scene: &Scene) {
 pub fn draw(canvas: &mut Canvas, area: Rect, scene: &Scene) {
     let (theme, tables) = (canvas.theme, &scene.frame.snapshot.tables);
     let sheets = Sheet::all(tables, &scene.intro);
-    let side = if area.width >= 72 { (area.width / 3).max(28) } else { 0 };
+    let side = if area.width >= 72 { (area.width * 3 / 10).max(24) } else { 0 };
     let [maps, side] = Layout::horizontal([Fill(1), Length(side)]).areas(area);
 
     let mut rows = sheets

@@ -1,0 +1,100 @@
+"""What the benchmarks share: the binary, a scratch folder, made-up tables and a pseudo-terminal."""
+
+import csv
+import fcntl
+import json
+import os
+import pty
+import select
+import struct
+import subprocess
+import sys
+import tempfile
+import termios
+import time
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parent.parent
+BINARY = os.environ.get("NNTOP", ROOT / "target/release/nntop")
+_scratch = tempfile.TemporaryDirectory()
+SCRATCH = Path(_scratch.name)
+# A state folder of its own keeps these runs out of the user's `nntop runs`.
+ENVIRONMENT = {**os.environ, "XDG_STATE_HOME": str(SCRATCH / "state")}
+
+
+def nntop(*arguments):
+    """The JSON that a command prints."""
+    line = [BINARY, *map(str, arguments), "--json"]
+    done = subprocess.run(line, capture_output=True, text=True, cwd=SCRATCH, env=ENVIRONMENT)
+    if not done.stdout:
+        sys.exit(done.stderr)
+    return json.loads(done.stdout)
+
+
+def epoch_seconds(summary):
+    with open(SCRATCH / summary["run"] / "history.csv") as history:
+        return np.diff([float(row["seconds"]) for row in csv.DictReader(history)])
+
+
+def smooth_table(name, rows, inputs, outputs):
+    """Inputs uniform on ±1 and smooth targets with a little noise: the flags to train on them, x and y."""
+    rng = np.random.default_rng(1)
+    x = rng.uniform(-1, 1, (rows, inputs))
+    waves = np.sin(x @ rng.normal(0, 2 / inputs**0.5, (inputs, 12)) + rng.uniform(0, 6, 12))
+    y = waves @ rng.normal(0, 0.3, (12, outputs)) + rng.normal(0, 0.01, (rows, outputs))
+    header = ",".join([f"in{i}" for i in range(inputs)] + [f"out{k}" for k in range(outputs)])
+    path = SCRATCH / f"{name}.csv"
+    np.savetxt(path, np.hstack([x, y]), fmt="%.8f", delimiter=",", header=header, comments="")
+    flags = [path, "--target", f"{inputs + 1}-{inputs + outputs}", "--split", "none", "--scale", "none"]
+    return flags, x, y
+
+
+class Terminal:
+    """nntop in a pseudo-terminal with true colour. What it writes goes to `listener`."""
+
+    def __init__(self, arguments, size=(120, 36), listener=lambda data: None):
+        self.listener = listener
+        self.master, slave = pty.openpty()
+        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", size[1], size[0], 0, 0))
+        kept = {name: ENVIRONMENT[name] for name in ["PATH", "XDG_STATE_HOME"]}
+        self.began = time.monotonic()
+        self.process = subprocess.Popen(
+            ["setsid", "--ctty", BINARY, *map(str, arguments)],
+            stdin=slave,
+            stdout=slave,
+            stderr=slave,
+            cwd=SCRATCH,
+            env={**kept, "TERM": "xterm-256color", "COLORTERM": "truecolor"},
+        )
+        os.close(slave)
+
+    def read(self, seconds, until=None):
+        """The bytes that come within `seconds`, or up to the moment that `until` is among them."""
+        seen, deadline = b"", time.monotonic() + seconds
+        while (left := deadline - time.monotonic()) > 0:
+            if select.select([self.master], [], [], left)[0]:
+                data = os.read(self.master, 1 << 16)
+                self.listener(data)
+                seen += data
+                if until and until in seen:
+                    return seen
+        if until:
+            raise TimeoutError(f"{until} did not appear")
+        return seen
+
+    def press(self, keys):
+        os.write(self.master, keys.encode())
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.press("q")
+        try:
+            self.read(60)
+        except OSError:
+            pass  # The program has left, and closed its end.
+        self.process.wait()
+        os.close(self.master)
