@@ -3,10 +3,12 @@
 import os
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
 import numpy as np
 import scipy.linalg
+import threadpoolctl
 import torch
 import torch_levenberg_marquardt as tlm
 
@@ -22,6 +24,7 @@ WORKLOADS = {
 }
 EPOCHS = 10
 ROUNDS = 5
+CORES = len(os.sched_getaffinity(0))
 
 
 def timed(work, times=EPOCHS):
@@ -40,6 +43,12 @@ def own_epoch(flags, sizes, algorithm, *more):
     summary = nntop("train", *flags, "--hidden", hidden, "--algorithm", algorithm, "--epochs", EPOCHS, *more)
     assert summary["epochs"] == EPOCHS and summary["sizes"] == sizes, summary
     return median(epoch_seconds(summary))
+
+
+def side_by_side(work):
+    """The time per result when every core does the same work alone: the best that threads could do."""
+    with ThreadPoolExecutor(CORES) as pool:
+        return median(pool.map(lambda _: work(), range(CORES))) / CORES
 
 
 def dense_floor(rows, sizes):
@@ -89,20 +98,22 @@ def in_turn(*timers):
 
 
 def workloads():
-    print("name    lm ms  floor ms  lm/floor  aim   torch lm ms  gdm ms  torch sgd ms  sgd/gdm  1 thread/all")
+    print("name    lm ms  floor ms  lm/floor  aim   torch lm ms  gdm ms  torch sgd ms  sgd/gdm  1 thread/all  ceiling")
     for name, (rows, sizes, aim) in WORKLOADS.items():
         flags, x, y = smooth_table(name, rows, sizes[0], sizes[-1])
         x, y = torch.from_numpy(x), torch.from_numpy(y)
-        lm, floor, alone, gdm, sgd = in_turn(
-            lambda: own_epoch(flags, sizes, "lm"),
+        single = lambda: own_epoch(flags, sizes, "lm", "--threads", 1)
+        floor, lm, alone, apart, gdm, sgd = in_turn(
             dense_floor(rows, sizes),
-            lambda: own_epoch(flags, sizes, "lm", "--threads", 1),
+            lambda: own_epoch(flags, sizes, "lm"),
+            single,
+            lambda: side_by_side(single),
             lambda: own_epoch(flags, sizes, "gdm"),
             lambda: torch_sgd(sizes, x, y),
         )
         print(
             f"{name:6}{lm * 1e3:7.1f}{floor * 1e3:10.1f}{lm / floor:10.3f}  {aim:<6}{torch_lm(sizes, x, y) * 1e3:11.0f}"
-            f"{gdm * 1e3:8.2f}{sgd * 1e3:14.2f}{sgd / gdm:9.1f}{alone / lm:14.2f}",
+            f"{gdm * 1e3:8.2f}{sgd * 1e3:14.2f}{sgd / gdm:9.1f}{alone / lm:14.2f}{alone / apart:9.2f}",
             flush=True,
         )
 
@@ -132,7 +143,7 @@ def scale():
 
 
 if __name__ == "__main__":
-    cores = len(os.sched_getaffinity(0))
-    print(f"{cores} cores; numpy {np.__version__}, scipy {scipy.__version__}, torch {torch.__version__}")
+    kernels = {pool["architecture"] for pool in threadpoolctl.threadpool_info() if "architecture" in pool}
+    print(f"{CORES} cores; scipy {scipy.__version__} on OpenBLAS's {'/'.join(kernels)} kernels; torch {torch.__version__}")
     workloads()
     scale()

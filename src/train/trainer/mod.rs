@@ -139,7 +139,7 @@ impl<R: Recorder> Trainer<R> {
         while self.manner.for_dashboard && !self.audience.has_dashboard() {
             match self.inbox.recv_deadline(patience).map(|message| self.handle(message)) {
                 Ok(Some(exit)) => return exit,
-                Ok(None) => self.publish(0),
+                Ok(None) => {}
                 Err(_) => break,
             }
         }
@@ -234,6 +234,7 @@ impl<R: Recorder> Trainer<R> {
                 if interest == Interest::Frames {
                     let intro = Arc::new(self.stage.intro(&self.session));
                     self.audience.tell(id, Event::Intro(intro));
+                    self.publish(COMMAND_BACKLOG);
                 }
             }
             Message::Command(id, command) => self.answer(id, command),
