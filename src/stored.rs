@@ -89,7 +89,8 @@ pub fn read_text(path: &Path) -> Result<String, FileError> {
     }
     let bytes = std::fs::read(path).map_err(FileError::reading(path))?;
     match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) => Ok(text.into_owned()),
+        // RON would take a file with bare CRs for one line, and a comment for all of it.
+        (text, _, false) => Ok(text.replace("\r\n", "\n").replace('\r', "\n")),
         _ => Err(FileError::invalid(path, "this is not UTF-8 text; save it as UTF-8")),
     }
 }

@@ -65,6 +65,15 @@ pub fn brief(value: f64) -> String {
     }
 }
 
+/// Three decimals, and more where those would round a near-perfect fit to 1.
+pub fn r_squared(r2: f64) -> String {
+    match r2 {
+        ..-99.0 => significant(r2, 2),
+        0.9995.. => format!("{r2:.5}"),
+        _ => format!("{r2:.3}"),
+    }
+}
+
 /// A whole number with its thousands marked: `1,599`.
 pub fn thousands(count: u64) -> String {
     match count {

@@ -19,7 +19,7 @@ pub use influence::Influence;
 pub use init::starting_weights;
 pub use predictions::CsvWriter;
 pub use score::{Confusion, Metrics, Score};
-pub use verdict::{Line, Tone, r_squared};
+pub use verdict::{Line, Tone};
 
 use crate::data::{Codec, DataError, Note, Part, Table, Task};
 use crate::learn::{Context, Network};

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Assessment, Baseline, Confusion, Metrics, Model};
 use crate::data::{Codec, Dataset};
 use crate::learn::Network;
-use crate::text::{clip, counted, listed, significant};
+use crate::text::{clip, counted, listed, r_squared, significant};
 
 /// More targets than this are summed up, not listed.
 const MOST_TARGETS: usize = 4;
@@ -172,15 +172,6 @@ fn figure(metrics: &Metrics, target: usize) -> String {
     match metrics {
         Metrics::Numbers(scores) => significant(scores[target].rmse, 4),
         Metrics::Classes(confusion) => format!("{:.1}%", confusion.accuracy() * 100.0),
-    }
-}
-
-/// Three decimals, and more where those would round a near-perfect fit to 1.
-pub fn r_squared(r2: f64) -> String {
-    match r2 {
-        ..-99.0 => significant(r2, 2),
-        0.9995.. => format!("{r2:.5}"),
-        _ => format!("{r2:.3}"),
     }
 }
 

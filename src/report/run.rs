@@ -8,10 +8,10 @@ use super::figures::{MOST_TARGETS, SPLIT_NAMES, Scene};
 use super::table::Table;
 use super::{Report, methods};
 use crate::data::{Codec, Dataset};
-use crate::model::{Assessment, Metrics, Model, r_squared};
+use crate::model::{Assessment, Metrics, Model};
 use crate::protocol::{Frame, Intro, Note, Phase, Sample, Stop, Tone};
 use crate::run::Review;
-use crate::text::{significant, thousands};
+use crate::text::{r_squared, significant, thousands};
 use crate::train::{Conclusion, Stage};
 
 const REPEATS: &str =

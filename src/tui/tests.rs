@@ -91,16 +91,20 @@ fn awkward() -> Scenario {
         .unwrap()
 }
 
-/// A dashboard on a run that has ended within `epochs`.
-fn finished(mut scenario: Scenario, epochs: u64) -> App {
-    scenario.training.epochs = Some(epochs);
+fn trainer(scenario: Scenario) -> Trainer<Nowhere> {
     let watch = Watch::default();
     let plan = Plan::new(&scenario, Arc::new(scenario.dataset(None, &watch).unwrap())).unwrap();
     let (session, mut timeline) =
         (Session::new(Arc::new(plan), &watch).unwrap(), Timeline::default());
     timeline.push(&session.progress().row);
     let manner = Manner { for_dashboard: true, lingers: true, ..Manner::default() };
-    let mut trainer = Trainer::new(session, Stage::new("run-1".into(), timeline), Nowhere, manner);
+    Trainer::new(session, Stage::new("run-1".into(), timeline), Nowhere, manner)
+}
+
+/// A dashboard on a run that has ended within `epochs`.
+fn finished(mut scenario: Scenario, epochs: u64) -> App {
+    scenario.training.epochs = Some(epochs);
+    let mut trainer = trainer(scenario);
     let (remote, (commands, orders)) = (trainer.remote(), unbounded());
     let (seat, events) = remote.join(Interest::Frames);
     std::thread::spawn(move || drop(trainer.run()));
@@ -194,4 +198,15 @@ fn no_keys_at_any_size_panic_or_let_a_control_character_through() {
             assert!(!screen.contains(|c: char| c.is_control() && c != '\n'), "{screen:?}");
         }
     }
+}
+
+#[test]
+fn a_viewer_that_joins_as_the_trainer_leaves_is_let_go() {
+    let mut trainer = trainer(preset("xor"));
+    let remote = trainer.remote();
+    remote.signal(0);
+    let (_seat, events) = remote.join(Interest::Frames);
+    trainer.run();
+    drop(trainer);
+    assert!(events.try_recv().is_err_and(|error| error.is_disconnected()));
 }

@@ -70,8 +70,12 @@ fn every_link_of_the_manual_leads_somewhere() {
         for link in links.filter(|link| !link.starts_with("http")) {
             let (file, heading) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
-            let anchor =
-                |line: &str| line.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-");
+            let anchor = |line: &str| {
+                line.trim_start_matches(['#', ' '])
+                    .to_lowercase()
+                    .replace(',', "")
+                    .replace(' ', "-")
+            };
             let has_heading = || {
                 std::fs::read_to_string(&target)
                     .unwrap()

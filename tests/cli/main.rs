@@ -5,6 +5,7 @@ mod docs;
 mod export;
 mod formats;
 mod kinds;
+mod layers;
 mod library;
 mod limits;
 mod remote;

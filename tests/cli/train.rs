@@ -76,9 +76,10 @@ fn every_preset_trains_and_its_printed_text_gives_the_same_run() {
     let listed = sandbox.json("presets");
     for preset in listed.as_array().unwrap().iter().filter(|preset| preset["command"] == "train") {
         let name = preset["name"].as_str().unwrap();
+        let line_end = ["\r\n", "\r"][name.len() % 2];
         sandbox.write(
             "copy.ron",
-            format!("\u{feff}{}", sandbox.ok(&format!("presets {name}")).replace('\n', "\r\n")),
+            format!("\u{feff}{}", sandbox.ok(&format!("presets {name}")).replace('\n', line_end)),
         );
         let (own, copy) = (sandbox.json(&format!("train {name}")), sandbox.json("train copy.ron"));
         assert_eq!(own["metrics"], copy["metrics"], "{name}");

@@ -15,6 +15,7 @@ const EPOCH_FLOPS: f64 = 5e10;
 const GAUSS_NEWTON_WEIGHTS: usize = 1000;
 /// The weight decay on the summed loss, for the algorithms that do not find their own.
 const DECAY: f64 = 0.3;
+const FEW_ROWS: usize = 20;
 /// The most that an algorithm's weights × weights matrices may take.
 const MATRIX_BYTES: f64 = 4e9;
 
@@ -99,6 +100,16 @@ fn hidden_units(data: &Dataset, within: RangeInclusive<usize>) -> usize {
     affordable.clamp(*within.start(), *within.end())
 }
 
+/// A truth table or a handful of labelled rows, such as XOR, which any decay would take for noise.
+fn is_to_be_learnt_exactly(data: &Dataset) -> bool {
+    let is_binary = |input: faer::ColRef<f64>| {
+        input.iter().all(|&value| [input.min(), input.max()].contains(&Some(value)))
+    };
+    data.train.rows() < FEW_ROWS
+        && data.validation.is_empty()
+        && (data.codec.labels().is_some() || data.train.inputs.col_iter().all(is_binary))
+}
+
 /// The reason, if it is.
 fn too_large_for_gauss_newton(shape: &Shape, data: &Dataset) -> Option<String> {
     let weights = shape.weight_count();
@@ -116,6 +127,10 @@ fn algorithm_for(
 ) -> Result<Algorithm, LearnError> {
     let (name, reason) = match too_large_for_gauss_newton(shape, data) {
         Some(reason) => ("lbfgs", reason),
+        None if is_to_be_learnt_exactly(data) => {
+            reasons.push("lm with no weight decay, as so few rows are to be learnt exactly".into());
+            return Algorithm::named("lm");
+        }
         None if shape.loss_kind() == Loss::Mse => {
             ("br", "it is lm that finds its own weight decay".into())
         }

@@ -195,3 +195,11 @@ fn the_stored_form_names_its_settings_and_checks_them() {
     assert!(read(r#""lr": NaN"#).unwrap_err().contains("lr cannot be `NaN`"));
     assert!(read(r#""mu": 1.0"#).unwrap_err().contains("gdx has no setting `mu`"));
 }
+
+#[test]
+fn every_state_that_format_1_stored_still_opens() {
+    let samples = include_str!("../../../tests/fixtures/v1/optimizers.ron");
+    let opened: Vec<Optimizer> = crate::stored::from_ron(samples, "the samples").unwrap();
+    let names: std::collections::BTreeSet<_> = opened.iter().map(|one| one.info().name).collect();
+    assert_eq!(names.len(), 21);
+}

@@ -1,11 +1,11 @@
 //! Numeric predictions set against the truth.
 
 use super::{Answers, SPLIT_NAMES, Scene, padded};
-use crate::model::r_squared;
 use crate::protocol::SPLITS;
 use crate::report::figure::{Figure, Panel, Point, Scale, Shape};
 use crate::report::ink;
 use crate::report::table::Numbers;
+use crate::text::r_squared;
 use crate::view::{self, Axis, Histogram, extent, scatter_range};
 
 /// An odd number, so that one is centred on no error.

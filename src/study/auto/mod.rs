@@ -33,7 +33,7 @@ pub const EFFORT: Knob =
     Knob::new("effort", 1.0, [0.01, 1000.0], Step::Ladder, "Multiplies the work");
 
 /// The operations that an effort of 1 stands for.
-const WORK: f64 = 4.5e11;
+const WORK: f64 = 6e11;
 /// Under a time limit, no more work is planned than this for each second.
 const WORK_PER_SECOND: f64 = 5e10;
 /// The share of the work and of the time that goes to the search; the rest trains the members.

@@ -316,3 +316,10 @@ impl<R: Recorder> Trainer<R> {
         self.next_epoch = Instant::now();
     }
 }
+
+/// A viewer whose request to join is still in the inbox would otherwise wait for ever.
+impl<R> Drop for Trainer<R> {
+    fn drop(&mut self) {
+        self.inbox.try_iter().for_each(drop);
+    }
+}

@@ -5,9 +5,8 @@ use ratatui::style::Style;
 use ratatui::text::Span;
 
 use super::{SHORT_SPLITS, confusion, lattice, patterns};
-use crate::model::r_squared;
 use crate::protocol::{Job, Picture, Snapshot, Surface};
-use crate::text::clip;
+use crate::text::{clip, r_squared};
 use crate::tui::draw::{Canvas, Plot, Stroke, span};
 use crate::tui::scene::Scene;
 use crate::tui::theme::Ink;

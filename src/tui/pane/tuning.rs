@@ -55,7 +55,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, scene: &Scene) {
     canvas
         .lines(Rect { y: list.bottom(), height: foot, ..inside }.inner(Margin::new(1, 0)), gauges);
 
-    let algorithm = strong(format!("{:>VALUE$}", scene.frame.status.algorithm));
+    let algorithm = strong(&scene.frame.status.algorithm);
     let label = (names + VALUE).saturating_sub(algorithm.width());
     let label = pad(if label > "algorithm".len() { "algorithm" } else { "rule" }, label);
     let mut lines =

@@ -1,0 +1,37 @@
+//! Imports run one way.
+
+use std::path::{Path, PathBuf};
+
+fn sources(path: &Path) -> Vec<PathBuf> {
+    match path.read_dir() {
+        Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
+        Err(_) => vec![path.into()],
+    }
+}
+
+#[test]
+fn a_module_uses_only_those_above_it_and_the_dashboard_no_part_of_the_trainer() {
+    let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let root = std::fs::read_to_string(src.join("lib.rs")).unwrap();
+    let order: Vec<_> =
+        root.lines().filter_map(|line| line.strip_prefix("mod ")?.strip_suffix(';')).collect();
+    assert!(order.len() > 15);
+    for file in sources(&src) {
+        let name = file.strip_prefix(&src).unwrap().to_str().unwrap();
+        let module = name.split(['/', '.']).next().unwrap();
+        let Some(place) = order.iter().position(|&known| known == module) else { continue };
+        let mut forbidden = order[place + 1..].to_vec();
+        if ["tui", "view"].contains(&module) {
+            forbidden.extend([
+                "data", "net", "optim", "learn", "model", "scenario", "train", "run", "study",
+            ]);
+        }
+        let text = std::fs::read_to_string(&file).unwrap();
+        let code =
+            text.split("#[cfg(test)]\nmod tests {").next().filter(|_| !name.contains("tests"));
+        let used = forbidden
+            .iter()
+            .find(|other| code.is_some_and(|code| code.contains(&format!("crate::{other}:"))));
+        assert_eq!(used, None, "{name}");
+    }
+}
