@@ -28,6 +28,8 @@ const CHUNK_SIZE: usize = 1 << 19;
 /// The rows that repay clearing and adding a block's sums.
 const BLOCK_ROWS: usize = 2048;
 const MOST_BLOCKS: usize = 64;
+/// 32 MB, the most that glibc keeps for reuse.
+const REUSED_SUMS: usize = 1 << 22;
 /// The multiply-adds that are worth waking a thread for.
 const TASK_WORK: usize = 2_000_000;
 /// The multiply-adds between two reports to the watch: about a millisecond.
@@ -184,6 +186,9 @@ pub fn sum_products(
     watch.begin(count * size);
     run(tasks.into_iter().enumerate(), |(task, mut strips)| {
         let mut chunk = Chunk::new(shape, w, deltas.width() + STRIP + panel);
+        // A fresh page that is read before it is written faults twice, and the second time stops
+        // every other thread.
+        strips.iter_mut().flatten().for_each(|(_, sums)| sums.fill(0.0));
         let mut unreported = 0;
         for span in chunks(blocks[task / hands].clone(), chunk_rows) {
             chunk.forward_weighted(rows, &Selection::Run(span.clone()));
@@ -205,7 +210,8 @@ pub fn sum_products(
     })?;
     for (product, sums) in products.iter().zip(&mut sums) {
         add_up(sums, product.grid().size());
-        sums.shrink_to_fit();
+        // Smaller sums go back to the allocator whole, so that the next epoch finds them there.
+        sums.shrink_to(REUSED_SUMS);
     }
     Ok(sums)
 }

@@ -14,7 +14,7 @@ use super::algorithm::Cache;
 use crate::watch::{Cancelled, Watch};
 
 /// A smaller matrix is factorised before other threads could be of use.
-const PARALLEL_FROM: usize = 512;
+pub const PARALLEL_FROM: usize = 1024;
 /// Columns per parallel job. It is fixed, so that the sums do not depend on the thread count.
 const PANEL: usize = 64;
 
@@ -121,7 +121,7 @@ mod tests {
 
     #[test]
     fn the_thread_count_changes_no_bit() {
-        let a = random(901, 300);
+        let a = random(PARALLEL_FROM + 5, 300);
         let results = [1, 2, 3, 8].map(|threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             pool.install(|| column_and_trace(&a))

@@ -3,10 +3,12 @@
 //! While mu ≤ mu_max, try the step for that mu. If the cost is strictly lower, move there and
 //! multiply mu by mu_dec; otherwise multiply it by mu_inc. A held mu gets a single trial.
 
+use std::ops::Range;
+
 use faer::Mat;
 
 use super::algorithm::{Epoch, Move, Probe};
-use super::cholesky::{Factor, Room};
+use super::cholesky::{Factor, PARALLEL_FROM, Room};
 use super::settings::Settings;
 use super::vector::scaled;
 use crate::knob::{Knob, Step};
@@ -24,6 +26,9 @@ pub const MU_INC: Knob =
     Knob::new("mu_inc", 10.0, [1.1, 1e6], Step::Ladder, "Multiplies mu after a failed trial");
 pub const MU_MAX: Knob =
     Knob::new("mu_max", 1e10, [1e-20, 1e20], Step::Decade, "Training stops when mu passes this");
+
+/// Systems that are worth a second thread, but too small to be factorised by several.
+const LOOK_AHEAD: Range<usize> = 200..PARALLEL_FROM;
 
 /// `step_for(mu)` gives dw, or nothing if the system is singular.
 pub fn search(
@@ -59,12 +64,26 @@ pub fn search_normal_equations(
     epoch: &mut Epoch,
     gauss_newton: &Mat<f64>,
     mu_scale: f64,
-    room: &mut Room,
+    [room, spare_room]: &mut [Room; 2],
 ) -> Result<Move, Cancelled> {
     let errors = epoch.objective.error_count() as f64;
     let (ridge, right) = (errors * epoch.decay, scaled(-errors / 2.0, from.gradient()));
-    search(from, epoch, |mu| {
+    let solve = |mu: f64, room: &mut Room| {
         Some(Factor::new(gauss_newton, ridge + mu_scale * mu, room)?.solve(&right))
+    };
+    // Most epochs need a second trial, which an idle thread can prepare beside the first.
+    let looks_ahead = LOOK_AHEAD.contains(&right.len())
+        && rayon::current_num_threads() > 1
+        && !epoch.settings.is_held(&MU);
+    let (increase, mut prepared) = (epoch.settings.of(&MU_INC), None);
+    search(from, epoch, |mu| match prepared.take() {
+        Some(step) => step,
+        None if looks_ahead => {
+            let (step, next) = rayon::join(|| solve(mu, room), || solve(mu * increase, spare_room));
+            prepared = Some(next);
+            step
+        }
+        None => solve(mu, room),
     })
 }
 

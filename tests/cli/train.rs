@@ -37,17 +37,19 @@ fn predict_reproduces_the_reported_error() {
 fn the_saved_scenario_repeats_the_run_on_any_number_of_threads() {
     let sandbox = Sandbox::new();
     sandbox.write_waves("waves.csv", 3000);
-    sandbox.ok("train waves.csv --hidden 30x24 --algorithm lm --epochs 3 --threads 1 --out first");
-    for threads in [2, 3, 8] {
-        sandbox.ok(&format!("train first/scenario.ron --threads {threads} --out on-{threads}"));
-        assert_eq!(
-            sandbox.timeless_history(&format!("on-{threads}")),
-            sandbox.timeless_history("first")
-        );
-        assert_eq!(
-            sandbox.read(&format!("on-{threads}/model.ron")),
-            sandbox.read("first/model.ron")
-        );
+    // On either side of the size at which the factorisation itself is shared out.
+    for hidden in ["30x24", "34x30"] {
+        let first = &format!("{hidden}-on-1");
+        sandbox.ok(&format!(
+            "train waves.csv --hidden {hidden} --algorithm lm --epochs 3 --threads 1 --out {first}"
+        ));
+        for threads in [2, 3, 8] {
+            let again = &format!("{hidden}-on-{threads}");
+            sandbox.ok(&format!("train {first}/scenario.ron --threads {threads} --out {again}"));
+            assert_eq!(sandbox.timeless_history(again), sandbox.timeless_history(first));
+            let model = |run| sandbox.read(&format!("{run}/model.ron"));
+            assert_eq!(model(again), model(first));
+        }
     }
 }
 

@@ -31,7 +31,7 @@ pub struct Br {
     #[serde(skip)]
     gauss_newton: Cache<(Vec<f64>, Mat<f64>)>,
     #[serde(skip)]
-    room: Room,
+    rooms: [Room; 2],
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -72,17 +72,17 @@ impl Algorithm for Br {
             *self.estimate.get_or_insert_with(|| Estimate::new(size, &from.point, errors));
         epoch.decay = estimate.decay;
         let from = Probe::new(from.point.clone(), estimate.decay);
-        let (gauss_newton, room) = self.matrices_at(from.weights(), epoch)?;
+        let (gauss_newton, rooms) = self.matrices_at(from.weights(), epoch)?;
         let taken = damping::search_normal_equations(
             &from,
             epoch,
             gauss_newton,
             estimate.beta.recip(),
-            room,
+            rooms,
         )?;
 
         if let Move::To(reached) = &taken {
-            let (gauss_newton, room) = self.matrices_at(reached.weights(), epoch)?;
+            let (gauss_newton, [room, _]) = self.matrices_at(reached.weights(), epoch)?;
             let ridge = errors * estimate.decay;
             let gamma = match Factor::new(gauss_newton, ridge, room) {
                 Some(factor) => size - ridge * factor.trace_of_inverse(epoch.objective.watch())?,
@@ -112,11 +112,11 @@ impl Br {
         &mut self,
         weights: &[f64],
         epoch: &mut Epoch,
-    ) -> Result<(&Mat<f64>, &mut Room), Cancelled> {
+    ) -> Result<(&Mat<f64>, &mut [Room; 2]), Cancelled> {
         let known = match self.gauss_newton.0.take().filter(|(at, _)| at == weights) {
             Some(known) => known,
             None => (weights.to_vec(), epoch.objective.gauss_newton(weights)?),
         };
-        Ok((&self.gauss_newton.0.insert(known).1, &mut self.room))
+        Ok((&self.gauss_newton.0.insert(known).1, &mut self.rooms))
     }
 }

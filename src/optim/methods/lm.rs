@@ -17,7 +17,7 @@ use crate::watch::Cancelled;
 #[serde(deny_unknown_fields)]
 pub struct Lm {
     #[serde(skip)]
-    room: Room,
+    rooms: [Room; 2],
 }
 
 impl Algorithm for Lm {
@@ -37,7 +37,7 @@ impl Algorithm for Lm {
             return self.dual_step(from, epoch);
         }
         let gauss_newton = epoch.objective.gauss_newton(from.weights())?;
-        damping::search_normal_equations(from, epoch, &gauss_newton, 1.0, &mut self.room)
+        damping::search_normal_equations(from, epoch, &gauss_newton, 1.0, &mut self.rooms)
     }
 }
 
@@ -47,7 +47,7 @@ impl Lm {
         let (jacobian, errors) = epoch.objective.jacobian(from.weights(), &rows);
         let products = row_products(jacobian.as_ref(), epoch.objective.watch())?;
         damping::search(from, epoch, |mu| {
-            let shares = Factor::new(&products, mu, &mut self.room)?.solve(&errors);
+            let shares = Factor::new(&products, mu, &mut self.rooms[0])?.solve(&errors);
             Some((0..jacobian.ncols()).map(|j| dot(jacobian.col_as_slice(j), &shares)).collect())
         })
     }
