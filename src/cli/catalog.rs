@@ -21,6 +21,7 @@ use crate::watch::Watch;
 const TABLE_ENDINGS: [&str; 12] =
     ["csv", "tsv", "tab", "txt", "dat", "data", "tra", "xls", "xlsx", "xlsm", "ods", "mat"];
 const RECENT_RUNS: usize = 12;
+const PICKED_LAGS: usize = 4;
 
 /// What `nntop train` was given.
 #[derive(Clone)]
@@ -107,7 +108,14 @@ impl Desk {
             Pick::Data { file, target } => {
                 let mut request = Request::plain(file);
                 request.flags.data.target.extend(target.clone());
-                self.train(request, watch)
+                // A column with nothing beside it to predict from can only be a series.
+                self.train(request.clone(), watch).or_else(|failure| {
+                    request.flags.data.lags = Some(PICKED_LAGS);
+                    match failure.message.contains("--lags") {
+                        true => self.train(request, watch),
+                        false => Err(failure),
+                    }
+                })
             }
             Pick::Again => {
                 let request = self.present().request.clone();
@@ -170,14 +178,14 @@ impl Catalog for Desk {
         let Ok(data) = Origin::of(file).and_then(|origin| origin.dataset(watch)) else {
             let table = source::table(file, &ReadOptions::default(), watch)
                 .map_err(|failure| failure.message)?;
-            return Ok((
-                table
-                    .column_names()
-                    .into_iter()
-                    .map(|name| Choice { name, about: String::new() })
-                    .collect(),
-                0,
-            ));
+            let choice = |(column, name)| Choice {
+                name,
+                about: format!("begins with {}", table.cell_text(0, column)),
+            };
+            let choices: Vec<_> =
+                table.column_names().into_iter().enumerate().map(choice).collect();
+            let last = choices.len().saturating_sub(1);
+            return Ok((choices, last));
         };
         let columns = data.report.columns.iter();
         let guess = columns.clone().position(|column| column.role == "target").unwrap_or(0);

@@ -60,7 +60,7 @@ pub struct DataFlags {
     task: Option<Task>,
     /// Treat the rows as a series, and predict each from the N before it
     #[arg(long, value_name = "N")]
-    lags: Option<usize>,
+    pub lags: Option<usize>,
     /// 70/15/15, none, blocks:70/15/15, rows:VALIDATION/TEST or column:NAME
     #[arg(long)]
     split: Option<Split>,
@@ -138,7 +138,7 @@ pub struct TrainingFlags {
     mu: Option<String>,
     /// Any setting of the algorithm; may be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment, long_help = settings_help())]
-    set: Vec<(String, String)>,
+    pub set: Vec<(String, String)>,
     /// Keep a setting fixed that the algorithm would adjust
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub hold: Vec<String>,

@@ -104,7 +104,7 @@ pub fn say_ending(reason: &Line, verdict: &[Line], folder: &Folder) -> Outcome {
 pub fn judge(stop: Stop) -> Outcome {
     match stop {
         Stop::Diverged => {
-            Err(Failure::fault("training diverged; try a lower --lr, or --algorithm lm"))
+            Err(Failure::fault("training diverged; try a lower --lr, or another --algorithm"))
         }
         _ => Ok(()),
     }

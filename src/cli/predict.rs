@@ -9,6 +9,8 @@ use super::{output, source};
 use crate::data::{Encoded, ReadOptions, Table};
 use crate::model::{Assessment, CsvWriter, Influence, Metrics, Model, Prediction};
 use crate::run;
+use crate::stored::FileError;
+use crate::study::StudyFolder;
 use crate::text::{listed, significant};
 
 #[derive(clap::Args)]
@@ -52,8 +54,25 @@ pub struct ForecastArgs {
 }
 
 pub fn load_model(path: &std::path::Path) -> Outcome<Model> {
-    let named_run = !path.exists() && path.components().count() == 1 && path.extension().is_none();
-    Ok(if named_run { Model::load(run::find(path)?.path())? } else { Model::load(path)? })
+    let path = &run::locate(path);
+    let shown = path.display();
+    if StudyFolder::open(path)?.is_some() {
+        let way_out = format!("`nntop compare {shown} --keep ENTRY` makes a model of an entry");
+        return Err(Failure::usage(format!("{shown} is a study; {way_out}")));
+    }
+    if !path.exists() && path.components().count() == 1 && path.extension().is_none() {
+        return Ok(Model::load(run::find(path)?.path())?);
+    }
+    Model::load(path).map_err(|error| match error {
+        FileError::Syntax { .. } | FileError::Invalid { .. }
+            if path.is_file() && !source::is_scenario(path) =>
+        {
+            Failure::usage(format!(
+                "{shown} is not a model; name a run or its model.ron first, and then any data"
+            ))
+        }
+        _ => error.into(),
+    })
 }
 
 impl Operands {
@@ -78,6 +97,12 @@ impl Operands {
 pub fn predict(PredictArgs { keep, operands }: PredictArgs) -> Outcome {
     let (model, table, rows) = operands.encode()?;
     let prediction = model.predict(rows.inputs.as_ref());
+    if let Some(row) = (1..table.rows()).find(|&row| table.line(row) > table.line(row - 1) + 1) {
+        output::remark(format!(
+            "note: Lines that hold no row get no answer, first after line {}; --keep shows each row beside its own.",
+            table.line(row - 1)
+        ));
+    }
     let mut csv = CsvWriter::new(io::stdout().lock(), &model.columns);
     let kept = if keep { table.column_names() } else { Vec::new() };
     let mut names = csv.prediction_names("");

@@ -37,7 +37,7 @@ pub fn run(Args { run, out, font, force }: Args) -> Outcome {
             .map_err(|error| FileError::invalid(path, error))?,
         None => Fonts::new(None).map_err(Failure::fault)?,
     };
-    let (report, folder) = read(&run)?;
+    let (report, folder) = read(&run::locate(&run))?;
     let rendered = report.render(&fonts).map_err(Failure::fault)?;
     let out = out.unwrap_or_else(|| Path::new(&folder.to_string()).join("report"));
     let is_page = out

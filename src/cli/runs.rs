@@ -38,6 +38,7 @@ impl Entry {
             "algorithm": card.map(|card| &card.algorithm),
             "epoch": card.map_or(0, |card| card.epoch),
             "best_error": card.and_then(|card| card.best_loss),
+            "loss": card.map(|card| &card.loss),
             "age_seconds": card.map(Card::age_seconds),
             "host": card.map(|card| &card.host),
             "pid": card.and_then(|card| card.pid).filter(|_| self.folder.is_locked()),
@@ -55,7 +56,7 @@ impl Entry {
             self.standing.word().to_owned()
                 + &host.map(|host| format!(" on {host}")).unwrap_or_default(),
             of_card(|card| Some(thousands(card.epoch))),
-            of_card(|card| Some(significant(card.best_loss?, 4))),
+            of_card(|card| Some(format!("{} {}", significant(card.best_loss?, 4), card.loss))),
             of_card(|card| Some(age(card.age_seconds()))),
             self.folder.to_string(),
         ]

@@ -28,6 +28,11 @@ impl Origin {
         if let Some(bytes) = piped(source)? {
             return Ok(Self { name: "stdin".into(), scenario: of_data(), piped: Some(bytes) });
         }
+        // A run's folder may have a preset's name; `./NAME` then means the folder.
+        if let Some(preset) = presets::find(&source.to_string_lossy()).filter(|_| !source.is_file())
+        {
+            return Ok(Self { name, scenario: preset.scenario(), piped: None });
+        }
         if let Some(run) = Folder::at(source)
             .or_else(|| Folder::at(source.parent()?).filter(|_| source.ends_with(Folder::SCENARIO)))
         {
@@ -43,22 +48,11 @@ impl Origin {
             let message = format!("{source} is a study of many runs; use `nntop compare {source}`");
             return Err(Failure::usage(message));
         }
-        let scenario = match presets::find(&source.to_string_lossy()) {
-            Some(preset) if !source.is_file() => preset.scenario(),
-            _ if is_scenario(source) => Scenario::load(source)?,
-            _ if source.exists()
-                || source.extension().is_some()
-                || source.components().count() > 1 =>
-            {
-                of_data()
-            }
-            _ => {
-                let way_out = suggest(&name, presets::names());
-                return Err(Failure::usage(format!(
-                    "there is no file or preset `{name}`; {way_out}"
-                )));
-            }
-        };
+        if !source.exists() && source.extension().is_none() && source.components().count() <= 1 {
+            let way_out = suggest(&name, presets::names());
+            return Err(Failure::usage(format!("there is no file or preset `{name}`; {way_out}")));
+        }
+        let scenario = if is_scenario(source) { Scenario::load(source)? } else { of_data() };
         Ok(Self { name, scenario, piped: None })
     }
 

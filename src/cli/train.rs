@@ -52,7 +52,9 @@ fn pace(text: &str) -> Result<f64, KnobError> {
     PACE.parse(text)
 }
 
-pub fn run(Args { source, flags, front, out }: Args, look: Look) -> Outcome {
+pub fn run(Args { source, mut flags, front, out }: Args, look: Look) -> Outcome {
+    // In the scenario, the pace holds for whoever watches the run later.
+    flags.training.set.extend(front.pace.map(|pace| ("pace".into(), pace.to_string())));
     let request = Request { source, flags };
     let run = output::with_progress("Loading", |watch| create(&request, out.as_deref(), watch))?;
     front.launch(front.trainer(run), Desk::new(Some(request)), look)

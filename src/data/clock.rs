@@ -20,7 +20,8 @@ pub fn clock_columns(table: &Table, kinds: &[Kind], free: &[usize]) -> Vec<usize
     let time = find(&|column, kind| kind == Kind::Date && is_time_of_day(column));
     let hour = time.or(called(Field::Hour));
     if let Some(date) = find(&|column, kind| kind == Kind::Date && !is_time_of_day(column)) {
-        return [Some(date), hour].into_iter().flatten().collect();
+        let has_time = table.columns[date].words.iter().any(|word| word.contains(':'));
+        return [Some(date), time.or(hour.filter(|_| !has_time))].into_iter().flatten().collect();
     }
     if let Some(year) = called(Field::Year) {
         let parts = [Some(year), called(Field::Month), called(Field::Day), hour];

@@ -41,6 +41,9 @@ pub struct Quantity {
     /// Fills the missing cells of an input.
     pub mean: f64,
     pub scaling: Scaling,
+    /// What its cells had beside their numbers, such as `kg`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unit: Option<String>,
 }
 
 /// A column of labels. Each has an indicator, but of two labels only the second.

@@ -92,6 +92,11 @@ impl Part {
         self.lines.is_empty()
     }
 
+    /// In a series, each row's previous target: the forecast that any model must beat.
+    pub fn persistence(&self) -> Option<Mat<f64>> {
+        self.history.as_ref().map(|history| history.previous.clone())
+    }
+
     fn new(
         bound: &Bound,
         rows: &[usize],

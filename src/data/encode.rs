@@ -9,7 +9,7 @@ use super::error::quoted;
 use super::labels::indices;
 use super::report::few;
 use super::series::Timeline;
-use super::{Codec, DataError, Input, Note, Table, limits};
+use super::{Codec, DataError, Input, Note, Quantity, Table, limits};
 use crate::text::{brief, counted, listed};
 
 /// New rows, ready for the net.
@@ -59,7 +59,8 @@ impl Codec {
             }
             let lacking = counted(table.rows() - rows.len(), "row");
             notes.push(Note::info(format!(
-                "No prediction for {lacking} without {lags} known before."
+                "No prediction for {lacking}: each needs the {} before it to be known.",
+                counted(lags, "row")
             )));
         }
         bound.review(&bound.rows_read(&rows), &mut notes);
@@ -90,18 +91,31 @@ impl Codec {
         let columns = input_names.iter().map(|name| matched.require(table, name));
         let columns: Vec<usize> = columns.collect::<Result<_, _>>()?;
         let inputs = self.inputs.iter().zip(&columns).map(|(input, &column)| match input {
-            Input::Number(_) => values(column, None),
+            Input::Number(number) => check_unit(number, table, column).and(values(column, None)),
             Input::Category(category) => values(column, Some(&category.labels)),
         });
         let inputs = inputs.collect::<Result<_, _>>()?;
         let targets = names.iter().map(|name| matched.require(table, name).ok());
         let targets = targets.collect::<Option<Vec<usize>>>().unwrap_or_default();
+        let mut numeric_targets = self.quantities().iter().zip(&targets);
+        numeric_targets.try_for_each(|(target, &column)| check_unit(target, table, column))?;
         let targets = targets.into_iter().map(|column| values(column, self.labels()));
         let targets = targets.collect::<Result<_, _>>()?;
         let clock: Vec<usize> =
             self.clock.iter().map_while(|name| matched.require(table, name).ok()).collect();
         let timeline = Timeline::of(table, &clock, notes)?;
         Ok(Bound { codec: self, table, columns, inputs, targets, timeline })
+    }
+}
+
+fn check_unit(trained: &Quantity, table: &Table, column: usize) -> Result<(), DataError> {
+    match trained.unit.as_ref().zip(table.columns[column].unit.as_ref()) {
+        Some((then, now)) if then != now => {
+            let [name, then, now] = [&trained.name, then, now].map(|text| quoted(text));
+            let problem = format!("column {name} is in {now}, and the model was trained on {then}");
+            Err(DataError::content(&table.name, problem, format!("convert it to {then}")))
+        }
+        _ => Ok(()),
     }
 }
 

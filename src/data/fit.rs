@@ -88,6 +88,7 @@ impl Fit<'_> {
             max: spread.max,
             mean: spread.mean,
             scaling: scale.fit(&spread),
+            unit: self.table.columns[column].unit.clone(),
         }))
     }
 

@@ -98,11 +98,6 @@ impl Codec {
 }
 
 impl Dataset {
-    /// In a series, each row's previous target: the forecast that any model must beat.
-    pub fn persistence(&self, part: &Part) -> Option<Mat<f64>> {
-        part.history.as_ref().map(|history| history.previous.clone())
-    }
-
     /// In a series, predictions in original units that are fed back in place of the true targets.
     /// They start afresh from the truth after each gap.
     pub fn free_run(&self, part: &Part, predict: Predict) -> Option<Mat<f64>> {

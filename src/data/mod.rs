@@ -40,7 +40,7 @@ pub use encode::Encoded;
 pub use error::DataError;
 pub use layout::Layout;
 pub use pca::Projection;
-pub use read::drain;
+pub use read::{Markers, drain};
 pub use report::{ColumnReport, Note, Report};
 pub use scale::{Scale, Scaling};
 pub use spec::{ClassWeights, DataSpec, ReadOptions, Source, Task};

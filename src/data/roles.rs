@@ -120,8 +120,8 @@ impl Roles {
     }
 
     fn obey(&mut self, table: &Table, spec: &DataSpec) -> Result<(), DataError> {
-        let split = match &spec.split {
-            Some(Split::Column(name)) => table.select("--split", std::slice::from_ref(name))?,
+        let split = match spec.split.as_ref().and_then(Split::column) {
+            Some(name) => table.select("--split", std::slice::from_ref(name))?,
             _ => Vec::new(),
         };
         let mut inputs = table.select("--inputs", &spec.inputs)?;

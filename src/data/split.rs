@@ -57,6 +57,15 @@ pub struct Deck<'a> {
 }
 
 impl Split {
+    /// The column that deals the rows, if one does.
+    pub(super) fn column(&self) -> Option<&String> {
+        match self {
+            Self::Column(name) => Some(name),
+            Self::Fold { within, .. } => within.as_ref()?.column(),
+            _ => None,
+        }
+    }
+
     /// The split to use: the one given, as it applies to this data, or else the default.
     pub(super) fn settle(spec: &DataSpec, rows: usize) -> Self {
         let default = match spec.test {

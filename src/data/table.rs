@@ -28,6 +28,8 @@ pub(super) struct Column {
     pub unnamed: bool,
     /// The MATLAB matrix that the column is part of.
     pub variable: Option<String>,
+    /// What every cell had beside its number, such as `kg`.
+    pub unit: Option<String>,
     /// NaN where the cell is a word or is missing.
     pub numbers: Vec<f64>,
     /// Per row, 1 + the index of its word, or 0. It ends at the last row that has a word. A number

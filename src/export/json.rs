@@ -1,4 +1,4 @@
-//! A model as JSON: its own weights and columns, which `--init` reads back, under a description.
+//! A model as JSON: its own weights and columns under a description. `--init` reads a single net back.
 
 use serde_json::json;
 

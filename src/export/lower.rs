@@ -7,16 +7,18 @@ use faer::Mat;
 use serde_json::{Value, json};
 
 use super::program::{Feature, Inlet, Operation, Outlet, Program, Rule, Step, Term, Vector};
-use crate::data::{Classes, Codec, Input, Output, Projection, Quantity};
+use crate::data::{Classes, Codec, Input, Markers, Output, Projection, Quantity};
 use crate::learn::{Network, Radial};
 use crate::model::Model;
 use crate::net::{Activation, Net};
+use crate::text::dashed;
 use crate::text::{brief, counted};
 
 impl Program {
     /// The error names what no format can express.
     pub fn of(model: &Model) -> Result<Self, String> {
         let codec = &model.columns;
+        let markers = Markers::new(&codec.missing);
         let mut program = Self {
             network: String::new(),
             stored: Value::Null,
@@ -24,7 +26,8 @@ impl Program {
             outputs: Vec::new(),
             labels: codec.labels().unwrap_or_default().to_vec(),
             series: codec.lags.is_some(),
-            marks: codec.missing.iter().filter_map(|mark| numeric_mark(mark)).collect(),
+            marks: markers.numbers().into(),
+            word_marks: markers.words().map(str::to_uppercase).collect(),
             features: Vec::new(),
             steps: Vec::new(),
         };
@@ -48,8 +51,7 @@ impl Program {
 
     /// Adds the steps of a network, describes it, and gives the vector of its outputs.
     fn network(&mut self, network: &Network, from: Vector) -> Result<Vector, String> {
-        let sizes: Vec<String> = network.sizes().iter().map(usize::to_string).collect();
-        let sizes = sizes.join("-");
+        let sizes = dashed(&network.sizes());
         (self.network, self.stored) = match network {
             Network::Layers(net) => {
                 self.layers(net, from, "Layer");
@@ -193,10 +195,6 @@ impl Program {
         let size = 1 + classes.labels.len();
         self.push("The class, then each one's probability", size, Operation::Classify { from })
     }
-}
-
-fn numeric_mark(mark: &str) -> Option<f64> {
-    mark.trim().replace(',', ".").parse().ok().filter(|mark: &f64| mark.is_finite())
 }
 
 /// A short number off the mean, where a standardised input would be 0 and put no weight to the test.

@@ -26,6 +26,8 @@ pub struct Program {
     pub series: bool,
     /// The numbers that stand for a missing value, beside NaN.
     pub marks: Vec<f64>,
+    /// The words that do, in capitals.
+    pub word_marks: Vec<String>,
     pub features: Vec<Feature>,
     pub steps: Vec<Step>,
 }

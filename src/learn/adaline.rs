@@ -10,12 +10,12 @@ use serde::{Deserialize, Serialize};
 
 use super::classic::{Classic, Rule, choices, info};
 use super::kind::Recipe;
-use super::single_layer::{SingleLayer, dot, with_bias};
+use super::single_layer::{SingleLayer, with_bias};
 use super::{Algorithm, AnyLearner, Brief, LearnError, LossKind, Network};
 use crate::data::Dataset;
 use crate::knob::{Knob, Step};
 use crate::net::Activation;
-use crate::optim::{Info, Outcome};
+use crate::optim::{Info, Outcome, dot};
 use crate::text::significant;
 use crate::watch::{Cancelled, Watch};
 
@@ -24,7 +24,7 @@ pub type Adaline = Classic<Linear>;
 static LMS: Info = Info { max_fail: 200, ..info("lms", "The delta rule", LMS_KNOBS, 1000) };
 static NLMS: Info = Info {
     max_fail: 200,
-    ..info("nlms", "The delta rule, its step divided by ‖x‖²", NLMS_KNOBS, 1000)
+    ..info("nlms", "The normalised delta rule: its step divided by ‖x‖²", NLMS_KNOBS, 1000)
 };
 const LMS_KNOBS: &[Knob] = &[
     Knob::new("lr", 0.0, [0.0, 1e3], Step::Ladder, "The step; auto is half the stable limit")

@@ -41,6 +41,11 @@ impl LossKind {
         matches!(self, Self::Mse | Self::CrossEntropy)
     }
 
+    /// Whether it measures how well targets are predicted.
+    pub fn is_fit(self) -> bool {
+        !matches!(self, Self::Quantisation | Self::Energy)
+    }
+
     pub fn has_goal(self) -> bool {
         self != Self::Energy
     }

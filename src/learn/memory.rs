@@ -25,12 +25,18 @@ use crate::watch::{Cancelled, Watch};
 
 pub type Associator = Classic<Recollection>;
 
-static OUTER: Info = info("outer", "Hebb's outer products; one unit changes at a time", KNOBS, 200);
+static OUTER: Info = info("outer", "Hebb's outer products: one unit changes at a time", KNOBS, 200);
 static PROJECTION: Info = Info {
     aliases: &["newhop"],
-    ..info("projection", "MATLAB's design, which holds similar patterns too", KNOBS, 200)
+    ..info(
+        "projection",
+        "The projection rule: MATLAB's design, which holds similar patterns too",
+        KNOBS,
+        200,
+    )
 };
-static KOSKO: Info = info("kosko", "Outer products of pairs, recalled back and forth", KNOBS, 200);
+static KOSKO: Info =
+    info("kosko", "Kosko's rule: outer products of pairs, recalled back and forth", KNOBS, 200);
 const KNOBS: &[Knob] = &[Knob::new(
     "noise",
     0.15,

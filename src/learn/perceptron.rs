@@ -19,9 +19,10 @@ use crate::watch::{Cancelled, Watch};
 
 pub type Perceptron = Classic<Thresholds>;
 
-static PERCEPTRON: Info = info("perceptron", "Moves the boundary at each mistake", &[], 1000);
+static PERCEPTRON: Info =
+    info("perceptron", "The perceptron rule: moves the boundary at each mistake", &[], 1000);
 static HEBB: Info =
-    info("hebb", "Strengthens a weight when input and target agree", HEBB_KNOBS, 20);
+    info("hebb", "Hebb's rule: strengthens a weight when input and target agree", HEBB_KNOBS, 20);
 const HEBB_KNOBS: &[Knob] =
     &[Knob::new("lr", 0.01, [1e-9, 1e3], Step::Ladder, "How much each row adds")];
 

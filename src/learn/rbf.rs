@@ -20,9 +20,12 @@ use crate::watch::{Cancelled, Watch};
 
 pub type Rbf = Classic<Gaussians>;
 
-static OLS: Info =
-    Info { max_fail: 20, ..info("ols", "Adds the most useful centre each epoch", KNOBS, 200) };
-static EXACT: Info = info("exact", "A centre on every training row", KNOBS, 200);
+static OLS: Info = Info {
+    max_fail: 20,
+    ..info("ols", "Orthogonal least squares: adds the most useful centre each epoch", KNOBS, 200)
+};
+static EXACT: Info =
+    info("exact", "Exact interpolation: a centre on every training row", KNOBS, 200);
 const KNOBS: &[Knob] = &[Knob::new(
     "spread",
     0.0,
@@ -208,6 +211,12 @@ impl Rule for Gaussians {
 
     fn account(&self, data: &Dataset) -> Option<Account> {
         let all = self.radial.centres.len() == data.train.rows();
-        all.then(|| Account::new(true, "Every training row is a centre."))
+        let held_out = &data.validation;
+        let size = held_out.targets.squared_norm_l2()
+            / (held_out.rows() * data.codec.output_count()) as f64;
+        all.then(|| match !held_out.is_empty() && self.loss(held_out, data).1 > size {
+            true => Account::new(false, "A centre on every row fits the noise too, and fails on the validation rows: use --algorithm ols."),
+            false => Account::new(true, "Every training row is a centre."),
+        })
     }
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{LearnError, Network};
 use crate::data::{Dataset, Part};
 use crate::net::{Activation, Layer, Net, Shape};
+use crate::optim::dot;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -13,10 +14,6 @@ pub struct SingleLayer(Net);
 /// A row's inputs, and the 1 that the bias multiplies.
 pub fn with_bias(part: &Part, row: usize) -> Vec<f64> {
     part.inputs.row(row).iter().copied().chain([1.0]).collect()
-}
-
-pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 impl SingleLayer {

@@ -28,10 +28,18 @@ use crate::watch::{Cancelled, Watch};
 
 pub type Som = Classic<Organiser>;
 
-static BATCH: Info =
-    info("batch", "Each unit becomes the mean of the rows near it", BATCH_KNOBS, 200);
-static ONLINE: Info =
-    info("online", "The winner and its neighbours move after each row", ONLINE_KNOBS, 200);
+static BATCH: Info = info(
+    "batch",
+    "The batch map: each unit becomes the mean of the rows near it",
+    BATCH_KNOBS,
+    200,
+);
+static ONLINE: Info = info(
+    "online",
+    "Kohonen's rule: the winner and its neighbours move after each row",
+    ONLINE_KNOBS,
+    200,
+);
 const RADIUS: &str = "The first reach of a winner, in links; 0 lets only winners learn";
 const BATCH_KNOBS: &[Knob] = &[
     Knob::new("radius", 3.0, [0.0, 1000.0], Step::Plus(1.0), RADIUS),

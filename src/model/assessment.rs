@@ -14,8 +14,15 @@ pub struct Assessment {
     /// The split that the verdict rests on: the least used in training that has rows.
     pub judged: usize,
     pub baselines: Vec<Baseline>,
-    /// For a series: the error on the judged rows when predictions are fed back.
-    pub free_run: Option<Metrics>,
+    pub free_run: Option<FreeRun>,
+    /// The rows came from elsewhere, and nothing says whether the model has seen them.
+    pub on_given_rows: bool,
+}
+
+/// For a series: the judged rows as they come out when predictions are fed back.
+pub struct FreeRun {
+    pub values: Mat<f64>,
+    pub metrics: Metrics,
 }
 
 /// A simpler way to predict, scored on the same rows as the model.
@@ -53,7 +60,7 @@ impl Assessment {
             Contest { codec, actual: part.actual.as_ref(), model: predicted[judged].clone() };
         let mut baselines = vec![contest.constant(data.train.actual.as_ref())];
         baselines.extend(linear_fit(data, part).map(|values| contest.enter(LINEAR, values)));
-        baselines.extend(data.persistence(part).map(|last| contest.enter(PERSISTENCE, last)));
+        baselines.extend(part.persistence().map(|last| contest.enter(PERSISTENCE, last)));
         baselines.retain(|_| codec.output_count() > 0);
         let free_run =
             data.free_run(part, &model.after(parts[..judged].iter().map(|part| &part.inputs)));
@@ -62,7 +69,8 @@ impl Assessment {
                 .map(|at| (!parts[at].is_empty()).then(|| score(parts[at], &predicted[at]))),
             judged,
             baselines,
-            free_run: free_run.map(|values| score(part, &values)),
+            free_run: free_run.map(|values| FreeRun { metrics: score(part, &values), values }),
+            on_given_rows: false,
         }
     }
 
@@ -74,7 +82,13 @@ impl Assessment {
         let mut baselines = vec![contest.constant(actual)];
         baselines.extend(rows.persistence.clone().map(|last| contest.enter(PERSISTENCE, last)));
         let metrics = [None, None, Some(metrics).filter(|metrics| metrics.rows() > 0)];
-        metrics[2].is_some().then_some(Self { metrics, judged: 2, baselines, free_run: None })
+        metrics[2].is_some().then_some(Self {
+            metrics,
+            judged: 2,
+            baselines,
+            free_run: None,
+            on_given_rows: true,
+        })
     }
 
     /// Whether the model misses even its training rows: it explains under a tenth of what a
@@ -101,7 +115,7 @@ impl Assessment {
         json.insert("metrics".into(), Value::Object(splits.collect()));
         json.insert("baselines".into(), Value::Object(baselines.collect()));
         json.extend(
-            self.free_run.iter().map(|metrics| ("free_run".into(), metrics.to_json(codec))),
+            self.free_run.iter().map(|free| ("free_run".into(), free.metrics.to_json(codec))),
         );
         json
     }

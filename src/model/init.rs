@@ -3,12 +3,15 @@
 use std::path::Path;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::Model;
 use crate::data::Codec;
 use crate::net::{Activation, Net};
 use crate::stored::{self, FileError};
 use crate::text::listed;
+
+const SINGLE: &str = "only a single feed-forward net can start a run";
 
 /// Bare layers are taken to act on the rows as `codec` scales them. A model's weights are carried
 /// over from its own scaling, so that training starts from the very predictions that it made.
@@ -21,19 +24,20 @@ pub fn starting_weights(path: &Path, codec: &Codec) -> Result<Net, FileError> {
         #[derive(Deserialize)]
         struct Exported {
             columns: Option<Codec>,
+            layers: Option<IgnoredAny>,
         }
         let (text, malformed) =
             (stored::read_text(path)?, |error: serde_json::Error| invalid(error.to_string()));
-        let Exported { columns } = serde_json::from_str(&text).map_err(malformed)?;
+        let Exported { columns, layers } = serde_json::from_str(&text).map_err(malformed)?;
+        if columns.is_some() && layers.is_none() {
+            return Err(invalid(SINGLE.into()));
+        }
         columns.iter().try_for_each(Codec::check).map_err(|error| invalid(error.to_string()))?;
         (serde_json::from_str(&text).map_err(malformed)?, columns)
     } else {
         let Model { columns, network, .. } = Model::load(path)?;
         let net = network.as_layers().cloned();
-        (
-            net.ok_or_else(|| invalid("only a single feed-forward net can start a run".into()))?,
-            Some(columns),
-        )
+        (net.ok_or_else(|| invalid(SINGLE.into()))?, Some(columns))
     };
     let net: Net = match own_codec {
         Some(own) if own != *codec => rescaled(&net, &own, codec).map_err(invalid)?,

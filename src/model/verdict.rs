@@ -1,16 +1,18 @@
 //! An assessment in plain words: the error on unseen rows first, then what it should be set against.
 
+use std::cmp::Ordering;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Assessment, Baseline, Confusion, Metrics, Model};
 use crate::data::{Codec, Dataset};
 use crate::learn::Network;
-use crate::text::{clip, counted, listed, r_squared, significant};
+use crate::text::{clip, counted, joined, listed, r_squared, significant};
 
 /// More targets than this are summed up, not listed.
 const MOST_TARGETS: usize = 4;
 const MOST_UNKNOWNS: usize = 8;
-/// A model whose error is within this share of a baseline's has not lost to it.
+/// A model whose error is within this share of a baseline's ties with it.
 const TIE: f64 = 1e-3;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,8 +48,12 @@ impl Assessment {
         lines.extend(self.other_splits());
         lines.extend(unknowns(model, data));
         let guessed = if data.report.target_guessed { " (a guess: see --target)" } else { "" };
+        let past = codec
+            .lags
+            .map(|lags| format!("the last {} of ", counted(lags, "row")))
+            .unwrap_or_default();
         lines.push(Tone::Aside.says(format!(
-            "Predicts {}{guessed} from {}.",
+            "Predicts {}{guessed} from {past}{}.",
             listed(codec.target_names(), 6),
             listed(codec.input_names(), 12)
         )));
@@ -57,7 +63,11 @@ impl Assessment {
     /// The error on the judged rows, and how it stands against the baselines.
     pub fn scores(&self, codec: &Codec) -> Vec<Line> {
         let Some(own) = &self.metrics[self.judged] else { return Vec::new() };
-        let split = ["Training-only", "Validation", "Test"][self.judged];
+        let split = if self.on_given_rows {
+            "Overall"
+        } else {
+            ["Training-only", "Validation", "Test"][self.judged]
+        };
         let names = codec.target_names();
         let mut lines = Vec::new();
         for (target, name) in names.iter().enumerate().take(MOST_TARGETS) {
@@ -74,7 +84,7 @@ impl Assessment {
             }));
             lines.push(self.comparison(own, target));
             lines.extend(self.free_run.iter().map(|free| {
-                let rmse = figure(free, target);
+                let rmse = figure(&free.metrics, target);
                 Tone::Plain.says(format!("That is one step ahead; running free, RMSE {rmse}."))
             }));
         }
@@ -91,7 +101,9 @@ impl Assessment {
         lines.extend(match self.judged {
             0 => Some(Tone::Warning.says("No rows were held out, so new rows may fare far worse.")),
             1 => Some(Tone::Warning.says("These rows chose the best epoch, so they flatter it.")),
-            _ => None,
+            _ => self
+                .on_given_rows
+                .then(|| Tone::Aside.says("Any of these rows that it was trained on flatter it.")),
         });
         lines
     }
@@ -99,7 +111,7 @@ impl Assessment {
     /// The best baseline, if the model does no better than it.
     fn unbeaten(&self, target: usize) -> Option<&Baseline> {
         let own = self.metrics[self.judged].as_ref()?.error(target);
-        let is_ahead = |rival: &&Baseline| own.is_nan() || own >= rival.metrics.error(target);
+        let is_ahead = |rival: &&Baseline| standing(own, rival.metrics.error(target)).is_ge();
         self.strongest(target).filter(is_ahead).filter(|_| own != 0.0)
     }
 
@@ -111,34 +123,44 @@ impl Assessment {
     fn comparison(&self, own: &Metrics, target: usize) -> Line {
         let mut rivals: Vec<&Baseline> = self.baselines.iter().collect();
         rivals.sort_by(|a, b| a.metrics.error(target).total_cmp(&b.metrics.error(target)));
-        let named = |rivals: &[&Baseline]| {
-            let each =
-                rivals.iter().map(|b| format!("{} ({})", b.phrase, figure(&b.metrics, target)));
-            let mut each: Vec<String> = each.collect();
-            let last = each.pop().unwrap_or_default();
-            if each.is_empty() { last } else { format!("{} and {last}", each.join(", ")) }
-        };
         let own = own.error(target);
-        let (ahead, behind) = rivals
-            .split_at(rivals.partition_point(|b| own.is_nan() || b.metrics.error(target) <= own));
-        let but =
-            if behind.is_empty() { String::new() } else { format!(", only {}", named(behind)) };
-        match ahead.first() {
-            Some(best) if own <= best.metrics.error(target) * (1.0 + TIE) => {
-                Tone::Plain.says(format!("It ties with {}.", named(ahead)))
+        let named = |side: Ordering, word| {
+            let on_side =
+                rivals.iter().filter(|rival| standing(own, rival.metrics.error(target)) == side);
+            let each = on_side
+                .map(|rival| format!("{} ({})", rival.phrase, figure(&rival.metrics, target)));
+            Some(joined(each.collect(), word)).filter(|names| !names.is_empty())
+        };
+        let beaten = named(Ordering::Less, "and");
+        let also =
+            beaten.as_ref().map(|names| format!(" It does beat {names}.")).unwrap_or_default();
+        match (
+            named(Ordering::Greater, "or"),
+            named(Ordering::Equal, "and"),
+            beaten.unwrap_or_default(),
+        ) {
+            (Some(ahead), ..) => Tone::Warning.says(format!("It did not beat {ahead}.{also}")),
+            (None, Some(level), _) => Tone::Plain.says(format!("It ties with {level}.{also}")),
+            (.., beaten) if rivals[0].clearly_beaten[target] || self.judged == 0 => {
+                Tone::Good.says(format!("It beats {beaten}."))
             }
-            Some(_) => Tone::Warning.says(format!("It did not beat {}{but}.", named(ahead))),
-            None if rivals[0].clearly_beaten[target] || self.judged == 0 => {
-                Tone::Good.says(format!("It beats {}.", named(behind)))
-            }
-            None => Tone::Plain
-                .says(format!("It beats {}, though its lead could be chance.", named(behind))),
+            (.., beaten) => Tone::Plain.says(format!(
+                "It beats {beaten}, but its lead over {} could be chance.",
+                rivals[0].phrase
+            )),
         }
     }
 
     fn advice(&self, model: &Model, data: &Dataset) -> &'static str {
-        let error = |split: usize| self.metrics[split].as_ref().map_or(0.0, |m| m.error(0));
-        if model.network.sizes().len() == 2 {
+        // Against each split's own spread, as a later stretch of a series may just swing more.
+        let error = |split: usize| match &self.metrics[split] {
+            Some(Metrics::Numbers(scores)) => scores[0].r2.map_or(0.0, |r2| (1.0 - r2).sqrt()),
+            other => other.as_ref().map_or(0.0, |metrics| metrics.error(0)),
+        };
+        let is_single_layer = model.network.sizes().len() == 2;
+        if is_single_layer && self.underfits(data) {
+            "It misses its own training rows: try more --epochs, another rate, or an mlp with --hidden units."
+        } else if is_single_layer {
             "This model has no hidden layer: an mlp with --hidden units can learn more."
         } else if matches!(model.network, Network::Radial(_) | Network::Committee(_)) {
             "More rows, or inputs that say more about the target, may help; so may another kind of --network."
@@ -168,6 +190,12 @@ impl Assessment {
     }
 }
 
+/// A model's error beside a baseline's. NaN is greater than any.
+fn standing(own: f64, rival: f64) -> Ordering {
+    let is_level = (own - rival).abs() <= TIE * rival;
+    if is_level { Ordering::Equal } else { own.partial_cmp(&rival).unwrap_or(Ordering::Greater) }
+}
+
 fn figure(metrics: &Metrics, target: usize) -> String {
     match metrics {
         Metrics::Numbers(scores) => significant(scores[target].rmse, 4),
@@ -179,8 +207,9 @@ fn recalls(confusion: &Confusion, labels: &[String]) -> String {
     let recall = |(class, label)| Some((confusion.recall(class)?, label));
     let mut recalls: Vec<(f64, &String)> = labels.iter().enumerate().filter_map(recall).collect();
     recalls.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let each =
-        recalls.iter().map(|(share, label)| format!("{} {:.0}%", clip(label, 24), share * 100.0));
+    let each = recalls
+        .iter()
+        .map(|(share, label)| format!("{:.0}% of {}", share * 100.0, clip(label, 24)));
     format!("Recall, lowest first: {}.", listed(each, 10))
 }
 

@@ -10,6 +10,7 @@ use faer::linalg::cholesky::llt::{factor, solve};
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatRef, Par};
 
+use super::Activation;
 use super::blocks::chunks;
 use super::{Net, Rows, Shape};
 
@@ -65,6 +66,11 @@ impl Net {
             weights.push(level - unit.zip(&centres).map(|(slope, x)| slope * x).sum::<f64>());
         }
         Net { shape: Shape::affine(inputs, levels.len()), weights }
+    }
+
+    /// Whether it has a linear connection into linear outputs.
+    pub fn can_start_from_linear_fit(&self) -> bool {
+        self.shape.has_linear() && self.shape.output_stage().activation == Activation::Purelin
     }
 
     /// Gives the linear connection and the output biases the least-squares fit, and makes the other

@@ -27,6 +27,7 @@ pub use genetic::Search;
 pub use info::{Info, all};
 pub use objective::{Objective, Point};
 pub use optimizer::{Optimizer, Outcome};
+pub use vector::dot;
 
 /// Every name that [`Optimizer::figures`] can give.
 pub const FIGURES: &[&str] = &[methods::br::GAMK, methods::br::SSX, descent::STEP_LENGTH];

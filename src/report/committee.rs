@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::Report;
 use super::figures::Answers;
-use super::run::{columns, scores};
+use super::run::scores;
 use super::table::Table;
 use crate::data::Codec;
 use crate::model::{Assessment, Metrics, Model};
@@ -13,6 +13,7 @@ use crate::protocol::{SPLITS, Snapshot, Tone};
 use crate::run::Folder;
 use crate::stored::{self, FileError};
 use crate::text::{counted, significant, spreadsheet_text, thousands};
+use crate::train::columns;
 use crate::view::held_out;
 
 #[derive(Deserialize)]
@@ -43,7 +44,13 @@ impl Report {
         let (snapshot, metrics) = predictions(&stored::read_text(&path)?, codec)
             .map_err(|error| FileError::invalid(&path, error))?;
         let judged = held_out(&snapshot);
-        let assessment = Assessment { metrics, judged, baselines: Vec::new(), free_run: None };
+        let assessment = Assessment {
+            metrics,
+            judged,
+            baselines: Vec::new(),
+            free_run: None,
+            on_given_rows: false,
+        };
         let (targets, labels) = (&codec.target_names(), codec.labels().unwrap_or_default());
         let plain = |lines: &[String]| lines.iter().map(|line| Tone::Plain.says(line)).collect();
         let (nets, version) = (counted(summary.members, "net"), env!("CARGO_PKG_VERSION"));

@@ -76,7 +76,7 @@ impl Figure {
 
     /// At most `most` panels to a row, each no wider than `widest`.
     pub fn in_columns(self, most: usize, widest: f64) -> Self {
-        let columns = self.panels.len().clamp(1, most);
+        let columns = self.panels.len().min(most).max(1);
         Self { columns, width: FULL_WIDTH.min(widest * columns as f64), ..self }
     }
 }

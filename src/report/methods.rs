@@ -3,11 +3,11 @@
 use super::figures::MOST_TARGETS;
 use crate::data::{Dataset, Input, Scale, Source, Split};
 use crate::knob::Knob;
-use crate::learn::Algorithm;
+use crate::learn::{Algorithm, LossKind, Network};
 use crate::net::{Net, Start};
 use crate::protocol::{Change, Intro, Stop};
 use crate::run::{Folder, Review};
-use crate::text::{brief, counted, thousands};
+use crate::text::{brief, counted, dashed, joined, shell_word, thousands};
 use crate::train::Session;
 
 /// Changes at more epochs than this are left to the journal.
@@ -17,7 +17,7 @@ pub fn paragraphs(review: &Review, intro: &Intro) -> Vec<String> {
     let session = &review.session;
     let training = [network(session), training(session, intro), changes(review), ending(session)];
     let training: Vec<_> = training.into_iter().filter(|sentence| !sentence.is_empty()).collect();
-    vec![data(&session.plan().data), training.join(" ")]
+    vec![data(&session.plan().data, intro.loss_kind), training.join(" ")]
 }
 
 /// The scenario alone repeats a run only if nobody steered it and no clock stopped it.
@@ -29,17 +29,6 @@ pub fn command(review: &Review, folder: &str) -> String {
         }
         _ => format!("nntop replay {}", shell_word(folder)),
     }
-}
-
-pub fn shell_word(word: &str) -> String {
-    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "-_./=,".contains(c));
-    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
-}
-
-/// `a`, `a and b`, `a, b and c`.
-fn all_of(mut items: Vec<String>) -> String {
-    let last = items.pop().unwrap_or_default();
-    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
 }
 
 /// Short where that loses nothing.
@@ -64,13 +53,13 @@ fn scaled(scale: Scale) -> String {
     }
 }
 
-fn data(data: &Dataset) -> String {
+fn data(data: &Dataset, loss: LossKind) -> String {
     let (codec, spec) = (&data.codec, &data.spec);
     let (mut targets, inputs) = (codec.target_names(), counted(codec.inputs.len(), "column"));
     if targets.len() > MOST_TARGETS {
         targets = vec![counted(targets.len(), "target")];
     }
-    let targets = all_of(targets);
+    let targets = joined(targets, "and");
     let task = match (codec.labels(), codec.lags()) {
         (Some(labels), _) => {
             format!("{targets} ({}) from {inputs}", counted(labels.len(), "class"))
@@ -80,9 +69,13 @@ fn data(data: &Dataset) -> String {
         }
         _ => format!("{targets} from {inputs}"),
     };
+    let task = match loss {
+        LossKind::Quantisation => format!("map its rows, by {inputs}"),
+        LossKind::Energy => format!("store its rows as patterns, and recall them from {inputs}"),
+        _ => format!("predict {task}"),
+    };
     let (source, split) = (source(&spec.source), split(data));
-    let mut text =
-        format!("The data came from {source}, and the task was to predict {task}. {split}");
+    let mut text = format!("The data came from {source}, and the task was to {task}. {split}");
     let scale = spec.scale.unwrap_or_default();
     text += &match spec.target_scale.unwrap_or(scale) {
         _ if codec.quantities().is_empty() => format!(" Numeric inputs were {}.", scaled(scale)),
@@ -132,15 +125,14 @@ fn split(data: &Dataset) -> String {
     let shares =
         rows.into_iter().zip(["training", "validation", "testing"]).filter(|(n, _)| *n > 0);
     let shares = shares.map(|(count, using)| format!("{} for {using}", thousands(count as u64)));
-    format!("The {all} were divided {how} into {}.{apart}", all_of(shares.collect()))
+    format!("The {all} were divided {how} into {}.{apart}", joined(shares.collect(), "and"))
 }
 
 fn network(session: &Session) -> String {
     let (plan, network) = (session.plan(), session.model().network);
-    let Some(net) = network.as_layers() else {
-        let sizes: Vec<_> = network.sizes().iter().map(usize::to_string).collect();
-        let (kind, seed) = (plan.design.kind.name(), plan.seed);
-        return format!("The network ({kind}, seed {seed}) had the sizes {}.", sizes.join("-"));
+    let (Network::Layers(net) | Network::Recurrent(net)) = &network else {
+        let (kind, sizes) = (plan.design.kind.name(), dashed(&network.sizes()));
+        return format!("The network ({kind}, seed {}) had the sizes {sizes}.", plan.seed);
     };
     let start = match plan.design.start {
         _ if plan.design.init.is_some() => "were taken from an earlier net".into(),
@@ -148,14 +140,26 @@ fn network(session: &Session) -> String {
         Some(Start::NguyenWidrow) => "were drawn by the Nguyen-Widrow method".into(),
         Some(Start::Glorot) => "were drawn by Glorot's method".into(),
         Some(Start::Uniform(low, high)) => format!("were drawn uniformly from [{low}, {high}]"),
-        None => "were the algorithm's own".into(),
+        None => "were 0".into(),
     };
-    format!("{} The starting weights {start}, and the random seed was {}.", layers(net), plan.seed)
+    let from_fit = match net.can_start_from_linear_fit() && plan.design.init.is_none() {
+        true => {
+            " The direct connections were then set to the least-squares fit, and the other output weights made small."
+        }
+        false => "",
+    };
+    let layers = layers(net, network.sizes()[0]);
+    format!(
+        "{layers} The starting weights {start}, and the random seed was {}.{from_fit}",
+        plan.seed
+    )
 }
 
-fn layers(net: &Net) -> String {
+/// A net that takes more than its `inputs` takes its own hidden layer's outputs too.
+fn layers(net: &Net, inputs: usize) -> String {
     let (shape, hidden) = (&net.shape, net.shape.layers().len() - 1);
-    let mut parts = vec![counted(shape.inputs(), "input")];
+    let kind = if shape.inputs() > inputs { "recurrent (Elman)" } else { "feed-forward" };
+    let mut parts = vec![counted(inputs, "input")];
     for (at, layer) in shape.layers().iter().enumerate() {
         let units = |noun: &str| counted(layer.units, &format!("{} {noun}", layer.activation));
         parts.push(if at < hidden {
@@ -168,8 +172,8 @@ fn layers(net: &Net) -> String {
         if shape.has_linear() { ", with direct connections from inputs to outputs" } else { "" };
     let weights = thousands(shape.weight_count() as u64);
     format!(
-        "The feed-forward network had {}{linear} ({weights} weights and biases).",
-        all_of(parts)
+        "The {kind} network had {}{linear} ({weights} weights and biases).",
+        joined(parts, "and")
     )
 }
 
@@ -181,7 +185,12 @@ fn method(algorithm: &Algorithm) -> String {
 /// The settings that training began with.
 fn training(session: &Session, intro: &Intro) -> String {
     let (algorithm, version) = (&session.plan().algorithm, env!("CARGO_PKG_VERSION"));
-    let setting = |(knob, value): (&Knob, f64)| {
+    // A setting that was left to the data is given as the data settled it.
+    let untrained =
+        session.plan().learner(algorithm, session.plan().seed, &Default::default()).ok();
+    let setting = |(knob, chosen): (&Knob, f64)| {
+        let value =
+            untrained.as_ref().and_then(|learner| learner.get(&knob.name)).unwrap_or(chosen);
         let held = if algorithm.held().any(|name| name == knob.name) { " held at" } else { "" };
         let is_word = value == 0.0 && !knob.zero_word.is_empty();
         format!(
@@ -218,7 +227,7 @@ fn changes(review: &Review) -> String {
     let at_once = |changes: &[(u64, Change)]| {
         let each: Vec<String> = changes.iter().filter_map(told).collect();
         (!each.is_empty())
-            .then(|| format!("at epoch {}, {}", thousands(changes[0].0), all_of(each)))
+            .then(|| format!("at epoch {}, {}", thousands(changes[0].0), joined(each, "and")))
     };
     let mut all: Vec<String> =
         review.changes.chunk_by(|a, b| a.0 == b.0).filter_map(at_once).collect();
@@ -242,7 +251,8 @@ fn ending(session: &Session) -> String {
         Some(Stop::Time) => "reached its time limit".into(),
         Some(Stop::Gradient) => "ended with a vanishing gradient".into(),
         Some(Stop::MinStep) => "ended with the weights at rest".into(),
-        Some(Stop::Mu | Stop::NoStep) => "found no further step that lowered the loss".into(),
+        Some(Stop::Mu) => "found no further step that lowered the loss".into(),
+        Some(Stop::NoStep) => "came to rest".into(),
         Some(Stop::Validation) => {
             let checks = counted(row.val_fail.unwrap_or(0) as usize, "epoch");
             format!("stopped early, after {checks} without a better validation loss,")

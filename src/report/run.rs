@@ -1,18 +1,14 @@
 //! What a report says of a single run.
 
-use std::sync::Arc;
-
-use faer::Mat;
-
 use super::figures::{MOST_TARGETS, SPLIT_NAMES, Scene};
 use super::table::Table;
 use super::{Report, methods};
-use crate::data::{Codec, Dataset};
-use crate::model::{Assessment, Metrics, Model};
-use crate::protocol::{Frame, Intro, Note, Phase, Sample, Stop, Tone};
+use crate::data::Codec;
+use crate::model::{Assessment, Metrics};
+use crate::protocol::{Frame, Intro, Note, Phase, Stop, Tone};
 use crate::run::Review;
-use crate::text::{r_squared, significant, thousands};
-use crate::train::{Conclusion, Stage};
+use crate::text::{dashed, r_squared, significant, thousands};
+use crate::train::{Conclusion, Stage, columns};
 
 const REPEATS: &str =
     "With the same data, release of nntop and kind of processor, this repeats the run exactly:";
@@ -29,14 +25,12 @@ impl Report {
                 "Training had not ended: this describes the best weights up to epoch {epoch}."
             ));
         }
-        let mut stage = Stage::new(name.into(), review.timeline.clone());
+        let mut stage = Stage::new(name.into(), review.timeline.clone()).with_every_row();
         let intro = stage.intro(session);
         let status = session.progress().status(Phase::Ended(stop));
-        let mut frame = stage.frame(session, status, Some(&end));
-        Arc::make_mut(&mut frame.snapshot).samples = every_row(&end.model, data);
-        let held_out = data.parts()[end.assessment.judged];
-        let free_run = data.free_run(held_out, &|inputs| end.model.network.predict(inputs));
-        let free_run = free_run.as_ref().map(columns).unwrap_or_default();
+        let frame = stage.frame(session, status, Some(&end));
+        let free_run =
+            end.assessment.free_run.as_ref().map_or(Vec::new(), |free| columns(&free.values));
         Self {
             // The asides say what the tables say better.
             verdict: end
@@ -46,7 +40,9 @@ impl Report {
                 .chain([&end.reason])
                 .cloned()
                 .collect(),
-            tables: vec![scores(&end.assessment, &data.codec)],
+            tables: Vec::from_iter(
+                intro.loss_kind.is_fit().then(|| scores(&end.assessment, &data.codec)),
+            ),
             methods: methods::paragraphs(review, &intro),
             commands: vec![(REPEATS.into(), methods::command(review, folder))],
             ..Self::of_frame(&intro, &frame, &free_run)
@@ -60,12 +56,11 @@ impl Report {
     }
 
     fn of_frame(intro: &Intro, frame: &Frame, free_run: &[Vec<f64>]) -> Self {
-        let sizes: Vec<String> = frame.status.sizes.iter().map(usize::to_string).collect();
-        let (name, sizes) = (&intro.name, sizes.join("-"));
+        let (name, sizes) = (&intro.name, dashed(&frame.status.sizes));
         let note =
             |note: &Note| if note.warning { Tone::Warning } else { Tone::Plain }.says(&note.text);
         let mut notes: Vec<_> = intro.report.notes.iter().map(note).collect();
-        if intro.targets.len() > MOST_TARGETS {
+        if intro.targets.len() > MOST_TARGETS && intro.loss_kind.is_fit() {
             notes.push(
                 Tone::Plain.says(format!("The figures show the first {MOST_TARGETS} targets.")),
             );
@@ -78,32 +73,13 @@ impl Report {
         let heads = ["Column", "Role", "Kind", "Values"];
         Self {
             title: if intro.title.is_empty() { name } else { &intro.title }.clone(),
-            subtitle: format!("Run {name} · {sizes}  network"),
+            subtitle: format!("Run {name} · {sizes} network"),
             appendix: vec![Table::new("Data", &heads, heads.len(), rows.collect())],
             figures: Scene { intro, frame, free_run }.figures(),
             notes,
             ..Self::default()
         }
     }
-}
-
-pub fn columns(matrix: &Mat<f64>) -> Vec<Vec<f64>> {
-    (0..matrix.ncols().min(MOST_TARGETS)).map(|j| matrix.col_as_slice(j).to_vec()).collect()
-}
-
-/// The dashboard makes do with a sample, which could miss the very rows that a reader should see.
-fn every_row(model: &Model, data: &Dataset) -> [Sample; 3] {
-    let plain = data.codec.plain_inputs().filter(|inputs| inputs.len() <= 2).unwrap_or_default();
-    data.parts().map(|part| {
-        let inputs = plain.iter().zip(part.inputs.col_iter());
-        let inputs =
-            inputs.map(|((gain, offset), x)| x.iter().map(|x| x * gain + offset).collect());
-        Sample {
-            inputs: inputs.collect(),
-            actual: columns(&part.actual),
-            predicted: columns(&model.predict(part.inputs.as_ref()).values),
-        }
-    })
 }
 
 /// The network on each split, then its rivals on the rows that it is judged on.
@@ -113,8 +89,9 @@ pub fn scores(assessment: &Assessment, codec: &Codec) -> Table {
     let mut entries: Vec<_> = own
         .filter_map(|(metrics, split)| Some(("the network", split, metrics.as_ref()?)))
         .collect();
-    entries
-        .extend(assessment.free_run.iter().map(|free| ("the network, running free", judged, free)));
+    entries.extend(
+        assessment.free_run.iter().map(|free| ("the network, running free", judged, &free.metrics)),
+    );
     entries.extend(assessment.baselines.iter().rev().map(|b| (b.phrase, judged, &b.metrics)));
 
     let (targets, mut rows) = (codec.target_names(), Vec::new());

@@ -2,10 +2,10 @@
 
 use super::Report;
 use super::figures::race;
-use super::methods::shell_word;
 use super::table::Table;
 use crate::protocol::{Leaderboard, Tone};
 use crate::study::{Method, Strategy};
+use crate::text::shell_word;
 use crate::text::{counted, significant};
 use crate::view::{BEST, RECOMMENDED, standings};
 

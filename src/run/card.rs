@@ -20,6 +20,9 @@ pub struct Card {
     pub epoch: u64,
     /// The best validation loss, or without validation rows the best training loss.
     pub best_loss: Option<f64>,
+    /// What kind of loss that is, such as `MSE`.
+    #[serde(default)]
+    pub loss: String,
     /// The last step and the length of the journal, which together name what was saved.
     pub moment: (u64, usize),
     pub host: String,
@@ -52,6 +55,7 @@ impl Card {
             algorithm: progress.algorithm().into(),
             epoch: progress.row.epoch,
             best_loss: validation.or(train),
+            loss: progress.loss_kind().label().into(),
             moment: (progress.row.step, session.past().len()),
             host: system::host_name(),
             pid: Some(std::process::id()),

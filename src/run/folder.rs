@@ -54,7 +54,8 @@ impl Folder {
         match File::create_new(path.join(LOCK)) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => Err(occupied()),
             created => {
-                created.and_then(|_| path.canonicalize()).map(Self).map_err(unwritable(&path))
+                let folder = created.and_then(|_| path.canonicalize()).map(Self);
+                folder.inspect(super::registry::enrol).map_err(unwritable(&path))
             }
         }
     }

@@ -19,7 +19,7 @@ pub use client::{Connection, link};
 pub use folder::{Folder, LOCK, Lock};
 pub use follow::follow;
 pub use history::HistoryReader;
-pub use registry::{find, known_runs};
+pub use registry::{find, known_runs, locate};
 pub use results::write_results;
 pub use review::Review;
 pub use server::Server;

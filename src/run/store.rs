@@ -65,7 +65,6 @@ impl Run {
         }
         stored::write(&folder.file(Folder::SCENARIO), scenario.to_ron())?;
         scenario.paths_mut().for_each(|path| *path = folder.path().join(&path));
-        registry::enrol(&folder);
         Self::begin(session, folder, scenario, lock)
     }
 

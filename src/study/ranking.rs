@@ -63,7 +63,11 @@ pub(super) fn leaderboard<'a>(
         title: study.title.clone(),
         about: study.about.clone(),
         measure: study.measure.name().into(),
-        loss: if let [only] = losses[..] { only.clone() } else { "loss".into() },
+        loss: if let [only] = losses[..] {
+            only.clone()
+        } else {
+            "loss, each of its own kind".into()
+        },
         basis: study.basis,
         entries: standings.into_iter().map(|standing| standing.contender).collect(),
         done: 0,

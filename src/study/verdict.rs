@@ -16,6 +16,14 @@ pub(super) fn verdict(board: &Leaderboard, study: &Study, failure: Option<&str>)
             best.label,
             record(best, board)
         )));
+        let median = |entry: &Contender| entry.error(board.basis).map(|error| error.median);
+        let level = group[1..].iter().filter(|other| median(other) == median(best)).count();
+        lines.extend((level > 0).then(|| {
+            Tone::Plain.says(format!(
+                "That is a tie with {}, which these rows cannot settle; --folds 5 judges on more.",
+                counted(level, "other")
+            ))
+        }));
         lines.extend(smallest.filter(|smallest| smallest.weights < best.weights).map(|smallest| {
             let weights = counted(smallest.weights.unwrap_or(0), "weight");
             let (label, record) = (&smallest.label, record(smallest, board));

@@ -37,7 +37,7 @@ impl Conclusion {
     /// The content of `summary.json`.
     pub fn summary(&self, run: &str, session: &Session) -> Value {
         let (progress, plan, codec) = (session.progress(), session.plan(), &self.model.columns);
-        let (best, loss) = (progress.milestone(), progress.state.learner.loss_kind().key());
+        let (best, loss) = (progress.milestone(), progress.loss_kind().key());
         let mut summary = json!({
             "run": run,
             "network": plan.design.kind.name(),
@@ -119,11 +119,21 @@ fn reason(
             Tone::Warning.says(format!("Diverged at epoch {epoch}: the loss blew up{cause}."))
         }
     };
-    if best.step != row.step {
+    if best.step == 0 && row.step > 0 {
+        line.text += " No epoch did better than the starting weights, so those are kept.";
+    } else if best.step != row.step {
         let abandoned = best.step != progress.state.best.at.step;
         let branch = if abandoned { " of an earlier branch" } else { "" };
-        line.text +=
-            &format!(" The best weights, from epoch {}{branch}, are kept.", thousands(best.epoch));
+        // An account is of the training rows, on which the last weights may be the better.
+        let judge = if account.is_some() && best.losses[1].is_some() {
+            " on the validation rows"
+        } else {
+            ""
+        };
+        line.text += &format!(
+            " The best weights{judge}, from epoch {}{branch}, are kept.",
+            thousands(best.epoch)
+        );
     }
     line
 }

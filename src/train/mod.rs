@@ -16,6 +16,7 @@ mod trainer;
 pub use conclusion::Conclusion;
 pub use remote::Remote;
 pub use session::{Progress, Session};
+pub use snapshot::columns;
 pub use stage::Stage;
 pub use trainer::{Exit, Manner, Pace, Recorder, Trainer};
 

@@ -55,6 +55,10 @@ impl Progress {
         self.state.algorithm.name()
     }
 
+    pub fn loss_kind(&self) -> crate::learn::LossKind {
+        self.state.learner.loss_kind()
+    }
+
     fn next_place(&self, branches: bool) -> Place {
         Place { step: self.row.step + 1, branch: self.row.branch + u64::from(branches) }
     }

@@ -7,7 +7,6 @@ use crate::learn::{Network, WeightTable};
 use crate::model::{Metrics, Prediction};
 use crate::protocol::{Fit, Grid, Miss, Sample, Snapshot, Surface};
 
-const SAMPLE_ROWS: usize = 2000;
 const MOST_TARGETS: usize = 16;
 const WORST_ROWS: usize = 40;
 /// The most rows or columns of a weight table that any screen could show.
@@ -24,11 +23,11 @@ pub struct Camera {
 }
 
 impl Camera {
-    pub fn new(data: &Dataset, untrained: Option<&Network>) -> Self {
+    pub fn new(data: &Dataset, untrained: Option<&Network>, most_rows: usize) -> Self {
         let rows: usize = data.parts().iter().map(|part| part.rows()).sum();
         let series = data.codec.lags().is_some();
         let samples = data.parts().map(|part| {
-            let count = (part.rows() * SAMPLE_ROWS).div_ceil(rows).min(part.rows());
+            let count = (part.rows() * most_rows.min(rows)).div_ceil(rows);
             // A series is only legible in consecutive rows.
             let pick = |k| if series { part.rows() - count + k } else { k * part.rows() / count };
             select(part, &(0..count).map(pick).collect::<Vec<_>>())
@@ -133,7 +132,8 @@ fn select(part: &Part, rows: &[usize]) -> Part {
     }
 }
 
-fn columns(matrix: &Mat<f64>) -> Vec<Vec<f64>> {
+/// The first few, which are all that anyone is shown.
+pub fn columns(matrix: &Mat<f64>) -> Vec<Vec<f64>> {
     (0..matrix.ncols().min(MOST_TARGETS)).map(|j| matrix.col_as_slice(j).to_vec()).collect()
 }
 

@@ -12,9 +12,13 @@ use crate::protocol::{
 };
 use crate::watch::unwatched;
 
+const SAMPLE_ROWS: usize = 2000;
+
 pub struct Stage {
     name: String,
     pub timeline: Timeline,
+    /// The most rows that a snapshot holds.
+    sample_rows: usize,
     /// Set up when someone first watches, for the seed of the branch on show.
     camera: Option<(u64, Camera)>,
     /// The last snapshot, and the step and journal length that it was taken at.
@@ -24,7 +28,12 @@ pub struct Stage {
 
 impl Stage {
     pub fn new(name: String, timeline: Timeline) -> Self {
-        Self { name, timeline, camera: None, shown: None, ending: None }
+        Self { name, timeline, sample_rows: SAMPLE_ROWS, camera: None, shown: None, ending: None }
+    }
+
+    /// A dashboard makes do with a sample, which could miss the very rows that a reader should see.
+    pub fn with_every_row(self) -> Self {
+        Self { sample_rows: usize::MAX, ..self }
     }
 
     pub fn intro(&self, session: &Session) -> Intro {
@@ -53,7 +62,7 @@ impl Stage {
                 (None, None) => Job::Regression,
             },
             loss: progress.loss_title(),
-            loss_kind: progress.state.learner.loss_kind(),
+            loss_kind: progress.loss_kind(),
             features: codec.feature_names(),
             outputs: codec.output_names(),
             targets: codec.target_names(),
@@ -74,7 +83,7 @@ impl Stage {
             let untrained =
                 drawn.then(|| unwatched(|w| Ok(plan.learner(&plan.algorithm, state.seed, w))));
             let untrained = untrained.and_then(Result::ok).map(|learner| learner.network());
-            (state.seed, Camera::new(&plan.data, untrained.as_ref()))
+            (state.seed, Camera::new(&plan.data, untrained.as_ref(), self.sample_rows))
         });
         self.shown.take_if(|(taken, _)| *taken != moment);
         let (_, snapshot) = self.shown.get_or_insert_with(|| {
@@ -151,14 +160,17 @@ impl Progress {
     /// The loss as a chart names it.
     pub fn loss_title(&self) -> String {
         let scaled = if self.row.scaled[0].is_some() { "scaled " } else { "" };
-        format!("{scaled}{}", self.state.learner.loss_kind().label())
+        format!("{scaled}{}", self.loss_kind().label())
     }
 
     pub fn status(&self, phase: Phase) -> Status {
         let learner = &self.state.learner;
         Status {
             phase,
-            sizes: learner.network().sizes(),
+            sizes: match phase {
+                Phase::Ended(_) => self.best().network.sizes(),
+                _ => learner.network().sizes(),
+            },
             algorithm: self.algorithm().into(),
             prelude: learner.prelude().map(Into::into),
             remark: learner.remark(),

@@ -113,6 +113,29 @@ fn a_map_names_each_rows_unit_and_a_memory_mends_a_cue() {
 }
 
 #[test]
+fn every_kind_has_a_report_whose_figures_agree_with_its_scores() {
+    let sandbox = Sandbox::new();
+    for preset in CLASSIC_PRESETS {
+        sandbox.ok(&format!("train {preset} --epochs 150 --out {preset}"));
+        sandbox.ok(&format!("report {preset}"));
+        let has_fit = sandbox.read(&format!("{preset}/report/report.html")).contains("Scores");
+        assert_eq!(has_fit, !["som", "hopfield", "bam"].contains(&preset));
+    }
+    let summary: serde_json::Value =
+        serde_json::from_str(&sandbox.read("elman/summary.json")).unwrap();
+    let figure = sandbox.read("elman/report/forecast.csv");
+    let heads: Vec<_> = figure.lines().next().unwrap().split(',').collect();
+    let [.., actual, one_step, free] = heads[..] else { panic!("{heads:?}") };
+    for (column, scores) in [(one_step, &summary["metrics"]["test"]), (free, &summary["free_run"])]
+    {
+        let pairs = numbers(&figure, actual).into_iter().zip(numbers(&figure, column));
+        let mse =
+            pairs.map(|(a, b)| (a - b).powi(2)).sum::<f64>() / scores["rows"].as_f64().unwrap();
+        assert!((mse / scores["mse"].as_f64().unwrap() - 1.0).abs() < 1e-9, "{column}");
+    }
+}
+
+#[test]
 fn what_makes_no_sense_for_a_kind_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.write_waves("waves.csv", 40);

@@ -277,3 +277,29 @@ fn auto_serves_classes_several_targets_series_and_tiny_tables() {
     assert!(sandbox.refused("auto tiny.csv").contains("too few"));
     assert!(sandbox.json("auto waves.csv --time 0.000001")["members"].as_u64() >= Some(1));
 }
+
+#[test]
+fn a_column_that_deals_the_rows_is_no_input_under_folds_either() {
+    let sandbox = Sandbox::new();
+    let row =
+        |i: usize| format!("{},{},{}\n", i * 7 % 11, i * 5 % 13, ["train", "train", "test"][i % 3]);
+    sandbox.write("t.csv", (0..60).map(row).fold("a,b,part\n".to_owned(), |all, row| all + &row));
+    sandbox.ok("compare t.csv --split column:part --folds 3 --epochs 2 --out study");
+    let kept = sandbox.json("compare study --keep 1");
+    assert_eq!((&kept["inputs"], &kept["targets"]), (&["a"].into(), &["b"].into()));
+}
+
+#[test]
+fn a_committee_and_a_study_go_by_their_names_and_a_preset_by_its_own() {
+    let sandbox = with_waves();
+    sandbox.ok("auto waves.csv --effort 0.01 --out far/best");
+    sandbox.ok("compare waves.csv --epochs 2 --restarts 1 --out far/race");
+    assert!(sandbox.ok("predict best waves.csv").starts_with("y,disagreement"));
+    assert_eq!(sandbox.json("compare race")["done"], 1);
+    assert!(sandbox.refused("predict race waves.csv").contains("--keep"));
+    assert!(sandbox.refused("resume race").contains("nntop compare"));
+    assert!(sandbox.refused("predict waves.csv best").contains("is not a model"));
+    sandbox.ok("train waves.csv --epochs 1 --out xor");
+    assert_eq!(sandbox.json("train xor")["metrics"]["train"]["rows"], 4);
+    assert_eq!(sandbox.json("train ./xor")["metrics"]["train"]["rows"], 140);
+}

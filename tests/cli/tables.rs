@@ -166,3 +166,43 @@ fn a_truth_table_is_learnt_exactly_by_default() {
     assert!(training("")["rmse"].as_f64().unwrap() < 1e-3);
     assert_eq!(training("--task classification")["accuracy"], 1.0);
 }
+
+#[test]
+fn no_row_is_lost_or_misread_in_silence() {
+    let sandbox = Sandbox::new();
+    let marked = |first: &str| format!("a,y\n1,2\n2,4\n{first},9\n4,8\n7,14\n");
+    sandbox.write("t.csv", marked("########"));
+    assert!(sandbox.refused("train t.csv").contains("line 4"));
+    sandbox.write("t.csv", marked("# 3"));
+    assert!(sandbox.ok("inspect t.csv").contains("commented out, first on line 4"));
+
+    let row =
+        |i: usize, [x, ..]: [f64; 3]| format!("{},{x:.3} kg,{x}", ["min", "# 1", "max"][i % 3]);
+    sandbox.write("t.csv", table("level,mass,y", 30, row));
+    assert_eq!(
+        sandbox.json("train t.csv --split none --epochs 2 --out run")["metrics"]["train"]["rows"],
+        30
+    );
+    sandbox.write("new.csv", "level,mass\nmin,0.9\nmid,0.2\n,\nmid,0.1\nmax,0.4\n");
+    let ran = sandbox.run("predict run new.csv");
+    assert!(
+        ran.out.lines().count() == 5 && ran.err.contains("after line 3"),
+        "{}{}",
+        ran.out,
+        ran.err
+    );
+    sandbox.write("new.csv", "level,mass\nmin,0.5 lb\n");
+    assert!(sandbox.refused("predict run new.csv").contains("convert it to `kg`"));
+}
+
+#[test]
+fn an_hour_column_does_not_overrule_a_full_timestamp() {
+    let sandbox = Sandbox::new();
+    let row = |i: usize, [x, ..]: [f64; 3]| {
+        let quarter = if i > 40 { i + 2 } else { i };
+        format!("2024-05-01 {:02}:{:02},{},{x}", quarter / 4, quarter % 4 * 15, quarter / 4)
+    };
+    sandbox.write("t.csv", table("time,hour,y", 80, row));
+    let summary = sandbox.json("train t.csv --lags 2 --split none --epochs 1");
+    assert_eq!(summary["metrics"]["train"]["rows"], 76, "{summary:#}");
+}

@@ -58,7 +58,8 @@ pub fn create(
     if method.strategy != Strategy::Grid && !method.vary.iter().any(|vary| vary.name == "hidden") {
         let (plain, _) = planner.plan(scenario.clone(), &mut Vec::new(), watch)?;
         let is_named = flags.network.names_sizes();
-        method.vary.push(sizes(&plain, method.strategy == Strategy::Grow && !is_named));
+        let sizes = sizes(&plain, method.strategy == Strategy::Grow && !is_named);
+        method.vary.extend((plain.design.kind == Kind::Mlp).then_some(sizes));
     }
     let combinations = method.combinations(&given.vary)?;
     method.check(combinations.len())?;

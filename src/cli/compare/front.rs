@@ -187,7 +187,9 @@ pub fn report(home: &StudyFolder, json: bool) -> Outcome {
         })?;
     }
     match board.is_complete() && board.entries.iter().all(|entry| entry.diverged == entry.trials) {
-        true => Err(Failure::fault("every trial diverged; try a lower --lr, or --algorithm lm")),
+        true => {
+            Err(Failure::fault("every trial diverged; try a lower --lr, or another --algorithm"))
+        }
         false => Ok(()),
     }
 }

@@ -84,7 +84,8 @@ impl MethodFlags {
 
 pub fn run(Args { source, method, flags, running }: Args, look: Look) -> Outcome {
     let RunningFlags { out, headless, json, detach, shard, show, keep } = running;
-    let home = match StudyFolder::open(&source)? {
+    let is_preset = super::presets::names().any(|name| source.as_os_str() == name);
+    let home = match StudyFolder::open(&crate::run::locate(&source))?.filter(|_| !is_preset) {
         Some(home) if method.is_empty() && flags == ScenarioFlags::default() && out.is_none() => {
             home
         }

@@ -20,6 +20,8 @@ pub struct Body<'a> {
     /// Lines that are no proper rows. At the end they are a footer; above a row, a fault.
     doubtful: Vec<Record>,
     passed_over: usize,
+    /// The first whole rows behind a comment mark: one that was passed over, and one that was kept.
+    marked_rows: [Option<usize>; 2],
 }
 
 impl<'a> Body<'a> {
@@ -31,13 +33,22 @@ impl<'a> Body<'a> {
     ) -> Self {
         table.columns = vec![Column::default(); pattern.width()];
         let codes = vec![HashMap::new(); pattern.width()];
-        Self { table, codes, pattern, header, decimal, doubtful: Vec::new(), passed_over: 0 }
+        Self {
+            table,
+            codes,
+            pattern,
+            header,
+            decimal,
+            doubtful: Vec::new(),
+            passed_over: 0,
+            marked_rows: [None; 2],
+        }
     }
 
     pub fn add(&mut self, record: Record) -> Result<(), DataError> {
         record.check_quotes(&self.table.name)?;
         let repeats_header = self.header.is_some_and(|header| header.texts().eq(record.texts()));
-        if repeats_header || self.pattern.is_comment(&record) {
+        if repeats_header || self.is_comment(&record) {
             self.passed_over += 1;
             return Ok(());
         }
@@ -51,6 +62,24 @@ impl<'a> Body<'a> {
             self.push(&earlier)?;
         }
         self.push(&record)
+    }
+
+    /// A mark before a whole row comments it out only if a cell like the others stands behind it.
+    /// Otherwise the mark is part of the cell, as in the label `# 1` or Excel's `########`.
+    fn is_comment(&mut self, record: &Record) -> bool {
+        if !self.pattern.is_comment(record) {
+            return false;
+        }
+        let agreement = self.pattern.agreement(record);
+        if !self.pattern.spans(record) || agreement.fits == 0 || agreement.misfits > 1 {
+            return true;
+        }
+        let cell = record.text(0).trim_start_matches(['#', '%', '@', '/', ' ']);
+        let look = Look::of(cell, self.pattern.markers);
+        let is_usual = self.codes[0].contains_key(cell)
+            || (look.is_value() && look == self.pattern.columns[0]);
+        self.marked_rows[usize::from(!is_usual)].get_or_insert(record.line);
+        is_usual
     }
 
     /// One cell of new text, alone in a row of several columns.
@@ -109,6 +138,13 @@ impl<'a> Body<'a> {
                 quoted(text.unwrap_or(""))
             )));
         }
+        let [passed_over, kept] = self.marked_rows;
+        self.table.notes.extend(passed_over.map(|line| {
+            Note::info(format!("Passed over rows that are commented out, first on line {line}."))
+        }));
+        self.table.notes.extend(kept.map(|line| {
+            Note::warning(format!("Line {line} begins like a comment, but was read as a row. If it is a comment, delete it."))
+        }));
         if self.passed_over > 0 {
             let lines = counted(self.passed_over, "line");
             self.table.add_fact("comments", format!("{lines} of comments or repeated names"));
@@ -145,5 +181,6 @@ pub fn strip_unit(column: &mut Column, pattern: &Pattern, decimal: Decimal) -> O
             false => column.numbers[row] = number,
         }
     }
-    Some(Note::info(format!("Read {} as numbers in {}.", quoted(&column.name), quoted(&unit))))
+    let unit = quoted(column.unit.insert(unit));
+    Some(Note::info(format!("Read {} as numbers in {unit}.", quoted(&column.name))))
 }

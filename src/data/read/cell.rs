@@ -123,6 +123,15 @@ impl Markers {
         Self { numbers: words.iter().filter_map(|word| any_number(word)).collect(), words }
     }
 
+    pub fn numbers(&self) -> &[f64] {
+        &self.numbers
+    }
+
+    /// The usual words, and then the user's own.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        USUAL_MARKERS.into_iter().chain(self.words.iter().map(String::as_str))
+    }
+
     pub fn has_word(&self, text: &str) -> bool {
         // `Na` is sodium.
         let is_usual = text != "Na" && USUAL_MARKERS.iter().any(|m| m.eq_ignore_ascii_case(text));

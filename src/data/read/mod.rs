@@ -19,7 +19,7 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use self::cell::Markers;
+pub use self::cell::Markers;
 pub(super) use self::cell::any_number;
 use self::delimited::{Lines, Separator};
 use self::tabulate::{Origin, tabulate};

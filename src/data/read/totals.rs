@@ -1,6 +1,7 @@
 //! Rows of totals and averages below a table, which would pass for its largest examples.
 
 use crate::data::dates::is_date;
+use crate::data::scale::Spread;
 use crate::data::table::{Cell, Column};
 use crate::data::{Note, Table};
 
@@ -59,10 +60,14 @@ fn is_summary(table: &Table, row: usize) -> bool {
         _ => None,
     });
     match label {
-        // Max may be somebody's name, so among names only a total is taken at its word.
+        // `max` or `average` may be a label like any other, so among labels it must prove itself.
         Some((column, label)) if LABELS.contains(&label.as_str()) => {
-            let is_among_names = column.words.len() > row && label.len() < 4 && label != "sum";
-            numbers > 0 && (sums > 0 || !is_among_names)
+            let is_among_labels = column.word_cells().any(|(_, word)| !is_label(word));
+            let above: Vec<_> = (0..row)
+                .filter(|&row| !matches!(column.cell(row), Cell::Word(word) if is_label(word)))
+                .collect();
+            let bears_it_out = |other: &Column| is_statistic(&label, other, &above, row);
+            numbers > 0 && (!is_among_labels || table.columns.iter().any(bears_it_out))
         }
         Some((_, label)) => !is_date(&label) && sums > 0 && 2 * sums >= numbers,
         None => {
@@ -71,6 +76,29 @@ fn is_summary(table: &Table, row: usize) -> bool {
                 && (sums > 1 || table.columns.iter().any(|column| !column.has(row)))
         }
     }
+}
+
+fn is_label(word: &str) -> bool {
+    LABELS.contains(&word.trim_end_matches(':').to_lowercase().as_str())
+}
+
+/// Whether the cell is what the label says of the rows `above`, give or take rounding. A total is
+/// taken at its word.
+fn is_statistic(label: &str, column: &Column, above: &[usize], row: usize) -> bool {
+    let Some(spread) = Spread::of(&column.numbers, above) else { return false };
+    let mut sorted: Vec<f64> =
+        above.iter().map(|&row| column.numbers[row]).filter(|x| !x.is_nan()).collect();
+    sorted.sort_by(f64::total_cmp);
+    let expected = match label {
+        "min" => spread.min,
+        "max" => spread.max,
+        "mean" | "average" | "avg" => spread.mean,
+        "median" => sorted[(sorted.len() - 1) / 2].midpoint(sorted[sorted.len() / 2]),
+        "sd" | "std" | "stdev" => spread.deviation,
+        "count" => sorted.len() as f64,
+        _ => return true,
+    };
+    (column.numbers[row] - expected).abs() <= 0.01 * expected.abs().min(spread.deviation)
 }
 
 /// Whether the cell equals the sum of those above it, in a way that is unlikely to be chance.

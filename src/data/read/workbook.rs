@@ -211,7 +211,5 @@ fn cell_text(value: &Data, has_decimal_comma: bool) -> String {
 
 /// `C7` for row 6 and column 2.
 fn address(row: u32, column: u32) -> String {
-    let places = std::iter::successors(Some(column), |column| (column / 26).checked_sub(1));
-    let letters: Vec<char> = places.map(|place| char::from(b'A' + (place % 26) as u8)).collect();
-    format!("{}{}", letters.iter().rev().collect::<String>(), u64::from(row) + 1)
+    rust_xlsxwriter::utility::row_col_to_cell(row.min(u32::MAX - 1), column.min(1 << 15) as u16)
 }

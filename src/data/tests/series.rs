@@ -24,7 +24,7 @@ fn each_row_sees_only_the_rows_before_it() {
     assert_eq!(data.codec.feature_names(), ["y[-1]", "y[-2]", "u[-1]", "u[-2]"]);
     assert_eq!(data.train.inputs, mat![[20.0, 10.0, 2.0, 1.0], [60.0, 50.0, 6.0, 5.0]]);
     assert_eq!((&data.train.actual, &data.train.lines[..]), (&mat![[30.0], [70.0]], &[4, 8][..]));
-    assert_eq!(data.persistence(&data.train), Some(mat![[20.0], [60.0]]));
+    assert_eq!(data.train.persistence(), Some(mat![[20.0], [60.0]]));
 }
 
 #[test]

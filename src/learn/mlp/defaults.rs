@@ -132,7 +132,7 @@ fn algorithm_for(
             return Algorithm::named("lm");
         }
         None if shape.loss_kind() == Loss::Mse => {
-            ("br", "it is lm that finds its own weight decay".into())
+            ("br", "it regularises itself, at nearly lm's speed".into())
         }
         None => ("lm", "it converges soonest on a net of this size".into()),
     };

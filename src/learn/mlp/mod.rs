@@ -15,7 +15,7 @@ use super::network::recurrent::with_context;
 use super::{Algorithm, AnyLearner, Brief, LearnError, Learner, LossKind, Measures, Network};
 use crate::data::Dataset;
 use crate::knob::{KnobError, Setting};
-use crate::net::{Activation, Loss, Losses, Net, Rows, Shape, Start};
+use crate::net::{Loss, Losses, Net, Rows, Shape, Start};
 use crate::optim::{self, Optimizer, Outcome, Point, Search};
 use crate::watch::{Cancelled, Watch, unwatched};
 
@@ -115,9 +115,8 @@ fn starting_net(shape: Shape, start: Start, data: &Dataset, rng: &mut Xoshiro256
     };
     let mut ranges: Vec<_> = (0..inputs.ncols()).map(range).collect();
     ranges.resize(shape.inputs(), (-1.0, 1.0));
-    let linear_output = shape.layers().last().is_some_and(|l| l.activation == Activation::Purelin);
     let mut net = Net::start(shape, start, &ranges, rng);
-    if net.shape.has_linear() && linear_output {
+    if net.can_start_from_linear_fit() {
         // A context of zeros gets no part in the fit.
         let mut inputs = inputs.clone();
         inputs.resize_with(inputs.nrows(), ranges.len(), |_, _| 0.0);

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::learn::single_layer::dot;
+use crate::optim::dot;
 
 /// Recall ends sooner than this, unless a cue lies just between two patterns.
 const MOST_SWEEPS: usize = 200;

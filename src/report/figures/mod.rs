@@ -36,6 +36,10 @@ pub struct Answers<'a> {
 impl<'a> Scene<'a> {
     pub fn figures(&self) -> Vec<Figure> {
         let mut figures = vec![training::loss(self), training::state(self)];
+        // A map or a memory makes no fit to be judged row by row.
+        if !self.intro.loss_kind.is_fit() {
+            return drawable(figures.into_iter().chain([weights::maps(self)]));
+        }
         figures.push(match self.intro.job {
             Job::Classification => classes::map(self),
             Job::Series => series::forecast(self),

@@ -32,7 +32,12 @@ pub fn loss(scene: &Scene) -> Option<Figure> {
     }
     let points = || lines.iter().flat_map(|(points, ..): &(Vec<Point>, _, _)| points);
     let x = epochs(extent(points().map(|point| point.0))?.1, 8);
-    let y = Scale::new(&scene.intro.loss, by_factors(points().map(|point| point.1), 7)?);
+    let losses = points().map(|point| point.1);
+    let y = match scene.intro.loss_kind.is_open_ended() {
+        true => by_factors(losses, 7)?,
+        false => Axis::rounded(extent(losses)?, 7),
+    };
+    let y = Scale::new(&scene.intro.loss, y);
 
     let mut marks = tuning(scene, true);
     marks.extend(lines.into_iter().map(|(points, name, ink)| Shape::Line(points).named(name, ink)));
@@ -101,7 +106,7 @@ pub fn by_factors(values: impl Iterator<Item = f64>, ticks: usize) -> Option<Axi
     let values: Vec<f64> = values.collect();
     let positive = extent(values.iter().copied().filter(|&value| value > 0.0));
     let logarithmic = positive.map(|range| Axis::logarithmic(range, ticks));
-    logarithmic.or_else(|| Some(Axis::rounded(extent(values)?, ticks)))
+    logarithmic.or_else(|| Some(Axis::rounded((extent(values)?.0, 1.0), ticks)))
 }
 
 /// A bucket's extremes and then its last value, so that a spike of one epoch shows.

@@ -1,4 +1,4 @@
-//! A heat map for each table of weights, on one colour scale.
+//! A heat map for each table of weights, on one colour scale where that leaves none blank.
 
 use super::Scene;
 use crate::report::figure::{Figure, Panel, Scale, Shape};
@@ -14,11 +14,13 @@ const TALLEST: f64 = 480.0;
 pub fn maps(scene: &Scene) -> Option<Figure> {
     let sheets = Sheet::all(&scene.frame.snapshot.tables, scene.intro);
     Sheet::values(&sheets).next()?;
-    let (reach, mut numbers) =
-        (Sheet::reach(&sheets), Numbers::new(["layer", "from", "to", "weight"]));
+    let mut numbers = Numbers::new(["layer", "from", "to", "weight"]);
+    let (widest, own_reach) =
+        (Sheet::reach(&sheets), |sheet| Sheet::reach(std::slice::from_ref(sheet)));
+    let shares_scale = sheets.iter().all(|sheet| own_reach(sheet) * 10.0 > widest);
     let mut panels = Vec::new();
     for sheet in &sheets {
-        let mut marks = Vec::new();
+        let (reach, mut marks) = (if shares_scale { widest } else { own_reach(sheet) }, Vec::new());
         for (row, cells) in sheet.cells.iter().enumerate() {
             for (column, &weight) in cells.iter().enumerate() {
                 let [from, to] = sheet.ends(row, column);
@@ -34,8 +36,9 @@ pub fn maps(scene: &Scene) -> Option<Figure> {
             activation => format!("{}, {activation}", sheet.title),
         };
         panels.push(Panel::new(x, y, Some(height), marks).titled(title));
+        panels.extend((!shares_scale).then(|| key(reach)));
     }
-    panels.push(key(reach));
+    panels.extend(shares_scale.then(|| key(widest)));
     let caption =
         "The weights that were kept, which act on scaled values. Numbered columns are units.";
     Some(Figure::new("weights", "Weights", panels, numbers).captioned(caption))

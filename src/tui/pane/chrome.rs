@@ -5,7 +5,7 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 
 use crate::protocol::{self, Phase, Stop, Tone};
-use crate::text::{brief, clip, significant, thousands};
+use crate::text::{brief, clip, dashed, significant, thousands};
 use crate::tui::draw::{Canvas, plain, span, strong, wrap};
 use crate::tui::keys::{self, Action, Binding, View};
 use crate::tui::scene::Scene;
@@ -55,9 +55,8 @@ pub fn header(canvas: &mut Canvas, area: Rect, scene: &Scene) {
     right.push(plain(" "));
     let right = Line::from(right).right_aligned();
 
-    let sizes: Vec<_> = status.sizes.iter().map(usize::to_string).collect();
     let method = status.prelude.as_ref().unwrap_or(&status.algorithm);
-    let net = format!(" · {} · {method}", sizes.join("-"));
+    let net = format!(" · {} · {method}", dashed(&status.sizes));
     let room = usize::from(area.width).saturating_sub(right.width() + 10);
     let name = clip(&scene.intro.name, room.saturating_sub(net.chars().count()).max(room.min(8)));
     let net = clip(&net, room.saturating_sub(plain(&name).width()));

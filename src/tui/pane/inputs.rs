@@ -23,8 +23,15 @@ pub fn draw(canvas: &mut Canvas, area: Rect, scene: &mut Scene) {
     let Some(ending) = scene.frame.ending.clone().filter(|ending| !ending.influences.is_empty())
     else {
         let inside = canvas.pane(area, "Inputs", Vec::new());
-        return canvas
-            .placeholder(inside, "When training ends, this shows how much each input matters.");
+        return canvas.placeholder(
+            inside,
+            match scene.frame.ending {
+                None => "When training ends, this shows how much each input matters.",
+                Some(_) => {
+                    "Inputs are ranked only where there is a target, and at most 256 of them."
+                }
+            },
+        );
     };
     let (target, classes) = (scene.target(), scene.has_classes());
     let mut ranked: Vec<&Influence> = ending.influences.iter().collect();

@@ -44,7 +44,10 @@ fn is_planar(lattice: &Lattice) -> bool {
 
 fn hits(canvas: &mut Canvas, area: Rect, lattice: &Lattice) {
     let inside = canvas.pane(area, "Hits", Vec::new());
-    canvas.footnote(area, span("rows won by each unit", canvas.theme.quiet()));
+    let is_whole = lattice.hits.len() / lattice.columns <= inside.height.into()
+        && lattice.columns <= inside.width.into();
+    let legend = if is_whole { "rows won by each unit" } else { "some of the units only" };
+    canvas.footnote(area, span(legend, canvas.theme.quiet()));
     let hits: Vec<f64> = lattice.hits.iter().map(|&hits| hits as f64).collect();
     honeycomb(canvas, inside, lattice.columns, &hits, Ink::BLUE, |hits| hits.to_string());
 }
