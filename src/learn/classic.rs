@@ -94,11 +94,7 @@ pub const fn info(
 
 /// The user's algorithm, or else the kind's first.
 pub fn choices(algorithm: Option<Algorithm>, first: &'static Info) -> Choices {
-    Choices {
-        algorithm: algorithm.unwrap_or_else(|| Algorithm::new(first)),
-        reasons: Vec::new(),
-        notes: Vec::new(),
-    }
+    Choices::of(algorithm.unwrap_or_else(|| Algorithm::new(first)))
 }
 
 impl<R: Rule> Classic<R> {

@@ -28,9 +28,17 @@ pub(super) struct Recipe {
 /// The algorithm to train with, and a line for each choice that was made for the user.
 pub struct Choices {
     pub algorithm: Algorithm,
+    /// In place of the algorithm's own `max_fail`.
+    pub patience: Option<u64>,
     pub reasons: Vec<String>,
     /// What to beware of in this network on this data.
     pub notes: Vec<Note>,
+}
+
+impl Choices {
+    pub(super) fn of(algorithm: Algorithm) -> Self {
+        Self { algorithm, patience: None, reasons: Vec::new(), notes: Vec::new() }
+    }
 }
 
 /// All that a learner is built from. The same brief gives the same learner.

@@ -139,7 +139,10 @@ impl Assessment {
             named(Ordering::Equal, "and"),
             beaten.unwrap_or_default(),
         ) {
-            (Some(ahead), ..) => Tone::Warning.says(format!("It did not beat {ahead}.{also}")),
+            (Some(ahead), level, _) => {
+                let ahead = joined([ahead].into_iter().chain(level).collect(), "or");
+                Tone::Warning.says(format!("It did not beat {ahead}.{also}"))
+            }
             (None, Some(level), _) => Tone::Plain.says(format!("It ties with {level}.{also}")),
             (.., beaten) if rivals[0].clearly_beaten[target] || self.judged == 0 => {
                 Tone::Good.says(format!("It beats {beaten}."))

@@ -189,8 +189,11 @@ fn training(session: &Session, intro: &Intro) -> String {
     let untrained =
         session.plan().learner(algorithm, session.plan().seed, &Default::default()).ok();
     let setting = |(knob, chosen): (&Knob, f64)| {
-        let value =
-            untrained.as_ref().and_then(|learner| learner.get(&knob.name)).unwrap_or(chosen);
+        let in_force = untrained.as_ref().and_then(|learner| learner.get(&knob.name));
+        let value = in_force
+            .filter(|&value| value != chosen)
+            .and_then(|value| brief(value).parse().ok())
+            .unwrap_or(chosen);
         let held = if algorithm.held().any(|name| name == knob.name) { " held at" } else { "" };
         let is_word = value == 0.0 && !knob.zero_word.is_empty();
         format!(

@@ -61,9 +61,10 @@ impl Plan {
         let hidden = hidden.map(|sizes| if sizes == [0] { Vec::new() } else { sizes });
         let mut design =
             Design { kind, hidden, activation, output_activation, linear, start, init, genetic };
-        let Choices { algorithm, mut reasons, notes } =
+        let Choices { algorithm, patience, mut reasons, notes } =
             design.complete(scenario.training.algorithm.clone(), &data)?;
-        let limits = Limits::new(&scenario.training, algorithm.info());
+        let mut limits = Limits::new(&scenario.training, algorithm.info());
+        limits.max_fail = scenario.training.max_fail.or(patience).unwrap_or(limits.max_fail);
         if let (None, Some(scale)) = (scenario.data.scale, data.spec.scale) {
             reasons.push(format!("scaling: {scale}"));
         }
@@ -71,11 +72,7 @@ impl Plan {
             && limits.max_fail > 0
             && !data.validation.is_empty()
         {
-            reasons.push(format!(
-                "a patience of {} epochs, which suits {}",
-                limits.max_fail,
-                algorithm.name()
-            ));
+            reasons.push(format!("a patience of {} epochs", limits.max_fail));
         }
         Ok(Self {
             title: scenario.title.clone(),

@@ -45,11 +45,13 @@ pub fn interpret(pairs: &[(String, String)], session: &Session) -> Result<Reques
 }
 
 /// Limits that stood at the old algorithm's defaults move to the new one's: lm's patience would
-/// stop gradient descent before it had begun.
+/// stop gradient descent before it had begun. So would a shorter one, which moves up too.
 fn limits_for(next: &Info, old: &Info, limits: &Limits) -> impl Iterator<Item = Change> {
+    let is_short = (1..old.max_fail).contains(&limits.max_fail) && next.max_fail > old.max_fail;
+    let patience = if is_short { old.max_fail } else { limits.max_fail };
     let each = [
         ("epochs", limits.epochs as f64, old.epochs as f64, next.epochs.max(old.epochs) as f64),
-        ("max_fail", limits.max_fail as f64, old.max_fail as f64, next.max_fail as f64),
+        ("max_fail", patience as f64, old.max_fail as f64, next.max_fail as f64),
         ("min_grad", limits.min_grad, old.min_grad, next.min_grad),
     ];
     let moving = each.into_iter().filter(|(_, now, old, next)| now == old && now != next);

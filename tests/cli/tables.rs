@@ -206,3 +206,21 @@ fn an_hour_column_does_not_overrule_a_full_timestamp() {
     let summary = sandbox.json("train t.csv --lags 2 --split none --epochs 1");
     assert_eq!(summary["metrics"]["train"]["rows"], 76, "{summary:#}");
 }
+
+#[test]
+fn the_defaults_learn_what_has_no_linear_trend() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "product.csv",
+        table("a,b,y", 150, |_, [a, b, c]| {
+            format!("{a},{b},{}", (a - 0.5) * (b - 0.5) + c / 100.0)
+        }),
+    );
+    let chaos: Vec<f64> =
+        std::iter::successors(Some(0.3), |y| Some(3.9 * y * (1.0 - y))).take(301).collect();
+    sandbox.write("chaos.csv", table("y", 300, |i, _| chaos[i].to_string()));
+    for (source, seed) in ["product.csv", "chaos.csv --lags 3"].into_iter().cycle().zip(1..=16) {
+        let summary = sandbox.json(&format!("train {source} --seed {seed}"));
+        assert!(summary["metrics"]["test"]["r2"].as_f64() > Some(0.95), "{source} {seed}");
+    }
+}

@@ -16,6 +16,8 @@ const GAUSS_NEWTON_WEIGHTS: usize = 1000;
 /// The weight decay on the summed loss, for the algorithms that do not find their own.
 const DECAY: f64 = 0.3;
 const FEW_ROWS: usize = 20;
+/// The future drifts from the past, so a series gains little from a long search for a lucky epoch.
+const SERIES_PATIENCE: u64 = 6;
 /// The most that an algorithm's weights × weights matrices may take.
 const MATRIX_BYTES: f64 = 4e9;
 
@@ -53,7 +55,9 @@ pub fn choose(
         let (Layer { units, activation }, rows) = (shape.layers()[0], data.train.rows());
         reasons.push(format!("{units} {activation} units, for {}", counted(rows, "training row")));
     }
-    let algorithm = algorithm.map_or_else(|| algorithm_for(&shape, data, &mut reasons), Ok)?;
+    let Choices { algorithm, patience, reasons: of_algorithm, .. } =
+        algorithm.map(Choices::of).map_or_else(|| algorithm_for(&shape, data), Ok)?;
+    reasons.extend(of_algorithm);
     check_fit(algorithm.info(), &shape)?;
     let is_random = design.init.is_none();
     let start = design.start.get_or_insert_with(|| {
@@ -64,7 +68,12 @@ pub fn choose(
         start
     });
     start.check()?;
-    Ok(Choices { algorithm, reasons, notes: Vec::from_iter(overparameterised(&shape, data)) })
+    Ok(Choices {
+        algorithm,
+        patience,
+        reasons,
+        notes: Vec::from_iter(overparameterised(&shape, data)),
+    })
 }
 
 fn output_activation(
@@ -115,35 +124,32 @@ fn too_large_for_gauss_newton(shape: &Shape, data: &Dataset) -> Option<String> {
     let weights = shape.weight_count();
     let flops = shape.gauss_newton_flops(data.train.rows()) + (weights as f64).powi(3);
     (flops > EPOCH_FLOPS || weights > GAUSS_NEWTON_WEIGHTS).then(|| {
-        let (weights, billions) = (counted(weights, "weight"), significant(flops / 1e9, 2));
-        format!("an lm epoch on {weights} would take {billions} billion operations")
+        format!("an lm epoch on {} would take {flops:.1e} operations", counted(weights, "weight"))
     })
 }
 
-fn algorithm_for(
-    shape: &Shape,
-    data: &Dataset,
-    reasons: &mut Vec<String>,
-) -> Result<Algorithm, LearnError> {
-    let (name, reason) = match too_large_for_gauss_newton(shape, data) {
-        Some(reason) => ("lbfgs", reason),
+fn algorithm_for(shape: &Shape, data: &Dataset) -> Result<Choices, LearnError> {
+    let decay = significant(DECAY / data.train.rows() as f64, 2).parse().unwrap_or(0.0);
+    let too_large = too_large_for_gauss_newton(shape, data);
+    let mut patience = None;
+    let (name, (knob, value), reason) = match too_large.as_deref() {
+        Some(reason) => ("lbfgs", ("decay", decay), reason),
         None if is_to_be_learnt_exactly(data) => {
-            reasons.push("lm with no weight decay, as so few rows are to be learnt exactly".into());
-            return Algorithm::named("lm");
+            ("lm", ("decay", 0.0), "so few rows are to be learnt exactly")
+        }
+        None if shape.has_linear() && data.codec.lags().is_some() => {
+            patience = Some(SERIES_PATIENCE);
+            ("lm", ("mu", 10.0), "short steps leave a series' linear fit only as far as they must")
         }
         None if shape.loss_kind() == Loss::Mse => {
-            ("br", "it regularises itself, at nearly lm's speed".into())
+            ("br", ("warm_up", 2.0), "it regularises itself, at nearly lm's speed")
         }
-        None => ("lm", "it converges soonest on a net of this size".into()),
+        None => ("lm", ("decay", decay), "it converges soonest on a net of this size"),
     };
-    let (mut algorithm, mut decay_phrase) = (Algorithm::named(name)?, String::new());
-    if algorithm.knob("decay").is_ok() {
-        let decay = significant(DECAY / data.train.rows() as f64, 2);
-        algorithm.set("decay", decay.parse().unwrap_or(0.0))?;
-        decay_phrase = format!(" with a weight decay of {decay}");
-    }
-    reasons.push(format!("{name}{decay_phrase}, as {reason}"));
-    Ok(algorithm)
+    let mut algorithm = Algorithm::named(name)?;
+    algorithm.set(knob, value)?;
+    let reasons = vec![format!("{name} with {knob} {}, as {reason}", brief(value))];
+    Ok(Choices { reasons, patience, ..Choices::of(algorithm) })
 }
 
 /// The layers of a completed design.

@@ -12,6 +12,7 @@
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
+use crate::knob::{Knob, Step};
 use crate::optim::Info;
 use crate::optim::Point;
 use crate::optim::algorithm::{Algorithm, Cache, Epoch, Move, Probe};
@@ -20,6 +21,11 @@ use crate::optim::damping::{self, MU_DEC, MU_INC, MU_MAX, damping};
 use crate::optim::vector::squared_norm;
 use crate::watch::Cancelled;
 
+/// The first estimates take whatever an untrained net misses for noise, and can shrink the net away
+/// before it has learnt anything. A few plain epochs first prevent that.
+const WARM_UP: Knob =
+    Knob::new("warm_up", 0.0, [0.0, 1e6], Step::Count, "Epochs of plain lm before regularising");
+
 pub const GAMK: &str = "gamk";
 pub const SSX: &str = "ssX";
 
@@ -27,6 +33,8 @@ pub const SSX: &str = "ssX";
 #[serde(deny_unknown_fields)]
 pub struct Br {
     estimate: Option<Estimate>,
+    #[serde(default)]
+    plain_epochs: u64,
     /// The weights after the last step and JᵀJ there, which served γ and now serves the next step.
     #[serde(skip)]
     gauss_newton: Cache<(Vec<f64>, Mat<f64>)>,
@@ -59,7 +67,7 @@ impl Algorithm for Br {
         name: "br",
         aliases: &["trainbr", "bayesian"],
         about: "Bayesian regularisation: lm that finds its own weight decay, for few or noisy rows",
-        knobs: &[damping(0.005), MU_DEC, MU_INC, MU_MAX],
+        knobs: &[damping(0.005), MU_DEC, MU_INC, MU_MAX, WARM_UP],
         max_fail: 50,
         squared_error_only: true,
         keeps_last: true,
@@ -67,6 +75,11 @@ impl Algorithm for Br {
     };
 
     fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+        if self.estimate.is_none() && (self.plain_epochs as f64) < epoch.settings.of(&WARM_UP) {
+            self.plain_epochs += 1;
+            let (gauss_newton, rooms) = self.matrices_at(from.weights(), epoch)?;
+            return damping::search_normal_equations(from, epoch, gauss_newton, 1.0, rooms);
+        }
         let (errors, size) = (epoch.objective.error_count() as f64, from.weights().len() as f64);
         let estimate =
             *self.estimate.get_or_insert_with(|| Estimate::new(size, &from.point, errors));
