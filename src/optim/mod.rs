@@ -25,11 +25,12 @@ mod vector;
 
 pub use genetic::Search;
 pub use info::{Info, all};
+pub use methods::br::GAMK;
 pub use objective::{Objective, Point};
 pub use optimizer::{Optimizer, Outcome};
 pub use vector::dot;
 
 /// Every name that [`Optimizer::figures`] can give.
-pub const FIGURES: &[&str] = &[methods::br::GAMK, methods::br::SSX, descent::STEP_LENGTH];
+pub const FIGURES: &[&str] = &[GAMK, methods::br::SSX, descent::STEP_LENGTH];
 
 type Rng = rand::rngs::Xoshiro256PlusPlus;

@@ -210,6 +210,11 @@ impl Learner for Mlp {
         self.search.as_ref().map(|_| "genetic search")
     }
 
+    fn remark(&self) -> Option<String> {
+        let (_, effective) = self.figures().into_iter().find(|&(name, _)| name == optim::GAMK)?;
+        Some(format!("{effective:.1} effective weights"))
+    }
+
     fn figures(&self) -> Vec<(&'static str, f64)> {
         self.optimizer.figures()
     }
