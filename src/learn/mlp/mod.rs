@@ -17,6 +17,7 @@ use crate::data::Dataset;
 use crate::knob::{KnobError, Setting};
 use crate::net::{Loss, Losses, Net, Rows, Shape, Start};
 use crate::optim::{self, Optimizer, Outcome, Point, Search};
+use crate::text::significant;
 use crate::watch::{Cancelled, Watch, unwatched};
 
 pub(super) static RECIPE: Recipe = Recipe {
@@ -212,7 +213,7 @@ impl Learner for Mlp {
 
     fn remark(&self) -> Option<String> {
         let (_, effective) = self.figures().into_iter().find(|&(name, _)| name == optim::GAMK)?;
-        Some(format!("{effective:.1} effective weights"))
+        Some(format!("{} effective weights", significant(effective, 3)))
     }
 
     fn figures(&self) -> Vec<(&'static str, f64)> {
