@@ -21,8 +21,8 @@
 
 // Each group uses only those above it.
 
+mod cancel;
 mod text;
-mod watch;
 
 mod knob;
 mod stored;

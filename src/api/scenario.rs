@@ -5,12 +5,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Error, Model, Table};
+use crate::cancel::CancelToken;
 use crate::data::DataSpec;
 use crate::learn::Algorithm;
 use crate::protocol::{Row, Stop};
 use crate::scenario::{self, Plan};
 use crate::train::{Conclusion, Session};
-use crate::watch::Watch;
 
 /// Data and settings. Whatever is not set is chosen from the data, and mistakes are reported by
 /// [`Scenario::train`].
@@ -107,16 +107,16 @@ impl Scenario {
         mut observe: impl FnMut(Epoch) -> ControlFlow<()>,
     ) -> Result<Fit, Error> {
         crate::net::keep_bits_repeatable();
-        let watch = Watch::default();
-        let mut session = Session::new(Arc::new(self.plan(&watch)?), &watch).map_err(Error::new)?;
-        let ended = session.run_to_end(&watch, |&Row { epoch, losses, .. }| {
+        let token = CancelToken::default();
+        let mut session = Session::new(Arc::new(self.plan(&token)?), &token).map_err(Error::new)?;
+        let ended = session.run_to_end(&token, |&Row { epoch, losses, .. }| {
             let [train, validation, _] = losses;
             let epoch = Epoch { number: epoch, train: train.unwrap_or(f64::NAN), validation };
             if observe(epoch).is_break() {
-                watch.cancel();
+                token.cancel();
             }
         });
-        let stop = ended.or_else(|error| watch.check().map_or(Ok(Stop::User), |()| Err(error)));
+        let stop = ended.or_else(|error| token.check().map_or(Ok(Stop::User), |()| Err(error)));
         let end = Conclusion::of(&session, stop.map_err(Error::new)?);
         let lines = [&end.reason].into_iter().chain(&end.verdict).map(|line| line.text.as_str());
         Ok(Fit {
@@ -126,7 +126,7 @@ impl Scenario {
         })
     }
 
-    fn plan(&self, watch: &Watch) -> Result<Plan, Error> {
+    fn plan(&self, token: &CancelToken) -> Result<Plan, Error> {
         let mut base = self.base.clone();
         if let Some(name) = &self.algorithm {
             base.training.choose(Algorithm::named(name).map_err(Error::new)?);
@@ -134,7 +134,7 @@ impl Scenario {
         let typed = self.settings.iter().map(|(name, value)| (name.clone(), value.to_string()));
         let settings = base.training.take_limits(typed).map_err(Error::new)?;
         let table = self.table.as_ref().map(|table| table.read(&base.data.read)).transpose()?;
-        let data = base.dataset(table, watch).map_err(Error::new)?;
+        let data = base.dataset(table, token).map_err(Error::new)?;
         let mut plan = Plan::new(&base, Arc::new(data)).map_err(Error::new)?;
         settings.iter().try_for_each(|(name, text)| plan.set(name, text)).map_err(Error::new)?;
         Ok(plan)

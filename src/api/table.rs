@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::Error;
+use crate::cancel::CancelToken;
 use crate::data::{self, ReadOptions, Source};
-use crate::watch::Watch;
 
 /// Rows with named columns. A file or a text is read when it is used, as `nntop train` reads it.
 #[derive(Clone, Debug)]
@@ -46,7 +46,7 @@ impl Table {
     pub(super) fn read(&self, options: &ReadOptions) -> Result<data::Table, Error> {
         match &self.0 {
             Content::Unread(source) => {
-                data::Table::read(source, options, &Watch::default()).map_err(Error::new)
+                data::Table::read(source, options, &CancelToken::default()).map_err(Error::new)
             }
             Content::Numbers(table) => Ok(table.clone()),
         }

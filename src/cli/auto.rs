@@ -9,13 +9,13 @@ use super::flags::DataFlags;
 use super::headless::Interruption;
 use super::output;
 use super::source::Origin;
+use crate::cancel::CancelToken;
 use crate::knob::KnobError;
 use crate::run::Folder;
 use crate::scenario::{NetworkSpec, TIME};
-use crate::study::Pantry;
+use crate::study::DatasetCache;
 use crate::study::auto::{self, Budget, EFFORT, Tried};
 use crate::text::{significant, thousands};
-use crate::watch::Watch;
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -57,19 +57,19 @@ pub fn run(Args { source, effort, time, seed, out, json, data, .. }: Args) -> Ou
     data.apply(&mut scenario.data);
     (scenario.network, scenario.training.seed) =
         (NetworkSpec::default(), seed.or(scenario.training.seed));
-    let pantry = Pantry::new(&scenario.data.source, piped);
-    let pool = output::with_progress("Loading", |watch| auto::pooled(&scenario, &pantry, watch))?;
-    drop(pantry);
+    let cache = DatasetCache::new(&scenario.data.source, piped);
+    let pool = output::with_progress("Loading", |token| auto::pooled(&scenario, &cache, token))?;
+    drop(cache);
     auto::check(&pool)?;
     let folder = Folder::claim(&format!("{name}-auto"), out.as_deref())?;
     output::remark_notes(&pool.report.notes);
 
     let budget =
         Budget { effort, time: time.filter(|&time| time > 0.0).map(Duration::from_secs_f64) };
-    let (interruption, progress) = (Interruption::listen()?, Watch::default());
+    let (interruption, progress) = (Interruption::listen()?, CancelToken::default());
     let found = output::with_status(
         || format!("searching and training: {:.0}% of the work", progress.progress() * 100.0),
-        || auto::find(Arc::new(pool), scenario.seed(), budget, &interruption.watch, &progress),
+        || auto::find(Arc::new(pool), scenario.seed(), budget, &interruption.token, &progress),
     );
     let finding = found.map_err(|error| interruption.check().err().unwrap_or(error.into()))?;
     finding.save(&folder)?;

@@ -9,9 +9,9 @@ use std::process::{Command, Stdio};
 
 use super::failure::{Failure, Outcome};
 use super::{headless, output};
+use crate::cancel::CancelToken;
 use crate::run::{self, Folder, Run, Server, Store};
-use crate::train::{Exit, Manner, Pace, Trainer};
-use crate::watch::Watch;
+use crate::train::{Exit, Mode, Pace, Trainer};
 
 const PROGRESS_STEPS: usize = 1000;
 
@@ -19,11 +19,11 @@ const PROGRESS_STEPS: usize = 1000;
 pub struct Args {
     run: PathBuf,
     #[command(flatten)]
-    orders: Orders,
+    options: ServeOptions,
 }
 
 #[derive(clap::Args, Clone, Copy)]
-pub struct Orders {
+pub struct ServeOptions {
     #[arg(long)]
     pub paused: bool,
     /// In place of the scenario's pace, which holds only while someone watches.
@@ -34,13 +34,13 @@ pub struct Orders {
 }
 
 /// Returns when the trainer is listening.
-pub fn start(folder: &Folder, orders: Orders, watch: &Watch) -> Outcome {
+pub fn start(folder: &Folder, options: ServeOptions, token: &CancelToken) -> Outcome {
     let mut command = command("serve", folder)?;
     command
-        .args(orders.paused.then_some("--paused"))
-        .args(orders.for_dashboard.then_some("--for-dashboard"));
-    command.args(orders.pace.map(|pace| format!("--pace={pace}")));
-    spawn(command, &format!("nntop resume {folder} --headless"), watch)
+        .args(options.paused.then_some("--paused"))
+        .args(options.for_dashboard.then_some("--for-dashboard"));
+    command.args(options.pace.map(|pace| format!("--pace={pace}")));
+    spawn(command, &format!("nntop resume {folder} --headless"), token)
 }
 
 /// A subcommand of this program on a folder, with as many threads as this process has.
@@ -51,7 +51,7 @@ pub fn command(name: &str, folder: &Folder) -> Outcome<Command> {
 }
 
 /// Returns when the child is ready. `in_foreground` is the command that does the same work aloud.
-pub fn spawn(mut command: Command, in_foreground: &str, watch: &Watch) -> Outcome {
+pub fn spawn(mut command: Command, in_foreground: &str, token: &CancelToken) -> Outcome {
     let mut child =
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
     let pipe = child.stdout.take().ok_or_else(|| Failure::fault("the trainer has no pipe"))?;
@@ -61,8 +61,8 @@ pub fn spawn(mut command: Command, in_foreground: &str, watch: &Watch) -> Outcom
     while let Some(line) = lines.next() {
         match line.split_once(' ') {
             Some(("progress", share)) => {
-                watch.begin(PROGRESS_STEPS);
-                watch.advance((share.parse().unwrap_or(0.0) * PROGRESS_STEPS as f64) as usize).ok();
+                token.begin(PROGRESS_STEPS);
+                token.advance((share.parse().unwrap_or(0.0) * PROGRESS_STEPS as f64) as usize).ok();
             }
             Some(("failed", code)) => {
                 let message = lines.collect::<Vec<_>>().join("\n");
@@ -84,8 +84,8 @@ pub fn announce<T>(prepared: Outcome<T>) -> Outcome<T> {
     prepared
 }
 
-pub fn serve(Args { run, orders }: Args) -> Outcome {
-    let (mut trainer, server) = announce(prepare(run, orders))?;
+pub fn serve(Args { run, options }: Args) -> Outcome {
+    let (mut trainer, server) = announce(prepare(run, options))?;
     let exit = trainer.run();
     server.close();
     drop(trainer);
@@ -97,15 +97,15 @@ pub fn serve(Args { run, orders }: Args) -> Outcome {
     }
 }
 
-fn prepare(path: PathBuf, orders: Orders) -> Outcome<(Trainer<Store>, Server)> {
+fn prepare(path: PathBuf, options: ServeOptions) -> Outcome<(Trainer<Store>, Server)> {
     run::begin_session()?;
     let folder = run::find(&path)?;
     let tell = |share: f64| _ = output::say(format!("progress {share}"));
-    let run = output::ticking(tell, |watch| Run::open(folder.clone(), watch))?;
+    let run = output::ticking(tell, |token| Run::open(folder.clone(), token))?;
     let for_watching = Pace { rate: run.session.plan().pace, only_watched: true };
-    let pace = orders.pace.map_or(for_watching, |rate| Pace { rate, only_watched: false });
-    let Orders { paused, for_dashboard, .. } = orders;
-    let mut trainer = run.into_trainer(Manner { paused, pace, for_dashboard, lingers: true });
+    let pace = options.pace.map_or(for_watching, |rate| Pace { rate, only_watched: false });
+    let ServeOptions { paused, for_dashboard, .. } = options;
+    let mut trainer = run.into_trainer(Mode { paused, pace, for_dashboard, lingers: true });
     headless::obey_signals(trainer.remote())?;
     trainer.catch_up()?;
     let server = Server::listen(&folder, trainer.remote())?;

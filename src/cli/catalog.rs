@@ -5,18 +5,18 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::background::{self, Orders};
+use super::background::{self, ServeOptions};
 use super::failure::{Failure, Outcome};
 use super::flags::ScenarioFlags;
 use super::source::{self, Origin};
 use super::{presets, runs, train};
+use crate::cancel::CancelToken;
 use crate::data::ReadOptions;
 use crate::protocol::{Choice, Interest, Link};
-use crate::run::{self, Card, Connection, Folder};
+use crate::run::{self, Connection, Folder, StatusFile};
 use crate::scenario::Scenario;
 use crate::text::thousands;
 use crate::tui::{Catalog, Listing, Pick};
-use crate::watch::Watch;
 
 const TABLE_ENDINGS: [&str; 12] =
     ["csv", "tsv", "tab", "txt", "dat", "data", "tra", "xls", "xlsx", "xlsm", "ods", "mat"];
@@ -30,7 +30,7 @@ pub struct Request {
     pub flags: ScenarioFlags,
 }
 
-pub struct Desk(Mutex<Present>);
+pub struct RunOpener(Mutex<Present>);
 
 struct Present {
     folder: Option<Folder>,
@@ -44,7 +44,7 @@ impl Request {
     }
 }
 
-impl Desk {
+impl RunOpener {
     pub fn new(request: Option<Request>) -> Self {
         // A pipe cannot be read again, but the run has a copy.
         let lasts = |request: &Request| {
@@ -62,7 +62,7 @@ impl Desk {
     }
 
     /// Links to a run's trainer, starting one if need be, or failing that to its files.
-    pub fn join(&self, folder: Folder, watch: &Watch) -> Outcome<Link> {
+    pub fn join(&self, folder: Folder, token: &CancelToken) -> Outcome<Link> {
         let connect = || {
             Connection::open(&folder, Interest::Frames)
                 .map(|found| Some(run::link(found?, &folder)))
@@ -70,69 +70,69 @@ impl Desk {
         let start = || {
             background::start(
                 &folder,
-                Orders { paused: true, pace: None, for_dashboard: true },
-                watch,
+                ServeOptions { paused: true, pace: None, for_dashboard: true },
+                token,
             )?;
             connect()?.ok_or_else(|| Failure::fault("its trainer left at once"))
         };
-        let card = Card::read(&folder).ok();
+        let card = StatusFile::read(&folder).ok();
         let link = match card.as_ref().and_then(|card| card.elsewhere(&folder)) {
             Some(host) => Err(Failure::usage(format!("it is training on {host}"))),
             None => connect().map_err(Failure::from).and_then(|link| link.map_or_else(start, Ok)),
         };
         let link = link.or_else(|why| {
-            run::follow(&folder, format!("This run is read-only: {}.", why.message), watch)
+            run::follow(&folder, format!("This run is read-only: {}.", why.message), token)
         })?;
         self.present().folder = Some(folder);
         Ok(link)
     }
 
-    fn train(&self, request: Request, watch: &Watch) -> Outcome<Link> {
-        let folder = train::create(&request, None, watch)?.folder().clone();
+    fn train(&self, request: Request, token: &CancelToken) -> Outcome<Link> {
+        let folder = train::create(&request, None, token)?.folder().clone();
         background::start(
             &folder,
-            Orders { paused: false, pace: None, for_dashboard: true },
-            watch,
+            ServeOptions { paused: false, pace: None, for_dashboard: true },
+            token,
         )?;
-        watch.check().map_err(Failure::fault)?;
-        let link = self.join(folder, watch)?;
+        token.check().map_err(Failure::fault)?;
+        let link = self.join(folder, token)?;
         self.present().request = Some(request);
         Ok(link)
     }
 
-    fn open_pick(&self, pick: &Pick, watch: &Watch) -> Outcome<Link> {
+    fn open_pick(&self, pick: &Pick, token: &CancelToken) -> Outcome<Link> {
         let here = || self.folder().ok_or_else(|| Failure::fault("no run is open"));
         match pick {
-            Pick::Preset(name) => self.train(Request::plain(name), watch),
-            Pick::Scenario(file) => self.train(Request::plain(file), watch),
+            Pick::Preset(name) => self.train(Request::plain(name), token),
+            Pick::Scenario(file) => self.train(Request::plain(file), token),
             Pick::Data { file, target } => {
                 let mut request = Request::plain(file);
                 request.flags.data.target.extend(target.clone());
                 // A column with nothing beside it to predict from can only be a series.
-                self.train(request.clone(), watch).or_else(|failure| {
+                self.train(request.clone(), token).or_else(|failure| {
                     request.flags.data.lags = Some(PICKED_LAGS);
                     match failure.message.contains("--lags") {
-                        true => self.train(request, watch),
+                        true => self.train(request, token),
                         false => Err(failure),
                     }
                 })
             }
             Pick::Again => {
                 let request = self.present().request.clone();
-                self.train(request.unwrap_or(Request::plain(here()?.path())), watch)
+                self.train(request.unwrap_or(Request::plain(here()?.path())), token)
             }
             Pick::Run(path) if Folder::at(path) == self.folder() => {
                 Err(Failure::usage("That run is the one on show."))
             }
             Pick::Run(path) => {
-                self.join(run::find(path)?, watch).inspect(|_| self.present().request = None)
+                self.join(run::find(path)?, token).inspect(|_| self.present().request = None)
             }
-            Pick::Same => self.join(here()?, watch),
+            Pick::Same => self.join(here()?, token),
         }
     }
 }
 
-impl Catalog for Desk {
+impl Catalog for RunOpener {
     fn listings(&self) -> Vec<Listing> {
         let listing = |group, name: String, about: String, pick| Listing {
             group,
@@ -173,10 +173,10 @@ impl Catalog for Desk {
         files.chain(presets).chain(runs).collect()
     }
 
-    fn columns(&self, file: &Path, watch: &Watch) -> Result<(Vec<Choice>, usize), String> {
+    fn columns(&self, file: &Path, token: &CancelToken) -> Result<(Vec<Choice>, usize), String> {
         // A table whose guessed target will not do still has columns to choose from.
-        let Ok(data) = Origin::of(file).and_then(|origin| origin.dataset(watch)) else {
-            let table = source::table(file, &ReadOptions::default(), watch)
+        let Ok(data) = Origin::of(file).and_then(|origin| origin.dataset(token)) else {
+            let table = source::table(file, &ReadOptions::default(), token)
                 .map_err(|failure| failure.message)?;
             let choice = |(column, name)| Choice {
                 name,
@@ -196,8 +196,8 @@ impl Catalog for Desk {
         Ok((columns.map(choice).collect(), guess))
     }
 
-    fn open(&self, pick: &Pick, watch: &Watch) -> Result<Link, String> {
-        self.open_pick(pick, watch).map_err(|failure| failure.message)
+    fn open(&self, pick: &Pick, token: &CancelToken) -> Result<Link, String> {
+        self.open_pick(pick, token).map_err(|failure| failure.message)
     }
 
     fn save(&self, name: &str, scenario: &str) -> Result<PathBuf, String> {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::failure::{Failure, Outcome};
 use super::{flags, output};
 use crate::protocol::{Command, Interest};
-use crate::run::{self, Card, Connection, Folder, Run, Standing};
-use crate::train::Manner;
+use crate::run::{self, Connection, Folder, Run, RunState, StatusFile};
+use crate::train::Mode;
 
 #[derive(clap::Args)]
 pub struct RunArg {
@@ -29,7 +29,7 @@ pub fn set(SetArgs { run, settings }: SetArgs) -> Outcome {
 
 pub fn pause(RunArg { run }: RunArg) -> Outcome {
     let folder = run::find(&run)?;
-    if let Standing::Finished(_) = Card::read(&folder)?.standing(&folder) {
+    if let RunState::Finished(_) = StatusFile::read(&folder)?.state(&folder) {
         return Err(Failure::usage(format!("{folder} has finished, so there is nothing to pause")));
     }
     order(&folder, &Command::Pause)
@@ -47,15 +47,18 @@ fn order(folder: &Folder, command: &Command) -> Outcome {
         return Ok(());
     }
     let run = open(folder)?;
-    let was_paused = Card::read(folder).is_ok_and(|card| card.standing(folder) == Standing::Paused);
-    let mut trainer = run.into_trainer(Manner { paused: was_paused, ..Manner::default() });
+    let was_paused =
+        StatusFile::read(folder).is_ok_and(|card| card.state(folder) == RunState::Paused);
+    let mut trainer = run.into_trainer(Mode { paused: was_paused, ..Mode::default() });
     trainer.catch_up()?;
     Ok(trainer.obey(command)?)
 }
 
 /// Sends a command to a run's trainer and waits for it to take effect. False if there is none.
 pub fn order_live(folder: &Folder, command: &Command) -> Outcome<bool> {
-    if let Some(host) = Card::read(folder).ok().as_ref().and_then(|card| card.elsewhere(folder)) {
+    if let Some(host) =
+        StatusFile::read(folder).ok().as_ref().and_then(|card| card.elsewhere(folder))
+    {
         return Err(Failure::usage(format!(
             "{folder} is training on {host}; give the command there"
         )));
@@ -70,5 +73,5 @@ pub fn order_live(folder: &Folder, command: &Command) -> Outcome<bool> {
 }
 
 pub fn open(folder: &Folder) -> Outcome<Run> {
-    Ok(output::with_progress("Loading", |watch| Run::open(folder.clone(), watch))?)
+    Ok(output::with_progress("Loading", |token| Run::open(folder.clone(), token))?)
 }

@@ -4,12 +4,12 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::catalog::Desk;
+use super::catalog::RunOpener;
 use super::failure::{Failure, Outcome};
 use super::{headless, output};
 use crate::protocol::Phase;
-use crate::run::{self, Card, Folder, Standing};
-use crate::tui::{self, DARK_PAPER, Farewell, LIGHT_PAPER, Look, Parting, Terminal};
+use crate::run::{self, Folder, RunState, StatusFile};
+use crate::tui::{self, DARK_PAPER, DashboardExit, ExitCause, LIGHT_PAPER, Look, Terminal};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Screen")]
@@ -56,7 +56,7 @@ pub fn is_possible() -> bool {
 }
 
 pub fn pick(look: Look) -> Outcome {
-    show(None, Desk::new(None), look)
+    show(None, RunOpener::new(None), look)
 }
 
 pub fn attach(AttachArgs { run }: AttachArgs, look: Look) -> Outcome {
@@ -66,13 +66,14 @@ pub fn attach(AttachArgs { run }: AttachArgs, look: Look) -> Outcome {
             "attach needs a terminal; `nntop runs` shows how runs stand without one",
         ));
     }
-    show(Some(folder), Desk::new(None), look)
+    show(Some(folder), RunOpener::new(None), look)
 }
 
 fn latest() -> Outcome<Folder> {
     let runs = run::known_runs();
-    let training =
-        |run: &&Folder| Card::read(run).is_ok_and(|card| card.standing(run) == Standing::Training);
+    let training = |run: &&Folder| {
+        StatusFile::read(run).is_ok_and(|card| card.state(run) == RunState::Training)
+    };
     let latest = runs.iter().find(training).or(runs.first()).cloned();
     latest.ok_or_else(|| Failure::usage("there is no run to attach to; `nntop train` begins one"))
 }
@@ -87,24 +88,24 @@ pub fn open_terminal(look: Look) -> Outcome<Terminal> {
     Ok(Terminal::open(look)?)
 }
 
-pub fn show(folder: Option<Folder>, desk: Desk, look: Look) -> Outcome {
+pub fn show(folder: Option<Folder>, opener: RunOpener, look: Look) -> Outcome {
     let link =
-        folder.map(|folder| output::with_progress("Opening", |watch| desk.join(folder, watch)));
-    let (link, desk) = (link.transpose()?, Arc::new(desk));
-    let farewell = tui::dashboard(&mut open_terminal(look)?, link, desk.clone())?;
-    desk.folder().map_or(Ok(()), |folder| sum_up(farewell, &folder))
+        folder.map(|folder| output::with_progress("Opening", |token| opener.join(folder, token)));
+    let (link, opener) = (link.transpose()?, Arc::new(opener));
+    let exit = tui::dashboard(&mut open_terminal(look)?, link, opener.clone())?;
+    opener.folder().map_or(Ok(()), |folder| sum_up(exit, &folder))
 }
 
-fn sum_up(Farewell { parting, last }: Farewell, folder: &Folder) -> Outcome {
+fn sum_up(DashboardExit { cause, last }: DashboardExit, folder: &Folder) -> Outcome {
     let Some((intro, frame)) = last else { return output::say(folder) };
     let status = &frame.status;
     output::remark_notes(&intro.report.notes);
     if let Some(trouble) = &status.trouble {
         return Err(headless::unsaved(trouble, folder));
     }
-    match (&frame.ending, parting) {
+    match (&frame.ending, cause) {
         (Some(ending), _) => headless::say_ending(&ending.reason, &ending.verdict, folder)?,
-        (None, Parting::Lost) => {
+        (None, ExitCause::Lost) => {
             return Err(Failure::fault(format!(
                 "the trainer was ended; `nntop resume {folder}` goes on from its last save"
             )));
@@ -114,8 +115,8 @@ fn sum_up(Farewell { parting, last }: Farewell, folder: &Folder) -> Outcome {
             status.row.epoch
         ))?,
     }
-    match (parting, status.phase) {
-        (Parting::Signalled(signal), _) => Err(Failure::signalled(signal)),
+    match (cause, status.phase) {
+        (ExitCause::Signalled(signal), _) => Err(Failure::signalled(signal)),
         (_, Phase::Ended(stop)) => headless::judge(stop),
         _ => Ok(()),
     }

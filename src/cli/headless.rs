@@ -8,12 +8,12 @@ use signal_hook::iterator::Signals;
 
 use super::failure::{Failure, Outcome};
 use super::output;
+use crate::cancel::CancelToken;
 use crate::model::Line;
 use crate::protocol::{Event, Interest, Phase, SPLITS, Status, Stop};
 use crate::run::{Folder, Server, Store};
 use crate::text::significant;
 use crate::train::{Conclusion, Exit, Remote, Trainer};
-use crate::watch::Watch;
 
 /// Has SIGINT and SIGTERM save the run and end the trainer. A hang-up and a file-size limit,
 /// which would kill the process unsaved, are outlived.
@@ -21,19 +21,19 @@ pub fn obey_signals(remote: Remote) -> Outcome {
     on_signals(move |signal| remote.signal(signal))
 }
 
-/// Has the same signals cancel a watch.
+/// Has the same signals cancel a token.
 pub struct Interruption {
-    pub watch: Watch,
+    pub token: CancelToken,
     signal: Arc<OnceLock<i32>>,
 }
 
 impl Interruption {
     pub fn listen() -> Outcome<Self> {
-        let this = Self { watch: Watch::default(), signal: Arc::default() };
-        let (watch, first) = (this.watch.clone(), this.signal.clone());
+        let this = Self { token: CancelToken::default(), signal: Arc::default() };
+        let (token, first) = (this.token.clone(), this.signal.clone());
         on_signals(move |signal| {
             first.set(signal).ok();
-            watch.cancel();
+            token.cancel();
         })?;
         Ok(this)
     }
@@ -63,7 +63,7 @@ pub fn train(mut trainer: Trainer<Store>, json: bool) -> Outcome {
         output::remark(format!("warning: attach and set will not work: {error}"))
     });
 
-    let (_seat, events) = remote.join(Interest::Status);
+    let (_handle, events) = remote.join(Interest::Status);
     let printer = thread::spawn(move || {
         for event in events {
             if let Event::Status(status) = event {

@@ -21,7 +21,7 @@ pub struct Args {
 pub fn run(Args { file, json, data }: Args) -> Outcome {
     let mut origin = Origin::of(&file)?;
     data.apply(&mut origin.scenario.data);
-    let report = output::with_progress("Loading", |watch| origin.dataset(watch))?.report;
+    let report = output::with_progress("Loading", |token| origin.dataset(token))?.report;
     if json {
         let mut findings = serde_json::json!(report);
         findings["facts"] = report.facts.into_iter().collect();

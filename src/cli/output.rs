@@ -8,10 +8,10 @@ use crossbeam_channel::{RecvTimeoutError, bounded};
 use unicode_width::UnicodeWidthStr;
 
 use super::failure::Outcome;
+use crate::cancel::CancelToken;
 use crate::data::Note;
 use crate::model::{Confusion, Line};
 use crate::text::{clip, pad, printable};
-use crate::watch::Watch;
 
 /// Work that is quicker than this shows no progress.
 const PATIENCE: Duration = Duration::from_millis(150);
@@ -73,21 +73,21 @@ pub fn say_confusion(confusion: &Confusion, labels: &[String]) -> Outcome {
 }
 
 /// Runs `work`, and calls `tick` with its progress for as long as it lasts.
-pub fn ticking<T>(mut tick: impl FnMut(f64) + Send, work: impl FnOnce(&Watch) -> T) -> T {
-    let (watch, (finished, ended)) = (&Watch::default(), bounded::<()>(0));
+pub fn ticking<T>(mut tick: impl FnMut(f64) + Send, work: impl FnOnce(&CancelToken) -> T) -> T {
+    let (token, (finished, ended)) = (&CancelToken::default(), bounded::<()>(0));
     std::thread::scope(|scope| {
         scope.spawn(move || {
             while ended.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
-                tick(watch.progress());
+                tick(token.progress());
             }
         });
         let _finished = finished;
-        work(watch)
+        work(token)
     })
 }
 
 /// Runs `work` with a progress bar on a terminal, which is wiped away afterwards.
-pub fn with_progress<T>(doing: &str, work: impl FnOnce(&Watch) -> T) -> T {
+pub fn with_progress<T>(doing: &str, work: impl FnOnce(&CancelToken) -> T) -> T {
     let (mut shown, terminal) = (false, io::stderr().is_terminal());
     let tick = |share: f64| {
         if terminal {

@@ -82,7 +82,7 @@ impl Operands {
         let options = model.columns.read_options(&options);
         Ok((
             model,
-            output::with_progress("Loading", |watch| source::table(&self.data, &options, watch))?,
+            output::with_progress("Loading", |token| source::table(&self.data, &options, token))?,
         ))
     }
 

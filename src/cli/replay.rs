@@ -10,7 +10,7 @@ use crate::protocol::Row;
 use crate::run::{self, Folder, HistoryReader, Run};
 use crate::stored::FileError;
 use crate::text::counted;
-use crate::train::Manner;
+use crate::train::Mode;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,8 +26,8 @@ pub struct Args {
 
 pub fn run(Args { run, out, json }: Args) -> Outcome {
     let original = run::find(&run.run)?;
-    let session = output::with_progress("Loading", |watch| -> Outcome<_> {
-        Ok(Run::peek(&original, watch)?.replayed(watch)?)
+    let session = output::with_progress("Loading", |token| -> Outcome<_> {
+        Ok(Run::peek(&original, token)?.replayed(token)?)
     })?;
     // Data that lives in the first run's folder is copied, so that the replay stands alone.
     let piped = match &session.plan().data.spec.source {
@@ -43,7 +43,7 @@ pub fn run(Args { run, out, json }: Args) -> Outcome {
         piped.as_deref(),
     )?;
     let copy = replay.folder().clone();
-    let trained = headless::train(replay.into_trainer(Manner::default()), json);
+    let trained = headless::train(replay.into_trainer(Mode::default()), json);
     compare(&original, &copy).and(trained)
 }
 

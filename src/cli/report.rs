@@ -58,7 +58,7 @@ pub fn run(Args { run, out, font, force }: Args) -> Outcome {
 
 fn read(path: &Path) -> Outcome<(Report, Folder)> {
     if let Some(home) = StudyFolder::open(path)? {
-        let board = home.scorer().leaderboard()?;
+        let board = home.reader().leaderboard()?;
         let report = Report::of_study(&board, &home.study.method(), &home.folder.to_string());
         return Ok((report, home.folder));
     }
@@ -69,10 +69,10 @@ fn read(path: &Path) -> Outcome<(Report, Folder)> {
 }
 
 fn of_run(folder: &Folder) -> Outcome<Report> {
-    output::with_progress("Loading", |watch| match Review::of(folder, watch) {
+    output::with_progress("Loading", |token| match Review::of(folder, token) {
         Ok(review) => Ok(Report::of_run(&folder.name(), &folder.to_string(), &review)),
         Err(error @ (RunError::Scenario(_) | RunError::DataChanged { .. })) => {
-            let events = run::follow(folder, String::new(), watch)?.events;
+            let events = run::follow(folder, String::new(), token)?.events;
             let (Ok(Event::Intro(intro)), Ok(Event::Frame(frame))) = (events.recv(), events.recv())
             else {
                 return Err(error.into());

@@ -1,12 +1,12 @@
 //! `nntop resume`.
 
-use super::catalog::Desk;
+use super::catalog::RunOpener;
 use super::control::{self, RunArg};
 use super::failure::{Failure, Outcome};
 use super::output;
 use super::train::FrontFlags;
 use crate::protocol::{Command, Phase, Stop};
-use crate::run::{self, Card, Folder};
+use crate::run::{self, Folder, StatusFile};
 use crate::tui::Look;
 
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ pub struct Args {
 
 pub fn run(Args { run, epochs, front }: Args, look: Look) -> Outcome {
     let folder = run::find(&run.run)?;
-    if let Ok(card) = Card::read(&folder)
+    if let Ok(card) = StatusFile::read(&folder)
         && (folder.is_locked() || card.elsewhere(&folder).is_some())
     {
         let stop = if let Phase::Ended(stop) = card.phase { Some(stop) } else { None };
@@ -40,7 +40,7 @@ pub fn run(Args { run, epochs, front }: Args, look: Look) -> Outcome {
     for command in commands(&folder, session.ended(), session.progress().row.epoch, epochs)? {
         trainer.obey(&command)?;
     }
-    front.launch(trainer, Desk::new(None), look)
+    front.launch(trainer, RunOpener::new(None), look)
 }
 
 /// A run that a stop rule ended stays ended unless it is given more epochs, so that resuming

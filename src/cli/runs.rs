@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::failure::Outcome;
 use super::output;
-use crate::run::{self, Card, Folder, Standing};
+use crate::run::{self, Folder, RunState, StatusFile};
 use crate::text::{significant, thousands};
 
 #[derive(clap::Args)]
@@ -17,14 +17,14 @@ pub struct Args {
 struct Entry {
     folder: Folder,
     /// None for a run that was killed before its first save.
-    card: Option<Card>,
-    standing: Standing,
+    card: Option<StatusFile>,
+    standing: RunState,
 }
 
 impl Entry {
     fn of(folder: Folder) -> Self {
-        let card = Card::read(&folder).ok();
-        let standing = card.as_ref().map_or(Standing::Interrupted, |card| card.standing(&folder));
+        let card = StatusFile::read(&folder).ok();
+        let standing = card.as_ref().map_or(RunState::Interrupted, |card| card.state(&folder));
         Self { folder, card, standing }
     }
 
@@ -34,12 +34,12 @@ impl Entry {
             "name": self.folder.name(),
             "run": self.folder.path().to_string_lossy(),
             "state": self.standing.word(),
-            "stop": if let Standing::Finished(stop) = self.standing { Some(stop) } else { None },
+            "stop": if let RunState::Finished(stop) = self.standing { Some(stop) } else { None },
             "algorithm": card.map(|card| &card.algorithm),
             "epoch": card.map_or(0, |card| card.epoch),
             "best_error": card.and_then(|card| card.best_loss),
             "loss": card.map(|card| &card.loss),
-            "age_seconds": card.map(Card::age_seconds),
+            "age_seconds": card.map(StatusFile::age_seconds),
             "host": card.map(|card| &card.host),
             "pid": card.and_then(|card| card.pid).filter(|_| self.folder.is_locked()),
         })
@@ -47,7 +47,7 @@ impl Entry {
 
     /// The name, state, epoch, best error, age and folder.
     fn cells(&self) -> [String; 6] {
-        let of_card = |cell: fn(&Card) -> Option<String>| {
+        let of_card = |cell: fn(&StatusFile) -> Option<String>| {
             self.card.as_ref().and_then(cell).unwrap_or("-".into())
         };
         let host = self.card.as_ref().and_then(|card| card.elsewhere(&self.folder));

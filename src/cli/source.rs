@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use super::failure::{Failure, Outcome};
 use super::presets;
+use crate::cancel::CancelToken;
 use crate::data::{self, DataSpec, Dataset, ReadOptions, Source, Table};
 use crate::run::Folder;
 use crate::scenario::Scenario;
 use crate::stored::FileError;
 use crate::study::{Outline, StudyFolder};
 use crate::text::suggest;
-use crate::watch::Watch;
 
 pub struct Origin {
     /// What a run of it is called.
@@ -56,10 +56,10 @@ impl Origin {
         Ok(Self { name, scenario, piped: None })
     }
 
-    pub fn dataset(&self, watch: &Watch) -> Outcome<Dataset> {
+    pub fn dataset(&self, token: &CancelToken) -> Outcome<Dataset> {
         let read =
-            |bytes: &Vec<u8>| Table::from_bytes(STDIN, bytes, &self.scenario.data.read, watch);
-        Ok(self.scenario.dataset(self.piped.as_ref().map(read).transpose()?, watch)?)
+            |bytes: &Vec<u8>| Table::from_bytes(STDIN, bytes, &self.scenario.data.read, token);
+        Ok(self.scenario.dataset(self.piped.as_ref().map(read).transpose()?, token)?)
     }
 }
 
@@ -69,10 +69,10 @@ pub fn is_scenario(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ron"))
 }
 
-pub fn table(path: &Path, options: &ReadOptions, watch: &Watch) -> Outcome<Table> {
+pub fn table(path: &Path, options: &ReadOptions, token: &CancelToken) -> Outcome<Table> {
     Ok(match piped(path)? {
-        Some(bytes) => Table::from_bytes(STDIN, &bytes, options, watch)?,
-        None => Table::read(&Source::File(path.into()), options, watch)?,
+        Some(bytes) => Table::from_bytes(STDIN, &bytes, options, token)?,
+        None => Table::read(&Source::File(path.into()), options, token)?,
     })
 }
 
@@ -87,5 +87,5 @@ fn piped(path: &Path) -> Outcome<Option<Vec<u8>>> {
         }
         false => return Ok(None),
     };
-    Ok(Some(data::drain(STDIN, stream, &Watch::default())?))
+    Ok(Some(data::drain(STDIN, stream, &CancelToken::default())?))
 }

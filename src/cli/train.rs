@@ -3,17 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::catalog::{Desk, Request};
+use super::catalog::{Request, RunOpener};
 use super::failure::Outcome;
 use super::flags::ScenarioFlags;
 use super::source::Origin;
 use super::{background, dashboard, headless, output};
+use crate::cancel::CancelToken;
 use crate::knob::KnobError;
 use crate::run::{Run, Store};
 use crate::scenario::{PACE, Plan};
-use crate::train::{Manner, Pace, Session, Trainer};
+use crate::train::{Mode, Pace, Session, Trainer};
 use crate::tui::Look;
-use crate::watch::Watch;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -56,18 +56,18 @@ pub fn run(Args { source, mut flags, front, out }: Args, look: Look) -> Outcome 
     // In the scenario, the pace holds for whoever watches the run later.
     flags.training.set.extend(front.pace.map(|pace| ("pace".into(), pace.to_string())));
     let request = Request { source, flags };
-    let run = output::with_progress("Loading", |watch| create(&request, out.as_deref(), watch))?;
-    front.launch(front.trainer(run), Desk::new(Some(request)), look)
+    let run = output::with_progress("Loading", |token| create(&request, out.as_deref(), token))?;
+    front.launch(front.trainer(run), RunOpener::new(Some(request)), look)
 }
 
 /// Checks all the input, and only then makes a folder.
-pub fn create(request: &Request, out: Option<&Path>, watch: &Watch) -> Outcome<Run> {
+pub fn create(request: &Request, out: Option<&Path>, token: &CancelToken) -> Outcome<Run> {
     let mut origin = Origin::of(&request.source)?;
     let settings = request.flags.apply(&mut origin.scenario)?;
-    let mut plan = Plan::new(&origin.scenario, Arc::new(origin.dataset(watch)?))?;
+    let mut plan = Plan::new(&origin.scenario, Arc::new(origin.dataset(token)?))?;
     settings.iter().try_for_each(|(name, text)| plan.set(name, text))?;
     request.flags.training.hold.iter().try_for_each(|name| plan.algorithm.hold(name, true))?;
-    let session = Session::new(Arc::new(plan), watch)?;
+    let session = Session::new(Arc::new(plan), token)?;
     Ok(Run::create(session, &origin.name, out, origin.piped.as_deref())?)
 }
 
@@ -75,10 +75,10 @@ impl FrontFlags {
     /// A trainer for this process, which ignores the pace that a scenario sets for watching.
     pub fn trainer(self, run: Run) -> Trainer<Store> {
         let pace = Pace { rate: self.pace.unwrap_or(0.0), only_watched: false };
-        run.into_trainer(Manner { paused: self.paused, pace, ..Manner::default() })
+        run.into_trainer(Mode { paused: self.paused, pace, ..Mode::default() })
     }
 
-    pub fn launch(self, trainer: Trainer<Store>, desk: Desk, look: Look) -> Outcome {
+    pub fn launch(self, trainer: Trainer<Store>, opener: RunOpener, look: Look) -> Outcome {
         if !self.detach && (self.headless || self.json || !dashboard::is_possible()) {
             return headless::train(trainer, self.json);
         }
@@ -88,16 +88,16 @@ impl FrontFlags {
         }
         // The child takes over the folder's lock, and reads the data for itself.
         drop(trainer);
-        let orders = background::Orders {
+        let options = background::ServeOptions {
             paused: self.paused,
             pace: self.pace,
             for_dashboard: !self.detach,
         };
-        output::with_progress("Starting", |watch| background::start(&folder, orders, watch))?;
+        output::with_progress("Starting", |token| background::start(&folder, options, token))?;
         match (self.detach, self.json) {
             (true, true) => output::say_json(&serde_json::json!({ "run": folder.to_string() })),
             (true, false) => output::say(&folder),
-            (false, _) => dashboard::show(Some(folder), desk, look),
+            (false, _) => dashboard::show(Some(folder), opener, look),
         }
     }
 }

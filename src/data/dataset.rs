@@ -14,8 +14,8 @@ use super::{
     Codec, DataError, DataSpec, Encoded, Note, Projection, ReadOptions, Report, Source, Split,
     Table, Task, advice,
 };
+use crate::cancel::CancelToken;
 use crate::text::counted;
-use crate::watch::Watch;
 
 /// The tables that a spec names, read once and prepared any number of times.
 #[derive(Clone, Debug)]
@@ -26,19 +26,23 @@ pub struct Tables {
 }
 
 impl Tables {
-    pub fn read(spec: &DataSpec, watch: &Watch) -> Result<Self, DataError> {
+    pub fn read(spec: &DataSpec, token: &CancelToken) -> Result<Self, DataError> {
         spec.check()?;
-        Self::from_table(Table::read(&spec.source, &spec.read, watch)?, spec, watch)
+        Self::from_table(Table::read(&spec.source, &spec.read, token)?, spec, token)
     }
 
     /// With the main table already read, as from standard input.
-    pub fn from_table(main: Table, spec: &DataSpec, watch: &Watch) -> Result<Self, DataError> {
+    pub fn from_table(
+        main: Table,
+        spec: &DataSpec,
+        token: &CancelToken,
+    ) -> Result<Self, DataError> {
         // The layout of a file says nothing of a table written into the scenario.
         let inline = ReadOptions { missing: spec.read.missing.clone(), ..ReadOptions::default() };
         let read = |source: &Source| {
             let is_like_main =
                 matches!(source, Source::File(_)) || matches!(spec.source, Source::Table(_));
-            Table::read(source, if is_like_main { &spec.read } else { &inline }, watch)
+            Table::read(source, if is_like_main { &spec.read } else { &inline }, token)
         };
         let test = spec.test.as_ref().map(read).transpose()?;
         Ok(Self { main, test, unknowns: spec.unknowns.as_ref().map(read).transpose()? })

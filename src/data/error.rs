@@ -2,8 +2,8 @@
 
 use std::fmt::Display;
 
+use crate::cancel::Cancelled;
 use crate::text::{clip, printable};
-use crate::watch::Cancelled;
 
 #[derive(Debug, thiserror::Error)]
 pub enum DataError {

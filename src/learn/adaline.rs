@@ -11,13 +11,13 @@ use serde::{Deserialize, Serialize};
 use super::classic::{Classic, Rule, choices, info};
 use super::kind::Recipe;
 use super::single_layer::{SingleLayer, with_bias};
-use super::{Algorithm, AnyLearner, Brief, LearnError, LossKind, Network};
+use super::{Algorithm, AnyLearner, LearnError, LearnerSpec, LossKind, Network};
+use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Dataset;
 use crate::knob::{Knob, Step};
 use crate::net::Activation;
 use crate::optim::{Info, Outcome, dot};
 use crate::text::significant;
-use crate::watch::{Cancelled, Watch};
 
 pub type Adaline = Classic<Linear>;
 
@@ -46,7 +46,7 @@ pub(super) static RECIPE: Recipe = Recipe {
     options: &[],
     shape_data: super::design::unweighted_targets,
     choose: |_, algorithm, _| Ok(choices(algorithm, &LMS)),
-    build: |brief, _| Adaline::new(brief).map(AnyLearner::Adaline),
+    build: |spec, _| Adaline::new(spec).map(AnyLearner::Adaline),
 };
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -75,7 +75,7 @@ impl Linear {
 impl Rule for Linear {
     const LOSS: LossKind = LossKind::Mse;
 
-    fn start(Brief { data, .. }: Brief) -> Result<Self, LearnError> {
+    fn start(LearnerSpec { data, .. }: LearnerSpec) -> Result<Self, LearnError> {
         let (inputs, width) = (&data.train.inputs, data.train.inputs.ncols());
         let x = Mat::from_fn(inputs.nrows(), width + 1, |row, at| {
             if at < width { inputs[(row, at)] } else { 1.0 }
@@ -94,7 +94,7 @@ impl Rule for Linear {
         &mut self,
         algorithm: &Algorithm,
         data: &Dataset,
-        watch: &Watch,
+        token: &CancelToken,
     ) -> Result<Outcome, Cancelled> {
         let (rows, normalised) = (data.train.rows(), algorithm.is(&NLMS));
         let (rate, batch) = match normalised {
@@ -104,13 +104,13 @@ impl Rule for Linear {
                 Some(algorithm.value("batch") as usize).filter(|&n| n > 0).unwrap_or(rows),
             ),
         };
-        watch.begin(rows);
+        token.begin(rows);
         for first in (0..rows).step_by(batch) {
             let pull = |sum: f64, target: f64, x: &[f64]| {
                 rate * (target - sum) / if normalised { dot(x, x) } else { 1.0 }
             };
             self.layer.learn(&data.train, first..rows.min(first + batch), pull);
-            watch.advance(batch)?;
+            token.advance(batch)?;
         }
         Ok(Outcome::Moved)
     }

@@ -4,25 +4,26 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Account, Algorithm, Brief, Choices, LearnError, Learner, LossKind, Measures, Network, Picture,
+    Account, Algorithm, Choices, LearnError, Learner, LearnerSpec, LossKind, Measures, Network,
+    Picture,
 };
+use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, Part};
 use crate::knob::{Knob, KnobError, Setting};
 use crate::optim::{Info, Outcome};
-use crate::watch::{Cancelled, Watch};
 
 pub trait Rule: Clone {
     const LOSS: LossKind;
     /// Whether, with no validation rows, the last weights are the result.
     const KEEPS_LAST: bool = false;
 
-    fn start(brief: Brief) -> Result<Self, LearnError>;
+    fn start(spec: LearnerSpec) -> Result<Self, LearnError>;
 
     fn step(
         &mut self,
         algorithm: &Algorithm,
         data: &Dataset,
-        watch: &Watch,
+        token: &CancelToken,
     ) -> Result<Outcome, Cancelled>;
 
     fn network(&self) -> Network;
@@ -98,11 +99,11 @@ pub fn choices(algorithm: Option<Algorithm>, first: &'static Info) -> Choices {
 }
 
 impl<R: Rule> Classic<R> {
-    pub fn new(brief: Brief) -> Result<Box<Self>, LearnError> {
-        R::admit(brief.algorithm, brief.data)?;
-        let (algorithm, rule) = (brief.algorithm.clone(), R::start(brief)?);
+    pub fn new(spec: LearnerSpec) -> Result<Box<Self>, LearnError> {
+        R::admit(spec.algorithm, spec.data)?;
+        let (algorithm, rule) = (spec.algorithm.clone(), R::start(spec)?);
         let mut learner = Self { algorithm, rule, measures: Measures::default() };
-        learner.measure(brief.data);
+        learner.measure(spec.data);
         Ok(Box::new(learner))
     }
 
@@ -115,9 +116,9 @@ impl<R: Rule> Classic<R> {
 }
 
 impl<R: Rule> Learner for Classic<R> {
-    fn step(&mut self, data: &Dataset, watch: &Watch) -> Result<Outcome, Cancelled> {
+    fn step(&mut self, data: &Dataset, token: &CancelToken) -> Result<Outcome, Cancelled> {
         let mut next = self.rule.clone();
-        let outcome = next.step(&self.algorithm, data, watch)?;
+        let outcome = next.step(&self.algorithm, data, token)?;
         self.rule = next;
         self.measure(data);
         Ok(outcome)
@@ -131,7 +132,12 @@ impl<R: Rule> Learner for Classic<R> {
         self.rule.network()
     }
 
-    fn adopt(&mut self, network: &Network, data: &Dataset, _: &Watch) -> Result<(), Cancelled> {
+    fn adopt(
+        &mut self,
+        network: &Network,
+        data: &Dataset,
+        _: &CancelToken,
+    ) -> Result<(), Cancelled> {
         self.rule.adopt(network);
         self.measure(data);
         Ok(())

@@ -15,7 +15,7 @@ pub(super) static RECIPE: Recipe = Recipe {
     options: &["hidden", "activation", "output_activation", "linear", "start", "genetic"],
     shape_data,
     choose,
-    build: |brief, watch| Mlp::new(brief, true, watch).map(AnyLearner::Elman),
+    build: |spec, token| Mlp::new(spec, true, token).map(AnyLearner::Elman),
 };
 
 fn shape_data(spec: &mut DataSpec) -> Result<(), LearnError> {

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Algorithm, Design, LearnError, Learner};
 use super::{adaline, elman, memory, mlp, perceptron, rbf, som};
+use crate::cancel::CancelToken;
 use crate::data::{DataSpec, Dataset, Note};
 use crate::optim::Info;
 use crate::text::{listed, suggest};
-use crate::watch::Watch;
 
 /// A kind's entry in the list.
 pub(super) struct Recipe {
@@ -22,7 +22,7 @@ pub(super) struct Recipe {
     pub shape_data: fn(&mut DataSpec) -> Result<(), LearnError>,
     /// Fills in what the design leaves open, and refuses what makes no sense for this kind.
     pub choose: fn(&mut Design, Option<Algorithm>, &Dataset) -> Result<Choices, LearnError>,
-    pub build: fn(Brief, &Watch) -> Result<AnyLearner, LearnError>,
+    pub build: fn(LearnerSpec, &CancelToken) -> Result<AnyLearner, LearnError>,
 }
 
 /// The algorithm to train with, and a line for each choice that was made for the user.
@@ -43,7 +43,7 @@ impl Choices {
 
 /// All that a learner is built from. The same brief gives the same learner.
 #[derive(Clone, Copy)]
-pub struct Brief<'a> {
+pub struct LearnerSpec<'a> {
     pub design: &'a Design,
     pub algorithm: &'a Algorithm,
     pub data: &'a Dataset,
@@ -160,8 +160,8 @@ impl Design {
 
 impl AnyLearner {
     /// The untrained learner of a completed design.
-    pub fn build(brief: Brief, watch: &Watch) -> Result<Self, LearnError> {
-        (brief.design.kind.recipe().build)(brief, watch)
+    pub fn build(spec: LearnerSpec, token: &CancelToken) -> Result<Self, LearnError> {
+        (spec.design.kind.recipe().build)(spec, token)
     }
 }
 

@@ -15,15 +15,16 @@ use serde::{Deserialize, Serialize};
 use super::classic::{Classic, Rule, choices, info};
 use super::kind::Recipe;
 use super::{
-    Account, Algorithm, AnyLearner, Brief, LearnError, LossKind, Memory, Network, Picture, Recall,
+    Account, Algorithm, AnyLearner, LearnError, LearnerSpec, LossKind, Memory, Network, Picture,
+    Recall,
 };
+use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{DataSpec, Dataset, Part, Scale, Split, Task};
 use crate::knob::{Knob, Step};
 use crate::optim::{Info, Outcome};
 use crate::text::{brief, clip, counted};
-use crate::watch::{Cancelled, Watch};
 
-pub type Associator = Classic<Recollection>;
+pub type Associator = Classic<RecallState>;
 
 static OUTER: Info = info("outer", "Hebb's outer products: one unit changes at a time", KNOBS, 200);
 static PROJECTION: Info = Info {
@@ -59,7 +60,7 @@ pub(super) static HOPFIELD: Recipe = Recipe {
         as_patterns(spec)
     },
     choose: |_, algorithm, _| Ok(choices(algorithm, &PROJECTION)),
-    build: |brief, _| Associator::new(brief).map(AnyLearner::Hopfield),
+    build: |spec, _| Associator::new(spec).map(AnyLearner::Hopfield),
 };
 
 pub(super) static BAM: Recipe = Recipe {
@@ -68,7 +69,7 @@ pub(super) static BAM: Recipe = Recipe {
     options: &[],
     shape_data: as_patterns,
     choose: |_, algorithm, _| Ok(choices(algorithm, &KOSKO)),
-    build: |brief, _| Associator::new(brief).map(AnyLearner::Bam),
+    build: |spec, _| Associator::new(spec).map(AnyLearner::Bam),
 };
 
 fn as_patterns(spec: &mut DataSpec) -> Result<(), LearnError> {
@@ -91,7 +92,7 @@ fn as_patterns(spec: &mut DataSpec) -> Result<(), LearnError> {
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Recollection {
+pub struct RecallState {
     memory: Memory,
     /// A spoilt copy of each pattern, and what recall has made of it so far.
     cues: Vec<Vec<f64>>,
@@ -139,7 +140,7 @@ fn store(recall: Recall, Part { inputs, targets, .. }: &Part) -> Memory {
     Memory { recall, weights: rows_of(&weights), biases: biases.iter().copied().collect() }
 }
 
-impl Recollection {
+impl RecallState {
     fn new(algorithm: &Algorithm, data: &Dataset, seed: u64) -> Self {
         let (noise, mut rng) = (algorithm.value("noise"), Xoshiro256PlusPlus::seed_from_u64(seed));
         let mut cues = rows_of(&data.train.inputs);
@@ -160,11 +161,11 @@ impl Recollection {
     }
 }
 
-impl Rule for Recollection {
+impl Rule for RecallState {
     const LOSS: LossKind = LossKind::Energy;
     const KEEPS_LAST: bool = true;
 
-    fn start(Brief { algorithm, data, seed, .. }: Brief) -> Result<Self, LearnError> {
+    fn start(LearnerSpec { algorithm, data, seed, .. }: LearnerSpec) -> Result<Self, LearnError> {
         let part = &data.train;
         if part.inputs.ncols().max(part.targets.ncols()).max(part.rows()) > MOST_VALUES {
             let most = counted(MOST_VALUES, "pattern");
@@ -193,17 +194,17 @@ impl Rule for Recollection {
         &mut self,
         algorithm: &Algorithm,
         data: &Dataset,
-        watch: &Watch,
+        token: &CancelToken,
     ) -> Result<Outcome, Cancelled> {
         if self.noise != algorithm.value("noise") || self.memory.recall != recall_of(algorithm) {
             *self = Self::new(algorithm, data, self.seed);
             return Ok(Outcome::Moved);
         }
         let mut moved = false;
-        watch.begin(self.states.len());
+        token.begin(self.states.len());
         for state in &mut self.states {
             moved |= self.memory.sweep(state);
-            watch.advance(1)?;
+            token.advance(1)?;
         }
         Ok(if moved { Outcome::Moved } else { Outcome::NoStep })
     }

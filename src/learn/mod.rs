@@ -23,16 +23,16 @@ use serde::{Deserialize, Serialize};
 
 pub use algorithm::Algorithm;
 pub use design::Design;
-pub use kind::{AnyLearner, Brief, Choices, Kind};
+pub use kind::{AnyLearner, Choices, Kind, LearnerSpec};
 pub use loss::LossKind;
 pub use mlp::rows_of;
 pub use network::{Context, Lattice, Map, Memory, Network, Picture, Radial, Recall, WeightTable};
 
+use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Dataset;
 use crate::knob::{KnobError, Setting};
 use crate::net::NetError;
 use crate::optim::{Info, Outcome};
-use crate::watch::{Cancelled, Watch};
 
 #[derive(Debug, thiserror::Error)]
 pub enum LearnError {
@@ -80,7 +80,7 @@ impl Account {
 
 pub trait Learner {
     /// Takes one epoch. A cancelled step changes nothing.
-    fn step(&mut self, data: &Dataset, watch: &Watch) -> Result<Outcome, Cancelled>;
+    fn step(&mut self, data: &Dataset, token: &CancelToken) -> Result<Outcome, Cancelled>;
 
     fn measures(&self) -> &Measures;
 
@@ -88,7 +88,12 @@ pub trait Learner {
     fn network(&self) -> Network;
 
     /// Goes on from a network that this learner gave earlier.
-    fn adopt(&mut self, network: &Network, data: &Dataset, watch: &Watch) -> Result<(), Cancelled>;
+    fn adopt(
+        &mut self,
+        network: &Network,
+        data: &Dataset,
+        token: &CancelToken,
+    ) -> Result<(), Cancelled>;
 
     /// Goes on from the present weights under another algorithm of the same kind of network.
     fn switch(&mut self, algorithm: &Algorithm, data: &Dataset) -> Result<(), LearnError>;

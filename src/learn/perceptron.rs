@@ -9,13 +9,13 @@ use serde::{Deserialize, Serialize};
 use super::classic::{Classic, Rule, choices, info};
 use super::kind::Recipe;
 use super::single_layer::SingleLayer;
-use super::{Account, Algorithm, AnyLearner, Brief, LearnError, LossKind, Network};
+use super::{Account, Algorithm, AnyLearner, LearnError, LearnerSpec, LossKind, Network};
+use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{DataSpec, Dataset, Part, Task};
 use crate::knob::{Knob, Step};
 use crate::net::Activation;
 use crate::optim::{Info, Outcome};
 use crate::text::counted;
-use crate::watch::{Cancelled, Watch};
 
 pub type Perceptron = Classic<Thresholds>;
 
@@ -32,7 +32,7 @@ pub(super) static RECIPE: Recipe = Recipe {
     options: &[],
     shape_data,
     choose: |_, algorithm, _| Ok(choices(algorithm, &PERCEPTRON)),
-    build: |brief, _| Perceptron::new(brief).map(AnyLearner::Perceptron),
+    build: |spec, _| Perceptron::new(spec).map(AnyLearner::Perceptron),
 };
 
 fn shape_data(spec: &mut DataSpec) -> Result<(), LearnError> {
@@ -54,24 +54,24 @@ pub struct Thresholds(SingleLayer);
 impl Rule for Thresholds {
     const LOSS: LossKind = LossKind::Mistakes;
 
-    fn start(brief: Brief) -> Result<Self, LearnError> {
-        SingleLayer::zeroed(Activation::Hardlim, brief.data).map(Self)
+    fn start(spec: LearnerSpec) -> Result<Self, LearnError> {
+        SingleLayer::zeroed(Activation::Hardlim, spec.data).map(Self)
     }
 
     fn step(
         &mut self,
         algorithm: &Algorithm,
         data: &Dataset,
-        watch: &Watch,
+        token: &CancelToken,
     ) -> Result<Outcome, Cancelled> {
         let hebb_rate = algorithm.is(&HEBB).then(|| algorithm.value("lr"));
-        watch.begin(data.train.rows());
+        token.begin(data.train.rows());
         for row in 0..data.train.rows() {
             self.0.learn(&data.train, row..row + 1, |sum, target, _| match hebb_rate {
                 Some(rate) => rate * (2.0 * target - 1.0),
                 None => target - f64::from(sum >= 0.0),
             });
-            watch.advance(1)?;
+            token.advance(1)?;
         }
         Ok(Outcome::Moved)
     }

@@ -11,12 +11,12 @@ use serde::{Deserialize, Serialize};
 
 use super::classic::{Classic, Rule, choices, info};
 use super::kind::Recipe;
-use super::{Account, Algorithm, AnyLearner, Brief, LearnError, LossKind, Network, Radial};
+use super::{Account, Algorithm, AnyLearner, LearnError, LearnerSpec, LossKind, Network, Radial};
+use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Dataset;
 use crate::knob::{Knob, Step};
 use crate::optim::{Info, Outcome};
 use crate::text::counted;
-use crate::watch::{Cancelled, Watch};
 
 pub type Rbf = Classic<Gaussians>;
 
@@ -46,7 +46,7 @@ pub(super) static RECIPE: Recipe = Recipe {
     options: &[],
     shape_data: super::design::unweighted_targets,
     choose: |_, algorithm, _| Ok(choices(algorithm, &OLS)),
-    build: |brief, _| Rbf::new(brief).map(AnyLearner::Rbf),
+    build: |spec, _| Rbf::new(spec).map(AnyLearner::Rbf),
 };
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -91,7 +91,11 @@ impl Gaussians {
     }
 
     /// None when no row's unit would add anything to those there are.
-    fn next_centre(&self, data: &Dataset, watch: &Watch) -> Result<Option<Vec<f64>>, Cancelled> {
+    fn next_centre(
+        &self,
+        data: &Dataset,
+        token: &CancelToken,
+    ) -> Result<Option<Vec<f64>>, Cancelled> {
         let (inputs, targets, spread) =
             (data.train.inputs.as_ref(), &data.train.targets, self.radial.spread);
         let basis = responses(spread, &self.radial.centres, inputs).qr().compute_thin_Q();
@@ -100,7 +104,7 @@ impl Gaussians {
         let target_squares: Vec<f64> =
             targets.col_iter().map(|t| t.squared_norm_l2().max(f64::MIN_POSITIVE)).collect();
         let mut best = (0.0, None);
-        watch.begin(candidates.len());
+        token.begin(candidates.len());
         for block in candidates.chunks(CANDIDATE_BLOCK) {
             let plain = responses(spread, block, inputs);
             let fresh = &plain - &basis * (basis.transpose() * &plain);
@@ -118,7 +122,7 @@ impl Gaussians {
                     best = (worth, Some(candidate));
                 }
             }
-            watch.advance(block.len())?;
+            token.advance(block.len())?;
         }
         Ok(best.1.cloned())
     }
@@ -148,7 +152,7 @@ impl Rule for Gaussians {
     const LOSS: LossKind = LossKind::Mse;
     const KEEPS_LAST: bool = true;
 
-    fn start(Brief { data, algorithm, .. }: Brief) -> Result<Self, LearnError> {
+    fn start(LearnerSpec { data, algorithm, .. }: LearnerSpec) -> Result<Self, LearnError> {
         let (inputs, none) = (data.codec.feature_count(), Vec::new);
         let radial =
             Radial { inputs, spread: 1.0, centres: none(), weights: none(), biases: Vec::new() };
@@ -162,14 +166,14 @@ impl Rule for Gaussians {
         &mut self,
         algorithm: &Algorithm,
         data: &Dataset,
-        watch: &Watch,
+        token: &CancelToken,
     ) -> Result<Outcome, Cancelled> {
         let (before, inputs) = (self.radial.clone(), data.train.inputs.as_ref());
         self.radial.spread = self.spread(algorithm);
         if algorithm.is(&EXACT) {
             self.radial.centres = (0..inputs.nrows()).map(|row| centre(inputs, row)).collect();
         } else if self.radial.centres.len() < inputs.nrows() {
-            let next = self.next_centre(data, watch)?;
+            let next = self.next_centre(data, token)?;
             self.radial.centres.extend(next);
         }
         if self.radial == before {

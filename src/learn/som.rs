@@ -17,16 +17,17 @@ use serde::{Deserialize, Serialize};
 use super::classic::{Classic, Rule, choices, info};
 use super::kind::Recipe;
 use super::{
-    Account, Algorithm, AnyLearner, Brief, Choices, Design, LearnError, LossKind, Map, Network,
+    Account, Algorithm, AnyLearner, Choices, Design, LearnError, LearnerSpec, LossKind, Map,
+    Network,
 };
+use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{DataSpec, Dataset, Part, Split, Task};
 use crate::knob::{Knob, Step};
 use crate::net::Start;
 use crate::optim::{Info, Outcome};
 use crate::text::{counted, significant};
-use crate::watch::{Cancelled, Watch};
 
-pub type Som = Classic<Organiser>;
+pub type Som = Classic<MapRule>;
 
 static BATCH: Info = info(
     "batch",
@@ -71,7 +72,7 @@ pub(super) static RECIPE: Recipe = Recipe {
     options: &["hidden", "start"],
     shape_data,
     choose,
-    build: |brief, _| Som::new(brief).map(AnyLearner::Som),
+    build: |spec, _| Som::new(spec).map(AnyLearner::Som),
 };
 
 fn shape_data(spec: &mut DataSpec) -> Result<(), LearnError> {
@@ -116,7 +117,7 @@ fn choose(
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Organiser {
+pub struct MapRule {
     map: Map,
     epochs: u64,
     rng: Xoshiro256PlusPlus,
@@ -148,7 +149,7 @@ fn along_principal_components(inputs: &Mat<f64>, rows: usize, columns: usize) ->
     (0..rows * columns).map(unit).collect()
 }
 
-impl Organiser {
+impl MapRule {
     fn first_radius(&self, algorithm: &Algorithm) -> f64 {
         let last = self.map.weights.len() - 1;
         let across = self
@@ -170,7 +171,7 @@ impl Organiser {
         &mut self,
         algorithm: &Algorithm,
         part: &Part,
-        watch: &Watch,
+        token: &CancelToken,
     ) -> Result<(), Cancelled> {
         let (units, width) = (self.map.weights.len(), part.inputs.ncols());
         let (mut sums, mut wins) = (Mat::<f64>::zeros(units, width), vec![0.0; units]);
@@ -179,7 +180,7 @@ impl Organiser {
             let mut sum = sums.row_mut(winner);
             sum += row;
             wins[winner] += 1.0;
-            watch.advance(1)?;
+            token.advance(1)?;
         }
         let radius = self.radius(algorithm, self.epochs as f64 / algorithm.value("ordering"));
         for unit in 0..units {
@@ -194,7 +195,7 @@ impl Organiser {
                     shares.iter().map(|&(other, share)| share * sums[(other, at)]).sum::<f64>()
                         / total;
             }
-            watch.check()?;
+            token.check()?;
         }
         Ok(())
     }
@@ -203,7 +204,7 @@ impl Organiser {
         &mut self,
         algorithm: &Algorithm,
         part: &Part,
-        watch: &Watch,
+        token: &CancelToken,
     ) -> Result<(), Cancelled> {
         let mut order: Vec<usize> = (0..part.rows()).collect();
         order.shuffle(&mut self.rng);
@@ -226,17 +227,17 @@ impl Organiser {
                         .for_each(|(w, x)| *w += rate * (x - *w));
                 }
             }
-            watch.advance(1)?;
+            token.advance(1)?;
         }
         Ok(())
     }
 }
 
-impl Rule for Organiser {
+impl Rule for MapRule {
     const LOSS: LossKind = LossKind::Quantisation;
     const KEEPS_LAST: bool = true;
 
-    fn start(Brief { design, data, seed, .. }: Brief) -> Result<Self, LearnError> {
+    fn start(LearnerSpec { design, data, seed, .. }: LearnerSpec) -> Result<Self, LearnError> {
         let (rows, columns) = match design.hidden.as_deref() {
             Some(&[rows, columns]) => (rows, columns),
             line => (1, line.and_then(|line| line.first().copied()).unwrap_or(2)),
@@ -258,11 +259,11 @@ impl Rule for Organiser {
         &mut self,
         algorithm: &Algorithm,
         data: &Dataset,
-        watch: &Watch,
+        token: &CancelToken,
     ) -> Result<Outcome, Cancelled> {
-        watch.begin(data.train.rows());
+        token.begin(data.train.rows());
         let pass = if algorithm.is(&ONLINE) { Self::online } else { Self::batch };
-        pass(self, algorithm, &data.train, watch)?;
+        pass(self, algorithm, &data.train, token)?;
         self.epochs += 1;
         Ok(Outcome::Moved)
     }

@@ -13,15 +13,15 @@ struct Trial {
 
 impl Trial {
     fn new(design: Design, algorithm: &str, settings: &[(&str, f64)], mut spec: DataSpec) -> Self {
-        let (watch, mut design) = (&Watch::default(), design);
+        let (token, mut design) = (&CancelToken::default(), design);
         design.kind.shape_data(&mut spec).unwrap();
-        let data = Dataset::prepare(&Tables::read(&spec, watch).unwrap(), &spec, 1).unwrap();
+        let data = Dataset::prepare(&Tables::read(&spec, token).unwrap(), &spec, 1).unwrap();
         let mut algorithm = Algorithm::named(algorithm).unwrap();
         settings.iter().for_each(|&(name, value)| algorithm.set(name, value).unwrap());
         design.complete(Some(algorithm.clone()), &data).unwrap();
         let learner = AnyLearner::build(
-            Brief { design: &design, algorithm: &algorithm, data: &data, seed: 1 },
-            watch,
+            LearnerSpec { design: &design, algorithm: &algorithm, data: &data, seed: 1 },
+            token,
         );
         Self { learner: learner.unwrap(), data }
     }
@@ -33,7 +33,7 @@ impl Trial {
     /// The training loss after each epoch, until there have been enough or no step is left.
     fn train(&mut self, epochs: usize) -> Vec<f64> {
         let losses = (0..epochs).map_while(|_| {
-            let outcome = self.learner.step(&self.data, &Watch::default()).unwrap();
+            let outcome = self.learner.step(&self.data, &CancelToken::default()).unwrap();
             (outcome != Outcome::NoStep).then(|| self.learner.measures().losses[0].unwrap())
         });
         losses.collect()

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::watch::Cancelled;
+use crate::cancel::Cancelled;
 
 /// Three registers of eight rows: the kernels are at their best on multiples of this.
 pub const BAND: usize = 24;

@@ -28,7 +28,7 @@ use super::products::{Product, Terms, sum_products};
 use super::sensitivity::Sensitivities;
 use super::shape::Stage;
 use super::{Activation, Loss, Rows, Shape};
-use crate::watch::{Cancelled, Watch};
+use crate::cancel::{CancelToken, Cancelled};
 
 /// The entries of JᵀJ that are worth waking a thread for.
 const TASK_ENTRIES: usize = 60_000;
@@ -41,11 +41,11 @@ impl Shape {
         &self,
         w: &[f64],
         rows: Rows,
-        watch: &Watch,
+        token: &CancelToken,
     ) -> Result<Mat<f64>, Cancelled> {
         let plan = Plan::new(self, w);
-        let sums = sum_products(&plan.products, &plan.deltas, self, w, rows, watch)?;
-        plan.assemble(&sums, watch)
+        let sums = sum_products(&plan.products, &plan.deltas, self, w, rows, token)?;
+        plan.assemble(&sums, token)
     }
 
     /// Roughly the operations in [`Self::gauss_newton`], two to a multiply-add.
@@ -208,9 +208,9 @@ impl<'a> Plan<'a> {
     }
 
     /// Spreads the products' sums over the lower triangle, a few units' columns to a task.
-    fn assemble(&self, sums: &[Vec<f64>], watch: &Watch) -> Result<Mat<f64>, Cancelled> {
+    fn assemble(&self, sums: &[Vec<f64>], token: &CancelToken) -> Result<Mat<f64>, Cancelled> {
         let size = self.shape.weight_count();
-        let mut matrix = zeros(size, watch)?;
+        let mut matrix = zeros(size, token)?;
         let mut rest = matrix.as_mut();
         let mut tasks: Vec<Vec<_>> = Vec::new();
         for (layer, stage) in self.shape.stages().iter().enumerate() {
@@ -228,7 +228,7 @@ impl<'a> Plan<'a> {
                 for block in self.blocks.iter().filter(|block| block.across == layer) {
                     self.spread(block, unit, sums, columns.as_mut());
                 }
-                watch.check()
+                token.check()
             })
         })?;
         Ok(matrix)
@@ -277,11 +277,11 @@ impl<'a> Plan<'a> {
 }
 
 /// A square matrix, cleared in steps: the system takes most of a second to hand over a gigabyte.
-fn zeros(size: usize, watch: &Watch) -> Result<Mat<f64>, Cancelled> {
+fn zeros(size: usize, token: &CancelToken) -> Result<Mat<f64>, Cancelled> {
     let mut matrix = Mat::with_capacity(size, size);
     for columns in chunks(0..size, TASK_ENTRIES.div_ceil(size)) {
         matrix.resize_with(size, columns.end, |_, _| 0.0);
-        watch.check()?;
+        token.check()?;
     }
     Ok(matrix)
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::chunk::{Chunk, Selection};
 use super::{Activation, Layer, NetError, Shape};
-use crate::watch::unwatched;
+use crate::cancel::uncancellable;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Stored", into = "Stored")]
@@ -99,7 +99,7 @@ impl Net {
     }
 
     pub fn predict(&self, inputs: MatRef<f64>) -> Mat<f64> {
-        unwatched(|watch| self.shape.forward(&self.weights, inputs, watch))
+        uncancellable(|token| self.shape.forward(&self.weights, inputs, token))
     }
 
     /// The outputs of each layer, for a small sample of rows.

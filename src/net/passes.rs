@@ -13,7 +13,7 @@ use super::kernel::{Grid, add_dots};
 use super::lanes::vectorised;
 use super::shape::Stage;
 use super::{Loss, Shape};
-use crate::watch::{Cancelled, Watch};
+use crate::cancel::{CancelToken, Cancelled};
 
 /// Examples, one to a row.
 #[derive(Clone, Copy, Debug)]
@@ -37,7 +37,7 @@ pub struct Losses {
 const ACTIVATION_WORK: usize = 32;
 /// The multiply-adds that are worth waking a thread for.
 const BLOCK_WORK: usize = 400_000;
-/// The multiply-adds between two looks at the watch: a few milliseconds.
+/// The multiply-adds between two looks at the token: a few milliseconds.
 const CHUNK_WORK: usize = 40_000_000;
 const CHUNK_ROWS: usize = 5 * BAND;
 const MOST_BLOCKS: usize = 128;
@@ -50,7 +50,7 @@ impl Shape {
         &self,
         w: &[f64],
         inputs: MatRef<f64>,
-        watch: &Watch,
+        token: &CancelToken,
     ) -> Result<Mat<f64>, Cancelled> {
         let mut outputs = Mat::zeros(inputs.nrows(), self.outputs());
         let mut rest = outputs.as_mut();
@@ -60,7 +60,7 @@ impl Shape {
             tasks.push((inputs.subrows(block.start, block.len()), out));
             rest = below;
         }
-        watch.begin(inputs.nrows());
+        token.begin(inputs.nrows());
         run(tasks.into_iter(), |(inputs, mut out)| {
             let mut chunk = Chunk::new(self, w, 0);
             chunks(0..inputs.nrows(), self.chunk_rows()).try_for_each(|span| {
@@ -68,14 +68,14 @@ impl Shape {
                 let values = chunk.columns(self.output_stage().first_output(), self.outputs());
                 let values = MatRef::from_column_major_slice(values, chunk.height(), out.ncols());
                 out.as_mut().get_mut(span.clone(), ..).copy_from(values.get(..span.len(), ..));
-                watch.advance(span.len())
+                token.advance(span.len())
             })
         })?;
         Ok(outputs)
     }
 
-    pub fn loss(&self, w: &[f64], rows: Rows, watch: &Watch) -> Result<Losses, Cancelled> {
-        self.sweep(w, rows, None, None, Some(watch))
+    pub fn loss(&self, w: &[f64], rows: Rows, token: &CancelToken) -> Result<Losses, Cancelled> {
+        self.sweep(w, rows, None, None, Some(token))
     }
 
     /// Fills in the gradient of the mean loss. The losses have the same bits as [`Self::loss`]'s.
@@ -84,9 +84,9 @@ impl Shape {
         w: &[f64],
         rows: Rows,
         gradient: &mut [f64],
-        watch: &Watch,
+        token: &CancelToken,
     ) -> Result<Losses, Cancelled> {
-        self.sweep(w, rows, None, Some(gradient), Some(watch))
+        self.sweep(w, rows, None, Some(gradient), Some(token))
     }
 
     /// Fills in the gradient of the mean loss over the rows listed in `batch`.
@@ -94,7 +94,7 @@ impl Shape {
         if batch.len() == 1 {
             return self.row_gradient(w, rows, &Selection::Listed(batch), gradient);
         }
-        self.sweep(w, rows, Some(batch), Some(gradient), None).expect("there is no watch");
+        self.sweep(w, rows, Some(batch), Some(gradient), None).expect("there is no token");
     }
 
     /// With one row there is nothing to sum, and δ·x goes straight into the gradient.
@@ -119,14 +119,14 @@ impl Shape {
         rows: Rows,
         batch: Option<&[usize]>,
         gradient: Option<&mut [f64]>,
-        watch: Option<&Watch>,
+        token: Option<&CancelToken>,
     ) -> Result<Losses, Cancelled> {
         let count = batch.map_or(rows.inputs.nrows(), <[usize]>::len);
         let graded = if gradient.is_some() { self.stages() } else { &[] };
         let size = self.outputs() + graded.iter().map(|stage| stage.grid().size()).sum::<usize>();
         let blocks = self.blocks(count);
         let mut sums = vec![0.0; blocks.len() * size];
-        watch.inspect(|watch| watch.begin(count));
+        token.inspect(|token| token.begin(count));
         run(blocks.zip(sums.chunks_mut(size)), |(block, sums)| {
             let (totals, grids) = sums.split_at_mut(self.outputs());
             let mut chunk = Chunk::new(self, w, self.unit_count());
@@ -140,7 +140,7 @@ impl Shape {
                 if !grids.is_empty() {
                     self.add_gradient(&mut chunk, grids);
                 }
-                watch.map_or(Ok(()), |watch| watch.advance(span.len()))
+                token.map_or(Ok(()), |token| token.advance(span.len()))
             })
         })?;
         add_up(&mut sums, size);

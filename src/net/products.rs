@@ -18,7 +18,7 @@ use super::kernel::{Grid, STRIP, add_dots};
 use super::lanes::{Lanes, lane_count, registers, registers_mut, vectorised};
 use super::sensitivity::Sensitivities;
 use super::{Rows, Shape};
-use crate::watch::{Cancelled, Watch};
+use crate::cancel::{CancelToken, Cancelled};
 
 /// A strip of this height fills half of a first-level cache of 32 kB. An odd number of cache lines
 /// keeps its columns from competing for the same sets.
@@ -32,7 +32,7 @@ const MOST_BLOCKS: usize = 64;
 const REUSED_SUMS: usize = 1 << 22;
 /// The multiply-adds that are worth waking a thread for.
 const TASK_WORK: usize = 2_000_000;
-/// The multiply-adds between two reports to the watch: about a millisecond.
+/// The multiply-adds between two reports to the token: about a millisecond.
 const REPORT_WORK: usize = 20_000_000;
 
 /// Columns made from a chunk's: for each pair (p, q), `Σₖ column[p + k·s]·column[q + k·t]` over
@@ -156,7 +156,7 @@ pub fn sum_products(
     shape: &Shape,
     w: &[f64],
     rows: Rows,
-    watch: &Watch,
+    token: &CancelToken,
 ) -> Result<Vec<Vec<f64>>, Cancelled> {
     let count = rows.inputs.nrows();
     let sizes = products.iter().map(|product| product.grid().size());
@@ -183,7 +183,7 @@ pub fn sum_products(
     let panel = products.iter().map(|product| product.grid().narrow).max().unwrap_or(0);
     let panel = panel.min(panel_width());
     let chunk_rows = (CHUNK_SIZE / spare).next_multiple_of(BAND).clamp(BAND, CHUNK_ROWS);
-    watch.begin(count * size);
+    token.begin(count * size);
     run(tasks.into_iter().enumerate(), |(task, mut strips)| {
         let mut chunk = Chunk::new(shape, w, deltas.width() + STRIP + panel);
         // A fresh page that is read before it is written faults twice, and the second time stops
@@ -196,9 +196,9 @@ pub fn sum_products(
             let mut done = |sums: usize| {
                 unreported += sums * span.len();
                 if unreported < REPORT_WORK {
-                    return watch.check();
+                    return token.check();
                 }
-                watch.advance(std::mem::take(&mut unreported))
+                token.advance(std::mem::take(&mut unreported))
             };
             for (product, strips) in products.iter().zip(&mut strips) {
                 if !strips.is_empty() {
@@ -206,7 +206,7 @@ pub fn sum_products(
                 }
             }
         }
-        watch.advance(unreported)
+        token.advance(unreported)
     })?;
     for (product, sums) in products.iter().zip(&mut sums) {
         add_up(sums, product.grid().size());

@@ -6,7 +6,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::Activation::*;
 use super::*;
-use crate::watch::{Cancelled, Watch, unwatched};
+use crate::cancel::{CancelToken, Cancelled, uncancellable};
 
 /// Runs the body with the best instructions, and with those of lesser processors.
 macro_rules! on_every_instruction_set {
@@ -75,15 +75,18 @@ impl Case {
     pub fn gradient(&self) -> (Losses, Vec<f64>) {
         let Net { shape, weights } = &self.net;
         let mut gradient = vec![f64::NAN; weights.len()];
-        (unwatched(|watch| shape.gradient(weights, self.rows(), &mut gradient, watch)), gradient)
+        (
+            uncancellable(|token| shape.gradient(weights, self.rows(), &mut gradient, token)),
+            gradient,
+        )
     }
 
     fn loss(&self, w: &[f64]) -> Losses {
-        unwatched(|watch| self.net.shape.loss(w, self.rows(), watch))
+        uncancellable(|token| self.net.shape.loss(w, self.rows(), token))
     }
 
     fn gauss_newton(&self) -> Mat<f64> {
-        unwatched(|watch| self.net.shape.gauss_newton(&self.net.weights, self.rows(), watch))
+        uncancellable(|token| self.net.shape.gauss_newton(&self.net.weights, self.rows(), token))
     }
 
     fn weight(&self, row: usize) -> f64 {
@@ -317,18 +320,18 @@ fn no_rows_give_no_outputs_and_no_slope() {
 fn every_pass_reports_to_the_watch_and_obeys_it() {
     let case = Case::new(4, &[(9, Tansig), (2, Purelin)], false, 5000, 0);
     let (Net { shape, weights: w }, rows) = (&case.net, case.rows());
-    type Pass<'a> = &'a dyn Fn(&Watch) -> Option<Cancelled>;
+    type Pass<'a> = &'a dyn Fn(&CancelToken) -> Option<Cancelled>;
     let passes: [Pass; 4] = [
-        &|watch| shape.forward(w, rows.inputs, watch).err(),
-        &|watch| shape.loss(w, rows, watch).err(),
-        &|watch| shape.gradient(w, rows, &mut w.clone(), watch).err(),
-        &|watch| shape.gauss_newton(w, rows, watch).err(),
+        &|token| shape.forward(w, rows.inputs, token).err(),
+        &|token| shape.loss(w, rows, token).err(),
+        &|token| shape.gradient(w, rows, &mut w.clone(), token).err(),
+        &|token| shape.gauss_newton(w, rows, token).err(),
     ];
     for pass in passes {
-        let watch = Watch::default();
-        assert_eq!((pass(&watch), watch.progress()), (None, 1.0));
-        watch.cancel();
-        assert_eq!(pass(&watch), Some(Cancelled));
-        assert!(watch.progress() < 0.9);
+        let token = CancelToken::default();
+        assert_eq!((pass(&token), token.progress()), (None, 1.0));
+        token.cancel();
+        assert_eq!(pass(&token), Some(Cancelled));
+        assert!(token.progress() < 0.9);
     }
 }

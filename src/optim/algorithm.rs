@@ -6,8 +6,8 @@
 use super::settings::Settings;
 use super::vector::{plus, squared_norm};
 use super::{Info, Objective, Point, Rng};
+use crate::cancel::Cancelled;
 use crate::knob::Knob;
-use crate::watch::Cancelled;
 
 /// The implementing type is the algorithm's state, and its default is the state before any step.
 /// A stored state may not fit the weights: `step` then starts it afresh.

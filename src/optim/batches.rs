@@ -5,8 +5,8 @@ use rand::seq::SliceRandom;
 use super::Rng;
 use super::algorithm::{Epoch, Move, Probe};
 use super::vector::add;
+use crate::cancel::Cancelled;
 use crate::knob::{Knob, Step};
-use crate::watch::Cancelled;
 
 pub const fn batch_size(default: f64) -> Knob {
     Knob::new("batch", default, [0.0, 1e9], Step::Count, "Rows per step; 1 goes row by row")
@@ -32,14 +32,14 @@ pub fn sweep(
         update(&mut weights, from.gradient());
     } else {
         let mut gradient = vec![0.0; weights.len()];
-        epoch.objective.watch().begin(rows);
+        epoch.objective.token().begin(rows);
         for batch in shuffled(rows, &mut epoch.rng).chunks(size) {
             epoch.objective.batch_gradient(&weights, batch, &mut gradient);
             if epoch.decay != 0.0 {
                 add(&mut gradient, 2.0 * epoch.decay, &weights);
             }
             update(&mut weights, &gradient);
-            epoch.objective.watch().advance(batch.len())?;
+            epoch.objective.token().advance(batch.len())?;
         }
     }
     epoch.probe(weights).map(Move::To)

@@ -11,7 +11,7 @@ use faer::{Accum, ColMut, Mat, MatRef, Par};
 use rayon::prelude::*;
 
 use super::algorithm::Cache;
-use crate::watch::{Cancelled, Watch};
+use crate::cancel::{CancelToken, Cancelled};
 
 /// A smaller matrix is factorised before other threads could be of use.
 pub const PARALLEL_FROM: usize = 1024;
@@ -56,10 +56,10 @@ impl<'a> Factor<'a> {
 
     /// The trace of (LLᵀ)⁻¹, which is the sum of the squares of L⁻¹. That is found a panel at a
     /// time, from the diagonal down, and is never held whole.
-    pub fn trace_of_inverse(&self, watch: &Watch) -> Result<f64, Cancelled> {
+    pub fn trace_of_inverse(&self, token: &CancelToken) -> Result<f64, Cancelled> {
         let size = self.0.nrows();
         let panel_sum = |panel: usize| {
-            watch.check()?;
+            token.check()?;
             let corner = self.0.get(panel * PANEL.., panel * PANEL..);
             let mut inverse = Mat::identity(corner.nrows(), corner.nrows().min(PANEL));
             solve_lower_triangular_in_place(corner, inverse.as_mut(), Par::Seq);
@@ -72,14 +72,14 @@ impl<'a> Factor<'a> {
 }
 
 /// The lower triangle of AAᵀ.
-pub fn row_products(a: MatRef<f64>, watch: &Watch) -> Result<Mat<f64>, Cancelled> {
+pub fn row_products(a: MatRef<f64>, token: &CancelToken) -> Result<Mat<f64>, Cancelled> {
     let mut products = Mat::zeros(a.nrows(), a.nrows());
-    watch.begin(a.nrows());
+    token.begin(a.nrows());
     products.par_col_chunks_mut(PANEL).enumerate().try_for_each(|(panel, columns)| {
         let (first, width) = (panel * PANEL, columns.ncols());
         let (below, across) = (a.get(first.., ..), a.subrows(first, width).transpose());
         matmul(columns.get_mut(first.., ..), Accum::Replace, below, across, 1.0, Par::Seq);
-        watch.advance(width)
+        token.advance(width)
     })?;
     Ok(products)
 }
@@ -101,12 +101,12 @@ mod tests {
 
     /// The first column and the trace of (AAᵀ + SHIFT·I)⁻¹.
     fn column_and_trace(a: &Mat<f64>) -> (Vec<f64>, f64) {
-        let (watch, mut room) = (Watch::default(), Room::default());
-        let products = row_products(a.as_ref(), &watch).unwrap();
+        let (token, mut room) = (CancelToken::default(), Room::default());
+        let products = row_products(a.as_ref(), &token).unwrap();
         let factor = Factor::new(&products, SHIFT, &mut room).unwrap();
         let mut unit = vec![0.0; a.nrows()];
         unit[0] = 1.0;
-        (factor.solve(&unit), factor.trace_of_inverse(&watch).unwrap())
+        (factor.solve(&unit), factor.trace_of_inverse(&token).unwrap())
     }
 
     #[test]

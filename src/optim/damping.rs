@@ -11,8 +11,8 @@ use super::algorithm::{Epoch, Move, Probe};
 use super::cholesky::{Factor, PARALLEL_FROM, Room};
 use super::settings::Settings;
 use super::vector::scaled;
+use crate::cancel::Cancelled;
 use crate::knob::{Knob, Step};
-use crate::watch::Cancelled;
 
 pub const fn damping(default: f64) -> Knob {
     let help = "Damping: the higher, the shorter and safer the step";
@@ -39,7 +39,7 @@ pub fn search(
     let [mut mu, decrease, increase, limit] = epoch.values([&MU, &MU_DEC, &MU_INC, &MU_MAX]);
     let held = epoch.settings.is_held(&MU);
     while held || mu <= limit {
-        epoch.objective.watch().check()?;
+        epoch.objective.token().check()?;
         if let Some(step) = step_for(mu) {
             // Taking the gradient with the loss spares an accepted step a second pass.
             let trial = epoch.along(from, 1.0, &step)?;

@@ -8,8 +8,8 @@ use super::algorithm::{Algorithm, Epoch, Move, Probe};
 use super::line_search::{self, ALPHA, BETA, flatness};
 use super::settings::{DECAY, Settings};
 use super::vector::{dot, norm, plus, scaled};
+use crate::cancel::Cancelled;
 use crate::knob::Knob;
-use crate::watch::Cancelled;
 
 pub const STEP_LENGTH: &str = "step_length";
 

@@ -14,8 +14,8 @@ use serde::{Deserialize, Serialize};
 
 use super::settings::Settings;
 use super::{Objective, Outcome, Point, Rng};
+use crate::cancel::Cancelled;
 use crate::knob::{Knob, KnobError, Setting, Step};
-use crate::watch::Cancelled;
 
 const POPULATION: Knob =
     Knob::new("population", 10.0, [2.0, 1e4], Step::Count, "Sets of weights in a generation");

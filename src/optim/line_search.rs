@@ -10,8 +10,8 @@
 
 use super::algorithm::{Epoch, Probe};
 use super::vector::dot;
+use crate::cancel::Cancelled;
 use crate::knob::{Knob, Step};
-use crate::watch::Cancelled;
 
 pub const ALPHA: Knob = Knob::new(
     "alpha",

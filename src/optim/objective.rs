@@ -3,7 +3,7 @@
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
-use crate::watch::{Cancelled, Watch};
+use crate::cancel::{CancelToken, Cancelled};
 
 /// A mean loss over training rows, as a function of the weights `w`.
 pub trait Objective {
@@ -12,7 +12,7 @@ pub trait Objective {
     fn error_count(&self) -> usize;
     fn is_squared_error(&self) -> bool;
     /// The algorithms' own long loops report and are cancelled through this.
-    fn watch(&self) -> &Watch;
+    fn token(&self) -> &CancelToken;
     fn loss(&mut self, w: &[f64]) -> Result<f64, Cancelled>;
     /// Overwrites `gradient` and returns the loss.
     fn gradient(&mut self, w: &[f64], gradient: &mut [f64]) -> Result<f64, Cancelled>;

@@ -10,8 +10,8 @@ use super::methods::Method;
 use super::settings::{DECAY, Settings};
 use super::vector::norm;
 use super::{Info, Objective, Point, Rng, damping};
+use crate::cancel::Cancelled;
 use crate::knob::{Knob, KnobError, Setting};
-use crate::watch::Cancelled;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {

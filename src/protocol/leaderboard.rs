@@ -23,7 +23,7 @@ pub struct Leaderboard {
     pub loss: String,
     pub basis: Basis,
     /// Group by group, and in each the best first.
-    pub entries: Vec<Contender>,
+    pub entries: Vec<EntryResult>,
     /// Counts trials; a chain of growing or pruning counts as one.
     pub done: usize,
     pub planned: usize,
@@ -41,7 +41,7 @@ pub enum Basis {
 
 /// One combination of settings, and how its trials went.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Contender {
+pub struct EntryResult {
     /// Its place in the study from 1, which never changes.
     pub number: usize,
     /// Entries of different groups solve different problems, and are not ranked together.
@@ -69,13 +69,13 @@ pub struct Contender {
     pub seconds: Option<Spread>,
     /// Of the trials that have ended, from the lowest error to the highest.
     #[serde(skip)]
-    pub curves: Vec<Arc<Trail>>,
+    pub curves: Vec<Arc<LossCurve>>,
     /// The median of those at each epoch.
     #[serde(skip)]
-    pub median_curve: Option<Trail>,
+    pub median_curve: Option<LossCurve>,
     /// Of the trials under way.
     #[serde(skip)]
-    pub running: Vec<Trail>,
+    pub running: Vec<LossCurve>,
 }
 
 /// The median of some figures, with their quartiles and extremes.
@@ -91,14 +91,14 @@ pub struct Spread {
 /// One trial's loss by epoch, thinned to suit a logarithmic axis. Every loss is finite.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Trail(pub Vec<(u64, f32)>);
+pub struct LossCurve(pub Vec<(u64, f32)>);
 
 impl Leaderboard {
     pub fn is_complete(&self) -> bool {
         self.done >= self.planned
     }
 
-    pub fn groups(&self) -> impl Iterator<Item = &[Contender]> {
+    pub fn groups(&self) -> impl Iterator<Item = &[EntryResult]> {
         self.entries.chunk_by(|a, b| a.group == b.group)
     }
 }
@@ -112,7 +112,7 @@ impl Basis {
     }
 }
 
-impl Contender {
+impl EntryResult {
     pub fn error(&self, basis: Basis) -> Option<Spread> {
         match basis {
             Basis::Training => self.train,
@@ -126,7 +126,7 @@ impl Contender {
     }
 
     /// The median curve, or failing that one that is under way.
-    pub fn typical_curve(&self) -> Option<&Trail> {
+    pub fn typical_curve(&self) -> Option<&LossCurve> {
         self.median_curve.as_ref().or(self.running.first())
     }
 }
@@ -146,7 +146,7 @@ impl Spread {
     }
 }
 
-impl Trail {
+impl LossCurve {
     pub fn push(&mut self, epoch: u64, loss: f64) {
         if !(loss as f32).is_finite() {
             return;
@@ -194,14 +194,14 @@ mod tests {
 
     #[test]
     fn the_median_curve_ends_with_the_median_trial() {
-        let trail = |losses: &[f32]| Arc::new(Trail((0..).zip(losses.to_vec()).collect()));
+        let trail = |losses: &[f32]| Arc::new(LossCurve((0..).zip(losses.to_vec()).collect()));
         let trails = [trail(&[9.0, 1.0]), trail(&[7.0, 6.0, 0.5]), trail(&[8.0, 7.0, 6.0, 5.0])];
-        assert_eq!(Trail::median(&trails), Some(Trail(vec![(0, 8.0), (1, 6.0), (2, 1.0)])));
+        assert_eq!(LossCurve::median(&trails), Some(LossCurve(vec![(0, 8.0), (1, 6.0), (2, 1.0)])));
     }
 
     #[test]
     fn a_trail_keeps_its_first_epochs_and_its_last_in_little_room() {
-        let mut trail = Trail::default();
+        let mut trail = LossCurve::default();
         (0..=1_000_000).for_each(|epoch| trail.push(epoch, 1.0));
         assert!(trail.0.len() < 250);
         assert_eq!((trail.0[12].0, trail.0[trail.0.len() - 1].0), (12, 1_000_000));

@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 pub use change::{Change, Entry, Stop};
 pub use curve::{Bucket, Curve, Span, Track};
 pub use frame::{Choice, Ending, Frame, Intro, Job, Mark, Milestone, Phase, Status};
-pub use leaderboard::{Basis, Contender, Leaderboard, Spread, Trail};
+pub use leaderboard::{Basis, EntryResult, Leaderboard, LossCurve, Spread};
 pub use row::{Row, SPLITS};
 pub use snapshot::{Fit, Grid, Miss, Sample, Snapshot, Surface};
 pub use timeline::Timeline;

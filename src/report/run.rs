@@ -8,7 +8,7 @@ use crate::model::{Assessment, Metrics};
 use crate::protocol::{Frame, Intro, Note, Phase, Stop, Tone};
 use crate::run::Review;
 use crate::text::{dashed, r_squared, significant, thousands};
-use crate::train::{Conclusion, Stage, columns};
+use crate::train::{Conclusion, Presenter, columns};
 
 const REPEATS: &str =
     "With the same data, release of nntop and kind of processor, this repeats the run exactly:";
@@ -25,10 +25,10 @@ impl Report {
                 "Training had not ended: this describes the best weights up to epoch {epoch}."
             ));
         }
-        let mut stage = Stage::new(name.into(), review.timeline.clone()).with_every_row();
-        let intro = stage.intro(session);
+        let mut presenter = Presenter::new(name.into(), review.timeline.clone()).with_every_row();
+        let intro = presenter.intro(session);
         let status = session.progress().status(Phase::Ended(stop));
-        let frame = stage.frame(session, status, Some(&end));
+        let frame = presenter.frame(session, status, Some(&end));
         let free_run =
             end.assessment.free_run.as_ref().map_or(Vec::new(), |free| columns(&free.values));
         Self {

@@ -9,12 +9,12 @@ use crossbeam_channel::{RecvTimeoutError, bounded, unbounded};
 use super::checkpoint::{Checkpoint, read_journal};
 use super::client::Details;
 use super::history::HistoryReader;
-use super::{Card, Folder, Run, RunError};
+use super::{Folder, Run, RunError, StatusFile};
+use crate::cancel::CancelToken;
 use crate::model::Model;
 use crate::protocol::{Event, Frame, Link, Note, Phase, Refusal, Status};
 use crate::scenario::Plan;
-use crate::train::{Conclusion, Session, Stage};
-use crate::watch::Watch;
+use crate::train::{Conclusion, Presenter, Session};
 
 const POLL: Duration = Duration::from_secs(1);
 
@@ -24,26 +24,27 @@ struct Follower {
     /// None where the data cannot be had from here.
     plan: Option<Arc<Plan>>,
     history: HistoryReader,
-    stage: Stage,
-    shown: Option<Card>,
+    presenter: Presenter,
+    shown: Option<StatusFile>,
 }
 
 /// `why` says why the run takes no commands.
-pub fn follow(folder: &Folder, why: String, watch: &Watch) -> Result<Link, RunError> {
-    let stage = Stage::new(folder.name(), Default::default());
-    let session = Run::peek(folder, watch);
+pub fn follow(folder: &Folder, why: String, token: &CancelToken) -> Result<Link, RunError> {
+    let presenter = Presenter::new(folder.name(), Default::default());
+    let session = Run::peek(folder, token);
     let intro = match &session {
-        Ok(session) => stage.intro(session),
+        Ok(session) => presenter.intro(session),
         Err(error) => {
             let (checkpoint, model) = (Checkpoint::read(folder)?, Model::load(folder.path())?);
-            let mut intro = stage.intro_without_data(&checkpoint.progress, &model.columns);
+            let mut intro = presenter.intro_without_data(&checkpoint.progress, &model.columns);
             intro.report.notes.push(Note { warning: true, text: error.to_string() });
             intro
         }
     };
     let plan = session.ok().map(|session| session.shared_plan());
     let history = HistoryReader::open(&folder.file(Folder::HISTORY))?;
-    let mut follower = Follower { folder: folder.clone(), why, plan, history, stage, shown: None };
+    let mut follower =
+        Follower { folder: folder.clone(), why, plan, history, presenter, shown: None };
     let first = follower.news()?;
 
     let (commands, requests) = unbounded();
@@ -67,7 +68,7 @@ pub fn follow(folder: &Folder, why: String, watch: &Watch) -> Result<Link, RunEr
 
 impl Follower {
     fn news(&mut self) -> Result<Option<Event>, RunError> {
-        let card = Card::read(&self.folder)?;
+        let card = StatusFile::read(&self.folder)?;
         if self.shown.as_ref() == Some(&card) {
             return Ok(None);
         }
@@ -78,14 +79,14 @@ impl Follower {
 
     fn frame(&mut self, phase: Phase) -> Result<Frame, RunError> {
         let (checkpoint, journal) = (Checkpoint::read(&self.folder)?, read_journal(&self.folder)?);
-        self.history.extend(&mut self.stage.timeline, checkpoint.history_bytes)?;
+        self.history.extend(&mut self.presenter.timeline, checkpoint.history_bytes)?;
         let progress = checkpoint.progress.into_owned();
         let status = Status { read_only: Some(self.why.clone()), ..progress.status(phase) };
         let Some(plan) = self.plan.clone() else {
-            return Ok(self.stage.frame_without_data(&progress, &journal, status));
+            return Ok(self.presenter.frame_without_data(&progress, &journal, status));
         };
         let session = Session::restore(plan, progress, journal)?;
         let end = session.ended().map(|stop| Conclusion::of(&session, stop));
-        Ok(self.stage.frame(&session, status, end.as_ref()))
+        Ok(self.presenter.frame(&session, status, end.as_ref()))
     }
 }

@@ -1,6 +1,5 @@
 //! A run's life outside memory: its folder, its checkpoint, and the socket that steers it.
 
-mod card;
 mod checkpoint;
 mod client;
 mod folder;
@@ -10,11 +9,11 @@ mod registry;
 mod results;
 mod review;
 mod server;
+mod status;
 mod store;
 mod system;
 mod wire;
 
-pub use card::{Card, SILENCE_SECONDS, Standing, now};
 pub use client::{Connection, link};
 pub use folder::{Folder, LOCK, Lock};
 pub use follow::follow;
@@ -23,6 +22,7 @@ pub use registry::{find, known_runs, locate};
 pub use results::write_results;
 pub use review::Review;
 pub use server::Server;
+pub use status::{RunState, SILENCE_SECONDS, StatusFile, now};
 pub use store::{PIPED_DATA, Run, Store};
 pub use system::{begin_session, host_name, own_executable, usable_cores, wait_for_hang_up};
 

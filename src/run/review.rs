@@ -3,9 +3,9 @@
 use super::history::HistoryReader;
 use super::store::load;
 use super::{Folder, RunError};
+use crate::cancel::CancelToken;
 use crate::protocol::{Change, Timeline};
 use crate::train::Session;
-use crate::watch::Watch;
 
 pub struct Review {
     pub session: Session,
@@ -16,8 +16,8 @@ pub struct Review {
 
 impl Review {
     /// The run as last saved. Its trainer may still be at work.
-    pub fn of(folder: &Folder, watch: &Watch) -> Result<Self, RunError> {
-        let (session, bytes) = load(folder, watch)?;
+    pub fn of(folder: &Folder, token: &CancelToken) -> Result<Self, RunError> {
+        let (session, bytes) = load(folder, token)?;
         let mut history = HistoryReader::open(&folder.file(Folder::HISTORY))?;
         let mut timeline = Timeline::default();
         history.extend(&mut timeline, bytes)?;

@@ -85,7 +85,7 @@ fn serve(stream: &UnixStream, remote: &Remote, presence: Option<Arc<()>>) -> io:
         return Ok(());
     }
     stream.set_read_timeout(None)?;
-    let (seat, events) = remote.join(interest);
+    let (handle, events) = remote.join(interest);
     let (out, remote) = (stream.try_clone()?, remote.clone());
     thread::spawn(move || {
         forward(&events, &out, (interest == Interest::Frames).then_some(&remote)).ok();
@@ -93,7 +93,7 @@ fn serve(stream: &UnixStream, remote: &Remote, presence: Option<Arc<()>>) -> io:
         out.shutdown(Shutdown::Both)
     });
     loop {
-        seat.send(wire::receive(stream, COMMAND_BYTES)?);
+        handle.send(wire::receive(stream, COMMAND_BYTES)?);
     }
 }
 

@@ -9,14 +9,14 @@ use std::sync::Arc;
 use super::checkpoint::{Checkpoint, read_journal, write_journal};
 use super::folder::Lock;
 use super::history::{HistoryReader, HistoryWriter};
-use super::{Card, Folder, RunError, registry, results};
+use super::{Folder, RunError, StatusFile, registry, results};
+use crate::cancel::CancelToken;
 use crate::data::Source;
 use crate::model;
 use crate::protocol::{Phase, Row, Timeline};
 use crate::scenario::{Plan, Scenario};
 use crate::stored::{self, DRAFT_PREFIX, FileError};
-use crate::train::{Conclusion, Manner, Recorder, Session, Stage, Trainer};
-use crate::watch::Watch;
+use crate::train::{Conclusion, Mode, Presenter, Recorder, Session, Trainer};
 
 /// Copies of what a run was given but could not find again.
 pub const PIPED_DATA: &str = "input.dat";
@@ -27,7 +27,7 @@ pub struct Store {
     scenario: Scenario,
     history: HistoryWriter,
     /// What is on the disk, so that nothing is written twice.
-    card: Option<Card>,
+    card: Option<StatusFile>,
     journal_entries: Option<usize>,
     best_step: Option<u64>,
     results_of: Option<(u64, usize)>,
@@ -84,8 +84,8 @@ impl Run {
     }
 
     /// Opens a run at its checkpoint.
-    pub fn open(folder: Folder, watch: &Watch) -> Result<Self, RunError> {
-        let card = Card::read(&folder).ok();
+    pub fn open(folder: Folder, token: &CancelToken) -> Result<Self, RunError> {
+        let card = StatusFile::read(&folder).ok();
         if card.as_ref().is_some_and(|card| card.elsewhere(&folder).is_some()) {
             return Err(RunError::Busy(folder.to_string()));
         }
@@ -95,16 +95,16 @@ impl Run {
         let scenario = Scenario::load(&folder.file(Folder::SCENARIO))?;
         if card.is_none() && !folder.file(Folder::CHECKPOINT).exists() {
             // It was killed before its first save.
-            let session = Session::new(Arc::new(plan(&scenario, watch)?), watch)?;
+            let session = Session::new(Arc::new(plan(&scenario, token)?), token)?;
             return Self::begin(session, folder, scenario, lock);
         }
-        let (session, bytes) = load(&folder, watch)?;
+        let (session, bytes) = load(&folder, token)?;
         let mut timeline = Timeline::default();
         HistoryReader::open(&folder.file(Folder::HISTORY))?.extend(&mut timeline, bytes)?;
         let history = HistoryWriter::reopen(folder.file(Folder::HISTORY), bytes)?;
         let mut store = Store::new(folder, scenario, history, lock);
         store.journal_entries = Some(session.journal().len());
-        store.card = card.filter(|card| card.moment == Card::of(&session, card.phase).moment);
+        store.card = card.filter(|card| card.moment == StatusFile::of(&session, card.phase).moment);
         // The card is written last, so one that fits the checkpoint vouches for the other files.
         if let Some(card) = &store.card {
             store.best_step = Some(session.progress().milestone().step);
@@ -114,30 +114,30 @@ impl Run {
     }
 
     /// A run's session as last saved, only to be read: its trainer may be at work.
-    pub fn peek(folder: &Folder, watch: &Watch) -> Result<Session, RunError> {
-        Ok(load(folder, watch)?.0)
+    pub fn peek(folder: &Folder, token: &CancelToken) -> Result<Session, RunError> {
+        Ok(load(folder, token)?.0)
     }
 
     pub fn folder(&self) -> &Folder {
         &self.store.folder
     }
 
-    pub fn into_trainer(self, manner: Manner) -> Trainer<Store> {
-        let stage = Stage::new(self.store.folder.name(), self.timeline);
-        Trainer::new(self.session, stage, self.store, manner)
+    pub fn into_trainer(self, mode: Mode) -> Trainer<Store> {
+        let presenter = Presenter::new(self.store.folder.name(), self.timeline);
+        Trainer::new(self.session, presenter, self.store, mode)
     }
 }
 
-fn plan(scenario: &Scenario, watch: &Watch) -> Result<Plan, RunError> {
-    Ok(Plan::new(scenario, Arc::new(scenario.dataset(None, watch)?))?)
+fn plan(scenario: &Scenario, token: &CancelToken) -> Result<Plan, RunError> {
+    Ok(Plan::new(scenario, Arc::new(scenario.dataset(None, token)?))?)
 }
 
 /// The session, and the length of its history.
-pub(super) fn load(folder: &Folder, watch: &Watch) -> Result<(Session, u64), RunError> {
+pub(super) fn load(folder: &Folder, token: &CancelToken) -> Result<(Session, u64), RunError> {
     let Checkpoint { fingerprint, history_bytes, reasons, progress, .. } =
         Checkpoint::read(folder)?;
     let scenario = Scenario::load(&folder.file(Folder::SCENARIO))?;
-    let data = scenario.dataset(None, watch)?;
+    let data = scenario.dataset(None, token)?;
     if data.fingerprint != fingerprint {
         return Err(RunError::DataChanged { run: folder.to_string() });
     }
@@ -205,7 +205,7 @@ impl Recorder for Store {
         end: Option<&Conclusion>,
     ) -> Result<(), FileError> {
         self.history.check_in_place()?;
-        let card = Card::of(session, phase);
+        let card = StatusFile::of(session, phase);
         let saved = self.card.as_ref().filter(|saved| saved.moment == card.moment);
         let has_results = end.is_none() || self.results_of == Some(card.moment);
         if has_results
@@ -232,7 +232,7 @@ impl Recorder for Store {
         }
         self.results_of = end.map(|_| card.moment);
         // Results are written when training ends or the process does: either way nobody trains.
-        let card = Card { pid: card.pid.filter(|_| end.is_none()), ..card };
+        let card = StatusFile { pid: card.pid.filter(|_| end.is_none()), ..card };
         card.write(&self.folder)?;
         self.card = Some(card);
         Ok(())

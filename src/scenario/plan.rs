@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::{Limits, NetworkSpec, Scenario, ScenarioError};
+use crate::cancel::CancelToken;
 use crate::data::{Dataset, Note, Table, Tables};
 use crate::knob;
-use crate::learn::{Algorithm, AnyLearner, Brief, Choices, Design, LearnError};
+use crate::learn::{Algorithm, AnyLearner, Choices, Design, LearnError, LearnerSpec};
 use crate::model::starting_weights;
 use crate::optim::Search;
-use crate::watch::Watch;
 
 const DEFAULT_SEED: u64 = 1;
 
@@ -33,12 +33,16 @@ impl Scenario {
     }
 
     /// Reads and prepares the data. `main` stands in for the scenario's source, if given.
-    pub fn dataset(&self, main: Option<Table>, watch: &Watch) -> Result<Dataset, ScenarioError> {
+    pub fn dataset(
+        &self,
+        main: Option<Table>,
+        token: &CancelToken,
+    ) -> Result<Dataset, ScenarioError> {
         let mut spec = self.data.clone();
         self.network.kind.shape_data(&mut spec)?;
         let tables = match main {
-            Some(table) => Tables::from_table(table, &spec, watch)?,
-            None => Tables::read(&spec, watch)?,
+            Some(table) => Tables::from_table(table, &spec, token)?,
+            None => Tables::read(&spec, token)?,
         };
         Ok(Dataset::prepare(&tables, &spec, self.seed())?)
     }
@@ -123,9 +127,12 @@ impl Plan {
         &self,
         algorithm: &Algorithm,
         seed: u64,
-        watch: &Watch,
+        token: &CancelToken,
     ) -> Result<AnyLearner, LearnError> {
-        AnyLearner::build(Brief { design: &self.design, algorithm, data: &self.data, seed }, watch)
+        AnyLearner::build(
+            LearnerSpec { design: &self.design, algorithm, data: &self.data, seed },
+            token,
+        )
     }
 
     /// Every setting, defaults filled in. Starting weights are not a file yet, so `init` is empty.

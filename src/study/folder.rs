@@ -11,13 +11,13 @@ use std::time::Duration;
 use super::job::Record;
 use super::manifest::{Job, VERSION};
 use super::trial::Trial;
-use super::worker::Pulse;
-use super::{Pantry, Shard, Study, StudyError, ranking, tables};
+use super::worker::Heartbeat;
+use super::{DatasetCache, Shard, Study, StudyError, ranking, tables};
+use crate::cancel::CancelToken;
 use crate::data::Source;
 use crate::protocol::Leaderboard;
 use crate::run::{self, Folder, Run, RunError};
 use crate::stored::{self, FileError};
-use crate::watch::Watch;
 
 const MANIFEST: &str = "study.ron";
 const RECORDS: &str = "trials";
@@ -30,7 +30,7 @@ pub struct StudyFolder {
 }
 
 /// Follows a study's files, reading each only once.
-pub struct Scorer<'a> {
+pub struct ResultReader<'a> {
     home: &'a StudyFolder,
     jobs: Vec<Job>,
     /// By the job's number.
@@ -60,7 +60,7 @@ impl StudyFolder {
         mut study: Study,
         name: &str,
         out: Option<&Path>,
-        pantry: &Pantry,
+        cache: &DatasetCache,
     ) -> Result<Self, StudyError> {
         let folder = match (Folder::claim(&format!("{name}-study"), out), out) {
             (Err(occupied @ RunError::Occupied(_)), Some(out)) => {
@@ -68,7 +68,7 @@ impl StudyFolder {
             }
             (claimed, _) => claimed?,
         };
-        if let Some((Source::File(pipe), bytes)) = pantry.piped() {
+        if let Some((Source::File(pipe), bytes)) = cache.piped() {
             let pipe = std::path::absolute(pipe).map_err(FileError::reading(pipe))?;
             stored::write(&folder.file(run::PIPED_DATA), bytes)?;
             let paths = study.data.iter_mut().flat_map(|problem| problem.spec.paths_mut());
@@ -99,14 +99,16 @@ impl StudyFolder {
         }
     }
 
-    pub fn scorer(&self) -> Scorer<'_> {
-        Scorer { home: self, jobs: self.study.jobs(), finished: BTreeMap::new() }
+    pub fn reader(&self) -> ResultReader<'_> {
+        ResultReader { home: self, jobs: self.study.jobs(), finished: BTreeMap::new() }
     }
 
     /// The process on this host that is doing the whole study. Shards belong to their scheduler.
     pub fn local_worker(&self) -> Option<u32> {
-        let is_ours = |pulse: &Pulse| pulse.shard == Shard::WHOLE && pulse.host == run::host_name();
-        Pulse::all(&self.folder).into_iter().find(is_ours).map(|pulse| pulse.pid)
+        let is_ours = |heartbeat: &Heartbeat| {
+            heartbeat.shard == Shard::WHOLE && heartbeat.host == run::host_name()
+        };
+        Heartbeat::all(&self.folder).into_iter().find(is_ours).map(|heartbeat| heartbeat.pid)
     }
 
     pub(super) fn make_directory(&self, name: &str) -> Result<(), FileError> {
@@ -146,7 +148,7 @@ impl StudyFolder {
     }
 }
 
-impl Scorer<'_> {
+impl ResultReader<'_> {
     fn catch_up(&mut self) -> Result<(), StudyError> {
         for file in self.home.folder.file(RECORDS).read_dir().into_iter().flatten().flatten() {
             let job = file.file_name().to_str().and_then(|name| {
@@ -168,9 +170,9 @@ impl Scorer<'_> {
     /// The study as it stands now.
     pub fn leaderboard(&mut self) -> Result<Leaderboard, StudyError> {
         // Pulses first: a worker that has left by then has written all its records.
-        let pulses = Pulse::all(&self.home.folder);
+        let heartbeats = Heartbeat::all(&self.home.folder);
         self.catch_up()?;
-        let jobs = pulses.iter().flat_map(|pulse| &pulse.jobs);
+        let jobs = heartbeats.iter().flat_map(|heartbeat| &heartbeat.jobs);
         let jobs: BTreeMap<_, _> =
             jobs.filter(|(job, _)| !self.finished.contains_key(job)).collect();
         let trials = self.trials().chain(jobs.values().flat_map(|job| &job.trials));
@@ -179,7 +181,7 @@ impl Scorer<'_> {
             name: self.home.folder.name(),
             done: self.finished.len(),
             planned: self.jobs.len(),
-            workers: pulses.len(),
+            workers: heartbeats.len(),
             ..ranking::leaderboard(&self.home.study, trials, running)
         })
     }
@@ -197,7 +199,7 @@ impl Scorer<'_> {
     }
 
     /// A new run, at epoch 0, of the best trial of the entry with this number.
-    pub fn run_of(&mut self, number: usize, watch: &Watch) -> Result<Run, StudyError> {
+    pub fn run_of(&mut self, number: usize, token: &CancelToken) -> Result<Run, StudyError> {
         self.catch_up()?;
         let StudyFolder { folder, study } = self.home;
         let all = self
@@ -215,7 +217,7 @@ impl Scorer<'_> {
         })?;
         let starts = self.home.read_record(&self.jobs[job - 1])?.starts;
         let start = starts.into_iter().find(|(entry, _)| *entry == trial.entry).map(|(_, net)| net);
-        let session = study.repeat(trial, start, watch)?;
+        let session = study.repeat(trial, start, token)?;
         Ok(Run::create(session, &format!("{}-entry-{number}", folder.name()), None, None)?)
     }
 }

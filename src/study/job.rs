@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 use super::manifest::{Job, VERSION};
 use super::resize::resized;
 use super::trial::{Slot, Trial};
-use super::{Pantry, Strategy, Study, StudyError};
+use super::{DatasetCache, Strategy, Study, StudyError};
+use crate::cancel::CancelToken;
 use crate::learn::Network;
 use crate::net::Net;
-use crate::protocol::{Basis, Change, Entry, Stop, Trail};
+use crate::protocol::{Basis, Change, Entry, LossCurve, Stop};
 use crate::train::{Session, TrainError};
-use crate::watch::Watch;
 
 /// Growth ends after this many sizes in a row that bring no gain.
 const PATIENCE: usize = 3;
@@ -31,7 +31,7 @@ pub(super) struct Record {
 
 /// What a job has to show before it is finished.
 pub(super) enum News<'a> {
-    Curve(usize, &'a Trail),
+    Curve(usize, &'a LossCurve),
     Trial(&'a Trial),
 }
 
@@ -45,26 +45,26 @@ impl Study {
     pub(super) fn perform(
         &self,
         job: &Job,
-        pantry: &Pantry,
-        watch: &Watch,
+        cache: &DatasetCache,
+        token: &CancelToken,
         mut tell: impl FnMut(News),
     ) -> Result<Record, StudyError> {
         let mut record = Record { version: VERSION, trials: Vec::new(), starts: Vec::new() };
         let mut trained: Option<Network> = None;
         for entry in job.entries.clone() {
-            let mut plan = self.plan(entry, job.fold, pantry, watch)?;
+            let mut plan = self.plan(entry, job.fold, cache, token)?;
             plan.seed = start_seed(plan.seed, job.restart);
             if let Some(trained) = trained.as_ref().and_then(Network::as_layers) {
                 let fresh =
-                    plan.learner(&plan.algorithm, plan.seed, watch).map_err(TrainError::from)?;
+                    plan.learner(&plan.algorithm, plan.seed, token).map_err(TrainError::from)?;
                 let (fresh, inputs) = (fresh.network(), plan.data.train.inputs.as_ref());
                 plan.design.init =
                     fresh.as_layers().and_then(|fresh| resized(trained, fresh, inputs));
                 record.starts.extend(plan.design.init.clone().map(|start| (entry, start)));
             }
             let slot = Slot { entry, restart: job.restart, fold: job.fold };
-            let observe = |curve: &Trail| tell(News::Curve(entry, curve));
-            let (trial, network) = Trial::run(plan, slot, self.basis, watch, observe)?;
+            let observe = |curve: &LossCurve| tell(News::Curve(entry, curve));
+            let (trial, network) = Trial::run(plan, slot, self.basis, token, observe)?;
             tell(News::Trial(&trial));
             record.trials.push(trial);
             trained = network;
@@ -80,17 +80,17 @@ impl Study {
         &self,
         trial: &Trial,
         start: Option<Net>,
-        watch: &Watch,
+        token: &CancelToken,
     ) -> Result<Session, StudyError> {
-        let pantry = Pantry::default();
-        self.check_data(&pantry, watch)?;
-        let mut plan = self.plan(trial.entry, trial.fold, &pantry, watch)?;
+        let cache = DatasetCache::default();
+        self.check_data(&cache, token)?;
+        let mut plan = self.plan(trial.entry, trial.fold, &cache, token)?;
         plan.design.init = start.or(plan.design.init);
         // A scenario has one seed, which must deal the rows, so other weights come by a restart.
         let restart = Entry { step: 1, change: Change::Restart { seed: trial.seed } };
         let journal = Vec::from_iter((trial.seed != plan.seed).then_some(restart));
         let plan = Arc::new(plan);
-        let untrained = Session::new(plan.clone(), watch)?.progress().clone();
+        let untrained = Session::new(plan.clone(), token)?.progress().clone();
         Ok(Session::restore(plan, untrained, journal)?)
     }
 }

@@ -6,13 +6,13 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::trial::Measure;
-use super::{Combination, Method, Pantry, Strategy, StudyError, resize};
+use super::{Combination, DatasetCache, Method, Strategy, StudyError, resize};
+use crate::cancel::CancelToken;
 use crate::data::{DataSpec, Split};
 use crate::protocol::Basis;
 use crate::scenario::{NetworkSpec, Plan, Scenario, Training};
 use crate::stored::FileError;
 use crate::text::{counted, listed, thousands};
-use crate::watch::Watch;
 
 /// Of `study.ron`, and of the files of finished jobs.
 pub(super) const VERSION: u32 = 1;
@@ -217,20 +217,24 @@ impl Study {
         &self,
         entry: usize,
         fold: usize,
-        pantry: &Pantry,
-        watch: &Watch,
+        cache: &DatasetCache,
+        token: &CancelToken,
     ) -> Result<Plan, StudyError> {
         let scenario = self.scenario(entry, fold);
-        Ok(Plan::new(&scenario, pantry.dataset(&scenario, watch)?)?)
+        Ok(Plan::new(&scenario, cache.dataset(&scenario, token)?)?)
     }
 
     /// Trials on other data must not join those that are done.
-    pub(super) fn check_data(&self, pantry: &Pantry, watch: &Watch) -> Result<(), StudyError> {
+    pub(super) fn check_data(
+        &self,
+        cache: &DatasetCache,
+        token: &CancelToken,
+    ) -> Result<(), StudyError> {
         for (index, problem) in self.data.iter().enumerate() {
             let Some(entry) = self.entries.iter().position(|entry| entry.data == index) else {
                 continue;
             };
-            if pantry.dataset(&self.scenario(entry, 0), watch)?.fingerprint != problem.fingerprint {
+            if cache.dataset(&self.scenario(entry, 0), token)?.fingerprint != problem.fingerprint {
                 return Err(StudyError::Refused(
                     "the data has changed since the study began; put the earlier data back, or \
                      begin a new study"

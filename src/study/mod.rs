@@ -9,12 +9,12 @@
 //! job is a pure function of the [`Study`], so any process may do any job, in any order.
 
 pub mod auto;
-mod crew;
+mod cache;
 mod folder;
 mod job;
 mod manifest;
 mod outline;
-mod pantry;
+mod parallel;
 mod ranking;
 mod resize;
 mod tables;
@@ -23,19 +23,19 @@ mod vary;
 mod verdict;
 mod worker;
 
-pub use folder::{Scorer, StudyFolder};
+pub use cache::DatasetCache;
+pub use folder::{ResultReader, StudyFolder};
 pub use manifest::{Candidate, MOST_ENTRIES, Study};
 pub use outline::{Method, Outline, Strategy};
-pub use pantry::Pantry;
 pub use tables::summary;
 pub use vary::{Combination, Vary};
 pub use worker::{Shard, Worker};
 
+use crate::cancel::Cancelled;
 use crate::run::RunError;
 use crate::scenario::ScenarioError;
 use crate::stored::FileError;
 use crate::train::TrainError;
-use crate::watch::Cancelled;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StudyError {

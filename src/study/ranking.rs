@@ -12,13 +12,13 @@ use super::Study;
 use super::manifest::Entry;
 use super::trial::Trial;
 use super::verdict::verdict;
-use crate::protocol::{Basis, Contender, Leaderboard, Spread, Stop, Trail};
+use crate::protocol::{Basis, EntryResult, Leaderboard, LossCurve, Spread, Stop};
 
 /// The standard error of a median is this many interquartile ranges over √n, for normal scatter.
 const MEDIAN_ERROR: f64 = 1.253 / 1.349;
 
 struct Standing<'a> {
-    contender: Contender,
+    result: EntryResult,
     /// The median that ranks it.
     merit: f64,
     trials: Vec<&'a Trial>,
@@ -28,7 +28,7 @@ struct Standing<'a> {
 pub(super) fn leaderboard<'a>(
     study: &Study,
     trials: impl Iterator<Item = &'a Trial>,
-    running: impl Iterator<Item = &'a (usize, Trail)>,
+    running: impl Iterator<Item = &'a (usize, LossCurve)>,
 ) -> Leaderboard {
     let mut by_entry = vec![Vec::new(); study.entries.len()];
     let (mut losses, mut failure) = (Vec::new(), None);
@@ -44,18 +44,18 @@ pub(super) fn leaderboard<'a>(
         .map(|((number, entry), trials)| Standing::of(number, entry, trials, study.basis))
         .collect();
     for (entry, curve) in running.filter(|(entry, _)| *entry < study.entries.len()) {
-        standings[*entry].contender.running.push(curve.clone());
+        standings[*entry].result.running.push(curve.clone());
     }
     // Growth ends by itself, and the sizes that it never reached are no entries.
-    standings.retain(|Standing { contender, trials, .. }| {
+    standings.retain(|Standing { result, trials, .. }| {
         let may_not_come =
-            study.strategy == Strategy::Grow && study.entries[contender.number - 1].follows;
-        !(may_not_come && trials.is_empty() && contender.running.is_empty())
+            study.strategy == Strategy::Grow && study.entries[result.number - 1].follows;
+        !(may_not_come && trials.is_empty() && result.running.is_empty())
     });
     standings.sort_by_cached_key(|own| {
-        study.entries.iter().position(|entry| entry.group == own.contender.group)
+        study.entries.iter().position(|entry| entry.group == own.result.group)
     });
-    for group in standings.chunk_by_mut(|a, b| a.contender.group == b.contender.group) {
+    for group in standings.chunk_by_mut(|a, b| a.result.group == b.result.group) {
         rank(group, study);
     }
     let mut board = Leaderboard {
@@ -69,7 +69,7 @@ pub(super) fn leaderboard<'a>(
             "loss, each of its own kind".into()
         },
         basis: study.basis,
-        entries: standings.into_iter().map(|standing| standing.contender).collect(),
+        entries: standings.into_iter().map(|standing| standing.result).collect(),
         done: 0,
         planned: 0,
         workers: 0,
@@ -84,7 +84,7 @@ fn rank(group: &mut [Standing], study: &Study) {
     let most = group.iter().map(|own| own.trials.len()).max().unwrap_or(0);
     let is_thin = |own: &Standing| own.trials.len() * 2 < most;
     let key = |own: &Standing| {
-        let Contender { epochs, epochs_to_goal, weights, .. } = own.contender;
+        let EntryResult { epochs, epochs_to_goal, weights, .. } = own.result;
         let epochs = epochs_to_goal.or(epochs).map_or(f64::INFINITY, |epochs| epochs.median);
         let tie_break =
             if study.basis == Basis::Training { epochs } else { weights.unwrap_or(0) as f64 };
@@ -92,21 +92,19 @@ fn rank(group: &mut [Standing], study: &Study) {
     };
     group.sort_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(std::cmp::Ordering::Equal));
     for (rank, own) in (1..).zip(group.iter_mut().filter(|own| own.merit.is_finite())) {
-        own.contender.rank = Some(rank);
+        own.result.rank = Some(rank);
     }
     let best = &group[0];
     let (worst_merit, least_share) =
         (best.merit + best.noise(study), best.least_equal_share(study.basis));
     let is_close = |own: &&mut Standing| {
-        own.contender.rank.is_some()
+        own.result.rank.is_some()
             && !is_thin(own)
             && own.merit <= worst_merit
             && own.goal_share() >= least_share
     };
-    if let Some(smallest) =
-        group.iter_mut().filter(is_close).min_by_key(|own| own.contender.weights)
-    {
-        smallest.contender.recommended = true;
+    if let Some(smallest) = group.iter_mut().filter(is_close).min_by_key(|own| own.result.weights) {
+        smallest.result.recommended = true;
     }
 }
 
@@ -123,7 +121,7 @@ impl<'a> Standing<'a> {
         });
         let has_goal = entry.training.goal.is_some_and(|goal| goal > 0.0);
         let curves: Vec<_> = begun().map(|trial| trial.curve.clone()).collect();
-        let contender = Contender {
+        let result = EntryResult {
             number,
             group: entry.group.clone(),
             label: entry.label(),
@@ -141,24 +139,20 @@ impl<'a> Standing<'a> {
             epochs: Spread::of(begun().map(|trial| trial.epochs as f64)),
             epochs_to_goal: Spread::of(stopped_by(Stop::Goal).map(|trial| trial.epochs as f64)),
             seconds: Spread::of(begun().map(|trial| trial.seconds)),
-            median_curve: Trail::median(&curves),
+            median_curve: LossCurve::median(&curves),
             curves,
             running: Vec::new(),
         };
-        Self {
-            contender,
-            merit: Spread::of(merits).map_or(f64::INFINITY, |all| all.median),
-            trials,
-        }
+        Self { result, merit: Spread::of(merits).map_or(f64::INFINITY, |all| all.median), trials }
     }
 
     fn goal_share(&self) -> f64 {
-        self.contender.goal_met.unwrap_or(0) as f64 / self.trials.len().max(1) as f64
+        self.result.goal_met.unwrap_or(0) as f64 / self.trials.len().max(1) as f64
     }
 
     /// The larger of two standard errors: that from the starts, and that from the choice of rows.
     fn noise(&self, study: &Study) -> f64 {
-        let Some(errors) = self.contender.error(study.basis).filter(|_| self.merit > 0.0) else {
+        let Some(errors) = self.result.error(study.basis).filter(|_| self.merit > 0.0) else {
             return 0.0;
         };
         let of_starts = MEDIAN_ERROR * (errors.q3 - errors.q1) / (self.trials.len() as f64).sqrt();
@@ -168,7 +162,7 @@ impl<'a> Standing<'a> {
 
     /// The share of goals met that is one standard error below its own, where goals decide.
     fn least_equal_share(&self, basis: Basis) -> f64 {
-        let (Basis::Training, Some(met)) = (basis, self.contender.goal_met) else { return 0.0 };
+        let (Basis::Training, Some(met)) = (basis, self.result.goal_met) else { return 0.0 };
         // Laplace's estimate, as a perfect record over a few starts is no proof of certainty.
         let (count, chance) =
             (self.trials.len() as f64, (met + 1) as f64 / (self.trials.len() + 2) as f64);

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::trial::Trial;
-use crate::protocol::{Contender, Leaderboard, SPLITS, Spread};
+use crate::protocol::{EntryResult, Leaderboard, SPLITS, Spread};
 use crate::run::Folder;
 use crate::stored::{self, FileError};
 use crate::text::spreadsheet_text;
@@ -16,8 +16,8 @@ type Cells = Vec<(String, Value)>;
 
 /// The content of `summary.json`.
 pub fn summary(folder: &Folder, board: &Leaderboard) -> Value {
-    let label = |entry: Option<&Contender>| {
-        entry.filter(|_| board.groups().count() == 1).map(Contender::name)
+    let label = |entry: Option<&EntryResult>| {
+        entry.filter(|_| board.groups().count() == 1).map(EntryResult::name)
     };
     json!({
         "study": folder.to_string(),
@@ -34,7 +34,7 @@ pub fn summary(folder: &Folder, board: &Leaderboard) -> Value {
 }
 
 pub(super) fn entries(board: &Leaderboard) -> Value {
-    let entry = |entry: &Contender| {
+    let entry = |entry: &EntryResult| {
         let settings = entry.settings.iter().map(|(name, value)| (name.clone(), json!(value)));
         let mut all = json!(entry);
         all["settings"] = settings.collect::<Map<_, _>>().into();
@@ -46,7 +46,7 @@ pub(super) fn entries(board: &Leaderboard) -> Value {
 pub(super) fn write_leaderboard(folder: &Folder, board: &Leaderboard) -> Result<(), FileError> {
     let names = varied(board);
     let row =
-        |entry: &Contender| {
+        |entry: &EntryResult| {
             let mut cells = identity(entry, &names);
             cells.extend(named([
                 ("rank", json!(entry.rank)),
@@ -113,7 +113,7 @@ fn varied(board: &Leaderboard) -> Vec<&str> {
     names
 }
 
-fn identity(entry: &Contender, names: &[&str]) -> Cells {
+fn identity(entry: &EntryResult, names: &[&str]) -> Cells {
     let value =
         |name: &str| entry.settings.iter().find(|(own, _)| own == name).map(|(_, value)| value);
     let settings = names.iter().map(|&name| (name, json!(value(name))));

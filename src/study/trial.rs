@@ -5,13 +5,13 @@ use std::sync::Arc;
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
+use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, Part};
 use crate::learn::{Network, PerSplit};
 use crate::model::Prediction;
-use crate::protocol::{Basis, Row, Stop, Trail};
+use crate::protocol::{Basis, LossCurve, Row, Stop};
 use crate::scenario::Plan;
 use crate::train::{Session, TrainError};
-use crate::watch::{Cancelled, Watch};
 
 /// How errors are scored. It depends on the data alone, so that entries with different losses or
 /// scalings can be ranked together.
@@ -44,7 +44,7 @@ pub(super) struct Trial {
     pub sampling_error: f64,
     /// The name of the loss that the curve follows.
     pub loss: String,
-    pub curve: Arc<Trail>,
+    pub curve: Arc<LossCurve>,
     /// Why it could not begin.
     pub failure: Option<String>,
 }
@@ -113,8 +113,8 @@ impl Trial {
         plan: Plan,
         slot: Slot,
         basis: Basis,
-        watch: &Watch,
-        mut observe: impl FnMut(&Trail),
+        token: &CancelToken,
+        mut observe: impl FnMut(&LossCurve),
     ) -> Result<(Self, Option<Network>), Cancelled> {
         let mut trial = Self {
             entry: slot.entry,
@@ -131,15 +131,15 @@ impl Trial {
             curve: Arc::default(),
             failure: None,
         };
-        let mut curve = Trail::default();
+        let mut curve = LossCurve::default();
         let mut follow = |row: &Row| {
             curve.push(row.epoch, row.charted()[basis as usize].unwrap_or(f64::NAN));
             observe(&curve);
         };
         let train = || -> Result<_, TrainError> {
-            let mut session = Session::new(Arc::new(plan), watch)?;
+            let mut session = Session::new(Arc::new(plan), token)?;
             follow(&session.progress().row);
-            Ok((session.run_to_end(watch, follow)?, session))
+            Ok((session.run_to_end(token, follow)?, session))
         };
         let network = match train() {
             Ok((stop, session)) => {
@@ -147,7 +147,7 @@ impl Trial {
                 Some(trial.score(&session))
             }
             Err(error) => {
-                watch.check()?;
+                token.check()?;
                 trial.failure = Some(error.to_string());
                 None
             }

@@ -1,7 +1,7 @@
 //! What a leaderboard comes to, in plain words.
 
 use super::Study;
-use crate::protocol::{Basis, Contender, Leaderboard, Line, Tone};
+use crate::protocol::{Basis, EntryResult, Leaderboard, Line, Tone};
 use crate::text::{brief, counted, significant};
 
 /// `failure` is why some trial could not begin.
@@ -16,7 +16,7 @@ pub(super) fn verdict(board: &Leaderboard, study: &Study, failure: Option<&str>)
             best.label,
             record(best, board)
         )));
-        let median = |entry: &Contender| entry.error(board.basis).map(|error| error.median);
+        let median = |entry: &EntryResult| entry.error(board.basis).map(|error| error.median);
         let level = group[1..].iter().filter(|other| median(other) == median(best)).count();
         lines.extend((level > 0).then(|| {
             Tone::Plain.says(format!(
@@ -63,7 +63,7 @@ pub(super) fn verdict(board: &Leaderboard, study: &Study, failure: Option<&str>)
     lines
 }
 
-fn record(entry: &Contender, board: &Leaderboard) -> String {
+fn record(entry: &EntryResult, board: &Leaderboard) -> String {
     let error = entry.error(board.basis).map_or(f64::NAN, |error| error.median);
     match (board.basis, entry.goal_met, entry.epochs_to_goal) {
         (Basis::Training, Some(met), Some(epochs)) => format!(

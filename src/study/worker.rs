@@ -11,11 +11,11 @@ use serde::{Deserialize, Serialize};
 use super::job::News;
 use super::manifest::Job;
 use super::trial::Trial;
-use super::{Pantry, StudyError, StudyFolder, crew};
-use crate::protocol::Trail;
+use super::{DatasetCache, StudyError, StudyFolder, parallel};
+use crate::cancel::CancelToken;
+use crate::protocol::LossCurve;
 use crate::run::{self, Folder, Lock, RunError};
 use crate::stored;
-use crate::watch::Watch;
 
 const DIRECTORY: &str = "workers";
 const BEAT: Duration = Duration::from_millis(150);
@@ -31,7 +31,7 @@ pub struct Shard {
 
 /// A worker's sign of life, which it removes when it leaves.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Pulse {
+pub(super) struct Heartbeat {
     pub shard: Shard,
     pub host: String,
     pub pid: u32,
@@ -44,13 +44,13 @@ pub(super) struct Pulse {
 pub(super) struct Unfinished {
     pub trials: Vec<Trial>,
     /// The entry that is being trained, and its curve so far.
-    pub running: Option<(usize, Trail)>,
+    pub running: Option<(usize, LossCurve)>,
 }
 
 pub struct Worker<'a> {
     home: &'a StudyFolder,
     shard: Shard,
-    pantry: Pantry,
+    cache: DatasetCache,
     jobs: Mutex<BTreeMap<usize, Unfinished>>,
     _lock: Lock,
 }
@@ -85,17 +85,17 @@ impl FromStr for Shard {
     }
 }
 
-impl Pulse {
+impl Heartbeat {
     /// Of the workers that are alive.
     pub fn all(folder: &Folder) -> Vec<Self> {
         let files = folder.file(DIRECTORY).read_dir().into_iter().flatten().flatten();
         let files = files
             .map(|file| file.path())
             .filter(|path| path.extension().is_some_and(|e| e == "ron"));
-        let is_alive = |pulse: &Self| {
-            let heard_from = run::now().saturating_sub(pulse.updated) < run::SILENCE_SECONDS;
-            folder.is_file_locked(&pulse.shard.file("lock"))
-                || (pulse.host != run::host_name() && heard_from)
+        let is_alive = |heartbeat: &Self| {
+            let heard_from = run::now().saturating_sub(heartbeat.updated) < run::SILENCE_SECONDS;
+            folder.is_file_locked(&heartbeat.shard.file("lock"))
+                || (heartbeat.host != run::host_name() && heard_from)
         };
         files.filter_map(|path| stored::read_ron(&path).ok()).filter(is_alive).collect()
     }
@@ -103,7 +103,11 @@ impl Pulse {
 
 impl<'a> Worker<'a> {
     /// Claims a share, and checks the data.
-    pub fn join(home: &'a StudyFolder, shard: Shard, watch: &Watch) -> Result<Self, StudyError> {
+    pub fn join(
+        home: &'a StudyFolder,
+        shard: Shard,
+        token: &CancelToken,
+    ) -> Result<Self, StudyError> {
         home.make_directory(DIRECTORY)?;
         let lock = home.folder.lock_file(&shard.file("lock")).map_err(|error| match error {
             RunError::Busy(study) => StudyError::Refused(format!(
@@ -111,15 +115,20 @@ impl<'a> Worker<'a> {
             )),
             other => other.into(),
         })?;
-        let worker =
-            Self { home, shard, pantry: Pantry::default(), jobs: Mutex::default(), _lock: lock };
-        home.study.check_data(&worker.pantry, watch)?;
+        let worker = Self {
+            home,
+            shard,
+            cache: DatasetCache::default(),
+            jobs: Mutex::default(),
+            _lock: lock,
+        };
+        home.study.check_data(&worker.cache, token)?;
         worker.beat();
         Ok(worker)
     }
 
     /// Does the jobs of its share that have no record yet. A cancelled job leaves none.
-    pub fn work(self, watch: &Watch) -> Result<(), StudyError> {
+    pub fn work(self, token: &CancelToken) -> Result<(), StudyError> {
         let jobs = self.shard.take(self.home.study.jobs());
         let period = if self.shard == Shard::WHOLE { BEAT } else { SHARD_BEAT };
         let (finished, ended) = bounded::<()>(0);
@@ -130,19 +139,19 @@ impl<'a> Worker<'a> {
                 }
             });
             let _finished = finished;
-            crew::share(&jobs, |job| self.perform(job, watch))
+            parallel::share(&jobs, |job| self.perform(job, token))
         });
-        watch.check()?;
+        token.check()?;
         done?;
-        self.home.scorer().publish()
+        self.home.reader().publish()
     }
 
-    fn perform(&self, job: &Job, watch: &Watch) -> Result<(), StudyError> {
+    fn perform(&self, job: &Job, token: &CancelToken) -> Result<(), StudyError> {
         if self.home.has_record(job) {
             return Ok(());
         }
         let mut due = Instant::now();
-        let record = self.home.study.perform(job, &self.pantry, watch, |news| match news {
+        let record = self.home.study.perform(job, &self.cache, token, |news| match news {
             News::Curve(entry, curve) if Instant::now() >= due => {
                 self.jobs().entry(job.number).or_default().running = Some((entry, curve.clone()));
                 due = Instant::now() + BEAT / 2;
@@ -163,15 +172,18 @@ impl<'a> Worker<'a> {
 
     /// A pulse that cannot be written costs only the live curves.
     fn beat(&self) {
-        let pulse = Pulse {
+        let heartbeat = Heartbeat {
             shard: self.shard,
             host: run::host_name(),
             pid: std::process::id(),
             updated: run::now(),
             jobs: self.jobs().clone(),
         };
-        stored::write(&self.home.folder.file(&self.shard.file("ron")), stored::to_ron(&pulse, 1))
-            .ok();
+        stored::write(
+            &self.home.folder.file(&self.shard.file("ron")),
+            stored::to_ron(&heartbeat, 1),
+        )
+        .ok();
     }
 }
 

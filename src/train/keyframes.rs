@@ -2,9 +2,9 @@
 
 use super::TrainError;
 use super::state::{Place, State};
+use crate::cancel::CancelToken;
 use crate::protocol::{Change, Entry};
 use crate::scenario::Plan;
-use crate::watch::Watch;
 
 const MOST_FRAMES: usize = 64;
 const MOST_BYTES: usize = 256 << 20;
@@ -44,7 +44,7 @@ impl Keyframes {
         target: u64,
         plan: &Plan,
         journal: &[Entry],
-        watch: &Watch,
+        token: &CancelToken,
     ) -> Result<State, TrainError> {
         // Follow rewinds back to a keyframe, noting each stretch that must then be trained again.
         let mut stretches = Vec::new();
@@ -64,7 +64,7 @@ impl Keyframes {
                 (None, Some(frame)) => break frame.state.clone(),
                 (None, None) => {
                     let algorithm = plan.algorithm.clone();
-                    break State::new(plan, algorithm, plan.seed, Place::default(), watch)?;
+                    break State::new(plan, algorithm, plan.seed, Place::default(), token)?;
                 }
             }
         };
@@ -76,12 +76,12 @@ impl Keyframes {
                 let branch_before = branch;
                 while let Some(Entry { change, .. }) = coming.next_if(|entry| entry.step == step) {
                     branch += u64::from(change.branches());
-                    state.steer(change, plan, Place { step, branch }, watch)?;
+                    state.steer(change, plan, Place { step, branch }, token)?;
                 }
                 if branch == branch_before {
-                    state.step(&plan.data, Place { step, branch }, watch)?;
+                    state.step(&plan.data, Place { step, branch }, token)?;
                 }
-                watch.check()?;
+                token.check()?;
             }
         }
         Ok(state)

@@ -1,28 +1,28 @@
 //! The one loop. A [`Session`] is a run as a pure function of its plan and its journal; a
 //! [`Trainer`] drives one in real time, with commands in and events out.
 
-mod audience;
 mod conclusion;
 mod keyframes;
+mod presenter;
 mod remote;
 mod rules;
 mod session;
 mod snapshot;
-mod stage;
 mod state;
 mod steering;
 mod trainer;
+mod viewers;
 
 pub use conclusion::Conclusion;
+pub use presenter::Presenter;
 pub use remote::Remote;
 pub use session::{Progress, Session};
 pub use snapshot::columns;
-pub use stage::Stage;
-pub use trainer::{Exit, Manner, Pace, Recorder, Trainer};
+pub use trainer::{Exit, Mode, Pace, Recorder, Trainer};
 
+use crate::cancel::Cancelled;
 use crate::knob::KnobError;
 use crate::learn::LearnError;
-use crate::watch::Cancelled;
 
 #[derive(Debug, thiserror::Error)]
 pub enum TrainError {

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use crossbeam_channel::{Receiver, Sender, bounded};
 
+use crate::cancel::CancelToken;
 use crate::protocol::{Command, Event, Interest};
-use crate::watch::Watch;
 
 /// Room for a burst of key presses, each answered by a frame and a reply.
 const QUEUE: usize = 128;
@@ -23,13 +23,13 @@ pub enum Message {
 #[derive(Clone)]
 pub struct Remote {
     inbox: Sender<Message>,
-    pub(super) watch: Watch,
+    pub(super) token: CancelToken,
     pub(super) working: Arc<AtomicBool>,
     viewers: Arc<AtomicU64>,
 }
 
 /// One viewer's place at a trainer, which it leaves when this is dropped.
-pub struct Seat {
+pub struct ViewerHandle {
     id: ViewerId,
     remote: Remote,
 }
@@ -37,15 +37,15 @@ pub struct Seat {
 impl Remote {
     pub(super) fn new() -> (Self, Receiver<Message>) {
         let (inbox, messages) = bounded(QUEUE);
-        let (watch, working, viewers) = Default::default();
-        (Self { inbox, watch, working, viewers }, messages)
+        let (token, working, viewers) = Default::default();
+        (Self { inbox, token, working, viewers }, messages)
     }
 
-    pub fn join(&self, interest: Interest) -> (Seat, Receiver<Event>) {
+    pub fn join(&self, interest: Interest) -> (ViewerHandle, Receiver<Event>) {
         let (id, (sender, events)) = (self.viewers.fetch_add(1, Relaxed), bounded(QUEUE));
         // A dashboard should not wait out a long step for its first frame.
         self.post(Message::Join(id, interest, sender), interest == Interest::Frames);
-        (Seat { id, remote: self.clone() }, events)
+        (ViewerHandle { id, remote: self.clone() }, events)
     }
 
     /// Has the trainer save the run and leave.
@@ -55,25 +55,25 @@ impl Remote {
 
     /// How far the pass under way has come, if there is one.
     pub fn busy(&self) -> Option<f64> {
-        self.working.load(Relaxed).then(|| self.watch.progress())
+        self.working.load(Relaxed).then(|| self.token.progress())
     }
 
     /// The message goes first, so that a trainer that was interrupted always finds out why.
     fn post(&self, message: Message, interrupts: bool) {
         if self.inbox.send(message).is_ok() && interrupts {
-            self.watch.cancel();
+            self.token.cancel();
         }
     }
 }
 
-impl Seat {
+impl ViewerHandle {
     pub fn send(&self, command: Command) {
         let interrupts = command.interrupts();
         self.remote.post(Message::Command(self.id, command), interrupts);
     }
 }
 
-impl Drop for Seat {
+impl Drop for ViewerHandle {
     fn drop(&mut self) {
         self.remote.post(Message::Leave(self.id), false);
     }

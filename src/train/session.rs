@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 use super::keyframes::Keyframes;
 use super::state::{Best, Place, State};
 use super::{TrainError, rules};
+use crate::cancel::CancelToken;
 use crate::model::Model;
 use crate::protocol::{Change, Entry, Row, Stop};
 use crate::scenario::{Limits, Plan};
-use crate::watch::Watch;
 
 pub struct Session {
     plan: Arc<Plan>,
@@ -66,8 +66,8 @@ impl Progress {
 
 impl Session {
     /// A run at epoch 0, whose first row is in [`Self::progress`].
-    pub fn new(plan: Arc<Plan>, watch: &Watch) -> Result<Self, TrainError> {
-        let state = State::new(&plan, plan.algorithm.clone(), plan.seed, Place::default(), watch)?;
+    pub fn new(plan: Arc<Plan>, token: &CancelToken) -> Result<Self, TrainError> {
+        let state = State::new(&plan, plan.algorithm.clone(), plan.seed, Place::default(), token)?;
         rules::admit(&plan.limits, &state.learner)?;
         let progress = Progress {
             row: state.row(Place::default(), 0.0),
@@ -107,14 +107,14 @@ impl Session {
     }
 
     /// The same run at epoch 0, with a journal that leads to where this one stands and ends there.
-    pub fn replayed(mut self, watch: &Watch) -> Result<Self, TrainError> {
+    pub fn replayed(mut self, token: &CancelToken) -> Result<Self, TrainError> {
         while self.is_catching_up() {
-            self.advance(&mut || 0.0, watch)?;
+            self.advance(&mut || 0.0, token)?;
         }
         if self.ended().is_none() {
             self.end(Stop::User);
         }
-        Ok(Self { journal: self.journal, ..Self::new(self.plan, watch)? })
+        Ok(Self { journal: self.journal, ..Self::new(self.plan, token)? })
     }
 
     pub fn plan(&self) -> &Plan {
@@ -156,15 +156,15 @@ impl Session {
     pub fn advance(
         &mut self,
         clock: &mut dyn FnMut() -> f64,
-        watch: &Watch,
+        token: &CancelToken,
     ) -> Result<bool, TrainError> {
         let place = self.progress.next_place(false);
         if let Some(entry) =
             self.journal.get(self.progress.applied).filter(|e| e.step <= place.step)
         {
-            return self.enact(&entry.change.clone(), watch);
+            return self.enact(&entry.change.clone(), token);
         }
-        let stalled = self.progress.state.step(&self.plan.data, place, watch)?;
+        let stalled = self.progress.state.step(&self.plan.data, place, token)?;
         self.progress.seconds += clock();
         match stalled {
             Some(stop) => self.end(stop),
@@ -192,7 +192,11 @@ impl Session {
     }
 
     /// Makes live changes and records them: all, or on an error none. Gives the rows they wrote.
-    pub fn change(&mut self, changes: &[Change], watch: &Watch) -> Result<Vec<Row>, TrainError> {
+    pub fn change(
+        &mut self,
+        changes: &[Change],
+        token: &CancelToken,
+    ) -> Result<Vec<Row>, TrainError> {
         if self.is_catching_up() {
             return Err(TrainError::Refused("a replay takes no changes until it has ended".into()));
         }
@@ -200,7 +204,7 @@ impl Session {
         let mut rows = Vec::new();
         for change in changes {
             self.journal.push(Entry { step: self.progress.row.step + 1, change: change.clone() });
-            match self.enact(change, watch) {
+            match self.enact(change, token) {
                 Ok(wrote) => rows.extend(wrote.then(|| self.progress.row.clone())),
                 Err(error) => {
                     self.journal.truncate(before.applied);
@@ -212,10 +216,10 @@ impl Session {
         Ok(rows)
     }
 
-    fn enact(&mut self, change: &Change, watch: &Watch) -> Result<bool, TrainError> {
+    fn enact(&mut self, change: &Change, token: &CancelToken) -> Result<bool, TrainError> {
         let place = self.progress.next_place(change.branches());
         let retiring = change.branches().then(|| self.progress.best().clone());
-        self.progress.state.steer(change, &self.plan, place, watch)?;
+        self.progress.state.steer(change, &self.plan, place, token)?;
         match *change {
             Change::Limit { ref knob, value } => {
                 self.progress.limits.set(knob, value)?;
@@ -227,7 +231,7 @@ impl Session {
             }
             Change::Rewind { step } => {
                 self.progress.state =
-                    self.keyframes.recompute(step, &self.plan, self.past(), watch)?;
+                    self.keyframes.recompute(step, &self.plan, self.past(), token)?;
             }
             Change::Stop(stop) => self.progress.stop = Some(stop),
             Change::Continue => self.progress.stop = None,
@@ -249,7 +253,7 @@ impl Session {
     /// Trains to the end with nobody steering, and shows `observe` each new row.
     pub fn run_to_end(
         &mut self,
-        watch: &Watch,
+        token: &CancelToken,
         mut observe: impl FnMut(&Row),
     ) -> Result<Stop, TrainError> {
         let mut clock = stopwatch();
@@ -258,8 +262,8 @@ impl Session {
             if let Some(stop) = self.ended() {
                 return Ok(stop);
             }
-            watch.check()?;
-            if self.advance(&mut clock, watch)? {
+            token.check()?;
+            if self.advance(&mut clock, token)? {
                 observe(&self.progress.row);
             }
         }

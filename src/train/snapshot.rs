@@ -14,7 +14,7 @@ const TABLE_SIDE: usize = 256;
 /// Grid points per axis, for one input and for two.
 const GRID_POINTS: [usize; 2] = [240, 64];
 
-pub struct Camera {
+pub struct Snapshotter {
     samples: [Part; 3],
     /// With one or two numeric inputs: how to read each feature in original units.
     plain: Vec<(f64, f64)>,
@@ -22,7 +22,7 @@ pub struct Camera {
     untrained: Option<Surface>,
 }
 
-impl Camera {
+impl Snapshotter {
     pub fn new(data: &Dataset, untrained: Option<&Network>, most_rows: usize) -> Self {
         let rows: usize = data.parts().iter().map(|part| part.rows()).sum();
         let series = data.codec.lags().is_some();
@@ -34,20 +34,24 @@ impl Camera {
         });
         let plain =
             data.codec.plain_inputs().filter(|inputs| inputs.len() <= 2).unwrap_or_default();
-        let mut camera = Self { samples, plain, axes: Vec::new(), untrained: None };
+        let mut snapshotter = Self { samples, plain, axes: Vec::new(), untrained: None };
         let unknowns = data.unknowns.iter().map(|rows| &rows.inputs);
-        let drawn = camera.samples.iter().map(|part| &part.inputs).chain(unknowns);
-        let drawn: Vec<_> = drawn.map(|inputs| camera.plain_columns(inputs.as_ref())).collect();
-        camera.axes = (0..camera.plain.len())
-            .map(|axis| grid(drawn.iter().flat_map(|columns| &columns[axis]), camera.plain.len()))
+        let drawn = snapshotter.samples.iter().map(|part| &part.inputs).chain(unknowns);
+        let drawn: Vec<_> =
+            drawn.map(|inputs| snapshotter.plain_columns(inputs.as_ref())).collect();
+        snapshotter.axes = (0..snapshotter.plain.len())
+            .map(|axis| {
+                grid(drawn.iter().flat_map(|columns| &columns[axis]), snapshotter.plain.len())
+            })
             .collect();
-        let untrained = untrained.filter(|_| camera.axes.len() == 1);
-        camera.untrained = untrained.and_then(|network| camera.surface(network, &data.codec));
-        camera
+        let untrained = untrained.filter(|_| snapshotter.axes.len() == 1);
+        snapshotter.untrained =
+            untrained.and_then(|network| snapshotter.surface(network, &data.codec));
+        snapshotter
     }
 
     /// With `whole`, the scores and the worst rows come from every row.
-    pub fn shoot(&self, network: &Network, data: &Dataset, whole: bool) -> Snapshot {
+    pub fn take(&self, network: &Network, data: &Dataset, whole: bool) -> Snapshot {
         let codec = &data.codec;
         let predictions = Prediction::of_parts(network, codec, self.samples.each_ref());
         let unknowns = data.unknowns.as_ref().map(|rows| self.plain_columns(rows.inputs.as_ref()));

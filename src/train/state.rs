@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::TrainError;
+use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Dataset;
 use crate::learn::{Algorithm, AnyLearner, Network, PerSplit};
 use crate::optim::Outcome;
 use crate::protocol::{Change, Milestone, Row, Stop};
 use crate::scenario::Plan;
-use crate::watch::{Cancelled, Watch};
 
 /// A loss this many times the untrained one has blown up, finite or not.
 const BLOW_UP: f64 = 1e3;
@@ -68,9 +68,9 @@ impl State {
         algorithm: Algorithm,
         seed: u64,
         place: Place,
-        watch: &Watch,
+        token: &CancelToken,
     ) -> Result<Self, TrainError> {
-        let learner = plan.learner(&algorithm, seed, watch)?;
+        let learner = plan.learner(&algorithm, seed, token)?;
         let gains = plan.data.codec.target_gains();
         let scaled_differs = gains.iter().any(|&gain| gain != gains[0]);
         let best = Best::of(&learner, scaled_differs, 0, place);
@@ -107,10 +107,10 @@ impl State {
         &mut self,
         data: &Dataset,
         place: Place,
-        watch: &Watch,
+        token: &CancelToken,
     ) -> Result<Option<Stop>, Cancelled> {
         let in_prelude = self.learner.prelude().is_some();
-        match self.learner.step(data, watch)? {
+        match self.learner.step(data, token)? {
             Outcome::MuLimit => return Ok(Some(Stop::Mu)),
             Outcome::NoStep => return Ok(Some(Stop::NoStep)),
             Outcome::Moved | Outcome::Refused => self.epoch += 1,
@@ -140,7 +140,7 @@ impl State {
         change: &Change,
         plan: &Plan,
         place: Place,
-        watch: &Watch,
+        token: &CancelToken,
     ) -> Result<(), TrainError> {
         match change {
             Change::Set { knob, value } => {
@@ -156,18 +156,18 @@ impl State {
             }
             Change::Switch { algorithm } => self.switch(Algorithm::named(algorithm)?, plan)?,
             Change::Restart { seed } => {
-                let fresh = Self::new(plan, self.algorithm.clone(), *seed, place, watch)?;
+                let fresh = Self::new(plan, self.algorithm.clone(), *seed, place, token)?;
                 *self = Self { earlier: std::mem::take(&mut self.earlier), ..fresh };
             }
             Change::BackToBest => {
-                self.learner.adopt(&self.best.network, &plan.data, watch)?;
+                self.learner.adopt(&self.best.network, &plan.data, token)?;
                 self.epoch = self.best.at.epoch;
                 self.best.at = Milestone { step: place.step, branch: place.branch, ..self.best.at };
             }
             Change::Lift => self.learner.lift(),
             // The search for a step that came to nothing still left its trace, in mu for one.
             Change::Stop(Stop::Mu | Stop::NoStep) => {
-                return Ok(self.learner.step(&plan.data, watch).map(drop)?);
+                return Ok(self.learner.step(&plan.data, token).map(drop)?);
             }
             Change::Limit { .. } | Change::Rewind { .. } | Change::Stop(_) | Change::Continue => {
                 return Ok(());

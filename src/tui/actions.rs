@@ -1,6 +1,6 @@
 //! What each key does.
 
-use super::app::{App, Parting};
+use super::app::{App, ExitCause};
 use super::catalog::Pick;
 use super::keys::{Action, View};
 use super::overlay::Overlay;
@@ -16,8 +16,8 @@ fn neighbour(at: usize, count: usize, direction: Direction) -> usize {
 impl App {
     pub(super) fn perform(&mut self, action: Action) {
         match action {
-            Action::Quit => return self.leave(Parting::Quit),
-            Action::Detach => return self.leave(Parting::Detached),
+            Action::Quit => return self.leave(ExitCause::Quit),
+            Action::Detach => return self.leave(ExitCause::Detached),
             _ => {}
         }
         let Some(scene) = &mut self.scene else { return };

@@ -10,14 +10,14 @@ use super::catalog::{Catalog, Pick};
 use super::keys;
 use super::overlay::{Answer, Overlay};
 use super::scene::Scene;
+use crate::cancel::CancelToken;
 use crate::protocol::{Choice, Command, Event, Frame, Intro, Line, Link, Phase, Refusal, Tone};
-use crate::watch::Watch;
 
 /// A notice outlasts this many frames of training; at rest it stays until the next key.
 const NOTICE_FRAMES: u32 = 80;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Parting {
+pub enum ExitCause {
     Quit,
     Signalled(i32),
     Detached,
@@ -25,8 +25,8 @@ pub enum Parting {
     Lost,
 }
 
-pub struct Farewell {
-    pub parting: Parting,
+pub struct DashboardExit {
+    pub cause: ExitCause,
     /// The last that was seen of the run, if one was open.
     pub last: Option<(Arc<Intro>, Arc<Frame>)>,
 }
@@ -45,14 +45,14 @@ pub struct App {
     /// The name for the preset that has been asked for.
     pub(super) saving: Option<String>,
     /// The user is leaving once the trainer has answered, or has left.
-    leaving: Option<Parting>,
-    gone: Option<Parting>,
+    leaving: Option<ExitCause>,
+    gone: Option<ExitCause>,
 }
 
 /// Slow work for the catalog, on a thread of its own.
 pub struct Task {
     pub pick: Pick,
-    pub watch: Watch,
+    pub token: CancelToken,
     done: Receiver<Result<Opened, String>>,
 }
 
@@ -87,9 +87,9 @@ impl App {
         self.task.as_ref().map(|task| task.done.clone())
     }
 
-    pub fn farewell(&self) -> Option<Farewell> {
+    pub fn exit(&self) -> Option<DashboardExit> {
         let last = || self.scene.as_ref().map(|scene| (scene.intro.clone(), scene.frame.clone()));
-        self.gone.map(|parting| Farewell { parting, last: last() })
+        self.gone.map(|cause| DashboardExit { cause, last: last() })
     }
 
     pub fn notify(&mut self, tone: Tone, text: impl Into<String>) {
@@ -190,20 +190,20 @@ impl App {
             // A script's run leaves when it ends. Opening it again lets it be continued.
             Some(Phase::Ended(_)) if self.leaving.is_none() => self.open(Pick::Same),
             Some(Phase::Ended(_)) => self.gone = self.leaving,
-            _ => self.gone = Some(Parting::Lost),
+            _ => self.gone = Some(ExitCause::Lost),
         }
     }
 
     /// Stops and saves first, or detaches. Asked a second time, it does not wait.
-    pub fn leave(&mut self, parting: Parting) {
+    pub fn leave(&mut self, cause: ExitCause) {
         let read_only = self.scene.as_ref().is_some_and(|s| s.frame.status.read_only.is_some());
-        if self.link.is_none() || read_only || self.leaving.replace(parting).is_some() {
-            self.gone = Some(parting);
-        } else if parting == Parting::Detached {
+        if self.link.is_none() || read_only || self.leaving.replace(cause).is_some() {
+            self.gone = Some(cause);
+        } else if cause == ExitCause::Detached {
             // Only a paused trainer needs telling, and only a training one may be slow to answer.
             match self.scene.as_ref().map(|scene| scene.frame.status.phase) {
                 Some(Phase::Paused) => self.send(Command::Detach),
-                _ => self.gone = Some(parting),
+                _ => self.gone = Some(cause),
             }
         } else {
             self.send(Command::Stop);
@@ -216,12 +216,12 @@ impl App {
             self.notice = None;
         }
         if keys::is_interrupt(key) {
-            return self.leave(Parting::Signalled(signal_hook::consts::SIGINT));
+            return self.leave(ExitCause::Signalled(signal_hook::consts::SIGINT));
         }
         if let Some(task) = self.task.take_if(|task| task.pick != Pick::Same) {
             // Any key gives up the wait.
             self.overlay = self.scene.is_none().then(|| Overlay::picker(self.catalog.listings()));
-            return task.watch.cancel();
+            return task.token.cancel();
         }
         if let Some(overlay) = &mut self.overlay {
             if let Some(answer) = overlay.press(key) {
@@ -240,7 +240,7 @@ impl App {
         match answer {
             Answer::Close if self.scene.is_some() => {}
             Answer::Close if overlay.is_some_and(|overlay| overlay.is_picker()) => {
-                self.leave(Parting::Quit)
+                self.leave(ExitCause::Quit)
             }
             Answer::Close => self.overlay = Some(Overlay::picker(self.catalog.listings())),
             Answer::Open(pick) => self.open(pick),
@@ -255,14 +255,14 @@ impl App {
 
     pub(super) fn open(&mut self, pick: Pick) {
         let (finished, done) = bounded(1);
-        let (catalog, watch) = (self.catalog.clone(), Watch::default());
-        self.task = Some(Task { pick: pick.clone(), watch: watch.clone(), done });
+        let (catalog, token) = (self.catalog.clone(), CancelToken::default());
+        self.task = Some(Task { pick: pick.clone(), token: token.clone(), done });
         thread::spawn(move || {
             finished.send(match &pick {
                 Pick::Data { file, target: None } => catalog
-                    .columns(file, &watch)
+                    .columns(file, &token)
                     .map(|(columns, guess)| Opened::Columns(columns, guess)),
-                _ => catalog.open(&pick, &watch).map(Opened::Run),
+                _ => catalog.open(&pick, &token).map(Opened::Run),
             })
         });
     }

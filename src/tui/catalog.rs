@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::cancel::CancelToken;
 use crate::protocol::{Choice, Link};
-use crate::watch::Watch;
 
 /// Something to open.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,9 +35,9 @@ pub trait Catalog: Send + Sync {
     fn listings(&self) -> Vec<Listing>;
 
     /// A table's columns, and the index of the likeliest target.
-    fn columns(&self, file: &Path, watch: &Watch) -> Result<(Vec<Choice>, usize), String>;
+    fn columns(&self, file: &Path, token: &CancelToken) -> Result<(Vec<Choice>, usize), String>;
 
-    fn open(&self, pick: &Pick, watch: &Watch) -> Result<Link, String>;
+    fn open(&self, pick: &Pick, token: &CancelToken) -> Result<Link, String>;
 
     /// Writes a new scenario file, and gives its path.
     fn save(&self, name: &str, scenario: &str) -> Result<PathBuf, String>;

@@ -25,10 +25,10 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{at, never, select_biased};
 
 use self::app::App;
-pub use self::app::{Farewell, Parting};
+pub use self::app::{DashboardExit, ExitCause};
 pub use self::catalog::{Catalog, Listing, Pick};
 use self::input::Input;
-pub use self::race::{Race, Wish};
+pub use self::race::{Race, RaceRequest};
 pub use self::terminal::{Look, Terminal};
 pub use self::theme::{DARK_PAPER, LIGHT_PAPER};
 use crate::protocol::Link;
@@ -41,13 +41,13 @@ pub fn dashboard(
     terminal: &mut Terminal,
     link: Option<Link>,
     catalog: Arc<dyn Catalog>,
-) -> io::Result<Farewell> {
+) -> io::Result<DashboardExit> {
     let mut app = App::new(link, catalog);
     // When the screen is next drawn: at once after a key, and within the link's budget after news.
     let mut due = Some(Instant::now());
     loop {
-        if let Some(farewell) = app.farewell() {
-            return Ok(farewell);
+        if let Some(exit) = app.exit() {
+            return Ok(exit);
         }
         if due.is_some_and(|due| due <= Instant::now()) && terminal.inputs.is_empty() {
             terminal.draw(|buffer, theme| pane::screen(buffer, theme, &mut app))?;
@@ -61,7 +61,7 @@ pub fn dashboard(
                     Input::Resize => {}
                     Input::Paper(paper) => terminal.theme.paper = paper,
                     Input::Suspend => terminal.suspend()?,
-                    Input::Signal(signal) => app.leave(Parting::Signalled(signal)),
+                    Input::Signal(signal) => app.leave(ExitCause::Signalled(signal)),
                 }
                 true
             }

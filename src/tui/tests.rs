@@ -16,11 +16,11 @@ use unicode_width::UnicodeWidthStr;
 use super::app::App;
 use super::theme::Theme;
 use super::{Catalog, DARK_PAPER, Listing, Pick, ascii, keys, pane};
+use crate::cancel::CancelToken;
 use crate::protocol::{Choice, Event, Interest, Link, Phase, Row, Timeline};
 use crate::scenario::{Plan, Scenario};
 use crate::stored::FileError;
-use crate::train::{Conclusion, Manner, Recorder, Session, Stage, Trainer};
-use crate::watch::Watch;
+use crate::train::{Conclusion, Mode, Presenter, Recorder, Session, Trainer};
 
 const THEME: Theme = Theme { depth: TermProfile::NoColor, paper: DARK_PAPER, ascii: false };
 
@@ -55,11 +55,11 @@ impl Catalog for Nowhere {
         vec![Listing { group: "Presets", choice, pick: Pick::Again }]
     }
 
-    fn columns(&self, _: &Path, _: &Watch) -> Result<(Vec<Choice>, usize), String> {
+    fn columns(&self, _: &Path, _: &CancelToken) -> Result<(Vec<Choice>, usize), String> {
         Err("no columns".into())
     }
 
-    fn open(&self, _: &Pick, _: &Watch) -> Result<Link, String> {
+    fn open(&self, _: &Pick, _: &CancelToken) -> Result<Link, String> {
         Err("nothing to open".into())
     }
 
@@ -92,24 +92,24 @@ fn awkward() -> Scenario {
 }
 
 fn trainer(scenario: Scenario) -> Trainer<Nowhere> {
-    let watch = Watch::default();
-    let plan = Plan::new(&scenario, Arc::new(scenario.dataset(None, &watch).unwrap())).unwrap();
+    let token = CancelToken::default();
+    let plan = Plan::new(&scenario, Arc::new(scenario.dataset(None, &token).unwrap())).unwrap();
     let (session, mut timeline) =
-        (Session::new(Arc::new(plan), &watch).unwrap(), Timeline::default());
+        (Session::new(Arc::new(plan), &token).unwrap(), Timeline::default());
     timeline.push(&session.progress().row);
-    let manner = Manner { for_dashboard: true, lingers: true, ..Manner::default() };
-    Trainer::new(session, Stage::new("run-1".into(), timeline), Nowhere, manner)
+    let mode = Mode { for_dashboard: true, lingers: true, ..Mode::default() };
+    Trainer::new(session, Presenter::new("run-1".into(), timeline), Nowhere, mode)
 }
 
 /// A dashboard on a run that has ended within `epochs`.
 fn finished(mut scenario: Scenario, epochs: u64) -> App {
     scenario.training.epochs = Some(epochs);
     let mut trainer = trainer(scenario);
-    let (remote, (commands, orders)) = (trainer.remote(), unbounded());
-    let (seat, events) = remote.join(Interest::Frames);
+    let (remote, (commands, options)) = (trainer.remote(), unbounded());
+    let (handle, events) = remote.join(Interest::Frames);
     std::thread::spawn(move || drop(trainer.run()));
     std::thread::spawn(move || {
-        orders.iter().for_each(|command| seat.send(command));
+        options.iter().for_each(|command| handle.send(command));
         remote.signal(0);
     });
     let mut app = App::new(Some(Link { commands, events: events.clone() }), Arc::new(Nowhere));
@@ -205,7 +205,7 @@ fn a_viewer_that_joins_as_the_trainer_leaves_is_let_go() {
     let mut trainer = trainer(preset("xor"));
     let remote = trainer.remote();
     remote.signal(0);
-    let (_seat, events) = remote.join(Interest::Frames);
+    let (_handle, events) = remote.join(Interest::Frames);
     trainer.run();
     drop(trainer);
     assert!(events.try_recv().is_err_and(|error| error.is_disconnected()));

@@ -1,7 +1,7 @@
 //! A leaderboard as a table of text, and the axes that its curves share.
 
 use super::{Axis, extent};
-use crate::protocol::{Contender, Leaderboard, Spread, Trail};
+use crate::protocol::{EntryResult, Leaderboard, LossCurve, Spread};
 use crate::text::{brief, significant, thousands};
 
 pub const BEST: char = '★';
@@ -18,16 +18,16 @@ pub struct Column {
 
 /// Leaves out the columns that have nothing to say.
 pub fn standings(board: &Leaderboard) -> Vec<Column> {
-    let column = |head: &str, spare, cell: &dyn Fn(&Contender) -> Option<String>| Column {
+    let column = |head: &str, spare, cell: &dyn Fn(&EntryResult) -> Option<String>| Column {
         head: head.into(),
         cells: board.entries.iter().map(|entry| cell(entry).unwrap_or_default()).collect(),
         is_text: false,
         spare,
     };
-    let error = |entry: &Contender| entry.error(board.basis);
+    let error = |entry: &EntryResult| entry.error(board.basis);
     let middle_half =
         |Spread { q1, q3, .. }| format!("{} – {}", significant(q1, 3), significant(q3, 3));
-    let mark = |entry: &Contender| match entry.rank {
+    let mark = |entry: &EntryResult| match entry.rank {
         Some(1) => Some(BEST),
         _ => entry.recommended.then_some(RECOMMENDED),
     };
@@ -51,11 +51,13 @@ pub fn standings(board: &Leaderboard) -> Vec<Column> {
 /// Epochs and losses, both logarithmic, so that six epochs and two thousand show side by side.
 /// Epoch 0 has no place on such an axis.
 pub fn race_axes<'a>(
-    curves: impl Iterator<Item = &'a Trail> + Clone,
+    curves: impl Iterator<Item = &'a LossCurve> + Clone,
     (across, down): (usize, usize),
 ) -> Option<(Axis, Axis)> {
-    let points =
-        curves.clone().flat_map(Trail::points).filter(|&(epoch, loss)| epoch >= 1.0 && loss > 0.0);
+    let points = curves
+        .clone()
+        .flat_map(LossCurve::points)
+        .filter(|&(epoch, loss)| epoch >= 1.0 && loss > 0.0);
     let (_, last) = extent(points.clone().map(|(epoch, _)| epoch))?;
     let (low, high) = extent(points.map(|(_, loss)| loss))?;
     // A curve that blows up must not flatten the others.

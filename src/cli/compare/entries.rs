@@ -8,6 +8,7 @@ use clap::builder::{BoolishValueParser, TypedValueParser};
 use clap::{Arg, Args, Command, FromArgMatches};
 
 use super::MethodFlags;
+use crate::cancel::CancelToken;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::flags::ScenarioFlags;
 use crate::cli::source::{self, Origin};
@@ -17,11 +18,10 @@ use crate::learn::Kind;
 use crate::optim::Search;
 use crate::scenario::{Limits, Plan, Scenario};
 use crate::study::{
-    Candidate, Combination, MOST_ENTRIES, Method, Outline, Pantry, Strategy, Study, StudyFolder,
-    Vary,
+    Candidate, Combination, DatasetCache, MOST_ENTRIES, Method, Outline, Strategy, Study,
+    StudyFolder, Vary,
 };
 use crate::text::{clip, suggest};
-use crate::watch::Watch;
 
 /// Growth that nothing else limits ends at this many units.
 const MOST_GROWN: usize = 50;
@@ -30,7 +30,7 @@ const MOST_GROWN: usize = 50;
 struct Planner<'a> {
     flags: &'a ScenarioFlags,
     folds: Option<usize>,
-    pantry: &'a Pantry,
+    cache: &'a DatasetCache,
     parser: Command,
     /// For each of the algorithms' settings that was named: why no entry so far could take it.
     refusals: BTreeMap<String, Option<Failure>>,
@@ -43,7 +43,7 @@ pub fn create(
     given: &MethodFlags,
     flags: &ScenarioFlags,
     out: Option<&Path>,
-    watch: &Watch,
+    token: &CancelToken,
 ) -> Outcome<(StudyFolder, Vec<String>)> {
     let (Origin { name, scenario, piped }, mut method) = outline(source)?;
     method.restarts = given.restarts.or(method.restarts);
@@ -51,12 +51,12 @@ pub fn create(
     method.strategy = given.strategy().unwrap_or(method.strategy);
     method.check(method.combinations(&given.vary)?.len())?;
 
-    let pantry = Pantry::new(&scenario.data.source, piped);
+    let cache = DatasetCache::new(&scenario.data.source, piped);
     let parser = ScenarioFlags::augment_args(Command::new("vary").no_binary_name(true));
     let (folds, refusals) = (method.folds, BTreeMap::new());
-    let mut planner = Planner { flags, folds, pantry: &pantry, parser, refusals, remarks: None };
+    let mut planner = Planner { flags, folds, cache: &cache, parser, refusals, remarks: None };
     if method.strategy != Strategy::Grid && !method.vary.iter().any(|vary| vary.name == "hidden") {
-        let (plain, _) = planner.plan(scenario.clone(), &mut Vec::new(), watch)?;
+        let (plain, _) = planner.plan(scenario.clone(), &mut Vec::new(), token)?;
         let is_named = flags.network.names_sizes();
         let sizes = sizes(&plain, method.strategy == Strategy::Grow && !is_named);
         method.vary.extend((plain.design.kind == Kind::Mlp).then_some(sizes));
@@ -67,14 +67,14 @@ pub fn create(
         let mut scenario = scenario.clone();
         scenario.data.source = case.source.unwrap_or(scenario.data.source);
         let (plan, scenario) =
-            planner.plan(scenario, &mut settings, watch).map_err(|f| blame(f, &settings))?;
+            planner.plan(scenario, &mut settings, token).map_err(|f| blame(f, &settings))?;
         Ok(Candidate { case: case.name, settings, plan, init: scenario.network.init })
     });
     let study = Study::new(&method, candidates)?;
     if let Some(refusal) = planner.refusals.into_values().flatten().next() {
         return Err(refusal);
     }
-    Ok((StudyFolder::create(study, &name, out, &pantry)?, planner.remarks.unwrap_or_default()))
+    Ok((StudyFolder::create(study, &name, out, &cache)?, planner.remarks.unwrap_or_default()))
 }
 
 fn outline(source: &Path) -> Outcome<(Origin, Method)> {
@@ -118,15 +118,15 @@ impl Planner<'_> {
         &mut self,
         mut scenario: Scenario,
         settings: &mut Combination,
-        watch: &Watch,
+        token: &CancelToken,
     ) -> Outcome<(Plan, Scenario)> {
         let varied = self.parse(settings)?;
         let mut knobs = self.flags.apply(&mut scenario)?;
         knobs.extend(varied.apply(&mut scenario)?);
         if let Some(folds) = self.folds {
-            self.pantry.fold(&mut scenario, folds, watch)?;
+            self.cache.fold(&mut scenario, folds, token)?;
         }
-        let mut plan = Plan::new(&scenario, self.pantry.dataset(&scenario, watch)?)?;
+        let mut plan = Plan::new(&scenario, self.cache.dataset(&scenario, token)?)?;
         self.remarks
             .get_or_insert_with(|| plan.data.report.notes.iter().map(output::note).collect());
         for (name, text) in knobs {

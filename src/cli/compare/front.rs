@@ -6,17 +6,17 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal};
 
-use crate::cli::catalog::Desk;
+use crate::cancel::CancelToken;
+use crate::cli::catalog::RunOpener;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::headless::Interruption;
 use crate::cli::{background, dashboard, output};
 use crate::protocol::{Leaderboard, Tone};
 use crate::run;
-use crate::study::{self, Scorer, Shard, StudyFolder, Worker};
+use crate::study::{self, ResultReader, Shard, StudyFolder, Worker};
 use crate::text::{significant, thousands};
-use crate::tui::{self, Look, Parting, Race, Terminal, Wish};
+use crate::tui::{self, ExitCause, Look, Race, RaceRequest, Terminal};
 use crate::view;
-use crate::watch::Watch;
 
 const POLL: Duration = Duration::from_millis(50);
 /// How long a worker that was asked to stop is waited for.
@@ -36,21 +36,25 @@ pub fn serve(ServeArgs { study }: ServeArgs) -> Outcome {
         Ok((home, Interruption::listen()?))
     };
     let (home, interruption) = open().or_else(|failure| background::announce(Err(failure)))?;
-    let watch = &interruption.watch;
+    let token = &interruption.token;
     let worker =
-        background::announce(Worker::join(&home, Shard::WHOLE, watch).map_err(Failure::from))?;
-    let worked = worker.work(watch);
+        background::announce(Worker::join(&home, Shard::WHOLE, token).map_err(Failure::from))?;
+    let worked = worker.work(token);
     interruption.check().and(worked.map_err(Failure::from))
 }
 
 /// Starts a worker, unless there is nothing to do or others are doing it.
 pub fn start(home: &StudyFolder) -> Outcome {
-    let board = home.scorer().leaderboard()?;
+    let board = home.reader().leaderboard()?;
     if board.is_complete() || board.workers > 0 {
         return Ok(());
     }
     let aloud = format!("nntop compare {} --headless", home.folder);
-    background::spawn(background::command("serve-study", &home.folder)?, &aloud, &Watch::default())
+    background::spawn(
+        background::command("serve-study", &home.folder)?,
+        &aloud,
+        &CancelToken::default(),
+    )
 }
 
 /// False if no worker is this user's to stop.
@@ -69,17 +73,17 @@ pub fn race(home: &StudyFolder, trains: bool, look: Look) -> Outcome {
     if trains {
         start(home)?;
     }
-    let mut scorer = home.scorer();
-    let mut race = Race::new(scorer.leaderboard()?);
+    let mut reader = home.reader();
+    let mut race = Race::new(reader.leaderboard()?);
     let mut terminal = dashboard::open_terminal(look)?;
     let mut runs = Vec::new();
-    let wish = loop {
+    let request = loop {
         let granted =
-            match race.show(&mut terminal, || scorer.leaderboard().map_err(Failure::from))? {
-                Wish::Open(entry) => open(&mut scorer, entry, &mut terminal, &mut runs),
-                Wish::Toggle if race.board.workers == 0 => start(home).map(|()| None),
-                Wish::Toggle if stop(home) => Ok(None),
-                Wish::Toggle => {
+            match race.show(&mut terminal, || reader.leaderboard().map_err(Failure::from))? {
+                RaceRequest::Open(entry) => open(&mut reader, entry, &mut terminal, &mut runs),
+                RaceRequest::Toggle if race.board.workers == 0 => start(home).map(|()| None),
+                RaceRequest::Toggle if stop(home) => Ok(None),
+                RaceRequest::Toggle => {
                     Err(Failure::usage("Shards and other hosts are stopped where they run."))
                 }
                 leaving => Ok(Some(leaving)),
@@ -91,32 +95,36 @@ pub fn race(home: &StudyFolder, trains: bool, look: Look) -> Outcome {
         }
     };
     drop(terminal);
-    if trains && wish != Wish::Detach {
+    if trains && request != RaceRequest::Detach {
         stop(home);
     }
     report(home, false)?;
     runs.iter().try_for_each(output::say)?;
-    if let Wish::Signalled(signal) = wish { Err(Failure::signalled(signal)) } else { Ok(()) }
+    if let RaceRequest::Signalled(signal) = request {
+        Err(Failure::signalled(signal))
+    } else {
+        Ok(())
+    }
 }
 
 /// Shows a new run of an entry in the dashboard, and then comes back unless a signal came.
 fn open(
-    scorer: &mut Scorer,
+    reader: &mut ResultReader,
     entry: usize,
     terminal: &mut Terminal,
     runs: &mut Vec<String>,
-) -> Outcome<Option<Wish>> {
-    let (watch, desk) = (&Watch::default(), Arc::new(Desk::new(None)));
-    let folder = scorer.run_of(entry, watch)?.folder().clone();
+) -> Outcome<Option<RaceRequest>> {
+    let (token, opener) = (&CancelToken::default(), Arc::new(RunOpener::new(None)));
+    let folder = reader.run_of(entry, token)?.folder().clone();
     runs.push(format!("Entry {entry} is saved as the run {folder}"));
     background::start(
         &folder,
-        background::Orders { paused: false, pace: None, for_dashboard: true },
-        watch,
+        background::ServeOptions { paused: false, pace: None, for_dashboard: true },
+        token,
     )?;
-    let farewell = tui::dashboard(terminal, Some(desk.join(folder, watch)?), desk)?;
-    Ok(if let Parting::Signalled(signal) = farewell.parting {
-        Some(Wish::Signalled(signal))
+    let exit = tui::dashboard(terminal, Some(opener.join(folder, token)?), opener)?;
+    Ok(if let ExitCause::Signalled(signal) = exit.cause {
+        Some(RaceRequest::Signalled(signal))
     } else {
         None
     })
@@ -125,20 +133,20 @@ fn open(
 /// Does a shard, or else waits for any other workers and does whatever they leave.
 pub fn work(home: &StudyFolder, shard: Option<Shard>, json: bool) -> Outcome {
     let interruption = Interruption::listen()?;
-    let watch = &interruption.watch;
+    let token = &interruption.token;
     let work = || -> Outcome {
-        let mut scorer = home.scorer();
-        while shard.is_none() && scorer.leaderboard()?.workers > 0 && watch.check().is_ok() {
+        let mut reader = home.reader();
+        while shard.is_none() && reader.leaderboard()?.workers > 0 && token.check().is_ok() {
             std::thread::sleep(POLL * 4);
         }
-        if scorer.leaderboard()?.is_complete() {
-            return Ok(scorer.publish()?);
+        if reader.leaderboard()?.is_complete() {
+            return Ok(reader.publish()?);
         }
-        Ok(Worker::join(home, shard.unwrap_or(Shard::WHOLE), watch)?.work(watch)?)
+        Ok(Worker::join(home, shard.unwrap_or(Shard::WHOLE), token)?.work(token)?)
     };
-    let mut scorer = home.scorer();
+    let mut reader = home.reader();
     let worked = output::with_status(
-        || scorer.leaderboard().map_or(String::new(), |board| progress(&board)),
+        || reader.leaderboard().map_or(String::new(), |board| progress(&board)),
         work,
     );
     let interrupted = interruption.check();
@@ -167,7 +175,7 @@ fn progress(board: &Leaderboard) -> String {
 }
 
 pub fn report(home: &StudyFolder, json: bool) -> Outcome {
-    let (board, folder) = (home.scorer().leaderboard()?, &home.folder);
+    let (board, folder) = (home.reader().leaderboard()?, &home.folder);
     if json {
         output::say_json(&study::summary(folder, &board))?;
     } else {

@@ -106,14 +106,14 @@ pub fn run(Args { source, method, flags, running }: Args, look: Look) -> Outcome
         }
         None => {
             let create =
-                |watch: &_| entries::create(&source, &method, &flags, out.as_deref(), watch);
+                |token: &_| entries::create(&source, &method, &flags, out.as_deref(), token);
             let (home, remarks) = output::with_progress("Loading", create)?;
             remarks.into_iter().for_each(output::remark);
             home
         }
     };
     if let Some(entry) = keep {
-        let run = output::with_progress("Loading", |watch| home.scorer().run_of(entry, watch))?;
+        let run = output::with_progress("Loading", |token| home.reader().run_of(entry, token))?;
         return headless::train(FrontFlags::default().trainer(run), json);
     }
     if detach {

@@ -10,10 +10,10 @@
 use std::f64::consts::{E, PI};
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
+use crate::cancel::CancelToken;
 use crate::data::error::quoted;
 use crate::data::{DataError, Table, limits};
 use crate::text::suggest;
-use crate::watch::Watch;
 
 type Unary = fn(f64) -> f64;
 type Binary = fn(f64, f64) -> f64;
@@ -54,14 +54,14 @@ pub fn table(
     from: f64,
     to: f64,
     step: f64,
-    watch: &Watch,
+    token: &CancelToken,
 ) -> Result<Table, DataError> {
     let place = format!("the formula {}", quoted(formula));
     let term = Parser::parse(formula, &place)?;
     let xs = grid(&place, from, to, step)?;
-    watch.begin(xs.len());
+    token.begin(xs.len());
     let value = |&x: &f64| {
-        watch.advance(1)?;
+        token.advance(1)?;
         let problem = || format!("it has no finite value at x = {x}");
         let undefined = || DataError::content(&place, problem(), "change `from`, `to` or `step`");
         Some(term.at(x)).filter(|y| y.is_finite()).ok_or_else(undefined)
@@ -286,7 +286,8 @@ mod tests {
             ("x", f64::NAN, "a step above 0"),
         ];
         for (formula, step, expected) in cases {
-            let error = table(formula, 0.0, 1.0, step, &Watch::default()).unwrap_err().to_string();
+            let error =
+                table(formula, 0.0, 1.0, step, &CancelToken::default()).unwrap_err().to_string();
             assert!(error.contains(expected), "{error}");
         }
     }

@@ -25,15 +25,19 @@ use self::delimited::{Lines, Separator};
 use self::tabulate::{Origin, tabulate};
 use super::error::at_line;
 use super::{DataError, ReadOptions, Source, Table, limits};
+use crate::cancel::CancelToken;
 use crate::text::printable;
-use crate::watch::Watch;
 
 impl Table {
-    pub fn read(source: &Source, options: &ReadOptions, watch: &Watch) -> Result<Self, DataError> {
+    pub fn read(
+        source: &Source,
+        options: &ReadOptions,
+        token: &CancelToken,
+    ) -> Result<Self, DataError> {
         match source {
-            Source::File(path) => read_file(path, options, watch),
-            Source::Formula { y, from, to, step } => formula::table(y, *from, *to, *step, watch),
-            Source::Table(text) => read_text("the inline table", text, options, watch),
+            Source::File(path) => read_file(path, options, token),
+            Source::Formula { y, from, to, step } => formula::table(y, *from, *to, *step, token),
+            Source::Table(text) => read_text("the inline table", text, options, token),
         }
     }
 
@@ -42,11 +46,11 @@ impl Table {
         name: &str,
         bytes: &[u8],
         options: &ReadOptions,
-        watch: &Watch,
+        token: &CancelToken,
     ) -> Result<Self, DataError> {
         limits::FILE.check(bytes.len(), || name.into())?;
         if workbook::is_workbook(bytes) {
-            return workbook::read(name, bytes, options, watch);
+            return workbook::read(name, bytes, options, token);
         }
         if matlab::is_matlab(bytes) {
             return matlab::read(name, bytes, options);
@@ -64,12 +68,12 @@ impl Table {
                 format!("use --encoding with {examples}"),
             ));
         }
-        read_text(name, &text, options, watch)
+        read_text(name, &text, options, token)
     }
 }
 
 /// The bytes of a stream, such as standard input. It gives up early on one that has no end.
-pub fn drain(name: &str, mut stream: impl Read, watch: &Watch) -> Result<Vec<u8>, DataError> {
+pub fn drain(name: &str, mut stream: impl Read, token: &CancelToken) -> Result<Vec<u8>, DataError> {
     let mut bytes = Vec::new();
     loop {
         let start = bytes.len();
@@ -77,7 +81,7 @@ pub fn drain(name: &str, mut stream: impl Read, watch: &Watch) -> Result<Vec<u8>
         if block.read_to_end(&mut bytes).map_err(|cause| io_error(name, cause))? == 0 {
             return Ok(bytes);
         }
-        watch.check()?;
+        token.check()?;
         limits::FILE.check(bytes.len(), || name.into())?;
         let is_text = !workbook::is_workbook(&bytes) && !matlab::is_matlab(&bytes);
         if is_text && memchr::memchr2(b'\n', b'\r', &bytes[start..]).is_none() {
@@ -90,19 +94,19 @@ fn io_error(name: &str, cause: std::io::Error) -> DataError {
     DataError::Io { name: printable(name), cause }
 }
 
-fn read_file(path: &Path, options: &ReadOptions, watch: &Watch) -> Result<Table, DataError> {
+fn read_file(path: &Path, options: &ReadOptions, token: &CancelToken) -> Result<Table, DataError> {
     let name = path.display().to_string();
     let file = File::open(path).map_err(|cause| io_error(&name, cause))?;
     let size = file.metadata().map_or(0, |metadata| metadata.len());
     limits::FILE.check(size.try_into().unwrap_or(usize::MAX), || name.clone())?;
-    Table::from_bytes(&name, &drain(&name, file, watch)?, options, watch)
+    Table::from_bytes(&name, &drain(&name, file, token)?, options, token)
 }
 
 fn read_text(
     name: &str,
     text: &str,
     options: &ReadOptions,
-    watch: &Watch,
+    token: &CancelToken,
 ) -> Result<Table, DataError> {
     let mut last_line = 0;
     for (line, text) in Lines::new(text) {
@@ -118,5 +122,5 @@ fn read_text(
         _ => format!("text, separated by {}", separator.describe()),
     };
     let origin = Origin { name, format, separator: Some(separator), last_line };
-    tabulate(origin, lines.records(separator, Some(width)), options, watch)
+    tabulate(origin, lines.records(separator, Some(width)), options, token)
 }

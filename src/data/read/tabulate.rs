@@ -9,11 +9,11 @@ use super::header::{Top, find_top};
 use super::pattern::Pattern;
 use super::record::{Record, sample, usual_width};
 use super::totals::drop_totals;
+use crate::cancel::CancelToken;
 use crate::data::error::at_line;
 use crate::data::names::tidy;
 use crate::data::{DataError, Note, ReadOptions, Table, limits};
 use crate::text::counted;
-use crate::watch::Watch;
 
 /// Where records come from.
 pub struct Origin<'a> {
@@ -28,16 +28,16 @@ pub fn tabulate(
     origin: Origin,
     records: impl Iterator<Item = Record>,
     options: &ReadOptions,
-    watch: &Watch,
+    token: &CancelToken,
 ) -> Result<Table, DataError> {
     let markers = Markers::new(&options.missing);
     if !options.transpose {
-        return tabulate_rows(origin, records, &markers, options, watch);
+        return tabulate_rows(origin, records, &markers, options, token);
     }
     let records = transposed(origin.name, records.collect(), &markers)?;
     let format = format!("{}, transposed (a line is a column of the file)", origin.format);
     let origin = Origin { format, last_line: records.len(), ..origin };
-    tabulate_rows(origin, records.into_iter(), &markers, options, watch)
+    tabulate_rows(origin, records.into_iter(), &markers, options, token)
 }
 
 fn tabulate_rows(
@@ -45,7 +45,7 @@ fn tabulate_rows(
     mut records: impl Iterator<Item = Record>,
     markers: &Markers,
     options: &ReadOptions,
-    watch: &Watch,
+    token: &CancelToken,
 ) -> Result<Table, DataError> {
     let name = origin.name;
     let sample = sample(&mut records);
@@ -65,16 +65,16 @@ fn tabulate_rows(
     let rows: Vec<Record> = sample.into_iter().filter(|r| r.line >= top.first_line).collect();
     let decimal = choose_decimal(&mut table, &rows, origin.separator, options)?;
 
-    watch.begin(origin.last_line);
+    token.begin(origin.last_line);
     let mut body = Body::new(table, &pattern, top.header.as_ref(), decimal);
     let mut reported = 0;
     for record in rows.into_iter().chain(records) {
         if record.line >= reported + 1024 {
-            watch.advance(record.line - std::mem::replace(&mut reported, record.line))?;
+            token.advance(record.line - std::mem::replace(&mut reported, record.line))?;
         }
         body.add(record)?;
     }
-    watch.advance(origin.last_line)?;
+    token.advance(origin.last_line)?;
     let mut table = body.finish()?;
     if table.rows() == 0 {
         let way_out = "check the file, and --skip, --header and --sheet if they are set";

@@ -7,12 +7,12 @@ use calamine::{Data, Reader, SheetType, SheetVisible, Sheets, Xls, XlsOptions};
 use super::cell::{Decimal, Evidence, weigh_decimal};
 use super::record::Record;
 use super::tabulate::{Origin, tabulate};
+use crate::cancel::CancelToken;
 use crate::data::error::quoted;
 use crate::data::names::Names;
 use crate::data::table::number_text;
 use crate::data::{DataError, Note, ReadOptions, Table, limits};
 use crate::text::{listed, suggest};
-use crate::watch::Watch;
 
 type Book<'a> = Sheets<Cursor<&'a [u8]>>;
 
@@ -43,7 +43,7 @@ pub fn read(
     name: &str,
     bytes: &[u8],
     options: &ReadOptions,
-    watch: &Watch,
+    token: &CancelToken,
 ) -> Result<Table, DataError> {
     if let Some((cells, (row, column))) = super::ods::extent(bytes, limits::UNPACKED_CELLS.most) {
         let corner = address(row.saturating_sub(1) as u32, column.saturating_sub(1) as u32);
@@ -57,14 +57,14 @@ pub fn read(
                 let problem = format!("there is no sheet {}", quoted(wanted));
                 DataError::content(name, problem, suggest(wanted, &sheets))
             })?;
-            Sheet::read(name, &mut book, &sheets[index], usize::MAX, watch)?
+            Sheet::read(name, &mut book, &sheets[index], usize::MAX, token)?
         }
-        None => Sheet::first_with_data(name, &mut book, watch)?,
+        None => Sheet::first_with_data(name, &mut book, token)?,
     };
-    let mut table = sheet.tabulate(name, options, watch)?;
+    let mut table = sheet.tabulate(name, options, token)?;
     let has_cells = |other: &&String| {
         **other != sheet.name
-            && Sheet::read(name, &mut book, other, 1, watch).is_ok_and(|s| !s.cells.is_empty())
+            && Sheet::read(name, &mut book, other, 1, token).is_ok_and(|s| !s.cells.is_empty())
     };
     let others = listed(sheets.iter().filter(has_cells), 6);
     if options.sheet.is_none() && !others.is_empty() {
@@ -87,7 +87,7 @@ impl Sheet {
         book: &mut Book,
         name: &str,
         most: usize,
-        watch: &Watch,
+        token: &CancelToken,
     ) -> Result<Self, DataError> {
         let mut cells = Vec::new();
         if let Sheets::Xlsx(book) = book {
@@ -95,7 +95,7 @@ impl Sheet {
             while cells.len() < most
                 && let Some(cell) = reader.next_cell().map_err(|e| unreadable(file, e))?
             {
-                watch.check()?;
+                token.check()?;
                 limits::CELLS.check(cells.len(), || file.into())?;
                 let ((row, column), value) = (cell.get_position(), cell.get_value().clone().into());
                 cells.extend((value != Data::Empty).then_some((row, column, value)));
@@ -113,13 +113,17 @@ impl Sheet {
     }
 
     /// The first sheet that is too long for a cover or a page of notes, or else the fullest.
-    fn first_with_data(file: &str, book: &mut Book, watch: &Watch) -> Result<Self, DataError> {
+    fn first_with_data(
+        file: &str,
+        book: &mut Book,
+        token: &CancelToken,
+    ) -> Result<Self, DataError> {
         let mut fullest = Self { name: String::new(), cells: Vec::new() };
         for about in book.sheets_metadata().to_vec() {
             if about.typ != SheetType::WorkSheet || about.visible != SheetVisible::Visible {
                 continue;
             }
-            let sheet = Self::read(file, book, &about.name, usize::MAX, watch)?;
+            let sheet = Self::read(file, book, &about.name, usize::MAX, token)?;
             if sheet.rows_of_values() >= 30 {
                 return Ok(sheet);
             }
@@ -144,7 +148,7 @@ impl Sheet {
         &self,
         file: &str,
         options: &ReadOptions,
-        watch: &Watch,
+        token: &CancelToken,
     ) -> Result<Table, DataError> {
         let skip = options.skip.unwrap_or(0);
         let cells = || self.cells.iter().filter(|cell| cell.0 as usize >= skip);
@@ -179,7 +183,7 @@ impl Sheet {
         let last_line = self.cells.last().map_or(0, |cell| cell.0 as usize + 1);
         let origin = Origin { name: file, format, separator: None, last_line };
         let options = ReadOptions { decimal, ..options.clone() };
-        tabulate(origin, records.filter(|record| !record.is_blank()), &options, watch)
+        tabulate(origin, records.filter(|record| !record.is_blank()), &options, token)
     }
 }
 

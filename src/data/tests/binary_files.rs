@@ -81,7 +81,7 @@ fn matlab_targets_are_known_by_name_and_may_be_classes() {
     let one_hot = [1.0, 0.0, 0.0, 1.0, 0.0, 1.0];
     let table = read(mat_file(&[("irisTargets", 2, &one_hot), ("x", 1, &[1.5, 2.5, 4.0])]));
     let spec = DataSpec::new(Source::File("t.mat".into()));
-    let tables = Tables::from_table(table, &spec, &Watch::default()).unwrap();
+    let tables = Tables::from_table(table, &spec, &CancelToken::default()).unwrap();
     let data = Dataset::prepare(&tables, &spec, 1).unwrap();
     assert_eq!(data.codec.labels().unwrap(), ["class 1", "class 2"]);
     assert_eq!(data.train.actual.col_as_slice(0), [0.0, 1.0, 1.0]);

@@ -9,10 +9,10 @@ mod reading;
 mod series;
 
 use super::*;
-use crate::watch::Watch;
+use crate::cancel::CancelToken;
 
 fn read_with(bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Table, DataError> {
-    Table::from_bytes("t.csv", bytes.as_ref(), options, &Watch::default())
+    Table::from_bytes("t.csv", bytes.as_ref(), options, &CancelToken::default())
 }
 
 fn read(bytes: impl AsRef<[u8]>) -> Table {
@@ -39,7 +39,7 @@ fn ron_options() -> ron::Options {
 /// `fields` are those of a scenario's `data`, in RON.
 fn try_prepare(text: &str, fields: &str) -> Result<Dataset, DataError> {
     let spec: DataSpec = from_ron(&format!("(source: Table({text:?}), {fields})"));
-    Dataset::prepare(&Tables::read(&spec, &Watch::default())?, &spec, 1)
+    Dataset::prepare(&Tables::read(&spec, &CancelToken::default())?, &spec, 1)
 }
 
 fn prepare(text: &str, fields: &str) -> Dataset {

@@ -141,8 +141,8 @@ fn guesses_are_told() {
 
 #[test]
 fn limits_refuse_early() {
-    let (options, watch) = (ReadOptions::default(), Watch::default());
-    let endless = drain("input", std::io::repeat(b'7'), &watch);
+    let (options, token) = (ReadOptions::default(), CancelToken::default());
+    let endless = drain("input", std::io::repeat(b'7'), &token);
     assert_refused(endless, "4,000,000 bytes in a line");
     assert_refused(read_with("1,".repeat(30_000), &options), "20,000 columns");
     assert_refused(
@@ -154,9 +154,9 @@ fn limits_refuse_early() {
 #[test]
 fn reading_shows_progress_and_can_be_cancelled() {
     let source = Source::Table(lines("a,b", 3000, |row| format!("{row},1")));
-    let (options, watch) = (ReadOptions::default(), Watch::default());
-    assert_eq!(Table::read(&source, &options, &watch).unwrap().rows(), 3000);
-    assert_eq!(watch.progress(), 1.0);
-    watch.cancel();
-    assert!(matches!(Table::read(&source, &options, &watch), Err(DataError::Cancelled(_))));
+    let (options, token) = (ReadOptions::default(), CancelToken::default());
+    assert_eq!(Table::read(&source, &options, &token).unwrap().rows(), 3000);
+    assert_eq!(token.progress(), 1.0);
+    token.cancel();
+    assert!(matches!(Table::read(&source, &options, &token), Err(DataError::Cancelled(_))));
 }

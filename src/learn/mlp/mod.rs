@@ -12,13 +12,13 @@ use self::objective::NetObjective;
 pub use self::objective::rows_of;
 use super::kind::Recipe;
 use super::network::recurrent::with_context;
-use super::{Algorithm, AnyLearner, Brief, LearnError, Learner, LossKind, Measures, Network};
+use super::{Algorithm, AnyLearner, LearnError, Learner, LearnerSpec, LossKind, Measures, Network};
+use crate::cancel::{CancelToken, Cancelled, uncancellable};
 use crate::data::Dataset;
 use crate::knob::{KnobError, Setting};
 use crate::net::{Loss, Losses, Net, Rows, Shape, Start};
 use crate::optim::{self, Optimizer, Outcome, Point, Search};
 use crate::text::significant;
-use crate::watch::{Cancelled, Watch, unwatched};
 
 pub(super) static RECIPE: Recipe = Recipe {
     name: "mlp",
@@ -26,7 +26,7 @@ pub(super) static RECIPE: Recipe = Recipe {
     shape_data: |_| Ok(()),
     options: &["hidden", "activation", "output_activation", "linear", "start", "init", "genetic"],
     choose: |design, algorithm, data| choose(design, algorithm, data, false),
-    build: |brief, watch| Mlp::new(brief, false, watch).map(AnyLearner::Mlp),
+    build: |spec, token| Mlp::new(spec, false, token).map(AnyLearner::Mlp),
 };
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -47,11 +47,11 @@ pub struct Mlp {
 
 impl Mlp {
     pub(super) fn new(
-        brief: Brief,
+        spec: LearnerSpec,
         recurrent: bool,
-        watch: &Watch,
+        token: &CancelToken,
     ) -> Result<Box<Self>, LearnError> {
-        let Brief { design, algorithm, data, seed } = brief;
+        let LearnerSpec { design, algorithm, data, seed } = spec;
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let Net { shape, weights } = match &design.init {
             Some(net) => net.clone(),
@@ -64,7 +64,7 @@ impl Mlp {
             let mut search = Search::new();
             settings.iter().try_for_each(|(name, &value)| search.set(name, value)).map(|()| search)
         });
-        let mut objective = NetObjective::new(&shape, &data.train, watch);
+        let mut objective = NetObjective::new(&shape, &data.train, token);
         let point = Point::at(weights, &mut objective)?;
         let losses = objective.into_losses(point.loss);
         let mut mlp = Self {
@@ -92,7 +92,7 @@ impl Mlp {
                 Rows { inputs: context.as_ref().map_or(rows.inputs, |rows| rows.as_ref()), ..rows };
             let losses = training
                 .take()
-                .unwrap_or_else(|| unwatched(|watch| self.shape.loss(weights, rows, watch)));
+                .unwrap_or_else(|| uncancellable(|token| self.shape.loss(weights, rows, token)));
             self.measures.scaled[split] = Some(losses.mean);
             self.measures.losses[split] = Some(self.in_original_units(&losses));
         }
@@ -127,9 +127,9 @@ fn starting_net(shape: Shape, start: Start, data: &Dataset, rng: &mut Xoshiro256
 }
 
 impl Learner for Mlp {
-    fn step(&mut self, data: &Dataset, watch: &Watch) -> Result<Outcome, Cancelled> {
+    fn step(&mut self, data: &Dataset, token: &CancelToken) -> Result<Outcome, Cancelled> {
         let before = self.point.weights.clone();
-        let mut objective = NetObjective::new(&self.shape, &data.train, watch);
+        let mut objective = NetObjective::new(&self.shape, &data.train, token);
         let outcome = match &mut self.search {
             Some(search) => search.step(&mut self.point, &mut objective, &mut self.rng)?,
             None => self.optimizer.step(&mut self.point, &mut objective, &mut self.rng)?,
@@ -153,9 +153,14 @@ impl Learner for Mlp {
         if self.recurrent { Network::Recurrent(net) } else { Network::Layers(net) }
     }
 
-    fn adopt(&mut self, network: &Network, data: &Dataset, watch: &Watch) -> Result<(), Cancelled> {
+    fn adopt(
+        &mut self,
+        network: &Network,
+        data: &Dataset,
+        token: &CancelToken,
+    ) -> Result<(), Cancelled> {
         let (Network::Layers(net) | Network::Recurrent(net)) = network else { return Ok(()) };
-        let mut objective = NetObjective::new(&self.shape, &data.train, watch);
+        let mut objective = NetObjective::new(&self.shape, &data.train, token);
         self.point = Point::at(net.weights.clone(), &mut objective)?;
         let losses = objective.into_losses(self.point.loss);
         self.optimizer.forget();

@@ -2,11 +2,11 @@
 
 use faer::Mat;
 
+use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Part;
 use crate::learn::network::recurrent::with_context;
 use crate::net::{Loss, Losses, Rows, Shape};
 use crate::optim::Objective;
-use crate::watch::{Cancelled, Watch};
 
 pub fn rows_of(part: &Part) -> Rows<'_> {
     Rows {
@@ -19,7 +19,7 @@ pub fn rows_of(part: &Part) -> Rows<'_> {
 pub struct NetObjective<'a> {
     shape: &'a Shape,
     part: &'a Part,
-    watch: &'a Watch,
+    token: &'a CancelToken,
     /// For a recurrent net: the rows with the context that the last weights gave them.
     context: Option<Mat<f64>>,
     latest: Option<Losses>,
@@ -27,8 +27,8 @@ pub struct NetObjective<'a> {
 
 impl<'a> NetObjective<'a> {
     /// A net with more inputs than the rows have is recurrent.
-    pub fn new(shape: &'a Shape, part: &'a Part, watch: &'a Watch) -> Self {
-        Self { shape, part, watch, context: None, latest: None }
+    pub fn new(shape: &'a Shape, part: &'a Part, token: &'a CancelToken) -> Self {
+        Self { shape, part, token, context: None, latest: None }
     }
 
     /// Within a pass of small batches, the context is not worked out afresh for each.
@@ -59,19 +59,19 @@ impl Objective for NetObjective<'_> {
         self.shape.loss_kind() == Loss::Mse
     }
 
-    fn watch(&self) -> &Watch {
-        self.watch
+    fn token(&self) -> &CancelToken {
+        self.token
     }
 
     fn loss(&mut self, w: &[f64]) -> Result<f64, Cancelled> {
-        let (shape, watch) = (self.shape, self.watch);
-        let losses = shape.loss(w, self.rows_at(w, true), watch)?;
+        let (shape, token) = (self.shape, self.token);
+        let losses = shape.loss(w, self.rows_at(w, true), token)?;
         Ok(self.latest.insert(losses).mean)
     }
 
     fn gradient(&mut self, w: &[f64], gradient: &mut [f64]) -> Result<f64, Cancelled> {
-        let (shape, watch) = (self.shape, self.watch);
-        let losses = shape.gradient(w, self.rows_at(w, true), gradient, watch)?;
+        let (shape, token) = (self.shape, self.token);
+        let losses = shape.gradient(w, self.rows_at(w, true), gradient, token)?;
         Ok(self.latest.insert(losses).mean)
     }
 
@@ -80,8 +80,8 @@ impl Objective for NetObjective<'_> {
     }
 
     fn gauss_newton(&mut self, w: &[f64]) -> Result<Mat<f64>, Cancelled> {
-        let (shape, watch) = (self.shape, self.watch);
-        shape.gauss_newton(w, self.rows_at(w, true), watch)
+        let (shape, token) = (self.shape, self.token);
+        shape.gauss_newton(w, self.rows_at(w, true), token)
     }
 
     fn jacobian(&mut self, w: &[f64], batch: &[usize]) -> (Mat<f64>, Vec<f64>) {

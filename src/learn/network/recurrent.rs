@@ -3,8 +3,8 @@
 
 use faer::{Mat, MatRef};
 
+use crate::cancel::uncancellable;
 use crate::net::Shape;
-use crate::watch::unwatched;
 
 /// How many of a net's inputs are its context.
 pub fn context_size(shape: &Shape) -> usize {
@@ -28,7 +28,7 @@ pub fn with_context(
         row.row_mut(0).subcols_mut(0, own).copy_from(inputs.row(at));
         state.iter().enumerate().for_each(|(unit, &output)| row[(0, own + unit)] = output);
         rows.row_mut(at).copy_from(row.row(0));
-        let outputs = unwatched(|watch| hidden.forward(weights, row.as_ref(), watch));
+        let outputs = uncancellable(|token| hidden.forward(weights, row.as_ref(), token));
         state.iter_mut().zip(outputs.row(0).iter()).for_each(|(state, &output)| *state = output);
     }
     rows

@@ -9,13 +9,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::cancel::Cancelled;
 use crate::knob::{Knob, Step};
 use crate::optim::Info;
 use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
 use crate::optim::batches::{batch_size, sweep};
 use crate::optim::settings::{DECAY, fraction, learning_rate};
 use crate::optim::vector::fit;
-use crate::watch::Cancelled;
 
 const LR: Knob =
     learning_rate(0.001, "Learning rate: about the most that a weight moves in a step");

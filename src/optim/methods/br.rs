@@ -12,6 +12,7 @@
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
+use crate::cancel::Cancelled;
 use crate::knob::{Knob, Step};
 use crate::optim::Info;
 use crate::optim::Point;
@@ -19,7 +20,6 @@ use crate::optim::algorithm::{Algorithm, Cache, Epoch, Move, Probe};
 use crate::optim::cholesky::{Factor, Room};
 use crate::optim::damping::{self, MU_DEC, MU_INC, MU_MAX, damping};
 use crate::optim::vector::squared_norm;
-use crate::watch::Cancelled;
 
 /// The first estimates take whatever an untrained net misses for noise, and can shrink the net away
 /// before it has learnt anything. A few plain epochs first prevent that.
@@ -98,7 +98,7 @@ impl Algorithm for Br {
             let (gauss_newton, [room, _]) = self.matrices_at(reached.weights(), epoch)?;
             let ridge = errors * estimate.decay;
             let gamma = match Factor::new(gauss_newton, ridge, room) {
-                Some(factor) => size - ridge * factor.trace_of_inverse(epoch.objective.watch())?,
+                Some(factor) => size - ridge * factor.trace_of_inverse(epoch.objective.token())?,
                 // On data with no noise α/β sinks below the rounding of JᵀJ.
                 None => estimate.gamma,
             };

@@ -4,12 +4,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::cancel::Cancelled;
 use crate::knob::{Knob, Step};
 use crate::optim::Info;
 use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
 use crate::optim::settings::{DECAY, fraction, learning_rate};
 use crate::optim::vector::{fit, sign};
-use crate::watch::Cancelled;
 
 const LR: Knob = learning_rate(0.01, "The learning rate that each weight starts with");
 const KAPPA: Knob = Knob::new(

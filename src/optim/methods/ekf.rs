@@ -11,6 +11,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::cancel::Cancelled;
 use crate::knob::{Knob, Step};
 use crate::optim::Info;
 use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
@@ -18,7 +19,6 @@ use crate::optim::batches::shuffled;
 use crate::optim::settings::DECAY;
 use crate::optim::symmetric::Symmetric;
 use crate::optim::vector::{add, dot, scaled};
-use crate::watch::Cancelled;
 
 const COVARIANCE: Knob = Knob::new(
     "covariance",
@@ -68,7 +68,7 @@ impl Algorithm for Kalman {
         let pull = (epoch.objective.error_count() as f64 * epoch.decay).sqrt();
         let measurements = if pull > 0.0 { rows + weights.len() } else { rows };
 
-        epoch.objective.watch().begin(measurements);
+        epoch.objective.token().begin(measurements);
         for index in shuffled(measurements, &mut epoch.rng) {
             let mut change = vec![0.0; weights.len()];
             if let Some(weight) = index.checked_sub(rows) {
@@ -84,7 +84,7 @@ impl Algorithm for Kalman {
                 self.covariance.add_to_diagonal(drift);
             }
             add(&mut weights, 1.0, &change);
-            epoch.objective.watch().advance(1)?;
+            epoch.objective.token().advance(1)?;
         }
         epoch.probe(weights).map(Move::To)
     }

@@ -4,11 +4,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::cancel::Cancelled;
 use crate::knob::{Knob, Step};
 use crate::optim::Info;
 use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
 use crate::optim::settings::{self, DECAY, Settings};
-use crate::watch::Cancelled;
 
 pub const LR: Knob = settings::LR.adapting();
 pub const LR_INC: Knob =

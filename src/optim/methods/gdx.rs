@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::gda::{LR, LR_DEC, LR_INC, MAX_PERF_INC, judge};
 use super::gdm::smooth;
+use crate::cancel::Cancelled;
 use crate::optim::Info;
 use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
 use crate::optim::settings::{DECAY, MOMENTUM};
-use crate::watch::Cancelled;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -5,12 +5,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::rprop::{DELT_DEC, DELT_INC, DELTA0, DELTAMAX};
+use crate::cancel::Cancelled;
 use crate::knob::{Knob, Step};
 use crate::optim::Info;
 use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
 use crate::optim::settings::DECAY;
 use crate::optim::vector::{fit, sign};
-use crate::watch::Cancelled;
 
 const DELTAMIN: Knob =
     Knob::new("deltamin", 1e-6, [1e-20, 1.0], Step::Decade, "The shortest step of a weight");

@@ -5,13 +5,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::cancel::Cancelled;
 use crate::optim::Info;
 use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
 use crate::optim::cholesky::{Factor, Room, row_products};
 use crate::optim::damping::{self, MU, MU_DEC, MU_INC, MU_MAX};
 use crate::optim::settings::DECAY;
 use crate::optim::vector::dot;
-use crate::watch::Cancelled;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -45,7 +45,7 @@ impl Lm {
     fn dual_step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
         let rows: Vec<usize> = (0..epoch.objective.rows()).collect();
         let (jacobian, errors) = epoch.objective.jacobian(from.weights(), &rows);
-        let products = row_products(jacobian.as_ref(), epoch.objective.watch())?;
+        let products = row_products(jacobian.as_ref(), epoch.objective.token())?;
         damping::search(from, epoch, |mu| {
             let shares = Factor::new(&products, mu, &mut self.rooms[0])?.solve(&errors);
             Some((0..jacobian.ncols()).map(|j| dot(jacobian.col_as_slice(j), &shares)).collect())

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::Info;
 use super::algorithm::{Algorithm, Epoch, Move, Probe};
 use super::descent::Descent;
+use crate::cancel::Cancelled;
 use crate::knob::Knob;
-use crate::watch::Cancelled;
 
 /// Makes the list into an enum of states that can be stored, and passes the trait's calls on.
 macro_rules! methods {

@@ -7,12 +7,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::cancel::Cancelled;
 use crate::knob::{Knob, Step};
 use crate::optim::Info;
 use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
 use crate::optim::settings::{DECAY, learning_rate};
 use crate::optim::vector::{fit, sign};
-use crate::watch::Cancelled;
 
 const LR: Knob = learning_rate(0.1, "Learning rate of the gradient step added to each jump");
 const MAX_GROWTH: Knob = Knob::new(

@@ -5,12 +5,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::cancel::Cancelled;
 use crate::knob::{Knob, Step};
 use crate::optim::Info;
 use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
 use crate::optim::settings::DECAY;
 use crate::optim::vector::{fit, sign};
-use crate::watch::Cancelled;
 
 pub const DELTA0: Knob =
     Knob::new("delta0", 0.07, [1e-12, 1e3], Step::Ladder, "The step that each weight starts with");

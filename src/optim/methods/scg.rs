@@ -11,12 +11,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::cancel::Cancelled;
 use crate::knob::{Knob, Step};
 use crate::optim::Info;
 use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
 use crate::optim::settings::DECAY;
 use crate::optim::vector::{dot, fit, plus, scaled, squared_norm};
-use crate::watch::Cancelled;
 
 const SIGMA: Knob = Knob::new(
     "sigma",

@@ -4,13 +4,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::cancel::Cancelled;
 use crate::knob::Knob;
 use crate::optim::Info;
 use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
 use crate::optim::batches::{batch_size, sweep};
 use crate::optim::settings::{DECAY, LR, MOMENTUM};
 use crate::optim::vector::fit;
-use crate::watch::Cancelled;
 
 const BATCH: Knob = batch_size(0.0);
 

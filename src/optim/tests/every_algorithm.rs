@@ -55,7 +55,7 @@ fn a_step_cancelled_at_any_pass_changes_nothing() {
     for (name, mut run) in under_way() {
         let (before, undisturbed) = (run.stored(), run.clone().after(1).stored());
         for pass in 1.. {
-            run.fit.watch.rearm();
+            run.fit.token.reset();
             run.fit.cancel_at = Some(run.fit.passes + pass);
             if run.try_step().is_ok() {
                 assert!(pass > 1, "{name} cannot be cancelled");

@@ -33,7 +33,7 @@ fn a_search_survives_storing_cancelling_and_a_change_of_size() {
 
     run.fit.cancel_at = Some(run.fit.passes + 5);
     assert_eq!(generation(&mut search, &mut run), Err(Cancelled));
-    run.fit.watch.rearm();
+    run.fit.token.reset();
     for (search, run) in [(&mut search, &mut run), (&mut restored, &mut twin)] {
         search.set("population", 7.0).unwrap();
         (0..5).try_for_each(|_| generation(search, run).map(drop)).unwrap();

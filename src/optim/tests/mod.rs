@@ -11,9 +11,9 @@ use rand::{RngExt, SeedableRng};
 use ron::extensions::Extensions;
 
 use super::{Objective, Optimizer, Outcome, Point, Rng};
+use crate::cancel::{CancelToken, Cancelled};
 use crate::learn::find_algorithm as find;
 use crate::net::{Activation, Layer, Net, Rows, Shape, Start};
-use crate::watch::{Cancelled, Watch};
 
 /// A network's loss on some rows. Weights beyond the network's own are allowed, and do nothing.
 #[derive(Clone)]
@@ -21,7 +21,7 @@ struct Fit {
     shape: Shape,
     inputs: Mat<f64>,
     targets: Mat<f64>,
-    watch: Watch,
+    token: CancelToken,
     passes: usize,
     /// The pass at which the user cancels.
     cancel_at: Option<usize>,
@@ -32,12 +32,12 @@ struct Fit {
 
 impl Fit {
     fn new(shape: Shape, inputs: Mat<f64>, targets: Mat<f64>) -> Self {
-        let (watch, passes, gauss_newton_passes) = (Watch::default(), 0, 0);
+        let (token, passes, gauss_newton_passes) = (CancelToken::default(), 0, 0);
         Self {
             shape,
             inputs,
             targets,
-            watch,
+            token,
             passes,
             cancel_at: None,
             gauss_newton_passes,
@@ -49,7 +49,7 @@ impl Fit {
     fn begin_pass(&mut self) -> usize {
         self.passes += 1;
         if self.cancel_at == Some(self.passes) {
-            self.watch.cancel();
+            self.token.cancel();
         }
         self.shape.weight_count()
     }
@@ -72,18 +72,18 @@ impl Objective for Fit {
         !self.hides_jacobian && self.shape.loss_kind() == crate::net::Loss::Mse
     }
 
-    fn watch(&self) -> &Watch {
-        &self.watch
+    fn token(&self) -> &CancelToken {
+        &self.token
     }
 
     fn loss(&mut self, w: &[f64]) -> Result<f64, Cancelled> {
         let used = self.begin_pass();
-        Ok(self.shape.loss(&w[..used], self.data(), &self.watch)?.mean)
+        Ok(self.shape.loss(&w[..used], self.data(), &self.token)?.mean)
     }
 
     fn gradient(&mut self, w: &[f64], gradient: &mut [f64]) -> Result<f64, Cancelled> {
         let used = self.begin_pass();
-        Ok(self.shape.gradient(&w[..used], self.data(), &mut gradient[..used], &self.watch)?.mean)
+        Ok(self.shape.gradient(&w[..used], self.data(), &mut gradient[..used], &self.token)?.mean)
     }
 
     fn batch_gradient(&mut self, w: &[f64], batch: &[usize], gradient: &mut [f64]) {
@@ -94,7 +94,7 @@ impl Objective for Fit {
     fn gauss_newton(&mut self, w: &[f64]) -> Result<Mat<f64>, Cancelled> {
         self.begin_pass();
         self.gauss_newton_passes += 1;
-        self.shape.gauss_newton(w, self.data(), &self.watch)
+        self.shape.gauss_newton(w, self.data(), &self.token)
     }
 
     fn jacobian(&mut self, w: &[f64], batch: &[usize]) -> (Mat<f64>, Vec<f64>) {

@@ -2,7 +2,7 @@
 
 use super::drawable;
 use super::training::by_factors;
-use crate::protocol::{Contender, Leaderboard, Spread, Trail};
+use crate::protocol::{EntryResult, Leaderboard, LossCurve, Spread};
 use crate::report::figure::{Figure, Panel, Scale, Shape};
 use crate::report::ink;
 use crate::report::table::Numbers;
@@ -29,7 +29,7 @@ fn ranking(board: &Leaderboard) -> Figure {
         }
     }
     let measure = format!("{} {}", board.basis.word(), board.measure);
-    let panel = |group: &[Contender]| {
+    let panel = |group: &[EntryResult]| {
         let scored = group.iter().filter_map(|entry| Some((entry, entry.error(board.basis)?)));
         let scored: Vec<_> = scored.take(MOST_RANKED).collect();
         let mut marks = Vec::new();
@@ -59,7 +59,7 @@ fn ranking(board: &Leaderboard) -> Figure {
 fn curves(board: &Leaderboard) -> Figure {
     let mut numbers = Numbers::new(["group", "entry", "epoch", "loss"]);
     for entry in &board.entries {
-        for (epoch, loss) in entry.typical_curve().into_iter().flat_map(Trail::points) {
+        for (epoch, loss) in entry.typical_curve().into_iter().flat_map(LossCurve::points) {
             numbers.row([&entry.group, &entry.label], [epoch, loss]);
         }
     }
@@ -67,7 +67,7 @@ fn curves(board: &Leaderboard) -> Figure {
     let mut labels: Vec<String> = Vec::new();
     let loss = format!("{} {}", board.basis.word(), board.loss);
     let height = if board.groups().count() > 1 { 170.0 } else { 300.0 };
-    let panel = |group: &[Contender]| {
+    let panel = |group: &[EntryResult]| {
         let mut entries: Vec<_> = group.iter().take(ink::MOST_SERIES).collect();
         entries.sort_by_key(|entry| entry.number);
         let typical = entries.iter().filter_map(|entry| Some((entry, entry.typical_curve()?)));

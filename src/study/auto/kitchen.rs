@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::recipe::Recipe;
+use crate::cancel::CancelToken;
 use crate::data::Dataset;
 use crate::net::Net;
 use crate::study::job::start_seed;
-use crate::study::{StudyError, crew};
+use crate::study::{StudyError, parallel};
 use crate::train::{Session, TrainError};
-use crate::watch::Watch;
 
 /// Progress is counted in whole numbers of this much work.
 pub const WORK_UNIT: f64 = 1e6;
@@ -18,8 +18,8 @@ pub struct Kitchen<'a> {
     pub seed: u64,
     pub deadline: Option<Instant>,
     /// Cancels the training. Its own progress is that of whichever pass came last.
-    pub watch: &'a Watch,
-    pub progress: &'a Watch,
+    pub token: &'a CancelToken,
+    pub progress: &'a CancelToken,
     /// The nets asked for so far, which numbers their seeds.
     pub ordered: usize,
 }
@@ -52,7 +52,7 @@ impl Kitchen<'_> {
             queue.reverse();
         }
         let mut nets = vec![None; queue.len()];
-        let cooked = crew::share(&queue, |(number, order)| {
+        let cooked = parallel::share(&queue, |(number, order)| {
             let net = self.train(order, *number, first == 0 && *number == queue[0].0)?;
             self.progress.advance((order.work() / WORK_UNIT) as usize).ok();
             Ok(net)
@@ -77,13 +77,13 @@ impl Kitchen<'_> {
             plan.limits.time = left.as_secs_f64().max(f64::MIN_POSITIVE);
         }
         let train = || -> Result<_, TrainError> {
-            let mut session = Session::new(Arc::new(plan), self.watch)?;
-            Ok((session.run_to_end(self.watch, |_| {})?, session.model().network))
+            let mut session = Session::new(Arc::new(plan), self.token)?;
+            Ok((session.run_to_end(self.token, |_| {})?, session.model().network))
         };
         Ok(match train() {
             Ok((crate::protocol::Stop::Time, _)) if !indispensable => None,
             Ok((_, network)) => network.as_layers().cloned(),
-            Err(_) if self.watch.check().is_err() => None,
+            Err(_) if self.token.check().is_err() => None,
             Err(error) => return Err(error.into()),
         })
     }

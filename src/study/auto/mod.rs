@@ -23,11 +23,11 @@ pub use self::outcome::{Finding, Tried};
 pub use self::pool::pooled;
 use self::search::Search;
 use super::StudyError;
+use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Dataset;
 use crate::knob::{Knob, Step};
 use crate::net::Net;
 use crate::text::counted;
-use crate::watch::{Cancelled, Watch};
 
 pub const EFFORT: Knob =
     Knob::new("effort", 1.0, [0.01, 1000.0], Step::Ladder, "Multiplies the work");
@@ -66,13 +66,13 @@ pub fn check(pool: &Dataset) -> Result<(), StudyError> {
     Err(StudyError::Refused(problem))
 }
 
-/// Once `watch` is cancelled, the committee is made of whatever has been trained.
+/// Once `token` is cancelled, the committee is made of whatever has been trained.
 pub fn find(
     pool: Arc<Dataset>,
     seed: u64,
     budget: Budget,
-    watch: &Watch,
-    progress: &Watch,
+    token: &CancelToken,
+    progress: &CancelToken,
 ) -> Result<Finding, StudyError> {
     check(&pool)?;
     let began = Instant::now();
@@ -82,7 +82,7 @@ pub fn find(
     let deadline = |share: f64| budget.time.map(|time| began + time.mul_f64(share));
 
     let mut kitchen =
-        Kitchen { seed, deadline: deadline(SEARCH_SHARE), watch, progress, ordered: 0 };
+        Kitchen { seed, deadline: deadline(SEARCH_SHARE), token, progress, ordered: 0 };
     let recipes = recipe::affordable(&pool, work * NET_SHARE);
     let search = Search::run(recipes, &pool, work * SEARCH_SHARE, &mut kitchen)?;
     let entrants = search.running();

@@ -6,27 +6,27 @@
 use faer::Mat;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::cancel::CancelToken;
 use crate::data::{Dataset, History, Part, Split};
 use crate::scenario::{Scenario, ScenarioError};
-use crate::study::Pantry;
-use crate::watch::Watch;
+use crate::study::DatasetCache;
 
 /// The scenario's data with its own test rows, and all the others as training rows.
 pub fn pooled(
     scenario: &Scenario,
-    pantry: &Pantry,
-    watch: &Watch,
+    cache: &DatasetCache,
+    token: &CancelToken,
 ) -> Result<Dataset, ScenarioError> {
     let mut scenario = scenario.clone();
     // Where the split can say so itself, the scaling and categories come from every pooled row.
     scenario.data.split =
-        pantry.dataset(&scenario, watch)?.spec.split.clone().map(|split| match split {
+        cache.dataset(&scenario, token)?.spec.split.clone().map(|split| match split {
             Split::Random(train, validation, test) => Split::Random(train + validation, 0.0, test),
             Split::Blocks(train, validation, test) => Split::Blocks(train + validation, 0.0, test),
             Split::Rows { test, .. } => Split::Rows { validation: Vec::new(), test },
             other => other,
         });
-    let data = pantry.dataset(&scenario, watch)?;
+    let data = cache.dataset(&scenario, token)?;
     let rows: Vec<_> = [&data.train, &data.validation].into_iter().flat_map(rows_of).collect();
     Ok(with_training_rows(&data, &rows, data.test.clone()))
 }

@@ -11,14 +11,14 @@ use crate::train::{TrainError, rules, steering};
 impl<R: Recorder> Trainer<R> {
     pub(super) fn answer(&mut self, id: ViewerId, command: Command) {
         if command == Command::Preset {
-            self.audience.tell(id, Event::Preset(self.preset()));
+            self.viewers.tell(id, Event::Preset(self.preset()));
         }
         let outcome = self.obey(&command);
-        self.audience.stir(true);
+        self.viewers.stir(true);
         self.publish(COMMAND_BACKLOG);
-        self.audience.tell(id, Event::Reply(outcome));
+        self.viewers.tell(id, Event::Reply(outcome));
         if command == Command::Detach {
-            self.audience.dismiss(id);
+            self.viewers.dismiss(id);
         }
     }
 
@@ -29,7 +29,7 @@ impl<R: Recorder> Trainer<R> {
         }
         let was = self.phase();
         loop {
-            self.remote.watch.rearm();
+            self.remote.token.reset();
             match self.carry_out(command) {
                 Ok(()) => break,
                 // With nothing waiting, the interruption was this command's own, arriving late.
@@ -56,35 +56,35 @@ impl<R: Recorder> Trainer<R> {
                 let request = steering::interpret(pairs, &self.session)?;
                 self.change(&request.changes)?;
                 if let Some(rate) = request.pace {
-                    self.manner.pace = Pace { rate, only_watched: self.audience.has_dashboard() };
+                    self.mode.pace = Pace { rate, only_watched: self.viewers.has_dashboard() };
                     self.next_epoch = Instant::now();
                 }
             }
             Command::Hold { ref knob, held } => {
                 self.change(&[Change::Hold { knob: knob.clone(), held }])?;
             }
-            Command::Pause => self.manner.paused = true,
+            Command::Pause => self.mode.paused = true,
             Command::Resume => {
                 self.lift()?;
-                self.manner.paused = false;
+                self.mode.paused = false;
             }
             Command::Step => {
                 self.lift()?;
-                self.manner.paused = true;
+                self.mode.paused = true;
                 self.restart_clock();
                 self.advance()?;
             }
             Command::Restart { new_weights } => {
                 let seed = self.next_seed(new_weights)?;
-                self.manner.paused = self.phase() == Phase::Paused;
+                self.mode.paused = self.phase() == Phase::Paused;
                 self.change(&[Change::Restart { seed }])?;
             }
             Command::Rewind { step } => {
-                if self.stage.timeline.lineage.epoch_of(step).is_none() {
+                if self.presenter.timeline.lineage.epoch_of(step).is_none() {
                     return Err(TrainError::Refused("that epoch is on an abandoned branch".into()));
                 }
                 self.change(&[Change::Rewind { step }])?;
-                self.manner.paused = true;
+                self.mode.paused = true;
             }
             Command::Stop if self.session.ended().is_none() => self.session.end(Stop::User),
             Command::Stop | Command::Detach | Command::Preset | Command::Detail(_) => {}
@@ -113,10 +113,10 @@ impl<R: Recorder> Trainer<R> {
             return Ok(());
         }
         self.remote.working.store(true, Relaxed);
-        let rows = self.session.change(changes, &self.remote.watch);
+        let rows = self.session.change(changes, &self.remote.token);
         self.remote.working.store(false, Relaxed);
         for row in rows? {
-            self.stage.timeline.push(&row);
+            self.presenter.timeline.push(&row);
             // A failure shows again in the save that follows every command.
             self.recorder.row(&row).ok();
         }
@@ -129,7 +129,7 @@ impl<R: Recorder> Trainer<R> {
         let (mut scenario, progress) = (self.recorder.scenario(), self.session.progress());
         progress.limits.write_to(&mut scenario.training);
         scenario.training.algorithm = Some(progress.state.algorithm.clone());
-        scenario.training.pace = Some(self.manner.pace.rate);
+        scenario.training.pace = Some(self.mode.pace.rate);
         scenario.to_ron()
     }
 }

@@ -9,11 +9,11 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::Receiver;
 
 use super::TrainError;
-use super::audience::Audience;
 use super::conclusion::Conclusion;
+use super::presenter::Presenter;
 use super::remote::{Message, Remote};
 use super::session::{Session, stopwatch};
-use super::stage::Stage;
+use super::viewers::Viewers;
 use crate::knob::Setting;
 use crate::protocol::{Event, Interest, Phase, Row, Status, Stop};
 use crate::scenario::{PACE, Scenario};
@@ -51,7 +51,7 @@ pub trait Recorder: Send {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Manner {
+pub struct Mode {
     pub paused: bool,
     pub pace: Pace,
     /// Wait for a dashboard before the first epoch, and stay after the last while one is open.
@@ -79,12 +79,12 @@ pub enum Exit {
 
 pub struct Trainer<R> {
     session: Session,
-    stage: Stage,
+    presenter: Presenter,
     recorder: R,
-    manner: Manner,
+    mode: Mode,
     remote: Remote,
     inbox: Receiver<Message>,
-    audience: Audience,
+    viewers: Viewers,
     conclusion: Option<Conclusion>,
     trouble: Option<String>,
     clock: Box<dyn FnMut() -> f64 + Send>,
@@ -93,17 +93,17 @@ pub struct Trainer<R> {
 }
 
 impl<R: Recorder> Trainer<R> {
-    pub fn new(session: Session, stage: Stage, recorder: R, manner: Manner) -> Self {
+    pub fn new(session: Session, presenter: Presenter, recorder: R, mode: Mode) -> Self {
         let (remote, inbox) = Remote::new();
         let now = Instant::now();
         Self {
             session,
-            stage,
+            presenter,
             recorder,
-            manner,
+            mode,
             remote,
             inbox,
-            audience: Audience::default(),
+            viewers: Viewers::default(),
             conclusion: None,
             trouble: None,
             clock: Box::new(stopwatch()),
@@ -136,7 +136,7 @@ impl<R: Recorder> Trainer<R> {
         self.session.apply_rules();
         self.save();
         let patience = Instant::now() + PATIENCE;
-        while self.manner.for_dashboard && !self.audience.has_dashboard() {
+        while self.mode.for_dashboard && !self.viewers.has_dashboard() {
             match self.inbox.recv_deadline(patience).map(|message| self.handle(message)) {
                 Ok(Some(exit)) => return exit,
                 Ok(None) => {}
@@ -153,9 +153,9 @@ impl<R: Recorder> Trainer<R> {
 
     /// Handles one message or takes one epoch, waiting first if there is neither to do.
     fn turn(&mut self) -> Option<Exit> {
-        self.remote.watch.rearm();
+        self.remote.token.reset();
         let (now, training) = (Instant::now(), self.phase() == Phase::Training);
-        let frame_due = self.audience.due();
+        let frame_due = self.viewers.due();
         if frame_due.is_some_and(|due| due <= now) {
             self.publish(0);
         }
@@ -169,7 +169,7 @@ impl<R: Recorder> Trainer<R> {
         if self.wants_to_leave() {
             return None;
         }
-        let wake = self.audience.due().into_iter().chain(training.then_some(self.next_epoch)).min();
+        let wake = self.viewers.due().into_iter().chain(training.then_some(self.next_epoch)).min();
         let message = match wake {
             Some(wake) => self.inbox.recv_deadline(wake).ok(),
             None => self.inbox.recv().ok(),
@@ -197,22 +197,22 @@ impl<R: Recorder> Trainer<R> {
 
     fn advance(&mut self) -> Result<(), TrainError> {
         self.remote.working.store(true, Relaxed);
-        let wrote = self.session.advance(&mut self.clock, &self.remote.watch);
+        let wrote = self.session.advance(&mut self.clock, &self.remote.token);
         self.remote.working.store(false, Relaxed);
         if wrote? {
             let row = &self.session.progress().row;
-            self.stage.timeline.push(row);
+            self.presenter.timeline.push(row);
             if let Err(error) = self.recorder.row(row) {
                 self.fail(error.to_string());
             }
         }
         self.session.apply_rules();
-        self.audience.stir(false);
+        self.viewers.stir(false);
         Ok(())
     }
 
     fn wants_to_leave(&self) -> bool {
-        let watched = self.manner.lingers && self.audience.has_dashboard();
+        let watched = self.mode.lingers && self.viewers.has_dashboard();
         !watched && (self.trouble.is_some() || self.conclusion.is_some())
     }
 
@@ -230,17 +230,17 @@ impl<R: Recorder> Trainer<R> {
     fn handle(&mut self, message: Message) -> Option<Exit> {
         match message {
             Message::Join(id, interest, events) => {
-                self.audience.admit(id, interest, events);
+                self.viewers.admit(id, interest, events);
                 if interest == Interest::Frames {
-                    let intro = Arc::new(self.stage.intro(&self.session));
-                    self.audience.tell(id, Event::Intro(intro));
+                    let intro = Arc::new(self.presenter.intro(&self.session));
+                    self.viewers.tell(id, Event::Intro(intro));
                     self.publish(COMMAND_BACKLOG);
                 }
             }
             Message::Command(id, command) => self.answer(id, command),
             Message::Leave(id) => {
-                let hung_up = self.audience.dismiss(id) == Some(Interest::Frames);
-                let alone = self.manner.lingers && !self.audience.has_dashboard();
+                let hung_up = self.viewers.dismiss(id) == Some(Interest::Frames);
+                let alone = self.mode.lingers && !self.viewers.has_dashboard();
                 if hung_up && alone && self.phase() == Phase::Paused {
                     self.save();
                     return Some(self.trouble.clone().map_or(Exit::Abandoned, Exit::Unsaved));
@@ -262,7 +262,7 @@ impl<R: Recorder> Trainer<R> {
         let began = Instant::now();
         if let (Some(stop), None) = (self.session.ended(), &self.conclusion) {
             self.conclusion = Some(Conclusion::of(&self.session, stop));
-            self.audience.stir(true);
+            self.viewers.stir(true);
         }
         match self.recorder.save(&self.session, self.phase(), self.conclusion.as_ref()) {
             Ok(()) => self.trouble = None,
@@ -273,19 +273,20 @@ impl<R: Recorder> Trainer<R> {
 
     /// Training that cannot be kept would be lost, so it waits for the cause to be mended.
     fn fail(&mut self, trouble: String) {
-        (self.trouble, self.manner.paused) = (Some(trouble), true);
-        self.audience.stir(true);
+        (self.trouble, self.mode.paused) = (Some(trouble), true);
+        self.viewers.stir(true);
     }
 
     fn publish(&mut self, backlog: usize) {
         // A viewer that zooms in reads the history itself. A failure shows at the next save.
         self.recorder.flush().ok();
         let status = self.status();
-        let Self { audience, stage, session, conclusion, .. } = self;
+        let Self { viewers, presenter, session, conclusion, .. } = self;
         let mut frame = None;
-        audience.update(backlog, |interest| match interest {
+        viewers.update(backlog, |interest| match interest {
             Interest::Frames => {
-                let make = || Arc::new(stage.frame(session, status.clone(), conclusion.as_ref()));
+                let make =
+                    || Arc::new(presenter.frame(session, status.clone(), conclusion.as_ref()));
                 Event::Frame(frame.get_or_insert_with(make).clone())
             }
             _ => Event::Status(Arc::new(status.clone())),
@@ -301,14 +302,14 @@ impl<R: Recorder> Trainer<R> {
     fn phase(&self) -> Phase {
         match self.session.ended() {
             Some(stop) => Phase::Ended(stop),
-            None if self.manner.paused => Phase::Paused,
+            None if self.mode.paused => Phase::Paused,
             None => Phase::Training,
         }
     }
 
     fn rate(&self) -> f64 {
-        let Pace { rate, only_watched } = self.manner.pace;
-        if only_watched && !self.audience.has_dashboard() { 0.0 } else { rate }
+        let Pace { rate, only_watched } = self.mode.pace;
+        if only_watched && !self.viewers.has_dashboard() { 0.0 } else { rate }
     }
 
     fn restart_clock(&mut self) {

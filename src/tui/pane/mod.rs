@@ -81,7 +81,7 @@ pub fn screen(buffer: &mut Buffer, theme: &Theme, app: &mut App) {
     }
     if let Some(task) = app.task.as_ref().filter(|task| task.pick != Pick::Same) {
         let inside = window(canvas, over, (32, 1), "Loading", "any key gives up");
-        let bar = gauge(task.watch.progress(), inside.width.into(), theme.accent(), theme);
+        let bar = gauge(task.token.progress(), inside.width.into(), theme.accent(), theme);
         canvas.line(row(inside, 0), Line::from_iter(bar));
     }
 }

@@ -5,7 +5,7 @@ use ratatui::layout::{Layout, Rect};
 use ratatui::style::Style;
 
 use super::Race;
-use crate::protocol::{Contender, Trail};
+use crate::protocol::{EntryResult, LossCurve};
 use crate::text::{clip, counted};
 use crate::tui::draw::{Canvas, Plot, Stroke, span};
 use crate::view::race_axes;
@@ -33,7 +33,7 @@ fn field(canvas: &mut Canvas, area: Rect, race: &Race) {
 
     // The last to be drawn lies on top.
     let others = race.rivals().filter(|entry| entry.number != chosen.number).take(MOST_CURVES);
-    let mut entries: Vec<&Contender> = [chosen].into_iter().chain(others).collect();
+    let mut entries: Vec<&EntryResult> = [chosen].into_iter().chain(others).collect();
     entries.reverse();
     let typical = entries.iter().filter_map(|entry| entry.typical_curve());
     let Some(mut plot) = chart(canvas, inside, typical) else { return };
@@ -71,7 +71,7 @@ fn starts(canvas: &mut Canvas, area: Rect, race: &Race) {
 fn chart<'a, 'b, 'c>(
     canvas: &'a mut Canvas<'b>,
     area: Rect,
-    curves: impl Iterator<Item = &'c Trail> + Clone,
+    curves: impl Iterator<Item = &'c LossCurve> + Clone,
 ) -> Option<Plot<'a, 'b>> {
     let Some((x, y)) = race_axes(curves, Plot::ticks(area)) else {
         canvas.placeholder(area, "No epoch has been trained yet.");
@@ -80,12 +80,12 @@ fn chart<'a, 'b, 'c>(
     Some(Plot::new(canvas, area, x, y))
 }
 
-fn line(plot: &mut Plot, curve: &Trail, stroke: Stroke) {
+fn line(plot: &mut Plot, curve: &LossCurve, stroke: Stroke) {
     plot.polyline(curve.points().filter(|&(epoch, _)| epoch >= 1.0), stroke);
 }
 
 /// A trial under way is dashed, with a dot at its head.
-fn follow(plot: &mut Plot, curve: &Trail, style: Style) {
+fn follow(plot: &mut Plot, curve: &LossCurve, style: Style) {
     line(plot, curve, Stroke::dashed(style, 2));
     curve
         .points()

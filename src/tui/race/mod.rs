@@ -27,7 +27,7 @@ use super::Terminal;
 use super::draw::Canvas;
 use super::input::Input;
 use super::theme::{Ink, Theme};
-use crate::protocol::{Contender, Leaderboard, Line};
+use crate::protocol::{EntryResult, Leaderboard, Line};
 
 const REFRESH: Duration = Duration::from_millis(120);
 const IDLE_REFRESH: Duration = Duration::from_secs(1);
@@ -46,7 +46,7 @@ pub struct Race {
 
 /// What the user wants of whoever runs the study.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Wish {
+pub enum RaceRequest {
     /// The entry with this number, in the dashboard.
     Open(usize),
     /// Stop the work if it goes on, or else take it up.
@@ -66,7 +66,7 @@ impl Race {
         &mut self,
         terminal: &mut Terminal,
         mut latest: impl FnMut() -> Result<Leaderboard, E>,
-    ) -> Result<Wish, E> {
+    ) -> Result<RaceRequest, E> {
         let mut due = Instant::now();
         loop {
             let is_due = due <= Instant::now();
@@ -82,30 +82,30 @@ impl Race {
             }
             match terminal.inputs.recv_deadline(due) {
                 Ok(Input::Key(key)) => {
-                    if let Some(wish) = self.press(key) {
-                        return Ok(wish);
+                    if let Some(request) = self.press(key) {
+                        return Ok(request);
                     }
                 }
                 Ok(Input::Paper(paper)) => terminal.theme.paper = paper,
                 Ok(Input::Suspend) => terminal.suspend()?,
-                Ok(Input::Signal(signal)) => return Ok(Wish::Signalled(signal)),
+                Ok(Input::Signal(signal)) => return Ok(RaceRequest::Signalled(signal)),
                 Err(error) if error.is_disconnected() => return Err(io::Error::other(error).into()),
                 Ok(Input::Resize) | Err(_) => {}
             }
         }
     }
 
-    fn press(&mut self, key: KeyEvent) -> Option<Wish> {
+    fn press(&mut self, key: KeyEvent) -> Option<RaceRequest> {
         self.notice = None;
         let (place, last) = (self.place(), self.board.entries.len() - 1);
         let place = match key.code {
             KeyCode::Char('c') if key.modifiers == KeyModifiers::CONTROL => {
-                return Some(Wish::Signalled(signal_hook::consts::SIGINT));
+                return Some(RaceRequest::Signalled(signal_hook::consts::SIGINT));
             }
-            KeyCode::Char('q') => return Some(Wish::Quit),
-            KeyCode::Char('d') => return Some(Wish::Detach),
-            KeyCode::Char(' ') if !self.board.is_complete() => return Some(Wish::Toggle),
-            KeyCode::Enter => return Some(Wish::Open(self.entry().number)),
+            KeyCode::Char('q') => return Some(RaceRequest::Quit),
+            KeyCode::Char('d') => return Some(RaceRequest::Detach),
+            KeyCode::Char(' ') if !self.board.is_complete() => return Some(RaceRequest::Toggle),
+            KeyCode::Enter => return Some(RaceRequest::Open(self.entry().number)),
             KeyCode::Up | KeyCode::Char('k') => place.saturating_sub(1),
             KeyCode::Down | KeyCode::Char('j') => place + 1,
             KeyCode::PageUp => place.saturating_sub(PAGE),
@@ -122,18 +122,18 @@ impl Race {
         self.board.entries.iter().position(|entry| Some(entry.number) == self.chosen).unwrap_or(0)
     }
 
-    fn entry(&self) -> &Contender {
+    fn entry(&self) -> &EntryResult {
         &self.board.entries[self.place()]
     }
 
     /// The entries that the chosen one is ranked among.
-    fn rivals(&self) -> impl DoubleEndedIterator<Item = &Contender> + Clone {
+    fn rivals(&self) -> impl DoubleEndedIterator<Item = &EntryResult> + Clone {
         let group = &self.entry().group;
         self.board.entries.iter().filter(move |entry| entry.group == *group)
     }
 
     /// The chosen entry and the leaders have an ink each; the rest of the field is faint.
-    fn palette(&self, theme: &Theme) -> impl Fn(&Contender) -> Style + use<> {
+    fn palette(&self, theme: &Theme) -> impl Fn(&EntryResult) -> Style + use<> {
         let (chosen, theme) = (self.entry().number, *theme);
         let others = self.rivals().map(|entry| entry.number).filter(|&number| number != chosen);
         let mut coloured: Vec<usize> = others.take(COLOURED - 1).chain([chosen]).collect();

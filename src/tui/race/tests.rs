@@ -6,7 +6,7 @@ use ratatui::layout::Rect;
 use termprofile::TermProfile;
 
 use super::*;
-use crate::protocol::{Basis, Spread, Trail};
+use crate::protocol::{Basis, LossCurve, Spread};
 use crate::tui::DARK_PAPER;
 
 /// The larger net is the better, and the last has no result yet.
@@ -14,9 +14,10 @@ fn race(entries: usize) -> Race {
     let entry = |rank: usize| {
         let (units, error) = (entries + 1 - rank, rank as f64);
         let errors = Spread::of([error, error * 2.0].into_iter().filter(|_| rank < entries));
-        let curve =
-            Trail((0..30).map(|epoch| (epoch, error as f32 + 90.0 / (epoch + 1) as f32)).collect());
-        Contender {
+        let curve = LossCurve(
+            (0..30).map(|epoch| (epoch, error as f32 + 90.0 / (epoch + 1) as f32)).collect(),
+        );
+        EntryResult {
             number: units,
             group: String::new(),
             label: format!("hidden={units}"),
@@ -83,5 +84,5 @@ fn the_choice_scrolls_into_view_and_stays_with_its_entry_as_ranks_change() {
     race.press(KeyCode::Up.into());
     assert!(screen(&race, 80, 24).contains("59/60"));
     race.board.entries.reverse();
-    assert_eq!(race.press(KeyCode::Enter.into()), Some(Wish::Open(2)));
+    assert_eq!(race.press(KeyCode::Enter.into()), Some(RaceRequest::Open(2)));
 }

@@ -4,31 +4,38 @@ use std::sync::Arc;
 
 use super::conclusion::Conclusion;
 use super::session::{Progress, Session};
-use super::snapshot::{self, Camera};
+use super::snapshot::{self, Snapshotter};
+use crate::cancel::uncancellable;
 use crate::data::{Codec, Report};
 use crate::model::Influence;
 use crate::protocol::{
     Change, Choice, Ending, Entry, Frame, Intro, Job, Mark, Phase, Snapshot, Status, Timeline,
 };
-use crate::watch::unwatched;
 
 const SAMPLE_ROWS: usize = 2000;
 
-pub struct Stage {
+pub struct Presenter {
     name: String,
     pub timeline: Timeline,
     /// The most rows that a snapshot holds.
     sample_rows: usize,
     /// Set up when someone first watches, for the seed of the branch on show.
-    camera: Option<(u64, Camera)>,
+    snapshotter: Option<(u64, Snapshotter)>,
     /// The last snapshot, and the step and journal length that it was taken at.
     shown: Option<((u64, usize), Arc<Snapshot>)>,
     ending: Option<Arc<Ending>>,
 }
 
-impl Stage {
+impl Presenter {
     pub fn new(name: String, timeline: Timeline) -> Self {
-        Self { name, timeline, sample_rows: SAMPLE_ROWS, camera: None, shown: None, ending: None }
+        Self {
+            name,
+            timeline,
+            sample_rows: SAMPLE_ROWS,
+            snapshotter: None,
+            shown: None,
+            ending: None,
+        }
     }
 
     /// A dashboard makes do with a sample, which could miss the very rows that a reader should see.
@@ -77,13 +84,13 @@ impl Stage {
     pub fn frame(&mut self, session: &Session, status: Status, end: Option<&Conclusion>) -> Frame {
         let (progress, plan) = (session.progress(), session.plan());
         let (state, moment) = (&progress.state, (progress.row.step, session.past().len()));
-        self.camera.take_if(|(seed, _)| *seed != state.seed);
-        let (_, camera) = self.camera.get_or_insert_with(|| {
+        self.snapshotter.take_if(|(seed, _)| *seed != state.seed);
+        let (_, snapshotter) = self.snapshotter.get_or_insert_with(|| {
             let drawn = plan.data.codec.feature_count() == 1;
             let untrained =
-                drawn.then(|| unwatched(|w| Ok(plan.learner(&plan.algorithm, state.seed, w))));
+                drawn.then(|| uncancellable(|w| Ok(plan.learner(&plan.algorithm, state.seed, w))));
             let untrained = untrained.and_then(Result::ok).map(|learner| learner.network());
-            (state.seed, Camera::new(&plan.data, untrained.as_ref(), self.sample_rows))
+            (state.seed, Snapshotter::new(&plan.data, untrained.as_ref(), self.sample_rows))
         });
         self.shown.take_if(|(taken, _)| *taken != moment);
         let (_, snapshot) = self.shown.get_or_insert_with(|| {
@@ -97,7 +104,7 @@ impl Stage {
             });
             let network =
                 end.map_or_else(|| state.learner.network(), |end| end.model.network.clone());
-            let mut snapshot = camera.shoot(&network, &plan.data, end.is_some());
+            let mut snapshot = snapshotter.take(&network, &plan.data, end.is_some());
             snapshot.picture = snapshot.picture.or_else(|| state.learner.picture(&plan.data));
             (moment, Arc::new(snapshot))
         });

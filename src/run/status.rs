@@ -14,7 +14,7 @@ use crate::train::Session;
 pub const SILENCE_SECONDS: u64 = 60;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Card {
+pub struct StatusFile {
     pub phase: Phase,
     pub algorithm: String,
     pub epoch: u64,
@@ -34,7 +34,7 @@ pub struct Card {
 
 /// What has become of a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum RunState {
     Training,
     Paused,
     Finished(Stop),
@@ -46,7 +46,7 @@ pub fn now() -> u64 {
     SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs())
 }
 
-impl Card {
+impl StatusFile {
     pub(super) fn of(session: &Session, phase: Phase) -> Self {
         let progress = session.progress();
         let [train, validation, _] = progress.milestone().losses;
@@ -82,17 +82,17 @@ impl Card {
             .then_some(&self.host)
     }
 
-    pub fn standing(&self, folder: &Folder) -> Standing {
+    pub fn state(&self, folder: &Folder) -> RunState {
         match self.phase {
-            Phase::Ended(stop) => Standing::Finished(stop),
-            Phase::Paused => Standing::Paused,
-            _ if folder.is_locked() || self.elsewhere(folder).is_some() => Standing::Training,
-            Phase::Training => Standing::Interrupted,
+            Phase::Ended(stop) => RunState::Finished(stop),
+            Phase::Paused => RunState::Paused,
+            _ if folder.is_locked() || self.elsewhere(folder).is_some() => RunState::Training,
+            Phase::Training => RunState::Interrupted,
         }
     }
 }
 
-impl Standing {
+impl RunState {
     pub fn word(self) -> &'static str {
         match self {
             Self::Training => "training",

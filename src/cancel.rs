@@ -10,7 +10,7 @@ pub struct Cancelled;
 
 /// Clones share one state: one side works and reports, the other looks on and may cancel.
 #[derive(Clone, Debug, Default)]
-pub struct Watch(Arc<Shared>);
+pub struct CancelToken(Arc<Shared>);
 
 #[derive(Debug, Default)]
 struct Shared {
@@ -19,7 +19,7 @@ struct Shared {
     total: AtomicU64,
 }
 
-impl Watch {
+impl CancelToken {
     /// Starts a pass of `total` units of work: rows, bytes or whatever it counts in.
     pub fn begin(&self, total: usize) {
         self.0.done.store(0, Relaxed);
@@ -46,12 +46,12 @@ impl Watch {
     }
 
     /// Lets passes run again after a cancel.
-    pub fn rearm(&self) {
+    pub fn reset(&self) {
         self.0.cancelled.store(false, Relaxed);
     }
 }
 
 /// Runs a pass that nobody can cancel.
-pub fn unwatched<T>(pass: impl FnOnce(&Watch) -> Result<T, Cancelled>) -> T {
-    pass(&Watch::default()).expect("nobody else holds the watch")
+pub fn uncancellable<T>(pass: impl FnOnce(&CancelToken) -> Result<T, Cancelled>) -> T {
+    pass(&CancelToken::default()).expect("nobody else holds the token")
 }

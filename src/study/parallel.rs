@@ -25,8 +25,8 @@ pub(super) fn share<Task: Sync, Done: Send>(
     };
     let mut all = Vec::new();
     std::thread::scope(|scope| {
-        let crew: Vec<_> = (0..hands).map(|_| scope.spawn(hand)).collect();
-        crew.into_iter().try_for_each(|hand| {
+        let parallel: Vec<_> = (0..hands).map(|_| scope.spawn(hand)).collect();
+        parallel.into_iter().try_for_each(|hand| {
             let done = hand.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             done.map(|done| all.extend(done))
         })

@@ -14,7 +14,7 @@ const STATUS_PERIOD: Duration = Duration::from_secs(1);
 const FRAME_SHARE: u32 = 40;
 
 #[derive(Default)]
-pub struct Audience {
+pub struct Viewers {
     viewers: Vec<Viewer>,
 }
 
@@ -27,7 +27,7 @@ struct Viewer {
     due: Instant,
 }
 
-impl Audience {
+impl Viewers {
     pub fn admit(&mut self, id: ViewerId, interest: Interest, events: Sender<Event>) {
         let behind = interest != Interest::Replies;
         self.viewers.push(Viewer { id, interest, events, behind, due: Instant::now() });

@@ -2,28 +2,28 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use crate::cancel::CancelToken;
 use crate::data::{DataSpec, Dataset, ReadOptions, Source, Split, Table};
 use crate::learn::Kind;
 use crate::scenario::{Scenario, ScenarioError};
-use crate::watch::Watch;
 
 /// The numbers that may be kept ready: a gigabyte's worth.
 const MOST_VALUES: usize = 1 << 27;
 
 #[derive(Default)]
-pub struct Pantry {
+pub struct DatasetCache {
     /// Data that cannot be read a second time, and the source that stands for it.
     piped: Option<(Source, Vec<u8>)>,
-    shelves: Mutex<Shelves>,
+    cached: Mutex<Cached>,
 }
 
 #[derive(Default)]
-struct Shelves {
+struct Cached {
     table: Option<((Source, ReadOptions), Table)>,
     datasets: Vec<((DataSpec, Kind, u64), Arc<Dataset>)>,
 }
 
-impl Pantry {
+impl DatasetCache {
     pub fn new(source: &Source, piped: Option<Vec<u8>>) -> Self {
         Self { piped: piped.map(|bytes| (source.clone(), bytes)), ..Self::default() }
     }
@@ -32,26 +32,30 @@ impl Pantry {
         self.piped.as_ref()
     }
 
-    pub fn dataset(&self, of: &Scenario, watch: &Watch) -> Result<Arc<Dataset>, ScenarioError> {
-        let mut shelves = self.shelves.lock().unwrap_or_else(PoisonError::into_inner);
+    pub fn dataset(
+        &self,
+        of: &Scenario,
+        token: &CancelToken,
+    ) -> Result<Arc<Dataset>, ScenarioError> {
+        let mut cached = self.cached.lock().unwrap_or_else(PoisonError::into_inner);
         let key = (of.data.clone(), of.network.kind, of.seed());
-        if let Some((_, ready)) = shelves.datasets.iter().find(|(known, _)| *known == key) {
+        if let Some((_, ready)) = cached.datasets.iter().find(|(known, _)| *known == key) {
             return Ok(ready.clone());
         }
         let origin = (of.data.source.clone(), of.data.read.clone());
-        let table = match shelves.table.take().filter(|(known, _)| *known == origin) {
+        let table = match cached.table.take().filter(|(known, _)| *known == origin) {
             Some((_, table)) => table,
             None => match self.piped.as_ref().filter(|(source, _)| *source == origin.0) {
-                Some((_, bytes)) => Table::from_bytes("standard input", bytes, &origin.1, watch)?,
-                None => Table::read(&origin.0, &origin.1, watch)?,
+                Some((_, bytes)) => Table::from_bytes("standard input", bytes, &origin.1, token)?,
+                None => Table::read(&origin.0, &origin.1, token)?,
             },
         };
-        shelves.table = Some((origin, table.clone()));
-        let data = Arc::new(of.dataset(Some(table), watch)?);
-        if shelves.datasets.iter().map(|(_, data)| values(data)).sum::<usize>() > MOST_VALUES {
-            shelves.datasets.clear();
+        cached.table = Some((origin, table.clone()));
+        let data = Arc::new(of.dataset(Some(table), token)?);
+        if cached.datasets.iter().map(|(_, data)| values(data)).sum::<usize>() > MOST_VALUES {
+            cached.datasets.clear();
         }
-        shelves.datasets.push((key, data.clone()));
+        cached.datasets.push((key, data.clone()));
         Ok(data)
     }
 
@@ -60,9 +64,9 @@ impl Pantry {
         &self,
         scenario: &mut Scenario,
         folds: usize,
-        watch: &Watch,
+        token: &CancelToken,
     ) -> Result<(), ScenarioError> {
-        let within = self.dataset(scenario, watch)?.spec.split.clone().map(Box::new);
+        let within = self.dataset(scenario, token)?.spec.split.clone().map(Box::new);
         scenario.data.split = Some(Split::Fold { index: 0, of: folds, within });
         Ok(())
     }
