@@ -6,42 +6,12 @@ use clap::Args;
 use clap::builder::BoolishValueParser;
 
 use super::failure::Outcome;
-use crate::data::{ClassWeights, DataSpec, ReadOptions, Scale, Source, Split, Task};
+use super::overriding::{replace, replace_list};
+use super::read_flags::ReadFlags;
+use crate::data::{ClassWeights, DataSpec, Scale, Source, Split, Task};
 use crate::learn::{Algorithm, Kind};
 use crate::net::{Activation, Start};
 use crate::scenario::{NetworkSpec, Scenario, Training};
-
-#[derive(Args, Clone, Debug, Default, PartialEq)]
-#[command(next_help_heading = "Reading the table")]
-pub struct ReadFlags {
-    /// A mark for a missing cell, beside the usual NA, ? and the like; may be repeated
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    missing: Vec<String>,
-    /// A workbook's sheet, by name or number
-    #[arg(long)]
-    sheet: Option<String>,
-    /// The text's encoding, such as windows-1252 or gbk [default: UTF-8]
-    #[arg(long)]
-    encoding: Option<String>,
-    /// One character, `tab` or `space`
-    #[arg(long)]
-    delimiter: Option<String>,
-    /// The decimal mark: . or ,
-    #[arg(long, value_name = "MARK")]
-    decimal: Option<char>,
-    /// Lines to pass over above the table
-    #[arg(long, value_name = "N")]
-    skip: Option<usize>,
-    /// Whether the first line names the columns
-    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
-    header: Option<bool>,
-    /// The matrices to take from a MATLAB file
-    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
-    variables: Vec<String>,
-    /// The file has an example in each column
-    #[arg(long)]
-    transpose: bool,
-}
 
 #[derive(Args, Clone, Debug, Default, PartialEq)]
 #[command(next_help_heading = "Data")]
@@ -210,30 +180,6 @@ fn settings_help() -> String {
     format!(
         "Any setting of the algorithm; may be repeated. They are, with their defaults:\n{lines}"
     )
-}
-
-fn replace<T: Clone>(own: &mut Option<T>, flag: &Option<T>) {
-    *own = flag.clone().or(own.take());
-}
-
-fn replace_list<T: Clone>(own: &mut Vec<T>, flag: &[T]) {
-    if !flag.is_empty() {
-        *own = flag.to_vec();
-    }
-}
-
-impl ReadFlags {
-    pub fn apply(&self, options: &mut ReadOptions) {
-        replace_list(&mut options.missing, &self.missing);
-        replace_list(&mut options.variables, &self.variables);
-        replace(&mut options.sheet, &self.sheet);
-        replace(&mut options.encoding, &self.encoding);
-        replace(&mut options.delimiter, &self.delimiter);
-        replace(&mut options.decimal, &self.decimal);
-        replace(&mut options.skip, &self.skip);
-        replace(&mut options.header, &self.header);
-        options.transpose |= self.transpose;
-    }
 }
 
 impl DataFlags {

@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use super::failure::{Failure, Outcome};
-use super::flags::ReadFlags;
+use super::read_flags::ReadFlags;
 use super::{output, source};
 use crate::data::{Encoded, ReadOptions, Table};
 use crate::model::{Assessment, CsvWriter, Influence, Metrics, Model, Prediction};
