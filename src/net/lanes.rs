@@ -32,7 +32,7 @@ macro_rules! vectorised {
         )
     };
 }
-pub(super) use vectorised;
+pub(crate) use vectorised;
 
 /// The bound matters: a closure that is not declared `FnOnce` is called through a shim, which is
 /// not always inlined, and then every instruction becomes a function call.

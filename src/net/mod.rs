@@ -12,7 +12,7 @@ mod error;
 mod exponential;
 mod gauss_newton;
 mod kernel;
-mod lanes;
+pub mod lanes;
 mod linear_fit;
 mod network;
 mod passes;
@@ -26,6 +26,7 @@ mod transfer;
 
 pub use activation::{Activation, Loss};
 pub use error::NetError;
+pub use exponential::tanh;
 #[cfg(test)]
 pub use network::LayerWeights;
 pub use network::Net;
