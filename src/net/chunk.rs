@@ -76,7 +76,7 @@ thread_local! {
 }
 
 /// The numbers in a cache line. A register that straddles two lines takes two loads.
-const LINE: usize = 8;
+pub const LINE: usize = 8;
 
 pub struct Chunk<'a> {
     shape: &'a Shape,
@@ -134,7 +134,19 @@ impl<'a> Chunk<'a> {
         if shape.has_linear() {
             self.load(inputs, selection, shape.output_stage().first_output() - shape.inputs());
         }
-        for stage in shape.stages() {
+        self.run_layers(shape.stages().len());
+    }
+
+    /// Holds from the next pass through the layers, forward or back.
+    pub fn use_weights(&mut self, weights: &'a [f64]) {
+        self.weights = weights;
+    }
+
+    /// Fills in the outputs and slopes of the first `count` layers, for the rows that it holds.
+    pub fn run_layers(&mut self, count: usize) {
+        let shape = self.shape;
+        let height = self.height;
+        for stage in &shape.stages()[..count] {
             self.split(stage.first_feature + stage.inputs, 1).1.fill(1.0);
             let weights =
                 Weights { values: &self.weights[stage.weights()], stride: stage.features };

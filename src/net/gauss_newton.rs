@@ -24,9 +24,11 @@
 use faer::{Mat, MatMut};
 
 use super::blocks::{chunks, run};
-use super::products::{Product, Terms, sum_products};
+use super::products::{Product, sum_products};
+use super::real::Real;
 use super::sensitivity::Sensitivities;
 use super::shape::Stage;
+use super::terms::Terms;
 use super::{Activation, Loss, Rows, Shape};
 use crate::cancel::{CancelToken, Cancelled};
 
@@ -43,9 +45,22 @@ impl Shape {
         rows: Rows,
         token: &CancelToken,
     ) -> Result<Mat<f64>, Cancelled> {
-        let plan = Plan::new(self, w);
-        let sums = sum_products(&plan.products, &plan.deltas, self, w, rows, token)?;
-        plan.assemble(&sums, token)
+        Plan::new(self, w).evaluate::<f64>(rows, token)
+    }
+
+    /// As [`Self::gauss_newton`], to about seven digits in half the time.
+    pub fn rough_gauss_newton(
+        &self,
+        w: &[f64],
+        rows: Rows,
+        token: &CancelToken,
+    ) -> Result<Mat<f64>, Cancelled> {
+        Plan::new(self, w).evaluate::<f32>(rows, token)
+    }
+
+    /// Roughly the operations that take as long as [`Self::gradient`] on one row.
+    pub fn gradient_flops(&self) -> f64 {
+        2.0 * (self.row_work() + 2 * self.weight_count()) as f64
     }
 
     /// Roughly the operations in [`Self::gauss_newton`], two to a multiply-add.
@@ -151,6 +166,12 @@ impl<'a> Plan<'a> {
             plan.blocks.push(block);
         }
         plan
+    }
+
+    fn evaluate<T: Real>(&self, rows: Rows, token: &CancelToken) -> Result<Mat<f64>, Cancelled> {
+        let sums =
+            sum_products::<T>(&self.products, &self.deltas, self.shape, self.w, rows, token)?;
+        self.assemble(&sums, token)
     }
 
     fn stages(&self, block: &Block) -> (&Stage, &Stage) {

@@ -6,8 +6,10 @@
 //! place, on tiles as large as the registers can hold.
 
 use pulp::Simd;
+use pulp::bytemuck::Zeroable;
 
 use super::lanes::{Lanes, registers, registers_mut};
+use super::real::Real;
 
 /// Weights with a row of `stride` numbers per unit.
 #[derive(Clone, Copy)]
@@ -130,73 +132,90 @@ impl Grid {
 
 /// Adds the dot product of every `wide` column with every `narrow` one to a [`Grid`] of sums.
 #[inline(always)]
-pub fn add_dots<S: Simd>(simd: S, wide: &[f64], narrow: &[f64], sums: &mut [f64], height: usize) {
-    let (wide, narrow) = (registers::<S>(wide), registers::<S>(narrow));
-    let height = height / S::F64_LANES;
+pub fn add_dots<S: Simd, T: Real>(
+    simd: S,
+    wide: &[T],
+    narrow: &[T],
+    sums: &mut [f64],
+    height: usize,
+) {
+    let wide = T::registers::<S>(wide);
+    let narrow = T::registers::<S>(narrow);
+    let height = height / T::lanes::<S>();
     // A tile of W × 3 sums and its four operands must fit in the registers.
     if S::REGISTER_COUNT >= 32 {
-        add_tiles::<S, STRIP>(simd, wide, narrow, sums, height);
+        add_tiles::<S, T, STRIP>(simd, wide, narrow, sums, height);
     } else {
-        add_tiles::<S, { STRIP / 2 }>(simd, wide, narrow, sums, height);
+        add_tiles::<S, T, { STRIP / 2 }>(simd, wide, narrow, sums, height);
     }
 }
 
 #[inline(always)]
-fn add_tiles<S: Simd, const W: usize>(
+fn add_tiles<S: Simd, T: Real, const W: usize>(
     simd: S,
-    wide: &[S::f64s],
-    narrow: &[S::f64s],
+    wide: &[T::Register<S>],
+    narrow: &[T::Register<S>],
     sums: &mut [f64],
     height: usize,
 ) {
     let grid = Grid { wide: wide.len() / height, narrow: narrow.len() / height };
-    for first in (0..grid.wide).step_by(W) {
+    for strip_start in (0..grid.wide).step_by(STRIP) {
         // A short strip repeats its last column, into sums that nobody reads.
-        let strip: [_; W] = slices(height, |i| &wide[(first + i).min(grid.wide - 1) * height..]);
+        let strip: [_; STRIP] =
+            slices(height, |i| &wide[(strip_start + i).min(grid.wide - 1) * height..]);
+        let parts = (grid.wide - strip_start).min(STRIP).div_ceil(W);
         for next in (0..grid.narrow).step_by(3) {
-            let (narrow, sums) = (&narrow[next * height..], &mut sums[grid.index(first, next)..]);
-            match grid.narrow - next {
-                1 => add_tile::<S, W, 1>(simd, strip, narrow, sums, height),
-                2 => add_tile::<S, W, 2>(simd, strip, narrow, sums, height),
-                _ => add_tile::<S, W, 3>(simd, strip, narrow, sums, height),
+            let narrow = &narrow[next * height..];
+            // A later part of the strip finds these narrow columns in the first-level cache.
+            for part in 0..parts {
+                let columns: [_; W] = slices(height, |i| strip[part * W + i]);
+                let sums = &mut sums[grid.index(strip_start + part * W, next)..];
+                match grid.narrow - next {
+                    1 => add_tile::<S, T, W, 1>(simd, columns, narrow, sums, height),
+                    2 => add_tile::<S, T, W, 2>(simd, columns, narrow, sums, height),
+                    _ => add_tile::<S, T, W, 3>(simd, columns, narrow, sums, height),
+                }
             }
         }
     }
 }
 
 #[inline(always)]
-fn add_tile<S: Simd, const W: usize, const N: usize>(
+fn add_tile<S: Simd, T: Real, const W: usize, const N: usize>(
     simd: S,
-    strip: [&[S::f64s]; W],
-    narrow: &[S::f64s],
+    strip: [&[T::Register<S>]; W],
+    narrow: &[T::Register<S>],
     sums: &mut [f64],
     height: usize,
 ) {
     let narrow: [_; N] = slices(height, |j| &narrow[j * height..]);
-    let mut dots = [[Lanes::splat(simd, 0.0); W]; N];
+    let mut dots = [[Zeroable::zeroed(); W]; N];
     for row in 0..height {
         for i in 0..W {
-            let wide = Lanes(simd, strip[i][row]);
+            let wide = strip[i][row];
             for j in 0..N {
-                dots[j][i] = wide.mul_add(Lanes(simd, narrow[j][row]), dots[j][i]);
+                dots[j][i] = T::mul_add(simd, [wide, narrow[j][row]], dots[j][i]);
             }
         }
     }
     for (j, dots) in dots.into_iter().enumerate() {
         let sums = registers_mut::<S>(&mut sums[j * STRIP..][..W]);
-        for (sum, total) in sums.iter_mut().zip(totals(dots)) {
-            *sum = (Lanes(simd, *sum) + total).1;
+        for (sum, total) in sums.iter_mut().zip(totals::<S, T, W>(simd, dots)) {
+            *sum = simd.add_f64s(*sum, T::widened(simd, total));
         }
     }
 }
 
-/// Sums each register's lanes, and packs the `W` totals into the first registers. Folding them
-/// together takes a third of the instructions that summing each alone would.
+/// Sums each register's words of 64 bits, and packs the `W` totals into the first registers.
+/// Folding them together takes a third of the instructions that summing each alone would.
 #[inline(always)]
-fn totals<S: Simd, const W: usize>(mut dots: [Lanes<S>; W]) -> [Lanes<S>; W] {
+fn totals<S: Simd, T: Real, const W: usize>(
+    simd: S,
+    mut dots: [T::Register<S>; W],
+) -> [T::Register<S>; W] {
     for _ in 0..S::F64_LANES.ilog2() {
         for i in 0..W / 2 {
-            dots[i] = dots[2 * i].add_neighbours(dots[2 * i + 1]);
+            dots[i] = T::add_neighbours(simd, [dots[2 * i], dots[2 * i + 1]]);
         }
     }
     dots
@@ -213,7 +232,7 @@ mod tests {
     }
 
     fn sizes() -> impl Iterator<Item = (usize, usize, usize)> {
-        (1..=19).flat_map(|many| (1..=7).map(move |few| (many, few, 8 * (1 + (many + few) % 5))))
+        (1..=19).flat_map(|many| (1..=7).map(move |few| (many, few, 16 * (1 + (many + few) % 5))))
     }
 
     #[test]
@@ -240,13 +259,15 @@ mod tests {
         for (many, few, height) in sizes() {
             let (wide, narrow) = (numbers(many * height, 3), numbers(few * height, 4));
             let grid = Grid { wide: many, narrow: few };
+            let single = |numbers: &[f64]| numbers.iter().map(|&x| x as f32).collect::<Vec<_>>();
             on_every_instruction_set!(|simd| {
                 let mut sums = vec![0.5; grid.size()];
                 add_dots(simd, &wide, &narrow, &mut sums, height);
+                add_dots(simd, &single(&wide), &single(&narrow), &mut sums, height);
                 for (i, a) in wide.chunks(height).enumerate() {
                     for (j, b) in narrow.chunks(height).enumerate() {
                         let dot: f64 = a.iter().zip(b).map(|(a, b)| a * b).sum();
-                        assert_eq!(sums[grid.index(i, j)], 0.5 + dot);
+                        assert_eq!(sums[grid.index(i, j)], 0.5 + 2.0 * dot);
                     }
                 }
             });

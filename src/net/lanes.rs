@@ -4,14 +4,15 @@
 //! function and closure that touches [`Lanes`] is `#[inline(always)]`.
 
 use std::ops::{Add, Div, Mul, Sub};
+use std::sync::LazyLock;
 
-use pulp::Simd;
 use pulp::bytemuck::{cast_slice, cast_slice_mut};
+use pulp::{Arch, Simd};
 
 /// Compiles the body once for each instruction set, and runs the best that the processor has.
 macro_rules! vectorised {
     (|$simd:ident| $body:expr) => {
-        match pulp::Arch::new() {
+        match $crate::net::lanes::instruction_set() {
             #[cfg(target_arch = "x86_64")]
             pulp::Arch::V4($simd) => $crate::net::lanes::vectorised!($simd, $body),
             #[cfg(target_arch = "x86_64")]
@@ -33,6 +34,21 @@ macro_rules! vectorised {
     };
 }
 pub(crate) use vectorised;
+
+/// The best that the processor has. `NNTOP_SIMD=avx2` holds it to AVX2, to measure that path or to
+/// get the bits of a machine that has no more.
+pub fn instruction_set() -> Arch {
+    static CHOSEN: LazyLock<Arch> = LazyLock::new(|| {
+        #[cfg(target_arch = "x86_64")]
+        if std::env::var_os("NNTOP_SIMD").is_some_and(|name| name == "avx2")
+            && let Some(simd) = pulp::x86::V3::try_new()
+        {
+            return Arch::V3(simd);
+        }
+        Arch::new()
+    });
+    *CHOSEN
+}
 
 /// The bound matters: a closure that is not declared `FnOnce` is called through a shim, which is
 /// not always inlined, and then every instruction becomes a function call.
@@ -110,20 +126,45 @@ impl<S: Simd> Lanes<S> {
         }
         Lanes(self.0, register[0])
     }
+}
 
-    /// The sums of neighbouring lanes: those of self, then those of `next`.
-    #[inline(always)]
-    pub fn add_neighbours(self, next: Self) -> Self {
-        let both = [self.1, next.1];
-        let both: &[f64] = cast_slice(&both);
-        let mut parted = [self.1; 2];
-        let lanes: &mut [f64] = cast_slice_mut(&mut parted);
-        for lane in 0..S::F64_LANES {
-            lanes[lane] = both[2 * lane];
-            lanes[S::F64_LANES + lane] = both[2 * lane + 1];
+/// The even lanes of both registers, in order, and then the odd ones.
+///
+/// The compiler finds these shuffles in the plain loop only on a good day, and on the others goes
+/// through memory, which costs a third of a product's time.
+#[inline(always)]
+pub fn even_and_odd<S: Simd>(simd: S, pair: [S::f64s; 2]) -> [S::f64s; 2] {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use pulp::bytemuck::cast;
+        let any: &dyn std::any::Any = &simd;
+        let [a, b] = pair;
+        if let Some(pulp::x86::V4 { avx512f, .. }) = any.downcast_ref() {
+            let even = cast([0_i64, 2, 4, 6, 8, 10, 12, 14]);
+            let odd = cast([1_i64, 3, 5, 7, 9, 11, 13, 15]);
+            return [
+                cast(avx512f._mm512_permutex2var_pd(cast(a), even, cast(b))),
+                cast(avx512f._mm512_permutex2var_pd(cast(a), odd, cast(b))),
+            ];
         }
-        Lanes(self.0, parted[0]) + Lanes(self.0, parted[1])
+        if let Some(pulp::x86::V3 { avx, avx2, .. }) = any.downcast_ref() {
+            const SWAP_MIDDLE: i32 = 0b11_01_10_00;
+            let even = avx._mm256_unpacklo_pd(cast(a), cast(b));
+            let odd = avx._mm256_unpackhi_pd(cast(a), cast(b));
+            return [
+                cast(avx2._mm256_permute4x64_pd::<SWAP_MIDDLE>(even)),
+                cast(avx2._mm256_permute4x64_pd::<SWAP_MIDDLE>(odd)),
+            ];
+        }
     }
+    let both: &[f64] = cast_slice(&pair);
+    let mut parted = [simd.splat_f64s(0.0); 2];
+    let lanes: &mut [f64] = cast_slice_mut(&mut parted);
+    for lane in 0..S::F64_LANES {
+        lanes[lane] = both[2 * lane];
+        lanes[S::F64_LANES + lane] = both[2 * lane + 1];
+    }
+    parted
 }
 
 /// Lanes, or one number that stands for all of them.

@@ -4,6 +4,10 @@
 //! roots of the row weights), the slopes solve XᵀX·B = XᵀT. With fewer rows than inputs they are
 //! B = Xᵀ·A with XXᵀ·A = T. Either matrix may be singular, so it is factored with a tiny ridge, and
 //! a few rounds of refinement take the ridge's bias out again. Collinear inputs share their slope.
+//!
+//! Inputs that are only nearly collinear get huge slopes of opposite sign from the noise. That is
+//! the least-squares fit, but no place to start from, so a start has a true ridge: the noise's
+//! variance over the targets' sum of squares, which is nothing if the fit is exact.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::{factor, solve};
@@ -24,8 +28,12 @@ const HIDDEN_SHARE: f64 = 1e-3;
 impl Net {
     /// The linear fit with a bias, as a network with no hidden layer.
     pub fn least_squares(rows: Rows) -> Net {
+        Net::linear_fit(rows, false)
+    }
+
+    fn linear_fit(rows: Rows, has_ridge: bool) -> Net {
         let (count, inputs) = rows.inputs.shape();
-        let weight = |row: usize| rows.weights.map_or(1.0, |weights| weights[row]);
+        let weight = |row: usize| rows.weight(row);
         let (centres, levels) = (means(rows.inputs, weight), means(rows.targets, weight));
         let gains = rows.inputs.col_iter().zip(&centres).map(|(column, centre)| {
             let squares = column.iter().enumerate().map(|(n, x)| weight(n) * (x - centre).powi(2));
@@ -51,12 +59,21 @@ impl Net {
             add_product(&mut slopes, x.transpose(), solve_singular(&gram, &t).as_ref(), 1.0);
         } else {
             let (mut gram, mut moments) = (Mat::zeros(inputs, inputs), slopes);
+            let mut squares = 0.0;
             for span in chunks(0..count, CHUNK_ROWS) {
                 let (x, t) = standardised(span.start, span.len());
+                squares += t.squared_norm_l2();
                 add_product(&mut gram, x.transpose(), x.as_ref(), 1.0);
                 add_product(&mut moments, x.transpose(), t.as_ref(), 1.0);
             }
             slopes = solve_singular(&gram, &moments);
+            if has_ridge && squares > 0.0 {
+                let explained =
+                    (0..levels.len()).map(|k| slopes.col(k).transpose() * moments.col(k));
+                let unexplained = (1.0 - explained.sum::<f64>() / squares).max(0.0);
+                (0..inputs).for_each(|a| gram[(a, a)] += unexplained / count as f64);
+                slopes = solve_singular(&gram, &moments);
+            }
         }
 
         let mut weights = Vec::new();
@@ -79,7 +96,7 @@ impl Net {
         if !self.shape.has_linear() {
             return;
         }
-        let (fit, inputs) = (Net::least_squares(rows), self.shape.inputs());
+        let (fit, inputs) = (Net::linear_fit(rows, true), self.shape.inputs());
         let stage = self.shape.output_stage();
         let units = self.weights[stage.weights()].chunks_mut(stage.features);
         for (unit, fit) in units.zip(fit.weights.chunks(inputs + 1)) {
@@ -159,6 +176,20 @@ mod tests {
             assert!(fit.is_finite());
             assert!((fit.predict(case.inputs.as_ref()) - &case.targets).norm_max() < 1e-9);
         }
+    }
+
+    #[test]
+    fn nearly_collinear_inputs_start_with_moderate_slopes() {
+        let mut case = Case::new(2, &[(3, Tansig), (1, Purelin)], true, 200, 2);
+        for n in 0..200 {
+            let input = case.inputs[(n, 0)];
+            case.inputs[(n, 1)] = input + 1e-4 * case.inputs[(n, 1)];
+            case.targets[(n, 0)] += 2.0 * input;
+        }
+        assert!(Net::least_squares(case.rows()).weights[0].abs() > 10.0);
+        let mut net = case.net.clone();
+        net.start_from_linear_fit(case.rows());
+        net.weights.iter().rev().take(2).for_each(|&slope| assert_close(slope, 1.0, 0.05));
     }
 
     #[test]

@@ -16,10 +16,13 @@ pub mod lanes;
 mod linear_fit;
 mod network;
 mod passes;
+mod picked;
 mod products;
+mod real;
 mod sensitivity;
 mod shape;
 mod start;
+mod terms;
 #[cfg(test)]
 mod tests;
 mod transfer;
@@ -31,6 +34,7 @@ pub use exponential::tanh;
 pub use network::LayerWeights;
 pub use network::Net;
 pub use passes::{Losses, Rows};
+pub use picked::PickedRows;
 pub use shape::{Layer, Shape};
 pub use start::Start;
 

@@ -75,7 +75,7 @@ impl Shape {
     }
 
     pub fn loss(&self, w: &[f64], rows: Rows, token: &CancelToken) -> Result<Losses, Cancelled> {
-        self.sweep(w, rows, None, None, Some(token))
+        self.sweep(w, None, rows, None, None, Some(token))
     }
 
     /// Fills in the gradient of the mean loss. The losses have the same bits as [`Self::loss`]'s.
@@ -86,7 +86,20 @@ impl Shape {
         gradient: &mut [f64],
         token: &CancelToken,
     ) -> Result<Losses, Cancelled> {
-        self.sweep(w, rows, None, Some(gradient), Some(token))
+        self.sweep(w, None, rows, None, Some(gradient), Some(token))
+    }
+
+    /// As [`Self::gradient`], but the errors at `w` are carried back through the network as it is
+    /// at `anchor`: Jᵀe with an old J and a new e.
+    pub fn anchored_gradient(
+        &self,
+        w: &[f64],
+        anchor: &[f64],
+        rows: Rows,
+        gradient: &mut [f64],
+        token: &CancelToken,
+    ) -> Result<Losses, Cancelled> {
+        self.sweep(w, Some(anchor), rows, None, Some(gradient), Some(token))
     }
 
     /// Fills in the gradient of the mean loss over the rows listed in `batch`.
@@ -94,7 +107,7 @@ impl Shape {
         if batch.len() == 1 {
             return self.row_gradient(w, rows, &Selection::Listed(batch), gradient);
         }
-        self.sweep(w, rows, Some(batch), Some(gradient), None).expect("there is no token");
+        self.sweep(w, None, rows, Some(batch), Some(gradient), None).expect("there is no token");
     }
 
     /// With one row there is nothing to sum, and δ·x goes straight into the gradient.
@@ -116,6 +129,7 @@ impl Shape {
     fn sweep(
         &self,
         w: &[f64],
+        anchor: Option<&[f64]>,
         rows: Rows,
         batch: Option<&[usize]>,
         gradient: Option<&mut [f64]>,
@@ -135,8 +149,13 @@ impl Shape {
                     Some(batch) => Selection::Listed(&batch[span.clone()]),
                     None => Selection::Run(span.clone()),
                 };
+                chunk.use_weights(w);
                 chunk.forward_weighted(rows, &selection);
                 chunk.score(rows.targets, &selection, totals);
+                if let Some(anchor) = anchor {
+                    chunk.use_weights(anchor);
+                    chunk.run_layers(self.stages().len() - 1);
+                }
                 if !grids.is_empty() {
                     self.add_gradient(&mut chunk, grids);
                 }

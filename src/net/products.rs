@@ -8,19 +8,17 @@
 //! their number. Within a block the strips are dealt out to as many hands as the threads need; each
 //! hand takes the rows through the network again, which is cheap, and no sum is cut by it.
 
-use std::ops::Range;
-
-use pulp::Simd;
-
 use super::blocks::{BAND, add_up, blocks, chunks, run};
 use super::chunk::{Chunk, Selection};
 use super::kernel::{Grid, STRIP, add_dots};
-use super::lanes::{Lanes, lane_count, registers, registers_mut, vectorised};
+use super::lanes::{lane_count, vectorised};
+use super::real::Real;
 use super::sensitivity::Sensitivities;
+use super::terms::{Table, Terms};
 use super::{Rows, Shape};
 use crate::cancel::{CancelToken, Cancelled};
 
-/// A strip of this height fills half of a first-level cache of 32 kB. An odd number of cache lines
+/// A strip of this height in f64 fills half of a first-level cache of 32 kB. An odd number of cache lines
 /// keeps its columns from competing for the same sets.
 const CHUNK_ROWS: usize = 11 * BAND;
 /// The numbers in a chunk beyond which it gets fewer rows.
@@ -34,53 +32,6 @@ const REUSED_SUMS: usize = 1 << 22;
 const TASK_WORK: usize = 2_000_000;
 /// The multiply-adds between two reports to the token: about a millisecond.
 const REPORT_WORK: usize = 20_000_000;
-
-/// Columns made from a chunk's: for each pair (p, q), `Σₖ column[p + k·s]·column[q + k·t]` over
-/// `k < depth`, with (s, t) the strides.
-pub struct Terms {
-    pub pairs: Vec<[usize; 2]>,
-    pub depth: usize,
-    pub strides: [usize; 2],
-}
-
-impl Terms {
-    /// Plain products of two columns.
-    pub fn single(pairs: impl Iterator<Item = [usize; 2]>) -> Terms {
-        Terms { pairs: pairs.collect(), depth: 1, strides: [0, 0] }
-    }
-
-    /// Writes the terms in `range` into a chunk's columns from `to` on.
-    fn write(&self, range: Range<usize>, chunk: &mut Chunk, to: usize) {
-        let height = chunk.height();
-        let (table, out) = chunk.split(to, range.len());
-        let pairs = &self.pairs[range];
-        vectorised!(|simd| self.multiply(simd, pairs, table, out, height));
-    }
-
-    #[inline(always)]
-    fn multiply<S: Simd>(
-        &self,
-        simd: S,
-        pairs: &[[usize; 2]],
-        table: &[f64],
-        out: &mut [f64],
-        height: usize,
-    ) {
-        let (table, out) = (registers::<S>(table), registers_mut::<S>(out));
-        let (height, [s, t]) = (height / S::F64_LANES, self.strides);
-        let factors = |p: usize, q: usize| table[p * height..].iter().zip(&table[q * height..]);
-        for (&[p, q], out) in pairs.iter().zip(out.chunks_mut(height)) {
-            for (out, (&a, &b)) in out.iter_mut().zip(factors(p, q)) {
-                *out = simd.mul_f64s(a, b);
-            }
-            for k in 1..self.depth {
-                for (out, (&a, &b)) in out.iter_mut().zip(factors(p + k * s, q + k * t)) {
-                    *out = Lanes(simd, a).mul_add(Lanes(simd, b), Lanes(simd, *out)).1;
-                }
-            }
-        }
-    }
-}
 
 /// The dot product, over all rows, of each of some terms with each of some others.
 pub struct Product {
@@ -120,25 +71,25 @@ impl Product {
         if self.swapped { self.grid().index(term, 0) } else { self.grid().index(0, term) }
     }
 
-    /// Adds a chunk's share to some strips, using its columns from `spare` on. Tells `done` of the
+    /// Adds a table's share to some strips, using its columns from `spare` on. Tells `done` of the
     /// sums that it has dealt with.
-    fn add(
+    fn add<T: Real>(
         &self,
-        chunk: &mut Chunk,
+        table: &mut Table<T>,
         spare: usize,
         strips: &mut Strips,
         done: &mut impl FnMut(usize) -> Result<(), Cancelled>,
     ) -> Result<(), Cancelled> {
-        let (grid, height) = (self.grid(), chunk.height());
+        let (grid, height) = (self.grid(), table.height());
         for panel in chunks(0..grid.narrow, panel_width()) {
-            self.narrow.write(panel.clone(), chunk, spare + STRIP);
+            self.narrow.write(panel.clone(), table, spare + STRIP);
             for (first, sums) in strips.iter_mut() {
                 let strip = *first..grid.wide.min(*first + STRIP);
                 let end = if self.lower { panel.end.min(strip.end) } else { panel.end };
                 if end > panel.start {
-                    self.wide.write(strip.clone(), chunk, spare);
-                    let wide = chunk.columns(spare, strip.len());
-                    let narrow = chunk.columns(spare + STRIP, end - panel.start);
+                    self.wide.write(strip.clone(), table, spare);
+                    let wide = table.columns(spare, strip.len());
+                    let narrow = table.columns(spare + STRIP, end - panel.start);
                     let sums = &mut sums[grid.index(0, panel.start)..];
                     vectorised!(|simd| add_dots(simd, wide, narrow, sums, height));
                 }
@@ -149,8 +100,8 @@ impl Product {
     }
 }
 
-/// The sums of each product over all the rows.
-pub fn sum_products(
+/// The sums of each product over all the rows: within a chunk in `T`, and from there on in f64.
+pub fn sum_products<T: Real>(
     products: &[Product],
     deltas: &Sensitivities,
     shape: &Shape,
@@ -182,31 +133,35 @@ pub fn sum_products(
     let spare = shape.first_delta() + deltas.width();
     let panel = products.iter().map(|product| product.grid().narrow).max().unwrap_or(0);
     let panel = panel.min(panel_width());
-    let chunk_rows = (CHUNK_SIZE / spare).next_multiple_of(BAND).clamp(BAND, CHUNK_ROWS);
+    let tallest = CHUNK_ROWS * size_of::<f64>() / size_of::<T>();
+    let chunk_rows = (CHUNK_SIZE / spare).next_multiple_of(BAND).clamp(BAND, tallest);
     token.begin(count * size);
     run(tasks.into_iter().enumerate(), |(task, mut strips)| {
-        let mut chunk = Chunk::new(shape, w, deltas.width() + STRIP + panel);
+        let mut chunk = Chunk::new(shape, w, deltas.width());
         // A fresh page that is read before it is written faults twice, and the second time stops
         // every other thread.
         strips.iter_mut().flatten().for_each(|(_, sums)| sums.fill(0.0));
-        let mut unreported = 0;
-        for span in chunks(blocks[task / hands].clone(), chunk_rows) {
-            chunk.forward_weighted(rows, &Selection::Run(span.clone()));
-            deltas.fill(&mut chunk);
-            let mut done = |sums: usize| {
-                unreported += sums * span.len();
-                if unreported < REPORT_WORK {
-                    return token.check();
-                }
-                token.advance(std::mem::take(&mut unreported))
-            };
-            for (product, strips) in products.iter().zip(&mut strips) {
-                if !strips.is_empty() {
-                    product.add(&mut chunk, spare, strips, &mut done)?;
+        Table::<T>::with(spare + STRIP + panel, chunk_rows.min(count), |mut table| {
+            let mut unreported = 0;
+            for span in chunks(blocks[task / hands].clone(), chunk_rows) {
+                chunk.forward_weighted(rows, &Selection::Run(span.clone()));
+                deltas.fill(&mut chunk);
+                table.load(&chunk, spare);
+                let mut done = |sums: usize| {
+                    unreported += sums * span.len();
+                    if unreported < REPORT_WORK {
+                        return token.check();
+                    }
+                    token.advance(std::mem::take(&mut unreported))
+                };
+                for (product, strips) in products.iter().zip(&mut strips) {
+                    if !strips.is_empty() {
+                        product.add(&mut table, spare, strips, &mut done)?;
+                    }
                 }
             }
-        }
-        token.advance(unreported)
+            token.advance(unreported)
+        })
     })?;
     for (product, sums) in products.iter().zip(&mut sums) {
         add_up(sums, product.grid().size());

@@ -150,10 +150,10 @@ impl Shape {
     /// J = ∂output/∂w and e = target − output for the rows listed in `batch`, both times the root
     /// of the row's weight. The outputs of one row are neighbours.
     ///
-    /// # Panics
-    /// Unless the loss is the squared error.
+    /// Under cross-entropy J is carried back from the seeds above and e is divided by √p, so that
+    /// JᵀJ and Jᵀe mean what they do under squared error.
     pub fn jacobian(&self, w: &[f64], rows: Rows, batch: &[usize]) -> (Mat<f64>, Vec<f64>) {
-        assert_eq!(self.loss_kind(), Loss::Mse, "only squared errors have a Jacobian");
+        let is_squared = self.loss_kind() == Loss::Mse;
         let (outputs, last) = (self.outputs(), self.stages().len() - 1);
         let mut jacobian = Mat::zeros(batch.len() * outputs, self.weight_count());
         let mut errors = Vec::with_capacity(jacobian.nrows());
@@ -165,12 +165,13 @@ impl Shape {
             for (n, &row) in batch[span.clone()].iter().enumerate() {
                 errors.extend((0..outputs).map(|k| {
                     let output = chunk.column(self.output_stage().first_output() + k)[n];
-                    (rows.targets[(row, k)] - output) * chunk.column(deltas.root())[n]
+                    let error = (rows.targets[(row, k)] - output) * chunk.column(deltas.root())[n];
+                    if is_squared { error } else { error / output.max(f64::MIN_POSITIVE).sqrt() }
                 }));
             }
             for (layer, stage) in self.stages().iter().enumerate() {
                 for (i, k) in (0..stage.units).flat_map(|i| (0..outputs).map(move |k| (i, k))) {
-                    let delta = match layer == last {
+                    let delta = match is_squared && layer == last {
                         true if i != k => continue,
                         true => chunk.column(deltas.seed(k)),
                         false => chunk.column(deltas.delta(layer, k, i)),

@@ -172,6 +172,19 @@ impl Shape {
         }
     }
 
+    /// For each weight, the input of the network that it multiplies, if it multiplies one.
+    pub fn weight_inputs(&self) -> Vec<Option<usize>> {
+        let mut inputs = Vec::with_capacity(self.weight_count());
+        for (layer, stage) in self.stages.iter().enumerate() {
+            let unit = (0..stage.features).map(|feature| match feature.checked_sub(stage.inputs) {
+                None => (layer == 0).then_some(feature),
+                Some(from_bias) => from_bias.checked_sub(1),
+            });
+            inputs.extend(unit.cycle().take(stage.weights().len()));
+        }
+        inputs
+    }
+
     pub(super) fn stages(&self) -> &[Stage] {
         &self.stages
     }

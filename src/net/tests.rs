@@ -275,6 +275,59 @@ fn large_products_match_the_jacobian() {
 }
 
 #[test]
+fn a_rough_product_is_right_to_six_digits() {
+    for case in cases(60).chain(large_cases()) {
+        let Net { shape, weights } = &case.net;
+        let rough = uncancellable(|token| shape.rough_gauss_newton(weights, case.rows(), token));
+        let exact = case.gauss_newton();
+        assert!((rough - &exact).norm_max() <= 1e-6 * exact.norm_max());
+    }
+}
+
+#[test]
+fn the_jacobian_gives_the_product_and_the_gradient_under_either_loss() {
+    for case in cases(60) {
+        let all: Vec<usize> = (0..case.inputs.nrows()).collect();
+        let (jacobian, errors) = case.net.shape.jacobian(&case.net.weights, case.rows(), &all);
+        assert_same_lower_triangle(&case.gauss_newton(), &(jacobian.transpose() * &jacobian));
+        let scale = -2.0 / case.net.shape.error_count(all.len()) as f64;
+        for (column, slope) in jacobian.col_iter().zip(case.gradient().1) {
+            assert_close(
+                scale * (column.transpose() * faer::ColRef::from_slice(&errors)),
+                slope,
+                1e-12,
+            );
+        }
+    }
+}
+
+#[test]
+fn an_anchored_gradient_has_the_old_jacobian_and_the_new_errors() {
+    for case in
+        cases(120).filter(|case| case.net.shape.layers().last().unwrap().activation == Purelin)
+    {
+        let Net { shape, weights: anchor } = &case.net;
+        let moved: Vec<f64> = anchor.iter().map(|w| 0.9 * w + 0.1).collect();
+        let all: Vec<usize> = (0..case.inputs.nrows()).collect();
+        let (jacobian, _) = shape.jacobian(anchor, case.rows(), &all);
+        let (_, errors) = shape.jacobian(&moved, case.rows(), &all);
+        let mut found = vec![f64::NAN; moved.len()];
+        let losses = uncancellable(|token| {
+            shape.anchored_gradient(&moved, anchor, case.rows(), &mut found, token)
+        });
+        assert_eq!(losses, case.loss(&moved));
+        let scale = -2.0 / errors.len() as f64;
+        for (column, slope) in jacobian.col_iter().zip(found) {
+            assert_close(
+                scale * (column.transpose() * faer::ColRef::from_slice(&errors)),
+                slope,
+                1e-12,
+            );
+        }
+    }
+}
+
+#[test]
 fn the_bits_do_not_depend_on_the_threads() {
     for case in large_cases() {
         assert!(case.net.weights.len() > 800);

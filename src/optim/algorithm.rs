@@ -15,13 +15,15 @@ pub trait Algorithm: Clone + Default {
     const INFO: Info;
     /// Knobs that only fill the first state. A live change takes effect by starting again.
     const STARTING_KNOBS: &[Knob] = &[];
+    /// The values that give the steps of a state that was stored before these knobs existed.
+    const FORMER_VALUES: &[(Knob, f64)] = &[];
 
     /// Takes one epoch. It may fail half-way with anything changed: the caller undoes it.
     fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled>;
 
-    /// The decay that the algorithm has chosen, if it has no knob for it.
-    fn own_decay(&self) -> f64 {
-        0.0
+    /// The gradient of the cost, if the algorithm has chosen a penalty and has no knob for it.
+    fn own_gradient(&self, _point: &Point) -> Option<Vec<f64>> {
+        None
     }
 
     /// Its own columns of the history, each named in [`super::FIGURES`].

@@ -7,68 +7,175 @@ use faer::linalg::matmul::matmul;
 use faer::linalg::triangular_solve::{
     solve_lower_triangular_in_place, solve_upper_triangular_in_place,
 };
+use faer::traits::RealField;
 use faer::{Accum, ColMut, Mat, MatRef, Par};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::algorithm::Cache;
+use super::vector::{norm, scaled};
 use crate::cancel::{CancelToken, Cancelled};
 
 /// A smaller matrix is factorised before other threads could be of use.
 pub const PARALLEL_FROM: usize = 1024;
 /// Columns per parallel job. It is fixed, so that the sums do not depend on the thread count.
 const PANEL: usize = 64;
+/// What an f32 factor adds to each diagonal entry, as a share of it, so that rounding does not
+/// make the matrix indefinite.
+const SINGLE_MARGIN: f64 = 1e-6;
+
+/// The numbers in which a matrix is formed and factored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Precision {
+    #[default]
+    Single,
+    Double,
+}
 
 /// Room for a factor, kept from one trial and one epoch to the next.
-pub type Room = Cache<Mat<f64>>;
+#[derive(Clone, Debug, Default)]
+pub struct Room {
+    single: Cache<Mat<f32>>,
+    double: Cache<Mat<f64>>,
+}
 
 /// The lower triangular L.
-pub struct Factor<'a>(MatRef<'a, f64>);
+pub enum Factor<'a> {
+    Single(MatRef<'a, f32>),
+    Double(MatRef<'a, f64>),
+}
+
+/// Runs the same code on L in either precision.
+macro_rules! with_lower {
+    ($factor:expr, |$lower:ident| $body:expr) => {
+        match *$factor {
+            Factor::Single($lower) => $body,
+            Factor::Double($lower) => $body,
+        }
+    };
+}
 
 impl<'a> Factor<'a> {
     /// Gives `None` if the shifted matrix is not positive definite to working precision.
-    pub fn new(matrix: &Mat<f64>, shift: f64, room: &'a mut Room) -> Option<Self> {
-        let size = matrix.nrows();
-        let fitting = room.0.take().filter(|factor| factor.nrows() == size);
-        let factor = room.0.insert(fitting.unwrap_or_else(|| Mat::zeros(size, size)));
-        for j in 0..size {
-            let column = &mut factor.col_as_slice_mut(j)[j..];
-            column.copy_from_slice(&matrix.col_as_slice(j)[j..]);
-            column[0] += shift;
+    pub fn new(
+        matrix: &Mat<f64>,
+        shifts: impl Fn(usize) -> f64,
+        precision: Precision,
+        room: &'a mut Room,
+    ) -> Option<Self> {
+        match precision {
+            Precision::Single => {
+                room.double.0 = None;
+                let shifts = |i| shifts(i) + SINGLE_MARGIN * matrix[(i, i)];
+                factorise(matrix, shifts, &mut room.single).map(Self::Single)
+            }
+            Precision::Double => {
+                room.single.0 = None;
+                factorise(matrix, shifts, &mut room.double).map(Self::Double)
+            }
         }
-        let parallel = size >= PARALLEL_FROM && rayon::current_num_threads() > 1;
-        let par = if parallel { Par::rayon(0) } else { Par::Seq };
-        let scratch = cholesky_in_place_scratch::<f64>(size, par, Default::default());
-        let mut buffer = MemBuffer::new(scratch);
-        let stack = MemStack::new(&mut buffer);
-        cholesky_in_place(factor.as_mut(), Default::default(), par, stack, Default::default())
-            .ok()?;
-        Some(Self(Mat::as_ref(factor)))
     }
 
-    /// The x for which LLᵀx = `right`. faer's parallel solve would change bits with the threads.
+    /// The x for which LLᵀx = `right`.
     pub fn solve(&self, right: &[f64]) -> Vec<f64> {
-        let mut solution = right.to_vec();
-        let mut column = ColMut::from_slice_mut(&mut solution).as_mat_mut();
-        solve_lower_triangular_in_place(self.0, column.as_mut(), Par::Seq);
-        solve_upper_triangular_in_place(self.0.transpose(), column, Par::Seq);
-        solution
+        match *self {
+            Self::Double(lower) => solve(lower, right),
+            Self::Single(lower) => {
+                // A gradient near a minimum may be too small for f32.
+                let length = norm(right).max(f64::MIN_POSITIVE);
+                scaled(length, &solve(lower, &scaled(length.recip(), right)))
+            }
+        }
     }
 
-    /// The trace of (LLᵀ)⁻¹, which is the sum of the squares of L⁻¹. That is found a panel at a
-    /// time, from the diagonal down, and is never held whole.
-    pub fn trace_of_inverse(&self, token: &CancelToken) -> Result<f64, Cancelled> {
-        let size = self.0.nrows();
-        let panel_sum = |panel: usize| {
-            token.check()?;
-            let corner = self.0.get(panel * PANEL.., panel * PANEL..);
-            let mut inverse = Mat::identity(corner.nrows(), corner.nrows().min(PANEL));
-            solve_lower_triangular_in_place(corner, inverse.as_mut(), Par::Seq);
-            Ok(inverse.squared_norm_l2())
-        };
-        let sums: Result<Vec<f64>, _> =
-            (0..size.div_ceil(PANEL)).into_par_iter().map(panel_sum).collect();
-        Ok(sums?.iter().sum())
+    /// The diagonal of (LLᵀ)⁻¹: the squares of L⁻¹, summed down each column. That is found a panel
+    /// at a time, from the diagonal down, and is never held whole.
+    pub fn diagonal_of_inverse(&self, token: &CancelToken) -> Result<Vec<f64>, Cancelled> {
+        with_lower!(self, |lower| by_panels(lower.nrows(), token, |first, width| {
+            let corner = lower.get(first.., first..);
+            squares_of_solution(corner, Mat::identity(corner.nrows(), width))
+        }))
     }
+
+    /// cᵀ(LLᵀ)⁻¹c for each column c.
+    pub fn quadratic_forms(
+        &self,
+        columns: MatRef<f64>,
+        token: &CancelToken,
+    ) -> Result<Vec<f64>, Cancelled> {
+        with_lower!(self, |lower| by_panels(columns.ncols(), token, |first, width| {
+            let entry = |i, j| Number::rounded(columns[(i, first + j)]);
+            squares_of_solution(lower, Mat::from_fn(lower.nrows(), width, entry))
+        }))
+    }
+}
+
+trait Number: RealField + Copy + Into<f64> {
+    fn rounded(value: f64) -> Self;
+}
+
+impl Number for f64 {
+    fn rounded(value: f64) -> f64 {
+        value
+    }
+}
+
+impl Number for f32 {
+    /// Tiny values become 0, as their products would be subnormal, and so very slow.
+    fn rounded(value: f64) -> f32 {
+        if value.abs() < 1e-15 { 0.0 } else { value as f32 }
+    }
+}
+
+fn factorise<'a, T: Number>(
+    matrix: &Mat<f64>,
+    shifts: impl Fn(usize) -> f64,
+    room: &'a mut Cache<Mat<T>>,
+) -> Option<MatRef<'a, T>> {
+    let size = matrix.nrows();
+    let fitting = room.0.take().filter(|factor| factor.nrows() == size);
+    let factor = room.0.insert(fitting.unwrap_or_else(|| Mat::zeros(size, size)));
+    for j in 0..size {
+        let column = &mut factor.col_as_slice_mut(j)[j..];
+        for (out, &entry) in column.iter_mut().zip(&matrix.col_as_slice(j)[j..]) {
+            *out = T::rounded(entry);
+        }
+        column[0] = T::rounded(matrix[(j, j)] + shifts(j));
+    }
+    let parallel = size >= PARALLEL_FROM && rayon::current_num_threads() > 1;
+    let par = if parallel { Par::rayon(0) } else { Par::Seq };
+    let mut buffer = MemBuffer::new(cholesky_in_place_scratch::<T>(size, par, Default::default()));
+    let stack = MemStack::new(&mut buffer);
+    cholesky_in_place(factor.as_mut(), Default::default(), par, stack, Default::default()).ok()?;
+    Some(Mat::as_ref(factor))
+}
+
+/// On one thread, as faer's parallel solve would change bits with their number.
+fn solve<T: Number>(lower: MatRef<T>, right: &[f64]) -> Vec<f64> {
+    let mut solution: Vec<T> = right.iter().copied().map(T::rounded).collect();
+    let mut column = ColMut::from_slice_mut(&mut solution).as_mat_mut();
+    solve_lower_triangular_in_place(lower, column.as_mut(), Par::Seq);
+    solve_upper_triangular_in_place(lower.transpose(), column, Par::Seq);
+    solution.into_iter().map(T::into).collect()
+}
+
+/// The sum of the squares in each column of L⁻¹·`right`.
+fn squares_of_solution<T: Number>(lower: MatRef<T>, mut right: Mat<T>) -> Vec<f64> {
+    solve_lower_triangular_in_place(lower, right.as_mut(), Par::Seq);
+    right.col_iter().map(|column| column.squared_norm_l2().into()).collect()
+}
+
+/// Joins what `panel(first, width)` gives for each panel of `count` columns.
+fn by_panels(
+    count: usize,
+    token: &CancelToken,
+    panel: impl Fn(usize, usize) -> Vec<f64> + Sync,
+) -> Result<Vec<f64>, Cancelled> {
+    let panels = (0..count).into_par_iter().step_by(PANEL).with_max_len(1).map(|first| {
+        token.check()?;
+        Ok(panel(first, PANEL.min(count - first)))
+    });
+    Ok(panels.collect::<Result<Vec<_>, _>>()?.concat())
 }
 
 /// The lower triangle of AAᵀ.
@@ -103,10 +210,10 @@ mod tests {
     fn column_and_trace(a: &Mat<f64>) -> (Vec<f64>, f64) {
         let (token, mut room) = (CancelToken::default(), Room::default());
         let products = row_products(a.as_ref(), &token).unwrap();
-        let factor = Factor::new(&products, SHIFT, &mut room).unwrap();
+        let factor = Factor::new(&products, |_| SHIFT, Precision::Double, &mut room).unwrap();
         let mut unit = vec![0.0; a.nrows()];
         unit[0] = 1.0;
-        (factor.solve(&unit), factor.trace_of_inverse(&token).unwrap())
+        (factor.solve(&unit), factor.diagonal_of_inverse(&token).unwrap().iter().sum())
     }
 
     #[test]
@@ -132,7 +239,10 @@ mod tests {
     #[test]
     fn a_matrix_that_is_not_positive_has_no_factor() {
         for entry in [-1.0, f64::NAN] {
-            assert!(Factor::new(&Mat::full(3, 3, entry), SHIFT, &mut Room::default()).is_none());
+            for precision in [Precision::Single, Precision::Double] {
+                let matrix = Mat::full(3, 3, entry);
+                assert!(Factor::new(&matrix, |_| SHIFT, precision, &mut Room::default()).is_none());
+            }
         }
     }
 }

@@ -5,11 +5,10 @@
 
 use std::ops::Range;
 
-use faer::Mat;
-
 use super::algorithm::{Epoch, Move, Probe};
-use super::cholesky::{Factor, PARALLEL_FROM, Room};
+use super::cholesky::{PARALLEL_FROM, Room};
 use super::settings::Settings;
+use super::system::System;
 use super::vector::scaled;
 use crate::cancel::Cancelled;
 use crate::knob::{Knob, Step};
@@ -31,7 +30,7 @@ pub const MU_MAX: Knob =
 const LOOK_AHEAD: Range<usize> = 200..PARALLEL_FROM;
 
 /// `step_for(mu)` gives dw, or nothing if the system is singular.
-pub fn search(
+fn search(
     from: &Probe,
     epoch: &mut Epoch,
     mut step_for: impl FnMut(f64) -> Option<Vec<f64>>,
@@ -59,20 +58,20 @@ pub fn search(
 
 /// Searches on (JᵀJ + (N·decay + mu_scale·mu)·I)·dw = Jᵀe − N·decay·w, whose right side is −N/2
 /// times the cost's gradient.
-pub fn search_normal_equations(
+pub fn search_system(
     from: &Probe,
     epoch: &mut Epoch,
-    gauss_newton: &Mat<f64>,
+    system: &System,
     mu_scale: f64,
     [room, spare_room]: &mut [Room; 2],
 ) -> Result<Move, Cancelled> {
     let errors = epoch.objective.error_count() as f64;
     let (ridge, right) = (errors * epoch.decay, scaled(-errors / 2.0, from.gradient()));
     let solve = |mu: f64, room: &mut Room| {
-        Some(Factor::new(gauss_newton, ridge + mu_scale * mu, room)?.solve(&right))
+        Some(system.damped(ridge + mu_scale * mu, room)?.step(&right, ridge, from.weights()))
     };
     // Most epochs need a second trial, which an idle thread can prepare beside the first.
-    let looks_ahead = LOOK_AHEAD.contains(&right.len())
+    let looks_ahead = LOOK_AHEAD.contains(&system.size())
         && rayon::current_num_threads() > 1
         && !epoch.settings.is_held(&MU);
     let (increase, mut prepared) = (epoch.settings.of(&MU_INC), None);

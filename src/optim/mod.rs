@@ -11,14 +11,19 @@ mod batches;
 mod cholesky;
 mod damping;
 mod descent;
+mod evidence;
+mod fast;
 mod genetic;
 mod info;
 mod line_search;
 mod methods;
 mod objective;
 mod optimizer;
+mod penalty;
+mod sample;
 mod settings;
 mod symmetric;
+mod system;
 #[cfg(test)]
 mod tests;
 mod vector;
@@ -26,8 +31,9 @@ mod vector;
 pub use genetic::Search;
 pub use info::{Info, all};
 pub use methods::br::GAMK;
-pub use objective::{Objective, Point};
+pub use objective::{Objective, Point, Work};
 pub use optimizer::{Optimizer, Outcome};
+pub use sample::Sample;
 pub use vector::dot;
 
 /// Every name that [`Optimizer::figures`] can give.

@@ -3,9 +3,13 @@
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
+use super::Sample;
 use crate::cancel::{CancelToken, Cancelled};
 
 /// A mean loss over training rows, as a function of the weights `w`.
+///
+/// Every algorithm works with the required methods alone. The others let the damped methods do
+/// less arithmetic.
 pub trait Objective {
     fn rows(&self) -> usize;
     /// The N for which Jᵀe = −(N/2)·g and the Gauss-Newton Hessian is (2/N)·JᵀJ, under any loss.
@@ -20,8 +24,58 @@ pub trait Objective {
     fn batch_gradient(&mut self, w: &[f64], batch: &[usize], gradient: &mut [f64]);
     /// JᵀJ in plain sums. Only the lower triangle is read.
     fn gauss_newton(&mut self, w: &[f64]) -> Result<Mat<f64>, Cancelled>;
-    /// J and e of the rows in `batch`. Squared error only.
+    /// J and e of the rows in `batch`. It is not called unless [`Self::jacobian_rows`] gives some.
     fn jacobian(&mut self, w: &[f64], batch: &[usize]) -> (Mat<f64>, Vec<f64>);
+
+    /// The height of J over all rows, if there is a J.
+    fn jacobian_rows(&self) -> Option<usize> {
+        self.is_squared_error().then(|| self.error_count())
+    }
+
+    /// JᵀJ to the precision of f32, if that is quicker.
+    fn rough_gauss_newton(&mut self, w: &[f64]) -> Result<Mat<f64>, Cancelled> {
+        self.gauss_newton(w)
+    }
+
+    /// As [`Self::gradient`], but from the errors at `w` and the J at `anchor`. None if the
+    /// objective cannot tell them apart.
+    fn anchored_gradient(
+        &mut self,
+        _w: &[f64],
+        _anchor: &[f64],
+        _gradient: &mut [f64],
+    ) -> Result<Option<f64>, Cancelled> {
+        Ok(None)
+    }
+
+    /// What the passes cost with this many weights, by which an epoch shares out its time.
+    fn work(&self, weights: usize) -> Work {
+        let jacobian = (weights * self.error_count().div_ceil(self.rows().max(1))) as f64;
+        Work { gradient: 10.0 * jacobian, gauss_newton: weights as f64 * jacobian }
+    }
+
+    /// For each row, a positive number to which its chance of being sampled is to be proportional.
+    /// None if the rows depend on each other, and so cannot be sampled.
+    fn prominence(&self) -> Option<Vec<f64>> {
+        None
+    }
+
+    /// The same loss over a sample of the rows, if they have a [`Self::prominence`].
+    fn over(&self, _sample: &Sample) -> Option<Box<dyn Objective>> {
+        None
+    }
+
+    /// For each weight, the number of the input that it multiplies, if it multiplies one.
+    fn weight_inputs(&self) -> Option<Vec<Option<usize>>> {
+        None
+    }
+}
+
+/// The operations in a pass, for each row.
+#[derive(Clone, Copy, Debug)]
+pub struct Work {
+    pub gradient: f64,
+    pub gauss_newton: f64,
 }
 
 /// Weights with the objective's own loss and gradient there, free of any penalty.

@@ -85,7 +85,12 @@ impl Optimizer {
 
     /// The norm of the gradient of what is being minimised, penalty included.
     pub fn gradient_norm(&self, point: &Point) -> f64 {
-        norm(penalised_gradient(point, self.decay()).as_ref().unwrap_or(&point.gradient))
+        let own = self.method.own_gradient(point);
+        norm(
+            own.or_else(|| penalised_gradient(point, self.decay()))
+                .as_ref()
+                .unwrap_or(&point.gradient),
+        )
     }
 
     /// The algorithm's own columns of the history, as of its last step.
@@ -125,7 +130,7 @@ impl Optimizer {
     }
 
     fn decay(&self) -> f64 {
-        self.get(&DECAY.name).unwrap_or_else(|| self.method.own_decay())
+        self.get(&DECAY.name).unwrap_or(0.0)
     }
 }
 
@@ -150,6 +155,9 @@ impl TryFrom<Stored> for Optimizer {
 
     fn try_from(stored: Stored) -> Result<Self, KnobError> {
         let mut settings = Self::new(stored.algorithm.info()).settings;
+        for (knob, value) in stored.algorithm.former_values() {
+            settings.set(&knob.name, *value)?;
+        }
         settings.set_by_name(&stored.settings)?;
         stored.held.iter().try_for_each(|name| settings.hold(name, true))?;
         Ok(Self { method: stored.algorithm, settings })

@@ -1,12 +1,14 @@
 //! A net's loss on some rows, as the optimisers see it.
 
+use std::borrow::Cow;
+
 use faer::Mat;
 
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Part;
 use crate::learn::network::recurrent::with_context;
-use crate::net::{Loss, Losses, Rows, Shape};
-use crate::optim::Objective;
+use crate::net::{Loss, Losses, PickedRows, Rows, Shape};
+use crate::optim::{Objective, Sample, Work};
 
 pub fn rows_of(part: &Part) -> Rows<'_> {
     Rows {
@@ -17,27 +19,49 @@ pub fn rows_of(part: &Part) -> Rows<'_> {
 }
 
 pub struct NetObjective<'a> {
-    shape: &'a Shape,
-    part: &'a Part,
-    token: &'a CancelToken,
-    /// For a recurrent net: the rows with the context that the last weights gave them.
-    context: Option<Mat<f64>>,
+    shape: Cow<'a, Shape>,
+    source: Source<'a>,
+    token: CancelToken,
     latest: Option<Losses>,
+}
+
+enum Source<'a> {
+    Plain(Rows<'a>),
+    Sample(PickedRows),
+    /// With the inputs and the context that the last weights gave them.
+    Recurrent(Rows<'a>, Option<Mat<f64>>),
+}
+
+impl Source<'_> {
+    /// The rows without any context.
+    fn rows(&self) -> Rows<'_> {
+        match self {
+            Self::Plain(rows) | Self::Recurrent(rows, _) => *rows,
+            Self::Sample(picked) => picked.rows(),
+        }
+    }
+
+    /// Within a pass of small batches, the context is not worked out afresh for each.
+    fn rows_at(&mut self, shape: &Shape, w: &[f64], afresh: bool) -> Rows<'_> {
+        let Self::Recurrent(rows, context) = self else { return self.rows() };
+        context.take_if(|_| afresh);
+        let inputs =
+            context.get_or_insert_with(|| with_context(shape, w, rows.inputs, &mut Vec::new()));
+        Rows { inputs: Mat::as_ref(inputs), ..*rows }
+    }
+
+    fn independent_rows(&self) -> Option<Rows<'_>> {
+        if matches!(self, Self::Recurrent(..)) { None } else { Some(self.rows()) }
+    }
 }
 
 impl<'a> NetObjective<'a> {
     /// A net with more inputs than the rows have is recurrent.
-    pub fn new(shape: &'a Shape, part: &'a Part, token: &'a CancelToken) -> Self {
-        Self { shape, part, token, context: None, latest: None }
-    }
-
-    /// Within a pass of small batches, the context is not worked out afresh for each.
-    fn rows_at(&mut self, w: &[f64], afresh: bool) -> Rows<'_> {
-        let rows = rows_of(self.part);
-        if self.shape.inputs() > rows.inputs.ncols() && (afresh || self.context.is_none()) {
-            self.context = Some(with_context(self.shape, w, rows.inputs, &mut Vec::new()));
-        }
-        Rows { inputs: self.context.as_ref().map_or(rows.inputs, Mat::as_ref), ..rows }
+    pub fn new(shape: &'a Shape, part: &'a Part, token: &CancelToken) -> Self {
+        let rows = rows_of(part);
+        let is_recurrent = shape.inputs() > rows.inputs.ncols();
+        let source = if is_recurrent { Source::Recurrent(rows, None) } else { Source::Plain(rows) };
+        Self { shape: Cow::Borrowed(shape), source, token: token.clone(), latest: None }
     }
 
     /// Each output's share of `loss`, if that was the last one computed. It saves a pass.
@@ -48,7 +72,7 @@ impl<'a> NetObjective<'a> {
 
 impl Objective for NetObjective<'_> {
     fn rows(&self) -> usize {
-        self.part.rows()
+        self.source.rows().inputs.nrows()
     }
 
     fn error_count(&self) -> usize {
@@ -60,31 +84,72 @@ impl Objective for NetObjective<'_> {
     }
 
     fn token(&self) -> &CancelToken {
-        self.token
+        &self.token
     }
 
     fn loss(&mut self, w: &[f64]) -> Result<f64, Cancelled> {
-        let (shape, token) = (self.shape, self.token);
-        let losses = shape.loss(w, self.rows_at(w, true), token)?;
+        let rows = self.source.rows_at(&self.shape, w, true);
+        let losses = self.shape.loss(w, rows, &self.token)?;
         Ok(self.latest.insert(losses).mean)
     }
 
     fn gradient(&mut self, w: &[f64], gradient: &mut [f64]) -> Result<f64, Cancelled> {
-        let (shape, token) = (self.shape, self.token);
-        let losses = shape.gradient(w, self.rows_at(w, true), gradient, token)?;
+        let rows = self.source.rows_at(&self.shape, w, true);
+        let losses = self.shape.gradient(w, rows, gradient, &self.token)?;
         Ok(self.latest.insert(losses).mean)
     }
 
     fn batch_gradient(&mut self, w: &[f64], batch: &[usize], gradient: &mut [f64]) {
-        self.shape.batch_gradient(w, self.rows_at(w, false), batch, gradient);
+        self.shape.batch_gradient(w, self.source.rows_at(&self.shape, w, false), batch, gradient);
     }
 
     fn gauss_newton(&mut self, w: &[f64]) -> Result<Mat<f64>, Cancelled> {
-        let (shape, token) = (self.shape, self.token);
-        shape.gauss_newton(w, self.rows_at(w, true), token)
+        self.shape.gauss_newton(w, self.source.rows_at(&self.shape, w, true), &self.token)
     }
 
     fn jacobian(&mut self, w: &[f64], batch: &[usize]) -> (Mat<f64>, Vec<f64>) {
-        self.shape.jacobian(w, self.rows_at(w, batch.len() == self.part.rows()), batch)
+        let afresh = batch.len() == self.rows();
+        self.shape.jacobian(w, self.source.rows_at(&self.shape, w, afresh), batch)
+    }
+
+    fn jacobian_rows(&self) -> Option<usize> {
+        Some(self.rows() * self.shape.outputs())
+    }
+
+    fn rough_gauss_newton(&mut self, w: &[f64]) -> Result<Mat<f64>, Cancelled> {
+        self.shape.rough_gauss_newton(w, self.source.rows_at(&self.shape, w, true), &self.token)
+    }
+
+    fn anchored_gradient(
+        &mut self,
+        w: &[f64],
+        anchor: &[f64],
+        gradient: &mut [f64],
+    ) -> Result<Option<f64>, Cancelled> {
+        let Some(rows) = self.source.independent_rows() else { return Ok(None) };
+        Ok(Some(self.shape.anchored_gradient(w, anchor, rows, gradient, &self.token)?.mean))
+    }
+
+    fn work(&self, _weights: usize) -> Work {
+        let gauss_newton = self.shape.gauss_newton_flops(1);
+        Work { gradient: self.shape.gradient_flops(), gauss_newton }
+    }
+
+    fn prominence(&self) -> Option<Vec<f64>> {
+        Some(self.source.independent_rows()?.prominence())
+    }
+
+    fn over(&self, sample: &Sample) -> Option<Box<dyn Objective>> {
+        let picked = self.source.independent_rows()?.pick(&sample.rows, &sample.factors);
+        Some(Box::new(NetObjective {
+            shape: Cow::Owned(Shape::clone(&self.shape)),
+            source: Source::Sample(picked),
+            token: self.token.clone(),
+            latest: None,
+        }))
+    }
+
+    fn weight_inputs(&self) -> Option<Vec<Option<usize>>> {
+        Some(self.shape.weight_inputs())
     }
 }

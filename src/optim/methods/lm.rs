@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use crate::cancel::Cancelled;
 use crate::optim::Info;
 use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
-use crate::optim::cholesky::{Factor, Room, row_products};
+use crate::optim::cholesky::Room;
 use crate::optim::damping::{self, MU, MU_DEC, MU_INC, MU_MAX};
 use crate::optim::settings::DECAY;
-use crate::optim::vector::dot;
+use crate::optim::system::System;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -32,23 +32,7 @@ impl Algorithm for Lm {
     };
 
     fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
-        let has_few_errors = epoch.objective.error_count() < from.weights().len();
-        if has_few_errors && epoch.objective.is_squared_error() && epoch.decay == 0.0 {
-            return self.dual_step(from, epoch);
-        }
-        let gauss_newton = epoch.objective.gauss_newton(from.weights())?;
-        damping::search_normal_equations(from, epoch, &gauss_newton, 1.0, &mut self.rooms)
-    }
-}
-
-impl Lm {
-    fn dual_step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
-        let rows: Vec<usize> = (0..epoch.objective.rows()).collect();
-        let (jacobian, errors) = epoch.objective.jacobian(from.weights(), &rows);
-        let products = row_products(jacobian.as_ref(), epoch.objective.token())?;
-        damping::search(from, epoch, |mu| {
-            let shares = Factor::new(&products, mu, &mut self.rooms[0])?.solve(&errors);
-            Some((0..jacobian.ncols()).map(|j| dot(jacobian.col_as_slice(j), &shares)).collect())
-        })
+        let system = System::exact(epoch.objective, from.weights())?;
+        damping::search_system(from, epoch, &system, 1.0, &mut self.rooms)
     }
 }

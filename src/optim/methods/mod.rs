@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Info;
 use super::algorithm::{Algorithm, Epoch, Move, Probe};
 use super::descent::Descent;
+use super::{Info, Point};
 use crate::cancel::Cancelled;
 use crate::knob::Knob;
 
@@ -38,8 +38,12 @@ macro_rules! methods {
                 match self { $(Self::$variant(state) => state.step(from, epoch),)* }
             }
 
-            pub fn own_decay(&self) -> f64 {
-                match self { $(Self::$variant(state) => state.own_decay(),)* }
+            pub fn former_values(&self) -> &'static [(Knob, f64)] {
+                match self { $(Self::$variant(_) => <$state>::FORMER_VALUES,)* }
+            }
+
+            pub fn own_gradient(&self, point: &Point) -> Option<Vec<f64>> {
+                match self { $(Self::$variant(state) => state.own_gradient(point),)* }
             }
 
             pub fn figures(&self) -> Vec<(&'static str, f64)> {
@@ -59,6 +63,7 @@ mod cgf;
 mod cgp;
 mod dbd;
 mod ekf;
+mod fastlm;
 mod gd;
 mod gda;
 mod gdm;
@@ -74,6 +79,7 @@ mod sgd;
 
 methods! {
     Lm(lm::Lm),
+    Fastlm(fastlm::FastLm),
     Br(br::Br),
     Sgd(sgd::Sgd),
     Gd(gd::Gd),

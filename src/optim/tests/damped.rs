@@ -5,20 +5,26 @@ use rand_distr::StandardNormal;
 use super::*;
 
 #[test]
-fn both_forms_of_lm_take_the_same_steps() {
-    let dual = Run::new("lm", curve(40, 70, 1, |x| (5.0 * x).sin())).with("mu", 10.0);
-    let mut normal = dual.clone();
-    normal.fit.hides_jacobian = true;
-    let (dual, normal) = (dual.after(4), normal.after(4));
-    assert_eq!([dual.fit.gauss_newton_passes, normal.fit.gauss_newton_passes], [0, 4]);
-    assert_near(&dual.point.weights, &normal.point.weights, 1e-9, "the dual form");
+fn both_forms_take_the_same_steps() {
+    let start = curve(40, 70, 1, |x| (5.0 * x).sin());
+    let lm = Run::new("lm", start.clone());
+    let br = Run::new("br", start).with("matlab", 1.0);
+    for dual in [lm.clone(), lm.with("decay", 0.01), br] {
+        let dual = dual.with("mu", 10.0);
+        let mut normal = dual.clone();
+        normal.fit.hides_jacobian = true;
+        let [dual, normal] = [dual, normal].map(|run| run.after(4));
+        assert!(dual.fit.gauss_newton_passes == 0 && normal.fit.gauss_newton_passes >= 4);
+        assert_near(&dual.point.weights, &normal.point.weights, 1e-8, "the dual form");
+    }
 }
 
 #[test]
 fn an_accepted_step_costs_one_product_and_one_gradient() {
     let run = Run::new("lm", quadratic(3, 2));
     assert_eq!(run.fit.passes + 2, run.after(1).fit.passes);
-    assert_eq!(Run::new("br", parabola(1)).after(6).fit.gauss_newton_passes, 1 + 6);
+    let br = Run::new("br", curve(5, 21, 1, f64::sin)).with("matlab", 1.0);
+    assert_eq!(br.after(6).fit.gauss_newton_passes, 1 + 6);
 }
 
 #[test]
@@ -79,4 +85,12 @@ fn br_finds_the_noise_level_and_does_not_overfit() {
     let (mut clean, _) = curve(20, 333, 1, truth);
     let [br, lm] = [br, lm].map(|run| clean.loss(&run.point.weights).unwrap());
     assert!(br < 0.2 * NOISE * NOISE && 3.0 * br < lm, "br {br}, lm {lm}");
+}
+
+#[test]
+fn br_that_was_stored_with_no_choice_of_steps_keeps_trainbrs() {
+    let stored = r#"(algorithm: Br(estimate: None), settings: {"mu": 0.05}, held: [])"#;
+    assert_eq!(ron().from_str::<Optimizer>(stored).unwrap().get("matlab"), Some(1.0));
+    let new = ron().to_string(&Run::new("br", parabola(1)).optimizer).unwrap();
+    assert_eq!(ron().from_str::<Optimizer>(&new).unwrap().get("matlab"), Some(0.0));
 }

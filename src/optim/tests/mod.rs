@@ -2,6 +2,7 @@
 
 mod damped;
 mod every_algorithm;
+mod fast;
 mod genetic;
 mod known_answers;
 mod trajectories;
@@ -10,7 +11,7 @@ use faer::Mat;
 use rand::{RngExt, SeedableRng};
 use ron::extensions::Extensions;
 
-use super::{Objective, Optimizer, Outcome, Point, Rng};
+use super::{Objective, Optimizer, Outcome, Point, Rng, Sample};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::learn::find_algorithm as find;
 use crate::net::{Activation, Layer, Net, Rows, Shape, Start};
@@ -21,12 +22,13 @@ struct Fit {
     shape: Shape,
     inputs: Mat<f64>,
     targets: Mat<f64>,
+    row_weights: Option<Vec<f64>>,
     token: CancelToken,
     passes: usize,
     /// The pass at which the user cancels.
     cancel_at: Option<usize>,
     gauss_newton_passes: usize,
-    /// Denies being a squared error, which keeps lm to the normal equations.
+    /// Denies having a Jacobian, which keeps lm to the normal equations.
     hides_jacobian: bool,
 }
 
@@ -37,6 +39,7 @@ impl Fit {
             shape,
             inputs,
             targets,
+            row_weights: None,
             token,
             passes,
             cancel_at: None,
@@ -55,7 +58,8 @@ impl Fit {
     }
 
     fn data(&self) -> Rows<'_> {
-        Rows { inputs: self.inputs.as_ref(), targets: self.targets.as_ref(), weights: None }
+        let weights = self.row_weights.as_deref();
+        Rows { inputs: self.inputs.as_ref(), targets: self.targets.as_ref(), weights }
     }
 }
 
@@ -69,7 +73,7 @@ impl Objective for Fit {
     }
 
     fn is_squared_error(&self) -> bool {
-        !self.hides_jacobian && self.shape.loss_kind() == crate::net::Loss::Mse
+        self.shape.loss_kind() == crate::net::Loss::Mse
     }
 
     fn token(&self) -> &CancelToken {
@@ -102,6 +106,44 @@ impl Objective for Fit {
         let (mut jacobian, errors) = self.shape.jacobian(&w[..used], self.data(), batch);
         jacobian.resize_with(errors.len(), w.len(), |_, _| 0.0);
         (jacobian, errors)
+    }
+
+    fn jacobian_rows(&self) -> Option<usize> {
+        (!self.hides_jacobian).then(|| self.rows() * self.shape.outputs())
+    }
+
+    fn rough_gauss_newton(&mut self, w: &[f64]) -> Result<Mat<f64>, Cancelled> {
+        self.begin_pass();
+        self.gauss_newton_passes += 1;
+        self.shape.rough_gauss_newton(w, self.data(), &self.token)
+    }
+
+    fn anchored_gradient(
+        &mut self,
+        w: &[f64],
+        anchor: &[f64],
+        gradient: &mut [f64],
+    ) -> Result<Option<f64>, Cancelled> {
+        self.begin_pass();
+        Ok(Some(self.shape.anchored_gradient(w, anchor, self.data(), gradient, &self.token)?.mean))
+    }
+
+    fn prominence(&self) -> Option<Vec<f64>> {
+        Some(self.data().prominence())
+    }
+
+    fn over(&self, sample: &Sample) -> Option<Box<dyn Objective>> {
+        let picked = self.data().pick(&sample.rows, &sample.factors);
+        let Rows { inputs, targets, weights } = picked.rows();
+        Some(Box::new(Fit {
+            row_weights: weights.map(<[f64]>::to_vec),
+            token: self.token.clone(),
+            ..Fit::new(self.shape.clone(), inputs.to_owned(), targets.to_owned())
+        }))
+    }
+
+    fn weight_inputs(&self) -> Option<Vec<Option<usize>>> {
+        Some(self.shape.weight_inputs())
     }
 }
 

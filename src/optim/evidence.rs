@@ -1,0 +1,144 @@
+//! Weight decay that is estimated from the rows, with a relevance for each input.
+//!
+//! With γ the number of weights that the rows determine, the evidence for a penalty of ridge·wᵀMw
+//! on the summed loss is greatest where
+//!
+//! ```text
+//! ridge = noise·γ / wᵀMw        noise = Σe²/(N − γ), or 1 under cross-entropy
+//! ```
+//!
+//! The same ratio γ/Σw², over the weights from one input and set against that over all inputs, is
+//! the input's entry in M: large for an input that tells little, whose weights then fade. Other
+//! weights have 1. Layers get no decay of their own, since saturated units would then talk theirs
+//! down to nothing.
+//!
+//! MacKay, "A practical Bayesian framework for backpropagation networks", 1992.
+
+use serde::{Deserialize, Serialize};
+
+use super::penalty::Penalty;
+use super::vector::squared_norm;
+use super::{Objective, Point};
+
+/// The estimates hold only near a minimum, so a ridge follows them by at most these factors an epoch.
+const RISE: f64 = 2.0;
+const FALL: f64 = 3.0;
+/// The range of an input's entry in M.
+const METRIC: [f64; 2] = [0.3, 1e3];
+/// Each input is taken to have this many more determined weights of the usual size, which steadies
+/// the estimate for one that has few.
+const PRIOR_WEIGHTS: f64 = 0.5;
+/// A net with a lower γ has learnt no more than a mean.
+const FLAT: f64 = 1.5;
+/// The first ridge, as a share of the loss, where a stronger one is not known to be safe.
+const WEAK: f64 = 1e-4;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Evidence {
+    /// For each weight, its decay times N.
+    ridges: Vec<f64>,
+    errors: f64,
+    pub gamma: f64,
+    pub squared_weights: f64,
+    /// The starting weights, until a flat fit has sent the net back to them.
+    start: Option<Vec<f64>>,
+}
+
+impl Evidence {
+    /// The first estimates take all that the net has yet to learn for noise, so the first ridge
+    /// decides what it gets the chance to learn. R rows of d inputs can show R^(1/d) bends along
+    /// each, and weights must grow with the bends. So with few inputs the ridge starts weak, and with
+    /// many, where the danger is noise, strong.
+    pub fn start(at: &Point, objective: &dyn Objective) -> Self {
+        let inputs = objective.weight_inputs().and_then(|inputs| inputs.into_iter().max()?);
+        let share = inputs.map_or(WEAK, |last| {
+            let bends = (objective.rows() as f64).powf(1.0 / (last + 1) as f64);
+            2.0 * bends.powf(-2.5)
+        });
+        let errors = objective.error_count() as f64;
+        Self {
+            ridges: vec![bounded(share * at.loss.min(1.0)); at.weights.len()],
+            errors,
+            gamma: errors.min(at.weights.len() as f64),
+            squared_weights: squared_norm(&at.weights),
+            start: Some(at.weights.clone()),
+        }
+    }
+
+    pub fn fits(&self, point: &Point) -> bool {
+        let size = point.weights.len();
+        self.ridges.len() == size && self.start.as_ref().is_none_or(|start| start.len() == size)
+    }
+
+    pub fn penalty(&self) -> Penalty {
+        let least = self.ridges.iter().copied().fold(f64::INFINITY, f64::min);
+        let metric = self.ridges.iter().map(|ridge| ridge / least).collect();
+        Penalty { decay: least / self.errors, metric }
+    }
+
+    /// `determined` has each weight's share of γ, and `inputs` its input if that is to count.
+    pub fn update(
+        &mut self,
+        at: &Point,
+        determined: &[f64],
+        inputs: &[Option<usize>],
+        is_squared_error: bool,
+    ) {
+        let each = determined.iter().zip(&at.weights);
+        let each = each.map(|(share, w)| Tally { gamma: share.clamp(0.0, 1.0), squares: w * w });
+        let tallies: Vec<Tally> = each.collect();
+        self.gamma = tallies.iter().map(|tally| tally.gamma).sum();
+        self.squared_weights = squared_norm(&at.weights);
+        let metric = metric(&tallies, inputs);
+        let weighted: f64 = tallies.iter().zip(&metric).map(|(tally, m)| m * tally.squares).sum();
+        let freedom = (self.errors - self.gamma).max(1.0);
+        let noise = if is_squared_error { self.errors * at.loss / freedom } else { 1.0 };
+        for (ridge, entry) in self.ridges.iter_mut().zip(metric) {
+            let wanted = entry * noise * self.gamma / weighted;
+            if wanted.is_finite() {
+                *ridge = bounded(wanted.max(*ridge / FALL).min(*ridge * RISE));
+            }
+        }
+    }
+
+    /// If the decay has flattened the fit, from where no step leads out, weakens it and gives the
+    /// starting weights. That is tried once: a second flat fit means that there is nothing to learn.
+    pub fn retreat(&mut self, loss: f64) -> Option<Vec<f64>> {
+        let start = self.start.take_if(|start| self.gamma < FLAT && start.len() > 2)?;
+        self.ridges.fill(bounded(WEAK * loss.min(1.0)));
+        self.squared_weights = squared_norm(&start);
+        Some(start)
+    }
+}
+
+/// Keeps the ratio of any two ridges finite.
+fn bounded(ridge: f64) -> f64 {
+    ridge.clamp(1e-100, 1e100)
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    gamma: f64,
+    squares: f64,
+}
+
+/// The diagonal of M.
+fn metric(tallies: &[Tally], inputs: &[Option<usize>]) -> Vec<f64> {
+    let count = inputs.iter().flatten().max().map_or(0, |last| last + 1);
+    let mut sums = vec![Tally::default(); count];
+    for (tally, input) in tallies.iter().zip(inputs) {
+        if let &Some(input) = input {
+            sums[input].gamma += tally.gamma;
+            sums[input].squares += tally.squares;
+        }
+    }
+    let gamma: f64 = sums.iter().map(|sum| sum.gamma).sum();
+    let squares: f64 = sums.iter().map(|sum| sum.squares).sum();
+    let entry = |input: usize| {
+        let usual_weights = sums[input].squares * gamma / squares;
+        let ratio = (sums[input].gamma + PRIOR_WEIGHTS) / (usual_weights + PRIOR_WEIGHTS);
+        if ratio.is_nan() { 1.0 } else { ratio.clamp(METRIC[0], METRIC[1]) }
+    };
+    inputs.iter().map(|input| input.map_or(1.0, entry)).collect()
+}
