@@ -12,6 +12,9 @@ pub struct ReadFlags {
     /// A mark for a missing cell, beside the usual NA, ? and the like; may be repeated
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     missing: Vec<String>,
+    /// A label that is no mark for a missing cell, such as NA for North America; may be repeated
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    not_missing: Vec<String>,
     /// A workbook's sheet, by name or number
     #[arg(long)]
     sheet: Option<String>,
@@ -41,6 +44,7 @@ pub struct ReadFlags {
 impl ReadFlags {
     pub fn apply(&self, options: &mut ReadOptions) {
         replace_list(&mut options.missing, &self.missing);
+        replace_list(&mut options.not_missing, &self.not_missing);
         replace_list(&mut options.variables, &self.variables);
         replace(&mut options.sheet, &self.sheet);
         replace(&mut options.encoding, &self.encoding);

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::dates::{READINGS, Reading, from_digits};
+use super::dates::{READINGS, Reading, from_digits, is_date};
 use super::labels::Tally;
 use super::names::words;
-use super::read::any_number;
+use super::read::{Measure, any_number};
 use super::table::Column;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,10 +26,11 @@ impl Kind {
         let (numbers, words) = (column.present_numbers().count(), column.word_cells().count());
         match (numbers, words) {
             (0, 0) => Self::Empty,
+            _ if column.lacks_results => Self::Number,
             (_, 0) if column.present_numbers().all(|n| from_digits(n).is_some()) => Self::Date,
             (_, 0) if is_serial(column, is_first_under_header) => Self::Serial,
             (_, 0) => Self::Number,
-            _ if words > numbers && has_dates(column) => Self::Date,
+            _ if words > numbers && has_dates(column) && !has_ratios(column) => Self::Date,
             _ => Self::of_words(column, numbers, words),
         }
     }
@@ -40,22 +41,23 @@ impl Kind {
         let worded: Vec<_> = labels.names.iter().zip(&labels.counts).filter(is_word).collect();
         let (distinct, filled) = (labels.names.len(), numbers + words);
 
-        // Bands such as 0, 1, 2, 3+ are categories, and tickets such as 113803, A/5 21171 are text.
-        let is_band = |(name, count): &(&String, &usize)| {
-            name.contains(|c: char| c.is_ascii_digit()) && **count >= 3 && 20 * **count >= filled
-        };
-        let has_bands = distinct <= 12 && !worded.is_empty() && worded.iter().all(is_band);
-        let has_codes = worded.len() >= 20 && 10 * words > filled;
+        if numbers > 0 && are_few_codes(distinct, filled, worded.iter().map(|(_, count)| **count)) {
+            return Self::Categories(distinct);
+        }
+        // Tickets such as 113803 and A/5 21171 are text, and so is `#12` among whole numbers.
+        let has_codes = column.present_numbers().all(|number| number.fract() == 0.0)
+            && ((worded.len() >= 20 && 10 * words > filled)
+                || worded.iter().all(|(name, _)| is_hash_code(name)));
         let is_numeric = numbers >= words || distinct - worded.len() > 2 * worded.len() + 2;
-        if is_numeric && !has_bands && !has_codes {
+        if is_numeric && !has_codes {
             return Self::Number;
         }
-        match distinct {
-            ..=5 if distinct < filled || distinct == 1 => Self::Categories(distinct),
-            ..=12 if 2 * distinct <= filled => Self::Categories(distinct),
-            ..=100 if 3 * distinct <= filled => Self::Categories(distinct),
-            _ => Self::Text,
+        if are_labels(distinct, filled) {
+            return Self::Categories(distinct);
         }
+        let sample = column.word_cells().take(200);
+        let measures = sample.clone().filter(|(_, word)| begins_with_measure(word)).count();
+        if 2 * measures > sample.count() { Self::Number } else { Self::Text }
     }
 
     pub fn is_numeric(self) -> bool {
@@ -74,6 +76,58 @@ impl Kind {
     }
 }
 
+/// Whether so many `distinct` values in so many `filled` cells repeat enough to be categories.
+pub fn are_labels(distinct: usize, filled: usize) -> bool {
+    match distinct {
+        ..=5 => distinct < filled || distinct == 1,
+        6..=12 => 2 * distinct <= filled,
+        13..=100 => 3 * distinct <= filled,
+        _ => false,
+    }
+}
+
+/// Whether a few numbers and words are categories, as `ground`, 1, 2 and `3+` are. Each word must be
+/// in regular use; a rare one is a slip.
+pub fn are_few_codes(
+    distinct: usize,
+    filled: usize,
+    mut word_counts: impl Iterator<Item = usize>,
+) -> bool {
+    distinct <= 12
+        && are_labels(distinct, filled)
+        && word_counts.all(|count| count >= 3 && 20 * count >= filled)
+}
+
+/// A number that is a name: `#12`.
+pub fn is_hash_code(text: &str) -> bool {
+    text.strip_prefix('#').is_some_and(|digits| digits.parse::<u64>().is_ok())
+}
+
+/// Whether a word is a number in some notation that could not be read: `3.5 fl oz`, `1.2-1.4`.
+fn begins_with_measure(word: &str) -> bool {
+    let digits = word.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let end = digits.find(|c: char| !c.is_ascii_digit() && !".,".contains(c));
+    let number = &digits[..end.unwrap_or(digits.len())];
+    let is_doi = digits[number.len()..].starts_with('/') && number.starts_with("10.");
+    let has_fraction = any_number(number).is_some_and(|number| number.fract() != 0.0);
+    (has_fraction && !is_doi) || Measure::parse_any(word).is_some()
+}
+
+/// Whether what could be times are ratios: `1:10` and `1:20`, which have one side in common or
+/// stand beside such as `1:5`.
+fn has_ratios(column: &Column) -> bool {
+    let sides = |(_, word): (usize, &str)| {
+        let (left, right) = word.split_once(':').filter(|_| !word.starts_with('0'))?;
+        Some((left.parse::<u32>().ok()?, right.parse::<u32>().ok()?, is_date(word)))
+    };
+    let Some(ratios) = column.word_cells().map(sides).collect::<Option<Vec<_>>>() else {
+        return false;
+    };
+    let distinct = ratios.iter().collect::<HashSet<_>>().len();
+    let has_common_side = ratios.iter().all(|ratio| ratio.0 == ratios[0].0);
+    are_labels(distinct, ratios.len()) && (has_common_side || ratios.iter().any(|ratio| !ratio.2))
+}
+
 /// Whether nearly all of the first words are dates, read in one way.
 fn has_dates(column: &Column) -> bool {
     let sample = column.word_cells().take(50).map(|(_, word)| word);
@@ -82,14 +136,11 @@ fn has_dates(column: &Column) -> bool {
     READINGS.iter().any(|reading| 5 * dates(reading) >= 4 * sample.clone().count())
 }
 
-/// A run of 1, 2, 3 may be a true input, so a short one needs a telling name as well.
+/// A run of 1, 2, 3 may be a true input, such as a cycle or an angle, so the name must tell too.
 fn is_serial(column: &Column, is_first_under_header: bool) -> bool {
     const IDS: [&str; 6] = ["id", "uid", "idx", "rowid", "rownames", "unnamed"];
-    const COUNTERS: [&str; 13] = [
-        "index", "no", "nr", "num", "number", "row", "obs", "sample", "serial", "case", "record",
-        "序号", "编号",
-    ];
-    const AXES: [&str; 10] = ["x", "x1", "y", "t", "time", "hour", "day", "week", "month", "age"];
+    const COUNTERS: &str = "index no nr num number row obs observation sample specimen serial case \
+                            record entry run patient subject participant 序号 编号";
 
     let values = column.present_numbers();
     let rows = values.clone().count();
@@ -113,11 +164,11 @@ fn is_serial(column: &Column, is_first_under_header: bool) -> bool {
         return counts_up || all_differ();
     }
     // `Sample number` counts the rows, and `number of layers` does not.
-    if words.last().is_some_and(|last| COUNTERS.contains(&last.as_str())) {
+    if words.last().is_some_and(|last| COUNTERS.split(' ').any(|counter| counter == last)) {
         return counts_up || (words.len() == 1 && rows >= 20 && all_differ());
     }
     let starts_low = values.clone().next().is_some_and(|first| first == 0.0 || first == 1.0);
-    rows >= 20 && unit_steps == rows - 1 && starts_low && !is_called(&AXES)
+    column.unnamed && rows >= 20 && unit_steps == rows - 1 && starts_low
 }
 
 pub fn is_constant(column: &Column, kind: Kind) -> bool {

@@ -19,19 +19,25 @@ pub struct Tally {
 impl Tally {
     /// Stops counting once there are far more texts than there may be labels.
     pub fn add(&mut self, column: &Column, rows: impl Iterator<Item = usize>) {
-        let (mut words, mut numbers) = (HashMap::<_, usize>::new(), HashMap::<_, usize>::new());
+        let mut words = vec![0; column.words.len()];
+        let mut numbers = HashMap::<_, usize>::new();
+        let mut distinct_words = 0;
         for row in rows {
             match (column.word_index(row), column.cell(row)) {
-                (Some(word), _) => *words.entry(word).or_default() += 1,
                 (None, Cell::Number(number)) => *numbers.entry(number.to_bits()).or_default() += 1,
+                (Some(word), Cell::Number(_) | Cell::Word(_)) => {
+                    distinct_words += usize::from(words[word] == 0);
+                    words[word] += 1;
+                }
                 _ => {}
             }
-            if words.len() + numbers.len() > 5 * limits::LABELS.most {
+            if distinct_words + numbers.len() > 5 * limits::LABELS.most {
                 self.gave_up = true;
                 break;
             }
         }
-        let words = words.into_iter().map(|(word, count)| (tidy(&column.words[word]), count));
+        let words = column.words.iter().zip(words).filter(|(_, count)| *count > 0);
+        let words = words.map(|(word, count)| (tidy(word), count));
         let numbers = numbers.into_iter().map(|(bits, n)| (number_text(f64::from_bits(bits)), n));
         for (text, count) in words.chain(numbers) {
             *self.counts.entry(text).or_default() += count;
@@ -48,7 +54,7 @@ impl Tally {
     pub fn labels(self) -> Labels {
         let mut groups = BTreeMap::<String, Vec<(String, usize)>>::new();
         for (text, count) in self.counts {
-            groups.entry(fold(&text)).or_default().push((text, count));
+            groups.entry(label_key(&text)).or_default().push((text, count));
         }
         let mut groups: Vec<_> = groups.into_iter().collect();
         let value = |key: &str| any_number(key).unwrap_or(f64::INFINITY);
@@ -73,6 +79,15 @@ impl Tally {
         }
         labels
     }
+}
+
+/// What the spellings of one label share. `9.0` is `9`, but `1.10` is not `1.1`, nor `007` `7`.
+fn label_key(text: &str) -> String {
+    let key = fold(text);
+    let digits = text.trim_start_matches(['+', '\'']);
+    let whole = digits.split_once(['.', ',']).filter(|(_, rest)| rest.bytes().all(|b| b == b'0'));
+    let is_respelt = text.is_ascii() && whole.map_or(digits, |(whole, _)| whole) != key;
+    if is_respelt && any_number(text).is_some() { text.into() } else { key }
 }
 
 #[derive(Default)]
@@ -107,7 +122,12 @@ impl Labels {
 pub fn indices(column: &Column, labels: &[String]) -> Vec<f64> {
     let names = Names::of_labels(labels);
     let index = |text: &str| names.find(text).unwrap_or(labels.len()) as f64;
-    let of_words: Vec<f64> = column.words.iter().map(|word| index(word)).collect();
+    let mut of_words: Vec<f64> = column.words.iter().map(|word| index(word)).collect();
+    for &word in &column.missing_words {
+        if of_words[word] == labels.len() as f64 {
+            of_words[word] = f64::NAN;
+        }
+    }
     let mut of_numbers = HashMap::new();
     let of_row = |(row, &number): (usize, &f64)| match column.word_index(row) {
         Some(word) => of_words[word],

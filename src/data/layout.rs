@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::error::quoted;
-use super::names::Names;
+use super::names::{Names, other_units};
 use super::table::Column;
 use super::{DataError, Table};
 use crate::text::{counted, listed};
@@ -73,11 +73,17 @@ impl Matched {
         self.0.get(name).copied()
     }
 
-    /// A column that must be there, and not be empty.
+    /// A column that must be there, in the same unit, and not be empty.
     pub fn require(&self, table: &Table, name: &str) -> Result<usize, DataError> {
         let (problem, way_out) = match self.get(name) {
-            Some(column) if !table.columns[column].is_empty() => return Ok(column),
-            Some(_) => ("is empty", "fill it in".into()),
+            Some(column) if table.columns[column].is_empty() => ("is empty", "fill it in".into()),
+            Some(column) => match other_units(name, &table.columns[column].name) {
+                None => return Ok(column),
+                Some([then, now]) => {
+                    let way_out = format!("convert it from {} to {}", quoted(now), quoted(then));
+                    ("is in another unit", way_out)
+                }
+            },
             None => ("is missing", format!("the file has {}", listed(table.column_names(), 12))),
         };
         let problem = format!("column {}, which the model needs, {problem}", quoted(name));

@@ -53,7 +53,31 @@ pub fn is_result_name(name: &str) -> bool {
 
 /// MATLAB's toolbox calls its targets `t`.
 pub fn is_result_variable(name: &str) -> bool {
-    name.eq_ignore_ascii_case("t") || is_result_name(name)
+    let field = name.rsplit('.').next().unwrap_or(name);
+    field.eq_ignore_ascii_case("t") || is_result_name(name)
+}
+
+/// The units in two spellings of a name, if the spelling changes them: `P (mW)` and `P (MW)`, or
+/// `cost ($)` and `cost (€)`.
+pub fn other_units<'a>(one: &'a str, other: &'a str) -> Option<[&'a str; 2]> {
+    let unit = |name: &'a str| {
+        let inner = name.strip_suffix([')', ']']).and_then(|name| name.rsplit_once(['(', '[']));
+        let last_word = || name.rsplit_once([' ', '_', '/']).map(|(_, word)| (word, false));
+        inner.map(|(_, unit)| (unit, true)).or_else(last_word)
+    };
+    let (one, is_bracketed) = unit(one)?;
+    let (other, is_also_bracketed) = unit(other)?;
+    let are_bracketed = is_bracketed && is_also_bracketed;
+    let signs = |unit: &str| unit.replace(|c| !"%‰$€£¥".contains(c), "");
+    let changes: Vec<_> = one.chars().zip(other.chars()).filter(|(a, b)| a != b).collect();
+    // Milli and mega, metre and molar, nano and newton, pico and peta, second and siemens.
+    let changes_a_symbol = matches!(changes[..], [(letter, _)] if "mMnNpPsS".contains(letter))
+        && one.len() > 1
+        && one.eq_ignore_ascii_case(other);
+    let is_symbol =
+        one.chars().skip(1).any(char::is_uppercase) || (are_bracketed && one.len() <= 4);
+    let differ = (changes_a_symbol && is_symbol) || (are_bracketed && signs(one) != signs(other));
+    differ.then_some([one, other])
 }
 
 type Key = fn(&str) -> String;

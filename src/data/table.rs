@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use csv::StringRecord;
+
 use super::error::{at_line, quoted};
 use super::limits::LARGEST;
 use super::{DataError, Note};
@@ -18,6 +20,8 @@ pub struct Table {
     /// How the table was read.
     pub(super) facts: Vec<(String, String)>,
     pub(super) notes: Vec<Note>,
+    /// Each row as the file has it, if that was asked for.
+    pub(super) written: Vec<StringRecord>,
 }
 
 /// A column of plain numbers costs eight bytes a cell; each distinct word is stored once.
@@ -28,15 +32,22 @@ pub(super) struct Column {
     pub unnamed: bool,
     /// The MATLAB matrix that the column is part of.
     pub variable: Option<String>,
-    /// What every cell had beside its number, such as `kg`.
+    /// What every cell had beside its number, or a row of units had above it, such as `kg`.
     pub unit: Option<String>,
     /// NaN where the cell is a word or is missing.
     pub numbers: Vec<f64>,
     /// Per row, 1 + the index of its word, or 0. It ends at the last row that has a word. A number
-    /// has a word too where its spelling matters: `007`, `12 kg`.
+    /// has a word too where its spelling matters: `007`, `1.10`, `12 kg`.
     pub word_codes: Vec<u32>,
     pub words: Vec<Box<str>>,
+    /// The indices of the words that stand for no value here, as `-` does among numbers.
+    pub missing_words: Vec<usize>,
+    /// The words are a workbook's formulas, whose results were never stored.
+    pub lacks_results: bool,
 }
+
+/// The unit of a workbook's percentages, which hold 0.5 where they show 50%.
+pub(super) const FRACTION: &str = "fractions of 1";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Cell<'a> {
@@ -50,23 +61,27 @@ impl Column {
         Self { name, numbers, ..Self::default() }
     }
 
+    #[inline]
     pub fn word_index(&self, row: usize) -> Option<usize> {
         (*self.word_codes.get(row)? as usize).checked_sub(1)
     }
 
+    #[inline]
     pub fn cell(&self, row: usize) -> Cell<'_> {
-        match self.numbers[row] {
-            number if !number.is_nan() => Cell::Number(number),
-            _ => self.word_index(row).map_or(Cell::Missing, |word| Cell::Word(&self.words[word])),
+        let number = self.numbers[row];
+        if !number.is_nan() {
+            return Cell::Number(number);
         }
+        let word = self.word_index(row).filter(|word| !self.missing_words.contains(word));
+        word.map_or(Cell::Missing, |word| Cell::Word(&self.words[word]))
     }
 
     pub fn has(&self, row: usize) -> bool {
-        self.cell(row) != Cell::Missing
+        !matches!(self.cell(row), Cell::Missing)
     }
 
     pub fn filled(&self) -> usize {
-        (0..self.numbers.len()).filter(|&row| self.has(row)).count()
+        self.present_numbers().count() + self.word_cells().count()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -79,7 +94,8 @@ impl Column {
 
     /// The cells that are words and not numbers, each with its row.
     pub fn word_cells(&self) -> impl Iterator<Item = (usize, &str)> + Clone {
-        (0..self.word_codes.len()).filter_map(|row| match self.cell(row) {
+        let numbers = self.numbers[..self.word_codes.len()].iter().enumerate();
+        numbers.filter(|(_, number)| number.is_nan()).filter_map(|(row, _)| match self.cell(row) {
             Cell::Word(word) => Some((row, word)),
             _ => None,
         })
@@ -89,12 +105,19 @@ impl Column {
         self.word_cells().next().is_some()
     }
 
+    /// The cell as a label: as it was spelt, and empty if it is missing.
     pub fn text(&self, row: usize) -> Cow<'_, str> {
-        match self.word_index(row) {
+        match self.word_index(row).filter(|_| self.has(row)) {
             Some(word) => Cow::Borrowed(&self.words[word]),
             None => number_text(self.numbers[row]).into(),
         }
     }
+}
+
+/// Digits that would not come back from a number as they were: `007`, or a very long ID.
+pub(super) fn is_code(text: &str) -> bool {
+    (text.len() > 15 || (text.len() > 1 && text.starts_with('0')))
+        && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// The shortest text that reads back as the number; nothing for NaN.
@@ -138,9 +161,32 @@ impl Table {
         self.lines[row] as usize
     }
 
-    /// A missing cell is empty, and a number is written with a decimal point.
+    /// The cell as it was written, if the table kept that. Otherwise a missing cell is empty, and a
+    /// number that is no code has a decimal point and no unit.
     pub fn cell_text(&self, row: usize, column: usize) -> String {
-        self.columns[column].text(row).into_owned()
+        if let Some(cells) = self.written.get(row) {
+            return cells.get(column).unwrap_or_default().into();
+        }
+        let column = &self.columns[column];
+        let text = column.text(row);
+        match column.cell(row) {
+            Cell::Number(number) if !is_code(&text) => number_text(number),
+            _ => text.into_owned(),
+        }
+    }
+
+    /// Takes out the rows for which `is_removed` is true.
+    pub(super) fn remove_rows(&mut self, is_removed: &[bool]) {
+        fn remove<T>(cells: &mut Vec<T>, is_removed: &[bool]) {
+            let mut is_removed = is_removed.iter();
+            cells.retain(|_| is_removed.next() == Some(&false));
+        }
+        remove(&mut self.lines, is_removed);
+        remove(&mut self.written, is_removed);
+        for column in &mut self.columns {
+            remove(&mut column.numbers, is_removed);
+            remove(&mut column.word_codes, is_removed);
+        }
     }
 
     pub(super) fn add_fact(&mut self, name: &str, value: impl Into<String>) {
@@ -168,9 +214,19 @@ impl Table {
             Err(DataError::content(&self.place(row), problem, way_out))
         };
         if let Some((row, word)) = column.word_cells().next() {
+            if column.lacks_results {
+                let name = quoted(&column.name);
+                let problem = format!("column {name} has formulas whose results are not stored");
+                let way_out =
+                    "open the workbook in a spreadsheet and save it, or --ignore the column";
+                return Err(DataError::content(&self.place(row), problem, way_out));
+            }
+            let unit = column.unit.as_ref().map_or(String::new(), |u| format!(" in {}", quoted(u)));
             let why = match column.word_cells().count() {
-                1 => "not a number".into(),
-                words => format!("not a number ({} like it)", counted(words - 1, "more cell")),
+                1 => format!("not a number{unit}"),
+                words => {
+                    format!("not a number{unit} ({} like it)", counted(words - 1, "more cell"))
+                }
             };
             let has_mark = word.contains([',', '.']) && !word.contains(char::is_alphabetic);
             return refuse(row, why, if has_mark { "set --decimal" } else { "correct it" });

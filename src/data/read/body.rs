@@ -1,22 +1,27 @@
 //! Records to columns: each cell is parsed once, straight to a number where it is one.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::cell::{Decimal, Look, split_unit};
+use super::cell::Look;
+use super::heading::Heading;
+use super::number::Decimal;
+use super::options::Purpose;
 use super::pattern::Pattern;
 use super::record::Record;
 use crate::data::error::{at_line, quoted};
-use crate::data::table::Column;
+use crate::data::kind::are_labels;
+use crate::data::table::{Column, is_code};
 use crate::data::{DataError, Note, Table, limits};
-use crate::text::counted;
+use crate::text::{counted, shell_word};
 
+/// A table whose rows are being added.
 pub struct Body<'a> {
     table: Table,
-    /// Per column, the code of each word met so far.
-    codes: Vec<HashMap<Box<str>, u32>>,
+    vocabularies: Vec<Vocabulary>,
     pattern: &'a Pattern<'a>,
-    header: Option<&'a Record>,
+    heading: Option<&'a Heading>,
     decimal: Decimal,
+    purpose: Purpose,
     /// Lines that are no proper rows. At the end they are a footer; above a row, a fault.
     doubtful: Vec<Record>,
     passed_over: usize,
@@ -24,44 +29,96 @@ pub struct Body<'a> {
     marked_rows: [Option<usize>; 2],
 }
 
+/// The words met so far in one column.
+#[derive(Clone, Default)]
+struct Vocabulary {
+    codes: HashMap<Box<str>, u32>,
+    /// The numbers may be labels, so `1.10` must not become `1.1`.
+    keeps_spellings: bool,
+    /// The first word that was taken for a missing cell, such as `NA`, and how often it was.
+    marker: Option<(Box<str>, usize)>,
+}
+
+impl Vocabulary {
+    fn has(&self, text: &str) -> bool {
+        self.codes.contains_key(text)
+    }
+
+    /// 1 + the index of `text` among the column's `words`, to which it is added if it is new.
+    fn code(&mut self, text: &str, words: &mut Vec<Box<str>>) -> u32 {
+        // Looking through a few words is quicker than hashing one.
+        let known = match words.len() {
+            ..=8 => words.iter().position(|word| **word == *text).map(|index| index as u32 + 1),
+            _ => self.codes.get(text).copied(),
+        };
+        known.unwrap_or_else(|| {
+            words.push(text.into());
+            self.codes.insert(text.into(), words.len() as u32);
+            words.len() as u32
+        })
+    }
+
+    fn count_marker(&mut self, text: &str) {
+        if text.starts_with(char::is_alphabetic) {
+            let (marker, count) = self.marker.get_or_insert_with(|| (text.into(), 0));
+            *count += usize::from(**marker == *text);
+        }
+    }
+}
+
 impl<'a> Body<'a> {
+    /// The `table` has its columns, and no rows.
     pub fn new(
-        mut table: Table,
+        table: Table,
         pattern: &'a Pattern<'a>,
-        header: Option<&'a Record>,
+        heading: Option<&'a Heading>,
         decimal: Decimal,
+        purpose: Purpose,
     ) -> Self {
-        table.columns = vec![Column::default(); pattern.width()];
-        let codes = vec![HashMap::new(); pattern.width()];
         Self {
             table,
-            codes,
+            vocabularies: vec![Vocabulary::default(); pattern.width()],
             pattern,
-            header,
+            heading,
             decimal,
+            purpose,
             doubtful: Vec::new(),
             passed_over: 0,
             marked_rows: [None; 2],
         }
     }
 
-    pub fn add(&mut self, record: Record) -> Result<(), DataError> {
+    /// Keeps how numbers are spelt in the columns where the first rows have few enough to be labels.
+    pub fn keep_spellings(&mut self, sample: &[Record]) {
+        for (column, vocabulary) in self.vocabularies.iter_mut().enumerate() {
+            let texts: HashSet<&str> = sample.iter().map(|record| record.text(column)).collect();
+            vocabulary.keeps_spellings = texts.len() <= 200;
+        }
+    }
+
+    pub fn add(&mut self, record: &Record) -> Result<(), DataError> {
         record.check_quotes(&self.table.name)?;
-        let repeats_header = self.header.is_some_and(|header| header.texts().eq(record.texts()));
-        if repeats_header || self.is_comment(&record) {
+        if record.is_blank() {
+            let is_row = record.filled().next().is_none() && self.pattern.spans(record);
+            if is_row && self.purpose != Purpose::Examples && self.doubtful.is_empty() {
+                self.push(record)?;
+            }
+            return Ok(());
+        }
+        if self.heading.is_some_and(|heading| heading.has(record)) || self.is_comment(record) {
             self.passed_over += 1;
             return Ok(());
         }
-        let is_doubtful = !self.pattern.spans(&record) || self.is_remark(&record);
+        let is_doubtful = !self.pattern.spans(record) || self.is_remark(record);
         const LONGEST_FOOTER: usize = 200;
         if is_doubtful && self.doubtful.len() < LONGEST_FOOTER {
-            self.doubtful.push(record);
+            self.doubtful.push(record.clone());
             return Ok(());
         }
         for earlier in std::mem::take(&mut self.doubtful) {
             self.push(&earlier)?;
         }
-        self.push(&record)
+        self.push(record)
     }
 
     /// A mark before a whole row comments it out only if a cell like the others stands behind it.
@@ -76,43 +133,56 @@ impl<'a> Body<'a> {
         }
         let cell = record.text(0).trim_start_matches(['#', '%', '@', '/', ' ']);
         let look = Look::of(cell, self.pattern.markers);
-        let is_usual = self.codes[0].contains_key(cell)
-            || (look.is_value() && look == self.pattern.columns[0]);
+        let is_usual =
+            self.vocabularies[0].has(cell) || (look.is_value() && look == self.pattern.columns[0]);
         self.marked_rows[usize::from(!is_usual)].get_or_insert(record.line);
         is_usual
     }
 
-    /// One cell of new text, alone in a row of several columns.
+    /// One cell of new text, alone in a row of several columns. In a column of labels, it may be all
+    /// that is known of a row to predict.
     fn is_remark(&self, record: &Record) -> bool {
         let mut filled = record.texts().enumerate().filter(|(_, text)| !text.is_empty());
         let (Some((column, text)), None) = (filled.next(), filled.next()) else { return false };
         self.pattern.used_columns() > 1
-            && !self.codes[column].contains_key(text)
+            && (self.purpose == Purpose::Examples || self.pattern.columns[column].is_value())
+            && !self.vocabularies[column].has(text)
             && Look::of(text, self.pattern.markers) == Look::Word
     }
 
     fn push(&mut self, record: &Record) -> Result<(), DataError> {
-        let Table { name, columns, lines, .. } = &mut self.table;
+        let Table { name, columns, lines, written, .. } = &mut self.table;
         if !self.pattern.spans(record) {
             return Err(record.ragged(name, columns.len()));
         }
-        let (row, markers) = (lines.len(), self.pattern.markers);
+        let row = lines.len();
+        let markers = self.pattern.markers;
         limits::CELLS.check((row + 1) * columns.len(), || name.clone())?;
         lines.push(record.line as u32);
+        if self.purpose == (Purpose::Questions { keeps_text: true }) {
+            written.push(record.cells.iter().collect());
+        }
         let texts = record.texts().chain(std::iter::repeat(""));
-        for ((column, codes), text) in columns.iter_mut().zip(&mut self.codes).zip(texts) {
+        for ((column, vocabulary), text) in
+            columns.iter_mut().zip(&mut self.vocabularies).zip(texts)
+        {
             let (number, is_spelt) = match self.decimal.parse(text) {
                 Some(number) if markers.has_number(number) => (f64::NAN, false),
-                Some(number) => (number, is_code(text)),
-                None => (f64::NAN, !markers.has_word(text)),
+                Some(number) => {
+                    let may_be_label =
+                        vocabulary.keeps_spellings && column.words.len() <= limits::LABELS.most;
+                    (number, is_code(text) || (may_be_label && has_own_spelling(text)))
+                }
+                None if markers.has_word(text) => {
+                    vocabulary.count_marker(text);
+                    (f64::NAN, false)
+                }
+                None => (f64::NAN, true),
             };
             column.numbers.push(number);
             if is_spelt {
                 limits::CELL.check(text.len(), || at_line(name, record.line))?;
-                let code = codes.get(text).copied().unwrap_or_else(|| {
-                    codes.insert(text.into(), codes.len() as u32 + 1);
-                    codes.len() as u32
-                });
+                let code = vocabulary.code(text, &mut column.words);
                 column.word_codes.resize(row, 0);
                 column.word_codes.push(code);
             }
@@ -124,7 +194,7 @@ impl<'a> Body<'a> {
         // A last row that was cut short is no footer.
         let is_row = |record: &&Record| {
             let agreement = self.pattern.agreement(record);
-            let first = self.codes.first().is_some_and(|codes| codes.contains_key(record.text(0)));
+            let first = self.vocabularies.first().is_some_and(|words| words.has(record.text(0)));
             first || agreement.fits > agreement.misfits
         };
         if let Some(record) = self.doubtful.iter().find(is_row) {
@@ -149,38 +219,38 @@ impl<'a> Body<'a> {
             let lines = counted(self.passed_over, "line");
             self.table.add_fact("comments", format!("{lines} of comments or repeated names"));
         }
-        for (column, codes) in self.table.columns.iter_mut().zip(self.codes) {
-            column.words = vec![Box::default(); codes.len()];
-            for (word, code) in codes {
-                column.words[code as usize - 1] = word;
-            }
-        }
+        self.table.notes.extend(self.marker_note());
         Ok(self.table)
     }
-}
 
-/// Digits that would not come back from a number as they were: `007`, or a very long ID.
-fn is_code(text: &str) -> bool {
-    (text.len() > 15 || (text.len() > 1 && text.starts_with('0')))
-        && text.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-/// Turns a column whose every cell has the same unit, such as `3.5 kg`, into numbers.
-pub fn strip_unit(column: &mut Column, pattern: &Pattern, decimal: Decimal) -> Option<Note> {
-    let unit = split_unit(column.word_cells().next()?.1)?.1.to_owned();
-    if column.present_numbers().any(|number| number != 0.0) {
-        return None;
-    }
-    let measure = |(row, word): (usize, &str)| {
-        let (number, _) = split_unit(word).filter(|(_, other)| *other == unit)?;
-        Some((row, decimal.parse(number)?))
-    };
-    for (row, number) in column.word_cells().map(measure).collect::<Option<Vec<_>>>()? {
-        match pattern.markers.has_number(number) {
-            true => column.word_codes[row] = 0,
-            false => column.numbers[row] = number,
+    /// `NA` may be a label, unless it also stands among numbers.
+    fn marker_note(&self) -> Option<Note> {
+        let marked = self.table.columns.iter().zip(&self.vocabularies);
+        let marked = marked.filter_map(|(column, words)| Some((column, words.marker.as_ref()?)));
+        let has_labels = |column: &Column| {
+            column.word_cells().nth(column.filled() / 2).is_some()
+                && are_labels(column.words.len(), column.filled())
+        };
+        let (column, (marker, count)) = marked.clone().find(|(column, _)| has_labels(column))?;
+        let mut others = marked.filter(|(_, (other, _))| other == marker);
+        if others.any(|(other, _)| !other.has_words() && !other.is_empty()) {
+            return None;
         }
+        Some(Note::info(format!(
+            "Took {} in {} for a missing value ({}). If it is a label, give --not-missing {}.",
+            quoted(marker),
+            quoted(&column.name),
+            counted(*count, "cell"),
+            shell_word(marker)
+        )))
     }
-    let unit = quoted(column.unit.insert(unit));
-    Some(Note::info(format!("Read {} as numbers in {unit}.", quoted(&column.name))))
+}
+
+/// Whether a number is written otherwise than it would be printed: `1.10`, `01.5`, `12E3`.
+fn has_own_spelling(text: &str) -> bool {
+    match text.as_bytes() {
+        [b'0', b'0'..=b'9', ..] | [b'+', ..] => true,
+        [rest @ .., b'0'] if rest.contains(&b'.') => true,
+        bytes => bytes.iter().any(|byte| matches!(byte, b'e' | b'E')),
+    }
 }

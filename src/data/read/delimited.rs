@@ -2,7 +2,8 @@
 
 use csv::StringRecord;
 
-use super::cell::{Look, Markers, any_number};
+use super::cell::{Look, Markers};
+use super::number::any_number;
 use super::record::{Record, sample, usual_width};
 use crate::data::{DataError, limits};
 
@@ -70,19 +71,36 @@ impl<'a> Lines<'a> {
         Self { text, line: 1 }
     }
 
-    /// The records that are not blank. `width` helps to tell words from cells in aligned text.
+    /// `width` helps to tell words from cells in aligned text.
     pub fn records(
         self,
         separator: Separator,
         width: Option<usize>,
-    ) -> impl Iterator<Item = Record> + 'a {
-        let records: Box<dyn Iterator<Item = Record>> = match separator {
+    ) -> Box<dyn Iterator<Item = Record> + 'a> {
+        match separator {
             Separator::Byte(byte) => Box::new(self.delimited(byte)),
             Separator::Spaces => {
                 Box::new(self.map(move |(line, text)| Record::new(line, aligned(text, width))))
             }
-        };
-        records.filter(|record| !record.is_blank())
+        }
+    }
+
+    /// Whole lines from all through the text, so that a long preamble cannot outvote the body.
+    fn stretches(self) -> Vec<Self> {
+        const LATER_BYTES: usize = 20_000;
+        let first = &self.text[..self.text.floor_char_boundary(2 * limits::LINE.most)];
+        let mut stretches = vec![Self { text: first, ..self }];
+        if self.text.len() < 8 * LATER_BYTES {
+            return stretches;
+        }
+        for quarter in 1..=4 {
+            let end = self.text.floor_char_boundary(self.text.len() / 4 * quarter);
+            let text = &self.text[self.text.floor_char_boundary(end - LATER_BYTES)..end];
+            let whole =
+                text.split_once(['\n', '\r']).and_then(|(_, t)| t.rsplit_once(['\n', '\r']));
+            stretches.extend(whole.map(|(text, _)| Self { text, ..self }));
+        }
+        stretches
     }
 
     fn delimited(mut self, delimiter: u8) -> impl Iterator<Item = Record> + 'a {
@@ -110,10 +128,11 @@ impl<'a> Lines<'a> {
 
     /// The separator, unless it is given, and the number of cells that it makes of a row.
     pub fn dialect(self, given: Option<Separator>, markers: &Markers) -> (Separator, usize) {
-        let end = self.text.floor_char_boundary(2 * limits::LINE.most);
-        let start = Self { text: &self.text[..end], ..self };
+        let stretches = self.stretches();
         let try_out = |separator| {
-            let sample = sample(&mut start.records(separator, None));
+            let rows =
+                stretches.iter().flat_map(|lines| sample(&mut lines.records(separator, None)));
+            let sample: Vec<Record> = rows.filter(|record| !record.is_blank()).collect();
             Trial { separator, width: usual_width(&sample, markers), sample }
         };
         let trial = given.map(try_out).unwrap_or_else(|| {
@@ -137,7 +156,7 @@ fn closes_its_quotes(source: &str, cells: &StringRecord) -> bool {
     long_cells.all(|cell| source.contains(&format!("\"{}\"", cell.replace('"', "\"\""))))
 }
 
-/// The start of a text as one separator splits it.
+/// Stretches of a text as one separator splits it.
 struct Trial {
     separator: Separator,
     width: usize,

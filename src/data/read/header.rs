@@ -4,18 +4,22 @@
 //! that has words where the columns have values. Whatever lies between the two is data, so a stray
 //! word in the first row is reported and not skipped.
 
-use std::collections::HashSet;
+use std::ops::Range;
 
-use super::cell::{Look, any_number};
+use super::cell::{Look, is_placeholder};
+use super::heading::{Heading, all_differ};
+use super::number::any_number;
 use super::pattern::Pattern;
 use super::record::Record;
 use crate::data::error::{at_line, quoted};
 use crate::data::{DataError, ReadOptions};
 
+/// The most lines that a heading has on either side of its names.
+const MOST_LINES: usize = 3;
+
 #[derive(Default)]
 pub struct Top {
-    pub header: Option<Record>,
-    pub units_line: Option<usize>,
+    pub heading: Option<Heading>,
     /// No data lies above this line.
     pub first_line: usize,
 }
@@ -42,12 +46,13 @@ pub fn find_top(
         return Ok(headless);
     }
     if is_named {
-        return Ok(search.named_from(start));
+        let has_years_below = search.lacks_names(start) && search.has_years(start + 1);
+        return Ok(search.named_from(start + usize::from(has_years_below)));
     }
     // NumPy and gnuplot put the names in a comment.
     let comment = comments.into_iter().rfind(|comment| comment.line < first.line);
     if let Some(comment) = comment.filter(|comment| search.could_name(comment)) {
-        return Ok(Top { header: Some(comment.clone()), ..headless });
+        return Ok(Top { heading: Some(Heading::new(&[], comment.clone(), &[])), ..headless });
     }
     if options.header == Some(true) || search.is_numbered_names(start) {
         return Ok(search.named_from(start));
@@ -76,7 +81,7 @@ impl Search<'_> {
                 return (row, true);
             }
             if self.is_names(row) {
-                let upper = row.checked_sub(1).filter(|&upper| self.heads(upper, row));
+                let upper = self.lines_above(row).find(|&upper| self.heads(upper, row));
                 return (upper.unwrap_or(row), true);
             }
             let record = self.rows[row];
@@ -170,31 +175,73 @@ impl Search<'_> {
         // A title or a detail of the export can fill two cells, or any number of aligned ones.
         let is_no_title = !self.is_aligned
             && (self.pattern.used_columns() > 2 || self.pattern.value_columns() == 1 && upper == 0);
-        self.touches_next(upper)
+        // A logger's first line, with its serial numbers, can be as wide as its table.
+        let has_values = self.rows[upper].looks(self.pattern.markers).iter().any(|l| l.is_value());
+        (upper + 1 == lower || !has_values)
             && self.is_names(upper)
             && is_complete
             && (is_no_title || self.rows[lower].has_units())
     }
 
+    /// The lines straight above `row` that could belong to a heading, from the top.
+    fn lines_above(&self, row: usize) -> Range<usize> {
+        let belongs = |&above: &usize| {
+            let record = self.rows[above];
+            let agreement = self.pattern.agreement(record);
+            self.touches_next(above)
+                && self.pattern.spans(record)
+                && (agreement.fits == 0 || agreement.misfits > agreement.fits)
+        };
+        row - (0..row).rev().take(MOST_LINES).take_while(belongs).count()..row
+    }
+
+    /// Whether the line leaves a column without a name of its own.
+    fn lacks_names(&self, row: usize) -> bool {
+        let record = self.rows[row];
+        let lacking = self.pattern.used_columns() - self.pattern.agreement(record).filled;
+        lacking > usize::from(record.text(0).is_empty()) || !all_differ(record.filled())
+    }
+
     fn named_from(&self, row: usize) -> Top {
-        let mut header = self.rows[row].clone();
+        let mut names = self.rows[row].clone();
         if self.names_all_but_row_names(row) {
-            header.cells = [""].into_iter().chain(&header.cells).collect();
+            names.cells = [""].into_iter().chain(&names.cells).collect();
         }
-        let units = self.rows.get(row + 1).filter(|below| {
+        let is_heading = |below: &&&Record| {
             let agreement = self.pattern.agreement(below);
             let is_wordy = agreement.misfits > 1 || (agreement.misfits == 1 && below.has_units());
-            self.pattern.spans(below) && agreement.fits == 0 && is_wordy
-        });
-        let units_line = units.map(|units| units.line);
-        Top { first_line: units_line.unwrap_or(header.line) + 1, header: Some(header), units_line }
+            let says_more = below.filled().any(|text| !is_placeholder(text));
+            self.pattern.spans(below) && agreement.fits == 0 && is_wordy && says_more
+        };
+        let count = self.rows[row + 1..].iter().take(MOST_LINES).take_while(is_heading).count();
+        let below = &self.rows[row + 1..][..count];
+        let above = if self.is_aligned { &[] } else { &self.rows[self.lines_above(row)] };
+        let first_line = self.rows[row + count].line + 1;
+        Top { heading: Some(Heading::new(above, names, below)), first_line }
+    }
+
+    /// Whether the row's numbers are all years, in order or in repeats, above columns that are not.
+    fn has_years(&self, row: usize) -> bool {
+        let is_year = |number: f64| number.fract() == 0.0 && (1800.0..2200.0).contains(&number);
+        let years = self.numbers(row);
+        let is_step = |pair: &[f64]| (1.0..=10.0).contains(&(pair[1] - pair[0]).abs());
+        let steps = years.windows(2).filter(|pair| is_step(pair)).count();
+        let heads_others = |column: usize| {
+            let below = self.rows[row + 1..].iter().filter_map(|r| any_number(r.text(column)));
+            2 * below.clone().filter(|&number| is_year(number)).count() < below.count()
+        };
+        let is_named = |&column: &usize| any_number(self.rows[row].text(column)).is_some();
+        years.iter().all(|&year| is_year(year))
+            && steps > 0
+            && 2 * steps >= years.len()
+            && (0..self.pattern.width()).filter(is_named).all(heads_others)
     }
 
     fn numbers(&self, row: usize) -> Vec<f64> {
         self.rows.get(row).iter().flat_map(|record| record.texts()).filter_map(any_number).collect()
     }
 
-    /// Names that are numbers: years beside a word, wavelengths far from what lies below them, or
+    /// Names that are numbers: years, a run beside a word, wavelengths far from what lies below them, or
     /// the 0, 1, 2, 3 of pandas.
     fn is_numbered_names(&self, row: usize) -> bool {
         let names = self.numbers(row);
@@ -206,6 +253,7 @@ impl Search<'_> {
             5 * apart.count() >= 4 * names.len()
         };
         (is_run && has_word)
+            || self.has_years(row)
             || (names.len() > 3 && (self.counts_columns(row) || is_ordered && stand_apart()))
     }
 
@@ -244,9 +292,10 @@ impl Search<'_> {
         let Some(above) = touching.next().map(|row| self.rows[row]) else { return Ok(()) };
         let values =
             above.looks(self.pattern.markers).iter().filter(|look| look.is_value()).count();
-        let is_row = match self.is_aligned {
-            true => 2 * values >= above.width(),
-            false => values > 0 || above.filled().count() > 1,
+        let is_row = if self.is_aligned {
+            2 * values >= above.width()
+        } else {
+            values > 0 || above.filled().count() > 1
         };
         let is_under_names = !self.is_aligned && touching.take(3).any(|row| self.is_names(row));
         if !self.pattern.spans(above) && (is_row || is_under_names) {
@@ -254,9 +303,4 @@ impl Search<'_> {
         }
         Ok(())
     }
-}
-
-fn all_differ<'a>(mut texts: impl Iterator<Item = &'a str>) -> bool {
-    let mut seen = HashSet::new();
-    texts.all(|text| seen.insert(text))
 }

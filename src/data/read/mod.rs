@@ -3,26 +3,34 @@
 mod body;
 mod cell;
 mod delimited;
+mod format;
 mod formula;
 mod header;
+mod heading;
 mod matlab;
-mod ods;
+mod measure;
+mod notation;
+mod number;
 mod options;
 mod pattern;
 mod record;
+mod summary;
 mod tabulate;
-mod totals;
 mod workbook;
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
+use flate2::read::MultiGzDecoder;
 
 pub use self::cell::Markers;
-pub(super) use self::cell::any_number;
 use self::delimited::{Lines, Separator};
+use self::format::Format;
+pub(super) use self::measure::Measure;
+pub(super) use self::number::any_number;
 pub use self::options::{ReadOptions, Source};
 use self::tabulate::{Origin, tabulate};
 use super::error::at_line;
@@ -51,27 +59,48 @@ impl Table {
         token: &CancelToken,
     ) -> Result<Self, DataError> {
         limits::FILE.check(bytes.len(), || name.into())?;
-        if workbook::is_workbook(bytes) {
-            return workbook::read(name, bytes, options, token);
+        if Format::of(bytes) == Format::Gzip {
+            let unpacked = drain(name, MultiGzDecoder::new(bytes), token)?;
+            return read_unpacked(name, &unpacked, options, token);
         }
-        if matlab::is_matlab(bytes) {
-            return matlab::read(name, bytes, options);
-        }
-        let label = options.encoding.as_deref().unwrap_or(UTF_8.name());
-        let examples = "an encoding such as windows-1252, gbk, shift_jis or utf-16";
-        let encoding = Encoding::for_label(label.as_bytes())
-            .ok_or_else(|| DataError::value("--encoding", label, examples))?;
-        let (text, encoding, had_errors) = encoding.decode(bytes);
-        if had_errors {
-            let problem = format!("this is not {} text", encoding.name());
-            return Err(DataError::content(
-                name,
-                problem,
-                format!("use --encoding with {examples}"),
-            ));
-        }
-        read_text(name, &text, options, token)
+        read_unpacked(name, bytes, options, token)
     }
+}
+
+fn read_unpacked(
+    name: &str,
+    bytes: &[u8],
+    options: &ReadOptions,
+    token: &CancelToken,
+) -> Result<Table, DataError> {
+    match Format::of(bytes) {
+        Format::Text => read_text(name, &decode(name, bytes, options)?, options, token),
+        Format::Zip | Format::Xls => workbook::read(name, bytes, options, token),
+        Format::Matlab => matlab::read(name, bytes, options),
+        Format::Gzip => Err(format::foreign(name, "packed twice", "unpack it first")),
+        Format::Foreign(what, way_out) => Err(format::foreign(name, what, way_out)),
+    }
+}
+
+fn decode<'a>(
+    name: &str,
+    bytes: &'a [u8],
+    options: &ReadOptions,
+) -> Result<Cow<'a, str>, DataError> {
+    let label = options.encoding.as_deref().unwrap_or(UTF_8.name());
+    let examples = "an encoding such as windows-1252, gbk, shift_jis or utf-16";
+    let encoding = Encoding::for_label(label.as_bytes())
+        .ok_or_else(|| DataError::value("--encoding", label, examples))?;
+    let (text, encoding, had_errors) = encoding.decode(bytes);
+    format::check_text(name, &text)?;
+    if had_errors && bytes.windows(3).take(100).any(|three| three == [0; 3]) {
+        return Err(format::foreign(name, "a binary file of some other kind", "save it as CSV"));
+    }
+    if had_errors {
+        let problem = format!("this is not {} text", encoding.name());
+        return Err(DataError::content(name, problem, format!("use --encoding with {examples}")));
+    }
+    Ok(text)
 }
 
 /// The bytes of a stream, such as standard input. It gives up early on one that has no end.
@@ -85,7 +114,7 @@ pub fn drain(name: &str, mut stream: impl Read, token: &CancelToken) -> Result<V
         }
         token.check()?;
         limits::FILE.check(bytes.len(), || name.into())?;
-        let is_text = !workbook::is_workbook(&bytes) && !matlab::is_matlab(&bytes);
+        let is_text = Format::of(&bytes) == Format::Text;
         if is_text && memchr::memchr2(b'\n', b'\r', &bytes[start..]).is_none() {
             limits::LINE.check(bytes.len() - start, || name.into())?;
         }
@@ -118,7 +147,7 @@ fn read_text(
     let mut lines = Lines::new(text);
     lines.by_ref().take(options.skip.unwrap_or(0)).for_each(drop);
     let given = options.delimiter.as_deref().map(Separator::parse).transpose()?;
-    let (separator, width) = lines.dialect(given, &Markers::new(&options.missing));
+    let (separator, width) = lines.dialect(given, &options.markers());
     let format = match width {
         0 | 1 => "text, one column".into(),
         _ => format!("text, separated by {}", separator.describe()),

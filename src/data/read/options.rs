@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::cell::Markers;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub enum Source {
@@ -34,7 +36,42 @@ pub struct ReadOptions {
     pub header: Option<bool>,
     /// What marks a missing cell, beside the usual `NA`, `?` and the like.
     pub missing: Vec<String>,
+    /// Labels that would be taken for marks of a missing cell, such as `NA` for North America.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub not_missing: Vec<String>,
     /// The matrices to take from a MATLAB file.
     pub variables: Vec<String>,
     pub transpose: bool,
+    /// The command sets this, and not the user.
+    #[serde(skip)]
+    pub purpose: Purpose,
+}
+
+/// What a table is read for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Purpose {
+    /// Rows to learn from or to score on. Empty rows and summaries are left out.
+    #[default]
+    Examples,
+    /// Rows that each need an answer, so none is left out.
+    Questions {
+        /// Whether the table also keeps every cell as it was written.
+        keeps_text: bool,
+    },
+}
+
+impl ReadOptions {
+    /// These options, for a table of rows to predict.
+    pub fn to_predict(&self, keeps_text: bool) -> Self {
+        Self { purpose: Purpose::Questions { keeps_text }, ..self.clone() }
+    }
+
+    /// What marks a missing cell.
+    pub fn markers(&self) -> Markers {
+        Markers::new(&self.missing).except(&self.not_missing)
+    }
+
+    pub(in crate::data) fn keeps_every_row(&self) -> bool {
+        self.purpose != Purpose::Examples
+    }
 }

@@ -2,10 +2,15 @@
 
 use super::cell::{Look, Markers};
 use super::record::{Record, usual_width};
+use crate::data::kind::is_hash_code;
 
 pub struct Pattern<'a> {
     /// The commonest look of each column's cells.
     pub columns: Vec<Look>,
+    /// Per column, whether numbers and measures both occur in it, as `950` and `1.2K` may.
+    is_mixed: Vec<bool>,
+    /// Whether so many rows begin like `#12` that they cannot all have been commented out.
+    pub has_hash_codes: bool,
     /// The width without the empty columns at the end.
     used_width: usize,
     pub markers: &'a Markers,
@@ -41,12 +46,16 @@ impl<'a> Pattern<'a> {
                 }
             }
         }
+        let is_mixed = counts.iter().map(|[_, measures, _, numbers]| measures * numbers > 0);
+        let is_mixed = is_mixed.collect();
+        let hash_codes = rows.iter().filter(|record| is_hash_code(record.text(0))).count();
+        let has_hash_codes = hash_codes >= 3 && 20 * hash_codes >= rows.len();
         for (column, counts) in columns.iter_mut().zip(counts) {
             let seen = LOOKS.into_iter().zip(counts).filter(|(_, count)| *count > 0);
             *column = seen.max_by_key(|(_, count)| *count).map_or(*column, |(look, _)| look);
         }
         let used_width = columns.iter().rposition(|look| *look != Look::Empty).map_or(0, |i| i + 1);
-        Self { columns, used_width, markers }
+        Self { columns, is_mixed, has_hash_codes, used_width, markers }
     }
 
     pub fn width(&self) -> usize {
@@ -69,10 +78,16 @@ impl<'a> Pattern<'a> {
 
     pub fn agreement(&self, record: &Record) -> Agreement {
         let mut agreement = Agreement::default();
-        for (look, &usual) in record.looks(self.markers).into_iter().zip(&self.columns) {
+        let usual = self.columns.iter().zip(&self.is_mixed);
+        for (look, (&usual, &is_mixed)) in record.looks(self.markers).into_iter().zip(usual) {
             agreement.filled += usize::from(look != Look::Empty && usual != Look::Empty);
-            if usual.is_value() && !matches!(look, Look::Empty | Look::Missing) {
-                *if look == usual { &mut agreement.fits } else { &mut agreement.misfits } += 1;
+            if !usual.is_value() || matches!(look, Look::Empty | Look::Missing) {
+                continue;
+            }
+            if look == usual || (is_mixed && look.is_value()) {
+                agreement.fits += 1;
+            } else {
+                agreement.misfits += 1;
             }
         }
         agreement
@@ -87,7 +102,8 @@ impl<'a> Pattern<'a> {
         let cannot_be_a_cell = rest.is_empty()
             || rest.starts_with([' ', '#', '%'])
             || !self.spans(record)
-            || self.columns.first() == Some(&Look::Number);
+            || (self.columns.first() == Some(&Look::Number)
+                && !(self.has_hash_codes && is_hash_code(first)));
         cannot_be_a_cell && !self.markers.has_word(first)
     }
 }

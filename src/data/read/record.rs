@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use csv::StringRecord;
 
 use super::cell::{Look, Markers, trim};
+use super::measure::is_common_unit;
 use crate::data::DataError;
 use crate::data::error::at_line;
 use crate::text::counted;
@@ -54,18 +55,21 @@ impl Record {
         self.text(0).starts_with("```") || self.filled().all(is_rule)
     }
 
-    /// Whether at least half of the cells read as units.
-    pub fn has_units(&self) -> bool {
-        const UNITS: &str = "- m mm cm km in ft g mg kg lb t s ms sec min h hr d yr days years \
-                             K C F degC deg rad Pa kPa MPa bar psi Hz kHz rpm V mV A mA W kW MW \
-                             kWh N kN Nm J kJ L l ml mL mol ppm ppb dB USD EUR count unit units";
+    /// How many of the cells read as units.
+    pub fn count_units(&self) -> usize {
         let is_unit = |text: &&str| {
             text.starts_with(['(', '['])
                 || (text.len() <= 10
                     && text.contains(['/', '%', '°', '^', 'µ', '²', '³', '$', '€']))
-                || UNITS.split(' ').any(|unit| unit == *text)
+                || *text == "-"
+                || is_common_unit(text)
         };
-        2 * self.filled().filter(is_unit).count() >= self.filled().count()
+        self.filled().filter(is_unit).count()
+    }
+
+    /// Whether at least half of the cells read as units.
+    pub fn has_units(&self) -> bool {
+        2 * self.count_units() >= self.filled().count()
     }
 
     pub fn ragged(&self, file: &str, width: usize) -> DataError {
@@ -84,13 +88,18 @@ impl Record {
     }
 }
 
-/// The first records: enough to judge a table by, however wide it is.
+/// The first records: enough to judge a table by, however wide it is. Blank ones do not count.
 pub fn sample(records: &mut impl Iterator<Item = Record>) -> Vec<Record> {
-    let (mut sample, mut cells) = (Vec::new(), 0);
+    let mut sample = Vec::new();
+    let mut rows = 0;
+    let mut cells = 0;
     for record in records {
-        cells += record.width();
+        if !record.is_blank() {
+            rows += 1;
+            cells += record.width();
+        }
         sample.push(record);
-        if sample.len() >= 1000 || (sample.len() >= 8 && cells > 100_000) {
+        if rows >= 1000 || (rows >= 8 && cells > 100_000) || sample.len() >= 100_000 {
             break;
         }
     }

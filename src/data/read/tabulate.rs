@@ -1,17 +1,17 @@
 //! Records to a table: finds its top and its notation in a sample, then reads the whole body.
 
-use std::collections::HashSet;
-
-use super::body::{Body, strip_unit};
-use super::cell::{Decimal, Evidence, Markers, weigh_decimal};
+use super::body::Body;
+use super::cell::{Evidence, Markers, weigh_decimal};
 use super::delimited::Separator;
 use super::header::{Top, find_top};
+use super::heading::name_columns;
+use super::notation::Notation;
+use super::number::Decimal;
 use super::pattern::Pattern;
 use super::record::{Record, sample, usual_width};
-use super::totals::drop_totals;
+use super::summary::drop_summaries;
 use crate::cancel::CancelToken;
 use crate::data::error::at_line;
-use crate::data::names::tidy;
 use crate::data::{DataError, Note, ReadOptions, Table, limits};
 use crate::text::counted;
 
@@ -30,11 +30,12 @@ pub fn tabulate(
     options: &ReadOptions,
     token: &CancelToken,
 ) -> Result<Table, DataError> {
-    let markers = Markers::new(&options.missing);
+    let markers = options.markers();
     if !options.transpose {
         return tabulate_rows(origin, records, &markers, options, token);
     }
-    let records = transposed(origin.name, records.collect(), &markers)?;
+    let records = records.filter(|record| !record.is_blank()).collect();
+    let records = transposed(origin.name, records, &markers)?;
     let format = format!("{}, transposed (a line is a column of the file)", origin.format);
     let origin = Origin { format, last_line: records.len(), ..origin };
     tabulate_rows(origin, records.into_iter(), &markers, options, token)
@@ -48,31 +49,35 @@ fn tabulate_rows(
     token: &CancelToken,
 ) -> Result<Table, DataError> {
     let name = origin.name;
-    let sample = sample(&mut records);
+    let start = sample(&mut records);
+    let sample: Vec<Record> = start.iter().filter(|record| !record.is_blank()).cloned().collect();
     sample.iter().try_for_each(|record| record.check_quotes(name))?;
-    let pattern = Pattern::of(&sample, markers);
+    let mut pattern = Pattern::of(&sample, markers);
+    pattern.has_hash_codes |= options.keeps_every_row();
     limits::COLUMNS.check(pattern.width(), || name.into())?;
     let is_aligned = origin.separator == Some(Separator::Spaces);
     let top = find_top(name, &sample, &pattern, options, is_aligned)?;
-    if let Some(header) = top.header.as_ref().filter(|header| !pattern.spans(header)) {
-        return Err(header.ragged(name, pattern.width()));
+    let heading = top.heading.as_ref();
+    if let Some(heading) = heading.filter(|heading| !pattern.spans(&heading.main)) {
+        return Err(heading.main.ragged(name, pattern.width()));
     }
 
-    let mut table =
-        Table { name: name.into(), has_header: top.header.is_some(), ..Table::default() };
+    let mut table = Table { name: name.into(), has_header: heading.is_some(), ..Table::default() };
     table.add_fact("format", &origin.format);
     describe_top(&mut table, &top, &sample);
-    let rows: Vec<Record> = sample.into_iter().filter(|r| r.line >= top.first_line).collect();
-    let decimal = choose_decimal(&mut table, &rows, origin.separator, options)?;
+    let rows = &sample[sample.partition_point(|record| record.line < top.first_line)..];
+    let decimal = choose_decimal(&mut table, rows, origin.separator, options)?;
+    name_columns(&mut table, heading, &pattern);
 
     token.begin(origin.last_line);
-    let mut body = Body::new(table, &pattern, top.header.as_ref(), decimal);
+    let mut body = Body::new(table, &pattern, heading, decimal, options.purpose);
+    body.keep_spellings(rows);
     let mut reported = 0;
-    for record in rows.into_iter().chain(records) {
+    for record in start.into_iter().chain(records).filter(|r| r.line >= top.first_line) {
         if record.line >= reported + 1024 {
             token.advance(record.line - std::mem::replace(&mut reported, record.line))?;
         }
-        body.add(record)?;
+        body.add(&record)?;
     }
     token.advance(origin.last_line)?;
     let mut table = body.finish()?;
@@ -80,11 +85,12 @@ fn tabulate_rows(
         let way_out = "check the file, and --skip, --header and --sheet if they are set";
         return Err(DataError::content(name, "there are no rows of data", way_out));
     }
-    name_columns(&mut table, top.header.as_ref());
-    for column in &mut table.columns {
-        table.notes.extend(strip_unit(column, &pattern, decimal));
+    // A separator at the end of each line makes a column that is none.
+    while table.has_header && table.columns.pop_if(|c| c.unnamed && c.is_empty()).is_some() {}
+    Notation { decimal, markers: markers.clone() }.apply(&mut table);
+    if !options.keeps_every_row() {
+        drop_summaries(&mut table);
     }
-    drop_totals(&mut table);
     table.notes.extend(empty_line_note(&table));
     let is_guess = options.decimal.is_none() && options.delimiter.is_none();
     if is_aligned && is_guess && decimal == Decimal::Comma && table.columns.len() == 1 {
@@ -105,22 +111,18 @@ fn empty_line_note(table: &Table) -> Option<Note> {
 }
 
 fn describe_top(table: &mut Table, top: &Top, sample: &[Record]) {
-    let start = top.header.as_ref().map_or(top.first_line, |header| header.line);
+    let start = top.heading.as_ref().map_or(top.first_line, |heading| heading.first_line);
     if sample.first().is_some_and(|first| first.line < start) {
         let lines = counted(start - 1, "line");
         table.add_fact("skipped", format!("{lines} above the table"));
-        if top.header.is_none() {
+        if top.heading.is_none() {
             let text = format!("Passed over {lines} above the data, and found no names there.");
             table.notes.push(Note::info(text));
         }
     }
-    match &top.header {
-        Some(header) => table.add_fact("header", format!("line {}", header.line)),
+    match &top.heading {
+        Some(heading) => heading.describe(table),
         None => table.add_fact("header", "none: the columns go by their numbers"),
-    }
-    if let Some(line) = top.units_line {
-        let text = format!("Passed over line {line}, which has units or other words for numbers.");
-        table.notes.push(Note::info(text));
     }
 }
 
@@ -154,26 +156,6 @@ fn choose_decimal(
         table.add_fact("decimal mark", "comma");
     }
     Ok(decimal)
-}
-
-/// Gives every column a name of its own, and drops those that only a trailing separator made.
-fn name_columns(table: &mut Table, header: Option<&Record>) {
-    let mut taken = HashSet::new();
-    for (index, column) in table.columns.iter_mut().enumerate() {
-        let given = header.map_or("", |header| header.text(index));
-        let mut name = tidy(given.strip_prefix("# ").filter(|_| index == 0).unwrap_or(given));
-        column.unnamed = name.is_empty();
-        if column.unnamed {
-            name = format!("column {}", index + 1);
-        }
-        while !taken.insert(name.clone()) {
-            name = format!("{name} ({})", index + 1);
-        }
-        column.name = name;
-    }
-    while header.is_some() && table.columns.pop_if(|last| last.unnamed && last.is_empty()).is_some()
-    {
-    }
 }
 
 fn transposed(

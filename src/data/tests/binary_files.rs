@@ -1,5 +1,7 @@
 //! Workbooks and MATLAB files.
 
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, Worksheet};
 
 use super::*;
@@ -40,6 +42,122 @@ fn a_far_off_cell_or_a_cut_workbook_is_refused() {
     let bytes = workbook(|sheet| _ = sheet.write(1_048_575, 16_383, 1).unwrap());
     assert_refused(read_with(&bytes, &ReadOptions::default()), "cell XFD1048576 lies far");
     assert_refused(read_with(&bytes[..500], &ReadOptions::default()), "not a readable workbook");
+}
+
+/// A workbook of one sheet.
+fn sheet_of(
+    fill: impl FnOnce(&mut Worksheet) -> Result<(), rust_xlsxwriter::XlsxError>,
+) -> Vec<u8> {
+    let mut book = Workbook::new();
+    fill(book.add_worksheet()).unwrap();
+    book.save_to_buffer().unwrap()
+}
+
+#[test]
+fn each_cell_of_a_merged_range_holds_its_value() {
+    let table = read(sheet_of(|sheet| {
+        let ranges = [
+            ((0, 0), (0, 4), "A title"),
+            ((1, 0), (2, 0), "mix"),
+            ((1, 1), (1, 2), "Inlet"),
+            ((1, 3), (1, 4), "Outlet"),
+            ((3, 0), (4, 0), "M0"),
+        ];
+        for ((top, left), (bottom, right), text) in ranges {
+            sheet.merge_range(top, left, bottom, right, text, &Format::new())?;
+        }
+        sheet.write_row(2, 1, ["T", "P", "T", "P"])?;
+        sheet.write_row(3, 1, [1, 2, 3, 4])?.write_row(4, 1, [5, 6, 7, 9])?;
+        Ok(())
+    }));
+    assert_eq!(dump(&table), "mix,Inlet T,Inlet P,Outlet T,Outlet P | M0,1,2,3,4 | M0,5,6,7,9");
+}
+
+#[test]
+fn a_cell_s_format_tells_durations_and_percentages() {
+    let table = read(sheet_of(|sheet| {
+        sheet.write_row(0, 0, ["elapsed", "lap", "share"])?;
+        for (column, format) in (0..).zip(["[h]:mm:ss", "mm:ss.0", "0%"]) {
+            let format = Format::new().set_num_format(format);
+            sheet.write_with_format(1, column, 0.03125, &format)?;
+            sheet.write_with_format(2, column, 0.5, &format)?;
+        }
+        Ok(())
+    }));
+    assert_eq!(dump(&table), "elapsed,lap,share | 2700,2700,0.03125 | 43200,43200,0.5");
+    let units = table.columns.iter().map(|column| column.unit.as_deref().unwrap());
+    assert!(units.eq(["s", "s", crate::data::table::FRACTION]));
+}
+
+#[test]
+fn formulas_that_were_never_worked_out_are_no_numbers() {
+    for result in ["", "0"] {
+        let table = read(sheet_of(|sheet| {
+            sheet.set_formula_result_default(result).write_row(0, 0, ["a", "y"])?;
+            for row in 1..=12 {
+                sheet.write(row, 0, noise(row as usize, 0))?.write_formula(row, 1, "=2*A2")?;
+            }
+            Ok(())
+        }));
+        assert_refused(table.numbers(1), "line 2: column `y` has formulas whose results are not");
+    }
+}
+
+#[test]
+fn a_hidden_sheet_is_read_if_no_other_has_a_table() {
+    let mut book = Workbook::new();
+    book.add_worksheet().set_active(true).write(0, 0, "Report").unwrap();
+    let raw = book.add_worksheet().set_hidden(true);
+    raw.write_row(0, 0, ["a", "y"]).unwrap().write_row(1, 0, [1, 2]).unwrap();
+    assert_eq!(dump(&read(book.save_to_buffer().unwrap())), "a,y | 1,2");
+}
+
+/// The same variables as saved by Octave, and in the layout of v7.3; see `make.py` beside them.
+const MAT_FILES: [&[u8]; 3] = [
+    include_bytes!("../../../tests/fixtures/matlab/v6.mat"),
+    include_bytes!("../../../tests/fixtures/matlab/v7.mat"),
+    include_bytes!("../../../tests/fixtures/matlab/v73.mat"),
+];
+
+#[test]
+fn every_kind_of_matlab_variable_is_read_or_named() {
+    for bytes in MAT_FILES {
+        let table = read(bytes);
+        let expected = "count,cube(1),cube(2),cube(3),cube(4),load,flag,t,x(1),x(2),species \
+            | 7,1,2,3,4,10,1,class 1,0.5,1,ash \
+            | -8,5,6,7,8,20,0,class 2,1.5,2,oak \
+            | 9,9,10,11,12,30,1,class 2,2.5,4,ash";
+        assert_eq!(dump(&table), expected);
+        for skipped in ["`n` (one number)", "`wave` (complex numbers)", "`names` (1×2, of another"]
+        {
+            assert_noted(&table.notes, skipped);
+        }
+        let chosen = |name: &str| read_with(bytes, &from_ron(&format!("(variables: [{name:?}])")));
+        assert_eq!(
+            ["data", "data.load", "load"].map(|name| chosen(name).unwrap().columns.len()),
+            [1; 3]
+        );
+        assert_refused(chosen("wave"), "`wave` is complex numbers");
+    }
+}
+
+#[test]
+fn a_spoilt_matlab_file_gives_a_table_or_an_error() {
+    let rounds = std::env::var("NNTOP_FUZZ_ROUNDS").map_or(8, |rounds| rounds.parse().unwrap());
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut tables = 0;
+    for file in MAT_FILES.into_iter().cycle().take(300 * rounds) {
+        let mut bytes = file.to_vec();
+        for _ in 0..rng.random_range(1..4) {
+            let at = rng.random_range(128..bytes.len());
+            bytes[at] = [0, 1, 2, 5, 14, 0x7f, 0xff, rng.random()][rng.random_range(0..8)];
+        }
+        if let Ok(table) = read_with(&bytes, &ReadOptions::default()) {
+            assert!(table.columns.iter().all(|column| column.numbers.len() == table.rows()));
+            tables += 1;
+        }
+    }
+    assert!(tables > 30 * rounds, "only {tables} files were read");
 }
 
 /// A v5 file of double matrices, each given by its name, its number of rows and its columns'

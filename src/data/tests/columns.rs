@@ -6,7 +6,7 @@ use super::*;
 fn table(header: &str) -> String {
     lines(header, 40, |row| {
         let cell = |(name, column): (&str, u64)| match name {
-            "" | "n" | "time" => row.to_string(),
+            "" | "row" | "time" | "cycle" => row.to_string(),
             "user_id" => (row * 37 % 41 + 500).to_string(),
             "name" => format!("person {row}"),
             "when" => format!("{}/3/2024", row % 28 + 1),
@@ -29,10 +29,11 @@ fn roles(data: &Dataset) -> String {
 fn columns_find_their_roles() {
     let cases = [
         (",a,user_id,name,when,same,void,rare,colour,kids,b", "", "a colour kids -> b"),
-        ("a,b,name,same,void,n", "", "a -> b"),
-        ("n,b", "", "n -> b"),
+        ("a,b,name,same,void,row", "", "a -> b"),
+        ("row,b", "", "row -> b"),
+        ("cycle,a,b", "", "cycle a -> b"),
         ("time,a,b", "", "time a -> b"),
-        ("n,a,rare,b", r#"inputs: ["N", "3"]"#, "n rare -> b"),
+        ("row,a,rare,b", r#"inputs: ["ROW", "3"]"#, "row rare -> b"),
         ("a,b,c,d", r#"target: ["4", "a"], ignore: ["B"]"#, "c -> d a"),
         ("a,b,c,d", r#"inputs: ["1-2"]"#, "a b -> d"),
         ("y,x", "", "x -> y"),

@@ -1,6 +1,8 @@
 //! Text files as people have them.
 
 use super::*;
+use crate::data::kind::Kind;
+use crate::data::labels::Tally;
 
 #[test]
 fn every_dress_of_a_table_reads_as_the_clean_one() {
@@ -30,6 +32,14 @@ fn every_dress_of_a_table_reads_as_the_clean_one() {
         ("total", "kind,x,y\nred,1.5,1200\nblue,-2,30\nred,0.25,4\nTotal,,1234\nMean,0,411"),
         ("footer", "kind,x,y\nred,1.5,1200\nblue,-2,30\nred,0.25,4\n\nSource: us,,\nEnd"),
         ("fence", "```csv\nkind,x,y\nred,1.5,1200\nblue,-2,30\nred,0.25,4\n```"),
+        (
+            "comma and space",
+            "f = 1e5 Hz\n\nkind, x, y\n\nred, 1.5e+00, 1.2e+03\nblue, -2, 30\nred, 2.5e-01, 4",
+        ),
+        (
+            "logger",
+            "TOA5,hut,1000\nkind,x,y\nTS,mm,mm\n,Avg,Tot\nred,1.5,1200\nblue,-2,30\nred,0.25,4",
+        ),
         ("ruled", "kind | x | y\n-----|---|---\nred | 1.5 | 1200\nblue | -2 | 30\nred | 0.25 | 4"),
     ];
     for (case, text) in cases {
@@ -59,6 +69,15 @@ fn headers_and_cells_are_what_they_seem() {
         (",x\n0,5\n1,6", "column 1,x | 0,5 | 1,6"),
         ("x,x,X\n1,2,3", "x,x (2),X | 1,2,3"),
         ("size,2019,2020\n1,2,3\n4,5,6", "size,2019,2020 | 1,2,3 | 4,5,6"),
+        (",,2019,2020\n1,a,5.5,6\n2,b,7,8", "column 1,column 2,2019,2020 | 1,a,5.5,6 | 2,b,7,8"),
+        (
+            "id,In,,Out,,y\n,T,P,T,P,\n1,2,3,4,5,6\n2,3,4,5,6,9",
+            "id,In T,In P,Out T,Out P,y | 1,2,3,4,5,6 | 2,3,4,5,6,9",
+        ),
+        (
+            "firm,Sales,,Cost,\n,2019,2020,2019,2020\na,1,2,3,4\nb,5,6,7,9",
+            "firm,Sales 2019,Sales 2020,Cost 2019,Cost 2020 | a,1,2,3,4 | b,5,6,7,9",
+        ),
         ("0,1,2,3\n.5,1,1,1", "0,1,2,3 | 0.5,1,1,1"),
         ("a,b,c\nNA,?,\n#N/A,nan,1\n1,2,3", "a,b,c | ,, | ,,1 | 1,2,3"),
         ("id,y\n007,1\n12345678901234567890,2", "id,y | 007,1 | 12345678901234567890,2"),
@@ -126,12 +145,123 @@ fn options_settle_what_is_in_doubt() {
 }
 
 #[test]
+fn a_label_that_looks_like_a_marker_can_be_kept() {
+    let options = from_ron(r#"(not_missing: ["NA"])"#);
+    let table = read_with("zone,y\nNA,1.5\nEU,NA\nNA,2.5", &options).unwrap();
+    assert_eq!(dump(&table), "zone,y | NA,1.5 | EU, | NA,2.5");
+}
+
+#[test]
+fn a_row_of_units_gives_the_columns_theirs() {
+    let table = read("when,load,sag,n\n-,(kN),mm,\n,Avg,Max,\n1,2,3,4\n5,6,7,8");
+    let units: Vec<_> = table.columns.iter().map(|column| column.unit.as_deref()).collect();
+    assert_eq!(units, [None, Some("kN"), Some("mm"), None]);
+}
+
+#[test]
+fn many_rows_behind_a_hash_are_rows_and_a_lone_one_is_a_comment() {
+    let lots = |every: usize| {
+        let mark = |row: usize| if row.is_multiple_of(every) { "#" } else { "" };
+        read(lines("lot,y", 60, |row| format!("{}{},{}", mark(row), 1000 + row, noise(row, 0))))
+    };
+    assert_eq!([lots(3).rows(), lots(50).rows()], [60, 59]);
+}
+
+#[test]
+fn a_table_to_predict_loses_no_row_and_no_spelling() {
+    let text = "name,a,b\n,,\nAnn,1.50,NA\n#7,2,1\nBob,,\n\nCy,12E3,3\nTotal,12003.5,4\n,,\n";
+    let table = read_with(text, &ReadOptions::default().to_predict(true)).unwrap();
+    let expected =
+        "name,a,b | ,, | Ann,1.50,NA | #7,2,1 | Bob,, | Cy,12E3,3 | Total,12003.5,4 | ,,";
+    assert_eq!(dump(&table), expected);
+}
+
+#[test]
+fn gzip_is_read_and_other_formats_are_told_as_what_they_are() {
+    use std::io::Write;
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packed.write_all(b"a,b\n1,2\n").unwrap();
+    let packed = packed.finish().unwrap();
+    assert_eq!(dump(&read(&packed)), "a,b | 1,2");
+
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    archive.start_file("data.csv", zip::write::SimpleFileOptions::default()).unwrap();
+    let cases: [(&[u8], &str); 7] = [
+        (&packed[..packed.len() - 6], "cannot read t.csv"),
+        (&archive.finish().unwrap().into_inner(), "a zip archive (of data.csv)"),
+        (b"\x93NUMPY\x01\0", "a NumPy array"),
+        (b"PAR1\x15\x04", "a Parquet file"),
+        (b"\n<HTML><table><tr><td>caf\xe9", "a web page"),
+        (b"[ {\"a\": 1} ]", "JSON"),
+        (b"# Created by Octave 7\n# name: x\n 1 2\n# name: t\n 3 4\n", "Octave's own text format"),
+    ];
+    for (bytes, expected) in cases {
+        assert_refused(read_with(bytes, &ReadOptions::default()), expected);
+    }
+}
+
+/// A column `x` of these cells over and over, beside another.
+fn column_of(cells: &[&str]) -> Table {
+    read(lines("x\ty", 24, |row| format!("{}\t{}", cells[(row - 1) % cells.len()], noise(row, 0))))
+}
+
+#[test]
+fn numbers_in_any_notation_are_read_by_a_stated_rule() {
+    let cases: [(&[&str], &[f64], &str); 11] = [
+        (&["-$3,158.22", "$80.50"], &[-3158.22, 80.5], "numbers in `$`"),
+        (&["(3,158.22)", "80.50"], &[-3158.22, 80.5], "`(3,158.22)` is negative (12 cells)"),
+        (&["43.8 ± 0.6", "5.1±0.3"], &[43.8, 5.1], "without its error"),
+        (&["1.5M", "430.5K", "950"], &[1.5e6, 430_500.0, 950.0], "K is a thousand"),
+        (&["$1.5m", "$20k"], &[1.5e6, 2e4], "in `$`: K is"),
+        (&["293.5 K", "300 K"], &[293.5, 300.0], "numbers in `K`"),
+        (&["<0.01", "<0.01", "0.07"], &[0.005, 0.005, 0.07], "half its limit (16 cells)"),
+        (&["<0,2", "1,25", ">9"], &[0.1, 1.25, 9.0], "`>9` is its limit"),
+        (&["1:02:30", "59:30", "26:00:00"], &[3750.0, 3570.0, 93_600.0], "numbers in `s`"),
+        (&["0:51:57", "0:10:23"], &[3117.0, 623.0], "hours, minutes and seconds"),
+        (&["3.5", "2.5", "-"], &[3.5, 2.5], "`-` is a missing value (8 cells)"),
+    ];
+    for (cells, numbers, rule) in cases {
+        let table = column_of(cells);
+        assert_eq!(&table.numbers(0).unwrap()[..numbers.len()], numbers, "{cells:?}");
+        assert_noted(&table.notes, rule);
+    }
+    let cell = |row| if row == 9 { "None".into() } else { noise(row, 1).to_string() };
+    let table = read(lines("x,y", 40, |row| format!("{},{}", cell(row), noise(row, 0))));
+    assert_eq!(table.columns[0].filled(), 39);
+    assert_refused(
+        column_of(&["1.5 kg", "2 kg", "80 g"]).numbers(0),
+        "`80 g` in column `x` is not a number in `kg`",
+    );
+}
+
+#[test]
+fn labels_that_look_like_numbers_stay_as_they_were_written() {
+    let cases: [&[&str]; 8] = [
+        &["1.1", "1.10", "alpha"],
+        &["1:10", "1:15", "1:20"],
+        &["1:10", "1:100", "1:5"],
+        &["1", "2", "3", "ground"],
+        &["1", "2", ">2"],
+        &["5", "10", "None"],
+        &["<=50K", ">50K"],
+        &["4K", "8K"],
+    ];
+    for cells in cases {
+        let table = column_of(cells);
+        assert_eq!(Kind::of(&table.columns[0], true), Kind::Categories(cells.len()), "{cells:?}");
+        assert_eq!(Tally::of(&table.columns[0], 0..24).labels().names, cells);
+    }
+    let hours = read(lines("at,y", 48, |row| format!("{}:00,{}", row % 24, noise(row, 0))));
+    assert_eq!(Kind::of(&hours.columns[0], true), Kind::Date);
+}
+
+#[test]
 fn guesses_are_told() {
     let cases = [
         ("a;b\n1.234;1", "If it marks thousands"),
         ("Title\n1,5\n2,7", "If it is two"),
         ("y\n1\n\n2", "the first being line 3"),
-        ("a,b\nx,1\nSubtotal,1\ny,2\nz,3", "Line 3 says it is a total"),
+        ("a,b\nNA,1\nEU,2\nAS,3\nEU,4", "Took `NA` in `a` for a missing value (1 cell)"),
         ("a,b\n1.5 kg,1\n2 kg,2", "Read `a` as numbers in `kg`"),
     ];
     for (text, expected) in cases {

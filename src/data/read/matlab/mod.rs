@@ -1,0 +1,200 @@
+//! MATLAB's `.mat` files: matrices side by side, whichever way round they lie.
+//!
+//! [`v5`] and [`v73`] read the two file formats into [`array`]s, [`matrix`] takes those out of their
+//! structs and cells, and this module joins the ones that belong together.
+
+mod array;
+mod matrix;
+mod v5;
+mod v73;
+
+use self::array::Damaged;
+use self::matrix::{Contents, Matrix, Other};
+use crate::data::error::quoted;
+use crate::data::names::{Names, is_result_variable};
+use crate::data::table::Column;
+use crate::data::{DataError, Note, ReadOptions, Table, limits};
+use crate::text::{listed, suggest};
+
+const PLAIN_MATRICES: &str = "save the data as plain matrices, or as CSV with writetable";
+
+pub fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Table, DataError> {
+    let contents = contents(bytes).map_err(|Damaged| {
+        DataError::content(name, "this MATLAB file is cut short or damaged", "save it again")
+    })?;
+    let is_chosen = !options.variables.is_empty();
+    let mut matrices = if is_chosen {
+        choose(name, &contents, &options.variables)?
+    } else {
+        principal(name, &contents)?
+    };
+    let examples = count_examples(name, &matrices, options.transpose)?;
+    let lines = (1..=examples as u32).collect();
+    let mut table = Table { name: name.into(), lines, has_header: true, ..Table::default() };
+    if !is_chosen {
+        let others;
+        (matrices, others) = contents.matrices.iter().partition(|m| m.ends().contains(&examples));
+        // The last column is the default target, and labels are likelier to be that.
+        matrices.sort_by_key(|matrix| matrix.has_labels());
+        table.notes.extend(skipped(name, &contents, &others)?);
+    }
+    table.add_fact("format", format!("MATLAB file: {}", described(&matrices)));
+    for matrix in &matrices {
+        let shares_name = matrices.iter().filter(|other| other.name() == matrix.name()).count() > 1;
+        let variable = if shares_name { &matrix.path } else { matrix.name() };
+        add_matrix(&mut table, matrix, variable, options)?;
+    }
+    Ok(table)
+}
+
+fn contents(bytes: &[u8]) -> Result<Contents, Damaged> {
+    let is_hdf5 = bytes.get(512..).is_some_and(hdf5_pure::is_hdf5_bytes);
+    let variables = if is_hdf5 { v73::variables(bytes)? } else { v5::variables(bytes)? };
+    let mut contents = Contents::default();
+    for (name, array) in variables {
+        contents.add(name, array);
+    }
+    Ok(contents)
+}
+
+fn add_matrix(
+    table: &mut Table,
+    matrix: &Matrix,
+    variable: &str,
+    options: &ReadOptions,
+) -> Result<(), DataError> {
+    if matrix.numbers.iter().any(|number| number.is_infinite()) {
+        let problem = format!("{} has infinite values", quoted(variable));
+        return Err(DataError::content(&table.name, problem, "choose other --variables"));
+    }
+    let count = matrix.numbers.len() / table.rows();
+    limits::COLUMNS.check(table.columns.len() + count, || table.name.clone())?;
+    let [first, last] = matrix.ends();
+    let lies_across = first != table.rows() || (first == last && options.transpose);
+    let mut columns = matrix.columns(variable, lies_across, &options.markers());
+    if let Some(classes) = as_classes(variable, &columns) {
+        let name = quoted(variable);
+        let text = format!("Read {name}, with a single 1 in each example, as {count} classes.");
+        table.notes.push(Note::info(text));
+        columns = vec![classes];
+    }
+    for column in columns {
+        table.columns.push(Column { variable: Some(variable.into()), ..column });
+    }
+    Ok(())
+}
+
+/// Targets as `patternnet` takes them, with a 1 for the example's class and 0 for the others.
+fn as_classes(variable: &str, columns: &[Column]) -> Option<Column> {
+    let rows = columns.get(1).filter(|_| is_result_variable(variable))?.numbers.len();
+    let class = |row: usize| {
+        let mut set = columns.iter().zip(1..).filter(|(column, _)| column.numbers[row] != 0.0);
+        let (column, code) = set.next()?;
+        (column.numbers[row] == 1.0 && set.next().is_none()).then_some(code)
+    };
+    let digits = columns.len().to_string().len();
+    Some(Column {
+        word_codes: (0..rows).map(class).collect::<Option<_>>()?,
+        words: (1..=columns.len()).map(|class| format!("class {class:0digits$}").into()).collect(),
+        ..Column::of_numbers(variable.into(), vec![f64::NAN; rows])
+    })
+}
+
+fn described(matrices: &[&Matrix]) -> String {
+    listed(matrices.iter().map(|matrix| format!("{} {}", matrix.path, matrix.shape())), 10)
+}
+
+fn described_others<'a>(others: impl Iterator<Item = &'a Other>) -> String {
+    let phrase = |other: &Other| format!("{} ({})", quoted(&other.path), other.what);
+    let phrases: Vec<String> = others.map(phrase).collect();
+    let more = phrases.len().saturating_sub(12);
+    let ending = if more > 0 { format!(" and {more} more") } else { String::new() };
+    phrases[..phrases.len() - more].join(", ") + &ending
+}
+
+/// The matrices that must agree in length: the largest, and the plain ones beside it. The others
+/// join them if they can.
+fn principal<'a>(name: &str, contents: &'a Contents) -> Result<Vec<&'a Matrix>, DataError> {
+    let largest = contents.matrices.iter().max_by_key(|m| (!m.has_labels(), m.numbers.len()));
+    let Some(largest) = largest else {
+        let mut problem = String::from("there is no matrix");
+        if !contents.others.is_empty() {
+            problem += &format!(", only {}", described_others(contents.others.iter()));
+        }
+        return Err(DataError::content(name, problem, PLAIN_MATRICES));
+    };
+    let is_principal = |matrix: &&Matrix| {
+        let is_beside = matrix.is_plain && matrix.size.len() == 2;
+        matrix.path == largest.path || (is_beside && matrix.parent() == largest.parent())
+    };
+    Ok(contents.matrices.iter().filter(is_principal).collect())
+}
+
+/// Names all that was not read. If a target is among it, an input would take its place.
+fn skipped(name: &str, contents: &Contents, unfit: &[&Matrix]) -> Result<Option<Note>, DataError> {
+    let other = |matrix: &&Matrix| {
+        let what = format!("{}, of another length", matrix.shape());
+        Other { path: matrix.path.clone(), what, could_be_data: true }
+    };
+    let unfit: Vec<Other> = unfit.iter().map(other).collect();
+    let all = contents.others.iter().chain(&unfit);
+    let is_target = |other: &&Other| {
+        other.could_be_data && is_result_variable(&other.path) && !other.path.contains('.')
+    };
+    if let Some(Other { path, what, .. }) = all.clone().find(is_target) {
+        let problem = format!("{}, which is named like a target, is {what}", quoted(path));
+        let way_out = format!("name the --variables to use without it, or {PLAIN_MATRICES}");
+        return Err(DataError::content(name, problem, way_out));
+    }
+    let names = described_others(all);
+    Ok((!names.is_empty()).then(|| Note::info(format!("Skipped {names}."))))
+}
+
+/// The matrices named, each by its path, by its own name or by its struct's.
+fn choose<'a>(
+    name: &str,
+    contents: &'a Contents,
+    wanted: &[String],
+) -> Result<Vec<&'a Matrix>, DataError> {
+    let paths: Vec<String> = contents.matrices.iter().map(|matrix| matrix.path.clone()).collect();
+    let names: Vec<String> = contents.matrices.iter().map(|matrix| matrix.name().into()).collect();
+    let [by_path, by_name] = [&paths, &names].map(|known| Names::new(known));
+    let mut chosen = Vec::new();
+    for wanted in wanted {
+        let is_field = |&index: &usize| paths[index].starts_with(&format!("{wanted}."));
+        let found: Vec<usize> = match by_path.find(wanted).or_else(|| by_name.find(wanted)) {
+            Some(index) => vec![index],
+            None => (0..paths.len()).filter(is_field).collect(),
+        };
+        if found.is_empty() {
+            return Err(match contents.others.iter().find(|other| other.path == *wanted) {
+                Some(Other { what, .. }) => DataError::content(
+                    name,
+                    format!("{} is {what}", quoted(wanted)),
+                    PLAIN_MATRICES,
+                ),
+                None => {
+                    let problem = format!("there is no matrix {}", quoted(wanted));
+                    DataError::content(name, problem, suggest(wanted, &paths))
+                }
+            });
+        }
+        for index in found {
+            if !chosen.contains(&index) {
+                chosen.push(index);
+            }
+        }
+    }
+    Ok(chosen.into_iter().map(|index| &contents.matrices[index]).collect())
+}
+
+/// The length that all the matrices share. Of two, the longer, unless `transpose` asks otherwise.
+fn count_examples(name: &str, matrices: &[&Matrix], transpose: bool) -> Result<usize, DataError> {
+    let is_shared = |length: &usize| matrices.iter().all(|matrix| matrix.ends().contains(length));
+    let lengths = matrices[0].ends().into_iter().filter(|&length| length > 1 || transpose);
+    let shared = lengths.filter(is_shared);
+    if transpose { shared.min() } else { shared.max() }.ok_or_else(|| {
+        let problem = format!("the matrices differ in length: {}", described(matrices));
+        DataError::content(name, problem, "name those that belong together with --variables")
+    })
+}

@@ -1,0 +1,180 @@
+//! Rows of totals, means and deviations, which would pass for examples.
+//!
+//! Their arithmetic tells them, so their labels may be in any language. Each row is held against
+//! the rows above it, and then against those below. [`statistics`] gives the chance that an
+//! ordinary row would fit as well, and [`marks`] whether the row stands out in other ways. The less
+//! it does, the smaller the chance must be.
+
+mod marks;
+mod statistics;
+#[cfg(test)]
+mod tests;
+
+use self::marks::Mark;
+use self::statistics::{Block, Statistic};
+use crate::data::table::Column;
+use crate::data::{Note, Table};
+use crate::text::listed;
+
+/// In a longer table, a row that does not stand out is only tried near either end.
+const MOST_ROWS_TRIED: usize = 5_000;
+/// How far from an end the rows that sum up a whole table may begin.
+const NEAR_END: usize = 10;
+
+/// Takes the summary rows out of the table, and names their lines.
+pub fn drop_summaries(table: &mut Table) {
+    let is_summary = find(table);
+    let rows = (0..table.rows()).filter(|&row| is_summary[row]);
+    let lines: Vec<String> = rows.map(|row| table.line(row).to_string()).collect();
+    let text = match &lines[..] {
+        [] => return,
+        [line] => format!("Left out line {line}, which sums up other rows."),
+        _ => format!("Left out lines {}, which sum up other rows.", listed(&lines, 20)),
+    };
+    table.notes.push(Note::info(text));
+    table.remove_rows(&is_summary);
+}
+
+fn find(table: &Table) -> Vec<bool> {
+    let rows = table.rows();
+    let is_numeric = |column: &&Column| column.present_numbers().nth(2).is_some();
+    // A few columns are proof enough, and each one costs a pass through the table.
+    let most_columns = if rows > MOST_ROWS_TRIED { 4 } else { 12 };
+    let columns = table.columns.iter().rev().filter(is_numeric).take(most_columns);
+    let marks = marks::of(table);
+    let mut search = Search {
+        columns: columns.map(|column| &column.numbers[..]).collect(),
+        marked_rows: marks.iter().filter(|mark| mark.stands_out()).count(),
+        marks,
+        is_summary: vec![false; rows],
+    };
+    search.scan((0..rows).collect());
+    // A total at the top spoils the sums that the first scan held the subtotals against.
+    if search.scan((0..rows).rev().collect()) {
+        search.scan((0..rows).collect());
+    }
+    search.is_summary
+}
+
+struct Search<'a> {
+    columns: Vec<&'a [f64]>,
+    marks: Vec<Mark>,
+    marked_rows: usize,
+    is_summary: Vec<bool>,
+}
+
+/// Where a row stands in a scan.
+#[derive(Clone, Copy)]
+struct Place {
+    rows_left: usize,
+    follows_summary: bool,
+}
+
+impl Search<'_> {
+    /// Holds each row against those before it in this order. Tells whether it found any summary.
+    fn scan(&mut self, mut order: Vec<usize>) -> bool {
+        order.retain(|&row| !self.is_summary[row]);
+        let mut passed = Vec::with_capacity(order.len());
+        // All the examples so far, those since a summary, and those since a row with an odd label.
+        let mut blocks = [(); 3].map(|()| Block::new(0, self.columns.len()));
+        let mut found = Vec::new();
+        let mut fits_of_odd_rows = Vec::new();
+        // Rows near the end that fit, but too loosely unless a summary follows them.
+        let mut pending = Vec::new();
+        let mut follows_summary = false;
+        let mut follows_odd_row = false;
+        for (position, &row) in order.iter().enumerate() {
+            let place = Place { rows_left: order.len() - 1 - position, follows_summary };
+            let is_odd = self.marks[row] == Mark::OddLabel;
+            let chance = self.chance(row, place, &mut blocks, &passed);
+            let fits = |most: f64| chance.is_some_and(|chance| chance < most);
+            if is_odd {
+                fits_of_odd_rows.push((row, chance));
+            }
+            // Among summaries, an odd label is of some statistic that is not known here.
+            let is_summary = fits(self.most_chance(row, place)) || (is_odd && follows_summary);
+            if is_summary {
+                found.append(&mut pending);
+                found.push(row);
+            } else if place.rows_left < NEAR_END && self.marks[row] != Mark::None && fits(1e-2) {
+                pending.push(row);
+            } else if !is_odd {
+                passed.append(&mut pending);
+                for (block, restarts) in [(1, follows_summary), (2, follows_odd_row)] {
+                    if restarts {
+                        blocks[block] = Block::new(passed.len(), self.columns.len());
+                    }
+                }
+                passed.push(row);
+            } else if chance.is_none() && place.rows_left >= NEAR_END && position >= NEAR_END {
+                passed.push(row);
+            }
+            follows_summary = is_summary;
+            follows_odd_row = is_odd;
+        }
+        found.extend(proven_together(&fits_of_odd_rows));
+        for &row in &found {
+            self.is_summary[row] = true;
+        }
+        !found.is_empty()
+    }
+
+    /// The chance of the row's best fit to a statistic of one of the blocks, if it has any.
+    fn chance(
+        &self,
+        row: usize,
+        place: Place,
+        blocks: &mut [Block; 3],
+        passed: &[usize],
+    ) -> Option<f64> {
+        let mark = self.marks[row];
+        let is_likely_place = place.rows_left < NEAR_END || place.follows_summary;
+        let stands_out = mark.stands_out() && self.marked_rows <= MOST_ROWS_TRIED;
+        if self.marks.len() > MOST_ROWS_TRIED && !is_likely_place && !stands_out {
+            return None;
+        }
+        // A designed experiment's centre point is the mean of its other rows, and the last row of a
+        // sweep may repeat their greatest.
+        let statistics: &[Statistic] = match mark {
+            Mark::None if place.follows_summary => &[Statistic::Total, Statistic::Deviation],
+            Mark::None if place.rows_left < 2 => &[Statistic::Sum, Statistic::Mean],
+            Mark::None => &[Statistic::Sum],
+            Mark::Label | Mark::Gap if !is_likely_place => &[Statistic::Total],
+            _ => &Statistic::ALL,
+        };
+        let mut best: Option<f64> = None;
+        let mut starts = Vec::new();
+        for block in blocks {
+            if starts.contains(&block.start) {
+                continue;
+            }
+            starts.push(block.start);
+            let is_whole_table = block.start == 0 && place.rows_left < NEAR_END;
+            let trial = block.trial(&self.columns, passed, row, mark, is_whole_table);
+            let chances = statistics.iter().filter_map(|&statistic| trial.chance(statistic));
+            best = chances.chain(best).reduce(f64::min);
+        }
+        best
+    }
+
+    /// The more rows there are like this one, the more of them will fit by chance.
+    fn most_chance(&self, row: usize, place: Place) -> f64 {
+        let rows = self.marks.len() as f64;
+        match self.marks[row] {
+            Mark::None => 1e-4 / rows,
+            _ if place.follows_summary => 1e-3,
+            Mark::OddLabel => 0.05 / self.marked_rows as f64,
+            Mark::Gap if place.rows_left == 0 => 0.05 / self.marked_rows as f64,
+            _ if place.rows_left == 0 => 1e-3,
+            _ => 1e-4 / rows,
+        }
+    }
+}
+
+/// The mean of three replicates is too like them to prove itself, but one after every three does.
+fn proven_together(fits: &[(usize, Option<f64>)]) -> Vec<usize> {
+    let fitting = fits.iter().filter_map(|&(row, chance)| Some((row, chance?)));
+    let (rows, chances): (Vec<usize>, Vec<f64>) = fitting.unzip();
+    let are_most = 5 * rows.len() >= 4 * fits.len();
+    if are_most && chances.iter().product::<f64>() < 1e-4 { rows } else { Vec::new() }
+}

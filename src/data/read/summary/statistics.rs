@@ -1,0 +1,267 @@
+//! Whether a row is a statistic of a block of rows, and how easily that could be chance.
+
+use super::marks::Mark;
+
+/// What a summary row may hold.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Statistic {
+    Sum,
+    Mean,
+    /// Sums in some columns and means in others.
+    Total,
+    /// A standard deviation or error, a variance or a coefficient of variation.
+    Deviation,
+    Least,
+    Greatest,
+    Median,
+    Count,
+}
+
+impl Statistic {
+    /// `Total` covers `Sum` and `Mean`.
+    pub const ALL: [Self; 6] =
+        [Self::Total, Self::Deviation, Self::Least, Self::Greatest, Self::Median, Self::Count];
+}
+
+/// The examples from some point of a scan onwards.
+pub struct Block {
+    /// Where its rows begin among those that the scan has passed.
+    pub start: usize,
+    /// Where those end that `moments` has taken in.
+    end: usize,
+    moments: Vec<Moments>,
+}
+
+/// Running sums of one column, about its first value so that nothing cancels.
+#[derive(Clone, Copy, Default)]
+struct Moments {
+    count: f64,
+    origin: f64,
+    sum: f64,
+    squares: f64,
+    least: f64,
+    greatest: f64,
+}
+
+impl Moments {
+    fn add(&mut self, value: f64) {
+        if self.count == 0.0 {
+            *self = Self { origin: value, least: value, greatest: value, ..*self };
+        }
+        let offset = value - self.origin;
+        self.count += 1.0;
+        self.sum += offset;
+        self.squares += offset * offset;
+        if value < self.least {
+            self.least = value;
+        } else if value > self.greatest {
+            self.greatest = value;
+        }
+    }
+
+    fn mean(&self) -> f64 {
+        self.origin + self.sum / self.count
+    }
+
+    fn deviation(&self) -> f64 {
+        ((self.squares - self.sum * self.sum / self.count).max(0.0) / (self.count - 1.0)).sqrt()
+    }
+}
+
+/// One row, held against one block.
+pub struct Trial<'a> {
+    cells: Vec<Candidate<'a>>,
+    rows: &'a [usize],
+    mark: Mark,
+    is_whole_table: bool,
+}
+
+/// A number of the row, with the block's column above it.
+struct Candidate<'a> {
+    value: f64,
+    /// The step of its last digit.
+    step: f64,
+    column: &'a [f64],
+    moments: Moments,
+}
+
+impl Block {
+    pub fn new(start: usize, columns: usize) -> Self {
+        Self { start, end: start, moments: vec![Moments::default(); columns] }
+    }
+
+    /// Takes in the rows `passed` since the last trial, and sets `row` beside them.
+    pub fn trial<'a>(
+        &mut self,
+        columns: &[&'a [f64]],
+        passed: &'a [usize],
+        row: usize,
+        mark: Mark,
+        is_whole_table: bool,
+    ) -> Trial<'a> {
+        let mut cells = Vec::new();
+        for (&column, moments) in columns.iter().zip(&mut self.moments) {
+            let values = passed[self.end..].iter().map(|&row| column[row]);
+            values.filter(|value| !value.is_nan()).for_each(|value| moments.add(value));
+            let value = column[row];
+            // A block's setting, such as its dose, is often repeated beside its statistics.
+            let is_setting = value == moments.least && value == moments.greatest;
+            if !value.is_nan() && moments.count >= 2.0 && !is_setting {
+                cells.push(Candidate { value, step: last_digit(value), column, moments: *moments });
+            }
+        }
+        self.end = passed.len();
+        Trial { cells, rows: &passed[self.start..], mark, is_whole_table }
+    }
+}
+
+impl Trial<'_> {
+    /// The chance that an ordinary row would fit the statistic as well. None if this one does not.
+    pub fn chance(&self, statistic: Statistic) -> Option<f64> {
+        // A labelled row may have cells that are something else, such as a ratio of two totals.
+        let mut spare_misses = if self.mark == Mark::None { 0 } else { self.cells.len() / 2 };
+        let mut fits = Vec::new();
+        for cell in &self.cells {
+            match self.fit(cell, statistic) {
+                Some(chance) => fits.push((cell, chance)),
+                None => spare_misses = spare_misses.checked_sub(1)?,
+            }
+        }
+        let misses = self.cells.len() - fits.len();
+        let is_odd = self.mark == Mark::OddLabel;
+        for (cell, chance) in &mut fits {
+            *chance = chance.max(self.share_like(cell));
+        }
+        // Weak fits, as of ratings from 1 to 5, go together too readily to add up to anything.
+        fits.retain(|&(_, chance)| chance < 0.1 || is_odd);
+        let may_fit_once =
+            self.mark.stands_out() || (self.is_whole_table && self.mark != Mark::None);
+        if fits.len() < if may_fit_once { 1 } else { 2 } || (!is_odd && self.is_copy()) {
+            return None;
+        }
+        let mut chance = 10f64.powi(misses as i32);
+        for (index, &(cell, own)) in fits.iter().enumerate() {
+            // Where one column follows from another, a fit in both is one coincidence and not two.
+            let earlier = fits[..index].iter().filter(|_| !is_odd && !cell.is_far_out());
+            let freedom = earlier.map(|(other, _)| self.freedom(cell, other)).fold(1.0, f64::min);
+            chance *= (own / freedom).min(1.0);
+        }
+        Some(chance)
+    }
+
+    fn is_copy(&self) -> bool {
+        self.recent().any(|row| self.cells.iter().all(|cell| cell.column[row] == cell.value))
+    }
+
+    /// The share of one column's spread that the other leaves open: √(1 − r²).
+    fn freedom(&self, one: &Candidate, other: &Candidate) -> f64 {
+        let centred = |cell: &Candidate, row: usize| cell.column[row] - cell.moments.mean();
+        let pairs = self.recent().map(|row| (centred(one, row), centred(other, row)));
+        let [mut xx, mut yy, mut xy] = [0.0; 3];
+        for (x, y) in pairs.filter(|(x, y)| !(x + y).is_nan()) {
+            xx += x * x;
+            yy += y * y;
+            xy += x * y;
+        }
+        (1.0 - xy * xy / (xx * yy)).max(1e-12).sqrt()
+    }
+
+    /// Enough of the block's rows to tell what is common in it.
+    fn recent(&self) -> impl ExactSizeIterator<Item = usize> {
+        self.rows.iter().rev().take(200).copied()
+    }
+
+    fn share_like(&self, cell: &Candidate) -> f64 {
+        let like = self.recent().filter(|&row| cell.column[row] == cell.value);
+        like.count() as f64 / self.recent().len() as f64
+    }
+
+    fn fit(&self, cell: &Candidate, statistic: Statistic) -> Option<f64> {
+        let Moments { count, least, greatest, .. } = cell.moments;
+        let mean = cell.moments.mean();
+        let deviation = cell.moments.deviation();
+        let near = |expected: f64| cell.near(expected, 0.01 * deviation, 2.5 * deviation);
+        let exactly = |expected: f64| (cell.value == expected).then_some(1.0 / count);
+        match statistic {
+            Statistic::Sum => self.fit_sum(cell),
+            Statistic::Mean => near(mean),
+            Statistic::Total => self.fit_sum(cell).or_else(|| near(mean)),
+            Statistic::Deviation => {
+                let of_population = deviation * (1.0 - 1.0 / count).sqrt();
+                let variation = deviation / mean.abs();
+                let spreads = [
+                    deviation,
+                    of_population,
+                    deviation / count.sqrt(),
+                    deviation * deviation,
+                    variation,
+                    100.0 * variation,
+                ];
+                let fit = |spread: f64| cell.near(spread, 0.002 * spread, spread.max(deviation));
+                spreads.into_iter().filter(|spread| spread.is_finite()).find_map(fit)
+            }
+            Statistic::Least => exactly(least),
+            Statistic::Greatest => exactly(greatest),
+            Statistic::Count => exactly(count),
+            Statistic::Median
+                if self.rows.len() <= if self.is_whole_table { 5000 } else { 200 } =>
+            {
+                // No median lies further from the mean than this, which spares most of the sorting.
+                let is_possible = (cell.value - mean).abs() <= deviation + cell.step;
+                is_possible.then(|| near(self.median(cell)))?
+            }
+            Statistic::Median => None,
+        }
+    }
+
+    fn fit_sum(&self, cell: &Candidate) -> Option<f64> {
+        let Moments { count, greatest, .. } = cell.moments;
+        let sum = count * cell.moments.mean();
+        let is_far_out = cell.is_far_out();
+        // In a series of doublings, each value is about the sum of those before it.
+        let is_doubling = (sum - 2.0 * greatest).abs() < 0.05 * sum.abs();
+        // The terms may have been rounded, and a published total may cover rows that are not shown.
+        let slack = match self.mark {
+            Mark::None | Mark::Label if is_doubling => return None,
+            Mark::None if !is_far_out => return None,
+            Mark::None => 0.0,
+            _ if is_far_out && self.is_whole_table => 0.02 * sum.abs(),
+            _ => (0.5 * cell.step * count.sqrt()).min(0.002 * sum.abs()),
+        };
+        let scale = sum.abs().max(2.5 * cell.moments.deviation());
+        cell.near(sum, slack, if is_far_out { 100.0 * scale } else { scale })
+    }
+
+    fn median(&self, cell: &Candidate) -> f64 {
+        let values = self.rows.iter().map(|&row| cell.column[row]);
+        let mut values: Vec<f64> = values.filter(|value| !value.is_nan()).collect();
+        let middles = [(values.len() - 1) / 2, values.len() / 2];
+        let [low, high] = middles.map(|at| *values.select_nth_unstable_by(at, f64::total_cmp).1);
+        low.midpoint(high)
+    }
+}
+
+impl Candidate<'_> {
+    /// Whether the value lies where no example would, as a sum of many does.
+    fn is_far_out(&self) -> bool {
+        let Moments { count, least, greatest, .. } = self.moments;
+        count >= 4.0 && self.value.abs() > 2.0 * greatest.max(-least)
+    }
+
+    /// If the value is `expected` but for its rounding or `slack`, the chance that a value from a
+    /// range of this `scale` would come as near.
+    fn near(&self, expected: f64, slack: f64, scale: f64) -> Option<f64> {
+        let rounding = 0.5 * self.step + 1e-9 * expected.abs();
+        let gap = (self.value - expected).abs();
+        (gap <= rounding.max(slack)).then(|| (2.0 * gap.max(rounding) / scale).min(1.0))
+    }
+}
+
+/// 0.01 for 12.34, and 1 for any whole number.
+fn last_digit(value: f64) -> f64 {
+    let mut scale = 1.0;
+    while scale < 1e15 && (value * scale).round() / scale != value {
+        scale *= 10.0;
+    }
+    scale.recip()
+}

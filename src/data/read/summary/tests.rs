@@ -1,0 +1,109 @@
+//! Summaries that must go, and rows like them that must stay.
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+
+use crate::cancel::CancelToken;
+use crate::data::{ReadOptions, Table};
+
+type Row = [f64; 2];
+
+fn rows_read(lines: &[String]) -> usize {
+    let text = format!("name,a,b\n{}", lines.join("\n"));
+    let token = CancelToken::default();
+    Table::from_bytes("t", text.as_bytes(), &ReadOptions::default(), &token).unwrap().rows()
+}
+
+fn measurements(count: usize, seed: u64) -> Vec<Row> {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let mut tenths = || f64::from(rng.random_range(100..900)) / 10.0;
+    (0..count).map(|_| [tenths(), tenths()]).collect()
+}
+
+fn labelled(rows: &[Row], label: impl Fn(usize) -> String) -> Vec<String> {
+    rows.iter().enumerate().map(|(at, [a, b])| format!("{},{a},{b}", label(at))).collect()
+}
+
+fn summary(label: &str, rows: &[Row], statistic: fn(&[f64]) -> f64) -> String {
+    let [a, b] = [0, 1].map(|at| statistic(&rows.iter().map(|row| row[at]).collect::<Vec<_>>()));
+    format!("{label},{a:.2},{b:.2}")
+}
+
+fn sum(values: &[f64]) -> f64 {
+    values.iter().sum()
+}
+
+fn mean(values: &[f64]) -> f64 {
+    sum(values) / values.len() as f64
+}
+
+fn deviation(values: &[f64]) -> f64 {
+    let squares: f64 = values.iter().map(|value| (value - mean(values)).powi(2)).sum();
+    (squares / (values.len() - 1) as f64).sqrt()
+}
+
+fn least(values: &[f64]) -> f64 {
+    values.iter().copied().fold(f64::INFINITY, f64::min)
+}
+
+/// A name of its own with no digit in it.
+fn town(at: usize) -> String {
+    [at / 676, at / 26, at].iter().map(|n| char::from(b'a' + (n % 26) as u8)).collect()
+}
+
+#[test]
+fn summaries_are_left_out_wherever_they_stand_and_whatever_they_are_called() {
+    let rows = measurements(36, 1);
+    let labels: [fn(usize) -> String; 3] = [|at| format!("S{at}"), town, |at| at.to_string()];
+    for label in labels {
+        let body = labelled(&rows, label);
+        let total = [summary("全国", &rows, sum)];
+        let statistics = [
+            summary("平均值", &rows, mean),
+            summary("écart", &rows, deviation),
+            summary("мин", &rows, least),
+        ];
+        let blocks = body.chunks(12).zip(rows.chunks(12));
+        let below =
+            blocks.clone().map(|(lines, rows)| [lines, &[summary("Σ", rows, sum)]].concat());
+        let above = blocks.map(|(lines, rows)| [&[summary("Σ", rows, sum)], lines].concat());
+        let tables = [
+            [&body[..], &total].concat(),
+            [&total, &body[..]].concat(),
+            [&body[..], &statistics].concat(),
+            [&statistics, &body[..]].concat(),
+            below.clone().flatten().chain(total.clone()).collect(),
+            total.iter().cloned().chain(above.flatten()).collect(),
+        ];
+        for lines in tables {
+            assert_eq!(rows_read(&lines), 36, "{lines:?}");
+        }
+    }
+}
+
+#[test]
+fn the_means_of_replicates_are_told_by_their_number() {
+    let mut lines = Vec::new();
+    for [a, b] in measurements(12, 2) {
+        let replicates = [[a, b + 0.1], [a + 0.1, b - 0.2], [a - 0.1, b]];
+        lines.extend(labelled(&replicates, |at| (at + 1).to_string()));
+        lines.extend([summary("moy", &replicates, mean), summary("ET", &replicates, deviation)]);
+    }
+    assert_eq!(rows_read(&lines), 36);
+}
+
+#[test]
+fn examples_are_not_taken_for_summaries() {
+    for seed in 0..100 {
+        let mut rows = measurements(10 + 2 * seed as usize, seed);
+        if seed % 2 == 0 {
+            rows = rows.into_iter().map(|row| row.map(|value| (value / 9.0).round())).collect();
+        }
+        assert_eq!(rows_read(&labelled(&rows, town)), rows.len(), "seed {seed}");
+    }
+    let corners = [[-1.0, 10.25], [1.0, 14.75], [-1.0, 10.25], [1.0, 14.75], [0.0, 12.5]];
+    let doubling = [1.0, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0].map(|value| [value, 3.0 * value]);
+    for rows in [&corners[..], &doubling] {
+        assert_eq!(rows_read(&labelled(rows, |at| format!("run {at}"))), rows.len());
+    }
+}
