@@ -202,7 +202,8 @@ fn gzip_is_read_and_other_formats_are_told_as_what_they_are() {
 
 /// A column `x` of these cells over and over, beside another.
 fn column_of(cells: &[&str]) -> Table {
-    read(lines("x\ty", 24, |row| format!("{}\t{}", cells[(row - 1) % cells.len()], noise(row, 0))))
+    let line = |row: usize| format!("{}\t{:.0}", cells[(row - 1) % cells.len()], noise(row, 0));
+    read(lines("x\ty", 24, line))
 }
 
 #[test]
