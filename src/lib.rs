@@ -22,6 +22,7 @@
 // Each group uses only those above it.
 
 mod cancel;
+mod stats;
 mod text;
 
 mod knob;

@@ -9,7 +9,7 @@ use crate::cancel::CancelToken;
 use crate::data::DataSpec;
 use crate::learn::Algorithm;
 use crate::protocol::{Row, Stop};
-use crate::scenario::{self, Plan};
+use crate::scenario::{self, Override, Plan};
 use crate::train::{Conclusion, Session};
 
 /// Data and settings. Whatever is not set is chosen from the data, and mistakes are reported by
@@ -121,7 +121,7 @@ impl Scenario {
         let lines = [&end.reason].into_iter().chain(&end.verdict).map(|line| line.text.as_str());
         Ok(Fit {
             verdict: lines.collect::<Vec<_>>().join("\n"),
-            summary: end.summary("", &session),
+            summary: serde_json::json!(end.summary("", &session)),
             model: Model(end.model),
         })
     }
@@ -131,13 +131,11 @@ impl Scenario {
         if let Some(name) = &self.algorithm {
             base.training.choose(Algorithm::named(name).map_err(Error::new)?);
         }
-        let typed = self.settings.iter().map(|(name, value)| (name.clone(), value.to_string()));
-        let settings = base.training.take_limits(typed).map_err(Error::new)?;
+        let overrides =
+            self.settings.iter().map(|(name, value)| Override::set(name, value.to_string()));
         let table = self.table.as_ref().map(|table| table.read(&base.data.read)).transpose()?;
-        let data = base.dataset(table, token).map_err(Error::new)?;
-        let mut plan = Plan::new(&base, Arc::new(data)).map_err(Error::new)?;
-        settings.iter().try_for_each(|(name, text)| plan.set(name, text)).map_err(Error::new)?;
-        Ok(plan)
+        let data = base.dataset(table.map(Arc::new), token).map_err(Error::new)?;
+        Plan::new(&base, Arc::new(data), &overrides.collect::<Vec<_>>()).map_err(Error::new)
     }
 }
 

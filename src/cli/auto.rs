@@ -1,7 +1,7 @@
 //! `nntop auto`.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+
 use std::time::Duration;
 
 use super::failure::Outcome;
@@ -55,10 +55,13 @@ fn time(text: &str) -> Result<f64, KnobError> {
 pub fn run(Args { source, effort, time, seed, out, json, data, .. }: Args) -> Outcome {
     let Origin { name, mut scenario, piped } = Origin::of(&source)?;
     data.apply(&mut scenario.data);
-    (scenario.network, scenario.training.seed) =
-        (NetworkSpec::default(), seed.or(scenario.training.seed));
+    (scenario.network, scenario.training.seed) = (
+        NetworkSpec { members: Some(2), ..NetworkSpec::default() },
+        seed.or(scenario.training.seed),
+    );
+    scenario.training.folds = None;
     let cache = DatasetCache::new(&scenario.data.source, piped);
-    let pool = output::with_progress("Loading", |token| auto::pooled(&scenario, &cache, token))?;
+    let pool = output::with_progress("Loading", |token| cache.dataset(&scenario, token))?;
     drop(cache);
     auto::check(&pool)?;
     let folder = Folder::claim(&format!("{name}-auto"), out.as_deref())?;
@@ -69,7 +72,7 @@ pub fn run(Args { source, effort, time, seed, out, json, data, .. }: Args) -> Ou
     let (interruption, progress) = (Interruption::listen()?, CancelToken::default());
     let found = output::with_status(
         || format!("searching and training: {:.0}% of the work", progress.progress() * 100.0),
-        || auto::find(Arc::new(pool), scenario.seed(), budget, &interruption.token, &progress),
+        || auto::find(pool, scenario.seed(), budget, &interruption.token, &progress),
     );
     let finding = found.map_err(|error| interruption.check().err().unwrap_or(error.into()))?;
     finding.save(&folder)?;

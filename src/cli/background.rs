@@ -66,7 +66,7 @@ pub fn spawn(mut command: Command, in_foreground: &str, token: &CancelToken) -> 
             }
             Some(("failed", code)) => {
                 let message = lines.collect::<Vec<_>>().join("\n");
-                return Err(Failure { code: code.parse().unwrap_or(1), message });
+                return Err(Failure::new(code.parse().unwrap_or(1), message));
             }
             _ => return Ok(()),
         }
@@ -79,7 +79,7 @@ pub fn announce<T>(prepared: Outcome<T>) -> Outcome<T> {
     // A parent that has gone is no reason not to train.
     match &prepared {
         Ok(_) => output::say("ready").ok(),
-        Err(Failure { code, message }) => output::say(format!("failed {code}\n{message}")).ok(),
+        Err(Failure { code, message, .. }) => output::say(format!("failed {code}\n{message}")).ok(),
     };
     prepared
 }

@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::background::{self, ServeOptions};
 use super::failure::{Failure, Outcome};
-use super::flags::ScenarioFlags;
+use super::flags::{FoldFlags, ScenarioFlags};
 use super::source::{self, Origin};
 use super::{presets, runs, train};
 use crate::cancel::CancelToken;
@@ -28,6 +28,7 @@ const PICKED_LAGS: usize = 4;
 pub struct Request {
     pub source: PathBuf,
     pub flags: ScenarioFlags,
+    pub folds: FoldFlags,
 }
 
 pub struct RunOpener(Mutex<Present>);
@@ -40,7 +41,7 @@ struct Present {
 
 impl Request {
     fn plain(source: impl Into<PathBuf>) -> Self {
-        Self { source: source.into(), flags: ScenarioFlags::default() }
+        Self { source: source.into(), flags: ScenarioFlags::default(), folds: FoldFlags::default() }
     }
 }
 
@@ -111,9 +112,10 @@ impl RunOpener {
                 // A column with nothing beside it to predict from can only be a series.
                 self.train(request.clone(), token).or_else(|failure| {
                     request.flags.data.lags = Some(PICKED_LAGS);
-                    match failure.message.contains("--lags") {
-                        true => self.train(request, token),
-                        false => Err(failure),
+                    if failure.is_for_want_of_inputs {
+                        self.train(request, token)
+                    } else {
+                        Err(failure)
                     }
                 })
             }
@@ -188,7 +190,7 @@ impl Catalog for RunOpener {
             return Ok((choices, last));
         };
         let columns = data.report.columns.iter();
-        let guess = columns.clone().position(|column| column.role == "target").unwrap_or(0);
+        let guess = data.report.target.unwrap_or(0);
         let choice = |c: &crate::data::ColumnReport| Choice {
             name: c.name.clone(),
             about: format!("{}: {}", c.kind, c.detail),

@@ -22,21 +22,27 @@ pub struct Failure {
     pub code: u8,
     /// Empty when all has been said.
     pub message: String,
+    /// The table has nothing to predict from, unless it is taken for a series.
+    pub is_for_want_of_inputs: bool,
 }
 
 impl Failure {
+    pub fn new(code: u8, message: impl Display) -> Self {
+        Self { code, message: message.to_string(), is_for_want_of_inputs: false }
+    }
+
     /// Something went wrong that the user's input did not cause.
     pub fn fault(message: impl Display) -> Self {
-        Self { code: 1, message: message.to_string() }
+        Self::new(1, message)
     }
 
     /// Wrong usage or input.
     pub fn usage(message: impl Display) -> Self {
-        Self { code: 2, message: message.to_string() }
+        Self::new(2, message)
     }
 
     pub fn signalled(signal: i32) -> Self {
-        Self { code: 128 + signal as u8, message: String::new() }
+        Self::new(128 + signal as u8, "")
     }
 
     pub fn report(self) -> ExitCode {
@@ -51,7 +57,7 @@ impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             // Whoever read the output has what they wanted.
-            io::ErrorKind::BrokenPipe => Self { code: 0, message: String::new() },
+            io::ErrorKind::BrokenPipe => Self::new(0, ""),
             _ => Self::fault(error),
         }
     }
@@ -85,6 +91,14 @@ impl From<StudyError> for Failure {
     }
 }
 
+impl From<ScenarioError> for Failure {
+    fn from(error: ScenarioError) -> Self {
+        let is_for_want_of_inputs =
+            matches!(error, ScenarioError::Data(DataError::NoInputs { .. }));
+        Self { is_for_want_of_inputs, ..Self::usage(error) }
+    }
+}
+
 impl From<Refusal> for Failure {
     fn from(refusal: Refusal) -> Self {
         match refusal {
@@ -104,4 +118,4 @@ macro_rules! caused_by_input {
     )*};
 }
 
-caused_by_input!(DataError, KnobError, LearnError, ScenarioError, TrainError);
+caused_by_input!(DataError, KnobError, LearnError, TrainError);

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::BoolishValueParser;
 
-use super::failure::Outcome;
 use super::overriding::{replace, replace_list};
 use super::read_flags::ReadFlags;
-use crate::data::{ClassWeights, DataSpec, Scale, Source, Split, Task};
+use crate::data::{
+    ClassWeights, DataSpec, Group, OutlierRule, Scale, Source, Split, TargetTransform, Task,
+};
 use crate::learn::{Algorithm, Kind};
 use crate::net::{Activation, Start};
-use crate::scenario::{NetworkSpec, Scenario, Training};
+use crate::scenario::{Folds, NetworkSpec, Override, Scenario, Training};
 
 #[derive(Args, Clone, Debug, Default, PartialEq)]
 #[command(next_help_heading = "Data")]
@@ -25,27 +26,37 @@ pub struct DataFlags {
     /// Columns to leave out
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
     ignore: Vec<String>,
-    /// regression or classification [default: text targets are classes]
+    /// regression or classification [default: text, or only 0 and 1, is classes]
     #[arg(long)]
     task: Option<Task>,
     /// Treat the rows as a series, and predict each from the N before it
     #[arg(long, value_name = "N")]
     pub lags: Option<usize>,
-    /// 70/15/15, none, blocks:70/15/15, rows:VALIDATION/TEST or column:NAME
+    /// 70/15/15, none, time, blocks:70/15/15, rows:VALIDATION/TEST or column:NAME
     #[arg(long)]
     split: Option<Split>,
+    /// Hold out whole groups of rows that share a value; none deals every row on its own [default:
+    /// a column that identifies a subject]
+    #[arg(long, value_name = "COLUMN")]
+    group: Option<Group>,
     /// Take the test rows from a file of their own
     #[arg(long, value_name = "FILE")]
     test: Option<PathBuf>,
     /// Rows without a target, to be predicted at the end
     #[arg(long, value_name = "FILE")]
     unknowns: Option<PathBuf>,
-    /// std, minmax, none or a range such as 0.2..0.8
+    /// robust, std, minmax, none or a range such as 0.2..0.8
     #[arg(long, allow_hyphen_values = true)]
     scale: Option<Scale>,
     /// Another scaling for the targets
     #[arg(long, value_name = "SCALE", allow_hyphen_values = true)]
     target_scale: Option<Scale>,
+    /// log or none [default: a log for a target that spans decades]
+    #[arg(long, value_name = "log|none")]
+    target_transform: Option<TargetTransform>,
+    /// What becomes of a row with a value far beyond all others [default: drop]
+    #[arg(long, value_name = "keep|drop")]
+    outliers: Option<OutlierRule>,
     /// Keep the principal components with this share of the variance, or this many
     #[arg(long, value_name = "SHARE")]
     pca: Option<f64>,
@@ -90,6 +101,9 @@ pub struct NetworkFlags {
     /// Search for the starting weights genetically first
     #[arg(long)]
     genetic: bool,
+    /// Average N nets, each stopped on its own fold
+    #[arg(long, value_name = "N")]
+    members: Option<usize>,
 }
 
 #[derive(Args, Clone, Debug, Default, PartialEq)]
@@ -111,7 +125,7 @@ pub struct TrainingFlags {
     pub set: Vec<(String, String)>,
     /// Keep a setting fixed that the algorithm would adjust
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    pub hold: Vec<String>,
+    hold: Vec<String>,
     /// Stop after this many epochs
     #[arg(long, value_name = "N")]
     epochs: Option<String>,
@@ -133,6 +147,17 @@ pub struct TrainingFlags {
     /// Decides the split and the starting weights [default: 1]
     #[arg(long)]
     seed: Option<u64>,
+}
+
+#[derive(Args, Clone, Copy, Default)]
+#[command(next_help_heading = "Cross-validation")]
+pub struct FoldFlags {
+    /// Score on K folds, or with loo on each row or group in turn, and then fit to all those rows
+    #[arg(long, value_name = "K|loo")]
+    pub folds: Option<Folds>,
+    /// Deal the folds afresh this many times
+    #[arg(long, value_name = "R")]
+    pub repeats: Option<usize>,
 }
 
 /// Everything that can override a scenario.
@@ -191,8 +216,15 @@ impl DataFlags {
         replace(&mut spec.task, &self.task);
         replace(&mut spec.lags, &self.lags);
         replace(&mut spec.split, &self.split);
+        replace(&mut spec.group, &self.group);
+        replace(&mut spec.target_transform, &self.target_transform);
+        replace(&mut spec.outliers, &self.outliers);
         replace(&mut spec.test, &self.test.clone().map(Source::File));
         replace(&mut spec.unknowns, &self.unknowns.clone().map(Source::File));
+        // A saved scenario spells out the targets' scale even where it only follows the inputs'.
+        if self.scale.is_some() && spec.target_scale == spec.scale {
+            spec.target_scale = None;
+        }
         replace(&mut spec.scale, &self.scale);
         replace(&mut spec.target_scale, &self.target_scale);
         replace(&mut spec.pca, &self.pca);
@@ -219,6 +251,7 @@ impl NetworkFlags {
         replace(&mut spec.linear, &self.linear);
         replace(&mut spec.start, &self.start);
         replace(&mut spec.init, &self.init);
+        replace(&mut spec.members, &self.members);
         if self.genetic {
             spec.genetic.get_or_insert_default();
         }
@@ -226,8 +259,7 @@ impl NetworkFlags {
 }
 
 impl TrainingFlags {
-    /// Sets the stop rules, and hands back the settings that are the algorithm's.
-    fn apply(&self, training: &mut Training) -> Outcome<Vec<(String, String)>> {
+    fn apply(&self, training: &mut Training) -> Vec<Override> {
         self.algorithm.iter().for_each(|algorithm| training.choose(algorithm.clone()));
         replace(&mut training.seed, &self.seed);
         let named = [
@@ -242,14 +274,16 @@ impl TrainingFlags {
             ("time", &self.time),
         ];
         let named =
-            named.into_iter().filter_map(|(name, text)| Some((name.to_owned(), text.clone()?)));
-        Ok(training.take_limits(named.chain(self.set.clone()))?)
+            named.into_iter().filter_map(|(name, text)| Some(Override::set(name, text.as_ref()?)));
+        let assigned = self.set.iter().map(|(name, text)| Override::set(name, text));
+        let held = self.hold.iter().map(|name| Override::Hold { name: name.clone() });
+        named.chain(assigned).chain(held).collect()
     }
 }
 
 impl ScenarioFlags {
-    /// Hands back the algorithm's settings, which must wait until the algorithm is known.
-    pub fn apply(&self, scenario: &mut Scenario) -> Outcome<Vec<(String, String)>> {
+    /// Hands back the settings, which must wait until the algorithm is known.
+    pub fn apply(&self, scenario: &mut Scenario) -> Vec<Override> {
         let kind = scenario.network.kind;
         self.data.apply(&mut scenario.data);
         self.network.apply(&mut scenario.network);

@@ -126,5 +126,11 @@ fn progress_line(status: &Status) -> String {
     let figures =
         figures.filter_map(|(name, value)| Some(format!("  {name} {}", significant(value?, 4))));
     let paused = if status.phase == Phase::Paused { "  paused" } else { "" };
-    format!("epoch {:<7}{}  {:.2} s{paused}", row.epoch, figures.collect::<String>(), row.seconds)
+    let stage = status.prelude.as_ref().map(|stage| format!("{stage}  ")).unwrap_or_default();
+    format!(
+        "{stage}epoch {:<7}{}  {:.2} s{paused}",
+        row.epoch,
+        figures.collect::<String>(),
+        row.seconds
+    )
 }

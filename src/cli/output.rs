@@ -24,8 +24,8 @@ pub fn say(text: impl Display) -> Outcome {
     Ok(io::stdout().write_all(safe(text).as_bytes())?)
 }
 
-pub fn say_json(value: &serde_json::Value) -> Outcome {
-    Ok(writeln!(io::stdout(), "{value:#}")?)
+pub fn say_json(value: &impl serde::Serialize) -> Outcome {
+    Ok(writeln!(io::stdout(), "{:#}", serde_json::json!(value))?)
 }
 
 pub fn say_lines<'a>(lines: impl IntoIterator<Item = &'a Line>) -> Outcome {

@@ -7,7 +7,7 @@ use super::failure::{Failure, Outcome};
 use super::read_flags::ReadFlags;
 use super::{output, source};
 use crate::data::{Encoded, ReadOptions, Table};
-use crate::model::{Assessment, CsvWriter, Influence, Metrics, Model, Prediction};
+use crate::model::{Comparison, CsvWriter, Evaluation, Influence, Metrics, Model, Prediction};
 use crate::run;
 use crate::stored::FileError;
 use crate::study::StudyFolder;
@@ -150,7 +150,7 @@ pub fn evaluate(EvaluateArgs { json, importance, operands }: EvaluateArgs) -> Ou
         let way_out = "`nntop predict` gives each row's unit and its distance from it";
         return Err(Failure::usage(format!("a map has no target to be scored on; {way_out}")));
     }
-    let (Some(assessment), Some(actual)) = (Assessment::on_new_rows(&model, &rows), &rows.actual)
+    let (Some(comparison), Some(actual)) = (Comparison::on_new_rows(&model, &rows), &rows.actual)
     else {
         return Err(Failure::usage(format!(
             "{} has no values of {} to score against; `nntop predict` needs none",
@@ -164,21 +164,19 @@ pub fn evaluate(EvaluateArgs { json, importance, operands }: EvaluateArgs) -> Ou
         Vec::new()
     };
     influences.sort_by(|a, b| b.importance[0].total_cmp(&a.importance[0]));
+    let rows_met = (!model.rows_met.is_unknown()).then(|| {
+        let is_met = model.rows_met.among(&table, &codec.layout);
+        rows.rows.iter().filter(|&&row| is_met[row]).count()
+    });
     if json {
-        let mut all = assessment.to_json(codec);
-        let mut scores = all.remove("metrics").unwrap_or_default()["test"].take();
-        scores["baselines"] = all.remove("baselines").unwrap_or_default();
-        if importance {
-            scores["inputs"] = serde_json::json!(influences);
-        }
-        return output::say_json(&scores);
+        let mut evaluation = Evaluation::new(&model, &comparison, rows_met);
+        evaluation.inputs = importance.then_some(influences);
+        return output::say_json(&evaluation);
     }
-    output::say_lines(&assessment.scores(codec))?;
-    if let (Some(Metrics::Classes(confusion)), Some(labels)) =
-        (&assessment.metrics[2], codec.labels())
-    {
+    output::say_lines(&comparison.verdict(codec, rows_met))?;
+    if let (Metrics::Classes(score), Some(labels)) = (&comparison.metrics, codec.labels()) {
         output::say("\n")?;
-        output::say_confusion(confusion, labels)?;
+        output::say_confusion(&score.confusion, labels)?;
     }
     if importance {
         output::say("\n")?;

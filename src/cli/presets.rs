@@ -77,7 +77,7 @@ pub fn run(Args { name, json }: Args) -> Outcome {
             let Scenario { title, about, .. } = preset.scenario();
             serde_json::json!({ "name": preset.name, "command": command, "title": title, "about": about })
         };
-        return output::say_json(&listed.map(entry).collect());
+        return output::say_json(&listed.map(entry).collect::<Vec<_>>());
     }
     let Some(name) = name else {
         let row = |(preset, command): (Preset, &str)| {

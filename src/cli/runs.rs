@@ -81,7 +81,7 @@ pub fn describe(folder: &Folder) -> String {
 pub fn run(Args { json }: Args) -> Outcome {
     let entries: Vec<_> = run::known_runs().into_iter().map(Entry::of).collect();
     if json {
-        return output::say_json(&entries.iter().map(Entry::to_json).collect());
+        return output::say_json(&entries.iter().map(Entry::to_json).collect::<Vec<_>>());
     }
     if entries.is_empty() {
         return output::say("No runs yet; `nntop train momentum` begins one.");

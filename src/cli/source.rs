@@ -59,7 +59,9 @@ impl Origin {
     pub fn dataset(&self, token: &CancelToken) -> Outcome<Dataset> {
         let read =
             |bytes: &Vec<u8>| Table::from_bytes(STDIN, bytes, &self.scenario.data.read, token);
-        Ok(self.scenario.dataset(self.piped.as_ref().map(read).transpose()?, token)?)
+        Ok(self
+            .scenario
+            .dataset(self.piped.as_ref().map(read).transpose()?.map(Into::into), token)?)
     }
 }
 

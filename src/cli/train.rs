@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::catalog::{Request, RunOpener};
 use super::failure::Outcome;
-use super::flags::ScenarioFlags;
+use super::flags::{FoldFlags, ScenarioFlags};
+use super::overriding::replace;
 use super::source::Origin;
 use super::{background, dashboard, headless, output};
 use crate::cancel::CancelToken;
@@ -21,6 +22,8 @@ pub struct Args {
     source: PathBuf,
     #[command(flatten)]
     flags: ScenarioFlags,
+    #[command(flatten)]
+    folds: FoldFlags,
     #[command(flatten)]
     front: FrontFlags,
     /// The run's folder [default: runs/NAME-N]
@@ -52,10 +55,10 @@ fn pace(text: &str) -> Result<f64, KnobError> {
     PACE.parse(text)
 }
 
-pub fn run(Args { source, mut flags, front, out }: Args, look: Look) -> Outcome {
+pub fn run(Args { source, mut flags, folds, front, out }: Args, look: Look) -> Outcome {
     // In the scenario, the pace holds for whoever watches the run later.
     flags.training.set.extend(front.pace.map(|pace| ("pace".into(), pace.to_string())));
-    let request = Request { source, flags };
+    let request = Request { source, flags, folds };
     let run = output::with_progress("Loading", |token| create(&request, out.as_deref(), token))?;
     front.launch(front.trainer(run), RunOpener::new(Some(request)), look)
 }
@@ -63,10 +66,10 @@ pub fn run(Args { source, mut flags, front, out }: Args, look: Look) -> Outcome 
 /// Checks all the input, and only then makes a folder.
 pub fn create(request: &Request, out: Option<&Path>, token: &CancelToken) -> Outcome<Run> {
     let mut origin = Origin::of(&request.source)?;
-    let settings = request.flags.apply(&mut origin.scenario)?;
-    let mut plan = Plan::new(&origin.scenario, Arc::new(origin.dataset(token)?))?;
-    settings.iter().try_for_each(|(name, text)| plan.set(name, text))?;
-    request.flags.training.hold.iter().try_for_each(|name| plan.algorithm.hold(name, true))?;
+    let overrides = request.flags.apply(&mut origin.scenario);
+    replace(&mut origin.scenario.training.folds, &request.folds.folds);
+    replace(&mut origin.scenario.training.repeats, &request.folds.repeats);
+    let plan = Plan::new(&origin.scenario, Arc::new(origin.dataset(token)?), &overrides)?;
     let session = Session::new(Arc::new(plan), token)?;
     Ok(Run::create(session, &origin.name, out, origin.piped.as_deref())?)
 }

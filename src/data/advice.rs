@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use super::encode::Bound;
 use super::error::quoted;
 use super::report::few;
-use super::scale::Spread;
-use super::split::FEWEST_TO_SPLIT;
+use super::resample::FEWEST_TO_SPLIT;
+use super::scale::{Spread, is_flat};
 use super::{Input, Note, Part, Quantity, Table};
+use crate::stats::correlation;
 use crate::text::{brief, counted};
 
 /// `counts` are the training rows of each class.
@@ -77,7 +78,7 @@ fn transposed(table: &Table) -> Option<Note> {
 
 fn on_target((target, values): Numeric, rows: &[usize], is_alone: bool) -> Option<Note> {
     let name = quoted(&target.name);
-    if !target.varies() {
+    if is_flat(target.min, target.max) {
         let value = brief(target.mean);
         return Some(Note::warning(format!(
             "The target {name} is {value} in every training row: there is nothing to learn."
@@ -140,7 +141,7 @@ fn is_marker(end: f64, values: &[f64], rows: &[usize]) -> bool {
 /// Inputs so like the target that they may have been worked out from it.
 fn leaks(target: &str, answer: &[f64], inputs: &[Numeric], rows: &[usize]) -> Option<Note> {
     let close = inputs.iter().filter_map(|(input, values)| {
-        let r = correlation(values, answer, rows);
+        let r = correlation(rows.iter().map(|&row| (values[row], answer[row])));
         (r.abs() > 0.95).then(|| format!("{} (r = {r:.3})", quoted(&input.name)))
     });
     let close: Vec<String> = close.collect();
@@ -151,16 +152,4 @@ fn leaks(target: &str, answer: &[f64], inputs: &[Numeric], rows: &[usize]) -> Op
         _ => Note::warning(text + " If that is not known beforehand, --ignore it."),
     };
     (!close.is_empty() && rows.len() >= 10).then_some(note)
-}
-
-/// Pearson's r over the rows where `x` is present; NaN if either is constant.
-fn correlation(x: &[f64], y: &[f64], rows: &[usize]) -> f64 {
-    let pairs = rows.iter().map(|&row| (x[row], y[row])).filter(|(x, _)| !x.is_nan());
-    let (n, sx, sy) =
-        pairs.clone().fold((0.0, 0.0, 0.0), |(n, sx, sy), (x, y)| (n + 1.0, sx + x, sy + y));
-    let centred = pairs.map(|(x, y)| (x - sx / n, y - sy / n));
-    let (xx, yy, xy) = centred.fold((0.0, 0.0, 0.0), |(xx, yy, xy): (f64, f64, f64), (x, y)| {
-        (xx + x * x, yy + y * y, xy + x * y)
-    });
-    xy / (xx.sqrt() * yy.sqrt())
 }

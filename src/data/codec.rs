@@ -1,18 +1,19 @@
 //! All that a model must know of its columns, to turn rows into features and outputs into answers.
 //!
 //! The features of a row are made in three steps:
-//! 1. each of `inputs` in turn gives one feature if it is a number, or its indicators;
+//! 1. each of `inputs` in turn gives one feature through its stages if it is a number, or its indicators;
 //! 2. with `lags`, each such feature gives way to its values 1, 2, … `lags` rows earlier;
 //! 3. with `pca`, the features give way to their principal components.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use faer::{Mat, MatRef};
-use serde::{Deserialize, Serialize};
 
-use super::{DataError, Layout, Projection, ReadOptions, Scaling, Task, limits};
+use super::stage::Stage;
+use super::{DataError, Layout, Projection, Quantity, ReadOptions, Task, limits};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Codec {
     /// In a series the targets come first, since their past is an input.
     pub inputs: Vec<Input>,
@@ -26,28 +27,14 @@ pub struct Codec {
     pub missing: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Input {
     Number(Quantity),
     Category(Category),
 }
 
-/// A numeric column, as the training rows had it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Quantity {
-    pub name: String,
-    pub min: f64,
-    pub max: f64,
-    /// Fills the missing cells of an input.
-    pub mean: f64,
-    pub scaling: Scaling,
-    /// What its cells had beside their numbers, such as `kg`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub unit: Option<String>,
-}
-
 /// A column of labels. Each has an indicator, but of two labels only the second.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Category {
     pub name: String,
     pub labels: Vec<String>,
@@ -58,7 +45,7 @@ pub struct Category {
     pub levels: (f64, f64),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Output {
     /// No target, as in clustering.
     Nothing,
@@ -66,7 +53,7 @@ pub enum Output {
     Classes(Classes),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Classes {
     pub name: String,
     pub labels: Vec<String>,
@@ -101,9 +88,7 @@ impl Input {
     #[inline]
     pub fn feature(&self, which: usize, value: f64) -> f64 {
         match self {
-            Self::Number(number) => {
-                number.scaling.scale(if value.is_nan() { number.mean } else { value })
-            }
+            Self::Number(number) => number.encode(if value.is_nan() { number.mean } else { value }),
             Self::Category(category) => {
                 let (label, (off, on)) = (category.indicated().start + which, category.levels);
                 match value {
@@ -208,9 +193,13 @@ impl Codec {
         self.classes().map_or(self.quantities().len(), Classes::output_count)
     }
 
-    /// Per output, the original units in one scaled unit; 1 for classes.
-    pub fn target_gains(&self) -> Vec<f64> {
-        let gain = |output: usize| self.quantities().get(output).map_or(1.0, |t| t.scaling.gain);
+    /// Per output, the original units in one scaled unit; 1 for classes. None if a target has no
+    /// such fixed rate, as under a log.
+    pub fn target_gains(&self) -> Option<Vec<f64>> {
+        let gain = |output: usize| match self.quantities().get(output) {
+            Some(target) => target.as_affine().map(|affine| affine.gain),
+            None => Some(1.0),
+        };
         (0..self.output_count()).map(gain).collect()
     }
 
@@ -218,9 +207,7 @@ impl Codec {
     pub fn decode(&self, outputs: MatRef<f64>) -> Mat<f64> {
         let (rows, targets) = (outputs.nrows(), self.quantities());
         let Some(classes) = self.classes() else {
-            return Mat::from_fn(rows, targets.len(), |i, j| {
-                targets[j].scaling.unscale(outputs[(i, j)])
-            });
+            return Mat::from_fn(rows, targets.len(), |i, j| targets[j].decode(outputs[(i, j)]));
         };
         Mat::from_fn(rows, 1, |row, _| {
             let support = |label| classes.support(outputs, row, label);
@@ -242,16 +229,41 @@ impl Codec {
         }))
     }
 
-    /// If each feature is just a scaled column, its (gain, offset): value = feature · gain +
-    /// offset.
-    pub fn plain_inputs(&self) -> Option<Vec<(f64, f64)>> {
+    /// The inputs, if each is a number and one feature.
+    pub fn plain_inputs(&self) -> Option<Vec<Quantity>> {
+        let is_plain = self.lags.is_none() && self.pca.is_none();
         let plain = |input: &Input| match input {
-            Input::Number(number) if self.lags.is_none() && self.pca.is_none() => {
-                Some((number.scaling.gain, number.scaling.offset))
-            }
+            Input::Number(number) if is_plain => Some(number.clone()),
             _ => None,
         };
         self.inputs.iter().map(plain).collect()
+    }
+
+    /// Makes each feature of a clipped input a straight function of that input again.
+    pub fn undo_clipping(&self, features: &mut Mat<f64>) {
+        if self.lags.is_some() || self.pca.is_some() {
+            return;
+        }
+        let mut first = 0;
+        for input in &self.inputs {
+            if let Input::Number(number) = input {
+                features.col_as_slice_mut(first).iter_mut().for_each(|x| *x = number.unclipped(*x));
+            }
+            first += input.width();
+        }
+    }
+
+    /// By column, the stages before its scaling. Weights can be carried over to another scaling, but
+    /// not to another log or clip.
+    pub fn stages_before_scaling(&self) -> BTreeMap<String, Vec<Stage>> {
+        let numbers = self.inputs.iter().filter_map(|input| match input {
+            Input::Number(number) => Some(number),
+            Input::Category(_) => None,
+        });
+        // Bounds bear on no weight, and new rows may lie beyond them.
+        let is_kept = |stage: &Stage| !matches!(stage, Stage::Affine(_) | Stage::Bounds(_));
+        let kept = |number: &Quantity| number.stages.iter().copied().filter(is_kept).collect();
+        numbers.chain(self.quantities()).map(|number| (number.name.clone(), kept(number))).collect()
     }
 
     /// How to read new rows: as `given`, and with the training file's marks for a missing cell.
@@ -263,12 +275,8 @@ impl Codec {
     pub fn check(&self) -> Result<(), DataError> {
         let finite = |values: &[f64]| values.iter().all(|value| value.is_finite());
         let rises = |(off, on): (f64, f64)| off < on && (on - off).is_finite();
-        let is_sound = |q: &Quantity| {
-            finite(&[q.min, q.max, q.mean, q.scaling.gain, q.scaling.offset])
-                && q.scaling.gain > 0.0
-        };
         let inputs = self.inputs.iter().all(|input| match input {
-            Input::Number(number) => is_sound(number),
+            Input::Number(number) => number.is_sound(),
             Input::Category(c) => {
                 c.labels.len() > 1
                     && c.shares.len() == c.labels.len()
@@ -278,7 +286,9 @@ impl Codec {
         });
         let output = match &self.output {
             Output::Nothing => true,
-            Output::Numbers(targets) => !targets.is_empty() && targets.iter().all(is_sound),
+            Output::Numbers(targets) => {
+                !targets.is_empty() && targets.iter().all(Quantity::is_sound)
+            }
             Output::Classes(classes) => {
                 classes.labels.len() > 1 && classes.coding.is_none_or(rises)
             }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use crate::cancel::Cancelled;
-use crate::text::{clip, printable};
+use crate::text::{clip, counted, printable};
 
 #[derive(Debug, thiserror::Error)]
 pub enum DataError {
@@ -14,6 +14,19 @@ pub enum DataError {
     /// Something in a table is wrong, or can be read in two ways.
     #[error("{place}: {problem}; {way_out}")]
     Content { place: String, problem: String, way_out: String },
+    /// Nothing is left to predict from, unless the table is a series.
+    #[error(
+        "{place}: {problem}; for a time series give --lags N, or else check --inputs and --delimiter"
+    )]
+    NoInputs { place: String, problem: String },
+    #[error(
+"{place}: {column} has only {}, and holding whole groups out takes at least {fewest}; add \
+ more, or give --group none to score new rows of these same ones",
+counted(*.groups, "group")
+)]
+    TooFewGroups { place: String, column: String, groups: usize, fewest: usize },
+    #[error("{place}: {units} cannot fill {folds} folds; give --folds {most} or fewer")]
+    TooManyFolds { place: String, units: String, folds: usize, most: usize },
     /// A flag, or a field of a scenario, is wrong.
     #[error("{problem}; {way_out}")]
     Setting { problem: String, way_out: String },

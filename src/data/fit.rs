@@ -5,17 +5,19 @@ use super::error::quoted;
 use super::kind::Kind;
 use super::labels::Tally;
 use super::names::Names;
+use super::quantity::Sample;
 use super::report::{by_reason, few};
 use super::roles::{Reason, Role, Roles};
-use super::scale::{Spread, is_flat};
+use super::spec::TargetTransform;
 use super::{
     Category, ClassWeights, Classes, Codec, DataError, DataSpec, Input, Layout, Note, Output,
     Quantity, Scale, Table, Tables,
 };
-use crate::text::{brief, counted, listed, suggest};
+use crate::text::{brief, counted, joined, listed, printable, suggest};
 
 pub struct Fit<'a> {
     pub table: &'a Table,
+    pub spec: &'a DataSpec,
     /// The training rows, with the rows that their lags reach.
     pub rows: &'a [usize],
 }
@@ -24,19 +26,33 @@ impl Fit<'_> {
     /// A codec without principal components, which are fitted to the features that it makes.
     pub fn codec(
         &self,
-        spec: &DataSpec,
         roles: &mut Roles,
         classes: Option<Classes>,
         notes: &mut Vec<Note>,
     ) -> Result<Codec, DataError> {
-        let scale = spec.scale.unwrap_or_default();
-        let mut inputs = self.inputs(roles, scale, spec.keep_constants, notes)?;
-        let targets = if spec.autoencode { roles.inputs() } else { roles.targets.clone() };
-        let quantities = |scale: Scale| -> Result<Vec<_>, DataError> {
-            targets.iter().filter_map(|&column| self.quantity(column, scale).transpose()).collect()
+        let spec = self.spec;
+        let scale = spec.scale.unwrap_or(Scale::Std);
+        let numeric_targets = match classes {
+            Some(_) => Vec::new(),
+            None => roles.targets.clone(),
         };
+        // Targets that are inputs too keep to their plain scale.
+        let transform = spec.target_transform.or(spec.lags.map(|_| TargetTransform::None));
+        let target_scale = spec.target_scale.unwrap_or(scale);
+        let mut targets = self.targets(&numeric_targets, target_scale, transform)?;
+        notes.extend(targets.iter().filter_map(stage_note));
+
+        let first_target = targets.first().zip(numeric_targets.first()).map(|(target, &column)| {
+            move |row: usize| target.encode(self.table.columns[column].numbers[row])
+        });
+        let trend = first_target.as_ref().map(|target| target as &dyn Fn(usize) -> f64);
+        let mut inputs = self.inputs(roles, trend, notes)?;
+        if spec.autoencode {
+            targets = self.targets(&roles.inputs(), target_scale, Some(TargetTransform::None))?;
+        }
         if spec.lags.is_some() {
-            inputs.splice(..0, quantities(scale)?.into_iter().map(Input::Number));
+            let past = self.targets(&numeric_targets, scale, transform)?;
+            inputs.splice(..0, past.into_iter().map(Input::Number));
         }
         if inputs.is_empty() {
             return Err(self.no_inputs(roles));
@@ -44,7 +60,7 @@ impl Fit<'_> {
         let output = match classes {
             Some(classes) => Output::Classes(classes),
             None if targets.is_empty() => Output::Nothing,
-            None => Output::Numbers(quantities(spec.target_scale.unwrap_or(scale))?),
+            None => Output::Numbers(targets),
         };
         Ok(Codec {
             inputs,
@@ -76,48 +92,43 @@ impl Fit<'_> {
         for (reason, names) in by_reason(table, roles) {
             problem += &format!(", leaving out {} ({})", few(&names), reason.phrase());
         }
-        let way_out = "for a time series give --lags N, or else check --inputs and --delimiter";
-        DataError::content(&table.name, problem, way_out)
+        DataError::NoInputs { place: printable(&table.name), problem: printable(&problem) }
     }
 
-    fn quantity(&self, column: usize, scale: Scale) -> Result<Option<Quantity>, DataError> {
-        let name = self.table.columns[column].name.clone();
-        Ok(Spread::of(self.table.numbers(column)?, self.rows).map(|spread| Quantity {
-            name,
-            min: spread.min,
-            max: spread.max,
-            mean: spread.mean,
-            scaling: scale.fit(&spread),
-            unit: self.table.columns[column].unit.clone(),
-        }))
+    fn targets(
+        &self,
+        columns: &[usize],
+        scale: Scale,
+        transform: Option<TargetTransform>,
+    ) -> Result<Vec<Quantity>, DataError> {
+        let samples = columns
+            .iter()
+            .filter_map(|&c| Sample::of(self.table, c, self.rows, self.spec).transpose());
+        samples.map(|sample| sample?.target(scale, transform)).collect()
     }
 
     /// The inputs that vary over the training rows. The others are marked as left out.
     fn inputs(
         &self,
         roles: &mut Roles,
-        scale: Scale,
-        keep_constants: bool,
+        target: Option<&dyn Fn(usize) -> f64>,
         notes: &mut Vec<Note>,
     ) -> Result<Vec<Input>, DataError> {
+        let scale = self.spec.scale.unwrap_or(Scale::Std);
         let mut inputs = Vec::new();
         for column in roles.inputs() {
-            let is_numeric =
-                roles.kinds[column].is_numeric() || !self.table.columns[column].has_words();
-            let input = match is_numeric {
-                true => self
-                    .quantity(column, scale)?
-                    .filter(|number| keep_constants || number.varies())
-                    .map(Input::Number),
-                false => self
-                    .category(
-                        column,
-                        roles.roles[column] == Role::Input { named: true },
-                        scale,
-                        notes,
-                    )?
-                    .map(Input::Category),
+            let is_named = roles.roles[column] == Role::Input { named: true };
+            let varies = |sample: &Sample| {
+                !sample.is_constant() && (is_named || !sample.is_rounding_noise())
             };
+            let input =
+                if roles.kinds[column].is_numeric() || !self.table.columns[column].has_words() {
+                    let sample = Sample::of(self.table, column, self.rows, self.spec)?;
+                    let sample = sample.filter(|sample| self.spec.keep_constants || varies(sample));
+                    sample.map(|sample| Input::Number(sample.input(scale, target)))
+                } else {
+                    self.category(column, is_named, scale, notes)?.map(Input::Category)
+                };
             match input {
                 Some(input) => inputs.push(input),
                 None => roles.roles[column] = Role::LeftOut(Reason::Constant),
@@ -151,10 +162,23 @@ impl Fit<'_> {
     }
 }
 
-impl Quantity {
-    pub(super) fn varies(&self) -> bool {
-        !is_flat(self.min, self.max)
+/// Says what was done to a target beyond scaling it.
+fn stage_note(target: &Quantity) -> Option<Note> {
+    let name = quoted(&target.name);
+    if target.is_logged() {
+        let range = format!("{} to {}", brief(target.min), brief(target.max));
+        return Some(Note::info(format!(
+            "The target {name} runs from {range}, and is fitted by its log; --target-transform none \
+ fits it as it stands."
+        )));
     }
+    let bounds = target.bounds()?;
+    let ends = [("below", bounds.floor), ("above", bounds.ceiling)];
+    let ends = ends.into_iter().filter_map(|(side, end)| Some(format!("{side} {}", brief(end?))));
+    let ends = joined(ends.collect(), "or");
+    Some(Note::info(format!(
+        "The target {name} piles up at its limit, and is never predicted {ends}."
+    )))
 }
 
 /// The classes of the target. Those of held-out rows count too, so that every row can be scored.
@@ -164,7 +188,7 @@ pub fn classes(
     spec: &DataSpec,
     notes: &mut Vec<Note>,
 ) -> Result<Classes, DataError> {
-    let (table, target) = (&tables.main, roles.targets[0]);
+    let (table, target) = (&*tables.main, roles.targets[0]);
     let (column, kind) = (&table.columns[target], roles.kinds[target]);
     // A few words among numbered classes are slips, not classes.
     if kind == Kind::Number && 10 * column.word_cells().count() < table.rows() {

@@ -1,17 +1,19 @@
 //! From a file to matrices, and from a net's outputs back to the user's units.
 //!
 //! ```text
-//! Source ─read─► Table ─kind, roles─► columns ─series, split─► rows ─fit─► Codec ─encode─► Dataset
+//! Source ─read─► Table ─kind, roles─► columns ─deal─► rows ─fit─► Codec ─encode─► Dataset
 //! ```
 //!
 //! A [`Table`] holds cells and knows nothing of their use. A [`Codec`] is all that is fitted to the
 //! training rows; it travels with the model, and encodes new rows just as it did those.
+//! Start with `prepare.rs`, which takes these steps in turn.
 
 mod advice;
 mod clock;
 mod codec;
 mod dataset;
 mod dates;
+mod deal;
 mod encode;
 mod error;
 mod fit;
@@ -21,28 +23,39 @@ mod labels;
 mod layout;
 mod limits;
 mod names;
+mod outliers;
+mod part;
 mod pca;
+mod prepare;
+mod quantity;
 mod read;
 mod report;
+mod resample;
 mod roles;
 mod scale;
 mod series;
 mod spec;
-mod split;
+pub mod stage;
+mod stored;
 mod table;
 
 #[cfg(test)]
 mod tests;
 
-pub use codec::{Category, Classes, Codec, Input, Output, Quantity};
-pub use dataset::{Dataset, History, Part, Tables};
+pub use codec::{Category, Classes, Codec, Input, Output};
+pub use dataset::{Dataset, Sampling, Tables};
 pub use encode::Encoded;
 pub use error::DataError;
 pub use layout::Layout;
+pub use part::Part;
 pub use pca::Projection;
+pub use quantity::Quantity;
 pub use read::{Markers, ReadOptions, Source, drain};
 pub use report::{ColumnReport, Note, Report};
-pub use scale::{Scale, Scaling};
-pub use spec::{ClassWeights, DataSpec, Task};
-pub use split::Split;
+pub use resample::{
+    FEWEST_TO_SPLIT, Fold, Group, HeldOut, Partition, RowsMet, Split, SplitBy, Tie,
+};
+pub use scale::Scale;
+pub use spec::{ClassWeights, DataSpec, OutlierRule, TargetTransform, Task};
+pub use stored::Columns;
 pub use table::Table;

@@ -9,7 +9,7 @@ use super::kind::Kind;
 use super::labels::Tally;
 use super::roles::{Reason, Role, Roles};
 use super::table::Column;
-use super::{Codec, DataSpec, Part, Table, Tables};
+use super::{Codec, DataSpec, HeldOut, Part, Table, Tables};
 use crate::text::{brief, clip, counted, printable, thousands};
 
 /// All its text is safe to print.
@@ -19,12 +19,15 @@ pub struct Report {
     pub columns: Vec<ColumnReport>,
     pub notes: Vec<Note>,
     pub target_guessed: bool,
+    /// The place among `columns` of the first target.
+    #[serde(default)]
+    pub target: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ColumnReport {
     pub name: String,
-    /// `input`, `target` or `left out`.
+    /// `input`, `target`, `group` or `left out`.
     pub role: String,
     pub kind: String,
     /// The range or the labels and the count of missing cells, or why the column is left out.
@@ -55,6 +58,7 @@ impl Report {
         roles: &Roles,
         codec: &Codec,
         parts: &[Part; 3],
+        held_out: &HeldOut,
         notes: Vec<Note>,
     ) -> Self {
         let table = &tables.main;
@@ -80,6 +84,9 @@ impl Report {
                     "{split}: {train} training, {validation} validation, {test} test{own_file}"
                 ),
             );
+            if held_out.rows > 0 {
+                add("score", held_out.sentence());
+            }
             let apart = spec.target_scale.filter(|&of_targets| of_targets != scale);
             add(
                 "scaling",
@@ -93,7 +100,13 @@ impl Report {
         }
         let column = |i: usize| describe(&table.columns[i], roles.kinds[i], roles.roles[i], codec);
         let columns = (0..table.columns.len()).map(column).collect();
-        Self { facts, columns, notes, target_guessed: roles.target_guessed }
+        Self {
+            facts,
+            columns,
+            notes,
+            target_guessed: roles.target_guessed,
+            target: roles.targets.first().copied(),
+        }
     }
 }
 
@@ -121,6 +134,7 @@ fn describe(column: &Column, kind: Kind, role: Role, codec: &Codec) -> ColumnRep
     let role = match role {
         Role::Input { .. } => "input",
         Role::Target => "target",
+        Role::LeftOut(Reason::Group) => "group",
         Role::LeftOut(_) => "left out",
     };
     let kind = classes.map_or(kind.describe(), |labels| counted(labels.len(), "class"));
@@ -140,7 +154,9 @@ pub(super) fn by_reason(table: &Table, roles: &Roles) -> BTreeMap<Reason, Vec<St
     let mut names = BTreeMap::<_, Vec<_>>::new();
     for (column, role) in table.columns.iter().zip(&roles.roles) {
         match role {
-            Role::LeftOut(Reason::Ignored | Reason::NotNamed | Reason::Split | Reason::Clock) => {}
+            Role::LeftOut(
+                Reason::Ignored | Reason::NotNamed | Reason::Split | Reason::Clock | Reason::Group,
+            ) => {}
             Role::LeftOut(Reason::Empty) if column.unnamed => {}
             Role::LeftOut(reason) => names.entry(*reason).or_default().push(quoted(&column.name)),
             _ => {}

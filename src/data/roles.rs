@@ -4,7 +4,8 @@ use super::clock::clock_columns;
 use super::error::quoted;
 use super::kind::{Kind, is_constant};
 use super::names::{fold, is_result_name, is_result_variable, words};
-use super::{DataError, DataSpec, Note, Split, Table, Task};
+use super::resample::find_group;
+use super::{DataError, DataSpec, Group, Note, Source, Split, Table, Task};
 use crate::text::listed;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,6 +23,7 @@ pub enum Reason {
     Ignored,
     NotNamed,
     Split,
+    Group,
     Clock,
     Empty,
     MostlyEmpty,
@@ -39,6 +41,7 @@ impl Reason {
             Self::Ignored => "as asked",
             Self::NotNamed => "not among the inputs named",
             Self::Split => "gives the split",
+            Self::Group => "rows that share a value are held out together",
             Self::Clock => "gives the time order",
             Self::Empty => "empty",
             Self::MostlyEmpty => "mostly empty",
@@ -58,6 +61,7 @@ pub struct Roles {
     /// In the order given. An autoencoder has none here: its targets follow from its inputs.
     pub targets: Vec<usize>,
     pub clock: Vec<usize>,
+    pub group: Option<usize>,
     pub task: Task,
     pub target_guessed: bool,
 }
@@ -74,6 +78,7 @@ impl Roles {
             roles: vec![Role::Input { named: false }; table.columns.len()],
             targets: table.select("--target", &spec.target)?,
             clock: Vec::new(),
+            group: None,
             task: Task::Regression,
             target_guessed: false,
         };
@@ -100,6 +105,7 @@ impl Roles {
         }
         roles.task = roles.task_of(table, spec)?;
         roles.screen_inputs(table, spec);
+        roles.look_for_group(table, spec, notes);
         if spec.lags.is_none() {
             roles.separate_siblings(table, notes);
         }
@@ -124,6 +130,17 @@ impl Roles {
             Some(name) => table.select("--split", std::slice::from_ref(name))?,
             _ => Vec::new(),
         };
+        let group = match &spec.group {
+            Some(Group::Column(name)) => table.select("--group", std::slice::from_ref(name))?,
+            _ => Vec::new(),
+        };
+        if group.len() > 1 {
+            return Err(DataError::setting(
+                "--group takes one column",
+                "name the one with the larger groups",
+            ));
+        }
+        self.group = group.first().copied();
         let mut inputs = table.select("--inputs", &spec.inputs)?;
         let ignored = table.select("--ignore", &spec.ignore)?;
         // The past of a series' target is an input in any case.
@@ -134,10 +151,15 @@ impl Roles {
             ("--inputs", inputs, Role::Input { named: true }),
             (
                 "--ignore",
-                ignored.iter().copied().filter(|c| !split.contains(c)).collect(),
+                ignored
+                    .iter()
+                    .copied()
+                    .filter(|c| !split.contains(c) && !group.contains(c))
+                    .collect(),
                 Role::LeftOut(Reason::Ignored),
             ),
             ("--split", split, Role::LeftOut(Reason::Split)),
+            ("--group", group, Role::LeftOut(Reason::Group)),
         ];
         let mut flags = vec![None; self.roles.len()];
         for (flag, columns, role) in lists {
@@ -181,7 +203,7 @@ impl Roles {
             })?);
         }
         self.targets.iter().for_each(|&column| self.roles[column] = Role::Target);
-        self.target_guessed = !matches!(spec.source, super::Source::Formula { .. });
+        self.target_guessed = !matches!(spec.source, Source::Formula { .. });
         Ok(())
     }
 
@@ -198,7 +220,9 @@ impl Roles {
             .iter()
             .copied()
             .find(|&c| table.columns[c].has_words() && !self.kinds[c].is_numeric());
-        let task = spec.task.unwrap_or(text.map_or(Task::Regression, |_| Task::Classification));
+        let has_classes = text.is_some() || self.is_zero_or_one(table, spec);
+        let task =
+            spec.task.unwrap_or(if has_classes { Task::Classification } else { Task::Regression });
         match (task, text) {
             (Task::Regression, Some(column)) => {
                 refuse(column, "holds text", "use --task classification, or another --target")
@@ -212,6 +236,39 @@ impl Roles {
             }
             (Task::Clustering, _) if spec.autoencode => Ok(Task::Regression),
             _ => Ok(task),
+        }
+    }
+
+    /// Whether the one target has just the values 0 and 1, and nothing asks for them as numbers.
+    fn is_zero_or_one(&self, table: &Table, spec: &DataSpec) -> bool {
+        let [target] = self.targets[..] else { return false };
+        let values = table.columns[target].present_numbers();
+        let has = |value: f64| values.clone().any(|other| other == value);
+        let is_table = spec.lags.is_none() && !matches!(spec.source, Source::Formula { .. });
+        is_table && values.clone().all(|value| value == 0.0 || value == 1.0) && has(0.0) && has(1.0)
+    }
+
+    /// A column that was ignored may still be the group, but not one that was named as an input.
+    fn look_for_group(&mut self, table: &Table, spec: &DataSpec, notes: &mut Vec<Note>) {
+        // These splits ask another question than that of new subjects, or none.
+        let is_moot =
+            spec.split.as_ref().is_some_and(|split| *split == Split::None || split.is_by_time());
+        if spec.group.is_some() || spec.lags.is_some() || self.targets.is_empty() || is_moot {
+            return;
+        }
+        let is_spoken_for = |role| {
+            matches!(
+                role,
+                Role::Target | Role::Input { named: true } | Role::LeftOut(Reason::Split)
+            )
+        };
+        let mut candidates = self.having(|role| !is_spoken_for(role));
+        if let [only_input] = self.inputs()[..] {
+            candidates.retain(|&column| column != only_input);
+        }
+        self.group = find_group(table, &self.kinds, &candidates, &self.targets, notes);
+        if let Some(group) = self.group {
+            self.roles[group] = Role::LeftOut(Reason::Group);
         }
     }
 

@@ -7,33 +7,18 @@ use serde::{Deserialize, Serialize};
 
 use super::DataError;
 use super::limits::LARGEST;
+use super::stage::Affine;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Scale {
     None,
     /// Onto −1 to 1.
     MinMax,
     /// To mean 0 and standard deviation 1.
-    #[default]
     Std,
+    /// As `Std`, after far values of an input have been drawn in.
+    Robust,
     Range(f64, f64),
-}
-
-/// value = scaled · gain + offset
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Scaling {
-    pub gain: f64,
-    pub offset: f64,
-}
-
-impl Scaling {
-    pub fn scale(self, value: f64) -> f64 {
-        (value - self.offset) / self.gain
-    }
-
-    pub fn unscale(self, scaled: f64) -> f64 {
-        scaled * self.gain + self.offset
-    }
 }
 
 /// The size and spread of some numbers.
@@ -47,9 +32,14 @@ pub(super) struct Spread {
 }
 
 impl Spread {
-    /// Of the values in those rows, missing ones aside.
+    /// Of the values in those rows.
     pub fn of(values: &[f64], rows: &[usize]) -> Option<Self> {
-        let values = rows.iter().map(|&row| values[row]).filter(|value| !value.is_nan());
+        Self::of_values(rows.iter().map(|&row| values[row]))
+    }
+
+    /// Passes over missing values.
+    pub fn of_values(values: impl Iterator<Item = f64> + Clone) -> Option<Self> {
+        let values = values.filter(|value| !value.is_nan());
         // Summing from the first value keeps the digits of a column that lies far from zero.
         let first = values.clone().next()?;
         let (mut count, mut min, mut max, mut sum) = (0, first, first, 0.0);
@@ -83,18 +73,18 @@ impl Scale {
     }
 
     /// A constant is only moved, to the middle of the range.
-    pub(super) fn fit(self, spread: &Spread) -> Scaling {
+    pub(super) fn fit(self, spread: &Spread) -> Affine {
         let onto = |low: f64, high: f64| {
             let gain =
                 if spread.is_constant() { 1.0 } else { (spread.max - spread.min) / (high - low) };
-            Scaling { gain, offset: spread.min.midpoint(spread.max) - gain * low.midpoint(high) }
+            Affine { gain, offset: spread.min.midpoint(spread.max) - gain * low.midpoint(high) }
         };
         match self {
-            Self::None => Scaling { gain: 1.0, offset: 0.0 },
-            Self::Std if !spread.is_constant() => {
-                Scaling { gain: spread.deviation, offset: spread.mean }
+            Self::None => Affine { gain: 1.0, offset: 0.0 },
+            Self::Std | Self::Robust if !spread.is_constant() => {
+                Affine { gain: spread.deviation, offset: spread.mean }
             }
-            Self::Std | Self::MinMax => onto(-1.0, 1.0),
+            Self::Std | Self::Robust | Self::MinMax => onto(-1.0, 1.0),
             Self::Range(low, high) => onto(low, high),
         }
     }
@@ -104,7 +94,7 @@ impl Scale {
     pub(super) fn indicator_levels(self) -> (f64, f64) {
         match self {
             Self::None => (0.0, 1.0),
-            Self::Std | Self::MinMax => (-1.0, 1.0),
+            Self::Std | Self::Robust | Self::MinMax => (-1.0, 1.0),
             Self::Range(low, high) => (low, high),
         }
     }
@@ -116,6 +106,7 @@ impl fmt::Display for Scale {
             Self::None => f.pad("none"),
             Self::MinMax => f.pad("minmax"),
             Self::Std => f.pad("std"),
+            Self::Robust => f.pad("robust"),
             Self::Range(low, high) => write!(f, "{low}..{high}"),
         }
     }
@@ -129,11 +120,12 @@ impl FromStr for Scale {
             "none" => Some(Self::None),
             "minmax" | "mapminmax" => Some(Self::MinMax),
             "std" | "mapstd" => Some(Self::Std),
+            "robust" => Some(Self::Robust),
             range => range.split_once("..").and_then(|(low, high)| {
                 Some(Self::Range(low.trim().parse().ok()?, high.trim().parse().ok()?))
             }),
         };
-        let allowed = "std, minmax, none, or a range such as 0.2..0.8";
+        let allowed = "robust, std, minmax, none, or a range such as 0.2..0.8";
         let scale = scale.ok_or_else(|| DataError::value("--scale", text, allowed))?;
         scale.check().map(|()| scale)
     }

@@ -8,7 +8,8 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::limits::{self, LARGEST};
-use super::{DataError, ReadOptions, Scale, Source, Split};
+use super::stage::{Stage, Transform};
+use super::{DataError, Fold, Group, ReadOptions, Scale, Source, Split};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Task {
@@ -24,6 +25,20 @@ pub enum ClassWeights {
     Balanced,
     /// A weight by label; 1 for the labels not named.
     Given(BTreeMap<String, f64>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TargetTransform {
+    /// The target is only scaled, and its predictions have no bounds.
+    None,
+    Log,
+}
+
+/// What becomes of a row with a cell far beyond all the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum OutlierRule {
+    Keep,
+    Drop,
 }
 
 /// The `data` part of a scenario. What is absent is chosen from the data.
@@ -51,6 +66,14 @@ pub struct DataSpec {
     #[serde(default, with = "present", skip_serializing_if = "Option::is_none")]
     pub split: Option<Split>,
     #[serde(default, with = "present", skip_serializing_if = "Option::is_none")]
+    pub group: Option<Group>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fold: Option<Fold>,
+    #[serde(default, with = "present", skip_serializing_if = "Option::is_none")]
+    pub target_transform: Option<TargetTransform>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outliers: Option<OutlierRule>,
+    #[serde(default, with = "present", skip_serializing_if = "Option::is_none")]
     pub scale: Option<Scale>,
     /// As `scale`, when absent.
     #[serde(default, with = "present", skip_serializing_if = "Option::is_none")]
@@ -69,6 +92,10 @@ pub struct DataSpec {
     /// Keeps the inputs that never vary, as the pixels of a pattern must be kept.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub keep_constants: bool,
+    /// By column, the stages before the scaling that starting weights were trained behind. They
+    /// stand in for any that would be fitted.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub earlier_stages: BTreeMap<String, Vec<Stage>>,
 }
 
 /// An optional field written bare, so that RON's `None` is the type's own variant of that name.
@@ -105,6 +132,10 @@ impl DataSpec {
             task: None,
             lags: None,
             split: None,
+            group: None,
+            fold: None,
+            target_transform: None,
+            outliers: None,
             scale: None,
             target_scale: None,
             pca: None,
@@ -112,6 +143,7 @@ impl DataSpec {
             class_weights: None,
             autoencode: false,
             keep_constants: false,
+            earlier_stages: BTreeMap::new(),
         }
     }
 
@@ -123,9 +155,23 @@ impl DataSpec {
         })
     }
 
+    /// Pins what format 1 did without saying, so that a run or a study of that format finds its rows
+    /// dealt and encoded as they were.
+    pub fn migrate_from_format_1(&mut self) {
+        self.group.get_or_insert(Group::None);
+        self.target_transform.get_or_insert(TargetTransform::None);
+        self.outliers.get_or_insert(OutlierRule::Keep);
+        let scale = *self.scale.get_or_insert(Scale::Std);
+        self.target_scale.get_or_insert(scale);
+    }
+
     /// Refuses the settings that no table could satisfy.
     pub fn check(&self) -> Result<(), DataError> {
         self.split.iter().try_for_each(Split::check)?;
+        self.fold.iter().try_for_each(Fold::check)?;
+        if !self.earlier_stages.values().all(|stages| stages.is_sound()) {
+            return Err(DataError::setting("earlier_stages make no sense", "leave them out"));
+        }
         self.scale.iter().chain(&self.target_scale).try_for_each(Scale::check)?;
         self.class_weights.iter().try_for_each(ClassWeights::check)?;
         if let Some(pca) = self.pca
@@ -139,6 +185,12 @@ impl DataSpec {
         {
             let allowed = "the low value and then the high one, such as (0.1, 0.9)";
             return Err(DataError::value("coding", format!("({off:?}, {on:?})"), allowed));
+        }
+        if matches!(self.group, Some(Group::Column(_)))
+            && self.split.as_ref().is_some_and(Split::is_by_time)
+        {
+            let problem = "--group holds out new subjects, and --split time later times";
+            return Err(DataError::setting(problem, "keep one of them"));
         }
         match self.lags {
             Some(0) => Err(DataError::value("--lags", 0, "1 or more")),
@@ -170,6 +222,30 @@ impl FromStr for Task {
             .into_iter()
             .find(|task| task.to_string().eq_ignore_ascii_case(text.trim()))
             .ok_or_else(|| DataError::value("--task", text, allowed))
+    }
+}
+
+impl FromStr for TargetTransform {
+    type Err = DataError;
+
+    fn from_str(text: &str) -> Result<Self, DataError> {
+        match text.trim().to_lowercase().as_str() {
+            "log" => Ok(Self::Log),
+            "none" => Ok(Self::None),
+            _ => Err(DataError::value("--target-transform", text, "log or none")),
+        }
+    }
+}
+
+impl FromStr for OutlierRule {
+    type Err = DataError;
+
+    fn from_str(text: &str) -> Result<Self, DataError> {
+        match text.trim().to_lowercase().as_str() {
+            "keep" => Ok(Self::Keep),
+            "drop" => Ok(Self::Drop),
+            _ => Err(DataError::value("--outliers", text, "keep or drop")),
+        }
     }
 }
 

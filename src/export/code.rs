@@ -4,8 +4,8 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 
-use super::SIGNATURE;
-use super::program::Program;
+use super::program::{Operation, Program, Step};
+use super::{SIGNATURE, spelling};
 use crate::text::printable;
 
 /// How many numbers go on a line of code.
@@ -25,7 +25,27 @@ impl Language {
             Self::Python => include_str!("templates/python.jinja"),
             Self::Matlab => include_str!("templates/matlab.jinja"),
         };
-        self.render(template, program, context! { name, about => self.about(program) })
+        self.render(
+            template,
+            program,
+            context! { name, about => self.about(program), formulas => self.formulas(program) },
+        )
+    }
+
+    /// For each step, the expression of each element if it is element-wise.
+    fn formulas(self, program: &Program) -> Vec<Vec<String>> {
+        let of_step = |step: &Step| {
+            let Operation::Elementwise { from, formulas } = &step.operation else {
+                return Vec::new();
+            };
+            let spell = |(at, formula)| match self {
+                Self::C => spelling::C.spell(formula, &format!("v{from}[{at}]")),
+                Self::Python => spelling::PYTHON.spell(formula, &format!("v{from}[:, {at}]")),
+                Self::Matlab => spelling::MATLAB.spell(formula, &format!("v{from}(:, {})", at + 1)),
+            };
+            formulas.iter().enumerate().map(spell).collect()
+        };
+        program.steps.iter().map(of_step).collect()
     }
 
     /// The lines that list a program's inputs and outputs, fit for a comment.

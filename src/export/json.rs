@@ -4,20 +4,22 @@ use serde_json::json;
 
 use super::SIGNATURE;
 use super::program::Program;
-use crate::data::Codec;
+use crate::data::Columns;
+use crate::model::Model;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
-pub fn write(program: &Program, columns: &Codec) -> String {
+pub fn write(program: &Program, model: &Model) -> String {
     let mut all = json!({
         "about": format!("{SIGNATURE} {}: {}.", env!("CARGO_PKG_VERSION"), program.network),
         "version": VERSION,
         "inputs": program.inputs,
         "outputs": program.outputs,
-        "columns": columns,
+        "columns": Columns::from(model.columns.clone()),
     });
     for (field, value) in program.stored.as_object().into_iter().flatten() {
         all[field] = value.clone();
     }
+    all["rows_met"] = json!(model.rows_met);
     format!("{all:#}\n")
 }

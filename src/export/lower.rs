@@ -3,10 +3,10 @@
 
 use std::f64::consts::LN_2;
 
-use faer::Mat;
 use serde_json::{Value, json};
 
 use super::program::{Feature, Inlet, Operation, Outlet, Program, Rule, Step, Term, Vector};
+use crate::data::stage::Formula;
 use crate::data::{Classes, Codec, Input, Markers, Output, Projection, Quantity};
 use crate::learn::{Network, Radial};
 use crate::model::Model;
@@ -31,18 +31,19 @@ impl Program {
             features: Vec::new(),
             steps: Vec::new(),
         };
-        let mut sample = Vec::new();
-        for input in &codec.inputs {
-            sample.extend(program.take(input, codec.lags));
+        let formulas = codec.inputs.iter().flat_map(|input| program.take(input, codec.lags));
+        let formulas: Vec<Formula> = formulas.collect();
+        let mut features = program.elementwise("Scale the numbers", 0, formulas);
+        if let Some(pca) = &codec.pca {
+            features = program.project(pca, features);
         }
-        let features = codec.pca.as_ref().map_or(0, |pca| program.project(pca));
         let outputs = program.network(&model.network, features)?;
         match &codec.output {
             Output::Numbers(targets) => program.unscale(targets, outputs),
             Output::Classes(classes) => program.classify(classes, outputs),
             Output::Nothing => return Err("a model that has no target".into()),
         };
-        program.outputs = outlets(model, &sample);
+        program.outputs = program.outlets(codec);
         match program.outputs.iter().all(|outlet| outlet.sample.is_finite()) {
             true => Ok(program),
             false => Err("a model whose answers overflow".into()),
@@ -76,9 +77,8 @@ impl Program {
         Ok(self.steps.len())
     }
 
-    /// Adds a column's inlets, one for each lag, and its features. Gives those features' values in
-    /// the sample row.
-    fn take(&mut self, input: &Input, lags: Option<usize>) -> Vec<f64> {
+    /// Adds a column's inlets, one for each lag, and its features. Gives each feature's stages.
+    fn take(&mut self, input: &Input, lags: Option<usize>) -> Vec<Formula> {
         let (first, name) = (self.inputs.len(), input.name());
         let names = lags.map_or(vec![name.into()], |lags| {
             (1..=lags).map(|delay| format!("{name}[-{delay}]")).collect()
@@ -99,24 +99,31 @@ impl Program {
             };
             self.inputs.push(Inlet { name, min, max, labels, sample });
         }
-        let mut sample = Vec::new();
+        let mut formulas = Vec::new();
         for which in 0..input.width() {
-            let rule = match input {
-                Input::Number(Quantity { scaling, .. }) => {
-                    Rule::Scaled { offset: scaling.offset, gain: scaling.gain }
-                }
+            let (rule, fill, formula) = match input {
+                Input::Number(number) => (Rule::Number, number.mean, number.encode(Formula::X)),
                 Input::Category(category) => {
-                    let (label, (off, on)) = (category.indicated().start + which, category.levels);
-                    Rule::Indicator { label, labels: category.labels.len(), off, on }
+                    let label = category.indicated().start + which;
+                    let (off, on) = category.levels;
+                    let rule = Rule::Indicator { label, labels: category.labels.len(), off, on };
+                    (rule, input.feature(which, f64::NAN), Formula::X)
                 }
             };
-            let fill = input.feature(which, f64::NAN);
-            for (place, inlet) in self.inputs.iter().enumerate().skip(first) {
+            for place in first..self.inputs.len() {
                 self.features.push(Feature { input: place, fill, rule });
-                sample.push(input.feature(which, inlet.sample));
+                formulas.push(formula.clone());
             }
         }
-        sample
+        formulas
+    }
+
+    /// The columns of `nntop predict`, with the answer to the inputs' samples.
+    fn outlets(&self, codec: &Codec) -> Vec<Outlet> {
+        let answers = self.run(&self.inputs.iter().map(|inlet| inlet.sample).collect::<Vec<_>>());
+        let shares = self.labels.iter().map(|label| format!("p({label})"));
+        let names = codec.target_names().into_iter().chain(shares);
+        names.zip(answers).map(|(name, sample)| Outlet { name, sample }).collect()
     }
 
     fn push(&mut self, title: &str, size: usize, operation: Operation) -> Vector {
@@ -129,20 +136,14 @@ impl Program {
         self.push(title, biases.len(), Operation::Layer { terms, biases, activation })
     }
 
-    /// `maps` has a (gain, offset) for each element.
-    fn stretch(
-        &mut self,
-        title: &str,
-        from: Vector,
-        maps: impl Iterator<Item = (f64, f64)>,
-    ) -> Vector {
-        let (gains, offsets): (Vec<_>, Vec<_>) = maps.unzip();
-        self.push(title, gains.len(), Operation::Stretch { from, gains, offsets })
+    fn elementwise(&mut self, title: &str, from: Vector, formulas: Vec<Formula>) -> Vector {
+        self.push(title, formulas.len(), Operation::Elementwise { from, formulas })
     }
 
     /// The means go first: taken into the biases, they would cost unscaled columns their digits.
-    fn project(&mut self, pca: &Projection) -> Vector {
-        let from = self.stretch("Centre the features", 0, pca.means.iter().map(|m| (1.0, -m)));
+    fn project(&mut self, pca: &Projection, from: Vector) -> Vector {
+        let centred = pca.means.iter().map(|&mean| Formula::X - mean.into());
+        let from = self.elementwise("Centre the features", from, centred.collect());
         let term = Term { from, weights: pca.components.clone() };
         self.affine("Principal components", term, vec![0.0; pca.components.len()])
     }
@@ -178,15 +179,15 @@ impl Program {
     }
 
     fn unscale(&mut self, targets: &[Quantity], from: Vector) -> Vector {
-        let maps = targets.iter().map(|target| (target.scaling.gain, target.scaling.offset));
-        self.stretch("Back to the targets' units", from, maps)
+        let formulas = targets.iter().map(|target| target.decode(Formula::X));
+        self.elementwise("Back to the targets' units", from, formulas.collect())
     }
 
     fn classify(&mut self, classes: &Classes, mut from: Vector) -> Vector {
         if let Some((off, on)) = classes.coding.filter(|&coding| coding != (0.0, 1.0)) {
-            let map = (1.0 / (on - off), -off / (on - off));
-            let maps = std::iter::repeat_n(map, classes.output_count());
-            from = self.stretch("From the classes' coding to 0 and 1", from, maps);
+            let level = (Formula::X - off.into()) / (on - off).into();
+            let formulas = vec![level; classes.output_count()];
+            from = self.elementwise("From the classes' coding to 0 and 1", from, formulas);
         }
         if classes.output_count() < classes.labels.len() {
             let term = Term { from, weights: vec![vec![1.0], vec![-1.0]] };
@@ -203,19 +204,4 @@ fn typical(number: &Quantity, place: usize) -> f64 {
     let value = number.mean + (end - number.mean) / 4.0;
     let short = brief(value).parse().ok();
     short.filter(|short| (number.min..=number.max).contains(short)).unwrap_or(value)
-}
-
-/// The columns of `nntop predict`, with the model's own answer to the sample.
-fn outlets(model: &Model, sample: &[f64]) -> Vec<Outlet> {
-    let codec: &Codec = &model.columns;
-    let mut features = Mat::from_fn(1, sample.len(), |_, at| sample[at]);
-    if let Some(pca) = &codec.pca {
-        features = pca.apply(&features);
-    }
-    let prediction = model.predict(features.as_ref());
-    let answers = [Some(prediction.values), prediction.probabilities];
-    let answers = answers.iter().flatten().flat_map(|matrix| matrix.row(0).iter().copied());
-    let shares = codec.labels().unwrap_or_default().iter().map(|label| format!("p({label})"));
-    let names = codec.target_names().into_iter().chain(shares);
-    names.zip(answers).map(|(name, sample)| Outlet { name, sample }).collect()
 }

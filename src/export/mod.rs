@@ -8,12 +8,14 @@
 //! steps, and nothing else.
 
 mod code;
+mod interpreter;
 mod json;
 mod lower;
 mod name;
 mod onnx;
 mod program;
 mod protobuf;
+mod spelling;
 mod workbook;
 
 use std::fs::File;
@@ -81,7 +83,7 @@ impl Format {
             way_out: "`nntop predict` runs it",
         })?;
         Ok(match self {
-            Self::Json => json::write(&program, &model.columns).into(),
+            Self::Json => json::write(&program, model).into(),
             Self::C => Language::C.write(&program, name).into(),
             Self::Python => Language::Python.write(&program, name).into(),
             Self::Matlab => Language::Matlab.write(&program, name).into(),

@@ -16,7 +16,7 @@ const MATH_H: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign 
 /// Keywords, and the functions that the export calls.
 const TAKEN_IN_MATLAB: &str = "break case catch classdef continue do else elseif end for function \
     global if otherwise parfor persistent return spmd switch try until while char double error exp \
-    find iscell ischar isempty ismember isnan isnumeric max min NaN numel size strcmp strcmpi \
+    find iscell ischar isempty ismember isnan isnumeric log max min NaN numel size strcmp strcmpi \
     strtrim sum tanh warning zeros";
 
 pub fn checked(format: Format, name: Option<&str>) -> Result<&str, ExportError> {

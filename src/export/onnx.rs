@@ -9,6 +9,7 @@ use super::protobuf::{
     Attribute, DOUBLE, Dimension, Graph, INT_ATTRIBUTE, INT64, Model, Node, OperatorSet, Property,
     Shape, Tensor, TensorType, Type, ValueInfo,
 };
+use crate::data::stage::{Binary, Formula, Unary};
 use crate::net::Activation;
 
 const IR_VERSION: i64 = 8;
@@ -64,22 +65,18 @@ impl Graph {
     /// Both rules are worked out for every feature, and each then keeps its own.
     fn features(&mut self, program: &Program) -> Name {
         let features = &program.features;
-        let inputs = self.integers(features.iter().map(|feature| feature.input as i64).collect());
-        let x = self.node("Gather", &["inputs", &inputs], Some(("axis", 1)));
+        let x =
+            self.columns("inputs", &Vec::from_iter(features.iter().map(|feature| feature.input)));
         let settings = |feature: &Feature| match feature.rule {
-            Rule::Scaled { offset, gain } => [offset, gain, 0.0, 0.0, 0.0, 0.0],
-            Rule::Indicator { label, labels, off, on } => {
-                [0.0, 1.0, label as f64, labels as f64, off, on]
-            }
+            Rule::Number => [0.0; 4],
+            Rule::Indicator { label, labels, off, on } => [label as f64, labels as f64, off, on],
         };
         let setting = |at: usize| features.iter().map(|f| settings(f)[at]).collect::<Vec<_>>();
         let fills = self.vector(&features.iter().map(|feature| feature.fill).collect::<Vec<_>>());
 
-        let moved = self.with("Sub", &x, &setting(0));
-        let scaled = self.with("Div", &moved, &setting(1));
         // NaN alone differs from itself.
         let present = self.op("Equal", &[&x, &x]);
-        let mut numbers = self.op("Where", &[&present, &scaled, &fills]);
+        let mut numbers = self.op("Where", &[&present, &x, &fills]);
         for &mark in &program.marks {
             let marked = self.with("Equal", &x, &[mark]);
             numbers = self.op("Where", &[&marked, &fills, &numbers]);
@@ -88,7 +85,7 @@ impl Graph {
             return numbers;
         }
 
-        let [label, labels, off, on] = [2, 3, 4, 5].map(|at| self.vector(&setting(at)));
+        let [label, labels, off, on] = [0, 1, 2, 3].map(|at| self.vector(&setting(at)));
         let (hit, floor) = (self.op("Equal", &[&x, &label]), self.op("Floor", &[&x]));
         let mut indicators = self.op("Where", &[&hit, &on, &off]);
         let is_a_label = [
@@ -122,9 +119,8 @@ impl Graph {
                 let sums = self.node("ReduceSum", &[&squares, &last], Some(("keepdims", 0)));
                 self.decay(&sums, *sharpness)
             }
-            Operation::Stretch { from, gains, offsets } => {
-                let stretched = self.with("Mul", &vectors[*from], gains);
-                self.with("Add", &stretched, offsets)
+            Operation::Elementwise { from, formulas } => {
+                self.elementwise(&vectors[*from], formulas)
             }
             Operation::Mean { of } => {
                 let sum = self.op("Sum", &of.iter().map(|&k| &*vectors[k]).collect::<Vec<_>>());
@@ -132,6 +128,68 @@ impl Graph {
             }
             Operation::Classify { from } => self.classify(&vectors[*from], program.size_of(*from)),
         }
+    }
+
+    /// Elements whose formulas have one form are worked out together, and then put back in order.
+    fn elementwise(&mut self, x: &str, formulas: &[Formula]) -> Name {
+        let mut groups: Vec<Vec<usize>> = Vec::new();
+        for (at, formula) in formulas.iter().enumerate() {
+            match groups.iter_mut().find(|group| formulas[group[0]].has_form_of(formula)) {
+                Some(group) => group.push(at),
+                None => groups.push(vec![at]),
+            }
+        }
+        let mut results = Vec::new();
+        for group in &groups {
+            let own = self.columns(x, group);
+            let each: Vec<Vec<f64>> = group.iter().map(|&at| formulas[at].constants()).collect();
+            let mut constants = (0..).map(|place| each.iter().map(|own| own[place]).collect());
+            results.push(self.formula(&formulas[group[0]], &own, &mut constants));
+        }
+        let joined = self.node(
+            "Concat",
+            &Vec::from_iter(results.iter().map(String::as_str)),
+            Some(("axis", 1)),
+        );
+        let order = groups.concat();
+        let mut places: Vec<usize> = (0..order.len()).collect();
+        places.sort_by_key(|&place| order[place]);
+        self.columns(&joined, &places)
+    }
+
+    /// `constants` gives, for each constant from left to right, its value in each column.
+    fn formula(
+        &mut self,
+        formula: &Formula,
+        x: &str,
+        constants: &mut dyn Iterator<Item = Vec<f64>>,
+    ) -> Name {
+        match formula {
+            Formula::X => x.into(),
+            Formula::Constant(_) => self.vector(&constants.next().unwrap_or_default()),
+            Formula::Unary(function, operand) => {
+                let operand = self.formula(operand, x, constants);
+                self.op(if *function == Unary::Ln { "Log" } else { "Exp" }, &[&operand])
+            }
+            Formula::Binary(operator, left, right) => {
+                let left = self.formula(left, x, constants);
+                let right = self.formula(right, x, constants);
+                let operator = match operator {
+                    Binary::Add => "Add",
+                    Binary::Subtract => "Sub",
+                    Binary::Multiply => "Mul",
+                    Binary::Divide => "Div",
+                    Binary::Max => "Max",
+                    Binary::Min => "Min",
+                };
+                self.op(operator, &[&left, &right])
+            }
+        }
+    }
+
+    fn columns(&mut self, x: &str, columns: &[usize]) -> Name {
+        let columns = self.integers(columns.iter().map(|&column| column as i64).collect());
+        self.node("Gather", &[x, &columns], Some(("axis", 1)))
     }
 
     fn activate(&mut self, activation: Activation, n: Name) -> Name {

@@ -6,6 +6,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::data::stage::Formula;
 use crate::net::Activation;
 
 /// A vector's number.
@@ -64,8 +65,8 @@ pub struct Feature {
 #[derive(Clone, Copy, Serialize)]
 #[serde(tag = "rule", rename_all = "lowercase")]
 pub enum Rule {
-    /// (input − offset) / gain
-    Scaled { offset: f64, gain: f64 },
+    /// The input as it is.
+    Number,
     /// `on` for this one of `labels` labels, and `off` for the others.
     Indicator { label: usize, labels: usize, off: f64, on: f64 },
 }
@@ -94,11 +95,11 @@ pub enum Operation {
         centres: Vec<Vec<f64>>,
         sharpness: f64,
     },
-    /// vector · gains + offsets, element by element.
-    Stretch {
+    /// A formula for each element. A template gets them spelt in its own language.
+    Elementwise {
         from: Vector,
-        gains: Vec<f64>,
-        offsets: Vec<f64>,
+        #[serde(skip)]
+        formulas: Vec<Formula>,
     },
     Mean {
         of: Vec<Vector>,

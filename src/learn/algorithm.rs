@@ -33,6 +33,13 @@ impl Algorithm {
         find_algorithm(name).map(Self::new)
     }
 
+    /// Format 1 knew `br` only with MATLAB's own steps, which now have a setting.
+    pub fn migrate_from_format_1(&mut self) {
+        if self.knob("matlab").is_ok() {
+            self.settings.insert("matlab".into(), 1.0);
+        }
+    }
+
     pub fn info(&self) -> &'static Info {
         self.info
     }

@@ -4,8 +4,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Account, Algorithm, Choices, LearnError, Learner, LearnerSpec, LossKind, Measures, Network,
-    Picture,
+    Account, Algorithm, Choices, LearnError, Learner, LearnerSpec, Loss, LossKind, Measures,
+    Network, Picture,
 };
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, Part};
@@ -30,15 +30,8 @@ pub trait Rule: Clone {
 
     fn adopt(&mut self, network: &Network);
 
-    /// The loss on some rows: in original units, and scaled.
-    fn loss(&self, part: &Part, data: &Dataset) -> (f64, f64) {
-        let errors = self.network().predict(part.inputs.as_ref()) - &part.targets;
-        let each = errors.col_iter().map(|errors| errors.squared_norm_l2());
-        let each: Vec<f64> =
-            each.map(|sum| sum / (errors.nrows() * errors.ncols()) as f64).collect();
-        let original =
-            each.iter().zip(data.codec.target_gains()).map(|(mse, gain)| mse * gain * gain);
-        (original.sum(), each.iter().sum())
+    fn loss(&self, part: &Part, data: &Dataset) -> Loss {
+        LossKind::Mse.of(&self.network().predict(part.inputs.as_ref()), part, &data.codec)
     }
 
     /// The value in force for a knob, where the data decides or bounds it.
@@ -108,10 +101,11 @@ impl<R: Rule> Classic<R> {
     }
 
     fn measure(&mut self, data: &Dataset) {
-        let losses =
-            data.parts().map(|part| (!part.is_empty()).then(|| self.rule.loss(part, data)));
-        self.measures.losses = losses.map(|loss| Some(loss?.0));
-        self.measures.scaled = losses.map(|loss| Some(loss?.1));
+        for (split, part) in
+            data.parts().into_iter().enumerate().filter(|(_, part)| !part.is_empty())
+        {
+            self.measures.record(split, self.rule.loss(part, data));
+        }
     }
 }
 

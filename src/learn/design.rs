@@ -20,6 +20,8 @@ pub struct Design {
     pub init: Option<Net>,
     /// The settings of a genetic search for the starting weights.
     pub genetic: Option<BTreeMap<String, f64>>,
+    /// Of a committee: 2 or more.
+    pub members: Option<usize>,
 }
 
 impl Design {
@@ -33,6 +35,7 @@ impl Design {
             ("start", self.start.is_some()),
             ("init", self.init.is_some()),
             ("genetic", self.genetic.is_some()),
+            ("members", self.members.is_some()),
         ];
         options.into_iter().filter_map(|(name, given)| given.then_some(name))
     }
@@ -40,14 +43,14 @@ impl Design {
 
 /// For the kinds that fit targets by plain least squares.
 pub(super) fn unweighted_targets(spec: &mut DataSpec) -> Result<(), LearnError> {
-    let message = match spec {
-        DataSpec { task: Some(Task::Clustering), .. } => {
-            "only a som does without a target: leave out --task"
-        }
-        DataSpec { class_weights: Some(_), .. } => {
-            "only an mlp weighs classes: leave out --class-weights"
-        }
-        _ => return Ok(()),
-    };
-    Err(LearnError::Mismatch(message.into()))
+    if spec.task == Some(Task::Clustering) {
+        return Err(LearnError::conflict("only a som does without a target", "leave out --task"));
+    }
+    if spec.class_weights.is_some() {
+        return Err(LearnError::conflict(
+            "only an mlp weighs classes",
+            "leave out --class-weights",
+        ));
+    }
+    Ok(())
 }

@@ -21,8 +21,11 @@ pub(super) static RECIPE: Recipe = Recipe {
 fn shape_data(spec: &mut DataSpec) -> Result<(), LearnError> {
     spec.lags.get_or_insert(1);
     if matches!(spec.split, Some(Split::Rows { .. } | Split::Column(_))) {
-        let message = "an elman net runs through its rows in time order: split them in blocks";
-        return Err(LearnError::Mismatch(message.into()));
+        let way_out = "split them in blocks";
+        return Err(LearnError::conflict(
+            "an elman net runs through its rows in time order",
+            way_out,
+        ));
     }
     Ok(())
 }
@@ -33,9 +36,7 @@ fn choose(
     data: &Dataset,
 ) -> Result<Choices, LearnError> {
     if design.hidden.get_or_insert(vec![10]).len() != 1 {
-        return Err(LearnError::Mismatch(
-            "an elman net has one hidden layer: give --hidden N".into(),
-        ));
+        return Err(LearnError::conflict("an elman net has one hidden layer", "give --hidden N"));
     }
     let algorithm = algorithm.map_or_else(|| Algorithm::named("gdx"), Ok)?;
     mlp::choose(design, Some(algorithm), data, true)

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::committee::{Committee, MOST_MEMBERS};
 use super::{Algorithm, Design, LearnError, Learner};
 use super::{adaline, elman, memory, mlp, perceptron, rbf, som};
 use crate::cancel::CancelToken;
@@ -41,13 +42,15 @@ impl Choices {
     }
 }
 
-/// All that a learner is built from. The same brief gives the same learner.
+/// All that a learner is built from. The same spec gives the same learner.
 #[derive(Clone, Copy)]
 pub struct LearnerSpec<'a> {
     pub design: &'a Design,
     pub algorithm: &'a Algorithm,
     pub data: &'a Dataset,
     pub seed: u64,
+    /// The epochs that a committee's member goes on for without a better loss on its fold.
+    pub patience: u64,
 }
 
 macro_rules! kinds {
@@ -61,6 +64,7 @@ macro_rules! kinds {
         #[derive(Clone, Serialize, Deserialize)]
         pub enum AnyLearner {
             $($kind(Box<$learner>),)*
+            Committee(Box<Committee>),
         }
 
         impl Kind {
@@ -79,6 +83,7 @@ macro_rules! kinds {
             pub fn kind(&self) -> Kind {
                 match self {
                     $(AnyLearner::$kind(_) => Kind::$kind,)*
+                    AnyLearner::Committee(committee) => committee.first().kind(),
                 }
             }
         }
@@ -89,6 +94,7 @@ macro_rules! kinds {
             fn deref(&self) -> &Self::Target {
                 match self {
                     $(AnyLearner::$kind(learner) => learner.as_ref(),)*
+                    AnyLearner::Committee(committee) => committee.as_ref(),
                 }
             }
         }
@@ -97,6 +103,7 @@ macro_rules! kinds {
             fn deref_mut(&mut self) -> &mut Self::Target {
                 match self {
                     $(AnyLearner::$kind(learner) => learner.as_mut(),)*
+                    AnyLearner::Committee(committee) => committee.as_mut(),
                 }
             }
         }
@@ -134,8 +141,8 @@ impl Kind {
         if own.contains(&algorithm.name()) {
             return Ok(());
         }
-        let (name, kind, own) = (algorithm.name(), self.name(), listed(own, 30));
-        Err(LearnError::Mismatch(format!("{name} does not train `{kind}`; choose from: {own}")))
+        let choices = listed(own, 30);
+        Err(LearnError::WrongAlgorithm { algorithm: algorithm.name(), kind: self.name(), choices })
     }
 }
 
@@ -149,10 +156,11 @@ impl Design {
         algorithm.iter().try_for_each(|algorithm| self.kind.admit(algorithm))?;
         let recipe = self.kind.recipe();
         if let Some(option) = self.given().find(|option| !recipe.options.contains(option)) {
-            let (flag, kind) = (option.replace('_', "-"), recipe.name);
-            return Err(LearnError::Mismatch(format!(
-                "--{flag} means nothing to `{kind}`; leave it out"
-            )));
+            return Err(LearnError::UnusedOption { option, kind: recipe.name });
+        }
+        if self.members.is_some_and(|count| !(2..=MOST_MEMBERS).contains(&count)) {
+            let problem = format!("a committee has 2 to {MOST_MEMBERS} members");
+            return Err(LearnError::TooLarge { problem, way_out: "change --members" });
         }
         (recipe.choose)(self, algorithm, data)
     }
@@ -161,6 +169,13 @@ impl Design {
 impl AnyLearner {
     /// The untrained learner of a completed design.
     pub fn build(spec: LearnerSpec, token: &CancelToken) -> Result<Self, LearnError> {
+        match spec.design.members {
+            Some(count) => Ok(Self::Committee(Box::new(Committee::new(spec, count, token)?))),
+            None => Self::build_single(spec, token),
+        }
+    }
+
+    pub(super) fn build_single(spec: LearnerSpec, token: &CancelToken) -> Result<Self, LearnError> {
         (spec.design.kind.recipe().build)(spec, token)
     }
 }

@@ -1,6 +1,26 @@
 //! What a learner's loss measures.
 
+use faer::Mat;
 use serde::{Deserialize, Serialize};
+
+use crate::data::{Codec, Part};
+use crate::stats::mean;
+
+/// One loss in both of its units.
+#[derive(Clone, Copy)]
+pub struct Loss {
+    /// In the targets' own units.
+    pub original: f64,
+    /// On the scaled targets, where each counts equally.
+    pub scaled: f64,
+}
+
+impl Loss {
+    /// Of a kind that has no units.
+    pub(super) fn plain(loss: f64) -> Self {
+        Self { original: loss, scaled: loss }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum LossKind {
@@ -15,6 +35,27 @@ pub enum LossKind {
 }
 
 impl LossKind {
+    /// The cross-entropy of a network's outputs, or for any other kind their mean squared error.
+    pub(super) fn of(self, outputs: &Mat<f64>, part: &Part, codec: &Codec) -> Loss {
+        let weight = |row: usize| part.weights.as_ref().map_or(1.0, |weights| weights[row]);
+        if self == Self::CrossEntropy {
+            let share =
+                |row: usize| outputs[(row, part.actual[(row, 0)] as usize)].max(f64::MIN_POSITIVE);
+            return Loss::plain(mean((0..part.rows()).map(|row| -share(row).ln() * weight(row))));
+        }
+        let mse = |errors: Mat<f64>| {
+            mean(errors.row_iter().enumerate().map(|(row, own)| {
+                weight(row) * own.iter().map(|error| error * error).sum::<f64>()
+                    / own.ncols() as f64
+            }))
+        };
+        let scaled = mse(outputs - &part.targets);
+        if codec.quantities().is_empty() {
+            return Loss::plain(scaled);
+        }
+        Loss { original: mse(codec.decode(outputs.as_ref()) - &part.actual), scaled }
+    }
+
     /// As the summary names it.
     pub fn key(self) -> &'static str {
         match self {

@@ -15,8 +15,8 @@ use serde::{Deserialize, Serialize};
 use super::classic::{Classic, Rule, choices, info};
 use super::kind::Recipe;
 use super::{
-    Account, Algorithm, AnyLearner, LearnError, LearnerSpec, LossKind, Memory, Network, Picture,
-    Recall,
+    Account, Algorithm, AnyLearner, LearnError, LearnerSpec, Loss, LossKind, Memory, Network,
+    Picture, Recall,
 };
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{DataSpec, Dataset, Part, Scale, Split, Task};
@@ -83,9 +83,10 @@ fn as_patterns(spec: &mut DataSpec) -> Result<(), LearnError> {
         ("--pca", spec.pca.is_some()),
     ];
     match unfit.into_iter().find(|&(_, given)| given) {
-        Some((flag, _)) => Err(LearnError::Mismatch(format!(
-            "a memory stores every row just as it is: leave out {flag}"
-        ))),
+        Some((flag, _)) => Err(LearnError::conflict(
+            "a memory stores every row just as it is",
+            format!("leave out {flag}"),
+        )),
         None => Ok(()),
     }
 }
@@ -169,9 +170,10 @@ impl Rule for RecallState {
         let part = &data.train;
         if part.inputs.ncols().max(part.targets.ncols()).max(part.rows()) > MOST_VALUES {
             let most = counted(MOST_VALUES, "pattern");
-            return Err(LearnError::Mismatch(format!(
-                "a memory holds at most {most} of as many values"
-            )));
+            return Err(LearnError::TooLarge {
+                problem: format!("a memory holds at most {most} of as many values"),
+                way_out: "store fewer or smaller patterns",
+            });
         }
         for (values, names) in
             [(&part.inputs, data.codec.feature_names()), (&part.targets, data.codec.target_names())]
@@ -181,10 +183,13 @@ impl Rule for RecallState {
             if let Some((row, at)) = cells.find(|&cell| values[cell].abs() != 1.0) {
                 let (line, name, value) =
                     (part.lines[row], clip(&names[at], 40), brief(values[(row, at)]));
-                return Err(LearnError::Mismatch(format!(
-                    "line {line}, column `{name}` gives {value}, but a pattern's values are 1 and -1; \
-                     write -1 for off, or --ignore the column"
-                )));
+                let problem = format!(
+                    "line {line}, column `{name}` gives {value}, but a pattern's values are 1 and -1"
+                );
+                return Err(LearnError::conflict(
+                    problem,
+                    "write -1 for off, or --ignore the column",
+                ));
             }
         }
         Ok(Self::new(algorithm, data, seed))
@@ -216,10 +221,10 @@ impl Rule for RecallState {
     /// Nothing is learnt after the start, so there are no other weights to go back to.
     fn adopt(&mut self, _: &Network) {}
 
-    fn loss(&self, _: &Part, _: &Dataset) -> (f64, f64) {
+    fn loss(&self, _: &Part, _: &Dataset) -> Loss {
         let mean = self.states.iter().map(|state| self.memory.energy(state)).sum::<f64>()
             / self.states.len() as f64;
-        (mean, mean)
+        Loss::plain(mean)
     }
 
     fn account(&self, data: &Dataset) -> Option<Account> {

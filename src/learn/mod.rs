@@ -2,8 +2,11 @@
 
 mod algorithm;
 mod classic;
+mod committee;
 mod design;
+mod error;
 mod kind;
+mod linear;
 mod loss;
 mod network;
 mod single_layer;
@@ -22,30 +25,20 @@ mod som;
 use serde::{Deserialize, Serialize};
 
 pub use algorithm::Algorithm;
+pub use committee::nth_seed;
 pub use design::Design;
+pub use error::LearnError;
 pub use kind::{AnyLearner, Choices, Kind, LearnerSpec};
-pub use loss::LossKind;
+pub use linear::fit_linear;
+pub use loss::{Loss, LossKind};
 pub use mlp::rows_of;
 pub use network::{Context, Lattice, Map, Memory, Network, Picture, Radial, Recall, WeightTable};
 
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Dataset;
 use crate::knob::{KnobError, Setting};
-use crate::net::NetError;
-use crate::optim::{Info, Outcome};
 
-#[derive(Debug, thiserror::Error)]
-pub enum LearnError {
-    #[error(transparent)]
-    Knob(#[from] KnobError),
-    #[error(transparent)]
-    Net(#[from] NetError),
-    #[error(transparent)]
-    Cancelled(#[from] Cancelled),
-    /// The network, the algorithm and the data do not go together.
-    #[error("{0}")]
-    Mismatch(String),
-}
+use crate::optim::{Info, Outcome};
 
 /// A figure for the training, validation and test rows; none for a split without rows.
 pub type PerSplit = [Option<f64>; 3];
@@ -61,6 +54,13 @@ pub struct Measures {
     pub gradient: Option<f64>,
     /// The most that any weight moved, if the step moved them.
     pub movement: Option<f64>,
+}
+
+impl Measures {
+    fn record(&mut self, split: usize, loss: Loss) {
+        self.losses[split] = Some(loss.original);
+        self.scaled[split] = Some(loss.scaled);
+    }
 }
 
 /// How a kind of network that has no ordinary fit to report has fared.
@@ -157,7 +157,7 @@ pub fn find_algorithm(name: &str) -> Result<&'static Info, LearnError> {
             let without_matlab_prefix = name.strip_prefix("train").unwrap_or(name);
             let way_out =
                 crate::text::suggest(without_matlab_prefix, all_algorithms().map(|info| info.name));
-            LearnError::Mismatch(format!("there is no algorithm `{name}`; {way_out}"))
+            LearnError::UnknownAlgorithm { name: name.into(), way_out }
         },
     )
 }

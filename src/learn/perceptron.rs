@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::classic::{Classic, Rule, choices, info};
 use super::kind::Recipe;
 use super::single_layer::SingleLayer;
-use super::{Account, Algorithm, AnyLearner, LearnError, LearnerSpec, LossKind, Network};
+use super::{Account, Algorithm, AnyLearner, LearnError, LearnerSpec, Loss, LossKind, Network};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{DataSpec, Dataset, Part, Task};
 use crate::knob::{Knob, Step};
@@ -41,8 +41,8 @@ fn shape_data(spec: &mut DataSpec) -> Result<(), LearnError> {
         || *spec.coding.get_or_insert((0.0, 1.0)) != (0.0, 1.0)
         || spec.class_weights.is_some()
     {
-        let message = "a perceptron tells classes apart, as 0 and 1: leave out --task, --coding and --class-weights";
-        return Err(LearnError::Mismatch(message.into()));
+        let way_out = "leave out --task, --coding and --class-weights";
+        return Err(LearnError::conflict("a perceptron tells classes apart, as 0 and 1", way_out));
     }
     Ok(())
 }
@@ -84,19 +84,19 @@ impl Rule for Thresholds {
         self.0.adopt(network);
     }
 
-    fn loss(&self, part: &Part, _: &Dataset) -> (f64, f64) {
+    fn loss(&self, part: &Part, _: &Dataset) -> Loss {
         let outputs = self.network().predict(part.inputs.as_ref());
         let wrong = outputs
             .row_iter()
             .zip(part.targets.row_iter())
             .filter(|(output, target)| output != target);
         let mistakes = wrong.count() as f64;
-        (mistakes, mistakes / part.rows() as f64)
+        Loss { original: mistakes, scaled: mistakes / part.rows() as f64 }
     }
 
     fn account(&self, data: &Dataset) -> Option<Account> {
         let border = if data.codec.feature_count() > 2 { "plane" } else { "line" };
-        Some(match self.loss(&data.train, data).0 as usize {
+        Some(match self.loss(&data.train, data).original as usize {
             0 => Account::new(
                 true,
                 format!("A {border} was found that separates every training row."),

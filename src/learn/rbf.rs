@@ -16,6 +16,7 @@ use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Dataset;
 use crate::knob::{Knob, Step};
 use crate::optim::{Info, Outcome};
+use crate::stats::evenly;
 use crate::text::counted;
 
 pub type Rbf = Classic<Gaussians>;
@@ -54,11 +55,6 @@ pub(super) static RECIPE: Recipe = Recipe {
 pub struct Gaussians {
     radial: Radial,
     natural_spread: f64,
-}
-
-fn evenly(rows: usize, most: usize) -> impl Iterator<Item = usize> + Clone {
-    let count = rows.min(most);
-    (0..count).map(move |at| at * rows / count)
 }
 
 fn centre(inputs: MatRef<f64>, row: usize) -> Vec<f64> {
@@ -201,10 +197,9 @@ impl Rule for Gaussians {
         if algorithm.is(&EXACT) && data.train.rows() > MOST_EXACT_ROWS {
             let (rows, most) =
                 (counted(data.train.rows(), "training row"), counted(MOST_EXACT_ROWS, "unit"));
-            let message = format!(
-                "exact would put a unit on each of {rows}, and the limit is {most}; choose --algorithm ols"
-            );
-            return Err(LearnError::Mismatch(message));
+            let problem =
+                format!("exact would put a unit on each of {rows}, and the limit is {most}");
+            return Err(LearnError::TooLarge { problem, way_out: "choose --algorithm ols" });
         }
         Ok(())
     }
@@ -218,7 +213,7 @@ impl Rule for Gaussians {
         let held_out = &data.validation;
         let size = held_out.targets.squared_norm_l2()
             / (held_out.rows() * data.codec.output_count()) as f64;
-        all.then(|| match !held_out.is_empty() && self.loss(held_out, data).1 > size {
+        all.then(|| match !held_out.is_empty() && self.loss(held_out, data).scaled > size {
             true => Account::new(false, "A centre on every row fits the noise too, and fails on the validation rows: use --algorithm ols."),
             false => Account::new(true, "Every training row is a centre."),
         })

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use super::classic::{Classic, Rule, choices, info};
 use super::kind::Recipe;
 use super::{
-    Account, Algorithm, AnyLearner, Choices, Design, LearnError, LearnerSpec, LossKind, Map,
+    Account, Algorithm, AnyLearner, Choices, Design, LearnError, LearnerSpec, Loss, LossKind, Map,
     Network,
 };
 use crate::cancel::{CancelToken, Cancelled};
@@ -81,9 +81,8 @@ fn shape_data(spec: &mut DataSpec) -> Result<(), LearnError> {
         || !spec.target.is_empty()
         || spec.autoencode
     {
-        let message =
-            "a som has no target: leave out --target and --task, and --ignore a column of labels";
-        return Err(LearnError::Mismatch(message.into()));
+        let way_out = "leave out --target and --task, and --ignore a column of labels";
+        return Err(LearnError::conflict("a som has no target", way_out));
     }
     Ok(())
 }
@@ -99,16 +98,18 @@ fn choose(
         || !units.is_some_and(|units| (2..=MOST_UNITS).contains(&units))
     {
         let most = counted(MOST_UNITS, "unit");
-        return Err(LearnError::Mismatch(format!(
-            "a som's --hidden is its grid, such as 8x8 or 5, of 2 to {most}"
-        )));
+        return Err(LearnError::conflict(
+            "a som's --hidden is its grid",
+            format!("give one such as 8x8 or 5, of 2 to {most}"),
+        ));
     }
     match design.start {
         None => {}
         Some(start @ Start::Uniform(..)) => start.check()?,
         Some(_) => {
-            return Err(LearnError::Mismatch(
-                "a som starts along the principal components, or from --start uniform".into(),
+            return Err(LearnError::conflict(
+                "a som starts along the principal components",
+                "leave out --start, or give --start uniform",
             ));
         }
     }
@@ -278,10 +279,10 @@ impl Rule for MapRule {
         }
     }
 
-    fn loss(&self, part: &Part, _: &Dataset) -> (f64, f64) {
+    fn loss(&self, part: &Part, _: &Dataset) -> Loss {
         let mean = part.inputs.row_iter().map(|row| self.map.winner(row).1).sum::<f64>()
             / part.rows() as f64;
-        (mean, mean)
+        Loss::plain(mean)
     }
 
     fn in_force(&self, knob: &str, algorithm: &Algorithm) -> Option<f64> {
@@ -291,7 +292,7 @@ impl Rule for MapRule {
     fn account(&self, data: &Dataset) -> Option<Account> {
         let (part, units) = (&data.train, self.map.weights.len());
         let used = self.map.hits(part.inputs.as_ref()).into_iter().filter(|&hits| hits > 0).count();
-        let error = significant(self.loss(part, data).0, 4);
+        let error = significant(self.loss(part, data).original, 4);
         let findings = vec![
             format!(
                 "Quantisation error {error}: the mean distance from a row to its unit, on the scaled inputs."

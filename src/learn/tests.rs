@@ -20,7 +20,13 @@ impl Trial {
         settings.iter().for_each(|&(name, value)| algorithm.set(name, value).unwrap());
         design.complete(Some(algorithm.clone()), &data).unwrap();
         let learner = AnyLearner::build(
-            LearnerSpec { design: &design, algorithm: &algorithm, data: &data, seed: 1 },
+            LearnerSpec {
+                design: &design,
+                algorithm: &algorithm,
+                data: &data,
+                seed: 1,
+                patience: 0,
+            },
             token,
         );
         Self { learner: learner.unwrap(), data }

@@ -54,8 +54,8 @@ impl Influence {
         }
         let (inputs, actual) = (thinned(inputs, SHUFFLED_ROWS), thinned(actual, SHUFFLED_ROWS));
         let errors = |inputs: &Mat<f64>| {
-            let predicted = model.predict(inputs.as_ref()).values;
-            let metrics = Metrics::of(&model.columns, actual.as_ref(), predicted.as_ref());
+            let predicted = model.predict(inputs.as_ref());
+            let metrics = Metrics::of(&model.columns, actual.as_ref(), &predicted);
             (0..actual.ncols()).map(move |target| metrics.error(target))
         };
         let intact: Vec<f64> = errors(&inputs).collect();

@@ -1,90 +1,53 @@
 //! What was learnt, with its column handling: predict, score against baselines, save and load.
+//!
+//! A [`Model`] makes a [`Prediction`], which `score` turns into [`Metrics`]. An [`Assessment`] sets
+//! those beside the baselines', and is told in words by `verdict` and as JSON by `summary`.
 
+mod advice;
 mod assessment;
+mod baseline;
+mod comparison;
+mod csv;
+mod diagnosis;
 mod disagreement;
+mod file;
 mod influence;
 mod init;
-mod predictions;
+mod prediction;
 mod score;
+mod summary;
 mod verdict;
 
 use std::cell::RefCell;
-use std::path::Path;
 
 use faer::{Mat, MatRef};
-use serde::{Deserialize, Serialize};
 
-pub use assessment::{Assessment, Baseline};
-pub use influence::Influence;
-pub use init::starting_weights;
-pub use predictions::CsvWriter;
-pub use score::{Confusion, Metrics, Score};
-pub use verdict::{Line, Tone};
-
-use crate::data::{Codec, DataError, Note, Part, Table, Task};
+pub use self::assessment::{Assessment, FoldScores};
+pub use self::baseline::BaselineKind;
+pub use self::comparison::{Answers, Comparison};
+pub use self::csv::CsvWriter;
+pub use self::file::FILE_NAME;
+pub use self::influence::Influence;
+pub use self::init::StartingWeights;
+pub use self::prediction::Prediction;
+pub use self::score::{Confusion, Metrics, Score};
+pub use self::summary::{Evaluation, Summary};
+pub use self::verdict::{Line, Tone};
+use crate::data::{Codec, DataError, Dataset, Note, RowsMet, Table};
 use crate::learn::{Context, Network};
-use crate::stored::{self, FileError};
-
-const VERSION: u32 = 1;
-/// A model's name inside a run's folder.
-pub const FILE_NAME: &str = "model.ron";
 
 /// All that prediction needs.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Model {
-    version: u32,
     pub columns: Codec,
     pub network: Network,
-}
-
-/// A model's answers for some rows.
-pub struct Prediction {
-    /// A column per target in its own units, or one column of class indices.
-    pub values: Mat<f64>,
-    /// For classes, a column per label.
-    pub probabilities: Option<Mat<f64>>,
-}
-
-impl Prediction {
-    /// `inputs` are rows as `codec` has encoded them.
-    pub fn of(network: &Network, codec: &Codec, inputs: MatRef<f64>) -> Self {
-        Self::decode(network.predict(inputs), codec)
-    }
-
-    /// For the training, validation and test rows, which in a series follow one another.
-    pub fn of_parts(network: &Network, codec: &Codec, parts: [&Part; 3]) -> [Self; 3] {
-        let mut context = Context::default();
-        parts.map(|part| {
-            Self::decode(network.predict_next(part.inputs.as_ref(), &mut context), codec)
-        })
-    }
-
-    fn decode(outputs: Mat<f64>, codec: &Codec) -> Self {
-        let probabilities = codec.probabilities(outputs.as_ref());
-        let has_targets = codec.task() != Task::Clustering;
-        Self {
-            values: if has_targets { codec.decode(outputs.as_ref()) } else { outputs },
-            probabilities,
-        }
-    }
+    pub rows_met: RowsMet,
 }
 
 impl Model {
-    pub fn new(columns: Codec, network: Network) -> Self {
-        Self { version: VERSION, columns, network }
-    }
-
-    /// Opens a model file, or the model in a run's folder.
-    pub fn load(path: &Path) -> Result<Self, FileError> {
-        let path = &if path.is_dir() { path.join(FILE_NAME) } else { path.into() };
-        let model: Self = stored::read_versioned(path, VERSION, |model: &Self| model.version)?;
-        model.check().map_err(|problem| FileError::invalid(path, problem))?;
-        Ok(model)
-    }
-
-    pub fn save(&self, path: &Path) -> Result<(), FileError> {
-        stored::write(path, stored::to_ron(self, 4))
+    /// A network that was trained on `data`.
+    pub fn new(data: &Dataset, network: Network) -> Self {
+        Self { columns: data.codec.clone(), network, rows_met: data.rows_met.clone() }
     }
 
     pub fn predict(&self, inputs: MatRef<f64>) -> Prediction {
@@ -117,16 +80,5 @@ impl Model {
             .filter(|_| self.columns.lags.is_some())
             .for_each(|inputs| drop(next(inputs.as_ref())));
         next
-    }
-
-    fn check(&self) -> Result<(), String> {
-        self.columns.check().map_err(|error| error.to_string())?;
-        match self.network.fits(self.columns.feature_count(), self.columns.output_count()) {
-            true => Ok(()),
-            false => {
-                Err("its weights are not finite, or do not fit its columns; the file is damaged"
-                    .into())
-            }
-        }
     }
 }

@@ -1,10 +1,14 @@
-//! How far predictions lie from the truth.
+//! How far predictions lie from the truth. Every score in nntop is worked out here.
 
 use faer::MatRef;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
 
+use super::Prediction;
 use crate::data::Codec;
+use crate::stats::{mean, quantile, sorted};
+
+/// A probability of 0 for the true class costs as much as this one, so that a log loss is finite.
+const LEAST_PROBABILITY: f64 = 1e-15;
 
 /// The error on one numeric target, in its own units.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -15,6 +19,8 @@ pub struct Score {
     pub mae: f64,
     /// None where the target does not vary.
     pub r2: Option<f64>,
+    /// The median of |error| / actual, for a target that is fitted by its log.
+    pub relative_error: Option<f64>,
 }
 
 /// Counts of rows by actual class, then by predicted class. The last row is for labels that
@@ -23,27 +29,35 @@ pub struct Score {
 pub struct Confusion(pub Vec<Vec<usize>>);
 
 #[derive(Clone, Debug, PartialEq)]
+pub struct ClassScore {
+    pub confusion: Confusion,
+    pub log_loss: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub enum Metrics {
     /// A score for each target.
     Numbers(Vec<Score>),
-    Classes(Confusion),
+    Classes(ClassScore),
 }
 
 impl Score {
     /// Takes (actual, predicted) pairs, and passes over those without an actual value.
     pub fn of(pairs: impl Iterator<Item = (f64, f64)> + Clone) -> Self {
         let pairs = pairs.filter(|(actual, _)| !actual.is_nan());
-        let rows = pairs.clone().count();
-        let mean_of = |term: &dyn Fn(f64, f64) -> f64| {
-            pairs.clone().map(|(actual, predicted)| term(actual, predicted)).sum::<f64>()
-                / rows as f64
-        };
-        let mean = mean_of(&|actual, _| actual);
-        let variance = mean_of(&|actual, _| (actual - mean).powi(2));
-        let mse = mean_of(&|actual, predicted| (actual - predicted).powi(2));
-        let mae = mean_of(&|actual, predicted| (actual - predicted).abs());
-        let varies = variance > (mean * 1e-14).powi(2);
-        Self { rows, mse, rmse: mse.sqrt(), mae, r2: varies.then(|| 1.0 - mse / variance) }
+        let errors = pairs.clone().map(|(actual, predicted)| actual - predicted);
+        let centre = mean(pairs.clone().map(|(actual, _)| actual));
+        let variance = mean(pairs.clone().map(|(actual, _)| (actual - centre).powi(2)));
+        let mse = mean(errors.clone().map(|error| error * error));
+        let varies = variance > (centre * 1e-14).powi(2);
+        Self {
+            rows: pairs.count(),
+            mse,
+            rmse: mse.sqrt(),
+            mae: mean(errors.map(f64::abs)),
+            r2: varies.then(|| 1.0 - mse / variance),
+            relative_error: None,
+        }
     }
 }
 
@@ -75,21 +89,53 @@ impl Confusion {
     }
 }
 
-impl Metrics {
-    pub fn of(codec: &Codec, actual: MatRef<f64>, predicted: MatRef<f64>) -> Self {
-        let pairs = |column| {
-            (0..actual.nrows()).map(move |row| (actual[(row, column)], predicted[(row, column)]))
-        };
-        match codec.labels() {
-            Some(labels) => Self::Classes(Confusion::of(labels.len(), pairs(0))),
-            None => Self::Numbers((0..actual.ncols()).map(pairs).map(Score::of).collect()),
+impl Prediction {
+    /// The squared error of one row, or for classes 1 if it is wrong. NaN without an actual value.
+    pub fn row_error(&self, actual: MatRef<f64>, row: usize, target: usize) -> f64 {
+        let square = (self.values[(row, target)] - actual[(row, target)]).powi(2);
+        if self.probabilities.is_some() && square > 0.0 { 1.0 } else { square }
+    }
+
+    /// The same, but for classes the log loss, which sees a skill that the likeliest class hides.
+    pub fn row_loss(&self, actual: MatRef<f64>, row: usize, target: usize) -> f64 {
+        let class = actual[(row, target)];
+        match &self.probabilities {
+            Some(shares) if !class.is_nan() => {
+                let is_known = (class as usize) < shares.ncols();
+                let share = if is_known { shares[(row, class as usize)] } else { 0.0 };
+                -share.max(LEAST_PROBABILITY).ln()
+            }
+            _ => self.row_error(actual, row, target),
         }
+    }
+}
+
+impl Metrics {
+    pub fn of(codec: &Codec, actual: MatRef<f64>, predicted: &Prediction) -> Self {
+        let rows = 0..actual.nrows();
+        let pairs = |column| {
+            rows.clone().map(move |row| (actual[(row, column)], predicted.values[(row, column)]))
+        };
+        if let Some(labels) = codec.labels() {
+            let losses = rows.clone().map(|row| predicted.row_loss(actual, row, 0));
+            return Self::Classes(ClassScore {
+                confusion: Confusion::of(labels.len(), pairs(0)),
+                log_loss: mean(losses.filter(|loss| !loss.is_nan())),
+            });
+        }
+        let score = |column: usize| {
+            let shares = pairs(column).map(|(actual, predicted)| (predicted / actual - 1.0).abs());
+            let is_logged = codec.quantities().get(column).is_some_and(|target| target.is_logged());
+            let relative_error = is_logged.then(|| quantile(&sorted(shares), 0.5));
+            Score { relative_error, ..Score::of(pairs(column)) }
+        };
+        Self::Numbers((0..actual.ncols()).map(score).collect())
     }
 
     pub fn rows(&self) -> usize {
         match self {
             Self::Numbers(scores) => scores.iter().map(|score| score.rows).max().unwrap_or(0),
-            Self::Classes(confusion) => confusion.rows(),
+            Self::Classes(score) => score.confusion.rows(),
         }
     }
 
@@ -97,41 +143,7 @@ impl Metrics {
     pub fn error(&self, target: usize) -> f64 {
         match self {
             Self::Numbers(scores) => scores[target].rmse,
-            Self::Classes(confusion) => 1.0 - confusion.accuracy(),
-        }
-    }
-
-    /// With several targets the top figures are means over them, and `targets` has each one's own.
-    pub fn to_json(&self, codec: &Codec) -> Value {
-        match self {
-            Self::Numbers(scores) if scores.len() == 1 => json!(scores[0]),
-            Self::Numbers(scores) => {
-                let mean = |figure: fn(&Score) -> Option<f64>| {
-                    Some(scores.iter().map(figure).sum::<Option<f64>>()? / scores.len() as f64)
-                };
-                let each = codec.target_names().into_iter().zip(scores.iter().map(|s| json!(s)));
-                let mse = mean(|score| Some(score.mse));
-                json!({
-                    "rows": self.rows(),
-                    "mse": mse,
-                    "rmse": mse.map(f64::sqrt),
-                    "mae": mean(|score| Some(score.mae)),
-                    "r2": mean(|score| score.r2),
-                    "targets": each.collect::<Map<_, _>>(),
-                })
-            }
-            Self::Classes(confusion) => {
-                let labels = codec.labels().unwrap_or_default();
-                let recall = labels.iter().enumerate();
-                let recall = recall.map(|(at, label)| (label.clone(), json!(confusion.recall(at))));
-                json!({
-                    "rows": confusion.rows(),
-                    "accuracy": confusion.accuracy(),
-                    "recall": recall.collect::<Map<_, _>>(),
-                    "labels": labels,
-                    "confusion": confusion.0[..labels.len()],
-                })
-            }
+            Self::Classes(score) => 1.0 - score.confusion.accuracy(),
         }
     }
 }

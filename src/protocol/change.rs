@@ -42,6 +42,8 @@ pub enum Change {
     },
     /// A new branch from the best weights of this one.
     BackToBest,
+    /// Scores the fold that has ended, and begins the next one or the final fit on a new branch.
+    NextFit,
     /// Lets an algorithm that found no step try again.
     Lift,
     Stop(Stop),
@@ -67,7 +69,10 @@ pub enum Stop {
 impl Change {
     /// Whether the change begins a branch, and so writes a row of its own.
     pub fn branches(&self) -> bool {
-        matches!(self, Self::Restart { .. } | Self::Rewind { .. } | Self::BackToBest)
+        matches!(
+            self,
+            Self::Restart { .. } | Self::Rewind { .. } | Self::BackToBest | Self::NextFit
+        )
     }
 
     /// The words that mark the change on the loss curve, if it bends the curve.

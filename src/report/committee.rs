@@ -5,16 +5,15 @@ use serde::Deserialize;
 
 use super::Report;
 use super::figures::Answers;
-use super::run::scores;
+use super::run::{on_each_split, scores};
 use super::table::Table;
 use crate::data::Codec;
-use crate::model::{Assessment, Metrics, Model};
+use crate::model::{Metrics, Model, Prediction};
 use crate::protocol::{SPLITS, Snapshot, Tone};
 use crate::run::Folder;
 use crate::stored::{self, FileError};
 use crate::text::{counted, significant, spreadsheet_text, thousands};
 use crate::train::columns;
-use crate::view::held_out;
 
 #[derive(Deserialize)]
 struct Summary {
@@ -43,14 +42,6 @@ impl Report {
         let path = folder.file(Folder::PREDICTIONS);
         let (snapshot, metrics) = predictions(&stored::read_text(&path)?, codec)
             .map_err(|error| FileError::invalid(&path, error))?;
-        let judged = held_out(&snapshot);
-        let assessment = Assessment {
-            metrics,
-            judged,
-            baselines: Vec::new(),
-            free_run: None,
-            on_given_rows: false,
-        };
         let (targets, labels) = (&codec.target_names(), codec.labels().unwrap_or_default());
         let plain = |lines: &[String]| lines.iter().map(|line| Tone::Plain.says(line)).collect();
         let (nets, version) = (counted(summary.members, "net"), env!("CARGO_PKG_VERSION"));
@@ -58,7 +49,7 @@ impl Report {
             title: folder.name(),
             subtitle: format!("A committee of {nets}"),
             verdict: plain(&summary.verdict),
-            tables: vec![scores(&assessment, codec), search(&summary.search)],
+            tables: vec![scores(&on_each_split(&metrics), codec), search(&summary.search)],
             figures: Answers { targets, labels, snapshot: &snapshot }.figures(),
             methods: vec![format!(
                 "The model averages the outputs of {nets}, found by nntop auto {version} with the \
@@ -103,11 +94,12 @@ fn predictions(text: &str, codec: &Codec) -> csv::Result<(Snapshot, [Option<Metr
         });
         let (sample, fit) = (&mut snapshot.samples[split], &mut snapshot.fits[split]);
         (sample.actual, sample.predicted) = (columns(&actual), columns(&predicted));
+        let predicted = Prediction { values: predicted, probabilities: None };
         let metrics =
-            (!rows.is_empty()).then(|| Metrics::of(codec, actual.as_ref(), predicted.as_ref()))?;
+            (!rows.is_empty()).then(|| Metrics::of(codec, actual.as_ref(), &predicted))?;
         match metrics.clone() {
             Metrics::Numbers(scores) => fit.scores = scores,
-            Metrics::Classes(confusion) => fit.confusion = Some(confusion),
+            Metrics::Classes(score) => fit.confusion = Some(score.confusion),
         }
         Some(metrics)
     });

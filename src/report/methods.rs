@@ -1,7 +1,7 @@
 //! How a run was made, in the words of a paper's methods, and the command that makes it again.
 
 use super::figures::MOST_TARGETS;
-use crate::data::{Dataset, Input, Scale, Source, Split};
+use crate::data::{Dataset, Input, Scale, Source, Split, Tie};
 use crate::knob::Knob;
 use crate::learn::{Algorithm, LossKind, Network};
 use crate::net::{Net, Start};
@@ -15,7 +15,13 @@ const MOST_CHANGES: usize = 12;
 
 pub fn paragraphs(review: &Review, intro: &Intro) -> Vec<String> {
     let session = &review.session;
-    let training = [network(session), training(session, intro), changes(review), ending(session)];
+    let training = [
+        network(session),
+        training(session, intro),
+        changes(review),
+        folds(session),
+        ending(session),
+    ];
     let training: Vec<_> = training.into_iter().filter(|sentence| !sentence.is_empty()).collect();
     vec![data(&session.plan().data, intro.loss_kind), training.join(" ")]
 }
@@ -48,6 +54,10 @@ fn scaled(scale: Scale) -> String {
     match scale {
         Scale::None => "left unscaled".into(),
         Scale::Std => "standardised to the training rows' mean and standard deviation".into(),
+        Scale::Robust => {
+            scaled(Scale::Std)
+                + ", after any far values of an input had been drawn in logarithmically"
+        }
         Scale::MinMax => scaled(Scale::Range(-1.0, 1.0)),
         Scale::Range(low, high) => format!("mapped from their training range onto [{low}, {high}]"),
     }
@@ -76,7 +86,7 @@ fn data(data: &Dataset, loss: LossKind) -> String {
     };
     let (source, split) = (source(&spec.source), split(data));
     let mut text = format!("The data came from {source}, and the task was to {task}. {split}");
-    let scale = spec.scale.unwrap_or_default();
+    let scale = spec.scale.unwrap_or(Scale::Std);
     text += &match spec.target_scale.unwrap_or(scale) {
         _ if codec.quantities().is_empty() => format!(" Numeric inputs were {}.", scaled(scale)),
         same if same == scale => format!(" Numeric inputs and targets were {}.", scaled(scale)),
@@ -97,6 +107,13 @@ fn data(data: &Dataset, loss: LossKind) -> String {
     if let Some((off, on)) = codec.coding() {
         text += &format!(" Classes were coded as {off} and {on}.");
     }
+    for target in codec.quantities().iter().filter(|target| target.is_logged()) {
+        text += &format!(" The logarithm of {} was fitted.", target.name);
+    }
+    if !data.held_out.outlier_lines.is_empty() {
+        let rows = counted(data.held_out.outlier_lines.len(), "row");
+        text += &format!(" A value far beyond all others excluded {rows}.");
+    }
     if spec.class_weights.is_some() {
         text += " Each row's loss was weighted by its class.";
     }
@@ -115,6 +132,13 @@ fn split(data: &Dataset) -> String {
     let all = counted(rows.iter().sum(), "row");
     let how = match &data.spec.split {
         _ if rows[1..] == [0, 0] => return format!("All {all} were used for training.{apart}"),
+        Some(Split::Random(..)) if let Some(group) = data.held_out.group() => {
+            &format!("at random, keeping the rows of each {group} together,")
+        }
+        Some(Split::Random(..)) if data.held_out.tie == Tie::Copies => {
+            "at random, keeping rows with the same inputs together,"
+        }
+        Some(Split::Time(..)) => "in time order",
         Some(Split::Random(..)) if data.codec.labels().is_some() => "at random within each class",
         Some(Split::Random(..)) => "at random",
         Some(Split::Blocks(..)) if data.codec.lags().is_some() => "in time order",
@@ -224,7 +248,7 @@ fn changes(review: &Review) -> String {
             Change::Rewind { step } => format!("training went back to step {step} of its history"),
             Change::BackToBest => "training went back to its best weights".into(),
             Change::Lift => "the search for a step was begun afresh".into(),
-            Change::Stop(_) | Change::Continue => return None,
+            Change::NextFit | Change::Stop(_) | Change::Continue => return None,
         })
     };
     let at_once = |changes: &[(u64, Change)]| {
@@ -242,6 +266,27 @@ fn changes(review: &Review) -> String {
         all.push(format!("and {more} more times, as {} records", Folder::JOURNAL));
     }
     format!("The run was steered as it trained: {}.", all.join("; "))
+}
+
+fn folds(session: &Session) -> String {
+    let plan = session.plan();
+    let mut text = String::new();
+    if let Some(members) = plan.design.members {
+        text += &format!(
+            "The outputs of {members} such networks were averaged, each stopped early on its own fold of the training rows. "
+        );
+    }
+    if let Some(folds) = plan.cross_validation {
+        text += &format!(
+            "It was scored by {}-fold cross-validation, done {}, in which each fold held out {}; \
+ scaling was fitted, and training stopped, within the other rows. The final model was then \
+ fitted to all of them.",
+            folds.folds,
+            counted(folds.repeats, "time"),
+            plan.data.held_out.what_in_folds().replace('`', "")
+        );
+    }
+    text.trim_end().into()
 }
 
 fn ending(session: &Session) -> String {

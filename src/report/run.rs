@@ -4,7 +4,7 @@ use super::figures::{MOST_TARGETS, SPLIT_NAMES, Scene};
 use super::table::Table;
 use super::{Report, methods};
 use crate::data::Codec;
-use crate::model::{Assessment, Metrics};
+use crate::model::{Assessment, Comparison, Metrics};
 use crate::protocol::{Frame, Intro, Note, Phase, Stop, Tone};
 use crate::run::Review;
 use crate::text::{dashed, r_squared, significant, thousands};
@@ -16,7 +16,7 @@ const REPEATS: &str =
 impl Report {
     /// `folder` is the run's, as a command would name it.
     pub fn of_run(name: &str, folder: &str, review: &Review) -> Self {
-        let (session, data) = (&review.session, &review.session.plan().data);
+        let (session, data) = (&review.session, &review.session.present_plan().data);
         let stop = session.ended().unwrap_or(Stop::User);
         let mut end = Conclusion::of(session, stop);
         if session.ended().is_none() {
@@ -41,7 +41,7 @@ impl Report {
                 .cloned()
                 .collect(),
             tables: Vec::from_iter(
-                intro.loss_kind.is_fit().then(|| scores(&end.assessment, &data.codec)),
+                intro.loss_kind.is_fit().then(|| scores(&scored(&end.assessment), &data.codec)),
             ),
             methods: methods::paragraphs(review, &intro),
             commands: vec![(REPEATS.into(), methods::command(review, folder))],
@@ -82,18 +82,39 @@ impl Report {
     }
 }
 
+/// Who predicted, on which rows, and how well.
+pub type Scored<'a> = (&'a str, &'a str, &'a Metrics);
+
+pub fn on_each_split(metrics: &[Option<Metrics>; 3]) -> Vec<Scored<'_>> {
+    let splits = metrics.iter().zip(SPLIT_NAMES);
+    splits.filter_map(|(metrics, split)| Some(("the network", split, metrics.as_ref()?))).collect()
+}
+
 /// The network on each split, then its rivals on the rows that it is judged on.
-pub fn scores(assessment: &Assessment, codec: &Codec) -> Table {
+fn scored(assessment: &Assessment) -> Vec<Scored<'_>> {
+    fn rivals<'a>(comparison: &'a Comparison, split: &'a str) -> impl Iterator<Item = Scored<'a>> {
+        comparison
+            .baselines
+            .iter()
+            .rev()
+            .map(move |rival| (rival.kind.phrase(), split, &rival.metrics))
+    }
     let judged = SPLIT_NAMES[assessment.judged];
-    let own = assessment.metrics.iter().zip(SPLIT_NAMES);
-    let mut entries: Vec<_> = own
-        .filter_map(|(metrics, split)| Some(("the network", split, metrics.as_ref()?)))
-        .collect();
+    let mut entries = on_each_split(&assessment.metrics);
     entries.extend(
         assessment.free_run.iter().map(|free| ("the network, running free", judged, &free.metrics)),
     );
-    entries.extend(assessment.baselines.iter().rev().map(|b| (b.phrase, judged, &b.metrics)));
+    if assessment.judged == 2 || assessment.folds.is_none() {
+        entries.extend(rivals(&assessment.comparison, judged));
+    }
+    if let Some(folds) = &assessment.folds {
+        entries.push(("the network", "out of fold", &folds.pooled.metrics));
+        entries.extend(rivals(&folds.pooled, "out of fold"));
+    }
+    entries
+}
 
+pub fn scores(entries: &[Scored], codec: &Codec) -> Table {
     let (targets, mut rows) = (codec.target_names(), Vec::new());
     for (target, name) in targets.iter().enumerate() {
         for (at, &(predictor, split, metrics)) in entries.iter().enumerate() {
@@ -106,7 +127,9 @@ pub fn scores(assessment: &Assessment, codec: &Codec) -> Table {
                     row.extend([score.rmse, score.mae].map(|error| significant(error, 4)));
                     row.push(score.r2.map(r_squared).unwrap_or_default());
                 }
-                Metrics::Classes(all) => row.push(format!("{:.1}%", all.accuracy() * 100.0)),
+                Metrics::Classes(all) => {
+                    row.push(format!("{:.1}%", all.confusion.accuracy() * 100.0))
+                }
             }
             rows.push(row);
         }

@@ -1,42 +1,57 @@
 //! `checkpoint.ron`: all that is needed to go on, bit for bit, from one row of the history.
 
-use std::borrow::Cow;
-
 use serde::{Deserialize, Serialize};
 
 use super::Folder;
 use crate::protocol::Entry;
 use crate::stored::{self, FileError};
-use crate::train::{Progress, Session};
+use crate::train::{Progress, Session, StoredProgress};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Checkpoint<'a> {
-    version: u32,
+pub struct Checkpoint {
+    /// Its run's scenario needs migrating too.
+    pub is_format_1: bool,
     /// Of the prepared data, to tell when it has changed.
     pub fingerprint: u64,
     /// The length of `history.csv` at this row. Later rows are computed again.
     pub history_bytes: u64,
     /// Why the defaults were chosen, which `scenario.ron` can no longer tell.
     pub reasons: Vec<String>,
-    pub progress: Cow<'a, Progress>,
+    pub progress: Progress,
 }
 
-impl<'a> Checkpoint<'a> {
-    pub fn of(session: &'a Session, history_bytes: u64) -> Self {
-        let (plan, progress) = (session.plan(), Cow::Borrowed(session.progress()));
-        let (fingerprint, reasons) = (plan.data.fingerprint, plan.reasons.clone());
-        Self { version: VERSION, fingerprint, history_bytes, reasons, progress }
-    }
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CheckpointFile {
+    version: u32,
+    fingerprint: u64,
+    history_bytes: u64,
+    reasons: Vec<String>,
+    progress: StoredProgress,
+}
 
+impl Checkpoint {
     pub fn read(folder: &Folder) -> Result<Self, FileError> {
-        stored::read_sealed(&folder.file(Folder::CHECKPOINT), VERSION, |own: &Self| own.version)
+        let path = folder.file(Folder::CHECKPOINT);
+        let CheckpointFile { version, fingerprint, history_bytes, reasons, mut progress } =
+            stored::read_sealed(&path, VERSION, |file: &CheckpointFile| file.version)?;
+        let is_format_1 = version == 1;
+        if is_format_1 {
+            progress.migrate_from_format_1();
+        }
+        Ok(Self { is_format_1, fingerprint, history_bytes, reasons, progress: progress.into() })
     }
 
-    pub fn write(&self, folder: &Folder) -> Result<(), FileError> {
-        stored::write(&folder.file(Folder::CHECKPOINT), stored::sealed(&stored::to_ron(self, 3)))
+    pub fn write(session: &Session, history_bytes: u64, folder: &Folder) -> Result<(), FileError> {
+        let file = CheckpointFile {
+            version: VERSION,
+            fingerprint: session.plan().data.fingerprint,
+            history_bytes,
+            reasons: session.plan().reasons.clone(),
+            progress: session.progress().clone().into(),
+        };
+        stored::write(&folder.file(Folder::CHECKPOINT), stored::sealed(&stored::to_ron(&file, 3)))
     }
 }
 

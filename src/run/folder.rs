@@ -22,6 +22,7 @@ impl Folder {
     pub const JOURNAL: &str = "tuning.ron";
     pub const CHECKPOINT: &str = "checkpoint.ron";
     pub const PREDICTIONS: &str = "predictions.csv";
+    pub const FOLDS: &str = "folds.csv";
     pub const SUMMARY: &str = "summary.json";
     pub const CARD: &str = "status.ron";
     pub const SOCKET: &str = ".control";

@@ -80,7 +80,7 @@ impl Follower {
     fn frame(&mut self, phase: Phase) -> Result<Frame, RunError> {
         let (checkpoint, journal) = (Checkpoint::read(&self.folder)?, read_journal(&self.folder)?);
         self.history.extend(&mut self.presenter.timeline, checkpoint.history_bytes)?;
-        let progress = checkpoint.progress.into_owned();
+        let progress = checkpoint.progress;
         let status = Status { read_only: Some(self.why.clone()), ..progress.status(phase) };
         let Some(plan) = self.plan.clone() else {
             return Ok(self.presenter.frame_without_data(&progress, &journal, status));

@@ -1,32 +1,67 @@
-//! `predictions.csv` and `summary.json`, which describe the weights in `model.ron`.
+//! `predictions.csv`, `folds.csv` and `summary.json`, which describe the weights in `model.ron`.
 
 use std::io::{self, Write};
 
+use serde::Serialize;
+
 use super::Folder;
 use crate::data::Dataset;
-use crate::model::{CsvWriter, Model, Prediction};
-use crate::protocol::SPLITS;
+use crate::model::{CsvWriter, Model, Prediction, Summary};
+
 use crate::stored::{self, FileError};
 use crate::train::{Conclusion, Session};
 
 pub fn write(folder: &Folder, session: &Session, end: &Conclusion) -> Result<(), FileError> {
     let summary = end.summary(&folder.to_string(), session);
-    write_results(folder, &end.model, &session.plan().data, &summary)
+    write_results(folder, &end.model, &session.present_plan().data, &summary)?;
+    match &end.assessment.folds {
+        Some(scores) => stored::write_with(&folder.file(Folder::FOLDS), |out| {
+            out_of_fold(session, scores.folds, out)
+        }),
+        None => Ok(()),
+    }
+}
+
+/// Each row's answer from the fold that scored it, repeat by repeat in the order of the file.
+fn out_of_fold(session: &Session, folds: usize, out: &mut dyn Write) -> io::Result<()> {
+    let codec = &session.plan().data.codec;
+    let mut csv = CsvWriter::new(out, codec);
+    let names =
+        ["line", "repeat", "fold"].map(String::from).into_iter().chain(codec.target_names());
+    csv.header(names.chain(csv.prediction_names("predicted ")))?;
+    let fits = &session.progress().folds;
+    let mut order = Vec::new();
+    for (fit, fold) in fits.iter().enumerate() {
+        order.extend(
+            fold.answers.lines.iter().enumerate().map(|(row, &line)| (fit / folds, line, fit, row)),
+        );
+    }
+    order.sort_unstable();
+    for (repeat, line, fit, row) in order {
+        let answers = &fits[fit].answers;
+        [line as usize, repeat + 1, fit % folds + 1]
+            .into_iter()
+            .try_for_each(|count| csv.number(count as f64))?;
+        answers.actual.row(row).iter().try_for_each(|&value| csv.value(value))?;
+        csv.prediction(&answers.model, Some(row))?;
+        csv.end_row()?;
+    }
+    csv.finish()
 }
 
 pub fn write_results(
     folder: &Folder,
     model: &Model,
     data: &Dataset,
-    summary: &serde_json::Value,
+    summary: &Summary<impl Serialize>,
 ) -> Result<(), FileError> {
     stored::write_with(&folder.file(Folder::PREDICTIONS), |out| predictions(model, data, out))?;
-    stored::write(&folder.file(Folder::SUMMARY), format!("{summary:#}\n"))
+    stored::write(&folder.file(Folder::SUMMARY), format!("{:#}\n", serde_json::json!(summary)))
 }
 
 /// Results of earlier weights would mislead, so they go once training has moved on.
 pub fn withdraw(folder: &Folder) {
-    for name in [Folder::SUMMARY, Folder::PREDICTIONS] {
+    for name in [Folder::SUMMARY, Folder::PREDICTIONS, Folder::FOLDS] {
         std::fs::remove_file(folder.file(name)).ok();
     }
 }
@@ -36,16 +71,17 @@ fn predictions(model: &Model, data: &Dataset, out: &mut dyn Write) -> io::Result
     let names = ["line", "split"].map(String::from).into_iter().chain(model.columns.target_names());
     csv.header(names.chain(csv.prediction_names("predicted ")))?;
 
-    let known = data.parts().map(|part| (&part.inputs, &part.lines, Some(&part.actual)));
+    let parts = [&data.train, &data.validation, &data.fold, &data.test];
+    let known = parts.map(|part| (&part.inputs, &part.lines, Some(&part.actual)));
     let unknown = data.unknowns.iter().map(|rows| (&rows.inputs, &rows.lines, None));
     let groups: Vec<_> = known.into_iter().chain(unknown).collect();
-    let predictions: Vec<_> = Prediction::of_parts(&model.network, &model.columns, data.parts())
+    let predictions: Vec<_> = Prediction::of_parts(&model.network, &model.columns, parts)
         .into_iter()
         .chain(data.unknowns.iter().map(|rows| model.predict(rows.inputs.as_ref())))
         .collect();
 
     // In the order of the file; rows from other files come after it.
-    let own_groups = if data.spec.test.is_some() { 2 } else { 3 };
+    let own_groups = if data.spec.test.is_some() { 3 } else { 4 };
     let mut order = Vec::new();
     for (group, (_, lines, _)) in groups.iter().enumerate() {
         let file = if group < own_groups { 0 } else { group as u8 };
@@ -55,7 +91,7 @@ fn predictions(model: &Model, data: &Dataset, out: &mut dyn Write) -> io::Result
     for (_, line, group, row) in order {
         let (group, row) = (usize::from(group), row as usize);
         csv.text(itoa::Buffer::new().format(line))?;
-        csv.text(SPLITS.get(group).unwrap_or(&"unknown"))?;
+        csv.text(["train", "validation", "fold", "test", "unknown"][group])?;
         for target in 0..data.train.actual.ncols() {
             csv.value(groups[group].2.map_or(f64::NAN, |actual| actual[(row, target)]))?;
         }

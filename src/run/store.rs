@@ -12,7 +12,7 @@ use super::history::{HistoryReader, HistoryWriter};
 use super::{Folder, RunError, StatusFile, registry, results};
 use crate::cancel::CancelToken;
 use crate::data::Source;
-use crate::model;
+use crate::model::{self, Model, StartingWeights};
 use crate::protocol::{Phase, Row, Timeline};
 use crate::scenario::{Plan, Scenario};
 use crate::stored::{self, DRAFT_PREFIX, FileError};
@@ -60,7 +60,8 @@ impl Run {
             scenario.data.source = Source::File(PIPED_DATA.into());
         }
         if let Some(net) = &session.plan().design.init {
-            stored::write(&folder.file(STARTING_WEIGHTS), serde_json::json!(net).to_string())?;
+            let rows_met = session.plan().data.sampling.rows_met.as_ref();
+            StartingWeights::save(net, rows_met, &folder.file(STARTING_WEIGHTS))?;
             scenario.network.init = Some(STARTING_WEIGHTS.into());
         }
         stored::write(&folder.file(Folder::SCENARIO), scenario.to_ron())?;
@@ -92,13 +93,20 @@ impl Run {
         let lock = folder.lock()?;
         sweep_drafts(&folder);
         registry::enrol(&folder);
-        let scenario = Scenario::load(&folder.file(Folder::SCENARIO))?;
+        let path = folder.file(Folder::SCENARIO);
         if card.is_none() && !folder.file(Folder::CHECKPOINT).exists() {
             // It was killed before its first save.
-            let session = Session::new(Arc::new(plan(&scenario, token)?), token)?;
+            let scenario = Scenario::load(&path)?;
+            let plan = Plan::new(&scenario, Arc::new(scenario.dataset(None, token)?), &[])?;
+            let session = Session::new(Arc::new(plan), token)?;
             return Self::begin(session, folder, scenario, lock);
         }
         let (session, bytes) = load(&folder, token)?;
+        // The next checkpoint will be of the present format, so the scenario must be too.
+        if Checkpoint::read(&folder)?.is_format_1 {
+            stored::write(&path, migrated(stored::read_ron(&path)?, &folder).to_ron())?;
+        }
+        let scenario = Scenario::load(&path)?;
         let mut timeline = Timeline::default();
         HistoryReader::open(&folder.file(Folder::HISTORY))?.extend(&mut timeline, bytes)?;
         let history = HistoryWriter::reopen(folder.file(Folder::HISTORY), bytes)?;
@@ -128,21 +136,34 @@ impl Run {
     }
 }
 
-fn plan(scenario: &Scenario, token: &CancelToken) -> Result<Plan, RunError> {
-    Ok(Plan::new(scenario, Arc::new(scenario.dataset(None, token)?))?)
+/// The scenario of a format 1 run. Its model says which columns it took, whatever today's rules
+/// would choose.
+fn migrated(mut scenario: Scenario, folder: &Folder) -> Scenario {
+    scenario.migrate_from_format_1();
+    if let Ok(Model { columns, .. }) = Model::load(folder.path()) {
+        let data = &mut scenario.data;
+        data.inputs = columns.input_names();
+        if !data.autoencode {
+            data.target = columns.target_names();
+        }
+    }
+    scenario
 }
 
 /// The session, and the length of its history.
 pub(super) fn load(folder: &Folder, token: &CancelToken) -> Result<(Session, u64), RunError> {
-    let Checkpoint { fingerprint, history_bytes, reasons, progress, .. } =
+    let Checkpoint { is_format_1, fingerprint, history_bytes, reasons, progress } =
         Checkpoint::read(folder)?;
-    let scenario = Scenario::load(&folder.file(Folder::SCENARIO))?;
+    let mut scenario = Scenario::load(&folder.file(Folder::SCENARIO))?;
+    if is_format_1 {
+        scenario = migrated(scenario, folder);
+    }
     let data = scenario.dataset(None, token)?;
     if data.fingerprint != fingerprint {
         return Err(RunError::DataChanged { run: folder.to_string() });
     }
-    let plan = Plan { reasons, ..Plan::new(&scenario, Arc::new(data))? };
-    let session = Session::restore(Arc::new(plan), progress.into_owned(), read_journal(folder)?);
+    let plan = Plan { reasons, ..Plan::new(&scenario, Arc::new(data), &[])? };
+    let session = Session::restore(Arc::new(plan), progress, read_journal(folder)?);
     Ok((session.map_err(|error| FileError::invalid(folder.path(), error))?, history_bytes))
 }
 
@@ -218,7 +239,7 @@ impl Recorder for Store {
         if saved.is_none() {
             let history_bytes = self.history.sync()?;
             self.journal(session)?;
-            Checkpoint::of(session, history_bytes).write(&self.folder)?;
+            Checkpoint::write(session, history_bytes, &self.folder)?;
         }
         let best_step = session.progress().milestone().step;
         if self.best_step != Some(best_step) {

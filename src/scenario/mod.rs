@@ -1,22 +1,29 @@
 //! What to train: the RON types, their defaults and their checks.
 
+mod dataset;
+mod folds;
 mod limits;
 mod notation;
 mod plan;
+mod settings;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+pub use folds::Folds;
 pub use limits::{Limits, PACE, TIME};
 pub use plan::Plan;
+pub use settings::{Assignment, Override};
 
 use crate::data::{DataError, DataSpec};
-use crate::knob::{self, KnobError};
-use crate::learn::{Algorithm, Kind, LearnError};
-use crate::net::{Activation, Start};
+use crate::knob::KnobError;
+use crate::learn::{Algorithm, Design, Kind, LearnError};
+use crate::net::{Activation, Net, Start};
 use crate::stored::{self, FileError};
+
+const DEFAULT_SEED: u64 = 1;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ScenarioError {
@@ -28,6 +35,11 @@ pub enum ScenarioError {
     Learn(#[from] LearnError),
     #[error(transparent)]
     Knob(#[from] KnobError),
+    /// The override at this place names no setting of the algorithm in use.
+    #[error("{error}")]
+    NoSuchSetting { place: usize, error: KnobError },
+    #[error("{problem}; {way_out}")]
+    Folds { problem: &'static str, way_out: &'static str },
 }
 
 /// A file lists only what it changes; the rest is chosen from the data.
@@ -59,6 +71,8 @@ pub struct NetworkSpec {
     pub init: Option<PathBuf>,
     #[serde(with = "notation::genetic", skip_serializing_if = "Option::is_none")]
     pub genetic: Option<BTreeMap<String, f64>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub members: Option<usize>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -78,6 +92,10 @@ pub struct Training {
     pub min_step: Option<f64>,
     #[serde(deserialize_with = "notation::time")]
     pub time: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub folds: Option<Folds>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeats: Option<usize>,
     pub seed: Option<u64>,
     #[serde(deserialize_with = "notation::pace")]
     pub pace: Option<f64>,
@@ -105,9 +123,79 @@ impl Scenario {
         stored::to_ron(self, 2)
     }
 
+    pub fn seed(&self) -> u64 {
+        self.training.seed.unwrap_or(DEFAULT_SEED)
+    }
+
+    /// For the scenario of a run or a study that was stored in format 1.
+    pub fn migrate_from_format_1(&mut self) {
+        self.data.migrate_from_format_1();
+        self.training.algorithm.iter_mut().for_each(Algorithm::migrate_from_format_1);
+    }
+
     /// Every file that the scenario names.
     pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         self.data.paths_mut().chain(&mut self.network.init)
+    }
+}
+
+impl NetworkSpec {
+    pub fn is_committee(&self) -> bool {
+        self.members.is_some_and(|count| count != 1)
+    }
+
+    /// `init` holds the weights of the file that it names.
+    fn design(&self, init: Option<Net>) -> Design {
+        let Self {
+            kind,
+            hidden,
+            activation,
+            output_activation,
+            linear,
+            start,
+            genetic,
+            members,
+            ..
+        } = self.clone();
+        // `hidden: [0]` is how people write "none".
+        let hidden = hidden.map(|sizes| if sizes == [0] { Vec::new() } else { sizes });
+        let members = members.filter(|_| self.is_committee());
+        Design {
+            kind,
+            hidden,
+            activation,
+            output_activation,
+            linear,
+            start,
+            init,
+            genetic,
+            members,
+        }
+    }
+
+    fn of(design: Design) -> Self {
+        let Design {
+            kind,
+            hidden,
+            activation,
+            output_activation,
+            linear,
+            start,
+            genetic,
+            members,
+            ..
+        } = design;
+        Self {
+            kind,
+            hidden,
+            activation,
+            output_activation,
+            linear,
+            start,
+            init: None,
+            genetic,
+            members,
+        }
     }
 }
 
@@ -116,37 +204,5 @@ impl Training {
     pub fn choose(&mut self, algorithm: Algorithm) {
         self.algorithm.take_if(|own| own.name() != algorithm.name());
         self.algorithm.get_or_insert(algorithm);
-    }
-
-    /// Sets the stop rules and the pace from typed text. The other settings are handed back: they
-    /// are the algorithm's, and must wait until it is known.
-    pub fn take_limits(
-        &mut self,
-        settings: impl IntoIterator<Item = (String, String)>,
-    ) -> Result<Vec<(String, String)>, KnobError> {
-        let mut others = Vec::new();
-        for (name, text) in settings {
-            if !self.set_limit(&name, &text)? {
-                others.push((name, text));
-            }
-        }
-        Ok(others)
-    }
-
-    fn set_limit(&mut self, name: &str, text: &str) -> Result<bool, KnobError> {
-        let Ok(knob) = knob::find(Limits::KNOBS.iter().chain([&PACE]), name, "") else {
-            return Ok(false);
-        };
-        let value = knob.parse(text)?;
-        match &*knob.name {
-            "epochs" => self.epochs = Some(value as u64),
-            "goal" => self.goal = Some(value),
-            "max_fail" => self.max_fail = Some(value as u64),
-            "min_grad" => self.min_grad = Some(value),
-            "min_step" => self.min_step = Some(value),
-            "time" => self.time = Some(value),
-            _ => self.pace = Some(value),
-        }
-        Ok(true)
     }
 }

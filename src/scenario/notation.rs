@@ -13,11 +13,11 @@ use crate::knob::{self, Knob};
 use crate::stored::{dialect, explain};
 
 /// The next value as it was typed.
-fn raw<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
+pub fn raw<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
     Ok(Box::<RawValue>::deserialize(input)?.trim().get_ron().to_owned())
 }
 
-fn write_raw<S: Serializer>(text: &str, out: S) -> Result<S::Ok, S::Error> {
+pub fn write_raw<S: Serializer>(text: &str, out: S) -> Result<S::Ok, S::Error> {
     RawValue::from_ron(text).map_err(ser::Error::custom)?.serialize(out)
 }
 

@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
+use super::folds::CrossValidation;
+use super::settings::{Assignment, Override};
 use super::{Limits, NetworkSpec, Scenario, ScenarioError};
 use crate::cancel::CancelToken;
-use crate::data::{Dataset, Note, Table, Tables};
-use crate::knob;
+use crate::data::{DataSpec, Dataset, Note, Sampling};
+use crate::knob::{self, KnobError};
 use crate::learn::{Algorithm, AnyLearner, Choices, Design, LearnError, LearnerSpec};
-use crate::model::starting_weights;
+use crate::model::StartingWeights;
 use crate::optim::Search;
 
-const DEFAULT_SEED: u64 = 1;
-
+#[derive(Clone)]
 pub struct Plan {
     pub title: String,
     pub about: String,
@@ -19,6 +20,7 @@ pub struct Plan {
     pub design: Design,
     pub algorithm: Algorithm,
     pub limits: Limits,
+    pub cross_validation: Option<CrossValidation>,
     pub seed: u64,
     pub pace: f64,
     /// A line for each choice that was made for the user.
@@ -27,61 +29,25 @@ pub struct Plan {
     pub notes: Vec<Note>,
 }
 
-impl Scenario {
-    pub fn seed(&self) -> u64 {
-        self.training.seed.unwrap_or(DEFAULT_SEED)
-    }
-
-    /// Reads and prepares the data. `main` stands in for the scenario's source, if given.
-    pub fn dataset(
-        &self,
-        main: Option<Table>,
-        token: &CancelToken,
-    ) -> Result<Dataset, ScenarioError> {
-        let mut spec = self.data.clone();
-        self.network.kind.shape_data(&mut spec)?;
-        let tables = match main {
-            Some(table) => Tables::from_table(table, &spec, token)?,
-            None => Tables::read(&spec, token)?,
-        };
-        Ok(Dataset::prepare(&tables, &spec, self.seed())?)
-    }
-}
-
 impl Plan {
-    pub fn new(scenario: &Scenario, data: Arc<Dataset>) -> Result<Self, ScenarioError> {
-        let NetworkSpec {
-            kind,
-            hidden,
-            activation,
-            output_activation,
-            linear,
-            start,
-            init,
-            genetic,
-        } = scenario.network.clone();
-        let init = init.map(|path| starting_weights(&path, &data.codec)).transpose()?;
-        // `hidden: [0]` is how people write "none".
-        let hidden = hidden.map(|sizes| if sizes == [0] { Vec::new() } else { sizes });
-        let mut design =
-            Design { kind, hidden, activation, output_activation, linear, start, init, genetic };
-        let Choices { algorithm, patience, mut reasons, notes } =
+    /// `overrides` come last, because the algorithm that they tune may be chosen from the data.
+    pub fn new(
+        scenario: &Scenario,
+        data: Arc<Dataset>,
+        overrides: &[Override],
+    ) -> Result<Self, ScenarioError> {
+        let start = scenario.network.init.as_deref().map(StartingWeights::load).transpose()?;
+        let init = start.map(|start| start.for_codec(&data.codec)).transpose()?;
+        let mut design = scenario.network.design(init);
+        let Choices { algorithm, patience, reasons, notes } =
             design.complete(scenario.training.algorithm.clone(), &data)?;
         let mut limits = Limits::new(&scenario.training, algorithm.info());
         limits.max_fail = scenario.training.max_fail.or(patience).unwrap_or(limits.max_fail);
-        if let (None, Some(scale)) = (scenario.data.scale, data.spec.scale) {
-            reasons.push(format!("scaling: {scale}"));
-        }
-        if scenario.training.max_fail.is_none()
-            && limits.max_fail > 0
-            && !data.validation.is_empty()
-        {
-            reasons.push(format!("a patience of {} epochs", limits.max_fail));
-        }
-        Ok(Self {
+        let mut plan = Self {
             title: scenario.title.clone(),
             about: scenario.about.clone(),
             limits,
+            cross_validation: CrossValidation::new(&scenario.training, &data)?,
             seed: scenario.seed(),
             pace: scenario.training.pace.unwrap_or(0.0),
             notes: [&data.report.notes[..], &notes].concat(),
@@ -89,37 +55,65 @@ impl Plan {
             design,
             algorithm,
             reasons,
-        })
+        };
+        for (place, one) in overrides.iter().enumerate() {
+            plan.apply(one).map_err(|error| plan.explain(place, one, error))?;
+        }
+
+        if let (None, Some(scale)) = (scenario.data.scale, plan.data.spec.scale) {
+            plan.reasons.push(format!("scaling: {scale}"));
+        }
+        let is_default =
+            scenario.training.max_fail.is_none() && plan.limits.max_fail == limits.max_fail;
+        let validates = !plan.data.validation.is_empty() || plan.data.sampling.pools_validation;
+        if is_default && validates && limits.max_fail > 0 {
+            plan.reasons.push(format!("a patience of {} epochs", limits.max_fail));
+        }
+        Ok(plan)
     }
 
-    /// Sets a knob of the algorithm, or of the genetic search, from typed text. This comes after
-    /// planning because the algorithm may have been chosen from the data.
-    pub fn set(&mut self, name: &str, text: &str) -> Result<(), ScenarioError> {
-        match (&mut self.design.genetic, knob::find(Search::KNOBS, name, "")) {
-            (Some(settings), Ok(knob)) => {
-                settings.insert(knob.name.to_string(), knob.parse(text)?);
-            }
-            _ => {
-                let knob =
-                    self.algorithm.knob(name).map_err(|error| self.elsewhere(name, error))?;
-                self.algorithm.set(name, knob.parse(text)?)?;
-            }
+    fn apply(&mut self, one: &Override) -> Result<(), KnobError> {
+        let (name, text) = match one {
+            Override::Set { name, text } => (name, text),
+            Override::Hold { name } => return self.algorithm.hold(name, true),
+        };
+        let of_search = if self.design.genetic.is_some() { Search::KNOBS } else { &[] };
+        let own = [of_search, self.algorithm.info().knobs].concat();
+        match Assignment::parse(name, text, &own, self.algorithm.name())? {
+            Assignment::Pace(rate) => self.pace = rate,
+            Assignment::Limit { knob, value } => self.limits.set(&knob, value)?,
+            Assignment::Learner { knob, value } => match &mut self.design.genetic {
+                Some(settings) if of_search.iter().any(|own| own.name == knob) => {
+                    settings.insert(knob, value);
+                }
+                _ => self.algorithm.set(&knob, value)?,
+            },
         }
         Ok(())
     }
 
-    /// Names the algorithms that do have a setting.
-    fn elsewhere(&self, name: &str, error: knob::KnobError) -> ScenarioError {
-        let algorithms = self.design.kind.algorithms();
-        let owners = algorithms.iter().filter(|info| knob::find(info.knobs, name, "").is_ok());
-        let owners: Vec<_> = owners.map(|info| info.name).collect();
-        if owners.is_empty() {
-            return error.into();
+    /// Of a setting that this algorithm lacks, names the algorithms that have it.
+    fn explain(&self, place: usize, one: &Override, mut error: KnobError) -> ScenarioError {
+        let KnobError::Unknown { way_out, .. } = &mut error else { return error.into() };
+        let mut owners = self.design.kind.algorithms();
+        owners.retain(|info| knob::find(info.knobs, one.name(), "").is_ok());
+        if matches!(one, Override::Set { .. }) && !owners.is_empty() {
+            let owners: Vec<_> = owners.iter().map(|info| info.name).collect();
+            *way_out = format!("name an --algorithm that has: {}", owners.join(", "));
         }
-        let (own, owners) = (self.algorithm.name(), owners.join(", "));
-        let message =
-            format!("{own} has no setting `{name}`; name an --algorithm that has: {owners}");
-        LearnError::Mismatch(message).into()
+        ScenarioError::NoSuchSetting { place, error }
+    }
+
+    /// The plan of one fit of the cross-validation, with a codec fitted to that fold's own rows.
+    /// None for a `fit` beyond the last.
+    pub fn of_fold(&self, fit: usize) -> Result<Option<Self>, ScenarioError> {
+        let folds = self.cross_validation.filter(|folds| fit < folds.fits());
+        let Some((folds, tables)) = folds.zip(self.data.tables.as_ref()) else { return Ok(None) };
+        let spec = DataSpec { fold: Some(folds.fold(fit)), ..self.data.spec.clone() };
+        let pools_validation = self.design.members.is_some();
+        let sampling = Sampling { pools_validation, ..self.data.sampling.clone() };
+        let data = Arc::new(Dataset::prepare(tables, &spec, sampling)?);
+        Ok(Some(Self { data, ..self.clone() }))
     }
 
     /// The untrained learner for a seed.
@@ -129,31 +123,23 @@ impl Plan {
         seed: u64,
         token: &CancelToken,
     ) -> Result<AnyLearner, LearnError> {
+        let patience = self.limits.max_fail;
         AnyLearner::build(
-            LearnerSpec { design: &self.design, algorithm, data: &self.data, seed },
+            LearnerSpec { design: &self.design, algorithm, data: &self.data, seed, patience },
             token,
         )
     }
 
     /// Every setting, defaults filled in. Starting weights are not a file yet, so `init` is empty.
     pub fn scenario(&self) -> Scenario {
-        let Design { kind, hidden, activation, output_activation, linear, start, genetic, .. } =
-            self.design.clone();
         let mut scenario = Scenario::new(self.data.spec.clone());
-        (scenario.title, scenario.about) = (self.title.clone(), self.about.clone());
-        let init = None;
-        scenario.network = NetworkSpec {
-            kind,
-            hidden,
-            activation,
-            output_activation,
-            linear,
-            start,
-            init,
-            genetic,
-        };
+        scenario.title = self.title.clone();
+        scenario.about = self.about.clone();
+        scenario.network = NetworkSpec::of(self.design.clone());
         self.limits.write_to(&mut scenario.training);
         scenario.training.algorithm = Some(self.algorithm.clone());
+        scenario.training.folds = self.cross_validation.map(|folds| folds.asked);
+        scenario.training.repeats = self.cross_validation.map(|folds| folds.repeats);
         scenario.training.seed = Some(self.seed);
         scenario.training.pace = Some(self.pace);
         scenario

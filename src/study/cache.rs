@@ -3,8 +3,8 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::cancel::CancelToken;
-use crate::data::{DataSpec, Dataset, ReadOptions, Source, Split, Table};
-use crate::learn::Kind;
+use crate::data::{DataSpec, Dataset, Fold, ReadOptions, Sampling, Source, Table};
+
 use crate::scenario::{Scenario, ScenarioError};
 
 /// The numbers that may be kept ready: a gigabyte's worth.
@@ -19,8 +19,8 @@ pub struct DatasetCache {
 
 #[derive(Default)]
 struct Cached {
-    table: Option<((Source, ReadOptions), Table)>,
-    datasets: Vec<((DataSpec, Kind, u64), Arc<Dataset>)>,
+    table: Option<((Source, ReadOptions), Arc<Table>)>,
+    datasets: Vec<((DataSpec, Sampling), Arc<Dataset>)>,
 }
 
 impl DatasetCache {
@@ -38,7 +38,7 @@ impl DatasetCache {
         token: &CancelToken,
     ) -> Result<Arc<Dataset>, ScenarioError> {
         let mut cached = self.cached.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = (of.data.clone(), of.network.kind, of.seed());
+        let key = (of.data_spec()?, of.sampling()?);
         if let Some((_, ready)) = cached.datasets.iter().find(|(known, _)| *known == key) {
             return Ok(ready.clone());
         }
@@ -46,8 +46,10 @@ impl DatasetCache {
         let table = match cached.table.take().filter(|(known, _)| *known == origin) {
             Some((_, table)) => table,
             None => match self.piped.as_ref().filter(|(source, _)| *source == origin.0) {
-                Some((_, bytes)) => Table::from_bytes("standard input", bytes, &origin.1, token)?,
-                None => Table::read(&origin.0, &origin.1, token)?,
+                Some((_, bytes)) => {
+                    Table::from_bytes("standard input", bytes, &origin.1, token)?.into()
+                }
+                None => Table::read(&origin.0, &origin.1, token)?.into(),
             },
         };
         cached.table = Some((origin, table.clone()));
@@ -59,15 +61,15 @@ impl DatasetCache {
         Ok(data)
     }
 
-    /// Turns a scenario's split into the first of `folds` folds, which keep its test rows apart.
+    /// Makes a scenario the first of `folds` folds, which keep its test rows apart.
     pub fn fold(
         &self,
         scenario: &mut Scenario,
         folds: usize,
         token: &CancelToken,
     ) -> Result<(), ScenarioError> {
-        let within = self.dataset(scenario, token)?.spec.split.clone().map(Box::new);
-        scenario.data.split = Some(Split::Fold { index: 0, of: folds, within });
+        scenario.data.split = self.dataset(scenario, token)?.spec.split.clone();
+        scenario.data.fold = Some(Fold { index: 0, of: folds, repeat: 0 });
         Ok(())
     }
 }

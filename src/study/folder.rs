@@ -44,6 +44,9 @@ impl StudyFolder {
         let Some(folder) = Folder::holding(path, MANIFEST) else { return Ok(None) };
         let file = folder.file(MANIFEST);
         let mut study = stored::read_versioned(&file, VERSION, |study: &Study| study.version)?;
+        if study.version == 1 {
+            study.migrate_from_format_1();
+        }
         if !study.is_sound() {
             return Err(FileError::invalid(
                 &file,

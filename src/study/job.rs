@@ -9,7 +9,7 @@ use super::resize::resized;
 use super::trial::{Slot, Trial};
 use super::{DatasetCache, Strategy, Study, StudyError};
 use crate::cancel::CancelToken;
-use crate::learn::Network;
+use crate::learn::{Network, nth_seed};
 use crate::net::Net;
 use crate::protocol::{Basis, Change, Entry, LossCurve, Stop};
 use crate::train::{Session, TrainError};
@@ -35,12 +35,6 @@ pub(super) enum News<'a> {
     Trial(&'a Trial),
 }
 
-/// The first start is the run that `nntop train` makes. The others are far apart, so that
-/// neighbouring seeds share none.
-pub(super) fn start_seed(seed: u64, restart: usize) -> u64 {
-    seed.wrapping_add(restart as u64 * 1_000_003)
-}
-
 impl Study {
     pub(super) fn perform(
         &self,
@@ -53,7 +47,8 @@ impl Study {
         let mut trained: Option<Network> = None;
         for entry in job.entries.clone() {
             let mut plan = self.plan(entry, job.fold, cache, token)?;
-            plan.seed = start_seed(plan.seed, job.restart);
+            // The first start is the run that `nntop train` makes.
+            plan.seed = nth_seed(plan.seed, job.restart);
             if let Some(trained) = trained.as_ref().and_then(Network::as_layers) {
                 let fresh =
                     plan.learner(&plan.algorithm, plan.seed, token).map_err(TrainError::from)?;

@@ -8,14 +8,15 @@ use serde::{Deserialize, Serialize};
 use super::trial::Measure;
 use super::{Combination, DatasetCache, Method, Strategy, StudyError, resize};
 use crate::cancel::CancelToken;
-use crate::data::{DataSpec, Split};
+use crate::data::{DataSpec, Fold, Split};
+use crate::learn::Algorithm;
 use crate::protocol::Basis;
 use crate::scenario::{NetworkSpec, Plan, Scenario, Training};
 use crate::stored::FileError;
 use crate::text::{counted, listed, thousands};
 
 /// Of `study.ron`, and of the files of finished jobs.
-pub(super) const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
 pub const MOST_ENTRIES: usize = 1000;
 const MOST_TRIALS: usize = 20_000;
 /// Enough starts for a median, where no folds give one.
@@ -160,7 +161,7 @@ impl Study {
         }
         let Scenario { title, about, data, network, training } = scenario;
         (self.title, self.about, self.measure) = (title, about, measure);
-        if plan.data.validation.is_empty() {
+        if plan.data.validation.is_empty() && plan.data.fold.is_empty() {
             self.basis = Basis::Training;
         }
         let problem = Problem { spec: data, fingerprint: plan.data.fingerprint };
@@ -172,6 +173,17 @@ impl Study {
         let is_new = !self.entries.contains(&entry);
         self.entries.extend(is_new.then_some(entry));
         Ok(is_new)
+    }
+
+    pub(super) fn migrate_from_format_1(&mut self) {
+        self.data.iter_mut().for_each(|problem| problem.spec.migrate_from_format_1());
+        let algorithms = self.entries.iter_mut().flat_map(|entry| &mut entry.training.algorithm);
+        algorithms.for_each(Algorithm::migrate_from_format_1);
+    }
+
+    /// Whether each fold both chose a trial's epoch and scored it, as folds did in format 1.
+    pub(super) fn has_hopeful_folds(&self) -> bool {
+        self.folds > 1 && self.data.iter().any(|problem| problem.spec.fold.is_none())
     }
 
     /// Whether the parts of a study that was read from a file fit together.
@@ -201,8 +213,13 @@ impl Study {
     fn scenario(&self, entry: usize, fold: usize) -> Scenario {
         let Entry { data, network, training, .. } = self.entries[entry].clone();
         let mut data = self.data[data].spec.clone();
-        if let (Some(Split::Fold { index, .. }), 2..) = (&mut data.split, self.folds) {
-            *index = fold;
+        match (&mut data.fold, &mut data.split) {
+            (Some(Fold { index, .. }), _) | (None, Some(Split::Fold { index, .. }))
+                if self.folds > 1 =>
+            {
+                *index = fold
+            }
+            _ => {}
         }
         Scenario {
             title: self.entries[entry].label(),
@@ -221,7 +238,7 @@ impl Study {
         token: &CancelToken,
     ) -> Result<Plan, StudyError> {
         let scenario = self.scenario(entry, fold);
-        Ok(Plan::new(&scenario, cache.dataset(&scenario, token)?)?)
+        Ok(Plan::new(&scenario, cache.dataset(&scenario, token)?, &[])?)
     }
 
     /// Trials on other data must not join those that are done.

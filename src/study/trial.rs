@@ -11,6 +11,7 @@ use crate::learn::{Network, PerSplit};
 use crate::model::Prediction;
 use crate::protocol::{Basis, LossCurve, Row, Stop};
 use crate::scenario::Plan;
+use crate::stats::{mean, standard_deviation};
 use crate::train::{Session, TrainError};
 
 /// How errors are scored. It depends on the data alone, so that entries with different losses or
@@ -77,33 +78,24 @@ impl Measure {
     }
 
     /// The error on some rows, and its standard error.
-    fn score(self, predicted: &Mat<f64>, part: &Part, train: &Part) -> (f64, f64) {
-        let variances = (0..train.actual.ncols())
-            .map(|target| mean_and_variance(train.actual.col_as_slice(target).iter().copied()).1);
-        let variances: Vec<f64> = variances.map(|own| if own > 0.0 { own } else { 1.0 }).collect();
-        let row_loss = |row: usize| {
-            let square =
-                |target: usize| (predicted[(row, target)] - part.actual[(row, target)]).powi(2);
-            let loss = match self {
-                Self::ErrorRate => square(0).min(1.0),
-                Self::RelativeMse => {
-                    let each =
-                        variances.iter().enumerate().map(|(at, variance)| square(at) / variance);
-                    each.sum::<f64>() / variances.len() as f64
-                }
-                _ => square(0),
-            };
-            loss * part.weights.as_ref().map_or(1.0, |weights| weights[row])
+    fn score(self, predicted: &Prediction, part: &Part, train: &Part) -> (f64, f64) {
+        let unit = |target: usize| {
+            let values = train.actual.col_as_slice(target);
+            let centre = mean(values.iter().copied());
+            let variance = mean(values.iter().map(|value| (value - centre).powi(2)));
+            if self == Self::RelativeMse && variance > 0.0 { variance } else { 1.0 }
         };
-        let (mean, variance) = mean_and_variance((0..part.rows()).map(row_loss));
-        (mean, (variance / part.rows() as f64).sqrt())
+        let units: Vec<f64> = (0..train.actual.ncols()).map(unit).collect();
+        let row_error = |row: usize| {
+            let each = units.iter().enumerate().map(|(target, unit)| {
+                predicted.row_error(part.actual.as_ref(), row, target) / unit
+            });
+            mean(each) * part.weights.as_ref().map_or(1.0, |weights| weights[row])
+        };
+        let errors: Vec<f64> = (0..part.rows()).map(row_error).collect();
+        let standard_error = standard_deviation(&errors) / (errors.len() as f64).sqrt();
+        (mean(errors), if standard_error.is_nan() { 0.0 } else { standard_error })
     }
-}
-
-pub(super) fn mean_and_variance(values: impl Iterator<Item = f64> + Clone) -> (f64, f64) {
-    let count = values.clone().count() as f64;
-    let mean = values.clone().sum::<f64>() / count;
-    (mean, values.map(|value| (value - mean).powi(2)).sum::<f64>() / count)
 }
 
 impl Trial {
@@ -164,9 +156,12 @@ impl Trial {
             self.errors = progress.milestone().losses;
             return model.network;
         }
-        let predicted = Prediction::of_parts(&model.network, &model.columns, data.parts());
-        let scores = [0, 1, 2].map(|split| {
-            let score = measure.score(&predicted[split].values, data.parts()[split], &data.train);
+        // Under folds, entries are ranked on rows that did not even stop their training.
+        let parts = [&data.train, &data.validation, &data.fold, &data.test];
+        let predicted = Prediction::of_parts(&model.network, &model.columns, parts);
+        let ranked = if data.fold.is_empty() { 1 } else { 2 };
+        let scores = [0, ranked, 3].map(|at| {
+            let score = measure.score(&predicted[at], parts[at], &data.train);
             Some(score).filter(|(mean, _)| mean.is_finite())
         });
         self.errors = scores.map(|score| score.map(|(mean, _)| mean));

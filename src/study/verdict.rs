@@ -52,6 +52,12 @@ pub(super) fn verdict(board: &Leaderboard, study: &Study, failure: Option<&str>)
                 .says("The entries have different validation rows, which adds to the noise."),
         );
     }
+    if study.has_hopeful_folds() {
+        lines.push(Tone::Warning.says(
+            "In this study of an earlier release each fold also chose the epoch, so its errors are \
+ too low; a new study scores honestly.",
+        ));
+    }
     let diverged: usize = board.entries.iter().map(|entry| entry.diverged).sum();
     if diverged > 0 {
         let diverged = counted(diverged, "trial");

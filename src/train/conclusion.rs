@@ -1,11 +1,11 @@
 //! What a run came to: its best model, how that scores, and why training stopped.
 
-use serde_json::{Map, Value, json};
+use serde::Serialize;
 
 use super::session::Session;
 use crate::learn::Account;
-use crate::model::{Assessment, Line, Model, Tone};
-use crate::protocol::{SPLITS, Stop};
+use crate::model::{Assessment, FoldScores, Line, Model, Summary, Tone};
+use crate::protocol::Stop;
 use crate::text::{brief, counted, significant, thousands};
 
 pub struct Conclusion {
@@ -19,8 +19,9 @@ pub struct Conclusion {
 
 impl Conclusion {
     pub fn of(session: &Session, stop: Stop) -> Self {
-        let (model, data) = (session.model(), &session.plan().data);
-        let assessment = Assessment::of(&model, data);
+        let model = session.model();
+        let data = &session.present_plan().data;
+        let assessment = Assessment { folds: fold_scores(session), ..Assessment::of(&model, data) };
         let account = session.progress().state.learner.account(data);
         let reason = reason(session, stop, &assessment, account.as_ref());
         let verdict =
@@ -35,42 +36,60 @@ impl Conclusion {
     }
 
     /// The content of `summary.json`.
-    pub fn summary(&self, run: &str, session: &Session) -> Value {
-        let (progress, plan, codec) = (session.progress(), session.plan(), &self.model.columns);
-        let (best, loss) = (progress.milestone(), progress.loss_kind().key());
-        let mut summary = json!({
-            "run": run,
-            "network": plan.design.kind.name(),
-            "algorithm": progress.algorithm(),
-            "seed": plan.seed,
-            "sizes": self.model.network.sizes(),
-            "loss": loss,
-            "inputs": codec.input_names(),
-            "targets": codec.target_names(),
-            "target_guessed": plan.data.report.target_guessed,
-            "epochs": progress.row.epoch,
-            "best_epoch": best.epoch,
-            "best_branch": best.branch,
-            "stop": self.stop,
-            "reason": self.reason.text,
-            "seconds": progress.row.seconds,
-        });
-        for (key, value) in self.assessment.to_json(codec) {
-            summary[key] = value;
+    pub fn summary(&self, run: &str, session: &Session) -> Summary<TrainingSummary> {
+        let progress = session.progress();
+        let plan = session.present_plan();
+        let best = progress.milestone();
+        let training = TrainingSummary {
+            network: plan.design.kind.name(),
+            members: plan.design.members,
+            algorithm: progress.algorithm(),
+            seed: plan.seed,
+            sizes: self.model.network.sizes(),
+            loss: progress.loss_kind().key(),
+            epochs: progress.row.epoch,
+            best_epoch: best.epoch,
+            best_branch: best.branch,
+            stop: self.stop,
+            reason: self.reason.text.clone(),
+            seconds: progress.row.seconds,
+        };
+        let mut summary =
+            Summary::new(run, training, &plan.data, &self.assessment, &self.verdict, &plan.notes);
+        let metrics = &mut summary.metrics;
+        for (scores, loss) in [&mut metrics.train, &mut metrics.validation, &mut metrics.test]
+            .into_iter()
+            .zip(best.losses)
+        {
+            scores.iter_mut().for_each(|scores| scores.add_loss(summary.training.loss, loss));
         }
-        for ((split, value), part) in SPLITS.into_iter().zip(best.losses).zip(plan.data.parts()) {
-            if let Some(metrics) = summary["metrics"].get_mut(split).and_then(Value::as_object_mut)
-            {
-                if codec.output_count() == 0 {
-                    *metrics = Map::from_iter([("rows".into(), part.rows().into())]);
-                }
-                metrics.entry(loss).or_insert(json!(value));
-            }
-        }
-        summary["verdict"] = self.verdict.iter().map(|line| line.text.clone()).collect();
-        summary["notes"] = plan.notes.iter().map(|note| note.text.clone()).collect();
         summary
     }
+}
+
+/// What a summary says of how a run trained.
+#[derive(Serialize)]
+pub struct TrainingSummary {
+    network: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    members: Option<usize>,
+    algorithm: &'static str,
+    seed: u64,
+    sizes: Vec<usize>,
+    loss: &'static str,
+    epochs: u64,
+    best_epoch: u64,
+    best_branch: u64,
+    stop: Stop,
+    reason: String,
+    seconds: f64,
+}
+
+/// Of a cross-validation whose folds are all done.
+fn fold_scores(session: &Session) -> Option<FoldScores> {
+    let folds = session.plan().cross_validation.filter(|_| session.fold().is_none())?;
+    let answers: Vec<_> = session.progress().folds.iter().map(|fold| &fold.answers).collect();
+    Some(FoldScores::of(&answers, folds.folds, &session.plan().data))
 }
 
 fn reason(
@@ -83,7 +102,7 @@ fn reason(
     let (limits, row, best) = (&progress.limits, &progress.row, progress.milestone());
     let (epoch, loss) = (thousands(row.epoch), significant(row.losses[0].unwrap_or(0.0), 3));
     let short_of_goal = limits.goal > 0.0;
-    let settled = |sign: &str| match short_of_goal || assessment.underfits(&session.plan().data) {
+    let settled = |sign: &str| match short_of_goal || assessment.diagnosis.underfits {
         true => Tone::Warning.says(format!(
             "Stuck at epoch {epoch}: {sign} while the fit is still poor (loss {loss}). \
              New starting weights or more units may help."
@@ -98,6 +117,18 @@ fn reason(
         Stop::Goal => Tone::Good.says(format!(
             "Goal met at epoch {epoch}: the training loss fell to {loss}, within {}.",
             brief(limits.goal)
+        )),
+        Stop::Epochs
+            if assessment.folds.is_some() && limits.epochs != session.plan().limits.epochs =>
+        {
+            Tone::Plain.says(format!(
+                "Fitted the final model to all {} for {}, the median of the folds' best.",
+                counted(session.plan().data.train.rows(), "row"),
+                counted(row.epoch as usize, "epoch")
+            ))
+        }
+        Stop::User if let Some((fold, fits)) = session.fold() => Tone::Warning.says(format!(
+            "Stopped on request in fold {fold} of {fits}, whose model this is; resuming goes on."
         )),
         Stop::Epochs if short_of_goal => Tone::Warning.says(format!(
             "Reached the limit of {epoch} epochs at a loss of {loss}, short of the goal of {}.",
@@ -121,11 +152,16 @@ fn reason(
     };
     if best.step == 0 && row.step > 0 {
         line.text += " No epoch did better than the starting weights, so those are kept.";
-    } else if best.step != row.step {
+    } else if best.step != row.step
+        && (session.plan().design.members.is_none() || best.branch != row.branch)
+    {
         let abandoned = best.step != progress.state.best.at.step;
         let branch = if abandoned { " of an earlier branch" } else { "" };
         // An account is of the training rows, on which the last weights may be the better.
-        let judge = if account.is_some() && best.losses[1].is_some() {
+        let judge = if account.is_some()
+            && session.plan().design.members.is_none()
+            && best.losses[1].is_some()
+        {
             " on the validation rows"
         } else {
             ""

@@ -1,7 +1,7 @@
 //! A bounded set of earlier states, from which any row of the history can be recomputed.
 
 use super::TrainError;
-use super::state::{Place, State};
+use super::state::{Origin, Place, State};
 use crate::cancel::CancelToken;
 use crate::protocol::{Change, Entry};
 use crate::scenario::Plan;
@@ -29,7 +29,9 @@ impl Keyframes {
             return;
         }
         let counter = postcard::ser_flavors::Size::default();
-        let bytes = postcard::serialize_with_flavor(state, counter).unwrap_or(0);
+        let bytes =
+            postcard::serialize_with_flavor(&(&state.learner, &state.best.network), counter)
+                .unwrap_or(0);
         self.frames.push(Keyframe { step, bytes, state: state.clone() });
         let bytes = |frames: &[Keyframe]| frames.iter().map(|frame| frame.bytes).sum::<usize>();
         while self.frames.len() > MOST_FRAMES || bytes(&self.frames) > MOST_BYTES {
@@ -43,6 +45,7 @@ impl Keyframes {
         &self,
         target: u64,
         plan: &Plan,
+        origin: Origin,
         journal: &[Entry],
         token: &CancelToken,
     ) -> Result<State, TrainError> {
@@ -51,7 +54,7 @@ impl Keyframes {
         let mut end = target;
         let mut state = loop {
             let frame = self.frames.iter().rfind(|frame| frame.step <= end);
-            let start = frame.map_or(0, |frame| frame.step);
+            let start = frame.map_or(origin.place.step, |frame| frame.step);
             let rewind = journal.iter().rev().find_map(|entry| match entry.change {
                 Change::Rewind { step } if (start + 1..=end).contains(&entry.step) => {
                     Some((entry.step, step))
@@ -62,10 +65,7 @@ impl Keyframes {
             match (rewind, frame) {
                 (Some((_, source)), _) => end = source,
                 (None, Some(frame)) => break frame.state.clone(),
-                (None, None) => {
-                    let algorithm = plan.algorithm.clone();
-                    break State::new(plan, algorithm, plan.seed, Place::default(), token)?;
-                }
+                (None, None) => break State::new(plan, origin, token)?,
             }
         };
         for (start, end) in stretches.into_iter().rev() {

@@ -2,42 +2,26 @@
 //! [`Trainer`] drives one in real time, with commands in and events out.
 
 mod conclusion;
+mod error;
 mod keyframes;
 mod presenter;
+mod progress;
 mod remote;
 mod rules;
 mod session;
 mod snapshot;
 mod state;
 mod steering;
+mod stored;
 mod trainer;
 mod viewers;
 
 pub use conclusion::Conclusion;
+pub use error::TrainError;
 pub use presenter::Presenter;
+pub use progress::Progress;
 pub use remote::Remote;
-pub use session::{Progress, Session};
+pub use session::Session;
 pub use snapshot::columns;
+pub use stored::StoredProgress;
 pub use trainer::{Exit, Mode, Pace, Recorder, Trainer};
-
-use crate::cancel::Cancelled;
-use crate::knob::KnobError;
-use crate::learn::LearnError;
-
-#[derive(Debug, thiserror::Error)]
-pub enum TrainError {
-    #[error(transparent)]
-    Learn(#[from] LearnError),
-    #[error(transparent)]
-    Knob(#[from] KnobError),
-    #[error(transparent)]
-    Cancelled(#[from] Cancelled),
-    #[error("{0}")]
-    Refused(String),
-}
-
-impl TrainError {
-    fn is_cancelled(&self) -> bool {
-        matches!(self, Self::Cancelled(_) | Self::Learn(LearnError::Cancelled(_)))
-    }
-}

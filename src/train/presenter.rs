@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::conclusion::Conclusion;
-use super::session::{Progress, Session};
+use super::progress::Progress;
+use super::session::Session;
 use super::snapshot::{self, Snapshotter};
 use crate::cancel::uncancellable;
 use crate::data::{Codec, Report};
@@ -19,8 +20,8 @@ pub struct Presenter {
     pub timeline: Timeline,
     /// The most rows that a snapshot holds.
     sample_rows: usize,
-    /// Set up when someone first watches, for the seed of the branch on show.
-    snapshotter: Option<(u64, Snapshotter)>,
+    /// Set up when someone first watches, for the seed and the fold of the branch on show.
+    snapshotter: Option<((u64, usize), Snapshotter)>,
     /// The last snapshot, and the step and journal length that it was taken at.
     shown: Option<((u64, usize), Arc<Snapshot>)>,
     ending: Option<Arc<Ending>>,
@@ -82,15 +83,17 @@ impl Presenter {
     }
 
     pub fn frame(&mut self, session: &Session, status: Status, end: Option<&Conclusion>) -> Frame {
-        let (progress, plan) = (session.progress(), session.plan());
+        let progress = session.progress();
+        let plan = session.present_plan();
         let (state, moment) = (&progress.state, (progress.row.step, session.past().len()));
-        self.snapshotter.take_if(|(seed, _)| *seed != state.seed);
+        let fit = (state.seed, progress.folds.len());
+        self.snapshotter.take_if(|(shown, _)| *shown != fit);
         let (_, snapshotter) = self.snapshotter.get_or_insert_with(|| {
             let drawn = plan.data.codec.feature_count() == 1;
             let untrained =
                 drawn.then(|| uncancellable(|w| Ok(plan.learner(&plan.algorithm, state.seed, w))));
             let untrained = untrained.and_then(Result::ok).map(|learner| learner.network());
-            (state.seed, Snapshotter::new(&plan.data, untrained.as_ref(), self.sample_rows))
+            (fit, Snapshotter::new(&plan.data, untrained.as_ref(), self.sample_rows))
         });
         self.shown.take_if(|(taken, _)| *taken != moment);
         let (_, snapshot) = self.shown.get_or_insert_with(|| {

@@ -1,8 +1,8 @@
 //! The stop rules, and how each is lifted when the user wants to go on.
 
 use super::TrainError;
-use super::session::Progress;
-use crate::learn::AnyLearner;
+use super::progress::Progress;
+use crate::learn::{AnyLearner, LearnError};
 use crate::protocol::{Change, Stop};
 use crate::scenario::{Limits, Plan};
 
@@ -42,13 +42,12 @@ pub fn admit(limits: &Limits, learner: &AnyLearner) -> Result<(), TrainError> {
     let has_gradient = learner.measures().gradient.is_some();
     let rules = [
         ("goal", limits.goal, learner.loss_kind().has_goal()),
-        ("min-grad", limits.min_grad, has_gradient),
-        ("min-step", limits.min_step, has_gradient),
+        ("min_grad", limits.min_grad, has_gradient),
+        ("min_step", limits.min_step, has_gradient),
     ];
     match rules.into_iter().find(|&(_, limit, applies)| limit > 0.0 && !applies) {
-        Some((flag, ..)) => {
-            let kind = learner.kind().name();
-            Err(TrainError::Refused(format!("--{flag} means nothing to `{kind}`; leave it out")))
+        Some((option, ..)) => {
+            Err(LearnError::UnusedOption { option, kind: learner.kind().name() }.into())
         }
         None => Ok(()),
     }

@@ -2,72 +2,34 @@
 //!
 //! Every stop is a journal entry too. While entries lie ahead, as in a replay or after a crash,
 //! they alone steer, and no stop rule is consulted.
+//!
+//! A cross-validation is one run too. Each fold is a branch of its history, and so is the final fit.
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::keyframes::Keyframes;
-use super::state::{Best, Place, State};
+use super::progress::{FinishedFold, Progress};
+use super::state::{Origin, Place, State};
 use super::{TrainError, rules};
 use crate::cancel::CancelToken;
-use crate::model::Model;
+use crate::model::{Answers, Model};
 use crate::protocol::{Change, Entry, Row, Stop};
-use crate::scenario::{Limits, Plan};
+use crate::scenario::Plan;
 
 pub struct Session {
     plan: Arc<Plan>,
+    /// Of the fold under way, if any is.
+    fold_plan: Option<Arc<Plan>>,
     progress: Progress,
     journal: Vec<Entry>,
     keyframes: Keyframes,
 }
 
-/// All of a session that its plan and journal do not give at once: what a checkpoint holds.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Progress {
-    /// The last row of the history.
-    pub row: Row,
-    pub stop: Option<Stop>,
-    pub limits: Limits,
-    /// How many journal entries have taken effect.
-    applied: usize,
-    pub(super) seconds: f64,
-    /// The time limit counts from the last restart.
-    pub(super) restarted_at: f64,
-    /// The best of the branches that were left.
-    retired: Option<Best>,
-    pub(super) state: State,
-}
-
-impl Progress {
-    /// The best weights on any branch.
-    pub(super) fn best(&self) -> &Best {
-        let own = &self.state.best;
-        self.retired.as_ref().filter(|retired| retired.score < own.score).unwrap_or(own)
-    }
-
-    pub fn milestone(&self) -> crate::protocol::Milestone {
-        self.best().at
-    }
-
-    pub fn algorithm(&self) -> &'static str {
-        self.state.algorithm.name()
-    }
-
-    pub fn loss_kind(&self) -> crate::learn::LossKind {
-        self.state.learner.loss_kind()
-    }
-
-    fn next_place(&self, branches: bool) -> Place {
-        Place { step: self.row.step + 1, branch: self.row.branch + u64::from(branches) }
-    }
-}
-
 impl Session {
     /// A run at epoch 0, whose first row is in [`Self::progress`].
     pub fn new(plan: Arc<Plan>, token: &CancelToken) -> Result<Self, TrainError> {
-        let state = State::new(&plan, plan.algorithm.clone(), plan.seed, Place::default(), token)?;
+        let fold_plan = plan.of_fold(0)?.map(Arc::new);
+        let state = State::new(fold_plan.as_ref().unwrap_or(&plan), Origin::of(&plan), token)?;
         rules::admit(&plan.limits, &state.learner)?;
         let progress = Progress {
             row: state.row(Place::default(), 0.0),
@@ -78,8 +40,10 @@ impl Session {
             restarted_at: 0.0,
             retired: None,
             state,
+            folds: Vec::new(),
+            origin: None,
         };
-        Ok(Self { plan, progress, journal: Vec::new(), keyframes: Keyframes::default() })
+        Ok(Self { plan, fold_plan, progress, journal: Vec::new(), keyframes: Keyframes::default() })
     }
 
     /// A run from its checkpoint. The journal may reach further.
@@ -88,12 +52,10 @@ impl Session {
         progress: Progress,
         journal: Vec<Entry>,
     ) -> Result<Self, TrainError> {
-        let (kind, trained) = (plan.design.kind, progress.state.learner.kind());
-        if kind != trained {
-            let (kind, trained) = (kind.name(), trained.name());
-            return Err(TrainError::Refused(format!(
-                "the run trained `{trained}`, but its scenario now says `{kind}`; change that back"
-            )));
+        let planned = plan.design.kind.name();
+        let trained = progress.state.learner.kind().name();
+        if planned != trained {
+            return Err(TrainError::KindChanged { trained, planned });
         }
         let rewinds_forward =
             |e: &Entry| matches!(e.change, Change::Rewind { step } if step >= e.step);
@@ -101,9 +63,10 @@ impl Session {
             || !journal.is_sorted_by_key(|entry| entry.step)
             || journal.iter().any(rewinds_forward)
         {
-            return Err(TrainError::Refused("the journal does not fit the checkpoint".into()));
+            return Err(TrainError::JournalMismatch);
         }
-        Ok(Self { plan, progress, journal, keyframes: Keyframes::default() })
+        let fold_plan = plan.of_fold(progress.folds.len())?.map(Arc::new);
+        Ok(Self { plan, fold_plan, progress, journal, keyframes: Keyframes::default() })
     }
 
     /// The same run at epoch 0, with a journal that leads to where this one stands and ends there.
@@ -119,6 +82,17 @@ impl Session {
 
     pub fn plan(&self) -> &Plan {
         &self.plan
+    }
+
+    /// The plan of the fit under way: that of a fold, or else the run's own.
+    pub fn present_plan(&self) -> &Plan {
+        self.fold_plan.as_ref().unwrap_or(&self.plan)
+    }
+
+    /// The fold under way, counted from 1, and how many there are in all the repeats.
+    pub fn fold(&self) -> Option<(usize, usize)> {
+        let fits = self.plan.cross_validation?.fits();
+        self.fold_plan.as_ref().map(|_| (self.progress.folds.len() + 1, fits))
     }
 
     pub fn shared_plan(&self) -> Arc<Plan> {
@@ -144,11 +118,12 @@ impl Session {
 
     /// Why training has ended, if it has and the journal holds no more.
     pub fn ended(&self) -> Option<Stop> {
-        self.progress.stop.filter(|_| !self.is_catching_up())
+        let ends_the_run = |stop: &Stop| self.fold_plan.is_none() || *stop == Stop::User;
+        self.progress.stop.filter(ends_the_run).filter(|_| !self.is_catching_up())
     }
 
     pub fn model(&self) -> Model {
-        Model::new(self.plan.data.codec.clone(), self.progress.best().network.clone())
+        Model::new(&self.present_plan().data, self.progress.best().network.clone())
     }
 
     /// Does the next thing: a journal entry that is due, or else an epoch. True if that wrote a
@@ -164,7 +139,11 @@ impl Session {
         {
             return self.enact(&entry.change.clone(), token);
         }
-        let stalled = self.progress.state.step(&self.plan.data, place, token)?;
+        if self.progress.stop.is_some() && self.fold_plan.is_some() {
+            return self.change(&[Change::NextFit], token).map(|_| true);
+        }
+        let plan = self.fold_plan.as_ref().unwrap_or(&self.plan);
+        let stalled = self.progress.state.step(&plan.data, place, token)?;
         self.progress.seconds += clock();
         match stalled {
             Some(stop) => self.end(stop),
@@ -198,7 +177,7 @@ impl Session {
         token: &CancelToken,
     ) -> Result<Vec<Row>, TrainError> {
         if self.is_catching_up() {
-            return Err(TrainError::Refused("a replay takes no changes until it has ended".into()));
+            return Err(TrainError::Replaying);
         }
         let before = self.progress.clone();
         let mut rows = Vec::new();
@@ -218,31 +197,64 @@ impl Session {
 
     fn enact(&mut self, change: &Change, token: &CancelToken) -> Result<bool, TrainError> {
         let place = self.progress.next_place(change.branches());
-        let retiring = change.branches().then(|| self.progress.best().clone());
-        self.progress.state.steer(change, &self.plan, place, token)?;
+        let leaves_a_rival = change.branches() && *change != Change::NextFit;
+        let retiring = leaves_a_rival.then(|| self.progress.best().clone());
+        let plan = self.fold_plan.as_ref().unwrap_or(&self.plan);
+        self.progress.state.steer(change, plan, place, token)?;
         match *change {
             Change::Limit { ref knob, value } => {
                 self.progress.limits.set(knob, value)?;
                 rules::admit(&self.progress.limits, &self.progress.state.learner)?;
             }
             Change::Restart { .. } => self.progress.restarted_at = self.progress.seconds,
-            Change::Rewind { step } if step >= place.step => {
-                return Err(TrainError::Refused(format!("the history has no step {step}")));
-            }
             Change::Rewind { step } => {
+                let origin = self.progress.origin.clone().unwrap_or_else(|| Origin::of(plan));
+                if !(origin.place.step..place.step).contains(&step) {
+                    return Err(TrainError::NoSuchStep(step));
+                }
                 self.progress.state =
-                    self.keyframes.recompute(step, &self.plan, self.past(), token)?;
+                    self.keyframes.recompute(step, plan, origin, self.past(), token)?;
             }
+            Change::NextFit => self.begin_next_fit(place, token)?,
             Change::Stop(stop) => self.progress.stop = Some(stop),
             Change::Continue => self.progress.stop = None,
             _ => {}
         }
         self.progress.applied += 1;
-        if retiring.is_some() {
-            (self.progress.retired, self.progress.stop) = (retiring, None);
+        if change.branches() {
+            self.progress.retired = retiring;
+            self.progress.stop = None;
             self.progress.row = self.progress.state.row(place, self.progress.seconds);
         }
         Ok(change.branches())
+    }
+
+    /// Changes nothing if it fails.
+    fn begin_next_fit(&mut self, place: Place, token: &CancelToken) -> Result<(), TrainError> {
+        let finished = self.fold_plan.as_ref().ok_or(TrainError::JournalMismatch)?;
+        let answers = Answers::of_fold(&self.model(), &finished.data);
+        let stopped_early = !finished.data.validation.is_empty();
+        let fold_plan = self.plan.of_fold(self.progress.folds.len() + 1)?.map(Arc::new);
+        let State { algorithm, seed, .. } = &self.progress.state;
+        let origin = Origin { algorithm: algorithm.clone(), seed: *seed, place };
+        let state = State::new(fold_plan.as_ref().unwrap_or(&self.plan), origin.clone(), token)?;
+
+        let progress = &mut self.progress;
+        progress
+            .folds
+            .push(Arc::new(FinishedFold { best_epoch: progress.milestone().epoch, answers }));
+        progress.state = state;
+        progress.origin = Some(origin);
+        progress.restarted_at = progress.seconds;
+        // The final fit has no rows to stop on, so it trains for as long as a typical fold did.
+        if fold_plan.is_none() && stopped_early {
+            let mut epochs: Vec<u64> = progress.folds.iter().map(|fold| fold.best_epoch).collect();
+            epochs.sort_unstable();
+            progress.limits.epochs = epochs[epochs.len() / 2];
+        }
+        self.fold_plan = fold_plan;
+        self.keyframes = Keyframes::default();
+        Ok(())
     }
 
     fn write_row(&mut self, place: Place) {

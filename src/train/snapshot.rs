@@ -2,7 +2,7 @@
 
 use faer::{Mat, MatRef};
 
-use crate::data::{Codec, Dataset, Part};
+use crate::data::{Codec, Dataset, Part, Quantity};
 use crate::learn::{Network, WeightTable};
 use crate::model::{Metrics, Prediction};
 use crate::protocol::{Fit, Grid, Miss, Sample, Snapshot, Surface};
@@ -16,8 +16,8 @@ const GRID_POINTS: [usize; 2] = [240, 64];
 
 pub struct Snapshotter {
     samples: [Part; 3],
-    /// With one or two numeric inputs: how to read each feature in original units.
-    plain: Vec<(f64, f64)>,
+    /// The inputs, if they are just one or two numbers.
+    plain: Vec<Quantity>,
     axes: Vec<Grid>,
     untrained: Option<Surface>,
 }
@@ -30,7 +30,7 @@ impl Snapshotter {
             let count = (part.rows() * most_rows.min(rows)).div_ceil(rows);
             // A series is only legible in consecutive rows.
             let pick = |k| if series { part.rows() - count + k } else { k * part.rows() / count };
-            select(part, &(0..count).map(pick).collect::<Vec<_>>())
+            part.select(&(0..count).map(pick).collect::<Vec<_>>())
         });
         let plain =
             data.codec.plain_inputs().filter(|inputs| inputs.len() <= 2).unwrap_or_default();
@@ -60,11 +60,7 @@ impl Snapshotter {
         let judged = self.samples[0].inputs.as_ref();
         let mut picture = network.picture(if whole { data.train.inputs.as_ref() } else { judged });
         for point in picture.iter_mut().flat_map(|picture| picture.points_mut()) {
-            *point = point
-                .iter()
-                .zip(&self.plain)
-                .map(|(x, (gain, offset))| x * gain + offset)
-                .collect();
+            *point = point.iter().zip(&self.plain).map(|(&x, input)| input.decode(x)).collect();
         }
         Snapshot {
             tables: tables(network, judged.subrows(0, judged.nrows().min(500))),
@@ -87,15 +83,14 @@ impl Snapshotter {
 
     fn plain_columns(&self, features: MatRef<f64>) -> Vec<Vec<f64>> {
         let columns = self.plain.iter().zip(features.col_iter());
-        columns.map(|((gain, offset), x)| x.iter().map(|x| x * gain + offset).collect()).collect()
+        columns.map(|(input, x)| x.iter().map(|&x| input.decode(x)).collect()).collect()
     }
 
     fn surface(&self, network: &Network, codec: &Codec) -> Option<Surface> {
         let side = self.axes.first()?.points;
         let features =
             Mat::from_fn(side.pow(self.axes.len() as u32), self.axes.len(), |at, axis| {
-                let (gain, offset) = self.plain[axis];
-                (self.axes[axis].value([at % side, at / side][axis]) - offset) / gain
+                self.plain[axis].encode(self.axes[axis].value([at % side, at / side][axis]))
             });
         let values = columns(&Prediction::of(network, codec, features.as_ref()).values);
         Some(Surface { axes: self.axes.clone(), values })
@@ -124,18 +119,6 @@ fn grid<'a>(values: impl Iterator<Item = &'a f64>, dimensions: usize) -> Grid {
     Grid { low: low - margin, high: high + margin, points: GRID_POINTS[dimensions - 1] }
 }
 
-fn select(part: &Part, rows: &[usize]) -> Part {
-    let pick = |all: &Mat<f64>| Mat::from_fn(rows.len(), all.ncols(), |k, j| all[(rows[k], j)]);
-    Part {
-        inputs: pick(&part.inputs),
-        targets: pick(&part.targets),
-        actual: pick(&part.actual),
-        weights: None,
-        history: Default::default(),
-        lines: rows.iter().map(|&row| part.lines[row]).collect(),
-    }
-}
-
 /// The first few, which are all that anyone is shown.
 pub fn columns(matrix: &Mat<f64>) -> Vec<Vec<f64>> {
     (0..matrix.ncols().min(MOST_TARGETS)).map(|j| matrix.col_as_slice(j).to_vec()).collect()
@@ -147,10 +130,10 @@ fn fit(codec: &Codec, part: &Part, prediction: &Prediction) -> Fit {
     }
     let worst = (0..part.actual.ncols().min(MOST_TARGETS)).map(|j| worst(part, prediction, j));
     let worst = worst.collect();
-    match Metrics::of(codec, part.actual.as_ref(), prediction.values.as_ref()) {
+    match Metrics::of(codec, part.actual.as_ref(), prediction) {
         Metrics::Numbers(scores) => Fit { scores, confusion: None, worst },
-        Metrics::Classes(confusion) => {
-            Fit { scores: Vec::new(), confusion: Some(confusion), worst }
+        Metrics::Classes(score) => {
+            Fit { scores: Vec::new(), confusion: Some(score.confusion), worst }
         }
     }
 }

@@ -1,7 +1,5 @@
 //! Everything that decides the next epoch. A copy of it is a keyframe to rewind to.
 
-use serde::{Deserialize, Serialize};
-
 use super::TrainError;
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Dataset;
@@ -13,26 +11,24 @@ use crate::scenario::Plan;
 /// A loss this many times the untrained one has blown up, finite or not.
 const BLOW_UP: f64 = 1e3;
 
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone)]
 pub struct State {
     pub learner: AnyLearner,
     /// As the user set it, which is what a restart begins with.
     pub algorithm: Algorithm,
     /// Algorithms used before, so that switching back finds their settings.
-    earlier: Vec<Algorithm>,
+    pub earlier: Vec<Algorithm>,
     pub seed: u64,
     pub epoch: u64,
     pub val_fail: u64,
     /// The scaled training loss above which the run has diverged.
-    ceiling: f64,
+    pub ceiling: f64,
     /// Whether the targets are scaled unequally, so that the scaled loss is another curve.
-    scaled_differs: bool,
+    pub scaled_differs: bool,
     pub best: Best,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone)]
 pub struct Best {
     pub at: Milestone,
     /// The scaled validation loss, or without validation rows the scaled training loss.
@@ -45,6 +41,20 @@ pub struct Best {
 pub struct Place {
     pub step: u64,
     pub branch: u64,
+}
+
+/// What an untrained state is made from.
+#[derive(Clone)]
+pub struct Origin {
+    pub algorithm: Algorithm,
+    pub seed: u64,
+    pub place: Place,
+}
+
+impl Origin {
+    pub fn of(plan: &Plan) -> Self {
+        Self { algorithm: plan.algorithm.clone(), seed: plan.seed, place: Place::default() }
+    }
 }
 
 fn deciding(losses: PerSplit) -> f64 {
@@ -65,14 +75,12 @@ impl State {
     /// Epoch 0.
     pub fn new(
         plan: &Plan,
-        algorithm: Algorithm,
-        seed: u64,
-        place: Place,
+        Origin { algorithm, seed, place }: Origin,
         token: &CancelToken,
     ) -> Result<Self, TrainError> {
         let learner = plan.learner(&algorithm, seed, token)?;
         let gains = plan.data.codec.target_gains();
-        let scaled_differs = gains.iter().any(|&gain| gain != gains[0]);
+        let scaled_differs = gains.is_none_or(|gains| gains.iter().any(|&gain| gain != gains[0]));
         let best = Best::of(&learner, scaled_differs, 0, place);
         // A start that is nearly perfect, as --init can give, must not make any step a blow-up.
         let targets = &plan.data.train.targets;
@@ -93,11 +101,7 @@ impl State {
             best,
         };
         if state.has_diverged() {
-            return Err(TrainError::Refused(
-                "the untrained network's error is too large to compute: scale the data with \
-                 --scale std, or start from smaller weights"
-                    .into(),
-            ));
+            return Err(TrainError::StartOverflows);
         }
         Ok(state)
     }
@@ -116,7 +120,7 @@ impl State {
             Outcome::Moved | Outcome::Refused => self.epoch += 1,
         }
         let score = deciding(self.learner.measures().scaled);
-        let validates = !data.validation.is_empty();
+        let validates = self.learner.measures().scaled[1].is_some();
         if score < self.best.score || (!validates && self.learner.keeps_last()) {
             let best = Best::of(&self.learner, self.scaled_differs, self.epoch, place);
             if !self.has_diverged() && best.network.is_sound() {
@@ -134,7 +138,8 @@ impl State {
         !sound || measures.movement.is_some_and(f64::is_infinite)
     }
 
-    /// Makes a change, or on an error none. A rewind replaces the state, and is not made here.
+    /// Makes a change, or on an error none. A rewind or the next fit replaces the state, and is
+    /// not made here.
     pub fn steer(
         &mut self,
         change: &Change,
@@ -156,7 +161,11 @@ impl State {
             }
             Change::Switch { algorithm } => self.switch(Algorithm::named(algorithm)?, plan)?,
             Change::Restart { seed } => {
-                let fresh = Self::new(plan, self.algorithm.clone(), *seed, place, token)?;
+                let fresh = Self::new(
+                    plan,
+                    Origin { algorithm: self.algorithm.clone(), seed: *seed, place },
+                    token,
+                )?;
                 *self = Self { earlier: std::mem::take(&mut self.earlier), ..fresh };
             }
             Change::BackToBest => {
@@ -169,7 +178,11 @@ impl State {
             Change::Stop(Stop::Mu | Stop::NoStep) => {
                 return Ok(self.learner.step(&plan.data, token).map(drop)?);
             }
-            Change::Limit { .. } | Change::Rewind { .. } | Change::Stop(_) | Change::Continue => {
+            Change::Limit { .. }
+            | Change::Rewind { .. }
+            | Change::NextFit
+            | Change::Stop(_)
+            | Change::Continue => {
                 return Ok(());
             }
         }

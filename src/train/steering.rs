@@ -2,11 +2,11 @@
 
 use super::TrainError;
 use super::session::Session;
-use crate::knob::{self, Knob};
+use crate::knob::Knob;
 use crate::learn::Algorithm;
 use crate::optim::Info;
 use crate::protocol::Change;
-use crate::scenario::{Limits, PACE};
+use crate::scenario::{Assignment, Limits};
 
 #[derive(Default)]
 pub struct Request {
@@ -30,15 +30,14 @@ pub fn interpret(pairs: &[(String, String)], session: &Session) -> Result<Reques
         (algorithm, own) = (next, next.knobs.to_vec());
     }
     for (name, text) in settings {
-        let all = own.iter().chain(Limits::KNOBS).chain([&PACE]);
-        let found = knob::find(all, name, algorithm.name)?;
-        let (knob, value) = (found.name.to_string(), found.parse(text)?);
-        if *found == PACE {
-            request.pace = Some(value);
-        } else if own.contains(found) {
-            request.changes.push(Change::Set { knob, value });
-        } else {
-            request.changes.push(Change::Limit { knob, value });
+        match Assignment::parse(name, text, &own, algorithm.name)? {
+            Assignment::Learner { knob, value } => {
+                request.changes.push(Change::Set { knob, value })
+            }
+            Assignment::Limit { knob, value } => {
+                request.changes.push(Change::Limit { knob, value })
+            }
+            Assignment::Pace(rate) => request.pace = Some(rate),
         }
     }
     Ok(request)

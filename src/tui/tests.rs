@@ -93,7 +93,8 @@ fn awkward() -> Scenario {
 
 fn trainer(scenario: Scenario) -> Trainer<Nowhere> {
     let token = CancelToken::default();
-    let plan = Plan::new(&scenario, Arc::new(scenario.dataset(None, &token).unwrap())).unwrap();
+    let plan =
+        Plan::new(&scenario, Arc::new(scenario.dataset(None, &token).unwrap()), &[]).unwrap();
     let (session, mut timeline) =
         (Session::new(Arc::new(plan), &token).unwrap(), Timeline::default());
     timeline.push(&session.progress().row);

@@ -51,9 +51,17 @@ fn every_run_of_version_1_goes_on_from_its_checkpoint() {
         sandbox.ok(&format!("resume runs/{run} --epochs 30"));
         assert!(history().starts_with(&before) && history().len() > before.len(), "{run}");
         assert!(numbers(&history(), "train").iter().all(|loss| loss.is_finite()));
+        // The run is now of the present format, and must go on from that too.
+        sandbox.ok(&format!("resume runs/{run} --epochs 31"));
         sandbox.ok(&format!("train runs/{run}/scenario.ron"));
     }
-    assert_eq!(sandbox.json("compare study")["done"], 2);
+    let whole = sandbox.json("compare study");
+    std::fs::remove_file(sandbox.path("study/trials/2.ron")).unwrap();
+    let resumed = sandbox.json("compare study");
+    assert_eq!([&whole["done"], &resumed["done"]], [2, 2]);
+    let [then, now] =
+        [whole, resumed].map(|study| study["entries"][0]["test"]["median"].as_f64().unwrap());
+    assert!((then / now - 1.0).abs() < 1e-6);
 }
 
 #[test]
@@ -65,9 +73,9 @@ fn a_file_from_a_newer_release_or_an_edited_checkpoint_is_named_as_such() {
         ("study/study.ron", "compare study"),
     ];
     for (file, line) in uses {
-        sandbox.write(file, sandbox.read(file).replace("version: 1,", "version: 2, novelty: [],"));
+        sandbox.write(file, sandbox.read(file).replace("version: 1,", "version: 3, novelty: [],"));
         let message = sandbox.refused(line);
-        assert!(message.contains("has format 2") && message.contains("newer nntop"), "{message}");
+        assert!(message.contains("has format 3") && message.contains("newer nntop"), "{message}");
     }
     let file = "runs/rbf/checkpoint.ron";
     sandbox.write(file, sandbox.read(file).replace("inputs: ", "inputs: 1"));

@@ -3,13 +3,16 @@
 mod dashboard;
 mod docs;
 mod export;
+mod fits;
 mod formats;
 mod kinds;
 mod layers;
 mod library;
 mod limits;
+mod made_up;
 mod remote;
 mod report;
+mod scores;
 mod screen;
 mod study;
 mod support;

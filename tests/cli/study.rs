@@ -126,8 +126,18 @@ fn a_kept_entry_is_a_run_that_repeats_its_best_trial() {
         let run = sandbox.json(&format!("compare {study} --keep 2"));
         let error = |value: &Value| value.as_f64().unwrap();
         let best = error(&entry(&summary, "hidden=6")["validation"]["min"]);
-        assert!((error(&run["metrics"]["validation"]["mse"]) / best - 1.0).abs() < 1e-12);
         let folder = run["run"].as_str().unwrap();
+        let csv = sandbox.read(&format!("{folder}/predictions.csv"));
+        let rows = column(&csv, "split")
+            .into_iter()
+            .zip(numbers(&csv, "y"))
+            .zip(numbers(&csv, "predicted y"));
+        let ranked_on = if study == "folds" { "fold" } else { "validation" };
+        let squares: Vec<f64> = rows
+            .filter(|((split, _), _)| *split == ranked_on)
+            .map(|((_, y), guess)| (y - guess).powi(2))
+            .collect();
+        assert!((squares.iter().sum::<f64>() / squares.len() as f64 / best - 1.0).abs() < 1e-12);
         sandbox.ok(&format!("replay {folder}"));
         assert_eq!(sandbox.ok(&format!("predict {folder} waves.csv")).lines().count(), 201);
     }
@@ -141,7 +151,8 @@ fn folds_keep_the_test_rows_that_the_user_named() {
     let predictions = sandbox.read(&format!("{}/predictions.csv", run["run"].as_str().unwrap()));
     assert_eq!(column(&predictions, "split")[..40], ["test"; 40]);
     let rows = ["train", "validation", "test"].map(|split| &run["metrics"][split]["rows"]);
-    assert_eq!(rows, [120, 40, 40]);
+    assert_eq!(rows, [102, 18, 40]);
+    assert_eq!(column(&predictions, "split").iter().filter(|&&split| split == "fold").count(), 40);
 }
 
 #[test]

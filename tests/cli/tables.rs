@@ -167,8 +167,8 @@ fn a_truth_table_is_learnt_exactly_by_default() {
     sandbox.write("xor.csv", "a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n");
     let training =
         |flags| sandbox.json(&format!("train xor.csv {flags}"))["metrics"]["train"].clone();
-    assert!(training("")["rmse"].as_f64().unwrap() < 1e-3);
-    assert_eq!(training("--task classification")["accuracy"], 1.0);
+    assert!(training("--task regression")["rmse"].as_f64().unwrap() < 1e-3);
+    assert_eq!(training("")["accuracy"], 1.0);
 }
 
 #[test]

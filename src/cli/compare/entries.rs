@@ -16,7 +16,7 @@ use crate::cli::{output, presets};
 use crate::knob::{self, Knob};
 use crate::learn::Kind;
 use crate::optim::Search;
-use crate::scenario::{Limits, Plan, Scenario};
+use crate::scenario::{Limits, Override, Plan, Scenario, ScenarioError};
 use crate::study::{
     Candidate, Combination, DatasetCache, MOST_ENTRIES, Method, Outline, Strategy, Study,
     StudyFolder, Vary,
@@ -32,8 +32,8 @@ struct Planner<'a> {
     folds: Option<usize>,
     cache: &'a DatasetCache,
     parser: Command,
-    /// For each of the algorithms' settings that was named: why no entry so far could take it.
-    refusals: BTreeMap<String, Option<Failure>>,
+    /// For each of the algorithms' settings that was held or set: why no entry so far could take it.
+    refusals: BTreeMap<(bool, String), Option<Failure>>,
     remarks: Option<Vec<String>>,
 }
 
@@ -121,37 +121,37 @@ impl Planner<'_> {
         token: &CancelToken,
     ) -> Outcome<(Plan, Scenario)> {
         let varied = self.parse(settings)?;
-        let mut knobs = self.flags.apply(&mut scenario)?;
-        knobs.extend(varied.apply(&mut scenario)?);
+        let mut overrides = self.flags.apply(&mut scenario);
+        overrides.extend(varied.apply(&mut scenario));
+        // A study has its own folds.
+        scenario.training.folds = None;
+        scenario.training.repeats = None;
         if let Some(folds) = self.folds {
             self.cache.fold(&mut scenario, folds, token)?;
+        } else if scenario.network.is_committee() {
+            return Err(Failure::usage(
+                "a committee has no validation rows to be ranked on; add --folds 5",
+            ));
         }
-        let mut plan = Plan::new(&scenario, self.cache.dataset(&scenario, token)?)?;
-        self.remarks
-            .get_or_insert_with(|| plan.data.report.notes.iter().map(output::note).collect());
-        for (name, text) in knobs {
-            let is_genetic =
-                plan.design.genetic.is_some() && knob::find(Search::KNOBS, &name, "").is_ok();
-            let (is_own, set) =
-                (is_genetic || plan.algorithm.knob(&name).is_ok(), plan.set(&name, &text));
-            let name = name.to_lowercase().replace('_', "-");
-            settings.retain(|(varied, _)| is_own || *varied != name);
-            self.note(name, is_own, set.map_err(Failure::from))?;
-        }
-        for name in self.flags.training.hold.iter().chain(&varied.training.hold) {
-            let held = plan.algorithm.hold(name, true).map_err(Failure::from);
-            self.note(format!("hold {name}"), held.is_ok(), held)?;
-        }
-        Ok((plan, scenario))
-    }
+        let data = self.cache.dataset(&scenario, token)?;
+        self.remarks.get_or_insert_with(|| data.report.notes.iter().map(output::note).collect());
 
-    fn note(&mut self, name: String, is_own: bool, outcome: Outcome) -> Outcome {
-        if is_own {
-            self.refusals.insert(name, None);
-            return outcome;
+        let key = |one: &Override| {
+            (matches!(one, Override::Hold { .. }), one.name().to_lowercase().replace('_', "-"))
+        };
+        loop {
+            match Plan::new(&scenario, data.clone(), &overrides) {
+                Err(ScenarioError::NoSuchSetting { place, error }) => {
+                    let (is_hold, name) = key(&overrides.remove(place));
+                    settings.retain(|(varied, _)| is_hold || *varied != name);
+                    self.refusals.entry((is_hold, name)).or_insert(Some(error.into()));
+                }
+                planned => {
+                    self.refusals.extend(overrides.iter().map(|one| (key(one), None)));
+                    return Ok((planned?, scenario));
+                }
+            }
         }
-        self.refusals.entry(name).or_insert(outcome.err());
-        Ok(())
     }
 
     fn parse(&mut self, settings: &Combination) -> Outcome<ScenarioFlags> {

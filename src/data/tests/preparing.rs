@@ -107,10 +107,8 @@ fn scaling_follows_its_formula_and_is_undone() {
         );
     }
     let data = prepare("x,y\n2,20\n4,30\n6,70", "target_scale: Range(0, 1)");
-    assert_eq!(
-        (data.codec.target_gains(), data.codec.plain_inputs()),
-        (vec![50.0], Some(vec![(2.0, 4.0)]))
-    );
+    assert_eq!(data.codec.target_gains(), Some(vec![50.0]));
+    assert_eq!(data.codec.plain_inputs().unwrap()[0].decode(1.0), 6.0);
 }
 
 #[test]

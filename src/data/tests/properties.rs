@@ -89,8 +89,10 @@ impl Dice {
 fn assert_sound(data: &Dataset, tables: &Tables, other: Option<&Table>) {
     let codec = &data.codec;
     codec.check().unwrap();
-    assert_eq!(&from_ron::<Codec>(&ron_options().to_string(codec).unwrap()), codec);
-    assert_eq!(&Dataset::prepare(tables, &data.spec, 1).unwrap(), data);
+    let stored = ron_options().to_string(&Columns::from(codec.clone())).unwrap();
+    assert_eq!(&Codec::from(from_ron::<Columns>(&stored)), codec);
+    let again = Dataset::prepare(tables, &data.spec, 1).unwrap();
+    assert_eq!((&again.codec, again.parts(), &again.spec), (codec, data.parts(), &data.spec));
     assert_eq!(codec.feature_names().len(), codec.feature_count());
     let predict = |features: MatRef<f64>| Mat::zeros(features.nrows(), codec.output_count());
     for part in data.parts() {
@@ -104,7 +106,7 @@ fn assert_sound(data: &Dataset, tables: &Tables, other: Option<&Table>) {
         let same = encoded.lines.iter().position(|other| other == line).unwrap();
         assert_eq!(encoded.inputs.row(same), data.train.inputs.row(row));
     }
-    for table in other.into_iter().chain([&tables.main]) {
+    for table in other.into_iter().chain([&*tables.main]) {
         assert!(codec.encode(table).iter().all(|encoded| encoded.inputs.is_all_finite()));
         assert!(codec.forecast(table, 2, &predict).iter().all(|(rows, _)| rows.is_all_finite()));
     }
@@ -120,7 +122,7 @@ fn any_bytes_and_any_spec_give_a_sound_dataset_or_an_error() {
             let main = read_with(&bytes, &spec.read).ok()?;
             let other = read_with(dice.bytes(), &spec.read).ok();
             let test = other.clone().filter(|_| seed % 8 == 0);
-            let tables = Tables { main, test, unknowns: None };
+            let tables = Tables { main: main.into(), test, unknowns: None };
             assert_sound(&Dataset::prepare(&tables, &spec, 1).ok()?, &tables, other.as_ref());
             Some(())
         };

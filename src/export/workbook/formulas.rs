@@ -6,6 +6,7 @@ use rust_xlsxwriter::{Format, Worksheet, XlsxError};
 use super::{BACK, front};
 use crate::export::code::number;
 use crate::export::program::{Feature, Operation, Program, Rule};
+use crate::export::spelling::WORKBOOK;
 use crate::net::Activation;
 use crate::text::printable;
 
@@ -60,7 +61,7 @@ pub fn write(sheet: &mut Worksheet, program: &Program) -> Result<Places, XlsxErr
     let inputs = pen.formulas("inputs as numbers", categories.len(), |at| {
         read(&front::input_cell(at), categories[at], &program.marks)
     })?;
-    pen.heading("Fill, scale and encode the inputs")?;
+    pen.heading("Fill and encode the inputs")?;
     let encoded = |at: usize| encode(&program.features[at], inputs);
     let mut vectors = vec![pen.formulas("features", program.features.len(), encoded)?];
     for step in &program.steps {
@@ -86,7 +87,7 @@ fn read(typed: &str, labels: Option<Strip>, marks: &[f64]) -> String {
 fn encode(feature: &Feature, inputs: Strip) -> String {
     let x = inputs.cell(feature.input);
     let known = match feature.rule {
-        Rule::Scaled { offset, gain } => format!("({x}-{})/{}", literal(offset), literal(gain)),
+        Rule::Number => x.clone(),
         Rule::Indicator { label, off, on, .. } => {
             format!("IF({x}={label},{},{})", literal(on), literal(off))
         }
@@ -151,17 +152,12 @@ impl Pen<'_> {
                     |at: usize| exp(&format!("-{rate}*SUMXMY2({from},{})", centres[at].range()));
                 self.formulas("outputs", size, bump)
             }
-            Operation::Stretch { from, gains, offsets } => {
-                let strips = [
-                    vectors[*from],
-                    self.numbers("gains", gains)?,
-                    self.numbers("offsets", offsets)?,
-                ];
-                self.formulas("values", size, |at| {
-                    let [x, gain, offset] = strips.map(|strip| strip.cell(at));
-                    format!("{x}*{gain}+{offset}")
-                })
-            }
+            Operation::Elementwise { from, formulas } => self.formulas("values", size, |at| {
+                WORKBOOK
+                    .spell(&formulas[at], &vectors[*from].cell(at))
+                    .replace(' ', "")
+                    .to_uppercase()
+            }),
             Operation::Mean { of } => self.formulas("mean", size, |at| {
                 let cells: Vec<_> = of.iter().map(|&member| vectors[member].cell(at)).collect();
                 format!("({})/{}", cells.join("+"), of.len())

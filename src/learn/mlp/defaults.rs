@@ -28,7 +28,7 @@ pub fn choose(
     recurrent: bool,
 ) -> Result<Choices, LearnError> {
     if data.codec.task() == Task::Clustering {
-        return Err(LearnError::Mismatch("an mlp needs a target: name one with --target".into()));
+        return Err(LearnError::conflict("an mlp needs a target", "name one with --target"));
     }
     let mut reasons = Vec::new();
     if let Some(net) = design.init.clone() {
@@ -157,10 +157,8 @@ pub fn shape(design: &Design, data: &Dataset, recurrent: bool) -> Result<Shape, 
     let hidden = design.hidden.as_deref().unwrap_or_default();
     if design.activation.len() > 1 && design.activation.len() != hidden.len() {
         let given = counted(design.activation.len(), "activation");
-        return Err(LearnError::Mismatch(format!(
-            "{given} for {}: give one for all, or one for each",
-            counted(hidden.len(), "hidden layer")
-        )));
+        let problem = format!("{given} for {}", counted(hidden.len(), "hidden layer"));
+        return Err(LearnError::conflict(problem, "give one for all, or one for each"));
     }
     let output = design.output_activation.unwrap_or(Activation::Purelin);
     let layers = hidden.iter().copied().zip(design.activation.iter().copied().cycle());
@@ -187,12 +185,11 @@ fn follow_init(design: &mut Design, net: &Net, data: &Dataset) -> Result<(), Lea
     if wanted == net.shape {
         return Ok(());
     }
-    Err(LearnError::Mismatch(format!(
-        "the starting weights are for {}, but the data and settings call for {}; \
-         change them to fit, or leave out --init",
-        describe(&net.shape),
-        describe(&wanted)
-    )))
+    let [given, wanted] = [&net.shape, &wanted].map(describe);
+    let problem = format!(
+        "the starting weights are for {given}, but the data and settings call for {wanted}"
+    );
+    Err(LearnError::conflict(problem, "change them to fit, or leave out --init"))
 }
 
 fn describe(shape: &Shape) -> String {
@@ -204,9 +201,11 @@ fn describe(shape: &Shape) -> String {
 fn check_output(shape: &Shape, data: &Dataset) -> Result<(), LearnError> {
     let one_per_class = data.codec.task() == Task::Classification && data.codec.coding().is_none();
     if shape.loss_kind() == Loss::CrossEntropy && !one_per_class {
-        let message = "a softmax output is for classes with no --coding: \
-                       add --task classification, or choose another --output-activation";
-        return Err(LearnError::Mismatch(message.into()));
+        let way_out = "add --task classification, or choose another --output-activation";
+        return Err(LearnError::conflict(
+            "a softmax output is for classes with no --coding",
+            way_out,
+        ));
     }
     Ok(())
 }
@@ -215,20 +214,23 @@ fn check_output(shape: &Shape, data: &Dataset) -> Result<(), LearnError> {
 pub fn check_fit(info: &Info, shape: &Shape) -> Result<(), LearnError> {
     let name = info.name;
     if info.squared_error_only && shape.loss_kind() != Loss::Mse {
-        return Err(LearnError::Mismatch(format!(
-            "{name} uses squared error, and this net has a softmax output with cross-entropy; \
-             choose lm, or start a run with --algorithm {name} and no softmax"
-        )));
+        return Err(LearnError::conflict(
+            format!(
+                "{name} uses squared error, and this net has a softmax output with cross-entropy"
+            ),
+            format!("choose lm, or start a run with --algorithm {name} and no softmax"),
+        ));
     }
     let bytes = info.square_matrices as f64 * (shape.weight_count() as f64).powi(2) * 8.0;
     if bytes > MATRIX_BYTES {
-        return Err(LearnError::Mismatch(format!(
-            "{name} on {} needs {} GB for its matrices, and the limit is {} GB; \
-             choose fewer --hidden units, or --algorithm scg or lbfgs",
+        let problem = format!(
+            "{name} on {} needs {} GB for its matrices, and the limit is {} GB",
             counted(shape.weight_count(), "weight"),
             brief(bytes / 1e9),
             brief(MATRIX_BYTES / 1e9)
-        )));
+        );
+        let way_out = "choose fewer --hidden units, or --algorithm scg or lbfgs";
+        return Err(LearnError::TooLarge { problem, way_out });
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use serde::{Deserialize, Serialize};
 
 pub(super) use self::defaults::choose;
-use self::objective::NetObjective;
+pub(super) use self::objective::NetObjective;
 pub use self::objective::rows_of;
 use super::kind::Recipe;
 use super::network::recurrent::with_context;
@@ -24,7 +24,16 @@ pub(super) static RECIPE: Recipe = Recipe {
     name: "mlp",
     algorithms: || optim::all().collect(),
     shape_data: |_| Ok(()),
-    options: &["hidden", "activation", "output_activation", "linear", "start", "init", "genetic"],
+    options: &[
+        "hidden",
+        "activation",
+        "output_activation",
+        "linear",
+        "start",
+        "init",
+        "genetic",
+        "members",
+    ],
     choose: |design, algorithm, data| choose(design, algorithm, data, false),
     build: |spec, token| Mlp::new(spec, false, token).map(AnyLearner::Mlp),
 };
@@ -40,7 +49,7 @@ pub struct Mlp {
     /// The genetic search, until it has handed over its best weights.
     search: Option<Search>,
     rng: Xoshiro256PlusPlus,
-    /// Original units per scaled unit, for each output.
+    /// Original units per scaled unit, for each output. Empty where that is no fixed rate.
     gains: Vec<f64>,
     measures: Measures,
 }
@@ -51,7 +60,7 @@ impl Mlp {
         recurrent: bool,
         token: &CancelToken,
     ) -> Result<Box<Self>, LearnError> {
-        let LearnerSpec { design, algorithm, data, seed } = spec;
+        let LearnerSpec { design, algorithm, data, seed, .. } = spec;
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let Net { shape, weights } = match &design.init {
             Some(net) => net.clone(),
@@ -74,7 +83,7 @@ impl Mlp {
             optimizer: algorithm.optimizer()?,
             search: search.transpose()?,
             rng,
-            gains: data.codec.target_gains(),
+            gains: data.codec.target_gains().unwrap_or_default(),
             measures: Measures::default(),
         };
         mlp.measure(losses, data);
@@ -94,7 +103,13 @@ impl Mlp {
                 .take()
                 .unwrap_or_else(|| uncancellable(|token| self.shape.loss(weights, rows, token)));
             self.measures.scaled[split] = Some(losses.mean);
-            self.measures.losses[split] = Some(self.in_original_units(&losses));
+            self.measures.losses[split] = Some(if self.gains.is_empty() {
+                let outputs =
+                    uncancellable(|token| self.shape.forward(weights, rows.inputs, token));
+                LossKind::Mse.of(&outputs, part, &data.codec).original
+            } else {
+                self.in_original_units(&losses)
+            });
         }
         self.measures.gradient = Some(self.optimizer.gradient_norm(&self.point));
     }

@@ -6,8 +6,8 @@ use std::time::Instant;
 use super::recipe::Recipe;
 use crate::cancel::CancelToken;
 use crate::data::Dataset;
+use crate::learn::nth_seed;
 use crate::net::Net;
-use crate::study::job::start_seed;
 use crate::study::{StudyError, parallel};
 use crate::train::{Session, TrainError};
 
@@ -68,7 +68,7 @@ impl Kitchen<'_> {
         number: usize,
         indispensable: bool,
     ) -> Result<Option<Net>, StudyError> {
-        let mut plan = order.recipe.plan(order.data, start_seed(self.seed, number))?;
+        let mut plan = order.recipe.plan(order.data, nth_seed(self.seed, number))?;
         if let Some(deadline) = self.deadline {
             let left = deadline.saturating_duration_since(Instant::now());
             if left.is_zero() && !indispensable {

@@ -1,6 +1,6 @@
 //! The best model that can be had unaided: a committee of nets, chosen by cross-validation.
 //!
-//! 1. Every row that is not a test row goes into one pool (`pool`).
+//! 1. Every row that is not a test row goes into one pool .
 //! 2. Recipes from linear to deep are tried on folds of it (`recipe`, `search`).
 //! 3. Their errors on held-out rows say how many members each should have (`blend`).
 //! 4. The members are trained afresh on the whole pool.
@@ -11,7 +11,7 @@
 mod blend;
 mod kitchen;
 mod outcome;
-mod pool;
+
 mod recipe;
 mod search;
 
@@ -20,7 +20,7 @@ use std::time::{Duration, Instant};
 
 use self::kitchen::{Kitchen, Order, WORK_UNIT};
 pub use self::outcome::{Finding, Tried};
-pub use self::pool::pooled;
+
 use self::search::Search;
 use super::StudyError;
 use crate::cancel::{CancelToken, Cancelled};
@@ -54,12 +54,12 @@ pub struct Budget {
 
 /// Refuses data that no search could serve.
 pub fn check(pool: &Dataset) -> Result<(), StudyError> {
-    let rows = pool.train.rows();
+    let rows = pool.resampling(0).unit_count();
     let problem = match pool.codec.output_count() {
         0 => "auto needs a target: name one with --target".into(),
         _ if rows < FEWEST_ROWS => format!(
             "auto judges nets on rows that it holds out, and {} are too few; `nntop train` needs none",
-            counted(rows, "row")
+            counted(rows, "distinct row")
         ),
         _ => return Ok(()),
     };

@@ -4,13 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Serialize;
-use serde_json::{Value, json};
 
 use super::MOST_MEMBERS;
 use super::search::Search;
 use crate::data::Dataset;
 use crate::learn::Network;
-use crate::model::{self, Assessment, Line, Metrics, Model, Tone};
+use crate::model::{self, Assessment, Line, Metrics, Model, Prediction, Summary, Tone};
 use crate::net::Net;
 use crate::run::{self, Folder};
 use crate::stored::FileError;
@@ -39,6 +38,16 @@ pub struct Tried {
     pub members: usize,
 }
 
+/// What a summary says of the search.
+#[derive(Serialize)]
+pub struct SearchSummary<'a> {
+    network: &'static str,
+    members: usize,
+    seed: u64,
+    seconds: f64,
+    search: &'a [Tried],
+}
+
 impl Finding {
     /// Each member comes with its recipe's place in the search.
     pub(super) fn new(
@@ -50,7 +59,7 @@ impl Finding {
         took: Duration,
     ) -> Self {
         let (codec, seconds) = (&pool.codec, took.as_secs_f64());
-        let gain = if let [only] = codec.quantities() { only.scaling.gain.abs() } else { 1.0 };
+        let gain = if let [only] = codec.quantities() { only.scaling().gain } else { 1.0 };
         let tried = search.entrants.iter().enumerate().map(|(at, entrant)| Tried {
             recipe: entrant.recipe.name(),
             weights: entrant.attempts[0][0].net.weights.len(),
@@ -80,39 +89,37 @@ impl Finding {
             significant(seconds, 2)
         ))];
         let model = Model::new(
-            codec.clone(),
+            &pool,
             Network::Committee(members.into_iter().map(|(_, net)| net).collect()),
         );
         let (actual, outputs) = search.out_of_fold(counts);
-        let held_out = Metrics::of(codec, actual.as_ref(), codec.decode(outputs.as_ref()).as_ref());
+        let held_out = Metrics::of(codec, actual.as_ref(), &Prediction::decode(outputs, codec));
         let mut assessment = Assessment::of(&model, &pool);
         let explanation = explain(&held_out);
-        assessment.metrics[1] = Some(held_out);
         verdict.extend(assessment.verdict(&model, &pool));
+        assessment.metrics[1] = Some(held_out);
         verdict.push(explanation);
         Self { model, tried, verdict, assessment, pool, seed, seconds }
     }
 
     /// The content of `summary.json`.
-    pub fn summary(&self, folder: &Folder) -> Value {
-        let codec = &self.model.columns;
-        let mut summary = json!({
-            "run": folder.to_string(),
-            "network": "committee",
-            "members": self.tried.iter().map(|tried| tried.members).sum::<usize>(),
-            "seed": self.seed,
-            "inputs": codec.input_names(),
-            "targets": codec.target_names(),
-            "target_guessed": self.pool.report.target_guessed,
-            "seconds": self.seconds,
-        });
-        for (key, value) in self.assessment.to_json(codec) {
-            summary[key] = value;
-        }
-        summary["search"] = json!(self.tried);
-        summary["verdict"] = self.verdict.iter().map(|line| line.text.clone()).collect();
-        summary["notes"] = self.pool.report.notes.iter().map(|note| note.text.clone()).collect();
-        summary
+    pub fn summary(&self, folder: &Folder) -> Summary<SearchSummary<'_>> {
+        let search = SearchSummary {
+            network: "committee",
+            members: self.tried.iter().map(|tried| tried.members).sum(),
+            seed: self.seed,
+            seconds: self.seconds,
+            search: &self.tried,
+        };
+        let notes = &self.pool.report.notes;
+        Summary::new(
+            &folder.to_string(),
+            search,
+            &self.pool,
+            &self.assessment,
+            &self.verdict,
+            notes,
+        )
     }
 
     pub fn save(&self, folder: &Folder) -> Result<(), FileError> {
@@ -124,7 +131,7 @@ impl Finding {
 fn explain(held_out: &Metrics) -> Line {
     let figure = match held_out {
         Metrics::Numbers(scores) => format!("RMSE {}", significant(scores[0].rmse, 4)),
-        Metrics::Classes(confusion) => format!("accuracy {:.1}%", confusion.accuracy() * 100.0),
+        Metrics::Classes(score) => format!("accuracy {:.1}%", score.confusion.accuracy() * 100.0),
     };
     Tone::Aside.says(format!(
         "The validation {figure} is from {} held out during the search. They chose the committee, \

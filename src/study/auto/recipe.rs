@@ -154,6 +154,6 @@ impl Recipe {
         }
         scenario.training.algorithm = Some(algorithm);
         (scenario.training.epochs, scenario.training.seed) = (Some(self.epochs), Some(seed));
-        Plan::new(&scenario, data.clone())
+        Plan::new(&scenario, data.clone(), &[])
     }
 }

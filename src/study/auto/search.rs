@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use faer::Mat;
 
+use super::MOST_MEMBERS;
 use super::blend::Blend;
 use super::kitchen::{Kitchen, Order};
 use super::recipe::Recipe;
-use super::{MOST_MEMBERS, pool};
 use crate::data::{Dataset, Part};
 use crate::net::Net;
 use crate::study::StudyError;
@@ -45,10 +45,13 @@ impl Search {
         let entrants: Vec<_> =
             recipes.into_iter().map(|recipe| Entrant { recipe, attempts: Vec::new() }).collect();
         let mut search = Self { running: entrants.len(), entrants, held: Vec::new() };
-        let folds = FOLDS.min(pool.train.rows());
+        let order = pool.resampling(kitchen.seed);
+        let folds = FOLDS.min(order.most_folds());
         for fold in 0..folds {
-            let (data, held) = pool::fold(pool, fold, folds, kitchen.seed);
-            let data = Arc::new(data);
+            // No recipe stops early. A series is judged first on its latest stretch.
+            let mut rows = order.scoring_fold(folds - 1 - fold, folds);
+            rows.fit.append(&mut rows.stop);
+            let data = Arc::new(pool.restricted(&rows));
             for start in 0..2 {
                 let allowance = match (fold, start) {
                     (0, 0) => f64::INFINITY,
@@ -66,7 +69,7 @@ impl Search {
                     .collect();
                 budget -= orders.iter().map(Order::work).sum::<f64>();
                 let nets = kitchen.cook(orders)?;
-                if !search.record(nets, fold, &held) {
+                if !search.record(nets, fold, &data.fold) {
                     return Ok(search);
                 }
             }

@@ -81,7 +81,7 @@ impl<R: Recorder> Trainer<R> {
             }
             Command::Rewind { step } => {
                 if self.presenter.timeline.lineage.epoch_of(step).is_none() {
-                    return Err(TrainError::Refused("that epoch is on an abandoned branch".into()));
+                    return Err(TrainError::AbandonedBranch);
                 }
                 self.change(&[Change::Rewind { step }])?;
                 self.mode.paused = true;
@@ -96,15 +96,17 @@ impl<R: Recorder> Trainer<R> {
         let (plan, progress) = (self.session.plan(), self.session.progress());
         match new_weights {
             false => Ok(progress.state.seed),
-            true if plan.design.init.is_some() => {
-                Err(TrainError::Refused("this run always starts from its --init weights".into()))
-            }
+            true if plan.design.init.is_some() => Err(TrainError::FixedStart),
             true => Ok(plan.seed.wrapping_add(progress.row.branch + 1)),
         }
     }
 
     fn lift(&mut self) -> Result<(), TrainError> {
         let Some(stop) = self.session.ended() else { return Ok(()) };
+        if self.session.fold().is_some() {
+            // The rule that ends a fold must still end it.
+            return self.change(&[Change::Continue]);
+        }
         self.change(&rules::lift(stop, self.session.progress(), self.session.plan()))
     }
 
@@ -128,6 +130,10 @@ impl<R: Recorder> Trainer<R> {
     fn preset(&self) -> String {
         let (mut scenario, progress) = (self.recorder.scenario(), self.session.progress());
         progress.limits.write_to(&mut scenario.training);
+        if self.session.fold().is_none() && !progress.folds.is_empty() {
+            // The final fit's limit came from the folds, and is no setting.
+            scenario.training.epochs = Some(self.session.plan().limits.epochs);
+        }
         scenario.training.algorithm = Some(progress.state.algorithm.clone());
         scenario.training.pace = Some(self.mode.pace.rate);
         scenario.to_ron()

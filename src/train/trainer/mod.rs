@@ -186,7 +186,7 @@ impl<R: Recorder> Trainer<R> {
         }
         match self.advance() {
             Err(error) if !error.is_cancelled() => {
-                self.fail(format!("the journal cannot be followed: {error}"))
+                self.fail(format!("training cannot go on: {error}"))
             }
             _ => {}
         }
@@ -296,6 +296,9 @@ impl<R: Recorder> Trainer<R> {
     fn status(&self) -> Status {
         let mut status = self.session.progress().status(self.phase());
         status.limits.push(Setting { knob: PACE.clone(), value: self.rate(), held: false });
+        if let Some((fold, fits)) = self.session.fold() {
+            status.prelude = Some(format!("fold {fold} of {fits}"));
+        }
         Status { trouble: self.trouble.clone(), ..status }
     }
 

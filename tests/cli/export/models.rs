@@ -19,7 +19,7 @@ pub struct Case {
     pub labels: Vec<String>,
 }
 
-/// The five inputs, then two numeric targets and two of classes.
+/// The five inputs, two numeric targets, two of classes, one that spans decades and one with limits.
 fn row(i: usize) -> Vec<Value> {
     let [a, b, c] = [0.618_034, 0.414_214, 0.732_051].map(|k| (i as f64 * k).fract());
     let (kind, pair) = (i % 4, i % 3 % 2);
@@ -31,6 +31,8 @@ fn row(i: usize) -> Vec<Value> {
         json!(a - b),
         json!(KINDS[(y.clamp(0.0, 1.4) * 2.0) as usize]),
         json!(if a > b { "up" } else { "down" }),
+        json!((3.0 * y).exp()),
+        json!(y.clamp(0.5, 1.2)),
     ];
     inputs.into_iter().chain(rest).collect()
 }
@@ -53,7 +55,9 @@ fn hard_rows() -> Vec<Vec<Value>> {
 
 fn write_table(sandbox: &Sandbox, name: &str, rows: &[Vec<Value>]) {
     let mut table = csv::Writer::from_path(sandbox.path(name)).unwrap();
-    table.write_record(NAMES.iter().chain(&["y", "z", "grade", "side"])).unwrap();
+    table
+        .write_record(NAMES.iter().chain(&["y", "z", "grade", "side", "tail", "floored"]))
+        .unwrap();
     let text = |cell: &Value| match cell {
         Value::Number(number) => number.to_string(),
         other => other.as_str().unwrap_or_default().into(),
@@ -71,6 +75,8 @@ pub fn cases(sandbox: &Sandbox) -> Vec<Case> {
         ("softmax", "--target grade --hidden 3 --scale 0.2..0.8"),
         ("coded", "--target grade --hidden 3 --coding 0.2,0.8"),
         ("series", "--target y --hidden 3 --lags 2"),
+        ("logged", "--target tail --hidden 3 --target-transform log"),
+        ("bounded", "--target floored --hidden 3"),
         ("perceptron", "--target side --network perceptron"),
         ("adaline", "--target y --network adaline"),
         ("radial", "--target y,z --network rbf"),

@@ -1,0 +1,116 @@
+//! Rows with a cell so far from all the others that it must be a slip, such as a lost decimal point.
+//!
+//! The far cells are few, and stand several ranges clear of the rest. The top of a long tail may do
+//! that too. But on a logarithmic scale the gaps in such a tail, each times its rank from the end,
+//! are all about one size, so a slip is a gap many times that size.
+
+use std::collections::BTreeMap;
+
+use super::error::quoted;
+use super::report::few;
+use super::scale::Spread;
+use super::{Note, Table};
+use crate::stats::{mean, quantile, sorted};
+use crate::text::{brief, counted};
+
+const FEWEST_ROWS: usize = 20;
+/// At most one cell in this many is far.
+const RARITY: usize = 100;
+const RANGES_CLEAR: f64 = 3.0;
+const TAIL_GAPS: usize = 10;
+const GAPS_CLEAR: f64 = 8.0;
+
+/// For each such row, the column of its far cell.
+#[derive(Default)]
+pub struct Outliers(BTreeMap<usize, usize>);
+
+impl Outliers {
+    pub fn find(table: &Table, rows: &[usize], inputs: &[usize], targets: &[usize]) -> Self {
+        let far_in = |columns: &[usize]| -> BTreeMap<usize, usize> {
+            let of_column = |&column: &usize| {
+                let far = far_rows(&table.columns[column].numbers, rows);
+                far.into_iter().map(move |row| (row, column))
+            };
+            columns.iter().flat_map(of_column).collect()
+        };
+        let mut in_inputs = far_in(inputs);
+        let mut in_targets = far_in(targets);
+        // A far input with a far target is a trend, followed a long way.
+        in_targets.retain(|row, _| in_inputs.remove(row).is_none());
+        // Where far inputs are common they are the table's nature, and are clipped instead.
+        if in_inputs.len() <= (2 * rows.len() / RARITY).max(2) {
+            in_targets.extend(in_inputs);
+        }
+        Self(in_targets)
+    }
+
+    pub fn contains(&self, row: usize) -> bool {
+        self.0.contains_key(&row)
+    }
+
+    pub fn note(&self, table: &Table, left_out: &[usize]) -> Option<Note> {
+        let cell = |row: &usize| {
+            let column = &table.columns[self.0[row]];
+            let value = brief(column.numbers[*row]);
+            format!("line {} ({} is {value})", table.line(*row), quoted(&column.name))
+        };
+        let cells: Vec<String> = left_out.iter().map(cell).collect();
+        (!cells.is_empty()).then(|| {
+            Note::warning(format!(
+                "Left out {} with a value far beyond all the others: {}. If that is no slip, add \
+                 --outliers keep.",
+                counted(cells.len(), "row"),
+                few(&cells)
+            ))
+        })
+    }
+}
+
+fn far_rows(values: &[f64], rows: &[usize]) -> Vec<usize> {
+    let present = rows.iter().map(|&row| values[row]);
+    // Nearly every column is cleared by this, without being sorted.
+    let is_suspect = |all: Spread| {
+        (all.max - all.mean).max(all.mean - all.min) > 3.0 * all.deviation
+            && (all.max - all.min) > 4.0 * all.deviation
+    };
+    if !Spread::of(values, rows).is_some_and(is_suspect) {
+        return Vec::new();
+    }
+    let rising = sorted(present);
+    let falling: Vec<f64> = rising.iter().rev().map(|value| -value).collect();
+    let high = last_ordinary(&rising).unwrap_or(f64::INFINITY);
+    let low = last_ordinary(&falling).map_or(f64::NEG_INFINITY, |value| -value);
+    rows.iter().copied().filter(|&row| values[row] < low || values[row] > high).collect()
+}
+
+/// The greatest of the rising values that is not far, if any is.
+fn last_ordinary(rising: &[f64]) -> Option<f64> {
+    let count = rising.len();
+    if count < FEWEST_ROWS {
+        return None;
+    }
+    let most = (count / RARITY).max(if count >= 2 * FEWEST_ROWS { 2 } else { 1 });
+    let median = quantile(rising, 0.5);
+    // The other end may have its own far cells.
+    let bottom = rising[most];
+    let is_clear = |&kept: &usize| {
+        let (ordinary, far) = rising.split_at(kept);
+        let top = ordinary[kept - 1];
+        if far[0] - top <= RANGES_CLEAR * (top - bottom) {
+            return false;
+        }
+        let unit = mean(ordinary[most..].iter().map(|value| (value - median).abs()));
+        let compressed = |value: f64| ((value - median) / unit).asinh();
+        let levels = ordinary.chunk_by(|a, b| a == b).rev().map(|level| compressed(level[0]));
+        let tail: Vec<f64> = levels.take(TAIL_GAPS + 1).collect();
+        let gaps =
+            tail.windows(2).zip(1..).map(|(pair, rank)| (pair[0] - pair[1]) * f64::from(rank));
+        // Among a few codes, no tail says what to expect, so only an enormous gap counts.
+        if tail.len() <= TAIL_GAPS {
+            return tail.len() > 2 && far[0] - top > RANGES_CLEAR.powi(3) * (top - bottom);
+        }
+        let expected = mean(gaps) / far.len() as f64;
+        compressed(far[0]) - compressed(top) > GAPS_CLEAR * expected
+    };
+    (count - most..count).find(is_clear).map(|kept| rising[kept - 1])
+}

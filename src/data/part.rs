@@ -1,0 +1,118 @@
+//! Rows that have one use, as matrices for a net.
+
+use faer::Mat;
+
+use super::DataError;
+use super::encode::Bound;
+
+/// Rows in file order, or in time order for a series.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Part {
+    pub inputs: Mat<f64>,
+    /// Scaled or coded, as the net should give them.
+    pub targets: Mat<f64>,
+    /// The targets in their own units, or one column of class indices.
+    pub actual: Mat<f64>,
+    /// Each row's class weight, with a mean of 1.
+    pub weights: Option<Vec<f64>>,
+    /// Each row's line in its file.
+    pub lines: Vec<u32>,
+    /// Rows with the same number are of one group, set of copies or moment, and so not independent.
+    pub units: Vec<u32>,
+    pub history: Option<History>,
+}
+
+/// What comes before each row of a series.
+#[derive(Clone, Debug, PartialEq)]
+pub struct History {
+    /// The targets one step earlier, in their own units.
+    pub previous: Mat<f64>,
+    /// Whether the row comes straight after the part's row above it.
+    pub follows: Vec<bool>,
+}
+
+impl Part {
+    pub(super) fn new(
+        bound: &Bound,
+        rows: &[usize],
+        unit_of: &[u32],
+        class_weights: Option<&[f64]>,
+    ) -> Result<Self, DataError> {
+        let codec = bound.codec;
+        let actual = bound.actual(rows, 0);
+        let (off, on) = codec.coding().unwrap_or((0.0, 1.0));
+        let target = |row: usize, output: usize| match codec.quantities().get(output) {
+            Some(target) => target.encode(actual[(row, output)]),
+            None if actual[(row, 0)] == output as f64 => on,
+            None => off,
+        };
+        let weights = class_weights.map(|of_class| {
+            with_mean_one(actual.col_as_slice(0).iter().map(|&class| of_class[class as usize]))
+        });
+        let follows = |i: usize| i > 0 && bound.timeline.before(rows[i], 1) == rows[i - 1];
+        Ok(Self {
+            inputs: bound.features(rows)?,
+            targets: Mat::from_fn(rows.len(), codec.output_count(), target),
+            weights,
+            lines: bound.table.lines_of(rows),
+            units: rows.iter().map(|&row| unit_of[row]).collect(),
+            history: codec.lags.map(|_| History {
+                previous: bound.actual(rows, 1),
+                follows: (0..rows.len()).map(follows).collect(),
+            }),
+            actual,
+        })
+    }
+
+    pub fn rows(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.lines.is_empty()
+    }
+
+    /// In a series, each row's previous target: the forecast that any model must beat.
+    pub fn persistence(&self) -> Option<Mat<f64>> {
+        self.history.as_ref().map(|history| history.previous.clone())
+    }
+
+    /// Some of its rows, in the order given.
+    pub fn select(&self, rows: &[usize]) -> Self {
+        self.gather(&rows.iter().map(|&row| (self, row)).collect::<Vec<_>>())
+    }
+
+    /// Rows of parts that have the columns of this one.
+    pub fn gather(&self, rows: &[(&Self, usize)]) -> Self {
+        let matrix = |of: fn(&Self) -> &Mat<f64>| {
+            let cell = |at: usize, column| of(rows[at].0)[(rows[at].1, column)];
+            Mat::from_fn(rows.len(), of(self).ncols(), cell)
+        };
+        let weight =
+            |&(part, row): &(&Self, usize)| part.weights.as_ref().map_or(1.0, |all| all[row]);
+        let follows = |at: usize| {
+            let (part, row) = rows[at];
+            let is_next = at > 0 && std::ptr::eq(rows[at - 1].0, part) && rows[at - 1].1 + 1 == row;
+            is_next && part.history.as_ref().is_some_and(|history| history.follows[row])
+        };
+        Self {
+            inputs: matrix(|part| &part.inputs),
+            targets: matrix(|part| &part.targets),
+            actual: matrix(|part| &part.actual),
+            weights: self.weights.as_ref().map(|_| with_mean_one(rows.iter().map(weight))),
+            lines: rows.iter().map(|&(part, row)| part.lines[row]).collect(),
+            units: rows.iter().map(|&(part, row)| part.units[row]).collect(),
+            history: self.history.as_ref().map(|_| History {
+                previous: matrix(|part| {
+                    part.history.as_ref().map_or(&part.actual, |h| &h.previous)
+                }),
+                follows: (0..rows.len()).map(follows).collect(),
+            }),
+        }
+    }
+}
+
+fn with_mean_one(weights: impl Iterator<Item = f64> + Clone) -> Vec<f64> {
+    let mean = crate::stats::mean(weights.clone());
+    weights.map(|weight| weight / mean).collect()
+}

@@ -1,0 +1,284 @@
+//! Finds the column that tells which subject, specimen or machine a row is of.
+//!
+//! A net recognises a subject by its other inputs and recalls its answer, so a score on rows of
+//! known subjects says nothing of new ones. The column is told by its name, or in any language by
+//! how it behaves.
+
+use std::collections::HashSet;
+use std::convert::Infallible;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::keys::{cell_keys, distinct_count, first_with_same};
+use super::units::group_keys;
+use crate::data::error::quoted;
+use crate::data::kind::Kind;
+use crate::data::names::words;
+use crate::data::table::Column;
+use crate::data::{Note, Table};
+
+/// With fewer, a column is more likely a factor of the experiment than a sample of subjects.
+const FEWEST_GROUPS: usize = 5;
+/// The same, where the name says nothing.
+const FEWEST_UNNAMED_GROUPS: usize = 10;
+/// With no more than this, a column such as `region_id` holds the codes of categories.
+const MOST_CODES: usize = 20;
+
+const ID_WORDS: &[&str] =
+    &["id", "ids", "uid", "uuid", "guid", "identifier", "ident", "mrn", "pid", "sn", "编号"];
+const NUMBER_WORDS: &[&str] = &["no", "nr", "num", "number", "code", "name", "key", "serial"];
+const SUBJECT_WORDS: &[&str] = &[
+    "subject",
+    "subj",
+    "patient",
+    "pat",
+    "participant",
+    "person",
+    "individual",
+    "respondent",
+    "volunteer",
+    "donor",
+    "child",
+    "student",
+    "user",
+    "customer",
+    "client",
+    "speaker",
+    "writer",
+    "athlete",
+    "player",
+    "driver",
+    "household",
+    "family",
+    "animal",
+    "mouse",
+    "rat",
+    "cow",
+    "chick",
+    "specimen",
+    "sample",
+    "batch",
+    "lot",
+    "wafer",
+    "coupon",
+    "machine",
+    "engine",
+    "device",
+    "unit",
+    "battery",
+    "cell",
+    "turbine",
+    "vehicle",
+    "bearing",
+    "well",
+    "proband",
+    "probe",
+    "maschine",
+    "sujet",
+    "sujeto",
+    "paciente",
+    "paziente",
+    "患者",
+    "受试者",
+];
+/// Words that are as often a measurement or a category, and so need `id` or `no` beside them.
+const AMBIGUOUS_WORDS: &[&str] = &[
+    "pat",
+    "child",
+    "family",
+    "household",
+    "lot",
+    "batch",
+    "cell",
+    "bearing",
+    "vehicle",
+    "device",
+];
+const TIME_WORDS: &[&str] = &["year", "month", "week", "day", "hour", "time", "period", "age"];
+
+/// What a scenario says of groups. Where it says nothing, a column is looked for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Group {
+    /// Every row is dealt on its own, even a copy of another.
+    None,
+    /// No column is a group, but rows with the same inputs stay together.
+    Copies,
+    Column(String),
+}
+
+impl FromStr for Group {
+    type Err = Infallible;
+
+    fn from_str(text: &str) -> Result<Self, Infallible> {
+        Ok(if text.eq_ignore_ascii_case("none") { Self::None } else { Self::Column(text.into()) })
+    }
+}
+
+/// How surely a column identifies something, the weakest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Evidence {
+    Behaviour,
+    CalledId,
+    CalledSubject,
+}
+
+/// The likeliest of `candidates`; of two that are as likely, the one with the larger groups.
+pub fn find_group(
+    table: &Table,
+    kinds: &[Kind],
+    candidates: &[usize],
+    targets: &[usize],
+    notes: &mut Vec<Note>,
+) -> Option<usize> {
+    let mut found = Vec::new();
+    let mut too_few = None;
+    for &index in candidates {
+        let Some(candidate) = Candidate::of(table, index, kinds[index]) else { continue };
+        let groups = candidate.groups;
+        let called = evidence_of_name(&candidate.column.name);
+        match called {
+            Some(Evidence::CalledSubject) if groups < FEWEST_GROUPS => too_few = Some(candidate),
+            Some(Evidence::CalledSubject) => found.push((Evidence::CalledSubject, groups, index)),
+            Some(evidence) if groups > MOST_CODES => found.push((evidence, groups, index)),
+            _ if candidate.behaves_like_an_id(called.is_some(), targets) => {
+                found.push((called.unwrap_or(Evidence::Behaviour), groups, index));
+            }
+            _ => {}
+        }
+    }
+    let best = found
+        .into_iter()
+        .min_by_key(|&(evidence, groups, _)| (std::cmp::Reverse(evidence), groups));
+    if let (None, Some(candidate)) = (best, too_few) {
+        notes.push(Note::warning(format!(
+            "{} has only {} values, too few groups to hold any out, so the score is for new rows \
+             of these same ones. Name it with --group to hold one out all the same.",
+            quoted(&candidate.column.name),
+            candidate.groups
+        )));
+    }
+    best.map(|(.., index)| index)
+}
+
+fn evidence_of_name(name: &str) -> Option<Evidence> {
+    let mut words = words(name);
+    // `RANDID` and `subjid` run their words together; `acid` and `COVID` are words of their own.
+    if let [only] = &words[..]
+        && let Some(stem) = only.strip_suffix("id")
+        && (SUBJECT_WORDS.contains(&stem) || ["rand", "usubj", "case", "study"].contains(&stem))
+    {
+        words =
+            vec![if SUBJECT_WORDS.contains(&stem) { stem } else { "subject" }.into(), "id".into()];
+    }
+    let is_among = |list: &[&str], word: &String| list.contains(&word.as_str());
+    let has_id = words.iter().any(|word| is_among(ID_WORDS, word));
+    let mut rest = words.iter().filter(|w| !is_among(ID_WORDS, w) && !is_among(NUMBER_WORDS, w));
+    match (rest.next(), rest.next()) {
+        (None, _) if has_id => Some(Evidence::CalledSubject),
+        (Some(word), None) if is_among(SUBJECT_WORDS, word) => {
+            let is_bare = words.len() == 1 && !name.contains('#');
+            (!is_bare || !is_among(AMBIGUOUS_WORDS, word)).then_some(Evidence::CalledSubject)
+        }
+        _ => has_id.then_some(Evidence::CalledId),
+    }
+}
+
+/// A column of labels or whole numbers, some of which repeat.
+struct Candidate<'a> {
+    table: &'a Table,
+    index: usize,
+    column: &'a Column,
+    kind: Kind,
+    /// For each row, the first row of its group.
+    firsts: Vec<u32>,
+    groups: usize,
+}
+
+impl<'a> Candidate<'a> {
+    fn of(table: &'a Table, index: usize, kind: Kind) -> Option<Self> {
+        let column = &table.columns[index];
+        let is_named = evidence_of_name(&column.name).is_some();
+        let is_whole = || column.present_numbers().all(|number| number.fract() == 0.0);
+        let may_be = match kind {
+            Kind::Empty | Kind::Date => false,
+            _ if column.has_words() => true,
+            // An unnamed number is suspected only where equal values lie together.
+            _ => is_whole() && (is_named || 2 * run_count(column) <= table.rows()),
+        };
+        if !may_be || 2 * column.filled() < table.rows() {
+            return None;
+        }
+        let firsts = first_with_same(group_keys(column));
+        let groups = distinct_count(&firsts);
+        (1 < groups && groups < table.rows()).then_some(Self {
+            table,
+            index,
+            column,
+            kind,
+            firsts,
+            groups,
+        })
+    }
+
+    fn behaves_like_an_id(&self, is_called_id: bool, targets: &[usize]) -> bool {
+        let fewest = if is_called_id { FEWEST_GROUPS } else { FEWEST_UNNAMED_GROUPS };
+        let rows = self.table.rows();
+        if self.groups < fewest || 4 * self.largest_group() > rows || 3 * self.groups > 2 * rows {
+            return false;
+        }
+        // Names that are no input in any case cost nothing to respect.
+        if self.kind == Kind::Text {
+            return true;
+        }
+        let is_labelled = self.column.has_words();
+        if !is_labelled && !is_called_id && !self.is_a_numbering() {
+            return false;
+        }
+        let others = (0..self.table.columns.len()).filter(|&other| other != self.index);
+        let (fixed_targets, fixed_traits): (Vec<usize>, Vec<usize>) =
+            others.filter(|&other| self.fixes(other)).partition(|other| targets.contains(other));
+        if is_called_id || (is_labelled && self.is_a_numbered_label()) {
+            let lies_together = run_count(self.column) == self.groups;
+            return lies_together || fixed_targets.len() + fixed_traits.len() > 0;
+        }
+        !fixed_targets.is_empty() || fixed_traits.len() >= 2
+    }
+
+    fn largest_group(&self) -> usize {
+        let mut sizes = vec![0; self.firsts.len()];
+        self.firsts.iter().for_each(|&first| sizes[first as usize] += 1);
+        sizes.into_iter().max().unwrap_or(0)
+    }
+
+    /// Whether the values are 1, 2, 3 and so on, each in one block, and not a time.
+    fn is_a_numbering(&self) -> bool {
+        let [low, high] = [f64::min, f64::max].map(|end| self.column.present_numbers().reduce(end));
+        let is_dense =
+            low.zip(high).is_some_and(|(low, high)| high - low < 1.5 * self.groups as f64);
+        let is_time =
+            words(&self.column.name).iter().any(|word| TIME_WORDS.contains(&word.as_str()));
+        is_dense && !is_time && run_count(self.column) == self.groups
+    }
+
+    /// Whether the labels are one stem with a number, as `M01`, `M02` and `M03` are.
+    fn is_a_numbered_label(&self) -> bool {
+        let stem = |word: &'a str| word.trim_end_matches(|c: char| c.is_ascii_digit());
+        let stems: HashSet<&str> = self.column.words.iter().map(|word| stem(word)).collect();
+        stems.len() == 1
+    }
+
+    /// Whether another column varies, but never within a group, as a subject's sex does.
+    fn fixes(&self, other: usize) -> bool {
+        let keys: Vec<u64> = cell_keys(&self.table.columns[other]).collect();
+        let is_fixed =
+            keys.iter().zip(&self.firsts).all(|(key, &first)| *key == keys[first as usize]);
+        is_fixed && keys.iter().any(|key| *key != keys[0])
+    }
+}
+
+/// The number of stretches of equal cells.
+fn run_count(column: &Column) -> usize {
+    let keys: Vec<u64> = cell_keys(column).collect();
+    keys.chunk_by(|a, b| a == b).count()
+}

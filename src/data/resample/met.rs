@@ -1,0 +1,131 @@
+//! Rows that a model's weights have already met, which can never test them.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use faer::Mat;
+use serde::{Deserialize, Serialize};
+
+use super::keys::{mixed, row_keys};
+use super::units::FEWEST_SETTINGS;
+use crate::data::{Codec, Layout, Part, Table};
+
+/// With these, a new row is taken for a met one about six times in a million.
+const BITS_PER_ROW: usize = 32;
+const PROBES: u64 = 8;
+/// Beyond half a million rows a record gets no larger, and errs more often.
+const MOST_BITS: usize = 1 << 24;
+/// In a series a value may well recur, so a row is known by the rows above it too.
+const MOST_ROWS_ABOVE: usize = 8;
+
+/// The rows that fitted or stopped some weights, through all the runs that led to them. It holds
+/// hashes in Bloom filters, from which no row can be read back.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct RowsMet(Vec<Arc<Record>>);
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+struct Record {
+    columns: Vec<String>,
+    rows_above: usize,
+    /// Four bits to a hexadecimal digit.
+    bits: String,
+}
+
+impl RowsMet {
+    /// Whether nothing is known, as of weights from another program.
+    pub fn is_unknown(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// These and some rows more.
+    pub(in crate::data) fn and(&self, codec: &Codec, table: &Table, rows: [&[usize]; 2]) -> Self {
+        let mut record = Record {
+            columns: [codec.input_names(), codec.target_names()].concat(),
+            rows_above: codec.lags().unwrap_or(0).min(MOST_ROWS_ABOVE),
+            bits: String::new(),
+        };
+        let keys = record.keys(table, &codec.layout).unwrap_or_default();
+        let bits = (BITS_PER_ROW * (rows[0].len() + rows[1].len())).clamp(256, MOST_BITS);
+        let mut digits = vec![0u8; bits / 4];
+        for key in rows.into_iter().flatten().filter_map(|&row| keys.get(row)) {
+            probes(*key, bits).for_each(|bit| digits[bit / 4] |= 1 << (bit % 4));
+        }
+        record.bits = digits.into_iter().filter_map(|d| char::from_digit(d.into(), 16)).collect();
+        let mut records = self.0.clone();
+        if !records.iter().any(|known| **known == record) {
+            records.push(Arc::new(record));
+        }
+        Self(records)
+    }
+
+    /// For each row of a table, whose columns are found as those of `layout` are.
+    pub fn among(&self, table: &Table, layout: &Layout) -> Vec<bool> {
+        let mut is_met = vec![false; table.rows()];
+        for record in &self.0 {
+            for (is_met, key) in
+                is_met.iter_mut().zip(record.keys(table, layout).unwrap_or_default())
+            {
+                *is_met |= record.holds(key);
+            }
+        }
+        is_met
+    }
+}
+
+impl Record {
+    /// None if the table lacks a column.
+    fn keys(&self, table: &Table, layout: &Layout) -> Option<Vec<u64>> {
+        let matched = layout.matched(table, &[]).ok()?;
+        let columns = self.columns.iter().map(|name| matched.get(name));
+        let own = row_keys(table, &columns.collect::<Option<Vec<usize>>>()?);
+        let with_above = |row: usize| {
+            own[row.saturating_sub(self.rows_above)..=row].iter().copied().fold(0, mixed)
+        };
+        Some((0..own.len()).map(with_above).collect())
+    }
+
+    fn holds(&self, key: u64) -> bool {
+        let digit = |at: usize| char::from(self.bits.as_bytes()[at]).to_digit(16).unwrap_or(0);
+        let is_set = |bit: usize| digit(bit / 4) >> (bit % 4) & 1 == 1;
+        !self.bits.is_empty() && probes(key, 4 * self.bits.len()).all(is_set)
+    }
+}
+
+fn probes(key: u64, bits: usize) -> impl Iterator<Item = usize> {
+    (0..PROBES).map(move |probe| (mixed(key, probe) % bits as u64) as usize)
+}
+
+/// For each row of a test file, whether it is a row of `seen` over again, inputs and targets alike.
+///
+/// Where the inputs take few values, new rows equal old ones by chance. They are then new after
+/// all, so long as that happens no more often than among the old rows themselves.
+pub fn repeated_rows(test: &Part, seen: [&Part; 2]) -> Vec<bool> {
+    let keys = |matrix: &Mat<f64>, mut keys: Vec<u64>| {
+        for column in matrix.col_iter() {
+            keys.iter_mut().zip(column.iter()).for_each(|(key, x)| *key = mixed(*key, x.to_bits()));
+        }
+        keys
+    };
+    let settings_of = |part: &Part| keys(&part.inputs, vec![0; part.rows()]);
+    let mut settings = HashSet::new();
+    let mut counts = HashMap::<u64, usize>::new();
+    for part in seen {
+        let own = settings_of(part);
+        settings.extend(own.iter().copied());
+        keys(&part.actual, own).into_iter().for_each(|key| *counts.entry(key).or_default() += 1);
+    }
+    let of_test = keys(&test.actual, settings_of(test));
+    let is_repeated: Vec<bool> = of_test.iter().map(|key| counts.contains_key(key)).collect();
+
+    let seen_rows = seen[0].rows() + seen[1].rows();
+    let is_coarse = settings.len() < FEWEST_SETTINGS || seen_rows >= 10 * settings.len();
+    let twins: usize = counts.values().filter(|&&count| count > 1).sum();
+    let repeated = is_repeated.iter().filter(|&&is| is).count();
+    let is_as_by_chance =
+        twins > 0 && repeated as f64 / test.rows() as f64 <= twins as f64 / seen_rows as f64 + 0.1;
+    if (is_coarse || test.history.is_some()) && is_as_by_chance {
+        return vec![false; test.rows()];
+    }
+    is_repeated
+}

@@ -1,0 +1,292 @@
+//! Several nets that train side by side, each stopped on its own fold of the training rows, and
+//! whose outputs are averaged. Every row then fits most of the members, and none is set aside.
+
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Account, Algorithm, AnyLearner, LearnError, Learner, LearnerSpec, LossKind, Measures, Network,
+};
+use crate::cancel::{CancelToken, Cancelled};
+use crate::data::{Dataset, FEWEST_TO_SPLIT, Partition};
+use crate::knob::{Knob, KnobError, Setting, Step};
+use crate::net::Net;
+use crate::optim::Outcome;
+use crate::stats::mean;
+use crate::text::counted;
+
+pub const MOST_MEMBERS: usize = 200;
+/// A member stops on a tenth to a fifth of the rows.
+const FOLDS: std::ops::RangeInclusive<usize> = 5..=10;
+
+const PATIENCE: Knob = Knob::new(
+    "member_fail",
+    0.0,
+    [0.0, 1e15],
+    Step::Count,
+    "Stop a member after this many epochs with the loss on its fold above its best",
+)
+.zero_means("off");
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Committee {
+    members: Vec<Member>,
+    seed: u64,
+    patience: u64,
+    /// Of the members' best nets together. The validation loss is the mean of theirs.
+    measures: Measures,
+    /// Each member's rows, which follow from the data and the seed.
+    #[serde(skip)]
+    folds: Arc<OnceLock<Vec<Dataset>>>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Member {
+    learner: AnyLearner,
+    best: Network,
+    at_best: Measures,
+    fails: u64,
+    /// Its algorithm found no step, or it blew up.
+    is_stuck: bool,
+}
+
+/// Far apart, so that neighbouring seeds share no start. The first is the seed itself.
+pub fn nth_seed(seed: u64, number: usize) -> u64 {
+    seed.wrapping_add(number as u64 * 1_000_003)
+}
+
+fn folds(data: &Dataset, members: usize, seed: u64) -> Vec<Dataset> {
+    let fold = |member: usize| {
+        let of = members.clamp(*FOLDS.start(), *FOLDS.end());
+        let order = data.resampling(nth_seed(seed, member / of));
+        let of = of.min(order.unit_count());
+        if data.train.rows() < FEWEST_TO_SPLIT || of < 2 {
+            return data.restricted(&Partition { fit: order.rows(), ..Partition::default() });
+        }
+        data.restricted(&order.stopping_fold(member % of, of))
+    };
+    (0..members).map(fold).collect()
+}
+
+impl Committee {
+    pub(super) fn new(
+        spec: LearnerSpec,
+        count: usize,
+        token: &CancelToken,
+    ) -> Result<Self, LearnError> {
+        let folds = folds(spec.data, count, spec.seed);
+        let member = |(number, data)| {
+            let own = LearnerSpec { data, seed: nth_seed(spec.seed, number), ..spec };
+            let learner = AnyLearner::build_single(own, token)?;
+            let at_best = learner.measures().clone();
+            Ok(Member { best: learner.network(), at_best, learner, fails: 0, is_stuck: false })
+        };
+        let members = folds.iter().enumerate().map(member).collect::<Result<_, LearnError>>()?;
+        let mut committee = Self {
+            members,
+            seed: spec.seed,
+            patience: spec.patience,
+            measures: Measures::default(),
+            folds: Arc::new(folds.into()),
+        };
+        committee.measure(spec.data);
+        Ok(committee)
+    }
+
+    /// The one that speaks for all where they do not differ.
+    pub(super) fn first(&self) -> &AnyLearner {
+        &self.members[0].learner
+    }
+
+    fn active_count(&self) -> usize {
+        self.members.iter().filter(|member| member.is_active(self.patience)).count()
+    }
+
+    fn measure(&mut self, data: &Dataset) {
+        let network = self.network();
+        for (split, part) in [(0, &data.train), (2, &data.test)] {
+            if !part.is_empty() {
+                let outputs = network.predict(part.inputs.as_ref());
+                self.measures.record(split, self.loss_kind().of(&outputs, part, &data.codec));
+            }
+        }
+        let over_members = |figure: fn(&Member) -> Option<f64>| {
+            self.members.iter().map(figure).collect::<Option<Vec<f64>>>().map(mean)
+        };
+        self.measures.losses[1] = over_members(|member| member.at_best.losses[1]);
+        self.measures.scaled[1] = over_members(|member| member.at_best.scaled[1]);
+        self.measure_steps();
+    }
+
+    fn measure_steps(&mut self) {
+        let greatest = |figure: fn(&Measures) -> Option<f64>| {
+            let each = self.members.iter().filter_map(|member| figure(member.learner.measures()));
+            each.filter(|value| value.is_finite()).reduce(f64::max)
+        };
+        let gradient = greatest(|measures| measures.gradient);
+        let movement = greatest(|measures| measures.movement);
+        self.measures.gradient = gradient;
+        self.measures.movement = movement;
+    }
+
+    /// A change deserves a full spell of patience, from every member.
+    fn change(
+        &mut self,
+        change: impl Fn(&mut AnyLearner) -> Result<(), KnobError>,
+    ) -> Result<(), KnobError> {
+        self.members.iter_mut().try_for_each(|member| change(&mut member.learner))?;
+        self.members.iter_mut().for_each(Member::wake);
+        Ok(())
+    }
+}
+
+impl Member {
+    fn is_active(&self, patience: u64) -> bool {
+        !self.is_stuck && (patience == 0 || self.fails < patience)
+    }
+
+    fn wake(&mut self) {
+        self.fails = 0;
+        self.is_stuck = false;
+    }
+
+    /// True if that gave it new best weights.
+    fn step(&mut self, data: &Dataset, token: &CancelToken) -> Result<bool, Cancelled> {
+        let is_searching = self.learner.prelude().is_some();
+        let outcome = self.learner.step(data, token)?;
+        let now = self.learner.measures();
+        let has_blown_up = !now.scaled[0].is_some_and(f64::is_finite);
+        self.is_stuck = has_blown_up || matches!(outcome, Outcome::MuLimit | Outcome::NoStep);
+        let is_better = match now.scaled[1].zip(self.at_best.scaled[1]) {
+            Some((loss, lowest)) => loss < lowest,
+            None => self.learner.keeps_last() || now.scaled[0] < self.at_best.scaled[0],
+        };
+        if is_better && !has_blown_up {
+            self.at_best = now.clone();
+            self.best = self.learner.network();
+            self.fails = 0;
+            return Ok(true);
+        }
+        if now.scaled[1].is_some() && outcome == Outcome::Moved && !is_searching {
+            self.fails += 1;
+        }
+        Ok(false)
+    }
+}
+
+impl Learner for Committee {
+    fn step(&mut self, data: &Dataset, token: &CancelToken) -> Result<Outcome, Cancelled> {
+        if self.active_count() == 0 {
+            return Ok(Outcome::NoStep);
+        }
+        let folds = self.folds.get_or_init(|| folds(data, self.members.len(), self.seed));
+        let before = self.members.clone();
+        let pairs = self.members.par_iter_mut().zip(folds);
+        let active = pairs.filter(|(member, _)| member.is_active(self.patience));
+        let improved: Result<Vec<bool>, _> =
+            active.map(|(member, fold)| member.step(fold, token)).collect();
+        if improved.inspect_err(|_| self.members = before)?.contains(&true) {
+            self.measure(data);
+        } else {
+            self.measure_steps();
+        }
+        Ok(Outcome::Moved)
+    }
+
+    fn measures(&self) -> &Measures {
+        &self.measures
+    }
+
+    fn network(&self) -> Network {
+        let nets = self.members.iter().filter_map(|member| member.best.as_layers());
+        Network::Committee(nets.map(Net::clone).collect())
+    }
+
+    /// The committee is always at its best, so each member just goes back to its own.
+    fn adopt(&mut self, _: &Network, data: &Dataset, token: &CancelToken) -> Result<(), Cancelled> {
+        let folds = self.folds.get_or_init(|| folds(data, self.members.len(), self.seed));
+        let mut members = self.members.clone();
+        for (member, fold) in members.iter_mut().zip(folds) {
+            member.learner.adopt(&member.best, fold, token)?;
+            member.wake();
+        }
+        self.members = members;
+        Ok(())
+    }
+
+    fn switch(&mut self, algorithm: &Algorithm, data: &Dataset) -> Result<(), LearnError> {
+        self.members.iter_mut().try_for_each(|member| member.learner.switch(algorithm, data))?;
+        self.members.iter_mut().for_each(Member::wake);
+        if self.patience > 0 {
+            self.patience = self.patience.max(algorithm.info().max_fail);
+        }
+        Ok(())
+    }
+
+    fn settings(&self) -> Vec<Setting> {
+        let mut settings = self.first().settings();
+        settings.push(Setting { knob: PATIENCE, value: self.patience as f64, held: false });
+        settings
+    }
+
+    fn get(&self, knob: &str) -> Option<f64> {
+        if knob == PATIENCE.name { Some(self.patience as f64) } else { self.first().get(knob) }
+    }
+
+    fn set(&mut self, knob: &str, value: f64) -> Result<(), KnobError> {
+        if knob == PATIENCE.name {
+            self.patience = PATIENCE.check(value)? as u64;
+            return Ok(());
+        }
+        self.change(|learner| learner.set(knob, value))
+    }
+
+    fn hold(&mut self, knob: &str, held: bool) -> Result<(), KnobError> {
+        self.change(|learner| learner.hold(knob, held))
+    }
+
+    fn loss_kind(&self) -> LossKind {
+        self.first().loss_kind()
+    }
+
+    fn lift(&mut self) {
+        for member in &mut self.members {
+            member.learner.lift();
+            member.wake();
+        }
+    }
+
+    fn keeps_last(&self) -> bool {
+        true
+    }
+
+    fn prelude(&self) -> Option<&'static str> {
+        self.first().prelude()
+    }
+
+    fn remark(&self) -> Option<String> {
+        Some(format!(
+            "{} of {} training",
+            self.active_count(),
+            counted(self.members.len(), "member")
+        ))
+    }
+
+    fn account(&self, _: &Dataset) -> Option<Account> {
+        let members = counted(self.members.len(), "member");
+        let how = if self.measures.scaled[1].is_some() {
+            "stopped, each on its own fold"
+        } else {
+            "converged"
+        };
+        (self.active_count() == 0).then(|| Account::new(true, format!("All {members} have {how}.")))
+    }
+
+    fn figures(&self) -> Vec<(&'static str, f64)> {
+        self.first().figures()
+    }
+}

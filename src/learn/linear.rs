@@ -1,0 +1,240 @@
+//! Ridge or logistic regression, with its penalty chosen on folds of the rows that it is fitted to.
+//!
+//! With the inputs standardised, it minimises the summed squared error or cross-entropy plus
+//! λ·Σ slope². This is the simple model that a careful analyst would fit, and so a fair baseline.
+
+use faer::linalg::solvers::Solve;
+use faer::{Mat, MatRef, Side};
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+
+use super::Algorithm;
+use super::mlp::NetObjective;
+use crate::cancel::uncancellable;
+use crate::data::{Dataset, Part};
+use crate::net::{Activation, Layer, Net, Shape};
+use crate::optim::{Outcome, Point};
+use crate::stats::{evenly, mean, standard_deviation};
+
+const FOLDS: usize = 5;
+/// One fold of this many rows chooses as well as all five of fewer.
+const ROWS_FOR_ONE_FOLD: usize = 1000;
+const MOST_ROWS_TO_CHOOSE_ON: usize = 4000;
+/// More rows than this hardly move a linear fit.
+const MOST_ROWS: usize = 50_000;
+/// The largest matrix that is factored.
+const MOST_UNKNOWNS: usize = 2000;
+/// From strong to weak. Logistic regression takes only the first ones.
+const PENALTIES: [f64; 16] =
+    [1e5, 1e4, 1e3, 3e2, 1e2, 3e1, 1e1, 3.0, 1.0, 0.3, 0.1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-8];
+const LOGISTIC_PENALTIES: usize = 13;
+const LBFGS_STEPS: [usize; 2] = [25, 150];
+/// A constant input of this size stands in for the biases, which so escape most of the penalty.
+const BIAS_INPUT: f64 = 5.0;
+
+/// A net with no hidden layer, from the features of `part` to the outputs of `data`'s codec. None if
+/// that would be too large a net.
+pub fn fit_linear(part: &Part, data: &Dataset) -> Option<Net> {
+    let is_logistic = data.codec.labels().is_some() && data.codec.coding().is_none();
+    let width = part.inputs.ncols();
+    let output = Layer { units: part.targets.ncols(), activation: Activation::Purelin };
+    Shape::new(width + 1, vec![output], false).ok()?;
+    let most = if width > MOST_UNKNOWNS && !is_logistic { MOST_UNKNOWNS } else { MOST_ROWS };
+    let sample = |from: &Part, most: usize| from.select(&Vec::from_iter(evenly(from.rows(), most)));
+    let mut rows = sample(part, most);
+    let scales = standardise(&mut rows.inputs);
+
+    let penalties = if is_logistic { &PENALTIES[..LOGISTIC_PENALTIES] } else { &PENALTIES[..] };
+    let to_choose_on = sample(&rows, MOST_ROWS_TO_CHOOSE_ON);
+    let penalty = choose_penalty(&to_choose_on, data, is_logistic, penalties);
+    let mut net = Path::new(&rows, is_logistic).fit(penalty, LBFGS_STEPS[1]);
+    for unit in net.weights.chunks_mut(width + 1) {
+        for (input, (centre, deviation)) in scales.iter().enumerate() {
+            unit[input] /= deviation;
+            unit[width] -= unit[input] * centre;
+        }
+    }
+    Some(net)
+}
+
+/// Gives each column's mean and deviation.
+fn standardise(inputs: &mut Mat<f64>) -> Vec<(f64, f64)> {
+    let width = inputs.ncols();
+    let column = |at: usize| {
+        let values = inputs.col_as_slice_mut(at);
+        let centre = values[0] + mean(values.iter().map(|value| value - values[0]));
+        let deviation = Some(standard_deviation(values))
+            .filter(|&d| d > 1e-14 * centre.abs())
+            .unwrap_or(f64::INFINITY);
+        values.iter_mut().for_each(|value| *value = (*value - centre) / deviation);
+        (centre, deviation)
+    };
+    (0..width).map(column).collect()
+}
+
+fn choose_penalty(rows: &Part, data: &Dataset, is_logistic: bool, penalties: &[f64]) -> f64 {
+    let order = data.resampling_of(rows, data.sampling.seed);
+    let of = FOLDS.min(order.unit_count());
+    if of < 2 {
+        return penalties[penalties.len() - 1];
+    }
+    let used = if rows.rows() >= ROWS_FOR_ONE_FOLD { of - 1..of } else { 0..of };
+    let folds = used.map(|index| order.stopping_fold(index, of));
+    let folds: Vec<_> =
+        folds.map(|fold| [fold.fit, fold.stop].map(|own| rows.select(&own))).collect();
+    let mut paths: Vec<Path> = folds.iter().map(|[fit, _]| Path::new(fit, is_logistic)).collect();
+
+    let mut best = (f64::INFINITY, penalties[penalties.len() - 1]);
+    for &penalty in penalties {
+        let loss = |(path, [_, held]): (&mut Path, &[Part; 2])| {
+            let net = path.fit(penalty, LBFGS_STEPS[0]);
+            let losses =
+                uncancellable(|token| net.shape.loss(&net.weights, super::rows_of(held), token));
+            losses.mean * held.rows() as f64
+        };
+        let loss: f64 = paths.iter_mut().zip(&folds).map(loss).sum();
+        if loss < best.0 {
+            best = (loss, penalty);
+        } else if is_logistic && loss > 1.02 * best.0 {
+            break;
+        }
+    }
+    best.1
+}
+
+/// Fits one set of rows under one penalty after another, and reuses what it can.
+enum Path {
+    Ridge(Ridge),
+    Logistic(Logistic),
+}
+
+impl Path {
+    fn new(rows: &Part, is_logistic: bool) -> Self {
+        if is_logistic {
+            Self::Logistic(Logistic::new(rows))
+        } else {
+            Self::Ridge(Ridge::new(rows))
+        }
+    }
+
+    fn fit(&mut self, penalty: f64, steps: usize) -> Net {
+        match self {
+            Self::Ridge(ridge) => ridge.fit(penalty),
+            Self::Logistic(logistic) => logistic.fit(penalty, steps),
+        }
+    }
+}
+
+fn one_layer(inputs: usize, units: usize, activation: Activation) -> Shape {
+    Shape::new(inputs, vec![Layer { units, activation }], false).expect("the size has been checked")
+}
+
+/// With X and T centred, the slopes are (XᵀX + λI)⁻¹XᵀT, or from the smaller system of a wide
+/// table Xᵀ(XXᵀ + λI)⁻¹T.
+struct Ridge {
+    /// Only of a wide table.
+    inputs: Option<Mat<f64>>,
+    gram: Mat<f64>,
+    right: Mat<f64>,
+    input_means: Vec<f64>,
+    target_means: Vec<f64>,
+}
+
+impl Ridge {
+    fn new(rows: &Part) -> Self {
+        let (x, input_means) = centred(rows.inputs.as_ref(), rows.weights.as_deref());
+        let (t, target_means) = centred(rows.targets.as_ref(), rows.weights.as_deref());
+        if x.nrows() < x.ncols() {
+            return Self {
+                gram: &x * x.transpose(),
+                right: t,
+                inputs: Some(x),
+                input_means,
+                target_means,
+            };
+        }
+        Self {
+            gram: x.transpose() * &x,
+            right: x.transpose() * &t,
+            inputs: None,
+            input_means,
+            target_means,
+        }
+    }
+
+    fn fit(&self, penalty: f64) -> Net {
+        let size = self.gram.nrows();
+        let mut system = self.gram.clone();
+        // Below this the penalty is lost in the rounding of the matrix.
+        let least = 1e-13 * self.gram.diagonal().column_vector().sum();
+        (0..size).for_each(|at| system[(at, at)] += penalty.max(least));
+        let solution = system.llt(Side::Lower).map(|factor| factor.solve(&self.right));
+        let solution = solution.unwrap_or_else(|_| Mat::zeros(size, self.right.ncols()));
+        let slopes = self.inputs.as_ref().map(|x| x.transpose() * &solution).unwrap_or(solution);
+
+        let mut weights = Vec::new();
+        for (output, level) in self.target_means.iter().enumerate() {
+            let slopes = slopes.col_as_slice(output);
+            weights.extend(slopes);
+            weights.push(level - crate::optim::dot(slopes, &self.input_means));
+        }
+        Net { shape: one_layer(slopes.nrows(), slopes.ncols(), Activation::Purelin), weights }
+    }
+}
+
+/// The columns less their weighted means, each row times the root of its weight; and those means.
+fn centred(matrix: MatRef<f64>, weights: Option<&[f64]>) -> (Mat<f64>, Vec<f64>) {
+    let weight = |row: usize| weights.map_or(1.0, |weights| weights[row]);
+    let means = matrix
+        .col_iter()
+        .map(|column| mean(column.iter().enumerate().map(|(row, x)| x * weight(row))));
+    let means: Vec<f64> = means.collect();
+    let cell =
+        |row: usize, column: usize| (matrix[(row, column)] - means[column]) * weight(row).sqrt();
+    (Mat::from_fn(matrix.nrows(), matrix.ncols(), cell), means)
+}
+
+/// Each fit starts from the last.
+struct Logistic {
+    rows: Part,
+    shape: Shape,
+    weights: Vec<f64>,
+}
+
+impl Logistic {
+    fn new(rows: &Part) -> Self {
+        let mut rows = rows.clone();
+        rows.inputs.resize_with(rows.rows(), rows.inputs.ncols() + 1, |_, _| BIAS_INPUT);
+        let shape = one_layer(rows.inputs.ncols(), rows.targets.ncols(), Activation::Softmax);
+        Self { weights: vec![0.0; shape.weight_count()], rows, shape }
+    }
+
+    fn fit(&mut self, penalty: f64, steps: usize) -> Net {
+        let mut algorithm = Algorithm::named("lbfgs").expect("lbfgs is in the list");
+        let decay = (penalty / self.rows.rows() as f64).min(1e3);
+        let mut optimizer = algorithm
+            .set("decay", decay)
+            .and_then(|()| algorithm.optimizer())
+            .expect("the decay is in range");
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+        self.weights = uncancellable(|token| {
+            let mut objective = NetObjective::new(&self.shape, &self.rows, token);
+            let mut point = Point::at(self.weights.clone(), &mut objective)?;
+            for _ in 0..steps {
+                let outcome = optimizer.step(&mut point, &mut objective, &mut rng)?;
+                if outcome != Outcome::Moved || optimizer.gradient_norm(&point) < 1e-4 {
+                    break;
+                }
+            }
+            Ok(point.weights)
+        });
+
+        let inputs = self.shape.inputs() - 1;
+        let mut weights = Vec::new();
+        for unit in self.weights.chunks(inputs + 2) {
+            weights.extend(&unit[..inputs]);
+            weights.push(unit[inputs] * BIAS_INPUT + unit[inputs + 1]);
+        }
+        Net { shape: one_layer(inputs, self.shape.outputs(), Activation::Softmax), weights }
+    }
+}

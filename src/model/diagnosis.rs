@@ -1,0 +1,100 @@
+//! Whether a model has left something unlearnt in its own training rows.
+//!
+//! A high training error alone does not say so, as the rest may be noise. But where a pattern
+//! remains, rows with nearly the same inputs err on the same side.
+
+use std::collections::HashSet;
+
+use super::baseline::{Baselines, constant};
+use super::{Model, Prediction};
+use crate::data::{Dataset, Part};
+use crate::stats::{correlation, evenly, mean};
+
+const MOST_ROWS: usize = 1000;
+/// Bounds the search for neighbours.
+const MOST_DIFFERENCES: usize = 30_000_000;
+/// With fewer rows than this, neighbours tell nothing.
+const FEWEST_ROWS: usize = 20;
+/// Many rows are each other's neighbour, so noise passes this about once in 300 tables.
+const STANDARD_ERRORS: f64 = 3.5;
+
+#[derive(Clone, Copy, Default)]
+pub struct Diagnosis {
+    /// Neighbouring rows err alike.
+    pub leaves_a_pattern: bool,
+    /// It has learnt next to nothing of a pattern that is there, or less than a linear fit has.
+    pub underfits: bool,
+}
+
+impl Diagnosis {
+    pub fn of(model: &Model, data: &Dataset, baselines: &Baselines) -> Self {
+        let codec = &data.codec;
+        if codec.output_count() == 0 {
+            return Self::default();
+        }
+        let sample = data.train.select(&Vec::from_iter(evenly(data.train.rows(), 20 * MOST_ROWS)));
+        let predicted = model.predict(sample.inputs.as_ref());
+        let is_too_small = sample.rows() < FEWEST_ROWS;
+        // In a drifting table, neighbours in the inputs are neighbours in time, and alike for that.
+        let drifts = data.held_out.is_in_order && codec.lags().is_none();
+        let leaves_a_pattern =
+            !is_too_small && !drifts && neighbours_err_alike(&sample, &predicted);
+
+        let flat = constant(codec, sample.actual.as_ref(), sample.rows()).1;
+        let linear = baselines.linear(&sample);
+        // What a linear fit may gain on noise, just by having a weight for each input.
+        let by_chance = 3.0 * (codec.feature_count() + 2) as f64 / sample.rows() as f64;
+        let underfits = (0..sample.actual.ncols()).any(|target| {
+            let loss = |prediction: &Prediction| {
+                mean(
+                    (0..sample.rows())
+                        .map(|row| prediction.row_loss(sample.actual.as_ref(), row, target)),
+                )
+            };
+            let own = loss(&predicted) / loss(&flat);
+            let linear = linear.as_ref().map_or(1.0, |linear| loss(linear) / loss(&flat));
+            let is_linear_real = linear < 1.0 - by_chance.max(0.2) || is_too_small;
+            let learnt_nothing = own > 0.9 && (leaves_a_pattern || is_too_small);
+            // Under a penalty a classifier is less sure than a linear fit, though it is as often right.
+            let margin = if codec.labels().is_some() { 0.3 } else { 1e-3 };
+            learnt_nothing || (is_linear_real && !drifts && own > 1.2 * linear + margin)
+        });
+        Self { leaves_a_pattern, underfits }
+    }
+}
+
+/// Takes one row of each unit, as the rows of a subject are alike whatever the model does.
+fn neighbours_err_alike(part: &Part, predicted: &Prediction) -> bool {
+    let mut seen = HashSet::new();
+    let firsts: Vec<usize> = (0..part.rows()).filter(|&row| seen.insert(part.units[row])).collect();
+    let most = MOST_ROWS.min((MOST_DIFFERENCES / part.inputs.ncols()).isqrt());
+    let rows: Vec<usize> = evenly(firsts.len(), most).map(|at| firsts[at]).collect();
+    if rows.len() < FEWEST_ROWS {
+        return false;
+    }
+    let inputs = part.select(&rows).inputs;
+    let nearest = |own: usize| {
+        let mut distances = vec![0.0; rows.len()];
+        for column in (0..inputs.ncols()).map(|at| inputs.col_as_slice(at)) {
+            distances.iter_mut().zip(column).for_each(|(sum, x)| *sum += (x - column[own]).powi(2));
+        }
+        distances[own] = f64::INFINITY;
+        (0..rows.len()).min_by(|&a, &b| distances[a].total_cmp(&distances[b])).unwrap_or(own)
+    };
+    let neighbours: Vec<usize> = (0..rows.len()).map(nearest).collect();
+
+    let residual = |at: usize, output: usize| match &predicted.probabilities {
+        Some(shares) => {
+            f64::from(part.actual[(rows[at], 0)] == output as f64) - shares[(rows[at], output)]
+        }
+        None => part.actual[(rows[at], output)] - predicted.values[(rows[at], output)],
+    };
+    let outputs = predicted.probabilities.as_ref().unwrap_or(&predicted.values).ncols();
+    let pairs = (0..outputs).flat_map(|output| {
+        neighbours
+            .iter()
+            .enumerate()
+            .map(move |(at, &other)| (residual(at, output), residual(other, output)))
+    });
+    correlation(pairs) > STANDARD_ERRORS / (rows.len() as f64).sqrt()
+}

@@ -1,0 +1,47 @@
+//! A model as its file holds it. Format 1 lacks `rows_met`, and has a `scaling` in place of stages.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::Model;
+use crate::data::{Columns, RowsMet};
+use crate::learn::Network;
+use crate::stored::{self, FileError};
+
+const VERSION: u32 = 2;
+/// A model's name inside a run's folder.
+pub const FILE_NAME: &str = "model.ron";
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ModelFile {
+    version: u32,
+    columns: Columns,
+    network: Network,
+    #[serde(default)]
+    rows_met: RowsMet,
+}
+
+impl Model {
+    /// Opens a model file, or the model in a run's folder.
+    pub fn load(path: &Path) -> Result<Self, FileError> {
+        let path = &if path.is_dir() { path.join(FILE_NAME) } else { path.into() };
+        let ModelFile { columns, network, rows_met, .. } =
+            stored::read_versioned(path, VERSION, |file: &ModelFile| file.version)?;
+        let model = Self { columns: columns.into(), network, rows_met };
+        model.columns.check().map_err(|error| FileError::invalid(path, error))?;
+        if !model.network.fits(model.columns.feature_count(), model.columns.output_count()) {
+            let problem =
+                "its weights are not finite, or do not fit its columns; the file is damaged";
+            return Err(FileError::invalid(path, problem));
+        }
+        Ok(model)
+    }
+
+    pub fn save(&self, path: &Path) -> Result<(), FileError> {
+        let Self { columns, network, rows_met } = self.clone();
+        let file = ModelFile { version: VERSION, columns: columns.into(), network, rows_met };
+        stored::write(path, stored::to_ron(&file, 4))
+    }
+}

@@ -1,0 +1,264 @@
+//! `summary.json`, and what `--json` prints. These types fix its fields and their order.
+
+use std::collections::BTreeMap;
+
+use serde::{Serialize, Serializer};
+
+use super::assessment::FoldScores;
+use super::baseline::BaselineKind;
+use super::comparison::Comparison;
+use super::{Assessment, Line, Metrics, Model, Score};
+use crate::data::{Codec, Dataset, Note, SplitBy};
+use crate::stats::{mean, standard_deviation};
+
+/// A larger table of confusions would dwarf the rest.
+const MOST_CLASSES_IN_TABLE: usize = 100;
+
+/// `Training` holds the fields that tell how the model was found.
+#[derive(Serialize)]
+pub struct Summary<Training> {
+    pub run: String,
+    #[serde(flatten)]
+    pub training: Training,
+    pub inputs: Vec<String>,
+    pub targets: Vec<String>,
+    pub target_guessed: bool,
+    pub split: SplitSummary,
+    pub metrics: SplitScores,
+    pub baselines: BaselineScores,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub free_run: Option<Scores>,
+    pub verdict: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct SplitSummary {
+    pub by: SplitBy,
+    pub group: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct SplitScores {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub train: Option<Scores>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub validation: Option<Scores>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test: Option<Scores>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub folds: Option<FoldSummary>,
+}
+
+pub type BaselineScores = BTreeMap<BaselineKind, Scores>;
+
+#[derive(Serialize)]
+pub struct Scores {
+    pub rows: usize,
+    #[serde(flatten)]
+    figures: Option<Figures>,
+    /// The learner's own loss by its name, where that is not among the figures.
+    #[serde(flatten)]
+    pub loss: BTreeMap<&'static str, Option<f64>>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Figures {
+    /// With several targets these are means over them, and `targets` has each one's own.
+    Numbers {
+        mse: f64,
+        rmse: f64,
+        mae: f64,
+        r2: Option<f64>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        relative_error: Option<f64>,
+        #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "as_object")]
+        targets: Vec<(String, Scores)>,
+    },
+    Classes {
+        accuracy: f64,
+        log_loss: f64,
+        #[serde(serialize_with = "as_object")]
+        recall: Vec<(String, Option<f64>)>,
+        labels: Vec<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        confusion: Option<Vec<Vec<usize>>>,
+    },
+}
+
+#[derive(Serialize)]
+pub struct FoldSummary {
+    #[serde(flatten)]
+    pooled: Scores,
+    folds: usize,
+    repeats: usize,
+    /// Of each figure, between the folds.
+    spread: BTreeMap<&'static str, Spread>,
+    baselines: BaselineScores,
+}
+
+#[derive(Serialize)]
+pub struct Spread {
+    pub mean: f64,
+    pub sd: f64,
+}
+
+/// What `evaluate --json` prints.
+#[derive(Serialize)]
+pub struct Evaluation {
+    #[serde(flatten)]
+    scores: Scores,
+    /// How many of the rows the weights have met, if the model says.
+    rows_met: Option<usize>,
+    split: SplitSummary,
+    baselines: BaselineScores,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inputs: Option<Vec<super::Influence>>,
+}
+
+fn as_object<S: Serializer, T: Serialize>(pairs: &[(String, T)], to: S) -> Result<S::Ok, S::Error> {
+    to.collect_map(pairs.iter().map(|(key, value)| (key, value)))
+}
+
+impl<Training> Summary<Training> {
+    pub fn new(
+        run: &str,
+        training: Training,
+        data: &Dataset,
+        assessment: &Assessment,
+        verdict: &[Line],
+        notes: &[Note],
+    ) -> Self {
+        let codec = &data.codec;
+        let [train, validation, test] = [0, 1, 2].map(|split| {
+            let scores = Scores::of(assessment.metrics[split].as_ref()?, codec);
+            // Without targets no row is scored, but they are still counted.
+            Some(Scores { rows: scores.rows.max(data.parts()[split].rows()), ..scores })
+        });
+        let folds = assessment.folds.as_ref().map(|folds| FoldSummary::of(folds, codec));
+        Self {
+            run: run.into(),
+            training,
+            inputs: codec.input_names(),
+            targets: codec.target_names(),
+            target_guessed: data.report.target_guessed,
+            split: SplitSummary {
+                by: data.held_out.by,
+                group: data.held_out.group().map(Into::into),
+            },
+            metrics: SplitScores { train, validation, test, folds },
+            baselines: baseline_scores(assessment.decisive(), codec),
+            free_run: assessment.free_run.as_ref().map(|free| Scores::of(&free.metrics, codec)),
+            verdict: verdict.iter().map(|line| line.text.clone()).collect(),
+            notes: notes.iter().map(|note| note.text.clone()).collect(),
+        }
+    }
+}
+
+impl Evaluation {
+    pub fn new(model: &Model, comparison: &Comparison, rows_met: Option<usize>) -> Self {
+        Self {
+            scores: Scores::of(&comparison.metrics, &model.columns),
+            rows_met,
+            split: SplitSummary { by: SplitBy::Given, group: None },
+            baselines: baseline_scores(comparison, &model.columns),
+            inputs: None,
+        }
+    }
+}
+
+fn baseline_scores(comparison: &Comparison, codec: &Codec) -> BaselineScores {
+    comparison.baselines.iter().map(|own| (own.kind, Scores::of(&own.metrics, codec))).collect()
+}
+
+impl Scores {
+    fn of(metrics: &Metrics, codec: &Codec) -> Self {
+        let figures = match metrics {
+            Metrics::Numbers(scores) if scores.is_empty() => None,
+            Metrics::Numbers(scores) => Some(Figures::of_numbers(scores, codec)),
+            Metrics::Classes(score) => {
+                let labels = codec.labels().unwrap_or_default();
+                let recalls = (0..labels.len()).map(|class| score.confusion.recall(class));
+                let is_small = labels.len() <= MOST_CLASSES_IN_TABLE;
+                Some(Figures::Classes {
+                    accuracy: score.confusion.accuracy(),
+                    log_loss: score.log_loss,
+                    recall: labels.iter().cloned().zip(recalls).collect(),
+                    labels: labels.into(),
+                    confusion: is_small.then(|| score.confusion.0[..labels.len()].into()),
+                })
+            }
+        };
+        Self { rows: metrics.rows(), figures, loss: BTreeMap::new() }
+    }
+
+    /// The figures that one number can stand for, by name.
+    fn headline_figures(&self) -> Vec<(&'static str, Option<f64>)> {
+        match self.figures {
+            Some(Figures::Numbers { mse, rmse, mae, r2, .. }) => {
+                vec![("mse", Some(mse)), ("rmse", Some(rmse)), ("mae", Some(mae)), ("r2", r2)]
+            }
+            Some(Figures::Classes { accuracy, log_loss, .. }) => {
+                vec![("accuracy", Some(accuracy)), ("log_loss", Some(log_loss))]
+            }
+            None => Vec::new(),
+        }
+    }
+
+    pub fn add_loss(&mut self, name: &'static str, loss: Option<f64>) {
+        if self.headline_figures().iter().all(|(known, _)| *known != name) {
+            self.loss.insert(name, loss);
+        }
+    }
+}
+
+impl Figures {
+    fn of_numbers(scores: &[Score], codec: &Codec) -> Self {
+        let over_targets = |figure: fn(&Score) -> Option<f64>| {
+            scores.iter().map(figure).collect::<Option<Vec<f64>>>().map(mean)
+        };
+        let mut targets = Vec::new();
+        if scores.len() > 1 {
+            let each =
+                scores.iter().map(|&score| Scores::of(&Metrics::Numbers(vec![score]), codec));
+            targets.extend(codec.target_names().into_iter().zip(each));
+        }
+        let mse = mean(scores.iter().map(|score| score.mse));
+        Self::Numbers {
+            mse,
+            rmse: mse.sqrt(),
+            mae: mean(scores.iter().map(|score| score.mae)),
+            r2: over_targets(|score| score.r2),
+            relative_error: over_targets(|score| score.relative_error),
+            targets,
+        }
+    }
+}
+
+impl FoldSummary {
+    fn of(folds: &FoldScores, codec: &Codec) -> Self {
+        let mut by_figure = BTreeMap::<_, Vec<f64>>::new();
+        for (name, value) in
+            folds.each.iter().flat_map(|own| Scores::of(own, codec).headline_figures())
+        {
+            by_figure.entry(name).or_default().extend(value);
+        }
+        Self {
+            pooled: Scores { rows: folds.rows(), ..Scores::of(&folds.pooled.metrics, codec) },
+            folds: folds.folds,
+            repeats: folds.repeats,
+            spread: by_figure
+                .into_iter()
+                .map(|(name, values)| (name, Spread::of(&values)))
+                .collect(),
+            baselines: baseline_scores(&folds.pooled, codec),
+        }
+    }
+}
+
+impl Spread {
+    pub fn of(values: &[f64]) -> Self {
+        Self { mean: mean(values.iter().copied()), sd: standard_deviation(values) }
+    }
+}

@@ -1,0 +1,51 @@
+//! The one way from a typed `name=value` to a setting, for flags, studies, the library and live keys.
+
+use super::limits::{Limits, PACE};
+use crate::knob::{self, Knob, KnobError};
+
+/// What is said of one setting, as it was typed.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Override {
+    Set {
+        name: String,
+        text: String,
+    },
+    /// Keeps the algorithm from adjusting it.
+    Hold {
+        name: String,
+    },
+}
+
+/// A checked value, and whose setting it is.
+pub enum Assignment {
+    Learner { knob: String, value: f64 },
+    Limit { knob: String, value: f64 },
+    Pace(f64),
+}
+
+impl Override {
+    pub fn set(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self::Set { name: name.into(), text: text.into() }
+    }
+
+    pub fn name(&self) -> &str {
+        let (Self::Set { name, .. } | Self::Hold { name }) = self;
+        name
+    }
+}
+
+impl Assignment {
+    /// `own` are the learner's knobs, and `algorithm` names their owner in an error.
+    pub fn parse(name: &str, text: &str, own: &[Knob], algorithm: &str) -> Result<Self, KnobError> {
+        let found = knob::find(own.iter().chain(Limits::KNOBS).chain([&PACE]), name, algorithm)?;
+        let knob = found.name.to_string();
+        let value = found.parse(text)?;
+        Ok(if *found == PACE {
+            Self::Pace(value)
+        } else if own.contains(found) {
+            Self::Learner { knob, value }
+        } else {
+            Self::Limit { knob, value }
+        })
+    }
+}

@@ -1,0 +1,100 @@
+//! The defaults survive ordinary trouble in the numbers.
+
+use serde_json::Value;
+
+use crate::made_up::{Dice, regression, table};
+use crate::support::{Sandbox, numbers};
+
+fn test_score(summary: &Value, figure: &str) -> f64 {
+    summary["metrics"]["test"][figure].as_f64().unwrap()
+}
+
+#[test]
+fn one_wild_cell_is_left_out_and_named() {
+    let clean = regression(1, 200, |[a, b, _, noise]| a.sin() + b + 0.05 * noise);
+    for wild_column in [0, 3] {
+        let mut rows: Vec<Vec<&str>> =
+            clean.lines().map(|line| line.split(',').collect()).collect();
+        rows[56][wild_column] = "1234.5";
+        let sandbox = Sandbox::new();
+        sandbox.write("t.csv", rows.iter().map(|cells| cells.join(",") + "\n").collect::<String>());
+        for seed in 1..=6 {
+            let summary = sandbox.json(&format!("train t.csv --seed {seed}"));
+            assert!(test_score(&summary, "r2") > 0.98);
+            assert!(summary["verdict"].to_string().contains("Line 57, far beyond"));
+        }
+        assert!(!sandbox.ok("inspect t.csv --outliers keep").contains("line 57"));
+    }
+}
+
+#[test]
+fn a_long_tail_is_kept_and_its_trend_is_followed() {
+    let sandbox = Sandbox::new();
+    for seed in 0..20 {
+        let mut dice = Dice::new(seed);
+        sandbox.write(
+            "t.csv",
+            table("x,z,y", 300, |_| {
+                let [log, z, noise] = dice.normals();
+                let x = (1.5 * log).exp();
+                format!("{x:.4},{z:.3},{:.4}", 2.0 * x + z + 0.1 * noise)
+            }),
+        );
+        assert!(!sandbox.ok("inspect t.csv").contains("far beyond"), "{seed}");
+    }
+    let [robust, plain] = ["robust", "std"]
+        .map(|scale| test_score(&sandbox.json(&format!("train t.csv --scale {scale}")), "rmse"));
+    assert!(robust <= 1.05 * plain, "{robust} against {plain}");
+}
+
+#[test]
+fn a_target_that_spans_decades_is_fitted_by_its_log() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "t.csv",
+        regression(1, 200, |[a, b, _, noise]| (9.0 + 2.0 * a - b + 0.03 * noise).exp()),
+    );
+    let summary = sandbox.json("train t.csv --out run");
+    assert!(test_score(&summary, "relative_error") < 0.05);
+    assert!(numbers(&sandbox.ok("predict run t.csv"), "y").iter().all(|&y| y > 0.0));
+    let best = summary["best_epoch"].as_u64().unwrap() as usize;
+    let charted = numbers(&sandbox.read("run/history.csv"), "test")[best];
+    assert!((charted / test_score(&summary, "mse") - 1.0).abs() < 1e-9);
+    assert!(
+        sandbox.json("train t.csv --target-transform none")["metrics"]["test"]["relative_error"]
+            .is_null()
+    );
+
+    // A square spans decades only by coming near 0.
+    sandbox.write("t.csv", regression(1, 200, |[a, ..]| a * a + 1e-4));
+    assert!(!sandbox.ok("inspect t.csv").contains("its log"));
+    sandbox.write("t.csv", regression(1, 50, |[a, ..]| a));
+    assert!(sandbox.refused("train t.csv --target-transform log").contains("has no log"));
+}
+
+#[test]
+fn a_target_is_never_predicted_below_the_floor_that_it_piles_up_at() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "t.csv",
+        regression(1, 200, |[a, b, _, noise]| (300.0 * (a + b) + 10.0 * noise).max(0.0)),
+    );
+    sandbox.ok("train t.csv --out run");
+    let predicted = numbers(&sandbox.ok("predict run t.csv"), "y");
+    assert_eq!(predicted.into_iter().reduce(f64::min), Some(0.0));
+    assert!(test_score(&sandbox.json("train t.csv --output-activation logsig"), "r2") > 0.98);
+}
+
+#[test]
+fn rounding_noise_is_no_input() {
+    let sandbox = Sandbox::new();
+    for other in [0.1 + 0.2, f64::from(0.3f32)] {
+        sandbox.write(
+            "t.csv",
+            table("x,setpoint,y", 40, |row| {
+                format!("{},{},{}", row as f64 / 7.0, [0.3, other][row % 2], row * row)
+            }),
+        );
+        assert_eq!(sandbox.json("train t.csv --epochs 0")["inputs"], serde_json::json!(["x"]));
+    }
+}
