@@ -11,6 +11,8 @@ use crate::cancel::Cancelled;
 
 /// Three registers of eight rows: the kernels are at their best on multiples of this.
 pub const BAND: usize = 24;
+/// The additions that are worth waking a thread for.
+const TASK_SUMS: usize = 60_000;
 
 /// Cuts `0..rows` into at most `most` blocks of nearly equal size, and at least one. Their number
 /// is a power of two, which most counts of cores divide.
@@ -42,8 +44,16 @@ pub fn run<T: Send>(
 /// Adds every later run of `size` sums to the first, in order, and drops them.
 pub fn add_up(sums: &mut Vec<f64>, size: usize) {
     let (first, later) = sums.split_at_mut(size);
-    for block in later.chunks(size) {
-        first.iter_mut().zip(block).for_each(|(total, sum)| *total += sum);
+    let add = |start: usize, totals: &mut [f64]| {
+        for block in later.chunks(size) {
+            totals.iter_mut().zip(&block[start..]).for_each(|(total, sum)| *total += sum);
+        }
+    };
+    if later.len() < TASK_SUMS {
+        add(0, first);
+    } else {
+        let width = size.div_ceil(later.len() / TASK_SUMS + 1);
+        first.par_chunks_mut(width).enumerate().for_each(|(at, totals)| add(at * width, totals));
     }
     sums.truncate(size);
 }

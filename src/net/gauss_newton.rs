@@ -21,6 +21,8 @@
 //! few unit terms is done apart: `Σₙ (δ[n, i]·x[n, a])·(δ[n, j]·x[n, b])` over a ≥ b, for each i ≥
 //! j.
 
+use std::ops::Range;
+
 use faer::{Mat, MatMut};
 
 use super::blocks::{chunks, run};
@@ -34,6 +36,9 @@ use crate::cancel::{CancelToken, Cancelled};
 
 /// The entries of JᵀJ that are worth waking a thread for.
 const TASK_ENTRIES: usize = 60_000;
+/// The matrices that one thread clears while the others start on the sums. A smaller one takes no
+/// time, and a larger one waits for the memory that the blocks' sums give back.
+const CLEARED_BESIDE: Range<usize> = 300..4000;
 /// A layer with more features than this to a unit term is quicker done apart.
 const FEATURES_PER_TERM: usize = 5;
 
@@ -169,9 +174,13 @@ impl<'a> Plan<'a> {
     }
 
     fn evaluate<T: Real>(&self, rows: Rows, token: &CancelToken) -> Result<Mat<f64>, Cancelled> {
-        let sums =
-            sum_products::<T>(&self.products, &self.deltas, self.shape, self.w, rows, token)?;
-        self.assemble(&sums, token)
+        let Self { shape, w, products, deltas, .. } = self;
+        let size = shape.weight_count();
+        let sum = || sum_products::<T>(products, deltas, shape, w, rows, token);
+        let clear = || zeros(size, token);
+        let (sums, matrix) =
+            if CLEARED_BESIDE.contains(&size) { rayon::join(sum, clear) } else { (sum(), clear()) };
+        self.assemble(&sums?, matrix?, token)
     }
 
     fn stages(&self, block: &Block) -> (&Stage, &Stage) {
@@ -229,9 +238,13 @@ impl<'a> Plan<'a> {
     }
 
     /// Spreads the products' sums over the lower triangle, a few units' columns to a task.
-    fn assemble(&self, sums: &[Vec<f64>], token: &CancelToken) -> Result<Mat<f64>, Cancelled> {
+    fn assemble(
+        &self,
+        sums: &[Vec<f64>],
+        mut matrix: Mat<f64>,
+        token: &CancelToken,
+    ) -> Result<Mat<f64>, Cancelled> {
         let size = self.shape.weight_count();
-        let mut matrix = zeros(size, token)?;
         let mut rest = matrix.as_mut();
         let mut tasks: Vec<Vec<_>> = Vec::new();
         for (layer, stage) in self.shape.stages().iter().enumerate() {

@@ -16,8 +16,10 @@ use super::algorithm::Cache;
 use super::vector::{norm, scaled};
 use crate::cancel::{CancelToken, Cancelled};
 
-/// A smaller matrix is factorised before other threads could be of use.
+/// A smaller matrix is factorised before one other thread could be of use.
 pub const PARALLEL_FROM: usize = 1024;
+/// The same, for three or more other threads.
+const WIDELY_PARALLEL_FROM: usize = 448;
 /// Columns per parallel job. It is fixed, so that the sums do not depend on the thread count.
 const PANEL: usize = 64;
 /// What an f32 factor adds to each diagonal entry, as a share of it, so that rounding does not
@@ -142,7 +144,11 @@ fn factorise<'a, T: Number>(
         }
         column[0] = T::rounded(matrix[(j, j)] + shifts(j));
     }
-    let parallel = size >= PARALLEL_FROM && rayon::current_num_threads() > 1;
+    let parallel = match rayon::current_num_threads() {
+        1 => false,
+        2 | 3 => size >= PARALLEL_FROM,
+        _ => size >= WIDELY_PARALLEL_FROM,
+    };
     let par = if parallel { Par::rayon(0) } else { Par::Seq };
     let mut buffer = MemBuffer::new(cholesky_in_place_scratch::<T>(size, par, Default::default()));
     let stack = MemStack::new(&mut buffer);
@@ -207,10 +213,10 @@ mod tests {
     }
 
     /// The first column and the trace of (AAᵀ + SHIFT·I)⁻¹.
-    fn column_and_trace(a: &Mat<f64>) -> (Vec<f64>, f64) {
+    fn column_and_trace(a: &Mat<f64>, precision: Precision) -> (Vec<f64>, f64) {
         let (token, mut room) = (CancelToken::default(), Room::default());
         let products = row_products(a.as_ref(), &token).unwrap();
-        let factor = Factor::new(&products, |_| SHIFT, Precision::Double, &mut room).unwrap();
+        let factor = Factor::new(&products, |_| SHIFT, precision, &mut room).unwrap();
         let mut unit = vec![0.0; a.nrows()];
         unit[0] = 1.0;
         (factor.solve(&unit), factor.diagonal_of_inverse(&token).unwrap().iter().sum())
@@ -221,19 +227,22 @@ mod tests {
         let a = random(150, 90);
         let shifted = &a * a.transpose() + SHIFT * Mat::<f64>::identity(150, 150);
         let inverse = shifted.partial_piv_lu().inverse();
-        let (column, trace) = column_and_trace(&a);
+        let (column, trace) = column_and_trace(&a, Precision::Double);
         assert!(column.iter().zip(inverse.col_as_slice(0)).all(|(a, b)| (a - b).abs() < 1e-11));
         assert!((trace - inverse.diagonal().column_vector().sum()).abs() < 1e-9);
     }
 
     #[test]
     fn the_thread_count_changes_no_bit() {
-        let a = random(PARALLEL_FROM + 5, 300);
-        let results = [1, 2, 3, 8].map(|threads| {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            pool.install(|| column_and_trace(&a))
-        });
-        assert!(results.iter().all(|result| *result == results[0]));
+        for size in [WIDELY_PARALLEL_FROM + 3, 763, PARALLEL_FROM + 5] {
+            let a = random(size, 100);
+            let results = [1, 2, 3, 8].map(|threads| {
+                let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+                let precisions = [Precision::Single, Precision::Double];
+                pool.install(|| precisions.map(|precision| column_and_trace(&a, precision)))
+            });
+            assert!(results.iter().all(|result| *result == results[0]), "{size}");
+        }
     }
 
     #[test]

@@ -7,8 +7,8 @@
 //! ridge = noise·γ / wᵀMw        noise = Σe²/(N − γ), or 1 under cross-entropy
 //! ```
 //!
-//! The same ratio γ/Σw², over the weights from one input and set against that over all inputs, is
-//! the input's entry in M: large for an input that tells little, whose weights then fade. Other
+//! The same ratio γ/Σw², over the weights from one input and set against that over all inputs,
+//! gives the input's entry in M: large for an input that tells little, whose weights then fade. Other
 //! weights have 1. Layers get no decay of their own, since saturated units would then talk theirs
 //! down to nothing.
 //!
@@ -24,7 +24,12 @@ use super::{Objective, Point};
 const RISE: f64 = 2.0;
 const FALL: f64 = 3.0;
 /// The range of an input's entry in M.
-const METRIC: [f64; 2] = [0.3, 1e3];
+const METRIC: [f64; 2] = [0.7, 1e3];
+/// The ratio is raised to this power. The plain one fades an input so slowly that the net fits the
+/// noise with it first.
+const SHARPNESS: i32 = 3;
+/// Choosing relevances fits the rows too, in ways that γ does not count.
+const RELEVANCE_MARGIN: f64 = 1.5;
 /// Each input is taken to have this many more determined weights of the usual size, which steadies
 /// the estimate for one that has few.
 const PRIOR_WEIGHTS: f64 = 0.5;
@@ -94,8 +99,9 @@ impl Evidence {
         let weighted: f64 = tallies.iter().zip(&metric).map(|(tally, m)| m * tally.squares).sum();
         let freedom = (self.errors - self.gamma).max(1.0);
         let noise = if is_squared_error { self.errors * at.loss / freedom } else { 1.0 };
+        let margin = if inputs.iter().any(Option::is_some) { RELEVANCE_MARGIN } else { 1.0 };
         for (ridge, entry) in self.ridges.iter_mut().zip(metric) {
-            let wanted = entry * noise * self.gamma / weighted;
+            let wanted = margin * entry * noise * self.gamma / weighted;
             if wanted.is_finite() {
                 *ridge = bounded(wanted.max(*ridge / FALL).min(*ridge * RISE));
             }
@@ -138,7 +144,7 @@ fn metric(tallies: &[Tally], inputs: &[Option<usize>]) -> Vec<f64> {
     let entry = |input: usize| {
         let usual_weights = sums[input].squares * gamma / squares;
         let ratio = (sums[input].gamma + PRIOR_WEIGHTS) / (usual_weights + PRIOR_WEIGHTS);
-        if ratio.is_nan() { 1.0 } else { ratio.clamp(METRIC[0], METRIC[1]) }
+        if ratio.is_nan() { 1.0 } else { ratio.powi(SHARPNESS).clamp(METRIC[0], METRIC[1]) }
     };
     inputs.iter().map(|input| input.map_or(1.0, entry)).collect()
 }

@@ -127,5 +127,5 @@ fn relevance_silences_inputs_that_tell_nothing() {
         let run = Run::new("br", table([200, 20, 6], 1, 0.1, truth)).with("relevance", relevance);
         unseen.loss(&run.after(80).point.weights).unwrap()
     });
-    assert!(1.5 * with < without, "{with} and {without}");
+    assert!(with < 0.01 && 2.0 * with < without, "{with} and {without}");
 }
