@@ -18,8 +18,13 @@ set -euo pipefail
 folder=${1:?give the folder of the study, then the arguments of nntop compare}
 shift
 
-# Counted from the ends of the array, so that it may begin at 0 or at 1.
-share=$((SLURM_ARRAY_TASK_ID - SLURM_ARRAY_TASK_MIN + 1))
-shares=$((SLURM_ARRAY_TASK_MAX - SLURM_ARRAY_TASK_MIN + 1))
+# Counted from the ends of the array, so that it may begin anywhere and have a step.
+step=${SLURM_ARRAY_TASK_STEP:-1}
+share=$(((SLURM_ARRAY_TASK_ID - SLURM_ARRAY_TASK_MIN) / step + 1))
+shares=$(((SLURM_ARRAY_TASK_MAX - SLURM_ARRAY_TASK_MIN) / step + 1))
+if ((shares != ${SLURM_ARRAY_TASK_COUNT:-shares})); then
+    echo "An array with gaps would skip trials; give a range, such as --array=1-16." >&2
+    exit 2
+fi
 
 exec "${NNTOP:-nntop}" compare "$@" --out "$folder" --shard "$share/$shares"

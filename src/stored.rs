@@ -155,7 +155,8 @@ fn parse_versioned<T: DeserializeOwned>(
     if found > known { Err(FileError::Newer { origin, found, known }) } else { value }
 }
 
-/// Writes beside `path`, syncs and renames, so that the file is whole at every moment.
+/// Writes beside `path`, syncs and renames, so that the file is whole at every moment. A file that
+/// is replaced keeps its permissions.
 pub fn write_with(
     path: &Path,
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
@@ -165,6 +166,11 @@ pub fn write_with(
         let mut draft = tempfile::Builder::new();
         let draft = draft.prefix(DRAFT_PREFIX).permissions(Permissions::from_mode(0o666));
         let draft = draft.tempfile_in(folder)?;
+        // Before anything is written, so that a private file is never open to others.
+        if let Ok(earlier) = path.metadata() {
+            // Some file systems have no permissions to set.
+            draft.as_file().set_permissions(earlier.permissions()).ok();
+        }
         let mut writer = BufWriter::new(draft.as_file());
         fill(&mut writer)?;
         writer.into_inner()?.sync_data()?;

@@ -9,6 +9,7 @@ mod chart;
 mod draw;
 mod input;
 mod keys;
+mod look;
 mod overlay;
 mod pane;
 mod race;
@@ -28,8 +29,9 @@ use self::app::App;
 pub use self::app::{DashboardExit, ExitCause};
 pub use self::catalog::{Catalog, Listing, Pick};
 use self::input::Input;
+pub use self::look::Look;
 pub use self::race::{Race, RaceRequest};
-pub use self::terminal::{Look, Terminal};
+pub use self::terminal::Terminal;
 pub use self::theme::{DARK_PAPER, LIGHT_PAPER};
 use crate::protocol::Link;
 

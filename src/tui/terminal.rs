@@ -11,23 +11,15 @@ use crossterm::terminal::{self, BeginSynchronizedUpdate, EndSynchronizedUpdate};
 use crossterm::{cursor, execute, queue};
 use ratatui::backend::CrosstermBackend;
 use ratatui::buffer::Buffer;
-use termprofile::{DetectorSettings, TermProfile};
 
 use super::ascii;
 use super::input::{self, Input};
-use super::theme::{DARK_PAPER, Rgb, Theme};
+use super::look::Look;
+use super::theme::Theme;
 
 const BYTES_PER_SECOND: f64 = 17_000.0;
 const FRUGAL_BYTES_PER_SECOND: f64 = 2_400.0;
 const SHORTEST_FRAME: Duration = Duration::from_millis(50);
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Look {
-    pub ascii: bool,
-    pub low_bandwidth: bool,
-    /// The background, if the user has named it; otherwise the terminal is asked.
-    pub paper: Option<Rgb>,
-}
 
 pub struct Terminal {
     /// Its destructor panics on a terminal that has gone, and `hand_back` does the same job.
@@ -66,9 +58,6 @@ fn hand_back() {
 
 impl Terminal {
     pub fn open(look: Look) -> io::Result<Self> {
-        let detected = TermProfile::detect(&io::stdout(), DetectorSettings::new());
-        // Full colour codes are twice as long.
-        let depth = if look.low_bandwidth { detected.min(TermProfile::Ansi256) } else { detected };
         let report_panic = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
             hand_back();
@@ -77,7 +66,7 @@ impl Terminal {
         let sent = Arc::<AtomicUsize>::default();
         let out = Metered(io::BufWriter::with_capacity(1 << 16, io::stdout()), sent.clone());
         let screen = ManuallyDrop::new(ratatui::Terminal::new(CrosstermBackend::new(out))?);
-        let theme = Theme { depth, paper: look.paper.unwrap_or(DARK_PAPER), ascii: look.ascii };
+        let theme = look.theme();
         take_over().inspect_err(|_| hand_back())?;
         Ok(Self {
             screen,

@@ -134,3 +134,13 @@ fn ctrl_c_and_sigterm_save_and_hand_the_terminal_back() {
         ["by-key", "by-signal"].iter().all(|run| sandbox.path(run).join("summary.json").exists())
     );
 }
+
+#[test]
+fn a_terminal_without_braille_is_sent_none() {
+    let sandbox = Sandbox::new();
+    for variable in [("LC_ALL", "C"), ("TERM", "linux")] {
+        let mut screen = Screen::open_with(&sandbox, "train xor --pace 0", &[variable]);
+        screen.wait_for("Verdict");
+        assert!(screen.text().is_ascii(), "{}", screen.text());
+    }
+}

@@ -23,6 +23,11 @@ pub struct Screen {
 
 impl Screen {
     pub fn open(sandbox: &Sandbox, line: &str) -> Self {
+        Self::open_with(sandbox, line, &[])
+    }
+
+    /// With these variables in its environment.
+    pub fn open_with(sandbox: &Sandbox, line: &str, variables: &[(&str, &str)]) -> Self {
         let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
         let master = openpt(flags).unwrap();
         grantpt(&master).and_then(|()| unlockpt(&master)).unwrap();
@@ -40,6 +45,7 @@ impl Screen {
             .args(line.split_whitespace())
             .current_dir(sandbox.path(""));
         command.env("XDG_STATE_HOME", sandbox.path(".state")).env("TERM", "xterm-256color");
+        command.env("LC_ALL", "C.UTF-8").envs(variables.iter().copied());
         let child = command.stdin(stream()).stdout(stream()).stderr(stream()).spawn().unwrap();
         fcntl_setfl(&master, OFlags::NONBLOCK).unwrap();
         Self { master: master.into(), child, parser: vt100::Parser::new(ROWS, COLUMNS, 0) }

@@ -20,8 +20,8 @@ pub enum Form {
     Plain,
     /// Digits that run straight into letters, as a label's may: `12kg`, but also `4WD`.
     Joined,
-    /// An accountant's negative: `(12.50)`.
-    Bracketed,
+    /// An accountant's negative: `(12.50)`, or `12.50-`.
+    Negative,
     /// `4.3 ± 0.2`, or `4.3 (0.2)`.
     WithError,
     /// `<0.01`.
@@ -72,12 +72,15 @@ impl<'a> Measure<'a> {
             return Some(Self { value: 0.0, prefix, suffix: "", form: Form::Plain });
         }
         let bracketed = rest.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-        let Some(size) = bracketed.or(rest.strip_prefix(['-', '\u{2212}'])) else {
+        // `1-` and `2-` are more often grades.
+        let trailing = rest.strip_suffix('-').filter(|size| size.len() > 1);
+        let accounted = bracketed.or(trailing);
+        let Some(size) = accounted.or(rest.strip_prefix(['-', '\u{2212}'])) else {
             return Self::unsigned(prefix, rest.strip_prefix('+').unwrap_or(rest), decimal);
         };
         let (inner_prefix, size) = split_currency(size.trim());
         let size = Self::unsigned(prefix.max(inner_prefix), size, decimal)?;
-        let form = if bracketed.is_some() { Form::Bracketed } else { Form::Plain };
+        let form = if accounted.is_some() { Form::Negative } else { Form::Plain };
         Some(Self { value: -size.value, form, ..size })
     }
 
@@ -191,6 +194,7 @@ mod tests {
         let cases = [
             ("$1,200", 1200.0, "$"),
             ("-$3,158.22", -3158.22, "$"),
+            ("3.32-", -3.32, ""),
             ("$-5", -5.0, "$"),
             ("($802.76)", -802.76, "$"),
             ("R$ (1,000)", -1000.0, "R$"),

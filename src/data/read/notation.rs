@@ -134,7 +134,7 @@ impl Notation {
 fn rule(form: Form, example: &str, count: usize) -> Option<String> {
     let meaning = match form {
         Form::Plain | Form::Joined => return None,
-        Form::Bracketed => "is negative",
+        Form::Negative => "is negative",
         Form::WithError => "is taken without its error",
         Form::Below => "is half its limit",
         Form::Above => "is its limit",
