@@ -56,7 +56,7 @@ impl Model {
     /// An answer for each row. Columns are matched by name, and missing cells are filled.
     pub fn predict(&self, table: &Table) -> Result<Vec<Prediction>, Error> {
         let codec = &self.0.columns;
-        let table = table.read(&codec.read_options(&ReadOptions::default()))?;
+        let table = table.read(&codec.read_options(&ReadOptions::default().to_predict(false)))?;
         let rows = codec.encode(&table).map_err(Error::new)?;
         let model::Prediction { values, probabilities } = self.0.predict(rows.inputs.as_ref());
         let answer = |at: usize| match &probabilities {

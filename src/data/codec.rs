@@ -10,6 +10,7 @@ use std::ops::Range;
 
 use faer::{Mat, MatRef};
 
+use super::read::is_placeholder;
 use super::stage::Stage;
 use super::{DataError, Layout, Projection, Quantity, ReadOptions, Task, limits};
 
@@ -268,7 +269,14 @@ impl Codec {
 
     /// How to read new rows: as `given`, and with the training file's marks for a missing cell.
     pub fn read_options(&self, given: &ReadOptions) -> ReadOptions {
-        ReadOptions { missing: [&given.missing[..], &self.missing].concat(), ..given.clone() }
+        let categories = self.inputs.iter().filter_map(|input| match input {
+            Input::Category(category) => Some(&category.labels[..]),
+            Input::Number(_) => None,
+        });
+        let labels = categories.chain(self.labels()).flatten();
+        let kept = labels.filter(|label| is_placeholder(label)).chain(&given.not_missing);
+        let missing = [&given.missing[..], &self.missing].concat();
+        ReadOptions { missing, not_missing: kept.cloned().collect(), ..given.clone() }
     }
 
     /// For a codec that was loaded: whether its sizes agree and its numbers are finite.

@@ -27,17 +27,20 @@ impl Tables {
         token: &CancelToken,
     ) -> Result<Self, DataError> {
         // The layout of a file says nothing of a table written into the scenario.
-        let inline = ReadOptions { missing: spec.read.missing.clone(), ..ReadOptions::default() };
-        let read = |source: &Source| {
+        let ReadOptions { missing, not_missing, .. } = spec.read.clone();
+        let inline = ReadOptions { missing, not_missing, ..ReadOptions::default() };
+        let options = |source: &Source| {
             let is_like_main =
                 matches!(source, Source::File(_)) || matches!(spec.source, Source::Table(_));
-            Table::read(source, if is_like_main { &spec.read } else { &inline }, token)
+            if is_like_main { &spec.read } else { &inline }
         };
+        let read = |source| Table::read(source, options(source), token);
+        let read_unknowns = |source| Table::read(source, &options(source).to_predict(false), token);
         let test = spec.test.as_ref().map(read).transpose()?;
         Ok(Self {
             main: main.into(),
             test,
-            unknowns: spec.unknowns.as_ref().map(read).transpose()?,
+            unknowns: spec.unknowns.as_ref().map(read_unknowns).transpose()?,
         })
     }
 }

@@ -7,6 +7,7 @@ use faer::Mat;
 
 use super::error::quoted;
 use super::labels::indices;
+use super::read::Trained;
 use super::report::few;
 use super::series::Timeline;
 use super::{Codec, DataError, Input, Note, Quantity, Table, limits};
@@ -84,38 +85,30 @@ impl Codec {
         let optional: Vec<String> =
             names.iter().filter(|n| !input_names.contains(n)).cloned().collect();
         let matched = self.layout.matched(table, &optional)?;
-        let values = |column: usize, labels: Option<&[String]>| match labels {
-            Some(labels) => Ok(Cow::Owned(indices(&table.columns[column], labels))),
-            None => table.numbers(column).map(Cow::Borrowed),
+        let numbers = |trained: &Quantity, column: usize| {
+            let Quantity { name, unit, min, max, .. } = trained;
+            table
+                .numbers_like(column, &Trained { name, unit: unit.as_deref(), range: [*min, *max] })
         };
+        let labelled = |labels, column: usize| Cow::Owned(indices(&table.columns[column], labels));
         let columns = input_names.iter().map(|name| matched.require(table, name));
         let columns: Vec<usize> = columns.collect::<Result<_, _>>()?;
         let inputs = self.inputs.iter().zip(&columns).map(|(input, &column)| match input {
-            Input::Number(number) => check_unit(number, table, column).and(values(column, None)),
-            Input::Category(category) => values(column, Some(&category.labels)),
+            Input::Number(number) => numbers(number, column),
+            Input::Category(category) => Ok(labelled(&category.labels, column)),
         });
         let inputs = inputs.collect::<Result<_, _>>()?;
         let targets = names.iter().map(|name| matched.require(table, name).ok());
         let targets = targets.collect::<Option<Vec<usize>>>().unwrap_or_default();
-        let mut numeric_targets = self.quantities().iter().zip(&targets);
-        numeric_targets.try_for_each(|(target, &column)| check_unit(target, table, column))?;
-        let targets = targets.into_iter().map(|column| values(column, self.labels()));
+        let targets = targets.into_iter().enumerate().map(|(index, column)| match self.labels() {
+            Some(labels) => Ok(labelled(labels, column)),
+            None => numbers(&self.quantities()[index], column),
+        });
         let targets = targets.collect::<Result<_, _>>()?;
         let clock: Vec<usize> =
             self.clock.iter().map_while(|name| matched.require(table, name).ok()).collect();
         let timeline = Timeline::of(table, &clock, notes)?;
         Ok(Bound { codec: self, table, columns, inputs, targets, timeline })
-    }
-}
-
-fn check_unit(trained: &Quantity, table: &Table, column: usize) -> Result<(), DataError> {
-    match trained.unit.as_ref().zip(table.columns[column].unit.as_ref()) {
-        Some((then, now)) if then != now => {
-            let [name, then, now] = [&trained.name, then, now].map(|text| quoted(text));
-            let problem = format!("column {name} is in {now}, and the model was trained on {then}");
-            Err(DataError::content(&table.name, problem, format!("convert it to {then}")))
-        }
-        _ => Ok(()),
     }
 }
 

@@ -167,8 +167,15 @@ fn is_serial(column: &Column, is_first_under_header: bool) -> bool {
     if words.last().is_some_and(|last| COUNTERS.split(' ').any(|counter| counter == last)) {
         return counts_up || (words.len() == 1 && rows >= 20 && all_differ());
     }
-    let starts_low = values.clone().next().is_some_and(|first| first == 0.0 || first == 1.0);
-    column.unnamed && rows >= 20 && unit_steps == rows - 1 && starts_low
+    column.unnamed && counts_rows(column)
+}
+
+/// Whether a long column runs 0, 1, 2 or 1, 2, 3 from its first row to its last.
+pub fn counts_rows(column: &Column) -> bool {
+    let mut values = column.present_numbers();
+    let Some(first @ (0.0 | 1.0)) = values.next() else { return false };
+    values.clone().zip(1..).all(|(value, step)| value == first + f64::from(step))
+        && values.count() >= 19
 }
 
 pub fn is_constant(column: &Column, kind: Kind) -> bool {

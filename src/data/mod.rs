@@ -25,6 +25,7 @@ mod limits;
 mod names;
 mod outliers;
 mod part;
+mod passed_over;
 mod pca;
 mod prepare;
 mod quantity;

@@ -57,13 +57,17 @@ pub fn is_result_variable(name: &str) -> bool {
     field.eq_ignore_ascii_case("t") || is_result_name(name)
 }
 
+/// `kN` of `load (kN)`.
+pub fn bracketed_unit(name: &str) -> Option<&str> {
+    Some(name.strip_suffix([')', ']'])?.rsplit_once(['(', '['])?.1)
+}
+
 /// The units in two spellings of a name, if the spelling changes them: `P (mW)` and `P (MW)`, or
 /// `cost ($)` and `cost (€)`.
 pub fn other_units<'a>(one: &'a str, other: &'a str) -> Option<[&'a str; 2]> {
     let unit = |name: &'a str| {
-        let inner = name.strip_suffix([')', ']']).and_then(|name| name.rsplit_once(['(', '[']));
         let last_word = || name.rsplit_once([' ', '_', '/']).map(|(_, word)| (word, false));
-        inner.map(|(_, unit)| (unit, true)).or_else(last_word)
+        bracketed_unit(name).map(|unit| (unit, true)).or_else(last_word)
     };
     let (one, is_bracketed) = unit(one)?;
     let (other, is_also_bracketed) = unit(other)?;

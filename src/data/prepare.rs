@@ -15,6 +15,7 @@ use super::roles::Roles;
 use super::series::Timeline;
 use super::{
     Codec, DataError, DataSpec, Note, Part, Projection, Report, Scale, Table, Task, advice,
+    passed_over,
 };
 use crate::text::counted;
 
@@ -30,6 +31,7 @@ impl Dataset {
         let mut spec = spec.clone();
         let mut notes = table.notes.clone();
         let mut roles = Roles::choose(table, &spec, &mut notes)?;
+        passed_over::review(table, &roles, &mut notes)?;
         let timeline = Timeline::of(table, &roles.clock, &mut notes)?;
         let classes = (roles.task == Task::Classification)
             .then(|| classes(tables, &roles, &spec, &mut notes));
@@ -101,6 +103,9 @@ impl Dataset {
 
         let fold = part(&fold)?;
         let unknowns = tables.unknowns.as_ref().map(|table| codec.encode(table)).transpose()?;
+        for note in unknowns.iter().flat_map(|rows| &rows.notes) {
+            notes.push(Note { text: format!("Unknown rows: {}", note.text), ..note.clone() });
+        }
         let report = Report::new(tables, &spec, &roles, &codec, &parts, &held_out, notes);
         let [train, validation, test] = parts;
         Ok(Self {

@@ -181,7 +181,10 @@ impl Roles {
             |&column: &usize| !matches!(self.kinds[column], Kind::Empty | Kind::Date | Kind::Text);
         let is_likely = |&&column: &&usize| {
             let (cells, kind) = (&table.columns[column], self.kinds[column]);
-            kind != Kind::Serial && !is_constant(cells, kind) && 2 * cells.filled() >= table.rows()
+            // A result is often measured in only some of the rows.
+            let filled = cells.filled();
+            let has_enough = 2 * filled >= table.rows() || (kind == Kind::Number && filled >= 20);
+            kind != Kind::Serial && !is_constant(cells, kind) && has_enough
         };
         let mut possible: Vec<usize> = self.undecided().into_iter().filter(is_usable).collect();
         // Passing over a column must leave an input as well as a target.

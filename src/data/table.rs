@@ -17,6 +17,7 @@ pub struct Table {
     pub(super) columns: Vec<Column>,
     pub(super) lines: Vec<u32>,
     pub(super) has_header: bool,
+    pub(super) has_decimal_comma: bool,
     /// How the table was read.
     pub(super) facts: Vec<(String, String)>,
     pub(super) notes: Vec<Note>,

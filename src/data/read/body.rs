@@ -24,6 +24,8 @@ pub struct Body<'a> {
     purpose: Purpose,
     /// Lines that are no proper rows. At the end they are a footer; above a row, a fault.
     doubtful: Vec<Record>,
+    /// In a table of one column, these are rows if another follows them.
+    empty_lines: Vec<usize>,
     passed_over: usize,
     /// The first whole rows behind a comment mark: one that was passed over, and one that was kept.
     marked_rows: [Option<usize>; 2],
@@ -83,6 +85,7 @@ impl<'a> Body<'a> {
             decimal,
             purpose,
             doubtful: Vec::new(),
+            empty_lines: Vec::new(),
             passed_over: 0,
             marked_rows: [None; 2],
         }
@@ -99,11 +102,7 @@ impl<'a> Body<'a> {
     pub fn add(&mut self, record: &Record) -> Result<(), DataError> {
         record.check_quotes(&self.table.name)?;
         if record.is_blank() {
-            let is_row = record.filled().next().is_none() && self.pattern.spans(record);
-            if is_row && self.purpose != Purpose::Examples && self.doubtful.is_empty() {
-                self.push(record)?;
-            }
-            return Ok(());
+            return self.add_blank(record);
         }
         if self.heading.is_some_and(|heading| heading.has(record)) || self.is_comment(record) {
             self.passed_over += 1;
@@ -115,10 +114,27 @@ impl<'a> Body<'a> {
             self.doubtful.push(record.clone());
             return Ok(());
         }
+        for line in std::mem::take(&mut self.empty_lines) {
+            self.push(&Record::new(line, vec![""].into()))?;
+        }
         for earlier in std::mem::take(&mut self.doubtful) {
             self.push(&earlier)?;
         }
         self.push(record)
+    }
+
+    /// Among rows to predict, an empty one keeps its place.
+    fn add_blank(&mut self, record: &Record) -> Result<(), DataError> {
+        let is_empty = record.filled().next().is_none();
+        if !is_empty || self.purpose == Purpose::Examples || !self.doubtful.is_empty() {
+            return Ok(());
+        }
+        if self.pattern.spans(record) {
+            self.push(record)?;
+        } else if self.pattern.width() == 1 {
+            self.empty_lines.push(record.line);
+        }
+        Ok(())
     }
 
     /// A mark before a whole row comments it out only if a cell like the others stands behind it.

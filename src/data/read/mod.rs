@@ -16,6 +16,7 @@ mod pattern;
 mod record;
 mod summary;
 mod tabulate;
+mod units;
 mod workbook;
 
 use std::borrow::Cow;
@@ -27,12 +28,14 @@ use encoding_rs::{Encoding, UTF_8};
 use flate2::read::MultiGzDecoder;
 
 pub use self::cell::Markers;
+pub(super) use self::cell::is_placeholder;
 use self::delimited::{Lines, Separator};
 use self::format::Format;
 pub(super) use self::measure::Measure;
 pub(super) use self::number::any_number;
 pub use self::options::{ReadOptions, Source};
 use self::tabulate::{Origin, tabulate};
+pub(super) use self::units::Trained;
 use super::error::at_line;
 use super::{DataError, Table, limits};
 use crate::cancel::CancelToken;

@@ -13,7 +13,7 @@ use crate::data::dates::is_date;
 use crate::data::error::quoted;
 use crate::data::kind::{are_few_codes, are_labels};
 use crate::data::table::Column;
-use crate::data::{Note, Table};
+use crate::data::{Note, Table, limits};
 use crate::text::{counted, listed};
 
 /// How a table writes its numbers and its missing cells.
@@ -48,6 +48,20 @@ struct Conversion {
 }
 
 impl Notation {
+    /// That of a table which has been read.
+    pub fn of(table: &Table) -> Self {
+        let decimal = if table.has_decimal_comma { Decimal::Comma } else { Decimal::Point };
+        Self { decimal, markers: Markers::default() }
+    }
+
+    /// A column that is known to hold numbers, if every one of its words can be read as one.
+    pub fn as_numbers(&self, column: &Column) -> Option<Column> {
+        let mut converted = column.clone();
+        self.conversion(&self.words(column)?, column).apply(&mut converted);
+        let are_usable = converted.present_numbers().all(|number| number.abs() <= limits::LARGEST);
+        (are_usable && !converted.has_words()).then_some(converted)
+    }
+
     /// Converts the columns that hold numbers, and says by which rules.
     pub fn apply(&self, table: &mut Table) {
         let has_dates = |column: &Column| {

@@ -153,6 +153,7 @@ fn choose_decimal(
         }
     };
     if decimal == Decimal::Comma {
+        table.has_decimal_comma = true;
         table.add_fact("decimal mark", "comma");
     }
     Ok(decimal)

@@ -124,3 +124,18 @@ fn what_could_mislead_is_pointed_out() {
     }
     assert_eq!(prepare(&table("a,colour,b"), "").report.notes, []);
 }
+
+#[test]
+fn the_target_never_slides_to_its_neighbour_in_silence() {
+    let ending_in = |cell: &dyn Fn(usize) -> String| {
+        lines("a,b,last", 90, |row| format!("{},{},{}", noise(row, 0), noise(row, 1), cell(row)))
+    };
+    let ranges = ending_in(&|row| format!("{}.5 to {}.5", row, row + 1));
+    assert_refused(try_prepare(&ranges, ""), "line 2: `1.5 to 2.5` in column `last`");
+    let codes = ending_in(&|row| format!("{}{}", ["", "", "A/"][row % 3], 7 * row));
+    assert_refused(try_prepare(&codes, ""), "line 3: `A/14` in column `last`");
+    assert_noted(&prepare(&codes, r#"target: ["b"]"#).report.notes, "though it is mostly numbers");
+    let sparse = ending_in(&|row| if row % 3 == 0 { noise(row, 2).to_string() } else { "".into() });
+    assert_eq!(roles(&prepare(&sparse, "")), "a b -> last");
+    assert_noted(&prepare(&ending_in(&|_| "".into()), "").report.notes, "The target is `b`, as");
+}

@@ -81,3 +81,59 @@ fn a_damaged_codec_is_refused() {
         assert_refused(codec.check(), "damaged");
     }
 }
+
+/// The value that a model takes from `new`, after training on `x` from 10 to 90 as `dress` writes it.
+fn taken(header: &str, dress: fn(usize) -> String, new: &str) -> Result<f64, DataError> {
+    let text = lines(header, 9, |row| format!("{},{}", dress(10 * row), noise(row, 0)));
+    let codec = prepare(&text, "scale: None").codec;
+    let options = codec.read_options(&ReadOptions::default().to_predict(false));
+    Ok(codec.encode(&read_with(new, &options)?)?.inputs[(0, 0)])
+}
+
+#[test]
+fn a_new_value_means_what_it_meant_in_training_or_is_refused() {
+    let plain: fn(usize) -> String = |x| x.to_string();
+    let percent: fn(usize) -> String = |x| format!("{x}%");
+    let thousands: fn(usize) -> String = |x| format!("{x}000");
+    let fraction: fn(usize) -> String = |x| format!("0.{x}");
+    assert_eq!(taken("x,y", percent, "x\n50").unwrap(), 50.0);
+    assert_eq!(taken("x,y", plain, "x\n<30\n<30").unwrap(), 15.0);
+    assert_eq!(taken("x,y", thousands, "x\n45.5K").unwrap(), 45_500.0);
+    assert_eq!(taken("P (mW),y", plain, "p_mw\n20").unwrap(), 20.0);
+    let refusals = [
+        ("x,y", percent, "x\n0.5", "a factor of 100"),
+        ("x,y", fraction, "x\n50%", "a factor of 100"),
+        ("x,y\nmm,N", plain, "x,z\ncm,N\n70,1", "is in `cm`, and the model was trained on `mm`"),
+        ("m (kg),y", plain, "m (kg),z\n50.5 lb,1", "convert it to `kg`"),
+        ("P (mW),y", plain, "P (MW)\n20", "convert it from `MW` to `mW`"),
+        ("cost ($),y", plain, "cost (€)\n20", "in another unit"),
+    ];
+    for (header, dress, new, expected) in refusals {
+        assert_refused(taken(header, dress, new), expected);
+    }
+}
+
+#[test]
+fn a_workbook_s_percentage_is_that_of_a_text_file() {
+    let mut book = rust_xlsxwriter::Workbook::new();
+    let percent = rust_xlsxwriter::Format::new().set_num_format("0%");
+    book.add_worksheet().write(0, 0, "x").unwrap().write_with_format(1, 0, 0.5, &percent).unwrap();
+    let codec = prepare("x,y\n10%,1\n90%,2\n30%,4", "scale: None").codec;
+    assert_eq!(codec.encode(&read(book.save_to_buffer().unwrap())).unwrap().inputs, mat![[50.0]]);
+}
+
+#[test]
+fn a_label_that_was_kept_in_training_is_kept_in_new_rows() {
+    let text = "zone,y\nNA,1\nEU,2\nNA,4\nEU,7";
+    let codec = prepare(text, r#"scale: None, read: (not_missing: ["NA"])"#).codec;
+    let new = read_with("zone,y\nNA,1\nEU,2", &codec.read_options(&ReadOptions::default()));
+    assert_eq!(codec.encode(&new.unwrap()).unwrap().inputs, mat![[1.0], [0.0]]);
+}
+
+#[test]
+fn unknown_rows_are_all_answered_and_their_doubts_are_told() {
+    let unknowns = r#"unknowns: Table("x,kind\n1,elm\n2,ash\n,oak")"#;
+    let data = prepare("x,kind,y\n1,ash,2\n2,oak,3\n3,ash,7\n4,oak,5", unknowns);
+    assert_eq!(data.unknowns.unwrap().inputs.nrows(), 3);
+    assert_noted(&data.report.notes, "Unknown rows: `kind` has labels not seen in training");
+}

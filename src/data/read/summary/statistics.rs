@@ -99,6 +99,8 @@ impl Block {
         mark: Mark,
         is_whole_table: bool,
     ) -> Trial<'a> {
+        // In steps of any size, the third is the sum of the first two.
+        let fewest = if mark == Mark::OddLabel { 2.0 } else { 3.0 };
         let mut cells = Vec::new();
         for (&column, moments) in columns.iter().zip(&mut self.moments) {
             let values = passed[self.end..].iter().map(|&row| column[row]);
@@ -106,7 +108,7 @@ impl Block {
             let value = column[row];
             // A block's setting, such as its dose, is often repeated beside its statistics.
             let is_setting = value == moments.least && value == moments.greatest;
-            if !value.is_nan() && moments.count >= 2.0 && !is_setting {
+            if !value.is_nan() && moments.count >= fewest && !is_setting {
                 cells.push(Candidate { value, step: last_digit(value), column, moments: *moments });
             }
         }

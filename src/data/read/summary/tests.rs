@@ -103,7 +103,8 @@ fn examples_are_not_taken_for_summaries() {
     }
     let corners = [[-1.0, 10.25], [1.0, 14.75], [-1.0, 10.25], [1.0, 14.75], [0.0, 12.5]];
     let doubling = [1.0, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0].map(|value| [value, 3.0 * value]);
-    for rows in [&corners[..], &doubling] {
+    let steps = [1.0, 2.0, 3.0, 4.0, 5.0].map(|step| [0.123 * step, 4.567 * step]);
+    for rows in [&corners[..], &doubling, &steps] {
         assert_eq!(rows_read(&labelled(rows, |at| format!("run {at}"))), rows.len());
     }
 }
