@@ -4,13 +4,29 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// Replaces the characters that a terminal would obey rather than show.
 pub fn printable(text: &str) -> String {
-    let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let shown = |c: char| match c {
         '\t' | '\n' | '\r' => ' ',
-        _ if c.is_control() || reorders(c) => '\u{fffd}',
+        _ if is_obeyed(c) => '\u{fffd}',
         _ => c,
     };
     text.chars().map(shown).collect()
+}
+
+fn is_obeyed(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Indented JSON with an ending newline, in which all that a terminal would obey is escaped.
+pub fn json(value: &impl serde::Serialize) -> String {
+    let mut escaped = String::new();
+    for c in format!("{:#}\n", serde_json::json!(value)).chars() {
+        if c != '\n' && is_obeyed(c) {
+            escaped += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
 }
 
 /// Cuts printable text to `width` terminal cells, with an ellipsis where it was cut.
@@ -40,6 +56,19 @@ pub fn spreadsheet_text(text: &str) -> String {
     let is_number = text.parse::<f64>().is_ok_and(f64::is_finite);
     let runs = text.trim_start().starts_with(['=', '+', '-', '@']) && !is_number;
     if runs { format!("'{text}") } else { text }
+}
+
+/// The user's own cell, for a CSV file. It is changed only if a terminal would obey it, or if a
+/// spreadsheet could run something in it, as it cannot in `+49 30 1234` or `- a point`.
+pub fn copied_text(text: &str) -> String {
+    let shown = |c: char| if is_obeyed(c) && !"\t\n\r".contains(c) { '\u{fffd}' } else { c };
+    let text: String = text.chars().map(shown).collect();
+    let start = text.trim_start();
+    let calculates = start.strip_prefix(['+', '-']).is_some_and(|rest| {
+        rest.contains(['(', '|', '!', '=', '+', '*', '/', '^', '&'])
+            && start.parse::<f64>().is_err()
+    });
+    if calculates || start.starts_with(['=', '@']) { format!("'{text}") } else { text }
 }
 
 /// A number to `digits` significant digits, with an exponent only when it is very large or small.

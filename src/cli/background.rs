@@ -85,15 +85,16 @@ pub fn announce<T>(prepared: Outcome<T>) -> Outcome<T> {
 }
 
 pub fn serve(Args { run, options }: Args) -> Outcome {
-    let (mut trainer, server) = announce(prepare(run, options))?;
+    let (mut trainer, mut server) = announce(prepare(run, options))?;
     let exit = trainer.run();
+    trainer.recorder().note_exit(&exit);
     server.close();
     drop(trainer);
     server.drain();
     match exit {
         Exit::Ended(_) | Exit::Abandoned => Ok(()),
         Exit::Signalled(signal, _) => Err(Failure::signalled(signal)),
-        Exit::Unsaved(trouble) => Err(Failure::fault(trouble)),
+        Exit::Unsaved(_) => Err(Failure::fault("")),
     }
 }
 
@@ -106,6 +107,7 @@ fn prepare(path: PathBuf, options: ServeOptions) -> Outcome<(Trainer<Store>, Ser
     let pace = options.pace.map_or(for_watching, |rate| Pace { rate, only_watched: false });
     let ServeOptions { paused, for_dashboard, .. } = options;
     let mut trainer = run.into_trainer(Mode { paused, pace, for_dashboard, lingers: true });
+    trainer.recorder().catch_stderr().ok();
     headless::obey_signals(trainer.remote())?;
     trainer.catch_up()?;
     let server = Server::listen(&folder, trainer.remote())?;

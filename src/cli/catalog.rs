@@ -31,7 +31,10 @@ pub struct Request {
     pub folds: FoldFlags,
 }
 
-pub struct RunOpener(Mutex<Present>);
+pub struct RunOpener {
+    present: Mutex<Present>,
+    is_attached: bool,
+}
 
 struct Present {
     folder: Option<Folder>,
@@ -51,11 +54,17 @@ impl RunOpener {
         let lasts = |request: &Request| {
             request.source.is_file() || presets::find(&request.source.to_string_lossy()).is_some()
         };
-        Self(Mutex::new(Present { folder: None, request: request.filter(lasts) }))
+        let present = Mutex::new(Present { folder: None, request: request.filter(lasts) });
+        Self { present, is_attached: false }
+    }
+
+    /// For a dashboard that looks in on a run which was begun elsewhere.
+    pub fn attaching() -> Self {
+        Self { is_attached: true, ..Self::new(None) }
     }
 
     fn present(&self) -> MutexGuard<'_, Present> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.present.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn folder(&self) -> Option<Folder> {
@@ -135,6 +144,10 @@ impl RunOpener {
 }
 
 impl Catalog for RunOpener {
+    fn is_attached(&self) -> bool {
+        self.is_attached
+    }
+
     fn listings(&self) -> Vec<Listing> {
         let listing = |group, name: String, about: String, pick| Listing {
             group,

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
 use signal_hook::iterator::Signals;
 
 use super::failure::{Failure, Outcome};
@@ -15,8 +15,8 @@ use crate::run::{Folder, Server, Store};
 use crate::text::significant;
 use crate::train::{Conclusion, Exit, Remote, Trainer};
 
-/// Has SIGINT and SIGTERM save the run and end the trainer. A hang-up and a file-size limit,
-/// which would kill the process unsaved, are outlived.
+/// Has SIGINT, SIGTERM and the signals by which schedulers warn of the end save the run and end the
+/// trainer. A hang-up and a file-size limit, which would kill the process unsaved, are outlived.
 pub fn obey_signals(remote: Remote) -> Outcome {
     on_signals(move |signal| remote.signal(signal))
 }
@@ -44,7 +44,7 @@ impl Interruption {
 }
 
 fn on_signals(wind_up: impl FnMut(i32) + Send + 'static) -> Outcome {
-    let mut signals = Signals::new([SIGINT, SIGTERM])?;
+    let mut signals = Signals::new([SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU])?;
     thread::spawn(move || signals.forever().for_each(wind_up));
     for outlived in [SIGHUP, SIGXFSZ] {
         signal_hook::flag::register(outlived, Arc::default())?;
@@ -59,7 +59,7 @@ pub fn train(mut trainer: Trainer<Store>, json: bool) -> Outcome {
     output::remark_notes(&plan.notes);
     plan.reasons.iter().for_each(|reason| output::remark(format!("default: {reason}")));
     let server = Server::listen(&folder, remote.clone());
-    let server = server.inspect_err(|error| {
+    let mut server = server.inspect_err(|error| {
         output::remark(format!("warning: attach and set will not work: {error}"))
     });
 
@@ -72,7 +72,8 @@ pub fn train(mut trainer: Trainer<Store>, json: bool) -> Outcome {
         }
     });
     let exit = trainer.run();
-    server.iter().for_each(Server::close);
+    trainer.recorder().note_exit(&exit);
+    server.iter_mut().for_each(Server::close);
     let summary = |end: &Conclusion| end.summary(&folder.to_string(), trainer.session());
     let summary = if let Exit::Ended(end) | Exit::Signalled(_, end) = &exit {
         Some(summary(end))

@@ -11,7 +11,7 @@ use super::failure::Outcome;
 use crate::cancel::CancelToken;
 use crate::data::Note;
 use crate::model::{Confusion, Line};
-use crate::text::{clip, pad, printable};
+use crate::text::{clip, json, pad, printable};
 
 /// Work that is quicker than this shows no progress.
 const PATIENCE: Duration = Duration::from_millis(150);
@@ -25,7 +25,7 @@ pub fn say(text: impl Display) -> Outcome {
 }
 
 pub fn say_json(value: &impl serde::Serialize) -> Outcome {
-    Ok(writeln!(io::stdout(), "{:#}", serde_json::json!(value))?)
+    Ok(io::stdout().write_all(json(value).as_bytes())?)
 }
 
 pub fn say_lines<'a>(lines: impl IntoIterator<Item = &'a Line>) -> Outcome {

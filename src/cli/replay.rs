@@ -26,9 +26,16 @@ pub struct Args {
 
 pub fn run(Args { run, out, json }: Args) -> Outcome {
     let original = run::find(&run.run)?;
-    let session = output::with_progress("Loading", |token| -> Outcome<_> {
-        Ok(Run::peek(&original, token)?.replayed(token)?)
+    let (rows, session) = output::with_progress("Loading", |token| -> Outcome<_> {
+        let saved = Run::peek(&original, token)?;
+        Ok((saved.progress().row.step as usize + 1, saved.replayed(token)?))
     })?;
+    let history = original.file(Folder::HISTORY);
+    let found = HistoryReader::open(&history)?.count();
+    if found < rows {
+        let problem = format!("it has only {found} of the run's {rows} rows to check a replay by");
+        return Err(FileError::invalid(&history, problem).into());
+    }
     // Data that lives in the first run's folder is copied, so that the replay stands alone.
     let piped = match &session.plan().data.spec.source {
         Source::File(path) if path.starts_with(original.path()) => {
@@ -44,10 +51,11 @@ pub fn run(Args { run, out, json }: Args) -> Outcome {
     )?;
     let copy = replay.folder().clone();
     let trained = headless::train(replay.into_trainer(Mode::default()), json);
-    compare(&original, &copy).and(trained)
+    compare(&original, &copy, rows, trained)
 }
 
-fn compare(original: &Folder, copy: &Folder) -> Outcome {
+/// The original was saved with `saved_rows` in its history, and the replay ended as `trained` says.
+fn compare(original: &Folder, copy: &Folder, saved_rows: usize, trained: Outcome) -> Outcome {
     // As text, so that NaN equals NaN.
     let rows = |run: &Folder| -> Outcome<_> {
         let history = HistoryReader::open(&run.file(Folder::HISTORY))?;
@@ -63,9 +71,14 @@ fn compare(original: &Folder, copy: &Folder) -> Outcome {
         }
         same += 1;
     }
+    if same < saved_rows {
+        let problem =
+            format!("the replay ended after {same} of the {saved_rows} rows of {original}");
+        return trained.and(Err(Failure::fault(problem)));
+    }
     output::remark(format!(
         "The replay matches {original} bit for bit, over {}.",
         counted(same, "row")
     ));
-    Ok(())
+    trained
 }

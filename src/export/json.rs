@@ -21,5 +21,5 @@ pub fn write(program: &Program, model: &Model) -> String {
         all[field] = value.clone();
     }
     all["rows_met"] = json!(model.rows_met);
-    format!("{all:#}\n")
+    crate::text::json(&all)
 }

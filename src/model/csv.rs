@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::Prediction;
 use crate::data::{Codec, Task};
 use crate::learn::Map;
-use crate::text::spreadsheet_text;
+use crate::text::{copied_text, spreadsheet_text};
 
 /// Builds rows cell by cell.
 pub struct CsvWriter<'a, W: Write> {
@@ -20,6 +20,11 @@ impl<'a, W: Write> CsvWriter<'a, W> {
 
     pub fn text(&mut self, text: &str) -> io::Result<()> {
         self.out.write_field(spreadsheet_text(text)).map_err(plain)
+    }
+
+    /// A cell of the user's own table, as it was written.
+    pub fn copied(&mut self, text: &str) -> io::Result<()> {
+        self.out.write_field(copied_text(text)).map_err(plain)
     }
 
     /// At full precision; NaN stands for a missing value, and leaves the cell empty.

@@ -40,7 +40,11 @@ impl Connection {
 
     fn greet(folder: &Folder, interest: Interest) -> io::Result<Self> {
         let connect = |path: &std::path::Path| UnixStream::connect(path);
-        let stream = system::by_short_path(folder.path(), Folder::SOCKET, connect)?;
+        let stream = system::by_short_path(folder.path(), Folder::SOCKET, connect);
+        let stream = stream.or_else(|cause| {
+            let fileless = UnixStream::connect_addr(&system::fileless_address(folder.path())?);
+            fileless.ok().filter(system::is_same_user).ok_or(cause)
+        })?;
         wire::send(&stream, &Hello { release: RELEASE.into(), interest })?;
         let release: String = wire::receive(&stream, COMMAND_BYTES)?;
         if release != RELEASE {

@@ -26,6 +26,8 @@ impl Folder {
     pub const SUMMARY: &str = "summary.json";
     pub const CARD: &str = "status.ron";
     pub const SOCKET: &str = ".control";
+    /// Why the last trainer left before its run had ended.
+    pub const EXIT: &str = ".exit";
 
     /// The run at `path`, if there is one.
     pub fn at(path: &Path) -> Option<Self> {
@@ -78,6 +80,25 @@ impl Folder {
         let name = self.name();
         let numbered = name.rsplit_once('-').filter(|(_, number)| number.parse::<u64>().is_ok());
         numbered.map_or(name.as_str(), |(stem, _)| stem).into()
+    }
+
+    /// Where a file now lies that has moved along with this folder, as in one project: the longest
+    /// tail of its old path that is found under the nearest of the folders above.
+    pub fn moved_along(&self, old: &Path) -> Option<PathBuf> {
+        let parts: Vec<_> = old.components().collect();
+        let tails = (1..parts.len()).map(|from| PathBuf::from_iter(&parts[from..]));
+        let above = self.0.ancestors().skip(1).take(4);
+        let mut places = above.flat_map(|above| tails.clone().map(|tail| above.join(tail)));
+        places.find(|place| place.is_file() && !old.starts_with(&self.0))
+    }
+
+    /// Points a stored path at its file, if that is gone from there and has moved along.
+    pub fn follow_move(&self, path: &mut PathBuf) {
+        if !path.exists()
+            && let Some(moved) = self.moved_along(path)
+        {
+            *path = moved;
+        }
     }
 
     pub fn lock(&self) -> Result<Lock, RunError> {

@@ -1,7 +1,7 @@
 //! A run read whole from its folder, to be written about.
 
 use super::history::HistoryReader;
-use super::store::load;
+use super::store::{Copies, load};
 use super::{Folder, RunError};
 use crate::cancel::CancelToken;
 use crate::protocol::{Change, Timeline};
@@ -17,7 +17,7 @@ pub struct Review {
 impl Review {
     /// The run as last saved. Its trainer may still be at work.
     pub fn of(folder: &Folder, token: &CancelToken) -> Result<Self, RunError> {
-        let (session, bytes) = load(folder, token)?;
+        let (session, _, bytes) = load(folder, Copies::Allowed, token)?;
         let mut history = HistoryReader::open(&folder.file(Folder::HISTORY))?;
         let mut timeline = Timeline::default();
         history.extend(&mut timeline, bytes)?;

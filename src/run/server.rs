@@ -27,7 +27,9 @@ const FAREWELL: Duration = Duration::from_secs(1);
 
 pub struct Server {
     socket: PathBuf,
-    inode: u64,
+    /// None if the file system has no sockets.
+    inode: Option<u64>,
+    listener: Option<Arc<UnixListener>>,
     /// Each client's writer holds a copy.
     clients: Arc<()>,
 }
@@ -41,13 +43,20 @@ impl Server {
             let bind = |path: &std::path::Path| UnixListener::bind(path);
             let listener = system::by_short_path(folder.path(), Folder::SOCKET, bind)?;
             fs::set_permissions(&socket, Permissions::from_mode(0o600))?;
-            Ok((listener, socket.metadata()?.ino()))
+            io::Result::Ok((listener, Some(socket.metadata()?.ino())))
         };
-        let (listener, inode) = bind().map_err(FileError::writing(&socket))?;
+        let bind_fileless =
+            |_| Ok((UnixListener::bind_addr(&system::fileless_address(folder.path())?)?, None));
+        let (listener, inode) =
+            bind().or_else(bind_fileless).map_err(FileError::writing(&socket))?;
         let clients = Arc::new(());
         let count = Arc::downgrade(&clients);
+        let listener = Arc::new(listener);
+        let open = Arc::downgrade(&listener);
         thread::spawn(move || {
-            for stream in listener.incoming().flatten().filter(system::is_same_user) {
+            // Once the server is closed the socket is dropped, which frees a name that has no file.
+            let arrivals = std::iter::from_fn(|| Some(open.upgrade()?.accept()));
+            for (stream, _) in arrivals.flatten().filter(|(peer, _)| system::is_same_user(peer)) {
                 let (remote, count) = (remote.clone(), count.clone());
                 if count.strong_count() <= MOST_CLIENTS {
                     thread::spawn(move || {
@@ -57,12 +66,15 @@ impl Server {
                 }
             }
         });
-        Ok(Self { socket, inode, clients })
+        Ok(Self { socket, inode, listener: Some(listener), clients })
     }
 
     /// Turns new clients away. Call it while the folder's lock is still held.
-    pub fn close(&self) {
-        if self.socket.metadata().is_ok_and(|found| found.ino() == self.inode) {
+    pub fn close(&mut self) {
+        if let Some(listener) = self.listener.take() {
+            rustix::net::shutdown(&*listener, rustix::net::Shutdown::Read).ok();
+        }
+        if self.socket.metadata().is_ok_and(|found| Some(found.ino()) == self.inode) {
             fs::remove_file(&self.socket).ok();
         }
     }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Folder, system};
 use crate::protocol::{Phase, Stop};
 use crate::stored::{self, FileError};
+use crate::text::clip;
 use crate::train::Session;
 
 /// A trainer on another host whose card is older than this is taken for dead, unless the file
@@ -93,10 +94,27 @@ impl StatusFile {
 }
 
 impl RunState {
+    /// Why a run that was interrupted lost its trainer.
+    pub fn cause(self, folder: &Folder) -> Option<String> {
+        if self != Self::Interrupted {
+            return None;
+        }
+        let said = stored::read_text(&folder.file(Folder::EXIT)).unwrap_or_default();
+        let said = said.split_whitespace().collect::<Vec<_>>().join(" ");
+        let was_saved = StatusFile::read(folder).is_ok_and(|card| card.pid.is_none());
+        match said.trim_start_matches("error: ") {
+            "" if was_saved => None,
+            "" => Some("killed with no warning".into()),
+            said => Some(clip(said, 120)),
+        }
+    }
+
     pub fn word(self) -> &'static str {
         match self {
             Self::Training => "training",
             Self::Paused => "paused",
+            Self::Finished(Stop::User) => "stopped",
+            Self::Finished(Stop::Diverged) => "diverged",
             Self::Finished(_) => "finished",
             Self::Interrupted => "interrupted",
         }

@@ -3,7 +3,9 @@
 use std::fs::File;
 use std::io;
 use std::os::fd::AsRawFd;
-use std::os::unix::net::UnixStream;
+use std::os::linux::net::SocketAddrExt;
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::net::{SocketAddr, UnixStream};
 use std::path::Path;
 
 use rustix::event::{PollFd, PollFlags, poll};
@@ -20,6 +22,14 @@ pub fn by_short_path<T>(
 ) -> io::Result<T> {
     let folder = File::open(folder)?;
     open(Path::new(&format!("/proc/self/fd/{}/{name}", folder.as_raw_fd())))
+}
+
+/// A name for a folder's socket that needs no file, for file systems that cannot hold one. Anyone
+/// can use such a name, so both ends must check [`is_same_user`].
+pub fn fileless_address(folder: &Path) -> io::Result<SocketAddr> {
+    let folder = folder.metadata()?;
+    let user = rustix::process::geteuid().as_raw();
+    SocketAddr::from_abstract_name(format!("nntop-{user}-{}-{}", folder.dev(), folder.ino()))
 }
 
 pub fn is_same_user(peer: &UnixStream) -> bool {

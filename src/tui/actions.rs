@@ -17,6 +17,10 @@ impl App {
     pub(super) fn perform(&mut self, action: Action) {
         match action {
             Action::Quit => return self.leave(ExitCause::Quit),
+            Action::Stop => {
+                self.is_attached = false;
+                return self.leave(ExitCause::Quit);
+            }
             Action::Detach => return self.leave(ExitCause::Detached),
             _ => {}
         }

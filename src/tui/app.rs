@@ -39,6 +39,8 @@ pub struct App {
     pub task: Option<Task>,
     pub(super) catalog: Arc<dyn Catalog>,
     link: Option<Link>,
+    /// The run on show was begun elsewhere, so leaving it does not stop it.
+    pub(super) is_attached: bool,
     /// Of a run whose first frame has not come yet.
     intro: Option<Arc<Intro>>,
     unanswered: usize,
@@ -69,6 +71,7 @@ impl App {
             notice: None,
             notice_age: 0,
             task: None,
+            is_attached: catalog.is_attached(),
             catalog,
             link,
             intro: None,
@@ -194,7 +197,7 @@ impl App {
         }
     }
 
-    /// Stops and saves first, or detaches. Asked a second time, it does not wait.
+    /// Stops and saves a run of its own first, or detaches. Asked a second time, it does not wait.
     pub fn leave(&mut self, cause: ExitCause) {
         let read_only = self.scene.as_ref().is_some_and(|s| s.frame.status.read_only.is_some());
         if self.link.is_none() || read_only || self.leaving.replace(cause).is_some() {
@@ -205,6 +208,8 @@ impl App {
                 Some(Phase::Paused) => self.send(Command::Detach),
                 _ => self.gone = Some(cause),
             }
+        } else if self.is_attached {
+            self.gone = Some(cause);
         } else {
             self.send(Command::Stop);
             self.notify(Tone::Plain, "Saving…");
@@ -274,8 +279,13 @@ impl App {
             (Some(Ok(Opened::Columns(columns, guess))), Pick::Data { file, .. }) => {
                 self.overlay = Some(Overlay::targets(&file, columns, guess));
             }
-            (Some(Ok(Opened::Run(link))), _) => {
-                self.send(Command::Stop);
+            (Some(Ok(Opened::Run(link))), pick) => {
+                if !self.is_attached {
+                    self.send(Command::Stop);
+                }
+                if pick != Pick::Same {
+                    self.is_attached = matches!(pick, Pick::Run(_));
+                }
                 (self.link, self.unanswered) = (Some(link), 0);
             }
             (Some(Err(problem)), _) => {

@@ -31,6 +31,11 @@ pub struct Listing {
 
 /// Every error is a whole message for the user.
 pub trait Catalog: Send + Sync {
+    /// Whether the first run on show was only attached to, and not begun by this dashboard.
+    fn is_attached(&self) -> bool {
+        false
+    }
+
     /// Presets, the files here and recent runs.
     fn listings(&self) -> Vec<Listing>;
 

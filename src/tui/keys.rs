@@ -53,6 +53,7 @@ pub enum Action {
     Help,
     Detach,
     Quit,
+    Stop,
 }
 
 pub struct Binding {
@@ -95,7 +96,7 @@ const CHARTS: &[View] = &[View::Overview, View::State];
 pub const GROUPS: &[(&str, &[Binding])] = {
     use Action::{Algorithm, Cell, Cursor, Detach, Enlarge, Help, Hold, LogAxis, Momentum, NextView, Nudge, Open, Pace};
     use Action::{Pan, Quit, Rate, Reload, ResetChart, Restart, Rewind, Save, Scroll, Select, Show, Step, Target};
-    use Action::{Toggle, Type, Verdict, Zoom};
+    use Action::{Stop, Toggle, Type, Verdict, Zoom};
     &[
         ("Training", &[
             bind("space", "pause, or continue", &[(Char(' '), Toggle)]).bar("pause", 1),
@@ -146,7 +147,7 @@ pub const GROUPS: &[(&str, &[Binding])] = {
         ("Leaving", &[
             bind("d", "detach; training goes on", &[(Char('d'), Detach)]).bar("detach", 5),
             bind("?", "this help", &[(Char('?'), Help)]).bar("help", 1),
-            bind("q", "stop, save and quit", &[(Char('q'), Quit)]).bar("quit", 1),
+            bind("q", "quit; Q stops any run", &[(Char('q'), Quit), (Char('Q'), Stop)]).bar("quit", 1),
         ]),
     ]
 };

@@ -73,7 +73,7 @@ fn a_script_steers_a_background_run_in_a_long_folder() {
     assert!(sandbox.read(&format!("{run}/summary.json")).contains(r#""stop": "user""#));
     let rates = numbers(&sandbox.read(&format!("{run}/history.csv")), "lr");
     assert_eq!(rates[epoch as usize..][..2], [0.01, 0.005]);
-    comes_to_rest(&sandbox, run, "finished");
+    comes_to_rest(&sandbox, run, "stopped");
 }
 
 #[test]
@@ -276,4 +276,17 @@ fn a_stalled_viewer_holds_up_neither_training_nor_other_viewers() {
     assert!(eventually(|| listed(&sandbox, "run")["state"] == "finished"));
     kill(stalled.pid(), Signal::CONT);
     stalled.wait_for("60,000/60,000");
+}
+
+#[test]
+fn a_file_system_without_sockets_still_lets_a_run_be_steered() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("train momentum --epochs 5 --min-grad 0 --out run");
+    // No socket can be made in its place.
+    std::fs::create_dir(sandbox.path("run/.control")).unwrap();
+    sandbox.ok("resume run --epochs 1000000 --detach --pace 100");
+    sandbox.ok("pause run");
+    assert_eq!(listed(&sandbox, "run")["state"], "paused");
+    sandbox.ok("stop run");
+    comes_to_rest(&sandbox, "run", "stopped");
 }

@@ -3,20 +3,26 @@
 //! Files are saved in the order history, journal, checkpoint, model, results, card. Each is whole
 //! at every moment, and none refers to anything that is not on the disk before it.
 
+mod sources;
+
 use std::path::Path;
 use std::sync::Arc;
 
-use super::checkpoint::{Checkpoint, read_journal, write_journal};
+use signal_hook::low_level::signal_name;
+
+pub(super) use self::sources::Copies;
+use self::sources::Expected;
+use super::checkpoint::{Checkpoint, column_names, read_journal, write_journal};
 use super::folder::Lock;
 use super::history::{HistoryReader, HistoryWriter};
-use super::{Folder, RunError, StatusFile, registry, results};
+use super::{Folder, LOCK, RunError, RunState, StatusFile, registry, results};
 use crate::cancel::CancelToken;
 use crate::data::Source;
 use crate::model::{self, Model, StartingWeights};
 use crate::protocol::{Phase, Row, Timeline};
 use crate::scenario::{Plan, Scenario};
 use crate::stored::{self, DRAFT_PREFIX, FileError};
-use crate::train::{Conclusion, Mode, Presenter, Recorder, Session, Trainer};
+use crate::train::{Conclusion, Exit, Mode, Presenter, Recorder, Session, Trainer};
 
 /// Copies of what a run was given but could not find again.
 pub const PIPED_DATA: &str = "input.dat";
@@ -51,21 +57,63 @@ impl Run {
     ) -> Result<Self, RunError> {
         let folder = Folder::claim(name, out)?;
         let lock = folder.lock()?;
-        let mut scenario = session.plan().scenario();
-        for path in scenario.paths_mut() {
-            *path = std::path::absolute(&path).map_err(FileError::reading(path))?;
+        Self::fill(session, folder, piped, lock)
+    }
+
+    /// Goes on in `out` if the very same run was cut short there, as when a job is queued again.
+    /// Otherwise as [`Self::create`].
+    pub fn create_or_take_up(
+        session: Session,
+        name: &str,
+        out: Option<&Path>,
+        piped: Option<&[u8]>,
+        token: &CancelToken,
+    ) -> Result<Self, RunError> {
+        let claimed = out.and_then(|out| Folder::holding(out, LOCK));
+        let Some(folder) = claimed.filter(|folder| !folder.is_locked()) else {
+            return Self::create(session, name, out, piped);
+        };
+        if holds_only_preliminaries(&folder) {
+            let lock = folder.lock()?;
+            // Another may have begun here while this one waited for the lock.
+            if holds_only_preliminaries(&folder) {
+                sweep_drafts(&folder);
+                return Self::fill(session, folder, piped, lock);
+            }
         }
+        let occupied = RunError::Occupied(folder.to_string());
+        let scenario = stored_scenario(&session, piped.is_some())?.to_ron();
+        let is_alike =
+            stored::read_text(&folder.file(Folder::SCENARIO)).is_ok_and(|s| s == scenario);
+        let state = StatusFile::read(&folder).map(|card| card.state(&folder));
+        if !is_alike || state.is_ok_and(|state| state != RunState::Interrupted) {
+            return Err(occupied);
+        }
+        let run = Self::open(folder, token)?;
+        let [found, wanted] = [&run.session, &session].map(Session::plan);
+        let is_same = found.data.fingerprint == wanted.data.fingerprint
+            && found.design.init == wanted.design.init;
+        if is_same { Ok(run) } else { Err(occupied) }
+    }
+
+    /// Writes a new run's first files.
+    fn fill(
+        session: Session,
+        folder: Folder,
+        piped: Option<&[u8]>,
+        lock: Lock,
+    ) -> Result<Self, RunError> {
+        let mut scenario = stored_scenario(&session, piped.is_some())?;
         if let Some(bytes) = piped {
             stored::write(&folder.file(PIPED_DATA), bytes)?;
-            scenario.data.source = Source::File(PIPED_DATA.into());
         }
         if let Some(net) = &session.plan().design.init {
             let rows_met = session.plan().data.sampling.rows_met.as_ref();
             StartingWeights::save(net, rows_met, &folder.file(STARTING_WEIGHTS))?;
-            scenario.network.init = Some(STARTING_WEIGHTS.into());
         }
         stored::write(&folder.file(Folder::SCENARIO), scenario.to_ron())?;
         scenario.paths_mut().for_each(|path| *path = folder.path().join(&path));
+        sources::keep_copies(&scenario, &folder);
         Self::begin(session, folder, scenario, lock)
     }
 
@@ -101,29 +149,32 @@ impl Run {
             let session = Session::new(Arc::new(plan), token)?;
             return Self::begin(session, folder, scenario, lock);
         }
-        let (session, bytes) = load(&folder, token)?;
+        let (session, scenario, bytes) = load(&folder, Copies::Refused, token)?;
         // The next checkpoint will be of the present format, so the scenario must be too.
         if Checkpoint::read(&folder)?.is_format_1 {
             stored::write(&path, migrated(stored::read_ron(&path)?, &folder).to_ron())?;
         }
-        let scenario = Scenario::load(&path)?;
         let mut timeline = Timeline::default();
         HistoryReader::open(&folder.file(Folder::HISTORY))?.extend(&mut timeline, bytes)?;
         let history = HistoryWriter::reopen(folder.file(Folder::HISTORY), bytes)?;
         let mut store = Store::new(folder, scenario, history, lock);
         store.journal_entries = Some(session.journal().len());
         store.card = card.filter(|card| card.moment == StatusFile::of(&session, card.phase).moment);
-        // The card is written last, so one that fits the checkpoint vouches for the other files.
+        // The card is written last, so one that fits the checkpoint vouches for the other files,
+        // as far as they are still there.
+        store.card.take_if(|_| Model::load(store.folder.path()).is_err());
         if let Some(card) = &store.card {
+            let results = [Folder::SUMMARY, Folder::PREDICTIONS];
+            let has_results = results.iter().all(|name| store.folder.file(name).exists());
             store.best_step = Some(session.progress().milestone().step);
-            store.results_of = store.folder.file(Folder::SUMMARY).exists().then_some(card.moment);
+            store.results_of = has_results.then_some(card.moment);
         }
         Ok(Self { session, store, timeline })
     }
 
     /// A run's session as last saved, only to be read: its trainer may be at work.
     pub fn peek(folder: &Folder, token: &CancelToken) -> Result<Session, RunError> {
-        Ok(load(folder, token)?.0)
+        Ok(load(folder, Copies::Refused, token)?.0)
     }
 
     pub fn folder(&self) -> &Folder {
@@ -150,21 +201,50 @@ fn migrated(mut scenario: Scenario, folder: &Folder) -> Scenario {
     scenario
 }
 
-/// The session, and the length of its history.
-pub(super) fn load(folder: &Folder, token: &CancelToken) -> Result<(Session, u64), RunError> {
-    let Checkpoint { is_format_1, fingerprint, history_bytes, reasons, progress } =
+/// The session, its scenario and the length of its history.
+pub(super) fn load(
+    folder: &Folder,
+    copies: Copies,
+    token: &CancelToken,
+) -> Result<(Session, Scenario, u64), RunError> {
+    let Checkpoint { is_format_1, fingerprint, mut columns, history_bytes, reasons, progress } =
         Checkpoint::read(folder)?;
     let mut scenario = Scenario::load(&folder.file(Folder::SCENARIO))?;
     if is_format_1 {
         scenario = migrated(scenario, folder);
+        columns = Model::load(folder.path()).map_or(columns, |model| column_names(&model.columns));
     }
-    let data = scenario.dataset(None, token)?;
-    if data.fingerprint != fingerprint {
-        return Err(RunError::DataChanged { run: folder.to_string() });
-    }
+    let expected = Expected { fingerprint, columns };
+    let data = sources::find(&mut scenario, &expected, folder, copies, token)?;
     let plan = Plan { reasons, ..Plan::new(&scenario, Arc::new(data), &[])? };
     let session = Session::restore(Arc::new(plan), progress, read_journal(folder)?);
-    Ok((session.map_err(|error| FileError::invalid(folder.path(), error))?, history_bytes))
+    let session = session.map_err(|error| FileError::invalid(folder.path(), error))?;
+    Ok((session, scenario, history_bytes))
+}
+
+/// The scenario as its file has it: with absolute paths, but for the files in the run's folder.
+fn stored_scenario(session: &Session, is_piped: bool) -> Result<Scenario, FileError> {
+    let mut scenario = session.plan().scenario();
+    for path in scenario.paths_mut() {
+        *path = std::path::absolute(&path).map_err(FileError::reading(path))?;
+    }
+    if is_piped {
+        scenario.data.source = Source::File(PIPED_DATA.into());
+    }
+    if session.plan().design.init.is_some() {
+        scenario.network.init = Some(STARTING_WEIGHTS.into());
+    }
+    Ok(scenario)
+}
+
+/// Whether its trainer was killed before it had written down its scenario.
+fn holds_only_preliminaries(folder: &Folder) -> bool {
+    let mut entries = std::fs::read_dir(folder.path()).into_iter().flatten().flatten();
+    entries.all(|entry| {
+        let name = entry.file_name();
+        let name = name.to_string_lossy();
+        [LOCK, PIPED_DATA, STARTING_WEIGHTS].contains(&&*name) || name.starts_with(DRAFT_PREFIX)
+    })
 }
 
 /// Removes the files that a killed trainer had not finished.
@@ -179,6 +259,7 @@ fn sweep_drafts(folder: &Folder) {
 
 impl Store {
     fn new(folder: Folder, scenario: Scenario, history: HistoryWriter, lock: Lock) -> Self {
+        std::fs::remove_file(folder.file(Folder::EXIT)).ok();
         Self {
             folder,
             scenario,
@@ -193,6 +274,24 @@ impl Store {
 
     pub fn folder(&self) -> &Folder {
         &self.folder
+    }
+
+    /// Leaves word for `nntop runs` of why the trainer goes before its run has ended.
+    pub fn note_exit(&self, exit: &Exit) {
+        let cause = match exit {
+            Exit::Signalled(signal, _) => signal_name(*signal).unwrap_or("a signal"),
+            Exit::Unsaved(trouble) => trouble,
+            Exit::Ended(_) | Exit::Abandoned => return,
+        };
+        // The folder's name may by now be another run's.
+        if self.history.check_in_place().is_ok() {
+            std::fs::write(self.folder.file(Folder::EXIT), cause).ok();
+        }
+    }
+
+    /// Sends this process's standard error there too, so that a crash with no terminal is explained.
+    pub fn catch_stderr(&self) -> std::io::Result<()> {
+        Ok(rustix::stdio::dup2_stderr(std::fs::File::create(self.folder.file(Folder::EXIT))?)?)
     }
 }
 
