@@ -178,6 +178,14 @@ pub fn counts_rows(column: &Column) -> bool {
         && values.count() >= 19
 }
 
+/// Format 1 took every column that counts the rows for an ID, unless it was named like an axis.
+pub fn was_id_in_format_1(column: &Column) -> bool {
+    const AXES: [&str; 10] = ["x", "x1", "y", "t", "time", "hour", "day", "week", "month", "age"];
+    let words = words(&column.name);
+    let mut ends = words.first().into_iter().chain(words.last());
+    counts_rows(column) && !ends.any(|word| AXES.contains(&word.as_str()))
+}
+
 pub fn is_constant(column: &Column, kind: Kind) -> bool {
     let mut values = column.present_numbers();
     let first = values.next();

@@ -25,10 +25,15 @@ pub fn review(table: &Table, roles: &Roles, notes: &mut Vec<Note>) -> Result<(),
                 table.line(row),
                 quoted(word)
             ))),
-            (Role::LeftOut(Reason::Empty | Reason::MostlyEmpty), _) => {
+            (Role::LeftOut(reason @ (Reason::Empty | Reason::MostlyEmpty | Reason::Text)), _) => {
                 let Some(target) = replaced_by else { continue };
+                let why = match reason {
+                    Reason::Text if 3 * column.words.len() > column.filled() => continue,
+                    Reason::Text => "over 100 labels",
+                    _ => "too few values",
+                };
                 notes.push(Note::warning(format!(
-                    "The target is {}, as {name} after it has too few values. --target names another.",
+                    "The target is {}, as {name} after it has {why}. --target names another.",
                     quoted(&table.columns[target].name)
                 )));
             }

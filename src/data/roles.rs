@@ -2,7 +2,7 @@
 
 use super::clock::clock_columns;
 use super::error::quoted;
-use super::kind::{Kind, is_constant};
+use super::kind::{Kind, is_constant, was_id_in_format_1};
 use super::names::{fold, is_result_name, is_result_variable, words};
 use super::resample::find_group;
 use super::{DataError, DataSpec, Group, Note, Source, Split, Table, Task};
@@ -72,7 +72,10 @@ impl Roles {
         spec: &DataSpec,
         notes: &mut Vec<Note>,
     ) -> Result<Self, DataError> {
-        let kind = |(index, column)| Kind::of(column, index == 0 && table.has_header);
+        let kind = |(index, column)| match Kind::of(column, index == 0 && table.has_header) {
+            Kind::Number if spec.counters_are_ids && was_id_in_format_1(column) => Kind::Serial,
+            kind => kind,
+        };
         let mut roles = Self {
             kinds: table.columns.iter().enumerate().map(kind).collect(),
             roles: vec![Role::Input { named: false }; table.columns.len()],

@@ -92,6 +92,9 @@ pub struct DataSpec {
     /// Keeps the inputs that never vary, as the pixels of a pattern must be kept.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub keep_constants: bool,
+    /// Takes a named column that counts the rows for an ID, as what was stored in format 1 did.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub counters_are_ids: bool,
     /// By column, the stages before the scaling that starting weights were trained behind. They
     /// stand in for any that would be fitted.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -143,6 +146,7 @@ impl DataSpec {
             class_weights: None,
             autoencode: false,
             keep_constants: false,
+            counters_are_ids: false,
             earlier_stages: BTreeMap::new(),
         }
     }
@@ -158,6 +162,7 @@ impl DataSpec {
     /// Pins what format 1 did without saying, so that a run or a study of that format finds its rows
     /// dealt and encoded as they were.
     pub fn migrate_from_format_1(&mut self) {
+        self.counters_are_ids = true;
         self.group.get_or_insert(Group::None);
         self.target_transform.get_or_insert(TargetTransform::None);
         self.outliers.get_or_insert(OutlierRule::Keep);
