@@ -14,7 +14,8 @@ pub fn review(table: &Table, roles: &Roles, notes: &mut Vec<Note>) -> Result<(),
         let name = quoted(&column.name);
         let replaced_by = guessed_last.filter(|&target| target < index && !column.unnamed);
         match (roles.roles[index], first_word_among_numbers(column)) {
-            (Role::LeftOut(Reason::Text), Some((row, word))) if replaced_by.is_some() => {
+            (Role::LeftOut(Reason::Text), _) if replaced_by.is_some() && is_numberlike(column) => {
+                let (row, word) = column.word_cells().next().unwrap_or_default();
                 let problem = format!("{} in column {name} is not a number", quoted(word));
                 let way_out = "correct it if that column is the target, or else give --target";
                 return Err(DataError::content(&table.place(row), problem, way_out));
@@ -30,6 +31,7 @@ pub fn review(table: &Table, roles: &Roles, notes: &mut Vec<Note>) -> Result<(),
                 let why = match reason {
                     Reason::Text if 3 * column.words.len() > column.filled() => continue,
                     Reason::Text => "over 100 labels",
+                    _ if column.has_words() => continue,
                     _ => "too few values",
                 };
                 notes.push(Note::warning(format!(
@@ -55,4 +57,10 @@ pub fn review(table: &Table, roles: &Roles, notes: &mut Vec<Note>) -> Result<(),
 fn first_word_among_numbers(column: &Column) -> Option<(usize, &str)> {
     let first = column.word_cells().next()?;
     (2 * column.present_numbers().count() >= column.filled()).then_some(first)
+}
+
+/// Whether most cells are numbers, or begin as one.
+fn is_numberlike(column: &Column) -> bool {
+    let others = column.word_cells().filter(|(_, word)| !word.starts_with(char::is_numeric));
+    2 * others.count() <= column.filled()
 }

@@ -178,7 +178,10 @@ impl Trial {
             let weight = if looks.iter().any(|look| look.is_value()) { 1.0 } else { 0.3 };
             weight * cells.sum::<f64>() / self.width as f64
         };
-        rows.map(row_score).sum()
+        // Settings above a table can be many and alike, but they do not reach its end.
+        let mut last = self.sample.iter().rev().take(20);
+        let reach = if last.any(|record| record.width() == self.width) { 1.0 } else { 0.1 };
+        reach * rows.map(row_score).sum::<f64>()
     }
 
     /// Whether a cell holds another separator, or several numbers.

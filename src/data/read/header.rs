@@ -82,7 +82,10 @@ impl Search<'_> {
             }
             if self.is_names(row) {
                 let upper = self.lines_above(row).find(|&upper| self.heads(upper, row));
-                return (upper.unwrap_or(row), true);
+                let is_units = self.rows[row].has_units() && self.rows[row].count_units() > 1;
+                let above =
+                    self.lines_above(row).last().filter(|&up| is_units && self.is_names(up));
+                return (upper.or(above).unwrap_or(row), true);
             }
             let record = self.rows[row];
             let agreement = self.pattern.agreement(record);

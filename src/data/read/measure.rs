@@ -28,7 +28,7 @@ pub enum Form {
     Below,
     /// `>250`.
     Above,
-    /// `1:02:30`, or `2:30`.
+    /// `1:02:30`, `2:30` or `1h 2m`.
     Duration,
 }
 
@@ -40,7 +40,7 @@ impl<'a> Measure<'a> {
         if text.len() > 64 {
             return None;
         }
-        if let Some(value) = seconds(text) {
+        if let Some(value) = seconds(text).or_else(|| spelt_seconds(text)) {
             return Some(Self { value, prefix: "", suffix: "s", form: Form::Duration });
         }
         for (marks, form) in [(['<', '≤', '＜'], Form::Below), (['>', '≥', '＞'], Form::Above)]
@@ -185,6 +185,31 @@ pub fn seconds(text: &str) -> Option<f64> {
     Some(whole + digits(fraction)? / 10f64.powi(fraction.len() as i32))
 }
 
+/// The seconds in `1h 22m`, `PT1H22M` or `2 days 01:22:00`. One part alone is a number with a unit.
+fn spelt_seconds(text: &str) -> Option<f64> {
+    let mut rest = text.strip_prefix("PT").unwrap_or(text);
+    let mut parts = usize::from(rest.len() < text.len());
+    let mut total = 0.0;
+    while !rest.is_empty() {
+        parts += 1;
+        if let Some(clock) = seconds(rest) {
+            return Some(total + clock);
+        }
+        let (number, after) = rest.split_at(rest.find(char::is_alphabetic)?);
+        let (unit, after) = after.split_at(after.find(char::is_numeric).unwrap_or(after.len()));
+        let length = match unit.trim_end_matches([' ', ',']).to_lowercase().as_str() {
+            "d" | "day" | "days" => 86_400.0,
+            "h" | "hr" | "hrs" | "hour" | "hours" => 3600.0,
+            "m" | "min" | "mins" | "minute" | "minutes" => 60.0,
+            "s" | "sec" | "secs" | "second" | "seconds" => 1.0,
+            _ => return None,
+        };
+        total += length * number.trim().parse::<f64>().ok()?;
+        rest = after;
+    }
+    (parts > 1).then_some(total)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -209,6 +234,8 @@ mod tests {
             ("< 0.01 mg/L", 0.005, "mg/L"),
             (">=250", 250.0, ""),
             ("34:38:00", 124_680.0, "s"),
+            ("1h 2m30s", 3750.0, "s"),
+            ("1 days 00:00:05", 86_405.0, "s"),
             ("2:30.5", 150.5, "s"),
         ];
         for (text, number, unit) in cases {

@@ -152,7 +152,8 @@ fn rule(form: Form, example: &str, count: usize) -> Option<String> {
         Form::WithError => "is taken without its error",
         Form::Below => "is half its limit",
         Form::Above => "is its limit",
-        Form::Duration if example.matches(':').count() == 1 => "is minutes and seconds",
+        Form::Duration if seconds(example).is_none() => "is a duration",
+        Form::Duration if has_one_colon(example) => "is minutes and seconds",
         Form::Duration => "is hours, minutes and seconds",
     };
     Some(format!("a value such as {} {meaning} ({})", quoted(example), counted(count, "cell")))
@@ -212,13 +213,10 @@ impl<'a> Words<'a> {
     }
 
     /// Whether these are times of day, and not durations: they could all be, and either follow a
-    /// date or run on from row to row.
+    /// date or run on from row to row as a clock does.
     fn are_times(&self, column: &Column, follows_date: bool) -> bool {
-        const DAY: f64 = 86_400.0;
-        let is_time = |(word, measure): (&Word, &Measure)| {
-            let most = if has_one_colon(word.text) { DAY / 60.0 } else { DAY };
-            measure.form == Form::Duration && measure.value <= most
-        };
+        let is_time =
+            |(word, _): (&Word, &Measure)| seconds(word.text).is_some() && is_date(word.text);
         if self.measures().next().is_none() || !self.measures().all(is_time) {
             return false;
         }
@@ -228,7 +226,12 @@ impl<'a> Words<'a> {
         let rises = times.windows(2).filter(|pair| pair[1] >= pair[0]).count();
         let falls = times.windows(2).filter(|pair| pair[1] <= pair[0]).count();
         // The clock may pass midnight once, however few the rows.
-        follows_date || 4 * (rises.max(falls) + 1) >= 3 * (steps + 1)
+        let runs_on = 4 * (rises.max(falls) + 1) >= 3 * (steps + 1);
+        // The results of a race are in order too, but are short and unevenly spaced.
+        let evens = times.windows(3).filter(|t| t[2] - t[1] == t[1] - t[0]).count();
+        let is_late =
+            |word: &Word| word.text.split(':').next().and_then(|h| h.parse().ok()) >= Some(7);
+        follows_date || (runs_on && (2 * evens + 2 >= steps || self.words.iter().any(is_late)))
     }
 
     /// `K` throughout a column may be kelvins, and `M` moles in a litre, so there it is a unit.

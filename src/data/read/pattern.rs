@@ -99,6 +99,9 @@ impl<'a> Pattern<'a> {
         let Some(rest) = first.strip_prefix(['#', '%', '@']).or(first.strip_prefix("//")) else {
             return false;
         };
+        if first == "%" && self.spans(record) && record.width() > 1 && record.count_units() > 1 {
+            return false;
+        }
         let cannot_be_a_cell = rest.is_empty()
             || rest.starts_with([' ', '#', '%'])
             || !self.spans(record)

@@ -69,6 +69,7 @@ fn headers_and_cells_are_what_they_seem() {
         (",x\n0,5\n1,6", "column 1,x | 0,5 | 1,6"),
         ("x,x,X\n1,2,3", "x,x (2),X | 1,2,3"),
         ("size,2019,2020\n1,2,3\n4,5,6", "size,2019,2020 | 1,2,3 | 4,5,6"),
+        ("Water,Water\nmass,mass\n%,kg\n1,2\n3,5", "Water mass,Water mass (2) | 1,2 | 3,5"),
         (",,2019,2020\n1,a,5.5,6\n2,b,7,8", "column 1,column 2,2019,2020 | 1,a,5.5,6 | 2,b,7,8"),
         (
             "id,In,,Out,,y\n,T,P,T,P,\n1,2,3,4,5,6\n2,3,4,5,6,9",
@@ -93,6 +94,13 @@ fn headers_and_cells_are_what_they_seem() {
     let multiples =
         lines("1,2,3,4", 6, |n| [1, 2, 3, 4].map(|k| (k * n + k).to_string()).join(","));
     assert_eq!(read(multiples).rows(), 7);
+}
+
+#[test]
+fn a_long_preamble_does_not_choose_the_separator() {
+    let settings = lines("Sweep", 150, |row| format!("Setting {row} = {} mV", 3 * row));
+    let body = lines("f, re, im", 40, |row| format!("{row}, {}, 1.5e+01", noise(row, 0)));
+    assert_eq!(read(format!("{settings}\n{body}")).column_names(), ["f", "re", "im"]);
 }
 
 #[test]
@@ -156,6 +164,7 @@ fn a_row_of_units_gives_the_columns_theirs() {
     let table = read("when,load,sag,n\n-,(kN),mm,\n,Avg,Max,\n1,2,3,4\n5,6,7,8");
     let units: Vec<_> = table.columns.iter().map(|column| column.unit.as_deref()).collect();
     assert_eq!(units, [None, Some("kN"), Some("mm"), None]);
+    assert_eq!(read("water,load\n%,kN\n1,2\n3,5").columns[0].unit.as_deref(), Some("%"));
 }
 
 #[test]
@@ -252,6 +261,9 @@ fn labels_that_look_like_numbers_stay_as_they_were_written() {
         assert_eq!(Kind::of(&table.columns[0], true), Kind::Categories(cells.len()), "{cells:?}");
         assert_eq!(Tally::of(&table.columns[0], 0..24).labels().names, cells);
     }
+    let race =
+        read(lines("n,finish", 40, |row| format!("{row},2:{}:{}", 10 + row, 10 + row * row % 47)));
+    assert_eq!(race.numbers(1).unwrap()[0], 7871.0);
     let hours = read(lines("at,y", 48, |row| format!("{}:00,{}", row % 24, noise(row, 0))));
     assert_eq!(Kind::of(&hours.columns[0], true), Kind::Date);
 }

@@ -20,6 +20,7 @@ use crate::text::listed;
 const MOST_ROWS_TRIED: usize = 5_000;
 /// How far from an end the rows that sum up a whole table may begin.
 const NEAR_END: usize = 10;
+const USUAL: &[Statistic] = &[Statistic::Total, Statistic::Deviation];
 
 /// Takes the summary rows out of the table, and names their lines.
 pub fn drop_summaries(table: &mut Table) {
@@ -48,6 +49,7 @@ fn find(table: &Table) -> Vec<bool> {
         marks,
         is_summary: vec![false; rows],
     };
+    search.find_total_among_its_terms();
     search.scan((0..rows).collect());
     // A total at the top spoils the sums that the first scan held the subtotals against.
     if search.scan((0..rows).rev().collect()) {
@@ -71,6 +73,30 @@ struct Place {
 }
 
 impl Search<'_> {
+    /// A total that was sorted in among its terms is the largest of them, and half of their sum.
+    fn find_total_among_its_terms(&mut self) {
+        let rows = 0..self.marks.len();
+        for column in self.columns.iter().take(2) {
+            let mut sum = 0.0;
+            let mut largest = (0, 0.0);
+            for (row, &value) in column.iter().enumerate().filter(|(_, value)| !value.is_nan()) {
+                sum += value;
+                if value > largest.1 {
+                    largest = (row, value);
+                }
+            }
+            let (row, value) = largest;
+            if (sum - 2.0 * value).abs() > 0.02 * value {
+                continue;
+            }
+            let others: Vec<usize> = rows.clone().filter(|&other| other != row).collect();
+            let mut block = Block::new(0, self.columns.len());
+            let trial = block.trial(&self.columns, &others, row, self.marks[row], false);
+            let chance = trial.chance(Statistic::Total);
+            self.is_summary[row] |= chance.is_some_and(|chance| chance < 1e-6);
+        }
+    }
+
     /// Holds each row against those before it in this order. Tells whether it found any summary.
     fn scan(&mut self, mut order: Vec<usize>) -> bool {
         order.retain(|&row| !self.is_summary[row]);
@@ -86,10 +112,13 @@ impl Search<'_> {
         for (position, &row) in order.iter().enumerate() {
             let place = Place { rows_left: order.len() - 1 - position, follows_summary };
             let is_odd = self.marks[row] == Mark::OddLabel;
-            let chance = self.chance(row, place, &mut blocks, &passed);
+            let statistics = self.statistics(row, place);
+            let chance = self.chance(row, place, statistics, &mut blocks, &passed);
             let fits = |most: f64| chance.is_some_and(|chance| chance < most);
             if is_odd {
-                fits_of_odd_rows.push((row, chance));
+                // Among two or three rows, a value is all too easily their least or their median.
+                let usual = if chance.is_some() { USUAL } else { &[] };
+                fits_of_odd_rows.push((row, self.chance(row, place, usual, &mut blocks, &passed)));
             }
             // Among summaries, an odd label is of some statistic that is not known here.
             let is_summary = fits(self.most_chance(row, place)) || (is_odd && follows_summary);
@@ -119,29 +148,36 @@ impl Search<'_> {
         !found.is_empty()
     }
 
+    /// The statistics that are worth trying on a row.
+    fn statistics(&self, row: usize, place: Place) -> &'static [Statistic] {
+        let mark = self.marks[row];
+        let is_likely_place = place.rows_left < NEAR_END || place.follows_summary;
+        let stands_out = mark.stands_out() && self.marked_rows <= MOST_ROWS_TRIED;
+        // A designed experiment's centre point is the mean of its other rows, and the last row of a
+        // sweep may repeat their greatest.
+        match mark {
+            _ if self.marks.len() > MOST_ROWS_TRIED && !is_likely_place && !stands_out => &[],
+            Mark::None if place.follows_summary => USUAL,
+            Mark::None if place.rows_left < 2 => &[Statistic::Sum, Statistic::Mean],
+            Mark::None => &[Statistic::Sum],
+            Mark::Label | Mark::Gap if !is_likely_place => &[Statistic::Total],
+            _ => &Statistic::ALL,
+        }
+    }
+
     /// The chance of the row's best fit to a statistic of one of the blocks, if it has any.
     fn chance(
         &self,
         row: usize,
         place: Place,
+        statistics: &[Statistic],
         blocks: &mut [Block; 3],
         passed: &[usize],
     ) -> Option<f64> {
-        let mark = self.marks[row];
-        let is_likely_place = place.rows_left < NEAR_END || place.follows_summary;
-        let stands_out = mark.stands_out() && self.marked_rows <= MOST_ROWS_TRIED;
-        if self.marks.len() > MOST_ROWS_TRIED && !is_likely_place && !stands_out {
+        if statistics.is_empty() {
             return None;
         }
-        // A designed experiment's centre point is the mean of its other rows, and the last row of a
-        // sweep may repeat their greatest.
-        let statistics: &[Statistic] = match mark {
-            Mark::None if place.follows_summary => &[Statistic::Total, Statistic::Deviation],
-            Mark::None if place.rows_left < 2 => &[Statistic::Sum, Statistic::Mean],
-            Mark::None => &[Statistic::Sum],
-            Mark::Label | Mark::Gap if !is_likely_place => &[Statistic::Total],
-            _ => &Statistic::ALL,
-        };
+        let mark = self.marks[row];
         let mut best: Option<f64> = None;
         let mut starts = Vec::new();
         for block in blocks {
@@ -176,5 +212,7 @@ fn proven_together(fits: &[(usize, Option<f64>)]) -> Vec<usize> {
     let fitting = fits.iter().filter_map(|&(row, chance)| Some((row, chance?)));
     let (rows, chances): (Vec<usize>, Vec<f64>) = fitting.unzip();
     let are_most = 5 * rows.len() >= 4 * fits.len();
-    if are_most && chances.iter().product::<f64>() < 1e-4 { rows } else { Vec::new() }
+    // Each row had more than one statistic to fit.
+    let together: f64 = chances.iter().map(|chance| (2.0 * chance).min(1.0)).product();
+    if are_most && together < 1e-5 { rows } else { Vec::new() }
 }

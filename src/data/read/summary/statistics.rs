@@ -13,14 +13,23 @@ pub enum Statistic {
     Deviation,
     Least,
     Greatest,
-    Median,
+    /// The median, or either of the other two.
+    Quartile(u8),
     Count,
 }
 
 impl Statistic {
     /// `Total` covers `Sum` and `Mean`.
-    pub const ALL: [Self; 6] =
-        [Self::Total, Self::Deviation, Self::Least, Self::Greatest, Self::Median, Self::Count];
+    pub const ALL: [Self; 8] = [
+        Self::Total,
+        Self::Deviation,
+        Self::Least,
+        Self::Greatest,
+        Self::Quartile(1),
+        Self::Quartile(2),
+        Self::Quartile(3),
+        Self::Count,
+    ];
 }
 
 /// The examples from some point of a scan onwards.
@@ -205,14 +214,12 @@ impl Trial<'_> {
             Statistic::Least => exactly(least),
             Statistic::Greatest => exactly(greatest),
             Statistic::Count => exactly(count),
-            Statistic::Median
-                if self.rows.len() <= if self.is_whole_table { 5000 } else { 200 } =>
-            {
-                // No median lies further from the mean than this, which spares most of the sorting.
-                let is_possible = (cell.value - mean).abs() <= deviation + cell.step;
-                is_possible.then(|| near(self.median(cell)))?
+            Statistic::Quartile(which) => {
+                let is_short = self.rows.len() <= if self.is_whole_table { 5000 } else { 200 };
+                // No quartile lies further from the mean than this, which spares some sorting.
+                let is_possible = (cell.value - mean).abs() <= 2.0 * deviation + cell.step;
+                (is_short && is_possible).then(|| near(self.quartile(cell, which)))?
             }
-            Statistic::Median => None,
         }
     }
 
@@ -234,12 +241,14 @@ impl Trial<'_> {
         cell.near(sum, slack, if is_far_out { 100.0 * scale } else { scale })
     }
 
-    fn median(&self, cell: &Candidate) -> f64 {
+    /// Between the two nearest values, as spreadsheets, R and pandas have it.
+    fn quartile(&self, cell: &Candidate, which: u8) -> f64 {
         let values = self.rows.iter().map(|&row| cell.column[row]);
         let mut values: Vec<f64> = values.filter(|value| !value.is_nan()).collect();
-        let middles = [(values.len() - 1) / 2, values.len() / 2];
-        let [low, high] = middles.map(|at| *values.select_nth_unstable_by(at, f64::total_cmp).1);
-        low.midpoint(high)
+        let place = (values.len() - 1) as f64 * f64::from(which) / 4.0;
+        let nearest = [place.floor() as usize, place.ceil() as usize];
+        let [low, high] = nearest.map(|at| *values.select_nth_unstable_by(at, f64::total_cmp).1);
+        low + place.fract() * (high - low)
     }
 }
 

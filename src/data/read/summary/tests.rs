@@ -46,6 +46,12 @@ fn least(values: &[f64]) -> f64 {
     values.iter().copied().fold(f64::INFINITY, f64::min)
 }
 
+fn median(values: &[f64]) -> f64 {
+    let mut values = values.to_vec();
+    values.sort_by(f64::total_cmp);
+    values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
+}
+
 /// A name of its own with no digit in it.
 fn town(at: usize) -> String {
     [at / 676, at / 26, at].iter().map(|n| char::from(b'a' + (n % 26) as u8)).collect()
@@ -62,6 +68,7 @@ fn summaries_are_left_out_wherever_they_stand_and_whatever_they_are_called() {
             summary("平均值", &rows, mean),
             summary("écart", &rows, deviation),
             summary("мин", &rows, least),
+            summary("mediaan", &rows, median),
         ];
         let blocks = body.chunks(12).zip(rows.chunks(12));
         let below =
@@ -70,6 +77,7 @@ fn summaries_are_left_out_wherever_they_stand_and_whatever_they_are_called() {
         let tables = [
             [&body[..], &total].concat(),
             [&total, &body[..]].concat(),
+            [&body[..15], &total, &body[15..]].concat(),
             [&body[..], &statistics].concat(),
             [&statistics, &body[..]].concat(),
             below.clone().flatten().chain(total.clone()).collect(),
@@ -100,6 +108,11 @@ fn examples_are_not_taken_for_summaries() {
             rows = rows.into_iter().map(|row| row.map(|value| (value / 9.0).round())).collect();
         }
         assert_eq!(rows_read(&labelled(&rows, town)), rows.len(), "seed {seed}");
+    }
+    for seed in 0..500 {
+        let floor = |at: usize| ["1", "2", "ground"][at % 3].into();
+        let rows = measurements(24, seed).into_iter().map(|[a, _]| [(a / 9.0).round(), 1.0]);
+        assert_eq!(rows_read(&labelled(&Vec::from_iter(rows), floor)), 24, "seed {seed}");
     }
     let corners = [[-1.0, 10.25], [1.0, 14.75], [-1.0, 10.25], [1.0, 14.75], [0.0, 12.5]];
     let doubling = [1.0, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0].map(|value| [value, 3.0 * value]);
