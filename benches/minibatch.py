@@ -1,0 +1,101 @@
+"""The Adam nets of nntop auto beside the same net in PyTorch, and auto's time on many rows.
+
+    benches/run minibatch            an epoch of each, on one thread
+    benches/run minibatch --scale    also the whole of auto on 10,000, 100,000 and a million rows
+
+Both nets have a learned scale for each input and three layers of 64 SiLU units with dropout, in f32,
+under Adam, and score the held-out rows after each epoch.
+"""
+
+import argparse
+import csv
+import re
+import resource
+import shutil
+import time
+from statistics import median
+
+import torch
+
+from common import SCRATCH, nntop, smooth_table
+
+# Rows and inputs. The batch is a tenth of the rows, and at most 128.
+WORKLOADS = [(500, 8), (3000, 8), (3000, 64)]
+EPOCHS = 100
+ROUNDS = 3
+
+
+class Net(torch.nn.Module):
+    def __init__(self, inputs: int) -> None:
+        super().__init__()
+        self.scales = torch.nn.Parameter(torch.ones(inputs))
+        hidden = [(torch.nn.Linear(width, 64), torch.nn.SiLU(), torch.nn.Dropout(0.1)) for width in (inputs, 64, 64)]
+        self.layers = torch.nn.Sequential(*(part for layer in hidden for part in layer), torch.nn.Linear(64, 1))
+
+    def forward(self, rows: torch.Tensor) -> torch.Tensor:
+        outputs: torch.Tensor = self.layers(rows * self.scales)
+        return outputs
+
+
+def torch_epoch(x: torch.Tensor, y: torch.Tensor) -> float:
+    fitted = len(x) * 4 // 5
+    batches = -(-fitted // min(len(x) // 10, 128))
+    net = Net(x.shape[1])
+    optimiser = torch.optim.Adam(net.parameters(), betas=(0.9, 0.95), fused=True)
+
+    def epoch() -> float:
+        began = time.process_time()
+        net.train()
+        for batch in torch.randperm(fitted).tensor_split(batches):
+            optimiser.zero_grad()
+            torch.nn.functional.mse_loss(net(x[batch]), y[batch]).backward()
+            optimiser.step()
+        net.eval()
+        with torch.no_grad():
+            torch.nn.functional.mse_loss(net(x[fitted:]), y[fitted:])
+        return time.process_time() - began
+
+    return median(epoch() for _ in range(20))
+
+
+def own_epoch(flags: list[object]) -> float:
+    """From the whole time of each fold's net, preparation included."""
+    folder = SCRATCH / nntop("auto", *flags, "--recipes", "adam", "--threads", 1)["run"]
+    curves = re.findall(r"\((\d+), [^()]*\)\]", (folder / "trials/2.ron").read_text())
+    assert curves == [str(EPOCHS)], curves
+    with open(folder / "trials.csv") as trials:
+        on_folds = [row for row in csv.DictReader(trials) if row["recipe"] == "adam" and row["validation"]]
+    shutil.rmtree(folder)
+    return median(float(row["seconds"]) for row in on_folds) / EPOCHS
+
+
+def epochs() -> None:
+    torch.set_num_threads(1)
+    print(f"torch {torch.__version__}\n  rows  inputs  nntop ms  torch ms  torch/nntop")
+    for rows, inputs in WORKLOADS:
+        flags, x, y = smooth_table("table", rows, inputs, 1)
+        tensors = [torch.from_numpy(matrix).float() for matrix in (x, y)]
+        rounds = [(own_epoch(flags), torch_epoch(*tensors)) for _ in range(ROUNDS)]
+        ours, theirs = map(median, zip(*rounds))
+        print(f"{rows:6}{inputs:8}{ours * 1e3:10.2f}{theirs * 1e3:10.2f}{theirs / ours:13.1f}", flush=True)
+
+
+def scale() -> None:
+    print("     rows  processor seconds  per 1,000 rows  peak MB  RMSE")
+    for rows in [10_000, 100_000, 1_000_000]:
+        flags, _, _ = smooth_table("many", rows, 8, 1)
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        summary = nntop("auto", flags[0])
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        figures = f"{seconds:19.0f}{seconds / rows * 1e3:16.2f}{after.ru_maxrss / 1e3:9.0f}"
+        print(f"{rows:9}{figures}  {summary['metrics']['test']['rmse']:.4f}", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--scale", action="store_true")
+    options = parser.parse_args()
+    epochs()
+    if options.scale:
+        scale()
