@@ -7,6 +7,7 @@
 # The first argument is the study's folder, and the rest are those of `nntop compare`. Submit the
 # same line again to finish what was cut short. Flags before the script's name override those below,
 # as in `sbatch --array=1-32 --cpus-per-task=4`. NNTOP names the binary if it is not on the PATH.
+# With NNTOP_COMMAND=auto the study is `nntop auto`.
 #
 #SBATCH --job-name=nntop
 #SBATCH --array=1-4
@@ -27,4 +28,4 @@ if ((shares != ${SLURM_ARRAY_TASK_COUNT:-shares})); then
     exit 2
 fi
 
-exec "${NNTOP:-nntop}" compare "$@" --out "$folder" --shard "$share/$shares"
+exec "${NNTOP:-nntop}" "${NNTOP_COMMAND:-compare}" "$@" --out "$folder" --shard "$share/$shares"

@@ -28,11 +28,17 @@ mod text;
 mod knob;
 mod stored;
 
+mod binary;
+
 mod data;
 mod net;
 mod optim;
 
+mod blend;
+
 mod learn;
+
+mod family;
 
 mod model;
 

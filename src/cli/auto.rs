@@ -1,47 +1,54 @@
-//! `nntop auto`.
+//! `nntop auto`: making or finding a search, which then runs as any study does.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use std::time::Duration;
-
-use super::failure::Outcome;
-use super::flags::DataFlags;
-use super::headless::Interruption;
+use super::failure::{Failure, Outcome};
+use super::flags::{DataFlags, ScenarioFlags};
 use super::output;
-use super::source::Origin;
-use crate::cancel::CancelToken;
+use super::predict::load_model;
+use super::source::{self, Origin};
+use super::study::RunningFlags;
+use crate::family::Recipe;
 use crate::knob::KnobError;
-use crate::run::Folder;
-use crate::scenario::{NetworkSpec, TIME};
-use crate::study::DatasetCache;
-use crate::study::auto::{self, Budget, EFFORT, Tried};
-use crate::text::{significant, thousands};
+use crate::learn::{Kind, Network};
+use crate::run::{self, Folder};
+use crate::scenario::{NetworkSpec, Scenario, TIME, Training};
+use crate::study::{DatasetCache, EFFORT, Method, Study, StudyFolder};
+use crate::tui::Look;
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub struct Args {
-    /// A data file, a preset's name, a .ron scenario, or - for standard input
+    /// A data file, a preset's name, a .ron scenario, - for standard input, or the folder of an
+    /// earlier auto to go on with
     source: PathBuf,
-    /// Multiplies the work that goes into the search and the committee
-    #[arg(long, value_name = "N", default_value = "1", value_parser = effort)]
-    effort: f64,
+    #[command(flatten)]
+    search: SearchFlags,
+    #[command(flatten)]
+    data: DataFlags,
+    #[command(flatten)]
+    running: RunningFlags,
+}
+
+#[derive(clap::Args, Default, PartialEq)]
+#[command(next_help_heading = "Search")]
+pub struct SearchFlags {
+    /// Multiplies the work that goes into each member [default: 1]
+    #[arg(long, value_name = "N", value_parser = effort)]
+    effort: Option<f64>,
     /// Finish within about this many seconds, even if the work is not done
     #[arg(long, value_name = "SECONDS", value_parser = time)]
     time: Option<f64>,
+    /// Try only these beside linear: quadratic, small, small-deep, radial, radial-peaked, adam,
+    /// adam-coarse, adam-fine or adam-sparse
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    recipes: Vec<Recipe>,
+    /// Continue an earlier blend: train its recipes on this data, with its columns
+    #[arg(long, value_name = "RUN", conflicts_with = "recipes")]
+    init: Option<PathBuf>,
     /// Decides the split, the folds and the starting weights [default: 1]
     #[arg(long)]
     seed: Option<u64>,
-    /// The model's folder [default: runs/NAME-auto-N]
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
-    /// Print the summary as JSON
-    #[arg(long)]
-    json: bool,
-    /// Accepted as by train; auto never has a dashboard
-    #[arg(long, hide = true)]
-    headless: bool,
-    #[command(flatten)]
-    data: DataFlags,
 }
 
 fn effort(text: &str) -> Result<f64, KnobError> {
@@ -52,50 +59,84 @@ fn time(text: &str) -> Result<f64, KnobError> {
     TIME.parse(text)
 }
 
-pub fn run(Args { source, effort, time, seed, out, json, data, .. }: Args) -> Outcome {
-    let Origin { name, mut scenario, piped } = Origin::of(&source)?;
-    data.apply(&mut scenario.data);
-    (scenario.network, scenario.training.seed) = (
-        NetworkSpec { members: Some(2), ..NetworkSpec::default() },
-        seed.or(scenario.training.seed),
-    );
-    scenario.training.folds = None;
-    let cache = DatasetCache::new(&scenario.data.source, piped);
-    let pool = output::with_progress("Loading", |token| cache.dataset(&scenario, token))?;
-    drop(cache);
-    auto::check(&pool)?;
-    let folder = Folder::claim(&format!("{name}-auto"), out.as_deref())?;
-    output::remark_notes(&pool.report.notes);
-
-    let budget =
-        Budget { effort, time: time.filter(|&time| time > 0.0).map(Duration::from_secs_f64) };
-    let (interruption, progress) = (Interruption::listen()?, CancelToken::default());
-    let found = output::with_status(
-        || format!("searching and training: {:.0}% of the work", progress.progress() * 100.0),
-        || auto::find(pool, scenario.seed(), budget, &interruption.token, &progress),
-    );
-    let finding = found.map_err(|error| interruption.check().err().unwrap_or(error.into()))?;
-    finding.save(&folder)?;
-    if json {
-        output::say_json(&finding.summary(&folder))?;
-    } else {
-        let heads =
-            ["RECIPE", "WEIGHTS", "EPOCHS", "FOLDS", "HELD-OUT RMSE", "MEMBERS"].map(String::from);
-        output::say_table([heads].into_iter().chain(finding.tried.iter().map(cells)))?;
-        output::say("\n")?;
-        output::say_lines(&finding.verdict)?;
-        output::say(format!("Saved in {folder}"))?;
+impl SearchFlags {
+    /// What `train`'s flags ask for, if their `--init` names the folder of a blend.
+    pub fn continuing(flags: &ScenarioFlags) -> Option<Self> {
+        let init = flags.network.init.clone()?;
+        StudyFolder::open(&run::locate(&init)).ok()?.filter(StudyFolder::has_blend)?;
+        Some(Self { init: Some(init), seed: flags.training.seed, ..Self::default() })
     }
-    interruption.check()
+
+    fn apply(&self, scenario: &mut Scenario, method: &mut Method) -> Outcome {
+        method.effort = self.effort.or(method.effort);
+        method.time = self.time.or(method.time);
+        if !self.recipes.is_empty() {
+            method.recipes.clone_from(&self.recipes);
+        }
+        if let Some(earlier) = &self.init {
+            continue_from(earlier, scenario, method)?;
+        }
+        scenario.network = NetworkSpec { kind: Kind::Blend, ..NetworkSpec::default() };
+        scenario.training =
+            Training { seed: self.seed.or(scenario.training.seed), ..Training::default() };
+        Ok(())
+    }
 }
 
-fn cells(tried: &Tried) -> [String; 6] {
-    [
-        tried.recipe.clone(),
-        thousands(tried.weights as u64),
-        tried.epochs.to_string(),
-        tried.folds.to_string(),
-        significant(tried.held_out_rmse, 4),
-        tried.members.to_string(),
-    ]
+/// The members are trained afresh: had they gone on from their weights, every old row would have
+/// been met by most of them, and could neither choose the shares nor score the result.
+fn continue_from(earlier: &Path, scenario: &mut Scenario, method: &mut Method) -> Outcome {
+    let model = load_model(earlier)?;
+    let Network::Blend(blend) = &model.network else {
+        let shown = earlier.display();
+        return Err(Failure::usage(format!(
+            "{shown} is no blend; `nntop train --init` continues a single net"
+        )));
+    };
+    method.recipes = blend.ingredients.iter().filter_map(|own| own.recipe.parse().ok()).collect();
+    let spec = &mut scenario.data;
+    if spec.target.is_empty() && spec.inputs.is_empty() && spec.ignore.is_empty() {
+        spec.target = model.columns.target_names();
+        spec.inputs = model.columns.input_names();
+    }
+    spec.task.get_or_insert(model.columns.task());
+    spec.lags = spec.lags.or(model.columns.lags);
+    Ok(())
+}
+
+pub fn run(Args { source, search: flags, data, running }: Args, look: Look) -> Outcome {
+    let is_preset = super::presets::names().any(|name| source.as_os_str() == name);
+    let earlier = StudyFolder::open(&run::locate(&source))?
+        .filter(|home| home.study.search.is_some() && !is_preset);
+    let is_bare =
+        flags == SearchFlags::default() && data == DataFlags::default() && running.out.is_none();
+    match earlier {
+        Some(home) if is_bare => running.launch(&home, look),
+        Some(home) if Folder::at(home.folder.path()).is_none() => Err(Failure::usage(format!(
+            "{} is a search whose settings are fixed; leave out the flags to go on with it",
+            home.folder
+        ))),
+        _ => search(&source, &flags, &data, &running, look),
+    }
+}
+
+/// Checks all the input, and only then makes a folder, or joins the same search in `--out`.
+pub fn search(
+    source: &Path,
+    flags: &SearchFlags,
+    data: &DataFlags,
+    running: &RunningFlags,
+    look: Look,
+) -> Outcome {
+    running.check_new()?;
+    let (Origin { name, mut scenario, piped }, mut method) = source::outline(source)?;
+    data.apply(&mut scenario.data);
+    flags.apply(&mut scenario, &mut method)?;
+    let cache = DatasetCache::new(&scenario.data.source, piped);
+    let data = output::with_progress("Loading", |token| cache.dataset(&scenario, token))?;
+    let study = Study::of_search(&method, &scenario, &data)?;
+    let home = StudyFolder::create(study, &name, running.out.as_deref(), &cache)?;
+    output::remark_notes(&data.report.notes);
+    drop((cache, data));
+    running.launch(&home, look)
 }

@@ -34,7 +34,7 @@ enum Background {
 #[derive(clap::Args)]
 pub struct AttachArgs {
     /// A run's folder or name [default: the latest that is training, or else the latest]
-    run: Option<PathBuf>,
+    pub run: Option<PathBuf>,
 }
 
 impl LookFlags {

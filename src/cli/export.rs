@@ -50,9 +50,16 @@ pub fn run(Args { model, to, out, name, force }: Args) -> Outcome {
         let mut stdout = io::stdout();
         return Ok(stdout.write_all(&content).and_then(|()| stdout.flush())?);
     };
-    stored::write(&vacant(out, force, |path| format.wrote(path))?, content)?;
-    output::remark(format!("Wrote {}.", out.display()));
+    stored::write(&vacant(out, force, |path| format.wrote(path))?, &content)?;
+    output::remark(format!("Wrote {} ({}).", out.display(), file_size(content.len())));
     Ok(())
+}
+
+fn file_size(bytes: usize) -> String {
+    match bytes {
+        0..1_000_000 => format!("{} kB", bytes.div_ceil(1000)),
+        _ => format!("{:.1} MB", bytes as f64 / 1e6),
+    }
 }
 
 /// Where to write `path`, links followed, unless that would destroy something of the user's.

@@ -82,7 +82,7 @@ pub struct NetworkFlags {
     /// Hidden layers: 20, 24x16, or 0 for none [default: from the data]
     #[arg(long, value_name = "SIZES", value_parser = sizes)]
     hidden: Option<Sizes>,
-    /// tansig, logsig, purelin, satlin, gaussian, relu or logsig:SLOPE; one, or one per layer
+    /// tansig, logsig, purelin, satlin, gaussian, relu, silu or logsig:SLOPE; one, or one per layer
     #[arg(long, value_delimiter = ',')]
     activation: Vec<Activation>,
     /// The same, or softmax [default: purelin; softmax for classes]
@@ -97,7 +97,7 @@ pub struct NetworkFlags {
     start: Option<Start>,
     /// Start from a model, or from layers in JSON
     #[arg(long, value_name = "FILE")]
-    init: Option<PathBuf>,
+    pub init: Option<PathBuf>,
     /// Search for the starting weights genetically first
     #[arg(long)]
     genetic: bool,
@@ -146,7 +146,7 @@ pub struct TrainingFlags {
     time: Option<String>,
     /// Decides the split and the starting weights [default: 1]
     #[arg(long)]
-    seed: Option<u64>,
+    pub seed: Option<u64>,
 }
 
 #[derive(Args, Clone, Copy, Default)]

@@ -22,6 +22,7 @@ mod report;
 mod resume;
 mod runs;
 mod source;
+mod study;
 mod train;
 
 use std::num::NonZeroUsize;
@@ -53,7 +54,7 @@ enum Command {
     Train(Box<train::Args>),
     /// Race settings against each other: nntop compare DATA --vary hidden=2..8
     Compare(Box<compare::Args>),
-    /// Search for the best model unaided, and keep a committee of nets
+    /// Search for the best model unaided, and keep a blend of several families
     Auto(Box<auto::Args>),
     /// Show how a table is read, and each column's role
     Inspect(Box<inspect::Args>),
@@ -92,7 +93,7 @@ enum Command {
     Serve(background::Args),
     /// Do a study's trials for a race or in the background
     #[command(hide = true)]
-    ServeStudy(compare::ServeArgs),
+    ServeStudy(study::ServeArgs),
 }
 
 /// The whole of the `nntop` program.
@@ -113,7 +114,7 @@ fn dispatch(Cli { command, threads, look }: Cli) -> Outcome {
         None => output::say(Cli::command().render_help()),
         Some(Command::Train(args)) => train::run(*args, look),
         Some(Command::Compare(args)) => compare::run(*args, look),
-        Some(Command::Auto(args)) => auto::run(*args),
+        Some(Command::Auto(args)) => auto::run(*args, look),
         Some(Command::Inspect(args)) => inspect::run(*args),
         Some(Command::Presets(args)) => presets::run(args),
         Some(Command::Predict(args)) => predict::predict(args),
@@ -122,7 +123,10 @@ fn dispatch(Cli { command, threads, look }: Cli) -> Outcome {
         Some(Command::Export(args)) => export::run(args),
         Some(Command::Report(args)) => report::run(args),
         Some(Command::Runs(args)) => runs::run(args),
-        Some(Command::Attach(args)) => dashboard::attach(args, look),
+        Some(Command::Attach(args)) => match study::searching(args.run.as_deref()) {
+            Some(home) => study::watch(&home, look),
+            None => dashboard::attach(args, look),
+        },
         Some(Command::Set(args)) => control::set(args),
         Some(Command::Pause(args)) => control::pause(args),
         Some(Command::Stop(args)) => control::stop(args),
@@ -131,6 +135,6 @@ fn dispatch(Cli { command, threads, look }: Cli) -> Outcome {
         Some(Command::Completions(args)) => manual::completions(args, Cli::command()),
         Some(Command::Man(args)) => manual::man(args, Cli::command()),
         Some(Command::Serve(args)) => background::serve(args),
-        Some(Command::ServeStudy(args)) => compare::serve(args),
+        Some(Command::ServeStudy(args)) => study::serve(args),
     }
 }

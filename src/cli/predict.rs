@@ -8,7 +8,7 @@ use super::read_flags::ReadFlags;
 use super::{output, source};
 use crate::data::{Encoded, ReadOptions, Table};
 use crate::model::{Comparison, CsvWriter, Evaluation, Influence, Metrics, Model, Prediction};
-use crate::run;
+use crate::run::{self, Folder};
 use crate::stored::FileError;
 use crate::study::StudyFolder;
 use crate::text::{listed, significant};
@@ -56,8 +56,14 @@ pub struct ForecastArgs {
 pub fn load_model(path: &std::path::Path) -> Outcome<Model> {
     let path = &run::locate(path);
     let shown = path.display();
-    if StudyFolder::open(path)?.is_some() {
-        let way_out = format!("`nntop compare {shown} --keep ENTRY` makes a model of an entry");
+    if let Some(home) =
+        StudyFolder::open(path)?.filter(|home| Folder::at(home.folder.path()).is_none())
+    {
+        let way_out = if home.is_searching() {
+            format!("it has no model until `nntop auto {shown}` has finished it")
+        } else {
+            format!("`nntop compare {shown} --keep ENTRY` makes a model of an entry")
+        };
         return Err(Failure::usage(format!("{shown} is a study; {way_out}")));
     }
     if !path.exists() && path.components().count() == 1 && path.extension().is_none() {

@@ -17,7 +17,7 @@ const MANIFEST: &str = ".nntop-report";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A run's folder or name, or the folder of a study or of nntop auto
+    /// A run's folder or name, or the folder of a study
     run: PathBuf,
     /// A folder for the page and its figures, or NAME.html, with the figures in NAME-figures
     /// [default: RUN/report]
@@ -57,15 +57,17 @@ pub fn run(Args { run, out, font, force }: Args) -> Outcome {
 }
 
 fn read(path: &Path) -> Outcome<(Report, Folder)> {
-    if let Some(home) = StudyFolder::open(path)? {
-        let board = home.reader().leaderboard()?;
-        let report = Report::of_study(&board, &home.study.method(), &home.folder.to_string());
-        return Ok((report, home.folder));
-    }
-    match Folder::holding(path, Folder::SUMMARY) {
-        Some(folder) if Folder::at(path).is_none() => Ok((Report::of_committee(&folder)?, folder)),
-        _ => run::find(path).map_err(Into::into).and_then(|folder| Ok((of_run(&folder)?, folder))),
-    }
+    let Some(home) = StudyFolder::open(path)? else {
+        let folder = run::find(path)?;
+        return Ok((of_run(&folder)?, folder));
+    };
+    let board = home.reader().leaderboard()?;
+    let report = if home.has_blend() {
+        of_run(&home.folder)?.with_recipes(&board)
+    } else {
+        Report::of_study(&board, &home.study.method(), &home.folder.to_string())
+    };
+    Ok((report, home.folder))
 }
 
 fn of_run(folder: &Folder) -> Outcome<Report> {

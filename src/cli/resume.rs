@@ -3,8 +3,8 @@
 use super::catalog::RunOpener;
 use super::control::{self, RunArg};
 use super::failure::{Failure, Outcome};
-use super::output;
 use super::train::FrontFlags;
+use super::{output, study};
 use crate::protocol::{Command, Phase, Stop};
 use crate::run::{self, Folder, StatusFile};
 use crate::tui::Look;
@@ -21,6 +21,9 @@ pub struct Args {
 }
 
 pub fn run(Args { run, epochs, front }: Args, look: Look) -> Outcome {
+    if let Some(home) = study::searching(Some(&run.run)) {
+        return front.for_study(None).launch(&home, look);
+    }
     let folder = run::find(&run.run)?;
     if let Ok(card) = StatusFile::read(&folder)
         && (folder.is_locked() || card.elsewhere(&folder).is_some())

@@ -4,7 +4,9 @@ use serde_json::json;
 
 use super::failure::Outcome;
 use super::output;
+use crate::protocol::Leaderboard;
 use crate::run::{self, Folder, RunState, StatusFile};
+use crate::study::StudyFolder;
 use crate::text::{significant, thousands};
 
 #[derive(clap::Args)]
@@ -63,6 +65,52 @@ impl Entry {
     }
 }
 
+/// An `auto` that has yet to become a run.
+struct Search {
+    folder: Folder,
+    board: Leaderboard,
+}
+
+impl Search {
+    fn of(home: &StudyFolder) -> Option<Self> {
+        Some(Self { folder: home.folder.clone(), board: home.reader().leaderboard().ok()? })
+    }
+
+    fn state(&self) -> &'static str {
+        if self.board.workers > 0 { "searching" } else { RunState::Interrupted.word() }
+    }
+
+    fn best_error(&self) -> Option<f64> {
+        Some(self.board.entries.first()?.validation?.median)
+    }
+
+    fn to_json(&self) -> serde_json::Value {
+        json!({
+            "name": self.folder.name(),
+            "run": self.folder.path().to_string_lossy(),
+            "state": self.state(),
+            "done": self.board.done,
+            "planned": self.board.planned,
+            "best_error": self.best_error(),
+            "loss": self.board.measure,
+        })
+    }
+
+    fn cells(&self) -> [String; 6] {
+        let best = self
+            .best_error()
+            .map(|error| format!("{} {}", significant(error, 4), self.board.measure));
+        [
+            self.folder.name(),
+            self.state().into(),
+            format!("{}/{} fits", self.board.done, self.board.planned),
+            best.unwrap_or("-".into()),
+            "-".into(),
+            self.folder.to_string(),
+        ]
+    }
+}
+
 fn age(seconds: u64) -> String {
     match seconds {
         0..60 => format!("{seconds} s"),
@@ -80,12 +128,24 @@ pub fn describe(folder: &Folder) -> String {
 
 pub fn run(Args { json }: Args) -> Outcome {
     let entries: Vec<_> = run::known_runs().into_iter().map(Entry::of).collect();
+    let searches: Vec<_> = StudyFolder::searching().iter().filter_map(Search::of).collect();
     if json {
-        return output::say_json(&entries.iter().map(Entry::to_json).collect::<Vec<_>>());
+        return output::say_json(
+            &searches
+                .iter()
+                .map(Search::to_json)
+                .chain(entries.iter().map(Entry::to_json))
+                .collect::<Vec<_>>(),
+        );
     }
-    if entries.is_empty() {
+    if entries.is_empty() && searches.is_empty() {
         return output::say("No runs yet; `nntop train momentum` begins one.");
     }
     let heads = ["RUN", "STATE", "EPOCH", "BEST ERROR", "AGE", "FOLDER"].map(String::from);
-    output::say_table([heads].into_iter().chain(entries.iter().map(Entry::cells)))
+    output::say_table(
+        [heads]
+            .into_iter()
+            .chain(searches.iter().map(Search::cells))
+            .chain(entries.iter().map(Entry::cells)),
+    )
 }

@@ -10,7 +10,7 @@ use crate::data::{self, DataSpec, Dataset, ReadOptions, Source, Table};
 use crate::run::Folder;
 use crate::scenario::Scenario;
 use crate::stored::FileError;
-use crate::study::{Outline, StudyFolder};
+use crate::study::{Method, Outline, StudyFolder};
 use crate::text::suggest;
 
 pub struct Origin {
@@ -63,6 +63,17 @@ impl Origin {
             .scenario
             .dataset(self.piped.as_ref().map(read).transpose()?.map(Into::into), token)?)
     }
+}
+
+/// A source with the study that it describes, if it describes one.
+pub fn outline(source: &Path) -> Outcome<(Origin, Method)> {
+    let name = source.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let (scenario, method) = match presets::find_study(&source.to_string_lossy()) {
+        Some(preset) if !source.is_file() => preset.outline(),
+        _ if is_scenario(source) && Outline::is_at(source) => Outline::load(source)?,
+        _ => return Ok((Origin::of(source)?, Method::default())),
+    };
+    Ok((Origin { name, scenario, piped: None }, method))
 }
 
 const STDIN: &str = "standard input";

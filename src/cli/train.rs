@@ -8,7 +8,8 @@ use super::failure::Outcome;
 use super::flags::{FoldFlags, ScenarioFlags};
 use super::overriding::replace;
 use super::source::Origin;
-use super::{background, dashboard, headless, output};
+use super::study::RunningFlags;
+use super::{auto, background, dashboard, headless, output};
 use crate::cancel::CancelToken;
 use crate::knob::KnobError;
 use crate::run::{Run, Store};
@@ -56,6 +57,10 @@ fn pace(text: &str) -> Result<f64, KnobError> {
 }
 
 pub fn run(Args { source, mut flags, folds, front, out }: Args, look: Look) -> Outcome {
+    if let Some(search) = auto::SearchFlags::continuing(&flags) {
+        output::remark("note: a blend is continued as `nntop auto --init` does it");
+        return auto::search(&source, &search, &flags.data, &front.for_study(out), look);
+    }
     // In the scenario, the pace holds for whoever watches the run later.
     flags.training.set.extend(front.pace.map(|pace| ("pace".into(), pace.to_string())));
     let request = Request { source, flags, folds };
@@ -75,6 +80,11 @@ pub fn create(request: &Request, out: Option<&Path>, token: &CancelToken) -> Out
 }
 
 impl FrontFlags {
+    /// The same choices, for a study.
+    pub fn for_study(self, out: Option<PathBuf>) -> RunningFlags {
+        RunningFlags::new(out, self.headless, self.json, self.detach)
+    }
+
     /// A trainer for this process, which ignores the pace that a scenario sets for watching.
     pub fn trainer(self, run: Run) -> Trainer<Store> {
         let pace = Pace { rate: self.pace.unwrap_or(0.0), only_watched: false };

@@ -42,11 +42,23 @@ impl Operation {
                 };
                 activate(*activation, biases.iter().enumerate().map(sum).collect())
             }
-            Self::Bumps { from, centres, sharpness } => {
+            Self::Bumps { from, centres, sharpness, tip } => {
                 let squares = |centre: &Vec<f64>| -> f64 {
                     centre.iter().zip(&vectors[*from]).map(|(c, x)| (x - c).powi(2)).sum()
                 };
-                centres.iter().map(|centre| (-sharpness * squares(centre)).exp()).collect()
+                let distance = |r2: f64| tip.map_or(r2, |tip| (r2 + tip).sqrt());
+                centres
+                    .iter()
+                    .map(|centre| (-sharpness * distance(squares(centre))).exp())
+                    .collect()
+            }
+            Self::Curves { from, curves } => {
+                let x = &vectors[*from];
+                x.iter().copied().chain(curves.iter().map(|own| own.at(x[own.column]))).collect()
+            }
+            Self::Products { from, pairs } => {
+                let x = &vectors[*from];
+                x.iter().copied().chain(pairs.iter().map(|&(a, b)| x[a] * x[b])).collect()
             }
             Self::Elementwise { from, formulas } => formulas
                 .iter()
@@ -87,6 +99,7 @@ fn activate(activation: Activation, sums: Vec<f64>) -> Vec<f64> {
         Activation::Satlin => n.clamp(0.0, 1.0),
         Activation::Gaussian => (-n * n).exp(),
         Activation::Relu => n.max(0.0),
+        Activation::Silu => n / (1.0 + (-n).exp()),
         Activation::Hardlim => f64::from(n >= 0.0),
         Activation::Softmax => (n - top).exp() / total,
     };

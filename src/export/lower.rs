@@ -66,6 +66,11 @@ impl Program {
                 let nets = counted(members.len(), "feed-forward net");
                 (format!("a committee of {nets}"), json!({ "members": members }))
             }
+            Network::Blend(blend) => {
+                self.blend(blend, from);
+                let members = counted(blend.members().count(), "member");
+                (format!("a blend of {members}"), json!({ "blend": blend }))
+            }
             Network::Radial(radial) => {
                 self.radial(radial, from)?;
                 (format!("a {sizes} radial-basis net"), json!({ "radial": radial }))
@@ -126,7 +131,7 @@ impl Program {
         names.zip(answers).map(|(name, sample)| Outlet { name, sample }).collect()
     }
 
-    fn push(&mut self, title: &str, size: usize, operation: Operation) -> Vector {
+    pub(super) fn push(&mut self, title: &str, size: usize, operation: Operation) -> Vector {
         self.steps.push(Step { title: title.into(), size, operation });
         self.steps.len()
     }
@@ -136,7 +141,12 @@ impl Program {
         self.push(title, biases.len(), Operation::Layer { terms, biases, activation })
     }
 
-    fn elementwise(&mut self, title: &str, from: Vector, formulas: Vec<Formula>) -> Vector {
+    pub(super) fn elementwise(
+        &mut self,
+        title: &str,
+        from: Vector,
+        formulas: Vec<Formula>,
+    ) -> Vector {
         self.push(title, formulas.len(), Operation::Elementwise { from, formulas })
     }
 
@@ -148,7 +158,7 @@ impl Program {
         self.affine("Principal components", term, vec![0.0; pca.components.len()])
     }
 
-    fn layers(&mut self, net: &Net, features: Vector, title: &str) -> Vector {
+    pub(super) fn layers(&mut self, net: &Net, features: Vector, title: &str) -> Vector {
         let (last, mut from) = (net.shape.layers().len(), features);
         for (number, layer) in (1..).zip(net.layers()) {
             let title = format!("{title} {number}: {}", layer.activation);
@@ -173,7 +183,11 @@ impl Program {
             return Err("a radial-basis net with no units, or none of any width".into());
         }
         let size = centres.len();
-        let from = self.push("Gaussian units", size, Operation::Bumps { from, centres, sharpness });
+        let from = self.push(
+            "Gaussian units",
+            size,
+            Operation::Bumps { from, centres, sharpness, tip: None },
+        );
         let term = Term { from, weights: radial.weights.clone() };
         Ok(self.affine("Output layer", term, radial.biases.clone()))
     }

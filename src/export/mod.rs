@@ -11,6 +11,7 @@ mod code;
 mod interpreter;
 mod json;
 mod lower;
+mod lower_blend;
 mod name;
 mod onnx;
 mod program;

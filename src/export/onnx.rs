@@ -9,6 +9,7 @@ use super::protobuf::{
     Attribute, DOUBLE, Dimension, Graph, INT_ATTRIBUTE, INT64, Model, Node, OperatorSet, Property,
     Shape, Tensor, TensorType, Type, ValueInfo,
 };
+use crate::blend::Curve;
 use crate::data::stage::{Binary, Formula, Unary};
 use crate::net::Activation;
 
@@ -111,13 +112,28 @@ impl Graph {
                 }
                 self.activate(*activation, sum)
             }
-            Operation::Bumps { from, centres, sharpness } => {
+            Operation::Bumps { from, centres, sharpness, tip } => {
                 let (middle, centres) = (self.integers(vec![1]), self.matrix(centres));
                 let rows = self.op("Unsqueeze", &[&vectors[*from], &middle]);
                 let gaps = self.op("Sub", &[&rows, &centres]);
                 let (squares, last) = (self.op("Mul", &[&gaps, &gaps]), self.integers(vec![2]));
-                let sums = self.node("ReduceSum", &[&squares, &last], Some(("keepdims", 0)));
-                self.decay(&sums, *sharpness)
+                let mut distances =
+                    self.node("ReduceSum", &[&squares, &last], Some(("keepdims", 0)));
+                if let Some(tip) = tip {
+                    let raised = self.with("Add", &distances, &[*tip]);
+                    distances = self.op("Sqrt", &[&raised]);
+                }
+                self.decay(&distances, *sharpness)
+            }
+            Operation::Curves { from, curves } => {
+                let values = self.curves(&vectors[*from], curves);
+                self.node("Concat", &[&vectors[*from], &values], Some(("axis", 1)))
+            }
+            Operation::Products { from, pairs } => {
+                let (left, right): (Vec<_>, Vec<_>) = pairs.iter().copied().unzip();
+                let [left, right] = [left, right].map(|own| self.columns(&vectors[*from], &own));
+                let products = self.op("Mul", &[&left, &right]);
+                self.node("Concat", &[&vectors[*from], &products], Some(("axis", 1)))
             }
             Operation::Elementwise { from, formulas } => {
                 self.elementwise(&vectors[*from], formulas)
@@ -128,6 +144,31 @@ impl Graph {
             }
             Operation::Classify { from } => self.classify(&vectors[*from], program.size_of(*from)),
         }
+    }
+
+    /// Each is its first value, plus each bin's rise times the share of that bin below the number.
+    fn curves(&mut self, x: &str, curves: &[Curve]) -> Name {
+        let bins = curves.iter().map(|curve| curve.knots.len() - 1).max().unwrap_or(0);
+        let mut table = |of_bin: fn(&Curve, usize) -> f64, unused: f64| {
+            let cell = |own: &Curve, bin| {
+                if bin + 1 < own.knots.len() { of_bin(own, bin) } else { unused }
+            };
+            self.matrix(&Vec::from_iter(
+                curves.iter().map(|own| (0..bins).map(|bin| cell(own, bin)).collect()),
+            ))
+        };
+        let starts = table(|curve, bin| curve.knots[bin], 0.0);
+        let widths = table(|curve, bin| curve.knots[bin + 1] - curve.knots[bin], 1.0);
+        let rises = table(|curve, bin| curve.values[bin + 1] - curve.values[bin], 0.0);
+        let last = self.integers(vec![2]);
+        let numbers = self.columns(x, &Vec::from_iter(curves.iter().map(|curve| curve.column)));
+        let numbers = self.op("Unsqueeze", &[&numbers, &last]);
+        let gaps = self.op("Sub", &[&numbers, &starts]);
+        let shares = self.op("Div", &[&gaps, &widths]);
+        let shares = self.clamp(&shares);
+        let terms = self.op("Mul", &[&shares, &rises]);
+        let sums = self.node("ReduceSum", &[&terms, &last], Some(("keepdims", 0)));
+        self.with("Add", &sums, &Vec::from_iter(curves.iter().map(|curve| curve.values[0])))
     }
 
     /// Elements whose formulas have one form are worked out together, and then put back in order.
@@ -203,6 +244,12 @@ impl Graph {
             Activation::Gaussian => {
                 let square = self.op("Mul", &[&n, &n]);
                 self.decay(&square, 1.0)
+            }
+            Activation::Silu => {
+                // onnxruntime would fuse n · Sigmoid(n) into an operator that has no doubles.
+                let decay = self.decay(&n, 1.0);
+                let divisor = self.with("Add", &decay, &[1.0]);
+                self.op("Div", &[&n, &divisor])
             }
             Activation::Hardlim => {
                 let fires = self.with("GreaterOrEqual", &n, &[0.0]);

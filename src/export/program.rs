@@ -6,6 +6,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::blend::Curve;
 use crate::data::stage::Formula;
 use crate::net::Activation;
 
@@ -89,11 +90,22 @@ pub enum Operation {
         biases: Vec<f64>,
         activation: Activation,
     },
-    /// exp(−sharpness · ‖vector − centre‖²) for each centre.
+    /// exp(−sharpness · d) for each centre, where d is r² = ‖vector − centre‖², or √(r² + tip).
     Bumps {
         from: Vector,
         centres: Vec<Vec<f64>>,
         sharpness: f64,
+        tip: Option<f64>,
+    },
+    /// The vector, and then the value of each curve.
+    Curves {
+        from: Vector,
+        curves: Vec<Curve>,
+    },
+    /// The vector, and then the product of each of these pairs of its elements.
+    Products {
+        from: Vector,
+        pairs: Vec<(usize, usize)>,
     },
     /// A formula for each element. A template gets them spelt in its own language.
     Elementwise {

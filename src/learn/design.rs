@@ -1,8 +1,10 @@
 //! The network that a user asks for. Whatever is left open, its [`Kind`] chooses from the data.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::{Kind, LearnError};
+use crate::blend::Library;
 use crate::data::{DataSpec, Task};
 use crate::net::{Activation, Net, Start};
 
@@ -22,6 +24,8 @@ pub struct Design {
     pub genetic: Option<BTreeMap<String, f64>>,
     /// Of a committee: 2 or more.
     pub members: Option<usize>,
+    /// Of a blend: its trained members.
+    pub library: Option<Arc<Library>>,
 }
 
 impl Design {
@@ -36,6 +40,7 @@ impl Design {
             ("init", self.init.is_some()),
             ("genetic", self.genetic.is_some()),
             ("members", self.members.is_some()),
+            ("library", self.library.is_some()),
         ];
         options.into_iter().filter_map(|(name, given)| given.then_some(name))
     }

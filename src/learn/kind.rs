@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::committee::{Committee, MOST_MEMBERS};
 use super::{Algorithm, Design, LearnError, Learner};
-use super::{adaline, elman, memory, mlp, perceptron, rbf, som};
+use super::{adaline, blending, elman, memory, mlp, perceptron, rbf, som};
 use crate::cancel::CancelToken;
 use crate::data::{DataSpec, Dataset, Note};
 use crate::optim::Info;
@@ -120,6 +120,7 @@ kinds! {
     Som(som::Som) => som::RECIPE,
     Hopfield(memory::Associator) => memory::HOPFIELD,
     Bam(memory::Associator) => memory::BAM,
+    Blend(blending::Blending) => blending::RECIPE,
 }
 
 impl Kind {

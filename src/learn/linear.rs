@@ -10,7 +10,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 
 use super::Algorithm;
 use super::mlp::NetObjective;
-use crate::cancel::uncancellable;
+use crate::cancel::{CancelToken, Cancelled, uncancellable};
 use crate::data::{Dataset, Part};
 use crate::net::{Activation, Layer, Net, Shape};
 use crate::optim::{Outcome, Point};
@@ -55,6 +55,21 @@ pub fn fit_linear(part: &Part, data: &Dataset) -> Option<Net> {
         }
     }
     Some(net)
+}
+
+/// Goes on from a ridge fit under `br`, which finds a penalty for each input from the evidence.
+/// That needs no folds, so it serves where there are hardly more rows than inputs.
+pub fn refit_by_evidence(net: Net, rows: &Part, token: &CancelToken) -> Result<Net, Cancelled> {
+    const EPOCHS: usize = 40;
+    let algorithm = Algorithm::named("br").expect("br is in the list");
+    let mut optimizer = algorithm.optimizer().expect("its own settings are in range");
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+    let mut objective = NetObjective::new(&net.shape, rows, token);
+    let mut point = Point::at(net.weights.clone(), &mut objective)?;
+    for _ in 0..EPOCHS {
+        optimizer.step(&mut point, &mut objective, &mut rng)?;
+    }
+    Ok(Net { shape: net.shape.clone(), weights: point.weights })
 }
 
 /// Gives each column's mean and deviation.

@@ -15,6 +15,7 @@ mod tests;
 
 // The kinds of network.
 mod adaline;
+mod blending;
 mod elman;
 mod memory;
 mod mlp;
@@ -29,7 +30,7 @@ pub use committee::nth_seed;
 pub use design::Design;
 pub use error::LearnError;
 pub use kind::{AnyLearner, Choices, Kind, LearnerSpec};
-pub use linear::fit_linear;
+pub use linear::{fit_linear, refit_by_evidence};
 pub use loss::{Loss, LossKind};
 pub use mlp::rows_of;
 pub use network::{Context, Lattice, Map, Memory, Network, Picture, Radial, Recall, WeightTable};
@@ -108,6 +109,9 @@ pub trait Learner {
     fn hold(&mut self, knob: &str, held: bool) -> Result<(), KnobError>;
 
     fn loss_kind(&self) -> LossKind;
+
+    /// Takes back from its design what a checkpoint leaves out.
+    fn restore(&mut self, _design: &Design) {}
 
     /// Makes a step possible again after one could not be found.
     fn lift(&mut self) {}

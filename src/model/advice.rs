@@ -41,7 +41,10 @@ impl Advice {
         let is_linear_as_good = linear.is_some_and(|own| {
             own.metrics.error(target) <= 1.01 * comparison.metrics.error(target)
         });
-        let can_resize = !is_single_layer && !matches!(model.network, Network::Radial(_));
+        // A blend has tried the larger and the smaller nets already.
+        let is_blend = matches!(model.network, Network::Blend(_));
+        let can_resize =
+            !is_single_layer && !is_blend && !matches!(model.network, Network::Radial(_));
 
         let is_ahead = comparison.beats_all(target);
 
@@ -52,8 +55,9 @@ impl Advice {
                 Self::AddHiddenLayer
             } else if is_single_layer && diagnosis.underfits {
                 Self::TrainLonger
-            } else if diagnosis.underfits
-                || (diagnosis.leaves_a_pattern && !is_worse_on_new_rows && !is_ahead)
+            } else if !is_blend
+                && (diagnosis.underfits
+                    || (diagnosis.leaves_a_pattern && !is_worse_on_new_rows && !is_ahead))
             {
                 Self::TrainLarger
             } else if is_ahead {

@@ -12,7 +12,8 @@ use crate::net::{Activation, Net};
 use crate::stored::{self, FileError};
 use crate::text::listed;
 
-const SINGLE: &str = "only a single feed-forward net can start a run";
+const SINGLE: &str =
+    "only a single feed-forward net can start a run; `nntop auto --init` continues a blend";
 
 pub struct StartingWeights {
     path: PathBuf,

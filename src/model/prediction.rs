@@ -53,7 +53,8 @@ impl Prediction {
     }
 }
 
-pub(super) fn stacked(all: &[&Mat<f64>]) -> Mat<f64> {
+/// The rows of several matrices, one below the other.
+pub fn stacked(all: &[&Mat<f64>]) -> Mat<f64> {
     let rows = all.iter().map(|matrix| matrix.nrows()).sum();
     let mut whole = Mat::zeros(rows, all.first().map_or(0, |matrix| matrix.ncols()));
     let mut first = 0;

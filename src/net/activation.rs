@@ -28,6 +28,8 @@ pub enum Activation {
     Softmax,
     /// 1 when n ≥ 0, else 0. Its slope is 0, so no gradient passes through it.
     Hardlim,
+    /// n / (1 + exp(−n))
+    Silu,
 }
 
 /// What training lowers.
@@ -41,8 +43,9 @@ pub enum Loss {
 
 impl Activation {
     /// The names to offer; aliases such as `tanh` are read too.
-    pub const NAMES: &[&str] =
-        &["tansig", "logsig", "purelin", "satlin", "gaussian", "relu", "softmax", "hardlim"];
+    pub const NAMES: &[&str] = &[
+        "tansig", "logsig", "purelin", "satlin", "gaussian", "relu", "silu", "softmax", "hardlim",
+    ];
 
     pub fn check(&self) -> Result<(), NetError> {
         match *self {
@@ -80,6 +83,7 @@ impl FromStr for Activation {
             "satlin" => Self::Satlin,
             "gaussian" | "radbas" => Self::Gaussian,
             "relu" | "poslin" => Self::Relu,
+            "silu" | "swish" => Self::Silu,
             "softmax" => Self::Softmax,
             "hardlim" | "step" => Self::Hardlim,
             _ => {

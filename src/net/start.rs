@@ -134,7 +134,7 @@ fn active_range(activation: Activation) -> Option<(f64, f64)> {
         Activation::Logsig => Some((0.0, 4.0)),
         Activation::SlopedLogsig(slope) => Some((0.0, 4.0 / slope)),
         Activation::Satlin => Some((0.5, 0.5)),
-        Activation::Relu | Activation::Hardlim => Some((0.0, 1.0)),
+        Activation::Relu | Activation::Silu | Activation::Hardlim => Some((0.0, 1.0)),
         Activation::Purelin | Activation::Softmax => None,
     }
 }

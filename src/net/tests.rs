@@ -22,8 +22,8 @@ macro_rules! on_every_instruction_set {
 }
 pub(super) use on_every_instruction_set;
 
-const ACTIVATIONS: [Activation; 9] =
-    [Tansig, Logsig, Purelin, Satlin, Gaussian, Relu, SlopedLogsig(1.7), Hardlim, Softmax];
+const ACTIVATIONS: [Activation; 10] =
+    [Tansig, Logsig, Purelin, Satlin, Gaussian, Relu, Silu, SlopedLogsig(1.7), Hardlim, Softmax];
 
 pub fn layers(spec: &[(usize, Activation)]) -> Vec<Layer> {
     spec.iter().map(|&(units, activation)| Layer { units, activation }).collect()
@@ -135,6 +135,10 @@ fn plain_activation(activation: Activation, n: f64) -> (f64, f64) {
         Satlin => (n.clamp(0.0, 1.0), f64::from(0.0 < n && n < 1.0)),
         Gaussian => ((-n * n).exp(), -2.0 * n * (-n * n).exp()),
         Relu => (n.max(0.0), f64::from(n > 0.0)),
+        Silu => {
+            let (gate, slope) = plain_activation(Logsig, n);
+            (n * gate, gate + n * slope)
+        }
         Hardlim => (f64::from(n >= 0.0), 0.0),
     }
 }
@@ -144,9 +148,9 @@ pub fn cases(count: u64) -> impl Iterator<Item = Case> {
     (0..count).map(|seed| {
         let rng = &mut Rng::seed_from_u64(!seed);
         let mut spec: Vec<_> = (0..rng.random_range(0..4))
-            .map(|_| (rng.random_range(1..8), ACTIVATIONS[rng.random_range(0..8)]))
+            .map(|_| (rng.random_range(1..8), ACTIVATIONS[rng.random_range(0..9)]))
             .collect();
-        let outputs = [Purelin, Softmax, ACTIVATIONS[seed as usize / 3 % 8]];
+        let outputs = [Purelin, Softmax, ACTIVATIONS[seed as usize / 3 % 9]];
         spec.push((rng.random_range(1..5), outputs[seed as usize % 3]));
         Case::new(rng.random_range(1..6), &spec, rng.random(), rng.random_range(1..40), seed)
     })

@@ -38,6 +38,10 @@ pub fn activate<S: Simd>(
             let a = exp(zero - n * n);
             (a, n * a * -2.0)
         }),
+        Activation::Silu => each!(|n| {
+            let gate = logistic(n);
+            (n * gate, (n * gate).mul_add(one - gate, gate))
+        }),
         Activation::Purelin => each!(|n| (n, one)),
         Activation::Satlin => {
             each!(|n| (n.clamp(0.0, 1.0), zero.if_below(n, n.if_below(1.0, 1.0, 0.0), 0.0)));

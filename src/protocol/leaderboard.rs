@@ -17,9 +17,9 @@ pub struct Leaderboard {
     pub name: String,
     pub title: String,
     pub about: String,
-    /// What every error is, such as `MSE` or `error rate`.
+    /// What every error is, such as `RMSE` or `log loss`.
     pub measure: String,
-    /// What the curves show, which for classes is not the measure.
+    /// What the curves show, which is seldom the measure.
     pub loss: String,
     pub basis: Basis,
     /// Group by group, and in each the best first.
@@ -29,6 +29,8 @@ pub struct Leaderboard {
     pub planned: usize,
     /// The processes that are at work on the study now.
     pub workers: usize,
+    /// Whether it is a search, whose entries are recipes and which ends in a blend of them.
+    pub blends: bool,
     pub verdict: Vec<Line>,
 }
 
@@ -54,6 +56,9 @@ pub struct EntryResult {
     pub rank: Option<usize>,
     /// The smallest net of its group that is within the noise of the best.
     pub recommended: bool,
+    /// In a search, its share of the blend so far, if it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub share: Option<f64>,
     pub weights: Option<usize>,
     pub trials: usize,
     /// The trials that blew up, or could not begin.
@@ -63,6 +68,9 @@ pub struct EntryResult {
     pub train: Option<Spread>,
     pub validation: Option<Spread>,
     pub test: Option<Spread>,
+    /// For classes, on the rows that rank it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error_rate: Option<Spread>,
     pub epochs: Option<Spread>,
     /// Over the trials that met the goal.
     pub epochs_to_goal: Option<Spread>,

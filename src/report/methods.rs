@@ -15,6 +15,9 @@ const MOST_CHANGES: usize = 12;
 
 pub fn paragraphs(review: &Review, intro: &Intro) -> Vec<String> {
     let session = &review.session;
+    if let Some(blend) = super::blend::methods(session) {
+        return vec![data(&session.plan().data, intro.loss_kind), blend];
+    }
     let training = [
         network(session),
         training(session, intro),

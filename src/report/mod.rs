@@ -5,7 +5,7 @@
 //!                    └─► CSV        └─► the page
 //! ```
 
-mod committee;
+mod blend;
 mod draw;
 mod figure;
 mod figures;

@@ -33,6 +33,13 @@ impl Report {
             ..Self::default()
         }
     }
+
+    /// Adds to the report of a blend the race between its recipes.
+    pub fn with_recipes(mut self, board: &Leaderboard) -> Self {
+        self.tables.push(leaderboard(board));
+        self.figures.extend(race::figures(board));
+        self
+    }
 }
 
 /// The terminal's table, with the test error beside the error that ranks.

@@ -22,7 +22,7 @@ pub fn enrol(folder: &Folder) {
 }
 
 /// The enrolled folders that still exist, and those in `runs/` here, that hold this file.
-fn known(file: &str) -> Vec<Folder> {
+pub fn known_folders(file: &str) -> Vec<Folder> {
     let places = directory().into_iter().chain([PathBuf::from("runs")]);
     let entries = places.filter_map(|place| place.read_dir().ok()).flatten().flatten();
     let folders = entries.filter_map(|entry| Folder::holding(&entry.path(), file));
@@ -32,14 +32,17 @@ fn known(file: &str) -> Vec<Folder> {
 /// The path itself, unless it is only the name of one run, study or committee somewhere.
 pub fn locate(name: &Path) -> PathBuf {
     let is_it = |folder: &Folder| folder.path().file_name() == Some(name.as_os_str());
-    let fitting =
-        if name.exists() { Vec::new() } else { known(LOCK).into_iter().filter(is_it).collect() };
+    let fitting = if name.exists() {
+        Vec::new()
+    } else {
+        known_folders(LOCK).into_iter().filter(is_it).collect()
+    };
     if let [only] = &fitting[..] { only.path().into() } else { name.into() }
 }
 
 /// Most recently saved first.
 pub fn known_runs() -> Vec<Folder> {
-    let mut runs = known(Folder::SCENARIO);
+    let mut runs = known_folders(Folder::SCENARIO);
     let saved = |run: &Folder| run.file(Folder::CARD).metadata().and_then(|m| m.modified()).ok();
     runs.sort_by_cached_key(|run| std::cmp::Reverse(saved(run)));
     runs
@@ -57,9 +60,14 @@ pub fn find(run: &Path) -> Result<Folder, RunError> {
     }
     Err(RunError::NotFound(match fitting[..] {
         [only] => return Ok(only.clone()),
-        [] if Folder::holding(&locate(run), LOCK).is_some() => format!(
-            "`{name}` is no single run: `nntop compare` shows a study, and `nntop predict` uses a committee"
-        ),
+        [] if Folder::holding(&locate(run), crate::model::FILE_NAME).is_some() => {
+            format!(
+                "`{name}` holds only a model, for `predict`, `evaluate` and `export`; `nntop auto` now makes a run"
+            )
+        }
+        [] if Folder::holding(&locate(run), LOCK).is_some() => {
+            format!("`{name}` is no single run: `nntop compare {name}` shows a study")
+        }
         [] if runs.is_empty() => format!("there is no run `{name}`; `nntop train` begins one"),
         [] => {
             format!("there is no run `{name}`; {}", suggest(&name, runs.iter().map(Folder::name)))

@@ -16,29 +16,29 @@ pub fn write(folder: &Folder, session: &Session, end: &Conclusion) -> Result<(),
     write_results(folder, &end.model, &session.present_plan().data, &summary)?;
     match &end.assessment.folds {
         Some(scores) => stored::write_with(&folder.file(Folder::FOLDS), |out| {
-            out_of_fold(session, scores.folds, out)
+            out_of_fold(end, scores.folds, out)
         }),
         None => Ok(()),
     }
 }
 
 /// Each row's answer from the fold that scored it, repeat by repeat in the order of the file.
-fn out_of_fold(session: &Session, folds: usize, out: &mut dyn Write) -> io::Result<()> {
-    let codec = &session.plan().data.codec;
+fn out_of_fold(end: &Conclusion, folds: usize, out: &mut dyn Write) -> io::Result<()> {
+    let codec = &end.model.columns;
     let mut csv = CsvWriter::new(out, codec);
     let names =
         ["line", "repeat", "fold"].map(String::from).into_iter().chain(codec.target_names());
     csv.header(names.chain(csv.prediction_names("predicted ")))?;
-    let fits = &session.progress().folds;
+    let fits = &end.out_of_fold;
     let mut order = Vec::new();
     for (fit, fold) in fits.iter().enumerate() {
         order.extend(
-            fold.answers.lines.iter().enumerate().map(|(row, &line)| (fit / folds, line, fit, row)),
+            fold.lines.iter().enumerate().map(|(row, &line)| (fit / folds, line, fit, row)),
         );
     }
     order.sort_unstable();
     for (repeat, line, fit, row) in order {
-        let answers = &fits[fit].answers;
+        let answers = &fits[fit];
         [line as usize, repeat + 1, fit % folds + 1]
             .into_iter()
             .try_for_each(|count| csv.number(count as f64))?;
@@ -49,7 +49,7 @@ fn out_of_fold(session: &Session, folds: usize, out: &mut dyn Write) -> io::Resu
     csv.finish()
 }
 
-pub fn write_results(
+fn write_results(
     folder: &Folder,
     model: &Model,
     data: &Dataset,

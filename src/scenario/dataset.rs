@@ -50,7 +50,9 @@ impl Scenario {
         let is_cross_validated = self.training.folds.is_some();
         Ok(Sampling {
             seed: self.seed(),
-            pools_validation: is_cross_validated || self.network.is_committee(),
+            pools_validation: is_cross_validated
+                || self.network.is_committee()
+                || self.network.kind == Kind::Blend,
             is_cross_validated,
             rows_met: start.map(|start| start.rows_met),
         })

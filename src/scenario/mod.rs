@@ -73,6 +73,9 @@ pub struct NetworkSpec {
     pub genetic: Option<BTreeMap<String, f64>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub members: Option<usize>,
+    /// The trained members of a blend, as `auto` leaves them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub library: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -135,7 +138,7 @@ impl Scenario {
 
     /// Every file that the scenario names.
     pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        self.data.paths_mut().chain(&mut self.network.init)
+        self.data.paths_mut().chain(&mut self.network.init).chain(&mut self.network.library)
     }
 }
 
@@ -170,6 +173,7 @@ impl NetworkSpec {
             init,
             genetic,
             members,
+            library: None,
         }
     }
 
@@ -183,6 +187,7 @@ impl NetworkSpec {
             start,
             genetic,
             members,
+            library,
             ..
         } = design;
         Self {
@@ -195,6 +200,7 @@ impl NetworkSpec {
             init: None,
             genetic,
             members,
+            library: library.map(|library| library.path.clone()),
         }
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::folds::CrossValidation;
 use super::settings::{Assignment, Override};
 use super::{Limits, NetworkSpec, Scenario, ScenarioError};
+use crate::blend::Library;
 use crate::cancel::CancelToken;
 use crate::data::{DataSpec, Dataset, Note, Sampling};
 use crate::knob::{self, KnobError};
@@ -39,6 +40,8 @@ impl Plan {
         let start = scenario.network.init.as_deref().map(StartingWeights::load).transpose()?;
         let init = start.map(|start| start.for_codec(&data.codec)).transpose()?;
         let mut design = scenario.network.design(init);
+        design.library =
+            scenario.network.library.as_deref().map(Library::load).transpose()?.map(Arc::new);
         let Choices { algorithm, patience, reasons, notes } =
             design.complete(scenario.training.algorithm.clone(), &data)?;
         let mut limits = Limits::new(&scenario.training, algorithm.info());

@@ -6,12 +6,11 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry::Vacant;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
+use super::heartbeat::Heartbeat;
 use super::job::Record;
 use super::manifest::{Job, VERSION};
 use super::trial::Trial;
-use super::worker::Heartbeat;
 use super::{DatasetCache, Shard, Study, StudyError, ranking, tables};
 use crate::cancel::CancelToken;
 use crate::data::Source;
@@ -21,8 +20,6 @@ use crate::stored::{self, FileError};
 
 const MANIFEST: &str = "study.ron";
 const RECORDS: &str = "trials";
-/// How long a shard waits for the one that claimed the folder to write the study down.
-const PATIENCE: Duration = Duration::from_secs(10);
 
 pub struct StudyFolder {
     pub folder: Folder,
@@ -65,41 +62,58 @@ impl StudyFolder {
         out: Option<&Path>,
         cache: &DatasetCache,
     ) -> Result<Self, StudyError> {
-        let folder = match (Folder::claim(&format!("{name}-study"), out), out) {
-            (Err(occupied @ RunError::Occupied(_)), Some(out)) => {
-                return Self::join(&study, out)?.ok_or(occupied.into());
-            }
-            (claimed, _) => claimed?,
-        };
-        if let Some((Source::File(pipe), bytes)) = cache.piped() {
+        let piped = cache.piped();
+        if let Some((Source::File(pipe), _)) = piped {
             let pipe = std::path::absolute(pipe).map_err(FileError::reading(pipe))?;
-            stored::write(&folder.file(run::PIPED_DATA), bytes)?;
             let paths = study.data.iter_mut().flat_map(|problem| problem.spec.paths_mut());
             paths.filter(|path| **path == pipe).for_each(|path| *path = run::PIPED_DATA.into());
         }
-        stored::write(&folder.file(MANIFEST), stored::to_ron(&study, 3))?;
-        let lost = || StudyError::Refused(format!("{folder} was removed as the study began"));
-        Self::open(folder.path())?.ok_or_else(lost)
+        let kind = if study.search.is_some() { "auto" } else { "study" };
+        let folder = match (Folder::claim(&format!("{name}-{kind}"), out), out) {
+            (Err(occupied @ RunError::Occupied(_)), Some(out)) => {
+                Folder::holding(out, run::LOCK).filter(is_for_a_study).ok_or(occupied)?
+            }
+            (claimed, _) => claimed?,
+        };
+        if !folder.file(MANIFEST).exists() {
+            // Of the shards that begin together, the first to get the lock writes the study down.
+            let _lock = folder.lock()?;
+            if !folder.file(MANIFEST).exists() {
+                piped.iter().try_for_each(|(_, bytes)| {
+                    stored::write(&folder.file(run::PIPED_DATA), bytes)
+                })?;
+                stored::write(&folder.file(MANIFEST), stored::to_ron(&study, 3))?;
+            }
+        }
+
+        let lost = || StudyError::Removed { folder: folder.to_string() };
+        let found = Self::open(folder.path())?.ok_or_else(lost)?;
+        let paths = study.data.iter_mut().flat_map(|problem| problem.spec.paths_mut());
+        paths.for_each(|path| *path = folder.path().join(&path));
+        if found.study != study {
+            return Err(StudyError::AnotherStudy {
+                folder: folder.to_string(),
+                command: found.command(),
+            });
+        }
+        Ok(found)
     }
 
-    fn join(study: &Study, out: &Path) -> Result<Option<Self>, StudyError> {
-        let is_hidden =
-            |file: std::fs::DirEntry| file.file_name().as_encoded_bytes().starts_with(b".");
-        let is_just_claimed = || {
-            out.join(run::LOCK).exists()
-                && out.read_dir().into_iter().flatten().flatten().all(is_hidden)
-        };
-        for _ in (0..200).take_while(|_| is_just_claimed()) {
-            std::thread::sleep(PATIENCE / 200);
-        }
-        match Self::open(out)? {
-            Some(found) if found.study != *study => Err(StudyError::Refused(format!(
-                "{0} holds another study; `nntop compare {0}` goes on with that one, and a new \
-                 --out begins this one",
-                found.folder
-            ))),
-            found => Ok(found),
-        }
+    /// The searches among this user's folders that have yet to become runs.
+    pub fn searching() -> Vec<Self> {
+        let folders = run::known_folders(MANIFEST);
+        let studies = folders.iter().filter_map(|folder| Self::open(folder.path()).ok()?);
+        studies.filter(Self::is_searching).collect()
+    }
+
+    /// Whether it is a search that has yet to become a run.
+    pub fn is_searching(&self) -> bool {
+        self.study.search.is_some() && !self.folder.file(Folder::SCENARIO).exists()
+    }
+
+    /// The subcommand that makes a study of its kind.
+    pub fn command(&self) -> &'static str {
+        if self.study.search.is_some() { "auto" } else { "compare" }
     }
 
     pub fn reader(&self) -> ResultReader<'_> {
@@ -137,18 +151,26 @@ impl StudyFolder {
 
     fn read_record(&self, job: &Job) -> Result<Record, StudyError> {
         let path = self.record_path(job.number);
-        let damaged = |why: &dyn std::fmt::Display| {
-            StudyError::Refused(format!("{why}; remove that file, and its trial is done again"))
-        };
         match stored::read_versioned(&path, VERSION, |record: &Record| record.version) {
             Ok(record) if record.trials.iter().all(|trial| job.entries.contains(&trial.entry)) => {
                 Ok(record)
             }
-            Ok(_) => Err(damaged(&FileError::invalid(&path, "it is of another study"))),
-            Err(error @ FileError::Syntax { .. }) => Err(damaged(&error)),
+            Ok(_) => {
+                Err(StudyError::DamagedTrial(FileError::invalid(&path, "it is of another study")))
+            }
+            Err(error @ FileError::Syntax { .. }) => Err(StudyError::DamagedTrial(error)),
             Err(error) => Err(error.into()),
         }
     }
+}
+
+/// Whether it holds a study, or was claimed for one that has not been written down.
+fn is_for_a_study(folder: &Folder) -> bool {
+    let is_preliminary = |file: std::fs::DirEntry| {
+        file.file_name().as_encoded_bytes().starts_with(b".") || file.file_name() == run::PIPED_DATA
+    };
+    folder.path().read_dir().into_iter().flatten().flatten().all(is_preliminary)
+        || folder.file(MANIFEST).exists()
 }
 
 impl ResultReader<'_> {
@@ -166,6 +188,12 @@ impl ResultReader<'_> {
         Ok(())
     }
 
+    /// Those of every finished job.
+    pub(super) fn finished_trials(&mut self) -> Result<impl Iterator<Item = &Trial>, StudyError> {
+        self.catch_up()?;
+        Ok(self.trials())
+    }
+
     fn trials(&self) -> impl Iterator<Item = &Trial> {
         self.finished.values().flatten()
     }
@@ -180,13 +208,17 @@ impl ResultReader<'_> {
             jobs.filter(|(job, _)| !self.finished.contains_key(job)).collect();
         let trials = self.trials().chain(jobs.values().flat_map(|job| &job.trials));
         let running = jobs.values().filter_map(|job| job.running.as_ref());
-        Ok(Leaderboard {
+        let mut board = Leaderboard {
             name: self.home.folder.name(),
             done: self.finished.len(),
             planned: self.jobs.len(),
             workers: heartbeats.len(),
             ..ranking::leaderboard(&self.home.study, trials, running)
-        })
+        };
+        if let Some(search) = &self.home.study.search {
+            self.home.show_rounds(search, &mut board)?;
+        }
+        Ok(board)
     }
 
     /// Writes the tables and the summary, if every job is done.
@@ -195,6 +227,9 @@ impl ResultReader<'_> {
         if board.is_complete() {
             tables::write_trials(folder, &board, self.trials())?;
             tables::write_leaderboard(folder, &board)?;
+        }
+        // The summary of a search is that of its run.
+        if board.is_complete() && !board.blends {
             let summary = tables::summary(folder, &board);
             stored::write(&folder.file(Folder::SUMMARY), format!("{summary:#}\n"))?;
         }
@@ -205,6 +240,9 @@ impl ResultReader<'_> {
     pub fn run_of(&mut self, number: usize, token: &CancelToken) -> Result<Run, StudyError> {
         self.catch_up()?;
         let StudyFolder { folder, study } = self.home;
+        if study.search.is_some() {
+            return Err(StudyError::RecipeIsNoRun { folder: folder.to_string() });
+        }
         let all = self
             .finished
             .iter()
@@ -213,10 +251,11 @@ impl ResultReader<'_> {
         let best = own.min_by(|a, b| a.1.error(study.basis).total_cmp(&b.1.error(study.basis)));
         let (job, trial) = best.ok_or_else(|| {
             let entries = study.entries.len();
-            StudyError::Refused(match (1..=entries).contains(&number) {
-                true => format!("entry {number} has no finished trial to open"),
-                false => format!("there is no entry {number}; choose from 1 to {entries}"),
-            })
+            if (1..=entries).contains(&number) {
+                StudyError::NoFinishedTrial(number)
+            } else {
+                StudyError::NoSuchEntry { number, entries }
+            }
         })?;
         let starts = self.home.read_record(&self.jobs[job - 1])?.starts;
         let start = starts.into_iter().find(|(entry, _)| *entry == trial.entry).map(|(_, net)| net);

@@ -17,7 +17,7 @@ use crate::train::{Session, TrainError};
 /// Growth ends after this many sizes in a row that bring no gain.
 const PATIENCE: usize = 3;
 /// A size is a gain if it leaves less than this share of the lowest error so far.
-const GAIN: f64 = 0.99;
+const GAIN: f64 = 0.995;
 
 /// A finished job, as its file holds it.
 #[derive(Debug, Serialize, Deserialize)]
@@ -59,7 +59,8 @@ impl Study {
             }
             let slot = Slot { entry, restart: job.restart, fold: job.fold };
             let observe = |curve: &LossCurve| tell(News::Curve(entry, curve));
-            let (trial, network) = Trial::run(plan, slot, self.basis, token, observe)?;
+            let (trial, network) =
+                Trial::run(plan, slot, self.basis, self.measure, token, observe)?;
             tell(News::Trial(&trial));
             record.trials.push(trial);
             trained = network;

@@ -5,15 +5,17 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::trial::Measure;
+use super::auto::Search;
+use super::measure::Measure;
 use super::{Combination, DatasetCache, Method, Strategy, StudyError, resize};
 use crate::cancel::CancelToken;
-use crate::data::{DataSpec, Fold, Split};
+use crate::data::{DataSpec, Dataset, Fold, Split};
+use crate::family::Recipe;
 use crate::learn::Algorithm;
 use crate::protocol::Basis;
 use crate::scenario::{NetworkSpec, Plan, Scenario, Training};
 use crate::stored::FileError;
-use crate::text::{counted, listed, thousands};
+use crate::text::listed;
 
 /// Of `study.ron`, and of the files of finished jobs.
 pub(super) const VERSION: u32 = 2;
@@ -36,6 +38,9 @@ pub struct Study {
     pub(super) measure: Measure,
     pub(super) data: Vec<Problem>,
     pub(super) entries: Vec<Entry>,
+    /// What makes it one of `auto`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub search: Option<Search>,
 }
 
 /// Data that some entries share.
@@ -87,17 +92,11 @@ impl Method {
     pub fn check(&self, entries: usize) -> Result<(), StudyError> {
         let (restarts, folds) = self.repeats();
         if restarts == 0 || self.folds.is_some_and(|folds| folds < 2) {
-            let needs = "a study needs 1 or more --restarts, and 2 or more --folds if any";
-            return Err(StudyError::Refused(needs.into()));
+            return Err(StudyError::NoRepeats);
         }
         let trials = entries.saturating_mul(restarts).saturating_mul(folds);
         if trials > MOST_TRIALS {
-            return Err(StudyError::Refused(format!(
-                "that is {}, and a study has at most {}; vary fewer values, or use fewer \
-                 --restarts or --folds",
-                counted(trials, "trial"),
-                thousands(MOST_TRIALS as u64)
-            )));
+            return Err(StudyError::TooManyTrials { trials, most: MOST_TRIALS });
         }
         Ok(())
     }
@@ -124,9 +123,10 @@ impl Study {
             restarts,
             folds,
             basis: Basis::Validation,
-            measure: Measure::Mse,
+            measure: Measure::Rmse,
             data: Vec::new(),
             entries: Vec::new(),
+            search: None,
         };
         let mut targets = Vec::new();
         for candidate in candidates {
@@ -143,16 +143,46 @@ impl Study {
         Ok(study)
     }
 
+    /// A search for the best blend. The scenario's network must be a blend, and `data` its data.
+    pub fn of_search(
+        method: &Method,
+        scenario: &Scenario,
+        data: &Dataset,
+    ) -> Result<Self, StudyError> {
+        let search = Search::new(method, data)?;
+        let mut spec = data.spec.clone();
+        for path in spec.paths_mut() {
+            *path = std::path::absolute(&path).map_err(FileError::reading(path))?;
+        }
+        let entry = |recipe: &Recipe| Entry {
+            group: String::new(),
+            settings: vec![("recipe".into(), recipe.to_string())],
+            data: 0,
+            network: scenario.network.clone(),
+            training: Training { seed: Some(scenario.seed()), ..Training::default() },
+            follows: false,
+        };
+        Ok(Self {
+            version: VERSION,
+            title: scenario.title.clone(),
+            about: scenario.about.clone(),
+            strategy: Strategy::Grid,
+            restarts: 1,
+            folds: search.folds,
+            basis: Basis::Validation,
+            measure: Measure::of(data),
+            data: vec![Problem { spec, fingerprint: data.fingerprint }],
+            entries: search.recipes.iter().map(entry).collect(),
+            search: Some(search),
+        })
+    }
+
     /// False if the study has this entry already.
     fn admit(&mut self, candidate: Candidate) -> Result<bool, StudyError> {
         let Candidate { case, settings, plan, init } = candidate;
         let measure = Measure::of(&plan.data);
         if !self.entries.is_empty() && measure != self.measure {
-            return Err(StudyError::Refused(format!(
-                "some entries are scored by {} and others by {}; give each kind a study of its own",
-                self.measure.name(),
-                measure.name()
-            )));
+            return Err(StudyError::MixedMeasures(self.measure.name(), measure.name()));
         }
         let mut scenario = plan.scenario();
         (scenario.network.init, scenario.training.pace) = (init, None);
@@ -183,7 +213,9 @@ impl Study {
 
     /// Whether each fold both chose a trial's epoch and scored it, as folds did in format 1.
     pub(super) fn has_hopeful_folds(&self) -> bool {
-        self.folds > 1 && self.data.iter().any(|problem| problem.spec.fold.is_none())
+        self.version == 1
+            && self.folds > 1
+            && self.data.iter().any(|problem| problem.spec.fold.is_none())
     }
 
     /// Whether the parts of a study that was read from a file fit together.
@@ -191,14 +223,15 @@ impl Study {
         let trials = self.entries.len().saturating_mul(self.restarts).saturating_mul(self.folds);
         (1..=MOST_TRIALS).contains(&trials)
             && self.entries.iter().all(|entry| entry.data < self.data.len())
+            && self.search.as_ref().is_none_or(|own| own.is_sound(self.entries.len(), self.folds))
     }
 
     /// Start by start, so that every entry has a result early on.
     pub(super) fn jobs(&self) -> Vec<Job> {
         let mut jobs = Vec::new();
-        for (restart, fold) in
-            (0..self.restarts * self.folds).map(|at| (at / self.folds, at % self.folds))
-        {
+        // A search has a number for every job that it might propose.
+        let folds = self.folds + self.search.as_ref().map_or(0, |_| Search::MOST_FINALS);
+        for (restart, fold) in (0..self.restarts * folds).map(|at| (at / folds, at % folds)) {
             let mut end = 0;
             for chain in self.entries.chunk_by(|_, next| next.follows) {
                 let entries = end..end + chain.len();
@@ -210,7 +243,7 @@ impl Study {
     }
 
     /// An entry on one fold, with the seed that deals the rows.
-    fn scenario(&self, entry: usize, fold: usize) -> Scenario {
+    pub(super) fn scenario(&self, entry: usize, fold: usize) -> Scenario {
         let Entry { data, network, training, .. } = self.entries[entry].clone();
         let mut data = self.data[data].spec.clone();
         match (&mut data.fold, &mut data.split) {
@@ -252,11 +285,7 @@ impl Study {
                 continue;
             };
             if cache.dataset(&self.scenario(entry, 0), token)?.fingerprint != problem.fingerprint {
-                return Err(StudyError::Refused(
-                    "the data has changed since the study began; put the earlier data back, or \
-                     begin a new study"
-                        .into(),
-                ));
+                return Err(StudyError::DataChanged);
             }
         }
         Ok(())

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::vary::{self, Combination, Vary};
 use super::{MOST_ENTRIES, StudyError};
 use crate::data::{DataSpec, Source};
+use crate::family::Recipe;
 use crate::scenario::{NetworkSpec, Scenario, Training};
 use crate::stored::{self, FileError};
 
@@ -36,6 +37,10 @@ pub struct Method {
     pub folds: Option<usize>,
     pub strategy: Strategy,
     pub cases: Vec<Case>,
+    /// These three are for `auto`.
+    pub effort: Option<f64>,
+    pub time: Option<f64>,
+    pub recipes: Vec<Recipe>,
 }
 
 /// A problem of its own within a study, whose entries are ranked among themselves.
@@ -97,7 +102,7 @@ impl Method {
             let own = vary::combinations(self.vary.iter().chain(&case.vary).chain(overrides))?;
             all.extend(own.into_iter().map(|combination| (case.clone(), combination)));
             if all.len() > MOST_ENTRIES {
-                return Err(StudyError::Refused(vary::too_many()));
+                return Err(StudyError::TooManyEntries { most: MOST_ENTRIES });
             }
         }
         Ok(all)

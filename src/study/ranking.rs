@@ -32,7 +32,10 @@ pub(super) fn leaderboard<'a>(
 ) -> Leaderboard {
     let mut by_entry = vec![Vec::new(); study.entries.len()];
     let (mut losses, mut failure) = (Vec::new(), None);
-    for trial in trials.filter(|trial| trial.entry < study.entries.len()) {
+    // The final members of a search come after its folds, and have no score.
+    for trial in
+        trials.filter(|trial| trial.entry < study.entries.len() && trial.fold < study.folds)
+    {
         by_entry[trial.entry].push(trial);
         failure = failure.or(trial.failure.as_deref());
         if trial.failure.is_none() && !losses.contains(&&trial.loss) {
@@ -73,9 +76,12 @@ pub(super) fn leaderboard<'a>(
         done: 0,
         planned: 0,
         workers: 0,
+        blends: study.search.is_some(),
         verdict: Vec::new(),
     };
-    board.verdict = verdict(&board, study, failure);
+    if !board.blends {
+        board.verdict = verdict(&board, study, failure);
+    }
     board
 }
 
@@ -93,6 +99,9 @@ fn rank(group: &mut [Standing], study: &Study) {
     group.sort_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(std::cmp::Ordering::Equal));
     for (rank, own) in (1..).zip(group.iter_mut().filter(|own| own.merit.is_finite())) {
         own.result.rank = Some(rank);
+    }
+    if study.search.is_some() {
+        return;
     }
     let best = &group[0];
     let (worst_merit, least_share) =
@@ -128,6 +137,7 @@ impl<'a> Standing<'a> {
             settings: entry.settings.clone(),
             rank: None,
             recommended: false,
+            share: None,
             weights: Spread::of(begun().map(|trial| trial.weights as f64))
                 .map(|all| all.median as usize),
             trials: trials.len(),
@@ -136,6 +146,7 @@ impl<'a> Standing<'a> {
             train,
             validation,
             test,
+            error_rate: Spread::of(trials.iter().filter_map(|trial| trial.error_rate)),
             epochs: Spread::of(begun().map(|trial| trial.epochs as f64)),
             epochs_to_goal: Spread::of(stopped_by(Stop::Goal).map(|trial| trial.epochs as f64)),
             seconds: Spread::of(begun().map(|trial| trial.seconds)),

@@ -28,8 +28,7 @@ pub(super) fn link(entries: &mut Vec<Entry>, strategy: Strategy) -> Result<(), S
     }
     let units = |entry: &Entry| entry.network.hidden.as_ref()?.last().copied();
     if entries.iter().any(|entry| entry.network.kind != Kind::Mlp || units(entry).is_none()) {
-        let needs = "growing and pruning need an mlp with a hidden layer; drop them, or the others";
-        return Err(StudyError::Refused(needs.into()));
+        return Err(StudyError::NothingToResize);
     }
     let sizeless = |entry: &Entry| {
         let mut rest = entry.clone();

@@ -56,6 +56,9 @@ pub(super) fn write_leaderboard(folder: &Folder, board: &Leaderboard) -> Result<
                 ("diverged", json!(entry.diverged)),
                 ("goal_met", json!(entry.goal_met)),
             ]));
+            if board.blends {
+                cells.extend(named([("share", json!(entry.share.unwrap_or(0.0)))]));
+            }
             let errors = SPLITS.into_iter().zip([entry.train, entry.validation, entry.test]);
             let costs = [
                 ("epochs", entry.epochs),

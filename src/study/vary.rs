@@ -5,7 +5,7 @@ use std::str::FromStr;
 use serde::Deserialize;
 
 use super::{MOST_ENTRIES, StudyError};
-use crate::text::{clip, thousands};
+use crate::text::clip;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
@@ -78,11 +78,8 @@ fn range(text: &str) -> Result<Option<Vec<String>>, String> {
     Ok(Some((0..=steps as usize).map(|at| round(first + at as f64 * step)).collect()))
 }
 
-pub(super) fn too_many() -> String {
-    let most = thousands(MOST_ENTRIES as u64);
-    format!(
-        "a study has at most {most} entries; vary fewer values, or take a step as in 10..100:10"
-    )
+fn too_many() -> String {
+    StudyError::TooManyEntries { most: MOST_ENTRIES }.to_string()
 }
 
 /// Every combination, the last setting changing fastest. Of two with one name, the later holds.
@@ -96,7 +93,7 @@ pub fn combinations<'a>(
     }
     distinct.into_iter().try_fold(vec![Vec::new()], |all: Vec<Combination>, vary| {
         if all.len() * vary.values.len() > MOST_ENTRIES {
-            return Err(StudyError::Refused(too_many()));
+            return Err(StudyError::TooManyEntries { most: MOST_ENTRIES });
         }
         let extended = all.iter().flat_map(|known| {
             let pairs = vary.values.iter().map(|value| (vary.name.clone(), value.clone()));

@@ -1,104 +1,32 @@
 //! A process that does a study's jobs, or its share of them, and says how it is getting on.
 
 use std::collections::BTreeMap;
-use std::str::FromStr;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{RecvTimeoutError, bounded};
-use serde::{Deserialize, Serialize};
 
-use super::job::News;
-use super::manifest::Job;
-use super::trial::Trial;
+use super::auto::{Round, Search};
+use super::heartbeat::{Heartbeat, Unfinished};
+use super::job::{News, Record};
+use super::manifest::{Job, VERSION};
+use super::shard::{DIRECTORY, Shard};
 use super::{DatasetCache, StudyError, StudyFolder, parallel};
 use crate::cancel::CancelToken;
-use crate::protocol::LossCurve;
-use crate::run::{self, Folder, Lock, RunError};
+use crate::run::{self, Lock, RunError};
 use crate::stored;
 
-const DIRECTORY: &str = "workers";
 const BEAT: Duration = Duration::from_millis(150);
 /// Shards are many, and their file system is shared.
 const SHARD_BEAT: Duration = Duration::from_secs(2);
-
-/// Share `index` of `of`, counted from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Shard {
-    index: usize,
-    of: usize,
-}
-
-/// A worker's sign of life, which it removes when it leaves.
-#[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Heartbeat {
-    pub shard: Shard,
-    pub host: String,
-    pub pid: u32,
-    updated: u64,
-    /// By the job's number.
-    pub jobs: BTreeMap<usize, Unfinished>,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Unfinished {
-    pub trials: Vec<Trial>,
-    /// The entry that is being trained, and its curve so far.
-    pub running: Option<(usize, LossCurve)>,
-}
 
 pub struct Worker<'a> {
     home: &'a StudyFolder,
     shard: Shard,
     cache: DatasetCache,
     jobs: Mutex<BTreeMap<usize, Unfinished>>,
+    began: Instant,
     _lock: Lock,
-}
-
-impl Shard {
-    pub const WHOLE: Self = Self { index: 1, of: 1 };
-
-    fn file(self, ending: &str) -> String {
-        format!("{DIRECTORY}/{}-of-{}.{ending}", self.index, self.of)
-    }
-
-    /// Deals the jobs out entry by entry, so that no shard gets all of a slow one.
-    fn take(self, mut jobs: Vec<Job>) -> Vec<Job> {
-        jobs.sort_by_key(|job| job.entries.start);
-        let mut own: Vec<_> = jobs.into_iter().skip(self.index - 1).step_by(self.of).collect();
-        own.sort_by_key(|job| job.number);
-        own
-    }
-}
-
-impl FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parse = |(index, of): (&str, &str)| {
-            Some(Self { index: index.parse().ok()?, of: of.parse().ok()? })
-        };
-        let shard = text.split_once('/').and_then(parse);
-        shard
-            .filter(|shard| (1..=shard.of).contains(&shard.index))
-            .ok_or("give K/N with K from 1 to N, such as 2/8")
-    }
-}
-
-impl Heartbeat {
-    /// Of the workers that are alive.
-    pub fn all(folder: &Folder) -> Vec<Self> {
-        let files = folder.file(DIRECTORY).read_dir().into_iter().flatten().flatten();
-        let files = files
-            .map(|file| file.path())
-            .filter(|path| path.extension().is_some_and(|e| e == "ron"));
-        let is_alive = |heartbeat: &Self| {
-            let heard_from = run::now().saturating_sub(heartbeat.updated) < run::SILENCE_SECONDS;
-            folder.is_file_locked(&heartbeat.shard.file("lock"))
-                || (heartbeat.host != run::host_name() && heard_from)
-        };
-        files.filter_map(|path| stored::read_ron(&path).ok()).filter(is_alive).collect()
-    }
 }
 
 impl<'a> Worker<'a> {
@@ -110,9 +38,7 @@ impl<'a> Worker<'a> {
     ) -> Result<Self, StudyError> {
         home.make_directory(DIRECTORY)?;
         let lock = home.folder.lock_file(&shard.file("lock")).map_err(|error| match error {
-            RunError::Busy(study) => StudyError::Refused(format!(
-                "another nntop is doing these trials; `nntop compare {study}` shows them"
-            )),
+            RunError::Busy(study) => StudyError::Busy { folder: study, command: home.command() },
             other => other.into(),
         })?;
         let worker = Self {
@@ -120,6 +46,7 @@ impl<'a> Worker<'a> {
             shard,
             cache: DatasetCache::default(),
             jobs: Mutex::default(),
+            began: Instant::now(),
             _lock: lock,
         };
         home.study.check_data(&worker.cache, token)?;
@@ -129,7 +56,6 @@ impl<'a> Worker<'a> {
 
     /// Does the jobs of its share that have no record yet. A cancelled job leaves none.
     pub fn work(self, token: &CancelToken) -> Result<(), StudyError> {
-        let jobs = self.shard.take(self.home.study.jobs());
         let period = if self.shard == Shard::WHOLE { BEAT } else { SHARD_BEAT };
         let (finished, ended) = bounded::<()>(0);
         let done = std::thread::scope(|scope| {
@@ -139,11 +65,70 @@ impl<'a> Worker<'a> {
                 }
             });
             let _finished = finished;
-            parallel::share(&jobs, |job| self.perform(job, token))
+            match &self.home.study.search {
+                Some(search) => self.search(search, token),
+                None => self.perform_all(&self.shard.take(self.home.study.jobs()), token),
+            }
         });
         token.check()?;
         done?;
         self.home.reader().publish()
+    }
+
+    /// Round by round, and then the run.
+    fn search(&self, search: &Search, token: &CancelToken) -> Result<(), StudyError> {
+        let data = self.cache.dataset(&self.home.study.scenario(0, 0), token)?;
+        for number in 1..=Round::COUNT {
+            let round = self.home.round(search, number, &data)?;
+            let mut jobs = self.home.study.jobs();
+            jobs.retain(|job| round.jobs.contains(&job.number));
+            let mut own = self.shard.take(jobs.clone());
+            if search.time.is_some() {
+                own.sort_by_key(|job| job.entries.start);
+            }
+            self.perform_all(&own, token)?;
+            self.await_or_take_over(jobs, token)?;
+        }
+        while !self.home.has_blend() {
+            token.check()?;
+            match self.home.folder.lock_file(&format!("{DIRECTORY}/ending.lock")) {
+                Ok(_lock) if !self.home.has_blend() => self.home.make_run(search, &data, token)?,
+                Ok(_) | Err(RunError::Busy(_)) => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(())
+    }
+
+    /// A shard that is still in the scheduler's queue must not hold the next round up, so its jobs
+    /// are taken over, from the end.
+    fn await_or_take_over(&self, jobs: Vec<Job>, token: &CancelToken) -> Result<(), StudyError> {
+        loop {
+            token.check()?;
+            let mut left: Vec<Job> =
+                jobs.iter().rev().filter(|job| !self.home.has_record(job)).cloned().collect();
+            if left.is_empty() {
+                return Ok(());
+            }
+            for other in
+                Heartbeat::all(&self.home.folder).iter().filter(|other| other.shard != self.shard)
+            {
+                let theirs = other.shard.take(jobs.clone());
+                left.retain(|job| {
+                    !other.jobs.contains_key(&job.number)
+                        && theirs.iter().all(|own| own.number != job.number)
+                });
+            }
+            if left.is_empty() {
+                std::thread::sleep(BEAT);
+            }
+            left.truncate(rayon::current_num_threads());
+            self.perform_all(&left, token)?;
+        }
+    }
+
+    fn perform_all(&self, jobs: &[Job], token: &CancelToken) -> Result<(), StudyError> {
+        parallel::share(jobs, |job| self.perform(job, token)).map(drop)
     }
 
     fn perform(&self, job: &Job, token: &CancelToken) -> Result<(), StudyError> {
@@ -151,7 +136,7 @@ impl<'a> Worker<'a> {
             return Ok(());
         }
         let mut due = Instant::now();
-        let record = self.home.study.perform(job, &self.cache, token, |news| match news {
+        let tell = |news: News| match news {
             News::Curve(entry, curve) if Instant::now() >= due => {
                 self.jobs().entry(job.number).or_default().running = Some((entry, curve.clone()));
                 due = Instant::now() + BEAT / 2;
@@ -160,7 +145,14 @@ impl<'a> Worker<'a> {
             News::Trial(trial) => {
                 self.jobs().entry(job.number).or_default().trials.push(trial.clone())
             }
-        })?;
+        };
+        let record = match &self.home.study.search {
+            Some(search) if search.skips(job.entries.start, self.began.elapsed()) => {
+                Record { version: VERSION, trials: Vec::new(), starts: Vec::new() }
+            }
+            Some(search) => self.home.fit_member(search, job, &self.cache, token, tell)?,
+            None => self.home.study.perform(job, &self.cache, token, tell)?,
+        };
         self.home.write_record(job, &record)?;
         self.jobs().remove(&job.number);
         Ok(())
@@ -170,7 +162,7 @@ impl<'a> Worker<'a> {
         self.jobs.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// A pulse that cannot be written costs only the live curves.
+    /// A heartbeat that cannot be written costs only the live curves.
     fn beat(&self) {
         let heartbeat = Heartbeat {
             shard: self.shard,

@@ -3,8 +3,9 @@
 use serde::Serialize;
 
 use super::session::Session;
-use crate::learn::Account;
-use crate::model::{Assessment, FoldScores, Line, Model, Summary, Tone};
+use crate::blend::Ingredient;
+use crate::learn::{Account, Network};
+use crate::model::{Answers, Assessment, FoldScores, Line, Model, Summary, Tone};
 use crate::protocol::Stop;
 use crate::text::{brief, counted, significant, thousands};
 
@@ -12,6 +13,8 @@ pub struct Conclusion {
     pub stop: Stop,
     pub model: Model,
     pub assessment: Assessment,
+    /// Fold by fold, the answers of a finished cross-validation or of a blend.
+    pub out_of_fold: Vec<Answers>,
     /// Why training stopped, in a sentence.
     pub reason: Line,
     pub verdict: Vec<Line>,
@@ -21,7 +24,11 @@ impl Conclusion {
     pub fn of(session: &Session, stop: Stop) -> Self {
         let model = session.model();
         let data = &session.present_plan().data;
-        let assessment = Assessment { folds: fold_scores(session), ..Assessment::of(&model, data) };
+        let out_of_fold = out_of_fold(session, &model);
+        let assessment = Assessment {
+            folds: fold_scores(session, &out_of_fold),
+            ..Assessment::of(&model, data)
+        };
         let account = session.progress().state.learner.account(data);
         let reason = reason(session, stop, &assessment, account.as_ref());
         let verdict =
@@ -32,7 +39,7 @@ impl Conclusion {
                 }
                 None => assessment.verdict(&model, data),
             };
-        Self { stop, reason, verdict, model, assessment }
+        Self { stop, reason, verdict, model, assessment, out_of_fold }
     }
 
     /// The content of `summary.json`.
@@ -40,9 +47,12 @@ impl Conclusion {
         let progress = session.progress();
         let plan = session.present_plan();
         let best = progress.milestone();
+        let blend =
+            if let Network::Blend(blend) = &self.model.network { Some(blend) } else { None };
         let training = TrainingSummary {
             network: plan.design.kind.name(),
-            members: plan.design.members,
+            members: blend.map(|blend| blend.members().count()).or(plan.design.members),
+            blend: blend.map(|blend| blend.ingredients.iter().map(IngredientSummary::of).collect()),
             algorithm: progress.algorithm(),
             seed: plan.seed,
             sizes: self.model.network.sizes(),
@@ -52,7 +62,8 @@ impl Conclusion {
             best_branch: best.branch,
             stop: self.stop,
             reason: self.reason.text.clone(),
-            seconds: progress.row.seconds,
+            seconds: progress.row.seconds
+                + plan.design.library.as_ref().map_or(0.0, |own| own.seconds),
         };
         let mut summary =
             Summary::new(run, training, &plan.data, &self.assessment, &self.verdict, &plan.notes);
@@ -73,6 +84,8 @@ pub struct TrainingSummary {
     network: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     members: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    blend: Option<Vec<IngredientSummary>>,
     algorithm: &'static str,
     seed: u64,
     sizes: Vec<usize>,
@@ -85,11 +98,32 @@ pub struct TrainingSummary {
     seconds: f64,
 }
 
-/// Of a cross-validation whose folds are all done.
-fn fold_scores(session: &Session) -> Option<FoldScores> {
-    let folds = session.plan().cross_validation.filter(|_| session.fold().is_none())?;
-    let answers: Vec<_> = session.progress().folds.iter().map(|fold| &fold.answers).collect();
-    Some(FoldScores::of(&answers, folds.folds, &session.plan().data))
+#[derive(Serialize)]
+struct IngredientSummary {
+    recipe: String,
+    share: f64,
+    members: usize,
+}
+
+impl IngredientSummary {
+    fn of(Ingredient { recipe, share, members }: &Ingredient) -> Self {
+        Self { recipe: recipe.clone(), share: *share, members: members.len() }
+    }
+}
+
+fn out_of_fold(session: &Session, model: &Model) -> Vec<Answers> {
+    let plan = session.plan();
+    match (&model.network, &plan.design.library) {
+        (Network::Blend(blend), Some(library)) => Answers::of_blend(blend, library, &plan.data),
+        _ if session.fold().is_some() => Vec::new(),
+        _ => session.progress().folds.iter().map(|fold| fold.answers.clone()).collect(),
+    }
+}
+
+fn fold_scores(session: &Session, answers: &[Answers]) -> Option<FoldScores> {
+    let plan = session.plan();
+    let folds = plan.cross_validation.map_or(answers.len(), |own| own.folds);
+    (!answers.is_empty()).then(|| FoldScores::of(&Vec::from_iter(answers), folds, &plan.data))
 }
 
 fn reason(
@@ -110,6 +144,11 @@ fn reason(
         false => Tone::Good.says(format!("Converged at epoch {epoch}: {sign}.")),
     };
     let mut line = match stop {
+        Stop::NoStep
+            if let Some(account) = account.filter(|_| session.plan().design.library.is_some()) =>
+        {
+            return Tone::Good.says(&account.outcome);
+        }
         Stop::Goal | Stop::Epochs | Stop::NoStep if let Some(account) = account => {
             let tone = if account.succeeded { Tone::Good } else { Tone::Warning };
             tone.says(format!("Ended at epoch {epoch}. {}", account.outcome))

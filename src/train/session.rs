@@ -49,7 +49,7 @@ impl Session {
     /// A run from its checkpoint. The journal may reach further.
     pub fn restore(
         plan: Arc<Plan>,
-        progress: Progress,
+        mut progress: Progress,
         journal: Vec<Entry>,
     ) -> Result<Self, TrainError> {
         let planned = plan.design.kind.name();
@@ -57,6 +57,7 @@ impl Session {
         if planned != trained {
             return Err(TrainError::KindChanged { trained, planned });
         }
+        progress.state.learner.restore(&plan.design);
         let rewinds_forward =
             |e: &Entry| matches!(e.change, Change::Rewind { step } if step >= e.step);
         if progress.applied > journal.len()

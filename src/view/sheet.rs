@@ -28,11 +28,15 @@ impl Sheet {
         let fan_in = table.weights.first().map_or(0, Vec::len);
         let units = names(&intro.outputs, table.to_outputs, table.weights.len());
         let mut sources = names(&intro.features, table.from_inputs, fan_in);
+        if !table.sources.is_empty() {
+            sources.clone_from(&table.sources);
+        }
         sources.extend((!table.biases.is_empty()).then(|| "bias".into()));
         let weight = |unit: usize, source: usize| {
             *table.weights[unit].get(source).unwrap_or_else(|| &table.biases[unit])
         };
-        let from_rows = table.from_inputs && !(table.to_outputs && table.biases.is_empty());
+        let from_rows = !table.sources.is_empty()
+            || (table.from_inputs && !(table.to_outputs && table.biases.is_empty()));
         let (rows, columns) = if from_rows { (sources, units) } else { (units, sources) };
         let cell = |row, column| if from_rows { weight(column, row) } else { weight(row, column) };
         let cells = (0..rows.len()).map(|row| (0..columns.len()).map(|c| cell(row, c)).collect());

@@ -34,7 +34,11 @@ pub fn standings(board: &Leaderboard) -> Vec<Column> {
     let digits = board.entries.len().to_string().len();
     let mut columns = vec![
         column("entry", 0, &|e| Some(format!("{} {:>digits$}", mark(e).unwrap_or(' '), e.number))),
-        Column { is_text: true, ..column("settings", 0, &|e| Some(e.name())) },
+        Column {
+            is_text: true,
+            ..column(if board.blends { "recipe" } else { "settings" }, 0, &|e| Some(e.name()))
+        },
+        column("share", 1, &|e| Some(format!("{:.0}%", 100.0 * e.share?))),
         column("weights", 4, &|e| Some(thousands(e.weights? as u64))),
         column(&board.measure, 0, &|e| Some(significant(error(e)?.median, 3))),
         column("middle half", 3, &|e| error(e).filter(|_| e.trials > 1).map(middle_half)),

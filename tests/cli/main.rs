@@ -1,5 +1,6 @@
 //! The real binary, run as its users run it. One test program, so that it links once.
 
+mod auto;
 mod dashboard;
 mod docs;
 mod export;

@@ -59,7 +59,7 @@ fn grouped_copied_and_drifting_noise_score_at_chance_under_every_command() {
                 number(&folded["baselines"][if by == "time" { "latest" } else { "mean" }]["mse"]);
             r2s[2].push(1.0 - number(&folded["mse"]) / rival);
             let study = sandbox.json("compare t.csv --vary hidden=12 --folds 4");
-            r2s[3].push(1.0 - number(&study["entries"][0]["validation"]["median"]) / rival);
+            r2s[3].push(1.0 - number(&study["entries"][0]["validation"]["median"]).powi(2) / rival);
         }
         let medians = r2s.map(median);
         assert!(medians.iter().all(|&r2| r2 < 0.25), "{by}: {medians:?}");

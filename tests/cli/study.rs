@@ -1,4 +1,4 @@
-//! `nntop compare` and `nntop auto`.
+//! `nntop compare`.
 
 use std::process::Stdio;
 
@@ -137,7 +137,10 @@ fn a_kept_entry_is_a_run_that_repeats_its_best_trial() {
             .filter(|((split, _), _)| *split == ranked_on)
             .map(|((_, y), guess)| (y - guess).powi(2))
             .collect();
-        assert!((squares.iter().sum::<f64>() / squares.len() as f64 / best - 1.0).abs() < 1e-12);
+        assert!(
+            ((squares.iter().sum::<f64>() / squares.len() as f64).sqrt() / best - 1.0).abs()
+                < 1e-12
+        );
         sandbox.ok(&format!("replay {folder}"));
         assert_eq!(sandbox.ok(&format!("predict {folder} waves.csv")).lines().count(), 201);
     }
@@ -237,59 +240,6 @@ fn a_signal_ends_a_study_with_what_it_has() {
 }
 
 #[test]
-fn auto_repeats_on_any_thread_count_and_its_committee_is_one_model() {
-    let sandbox = with_waves();
-    let summary = sandbox.json("auto waves.csv --effort 0.02 --threads 1 --out one");
-    sandbox.ok("auto waves.csv --effort 0.02 --threads 3 --out three");
-    assert_eq!(sandbox.read("one/model.ron"), sandbox.read("three/model.ron"));
-    let metrics = &summary["metrics"];
-    assert_eq!([&metrics["train"]["rows"], &metrics["test"]["rows"]], [170, 30]);
-    // The noise alone has a standard deviation of 0.29.
-    assert!(
-        ["validation", "test"].iter().all(|split| metrics[split]["rmse"].as_f64() < Some(0.45))
-    );
-    assert_eq!(sandbox.json("evaluate one waves.csv")["rows"], 200);
-
-    sandbox.write("new.csv", "a,b\n0.5,0.5\n4,-3\n");
-    let disagreement = numbers(&sandbox.ok("predict one new.csv"), "disagreement");
-    assert!(disagreement[1] > 10.0 * disagreement[0] && disagreement[0] > 0.0);
-}
-
-#[test]
-fn auto_learns_nothing_from_test_rows() {
-    let sandbox = with_waves();
-    let model = |out: &str, test: &str| {
-        sandbox.write("test.csv", test);
-        sandbox.ok(&format!("auto waves.csv --test test.csv --effort 0.01 --out {out}"));
-        sandbox.read(&format!("{out}/model.ron"))
-    };
-    assert_eq!(model("one", "a,b,y\n0.3,1,10.4\n"), model("other", "a,b,y\n7,1,-50\n"));
-}
-
-#[test]
-fn auto_serves_classes_several_targets_series_and_tiny_tables() {
-    let sandbox = with_waves();
-    let predicted = |source: &str, data: &str| {
-        let summary = sandbox.json(&format!("auto {source} --effort 0.01"));
-        sandbox.ok(&format!("predict {} {data}", summary["run"].as_str().unwrap()))
-    };
-    sandbox.write("midge.csv", "wing,antenna\n2.0,1.2\n1.7,1.5\n");
-    assert_eq!(column(&predicted("midges", "midge.csv"), "species"), ["Apf", "Af"]);
-    let both = predicted("waves.csv --target b,y", "waves.csv");
-    assert!(both.starts_with("b,y,disagreement(b),disagreement(y)\n"));
-
-    let series: String = (0..150).map(|t| format!("{:.6}\n", (f64::from(t) / 3.0).sin())).collect();
-    sandbox.write("series.csv", format!("y\n{series}"));
-    sandbox.ok("auto series.csv --lags 3 --effort 0.01 --out series");
-    let next = numbers(&sandbox.ok("forecast series series.csv"), "y")[0];
-    assert!((next - 50f64.sin()).abs() < 0.01);
-
-    sandbox.write("tiny.csv", "x,y\n1,2\n2,4\n3,7\n");
-    assert!(sandbox.refused("auto tiny.csv").contains("too few"));
-    assert!(sandbox.json("auto waves.csv --time 0.000001")["members"].as_u64() >= Some(1));
-}
-
-#[test]
 fn a_column_that_deals_the_rows_is_no_input_under_folds_either() {
     let sandbox = Sandbox::new();
     let row =
@@ -301,7 +251,7 @@ fn a_column_that_deals_the_rows_is_no_input_under_folds_either() {
 }
 
 #[test]
-fn a_committee_and_a_study_go_by_their_names_and_a_preset_by_its_own() {
+fn a_blend_and_a_study_go_by_their_names_and_a_preset_by_its_own() {
     let sandbox = with_waves();
     sandbox.ok("auto waves.csv --effort 0.01 --out far/best");
     sandbox.ok("compare waves.csv --epochs 2 --restarts 1 --out far/race");

@@ -11,15 +11,14 @@ use super::MethodFlags;
 use crate::cancel::CancelToken;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::flags::ScenarioFlags;
+use crate::cli::output;
 use crate::cli::source::{self, Origin};
-use crate::cli::{output, presets};
 use crate::knob::{self, Knob};
 use crate::learn::Kind;
 use crate::optim::Search;
 use crate::scenario::{Limits, Override, Plan, Scenario, ScenarioError};
 use crate::study::{
-    Candidate, Combination, DatasetCache, MOST_ENTRIES, Method, Outline, Strategy, Study,
-    StudyFolder, Vary,
+    Candidate, Combination, DatasetCache, MOST_ENTRIES, Strategy, Study, StudyFolder, Vary,
 };
 use crate::text::{clip, suggest};
 
@@ -45,7 +44,7 @@ pub fn create(
     out: Option<&Path>,
     token: &CancelToken,
 ) -> Outcome<(StudyFolder, Vec<String>)> {
-    let (Origin { name, scenario, piped }, mut method) = outline(source)?;
+    let (Origin { name, scenario, piped }, mut method) = source::outline(source)?;
     method.restarts = given.restarts.or(method.restarts);
     method.folds = given.folds.or(method.folds);
     method.strategy = given.strategy().unwrap_or(method.strategy);
@@ -75,16 +74,6 @@ pub fn create(
         return Err(refusal);
     }
     Ok((StudyFolder::create(study, &name, out, &cache)?, planner.remarks.unwrap_or_default()))
-}
-
-fn outline(source: &Path) -> Outcome<(Origin, Method)> {
-    let name = source.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let (scenario, method) = match presets::find_study(&source.to_string_lossy()) {
-        Some(preset) if !source.is_file() => preset.outline(),
-        _ if source::is_scenario(source) && Outline::is_at(source) => Outline::load(source)?,
-        _ => return Ok((Origin::of(source)?, Method::default())),
-    };
-    Ok((Origin { name, scenario, piped: None }, method))
 }
 
 /// Every size of the last hidden layer, up to the plan's own or else to a general limit.

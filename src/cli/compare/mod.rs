@@ -1,16 +1,15 @@
 //! `nntop compare`: making or finding a study, and the choice of how to show it.
 
 mod entries;
-mod front;
 
 use std::path::PathBuf;
 
-pub use self::front::{ServeArgs, serve};
 use super::failure::{Failure, Outcome};
 use super::flags::ScenarioFlags;
+use super::study::RunningFlags;
 use super::train::FrontFlags;
-use super::{dashboard, headless, output};
-use crate::study::{Shard, Strategy, StudyFolder, Vary};
+use super::{headless, output};
+use crate::study::{Strategy, StudyFolder, Vary};
 use crate::tui::Look;
 
 #[derive(clap::Args)]
@@ -23,6 +22,9 @@ pub struct Args {
     flags: ScenarioFlags,
     #[command(flatten)]
     running: RunningFlags,
+    /// Make an ordinary run of this entry's best trial
+    #[arg(long, value_name = "ENTRY", group = "mode")]
+    keep: Option<usize>,
 }
 
 #[derive(clap::Args)]
@@ -46,32 +48,6 @@ struct MethodFlags {
     prune: bool,
 }
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Running")]
-struct RunningFlags {
-    /// The study's folder [default: runs/NAME-study-N]
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
-    /// Print a progress line and a table, with no race
-    #[arg(long)]
-    headless: bool,
-    /// Print the summary as JSON, with no race
-    #[arg(long)]
-    json: bool,
-    /// Train in the background, and print the study's folder
-    #[arg(long, group = "mode")]
-    detach: bool,
-    /// Do share K of N of the trials, beside others in the same folder
-    #[arg(long, value_name = "K/N", group = "mode")]
-    shard: Option<Shard>,
-    /// Only show the study as it stands, and train nothing
-    #[arg(long, group = "mode")]
-    show: bool,
-    /// Make an ordinary run of this entry's best trial
-    #[arg(long, value_name = "ENTRY", group = "mode")]
-    keep: Option<usize>,
-}
-
 impl MethodFlags {
     fn strategy(&self) -> Option<Strategy> {
         self.grow.then_some(Strategy::Grow).or(self.prune.then_some(Strategy::Prune))
@@ -82,8 +58,8 @@ impl MethodFlags {
     }
 }
 
-pub fn run(Args { source, method, flags, running }: Args, look: Look) -> Outcome {
-    let RunningFlags { out, headless, json, detach, shard, show, keep } = running;
+pub fn run(Args { source, method, flags, running, keep }: Args, look: Look) -> Outcome {
+    let out = &running.out;
     let is_preset = super::presets::names().any(|name| source.as_os_str() == name);
     let home = match StudyFolder::open(&crate::run::locate(&source))?.filter(|_| !is_preset) {
         Some(home) if method.is_empty() && flags == ScenarioFlags::default() && out.is_none() => {
@@ -96,15 +72,13 @@ pub fn run(Args { source, method, flags, running }: Args, look: Look) -> Outcome
                 home.folder
             )));
         }
-        None if shard.is_some() && out.is_none() => {
-            return Err(Failure::usage("shards share one folder: name it with --out"));
-        }
         None if keep.is_some() => {
             return Err(Failure::usage(
                 "--keep takes an entry from a study; name the study's folder",
             ));
         }
         None => {
+            running.check_new()?;
             let create =
                 |token: &_| entries::create(&source, &method, &flags, out.as_deref(), token);
             let (home, remarks) = output::with_progress("Loading", create)?;
@@ -114,18 +88,7 @@ pub fn run(Args { source, method, flags, running }: Args, look: Look) -> Outcome
     };
     if let Some(entry) = keep {
         let run = output::with_progress("Loading", |token| home.reader().run_of(entry, token))?;
-        return headless::train(FrontFlags::default().trainer(run), json);
+        return headless::train(FrontFlags::default().trainer(run), running.json);
     }
-    if detach {
-        front::start(&home)?;
-        return match json {
-            true => output::say_json(&serde_json::json!({ "study": home.folder.to_string() })),
-            false => output::say(&home.folder),
-        };
-    }
-    match headless || json || shard.is_some() || !dashboard::is_possible() {
-        true if show => front::report(&home, json),
-        true => front::work(&home, shard, json),
-        false => front::race(&home, !show, look),
-    }
+    running.launch(&home, look)
 }

@@ -4,6 +4,7 @@ use rust_xlsxwriter::utility::{cell_range_absolute, row_col_to_cell};
 use rust_xlsxwriter::{Format, Worksheet, XlsxError};
 
 use super::{BACK, front};
+use crate::blend::Curve;
 use crate::export::code::number;
 use crate::export::program::{Feature, Operation, Program, Rule};
 use crate::export::spelling::WORKBOOK;
@@ -113,6 +114,7 @@ fn activate(activation: Activation, sums: Strip, at: usize) -> String {
         Activation::Satlin => format!("MIN(MAX({n},0),1)"),
         Activation::Gaussian => exp(&format!("-{n}*{n}")),
         Activation::Relu => format!("MAX({n},0)"),
+        Activation::Silu => format!("{n}*(1+TANH({n}/2))/2"),
         Activation::Hardlim => format!("IF({n}<0,0,1)"),
         Activation::Softmax => exp(&format!("{n}-MAX({})", sums.range())),
     }
@@ -145,12 +147,28 @@ impl Pen<'_> {
                 let share = |at| format!("{}/SUM({})", outputs.cell(at), outputs.range());
                 self.formulas("shares", size, share)
             }
-            Operation::Bumps { from, centres, sharpness } => {
+            Operation::Bumps { from, centres, sharpness, tip } => {
                 let (centres, from) = (self.rows("centre", centres)?, vectors[*from].range());
                 let rate = literal(*sharpness);
-                let bump =
-                    |at: usize| exp(&format!("-{rate}*SUMXMY2({from},{})", centres[at].range()));
-                self.formulas("outputs", size, bump)
+                self.formulas("outputs", size, |at| {
+                    let squares = format!("SUMXMY2({from},{})", centres[at].range());
+                    match tip {
+                        Some(tip) => exp(&format!("-{rate}*SQRT({squares}+{})", literal(*tip))),
+                        None => exp(&format!("-{rate}*{squares}")),
+                    }
+                })
+            }
+            Operation::Curves { from, curves } => {
+                let from = vectors[*from];
+                let values = curves.iter().map(|curve| self.curve(curve, &from.cell(curve.column)));
+                let values = values.collect::<Result<_, _>>()?;
+                self.extended(from, values)
+            }
+            Operation::Products { from, pairs } => {
+                let from = vectors[*from];
+                let products =
+                    pairs.iter().map(|&(a, b)| format!("{}*{}", from.cell(a), from.cell(b)));
+                self.extended(from, products.collect())
             }
             Operation::Elementwise { from, formulas } => self.formulas("values", size, |at| {
                 WORKBOOK
@@ -173,6 +191,25 @@ impl Pen<'_> {
                 })
             }
         }
+    }
+
+    /// Writes a curve's knots and values, and gives the formula of its value at `x`.
+    fn curve(&mut self, curve: &Curve, x: &str) -> Result<String, XlsxError> {
+        let knots = self.numbers("knots", &curve.knots)?.range();
+        let values = self.numbers("values", &curve.values)?.range();
+        let x = format!("MEDIAN({x},MIN({knots}),MAX({knots}))");
+        let bin = format!("MIN(MATCH({x},{knots},1),{})", curve.knots.len() - 1);
+        let [[from, to], [low, high]] = [&knots, &values]
+            .map(|row| [format!("INDEX({row},1,{bin})"), format!("INDEX({row},1,{bin}+1)")]);
+        Ok(format!("{low}+({high}-{low})*({x}-{from})/({to}-{from})"))
+    }
+
+    /// A vector, and then more formulas.
+    fn extended(&mut self, from: Strip, more: Vec<String>) -> Result<Strip, XlsxError> {
+        let formula = |at: usize| {
+            at.checked_sub(from.size).map_or_else(|| from.cell(at), |at| more[at].clone())
+        };
+        self.formulas("values", from.size + more.len(), formula)
     }
 
     fn heading(&mut self, title: &str) -> Result<(), XlsxError> {

@@ -16,7 +16,8 @@ pub use self::picture::{Lattice, Picture};
 pub use self::radial::Radial;
 use self::recurrent::{context_size, with_context};
 pub use self::tables::WeightTable;
-use self::tables::layer_tables;
+use self::tables::{layer_tables, share_table};
+use crate::blend::Blend;
 use crate::net::Net;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,6 +30,8 @@ pub enum Network {
     Recurrent(Net),
     Map(Map),
     Memory(Memory),
+    /// Members of several families, as `auto` makes them.
+    Blend(Blend),
 }
 
 /// What a network remembers of the rows that it has seen. Only a recurrent one has any use for it.
@@ -41,6 +44,7 @@ impl Network {
         match self {
             Self::Layers(_) => "mlp",
             Self::Committee(_) => "committee",
+            Self::Blend(_) => "blend",
             Self::Radial(_) => "rbf",
             Self::Recurrent(_) => "elman",
             Self::Map(_) => "som",
@@ -63,6 +67,7 @@ impl Network {
                     members.iter().map(|net| net.predict(inputs)).reduce(|sum, one| sum + one);
                 sum.unwrap_or_else(Mat::new) / members.len() as f64
             }
+            Self::Blend(blend) => blend.predict(inputs),
             Self::Radial(radial) => radial.predict(inputs),
             Self::Recurrent(net) => {
                 net.predict(with_context(&net.shape, &net.weights, inputs, &mut context.0).as_ref())
@@ -77,11 +82,32 @@ impl Network {
         }
     }
 
-    /// The number of inputs, then of units in each layer; of a committee, its first member's.
+    /// Of a committee or a blend: each member's share and its scaled outputs.
+    pub fn member_outputs(&self, inputs: MatRef<f64>) -> Option<Vec<(f64, Mat<f64>)>> {
+        match self {
+            Self::Committee(members) => Some(
+                members
+                    .iter()
+                    .map(|net| (1.0 / members.len() as f64, net.predict(inputs)))
+                    .collect(),
+            ),
+            Self::Blend(blend) => Some(
+                blend
+                    .members()
+                    .map(|(share, own)| (share, blend.finish(own.predict(inputs))))
+                    .collect(),
+            ),
+            _ => None,
+        }
+    }
+
+    /// The number of inputs, then of units in each layer; of a committee, its first member's. A
+    /// blend has a unit for each member.
     pub fn sizes(&self) -> Vec<usize> {
         match self {
             Self::Layers(net) => net.shape.sizes(),
             Self::Committee(members) => members.first().map_or(Vec::new(), |net| net.shape.sizes()),
+            Self::Blend(blend) => vec![blend.inputs, blend.members().count(), blend.outputs],
             Self::Radial(radial) => vec![radial.inputs, radial.centres.len(), radial.biases.len()],
             Self::Recurrent(net) => {
                 let mut sizes = net.shape.sizes();
@@ -108,6 +134,7 @@ impl Network {
                 let ends = |net: &Net| (net.shape.inputs(), net.shape.outputs());
                 members.iter().all(|net| net.is_finite() && ends(net) == ends(&members[0]))
             }
+            Self::Blend(blend) => blend.is_sound(),
             Self::Radial(radial) => radial.is_sound(),
             Self::Recurrent(net) => net.is_finite() && net.shape.layers().len() == 2,
             Self::Map(map) => map.is_sound(),
@@ -136,6 +163,7 @@ impl Network {
             Self::Committee(members) => {
                 members.first().map_or(Vec::new(), |net| layer_tables(net, sample))
             }
+            Self::Blend(blend) => vec![share_table(blend)],
             Self::Radial(radial) => {
                 let output =
                     last(WeightTable::new("output", radial.weights.clone()), &radial.biases);

@@ -3,6 +3,7 @@
 use faer::MatRef;
 use serde::{Deserialize, Serialize};
 
+use crate::blend::Blend;
 use crate::net::{Activation, Net};
 
 /// One matrix of weights, with a row for each unit.
@@ -14,6 +15,8 @@ pub struct WeightTable {
     /// Whether the columns are the network's inputs, and the rows its outputs.
     pub from_inputs: bool,
     pub to_outputs: bool,
+    /// The names of the columns, where they are neither inputs nor units.
+    pub sources: Vec<String>,
     pub weights: Vec<Vec<f64>>,
     /// Empty for a table without biases.
     pub biases: Vec<f64>,
@@ -45,6 +48,7 @@ pub fn layer_tables(net: &Net, sample: MatRef<f64>) -> Vec<WeightTable> {
             to_outputs: index == last,
             saturated: alive.into_iter().filter(saturated).collect(),
             dead,
+            sources: Vec::new(),
             weights: layer.weights,
             biases: layer.biases,
         }
@@ -55,6 +59,16 @@ pub fn layer_tables(net: &Net, sample: MatRef<f64>) -> Vec<WeightTable> {
         ..WeightTable::new("linear", weights)
     });
     tables.chain(linear).collect()
+}
+
+/// A blend's last layer: the share of each recipe in each output.
+pub fn share_table(blend: &Blend) -> WeightTable {
+    let shares: Vec<f64> = blend.ingredients.iter().map(|own| own.share).collect();
+    WeightTable {
+        to_outputs: true,
+        sources: blend.ingredients.iter().map(|own| own.recipe.clone()).collect(),
+        ..WeightTable::new("shares", vec![shares; blend.outputs])
+    }
 }
 
 fn is_dead(outputs: &[f64]) -> bool {

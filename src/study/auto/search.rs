@@ -1,185 +1,137 @@
-//! Trying the recipes fold by fold, and dropping the least useful as the work runs out.
+//! What is settled before a search begins.
 
-use std::sync::Arc;
+use serde::{Deserialize, Serialize};
 
-use faer::Mat;
-
-use super::MOST_MEMBERS;
-use super::blend::Blend;
-use super::kitchen::{Kitchen, Order};
-use super::recipe::Recipe;
-use crate::data::{Dataset, Part};
-use crate::net::Net;
+use crate::data::Dataset;
+use crate::family::{Recipe, TableSize, indispensable_rows};
+use crate::knob::{Knob, Step};
 use crate::study::StudyError;
+use crate::study::outline::Method;
 
-const FOLDS: usize = 5;
+pub const EFFORT: Knob =
+    Knob::new("effort", 1.0, [0.01, 1000.0], Step::Ladder, "Multiplies the work");
 
+const FEWEST_UNITS: usize = 4;
+/// With fewer rows than this, a fold holds out a tenth of them and not a fifth.
+const FEW_ROWS: usize = 100;
+/// No recipe is dropped before it has answered this many rows.
+const ROWS_TO_JUDGE_BY: usize = 1500;
+/// With more rows than this, the fold nets have seen enough, and final nets are not worth theirs.
+const PLENTY_OF_ROWS: usize = 50_000;
+
+/// The part of `study.ron` that only `auto` has.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Search {
-    /// Those still in the running come first.
-    pub entrants: Vec<Entrant>,
-    running: usize,
-    /// The held-out rows of each fold that every entrant in the running has been tried on.
-    pub held: Vec<Part>,
-}
-
-pub struct Entrant {
-    pub recipe: Recipe,
-    /// For each fold, one or two starts.
-    pub attempts: Vec<Vec<Attempt>>,
-}
-
-pub struct Attempt {
-    pub net: Net,
-    /// On the held-out rows.
-    outputs: Mat<f64>,
+    /// One for each entry. The first is the linear fit.
+    pub recipes: Vec<Recipe>,
+    pub effort: f64,
+    /// The seconds after which a worker begins no more members.
+    pub time: Option<f64>,
+    pub folds: usize,
+    /// The folds of the first round.
+    pub first_folds: usize,
+    /// The final members of a recipe that is not exact.
+    pub final_nets: usize,
+    /// Training rows that no fold holds out. A designed experiment has runs without which its
+    /// quadratic is undetermined, and a fold that lacked them would condemn the very model that the
+    /// design was made for.
+    pub always_fitted: Vec<usize>,
 }
 
 impl Search {
-    /// Every recipe is tried once, whatever that takes; then more, within `budget`.
-    pub fn run(
-        recipes: Vec<Recipe>,
-        pool: &Dataset,
-        mut budget: f64,
-        kitchen: &mut Kitchen,
-    ) -> Result<Self, StudyError> {
-        let entrants: Vec<_> =
-            recipes.into_iter().map(|recipe| Entrant { recipe, attempts: Vec::new() }).collect();
-        let mut search = Self { running: entrants.len(), entrants, held: Vec::new() };
-        let order = pool.resampling(kitchen.seed);
-        let folds = FOLDS.min(order.most_folds());
-        for fold in 0..folds {
-            // No recipe stops early. A series is judged first on its latest stretch.
-            let mut rows = order.scoring_fold(folds - 1 - fold, folds);
-            rows.fit.append(&mut rows.stop);
-            let data = Arc::new(pool.restricted(&rows));
-            for start in 0..2 {
-                let allowance = match (fold, start) {
-                    (0, 0) => f64::INFINITY,
-                    (_, 1) => budget,
-                    // Two starts on this fold, and as much again for any that follow.
-                    _ => budget / if fold + 1 < folds { 4.0 } else { 2.0 },
-                };
-                if !search.narrow(&data, allowance) {
-                    return Ok(search);
-                }
-                let orders: Vec<_> = search
-                    .running()
-                    .iter()
-                    .map(|entrant| Order::new(&entrant.recipe, &data))
-                    .collect();
-                budget -= orders.iter().map(Order::work).sum::<f64>();
-                let nets = kitchen.cook(orders)?;
-                if !search.record(nets, fold, &data.fold) {
-                    return Ok(search);
-                }
-            }
-        }
-        Ok(search)
-    }
+    /// The most final members of any recipe.
+    pub const MOST_FINALS: usize = 2;
 
-    pub fn running(&self) -> &[Entrant] {
-        &self.entrants[..self.running]
-    }
+    /// Refuses data that no search could serve.
+    pub fn new(method: &Method, data: &Dataset) -> Result<Self, StudyError> {
+        let mut order = data.resampling(0);
+        if data.codec.output_count() == 0 {
+            return Err(StudyError::NoTarget);
+        }
+        if order.unit_count() < FEWEST_UNITS {
+            return Err(StudyError::TooFewRows(order.unit_count()));
+        }
+        let effort = EFFORT.check(method.effort.unwrap_or(EFFORT.default))?;
+        let mut size = TableSize::of(data, effort);
+        let time = method.time.filter(|&seconds| seconds > 0.0);
+        if let Some(seconds) = time.filter(|&seconds| seconds < size.seconds()) {
+            size.effort = (effort * seconds / size.seconds()).max(0.01);
+        }
 
-    /// False if the round was cut short. That of the first counts all the same, or there would be
-    /// no model at all.
-    fn record(&mut self, nets: Vec<Option<Net>>, fold: usize, held: &Part) -> bool {
-        let is_whole = nets.iter().all(Option::is_some);
-        if !is_whole && !self.held.is_empty() {
-            return false;
+        let is_wanted =
+            |recipe: &Recipe| method.recipes.is_empty() || method.recipes.contains(recipe);
+        let mut recipes =
+            Vec::from_iter(Recipe::all().filter(|own| is_wanted(own) && own.suits(size)));
+        if recipes.is_empty() {
+            return Err(StudyError::NoRecipe);
         }
-        self.held.resize_with(fold + 1, || held.clone());
-        for (entrant, net) in self.entrants.iter_mut().zip(nets) {
-            let Some(net) = net else { continue };
-            entrant.attempts.resize_with(fold + 1, Vec::new);
-            entrant.attempts[fold]
-                .push(Attempt { outputs: net.predict(held.inputs.as_ref()), net });
+        if recipes[0] != Recipe::Linear {
+            recipes.insert(0, Recipe::Linear);
         }
-        self.entrants.retain(|entrant| !entrant.attempts.is_empty());
-        self.running = self.running.min(self.entrants.len());
-        is_whole || !self.entrants.is_empty()
-    }
 
-    /// Keeps the most useful entrants that one more round within `allowance` can try. False, with
-    /// none dropped, if that would lose one that the committee leans on.
-    fn narrow(&mut self, data: &Dataset, allowance: f64) -> bool {
-        let work = |entrants: &[Entrant]| {
-            entrants.iter().map(|entrant| entrant.recipe.work(data)).sum::<f64>()
-        };
-        if work(self.running()) <= allowance {
-            return true;
-        }
-        let blend = self.blend(self.running());
-        let counts = blend.choose(|counts| counts.iter().sum::<usize>() <= MOST_MEMBERS);
-        let mut order: Vec<usize> = (0..self.running).collect();
-        order.sort_by(|&a, &b| {
-            let alone = |recipe| blend.error_alone(recipe, MOST_MEMBERS);
-            counts[b].cmp(&counts[a]).then(alone(a).total_cmp(&alone(b)))
-        });
-        let mut left = allowance;
-        let mut is_kept = vec![false; self.entrants.len()];
-        for &at in &order {
-            let work = work(&self.entrants[at..=at]);
-            is_kept[at] = work <= left;
-            left -= if is_kept[at] { work } else { 0.0 };
-        }
-        if order
-            .iter()
-            .take(2)
-            .chain(order.iter().filter(|&&at| counts[at] * 5 > MOST_MEMBERS))
-            .any(|&at| !is_kept[at])
+        let mut always_fitted = Vec::new();
+        if size.rows < FEW_ROWS
+            && recipes.contains(&Recipe::Quadratic)
+            && !data.held_out.is_in_order
         {
-            return false;
+            always_fitted = indispensable_rows(&data.train);
+            order.remove(|row| always_fitted.contains(&row));
         }
-        let mut entrants: Vec<_> = self.entrants.drain(..).zip(is_kept).collect();
-        entrants.sort_by_key(|(_, is_kept)| !is_kept);
-        self.running = entrants.iter().filter(|(_, is_kept)| *is_kept).count();
-        self.entrants = entrants.into_iter().map(|(entrant, _)| entrant).collect();
-        true
+        let folds = order.most_folds().min(if size.rows < FEW_ROWS { 10 } else { 5 });
+        let enough_folds = (ROWS_TO_JUDGE_BY * folds).div_ceil(size.rows).min(folds);
+        // Folds in time order never learn from the latest rows.
+        let has_finals = size.rows <= PLENTY_OF_ROWS || data.held_out.is_in_order;
+        Ok(Self {
+            recipes,
+            effort: size.effort,
+            time,
+            folds,
+            always_fitted,
+            // Against the clock each recipe is finished before the next, so that some are whole.
+            first_folds: if time.is_some() { folds } else { enough_folds },
+            final_nets: if has_finals { Self::MOST_FINALS } else { 0 },
+        })
     }
 
-    /// Of entrants that have been tried on the same folds.
-    pub fn blend(&self, entrants: &[Entrant]) -> Blend {
-        let errors = |entrant: &Entrant, start: usize| {
-            let mut errors = Vec::new();
-            for (attempts, held) in entrant.attempts.iter().zip(&self.held) {
-                let gaps = &attempts[start % attempts.len()].outputs - &held.targets;
-                for (row, gaps) in gaps.row_iter().enumerate() {
-                    let weight = held.weights.as_ref().map_or(1.0, |weights| weights[row].sqrt());
-                    errors.extend(gaps.iter().map(|gap| gap * weight));
-                }
-            }
-            errors
-        };
-        Blend::new(&Vec::from_iter(
-            entrants.iter().map(|entrant| [0, 1].map(|start| errors(entrant, start))),
-        ))
+    /// Whether one that was read from a file makes sense for a study of this size.
+    pub fn is_sound(&self, entries: usize, folds: usize) -> bool {
+        self.recipes.len() == entries
+            && self.recipes.first() == Some(&Recipe::Linear)
+            && EFFORT.check(self.effort).is_ok()
+            && self.folds == folds
+            && folds >= 2
+            && (1..=self.folds).contains(&self.first_folds)
+            && self.final_nets <= Self::MOST_FINALS
     }
 
-    /// The true values of the held-out rows, and the outputs of a committee with these counts
-    /// whose members never saw them.
-    pub fn out_of_fold(&self, counts: &[usize]) -> (Mat<f64>, Mat<f64>) {
-        let members = counts.iter().sum::<usize>() as f64;
-        let rows = self
-            .held
-            .iter()
-            .enumerate()
-            .flat_map(|(fold, held)| (0..held.rows()).map(move |row| (fold, row)));
-        let rows: Vec<_> = rows.collect();
-        let output = |at: usize, column: usize| {
-            let (fold, row) = rows[at];
-            let share = |(entrant, &count): (&Entrant, &usize)| {
-                let starts = &entrant.attempts[fold];
-                let sum: f64 = starts.iter().map(|attempt| attempt.outputs[(row, column)]).sum();
-                sum / starts.len() as f64 * count as f64 / members
-            };
-            self.entrants.iter().zip(counts).filter(|(_, count)| **count > 0).map(share).sum()
+    /// Whether a job is left undone for want of time. The linear fit never is.
+    pub fn skips(&self, entry: usize, elapsed: std::time::Duration) -> bool {
+        entry > 0 && self.time.is_some_and(|seconds| elapsed.as_secs_f64() > seconds)
+    }
+
+    /// The number of the job that fits an entry's member on a fold. Final members follow the folds.
+    pub fn job(&self, entry: usize, slot: usize) -> usize {
+        slot * self.recipes.len() + entry + 1
+    }
+
+    /// The slots of an entry's final members.
+    pub fn final_slots(&self, entry: usize) -> std::ops::Range<usize> {
+        self.folds..self.folds + if self.recipes[entry].is_exact() { 1 } else { self.final_nets }
+    }
+
+    /// The rows that a slot's member is fitted to, and those that it answers. In time order the
+    /// latest fold comes first, as it is most like the final fit.
+    pub fn rows(&self, slot: usize, data: &Dataset) -> (Vec<usize>, Vec<usize>) {
+        let mut order = data.resampling(data.sampling.seed);
+        let Some(index) = self.folds.checked_sub(slot + 1) else {
+            return (order.rows(), Vec::new());
         };
-        let actual = |at: usize, column: usize| self.held[rows[at].0].actual[(rows[at].1, column)];
-        let Part { actual: like_actual, targets, .. } = &self.held[0];
-        (
-            Mat::from_fn(rows.len(), like_actual.ncols(), actual),
-            Mat::from_fn(rows.len(), targets.ncols(), output),
-        )
+        let mut kept = order.rows();
+        kept.retain(|row| self.always_fitted.contains(row));
+        order.remove(|row| kept.contains(&row));
+        let fold = order.scoring_fold(index, self.folds);
+        // The two halves of the scored rows stop each other, so none need be set aside for that.
+        ([fold.fit, fold.stop, kept].concat(), fold.score)
     }
 }

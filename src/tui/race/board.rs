@@ -19,7 +19,11 @@ pub fn draw(canvas: &mut Canvas, area: Rect, race: &Race) {
     let (theme, board, place) = (canvas.theme, &race.board, race.place());
     let basis = format!("medians, on the {} rows", board.basis.word());
     let inside = canvas.pane(area, "Leaderboard", vec![span(basis, theme.quiet())]);
-    let key = format!("{} best  {} smallest within the noise", view::BEST, view::RECOMMENDED);
+    let key = if board.blends {
+        format!("{} best alone", view::BEST)
+    } else {
+        format!("{} best  {} smallest within the noise", view::BEST, view::RECOMMENDED)
+    };
     let rows = usize::from(inside.height.saturating_sub(1));
     let scrolls = board.entries.len() > rows;
     let count =

@@ -49,7 +49,8 @@ pub fn key_bar(canvas: &mut Canvas, area: Rect, board: &Leaderboard) {
     let (unfinished, wide) = (!board.is_complete(), area.width >= 64);
     let keys = [
         ("↑↓", "choose", true),
-        ("enter", if wide { "open its best start" } else { "open" }, true),
+        ("enter", if wide { "open its best start" } else { "open" }, !board.blends),
+        ("enter", "open the blend", board.blends && !unfinished),
         ("space", if board.workers > 0 { "pause" } else { "continue" }, unfinished && wide),
         ("d", "detach", unfinished && wide && board.workers > 0),
         ("q", "quit", true),

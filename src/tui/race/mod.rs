@@ -40,6 +40,8 @@ pub struct Race {
     pub board: Leaderboard,
     /// The number of the entry that the user chose; until they do, the leader is on show.
     chosen: Option<usize>,
+    /// Whether it was unfinished when it came on show.
+    awaits_end: bool,
     /// Shown until the next key.
     pub notice: Option<Line>,
 }
@@ -49,6 +51,8 @@ pub struct Race {
 pub enum RaceRequest {
     /// The entry with this number, in the dashboard.
     Open(usize),
+    /// The run that a search has ended in, in the dashboard.
+    Blend,
     /// Stop the work if it goes on, or else take it up.
     Toggle,
     Detach,
@@ -58,7 +62,7 @@ pub enum RaceRequest {
 
 impl Race {
     pub fn new(board: Leaderboard) -> Self {
-        Self { board, chosen: None, notice: None }
+        Self { awaits_end: !board.is_complete(), board, chosen: None, notice: None }
     }
 
     /// Shows the race until the user wants something that it cannot do itself.
@@ -72,6 +76,9 @@ impl Race {
             let is_due = due <= Instant::now();
             if is_due {
                 self.board = latest()?;
+            }
+            if self.board.blends && self.board.is_complete() && self.awaits_end {
+                return Ok(RaceRequest::Blend);
             }
             if terminal.inputs.is_empty() {
                 terminal.draw(|buffer, theme| self.draw(buffer, theme))?;
@@ -105,6 +112,9 @@ impl Race {
             KeyCode::Char('q') => return Some(RaceRequest::Quit),
             KeyCode::Char('d') => return Some(RaceRequest::Detach),
             KeyCode::Char(' ') if !self.board.is_complete() => return Some(RaceRequest::Toggle),
+            KeyCode::Enter if self.board.blends => {
+                return self.board.is_complete().then_some(RaceRequest::Blend);
+            }
             KeyCode::Enter => return Some(RaceRequest::Open(self.entry().number)),
             KeyCode::Up | KeyCode::Char('k') => place.saturating_sub(1),
             KeyCode::Down | KeyCode::Char('j') => place + 1,

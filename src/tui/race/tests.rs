@@ -23,6 +23,8 @@ fn race(entries: usize) -> Race {
             label: format!("hidden={units}"),
             settings: Vec::new(),
             rank: errors.map(|_| rank),
+            share: None,
+            error_rate: None,
             recommended: rank == 2,
             weights: Some(3 * units + 1),
             trials: 2,
@@ -49,6 +51,7 @@ fn race(entries: usize) -> Race {
         entries: (1..=entries).map(entry).collect(),
         done: 4,
         planned: 6,
+        blends: false,
         workers: 1,
         verdict: Vec::new(),
     })

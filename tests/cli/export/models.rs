@@ -80,18 +80,25 @@ pub fn cases(sandbox: &Sandbox) -> Vec<Case> {
         ("perceptron", "--target side --network perceptron"),
         ("adaline", "--target y --network adaline"),
         ("radial", "--target y,z --network rbf"),
+        ("committee", "--target y --hidden 3 --activation silu --members 3"),
     ];
     let data = format!("train.csv --inputs 1-5 --missing={MARK}");
     for (name, flags) in designs {
         sandbox.ok(&format!("train {data} --epochs 6 --out {name} {flags}"));
     }
-    sandbox.ok(&format!("auto {data} --target y --effort 0.01 --out committee"));
-    designs
-        .map(|(name, _)| name)
-        .into_iter()
-        .chain(["committee"])
-        .map(|name| case(sandbox, name))
-        .collect()
+    let blends = [
+        ("quadratic", "y", "quadratic"),
+        ("encoded", "y", "adam-coarse"),
+        ("peaked", "side", "radial-peaked"),
+    ];
+    for (name, target, recipe) in blends {
+        let flags = format!("--target {target} --recipes {recipe} --effort 0.01 --out {name}");
+        assert!(
+            sandbox.json(&format!("auto {data} {flags}"))["blend"].to_string().contains(recipe)
+        );
+    }
+    let names = designs.map(|(name, _)| name).into_iter().chain(blends.map(|(name, ..)| name));
+    names.map(|name| case(sandbox, name)).collect()
 }
 
 /// Reads the order of the inputs from the JSON export, as a user would.

@@ -1,18 +1,19 @@
 //! Doing a study and showing it: as a race with a worker behind it, or in this process with lines.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal};
 
+use super::catalog::RunOpener;
+use super::failure::{Failure, Outcome};
+use super::headless::Interruption;
+use super::{background, dashboard, output};
 use crate::cancel::CancelToken;
-use crate::cli::catalog::RunOpener;
-use crate::cli::failure::{Failure, Outcome};
-use crate::cli::headless::Interruption;
-use crate::cli::{background, dashboard, output};
 use crate::protocol::{Leaderboard, Tone};
-use crate::run;
+use crate::run::{self, Folder};
+use crate::stored;
 use crate::study::{self, ResultReader, Shard, StudyFolder, Worker};
 use crate::text::{significant, thousands};
 use crate::tui::{self, ExitCause, Look, Race, RaceRequest, Terminal};
@@ -23,8 +24,73 @@ const POLL: Duration = Duration::from_millis(50);
 const PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
+#[command(next_help_heading = "Running")]
+pub struct RunningFlags {
+    /// The study's folder [default: runs/NAME-study-N, or runs/NAME-auto-N]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Print a progress line and a table, with no race
+    #[arg(long)]
+    headless: bool,
+    /// Print the summary as JSON, with no race
+    #[arg(long)]
+    pub json: bool,
+    /// Train in the background, and print the study's folder
+    #[arg(long, group = "mode")]
+    detach: bool,
+    /// Do share K of N of the trials, beside others in the same folder
+    #[arg(long, value_name = "K/N", group = "mode")]
+    shard: Option<Shard>,
+    /// Only show the study as it stands, and train nothing
+    #[arg(long, group = "mode")]
+    show: bool,
+}
+
+impl RunningFlags {
+    pub fn new(out: Option<PathBuf>, headless: bool, json: bool, detach: bool) -> Self {
+        Self { out, headless, json, detach, shard: None, show: false }
+    }
+
+    /// Refuses what makes no sense for a study that has no folder yet.
+    pub fn check_new(&self) -> Outcome {
+        if self.shard.is_some() && self.out.is_none() {
+            return Err(Failure::usage("shards share one folder: name it with --out"));
+        }
+        Ok(())
+    }
+
+    /// Does the study or shows it, in the way that the flags and the terminal call for.
+    pub fn launch(&self, home: &StudyFolder, look: Look) -> Outcome {
+        if self.detach {
+            start(home)?;
+            if self.json {
+                return output::say_json(&serde_json::json!({ "study": home.folder.to_string() }));
+            }
+            return output::say(&home.folder);
+        }
+        if !(self.headless || self.json || self.shard.is_some()) && dashboard::is_possible() {
+            race(home, !self.show, look)
+        } else if self.show {
+            report(home, self.json)
+        } else {
+            work(home, self.shard, self.json)
+        }
+    }
+}
+
+#[derive(clap::Args)]
 pub struct ServeArgs {
     study: PathBuf,
+}
+
+/// The search of this name, if it has yet to become a run.
+pub fn searching(name: Option<&Path>) -> Option<StudyFolder> {
+    StudyFolder::open(&run::locate(name?)).ok()?.filter(StudyFolder::is_searching)
+}
+
+/// Shows a study, and leaves its workers as they are.
+pub fn watch(home: &StudyFolder, look: Look) -> Outcome {
+    if dashboard::is_possible() { race(home, false, look) } else { report(home, false) }
 }
 
 /// The worker behind a race, which outlives the terminal.
@@ -44,12 +110,12 @@ pub fn serve(ServeArgs { study }: ServeArgs) -> Outcome {
 }
 
 /// Starts a worker, unless there is nothing to do or others are doing it.
-pub fn start(home: &StudyFolder) -> Outcome {
+fn start(home: &StudyFolder) -> Outcome {
     let board = home.reader().leaderboard()?;
     if board.is_complete() || board.workers > 0 {
         return Ok(());
     }
-    let aloud = format!("nntop compare {} --headless", home.folder);
+    let aloud = format!("nntop {} {} --headless", home.command(), home.folder);
     background::spawn(
         background::command("serve-study", &home.folder)?,
         &aloud,
@@ -69,7 +135,7 @@ fn stop(home: &StudyFolder) -> bool {
 }
 
 /// A race that `trains` starts the work if need be, and stops it on quitting.
-pub fn race(home: &StudyFolder, trains: bool, look: Look) -> Outcome {
+fn race(home: &StudyFolder, trains: bool, look: Look) -> Outcome {
     if trains {
         start(home)?;
     }
@@ -95,6 +161,10 @@ pub fn race(home: &StudyFolder, trains: bool, look: Look) -> Outcome {
         }
     };
     drop(terminal);
+    if request == RaceRequest::Blend {
+        say_standings(&race.board)?;
+        return dashboard::show(Some(home.folder.clone()), RunOpener::new(None), look);
+    }
     if trains && request != RaceRequest::Detach {
         stop(home);
     }
@@ -131,7 +201,7 @@ fn open(
 }
 
 /// Does a shard, or else waits for any other workers and does whatever they leave.
-pub fn work(home: &StudyFolder, shard: Option<Shard>, json: bool) -> Outcome {
+fn work(home: &StudyFolder, shard: Option<Shard>, json: bool) -> Outcome {
     let interruption = Interruption::listen()?;
     let token = &interruption.token;
     let work = || -> Outcome {
@@ -174,8 +244,12 @@ fn progress(board: &Leaderboard) -> String {
     )
 }
 
-pub fn report(home: &StudyFolder, json: bool) -> Outcome {
+fn report(home: &StudyFolder, json: bool) -> Outcome {
     let (board, folder) = (home.reader().leaderboard()?, &home.folder);
+    if home.has_blend() {
+        return report_blend(home, &board, json);
+    }
+    let command = home.command();
     if json {
         output::say_json(&study::summary(folder, &board))?;
     } else {
@@ -188,9 +262,11 @@ pub fn report(home: &StudyFolder, json: bool) -> Outcome {
                 entry.number
             ),
             _ if board.is_complete() => format!("Saved in {folder}"),
-            (_, 0) => format!("{done} of {planned} done so far; `nntop compare {folder}` goes on."),
+            (_, 0) => {
+                format!("{done} of {planned} done so far; `nntop {command} {folder}` goes on.")
+            }
             _ => format!(
-                "{done} of {planned} done, and work goes on; `nntop compare {folder}` shows it."
+                "{done} of {planned} done, and work goes on; `nntop {command} {folder}` shows it."
             ),
         })?;
     }
@@ -200,6 +276,18 @@ pub fn report(home: &StudyFolder, json: bool) -> Outcome {
         }
         false => Ok(()),
     }
+}
+
+/// The recipes, and then the run that they ended in.
+fn report_blend(home: &StudyFolder, board: &Leaderboard, json: bool) -> Outcome {
+    let folder = &home.folder;
+    if json {
+        return output::say(stored::read_text(&folder.file(Folder::SUMMARY))?.trim_end());
+    }
+    say_standings(board)?;
+    let ending = home.blend_ending()?;
+    output::say_lines(&ending)?;
+    output::say(format!("Saved in {folder}"))
 }
 
 fn say_standings(board: &Leaderboard) -> Outcome {

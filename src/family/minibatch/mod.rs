@@ -1,0 +1,130 @@
+//! Deep nets under Adam, trained in small batches in f32 and kept in f64.
+//!
+//! The recipe follows RealMLP (Holzmüller, Grinsztajn and Steinwart, 2024): weights move in
+//! proportion to their starting size, each feature has a scale that learns fast, and the rate rises
+//! and falls four times, in ever longer cycles. One net uses one thread.
+
+mod encoder;
+mod kernel;
+mod layer;
+mod network;
+#[cfg(test)]
+mod tests;
+
+use std::f32::consts::TAU;
+
+use faer::Mat;
+use pulp::{Simd, WithSimd};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::SliceRandom;
+
+use self::kernel::Parameters;
+use self::network::{Examples, Network};
+use super::holdout::Stopper;
+use super::task::{Fitted, Task};
+use crate::blend::{Member, Stage, Warp};
+use crate::cancel::{CancelToken, Cancelled};
+use crate::net::Rows;
+
+/// At the top of a cycle.
+const RATE: f32 = 0.07;
+
+/// The size of a net, and how it is trained.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Design {
+    /// Hidden layers: one or more.
+    pub layers: usize,
+    pub units: usize,
+    /// Of each number's learned encoding; 0 for none.
+    pub bins: usize,
+    pub epochs: u64,
+    pub batch: usize,
+    /// The share of the hidden units that each row goes without.
+    pub dropout: f32,
+    /// The weights shrink by this times the rate at each step.
+    pub decay: f32,
+    /// Pulls each feature's scale to 0, by this share of a full step.
+    pub sparsity: f32,
+    /// How many times as fast as the weights those scales learn.
+    pub scale_rate: f32,
+}
+
+/// Trains a net; none if it cannot be trained.
+pub fn fit(design: Design, mut task: Task) -> Result<Option<Fitted>, Cancelled> {
+    let warp = Warp::fit(task.fit.inputs);
+    let inputs = warp.apply(task.fit.inputs);
+    let rows = Rows { inputs: inputs.as_ref(), ..task.fit };
+    let mut network = Network::new(design, rows, task.loss, &mut task.rng);
+    let examples = network.examples(rows);
+    let inputs = warp.apply(task.holdout.rows.inputs);
+    let held_out = network.examples(Rows { inputs: inputs.as_ref(), ..task.holdout.rows });
+
+    let mut order: Vec<usize> = (0..task.fit.inputs.nrows()).collect();
+    let mut stopper = Stopper::new(task.holdout, task.loss);
+    for number in 1..=task.last_epoch.unwrap_or(design.epochs) {
+        order.shuffle(&mut task.rng);
+        let outputs = pulp::Arch::new().dispatch(Epoch {
+            number,
+            design,
+            network: &mut network,
+            examples: &examples,
+            held_out: &held_out,
+            order: &order,
+            rng: &mut task.rng,
+            token: task.token,
+        })?;
+        let loss = stopper.offer(number, outputs.as_ref(), || network.snapshot());
+        (task.observe)(number, loss);
+    }
+    Ok(stopper.finish().and_then(|(epoch, snapshot, answers)| {
+        let (curves, net) = network.export(&snapshot)?;
+        let mut stages = vec![Stage::Warp(warp)];
+        if !curves.is_empty() {
+            stages.push(Stage::Curves(curves));
+        }
+        Some(Fitted { member: Member::new(stages, net), epoch, answers })
+    }))
+}
+
+/// One pass over the rows, which gives the outputs on the held-out ones.
+struct Epoch<'a> {
+    /// From 1.
+    number: u64,
+    design: Design,
+    network: &'a mut Network,
+    examples: &'a Examples,
+    held_out: &'a Examples,
+    order: &'a [usize],
+    rng: &'a mut Xoshiro256PlusPlus,
+    token: &'a CancelToken,
+}
+
+impl WithSimd for Epoch<'_> {
+    type Output = Result<Mat<f64>, Cancelled>;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
+        let rows = self.order.len();
+        let batches = rows.div_ceil(self.design.batch);
+        for batch in 0..batches {
+            self.token.check()?;
+            let step = (self.number as usize - 1) * batches + batch + 1;
+            let progress = step as f32 / (self.design.epochs as usize * batches) as f32;
+            let cycle = (1.0 - (TAU * (1.0 + 15.0 * progress).log2()).cos()) / 2.0;
+            let batch = &self.order[batch * rows / batches..(batch + 1) * rows / batches];
+            self.network.differentiate(simd, self.examples, batch, self.rng);
+            self.network.update(RATE * cycle * Parameters::correction(step));
+        }
+        Ok(self.network.predict(simd, self.held_out))
+    }
+}
+
+/// The f64 with the same shortest decimal form, which halves the size of a model as text.
+fn widen(value: f32) -> f64 {
+    // What is left of an idle weight would be subnormal in the products of an export in f32.
+    if value.abs() < 1e-12 {
+        0.0
+    } else {
+        ryu::Buffer::new().format(value).parse().unwrap_or(f64::NAN)
+    }
+}

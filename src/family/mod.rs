@@ -1,0 +1,16 @@
+//! The families that `auto` blends, each of which fits a [`crate::blend::Member`] to some rows.
+//!
+//! A [`Recipe`] is a family with its settings, sized for the data. Start with `recipe.rs`.
+
+mod holdout;
+mod minibatch;
+mod polynomial;
+mod radial;
+mod recipe;
+mod small;
+mod task;
+
+pub use self::holdout::Holdout;
+pub use self::polynomial::indispensable_rows;
+pub use self::recipe::{Recipe, TableSize};
+pub use self::task::{Fitted, Task};

@@ -1,0 +1,59 @@
+//! Ridge or logistic regression on the features, and for a designed experiment on their products.
+
+use faer::linalg::solvers::Solve;
+use faer::{Mat, MatRef, Side};
+
+use super::task::{Fitted, Task, raw};
+use crate::blend::{Member, Stage, is_graded, sorted_sample};
+use crate::cancel::Cancelled;
+use crate::data::Part;
+use crate::learn::{fit_linear, refit_by_evidence};
+use crate::net::Loss;
+
+/// A design has hardly more rows than terms, too few to choose a penalty on folds.
+const MOST_DESIGNED_ROWS: usize = 200;
+
+pub fn fit_plane(task: &Task) -> Option<Fitted> {
+    let net = raw(&fit_linear(&task.data.train, task.data)?)?;
+    Some(task.answered_by(Member::new(Vec::new(), net)))
+}
+
+/// The response surface of Box and Wilson (1951).
+pub fn fit_quadratic(task: &Task) -> Result<Option<Fitted>, Cancelled> {
+    let products = products(task.fit.inputs);
+    let rows = Part { inputs: products.apply(task.fit.inputs), ..task.data.train.clone() };
+    let Some(mut net) = fit_linear(&rows, task.data).as_ref().and_then(raw) else {
+        return Ok(None);
+    };
+    if task.loss == Loss::Mse && rows.rows() <= MOST_DESIGNED_ROWS {
+        net = refit_by_evidence(net, &rows, task.token)?;
+    }
+    Ok(Some(task.answered_by(Member::new(vec![products], net))))
+}
+
+/// The rows of the units without which a quadratic would not be determined, such as the centre
+/// runs of a Box-Behnken design. None if they are not a small part of the rows.
+pub fn indispensable_rows(rows: &Part) -> Vec<usize> {
+    let mut terms = products(rows.inputs.as_ref()).apply(rows.inputs.as_ref());
+    terms.resize_with(terms.nrows(), terms.ncols() + 1, |_, _| 1.0);
+    let gram =
+        terms.transpose() * &terms + 1e-9 * Mat::<f64>::identity(terms.ncols(), terms.ncols());
+    let Ok(factor) = gram.llt(Side::Lower) else { return Vec::new() };
+    let hat = &terms * factor.solve(terms.transpose());
+    // A unit of copies decides its own fitted value alone if its leverages sum to 1.
+    let is_indispensable = |&row: &usize| {
+        let unit = (0..rows.rows()).filter(|&other| rows.units[other] == rows.units[row]);
+        let copies = unit.map(|other| {
+            (rows.inputs.row(other) == rows.inputs.row(row)).then_some(hat[(row, other)])
+        });
+        copies.sum::<Option<f64>>().is_some_and(|leverage| leverage > 0.9999)
+    };
+    let found: Vec<usize> = (0..rows.rows()).filter(is_indispensable).collect();
+    if 3 * found.len() <= rows.rows() { found } else { Vec::new() }
+}
+
+/// Of every pair of columns, and every square but those of columns with two levels.
+fn products(rows: MatRef<f64>) -> Stage {
+    let all = (0..rows.ncols()).flat_map(|a| (a..rows.ncols()).map(move |b| (a, b)));
+    Stage::Products(all.filter(|&(a, b)| a != b || is_graded(&sorted_sample(rows, a))).collect())
+}
