@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::failure::{Failure, Outcome};
 use super::output;
 use super::predict::load_model;
-use crate::export::{ExportError, Format};
+use crate::export::{ExportError, Format, is_intact};
 use crate::stored;
 
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ pub struct Args {
     /// The function's name in c or matlab [default: predict, or in matlab the file's name]
     #[arg(long)]
     name: Option<String>,
-    /// Replace a file that is not an earlier export
+    /// Replace a file that is not an earlier export, or has been changed since
     #[arg(long)]
     force: bool,
 }
@@ -50,7 +50,8 @@ pub fn run(Args { model, to, out, name, force }: Args) -> Outcome {
         let mut stdout = io::stdout();
         return Ok(stdout.write_all(&content).and_then(|()| stdout.flush())?);
     };
-    stored::write(&vacant(out, force, |path| format.wrote(path))?, &content)?;
+    let is_untouched = |path: &Path| std::fs::read(path).is_ok_and(|found| is_intact(&found));
+    stored::write(&vacant(out, force, is_untouched)?, &content)?;
     output::remark(format!("Wrote {} ({}).", out.display(), file_size(content.len())));
     Ok(())
 }
@@ -71,7 +72,7 @@ pub fn vacant(path: &Path, force: bool, is_ours: impl FnOnce(&Path) -> bool) -> 
     }
     if !(force || found.len() == 0 || is_ours(path)) {
         return Err(Failure::usage(format!(
-            "{shown} exists, and this command did not write it; give --out another name, \
+            "{shown} exists, and this command did not write it as it now is; give --out another name, \
              or replace it with --force"
         )));
     }

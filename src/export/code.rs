@@ -5,7 +5,7 @@ use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 
 use super::program::{Operation, Program, Step};
-use super::{SIGNATURE, spelling};
+use super::{SIGNATURE, seal, spelling};
 use crate::text::printable;
 
 /// How many numbers go on a line of code.
@@ -51,7 +51,7 @@ impl Language {
     /// The lines that list a program's inputs and outputs, fit for a comment.
     pub fn about(self, program: &Program) -> Vec<String> {
         let first = usize::from(self == Self::Matlab);
-        let own = context! { first, signature => SIGNATURE, version => env!("CARGO_PKG_VERSION") };
+        let own = context! { first, signature => SIGNATURE, seal => seal::BLANK, version => env!("CARGO_PKG_VERSION") };
         let text = self.render(include_str!("templates/about.jinja"), program, own);
         text.lines().map(Into::into).collect()
     }

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::SIGNATURE;
 use super::program::Program;
+use super::{SIGNATURE, seal};
 use crate::data::Columns;
 use crate::model::Model;
 
@@ -12,6 +12,7 @@ const VERSION: u32 = 2;
 pub fn write(program: &Program, model: &Model) -> String {
     let mut all = json!({
         "about": format!("{SIGNATURE} {}: {}.", env!("CARGO_PKG_VERSION"), program.network),
+        "checksum": seal::BLANK,
         "version": VERSION,
         "inputs": program.inputs,
         "outputs": program.outputs,

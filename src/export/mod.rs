@@ -16,20 +16,19 @@ mod name;
 mod onnx;
 mod program;
 mod protobuf;
+mod seal;
 mod spelling;
 mod workbook;
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
 use std::str::FromStr;
 
 use self::code::Language;
 use self::program::Program;
+pub use self::seal::is_intact;
 use crate::model::Model;
 use crate::text::{clip, suggest};
 
-/// Opens every export, so that a later one knows what it may replace.
+/// Opens every export.
 const SIGNATURE: &str = "Exported by nntop";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,24 +82,15 @@ impl Format {
             what,
             way_out: "`nntop predict` runs it",
         })?;
-        Ok(match self {
+        let content = match self {
             Self::Json => json::write(&program, model).into(),
             Self::C => Language::C.write(&program, name).into(),
             Self::Python => Language::Python.write(&program, name).into(),
             Self::Matlab => Language::Matlab.write(&program, name).into(),
             Self::Onnx => onnx::write(&program),
             Self::Xlsx => workbook::write(&program)?,
-        })
-    }
-
-    /// Whether the file is an earlier export.
-    pub fn wrote(self, path: &Path) -> bool {
-        if self == Self::Xlsx {
-            return workbook::is_export(path);
-        }
-        let mut opening = Vec::new();
-        File::open(path).and_then(|file| file.take(256).read_to_end(&mut opening)).ok();
-        String::from_utf8_lossy(&opening).contains(SIGNATURE)
+        };
+        Ok(seal::sealed(content))
     }
 }
 

@@ -107,8 +107,11 @@ impl Graph {
                 let mut sum = self.vector(biases);
                 for term in terms {
                     let weights = self.matrix(&term.weights);
-                    let operands = [&*vectors[term.from], &weights, &sum];
-                    sum = self.node("Gemm", &operands, Some(("transB", 1)));
+                    // onnxruntime before 1.18 would fuse a Gemm that adds its own bias with the
+                    // activation, into an operator that has no doubles.
+                    let operands = [&*vectors[term.from], &weights];
+                    let product = self.node("Gemm", &operands, Some(("transB", 1)));
+                    sum = self.op("Add", &[&product, &sum]);
                 }
                 self.activate(*activation, sum)
             }

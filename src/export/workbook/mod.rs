@@ -3,13 +3,10 @@
 mod formulas;
 mod front;
 
-use std::path::Path;
-
-use calamine::{Reader, Xlsx, open_workbook};
 use rust_xlsxwriter::{Workbook, Worksheet, XlsxError};
 
 use super::program::{Operation, Program};
-use super::{ExportError, Format, SIGNATURE};
+use super::{ExportError, Format, seal};
 use crate::text::thousands;
 
 const FRONT: &str = "Predict";
@@ -50,13 +47,13 @@ fn build(program: &Program) -> Result<Vec<u8>, XlsxError> {
     let mut workbook = Workbook::new();
     workbook.push_worksheet(front);
     workbook.push_worksheet(back);
-    workbook.save_to_buffer()
+    Ok(with_comment(workbook.save_to_buffer()?, seal::BLANK))
 }
 
-/// One to which the user has added a sheet is theirs.
-pub fn is_export(path: &Path) -> bool {
-    let Ok(mut workbook) = open_workbook::<Xlsx<_>, _>(path) else { return false };
-    let title = workbook.worksheet_range(FRONT).ok().and_then(|cells| cells.get((0, 0)).cloned());
-    workbook.sheet_names() == [FRONT, BACK]
-        && title.is_some_and(|title| title.to_string().starts_with(SIGNATURE))
+/// An archive ends with the length of its comment, and then that. No spreadsheet keeps it.
+fn with_comment(mut archive: Vec<u8>, comment: &str) -> Vec<u8> {
+    archive.truncate(archive.len() - 2);
+    archive.extend((comment.len() as u16).to_le_bytes());
+    archive.extend(comment.as_bytes());
+    archive
 }

@@ -156,6 +156,27 @@ fn matlab_agrees_in_octave() {
     assert_agree(&cases, &shell(&sandbox, &format!("{OCTAVE} calls.m")));
 }
 
+#[test]
+fn a_label_that_is_a_number_is_not_taken_for_its_place() {
+    let sandbox = Sandbox::new();
+    let row =
+        |i: usize| format!("{},{},{}\n", i % 7, ["1", "2", "3", "4+"][i % 4], 10 * (i % 4 + 1));
+    sandbox.write("t.csv", (0..60).map(row).fold("x,rooms,y\n".to_owned(), |all, row| all + &row));
+    sandbox.ok("train t.csv --hidden 0 --out run");
+    if have_python("numpy") {
+        sandbox.ok("export run --out net.py");
+        let rows = "[dict(x=1, rooms=n) for n in (1, 2.0, 3, '4+')]";
+        let script =
+            format!("python3 -c \"import net; print(*net.predict({rows})[:, 0].round())\"");
+        assert_eq!(shell(&sandbox, &script), "10.0 20.0 30.0 40.0\n");
+    }
+    if have_octave() {
+        sandbox.ok("export run --out net.m");
+        let script = "printf('%.0f ', net({1, 1; 1, 2; 1, 3; 1, '4+'}))";
+        assert_eq!(shell(&sandbox, &format!("{OCTAVE} --eval \"{script}\"")), "10 20 30 40 ");
+    }
+}
+
 /// The script in the documentation, on a struct with the fields of MATLAB's `network`.
 #[test]
 fn the_documented_recipe_brings_a_matlab_net_in() {
@@ -190,7 +211,7 @@ fn json_starts_a_run_with_the_same_predictions() {
 }
 
 #[test]
-fn only_an_earlier_export_is_replaced_and_bad_names_are_refused() {
+fn only_an_untouched_export_is_replaced_and_bad_names_are_refused() {
     let sandbox = Sandbox::new();
     sandbox.ok("train xor --epochs 1 --out run");
     for ending in ["json", "c", "py", "m", "onnx", "xlsx"] {
@@ -200,6 +221,10 @@ fn only_an_earlier_export_is_replaced_and_bad_names_are_refused() {
         assert_eq!(sandbox.read(&file), "mine");
         sandbox.ok(&format!("{line} --force"));
         sandbox.ok(&line);
+        let edited = [std::fs::read(sandbox.path(&file)).unwrap(), b"\n".into()].concat();
+        sandbox.write(&file, &edited);
+        assert!(sandbox.refused(&line).contains("--force"));
+        assert_eq!(std::fs::read(sandbox.path(&file)).unwrap(), edited);
     }
     let refusals = [
         ("--to json --out run/model.ron", "did not write it"),
@@ -208,6 +233,8 @@ fn only_an_earlier_export_is_replaced_and_bad_names_are_refused() {
         ("--to pyton", "did you mean `python`"),
         ("--to c --name a();b", "letters, digits"),
         ("--to c --name tanhf", "its own use"),
+        ("--to c --name abs", "its own use"),
+        ("--to c --name exit", "its own use"),
         ("--out my-net.m", "file's name"),
         ("--to onnx --name net", "only c and matlab"),
     ];
