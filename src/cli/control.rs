@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use super::failure::{Failure, Outcome};
+use super::lookup;
 use super::{flags, output};
 use crate::protocol::{Command, Interest};
-use crate::run::{self, Connection, Folder, Run, RunState, StatusFile};
+use crate::run::{Connection, Folder, Run, RunState, StatusFile};
 use crate::train::Mode;
 
 #[derive(clap::Args)]
@@ -24,11 +25,11 @@ pub struct SetArgs {
 }
 
 pub fn set(SetArgs { run, settings }: SetArgs) -> Outcome {
-    order(&run::find(&run.run)?, &Command::Set(settings))
+    order(&lookup::find(&run.run)?, &Command::Set(settings))
 }
 
 pub fn pause(RunArg { run }: RunArg) -> Outcome {
-    let folder = run::find(&run)?;
+    let folder = lookup::find(&run)?;
     if let RunState::Finished(_) = StatusFile::read(&folder)?.state(&folder) {
         return Err(Failure::usage(format!("{folder} has finished, so there is nothing to pause")));
     }
@@ -36,7 +37,7 @@ pub fn pause(RunArg { run }: RunArg) -> Outcome {
 }
 
 pub fn stop(RunArg { run }: RunArg) -> Outcome {
-    let folder = run::find(&run)?;
+    let folder = lookup::find(&run)?;
     order(&folder, &Command::Stop)?;
     output::say(format!("Saved in {folder}"))
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::catalog::RunOpener;
 use super::failure::{Failure, Outcome};
-use super::{headless, output};
+use super::{headless, lookup, output};
 use crate::protocol::Phase;
 use crate::run::{self, Folder, RunState, StatusFile};
 use crate::tui::{self, DARK_PAPER, DashboardExit, ExitCause, LIGHT_PAPER, Look, Terminal};
@@ -33,7 +33,7 @@ enum Background {
 
 #[derive(clap::Args)]
 pub struct AttachArgs {
-    /// A run's folder or name [default: the latest that is training, or else the latest]
+    /// A run's folder or name [default: one that is training, or else the latest; those here first]
     pub run: Option<PathBuf>,
 }
 
@@ -60,17 +60,18 @@ pub fn pick(look: Look) -> Outcome {
 }
 
 pub fn attach(AttachArgs { run }: AttachArgs, look: Look) -> Outcome {
-    let folder = run.map_or_else(latest, |run| Ok(run::find(&run)?))?;
+    let folder = run.map_or_else(latest, |run| lookup::find(&run))?;
     if !is_possible() {
         return Err(Failure::usage(
             "attach needs a terminal; `nntop runs` shows how runs stand without one",
         ));
     }
-    show(Some(folder), RunOpener::new(None), look)
+    show(Some(folder), RunOpener::attaching(), look)
 }
 
 fn latest() -> Outcome<Folder> {
-    let runs = run::known_runs();
+    let mut runs = run::known_runs();
+    runs.sort_by_cached_key(Folder::nearness);
     let training = |run: &&Folder| {
         StatusFile::read(run).is_ok_and(|card| card.state(run) == RunState::Training)
     };

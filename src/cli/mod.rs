@@ -11,6 +11,7 @@ mod failure;
 mod flags;
 mod headless;
 mod inspect;
+mod lookup;
 mod manual;
 mod output;
 mod overriding;

@@ -4,11 +4,12 @@ use std::io;
 use std::path::PathBuf;
 
 use super::failure::{Failure, Outcome};
+use super::lookup;
 use super::read_flags::ReadFlags;
 use super::{output, source};
-use crate::data::{Encoded, ReadOptions, Table};
+use crate::data::{Encoded, Purpose, ReadOptions, Table};
 use crate::model::{Comparison, CsvWriter, Evaluation, Influence, Metrics, Model, Prediction};
-use crate::run::{self, Folder};
+use crate::run::Folder;
 use crate::stored::FileError;
 use crate::study::StudyFolder;
 use crate::text::{listed, significant};
@@ -54,7 +55,7 @@ pub struct ForecastArgs {
 }
 
 pub fn load_model(path: &std::path::Path) -> Outcome<Model> {
-    let path = &run::locate(path);
+    let path = &lookup::locate(path);
     let shown = path.display();
     if let Some(home) =
         StudyFolder::open(path)?.filter(|home| Folder::at(home.folder.path()).is_none())
@@ -67,7 +68,7 @@ pub fn load_model(path: &std::path::Path) -> Outcome<Model> {
         return Err(Failure::usage(format!("{shown} is a study; {way_out}")));
     }
     if !path.exists() && path.components().count() == 1 && path.extension().is_none() {
-        return Ok(Model::load(run::find(path)?.path())?);
+        return Ok(Model::load(lookup::find(path)?.path())?);
     }
     Model::load(path).map_err(|error| match error {
         FileError::Syntax { .. } | FileError::Invalid { .. }
@@ -82,8 +83,9 @@ pub fn load_model(path: &std::path::Path) -> Outcome<Model> {
 }
 
 impl Operands {
-    fn open(&self) -> Outcome<(Model, Table)> {
-        let (model, mut options) = (load_model(&self.model)?, ReadOptions::default());
+    fn open(&self, purpose: Purpose) -> Outcome<(Model, Table)> {
+        let model = load_model(&self.model)?;
+        let mut options = ReadOptions { purpose, ..ReadOptions::default() };
         self.read.apply(&mut options);
         let options = model.columns.read_options(&options);
         Ok((
@@ -92,8 +94,8 @@ impl Operands {
         ))
     }
 
-    fn encode(&self) -> Outcome<(Model, Table, Encoded)> {
-        let (model, table) = self.open()?;
+    fn encode(&self, purpose: Purpose) -> Outcome<(Model, Table, Encoded)> {
+        let (model, table) = self.open(purpose)?;
         let rows = model.columns.encode(&table)?;
         output::remark_notes(&rows.notes);
         Ok((model, table, rows))
@@ -101,9 +103,10 @@ impl Operands {
 }
 
 pub fn predict(PredictArgs { keep, operands }: PredictArgs) -> Outcome {
-    let (model, table, rows) = operands.encode()?;
+    let (model, table, rows) = operands.encode(Purpose::Questions { keeps_text: keep })?;
     let prediction = model.predict(rows.inputs.as_ref());
-    if let Some(row) = (1..table.rows()).find(|&row| table.line(row) > table.line(row - 1) + 1) {
+    let follows_gap = |&row: &usize| !keep && table.line(row) > table.line(row - 1) + 1;
+    if let Some(row) = (1..table.rows()).find(follows_gap) {
         output::remark(format!(
             "note: Lines that hold no row get no answer, first after line {}; --keep shows each row beside its own.",
             table.line(row - 1)
@@ -122,7 +125,7 @@ pub fn predict(PredictArgs { keep, operands }: PredictArgs) -> Outcome {
         for column in disagreement.iter().flat_map(|all| all.col_iter()) {
             csv.number(at.map_or(f64::NAN, |at| column[at]))?;
         }
-        (0..kept.len()).try_for_each(|column| csv.text(&table.cell_text(row, column)))?;
+        (0..kept.len()).try_for_each(|column| csv.copied(&table.cell_text(row, column)))?;
         csv.end_row()?;
     }
     Ok(csv.finish()?)
@@ -136,7 +139,7 @@ fn disagreement_names(model: &Model) -> Vec<String> {
 }
 
 pub fn forecast(ForecastArgs { steps, operands }: ForecastArgs) -> Outcome {
-    let (model, table) = operands.open()?;
+    let (model, table) = operands.open(Purpose::Examples)?;
     let (values, notes) = model.forecast(&table, steps)?;
     output::remark_notes(&notes);
     let prediction = Prediction { values, probabilities: None };
@@ -150,7 +153,7 @@ pub fn forecast(ForecastArgs { steps, operands }: ForecastArgs) -> Outcome {
 }
 
 pub fn evaluate(EvaluateArgs { json, importance, operands }: EvaluateArgs) -> Outcome {
-    let (model, table, rows) = operands.encode()?;
+    let (model, table, rows) = operands.encode(Purpose::Examples)?;
     let (codec, targets) = (&model.columns, model.columns.target_names());
     if targets.is_empty() {
         let way_out = "`nntop predict` gives each row's unit and its distance from it";

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use super::control::RunArg;
 use super::failure::{Failure, Outcome};
+use super::lookup;
 use super::{headless, output};
 use crate::data::Source;
 use crate::protocol::Row;
-use crate::run::{self, Folder, HistoryReader, Run};
+use crate::run::{Folder, HistoryReader, Run};
 use crate::stored::FileError;
 use crate::text::counted;
 use crate::train::Mode;
@@ -25,7 +26,7 @@ pub struct Args {
 }
 
 pub fn run(Args { run, out, json }: Args) -> Outcome {
-    let original = run::find(&run.run)?;
+    let original = lookup::find(&run.run)?;
     let (rows, session) = output::with_progress("Loading", |token| -> Outcome<_> {
         let saved = Run::peek(&original, token)?;
         Ok((saved.progress().row.step as usize + 1, saved.replayed(token)?))

@@ -1,10 +1,12 @@
 //! `nntop report`.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::export::vacant;
 use super::failure::{Failure, Outcome};
+use super::lookup;
 use super::output;
 use crate::protocol::Event;
 use crate::report::{Fonts, Rendered, Report, SIGNATURE};
@@ -12,8 +14,11 @@ use crate::run::{self, Folder, Review, RunError};
 use crate::stored::{self, FileError};
 use crate::study::StudyFolder;
 
-/// Lists the figures' files, which a later report may replace or remove.
+/// Lists the files of a report, each with its checksum. A later one may replace or remove those
+/// that are still as they were.
 const MANIFEST: &str = ".nntop-report";
+/// Stands there for the page, whatever it is called.
+const PAGE: &str = "(page)";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,7 +31,7 @@ pub struct Args {
     /// A font for the characters that the PNG files' own font lacks, such as Chinese
     #[arg(long, value_name = "FILE")]
     font: Option<PathBuf>,
-    /// Replace files that no report wrote
+    /// Replace files that no report wrote, or that have been changed since
     #[arg(long)]
     force: bool,
 }
@@ -37,7 +42,7 @@ pub fn run(Args { run, out, font, force }: Args) -> Outcome {
             .map_err(|error| FileError::invalid(path, error))?,
         None => Fonts::new(None).map_err(Failure::fault)?,
     };
-    let (report, folder) = read(&run::locate(&run))?;
+    let (Found { report, lacks_data }, folder) = read(&lookup::locate(&run))?;
     let rendered = report.render(&fonts).map_err(Failure::fault)?;
     let out = out.unwrap_or_else(|| Path::new(&folder.to_string()).join("report"));
     let is_page = out
@@ -50,29 +55,40 @@ pub fn run(Args { run, out, font, force }: Args) -> Outcome {
     } else {
         (out.join("report.html"), out)
     };
-    write(&rendered, &page, &figures, force)?;
+    write(&rendered, &page, &figures, lacks_data, force)?;
     rendered.stand_ins.iter().for_each(|key| output::remark(format!("note: {key}")));
     output::remark(format!("The figures are in {}, as SVG, PNG and CSV.", figures.display()));
     output::say(page.display())
 }
 
-fn read(path: &Path) -> Outcome<(Report, Folder)> {
+/// A report, and whether it had to do without the data of its run.
+struct Found {
+    report: Report,
+    lacks_data: bool,
+}
+
+fn read(path: &Path) -> Outcome<(Found, Folder)> {
     let Some(home) = StudyFolder::open(path)? else {
-        let folder = run::find(path)?;
+        let folder = lookup::find(path)?;
         return Ok((of_run(&folder)?, folder));
     };
     let board = home.reader().leaderboard()?;
-    let report = if home.has_blend() {
-        of_run(&home.folder)?.with_recipes(&board)
+    let found = if home.has_blend() {
+        let Found { report, lacks_data } = of_run(&home.folder)?;
+        Found { report: report.with_recipes(&board), lacks_data }
     } else {
-        Report::of_study(&board, &home.study.method(), &home.folder.to_string())
+        let report = Report::of_study(&board, &home.study.method(), &home.folder.to_string());
+        Found { report, lacks_data: false }
     };
-    Ok((report, home.folder))
+    Ok((found, home.folder))
 }
 
-fn of_run(folder: &Folder) -> Outcome<Report> {
+fn of_run(folder: &Folder) -> Outcome<Found> {
     output::with_progress("Loading", |token| match Review::of(folder, token) {
-        Ok(review) => Ok(Report::of_run(&folder.name(), &folder.to_string(), &review)),
+        Ok(review) => {
+            let report = Report::of_run(&folder.name(), &folder.to_string(), &review);
+            Ok(Found { report, lacks_data: false })
+        }
         Err(error @ (RunError::Scenario(_) | RunError::DataChanged { .. })) => {
             let events = run::follow(folder, String::new(), token)?.events;
             let (Ok(Event::Intro(intro)), Ok(Event::Frame(frame))) = (events.recv(), events.recv())
@@ -80,34 +96,82 @@ fn of_run(folder: &Folder) -> Outcome<Report> {
                 return Err(error.into());
             };
             output::remark(format!("warning: only the curves and weights are shown, as {error}"));
-            Ok(Report::without_data(&intro, &frame))
+            Ok(Found { report: Report::without_data(&intro, &frame), lacks_data: true })
         }
         Err(error) => Err(error.into()),
     })
 }
 
 /// Every place is checked before anything is written.
-fn write(rendered: &Rendered, page: &Path, figures: &Path, force: bool) -> Outcome {
+fn write(
+    rendered: &Rendered,
+    page: &Path,
+    figures: &Path,
+    lacks_data: bool,
+    force: bool,
+) -> Outcome {
+    let shown = figures.display();
     if figures.exists() && !figures.is_dir() {
-        let shown = figures.display();
         return Err(Failure::usage(format!("{shown} is not a folder; give --out another name")));
     }
-    let manifest = fs::read_to_string(figures.join(MANIFEST)).unwrap_or_default();
-    let is_bare = |name: &&str| Path::new(name).file_name() == Some(name.as_ref());
-    let earlier: Vec<&str> = manifest.lines().filter(is_bare).collect();
-    let is_report =
-        |path: &Path| stored::read_text(path).is_ok_and(|text| text.contains(SIGNATURE));
-    let mut places = vec![(vacant(page, force, is_report)?, rendered.page.as_bytes())];
+    let earlier = Manifest::read(figures);
+    let is_remade = |name: &str| name == PAGE || rendered.files.iter().any(|file| file.0 == name);
+    let stale: Vec<&str> = earlier.names().filter(|name| !is_remade(name)).collect();
+    if lacks_data && !force && stale.iter().any(|name| figures.join(name).exists()) {
+        return Err(Failure::usage(format!(
+            "{shown} holds a fuller report, which cannot be made again without the run's data; \
+             give --out another name"
+        )));
+    }
+    let is_report = |path: &Path| {
+        let is_signed = stored::read_text(path).is_ok_and(|text| text.contains(SIGNATURE));
+        is_signed && !earlier.has_changed(PAGE, path)
+    };
+    let mut places = vec![(PAGE, vacant(page, force, is_report)?, rendered.page.as_bytes())];
     for (name, content) in &rendered.files {
-        places.push((vacant(&figures.join(name), force, |_| earlier.contains(&&**name))?, content));
+        let path = vacant(&figures.join(name), force, |path| earlier.has_unchanged(name, path))?;
+        places.push((name, path, content));
     }
 
     fs::create_dir_all(figures).map_err(FileError::writing(figures))?;
-    let names: Vec<&str> = rendered.files.iter().map(|(name, _)| name.as_str()).collect();
     // A figure of an earlier run would be taken for one of this.
-    for stale in earlier.iter().filter(|name| !names.contains(name)) {
-        fs::remove_file(figures.join(stale)).ok();
+    for name in stale.into_iter().filter(|name| earlier.has_unchanged(name, &figures.join(name))) {
+        fs::remove_file(figures.join(name)).ok();
     }
-    stored::write(&figures.join(MANIFEST), names.join("\n"))?;
-    Ok(places.iter().try_for_each(|(path, content)| stored::write(path, content))?)
+    let line = |(name, _, content): &(&str, _, &[u8])| format!("{name}\t{}\n", checksum(content));
+    let written = places.iter().try_for_each(|(_, path, content)| stored::write(path, content));
+    stored::write(&figures.join(MANIFEST), places.iter().map(line).collect::<String>())?;
+    Ok(written?)
+}
+
+fn checksum(content: &[u8]) -> String {
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(content))
+}
+
+/// The files of an earlier report. Release 0.1.0 listed them with no checksums.
+struct Manifest(BTreeMap<String, Option<String>>);
+
+impl Manifest {
+    fn read(figures: &Path) -> Self {
+        let text = fs::read_to_string(figures.join(MANIFEST)).unwrap_or_default();
+        let entries = text.lines().map(|line| match line.split_once('\t') {
+            Some((name, checksum)) => (name.to_owned(), Some(checksum.to_owned())),
+            None => (line.to_owned(), None),
+        });
+        let is_bare = |name: &str| Path::new(name).file_name() == Some(name.as_ref());
+        Self(entries.filter(|(name, _)| is_bare(name)).collect())
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
+    fn has_changed(&self, name: &str, path: &Path) -> bool {
+        let Some(Some(then)) = self.0.get(name) else { return false };
+        !fs::read(path).is_ok_and(|content| checksum(&content) == *then)
+    }
+
+    fn has_unchanged(&self, name: &str, path: &Path) -> bool {
+        self.0.contains_key(name) && !self.has_changed(name, path)
+    }
 }

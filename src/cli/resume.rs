@@ -3,10 +3,11 @@
 use super::catalog::RunOpener;
 use super::control::{self, RunArg};
 use super::failure::{Failure, Outcome};
+use super::lookup;
 use super::train::FrontFlags;
 use super::{output, study};
 use crate::protocol::{Command, Phase, Stop};
-use crate::run::{self, Folder, StatusFile};
+use crate::run::{Folder, StatusFile};
 use crate::tui::Look;
 
 #[derive(clap::Args)]
@@ -24,7 +25,7 @@ pub fn run(Args { run, epochs, front }: Args, look: Look) -> Outcome {
     if let Some(home) = study::searching(Some(&run.run)) {
         return front.for_study(None).launch(&home, look);
     }
-    let folder = run::find(&run.run)?;
+    let folder = lookup::find(&run.run)?;
     if let Ok(card) = StatusFile::read(&folder)
         && (folder.is_locked() || card.elsewhere(&folder).is_some())
     {

@@ -37,6 +37,7 @@ impl Entry {
             "run": self.folder.path().to_string_lossy(),
             "state": self.standing.word(),
             "stop": if let RunState::Finished(stop) = self.standing { Some(stop) } else { None },
+            "cause": self.standing.cause(&self.folder),
             "algorithm": card.map(|card| &card.algorithm),
             "epoch": card.map_or(0, |card| card.epoch),
             "best_error": card.and_then(|card| card.best_loss),
@@ -53,10 +54,16 @@ impl Entry {
             self.card.as_ref().and_then(cell).unwrap_or("-".into())
         };
         let host = self.card.as_ref().and_then(|card| card.elsewhere(&self.folder));
+        let mut state = self.standing.word().to_owned();
+        if let Some(host) = host {
+            state += &format!(" on {host}");
+        }
+        if let Some(cause) = self.standing.cause(&self.folder) {
+            state += &format!(" ({cause})");
+        }
         [
             self.folder.name(),
-            self.standing.word().to_owned()
-                + &host.map(|host| format!(" on {host}")).unwrap_or_default(),
+            state,
             of_card(|card| Some(thousands(card.epoch))),
             of_card(|card| Some(format!("{} {}", significant(card.best_loss?, 4), card.loss))),
             of_card(|card| Some(age(card.age_seconds()))),

@@ -36,7 +36,8 @@ impl Origin {
         if let Some(run) = Folder::at(source)
             .or_else(|| Folder::at(source.parent()?).filter(|_| source.ends_with(Folder::SCENARIO)))
         {
-            let scenario = Scenario::load(&run.file(Folder::SCENARIO))?;
+            let mut scenario = Scenario::load(&run.file(Folder::SCENARIO))?;
+            scenario.paths_mut().for_each(|path| run.follow_move(path));
             return Ok(Self { name: run.stem(), scenario, piped: None });
         }
         let is_study_preset = presets::find_study(&source.to_string_lossy()).is_some();

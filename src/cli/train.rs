@@ -65,7 +65,16 @@ pub fn run(Args { source, mut flags, folds, front, out }: Args, look: Look) -> O
     flags.training.set.extend(front.pace.map(|pace| ("pace".into(), pace.to_string())));
     let request = Request { source, flags, folds };
     let run = output::with_progress("Loading", |token| create(&request, out.as_deref(), token))?;
-    front.launch(front.trainer(run), RunOpener::new(Some(request)), look)
+    let mut trainer = front.trainer(run);
+    trainer.catch_up()?;
+    let reached = &trainer.session().progress().row;
+    if reached.step > 0 {
+        output::remark(format!(
+            "note: This run was cut short; it goes on from epoch {}.",
+            reached.epoch
+        ));
+    }
+    front.launch(trainer, RunOpener::new(Some(request)), look)
 }
 
 /// Checks all the input, and only then makes a folder.
@@ -76,7 +85,7 @@ pub fn create(request: &Request, out: Option<&Path>, token: &CancelToken) -> Out
     replace(&mut origin.scenario.training.repeats, &request.folds.repeats);
     let plan = Plan::new(&origin.scenario, Arc::new(origin.dataset(token)?), &overrides)?;
     let session = Session::new(Arc::new(plan), token)?;
-    Ok(Run::create(session, &origin.name, out, origin.piped.as_deref())?)
+    Ok(Run::create_or_take_up(session, &origin.name, out, origin.piped.as_deref(), token)?)
 }
 
 impl FrontFlags {

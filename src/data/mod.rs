@@ -51,7 +51,7 @@ pub use layout::Layout;
 pub use part::Part;
 pub use pca::Projection;
 pub use quantity::Quantity;
-pub use read::{Markers, ReadOptions, Source, drain};
+pub use read::{Markers, Purpose, ReadOptions, Source, drain};
 pub use report::{ColumnReport, Note, Report};
 pub use resample::{
     FEWEST_TO_SPLIT, Fold, Group, HeldOut, Partition, RowsMet, Split, SplitBy, Tie,

@@ -13,6 +13,15 @@ pub const LOCK: &str = ".lock";
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Folder(PathBuf);
 
+/// Where a folder lies, seen from the working directory. The nearest comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Nearness {
+    /// In it, or in its `runs`.
+    Here,
+    Below,
+    Elsewhere,
+}
+
 /// The right to write in a folder. The system takes it back however the process ends.
 pub struct Lock(#[expect(dead_code, reason = "held until dropped")] File);
 
@@ -73,6 +82,17 @@ impl Folder {
 
     pub fn name(&self) -> String {
         self.0.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub fn nearness(&self) -> Nearness {
+        let [here, runs] = [".", "runs"].map(|place| Path::new(place).canonicalize().ok());
+        if [&here, &runs].iter().any(|place| place.as_deref() == self.0.parent()) {
+            Nearness::Here
+        } else if here.is_some_and(|here| self.0.starts_with(here)) {
+            Nearness::Below
+        } else {
+            Nearness::Elsewhere
+        }
     }
 
     /// The name without its number.

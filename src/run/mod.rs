@@ -15,7 +15,7 @@ mod system;
 mod wire;
 
 pub use client::{Connection, link};
-pub use folder::{Folder, LOCK, Lock};
+pub use folder::{Folder, LOCK, Lock, Nearness};
 pub use follow::follow;
 pub use history::HistoryReader;
 pub use registry::{find, known_folders, known_runs, locate};

@@ -29,15 +29,24 @@ pub fn known_folders(file: &str) -> Vec<Folder> {
     Vec::from_iter(BTreeSet::from_iter(folders))
 }
 
-/// The path itself, unless it is only the name of one run, study or committee somewhere.
+/// Those that have this name, or else this name and a number, among the nearest that have either.
+fn nearest_called(name: &str, mut folders: Vec<Folder>) -> Vec<Folder> {
+    folders.retain(|folder| folder.name() == name || folder.stem() == name);
+    let rank = |folder: &Folder| (folder.nearness(), folder.name() != name);
+    let best = folders.iter().map(rank).min();
+    folders.retain(|folder| Some(rank(folder)) == best);
+    folders
+}
+
+/// The path itself, unless it is only the name of one run or study somewhere.
 pub fn locate(name: &Path) -> PathBuf {
-    let is_it = |folder: &Folder| folder.path().file_name() == Some(name.as_os_str());
-    let fitting = if name.exists() {
-        Vec::new()
-    } else {
-        known_folders(LOCK).into_iter().filter(is_it).collect()
-    };
-    if let [only] = &fitting[..] { only.path().into() } else { name.into() }
+    if name.exists() {
+        return name.into();
+    }
+    match &nearest_called(&name.to_string_lossy(), known_folders(LOCK))[..] {
+        [only] => only.path().into(),
+        _ => name.into(),
+    }
 }
 
 /// Most recently saved first.
@@ -53,12 +62,10 @@ pub fn find(run: &Path) -> Result<Folder, RunError> {
     if let Some(folder) = Folder::at(run) {
         return Ok(folder);
     }
-    let (name, runs) = (run.to_string_lossy(), known_runs());
-    let mut fitting: Vec<_> = runs.iter().filter(|run| run.name() == name).collect();
-    if fitting.is_empty() {
-        fitting = runs.iter().filter(|run| run.stem() == name).collect();
-    }
-    Err(RunError::NotFound(match fitting[..] {
+    let name = run.to_string_lossy();
+    let runs = known_runs();
+    let fitting = nearest_called(&name, runs.clone());
+    Err(RunError::NotFound(match &fitting[..] {
         [only] => return Ok(only.clone()),
         [] if Folder::holding(&locate(run), crate::model::FILE_NAME).is_some() => {
             format!(

@@ -56,7 +56,7 @@ fn write_results(
     summary: &Summary<impl Serialize>,
 ) -> Result<(), FileError> {
     stored::write_with(&folder.file(Folder::PREDICTIONS), |out| predictions(model, data, out))?;
-    stored::write(&folder.file(Folder::SUMMARY), format!("{:#}\n", serde_json::json!(summary)))
+    stored::write(&folder.file(Folder::SUMMARY), crate::text::json(summary))
 }
 
 /// Results of earlier weights would mislead, so they go once training has moved on.

@@ -51,7 +51,10 @@ impl StudyFolder {
             ));
         }
         let paths = study.data.iter_mut().flat_map(|problem| problem.spec.paths_mut());
-        paths.for_each(|path| *path = folder.path().join(&path));
+        for path in paths {
+            *path = folder.path().join(&path);
+            folder.follow_move(path);
+        }
         Ok(Some(Self { folder, study }))
     }
 

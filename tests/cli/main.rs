@@ -6,6 +6,7 @@ mod docs;
 mod export;
 mod fits;
 mod formats;
+mod keeping;
 mod kinds;
 mod layers;
 mod library;

@@ -187,7 +187,7 @@ fn no_row_is_lost_or_misread_in_silence() {
         sandbox.json("train t.csv --split none --epochs 2 --out run")["metrics"]["train"]["rows"],
         30
     );
-    sandbox.write("new.csv", "level,mass\nmin,0.9\nmid,0.2\n,\nmid,0.1\nmax,0.4\n");
+    sandbox.write("new.csv", "level,mass\nmin,0.9\nmid,0.2\n\nmid,0.1\nmax,0.4\n");
     let ran = sandbox.run("predict run new.csv");
     assert!(
         ran.out.lines().count() == 5 && ran.err.contains("after line 3"),

@@ -9,6 +9,7 @@ use super::flags::ScenarioFlags;
 use super::study::RunningFlags;
 use super::train::FrontFlags;
 use super::{headless, output};
+use crate::cli::lookup;
 use crate::study::{Strategy, StudyFolder, Vary};
 use crate::tui::Look;
 
@@ -61,7 +62,7 @@ impl MethodFlags {
 pub fn run(Args { source, method, flags, running, keep }: Args, look: Look) -> Outcome {
     let out = &running.out;
     let is_preset = super::presets::names().any(|name| source.as_os_str() == name);
-    let home = match StudyFolder::open(&crate::run::locate(&source))?.filter(|_| !is_preset) {
+    let home = match StudyFolder::open(&lookup::locate(&source))?.filter(|_| !is_preset) {
         Some(home) if method.is_empty() && flags == ScenarioFlags::default() && out.is_none() => {
             home
         }

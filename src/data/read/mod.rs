@@ -33,7 +33,7 @@ use self::delimited::{Lines, Separator};
 use self::format::Format;
 pub(super) use self::measure::Measure;
 pub(super) use self::number::any_number;
-pub use self::options::{ReadOptions, Source};
+pub use self::options::{Purpose, ReadOptions, Source};
 use self::tabulate::{Origin, tabulate};
 pub(super) use self::units::Trained;
 use super::error::at_line;

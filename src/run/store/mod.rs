@@ -78,6 +78,7 @@ impl Run {
             // Another may have begun here while this one waited for the lock.
             if holds_only_preliminaries(&folder) {
                 sweep_drafts(&folder);
+                registry::enrol(&folder);
                 return Self::fill(session, folder, piped, lock);
             }
         }
