@@ -120,6 +120,7 @@ fn the_users_files_are_spared_and_a_run_without_its_data_still_has_curves() {
     sandbox.write_waves("waves.csv", 40);
     sandbox.ok("train waves.csv --epochs 2 --out run");
     fs::remove_file(sandbox.path("waves.csv")).unwrap();
+    fs::remove_dir_all(sandbox.path("run/.data")).unwrap();
     for (mine, out) in [("loss.csv", "."), ("page.html", "page.html"), ("notes", "notes")] {
         sandbox.write(mine, "mine");
         assert!(sandbox.refused(&format!("report run --out {out}")).contains(mine));
