@@ -13,7 +13,7 @@ use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, FEWEST_TO_SPLIT, Partition};
 use crate::knob::{Knob, KnobError, Setting, Step};
 use crate::net::Net;
-use crate::optim::Outcome;
+use crate::optim::{MIN_GAIN, Outcome};
 use crate::stats::mean;
 use crate::text::counted;
 
@@ -165,16 +165,19 @@ impl Member {
             Some((loss, lowest)) => loss < lowest,
             None => self.learner.keeps_last() || now.scaled[0] < self.at_best.scaled[0],
         };
-        if is_better && !has_blown_up {
-            self.at_best = now.clone();
-            self.best = self.learner.network();
+        let is_better = is_better && !has_blown_up;
+        let share = 1.0 - self.learner.get(&MIN_GAIN.name).unwrap_or(0.0);
+        let losses = now.scaled[1].zip(self.at_best.scaled[1]);
+        if is_better && losses.is_none_or(|(loss, lowest)| loss < share * lowest) {
             self.fails = 0;
-            return Ok(true);
-        }
-        if now.scaled[1].is_some() && outcome == Outcome::Moved && !is_searching {
+        } else if now.scaled[1].is_some() && outcome == Outcome::Moved && !is_searching {
             self.fails += 1;
         }
-        Ok(false)
+        if is_better {
+            self.at_best = now.clone();
+            self.best = self.learner.network();
+        }
+        Ok(is_better)
     }
 }
 

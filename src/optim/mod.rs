@@ -34,6 +34,7 @@ pub use methods::br::GAMK;
 pub use objective::{Objective, Point, Work};
 pub use optimizer::{Optimizer, Outcome};
 pub use sample::Sample;
+pub use settings::MIN_GAIN;
 pub use vector::dot;
 
 /// Every name that [`Optimizer::figures`] can give.

@@ -7,6 +7,16 @@ use crate::knob::{self, Knob, KnobError, Setting, Step};
 pub const DECAY: Knob =
     Knob::new("decay", 0.0, [0.0, 1e3], Step::Ladder, "Minimise mean loss + decay × Σ weight²");
 
+/// For the algorithms that can go on finding tiny gains for hundreds of epochs. Whoever counts the
+/// failed validation checks reads it.
+pub const MIN_GAIN: Knob = Knob::new(
+    "min_gain",
+    0.0,
+    [0.0, 0.5],
+    Step::Ladder,
+    "A validation loss that beats the best by less than this share counts towards max_fail",
+);
+
 pub const MOMENTUM: Knob = fraction("momentum", 0.9, "The share of the last step that carries on");
 
 pub const fn learning_rate(default: f64, help: &'static str) -> Knob {

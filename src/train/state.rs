@@ -4,7 +4,7 @@ use super::TrainError;
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Dataset;
 use crate::learn::{Algorithm, AnyLearner, Network, PerSplit};
-use crate::optim::Outcome;
+use crate::optim::{MIN_GAIN, Outcome};
 use crate::protocol::{Change, Milestone, Row, Stop};
 use crate::scenario::Plan;
 
@@ -121,12 +121,18 @@ impl State {
         }
         let score = deciding(self.learner.measures().scaled);
         let validates = self.learner.measures().scaled[1].is_some();
-        if score < self.best.score || (!validates && self.learner.keeps_last()) {
+        let lowest = self.best.score;
+        if score < lowest || (!validates && self.learner.keeps_last()) {
             let best = Best::of(&self.learner, self.scaled_differs, self.epoch, place);
-            if !self.has_diverged() && best.network.is_sound() {
-                (self.best, self.val_fail) = (best, 0);
+            if self.has_diverged() || !best.network.is_sound() {
+                return Ok(None);
             }
-        } else if validates && !in_prelude && score != self.best.score {
+            self.best = best;
+        }
+        let min_gain = self.learner.get(&MIN_GAIN.name).unwrap_or(0.0);
+        if !validates || score < lowest * (1.0 - min_gain) {
+            self.val_fail = 0;
+        } else if !in_prelude && score != lowest {
             self.val_fail += 1;
         }
         Ok(None)

@@ -9,10 +9,18 @@ use crate::net::{Activation, Layer, Loss, Net, Shape, Start};
 use crate::optim::Info;
 use crate::text::{brief, counted, significant};
 
-/// The arithmetic that one default epoch may take: about a second on two cores.
-const EPOCH_FLOPS: f64 = 5e10;
-/// Past this many weights, factoring a matrix in each epoch costs more than it saves in epochs.
-const GAUSS_NEWTON_WEIGHTS: usize = 1000;
+/// The arithmetic in the system of one default epoch: about half a second on two cores.
+const SYSTEM_FLOPS: f64 = 3e10;
+/// Past this many weights, a net of many classes does better, and far sooner, under lbfgs.
+const CLASS_WEIGHTS: usize = 1000;
+const MANY_CLASSES: usize = 6;
+/// The weights that a default first layer keeps to, if its fewest units allow.
+const LAYER_WEIGHTS: usize = 1500;
+/// From this many inputs on, a net needs spare units to find the relevant ones with.
+const MANY_INPUTS: usize = 12;
+const SECOND_LAYER: usize = 12;
+/// With this many rows, an epoch gains much and the validation loss has little noise.
+const MANY_ROWS: usize = 20_000;
 /// The weight decay on the summed loss, for the algorithms that do not find their own.
 const DECAY: f64 = 0.3;
 const FEW_ROWS: usize = 20;
@@ -36,8 +44,10 @@ pub fn choose(
     }
     let all_open = design.hidden.is_none() && design.activation.is_empty() && algorithm.is_none();
     let chooses_size = design.hidden.is_none();
-    let narrow = 20.max(3 * data.codec.output_count());
-    let hidden = design.hidden.get_or_insert_with(|| vec![hidden_units(data, 4..=narrow.min(64))]);
+    let is_regularised = algorithm.as_ref().is_none_or(is_self_regularising);
+    let is_plain = !recurrent && data.codec.lags().is_none() && design.linear != Some(true);
+    let hidden =
+        design.hidden.get_or_insert_with(|| hidden_layers(data, is_regularised && is_plain));
     if design.activation.is_empty() && !hidden.is_empty() {
         design.activation.push(Activation::Tansig);
     }
@@ -52,8 +62,10 @@ pub fn choose(
     let shape = shape(design, data, recurrent)?;
     check_output(&shape, data)?;
     if chooses_size {
-        let (Layer { units, activation }, rows) = (shape.layers()[0], data.train.rows());
-        reasons.push(format!("{units} {activation} units, for {}", counted(rows, "training row")));
+        let units: Vec<String> = design.hidden.iter().flatten().map(usize::to_string).collect();
+        let activation = shape.layers()[0].activation;
+        let rows = counted(data.train.rows(), "training row");
+        reasons.push(format!("{} {activation} units, for {rows}", units.join(" and ")));
     }
     let Choices { algorithm, patience, reasons: of_algorithm, .. } =
         algorithm.map(Choices::of).map_or_else(|| algorithm_for(&shape, data), Ok)?;
@@ -61,8 +73,8 @@ pub fn choose(
     check_fit(algorithm.info(), &shape)?;
     let is_random = design.init.is_none();
     let start = design.start.get_or_insert_with(|| {
-        // From small weights, br can take the whole hidden layer for noise and shrink it away.
-        let needs_spread = algorithm.name() == "br" && !shape.has_linear();
+        // From small weights, trainbr can take the whole hidden layer for noise and shrink it away.
+        let needs_spread = is_trainbr(&algorithm) && !shape.has_linear();
         let start = if needs_spread { Start::NguyenWidrow } else { Start::Glorot };
         reasons.extend(is_random.then(|| format!("a {start} start")));
         start
@@ -76,6 +88,14 @@ pub fn choose(
     })
 }
 
+fn is_trainbr(algorithm: &Algorithm) -> bool {
+    algorithm.name() == "br" && algorithm.value("matlab") > 0.0
+}
+
+fn is_self_regularising(algorithm: &Algorithm) -> bool {
+    algorithm.name() == "br" && !is_trainbr(algorithm)
+}
+
 fn output_activation(
     algorithm: Option<&Algorithm>,
     data: &Dataset,
@@ -83,7 +103,7 @@ fn output_activation(
 ) -> Activation {
     match algorithm {
         _ if data.codec.labels().is_none() || data.codec.coding().is_some() => Activation::Purelin,
-        Some(named) if named.info().squared_error_only => {
+        Some(named) if named.info().squared_error_only || is_trainbr(named) => {
             reasons.push(format!("squared error on 0/1 targets, which {} needs", named.name()));
             Activation::Purelin
         }
@@ -100,6 +120,25 @@ fn overparameterised(shape: &Shape, data: &Dataset) -> Option<Note> {
             counted(values, "training value")
         ))
     })
+}
+
+/// One layer. A net that regularises itself `may_grow`: wider for many inputs, and by a second
+/// layer if that still leaves two training values for each weight.
+fn hidden_layers(data: &Dataset, may_grow: bool) -> Vec<usize> {
+    let inputs = data.codec.feature_count();
+    let outputs = data.codec.output_count();
+    let widest = (3 * outputs).clamp(20, 64);
+    if !may_grow {
+        return vec![hidden_units(data, 4..=widest)];
+    }
+    let affordable = (LAYER_WEIGHTS / (inputs + 1)).max(4).max(outputs);
+    let fewest = if inputs < MANY_INPUTS { 4 } else { 8 };
+    let first = hidden_units(data, fewest..=widest).min(affordable);
+    let weights = (inputs + 1) * first + (first + 1 + outputs) * SECOND_LAYER + outputs;
+    let is_deep = outputs < MANY_CLASSES
+        && first > SECOND_LAYER
+        && 2 * weights <= data.train.rows() * outputs;
+    if is_deep { vec![first, SECOND_LAYER] } else { vec![first] }
 }
 
 /// As many as leave two training values for each weight.
@@ -122,10 +161,23 @@ fn is_to_be_learnt_exactly(data: &Dataset) -> bool {
 /// The reason, if it is.
 fn too_large_for_gauss_newton(shape: &Shape, data: &Dataset) -> Option<String> {
     let weights = shape.weight_count();
-    let flops = shape.gauss_newton_flops(data.train.rows()) + (weights as f64).powi(3);
-    (flops > EPOCH_FLOPS || weights > GAUSS_NEWTON_WEIGHTS).then(|| {
-        format!("an lm epoch on {} would take {flops:.1e} operations", counted(weights, "weight"))
-    })
+    // Rows are sampled, so only the smaller side of J counts: in a factor, and in the dual's product.
+    let order = weights.min(data.train.rows() * shape.outputs()) as f64;
+    let flops = order * order * weights as f64;
+    let has_many_classes =
+        shape.loss_kind() == Loss::CrossEntropy && shape.outputs() >= MANY_CLASSES;
+    let weights_text = counted(weights, "weight");
+    if has_many_classes && weights > CLASS_WEIGHTS {
+        Some(format!("it is the better for {} classes and {weights_text}", shape.outputs()))
+    } else if flops > SYSTEM_FLOPS || 3.0 * matrix_bytes(shape) > MATRIX_BYTES {
+        Some(format!("a second-order epoch on {weights_text} would take {flops:.1e} operations"))
+    } else {
+        None
+    }
+}
+
+fn matrix_bytes(shape: &Shape) -> f64 {
+    (shape.weight_count() as f64).powi(2) * 8.0
 }
 
 fn algorithm_for(shape: &Shape, data: &Dataset) -> Result<Choices, LearnError> {
@@ -141,10 +193,12 @@ fn algorithm_for(shape: &Shape, data: &Dataset) -> Result<Choices, LearnError> {
             patience = Some(SERIES_PATIENCE);
             ("lm", ("mu", 10.0), "short steps leave a series' linear fit only as far as they must")
         }
-        None if shape.loss_kind() == Loss::Mse => {
-            ("br", ("warm_up", 2.0), "it regularises itself, at nearly lm's speed")
+        None => {
+            let has_many_rows = data.train.rows() >= MANY_ROWS;
+            patience = Some(if has_many_rows { 5 } else { 20 });
+            let min_gain = if has_many_rows { 0.005 } else { 0.001 };
+            ("br", ("min_gain", min_gain), "it finds its own decay and which inputs matter")
         }
-        None => ("lm", ("decay", decay), "it converges soonest on a net of this size"),
     };
     let mut algorithm = Algorithm::named(name)?;
     algorithm.set(knob, value)?;
@@ -221,7 +275,7 @@ pub fn check_fit(info: &Info, shape: &Shape) -> Result<(), LearnError> {
             format!("choose lm, or start a run with --algorithm {name} and no softmax"),
         ));
     }
-    let bytes = info.square_matrices as f64 * (shape.weight_count() as f64).powi(2) * 8.0;
+    let bytes = info.square_matrices as f64 * matrix_bytes(shape);
     if bytes > MATRIX_BYTES {
         let problem = format!(
             "{name} on {} needs {} GB for its matrices, and the limit is {} GB",

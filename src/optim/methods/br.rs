@@ -24,7 +24,7 @@ use crate::optim::fast::Stepper;
 use crate::optim::penalty::Penalty;
 use crate::optim::system::System;
 use crate::optim::vector::squared_norm;
-use crate::optim::{Info, Objective, Point};
+use crate::optim::{Info, MIN_GAIN, Objective, Point};
 
 const MU: Knob = damping(0.005);
 const WARM_UP: Knob =
@@ -94,7 +94,7 @@ impl Algorithm for Br {
         name: "br",
         aliases: &["trainbr", "bayesian"],
         about: "Bayesian regularisation: finds its own weight decay, and which inputs matter",
-        knobs: &[MU, MU_DEC, MU_INC, MU_MAX, WARM_UP, RELEVANCE, MATLAB],
+        knobs: &[MU, MU_DEC, MU_INC, MU_MAX, WARM_UP, RELEVANCE, MATLAB, MIN_GAIN],
         max_fail: 50,
         keeps_last: true,
         ..Info::GAUSS_NEWTON

@@ -8,7 +8,7 @@ use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
 use crate::optim::damping::{MU_MAX, damping};
 use crate::optim::fast::Stepper;
 use crate::optim::penalty::Penalty;
-use crate::optim::settings::DECAY;
+use crate::optim::settings::{DECAY, MIN_GAIN};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -21,7 +21,7 @@ impl Algorithm for FastLm {
         name: "fastlm",
         aliases: &[],
         about: "Levenberg-Marquardt on samples of the rows: the soonest to a given loss",
-        knobs: &[damping(0.01), MU_MAX, DECAY],
+        knobs: &[damping(0.01), MU_MAX, MIN_GAIN, DECAY],
         ..Info::GAUSS_NEWTON
     };
 
