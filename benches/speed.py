@@ -1,34 +1,32 @@
-"""nntop's epochs beside its peers', measured in turn in one run. docs/performance.md has the method."""
+"""nntop's speed beside its peers', measured in turn in one run. docs/performance.md has the method."""
 
+import argparse
 import os
 import subprocess
+import sys
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
 from statistics import median
 
 import numpy as np
 import scipy.linalg
 import threadpoolctl
-import torch
-import torch_levenberg_marquardt as tlm
 
-from common import BINARY, ENVIRONMENT, SCRATCH, epoch_seconds, nntop, smooth_table
+import time_to_loss
+from common import BINARY, ENVIRONMENT, ROOT, SCRATCH
+from workloads import MILLION, STANDARD, TALL, Workload, table
 
-# Rows, layer sizes, and the multiple of the dense floor that an lm epoch should stay under.
-WORKLOADS = {
-    "small": (1_024, [8, 50, 1], 1.3),
-    "tall": (102_400, [8, 20, 1], 1.0),
-    "wide": (20_480, [20, 50, 1], 0.75),
-    "multi": (10_240, [16, 30, 10], 0.06),
-    "deep": (10_240, [12, 24, 16, 3], 0.5),
-}
-EPOCHS = 10
-ROUNDS = 5
+Timer = Callable[[], float]
+EPOCHS = 6
 CORES = len(os.sched_getaffinity(0))
+PARTS = ["loss", "chart", "epochs", "peers", "scale"]
 
 
-def timed(work, times=EPOCHS):
-    def once():
+def timed(work: Callable[[], object], times: int = EPOCHS) -> float:
+    def once() -> float:
         began = time.perf_counter()
         work()
         return time.perf_counter() - began
@@ -38,112 +36,122 @@ def timed(work, times=EPOCHS):
     return seconds
 
 
-def own_epoch(flags, sizes, algorithm, *more):
-    hidden = "x".join(map(str, sizes[1:-1]))
-    summary = nntop("train", *flags, "--hidden", hidden, "--algorithm", algorithm, "--epochs", EPOCHS, *more)
-    assert summary["epochs"] == EPOCHS and summary["sizes"] == sizes, summary
-    return median(epoch_seconds(summary))
+def own_epoch(workload: Workload, algorithm: str, *more: object) -> float:
+    # A small net takes more epochs, so that two runs side by side overlap.
+    epochs = EPOCHS if workload.rows > 10_000 else 10 * EPOCHS
+    curve = workload.train(algorithm, "--epochs", epochs, *more)
+    return float(np.median(np.diff([seconds for seconds, _ in curve])))
 
 
-def side_by_side(work):
+def side_by_side(work: Timer) -> float:
     """The time per result when every core does the same work alone: the best that threads could do."""
     with ThreadPoolExecutor(CORES) as pool:
         return median(pool.map(lambda _: work(), range(CORES))) / CORES
 
 
-def dense_floor(rows, sizes):
+def dense_floor(workload: Workload) -> Timer:
     """A timer for forming JᵀJ from a ready-made Jacobian and factoring it once."""
-    weights = sum((before + 1) * units for before, units in zip(sizes, sizes[1:]))
-    jacobian = np.random.default_rng(2).standard_normal((rows * sizes[-1], weights))
+    jacobian = np.random.default_rng(2).random((workload.rows * workload.sizes[-1], workload.weights))
 
-    def work():
+    def work() -> None:
         product = scipy.linalg.blas.dsyrk(1.0, jacobian.T, lower=1)
-        product[np.diag_indices(weights)] += 1e-3
+        product[np.diag_indices(workload.weights)] += 1e-3
         scipy.linalg.cholesky(product, lower=True, overwrite_a=True, check_finite=False)
 
     return lambda: timed(work, 3)
 
 
-def torch_net(sizes):
-    torch.manual_seed(1)
-    layers = [part for pair in zip(sizes, sizes[1:]) for part in (torch.nn.Linear(*pair), torch.nn.Tanh())]
-    return torch.nn.Sequential(*layers[:-1]).double()
-
-
-def torch_sgd(sizes, x, y):
-    net = torch_net(sizes)
-    optimiser = torch.optim.SGD(net.parameters(), lr=0.01, momentum=0.9)
-
-    def work():
-        optimiser.zero_grad()
-        torch.nn.functional.mse_loss(net(x), y).backward()
-        optimiser.step()
-
-    return timed(work)
-
-
-def torch_lm(sizes, x, y):
-    def with_slices(rows):
-        module = tlm.training.LevenbergMarquardtModule(
-            torch_net(sizes), tlm.loss.MSELoss(), solve_method="cholesky", max_batch_size=rows
-        )
-        return timed(lambda: module.training_step(x, y))
-
-    return min(with_slices(1024), with_slices(4096))
-
-
-def in_turn(*timers):
+def in_turn(rounds: int, *timers: Timer) -> list[float]:
     """Each timer's median over several rounds, so that a slow spell of the machine hits them alike."""
-    return map(median, zip(*([timer() for timer in timers] for _ in range(ROUNDS))))
+    return [median(times) for times in zip(*([timer() for timer in timers] for _ in range(rounds)))]
 
 
-def workloads():
-    print("name    lm ms  floor ms  lm/floor  aim   torch lm ms  gdm ms  torch sgd ms  sgd/gdm  1 thread/all  ceiling")
-    for name, (rows, sizes, aim) in WORKLOADS.items():
-        flags, x, y = smooth_table(name, rows, sizes[0], sizes[-1])
-        x, y = torch.from_numpy(x), torch.from_numpy(y)
-        single = lambda: own_epoch(flags, sizes, "lm", "--threads", 1)
-        floor, lm, alone, apart, gdm, sgd = in_turn(
-            dense_floor(rows, sizes),
-            lambda: own_epoch(flags, sizes, "lm"),
-            single,
-            lambda: side_by_side(single),
-            lambda: own_epoch(flags, sizes, "gdm"),
-            lambda: torch_sgd(sizes, x, y),
-        )
+def epochs(workloads: list[Workload], rounds: int) -> None:
+    """An lm epoch beside the dense floor, and what threads gain. The serial share follows from Amdahl's law."""
+    print("name    lm ms  floor ms  lm/floor  1 thread/all  ceiling  serial  on 32 cores")
+    for workload in workloads:
+        together = partial(own_epoch, workload, "lm")
+        single = partial(together, "--threads", 1)
+        floor, lm, alone, apart = in_turn(rounds, dense_floor(workload), together, single, partial(side_by_side, single))
+        serial = max(0.0, (lm - apart) / (alone - apart)) if CORES > 1 else float("nan")
         print(
-            f"{name:6}{lm * 1e3:7.1f}{floor * 1e3:10.1f}{lm / floor:10.3f}  {aim:<6}{torch_lm(sizes, x, y) * 1e3:11.0f}"
-            f"{gdm * 1e3:8.2f}{sgd * 1e3:14.2f}{sgd / gdm:9.1f}{alone / lm:14.2f}{alone / apart:9.2f}",
+            f"{workload.name:6}{lm * 1e3:7.1f}{floor * 1e3:10.1f}{lm / floor:10.3f}{alone / lm:14.2f}"
+            f"{alone / apart:9.2f}{serial:8.0%}{1 / (serial + (1 - serial) / 32):13.1f}",
             flush=True,
         )
 
 
-def whole_process(*arguments):
+def peer_epochs(workloads: list[Workload], rounds: int) -> None:
+    import peers
+
+    print("name    lm ms  torch lm ms  gdm ms  torch sgd ms  sgd/gdm")
+    for workload in workloads:
+        _, x, y = table(workload)
+        lm, gdm, sgd = in_turn(
+            rounds,
+            partial(own_epoch, workload, "lm"),
+            partial(own_epoch, workload, "gdm"),
+            partial(timed, peers.torch_sgd(workload.sizes, x, y).step),
+        )
+        other = min(timed(peers.torch_lm(workload.sizes, x, y, rows).step) for rows in [1024, 4096])
+        print(f"{workload.name:6}{lm * 1e3:7.1f}{other * 1e3:13.0f}{gdm * 1e3:8.2f}{sgd * 1e3:14.2f}{sgd / gdm:9.1f}")
+
+
+def whole_process(*arguments: object) -> tuple[float, float]:
     """Seconds and peak megabytes. GNU time measures, as a child of this process would inherit its size."""
-    line = ["time", "-f", "%e %M", "-o", SCRATCH / "usage", BINARY, *map(str, arguments)]
-    subprocess.run(line, capture_output=True, cwd=SCRATCH, env=ENVIRONMENT, check=True)
+    line = ["time", "-f", "%e %M", "-o", SCRATCH / "usage", BINARY, *arguments]
+    subprocess.run(list(map(str, line)), capture_output=True, cwd=SCRATCH, env=ENVIRONMENT, check=True)
     seconds, kilobytes = map(float, (SCRATCH / "usage").read_text().split())
     return seconds, kilobytes * 1024 / 1e6
 
 
-def scale():
-    flags = "train parabola-gd --epochs 1000000 --goal 0 --min-grad 0".split()
-    rate = median(1e6 / whole_process(*flags)[0] for _ in range(3))
-    print(f"\nthe parabola under gd: {rate:,.0f} epochs a second, with the history on disk")
-    for rows in [100_000, 1_000_000]:
-        flags, _, _ = smooth_table("many", rows, 8, 1)
-        seconds, megabytes = whole_process("train", *flags, "--hidden", 20, "--algorithm", "lm", "--epochs", EPOCHS)
-        epoch = own_epoch(flags, [8, 20, 1], "lm")
-        print(f"{rows:,} rows of 8-20-1: {epoch * 1e3:.0f} ms an lm epoch; {seconds:.2f} s and {megabytes:.0f} MB in all")
-    own, numpy = in_turn(
-        lambda: whole_process("inspect", *flags)[0], lambda: timed(lambda: np.loadtxt(flags[0], delimiter=",", skiprows=1), 1)
-    )
-    size = os.path.getsize(flags[0]) / 1e6
-    print(f"a CSV file of {size:.0f} MB: read and prepared in {own:.2f} s; numpy.loadtxt reads it in {numpy:.2f} s")
+def scale(sizes: list[int]) -> None:
+    seconds, _ = whole_process(*"train parabola-gd --epochs 1000000 --goal 0 --min-grad 0".split())
+    print(f"the parabola under gd: {1e6 / seconds:,.0f} epochs a second, with the history on disk")
+    for rows in sizes:
+        flags, _, _ = table(replace(MILLION, rows=rows))
+        path = flags[0]
+        seconds, megabytes = whole_process("train", path)
+        print(f"{rows:,} rows in {os.path.getsize(path) / 1e6:.0f} MB: a default train takes {seconds:.1f} s and {megabytes:.0f} MB")
+        own, _ = whole_process("inspect", *flags)
+        numpy = timed(partial(np.loadtxt, path, delimiter=",", skiprows=1), 1)
+        print(f"    read and prepared in {own:.2f} s; numpy.loadtxt reads them in {numpy:.2f} s", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=PARTS, help=f"any of {', '.join(PARTS)}; by default all")
+    parser.add_argument("--only", nargs="+", metavar="WORKLOAD")
+    parser.add_argument("--rounds", type=int, default=5, help="seeds, or turns of each timer")
+    parser.add_argument("--rows", type=int, nargs="+", default=[1_000_000], help="the tables of `scale`")
+    parser.add_argument("--power-plant", type=os.path.abspath, metavar="FILE", help="UCI's Folds5x2_pp.xlsx, for `loss`")
+    parser.add_argument("--avx2", action="store_true", help="hold nntop and OpenBLAS to AVX2")
+    args = parser.parse_args()
+    if unknown := set(args.parts) - set(PARTS):
+        parser.error(f"no such part: {', '.join(unknown)}")
+    if args.avx2 and os.environ.get("OPENBLAS_CORETYPE") != "Haswell":
+        # OpenBLAS chose its kernels when it was loaded.
+        forced = os.environ | {"NNTOP_SIMD": "avx2", "OPENBLAS_CORETYPE": "Haswell"}
+        SCRATCH.rmdir()
+        os.execve(sys.executable, [sys.executable, *sys.argv], forced)
+
+    def chosen(workloads: list[Workload]) -> list[Workload]:
+        return [workload for workload in workloads if not args.only or workload.name in args.only]
+
+    kernels = {pool["architecture"] for pool in threadpoolctl.threadpool_info() if "architecture" in pool}
+    print(f"{CORES} cores; scipy {scipy.__version__} on OpenBLAS's {'/'.join(kernels)} kernels")
+    if "loss" in args.parts:
+        real = [Workload("power", 9_568, (4, 20, 1), args.power_plant)] if args.power_plant else []
+        time_to_loss.race(chosen([*STANDARD, MILLION, *real]), args.rounds)
+    if "chart" in args.parts:
+        time_to_loss.chart(TALL, ROOT / "docs/time-to-loss.svg")
+    if "epochs" in args.parts:
+        epochs(chosen(STANDARD), args.rounds)
+    if "peers" in args.parts:
+        peer_epochs(chosen(STANDARD), args.rounds)
+    if "scale" in args.parts:
+        scale(args.rows)
 
 
 if __name__ == "__main__":
-    kernels = {pool["architecture"] for pool in threadpoolctl.threadpool_info() if "architecture" in pool}
-    print(f"{CORES} cores; scipy {scipy.__version__} on OpenBLAS's {'/'.join(kernels)} kernels; torch {torch.__version__}")
-    workloads()
-    scale()
+    main()

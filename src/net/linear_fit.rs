@@ -1,4 +1,4 @@
-//! The least-squares linear fit: a baseline, and a start for a network with a linear connection.
+//! The least-squares linear fit: a start for a network with a linear connection.
 //!
 //! With X the inputs, centred and scaled to length 1, and T the centred targets (both times the
 //! roots of the row weights), the slopes solve XᵀX·B = XᵀT. With fewer rows than inputs they are
@@ -27,6 +27,7 @@ const HIDDEN_SHARE: f64 = 1e-3;
 
 impl Net {
     /// The linear fit with a bias, as a network with no hidden layer.
+    #[cfg(test)]
     pub fn least_squares(rows: Rows) -> Net {
         Net::linear_fit(rows, false)
     }

@@ -20,8 +20,9 @@ use super::penalty::Penalty;
 use super::vector::squared_norm;
 use super::{Objective, Point};
 
-/// The estimates hold only near a minimum, so a ridge follows them by at most these factors an epoch.
-const RISE: f64 = 2.0;
+/// The estimates hold only near a minimum, so a ridge follows them by at most a factor an epoch:
+/// upwards, one in this range.
+const RISE: [f64; 2] = [1.2, 2.0];
 const FALL: f64 = 3.0;
 /// The range of an input's entry in M.
 const METRIC: [f64; 2] = [0.7, 1e3];
@@ -29,7 +30,7 @@ const METRIC: [f64; 2] = [0.7, 1e3];
 /// noise with it first.
 const SHARPNESS: i32 = 3;
 /// Choosing relevances fits the rows too, in ways that γ does not count.
-const RELEVANCE_MARGIN: f64 = 1.5;
+const RELEVANCE_MARGIN: f64 = 2.0;
 /// Each input is taken to have this many more determined weights of the usual size, which steadies
 /// the estimate for one that has few.
 const PRIOR_WEIGHTS: f64 = 0.5;
@@ -44,6 +45,8 @@ pub struct Evidence {
     /// For each weight, its decay times N.
     ridges: Vec<f64>,
     errors: f64,
+    /// The most that a ridge is multiplied by in an epoch.
+    rise: f64,
     pub gamma: f64,
     pub squared_weights: f64,
     /// The starting weights, until a flat fit has sent the net back to them.
@@ -53,18 +56,17 @@ pub struct Evidence {
 impl Evidence {
     /// The first estimates take all that the net has yet to learn for noise, so the first ridge
     /// decides what it gets the chance to learn. R rows of d inputs can show R^(1/d) bends along
-    /// each, and weights must grow with the bends. So with few inputs the ridge starts weak, and with
-    /// many, where the danger is noise, strong.
+    /// each, and weights must grow with the bends. So with few inputs the ridge starts weak and
+    /// rises slowly, and with many, where the danger is noise, it starts strong.
     pub fn start(at: &Point, objective: &dyn Objective) -> Self {
         let inputs = objective.weight_inputs().and_then(|inputs| inputs.into_iter().max()?);
-        let share = inputs.map_or(WEAK, |last| {
-            let bends = (objective.rows() as f64).powf(1.0 / (last + 1) as f64);
-            2.0 * bends.powf(-2.5)
-        });
+        let bends = inputs.map(|last| (objective.rows() as f64).powf(1.0 / (last + 1) as f64));
+        let share = bends.map_or(WEAK, |bends| 2.0 * bends.powf(-2.5));
         let errors = objective.error_count() as f64;
         Self {
             ridges: vec![bounded(share * at.loss.min(1.0)); at.weights.len()],
             errors,
+            rise: bends.map_or(RISE[1], |bends| (1.0 + 2.5 / bends).clamp(RISE[0], RISE[1])),
             gamma: errors.min(at.weights.len() as f64),
             squared_weights: squared_norm(&at.weights),
             start: Some(at.weights.clone()),
@@ -103,7 +105,7 @@ impl Evidence {
         for (ridge, entry) in self.ridges.iter_mut().zip(metric) {
             let wanted = margin * entry * noise * self.gamma / weighted;
             if wanted.is_finite() {
-                *ridge = bounded(wanted.max(*ridge / FALL).min(*ridge * RISE));
+                *ridge = bounded(wanted.max(*ridge / FALL).min(*ridge * self.rise));
             }
         }
     }
@@ -113,6 +115,7 @@ impl Evidence {
     pub fn retreat(&mut self, loss: f64) -> Option<Vec<f64>> {
         let start = self.start.take_if(|start| self.gamma < FLAT && start.len() > 2)?;
         self.ridges.fill(bounded(WEAK * loss.min(1.0)));
+        self.rise = RISE[0];
         self.squared_weights = squared_norm(&start);
         Some(start)
     }

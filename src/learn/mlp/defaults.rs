@@ -16,6 +16,8 @@ const CLASS_WEIGHTS: usize = 1000;
 const MANY_CLASSES: usize = 6;
 /// The weights that a default first layer keeps to, if its fewest units allow.
 const LAYER_WEIGHTS: usize = 1500;
+/// With up to this many inputs, the rows can show many bends along each.
+const FEW_INPUTS: usize = 4;
 /// From this many inputs on, a net needs spare units to find the relevant ones with.
 const MANY_INPUTS: usize = 12;
 const SECOND_LAYER: usize = 12;
@@ -73,8 +75,9 @@ pub fn choose(
     check_fit(algorithm.info(), &shape)?;
     let is_random = design.init.is_none();
     let start = design.start.get_or_insert_with(|| {
-        // From small weights, trainbr can take the whole hidden layer for noise and shrink it away.
-        let needs_spread = is_trainbr(&algorithm) && !shape.has_linear();
+        // From small weights, br can take the bends of a curve for noise before it has found them.
+        let has_few_inputs = algorithm.name() == "br" && shape.inputs() <= FEW_INPUTS;
+        let needs_spread = (has_few_inputs || is_trainbr(&algorithm)) && !shape.has_linear();
         let start = if needs_spread { Start::NguyenWidrow } else { Start::Glorot };
         reasons.extend(is_random.then(|| format!("a {start} start")));
         start

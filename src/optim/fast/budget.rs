@@ -45,9 +45,9 @@ impl Budget {
     }
 
     /// The size of the sample for JᵀJ, if it is to be less than all the rows in play: as many as
-    /// take the time of one pass, in f32.
+    /// take a quarter of the time of a pass, in f32.
     pub fn curvature_rows(&self, in_play: usize) -> Option<usize> {
-        let affordable = self.pass(in_play) / (self.work.gauss_newton / 2.0);
+        let affordable = 0.25 * self.pass(in_play) / (self.work.gauss_newton / 2.0);
         let rows = affordable.max(CURVATURE_ROWS * self.determining_rows()).max(FEWEST_ROWS);
         (rows < 0.75 * in_play as f64).then_some(rows as usize)
     }
@@ -82,7 +82,7 @@ impl Budget {
 
     /// As many as take the time of the system that they make more of.
     pub fn passes(&self, system: f64, correction: f64) -> usize {
-        ((system / correction) as usize).clamp(2, MOST_PASSES)
+        ((system / correction) as usize).clamp(1, MOST_PASSES)
     }
 
     pub fn epoch(&self) -> f64 {

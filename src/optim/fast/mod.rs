@@ -30,7 +30,7 @@ use crate::cancel::Cancelled;
 /// What the rows in play are multiplied by.
 const GROWTH: usize = 3;
 /// The share of [`Budget::overfit`] that a step must gain for its sample to be kept.
-const STALLED: f64 = 0.5;
+const STALLED: f64 = 0.25;
 /// The trials that one system gets. mu grows by 4 after the first, then by 8, and so on.
 const TRIALS: i32 = 4;
 /// The shift, as a share of the mean curvature, below which f32 would blur the system.

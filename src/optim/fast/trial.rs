@@ -25,6 +25,8 @@ use crate::optim::{Objective, Point};
 const WORTHWHILE: f64 = 0.1;
 /// A step that multiplies the cost by more than this is past correcting.
 const HOPELESS: f64 = 30.0;
+/// The share of a failed step that is tried before the system is factored again.
+const SHORTER: f64 = 0.45;
 
 pub struct Trial<'a> {
     pub from: &'a Point,
@@ -44,7 +46,8 @@ pub struct Success {
 }
 
 impl Trial<'_> {
-    /// Looks at up to `most` points, and gives the best with the number of passes that it took.
+    /// Looks at up to `most` points, and if all fail at a shorter step. Gives the best, with the
+    /// number of passes that it took.
     pub fn run(
         &self,
         objective: &mut dyn Objective,
@@ -55,7 +58,8 @@ impl Trial<'_> {
         let damped = self.shift * dot(&iterate.solved, &self.penalty.weigh(&iterate.solved));
         let promised = iterate.promise(self.errors) + damped / self.errors;
         let mut mixer = Mixer::default();
-        let mut step = iterate.next.clone();
+        let plain = iterate.next.clone();
+        let mut step = plain.clone();
         let mut best: Option<Visit> = None;
         let mut previous = f64::INFINITY;
         let mut passes = 0;
@@ -76,6 +80,11 @@ impl Trial<'_> {
                 break;
             }
             step = mixer.mix(iterate.clone());
+        }
+        if best.is_none() {
+            passes += 1;
+            let visit = self.visit(objective, &scaled(SHORTER, &plain), false)?;
+            best = Some(visit).filter(|visit| visit.cost < start);
         }
         let Some(Visit { mut point, cost, is_anchored }) = best else { return Ok((None, passes)) };
         if is_anchored {
