@@ -30,7 +30,7 @@ const METRIC: [f64; 2] = [0.7, 1e3];
 /// noise with it first.
 const SHARPNESS: i32 = 3;
 /// Choosing relevances fits the rows too, in ways that γ does not count.
-const RELEVANCE_MARGIN: f64 = 2.0;
+const RELEVANCE_MARGIN: f64 = 1.5;
 /// Each input is taken to have this many more determined weights of the usual size, which steadies
 /// the estimate for one that has few.
 const PRIOR_WEIGHTS: f64 = 0.5;

@@ -98,3 +98,44 @@ fn rounding_noise_is_no_input() {
         assert_eq!(sandbox.json("train t.csv --epochs 0")["inputs"], serde_json::json!(["x"]));
     }
 }
+
+#[test]
+fn br_learns_a_wave_that_has_no_trend() {
+    let sandbox = Sandbox::new();
+    let mut dice = Dice::new(1);
+    let wave = table("x,y", 40, |_| {
+        let x = 2.0 * dice.uniform() - 1.0;
+        format!("{x:.4},{:.4}", (7.0 * x).cos() + 0.05 * dice.normal())
+    });
+    sandbox.write("t.csv", wave);
+    for seed in 1..=5 {
+        for named in ["", "--algorithm br --epochs 100"] {
+            let summary = sandbox.json(&format!("train t.csv --seed {seed} {named}"));
+            let fit = summary["metrics"]["train"]["r2"].as_f64().unwrap();
+            assert!(fit > 0.9, "seed {seed} {named}: {fit}");
+        }
+    }
+}
+
+#[test]
+fn tiny_gains_are_kept_but_do_not_prolong_a_run() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.csv", regression(1, 200, |[a, b, _, noise]| a.sin() * b + 0.01 * noise));
+    let line = "train t.csv --algorithm fastlm --hidden 5 --max-fail 3";
+    let patient = sandbox.json(line);
+    let hasty = sandbox.json(&format!("{line} --set min_gain=0.5"));
+    assert!(hasty["epochs"].as_u64() < patient["epochs"].as_u64());
+    assert_eq!(hasty["best_epoch"], hasty["epochs"]);
+}
+
+#[test]
+fn a_second_layer_comes_with_enough_rows_and_only_under_br() {
+    let sandbox = Sandbox::new();
+    for (rows, more, sizes) in
+        [(400, "", "[3,20,1]"), (1200, "", "[3,20,12,1]"), (1200, "--algorithm lm", "[3,20,1]")]
+    {
+        sandbox.write("t.csv", regression(1, rows, |[a, b, ..]| a * b));
+        let summary = sandbox.json(&format!("train t.csv --epochs 0 {more}"));
+        assert_eq!(summary["sizes"].to_string(), sizes);
+    }
+}

@@ -18,8 +18,6 @@ const MANY_CLASSES: usize = 6;
 const LAYER_WEIGHTS: usize = 1500;
 /// With up to this many inputs, the rows can show many bends along each.
 const FEW_INPUTS: usize = 4;
-/// From this many inputs on, a net needs spare units to find the relevant ones with.
-const MANY_INPUTS: usize = 12;
 const SECOND_LAYER: usize = 12;
 /// With this many rows, an epoch gains much and the validation loss has little noise.
 const MANY_ROWS: usize = 20_000;
@@ -125,7 +123,7 @@ fn overparameterised(shape: &Shape, data: &Dataset) -> Option<Note> {
     })
 }
 
-/// One layer. A net that regularises itself `may_grow`: wider for many inputs, and by a second
+/// One layer. A net that regularises itself `may_grow`: wider on few rows, and by a second
 /// layer if that still leaves two training values for each weight.
 fn hidden_layers(data: &Dataset, may_grow: bool) -> Vec<usize> {
     let inputs = data.codec.feature_count();
@@ -135,7 +133,8 @@ fn hidden_layers(data: &Dataset, may_grow: bool) -> Vec<usize> {
         return vec![hidden_units(data, 4..=widest)];
     }
     let affordable = (LAYER_WEIGHTS / (inputs + 1)).max(4).max(outputs);
-    let fewest = if inputs < MANY_INPUTS { 4 } else { 8 };
+    // Spare units lead it out of poor minima, and to the inputs that matter.
+    let fewest = if data.train.rows() < FEW_ROWS { 4 } else { 8 };
     let first = hidden_units(data, fewest..=widest).min(affordable);
     let weights = (inputs + 1) * first + (first + 1 + outputs) * SECOND_LAYER + outputs;
     let is_deep = outputs < MANY_CLASSES

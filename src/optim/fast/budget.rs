@@ -11,6 +11,8 @@ const CURVATURE_ROWS: f64 = 3.0;
 const FEWEST_ROWS: f64 = 500.0;
 /// The gradient's thin products run at about half the rate of those of JᵀJ.
 const PASS_SLOWNESS: f64 = 2.0;
+/// What any system costs, however small.
+const SETUP: f64 = 2e5;
 const MOST_PASSES: usize = 20;
 /// The work on samples in one epoch, in passes over all the rows. One more such pass ends it.
 const EPOCH_PASSES: f64 = 4.0;
@@ -82,7 +84,7 @@ impl Budget {
 
     /// As many as take the time of the system that they make more of.
     pub fn passes(&self, system: f64, correction: f64) -> usize {
-        ((system / correction) as usize).clamp(1, MOST_PASSES)
+        (((system + SETUP) / correction) as usize).clamp(1, MOST_PASSES)
     }
 
     pub fn epoch(&self) -> f64 {

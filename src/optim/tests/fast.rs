@@ -67,7 +67,8 @@ fn neither_samples_nor_f32_limit_the_final_loss() {
     let fit = Fit::new(shape(9, &[(1, Activation::Purelin)]), inputs, targets);
     let loss = Run::new("fastlm", (fit, vec![0.0; 10])).after(100).point.loss;
     assert!(loss < 1e-26, "{loss}");
-    assert!(Run::new("fastlm", parabola(1)).after(300).point.loss < 1e-11);
+    let loss = Run::new("fastlm", parabola(1)).after(300).point.loss;
+    assert!(loss < 1e-11, "{loss}");
 }
 
 #[test]
