@@ -10,10 +10,11 @@ use super::error::quoted;
 use super::report::few;
 use super::scale::Spread;
 use super::{Note, Table};
-use crate::stats::{mean, quantile, sorted};
+use crate::stats::{evenly, mean, quantile, sorted};
 use crate::text::{brief, counted};
 
 const FEWEST_ROWS: usize = 20;
+const SAMPLE_ROWS: usize = 2000;
 /// At most one cell in this many is far.
 const RARITY: usize = 100;
 const RANGES_CLEAR: f64 = 3.0;
@@ -68,12 +69,13 @@ impl Outliers {
 
 fn far_rows(values: &[f64], rows: &[usize]) -> Vec<usize> {
     let present = rows.iter().map(|&row| values[row]);
-    // Nearly every column is cleared by this, without being sorted.
-    let is_suspect = |all: Spread| {
+    // Nearly every column is cleared by these, without being sorted.
+    let is_suspect = |all: &Spread| {
         (all.max - all.mean).max(all.mean - all.min) > 3.0 * all.deviation
             && (all.max - all.min) > 4.0 * all.deviation
     };
-    if !Spread::of(values, rows).is_some_and(is_suspect) {
+    let Some(all) = Spread::of(values, rows).filter(is_suspect) else { return Vec::new() };
+    if rows.len() > 5 * SAMPLE_ROWS && !reaches_beyond_sample(&all, values, rows) {
         return Vec::new();
     }
     let rising = sorted(present);
@@ -81,6 +83,16 @@ fn far_rows(values: &[f64], rows: &[usize]) -> Vec<usize> {
     let high = last_ordinary(&rising).unwrap_or(f64::INFINITY);
     let low = last_ordinary(&falling).map_or(f64::NEG_INFINITY, |value| -value);
     rows.iter().copied().filter(|&row| values[row] < low || values[row] > high).collect()
+}
+
+/// Whether either end is clear of the middle nine tenths, as it must be to be clear of the rest.
+fn reaches_beyond_sample(all: &Spread, values: &[f64], rows: &[usize]) -> bool {
+    let sample = sorted(evenly(rows.len(), SAMPLE_ROWS).map(|at| values[rows[at]]));
+    if sample.len() < SAMPLE_ROWS / 2 {
+        return true;
+    }
+    let [low, high] = [0.05, 0.95].map(|share| quantile(&sample, share));
+    (all.max - high).max(low - all.min) > RANGES_CLEAR * (high - low)
 }
 
 /// The greatest of the rising values that is not far, if any is.

@@ -11,7 +11,7 @@ pub fn cell_keys(column: &Column) -> impl Iterator<Item = u64> {
     let of_words: Vec<u64> = column.words.iter().map(|w| xxh3_64(fold(w).as_bytes())).collect();
     let key = move |(row, &number): (usize, &f64)| {
         if number.is_nan() {
-            column.word_index(row).map_or(0, |word| of_words[word])
+            column.word_index(row).filter(|_| column.has(row)).map_or(0, |word| of_words[word])
         } else {
             mixed(1, (number + 0.0).to_bits())
         }

@@ -11,7 +11,8 @@ mod statistics;
 mod tests;
 
 use self::marks::Mark;
-use self::statistics::{Block, Statistic};
+use self::statistics::{Block, Statistic, last_digit};
+use crate::data::scale::Spread;
 use crate::data::table::Column;
 use crate::data::{Note, Table};
 use crate::text::listed;
@@ -40,7 +41,7 @@ fn find(table: &Table) -> Vec<bool> {
     let rows = table.rows();
     let is_numeric = |column: &&Column| column.present_numbers().nth(2).is_some();
     // A few columns are proof enough, and each one costs a pass through the table.
-    let most_columns = if rows > MOST_ROWS_TRIED { 4 } else { 12 };
+    let most_columns = if rows > MOST_ROWS_TRIED { 3 } else { 12 };
     let columns = table.columns.iter().rev().filter(is_numeric).take(most_columns);
     let marks = marks::of(table);
     let mut search = Search {
@@ -50,6 +51,9 @@ fn find(table: &Table) -> Vec<bool> {
         is_summary: vec![false; rows],
     };
     search.find_total_among_its_terms();
+    if rows > MOST_ROWS_TRIED && !search.may_have_summaries() {
+        return search.is_summary;
+    }
     search.scan((0..rows).collect());
     // A total at the top spoils the sums that the first scan held the subtotals against.
     if search.scan((0..rows).rev().collect()) {
@@ -73,6 +77,22 @@ struct Place {
 }
 
 impl Search<'_> {
+    /// Spares a long table of bare numbers its scans, unless a row near an end is far out, as a sum
+    /// would be, or about the mean.
+    fn may_have_summaries(&self) -> bool {
+        let is_bare = self.marks.iter().all(|&mark| mark == Mark::None);
+        let Some(column) = self.columns.first().filter(|_| is_bare) else { return !is_bare };
+        let (head, rest) = column.split_at(NEAR_END);
+        let (middle, tail) = rest.split_at(rest.len() - NEAR_END);
+        let Some(spread) = Spread::of_values(middle.iter().copied()) else { return true };
+        let is_ordinary = |&value: &f64| {
+            let rounding = last_digit(value).max(0.02 * spread.deviation);
+            value.abs() <= 2.0 * spread.max.max(-spread.min)
+                && (value - spread.mean).abs() > rounding
+        };
+        !head.iter().chain(tail).all(is_ordinary)
+    }
+
     /// A total that was sorted in among its terms is the largest of them, and half of their sum.
     fn find_total_among_its_terms(&mut self) {
         let rows = 0..self.marks.len();

@@ -269,7 +269,7 @@ impl Candidate<'_> {
 }
 
 /// 0.01 for 12.34, and 1 for any whole number.
-fn last_digit(value: f64) -> f64 {
+pub fn last_digit(value: f64) -> f64 {
     let mut scale = 1.0;
     while scale < 1e15 && (value * scale).round() / scale != value {
         scale *= 10.0;

@@ -121,3 +121,11 @@ fn examples_are_not_taken_for_summaries() {
         assert_eq!(rows_read(&labelled(rows, |at| format!("run {at}"))), rows.len());
     }
 }
+
+#[test]
+fn a_long_table_of_bare_numbers_loses_only_its_summary() {
+    let rows = measurements(6000, 3);
+    let body = labelled(&rows, |_| "1".into());
+    assert_eq!(rows_read(&body), 6000);
+    assert_eq!(rows_read(&[&body[..], &[summary("1", &rows, sum)]].concat()), 6000);
+}
