@@ -3,12 +3,12 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import torch
 import torch_levenberg_marquardt as tlm
 from sklearn.neural_network import MLPRegressor
-
 from workloads import Array, Curve
 
 Sizes = tuple[int, ...]
@@ -40,7 +40,7 @@ class TorchFit:
     def __init__(self, sizes: Sizes, x: Array, y: Array, precision: torch.dtype) -> None:
         torch.manual_seed(1)
         layers: list[torch.nn.Module] = []
-        for before, units in zip(sizes, sizes[1:]):
+        for before, units in pairwise(sizes):
             linear = torch.nn.Linear(before, units)
             torch.nn.init.xavier_uniform_(linear.weight)
             torch.nn.init.zeros_(linear.bias)

@@ -14,7 +14,6 @@ from statistics import median
 import numpy as np
 import scipy.linalg
 import threadpoolctl
-
 import time_to_loss
 from common import BINARY, ENVIRONMENT, ROOT, SCRATCH
 from workloads import MILLION, STANDARD, TALL, Workload, table
@@ -106,7 +105,7 @@ def whole_process(*arguments: object) -> tuple[float, float]:
 
 
 def scale(sizes: list[int]) -> None:
-    seconds, _ = whole_process(*"train parabola-gd --epochs 1000000 --goal 0 --min-grad 0".split())
+    seconds, _ = whole_process(*["train", "parabola-gd", "--epochs", "1000000", "--goal", "0", "--min-grad", "0"])
     print(f"the parabola under gd: {1e6 / seconds:,.0f} epochs a second, with the history on disk")
     for rows in sizes:
         flags, _, _ = table(replace(MILLION, rows=rows))

@@ -7,7 +7,7 @@ from workloads import Curve, Workload, table
 
 LM_EPOCHS = 40
 MARGIN = 1.02
-PEER_SECONDS = 6.0
+PEER_SECONDS = 4.0
 
 
 def seconds_to(goal: float, curve: Curve) -> float:
@@ -33,7 +33,6 @@ def race(workloads: list[Workload], seeds: int) -> None:
 def chart(workload: Workload, path: Path) -> None:
     """Draws the loss against seconds, and prints when each contestant came to a few losses."""
     import matplotlib.pyplot as plt
-
     import peers
 
     _, x, y = table(workload)

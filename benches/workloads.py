@@ -3,12 +3,12 @@
 import csv
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-
 from common import SCRATCH, nntop, smooth_table
+from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 # Seconds and training loss, after each epoch.
@@ -26,7 +26,7 @@ class Workload:
 
     @property
     def weights(self) -> int:
-        return sum((before + 1) * units for before, units in zip(self.sizes, self.sizes[1:]))
+        return sum((before + 1) * units for before, units in pairwise(self.sizes))
 
     def train(self, algorithm: str, *more: object) -> Curve:
         data = [self.path, "--split", "none"] if self.path else table(self)[0]
