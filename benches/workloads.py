@@ -4,13 +4,13 @@ import csv
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from common import SCRATCH, nntop, smooth_table
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+Array: TypeAlias = NDArray[np.float64]
 # Seconds and training loss, after each epoch.
 Curve = list[tuple[float, float]]
 
