@@ -30,9 +30,12 @@ mod stored;
 
 mod binary;
 
-mod data;
 mod net;
 mod optim;
+
+mod series;
+
+mod data;
 
 mod blend;
 

@@ -58,7 +58,7 @@ impl Model {
         let codec = &self.0.columns;
         let table = table.read(&codec.read_options(&ReadOptions::default().to_predict(false)))?;
         let rows = codec.encode(&table).map_err(Error::new)?;
-        let model::Prediction { values, probabilities } = self.0.predict(rows.inputs.as_ref());
+        let model::Prediction { values, probabilities } = self.0.predict_rows(&rows);
         let answer = |at: usize| match &probabilities {
             Some(shares) => Prediction::Class {
                 label: self.labels()[values[(at, 0)] as usize].clone(),

@@ -122,7 +122,7 @@ impl Scenario {
         Ok(Fit {
             verdict: lines.collect::<Vec<_>>().join("\n"),
             summary: serde_json::json!(end.summary("", &session)),
-            model: Model(end.model),
+            model: Model(end.saved_model(&session).clone()),
         })
     }
 

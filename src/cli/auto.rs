@@ -1,6 +1,7 @@
 //! `nntop auto`: making or finding a search, which then runs as any study does.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::failure::{Failure, Outcome};
 use super::flags::{DataFlags, ScenarioFlags};
@@ -8,13 +9,18 @@ use super::output;
 use super::predict::load_model;
 use super::source::{self, Origin};
 use super::study::RunningFlags;
+use crate::data::Lags;
 use crate::family::Recipe;
 use crate::knob::KnobError;
 use crate::learn::{Kind, Network};
-use crate::run::{self, Folder};
-use crate::scenario::{NetworkSpec, Scenario, TIME, Training};
+use crate::run::{self, Folder, Run};
+use crate::scenario::{NetworkSpec, Plan, Scenario, TIME, Training};
 use crate::study::{DatasetCache, EFFORT, Method, Study, StudyFolder};
+use crate::train::Session;
 use crate::tui::Look;
+
+/// Trains an ordinary run as `train` would.
+pub type Launch = fn(Run, &RunningFlags, Look) -> Outcome;
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -67,6 +73,35 @@ impl SearchFlags {
         Some(Self { init: Some(init), seed: flags.training.seed, ..Self::default() })
     }
 
+    /// A simulator's search is an ordinary run, and a forecaster is a blend already.
+    fn series_run(
+        &self,
+        mut origin: Origin,
+        method: &Method,
+        running: &RunningFlags,
+    ) -> Outcome<Run> {
+        if self.init.is_some() || !self.recipes.is_empty() || running.is_partial() {
+            return Err(Failure::usage(
+                "--simulate and --horizon go with none of --init, --recipes, --shard and --show",
+            ));
+        }
+        let scenario = &mut origin.scenario;
+        let effort = self.effort.or(method.effort).unwrap_or(1.0);
+        let effort = scenario.data.simulate.then_some(effort);
+        scenario.network = NetworkSpec { effort, ..NetworkSpec::default() };
+        let seed = self.seed.or(scenario.training.seed);
+        let time = self.time.or(method.time);
+        // The search ends by itself.
+        let epochs = effort.map(|_| 1_000_000);
+        scenario.training = Training { seed, time, epochs, ..Training::default() };
+        output::with_progress("Loading", |token| {
+            let plan = Plan::new(&origin.scenario, Arc::new(origin.dataset(token)?), &[])?;
+            let session = Session::new(Arc::new(plan), token)?;
+            let name = format!("{}-auto", origin.name);
+            Ok(Run::create(session, &name, running.out.as_deref(), origin.piped.as_deref())?)
+        })
+    }
+
     fn apply(&self, scenario: &mut Scenario, method: &mut Method) -> Outcome {
         method.effort = self.effort.or(method.effort);
         method.time = self.time.or(method.time);
@@ -100,11 +135,17 @@ fn continue_from(earlier: &Path, scenario: &mut Scenario, method: &mut Method) -
         spec.inputs = model.columns.input_names();
     }
     spec.task.get_or_insert(model.columns.task());
-    spec.lags = spec.lags.or(model.columns.lags);
+    if let (None, Some(series)) = (&spec.lags, &model.columns.series) {
+        spec.lags = Some(Lags::Listed(series.delays[0].clone()));
+    }
     Ok(())
 }
 
-pub fn run(Args { source, search: flags, data, running }: Args, look: Look) -> Outcome {
+pub fn run(
+    Args { source, search: flags, data, running }: Args,
+    look: Look,
+    launch: Launch,
+) -> Outcome {
     let is_preset = super::presets::names().any(|name| source.as_os_str() == name);
     let earlier = StudyFolder::open(&run::locate(&source))?
         .filter(|home| home.study.search.is_some() && !is_preset);
@@ -116,7 +157,7 @@ pub fn run(Args { source, search: flags, data, running }: Args, look: Look) -> O
             "{} is a search whose settings are fixed; leave out the flags to go on with it",
             home.folder
         ))),
-        _ => search(&source, &flags, &data, &running, look),
+        _ => search(&source, &flags, &data, &running, look, launch),
     }
 }
 
@@ -127,10 +168,16 @@ pub fn search(
     data: &DataFlags,
     running: &RunningFlags,
     look: Look,
+    launch: Launch,
 ) -> Outcome {
     running.check_new()?;
-    let (Origin { name, mut scenario, piped }, mut method) = source::outline(source)?;
-    data.apply(&mut scenario.data);
+    let (mut origin, mut method) = source::outline(source)?;
+    data.apply(&mut origin.scenario.data);
+
+    if origin.scenario.data.simulate || origin.scenario.data.horizon.is_some() {
+        return launch(flags.series_run(origin, &method, running)?, running, look);
+    }
+    let Origin { name, mut scenario, piped } = origin;
     flags.apply(&mut scenario, &mut method)?;
     let cache = DatasetCache::new(&scenario.data.source, piped);
     let data = output::with_progress("Loading", |token| cache.dataset(&scenario, token))?;

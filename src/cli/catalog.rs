@@ -120,7 +120,7 @@ impl RunOpener {
                 request.flags.data.target.extend(target.clone());
                 // A column with nothing beside it to predict from can only be a series.
                 self.train(request.clone(), token).or_else(|failure| {
-                    request.flags.data.lags = Some(PICKED_LAGS);
+                    request.flags.data.lags = Some(crate::data::Lags::Last(PICKED_LAGS));
                     if failure.is_for_want_of_inputs {
                         self.train(request, token)
                     } else {

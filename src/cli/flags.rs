@@ -8,7 +8,8 @@ use clap::builder::BoolishValueParser;
 use super::overriding::{replace, replace_list};
 use super::read_flags::ReadFlags;
 use crate::data::{
-    ClassWeights, DataSpec, Group, OutlierRule, Scale, Source, Split, TargetTransform, Task,
+    ClassWeights, DataSpec, Group, InputLags, Lags, OutlierRule, Scale, Source, Split,
+    TargetTransform, Task,
 };
 use crate::learn::{Algorithm, Kind};
 use crate::net::{Activation, Start};
@@ -29,9 +30,27 @@ pub struct DataFlags {
     /// regression or classification [default: text, or only 0 and 1, is classes]
     #[arg(long)]
     task: Option<Task>,
-    /// Treat the rows as a series, and predict each from the N before it
+    /// Forecast a series H rows ahead
+    #[arg(long, value_name = "H")]
+    horizon: Option<usize>,
+    /// The rows in a season; 1 for none [default: from the dates]
+    #[arg(long, value_name = "M")]
+    season: Option<usize>,
+    /// Identify a system: fit a net that runs free from its inputs
+    #[arg(long)]
+    simulate: bool,
+    /// Treat the rows as a series, and predict each from the N before it, or from delays such as 1,2,12
+    #[arg(long, value_name = "N|DELAYS")]
+    pub lags: Option<Lags>,
+    /// The delays of a series' inputs, such as 0..3, or of one, as valve=2,3; may be repeated
+    #[arg(long, value_name = "DELAYS")]
+    input_lags: Vec<InputLags>,
+    /// Carry a series across gaps of up to N rows [default: 3, or more for --horizon]
     #[arg(long, value_name = "N")]
-    pub lags: Option<usize>,
+    bridge: Option<usize>,
+    /// Once a series' model is scored, fit it to the held-out rows too [default: unless --split is given]
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    refit: Option<bool>,
     /// 70/15/15, none, time, blocks:70/15/15, rows:VALIDATION/TEST or column:NAME
     #[arg(long)]
     split: Option<Split>,
@@ -76,7 +95,7 @@ pub struct DataFlags {
 #[derive(Args, Clone, Debug, Default, PartialEq)]
 #[command(next_help_heading = "Network")]
 pub struct NetworkFlags {
-    /// mlp, perceptron, adaline, rbf, elman, som, hopfield or bam [default: mlp]
+    /// mlp, perceptron, adaline, rbf, elman, som, hopfield or bam; narx or statespace for --simulate [default: mlp]
     #[arg(long, value_name = "KIND")]
     network: Option<Kind>,
     /// Hidden layers: 20, 24x16, or 0 for none [default: from the data]
@@ -104,6 +123,9 @@ pub struct NetworkFlags {
     /// Average N nets, each stopped on its own fold
     #[arg(long, value_name = "N")]
     members: Option<usize>,
+    /// The states of a state-space net [default: by the free run]
+    #[arg(long, value_name = "N")]
+    states: Option<usize>,
 }
 
 #[derive(Args, Clone, Debug, Default, PartialEq)]
@@ -215,6 +237,14 @@ impl DataFlags {
         replace_list(&mut spec.ignore, &self.ignore);
         replace(&mut spec.task, &self.task);
         replace(&mut spec.lags, &self.lags);
+        replace_list(&mut spec.input_lags, &self.input_lags);
+        replace(&mut spec.horizon, &self.horizon);
+        replace(&mut spec.season, &self.season);
+        replace(&mut spec.bridge, &self.bridge);
+        spec.simulate |= self.simulate;
+        // A saved scenario spells out a refit that followed from its split being the default.
+        spec.refit.take_if(|_| self.split.is_some());
+        replace(&mut spec.refit, &self.refit);
         replace(&mut spec.split, &self.split);
         replace(&mut spec.group, &self.group);
         replace(&mut spec.target_transform, &self.target_transform);
@@ -252,6 +282,7 @@ impl NetworkFlags {
         replace(&mut spec.start, &self.start);
         replace(&mut spec.init, &self.init);
         replace(&mut spec.members, &self.members);
+        replace(&mut spec.states, &self.states);
         if self.genetic {
             spec.genetic.get_or_insert_default();
         }

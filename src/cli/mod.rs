@@ -9,6 +9,7 @@ mod dashboard;
 mod export;
 mod failure;
 mod flags;
+mod forecast;
 mod headless;
 mod inspect;
 mod lookup;
@@ -66,7 +67,7 @@ enum Command {
     /// Score a model on other rows
     Evaluate(predict::EvaluateArgs),
     /// Continue a series into the future, as CSV
-    Forecast(predict::ForecastArgs),
+    Forecast(forecast::Args),
     /// Write a model as C, Python, MATLAB, ONNX, a workbook or JSON
     Export(export::Args),
     /// Write a run up as an HTML page, with its figures as SVG, PNG and CSV
@@ -115,12 +116,12 @@ fn dispatch(Cli { command, threads, look }: Cli) -> Outcome {
         None => output::say(Cli::command().render_help()),
         Some(Command::Train(args)) => train::run(*args, look),
         Some(Command::Compare(args)) => compare::run(*args, look),
-        Some(Command::Auto(args)) => auto::run(*args, look),
+        Some(Command::Auto(args)) => auto::run(*args, look, train::launch_as),
         Some(Command::Inspect(args)) => inspect::run(*args),
         Some(Command::Presets(args)) => presets::run(args),
         Some(Command::Predict(args)) => predict::predict(args),
         Some(Command::Evaluate(args)) => predict::evaluate(args),
-        Some(Command::Forecast(args)) => predict::forecast(args),
+        Some(Command::Forecast(args)) => forecast::run(args),
         Some(Command::Export(args)) => export::run(args),
         Some(Command::Report(args)) => report::run(args),
         Some(Command::Runs(args)) => runs::run(args),

@@ -8,14 +8,14 @@ use super::lookup;
 use super::read_flags::ReadFlags;
 use super::{output, source};
 use crate::data::{Encoded, Purpose, ReadOptions, Table};
-use crate::model::{Comparison, CsvWriter, Evaluation, Influence, Metrics, Model, Prediction};
+use crate::model::{Comparison, CsvWriter, Evaluation, FreeRun, Influence, Metrics, Model};
 use crate::run::Folder;
 use crate::stored::FileError;
 use crate::study::StudyFolder;
 use crate::text::{listed, significant};
 
 #[derive(clap::Args)]
-struct Operands {
+pub struct Operands {
     /// A model file, or a run's folder or name
     model: PathBuf,
     /// A data file, or - for standard input
@@ -41,15 +41,6 @@ pub struct EvaluateArgs {
     /// Add each input's importance and the model's response to it
     #[arg(long)]
     importance: bool,
-    #[command(flatten)]
-    operands: Operands,
-}
-
-#[derive(clap::Args)]
-pub struct ForecastArgs {
-    /// How many rows to look ahead
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    steps: usize,
     #[command(flatten)]
     operands: Operands,
 }
@@ -83,7 +74,7 @@ pub fn load_model(path: &std::path::Path) -> Outcome<Model> {
 }
 
 impl Operands {
-    fn open(&self, purpose: Purpose) -> Outcome<(Model, Table)> {
+    pub fn open(&self, purpose: Purpose) -> Outcome<(Model, Table)> {
         let model = load_model(&self.model)?;
         let mut options = ReadOptions { purpose, ..ReadOptions::default() };
         self.read.apply(&mut options);
@@ -104,7 +95,7 @@ impl Operands {
 
 pub fn predict(PredictArgs { keep, operands }: PredictArgs) -> Outcome {
     let (model, table, rows) = operands.encode(Purpose::Questions { keeps_text: keep })?;
-    let prediction = model.predict(rows.inputs.as_ref());
+    let prediction = model.predict_rows(&rows);
     let follows_gap = |&row: &usize| !keep && table.line(row) > table.line(row - 1) + 1;
     if let Some(row) = (1..table.rows()).find(follows_gap) {
         output::remark(format!(
@@ -138,28 +129,16 @@ fn disagreement_names(model: &Model) -> Vec<String> {
     }
 }
 
-pub fn forecast(ForecastArgs { steps, operands }: ForecastArgs) -> Outcome {
-    let (model, table) = operands.open(Purpose::Examples)?;
-    let (values, notes) = model.forecast(&table, steps)?;
-    output::remark_notes(&notes);
-    let prediction = Prediction { values, probabilities: None };
-    let mut csv = CsvWriter::new(io::stdout().lock(), &model.columns);
-    csv.header(csv.prediction_names(""))?;
-    for step in 0..prediction.values.nrows() {
-        csv.prediction(&prediction, Some(step))?;
-        csv.end_row()?;
-    }
-    Ok(csv.finish()?)
-}
-
 pub fn evaluate(EvaluateArgs { json, importance, operands }: EvaluateArgs) -> Outcome {
-    let (model, table, rows) = operands.encode(Purpose::Examples)?;
+    let (model, table, mut rows) = operands.encode(Purpose::Examples)?;
+    output::remark_notes(&Vec::from_iter(model.keep_rows_to_score(&table, &mut rows)));
     let (codec, targets) = (&model.columns, model.columns.target_names());
     if targets.is_empty() {
         let way_out = "`nntop predict` gives each row's unit and its distance from it";
         return Err(Failure::usage(format!("a map has no target to be scored on; {way_out}")));
     }
-    let (Some(comparison), Some(actual)) = (Comparison::on_new_rows(&model, &rows), &rows.actual)
+    let (Some((comparison, rolling)), Some(actual)) =
+        (Comparison::on_new_rows(&model, &rows), &rows.actual)
     else {
         return Err(Failure::usage(format!(
             "{} has no values of {} to score against; `nntop predict` needs none",
@@ -167,6 +146,12 @@ pub fn evaluate(EvaluateArgs { json, importance, operands }: EvaluateArgs) -> Ou
             listed(&targets, 6)
         )));
     };
+    if importance && codec.is_sequential() {
+        let way_out = "train with and without an input, by --ignore, and compare the scores";
+        return Err(Failure::usage(format!(
+            "shuffling an input would break the series; {way_out}"
+        )));
+    }
     let mut influences = if importance {
         Influence::on_rows(&model, rows.inputs.as_ref(), actual.as_ref())
     } else {
@@ -177,12 +162,15 @@ pub fn evaluate(EvaluateArgs { json, importance, operands }: EvaluateArgs) -> Ou
         let is_met = model.rows_met.among(&table, &codec.layout);
         rows.rows.iter().filter(|&&row| is_met[row]).count()
     });
+    let free_run = FreeRun::of(&model, rows.history.as_ref(), actual);
     if json {
-        let mut evaluation = Evaluation::new(&model, &comparison, rows_met);
+        let mut evaluation = Evaluation::new(&model, &comparison, rows_met, free_run.as_ref());
+        evaluation.rolling = rolling;
         evaluation.inputs = importance.then_some(influences);
         return output::say_json(&evaluation);
     }
-    output::say_lines(&comparison.verdict(codec, rows_met))?;
+    let more = |target| comparison.series_line(target, free_run.as_ref(), rolling.as_ref());
+    output::say_lines(&comparison.verdict(codec, rows_met, more))?;
     if let (Metrics::Classes(score), Some(labels)) = (&comparison.metrics, codec.labels()) {
         output::say("\n")?;
         output::say_confusion(&score.confusion, labels)?;

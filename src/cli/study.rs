@@ -31,13 +31,13 @@ pub struct RunningFlags {
     pub out: Option<PathBuf>,
     /// Print a progress line and a table, with no race
     #[arg(long)]
-    headless: bool,
+    pub headless: bool,
     /// Print the summary as JSON, with no race
     #[arg(long)]
     pub json: bool,
     /// Train in the background, and print the study's folder
     #[arg(long, group = "mode")]
-    detach: bool,
+    pub detach: bool,
     /// Do share K of N of the trials, beside others in the same folder
     #[arg(long, value_name = "K/N", group = "mode")]
     shard: Option<Shard>,
@@ -49,6 +49,11 @@ pub struct RunningFlags {
 impl RunningFlags {
     pub fn new(out: Option<PathBuf>, headless: bool, json: bool, detach: bool) -> Self {
         Self { out, headless, json, detach, shard: None, show: false }
+    }
+
+    /// Whether only a share of the work is to be done, or none.
+    pub fn is_partial(&self) -> bool {
+        self.shard.is_some() || self.show
     }
 
     /// Refuses what makes no sense for a study that has no folder yet.

@@ -59,7 +59,7 @@ fn pace(text: &str) -> Result<f64, KnobError> {
 pub fn run(Args { source, mut flags, folds, front, out }: Args, look: Look) -> Outcome {
     if let Some(search) = auto::SearchFlags::continuing(&flags) {
         output::remark("note: a blend is continued as `nntop auto --init` does it");
-        return auto::search(&source, &search, &flags.data, &front.for_study(out), look);
+        return auto::search(&source, &search, &flags.data, &front.for_study(out), look, launch_as);
     }
     // In the scenario, the pace holds for whoever watches the run later.
     flags.training.set.extend(front.pace.map(|pace| ("pace".into(), pace.to_string())));
@@ -75,6 +75,13 @@ pub fn run(Args { source, mut flags, folds, front, out }: Args, look: Look) -> O
         ));
     }
     front.launch(trainer, RunOpener::new(Some(request)), look)
+}
+
+/// Trains a run that was made under a study's flags.
+pub fn launch_as(run: Run, running: &RunningFlags, look: Look) -> Outcome {
+    let RunningFlags { headless, json, detach, .. } = *running;
+    let front = FrontFlags { headless, json, detach, ..FrontFlags::default() };
+    front.launch(front.trainer(run), RunOpener::new(None), look)
 }
 
 /// Checks all the input, and only then makes a folder.

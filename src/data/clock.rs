@@ -53,7 +53,7 @@ impl Field {
     }
 }
 
-fn is_time_of_day(column: &Column) -> bool {
+pub fn is_time_of_day(column: &Column) -> bool {
     let is_time = |reading: &Reading| {
         let mut first = column.word_cells().take(50);
         first.all(|(_, word)| matches!(reading.parse(word), Some(Moment::TimeOfDay(_))))

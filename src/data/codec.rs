@@ -2,7 +2,7 @@
 //!
 //! The features of a row are made in three steps:
 //! 1. each of `inputs` in turn gives one feature through its stages if it is a number, or its indicators;
-//! 2. with `lags`, each such feature gives way to its values 1, 2, … `lags` rows earlier;
+//! 2. in a `series`, each such feature gives way to its value at each of its delays;
 //! 3. with `pca`, the features give way to their principal components.
 
 use std::collections::BTreeMap;
@@ -12,13 +12,14 @@ use faer::{Mat, MatRef};
 
 use super::read::is_placeholder;
 use super::stage::Stage;
-use super::{DataError, Layout, Projection, Quantity, ReadOptions, Task, limits};
+use super::{Aim, DataError, Layout, Projection, Quantity, ReadOptions, Series, Task, limits};
+use crate::series::Tap;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Codec {
-    /// In a series the targets come first, since their past is an input.
+    /// For the next row of a series the targets come first, since their past is an input.
     pub inputs: Vec<Input>,
-    pub lags: Option<usize>,
+    pub series: Option<Series>,
     pub pca: Option<Projection>,
     pub output: Output,
     /// The columns that put the rows of a series in order.
@@ -131,8 +132,33 @@ impl Codec {
         }
     }
 
+    /// Of a series, the longest delay among the features.
     pub fn lags(&self) -> Option<usize> {
-        self.lags
+        self.series.as_ref().map(Series::reach)
+    }
+
+    pub fn aim(&self) -> Option<Aim> {
+        self.series.as_ref().map(|series| series.aim)
+    }
+
+    /// Whether its model keeps its own past, so that a row has no answer by itself.
+    pub fn is_sequential(&self) -> bool {
+        self.aim().is_some_and(|aim| aim != Aim::NextRow)
+    }
+
+    /// Those at which an input is read; in a table, just 0.
+    pub fn delays(&self, input: usize) -> &[usize] {
+        self.series.as_ref().and_then(|series| series.delays.get(input)).map_or(&[0], Vec::as_slice)
+    }
+
+    /// For each feature before any projection: its place among the undelayed ones, and its delay.
+    pub fn feature_taps(&self) -> impl Iterator<Item = Tap> {
+        let inputs = self.inputs.iter().enumerate();
+        let delays =
+            inputs.flat_map(|(at, input)| std::iter::repeat_n(self.delays(at), input.width()));
+        delays
+            .enumerate()
+            .flat_map(|(source, delays)| delays.iter().map(move |&delay| Tap { source, delay }))
     }
 
     pub fn classes(&self) -> Option<&Classes> {
@@ -163,12 +189,8 @@ impl Codec {
         }
         let names =
             self.inputs.iter().flat_map(|i| (0..i.width()).map(|which| i.feature_name(which)));
-        match self.lags {
-            Some(lags) => {
-                names.flat_map(|n| (1..=lags).map(move |d| format!("{n}[-{d}]"))).collect()
-            }
-            None => names.collect(),
-        }
+        let names: Vec<String> = names.collect();
+        self.feature_taps().map(|tap| tap.named(&names[tap.source])).collect()
     }
 
     pub fn target_names(&self) -> Vec<String> {
@@ -187,7 +209,11 @@ impl Codec {
     }
 
     pub(super) fn unprojected_count(&self) -> usize {
-        self.inputs.iter().map(Input::width).sum::<usize>().saturating_mul(self.lags.unwrap_or(1))
+        self.inputs
+            .iter()
+            .enumerate()
+            .map(|(at, input)| input.width() * self.delays(at).len())
+            .sum()
     }
 
     pub fn output_count(&self) -> usize {
@@ -232,7 +258,7 @@ impl Codec {
 
     /// The inputs, if each is a number and one feature.
     pub fn plain_inputs(&self) -> Option<Vec<Quantity>> {
-        let is_plain = self.lags.is_none() && self.pca.is_none();
+        let is_plain = self.series.is_none() && self.pca.is_none();
         let plain = |input: &Input| match input {
             Input::Number(number) if is_plain => Some(number.clone()),
             _ => None,
@@ -242,7 +268,7 @@ impl Codec {
 
     /// Makes each feature of a clipped input a straight function of that input again.
     pub fn undo_clipping(&self, features: &mut Mat<f64>) {
-        if self.lags.is_some() || self.pca.is_some() {
+        if self.series.is_some() || self.pca.is_some() {
             return;
         }
         let mut first = 0;
@@ -308,14 +334,17 @@ impl Codec {
         });
         let targets = self.quantities();
         let leads = |(t, i): (&Quantity, &Input)| matches!(i, Input::Number(n) if n.name == t.name);
-        let series = self.lags.is_none()
-            || (self.pca.is_none()
+        let leading = targets.iter().zip(&self.inputs).filter(|&pair| leads(pair)).count();
+        let series = self.series.as_ref().is_none_or(|series| {
+            self.pca.is_none()
                 && !targets.is_empty()
-                && targets.iter().zip(&self.inputs).filter(|&pair| leads(pair)).count()
-                    == targets.len());
+                && series.fits(self.inputs.len(), targets.len())
+                && (self.is_sequential() || leading == targets.len())
+        });
         let claims = [
             (
-                width <= limits::FEATURES.most && self.feature_count() > 0,
+                width <= limits::FEATURES.most
+                    && (self.feature_count() > 0 || self.is_sequential()),
                 "it has no inputs, or too many",
             ),
             (inputs, "an input's scaling or categories make no sense"),

@@ -130,7 +130,7 @@ impl UsableRows<'_> {
                 _ => SplitBy::Rows,
             },
             tie: units.tie.clone(),
-            is_in_order: is_in_order && !split.is_given() || spec.lags.is_some(),
+            is_in_order: is_in_order && !split.is_given() || spec.is_series(),
             rows: judged.len(),
             units: units_of(judged).len(),
             all_units,
@@ -149,7 +149,7 @@ impl UsableRows<'_> {
             None => spec.group.take().unwrap_or(Group::Copies),
         });
         let [train, validation, test, fold] = [train, validation, test, fold].map(|mut rows| {
-            rows.sort_unstable_by_key(|&row| self.timeline.row(row));
+            rows.sort_unstable_by_key(|&row| self.timeline.place(row));
             rows
         });
         Ok(Dealt { train, validation, test, fold, unit_of: units.of_row, held_out })
@@ -157,9 +157,9 @@ impl UsableRows<'_> {
 
     fn units(&self, spec: &DataSpec) -> Result<Units, DataError> {
         let Self { table, roles, .. } = *self;
-        if spec.lags.is_some() {
-            let clock = roles.clock.first().map(|&column| table.columns[column].name.clone());
-            return Ok(Units::of_series(table, self.timeline, clock));
+        if spec.is_series() {
+            let clock = roles.keys.clock.first().map(|&column| table.columns[column].name.clone());
+            return Ok(Units::of_series(self.timeline, clock));
         }
         let inputs = roles.inputs();
         let chronology = || {
@@ -196,7 +196,7 @@ impl UsableRows<'_> {
 
     /// A series cannot lose a row, and a formula makes no slips.
     fn outliers(&self, spec: &DataSpec) -> Outliers {
-        let is_exempt = spec.lags.is_some()
+        let is_exempt = spec.is_series()
             || self.roles.targets.is_empty()
             || spec.keep_constants
             || matches!(spec.source, Source::Formula { .. });

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use faer::Mat;
 
@@ -9,7 +10,7 @@ use super::error::quoted;
 use super::labels::indices;
 use super::read::Trained;
 use super::report::few;
-use super::series::Timeline;
+use super::series::{History, Keys, Records, Timeline};
 use super::{Codec, DataError, Input, Note, Quantity, Table, limits};
 use crate::text::{brief, counted, listed};
 
@@ -22,8 +23,7 @@ pub struct Encoded {
     pub lines: Vec<u32>,
     /// The targets, if the table has them: NaN where missing, `labels.len()` for an unknown label.
     pub actual: Option<Mat<f64>>,
-    /// In a series, the targets of the row before.
-    pub persistence: Option<Mat<f64>>,
+    pub history: Option<History>,
     pub notes: Vec<Note>,
 }
 
@@ -36,7 +36,9 @@ pub struct Bound<'a> {
     pub inputs: Vec<Cow<'a, [f64]>>,
     /// Empty unless the table has them all.
     pub targets: Vec<Cow<'a, [f64]>>,
-    pub timeline: Timeline,
+    /// Of a series: the columns that order it, and its values in that order.
+    pub keys: Keys,
+    pub records: Option<Arc<Records>>,
 }
 
 impl Encoded {
@@ -54,22 +56,18 @@ impl Codec {
         let mut notes = table.notes.clone();
         let bound = self.bind(table, &mut notes)?;
         let rows = bound.rows_with_history();
-        if let Some(lags) = self.lags {
+        if let Some(series) = &self.series {
             if rows.is_empty() {
-                return Err(too_short(table, lags + 1));
+                return Err(too_short(table, series.reach().max(1) + 1));
             }
-            let lacking = counted(table.rows() - rows.len(), "row");
-            notes.push(Note::info(format!(
-                "No prediction for {lacking}: each needs the {} before it to be known.",
-                counted(lags, "row")
-            )));
+            notes.extend(series.unanswered_note(table.rows() - rows.len()));
         }
         bound.review(&bound.rows_read(&rows), &mut notes);
         Ok(Encoded {
             inputs: bound.features(&rows)?,
             lines: table.lines_of(&rows),
-            actual: (!bound.targets.is_empty()).then(|| bound.actual(&rows, 0)),
-            persistence: self.lags.map(|_| bound.actual(&rows, 1)),
+            actual: (!bound.targets.is_empty()).then(|| bound.actual(&rows)),
+            history: bound.history(&rows),
             rows,
             notes,
         })
@@ -105,10 +103,25 @@ impl Codec {
             None => numbers(&self.quantities()[index], column),
         });
         let targets = targets.collect::<Result<_, _>>()?;
-        let clock: Vec<usize> =
-            self.clock.iter().map_while(|name| matched.require(table, name).ok()).collect();
-        let timeline = Timeline::of(table, &clock, notes)?;
-        Ok(Bound { codec: self, table, columns, inputs, targets, timeline })
+        let mut bound = Bound {
+            codec: self,
+            table,
+            columns,
+            inputs,
+            targets,
+            keys: Keys::default(),
+            records: None,
+        };
+        if let Some(series) = &self.series {
+            let present =
+                |names: &[String]| names.iter().map_while(|name| matched.get(name)).collect();
+            bound.keys = Keys { clock: present(&self.clock), record: present(&series.record) };
+            let timeline =
+                Timeline::of(table, &bound.keys, &present(&names), series.bridge, notes)?;
+            bound.records =
+                Some(Arc::new(Records::new(self, series, timeline, &bound.inputs, &bound.targets)));
+        }
+        Ok(bound)
     }
 }
 
@@ -117,51 +130,41 @@ pub fn too_short(table: &Table, needed: usize) -> DataError {
     DataError::content(&table.name, problem, "give a longer series, or train with fewer --lags")
 }
 
-/// The rows that lags 1 to `lags` reach from these, and the rows themselves, in file order.
-pub fn with_history(rows: &[usize], timeline: &Timeline, lags: usize, table: &Table) -> Vec<usize> {
-    let mut is_used = vec![false; table.rows()];
-    for &row in rows {
-        // The rows come in time order, so the history of one that is marked is marked as well.
-        for earlier in (0..=lags).map(|delay| timeline.before(row, delay)) {
-            if std::mem::replace(&mut is_used[earlier], true) {
-                break;
-            }
-        }
-    }
-    (0..table.rows()).filter(|&row| is_used[row]).collect()
-}
-
 impl Bound<'_> {
-    pub fn has_targets(&self, row: usize) -> bool {
-        self.targets.iter().all(|values| !values[row].is_nan())
+    pub fn history(&self, rows: &[usize]) -> Option<History> {
+        self.records.as_ref().map(|records| History::of(records, rows))
     }
 
     pub fn rows_with_history(&self) -> Vec<usize> {
-        let lags = self.codec.lags.unwrap_or(0);
-        let histories = self.timeline.histories(|row| self.has_targets(row));
-        histories.filter(|&(_, history)| history >= lags).map(|(row, _)| row).collect()
+        let Some((series, records)) = self.codec.series.as_ref().zip(self.records.as_ref()) else {
+            return (0..self.table.rows()).collect();
+        };
+        let timeline = &records.timeline;
+        timeline
+            .predictable(series.aim, series.reach(), |row| records.is_known(timeline.place(row)))
     }
 
     /// The rows whose inputs go into the features of `rows`.
     pub fn rows_read<'r>(&self, rows: &'r [usize]) -> Cow<'r, [usize]> {
-        let Some(lags) = self.codec.lags else { return rows.into() };
-        let previous: Vec<usize> = rows.iter().map(|&row| self.timeline.before(row, 1)).collect();
-        with_history(&previous, &self.timeline, lags - 1, self.table).into()
+        match self.records.as_ref().zip(self.codec.lags()) {
+            Some((records, reach)) => records.timeline.with_history(rows, reach).into(),
+            None => rows.into(),
+        }
     }
 
     pub fn features(&self, rows: &[usize]) -> Result<Mat<f64>, DataError> {
         let width = self.codec.unprojected_count();
         limits::FEATURES.check(width, || self.table.name.clone())?;
         limits::CELLS.check(width.saturating_mul(rows.len()), || self.table.name.clone())?;
+        if let Some(history) = self.history(rows) {
+            return Ok(history.features(self.codec));
+        }
         let mut features = Mat::zeros(rows.len(), width);
         let mut columns = features.col_iter_mut();
         for (input, values) in self.codec.inputs.iter().zip(&self.inputs) {
-            for which in 0..input.width() {
-                let delays = self.codec.lags.map_or(0..=0, |lags| 1..=lags);
-                for (delay, column) in delays.zip(&mut columns) {
-                    for (feature, &row) in column.iter_mut().zip(rows) {
-                        *feature = input.feature(which, values[self.timeline.before(row, delay)]);
-                    }
+            for (which, column) in (0..input.width()).zip(&mut columns) {
+                for (feature, &row) in column.iter_mut().zip(rows) {
+                    *feature = input.feature(which, values[row]);
                 }
             }
         }
@@ -172,10 +175,8 @@ impl Bound<'_> {
         })
     }
 
-    /// The targets, `delay` rows earlier.
-    pub fn actual(&self, rows: &[usize], delay: usize) -> Mat<f64> {
-        let value = |i: usize, j: usize| self.targets[j][self.timeline.before(rows[i], delay)];
-        Mat::from_fn(rows.len(), self.targets.len(), value)
+    pub fn actual(&self, rows: &[usize]) -> Mat<f64> {
+        Mat::from_fn(rows.len(), self.targets.len(), |i, j| self.targets[j][rows[i]])
     }
 
     /// Tells of the cells in these rows that were filled, are unknown, or lie outside the
@@ -225,13 +226,23 @@ impl Bound<'_> {
 
     pub fn filled_note(&self, rows: &[usize]) -> Option<Note> {
         let (mut total, mut columns) = (0, Vec::new());
-        for (input, values) in self.codec.inputs.iter().zip(&self.inputs) {
+        let targets = self.codec.target_names();
+        // The gaps in a series' targets have a note of their own.
+        let is_told = |input: &Input| {
+            self.records.is_some() && targets.iter().any(|name| name == input.name())
+        };
+        for (input, values) in
+            self.codec.inputs.iter().zip(&self.inputs).filter(|(input, _)| !is_told(input))
+        {
             let missing = rows.iter().filter(|&&row| values[row].is_nan()).count();
             total += missing;
             columns.extend((missing > 0).then(|| format!("{} ({missing})", quoted(input.name()))));
         }
-        let (cells, columns) = (counted(total, "missing cell"), few(&columns));
-        (total > 0)
-            .then(|| Note::info(format!("Filled {cells} with the training average: {columns}.")))
+        let cells = counted(total, "missing cell");
+        let columns = few(&columns);
+        let bridged = if self.codec.is_sequential() { "from the rows on either side, or else " } else { "" };
+        (total > 0).then(|| {
+            Note::info(format!("Filled {cells} {bridged}with the training average: {columns}."))
+        })
     }
 }

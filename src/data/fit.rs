@@ -10,7 +10,7 @@ use super::report::{by_reason, few};
 use super::roles::{Reason, Role, Roles};
 use super::spec::TargetTransform;
 use super::{
-    Category, ClassWeights, Classes, Codec, DataError, DataSpec, Input, Layout, Note, Output,
+    Aim, Category, ClassWeights, Classes, Codec, DataError, DataSpec, Input, Layout, Note, Output,
     Quantity, Scale, Table, Tables,
 };
 use crate::text::{brief, counted, joined, listed, printable, suggest};
@@ -37,7 +37,12 @@ impl Fit<'_> {
             None => roles.targets.clone(),
         };
         // Targets that are inputs too keep to their plain scale.
-        let transform = spec.target_transform.or(spec.lags.map(|_| TargetTransform::None));
+        let transform = match spec.aim() {
+            None => spec.target_transform,
+            // A forecaster has a transform of its own.
+            Some(Aim::Horizon(_)) => Some(TargetTransform::None),
+            Some(_) => spec.target_transform.or(Some(TargetTransform::None)),
+        };
         let target_scale = spec.target_scale.unwrap_or(scale);
         let mut targets = self.targets(&numeric_targets, target_scale, transform)?;
         notes.extend(targets.iter().filter_map(stage_note));
@@ -50,11 +55,12 @@ impl Fit<'_> {
         if spec.autoencode {
             targets = self.targets(&roles.inputs(), target_scale, Some(TargetTransform::None))?;
         }
-        if spec.lags.is_some() {
+        let is_fed_back = spec.aim() == Some(Aim::NextRow);
+        if is_fed_back {
             let past = self.targets(&numeric_targets, scale, transform)?;
             inputs.splice(..0, past.into_iter().map(Input::Number));
         }
-        if inputs.is_empty() {
+        if inputs.is_empty() && spec.horizon.is_none() {
             return Err(self.no_inputs(roles));
         }
         let output = match classes {
@@ -62,16 +68,16 @@ impl Fit<'_> {
             None if targets.is_empty() => Output::Nothing,
             None => Output::Numbers(targets),
         };
+        let names = |columns: &[usize]| {
+            columns.iter().map(|&c| self.table.columns[c].name.clone()).collect()
+        };
+        let fed_back = if is_fed_back { numeric_targets.len() } else { 0 };
         Ok(Codec {
+            series: spec.series(&inputs, fed_back, names(&roles.keys.record))?,
             inputs,
-            lags: spec.lags,
             pca: None,
             output,
-            clock: roles
-                .clock
-                .iter()
-                .map(|&column| self.table.columns[column].name.clone())
-                .collect(),
+            clock: names(&roles.keys.clock),
             layout: Layout::of(self.table),
             missing: spec.read.missing.clone(),
         })
@@ -91,6 +97,10 @@ impl Fit<'_> {
         }
         for (reason, names) in by_reason(table, roles) {
             problem += &format!(", leaving out {} ({})", few(&names), reason.phrase());
+        }
+        if self.spec.simulate {
+            let way_out = "name one with --inputs, or forecast the target with --horizon H";
+            return DataError::content(&table.name, problem, way_out);
         }
         DataError::NoInputs { place: printable(&table.name), problem: printable(&problem) }
     }

@@ -17,7 +17,7 @@ mod deal;
 mod encode;
 mod error;
 mod fit;
-mod forecast;
+
 mod kind;
 mod labels;
 mod layout;
@@ -57,6 +57,7 @@ pub use resample::{
     FEWEST_TO_SPLIT, Fold, Group, HeldOut, Partition, RowsMet, Split, SplitBy, Tie,
 };
 pub use scale::Scale;
+pub use series::{Aim, Future, History, InputLags, Lags, Records, Series};
 pub use spec::{ClassWeights, DataSpec, OutlierRule, TargetTransform, Task};
 pub use stored::Columns;
 pub use table::Table;

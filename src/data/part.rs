@@ -2,8 +2,8 @@
 
 use faer::Mat;
 
-use super::DataError;
 use super::encode::Bound;
+use super::{DataError, History};
 
 /// Rows in file order, or in time order for a series.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,15 +22,6 @@ pub struct Part {
     pub history: Option<History>,
 }
 
-/// What comes before each row of a series.
-#[derive(Clone, Debug, PartialEq)]
-pub struct History {
-    /// The targets one step earlier, in their own units.
-    pub previous: Mat<f64>,
-    /// Whether the row comes straight after the part's row above it.
-    pub follows: Vec<bool>,
-}
-
 impl Part {
     pub(super) fn new(
         bound: &Bound,
@@ -39,7 +30,7 @@ impl Part {
         class_weights: Option<&[f64]>,
     ) -> Result<Self, DataError> {
         let codec = bound.codec;
-        let actual = bound.actual(rows, 0);
+        let actual = bound.actual(rows);
         let (off, on) = codec.coding().unwrap_or((0.0, 1.0));
         let target = |row: usize, output: usize| match codec.quantities().get(output) {
             Some(target) => target.encode(actual[(row, output)]),
@@ -49,17 +40,14 @@ impl Part {
         let weights = class_weights.map(|of_class| {
             with_mean_one(actual.col_as_slice(0).iter().map(|&class| of_class[class as usize]))
         });
-        let follows = |i: usize| i > 0 && bound.timeline.before(rows[i], 1) == rows[i - 1];
+
         Ok(Self {
             inputs: bound.features(rows)?,
             targets: Mat::from_fn(rows.len(), codec.output_count(), target),
             weights,
             lines: bound.table.lines_of(rows),
             units: rows.iter().map(|&row| unit_of[row]).collect(),
-            history: codec.lags.map(|_| History {
-                previous: bound.actual(rows, 1),
-                follows: (0..rows.len()).map(follows).collect(),
-            }),
+            history: bound.history(rows),
             actual,
         })
     }
@@ -70,11 +58,6 @@ impl Part {
 
     pub fn is_empty(&self) -> bool {
         self.lines.is_empty()
-    }
-
-    /// In a series, each row's previous target: the forecast that any model must beat.
-    pub fn persistence(&self) -> Option<Mat<f64>> {
-        self.history.as_ref().map(|history| history.previous.clone())
     }
 
     /// Some of its rows, in the order given.
@@ -90,11 +73,7 @@ impl Part {
         };
         let weight =
             |&(part, row): &(&Self, usize)| part.weights.as_ref().map_or(1.0, |all| all[row]);
-        let follows = |at: usize| {
-            let (part, row) = rows[at];
-            let is_next = at > 0 && std::ptr::eq(rows[at - 1].0, part) && rows[at - 1].1 + 1 == row;
-            is_next && part.history.as_ref().is_some_and(|history| history.follows[row])
-        };
+        let place = |&(part, row): &(&Self, usize)| Some(part.history.as_ref()?.places[row]);
         Self {
             inputs: matrix(|part| &part.inputs),
             targets: matrix(|part| &part.targets),
@@ -102,11 +81,9 @@ impl Part {
             weights: self.weights.as_ref().map(|_| with_mean_one(rows.iter().map(weight))),
             lines: rows.iter().map(|&(part, row)| part.lines[row]).collect(),
             units: rows.iter().map(|&(part, row)| part.units[row]).collect(),
-            history: self.history.as_ref().map(|_| History {
-                previous: matrix(|part| {
-                    part.history.as_ref().map_or(&part.actual, |h| &h.previous)
-                }),
-                follows: (0..rows.len()).map(follows).collect(),
+            history: self.history.as_ref().map(|own| History {
+                records: own.records.clone(),
+                places: rows.iter().filter_map(place).collect(),
             }),
         }
     }

@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::dataset::{Dataset, Sampling, Tables};
 use super::deal::{Dealt, UsableRows};
-use super::encode::{too_short, with_history};
+use super::encode::too_short;
 use super::fit::{Fit, class_counts, class_weights, classes};
 use super::labels::indices;
 use super::report::left_out;
@@ -14,7 +14,7 @@ use super::resample::{HeldOut, SplitBy, group_keys, repeated_rows};
 use super::roles::Roles;
 use super::series::Timeline;
 use super::{
-    Codec, DataError, DataSpec, Note, Part, Projection, Report, Scale, Table, Task, advice,
+    Aim, Codec, DataError, DataSpec, Note, Part, Projection, Report, Scale, Table, Task, advice,
     passed_over,
 };
 use crate::text::counted;
@@ -32,7 +32,12 @@ impl Dataset {
         let mut notes = table.notes.clone();
         let mut roles = Roles::choose(table, &spec, &mut notes)?;
         passed_over::review(table, &roles, &mut notes)?;
-        let timeline = Timeline::of(table, &roles.clock, &mut notes)?;
+
+        let mut timeline = Timeline::default();
+        if spec.is_series() {
+            let bridge = spec.settle_bridge(table.rows());
+            timeline = Timeline::of(table, &roles.keys, &roles.targets, bridge, &mut notes)?;
+        }
         let classes = (roles.task == Task::Classification)
             .then(|| classes(tables, &roles, &spec, &mut notes));
         let classes = classes.transpose()?;
@@ -40,7 +45,11 @@ impl Dataset {
             classes.as_ref().map(|c| indices(&table.columns[roles.targets[0]], &c.labels));
 
         let targets = if spec.autoencode { roles.inputs() } else { roles.targets.clone() };
-        let rows = usable_rows(table, &targets, &timeline, spec.lags, &mut notes)?;
+        let series = spec.aim().map(|aim| (&timeline, aim, spec.reach()));
+        let rows = usable_rows(table, &targets, series, &mut notes)?;
+        if spec.is_series() {
+            spec.settle_series(&timeline, sampling.is_cross_validated);
+        }
         let usable = UsableRows {
             table,
             rows: &rows,
@@ -53,10 +62,11 @@ impl Dataset {
 
         spec.task = Some(roles.task);
         // A series' past may leave its range, and an autoencoder must give back what it takes.
-        let is_table = spec.lags.is_none() && !roles.targets.is_empty();
+        let is_table = !spec.is_series() && !roles.targets.is_empty();
         let scale = *spec.scale.get_or_insert(if is_table { Scale::Robust } else { Scale::Std });
         spec.target_scale.get_or_insert(scale);
-        let seen = with_history(&train, &timeline, spec.lags.unwrap_or(0), table);
+        let seen = timeline.with_history(&train, spec.reach());
+        drop(timeline);
         let mut codec =
             Fit { table, spec: &spec, rows: &seen }.codec(&mut roles, classes, &mut notes)?;
         if let Some(keep) = spec.pca {
@@ -64,7 +74,8 @@ impl Dataset {
             codec.pca = Some(Projection::fit(features, keep)?);
         }
         let met_before = sampling.rows_met.clone().unwrap_or_default();
-        let rows_met = met_before.and(&codec, table, [&train, &validation]);
+        let refitted = if spec.refit == Some(true) { &test[..] } else { &[] };
+        let rows_met = met_before.and(&codec, table, &[&train, &validation, refitted]);
 
         // The timeline's notes have been taken above.
         let bound = codec.bind(table, &mut Vec::new())?;
@@ -148,7 +159,13 @@ impl TestFile {
         let matched = codec.layout.matched(table, &names)?;
         let targets: Vec<usize> =
             names.iter().map(|name| matched.require(table, name)).collect::<Result<_, _>>()?;
-        let rows = usable_rows(table, &targets, &bound.timeline, codec.lags, &mut own_notes)?;
+        let timeline = bound.records.as_ref().map(|records| &records.timeline);
+        let series = codec
+            .series
+            .as_ref()
+            .zip(timeline)
+            .map(|(own, timeline)| (timeline, own.aim, own.reach()));
+        let rows = usable_rows(table, &targets, series, &mut own_notes)?;
         bound.review(&bound.rows_read(&rows), &mut own_notes);
         notes.extend(own_notes.iter().map(|note| Note::info(format!("Test rows: {}", note.text))));
 
@@ -158,7 +175,7 @@ impl TestFile {
         let mut firsts = HashMap::new();
         let unit = |row: usize| match &groups {
             Some(keys) => *firsts.entry(keys[row]).or_insert(row as u32),
-            None => bound.timeline.row(row) as u32,
+            None => timeline.map_or(row, |timeline| timeline.place(row)) as u32,
         };
         let unit_of: Vec<u32> = (0..table.rows()).map(unit).collect();
         Ok(Self { part: Part::new(&bound, &rows, &unit_of, weights)?, rows, groups })
@@ -187,15 +204,19 @@ impl TestFile {
     }
 }
 
-/// The rows that have their targets and, in a series, their history.
+/// The rows that have their targets and, in a series with this aim and reach, their history.
 fn usable_rows(
     table: &Table,
     targets: &[usize],
-    timeline: &Timeline,
-    lags: Option<usize>,
+    series: Option<(&Timeline, Aim, usize)>,
     notes: &mut Vec<Note>,
 ) -> Result<Vec<usize>, DataError> {
     let is_known = |row: usize| targets.iter().all(|&column| table.columns[column].has(row));
+    if let Some((timeline, aim, reach)) = series {
+        let mut rows = timeline.predictable(aim, reach, is_known);
+        rows.retain(|&row| is_known(row));
+        return if rows.is_empty() { Err(too_short(table, reach.max(1) + 1)) } else { Ok(rows) };
+    }
     let mut unknown = (0..table.rows()).filter(|&row| !is_known(row));
     if let Some(first) = unknown.next() {
         let (rows, line) = (counted(unknown.count() + 1, "row"), table.line(first));
@@ -203,19 +224,12 @@ fn usable_rows(
             "Dropped {rows} with a missing target, first on line {line}."
         )));
     }
-    let is_usable =
-        |&(row, history): &(usize, usize)| history >= lags.unwrap_or(0) && is_known(row);
-    let rows: Vec<usize> =
-        timeline.histories(is_known).filter(is_usable).map(|(row, _)| row).collect();
-    match lags {
-        _ if !rows.is_empty() => Ok(rows),
-        Some(lags) => Err(too_short(table, lags + 1)),
-        None => Err(DataError::content(
-            &table.name,
-            "no row has all the targets",
-            "check --target and --missing",
-        )),
+    let rows: Vec<usize> = (0..table.rows()).filter(|&row| is_known(row)).collect();
+    if rows.is_empty() {
+        let way_out = "check --target and --missing";
+        return Err(DataError::content(&table.name, "no row has all the targets", way_out));
     }
+    Ok(rows)
 }
 
 fn fingerprint_of(parts: [&Part; 3]) -> u64 {

@@ -68,9 +68,9 @@ impl Report {
             "size",
             format!("{}, {}", counted(table.rows(), "row"), counted(table.columns.len(), "column")),
         );
-        let task = match (codec.labels(), codec.lags) {
+        let task = match (codec.labels(), &codec.series) {
             (Some(labels), _) => format!("classification into {}", counted(labels.len(), "class")),
-            (_, Some(lags)) => format!("forecasting from the last {}", counted(lags, "row")),
+            (_, Some(series)) => series.task(),
             _ if spec.autoencode => "reproducing the inputs".into(),
             _ => codec.task().to_string(),
         };

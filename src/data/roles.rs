@@ -1,10 +1,10 @@
 //! Which columns are the targets, which the inputs, and why the others are left out.
 
-use super::clock::clock_columns;
 use super::error::quoted;
 use super::kind::{Kind, is_constant, was_id_in_format_1};
 use super::names::{fold, is_result_name, is_result_variable, words};
 use super::resample::find_group;
+use super::series::Keys;
 use super::{DataError, DataSpec, Group, Note, Source, Split, Table, Task};
 use crate::text::listed;
 
@@ -24,6 +24,7 @@ pub enum Reason {
     NotNamed,
     Split,
     Group,
+    Record,
     Clock,
     Empty,
     MostlyEmpty,
@@ -42,6 +43,7 @@ impl Reason {
             Self::NotNamed => "not among the inputs named",
             Self::Split => "gives the split",
             Self::Group => "rows that share a value are held out together",
+            Self::Record => "tells one record from another",
             Self::Clock => "gives the time order",
             Self::Empty => "empty",
             Self::MostlyEmpty => "mostly empty",
@@ -60,7 +62,8 @@ pub struct Roles {
     pub roles: Vec<Role>,
     /// In the order given. An autoencoder has none here: its targets follow from its inputs.
     pub targets: Vec<usize>,
-    pub clock: Vec<usize>,
+    /// Of a series, whose groups are its records.
+    pub keys: Keys,
     pub group: Option<usize>,
     pub task: Task,
     pub target_guessed: bool,
@@ -80,23 +83,14 @@ impl Roles {
             kinds: table.columns.iter().enumerate().map(kind).collect(),
             roles: vec![Role::Input { named: false }; table.columns.len()],
             targets: table.select("--target", &spec.target)?,
-            clock: Vec::new(),
+            keys: Keys::default(),
             group: None,
             task: Task::Regression,
             target_guessed: false,
         };
         roles.obey(table, spec)?;
-        if spec.lags.is_some() {
-            roles.clock = clock_columns(table, &roles.kinds, &roles.undecided());
-            if roles.clock.is_empty() {
-                notes.push(Note::info(
-                    "No column tells the time, so the first row counts as the oldest.",
-                ));
-            }
-            roles
-                .clock
-                .iter()
-                .for_each(|&column| roles.roles[column] = Role::LeftOut(Reason::Clock));
+        if spec.is_series() {
+            roles.find_keys(table, spec, notes);
         }
         if spec.autoencode || spec.task == Some(Task::Clustering) {
             roles
@@ -109,7 +103,7 @@ impl Roles {
         roles.task = roles.task_of(table, spec)?;
         roles.screen_inputs(table, spec);
         roles.look_for_group(table, spec, notes);
-        if spec.lags.is_none() {
+        if !spec.is_series() {
             roles.separate_siblings(table, notes);
         }
         Ok(roles)
@@ -126,6 +120,23 @@ impl Roles {
     /// The columns that no flag has spoken for, and no rule has yet left out.
     fn undecided(&self) -> Vec<usize> {
         self.having(|role| role == Role::Input { named: false })
+    }
+
+    fn find_keys(&mut self, table: &Table, spec: &DataSpec, notes: &mut Vec<Note>) {
+        let named = self.group.take().map(|column| vec![column]);
+        let record = named.or((spec.group == Some(Group::None)).then(Vec::new));
+        self.keys =
+            Keys::find(table, &self.kinds, &self.undecided(), record, self.targets.is_empty());
+        if self.keys.clock.is_empty() {
+            notes.push(Note::info(
+                "No column tells the time, so the first row counts as the oldest.",
+            ));
+        }
+        for (columns, reason) in
+            [(&self.keys.clock, Reason::Clock), (&self.keys.record, Reason::Record)]
+        {
+            columns.iter().for_each(|&column| self.roles[column] = Role::LeftOut(reason));
+        }
     }
 
     fn obey(&mut self, table: &Table, spec: &DataSpec) -> Result<(), DataError> {
@@ -147,7 +158,7 @@ impl Roles {
         let mut inputs = table.select("--inputs", &spec.inputs)?;
         let ignored = table.select("--ignore", &spec.ignore)?;
         // The past of a series' target is an input in any case.
-        inputs.retain(|column| spec.lags.is_none() || !self.targets.contains(column));
+        inputs.retain(|column| !spec.is_series() || !self.targets.contains(column));
         inputs.retain(|column| !ignored.contains(column));
         let lists = [
             ("--target", self.targets.clone(), Role::Target),
@@ -191,9 +202,9 @@ impl Roles {
         };
         let mut possible: Vec<usize> = self.undecided().into_iter().filter(is_usable).collect();
         // Passing over a column must leave an input as well as a target.
-        let needed = if spec.lags.is_none() && spec.inputs.is_empty() { 2 } else { 1 };
+        let needed = if !spec.is_series() && spec.inputs.is_empty() { 2 } else { 1 };
         let can_be_choosy = possible.iter().filter(is_likely).count() >= needed;
-        if spec.task == Some(Task::Regression) || spec.lags.is_some() {
+        if spec.task == Some(Task::Regression) || spec.is_series() {
             possible.retain(|&column| self.kinds[column].is_numeric());
         }
         let last = possible.iter().rfind(is_likely).filter(|_| can_be_choosy);
@@ -237,8 +248,8 @@ impl Roles {
                 "classification takes one target",
                 "name one column of labels with --target",
             )),
-            (Task::Classification | Task::Clustering, _) if spec.lags.is_some() => {
-                Err(DataError::setting("--lags forecasts numbers", "name a numeric --target"))
+            (Task::Classification | Task::Clustering, _) if spec.is_series() => {
+                Err(DataError::setting("a series is of numbers", "name a numeric --target"))
             }
             (Task::Clustering, _) if spec.autoencode => Ok(Task::Regression),
             _ => Ok(task),
@@ -250,7 +261,7 @@ impl Roles {
         let [target] = self.targets[..] else { return false };
         let values = table.columns[target].present_numbers();
         let has = |value: f64| values.clone().any(|other| other == value);
-        let is_table = spec.lags.is_none() && !matches!(spec.source, Source::Formula { .. });
+        let is_table = !spec.is_series() && !matches!(spec.source, Source::Formula { .. });
         is_table && values.clone().all(|value| value == 0.0 || value == 1.0) && has(0.0) && has(1.0)
     }
 
@@ -259,7 +270,7 @@ impl Roles {
         // These splits ask another question than that of new subjects, or none.
         let is_moot =
             spec.split.as_ref().is_some_and(|split| *split == Split::None || split.is_by_time());
-        if spec.group.is_some() || spec.lags.is_some() || self.targets.is_empty() || is_moot {
+        if spec.group.is_some() || spec.is_series() || self.targets.is_empty() || is_moot {
             return;
         }
         let is_spoken_for = |role| {
@@ -298,7 +309,7 @@ impl Roles {
         }
         let serials = self.having(|role| role == Role::LeftOut(Reason::Serial));
         if let Some(&serial) =
-            serials.last().filter(|_| self.inputs().is_empty() && spec.lags.is_none())
+            serials.last().filter(|_| self.inputs().is_empty() && !spec.is_series())
         {
             self.roles[serial] = Role::Input { named: false };
         }

@@ -7,9 +7,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::limits::{self, LARGEST};
+use super::limits::LARGEST;
 use super::stage::{Stage, Transform};
-use super::{DataError, Fold, Group, ReadOptions, Scale, Source, Split};
+use super::{DataError, Fold, Group, InputLags, Lags, ReadOptions, Scale, Source, Split};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Task {
@@ -62,7 +62,23 @@ pub struct DataSpec {
     #[serde(default)]
     pub task: Option<Task>,
     #[serde(default)]
-    pub lags: Option<usize>,
+    pub lags: Option<Lags>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub input_lags: Vec<InputLags>,
+    /// Fit for the free run from the inputs.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub simulate: bool,
+    /// Forecast so many rows ahead.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub horizon: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub season: Option<usize>,
+    /// The most missing rows on end that a series is carried across.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bridge: Option<usize>,
+    /// Whether a series' model, once scored, learns from the held-out rows too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub refit: Option<bool>,
     #[serde(default, with = "present", skip_serializing_if = "Option::is_none")]
     pub split: Option<Split>,
     #[serde(default, with = "present", skip_serializing_if = "Option::is_none")]
@@ -134,6 +150,12 @@ impl DataSpec {
             ignore: Vec::new(),
             task: None,
             lags: None,
+            input_lags: Vec::new(),
+            simulate: false,
+            horizon: None,
+            season: None,
+            bridge: None,
+            refit: None,
             split: None,
             group: None,
             fold: None,
@@ -166,6 +188,9 @@ impl DataSpec {
         self.group.get_or_insert(Group::None);
         self.target_transform.get_or_insert(TargetTransform::None);
         self.outliers.get_or_insert(OutlierRule::Keep);
+        if self.is_series() {
+            self.bridge.get_or_insert(0);
+        }
         let scale = *self.scale.get_or_insert(Scale::Std);
         self.target_scale.get_or_insert(scale);
     }
@@ -193,18 +218,12 @@ impl DataSpec {
         }
         if matches!(self.group, Some(Group::Column(_)))
             && self.split.as_ref().is_some_and(Split::is_by_time)
+            && !self.is_series()
         {
             let problem = "--group holds out new subjects, and --split time later times";
             return Err(DataError::setting(problem, "keep one of them"));
         }
-        match self.lags {
-            Some(0) => Err(DataError::value("--lags", 0, "1 or more")),
-            Some(_) if self.pca.is_some() || self.autoencode => Err(DataError::setting(
-                "--lags goes with neither --pca nor an autoencoder",
-                "drop one of them",
-            )),
-            lags => limits::FEATURES.check(lags.unwrap_or(0), || "--lags".into()),
-        }
+        self.check_series()
     }
 }
 

@@ -5,12 +5,15 @@ use serde::{Deserialize, Serialize};
 
 use super::codec::{self, Codec};
 use super::stage::{Affine, Stage};
-use super::{Layout, Projection, Quantity};
+use super::{Layout, Projection, Quantity, Series};
 
 #[derive(Serialize, Deserialize)]
 pub struct Columns {
     inputs: Vec<Input>,
+    /// Format 1 has only this of a series: every input at delays 1 to this.
     lags: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    series: Option<Series>,
     pca: Option<Projection>,
     output: Output,
     clock: Vec<String>,
@@ -64,7 +67,8 @@ impl From<Number> for Quantity {
 }
 
 impl From<Codec> for Columns {
-    fn from(Codec { inputs, lags, pca, output, clock, layout, missing }: Codec) -> Self {
+    fn from(Codec { inputs, series, pca, output, clock, layout, missing }: Codec) -> Self {
+        let lags = series.as_ref().map(Series::reach).filter(|&reach| reach > 0);
         let input = |input| match input {
             codec::Input::Number(number) => Input::Number(number.into()),
             codec::Input::Category(codec::Category { name, labels, shares, levels }) => {
@@ -81,12 +85,15 @@ impl From<Codec> for Columns {
             }
         };
         let inputs = inputs.into_iter().map(input).collect();
-        Self { inputs, lags, pca, output, clock, layout, missing }
+        Self { inputs, lags, series, pca, output, clock, layout, missing }
     }
 }
 
 impl From<Columns> for Codec {
-    fn from(Columns { inputs, lags, pca, output, clock, layout, missing }: Columns) -> Self {
+    fn from(
+        Columns { inputs, lags, series, pca, output, clock, layout, missing }: Columns,
+    ) -> Self {
+        let series = series.or_else(|| lags.map(|lags| Series::of_last(lags, inputs.len())));
         let input = |input| match input {
             Input::Number(number) => codec::Input::Number(number.into()),
             Input::Category { name, labels, shares, levels } => {
@@ -103,6 +110,6 @@ impl From<Columns> for Codec {
             }
         };
         let inputs = inputs.into_iter().map(input).collect();
-        Self { inputs, lags, pca, output, clock, layout, missing }
+        Self { inputs, series, pca, output, clock, layout, missing }
     }
 }

@@ -6,6 +6,8 @@ use minijinja::{Environment, UndefinedBehavior, Value, context};
 
 use super::program::{Operation, Program, Step};
 use super::{SIGNATURE, seal, spelling};
+
+use crate::data::stage::Formula;
 use crate::text::printable;
 
 /// How many numbers go on a line of code.
@@ -32,6 +34,14 @@ impl Language {
         )
     }
 
+    pub(super) fn spell(self, formula: &Formula, x: &str) -> String {
+        match self {
+            Self::C => spelling::C.spell(formula, x),
+            Self::Python => spelling::PYTHON.spell(formula, x),
+            Self::Matlab => spelling::MATLAB.spell(formula, x),
+        }
+    }
+
     /// For each step, the expression of each element if it is element-wise.
     fn formulas(self, program: &Program) -> Vec<Vec<String>> {
         let of_step = |step: &Step| {
@@ -56,7 +66,7 @@ impl Language {
         text.lines().map(Into::into).collect()
     }
 
-    fn render(self, template: &str, program: &Program, own: Value) -> String {
+    pub(super) fn render(self, template: &str, program: &Program, own: Value) -> String {
         let mut syntax = SyntaxConfig::builder();
         syntax.trim_blocks(true).lstrip_blocks(true).keep_trailing_newline(true);
         let mut jinja = Environment::new();

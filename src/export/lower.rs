@@ -7,10 +7,11 @@ use serde_json::{Value, json};
 
 use super::program::{Feature, Inlet, Operation, Outlet, Program, Rule, Step, Term, Vector};
 use crate::data::stage::Formula;
-use crate::data::{Classes, Codec, Input, Markers, Output, Projection, Quantity};
+use crate::data::{Aim, Classes, Codec, Input, Markers, Output, Projection, Quantity};
 use crate::learn::{Network, Radial};
 use crate::model::Model;
 use crate::net::{Activation, Net};
+use crate::series::Tap;
 use crate::text::dashed;
 use crate::text::{brief, counted};
 
@@ -18,21 +19,7 @@ impl Program {
     /// The error names what no format can express.
     pub fn of(model: &Model) -> Result<Self, String> {
         let codec = &model.columns;
-        let markers = Markers::new(&codec.missing);
-        let mut program = Self {
-            network: String::new(),
-            stored: Value::Null,
-            inputs: Vec::new(),
-            outputs: Vec::new(),
-            labels: codec.labels().unwrap_or_default().to_vec(),
-            series: codec.lags.is_some(),
-            marks: markers.numbers().into(),
-            word_marks: markers.words().map(str::to_uppercase).collect(),
-            features: Vec::new(),
-            steps: Vec::new(),
-        };
-        let formulas = codec.inputs.iter().flat_map(|input| program.take(input, codec.lags));
-        let formulas: Vec<Formula> = formulas.collect();
+        let (mut program, formulas) = Self::reading(codec);
         let mut features = program.elementwise("Scale the numbers", 0, formulas);
         if let Some(pca) = &codec.pca {
             features = program.project(pca, features);
@@ -48,6 +35,27 @@ impl Program {
             true => Ok(program),
             false => Err("a model whose answers overflow".into()),
         }
+    }
+
+    /// A program with no steps yet, and the stages of each of its features.
+    pub(super) fn reading(codec: &Codec) -> (Self, Vec<Formula>) {
+        let markers = Markers::new(&codec.missing);
+        let mut program = Self {
+            network: String::new(),
+            stored: Value::Null,
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+            labels: codec.labels().unwrap_or_default().to_vec(),
+            series: codec.aim() == Some(Aim::NextRow),
+            marks: markers.numbers().into(),
+            word_marks: markers.words().map(str::to_uppercase).collect(),
+            features: Vec::new(),
+            steps: Vec::new(),
+        };
+        let inputs = codec.inputs.iter().enumerate();
+        let formulas =
+            inputs.flat_map(|(at, input)| program.take(input, codec.delays(at))).collect();
+        (program, formulas)
     }
 
     /// Adds the steps of a network, describes it, and gives the vector of its outputs.
@@ -75,7 +83,7 @@ impl Program {
                 self.radial(radial, from)?;
                 (format!("a {sizes} radial-basis net"), json!({ "radial": radial }))
             }
-            Network::Recurrent(_) | Network::Map(_) | Network::Memory(_) => {
+            Network::Recurrent(_) | Network::Map(_) | Network::Memory(_) | Network::Series(_) => {
                 return Err(format!("a network of the kind `{}`", network.kind_name()));
             }
         };
@@ -83,11 +91,9 @@ impl Program {
     }
 
     /// Adds a column's inlets, one for each lag, and its features. Gives each feature's stages.
-    fn take(&mut self, input: &Input, lags: Option<usize>) -> Vec<Formula> {
+    fn take(&mut self, input: &Input, delays: &[usize]) -> Vec<Formula> {
         let (first, name) = (self.inputs.len(), input.name());
-        let names = lags.map_or(vec![name.into()], |lags| {
-            (1..=lags).map(|delay| format!("{name}[-{delay}]")).collect()
-        });
+        let names = delays.iter().map(|&delay| Tap { source: 0, delay }.named(name));
         for (place, name) in (first..).zip(names) {
             let (min, max, labels, sample) = match input {
                 Input::Number(number) => {

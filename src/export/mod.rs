@@ -18,6 +18,7 @@ mod program;
 mod protobuf;
 mod seal;
 mod spelling;
+mod step;
 mod workbook;
 
 use std::str::FromStr;
@@ -25,7 +26,9 @@ use std::str::FromStr;
 use self::code::Language;
 use self::program::Program;
 pub use self::seal::is_intact;
+use crate::learn::Network;
 use crate::model::Model;
+use crate::series::SeriesModel;
 use crate::text::{clip, suggest};
 
 /// Opens every export.
@@ -77,6 +80,9 @@ impl Format {
     /// `name` is the function's, in C or MATLAB.
     pub fn export(self, model: &Model, name: Option<&str>) -> Result<Vec<u8>, ExportError> {
         let name = name::checked(self, name)?;
+        if let Network::Series(series) = &model.network {
+            return self.export_series(series, model, name).map(seal::sealed);
+        }
         let program = Program::of(model).map_err(|what| ExportError::Inexpressible {
             format: self.name(),
             what,
@@ -91,6 +97,41 @@ impl Format {
             Self::Xlsx => workbook::write(&program)?,
         };
         Ok(seal::sealed(content))
+    }
+
+    /// Only JSON holds a forecaster, and only code can keep a simulator's state.
+    fn export_series(
+        self,
+        series: &SeriesModel,
+        model: &Model,
+        name: &str,
+    ) -> Result<Vec<u8>, ExportError> {
+        let program = Program::of_series(series, &model.columns);
+        let refuse = |what: &str, way_out| ExportError::Inexpressible {
+            format: self.name(),
+            what: what.into(),
+            way_out,
+        };
+        let language = match self {
+            Self::Json => return Ok(json::write(&program, model).into()),
+            Self::C => Some(Language::C),
+            Self::Python => Some(Language::Python),
+            Self::Matlab => Some(Language::Matlab),
+            Self::Onnx | Self::Xlsx => None,
+        };
+        match (series, language) {
+            (SeriesModel::Simulator(simulator), Some(language)) => {
+                Ok(language.write_step(&program, simulator, &model.columns, name).into())
+            }
+            (SeriesModel::Simulator(_), None) => Err(refuse(
+                "a simulator, which keeps a state from row to row",
+                "export it to c, python or matlab",
+            )),
+            (SeriesModel::Forecasters(_), _) => Err(refuse(
+                "a forecaster's blend of autoregression, a damped trend and Theta",
+                "`nntop forecast` runs it, and a model trained with --lags alone can be exported",
+            )),
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use super::{Kind, LearnError};
 use crate::blend::Library;
 use crate::data::{DataSpec, Task};
 use crate::net::{Activation, Net, Start};
+use crate::series::Recipe;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Design {
@@ -26,6 +27,14 @@ pub struct Design {
     pub members: Option<usize>,
     /// Of a blend: its trained members.
     pub library: Option<Arc<Library>>,
+    /// Of a state-space net.
+    pub states: Option<usize>,
+    /// Search among many simulators, with this multiple of the usual work.
+    pub effort: Option<f64>,
+    /// The wiring that was chosen for a simulator.
+    pub recipe: Option<Recipe>,
+    /// No kind of simulator was asked for, so either may be chosen.
+    pub is_kind_open: bool,
 }
 
 impl Design {
@@ -41,6 +50,9 @@ impl Design {
             ("genetic", self.genetic.is_some()),
             ("members", self.members.is_some()),
             ("library", self.library.is_some()),
+            ("states", self.states.is_some()),
+            ("effort", self.effort.is_some()),
+            ("recipe", self.recipe.is_some()),
         ];
         options.into_iter().filter_map(|(name, given)| given.then_some(name))
     }

@@ -19,7 +19,7 @@ pub(super) static RECIPE: Recipe = Recipe {
 };
 
 fn shape_data(spec: &mut DataSpec) -> Result<(), LearnError> {
-    spec.lags.get_or_insert(1);
+    spec.lags.get_or_insert(crate::data::Lags::Last(1));
     if matches!(spec.split, Some(Split::Rows { .. } | Split::Column(_))) {
         let way_out = "split them in blocks";
         return Err(LearnError::conflict(

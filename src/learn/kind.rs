@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::committee::{Committee, MOST_MEMBERS};
 use super::{Algorithm, Design, LearnError, Learner};
-use super::{adaline, blending, elman, memory, mlp, perceptron, rbf, som};
+use super::{adaline, blending, elman, memory, mlp, perceptron, rbf, series, som};
+
 use crate::cancel::CancelToken;
 use crate::data::{DataSpec, Dataset, Note};
 use crate::optim::Info;
@@ -31,6 +32,7 @@ pub struct Choices {
     pub algorithm: Algorithm,
     /// In place of the algorithm's own `max_fail`.
     pub patience: Option<u64>,
+
     pub reasons: Vec<String>,
     /// What to beware of in this network on this data.
     pub notes: Vec<Note>,
@@ -121,11 +123,23 @@ kinds! {
     Hopfield(memory::Associator) => memory::HOPFIELD,
     Bam(memory::Associator) => memory::BAM,
     Blend(blending::Blending) => blending::RECIPE,
+    Narx(series::SeriesLearner) => series::NARX,
+    StateSpace(series::SeriesLearner) => series::STATE_SPACE,
+    Forecaster(series::SeriesLearner) => series::FORECASTER,
 }
 
 impl Kind {
     pub fn name(self) -> &'static str {
         self.recipe().name
+    }
+
+    /// In place of the algorithm's own limit.
+    pub fn usual_epochs(self) -> Option<u64> {
+        match self {
+            Self::Narx | Self::StateSpace => Some(series::SIMULATOR_EPOCHS),
+            Self::Forecaster => Some(series::FORECASTER_EPOCHS),
+            _ => None,
+        }
     }
 
     pub fn algorithms(self) -> Vec<&'static Info> {
@@ -154,6 +168,7 @@ impl Design {
         algorithm: Option<Algorithm>,
         data: &Dataset,
     ) -> Result<Choices, LearnError> {
+        series::suit_kind(self, data)?;
         algorithm.iter().try_for_each(|algorithm| self.kind.admit(algorithm))?;
         let recipe = self.kind.recipe();
         if let Some(option) = self.given().find(|option| !recipe.options.contains(option)) {

@@ -79,7 +79,7 @@ fn as_patterns(spec: &mut DataSpec) -> Result<(), LearnError> {
         ("--scale", *spec.scale.get_or_insert(Scale::None) != Scale::None),
         ("--task", *spec.task.get_or_insert(Task::Regression) != Task::Regression),
         ("--target", spec.autoencode && !spec.target.is_empty()),
-        ("--lags", spec.lags.is_some()),
+        ("--lags", spec.is_series()),
         ("--pca", spec.pca.is_some()),
     ];
     match unfit.into_iter().find(|&(_, given)| given) {

@@ -21,6 +21,7 @@ mod memory;
 mod mlp;
 mod perceptron;
 mod rbf;
+mod series;
 mod som;
 
 use serde::{Deserialize, Serialize};
@@ -133,6 +134,11 @@ pub trait Learner {
     }
 
     fn account(&self, _data: &Dataset) -> Option<Account> {
+        None
+    }
+
+    /// Its network for more rows than it was trained on, if that takes more than further epochs.
+    fn refitted(&self, _data: &Dataset) -> Option<Network> {
         None
     }
 

@@ -157,7 +157,7 @@ fn exact_interpolates_with_the_least_norm_and_follows_a_live_spread() {
 fn an_elman_net_remembers_what_one_lag_cannot_tell() {
     let wave = table("y", (0..200).map(|t| vec![(0.6 * f64::from(t)).sin()]));
     let ends_at = |kind| {
-        let spec = DataSpec { lags: Some(1), ..raw(&wave) };
+        let spec = DataSpec { lags: Some(crate::data::Lags::Last(1)), ..raw(&wave) };
         *Trial::new(Design { kind, ..Design::default() }, "gdx", &[], spec)
             .train(600)
             .last()

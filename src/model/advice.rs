@@ -29,7 +29,9 @@ impl Advice {
         data: &Dataset,
     ) -> Option<Self> {
         let comparison = assessment.decisive();
-        if comparison.baselines.iter().all(|baseline| baseline.clearly_beaten[target]) {
+        let is_clearly_ahead = comparison.baselines.iter().all(|own| own.clearly_beaten[target]);
+        // None of it bears on a model that keeps its own past.
+        if is_clearly_ahead || data.codec.is_sequential() {
             return None;
         }
         let diagnosis = assessment.diagnosis;

@@ -2,11 +2,12 @@
 
 use faer::Mat;
 
-use super::baseline::{BaselineKind, Baselines, constant};
+use super::baseline::{Baselines, constant};
 use super::comparison::{Answers, Comparison};
 use super::diagnosis::Diagnosis;
+use super::series::Rolling;
 use super::{Metrics, Model, Prediction};
-use crate::data::{Codec, Dataset, Encoded};
+use crate::data::{Dataset, Encoded, History};
 
 pub struct Assessment {
     /// For the training, validation and test rows.
@@ -17,6 +18,7 @@ pub struct Assessment {
     pub comparison: Comparison,
     pub folds: Option<FoldScores>,
     pub free_run: Option<FreeRun>,
+    pub rolling: Option<Rolling>,
     pub diagnosis: Diagnosis,
 }
 
@@ -24,6 +26,8 @@ pub struct Assessment {
 pub struct FreeRun {
     pub values: Mat<f64>,
     pub metrics: Metrics,
+    /// Whether it ran away, and was held back.
+    pub was_held: bool,
 }
 
 /// A cross-validation, in which each answer came from a model that never met its row.
@@ -65,6 +69,8 @@ impl Answers {
             model: predicted,
             baselines: Baselines::fit(data, true).predict(&data.fold),
         }
+        .over_series(model, data.fold.history.as_ref())
+        .0
     }
 }
 
@@ -75,7 +81,7 @@ impl Assessment {
         let judged = parts.iter().rposition(|part| !part.is_empty()).unwrap_or(0);
         let part = parts[judged];
         let predicted = Prediction::of_parts(&model.network, codec, parts);
-        let metrics = [0, 1, 2].map(|at| {
+        let mut metrics = [0, 1, 2].map(|at| {
             (!parts[at].is_empty())
                 .then(|| Metrics::of(codec, parts[at].actual.as_ref(), &predicted[at]))
         });
@@ -88,14 +94,18 @@ impl Assessment {
             model: Vec::from(predicted).swap_remove(judged),
             baselines: baselines.predict(part),
         };
-        let free_run =
-            data.free_run(part, &model.after(parts[..judged].iter().map(|part| &part.inputs)));
+        let (answers, rolling) = answers.over_series(model, part.history.as_ref());
+        let comparison = answers.compare(codec, data.held_out.is_in_order);
+        if rolling.is_some() {
+            metrics[judged] = Some(comparison.metrics.clone());
+        }
         Self {
             metrics,
             judged,
-            comparison: answers.compare(codec, data.held_out.is_in_order),
+            comparison,
             folds: None,
-            free_run: free_run.map(|values| FreeRun::of(values, codec, &part.actual)),
+            free_run: FreeRun::of(model, part.history.as_ref(), &part.actual),
+            rolling,
             diagnosis: Diagnosis::of(model, data, &baselines),
         }
     }
@@ -111,30 +121,29 @@ impl Assessment {
 
 impl Comparison {
     /// Of rows from another file, if any has its targets.
-    pub fn on_new_rows(model: &Model, rows: &Encoded) -> Option<Self> {
+    pub fn on_new_rows(model: &Model, rows: &Encoded) -> Option<(Self, Option<Rolling>)> {
         let actual = rows.actual.clone()?;
         let mut baselines = vec![constant(&model.columns, actual.as_ref(), actual.nrows())];
-        if let Some(values) = rows.persistence.clone() {
-            baselines.push((BaselineKind::Persistence, Prediction { values, probabilities: None }));
-        }
+        baselines.extend(Prediction::of_persistence(&model.columns, rows.history.as_ref()));
         let answers = Answers {
             lines: rows.lines.clone(),
             units: (0..actual.nrows() as u32).collect(),
             actual,
-            model: model.predict(rows.inputs.as_ref()),
+            model: model.predict_rows(rows),
             baselines,
         };
+        let (answers, rolling) = answers.over_series(model, rows.history.as_ref());
         let comparison = answers.compare(&model.columns, model.columns.lags().is_some());
-        (comparison.metrics.rows() > 0).then_some(comparison)
+        (comparison.metrics.rows() > 0).then_some((comparison, rolling))
     }
 }
 
 impl FreeRun {
-    fn of(values: Mat<f64>, codec: &Codec, actual: &Mat<f64>) -> Self {
-        let prediction = Prediction { values, probabilities: None };
-        Self {
-            metrics: Metrics::of(codec, actual.as_ref(), &prediction),
-            values: prediction.values,
-        }
+    /// None unless the model is of the next row of a series.
+    pub fn of(model: &Model, history: Option<&History>, actual: &Mat<f64>) -> Option<Self> {
+        let run = model.free_run(history)?;
+        let prediction = Prediction { values: run.values, probabilities: None };
+        let metrics = Metrics::of(&model.columns, actual.as_ref(), &prediction);
+        Some(Self { values: prediction.values, metrics, was_held: run.first_held.is_some() })
     }
 }

@@ -20,6 +20,11 @@ pub enum BaselineKind {
     Persistence,
     /// In a dated table, the latest row that is not scored.
     Latest,
+    /// Of a simulator: a linear model that runs free too.
+    Arx,
+    SeasonalNaive,
+    DampedTrend,
+    Theta,
 }
 
 impl BaselineKind {
@@ -30,6 +35,10 @@ impl BaselineKind {
             Self::Linear => "a linear fit",
             Self::Persistence => "repeating the last value",
             Self::Latest => "the latest value known",
+            Self::Arx => "a linear ARX model",
+            Self::SeasonalNaive => "repeating the last season",
+            Self::DampedTrend => "a damped trend",
+            Self::Theta => "the Theta method",
         }
     }
 
@@ -57,7 +66,8 @@ impl<'a> Baselines<'a> {
         data.codec.undo_clipping(&mut known.inputs);
 
         // With no bottleneck, an autoencoder's linear fit would only copy its inputs.
-        let has_linear = !data.spec.autoencode && data.codec.output_count() > 0;
+        let has_linear =
+            !data.spec.autoencode && data.codec.output_count() > 0 && !data.codec.is_sequential();
         let drifts = data.held_out.is_in_order
             && data.codec.lags().is_none()
             && data.codec.labels().is_none();
@@ -77,7 +87,7 @@ impl<'a> Baselines<'a> {
         let numbers = |values| Prediction { values, probabilities: None };
         let mut all = vec![constant(codec, self.data.train.actual.as_ref(), part.rows())];
         all.extend(self.linear(part).map(|prediction| (BaselineKind::Linear, prediction)));
-        all.extend(part.persistence().map(|last| (BaselineKind::Persistence, numbers(last))));
+        all.extend(Prediction::of_persistence(codec, part.history.as_ref()));
         if let Some(latest) = &self.latest {
             let values = Mat::from_fn(part.rows(), latest.ncols(), |_, target| latest[(0, target)]);
             all.push((BaselineKind::Latest, numbers(values)));

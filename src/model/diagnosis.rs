@@ -29,7 +29,7 @@ pub struct Diagnosis {
 impl Diagnosis {
     pub fn of(model: &Model, data: &Dataset, baselines: &Baselines) -> Self {
         let codec = &data.codec;
-        if codec.output_count() == 0 {
+        if codec.output_count() == 0 || codec.is_sequential() {
             return Self::default();
         }
         let sample = data.train.select(&Vec::from_iter(evenly(data.train.rows(), 20 * MOST_ROWS)));

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Model;
 use crate::data::{Columns, RowsMet};
 use crate::learn::Network;
+use crate::series::Spread;
 use crate::stored::{self, FileError};
 
 const VERSION: u32 = 2;
@@ -21,17 +22,21 @@ struct ModelFile {
     network: Network,
     #[serde(default)]
     rows_met: RowsMet,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    spreads: Vec<Spread>,
 }
 
 impl Model {
     /// Opens a model file, or the model in a run's folder.
     pub fn load(path: &Path) -> Result<Self, FileError> {
         let path = &if path.is_dir() { path.join(FILE_NAME) } else { path.into() };
-        let ModelFile { columns, network, rows_met, .. } =
+        let ModelFile { columns, network, rows_met, spreads, .. } =
             stored::read_versioned(path, VERSION, |file: &ModelFile| file.version)?;
-        let model = Self { columns: columns.into(), network, rows_met };
+        let model = Self { columns: columns.into(), network, rows_met, spreads };
         model.columns.check().map_err(|error| FileError::invalid(path, error))?;
-        if !model.network.fits(model.columns.feature_count(), model.columns.output_count()) {
+        if !model.network.fits(model.columns.feature_count(), model.columns.output_count())
+            || !model.suits_its_series()
+        {
             let problem =
                 "its weights are not finite, or do not fit its columns; the file is damaged";
             return Err(FileError::invalid(path, problem));
@@ -40,8 +45,9 @@ impl Model {
     }
 
     pub fn save(&self, path: &Path) -> Result<(), FileError> {
-        let Self { columns, network, rows_met } = self.clone();
-        let file = ModelFile { version: VERSION, columns: columns.into(), network, rows_met };
+        let Self { columns, network, rows_met, spreads } = self.clone();
+        let file =
+            ModelFile { version: VERSION, columns: columns.into(), network, rows_met, spreads };
         stored::write(path, stored::to_ron(&file, 4))
     }
 }

@@ -49,6 +49,9 @@ impl Influence {
 
     /// Empty for a model with too many inputs to look at one by one.
     pub fn on_rows(model: &Model, inputs: MatRef<f64>, actual: MatRef<f64>) -> Vec<Self> {
+        if model.columns.is_sequential() {
+            return Vec::new();
+        }
         if inputs.ncols() > MOST_FEATURES || inputs.nrows() == 0 || actual.ncols() == 0 {
             return Vec::new();
         }
@@ -92,9 +95,9 @@ fn groups(codec: &Codec) -> Vec<Group<'_>> {
         return codec.feature_names().into_iter().enumerate().map(component).collect();
     }
     let mut end = 0;
-    let groups = codec.inputs.iter().map(|input| {
+    let groups = codec.inputs.iter().enumerate().map(|(at, input)| {
         let start = end;
-        end += input.width() * codec.lags.unwrap_or(1);
+        end += input.width() * codec.delays(at).len();
         Group { name: input.name().into(), input: Some(input), features: start..end }
     });
     groups.collect()
@@ -121,7 +124,7 @@ impl Group<'_> {
 
     /// In a series the input is held at each level through all its lags.
     fn response(&self, model: &Model, mut rows: Mat<f64>, levels: &[f64]) -> Vec<Vec<f64>> {
-        let lags = model.columns.lags.unwrap_or(1);
+        let lags = self.features.len() / self.input.map_or(1, Input::width);
         let mut response = Vec::new();
         for &level in levels {
             for (at, feature) in self.features.clone().enumerate() {

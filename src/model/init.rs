@@ -35,7 +35,7 @@ struct Exported {
 impl StartingWeights {
     pub fn load(path: &Path) -> Result<Self, FileError> {
         if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json")) {
-            let Model { columns, network, rows_met } = Model::load(path)?;
+            let Model { columns, network, rows_met, .. } = Model::load(path)?;
             let net =
                 network.as_layers().cloned().ok_or_else(|| FileError::invalid(path, SINGLE))?;
             return Ok(Self { path: path.into(), net, codec: Some(columns), rows_met });
@@ -142,7 +142,7 @@ fn rescaled(net: &Net, old: &Codec, new: &Codec) -> Result<Net, String> {
 
 fn feature_maps(old: &Codec, new: &Codec) -> Vec<(f64, f64)> {
     use crate::data::Input::{Category, Number};
-    let maps = old.inputs.iter().zip(&new.inputs).flat_map(|pair| {
+    let maps = old.inputs.iter().zip(&new.inputs).enumerate().flat_map(|(at, pair)| {
         let map = match pair {
             (Number(old), Number(new)) => {
                 (new.scaling().gain / old.scaling().gain, old.scaling().apply(new.scaling().offset))
@@ -153,7 +153,7 @@ fn feature_maps(old: &Codec, new: &Codec) -> Vec<(f64, f64)> {
             }
             _ => (1.0, 0.0),
         };
-        std::iter::repeat_n(map, pair.1.width() * new.lags.unwrap_or(1))
+        std::iter::repeat_n(map, pair.1.width() * new.delays(at).len())
     });
     maps.collect()
 }

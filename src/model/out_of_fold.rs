@@ -19,7 +19,8 @@ impl Answers {
                 constant(&data.codec, data.train.actual.as_ref(), part.rows()),
                 (BaselineKind::Linear, decode(linear)),
             ];
-            if let Some(values) = part.persistence() {
+            if let Some(values) = part.history.as_ref().map(|history| history.previous(&data.codec))
+            {
                 baselines
                     .push((BaselineKind::Persistence, Prediction { values, probabilities: None }));
             }

@@ -20,15 +20,18 @@ impl Prediction {
         Self::decode(network.predict(inputs), codec)
     }
 
-    /// For parts that, in a series, follow one another.
+    /// For parts that, in a series, follow one another. The first is of training rows.
     pub fn of_parts<const N: usize>(
         network: &Network,
         codec: &Codec,
         parts: [&Part; N],
     ) -> [Self; N] {
         let mut context = Context::default();
-        parts.map(|part| {
-            Self::decode(network.predict_next(part.inputs.as_ref(), &mut context), codec)
+        std::array::from_fn(|at| {
+            let Part { inputs, history, .. } = parts[at];
+            Self::of_history(network, codec, history.as_ref(), at == 0).unwrap_or_else(|| {
+                Self::decode(network.predict_next(inputs.as_ref(), &mut context), codec)
+            })
         })
     }
 

@@ -7,8 +7,8 @@ use serde::{Serialize, Serializer};
 use super::assessment::FoldScores;
 use super::baseline::BaselineKind;
 use super::comparison::Comparison;
-use super::{Assessment, Line, Metrics, Model, Score};
-use crate::data::{Codec, Dataset, Note, SplitBy};
+use super::{Assessment, FreeRun, Line, Metrics, Model, Rolling, Score};
+use crate::data::{Aim, Codec, Dataset, Note, SplitBy};
 use crate::stats::{mean, standard_deviation};
 
 /// A larger table of confusions would dwarf the rest.
@@ -28,6 +28,8 @@ pub struct Summary<Training> {
     pub baselines: BaselineScores,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub free_run: Option<Scores>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rolling: Option<Rolling>,
     pub verdict: Vec<String>,
     pub notes: Vec<String>,
 }
@@ -115,6 +117,10 @@ pub struct Evaluation {
     baselines: BaselineScores,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub inputs: Option<Vec<super::Influence>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    free_run: Option<Scores>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rolling: Option<Rolling>,
 }
 
 fn as_object<S: Serializer, T: Serialize>(pairs: &[(String, T)], to: S) -> Result<S::Ok, S::Error> {
@@ -149,7 +155,8 @@ impl<Training> Summary<Training> {
             },
             metrics: SplitScores { train, validation, test, folds },
             baselines: baseline_scores(assessment.decisive(), codec),
-            free_run: assessment.free_run.as_ref().map(|free| Scores::of(&free.metrics, codec)),
+            free_run: free_run_scores(codec, &assessment.comparison, assessment.free_run.as_ref()),
+            rolling: assessment.rolling.clone(),
             verdict: verdict.iter().map(|line| line.text.clone()).collect(),
             notes: notes.iter().map(|note| note.text.clone()).collect(),
         }
@@ -157,15 +164,32 @@ impl<Training> Summary<Training> {
 }
 
 impl Evaluation {
-    pub fn new(model: &Model, comparison: &Comparison, rows_met: Option<usize>) -> Self {
+    pub fn new(
+        model: &Model,
+        comparison: &Comparison,
+        rows_met: Option<usize>,
+        free_run: Option<&FreeRun>,
+    ) -> Self {
         Self {
             scores: Scores::of(&comparison.metrics, &model.columns),
             rows_met,
             split: SplitSummary { by: SplitBy::Given, group: None },
             baselines: baseline_scores(comparison, &model.columns),
             inputs: None,
+            free_run: free_run_scores(&model.columns, comparison, free_run),
+            rolling: None,
         }
     }
+}
+
+/// A simulator is scored on its free run in any case.
+fn free_run_scores(
+    codec: &Codec,
+    comparison: &Comparison,
+    free_run: Option<&FreeRun>,
+) -> Option<Scores> {
+    let own = (codec.aim() == Some(Aim::FreeRun)).then_some(&comparison.metrics);
+    own.or(free_run.map(|free| &free.metrics)).map(|metrics| Scores::of(metrics, codec))
 }
 
 fn baseline_scores(comparison: &Comparison, codec: &Codec) -> BaselineScores {

@@ -6,7 +6,7 @@ use super::advice::Advice;
 use super::comparison::{Baseline, Comparison};
 use super::summary::Spread;
 use super::{Assessment, Confusion, FoldScores, Metrics, Model, Score};
-use crate::data::{Codec, Dataset};
+use crate::data::{Aim, Codec, Dataset, Series};
 
 use crate::text::{clip, counted, joined, listed, r_squared, significant};
 
@@ -49,11 +49,12 @@ impl Assessment {
         let advice =
             (0..data.train.actual.ncols()).find_map(|target| Advice::of(self, target, model, data));
         lines.extend(advice.map(|advice| Tone::Plain.says(advice.sentence())));
-        lines.extend(self.other_splits());
+        lines.extend(model.series_lines(data));
+        lines.extend(self.other_splits().filter(|_| self.rolling.is_none()));
         lines.extend(unknowns(model, data));
 
         let guessed = if data.report.target_guessed { " (a guess: see --target)" } else { "" };
-        let past = codec.lags.map(|lags| format!("the last {} of ", counted(lags, "row")));
+        let past = codec.series.as_ref().map(Series::basis);
         lines.push(Tone::Aside.says(format!(
             "Predicts {}{guessed} from {}{}.",
             listed(codec.target_names(), 6),
@@ -65,12 +66,11 @@ impl Assessment {
 
     fn on_split(&self, data: &Dataset) -> Vec<Line> {
         let split = ["Training-only", "Validation", "Test"][self.judged];
-        let free_run = |target: usize| {
-            let rmse = figure(&self.free_run.as_ref()?.metrics, target);
-            Some(Tone::Plain.says(format!("That is one step ahead; running free, RMSE {rmse}.")))
-        };
-        let rows = self.comparison.metrics.rows();
-        let mut lines = self.comparison.lines(&data.codec, split, rows, self.judged > 0, free_run);
+        let comparison = &self.comparison;
+        let more =
+            |target| comparison.series_line(target, self.free_run.as_ref(), self.rolling.as_ref());
+        let rows = comparison.metrics.rows();
+        let mut lines = comparison.lines(&data.codec, split, rows, self.judged > 0, more);
         let tone = if self.judged == 0 { Tone::Warning } else { Tone::Plain };
         lines.push(tone.says(data.held_out.sentence()));
         if self.judged == 1 {
@@ -130,8 +130,13 @@ impl FoldScores {
 
 impl Comparison {
     /// The verdict on rows from another file, of which the weights have met `rows_met`, if known.
-    pub fn verdict(&self, codec: &Codec, rows_met: Option<usize>) -> Vec<Line> {
-        let mut lines = self.lines(codec, "Overall", self.metrics.rows(), true, |_| None);
+    pub fn verdict(
+        &self,
+        codec: &Codec,
+        rows_met: Option<usize>,
+        more: impl Fn(usize) -> Option<Line>,
+    ) -> Vec<Line> {
+        let mut lines = self.lines(codec, "Overall", self.metrics.rows(), true, more);
         lines.push(match rows_met {
             None => Tone::Aside.says("Any of these rows that it was trained on flatter it."),
             Some(0) => Tone::Aside.says("It was trained on none of these rows."),
@@ -153,7 +158,9 @@ impl Comparison {
         more: impl Fn(usize) -> Option<Line>,
     ) -> Vec<Line> {
         let names = codec.target_names();
-        let rows = counted(rows, "row");
+        let is_rolling = matches!(codec.aim(), Some(Aim::Horizon(_)));
+        let rows = counted(rows, if is_rolling { "forecast" } else { "row" });
+        let how = if codec.aim() == Some(Aim::FreeRun) { " free-run" } else { "" };
         let mut lines = Vec::new();
         for (target, name) in names.iter().enumerate().take(MOST_TARGETS) {
             let name = clip(name, 40);
@@ -166,7 +173,7 @@ impl Comparison {
                     let relative = relative_error
                         .map(|share| format!(", median error {}%", significant(100.0 * share, 2)));
                     format!(
-                        "{split} RMSE {figure} for {name}{r2}{}, on {rows}.",
+                        "{split}{how} RMSE {figure} for {name}{r2}{}, on {rows}.",
                         relative.unwrap_or_default()
                     )
                 }
@@ -220,7 +227,7 @@ impl Comparison {
     }
 }
 
-fn figure(metrics: &Metrics, target: usize) -> String {
+pub(super) fn figure(metrics: &Metrics, target: usize) -> String {
     match metrics {
         Metrics::Numbers(scores) => significant(scores[target].rmse, 4),
         Metrics::Classes(score) => format!("{:.1}%", score.confusion.accuracy() * 100.0),
@@ -238,7 +245,7 @@ fn recalls(confusion: &Confusion, labels: &[String]) -> String {
 }
 
 fn unknowns(model: &Model, data: &Dataset) -> Option<Line> {
-    let prediction = model.predict(data.unknowns.as_ref()?.inputs.as_ref());
+    let prediction = model.predict_rows(data.unknowns.as_ref()?);
     let answer = |values: faer::RowRef<f64>| match model.columns.labels() {
         Some(labels) => labels[values[0] as usize].clone(),
         None => values.iter().map(|&value| significant(value, 4)).collect::<Vec<_>>().join(" / "),

@@ -8,6 +8,7 @@ mod curve;
 mod frame;
 mod leaderboard;
 mod row;
+mod series;
 mod snapshot;
 mod timeline;
 
@@ -22,6 +23,7 @@ pub use curve::{Bucket, Curve, Span, Track};
 pub use frame::{Choice, Ending, Frame, Intro, Job, Mark, Milestone, Phase, Status};
 pub use leaderboard::{Basis, EntryResult, Leaderboard, LossCurve, Spread};
 pub use row::{Row, SPLITS};
+pub use series::{SeriesChart, TargetChart, TimePoint};
 pub use snapshot::{Fit, Grid, Miss, Sample, Snapshot, Surface};
 pub use timeline::Timeline;
 

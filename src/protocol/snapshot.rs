@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Confusion, Picture, Score, WeightTable};
+use super::{Confusion, Picture, Score, SeriesChart, WeightTable};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Snapshot {
@@ -19,6 +19,7 @@ pub struct Snapshot {
     pub picture: Option<Picture>,
     /// Rows that came without a target: their inputs, as in [`Sample::inputs`].
     pub unknowns: Vec<Vec<f64>>,
+    pub series: Option<SeriesChart>,
 }
 
 /// Some rows of one split, by column, in original units. A class is its index.

@@ -39,7 +39,7 @@ pub struct Panel {
 pub struct Scale {
     pub title: String,
     pub axis: Axis,
-    /// If there are any, they label 0, 1, 2 and so on.
+    /// If there are any, they label the ticks in turn.
     pub names: Vec<String>,
 }
 
@@ -101,6 +101,16 @@ impl Scale {
         let ticks = (0..names.len()).map(|at| at as f64).collect();
         let axis = Axis { low: -0.5, high: names.len() as f64 - 0.5, log: false, ticks };
         Self { title: title.into(), axis, names }
+    }
+
+    /// From 0 to `end`, with a name at each of some whole places.
+    pub fn at_places(end: f64, named: impl Iterator<Item = (f64, String)>) -> Self {
+        let mut scale = Self::new("", Axis { low: 0.0, high: end, log: false, ticks: Vec::new() });
+        for (place, name) in named {
+            scale.axis.ticks.push(place);
+            scale.names.push(name);
+        }
+        scale
     }
 
     /// A slot for each name, from the top.

@@ -73,13 +73,11 @@ fn data(data: &Dataset, loss: LossKind) -> String {
         targets = vec![counted(targets.len(), "target")];
     }
     let targets = joined(targets, "and");
-    let task = match (codec.labels(), codec.lags()) {
+    let task = match (codec.labels(), &codec.series) {
         (Some(labels), _) => {
             format!("{targets} ({}) from {inputs}", counted(labels.len(), "class"))
         }
-        (_, Some(lags)) => {
-            format!("{targets} from the previous {} of {inputs}", counted(lags, "row"))
-        }
+        (_, Some(series)) => series.method(&targets, &inputs),
         _ => format!("{targets} from {inputs}"),
     };
     let task = match loss {

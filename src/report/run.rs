@@ -8,7 +8,7 @@ use crate::model::{Assessment, Comparison, Metrics};
 use crate::protocol::{Frame, Intro, Note, Phase, Stop, Tone};
 use crate::run::Review;
 use crate::text::{dashed, r_squared, significant, thousands};
-use crate::train::{Conclusion, Presenter, columns};
+use crate::train::{Conclusion, Presenter};
 
 const REPEATS: &str =
     "With the same data, release of nntop and kind of processor, this repeats the run exactly:";
@@ -29,8 +29,7 @@ impl Report {
         let intro = presenter.intro(session);
         let status = session.progress().status(Phase::Ended(stop));
         let frame = presenter.frame(session, status, Some(&end));
-        let free_run =
-            end.assessment.free_run.as_ref().map_or(Vec::new(), |free| columns(&free.values));
+
         Self {
             // The asides say what the tables say better.
             verdict: end
@@ -45,17 +44,17 @@ impl Report {
             ),
             methods: methods::paragraphs(review, &intro),
             commands: vec![(REPEATS.into(), methods::command(review, folder))],
-            ..Self::of_frame(&intro, &frame, &free_run)
+            ..Self::of_frame(&intro, &frame)
         }
     }
 
     /// The curves and the weights, of a run whose data is out of reach.
     pub fn without_data(intro: &Intro, frame: &Frame) -> Self {
         let text = "The run's data is out of reach, so this shows only its curves and weights.";
-        Self { verdict: vec![Tone::Warning.says(text)], ..Self::of_frame(intro, frame, &[]) }
+        Self { verdict: vec![Tone::Warning.says(text)], ..Self::of_frame(intro, frame) }
     }
 
-    fn of_frame(intro: &Intro, frame: &Frame, free_run: &[Vec<f64>]) -> Self {
+    fn of_frame(intro: &Intro, frame: &Frame) -> Self {
         let (name, sizes) = (&intro.name, dashed(&frame.status.sizes));
         let note =
             |note: &Note| if note.warning { Tone::Warning } else { Tone::Plain }.says(&note.text);
@@ -75,7 +74,7 @@ impl Report {
             title: if intro.title.is_empty() { name } else { &intro.title }.clone(),
             subtitle: format!("Run {name} · {sizes} network"),
             appendix: vec![Table::new("Data", &heads, heads.len(), rows.collect())],
-            figures: Scene { intro, frame, free_run }.figures(),
+            figures: Scene { intro, frame }.figures(),
             notes,
             ..Self::default()
         }

@@ -77,7 +77,7 @@ fn predictions(model: &Model, data: &Dataset, out: &mut dyn Write) -> io::Result
     let groups: Vec<_> = known.into_iter().chain(unknown).collect();
     let predictions: Vec<_> = Prediction::of_parts(&model.network, &model.columns, parts)
         .into_iter()
-        .chain(data.unknowns.iter().map(|rows| model.predict(rows.inputs.as_ref())))
+        .chain(data.unknowns.iter().map(|rows| model.predict_rows(rows)))
         .collect();
 
     // In the order of the file; rows from other files come after it.

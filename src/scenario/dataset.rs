@@ -34,7 +34,11 @@ impl Scenario {
         // A linear model is wanted for its straight lines, which clipping would bend.
         let is_linear = matches!(self.network.hidden.as_deref(), Some([] | [0]))
             || matches!(self.network.kind, Kind::Perceptron | Kind::Adaline);
-        if is_linear {
+        if self.network.kind == Kind::Blend && spec.is_series() {
+            // Its members are trained elsewhere, and cannot be taken on to more rows.
+            spec.refit = Some(false);
+        }
+        if is_linear && !spec.is_series() {
             spec.scale.get_or_insert(Scale::Std);
         }
         if let Some(reachable) =
@@ -52,7 +56,8 @@ impl Scenario {
             seed: self.seed(),
             pools_validation: is_cross_validated
                 || self.network.is_committee()
-                || self.network.kind == Kind::Blend,
+                || self.network.kind == Kind::Blend
+                || self.network.effort.is_some(),
             is_cross_validated,
             rows_met: start.map(|start| start.rows_met),
         })

@@ -76,6 +76,12 @@ pub struct NetworkSpec {
     /// The trained members of a blend, as `auto` leaves them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub library: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub states: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effort: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recipe: Option<crate::series::Recipe>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -158,6 +164,9 @@ impl NetworkSpec {
             start,
             genetic,
             members,
+            states,
+            effort,
+            recipe,
             ..
         } = self.clone();
         // `hidden: [0]` is how people write "none".
@@ -174,6 +183,10 @@ impl NetworkSpec {
             genetic,
             members,
             library: None,
+            states,
+            effort,
+            recipe,
+            is_kind_open: false,
         }
     }
 
@@ -188,10 +201,14 @@ impl NetworkSpec {
             genetic,
             members,
             library,
+            states,
+            effort,
+            recipe,
+            is_kind_open,
             ..
         } = design;
         Self {
-            kind,
+            kind: if is_kind_open { Kind::default() } else { kind },
             hidden,
             activation,
             output_activation,
@@ -201,6 +218,9 @@ impl NetworkSpec {
             genetic,
             members,
             library: library.map(|library| library.path.clone()),
+            states,
+            effort,
+            recipe,
         }
     }
 }

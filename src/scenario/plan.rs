@@ -46,6 +46,13 @@ impl Plan {
             design.complete(scenario.training.algorithm.clone(), &data)?;
         let mut limits = Limits::new(&scenario.training, algorithm.info());
         limits.max_fail = scenario.training.max_fail.or(patience).unwrap_or(limits.max_fail);
+        if design.effort.is_some() {
+            // A search has no gradient.
+            limits.min_grad = scenario.training.min_grad.unwrap_or(0.0);
+        } else if let Some(epochs) = design.kind.usual_epochs() {
+            limits.epochs = scenario.training.epochs.unwrap_or(epochs);
+        }
+
         let mut plan = Self {
             title: scenario.title.clone(),
             about: scenario.about.clone(),

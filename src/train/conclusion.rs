@@ -1,7 +1,10 @@
 //! What a run came to: its best model, how that scores, and why training stopped.
 
+use std::sync::OnceLock;
+
 use serde::Serialize;
 
+use super::refit::saved_model;
 use super::session::Session;
 use crate::blend::Ingredient;
 use crate::learn::{Account, Network};
@@ -18,6 +21,7 @@ pub struct Conclusion {
     /// Why training stopped, in a sentence.
     pub reason: Line,
     pub verdict: Vec<Line>,
+    saved: OnceLock<Model>,
 }
 
 impl Conclusion {
@@ -39,7 +43,13 @@ impl Conclusion {
                 }
                 None => assessment.verdict(&model, data),
             };
-        Self { stop, reason, verdict, model, assessment, out_of_fold }
+
+        Self { stop, reason, verdict, model, assessment, out_of_fold, saved: OnceLock::new() }
+    }
+
+    /// The model to keep. Of a series, it has learnt from more rows than the one that was scored.
+    pub fn saved_model(&self, session: &Session) -> &Model {
+        self.saved.get_or_init(|| saved_model(session, &self.model, &self.assessment))
     }
 
     /// The content of `summary.json`.

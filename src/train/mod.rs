@@ -6,8 +6,10 @@ mod error;
 mod keyframes;
 mod presenter;
 mod progress;
+mod refit;
 mod remote;
 mod rules;
+mod series_chart;
 mod session;
 mod snapshot;
 mod state;
@@ -22,6 +24,6 @@ pub use presenter::Presenter;
 pub use progress::Progress;
 pub use remote::Remote;
 pub use session::Session;
-pub use snapshot::columns;
+
 pub use stored::StoredProgress;
 pub use trainer::{Exit, Mode, Pace, Recorder, Trainer};

@@ -8,7 +8,8 @@ use super::session::Session;
 use super::snapshot::{self, Snapshotter};
 use crate::cancel::uncancellable;
 use crate::data::{Codec, Report};
-use crate::model::Influence;
+use crate::learn::Network;
+use crate::model::{Influence, Model};
 use crate::protocol::{
     Change, Choice, Ending, Entry, Frame, Intro, Job, Mark, Phase, Snapshot, Status, Timeline,
 };
@@ -60,6 +61,10 @@ impl Presenter {
     }
 
     pub fn intro_without_data(&self, progress: &Progress, codec: &Codec) -> Intro {
+        let [features, outputs] = match &progress.best().network {
+            Network::Series(model) => model.ends(&codec.feature_names(), &codec.output_names()),
+            _ => [codec.feature_names(), codec.output_names()],
+        };
         Intro {
             name: self.name.clone(),
             title: String::new(),
@@ -71,8 +76,8 @@ impl Presenter {
             },
             loss: progress.loss_title(),
             loss_kind: progress.loss_kind(),
-            features: codec.feature_names(),
-            outputs: codec.output_names(),
+            features,
+            outputs,
             targets: codec.target_names(),
             labels: codec.labels().unwrap_or_default().to_vec(),
             rows: [0; 3],
@@ -89,7 +94,7 @@ impl Presenter {
         let fit = (state.seed, progress.folds.len());
         self.snapshotter.take_if(|(shown, _)| *shown != fit);
         let (_, snapshotter) = self.snapshotter.get_or_insert_with(|| {
-            let drawn = plan.data.codec.feature_count() == 1;
+            let drawn = plan.data.codec.feature_count() == 1 && plan.data.codec.aim().is_none();
             let untrained =
                 drawn.then(|| uncancellable(|w| Ok(plan.learner(&plan.algorithm, state.seed, w))));
             let untrained = untrained.and_then(Result::ok).map(|learner| learner.network());
@@ -108,6 +113,20 @@ impl Presenter {
             let network =
                 end.map_or_else(|| state.learner.network(), |end| end.model.network.clone());
             let mut snapshot = snapshotter.take(&network, &plan.data, end.is_some());
+            let model = Model::new(&plan.data, network);
+            // A forecaster is quickly fitted again, and its fan should be that of `nntop forecast`.
+            let saved = end
+                .filter(|_| plan.data.spec.horizon.is_some())
+                .map(|end| end.saved_model(session));
+            let free_run =
+                end.and_then(|end| end.assessment.free_run.as_ref()).map(|free| &free.values);
+            snapshot.series = snapshotter.chart(
+                &model,
+                saved.unwrap_or(&model),
+                &plan.data,
+                free_run,
+                end.is_some(),
+            );
             snapshot.picture = snapshot.picture.or_else(|| state.learner.picture(&plan.data));
             (moment, Arc::new(snapshot))
         });

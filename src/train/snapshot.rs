@@ -2,12 +2,14 @@
 
 use faer::{Mat, MatRef};
 
+use super::series_chart::{Answered, chart};
 use crate::data::{Codec, Dataset, Part, Quantity};
 use crate::learn::{Network, WeightTable};
-use crate::model::{Metrics, Prediction};
-use crate::protocol::{Fit, Grid, Miss, Sample, Snapshot, Surface};
+use crate::model::{Metrics, Model, Prediction};
+use crate::protocol::{Fit, Grid, Miss, Sample, SeriesChart, Snapshot, Surface};
 
 const MOST_TARGETS: usize = 16;
+const LIVE_SERIES_ROWS: usize = 20_000;
 const WORST_ROWS: usize = 40;
 /// The most rows or columns of a weight table that any screen could show.
 const TABLE_SIDE: usize = 256;
@@ -78,7 +80,26 @@ impl Snapshotter {
             surface: self.surface(network, codec),
             untrained: self.untrained.clone(),
             unknowns: unknowns.unwrap_or_default(),
+            series: None,
         }
+    }
+
+    /// Of a series. While a long one trains, only the samples are answered for.
+    pub fn chart(
+        &self,
+        model: &Model,
+        forecaster: &Model,
+        data: &Dataset,
+        free_run: Option<&Mat<f64>>,
+        whole: bool,
+    ) -> Option<SeriesChart> {
+        data.codec.aim()?;
+        let rows: usize = data.parts().iter().map(|part| part.rows()).sum();
+        let parts =
+            if whole || rows <= LIVE_SERIES_ROWS { data.parts() } else { self.samples.each_ref() };
+        let predictions = Prediction::of_parts(&model.network, &data.codec, parts);
+let is_free_run_whole = self.samples.iter().map(Part::rows).sum::<usize>() == rows;
+        chart(data, forecaster, &Answered { parts, predictions: &predictions, free_run, is_free_run_whole })
     }
 
     fn plain_columns(&self, features: MatRef<f64>) -> Vec<Vec<f64>> {
@@ -120,7 +141,7 @@ fn grid<'a>(values: impl Iterator<Item = &'a f64>, dimensions: usize) -> Grid {
 }
 
 /// The first few, which are all that anyone is shown.
-pub fn columns(matrix: &Mat<f64>) -> Vec<Vec<f64>> {
+fn columns(matrix: &Mat<f64>) -> Vec<Vec<f64>> {
     (0..matrix.ncols().min(MOST_TARGETS)).map(|j| matrix.col_as_slice(j).to_vec()).collect()
 }
 

@@ -85,7 +85,7 @@ fn an_elman_net_carries_its_state_into_the_test_rows_and_the_forecast() {
         "wave.csv",
         (0..200).fold("y\n".to_owned(), |all, t| format!("{all}{:.6}\n", wave(t))),
     );
-    sandbox.ok("train wave.csv --network elman --epochs 1500 --out run");
+    sandbox.ok("train wave.csv --network elman --epochs 1500 --refit no --out run");
     let predicted = sandbox.ok("predict run wave.csv --keep");
     assert_eq!(
         column(&predicted, "y")[1..],

@@ -43,7 +43,7 @@ fn what_is_too_large_is_refused_by_name() {
         ("train waves.csv --hidden 1000000", "50,000 units"),
         (&layers, "100 layers"),
         ("train waves.csv --network som --hidden 100000x100000", "10,000 units"),
-        ("train waves.csv --lags 1000000000", "50,000 inputs"),
+        ("train waves.csv --lags 1000000000", "up to 10000"),
         ("train waves.csv --genetic --set population=1e12", "population cannot be"),
         ("train fine.ron", "2,000,000 points"),
         ("train deep.ron", "100 levels"),

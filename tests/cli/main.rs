@@ -16,6 +16,7 @@ mod remote;
 mod report;
 mod scores;
 mod screen;
+mod series;
 mod study;
 mod support;
 mod tables;

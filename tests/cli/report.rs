@@ -37,7 +37,7 @@ fn each_job_gets_its_own_figures_and_leaves_none_of_the_last() {
     let sandbox = Sandbox::new();
     sandbox.write_waves("waves.csv", 90);
     let jobs = [
-        ("waves.csv --lags 2", "errors forecast importance loss predicted response state weights"),
+        ("waves.csv --lags 2", "autocorrelation errors forecast importance loss predicted response state weights"),
         ("parabola", "errors fit loss predicted state weights"),
         ("midges", "classes confusion importance loss response state weights"),
     ];

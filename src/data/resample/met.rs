@@ -39,16 +39,17 @@ impl RowsMet {
     }
 
     /// These and some rows more.
-    pub(in crate::data) fn and(&self, codec: &Codec, table: &Table, rows: [&[usize]; 2]) -> Self {
+    pub(in crate::data) fn and(&self, codec: &Codec, table: &Table, rows: &[&[usize]]) -> Self {
         let mut record = Record {
             columns: [codec.input_names(), codec.target_names()].concat(),
-            rows_above: codec.lags().unwrap_or(0).min(MOST_ROWS_ABOVE),
+            rows_above: codec.lags().map_or(0, |lags| lags.clamp(2, MOST_ROWS_ABOVE)),
             bits: String::new(),
         };
         let keys = record.keys(table, &codec.layout).unwrap_or_default();
-        let bits = (BITS_PER_ROW * (rows[0].len() + rows[1].len())).clamp(256, MOST_BITS);
+        let bits = (BITS_PER_ROW * rows.iter().map(|rows| rows.len()).sum::<usize>())
+            .clamp(256, MOST_BITS);
         let mut digits = vec![0u8; bits / 4];
-        for key in rows.into_iter().flatten().filter_map(|&row| keys.get(row)) {
+        for key in rows.iter().copied().flatten().filter_map(|&row| keys.get(row)) {
             probes(*key, bits).for_each(|bit| digits[bit / 4] |= 1 << (bit % 4));
         }
         record.bits = digits.into_iter().filter_map(|d| char::from_digit(d.into(), 16)).collect();

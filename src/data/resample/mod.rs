@@ -17,6 +17,7 @@ mod units;
 pub use self::drift::Chronology;
 pub use self::groups::{Group, find_group};
 pub use self::held_out::{HeldOut, SplitBy};
+pub use self::keys::{first_with_same, row_keys};
 pub use self::met::{RowsMet, repeated_rows};
 pub use self::resampling::{Partition, Resampling};
 pub use self::split::{FEWEST_TO_SPLIT, Fold, Split};

@@ -102,7 +102,7 @@ impl Split {
         drifts: bool,
         is_cross_validated: bool,
     ) -> Self {
-        let by_shares = if drifts && spec.lags.is_none() { Self::Time } else { Self::Random };
+        let by_shares = if drifts && !spec.is_series() { Self::Time } else { Self::Random };
         let default = match spec.test {
             _ if is_cross_validated => by_shares(100.0, 0.0, 0.0),
             _ if rows < FEWEST_TO_SPLIT => Self::None,
@@ -122,7 +122,7 @@ impl Split {
             *test = 0.0;
         }
         match split {
-            Self::Random(a, b, c) | Self::Time(a, b, c) if spec.lags.is_some() => {
+            Self::Random(a, b, c) | Self::Time(a, b, c) if spec.is_series() => {
                 Self::Blocks(a, b, c)
             }
             _ => split,

@@ -36,9 +36,8 @@ impl Units {
         Self { of_row: (0..table.rows() as u32).collect(), tie: Tie::None }
     }
 
-    pub fn of_series(table: &Table, timeline: &Timeline, clock: Option<String>) -> Self {
-        let of_row = (0..table.rows()).map(|row| timeline.row(row) as u32).collect();
-        Self { of_row, tie: Tie::Time(clock) }
+    pub fn of_series(timeline: &Timeline, clock: Option<String>) -> Self {
+        Self { of_row: timeline.ranks(), tie: Tie::Time(clock) }
     }
 
     pub fn of_moments(chronology: Chronology) -> Self {

@@ -65,7 +65,7 @@ fn a_class_never_seen_gets_an_index_of_its_own() {
 fn a_damaged_codec_is_refused() {
     let damages: [fn(&mut Codec); 4] = [
         |codec| codec.inputs.clear(),
-        |codec| codec.lags = Some(usize::MAX),
+        |codec| codec.series = Some(Series::of_last(usize::MAX, codec.inputs.len())),
         |codec| {
             codec.pca =
                 Some(Projection { means: vec![], components: vec![vec![]], variance_kept: 1.0 })

@@ -1,6 +1,5 @@
 //! Whatever is thrown at the module gives a sound result or an error, and never a panic.
 
-use faer::{Mat, MatRef};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
@@ -94,11 +93,11 @@ fn assert_sound(data: &Dataset, tables: &Tables, other: Option<&Table>) {
     let again = Dataset::prepare(tables, &data.spec, 1).unwrap();
     assert_eq!((&again.codec, again.parts(), &again.spec), (codec, data.parts(), &data.spec));
     assert_eq!(codec.feature_names().len(), codec.feature_count());
-    let predict = |features: MatRef<f64>| Mat::zeros(features.nrows(), codec.output_count());
+
     for part in data.parts() {
         assert_eq!(part.inputs.shape(), (part.rows(), codec.feature_count()));
         assert!([&part.inputs, &part.targets, &part.actual].iter().all(|m| m.is_all_finite()));
-        assert_eq!(data.free_run(part, &predict).is_some(), codec.lags.is_some());
+        assert_eq!(part.history.is_some(), codec.series.is_some());
     }
     // Predicting from the training file must see the very features that training saw.
     let encoded = codec.encode(&tables.main).unwrap();
@@ -108,7 +107,9 @@ fn assert_sound(data: &Dataset, tables: &Tables, other: Option<&Table>) {
     }
     for table in other.into_iter().chain([&*tables.main]) {
         assert!(codec.encode(table).iter().all(|encoded| encoded.inputs.is_all_finite()));
-        assert!(codec.forecast(table, 2, &predict).iter().all(|(rows, _)| rows.is_all_finite()));
+        assert!(
+            codec.future(table, Some(2), None).iter().all(|own| own.records.inputs.is_all_finite())
+        );
     }
 }
 

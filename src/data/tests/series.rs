@@ -1,6 +1,6 @@
-//! Lags, time order, free runs and forecasts.
+//! Lags, time order, gaps and records.
 
-use faer::{Mat, MatRef, mat};
+use faer::mat;
 
 use super::*;
 
@@ -12,19 +12,16 @@ fn dated(header: &str, times: &str) -> String {
     lines(&format!("{header},y"), times.len(), |row| format!("{},{}", times[row - 1], 10 * row))
 }
 
-/// The next value is the last, plus 1, plus the last of any other input.
-fn next(features: MatRef<f64>) -> Mat<f64> {
-    let other = if features.ncols() > 2 { features[(0, 2)] } else { 0.0 };
-    mat![[features[(0, 0)] + 1.0 + other]]
-}
-
 #[test]
 fn each_row_sees_only_the_rows_before_it() {
-    let data = prepare("u,y\n1,10\n2,20\n3,30\n4,\n5,50\n6,60\n7,70", PLAIN);
+    let data = prepare(
+        "u,y\n1,10\n2,20\n3,30\n4,\n5,50\n6,60\n7,70",
+        &format!(r#"{PLAIN}, bridge: 0, inputs: ["u"]"#),
+    );
     assert_eq!(data.codec.feature_names(), ["y[-1]", "y[-2]", "u[-1]", "u[-2]"]);
     assert_eq!(data.train.inputs, mat![[20.0, 10.0, 2.0, 1.0], [60.0, 50.0, 6.0, 5.0]]);
     assert_eq!((&data.train.actual, &data.train.lines[..]), (&mat![[30.0], [70.0]], &[4, 8][..]));
-    assert_eq!(data.train.persistence(), Some(mat![[20.0], [60.0]]));
+    assert_eq!(data.train.history.unwrap().previous(&data.codec), mat![[20.0], [60.0]]);
 }
 
 #[test]
@@ -62,13 +59,13 @@ fn newest_first_is_reversed_however_the_time_is_spelt() {
 }
 
 #[test]
-fn disorder_is_refused_and_gaps_are_not_bridged() {
+fn disorder_is_refused_and_long_gaps_are_not_bridged() {
     let unordered = dated("day", "2024-01-01|2024-01-03|2024-01-02|2024-01-04");
     assert_refused(try_prepare(&unordered, PLAIN), "line 4: `2024-01-02` comes after `2024-01-03`");
     assert_eq!(prepare(&unordered, &format!(r#"{PLAIN}, ignore: ["day"]"#)).train.rows(), 2);
 
     for (times, targets) in
-        [("1|2|3|7|8|9|10", [30.0, 60.0, 70.0]), ("10|9|8|7|3|2|1", [50.0, 20.0, 10.0])]
+        [("1|2|3|8|9|10|11", [30.0, 60.0, 70.0]), ("11|10|9|8|3|2|1", [50.0, 20.0, 10.0])]
     {
         let data = prepare(&dated("time", times), PLAIN);
         assert_eq!(data.train.actual.col_as_slice(0), targets);
@@ -81,25 +78,36 @@ fn disorder_is_refused_and_gaps_are_not_bridged() {
 }
 
 #[test]
-fn a_free_run_feeds_on_itself_and_restarts_after_a_gap() {
-    let data = prepare("y\n10\n20\n30\n40\nNA\n60\n70\n80", PLAIN);
-    assert_eq!(data.free_run(&data.train, &next), Some(mat![[21.0], [22.0], [71.0]]));
-    let second_last = |features: MatRef<f64>| mat![[features[(0, 1)]]];
-    let data = prepare("y\n1\n2\n7\n7\n7", PLAIN);
-    assert_eq!(data.free_run(&data.train, &second_last), Some(mat![[1.0], [2.0], [1.0]]));
+fn a_short_gap_is_bridged_without_giving_the_next_row_away() {
+    for text in ["y\n10\n20\nNA\n40\n50".into(), "time,y\n1,10\n2,20\n4,40\n5,50".to_owned()] {
+        let data = prepare(&text, PLAIN);
+        assert_eq!(data.train.inputs, mat![[20.0, 20.0], [40.0, 30.0]]);
+        assert_noted(&data.report.notes, "Bridged 1 short gap");
+    }
 }
 
 #[test]
-fn a_forecast_goes_on_from_the_last_known_row() {
-    let text = dated("day", "2024-01-03|2024-01-02|2024-01-01");
-    let (forecast, _) = prepare(&text, PLAIN).codec.forecast(&read(&text), 3, &next).unwrap();
-    assert_eq!(forecast, mat![[11.0], [12.0], [13.0]]);
+fn no_lag_crosses_from_one_record_to_another() {
+    let sites =
+        lines("day,site,y", 8, |row| format!("{},{},{row}", (row + 1) / 2, ["a", "b"][row % 2]));
+    let restarts = lines("year,y", 8, |row| {
+        format!("{},{}", 2000 + (row - 1) % 4, [1, 3, 5, 7, 2, 4, 6, 8][row - 1])
+    });
+    for text in [sites, restarts] {
+        let data = prepare(&text, PLAIN);
+        assert_eq!(data.train.inputs, mat![[3.0, 1.0], [5.0, 3.0], [4.0, 2.0], [6.0, 4.0]]);
+    }
+}
 
-    let text = "time,u,y\n1,1,10\n2,2,20\n3,3,30";
+#[test]
+fn what_is_to_come_starts_after_the_last_known_row() {
+    let text = "time,u,y\n1,1,10\n2,5,20\n3,3,30";
     let codec = prepare(text, PLAIN).codec;
     let ahead = read(format!("{text}\n4,100,\n,200,"));
-    assert_eq!(codec.forecast(&ahead, 3, &next).unwrap().0, mat![[34.0], [135.0], [336.0]]);
-    assert_refused(codec.forecast(&ahead, 4, &next), "4 steps need `u` for 3 rows");
-    assert_refused(codec.forecast(&read("u,y\n1,2"), 1, &next), "need 2 rows on end");
+    let places =
+        |steps| codec.future(&ahead, steps, Some(1)).map(|future| future.places[0].clone());
+    assert_eq!([None, Some(3)].map(|steps| places(steps).unwrap()), [3..5, 3..6]);
+    assert_refused(places(Some(4)), "4 steps need `u` for 3 rows");
+    assert_refused(codec.future(&read("u,y\n1,2"), None, Some(1)).map(drop), "need 2 rows on end");
     assert_eq!(codec.encode(&ahead).unwrap().rows, [2, 3]);
 }

@@ -19,6 +19,7 @@ pub use self::tables::WeightTable;
 use self::tables::{layer_tables, share_table};
 use crate::blend::Blend;
 use crate::net::Net;
+use crate::series::SeriesModel;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Network {
@@ -32,6 +33,8 @@ pub enum Network {
     Memory(Memory),
     /// Members of several families, as `auto` makes them.
     Blend(Blend),
+    /// It answers for a series as a whole, and never for a row by itself.
+    Series(SeriesModel),
 }
 
 /// What a network remembers of the rows that it has seen. Only a recurrent one has any use for it.
@@ -48,6 +51,7 @@ impl Network {
             Self::Radial(_) => "rbf",
             Self::Recurrent(_) => "elman",
             Self::Map(_) => "som",
+            Self::Series(model) => model.kind_name(),
             Self::Memory(memory) if memory.recall == Recall::BackAndForth => "bam",
             Self::Memory(_) => "hopfield",
         }
@@ -73,6 +77,7 @@ impl Network {
                 net.predict(with_context(&net.shape, &net.weights, inputs, &mut context.0).as_ref())
             }
             Self::Map(map) => map.predict(inputs),
+            Self::Series(model) => Mat::full(inputs.nrows(), model.targets(), f64::NAN),
             Self::Memory(memory) => {
                 let answers =
                     inputs.row_iter().map(|cue| memory.recollect(cue.iter().copied().collect()));
@@ -115,12 +120,16 @@ impl Network {
                 sizes
             }
             Self::Map(map) => vec![map.weights.first().map_or(0, Vec::len), map.weights.len()],
+            Self::Series(model) => model.nets().first().map_or(Vec::new(), |net| net.shape.sizes()),
             Self::Memory(memory) => vec![memory.inputs(), memory.weights.len()],
         }
     }
 
     /// Whether it is whole and finite, and takes and gives these numbers of values.
     pub fn fits(&self, inputs: usize, targets: usize) -> bool {
+        if let Self::Series(model) = self {
+            return model.fits(inputs, targets);
+        }
         let sizes = self.sizes();
         let gives = if let Self::Map(_) = self { Some(&0) } else { sizes.last() };
         self.is_sound() && sizes.first() == Some(&inputs) && gives == Some(&targets)
@@ -138,6 +147,7 @@ impl Network {
             Self::Radial(radial) => radial.is_sound(),
             Self::Recurrent(net) => net.is_finite() && net.shape.layers().len() == 2,
             Self::Map(map) => map.is_sound(),
+            Self::Series(model) => model.is_sound(),
             Self::Memory(memory) => memory.is_sound(),
         }
     }
@@ -175,6 +185,11 @@ impl Network {
                 net,
                 with_context(&net.shape, &net.weights, sample, &mut Vec::new()).as_ref(),
             ),
+            Self::Series(model) => {
+                let tables =
+                    |net: &&Net| layer_tables(net, Mat::zeros(0, net.shape.inputs()).as_ref());
+                model.nets().first().map_or(Vec::new(), tables)
+            }
             Self::Map(map) => vec![first("units", &map.weights)],
             Self::Memory(memory) => vec![last(first("memory", &memory.weights), &memory.biases)],
         }

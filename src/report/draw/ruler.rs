@@ -52,11 +52,11 @@ impl Ruler {
     }
 
     fn new(scale: &Scale, room: f64, setting: Setting) -> Self {
-        let label = |&tick: &f64| match scale.names.get(tick as usize) {
+        let label = |(at, &tick): (usize, &f64)| match scale.names.get(at) {
             Some(name) => (tick, fitted(name, SMALL, room)),
             None => (tick, typeset(&scale.axis.label(tick))),
         };
-        let labels = scale.axis.ticks.iter().map(label).collect();
+        let labels = scale.axis.ticks.iter().enumerate().map(label).collect();
         let ruler = Self { axis: scale.axis.clone(), labels, setting, depth: 0.0 };
         let text = if setting == Setting::Below { SMALL } else { ruler.widest() };
         Self { depth: TICK + GAP + text + GAP, ..ruler }

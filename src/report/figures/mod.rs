@@ -20,8 +20,6 @@ pub const MOST_TARGETS: usize = 4;
 pub struct Scene<'a> {
     pub intro: &'a Intro,
     pub frame: &'a Frame,
-    /// For a series, each target's predictions on the held-out rows when they are fed back.
-    pub free_run: &'a [Vec<f64>],
 }
 
 /// Predictions beside the truth, however the model was made.
@@ -45,6 +43,7 @@ impl<'a> Scene<'a> {
             Job::Series => series::forecast(self),
             _ => fit::curve(self),
         });
+        figures.push(series::autocorrelation(self));
         figures.extend(self.answers().figures().into_iter().map(Some));
         figures.extend([weights::maps(self), inputs::importance(self)]);
         figures.extend(self.answers().targets().map(|(target, _)| inputs::responses(self, target)));

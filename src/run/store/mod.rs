@@ -347,6 +347,11 @@ impl Recorder for Store {
             self.best_step = Some(best_step);
             results::withdraw(&self.folder);
         }
+        if let Some(end) = end.filter(|end| end.model.columns.series.is_some()) {
+            end.saved_model(session).save(&self.folder.file(model::FILE_NAME))?;
+            // Should training go on, the file must go back to the best weights.
+            self.best_step = None;
+        }
         match end {
             Some(end) => results::write(&self.folder, session, end)?,
             None => results::withdraw(&self.folder),

@@ -19,6 +19,7 @@ mod loss;
 mod overview;
 mod patterns;
 mod prediction;
+mod series;
 mod sheets;
 mod state;
 mod tuning;

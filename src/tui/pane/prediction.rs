@@ -4,8 +4,8 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Span;
 
-use super::{SHORT_SPLITS, confusion, lattice, patterns};
-use crate::protocol::{Job, Picture, Snapshot, Surface};
+use super::{SHORT_SPLITS, confusion, lattice, patterns, series};
+use crate::protocol::{Job, Picture, Surface};
 use crate::text::{clip, r_squared};
 use crate::tui::draw::{Canvas, Plot, Stroke, span};
 use crate::tui::scene::Scene;
@@ -36,7 +36,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect, scene: &Scene) {
         _ if snapshot.samples[0].rows() == 0 => {
             return canvas.placeholder(inside, "The run's data is out of reach; see 5.");
         }
-        (_, Job::Series) => series(canvas, inside, scene),
+        (_, _) if let Some(chart) = &snapshot.series => {
+            series::draw(canvas, inside, chart, scene.target())
+        }
         (Some(surface), Job::Regression) if surface.axes.len() == 1 => {
             curve(canvas, inside, scene, surface)
         }
@@ -47,7 +49,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, scene: &Scene) {
             confusion::draw(canvas, inside, scene, split);
             vec![span("actual ↓ predicted →", quiet)]
         }
-        (_, Job::Regression) => {
+        (_, Job::Regression | Job::Series) => {
             // Without colour the splits could not be told apart, so only the one that counts shows.
             scatter(
                 canvas,
@@ -221,43 +223,4 @@ fn class_map(
         legend.push(axes);
     }
     legend
-}
-
-/// The latest rows of each split, side by side in time order, about two dots to a row.
-fn series(canvas: &mut Canvas, area: Rect, scene: &Scene) -> Vec<Span<'static>> {
-    let (theme, target) = (canvas.theme, scene.target());
-    let Snapshot { samples, .. } = &*scene.frame.snapshot;
-    let share = usize::from(area.width) * 2
-        / samples.iter().filter(|sample| sample.rows() > 0).count().max(1);
-    let stretches = samples
-        .each_ref()
-        .map(|s| s.pairs(target).skip(s.rows().saturating_sub(share)).collect::<Vec<_>>());
-    let Some(range) = extent(stretches.iter().flatten().map(|&(actual, _)| actual)) else {
-        return Vec::new();
-    };
-    let rows = stretches.iter().map(Vec::len).sum::<usize>() as u64;
-    let x = Axis { ticks: Vec::new(), ..Axis::counting(0, rows - 1, 2) };
-    let plot = &mut Plot::new(canvas, area, x, Axis::rounded(range, Plot::ticks(area).1));
-    let mut start = 0;
-    for (split, stretch) in stretches.iter().enumerate().filter(|(_, stretch)| !stretch.is_empty())
-    {
-        let (times, style) = ((start..).map(|time| time as f64), theme.ink(Ink::SPLITS[split]));
-        plot.polyline(
-            times.clone().zip(stretch.iter().map(|pair| pair.0)),
-            Stroke::dashed(theme.quiet(), if theme.has_colour() { 6 } else { 1 }),
-        );
-        plot.polyline(times.zip(stretch.iter().map(|pair| pair.1)), Stroke::solid(style));
-        if let Some((x, _)) = plot.cell(start as f64, plot.y.low) {
-            plot.upright(start as f64, if split > 0 { '╎' } else { ' ' }, theme.faint());
-            let foot =
-                Rect::new(x, plot.area.bottom(), plot.area.right() - x, 1).intersection(area);
-            plot.canvas.line(foot, span(SHORT_SPLITS[split], style));
-        }
-        start += stretch.len();
-    }
-    vec![
-        span("╌ actual ", theme.quiet()),
-        span("━ predicted ", theme.ink(Ink::BLUE)),
-        span("time →", theme.quiet()),
-    ]
 }

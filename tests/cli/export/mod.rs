@@ -1,6 +1,7 @@
 //! Every export is run by the program that it is for, and must agree with `nntop predict`.
 
 mod models;
+mod step;
 
 use std::io::Write;
 use std::process::Command;

@@ -1,0 +1,122 @@
+//! Which rows of a table are to be forecast.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Aim, Record, Records};
+use crate::data::encode::too_short;
+use crate::data::error::quoted;
+use crate::data::report::few;
+use crate::data::{Codec, DataError, Input, Note, Table, limits};
+use crate::text::counted;
+
+/// A table's series, with the places after the last known one in each record.
+pub struct Future {
+    pub records: Arc<Records>,
+    /// For each record. They may reach beyond its end.
+    pub places: Vec<Range<usize>>,
+    /// Beside each record's labels: the names of the columns that have them.
+    pub label_names: Vec<String>,
+    /// The name of the time, if the table tells it.
+    pub time_name: Option<String>,
+    pub notes: Vec<Note>,
+}
+
+impl Future {
+    /// Whether a numeric input lies outside its training range at a place.
+    pub fn has_strange_inputs(&self, codec: &Codec, place: usize) -> bool {
+        let targets = codec.target_names();
+        let mut feature = 0;
+        codec.inputs.iter().any(|input| {
+            let value = self.records.inputs[(place, feature)];
+            feature += input.width();
+            let Input::Number(number) = input else { return false };
+            let range = number.encode(number.min)..=number.encode(number.max);
+            !targets.contains(&number.name) && !range.contains(&value)
+        })
+    }
+}
+
+impl Codec {
+    /// `steps` places for each record; by default the rows that it supplies with their targets
+    /// empty, or else the horizon. Inputs count from `least_delay` rows after their own.
+    pub fn future(
+        &self,
+        table: &Table,
+        steps: Option<usize>,
+        least_delay: Option<usize>,
+    ) -> Result<Future, DataError> {
+        let mut notes = table.notes.clone();
+        let bound = self.bind(table, &mut notes)?;
+        let (Some(series), Some(records)) = (&self.series, bound.records.clone()) else {
+            let way_out = "train it with --horizon H, --simulate or --lags N";
+            return Err(DataError::setting("this model is not of a time series", way_out));
+        };
+        let ahead = |record: &Record| {
+            let last_run = records.timeline.run_around(record.places.end - 1);
+            let known = records.known_in(last_run);
+            let needed = match series.aim {
+                Aim::NextRow => series.reach(),
+                Aim::FreeRun => 0,
+                Aim::Horizon(_) => 2,
+            };
+            if known.len() < needed {
+                return Err(too_short(table, needed));
+            }
+            let supplied = record.places.end - known.end;
+            let usual = if let Aim::Horizon(rows) = series.aim { rows } else { 1 };
+            let steps = steps.unwrap_or(if supplied > 0 { supplied } else { usual });
+            if steps > supplied {
+                limits::FORECAST
+                    .check(steps.saturating_mul(records.timeline.records.len()), || {
+                        "the forecast".into()
+                    })?;
+            }
+            match least_delay.filter(|delay| supplied + delay < steps) {
+                Some(delay) => Err(self.lacks_inputs(table, steps, supplied, delay)),
+                None => Ok(known.end..known.end + steps),
+            }
+        };
+        let places: Vec<_> =
+            records.timeline.records.iter().map(ahead).collect::<Result<_, _>>()?;
+
+        let read = places.iter().zip(&records.timeline.records).flat_map(|(ahead, record)| {
+            let first = ahead.start.saturating_sub(series.reach()).max(record.places.start);
+            first..ahead.end.saturating_sub(least_delay.unwrap_or(0)).min(record.places.end)
+        });
+        let rows: Vec<usize> = read.filter_map(|place| records.timeline.row(place)).collect();
+        bound.review(&rows, &mut notes);
+        let name = |&column: &usize| table.columns[column].name.clone();
+        let time_name = match &bound.keys.clock[..] {
+            [] => None,
+            [only] => Some(name(only)),
+            _ => Some("date".into()),
+        };
+        let label_names = bound.keys.record.iter().map(name).collect();
+        Ok(Future { records, places, label_names, time_name, notes })
+    }
+
+    fn lacks_inputs(
+        &self,
+        table: &Table,
+        steps: usize,
+        supplied: usize,
+        delay: usize,
+    ) -> DataError {
+        let targets = self.target_names();
+        let others = self.input_names().into_iter().filter(|name| !targets.contains(name));
+        let others: Vec<String> = others.map(|name| quoted(&name)).collect();
+        let verb = if steps == 1 { "needs" } else { "need" };
+        let problem = format!(
+            "{} {verb} {} for {} after the last known target, and the file has {supplied}",
+            counted(steps, "step"),
+            few(&others),
+            counted(steps - delay, "row"),
+        );
+        let mut way_out = String::from("add such rows with the target empty");
+        if supplied + delay > 0 {
+            way_out += &format!(", or give --steps {}", supplied + delay);
+        }
+        DataError::content(&table.name, problem, way_out)
+    }
+}

@@ -1,0 +1,221 @@
+//! A series' values by place.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use faer::Mat;
+
+use super::delays::{Aim, Series};
+use super::timeline::Timeline;
+use crate::data::{Codec, Input, Output, Quantity};
+
+use crate::series::{Forecast, Forecaster, Past, Signals, range};
+
+/// A whole table, as a codec encodes it, with a row for each place.
+#[derive(Debug, PartialEq)]
+pub struct Records {
+    pub timeline: Timeline,
+    /// Each feature before any delay. Short gaps are bridged, and other cells take the average.
+    pub inputs: Mat<f64>,
+    /// Scaled; NaN where missing.
+    pub outputs: Mat<f64>,
+}
+
+impl Records {
+    /// `inputs` and `targets` have a value for each row of the table. No targets are all unknown.
+    pub(in crate::data) fn new(
+        codec: &Codec,
+        series: &Series,
+        timeline: Timeline,
+        inputs: &[Cow<[f64]>],
+        targets: &[Cow<[f64]>],
+    ) -> Self {
+        let by_place = |values: &[f64]| {
+            let value = |place| timeline.row(place).map_or(f64::NAN, |row| values[row]);
+            (0..timeline.len()).map(value).collect::<Vec<f64>>()
+        };
+        let width = codec.inputs.iter().map(Input::width).sum();
+        let mut features = Mat::zeros(timeline.len(), width);
+        let mut columns = features.col_iter_mut();
+        for (at, (input, values)) in codec.inputs.iter().zip(inputs).enumerate() {
+            // A net of the next row fills an input's empty cell as its exports must, with the average.
+            let is_averaged = series.aim == Aim::NextRow && at >= codec.output_count();
+            let given = values;
+            let mut values = by_place(given);
+            for run in timeline.runs() {
+                bridge(&mut values[run], series.bridge, matches!(input, Input::Number(_)));
+            }
+            if is_averaged {
+                given.iter().enumerate().for_each(|(row, &value)| values[timeline.place(row)] = value);
+            }
+            for (which, column) in (0..input.width()).zip(&mut columns) {
+                column
+                    .iter_mut()
+                    .zip(&values)
+                    .for_each(|(x, &value)| *x = input.feature(which, value));
+            }
+        }
+        drop(columns);
+        let outputs = Mat::from_fn(timeline.len(), codec.output_count(), |place, target| {
+            let known = timeline.row(place).zip(targets.get(target));
+            let value = known.map(|(row, values)| values[row]).filter(|value| !value.is_nan());
+            value.map_or(f64::NAN, |value| codec.quantities()[target].encode(value))
+        });
+        Self { timeline, inputs: features, outputs }
+    }
+
+    pub fn signals(&self) -> Signals<'_> {
+        Signals { inputs: self.inputs.as_ref(), outputs: self.outputs.as_ref() }
+    }
+
+    /// Whether a place has all its targets.
+    pub fn is_known(&self, place: usize) -> bool {
+        self.outputs.row(place).iter().all(|value| !value.is_nan())
+    }
+
+    /// From the first place with known targets in the unbroken run, to the last before `place`.
+    pub fn known_before(&self, place: usize) -> Range<usize> {
+        // A forecast may begin where the next record does, so it goes by the place before.
+        let start = place.checked_sub(1).map_or(0, |before| self.timeline.run_around(before).start);
+        self.known_in(start..place)
+    }
+
+    /// Without the unknown places at either end.
+    pub fn known_in(&self, places: Range<usize>) -> Range<usize> {
+        let first = places.clone().find(|&place| self.is_known(place));
+        let last = places.clone().rfind(|&place| self.is_known(place));
+        first.zip(last).map_or(places.start..places.start, |(first, last)| first..last + 1)
+    }
+
+    /// The features of the row at `place`, which follows the `known` places. Each target's value on
+    /// the rows after those comes from `later`.
+    pub fn delayed<'a>(
+        &'a self,
+        codec: &'a Codec,
+        place: usize,
+        known: usize,
+        later: impl Fn(usize, usize) -> f64 + Copy + 'a,
+    ) -> impl Iterator<Item = f64> + 'a {
+        let targets = codec.quantities().len();
+        codec.feature_taps().map(move |tap| {
+            let then = place - tap.delay;
+            if tap.source < targets && then >= known {
+                later(then, tap.source)
+            } else {
+                self.inputs[(then, tap.source)]
+            }
+        })
+    }
+
+    /// One target through these places, which begin and end with known ones. A gap takes the shape
+    /// that the series had one `season` earlier.
+    pub fn filled(&self, target: usize, places: Range<usize>, season: usize) -> Vec<f64> {
+        let mut values = self.outputs.col_as_slice(target)[places].to_vec();
+        for gap in gaps(&values).into_iter().filter(|gap| gap.start > 0) {
+            let before = gap.start - 1;
+            let has_shape = season > gap.len() && before >= season;
+            let shape =
+                |values: &[f64], at: usize| if has_shape { values[at - season] } else { 0.0 };
+            let [first, last] = [before, gap.end].map(|at| values[at] - shape(&values, at));
+            let (low, high) = range(&values[before.saturating_sub(season)..=gap.end]);
+            for at in gap.clone() {
+                let share = (at - before) as f64 / (gap.end - before) as f64;
+                values[at] = (shape(&values, at) + first + (last - first) * share).clamp(low, high);
+            }
+        }
+        values
+    }
+
+    /// The first place and the values of the known rows that a forecast from `place` rests on.
+    pub fn values_before(
+        &self,
+        forecaster: &Forecaster,
+        target: usize,
+        place: usize,
+    ) -> (usize, Vec<f64>) {
+        let linear = &forecaster.members.linear;
+        let known = self.known_before(place);
+        let newest =
+            self.known_in(known.start.max(known.end.saturating_sub(linear.window()))..known.end);
+        (newest.start, self.filled(target, newest, linear.season()))
+    }
+
+    /// One target at some places, from the known rows before them, of which there must be one.
+    pub fn forecast(
+        &self,
+        forecaster: &Forecaster,
+        target: usize,
+        places: Range<usize>,
+        level: Option<f64>,
+    ) -> Forecast {
+        let (first, values) = self.values_before(forecaster, target, places.start);
+        let unknown = places.start - (first + values.len());
+        let mut forecast =
+            forecaster.forecast(self.past(first, &values), unknown + places.len(), level);
+        forecast.values.drain(..unknown);
+        forecast.without_net.drain(..unknown);
+        forecast.bounds.drain(..unknown.min(forecast.bounds.len()));
+        forecast
+    }
+
+    /// `values` from the place `first` on, with the inputs that go with them and come after.
+    pub fn past<'a>(&'a self, first: usize, values: &'a [f64]) -> Past<'a> {
+        Past { values, inputs: self.inputs.get(first.., ..) }
+    }
+}
+
+/// The runs of NaN.
+fn gaps(values: &[f64]) -> Vec<Range<usize>> {
+    let mut gaps = Vec::new();
+    let mut start = 0;
+    for run in values.chunk_by(|a, b| a.is_nan() == b.is_nan()) {
+        if run[0].is_nan() {
+            gaps.push(start..start + run.len());
+        }
+        start += run.len();
+    }
+    gaps
+}
+
+/// Fills each gap of up to `most` values that has a value on both sides: along a straight line, or
+/// for labels with the one before.
+fn bridge(values: &mut [f64], most: usize, is_numeric: bool) {
+    for gap in gaps(values) {
+        if gap.start > 0 && gap.end < values.len() && gap.len() <= most {
+            let first = values[gap.start - 1];
+            let rise = if is_numeric { values[gap.end] - first } else { 0.0 };
+            for (step, at) in (1u32..).zip(gap.clone()) {
+                values[at] = first + rise * f64::from(step) / (gap.len() + 1) as f64;
+            }
+        }
+    }
+}
+
+impl Codec {
+    /// Makes the training ranges take in every row of some records. The scaling stays as it is.
+    pub fn widen_ranges(&mut self, records: &Records) {
+        let widen = |quantity: &mut Quantity, scaled: &[f64]| {
+            let (low, high) = range(scaled);
+            // Decoding may round, and the row at either end must not then lie outside.
+            let slack = 1e-12 * (high - low);
+            if low < quantity.encode(quantity.min) {
+                quantity.min = quantity.decode(low - slack);
+            }
+            if high > quantity.encode(quantity.max) {
+                quantity.max = quantity.decode(high + slack);
+            }
+        };
+        let mut feature = 0;
+        for input in &mut self.inputs {
+            if let Input::Number(number) = input {
+                widen(number, records.inputs.col_as_slice(feature));
+            }
+            feature += input.width();
+        }
+        if let Output::Numbers(targets) = &mut self.output {
+            for (at, target) in targets.iter_mut().enumerate() {
+                widen(target, records.outputs.col_as_slice(at));
+            }
+        }
+    }
+}

@@ -1,0 +1,341 @@
+//! Trains the nets of a [`SeriesModel`], an epoch at a time.
+
+use std::sync::{Arc, OnceLock};
+
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use serde::{Deserialize, Serialize};
+
+use super::rows::{Pasts, judging_problem, problem, training_problem};
+use crate::cancel::{CancelToken, Cancelled, uncancellable};
+use crate::data::{Dataset, Part};
+use crate::knob::{KnobError, Setting};
+use crate::learn::{
+    Account, Algorithm, LearnError, Learner, LearnerSpec, LossKind, Measures, Network,
+};
+use crate::optim::{Objective, Optimizer, Outcome, Point};
+use crate::series::{Forecaster, Residuals, Search, SeriesModel, Simulator};
+use crate::stats::{evenly, mean};
+use crate::text::counted;
+
+/// The series on which a forecaster's losses are measured.
+const MEASURED_SERIES: usize = 50;
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SeriesLearner {
+    model: SeriesModel,
+    /// For each net of the model. A search has none, and trains its own.
+    descents: Vec<Descent>,
+    search: Option<Search>,
+    rng: Xoshiro256PlusPlus,
+    measures: Measures,
+    /// What each forecaster's net learns, which follows from the data.
+    #[serde(skip)]
+    residuals: Arc<OnceLock<Vec<Residuals>>>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Descent {
+    point: Point,
+    optimizer: Optimizer,
+}
+
+impl SeriesLearner {
+    pub(super) fn new(
+        model: SeriesModel,
+        search: Option<Search>,
+        spec: LearnerSpec,
+        token: &CancelToken,
+    ) -> Result<Box<Self>, LearnError> {
+        let descent = Descent { point: Point::default(), optimizer: spec.algorithm.optimizer()? };
+        let mut learner = Self {
+            descents: vec![descent; if search.is_some() { 0 } else { model.nets().len() }],
+            model,
+            search,
+            rng: Xoshiro256PlusPlus::seed_from_u64(spec.seed),
+            measures: Measures::default(),
+            residuals: Arc::default(),
+        };
+        learner.take_up_weights(spec.data, token)?;
+        Ok(Box::new(learner))
+    }
+
+    /// Does `work` on a copy of each descent with its net's objective, and keeps the results unless
+    /// it is cancelled.
+    fn descend(
+        &mut self,
+        data: &Dataset,
+        token: &CancelToken,
+        mut work: impl FnMut(&mut Descent, &mut dyn Objective) -> Result<(), Cancelled>,
+    ) -> Result<(), Cancelled> {
+        let mut descents = self.descents.clone();
+        match &mut self.model {
+            SeriesModel::Simulator(Simulator { members, .. }) => {
+                let problem = training_problem(data, token);
+                for (descent, system) in descents.iter_mut().zip(members) {
+                    work(descent, &mut problem.objective(system))?;
+                    system.net.weights.clone_from(&descent.point.weights);
+                }
+            }
+            SeriesModel::Forecasters(all) => {
+                let of_target = |(target, own): (usize, &Forecaster)| {
+                    let linear = &own.members.linear;
+                    Residuals::of(linear, &Pasts::of(&data.train, target, linear.season()).series())
+                };
+                let residuals =
+                    self.residuals.get_or_init(|| all.iter().enumerate().map(of_target).collect());
+                for ((descent, own), residuals) in descents.iter_mut().zip(&*all).zip(residuals) {
+                    work(descent, &mut residuals.objective(&own.members.net.shape, token))?;
+                }
+                for (descent, own) in descents.iter().zip(all) {
+                    own.members.net.weights.clone_from(&descent.point.weights);
+                }
+            }
+        }
+        self.descents = descents;
+        self.measure(data);
+        Ok(())
+    }
+
+    /// Starts each descent afresh from its net's weights.
+    fn take_up_weights(&mut self, data: &Dataset, token: &CancelToken) -> Result<(), Cancelled> {
+        for (descent, net) in self.descents.iter_mut().zip(self.model.nets()) {
+            descent.point.weights.clone_from(&net.weights);
+            descent.optimizer.forget();
+        }
+        self.measures.movement = None;
+        self.descend(data, token, |descent, objective| {
+            descent.point = Point::at(descent.point.weights.clone(), objective)?;
+            Ok(())
+        })
+    }
+
+    fn search_on(
+        &mut self,
+        mut search: Search,
+        data: &Dataset,
+        token: &CancelToken,
+    ) -> Result<Outcome, Cancelled> {
+        let SeriesModel::Simulator(simulator) = &mut self.model else { return Ok(Outcome::NoStep) };
+        if search.is_done() {
+            return Ok(Outcome::NoStep);
+        }
+        search.step(&problem(&data.train, token))?;
+        simulator.members = search.members().iter().map(|trial| trial.best.clone()).collect();
+        self.search = Some(search);
+        self.measure(data);
+        Ok(Outcome::Moved)
+    }
+
+    /// The step is taken by now, so these short passes are not left to be cancelled.
+    fn measure(&mut self, data: &Dataset) {
+        let gains = data.codec.quantities().iter().map(|target| target.scaling().gain);
+        let gains: Vec<f64> = gains.collect();
+        for (split, part) in
+            data.parts().into_iter().enumerate().filter(|(_, part)| !part.is_empty())
+        {
+            let Some(losses) = uncancellable(|token| Ok(self.losses(part, split == 0, token)))
+            else {
+                continue;
+            };
+            let original = losses.iter().zip(&gains).map(|(loss, gain)| loss * gain * gain);
+            self.measures.losses[split] = Some(mean(original));
+            self.measures.scaled[split] = Some(mean(losses));
+        }
+        if let Some(search) = self.search.as_ref().filter(|search| !search.members().is_empty()) {
+            // It is shown, but the search has made its own choice of weights.
+            let held_out = mean(search.members().iter().map(|trial| trial.loss));
+            self.measures.losses[1] = Some(held_out * mean(gains.iter().map(|gain| gain * gain)));
+        }
+        let gradients = self.descents.iter().map(|own| own.optimizer.gradient_norm(&own.point));
+        self.measures.gradient = gradients.reduce(f64::max);
+    }
+
+    /// Each target's mean squared error, on the scaled values.
+    fn losses(&self, part: &Part, is_training: bool, token: &CancelToken) -> Option<Vec<f64>> {
+        let history = part.history.as_ref()?;
+        let records = &history.records;
+        let of_target = |(target, own): (usize, &Forecaster)| {
+            let mut squares = Vec::new();
+            if is_training {
+                let pasts = Pasts::of(part, target, own.members.linear.season());
+                let series = pasts.series();
+                for past in evenly(series.len(), MEASURED_SERIES).map(|at| series[at].newest(2000))
+                {
+                    let pairs = own.members.fitted(past).into_iter().zip(past.values);
+                    // The first rows lack some of their lags, and are not trained on.
+                    let reach =
+                        own.members.linear.autoregression.lags.last().map_or(0, |&lag| lag + 1);
+                    let pairs = pairs.skip(reach.min(past.values.len() / 4));
+                    squares.extend(pairs.map(|(fitted, value)| (fitted - value).powi(2)));
+                }
+            } else {
+                let origins = history.origins(own.horizon, MEASURED_SERIES);
+                for places in origins {
+                    let forecast = records.forecast(own, target, places.clone(), None).values;
+                    let errors =
+                        places.zip(forecast).map(|(at, y)| y - records.outputs[(at, target)]);
+                    squares
+                        .extend(errors.filter(|error| !error.is_nan()).map(|error| error * error));
+                }
+            }
+            mean(squares)
+        };
+        let losses: Vec<f64> = match &self.model {
+            SeriesModel::Forecasters(all) => all.iter().enumerate().map(of_target).collect(),
+            SeriesModel::Simulator(simulator) => {
+                let problem = judging_problem(part, token);
+                simulator.losses(problem.data, &problem.stretches)
+            }
+        };
+        (is_training || losses.iter().all(|loss| !loss.is_nan())).then_some(losses)
+    }
+
+    fn optimizer(&self) -> Option<&Optimizer> {
+        self.descents.first().map(|descent| &descent.optimizer)
+    }
+
+    fn change(
+        &mut self,
+        knob: &str,
+        change: impl Fn(&mut Optimizer) -> Result<(), KnobError>,
+    ) -> Result<(), KnobError> {
+        if self.search.is_some() {
+            crate::knob::find(&[], knob, "a search")?;
+        }
+        self.descents.iter_mut().try_for_each(|descent| change(&mut descent.optimizer))
+    }
+}
+
+impl Learner for SeriesLearner {
+    fn step(&mut self, data: &Dataset, token: &CancelToken) -> Result<Outcome, Cancelled> {
+        if let Some(search) = self.search.clone() {
+            return self.search_on(search, data, token);
+        }
+        let mut rng = self.rng.clone();
+        let mut outcomes = Vec::new();
+        let mut movement: f64 = 0.0;
+        self.descend(data, token, |Descent { point, optimizer }, objective| {
+            let before = point.weights.clone();
+            outcomes.push(optimizer.step(point, objective, &mut rng)?);
+            let moves = before.iter().zip(&point.weights).map(|(old, new)| (new - old).abs());
+            movement = moves.fold(movement, f64::max);
+            Ok(())
+        })?;
+        self.rng = rng;
+        // It goes on for as long as any net does.
+        let going_on =
+            [Outcome::Moved, Outcome::Refused].into_iter().find(|own| outcomes.contains(own));
+        self.measures.movement = (going_on == Some(Outcome::Moved)).then_some(movement);
+        Ok(going_on.or(outcomes.pop()).unwrap_or(Outcome::NoStep))
+    }
+
+    fn measures(&self) -> &Measures {
+        &self.measures
+    }
+
+    fn network(&self) -> Network {
+        Network::Series(self.model.clone())
+    }
+
+    /// A forecaster's net is of use only beside the linear model that it was trained with.
+    fn adopt(
+        &mut self,
+        network: &Network,
+        data: &Dataset,
+        token: &CancelToken,
+    ) -> Result<(), Cancelled> {
+        let mut next = self.clone();
+        match (&mut next.model, network) {
+            (SeriesModel::Simulator(own), Network::Series(SeriesModel::Simulator(given))) => {
+                own.members.clone_from(&given.members);
+                own.members.iter_mut().for_each(|system| problem(&data.train, token).cover(system));
+            }
+            (SeriesModel::Forecasters(own), Network::Series(SeriesModel::Forecasters(given))) => {
+                let pairs = own.iter_mut().zip(given);
+                let alike = pairs.filter(|(own, given)| own.members.linear == given.members.linear);
+                alike.for_each(|(own, given)| own.clone_from(given));
+            }
+            _ => {}
+        }
+        next.take_up_weights(data, token)?;
+        *self = next;
+        Ok(())
+    }
+
+    fn switch(&mut self, algorithm: &Algorithm, _: &Dataset) -> Result<(), LearnError> {
+        if self.search.is_some() {
+            return Err(LearnError::conflict(
+                "a search chooses its own algorithm",
+                "use `nntop train --simulate`",
+            ));
+        }
+        let optimizer = algorithm.optimizer()?;
+        self.descents.iter_mut().for_each(|descent| descent.optimizer = optimizer.clone());
+        Ok(())
+    }
+
+    fn settings(&self) -> Vec<Setting> {
+        self.optimizer().map(Optimizer::settings).unwrap_or_default()
+    }
+
+    fn get(&self, knob: &str) -> Option<f64> {
+        self.optimizer()?.get(knob)
+    }
+
+    fn set(&mut self, knob: &str, value: f64) -> Result<(), KnobError> {
+        self.change(knob, |optimizer| optimizer.set(knob, value))
+    }
+
+    fn hold(&mut self, knob: &str, held: bool) -> Result<(), KnobError> {
+        self.change(knob, |optimizer| optimizer.hold(knob, held))
+    }
+
+    fn loss_kind(&self) -> LossKind {
+        LossKind::Mse
+    }
+
+    fn lift(&mut self) {
+        self.descents.iter_mut().for_each(|descent| descent.optimizer.lift());
+    }
+
+    /// A forecaster's training loss is not quite what its net minimises.
+    fn keeps_last(&self) -> bool {
+        matches!(self.model, SeriesModel::Forecasters(_))
+            || self.optimizer().is_none_or(Optimizer::keeps_last)
+    }
+
+    fn remark(&self) -> Option<String> {
+        let (done, all) = self.search.as_ref()?.progress();
+        Some(format!("search: {done} of {all} done"))
+    }
+
+    fn account(&self, _: &Dataset) -> Option<Account> {
+        let search = self.search.as_ref().filter(|search| search.is_done())?;
+        let members = search.members();
+        let votes =
+            |at: &usize| members.iter().filter(|own| own.recipe == members[*at].recipe).count();
+        let usual = &members[(0..members.len()).rev().max_by_key(votes)?].recipe;
+        let kept = match members.len() {
+            1 => format!("kept the best ({usual})"),
+            count => format!("kept the median of the {count} best nets (such as {usual})"),
+        };
+        let tried = counted(search.recipe_count(), "recipe");
+        Some(Account::new(true, format!("Ranked {tried} by their free runs, and {kept}.")))
+    }
+
+    fn refitted(&self, data: &Dataset) -> Option<Network> {
+        let (Some(search), SeriesModel::Simulator(simulator)) = (&self.search, &self.model) else {
+            return None;
+        };
+        let members = uncancellable(|token| search.members_for(&problem(&data.train, token)));
+        let members = if members.is_empty() { simulator.members.clone() } else { members };
+        Some(Network::Series(SeriesModel::Simulator(Simulator { members, ..simulator.clone() })))
+    }
+
+    fn figures(&self) -> Vec<(&'static str, f64)> {
+        self.optimizer().map(Optimizer::figures).unwrap_or_default()
+    }
+}

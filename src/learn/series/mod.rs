@@ -1,0 +1,67 @@
+//! The kinds of network that keep their own past: `narx` and `statespace`, which are fitted to a
+//! free run, and `forecaster`, which looks over a horizon.
+//!
+//! `simulation` and `horizon` set each job up from a dataset. One [`SeriesLearner`] then trains
+//! either under any optimiser, or carries out `auto`'s search.
+
+mod horizon;
+mod learner;
+mod rows;
+mod simulation;
+
+pub(super) use self::horizon::{EPOCHS as FORECASTER_EPOCHS, RECIPE as FORECASTER};
+pub(super) use self::learner::SeriesLearner;
+pub(super) use self::simulation::{EPOCHS as SIMULATOR_EPOCHS, NARX, STATE_SPACE};
+use super::{Design, Kind, LearnError};
+use crate::data::{Aim, Dataset};
+use crate::optim::{self, Info};
+use crate::series::Tap;
+
+/// An error depends on the rows before it, so the algorithms that go row by row are of no use.
+fn algorithms() -> Vec<&'static Info> {
+    optim::all().filter(|info| !["sgd", "adam", "ekf"].contains(&info.name)).collect()
+}
+
+/// Puts the kind that suits the data's aim in place of the default, and refuses one that does not.
+pub(super) fn suit_kind(design: &mut Design, data: &Dataset) -> Result<(), LearnError> {
+    let (flag, kinds): (_, &[Kind]) = match data.codec.aim() {
+        Some(Aim::FreeRun) => ("--simulate", &[Kind::Narx, Kind::StateSpace]),
+        Some(Aim::Horizon(_)) => ("--horizon", &[Kind::Forecaster]),
+        Some(Aim::NextRow) | None => return Ok(()),
+    };
+    if design.kind == Kind::default() {
+        design.kind = if design.states.is_some() { kinds[kinds.len() - 1] } else { kinds[0] };
+        design.is_kind_open = true;
+    }
+    if kinds.contains(&design.kind) {
+        return Ok(());
+    }
+    let problem = format!("`{}` cannot be trained for {flag}", design.kind.name());
+    Err(LearnError::conflict(problem, "leave out --network"))
+}
+
+/// The size of the one hidden layer, if the design gives it.
+fn given_units(design: &Design) -> Result<Option<usize>, LearnError> {
+    const MOST_UNITS: usize = 200;
+    match design.hidden.as_deref() {
+        None => Ok(None),
+        Some([]) => Ok(Some(0)),
+        Some(&[units]) if units <= MOST_UNITS => Ok(Some(units)),
+        Some(_) => Err(LearnError::conflict(
+            format!("`{}` has one hidden layer of up to {MOST_UNITS} units", design.kind.name()),
+            "give --hidden one such number",
+        )),
+    }
+}
+
+fn layer_of(units: usize) -> Vec<usize> {
+    if units == 0 { Vec::new() } else { vec![units] }
+}
+
+/// The taps that --input-lags asks for. An input that it does not name counts on its own row.
+fn given_drive(data: &Dataset) -> Option<Vec<Tap>> {
+    let inputs = data.codec.inputs.iter().flat_map(|input| vec![input.name(); input.width()]);
+    let names: Vec<&str> = inputs.collect();
+    let delays = |feature: usize| data.spec.delays_of(names[feature]).unwrap_or(vec![0]);
+    (!data.spec.input_lags.is_empty()).then(|| Tap::on(0..names.len(), delays))
+}

@@ -1,0 +1,147 @@
+//! Sets up the identification of a system from a dataset.
+
+use super::learner::SeriesLearner;
+use super::rows::{MOST_ROWS, problem};
+use super::{algorithms, given_drive, given_units, layer_of};
+use crate::cancel::{CancelToken, uncancellable};
+use crate::data::{DataSpec, Dataset, Input, Lags};
+use crate::learn::kind::Recipe;
+use crate::learn::{Algorithm, AnyLearner, Choices, Design, Kind, LearnError, LearnerSpec};
+use crate::series::{self, Form, Given, Search, Simulator};
+use crate::text::{counted, thousands};
+
+pub const EPOCHS: u64 = 300;
+const MOST_STATES: usize = 40;
+const MOST_WEIGHTS: usize = 5000;
+
+pub static NARX: Recipe = Recipe {
+    name: "narx",
+    algorithms,
+    shape_data,
+    options: &["hidden", "effort", "recipe"],
+    choose,
+    build: |spec, token| build(spec, token).map(AnyLearner::Narx),
+};
+
+pub static STATE_SPACE: Recipe = Recipe {
+    name: "statespace",
+    algorithms,
+    shape_data,
+    options: &["hidden", "states", "effort", "recipe"],
+    choose,
+    build: |spec, token| build(spec, token).map(AnyLearner::StateSpace),
+};
+
+fn shape_data(spec: &mut DataSpec) -> Result<(), LearnError> {
+    spec.simulate = true;
+    Ok(())
+}
+
+fn given(design: &Design, data: &Dataset) -> Result<Given, LearnError> {
+    let form = match design.kind {
+        _ if design.is_kind_open => None,
+        Kind::StateSpace => Some(Form::StateSpace),
+        _ => Some(Form::Narx),
+    };
+    if design.states.is_some_and(|states| !(1..=MOST_STATES).contains(&states)) {
+        let way_out = format!("give 1 to {MOST_STATES}");
+        return Err(LearnError::conflict("--states is out of range", way_out));
+    }
+    let lags = data.spec.lags.as_ref().map(Lags::delays);
+    if lags.is_some() && (form == Some(Form::StateSpace) || design.states.is_some()) {
+        let problem = "a state-space net feeds back its states, and not the lags of its outputs";
+        return Err(LearnError::conflict(problem, "leave out --lags, or use --network narx"));
+    }
+    let units = given_units(design)?;
+    Ok(Given { form, lags, drive: given_drive(data), states: design.states, units })
+}
+
+fn choose(
+    design: &mut Design,
+    algorithm: Option<Algorithm>,
+    data: &Dataset,
+) -> Result<Choices, LearnError> {
+    let given = given(design, data)?;
+
+    let token = CancelToken::default();
+    let problem = problem(&data.train, &token);
+    let mut choices = Choices::of(algorithm.map_or_else(|| suited_to(&problem), Ok)?);
+    let inputs = data.codec.feature_count();
+    let earlier = design.recipe.take().filter(|recipe| {
+        recipe.wiring.fits(inputs, data.codec.output_count()) && given.admits(recipe)
+    });
+    let mut recipes = earlier.map_or_else(|| problem.candidates(&given), |recipe| vec![recipe]);
+    let least = recipes[0].weight_count();
+    recipes.retain(|recipe| recipe.weight_count() <= MOST_WEIGHTS);
+    if recipes.is_empty() {
+        let problem = format!("{} are too many for a free run", counted(least, "weight"));
+        return Err(LearnError::TooLarge { problem, way_out: "use fewer inputs, lags or units" });
+    }
+    if let Some(effort) = design.effort {
+        if !(0.01..=1000.0).contains(&effort) {
+            return Err(LearnError::conflict("the effort is out of range", "give 0.01 to 1000"));
+        }
+        choices.reasons.push(format!("a search among {}", counted(recipes.len(), "recipe")));
+        return Ok(Choices { patience: Some(0), ..choices });
+    }
+
+    // One net is wanted, to be watched as it learns: of each wiring, the first that has units.
+    if given.units.is_none() && recipes.iter().any(|recipe| recipe.units > 0) {
+        recipes.retain(|recipe| recipe.units > 0);
+    }
+    recipes.dedup_by(|later, first| later.wiring == first.wiring);
+    let recipe = uncancellable(|_| problem.glance(&recipes));
+    if recipes.len() > 1 {
+        choices.reasons.push(format!("{recipe}: the best free run of {} tried", recipes.len()));
+    }
+    if data.train.rows() > MOST_ROWS {
+        choices
+            .reasons
+            .push(format!("epochs on about {} of the rows", thousands(MOST_ROWS as u64)));
+    }
+    let states = Some(recipe.wiring.states).filter(|&states| states > 0);
+    design.kind = if states.is_some() { Kind::StateSpace } else { Kind::Narx };
+    design.is_kind_open = false;
+    design.states = states;
+    design.hidden = Some(layer_of(recipe.units));
+    design.recipe = Some(recipe);
+    Ok(choices)
+}
+
+fn suited_to(problem: &series::Problem) -> Result<Algorithm, LearnError> {
+    let (name, knobs) = problem.method();
+    let mut algorithm = Algorithm::named(name)?;
+    knobs.iter().try_for_each(|&(knob, value)| algorithm.set(knob, value))?;
+    Ok(algorithm)
+}
+
+fn build(spec: LearnerSpec, token: &CancelToken) -> Result<Box<SeriesLearner>, LearnError> {
+    let LearnerSpec { design, data, seed, .. } = spec;
+    let problem = problem(&data.train, token);
+    let arx = problem.best_arx()?;
+    let start = |recipe: &series::Recipe| {
+        problem.linear_start(&recipe.wiring).map(|linear| problem.with_units(&linear, recipe, seed))
+    };
+    let first = design.recipe.as_ref().map_or_else(|| Ok(arx.clone()), start)?;
+    let simulator =
+        Simulator { members: vec![first], arx, warm_up: problem.warm_up, rest: rest(data) };
+    let mut search = None;
+    if let Some(effort) = design.effort {
+        let mut recipes = problem.candidates(&given(design, data)?);
+        recipes.retain(|recipe| recipe.weight_count() <= MOST_WEIGHTS);
+        search = Some(Search::new(&problem, recipes, effort, seed));
+    }
+    SeriesLearner::new(series::SeriesModel::Simulator(simulator), search, spec, token)
+}
+
+/// Each input as near to 0 as it came in training, and each category at its average.
+fn rest(data: &Dataset) -> Vec<f64> {
+    let features = |input: &Input| {
+        let value = match input {
+            Input::Number(number) => 0f64.clamp(number.min, number.max),
+            Input::Category(_) => f64::NAN,
+        };
+        (0..input.width()).map(|which| input.feature(which, value)).collect::<Vec<_>>()
+    };
+    data.codec.inputs.iter().flat_map(features).collect()
+}

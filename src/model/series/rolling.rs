@@ -1,0 +1,167 @@
+//! A forecaster's score: over the whole horizon, from one origin after another.
+
+use faer::Mat;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::data::{Aim, Encoded, History, Note, Table};
+use crate::learn::Network;
+use crate::model::{Answers, BaselineKind, Model, Prediction};
+use crate::series::{Forecaster, SeriesModel};
+use crate::stats::mean;
+use crate::text::counted;
+
+const MOST_ORIGINS: usize = 300;
+/// Of the intervals whose coverage is counted.
+const LEVEL: f64 = 0.9;
+const BASELINES: [BaselineKind; 3] =
+    [BaselineKind::SeasonalNaive, BaselineKind::DampedTrend, BaselineKind::Theta];
+
+/// What rolling origins show beside the errors themselves.
+#[derive(Clone, Debug, Serialize)]
+pub struct Rolling {
+    pub origins: usize,
+    /// The most rows that any of them looked ahead.
+    pub steps: usize,
+    pub targets: Vec<RollingTarget>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct RollingTarget {
+    /// The mean absolute error, over that of repeating the last season among the earlier rows.
+    pub mase: f64,
+    pub rmse_without_net: f64,
+    /// The share of the true values within the 90% interval.
+    pub coverage: f64,
+}
+
+/// One row as it was forecast from one origin.
+struct Outcome {
+    place: usize,
+    actual: f64,
+    forecast: f64,
+    without_net: f64,
+    baselines: [f64; 3],
+    is_covered: bool,
+    scaled_error: f64,
+}
+
+impl Answers {
+    /// The answers that judge a model of a series: a simulator's beside its linear model's too, and
+    /// a forecaster's from rolling origins. Any others stay as they are.
+    pub(in crate::model) fn over_series(
+        mut self,
+        model: &Model,
+        history: Option<&History>,
+    ) -> (Self, Option<Rolling>) {
+        self.baselines.extend(Prediction::of_arx(&model.network, &model.columns, history));
+        match model.rolling(history, &self.lines) {
+            Some((answers, rolling)) => (answers, Some(rolling)),
+            None => (self, None),
+        }
+    }
+}
+
+impl Model {
+    /// Keeps the rows that a forecaster can fairly be scored on: those that it has not met, or if it
+    /// has met them all, the later half of each record.
+    pub fn keep_rows_to_score(&self, table: &Table, rows: &mut Encoded) -> Option<Note> {
+        let history = rows
+            .history
+            .as_mut()
+            .filter(|_| matches!(self.columns.aim(), Some(Aim::Horizon(_))))?;
+        let actual = rows.actual.as_ref()?;
+        let is_met = self.rows_met.among(table, &self.columns.layout);
+        let mut kept = Vec::new();
+        for (own, _) in history.stretches() {
+            let known =
+                own.filter(|&at| history.records.is_known(history.place(at))).collect::<Vec<_>>();
+            let last_met = known.iter().rposition(|&at| is_met[rows.rows[at]]);
+            let first = last_met.map(|last| last + 1).filter(|&first| first < known.len());
+            kept.extend(&known[first.unwrap_or(known.len() / 2)..]);
+        }
+        history.places = kept.iter().map(|&at: &usize| history.places[at]).collect();
+        rows.actual = Some(Mat::from_fn(kept.len(), actual.ncols(), |at, j| actual[(kept[at], j)]));
+        rows.inputs =
+            Mat::from_fn(kept.len(), rows.inputs.ncols(), |at, j| rows.inputs[(kept[at], j)]);
+        rows.lines = kept.iter().map(|&at| rows.lines[at]).collect();
+        rows.rows = kept.iter().map(|&at| rows.rows[at]).collect();
+        let count = counted(kept.len(), "row");
+        Some(Note::info(format!(
+            "The last {count} are scored; those before them are only history."
+        )))
+    }
+    /// An answer for each origin and each row that it looks ahead to. None for any other model.
+    fn rolling(&self, history: Option<&History>, lines: &[u32]) -> Option<(Answers, Rolling)> {
+        let Network::Series(SeriesModel::Forecasters(all)) = &self.network else { return None };
+        let history = history?;
+        let origins = history.origins(all[0].horizon, MOST_ORIGINS);
+        let of_target = |(target, own)| {
+            let each =
+                origins.par_iter().map(|places| outcomes(own, target, history, places.clone()));
+            each.collect::<Vec<_>>().into_iter().flatten().collect()
+        };
+        let targets: Vec<Vec<Outcome>> = all.iter().enumerate().map(of_target).collect();
+        let rows = targets[0].len();
+        let column = |value: &dyn Fn(&Outcome) -> f64| {
+            Mat::from_fn(rows, targets.len(), |row, target| value(&targets[target][row]))
+        };
+        let prediction = |values| Prediction { values, probabilities: None };
+        let baseline = |(at, kind): (usize, BaselineKind)| {
+            (kind, prediction(column(&|own| own.baselines[at])))
+        };
+        let line_at = |place| lines[history.places.partition_point(|&own| (own as usize) < place)];
+        let answers = Answers {
+            lines: targets[0].iter().map(|own| line_at(own.place)).collect(),
+            units: targets[0].iter().map(|own| own.place as u32).collect(),
+            actual: column(&|own| own.actual),
+            model: prediction(column(&|own| own.forecast)),
+            baselines: BASELINES.into_iter().enumerate().map(baseline).collect(),
+        };
+        let figures = |all: &Vec<Outcome>| RollingTarget {
+            mase: mean(all.iter().map(|own| own.scaled_error).filter(|error| error.is_finite())),
+            rmse_without_net: mean(all.iter().map(|own| (own.without_net - own.actual).powi(2)))
+                .sqrt(),
+            coverage: mean(all.iter().map(|own| f64::from(u8::from(own.is_covered)))),
+        };
+        let steps = origins.iter().map(ExactSizeIterator::len).max()?;
+        Some((
+            answers,
+            Rolling {
+                origins: origins.len(),
+                steps,
+                targets: targets.iter().map(figures).collect(),
+            },
+        ))
+    }
+}
+
+fn outcomes(
+    forecaster: &Forecaster,
+    target: usize,
+    history: &History,
+    places: std::ops::Range<usize>,
+) -> Vec<Outcome> {
+    let records = &history.records;
+    let season = forecaster.members.linear.season();
+    let (first, values) = records.values_before(forecaster, target, places.start);
+    let forecast = records.forecast(forecaster, target, places.clone(), Some(LEVEL));
+    let baselines = forecaster.members.baselines(records.past(first, &values), places.len());
+    let lag = if values.len() > season { season } else { 1 };
+    let unit =
+        mean(values.iter().skip(lag).zip(&values).map(|(later, earlier)| (later - earlier).abs()));
+    let outcome = |(step, place): (usize, usize)| {
+        let actual = records.outputs[(place, target)];
+        let (low, high) = forecast.bounds[step];
+        Outcome {
+            place,
+            actual,
+            forecast: forecast.values[step],
+            without_net: forecast.without_net[step],
+            baselines: baselines.each_ref().map(|own| own[step]),
+            is_covered: (low..=high).contains(&actual),
+            scaled_error: (forecast.values[step] - actual).abs() / unit,
+        }
+    };
+    places.enumerate().filter(|&(_, place)| records.is_known(place)).map(outcome).collect()
+}

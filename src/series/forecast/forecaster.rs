@@ -1,0 +1,155 @@
+//! The blend of the members, with its intervals.
+
+use serde::{Deserialize, Serialize};
+
+use super::backtest::Backtest;
+use super::linear::{Linear, MOST_ROWS, Outline, Past};
+use super::members::{MEMBERS, Members, WITHOUT_NET};
+use super::residuals::Residuals;
+use crate::cancel::{CancelToken, Cancelled};
+use crate::optim::{Optimizer, dot};
+use crate::series::spread::Spread;
+use crate::series::system::MOST_DELAY;
+
+/// How the net is trained when nobody watches.
+#[derive(Clone)]
+pub struct Training {
+    pub units: usize,
+    pub optimizer: Optimizer,
+    pub epochs: usize,
+    pub seed: u64,
+}
+
+/// Forecasts one column, of one series or of many.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Forecaster {
+    /// The rows ahead that it was fitted for.
+    pub horizon: usize,
+    pub members: Members,
+    /// Each member's part in the blend. They sum to 1.
+    pub shares: [f64; MEMBERS],
+    pub spread: Spread,
+    /// Whether the series never fell below 0, so that no forecast does.
+    pub is_never_negative: bool,
+}
+
+/// The rows after the last known one, in the series' own units.
+pub struct Forecast {
+    pub values: Vec<f64>,
+    /// The blend of the members that have no net.
+    pub without_net: Vec<f64>,
+    /// The lows and highs of the interval that was asked for.
+    pub bounds: Vec<(f64, f64)>,
+}
+
+impl Members {
+    /// With a net that is trained for `training.epochs`.
+    pub fn fit(
+        series: &[Past],
+        outline: &Outline,
+        training: &Training,
+        token: &CancelToken,
+    ) -> Result<Self, Cancelled> {
+        let series: Vec<Past> = series.iter().map(|past| past.newest(MOST_ROWS)).collect();
+        let linear = Linear::fit(&series, outline);
+        let residuals = Residuals::of(&linear, &series);
+        let mut net = residuals.starting_net(training.units, training.seed);
+        if training.units > 0 {
+            residuals.train(&mut net, training.optimizer.clone(), training.epochs, token)?;
+        }
+        Ok(Self { linear, net, gain: residuals.gain })
+    }
+}
+
+impl Forecaster {
+    /// Settles the blend and the intervals of `members`, which were fitted to these series.
+    pub fn calibrate(
+        members: Members,
+        series: &[Past],
+        outline: &Outline,
+        training: &Training,
+        token: &CancelToken,
+    ) -> Result<Self, Cancelled> {
+        // Errors on different scales could not be pooled.
+        let outline = Outline { power: Some(members.linear.power), ..outline.clone() };
+        let fit = |earlier: &[Past]| Members::fit(earlier, &outline, training, token);
+        let backtest = Backtest::run(series, outline.horizon, members.linear.season(), fit)?;
+        let shares = shares(&backtest, outline.horizon);
+        let blended = backtest.trials.iter().map(|trial| {
+            trial.errors.iter().map(|errors| dot(errors, &shares)).collect::<Vec<_>>()
+        });
+        let spread = Spread::of(&blended.collect::<Vec<_>>(), backtest.rows, outline.horizon);
+        let is_never_negative = series.iter().all(|past| past.values.iter().all(|&y| y >= 0.0));
+        Ok(Self { horizon: outline.horizon, members, shares, spread, is_never_negative })
+    }
+
+    /// The part of the blend that each of autoregression, a damped trend and Theta has.
+    pub fn shares_by_method(&self) -> [f64; WITHOUT_NET] {
+        std::array::from_fn(|method| self.shares[method] + self.shares[WITHOUT_NET + method])
+    }
+
+    /// For one that was loaded: whether its parts fit together and every number is finite.
+    pub fn fits(&self, inputs: usize) -> bool {
+        let Members { linear, net, gain } = &self.members;
+        let model = &linear.autoregression;
+        let (centre, spread) = model.standard.unwrap_or((0.0, 1.0));
+        let numbers = [&model.slopes[..], &linear.effects, &self.shares, &[*gain, centre, spread]];
+        let is_delay = |delay: &usize| (1..=2 * MOST_DELAY + 1).contains(delay);
+        numbers.concat().iter().all(|number| number.is_finite())
+            && self.horizon > 0
+            && spread > 0.0
+            && linear.floor > 0.0
+            && model.lags.iter().chain(&linear.periods).all(is_delay)
+            && model.lags.len() == model.slopes.len()
+            && model.is_stable()
+            && linear.drive.len() == linear.effects.len()
+            && linear.drive.iter().all(|tap| tap.source < inputs)
+            && net.is_finite()
+            && (net.shape.inputs(), net.shape.outputs()) == (linear.feature_count(), 1)
+            && self.spread.is_sound()
+    }
+
+    /// The inputs of `past` must reach `steps` rows beyond its values.
+    pub fn forecast(&self, past: Past, steps: usize, level: Option<f64>) -> Forecast {
+        let forecasts = self.members.forecasts(past, steps);
+        let blend = |shares: &[f64]| {
+            let at = |step: usize| shares.iter().zip(&forecasts).map(|(s, f)| s * f[step]).sum();
+            (0..steps).map(at).collect::<Vec<f64>>()
+        };
+        let is_floored = self.is_never_negative && past.values.iter().all(|&value| value >= 0.0);
+        let restore = |value: f64| {
+            let value = self.members.linear.power.invert(value);
+            if is_floored { value.max(0.0) } else { value }
+        };
+        let centre = blend(&self.shares);
+        let unit = self.members.unit(past);
+        let widths = level.into_iter().flat_map(|level| self.spread.half_widths(level));
+        let bounds = centre.iter().zip(widths);
+        let bounds = bounds.map(|(y, half)| (restore(y - unit * half), restore(y + unit * half)));
+
+        Forecast {
+            bounds: bounds.collect(),
+            without_net: blend(&self.shares_by_method()).into_iter().map(restore).collect(),
+            values: centre.into_iter().map(restore).collect(),
+        }
+    }
+}
+
+/// In inverse proportion to a power of each member's error. The power grows with the evidence, so a
+/// short series gets nearly the plain mean, and a long one its best members.
+fn shares(backtest: &Backtest, horizon: usize) -> [f64; MEMBERS] {
+    let errors = backtest.trials.iter().flat_map(|trial| &trial.errors);
+    let sizes: [f64; MEMBERS] = std::array::from_fn(|member| {
+        errors.clone().map(|errors| errors[member].abs()).sum::<f64>() + 1e-100
+    });
+    let best = sizes.iter().copied().fold(f64::INFINITY, f64::min);
+    let power = 1.5 * (backtest.rows as f64 / horizon as f64).sqrt();
+    let weights = sizes.map(|size| (best / size).powf(power.min(12.0)));
+    let total: f64 = weights.iter().sum();
+    if total.is_normal() {
+        weights.map(|weight| weight / total)
+    } else {
+        [1.0 / MEMBERS as f64; MEMBERS]
+    }
+}

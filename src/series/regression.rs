@@ -1,0 +1,96 @@
+//! Least squares on any subset of a set of columns, from one pass over the rows.
+
+use faer::linalg::matmul::matmul;
+use faer::linalg::solvers::Solve;
+use faer::{Accum, Mat, Par, Side};
+
+const CHUNK_ROWS: usize = 256;
+/// The share of each column's sum of squares that is added to it, as lags are nearly collinear.
+const RIDGE: f64 = 1e-11;
+
+/// The sums of products of some columns.
+pub struct Moments {
+    products: Mat<f64>,
+    rows: usize,
+}
+
+/// One column fitted to some others.
+pub struct Regression {
+    pub slopes: Vec<f64>,
+    /// The mean squared residual.
+    pub variance: f64,
+    rows: usize,
+}
+
+impl Moments {
+    /// `fill` writes the values of a row. One that holds a NaN is passed over.
+    pub fn of<R>(
+        columns: usize,
+        rows: impl Iterator<Item = R>,
+        fill: impl Fn(R, &mut [f64]),
+    ) -> Self {
+        let mut moments = Self { products: Mat::zeros(columns, columns), rows: 0 };
+        let mut chunk = Mat::zeros(columns, CHUNK_ROWS);
+        let mut filled = 0;
+        for row in rows {
+            let values = chunk.col_as_slice_mut(filled);
+            fill(row, values);
+            filled += usize::from(values.iter().all(|value| value.is_finite()));
+            if filled == CHUNK_ROWS {
+                moments.add(&chunk, std::mem::take(&mut filled));
+            }
+        }
+        moments.add(&chunk, filled);
+        moments
+    }
+
+    fn add(&mut self, chunk: &Mat<f64>, rows: usize) {
+        let chunk = chunk.subcols(0, rows);
+        matmul(&mut self.products, Accum::Add, chunk, chunk.transpose(), 1.0, Par::Seq);
+        self.rows += rows;
+    }
+
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    pub fn fit(&self, target: usize, columns: &[usize]) -> Regression {
+        self.shrunk_fit(target, columns, RIDGE)
+    }
+
+    /// The same, with `ridge` times each column's sum of squares added to it.
+    pub fn shrunk_fit(&self, target: usize, columns: &[usize], ridge: f64) -> Regression {
+        let size = columns.len();
+        let mut gram = Mat::from_fn(size, size, |i, j| self.products[(columns[i], columns[j])]);
+        for i in 0..size {
+            gram[(i, i)] = gram[(i, i)] * (1.0 + ridge) + 1e-18;
+        }
+        let right = Mat::from_fn(size, 1, |i, _| self.products[(columns[i], target)]);
+        let slopes = match gram.llt(Side::Lower) {
+            Ok(factor) => factor.solve(&right).col_as_slice(0).to_vec(),
+            Err(_) => vec![0.0; size],
+        };
+        let total = self.products[(target, target)];
+        let explained: f64 = slopes.iter().zip(right.col_as_slice(0)).map(|(b, m)| b * m).sum();
+        let residual = (total - explained).max(RIDGE * total).max(f64::MIN_POSITIVE);
+        Regression { slopes, variance: residual / self.rows.max(1) as f64, rows: self.rows }
+    }
+}
+
+impl Regression {
+    /// Akaike's criterion, corrected for small samples (Hurvich and Tsai, 1989).
+    pub fn aicc(&self) -> f64 {
+        let n = self.rows as f64;
+        let k = self.slopes.len() as f64 + 1.0;
+        if n <= k + 1.0 {
+            return f64::INFINITY;
+        }
+        n * self.variance.ln() + 2.0 * k * n / (n - k - 1.0)
+    }
+
+    /// Schwarz's criterion, which admits a term only on stronger evidence.
+    pub fn bic(&self) -> f64 {
+        let n = self.rows as f64;
+        n * self.variance.ln() + self.slopes.len() as f64 * n.ln()
+    }
+}

@@ -1,0 +1,106 @@
+//! The gradient of a free run's squared errors, by backpropagation through time.
+
+use super::block::{Block, padded};
+use super::run::{Cell, Run};
+use super::signals::{Signals, Stretch};
+use crate::net::lanes::vectorised;
+
+/// The sum of the squared errors of a stretch, and its gradient.
+/// With `moved`, the errors are that cell's, and only the derivatives are of `cell`.
+pub fn squares_and_gradient(
+    cell: &Cell,
+    moved: Option<&Cell>,
+    data: Signals,
+    stretch: &Stretch,
+) -> (f64, Vec<f64>) {
+    let system = cell.system;
+    let wiring = &system.wiring;
+    let units = system.units();
+    let signals = wiring.signals();
+    let width = wiring.taps() + 1;
+    let fed_back = wiring.feedback.len();
+    let rows = stretch.start..stretch.free.end;
+
+    let from_units = Block::from_fn(fed_back, units, |tap, unit| cell.hidden.column(tap)[unit]);
+    let from_signals = Block::from_fn(fed_back, signals, |tap, s| cell.linear.column(tap)[s]);
+    let to_units = Block::from_fn(units, signals, |unit, s| cell.mixing.column(unit)[s]);
+    let mut by_hidden = Block::zeros(units, width);
+    let mut by_linear = Block::zeros(signals, width);
+    let mut by_mixing = Block::zeros(signals, units);
+
+    let mut run = Run::new(cell, data, stretch);
+    let mut moved = moved.map(|moved| Run::new(moved, data, stretch));
+    let mut squares = 0.0;
+    let record_size = width + units + signals;
+    let mut records = Vec::with_capacity(rows.len() * record_size);
+    // The derivative of the sum by each row's signals.
+    let mut by_signals = vec![0.0; rows.len() * signals];
+    let mut signal_deltas = vec![0.0; padded(signals)];
+    let mut unit_deltas = vec![0.0; padded(units)];
+    let mut tap_deltas = vec![0.0; padded(fed_back)];
+    vectorised!(|simd| {
+        for (at, row) in rows.clone().enumerate() {
+            run.step(simd, row);
+            records.extend_from_slice(&run.taps);
+            records.extend_from_slice(&run.units[..units]);
+            records.extend_from_slice(&run.is_loose);
+            if let Some(moved) = &mut moved {
+                moved.step(simd, row);
+            }
+            for output in 0..wiring.outputs {
+                let error = moved.as_ref().unwrap_or(&run).error(row, output);
+                if run.scores(row, output) {
+                    squares += error * error;
+                    by_signals[at * signals + output] = -2.0 * error;
+                }
+            }
+        }
+        for (at, record) in records.chunks_exact(record_size).enumerate().rev() {
+            let (taps, rest) = record.split_at(width);
+            let (activations, is_loose) = rest.split_at(units);
+            for signal in 0..signals {
+                signal_deltas[signal] = by_signals[at * signals + signal] * is_loose[signal];
+            }
+            for output in 0..wiring.outputs {
+                if run.sees(rows.start + at, output) {
+                    let states = signal_deltas[wiring.outputs..].iter().zip(&system.gains);
+                    signal_deltas[output] =
+                        -states.map(|(d, gains)| d * gains[output]).sum::<f64>();
+                }
+            }
+            unit_deltas.fill(0.0);
+            to_units.add_product(simd, &signal_deltas[..signals], &mut unit_deltas);
+            for (delta, a) in unit_deltas.iter_mut().zip(activations) {
+                *delta *= 1.0 - a * a;
+            }
+            by_hidden.add_outer(simd, &unit_deltas, taps);
+            by_linear.add_outer(simd, &signal_deltas, taps);
+            by_mixing.add_outer(simd, &signal_deltas, activations);
+
+            tap_deltas.fill(0.0);
+            from_units.add_product(simd, &unit_deltas[..units], &mut tap_deltas);
+            from_signals.add_product(simd, &signal_deltas[..signals], &mut tap_deltas);
+            for (tap, delta) in wiring.feedback.iter().zip(&tap_deltas) {
+                if let Some(then) = at.checked_sub(tap.delay) {
+                    by_signals[then * signals + tap.source] += delta;
+                }
+            }
+        }
+    });
+
+    let mut gradient = vec![0.0; wiring.weight_count(units)];
+    for tap in 0..width {
+        for unit in 0..units {
+            gradient[system.hidden_weight(unit, tap)] = by_hidden.column(tap)[unit];
+        }
+        for signal in 0..signals {
+            gradient[system.linear_weight(signal, tap)] = by_linear.column(tap)[signal];
+        }
+    }
+    for unit in 0..units {
+        for signal in 0..signals {
+            gradient[system.unit_weight(signal, unit)] = by_mixing.column(unit)[signal];
+        }
+    }
+    (squares, gradient)
+}

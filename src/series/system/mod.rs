@@ -1,0 +1,34 @@
+//! Identification: a net that runs free from a system's inputs, trained on that free run.
+//!
+//! ```text
+//! Problem ─candidates─► Recipe ─arx, realise─► linear System ─units─► System ─FreeRun─► Simulator
+//! ```
+//!
+//! `run` takes a [`System`] through rows; `adjoint` and `sensitivity` differentiate that, for
+//! `objective`. A [`Search`] tries many recipes and keeps the best few.
+
+mod adjoint;
+mod arx;
+mod block;
+mod candidates;
+mod model;
+mod objective;
+mod problem;
+mod realise;
+mod recipe;
+mod run;
+mod search;
+mod sensitivity;
+mod signals;
+mod simulator;
+#[cfg(test)]
+mod tests;
+mod trial;
+
+pub use self::candidates::{Form, Given};
+pub use self::model::{MOST_DELAY, System, Tap};
+pub use self::problem::{Problem, warm_up_for};
+pub use self::recipe::Recipe;
+pub use self::search::Search;
+pub use self::signals::{Signals, Stretch};
+pub use self::simulator::Simulator;

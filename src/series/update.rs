@@ -1,0 +1,115 @@
+//! Brings a net of the next row up to date with newer rows, by fitting its output layer again.
+//!
+//! More epochs would learn the noise, as no rows are left to stop on. The output weights are instead
+//! a ridge regression, drawn towards either the weights that they had or repeating the last value,
+//! and as strongly as predicts each row best from the others. After a shift in level, plain least
+//! squares would explain the jump by the noise before it, and then explode.
+
+use faer::{Mat, MatRef};
+
+use super::statistics::{least, mean};
+use crate::net::{Activation, Net};
+
+/// The newest rows that are fitted.
+const MOST_ROWS: usize = 20_000;
+const MOST_FEATURES: usize = 400;
+
+impl Net {
+    /// `last_values` has, for each output, the input that holds its latest value and the weight that
+    /// would repeat it. None unless the outputs are linear in the inputs and any hidden units.
+    pub fn updated(
+        &self,
+        inputs: MatRef<f64>,
+        targets: MatRef<f64>,
+        last_values: &[(usize, f64)],
+    ) -> Option<Net> {
+        let mut layers = self.layers();
+        let mut linear = self.linear();
+        let output = layers.last_mut().filter(|layer| layer.activation == Activation::Purelin)?;
+        let first = inputs.nrows().saturating_sub(MOST_ROWS);
+        let inputs = inputs.get(first.., ..);
+        let mut activations = self.activations(inputs);
+        activations.pop();
+        let hidden = activations.pop().unwrap_or_else(|| Mat::zeros(inputs.nrows(), 0));
+        let units = hidden.ncols();
+        if (units > 0 && linear.is_none()) || units + inputs.ncols() > MOST_FEATURES {
+            return None;
+        }
+        let ridge = Ridge::of(faer::concat![[hidden, inputs]])?;
+        for (at, &(input, weight)) in last_values.iter().enumerate() {
+            let direct = linear.as_ref().map_or(&[][..], |rows| &rows[at]);
+            let earlier = [&output.weights[at], direct].concat();
+            let mut repeating = vec![0.0; earlier.len()];
+            repeating[units + input] = weight;
+            let values: Vec<f64> = targets.get(first.., at).iter().copied().collect();
+            let (mut weights, bias) = ridge.fit(&values, [earlier, repeating]);
+            if let Some(rows) = &mut linear {
+                rows[at] = weights.split_off(units);
+            }
+            output.weights[at] = weights;
+            output.biases[at] = bias;
+        }
+        Net::from_layers(layers, linear).ok()
+    }
+}
+
+/// Centred features, as U·diag(s)·Vᵀ.
+struct Ridge {
+    features: Mat<f64>,
+    u: Mat<f64>,
+    s: Vec<f64>,
+    v: Mat<f64>,
+}
+
+impl Ridge {
+    fn of(features: Mat<f64>) -> Option<Self> {
+        let means: Vec<f64> =
+            (0..features.ncols()).map(|j| mean(features.col_as_slice(j))).collect();
+        let centred =
+            Mat::from_fn(features.nrows(), means.len(), |i, j| features[(i, j)] - means[j]);
+        let svd = centred.thin_svd().ok()?;
+        let s = svd.S().column_vector().iter().copied().collect();
+        Some(Self { features, u: svd.U().to_owned(), s, v: svd.V().to_owned() })
+    }
+
+    fn residuals(&self, values: &[f64], weights: &[f64]) -> Vec<f64> {
+        let fitted = &self.features * faer::ColRef::from_slice(weights);
+        values.iter().zip(fitted.iter()).map(|(value, fitted)| value - fitted).collect()
+    }
+
+    /// The weights and the bias, under whichever prior and penalty has the least mean absolute
+    /// leave-one-out error.
+    fn fit(&self, values: &[f64], priors: [Vec<f64>; 2]) -> (Vec<f64>, f64) {
+        let rows = values.len();
+        let mut fits = Vec::new();
+        for prior in priors {
+            let left = self.residuals(values, &prior);
+            let centre = mean(&left);
+            let shares = self.u.transpose() * faer::ColRef::from_slice(&left);
+            for power in (-12..=4).rev() {
+                let penalty = (self.s[0].powi(2) + 1e-100) * 10f64.powi(power);
+                let kept: Vec<f64> = self.s.iter().map(|s| s * s / (s * s + penalty)).collect();
+                let mut errors: Vec<f64> = left.iter().map(|value| value - centre).collect();
+                let mut leverages = vec![1.0 / rows as f64; rows];
+                let mut weights = prior.clone();
+                for (k, kept) in kept.iter().enumerate() {
+                    for (row, u) in self.u.col_as_slice(k).iter().enumerate() {
+                        errors[row] -= u * kept * shares[k];
+                        leverages[row] += u * u * kept;
+                    }
+                    let step = shares[k] * self.s[k] / (self.s[k].powi(2) + penalty);
+                    weights
+                        .iter_mut()
+                        .zip(self.v.col_as_slice(k))
+                        .for_each(|(w, v)| *w += step * v);
+                }
+                let left_out =
+                    errors.iter().zip(&leverages).map(|(e, h)| e.abs() / (1.0 - h).max(1e-9));
+                fits.push((left_out.sum::<f64>(), weights));
+            }
+        }
+        let (_, weights) = fits.swap_remove(least(fits.iter().map(|fit| fit.0)));
+        let bias = mean(&self.residuals(values, &weights));
+        (weights, bias)
+    }
+}
