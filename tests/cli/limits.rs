@@ -117,6 +117,7 @@ fn a_spoilt_scenario_model_or_run_gives_a_result_or_an_error() {
         sandbox.ok(&format!("train t.csv {design} --epochs 2 --out {run}"));
         sandbox.ok(&format!("set {run} goal=1e-9"));
         let files = std::fs::read_dir(sandbox.path(&run)).unwrap().map(|file| file.unwrap().path());
+        let files = files.filter(|path| path.is_file());
         let files: Vec<_> = files.map(|path| (std::fs::read(&path).unwrap(), path)).collect();
         for (file, line) in uses.into_iter().cycle().take(uses.len() * rounds) {
             files.iter().for_each(|(content, path)| std::fs::write(path, content).unwrap());
