@@ -15,6 +15,7 @@ import random
 import shutil
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean, stdev
 
@@ -38,7 +39,7 @@ OTHERS = {
 SETS = STANDARD | OTHERS
 
 
-def standard_splits(name, source, options):
+def standard_splits(name: str, source: list[object], options: argparse.Namespace) -> Iterator[list[object]]:
     """auto pools every row that is not a test row; train is given 15% of them to validate on."""
     rows = nntop("train", *source, "--split", "none", "--epochs", 0)["metrics"]["train"]["rows"]
     for line in (options.data / "splits" / f"{name}.test-rows.txt").read_text().splitlines():
@@ -48,7 +49,7 @@ def standard_splits(name, source, options):
         yield ["--split", f"rows:{','.join(map(str, validation))}/{','.join(map(str, test))}"]
 
 
-def measure(name, options, extra):
+def measure(name: str, options: argparse.Namespace, extra: list[str]) -> Iterator[tuple[float, ...]]:
     """Yields the test error of each split, that of a linear fit, and the seconds."""
     file, *flags = SETS[name].split()
     source = [options.data / file, *(flag.format(data=options.data) for flag in flags)]
@@ -63,7 +64,7 @@ def measure(name, options, extra):
         yield *(score["rmse"] if "rmse" in score else 100 * (1 - score["accuracy"]) for score in scores), seconds
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=lambda path: Path(path).resolve())
     parser.add_argument("--command", choices=["auto", "train"], default="auto")

@@ -12,9 +12,14 @@ import sys
 import tempfile
 import termios
 import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
 
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = os.environ.get("NNTOP", ROOT / "target/release/nntop")
@@ -24,21 +29,21 @@ SCRATCH = Path(_scratch.name)
 ENVIRONMENT = {**os.environ, "XDG_STATE_HOME": str(SCRATCH / "state")}
 
 
-def nntop(*arguments):
+def nntop(*arguments: object) -> Any:
     """The JSON that a command prints."""
     line = [BINARY, *map(str, arguments), "--json"]
-    done = subprocess.run(line, capture_output=True, text=True, cwd=SCRATCH, env=ENVIRONMENT)
+    done = subprocess.run(line, capture_output=True, text=True, cwd=SCRATCH, env=ENVIRONMENT, check=False)
     if not done.stdout:
         sys.exit(done.stderr)
     return json.loads(done.stdout)
 
 
-def epoch_seconds(summary):
+def epoch_seconds(summary: dict[str, Any]) -> Floats:
     with open(SCRATCH / summary["run"] / "history.csv") as history:
         return np.diff([float(row["seconds"]) for row in csv.DictReader(history)])
 
 
-def smooth_table(name, rows, inputs, outputs):
+def smooth_table(name: str, rows: int, inputs: int, outputs: int) -> tuple[list[object], Floats, Floats]:
     """Inputs uniform on ±1 and smooth targets with a little noise: the flags to train on them, x and y."""
     rng = np.random.default_rng(1)
     x = rng.uniform(-1, 1, (rows, inputs))
@@ -47,14 +52,19 @@ def smooth_table(name, rows, inputs, outputs):
     header = ",".join([f"in{i}" for i in range(inputs)] + [f"out{k}" for k in range(outputs)])
     path = SCRATCH / f"{name}.csv"
     np.savetxt(path, np.hstack([x, y]), fmt="%.8f", delimiter=",", header=header, comments="")
-    flags = [path, "--target", f"{inputs + 1}-{inputs + outputs}", "--split", "none", "--scale", "none"]
+    flags: list[object] = [path, "--target", f"{inputs + 1}-{inputs + outputs}", "--split", "none", "--scale", "none"]
     return flags, x, y
 
 
 class Terminal:
     """nntop in a pseudo-terminal with true colour. What it writes goes to `listener`."""
 
-    def __init__(self, arguments, size=(120, 36), listener=lambda data: None):
+    def __init__(
+        self,
+        arguments: Sequence[object],
+        size: tuple[int, int] = (120, 36),
+        listener: Callable[[bytes], None] = lambda data: None,
+    ) -> None:
         self.listener = listener
         self.master, slave = pty.openpty()
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", size[1], size[0], 0, 0))
@@ -70,7 +80,7 @@ class Terminal:
         )
         os.close(slave)
 
-    def read(self, seconds, until=None):
+    def read(self, seconds: float, until: bytes | None = None) -> bytes:
         """The bytes that come within `seconds`, or up to the moment that `until` is among them."""
         seen, deadline = b"", time.monotonic() + seconds
         while (left := deadline - time.monotonic()) > 0:
@@ -81,16 +91,16 @@ class Terminal:
                 if until and until in seen:
                     return seen
         if until:
-            raise TimeoutError(f"{until} did not appear")
+            raise TimeoutError(f"{until!r} did not appear")
         return seen
 
-    def press(self, keys):
+    def press(self, keys: str) -> None:
         os.write(self.master, keys.encode())
 
-    def __enter__(self):
+    def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, *_: object) -> None:
         self.press("q")
         try:
             self.read(60)

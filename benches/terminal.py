@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 
@@ -10,19 +11,19 @@ import pyte
 from common import SCRATCH, Terminal, epoch_seconds, nntop, smooth_table
 
 FRAME_END = b"\x1b[?2026l"
-ENDLESS = "--epochs 1e9 --min-grad 0 --max-fail 0".split()
+ENDLESS = ["--epochs", "1e9", "--min-grad", "0", "--max-fail", "0"]
 
 
-def processor_seconds(pids):
+def processor_seconds(pids: list[int]) -> float:
     fields = [Path(f"/proc/{pid}/stat").read_text().rsplit(")")[1].split() for pid in pids]
     return sum(int(own[11]) + int(own[12]) for own in fields) / os.sysconf("SC_CLK_TCK")
 
 
-def trainers():
+def trainers() -> list[int]:
     return [run["pid"] for run in nntop("runs") if run["pid"]]
 
 
-def traffic(arguments):
+def traffic(arguments: Sequence[object]) -> float:
     """Kilobytes a second while training, in the busiest view."""
     rates = []
     with Terminal(arguments) as terminal:
@@ -34,7 +35,7 @@ def traffic(arguments):
     return max(rates)
 
 
-def at_rest(arguments):
+def at_rest(arguments: Sequence[object]) -> tuple[int, float]:
     with Terminal(arguments) as terminal:
         terminal.read(2)
         pids = [terminal.process.pid, *trainers()]
@@ -42,7 +43,7 @@ def at_rest(arguments):
         return len(terminal.read(5)), (processor_seconds(pids) - before) / 5 * 100
 
 
-def key_delays(terminal, keys):
+def key_delays(terminal: Terminal, keys: str) -> str:
     """Milliseconds from each key until the screen has changed."""
     screen = pyte.Screen(120, 36)
     stream, delays = pyte.ByteStream(screen), []
@@ -58,7 +59,7 @@ def key_delays(terminal, keys):
     return f"median {median(delays):.1f} ms, slowest {max(delays):.1f} ms"
 
 
-def long_step():
+def long_step() -> None:
     flags, _, _ = smooth_table("large", 60_000, 30, 1)
     line = ["train", *flags, "--hidden", 150, "--algorithm", "lm"]
     seconds = epoch_seconds(nntop(*line, "--epochs", 1))[0]
@@ -71,11 +72,11 @@ def long_step():
         print(f"in an lm step of {seconds:.0f} s: a key in a {delays}; paused after {(time.monotonic() - began) * 1e3:.0f} ms")
 
 
-def watching(flags):
+def watching(flags: Sequence[object]) -> float:
     """The trainer's time with a dashboard over its time with none, on a core of its own."""
     line = ["train", *flags, "--threads", 1, "--epochs", 3000, "--min-grad", 0]
 
-    def watched():
+    def watched() -> float:
         with Terminal(line) as terminal:
             terminal.read(60, until=b"Reached")
         return sum(epoch_seconds({"run": nntop("runs")[0]["run"]}))
@@ -83,13 +84,13 @@ def watching(flags):
     return median(watched() / sum(epoch_seconds(nntop(*line))) for _ in range(9))
 
 
-def first_frame():
+def first_frame() -> float:
     with Terminal(["train", "momentum"]) as terminal:
         terminal.read(5, until=b"Tuning")
         return (time.monotonic() - terminal.began) * 1e3
 
 
-def long_history():
+def long_history() -> None:
     for epochs in [100, 10_000_000]:
         run = nntop("train", "parabola-gd", "--epochs", epochs, "--goal", 0, "--min-grad", 0)["run"]
         with Terminal(["attach", run]) as terminal:
@@ -108,7 +109,7 @@ if __name__ == "__main__":
     for name, source in [("momentum", ["momentum"]), ("8-20-1 under gdx", busy)]:
         usual, frugal = (traffic(["train", *source, *ENDLESS, *more]) for more in [[], ["--low-bandwidth"]])
         print(f"{name}: {usual:.1f} kB/s; with --low-bandwidth {frugal:.1f} kB/s")
-    for state, line in [("paused", ["momentum", "--paused"]), ("finished", ["parabola", "--pace", 0])]:
+    for state, line in [("paused", ["momentum", "--paused"]), ("finished", ["parabola", "--pace", "0"])]:
         print("{}: {} bytes in 5 s, {:.1f}% of a core".format(state, *at_rest(["train", *line])))
     with Terminal(["train", *busy, *ENDLESS]) as terminal:
         print(f"while training on every core: a key in a {key_delays(terminal, '2341')}")

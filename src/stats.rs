@@ -1,5 +1,7 @@
 //! The few descriptive statistics that several modules need.
 
+use faer::Mat;
+
 pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     let add = |(count, sum): (f64, f64), value| (count + 1.0, sum + value);
     let (count, sum) = values.into_iter().fold((0.0, 0.0), add);
@@ -53,6 +55,18 @@ pub fn correlation(pairs: impl Iterator<Item = (f64, f64)> + Clone) -> f64 {
 pub fn evenly(count: usize, most: usize) -> impl Iterator<Item = usize> + Clone {
     let taken = count.min(most);
     (0..taken).map(move |at| at * count / taken)
+}
+
+/// The rows of several matrices, one below the other.
+pub fn stacked(all: &[&Mat<f64>]) -> Mat<f64> {
+    let rows = all.iter().map(|matrix| matrix.nrows()).sum();
+    let mut whole = Mat::zeros(rows, all.first().map_or(0, |matrix| matrix.ncols()));
+    let mut first = 0;
+    for matrix in all {
+        whole.subrows_mut(first, matrix.nrows()).copy_from(matrix);
+        first += matrix.nrows();
+    }
+    whole
 }
 
 #[cfg(test)]

@@ -4,9 +4,11 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use super::failure::{Failure, Outcome};
+use super::flags::DecisionFlags;
 use super::output;
 use super::predict::load_model;
 use crate::export::{ExportError, Format, is_intact};
+use crate::model::Level;
 use crate::stored;
 
 #[derive(clap::Args)]
@@ -22,12 +24,17 @@ pub struct Args {
     /// The function's name in c or matlab [default: predict, or in matlab the file's name]
     #[arg(long)]
     name: Option<String>,
+    /// Append each target's prediction interval at this level, such as 0.9, and `unfamiliar`
+    #[arg(long, value_name = "LEVEL")]
+    interval: Option<Level>,
+    #[command(flatten)]
+    decision: DecisionFlags,
     /// Replace a file that is not an earlier export, or has been changed since
     #[arg(long)]
     force: bool,
 }
 
-pub fn run(Args { model, to, out, name, force }: Args) -> Outcome {
+pub fn run(Args { model, to, out, name, interval, decision, force }: Args) -> Outcome {
     let out = out.filter(|out| out != Path::new("-"));
     let part = |part: fn(&Path) -> Option<&std::ffi::OsStr>| part(out.as_ref()?)?.to_str();
     let format = to.or_else(|| part(Path::extension)?.parse().ok()).ok_or_else(|| {
@@ -37,15 +44,19 @@ pub fn run(Args { model, to, out, name, force }: Args) -> Outcome {
         let ending = format.ending();
         return Err(Failure::usage(format!("{ending} is not text; add --out model.{ending}")));
     }
-    let model = load_model(&model)?;
+    let mut model = load_model(&model)?;
+    model.columns.decide_by(decision.positive.as_deref(), decision.threshold)?;
+    let interval =
+        interval.map(|level| model.interval_recipe(level)).transpose().map_err(Failure::usage)?;
     let file_name = part(Path::file_stem).filter(|_| format == Format::Matlab && name.is_none());
-    let content =
-        format.export(&model, name.as_deref().or(file_name)).map_err(|error| match error {
+    let content = format.export(&model, name.as_deref().or(file_name), interval).map_err(
+        |error| match error {
             ExportError::Name { .. } if file_name.is_some() => Failure::usage(format!(
                 "{error}. MATLAB calls it by its file's name, so change --out"
             )),
             _ => Failure::usage(error),
-        })?;
+        },
+    )?;
     let Some(out) = &out else {
         let mut stdout = io::stdout();
         return Ok(stdout.write_all(&content).and_then(|()| stdout.flush())?);

@@ -85,6 +85,11 @@ pub struct DataFlags {
     /// balanced, or a list such as rare=5,common=1
     #[arg(long, value_name = "WEIGHTS")]
     class_weights: Option<ClassWeights>,
+    #[command(flatten)]
+    decision: DecisionFlags,
+    /// Choose the threshold on held-out rows, so as to find this share of that class
+    #[arg(long, value_name = "SHARE", conflicts_with = "threshold")]
+    sensitivity: Option<f64>,
     /// Make the inputs the targets too
     #[arg(long)]
     autoencode: bool,
@@ -260,8 +265,23 @@ impl DataFlags {
         replace(&mut spec.pca, &self.pca);
         replace(&mut spec.coding, &self.coding);
         replace(&mut spec.class_weights, &self.class_weights);
+        replace(&mut spec.positive, &self.decision.positive);
+        if self.decision.threshold.or(self.sensitivity).is_some() {
+            spec.threshold = self.decision.threshold;
+            spec.sensitivity = self.sensitivity;
+        }
         spec.autoencode |= self.autoencode;
     }
+}
+
+#[derive(Args, Clone, Debug, Default, PartialEq)]
+pub struct DecisionFlags {
+    /// Of two classes, the one to detect [default: the rarer]
+    #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
+    pub positive: Option<String>,
+    /// The probability from which a row is taken for that class [default: 0.5, or the model's own]
+    #[arg(long, value_name = "P")]
+    pub threshold: Option<f64>,
 }
 
 impl NetworkFlags {

@@ -4,11 +4,14 @@ use std::io;
 use std::path::PathBuf;
 
 use super::failure::{Failure, Outcome};
+use super::flags::DecisionFlags;
 use super::lookup;
 use super::read_flags::ReadFlags;
 use super::{output, source};
 use crate::data::{Encoded, Purpose, ReadOptions, Table};
-use crate::model::{Comparison, CsvWriter, Evaluation, FreeRun, Influence, Metrics, Model};
+use crate::model::{
+    Comparison, CsvWriter, Evaluation, FreeRun, Influence, Intervals, Level, Metrics, Model,
+};
 use crate::run::Folder;
 use crate::stored::FileError;
 use crate::study::StudyFolder;
@@ -29,6 +32,11 @@ pub struct PredictArgs {
     /// Copy the table's own columns along, after the predictions
     #[arg(long)]
     keep: bool,
+    /// Add each target's prediction interval at this level, such as 0.9, and `unfamiliar`
+    #[arg(long, value_name = "LEVEL")]
+    interval: Option<Level>,
+    #[command(flatten)]
+    decision: DecisionFlags,
     #[command(flatten)]
     operands: Operands,
 }
@@ -41,6 +49,8 @@ pub struct EvaluateArgs {
     /// Add each input's importance and the model's response to it
     #[arg(long)]
     importance: bool,
+    #[command(flatten)]
+    decision: DecisionFlags,
     #[command(flatten)]
     operands: Operands,
 }
@@ -85,16 +95,23 @@ impl Operands {
         ))
     }
 
-    fn encode(&self, purpose: Purpose) -> Outcome<(Model, Table, Encoded)> {
-        let (model, table) = self.open(purpose)?;
+    fn encode(
+        &self,
+        purpose: Purpose,
+        decision: &DecisionFlags,
+    ) -> Outcome<(Model, Table, Encoded)> {
+        let (mut model, table) = self.open(purpose)?;
         let rows = model.columns.encode(&table)?;
+        model.columns.decide_by(decision.positive.as_deref(), decision.threshold)?;
         output::remark_notes(&rows.notes);
+        output::remark_notes(&model.on_unfamiliar_rows(&rows));
         Ok((model, table, rows))
     }
 }
 
-pub fn predict(PredictArgs { keep, operands }: PredictArgs) -> Outcome {
-    let (model, table, rows) = operands.encode(Purpose::Questions { keeps_text: keep })?;
+pub fn predict(PredictArgs { keep, interval, decision, operands }: PredictArgs) -> Outcome {
+    let (model, table, rows) =
+        operands.encode(Purpose::Questions { keeps_text: keep }, &decision)?;
     let prediction = model.predict_rows(&rows);
     let follows_gap = |&row: &usize| !keep && table.line(row) > table.line(row - 1) + 1;
     if let Some(row) = (1..table.rows()).find(follows_gap) {
@@ -103,11 +120,16 @@ pub fn predict(PredictArgs { keep, operands }: PredictArgs) -> Outcome {
             table.line(row - 1)
         ));
     }
+    let intervals = interval.map(|level| model.intervals(rows.inputs.as_ref(), &prediction, level));
+    let intervals = intervals.transpose().map_err(Failure::usage)?;
+    let interval_names =
+        Vec::from_iter(intervals.iter().flat_map(|_| Intervals::names(&model.columns)));
     let mut csv = CsvWriter::new(io::stdout().lock(), &model.columns);
     let kept = if keep { table.column_names() } else { Vec::new() };
     let mut names = csv.prediction_names("");
     let disagreement = model.disagreement(rows.inputs.as_ref());
     names.extend(disagreement.iter().flat_map(|_| disagreement_names(&model)));
+    names.extend(interval_names.iter().cloned());
     let apart =
         |name: &String| if names.contains(name) { format!("actual {name}") } else { name.clone() };
     csv.header(names.iter().cloned().chain(kept.iter().map(apart)))?;
@@ -116,6 +138,10 @@ pub fn predict(PredictArgs { keep, operands }: PredictArgs) -> Outcome {
         for column in disagreement.iter().flat_map(|all| all.col_iter()) {
             csv.number(at.map_or(f64::NAN, |at| column[at]))?;
         }
+        let ends = intervals.as_ref().zip(at).map(|(all, at)| all.row(at));
+        ends.unwrap_or(vec![f64::NAN; interval_names.len()])
+            .into_iter()
+            .try_for_each(|value| csv.number(value))?;
         (0..kept.len()).try_for_each(|column| csv.copied(&table.cell_text(row, column)))?;
         csv.end_row()?;
     }
@@ -129,8 +155,8 @@ fn disagreement_names(model: &Model) -> Vec<String> {
     }
 }
 
-pub fn evaluate(EvaluateArgs { json, importance, operands }: EvaluateArgs) -> Outcome {
-    let (model, table, mut rows) = operands.encode(Purpose::Examples)?;
+pub fn evaluate(EvaluateArgs { json, importance, decision, operands }: EvaluateArgs) -> Outcome {
+    let (model, table, mut rows) = operands.encode(Purpose::Examples, &decision)?;
     output::remark_notes(&Vec::from_iter(model.keep_rows_to_score(&table, &mut rows)));
     let (codec, targets) = (&model.columns, model.columns.target_names());
     if targets.is_empty() {
@@ -169,7 +195,9 @@ pub fn evaluate(EvaluateArgs { json, importance, operands }: EvaluateArgs) -> Ou
         evaluation.inputs = importance.then_some(influences);
         return output::say_json(&evaluation);
     }
-    let more = |target| comparison.series_line(target, free_run.as_ref(), rolling.as_ref());
+    let more = |target| {
+        Vec::from_iter(comparison.series_line(target, free_run.as_ref(), rolling.as_ref()))
+    };
     output::say_lines(&comparison.verdict(codec, rows_met, more))?;
     if let (Metrics::Classes(score), Some(labels)) = (&comparison.metrics, codec.labels()) {
         output::say("\n")?;
@@ -188,11 +216,12 @@ pub fn evaluate(EvaluateArgs { json, importance, operands }: EvaluateArgs) -> Ou
 
 /// For the first target or class; the JSON has them all.
 fn say_influences(influences: &[Influence], answer: String, classes: bool) -> Outcome {
-    let measure = if classes { "ACCURACY LOST" } else { "RMSE ADDED" };
+    let measure = if classes { "LOG LOSS ADDED" } else { "RMSE ADDED" };
     let heads =
         vec!["INPUT".into(), format!("{measure} IF SHUFFLED"), format!("RESPONSE OF {answer}")];
     let row = |input: &Influence| {
-        let stride = if input.categories.is_empty() { (input.at.len() - 1) / 4 } else { 1 };
+        let stride =
+            if input.categories.is_empty() { ((input.at.len() - 1) / 4).max(1) } else { 1 };
         let level = |at: usize| {
             input.categories.get(at).cloned().unwrap_or_else(|| significant(input.at[at], 3))
         };

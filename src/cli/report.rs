@@ -9,10 +9,11 @@ use super::failure::{Failure, Outcome};
 use super::lookup;
 use super::output;
 use crate::protocol::Event;
-use crate::report::{Fonts, Rendered, Report, SIGNATURE};
+use crate::report::{Fonts, Rendered, Report, SIGNATURE, relabelled};
 use crate::run::{self, Folder, Review, RunError};
 use crate::stored::{self, FileError};
 use crate::study::StudyFolder;
+use crate::text::printable;
 
 /// Lists the files of a report, each with its checksum. A later one may replace or remove those
 /// that are still as they were.
@@ -28,7 +29,13 @@ pub struct Args {
     /// [default: RUN/report]
     #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
-    /// A font for the characters that the PNG files' own font lacks, such as Chinese
+    /// What to call a column, such as fc="Strength (MPa)"; give it once for each
+    #[arg(long = "label", value_name = "COLUMN=TEXT", value_parser = label)]
+    labels: Vec<(String, String)>,
+    /// The width of every figure in millimetres, such as 89 for a journal's column [default: up to 183]
+    #[arg(long, value_name = "MM", value_parser = width)]
+    width: Option<f64>,
+    /// A font for the characters that the built-in one lacks, such as Chinese
     #[arg(long, value_name = "FILE")]
     font: Option<PathBuf>,
     /// Replace files that no report wrote, or that have been changed since
@@ -36,13 +43,28 @@ pub struct Args {
     force: bool,
 }
 
-pub fn run(Args { run, out, font, force }: Args) -> Outcome {
+fn label(text: &str) -> Result<(String, String), &'static str> {
+    let (column, label) = text.split_once('=').ok_or("write it as COLUMN=TEXT")?;
+    Ok((column.trim().into(), printable(label.trim())))
+}
+
+fn width(text: &str) -> Result<f64, &'static str> {
+    let millimetres = text.trim_end_matches("mm").trim().parse().ok();
+    millimetres
+        .filter(|width| (50.0..=400.0).contains(width))
+        .ok_or("give 50 to 400 millimetres, such as 89")
+}
+
+pub fn run(Args { run, out, labels, width, font, force }: Args) -> Outcome {
     let fonts = match &font {
         Some(path) => Fonts::new(Some(fs::read(path).map_err(FileError::reading(path))?))
             .map_err(|error| FileError::invalid(path, error))?,
         None => Fonts::new(None).map_err(Failure::fault)?,
     };
-    let (Found { report, lacks_data }, folder) = read(&lookup::locate(&run))?;
+    let (Found { mut report, lacks_data }, folder) = read(&lookup::locate(&run), &labels)?;
+    if let Some(width) = width {
+        report.set_figure_width(width);
+    }
     let rendered = report.render(&fonts).map_err(Failure::fault)?;
     let out = out.unwrap_or_else(|| Path::new(&folder.to_string()).join("report"));
     let is_page = out
@@ -57,7 +79,10 @@ pub fn run(Args { run, out, font, force }: Args) -> Outcome {
     };
     write(&rendered, &page, &figures, lacks_data, force)?;
     rendered.stand_ins.iter().for_each(|key| output::remark(format!("note: {key}")));
-    output::remark(format!("The figures are in {}, as SVG, PNG and CSV.", figures.display()));
+    output::remark(format!(
+        "The figures are in {}, as SVG, PDF, PNG and CSV, and the tables as LaTeX and CSV.",
+        figures.display()
+    ));
     output::say(page.display())
 }
 
@@ -67,14 +92,14 @@ struct Found {
     lacks_data: bool,
 }
 
-fn read(path: &Path) -> Outcome<(Found, Folder)> {
+fn read(path: &Path, labels: &[(String, String)]) -> Outcome<(Found, Folder)> {
     let Some(home) = StudyFolder::open(path)? else {
         let folder = lookup::find(path)?;
-        return Ok((of_run(&folder)?, folder));
+        return Ok((of_run(&folder, labels)?, folder));
     };
     let board = home.reader().leaderboard()?;
     let found = if home.has_blend() {
-        let Found { report, lacks_data } = of_run(&home.folder)?;
+        let Found { report, lacks_data } = of_run(&home.folder, labels)?;
         Found { report: report.with_recipes(&board), lacks_data }
     } else {
         let report = Report::of_study(&board, &home.study.method(), &home.folder.to_string());
@@ -83,9 +108,10 @@ fn read(path: &Path) -> Outcome<(Found, Folder)> {
     Ok((found, home.folder))
 }
 
-fn of_run(folder: &Folder) -> Outcome<Found> {
+fn of_run(folder: &Folder, labels: &[(String, String)]) -> Outcome<Found> {
     output::with_progress("Loading", |token| match Review::of(folder, token) {
         Ok(review) => {
+            let review = relabelled(review, labels).map_err(Failure::usage)?;
             let report = Report::of_run(&folder.name(), &folder.to_string(), &review);
             Ok(Found { report, lacks_data: false })
         }

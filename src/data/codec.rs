@@ -10,9 +10,12 @@ use std::ops::Range;
 
 use faer::{Mat, MatRef};
 
+use super::probabilities::needs_two_classes;
 use super::read::is_placeholder;
 use super::stage::Stage;
-use super::{Aim, DataError, Layout, Projection, Quantity, ReadOptions, Series, Task, limits};
+use super::{
+    Aim, ClassRule, DataError, Layout, Projection, Quantity, ReadOptions, Series, Task, limits,
+};
 use crate::series::Tap;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -62,6 +65,8 @@ pub struct Classes {
     /// The outputs' (off, on) values; two classes then share one output, on for the first.
     /// Without it there is an output per class, which is its probability.
     pub coding: Option<(f64, f64)>,
+    /// A model of format 1 has none.
+    pub rule: Option<ClassRule>,
 }
 
 impl Category {
@@ -121,6 +126,20 @@ impl Classes {
         let level = |output: usize| (outputs[(row, output)] - off) / (on - off);
         if label < self.output_count() { level(label) } else { 1.0 - level(0) }
     }
+
+    /// Coded outputs are clamped to their range first.
+    fn probabilities(&self, outputs: MatRef<f64>) -> Mat<f64> {
+        let labels = self.labels.len();
+        let support = |row, label| self.support(outputs, row, label).clamp(0.0, 1.0);
+        let sums: Vec<f64> = (0..outputs.nrows())
+            .map(|row| (0..labels).map(|label| support(row, label)).sum())
+            .collect();
+        let mut shares = Mat::from_fn(outputs.nrows(), labels, |row, label| {
+            if sums[row] > 0.0 { support(row, label) / sums[row] } else { 1.0 / labels as f64 }
+        });
+        self.rule.iter().for_each(|rule| rule.apply(&mut shares));
+        shares
+    }
 }
 
 impl Codec {
@@ -176,6 +195,32 @@ impl Codec {
 
     pub fn coding(&self) -> Option<(f64, f64)> {
         self.classes()?.coding
+    }
+
+    pub fn class_rule(&self) -> Option<&ClassRule> {
+        self.classes()?.rule.as_ref()
+    }
+
+    pub fn set_class_rule(&mut self, rule: ClassRule) {
+        if let Output::Classes(classes) = &mut self.output {
+            classes.rule = Some(rule);
+        }
+    }
+
+    /// Of two classes, takes another to detect, or another threshold for it.
+    pub fn decide_by(
+        &mut self,
+        positive: Option<&str>,
+        threshold: Option<f64>,
+    ) -> Result<(), DataError> {
+        if positive.is_none() && threshold.is_none() {
+            return Ok(());
+        }
+        let labels = self.labels().ok_or_else(needs_two_classes)?;
+        let mut rule = self.class_rule().cloned().unwrap_or_else(|| ClassRule::plain(labels.len()));
+        rule.decide_by(labels, positive, threshold)?;
+        self.set_class_rule(rule);
+        Ok(())
     }
 
     pub fn input_names(&self) -> Vec<String> {
@@ -236,6 +281,9 @@ impl Codec {
         let Some(classes) = self.classes() else {
             return Mat::from_fn(rows, targets.len(), |i, j| targets[j].decode(outputs[(i, j)]));
         };
+        if let Some(rule) = classes.rule.as_ref().filter(|rule| rule.decision_weights.is_some()) {
+            return rule.decide(&classes.probabilities(outputs));
+        }
         Mat::from_fn(rows, 1, |row, _| {
             let support = |label| classes.support(outputs, row, label);
             let better = |best, label| if support(label) > support(best) { label } else { best };
@@ -243,17 +291,9 @@ impl Codec {
         })
     }
 
-    /// Rows × labels, each row summing to 1. Coded outputs are clamped to their range first.
+    /// Rows × labels, each row summing to 1.
     pub fn probabilities(&self, outputs: MatRef<f64>) -> Option<Mat<f64>> {
-        let classes = self.classes()?;
-        let (rows, labels) = (outputs.nrows(), classes.labels.len());
-        let support = |row, label| classes.support(outputs, row, label).clamp(0.0, 1.0);
-        let sums: Vec<f64> =
-            (0..rows).map(|row| (0..labels).map(|k| support(row, k)).sum()).collect();
-        Some(Mat::from_fn(rows, labels, |row, label| match sums[row] > 0.0 {
-            true => support(row, label) / sums[row],
-            false => 1.0 / labels as f64,
-        }))
+        Some(self.classes()?.probabilities(outputs))
     }
 
     /// The inputs, if each is a number and one feature.
@@ -324,7 +364,9 @@ impl Codec {
                 !targets.is_empty() && targets.iter().all(Quantity::is_sound)
             }
             Output::Classes(classes) => {
-                classes.labels.len() > 1 && classes.coding.is_none_or(rises)
+                classes.labels.len() > 1
+                    && classes.coding.is_none_or(rises)
+                    && classes.rule.as_ref().is_none_or(|rule| rule.is_sound(classes.labels.len()))
             }
         };
         let width = self.unprojected_count();

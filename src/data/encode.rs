@@ -240,7 +240,8 @@ impl Bound<'_> {
         }
         let cells = counted(total, "missing cell");
         let columns = few(&columns);
-        let bridged = if self.codec.is_sequential() { "from the rows on either side, or else " } else { "" };
+        let bridged =
+            if self.codec.is_sequential() { "from the rows on either side, or else " } else { "" };
         (total > 0).then(|| {
             Note::info(format!("Filled {cells} {bridged}with the training average: {columns}."))
         })

@@ -225,7 +225,7 @@ pub fn classes(
             format!("{count} different values in {}, too many for classes", counted(rows, "row"));
         return refuse(problem, "choose another --target, or --task regression for numbers");
     }
-    Ok(Classes { name: column.name.clone(), labels: labels.names, coding: spec.coding })
+    Ok(Classes { name: column.name.clone(), labels: labels.names, coding: spec.coding, rule: None })
 }
 
 /// How many of these rows each class has; empty if there are no classes.

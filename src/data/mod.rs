@@ -28,8 +28,10 @@ mod part;
 mod passed_over;
 mod pca;
 mod prepare;
+mod probabilities;
 mod quantity;
 mod read;
+mod rename;
 mod report;
 mod resample;
 mod roles;
@@ -50,9 +52,10 @@ pub use error::DataError;
 pub use layout::Layout;
 pub use part::Part;
 pub use pca::Projection;
+pub use probabilities::ClassRule;
 pub use quantity::Quantity;
 pub use read::{Markers, Purpose, ReadOptions, Source, drain};
-pub use report::{ColumnReport, Note, Report};
+pub use report::{ColumnReport, ColumnStatistics, Note, Report};
 pub use resample::{
     FEWEST_TO_SPLIT, Fold, Group, HeldOut, Partition, RowsMet, Split, SplitBy, Tie,
 };

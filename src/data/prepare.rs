@@ -9,13 +9,14 @@ use super::deal::{Dealt, UsableRows};
 use super::encode::too_short;
 use super::fit::{Fit, class_counts, class_weights, classes};
 use super::labels::indices;
+use super::probabilities::needs_two_classes;
 use super::report::left_out;
 use super::resample::{HeldOut, SplitBy, group_keys, repeated_rows};
 use super::roles::Roles;
 use super::series::Timeline;
 use super::{
-    Aim, Codec, DataError, DataSpec, Note, Part, Projection, Report, Scale, Table, Task, advice,
-    passed_over,
+    Aim, ClassRule, Codec, DataError, DataSpec, Note, Part, Projection, Report, Scale, Table, Task,
+    advice, passed_over,
 };
 use crate::text::counted;
 
@@ -116,6 +117,22 @@ impl Dataset {
         let unknowns = tables.unknowns.as_ref().map(|table| codec.encode(table)).transpose()?;
         for note in unknowns.iter().flat_map(|rows| &rows.notes) {
             notes.push(Note { text: format!("Unknown rows: {}", note.text), ..note.clone() });
+        }
+        match codec.classes() {
+            Some(classes) => {
+                let rule = ClassRule::new(
+                    &spec,
+                    &classes.labels,
+                    &counts,
+                    weights.as_deref(),
+                    classes.coding.is_none(),
+                )?;
+                codec.set_class_rule(rule);
+            }
+            None if spec.positive.is_some() || spec.threshold.or(spec.sensitivity).is_some() => {
+                return Err(needs_two_classes());
+            }
+            None => {}
         }
         let report = Report::new(tables, &spec, &roles, &codec, &parts, &held_out, notes);
         let [train, validation, test] = parts;

@@ -9,7 +9,8 @@ use super::kind::Kind;
 use super::labels::Tally;
 use super::roles::{Reason, Role, Roles};
 use super::table::Column;
-use super::{Codec, DataSpec, HeldOut, Part, Table, Tables};
+use super::{Codec, DataSpec, HeldOut, Input, Part, Table, Tables};
+use crate::stats::{mean, standard_deviation};
 use crate::text::{brief, clip, counted, printable, thousands};
 
 /// All its text is safe to print.
@@ -32,6 +33,26 @@ pub struct ColumnReport {
     pub kind: String,
     /// The range or the labels and the count of missing cells, or why the column is left out.
     pub detail: String,
+    /// Of an input or a target, over all the table's rows.
+    #[serde(default)]
+    pub statistics: Option<ColumnStatistics>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ColumnStatistics {
+    Numbers {
+        present: usize,
+        missing: usize,
+        mean: f64,
+        deviation: f64,
+        least: f64,
+        greatest: f64,
+    },
+    /// Each with its count.
+    Labels {
+        labels: Vec<(String, usize)>,
+        missing: usize,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -131,6 +152,13 @@ fn describe(column: &Column, kind: Kind, role: Role, codec: &Codec) -> ColumnRep
     if missing > 0 && kind != Kind::Empty {
         detail += &format!("; {} missing", thousands(missing as u64));
     }
+    let is_used = matches!(role, Role::Input { .. } | Role::Target);
+    let is_category = codec
+        .inputs
+        .iter()
+        .any(|input| matches!(input, Input::Category(own) if own.name == column.name));
+    let statistics =
+        is_used.then(|| ColumnStatistics::of(column, is_category || classes.is_some()));
     let role = match role {
         Role::Input { .. } => "input",
         Role::Target => "target",
@@ -138,7 +166,31 @@ fn describe(column: &Column, kind: Kind, role: Role, codec: &Codec) -> ColumnRep
         Role::LeftOut(_) => "left out",
     };
     let kind = classes.map_or(kind.describe(), |labels| counted(labels.len(), "class"));
-    ColumnReport { name: printable(&column.name), role: role.into(), kind, detail }
+    ColumnReport { name: printable(&column.name), role: role.into(), kind, detail, statistics }
+}
+
+impl ColumnStatistics {
+    fn of(column: &Column, has_labels: bool) -> Self {
+        let rows = column.numbers.len();
+        let missing = rows - column.filled();
+        if has_labels {
+            let labels = Tally::of(column, 0..rows).labels();
+            let names = labels.names.iter().map(|name| printable(name));
+            return Self::Labels { labels: names.zip(labels.counts).collect(), missing };
+        }
+
+        let values: Vec<f64> = column.present_numbers().collect();
+
+        Self::Numbers {
+            present: values.len(),
+            missing,
+            mean: mean(values.iter().copied()),
+            deviation: standard_deviation(&values),
+            least: values.iter().copied().fold(f64::INFINITY, f64::min),
+
+            greatest: values.iter().copied().fold(f64::NEG_INFINITY, f64::max),
+        }
+    }
 }
 
 /// The first few phrases, whole, and how many more there are.

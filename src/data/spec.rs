@@ -8,6 +8,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::limits::LARGEST;
+use super::probabilities::check_share;
 use super::stage::{Stage, Transform};
 use super::{DataError, Fold, Group, InputLags, Lags, ReadOptions, Scale, Source, Split};
 
@@ -102,6 +103,13 @@ pub struct DataSpec {
     pub coding: Option<(f64, f64)>,
     #[serde(default)]
     pub class_weights: Option<ClassWeights>,
+    /// Of two classes: the one to detect, and from what probability, or what share of it to find.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub positive: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub threshold: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sensitivity: Option<f64>,
     /// The inputs are also the targets.
     #[serde(default)]
     pub autoencode: bool,
@@ -166,6 +174,9 @@ impl DataSpec {
             pca: None,
             coding: None,
             class_weights: None,
+            positive: None,
+            threshold: None,
+            sensitivity: None,
             autoencode: false,
             keep_constants: false,
             counters_are_ids: false,
@@ -204,6 +215,13 @@ impl DataSpec {
         }
         self.scale.iter().chain(&self.target_scale).try_for_each(Scale::check)?;
         self.class_weights.iter().try_for_each(ClassWeights::check)?;
+        self.sensitivity.map(|share| check_share("--sensitivity", share)).transpose()?;
+        if self.sensitivity.is_some() && self.threshold.is_some() {
+            return Err(DataError::setting(
+                "--sensitivity chooses the threshold",
+                "leave out either it or --threshold",
+            ));
+        }
         if let Some(pca) = self.pca
             && !(pca > 0.0 && (pca < 1.0 || pca.fract() == 0.0))
         {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::codec::{self, Codec};
 use super::stage::{Affine, Stage};
-use super::{Layout, Projection, Quantity, Series};
+use super::{ClassRule, Layout, Projection, Quantity, Series};
 
 #[derive(Serialize, Deserialize)]
 pub struct Columns {
@@ -31,7 +31,13 @@ enum Input {
 enum Output {
     Nothing,
     Numbers(Vec<Number>),
-    Classes { name: String, labels: Vec<String>, coding: Option<(f64, f64)> },
+    Classes {
+        name: String,
+        labels: Vec<String>,
+        coding: Option<(f64, f64)>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        rule: Option<ClassRule>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -80,8 +86,8 @@ impl From<Codec> for Columns {
             codec::Output::Numbers(targets) => {
                 Output::Numbers(targets.into_iter().map(Into::into).collect())
             }
-            codec::Output::Classes(codec::Classes { name, labels, coding }) => {
-                Output::Classes { name, labels, coding }
+            codec::Output::Classes(codec::Classes { name, labels, coding, rule }) => {
+                Output::Classes { name, labels, coding, rule }
             }
         };
         let inputs = inputs.into_iter().map(input).collect();
@@ -105,8 +111,8 @@ impl From<Columns> for Codec {
             Output::Numbers(targets) => {
                 codec::Output::Numbers(targets.into_iter().map(Into::into).collect())
             }
-            Output::Classes { name, labels, coding } => {
-                codec::Output::Classes(codec::Classes { name, labels, coding })
+            Output::Classes { name, labels, coding, rule } => {
+                codec::Output::Classes(codec::Classes { name, labels, coding, rule })
             }
         };
         let inputs = inputs.into_iter().map(input).collect();

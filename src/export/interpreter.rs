@@ -65,6 +65,13 @@ impl Operation {
                 .zip(&vectors[*from])
                 .map(|(formula, &x)| formula.value_at(x))
                 .collect(),
+            Self::Nearest { from, centres } => {
+                let squares = |centre: &Vec<f64>| {
+                    centre.iter().zip(&vectors[*from]).map(|(c, x)| (x - c).powi(2)).sum()
+                };
+                vec![centres.iter().map(squares).fold(f64::INFINITY, f64::min)]
+            }
+            Self::Pick { sources } => sources.iter().map(|&(from, at)| vectors[from][at]).collect(),
             Self::Mean { of } => {
                 let mean = |at| {
                     of.iter().map(|&member| vectors[member][at]).sum::<f64>() / of.len() as f64

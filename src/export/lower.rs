@@ -9,7 +9,7 @@ use super::program::{Feature, Inlet, Operation, Outlet, Program, Rule, Step, Ter
 use crate::data::stage::Formula;
 use crate::data::{Aim, Classes, Codec, Input, Markers, Output, Projection, Quantity};
 use crate::learn::{Network, Radial};
-use crate::model::Model;
+use crate::model::{IntervalRecipe, Intervals, Model};
 use crate::net::{Activation, Net};
 use crate::series::Tap;
 use crate::text::dashed;
@@ -17,7 +17,7 @@ use crate::text::{brief, counted};
 
 impl Program {
     /// The error names what no format can express.
-    pub fn of(model: &Model) -> Result<Self, String> {
+    pub fn of(model: &Model, interval: Option<IntervalRecipe>) -> Result<Self, String> {
         let codec = &model.columns;
         let (mut program, formulas) = Self::reading(codec);
         let mut features = program.elementwise("Scale the numbers", 0, formulas);
@@ -25,11 +25,15 @@ impl Program {
             features = program.project(pca, features);
         }
         let outputs = program.network(&model.network, features)?;
-        match &codec.output {
+        let answer = match &codec.output {
             Output::Numbers(targets) => program.unscale(targets, outputs),
             Output::Classes(classes) => program.classify(classes, outputs),
             Output::Nothing => return Err("a model that has no target".into()),
         };
+        if let Some(recipe) = interval {
+            program.interval = Some(recipe.level.to_string());
+            program.add_intervals(codec, recipe, [features, answer]);
+        }
         program.outputs = program.outlets(codec);
         match program.outputs.iter().all(|outlet| outlet.sample.is_finite()) {
             true => Ok(program),
@@ -47,6 +51,7 @@ impl Program {
             outputs: Vec::new(),
             labels: codec.labels().unwrap_or_default().to_vec(),
             series: codec.aim() == Some(Aim::NextRow),
+            interval: None,
             marks: markers.numbers().into(),
             word_marks: markers.words().map(str::to_uppercase).collect(),
             features: Vec::new(),
@@ -133,7 +138,8 @@ impl Program {
     fn outlets(&self, codec: &Codec) -> Vec<Outlet> {
         let answers = self.run(&self.inputs.iter().map(|inlet| inlet.sample).collect::<Vec<_>>());
         let shares = self.labels.iter().map(|label| format!("p({label})"));
-        let names = codec.target_names().into_iter().chain(shares);
+        let ends = self.interval.iter().flat_map(|_| Intervals::names(codec));
+        let names = codec.target_names().into_iter().chain(shares).chain(ends);
         names.zip(answers).map(|(name, sample)| Outlet { name, sample }).collect()
     }
 
@@ -142,7 +148,7 @@ impl Program {
         self.steps.len()
     }
 
-    fn affine(&mut self, title: &str, term: Term, biases: Vec<f64>) -> Vector {
+    pub(super) fn affine(&mut self, title: &str, term: Term, biases: Vec<f64>) -> Vector {
         let (terms, activation) = (vec![term], Activation::Purelin);
         self.push(title, biases.len(), Operation::Layer { terms, biases, activation })
     }
@@ -214,7 +220,9 @@ impl Program {
             from = self.affine("One output speaks for both classes", term, vec![0.0, 1.0]);
         }
         let size = 1 + classes.labels.len();
-        self.push("The class, then each one's probability", size, Operation::Classify { from })
+        let shares =
+            self.push("The class, then each one's share", size, Operation::Classify { from });
+        classes.rule.as_ref().map_or(shares, |rule| self.apply_class_rule(rule, shares))
     }
 }
 

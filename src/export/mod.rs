@@ -12,6 +12,7 @@ mod interpreter;
 mod json;
 mod lower;
 mod lower_blend;
+mod lower_certainty;
 mod name;
 mod onnx;
 mod program;
@@ -27,7 +28,7 @@ use self::code::Language;
 use self::program::Program;
 pub use self::seal::is_intact;
 use crate::learn::Network;
-use crate::model::Model;
+use crate::model::{IntervalRecipe, Model};
 use crate::series::SeriesModel;
 use crate::text::{clip, suggest};
 
@@ -78,18 +79,23 @@ impl Format {
     }
 
     /// `name` is the function's, in C or MATLAB.
-    pub fn export(self, model: &Model, name: Option<&str>) -> Result<Vec<u8>, ExportError> {
+    pub fn export(
+        self,
+        model: &Model,
+        name: Option<&str>,
+        interval: Option<IntervalRecipe>,
+    ) -> Result<Vec<u8>, ExportError> {
         let name = name::checked(self, name)?;
         if let Network::Series(series) = &model.network {
             return self.export_series(series, model, name).map(seal::sealed);
         }
-        let program = Program::of(model).map_err(|what| ExportError::Inexpressible {
+        let program = Program::of(model, interval).map_err(|what| ExportError::Inexpressible {
             format: self.name(),
             what,
             way_out: "`nntop predict` runs it",
         })?;
         let content = match self {
-            Self::Json => json::write(&program, model).into(),
+            Self::Json => json::write(&program, model, interval).into(),
             Self::C => Language::C.write(&program, name).into(),
             Self::Python => Language::Python.write(&program, name).into(),
             Self::Matlab => Language::Matlab.write(&program, name).into(),
@@ -113,7 +119,7 @@ impl Format {
             way_out,
         };
         let language = match self {
-            Self::Json => return Ok(json::write(&program, model).into()),
+            Self::Json => return Ok(json::write(&program, model, None).into()),
             Self::C => Some(Language::C),
             Self::Python => Some(Language::Python),
             Self::Matlab => Some(Language::Matlab),

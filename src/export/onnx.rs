@@ -116,12 +116,7 @@ impl Graph {
                 self.activate(*activation, sum)
             }
             Operation::Bumps { from, centres, sharpness, tip } => {
-                let (middle, centres) = (self.integers(vec![1]), self.matrix(centres));
-                let rows = self.op("Unsqueeze", &[&vectors[*from], &middle]);
-                let gaps = self.op("Sub", &[&rows, &centres]);
-                let (squares, last) = (self.op("Mul", &[&gaps, &gaps]), self.integers(vec![2]));
-                let mut distances =
-                    self.node("ReduceSum", &[&squares, &last], Some(("keepdims", 0)));
+                let mut distances = self.squared_distances(&vectors[*from], centres);
                 if let Some(tip) = tip {
                     let raised = self.with("Add", &distances, &[*tip]);
                     distances = self.op("Sqrt", &[&raised]);
@@ -141,12 +136,40 @@ impl Graph {
             Operation::Elementwise { from, formulas } => {
                 self.elementwise(&vectors[*from], formulas)
             }
+            Operation::Nearest { from, centres } => {
+                // Older operator sets give ReduceMin its axes as a list, and ArgMin as one number.
+                let distances = self.squared_distances(&vectors[*from], centres);
+                let nearest = self.node("ArgMin", &[&distances], Some(("axis", 1)));
+                self.node("GatherElements", &[&distances, &nearest], Some(("axis", 1)))
+            }
+            Operation::Pick { sources } => {
+                let run = |run: &[(usize, usize)]| {
+                    self.columns(&vectors[run[0].0], &Vec::from_iter(run.iter().map(|&(_, at)| at)))
+                };
+                let runs: Vec<Name> = sources.chunk_by(|a, b| a.0 == b.0).map(run).collect();
+                self.node(
+                    "Concat",
+                    &Vec::from_iter(runs.iter().map(String::as_str)),
+                    Some(("axis", 1)),
+                )
+            }
             Operation::Mean { of } => {
                 let sum = self.op("Sum", &of.iter().map(|&k| &*vectors[k]).collect::<Vec<_>>());
                 self.with("Div", &sum, &[of.len() as f64])
             }
             Operation::Classify { from } => self.classify(&vectors[*from], program.size_of(*from)),
         }
+    }
+
+    /// A column for each centre.
+    fn squared_distances(&mut self, x: &str, centres: &[Vec<f64>]) -> Name {
+        let middle = self.integers(vec![1]);
+        let last = self.integers(vec![2]);
+        let centres = self.matrix(centres);
+        let rows = self.op("Unsqueeze", &[x, &middle]);
+        let gaps = self.op("Sub", &[&rows, &centres]);
+        let squares = self.op("Mul", &[&gaps, &gaps]);
+        self.node("ReduceSum", &[&squares, &last], Some(("keepdims", 0)))
     }
 
     /// Each is its first value, plus each bin's rise times the share of that bin below the number.

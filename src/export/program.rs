@@ -26,6 +26,8 @@ pub struct Program {
     pub labels: Vec<String>,
     /// Whether the inputs are earlier rows of a series.
     pub series: bool,
+    /// The level of the intervals among the outputs, such as `90%`.
+    pub interval: Option<String>,
     /// The numbers that stand for a missing value, beside NaN.
     pub marks: Vec<f64>,
     /// The words that do, in capitals.
@@ -115,6 +117,15 @@ pub enum Operation {
     },
     Mean {
         of: Vec<Vector>,
+    },
+    /// The least ‖vector − centre‖².
+    Nearest {
+        from: Vector,
+        centres: Vec<Vec<f64>>,
+    },
+    /// These elements of these vectors.
+    Pick {
+        sources: Vec<(Vector, usize)>,
     },
     /// The place of the first largest element, then the elements clamped to 0..=1 as shares of
     /// their sum, or equal shares if that is 0.

@@ -3,6 +3,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use faer::Mat;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -14,12 +15,12 @@ use crate::data::{Dataset, FEWEST_TO_SPLIT, Partition};
 use crate::knob::{Knob, KnobError, Setting, Step};
 use crate::net::Net;
 use crate::optim::{MIN_GAIN, Outcome};
-use crate::stats::mean;
+use crate::stats::{mean, stacked};
 use crate::text::counted;
 
 pub const MOST_MEMBERS: usize = 200;
 /// A member stops on a tenth to a fifth of the rows.
-const FOLDS: std::ops::RangeInclusive<usize> = 5..=10;
+pub const COMMITTEE_FOLDS: std::ops::RangeInclusive<usize> = 5..=10;
 
 const PATIENCE: Knob = Knob::new(
     "member_fail",
@@ -61,7 +62,7 @@ pub fn nth_seed(seed: u64, number: usize) -> u64 {
 
 fn folds(data: &Dataset, members: usize, seed: u64) -> Vec<Dataset> {
     let fold = |member: usize| {
-        let of = members.clamp(*FOLDS.start(), *FOLDS.end());
+        let of = members.clamp(*COMMITTEE_FOLDS.start(), *COMMITTEE_FOLDS.end());
         let order = data.resampling(nth_seed(seed, member / of));
         let of = of.min(order.unit_count());
         if data.train.rows() < FEWEST_TO_SPLIT || of < 2 {
@@ -287,6 +288,17 @@ impl Learner for Committee {
             "converged"
         };
         (self.active_count() == 0).then(|| Account::new(true, format!("All {members} have {how}.")))
+    }
+
+    fn out_of_fold(&self, data: &Dataset) -> Option<(Vec<u32>, Mat<f64>)> {
+        let folds = self.folds.get_or_init(|| folds(data, self.members.len(), self.seed));
+        let pairs = self.members.iter().zip(folds);
+        let outputs: Vec<_> = pairs
+            .map(|(member, fold)| member.best.predict(fold.validation.inputs.as_ref()))
+            .collect();
+        let lines: Vec<u32> =
+            folds.iter().flat_map(|fold| fold.validation.lines.iter().copied()).collect();
+        (!lines.is_empty()).then(|| (lines, stacked(&Vec::from_iter(&outputs))))
     }
 
     fn figures(&self) -> Vec<(&'static str, f64)> {

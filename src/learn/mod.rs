@@ -27,7 +27,7 @@ mod som;
 use serde::{Deserialize, Serialize};
 
 pub use algorithm::Algorithm;
-pub use committee::nth_seed;
+pub use committee::{COMMITTEE_FOLDS, nth_seed};
 pub use design::Design;
 pub use error::LearnError;
 pub use kind::{AnyLearner, Choices, Kind, LearnerSpec};
@@ -144,6 +144,11 @@ pub trait Learner {
 
     /// What there is to see of the learner that its network does not hold.
     fn picture(&self, _data: &Dataset) -> Option<Picture> {
+        None
+    }
+
+    /// The lines of training rows that some part of it left out, and that part's outputs for them.
+    fn out_of_fold(&self, _data: &Dataset) -> Option<(Vec<u32>, faer::Mat<f64>)> {
         None
     }
 

@@ -36,13 +36,12 @@ impl Advice {
         }
         let diagnosis = assessment.diagnosis;
         let is_single_layer = model.network.sizes().len() == 2;
-        let training = assessment.metrics[0].as_ref().map_or(0.0, |metrics| metrics.error(target));
-        let is_worse_on_new_rows = comparison.metrics.error(target) > OVERFIT * training;
+        let training = assessment.metrics[0].as_ref().map_or(0.0, |metrics| metrics.loss(target));
+        let is_worse_on_new_rows = comparison.metrics.loss(target) > OVERFIT * training;
         let linear = comparison.baselines.iter().find(|own| own.kind == BaselineKind::Linear);
         let is_linear_ahead = linear.is_some_and(|linear| linear.clearly_ahead[target]);
-        let is_linear_as_good = linear.is_some_and(|own| {
-            own.metrics.error(target) <= 1.01 * comparison.metrics.error(target)
-        });
+        let is_linear_as_good = linear
+            .is_some_and(|own| own.metrics.loss(target) <= 1.01 * comparison.metrics.loss(target));
         // A blend has tried the larger and the smaller nets already.
         let is_blend = matches!(model.network, Network::Blend(_));
         let can_resize =

@@ -6,8 +6,8 @@ use super::baseline::{Baselines, constant};
 use super::comparison::{Answers, Comparison};
 use super::diagnosis::Diagnosis;
 use super::series::Rolling;
-use super::{Metrics, Model, Prediction};
-use crate::data::{Dataset, Encoded, History};
+use super::{Coverage, Metrics, Model, Prediction};
+use crate::data::{Codec, Dataset, Encoded, History};
 
 pub struct Assessment {
     /// For the training, validation and test rows.
@@ -17,6 +17,8 @@ pub struct Assessment {
     /// On the judged split.
     pub comparison: Comparison,
     pub folds: Option<FoldScores>,
+    /// On the test rows.
+    pub coverage: Option<Coverage>,
     pub free_run: Option<FreeRun>,
     pub rolling: Option<Rolling>,
     pub diagnosis: Diagnosis,
@@ -41,12 +43,14 @@ pub struct FoldScores {
 }
 
 impl FoldScores {
-    pub fn of(answers: &[&Answers], folds: usize, data: &Dataset) -> Self {
-        let score = |fold: &&Answers| Metrics::of(&data.codec, fold.actual.as_ref(), &fold.model);
+    pub fn of(answers: &[&Answers], folds: usize, codec: &Codec, is_in_order: bool) -> Self {
+        let score = |fold: &&Answers| {
+            Metrics::in_full(codec, fold.actual.as_ref(), &fold.model, &fold.units)
+        };
         Self {
             folds,
             repeats: answers.len() / folds,
-            pooled: Answers::stacked(answers).compare(&data.codec, data.held_out.is_in_order),
+            pooled: Answers::stacked(answers).compare(codec, is_in_order),
             each: answers.iter().map(score).collect(),
         }
     }
@@ -82,10 +86,12 @@ impl Assessment {
         let part = parts[judged];
         let predicted = Prediction::of_parts(&model.network, codec, parts);
         let mut metrics = [0, 1, 2].map(|at| {
-            (!parts[at].is_empty())
-                .then(|| Metrics::of(codec, parts[at].actual.as_ref(), &predicted[at]))
+            (!parts[at].is_empty()).then(|| {
+                Metrics::in_full(codec, parts[at].actual.as_ref(), &predicted[at], &parts[at].units)
+            })
         });
 
+        let coverage = Coverage::of(model, &data.test, &predicted[2]);
         let baselines = Baselines::fit(data, judged == 2);
         let answers = Answers {
             lines: part.lines.clone(),
@@ -104,9 +110,20 @@ impl Assessment {
             judged,
             comparison,
             folds: None,
+            coverage,
             free_run: FreeRun::of(model, part.history.as_ref(), &part.actual),
             rolling,
             diagnosis: Diagnosis::of(model, data, &baselines),
+        }
+    }
+
+    /// The rows of [`Self::decisive`], as a sentence names them.
+    pub fn decisive_rows(&self) -> &'static str {
+        match self.judged {
+            2 => "test",
+            _ if self.folds.is_some() => "out-of-fold",
+            1 => "validation",
+            _ => "training",
         }
     }
 

@@ -11,9 +11,11 @@ use faer::Mat;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::baseline::BaselineKind;
-use super::prediction::stacked;
-use super::{Metrics, Prediction};
+
+use super::detection::Cases;
+use super::{DetectionCurves, Metrics, Prediction};
 use crate::data::Codec;
+use crate::stats::stacked;
 
 const CHANCE: f64 = 0.025;
 /// A model whose error is within this share of a baseline's ties with it.
@@ -53,6 +55,7 @@ pub struct Comparison {
     pub baselines: Vec<Baseline>,
     /// For each target, whether the model or any baseline does clearly better than a constant.
     pub has_signal: Vec<bool>,
+    pub curves: Option<DetectionCurves>,
 }
 
 impl Answers {
@@ -76,7 +79,7 @@ impl Answers {
     pub fn compare(&self, codec: &Codec, is_in_order: bool) -> Comparison {
         let actual = self.actual.as_ref();
         let blocks = blocks(&self.units, is_in_order);
-        let metrics = Metrics::of(codec, actual, &self.model);
+        let metrics = Metrics::in_full(codec, actual, &self.model, &self.units);
         let targets = 0..actual.ncols();
         // Where a record drifts, any guess may happen to lie nearer than the mean for a whole
         // stretch. Only following the stretch's own ups and downs shows skill.
@@ -86,13 +89,13 @@ impl Answers {
         };
         let errs_less = |a: &Prediction, b: &Prediction, target: usize| {
             is_clear(&blocks, |row| {
-                b.row_error(actual, row, target) - a.row_error(actual, row, target)
+                b.row_loss(actual, row, target) - a.row_loss(actual, row, target)
             })
         };
         let baseline =
             |(kind, rival): &(BaselineKind, Prediction)| Baseline {
                 kind: *kind,
-                metrics: Metrics::of(codec, actual, rival),
+                metrics: Metrics::in_full(codec, actual, rival, &self.units),
                 clearly_beaten: Vec::from_iter(targets.clone().map(|target| {
                     follows(&metrics, target) && errs_less(&self.model, rival, target)
                 })),
@@ -116,15 +119,21 @@ impl Answers {
             })
         };
         let has_signal = targets.clone().map(has_signal).collect();
-        Comparison { metrics, baselines, has_signal }
+        let cases = Cases::of(codec, actual, &self.model, &self.units);
+        Comparison {
+            metrics,
+            baselines,
+            has_signal,
+            curves: cases.as_ref().and_then(DetectionCurves::of),
+        }
     }
 }
 
 impl Comparison {
-    /// The model's error beside a baseline's. NaN is greater than any.
+    /// The model's loss beside a baseline's. NaN is greater than any.
     pub(super) fn standing(&self, rival: &Baseline, target: usize) -> Ordering {
-        let own = self.metrics.error(target);
-        let rival = rival.metrics.error(target);
+        let own = self.metrics.loss(target);
+        let rival = rival.metrics.loss(target);
         let is_level = (own - rival).abs() <= TIE * rival;
         if is_level {
             Ordering::Equal

@@ -7,7 +7,9 @@ mod advice;
 mod assessment;
 mod baseline;
 mod comparison;
+mod coverage;
 mod csv;
+mod detection;
 mod diagnosis;
 mod disagreement;
 mod file;
@@ -18,6 +20,7 @@ mod prediction;
 mod score;
 mod series;
 mod summary;
+mod uncertainty;
 mod verdict;
 
 use faer::MatRef;
@@ -25,18 +28,24 @@ use faer::MatRef;
 pub use self::assessment::{Assessment, FoldScores, FreeRun};
 pub use self::baseline::BaselineKind;
 pub use self::comparison::{Answers, Comparison};
+pub use self::coverage::{Coverage, IntervalRow};
 pub use self::csv::CsvWriter;
+pub use self::detection::{Detection, DetectionCurves, OperatingPoint};
 pub use self::file::FILE_NAME;
 pub use self::influence::Influence;
 pub use self::init::StartingWeights;
-pub use self::prediction::{Prediction, stacked};
+pub use self::prediction::Prediction;
 pub use self::score::{Confusion, Metrics, Score};
 pub use self::series::{Outlook, Rolling};
 pub use self::summary::{Evaluation, Summary};
+pub use self::uncertainty::{
+    Calibration, Familiarity, IntervalRecipe, Intervals, Level, Uncertainty, Unmet, Whitening,
+};
 pub use self::verdict::{Line, Tone};
 use crate::data::{Codec, Dataset, Encoded, RowsMet};
 use crate::learn::Network;
 use crate::series::Spread;
+pub use crate::stats::stacked;
 
 /// All that prediction needs.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,6 +53,8 @@ pub struct Model {
     pub columns: Codec,
     pub network: Network,
     pub rows_met: RowsMet,
+    /// None until training has ended.
+    pub uncertainty: Option<Uncertainty>,
     /// Of a series: each target's errors on the rows that were held out, if any were.
     pub spreads: Vec<Spread>,
 }
@@ -56,6 +67,7 @@ impl Model {
             network,
             rows_met: data.rows_met.clone(),
             spreads: Vec::new(),
+            uncertainty: None,
         }
     }
 

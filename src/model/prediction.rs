@@ -4,6 +4,7 @@ use faer::{Mat, MatRef};
 
 use crate::data::{Codec, Part, Task};
 use crate::learn::{Context, Network};
+use crate::stats::stacked;
 
 /// A model's answers for some rows.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,6 +46,16 @@ impl Prediction {
         }
     }
 
+    pub fn select(&self, rows: &[usize]) -> Self {
+        let picked = |all: &Mat<f64>| {
+            Mat::from_fn(rows.len(), all.ncols(), |row, column| all[(rows[row], column)])
+        };
+        Self {
+            values: picked(&self.values),
+            probabilities: self.probabilities.as_ref().map(picked),
+        }
+    }
+
     /// The rows of several, one below the other.
     pub fn stacked(all: &[&Self]) -> Self {
         let probabilities: Option<Vec<_>> =
@@ -54,16 +65,4 @@ impl Prediction {
             probabilities: probabilities.as_deref().map(stacked),
         }
     }
-}
-
-/// The rows of several matrices, one below the other.
-pub fn stacked(all: &[&Mat<f64>]) -> Mat<f64> {
-    let rows = all.iter().map(|matrix| matrix.nrows()).sum();
-    let mut whole = Mat::zeros(rows, all.first().map_or(0, |matrix| matrix.ncols()));
-    let mut first = 0;
-    for matrix in all {
-        whole.subrows_mut(first, matrix.nrows()).copy_from(matrix);
-        first += matrix.nrows();
-    }
-    whole
 }

@@ -3,7 +3,8 @@
 use faer::MatRef;
 use serde::{Deserialize, Serialize};
 
-use super::Prediction;
+use super::detection::Cases;
+use super::{Detection, Prediction};
 use crate::data::Codec;
 use crate::stats::{mean, quantile, sorted};
 
@@ -32,6 +33,8 @@ pub struct Confusion(pub Vec<Vec<usize>>);
 pub struct ClassScore {
     pub confusion: Confusion,
     pub log_loss: f64,
+    /// Of two classes, from [`Metrics::in_full`].
+    pub detection: Option<Detection>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -121,6 +124,7 @@ impl Metrics {
             return Self::Classes(ClassScore {
                 confusion: Confusion::of(labels.len(), pairs(0)),
                 log_loss: mean(losses.filter(|loss| !loss.is_nan())),
+                detection: None,
             });
         }
         let score = |column: usize| {
@@ -130,6 +134,29 @@ impl Metrics {
             Score { relative_error, ..Score::of(pairs(column)) }
         };
         Self::Numbers((0..actual.ncols()).map(score).collect())
+    }
+
+    /// With the figures that take a sort. `units` are as in [`crate::data::Part`].
+    pub fn in_full(
+        codec: &Codec,
+        actual: MatRef<f64>,
+        predicted: &Prediction,
+        units: &[u32],
+    ) -> Self {
+        let mut metrics = Self::of(codec, actual, predicted);
+        if let Self::Classes(score) = &mut metrics {
+            let cases = Cases::of(codec, actual, predicted, units);
+            score.detection = cases.map(|cases| Detection::of(&cases, &score.confusion));
+        }
+        metrics
+    }
+
+    /// What predictors are compared by: the RMSE of a target, or the log loss.
+    pub fn loss(&self, target: usize) -> f64 {
+        match self {
+            Self::Numbers(scores) => scores[target].rmse,
+            Self::Classes(score) => score.log_loss,
+        }
     }
 
     pub fn rows(&self) -> usize {

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use super::assessment::FoldScores;
 use super::baseline::BaselineKind;
 use super::comparison::Comparison;
-use super::{Assessment, FreeRun, Line, Metrics, Model, Rolling, Score};
+use super::{Assessment, Coverage, Detection, FreeRun, Line, Metrics, Model, Rolling, Score};
 use crate::data::{Aim, Codec, Dataset, Note, SplitBy};
 use crate::stats::{mean, standard_deviation};
 
@@ -27,6 +27,8 @@ pub struct Summary<Training> {
     pub metrics: SplitScores,
     pub baselines: BaselineScores,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub interval: Option<IntervalSummary>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub free_run: Option<Scores>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rolling: Option<Rolling>,
@@ -38,6 +40,26 @@ pub struct Summary<Training> {
 pub struct SplitSummary {
     pub by: SplitBy,
     pub group: Option<String>,
+}
+
+/// How the intervals fared on the test rows, as means over the targets.
+#[derive(Serialize)]
+pub struct IntervalSummary {
+    level: f64,
+    rows: usize,
+    coverage: f64,
+    mean_width: f64,
+}
+
+impl IntervalSummary {
+    fn of(coverage: &Coverage) -> Self {
+        Self {
+            level: coverage.level,
+            rows: coverage.rows,
+            coverage: mean((0..coverage.held.len()).map(|target| coverage.share(target))),
+            mean_width: mean(coverage.mean_width.iter().copied()),
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -81,6 +103,10 @@ enum Figures {
     Classes {
         accuracy: f64,
         log_loss: f64,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        positive: Option<String>,
+        #[serde(flatten)]
+        detection: Option<Detection>,
         #[serde(serialize_with = "as_object")]
         recall: Vec<(String, Option<f64>)>,
         labels: Vec<String>,
@@ -155,6 +181,7 @@ impl<Training> Summary<Training> {
             },
             metrics: SplitScores { train, validation, test, folds },
             baselines: baseline_scores(assessment.decisive(), codec),
+            interval: assessment.coverage.as_ref().map(IntervalSummary::of),
             free_run: free_run_scores(codec, &assessment.comparison, assessment.free_run.as_ref()),
             rolling: assessment.rolling.clone(),
             verdict: verdict.iter().map(|line| line.text.clone()).collect(),
@@ -208,6 +235,8 @@ impl Scores {
                 Some(Figures::Classes {
                     accuracy: score.confusion.accuracy(),
                     log_loss: score.log_loss,
+                    positive: score.detection.as_ref().map(|own| labels[own.class].clone()),
+                    detection: score.detection.clone(),
                     recall: labels.iter().cloned().zip(recalls).collect(),
                     labels: labels.into(),
                     confusion: is_small.then(|| score.confusion.0[..labels.len()].into()),
@@ -223,8 +252,19 @@ impl Scores {
             Some(Figures::Numbers { mse, rmse, mae, r2, .. }) => {
                 vec![("mse", Some(mse)), ("rmse", Some(rmse)), ("mae", Some(mae)), ("r2", r2)]
             }
-            Some(Figures::Classes { accuracy, log_loss, .. }) => {
-                vec![("accuracy", Some(accuracy)), ("log_loss", Some(log_loss))]
+            Some(Figures::Classes { accuracy, log_loss, ref detection, .. }) => {
+                let of_two = detection.iter().flat_map(|own| {
+                    [
+                        ("auc", own.auc),
+                        ("brier", Some(own.brier)),
+                        ("sensitivity", own.sensitivity),
+                        ("specificity", own.specificity),
+                    ]
+                });
+                [("accuracy", Some(accuracy)), ("log_loss", Some(log_loss))]
+                    .into_iter()
+                    .chain(of_two)
+                    .collect()
             }
             None => Vec::new(),
         }

@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 use super::advice::Advice;
 use super::comparison::{Baseline, Comparison};
 use super::summary::Spread;
-use super::{Assessment, Confusion, FoldScores, Metrics, Model, Score};
+use super::{Assessment, Confusion, Coverage, Detection, FoldScores, Metrics, Model, Score};
 use crate::data::{Aim, Codec, Dataset, Series};
 
-use crate::text::{clip, counted, joined, listed, r_squared, significant};
+use crate::text::{clip, counted, joined, listed, r_squared, significant, thousands};
 
 /// More targets than this are summed up, not listed.
 const MOST_TARGETS: usize = 4;
@@ -35,20 +35,27 @@ impl Tone {
 }
 
 impl Assessment {
-    /// The whole verdict on a trained model.
-    pub fn verdict(&self, model: &Model, data: &Dataset) -> Vec<Line> {
-        let codec = &model.columns;
+    /// What was measured, with no advice.
+    pub fn findings(&self, model: &Model, data: &Dataset) -> Vec<Line> {
         let mut lines = Vec::new();
         if self.judged == 2 || self.folds.is_none() {
-            lines.extend(self.on_split(data));
+            lines.extend(self.on_split(&model.columns, data));
         }
         if let Some(folds) = &self.folds {
             lines.extend(folds.lines(data));
         }
+        lines
+    }
+
+    /// The whole verdict on a trained model.
+    pub fn verdict(&self, model: &Model, data: &Dataset) -> Vec<Line> {
+        let codec = &model.columns;
+        let mut lines = self.findings(model, data);
         lines.extend(data.held_out.caveats().into_iter().map(|caveat| Tone::Plain.says(caveat)));
         let advice =
             (0..data.train.actual.ncols()).find_map(|target| Advice::of(self, target, model, data));
         lines.extend(advice.map(|advice| Tone::Plain.says(advice.sentence())));
+        lines.extend(self.on_threshold(data));
         lines.extend(model.series_lines(data));
         lines.extend(self.other_splits().filter(|_| self.rolling.is_none()));
         lines.extend(unknowns(model, data));
@@ -64,19 +71,35 @@ impl Assessment {
         lines
     }
 
-    fn on_split(&self, data: &Dataset) -> Vec<Line> {
+    fn on_split(&self, codec: &Codec, data: &Dataset) -> Vec<Line> {
         let split = ["Training-only", "Validation", "Test"][self.judged];
         let comparison = &self.comparison;
-        let more =
-            |target| comparison.series_line(target, self.free_run.as_ref(), self.rolling.as_ref());
+        let more = |target| {
+            let of_series =
+                comparison.series_line(target, self.free_run.as_ref(), self.rolling.as_ref());
+            of_series
+                .into_iter()
+                .chain(self.coverage.as_ref().map(|own| coverage(own, target)))
+                .collect()
+        };
         let rows = comparison.metrics.rows();
-        let mut lines = comparison.lines(&data.codec, split, rows, self.judged > 0, more);
+        let mut lines = comparison.lines(codec, split, rows, self.judged > 0, more);
         let tone = if self.judged == 0 { Tone::Warning } else { Tone::Plain };
         lines.push(tone.says(data.held_out.sentence()));
         if self.judged == 1 {
             lines.push(Tone::Warning.says("These rows chose the best epoch, so they flatter it."));
         }
         lines
+    }
+
+    /// Where a model can tell a rare class apart, but seldom finds it the likelier.
+    fn on_threshold(&self, data: &Dataset) -> Option<Line> {
+        let Metrics::Classes(score) = &self.decisive().metrics else { return None };
+        let detection = score.detection.as_ref()?;
+        let is_chosen = data.spec.threshold.or(data.spec.sensitivity).is_some();
+        (!is_chosen && detection.sensitivity? < 0.5 && detection.auc_low? > 0.5).then(|| {
+            Tone::Plain.says("A lower --threshold finds more, with more false alarms; --sensitivity 0.8 chooses one.")
+        })
     }
 
     fn other_splits(&self) -> Option<Line> {
@@ -113,9 +136,9 @@ impl FoldScores {
                     format!("accuracy {:.1}% ± {:.1}", 100.0 * (1.0 - mean), 100.0 * sd)
                 }
             };
-            Some(
+            vec![
                 Tone::Plain.says(format!("Over {folds}: {figures} (mean and standard deviation).")),
-            )
+            ]
         };
         let mut lines =
             self.pooled.lines(&data.codec, "Cross-validated", self.rows(), true, spread);
@@ -134,7 +157,7 @@ impl Comparison {
         &self,
         codec: &Codec,
         rows_met: Option<usize>,
-        more: impl Fn(usize) -> Option<Line>,
+        more: impl Fn(usize) -> Vec<Line>,
     ) -> Vec<Line> {
         let mut lines = self.lines(codec, "Overall", self.metrics.rows(), true, more);
         lines.push(match rows_met {
@@ -155,7 +178,7 @@ impl Comparison {
         split: &str,
         rows: usize,
         weighs_chance: bool,
-        more: impl Fn(usize) -> Option<Line>,
+        more: impl Fn(usize) -> Vec<Line>,
     ) -> Vec<Line> {
         let names = codec.target_names();
         let is_rolling = matches!(codec.aim(), Some(Aim::Horizon(_)));
@@ -166,7 +189,12 @@ impl Comparison {
             let name = clip(name, 40);
             let figure = figure(&self.metrics, target);
             lines.push(Tone::Headline.says(match &self.metrics {
-                Metrics::Classes(_) => format!("{split} accuracy {figure} for {name}, on {rows}."),
+                Metrics::Classes(score) => {
+                    format!(
+                        "{split} accuracy {figure} for {name}, log loss {}, on {rows}.",
+                        significant(score.log_loss, 3)
+                    )
+                }
                 Metrics::Numbers(scores) => {
                     let Score { r2, relative_error, .. } = scores[target];
                     let r2 = r2.map(|r2| format!(", R² {}", r_squared(r2))).unwrap_or_default();
@@ -189,20 +217,30 @@ impl Comparison {
             );
         }
         if let (Metrics::Classes(score), Some(labels)) = (&self.metrics, codec.labels()) {
-            lines.push(Tone::Plain.says(recalls(&score.confusion, labels)));
+            let sentences = match &score.detection {
+                Some(detection) => detected(detection, &score.confusion, &names[0], labels),
+                None => vec![found(&score.confusion, labels)],
+            };
+            lines.extend(sentences.into_iter().map(|sentence| Tone::Plain.says(sentence)));
         }
         lines
     }
 
     fn against_baselines(&self, target: usize, weighs_chance: bool) -> Line {
         let mut rivals: Vec<&Baseline> = self.baselines.iter().collect();
-        rivals.sort_by(|a, b| a.metrics.error(target).total_cmp(&b.metrics.error(target)));
+        rivals.sort_by(|a, b| a.metrics.loss(target).total_cmp(&b.metrics.loss(target)));
         let side = |rival: &Baseline| self.standing(rival, target);
         let is_clear = |rival: &Baseline| rival.clearly_beaten[target] || !weighs_chance;
         let named = |is_meant: &dyn Fn(&Baseline) -> bool, word: &str| {
             let meant = rivals.iter().filter(|rival| is_meant(rival));
             let each = meant.map(|rival| {
-                format!("{} ({})", rival.kind.phrase(), figure(&rival.metrics, target))
+                let loss = match &rival.metrics {
+                    Metrics::Classes(score) => {
+                        format!(", log loss {}", significant(score.log_loss, 3))
+                    }
+                    Metrics::Numbers(_) => String::new(),
+                };
+                format!("{} ({}{loss})", rival.kind.phrase(), figure(&rival.metrics, target))
             });
             Some(joined(each.collect(), word)).filter(|names| !names.is_empty())
         };
@@ -223,7 +261,11 @@ impl Comparison {
             beaten.map(|names| format!("It {verb} {names}.")),
             narrowly.map(|names| format!("Its lead over {names} could be chance.")),
         ];
-        tone.says(sentences.into_iter().flatten().collect::<Vec<_>>().join(" "))
+        let text = sentences.into_iter().flatten().collect::<Vec<_>>().join(" ");
+        match (&self.metrics, text.strip_prefix('I')) {
+            (Metrics::Classes(_), Some(rest)) => tone.says(format!("By log loss, i{rest}")),
+            _ => tone.says(text),
+        }
     }
 }
 
@@ -234,14 +276,65 @@ pub(super) fn figure(metrics: &Metrics, target: usize) -> String {
     }
 }
 
-fn recalls(confusion: &Confusion, labels: &[String]) -> String {
-    let recall = |(class, label)| Some((confusion.recall(class)?, label));
-    let mut recalls: Vec<(f64, &String)> = labels.iter().enumerate().filter_map(recall).collect();
-    recalls.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let each = recalls
-        .iter()
-        .map(|(share, label)| format!("{:.0}% of {}", share * 100.0, clip(label, 24)));
-    format!("Recall, lowest first: {}.", listed(each, 10))
+fn coverage(coverage: &Coverage, target: usize) -> Line {
+    let share = coverage.share(target);
+    let error = (coverage.level * (1.0 - coverage.level) / coverage.rows as f64).sqrt();
+    let tone =
+        if share < coverage.level - 0.05 - 2.0 * error { Tone::Warning } else { Tone::Plain };
+    tone.says(format!(
+        "Its {:.0}% intervals covered {:.0}% of the test rows ({}), and were {} wide on average.",
+        100.0 * coverage.level,
+        100.0 * share,
+        out_of(coverage.held[target], coverage.rows),
+        significant(coverage.mean_width[target], 3)
+    ))
+}
+
+fn out_of(some: usize, all: usize) -> String {
+    format!("{} of {}", thousands(some as u64), thousands(all as u64))
+}
+
+/// The class that is missed most comes first.
+fn found(confusion: &Confusion, labels: &[String]) -> String {
+    let mut classes: Vec<(f64, usize)> =
+        (0..labels.len()).filter_map(|class| Some((confusion.recall(class)?, class))).collect();
+    classes.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let each = classes.iter().map(|&(_, class)| {
+        let row = &confusion.0[class];
+        format!("{} {}", out_of(row[class], row.iter().sum()), quoted(&labels[class]))
+    });
+    format!("It found {}.", listed(each, 10))
+}
+
+fn quoted(label: &str) -> String {
+    format!("`{}`", clip(label, 24))
+}
+
+fn detected(
+    detection: &Detection,
+    confusion: &Confusion,
+    target: &str,
+    labels: &[String],
+) -> Vec<String> {
+    let class = detection.class;
+    let [positives, others] = [class, 1 - class].map(|actual| &confusion.0[actual]);
+    let counts = format!(
+        "At a threshold of {} it found {} with {} = {}, and raised {} among the other {}.",
+        significant(detection.threshold, 2),
+        out_of(positives[class], positives.iter().sum()),
+        clip(target, 40),
+        clip(&labels[class], 24),
+        counted(others[class], "false alarm"),
+        thousands(others.iter().sum::<usize>() as u64)
+    );
+    let area =
+        detection.auc.zip(detection.auc_low.zip(detection.auc_high)).map(|(auc, (low, high))| {
+            format!(
+                "AUC {auc:.3} (95% interval {low:.3} to {high:.3}), Brier score {}.",
+                significant(detection.brier, 3)
+            )
+        });
+    [counts].into_iter().chain(area).collect()
 }
 
 fn unknowns(model: &Model, data: &Dataset) -> Option<Line> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::{Coverage, DetectionCurves};
 use super::{Influence, Line, Report, Row, Snapshot, Stop, Timeline};
 use crate::knob::Setting;
 use crate::learn::{LossKind, PerSplit};
@@ -106,6 +107,13 @@ pub struct Ending {
     pub reason: Line,
     pub verdict: Vec<Line>,
     pub influences: Vec<Influence>,
+    #[serde(default)]
+    pub coverage: Option<Coverage>,
+    /// For two classes, on the rows that `scored_on` names.
+    #[serde(default)]
+    pub detection: Option<DetectionCurves>,
+    #[serde(default)]
+    pub scored_on: String,
 }
 
 impl Status {

@@ -29,7 +29,9 @@ pub use timeline::Timeline;
 
 pub use crate::data::{Note, Report};
 pub use crate::learn::{Lattice, Picture, WeightTable};
-pub use crate::model::{Confusion, Influence, Line, Score, Tone};
+pub use crate::model::{
+    Confusion, Coverage, DetectionCurves, Influence, IntervalRow, Line, OperatingPoint, Score, Tone,
+};
 
 /// A viewer's two ends: all that it holds of a trainer.
 pub struct Link {

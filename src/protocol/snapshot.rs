@@ -56,6 +56,11 @@ pub struct Surface {
     pub axes: Vec<Grid>,
     /// For each target, a value per grid point, the first axis running fastest.
     pub values: Vec<Vec<f64>>,
+    /// Likewise the ends of the 90% interval, over one input, once training has ended.
+    #[serde(default)]
+    pub low: Vec<Vec<f64>>,
+    #[serde(default)]
+    pub high: Vec<Vec<f64>>,
 }
 
 /// Evenly spaced values of one input, both ends included.

@@ -6,8 +6,11 @@ use super::ink::Ink;
 use super::table::Numbers;
 use crate::view::Axis;
 
-/// In CSS pixels: the text width of a two-column page, at which the type is about 8 points.
+/// In pixels: the text width of a two-column page, at which the type is about 8 points.
 pub const FULL_WIDTH: f64 = 720.0;
+pub const PIXELS_PER_MM: f64 = FULL_WIDTH / 183.0;
+/// A panel and its labels need this much.
+const NARROWEST_PANEL: f64 = 170.0;
 
 pub type Point = (f64, f64);
 
@@ -59,6 +62,12 @@ pub enum Shape {
     Ring(Point),
     /// By opposite corners.
     Boxes(Vec<[Point; 2]>),
+    /// At each place along the bottom, its low and its high edge.
+    Band(Vec<(f64, [f64; 2])>),
+    /// Thin lines, each between two points.
+    Whiskers(Vec<[Point; 2]>),
+    /// Short strokes along the bottom.
+    Rug(Vec<f64>),
     Label(Point, String),
     /// A dashed upright, with a label beside it.
     Upright(f64, String),
@@ -78,6 +87,12 @@ impl Figure {
     pub fn in_columns(self, most: usize, widest: f64) -> Self {
         let columns = self.panels.len().min(most).max(1);
         Self { columns, width: FULL_WIDTH.min(widest * columns as f64), ..self }
+    }
+
+    /// Panels that no longer fit side by side go below each other.
+    pub fn set_width(&mut self, millimetres: f64) {
+        self.width = millimetres * PIXELS_PER_MM;
+        self.columns = self.columns.min((self.width / NARROWEST_PANEL) as usize).max(1);
     }
 }
 

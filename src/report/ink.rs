@@ -1,31 +1,39 @@
 //! The figures' colours. They stay apart under the common kinds of colour blindness.
 
-use plotters::style::RGBColor;
+use std::fmt;
 
-pub type Ink = RGBColor;
+/// Red, green and blue.
+#[derive(Clone, Copy)]
+pub struct Ink(u8, u8, u8);
 
-pub const BLACK: Ink = RGBColor(26, 26, 26);
-pub const GREY: Ink = RGBColor(110, 110, 110);
-pub const FAINT: Ink = RGBColor(190, 190, 190);
-pub const GRID: Ink = RGBColor(234, 234, 234);
-pub const WHITE: Ink = RGBColor(255, 255, 255);
-pub const BLUE: Ink = RGBColor(0, 114, 178);
-pub const RED: Ink = RGBColor(213, 94, 0);
-const ORANGE: Ink = RGBColor(230, 159, 0);
-const GREEN: Ink = RGBColor(0, 158, 115);
+impl fmt::Display for Ink {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "#{:02x}{:02x}{:02x}", self.0, self.1, self.2)
+    }
+}
+
+pub const BLACK: Ink = Ink(26, 26, 26);
+pub const GREY: Ink = Ink(110, 110, 110);
+pub const FAINT: Ink = Ink(190, 190, 190);
+pub const GRID: Ink = Ink(234, 234, 234);
+pub const WHITE: Ink = Ink(255, 255, 255);
+pub const BLUE: Ink = Ink(0, 114, 178);
+pub const RED: Ink = Ink(213, 94, 0);
+const ORANGE: Ink = Ink(230, 159, 0);
+const GREEN: Ink = Ink(0, 158, 115);
 
 pub const SPLITS: [Ink; 3] = [BLUE, ORANGE, GREEN];
 const SERIES: [Ink; 10] = [
     BLUE,
     ORANGE,
     GREEN,
-    RGBColor(204, 121, 167),
-    RGBColor(86, 180, 233),
+    Ink(204, 121, 167),
+    Ink(86, 180, 233),
     RED,
     BLACK,
-    RGBColor(153, 153, 51),
-    RGBColor(51, 34, 136),
-    RGBColor(150, 150, 150),
+    Ink(153, 153, 51),
+    Ink(51, 34, 136),
+    Ink(150, 150, 150),
 ];
 pub const MOST_SERIES: usize = SERIES.len();
 
@@ -34,9 +42,9 @@ pub fn series(index: usize) -> Ink {
 }
 
 /// From white at 0 to the full colour at 1.
-pub fn tint(RGBColor(red, green, blue): Ink, strength: f64) -> Ink {
+pub fn tint(Ink(red, green, blue): Ink, strength: f64) -> Ink {
     let mix = |full: u8| (255.0 - (255.0 - f64::from(full)) * strength.clamp(0.0, 1.0)) as u8;
-    RGBColor(mix(red), mix(green), mix(blue))
+    Ink(mix(red), mix(green), mix(blue))
 }
 
 /// Two hues around a white zero, for values from −1 to 1.

@@ -3,7 +3,7 @@
 use super::figures::MOST_TARGETS;
 use crate::data::{Dataset, Input, Scale, Source, Split, Tie};
 use crate::knob::Knob;
-use crate::learn::{Algorithm, LossKind, Network};
+use crate::learn::{Algorithm, COMMITTEE_FOLDS, LossKind, Network};
 use crate::net::{Net, Start};
 use crate::protocol::{Change, Intro, Stop};
 use crate::run::{Folder, Review};
@@ -274,7 +274,9 @@ fn folds(session: &Session) -> String {
     let mut text = String::new();
     if let Some(members) = plan.design.members {
         text += &format!(
-            "The outputs of {members} such networks were averaged, each stopped early on its own fold of the training rows. "
+            "The outputs of {members} such networks were averaged, each stopped early on its own fold of the \
+                 training rows (one of {}). ",
+            members.clamp(*COMMITTEE_FOLDS.start(), *COMMITTEE_FOLDS.end())
         );
     }
     if let Some(folds) = plan.cross_validation {

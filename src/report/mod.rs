@@ -1,20 +1,25 @@
-//! A run or a study written up for a paper: one page, and each figure as SVG, PNG and CSV.
+//! A run or a study written up for a paper: one page, and each figure and table in files of its own.
 //!
 //! ```text
-//! Frame ─figures─► Figure ─draw─► SVG ─raster─► PNG
+//! Frame ─figures─► Figure ─draw─► SVG ─raster─► PNG, PDF
 //!                    └─► CSV        └─► the page
 //! ```
 
 mod blend;
+mod data;
 mod draw;
 mod figure;
 mod figures;
 mod ink;
 mod methods;
+mod pdf;
 mod raster;
+mod relabel;
 mod run;
+mod scores;
 mod study;
 mod table;
+mod uncertainty;
 
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, context};
@@ -22,6 +27,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 pub use self::raster::Fonts;
+pub use self::relabel::relabelled;
 
 use self::figure::Figure;
 use self::table::Table;
@@ -37,6 +43,8 @@ pub enum ReportError {
     Drawing { name: String, cause: String },
     #[error("that is not a TrueType or OpenType font")]
     Font,
+    #[error("--label: there is no column `{name}`; {way_out}")]
+    NoSuchColumn { name: String, way_out: String },
 }
 
 #[derive(Default, Serialize)]
@@ -44,39 +52,56 @@ pub struct Report {
     title: String,
     subtitle: String,
     verdict: Vec<Line>,
-    /// Those above the figures, and those at the end.
+    /// The results.
     tables: Vec<Table>,
-    appendix: Vec<Table>,
     figures: Vec<Figure>,
+    data: Option<Table>,
     methods: Vec<String>,
     /// Each after a sentence that says what it does.
     commands: Vec<(String, String)>,
     notes: Vec<Line>,
+    /// How training went, and why it stopped.
+    diagnostics: Vec<Figure>,
+    reason: Option<Line>,
 }
 
 pub struct Rendered {
     pub page: String,
-    /// Each figure's files, by name.
+    /// The figures' and the tables' files, by name.
     pub files: Vec<(String, Vec<u8>)>,
-    /// What stands in the PNG files for text that no font could draw.
+    /// What stands in the PNG and PDF files for text that no font could draw.
     pub stand_ins: Option<String>,
 }
 
 impl Report {
+    pub fn set_figure_width(&mut self, millimetres: f64) {
+        self.figures
+            .iter_mut()
+            .chain(&mut self.diagnostics)
+            .for_each(|figure| figure.set_width(millimetres));
+    }
+
     pub fn render(&self, fonts: &Fonts) -> Result<Rendered, ReportError> {
-        let failed = |figure: &Figure| {
-            let name = figure.name.clone();
-            move |cause| ReportError::Drawing { name, cause }
-        };
-        let svgs = self.figures.iter().map(|figure| draw::svg(figure).map_err(failed(figure)));
-        let svgs: Vec<String> = svgs.collect::<Result<_, _>>()?;
+        let figures: Vec<&Figure> = self.figures.iter().chain(&self.diagnostics).collect();
+        let svgs: Vec<String> = figures.iter().map(|figure| draw::svg(figure)).collect();
         let (legible, stand_ins) = fonts.legible(&svgs);
-        let pngs: Vec<_> = legible.par_iter().map(|svg| fonts.png(svg)).collect();
+        let pictures: Vec<_> = legible.par_iter().map(|svg| fonts.png_and_pdf(svg)).collect();
         let mut files = Vec::new();
-        for ((figure, svg), png) in self.figures.iter().zip(&svgs).zip(pngs) {
-            let (png, csv) = (png.map_err(failed(figure))?, figure.numbers.csv());
-            let forms = [("svg", svg.clone().into()), ("png", png), ("csv", csv)];
-            files.extend(forms.map(|(ending, bytes)| (format!("{}.{ending}", figure.name), bytes)));
+        for ((figure, svg), pictures) in figures.iter().zip(&svgs).zip(pictures) {
+            let name = &figure.name;
+            let [png, pdf] =
+                pictures.map_err(|cause| ReportError::Drawing { name: name.clone(), cause })?;
+            let forms = [
+                ("svg", svg.clone().into()),
+                ("pdf", pdf),
+                ("png", png),
+                ("csv", figure.numbers.csv()),
+            ];
+            files.extend(forms.map(|(ending, bytes)| (format!("{name}.{ending}"), bytes)));
+        }
+        for table in self.tables.iter().chain(&self.data) {
+            let forms = [("tex", table.latex().into()), ("csv", table.csv())];
+            files.extend(forms.map(|(ending, bytes)| (format!("{}.{ending}", table.name), bytes)));
         }
         Ok(Rendered { page: self.page(&svgs, stand_ins.as_deref()), files, stand_ins })
     }

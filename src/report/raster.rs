@@ -1,4 +1,4 @@
-//! SVG to PNG, in the font that nntop carries, so that a bare server draws the same picture.
+//! SVG to PNG and PDF, in the font that nntop carries, so that a bare server draws the same picture.
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,8 +11,8 @@ use resvg::usvg::{
 
 use super::ReportError;
 
-/// A figure of full width comes to 300 dots an inch across 183 mm.
-const ZOOM: f32 = 3.0;
+/// From the 96 dots an inch of CSS to the 300 of print.
+const ZOOM: f32 = 300.0 / 96.0;
 
 pub struct Fonts(FontdbResolver);
 
@@ -36,13 +36,14 @@ impl Fonts {
         Ok(Self(FontdbResolver::new(|| fonts)))
     }
 
-    pub(super) fn png(&self, svg: &str) -> Result<Vec<u8>, String> {
+    pub(super) fn png_and_pdf(&self, svg: &str) -> Result<[Vec<u8>; 2], String> {
         let tree = parse(svg, &self.0)?;
         let size = tree.size().to_int_size().scale_by(ZOOM);
         let picture = size.and_then(|size| Pixmap::new(size.width(), size.height()));
         let mut picture = picture.ok_or("it is too large")?;
         resvg::render(&tree, Transform::from_scale(ZOOM, ZOOM), &mut picture.as_mut());
-        picture.encode_png().map_err(|error| error.to_string())
+        let png = picture.encode_png().map_err(|error| error.to_string())?;
+        Ok([png, super::pdf::pdf(&tree)])
     }
 
     /// Empty boxes would make all Chinese names look alike, so each run of characters that cannot
@@ -67,8 +68,8 @@ impl Fonts {
         }
         let key: Vec<_> = (1..).zip(runs).map(|(at, run)| format!("[{at}] for {run}")).collect();
         let sentence = format!(
-            "The PNG files' font lacks some characters, so they show {}. The SVG files have the \
-             text itself, and --font FILE adds a font.",
+            "The font of the PNG and PDF files lacks some characters, so they show {}. The SVG files \
+             have the text itself, and --font FILE adds a font.",
             key.join(", ")
         );
         (legible, (!key.is_empty()).then_some(sentence))

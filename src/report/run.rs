@@ -1,13 +1,11 @@
 //! What a report says of a single run.
 
-use super::figures::{MOST_TARGETS, SPLIT_NAMES, Scene};
-use super::table::Table;
-use super::{Report, methods};
-use crate::data::Codec;
-use crate::model::{Assessment, Comparison, Metrics};
-use crate::protocol::{Frame, Intro, Note, Phase, Stop, Tone};
+use super::figures::{MOST_TARGETS, Scene};
+use super::{Report, data, methods, scores, uncertainty};
+use crate::model::{Answers, Metrics};
+use crate::protocol::{Fit, Frame, Intro, Line, Note, Phase, Sample, Snapshot, Stop, Tone};
 use crate::run::Review;
-use crate::text::{dashed, r_squared, significant, thousands};
+use crate::text::{dashed, thousands};
 use crate::train::{Conclusion, Presenter};
 
 const REPEATS: &str =
@@ -18,43 +16,54 @@ impl Report {
     pub fn of_run(name: &str, folder: &str, review: &Review) -> Self {
         let (session, data) = (&review.session, &review.session.present_plan().data);
         let stop = session.ended().unwrap_or(Stop::User);
-        let mut end = Conclusion::of(session, stop);
-        if session.ended().is_none() {
-            let epoch = thousands(session.progress().row.epoch);
-            end.reason = Tone::Warning.says(format!(
-                "Training had not ended: this describes the best weights up to epoch {epoch}."
-            ));
-        }
+        let end = Conclusion::of(session, stop);
         let mut presenter = Presenter::new(name.into(), review.timeline.clone()).with_every_row();
         let intro = presenter.intro(session);
         let status = session.progress().status(Phase::Ended(stop));
         let frame = presenter.frame(session, status, Some(&end));
 
-        Self {
-            // The asides say what the tables say better.
-            verdict: end
-                .verdict
-                .iter()
-                .filter(|line| line.tone != Tone::Aside)
-                .chain([&end.reason])
-                .cloned()
-                .collect(),
-            tables: Vec::from_iter(
-                intro.loss_kind.is_fit().then(|| scores(&scored(&end.assessment), &data.codec)),
-            ),
-            methods: methods::paragraphs(review, &intro),
-            commands: vec![(REPEATS.into(), methods::command(review, folder))],
-            ..Self::of_frame(&intro, &frame)
+        let out_of_fold = out_of_fold(&end);
+        let mut report = Self::of_scene(Scene {
+            intro: &intro,
+            frame: &frame,
+            out_of_fold: out_of_fold.as_ref(),
+        });
+
+        // Advice is for the user, and not for a paper's reader. The tables say what the asides do.
+        let findings = end.assessment.findings(&end.model, data);
+        let has_own_verdict = !intro.loss_kind.is_fit() || findings.first() != end.verdict.first();
+        let lines = end.verdict.iter().filter(|line| line.tone != Tone::Aside).cloned();
+        let (verdict, advice): (Vec<Line>, Vec<Line>) =
+            lines.partition(|line| has_own_verdict || findings.contains(line));
+        report.verdict = verdict;
+        report.notes.splice(..0, advice);
+        if session.ended().is_none() {
+            let epoch = thousands(session.progress().row.epoch);
+            report.verdict.push(Tone::Warning.says(format!(
+                "Training had not ended: this describes the best weights up to epoch {epoch}."
+            )));
         }
+        report.reason = session.ended().map(|_| end.reason.clone());
+        report.tables.extend(
+            intro.loss_kind.is_fit().then(|| scores::scores(&end.assessment, &end.model.columns)),
+        );
+        report.methods = methods::paragraphs(review, &intro);
+        report.methods.extend(uncertainty::methods(&end, data));
+        report.commands.push((REPEATS.into(), methods::command(review, folder)));
+        report
     }
 
     /// The curves and the weights, of a run whose data is out of reach.
     pub fn without_data(intro: &Intro, frame: &Frame) -> Self {
         let text = "The run's data is out of reach, so this shows only its curves and weights.";
-        Self { verdict: vec![Tone::Warning.says(text)], ..Self::of_frame(intro, frame) }
+        Self {
+            verdict: vec![Tone::Warning.says(text)],
+            ..Self::of_scene(Scene { intro, frame, out_of_fold: None })
+        }
     }
 
-    fn of_frame(intro: &Intro, frame: &Frame) -> Self {
+    fn of_scene(scene: Scene) -> Self {
+        let Scene { intro, frame, .. } = scene;
         let (name, sizes) = (&intro.name, dashed(&frame.status.sizes));
         let note =
             |note: &Note| if note.warning { Tone::Warning } else { Tone::Plain }.says(&note.text);
@@ -67,73 +76,36 @@ impl Report {
         if intro.report.target_guessed {
             notes.push(Tone::Plain.says("The target was a guess; --target names another."));
         }
-        let rows = intro.report.columns.iter();
-        let rows = rows.map(|c| [&c.name, &c.role, &c.kind, &c.detail].map(String::clone).into());
-        let heads = ["Column", "Role", "Kind", "Values"];
         Self {
             title: if intro.title.is_empty() { name } else { &intro.title }.clone(),
             subtitle: format!("Run {name} · {sizes} network"),
-            appendix: vec![Table::new("Data", &heads, heads.len(), rows.collect())],
-            figures: Scene { intro, frame }.figures(),
+            data: data::described(&intro.report.columns),
+            figures: scene.results(),
+            diagnostics: scene.diagnostics(),
             notes,
             ..Self::default()
         }
     }
 }
 
-/// Who predicted, on which rows, and how well.
-pub type Scored<'a> = (&'a str, &'a str, &'a Metrics);
-
-pub fn on_each_split(metrics: &[Option<Metrics>; 3]) -> Vec<Scored<'_>> {
-    let splits = metrics.iter().zip(SPLIT_NAMES);
-    splits.filter_map(|(metrics, split)| Some(("the network", split, metrics.as_ref()?))).collect()
-}
-
-/// The network on each split, then its rivals on the rows that it is judged on.
-fn scored(assessment: &Assessment) -> Vec<Scored<'_>> {
-    fn rivals<'a>(comparison: &'a Comparison, split: &'a str) -> impl Iterator<Item = Scored<'a>> {
-        comparison
-            .baselines
-            .iter()
-            .rev()
-            .map(move |rival| (rival.kind.phrase(), split, &rival.metrics))
-    }
-    let judged = SPLIT_NAMES[assessment.judged];
-    let mut entries = on_each_split(&assessment.metrics);
-    entries.extend(
-        assessment.free_run.iter().map(|free| ("the network, running free", judged, &free.metrics)),
-    );
-    if assessment.judged == 2 || assessment.folds.is_none() {
-        entries.extend(rivals(&assessment.comparison, judged));
-    }
-    if let Some(folds) = &assessment.folds {
-        entries.push(("the network", "out of fold", &folds.pooled.metrics));
-        entries.extend(rivals(&folds.pooled, "out of fold"));
-    }
-    entries
-}
-
-pub fn scores(entries: &[Scored], codec: &Codec) -> Table {
-    let (targets, mut rows) = (codec.target_names(), Vec::new());
-    for (target, name) in targets.iter().enumerate() {
-        for (at, &(predictor, split, metrics)) in entries.iter().enumerate() {
-            let name = if at == 0 { name } else { "" };
-            let mut row: Vec<String> = [name, predictor, split].map(Into::into).into();
-            row.push(thousands(metrics.rows() as u64));
-            match metrics {
-                Metrics::Numbers(scores) => {
-                    let score = scores[target];
-                    row.extend([score.rmse, score.mae].map(|error| significant(error, 4)));
-                    row.push(score.r2.map(r_squared).unwrap_or_default());
-                }
-                Metrics::Classes(all) => {
-                    row.push(format!("{:.1}%", all.confusion.accuracy() * 100.0))
-                }
-            }
-            rows.push(row);
+/// Where no test rows were kept, the folds' answers stand in the second place of a snapshot.
+fn out_of_fold(end: &Conclusion) -> Option<Snapshot> {
+    let folds = end.assessment.folds.as_ref().filter(|_| end.assessment.judged < 2)?;
+    let all = Answers::stacked(&Vec::from_iter(&end.out_of_fold));
+    let columns = |all: &faer::Mat<f64>| {
+        all.col_iter().map(|column| column.iter().copied().collect()).collect()
+    };
+    let mut snapshot = Snapshot::default();
+    snapshot.samples[1] = Sample {
+        inputs: Vec::new(),
+        actual: columns(&all.actual),
+        predicted: columns(&all.model.values),
+    };
+    snapshot.fits[1] = match &folds.pooled.metrics {
+        Metrics::Numbers(scores) => Fit { scores: scores.clone(), ..Fit::default() },
+        Metrics::Classes(score) => {
+            Fit { confusion: Some(score.confusion.clone()), ..Fit::default() }
         }
-    }
-    let figures: &[_] =
-        if codec.labels().is_some() { &["Accuracy"] } else { &["RMSE", "MAE", "R²"] };
-    Table::new("Scores", &[&["Target", "Predicted by", "Split", "Rows"], figures].concat(), 3, rows)
+    };
+    Some(snapshot)
 }

@@ -8,7 +8,9 @@ use super::refit::saved_model;
 use super::session::Session;
 use crate::blend::Ingredient;
 use crate::learn::{Account, Network};
-use crate::model::{Answers, Assessment, FoldScores, Line, Model, Summary, Tone};
+use crate::model::{
+    Answers, Assessment, FoldScores, Line, Model, Prediction, Summary, Tone, Unmet,
+};
 use crate::protocol::Stop;
 use crate::text::{brief, counted, significant, thousands};
 
@@ -26,11 +28,20 @@ pub struct Conclusion {
 
 impl Conclusion {
     pub fn of(session: &Session, stop: Stop) -> Self {
-        let model = session.model();
+        let mut model = session.model();
         let data = &session.present_plan().data;
-        let out_of_fold = out_of_fold(session, &model);
+        let mut out_of_fold = out_of_fold(session, &model);
+        model.calibrate(data, unmet_rows(session, &model, &out_of_fold));
+        for answers in out_of_fold.iter_mut().filter(|_| data.spec.sensitivity.is_some()) {
+            let classes = answers
+                .model
+                .probabilities
+                .as_ref()
+                .and_then(|own| model.decide_afresh(&data.codec, own));
+            answers.model.values = classes.unwrap_or_else(|| answers.model.values.clone());
+        }
         let assessment = Assessment {
-            folds: fold_scores(session, &out_of_fold),
+            folds: fold_scores(session, &out_of_fold, &model),
             ..Assessment::of(&model, data)
         };
         let account = session.progress().state.learner.account(data);
@@ -130,10 +141,30 @@ fn out_of_fold(session: &Session, model: &Model) -> Vec<Answers> {
     }
 }
 
-fn fold_scores(session: &Session, answers: &[Answers]) -> Option<FoldScores> {
+/// The training rows as weights answered them that they did not fit, if any did.
+fn unmet_rows(session: &Session, model: &Model, folds: &[Answers]) -> Option<Unmet> {
+    let data = &session.present_plan().data;
+    if !folds.is_empty() {
+        let all = Answers::stacked(&Vec::from_iter(folds));
+        return Some(Unmet::out_of_fold(data, &all.lines, &all.model));
+    }
+    let learner = &session.progress().state.learner;
+    let (lines, outputs) =
+        learner.out_of_fold(data).filter(|_| learner.network() == model.network)?;
+    Some(Unmet::out_of_fold(data, &lines, &Prediction::decode(outputs, &data.codec)))
+}
+
+fn fold_scores(session: &Session, answers: &[Answers], model: &Model) -> Option<FoldScores> {
     let plan = session.plan();
     let folds = plan.cross_validation.map_or(answers.len(), |own| own.folds);
-    (!answers.is_empty()).then(|| FoldScores::of(&Vec::from_iter(answers), folds, &plan.data))
+    (!answers.is_empty()).then(|| {
+        FoldScores::of(
+            &Vec::from_iter(answers),
+            folds,
+            &model.columns,
+            plan.data.held_out.is_in_order,
+        )
+    })
 }
 
 fn reason(

@@ -108,11 +108,14 @@ impl Presenter {
                     reason,
                     verdict,
                     influences: Influence::all(&end.model, &plan.data),
+                    coverage: end.assessment.coverage.clone(),
+                    detection: end.assessment.decisive().curves.clone(),
+                    scored_on: end.assessment.decisive_rows().into(),
                 })
             });
             let network =
                 end.map_or_else(|| state.learner.network(), |end| end.model.network.clone());
-            let mut snapshot = snapshotter.take(&network, &plan.data, end.is_some());
+            let mut snapshot = snapshotter.take(&network, &plan.data, end.map(|end| &end.model));
             let model = Model::new(&plan.data, network);
             // A forecaster is quickly fitted again, and its fan should be that of `nntop forecast`.
             let saved = end

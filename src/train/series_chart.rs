@@ -23,8 +23,8 @@ pub struct Answered<'a> {
     pub predictions: &'a [Prediction; 3],
     /// On the last split that has rows.
     pub free_run: Option<&'a Mat<f64>>,
-/// A report gives every row of that run.
-pub is_free_run_whole: bool,
+    /// A report gives every row of that run.
+    pub is_free_run_whole: bool,
 }
 
 /// None unless the data is a series. `model` draws the fan.
@@ -69,9 +69,9 @@ pub fn chart(data: &Dataset, model: &Model, answered: &Answered) -> Option<Serie
             actual: thinned(axis.actual(data, target), end),
             predicted: [0, 1, 2].map(predicted),
             free_run: answered.free_run.map_or(Vec::new(), |run| {
-let points = axis.points(answered.parts[judged], run.col_as_slice(target));
-if answered.is_free_run_whole { points.collect() } else { thinned(points, end) }
-}),
+                let points = axis.points(answered.parts[judged], run.col_as_slice(target));
+                if answered.is_free_run_whole { points.collect() } else { thinned(points, end) }
+            }),
             fan: fan.unwrap_or_default(),
             autocorrelation: autocorrelation(&errors, (errors.len() / 3).min(MOST_LAGS)),
             chance: 2.0 / (errors.iter().filter(|error| !error.is_nan()).count() as f64).sqrt(),

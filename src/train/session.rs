@@ -70,6 +70,11 @@ impl Session {
         Ok(Self { plan, fold_plan, progress, journal, keyframes: Keyframes::default() })
     }
 
+    /// The same run, under a plan that differs only in its names.
+    pub fn with_plan(self, plan: Arc<Plan>) -> Self {
+        Self { plan, ..self }
+    }
+
     /// The same run at epoch 0, with a journal that leads to where this one stands and ends there.
     pub fn replayed(mut self, token: &CancelToken) -> Result<Self, TrainError> {
         while self.is_catching_up() {

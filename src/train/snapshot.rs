@@ -5,7 +5,7 @@ use faer::{Mat, MatRef};
 use super::series_chart::{Answered, chart};
 use crate::data::{Codec, Dataset, Part, Quantity};
 use crate::learn::{Network, WeightTable};
-use crate::model::{Metrics, Model, Prediction};
+use crate::model::{Level, Metrics, Model, Prediction};
 use crate::protocol::{Fit, Grid, Miss, Sample, SeriesChart, Snapshot, Surface};
 
 const MOST_TARGETS: usize = 16;
@@ -48,13 +48,14 @@ impl Snapshotter {
             .collect();
         let untrained = untrained.filter(|_| snapshotter.axes.len() == 1);
         snapshotter.untrained =
-            untrained.and_then(|network| snapshotter.surface(network, &data.codec));
+            untrained.and_then(|network| snapshotter.surface(network, &data.codec, None));
         snapshotter
     }
 
-    /// With `whole`, the scores and the worst rows come from every row.
-    pub fn take(&self, network: &Network, data: &Dataset, whole: bool) -> Snapshot {
-        let codec = &data.codec;
+    /// With the model that a run ended with, the scores and the worst rows come from every row.
+    pub fn take(&self, network: &Network, data: &Dataset, end: Option<&Model>) -> Snapshot {
+        let whole = end.is_some();
+        let codec = end.map_or(&data.codec, |model| &model.columns);
         let predictions = Prediction::of_parts(network, codec, self.samples.each_ref());
         let unknowns = data.unknowns.as_ref().map(|rows| self.plain_columns(rows.inputs.as_ref()));
         let complete = self.samples.iter().zip(data.parts()).all(|(a, b)| a.rows() == b.rows());
@@ -77,7 +78,7 @@ impl Snapshotter {
             }),
             picture,
             whole: whole || complete,
-            surface: self.surface(network, codec),
+            surface: self.surface(network, codec, end),
             untrained: self.untrained.clone(),
             unknowns: unknowns.unwrap_or_default(),
             series: None,
@@ -98,8 +99,12 @@ impl Snapshotter {
         let parts =
             if whole || rows <= LIVE_SERIES_ROWS { data.parts() } else { self.samples.each_ref() };
         let predictions = Prediction::of_parts(&model.network, &data.codec, parts);
-let is_free_run_whole = self.samples.iter().map(Part::rows).sum::<usize>() == rows;
-        chart(data, forecaster, &Answered { parts, predictions: &predictions, free_run, is_free_run_whole })
+        let is_free_run_whole = self.samples.iter().map(Part::rows).sum::<usize>() == rows;
+        chart(
+            data,
+            forecaster,
+            &Answered { parts, predictions: &predictions, free_run, is_free_run_whole },
+        )
     }
 
     fn plain_columns(&self, features: MatRef<f64>) -> Vec<Vec<f64>> {
@@ -107,14 +112,19 @@ let is_free_run_whole = self.samples.iter().map(Part::rows).sum::<usize>() == ro
         columns.map(|(input, x)| x.iter().map(|&x| input.decode(x)).collect()).collect()
     }
 
-    fn surface(&self, network: &Network, codec: &Codec) -> Option<Surface> {
+    fn surface(&self, network: &Network, codec: &Codec, end: Option<&Model>) -> Option<Surface> {
         let side = self.axes.first()?.points;
         let features =
             Mat::from_fn(side.pow(self.axes.len() as u32), self.axes.len(), |at, axis| {
                 self.plain[axis].encode(self.axes[axis].value([at % side, at / side][axis]))
             });
-        let values = columns(&Prediction::of(network, codec, features.as_ref()).values);
-        Some(Surface { axes: self.axes.clone(), values })
+        let predicted = Prediction::of(network, codec, features.as_ref());
+        let end = end.filter(|_| self.axes.len() == 1);
+        let intervals =
+            end.and_then(|model| model.intervals(features.as_ref(), &predicted, Level::USUAL).ok());
+        let [low, high] = intervals
+            .map_or_else(Default::default, |ends| [ends.low, ends.high].each_ref().map(columns));
+        Some(Surface { axes: self.axes.clone(), values: columns(&predicted.values), low, high })
     }
 }
 

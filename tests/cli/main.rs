@@ -21,3 +21,4 @@ mod study;
 mod support;
 mod tables;
 mod train;
+mod uncertainty;

@@ -2,14 +2,16 @@
 
 use std::fs;
 
+use crate::made_up::regression;
 use crate::support::{Sandbox, column, numbers};
 
-/// The figures in a folder, each of which must be there in all three forms.
+/// The figures in a folder, each of which must be there in all four forms.
 fn figures(sandbox: &Sandbox, folder: &str) -> String {
     let files = fs::read_dir(sandbox.path(folder)).unwrap().map(|entry| entry.unwrap().path());
     let mut names = Vec::new();
     for png in files.filter(|file| file.extension().is_some_and(|ending| ending == "png")) {
         assert!(fs::read(&png).unwrap().starts_with(b"\x89PNG"));
+        assert!(fs::read(png.with_extension("pdf")).unwrap().starts_with(b"%PDF"));
         assert!(fs::read_to_string(png.with_extension("svg")).unwrap().starts_with("<svg"));
         assert!(fs::read_to_string(png.with_extension("csv")).unwrap().lines().count() > 1);
         names.push(png.file_stem().unwrap().to_str().unwrap().to_owned());
@@ -37,15 +39,48 @@ fn each_job_gets_its_own_figures_and_leaves_none_of_the_last() {
     let sandbox = Sandbox::new();
     sandbox.write_waves("waves.csv", 90);
     let jobs = [
-        ("waves.csv --lags 2", "autocorrelation errors forecast importance loss predicted response state weights"),
+        (
+            "waves.csv --lags 2",
+            "autocorrelation errors forecast importance intervals loss predicted response state weights",
+        ),
         ("parabola", "errors fit loss predicted state weights"),
-        ("midges", "classes confusion importance loss response state weights"),
+        (
+            "midges",
+            "calibration classes confusion importance loss precision-recall response roc state weights",
+        ),
     ];
     for (at, (source, expected)) in jobs.into_iter().enumerate() {
         sandbox.ok(&format!("train {source} --epochs 3 --out run{at}"));
         assert_eq!(sandbox.ok(&format!("report run{at} --out paper")), "paper/report.html\n");
         assert_eq!(figures(&sandbox, "paper"), expected);
     }
+}
+
+#[test]
+fn a_report_takes_a_papers_labels_and_width_and_puts_results_first() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.csv", regression(1, 120, |[.., noise]| noise));
+    let summary = sandbox.json("train t.csv --folds 3 --out run");
+    sandbox.ok("report run --width 89 --label y=Yield_(%) --label A=Dose");
+    let file = |name: &str| sandbox.read(&format!("run/report/{name}"));
+    assert!(
+        file("response.svg").contains(r#"width="89.00mm""#)
+            && file("response.svg").contains(">Dose<")
+    );
+    assert!(file("table-data.tex").contains("Yield\\_(\\%) & target & 120 & 0"));
+    let pooled = summary["metrics"]["folds"]["rmse"].as_f64().unwrap();
+    assert!((numbers(&file("table-scores.csv"), "RMSE")[1] - pooled).abs() < 1e-3);
+    assert_eq!(column(&file("predicted.csv"), "split"), ["folds"; 120]);
+
+    let page = file("report.html");
+    let places = ["Results", "Data", "Methods", "Training diagnostics"]
+        .map(|head| page.find(&format!("<h2>{head}")).unwrap());
+    assert!(places.is_sorted());
+    assert!(!page[page.find("<body>").unwrap()..places[0]].contains("--"));
+    assert!(page.contains(
+        "cross-conformal, calibrated on the out-of-fold predictions of 120 training rows"
+    ));
+    assert!(sandbox.refused("report run --label yy=Yield").contains("no column `yy`"));
 }
 
 #[test]

@@ -46,7 +46,10 @@ impl Records {
                 bridge(&mut values[run], series.bridge, matches!(input, Input::Number(_)));
             }
             if is_averaged {
-                given.iter().enumerate().for_each(|(row, &value)| values[timeline.place(row)] = value);
+                given
+                    .iter()
+                    .enumerate()
+                    .for_each(|(row, &value)| values[timeline.place(row)] = value);
             }
             for (which, column) in (0..input.width()).zip(&mut columns) {
                 column

@@ -71,8 +71,12 @@ fn a_damaged_codec_is_refused() {
                 Some(Projection { means: vec![], components: vec![vec![]], variance_kept: 1.0 })
         },
         |codec| {
-            codec.output =
-                Output::Classes(Classes { name: "y".into(), labels: vec![], coding: None })
+            codec.output = Output::Classes(Classes {
+                name: "y".into(),
+                labels: vec![],
+                coding: None,
+                rule: None,
+            })
         },
     ];
     for damage in damages {

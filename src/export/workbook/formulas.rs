@@ -176,6 +176,16 @@ impl Pen<'_> {
                     .replace(' ', "")
                     .to_uppercase()
             }),
+            Operation::Nearest { from, centres } => {
+                let centres = self.rows("centre", centres)?;
+                let from = vectors[*from].range();
+                let square = |at: usize| format!("SUMXMY2({from},{})", centres[at].range());
+                let squares = self.formulas("squared distances", centres.len(), square)?;
+                self.formulas("least", 1, |_| format!("MIN({})", squares.range()))
+            }
+            Operation::Pick { sources } => {
+                self.formulas("values", size, |at| vectors[sources[at].0].cell(sources[at].1))
+            }
             Operation::Mean { of } => self.formulas("mean", size, |at| {
                 let cells: Vec<_> = of.iter().map(|&member| vectors[member].cell(at)).collect();
                 format!("({})/{}", cells.join("+"), of.len())

@@ -32,6 +32,11 @@ pub fn write(sheet: &mut Worksheet, program: &Program, places: &Places) -> Resul
     if program.series {
         help += " x[-k] is x k rows before the row to predict.";
     }
+    if let Some(level) = &program.interval {
+        help += &format!(
+            " Intervals are at {level}; unfamiliar is 1 for a row unlike those in training."
+        );
+    }
     sheet.write_string(1, 0, help)?;
     for (column, width) in (0..).zip([40, 18, 18, 14, 14, 40]) {
         sheet.set_column_width(column, width)?;

@@ -2,139 +2,163 @@
 
 use std::collections::HashSet;
 
-use plotters::element::DashedPathElement;
-use plotters::prelude::*;
-use plotters::style::text_anchor::HPos;
-
-use super::{Area, Drawn, SMALL, SWATCH, fitted, type_of, units};
+use super::frame::Frame;
+use super::lettering::{Block, SMALL};
+use super::svg::{Anchor, Pen, Svg};
 use crate::report::figure::{Mark, Point, Shape};
 use crate::report::ink::Ink;
 
-type Spot = (i32, i32);
+const BAND_OPACITY: f64 = 0.18;
+const RUG: f64 = 5.0;
 
-pub struct Canvas<'a, 'b> {
-    root: &'a Area<'b>,
-    place: &'a dyn Fn(Point) -> Spot,
-    /// The plot's top left and bottom right.
-    corners: [Spot; 2],
+pub struct Canvas<'a> {
+    svg: &'a mut Svg,
+    frame: Frame,
+    /// From a point's values to its shares of the frame.
+    shares: &'a dyn Fn(Point) -> Point,
     /// How far to the right the uprights' labels reach.
-    labelled_to: i32,
+    labelled_to: f64,
 }
 
 fn is_finite(&(x, y): &Point) -> bool {
     x.is_finite() && y.is_finite()
 }
 
-impl<'a, 'b> Canvas<'a, 'b> {
-    pub fn new(root: &'a Area<'b>, place: &'a dyn Fn(Point) -> Spot, corners: [Spot; 2]) -> Self {
-        Self { root, place, corners, labelled_to: i32::MIN }
+impl<'a> Canvas<'a> {
+    pub fn new(svg: &'a mut Svg, frame: Frame, shares: &'a dyn Fn(Point) -> Point) -> Self {
+        Self { svg, frame, shares, labelled_to: f64::MIN }
     }
 
     /// A mark's likeness in the legend.
-    pub fn swatch(root: &Area, mark: &Mark, (x, y): Point) -> Drawn {
-        let (ends, middle) = (vec![(0.0, 0.0), (SWATCH - 6.0, 0.0)], (SWATCH / 2.0, 0.0));
+    pub fn swatch(svg: &mut Svg, mark: &Mark, frame: Frame) {
+        let ends = vec![(0.0, 0.5), (1.0, 0.5)];
         let shape = match mark.shape {
             Shape::Line(_) => Shape::Line(ends),
             Shape::Dashes(_) | Shape::Upright(..) | Shape::Label(..) => Shape::Dashes(ends),
-            Shape::Dots(_, symbol) => Shape::Dots(vec![middle], symbol),
-            Shape::Ring(_) => Shape::Ring(middle),
-            Shape::Boxes(_) => Shape::Boxes(vec![[(8.0, -5.0), (SWATCH - 6.0, 5.0)]]),
+            Shape::Dots(_, symbol) => Shape::Dots(vec![(0.5, 0.5)], symbol),
+            Shape::Ring(_) => Shape::Ring((0.5, 0.5)),
+            Shape::Boxes(_) => Shape::Boxes(vec![[(0.25, 0.0), (1.0, 1.0)]]),
+            Shape::Band(_) => Shape::Band(vec![(0.0, [0.0, 1.0]), (1.0, [0.0, 1.0])]),
+            Shape::Whiskers(_) => Shape::Whiskers(vec![[(0.5, 0.0), (0.5, 1.0)]]),
+            Shape::Rug(_) => Shape::Rug(vec![0.2, 0.5, 0.6, 0.9]),
         };
-        let place = |(right, down): Point| (units(x + right), units(y + down));
-        Canvas::new(root, &place, [(0, 0); 2]).marks(&[shape.inked(mark.ink)])
+        Canvas::new(svg, frame, &|point| point).marks(&[shape.inked(mark.ink)]);
     }
 
-    pub fn marks(&mut self, marks: &[Mark]) -> Drawn {
+    pub fn marks(&mut self, marks: &[Mark]) {
         let dots = |mark: &Mark| if let Shape::Dots(all, _) = &mark.shape { all.len() } else { 0 };
         let crowd = marks.iter().map(dots).sum();
-        marks.iter().try_for_each(|mark| self.mark(mark, crowd))
+        marks.iter().for_each(|mark| self.mark(mark, crowd));
     }
 
-    fn mark(&mut self, &Mark { ink, ref shape, .. }: &Mark, crowd: usize) -> Drawn {
-        let (root, place) = (self.root, self.place);
-        let pen = |pixels| ink.stroke_width(units(pixels) as u32);
-        let dashed =
-            |path: Vec<Spot>| DashedPathElement::new(path, units(4.0), units(3.0), pen(1.0));
+    fn place(&self, point: Point) -> Point {
+        self.frame.at((self.shares)(point))
+    }
+
+    fn mark(&mut self, &Mark { ink, ref shape, .. }: &Mark, crowd: usize) {
         match shape {
-            Shape::Line(points) => self.paths(points).try_for_each(|path| match path[..] {
-                [only] => root.draw(&Circle::new(only, units(1.5), ink.filled())),
-                _ => root
-                    .draw(&PathElement::new(path, pen(if points.len() > 250 { 1.1 } else { 1.6 }))),
-            }),
-            Shape::Dashes(points) => {
-                self.paths(points).try_for_each(|path| root.draw(&dashed(path)))
+            Shape::Line(points) => {
+                self.line(points, Pen::solid(ink, if points.len() > 250 { 1.1 } else { 1.6 }))
             }
+            Shape::Dashes(points) => self.line(points, Pen::dashed(ink)),
             Shape::Dots(points, symbol) => self.dots(points, *symbol, ink, crowd),
-            Shape::Ring(at) => root.draw(&Circle::new(place(*at), units(4.5), pen(1.3))),
-            Shape::Boxes(boxes) => boxes.iter().try_for_each(|corners| {
-                let [(x0, y0), (x1, y1)] = corners.map(place);
-                let ordered = [(x0.min(x1), y0.min(y1)), (x0.max(x1), y0.max(y1))];
-                root.draw(&Rectangle::new(ordered, ink.filled()))
-            }),
+            Shape::Ring(at) if is_finite(at) => {
+                self.svg.ring(self.place(*at), 4.5, Pen::solid(ink, 1.3))
+            }
+            Shape::Ring(_) => {}
+            Shape::Boxes(boxes) => {
+                for corners in boxes.iter().filter(|corners| corners.iter().all(is_finite)) {
+                    self.svg.rectangle(corners.map(|corner| self.place(corner)), ink);
+                }
+            }
+            Shape::Band(spans) => {
+                let lows = spans.iter().map(|&(x, [low, _])| (x, low));
+                let highs = spans.iter().rev().map(|&(x, [_, high])| (x, high));
+                let outline: Vec<Point> =
+                    lows.chain(highs).filter(is_finite).map(|point| self.place(point)).collect();
+                self.svg.polygon(&outline, ink, BAND_OPACITY);
+            }
+            Shape::Whiskers(all) => {
+                all.iter().for_each(|ends| self.line(ends, Pen::solid(ink, 1.0)))
+            }
+            Shape::Rug(values) => {
+                let bottom = self.frame.top + self.frame.height;
+                for &value in values {
+                    let (x, _) = self.place((value, 1.0));
+                    self.svg.line(&[(x, bottom), (x, bottom - RUG)], Pen::solid(ink, 0.6));
+                }
+            }
             Shape::Label(at, text) => {
-                root.draw_text(text, &type_of(SMALL, ink, HPos::Center), place(*at))
+                self.svg.text(&Block::line(text, SMALL), self.place(*at), Anchor::Middle, ink)
             }
-            Shape::Upright(at, label) => {
-                let (x, [(_, top), (_, bottom)]) = (place((*at, 1.0)).0, self.corners);
-                root.draw(&dashed(vec![(x, top), (x, bottom)]))?;
-                self.label_upright(x, label, ink)
-            }
+            Shape::Upright(at, label) => self.upright(self.place((*at, 1.0)).0, label, ink),
         }
     }
 
     /// A label that would cover the one before is left out.
-    fn label_upright(&mut self, x: i32, label: &str, ink: Ink) -> Drawn {
-        let [(_, top), (right, _)] = self.corners;
-        let side = units(SMALL * 0.7);
-        let x = if x + 2 * side > right { x - side } else { x + side };
-        if label.is_empty() || x - side < self.labelled_to {
-            return Ok(());
+    fn upright(&mut self, x: f64, label: &str, ink: Ink) {
+        let Frame { left, top, width, height } = self.frame;
+        self.svg.line(&[(x, top), (x, top + height)], Pen::dashed(ink));
+        let label = Block::wrapped(label, SMALL, height - SMALL);
+        let side = label.height() / 2.0 + 1.0;
+        let x = if x + 2.0 * side > left + width { x - side } else { x + side };
+        if !label.lines.is_empty() && x - side >= self.labelled_to {
+            self.labelled_to = x + side;
+            self.svg.turned_text(&label, (x, top + SMALL / 2.0), Anchor::End, ink);
         }
-        self.labelled_to = x + side;
-        let style = type_of(SMALL, ink, HPos::Right).transform(FontTransform::Rotate270);
-        self.root.draw_text(&fitted(label, SMALL, 200.0), &style, (x, top + units(5.0)))
     }
 
-    /// The unbroken stretches of a line. Of many points in half a pixel's width, the first, the
-    /// extremes and the last draw the same picture.
-    fn paths(&self, points: &[Point]) -> impl Iterator<Item = Vec<Spot>> {
-        let stretches = points.split(|point| !is_finite(point)).filter(|run| !run.is_empty());
-        stretches.map(|stretch| {
-            let spots: Vec<Spot> = stretch.iter().map(|&point| (self.place)(point)).collect();
-            let columns = spots.chunk_by(|a, b| a.0 / units(0.5) == b.0 / units(0.5));
-            let outline = |column: &[Spot]| {
-                let (all, height) = (0..column.len(), |&at: &usize| column[at].1);
-                let (low, high) = (all.clone().min_by_key(height), all.clone().max_by_key(height));
-                let mut kept = [Some(0), low, high, all.last()];
-                kept.sort();
-                kept.into_iter().flatten().map(|at| column[at]).collect::<Vec<_>>()
-            };
-            let mut path: Vec<Spot> = columns.flat_map(outline).collect();
+    /// Of many points in half a pixel's width, the first, the extremes and the last draw the same.
+    fn line(&mut self, points: &[Point], pen: Pen) {
+        let outline = |column: &[Point]| {
+            let by_height = |&a: &usize, &b: &usize| column[a].1.total_cmp(&column[b].1);
+            let all = 0..column.len();
+            let mut kept =
+                [Some(0), all.clone().min_by(by_height), all.clone().max_by(by_height), all.last()];
+            kept.sort();
+            kept.into_iter().flatten().map(|at| column[at]).collect::<Vec<_>>()
+        };
+        for stretch in points.split(|point| !is_finite(point)) {
+            let places: Vec<Point> = stretch.iter().map(|&point| self.place(point)).collect();
+            let columns = places.chunk_by(|a, b| (2.0 * a.0).floor() == (2.0 * b.0).floor());
+            let mut path: Vec<Point> = columns.flat_map(outline).collect();
             path.dedup();
-            path
-        })
+            match path[..] {
+                [] => {}
+                [only] => self.svg.disc(only, pen.width, pen.ink, 1.0),
+                _ => self.svg.line(&path, pen),
+            }
+        }
     }
 
     /// One dot stands for all that fall on the same pixel.
-    fn dots(&self, points: &[Point], symbol: usize, ink: Ink, crowd: usize) -> Drawn {
+    fn dots(&mut self, points: &[Point], symbol: usize, ink: Ink, crowd: usize) {
         let (radius, opacity) = match crowd {
             0..=60 => (3.0, 0.9),
             61..=400 => (2.4, 0.75),
             401..=1000 => (2.0, 0.6),
             _ => (1.3, 0.45),
         };
-        let (r, style, mut taken) = (units(radius), ink.mix(opacity).filled(), HashSet::new());
-        let spots =
-            points.iter().filter(|point| is_finite(point)).map(|&point| (self.place)(point));
-        let mut spots = spots.filter(|(x, y)| taken.insert((x / units(1.0), y / units(1.0))));
-        spots.try_for_each(|(x, y)| match symbol % 3 {
-            0 => self.root.draw(&Circle::new((x, y), r, style)),
-            1 => self.root.draw(&TriangleMarker::new((x, y), r * 4 / 3, style)),
-            _ => {
-                let r = r * 5 / 4;
-                self.root
-                    .draw(&Polygon::new([(x - r, y), (x, y - r), (x + r, y), (x, y + r)], style))
+        let mut taken = HashSet::new();
+        for &point in points.iter().filter(|point| is_finite(point)) {
+            let (x, y) = self.place(point);
+            if !taken.insert((x as i32, y as i32)) {
+                continue;
             }
-        })
+            let r = 1.3 * radius;
+            match symbol % 3 {
+                0 => self.svg.disc((x, y), radius, ink, opacity),
+                1 => self.svg.polygon(
+                    &[(x, y - r), (x + 0.87 * r, y + r / 2.0), (x - 0.87 * r, y + r / 2.0)],
+                    ink,
+                    opacity,
+                ),
+                _ => self.svg.polygon(
+                    &[(x - r, y), (x, y - r), (x + r, y), (x, y + r)],
+                    ink,
+                    opacity,
+                ),
+            }
+        }
     }
 }

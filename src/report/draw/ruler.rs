@@ -1,114 +1,122 @@
-//! One of the dashboard's axes as a plotters coordinate, with those of its labels that have room.
+//! One side of a panel: its title, and those of its ticks whose labels have room.
 
-use std::ops::Range;
-
-use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint};
-use plotters::prelude::*;
-use plotters::style::text_anchor::HPos;
-
-use super::{Area, Drawn, SMALL, fitted, type_of, units, width_of};
+use super::frame::Frame;
+use super::lettering::{Block, NORMAL, SMALL};
+use super::svg::{Anchor, Pen, Svg};
 use crate::report::figure::Scale;
 use crate::report::ink;
-use crate::view::Axis;
 
 const TICK: f64 = 3.5;
 const GAP: f64 = 3.0;
-/// The least distance between two labels that lie side by side.
-const PITCH: f64 = 11.5;
+const PEN: Pen = Pen::solid(ink::GREY, 0.8);
+/// The longest that a name runs away from the plot before it is broken.
+const LONGEST_TURNED: f64 = 130.0;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Setting {
-    Beside,
+enum Side {
+    Left,
     Below,
     /// Below, and turned to read upwards.
     Turned,
 }
 
-#[derive(Clone)]
 pub struct Ruler {
-    axis: Axis,
-    labels: Vec<(f64, String)>,
-    setting: Setting,
-    /// How far the labels reach from the plot, in pixels.
-    pub depth: f64,
+    /// Each with its share of the way along the axis.
+    labels: Vec<(f64, Block)>,
+    title: Block,
+    side: Side,
 }
 
 impl Ruler {
-    pub fn up(scale: &Scale, length: f64) -> Self {
-        Self::new(scale, 170.0, Setting::Beside).thinned(length, PITCH)
+    /// Names are broken at `room`.
+    pub fn up(scale: &Scale, length: f64, room: f64) -> Self {
+        Self::new(scale, Side::Left, room, length + NORMAL).thinned(length)
+    }
+
+    /// The length at which all of a scale's names are shown.
+    pub fn room_for_names(scale: &Scale, room: f64) -> f64 {
+        let lines = |name: &String| Block::wrapped(name, SMALL, room).height() + GAP;
+        scale.names.iter().map(lines).fold(0.0, f64::max) * scale.names.len() as f64
     }
 
     pub fn along(scale: &Scale, length: f64) -> Self {
-        let level = Self::new(scale, 150.0, Setting::Below);
-        let pair = |pair: &[(f64, String)]| {
-            width_of(&pair[0].1, SMALL).midpoint(width_of(&pair[1].1, SMALL))
-        };
-        let needed = level.labels.windows(2).map(pair).fold(0.0, f64::max) + 3.0;
-        let is_wordy = !scale.names.is_empty() && level.widest() > width_of("bias", SMALL);
-        match is_wordy && needed * level.labels.len() as f64 > length {
-            true => Self::new(scale, 110.0, Setting::Turned).thinned(length, PITCH),
-            false => level.thinned(length, needed),
+        let title_room = length + 2.0 * NORMAL;
+        let level = Self::new(scale, Side::Below, f64::INFINITY, title_room);
+        let widest = level.labels.iter().map(|(_, label)| label.width()).fold(0.0, f64::max);
+        let is_wordy = !scale.names.is_empty() && widest > 3.0 * SMALL;
+        if is_wordy && (widest + GAP) * level.labels.len() as f64 > length {
+            return Self::new(scale, Side::Turned, LONGEST_TURNED, title_room).thinned(length);
         }
+        level.thinned(length)
     }
 
-    fn new(scale: &Scale, room: f64, setting: Setting) -> Self {
-        let label = |(at, &tick): (usize, &f64)| match scale.names.get(at) {
-            Some(name) => (tick, fitted(name, SMALL, room)),
-            None => (tick, typeset(&scale.axis.label(tick))),
+    fn new(scale: &Scale, side: Side, label_room: f64, title_room: f64) -> Self {
+        let label = |(at, &tick): (usize, &f64)| {
+            let text =
+                scale.names.get(at).cloned().unwrap_or_else(|| typeset(&scale.axis.label(tick)));
+            (scale.axis.share(tick), Block::wrapped(&text, SMALL, label_room))
         };
-        let labels = scale.axis.ticks.iter().enumerate().map(label).collect();
-        let ruler = Self { axis: scale.axis.clone(), labels, setting, depth: 0.0 };
-        let text = if setting == Setting::Below { SMALL } else { ruler.widest() };
-        Self { depth: TICK + GAP + text + GAP, ..ruler }
+        let title = Block::wrapped(&scale.title, NORMAL, title_room);
+        Self { labels: scale.axis.ticks.iter().enumerate().map(label).collect(), title, side }
     }
 
-    fn widest(&self) -> f64 {
-        self.labels.iter().map(|(_, label)| width_of(label, SMALL)).fold(0.0, f64::max)
-    }
-
-    /// Counts back from the last label, which in a table of weights is the bias's.
-    fn thinned(mut self, length: f64, pitch: f64) -> Self {
-        let shares: Vec<f64> = self.labels.iter().map(|(tick, _)| self.axis.share(*tick)).collect();
-        let least = shares.windows(2).map(|pair| (pair[1] - pair[0]).abs()).fold(1.0, f64::min);
-        let stride = ((pitch / (least * length)).ceil() as usize).max(1);
-        self.labels = self.labels.into_iter().rev().step_by(stride).collect();
+    /// Keeps every label, or every second, or as few as no longer touch.
+    fn thinned(mut self, length: f64) -> Self {
+        let extent = |label: &Block| {
+            if self.side == Side::Below { label.width() + GAP } else { label.height() - 1.5 }
+        };
+        let has_room = |stride: &usize| {
+            let kept: Vec<_> = self.labels.iter().step_by(*stride).collect();
+            kept.windows(2).all(|pair| {
+                (pair[1].0 - pair[0].0).abs() * length
+                    >= extent(&pair[0].1).midpoint(extent(&pair[1].1))
+            })
+        };
+        let stride = (1..).find(has_room).unwrap_or(1);
+        self.labels = self.labels.into_iter().step_by(stride).collect();
         self
     }
 
-    /// `foot` gives a tick's place on the plot's edge.
-    pub fn draw(&self, root: &Area, pen: ShapeStyle, foot: impl Fn(f64) -> (i32, i32)) -> Drawn {
-        let text = |side| type_of(SMALL, ink::BLACK, side);
-        let (style, (right, down), reach) = match self.setting {
-            Setting::Beside => (text(HPos::Right), (-1, 0), TICK + GAP),
-            Setting::Below => (text(HPos::Center), (0, 1), TICK + GAP + SMALL / 2.0),
-            Setting::Turned => {
-                (text(HPos::Right).transform(FontTransform::Rotate270), (0, 1), TICK + GAP)
-            }
+    fn label_depth(&self) -> f64 {
+        let depth = |(_, label): &(f64, Block)| {
+            if self.side == Side::Below { label.height() } else { label.width() }
         };
-        self.labels.iter().try_for_each(|(tick, label)| {
-            let (x, y) = foot(*tick);
-            let out = |pixels| (x + right * units(pixels), y + down * units(pixels));
-            root.draw(&PathElement::new([(x, y), out(TICK)], pen))?;
-            root.draw_text(label, &style, out(reach))
-        })
-    }
-}
-
-impl Ranged for Ruler {
-    type FormatOption = DefaultFormatting;
-    type ValueType = f64;
-
-    /// What lies beyond the axis is drawn at its end.
-    fn map(&self, value: &f64, (from, to): (i32, i32)) -> i32 {
-        from + (self.axis.share(*value).clamp(0.0, 1.0) * f64::from(to - from)).round() as i32
+        TICK + GAP + self.labels.iter().map(depth).fold(0.0, f64::max)
     }
 
-    fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
-        if hint.weight().allow_light_points() { Vec::new() } else { self.axis.ticks.clone() }
+    /// How far it reaches from the plot.
+    pub fn depth(&self) -> f64 {
+        self.label_depth() + GAP + self.title.height()
     }
 
-    fn range(&self) -> Range<f64> {
-        self.axis.low..self.axis.high
+    pub fn draw(&self, svg: &mut Svg, frame: &Frame) {
+        let bottom = frame.top + frame.height;
+        for (share, label) in &self.labels {
+            let (x, y) = frame.at((*share, *share));
+            if self.side == Side::Left {
+                svg.line(&[(frame.left, y), (frame.left - TICK, y)], PEN);
+                svg.text(label, (frame.left - TICK - GAP, y), Anchor::End, ink::BLACK);
+                continue;
+            }
+            svg.line(&[(x, bottom), (x, bottom + TICK)], PEN);
+            if self.side == Side::Turned {
+                svg.turned_text(label, (x, bottom + TICK + GAP), Anchor::End, ink::BLACK);
+            } else {
+                svg.text(
+                    label,
+                    (x, bottom + TICK + GAP + label.height() / 2.0),
+                    Anchor::Middle,
+                    ink::BLACK,
+                );
+            }
+        }
+        let away = self.depth() - self.title.height() / 2.0;
+        let (x, y) = frame.at((0.5, 0.5));
+        if self.side == Side::Left {
+            svg.turned_text(&self.title, (frame.left - away, y), Anchor::Middle, ink::BLACK);
+        } else {
+            svg.text(&self.title, (x, bottom + away), Anchor::Middle, ink::BLACK);
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! How classes are told apart, and which are mistaken for which.
 
-use super::{Answers, SPLIT_NAMES, Scene};
+use super::{Answers, Scene};
 use crate::protocol::{Grid, SPLITS};
 use crate::report::figure::{FULL_WIDTH, Figure, Panel, Scale, Shape};
 use crate::report::ink;
@@ -58,7 +58,7 @@ pub fn map(scene: &Scene) -> Option<Figure> {
     )
 }
 
-pub fn confusion(answers: Answers) -> Option<Figure> {
+pub(super) fn confusion(answers: Answers) -> Option<Figure> {
     let (split, labels) = (held_out(answers.snapshot), answers.labels);
     let confusion = answers.snapshot.fits[split].confusion.as_ref()?;
     let mut actual = labels.to_vec();
@@ -87,8 +87,10 @@ pub fn confusion(answers: Answers) -> Option<Figure> {
     }
     let longest = actual.iter().map(|label| label.chars().count()).max().unwrap_or(0).min(28);
     let width = (210.0 + 6.5 * longest as f64 + 26.0 * labels.len() as f64).min(FULL_WIDTH);
-    let (x, y) = (Scale::across("predicted", labels.to_vec()), Scale::down("actual", actual));
-    let (split, accuracy) = (SPLIT_NAMES[split], confusion.accuracy() * 100.0);
+    let target = &answers.targets[0];
+    let x = Scale::across(&format!("predicted {target}"), labels.to_vec());
+    let y = Scale::down(&format!("actual {target}"), actual);
+    let (split, accuracy) = (answers.names[split], confusion.accuracy() * 100.0);
     let panel = Panel::new(x, y, None, marks).titled(format!("{split}, {accuracy:.1}% right"));
     let caption = format!(
         "The {} by actual and predicted class. A cell's shade is its share of the actual class.",

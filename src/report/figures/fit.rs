@@ -32,6 +32,14 @@ pub fn curve(scene: &Scene) -> Option<Figure> {
         let points: Vec<Point> = values.map(|(at, &y)| (grid.value(at), y)).collect();
         record("network", &points);
         marks.push(Shape::Line(points).named("network", ink::BLACK));
+        if let Some((low, high)) = surface.low.get(target).zip(surface.high.get(target)) {
+            let spans: Vec<_> =
+                (0..grid.points).map(|at| (grid.value(at), [low[at], high[at]])).collect();
+            for (side, series) in ["low", "high"].into_iter().enumerate() {
+                record(series, &Vec::from_iter(spans.iter().map(|&(x, ends)| (x, ends[side]))));
+            }
+            marks.insert(0, Shape::Band(spans).named("90% interval", ink::GREY));
+        }
         let x = Scale::new(input, padded((grid.low, grid.high), 8));
         panels.push(Panel::new(
             x,
@@ -44,16 +52,17 @@ pub fn curve(scene: &Scene) -> Option<Figure> {
     Some(Figure::new("fit", "Fit", panels, numbers).captioned(caption))
 }
 
-pub fn scatter(answers: Answers) -> Option<Figure> {
+pub(super) fn scatter(answers: Answers) -> Option<Figure> {
     let snapshot = answers.snapshot;
     let mut numbers = Numbers::new(["target", "split", "actual", "predicted"]);
-    let (mut panels, mut beyond, is_alone) = (Vec::new(), false, answers.targets.len() == 1);
+    let mut panels = Vec::new();
+    let mut beyond = false;
     for (target, name) in answers.targets() {
         let (low, high) = scatter_range(snapshot, target)?;
         let axis = padded((low, high), 6);
         for (split, sample) in answers.splits() {
             let points: Vec<Point> = sample.pairs(target).collect();
-            points.iter().for_each(|&(x, y)| numbers.row([name, SPLITS[split]], [x, y]));
+            points.iter().for_each(|&(x, y)| numbers.row([name, answers.keys[split]], [x, y]));
             beyond |= points.iter().any(|(_, y)| !(axis.low..=axis.high).contains(y));
             let marks = vec![
                 Shape::Dots(points, 0).inked(ink::SPLITS[split]),
@@ -61,18 +70,14 @@ pub fn scatter(answers: Answers) -> Option<Figure> {
             ];
             let r2 = snapshot.fits[split].scores.get(target).and_then(|score| score.r2);
             let r2 = r2.map(|r2| format!(", R² = {}", r_squared(r2))).unwrap_or_default();
-            let x = Scale::new(
-                &if is_alone { "actual".into() } else { format!("actual {name}") },
-                axis.clone(),
-            );
-            let y = Scale::new(if split == 0 { "predicted" } else { "" }, axis.clone());
-            panels.push(Panel::new(x, y, None, marks).titled(SPLIT_NAMES[split].to_owned() + &r2));
+            let [x, y] = ["actual", "predicted"]
+                .map(|side| Scale::new(&format!("{side} {name}"), axis.clone()));
+            panels
+                .push(Panel::new(x, y, None, marks).titled(answers.names[split].to_owned() + &r2));
         }
     }
-    let mut caption = format!(
-        "{}, for every row. A perfect prediction lies on the dashed line.",
-        answers.targets().map(|(_, name)| name).collect::<Vec<_>>().join(", ")
-    );
+    let mut caption =
+        "Every row is drawn. A perfect prediction lies on the dashed line.".to_owned();
     if beyond {
         caption += " Predictions beyond the axis are drawn at its edge.";
     }
@@ -80,8 +85,8 @@ pub fn scatter(answers: Answers) -> Option<Figure> {
     Some(figure.in_columns(answers.splits().count(), 340.0).captioned(caption))
 }
 
-pub fn errors(answers: Answers) -> Option<Figure> {
-    let splits = answers.splits().map(|(split, _)| SPLITS[split]);
+pub(super) fn errors(answers: Answers) -> Option<Figure> {
+    let splits = answers.splits().map(|(split, _)| answers.keys[split]);
     let mut numbers = Numbers::new(["target", "from", "to"].into_iter().chain(splits));
     let mut panels = Vec::new();
     for (target, name) in answers.targets() {
@@ -101,7 +106,7 @@ pub fn errors(answers: Answers) -> Option<Figure> {
                 [(left, stacks[bin] - counts[bin]), (right, stacks[bin])]
             };
             let bars = (0..BINS).filter(|&bin| counts[bin] > 0.0).map(bar).collect();
-            marks.push(Shape::Boxes(bars).named(SPLIT_NAMES[split], ink::SPLITS[split]));
+            marks.push(Shape::Boxes(bars).named(answers.names[split], ink::SPLITS[split]));
             columns.push(counts);
         }
         for bin in 0..BINS {

@@ -32,26 +32,38 @@ fn of_many(shown: usize, all: usize) -> String {
 }
 
 pub fn importance(scene: &Scene) -> Option<Figure> {
-    let measure = if scene.intro.labels.is_empty() { "RMSE added" } else { "accuracy lost" };
-    let (mut panels, mut numbers) = (Vec::new(), Numbers::new(["target", "input", measure]));
+    let measure = if scene.intro.labels.is_empty() { "RMSE added" } else { "log loss added" };
+    let mut numbers = Numbers::new(["target", "input", measure, "standard error"]);
+    let mut panels = Vec::new();
     for (target, name) in scene.answers().targets() {
         let mut inputs = ranked(scene, target)?;
-        inputs
-            .iter()
-            .for_each(|input| numbers.row([name, &input.name], [input.importance[target]]));
+        for input in &inputs {
+            numbers
+                .row([name, &input.name], [input.importance[target], input.standard_error[target]]);
+        }
         inputs.truncate(MOST_BARS);
-        let sizes = inputs.iter().map(|input| input.importance[target]);
-        let bar = |(row, size)| [(0.0, f64::from(row) - 0.35), (size, f64::from(row) + 0.35)];
-        let bars = Shape::Boxes((0..).zip(sizes.clone()).map(bar).collect()).inked(ink::BLUE);
-        let (low, high) = extent(sizes.chain([0.0]))?;
-        let x =
-            Scale::new(&format!("{measure}, {name}"), Axis::linear((low * 1.05, high * 1.05), 7));
+        let rows = || (0..).map(f64::from).zip(&inputs);
+        let bars =
+            rows().map(|(row, input)| [(0.0, row - 0.35), (input.importance[target], row + 0.35)]);
+        let whiskers: Vec<[Point; 2]> = rows()
+            .map(|(row, input)| {
+                [-1.0, 1.0].map(|side| {
+                    (input.importance[target] + side * input.standard_error[target], row)
+                })
+            })
+            .collect();
+        let range = extent(whiskers.iter().flatten().map(|end| end.0).chain([0.0]))?;
+        let marks = vec![
+            Shape::Boxes(bars.collect()).inked(ink::tint(ink::BLUE, 0.6)),
+            Shape::Whiskers(whiskers).inked(ink::BLACK),
+        ];
+        let x = Scale::new(&format!("{measure}, {name}"), padded(range, 7));
         let y = Scale::down("", inputs.iter().map(|input| input.name.clone()).collect());
-        panels.push(Panel::new(x, y, Some(19.0 * inputs.len() as f64), vec![bars]));
+        panels.push(Panel::new(x, y, Some(19.0 * inputs.len() as f64), marks));
     }
     let caption = format!(
-        "The {measure} when an input's values are shuffled among the {} rows. Inputs that move \
-         together can share or hide their importance.{}",
+        "The {measure} when an input's values are shuffled among the {} rows, with one standard \
+         error over those rows. Inputs that move together can share or hide their importance.{}",
         judged(scene),
         of_many(MOST_BARS, ranked(scene, 0)?.len())
     );
@@ -59,55 +71,95 @@ pub fn importance(scene: &Scene) -> Option<Figure> {
     Some(figure.in_columns(2, 560.0).captioned(caption))
 }
 
+/// One line of a response figure.
+struct Curve<'a> {
+    /// Its place among an influence's responses.
+    output: usize,
+    /// Its entry in the legend, where there are several.
+    label: &'a str,
+}
+
 pub fn responses(scene: &Scene, target: usize) -> Option<Figure> {
-    let (intro, inputs) = (scene.intro, ranked(scene, target)?);
+    let intro = scene.intro;
+    let inputs = ranked(scene, target)?;
     let name = &intro.targets[target];
-    // Each curve's place among an influence's responses, and its entry in the legend.
-    let (curves, answer): (Vec<(usize, &str)>, &str) = match intro.labels.is_empty() {
-        true => (vec![(target, "")], if name.len() > 20 { "prediction" } else { name }),
-        false => (intro.labels.iter().map(String::as_str).enumerate().collect(), "probability"),
+    let detected = scene.frame.ending.as_ref()?.detection.as_ref().map(|curves| curves.class);
+    let (curves, answer) = match (detected, &intro.labels[..]) {
+        (_, []) => (vec![Curve { output: target, label: "" }], name.clone()),
+        (Some(output), labels) => (
+            vec![Curve { output, label: "" }],
+            format!("probability of {name} = {}", labels[output]),
+        ),
+        (None, labels) => (
+            labels.iter().enumerate().map(|(output, label)| Curve { output, label }).collect(),
+            "probability".into(),
+        ),
     };
-    let heads = curves.iter().map(|&(_, label)| if label.is_empty() { name } else { label });
-    let mut numbers = Numbers::new(["input", "value"].into_iter().chain(heads));
-    for input in &inputs {
+    let mut numbers = Numbers::new(["input", "value", "of", "response", "low", "high"]);
+    for (input, curve) in
+        inputs.iter().flat_map(|input| curves.iter().map(move |curve| (input, curve)))
+    {
+        let subject = intro.labels.get(curve.output).unwrap_or(name);
         for (at, level) in input.at.iter().enumerate() {
             let level = input.categories.get(at).cloned().unwrap_or_else(|| level.to_string());
-            numbers.row([&input.name, &level], curves.iter().map(|&(k, _)| input.response[k][at]));
+            let values = [&input.response, &input.low, &input.high]
+                .map(|all| all.get(curve.output).map_or(f64::NAN, |own| own[at]));
+            numbers.row([&input.name, &level, subject], values);
         }
     }
 
     let shown = &inputs[..inputs.len().min(MOST_CURVES)];
     let drawn = &curves[..curves.len().min(ink::MOST_SERIES)];
+    let lines = shown.iter().flat_map(|input| [&input.response, &input.low, &input.high]);
     let heights =
-        shown.iter().flat_map(|input| drawn.iter().flat_map(|&(k, _)| &input.response[k]));
-    let y = padded(extent(heights.copied())?, 6);
-    let columns = if shown.len() == 4 { 2 } else { 3 };
-    let panel = |(place, input): (usize, &&Influence)| {
-        let is_number = input.categories.is_empty();
-        let marks = drawn.iter().enumerate().map(|(series, &(k, label))| {
-            let points: Vec<Point> =
-                input.at.iter().copied().zip(input.response[k].clone()).collect();
-            let shape = if is_number { Shape::Line(points) } else { Shape::Dots(points, series) };
-            shape.named(label, ink::series(series))
-        });
-        let x = match is_number {
-            true => Scale::new(&input.name, Axis::linear(extent(input.at.iter().copied())?, 5)),
-            false => Scale::across(&input.name, input.categories.clone()),
-        };
-        let y = Scale::new(if place % columns == 0 { answer } else { "" }, y.clone());
-        Some(Panel::new(x, y, Some(120.0), marks.collect()))
+        lines.flat_map(|all| drawn.iter().filter_map(|curve| all.get(curve.output)).flatten());
+    let y = Scale::new(&answer, padded(extent(heights.copied())?, 6));
+    let panels = shown.iter().filter_map(|input| response_panel(input, drawn, y.clone())).collect();
+
+    let band = match (intro.labels.is_empty(), shown[0].low.is_empty()) {
+        (_, true) => "",
+        (true, _) => " The band is the mean 90% prediction interval of the rows there.",
+        (false, _) => " The band is a 90% binomial interval for as many rows as lie there.",
     };
     let mut caption = format!(
-        "The mean prediction on a sample of the {} rows, as one input is set across its training \
-         range and the others stay as they are.{}",
-        judged(scene),
+        "Accumulated local effects, centred on the mean prediction. Each training row is moved only \
+         near its own value, so no curve passes through combinations that the data lack.{band} The \
+         strokes along the bottom show where the rows lie.{}",
         of_many(MOST_CURVES, inputs.len())
     );
     if drawn.len() < curves.len() {
         caption += &format!(" Only the first {} classes are drawn.", drawn.len());
     }
-    let panels = shown.iter().enumerate().filter_map(panel).collect();
-    let (file, title) =
-        (numbered("response", target, intro.targets.len()), format!("Response of {name}"));
-    Some(Figure::new(&file, &title, panels, numbers).in_columns(columns, 300.0).captioned(caption))
+    let file = numbered("response", target, intro.targets.len());
+    let figure = Figure::new(&file, &format!("Response of {name}"), panels, numbers);
+    Some(figure.in_columns(if shown.len() == 4 { 2 } else { 3 }, 300.0).captioned(caption))
+}
+
+fn response_panel(input: &Influence, curves: &[Curve], y: Scale) -> Option<Panel> {
+    let is_number = input.categories.is_empty();
+    let mut marks = vec![Shape::Rug(input.rug.clone()).inked(ink::GREY)];
+    for (series, &Curve { output, label }) in curves.iter().enumerate() {
+        let ink = ink::series(series);
+        let points: Vec<Point> =
+            input.at.iter().copied().zip(input.response[output].clone()).collect();
+        let ends = input
+            .low
+            .get(output)
+            .zip(input.high.get(output))
+            .into_iter()
+            .flat_map(|(low, high)| low.iter().zip(high));
+        let spans = input.at.iter().zip(ends).map(|(&x, (&low, &high))| (x, [low, high]));
+        marks.extend(if is_number {
+            [Shape::Band(spans.collect()).inked(ink), Shape::Line(points).named(label, ink)]
+        } else {
+            let whiskers = spans.map(|(x, ends)| ends.map(|end| (x, end))).collect();
+            [Shape::Whiskers(whiskers).inked(ink), Shape::Dots(points, series).named(label, ink)]
+        });
+    }
+    let x = if is_number {
+        Scale::new(&input.name, Axis::linear(extent(input.at.iter().copied())?, 5))
+    } else {
+        Scale::across(&input.name, input.categories.clone())
+    };
+    Some(Panel::new(x, y, Some(130.0), marks))
 }

@@ -1,15 +1,17 @@
 //! The figures that suit a run or a study, from what the dashboard would show of it.
 
 mod classes;
+mod detection;
 mod fit;
 mod inputs;
+mod intervals;
 pub mod race;
 mod series;
 mod training;
 mod weights;
 
 use super::figure::Figure;
-use crate::protocol::{Frame, Intro, Job, Sample, Snapshot};
+use crate::protocol::{Frame, Intro, Job, SPLITS, Sample, Snapshot};
 use crate::view::Axis;
 
 /// The splits as a sentence names them.
@@ -20,50 +22,64 @@ pub const MOST_TARGETS: usize = 4;
 pub struct Scene<'a> {
     pub intro: &'a Intro,
     pub frame: &'a Frame,
+    /// A cross-validation's answers, in the place of the validation rows'.
+    pub out_of_fold: Option<&'a Snapshot>,
 }
 
 /// Predictions beside the truth, however the model was made.
 #[derive(Clone, Copy)]
-pub struct Answers<'a> {
-    pub targets: &'a [String],
-    pub labels: &'a [String],
+struct Answers<'a> {
+    targets: &'a [String],
+    labels: &'a [String],
     /// Its samples hold every row.
-    pub snapshot: &'a Snapshot,
+    snapshot: &'a Snapshot,
+    names: [&'static str; 3],
+    keys: [&'static str; 3],
 }
 
 impl<'a> Scene<'a> {
-    pub fn figures(&self) -> Vec<Figure> {
-        let mut figures = vec![training::loss(self), training::state(self)];
-        // A map or a memory makes no fit to be judged row by row.
+    /// A map or a memory makes no fit to be judged row by row, and so has none.
+    pub fn results(&self) -> Vec<Figure> {
         if !self.intro.loss_kind.is_fit() {
-            return drawable(figures.into_iter().chain([weights::maps(self)]));
+            return Vec::new();
         }
-        figures.push(match self.intro.job {
-            Job::Classification => classes::map(self),
-            Job::Series => series::forecast(self),
-            _ => fit::curve(self),
+        let answers = self.out_of_fold.map_or(self.answers(), |snapshot| Answers {
+            snapshot,
+            names: ["out-of-fold"; 3],
+            keys: ["folds"; 3],
+            ..self.answers()
         });
-        figures.push(series::autocorrelation(self));
-        figures.extend(self.answers().figures().into_iter().map(Some));
-        figures.extend([weights::maps(self), inputs::importance(self)]);
-        figures.extend(self.answers().targets().map(|(target, _)| inputs::responses(self, target)));
+        let mut figures = match self.intro.job {
+            Job::Classification => detection::figures(self),
+            Job::Series => vec![series::forecast(self), series::autocorrelation(self)],
+            _ => vec![fit::curve(self)],
+        };
+        figures.extend(match answers.labels {
+            [] => vec![fit::scatter(answers), intervals::intervals(self), fit::errors(answers)],
+            _ => vec![classes::confusion(answers), classes::map(self)],
+        });
+        figures.push(inputs::importance(self));
+        figures.extend(answers.targets().map(|(target, _)| inputs::responses(self, target)));
         drawable(figures)
+    }
+
+    pub fn diagnostics(&self) -> Vec<Figure> {
+        drawable([training::loss(self), training::state(self), weights::maps(self)])
     }
 
     fn answers(&self) -> Answers<'a> {
         let Intro { targets, labels, .. } = self.intro;
-        Answers { targets, labels, snapshot: &self.frame.snapshot }
+        Answers {
+            targets,
+            labels,
+            snapshot: &self.frame.snapshot,
+            names: SPLIT_NAMES,
+            keys: SPLITS,
+        }
     }
 }
 
 impl<'a> Answers<'a> {
-    pub fn figures(self) -> Vec<Figure> {
-        match self.labels {
-            [] => drawable([fit::scatter(self), fit::errors(self)]),
-            _ => drawable([classes::confusion(self)]),
-        }
-    }
-
     fn targets(self) -> impl Iterator<Item = (usize, &'a str)> {
         self.targets.iter().map(String::as_str).enumerate().take(MOST_TARGETS)
     }

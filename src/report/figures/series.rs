@@ -47,7 +47,7 @@ pub fn forecast(scene: &Scene) -> Option<Figure> {
         caption += " The fan is the 90% interval of one forecast.";
     }
     let numbers = held_out_rows(scene, chart).unwrap_or(numbers);
-Some(Figure::new("forecast", "In time", panels, numbers).captioned(caption))
+    Some(Figure::new("forecast", "In time", panels, numbers).captioned(caption))
 }
 
 /// Of a net of the next row: each held-out row, one step ahead and running free.

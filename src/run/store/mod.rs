@@ -342,19 +342,22 @@ impl Recorder for Store {
             Checkpoint::write(session, history_bytes, &self.folder)?;
         }
         let best_step = session.progress().milestone().step;
-        if self.best_step != Some(best_step) {
-            session.model().save(&self.folder.file(model::FILE_NAME))?;
-            self.best_step = Some(best_step);
-            results::withdraw(&self.folder);
-        }
-        if let Some(end) = end.filter(|end| end.model.columns.series.is_some()) {
-            end.saved_model(session).save(&self.folder.file(model::FILE_NAME))?;
-            // Should training go on, the file must go back to the best weights.
-            self.best_step = None;
-        }
+        let model_file = self.folder.file(model::FILE_NAME);
         match end {
-            Some(end) => results::write(&self.folder, session, end)?,
-            None => results::withdraw(&self.folder),
+            Some(end) => {
+                results::withdraw(&self.folder);
+                end.saved_model(session).save(&model_file)?;
+                // Should training go on, the file must go back to the bare best weights.
+                self.best_step = None;
+                results::write(&self.folder, session, end)?;
+            }
+            None => {
+                if self.best_step != Some(best_step) {
+                    session.model().save(&model_file)?;
+                    self.best_step = Some(best_step);
+                }
+                results::withdraw(&self.folder);
+            }
         }
         self.results_of = end.map(|_| card.moment);
         // Results are written when training ends or the process does: either way nobody trains.

@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 use crate::series::regression::Moments;
 use crate::series::statistics::{deviation, differences, fenced, least, mean};
 
-
 /// The 5% point of the test for a stationary level.
 const KPSS_CRITICAL: f64 = 0.463;
 const LONGEST_RUN_OF_LAGS: usize = 12;

@@ -26,7 +26,7 @@ impl Pattern {
             return None;
         }
         let remainder = detrended(&without_shocks(values, period), period);
-let trials = MEMORIES.map(|memory| Trial::of(&remainder, period, memory));
+        let trials = MEMORIES.map(|memory| Trial::of(&remainder, period, memory));
         let best = least(trials.iter().map(|trial| -trial.explained));
         let Trial { explained, shrinkage } = trials[best];
         if explained * (values.len() as f64) < LEAST_EVIDENCE {
@@ -99,7 +99,8 @@ impl Trial {
 /// The series, with each change that is far from the usual one at its place in the cycle drawn in.
 fn without_shocks(values: &[f64], period: usize) -> Vec<f64> {
     let changes = differences(values, 1);
-    let at_phase = |phase: usize| changes[phase..].iter().step_by(period).copied().collect::<Vec<_>>();
+    let at_phase =
+        |phase: usize| changes[phase..].iter().step_by(period).copied().collect::<Vec<_>>();
     let usual: Vec<f64> = (0..period).map(|phase| median(&mut at_phase(phase))).collect();
     let surprises = changes.iter().zip(usual.iter().cycle()).map(|(change, usual)| change - usual);
     let mut rebuilt = vec![values[0]];

@@ -43,7 +43,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, scene: &mut Scene) {
     let inside = canvas
         .pane(left, "Importance", vec![plain(clip(scene.target_name(), 16))])
         .inner(Margin::new(1, 0));
-    let measure = if classes { "accuracy lost if shuffled" } else { "RMSE added if shuffled" };
+    let measure = if classes { "log loss added if shuffled" } else { "RMSE added if shuffled" };
     canvas.footnote(left, span(measure, theme.quiet()));
     let names = widest(ranked.iter().map(|input| &input.name), usize::from(inside.width / 2) - 1);
     let most = ranked[0].importance[target].max(f64::MIN_POSITIVE);
@@ -51,7 +51,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, scene: &mut Scene) {
         let (rise, bar) =
             (input.importance[target], usize::from(inside.width).saturating_sub(names + 9));
         let [done, rest] = gauge(rise / most, bar, theme.ink(Ink::BLUE), theme);
-        let figure = if classes { format!("{:.1}%", rise * 100.0) } else { significant(rise, 2) };
+        let figure = significant(rise, 2);
         Line::from(vec![
             plain(pad(&input.name, names) + " "),
             done,
@@ -69,7 +69,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, scene: &mut Scene) {
     };
     // One range for all, so that a flat curve looks flat.
     let Some(range) =
-        extent(ranked.iter().flat_map(|input| input.response[output].iter().copied()))
+        extent(ranked.iter().flat_map(|input| lines_of(input, output)).flatten().copied())
     else {
         return;
     };
@@ -80,12 +80,20 @@ pub fn draw(canvas: &mut Canvas, area: Rect, scene: &mut Scene) {
         ranked[scene.scroll..].iter().zip(tiles(right, count, (right.width / across.max(1)).max(1)))
     {
         let inside = canvas.pane(tile, &input.name, Vec::new());
-        canvas.footnote(tile, span(format!("{} ↑", clip(&name, 18)), theme.quiet()));
-        response(canvas, inside, input, &input.response[output], range);
+        let band =
+            if input.low.is_empty() || !input.categories.is_empty() { "" } else { ", 90% band" };
+        canvas.footnote(tile, span(format!("{}{band} ↑", clip(&name, 18)), theme.quiet()));
+        response(canvas, inside, input, output, range);
     }
 }
 
-fn response(canvas: &mut Canvas, area: Rect, input: &Influence, values: &[f64], range: (f64, f64)) {
+/// The curve, and then the edges of its band if it has one.
+fn lines_of(input: &Influence, output: usize) -> impl Iterator<Item = &Vec<f64>> {
+    [&input.response, &input.low, &input.high].into_iter().filter_map(move |all| all.get(output))
+}
+
+fn response(canvas: &mut Canvas, area: Rect, input: &Influence, output: usize, range: (f64, f64)) {
+    let values = &input.response[output];
     let (theme, (across, down)) = (canvas.theme, Plot::ticks(area));
     if input.categories.is_empty() {
         let Some(span) = extent(input.at.iter().copied()) else { return };
@@ -95,6 +103,12 @@ fn response(canvas: &mut Canvas, area: Rect, input: &Influence, values: &[f64], 
             Axis::linear(span, across.max(3)),
             Axis::rounded(range, down),
         );
+        for edge in lines_of(input, output).skip(1) {
+            plot.polyline(
+                input.at.iter().copied().zip(edge.iter().copied()),
+                Stroke::dashed(theme.quiet(), 2),
+            );
+        }
         return plot.polyline(
             input.at.iter().copied().zip(values.iter().copied()),
             Stroke::solid(theme.accent()),

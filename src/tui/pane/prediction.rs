@@ -123,7 +123,15 @@ fn curve(canvas: &mut Canvas, area: Rect, scene: &Scene, surface: &Surface) -> V
         extent(start.chain([low - reach * 0.03, high + reach * 0.03])).unwrap_or((low, high));
     let (x, y) = axes(area, (surface.axes[0].low, surface.axes[0].high), range);
     let plot = &mut Plot::new(canvas, area, x, y);
-    plot.polyline(untrained, Stroke::dashed(theme.faint(), 3));
+    let edges =
+        Vec::from_iter([&surface.low, &surface.high].into_iter().filter_map(|all| all.get(target)));
+    for edge in &edges {
+        let points = edge.iter().enumerate().map(|(at, &y)| (surface.axes[0].value(at), y));
+        plot.polyline(points, Stroke::dashed(theme.quiet(), 2));
+    }
+    if edges.is_empty() {
+        plot.polyline(untrained, Stroke::dashed(theme.faint(), 3));
+    }
 
     // Blobs hide the curve, so they stand for rows only while there are gaps between them.
     let rows: usize = snapshot.samples.iter().map(|sample| sample.rows()).sum();
@@ -149,7 +157,8 @@ fn curve(canvas: &mut Canvas, area: Rect, scene: &Scene, surface: &Surface) -> V
             },
         );
     }
-    let mut last = span("╌ untrained", theme.quiet());
+    let mut last =
+        span(if edges.is_empty() { "╌ untrained" } else { "╌ 90% interval" }, theme.quiet());
     if let Some(Picture::Centres(centres)) = &snapshot.picture {
         for &x in centres.iter().flatten() {
             plot.marker(

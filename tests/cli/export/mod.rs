@@ -8,7 +8,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use self::models::{Case, cases};
+use self::models::{Case, cases, flags};
 use crate::support::{Ran, Sandbox, numbers};
 
 const OCTAVE: &str = "octave-cli --no-init-file --no-history --quiet";
@@ -47,7 +47,7 @@ fn exported(ending: &str) -> (Sandbox, Vec<Case>) {
     let cases = cases(&sandbox);
     let mut listed = Vec::new();
     for Case { name, typed, coded, .. } in &cases {
-        sandbox.ok(&format!("export {name} --out {name}_net.{ending}"));
+        sandbox.ok(&format!("export {name} --out {name}_net.{ending} {}", flags(name)));
         listed.push(json!({ "name": format!("{name}_net"), "typed": typed, "coded": coded }));
     }
     sandbox.write("cases.json", json!(listed).to_string());
@@ -94,7 +94,7 @@ fn c_compiles_without_a_warning_and_agrees() {
         // The first keeps the usual name.
         let function = if at == 0 { "predict" } else { name };
         if at > 0 {
-            sandbox.ok(&format!("export {name} --out {name}_net.c --name {name}"));
+            sandbox.ok(&format!("export {name} --out {name}_net.c --name {name} {}", flags(name)));
         }
         let rows =
             joined(coded, ", ", |row| joined(row, ", ", |x| format!("{x:?}").to_uppercase()));

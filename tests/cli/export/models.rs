@@ -8,6 +8,15 @@ const NAMES: [&str; 5] = ["a*/b /*??/", "=1+1", "强度\\", "it's \"q\" <b>", "p
 const KINDS: [&str; 4] = ["=1+1", "a*/b", "<b>\"'", "强度"];
 const MARK: f64 = -200.0;
 
+/// The models that are exported with intervals.
+const WITH_INTERVALS: [&str; 7] =
+    ["deep", "projected", "detector", "logged", "bounded", "committee", "quadratic"];
+
+/// What `export` and `predict` are given for a model.
+pub fn flags(name: &str) -> &'static str {
+    if WITH_INTERVALS.contains(&name) { "--interval 0.8" } else { "" }
+}
+
 /// A model, the rows to give its exports, and what `nntop predict` makes of them.
 pub struct Case {
     pub name: &'static str,
@@ -72,7 +81,8 @@ pub fn cases(sandbox: &Sandbox) -> Vec<Case> {
         ("plain", "--target y --hidden 4"),
         ("deep", "--target y,z --hidden 5,4,4,3 --activation relu,satlin,gaussian,logsig:2.5"),
         ("projected", "--target y --hidden 3 --activation logsig --pca 4 --scale minmax --linear"),
-        ("softmax", "--target grade --hidden 3 --scale 0.2..0.8"),
+        ("softmax", "--target grade --hidden 3 --scale 0.2..0.8 --class-weights balanced"),
+        ("detector", "--target side --hidden 2 --sensitivity 0.9"),
         ("coded", "--target grade --hidden 3 --coding 0.2,0.8"),
         ("series", "--target y --hidden 3 --lags 2"),
         ("logged", "--target tail --hidden 3 --target-transform log"),
@@ -104,7 +114,8 @@ pub fn cases(sandbox: &Sandbox) -> Vec<Case> {
 /// Reads the order of the inputs from the JSON export, as a user would.
 fn case(sandbox: &Sandbox, name: &'static str) -> Case {
     let json: Value =
-        serde_json::from_str(&sandbox.ok(&format!("export {name} --to json"))).unwrap();
+        serde_json::from_str(&sandbox.ok(&format!("export {name} --to json {}", flags(name))))
+            .unwrap();
     let [inputs, outputs] = ["inputs", "outputs"].map(|side| json[side].as_array().unwrap());
     let labels = json["columns"]["output"]["Classes"]["labels"].clone();
     let labels: Vec<String> = serde_json::from_value(labels).unwrap_or_default();
@@ -129,14 +140,26 @@ fn case(sandbox: &Sandbox, name: &'static str) -> Case {
     let mut coded: Vec<Vec<f64>> =
         typed.iter().map(|row| row.iter().zip(inputs).map(code).collect()).collect();
 
-    let predicted = sandbox.ok(&format!("predict {name} new.csv"));
-    let records = csv::Reader::from_reader(predicted.as_bytes()).into_records().skip(lags);
+    let predicted = sandbox.ok(&format!("predict {name} new.csv {}", flags(name)));
+    let mut reader = csv::Reader::from_reader(predicted.as_bytes());
+    let is_exported = Vec::from_iter(
+        reader.headers().unwrap().iter().map(|head| !head.starts_with("disagreement")),
+    );
+    let records = reader.into_records().skip(lags);
     let value = |cell: &str| match labels.iter().position(|l| l == cell.trim_start_matches('\'')) {
         Some(class) => class as f64,
         None => cell.parse().unwrap(),
     };
     let mut expected: Vec<Vec<f64>> = records
-        .map(|record| record.unwrap().iter().take(outputs.len()).map(value).collect())
+        .map(|record| {
+            record
+                .unwrap()
+                .iter()
+                .zip(&is_exported)
+                .filter(|(_, is)| **is)
+                .map(|(cell, _)| value(cell))
+                .collect()
+        })
         .collect();
     let samples = |side: &[Value]| side.iter().map(|end| end["sample"].as_f64().unwrap()).collect();
     coded.push(samples(inputs));

@@ -25,7 +25,8 @@ def python():
         assert len(net.predict([])) == 0
         answers = net.predict(coded).tolist()
         if hasattr(net, "LABELS"):
-            answers = [[label, *shares] for label, shares in zip(answers, net.probabilities(coded))]
+            parts = zip(answers, net.probabilities(coded), outputs[:, 1 + len(net.LABELS) :])
+            answers = [[label, *shares, *rest] for label, shares, rest in parts]
         yield answers
 
 
@@ -61,7 +62,7 @@ def xlsx():
         files[own].append(own)
     profile = "-env:UserInstallation=" + pathlib.Path("profile").absolute().as_uri()
     convert = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "done"]
-    subprocess.run(convert + sum(files.values(), []), check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(convert + [file for own in files.values() for file in own], check=True, stdout=subprocess.DEVNULL)
 
     def answer(name):
         rows = list(openpyxl.load_workbook("done/" + name, data_only=True)["Predict"].values)

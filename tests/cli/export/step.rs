@@ -36,8 +36,8 @@ fn agrees(ending: &str, script: &str) {
                 assert_close(from_rest[2 * row + output], expected, job);
             }
             // The two warm-ups begin from different states. A NARX net forgets its own wholly, and
-// a state-space net all but a few hundredths of a range of about 3.
-let room = [1e-9, 0.1][at];
+            // a state-space net all but a few hundredths of a range of about 3.
+            let room = [1e-9, 0.1][at];
             for (row, expected) in (KNOWN..).zip(own("warm.csv")) {
                 assert!((warmed[2 * row + output] - expected).abs() < room, "{job}: {row}");
             }

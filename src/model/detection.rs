@@ -1,0 +1,269 @@
+//! How well one of two classes is detected: the figures and the curves that a clinical paper gives.
+//!
+//! The AUC's variance is DeLong's, with the rows of a unit summed first, as Obuchowski does for
+//! clustered data. Its interval is made on the logit scale, and so stays within 0 and 1.
+
+use std::collections::BTreeMap;
+
+use faer::MatRef;
+use serde::{Deserialize, Serialize};
+
+use super::{Confusion, Prediction};
+use crate::data::{ClassRule, Codec};
+use crate::stats::{evenly, mean, sorted};
+
+const Z_95: f64 = 1.959_963_984_540_054;
+const MOST_CURVE_POINTS: usize = 1000;
+const MOST_BINS: usize = 10;
+const FEWEST_IN_A_BIN: usize = 15;
+
+/// One scored row.
+#[derive(Clone, Copy)]
+struct Case {
+    is_positive: bool,
+    probability: f64,
+    unit: u32,
+}
+
+pub struct Cases {
+    rows: Vec<Case>,
+    /// The class to detect, and the probability from which a row is taken for it.
+    class: usize,
+    threshold: f64,
+}
+
+impl Cases {
+    /// None unless there are two classes. Rows of neither are passed over.
+    pub fn of(
+        codec: &Codec,
+        actual: MatRef<f64>,
+        predicted: &Prediction,
+        units: &[u32],
+    ) -> Option<Self> {
+        let plain = ClassRule::plain(codec.labels()?.len());
+        let rule = codec.class_rule().unwrap_or(&plain);
+        let class = rule.positive?;
+        let probabilities = predicted.probabilities.as_ref()?;
+        let case = |row: usize| Case {
+            is_positive: actual[(row, 0)] == class as f64,
+            probability: probabilities[(row, class)],
+            unit: units[row],
+        };
+        let rows = (0..actual.nrows()).filter(|&row| actual[(row, 0)] < 2.0).map(case).collect();
+        Some(Self { rows, class, threshold: rule.threshold()? })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Detection {
+    #[serde(skip)]
+    pub class: usize,
+    pub threshold: f64,
+    /// These are none unless both classes have rows.
+    pub auc: Option<f64>,
+    pub auc_low: Option<f64>,
+    pub auc_high: Option<f64>,
+    pub average_precision: Option<f64>,
+    pub brier: f64,
+    pub sensitivity: Option<f64>,
+    pub specificity: Option<f64>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct DetectionCurves {
+    pub class: usize,
+    /// By falling threshold.
+    pub points: Vec<OperatingPoint>,
+    /// At the model's own threshold.
+    pub chosen: OperatingPoint,
+    pub auc: f64,
+    pub prevalence: f64,
+    pub bins: Vec<ReliabilityBin>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct OperatingPoint {
+    pub threshold: f64,
+    pub sensitivity: f64,
+    pub false_alarm_rate: f64,
+    pub precision: f64,
+}
+
+/// Rows of about one probability, and how often they were positive, with Wilson's 95% interval.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct ReliabilityBin {
+    pub rows: usize,
+    pub predicted: f64,
+    pub observed: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Detection {
+    pub fn of(&Cases { rows: ref cases, class, threshold }: &Cases, confusion: &Confusion) -> Self {
+        let area = area_under_roc(cases);
+        let points = operating_points(cases);
+        let steps = points.iter().scan(0.0, |found, point| {
+            Some(
+                (point.sensitivity - std::mem::replace(found, point.sensitivity)) * point.precision,
+            )
+        });
+        Self {
+            class,
+            threshold,
+            auc: area.map(|[_, auc, _]| auc),
+            auc_low: area.map(|[low, ..]| low),
+            auc_high: area.map(|[.., high]| high),
+            average_precision: area.map(|_| steps.sum()),
+            brier: mean(
+                cases.iter().map(|case| (f64::from(case.is_positive) - case.probability).powi(2)),
+            ),
+            sensitivity: confusion.recall(class),
+            specificity: confusion.recall(1 - class),
+        }
+    }
+}
+
+impl DetectionCurves {
+    pub fn of(&Cases { rows: ref cases, class, threshold }: &Cases) -> Option<Self> {
+        let [_, auc, _] = area_under_roc(cases)?;
+        let all = operating_points(cases);
+        let nothing_found = OperatingPoint {
+            threshold,
+            sensitivity: 0.0,
+            false_alarm_rate: 0.0,
+            precision: f64::NAN,
+        };
+        let chosen =
+            all.iter().rfind(|point| point.threshold >= threshold).unwrap_or(&nothing_found);
+        let mut points: Vec<_> =
+            evenly(all.len() - 1, MOST_CURVE_POINTS).map(|at| all[at]).collect();
+        points.extend(all.last());
+
+        let mut rising = cases.to_vec();
+        rising.sort_by(|a, b| a.probability.total_cmp(&b.probability));
+        let count = (cases.len() / FEWEST_IN_A_BIN).clamp(1, MOST_BINS);
+        let bin = |at: usize| {
+            ReliabilityBin::of(&rising[at * cases.len() / count..(at + 1) * cases.len() / count])
+        };
+        Some(Self {
+            class,
+            points,
+            chosen: OperatingPoint { threshold, ..*chosen },
+            auc,
+            prevalence: mean(cases.iter().map(|case| f64::from(case.is_positive))),
+            bins: (0..count).map(bin).collect(),
+        })
+    }
+}
+
+impl ReliabilityBin {
+    fn of(cases: &[Case]) -> Self {
+        let observed = mean(cases.iter().map(|case| f64::from(case.is_positive)));
+        let slack = Z_95 * Z_95 / cases.len() as f64;
+        let middle = (observed + slack / 2.0) / (1.0 + slack);
+        let reach =
+            (slack * observed * (1.0 - observed) + slack * slack / 4.0).sqrt() / (1.0 + slack);
+        let predicted = mean(cases.iter().map(|case| case.probability));
+        Self { rows: cases.len(), predicted, observed, low: middle - reach, high: middle + reach }
+    }
+}
+
+/// One for each different probability, the highest first.
+fn operating_points(cases: &[Case]) -> Vec<OperatingPoint> {
+    let mut falling = cases.to_vec();
+    falling.sort_unstable_by(|a, b| b.probability.total_cmp(&a.probability));
+    let positives = cases.iter().filter(|case| case.is_positive).count() as f64;
+    let mut found = 0.0;
+    let mut called = 0.0;
+    let point = |tied: &[Case]| {
+        found += tied.iter().filter(|case| case.is_positive).count() as f64;
+        called += tied.len() as f64;
+        OperatingPoint {
+            threshold: tied[0].probability,
+            sensitivity: found / positives,
+            false_alarm_rate: (called - found) / (cases.len() as f64 - positives),
+            precision: found / called,
+        }
+    };
+    falling.chunk_by(|a, b| a.probability == b.probability).map(point).collect()
+}
+
+/// The low end of its 95% interval, the area and the high end.
+fn area_under_roc(cases: &[Case]) -> Option<[f64; 3]> {
+    let [negatives, positives] = [false, true].map(|side| {
+        sorted(cases.iter().filter(|case| case.is_positive == side).map(|case| case.probability))
+    });
+    if negatives.is_empty() || positives.is_empty() {
+        return None;
+    }
+    let share_below = |others: &[f64], own: f64| {
+        let places = others.partition_point(|&other| other < own)
+            + others.partition_point(|&other| other <= own);
+        places as f64 / (2 * others.len()) as f64
+    };
+    let auc = mean(positives.iter().map(|&own| share_below(&negatives, own)));
+
+    let mut influences = BTreeMap::<u32, f64>::new();
+    for case in cases {
+        *influences.entry(case.unit).or_default() += if case.is_positive {
+            (share_below(&negatives, case.probability) - auc) / positives.len() as f64
+        } else {
+            (1.0 - share_below(&positives, case.probability) - auc) / negatives.len() as f64
+        };
+    }
+    let fewer = positives.len().min(negatives.len()).min(influences.len()) as f64;
+    let variance = influences.values().map(|own| own * own).sum::<f64>() * fewer / (fewer - 1.0);
+    if fewer < 2.0 {
+        return Some([0.0, auc, 1.0]);
+    }
+    if auc == 0.0 || auc == 1.0 {
+        // No pair was out of order, which has a chance of 2.5% at this area if each row of the
+        // smaller class is one trial.
+        let bound = 0.025f64.powf(1.0 / fewer);
+        return Some(if auc == 1.0 { [bound, 1.0, 1.0] } else { [0.0, 0.0, 1.0 - bound] });
+    }
+    let reach = Z_95 * variance.sqrt() / (auc * (1.0 - auc));
+    let end = |side: f64| 1.0 / (1.0 + (1.0 / auc - 1.0) * (-side * reach).exp());
+    Some([end(-1.0), auc, end(1.0)])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn cases(unit_of: fn(u32) -> u32, copies: u32) -> Vec<Case> {
+        let rows =
+            [(false, 0.1), (false, 0.4), (true, 0.35), (true, 0.8), (false, 0.35), (true, 0.6)];
+        let case = |at: u32| {
+            let (is_positive, probability) = rows[at as usize % rows.len()];
+            Case { is_positive, probability, unit: unit_of(at) }
+        };
+        (0..6 * copies).map(case).collect()
+    }
+
+    #[test]
+    fn figures_match_sums_by_hand() {
+        let confusion = Confusion(vec![vec![3, 0], vec![1, 2], vec![0, 0]]);
+        let detection =
+            Detection::of(&Cases { rows: cases(|at| at, 1), class: 1, threshold: 0.5 }, &confusion);
+        let figures = [
+            detection.auc,
+            detection.average_precision,
+            Some(detection.brier),
+            detection.sensitivity,
+        ];
+        for (figure, expected) in
+            figures.into_iter().zip([7.5 / 9.0, 2.6 / 3.0, 0.915 / 6.0, 2.0 / 3.0])
+        {
+            assert!((figure.unwrap() - expected).abs() < 1e-12, "{figure:?} is not {expected}");
+        }
+    }
+
+    #[test]
+    fn repeated_rows_of_one_subject_do_not_narrow_the_interval_as_new_subjects_do() {
+        let width =
+            |cases: Vec<Case>| area_under_roc(&cases).map(|[low, _, high]| high - low).unwrap();
+        assert!(width(cases(|at| at % 6, 20)) > 3.0 * width(cases(|at| at, 20)));
+    }
+}

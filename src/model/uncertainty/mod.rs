@@ -1,0 +1,187 @@
+//! How sure a model's answers are, fitted once its training has ended.
+//!
+//! `familiarity` measures how far a row lies from the training rows. `intervals` gives each numeric
+//! target a width, and `classes` makes probabilities mean what they say. Both are calibrated on
+//! [`Unmet`] rows, which did not fit the weights that answered them. None of this looks inside a
+//! network, so it serves every kind alike.
+
+mod classes;
+mod familiarity;
+mod intervals;
+mod notes;
+
+use std::collections::{HashMap, HashSet};
+
+use faer::{Mat, MatRef};
+use serde::{Deserialize, Serialize};
+
+pub use self::familiarity::{Familiarity, Whitening};
+use self::intervals::IntervalError;
+pub use self::intervals::{Calibration, Level};
+use super::{Model, Prediction};
+use crate::data::{Codec, Dataset, Part};
+use crate::learn::Network;
+use crate::stats::evenly;
+
+/// More rows than this hardly move a calibration.
+const MOST_ROWS: usize = 5000;
+const MOST_TARGETS: usize = 16;
+
+/// Its fields, and theirs, are what a model stores.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Uncertainty {
+    pub familiarity: Familiarity,
+    /// Of numeric targets, where any rows were held out.
+    pub intervals: Option<Calibration>,
+    /// What it was calibrated on: validation rows, or training rows answered out of fold.
+    pub rows: usize,
+    pub is_out_of_fold: bool,
+}
+
+/// Rows, with the answers of weights that they did not fit.
+pub struct Unmet {
+    part: Part,
+    predicted: Prediction,
+    /// They are the training rows, answered out of fold.
+    are_out_of_fold: bool,
+}
+
+/// What intervals at a level are made from. Classes have a familiarity alone.
+#[derive(Clone, Copy)]
+pub struct IntervalRecipe<'a> {
+    pub familiarity: &'a Familiarity,
+    pub calibration: Option<&'a Calibration>,
+    pub level: Level,
+}
+
+/// What `--interval` adds to a prediction.
+pub struct Intervals {
+    /// A column for each numeric target, in its own units.
+    pub low: Mat<f64>,
+    pub high: Mat<f64>,
+    /// Above 1, the row is unfamiliar.
+    pub novelty: Vec<f64>,
+}
+
+impl Unmet {
+    /// Training rows by their lines, each answered by a fit that left it out.
+    pub fn out_of_fold(data: &Dataset, lines: &[u32], predicted: &Prediction) -> Self {
+        let row_of: HashMap<u32, usize> = data.train.lines.iter().copied().zip(0..).collect();
+        let known =
+            evenly(lines.len(), MOST_ROWS).filter_map(|at| Some((at, *row_of.get(&lines[at])?)));
+        let (answers, rows): (Vec<usize>, Vec<usize>) = known.unzip();
+        Self {
+            part: data.train.select(&rows),
+            predicted: predicted.select(&answers),
+            are_out_of_fold: true,
+        }
+    }
+
+    /// A row that was answered in several repeats counts once.
+    fn rows(&self) -> usize {
+        HashSet::<&u32>::from_iter(&self.part.lines).len()
+    }
+
+    fn validation(model: &Model, data: &Dataset) -> Self {
+        let part = sample(&data.validation);
+        Self { predicted: model.predict(part.inputs.as_ref()), part, are_out_of_fold: false }
+    }
+}
+
+fn sample(part: &Part) -> Part {
+    part.select(&Vec::from_iter(evenly(part.rows(), MOST_ROWS)))
+}
+
+impl Model {
+    /// Without `out_of_fold` answers, the validation rows serve.
+    pub fn calibrate(&mut self, data: &Dataset, out_of_fold: Option<Unmet>) {
+        let has_no_own_rows =
+            matches!(self.network, Network::Recurrent(_) | Network::Map(_) | Network::Memory(_));
+        if has_no_own_rows || self.columns.is_sequential() {
+            return;
+        }
+        let unmet = out_of_fold.unwrap_or_else(|| Unmet::validation(self, data));
+        let (familiarity, members) = Familiarity::fit(data);
+        let has_numbers = (1..=MOST_TARGETS).contains(&self.columns.quantities().len());
+        let intervals = (has_numbers && !unmet.part.is_empty()).then(|| {
+            let novelty = familiarity.novelty_apart(&unmet.part, &members);
+            Calibration::fit(self, data, &unmet, &novelty, familiarity.radius)
+        });
+        classes::calibrate(self, data, &unmet);
+        self.uncertainty = Some(Uncertainty {
+            familiarity,
+            intervals,
+            rows: unmet.rows(),
+            is_out_of_fold: unmet.are_out_of_fold,
+        });
+    }
+
+    /// For each row: 1 at the edge of what the model knows, and more beyond it.
+    pub fn novelty(&self, inputs: MatRef<f64>) -> Option<Vec<f64>> {
+        Some(self.uncertainty.as_ref()?.familiarity.novelty(inputs))
+    }
+
+    pub fn interval_recipe(&self, level: Level) -> Result<IntervalRecipe<'_>, IntervalError> {
+        if self.columns.is_sequential() {
+            return Err(IntervalError::Sequential);
+        }
+        let uncertainty = self.uncertainty.as_ref().ok_or(IntervalError::Uncalibrated)?;
+        let recipe = IntervalRecipe {
+            familiarity: &uncertainty.familiarity,
+            calibration: uncertainty.intervals.as_ref(),
+            level,
+        };
+        match (recipe.calibration, self.columns.quantities().len()) {
+            (_, 0) => Ok(recipe),
+            (Some(calibration), _) => {
+                calibration.check(level)?;
+                Ok(recipe)
+            }
+            (None, 1..=MOST_TARGETS) => Err(IntervalError::NothingHeldOut),
+            (None, _) => Err(IntervalError::TooManyTargets(MOST_TARGETS)),
+        }
+    }
+
+    /// `predicted` are the model's answers to `inputs`.
+    pub fn intervals(
+        &self,
+        inputs: MatRef<f64>,
+        predicted: &Prediction,
+        level: Level,
+    ) -> Result<Intervals, IntervalError> {
+        let IntervalRecipe { familiarity, calibration, .. } = self.interval_recipe(level)?;
+        let novelty = familiarity.novelty(inputs);
+        let [low, high] = match calibration {
+            Some(calibration) => {
+                calibration.ends(&self.columns, inputs, predicted, &novelty, level)
+            }
+            None => [0, 1].map(|_| Mat::zeros(inputs.nrows(), 0)),
+        };
+        Ok(Intervals { low, high, novelty })
+    }
+}
+
+impl Intervals {
+    /// The columns that `--interval` adds, in order.
+    pub fn names(codec: &Codec) -> Vec<String> {
+        let ends = codec
+            .quantities()
+            .iter()
+            .flat_map(|target| ["low", "high"].map(|end| format!("{}_{end}", target.name)));
+        ends.chain(["unfamiliar".into()]).collect()
+    }
+
+    /// A row's values under [`Self::names`].
+    pub fn row(&self, row: usize) -> Vec<f64> {
+        let ends = (0..self.low.ncols())
+            .flat_map(|target| [self.low[(row, target)], self.high[(row, target)]]);
+        ends.chain([f64::from(self.novelty[row] >= 1.0)]).collect()
+    }
+}
+
+impl Uncertainty {
+    pub(super) fn is_sound(&self, codec: &Codec) -> bool {
+        self.familiarity.is_sound(codec.feature_count())
+            && self.intervals.as_ref().is_none_or(|calibration| calibration.is_sound(codec))
+    }
+}
