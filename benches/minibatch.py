@@ -21,7 +21,6 @@ from common import SCRATCH, nntop, smooth_table
 
 # Rows and inputs. The batch is a tenth of the rows, and at most 128.
 WORKLOADS = [(500, 8), (3000, 8), (3000, 64)]
-EPOCHS = 100
 ROUNDS = 3
 
 
@@ -61,12 +60,12 @@ def torch_epoch(x: torch.Tensor, y: torch.Tensor) -> float:
 def own_epoch(flags: list[object]) -> float:
     """From the whole time of each fold's net, preparation included."""
     folder = SCRATCH / nntop("auto", *flags, "--recipes", "adam", "--threads", 1)["run"]
-    curves = re.findall(r"\((\d+), [^()]*\)\]", (folder / "trials/2.ron").read_text())
-    assert curves == [str(EPOCHS)], curves
+    # The last point of a trial's curve tells how many epochs it took.
+    [last_epoch] = re.findall(r"\((\d+), [^()]*\)\]", (folder / "trials/2.ron").read_text())
     with open(folder / "trials.csv") as trials:
         on_folds = [row for row in csv.DictReader(trials) if row["recipe"] == "adam" and row["validation"]]
     shutil.rmtree(folder)
-    return median(float(row["seconds"]) for row in on_folds) / EPOCHS
+    return median(float(row["seconds"]) for row in on_folds) / int(last_epoch)
 
 
 def epochs() -> None:
