@@ -1,5 +1,5 @@
 //! The recipes, and how each is sized for a table. Sizes follow from the table's shape and the
-//! effort alone, never from the clock, so a seed gives the same members on any machine's cores.
+//! effort alone, never from the clock, so a seed gives the same members on any number of cores.
 
 use std::fmt;
 use std::str::FromStr;
@@ -20,6 +20,7 @@ const FULL_EPOCH_WORK: f64 = 5e7;
 const MOST_ENCODED_COLUMNS: usize = 500;
 /// A radial net's factorisation grows as the cube of this, and its memory as the square.
 const MOST_RADIAL_UNITS: f64 = 10_000.0;
+const COSTLY_RADIAL_ROWS: usize = 6000;
 /// The multiplications of one Gauss-Newton epoch on a few thousand rows.
 const SMALL_EPOCH_WORK: f64 = 1.2e8;
 const MOST_QUADRATIC_TERMS: usize = 300;
@@ -95,6 +96,11 @@ impl Recipe {
     /// Whether it can be fitted to a table of this size, at a cost that is worth paying.
     pub fn suits(self, size: TableSize) -> bool {
         self.design(size).is_some()
+    }
+
+    /// Whether it takes longer than all the cheap recipes together.
+    pub fn is_costly(self, size: TableSize) -> bool {
+        self == Self::RadialPeaked && size.rows > COSTLY_RADIAL_ROWS
     }
 
     /// Whether a second fit to the same rows would come out much as the first.

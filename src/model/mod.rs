@@ -45,7 +45,6 @@ pub use self::verdict::{Line, Tone};
 use crate::data::{Codec, Dataset, Encoded, RowsMet};
 use crate::learn::Network;
 use crate::series::Spread;
-pub use crate::stats::stacked;
 
 /// All that prediction needs.
 #[derive(Clone, Debug, PartialEq)]

@@ -20,10 +20,14 @@ pub enum StudyError {
 
     #[error("a study needs 1 or more --restarts, and 2 or more --folds if any")]
     NoRepeats,
-    #[error("a study has at most {} entries; vary fewer values, or take a step as in 10..100:10", thousands(*most as u64))]
+    #[error(
+        "a study has at most {} entries; vary fewer values, or take a step as in 10..100:10",
+        thousands(*most as u64)
+    )]
     TooManyEntries { most: usize },
     #[error(
-        "that is {}, and a study has at most {}; vary fewer values, or use fewer --restarts or --folds",
+        "that is {}, and a study has at most {}; vary fewer values, or use fewer --restarts or \
+         --folds",
         counted(*trials, "trial"), thousands(*most as u64)
     )]
     TooManyTrials { trials: usize, most: usize },
@@ -34,12 +38,16 @@ pub enum StudyError {
 
     #[error("auto needs a target: name one with --target")]
     NoTarget,
-    #[error("auto judges nets on rows that it holds out, and {} are too few; `nntop train` needs none", counted(*.0, "independent row"))]
+    #[error(
+        "auto judges nets on rows that it holds out, and {} are too few; `nntop train` needs none",
+        counted(*.0, "independent row")
+    )]
     TooFewRows(usize),
     #[error("none of those recipes suits a table of this size; leave out --recipes")]
     NoRecipe,
     #[error(
-        "not even a linear fit could be made in {folder}; use fewer inputs or classes, and a new --out"
+        "not even a linear fit could be made in {folder}; use fewer inputs or classes, and a new \
+         --out"
     )]
     NoLinearFit { folder: String },
     #[error(
@@ -50,7 +58,8 @@ pub enum StudyError {
     Unsaved { trouble: String, folder: String },
 
     #[error(
-        "{folder} holds another study; `nntop {command} {folder}` goes on with that one, and a new --out begins this one"
+        "{folder} holds another study; `nntop {command} {folder}` goes on with that one, and a \
+         new --out begins this one"
     )]
     AnotherStudy { folder: String, command: &'static str },
     #[error("another nntop is doing these trials; `nntop {command} {folder}` shows them")]
@@ -58,7 +67,8 @@ pub enum StudyError {
     #[error("{folder} was removed as the study began")]
     Removed { folder: String },
     #[error(
-        "the data has changed since the study began; put the earlier data back, or begin a new study"
+        "the data has changed since the study began; put the earlier data back, or begin a new \
+         study"
     )]
     DataChanged,
     #[error("{0}; remove that file, and its trial is done again")]

@@ -91,6 +91,8 @@ fn a_blend_is_continued_on_a_grown_file() {
     assert_eq!(second["metrics"]["train"]["rows"], 255);
     assert!(recipes(&second).iter().all(|own| *own == "linear" || recipes(&first).contains(own)));
     assert!(sandbox.refused("train first/scenario.ron").contains("--init"));
+    sandbox.ok("report first");
+    assert!(sandbox.path("first/report/importance.svg").exists(), "it kept no copy of its data");
 }
 
 #[test]

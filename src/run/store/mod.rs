@@ -148,6 +148,7 @@ impl Run {
             let scenario = Scenario::load(&path)?;
             let plan = Plan::new(&scenario, Arc::new(scenario.dataset(None, token)?), &[])?;
             let session = Session::new(Arc::new(plan), token)?;
+            sources::keep_copies(&scenario, &folder);
             return Self::begin(session, folder, scenario, lock);
         }
         let (session, scenario, bytes) = load(&folder, Copies::Refused, token)?;

@@ -14,9 +14,9 @@ use super::search::Search;
 use crate::binary;
 use crate::blend::{HeldOutAnswers, share_of};
 use crate::data::Dataset;
-use crate::family::Fitted;
-use crate::model::stacked;
+use crate::family::{Fitted, TableSize};
 use crate::protocol::Leaderboard;
+use crate::stats::stacked;
 use crate::stored::{self, FileError};
 use crate::study::manifest::VERSION;
 use crate::study::{StudyError, StudyFolder};
@@ -26,7 +26,7 @@ const ROUNDS: &str = "rounds";
 pub(super) const ENDED: &str = "rounds/verdict.ron";
 /// Until the library is written, each job's member is kept here.
 pub(super) const MEMBERS: &str = "members";
-/// A recipe with no share so far still goes on if its loss is within this factor of the lowest.
+/// A cheap recipe with no share so far still goes on if its loss is within this factor of the best.
 const CLOSE: f64 = 1.05;
 
 /// The jobs that may be done side by side.
@@ -107,16 +107,15 @@ impl StudyFolder {
                 .map(|(map, own)| field.answers.loss_of(map.apply(own.as_ref()).as_ref()))
                 .collect();
             let lowest = losses.iter().copied().fold(f64::INFINITY, f64::min);
+            let size = TableSize::of(data, search.effort);
             // The linear fit goes on in any case, as the baseline.
             let goes_on = |&(entry, loss): &(usize, f64)| {
-                entry == 0 || shares.contains_key(&entry) || loss <= CLOSE * lowest
+                let is_close = loss <= CLOSE * lowest && !search.recipes[entry].is_costly(size);
+                entry == 0 || shares.contains_key(&entry) || is_close
             };
             let survivors = field.entries.iter().copied().zip(losses).filter(goes_on);
-            jobs(
-                search,
-                &Vec::from_iter(survivors.map(|(entry, _)| entry)),
-                search.first_folds..search.folds,
-            )
+            let survivors: Vec<usize> = survivors.map(|(entry, _)| entry).collect();
+            jobs(search, &survivors, search.first_folds..search.folds)
         };
         let round = Round { jobs, shares };
         self.make_directory(ROUNDS)?;
