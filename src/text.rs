@@ -111,6 +111,16 @@ pub fn thousands(count: u64) -> String {
     }
 }
 
+/// A span of time in its largest whole unit.
+pub fn duration(seconds: u64) -> String {
+    match seconds {
+        0..60 => format!("{seconds} s"),
+        60..3600 => format!("{} min", seconds / 60),
+        3600..172_800 => format!("{} h", seconds / 3600),
+        _ => format!("{} d", seconds / 86_400),
+    }
+}
+
 /// `1 row`, `1,599 rows`.
 pub fn counted(count: usize, noun: &str) -> String {
     let ending = match count {

@@ -9,7 +9,9 @@ use super::failure::{Failure, Outcome};
 use super::{headless, lookup, output};
 use crate::protocol::Phase;
 use crate::run::{self, Folder, RunState, StatusFile};
-use crate::tui::{self, DARK_PAPER, DashboardExit, ExitCause, LIGHT_PAPER, Look, Terminal};
+use crate::tui::{
+    self, DARK_PAPER, DashboardExit, ExitCause, LIGHT_PAPER, LastRun, Look, Opened, Terminal,
+};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Screen")]
@@ -56,7 +58,7 @@ pub fn is_possible() -> bool {
 }
 
 pub fn pick(look: Look) -> Outcome {
-    show(None, RunOpener::new(None), look)
+    sum_up(watch(None, RunOpener::default(), look)?)
 }
 
 pub fn attach(AttachArgs { run }: AttachArgs, look: Look) -> Outcome {
@@ -66,7 +68,7 @@ pub fn attach(AttachArgs { run }: AttachArgs, look: Look) -> Outcome {
             "attach needs a terminal; `nntop runs` shows how runs stand without one",
         ));
     }
-    show(Some(folder), RunOpener::attaching(), look)
+    show(&folder, RunOpener::default(), look)
 }
 
 fn latest() -> Outcome<Folder> {
@@ -81,7 +83,7 @@ fn latest() -> Outcome<Folder> {
 
 /// Takes over the terminal, and ends this process if the terminal goes away: the key reader would
 /// spin on it for ever, and the trainer needs nothing more from here.
-pub fn open_terminal(look: Look) -> Outcome<Terminal> {
+fn open_terminal(look: Look) -> Outcome<Terminal> {
     std::thread::spawn(|| {
         run::wait_for_hang_up();
         std::process::exit(128 + signal_hook::consts::SIGHUP)
@@ -89,23 +91,39 @@ pub fn open_terminal(look: Look) -> Outcome<Terminal> {
     Ok(Terminal::open(look)?)
 }
 
-pub fn show(folder: Option<Folder>, opener: RunOpener, look: Look) -> Outcome {
-    let link =
-        folder.map(|folder| output::with_progress("Opening", |token| opener.join(folder, token)));
-    let (link, opener) = (link.transpose()?, Arc::new(opener));
-    let exit = tui::dashboard(&mut open_terminal(look)?, link, opener.clone())?;
-    opener.folder().map_or(Ok(()), |folder| sum_up(exit, &folder))
+pub fn show(folder: &Folder, opener: RunOpener, look: Look) -> Outcome {
+    let run = output::with_progress("Opening", |token| opener.join(folder, token))?;
+    let exit = watch(Some(run), opener, look)?;
+    if exit.last.is_none() {
+        output::say(folder)?;
+    }
+    sum_up(exit)
 }
 
-fn sum_up(DashboardExit { cause, last }: DashboardExit, folder: &Folder) -> Outcome {
-    let Some((intro, frame)) = last else { return output::say(folder) };
+/// Shows a run, a study or the top until the user leaves. Quitting stops what the dashboard began.
+pub fn watch(first: Option<Opened>, opener: RunOpener, look: Look) -> Outcome<DashboardExit> {
+    let opener = Arc::new(opener);
+    let exit = tui::dashboard(&mut open_terminal(look)?, first, opener.clone())?;
+    if matches!(exit.cause, ExitCause::Quit | ExitCause::Signalled(_)) {
+        opener.stop_own(exit.last.as_ref().map(|last| last.folder.as_path()));
+    }
+    opener.remarks().iter().try_for_each(output::say)?;
+    Ok(exit)
+}
+
+fn sum_up(DashboardExit { cause, last }: DashboardExit) -> Outcome {
+    let Some(LastRun { folder, intro, frame }) = last else { return Ok(()) };
+    let folder = &Folder::of_path(folder);
     let status = &frame.status;
     output::remark_notes(&intro.report.notes);
     if let Some(trouble) = &status.trouble {
         return Err(headless::unsaved(trouble, folder));
     }
     match (&frame.ending, cause) {
-        (Some(ending), _) => headless::say_ending(&ending.reason, &ending.verdict, folder)?,
+        (Some(ending), _) => {
+            let (reason, verdict) = ending.of_saved_model();
+            headless::say_ending(reason, verdict, folder)?;
+        }
         (None, ExitCause::Lost) => {
             return Err(Failure::fault(format!(
                 "the trainer was ended; `nntop resume {folder}` goes on from its last save"

@@ -29,16 +29,16 @@ pub struct DataFlags {
     ignore: Vec<String>,
     /// regression or classification [default: text, or only 0 and 1, is classes]
     #[arg(long)]
-    task: Option<Task>,
+    pub task: Option<Task>,
     /// Forecast a series H rows ahead
     #[arg(long, value_name = "H")]
-    horizon: Option<usize>,
+    pub horizon: Option<usize>,
     /// The rows in a season; 1 for none [default: from the dates]
     #[arg(long, value_name = "M")]
     season: Option<usize>,
     /// Identify a system: fit a net that runs free from its inputs
     #[arg(long)]
-    simulate: bool,
+    pub simulate: bool,
     /// Treat the rows as a series, and predict each from the N before it, or from delays such as 1,2,12
     #[arg(long, value_name = "N|DELAYS")]
     pub lags: Option<Lags>,

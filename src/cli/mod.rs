@@ -19,13 +19,16 @@ mod overriding;
 mod predict;
 mod presets;
 mod read_flags;
+mod remove;
 mod replay;
 mod report;
+mod request;
 mod resume;
 mod runs;
 mod source;
 mod study;
 mod train;
+mod worker;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
@@ -37,7 +40,7 @@ use crate::run::usable_cores;
 
 /// Train small neural networks on tables, and watch them learn.
 ///
-/// With no command, nntop offers its presets, the files here and your recent runs.
+/// With no command, nntop lists what is running, your recent runs, the files here and its presets.
 #[derive(Parser)]
 #[command(name = "nntop", version, max_term_width = 100)]
 struct Cli {
@@ -74,6 +77,8 @@ enum Command {
     Report(report::Args),
     /// List your runs
     Runs(runs::Args),
+    /// Remove runs or studies, after asking
+    Remove(remove::Args),
     /// Open the dashboard on a run
     Attach(dashboard::AttachArgs),
     /// Change a run's settings: nntop set RUN lr=0.05 momentum=0.8
@@ -129,6 +134,7 @@ fn dispatch(Cli { command, threads, look }: Cli) -> Outcome {
             Some(home) => study::watch(&home, look),
             None => dashboard::attach(args, look),
         },
+        Some(Command::Remove(args)) => remove::run(args),
         Some(Command::Set(args)) => control::set(args),
         Some(Command::Pause(args)) => control::pause(args),
         Some(Command::Stop(args)) => control::stop(args),

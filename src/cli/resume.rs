@@ -1,6 +1,5 @@
 //! `nntop resume`.
 
-use super::catalog::RunOpener;
 use super::control::{self, RunArg};
 use super::failure::{Failure, Outcome};
 use super::lookup;
@@ -44,7 +43,7 @@ pub fn run(Args { run, epochs, front }: Args, look: Look) -> Outcome {
     for command in commands(&folder, session.ended(), session.progress().row.epoch, epochs)? {
         trainer.obey(&command)?;
     }
-    front.launch(trainer, RunOpener::new(None), look)
+    front.launch(trainer, None, look)
 }
 
 /// A run that a stop rule ended stays ended unless it is given more epochs, so that resuming

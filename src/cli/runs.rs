@@ -7,7 +7,7 @@ use super::output;
 use crate::protocol::Leaderboard;
 use crate::run::{self, Folder, RunState, StatusFile};
 use crate::study::StudyFolder;
-use crate::text::{significant, thousands};
+use crate::text::{duration, significant, thousands};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -65,8 +65,11 @@ impl Entry {
             self.folder.name(),
             state,
             of_card(|card| Some(thousands(card.epoch))),
-            of_card(|card| Some(format!("{} {}", significant(card.best_loss?, 4), card.loss))),
-            of_card(|card| Some(age(card.age_seconds()))),
+            of_card(|card| {
+                let (measure, error) = card.best_error();
+                Some(format!("{} {measure}", significant(error?, 4)))
+            }),
+            of_card(|card| Some(duration(card.age_seconds()))),
             self.folder.to_string(),
         ]
     }
@@ -116,21 +119,6 @@ impl Search {
             self.folder.to_string(),
         ]
     }
-}
-
-fn age(seconds: u64) -> String {
-    match seconds {
-        0..60 => format!("{seconds} s"),
-        60..3600 => format!("{} min", seconds / 60),
-        3600..172_800 => format!("{} h", seconds / 3600),
-        _ => format!("{} d", seconds / 86_400),
-    }
-}
-
-/// A run in one line.
-pub fn describe(folder: &Folder) -> String {
-    let [_, state, epoch, best, age, path] = Entry::of(folder.clone()).cells();
-    format!("{state} at epoch {epoch}, best error {best}, {age} ago, in {path}")
 }
 
 pub fn run(Args { json }: Args) -> Outcome {

@@ -1,27 +1,21 @@
 //! Doing a study and showing it: as a race with a worker behind it, or in this process with lines.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::{Duration, Instant};
-
-use rustix::process::{Pid, Signal};
+use std::time::Duration;
 
 use super::catalog::RunOpener;
 use super::failure::{Failure, Outcome};
 use super::headless::Interruption;
-use super::{background, dashboard, output};
-use crate::cancel::CancelToken;
-use crate::protocol::{Leaderboard, Tone};
+use super::{background, dashboard, output, worker};
+use crate::protocol::Leaderboard;
 use crate::run::{self, Folder};
 use crate::stored;
-use crate::study::{self, ResultReader, Shard, StudyFolder, Worker};
+use crate::study::{self, Shard, StudyFolder, Worker};
 use crate::text::{significant, thousands};
-use crate::tui::{self, ExitCause, Look, Race, RaceRequest, Terminal};
+use crate::tui::{ExitCause, Look};
 use crate::view;
 
 const POLL: Duration = Duration::from_millis(50);
-/// How long a worker that was asked to stop is waited for.
-const PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running")]
@@ -67,7 +61,7 @@ impl RunningFlags {
     /// Does the study or shows it, in the way that the flags and the terminal call for.
     pub fn launch(&self, home: &StudyFolder, look: Look) -> Outcome {
         if self.detach {
-            start(home)?;
+            worker::start(home)?;
             if self.json {
                 return output::say_json(&serde_json::json!({ "study": home.folder.to_string() }));
             }
@@ -114,95 +108,20 @@ pub fn serve(ServeArgs { study }: ServeArgs) -> Outcome {
     interruption.check().and(worked.map_err(Failure::from))
 }
 
-/// Starts a worker, unless there is nothing to do or others are doing it.
-fn start(home: &StudyFolder) -> Outcome {
-    let board = home.reader().leaderboard()?;
-    if board.is_complete() || board.workers > 0 {
-        return Ok(());
-    }
-    let aloud = format!("nntop {} {} --headless", home.command(), home.folder);
-    background::spawn(
-        background::command("serve-study", &home.folder)?,
-        &aloud,
-        &CancelToken::default(),
-    )
-}
-
-/// False if no worker is this user's to stop.
-fn stop(home: &StudyFolder) -> bool {
-    let pid = home.local_worker().and_then(|pid| Pid::from_raw(pid.try_into().ok()?));
-    let asked = pid.is_some_and(|pid| rustix::process::kill_process(pid, Signal::TERM).is_ok());
-    let deadline = Instant::now() + PATIENCE;
-    while asked && home.local_worker().is_some() && Instant::now() < deadline {
-        std::thread::sleep(POLL);
-    }
-    asked
-}
-
 /// A race that `trains` starts the work if need be, and stops it on quitting.
 fn race(home: &StudyFolder, trains: bool, look: Look) -> Outcome {
+    let opener = RunOpener::default();
     if trains {
-        start(home)?;
+        worker::start(home)?;
+        opener.adopt(&home.folder, None);
     }
-    let mut reader = home.reader();
-    let mut race = Race::new(reader.leaderboard()?);
-    let mut terminal = dashboard::open_terminal(look)?;
-    let mut runs = Vec::new();
-    let request = loop {
-        let granted =
-            match race.show(&mut terminal, || reader.leaderboard().map_err(Failure::from))? {
-                RaceRequest::Open(entry) => open(&mut reader, entry, &mut terminal, &mut runs),
-                RaceRequest::Toggle if race.board.workers == 0 => start(home).map(|()| None),
-                RaceRequest::Toggle if stop(home) => Ok(None),
-                RaceRequest::Toggle => {
-                    Err(Failure::usage("Shards and other hosts are stopped where they run."))
-                }
-                leaving => Ok(Some(leaving)),
-            };
-        match granted {
-            Ok(Some(leaving)) => break leaving,
-            Ok(None) => {}
-            Err(failure) => race.notice = Some(Tone::Warning.says(failure.message)),
-        }
-    };
-    drop(terminal);
-    if request == RaceRequest::Blend {
-        say_standings(&race.board)?;
-        return dashboard::show(Some(home.folder.clone()), RunOpener::new(None), look);
-    }
-    if trains && request != RaceRequest::Detach {
-        stop(home);
-    }
+    let study = opener.watch(home.clone())?;
+    let exit = dashboard::watch(Some(study), opener, look)?;
     report(home, false)?;
-    runs.iter().try_for_each(output::say)?;
-    if let RaceRequest::Signalled(signal) = request {
-        Err(Failure::signalled(signal))
-    } else {
-        Ok(())
+    match exit.cause {
+        ExitCause::Signalled(signal) => Err(Failure::signalled(signal)),
+        _ => Ok(()),
     }
-}
-
-/// Shows a new run of an entry in the dashboard, and then comes back unless a signal came.
-fn open(
-    reader: &mut ResultReader,
-    entry: usize,
-    terminal: &mut Terminal,
-    runs: &mut Vec<String>,
-) -> Outcome<Option<RaceRequest>> {
-    let (token, opener) = (&CancelToken::default(), Arc::new(RunOpener::new(None)));
-    let folder = reader.run_of(entry, token)?.folder().clone();
-    runs.push(format!("Entry {entry} is saved as the run {folder}"));
-    background::start(
-        &folder,
-        background::ServeOptions { paused: false, pace: None, for_dashboard: true },
-        token,
-    )?;
-    let exit = tui::dashboard(terminal, Some(opener.join(folder, token)?), opener)?;
-    Ok(if let ExitCause::Signalled(signal) = exit.cause {
-        Some(RaceRequest::Signalled(signal))
-    } else {
-        None
-    })
 }
 
 /// Does a shard, or else waits for any other workers and does whatever they leave.

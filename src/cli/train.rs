@@ -1,20 +1,17 @@
 //! `nntop train`, and the choice between a dashboard, plain lines and the background.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 
-use super::catalog::{Request, RunOpener};
+use super::catalog::RunOpener;
 use super::failure::Outcome;
 use super::flags::{FoldFlags, ScenarioFlags};
-use super::overriding::replace;
-use super::source::Origin;
+use super::request::Request;
 use super::study::RunningFlags;
 use super::{auto, background, dashboard, headless, output};
-use crate::cancel::CancelToken;
 use crate::knob::KnobError;
 use crate::run::{Run, Store};
-use crate::scenario::{PACE, Plan};
-use crate::train::{Mode, Pace, Session, Trainer};
+use crate::scenario::PACE;
+use crate::train::{Mode, Pace, Trainer};
 use crate::tui::Look;
 
 #[derive(clap::Args)]
@@ -64,7 +61,7 @@ pub fn run(Args { source, mut flags, folds, front, out }: Args, look: Look) -> O
     // In the scenario, the pace holds for whoever watches the run later.
     flags.training.set.extend(front.pace.map(|pace| ("pace".into(), pace.to_string())));
     let request = Request { source, flags, folds };
-    let run = output::with_progress("Loading", |token| create(&request, out.as_deref(), token))?;
+    let run = output::with_progress("Loading", |token| request.create(out.as_deref(), token))?;
     let mut trainer = front.trainer(run);
     trainer.catch_up()?;
     let reached = &trainer.session().progress().row;
@@ -74,25 +71,14 @@ pub fn run(Args { source, mut flags, folds, front, out }: Args, look: Look) -> O
             reached.epoch
         ));
     }
-    front.launch(trainer, RunOpener::new(Some(request)), look)
+    front.launch(trainer, Some(request), look)
 }
 
 /// Trains a run that was made under a study's flags.
 pub fn launch_as(run: Run, running: &RunningFlags, look: Look) -> Outcome {
     let RunningFlags { headless, json, detach, .. } = *running;
     let front = FrontFlags { headless, json, detach, ..FrontFlags::default() };
-    front.launch(front.trainer(run), RunOpener::new(None), look)
-}
-
-/// Checks all the input, and only then makes a folder.
-pub fn create(request: &Request, out: Option<&Path>, token: &CancelToken) -> Outcome<Run> {
-    let mut origin = Origin::of(&request.source)?;
-    let overrides = request.flags.apply(&mut origin.scenario);
-    replace(&mut origin.scenario.training.folds, &request.folds.folds);
-    replace(&mut origin.scenario.training.repeats, &request.folds.repeats);
-    let plan = Plan::new(&origin.scenario, Arc::new(origin.dataset(token)?), &overrides)?;
-    let session = Session::new(Arc::new(plan), token)?;
-    Ok(Run::create_or_take_up(session, &origin.name, out, origin.piped.as_deref(), token)?)
+    front.launch(front.trainer(run), None, look)
 }
 
 impl FrontFlags {
@@ -107,7 +93,8 @@ impl FrontFlags {
         run.into_trainer(Mode { paused: self.paused, pace, ..Mode::default() })
     }
 
-    pub fn launch(self, trainer: Trainer<Store>, opener: RunOpener, look: Look) -> Outcome {
+    /// `request` is what a reload in the dashboard trains.
+    pub fn launch(self, trainer: Trainer<Store>, request: Option<Request>, look: Look) -> Outcome {
         if !self.detach && (self.headless || self.json || !dashboard::is_possible()) {
             return headless::train(trainer, self.json);
         }
@@ -126,7 +113,11 @@ impl FrontFlags {
         match (self.detach, self.json) {
             (true, true) => output::say_json(&serde_json::json!({ "run": folder.to_string() })),
             (true, false) => output::say(&folder),
-            (false, _) => dashboard::show(Some(folder), opener, look),
+            (false, _) => {
+                let opener = RunOpener::default();
+                opener.adopt(&folder, request);
+                dashboard::show(&folder, opener, look)
+            }
         }
     }
 }

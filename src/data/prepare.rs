@@ -61,6 +61,7 @@ impl Dataset {
         let Dealt { train, validation, test, fold, unit_of, mut held_out } =
             usable.deal(&mut spec, &sampling, &mut notes)?;
 
+        roles.switch_off(table, &spec)?;
         spec.task = Some(roles.task);
         // A series' past may leave its range, and an autoencoder must give back what it takes.
         let is_table = !spec.is_series() && !roles.targets.is_empty();

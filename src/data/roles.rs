@@ -109,6 +109,16 @@ impl Roles {
         Ok(roles)
     }
 
+    /// Once the rows are dealt, leaves out the inputs that are switched off.
+    pub fn switch_off(&mut self, table: &Table, spec: &DataSpec) -> Result<(), DataError> {
+        for column in table.select("switched_off", &spec.switched_off)? {
+            if matches!(self.roles[column], Role::Input { .. }) {
+                self.roles[column] = Role::LeftOut(Reason::Ignored);
+            }
+        }
+        Ok(())
+    }
+
     pub fn inputs(&self) -> Vec<usize> {
         self.having(|role| matches!(role, Role::Input { .. }))
     }

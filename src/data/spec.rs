@@ -60,6 +60,10 @@ pub struct DataSpec {
     pub inputs: Vec<String>,
     #[serde(default)]
     pub ignore: Vec<String>,
+    /// Inputs that the net does not get. They still tell which rows are copies, so that the split
+    /// is the same with them and without.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub switched_off: Vec<String>,
     #[serde(default)]
     pub task: Option<Task>,
     #[serde(default)]
@@ -156,6 +160,7 @@ impl DataSpec {
             target: Vec::new(),
             inputs: Vec::new(),
             ignore: Vec::new(),
+            switched_off: Vec::new(),
             task: None,
             lags: None,
             input_lags: Vec::new(),

@@ -1,5 +1,7 @@
 //! What to try when a model does not beat its baselines. Each sentence waits for its own evidence.
 
+use serde::{Deserialize, Serialize};
+
 use super::baseline::BaselineKind;
 use super::{Assessment, Model};
 use crate::data::{Dataset, SplitBy};
@@ -8,7 +10,7 @@ use crate::learn::Network;
 /// A held-out error this many times the training error is a real gap.
 const OVERFIT: f64 = 1.3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Advice {
     AddHiddenLayer,
     TrainLonger,

@@ -25,8 +25,9 @@ mod verdict;
 
 use faer::MatRef;
 
+pub use self::advice::Advice;
 pub use self::assessment::{Assessment, FoldScores, FreeRun};
-pub use self::baseline::BaselineKind;
+pub use self::baseline::{BaselineKind, Baselines};
 pub use self::comparison::{Answers, Comparison};
 pub use self::coverage::{Coverage, IntervalRow};
 pub use self::csv::CsvWriter;

@@ -32,6 +32,10 @@ pub enum Change {
         knob: String,
         value: f64,
     },
+    /// Turns off a stop rule that has fired, so that this branch can go on. It is no setting.
+    Waive {
+        knob: String,
+    },
     /// A new branch from epoch 0, with the starting weights of this seed.
     Restart {
         seed: u64,

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Coverage, DetectionCurves};
-use super::{Influence, Line, Report, Row, Snapshot, Stop, Timeline};
+use super::{Ending, Problem, Report, Row, Snapshot, Stop, Timeline};
 use crate::knob::Setting;
 use crate::learn::{LossKind, PerSplit};
 
@@ -29,6 +28,8 @@ pub struct Intro {
     /// The choices that were made for the user, each with its reason.
     pub defaults: Vec<String>,
     pub algorithms: Vec<Choice>,
+    /// None where there is nothing to edit.
+    pub problem: Option<Problem>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,7 +51,11 @@ pub struct Frame {
     pub status: Status,
     pub timeline: Timeline,
     pub marks: Vec<Mark>,
-    /// Of the present weights while training goes on, and of the best once it has ended.
+    /// The best of the branch on show.
+    pub branch_best: Milestone,
+    /// A linear fit's loss on the rows that choose the best epoch, once it is known.
+    pub linear_loss: Option<f64>,
+    /// Of the present weights while training goes on, and of the branch's best once it has ended.
     pub snapshot: Arc<Snapshot>,
     pub ending: Option<Arc<Ending>>,
 }
@@ -99,21 +104,6 @@ pub struct Milestone {
 pub struct Mark {
     pub epoch: u64,
     pub label: String,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Ending {
-    /// Why training stopped, in a sentence.
-    pub reason: Line,
-    pub verdict: Vec<Line>,
-    pub influences: Vec<Influence>,
-    #[serde(default)]
-    pub coverage: Option<Coverage>,
-    /// For two classes, on the rows that `scored_on` names.
-    #[serde(default)]
-    pub detection: Option<DetectionCurves>,
-    #[serde(default)]
-    pub scored_on: String,
 }
 
 impl Status {

@@ -5,8 +5,10 @@
 
 mod change;
 mod curve;
+mod ending;
 mod frame;
 mod leaderboard;
+mod problem;
 mod row;
 mod series;
 mod snapshot;
@@ -20,17 +22,20 @@ use serde::{Deserialize, Serialize};
 
 pub use change::{Change, Entry, Stop};
 pub use curve::{Bucket, Curve, Span, Track};
-pub use frame::{Choice, Ending, Frame, Intro, Job, Mark, Milestone, Phase, Status};
+pub use ending::{EarlierBest, Ending, Standing};
+pub use frame::{Choice, Frame, Intro, Job, Mark, Milestone, Phase, Status};
 pub use leaderboard::{Basis, EntryResult, Leaderboard, LossCurve, Spread};
+pub use problem::{Edit, Problem};
 pub use row::{Row, SPLITS};
 pub use series::{SeriesChart, TargetChart, TimePoint};
-pub use snapshot::{Fit, Grid, Miss, Sample, Snapshot, Surface};
+pub use snapshot::{Fit, Grid, Miss, Sample, Snapshot, Still, Surface, Thumbnails};
 pub use timeline::Timeline;
 
 pub use crate::data::{Note, Report};
-pub use crate::learn::{Lattice, Picture, WeightTable};
+pub use crate::learn::{Lattice, LossKind, Picture, WeightTable};
 pub use crate::model::{
-    Confusion, Coverage, DetectionCurves, Influence, IntervalRow, Line, OperatingPoint, Score, Tone,
+    Advice, Confusion, Coverage, DetectionCurves, Influence, IntervalRow, Line, OperatingPoint,
+    Score, Tone,
 };
 
 /// A viewer's two ends: all that it holds of a trainer.
@@ -39,7 +44,7 @@ pub struct Link {
     pub events: Receiver<Event>,
 }
 
-/// Each command but `Detail` is answered by one [`Event::Reply`], once it has taken effect.
+/// Each command but `Detail` and `Recall` is answered by one [`Event::Reply`], once it has taken effect.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Command {
     /// Names and values as typed; `algorithm` is a name too. All take effect, or none.
@@ -69,6 +74,11 @@ pub enum Command {
     Preset,
     /// Asks for these rows of the history at full resolution, which come as [`Event::Detail`].
     Detail(Vec<RangeInclusive<u64>>),
+    /// Asks for the network at a row of the history, or as near as can soon be reached. It comes as
+    /// [`Event::Still`].
+    Recall {
+        step: u64,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -82,6 +92,7 @@ pub enum Event {
     Reply(Result<(), Refusal>),
     Preset(String),
     Detail(Curve),
+    Still(Still),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
@@ -105,6 +116,14 @@ pub enum Interest {
 impl Command {
     /// Whether a step under way is better abandoned than waited for.
     pub fn interrupts(&self) -> bool {
-        matches!(self, Self::Pause | Self::Stop | Self::Restart { .. } | Self::Rewind { .. })
+        matches!(
+            self,
+            Self::Pause | Self::Stop | Self::Preset | Self::Restart { .. } | Self::Rewind { .. }
+        )
+    }
+
+    /// Whether it gets an [`Event::Reply`].
+    pub fn is_answered(&self) -> bool {
+        !matches!(self, Self::Detail(_) | Self::Recall { .. })
     }
 }

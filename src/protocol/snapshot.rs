@@ -1,5 +1,7 @@
 //! A network's weights and predictions at one moment, in a bounded size.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Confusion, Picture, Score, SeriesChart, WeightTable};
@@ -20,6 +22,24 @@ pub struct Snapshot {
     /// Rows that came without a target: their inputs, as in [`Sample::inputs`].
     pub unknowns: Vec<Vec<f64>>,
     pub series: Option<SeriesChart>,
+    /// Where there is a surface and a hidden layer.
+    pub thumbnails: Option<Thumbnails>,
+}
+
+/// The network at an earlier row of the history.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Still {
+    pub step: u64,
+    pub snapshot: Arc<Snapshot>,
+}
+
+/// What the hidden units give over the range of a [`Surface`], on a coarser grid.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Thumbnails {
+    /// The grid's points along each axis.
+    pub side: usize,
+    /// By layer and by unit, a value per grid point, the first axis running fastest.
+    pub layers: Vec<Vec<Vec<f32>>>,
 }
 
 /// Some rows of one split, by column, in original units. A class is its index.
@@ -61,6 +81,8 @@ pub struct Surface {
     pub low: Vec<Vec<f64>>,
     #[serde(default)]
     pub high: Vec<Vec<f64>>,
+    /// For classes, the likeliest one's lead in probability over the next, per grid point.
+    pub confidence: Vec<f32>,
 }
 
 /// Evenly spaced values of one input, both ends included.

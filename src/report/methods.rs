@@ -239,6 +239,7 @@ fn changes(review: &Review) -> String {
             Change::Limit { knob, value } => {
                 format!("the limit {knob} was set to {}", exact(*value))
             }
+            Change::Waive { knob } => format!("the limit {knob} was lifted"),
             Change::Hold { knob, held: true } => format!("{knob} was held"),
             Change::Hold { knob, held: false } => format!("{knob} was left to adapt"),
             Change::Switch { algorithm } => match Algorithm::named(algorithm) {

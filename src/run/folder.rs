@@ -43,6 +43,11 @@ impl Folder {
         Self::holding(path, Self::SCENARIO)
     }
 
+    /// For a path that [`Self::path`] gave, whether or not it is still there.
+    pub fn of_path(path: PathBuf) -> Self {
+        Self(path)
+    }
+
     /// The folder at `path`, if it has been claimed and has this file.
     pub fn holding(path: &Path, name: &str) -> Option<Self> {
         let folder = Self(path.canonicalize().ok()?);

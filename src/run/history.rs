@@ -13,6 +13,8 @@ use crate::stored::FileError;
 const FIXED: &str =
     "step,branch,epoch,seconds,train,validation,test,gradient,lr,momentum,mu,val_fail";
 const SCALED: [&str; 3] = ["scaled_train", "scaled_validation", "scaled_test"];
+/// More than any row takes.
+const ROW_BYTES: u64 = 512;
 const BUFFER_BYTES: usize = 1 << 16;
 
 /// The columns after the fixed ones, as a file's header has them.
@@ -187,6 +189,29 @@ impl HistoryReader {
             rows.filter(|row| steps.contains(&row.step)).for_each(|row| curve.push(&row));
         }
         curve
+    }
+
+    /// About `count` rows of the path that led to the last one, the early ones closer together.
+    pub fn outline(&mut self, count: usize) -> Vec<Row> {
+        let length = self.lines.get_ref().metadata().map_or(0, |found| found.len());
+        let bytes = length.saturating_sub(self.start) as f64;
+        let mut rows: Vec<Row> = Vec::new();
+        self.seek(self.start);
+        for place in 1..=count {
+            let wanted = self.start + (bytes * (place as f64 / count as f64).powi(3)) as u64;
+            let near = wanted.saturating_sub(ROW_BYTES);
+            if near > self.offset {
+                self.seek(near);
+                self.offset += self.lines.skip_until(b'\n').unwrap_or(0) as u64;
+            }
+            while self.offset < wanted
+                && let Some(row) = self.next()
+            {
+                rows.truncate(rows.partition_point(|earlier| earlier.epoch < row.epoch));
+                rows.push(row);
+            }
+        }
+        rows
     }
 
     /// Bisects the file, whose steps only rise, to a row shortly before `step`.

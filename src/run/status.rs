@@ -5,7 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use serde::{Deserialize, Serialize};
 
 use super::{Folder, system};
-use crate::protocol::{Phase, Stop};
+use crate::protocol::{LossKind, Phase, Stop};
 use crate::stored::{self, FileError};
 use crate::text::clip;
 use crate::train::Session;
@@ -18,7 +18,11 @@ pub const SILENCE_SECONDS: u64 = 60;
 pub struct StatusFile {
     pub phase: Phase,
     pub algorithm: String,
+    #[serde(default)]
+    pub targets: Vec<String>,
     pub epoch: u64,
+    #[serde(default)]
+    pub epoch_limit: Option<u64>,
     /// The best validation loss, or without validation rows the best training loss.
     pub best_loss: Option<f64>,
     /// What kind of loss that is, such as `MSE`.
@@ -54,7 +58,9 @@ impl StatusFile {
         Self {
             phase,
             algorithm: progress.algorithm().into(),
+            targets: session.plan().data.codec.target_names(),
             epoch: progress.row.epoch,
+            epoch_limit: Some(progress.limits.epochs),
             best_loss: validation.or(train),
             loss: progress.loss_kind().label().into(),
             moment: (progress.row.step, session.past().len()),
@@ -70,6 +76,15 @@ impl StatusFile {
 
     pub(super) fn write(&self, folder: &Folder) -> Result<(), FileError> {
         stored::write(&folder.file(Folder::CARD), stored::to_ron(self, 1))
+    }
+
+    /// The best loss and its name as people read them: of a squared error, the root.
+    pub fn best_error(&self) -> (&str, Option<f64>) {
+        if self.loss == LossKind::Mse.label() {
+            ("RMSE", self.best_loss.map(f64::sqrt))
+        } else {
+            (&self.loss, self.best_loss)
+        }
     }
 
     pub fn age_seconds(&self) -> u64 {

@@ -21,6 +21,7 @@ use crate::stored::{self, FileError};
 const MANIFEST: &str = "study.ron";
 const RECORDS: &str = "trials";
 
+#[derive(Clone)]
 pub struct StudyFolder {
     pub folder: Folder,
     pub study: Study,
@@ -102,9 +103,14 @@ impl StudyFolder {
         Ok(found)
     }
 
+    /// This user's studies and searches.
+    pub fn known_folders() -> Vec<Folder> {
+        run::known_folders(MANIFEST)
+    }
+
     /// The searches among this user's folders that have yet to become runs.
     pub fn searching() -> Vec<Self> {
-        let folders = run::known_folders(MANIFEST);
+        let folders = Self::known_folders();
         let studies = folders.iter().filter_map(|folder| Self::open(folder.path()).ok()?);
         studies.filter(Self::is_searching).collect()
     }

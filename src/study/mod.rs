@@ -31,7 +31,7 @@ mod worker;
 pub use auto::EFFORT;
 pub use cache::DatasetCache;
 pub use error::StudyError;
-pub use folder::{ResultReader, StudyFolder};
+pub use folder::StudyFolder;
 pub use manifest::{Candidate, MOST_ENTRIES, Study};
 pub use outline::{Method, Outline, Strategy};
 pub use shard::Shard;

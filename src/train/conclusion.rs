@@ -74,7 +74,7 @@ impl Conclusion {
             network: plan.design.kind.name(),
             members: blend.map(|blend| blend.members().count()).or(plan.design.members),
             blend: blend.map(|blend| blend.ingredients.iter().map(IngredientSummary::of).collect()),
-            algorithm: progress.algorithm(),
+            algorithm: session.algorithm_of_best(),
             seed: plan.seed,
             sizes: self.model.network.sizes(),
             loss: progress.loss_kind().key(),

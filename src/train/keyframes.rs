@@ -1,5 +1,7 @@
 //! A bounded set of earlier states, from which any row of the history can be recomputed.
 
+use std::sync::Arc;
+
 use super::TrainError;
 use super::state::{Origin, Place, State};
 use crate::cancel::CancelToken;
@@ -10,9 +12,9 @@ const MOST_FRAMES: usize = 64;
 const MOST_BYTES: usize = 256 << 20;
 
 /// States at evenly spaced steps; the spacing doubles whenever there are too many.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Keyframes {
-    frames: Vec<Keyframe>,
+    frames: Vec<Arc<Keyframe>>,
     /// The spacing is two to this power.
     level: u32,
 }
@@ -23,21 +25,61 @@ struct Keyframe {
     state: State,
 }
 
-impl Keyframes {
-    pub fn offer(&mut self, step: u64, state: &State) {
-        if step.trailing_zeros() < self.level {
-            return;
-        }
+impl Keyframe {
+    fn new(step: u64, state: &State) -> Arc<Self> {
         let counter = postcard::ser_flavors::Size::default();
         let bytes =
             postcard::serialize_with_flavor(&(&state.learner, &state.best.network), counter)
                 .unwrap_or(0);
-        self.frames.push(Keyframe { step, bytes, state: state.clone() });
-        let bytes = |frames: &[Keyframe]| frames.iter().map(|frame| frame.bytes).sum::<usize>();
-        while self.frames.len() > MOST_FRAMES || bytes(&self.frames) > MOST_BYTES {
+        Arc::new(Self { step, bytes, state: state.clone() })
+    }
+}
+
+impl Keyframes {
+    fn is_overfull(&self) -> bool {
+        let bytes: usize = self.frames.iter().map(|frame| frame.bytes).sum();
+        self.frames.len() > MOST_FRAMES || bytes > MOST_BYTES
+    }
+
+    /// Takes the states of a run as it trains.
+    pub fn offer(&mut self, step: u64, state: &State) {
+        if step.trailing_zeros() < self.level {
+            return;
+        }
+        self.frames.push(Keyframe::new(step, state));
+        while self.is_overfull() {
             self.level += 1;
             self.frames.retain(|frame| frame.step.trailing_zeros() >= self.level);
         }
+    }
+
+    /// Takes states in any order. The one that is nearest its forerunner makes room.
+    pub fn remember(&mut self, step: u64, state: &State) {
+        let Err(place) = self.frames.binary_search_by_key(&step, |frame| frame.step) else {
+            return;
+        };
+        self.frames.insert(place, Keyframe::new(step, state));
+        while self.is_overfull() {
+            let frames = &self.frames;
+            let others = (0..frames.len()).filter(|&at| frames[at].step != step);
+            let gap =
+                |&at: &usize| frames[at].step - at.checked_sub(1).map_or(0, |at| frames[at].step);
+            let Some(crowded) = others.min_by_key(gap) else { break };
+            self.frames.remove(crowded);
+        }
+    }
+
+    /// The states of both from step `first` on.
+    pub fn merged_with(&self, other: &Self, first: u64) -> Self {
+        let all = self.frames.iter().chain(&other.frames);
+        let mut frames: Vec<_> = all.filter(|frame| frame.step >= first).cloned().collect();
+        frames.sort_by_key(|frame| frame.step);
+        Self { frames, level: 0 }
+    }
+
+    /// The last step up to `end` whose state is here.
+    pub fn latest_step(&self, end: u64) -> Option<u64> {
+        self.frames.iter().map(|frame| frame.step).rfind(|&step| step <= end)
     }
 
     /// The state just after row `target` was written.

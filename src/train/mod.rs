@@ -2,10 +2,12 @@
 //! [`Trainer`] drives one in real time, with commands in and events out.
 
 mod conclusion;
+mod ending;
 mod error;
 mod keyframes;
 mod presenter;
 mod progress;
+mod recall;
 mod refit;
 mod remote;
 mod rules;

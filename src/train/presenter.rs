@@ -1,31 +1,49 @@
 //! Presents a session to viewers: its introduction, its status and its frames.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::thread;
+use std::time::Instant;
 
 use super::conclusion::Conclusion;
+use super::ending::ending;
 use super::progress::Progress;
 use super::session::Session;
 use super::snapshot::{self, Snapshotter};
 use crate::cancel::uncancellable;
-use crate::data::{Codec, Report};
-use crate::learn::Network;
-use crate::model::{Influence, Model};
+use crate::data::{Codec, Dataset, Report};
+use crate::learn::{Kind, LossKind, Network};
+use crate::model::{Baselines, Metrics};
 use crate::protocol::{
-    Change, Choice, Ending, Entry, Frame, Intro, Job, Mark, Phase, Snapshot, Status, Timeline,
+    Change, Choice, EarlierBest, Ending, Entry, Frame, Intro, Job, Mark, Phase, Problem, Snapshot,
+    Status, Timeline,
 };
+use crate::scenario::Plan;
+use crate::stats::mean;
 
 const SAMPLE_ROWS: usize = 2000;
+/// Taking snapshots may take one part in this many of the trainer's time.
+const SNAPSHOT_SHARE: u32 = 40;
 
 pub struct Presenter {
     name: String,
     pub timeline: Timeline,
-    /// The most rows that a snapshot holds.
-    sample_rows: usize,
+    /// A report is of the saved model on every row; a dashboard, of one branch on a sample.
+    is_for_report: bool,
     /// Set up when someone first watches, for the seed and the fold of the branch on show.
-    snapshotter: Option<((u64, usize), Snapshotter)>,
-    /// The last snapshot, and the step and journal length that it was taken at.
-    shown: Option<((u64, usize), Arc<Snapshot>)>,
+    snapshotter: Option<((u64, usize), Arc<Snapshotter>)>,
+    /// Worked out beside the training, for the same fit.
+    linear_loss: Arc<OnceLock<Option<f64>>>,
+    shown: Option<Shown>,
     ending: Option<Arc<Ending>>,
+}
+
+/// The last snapshot.
+struct Shown {
+    snapshot: Arc<Snapshot>,
+    /// The step and the journal's length when it was taken.
+    moment: (u64, usize),
+    branch: u64,
+    lasts_until: Instant,
 }
 
 impl Presenter {
@@ -33,7 +51,8 @@ impl Presenter {
         Self {
             name,
             timeline,
-            sample_rows: SAMPLE_ROWS,
+            is_for_report: false,
+            linear_loss: Arc::default(),
             snapshotter: None,
             shown: None,
             ending: None,
@@ -42,7 +61,7 @@ impl Presenter {
 
     /// A dashboard makes do with a sample, which could miss the very rows that a reader should see.
     pub fn with_every_row(self) -> Self {
-        Self { sample_rows: usize::MAX, ..self }
+        Self { is_for_report: true, ..self }
     }
 
     pub fn intro(&self, session: &Session) -> Intro {
@@ -56,6 +75,7 @@ impl Presenter {
             report: Report { notes: plan.notes.clone(), ..plan.data.report.clone() },
             defaults: plan.reasons.clone(),
             algorithms: plan.design.kind.algorithms().into_iter().map(choice).collect(),
+            problem: problem(plan),
             ..self.intro_without_data(session.progress(), &plan.data.codec)
         }
     }
@@ -84,63 +104,106 @@ impl Presenter {
             report: Report::default(),
             defaults: Vec::new(),
             algorithms: Vec::new(),
+            problem: None,
         }
+    }
+
+    /// For the fit under way, which also sets its linear fit going.
+    pub(super) fn snapshotter(&mut self, session: &Session) -> Arc<Snapshotter> {
+        let progress = session.progress();
+        let plan = session.present_plan();
+        let seed = progress.state.seed;
+        let fit = (seed, progress.folds.len());
+        if let Some((_, known)) = self.snapshotter.as_ref().filter(|(shown, _)| *shown == fit) {
+            return known.clone();
+        }
+        self.linear_loss = Arc::default();
+        if self.is_for_report || progress.row.scaled[0].is_some() {
+            self.linear_loss.get_or_init(|| None);
+        }
+        let cell = self.linear_loss.clone();
+        let data = plan.data.clone();
+        let kind = progress.loss_kind();
+        thread::spawn(move || *cell.get_or_init(|| linear_loss(&data, kind)));
+
+        let is_drawn = plan.data.codec.feature_count() == 1 && plan.data.codec.aim().is_none();
+        let untrained =
+            is_drawn.then(|| uncancellable(|token| Ok(plan.learner(&plan.algorithm, seed, token))));
+        let untrained = untrained.and_then(Result::ok).map(|learner| learner.network());
+        let rows = if self.is_for_report { usize::MAX } else { SAMPLE_ROWS };
+        let snapshotter = Arc::new(Snapshotter::new(&plan.data, untrained.as_ref(), rows));
+        self.snapshotter = Some((fit, snapshotter.clone()));
+        snapshotter
+    }
+
+    /// Brings the snapshot up to date. While training goes on, one that is dear is taken less often.
+    pub(super) fn refresh(
+        &mut self,
+        session: &Session,
+        phase: Phase,
+        end: Option<&Conclusion>,
+    ) -> Arc<Snapshot> {
+        let row = &session.progress().row;
+        let moment = (row.step, session.past().len());
+        let began = Instant::now();
+        if let Some(shown) = &self.shown {
+            let is_same_spell =
+                phase == Phase::Training && self.ending.is_none() && shown.branch == row.branch;
+            if shown.moment == moment || (is_same_spell && began < shown.lasts_until) {
+                return shown.snapshot.clone();
+            }
+        }
+        let snapshot = Arc::new(self.take_snapshot(session, end));
+        let lasts_until = began + began.elapsed() * SNAPSHOT_SHARE;
+        self.shown =
+            Some(Shown { snapshot: snapshot.clone(), moment, branch: row.branch, lasts_until });
+        snapshot
     }
 
     pub fn frame(&mut self, session: &Session, status: Status, end: Option<&Conclusion>) -> Frame {
         let progress = session.progress();
-        let plan = session.present_plan();
-        let (state, moment) = (&progress.state, (progress.row.step, session.past().len()));
-        let fit = (state.seed, progress.folds.len());
-        self.snapshotter.take_if(|(shown, _)| *shown != fit);
-        let (_, snapshotter) = self.snapshotter.get_or_insert_with(|| {
-            let drawn = plan.data.codec.feature_count() == 1 && plan.data.codec.aim().is_none();
-            let untrained =
-                drawn.then(|| uncancellable(|w| Ok(plan.learner(&plan.algorithm, state.seed, w))));
-            let untrained = untrained.and_then(Result::ok).map(|learner| learner.network());
-            (fit, Snapshotter::new(&plan.data, untrained.as_ref(), self.sample_rows))
-        });
-        self.shown.take_if(|(taken, _)| *taken != moment);
-        let (_, snapshot) = self.shown.get_or_insert_with(|| {
-            self.ending = end.map(|end| {
-                let (reason, verdict) = (end.reason.clone(), end.verdict.clone());
-                Arc::new(Ending {
-                    reason,
-                    verdict,
-                    influences: Influence::all(&end.model, &plan.data),
-                    coverage: end.assessment.coverage.clone(),
-                    detection: end.assessment.decisive().curves.clone(),
-                    scored_on: end.assessment.decisive_rows().into(),
-                })
-            });
-            let network =
-                end.map_or_else(|| state.learner.network(), |end| end.model.network.clone());
-            let mut snapshot = snapshotter.take(&network, &plan.data, end.map(|end| &end.model));
-            let model = Model::new(&plan.data, network);
-            // A forecaster is quickly fitted again, and its fan should be that of `nntop forecast`.
-            let saved = end
-                .filter(|_| plan.data.spec.horizon.is_some())
-                .map(|end| end.saved_model(session));
-            let free_run =
-                end.and_then(|end| end.assessment.free_run.as_ref()).map(|free| &free.values);
-            snapshot.series = snapshotter.chart(
-                &model,
-                saved.unwrap_or(&model),
-                &plan.data,
-                free_run,
-                end.is_some(),
-            );
-            snapshot.picture = snapshot.picture.or_else(|| state.learner.picture(&plan.data));
-            (moment, Arc::new(snapshot))
-        });
-        let (snapshot, ending) = (snapshot.clone(), self.ending.clone());
+        let snapshot = self.refresh(session, status.phase, end);
+        let linear_loss =
+            if end.is_some() { Some(self.linear_loss.wait()) } else { self.linear_loss.get() };
         Frame {
             status,
             timeline: self.timeline.clone(),
             marks: self.marks(session.past()),
+            branch_best: progress.state.best.at,
+            linear_loss: linear_loss.copied().flatten(),
             snapshot,
-            ending,
+            ending: self.ending.clone(),
         }
+    }
+
+    /// Also brings the ending up to date.
+    fn take_snapshot(&mut self, session: &Session, saved: Option<&Conclusion>) -> Snapshot {
+        let progress = session.progress();
+        let data = &session.present_plan().data;
+        let learner = &progress.state.learner;
+        let is_outdone = progress.milestone().step != progress.state.best.at.step;
+        let outdone = saved.filter(|_| is_outdone && !self.is_for_report);
+        let own = outdone.map(|saved| Conclusion::of(&session.present_branch(), saved.stop));
+        let end = own.as_ref().or(saved);
+        self.ending = end.map(|end| {
+            let has_own_verdict = learner.account(data).is_some_and(|own| !own.findings.is_empty());
+            let earlier = outdone.map(|saved| EarlierBest {
+                algorithm: session.algorithm_of_best().into(),
+                reason: saved.reason.clone(),
+                verdict: saved.verdict.clone(),
+            });
+            Arc::new(Ending { earlier, ..ending(end, data, has_own_verdict) })
+        });
+        let snapshotter = self.snapshotter(session);
+        let Some(end) = end else { return snapshotter.in_training(learner, data) };
+        let mut snapshot = snapshotter.take(&end.model.network, data, Some(&end.model));
+        // A forecaster is quickly fitted again, and its fan should be that of `nntop forecast`.
+        let forecaster =
+            if data.spec.horizon.is_some() { end.saved_model(session) } else { &end.model };
+        let free_run = end.assessment.free_run.as_ref().map(|free| &free.values);
+        snapshot.series = snapshotter.chart(&end.model, forecaster, data, free_run, true);
+        snapshot.picture = snapshot.picture.or_else(|| learner.picture(data));
+        snapshot
     }
 
     /// The curves and the best weights, for a run whose data is out of reach.
@@ -157,6 +220,8 @@ impl Presenter {
             status,
             timeline: self.timeline.clone(),
             marks: self.marks(journal),
+            branch_best: progress.milestone(),
+            linear_loss: None,
             snapshot,
             ending: None,
         }
@@ -188,6 +253,37 @@ impl Presenter {
     }
 }
 
+fn problem(plan: &Plan) -> Option<Problem> {
+    let Plan { design, data, .. } = plan;
+    let is_mlp = design.kind == Kind::Mlp;
+    let has_layers = is_mlp || design.kind == Kind::Elman;
+    let is_editable =
+        has_layers || matches!(design.kind, Kind::Rbf | Kind::Perceptron | Kind::Adaline);
+    let activation = design.activation.first().map_or("tansig".into(), ToString::to_string);
+    is_editable.then(|| Problem {
+        hidden: design.hidden.clone().filter(|_| has_layers),
+        activation: has_layers.then_some(activation),
+        members: is_mlp.then(|| design.members.unwrap_or(1)),
+        inputs: data.codec.input_names(),
+        targets: data.codec.target_names(),
+        has_classes: data.codec.labels().is_some(),
+        lags: data.codec.lags().unwrap_or(0),
+    })
+}
+
+/// A linear fit's loss on the rows that choose the best epoch, where it compares with the net's.
+fn linear_loss(data: &Dataset, kind: LossKind) -> Option<f64> {
+    let part = if data.validation.is_empty() { &data.train } else { &data.validation };
+    if !kind.is_open_ended() || part.weights.is_some() {
+        return None;
+    }
+    let predicted = Baselines::fit(data, false).linear(part)?;
+    match Metrics::of(&data.codec, part.actual.as_ref(), &predicted) {
+        Metrics::Numbers(scores) => Some(mean(scores.iter().map(|score| score.mse))),
+        Metrics::Classes(score) => (kind == LossKind::CrossEntropy).then_some(score.log_loss),
+    }
+}
+
 impl Progress {
     /// The loss as a chart names it.
     pub fn loss_title(&self) -> String {
@@ -200,7 +296,7 @@ impl Progress {
         Status {
             phase,
             sizes: match phase {
-                Phase::Ended(_) => self.best().network.sizes(),
+                Phase::Ended(_) => self.state.best.network.sizes(),
                 _ => learner.network().sizes(),
             },
             algorithm: self.algorithm().into(),

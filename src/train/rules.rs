@@ -2,8 +2,9 @@
 
 use super::TrainError;
 use super::progress::Progress;
+use crate::knob::Setting;
 use crate::learn::{AnyLearner, LearnError};
-use crate::protocol::{Change, Stop};
+use crate::protocol::{Change, Entry, Stop};
 use crate::scenario::{Limits, Plan};
 
 /// What a divergence leaves of the learning rate.
@@ -57,12 +58,13 @@ pub fn admit(limits: &Limits, learner: &AnyLearner) -> Result<(), TrainError> {
 /// left as they set it.
 pub fn lift(stop: Stop, progress: &Progress, plan: &Plan) -> Vec<Change> {
     let Progress { state, limits, row, .. } = progress;
-    let limit = |knob: &str, value| Change::Limit { knob: knob.into(), value };
+    let waive = |knob: &str| Change::Waive { knob: knob.into() };
     let mut changes = Vec::new();
     match stop {
         Stop::Validation => {
-            let still_binds = row.val_fail.is_some_and(|count| count >= limits.max_fail);
-            changes.extend(still_binds.then(|| limit("max_fail", 0.0)));
+            if row.val_fail.is_some_and(|count| count >= limits.max_fail) {
+                changes.push(waive("max_fail"));
+            }
             changes.push(Change::BackToBest);
         }
         Stop::Diverged => {
@@ -72,25 +74,46 @@ pub fn lift(stop: Stop, progress: &Progress, plan: &Plan) -> Vec<Change> {
         Stop::Mu | Stop::NoStep => changes.push(Change::Lift),
         _ => {}
     }
-    let more_epochs = state.epoch + plan.limits.epochs.max(100);
+    if holds(Stop::Epochs, progress) {
+        let value = (state.epoch + plan.limits.epochs.max(100)) as f64;
+        changes.push(Change::Limit { knob: "epochs".into(), value });
+    }
     let others = [
-        (Stop::Goal, "goal", 0.0),
-        (Stop::Epochs, "epochs", more_epochs as f64),
-        (Stop::Time, "time", 0.0),
-        (Stop::Gradient, "min_grad", 0.0),
-        (Stop::MinStep, "min_step", 0.0),
+        (Stop::Goal, "goal"),
+        (Stop::Time, "time"),
+        (Stop::Gradient, "min_grad"),
+        (Stop::MinStep, "min_step"),
     ];
-    let binding = others.into_iter().filter(|&(rule, ..)| holds(rule, progress));
-    changes.extend(binding.map(|(_, knob, value)| limit(knob, value)));
+    let binding = others.into_iter().filter(|&(rule, _)| holds(rule, progress));
+    changes.extend(binding.map(|(_, knob)| waive(knob)));
     changes.push(Change::Continue);
     changes
+}
+
+/// The rules that stand waived, each with the value that it was last given.
+pub fn waived(journal: &[Entry], plan: &Plan) -> Vec<(String, f64)> {
+    let waiver = |Setting { knob, mut value, .. }| {
+        let mut is_waived = false;
+        for entry in journal {
+            match &entry.change {
+                Change::Limit { knob: name, value: given } if *name == knob.name => {
+                    value = *given;
+                    is_waived = false;
+                }
+                Change::Waive { knob: name } if *name == knob.name => is_waived = true,
+                _ => {}
+            }
+        }
+        is_waived.then(|| (knob.name.into(), value))
+    };
+    plan.limits.settings().filter_map(waiver).collect()
 }
 
 /// A lower rate than the one that diverged, unless the user has lowered it already.
 fn gentler_rate(progress: &Progress) -> Option<Change> {
     let state = &progress.state;
     let (knob, now) = (state.algorithm.knob("lr").ok()?, state.learner.get("lr")?);
-    let untouched = progress.row.lr.is_some_and(|diverged_at| now >= diverged_at);
-    let value = format!("{:.1e}", (now * GENTLER).max(knob.min)).parse().ok()?;
-    untouched.then(|| Change::Set { knob: "lr".into(), value })
+    let diverged_at = progress.row.lr.filter(|&diverged_at| now >= diverged_at)?;
+    let value = format!("{:.1e}", (diverged_at * GENTLER).max(knob.min)).parse().ok()?;
+    Some(Change::Set { knob: "lr".into(), value })
 }

@@ -9,9 +9,11 @@ use std::sync::Arc;
 
 use super::keyframes::Keyframes;
 use super::progress::{FinishedFold, Progress};
+use super::recall::Past;
 use super::state::{Origin, Place, State};
 use super::{TrainError, rules};
 use crate::cancel::CancelToken;
+use crate::learn::Algorithm;
 use crate::model::{Answers, Model};
 use crate::protocol::{Change, Entry, Row, Stop};
 use crate::scenario::Plan;
@@ -132,6 +134,44 @@ impl Session {
         Model::new(&self.present_plan().data, self.progress.best().network.clone())
     }
 
+    /// The algorithm that found the best weights, which may be on an earlier branch.
+    pub fn algorithm_of_best(&self) -> &'static str {
+        let mut step = self.progress.milestone().step;
+        for entry in self.past().iter().rev() {
+            match &entry.change {
+                _ if entry.step > step => {}
+                Change::Rewind { step: source } => step = *source,
+                Change::Switch { algorithm } if let Ok(known) = Algorithm::named(algorithm) => {
+                    return known.name();
+                }
+                _ => {}
+            }
+        }
+        self.plan.algorithm.name()
+    }
+
+    /// The run as if the branches that were left had never been.
+    pub(super) fn present_branch(&self) -> Self {
+        Self {
+            plan: self.plan.clone(),
+            fold_plan: self.fold_plan.clone(),
+            progress: Progress { retired: None, ..self.progress.clone() },
+            journal: self.journal.clone(),
+            keyframes: Keyframes::default(),
+        }
+    }
+
+    /// What any earlier state of the fit under way can be recomputed from.
+    pub(super) fn fit_so_far(&self) -> Past {
+        let plan = self.fold_plan.as_ref().unwrap_or(&self.plan).clone();
+        Past {
+            origin: self.progress.origin.clone().unwrap_or_else(|| Origin::of(&plan)),
+            plan,
+            journal: self.past().to_vec(),
+            keyframes: self.keyframes.clone(),
+        }
+    }
+
     /// Does the next thing: a journal entry that is due, or else an epoch. True if that wrote a
     /// row. `clock` gives the seconds since it was last asked.
     pub fn advance(
@@ -212,6 +252,7 @@ impl Session {
                 self.progress.limits.set(knob, value)?;
                 rules::admit(&self.progress.limits, &self.progress.state.learner)?;
             }
+            Change::Waive { ref knob } => self.progress.limits.set(knob, 0.0)?,
             Change::Restart { .. } => self.progress.restarted_at = self.progress.seconds,
             Change::Rewind { step } => {
                 let origin = self.progress.origin.clone().unwrap_or_else(|| Origin::of(plan));

@@ -4,9 +4,9 @@ use faer::{Mat, MatRef};
 
 use super::series_chart::{Answered, chart};
 use crate::data::{Codec, Dataset, Part, Quantity};
-use crate::learn::{Network, WeightTable};
+use crate::learn::{AnyLearner, Network, WeightTable};
 use crate::model::{Level, Metrics, Model, Prediction};
-use crate::protocol::{Fit, Grid, Miss, Sample, SeriesChart, Snapshot, Surface};
+use crate::protocol::{Fit, Grid, Miss, Sample, SeriesChart, Snapshot, Surface, Thumbnails};
 
 const MOST_TARGETS: usize = 16;
 const LIVE_SERIES_ROWS: usize = 20_000;
@@ -14,7 +14,10 @@ const WORST_ROWS: usize = 40;
 /// The most rows or columns of a weight table that any screen could show.
 const TABLE_SIDE: usize = 256;
 /// Grid points per axis, for one input and for two.
-const GRID_POINTS: [usize; 2] = [240, 64];
+const GRID_POINTS: [usize; 2] = [240, 96];
+const THUMBNAIL_SIDE: usize = 24;
+/// The most units of a layer that get a thumbnail.
+const THUMBNAIL_UNITS: usize = 32;
 
 pub struct Snapshotter {
     samples: [Part; 3],
@@ -52,6 +55,15 @@ impl Snapshotter {
         snapshotter
     }
 
+    /// Of a learner's present weights, on the samples.
+    pub fn in_training(&self, learner: &AnyLearner, data: &Dataset) -> Snapshot {
+        let model = Model::new(data, learner.network());
+        let mut snapshot = self.take(&model.network, data, None);
+        snapshot.series = self.chart(&model, &model, data, None, false);
+        snapshot.picture = snapshot.picture.or_else(|| learner.picture(data));
+        snapshot
+    }
+
     /// With the model that a run ended with, the scores and the worst rows come from every row.
     pub fn take(&self, network: &Network, data: &Dataset, end: Option<&Model>) -> Snapshot {
         let whole = end.is_some();
@@ -82,6 +94,7 @@ impl Snapshotter {
             untrained: self.untrained.clone(),
             unknowns: unknowns.unwrap_or_default(),
             series: None,
+            thumbnails: self.thumbnails(network),
         }
     }
 
@@ -112,20 +125,52 @@ impl Snapshotter {
         columns.map(|(input, x)| x.iter().map(|&x| input.decode(x)).collect()).collect()
     }
 
+    /// The encoded inputs at each point of a grid with `points` to an axis.
+    fn grid_features(&self, points: usize) -> Mat<f64> {
+        Mat::from_fn(points.pow(self.axes.len() as u32), self.axes.len(), |at, axis| {
+            let grid = Grid { points, ..self.axes[axis] };
+            self.plain[axis].encode(grid.value([at % points, at / points][axis]))
+        })
+    }
+
     fn surface(&self, network: &Network, codec: &Codec, end: Option<&Model>) -> Option<Surface> {
-        let side = self.axes.first()?.points;
-        let features =
-            Mat::from_fn(side.pow(self.axes.len() as u32), self.axes.len(), |at, axis| {
-                self.plain[axis].encode(self.axes[axis].value([at % side, at / side][axis]))
-            });
+        let features = self.grid_features(self.axes.first()?.points);
         let predicted = Prediction::of(network, codec, features.as_ref());
         let end = end.filter(|_| self.axes.len() == 1);
         let intervals =
             end.and_then(|model| model.intervals(features.as_ref(), &predicted, Level::USUAL).ok());
         let [low, high] = intervals
             .map_or_else(Default::default, |ends| [ends.low, ends.high].each_ref().map(columns));
-        Some(Surface { axes: self.axes.clone(), values: columns(&predicted.values), low, high })
+        let confidence = predicted.probabilities.iter().flat_map(Mat::row_iter).map(lead).collect();
+        Some(Surface {
+            axes: self.axes.clone(),
+            values: columns(&predicted.values),
+            low,
+            high,
+            confidence,
+        })
     }
+
+    fn thumbnails(&self, network: &Network) -> Option<Thumbnails> {
+        let net = network.as_layers().filter(|_| !self.axes.is_empty())?;
+        let mut outputs = net.activations(self.grid_features(THUMBNAIL_SIDE).as_ref());
+        outputs.pop();
+        let of_layer = |layer: &Mat<f64>| {
+            let units = layer.col_iter().take(THUMBNAIL_UNITS);
+            units.map(|unit| unit.iter().map(|&output| output as f32).collect()).collect()
+        };
+        let layers: Vec<_> = outputs.iter().map(of_layer).collect();
+        (!layers.is_empty()).then_some(Thumbnails { side: THUMBNAIL_SIDE, layers })
+    }
+}
+
+/// How far the greatest share lies above the next.
+fn lead(shares: faer::RowRef<f64>) -> f32 {
+    let top_two = |(first, second): (f64, f64), &share: &f64| {
+        (first.max(share), second.max(first.min(share)))
+    };
+    let (first, second) = shares.iter().fold((0.0, 0.0), top_two);
+    (first - second) as f32
 }
 
 /// A network's weights, cut to what a screen could show.

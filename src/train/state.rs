@@ -185,6 +185,7 @@ impl State {
                 return Ok(self.learner.step(&plan.data, token).map(drop)?);
             }
             Change::Limit { .. }
+            | Change::Waive { .. }
             | Change::Rewind { .. }
             | Change::NextFit
             | Change::Stop(_)

@@ -11,7 +11,7 @@ use crate::protocol::{Event, Interest};
 const FRAME_PERIOD: Duration = Duration::from_millis(50);
 const STATUS_PERIOD: Duration = Duration::from_secs(1);
 /// Making frames may take one part in this many of the trainer's time.
-const FRAME_SHARE: u32 = 40;
+const FRAME_SHARE: u32 = 80;
 
 #[derive(Default)]
 pub struct Viewers {
@@ -41,6 +41,11 @@ impl Viewers {
 
     pub fn has_dashboard(&self) -> bool {
         self.viewers.iter().any(|viewer| viewer.interest == Interest::Frames)
+    }
+
+    /// The viewer's queue, for another thread to answer it on.
+    pub fn queue(&self, id: ViewerId) -> Option<Sender<Event>> {
+        Some(self.viewers.iter().find(|viewer| viewer.id == id)?.events.clone())
     }
 
     pub fn tell(&mut self, id: ViewerId, event: Event) {

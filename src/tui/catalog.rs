@@ -2,48 +2,201 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::cancel::CancelToken;
-use crate::protocol::{Choice, Link};
+use crossbeam_channel::Receiver;
 
-/// Something to open.
+use crate::cancel::CancelToken;
+use crate::protocol::{Choice, Edit, Leaderboard, Link, Problem};
+
+/// Something to open or to do. A run or a study is named by its folder.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Pick {
-    Preset(String),
-    Scenario(PathBuf),
-    /// A table; without a target, the user is asked for one first.
-    Data {
+    /// A preset's name or a scenario's file, to train.
+    Source(PathBuf),
+    /// A table, whose columns are wanted.
+    Table(PathBuf),
+    Fit {
         file: PathBuf,
-        target: Option<String>,
+        target: String,
+        question: Question,
     },
     Run(PathBuf),
-    /// A new run of the present scenario, read again from its file.
-    Again,
-    /// The run on show, whose trainer has left.
-    Same,
+    /// A new run of this one's scenario, read again from its file.
+    Again(PathBuf),
+    /// A new try beside this run: `scenario` has its settings as they are now, and `problem` names
+    /// the columns that it came to use.
+    Try {
+        run: PathBuf,
+        scenario: String,
+        problem: Problem,
+        edits: Vec<Edit>,
+    },
+    /// Makes a try into a run of its own.
+    Keep(PathBuf),
+    Export {
+        run: PathBuf,
+        format: String,
+    },
+    Report(PathBuf),
+    Predict {
+        run: PathBuf,
+        file: PathBuf,
+    },
+    /// A study that varies a run's scenario, as `--vary` says it.
+    Compare {
+        run: PathBuf,
+        vary: String,
+    },
+    Auto(PathBuf),
+    Study(PathBuf),
+    /// A run of one entry's best start.
+    Entry {
+        study: PathBuf,
+        number: usize,
+    },
+    /// Takes up a study's work.
+    Continue(PathBuf),
+    Stop(PathBuf),
+    Remove(Vec<PathBuf>),
 }
 
-#[derive(Clone, Debug)]
+/// What is asked of a target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Question {
+    /// Whatever the column's values suggest.
+    Usual,
+    Number,
+    Classes,
+    Forecast {
+        horizon: usize,
+    },
+    Simulation,
+}
+
+/// What came of a [`Pick`].
+pub enum Opened {
+    Run(OpenRun),
+    Study(OpenStudy),
+    /// A table's columns, and the index of the likeliest target.
+    Columns {
+        file: PathBuf,
+        columns: Vec<Choice>,
+        guess: usize,
+    },
+    /// What was done, in a sentence.
+    Done(String),
+}
+
+pub struct OpenRun {
+    pub folder: PathBuf,
+    pub link: Link,
+    pub parting: Parting,
+}
+
+/// What quitting does to a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Parting {
+    /// This dashboard began it.
+    Stop,
+    /// Its trainer was at work before, and stays as it is.
+    Detach,
+    /// Its trainer was started only to show it, and leaves unless it is training.
+    Release,
+}
+
+pub struct OpenStudy {
+    pub folder: PathBuf,
+    pub board: Leaderboard,
+    /// Each later board that differs from the one before.
+    pub boards: Receiver<Leaderboard>,
+}
+
+/// The parts of the top, in their order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Section {
+    Running,
+    Recent,
+    Files,
+    Presets,
+}
+
+/// A line of the top.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Listing {
-    pub group: &'static str,
+    pub section: Section,
     pub choice: Choice,
     pub pick: Pick,
+    /// Of a run or a study.
+    pub record: Option<Record>,
 }
 
-/// Every error is a whole message for the user.
-pub trait Catalog: Send + Sync {
-    /// Whether the first run on show was only attached to, and not begun by this dashboard.
-    fn is_attached(&self) -> bool {
-        false
-    }
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Record {
+    pub folder: PathBuf,
+    pub state: String,
+    pub method: String,
+    pub progress: String,
+    /// Epochs and losses, on the validation rows if there are any.
+    pub curve: Vec<(f64, f64)>,
+    /// What those losses are, such as `RMSE`.
+    pub measure: String,
+    pub score: String,
+    /// The time left, or else its age.
+    pub time: String,
+}
 
-    /// Presets, the files here and recent runs.
+/// A run and the edits of it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tries {
+    /// The first run's name.
+    pub name: String,
+    /// By their numbers, from 1.
+    pub all: Vec<Try>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Try {
+    pub number: usize,
+    pub folder: PathBuf,
+    /// The net, the algorithm, and how its data differs from the first's.
+    pub label: String,
+    /// Only tries with the same target and measure are ranked together.
+    pub target: String,
+    pub measure: String,
+    pub error: Option<f64>,
+    pub is_training: bool,
+    /// A stop rule ended it.
+    pub is_finished: bool,
+}
+
+/// Every error is a whole message for the user. Any of these may be slow.
+pub trait Catalog: Send + Sync {
     fn listings(&self) -> Vec<Listing>;
 
-    /// A table's columns, and the index of the likeliest target.
-    fn columns(&self, file: &Path, token: &CancelToken) -> Result<(Vec<Choice>, usize), String>;
+    /// The tables in this folder.
+    fn tables(&self) -> Vec<PathBuf>;
 
-    fn open(&self, pick: &Pick, token: &CancelToken) -> Result<Link, String>;
+    /// The tries that this run is one of.
+    fn tries(&self, run: &Path) -> Tries;
 
-    /// Writes a new scenario file, and gives its path.
-    fn save(&self, name: &str, scenario: &str) -> Result<PathBuf, String>;
+    fn open(&self, pick: &Pick, token: &CancelToken) -> Result<Opened, String>;
+
+    /// Writes a run's settings as a new scenario file, and gives its path.
+    fn save(&self, run: &Path, name: &str, scenario: &str) -> Result<PathBuf, String>;
+}
+
+impl Tries {
+    /// Question by question, the lowest error first.
+    pub fn ranked(&self) -> Vec<&Try> {
+        let group = |own: &Try| self.all.iter().position(|other| other.is_rival_of(own));
+        let error = |own: &Try| own.error.unwrap_or(f64::INFINITY);
+        let mut ranked: Vec<&Try> = self.all.iter().collect();
+        ranked.sort_by(|a, b| group(a).cmp(&group(b)).then(error(a).total_cmp(&error(b))));
+        ranked
+    }
+}
+
+impl Try {
+    pub fn is_rival_of(&self, other: &Self) -> bool {
+        self.target == other.target && self.measure == other.measure
+    }
 }

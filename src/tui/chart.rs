@@ -16,7 +16,8 @@ pub struct Chart {
     pub cursor: Option<u64>,
     pub zoom: Option<Window>,
     pub linear: bool,
-    pub enlarged: bool,
+    /// The MSE is drawn, and not its root.
+    pub squared: bool,
     pub detail: Curve,
     /// The branch and epochs that `detail` was asked for.
     asked: Option<(u64, RangeInclusive<u64>)>,
@@ -70,7 +71,23 @@ impl Chart {
     }
 
     pub fn reset(&mut self) {
-        (self.cursor, self.zoom, self.enlarged) = (None, None, false);
+        self.cursor = None;
+        self.zoom = None;
+    }
+
+    /// Keeps up with a new frame. A zoom that held the latest epoch goes on holding it, and moves in
+    /// jumps, so that the chart is seldom redrawn whole.
+    pub fn follow(&mut self, before: &Frame, now: &Frame) {
+        let end = now.status.row.epoch;
+        self.cursor.take_if(|cursor| *cursor > end);
+        self.zoom.take_if(|zoom| zoom.first > end);
+        let is_at_head =
+            |zoom: &&mut Window| zoom.contains(before.status.row.epoch) && zoom.last < end;
+        if let Some(zoom) = self.zoom.as_mut().filter(is_at_head).filter(|_| self.cursor.is_none())
+        {
+            let last = end + zoom.span() / 3;
+            *zoom = Window { first: last - zoom.span(), last };
+        }
     }
 
     /// The request for the rows that the frame holds too coarsely, unless it has been made.

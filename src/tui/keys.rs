@@ -1,10 +1,11 @@
-//! The one table behind the keys, the key bar and the help.
+//! The one table behind the keys, the key bar and the help: of runs, races and the top alike.
 
 use crossterm::event::KeyCode::{self, *};
 use crossterm::event::{KeyEvent, KeyModifiers};
 
 use crate::knob::Direction::{self, Down as Less, Up as More};
 
+/// What is on the screen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum View {
     #[default]
@@ -14,9 +15,12 @@ pub enum View {
     State,
     Data,
     Inputs,
+    Race,
+    Top,
 }
 
 impl View {
+    /// The views of a run.
     pub const ALL: [Self; 6] =
         [Self::Overview, Self::Fit, Self::Weights, Self::State, Self::Data, Self::Inputs];
 }
@@ -27,7 +31,9 @@ pub enum Action {
     NextView(Direction),
     Toggle,
     Step,
-    Restart { new_weights: bool },
+    Restart {
+        new_weights: bool,
+    },
     Algorithm,
     Rate(Direction),
     Momentum(Direction),
@@ -36,24 +42,43 @@ pub enum Action {
     Nudge(Direction),
     Type,
     Hold,
+    NextTry(Direction),
+    Undo,
+    Keep,
+    FollowAdvice,
     Cursor(Direction),
+    Play,
     Zoom(Direction),
     Pan(Direction),
-    ResetChart,
     LogAxis,
-    Enlarge,
+    Squared,
+    Fill,
     Rewind,
     Target,
-    Cell { down: isize, right: isize },
+    Cell {
+        down: isize,
+        right: isize,
+    },
     Scroll(isize),
     Verdict,
+    Export,
+    Report,
+    Predict,
+    Compare,
+    Auto,
     Save,
-    Open,
+    Top,
     Reload,
+    /// Of a list's chosen line.
+    Open,
+    Mark,
+    Remove,
+    Narrow,
+    Back,
     Help,
     Detach,
-    Quit,
     Stop,
+    Quit,
 }
 
 pub struct Binding {
@@ -62,17 +87,17 @@ pub struct Binding {
     pub help: &'static str,
     /// The word in the key bar, with its rank: the lowest are shed last. Rank 0 stays off the bar.
     pub bar: (&'static str, u8),
-    /// Where it applies; everywhere if empty.
     pub views: &'static [View],
     pub keys: &'static [(KeyCode, Action)],
 }
 
+/// For every view of a run.
 const fn bind(
     shown: &'static str,
     help: &'static str,
     keys: &'static [(KeyCode, Action)],
 ) -> Binding {
-    Binding { shown, help, bar: ("", 0), views: &[], keys }
+    Binding { shown, help, bar: ("", 0), views: &View::ALL, keys }
 }
 
 impl Binding {
@@ -85,43 +110,68 @@ impl Binding {
     }
 
     pub fn applies_in(&self, view: View) -> bool {
-        self.views.is_empty() || self.views.contains(&view)
+        self.views.contains(&view)
     }
 }
 
+const EVERY: &[View] = {
+    use View::*;
+    &[Overview, Fit, Weights, State, Data, Inputs, Race, Top]
+};
+const WATCHING: &[View] = EVERY.split_at(7).0;
+const TILED: &[View] = EVERY.split_at(4).0;
 const TUNING: &[View] = &[View::Overview];
 const CHARTS: &[View] = &[View::Overview, View::State];
+const LISTS: &[View] = &[View::Race, View::Top];
+const TOP: &[View] = &[View::Top];
 
 #[rustfmt::skip]
 pub const GROUPS: &[(&str, &[Binding])] = {
-    use Action::{Algorithm, Cell, Cursor, Detach, Enlarge, Help, Hold, LogAxis, Momentum, NextView, Nudge, Open, Pace};
-    use Action::{Pan, Quit, Rate, Reload, ResetChart, Restart, Rewind, Save, Scroll, Select, Show, Step, Target};
-    use Action::{Stop, Toggle, Type, Verdict, Zoom};
+    use Action::{Algorithm, Auto, Back, Cell, Compare, Cursor, Detach, Export, Fill, FollowAdvice, Help, Hold, Keep, LogAxis};
+    use Action::{Mark, Momentum, Narrow, NextTry, NextView, Nudge, Open, Pace, Pan, Play, Predict, Quit, Rate, Reload, Remove};
+    use Action::{Report, Restart, Rewind, Save, Scroll, Select, Show, Squared, Step, Stop, Target, Toggle, Top, Type, Undo};
+    use Action::{Verdict, Zoom};
     &[
-        ("Training", &[
-            bind("space", "pause, or continue", &[(Char(' '), Toggle)]).bar("pause", 1),
-            bind("n", "take one epoch", &[(Char('n'), Step)]).bar("step", 6),
-            bind("r", "restart, same weights", &[(Char('r'), Restart { new_weights: false })]).bar("restart", 4),
-            bind("R", "restart, new weights", &[(Char('R'), Restart { new_weights: true })]),
-            bind("b", "go back to the cursor", &[(Char('b'), Rewind)]).only(CHARTS).bar("rewind here", 2),
-            bind("a", "switch algorithm", &[(Char('a'), Algorithm)]).bar("algorithm", 4),
-        ]),
-        ("Tuning", &[
+        ("Settings", &[
+            bind("↑↓", "choose a setting", &[(Up, Select(Less)), (Down, Select(More))]).only(TUNING).bar("setting", 2),
+            bind(", .", "step it down or up", &[(Char(','), Nudge(Less)), (Char('.'), Nudge(More))]).only(TUNING).bar("change", 2),
+            bind("enter", "type or pick its value", &[(Enter, Type)]).only(TUNING),
             bind("- +", "learning rate, or mu", &[(Char('-'), Rate(Less)), (Char('+'), Rate(More)), (Char('='), Rate(More))]),
             bind("[ ]", "momentum", &[(Char('['), Momentum(Less)), (Char(']'), Momentum(More))]),
             bind("< >", "pace", &[(Char('<'), Pace(Less)), (Char('>'), Pace(More))]),
-            bind("↑↓", "choose a setting", &[(Up, Select(Less)), (Down, Select(More))]).only(TUNING).bar("setting", 7),
-            bind(", .", "step it down or up", &[(Char(','), Nudge(Less)), (Char('.'), Nudge(More))]).only(TUNING),
-            bind("enter", "type its value", &[(Enter, Type)]).only(TUNING).bar("type", 8),
             bind("h", "hold a self-adjusting one", &[(Char('h'), Hold)]).only(TUNING),
         ]),
-        ("Loss chart", &[
-            bind("←→", "move the cursor", &[(Left, Cursor(Less)), (Right, Cursor(More))]).only(CHARTS).bar("cursor", 7),
+        ("Lists", &[
+            bind("↑↓", "choose a line", &[
+                (Up, Scroll(-1)), (Down, Scroll(1)), (PageUp, Scroll(-10)), (PageDown, Scroll(10)),
+                (Home, Scroll(isize::MIN)), (End, Scroll(isize::MAX)),
+            ]).only(LISTS).bar("choose", 3),
+            bind("j k", "the same", &[(Char('k'), Scroll(-1)), (Char('j'), Scroll(1))]).only(&[View::Race]),
+            bind("enter", "open it", &[(Enter, Open)]).only(LISTS).bar("open", 1),
+            bind("space", "mark it, to overlay curves", &[(Char(' '), Mark)]).only(TOP).bar("mark", 2),
+            bind("/", "narrow by name, or just type", &[(Char('/'), Narrow)]).only(TOP).bar("narrow", 4),
+            bind("D", "remove it, or those marked", &[(Char('D'), Remove), (Delete, Remove)]).only(TOP).bar("remove", 4),
+        ]),
+        ("Tries", &[
+            bind("j k", "the next or the last try", &[(Char('j'), NextTry(More)), (Char('k'), NextTry(Less))]),
+            bind("u", "back to the try before", &[(Char('u'), Undo)]).bar("undo", 7),
+            bind("K", "keep it as a run of its own", &[(Char('K'), Keep)]),
+            bind("i", "follow the advice", &[(Char('i'), FollowAdvice)]),
+        ]),
+        ("Training", &[
+            bind("space", "pause, or continue", &[(Char(' '), Toggle)]).only(WATCHING).bar("pause", 1),
+            bind("n", "take one epoch", &[(Char('n'), Step)]).bar("step", 7),
+            bind("r", "restart, same weights", &[(Char('r'), Restart { new_weights: false })]).bar("restart", 5),
+            bind("R", "restart, new weights", &[(Char('R'), Restart { new_weights: true })]),
+            bind("a", "switch algorithm", &[(Char('a'), Algorithm)]).bar("algorithm", 5),
+        ]),
+        ("Time", &[
+            bind("p", "play the run back", &[(Char('p'), Play)]).bar("play", 3),
+            bind("←→", "go to an epoch", &[(Left, Cursor(Less)), (Right, Cursor(More))])
+                .only(&[View::Overview, View::Fit, View::State]).bar("scrub", 6),
+            bind("b", "train on from that epoch", &[(Char('b'), Rewind)]).bar("branch here", 2),
             bind("z x", "zoom in or out", &[(Char('z'), Zoom(More)), (Char('x'), Zoom(Less))]).only(CHARTS).bar("zoom", 9),
             bind("( )", "pan", &[(Char('('), Pan(Less)), (Char(')'), Pan(More))]).only(CHARTS),
-            bind("esc", "drop cursor and zoom", &[(Esc, ResetChart)]).only(CHARTS),
-            bind("l", "log or linear axis", &[(Char('l'), LogAxis)]).only(TUNING),
-            bind("f", "fill the window", &[(Char('f'), Enlarge)]).only(TUNING),
         ]),
         ("Views", &[
             bind("1-6 tab", "change view", &[
@@ -129,6 +179,9 @@ pub const GROUPS: &[(&str, &[Binding])] = {
                 (Char('4'), Show(View::State)), (Char('5'), Show(View::Data)), (Char('6'), Show(View::Inputs)),
                 (Tab, NextView(More)), (BackTab, NextView(Less)),
             ]),
+            bind("f", "fill the window, pane by pane", &[(Char('f'), Fill)]).only(TILED).bar("fill", 7),
+            bind("l", "log or linear axis", &[(Char('l'), LogAxis)]).only(TUNING),
+            bind("m", "RMSE or MSE", &[(Char('m'), Squared)]).only(TUNING),
             bind("t", "next target or class", &[(Char('t'), Target)])
                 .only(&[View::Overview, View::Fit, View::Inputs]).bar("target", 3),
             bind("←↑↓→", "read a weight", &[
@@ -137,17 +190,24 @@ pub const GROUPS: &[(&str, &[Binding])] = {
             ]).only(&[View::Weights]).bar("read a weight", 2),
             bind("↑↓", "scroll a list", &[(Up, Scroll(-1)), (Down, Scroll(1)), (PageUp, Scroll(-10)), (PageDown, Scroll(10))])
                 .only(&[View::Fit, View::Data, View::Inputs]).bar("scroll", 2),
-            bind("v", "the whole verdict", &[(Char('v'), Verdict)]).bar("verdict", 3),
+            bind("v", "the whole verdict", &[(Char('v'), Verdict)]),
         ]),
-        ("Files", &[
+        ("Results", &[
+            bind("e", "export the model", &[(Char('e'), Export)]).bar("export", 3),
+            bind("w", "write the report", &[(Char('w'), Report)]).bar("report", 4),
+            bind("P", "predict a file", &[(Char('P'), Predict)]).bar("predict", 5),
+            bind("c", "compare settings in a race", &[(Char('c'), Compare)]).bar("compare", 5),
+            bind("A", "let auto search", &[(Char('A'), Auto)]).bar("auto", 4),
             bind("s", "save settings as a preset", &[(Char('s'), Save)]).bar("save", 10),
-            bind("o", "open a preset, file or run", &[(Char('o'), Open)]).bar("open", 10),
             bind("L", "reload the scenario", &[(Char('L'), Reload)]),
         ]),
         ("Leaving", &[
-            bind("d", "detach; training goes on", &[(Char('d'), Detach)]).bar("detach", 5),
-            bind("?", "this help", &[(Char('?'), Help)]).bar("help", 1),
-            bind("q", "quit; Q stops any run", &[(Char('q'), Quit), (Char('Q'), Stop)]).bar("quit", 1),
+            bind("esc", "go back; nothing stops", &[(Esc, Back)]).only(EVERY).bar("back", 8),
+            bind("o", "the top: runs, files, presets", &[(Char('o'), Top)]).only(WATCHING),
+            bind("d", "detach; training goes on", &[(Char('d'), Detach)]).only(WATCHING).bar("detach", 5),
+            bind("Q", "stop it, whoever began it", &[(Char('Q'), Stop)]).only(EVERY).bar("stop", 5),
+            bind("?", "this help", &[(Char('?'), Help)]).only(EVERY).bar("help", 1),
+            bind("q", "quit; stops what you began", &[(Char('q'), Quit)]).only(EVERY).bar("quit", 1),
         ]),
     ]
 };
@@ -177,7 +237,7 @@ mod tests {
 
     #[test]
     fn no_key_has_two_meanings_in_one_view() {
-        for view in View::ALL {
+        for &view in EVERY {
             let keys = bindings().filter(|binding| binding.applies_in(view)).flat_map(|b| b.keys);
             for &(code, meaning) in keys {
                 assert_eq!(action(code.into(), view), Some(meaning), "{code} in {view:?}");

@@ -1,62 +1,80 @@
-//! The dashboard. Of a trainer it holds a [`Link`] and nothing else; of the world outside, a
-//! [`Catalog`].
+//! The dashboard: the top, a race or a run. Of a trainer it holds a link and nothing else; of the
+//! world outside, a [`Catalog`].
+//!
+//! `app` takes events and keys, `pane` draws its state, and [`dashboard`] decides when.
 
-mod actions;
 mod app;
 mod ascii;
+mod budget;
 mod catalog;
 mod chart;
 mod draw;
+mod field;
 mod input;
+mod key_bar;
 mod keys;
 mod look;
 mod overlay;
 mod pane;
+mod playback;
 mod race;
 mod scene;
+mod screen;
 mod terminal;
 #[cfg(test)]
 mod tests;
 mod theme;
+mod top;
 
 use std::io;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use crossbeam_channel::{at, never, select_biased};
 
-use self::app::App;
-pub use self::app::{DashboardExit, ExitCause};
-pub use self::catalog::{Catalog, Listing, Pick};
+use self::app::{App, Redraw};
+pub use self::app::{DashboardExit, ExitCause, LastRun};
+use self::budget::Budget;
+pub use self::catalog::{
+    Catalog, Listing, OpenRun, OpenStudy, Opened, Parting, Pick, Question, Record, Section, Tries,
+    Try,
+};
 use self::input::Input;
 pub use self::look::Look;
-pub use self::race::{Race, RaceRequest};
 pub use self::terminal::Terminal;
 pub use self::theme::{DARK_PAPER, LIGHT_PAPER};
-use crate::protocol::Link;
 
-/// How often a progress bar moves while something is being opened.
-const TICK: Duration = Duration::from_millis(100);
-
-/// Shows a run until the user leaves. With no link, it begins at the picker.
+/// Shows a run or a study, or else the top, until the user leaves.
 pub fn dashboard(
     terminal: &mut Terminal,
-    link: Option<Link>,
+    first: Option<Opened>,
     catalog: Arc<dyn Catalog>,
 ) -> io::Result<DashboardExit> {
-    let mut app = App::new(link, catalog);
-    // When the screen is next drawn: at once after a key, and within the link's budget after news.
-    let mut due = Some(Instant::now());
+    let mut app = App::new(first, catalog);
+    let mut budget = Budget::new(terminal.is_frugal);
+    // What the user asked for is drawn at once, and other news within the link's budget.
+    let mut is_urgent = true;
+    let mut has_news = false;
     loop {
         if let Some(exit) = app.exit() {
             return Ok(exit);
         }
-        if due.is_some_and(|due| due <= Instant::now()) && terminal.inputs.is_empty() {
-            terminal.draw(|buffer, theme| pane::screen(buffer, theme, &mut app))?;
-            due = app.task().map(|_| Instant::now() + TICK);
+        let now = Instant::now();
+        let due = [
+            is_urgent.then_some(now),
+            has_news.then_some(budget.next_frame),
+            app.has_newer_picture().then_some(budget.next_picture.max(budget.next_frame)),
+        ];
+        let due = due.into_iter().flatten().min();
+        if due.is_some_and(|due| due <= now) && terminal.inputs.is_empty() {
+            let has_picture = app.compose(is_urgent || budget.next_picture <= now);
+            let bytes = terminal.draw(|buffer, theme| screen::draw(buffer, theme, &mut app))?;
+            budget.spend(bytes, has_picture || is_urgent);
+            is_urgent = false;
+            has_news = false;
+            continue;
         }
-        let (events, done) = (app.events().unwrap_or_else(never), app.task().unwrap_or_else(never));
-        let urgent = select_biased! {
+        is_urgent |= select_biased! {
             recv(terminal.inputs) -> input => {
                 match input.map_err(io::Error::other)? {
                     Input::Key(key) => app.press(key),
@@ -67,14 +85,21 @@ pub fn dashboard(
                 }
                 true
             }
-            recv(done) -> outcome => {
-                app.finish_task(outcome.ok());
-                true
+            recv(app.answers()) -> answer => {
+                match answer.map(|answer| app.take_news(answer)) {
+                    Ok(Redraw::Now) => true,
+                    Ok(Redraw::Soon) => false,
+                    _ => continue,
+                }
             }
-            recv(events) -> event => app.absorb(event.ok()),
+            recv(app.next_tick().map_or_else(never, at)) -> _ => {
+                has_news |= app.tick();
+                continue;
+            }
+            recv(app.events()) -> event => app.absorb(event.ok()),
+            recv(app.boards()) -> board => app.absorb_board(board.ok()),
             recv(due.map_or_else(never, at)) -> _ => continue,
         };
-        let wanted = if urgent { Instant::now() } else { terminal.rested };
-        due = Some(due.map_or(wanted, |due| due.min(wanted)));
+        has_news = true;
     }
 }

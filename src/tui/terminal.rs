@@ -1,10 +1,9 @@
-//! The real terminal: taking it over, drawing within a budget of bytes, and always handing it back.
+//! The real terminal: taking it over, counting the bytes drawn, and always handing it back.
 
 use std::io::{self, Write};
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::time::{Duration, Instant};
 
 use crossbeam_channel::Receiver;
 use crossterm::terminal::{self, BeginSynchronizedUpdate, EndSynchronizedUpdate};
@@ -17,19 +16,14 @@ use super::input::{self, Input};
 use super::look::Look;
 use super::theme::Theme;
 
-const BYTES_PER_SECOND: f64 = 17_000.0;
-const FRUGAL_BYTES_PER_SECOND: f64 = 2_400.0;
-const SHORTEST_FRAME: Duration = Duration::from_millis(50);
-
 pub struct Terminal {
     /// Its destructor panics on a terminal that has gone, and `hand_back` does the same job.
     screen: ManuallyDrop<ratatui::Terminal<CrosstermBackend<Metered>>>,
     sent: Arc<AtomicUsize>,
-    budget: f64,
+    /// The link is a slow one.
+    pub is_frugal: bool,
     pub theme: Theme,
     pub inputs: Receiver<Input>,
-    /// When the link can bear another frame that no key asked for.
-    pub rested: Instant,
 }
 
 /// Standard output, with its bytes counted.
@@ -71,15 +65,15 @@ impl Terminal {
         Ok(Self {
             screen,
             sent,
-            budget: if look.low_bandwidth { FRUGAL_BYTES_PER_SECOND } else { BYTES_PER_SECOND },
+            is_frugal: look.low_bandwidth,
             inputs: input::listen(look.paper.is_none() && theme.has_tints())
                 .inspect_err(|_| hand_back())?,
             theme,
-            rested: Instant::now(),
         })
     }
 
-    pub fn draw(&mut self, paint: impl FnOnce(&mut Buffer, &Theme)) -> io::Result<()> {
+    /// Gives the bytes that it took.
+    pub fn draw(&mut self, paint: impl FnOnce(&mut Buffer, &Theme)) -> io::Result<usize> {
         queue!(self.screen.backend_mut(), BeginSynchronizedUpdate)?;
         self.screen.draw(|frame| {
             paint(frame.buffer_mut(), &self.theme);
@@ -88,9 +82,7 @@ impl Terminal {
             }
         })?;
         execute!(self.screen.backend_mut(), EndSynchronizedUpdate)?;
-        let cost = Duration::from_secs_f64(self.sent.swap(0, Relaxed) as f64 / self.budget);
-        self.rested = Instant::now() + cost.max(SHORTEST_FRAME);
-        Ok(())
+        Ok(self.sent.swap(0, Relaxed))
     }
 
     /// Gives the shell its terminal, and returns when the user brings the program back.

@@ -13,9 +13,12 @@ use ratatui::layout::Rect;
 use termprofile::TermProfile;
 use unicode_width::UnicodeWidthStr;
 
-use super::app::App;
+use super::app::{App, Place};
 use super::theme::Theme;
-use super::{Catalog, DARK_PAPER, Listing, Pick, ascii, keys, pane};
+use super::{
+    Catalog, DARK_PAPER, Listing, OpenRun, Opened, Parting, Pick, Record, Section, Tries, Try,
+    ascii, keys,
+};
 use crate::cancel::CancelToken;
 use crate::protocol::{Choice, Event, Interest, Link, Phase, Row, Timeline};
 use crate::scenario::{Plan, Scenario};
@@ -51,19 +54,40 @@ impl Recorder for Nowhere {
 
 impl Catalog for Nowhere {
     fn listings(&self) -> Vec<Listing> {
-        let choice = Choice { name: "强度\x1b[2J".into(), about: "A preset".into() };
-        vec![Listing { group: "Presets", choice, pick: Pick::Again }]
+        let choice = Choice { name: "强度\x1b[2J".into(), about: "A run".into() };
+        let record =
+            Record { curve: vec![(0.0, 9.0), (1.0, 3.0), (40.0, 0.0)], ..Record::default() };
+        vec![Listing {
+            section: Section::Recent,
+            choice,
+            pick: Pick::Run("2".into()),
+            record: Some(record),
+        }]
     }
 
-    fn columns(&self, _: &Path, _: &CancelToken) -> Result<(Vec<Choice>, usize), String> {
-        Err("no columns".into())
+    fn tables(&self) -> Vec<PathBuf> {
+        Vec::new()
     }
 
-    fn open(&self, _: &Pick, _: &CancelToken) -> Result<Link, String> {
+    fn tries(&self, _: &Path) -> Tries {
+        let numbered = |number: usize| Try {
+            number,
+            folder: number.to_string().into(),
+            label: "8 -强度\x1b[2J".into(),
+            target: (number % 2).to_string(),
+            measure: "RMSE".into(),
+            error: [Some(0.5), None, Some(f64::INFINITY)][number % 3],
+            is_training: false,
+            is_finished: number > 1,
+        };
+        Tries { name: "run-1".into(), all: (1..6).map(numbered).collect() }
+    }
+
+    fn open(&self, _: &Pick, _: &CancelToken) -> Result<Opened, String> {
         Err("nothing to open".into())
     }
 
-    fn save(&self, name: &str, _: &str) -> Result<PathBuf, String> {
+    fn save(&self, _: &Path, name: &str, _: &str) -> Result<PathBuf, String> {
         Ok(name.into())
     }
 }
@@ -113,9 +137,12 @@ fn finished(mut scenario: Scenario, epochs: u64) -> App {
         options.iter().for_each(|command| handle.send(command));
         remote.signal(0);
     });
-    let mut app = App::new(Some(Link { commands, events: events.clone() }), Arc::new(Nowhere));
+    let link = Link { commands, events: events.clone() };
+    let run = OpenRun { folder: "1".into(), link, parting: Parting::Stop };
+    let mut app = App::new(Some(Opened::Run(run)), Arc::new(Nowhere));
     while app.scene.as_ref().is_none_or(|scene| scene.frame.ending.is_none()) {
         app.absorb(Some(timeless(events.recv().unwrap())));
+        app.compose(true);
     }
     app
 }
@@ -129,7 +156,8 @@ fn timeless(mut event: Event) -> Event {
 
 fn screen(app: &mut App, (width, height): (u16, u16), theme: &Theme) -> String {
     let mut buffer = Buffer::empty(Rect::new(0, 0, width, height));
-    pane::screen(&mut buffer, theme, app);
+    app.compose(true);
+    super::screen::draw(&mut buffer, theme, app);
     if theme.ascii {
         ascii::flatten(&mut buffer);
     }
@@ -163,6 +191,26 @@ fn every_job_looks_as_it_did() {
 }
 
 #[test]
+fn the_smallest_window_shows_the_score() {
+    let screen = screen(&mut finished(awkward(), 3), (40, 10), &THEME);
+    assert!(screen.contains("Test RMSE"), "{screen}");
+}
+
+#[test]
+fn the_cursors_picture_is_the_net_as_it_was_at_that_epoch() {
+    let mut app = finished(preset("momentum"), 40);
+    (0..16).for_each(|_| app.press(KeyCode::Left.into()));
+    let epoch =
+        |app: &App| app.scene.as_ref().and_then(|scene| scene.playback.epoch(&scene.latest));
+    while epoch(&app) != Some(25) {
+        app.absorb(app.events().recv().ok());
+    }
+    app.compose(true);
+    let weights = |app: App| app.scene.unwrap().frame.snapshot.tables.clone();
+    assert_eq!(weights(app), weights(finished(preset("momentum"), 25)));
+}
+
+#[test]
 fn ascii_leaves_nothing_else_on_any_view() {
     for name in ["momentum", "midges", "plant", "som", "hopfield", "rbf"] {
         let mut app = finished(preset(name), 3);
@@ -180,17 +228,23 @@ fn no_keys_at_any_size_panic_or_let_a_control_character_through() {
     let mut codes: Vec<_> =
         keys::bindings().flat_map(|binding| binding.keys).map(|key| key.0).collect();
     codes.extend("0e强".chars().map(KeyCode::Char).chain([KeyCode::Backspace, KeyCode::Esc]));
-    codes.retain(|code| !matches!(code, KeyCode::Char('q' | 'd')));
+    codes.retain(|code| !matches!(code, KeyCode::Char('q' | 'Q' | 'd')));
     let names =
         "momentum midges spirals plant autoencoder perceptron adaline rbf elman som hopfield bam";
     let depths = [TermProfile::NoColor, TermProfile::Ansi16, TermProfile::TrueColor];
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
     for scenario in names.split(' ').map(preset).chain([awkward()]) {
         let mut app = finished(scenario, 5);
-        let events = app.events().unwrap();
+        let events = app.events();
         for turn in 0..400 {
             app.press((*codes.choose(&mut rng).unwrap()).into());
+            app.tick();
+            app.answers().try_iter().for_each(|news| _ = app.take_news(news));
             events.try_iter().take(8).for_each(|event| _ = app.absorb(Some(event)));
+            // Esc leads away from the run, and nothing that the top lists here opens.
+            if turn % 16 == 0 {
+                app.place = Place::Run;
+            }
             let most = [(4, 4), (90, 28), (90, 28), (240, 70)][turn % 4];
             let size = (rng.random_range(0..most.0), rng.random_range(0..most.1));
             let theme =

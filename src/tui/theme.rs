@@ -63,8 +63,8 @@ impl Theme {
         match self.depth {
             TermProfile::NoTty | TermProfile::NoColor => Style::new(),
             TermProfile::Ansi16 => Style::new().fg(ink.2),
-            TermProfile::Ansi256 => Style::new().fg(Color::Indexed(ink.1)),
-            _ => Style::new().fg(self.tint(ink, 1.0)),
+            // Full colour codes are twice as long, and a scatter plot is mostly colour codes.
+            _ => Style::new().fg(Color::Indexed(ink.1)),
         }
     }
 
@@ -85,12 +85,17 @@ impl Theme {
     }
 
     /// The background of a class's region, faint enough for its own markers to stand out on.
-    pub fn region(&self, class: usize) -> Color {
+    /// `confidence` runs from 0 to 1, in few steps so that a creeping map is seldom redrawn.
+    pub fn region(&self, class: usize, confidence: f64) -> Color {
+        let strength = (confidence * 5.0).round() / 5.0;
         match self.depth {
+            TermProfile::Ansi256 if strength < 0.5 => {
+                Color::Indexed(if self.is_light() { 255 } else { 235 })
+            }
             TermProfile::Ansi256 => {
                 Color::Indexed(REGIONS[usize::from(self.is_light())][class % 6])
             }
-            _ => self.tint(Ink::class(class), 0.25),
+            _ => self.tint(Ink::class(class), 0.06 + 0.3 * strength),
         }
     }
 

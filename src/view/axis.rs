@@ -3,6 +3,9 @@
 /// Beyond these a span would overflow, or vanish.
 const LARGEST: f64 = 1e300;
 const SMALLEST: f64 = 1e-300;
+/// The share of a chart's height that the data keeps when ticks are fitted to rows.
+const LEAST_USED: f64 = 0.72;
+const SHORTEST_LOG_SPAN: f64 = 10.0;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Axis {
@@ -66,19 +69,18 @@ impl Axis {
         axis
     }
 
+    /// Labelled at even distances: at powers of ten, and with room at 3 times those too. Over too
+    /// short a span for that, the axis is linear.
     pub fn logarithmic((low, high): (f64, f64), ticks: usize) -> Self {
         let (low, high) = (low.clamp(SMALLEST, LARGEST), high.clamp(SMALLEST, LARGEST));
-        if high / low < 4.0 {
-            // No round multiples fall inside so short a span, so plain steps label it.
-            return Self { log: true, ..Self::rounded((low, high), ticks) }.kept_positive(low);
+        if high / low < SHORTEST_LOG_SPAN {
+            return Self::rounded((low, high), ticks);
         }
         let (low, high) = round_outwards(low, high);
         let (bottom, top) = (low.log10(), high.log10());
         let stride = ((top - bottom) / ticks.max(2) as f64).ceil();
-        let marks: &[f64] = match (top - bottom) * 3.0 <= ticks as f64 || top - bottom < 1.9 {
-            true => &[1.0, 2.0, 5.0],
-            false => &[1.0],
-        };
+        let has_room = stride == 1.0 && (top - bottom) * 2.0 <= ticks.max(4) as f64;
+        let marks: &[f64] = if has_room { &[1.0, 3.0] } else { &[1.0] };
         let decades = multiples(stride, bottom.floor(), top).into_iter();
         let ticks =
             decades.flat_map(|power| marks.iter().map(move |mark| mark * 10f64.powf(power)));
@@ -86,12 +88,46 @@ impl Axis {
         Self { low, high, log: true, ticks: ticks.filter(inside).collect() }
     }
 
-    fn kept_positive(mut self, least: f64) -> Self {
-        if self.low <= 0.0 {
-            self.low = least / 2.0;
-            self.ticks.retain(|&tick| tick >= self.low);
+    /// With ticks that lie the same whole number of rows apart, each in its row's middle: all of them
+    /// or every other. Its range stays where that would leave much of its height empty.
+    pub fn on_rows(self, rows: u16) -> Self {
+        let sparse = |skip| Self {
+            ticks: self.ticks.iter().copied().skip(skip).step_by(2).collect(),
+            ..self
+        };
+        let is_tight = |wider: &Self| wider.share(self.high) - wider.share(self.low) >= LEAST_USED;
+        let choices = [self.clone(), sparse(0), sparse(1)].into_iter();
+        let fitted = choices.filter_map(|axis| axis.widened_to(rows)).find(is_tight);
+        let is_crowded =
+            self.log && self.ticks.len() > 2 && usize::from(rows) < 3 * self.ticks.len();
+        fitted.unwrap_or(if is_crowded { sparse(0) } else { self.clone() })
+    }
+
+    fn widened_to(self, rows: u16) -> Option<Self> {
+        let [first, .., last] = self.ticks[..] else { return None };
+        let rows = f64::from(rows);
+        let gaps = (self.ticks.len() - 1) as f64;
+        let below = self.share(first);
+        let gap = (self.share(last) - below) / gaps;
+        // The rows from one tick to the next, and those under the first, if all then fits.
+        let fitting = |apart: f64| {
+            let under = (below / gap * apart - 0.5).ceil().max(0.0) + 0.5;
+            (under + (1.0 - below) / gap * apart <= rows).then_some((apart, under))
+        };
+        let mut spacings = (1..=(gap * rows) as u16).rev().map(f64::from);
+        let (apart, under) = spacings.find_map(fitting)?;
+        let share = |row: f64| below + (row - under) * gap / apart;
+        let (low, high) = (self.value(share(0.0)), self.value(share(rows)));
+        (low.is_finite() && high.is_finite()).then_some(Self { low, high, ..self })
+    }
+
+    /// The inverse of [`Self::share`].
+    fn value(&self, share: f64) -> f64 {
+        if self.log {
+            (self.low.ln() + share * (self.high.ln() - self.low.ln())).exp()
+        } else {
+            self.low + share * (self.high - self.low)
         }
-        self
     }
 
     /// Where a value lies: 0 at the low end and 1 at the high.
@@ -131,10 +167,24 @@ mod tests {
             labels(&Axis::logarithmic((0.0013, 14.0), 5)),
             ["0.001", "0.01", "0.1", "1", "10"]
         );
-        assert_eq!(labels(&Axis::logarithmic((0.37, 2.4), 5)), ["0.5", "1", "2"]);
+        assert_eq!(labels(&Axis::logarithmic((0.37, 14.0), 5)), ["0.3", "1", "3", "10"]);
         assert_eq!(labels(&Axis::logarithmic((0.41, 0.62), 4)), ["0.4", "0.5", "0.6"]);
         assert_eq!(labels(&Axis::logarithmic((1e-9, 1.0), 3)), ["1e-9", "1e-6", "1e-3", "1e0"]);
         assert_eq!(labels(&Axis::counting(0, 3, 8)), ["0", "1", "2", "3"]);
+    }
+
+    #[test]
+    fn ticks_lie_evenly_on_the_rows_of_a_terminal() {
+        for rows in 16..40 {
+            for range in [(0.37, 41.0), (0.0013, 14.0), (3.3, 11.0)] {
+                let axis = Axis::logarithmic(range, 5).on_rows(rows);
+                let row = |tick: &f64| (axis.share(*tick) * f64::from(rows)) as i32;
+                let places: Vec<i32> = axis.ticks.iter().map(row).collect();
+                let gaps: Vec<i32> = places.windows(2).map(|pair| pair[1] - pair[0]).collect();
+                assert!(gaps.iter().all(|&gap| gap == gaps[0]), "{rows}, {range:?}: {gaps:?}");
+                assert!(axis.low <= range.0 && range.1 <= axis.high);
+            }
+        }
     }
 
     #[test]

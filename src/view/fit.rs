@@ -23,3 +23,20 @@ pub fn scatter_range(snapshot: &Snapshot, target: usize) -> Option<(f64, f64)> {
     let predicted = pairs().map(|(_, predicted)| predicted.max(low - reach).min(high + reach));
     extent(predicted.chain([low, high]))
 }
+
+/// Whether the errors are too small to show beside the range of the target.
+pub fn is_near_perfect(snapshot: &Snapshot, target: usize) -> bool {
+    let score = snapshot.fits[held_out(snapshot)].scores.get(target);
+    score.and_then(|score| score.r2).is_some_and(|r2| r2 > 0.99)
+}
+
+/// Each sampled row's split and place in it, with the splits evenly mixed. Drawn in this order, each
+/// split shows in proportion to its rows.
+pub fn interleaved(snapshot: &Snapshot) -> Vec<(usize, usize)> {
+    let rows = snapshot.samples.each_ref().map(|sample| sample.rows());
+    let mut all: Vec<_> =
+        (0..3).flat_map(|split| (0..rows[split]).map(move |row| (split, row))).collect();
+    let share = |&(split, row): &(usize, usize)| (row as f64 + 0.5) / rows[split] as f64;
+    all.sort_by(|a, b| share(a).total_cmp(&share(b)));
+    all
+}

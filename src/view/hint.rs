@@ -5,27 +5,34 @@ use crate::protocol::{Curve, Frame, Span, Track};
 /// Fewer points than this show no trend.
 const EVIDENCE: usize = 24;
 
-pub fn hint(frame: &Frame) -> Option<String> {
+/// `rows` counts the training rows.
+pub fn hint(frame: &Frame, rows: usize) -> Option<String> {
     let since = frame.marks.last().map_or(0, |mark| mark.epoch);
     let recent = |track| recent(&frame.timeline.curve, since, track);
     let has = |knob| frame.status.setting(knob).is_some_and(|s| s.held || !s.knob.adapts);
     let carries_momentum = frame.status.value("momentum").is_some_and(|momentum| momentum > 0.0);
-    Some(match diagnose(&recent(Track::Train), &recent(Track::Validation))? {
-        Symptom::Diverging if has("lr") => "The loss is climbing: press - to lower the rate.",
-        Symptom::Ringing if carries_momentum && has("lr") => {
-            "The loss is ringing: press [ for less momentum, or - for a lower rate."
+    let batch = frame.status.value("batch").unwrap_or(0.0);
+    let is_noisy = batch > 0.0 && batch < rows as f64;
+    Some(
+        match diagnose(&recent(Track::Train), &recent(Track::Validation), is_noisy)? {
+            Symptom::Diverging if has("lr") => "The loss is climbing: press - to lower the rate.",
+            Symptom::Ringing if carries_momentum && has("lr") => {
+                "The loss is ringing: press [ for less momentum, or - for a lower rate."
+            }
+            Symptom::Ringing if has("lr") => "The loss is ringing: press - to lower the rate.",
+            Symptom::Diverging | Symptom::Ringing => return None,
+            Symptom::Overfitting => {
+                "Overfitting: validation is rising as training falls. The best weights are kept."
+            }
+            Symptom::Stalled if has("lr") => {
+                "Progress has stalled: press + for a higher rate, or a for another algorithm."
+            }
+            Symptom::Stalled => {
+                "Progress has stalled: press R for new weights, or a for another algorithm."
+            }
         }
-        Symptom::Ringing if has("lr") => "The loss is ringing: press - to lower the rate.",
-        Symptom::Diverging | Symptom::Ringing => return None,
-        Symptom::Overfitting => {
-            "Overfitting: validation is rising as training falls. Press q; the best weights are kept."
-        }
-        Symptom::Stalled if has("lr") => {
-            "Progress has stalled: press + for a higher rate, or a for another algorithm."
-        }
-        Symptom::Stalled => "Progress has stalled: press R for new weights, or a for another algorithm.",
-    }
-    .into())
+        .into(),
+    )
 }
 
 #[derive(Debug, PartialEq)]
@@ -43,7 +50,8 @@ fn recent(curve: &Curve, since: u64, track: Track) -> Vec<Span> {
     spans[spans.len().saturating_sub(EVIDENCE.max(spans.len() / 3))..].to_vec()
 }
 
-fn diagnose(train: &[Span], validation: &[Span]) -> Option<Symptom> {
+/// Under mini-batches the loss `is_noisy` at any rate, so its ups and downs are no symptom.
+fn diagnose(train: &[Span], validation: &[Span], is_noisy: bool) -> Option<Symptom> {
     let [.., a, b, c, d] = train else { return None };
     if a.last < b.last && b.last < c.last && c.last < d.last && d.last > 2.0 * train[0].high {
         return Some(Symptom::Diverging);
@@ -51,16 +59,23 @@ fn diagnose(train: &[Span], validation: &[Span]) -> Option<Symptom> {
     if train.len() < EVIDENCE {
         return None;
     }
-    let change = |spans: &[Span]| Some(spans.last()?.last / spans.first()?.last);
     let rise = |pair: &[Span]| (pair[1].high / pair[0].last).ln().max(0.0);
-    let (rises, change_of_train) = (train.windows(2).map(rise).sum::<f64>(), change(train)?);
-    if rises > 0.5 {
-        Some(Symptom::Ringing)
-    } else if change_of_train < 0.99 && change(validation).is_some_and(|change| change > 1.05) {
+    let rises: f64 = train.windows(2).map(rise).sum();
+    let change_of_train = change(train)?;
+    if change_of_train < 0.99 && change(validation).is_some_and(|change| change > 1.03) {
         Some(Symptom::Overfitting)
+    } else if rises > 0.5 {
+        (!is_noisy).then_some(Symptom::Ringing)
     } else {
         (change_of_train > 0.998 && change_of_train <= 1.0).then_some(Symptom::Stalled)
     }
+}
+
+/// The last third's mean over the first third's, which noise hardly moves.
+fn change(spans: &[Span]) -> Option<f64> {
+    let third = spans.len() / 3;
+    let sum = |spans: &[Span]| spans.iter().map(|span| span.last).sum::<f64>();
+    (third > 0).then(|| sum(&spans[spans.len() - third..]) / sum(&spans[..third]))
 }
 
 #[cfg(test)]
@@ -74,11 +89,19 @@ mod tests {
 
     #[test]
     fn each_shape_of_curve_gets_its_own_diagnosis() {
+        let diagnose = |train: &[Span], validation: &[Span]| diagnose(train, validation, false);
         let falling = spans(|t| 0.95f64.powf(t));
         assert_eq!(diagnose(&falling, &falling), None);
         assert_eq!(diagnose(&spans(|t| 1.1f64.powf(t)), &[]), Some(Symptom::Diverging));
         assert_eq!(diagnose(&spans(|t| 2.0 + t.cos()), &[]), Some(Symptom::Ringing));
         assert_eq!(diagnose(&falling, &spans(|t| 1.0 + t / 100.0)), Some(Symptom::Overfitting));
         assert_eq!(diagnose(&spans(|_| 0.3), &[]), Some(Symptom::Stalled));
+    }
+
+    #[test]
+    fn the_noise_of_mini_batches_is_not_ringing_and_hides_no_overfitting() {
+        let noisy = |trend: f64| spans(|t| (1.0 + trend * t) * (1.0 + 0.1 * (2.0 * t).cos()));
+        assert_eq!(diagnose(&noisy(-0.01), &noisy(-0.01), true), None);
+        assert_eq!(diagnose(&noisy(-0.01), &noisy(0.01), true), Some(Symptom::Overfitting));
     }
 }

@@ -144,3 +144,45 @@ fn a_terminal_without_braille_is_sent_none() {
         assert!(screen.text().is_ascii(), "{}", screen.text());
     }
 }
+
+#[test]
+fn recovery_starts_below_the_rate_that_diverged_however_it_was_raised_since() {
+    let sandbox = Sandbox::new();
+    let mut screen =
+        Screen::open(&sandbox, "train momentum --lr 0.5 --epochs 9 --pace 0 --out run");
+    screen.wait_for("Diverged at epoch");
+    screen.press("++++ ");
+    screen.wait_for("epoch limit");
+    assert_eq!(numbers(&sandbox.read("run/history.csv"), "lr").last(), Some(&0.1));
+}
+
+#[test]
+fn going_on_after_a_validation_stop_waives_that_rule_for_its_branch_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.write_waves("waves.csv", 30);
+    let line = "train waves.csv --algorithm lm --hidden 12 --max-fail 2 --epochs 40 --min-grad 0 --out run";
+    let mut screen = Screen::open(&sandbox, line);
+    screen.wait_for("validation stop");
+    screen.press("nsmine\r");
+    screen.wait_for("Saved mine.ron");
+    assert!(sandbox.read("mine.ron").contains("max_fail: 2"));
+    screen.press("r ");
+    screen.wait_for("validation stop");
+}
+
+#[test]
+fn the_screen_is_of_one_branch_and_the_summary_of_the_best() {
+    let sandbox = Sandbox::new();
+    let mut screen =
+        Screen::open(&sandbox, "train momentum --algorithm lm --epochs 20 --pace 0 --out run");
+    screen.wait_for("Verdict");
+    let score = |text: String| text.split("Training-only").nth(1).unwrap()[..16].to_owned();
+    let first = score(screen.text());
+    screen.press("agd\rr");
+    screen.wait_for("by lm on an earlier branch");
+    assert_ne!(score(screen.text()), first);
+    screen.press("q");
+    screen.exit_code();
+    assert_eq!(score(screen.text()), first);
+    assert!(sandbox.read("run/summary.json").contains(r#""algorithm": "lm""#));
+}

@@ -22,3 +22,4 @@ mod support;
 mod tables;
 mod train;
 mod uncertainty;
+mod workbench;

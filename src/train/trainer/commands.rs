@@ -6,10 +6,13 @@ use std::time::Instant;
 use super::{COMMAND_BACKLOG, Pace, Recorder, Trainer};
 use crate::protocol::{Change, Command, Event, Phase, Refusal, Stop};
 use crate::train::remote::ViewerId;
-use crate::train::{TrainError, rules, steering};
+use crate::train::{TrainError, recall, rules, steering};
 
 impl<R: Recorder> Trainer<R> {
     pub(super) fn answer(&mut self, id: ViewerId, command: Command) {
+        if let Command::Recall { step } = command {
+            return self.recall(id, step);
+        }
         if command == Command::Preset {
             self.viewers.tell(id, Event::Preset(self.preset()));
         }
@@ -22,9 +25,20 @@ impl<R: Recorder> Trainer<R> {
         }
     }
 
+    fn recall(&mut self, id: ViewerId, step: u64) {
+        let Some(viewer) = self.viewers.queue(id) else { return };
+        let request = recall::Request {
+            step: step.min(self.session.progress().row.step),
+            past: self.session.fit_so_far(),
+            snapshotter: self.presenter.snapshotter(&self.session),
+            viewer,
+        };
+        self.recall.get_or_insert_with(recall::serve).send(request).ok();
+    }
+
     /// Carries out a command, and returns once it has taken effect and is on disk.
     pub fn obey(&mut self, command: &Command) -> Result<(), Refusal> {
-        if matches!(command, Command::Detach | Command::Preset | Command::Detail(_)) {
+        if matches!(command, Command::Detach | Command::Preset) || !command.is_answered() {
             return Ok(());
         }
         let was = self.phase();
@@ -77,7 +91,9 @@ impl<R: Recorder> Trainer<R> {
             Command::Restart { new_weights } => {
                 let seed = self.next_seed(new_weights)?;
                 self.mode.paused = self.phase() == Phase::Paused;
-                self.change(&[Change::Restart { seed }])?;
+                let waived = rules::waived(self.session.past(), self.session.plan()).into_iter();
+                let restored = waived.map(|(knob, value)| Change::Limit { knob, value });
+                self.change(&Vec::from_iter(restored.chain([Change::Restart { seed }])))?;
             }
             Command::Rewind { step } => {
                 if self.presenter.timeline.lineage.epoch_of(step).is_none() {
@@ -87,7 +103,11 @@ impl<R: Recorder> Trainer<R> {
                 self.mode.paused = true;
             }
             Command::Stop if self.session.ended().is_none() => self.session.end(Stop::User),
-            Command::Stop | Command::Detach | Command::Preset | Command::Detail(_) => {}
+            Command::Stop
+            | Command::Detach
+            | Command::Preset
+            | Command::Detail(_)
+            | Command::Recall { .. } => {}
         }
         Ok(())
     }
@@ -129,7 +149,12 @@ impl<R: Recorder> Trainer<R> {
     /// The scenario that would start a run with the settings as they are now.
     fn preset(&self) -> String {
         let (mut scenario, progress) = (self.recorder.scenario(), self.session.progress());
-        progress.limits.write_to(&mut scenario.training);
+        let mut limits = progress.limits;
+        for (knob, value) in rules::waived(self.session.past(), self.session.plan()) {
+            // The value has passed this check before.
+            limits.set(&knob, value).ok();
+        }
+        limits.write_to(&mut scenario.training);
         if self.session.fold().is_none() && !progress.folds.is_empty() {
             // The final fit's limit came from the folds, and is no setting.
             scenario.training.epochs = Some(self.session.plan().limits.epochs);

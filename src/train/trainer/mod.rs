@@ -6,11 +6,12 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use crossbeam_channel::Receiver;
+use crossbeam_channel::{Receiver, Sender};
 
 use super::TrainError;
 use super::conclusion::Conclusion;
 use super::presenter::Presenter;
+use super::recall;
 use super::remote::{Message, Remote};
 use super::session::{Session, stopwatch};
 use super::viewers::Viewers;
@@ -85,6 +86,8 @@ pub struct Trainer<R> {
     remote: Remote,
     inbox: Receiver<Message>,
     viewers: Viewers,
+    /// Started when a viewer first looks back.
+    recall: Option<Sender<recall::Request>>,
     conclusion: Option<Conclusion>,
     trouble: Option<String>,
     clock: Box<dyn FnMut() -> f64 + Send>,
@@ -104,6 +107,7 @@ impl<R: Recorder> Trainer<R> {
             remote,
             inbox,
             viewers: Viewers::default(),
+            recall: None,
             conclusion: None,
             trouble: None,
             clock: Box::new(stopwatch()),
@@ -282,6 +286,10 @@ impl<R: Recorder> Trainer<R> {
         self.recorder.flush().ok();
         let status = self.status();
         let Self { viewers, presenter, session, conclusion, .. } = self;
+        // Apart from the frames, so that a dear snapshot does not slow the curve.
+        if viewers.has_dashboard() {
+            presenter.refresh(session, status.phase, conclusion.as_ref());
+        }
         let mut frame = None;
         viewers.update(backlog, |interest| match interest {
             Interest::Frames => {

@@ -1,4 +1,4 @@
-//! Gauges and histograms.
+//! Gauges, sparklines and histograms.
 
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -6,17 +6,18 @@ use ratatui::text::Span;
 
 use super::{Canvas, Plot, span};
 use crate::tui::theme::{Ink, Theme};
-use crate::view::{Axis, Histogram};
+use crate::view::{Axis, Histogram, extent};
+
+const EIGHTHS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
 /// A bar of `width` cells, `share` of it filled.
 pub fn gauge(share: f64, width: usize, style: Style, theme: &Theme) -> [Span<'static>; 2] {
-    let filled = ((share * width as f64).round() as usize).min(width);
+    let filled = ((share * width as f64).round() as usize).max((share > 0.0).into()).min(width);
     [span("━".repeat(filled), style), span("─".repeat(width - filled), theme.faint())]
 }
 
 /// The spread of values about zero, coloured by sign if no `ink` is given.
 pub fn histogram(canvas: &mut Canvas, area: Rect, values: &[f64], ink: Option<Ink>) {
-    const EIGHTHS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
     // An odd number of bins gives zero one of its own.
     let bins = ((values.len() as f64).sqrt() as usize * 2).min(usize::from(area.width) * 2 / 3) | 1;
     let Some(Histogram { low, high, counts }) = Histogram::about_zero(values, bins) else { return };
@@ -33,4 +34,20 @@ pub fn histogram(canvas: &mut Canvas, area: Rect, values: &[f64], ink: Option<In
             }
         }
     }
+}
+
+/// A curve of losses by epoch in `width` cells, with both on log scales.
+pub fn sparkline(curve: &[(f64, f64)], width: usize) -> String {
+    let Some(&(last, _)) = curve.last() else { return String::new() };
+    let level = |cell: usize| {
+        let epoch = last.powf(cell as f64 / (width - 1) as f64);
+        let at = curve.partition_point(|point| point.0 < epoch).min(curve.len() - 1);
+        curve[at].1.ln()
+    };
+    let levels: Vec<f64> = (0..width).map(level).collect();
+    let (low, high) = extent(levels.iter().copied()).unwrap_or_default();
+    // Full blocks would run into those of the line above.
+    let glyph =
+        |level: &f64| EIGHTHS[(((level - low) / (high - low) * 5.0).round() as usize).min(5)];
+    levels.iter().map(glyph).collect()
 }

@@ -6,12 +6,12 @@ mod plot;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use ratatui::style::Style;
+use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Widget};
 use unicode_width::UnicodeWidthStr;
 
-pub use bars::{gauge, histogram};
+pub use bars::{gauge, histogram, sparkline};
 pub use heat::{HeatMap, heat_scale};
 pub use plot::{Plot, Stroke};
 
@@ -117,6 +117,15 @@ impl Canvas<'_> {
         let top = area.height.saturating_sub(lines.len() as u16) / 2;
         let middle = Rect { y: area.y + top, height: area.height - top, ..area };
         self.lines(middle, lines.into_iter().map(Line::centered));
+    }
+
+    /// Paints the upper and the lower half of a cell.
+    pub fn halves(&mut self, x: u16, y: u16, upper: Color, lower: Color) {
+        if upper == lower {
+            self.put(x, y, ' ', Style::new().bg(lower));
+        } else {
+            self.put(x, y, '▀', Style::new().fg(upper).bg(lower));
+        }
     }
 
     /// Sets one cell, keeping its background.

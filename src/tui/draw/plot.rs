@@ -1,5 +1,6 @@
 //! A chart with labelled axes, drawn in braille: two dots across and four down in each cell.
 
+use ratatui::buffer::Cell;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Span;
@@ -25,7 +26,6 @@ pub struct Stroke {
     style: Style,
     /// Dots on, in every run of six across.
     dash: i64,
-    takes_turns: bool,
 }
 
 impl Stroke {
@@ -34,12 +34,7 @@ impl Stroke {
     }
 
     pub fn dashed(style: Style, dash: i64) -> Self {
-        Self { style, dash, takes_turns: false }
-    }
-
-    /// For one of several curves that matter alike.
-    pub fn among_peers(style: Style) -> Self {
-        Self { takes_turns: true, ..Self::solid(style) }
+        Self { style, dash }
     }
 }
 
@@ -49,11 +44,16 @@ impl<'a, 'b> Plot<'a, 'b> {
         (usize::from(area.width / 10), usize::from(area.height / 2).clamp(3, 7))
     }
 
+    /// The rows that an area has inside the axes.
+    pub fn rows(area: Rect) -> u16 {
+        area.height - u16::from(area.height >= 4)
+    }
+
     /// Draws the axes. In a cramped area their labels are shed.
     pub fn new(canvas: &'a mut Canvas<'b>, area: Rect, x: Axis, y: Axis) -> Self {
         let labels: Vec<String> = y.ticks.iter().map(|&tick| y.label(tick)).collect();
         let gutter = if area.width >= 18 { widest(&labels, 9) as u16 + 1 } else { 0 };
-        let foot = u16::from(area.height >= 4);
+        let foot = area.height - Self::rows(area);
         let inside = Rect::new(area.x + gutter, area.y, area.width - gutter, area.height - foot);
         let mut plot = Self { canvas, area: inside, x, y };
         if gutter > 0 && !inside.is_empty() {
@@ -109,22 +109,20 @@ impl<'a, 'b> Plot<'a, 'b> {
         self.cell_of(self.dots(x, y)?)
     }
 
-    /// A cell has one colour. Faint dots give way to others; with `takes_turns`, two colours that
-    /// meet have every other cell each, so that neither curve hides the other.
-    fn set(&mut self, dot: (i64, i64), style: Style, takes_turns: bool) {
+    /// A cell has one colour. The last to be drawn has it, and faint dots give way altogether.
+    fn set(&mut self, dot: (i64, i64), style: Style) {
         let Some((x, y)) = self.cell_of(dot) else { return };
         let (cell, theme) = (&self.canvas.buffer[(x, y)], self.canvas.theme);
         let glyph = cell.symbol().chars().next().map_or(0, u32::from);
         let is_faint = [theme.faint(), theme.quiet()].iter().any(|faint| faint.fg == Some(cell.fg));
         let joins = glyph & !0xff == BRAILLE && (!is_faint || style.fg == Some(cell.fg));
-        let style = if joins && takes_turns && x % 2 == 0 { cell.style() } else { style };
         let dots =
             if joins { glyph } else { BRAILLE } | DOTS[dot.0 as usize % 2][dot.1 as usize % 4];
         self.canvas.put(x, y, char::from_u32(dots).unwrap_or(' '), style);
     }
 
     pub fn dot(&mut self, x: f64, y: f64, style: Style) {
-        self.dots(x, y).into_iter().for_each(|dot| self.set(dot, style, false));
+        self.dots(x, y).into_iter().for_each(|dot| self.set(dot, style));
     }
 
     /// Four dots within one cell, which place a point more finely than a glyph can.
@@ -132,7 +130,7 @@ impl<'a, 'b> Plot<'a, 'b> {
         let Some((x, y)) = self.dots(x, y) else { return };
         let (left, top) = (x & !1, y.min((y & !3) + 2));
         for dot in [(left, top), (left + 1, top), (left, top + 1), (left + 1, top + 1)] {
-            self.set(dot, style, false);
+            self.set(dot, style);
         }
     }
 
@@ -150,7 +148,7 @@ impl<'a, 'b> Plot<'a, 'b> {
             let between = |from: i64, to: i64| from + ((to - from) as f64 * share).round() as i64;
             let dot = (between(from.0, to.0), between(from.1, to.1));
             if dot.0.rem_euclid(6) < stroke.dash {
-                self.set(dot, stroke.style, stroke.takes_turns);
+                self.set(dot, stroke.style);
             }
         }
     }
@@ -190,6 +188,15 @@ impl<'a, 'b> Plot<'a, 'b> {
         let Some((x, _)) = self.cell(x, self.y.low) else { return };
         for y in self.area.top()..self.area.bottom() {
             if self.is_free(x, y, 1) {
+                self.canvas.put(x, y, glyph, style);
+            }
+        }
+    }
+
+    /// A level line through the cells that are still untouched.
+    pub fn level(&mut self, y: u16, glyph: char, style: Style) {
+        for x in self.area.left()..self.area.right() {
+            if self.canvas.buffer[(x, y)] == Cell::EMPTY {
                 self.canvas.put(x, y, glyph, style);
             }
         }

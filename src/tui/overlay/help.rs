@@ -6,21 +6,25 @@ use ratatui::text::Line;
 use super::window;
 use crate::text::pad;
 use crate::tui::draw::{Canvas, plain, span, strong};
-use crate::tui::keys::GROUPS;
+use crate::tui::keys::{Binding, GROUPS, View};
 
 const KEY_WIDTH: usize = 8;
-const HELP_WIDTH: usize = 28;
+const HELP_WIDTH: usize = 30;
 
-pub fn draw(canvas: &mut Canvas, area: Rect, scroll: &mut usize) {
+pub fn draw(canvas: &mut Canvas, area: Rect, view: View, scroll: &mut usize) {
     let width = KEY_WIDTH + HELP_WIDTH;
-    let count = (usize::from(area.width.saturating_sub(4)) / width).clamp(1, 2);
-    let mut columns = vec![Vec::new(); count];
-    for (at, (group, bindings)) in GROUPS.iter().enumerate() {
-        // Alternate groups make columns of about one length.
-        let column = &mut columns[at % count];
-        column.extend((!column.is_empty()).then(|| vec![plain(pad("", width))]));
+    let count = (usize::from(area.width.saturating_sub(4)) / width).clamp(1, 3);
+    let is_listed = |binding: &&Binding| {
+        let is_of_a_run = View::ALL.contains(&view);
+        binding.applies_in(view)
+            || (is_of_a_run && View::ALL.iter().any(|&own| binding.applies_in(own)))
+    };
+    let mut columns: Vec<Vec<_>> = vec![Vec::new(); count];
+    for (group, bindings) in GROUPS.iter().filter(|(_, own)| own.iter().any(|own| is_listed(&own)))
+    {
+        let Some(column) = columns.iter_mut().min_by_key(|column| column.len()) else { return };
         column.push(vec![strong(pad(group, width))]);
-        column.extend(bindings.iter().map(|binding| {
+        column.extend(bindings.iter().filter(is_listed).map(|binding| {
             vec![
                 span(pad(binding.shown, KEY_WIDTH), canvas.theme.accent()),
                 plain(pad(binding.help, HELP_WIDTH)),
@@ -39,7 +43,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, scroll: &mut usize) {
         area,
         ((width * count) as u16, rows),
         "Keys",
-        "Ctrl-C saves and leaves · Ctrl-Z suspends",
+        "Ctrl-C quits · Ctrl-Z suspends",
     );
     canvas.scrolled(inside, lines, scroll);
 }

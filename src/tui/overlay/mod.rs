@@ -1,25 +1,35 @@
-//! What opens over the dashboard and takes the keys until it is answered.
+//! What opens over the dashboard and takes the keys until it is answered. `dialogs` has each one.
 
+mod dialogs;
 mod help;
 mod menu;
 mod prompt;
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::{Constraint, Rect};
 use ratatui::widgets::{Clear, Widget};
 
-use self::menu::{Item, Menu};
+use self::menu::Menu;
 use self::prompt::Prompt;
-use super::catalog::{Listing, Pick};
+use super::catalog::Pick;
 use super::draw::{Canvas, span, wrap};
-use crate::knob::Setting;
-use crate::protocol::{Choice, Line};
+use super::keys::View;
+use crate::protocol::{Edit, Line};
 
 pub enum Overlay {
-    Help { scroll: usize },
-    Text { title: &'static str, lines: Vec<Line>, scroll: usize },
+    Help {
+        view: View,
+        scroll: usize,
+    },
+    /// With `on_yes`, it is a question.
+    Text {
+        title: &'static str,
+        lines: Vec<Line>,
+        scroll: usize,
+        on_yes: Option<Answer>,
+    },
     Menu(Menu),
     Prompt(Prompt),
 }
@@ -28,69 +38,34 @@ pub enum Overlay {
 pub enum Answer {
     Close,
     Open(Pick),
+    /// The user wants to say what is asked of this target.
+    AskAbout {
+        file: PathBuf,
+        target: String,
+    },
+    AskHorizon {
+        file: PathBuf,
+        target: String,
+    },
+    /// The file for this run to predict lies elsewhere.
+    AskFile(PathBuf),
     Algorithm(String),
     Value(String, f64),
+    Edit(Edit),
     SaveAs(String),
 }
 
-const PICKER: &str = "Open";
-
 impl Overlay {
-    pub fn text(title: &'static str, lines: Vec<Line>) -> Self {
-        Self::Text { title, lines, scroll: 0 }
-    }
-
-    pub fn picker(listings: Vec<Listing>) -> Self {
-        let item =
-            |Listing { group, choice, pick }| Item { group, choice, answer: Answer::Open(pick) };
-        Self::Menu(Menu::new(PICKER, listings.into_iter().map(item).collect(), 0))
-    }
-
-    pub fn targets(file: &Path, columns: Vec<Choice>, guess: usize) -> Self {
-        let item = |choice: Choice| {
-            let pick = Pick::Data { file: file.into(), target: Some(choice.name.clone()) };
-            Item { group: "", choice, answer: Answer::Open(pick) }
-        };
-        Self::Menu(Menu::new(
-            "Which column is to be predicted?",
-            columns.into_iter().map(item).collect(),
-            guess,
-        ))
-    }
-
-    pub fn algorithms(choices: &[Choice], present: &str) -> Self {
-        let item = |choice: &Choice| Item {
-            group: "",
-            choice: choice.clone(),
-            answer: Answer::Algorithm(choice.name.clone()),
-        };
-        let at = choices.iter().position(|choice| choice.name == present).unwrap_or(0);
-        Self::Menu(Menu::new(
-            "Switch algorithm, keeping the weights",
-            choices.iter().map(item).collect(),
-            at,
-        ))
-    }
-
-    pub fn value(setting: Setting) -> Self {
-        Self::Prompt(Prompt::value(setting))
-    }
-
-    pub fn file_name(suggestion: String) -> Self {
-        Self::Prompt(Prompt::file_name(suggestion))
-    }
-
-    pub fn is_picker(&self) -> bool {
-        matches!(self, Self::Menu(menu) if menu.title == PICKER)
-    }
-
     /// None while it stays open.
     pub fn press(&mut self, key: KeyEvent) -> Option<Answer> {
         match (self, key.code) {
             (_, KeyCode::Esc) => return Some(Answer::Close),
             (Self::Menu(menu), _) => return menu.press(key),
             (Self::Prompt(prompt), _) => return prompt.press(key),
-            (Self::Help { scroll } | Self::Text { scroll, .. }, code) => match code {
+            (Self::Text { on_yes: Some(answer), .. }, KeyCode::Char('y')) => {
+                return Some(answer.clone());
+            }
+            (Self::Help { scroll, .. } | Self::Text { scroll, .. }, code) => match code {
                 KeyCode::Up => *scroll = scroll.saturating_sub(1),
                 KeyCode::Down => *scroll += 1,
                 _ => return Some(Answer::Close),
@@ -101,16 +76,21 @@ impl Overlay {
 
     pub fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
         match self {
-            Self::Help { scroll } => help::draw(canvas, area, scroll),
+            Self::Help { view, scroll } => help::draw(canvas, area, *view, scroll),
             Self::Menu(menu) => menu.draw(canvas, area),
             Self::Prompt(prompt) => prompt.draw(canvas, area),
-            Self::Text { title, lines, scroll } => {
+            Self::Text { title, lines, scroll, on_yes } => {
                 let width = area.width.saturating_sub(8).min(88);
                 let lines = lines
                     .iter()
                     .flat_map(|line| wrap(&line.text, canvas.theme.tone(line.tone), width));
                 let lines: Vec<_> = lines.collect();
-                let inside = window(canvas, area, (width, lines.len()), title, "any key closes");
+                let keys = if on_yes.is_some() {
+                    "y does it · any other key does not"
+                } else {
+                    "any key closes"
+                };
+                let inside = window(canvas, area, (width, lines.len()), title, keys);
                 canvas.scrolled(inside, lines, scroll);
             }
         }

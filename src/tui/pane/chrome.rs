@@ -7,26 +7,25 @@ use ratatui::text::Line;
 use crate::protocol::{self, Phase, Stop, Tone};
 use crate::text::{brief, clip, dashed, significant, thousands};
 use crate::tui::draw::{Canvas, plain, span, strong, wrap};
-use crate::tui::keys::{self, Action, Binding, View};
+use crate::tui::key_bar;
+use crate::tui::keys::{Action, Binding, View};
 use crate::tui::scene::Scene;
 use crate::tui::theme::{Ink, Theme};
 use crate::view;
 
-pub fn banner(canvas: &mut Canvas, area: Rect) {
-    let about = span("  train a network on a table, and watch it learn", canvas.theme.quiet());
-    canvas.line(area, vec![span(" nntop", canvas.theme.accent().bold()), about]);
-}
-
 pub fn header(canvas: &mut Canvas, area: Rect, scene: &Scene) {
     let (theme, status) = (canvas.theme, &scene.frame.status);
     let (state, ink) = match (status.phase, scene.busy) {
+        _ if scene.playback.is_playing() => ("▶ playing".into(), Ink::VIOLET),
+        _ if scene.chart.cursor.is_some() => ("← looking back".into(), Ink::VIOLET),
         (_, Some(share)) => (format!("▶ working {:3.0}%", share * 100.0), Ink::GREEN),
         (Phase::Training, _) => ("▶ training".into(), Ink::GREEN),
         (Phase::Paused, _) => ("‖ paused".into(), Ink::ORANGE),
         (Phase::Ended(Stop::Diverged), _) => ("× diverged".into(), Ink::RED),
         (Phase::Ended(stop), _) => (format!("■ {}", stop.phrase()), Ink::BLUE),
     };
-    let (epoch, seconds) = (status.row.epoch, status.row.seconds);
+    let epoch = scene.chart.cursor.unwrap_or(status.row.epoch);
+    let seconds = status.row.seconds;
     let limit = thousands(status.value("epochs").unwrap_or(0.0) as u64);
     // Room for one more digit keeps the line still while the count runs.
     let digits = if status.phase == Phase::Training {
@@ -47,6 +46,7 @@ pub fn header(canvas: &mut Canvas, area: Rect, scene: &Scene) {
         span(format!("  {:>6} epochs/s", brief(rate.parse().unwrap_or(0.0))), theme.quiet()),
     ];
     right.truncate(match area.width {
+        0..52 => 1,
         0..88 if status.phase != Phase::Training => 2,
         0..72 => 2,
         72..104 => 3,
@@ -58,7 +58,11 @@ pub fn header(canvas: &mut Canvas, area: Rect, scene: &Scene) {
     let method = status.prelude.as_ref().unwrap_or(&status.algorithm);
     let net = format!(" · {} · {method}", dashed(&status.sizes));
     let room = usize::from(area.width).saturating_sub(right.width() + 10);
-    let name = clip(&scene.intro.name, room.saturating_sub(net.chars().count()).max(room.min(8)));
+    let name = match scene.own_try() {
+        Some(own) => format!("{} try {}", scene.tries.name, own.number),
+        None => scene.intro.name.clone(),
+    };
+    let name = clip(&name, room.saturating_sub(net.chars().count()).max(room.min(8)));
     let net = clip(&net, room.saturating_sub(plain(&name).width()));
     canvas.line(
         area,
@@ -100,81 +104,77 @@ pub fn message(
     theme: &Theme,
     width: u16,
 ) -> Vec<Line<'static>> {
-    let (frame, status) = (&scene.frame, &scene.frame.status);
-    let trouble = || {
-        let trouble = status.trouble.as_ref()?;
-        Some(Tone::Warning.says(format!("Not saved: {trouble}. Mend that, then press space.")))
-    };
-    let reason = || {
-        let mut reason = frame.ending.as_ref()?.reason.clone();
-        if scene.view != View::Overview {
-            reason.text = clip(reason.text.split_inclusive(". ").next()?, usize::from(width - 2));
-            return Some(reason);
-        }
-        if status.phase == Phase::Ended(Stop::Diverged) {
-            reason.text += " Space goes back to them with a lower rate.";
-        }
-        Some(reason)
-    };
-    let hint = || {
-        view::hint(frame).filter(|_| status.read_only.is_none()).map(|hint| Tone::Aside.says(hint))
-    };
-    let line = notice.cloned().or_else(trouble).or_else(reason);
-    // A quiet line that came and went must not move the panes, so it gets one row only.
-    let quiet = || {
-        Tone::Aside.says(clip(
-            &hint().map_or(scene.intro.about.clone(), |hint| hint.text),
-            usize::from(width - 2),
-        ))
-    };
-    let line = line.unwrap_or_else(quiet);
-    wrap(&line.text, theme.tone(line.tone), width - 2)
-}
-
-pub fn key_bar(canvas: &mut Canvas, area: Rect, scene: &Scene) {
-    let word = |binding: &'static Binding| Some((binding, word(binding, scene)?));
-    let bindings =
-        keys::bindings().filter(|binding| binding.bar.1 > 0 && binding.applies_in(scene.view));
-    let mut entries: Vec<_> = bindings.filter_map(word).collect();
-    let width = |entries: &[(&Binding, &str)]| {
-        entries
-            .iter()
-            .map(|(binding, word)| binding.shown.chars().count() + word.len() + 3)
-            .sum::<usize>()
-    };
-    while width(&entries) > usize::from(area.width) {
-        let Some(least) = (0..entries.len()).max_by_key(|&at| entries[at].0.bar.1) else { break };
-        entries.remove(least);
-    }
-    let theme = canvas.theme;
-    let spans = entries.into_iter().flat_map(|(binding, word)| {
-        [
-            span(format!(" {}", binding.shown), theme.accent().bold()),
-            span(format!(" {word} "), theme.quiet()),
-        ]
+    let frame = &scene.frame;
+    let status = &frame.status;
+    let width = width - 2;
+    let trouble = status.trouble.as_ref().map(|trouble| {
+        Tone::Warning.says(format!("Not saved: {trouble}. Mend that, then press space."))
     });
-    canvas.line(area, Line::from_iter(spans));
+    if let Some(line) = notice.or(trouble.as_ref()) {
+        return wrap(&line.text, theme.tone(line.tone), width);
+    }
+    let line = match (&frame.ending, scene.advice()) {
+        _ if scene.chart.cursor.is_some() => {
+            Tone::Aside.says("b trains on from this epoch; esc comes back to the present.")
+        }
+        (Some(ending), _) if status.phase == Phase::Ended(Stop::Diverged) => {
+            let text = format!("{} Space goes back to them with a lower rate.", ending.reason.text);
+            return wrap(&text, theme.tone(Tone::Warning), width);
+        }
+        (Some(ending), _) if let Some(earlier) = &ending.earlier => Tone::Plain.says(format!(
+            "The saved model is a better one, by {} on an earlier branch: v has both.",
+            earlier.algorithm
+        )),
+        (Some(_), Some((_, finding, does))) => {
+            let finding = clip(finding, usize::from(width).saturating_sub(does.len() + 5));
+            let key = span("i", theme.accent().bold());
+            return vec![Line::from(vec![plain(finding + ": "), key, plain(format!(" {does}."))])];
+        }
+        (Some(ending), None) => ending.reason.clone(),
+        (None, _) => {
+            let hint =
+                view::hint(frame, scene.intro.rows[0]).filter(|_| status.read_only.is_none());
+            Tone::Aside.says(hint.unwrap_or_else(|| scene.intro.about.clone()))
+        }
+    };
+    vec![span(clip(&line.text, width.into()), theme.tone(line.tone)).into()]
 }
 
-/// A key's word in the bar, if the key does anything just now.
-fn word(binding: &Binding, scene: &Scene) -> Option<&'static str> {
-    let (status, own) = (&scene.frame.status, binding.bar.0);
+pub fn key_bar(canvas: &mut Canvas, area: Rect, scene: &Scene, owns_run: bool) {
+    key_bar::draw(canvas, area, scene.view, |binding| entry(binding, scene, owns_run));
+}
+
+/// A key's word and rank in the bar, if the key does anything just now.
+fn entry(binding: &Binding, scene: &Scene, owns_run: bool) -> Option<(&'static str, u8)> {
+    let status = &scene.frame.status;
     let steers = status.read_only.is_none();
-    match binding.keys[0].1 {
-        Action::Toggle => steers.then_some(match status.phase {
-            Phase::Training => own,
-            Phase::Ended(Stop::Diverged) => "recover",
-            _ => "continue",
-        }),
-        Action::Step | Action::Restart { .. } | Action::Algorithm | Action::Save => {
-            steers.then_some(own)
+    let has_ended = scene.frame.ending.is_some();
+    let applies = match binding.keys[0].1 {
+        Action::Toggle if steers => {
+            return Some(match status.phase {
+                _ if scene.playback.is_playing() => binding.bar,
+                Phase::Training => binding.bar,
+                Phase::Paused => ("continue", 1),
+                Phase::Ended(Stop::Diverged) => ("recover", 1),
+                Phase::Ended(_) => ("train on", 6),
+            });
         }
-        Action::Rewind => scene.chart.cursor.filter(|_| steers).map(|_| own),
-        Action::Type => scene.selected.as_ref().map(|_| own),
-        Action::Verdict => scene.frame.ending.as_ref().map(|_| own),
-        Action::Detach => (steers && scene.frame.ending.is_none()).then_some(own),
-        Action::Target if scene.has_classes() => (scene.view == View::Inputs).then_some("class"),
-        Action::Target => (scene.targets() > 1).then_some(own),
-        _ => Some(own),
-    }
+        Action::Target if scene.has_classes() => {
+            return (scene.view == View::Inputs).then_some(("class", binding.bar.1));
+        }
+        Action::Target => scene.targets() > 1,
+        Action::Toggle | Action::Nudge(_) | Action::Save => steers,
+        Action::Step | Action::Restart { .. } | Action::Algorithm | Action::Detach => {
+            steers && !has_ended
+        }
+        Action::Stop => steers && !has_ended && !owns_run,
+        Action::Play => steers && !scene.playback.is_playing() && status.phase != Phase::Training,
+        Action::Rewind => steers && scene.chart.cursor.is_some(),
+        Action::Undo => scene.own_try().is_some(),
+        Action::Export | Action::Report | Action::Predict | Action::Compare | Action::Auto => {
+            has_ended
+        }
+        _ => true,
+    };
+    applies.then_some(binding.bar)
 }

@@ -9,7 +9,7 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::text::Line;
 
-use super::{SHORT_SPLITS, confusion, lattice, patterns, prediction, tiles};
+use super::{SHORT_SPLITS, confusion, filling, lattice, patterns, prediction, tiles};
 use crate::protocol::{Miss, Picture, SPLITS};
 use crate::text::{clip, counted, pad, significant};
 use crate::tui::draw::{Canvas, histogram, plain, row, span};
@@ -36,7 +36,19 @@ pub fn draw(canvas: &mut Canvas, area: Rect, scene: &mut Scene) {
         Fill(1)
     };
     let [upper, lower] = Layout::vertical([upper, Fill(1)]).areas(area);
-    for (&split, tile) in splits.iter().zip(tiles(upper, splits.len(), 1)) {
+    let worst = if scene.has_classes() {
+        area.width
+    } else {
+        (area.width / 2).clamp(44, 60).min(area.width)
+    };
+    let [left, right] = Layout::horizontal([Fill(1), Length(worst)]).areas(lower);
+    let mut places = tiles(upper, splits.len(), 1);
+    places.push(right);
+    if !scene.has_classes() {
+        places.push(left);
+    }
+    let places = filling(area, places, scene);
+    for (&split, &tile) in splits.iter().zip(&places).filter(|(_, tile)| !tile.is_empty()) {
         let ink = theme.ink(Ink::SPLITS[split]);
         let rmse = snapshot.fits[split]
             .scores
@@ -55,12 +67,12 @@ pub fn draw(canvas: &mut Canvas, area: Rect, scene: &mut Scene) {
         };
         canvas.footnote(tile, span(legend, theme.quiet()));
     }
-    if scene.has_classes() {
-        return worst_rows(canvas, lower, scene);
+    if !places[splits.len()].is_empty() {
+        worst_rows(canvas, places[splits.len()], scene);
     }
-    let [left, right] =
-        Layout::horizontal([Fill(1), Length((area.width / 2).clamp(44, 60).min(area.width))])
-            .areas(lower);
+    let Some(&left) = places.get(splits.len() + 1).filter(|place| !place.is_empty()) else {
+        return;
+    };
     let (errors, name) = (errors(&snapshot, scene.target()), clip(scene.target_name(), 24));
     let inside = canvas.pane(
         left,
@@ -69,10 +81,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect, scene: &mut Scene) {
     );
     histogram(canvas, inside, &errors, Some(Ink::VIOLET));
     canvas.footnote(left, span("actual - predicted →", theme.quiet()));
-    worst_rows(canvas, right, scene);
 }
 
-fn worst_rows(canvas: &mut Canvas, area: Rect, scene: &mut Scene) {
+pub fn worst_rows(canvas: &mut Canvas, area: Rect, scene: &mut Scene) {
     let (theme, snapshot) = (canvas.theme, &scene.frame.snapshot);
     let notes = (!snapshot.whole).then(|| span("of a sample", theme.quiet())).into_iter().collect();
     let inside = canvas.pane(area, "Worst rows", notes).inner(Margin::new(1, 0));

@@ -1,4 +1,4 @@
-//! The screen, with a file for each pane.
+//! A run's screen, with a file for each pane.
 //!
 //! ```text
 //! header: the run, its state, the epoch and the clock
@@ -9,6 +9,7 @@
 //! ```
 
 mod chrome;
+mod class_map;
 mod confusion;
 mod data;
 mod diagram;
@@ -19,72 +20,62 @@ mod loss;
 mod overview;
 mod patterns;
 mod prediction;
+mod residuals;
 mod series;
 mod sheets;
 mod state;
+mod thumbnails;
+mod tries;
 mod tuning;
+mod verdict;
 mod weights;
 
-use ratatui::buffer::Buffer;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
-use ratatui::text::Line;
+use ratatui::widgets::{Clear, Widget};
 
-use super::app::App;
-use super::catalog::Pick;
-use super::draw::{Canvas, gauge, row};
+use super::draw::Canvas;
 use super::keys::View;
-use super::overlay::window;
-use super::theme::Theme;
+use super::scene::Scene;
+use crate::protocol::Line;
 
-const SMALLEST: (u16, u16) = (40, 10);
 /// The splits' names where room is short.
 const SHORT_SPLITS: [&str; 3] = ["train", "val", "test"];
 
-pub fn screen(buffer: &mut Buffer, theme: &Theme, app: &mut App) {
-    let area = buffer.area;
-    let canvas = &mut Canvas { buffer, theme };
-    if area.width < SMALLEST.0 || area.height < SMALLEST.1 {
-        let (width, height) = SMALLEST;
-        return canvas
-            .placeholder(area, &format!("The window is too small: nntop needs {width}×{height}."));
+/// `owns_run` tells whether quitting stops it.
+pub fn draw(
+    canvas: &mut Canvas,
+    area: Rect,
+    scene: &mut Scene,
+    notice: Option<&Line>,
+    owns_run: bool,
+) {
+    let [header, tabs, body, _, key_bar] =
+        Layout::vertical([Length(1), Length(1), Fill(1), Length(1), Length(1)]).areas(area);
+    chrome::header(canvas, header, scene);
+    chrome::tabs(canvas, tabs, scene);
+    match scene.view {
+        View::Fit => fit::draw(canvas, body, scene),
+        View::Weights => weights::draw(canvas, body, scene),
+        View::State => state::draw(canvas, body, scene),
+        View::Data => data::draw(canvas, body, scene),
+        View::Inputs => inputs::draw(canvas, body, scene),
+        View::Overview | View::Race | View::Top => overview::draw(canvas, body, scene),
     }
-    let [header, tabs, rest, key_bar] =
-        Layout::vertical([Length(1), Length(1), Fill(1), Length(1)]).areas(area);
-    match &mut app.scene {
-        Some(scene) => {
-            let message = chrome::message(scene, app.notice.as_ref(), theme, area.width);
-            let [body, foot] =
-                Layout::vertical([Fill(1), Length(message.len().clamp(1, 3) as u16)]).areas(rest);
-            chrome::header(canvas, header, scene);
-            chrome::tabs(canvas, tabs, scene);
-            match scene.view {
-                View::Overview => overview::draw(canvas, body, scene),
-                View::Fit => fit::draw(canvas, body, scene),
-                View::Weights => weights::draw(canvas, body, scene),
-                View::State => state::draw(canvas, body, scene),
-                View::Data => data::draw(canvas, body, scene),
-                View::Inputs => inputs::draw(canvas, body, scene),
-            }
-            canvas.lines(Rect { x: foot.x + 1, width: foot.width - 1, ..foot }, message);
-            chrome::key_bar(canvas, key_bar, scene);
-        }
-        None => {
-            chrome::banner(canvas, header);
-            if app.overlay.is_none() && app.task.is_none() {
-                canvas.placeholder(rest, "Waiting for the trainer…");
-            }
-        }
-    }
-    let over = Rect { y: area.y + 1, height: area.height - 1, ..area };
-    if let Some(overlay) = &mut app.overlay {
-        overlay.draw(canvas, over);
-    }
-    if let Some(task) = app.task.as_ref().filter(|task| task.pick != Pick::Same) {
-        let inside = window(canvas, over, (32, 1), "Loading", "any key gives up");
-        let bar = gauge(task.token.progress(), inside.width.into(), theme.accent(), theme);
-        canvas.line(row(inside, 0), Line::from_iter(bar));
-    }
+    // A long message lies over the panes, so that they hold still.
+    let message = chrome::message(scene, notice, canvas.theme, area.width);
+    let height = message.len().min(3) as u16;
+    let foot = Rect { y: key_bar.y - height, height, ..area };
+    Clear.render(foot, canvas.buffer);
+    canvas.lines(Rect { x: foot.x + 1, width: foot.width - 1, ..foot }, message);
+    chrome::key_bar(canvas, key_bar, scene, owns_run);
+}
+
+/// The panes' places, or the whole area for the one that fills the window and none for the others.
+fn filling(area: Rect, places: Vec<Rect>, scene: &mut Scene) -> Vec<Rect> {
+    scene.filled.take_if(|pane| *pane >= places.len());
+    let Some(filled) = scene.filled else { return places };
+    (0..places.len()).map(|pane| if pane == filled { area } else { Rect::ZERO }).collect()
 }
 
 /// Cuts an area into `count` panes of about one size, as many across as are `least` wide.

@@ -1,21 +1,17 @@
 //! The picture that suits the job: a curve, a class map, a series, a scatter or a confusion matrix.
 
 use ratatui::layout::Rect;
-use ratatui::style::Style;
 use ratatui::text::Span;
 
-use super::{SHORT_SPLITS, confusion, lattice, patterns, series};
+use super::{SHORT_SPLITS, class_map, confusion, lattice, patterns, series};
 use crate::protocol::{Job, Picture, Surface};
 use crate::text::{clip, r_squared};
 use crate::tui::draw::{Canvas, Plot, Stroke, span};
 use crate::tui::scene::Scene;
 use crate::tui::theme::Ink;
-use crate::view::{Axis, extent, held_out, scatter_range};
+use crate::view::{Axis, extent, held_out, interleaved, scatter_range};
 
 const SPLIT_MARKERS: [char; 3] = ['•', '+', '×'];
-const CLASS_MARKERS: [char; 6] = ['●', '▲', '■', '◆', '▼', '×'];
-/// What fills each class's region where there are no tints.
-const CLASS_FILLS: [char; 6] = [' ', '.', '/', ',', '`', '\\'];
 
 pub fn draw(canvas: &mut Canvas, area: Rect, scene: &Scene) {
     let snapshot = &scene.frame.snapshot;
@@ -43,7 +39,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, scene: &Scene) {
             curve(canvas, inside, scene, surface)
         }
         (Some(surface), Job::Classification) if surface.axes.len() == 2 => {
-            class_map(canvas, inside, scene, surface)
+            class_map::draw(canvas, inside, scene, surface)
         }
         (_, Job::Classification) => {
             confusion::draw(canvas, inside, scene, split);
@@ -87,16 +83,20 @@ pub fn scatter(canvas: &mut Canvas, area: Rect, scene: &Scene, splits: std::ops:
     let (low, high) = (plot.y.low, plot.y.high);
     plot.segment((low, low), (high, high), Stroke::dashed(theme.faint(), 3));
     let rows: usize = snapshot.samples[splits.clone()].iter().map(|sample| sample.rows()).sum();
-    for split in splits {
-        let style = theme.ink(Ink::SPLITS[split]);
-        for (actual, predicted) in snapshot.samples[split].pairs(target) {
-            match rows <= usize::from(plot.area.width) {
-                true => {
-                    plot.marker(actual, predicted.clamp(low, high), SPLIT_MARKERS[split], style)
-                }
-                false => plot.dot(actual, predicted.clamp(low, high), style),
-            }
-        }
+    for (split, row) in interleaved(snapshot).into_iter().filter(|own| splits.contains(&own.0)) {
+        let sample = &snapshot.samples[split];
+        let predicted = sample.predicted[target][row].clamp(low, high);
+        point(plot, split, (sample.actual[target][row], predicted), rows);
+    }
+}
+
+/// One of `count` rows: its split's marker while they are few, and else a dot.
+pub fn point(plot: &mut Plot, split: usize, (x, y): (f64, f64), count: usize) {
+    let style = plot.canvas.theme.ink(Ink::SPLITS[split]);
+    if count <= usize::from(plot.area.width) {
+        plot.marker(x, y, SPLIT_MARKERS[split], style);
+    } else {
+        plot.dot(x, y, style);
     }
 }
 
@@ -148,14 +148,7 @@ fn curve(canvas: &mut Canvas, area: Rect, scene: &Scene, surface: &Surface) -> V
         }
     }
     if !sparse {
-        plot.polyline(
-            now,
-            if rows > 100 {
-                Stroke::solid(theme.accent())
-            } else {
-                Stroke::among_peers(theme.accent())
-            },
-        );
+        plot.polyline(now, Stroke::solid(theme.accent()));
     }
     let mut last =
         span(if edges.is_empty() { "╌ untrained" } else { "╌ 90% interval" }, theme.quiet());
@@ -171,65 +164,4 @@ fn curve(canvas: &mut Canvas, area: Rect, scene: &Scene, surface: &Surface) -> V
         last = span("▲ centres", theme.ink(Ink::ORANGE));
     }
     vec![span("• targets ", theme.ink(Ink::BLUE)), span("━ now ", theme.accent()), last]
-}
-
-fn class_map(
-    canvas: &mut Canvas,
-    area: Rect,
-    scene: &Scene,
-    surface: &Surface,
-) -> Vec<Span<'static>> {
-    let (theme, snapshot) = (canvas.theme, &scene.frame.snapshot);
-    let ([across, up], (x_ticks, y_ticks)) =
-        ([surface.axes[0], surface.axes[1]], Plot::ticks(area));
-    let (x, y) = (
-        Axis::linear((across.low, across.high), x_ticks.max(4)),
-        Axis::linear((up.low, up.high), y_ticks),
-    );
-    let plot = &mut Plot::new(canvas, area, x, y);
-    let inside = plot.area;
-    for cell in inside.positions() {
-        let grid =
-            |at: f64, cells: u16, points: usize| (at / f64::from(cells) * points as f64) as usize;
-        let column = grid(f64::from(cell.x - inside.x) + 0.5, inside.width, across.points);
-        let [upper, lower] = [0.25, 0.75].map(|down| {
-            let row = grid(f64::from(inside.bottom() - cell.y) - down, inside.height, up.points);
-            surface.values[0][row * across.points + column] as usize
-        });
-        let tint = |class| theme.region(class);
-        let (glyph, style) = match theme.has_tints() {
-            true if upper == lower => (' ', Style::new().bg(tint(lower))),
-            true => ('▀', Style::new().fg(tint(upper)).bg(tint(lower))),
-            false => (CLASS_FILLS[upper % 6], theme.ink(Ink::class(upper))),
-        };
-        plot.canvas.put(cell.x, cell.y, glyph, style);
-    }
-    for sample in snapshot.samples.iter().filter(|sample| sample.rows() > 0) {
-        for (row, &class) in sample.actual[0].iter().enumerate() {
-            let (class, [x, y]) = (class as usize, [0, 1].map(|axis| sample.inputs[axis][row]));
-            plot.marker(x, y, CLASS_MARKERS[class % 6], theme.ink(Ink::class(class)));
-        }
-    }
-    if let [xs, ys] = &snapshot.unknowns[..] {
-        xs.iter().zip(ys).for_each(|(&x, &y)| plot.marker(x, y, '?', Style::new().bold()));
-    }
-    let entry = |(class, label): (usize, &String)| {
-        span(
-            format!("{} {} ", CLASS_MARKERS[class % 6], clip(label, 10)),
-            theme.ink(Ink::class(class)),
-        )
-    };
-    let mut legend: Vec<_> = scene.intro.labels.iter().enumerate().take(6).map(entry).collect();
-    let axes = span(
-        format!(
-            " {} ↑ {} →",
-            clip(&scene.intro.features[1], 12),
-            clip(&scene.intro.features[0], 12)
-        ),
-        theme.quiet(),
-    );
-    if legend.iter().map(Span::width).sum::<usize>() + axes.width() + 2 <= area.width.into() {
-        legend.push(axes);
-    }
-    legend
 }

@@ -9,7 +9,7 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::text::Line;
 
-use super::{loss, tiles};
+use super::{filling, loss, tiles};
 use crate::protocol::Track;
 use crate::text::{brief, pad};
 use crate::tui::draw::{Canvas, Plot, Stroke, gauge, plain, span, widest};
@@ -31,13 +31,15 @@ const FIGURES: [(Track, &str, Ink, [&str; 2]); 5] = [
     ),
 ];
 
-pub fn draw(canvas: &mut Canvas, area: Rect, scene: &Scene) {
-    let (theme, frame) = (canvas.theme, &scene.frame);
+pub fn draw(canvas: &mut Canvas, area: Rect, scene: &mut Scene) {
+    let theme = canvas.theme;
+    let frame = &scene.frame.clone();
+    let detail = scene.chart.detail.clone();
     let rules = stop_rules(frame);
     let [charts, foot] = Layout::vertical([Fill(1), Length(rules.len() as u16 + 2)]).areas(area);
 
     let window = scene.chart.window(frame);
-    let buckets = visible(&frame.timeline.curve, &scene.chart.detail, window);
+    let buckets = visible(&frame.timeline.curve, &detail, window);
     let range = |track| {
         let ends = trace(&buckets, track).flatten().flat_map(|(_, span)| [span.low, span.high]);
         extent(ends.filter(|&value| value > 0.0 || track == Track::ValFail))
@@ -45,9 +47,12 @@ pub fn draw(canvas: &mut Canvas, area: Rect, scene: &Scene) {
     let figures: Vec<_> =
         FIGURES.iter().filter_map(|figure| Some((figure, range(figure.0)?))).collect();
     let least = if charts.height >= 16 { area.width / 2 } else { 1 };
-    for ((&(track, name, ink, meaning), range), tile) in
-        figures.iter().copied().zip(tiles(charts, figures.len(), least))
-    {
+    let mut places = tiles(charts, figures.len(), least);
+    places.push(foot);
+    let mut places = filling(area, places, scene);
+    let foot = places.pop().unwrap_or_default();
+    let shown = figures.iter().copied().zip(places).filter(|(_, tile)| !tile.is_empty());
+    for ((&(track, name, ink, meaning), range), tile) in shown {
         let now = match scene.chart.cursor {
             Some(cursor) => buckets
                 .iter()
@@ -66,7 +71,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, scene: &Scene) {
         let y = match track {
             Track::ValFail => Axis::counting(0, range.1 as u64, down),
             Track::Gamk => Axis::rounded(range, down),
-            _ => Axis::logarithmic(range, down),
+            _ => Axis::logarithmic(range, down).on_rows(Plot::rows(inside)),
         };
         let plot = &mut Plot::new(canvas, inside, loss::epoch_axis(window, inside), y);
         plot.track(trace(&buckets, track), Stroke::solid(theme.ink(ink)));

@@ -10,8 +10,8 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::text::Line;
 
-use super::diagram;
 use super::sheets::stack;
+use super::{diagram, filling};
 use crate::protocol::{Tone, WeightTable};
 use crate::text::{counted, listed, significant};
 use crate::tui::draw::{Canvas, heat_scale, histogram, plain, span, strong, wrap};
@@ -26,12 +26,42 @@ pub fn summary(canvas: &mut Canvas, area: Rect, scene: &Scene) {
     canvas.footnote(area, heat_scale(reach, canvas.theme));
 }
 
-pub fn draw(canvas: &mut Canvas, area: Rect, scene: &Scene) {
-    let (theme, tables) = (canvas.theme, &scene.frame.snapshot.tables);
+pub fn draw(canvas: &mut Canvas, area: Rect, scene: &mut Scene) {
+    let theme = canvas.theme;
+    let snapshot = scene.frame.snapshot.clone();
+    let tables = &snapshot.tables;
     let sheets = Sheet::all(tables, &scene.intro);
     let side = if area.width >= 72 { (area.width * 3 / 10).max(24) } else { 0 };
     let [maps, side] = Layout::horizontal([Fill(1), Length(side)]).areas(area);
+    let notes = health(tables, theme, side.width.saturating_sub(4)).len().min(6) as u16;
+    let sketch = diagram::height(tables).filter(|height| *height + 12 <= side.height.max(20));
+    let sketch = sketch.map_or(0, |height| (height * 2).min(side.height / 2).max(height) + 2);
+    let [spread, units, net] =
+        Layout::vertical([Fill(1), Length(notes + 2), Length(sketch)]).areas(side);
+    let mut places = vec![maps, spread, units];
+    if diagram::height(tables).is_some() {
+        places.push(net);
+    }
+    for (pane, area) in filling(area, places, scene).into_iter().enumerate() {
+        match pane {
+            _ if area.is_empty() => {}
+            0 => heat_maps(canvas, area, &sheets, scene),
+            1 => {
+                let values: Vec<f64> = Sheet::values(&sheets).collect();
+                let count = span(counted(values.len(), "weight"), theme.quiet());
+                let inside = canvas.pane(area, "Spread", vec![count]);
+                histogram(canvas, inside, &values, None);
+            }
+            2 => {
+                let inside = canvas.pane(area, "Units", Vec::new()).inner(Margin::new(1, 0));
+                canvas.lines(inside, health(tables, theme, inside.width));
+            }
+            _ => diagram::draw(canvas, area, tables),
+        }
+    }
+}
 
+fn heat_maps(canvas: &mut Canvas, maps: Rect, sheets: &[Sheet], scene: &Scene) {
     let mut rows = sheets
         .iter()
         .enumerate()
@@ -46,28 +76,8 @@ pub fn draw(canvas: &mut Canvas, area: Rect, scene: &Scene) {
         [strong(significant(sheets[at].cells[row][column], 4)), plain(format!("{from} → {to}"))]
     });
     let inside = canvas.pane(maps, "Weights", reading.collect());
-    let reach = stack(canvas, inside.inner(Margin::new(1, 0)), &sheets, cursor);
-    canvas.footnote(maps, heat_scale(reach, theme));
-    if side.is_empty() {
-        return;
-    }
-
-    let health = health(tables, theme, side.width - 4);
-    let sketch = diagram::height(tables).filter(|height| *height + 12 <= side.height.max(20));
-    let sketch = sketch.map_or(0, |height| (height * 2).min(side.height / 2).max(height) + 2);
-    let [spread, units, net] =
-        Layout::vertical([Fill(1), Length(health.len().min(6) as u16 + 2), Length(sketch)])
-            .areas(side);
-    let values: Vec<f64> = Sheet::values(&sheets).collect();
-    let inside =
-        canvas.pane(spread, "Spread", vec![span(counted(values.len(), "weight"), theme.quiet())]);
-    histogram(canvas, inside, &values, None);
-    let inside = canvas.pane(units, "Units", Vec::new());
-    canvas.lines(inside.inner(Margin::new(1, 0)), health);
-    if !net.is_empty() {
-        let inside = canvas.pane(net, "Network", Vec::new());
-        diagram::draw(canvas, inside.inner(Margin::new(1, 0)), tables);
-    }
+    let reach = stack(canvas, inside.inner(Margin::new(1, 0)), sheets, cursor);
+    canvas.footnote(maps, heat_scale(reach, canvas.theme));
 }
 
 fn health(tables: &[WeightTable], theme: &Theme, width: u16) -> Vec<Line<'static>> {

@@ -3,10 +3,11 @@
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
-use super::Race;
-use crate::protocol::{Leaderboard, Tone};
+use crate::protocol::{self, Leaderboard, Tone};
 use crate::text::{clip, thousands};
 use crate::tui::draw::{Canvas, gauge, plain, span, strong, wrap};
+use crate::tui::key_bar;
+use crate::tui::keys::{Action, View};
 use crate::tui::theme::{Ink, Theme};
 
 pub fn header(canvas: &mut Canvas, area: Rect, board: &Leaderboard) {
@@ -34,10 +35,14 @@ pub fn header(canvas: &mut Canvas, area: Rect, board: &Leaderboard) {
 }
 
 /// A notice, or else the verdict once there is one to trust.
-pub fn verdict(race: &Race, theme: &Theme, width: u16) -> Vec<Line<'static>> {
-    let board = &race.board;
+pub fn verdict(
+    board: &Leaderboard,
+    notice: Option<&protocol::Line>,
+    theme: &Theme,
+    width: u16,
+) -> Vec<Line<'static>> {
     let about = [Tone::Aside.says(clip(&board.about, width.into()))];
-    let lines = match &race.notice {
+    let lines = match notice {
         Some(notice) => std::slice::from_ref(notice),
         None if board.is_complete() => &board.verdict,
         None => &about,
@@ -46,18 +51,13 @@ pub fn verdict(race: &Race, theme: &Theme, width: u16) -> Vec<Line<'static>> {
 }
 
 pub fn key_bar(canvas: &mut Canvas, area: Rect, board: &Leaderboard) {
-    let (unfinished, wide) = (!board.is_complete(), area.width >= 64);
-    let keys = [
-        ("↑↓", "choose", true),
-        ("enter", if wide { "open its best start" } else { "open" }, !board.blends),
-        ("enter", "open the blend", board.blends && !unfinished),
-        ("space", if board.workers > 0 { "pause" } else { "continue" }, unfinished && wide),
-        ("d", "detach", unfinished && wide && board.workers > 0),
-        ("q", "quit", true),
-    ];
-    let theme = canvas.theme;
-    let spans = keys.into_iter().filter(|(.., applies)| *applies).flat_map(|(key, word, _)| {
-        [span(format!(" {key}"), theme.accent().bold()), span(format!(" {word} "), theme.quiet())]
+    let is_at_work = board.workers > 0;
+    key_bar::draw(canvas, area, View::Race, |binding| match binding.keys[0].1 {
+        Action::Open if board.blends => board.is_complete().then_some(("open the blend", 1)),
+        Action::Open if area.width >= 64 => Some(("open its best start", 1)),
+        Action::Toggle if board.is_complete() => None,
+        Action::Toggle if !is_at_work => Some(("continue", 1)),
+        Action::Detach | Action::Stop => is_at_work.then_some(binding.bar),
+        _ => Some(binding.bar),
     });
-    canvas.line(area, Line::from_iter(spans));
 }

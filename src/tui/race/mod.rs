@@ -1,4 +1,4 @@
-//! A study as a race. Of the study it holds a [`Leaderboard`], which it asks for again and again.
+//! A study as a race. Of the study it holds a [`Leaderboard`] and nothing else.
 //!
 //! ```text
 //! header: the study, its state and how far it has come
@@ -14,125 +14,41 @@ mod curves;
 #[cfg(test)]
 mod tests;
 
-use std::io;
-use std::time::{Duration, Instant};
+use std::path::PathBuf;
 
-use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use ratatui::buffer::Buffer;
 use ratatui::layout::Constraint::{Fill, Length};
-use ratatui::layout::{Layout, Margin};
+use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::style::Style;
 
-use super::Terminal;
 use super::draw::Canvas;
-use super::input::Input;
 use super::theme::{Ink, Theme};
 use crate::protocol::{EntryResult, Leaderboard, Line};
 
-const REFRESH: Duration = Duration::from_millis(120);
-const IDLE_REFRESH: Duration = Duration::from_secs(1);
-const SMALLEST: (u16, u16) = (40, 12);
 /// As many as there are inks.
 const COLOURED: usize = 6;
-const PAGE: usize = 10;
 
 pub struct Race {
+    pub folder: PathBuf,
     pub board: Leaderboard,
     /// The number of the entry that the user chose; until they do, the leader is on show.
     chosen: Option<usize>,
-    /// Whether it was unfinished when it came on show.
-    awaits_end: bool,
-    /// Shown until the next key.
-    pub notice: Option<Line>,
-}
-
-/// What the user wants of whoever runs the study.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RaceRequest {
-    /// The entry with this number, in the dashboard.
-    Open(usize),
-    /// The run that a search has ended in, in the dashboard.
-    Blend,
-    /// Stop the work if it goes on, or else take it up.
-    Toggle,
-    Detach,
-    Quit,
-    Signalled(i32),
 }
 
 impl Race {
-    pub fn new(board: Leaderboard) -> Self {
-        Self { awaits_end: !board.is_complete(), board, chosen: None, notice: None }
+    pub fn new(folder: PathBuf, board: Leaderboard) -> Self {
+        Self { folder, board, chosen: None }
     }
 
-    /// Shows the race until the user wants something that it cannot do itself.
-    pub fn show<E: From<io::Error>>(
-        &mut self,
-        terminal: &mut Terminal,
-        mut latest: impl FnMut() -> Result<Leaderboard, E>,
-    ) -> Result<RaceRequest, E> {
-        let mut due = Instant::now();
-        loop {
-            let is_due = due <= Instant::now();
-            if is_due {
-                self.board = latest()?;
-            }
-            if self.board.blends && self.board.is_complete() && self.awaits_end {
-                return Ok(RaceRequest::Blend);
-            }
-            if terminal.inputs.is_empty() {
-                terminal.draw(|buffer, theme| self.draw(buffer, theme))?;
-            }
-            if is_due {
-                let pause = if self.board.workers > 0 { REFRESH } else { IDLE_REFRESH };
-                due = terminal.rested.max(Instant::now() + pause);
-            }
-            match terminal.inputs.recv_deadline(due) {
-                Ok(Input::Key(key)) => {
-                    if let Some(request) = self.press(key) {
-                        return Ok(request);
-                    }
-                }
-                Ok(Input::Paper(paper)) => terminal.theme.paper = paper,
-                Ok(Input::Suspend) => terminal.suspend()?,
-                Ok(Input::Signal(signal)) => return Ok(RaceRequest::Signalled(signal)),
-                Err(error) if error.is_disconnected() => return Err(io::Error::other(error).into()),
-                Ok(Input::Resize) | Err(_) => {}
-            }
-        }
-    }
-
-    fn press(&mut self, key: KeyEvent) -> Option<RaceRequest> {
-        self.notice = None;
-        let (place, last) = (self.place(), self.board.entries.len() - 1);
-        let place = match key.code {
-            KeyCode::Char('c') if key.modifiers == KeyModifiers::CONTROL => {
-                return Some(RaceRequest::Signalled(signal_hook::consts::SIGINT));
-            }
-            KeyCode::Char('q') => return Some(RaceRequest::Quit),
-            KeyCode::Char('d') => return Some(RaceRequest::Detach),
-            KeyCode::Char(' ') if !self.board.is_complete() => return Some(RaceRequest::Toggle),
-            KeyCode::Enter if self.board.blends => {
-                return self.board.is_complete().then_some(RaceRequest::Blend);
-            }
-            KeyCode::Enter => return Some(RaceRequest::Open(self.entry().number)),
-            KeyCode::Up | KeyCode::Char('k') => place.saturating_sub(1),
-            KeyCode::Down | KeyCode::Char('j') => place + 1,
-            KeyCode::PageUp => place.saturating_sub(PAGE),
-            KeyCode::PageDown => place + PAGE,
-            KeyCode::Home => 0,
-            KeyCode::End => last,
-            _ => return None,
-        };
-        self.chosen = Some(self.board.entries[place.min(last)].number);
-        None
+    pub fn move_by(&mut self, lines: isize) {
+        let place = self.place().saturating_add_signed(lines).min(self.board.entries.len() - 1);
+        self.chosen = Some(self.board.entries[place].number);
     }
 
     fn place(&self) -> usize {
         self.board.entries.iter().position(|entry| Some(entry.number) == self.chosen).unwrap_or(0)
     }
 
-    fn entry(&self) -> &EntryResult {
+    pub fn entry(&self) -> &EntryResult {
         &self.board.entries[self.place()]
     }
 
@@ -154,17 +70,8 @@ impl Race {
         }
     }
 
-    fn draw(&self, buffer: &mut Buffer, theme: &Theme) {
-        let area = buffer.area;
-        let canvas = &mut Canvas { buffer, theme };
-        if area.width < SMALLEST.0 || area.height < SMALLEST.1 {
-            let (width, height) = SMALLEST;
-            return canvas.placeholder(
-                area,
-                &format!("The window is too small: a study needs {width}×{height}."),
-            );
-        }
-        let verdict = chrome::verdict(self, theme, area.width - 2);
+    pub fn draw(&self, canvas: &mut Canvas, area: Rect, notice: Option<&Line>) {
+        let verdict = chrome::verdict(&self.board, notice, canvas.theme, area.width - 2);
         let foot = (verdict.len() as u16).clamp(1, area.height / 6);
         let rows = (self.board.entries.len() as u16 + 3).min((area.height - foot - 2) / 2).max(4);
         let [header, charts, table, foot, keys] =

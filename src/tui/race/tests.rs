@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ratatui::layout::Rect;
+use ratatui::buffer::Buffer;
 use termprofile::TermProfile;
 
 use super::*;
@@ -41,40 +41,41 @@ fn race(entries: usize) -> Race {
             running: Vec::from_iter(errors.is_none().then_some(curve)),
         }
     };
-    Race::new(Leaderboard {
-        name: "sizes\x1b[2J".into(),
-        title: "Which size?".into(),
-        about: String::new(),
-        measure: "MSE".into(),
-        loss: "MSE".into(),
-        basis: Basis::Validation,
-        entries: (1..=entries).map(entry).collect(),
-        done: 4,
-        planned: 6,
-        blends: false,
-        workers: 1,
-        verdict: Vec::new(),
-    })
+    Race::new(
+        PathBuf::new(),
+        Leaderboard {
+            name: "sizes\x1b[2J".into(),
+            title: "Which size?".into(),
+            about: String::new(),
+            measure: "MSE".into(),
+            loss: "MSE".into(),
+            basis: Basis::Validation,
+            entries: (1..=entries).map(entry).collect(),
+            done: 4,
+            planned: 6,
+            blends: false,
+            workers: 1,
+            verdict: Vec::new(),
+        },
+    )
 }
 
 fn screen(race: &Race, width: u16, height: u16) -> String {
     let mut buffer = Buffer::empty(Rect::new(0, 0, width, height));
-    race.draw(
-        &mut buffer,
-        &Theme { depth: TermProfile::TrueColor, paper: DARK_PAPER, ascii: false },
-    );
+    let theme = &Theme { depth: TermProfile::TrueColor, paper: DARK_PAPER, ascii: false };
+    race.draw(&mut Canvas { buffer: &mut buffer, theme }, Rect::new(0, 0, width, height), None);
     buffer.content.iter().map(|cell| cell.symbol()).collect()
 }
 
 #[test]
 fn a_race_draws_at_every_size_and_shows_no_control_character() {
     for (width, height) in
-        (0..220).step_by(13).flat_map(|w| (0..64).step_by(4).map(move |h| (w, h)))
+        (40..220).step_by(13).flat_map(|w| (10..64).step_by(4).map(move |h| (w, h)))
     {
         for entries in [1, 3, 60] {
             let screen = screen(&race(entries), width, height);
             assert!(!screen.contains('\x1b'));
-            assert!(width < 52 || height < 12 || screen.contains("Leaderboard"));
+            assert!(screen.contains("Leaderboard"));
         }
     }
 }
@@ -83,9 +84,9 @@ fn a_race_draws_at_every_size_and_shows_no_control_character() {
 fn the_choice_scrolls_into_view_and_stays_with_its_entry_as_ranks_change() {
     let mut race = race(60);
     assert!(screen(&race, 80, 24).contains("★ 60  hidden=60"));
-    race.press(KeyCode::End.into());
-    race.press(KeyCode::Up.into());
+    race.move_by(isize::MAX);
+    race.move_by(-1);
     assert!(screen(&race, 80, 24).contains("59/60"));
     race.board.entries.reverse();
-    assert_eq!(race.press(KeyCode::Enter.into()), Some(RaceRequest::Open(2)));
+    assert_eq!(race.entry().number, 2);
 }

@@ -1,0 +1,227 @@
+//! The lines of the top: runs and studies, the files here, and the presets.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use crate::cli::{presets, source};
+use crate::protocol::{Choice, Row};
+use crate::run::{self, Folder, HistoryReader, RunState, StatusFile};
+use crate::scenario::Scenario;
+use crate::stored;
+use crate::study::StudyFolder;
+use crate::text::{duration, significant, thousands};
+use crate::tui::{Listing, Pick, Record, Section};
+
+const TABLE_ENDINGS: [&str; 14] = [
+    "csv", "tsv", "tab", "txt", "dat", "data", "tra", "xls", "xlsx", "xlsm", "ods", "mat", "gz",
+    "tes",
+];
+const MOST_RUNS: usize = 200;
+const MOST_STUDIES: usize = 12;
+const CURVE_POINTS: usize = 120;
+
+/// From one unit to many, then other jobs, then other kinds of network. Any others follow.
+const TEACHING_ORDER: [&str; 19] = [
+    "momentum",
+    "perceptron",
+    "perceptron-xor",
+    "xor",
+    "adaline",
+    "parabola-gd",
+    "parabola-gdx",
+    "parabola",
+    "sine",
+    "midges",
+    "spirals",
+    "drug-sales",
+    "chaos",
+    "plant",
+    "autoencoder",
+    "rbf",
+    "elman",
+    "som",
+    "hopfield",
+];
+
+/// Of the runs and studies that have ended, what was read and when they were last saved.
+#[derive(Default)]
+pub struct RecordCache(Mutex<BTreeMap<PathBuf, (u64, Record)>>);
+
+pub fn all(cache: &RecordCache) -> Vec<Listing> {
+    let mut cache = cache.0.lock().unwrap_or_else(PoisonError::into_inner);
+    let runs = run::known_runs()
+        .into_iter()
+        .take(MOST_RUNS)
+        .map(|run| (Pick::Run(run.path().into()), run));
+    let mut studies = StudyFolder::known_folders();
+    studies.retain(|folder| Folder::at(folder.path()).is_none());
+    studies.sort_by_cached_key(|folder| std::cmp::Reverse(saved_at(folder)));
+    let studies = studies
+        .into_iter()
+        .take(MOST_STUDIES)
+        .map(|study| (Pick::Study(study.path().into()), study));
+
+    let mut dated = Vec::new();
+    for (pick, folder) in runs.chain(studies) {
+        let saved = saved_at(&folder);
+        let known = cache.get(folder.path()).filter(|(then, _)| *then == saved);
+        let read = match (known, &pick) {
+            (Some((_, record)), _) => Some((Section::Recent, record.clone())),
+            (None, Pick::Run(_)) => of_run(&folder),
+            (None, _) => of_study(&folder),
+        };
+        let Some((section, mut record)) = read else { continue };
+        let age = run::now().saturating_sub(saved);
+        if section == Section::Recent {
+            // A save within the same second would go unseen.
+            if age > 1 {
+                cache.insert(folder.path().into(), (saved, record.clone()));
+            }
+            record.time =
+                if age < 60 { "just now".into() } else { format!("{} ago", duration(age)) };
+        }
+        let choice = Choice { name: folder.name(), about: folder.to_string() };
+        dated.push((saved, Listing { section, choice, pick, record: Some(record) }));
+    }
+    // Live runs are saved all the time, and must not change places for that.
+    dated.sort_by_key(|(saved, own)| {
+        let recency = if own.section == Section::Running { 0 } else { u64::MAX - saved };
+        (own.section, recency, own.choice.name.clone())
+    });
+    let records = dated.into_iter().map(|(_, listing)| listing);
+    records.chain(files().into_iter().map(of_file)).chain(lessons()).collect()
+}
+
+/// Seconds since 1970. Every save renames a file into the folder or into one just below it.
+fn saved_at(folder: &Folder) -> u64 {
+    let modified = |path: &Path| {
+        let time = path.metadata().ok()?.modified().ok()?;
+        Some(time.duration_since(std::time::UNIX_EPOCH).ok()?.as_secs())
+    };
+    let below = || {
+        let entries = folder.path().read_dir().into_iter().flatten().flatten();
+        entries.filter_map(|entry| modified(&entry.path())).max()
+    };
+    modified(&folder.file(Folder::CARD)).or_else(below).unwrap_or(0)
+}
+
+fn of_run(folder: &Folder) -> Option<(Section, Record)> {
+    let card = StatusFile::read(folder).ok()?;
+    let state = card.state(folder);
+    let is_live = state == RunState::Training || (state == RunState::Paused && folder.is_locked());
+    let history = HistoryReader::open(&folder.file(Folder::HISTORY));
+    let rows = history.map(|mut history| history.outline(CURVE_POINTS)).unwrap_or_default();
+    let (measure, best) = card.best_error();
+    let loss = |row: &Row| {
+        let loss = row.losses[1].or(row.losses[0])?;
+        Some((row.epoch as f64, if measure == card.loss { loss } else { loss.sqrt() }))
+    };
+    let epoch = rows.last().map_or(card.epoch, |row| row.epoch);
+    let limit = card.epoch_limit.filter(|_| is_live);
+    let time_left =
+        limit.zip(rows.last()).filter(|_| state == RunState::Training).and_then(|(limit, last)| {
+            let seconds = last.seconds / last.step as f64 * limit.saturating_sub(epoch) as f64;
+            seconds.is_finite().then(|| format!("{} left at most", duration(seconds as u64)))
+        });
+    let record = Record {
+        folder: folder.path().into(),
+        state: state.word().into(),
+        method: card.algorithm.clone(),
+        progress: thousands(epoch)
+            + &limit.map(|limit| format!("/{}", thousands(limit))).unwrap_or_default(),
+        curve: rows.iter().filter_map(loss).filter(|(_, loss)| loss.is_finite()).collect(),
+        measure: measure.into(),
+        score: score(folder)
+            .or(best.map(|best| format!("best {measure} {}", significant(best, 3))))
+            .unwrap_or_default(),
+        time: time_left.unwrap_or_default(),
+    };
+    Some((if is_live { Section::Running } else { Section::Recent }, record))
+}
+
+/// On the rows that say most, from the summary.
+fn score(folder: &Folder) -> Option<String> {
+    let text = stored::read_text(&folder.file(Folder::SUMMARY)).ok()?;
+    let summary: serde_json::Value = serde_json::from_str(&text).ok()?;
+    ["test", "folds", "validation", "train"].into_iter().find_map(|split| {
+        let metrics = &summary["metrics"][split];
+        match metrics["accuracy"].as_f64() {
+            Some(accuracy) => Some(format!("{split} accuracy {:.1}%", 100.0 * accuracy)),
+            None => Some(format!("{split} RMSE {}", significant(metrics["rmse"].as_f64()?, 3))),
+        }
+    })
+}
+
+fn of_study(folder: &Folder) -> Option<(Section, Record)> {
+    let home = StudyFolder::open(folder.path()).ok()??;
+    let board = home.reader().leaderboard().ok()?;
+    let leader = board.entries.first()?;
+    let state = match board.workers {
+        _ if board.is_complete() => "finished",
+        0 => "paused",
+        _ => "racing",
+    };
+    let test = leader.test.map(|error| ("test", error));
+    let error = test.or(leader.error(board.basis).map(|error| (board.basis.word(), error)));
+    let takes_root = board.loss == "MSE";
+    let points = leader.typical_curve().into_iter().flat_map(|curve| curve.points());
+    let record = Record {
+        folder: folder.path().into(),
+        state: state.into(),
+        method: home.command().into(),
+        progress: format!("{}/{}", thousands(board.done as u64), thousands(board.planned as u64)),
+        curve: points
+            .map(|(epoch, loss)| (epoch, if takes_root { loss.sqrt() } else { loss }))
+            .collect(),
+        measure: if takes_root { "RMSE".into() } else { board.loss.clone() },
+        score: error.map_or(String::new(), |(rows, error)| {
+            format!("{rows} {} {}", board.measure, significant(error.median, 3))
+        }),
+        time: String::new(),
+    };
+    Some((if board.workers > 0 { Section::Running } else { Section::Recent }, record))
+}
+
+/// The tables and scenarios in the working directory.
+pub fn files() -> Vec<PathBuf> {
+    let is_table = |file: &Path| {
+        let ending = file.extension().unwrap_or_default();
+        TABLE_ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known))
+    };
+    let entries = std::fs::read_dir(".").into_iter().flatten().flatten();
+    let mut files: Vec<PathBuf> = entries.map(|entry| entry.file_name().into()).collect();
+    files.retain(|file| (is_table(file) || source::is_scenario(file)) && file.is_file());
+    files.sort();
+    files
+}
+
+fn of_file(file: PathBuf) -> Listing {
+    let name = file.to_string_lossy().into_owned();
+    let (about, pick) = if source::is_scenario(&file) {
+        ("a scenario".into(), Pick::Source(file))
+    } else {
+        let bytes = file.metadata().map_or(0, |found| found.len());
+        (format!("a table of {} kB", thousands(bytes.div_ceil(1000))), Pick::Table(file))
+    };
+    Listing { section: Section::Files, choice: Choice { name, about }, pick, record: None }
+}
+
+fn lessons() -> impl Iterator<Item = Listing> {
+    let mut all: Vec<_> = presets::all().collect();
+    all.sort_by_key(|preset| {
+        let place = |name: &str| TEACHING_ORDER.iter().position(|&known| known == name);
+        let family = || place(preset.name.split('-').next()?);
+        place(preset.name).or_else(family).unwrap_or(usize::MAX)
+    });
+    all.into_iter().map(|preset| {
+        let Scenario { title, about, .. } = preset.scenario();
+        let choice = Choice { name: preset.name.into(), about: format!("{title}. {about}") };
+        Listing {
+            section: Section::Presets,
+            choice,
+            pick: Pick::Source(preset.name.into()),
+            record: None,
+        }
+    })
+}

@@ -1,0 +1,29 @@
+//! Live changes as a chart has room for them.
+
+use crate::protocol::Mark;
+
+/// Marks that follow one another within `gap` epochs become one, with the last value of each knob.
+pub fn merged_marks(marks: &[Mark], gap: u64) -> Vec<Mark> {
+    let knob = |label: &str| label.split(' ').next().map(str::to_owned);
+    let merge = |together: &[Mark]| {
+        let mut labels: Vec<&str> = Vec::new();
+        for label in together.iter().flat_map(|mark| mark.label.split(", ")) {
+            labels.retain(|known| knob(known) != knob(label));
+            labels.push(label);
+        }
+        Mark { epoch: together[together.len() - 1].epoch, label: labels.join(", ") }
+    };
+    marks.chunk_by(|a, b| a.epoch.abs_diff(b.epoch) <= gap).map(merge).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn marks_that_come_together_merge_and_keep_the_last_values() {
+        let mark = |(epoch, label): (u64, &str)| Mark { epoch, label: label.into() };
+        let marks = [(10, "lr 0.1"), (11, "momentum 0.9"), (13, "lr 0.2"), (50, "lm")].map(mark);
+        assert_eq!(merged_marks(&marks, 3), [(13, "momentum 0.9, lr 0.2"), (50, "lm")].map(mark));
+    }
+}
