@@ -20,7 +20,7 @@ DOWN = "\x1b[B"
 
 # Each scene is a command line, and the keys to press with the seconds to film after each.
 SCENES = [
-    (["spirals", "--pace", "12"], [("", 5.5)]),
+    (["spirals", "--pace", "10"], [("", 6.0)]),
     (["beams.csv", "--hidden", "2"], [("", 2.0), (".", 1.2), (".", 1.2), (".", 1.2), (DOWN + ".", 2.0), ("p", 5.5)]),
 ]
 

@@ -6,6 +6,7 @@ mod ending;
 mod error;
 mod keyframes;
 mod presenter;
+mod problem;
 mod progress;
 mod recall;
 mod refit;

@@ -6,19 +6,17 @@ use std::time::Instant;
 
 use super::conclusion::Conclusion;
 use super::ending::ending;
+use super::problem::{linear_loss, problem};
 use super::progress::Progress;
 use super::session::Session;
 use super::snapshot::{self, Snapshotter};
 use crate::cancel::uncancellable;
-use crate::data::{Codec, Dataset, Report};
-use crate::learn::{Kind, LossKind, Network};
-use crate::model::{Baselines, Metrics};
+use crate::data::{Codec, Report};
+use crate::learn::Network;
 use crate::protocol::{
-    Change, Choice, EarlierBest, Ending, Entry, Frame, Intro, Job, Mark, Phase, Problem, Snapshot,
-    Status, Timeline,
+    Change, Choice, EarlierBest, Ending, Entry, Frame, Intro, Job, Mark, Phase, Snapshot, Status,
+    Timeline,
 };
-use crate::scenario::Plan;
-use crate::stats::mean;
 
 const SAMPLE_ROWS: usize = 2000;
 /// Taking snapshots may take one part in this many of the trainer's time.
@@ -250,37 +248,6 @@ impl Presenter {
             (!labels.is_empty()).then(|| Mark { epoch, label: labels.join(", ") })
         };
         journal.chunk_by(|a, b| a.step == b.step).filter_map(mark).collect()
-    }
-}
-
-fn problem(plan: &Plan) -> Option<Problem> {
-    let Plan { design, data, .. } = plan;
-    let is_mlp = design.kind == Kind::Mlp;
-    let has_layers = is_mlp || design.kind == Kind::Elman;
-    let is_editable =
-        has_layers || matches!(design.kind, Kind::Rbf | Kind::Perceptron | Kind::Adaline);
-    let activation = design.activation.first().map_or("tansig".into(), ToString::to_string);
-    is_editable.then(|| Problem {
-        hidden: design.hidden.clone().filter(|_| has_layers),
-        activation: has_layers.then_some(activation),
-        members: is_mlp.then(|| design.members.unwrap_or(1)),
-        inputs: data.codec.input_names(),
-        targets: data.codec.target_names(),
-        has_classes: data.codec.labels().is_some(),
-        lags: data.codec.lags().unwrap_or(0),
-    })
-}
-
-/// A linear fit's loss on the rows that choose the best epoch, where it compares with the net's.
-fn linear_loss(data: &Dataset, kind: LossKind) -> Option<f64> {
-    let part = if data.validation.is_empty() { &data.train } else { &data.validation };
-    if !kind.is_open_ended() || part.weights.is_some() {
-        return None;
-    }
-    let predicted = Baselines::fit(data, false).linear(part)?;
-    match Metrics::of(&data.codec, part.actual.as_ref(), &predicted) {
-        Metrics::Numbers(scores) => Some(mean(scores.iter().map(|score| score.mse))),
-        Metrics::Classes(score) => (kind == LossKind::CrossEntropy).then_some(score.log_loss),
     }
 }
 

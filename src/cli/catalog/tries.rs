@@ -56,7 +56,8 @@ pub fn list(run: &Folder) -> Tries {
             number: *number,
             folder: folder.path().into(),
             label: label(scenario, &all[0].2, &card.algorithm),
-            target: listed(&card.targets, 2),
+            target: listed(&card.targets, 2)
+                + if scenario.data.is_series() { " in time" } else { "" },
             measure: measure.into(),
             error,
             is_training: state == RunState::Training,
@@ -190,6 +191,10 @@ fn apply(edit: &Edit, problem: &Problem, scenario: &mut Scenario) -> Outcome {
         Edit::Classes(has_classes) => {
             data.task = Some(if *has_classes { Task::Classification } else { Task::Regression });
             choose_afresh(scenario);
+        }
+        Edit::Lags(count) if *count > 0 && data.lags.is_some() => {
+            data.lags = Some(Lags::Last(*count));
+            network.init = None;
         }
         Edit::Lags(count) => {
             data.lags = Some(*count).filter(|&count| count > 0).map(Lags::Last);
