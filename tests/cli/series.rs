@@ -84,6 +84,21 @@ fn a_series_run_resumes_and_repeats_bit_for_bit() {
 }
 
 #[test]
+fn auto_searches_for_a_simulator_in_an_ordinary_run() {
+    let sandbox = Sandbox::new();
+    sandbox.write("plant.csv", plant(1, 200));
+    let summary = sandbox
+        .json("auto plant.csv --target flow --ignore heat --simulate --effort 0.3 --out run");
+    assert!(
+        summary["reason"].as_str().unwrap().contains("median of the 15 best nets"),
+        "{summary:#}"
+    );
+    assert!(rmse(&summary["free_run"]) < 0.3 * rmse(&summary["baselines"]["arx"]), "{summary:#}");
+    sandbox.ok("report run");
+    assert!(sandbox.read("run/report/autocorrelation.csv").starts_with("target,lag,"));
+}
+
+#[test]
 fn compare_ranks_simulators_by_their_free_runs() {
     let sandbox = Sandbox::new();
     sandbox.write("plant.csv", plant(1, 300));
@@ -133,8 +148,9 @@ fn a_forecast_goes_on_from_the_newest_rows() {
         ("step.csv", "--lags 12", "sales", 135.0..165.0),
         ("step.csv", "--horizon 6", "sales", 135.0..165.0),
         ("fy_year.csv", "--lags 3", "Sales", 137.0..150.0),
-        ("growth10.csv", "--horizon 3", "freight", 2500.0..9000.0),
-        ("late-gap.csv", "--lags 12", "sales", 50.0..200.0),
+        ("growth10.csv", "--horizon 3", "freight", 4700.0..7500.0),
+        ("growth10.csv", "--lags 2", "freight", 4700.0..7500.0),
+        ("late-gap.csv", "--lags 12", "sales", 180.0..230.0),
     ];
     for (at, (file, job, target, range)) in cases.into_iter().enumerate() {
         sandbox.ok(&format!("train {file} {job} --out run{at}"));

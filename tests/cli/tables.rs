@@ -207,7 +207,7 @@ fn an_hour_column_does_not_overrule_a_full_timestamp() {
         format!("2024-05-01 {:02}:{:02},{},{x}", quarter / 4, quarter % 4 * 15, quarter / 4)
     };
     sandbox.write("t.csv", table("time,hour,y", 80, row));
-    let summary = sandbox.json("train t.csv --lags 2 --split none --epochs 1");
+    let summary = sandbox.json("train t.csv --lags 2 --bridge 0 --split none --epochs 1");
     assert_eq!(summary["metrics"]["train"]["rows"], 76, "{summary:#}");
 }
 

@@ -3,7 +3,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::data::{Dataset, Note, Task};
+use crate::data::{Dataset, FEWEST_TO_SPLIT, Note, Task};
 use crate::learn::{Algorithm, Choices, Design, LearnError};
 use crate::net::{Activation, Layer, Loss, Net, Shape, Start};
 use crate::optim::Info;
@@ -43,9 +43,15 @@ pub fn choose(
         follow_init(design, &net, data)?;
     }
     let all_open = design.hidden.is_none() && design.activation.is_empty() && algorithm.is_none();
-    let chooses_size = design.hidden.is_none();
+
     let is_regularised = algorithm.as_ref().is_none_or(is_self_regularising);
     let is_plain = !recurrent && data.codec.lags().is_none() && design.linear != Some(true);
+    let rows: usize = data.parts().iter().map(|part| part.rows()).sum();
+    if all_open && !recurrent && data.codec.lags().is_some() && rows < FEWEST_TO_SPLIT {
+        design.hidden = Some(Vec::new());
+        reasons.push("no hidden layer, as so short a series cannot show a curve to be real".into());
+    }
+    let chooses_size = design.hidden.is_none();
     let hidden =
         design.hidden.get_or_insert_with(|| hidden_layers(data, is_regularised && is_plain));
     if design.activation.is_empty() && !hidden.is_empty() {

@@ -29,10 +29,9 @@ pub fn forecast(scene: &Scene) -> Option<Figure> {
             }
         }
         let range = extent(own.anchors())?;
-        let x = Scale::at_places(
-            chart.end,
-            chart.ticks(if chart.times[0].1.len() > 10 { 4 } else { 7 }).cloned(),
-        );
+        let ticks = chart.ticks(if chart.times[0].1.len() > 10 { 4 } else { 7 });
+        // A date at the very end would reach beyond the figure.
+        let x = Scale::at_places(chart.end, ticks.filter(|tick| tick.0 < chart.end).cloned());
         let panel =
             Panel::new(x, Scale::new(name, padded(range, 6)), Some(220.0), marks(chart, own));
         panels.push(panel.titled(chart.record.clone().unwrap_or_default()));
