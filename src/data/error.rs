@@ -16,7 +16,7 @@ pub enum DataError {
     Content { place: String, problem: String, way_out: String },
     /// Nothing is left to predict from, unless the table is a series.
     #[error(
-        "{place}: {problem}; for a time series give --horizon H or --lags N, or else check --inputs and --delimiter"
+        "{place}: {problem}; for a time series give --lags N or --horizon H, or else check --inputs and --delimiter"
     )]
     NoInputs { place: String, problem: String },
     #[error(

@@ -30,7 +30,7 @@ pub struct Keys {
 
 impl Keys {
     /// Among the `free` columns. With `record` given, none is looked for. If the target is yet to be
-    /// guessed, one numeric column is left for it.
+    /// guessed, the last numeric column is left for it.
     pub fn find(
         table: &Table,
         kinds: &[Kind],
@@ -40,8 +40,9 @@ impl Keys {
     ) -> Self {
         let mut numeric: Vec<usize> = free.to_vec();
         numeric.retain(|&c| kinds[c].is_numeric() && !table.columns[c].has_words());
-        let spare = numeric.len() > usize::from(needs_target);
-        numeric.retain(|_| spare);
+        if needs_target {
+            numeric.pop();
+        }
         numeric.truncate(MOST_CANDIDATES);
 
         let mut clock = clock_columns(table, kinds, free);

@@ -12,13 +12,24 @@ use crate::data::{Codec, Input, Output, Quantity};
 use crate::series::{Forecast, Forecaster, Past, Signals, range};
 
 /// A whole table, as a codec encodes it, with a row for each place.
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub struct Records {
     pub timeline: Timeline,
     /// Each feature before any delay. Short gaps are bridged, and other cells take the average.
     pub inputs: Mat<f64>,
     /// Scaled; NaN where missing.
     pub outputs: Mat<f64>,
+}
+
+/// A missing output equals a missing one.
+impl PartialEq for Records {
+    fn eq(&self, other: &Self) -> bool {
+        let bits = |own: &Self| {
+            let values = own.outputs.col_iter().flat_map(|column| column.iter());
+            values.map(|value| value.to_bits()).collect::<Vec<_>>()
+        };
+        self.timeline == other.timeline && self.inputs == other.inputs && bits(self) == bits(other)
+    }
 }
 
 impl Records {
