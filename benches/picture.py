@@ -3,13 +3,14 @@
 import shutil
 import time
 from functools import cache
+from itertools import pairwise
 
 import pyte
 from PIL import Image, ImageDraw, ImageFont
 
 from common import ROOT, SCRATCH, Terminal
 
-COLUMNS, ROWS = 112, 36
+COLUMNS, ROWS = 112, 38
 WIDTH, HEIGHT, MARGIN = 9, 18, 12
 INK, PAPER = "#d8dce2", "#14161a"
 FONTS = {bold: ImageFont.truetype(f"DejaVuSansMono{'-Bold' * bold}.ttf", 15) for bold in [False, True]}
@@ -21,7 +22,7 @@ DOWN = "\x1b[B"
 # Each scene is a command line, and the keys to press with the seconds to film after each.
 SCENES = [
     (["spirals", "--pace", "10"], [("", 6.0)]),
-    (["beams.csv", "--hidden", "2"], [("", 2.0), (".", 1.2), (".", 1.2), (".", 1.2), (DOWN + ".", 2.0), ("p", 5.5)]),
+    (["beams.csv", "--hidden", "2"], [("", 2.0), (".", 1.5), (".", 1.5), (".", 2.0), (DOWN + ".", 3.0), ("p", 5.5)]),
 ]
 
 
@@ -66,7 +67,7 @@ def film(line: list[str], keys: list[tuple[str, float]]) -> list[tuple[Image.Ima
     screen = pyte.Screen(COLUMNS, ROWS)
     stream = pyte.ByteStream(screen)
     frames, waiting = [], b""
-    for (chunk, began), (_, ended) in zip(chunks, chunks[1:]):
+    for (chunk, began), (_, ended) in pairwise(chunks):
         whole, _, waiting = (waiting + chunk).rpartition(FRAME_END)
         stream.feed(whole)
         frames.append((picture(screen), round((ended - began) * 1000)))

@@ -35,6 +35,15 @@ def traffic(arguments: Sequence[object]) -> float:
     return max(rates)
 
 
+def large_window(arguments: Sequence[object]) -> str:
+    """Frames and kilobytes a second while training, at 200×50."""
+    with Terminal(arguments, (200, 50)) as terminal:
+        terminal.read(5, until=FRAME_END)
+        terminal.read(1)
+        seen = terminal.read(8)
+    return f"{seen.count(FRAME_END) / 8:.1f} frames and {len(seen) / 8e3:.1f} kB a second"
+
+
 def at_rest(arguments: Sequence[object]) -> tuple[int, float]:
     with Terminal(arguments) as terminal:
         terminal.read(2)
@@ -109,6 +118,7 @@ if __name__ == "__main__":
     for name, source in [("momentum", ["momentum"]), ("8-20-1 under gdx", busy)]:
         usual, frugal = (traffic(["train", *source, *ENDLESS, *more]) for more in [[], ["--low-bandwidth"]])
         print(f"{name}: {usual:.1f} kB/s; with --low-bandwidth {frugal:.1f} kB/s")
+    print(f"at 200×50: {large_window(['train', *busy, *ENDLESS])}")
     for state, line in [("paused", ["momentum", "--paused"]), ("finished", ["parabola", "--pace", "0"])]:
         print("{}: {} bytes in 5 s, {:.1f}% of a core".format(state, *at_rest(["train", *line])))
     with Terminal(["train", *busy, *ENDLESS]) as terminal:

@@ -21,6 +21,8 @@ use crate::protocol::{
 const SAMPLE_ROWS: usize = 2000;
 /// Taking snapshots may take one part in this many of the trainer's time.
 const SNAPSHOT_SHARE: u32 = 40;
+/// A run that is held to a pace is there to be watched.
+const PACED_SNAPSHOT_SHARE: u32 = 4;
 
 pub struct Presenter {
     name: String,
@@ -138,21 +140,24 @@ impl Presenter {
     pub(super) fn refresh(
         &mut self,
         session: &Session,
-        phase: Phase,
+        status: &Status,
         end: Option<&Conclusion>,
     ) -> Arc<Snapshot> {
         let row = &session.progress().row;
         let moment = (row.step, session.past().len());
         let began = Instant::now();
         if let Some(shown) = &self.shown {
-            let is_same_spell =
-                phase == Phase::Training && self.ending.is_none() && shown.branch == row.branch;
+            let is_same_spell = status.phase == Phase::Training
+                && self.ending.is_none()
+                && shown.branch == row.branch;
             if shown.moment == moment || (is_same_spell && began < shown.lasts_until) {
                 return shown.snapshot.clone();
             }
         }
         let snapshot = Arc::new(self.take_snapshot(session, end));
-        let lasts_until = began + began.elapsed() * SNAPSHOT_SHARE;
+        let is_paced = status.value("pace").is_some_and(|pace| pace > 0.0);
+        let share = if is_paced { PACED_SNAPSHOT_SHARE } else { SNAPSHOT_SHARE };
+        let lasts_until = began + began.elapsed() * share;
         self.shown =
             Some(Shown { snapshot: snapshot.clone(), moment, branch: row.branch, lasts_until });
         snapshot
@@ -160,7 +165,7 @@ impl Presenter {
 
     pub fn frame(&mut self, session: &Session, status: Status, end: Option<&Conclusion>) -> Frame {
         let progress = session.progress();
-        let snapshot = self.refresh(session, status.phase, end);
+        let snapshot = self.refresh(session, &status, end);
         let linear_loss =
             if end.is_some() { Some(self.linear_loss.wait()) } else { self.linear_loss.get() };
         Frame {

@@ -288,7 +288,7 @@ impl<R: Recorder> Trainer<R> {
         let Self { viewers, presenter, session, conclusion, .. } = self;
         // Apart from the frames, so that a dear snapshot does not slow the curve.
         if viewers.has_dashboard() {
-            presenter.refresh(session, status.phase, conclusion.as_ref());
+            presenter.refresh(session, &status, conclusion.as_ref());
         }
         let mut frame = None;
         viewers.update(backlog, |interest| match interest {
