@@ -14,12 +14,12 @@ import termios
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+Floats: TypeAlias = NDArray[np.float64]
 
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = os.environ.get("NNTOP", ROOT / "target/release/nntop")

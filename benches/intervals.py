@@ -65,7 +65,8 @@ def by_catboost(split: Split) -> Outcome:
 
     held = split.train.sample(frac=CALIBRATION_SHARE, random_state=0)
     fitted = split.train.drop(index=held.index)
-    model = catboost.CatBoostRegressor(verbose=False, allow_writing_files=False, cat_features=split.categories())
+    categories = split.categories()
+    model = catboost.CatBoostRegressor(verbose=False, allow_writing_files=False, cat_features=categories, thread_count=1)
     model.fit(inputs(fitted), fitted[split.target])
     errors = np.sort(np.abs(model.predict(inputs(held)) - held[split.target].to_numpy()))
     reach = errors[min(math.ceil(LEVEL * (len(errors) + 1)), len(errors)) - 1]

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 import torch_levenberg_marquardt as tlm
 from sklearn.neural_network import MLPRegressor
+
 from workloads import Array, Curve
 
 Sizes = tuple[int, ...]

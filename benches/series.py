@@ -21,6 +21,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+
 from common import BINARY, ENVIRONMENT, SCRATCH, nntop
 
 Rows = list[dict[str, str]]

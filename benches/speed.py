@@ -14,6 +14,7 @@ from statistics import median
 import numpy as np
 import scipy.linalg
 import threadpoolctl
+
 import time_to_loss
 from common import BINARY, ENVIRONMENT, ROOT, SCRATCH
 from workloads import MILLION, STANDARD, TALL, Workload, table

@@ -33,6 +33,7 @@ def race(workloads: list[Workload], seeds: int) -> None:
 def chart(workload: Workload, path: Path) -> None:
     """Draws the loss against seconds, and prints when each contestant came to a few losses."""
     import matplotlib.pyplot as plt
+
     import peers
 
     _, x, y = table(workload)

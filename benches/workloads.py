@@ -7,8 +7,9 @@ from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
-from common import SCRATCH, nntop, smooth_table
 from numpy.typing import NDArray
+
+from common import SCRATCH, nntop, smooth_table
 
 Array: TypeAlias = NDArray[np.float64]
 # Seconds and training loss, after each epoch.

@@ -45,6 +45,8 @@ mod family;
 
 mod model;
 
+mod explore;
+
 mod export;
 mod scenario;
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::catalog::RunOpener;
 use super::failure::{Failure, Outcome};
-use super::{headless, lookup, output};
+use super::{headless, lookup, optimise, output};
 use crate::protocol::Phase;
 use crate::run::{self, Folder, RunState, StatusFile};
 use crate::tui::{
@@ -35,7 +35,7 @@ enum Background {
 
 #[derive(clap::Args)]
 pub struct AttachArgs {
-    /// A run's folder or name [default: one that is training, or else the latest; those here first]
+    /// A run's folder or name, or a model file to ask what if [default: one that is training, or else the latest; those here first]
     pub run: Option<PathBuf>,
 }
 
@@ -62,13 +62,19 @@ pub fn pick(look: Look) -> Outcome {
 }
 
 pub fn attach(AttachArgs { run }: AttachArgs, look: Look) -> Outcome {
-    let folder = run.map_or_else(latest, |run| lookup::find(&run))?;
-    if !is_possible() {
-        return Err(Failure::usage(
-            "attach needs a terminal; `nntop runs` shows how runs stand without one",
-        ));
+    if let Some(path) = run.as_ref().filter(|path| path.is_file()) {
+        let explorer = output::with_progress("Loading", |token| optimise::explorer(path, token))?;
+        require_terminal()?;
+        return sum_up(watch(Some(Opened::Model(explorer.into())), RunOpener::default(), look)?);
     }
+    let folder = run.map_or_else(latest, |run| lookup::find(&run))?;
+    require_terminal()?;
     show(&folder, RunOpener::default(), look)
+}
+
+fn require_terminal() -> Outcome {
+    let way_out = "attach needs a terminal; `nntop runs` shows how runs stand without one";
+    if is_possible() { Ok(()) } else { Err(Failure::usage(way_out)) }
 }
 
 fn latest() -> Outcome<Folder> {

@@ -10,7 +10,7 @@ use super::failure::{Failure, Outcome};
 use super::output;
 use crate::cancel::CancelToken;
 use crate::model::Line;
-use crate::protocol::{Event, Interest, Phase, SPLITS, Status, Stop};
+use crate::protocol::{Event, Interest, LossKind, Phase, SPLITS, Status, Stop};
 use crate::run::{Folder, Server, Store};
 use crate::text::significant;
 use crate::train::{Conclusion, Exit, Remote, Trainer};
@@ -63,11 +63,14 @@ pub fn train(mut trainer: Trainer<Store>, json: bool) -> Outcome {
         output::remark(format!("warning: attach and set will not work: {error}"))
     });
 
+    let progress = trainer.session().progress();
+    let (measure, takes_root) =
+        (progress.loss_title().replace("MSE", "RMSE"), progress.loss_kind() == LossKind::Mse);
     let (_handle, events) = remote.join(Interest::Status);
     let printer = thread::spawn(move || {
         for event in events {
             if let Event::Status(status) = event {
-                output::remark(progress_line(&status));
+                output::remark(progress_line(&status, &measure, takes_root));
             }
         }
     });
@@ -121,15 +124,16 @@ pub fn unsaved(trouble: &str, folder: &Folder) -> Failure {
     Failure::fault(format!("{trouble}; {way_out}"))
 }
 
-fn progress_line(status: &Status) -> String {
+fn progress_line(status: &Status, measure: &str, takes_root: bool) -> String {
     let row = &status.row;
-    let figures = SPLITS.into_iter().zip(row.losses).chain([("lr", row.lr), ("mu", row.mu)]);
+    let losses = row.losses.map(|loss| if takes_root { loss.map(f64::sqrt) } else { loss });
+    let figures = SPLITS.into_iter().zip(losses).chain([("lr", row.lr), ("mu", row.mu)]);
     let figures =
         figures.filter_map(|(name, value)| Some(format!("  {name} {}", significant(value?, 4))));
     let paused = if status.phase == Phase::Paused { "  paused" } else { "" };
     let stage = status.prelude.as_ref().map(|stage| format!("{stage}  ")).unwrap_or_default();
     format!(
-        "{stage}epoch {:<7}{}  {:.2} s{paused}",
+        "{stage}epoch {:<7}{measure}{}  {:.2} s{paused}",
         row.epoch,
         figures.collect::<String>(),
         row.seconds

@@ -14,6 +14,7 @@ mod headless;
 mod inspect;
 mod lookup;
 mod manual;
+mod optimise;
 mod output;
 mod overriding;
 mod predict;
@@ -69,6 +70,9 @@ enum Command {
     Predict(predict::PredictArgs),
     /// Score a model on other rows
     Evaluate(predict::EvaluateArgs),
+    /// Find the inputs that give the best answer, or the next experiments to run
+    #[command(visible_alias = "optimize")]
+    Optimise(optimise::Args),
     /// Continue a series into the future, as CSV
     Forecast(forecast::Args),
     /// Write a model as C, Python, MATLAB, ONNX, a workbook or JSON
@@ -126,6 +130,7 @@ fn dispatch(Cli { command, threads, look }: Cli) -> Outcome {
         Some(Command::Presets(args)) => presets::run(args),
         Some(Command::Predict(args)) => predict::predict(args),
         Some(Command::Evaluate(args)) => predict::evaluate(args),
+        Some(Command::Optimise(args)) => optimise::run(args),
         Some(Command::Forecast(args)) => forecast::run(args),
         Some(Command::Export(args)) => export::run(args),
         Some(Command::Report(args)) => report::run(args),

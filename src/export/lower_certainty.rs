@@ -154,17 +154,24 @@ impl Program {
             calibration.beyond(Formula::X) * (own.reach * multiplier(target)).into()
         });
         let far = self.elementwise("What is added beyond the data", novelty, far.collect());
+        let over = calibration
+            .targets
+            .iter()
+            .enumerate()
+            .map(|(target, own)| own.overshoot_spread(Formula::X) * multiplier(target).into());
+        let over =
+            self.elementwise("What is added beyond the targets' range", centres, over.collect());
         [("The low end", -1.0), ("The high end", 1.0)].map(|(title, side)| {
             let end = self.combine(
                 title,
                 count,
-                &[(centres, 1.0), (near, side), (far, side)],
+                &[(centres, 1.0), (near, side), (far, side), (over, side)],
                 Activation::Purelin,
             );
             self.elementwise(
                 "Back to the targets' units",
                 end,
-                targets.iter().map(|target| target.decode(Formula::X)).collect(),
+                targets.iter().map(|target| Calibration::decode_end(target, Formula::X)).collect(),
             )
         })
     }

@@ -40,7 +40,7 @@ pub use self::score::{Confusion, Metrics, Score};
 pub use self::series::{Outlook, Rolling};
 pub use self::summary::{Evaluation, Summary};
 pub use self::uncertainty::{
-    Calibration, Familiarity, IntervalRecipe, Intervals, Level, Uncertainty, Unmet, Whitening,
+    Calibration, FAR, Familiarity, IntervalRecipe, Intervals, Level, Uncertainty, Unmet, Whitening,
 };
 pub use self::verdict::{Line, Tone};
 use crate::data::{Codec, Dataset, Encoded, RowsMet};

@@ -25,6 +25,8 @@ pub struct Ending {
 /// The errors that the verdict rests on. Each is an RMSE, or the share of rows in the wrong class.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Standing {
+    /// What the score is for, such as `new subjects`, where that is more than new rows.
+    pub question: Option<String>,
     /// Which rows they are of, such as `Test`.
     pub split: String,
     pub rows: usize,

@@ -39,7 +39,7 @@ impl SeriesChart {
     /// At most `most` of its times, evenly spaced, with the first and the last.
     pub fn ticks(&self, most: usize) -> impl Iterator<Item = &(f64, String)> {
         let gaps = self.times.len().saturating_sub(1).max(1);
-        let fits = |stride: &usize| gaps % stride == 0 && gaps / stride < most;
+        let fits = |stride: &usize| gaps.is_multiple_of(*stride) && gaps / stride < most;
         self.times.iter().step_by((1..gaps).find(fits).unwrap_or(gaps))
     }
 }

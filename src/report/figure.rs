@@ -59,6 +59,8 @@ pub enum Shape {
     Dashes(Vec<Point>),
     /// The number chooses among a few symbols.
     Dots(Vec<Point>, usize),
+    /// Dots too small to hide what lies under them.
+    Specks(Vec<Point>),
     Ring(Point),
     /// By opposite corners.
     Boxes(Vec<[Point; 2]>),

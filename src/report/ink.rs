@@ -51,3 +51,15 @@ pub fn tint(Ink(red, green, blue): Ink, strength: f64) -> Ink {
 pub fn signed(value: f64) -> Ink {
     tint(if value < 0.0 { RED } else { BLUE }, value.abs())
 }
+
+/// From pale yellow at 0 through green to blue at 1, darkening all the way, so that it reads in grey too.
+pub fn level(share: f64) -> Ink {
+    const STOPS: [[f64; 3]; 3] =
+        [[250.0, 240.0, 160.0], [90.0, 190.0, 160.0], [30.0, 100.0, 175.0]];
+    let along = 2.0 * share.clamp(0.0, 1.0);
+    let from = usize::from(along > 1.0);
+    let mix = |at: usize| {
+        (STOPS[from][at] + (STOPS[from + 1][at] - STOPS[from][at]) * (along - from as f64)) as u8
+    };
+    Ink(mix(0), mix(1), mix(2))
+}

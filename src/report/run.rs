@@ -2,6 +2,7 @@
 
 use super::figures::{MOST_TARGETS, Scene};
 use super::{Report, data, methods, scores, uncertainty};
+use crate::explore::Explorer;
 use crate::model::{Answers, Metrics};
 use crate::protocol::{Fit, Frame, Intro, Line, Note, Phase, Sample, Snapshot, Stop, Tone};
 use crate::run::Review;
@@ -23,10 +24,12 @@ impl Report {
         let frame = presenter.frame(session, status, Some(&end));
 
         let out_of_fold = out_of_fold(&end);
+        let explorer = Explorer::new(end.model.clone(), Some(data)).ok();
         let mut report = Self::of_scene(Scene {
             intro: &intro,
             frame: &frame,
             out_of_fold: out_of_fold.as_ref(),
+            explorer: explorer.as_ref(),
         });
 
         // Advice is for the user, and not for a paper's reader. The tables say what the asides do.
@@ -58,7 +61,7 @@ impl Report {
         let text = "The run's data is out of reach, so this shows only its curves and weights.";
         Self {
             verdict: vec![Tone::Warning.says(text)],
-            ..Self::of_scene(Scene { intro, frame, out_of_fold: None })
+            ..Self::of_scene(Scene { intro, frame, out_of_fold: None, explorer: None })
         }
     }
 

@@ -6,6 +6,7 @@ use super::{Forecaster, Simulator, Tap};
 use crate::net::Net;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[expect(clippy::large_enum_variant, reason = "a model holds just one")]
 pub enum SeriesModel {
     Simulator(Simulator),
     /// One for each target.

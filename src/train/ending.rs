@@ -1,7 +1,7 @@
 //! Turns a conclusion into what viewers are told of it.
 
 use super::conclusion::Conclusion;
-use crate::data::Dataset;
+use crate::data::{Dataset, SplitBy, Tie};
 use crate::model::{Advice, Assessment, BaselineKind, Influence, Metrics};
 use crate::protocol::{Ending, Standing};
 
@@ -11,7 +11,7 @@ pub fn ending(end: &Conclusion, data: &Dataset, has_own_verdict: bool) -> Ending
     Ending {
         reason: end.reason.clone(),
         verdict: end.verdict.clone(),
-        standing: (targets > 0).then(|| standing(&end.assessment, targets)),
+        standing: (targets > 0).then(|| standing(&end.assessment, data, targets)),
         advice: (0..targets).find_map(|at| Advice::of(&end.assessment, at, &end.model, data)),
         influences: Influence::all(&end.model, data),
         coverage: end.assessment.coverage.clone(),
@@ -21,7 +21,7 @@ pub fn ending(end: &Conclusion, data: &Dataset, has_own_verdict: bool) -> Ending
     }
 }
 
-fn standing(assessment: &Assessment, targets: usize) -> Standing {
+fn standing(assessment: &Assessment, data: &Dataset, targets: usize) -> Standing {
     let comparison = assessment.decisive();
     let errors = |metrics: &Metrics| (0..targets).map(|target| metrics.error(target)).collect();
     let (split, rows) = match &assessment.folds {
@@ -32,6 +32,9 @@ fn standing(assessment: &Assessment, targets: usize) -> Standing {
     };
     let baselines = comparison.baselines.iter().rev();
     Standing {
+        question: matches!(data.held_out.by, SplitBy::Groups | SplitBy::Time)
+            .then(|| data.held_out.question())
+            .filter(|_| data.codec.lags().is_none() && data.held_out.tie != Tie::Copies),
         split: split.into(),
         rows,
         errors: errors(&comparison.metrics),

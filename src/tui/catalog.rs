@@ -1,10 +1,12 @@
 //! What the dashboard may ask of the world beyond its trainer.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crossbeam_channel::Receiver;
 
 use crate::cancel::CancelToken;
+use crate::explore::Explorer;
 use crate::protocol::{Choice, Edit, Leaderboard, Link, Problem};
 
 /// Something to open or to do. A run or a study is named by its folder.
@@ -37,6 +39,8 @@ pub enum Pick {
         format: String,
     },
     Report(PathBuf),
+    /// A model's file or its run, to be asked what if.
+    Model(PathBuf),
     Predict {
         run: PathBuf,
         file: PathBuf,
@@ -76,6 +80,7 @@ pub enum Question {
 pub enum Opened {
     Run(OpenRun),
     Study(OpenStudy),
+    Model(Arc<Explorer>),
     /// A table's columns, and the index of the likeliest target.
     Columns {
         file: PathBuf,

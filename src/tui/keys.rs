@@ -16,6 +16,8 @@ pub enum View {
     Data,
     Inputs,
     Race,
+    /// A model without a run.
+    Model,
     Top,
 }
 
@@ -60,6 +62,8 @@ pub enum Action {
         right: isize,
     },
     Scroll(isize),
+    WhatIf(WhatIf),
+    MeanResponses,
     Verdict,
     Export,
     Report,
@@ -79,6 +83,18 @@ pub enum Action {
     Detach,
     Stop,
     Quit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum WhatIf {
+    Move(f64),
+    Type,
+    Lock,
+    Extreme { is_greatest: bool },
+    Map,
+    Row,
+    Worst(isize),
+    Typical,
 }
 
 pub struct Binding {
@@ -116,13 +132,14 @@ impl Binding {
 
 const EVERY: &[View] = {
     use View::*;
-    &[Overview, Fit, Weights, State, Data, Inputs, Race, Top]
+    &[Overview, Fit, Weights, State, Data, Inputs, Race, Model, Top]
 };
 const WATCHING: &[View] = EVERY.split_at(7).0;
 const TILED: &[View] = EVERY.split_at(4).0;
 const TUNING: &[View] = &[View::Overview];
 const CHARTS: &[View] = &[View::Overview, View::State];
 const LISTS: &[View] = &[View::Race, View::Top];
+const PROFILING: &[View] = &[View::Inputs, View::Model];
 const TOP: &[View] = &[View::Top];
 
 #[rustfmt::skip]
@@ -151,6 +168,25 @@ pub const GROUPS: &[(&str, &[Binding])] = {
             bind("space", "mark it, to overlay curves", &[(Char(' '), Mark)]).only(TOP).bar("mark", 2),
             bind("/", "narrow by name, or just type", &[(Char('/'), Narrow)]).only(TOP).bar("narrow", 4),
             bind("D", "remove it, or those marked", &[(Char('D'), Remove), (Delete, Remove)]).only(TOP).bar("remove", 4),
+        ]),
+        ("What if", &[
+            bind("↑↓", "choose an input", &[(Up, Scroll(-1)), (Down, Scroll(1)), (PageUp, Scroll(-10)), (PageDown, Scroll(10))])
+                .only(PROFILING).bar("input", 2),
+            bind("←→", "move it", &[(Left, Action::WhatIf(WhatIf::Move(-1.0))), (Right, Action::WhatIf(WhatIf::Move(1.0)))])
+                .only(PROFILING).bar("move", 1),
+            bind("enter", "type its value", &[(Enter, Action::WhatIf(WhatIf::Type))]).only(PROFILING),
+            bind("l", "lock it, for m and M", &[(Char('l'), Action::WhatIf(WhatIf::Lock))]).only(PROFILING).bar("lock", 2),
+            bind("m M", "find the least or the greatest", &[
+                (Char('m'), Action::WhatIf(WhatIf::Extreme { is_greatest: false })),
+                (Char('M'), Action::WhatIf(WhatIf::Extreme { is_greatest: true })),
+            ]).only(PROFILING).bar("least, greatest", 2),
+            bind("x", "map it against another", &[(Char('x'), Action::WhatIf(WhatIf::Map))]).only(PROFILING).bar("map", 2),
+            bind("( )", "step through the worst rows", &[
+                (Char('('), Action::WhatIf(WhatIf::Worst(-1))), (Char(')'), Action::WhatIf(WhatIf::Worst(1))),
+            ]).only(PROFILING).bar("worst rows", 3),
+            bind("g", "go to a row by its line", &[(Char('g'), Action::WhatIf(WhatIf::Row))]).only(PROFILING).bar("row", 4),
+            bind("z", "back to a typical row", &[(Char('z'), Action::WhatIf(WhatIf::Typical))]).only(PROFILING),
+            bind("f", "mean responses, and back", &[(Char('f'), Action::MeanResponses)]).only(&[View::Inputs]).bar("means", 5),
         ]),
         ("Tries", &[
             bind("j k", "the next or the last try", &[(Char('j'), NextTry(More)), (Char('k'), NextTry(Less))]),
@@ -183,13 +219,13 @@ pub const GROUPS: &[(&str, &[Binding])] = {
             bind("l", "log or linear axis", &[(Char('l'), LogAxis)]).only(TUNING),
             bind("m", "RMSE or MSE", &[(Char('m'), Squared)]).only(TUNING),
             bind("t", "next target or class", &[(Char('t'), Target)])
-                .only(&[View::Overview, View::Fit, View::Inputs]).bar("target", 3),
+                .only(&[View::Overview, View::Fit, View::Inputs, View::Model]).bar("target", 3),
             bind("←↑↓→", "read a weight", &[
                 (Left, Cell { down: 0, right: -1 }), (Right, Cell { down: 0, right: 1 }),
                 (Up, Cell { down: -1, right: 0 }), (Down, Cell { down: 1, right: 0 }),
             ]).only(&[View::Weights]).bar("read a weight", 2),
             bind("↑↓", "scroll a list", &[(Up, Scroll(-1)), (Down, Scroll(1)), (PageUp, Scroll(-10)), (PageDown, Scroll(10))])
-                .only(&[View::Fit, View::Data, View::Inputs]).bar("scroll", 2),
+                .only(&[View::Fit, View::Data]).bar("scroll", 2),
             bind("v", "the whole verdict", &[(Char('v'), Verdict)]),
         ]),
         ("Results", &[

@@ -17,6 +17,7 @@ mod look;
 mod overlay;
 mod pane;
 mod playback;
+mod profiler;
 mod race;
 mod scene;
 mod screen;

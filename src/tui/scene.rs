@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::catalog::{Tries, Try};
 use super::chart::Chart;
 use super::field::Field;
 use super::keys::View;
 use super::playback::Playback;
+use super::profiler::Profiler;
 use crate::knob::Setting;
 use crate::protocol::{Bucket, Frame, Intro, Job, Problem, Snapshot, Span, Track};
 use crate::view::{self, NextStep};
@@ -38,8 +40,21 @@ pub struct Scene {
     /// A row counted through all the weight sheets, and a column.
     pub cell: (usize, usize),
     pub scroll: usize,
+    pub what_if: WhatIfState,
     /// How far a long step has come.
     pub busy: Option<f64>,
+}
+
+/// The profiler of view 6, and how it keeps up with the run.
+#[derive(Default)]
+pub struct WhatIfState {
+    /// None for a model that cannot be asked.
+    pub profiler: Option<Profiler>,
+    pub shows_means: bool,
+    pub is_loading: bool,
+    /// The step, and whether training had ended, when the model was last asked for.
+    pub moment: Option<(u64, bool)>,
+    pub next_load: Option<Instant>,
 }
 
 /// The knobs that are never folded away, in their order.
@@ -67,6 +82,7 @@ impl Scene {
             target: 0,
             cell: (0, 0),
             scroll: 0,
+            what_if: WhatIfState::default(),
             busy: None,
         }
     }
@@ -87,8 +103,16 @@ impl Scene {
         self.filled = earlier.filled;
         self.selected = earlier.selected;
         self.is_unfolded = earlier.is_unfolded;
+        self.what_if.profiler = earlier.what_if.profiler;
         self.draft = earlier.draft;
         self.tries = earlier.tries;
+    }
+
+    pub fn profiler_on_show(&mut self) -> Option<&mut Profiler> {
+        self.what_if
+            .profiler
+            .as_mut()
+            .filter(|_| self.view == View::Inputs && !self.what_if.shows_means)
     }
 
     pub fn take_frame(&mut self, frame: Arc<Frame>) {

@@ -25,6 +25,9 @@ pub fn draw(buffer: &mut Buffer, theme: &Theme, app: &mut App) {
     match (app.place, &mut app.scene, &app.race) {
         (Place::Run, Some(scene), _) => pane::draw(canvas, area, scene, notice, owns_run),
         (Place::Race, _, Some(race)) => race.draw(canvas, area, notice),
+        (Place::Model, ..) if let Some(profiler) = &mut app.bare_model => {
+            profiler.draw_alone(canvas, area, notice)
+        }
         (Place::Top, ..) => app.top.draw(canvas, area, notice),
         _ => canvas.placeholder(area, "Waiting for the trainer…"),
     }

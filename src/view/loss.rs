@@ -10,7 +10,7 @@ const LONGEST_UNIT: usize = 10;
 /// A squared error is shown by its root, which has the target's units.
 pub struct LossScale {
     pub title: String,
-    takes_root: bool,
+    pub takes_root: bool,
 }
 
 impl LossScale {

@@ -12,6 +12,7 @@ mod layers;
 mod library;
 mod limits;
 mod made_up;
+mod optimise;
 mod remote;
 mod report;
 mod scores;

@@ -46,7 +46,7 @@ fn each_job_gets_its_own_figures_and_leaves_none_of_the_last() {
         ("parabola", "errors fit loss predicted state weights"),
         (
             "midges",
-            "calibration classes confusion importance loss precision-recall response roc state weights",
+            "calibration classes confusion importance loss maps precision-recall response roc state weights",
         ),
     ];
     for (at, (source, expected)) in jobs.into_iter().enumerate() {

@@ -38,7 +38,8 @@ fn rates<const N: usize>(
 
 #[test]
 fn grouped_copied_and_drifting_noise_score_at_chance_under_every_command() {
-    let kinds: [(&str, fn(u64) -> String); 3] = [
+    type Maker = fn(u64) -> String;
+    let kinds: [(&str, Maker); 3] = [
         ("groups", |seed| grouped_noise(seed, "subject_id", |subject| subject.to_string())),
         ("rows", copied_noise),
         ("time", |seed| dated_noise(seed, 1.0)),
@@ -68,7 +69,8 @@ fn grouped_copied_and_drifting_noise_score_at_chance_under_every_command() {
 
 #[test]
 fn a_subject_is_found_by_its_name_or_its_behaviour_and_is_no_input() {
-    let columns: [(&str, fn(usize) -> String); 4] = [
+    type Label = fn(usize) -> String;
+    let columns: [(&str, Label); 4] = [
         ("RANDID", |subject| (7919 * subject % 1000).to_string()),
         ("Patient", |subject| format!("P{subject}")),
         ("Versuchstier", |subject| (subject + 1).to_string()),

@@ -210,16 +210,17 @@ fn each_record_is_forecast_by_itself() {
 #[test]
 fn time_is_told_by_its_values_and_written_on() {
     let sandbox = with_cases();
-    let cases: [(&str, &dyn Fn(usize) -> String, &str); 6] = [
-        ("Jahr", &|t| (2029 - t).to_string(), "2030"),
-        ("Jahr,Monat", &|t| format!("{},{}", 2020 + t / 12, t % 12 + 1), "2022-07"),
-        ("时间", &|t| format!("{:.1}", 0.1 * t as f64), "3"),
-        ("fecha", &|t| format!("{}Q{}", 2000 + t / 4, t % 4 + 1), "2007-07"),
-        ("end", &|t| format!("{}-12-31", 1990 + t), "2020-12-31"),
+    type Stamp = fn(usize) -> String;
+    let cases: [(&str, Stamp, &str); 6] = [
+        ("Jahr", |t| (2029 - t).to_string(), "2030"),
+        ("Jahr,Monat", |t| format!("{},{}", 2020 + t / 12, t % 12 + 1), "2022-07"),
+        ("时间", |t| format!("{:.1}", 0.1 * t as f64), "3"),
+        ("fecha", |t| format!("{}Q{}", 2000 + t / 4, t % 4 + 1), "2007-07"),
+        ("end", |t| format!("{}-12-31", 1990 + t), "2020-12-31"),
         // Weekdays, from Monday the 1st of January to Friday the 9th of February.
         (
             "day",
-            &|t| {
+            |t| {
                 (jiff::civil::date(2024, 1, 1) + jiff::Span::new().days((t + t / 5 * 2) as i64))
                     .to_string()
             },

@@ -172,3 +172,14 @@ fn no_probability_is_0_or_1_however_far_out_the_row() {
         assert!(shares.iter().all(|&share| share > 0.0 && share < 1.0), "{flags}");
     }
 }
+
+#[test]
+fn a_loose_fit_is_doubted_where_it_predicts_beyond_every_target() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.csv", regression(1, 400, |[a, b, c, noise]| a + b + c + 0.5 * noise));
+    sandbox.write("new.csv", "a,b,c\n2.4,2.4,-2.4\n2.4,2.4,2.4\n");
+    sandbox.ok("train t.csv --hidden 0 --out run");
+    let predicted = sandbox.ok("predict run new.csv --interval 0.9");
+    let [low, high] = ["y_low", "y_high"].map(|end| numbers(&predicted, end));
+    assert!(high[1] - low[1] > 1.5 * (high[0] - low[0]), "{predicted}");
+}

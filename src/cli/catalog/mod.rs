@@ -191,6 +191,7 @@ impl RunOpener {
             Pick::Export { run, format } => {
                 chores::export(&run::find(run)?, format).map(Opened::Done)
             }
+            Pick::Model(path) => Ok(Opened::Model(super::optimise::explorer(path, token)?.into())),
             Pick::Report(run) => chores::report(&run::find(run)?).map(Opened::Done),
             Pick::Predict { run, file } => {
                 chores::predict(&run::find(run)?, file).map(Opened::Done)

@@ -130,10 +130,10 @@ fn classes_are_coded_weighed_and_decoded() {
     assert_eq!(coded.train.targets, mat![[0.1], [0.9], [0.1], [0.1]]);
     let outputs = mat![[0.7], [-0.2]];
     assert_eq!(coded.codec.decode(outputs.as_ref()), mat![[0.0], [1.0]]);
-    assert_close(
-        coded.codec.probabilities(outputs.as_ref()).unwrap().col_as_slice(1),
-        &[0.25, 1.0],
-    );
+    // An output beyond its coding counts as a share of 0.02, and four rows give each class a floor.
+    let floored = |share: f64| share * (1.0 - 0.05 / 4.0) + 0.05 / 8.0;
+    let probabilities = coded.codec.probabilities(outputs.as_ref()).unwrap();
+    assert_close(probabilities.col_as_slice(1), &[0.25, 1.0 / 1.02].map(floored));
     assert_refused(try_prepare(text, r#"class_weights: Given({"c": 2})"#), "no class `c`");
 }
 

@@ -89,7 +89,7 @@ fn a_short_gap_is_bridged_without_giving_the_next_row_away() {
 #[test]
 fn no_lag_crosses_from_one_record_to_another() {
     let sites =
-        lines("day,site,y", 8, |row| format!("{},{},{row}", (row + 1) / 2, ["a", "b"][row % 2]));
+        lines("day,site,y", 8, |row| format!("{},{},{row}", row.div_ceil(2), ["a", "b"][row % 2]));
     let restarts = lines("year,y", 8, |row| {
         format!("{},{}", 2000 + (row - 1) % 4, [1, 3, 5, 7, 2, 4, 6, 8][row - 1])
     });

@@ -5,7 +5,7 @@
 //! gaps and hollows. Its unit is the distance within which 97.5% of the training rows find a centre
 //! that they had no part in. Each centre is the mean of three rows, so that a model holds no one's row.
 
-use faer::linalg::solvers::DenseSolveCore;
+use faer::linalg::solvers::{DenseSolveCore, Solve};
 use faer::{Mat, MatRef, Side};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -164,6 +164,25 @@ impl Familiarity {
             }
         }
         least
+    }
+
+    /// A row for each.
+    pub fn centres_as_features(&self) -> Mat<f64> {
+        let width = self.ranges.len();
+        let whitened =
+            Mat::from_fn(width, self.centres.len(), |at, centre| self.centres[centre][at]);
+        match &self.whitening {
+            Whitening::Diagonal(factors) => {
+                Mat::from_fn(self.centres.len(), width, |centre, at| {
+                    whitened[(at, centre)] / factors[at]
+                })
+            }
+            Whitening::Full(units) => Mat::from_fn(width, width, |unit, at| units[unit][at])
+                .partial_piv_lu()
+                .solve(whitened)
+                .transpose()
+                .to_owned(),
+        }
     }
 
     /// The factor that makes a feature's distance outside its range a novelty.

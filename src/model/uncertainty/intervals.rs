@@ -3,10 +3,11 @@
 //! On the net's own scale an interval is prediction ± q · spread, with
 //!
 //! ```text
-//! spread = exp(noise) · √(1 + novelty² / 2) + reach · ln(1 + radius · max(novelty − 1, 0))
+//! spread = exp(noise) · √(1 + novelty² / 2) + reach · ln(1 + radius · max(novelty − 1, 0)) + steepness · overshoot²
 //! ```
 //!
 //! `noise` is a ridge fit of the errors' log size to the features, the predictions and their squares.
+//! `overshoot` is how far the prediction lies beyond every target that was trained on.
 //! q is the quantile of |error| / spread on rows that did not fit the weights. Each unit counts once
 //! in it, and its rank allows for their number, so the level holds for a new row of a new unit
 //! however poor the model of the spread is.
@@ -20,7 +21,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Unmet, sample};
 use crate::data::stage::Real;
-use crate::data::{Codec, Dataset, Part};
+use crate::data::{Codec, Dataset, Part, Quantity};
 use crate::learn::fit_linear;
 use crate::model::{Model, Prediction};
 use crate::net::Net;
@@ -32,6 +33,10 @@ const MOST_FEATURES: usize = 48;
 const MOST_SCORES: usize = 1000;
 /// The spread that is added for each factor of e beyond the data, in the target's deviations.
 const REACH: f64 = 0.3;
+/// A prediction one deviation beyond the targets' range gains this many usual spreads.
+const OVERSHOOT: f64 = 2.0;
+/// Keeps a square finite however far out a prediction lies.
+const FURTHEST: f64 = 1e50;
 /// Keeps the log of an error of 0 finite, as a share of the mean error.
 const LEAST_ERROR: f64 = 0.05;
 /// Keeps one gross error from bending the whole model of the noise.
@@ -84,6 +89,9 @@ pub struct TargetCalibration {
     /// The log spread is held within what the training rows had.
     pub noise_range: (f64, f64),
     pub reach: f64,
+    /// Of the training targets.
+    range: (f64, f64),
+    steepness: f64,
     /// |error| / spread at evenly spaced shares of the units, the last being the greatest.
     scores: Vec<f64>,
 }
@@ -154,6 +162,14 @@ fn fit_noise(terms: Mat<f64>, sizes: &Mat<f64>, like: &Part, data: &Dataset) -> 
     fit(&rows)
 }
 
+impl TargetCalibration {
+    pub fn overshoot_spread<T: Real>(&self, centre: T) -> T {
+        let overshoot = centre.clone() - centre.at_least(self.range.0).at_most(self.range.1);
+        let overshoot = overshoot.at_least(-FURTHEST).at_most(FURTHEST);
+        overshoot.clone() * overshoot * self.steepness.into()
+    }
+}
+
 impl Calibration {
     pub(super) fn fit(
         model: &Model,
@@ -181,9 +197,14 @@ impl Calibration {
         let logs = noise.predict(terms.as_ref());
         let target = |at: usize| {
             let logs = sorted(logs.col(at).iter().copied());
+            let deviation = standard_deviation(part.targets.col_as_slice(at)).max(0.0);
+            let targets = data.train.targets.col(at);
+            let steepness = OVERSHOOT * quantile(&logs, 0.5).exp() / deviation.powi(2);
             TargetCalibration {
                 noise_range: (quantile(&logs, 0.02), quantile(&logs, 0.995)),
-                reach: REACH * standard_deviation(part.targets.col_as_slice(at)).max(0.0),
+                reach: REACH * deviation,
+                range: (targets.min().unwrap_or(0.0), targets.max().unwrap_or(0.0)),
+                steepness: if steepness.is_finite() { steepness } else { 0.0 },
                 scores: Vec::new(),
             }
         };
@@ -230,7 +251,13 @@ impl Calibration {
             let squared = novelty[row].powi(2);
             (logs[(row, at)].clamp(low, high) + Self::log_widening(squared)).exp()
                 + reach * self.beyond(squared)
+                + self.targets[at].overshoot_spread(centres[(row, at)])
         })
+    }
+
+    /// Undoing a log must not overflow.
+    pub fn decode_end<T: Real>(target: &Quantity, end: T) -> T {
+        target.decode(if target.is_logged() { end.at_most(target.encode(1e100)) } else { end })
     }
 
     pub(super) fn check(&self, level: Level) -> Result<(), IntervalError> {
@@ -272,7 +299,7 @@ impl Calibration {
             Mat::from_fn(centres.nrows(), centres.ncols(), |row, at| {
                 let end =
                     centres[(row, at)] + side * self.multiplier(at, level) * spreads[(row, at)];
-                codec.quantities()[at].decode(end)
+                Self::decode_end(&codec.quantities()[at], end)
             })
         })
     }
@@ -282,7 +309,15 @@ impl Calibration {
         let features = if self.uses_features { codec.feature_count() } else { 0 };
         let is_sound = |target: &TargetCalibration| {
             let (low, high) = target.noise_range;
-            let numbers = [low, high, target.reach, self.radius];
+            let numbers = [
+                low,
+                high,
+                target.reach,
+                target.range.0,
+                target.range.1,
+                target.steepness,
+                self.radius,
+            ];
             low <= high
                 && !target.scores.is_empty()
                 && numbers.iter().chain(&target.scores).all(|x| x.is_finite())

@@ -9,15 +9,17 @@ mod classes;
 mod familiarity;
 mod intervals;
 mod notes;
+mod sketch;
 
 use std::collections::{HashMap, HashSet};
 
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
-pub use self::familiarity::{Familiarity, Whitening};
+pub use self::familiarity::{FAR, Familiarity, Whitening};
 use self::intervals::IntervalError;
 pub use self::intervals::{Calibration, Level};
+use self::sketch::Sketch;
 use super::{Model, Prediction};
 use crate::data::{Codec, Dataset, Part};
 use crate::learn::Network;
@@ -31,6 +33,7 @@ const MOST_TARGETS: usize = 16;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Uncertainty {
     pub familiarity: Familiarity,
+    pub inputs: Vec<Sketch>,
     /// Of numeric targets, where any rows were held out.
     pub intervals: Option<Calibration>,
     /// What it was calibrated on: validation rows, or training rows answered out of fold.
@@ -93,11 +96,15 @@ fn sample(part: &Part) -> Part {
 }
 
 impl Model {
+    /// Whether each answer follows from its own row alone, and is of a target.
+    pub fn can_be_calibrated(&self) -> bool {
+        !self.columns.is_sequential()
+            && !matches!(self.network, Network::Recurrent(_) | Network::Map(_) | Network::Memory(_))
+    }
+
     /// Without `out_of_fold` answers, the validation rows serve.
     pub fn calibrate(&mut self, data: &Dataset, out_of_fold: Option<Unmet>) {
-        let has_no_own_rows =
-            matches!(self.network, Network::Recurrent(_) | Network::Map(_) | Network::Memory(_));
-        if has_no_own_rows || self.columns.is_sequential() {
+        if !self.can_be_calibrated() {
             return;
         }
         let unmet = out_of_fold.unwrap_or_else(|| Unmet::validation(self, data));
@@ -110,6 +117,7 @@ impl Model {
         classes::calibrate(self, data, &unmet);
         self.uncertainty = Some(Uncertainty {
             familiarity,
+            inputs: Sketch::of_inputs(data),
             intervals,
             rows: unmet.rows(),
             is_out_of_fold: unmet.are_out_of_fold,
@@ -182,6 +190,7 @@ impl Intervals {
 impl Uncertainty {
     pub(super) fn is_sound(&self, codec: &Codec) -> bool {
         self.familiarity.is_sound(codec.feature_count())
+            && (codec.lags().is_some() || self.inputs.len() == codec.inputs.len())
             && self.intervals.as_ref().is_none_or(|calibration| calibration.is_sound(codec))
     }
 }

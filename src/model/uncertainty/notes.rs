@@ -3,7 +3,7 @@
 use super::familiarity::FAR;
 use crate::data::{Encoded, Note};
 use crate::model::Model;
-use crate::text::{listed, thousands};
+use crate::text::{counted, listed, thousands};
 
 const MOST_LINES: usize = 5;
 
@@ -15,10 +15,10 @@ impl Model {
                 (0..novelty.len()).filter(|&row| is_meant(novelty[row])).collect();
             meant.sort_by(|&a, &b| novelty[b].total_cmp(&novelty[a]));
             let lines = listed(meant.iter().map(|&row| rows.lines[row].to_string()), MOST_LINES);
-            let [some, all] = [meant.len(), novelty.len()].map(|count| thousands(count as u64));
             let (verb, noun) = if meant.len() == 1 { ("is", "line") } else { ("are", "lines") };
+            let [some, all] = [thousands(meant.len() as u64), counted(novelty.len(), "row")];
             (!meant.is_empty())
-                .then(|| format!("{some} of {all} rows ({noun} {lines}) {verb} unfamiliar"))
+                .then(|| format!("{some} of {all} ({noun} {lines}) {verb} unfamiliar"))
         };
         let far = counted_lines(|novelty| novelty >= FAR).map(|rows| {
             Note::warning(format!("{rows}: far outside the training rows, in range or in the combination of inputs, where an answer is a guess."))

@@ -14,6 +14,7 @@ macro_rules! methods {
         pub const INFOS: &[&Info] = &[$(&<$state>::INFO),*];
 
         #[derive(Clone, Debug, Serialize, Deserialize)]
+        #[expect(clippy::large_enum_variant, reason = "a learner holds just one")]
         pub enum Method {
             $($variant($state),)*
         }

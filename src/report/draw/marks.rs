@@ -36,6 +36,7 @@ impl<'a> Canvas<'a> {
             Shape::Line(_) => Shape::Line(ends),
             Shape::Dashes(_) | Shape::Upright(..) | Shape::Label(..) => Shape::Dashes(ends),
             Shape::Dots(_, symbol) => Shape::Dots(vec![(0.5, 0.5)], symbol),
+            Shape::Specks(_) => Shape::Specks(vec![(0.3, 0.3), (0.6, 0.7), (0.9, 0.4)]),
             Shape::Ring(_) => Shape::Ring((0.5, 0.5)),
             Shape::Boxes(_) => Shape::Boxes(vec![[(0.25, 0.0), (1.0, 1.0)]]),
             Shape::Band(_) => Shape::Band(vec![(0.0, [0.0, 1.0]), (1.0, [0.0, 1.0])]),
@@ -62,6 +63,9 @@ impl<'a> Canvas<'a> {
             }
             Shape::Dashes(points) => self.line(points, Pen::dashed(ink)),
             Shape::Dots(points, symbol) => self.dots(points, *symbol, ink, crowd),
+            Shape::Specks(points) => {
+                points.iter().for_each(|&point| self.svg.disc(self.place(point), 0.7, ink, 0.55))
+            }
             Shape::Ring(at) if is_finite(at) => {
                 self.svg.ring(self.place(*at), 4.5, Pen::solid(ink, 1.3))
             }

@@ -5,12 +5,14 @@ mod detection;
 mod fit;
 mod inputs;
 mod intervals;
+mod maps;
 pub mod race;
 mod series;
 mod training;
 mod weights;
 
 use super::figure::Figure;
+use crate::explore::Explorer;
 use crate::protocol::{Frame, Intro, Job, SPLITS, Sample, Snapshot};
 use crate::view::Axis;
 
@@ -24,6 +26,7 @@ pub struct Scene<'a> {
     pub frame: &'a Frame,
     /// A cross-validation's answers, in the place of the validation rows'.
     pub out_of_fold: Option<&'a Snapshot>,
+    pub explorer: Option<&'a Explorer>,
 }
 
 /// Predictions beside the truth, however the model was made.
@@ -60,6 +63,7 @@ impl<'a> Scene<'a> {
         });
         figures.push(inputs::importance(self));
         figures.extend(answers.targets().map(|(target, _)| inputs::responses(self, target)));
+        figures.push(maps::maps(self));
         drawable(figures)
     }
 

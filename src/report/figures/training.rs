@@ -6,7 +6,7 @@ use crate::report::figure::{Figure, Mark, Panel, Point, Scale, Shape};
 use crate::report::ink;
 use crate::report::table::Numbers;
 use crate::text::{listed, thousands};
-use crate::view::{Axis, extent};
+use crate::view::{Axis, LossScale, extent};
 
 /// Each figure with its column in the history, and its name.
 const STATE: [(Track, &str, &str); 5] = [
@@ -30,6 +30,11 @@ pub fn loss(scene: &Scene) -> Option<Figure> {
     for &(track, _) in &tracks {
         lines.push((line(curve, track), SPLIT_NAMES[track as usize], ink::SPLITS[track as usize]));
     }
+    let scale = LossScale::new(scene.intro, false);
+    lines
+        .iter_mut()
+        .flat_map(|(points, ..): &mut (Vec<Point>, _, _)| points)
+        .for_each(|point| point.1 = scale.of(point.1));
     let points = || lines.iter().flat_map(|(points, ..): &(Vec<Point>, _, _)| points);
     let x = epochs(extent(points().map(|point| point.0))?.1, 8);
     let losses = points().map(|point| point.1);
@@ -37,16 +42,21 @@ pub fn loss(scene: &Scene) -> Option<Figure> {
         true => by_factors(losses, 7)?,
         false => Axis::rounded(extent(losses)?, 7),
     };
-    let y = Scale::new(&scene.intro.loss, y);
+    let y = Scale::new(&scale.title, y);
 
     let mut marks = tuning(scene, true);
     marks.extend(lines.into_iter().map(|(points, name, ink)| Shape::Line(points).named(name, ink)));
-    let mut caption = format!("The {} after each epoch.", scene.intro.loss);
+    let mut caption = format!("The {} after each epoch.", scale.title);
+    if scale.takes_root {
+        caption += " The CSV file has its square, as the history does.";
+    }
     let best = frame.status.best;
     match timeline.lineage.epoch_of(best.step) {
         Some(epoch) => {
             let name = format!("kept: epoch {}", thousands(epoch));
-            marks.push(Shape::Ring((epoch as f64, best.criterion)).named(&name, ink::BLACK));
+            marks.push(
+                Shape::Ring((epoch as f64, scale.of(best.criterion))).named(&name, ink::BLACK),
+            );
         }
         None => caption += " The weights that were kept come from a branch that was abandoned.",
     }

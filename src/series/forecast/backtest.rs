@@ -68,7 +68,7 @@ pub fn spaced(
     season: usize,
 ) -> impl Iterator<Item = usize> {
     let stride = rows.len().div_ceil(count).max(1);
-    rows.step_by(if season > 1 && stride % season == 0 { stride + 1 } else { stride })
+    rows.step_by(if season > 1 && stride.is_multiple_of(season) { stride + 1 } else { stride })
 }
 
 impl Trial {

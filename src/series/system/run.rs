@@ -143,7 +143,7 @@ impl System {
         data: Signals,
         stretch: &Stretch,
         rest: Option<&[f64]>,
-        see: &mut dyn FnMut(usize, &[f64], &[f64]),
+        see: &mut impl FnMut(usize, &[f64], &[f64]),
     ) {
         let cell = Cell::new(self, &self.net.weights);
         let mut run = Run::new(&cell, data, stretch);

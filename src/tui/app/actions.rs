@@ -21,6 +21,9 @@ impl App {
             (Action::Detach, _) => return self.leave(ExitCause::Detached),
             (Action::Top, _) => return self.go(Place::Top),
             (Action::Help, _) => return self.overlay = Some(Overlay::help(self.view())),
+            _ if let Some(done) = self.perform_in_profiler(action) => done,
+            (Action::Back, Place::Model) => return self.go_back(),
+            (_, Place::Model) => Ok(()),
             (_, Place::Top) => self.perform_in_top(action),
             (_, Place::Race) => self.perform_in_race(action),
             (_, Place::Run) => self.perform_in_run(action),
@@ -67,6 +70,8 @@ impl App {
             Action::Squared => scene.chart.squared ^= true,
             Action::Fill => scene.filled = Some(scene.filled.map_or(0, |pane| pane + 1)),
             Action::Target => scene.target += 1,
+            Action::MeanResponses => scene.what_if.shows_means ^= true,
+            Action::WhatIf(_) => {}
             Action::Cell { down, right } => move_cell(scene, down, right),
             Action::Scroll(lines) => scene.scroll = scene.scroll.saturating_add_signed(lines),
             Action::Select(direction) => self.select(direction),

@@ -7,6 +7,7 @@ mod actions;
 mod editing;
 mod events;
 mod lists;
+mod profiling;
 mod steering;
 mod tasks;
 
@@ -22,6 +23,7 @@ pub use self::tasks::{Redraw, Task};
 use super::catalog::{Catalog, OpenRun, Opened, Parting};
 use super::keys::{self, View};
 use super::overlay::{Answer, Overlay};
+use super::profiler::Profiler;
 use super::race::Race;
 use super::scene::Scene;
 use super::top::Top;
@@ -53,6 +55,7 @@ pub enum Place {
     Top,
     Race,
     Run,
+    Model,
 }
 
 /// What the present settings, which the trainer has been asked for, are wanted for.
@@ -69,6 +72,7 @@ pub struct App {
     pub race: Option<Race>,
     boards: Receiver<Leaderboard>,
     pub scene: Option<Scene>,
+    pub bare_model: Option<Profiler>,
     run: Option<OpenRun>,
     pub overlay: Option<Overlay>,
     pub notice: Option<Line>,
@@ -104,6 +108,7 @@ impl App {
             race: None,
             boards: never(),
             scene: None,
+            bare_model: None,
             run: None,
             overlay: None,
             notice: None,
@@ -135,6 +140,7 @@ impl App {
         match self.place {
             Place::Top => View::Top,
             Place::Race => View::Race,
+            Place::Model => View::Model,
             Place::Run => self.scene.as_ref().map_or_else(View::default, |scene| scene.view),
         }
     }
@@ -158,6 +164,7 @@ impl App {
 
     /// Readies the frame to draw. True if its picture of the model is a new one.
     pub fn compose(&mut self, may_change_picture: bool) -> bool {
+        self.refresh_profiler();
         let scene = self.scene.as_mut().filter(|_| self.place == Place::Run);
         scene.is_some_and(|scene| scene.compose(may_change_picture))
     }
@@ -258,6 +265,12 @@ impl App {
             Answer::AskFile(run) => self.overlay = Some(Overlay::path_to_predict(run)),
             Answer::Algorithm(name) => self.send(Command::Set(vec![("algorithm".into(), name)])),
             Answer::Value(knob, value) => self.set(&knob, value),
+            Answer::Input(value) => {
+                self.profiler().into_iter().for_each(|profiler| profiler.set(value))
+            }
+            Answer::Row(line) => {
+                self.profiler().into_iter().for_each(|profiler| profiler.load_line(line))
+            }
             Answer::Edit(edit) => self.edit(edit),
             Answer::SaveAs(name) => self.ask_for_preset(PresetUse::SaveAs(name)),
         }

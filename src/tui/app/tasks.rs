@@ -6,11 +6,13 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::Receiver;
 
+use super::profiling::Finding;
 use super::{App, ExitCause, Place, PresetUse};
 use crate::cancel::CancelToken;
 use crate::protocol::{Command, Phase, Tone};
 use crate::tui::catalog::{Listing, OpenRun, OpenStudy, Opened, Parting, Pick, Tries};
 use crate::tui::overlay::Overlay;
+use crate::tui::profiler::Profiler;
 use crate::tui::race::Race;
 
 /// How often a progress bar or a playback moves.
@@ -32,6 +34,7 @@ pub enum News {
     Finished { task: u64, outcome: Box<Result<Opened, String>> },
     Listings(Vec<Listing>),
     Tries(PathBuf, Tries),
+    Finding(Finding),
 }
 
 pub enum Redraw {
@@ -92,6 +95,7 @@ impl App {
         self.last_tick = Instant::now();
         if self.next_poll.take_if(|due| *due <= self.last_tick).is_some() {
             self.poll();
+            self.refresh_profiler();
         }
         let Some(scene) = self.scene.as_mut().filter(|scene| scene.playback.is_playing()) else {
             return self.task.is_some();
@@ -125,6 +129,10 @@ impl App {
                     return Redraw::Needless;
                 };
                 self.finish(task, *outcome);
+                return Redraw::Now;
+            }
+            News::Finding(finding) => {
+                self.take_finding(finding);
                 return Redraw::Now;
             }
             News::Listings(listings) => {
@@ -174,6 +182,10 @@ impl App {
                 self.race = Some(Race::new(folder, board));
                 self.boards = boards;
                 self.go(Place::Race);
+            }
+            Opened::Model(explorer) => {
+                self.bare_model = Some(Profiler::new(explorer));
+                self.go(Place::Model);
             }
             Opened::Columns { file, columns, guess } => {
                 self.overlay = Some(Overlay::targets(&file, columns, guess));

@@ -4,6 +4,7 @@ mod dialogs;
 mod help;
 mod menu;
 mod prompt;
+mod what_if;
 
 use std::path::PathBuf;
 
@@ -51,6 +52,9 @@ pub enum Answer {
     AskFile(PathBuf),
     Algorithm(String),
     Value(String, f64),
+    /// For the profiler: its chosen input's value, or the line of a row.
+    Input(f64),
+    Row(u32),
     Edit(Edit),
     SaveAs(String),
 }

@@ -47,8 +47,8 @@ pub fn header(canvas: &mut Canvas, area: Rect, scene: &Scene) {
     ];
     right.truncate(match area.width {
         0..52 => 1,
-        0..88 if status.phase != Phase::Training => 2,
-        0..72 => 2,
+        52..88 if status.phase != Phase::Training => 2,
+        52..72 => 2,
         72..104 => 3,
         _ => 4,
     });
@@ -163,6 +163,8 @@ fn entry(binding: &Binding, scene: &Scene, owns_run: bool) -> Option<(&'static s
             return (scene.view == View::Inputs).then_some(("class", binding.bar.1));
         }
         Action::Target => scene.targets() > 1,
+        Action::WhatIf(_) => scene.what_if.profiler.is_some() && !scene.what_if.shows_means,
+        Action::MeanResponses => has_ended && scene.what_if.profiler.is_some(),
         Action::Toggle | Action::Nudge(_) | Action::Save => steers,
         Action::Step | Action::Restart { .. } | Action::Algorithm | Action::Detach => {
             steers && !has_ended

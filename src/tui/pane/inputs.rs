@@ -1,4 +1,4 @@
-//! The Inputs view: how much the model leans on each input, and how it responds to it.
+//! The Inputs view: the profiler or, behind it, how much the model leans on each input and its mean response.
 //!
 //! ```text
 //! importance | a response curve for each input, from the first one listed
@@ -20,6 +20,17 @@ const TILE: (u16, u16) = (24, 8);
 
 pub fn draw(canvas: &mut Canvas, area: Rect, scene: &mut Scene) {
     let theme = canvas.theme;
+    let frame = scene.frame.clone();
+    if let Some(profiler) = scene.profiler_on_show() {
+        return profiler.draw(
+            canvas,
+            area,
+            frame.ending.as_ref().map_or(&[], |ending| &ending.influences),
+        );
+    }
+    if scene.what_if.is_loading && scene.what_if.next_load.is_none() {
+        return canvas.placeholder(area, "Loading the model…");
+    }
     let Some(ending) = scene.frame.ending.clone().filter(|ending| !ending.influences.is_empty())
     else {
         let inside = canvas.pane(area, "Inputs", Vec::new());

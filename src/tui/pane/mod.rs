@@ -60,7 +60,9 @@ pub fn draw(
         View::State => state::draw(canvas, body, scene),
         View::Data => data::draw(canvas, body, scene),
         View::Inputs => inputs::draw(canvas, body, scene),
-        View::Overview | View::Race | View::Top => overview::draw(canvas, body, scene),
+        View::Overview | View::Race | View::Model | View::Top => {
+            overview::draw(canvas, body, scene)
+        }
     }
     // A long message lies over the panes, so that they hold still.
     let message = chrome::message(scene, notice, canvas.theme, area.width);

@@ -79,12 +79,16 @@ fn judged(standing: &Standing, scene: &Scene) -> String {
     let measure = if scene.has_classes() { "accuracy" } else { "RMSE" };
     let r2 =
         standing.r2.get(target).copied().flatten().map(|r2| format!(" · R² {}", r_squared(r2)));
+    let detection = scene.frame.ending.as_ref().and_then(|ending| ending.detection.as_ref());
+    let auc = detection.map(|curves| format!(" · AUC {:.3}", curves.auc));
+    let question = standing.question.as_ref().map(|question| format!(" of {question}"));
     format!(
-        "{} {measure} {}{} · {} · for {}",
+        "{} {measure} {}{} · {}{} · for {}",
         standing.split,
         figure(standing.errors[target], scene),
-        r2.unwrap_or_default(),
+        r2.or(auc).unwrap_or_default(),
         counted(standing.rows, "row"),
+        question.unwrap_or_default(),
         scene.target_name()
     )
 }

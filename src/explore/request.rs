@@ -1,0 +1,178 @@
+//! An optimisation as the user words it, and its reading into a problem.
+
+use super::problem::{Condition, Goal, Problem, Sense};
+use super::{ExploreError, Explorer, Factor};
+use crate::data::{Expression, find_name};
+use crate::text::suggest;
+
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// Formulas in the inputs and the outputs.
+    pub maximise: Vec<String>,
+    pub minimise: Vec<String>,
+    /// Each `FORMULA=VALUE`.
+    pub aim: Vec<String>,
+    /// Each `INPUT=VALUE`.
+    pub fix: Vec<String>,
+    /// Each `INPUT=LOW..HIGH`, or `INPUT=LABEL,LABEL`.
+    pub bound: Vec<String>,
+    /// Each compares formulas.
+    pub conditions: Vec<String>,
+    /// Inputs to take as whole numbers, or not, whatever the data had.
+    pub whole: Vec<String>,
+    pub continuous: Vec<String>,
+    pub goes_beyond: bool,
+}
+
+fn number(text: &str, given: &str) -> Result<f64, ExploreError> {
+    let value = Expression::parse(text, &[]).ok().map(|constant| constant.at(&[]));
+    value
+        .filter(|value| value.abs() < 1e100)
+        .ok_or_else(|| ExploreError::setting(given, format!("`{}` is not a number", text.trim())))
+}
+
+impl Factor {
+    /// A number, or a label.
+    pub fn read(&self, text: &str) -> Result<f64, ExploreError> {
+        if self.is_number() {
+            return number(text, text);
+        }
+        let text = text.trim();
+        let exact = self.labels.iter().position(|label| label == text);
+        let found = exact.or_else(|| {
+            self.labels.iter().position(|label| label.to_lowercase() == text.to_lowercase())
+        });
+        found
+            .map(|label| label as f64)
+            .ok_or_else(|| ExploreError::setting(text, suggest(text, &self.labels)))
+    }
+}
+
+impl Request {
+    pub fn problem<'a>(&self, explorer: &'a Explorer) -> Result<Problem<'a>, ExploreError> {
+        let mut problem = Problem::new(explorer, self.goes_beyond);
+        let inputs = Vec::from_iter(explorer.factors.iter().map(|factor| factor.name.clone()));
+        for (names, is_whole) in [(&self.whole, true), (&self.continuous, false)] {
+            for name in names {
+                let input = find_name(name, &inputs)?;
+                problem.ranges[input].is_whole = is_whole || !explorer.factors[input].is_number();
+            }
+        }
+        for given in &self.bound {
+            let (input, text) = assignment(given, &inputs, "write it as INPUT=LOW..HIGH")?;
+            bound(&mut problem, input, text, given)?;
+        }
+        for given in &self.fix {
+            let (input, text) = assignment(given, &inputs, "write it as INPUT=VALUE")?;
+            problem.fix(input, explorer.factors[input].read(text)?);
+        }
+
+        let names = [inputs, explorer.outputs.clone()].concat();
+        let numeric = |expression: Expression, given: &str| {
+            let category = explorer
+                .factors
+                .iter()
+                .enumerate()
+                .find(|(at, factor)| !factor.is_number() && expression.uses(*at));
+            match category {
+                Some((_, factor)) => Err(ExploreError::setting(
+                    given,
+                    format!(
+                        "{} is a category; choose its labels with --fix or --bound",
+                        factor.name
+                    ),
+                )),
+                None => Ok(expression),
+            }
+        };
+        let goal = |text: &str, sense: Sense| -> Result<Goal, ExploreError> {
+            let expression =
+                numeric(Expression::parse(&as_probability(text, explorer), &names)?, text)?;
+            Ok(Goal { text: text.trim().into(), expression, sense })
+        };
+        for (texts, sense) in [(&self.maximise, Sense::Greatest), (&self.minimise, Sense::Least)] {
+            for text in texts {
+                problem.goals.push(goal(text, sense)?);
+            }
+        }
+        for given in &self.aim {
+            let (text, value) = given
+                .rsplit_once('=')
+                .ok_or_else(|| ExploreError::setting(given, "write it as TARGET=VALUE"))?;
+            problem.goals.push(goal(text, Sense::Near(number(value, given)?))?);
+        }
+        if !(1..=2).contains(&problem.goals.len()) {
+            return Err(ExploreError::GoalCount);
+        }
+        for given in &self.conditions {
+            for (excess, is_equality) in Expression::comparisons(given, &names)? {
+                problem.conditions.push(Condition {
+                    text: given.clone(),
+                    excess: numeric(excess, given)?,
+                    is_equality,
+                });
+            }
+        }
+        Ok(problem)
+    }
+}
+
+/// A class may be named as `label` or `TARGET=label`, and the target of two classes stands for the one to detect.
+fn as_probability(text: &str, explorer: &Explorer) -> String {
+    let codec = &explorer.model().columns;
+    let (Some(labels), [target]) = (codec.labels(), &codec.target_names()[..]) else {
+        return text.into();
+    };
+    let text = text.trim();
+    let label = text
+        .strip_prefix(target.as_str())
+        .and_then(|rest| rest.trim_start().strip_prefix('='))
+        .unwrap_or(text)
+        .trim();
+    match labels.iter().position(|own| own == label) {
+        Some(class) => explorer.outputs[class].clone(),
+        None if text == target && labels.len() == 2 => {
+            explorer.outputs[explorer.first_output()].clone()
+        }
+        None => text.into(),
+    }
+}
+
+/// A name may hold `=` too, so each place is tried in turn.
+fn assignment<'a>(
+    given: &'a str,
+    inputs: &[String],
+    form: &str,
+) -> Result<(usize, &'a str), ExploreError> {
+    let mut readings = given
+        .match_indices('=')
+        .map(|(at, _)| find_name(&given[..at], inputs).map(|input| (input, &given[at + 1..])));
+    let first = readings.next().ok_or_else(|| ExploreError::setting(given, form))?;
+    Ok(first.or_else(|error| readings.find_map(Result::ok).ok_or(error))?)
+}
+
+fn bound(problem: &mut Problem, input: usize, text: &str, given: &str) -> Result<(), ExploreError> {
+    let factor = &problem.explorer.factors[input];
+    let range = &mut problem.ranges[input];
+    if !factor.is_number() {
+        range.labels = text.split(',').map(|label| factor.read(label)).collect::<Result<_, _>>()?;
+        return Ok(());
+    }
+    let (low, high) = text
+        .split_once("..")
+        .ok_or_else(|| ExploreError::setting(given, "write it as INPUT=LOW..HIGH"))?;
+    for (text, end) in [(low, &mut range.low), (high, &mut range.high)] {
+        if !text.trim().is_empty() {
+            *end = number(text, given)?;
+        }
+    }
+    if range.low > range.high {
+        return Err(ExploreError::setting(
+            given,
+            format!("that is {} to {}; put the lower end first", range.low, range.high),
+        ));
+    }
+    // A bound between whole numbers shows that fractions are meant.
+    range.is_whole &= range.low.ceil() <= range.high.floor();
+    Ok(())
+}

@@ -1,0 +1,45 @@
+//! What a model keeps of each input's values, so that it can be explored without its data.
+
+use serde::{Deserialize, Serialize};
+
+use super::sample;
+use crate::data::{Dataset, Input};
+
+const BINS: usize = 24;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sketch {
+    /// Every value was a whole number.
+    pub is_whole: bool,
+    /// The rows in each equal part of its range, or with each label.
+    pub counts: Vec<u32>,
+}
+
+impl Sketch {
+    /// None for a series.
+    pub(super) fn of_inputs(data: &Dataset) -> Vec<Self> {
+        if data.codec.lags().is_some() {
+            return Vec::new();
+        }
+        let points = data.codec.points_of(sample(&data.train).inputs.as_ref());
+        let sketch = |(at, input): (usize, &Input)| {
+            let values = points.iter().map(|point| point[at]);
+            let (bins, low, high, fill) = match input {
+                Input::Number(number) => (BINS, number.min, number.max, number.mean),
+                Input::Category(category) => {
+                    (category.labels.len(), -0.5, category.labels.len() as f64 - 0.5, 0.0)
+                }
+            };
+            let mut counts = vec![0; bins];
+            values.clone().for_each(|value| {
+                counts[(((value - low) / (high - low) * bins as f64) as usize).min(bins - 1)] += 1
+            });
+            let is_filled = |value: f64| (value - fill).abs() <= 1e-9 * (high - low);
+            Self {
+                is_whole: values.into_iter().all(|value| value.fract() == 0.0 || is_filled(value)),
+                counts,
+            }
+        };
+        data.codec.inputs.iter().enumerate().map(sketch).collect()
+    }
+}
