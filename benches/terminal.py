@@ -115,7 +115,8 @@ if __name__ == "__main__":
     table, _, _ = smooth_table("table", 4000, 8, 1)
     busy = [*table, "--hidden", 20, "--algorithm", "gdx"]
     print(f"a preset's first frame: {median(first_frame() for _ in range(11)):.0f} ms")
-    for name, source in [("momentum", ["momentum"]), ("8-20-1 under gdx", busy)]:
+    sources: dict[str, list[object]] = {"momentum": ["momentum"], "8-20-1 under gdx": busy}
+    for name, source in sources.items():
         usual, frugal = (traffic(["train", *source, *ENDLESS, *more]) for more in [[], ["--low-bandwidth"]])
         print(f"{name}: {usual:.1f} kB/s; with --low-bandwidth {frugal:.1f} kB/s")
     print(f"at 200×50: {large_window(['train', *busy, *ENDLESS])}")

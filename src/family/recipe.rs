@@ -16,6 +16,9 @@ use crate::text::suggest;
 /// Adam nets take fewer epochs once an epoch has more multiplications than this: 5,000 rows of a
 /// narrow table.
 const FULL_EPOCH_WORK: f64 = 5e7;
+/// That of 2,000 rows of a narrow table.
+const SMALL_TABLE_WORK: f64 = 2e7;
+const MOST_SPARE_EFFORT: f64 = 2.5;
 /// Encodings triple the first layer, which a wider table than this cannot pay for.
 const MOST_ENCODED_COLUMNS: usize = 500;
 /// A radial net's factorisation grows as the cube of this, and its memory as the square.
@@ -171,8 +174,17 @@ impl TableSize {
 
     /// How many times longer than a narrow table of 5,000 rows it would take at full length.
     fn bulk(self) -> f64 {
+        (self.epoch_work() / FULL_EPOCH_WORK).max(1.0)
+    }
+
+    fn epoch_work(self) -> f64 {
         let weights = 64 * (128 + 3 * self.inputs + self.outputs);
-        ((self.rows * weights) as f64 / FULL_EPOCH_WORK).max(1.0)
+        (self.rows * weights) as f64
+    }
+
+    /// The factor by which a small table can be given more effort, and still be done in seconds.
+    pub fn spare_effort(self) -> f64 {
+        (SMALL_TABLE_WORK / self.epoch_work()).clamp(1.0, MOST_SPARE_EFFORT)
     }
 
     /// Roughly the processor seconds of all the recipes on all the folds.

@@ -35,7 +35,7 @@ pub fn methods(end: &Conclusion, data: &Dataset) -> Option<String> {
         if data.spec.class_weights.is_some() {
             sentences.push("The probabilities were corrected for the class weights.".into());
         }
-        if uncertainty.rows > 0 {
+        if uncertainty.rows > 0 && !end.model.has_own_temperature() {
             let shift = if labels.len() == 2 { " and a shift" } else { "" };
             sentences.push(format!(
                 "The logits were calibrated by a factor ({}){shift}, fitted by log loss to {rows}, with a \
@@ -45,7 +45,7 @@ pub fn methods(end: &Conclusion, data: &Dataset) -> Option<String> {
         }
         if let Some((class, threshold)) = rule.positive.zip(rule.threshold()) {
             let chosen = data.spec.sensitivity.map(|wanted| {
-                let rows = if uncertainty.rows > 0 { "those rows" } else { "the training rows" };
+                let rows = if uncertainty.rows > 0 { &rows } else { "the training rows" };
                 format!(", chosen on {rows} for a sensitivity of {wanted}")
             });
             let group = data

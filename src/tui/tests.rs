@@ -20,7 +20,8 @@ use super::{
     ascii, keys,
 };
 use crate::cancel::CancelToken;
-use crate::protocol::{Choice, Event, Interest, Link, Phase, Row, Timeline};
+use crate::explore::Explorer;
+use crate::protocol::{Choice, Event, Interest, Link, Phase, Row, Stop, Timeline};
 use crate::scenario::{Plan, Scenario};
 use crate::stored::FileError;
 use crate::train::{Conclusion, Mode, Presenter, Recorder, Session, Trainer};
@@ -147,6 +148,22 @@ fn finished(mut scenario: Scenario, epochs: u64) -> App {
     app
 }
 
+/// A dashboard on the model that a run has after a few epochs.
+fn profiling(mut scenario: Scenario) -> App {
+    scenario.training.epochs = Some(8);
+    let token = CancelToken::default();
+    let plan = Arc::new(
+        Plan::new(&scenario, Arc::new(scenario.dataset(None, &token).unwrap()), &[]).unwrap(),
+    );
+    let mut session = Session::new(plan.clone(), &token).unwrap();
+    while session.ended().is_none() {
+        session.advance(&mut || 0.0, &token).unwrap();
+    }
+    let explorer =
+        Explorer::new(Conclusion::of(&session, Stop::Epochs).model, Some(&plan.data)).unwrap();
+    App::new(Some(Opened::Model(explorer.into())), Arc::new(Nowhere))
+}
+
 fn timeless(mut event: Event) -> Event {
     if let Event::Frame(frame) = &mut event {
         Arc::make_mut(frame).status.row.seconds = 1.0;
@@ -178,6 +195,11 @@ fn every_view_looks_as_it_did() {
         "123456?".chars().zip(["overview", "fit", "weights", "state", "data", "inputs", "help"])
     {
         app.press(KeyCode::Char(key).into());
+        app.compose(true);
+        // This catalog has no model to give view 6, which then shows the mean responses.
+        while app.scene.as_ref().is_some_and(|scene| scene.what_if.is_loading) {
+            app.take_news(app.answers().recv().unwrap());
+        }
         insta::assert_snapshot!(name, screen(&mut app, (80, 24), &THEME));
     }
 }
@@ -188,6 +210,62 @@ fn every_job_looks_as_it_did() {
         insta::assert_snapshot!(name, screen(&mut finished(preset(name), 3), (100, 30), &THEME));
     }
     insta::assert_snapshot!("awkward", screen(&mut finished(awkward(), 3), (100, 30), &THEME));
+}
+
+#[test]
+fn the_profiler_follows_its_keys() {
+    let mut app = profiling(awkward());
+    let press = |app: &mut App, keys: &str| {
+        keys.chars().for_each(|key| app.press(KeyCode::Char(key).into()))
+    };
+    let answer = |app: &App| {
+        app.bare_model
+            .as_ref()
+            .map(|own| (own.point.clone(), own.explorer.answer(&own.point).values[0]))
+            .unwrap()
+    };
+    press(&mut app, ")");
+    insta::assert_snapshot!("profiler", screen(&mut app, (100, 30), &THEME));
+
+    let (row, in_row) = answer(&app);
+    let shares = app.bare_model.as_ref().unwrap().explorer.shares(&row);
+    assert!(
+        (shares.usual[0] + shares.by_input.iter().map(|own| own[0]).sum::<f64>() - in_row).abs()
+            < 1e-9
+    );
+    let [least, greatest] = ["lm", "M"].map(|keys| {
+        press(&mut app, keys);
+        app.take_news(app.answers().recv().unwrap());
+        answer(&app)
+    });
+    assert!(least.1 < greatest.1 && least.0[0] == row[0] && greatest.0[0] == row[0]);
+    app.press(KeyCode::Enter.into());
+    press(&mut app, "1e4");
+    app.press(KeyCode::Enter.into());
+    assert!(screen(&mut app, (100, 30), &THEME).contains("far outside the data"));
+}
+
+#[test]
+fn no_keys_at_any_size_upset_the_profiler() {
+    let bindings = keys::bindings().filter(|binding| binding.applies_in(keys::View::Model));
+    let mut codes: Vec<_> = bindings.flat_map(|binding| binding.keys).map(|key| key.0).collect();
+    codes.extend("90-".chars().map(KeyCode::Char));
+    codes.retain(|code| !matches!(code, KeyCode::Char('q' | 'Q')));
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(2);
+    for scenario in
+        ["momentum", "midges", "perceptron", "rbf"].map(preset).into_iter().chain([awkward()])
+    {
+        let mut app = profiling(scenario);
+        for turn in 0..300 {
+            app.press((*codes.choose(&mut rng).unwrap()).into());
+            app.answers().try_iter().for_each(|news| _ = app.take_news(news));
+            app.place = Place::Model;
+            let size = (rng.random_range(38..130), rng.random_range(9..40));
+            let depth = [TermProfile::NoColor, TermProfile::TrueColor][turn % 2];
+            let screen = screen(&mut app, size, &Theme { depth, ascii: true, ..THEME });
+            assert!(!screen.contains(|c: char| c.is_control() && c != '\n'), "{screen:?}");
+        }
+    }
 }
 
 #[test]

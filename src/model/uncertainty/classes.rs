@@ -8,6 +8,7 @@ use faer::Mat;
 
 use super::{Unmet, sample};
 use crate::data::{ClassRule, Codec, Dataset};
+use crate::learn::Network;
 use crate::model::Model;
 use crate::stats::sorted;
 
@@ -29,7 +30,8 @@ pub fn calibrate(model: &mut Model, data: &Dataset, unmet: &Unmet) {
     });
     let logits =
         Mat::from_fn(shares.nrows(), shares.ncols(), |row, class| probabilities[(row, class)].ln());
-    let (factor, shift) = fit(&logits, classes);
+    let (factor, shift) =
+        if model.has_own_temperature() { (1.0, 0.0) } else { fit(&logits, classes) };
 
     let mut correction =
         ClassRule { sharpness: factor, floor: rule.floor, ..ClassRule::plain(shares.ncols()) };
@@ -102,6 +104,11 @@ fn newton_step(
 }
 
 impl Model {
+    /// A blend's logits have been scaled on the same rows already, and a second fit only adds noise.
+    pub fn has_own_temperature(&self) -> bool {
+        matches!(self.network, Network::Blend(_))
+    }
+
     /// The classes that its threshold gives to rows whose probabilities came before its calibration.
     pub fn decide_afresh(&self, before: &Codec, probabilities: &Mat<f64>) -> Option<Mat<f64>> {
         let (earlier, rule) = before.class_rule().zip(self.columns.class_rule())?;

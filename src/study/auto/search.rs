@@ -55,6 +55,9 @@ impl Search {
         let effort = EFFORT.check(method.effort.unwrap_or(EFFORT.default))?;
         let mut size = TableSize::of(data, effort);
         let time = method.time.filter(|&seconds| seconds > 0.0);
+        if time.is_none() {
+            size.effort = EFFORT.check(effort * size.spare_effort()).unwrap_or(effort);
+        }
         if let Some(seconds) = time.filter(|&seconds| seconds < size.seconds()) {
             size.effort = (effort * seconds / size.seconds()).max(0.01);
         }

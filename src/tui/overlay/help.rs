@@ -20,7 +20,8 @@ pub fn draw(canvas: &mut Canvas, area: Rect, view: View, scroll: &mut usize) {
             || (is_of_a_run && View::ALL.iter().any(|&own| binding.applies_in(own)))
     };
     let mut columns: Vec<Vec<_>> = vec![Vec::new(); count];
-    for (group, bindings) in GROUPS.iter().filter(|(_, own)| own.iter().any(|own| is_listed(&own)))
+    for (group, bindings) in
+        GROUPS.iter().filter(|(_, own)| own.iter().any(|own| own.applies_in(view)))
     {
         let Some(column) = columns.iter_mut().min_by_key(|column| column.len()) else { return };
         column.push(vec![strong(pad(group, width))]);
