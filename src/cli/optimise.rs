@@ -18,6 +18,18 @@ use crate::train::Conclusion;
 pub struct Args {
     /// A model file, or a run's folder or name
     model: PathBuf,
+    #[command(flatten)]
+    request: RequestFlags,
+    /// The most optima to print
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..=24))]
+    top: u16,
+    /// Propose this many next experiments instead, weighing promise against doubt
+    #[arg(long, value_name = "N", conflicts_with = "top", value_parser = clap::value_parser!(u16).range(1..=200))]
+    suggest: Option<u16>,
+}
+
+#[derive(clap::Args)]
+struct RequestFlags {
     /// A target, p(LABEL), an input or a formula of them. Two goals give their trade-offs
     #[arg(long, visible_alias = "maximize", value_name = "GOAL", allow_hyphen_values = true)]
     maximise: Vec<String>,
@@ -45,12 +57,22 @@ pub struct Args {
     /// Also search among settings unlike any in the data
     #[arg(long)]
     beyond: bool,
-    /// The most optima to print
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..=24))]
-    top: u16,
-    /// Propose this many next experiments instead, weighing promise against doubt
-    #[arg(long, value_name = "N", conflicts_with = "top", value_parser = clap::value_parser!(u16).range(1..=200))]
-    suggest: Option<u16>,
+}
+
+impl From<RequestFlags> for Request {
+    fn from(flags: RequestFlags) -> Self {
+        Self {
+            maximise: flags.maximise,
+            minimise: flags.minimise,
+            aim: flags.aim,
+            fix: flags.fix,
+            bound: flags.bound,
+            conditions: flags.conditions,
+            whole: flags.whole,
+            continuous: flags.continuous,
+            goes_beyond: flags.beyond,
+        }
+    }
 }
 
 /// With the run's rows if they are within reach. A run whose model has no calibration yet gets one here.
@@ -74,34 +96,9 @@ pub fn explorer(path: &Path, token: &CancelToken) -> Outcome<Explorer> {
     Explorer::new(model, data).map_err(Failure::usage)
 }
 
-pub fn run(args: Args) -> Outcome {
-    let Args {
-        model,
-        maximise,
-        minimise,
-        aim,
-        fix,
-        bound,
-        conditions,
-        whole,
-        continuous,
-        beyond,
-        top,
-        suggest,
-    } = args;
+pub fn run(Args { model, request, top, suggest }: Args) -> Outcome {
     let explorer = output::with_progress("Loading", |token| explorer(&model, token))?;
-    let request = Request {
-        maximise,
-        minimise,
-        aim,
-        fix,
-        bound,
-        conditions,
-        whole,
-        continuous,
-        goes_beyond: beyond,
-    };
-    let problem = request.problem(&explorer).map_err(Failure::usage)?;
+    let problem = Request::from(request).problem(&explorer).map_err(Failure::usage)?;
     let points = match suggest {
         Some(count) => problem.suggestions(count.into()),
         None => problem.optima(top.into()),

@@ -127,3 +127,21 @@ fn it_leaves_the_data_only_when_told_to_and_then_says_so() {
     sandbox.ok("train t.csv --target y --inputs a --lags 2 --epochs 1 --out series");
     assert!(sandbox.refused("optimise series --maximise y").contains("nntop forecast"));
 }
+
+#[test]
+fn the_round_levels_of_a_designed_experiment_take_fractions() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "t.csv",
+        table("ph,hours,y", 27, |row| {
+            let [ph, hours] = [row % 3 + 6, row / 3 % 3 + 1].map(|level| level as f64);
+            format!(
+                "{ph},{hours},{:.3}",
+                9.0 - (ph - 7.4).powi(2) - (hours - 1.7).powi(2) + 0.001 * (row / 9) as f64
+            )
+        }),
+    );
+    sandbox.ok("auto t.csv --task regression --split none --recipes quadratic --out run");
+    assert_first(&sandbox.ok("optimise run --maximise y"), &[("ph", 7.4), ("hours", 1.7)]);
+    assert_eq!(column(&sandbox.ok("optimise run --maximise y --whole ph"), "ph")[0], "7");
+}

@@ -4,12 +4,15 @@ use serde::{Deserialize, Serialize};
 
 use super::sample;
 use crate::data::{Dataset, Input};
+use crate::stats::sorted;
 
 const BINS: usize = 24;
+/// In a smaller table, three or five levels were chosen for an experiment, and are round only for convenience.
+const MOST_DESIGNED_ROWS: usize = 100;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sketch {
-    /// Every value was a whole number.
+    /// It counts something, as far as its values show.
     pub is_whole: bool,
     /// The rows in each equal part of its range, or with each label.
     pub counts: Vec<u32>,
@@ -35,8 +38,13 @@ impl Sketch {
                 counts[(((value - low) / (high - low) * bins as f64) as usize).min(bins - 1)] += 1
             });
             let is_filled = |value: f64| (value - fill).abs() <= 1e-9 * (high - low);
+            let mut levels =
+                sorted(values.filter(|&value| value.fract() == 0.0 || !is_filled(value)));
+            levels.dedup();
+            let is_designed =
+                matches!(levels.len(), 3 | 5) && (points.len() < MOST_DESIGNED_ROWS || low < 0.0);
             Self {
-                is_whole: values.into_iter().all(|value| value.fract() == 0.0 || is_filled(value)),
+                is_whole: !is_designed && levels.iter().all(|level| level.fract() == 0.0),
                 counts,
             }
         };
