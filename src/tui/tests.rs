@@ -149,14 +149,13 @@ fn finished(mut scenario: Scenario, epochs: u64) -> App {
 }
 
 /// A dashboard on the model that a run has after a few epochs.
-fn profiling(mut scenario: Scenario) -> App {
-    scenario.training.epochs = Some(8);
+fn profiling(scenario: Scenario) -> App {
     let token = CancelToken::default();
     let plan = Arc::new(
         Plan::new(&scenario, Arc::new(scenario.dataset(None, &token).unwrap()), &[]).unwrap(),
     );
     let mut session = Session::new(plan.clone(), &token).unwrap();
-    while session.ended().is_none() {
+    for _ in 0..8 {
         session.advance(&mut || 0.0, &token).unwrap();
     }
     let explorer =
