@@ -68,14 +68,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=lambda path: Path(path).resolve())
     parser.add_argument("--command", choices=["auto", "train"], default="auto")
-    parser.add_argument("--sets", nargs="+", choices=SETS, default=list(STANDARD))
+    parser.add_argument("--sets", nargs="+", choices=SETS, help="by default all for train, and the standard four for auto")
     parser.add_argument("--splits", type=int, default=20, help="use only the first few")
     words = sys.argv[1:]
     cut = words.index("--") if "--" in words else len(words)
     options, extra = parser.parse_args(words[:cut]), words[cut + 1 :]
 
     print(f"{'set':16} splits  RMSE or % wrong  standard error  linear fit  seconds  slowest")
-    for name in options.sets:
+    for name in options.sets or (SETS if options.command == "train" else STANDARD):
         errors, linear, seconds = zip(*measure(name, options, extra))
         spread = stdev(errors) / len(errors) ** 0.5 if len(errors) > 1 else float("nan")
         figures = f"{mean(errors):16.4f} {spread:15.4f} {mean(linear):11.4f} {mean(seconds):8.2f} {max(seconds):8.2f}"
