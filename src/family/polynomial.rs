@@ -1,7 +1,6 @@
 //! Ridge or logistic regression on the features, and for a designed experiment on their products.
 
-use faer::linalg::solvers::Solve;
-use faer::{Mat, MatRef, Side};
+use faer::MatRef;
 
 use super::task::{Fitted, Task, raw};
 use crate::blend::{Member, Stage, is_graded, sorted_sample};
@@ -9,6 +8,7 @@ use crate::cancel::Cancelled;
 use crate::data::Part;
 use crate::learn::{fit_linear, refit_by_evidence};
 use crate::net::Loss;
+use crate::net::linalg::{Cholesky, add_to_diagonal, gram, product};
 
 /// A design has hardly more rows than terms, too few to choose a penalty on folds.
 const MOST_DESIGNED_ROWS: usize = 200;
@@ -36,10 +36,10 @@ pub fn fit_quadratic(task: &Task) -> Result<Option<Fitted>, Cancelled> {
 pub fn indispensable_rows(rows: &Part) -> Vec<usize> {
     let mut terms = products(rows.inputs.as_ref()).apply(rows.inputs.as_ref());
     terms.resize_with(terms.nrows(), terms.ncols() + 1, |_, _| 1.0);
-    let gram =
-        terms.transpose() * &terms + 1e-9 * Mat::<f64>::identity(terms.ncols(), terms.ncols());
-    let Ok(factor) = gram.llt(Side::Lower) else { return Vec::new() };
-    let hat = &terms * factor.solve(terms.transpose());
+    let mut moments = gram(&terms);
+    add_to_diagonal(&mut moments, 1e-9);
+    let Some(factor) = Cholesky::of(moments) else { return Vec::new() };
+    let hat = product(&terms, factor.solve(terms.transpose()));
     // A unit of copies decides its own fitted value alone if its leverages sum to 1.
     let is_indispensable = |&row: &usize| {
         let unit = (0..rows.rows()).filter(|&other| rows.units[other] == rows.units[row]);

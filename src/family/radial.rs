@@ -11,8 +11,6 @@
 //! Each step of that search sees one batch of rows, so it costs the same on any table (Chen and
 //! others, "Stochastic gradient descent in correlated settings", 2020).
 
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::llt::{factor, inverse, solve};
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatRef, Par};
 use rand::seq::{SliceRandom, index};
@@ -20,6 +18,7 @@ use rand::seq::{SliceRandom, index};
 use super::task::{Fitted, Task};
 use crate::blend::{Bumps, Member, Profile, Stage, Warp, rows_at, squared_distances};
 use crate::cancel::Cancelled;
+use crate::net::linalg::{Cholesky, add_product, add_to_diagonal};
 use crate::net::{Activation, Layer, Net, Shape};
 
 /// The rows that one step of the search sees.
@@ -61,8 +60,8 @@ pub fn fit(design: Design, mut task: Task) -> Result<Option<Fitted>, Cancelled> 
         profile.respond(&mut covariance.col_as_slice_mut(unit)[unit..]);
     }
     task.token.check()?;
-    let Some(lower) = factorise(covariance, kernel.noise()) else { return Ok(None) };
-    let solution = solved(&lower, targets.as_ref());
+    let Some(factor) = factorise(covariance, kernel.noise()) else { return Ok(None) };
+    let solution = factor.solve(&targets);
 
     let output = Layer { units: means.len(), activation: Activation::Purelin };
     let Ok(shape) = Shape::new(chosen.len(), vec![output], false) else { return Ok(None) };
@@ -154,18 +153,16 @@ impl Kernel {
         let squares = squared_distances(points.as_ref(), points.as_ref());
         let mut responses = squares.clone();
         (0..count).for_each(|j| self.profile.respond(&mut responses.col_as_slice_mut(j)[j..]));
-        let lower = factorise(responses.clone(), self.noise())?;
+        let factor = factorise(responses.clone(), self.noise())?;
 
         // Twice the cost's derivative by the covariance: its inverse, less n·a·aᵀ/(tᵀa).
-        let mut slopes = Mat::zeros(count, count);
-        let mut memory = MemBuffer::new(inverse::inverse_scratch::<f64>(count, Par::Seq));
-        inverse::inverse(slopes.as_mut(), lower.as_ref(), Par::Seq, MemStack::new(&mut memory));
-        let mut solution = solved(&lower, targets);
+        let mut slopes = factor.inverse();
+        let mut solution = factor.solve(targets);
         for (mut a, t) in solution.col_iter_mut().zip(targets.col_iter()) {
             let fit: f64 = a.as_ref().iter().zip(t.iter()).map(|(a, t)| a * t).sum();
             a *= (count as f64 / targets.ncols() as f64 / fit.max(1e-100)).sqrt();
         }
-        matmul(&mut slopes, Accum::Add, &solution, solution.transpose(), -1.0, Par::Seq);
+        add_product(&mut slopes, &solution, solution.transpose(), -1.0);
         let by_noise = 0.5 * self.noise() * slopes.diagonal().column_vector().sum();
 
         // Now by each r², below the diagonal; and r² = Σ (pᵢ − pⱼ)² has the slope 2·(pᵢ − pⱼ)².
@@ -193,28 +190,10 @@ impl Kernel {
     }
 }
 
-/// The Cholesky factor of the responses with noise on the diagonal, in the lower triangle.
-fn factorise(mut responses: Mat<f64>, noise: f64) -> Option<Mat<f64>> {
-    let size = responses.nrows();
-    (0..size).for_each(|i| responses[(i, i)] += noise);
-    let need = factor::cholesky_in_place_scratch::<f64>(size, Par::Seq, Default::default());
-    let mut memory = MemBuffer::new(need);
-    let stack = MemStack::new(&mut memory);
-    factor::cholesky_in_place(
-        responses.as_mut(),
-        Default::default(),
-        Par::Seq,
-        stack,
-        Default::default(),
-    )
-    .ok()?;
-    Some(responses)
-}
-
-fn solved(lower: &Mat<f64>, right: MatRef<f64>) -> Mat<f64> {
-    let mut solution = right.to_owned();
-    solve::solve_in_place(lower.as_ref(), solution.as_mut(), Par::Seq, MemStack::new(&mut []));
-    solution
+/// Factorises the responses with noise on the diagonal. Only their lower triangle is read.
+fn factorise(mut responses: Mat<f64>, noise: f64) -> Option<Cholesky> {
+    add_to_diagonal(&mut responses, noise);
+    Cholesky::of(responses)
 }
 
 #[cfg(test)]
@@ -229,10 +208,10 @@ mod tests {
             let points = kernel.points(inputs.as_ref());
             let mut responses = squared_distances(points.as_ref(), points.as_ref());
             (0..12).for_each(|j| kernel.profile.respond(responses.col_as_slice_mut(j)));
-            let lower = factorise(responses, kernel.noise()).unwrap();
-            let fits = targets.transpose() * solved(&lower, targets.as_ref());
+            let factor = factorise(responses, kernel.noise()).unwrap();
+            let fits = targets.transpose() * factor.solve(&targets);
             3.0 * (fits[(0, 0)] * fits[(1, 1)]).ln()
-                + (0..12).map(|i| lower[(i, i)].ln()).sum::<f64>()
+                + (0..12).map(|i| factor.lower()[(i, i)].ln()).sum::<f64>()
         };
         for profile in [Profile::Gaussian, Profile::Peaked] {
             let moved = |at: usize, by: f64| {

@@ -5,7 +5,7 @@
 //!   2/λ, λ being the largest eigenvalue of Σ xxᵀ.
 //! - nlms: dw = alpha · e·x / ‖x‖² after each row, which is stable for 0 < alpha < 2.
 
-use faer::{Mat, Side};
+use faer::Mat;
 use serde::{Deserialize, Serialize};
 
 use super::classic::{Classic, Rule, choices, info};
@@ -16,6 +16,7 @@ use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Dataset;
 use crate::knob::{Knob, Step};
 use crate::net::Activation;
+use crate::net::linalg::{eigenvalues, gram};
 use crate::optim::{Info, Outcome, dot};
 use crate::text::significant;
 
@@ -80,8 +81,8 @@ impl Rule for Linear {
         let x = Mat::from_fn(inputs.nrows(), width + 1, |row, at| {
             if at < width { inputs[(row, at)] } else { 1.0 }
         });
-        let moments = if x.nrows() < x.ncols() { &x * x.transpose() } else { x.transpose() * &x };
-        let eigenvalues = moments.self_adjoint_eigenvalues(Side::Lower).unwrap_or_default();
+        let moments = if x.nrows() < x.ncols() { gram(x.transpose()) } else { gram(&x) };
+        let eigenvalues = eigenvalues(moments).unwrap_or_default();
         let lengths = (0..x.nrows()).map(|row| with_bias(&data.train, row)).map(|x| dot(&x, &x));
         Ok(Self {
             layer: SingleLayer::zeroed(Activation::Purelin, data)?,

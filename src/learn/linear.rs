@@ -3,8 +3,7 @@
 //! With the inputs standardised, it minimises the summed squared error or cross-entropy plus
 //! λ·Σ slope². This is the simple model that a careful analyst would fit, and so a fair baseline.
 
-use faer::linalg::solvers::Solve;
-use faer::{Mat, MatRef, Side};
+use faer::{Mat, MatRef};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
@@ -12,6 +11,7 @@ use super::Algorithm;
 use super::mlp::NetObjective;
 use crate::cancel::{CancelToken, Cancelled, uncancellable};
 use crate::data::{Dataset, Part};
+use crate::net::linalg::{Cholesky, add_to_diagonal, gram, product};
 use crate::net::{Activation, Layer, Net, Shape};
 use crate::optim::{Outcome, Point};
 use crate::stats::{evenly, mean, standard_deviation};
@@ -161,7 +161,7 @@ impl Ridge {
         let (t, target_means) = centred(rows.targets.as_ref(), rows.weights.as_deref());
         if x.nrows() < x.ncols() {
             return Self {
-                gram: &x * x.transpose(),
+                gram: gram(x.transpose()),
                 right: t,
                 inputs: Some(x),
                 input_means,
@@ -169,8 +169,8 @@ impl Ridge {
             };
         }
         Self {
-            gram: x.transpose() * &x,
-            right: x.transpose() * &t,
+            gram: gram(&x),
+            right: product(x.transpose(), &t),
             inputs: None,
             input_means,
             target_means,
@@ -182,10 +182,11 @@ impl Ridge {
         let mut system = self.gram.clone();
         // Below this the penalty is lost in the rounding of the matrix.
         let least = 1e-13 * self.gram.diagonal().column_vector().sum();
-        (0..size).for_each(|at| system[(at, at)] += penalty.max(least));
-        let solution = system.llt(Side::Lower).map(|factor| factor.solve(&self.right));
-        let solution = solution.unwrap_or_else(|_| Mat::zeros(size, self.right.ncols()));
-        let slopes = self.inputs.as_ref().map(|x| x.transpose() * &solution).unwrap_or(solution);
+        add_to_diagonal(&mut system, penalty.max(least));
+        let solution = Cholesky::of(system).map(|factor| factor.solve(&self.right));
+        let solution = solution.unwrap_or_else(|| Mat::zeros(size, self.right.ncols()));
+        let slopes =
+            self.inputs.as_ref().map(|x| product(x.transpose(), &solution)).unwrap_or(solution);
 
         let mut weights = Vec::new();
         for (output, level) in self.target_means.iter().enumerate() {

@@ -21,6 +21,7 @@ use super::{
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{DataSpec, Dataset, Part, Scale, Split, Task};
 use crate::knob::{Knob, Step};
+use crate::net::linalg::{Svd, gram, product};
 use crate::optim::{Info, Outcome};
 use crate::text::{brief, clip, counted};
 
@@ -117,7 +118,7 @@ fn recall_of(algorithm: &Algorithm) -> Recall {
 
 fn store(recall: Recall, Part { inputs, targets, .. }: &Part) -> Memory {
     let (count, size) = inputs.shape();
-    let mut weights = targets.transpose() * inputs;
+    let mut weights = product(targets.transpose(), inputs);
     let mut biases = Col::zeros(weights.nrows());
     match recall {
         Recall::BackAndForth => {}
@@ -129,12 +130,12 @@ fn store(recall: Recall, Part { inputs, targets, .. }: &Part) -> Memory {
             let last = inputs.row(count - 1).transpose();
             let differences =
                 Mat::from_fn(size, count, |at, pattern| inputs[(pattern, at)] - last[at]);
-            let inside = differences.thin_svd().map_or(Mat::zeros(size, size), |svd| {
-                let rank = svd.S().column_vector().iter().filter(|&&value| value > 1e-8).count();
-                svd.U().subcols(0, rank) * svd.U().subcols(0, rank).transpose()
+            let inside = Svd::of(differences).map_or(Mat::zeros(size, size), |svd| {
+                let rank = svd.values.iter().filter(|&&value| value > 1e-8).count();
+                gram(svd.u.subcols(0, rank).transpose())
             });
             let (outside, fade) = (Mat::<f64>::identity(size, size) - &inside, (-TAU * H).exp());
-            biases = &outside * last * ((1.0 + TAU) * (1.0 - fade) / TAU);
+            biases = product(&outside, last.as_mat()).col(0) * ((1.0 + TAU) * (1.0 - fade) / TAU);
             weights = inside * H.exp() + outside * fade;
         }
     }

@@ -15,6 +15,7 @@ use super::{Account, Algorithm, AnyLearner, LearnError, LearnerSpec, LossKind, N
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Dataset;
 use crate::knob::{Knob, Step};
+use crate::net::linalg::{Svd, orthonormal_basis, product};
 use crate::optim::{Info, Outcome};
 use crate::stats::evenly;
 use crate::text::counted;
@@ -94,7 +95,7 @@ impl Gaussians {
     ) -> Result<Option<Vec<f64>>, Cancelled> {
         let (inputs, targets, spread) =
             (data.train.inputs.as_ref(), &data.train.targets, self.radial.spread);
-        let basis = responses(spread, &self.radial.centres, inputs).qr().compute_thin_Q();
+        let basis = orthonormal_basis(responses(spread, &self.radial.centres, inputs));
         let rows = evenly(inputs.nrows(), (MOST_RESPONSES / inputs.nrows()).max(CANDIDATE_BLOCK));
         let candidates: Vec<_> = rows.map(|row| centre(inputs, row)).collect();
         let target_squares: Vec<f64> =
@@ -103,8 +104,8 @@ impl Gaussians {
         token.begin(candidates.len());
         for block in candidates.chunks(CANDIDATE_BLOCK) {
             let plain = responses(spread, block, inputs);
-            let fresh = &plain - &basis * (basis.transpose() * &plain);
-            let overlaps = fresh.transpose() * targets;
+            let fresh = &plain - product(&basis, product(basis.transpose(), &plain));
+            let overlaps = product(fresh.transpose(), targets);
             for (at, candidate) in block.iter().enumerate() {
                 let square = fresh.col(at).squared_norm_l2();
                 let shares = overlaps
@@ -128,16 +129,15 @@ impl Gaussians {
         let Radial { spread, centres, weights, biases, .. } = &mut self.radial;
         let mut design = responses(*spread, centres, data.train.inputs.as_ref());
         design.resize_with(design.nrows(), centres.len() + 1, |_, _| 1.0);
-        let solution = design.thin_svd().map(|svd| {
-            let values = svd.S().column_vector();
-            let mut along = svd.U().transpose() * &data.train.targets;
+        let solution = Svd::of(&design).map(|Svd { u, values, v }| {
+            let mut along = product(u.transpose(), &data.train.targets);
             for (mut row, &value) in along.row_iter_mut().zip(values.iter()) {
                 row *= faer::Scale(if value > 1e-10 * values[0] { 1.0 / value } else { 0.0 });
             }
-            svd.V() * along
+            product(v, along)
         });
         let solution =
-            solution.unwrap_or_else(|_| Mat::zeros(design.ncols(), data.train.targets.ncols()));
+            solution.unwrap_or_else(|| Mat::zeros(design.ncols(), data.train.targets.ncols()));
         *weights =
             (0..solution.ncols()).map(|output| solution.col_as_slice(output).to_vec()).collect();
         *biases = weights.iter_mut().filter_map(Vec::pop).collect();

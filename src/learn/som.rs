@@ -8,7 +8,7 @@
 //!   neighbours half that. Over `ordering` rows lr falls evenly to 0.02 and the radius to 1;
 //!   after that lr falls as 1/rows seen.
 
-use faer::{Mat, Side};
+use faer::Mat;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
@@ -24,6 +24,7 @@ use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{DataSpec, Dataset, Part, Split, Task};
 use crate::knob::{Knob, Step};
 use crate::net::Start;
+use crate::net::linalg::{Eigen, gram};
 use crate::optim::{Info, Outcome};
 use crate::text::{counted, significant};
 
@@ -129,12 +130,11 @@ fn along_principal_components(inputs: &Mat<f64>, rows: usize, columns: usize) ->
     let (count, width) = inputs.shape();
     let means: Vec<f64> = inputs.col_iter().map(|column| column.sum() / count as f64).collect();
     let centred = Mat::from_fn(count, width, |row, at| inputs[(row, at)] - means[at]);
-    let eigen =
-        (centred.transpose() * &centred / count as f64).self_adjoint_eigen(Side::Lower).ok();
+    let eigen = Eigen::of(gram(centred) / count as f64);
     // Eigenvalues come in rising order.
     let offset = |rank: usize, at: usize| {
         let (eigen, index) = (eigen.as_ref()?, width.checked_sub(rank + 1)?);
-        Some(1.5 * eigen.S()[index].max(0.0).sqrt() * eigen.U()[(at, index)])
+        Some(1.5 * eigen.values[index].max(0.0).sqrt() * eigen.vectors[(at, index)])
     };
     let place =
         |at: usize, of: usize| if of > 1 { 2.0 * at as f64 / (of - 1) as f64 - 1.0 } else { 0.0 };

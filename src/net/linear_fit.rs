@@ -9,13 +9,11 @@
 //! the least-squares fit, but no place to start from, so a start has a true ridge: the noise's
 //! variance over the targets' sum of squares, which is nothing if the fit is exact.
 
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::llt::{factor, solve};
-use faer::linalg::matmul::matmul;
-use faer::{Accum, Mat, MatRef, Par};
+use faer::{Mat, MatRef};
 
 use super::Activation;
 use super::blocks::chunks;
+use super::linalg::{Cholesky, add_product, add_to_diagonal, product};
 use super::{Net, Rows, Shape};
 
 const RIDGE: f64 = 1e-10;
@@ -69,10 +67,11 @@ impl Net {
             }
             slopes = solve_singular(&gram, &moments);
             if has_ridge && squares > 0.0 {
-                let explained =
-                    (0..levels.len()).map(|k| slopes.col(k).transpose() * moments.col(k));
+                let explained = (0..levels.len()).map(|k| {
+                    product(slopes.col(k).as_mat().transpose(), moments.col(k).as_mat())[(0, 0)]
+                });
                 let unexplained = (1.0 - explained.sum::<f64>() / squares).max(0.0);
-                (0..inputs).for_each(|a| gram[(a, a)] += unexplained / count as f64);
+                add_to_diagonal(&mut gram, unexplained / count as f64);
                 slopes = solve_singular(&gram, &moments);
             }
         }
@@ -118,27 +117,18 @@ fn means(matrix: MatRef<f64>, weight: impl Fn(usize) -> f64) -> Vec<f64> {
     means.collect()
 }
 
-fn add_product(sum: &mut Mat<f64>, left: MatRef<f64>, right: MatRef<f64>, scale: f64) {
-    matmul(sum, Accum::Add, left, right, scale, Par::Seq);
-}
-
 /// Solves a positive semi-definite system. One that is not finite gets zeros.
 fn solve_singular(gram: &Mat<f64>, right: &Mat<f64>) -> Mat<f64> {
     let size = gram.nrows();
     let ridge = RIDGE * (0..size).map(|i| gram[(i, i)]).fold(1.0, f64::max);
-    let mut lower = gram.clone();
-    (0..size).for_each(|i| lower[(i, i)] += ridge);
-    let need = factor::cholesky_in_place_scratch::<f64>(size, Par::Seq, Default::default());
-    let mut memory = MemBuffer::new(need);
-    let stack = MemStack::new(&mut memory);
+    let mut shifted = gram.clone();
+    add_to_diagonal(&mut shifted, ridge);
     let mut solution = Mat::zeros(size, right.ncols());
-    let (unregularised, tuning) = Default::default();
-    if factor::cholesky_in_place(lower.as_mut(), unregularised, Par::Seq, stack, tuning).is_ok() {
+    if let Some(factor) = Cholesky::of(shifted) {
         for _ in 0..REFINEMENTS {
-            let mut step = right.clone();
-            add_product(&mut step, gram.as_ref(), solution.as_ref(), -1.0);
-            solve::solve_in_place(lower.as_ref(), step.as_mut(), Par::Seq, stack);
-            solution += step;
+            let mut residual = right.clone();
+            add_product(&mut residual, gram, &solution, -1.0);
+            solution += factor.solve(residual);
         }
     }
     solution

@@ -13,6 +13,7 @@ mod exponential;
 mod gauss_newton;
 mod kernel;
 pub mod lanes;
+pub mod linalg;
 mod linear_fit;
 mod network;
 mod passes;

@@ -1,8 +1,8 @@
 //! Least squares on any subset of a set of columns, from one pass over the rows.
 
-use faer::linalg::matmul::matmul;
-use faer::linalg::solvers::Solve;
-use faer::{Accum, Mat, Par, Side};
+use faer::Mat;
+
+use crate::net::linalg::{Cholesky, add_product};
 
 const CHUNK_ROWS: usize = 256;
 /// The share of each column's sum of squares that is added to it, as lags are nearly collinear.
@@ -46,7 +46,7 @@ impl Moments {
 
     fn add(&mut self, chunk: &Mat<f64>, rows: usize) {
         let chunk = chunk.subcols(0, rows);
-        matmul(&mut self.products, Accum::Add, chunk, chunk.transpose(), 1.0, Par::Seq);
+        add_product(&mut self.products, chunk, chunk.transpose(), 1.0);
         self.rows += rows;
     }
 
@@ -66,9 +66,9 @@ impl Moments {
             gram[(i, i)] = gram[(i, i)] * (1.0 + ridge) + 1e-18;
         }
         let right = Mat::from_fn(size, 1, |i, _| self.products[(columns[i], target)]);
-        let slopes = match gram.llt(Side::Lower) {
-            Ok(factor) => factor.solve(&right).col_as_slice(0).to_vec(),
-            Err(_) => vec![0.0; size],
+        let slopes = match Cholesky::of(gram) {
+            Some(factor) => factor.solve(&right).col_as_slice(0).to_vec(),
+            None => vec![0.0; size],
         };
         let total = self.products[(target, target)];
         let explained: f64 = slopes.iter().zip(right.col_as_slice(0)).map(|(b, m)| b * m).sum();

@@ -8,6 +8,7 @@
 use faer::{Mat, MatRef};
 
 use super::statistics::{least, mean};
+use crate::net::linalg::{Svd, product_with_vector};
 use crate::net::{Activation, Net};
 
 /// The newest rows that are fitted.
@@ -67,13 +68,12 @@ impl Ridge {
             (0..features.ncols()).map(|j| mean(features.col_as_slice(j))).collect();
         let centred =
             Mat::from_fn(features.nrows(), means.len(), |i, j| features[(i, j)] - means[j]);
-        let svd = centred.thin_svd().ok()?;
-        let s = svd.S().column_vector().iter().copied().collect();
-        Some(Self { features, u: svd.U().to_owned(), s, v: svd.V().to_owned() })
+        let Svd { u, values, v } = Svd::of(centred)?;
+        Some(Self { features, u, s: values, v })
     }
 
     fn residuals(&self, values: &[f64], weights: &[f64]) -> Vec<f64> {
-        let fitted = &self.features * faer::ColRef::from_slice(weights);
+        let fitted = product_with_vector(&self.features, weights);
         values.iter().zip(fitted.iter()).map(|(value, fitted)| value - fitted).collect()
     }
 
@@ -85,7 +85,7 @@ impl Ridge {
         for prior in priors {
             let left = self.residuals(values, &prior);
             let centre = mean(&left);
-            let shares = self.u.transpose() * faer::ColRef::from_slice(&left);
+            let shares = product_with_vector(self.u.transpose(), &left);
             for power in (-12..=4).rev() {
                 let penalty = (self.s[0].powi(2) + 1e-100) * 10f64.powi(power);
                 let kept: Vec<f64> = self.s.iter().map(|s| s * s / (s * s + penalty)).collect();

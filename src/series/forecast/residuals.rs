@@ -6,13 +6,13 @@
 
 use std::ops::Range;
 
-use faer::linalg::matmul::matmul;
-use faer::{Accum, Mat, Par};
+use faer::Mat;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
 use super::linear::{Adjusted, Linear, Past, Whitener};
 use crate::cancel::{CancelToken, Cancelled, uncancellable};
+use crate::net::linalg::gram;
 use crate::net::{Activation, Layer, Net, Rows, Shape, Start};
 use crate::optim::{Objective, Optimizer, Outcome, Point, dot};
 use crate::series::statistics::deviation;
@@ -210,10 +210,7 @@ impl Objective for OneStep<'_> {
 
     fn gauss_newton(&mut self, w: &[f64]) -> Result<Mat<f64>, Cancelled> {
         self.token.check()?;
-        let derivatives = self.derivatives(w);
-        let mut products = Mat::zeros(w.len(), w.len());
-        matmul(&mut products, Accum::Replace, derivatives.transpose(), &derivatives, 1.0, Par::Seq);
-        Ok(products)
+        Ok(gram(self.derivatives(w)))
     }
 
     fn jacobian(&mut self, w: &[f64], batch: &[usize]) -> (Mat<f64>, Vec<f64>) {

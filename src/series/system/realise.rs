@@ -10,13 +10,13 @@
 //! 3. The states are made uncorrelated and of one size, so that tanh units can start on them.
 //! 4. A Kalman filter's steady gain lets true outputs correct them during a warm-up.
 
-use faer::linalg::solvers::DenseSolveCore;
-use faer::{Mat, MatRef, Side};
+use faer::{Mat, MatRef};
 
 use super::arx::WIDE_MARGIN;
 use super::model::{System, Tap, Wiring};
 use super::problem::Problem;
 use crate::cancel::Cancelled;
+use crate::net::linalg::{Cholesky, Lu, Svd, add_to_diagonal, gram, product};
 use crate::series::statistics::mean;
 
 /// The states' standard deviation, like that of a column scaled to ±1.
@@ -58,12 +58,12 @@ impl Problem<'_> {
         };
         let mut linear = Mat::zeros(wiring.signals(), wiring.taps() + 1);
         linear.get_mut(..outputs, states..wiring.taps()).copy_from(&response[0]);
-        if let Ok(svd) = hankel(1).thin_svd() {
-            let floor = 1e-9 * svd.S()[0] + 1e-30;
-            let root = |state: usize| svd.S()[state].max(floor).sqrt();
-            let left = svd.U().subcols(0, states);
-            let right = svd.V().subcols(0, states);
-            let shifted = left.transpose() * hankel(2) * right;
+        if let Some(svd) = Svd::of(hankel(1)) {
+            let floor = 1e-9 * svd.values[0] + 1e-30;
+            let root = |state: usize| svd.values[state].max(floor).sqrt();
+            let left = svd.u.subcols(0, states);
+            let right = svd.v.subcols(0, states);
+            let shifted = product(product(left.transpose(), hankel(2)), right);
             let a = Mat::from_fn(states, states, |i, j| shifted[(i, j)] / (root(i) * root(j)));
             let b = Mat::from_fn(states, inputs, |i, j| root(i) * right[(j, i)]);
             let c = Mat::from_fn(outputs, states, |i, j| left[(i, j)] * root(j));
@@ -120,12 +120,13 @@ impl Problem<'_> {
     /// Changes the states' coordinates, and nothing of the outputs: x = mean + L·new.
     fn whiten(&self, system: &mut System) {
         let Wiring { outputs, states, .. } = system.wiring;
-        let (means, mut covariance) = self.tap_moments(system);
-        let floor = 1e-8 * covariance.get(..states, ..states).norm_max() + 1e-20;
-        (0..states).for_each(|state| covariance[(state, state)] += floor);
-        let Ok(factor) = covariance.get(..states, ..states).llt(Side::Lower) else { return };
-        let from_new = factor.L() / STATE_SIZE;
-        let to_new = from_new.partial_piv_lu().inverse();
+        let (means, covariance) = self.tap_moments(system);
+        let mut covariance = covariance.get(..states, ..states).to_owned();
+        let floor = 1e-8 * covariance.norm_max() + 1e-20;
+        add_to_diagonal(&mut covariance, floor);
+        let Some(factor) = Cholesky::of(covariance) else { return };
+        let from_new = factor.lower() / STATE_SIZE;
+        let to_new = Lu::of(from_new.clone()).inverse();
 
         let mut linear = linear_of(system);
         let bias = system.wiring.taps();
@@ -133,9 +134,9 @@ impl Problem<'_> {
             let shift: f64 = (0..states).map(|j| linear[(signal, j)] * means[j]).sum();
             linear[(signal, bias)] += shift - signal.checked_sub(outputs).map_or(0.0, |i| means[i]);
         }
-        let on_states = linear.get(.., ..states) * from_new;
+        let on_states = product(linear.get(.., ..states), from_new);
         linear.get_mut(.., ..states).copy_from(on_states);
-        let of_states = to_new * linear.get(outputs.., ..);
+        let of_states = product(to_new, linear.get(outputs.., ..));
         linear.get_mut(outputs.., ..).copy_from(of_states);
         if linear.is_all_finite() {
             system.net = net_of(&system.wiring, &linear);
@@ -158,7 +159,7 @@ impl Problem<'_> {
         let centre = |tap| rows.iter().skip(tap).step_by(taps).sum::<f64>() / count.max(1) as f64;
         let means: Vec<f64> = (0..taps).map(centre).collect();
         let centred = Mat::from_fn(count, taps, |row, tap| rows[row * taps + tap] - means[tap]);
-        (means, centred.transpose() * &centred / count.max(1) as f64)
+        (means, gram(centred) / count.max(1) as f64)
     }
 }
 
@@ -185,7 +186,8 @@ fn spectral_radius(a: &Mat<f64>) -> f64 {
             return 0.0;
         }
         logarithm += size.ln() / f64::from(1 << squarings);
-        power = (&power / size) * (&power / size);
+        let scaled = &power / size;
+        power = product(&scaled, &scaled);
     }
     logarithm.exp()
 }
@@ -199,7 +201,7 @@ fn observer_gains(system: &System, warm_up: usize) -> Vec<Vec<f64>> {
     let c = linear.get(..outputs, ..states);
     let mut gains = Mat::zeros(states, outputs);
     for noise in [1e4, 1e3, 1e2, 1e1, 1.0] {
-        if spectral_radius(&(a - &gains * c)).powf(warm_up as f64) <= 0.03 {
+        if spectral_radius(&(a - product(&gains, c))).powf(warm_up as f64) <= 0.03 {
             break;
         }
         gains = kalman_gains(a, c, noise * c.squared_norm_l2() / outputs as f64 + 1e-12);
@@ -213,9 +215,11 @@ fn kalman_gains(a: MatRef<f64>, c: MatRef<f64>, noise: f64) -> Mat<f64> {
     let mut p = Mat::<f64>::identity(states, states);
     let mut gains = Mat::zeros(states, outputs);
     for _ in 0..100 {
-        let innovation = c * &p * c.transpose() + Mat::<f64>::identity(outputs, outputs) * noise;
-        gains = a * &p * c.transpose() * innovation.partial_piv_lu().inverse();
-        p = (a - &gains * c) * &p * a.transpose() + Mat::<f64>::identity(states, states);
+        let mut innovation = product(product(c, &p), c.transpose());
+        add_to_diagonal(&mut innovation, noise);
+        gains = product(product(product(a, &p), c.transpose()), Lu::of(innovation).inverse());
+        p = product(product(a - product(&gains, c), &p), a.transpose());
+        add_to_diagonal(&mut p, 1.0);
     }
     gains
 }

@@ -105,7 +105,6 @@ fn units_start_with_no_say_and_then_learn_what_a_linear_model_cannot() {
 
 #[test]
 fn a_search_gives_the_same_members_on_any_number_of_threads() {
-    crate::net::keep_bits_repeatable();
     let plant = Plant::new(150, f64::tanh);
     let members = [1, 3].map(|threads| {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
