@@ -136,7 +136,8 @@ pub fn read_sealed<T: DeserializeOwned>(
     ))
 }
 
-fn parse_versioned<T: DeserializeOwned>(
+/// As [`read_versioned`], from the file's text.
+pub fn parse_versioned<T: DeserializeOwned>(
     text: &str,
     path: &Path,
     known: u32,

@@ -291,6 +291,14 @@ impl Codec {
         })
     }
 
+    /// Numeric targets in their own units, as the net would give them.
+    pub fn encode_targets(&self, values: MatRef<f64>) -> Mat<f64> {
+        let targets = self.quantities();
+        Mat::from_fn(values.nrows(), values.ncols(), |row, at| {
+            targets[at].encode(values[(row, at)])
+        })
+    }
+
     /// Rows × labels, each row summing to 1.
     pub fn probabilities(&self, outputs: MatRef<f64>) -> Option<Mat<f64>> {
         Some(self.classes()?.probabilities(outputs))

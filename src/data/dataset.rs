@@ -96,6 +96,11 @@ impl Dataset {
         [&self.train, &self.validation, &self.test]
     }
 
+    /// Whether it is a table whose rows are held out in time order, and yet no series.
+    pub fn drifts(&self) -> bool {
+        self.held_out.is_in_order && self.codec.series.is_none()
+    }
+
     /// The training rows, by their places in `train`, in an order to cut folds from.
     pub fn resampling(&self, seed: u64) -> Resampling {
         self.resampling_of(&self.train, seed)

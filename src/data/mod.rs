@@ -53,7 +53,7 @@ pub use encode::Encoded;
 pub use error::DataError;
 pub use expression::{Expression, find_name};
 pub use layout::Layout;
-pub use part::Part;
+pub use part::{Part, select_rows};
 pub use pca::Projection;
 pub use probabilities::ClassRule;
 pub use quantity::Quantity;

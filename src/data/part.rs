@@ -1,9 +1,10 @@
 //! Rows that have one use, as matrices for a net.
 
-use faer::Mat;
+use faer::{Mat, MatRef};
 
 use super::encode::Bound;
 use super::{DataError, History};
+use crate::stats::{evenly, mean};
 
 /// Rows in file order, or in time order for a series.
 #[derive(Clone, Debug, PartialEq)]
@@ -65,6 +66,11 @@ impl Part {
         self.gather(&rows.iter().map(|&row| (self, row)).collect::<Vec<_>>())
     }
 
+    /// At most `most` of its rows, evenly spaced.
+    pub fn sample(&self, most: usize) -> Self {
+        self.select(&Vec::from_iter(evenly(self.rows(), most)))
+    }
+
     /// Rows of parts that have the columns of this one.
     pub fn gather(&self, rows: &[(&Self, usize)]) -> Self {
         let matrix = |of: fn(&Self) -> &Mat<f64>| {
@@ -89,7 +95,12 @@ impl Part {
     }
 }
 
+/// Some rows of a matrix, in the order given.
+pub fn select_rows(matrix: MatRef<f64>, rows: &[usize]) -> Mat<f64> {
+    Mat::from_fn(rows.len(), matrix.ncols(), |row, column| matrix[(rows[row], column)])
+}
+
 fn with_mean_one(weights: impl Iterator<Item = f64> + Clone) -> Vec<f64> {
-    let mean = crate::stats::mean(weights.clone());
+    let mean = mean(weights.clone());
     weights.map(|weight| weight / mean).collect()
 }

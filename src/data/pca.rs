@@ -1,14 +1,11 @@
 //! Principal components. With X the training features less their means, the components are the
 //! eigenvectors of XᵀX, in falling order of their eigenvalues, which are the variances they carry.
 
-use faer::diag::Diag;
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
-use faer::linalg::matmul::matmul;
-use faer::{Accum, Mat, MatRef, Par};
+use faer::Mat;
 use serde::{Deserialize, Serialize};
 
 use super::{DataError, limits};
+use crate::net::linalg::{Eigen, gram};
 
 /// component k = Σⱼ components\[k\]\[j\] · (featureⱼ − means\[j\])
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,9 +31,7 @@ impl Projection {
         for (j, mean) in means.iter().enumerate() {
             features.col_as_slice_mut(j).iter_mut().for_each(|x| *x = (*x - mean) / size);
         }
-        let mut scatter = Mat::zeros(width, width);
-        matmul(&mut scatter, Accum::Replace, features.transpose(), &features, 1.0, Par::Seq);
-        let (variances, vectors) = eigen(scatter.as_ref())?;
+        let (variances, vectors) = eigen(&gram(&features))?;
 
         let total: f64 = variances.iter().sum();
         let share = |count: usize| variances[..count].iter().sum::<f64>() / total;
@@ -46,13 +41,16 @@ impl Projection {
         Ok(Self { means, components: vectors[..count].to_vec(), variance_kept })
     }
 
-    /// A row's components do not depend on the rows beside it, to the last bit.
+    /// Each row's score on each component, which does not depend on the rows beside it, to the last
+    /// bit.
     pub fn apply(&self, features: &Mat<f64>) -> Mat<f64> {
         let mut scores = Mat::zeros(features.nrows(), self.components.len());
         for (k, component) in self.components.iter().enumerate() {
             for (j, (weight, mean)) in component.iter().zip(&self.means).enumerate() {
-                let pairs = scores.col_as_slice_mut(k).iter_mut().zip(features.col_as_slice(j));
-                pairs.for_each(|(score, feature)| *score += weight * (feature - mean));
+                let scores = scores.col_as_slice_mut(k);
+                for (score, feature) in scores.iter_mut().zip(features.col_as_slice(j)) {
+                    *score += weight * (feature - mean);
+                }
             }
         }
         scores
@@ -60,27 +58,15 @@ impl Projection {
 }
 
 /// The eigenvalues, largest first, and their vectors, each with its largest entry positive.
-fn eigen(matrix: MatRef<f64>) -> Result<(Vec<f64>, Vec<Vec<f64>>), DataError> {
-    let n = matrix.nrows();
-    let (mut values, mut vectors) = (Diag::<f64>::zeros(n), Mat::zeros(n, n));
-    let scratch =
-        self_adjoint_evd_scratch::<f64>(n, ComputeEigenvectors::Yes, Par::Seq, Default::default());
-    let mut buffer = MemBuffer::new(scratch);
-    let stack = MemStack::new(&mut buffer);
-    self_adjoint_evd(
-        matrix,
-        values.as_mut(),
-        Some(vectors.as_mut()),
-        Par::Seq,
-        stack,
-        Default::default(),
-    )
-    .map_err(|_| DataError::setting("the principal components cannot be found", "drop --pca"))?;
+fn eigen(matrix: &Mat<f64>) -> Result<(Vec<f64>, Vec<Vec<f64>>), DataError> {
+    let Some(Eigen { values, vectors }) = Eigen::of(matrix) else {
+        return Err(DataError::setting("the principal components cannot be found", "drop --pca"));
+    };
     let pair = |k: usize| {
         let vector: &[f64] = vectors.col_as_slice(k);
         let largest = vector.iter().copied().max_by(|a, b| a.abs().total_cmp(&b.abs()));
         let sign = largest.unwrap_or(1.0).signum();
         (values[k].max(0.0), vector.iter().map(|entry| sign * entry).collect())
     };
-    Ok((0..n).rev().map(pair).unzip())
+    Ok((0..matrix.nrows()).rev().map(pair).unzip())
 }

@@ -6,20 +6,25 @@ use super::{Level, Model, Prediction};
 use crate::data::Part;
 use crate::stats::{evenly, mean};
 
+/// More rows than this hardly move a coverage.
 const MOST_ROWS: usize = 20_000;
+/// The most rows that are kept to be drawn.
 const MOST_SHOWN: usize = 200;
 
+/// How often the intervals held the true value, and how wide they were.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Coverage {
+    /// The share of rows that they were meant to hold.
     pub level: f64,
     pub rows: usize,
-    /// For each target.
+    /// For each target, the number of rows within their interval.
     pub held: Vec<usize>,
     pub mean_width: Vec<f64>,
     /// For each target, some of the rows, by rising prediction.
     pub shown: Vec<Vec<IntervalRow>>,
 }
 
+/// One row's true value, its prediction and the ends of its interval.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct IntervalRow {
     pub actual: f64,
@@ -29,6 +34,7 @@ pub struct IntervalRow {
 }
 
 impl IntervalRow {
+    /// Whether the true value lies within the interval.
     pub fn holds(&self) -> bool {
         (self.low..=self.high).contains(&self.actual)
     }
@@ -41,7 +47,18 @@ impl Coverage {
         let test = test.select(&picked);
         let predicted = predicted.select(&picked);
         let ends = model.intervals(test.inputs.as_ref(), &predicted, Level::USUAL).ok()?;
-        let of_target = |target: usize| {
+        if ends.low.ncols() == 0 || test.is_empty() {
+            return None;
+        }
+
+        let mut coverage = Self {
+            level: Level::USUAL.share(),
+            rows: test.rows(),
+            held: Vec::new(),
+            mean_width: Vec::new(),
+            shown: Vec::new(),
+        };
+        for target in 0..ends.low.ncols() {
             let row = |row: usize| IntervalRow {
                 actual: test.actual[(row, target)],
                 predicted: predicted.values[(row, target)],
@@ -50,24 +67,14 @@ impl Coverage {
             };
             let mut rows: Vec<IntervalRow> = (0..test.rows()).map(row).collect();
             rows.sort_by(|a, b| a.predicted.total_cmp(&b.predicted));
-            rows
-        };
-        let all: Vec<Vec<IntervalRow>> = (0..ends.low.ncols()).map(of_target).collect();
-        (!all.is_empty() && !test.is_empty()).then(|| Self {
-            level: Level::USUAL.share(),
-            rows: test.rows(),
-            held: all.iter().map(|rows| rows.iter().filter(|row| row.holds()).count()).collect(),
-            mean_width: all
-                .iter()
-                .map(|rows| mean(rows.iter().map(|row| row.high - row.low)))
-                .collect(),
-            shown: all
-                .iter()
-                .map(|rows| evenly(rows.len(), MOST_SHOWN).map(|at| rows[at]).collect())
-                .collect(),
-        })
+            coverage.held.push(rows.iter().filter(|row| row.holds()).count());
+            coverage.mean_width.push(mean(rows.iter().map(|row| row.high - row.low)));
+            coverage.shown.push(evenly(rows.len(), MOST_SHOWN).map(|at| rows[at]).collect());
+        }
+        Some(coverage)
     }
 
+    /// The share of a target's rows that lay within their interval.
     pub fn share(&self, target: usize) -> f64 {
         self.held[target] as f64 / self.rows as f64
     }

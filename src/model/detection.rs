@@ -12,6 +12,7 @@ use super::{Confusion, Prediction};
 use crate::data::{ClassRule, Codec};
 use crate::stats::{evenly, mean, sorted};
 
+/// A normal variable lies within this many deviations 95 times in 100.
 const Z_95: f64 = 1.959_963_984_540_054;
 const MOST_CURVE_POINTS: usize = 1000;
 const MOST_BINS: usize = 10;
@@ -25,6 +26,7 @@ struct Case {
     unit: u32,
 }
 
+/// The scored rows of a two-class problem.
 pub struct Cases {
     rows: Vec<Case>,
     /// The class to detect, and the probability from which a row is taken for it.
@@ -54,12 +56,14 @@ impl Cases {
     }
 }
 
+/// The figures of detecting one class. Serialised, they are fields of the summary.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Detection {
+    /// The class to detect.
     #[serde(skip)]
     pub class: usize,
     pub threshold: f64,
-    /// These are none unless both classes have rows.
+    /// The area under the ROC curve and its 95% interval; None unless both classes have rows.
     pub auc: Option<f64>,
     pub auc_low: Option<f64>,
     pub auc_high: Option<f64>,
@@ -69,6 +73,7 @@ pub struct Detection {
     pub specificity: Option<f64>,
 }
 
+/// What the ROC, precision-recall and reliability plots are drawn from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct DetectionCurves {
     pub class: usize,
@@ -77,10 +82,12 @@ pub struct DetectionCurves {
     /// At the model's own threshold.
     pub chosen: OperatingPoint,
     pub auc: f64,
+    /// The share of the rows that are positive.
     pub prevalence: f64,
     pub bins: Vec<ReliabilityBin>,
 }
 
+/// How the rows come out when those from some probability up are taken as positive.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct OperatingPoint {
     pub threshold: f64,
@@ -99,34 +106,37 @@ pub struct ReliabilityBin {
     pub high: f64,
 }
 
+/// The area under the ROC curve, with its 95% interval.
+#[derive(Clone, Copy)]
+struct Area {
+    low: f64,
+    auc: f64,
+    high: f64,
+}
+
 impl Detection {
-    pub fn of(&Cases { rows: ref cases, class, threshold }: &Cases, confusion: &Confusion) -> Self {
-        let area = area_under_roc(cases);
-        let points = operating_points(cases);
-        let steps = points.iter().scan(0.0, |found, point| {
-            Some(
-                (point.sensitivity - std::mem::replace(found, point.sensitivity)) * point.precision,
-            )
-        });
+    /// `confusion` counts the same rows at the model's threshold.
+    pub fn of(cases: &Cases, confusion: &Confusion) -> Self {
+        let area = area_under_roc(&cases.rows);
+        let squared_error = |case: &Case| (f64::from(case.is_positive) - case.probability).powi(2);
         Self {
-            class,
-            threshold,
-            auc: area.map(|[_, auc, _]| auc),
-            auc_low: area.map(|[low, ..]| low),
-            auc_high: area.map(|[.., high]| high),
-            average_precision: area.map(|_| steps.sum()),
-            brier: mean(
-                cases.iter().map(|case| (f64::from(case.is_positive) - case.probability).powi(2)),
-            ),
-            sensitivity: confusion.recall(class),
-            specificity: confusion.recall(1 - class),
+            class: cases.class,
+            threshold: cases.threshold,
+            auc: area.map(|area| area.auc),
+            auc_low: area.map(|area| area.low),
+            auc_high: area.map(|area| area.high),
+            average_precision: area.map(|_| average_precision(&cases.rows)),
+            brier: mean(cases.rows.iter().map(squared_error)),
+            sensitivity: confusion.recall(cases.class),
+            specificity: confusion.recall(1 - cases.class),
         }
     }
 }
 
 impl DetectionCurves {
+    /// None unless both classes have rows.
     pub fn of(&Cases { rows: ref cases, class, threshold }: &Cases) -> Option<Self> {
-        let [_, auc, _] = area_under_roc(cases)?;
+        let auc = area_under_roc(cases)?.auc;
         let all = operating_points(cases);
         let nothing_found = OperatingPoint {
             threshold,
@@ -140,24 +150,26 @@ impl DetectionCurves {
             evenly(all.len() - 1, MOST_CURVE_POINTS).map(|at| all[at]).collect();
         points.extend(all.last());
 
-        let mut rising = cases.to_vec();
-        rising.sort_by(|a, b| a.probability.total_cmp(&b.probability));
-        let count = (cases.len() / FEWEST_IN_A_BIN).clamp(1, MOST_BINS);
-        let bin = |at: usize| {
-            ReliabilityBin::of(&rising[at * cases.len() / count..(at + 1) * cases.len() / count])
-        };
         Some(Self {
             class,
             points,
             chosen: OperatingPoint { threshold, ..*chosen },
             auc,
             prevalence: mean(cases.iter().map(|case| f64::from(case.is_positive))),
-            bins: (0..count).map(bin).collect(),
+            bins: ReliabilityBin::all(cases),
         })
     }
 }
 
 impl ReliabilityBin {
+    /// Bins of about equal size, by rising probability.
+    fn all(cases: &[Case]) -> Vec<Self> {
+        let mut rising = cases.to_vec();
+        rising.sort_by(|a, b| a.probability.total_cmp(&b.probability));
+        let count = (cases.len() / FEWEST_IN_A_BIN).clamp(1, MOST_BINS);
+        let start = |bin: usize| bin * cases.len() / count;
+        (0..count).map(|bin| Self::of(&rising[start(bin)..start(bin + 1)])).collect()
+    }
     fn of(cases: &[Case]) -> Self {
         let observed = mean(cases.iter().map(|case| f64::from(case.is_positive)));
         let slack = Z_95 * Z_95 / cases.len() as f64;
@@ -189,14 +201,26 @@ fn operating_points(cases: &[Case]) -> Vec<OperatingPoint> {
     falling.chunk_by(|a, b| a.probability == b.probability).map(point).collect()
 }
 
-/// The low end of its 95% interval, the area and the high end.
-fn area_under_roc(cases: &[Case]) -> Option<[f64; 3]> {
+/// The precision at each threshold, weighted by the rise in sensitivity there.
+fn average_precision(cases: &[Case]) -> f64 {
+    let mut sum = 0.0;
+    let mut sensitivity = 0.0;
+    for point in operating_points(cases) {
+        sum += (point.sensitivity - sensitivity) * point.precision;
+        sensitivity = point.sensitivity;
+    }
+    sum
+}
+
+/// None unless both classes have rows.
+fn area_under_roc(cases: &[Case]) -> Option<Area> {
     let [negatives, positives] = [false, true].map(|side| {
         sorted(cases.iter().filter(|case| case.is_positive == side).map(|case| case.probability))
     });
     if negatives.is_empty() || positives.is_empty() {
         return None;
     }
+    // A tie counts as half.
     let share_below = |others: &[f64], own: f64| {
         let places = others.partition_point(|&other| other < own)
             + others.partition_point(|&other| other <= own);
@@ -213,19 +237,21 @@ fn area_under_roc(cases: &[Case]) -> Option<[f64; 3]> {
         };
     }
     let fewer = positives.len().min(negatives.len()).min(influences.len()) as f64;
-    let variance = influences.values().map(|own| own * own).sum::<f64>() * fewer / (fewer - 1.0);
     if fewer < 2.0 {
-        return Some([0.0, auc, 1.0]);
+        return Some(Area { low: 0.0, auc, high: 1.0 });
     }
     if auc == 0.0 || auc == 1.0 {
         // No pair was out of order, which has a chance of 2.5% at this area if each row of the
         // smaller class is one trial.
         let bound = 0.025f64.powf(1.0 / fewer);
-        return Some(if auc == 1.0 { [bound, 1.0, 1.0] } else { [0.0, 0.0, 1.0 - bound] });
+        let low = if auc == 1.0 { bound } else { 0.0 };
+        let high = if auc == 1.0 { 1.0 } else { 1.0 - bound };
+        return Some(Area { low, auc, high });
     }
+    let variance = influences.values().map(|own| own * own).sum::<f64>() * fewer / (fewer - 1.0);
     let reach = Z_95 * variance.sqrt() / (auc * (1.0 - auc));
     let end = |side: f64| 1.0 / (1.0 + (1.0 / auc - 1.0) * (-side * reach).exp());
-    Some([end(-1.0), auc, end(1.0)])
+    Some(Area { low: end(-1.0), auc, high: end(1.0) })
 }
 
 #[cfg(test)]
@@ -263,7 +289,14 @@ mod tests {
     #[test]
     fn repeated_rows_of_one_subject_do_not_narrow_the_interval_as_new_subjects_do() {
         let width =
-            |cases: Vec<Case>| area_under_roc(&cases).map(|[low, _, high]| high - low).unwrap();
+            |cases: Vec<Case>| area_under_roc(&cases).map(|area| area.high - area.low).unwrap();
         assert!(width(cases(|at| at % 6, 20)) > 3.0 * width(cases(|at| at, 20)));
+    }
+
+    #[test]
+    fn a_bin_has_wilsons_interval() {
+        let case = |unit| Case { is_positive: unit < 8, probability: 0.7, unit };
+        let bin = ReliabilityBin::of(&Vec::from_iter((0..10).map(case)));
+        assert!((bin.low - 0.4902).abs() < 1e-4 && (bin.high - 0.9433).abs() < 1e-4, "{bin:?}");
     }
 }

@@ -5,19 +5,24 @@
 
 use std::collections::HashSet;
 
+use faer::Mat;
+
 use super::baseline::{Baselines, constant};
 use super::{Model, Prediction};
-use crate::data::{Dataset, Part};
+use crate::data::{Dataset, Part, select_rows};
 use crate::stats::{correlation, evenly, mean};
 
-const MOST_ROWS: usize = 1000;
-/// Bounds the search for neighbours.
+/// The training rows that losses are compared on.
+const MOST_ROWS: usize = 20_000;
+/// These two bound the search for neighbours.
+const MOST_NEIGHBOURS: usize = 1000;
 const MOST_DIFFERENCES: usize = 30_000_000;
 /// With fewer rows than this, neighbours tell nothing.
 const FEWEST_ROWS: usize = 20;
 /// Many rows are each other's neighbour, so noise passes this about once in 300 tables.
 const STANDARD_ERRORS: f64 = 3.5;
 
+/// The signs of underfitting that a model shows.
 #[derive(Clone, Copy, Default)]
 pub struct Diagnosis {
     /// Neighbouring rows err alike.
@@ -27,36 +32,36 @@ pub struct Diagnosis {
 }
 
 impl Diagnosis {
+    /// Finds none in a model that has no targets, or that keeps its own past.
     pub fn of(model: &Model, data: &Dataset, baselines: &Baselines) -> Self {
         let codec = &data.codec;
         if codec.output_count() == 0 || codec.is_sequential() {
             return Self::default();
         }
-        let sample = data.train.select(&Vec::from_iter(evenly(data.train.rows(), 20 * MOST_ROWS)));
+        let sample = data.train.sample(MOST_ROWS);
+        let actual = sample.actual.as_ref();
         let predicted = model.predict(sample.inputs.as_ref());
         let is_too_small = sample.rows() < FEWEST_ROWS;
         // In a drifting table, neighbours in the inputs are neighbours in time, and alike for that.
-        let drifts = data.held_out.is_in_order && codec.lags().is_none();
+        let drifts = data.drifts();
         let leaves_a_pattern =
             !is_too_small && !drifts && neighbours_err_alike(&sample, &predicted);
 
-        let flat = constant(codec, sample.actual.as_ref(), sample.rows()).1;
+        let (_, constant) = constant(codec, actual, sample.rows());
         let linear = baselines.linear(&sample);
         // What a linear fit may gain on noise, just by having a weight for each input.
         let by_chance = 3.0 * (codec.feature_count() + 2) as f64 / sample.rows() as f64;
-        let underfits = (0..sample.actual.ncols()).any(|target| {
+        // Under a penalty a classifier is less sure than a linear fit, though it is as often right.
+        let margin = if codec.labels().is_some() { 0.3 } else { 1e-3 };
+        let underfits = (0..actual.ncols()).any(|target| {
             let loss = |prediction: &Prediction| {
-                mean(
-                    (0..sample.rows())
-                        .map(|row| prediction.row_loss(sample.actual.as_ref(), row, target)),
-                )
+                mean((0..sample.rows()).map(|row| prediction.row_loss(actual, row, target)))
             };
-            let own = loss(&predicted) / loss(&flat);
-            let linear = linear.as_ref().map_or(1.0, |linear| loss(linear) / loss(&flat));
+            // Both are shares of a constant's loss.
+            let own = loss(&predicted) / loss(&constant);
+            let linear = linear.as_ref().map_or(1.0, |linear| loss(linear) / loss(&constant));
             let is_linear_real = linear < 1.0 - by_chance.max(0.2) || is_too_small;
             let learnt_nothing = own > 0.9 && (leaves_a_pattern || is_too_small);
-            // Under a penalty a classifier is less sure than a linear fit, though it is as often right.
-            let margin = if codec.labels().is_some() { 0.3 } else { 1e-3 };
             learnt_nothing || (is_linear_real && !drifts && own > 1.2 * linear + margin)
         });
         Self { leaves_a_pattern, underfits }
@@ -67,21 +72,12 @@ impl Diagnosis {
 fn neighbours_err_alike(part: &Part, predicted: &Prediction) -> bool {
     let mut seen = HashSet::new();
     let firsts: Vec<usize> = (0..part.rows()).filter(|&row| seen.insert(part.units[row])).collect();
-    let most = MOST_ROWS.min((MOST_DIFFERENCES / part.inputs.ncols()).isqrt());
+    let most = MOST_NEIGHBOURS.min((MOST_DIFFERENCES / part.inputs.ncols()).isqrt());
     let rows: Vec<usize> = evenly(firsts.len(), most).map(|at| firsts[at]).collect();
     if rows.len() < FEWEST_ROWS {
         return false;
     }
-    let inputs = part.select(&rows).inputs;
-    let nearest = |own: usize| {
-        let mut distances = vec![0.0; rows.len()];
-        for column in (0..inputs.ncols()).map(|at| inputs.col_as_slice(at)) {
-            distances.iter_mut().zip(column).for_each(|(sum, x)| *sum += (x - column[own]).powi(2));
-        }
-        distances[own] = f64::INFINITY;
-        (0..rows.len()).min_by(|&a, &b| distances[a].total_cmp(&distances[b])).unwrap_or(own)
-    };
-    let neighbours: Vec<usize> = (0..rows.len()).map(nearest).collect();
+    let neighbours = nearest_neighbours(&select_rows(part.inputs.as_ref(), &rows));
 
     let residual = |at: usize, output: usize| match &predicted.probabilities {
         Some(shares) => {
@@ -90,11 +86,39 @@ fn neighbours_err_alike(part: &Part, predicted: &Prediction) -> bool {
         None => part.actual[(rows[at], output)] - predicted.values[(rows[at], output)],
     };
     let outputs = predicted.probabilities.as_ref().unwrap_or(&predicted.values).ncols();
-    let pairs = (0..outputs).flat_map(|output| {
-        neighbours
-            .iter()
-            .enumerate()
-            .map(move |(at, &other)| (residual(at, output), residual(other, output)))
-    });
-    correlation(pairs) > STANDARD_ERRORS / (rows.len() as f64).sqrt()
+    let mut pairs = Vec::new();
+    for output in 0..outputs {
+        for (at, &neighbour) in neighbours.iter().enumerate() {
+            pairs.push((residual(at, output), residual(neighbour, output)));
+        }
+    }
+    correlation(pairs.iter().copied()) > STANDARD_ERRORS / (rows.len() as f64).sqrt()
+}
+
+/// For each row, the other row that lies nearest to it.
+fn nearest_neighbours(inputs: &Mat<f64>) -> Vec<usize> {
+    let rows = inputs.nrows();
+    let nearest = |own: usize| {
+        let mut distances = vec![0.0; rows];
+        for feature in 0..inputs.ncols() {
+            let column = inputs.col_as_slice(feature);
+            for (distance, x) in distances.iter_mut().zip(column) {
+                *distance += (x - column[own]).powi(2);
+            }
+        }
+        distances[own] = f64::INFINITY;
+        (0..rows).min_by(|&a, &b| distances[a].total_cmp(&distances[b])).unwrap_or(own)
+    };
+    (0..rows).map(nearest).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_is_not_its_own_neighbour() {
+        let inputs = faer::mat![[0.0, 0.0], [5.0, 5.0], [1.0, 0.0], [5.0, 3.0]];
+        assert_eq!(nearest_neighbours(&inputs), [2, 3, 0, 1]);
+    }
 }

@@ -1,5 +1,6 @@
-//! A model as its file holds it. Format 1 lacks `rows_met` and `uncertainty`,
-//! and has a `scaling` in place of stages.
+//! A model as its file holds it.
+//!
+//! Format 1 lacks `rows_met`, `spreads` and `uncertainty`, and has a `scaling` in place of stages.
 
 use std::path::Path;
 
@@ -33,27 +34,41 @@ impl Model {
     /// Opens a model file, or the model in a run's folder.
     pub fn load(path: &Path) -> Result<Self, FileError> {
         let path = &if path.is_dir() { path.join(FILE_NAME) } else { path.into() };
-        let ModelFile { columns, network, rows_met, spreads, uncertainty, .. } =
-            stored::read_versioned(path, VERSION, |file: &ModelFile| file.version)?;
-        let model = Self { columns: columns.into(), network, rows_met, spreads, uncertainty };
-        model.columns.check().map_err(|error| FileError::invalid(path, error))?;
-        if !model.network.fits(model.columns.feature_count(), model.columns.output_count())
-            || !model.suits_its_series()
-        {
-            let problem =
-                "its weights are not finite, or do not fit its columns; the file is damaged";
-            return Err(FileError::invalid(path, problem));
-        }
-        if model.uncertainty.as_ref().is_some_and(|own| !own.is_sound(&model.columns)) {
-            return Err(FileError::invalid(
-                path,
-                "its calibration does not fit its columns; the file is damaged",
-            ));
-        }
-        Ok(model)
+        Self::parse(&stored::read_text(path)?, path)
     }
 
+    /// Reads the text of a model file. Errors name `path` as its origin.
+    pub fn parse(text: &str, path: &Path) -> Result<Self, FileError> {
+        let ModelFile { columns, network, rows_met, spreads, uncertainty, .. } =
+            stored::parse_versioned(text, path, VERSION, |file: &ModelFile| file.version)?;
+        let model = Self { columns: columns.into(), network, rows_met, spreads, uncertainty };
+        model.columns.check().map_err(|error| FileError::invalid(path, error))?;
+        match model.damage() {
+            Some(fault) => Err(FileError::invalid(path, format!("{fault}; the file is damaged"))),
+            None => Ok(model),
+        }
+    }
+
+    /// What is wrong with a model that was loaded, if its parts do not belong together.
+    fn damage(&self) -> Option<&'static str> {
+        let codec = &self.columns;
+        let network_fits = self.network.fits(codec.feature_count(), codec.output_count());
+        if !network_fits || !self.suits_its_series() {
+            return Some("its weights are not finite, or do not fit its columns");
+        }
+        if self.uncertainty.as_ref().is_some_and(|uncertainty| !uncertainty.is_sound(codec)) {
+            return Some("its calibration does not fit its columns");
+        }
+        None
+    }
+
+    /// Writes the model in the present format.
     pub fn save(&self, path: &Path) -> Result<(), FileError> {
+        stored::write(path, self.to_ron())
+    }
+
+    /// The text of its file.
+    pub fn to_ron(&self) -> String {
         let Self { columns, network, rows_met, spreads, uncertainty } = self.clone();
         let file = ModelFile {
             version: VERSION,
@@ -63,6 +78,6 @@ impl Model {
             spreads,
             uncertainty,
         };
-        stored::write(path, stored::to_ron(&file, 4))
+        stored::to_ron(&file, 4)
     }
 }

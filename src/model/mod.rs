@@ -1,57 +1,68 @@
-//! What was learnt, with its column handling: predict, score against baselines, save and load.
+//! A trained model: what it predicts, how sure it is, how well it scores, and its file.
 //!
-//! A [`Model`] makes a [`Prediction`], which `score` turns into [`Metrics`]. An [`Assessment`] sets
-//! those beside the baselines', and is told in words by `verdict` and as JSON by `summary`.
+//! The main type is [`Model`], a network with the codec that encodes its rows.
+//!
+//! ```text
+//! Model ─► Prediction ─► Answers ─► Comparison ─► Assessment ─┬─► verdict, in words
+//!          Baselines ───────┘       of Metrics                └─► Summary, as JSON
+//! ```
+//!
+//! Start with `assessment.rs`, which takes these steps in turn. `uncertainty` adds intervals and
+//! calibrated probabilities, `influence` tells what each input does, and `series` holds all that
+//! differs for a time series.
 
-mod advice;
+mod answers;
 mod assessment;
 mod baseline;
 mod comparison;
+mod confusion;
 mod coverage;
 mod csv;
 mod detection;
 mod diagnosis;
-mod disagreement;
 mod file;
 mod influence;
-mod init;
-mod out_of_fold;
 mod prediction;
 mod score;
 mod series;
+mod significance;
+mod starting_weights;
 mod summary;
 mod uncertainty;
 mod verdict;
 
-use faer::MatRef;
+use faer::{Mat, MatRef};
 
-pub use self::advice::Advice;
+pub use self::answers::Answers;
 pub use self::assessment::{Assessment, FoldScores, FreeRun};
 pub use self::baseline::{BaselineKind, Baselines};
-pub use self::comparison::{Answers, Comparison};
+pub use self::comparison::Comparison;
+pub use self::confusion::Confusion;
 pub use self::coverage::{Coverage, IntervalRow};
 pub use self::csv::CsvWriter;
 pub use self::detection::{Detection, DetectionCurves, OperatingPoint};
 pub use self::file::FILE_NAME;
 pub use self::influence::Influence;
-pub use self::init::StartingWeights;
 pub use self::prediction::Prediction;
-pub use self::score::{Confusion, Metrics, Score};
+pub use self::score::{Metrics, Score};
 pub use self::series::{Outlook, Rolling};
+pub use self::starting_weights::StartingWeights;
 pub use self::summary::{Evaluation, Summary};
 pub use self::uncertainty::{
     Calibration, FAR, Familiarity, IntervalRecipe, Intervals, Level, Uncertainty, Unmet, Whitening,
 };
-pub use self::verdict::{Line, Tone};
+pub use self::verdict::{Advice, Line, Tone};
 use crate::data::{Codec, Dataset, Encoded, RowsMet};
 use crate::learn::Network;
 use crate::series::Spread;
 
-/// All that prediction needs.
+/// A trained network with all else that prediction needs.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
+    /// Turns rows into the network's inputs, and its outputs into the user's units.
     pub columns: Codec,
     pub network: Network,
+    /// The rows that fitted or stopped the weights, and so cannot test them.
     pub rows_met: RowsMet,
     /// None until training has ended.
     pub uncertainty: Option<Uncertainty>,
@@ -60,7 +71,7 @@ pub struct Model {
 }
 
 impl Model {
-    /// A network that was trained on `data`.
+    /// The model of a network that was trained on `data`, not yet calibrated.
     pub fn new(data: &Dataset, network: Network) -> Self {
         Self {
             columns: data.codec.clone(),
@@ -71,13 +82,37 @@ impl Model {
         }
     }
 
+    /// Predicts each row of encoded `inputs`.
     pub fn predict(&self, inputs: MatRef<f64>) -> Prediction {
         Prediction::of(&self.network, &self.columns, inputs)
     }
 
-    /// For rows from a table, which in a series come with their history.
+    /// Predicts rows from a table, which in a series come with their history.
     pub fn predict_rows(&self, rows: &Encoded) -> Prediction {
         Prediction::of_history(&self.network, &self.columns, rows.history.as_ref(), false)
             .unwrap_or_else(|| self.predict(rows.inputs.as_ref()))
+    }
+
+    /// How far the members of a committee or a blend are from agreeing, in a column per target: the
+    /// standard deviation of their predictions, or the share of them that name another class. None
+    /// for a single network.
+    ///
+    /// It marks rows that are unlike those in training. It is no interval: it knows nothing of
+    /// noise in the target, nor of an error that all the members share.
+    pub fn disagreement(&self, inputs: MatRef<f64>) -> Option<Mat<f64>> {
+        let members = self.network.member_outputs(inputs)?;
+        let agreed = self.predict(inputs).values;
+        let has_classes = self.columns.labels().is_some();
+        let mut means = Mat::<f64>::zeros(agreed.nrows(), agreed.ncols());
+        for (share, outputs) in members {
+            let gaps = self.columns.decode(outputs.as_ref()) - &agreed;
+            faer::zip!(&mut means, &gaps).for_each(|faer::unzip!(mean, gap)| {
+                *mean += share * if has_classes { gap.abs().min(1.0) } else { gap * gap };
+            });
+        }
+        if !has_classes {
+            faer::zip!(&mut means).for_each(|faer::unzip!(mean)| *mean = mean.sqrt());
+        }
+        Some(means)
     }
 }

@@ -2,7 +2,7 @@
 
 use faer::{Mat, MatRef};
 
-use crate::data::{Codec, Part, Task};
+use crate::data::{Codec, Part, Task, select_rows};
 use crate::learn::{Context, Network};
 use crate::stats::stacked;
 
@@ -16,12 +16,17 @@ pub struct Prediction {
 }
 
 impl Prediction {
-    /// `inputs` are rows as `codec` has encoded them.
+    /// A prediction of numeric targets.
+    pub fn numbers(values: Mat<f64>) -> Self {
+        Self { values, probabilities: None }
+    }
+
+    /// Runs a network on rows that `codec` has encoded.
     pub fn of(network: &Network, codec: &Codec, inputs: MatRef<f64>) -> Self {
         Self::decode(network.predict(inputs), codec)
     }
 
-    /// For parts that, in a series, follow one another. The first is of training rows.
+    /// Predicts several parts, which in a series follow one another. The first is of training rows.
     pub fn of_parts<const N: usize>(
         network: &Network,
         codec: &Codec,
@@ -36,7 +41,7 @@ impl Prediction {
         })
     }
 
-    /// From a net's own outputs.
+    /// Turns a net's own outputs into the user's units.
     pub fn decode(outputs: Mat<f64>, codec: &Codec) -> Self {
         let probabilities = codec.probabilities(outputs.as_ref());
         let has_targets = codec.task() != Task::Clustering;
@@ -46,13 +51,11 @@ impl Prediction {
         }
     }
 
+    /// Some of its rows, in the order given.
     pub fn select(&self, rows: &[usize]) -> Self {
-        let picked = |all: &Mat<f64>| {
-            Mat::from_fn(rows.len(), all.ncols(), |row, column| all[(rows[row], column)])
-        };
         Self {
-            values: picked(&self.values),
-            probabilities: self.probabilities.as_ref().map(picked),
+            values: select_rows(self.values.as_ref(), rows),
+            probabilities: self.probabilities.as_ref().map(|all| select_rows(all.as_ref(), rows)),
         }
     }
 

@@ -1,10 +1,10 @@
-//! How far predictions lie from the truth. Every score in nntop is worked out here.
+//! How far predictions lie from the truth. Every score in nntop comes from [`Metrics::of`].
 
 use faer::MatRef;
 use serde::{Deserialize, Serialize};
 
 use super::detection::Cases;
-use super::{Detection, Prediction};
+use super::{Confusion, Detection, Prediction};
 use crate::data::Codec;
 use crate::stats::{mean, quantile, sorted};
 
@@ -24,19 +24,16 @@ pub struct Score {
     pub relative_error: Option<f64>,
 }
 
-/// Counts of rows by actual class, then by predicted class. The last row is for labels that
-/// training never saw.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Confusion(pub Vec<Vec<usize>>);
-
+/// The errors on a target of classes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ClassScore {
     pub confusion: Confusion,
     pub log_loss: f64,
-    /// Of two classes, from [`Metrics::in_full`].
+    /// Only for two classes, and only from [`Metrics::in_full`].
     pub detection: Option<Detection>,
 }
 
+/// The scores of one prediction, for all its targets.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Metrics {
     /// A score for each target.
@@ -64,34 +61,6 @@ impl Score {
     }
 }
 
-impl Confusion {
-    pub fn of(classes: usize, pairs: impl Iterator<Item = (f64, f64)>) -> Self {
-        let mut counts = vec![vec![0; classes]; classes + 1];
-        for (actual, predicted) in pairs.filter(|(actual, _)| !actual.is_nan()) {
-            counts[(actual as usize).min(classes)][(predicted as usize).min(classes - 1)] += 1;
-        }
-        Self(counts)
-    }
-
-    pub fn rows(&self) -> usize {
-        self.0.iter().flatten().sum()
-    }
-
-    pub fn right(&self) -> usize {
-        self.0.iter().enumerate().filter_map(|(class, row)| row.get(class)).sum()
-    }
-
-    pub fn accuracy(&self) -> f64 {
-        self.right() as f64 / self.rows() as f64
-    }
-
-    /// The share of a class's rows that were recognised, if it has any.
-    pub fn recall(&self, class: usize) -> Option<f64> {
-        let rows: usize = self.0[class].iter().sum();
-        (rows > 0).then(|| self.0[class][class] as f64 / rows as f64)
-    }
-}
-
 impl Prediction {
     /// The squared error of one row, or for classes 1 if it is wrong. NaN without an actual value.
     pub fn row_error(&self, actual: MatRef<f64>, row: usize, target: usize) -> f64 {
@@ -99,7 +68,8 @@ impl Prediction {
         if self.probabilities.is_some() && square > 0.0 { 1.0 } else { square }
     }
 
-    /// The same, but for classes the log loss, which sees a skill that the likeliest class hides.
+    /// As [`Self::row_error`], but for classes the log loss, which sees a skill that the likeliest
+    /// class hides.
     pub fn row_loss(&self, actual: MatRef<f64>, row: usize, target: usize) -> f64 {
         let class = actual[(row, target)];
         match &self.probabilities {
@@ -114,6 +84,7 @@ impl Prediction {
 }
 
 impl Metrics {
+    /// Scores a prediction against the `actual` targets, passing over those that are NaN.
     pub fn of(codec: &Codec, actual: MatRef<f64>, predicted: &Prediction) -> Self {
         let rows = 0..actual.nrows();
         let pairs = |column| {
@@ -136,7 +107,7 @@ impl Metrics {
         Self::Numbers((0..actual.ncols()).map(score).collect())
     }
 
-    /// With the figures that take a sort. `units` are as in [`crate::data::Part`].
+    /// As [`Self::of`], with the slower figures of detection too. `units` has each row's unit.
     pub fn in_full(
         codec: &Codec,
         actual: MatRef<f64>,
@@ -159,6 +130,7 @@ impl Metrics {
         }
     }
 
+    /// The number of rows that were scored.
     pub fn rows(&self) -> usize {
         match self {
             Self::Numbers(scores) => scores.iter().map(|score| score.rows).max().unwrap_or(0),
@@ -188,9 +160,14 @@ mod tests {
     }
 
     #[test]
-    fn a_label_never_seen_in_training_counts_as_a_miss() {
-        let confusion =
-            Confusion::of(2, [(0.0, 0.0), (0.0, 1.0), (1.0, 1.0), (2.0, 1.0)].into_iter());
-        assert_eq!((confusion.accuracy(), confusion.recall(0)), (0.5, Some(0.5)));
+    fn a_class_costs_the_log_of_its_probability_and_an_unknown_one_a_finite_amount() {
+        let prediction = Prediction {
+            values: faer::mat![[1.0], [1.0]],
+            probabilities: Some(faer::mat![[0.25, 0.75], [0.25, 0.75]]),
+        };
+        let actual = faer::mat![[0.0], [2.0]];
+        let losses = [0, 1].map(|row| prediction.row_loss(actual.as_ref(), row, 0));
+        assert!((losses[0] - 4f64.ln()).abs() < 1e-15 && (losses[1] - 34.5388).abs() < 1e-4);
+        assert_eq!(prediction.row_error(actual.as_ref(), 0, 0), 1.0);
     }
 }

@@ -4,17 +4,17 @@ use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 
-use super::assessment::FoldScores;
-use super::baseline::BaselineKind;
-use super::comparison::Comparison;
-use super::{Assessment, Coverage, Detection, FreeRun, Line, Metrics, Model, Rolling, Score};
+use super::{
+    Assessment, BaselineKind, Comparison, Coverage, Detection, FoldScores, FreeRun, Influence,
+    Line, Metrics, Model, Rolling, Score,
+};
 use crate::data::{Aim, Codec, Dataset, Note, SplitBy};
 use crate::stats::{mean, standard_deviation};
 
 /// A larger table of confusions would dwarf the rest.
 const MOST_CLASSES_IN_TABLE: usize = 100;
 
-/// `Training` holds the fields that tell how the model was found.
+/// The whole of `summary.json`. `Training` holds the fields that tell how the model was found.
 #[derive(Serialize)]
 pub struct Summary<Training> {
     pub run: String,
@@ -24,18 +24,19 @@ pub struct Summary<Training> {
     pub targets: Vec<String>,
     pub target_guessed: bool,
     pub split: SplitSummary,
-    pub metrics: SplitScores,
-    pub baselines: BaselineScores,
+    pub metrics: MetricsBySplit,
+    baselines: BaselineSummaries,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub interval: Option<IntervalSummary>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub free_run: Option<Scores>,
+    pub free_run: Option<MetricsSummary>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rolling: Option<Rolling>,
     pub verdict: Vec<String>,
     pub notes: Vec<String>,
 }
 
+/// How the scored rows were parted from the others.
 #[derive(Serialize)]
 pub struct SplitSummary {
     pub by: SplitBy,
@@ -62,22 +63,24 @@ impl IntervalSummary {
     }
 }
 
+/// The model's metrics on each split that has rows.
 #[derive(Serialize)]
-pub struct SplitScores {
+pub struct MetricsBySplit {
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub train: Option<Scores>,
+    pub train: Option<MetricsSummary>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub validation: Option<Scores>,
+    pub validation: Option<MetricsSummary>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub test: Option<Scores>,
+    pub test: Option<MetricsSummary>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub folds: Option<FoldSummary>,
 }
 
-pub type BaselineScores = BTreeMap<BaselineKind, Scores>;
+type BaselineSummaries = BTreeMap<BaselineKind, MetricsSummary>;
 
+/// [`Metrics`] under the names of their targets and classes.
 #[derive(Serialize)]
-pub struct Scores {
+pub struct MetricsSummary {
     pub rows: usize,
     #[serde(flatten)]
     figures: Option<Figures>,
@@ -98,7 +101,7 @@ enum Figures {
         #[serde(skip_serializing_if = "Option::is_none")]
         relative_error: Option<f64>,
         #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "as_object")]
-        targets: Vec<(String, Scores)>,
+        targets: Vec<(String, MetricsSummary)>,
     },
     Classes {
         accuracy: f64,
@@ -115,45 +118,49 @@ enum Figures {
     },
 }
 
+/// The metrics of a cross-validation, over all its answers together.
 #[derive(Serialize)]
 pub struct FoldSummary {
     #[serde(flatten)]
-    pooled: Scores,
+    pooled: MetricsSummary,
     folds: usize,
     repeats: usize,
-    /// Of each figure, between the folds.
-    spread: BTreeMap<&'static str, Spread>,
-    baselines: BaselineScores,
+    /// How each figure varies between the folds.
+    spread: BTreeMap<&'static str, BetweenFolds>,
+    baselines: BaselineSummaries,
 }
 
+/// The mean and the standard deviation of one figure over the folds.
 #[derive(Serialize)]
-pub struct Spread {
-    pub mean: f64,
-    pub sd: f64,
+struct BetweenFolds {
+    mean: f64,
+    sd: f64,
 }
 
 /// What `evaluate --json` prints.
 #[derive(Serialize)]
 pub struct Evaluation {
     #[serde(flatten)]
-    scores: Scores,
+    scores: MetricsSummary,
     /// How many of the rows the weights have met, if the model says.
     rows_met: Option<usize>,
     split: SplitSummary,
-    baselines: BaselineScores,
+    baselines: BaselineSummaries,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub inputs: Option<Vec<super::Influence>>,
+    pub inputs: Option<Vec<Influence>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    free_run: Option<Scores>,
+    free_run: Option<MetricsSummary>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rolling: Option<Rolling>,
 }
 
+/// Writes pairs as a JSON object, in their own order.
 fn as_object<S: Serializer, T: Serialize>(pairs: &[(String, T)], to: S) -> Result<S::Ok, S::Error> {
     to.collect_map(pairs.iter().map(|(key, value)| (key, value)))
 }
 
 impl<Training> Summary<Training> {
+    /// The summary of the run called `run`.
     pub fn new(
         run: &str,
         training: Training,
@@ -164,9 +171,9 @@ impl<Training> Summary<Training> {
     ) -> Self {
         let codec = &data.codec;
         let [train, validation, test] = [0, 1, 2].map(|split| {
-            let scores = Scores::of(assessment.metrics[split].as_ref()?, codec);
+            let scores = MetricsSummary::of(assessment.metrics[split].as_ref()?, codec);
             // Without targets no row is scored, but they are still counted.
-            Some(Scores { rows: scores.rows.max(data.parts()[split].rows()), ..scores })
+            Some(MetricsSummary { rows: scores.rows.max(data.parts()[split].rows()), ..scores })
         });
         let folds = assessment.folds.as_ref().map(|folds| FoldSummary::of(folds, codec));
         Self {
@@ -179,10 +186,10 @@ impl<Training> Summary<Training> {
                 by: data.held_out.by,
                 group: data.held_out.group().map(Into::into),
             },
-            metrics: SplitScores { train, validation, test, folds },
-            baselines: baseline_scores(assessment.decisive(), codec),
+            metrics: MetricsBySplit { train, validation, test, folds },
+            baselines: baseline_summaries(assessment.decisive(), codec),
             interval: assessment.coverage.as_ref().map(IntervalSummary::of),
-            free_run: free_run_scores(codec, &assessment.comparison, assessment.free_run.as_ref()),
+            free_run: free_run_summary(codec, &assessment.comparison, assessment.free_run.as_ref()),
             rolling: assessment.rolling.clone(),
             verdict: verdict.iter().map(|line| line.text.clone()).collect(),
             notes: notes.iter().map(|note| note.text.clone()).collect(),
@@ -191,6 +198,7 @@ impl<Training> Summary<Training> {
 }
 
 impl Evaluation {
+    /// The summary of a model's `comparison` on rows from another file.
     pub fn new(
         model: &Model,
         comparison: &Comparison,
@@ -198,32 +206,37 @@ impl Evaluation {
         free_run: Option<&FreeRun>,
     ) -> Self {
         Self {
-            scores: Scores::of(&comparison.metrics, &model.columns),
+            scores: MetricsSummary::of(&comparison.metrics, &model.columns),
             rows_met,
             split: SplitSummary { by: SplitBy::Given, group: None },
-            baselines: baseline_scores(comparison, &model.columns),
+            baselines: baseline_summaries(comparison, &model.columns),
             inputs: None,
-            free_run: free_run_scores(&model.columns, comparison, free_run),
+            free_run: free_run_summary(&model.columns, comparison, free_run),
             rolling: None,
         }
     }
 }
 
-/// A simulator is scored on its free run in any case.
-fn free_run_scores(
+fn free_run_summary(
     codec: &Codec,
     comparison: &Comparison,
     free_run: Option<&FreeRun>,
-) -> Option<Scores> {
-    let own = (codec.aim() == Some(Aim::FreeRun)).then_some(&comparison.metrics);
-    own.or(free_run.map(|free| &free.metrics)).map(|metrics| Scores::of(metrics, codec))
+) -> Option<MetricsSummary> {
+    // A simulator's ordinary score is that of its free run.
+    let is_simulator = codec.aim() == Some(Aim::FreeRun);
+    let metrics = if is_simulator { &comparison.metrics } else { &free_run?.metrics };
+    Some(MetricsSummary::of(metrics, codec))
 }
 
-fn baseline_scores(comparison: &Comparison, codec: &Codec) -> BaselineScores {
-    comparison.baselines.iter().map(|own| (own.kind, Scores::of(&own.metrics, codec))).collect()
+fn baseline_summaries(comparison: &Comparison, codec: &Codec) -> BaselineSummaries {
+    comparison
+        .baselines
+        .iter()
+        .map(|own| (own.kind, MetricsSummary::of(&own.metrics, codec)))
+        .collect()
 }
 
-impl Scores {
+impl MetricsSummary {
     fn of(metrics: &Metrics, codec: &Codec) -> Self {
         let figures = match metrics {
             Metrics::Numbers(scores) if scores.is_empty() => None,
@@ -253,23 +266,22 @@ impl Scores {
                 vec![("mse", Some(mse)), ("rmse", Some(rmse)), ("mae", Some(mae)), ("r2", r2)]
             }
             Some(Figures::Classes { accuracy, log_loss, ref detection, .. }) => {
-                let of_two = detection.iter().flat_map(|own| {
-                    [
-                        ("auc", own.auc),
-                        ("brier", Some(own.brier)),
-                        ("sensitivity", own.sensitivity),
-                        ("specificity", own.specificity),
-                    ]
-                });
-                [("accuracy", Some(accuracy)), ("log_loss", Some(log_loss))]
-                    .into_iter()
-                    .chain(of_two)
-                    .collect()
+                let mut figures = vec![("accuracy", Some(accuracy)), ("log_loss", Some(log_loss))];
+                if let Some(detection) = detection {
+                    figures.extend([
+                        ("auc", detection.auc),
+                        ("brier", Some(detection.brier)),
+                        ("sensitivity", detection.sensitivity),
+                        ("specificity", detection.specificity),
+                    ]);
+                }
+                figures
             }
             None => Vec::new(),
         }
     }
 
+    /// Adds the learner's own loss, unless a figure of that name is there already.
     pub fn add_loss(&mut self, name: &'static str, loss: Option<f64>) {
         if self.headline_figures().iter().all(|(known, _)| *known != name) {
             self.loss.insert(name, loss);
@@ -284,8 +296,9 @@ impl Figures {
         };
         let mut targets = Vec::new();
         if scores.len() > 1 {
-            let each =
-                scores.iter().map(|&score| Scores::of(&Metrics::Numbers(vec![score]), codec));
+            let each = scores
+                .iter()
+                .map(|&score| MetricsSummary::of(&Metrics::Numbers(vec![score]), codec));
             targets.extend(codec.target_names().into_iter().zip(each));
         }
         let mse = mean(scores.iter().map(|score| score.mse));
@@ -303,26 +316,29 @@ impl Figures {
 impl FoldSummary {
     fn of(folds: &FoldScores, codec: &Codec) -> Self {
         let mut by_figure = BTreeMap::<_, Vec<f64>>::new();
-        for (name, value) in
-            folds.each.iter().flat_map(|own| Scores::of(own, codec).headline_figures())
-        {
-            by_figure.entry(name).or_default().extend(value);
+        for metrics in &folds.each {
+            for (name, value) in MetricsSummary::of(metrics, codec).headline_figures() {
+                by_figure.entry(name).or_default().extend(value);
+            }
         }
         Self {
-            pooled: Scores { rows: folds.rows(), ..Scores::of(&folds.pooled.metrics, codec) },
+            pooled: MetricsSummary {
+                rows: folds.rows(),
+                ..MetricsSummary::of(&folds.pooled.metrics, codec)
+            },
             folds: folds.folds,
             repeats: folds.repeats,
             spread: by_figure
                 .into_iter()
-                .map(|(name, values)| (name, Spread::of(&values)))
+                .map(|(name, values)| (name, BetweenFolds::of(&values)))
                 .collect(),
-            baselines: baseline_scores(&folds.pooled, codec),
+            baselines: baseline_summaries(&folds.pooled, codec),
         }
     }
 }
 
-impl Spread {
-    pub fn of(values: &[f64]) -> Self {
+impl BetweenFolds {
+    fn of(values: &[f64]) -> Self {
         Self { mean: mean(values.iter().copied()), sd: standard_deviation(values) }
     }
 }

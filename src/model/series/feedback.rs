@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use faer::Mat;
 
-use crate::data::{History, Records};
+use crate::data::{History, Quantity, Records};
 use crate::learn::{Context, Network};
 use crate::model::Model;
 use crate::series::{Spread, range};
@@ -27,31 +27,29 @@ impl Model {
     pub(super) fn feed_back(&self, records: &Records, places: Range<usize>) -> FedBack {
         let codec = &self.columns;
         let known = records.known_before(places.start);
-        let features = |place: usize, known: usize, later: &dyn Fn(usize, usize) -> f64| {
-            records.delayed(codec, place, known, later).collect::<Vec<f64>>()
-        };
         let mut context = Context::default();
+        let mut predict = |features: Vec<f64>| {
+            self.network.predict_next(faer::RowRef::from_slice(&features).as_mat(), &mut context)
+        };
+        // A recurrent net gets its state from the known rows.
         if matches!(self.network, Network::Recurrent(_)) {
             for place in known.start + codec.lags().unwrap_or(0)..known.end {
-                let row = features(place, place, &|_, _| f64::NAN);
-                self.network.predict_next(faer::RowRef::from_slice(&row).as_mat(), &mut context);
+                predict(records.delayed(codec, place, place, |_, _| f64::NAN).collect());
             }
         }
-        let ranges = codec.quantities().iter().enumerate().map(|(target, quantity)| {
+        let known_range = |(target, quantity): (usize, &Quantity)| {
             let (low, high) = range(&records.outputs.col_as_slice(target)[known.clone()]);
             (quantity.decode(low).min(quantity.min), quantity.decode(high).max(quantity.max))
-        });
-        let ranges: Vec<(f64, f64)> = ranges.collect();
+        };
+        let ranges: Vec<_> = codec.quantities().iter().enumerate().map(known_range).collect();
 
         let mut values = Mat::<f64>::zeros(places.end - known.end, ranges.len());
         let mut first_held = None;
         for (step, place) in (known.end..places.end).enumerate() {
-            let own = |then: usize, target: usize| {
+            let predicted = |then: usize, target: usize| {
                 codec.inputs[target].feature(0, values[(then - known.end, target)])
             };
-            let row = features(place, known.end, &own);
-            let outputs =
-                self.network.predict_next(faer::RowRef::from_slice(&row).as_mat(), &mut context);
+            let outputs = predict(records.delayed(codec, place, known.end, predicted).collect());
             let answers = codec.decode(outputs.as_ref());
             let widths = 1.0 + 3.0 * step as f64 / known.len().max(10) as f64;
             for (target, &(low, high)) in ranges.iter().enumerate() {
@@ -66,9 +64,9 @@ impl Model {
         FedBack { values: values.get(places.start - known.end.., ..).to_owned(), first_held }
     }
 
-    /// The rows of a part as they come out when predictions are fed back. The run starts afresh from
-    /// the truth in each record, and after each long gap. None for a model that is scored that way
-    /// in any case.
+    /// The rows of a part as they come out when predictions are fed back. The run starts afresh
+    /// from the truth in each record, and after each long gap. None for a model that is scored that
+    /// way in any case.
     pub(in crate::model) fn free_run(&self, history: Option<&History>) -> Option<FedBack> {
         let history = history.filter(|_| !matches!(self.network, Network::Series(_)))?;
         let values = Mat::zeros(history.places.len(), self.columns.output_count());
@@ -77,31 +75,30 @@ impl Model {
             let run = self.feed_back(&history.records, stretch.free.clone());
             whole.first_held = whole.first_held.or(run.first_held.map(|step| rows.start + step));
             for row in rows {
-                whole
-                    .values
-                    .row_mut(row)
-                    .copy_from(run.values.row(history.place(row) - stretch.free.start));
+                let step = history.place(row) - stretch.free.start;
+                whole.values.row_mut(row).copy_from(run.values.row(step));
             }
         }
         Some(whole)
     }
 
-    /// Of each target's errors from rolling origins among some held-out rows.
+    /// The spread of each target's errors, from rolling origins among some held-out rows.
     pub(super) fn fed_back_spreads(&self, history: &History) -> Vec<Spread> {
         let records = &history.records;
         let steps = SPREAD_STEPS.min(history.places.len().div_ceil(2));
         let origins = history.origins(steps, SPREAD_ORIGINS);
         let runs: Vec<_> =
             origins.iter().map(|places| self.feed_back(records, places.clone())).collect();
-        let spread = |(target, quantity): (usize, &crate::data::Quantity)| {
-            let errors = origins.iter().zip(&runs).map(|(places, run)| {
-                let actual =
-                    places.clone().map(|place| quantity.decode(records.outputs[(place, target)]));
-                let errors =
-                    actual.zip(run.values.col(target).iter()).map(|(y, predicted)| y - predicted);
-                errors.take_while(|error| !error.is_nan()).collect()
-            });
-            Spread::of(&errors.collect::<Vec<_>>(), history.places.len(), steps)
+        let spread = |(target, quantity): (usize, &Quantity)| {
+            let mut errors_by_origin = Vec::new();
+            for (places, run) in origins.iter().zip(&runs) {
+                let error = |(step, place): (usize, usize)| {
+                    quantity.decode(records.outputs[(place, target)]) - run.values[(step, target)]
+                };
+                let errors = places.clone().enumerate().map(error);
+                errors_by_origin.push(errors.take_while(|error| !error.is_nan()).collect());
+            }
+            Spread::of(&errors_by_origin, history.places.len(), steps)
         };
         self.columns.quantities().iter().enumerate().map(spread).collect()
     }

@@ -1,10 +1,12 @@
 //! A forecaster's score: over the whole horizon, from one origin after another.
 
+use std::ops::Range;
+
 use faer::Mat;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::data::{Aim, Encoded, History, Note, Table};
+use crate::data::{Aim, Encoded, History, Note, Table, select_rows};
 use crate::learn::Network;
 use crate::model::{Answers, BaselineKind, Model, Prediction};
 use crate::series::{Forecaster, SeriesModel};
@@ -20,16 +22,19 @@ const BASELINES: [BaselineKind; 3] =
 /// What rolling origins show beside the errors themselves.
 #[derive(Clone, Debug, Serialize)]
 pub struct Rolling {
+    /// The number of rows that a forecast was made from.
     pub origins: usize,
     /// The most rows that any of them looked ahead.
     pub steps: usize,
     pub targets: Vec<RollingTarget>,
 }
 
+/// One target's figures over all the origins.
 #[derive(Clone, Debug, Serialize)]
 pub struct RollingTarget {
     /// The mean absolute error, over that of repeating the last season among the earlier rows.
     pub mase: f64,
+    /// The RMSE of the forecaster's other members alone.
     pub rmse_without_net: f64,
     /// The share of the true values within the 90% interval.
     pub coverage: f64,
@@ -60,19 +65,38 @@ impl Answers {
             None => (self, None),
         }
     }
+
+    /// A row for each outcome. `lines` has the line of each row of `history`.
+    fn of_outcomes(by_target: &[Vec<Outcome>], history: &History, lines: &[u32]) -> Self {
+        let rows = &by_target[0];
+        let matrix = |value: &dyn Fn(&Outcome) -> f64| {
+            Mat::from_fn(rows.len(), by_target.len(), |row, target| value(&by_target[target][row]))
+        };
+        let baseline = |(at, kind): (usize, BaselineKind)| {
+            (kind, Prediction::numbers(matrix(&|outcome| outcome.baselines[at])))
+        };
+        let line_at = |place| lines[history.places.partition_point(|&own| (own as usize) < place)];
+        Self {
+            lines: rows.iter().map(|outcome| line_at(outcome.place)).collect(),
+            units: rows.iter().map(|outcome| outcome.place as u32).collect(),
+            actual: matrix(&|outcome| outcome.actual),
+            model: Prediction::numbers(matrix(&|outcome| outcome.forecast)),
+            baselines: BASELINES.into_iter().enumerate().map(baseline).collect(),
+        }
+    }
 }
 
 impl Model {
-    /// Keeps the rows that a forecaster can fairly be scored on: those that it has not met, or if it
-    /// has met them all, the later half of each record.
+    /// Keeps the rows that a forecaster can fairly be scored on: those that it has not met, or if
+    /// it has met them all, the later half of each record.
     pub fn keep_rows_to_score(&self, table: &Table, rows: &mut Encoded) -> Option<Note> {
-        let history = rows
-            .history
-            .as_mut()
-            .filter(|_| matches!(self.columns.aim(), Some(Aim::Horizon(_))))?;
+        if !matches!(self.columns.aim(), Some(Aim::Horizon(_))) {
+            return None;
+        }
+        let history = rows.history.as_mut()?;
         let actual = rows.actual.as_ref()?;
         let is_met = self.rows_met.among(table, &self.columns.layout);
-        let mut kept = Vec::new();
+        let mut kept: Vec<usize> = Vec::new();
         for (own, _) in history.stretches() {
             let known =
                 own.filter(|&at| history.records.is_known(history.place(at))).collect::<Vec<_>>();
@@ -80,10 +104,9 @@ impl Model {
             let first = last_met.map(|last| last + 1).filter(|&first| first < known.len());
             kept.extend(&known[first.unwrap_or(known.len() / 2)..]);
         }
-        history.places = kept.iter().map(|&at: &usize| history.places[at]).collect();
-        rows.actual = Some(Mat::from_fn(kept.len(), actual.ncols(), |at, j| actual[(kept[at], j)]));
-        rows.inputs =
-            Mat::from_fn(kept.len(), rows.inputs.ncols(), |at, j| rows.inputs[(kept[at], j)]);
+        history.places = kept.iter().map(|&at| history.places[at]).collect();
+        rows.actual = Some(select_rows(actual.as_ref(), &kept));
+        rows.inputs = select_rows(rows.inputs.as_ref(), &kept);
         rows.lines = kept.iter().map(|&at| rows.lines[at]).collect();
         rows.rows = kept.iter().map(|&at| rows.rows[at]).collect();
         let count = counted(kept.len(), "row");
@@ -91,56 +114,43 @@ impl Model {
             "The last {count} are scored; those before them are only history."
         )))
     }
+
     /// An answer for each origin and each row that it looks ahead to. None for any other model.
     fn rolling(&self, history: Option<&History>, lines: &[u32]) -> Option<(Answers, Rolling)> {
         let Network::Series(SeriesModel::Forecasters(all)) = &self.network else { return None };
         let history = history?;
         let origins = history.origins(all[0].horizon, MOST_ORIGINS);
-        let of_target = |(target, own)| {
-            let each =
-                origins.par_iter().map(|places| outcomes(own, target, history, places.clone()));
-            each.collect::<Vec<_>>().into_iter().flatten().collect()
-        };
-        let targets: Vec<Vec<Outcome>> = all.iter().enumerate().map(of_target).collect();
-        let rows = targets[0].len();
-        let column = |value: &dyn Fn(&Outcome) -> f64| {
-            Mat::from_fn(rows, targets.len(), |row, target| value(&targets[target][row]))
-        };
-        let prediction = |values| Prediction { values, probabilities: None };
-        let baseline = |(at, kind): (usize, BaselineKind)| {
-            (kind, prediction(column(&|own| own.baselines[at])))
-        };
-        let line_at = |place| lines[history.places.partition_point(|&own| (own as usize) < place)];
-        let answers = Answers {
-            lines: targets[0].iter().map(|own| line_at(own.place)).collect(),
-            units: targets[0].iter().map(|own| own.place as u32).collect(),
-            actual: column(&|own| own.actual),
-            model: prediction(column(&|own| own.forecast)),
-            baselines: BASELINES.into_iter().enumerate().map(baseline).collect(),
-        };
-        let figures = |all: &Vec<Outcome>| RollingTarget {
-            mase: mean(all.iter().map(|own| own.scaled_error).filter(|error| error.is_finite())),
-            rmse_without_net: mean(all.iter().map(|own| (own.without_net - own.actual).powi(2)))
-                .sqrt(),
-            coverage: mean(all.iter().map(|own| f64::from(u8::from(own.is_covered)))),
-        };
-        let steps = origins.iter().map(ExactSizeIterator::len).max()?;
-        Some((
-            answers,
-            Rolling {
-                origins: origins.len(),
-                steps,
-                targets: targets.iter().map(figures).collect(),
-            },
-        ))
+        let steps = origins.iter().map(Range::len).max()?;
+        let mut by_target = Vec::new();
+        for (target, forecaster) in all.iter().enumerate() {
+            let from =
+                |places: &Range<usize>| outcomes(forecaster, target, history, places.clone());
+            by_target.push(origins.par_iter().flat_map_iter(from).collect::<Vec<Outcome>>());
+        }
+        let targets = by_target.iter().map(|outcomes| RollingTarget::of(outcomes)).collect();
+        let rolling = Rolling { origins: origins.len(), steps, targets };
+        Some((Answers::of_outcomes(&by_target, history, lines), rolling))
     }
 }
 
+impl RollingTarget {
+    fn of(outcomes: &[Outcome]) -> Self {
+        let scaled_errors = outcomes.iter().map(|outcome| outcome.scaled_error);
+        let squares = outcomes.iter().map(|outcome| (outcome.without_net - outcome.actual).powi(2));
+        Self {
+            mase: mean(scaled_errors.filter(|error| error.is_finite())),
+            rmse_without_net: mean(squares).sqrt(),
+            coverage: mean(outcomes.iter().map(|outcome| f64::from(outcome.is_covered))),
+        }
+    }
+}
+
+/// One target's forecast of the known rows among `places`, from the origin just before them.
 fn outcomes(
     forecaster: &Forecaster,
     target: usize,
     history: &History,
-    places: std::ops::Range<usize>,
+    places: Range<usize>,
 ) -> Vec<Outcome> {
     let records = &history.records;
     let season = forecaster.members.linear.season();
@@ -148,7 +158,7 @@ fn outcomes(
     let forecast = records.forecast(forecaster, target, places.clone(), Some(LEVEL));
     let baselines = forecaster.members.baselines(records.past(first, &values), places.len());
     let lag = if values.len() > season { season } else { 1 };
-    let unit =
+    let naive_error =
         mean(values.iter().skip(lag).zip(&values).map(|(later, earlier)| (later - earlier).abs()));
     let outcome = |(step, place): (usize, usize)| {
         let actual = records.outputs[(place, target)];
@@ -160,7 +170,7 @@ fn outcomes(
             without_net: forecast.without_net[step],
             baselines: baselines.each_ref().map(|own| own[step]),
             is_covered: (low..=high).contains(&actual),
-            scaled_error: (forecast.values[step] - actual).abs() / unit,
+            scaled_error: (forecast.values[step] - actual).abs() / naive_error,
         }
     };
     places.enumerate().filter(|&(_, place)| records.is_known(place)).map(outcome).collect()

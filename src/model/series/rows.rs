@@ -22,28 +22,15 @@ impl Prediction {
         let outputs = match model {
             SeriesModel::Simulator(own) => free_run(own, history, Simulator::simulate),
             SeriesModel::Forecasters(all) => {
+                let answer = if is_training { fitted } else { forecast };
                 let mut outputs = Mat::zeros(history.places.len(), all.len());
                 for (target, own) in all.iter().enumerate() {
-                    let values = if is_training {
-                        fitted(own, target, history)
-                    } else {
-                        forecast(own, target, history)
-                    };
-                    outputs.col_as_slice_mut(target).copy_from_slice(&values);
+                    outputs.col_as_slice_mut(target).copy_from_slice(&answer(own, target, history));
                 }
                 outputs
             }
         };
         Some(Self::decode(outputs, codec))
-    }
-
-    /// For a net of the next row, each row's previous target: the forecast that it must beat.
-    pub(in crate::model) fn of_persistence(
-        codec: &Codec,
-        history: Option<&History>,
-    ) -> Option<(BaselineKind, Self)> {
-        let values = history.filter(|_| !codec.is_sequential())?.previous(codec);
-        Some((BaselineKind::Persistence, Self { values, probabilities: None }))
     }
 
     /// Of a simulator, its linear model's free run through the same rows.
@@ -58,6 +45,7 @@ impl Prediction {
     }
 }
 
+/// Runs through each stretch of the rows from the true rows before it.
 fn free_run(
     simulator: &Simulator,
     history: &History,
@@ -74,17 +62,14 @@ fn free_run(
     outputs
 }
 
+/// Each row's target, as fitted one step ahead.
 fn fitted(forecaster: &Forecaster, target: usize, history: &History) -> Vec<f64> {
     let records = &history.records;
     let linear = &forecaster.members.linear;
     let mut all = Vec::new();
     for (rows, stretch) in history.stretches() {
-        let first = records
-            .known_in(
-                stretch.free.start.saturating_sub(linear.window()).max(stretch.start)
-                    ..stretch.free.end,
-            )
-            .start;
+        let earliest = stretch.free.start.saturating_sub(linear.window()).max(stretch.start);
+        let first = records.known_in(earliest..stretch.free.end).start;
         let values = records.filled(target, first..stretch.free.end, linear.season());
         let fitted = forecaster.members.fitted(records.past(first, &values));
         all.extend(rows.map(|row| fitted[history.place(row) - first]));
@@ -92,6 +77,7 @@ fn fitted(forecaster: &Forecaster, target: usize, history: &History) -> Vec<f64>
     all
 }
 
+/// Each row's target, as forecast in blocks of one horizon.
 fn forecast(forecaster: &Forecaster, target: usize, history: &History) -> Vec<f64> {
     let mut blocks = Vec::new();
     for (rows, _) in history.stretches() {

@@ -1,17 +1,18 @@
 //! How far a row lies from those that a model has met, as a *novelty* that is 1 at their edge.
 //!
-//! The features are whitened, so that a step across a correlation or out of a mixture's constant sum
-//! counts for far more than one along it. The distance to the nearest of some centres then also sees
-//! gaps and hollows. Its unit is the distance within which 97.5% of the training rows find a centre
-//! that they had no part in. Each centre is the mean of three rows, so that a model holds no one's row.
+//! The features are whitened, so that a step across a correlation or out of a mixture's constant
+//! sum counts for far more than one along it. The distance to the nearest of some centres then also
+//! sees gaps and hollows. Its unit is the distance within which 97.5% of the training rows find a
+//! centre that they had no part in. Each centre is the mean of three rows, so that a model holds no
+//! one's row.
 
-use faer::linalg::solvers::{DenseSolveCore, Solve};
-use faer::{Mat, MatRef, Side};
+use faer::{Mat, MatRef};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Dataset, Input, Part};
-use crate::stats::{evenly, mean, sorted, standard_deviation};
+use super::whitening::Whitening;
+use crate::data::{Codec, Dataset, Input, Part};
+use crate::stats::{mean, sorted};
 
 /// From this novelty on, a row is far outside and not just outside.
 pub const FAR: f64 = 2.0;
@@ -20,116 +21,46 @@ const MOST_ROWS: usize = 2000;
 const MOST_CENTRES: usize = 256;
 /// Bounds the size of a model with many inputs.
 const MOST_COORDINATES: usize = 16_000;
-const MOST_WHITENED: usize = 48;
 const ROWS_IN_A_CENTRE: usize = 3;
 const FAMILIAR_SHARE: f64 = 0.975;
 /// In standard deviations. Between the levels of a grid, a row is still familiar.
 const LEAST_RADIUS: f64 = 0.3;
 /// An input that lies this share of its range outside it makes a row unfamiliar by itself.
 const MARGIN: f64 = 0.25;
-/// Added to each feature's variance of 1. An indicator gets more, or a rare category would be strange.
-const NUMBER_SLACK: f64 = 1e-3;
-const INDICATOR_SLACK: f64 = 0.25;
 const CHUNK_ROWS: usize = 512;
 
+/// The region that the training rows cover.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Familiarity {
     pub whitening: Whitening,
     /// Among the whitened features.
     pub centres: Vec<Vec<f64>>,
+    /// The distance from the nearest centre at which the novelty is 1.
     pub radius: f64,
-    /// Of each feature.
+    /// The least and the greatest value of each feature.
     pub ranges: Vec<(f64, f64)>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Whitening {
-    /// A row of weights for each whitened feature.
-    Full(Vec<Vec<f64>>),
-    /// Too many features for that: just a factor for each.
-    Diagonal(Vec<f64>),
-}
-
 /// For each centre, the units of the rows that it is the mean of.
-pub type Members = Vec<Vec<u32>>;
+pub type CentreUnits = Vec<Vec<u32>>;
 
-impl Whitening {
-    fn fit(inputs: &Mat<f64>, is_indicator: &[bool]) -> Self {
-        let (rows, width) = inputs.shape();
-        let deviation = |feature: usize| {
-            let values = inputs.col_as_slice(feature);
-            let gap =
-                inputs.col(feature).max().unwrap_or(0.0) - inputs.col(feature).min().unwrap_or(0.0);
-            let deviation =
-                if is_indicator[feature] { gap / 2.0 } else { standard_deviation(values) };
-            if deviation > 0.0 { deviation } else { 1.0 }
-        };
-        let deviations: Vec<f64> = (0..width).map(deviation).collect();
-        let diagonal =
-            || Self::Diagonal(deviations.iter().map(|deviation| deviation.recip()).collect());
-        if width > MOST_WHITENED {
-            return diagonal();
-        }
-
-        let means: Vec<f64> =
-            inputs.col_iter().map(|column| mean(column.iter().copied())).collect();
-        let standard =
-            Mat::from_fn(rows, width, |row, at| (inputs[(row, at)] - means[at]) / deviations[at]);
-        let mut covariance = standard.transpose() * &standard / rows as f64;
-        for (feature, &is_indicator) in is_indicator.iter().enumerate() {
-            // With few rows for the features, some directions are thin by chance.
-            let by_chance = (width as f64 / rows as f64).powi(2);
-            covariance[(feature, feature)] +=
-                by_chance + if is_indicator { INDICATOR_SLACK } else { NUMBER_SLACK };
-        }
-        let precision = covariance.llt(Side::Lower).map(|factor| factor.inverse());
-        let Some(root) = precision.ok().and_then(|precision| precision.llt(Side::Lower).ok())
-        else {
-            return diagonal();
-        };
-        let weights =
-            |unit: usize| (0..width).map(|at| root.L()[(at, unit)] / deviations[at]).collect();
-        Self::Full((0..width).map(weights).collect())
-    }
-
-    /// A column for each whitened feature. No row's values depend on the rows beside it.
-    fn apply(&self, inputs: MatRef<f64>) -> Vec<Vec<f64>> {
-        let column = |at: usize| inputs.col(at).iter().copied();
-        match self {
-            Self::Diagonal(factors) => factors
-                .iter()
-                .enumerate()
-                .map(|(at, factor)| column(at).map(|x| x * factor).collect())
-                .collect(),
-            Self::Full(units) => {
-                let whitened = |weights: &Vec<f64>| {
-                    let mut sums = vec![0.0; inputs.nrows()];
-                    for (at, weight) in
-                        weights.iter().enumerate().filter(|(_, weight)| **weight != 0.0)
-                    {
-                        sums.iter_mut().zip(column(at)).for_each(|(sum, x)| *sum += weight * x);
-                    }
-                    sums
-                };
-                units.iter().map(whitened).collect()
-            }
-        }
-    }
-}
-
+/// From each row of `columns` to a point.
 fn squared_distances(columns: &[Vec<f64>], point: &[f64]) -> Vec<f64> {
     let mut squares = vec![0.0; columns[0].len()];
     for (column, at) in columns.iter().zip(point) {
-        squares.iter_mut().zip(column).for_each(|(square, x)| *square += (x - at) * (x - at));
+        for (square, x) in squares.iter_mut().zip(column) {
+            *square += (x - at) * (x - at);
+        }
     }
     squares
 }
 
 impl Familiarity {
-    pub(super) fn fit(data: &Dataset) -> (Self, Members) {
-        let part = data.train.select(&Vec::from_iter(evenly(data.train.rows(), MOST_ROWS)));
-        let whitening = Whitening::fit(&part.inputs, &indicators(data));
-        let (centres, members) = centres(&whitening.apply(part.inputs.as_ref()), &part.units);
+    /// Fits it to the training rows.
+    pub(super) fn fit(data: &Dataset) -> (Self, CentreUnits) {
+        let part = data.train.sample(MOST_ROWS);
+        let whitening = Whitening::fit(&part.inputs, &indicators(&data.codec));
+        let (centres, centre_units) = centres(&whitening.apply(part.inputs.as_ref()), &part.units);
         let range = |feature: usize| {
             let values = [&data.train, &data.validation]
                 .into_iter()
@@ -139,7 +70,7 @@ impl Familiarity {
         let ranges = (0..part.inputs.ncols()).map(range).collect();
         let mut familiarity = Self { whitening, centres, radius: 1.0, ranges };
 
-        let is_own = |centre: usize, row: usize| members[centre].contains(&part.units[row]);
+        let is_own = |centre: usize, row: usize| centre_units[centre].contains(&part.units[row]);
         let squares = familiarity.nearest(part.inputs.as_ref(), is_own);
         let squares = sorted(squares.into_iter().filter(|square| square.is_finite()));
         let rank = (FAMILIAR_SHARE * (squares.len() + 1) as f64).ceil() as usize;
@@ -149,16 +80,17 @@ impl Familiarity {
             familiarity.centres.clear();
         }
         familiarity.radius = reach.unwrap_or(1.0).max(LEAST_RADIUS);
-        (familiarity, members)
+        (familiarity, centre_units)
     }
 
-    /// The squared distance to the nearest centre that `is_barred` allows.
-    fn nearest(&self, inputs: MatRef<f64>, is_barred: impl Fn(usize, usize) -> bool) -> Vec<f64> {
+    /// Each row's squared distance to the nearest centre, but for those that `is_excluded(centre,
+    /// row)`.
+    fn nearest(&self, inputs: MatRef<f64>, is_excluded: impl Fn(usize, usize) -> bool) -> Vec<f64> {
         let columns = self.whitening.apply(inputs);
         let mut least = vec![f64::INFINITY; inputs.nrows()];
         for (centre, point) in self.centres.iter().enumerate() {
             for (row, square) in squared_distances(&columns, point).into_iter().enumerate() {
-                if square < least[row] && !is_barred(centre, row) {
+                if square < least[row] && !is_excluded(centre, row) {
                     least[row] = square;
                 }
             }
@@ -166,23 +98,9 @@ impl Familiarity {
         least
     }
 
-    /// A row for each.
+    /// The centres before whitening, one in each row.
     pub fn centres_as_features(&self) -> Mat<f64> {
-        let width = self.ranges.len();
-        let whitened =
-            Mat::from_fn(width, self.centres.len(), |at, centre| self.centres[centre][at]);
-        match &self.whitening {
-            Whitening::Diagonal(factors) => {
-                Mat::from_fn(self.centres.len(), width, |centre, at| {
-                    whitened[(at, centre)] / factors[at]
-                })
-            }
-            Whitening::Full(units) => Mat::from_fn(width, width, |unit, at| units[unit][at])
-                .partial_piv_lu()
-                .solve(whitened)
-                .transpose()
-                .to_owned(),
-        }
+        self.whitening.undo(&self.centres)
     }
 
     /// The factor that makes a feature's distance outside its range a novelty.
@@ -193,19 +111,20 @@ impl Familiarity {
     fn novelty_of(
         &self,
         inputs: MatRef<f64>,
-        is_barred: impl Fn(usize, usize) -> bool,
+        is_excluded: impl Fn(usize, usize) -> bool,
     ) -> Vec<f64> {
         let novelty = |(row, square): (usize, f64)| {
-            let outside =
-                self.ranges.iter().zip(inputs.row(row).iter()).map(|(&(low, high), &x)| {
-                    ((x - x.clamp(low, high)) * Self::steepness((low, high))).powi(2)
-                });
+            let squared_excess = |(&(low, high), &x): (&(f64, f64), &f64)| {
+                ((x - x.clamp(low, high)) * Self::steepness((low, high))).powi(2)
+            };
+            let outside = self.ranges.iter().zip(inputs.row(row).iter()).map(squared_excess);
             let inside = if square.is_finite() { square / self.radius.powi(2) } else { 0.0 };
             (inside + outside.sum::<f64>()).sqrt()
         };
-        self.nearest(inputs, is_barred).into_iter().enumerate().map(novelty).collect()
+        self.nearest(inputs, is_excluded).into_iter().enumerate().map(novelty).collect()
     }
 
+    /// For each row: 1 at the edge of the training rows, and more beyond it.
     pub fn novelty(&self, inputs: MatRef<f64>) -> Vec<f64> {
         let starts: Vec<usize> = (0..inputs.nrows()).step_by(CHUNK_ROWS).collect();
         let chunk = |&start: &usize| inputs.subrows(start, CHUNK_ROWS.min(inputs.nrows() - start));
@@ -215,21 +134,22 @@ impl Familiarity {
             .collect()
     }
 
-    /// As it would be for rows of the main table, had they made no centre.
-    pub(super) fn novelty_apart(&self, part: &Part, members: &Members) -> Vec<f64> {
+    /// The novelty of rows of the main table, by the centres that their units had no part in.
+    pub(super) fn novelty_apart(&self, part: &Part, centre_units: &CentreUnits) -> Vec<f64> {
         self.novelty_of(part.inputs.as_ref(), |centre, row| {
-            members[centre].contains(&part.units[row])
+            centre_units[centre].contains(&part.units[row])
         })
     }
 
+    /// Whether one that was loaded is of `width` features, and has finite numbers.
     pub(super) fn is_sound(&self, width: usize) -> bool {
         let fits =
             |values: &Vec<f64>| values.len() == width && values.iter().all(|x| x.is_finite());
-        let whitens = match &self.whitening {
-            Whitening::Full(units) => units.len() == width && units.iter().all(fits),
+        let whitening_fits = match &self.whitening {
+            Whitening::Full(rows) => rows.len() == width && rows.iter().all(fits),
             Whitening::Diagonal(factors) => fits(factors),
         };
-        whitens
+        whitening_fits
             && self.centres.iter().all(fits)
             && self.radius > 0.0
             && self.radius.is_finite()
@@ -238,9 +158,9 @@ impl Familiarity {
     }
 }
 
-fn indicators(data: &Dataset) -> Vec<bool> {
-    let codec = &data.codec;
-    if codec.pca.is_some() || codec.lags().is_some() {
+/// For each feature, whether it is a category's indicator.
+fn indicators(codec: &Codec) -> Vec<bool> {
+    if codec.pca.is_some() || codec.series.is_some() {
         return vec![false; codec.feature_count()];
     }
     codec
@@ -252,32 +172,61 @@ fn indicators(data: &Dataset) -> Vec<bool> {
 
 /// Each centre begins from the row that is furthest from all before it, so that they cover thin
 /// stretches as well as dense ones.
-fn centres(columns: &[Vec<f64>], units: &[u32]) -> (Vec<Vec<f64>>, Members) {
+fn centres(columns: &[Vec<f64>], units: &[u32]) -> (Vec<Vec<f64>>, CentreUnits) {
     let rows = units.len();
     let count = (rows / 2).min(MOST_CENTRES).min((MOST_COORDINATES / columns.len()).max(8));
     let mut gaps = vec![f64::INFINITY; rows];
     let mut centres = Vec::new();
-    let mut members = Vec::new();
+    let mut centre_units = Vec::new();
     for _ in 0..count {
         let furthest = (0..rows).max_by(|&a, &b| gaps[a].total_cmp(&gaps[b]));
         let Some(first) = furthest.filter(|&row| gaps[row] > 0.0) else { break };
-        let squares =
-            squared_distances(columns, &Vec::from_iter(columns.iter().map(|column| column[first])));
-        gaps.iter_mut().zip(&squares).for_each(|(gap, square)| *gap = gap.min(*square));
-
-        let mut own = vec![first];
-        while own.len() < ROWS_IN_A_CENTRE {
-            let others =
-                (0..rows).filter(|&row| own.iter().all(|&known| units[known] != units[row]));
-            let Some(next) = others.min_by(|&a, &b| squares[a].total_cmp(&squares[b])) else {
-                break;
-            };
-            own.push(next);
+        let point: Vec<f64> = columns.iter().map(|column| column[first]).collect();
+        let squares = squared_distances(columns, &point);
+        for (gap, &square) in gaps.iter_mut().zip(&squares) {
+            *gap = gap.min(square);
         }
+
+        let own = with_nearest_units(first, &squares, units);
         let rounded =
             |column: &Vec<f64>| (mean(own.iter().map(|&row| column[row])) * 1e3).round() / 1e3;
         centres.push(columns.iter().map(rounded).collect());
-        members.push(own.iter().map(|&row| units[row]).collect());
+        centre_units.push(own.iter().map(|&row| units[row]).collect());
     }
-    (centres, members)
+    (centres, centre_units)
+}
+
+/// The rows of a centre: `first`, and those nearest to it by `squares`, each of another unit.
+fn with_nearest_units(first: usize, squares: &[f64], units: &[u32]) -> Vec<usize> {
+    let mut rows = vec![first];
+    while rows.len() < ROWS_IN_A_CENTRE {
+        let is_new = |&row: &usize| rows.iter().all(|&taken| units[taken] != units[row]);
+        let others = (0..units.len()).filter(is_new);
+        let Some(next) = others.min_by(|&a, &b| squares[a].total_cmp(&squares[b])) else { break };
+        rows.push(next);
+    }
+    rows
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn novelty_counts_radii_from_a_centre_and_margins_beyond_a_range() {
+        let familiarity = Familiarity {
+            whitening: Whitening::Diagonal(vec![1.0]),
+            centres: vec![vec![0.0], vec![10.0]],
+            radius: 2.0,
+            ranges: vec![(0.0, 12.0)],
+        };
+        let novelty = familiarity.novelty(faer::mat![[10.0], [4.0], [18.0]].as_ref());
+        // The last row is 4 radii from a centre, and 2 margins outside the range.
+        assert_eq!(novelty, [0.0, 2.0, 20f64.sqrt()]);
+    }
+
+    #[test]
+    fn a_centre_takes_no_two_rows_of_one_unit() {
+        assert_eq!(with_nearest_units(0, &[0.0, 1.0, 9.0, 2.0, 3.0], &[7, 7, 1, 2, 2]), [0, 3, 2]);
+    }
 }

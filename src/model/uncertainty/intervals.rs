@@ -6,30 +6,29 @@
 //! spread = exp(noise) · √(1 + novelty² / 2) + reach · ln(1 + radius · max(novelty − 1, 0)) + steepness · overshoot²
 //! ```
 //!
-//! `noise` is a ridge fit of the errors' log size to the features, the predictions and their squares.
-//! `overshoot` is how far the prediction lies beyond every target that was trained on.
-//! q is the quantile of |error| / spread on rows that did not fit the weights. Each unit counts once
+//! `noise` is a ridge fit of the errors' log size to the features, the predictions and their
+//! squares. `overshoot` is how far the prediction lies beyond every target that was trained on. q
+//! is the quantile of |error| / spread on rows that did not fit the weights. Each unit counts once
 //! in it, and its rank allows for their number, so the level holds for a new row of a new unit
 //! however poor the model of the spread is.
 
 use std::collections::HashMap;
-use std::fmt;
-use std::str::FromStr;
 
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
-use super::{Unmet, sample};
+use super::level::{IntervalError, Level};
+use super::{MOST_ROWS, Unmet};
 use crate::data::stage::Real;
 use crate::data::{Codec, Dataset, Part, Quantity};
 use crate::learn::fit_linear;
 use crate::model::{Model, Prediction};
 use crate::net::Net;
 use crate::stats::{mean, quantile, sorted, standard_deviation};
-use crate::text::{brief, counted};
 
 /// With more features than this, the noise is a function of the predictions alone.
 const MOST_FEATURES: usize = 48;
+/// The most quantiles of the scores that a model stores.
 const MOST_SCORES: usize = 1000;
 /// The spread that is added for each factor of e beyond the data, in the target's deviations.
 const REACH: f64 = 0.3;
@@ -42,100 +41,36 @@ const LEAST_ERROR: f64 = 0.05;
 /// Keeps one gross error from bending the whole model of the noise.
 const FURTHEST_STEP: f64 = 4.0;
 
-/// The share of rows that an interval is to hold.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Level(f64);
-
-#[derive(Debug, thiserror::Error)]
-pub enum IntervalError {
-    #[error(
-        "this model holds no calibration, as it is from nntop 0.1, is still training or is of a kind \
-         that has none; stop its run, or train its scenario.ron again"
-    )]
-    Uncalibrated,
-    #[error(
-        "this model's errors grow with the rows that it looks ahead; `nntop forecast --interval` gives its intervals"
-    )]
-    Sequential,
-    #[error(
-        "no rows were held out to calibrate this model on; train it with validation rows, --folds or --members"
-    )]
-    NothingHeldOut,
-    #[error("intervals are for at most {0} targets; train with fewer")]
-    TooManyTargets(usize),
-    #[error(
-        "a {level} interval needs {} to be calibrated on, and this model had {has}; ask for at most \
-         {highest}, or train with --folds 5 or --members 5, which calibrate on every row",
-        counted(*.needs, .unit)
-    )]
-    TooFewRows { level: Level, needs: usize, has: usize, unit: &'static str, highest: String },
-}
-
+/// What the widths of intervals are worked out from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Calibration {
     /// From the terms of [`noise_terms`] to each target's log spread.
     pub noise: Net,
+    /// Whether the features are among those terms.
     pub uses_features: bool,
     pub targets: Vec<TargetCalibration>,
-    /// Of the familiarity.
+    /// The radius of the model's familiarity.
     pub radius: f64,
     /// How many rows or groups it was calibrated on.
     pub units: usize,
     pub has_groups: bool,
 }
 
+/// The constants of one target's spread, and the quantiles that multiply it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TargetCalibration {
     /// The log spread is held within what the training rows had.
     pub noise_range: (f64, f64),
     pub reach: f64,
-    /// Of the training targets.
+    /// The least and the greatest training target.
     range: (f64, f64),
     steepness: f64,
     /// |error| / spread at evenly spaced shares of the units, the last being the greatest.
     scores: Vec<f64>,
 }
 
-impl Level {
-    /// The one that verdicts and figures use.
-    pub const USUAL: Self = Self(0.9);
-
-    pub fn share(self) -> f64 {
-        self.0
-    }
-}
-
-impl FromStr for Level {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let share = match text.trim().strip_suffix('%') {
-            Some(percent) => percent.parse().map(|percent: f64| percent / 100.0),
-            None => text.trim().parse(),
-        };
-        share
-            .ok()
-            .filter(|&share| share > 0.0 && share < 1.0)
-            .map(Self)
-            .ok_or("give a share between 0 and 1, such as 0.9")
-    }
-}
-
-impl fmt::Display for Level {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}%", brief(100.0 * self.0))
-    }
-}
-
-/// Each prediction on the net's own scale, after any bounds.
-fn centres(codec: &Codec, predicted: &Prediction) -> Mat<f64> {
-    let values = &predicted.values;
-    Mat::from_fn(values.nrows(), values.ncols(), |row, at| {
-        codec.quantities()[at].encode(values[(row, at)])
-    })
-}
-
-/// The features if they are used, then the centres, then the squares of all those.
+/// The features if they are used, then the `centres`, then the squares of all those. A centre is a
+/// prediction on the net's own scale.
 fn noise_terms(inputs: MatRef<f64>, centres: &Mat<f64>, uses_features: bool) -> Mat<f64> {
     let features = if uses_features { inputs.ncols() } else { 0 };
     let plain = features + centres.ncols();
@@ -146,7 +81,8 @@ fn noise_terms(inputs: MatRef<f64>, centres: &Mat<f64>, uses_features: bool) -> 
     })
 }
 
-/// A gamma regression with a log link: a fit to the logs, then a step of Fisher scoring.
+/// Fits the errors' `sizes` by a gamma regression with a log link: a fit to the logs, then a step
+/// of Fisher scoring.
 fn fit_noise(terms: Mat<f64>, sizes: &Mat<f64>, like: &Part, data: &Dataset) -> Net {
     let least: Vec<f64> =
         sizes.col_iter().map(|own| LEAST_ERROR * mean(own.iter().copied()) + 1e-15).collect();
@@ -163,6 +99,30 @@ fn fit_noise(terms: Mat<f64>, sizes: &Mat<f64>, like: &Part, data: &Dataset) -> 
 }
 
 impl TargetCalibration {
+    /// All but the scores. `log_noise` is the fitted noise of the rows in `part`.
+    fn fit(target: usize, log_noise: &[f64], part: &Part, data: &Dataset) -> Self {
+        let log_noise = sorted(log_noise.iter().copied());
+        let deviation = standard_deviation(part.targets.col_as_slice(target)).max(0.0);
+        let trained_on = data.train.targets.col(target);
+        let steepness = OVERSHOOT * quantile(&log_noise, 0.5).exp() / deviation.powi(2);
+        Self {
+            noise_range: (quantile(&log_noise, 0.02), quantile(&log_noise, 0.995)),
+            reach: REACH * deviation,
+            range: (trained_on.min().unwrap_or(0.0), trained_on.max().unwrap_or(0.0)),
+            steepness: if steepness.is_finite() { steepness } else { 0.0 },
+            scores: Vec::new(),
+        }
+    }
+
+    fn is_sound(&self) -> bool {
+        let (low, high) = self.noise_range;
+        let numbers = [low, high, self.reach, self.range.0, self.range.1, self.steepness];
+        low <= high
+            && !self.scores.is_empty()
+            && numbers.iter().chain(&self.scores).all(|number| number.is_finite())
+    }
+
+    /// The spread that a prediction gains by lying beyond every training target.
     pub fn overshoot_spread<T: Real>(&self, centre: T) -> T {
         let overshoot = centre.clone() - centre.at_least(self.range.0).at_most(self.range.1);
         let overshoot = overshoot.at_least(-FURTHEST).at_most(FURTHEST);
@@ -171,6 +131,7 @@ impl TargetCalibration {
 }
 
 impl Calibration {
+    /// `novelty` is that of each `unmet` row, and `radius` its unit.
     pub(super) fn fit(
         model: &Model,
         data: &Dataset,
@@ -180,57 +141,57 @@ impl Calibration {
     ) -> Self {
         let codec = &model.columns;
         // Validation rows give the quantile, and so must have no say in the shape.
-        let training = (!unmet.are_out_of_fold).then(|| {
-            let part = sample(&data.train);
-            (model.predict(part.inputs.as_ref()), part)
-        });
-        let (predicted, part) =
-            training.as_ref().map_or((&unmet.predicted, &unmet.part), |(a, b)| (a, b));
+        let mut calibration = if unmet.are_out_of_fold {
+            Self::fit_spread(codec, data, &unmet.part, &unmet.predicted, radius)
+        } else {
+            let part = data.train.sample(MOST_ROWS);
+            Self::fit_spread(codec, data, &part, &model.predict(part.inputs.as_ref()), radius)
+        };
+        calibration.fit_scores(codec, unmet, novelty);
+        calibration
+    }
+
+    /// Fits how the spread varies from row to row, by the errors in `part`.
+    fn fit_spread(
+        codec: &Codec,
+        data: &Dataset,
+        part: &Part,
+        predicted: &Prediction,
+        radius: f64,
+    ) -> Self {
         let uses_features = codec.feature_count() <= MOST_FEATURES;
-        let own_centres = centres(codec, predicted);
-        let terms = noise_terms(part.inputs.as_ref(), &own_centres, uses_features);
-        let sizes = Mat::from_fn(part.rows(), own_centres.ncols(), |row, at| {
-            (part.targets[(row, at)] - own_centres[(row, at)]).abs()
+        let centres = codec.encode_targets(predicted.values.as_ref());
+        let terms = noise_terms(part.inputs.as_ref(), &centres, uses_features);
+        let sizes = Mat::from_fn(part.rows(), centres.ncols(), |row, at| {
+            (part.targets[(row, at)] - centres[(row, at)]).abs()
         });
         let noise = fit_noise(terms.clone(), &sizes, part, data);
+        let log_noise = noise.predict(terms.as_ref());
+        let target = |at: usize| TargetCalibration::fit(at, log_noise.col_as_slice(at), part, data);
+        let targets = (0..centres.ncols()).map(target).collect();
+        Self { noise, uses_features, targets, radius, units: 0, has_groups: false }
+    }
 
-        let logs = noise.predict(terms.as_ref());
-        let target = |at: usize| {
-            let logs = sorted(logs.col(at).iter().copied());
-            let deviation = standard_deviation(part.targets.col_as_slice(at)).max(0.0);
-            let targets = data.train.targets.col(at);
-            let steepness = OVERSHOOT * quantile(&logs, 0.5).exp() / deviation.powi(2);
-            TargetCalibration {
-                noise_range: (quantile(&logs, 0.02), quantile(&logs, 0.995)),
-                reach: REACH * deviation,
-                range: (targets.min().unwrap_or(0.0), targets.max().unwrap_or(0.0)),
-                steepness: if steepness.is_finite() { steepness } else { 0.0 },
-                scores: Vec::new(),
-            }
-        };
+    /// Finds the quantiles of |error| / spread, in which each unit counts once.
+    fn fit_scores(&mut self, codec: &Codec, unmet: &Unmet, novelty: &[f64]) {
+        let part = &unmet.part;
         let mut unit_sizes = HashMap::<u32, f64>::new();
-        unmet.part.units.iter().for_each(|&unit| *unit_sizes.entry(unit).or_default() += 1.0);
-
-        let mut calibration = Self {
-            noise,
-            uses_features,
-            targets: (0..own_centres.ncols()).map(target).collect(),
-            radius,
-            has_groups: unit_sizes.len() < unmet.rows(),
-            units: unit_sizes.len(),
-        };
-
-        let held_centres = centres(codec, &unmet.predicted);
-        let spreads = calibration.spreads(unmet.part.inputs.as_ref(), &held_centres, novelty);
-        for (at, target) in calibration.targets.iter_mut().enumerate() {
-            let weighted = |(row, unit): (usize, &u32)| {
-                let error = unmet.part.targets[(row, at)] - held_centres[(row, at)];
-                ((error.abs() / spreads[(row, at)]).min(f64::MAX), unit_sizes[unit].recip())
-            };
-            target.scores =
-                at_even_shares(unmet.part.units.iter().enumerate().map(weighted).collect());
+        for &unit in &part.units {
+            *unit_sizes.entry(unit).or_default() += 1.0;
         }
-        calibration
+        self.units = unit_sizes.len();
+        self.has_groups = self.units < unmet.rows();
+
+        let centres = codec.encode_targets(unmet.predicted.values.as_ref());
+        let spreads = self.spreads(part.inputs.as_ref(), &centres, novelty);
+        for (at, target) in self.targets.iter_mut().enumerate() {
+            let score_and_weight = |row: usize| {
+                let error = part.targets[(row, at)] - centres[(row, at)];
+                let score = (error.abs() / spreads[(row, at)]).min(f64::MAX);
+                (score, unit_sizes[&part.units[row]].recip())
+            };
+            target.scores = at_even_shares((0..part.rows()).map(score_and_weight).collect());
+        }
     }
 
     /// The log of the factor by which the noise grows away from the data.
@@ -244,6 +205,7 @@ impl Calibration {
         ((novelty - 1.0.into()) * self.radius.into() + 1.0.into()).ln()
     }
 
+    /// The formula at the top of this file, for each row and target.
     fn spreads(&self, inputs: MatRef<f64>, centres: &Mat<f64>, novelty: &[f64]) -> Mat<f64> {
         let logs = self.noise.predict(noise_terms(inputs, centres, self.uses_features).as_ref());
         Mat::from_fn(inputs.nrows(), self.targets.len(), |row, at| {
@@ -255,13 +217,18 @@ impl Calibration {
         })
     }
 
-    /// Undoing a log must not overflow.
-    pub fn decode_end<T: Real>(target: &Quantity, end: T) -> T {
-        target.decode(if target.is_logged() { end.at_most(target.encode(1e100)) } else { end })
+    /// An end of an interval in the target's own units.
+    pub fn decode_end<T: Real>(target: &Quantity, mut end: T) -> T {
+        if target.is_logged() {
+            // Undoing a log must not overflow.
+            end = end.at_most(target.encode(1e100));
+        }
+        target.decode(end)
     }
 
+    /// Refuses a level that so few units cannot vouch for.
     pub(super) fn check(&self, level: Level) -> Result<(), IntervalError> {
-        let needs = (level.0 / (1.0 - level.0) - 1e-9).ceil() as usize;
+        let needs = (level.share() / (1.0 - level.share()) - 1e-9).ceil() as usize;
         if self.units >= needs {
             return Ok(());
         }
@@ -279,7 +246,7 @@ impl Calibration {
     /// How many spreads an interval reaches to either side.
     pub fn multiplier(&self, target: usize, level: Level) -> f64 {
         let scores = &self.targets[target].scores;
-        let share = level.0 * (self.units + 1) as f64 / self.units as f64;
+        let share = level.share() * (self.units + 1) as f64 / self.units as f64;
         let rank = (share * scores.len() as f64 - 1e-9).ceil() as usize;
         scores[rank.clamp(1, scores.len()) - 1]
     }
@@ -293,7 +260,7 @@ impl Calibration {
         novelty: &[f64],
         level: Level,
     ) -> [Mat<f64>; 2] {
-        let centres = centres(codec, predicted);
+        let centres = codec.encode_targets(predicted.values.as_ref());
         let spreads = self.spreads(inputs, &centres, novelty);
         [-1.0, 1.0].map(|side| {
             Mat::from_fn(centres.nrows(), centres.ncols(), |row, at| {
@@ -304,29 +271,16 @@ impl Calibration {
         })
     }
 
+    /// Whether one that was loaded fits the codec, and has finite numbers.
     pub(super) fn is_sound(&self, codec: &Codec) -> bool {
         let targets = codec.quantities().len();
         let features = if self.uses_features { codec.feature_count() } else { 0 };
-        let is_sound = |target: &TargetCalibration| {
-            let (low, high) = target.noise_range;
-            let numbers = [
-                low,
-                high,
-                target.reach,
-                target.range.0,
-                target.range.1,
-                target.steepness,
-                self.radius,
-            ];
-            low <= high
-                && !target.scores.is_empty()
-                && numbers.iter().chain(&target.scores).all(|x| x.is_finite())
-        };
         self.noise.shape.sizes() == [2 * (features + targets), targets]
             && self.noise.is_finite()
             && (1..u32::MAX as usize).contains(&self.units)
             && self.targets.len() == targets
-            && self.targets.iter().all(is_sound)
+            && self.radius.is_finite()
+            && self.targets.iter().all(TargetCalibration::is_sound)
     }
 }
 

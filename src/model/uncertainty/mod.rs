@@ -3,23 +3,28 @@
 //! `familiarity` measures how far a row lies from the training rows. `intervals` gives each numeric
 //! target a width, and `classes` makes probabilities mean what they say. Both are calibrated on
 //! [`Unmet`] rows, which did not fit the weights that answered them. None of this looks inside a
-//! network, so it serves every kind alike.
+//! network, so it serves every kind alike. The main type is [`Uncertainty`]; start with
+//! [`Model::calibrate`].
 
 mod classes;
 mod familiarity;
+mod histogram;
 mod intervals;
+mod level;
 mod notes;
-mod sketch;
+mod whitening;
 
 use std::collections::{HashMap, HashSet};
 
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
-pub use self::familiarity::{FAR, Familiarity, Whitening};
-use self::intervals::IntervalError;
-pub use self::intervals::{Calibration, Level};
-use self::sketch::Sketch;
+pub use self::familiarity::{FAR, Familiarity};
+use self::histogram::InputHistogram;
+pub use self::intervals::Calibration;
+use self::level::IntervalError;
+pub use self::level::Level;
+pub use self::whitening::Whitening;
 use super::{Model, Prediction};
 use crate::data::{Codec, Dataset, Part};
 use crate::learn::Network;
@@ -27,21 +32,24 @@ use crate::stats::evenly;
 
 /// More rows than this hardly move a calibration.
 const MOST_ROWS: usize = 5000;
+/// With more targets than this, a model gets no intervals.
 const MOST_TARGETS: usize = 16;
 
-/// Its fields, and theirs, are what a model stores.
+/// All that calibration has fitted. Its fields, and theirs, are what a model stores.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Uncertainty {
     pub familiarity: Familiarity,
-    pub inputs: Vec<Sketch>,
+    /// One for each input; none in a series.
+    pub inputs: Vec<InputHistogram>,
     /// Of numeric targets, where any rows were held out.
     pub intervals: Option<Calibration>,
-    /// What it was calibrated on: validation rows, or training rows answered out of fold.
+    /// The number of rows that it was calibrated on.
     pub rows: usize,
+    /// Those were training rows answered out of fold, and not validation rows.
     pub is_out_of_fold: bool,
 }
 
-/// Rows, with the answers of weights that they did not fit.
+/// The rows to calibrate on, with the answers of weights that they did not fit.
 pub struct Unmet {
     part: Part,
     predicted: Prediction,
@@ -67,12 +75,17 @@ pub struct Intervals {
 }
 
 impl Unmet {
-    /// Training rows by their lines, each answered by a fit that left it out.
+    /// The training rows on these `lines`, each `predicted` by a fit that left it out.
     pub fn out_of_fold(data: &Dataset, lines: &[u32], predicted: &Prediction) -> Self {
-        let row_of: HashMap<u32, usize> = data.train.lines.iter().copied().zip(0..).collect();
-        let known =
-            evenly(lines.len(), MOST_ROWS).filter_map(|at| Some((at, *row_of.get(&lines[at])?)));
-        let (answers, rows): (Vec<usize>, Vec<usize>) = known.unzip();
+        let row_of_line: HashMap<u32, usize> = data.train.lines.iter().copied().zip(0..).collect();
+        let mut answers = Vec::new();
+        let mut rows = Vec::new();
+        for at in evenly(lines.len(), MOST_ROWS) {
+            if let Some(&row) = row_of_line.get(&lines[at]) {
+                answers.push(at);
+                rows.push(row);
+            }
+        }
         Self {
             part: data.train.select(&rows),
             predicted: predicted.select(&answers),
@@ -86,13 +99,9 @@ impl Unmet {
     }
 
     fn validation(model: &Model, data: &Dataset) -> Self {
-        let part = sample(&data.validation);
+        let part = data.validation.sample(MOST_ROWS);
         Self { predicted: model.predict(part.inputs.as_ref()), part, are_out_of_fold: false }
     }
-}
-
-fn sample(part: &Part) -> Part {
-    part.select(&Vec::from_iter(evenly(part.rows(), MOST_ROWS)))
 }
 
 impl Model {
@@ -102,22 +111,22 @@ impl Model {
             && !matches!(self.network, Network::Recurrent(_) | Network::Map(_) | Network::Memory(_))
     }
 
-    /// Without `out_of_fold` answers, the validation rows serve.
+    /// Fits the model's uncertainty. Without `out_of_fold` answers, the validation rows serve.
     pub fn calibrate(&mut self, data: &Dataset, out_of_fold: Option<Unmet>) {
         if !self.can_be_calibrated() {
             return;
         }
         let unmet = out_of_fold.unwrap_or_else(|| Unmet::validation(self, data));
-        let (familiarity, members) = Familiarity::fit(data);
+        let (familiarity, centre_units) = Familiarity::fit(data);
         let has_numbers = (1..=MOST_TARGETS).contains(&self.columns.quantities().len());
         let intervals = (has_numbers && !unmet.part.is_empty()).then(|| {
-            let novelty = familiarity.novelty_apart(&unmet.part, &members);
+            let novelty = familiarity.novelty_apart(&unmet.part, &centre_units);
             Calibration::fit(self, data, &unmet, &novelty, familiarity.radius)
         });
-        classes::calibrate(self, data, &unmet);
+        self.calibrate_classes(data, &unmet);
         self.uncertainty = Some(Uncertainty {
             familiarity,
-            inputs: Sketch::of_inputs(data),
+            inputs: InputHistogram::of_inputs(data),
             intervals,
             rows: unmet.rows(),
             is_out_of_fold: unmet.are_out_of_fold,
@@ -129,6 +138,7 @@ impl Model {
         Some(self.uncertainty.as_ref()?.familiarity.novelty(inputs))
     }
 
+    /// What intervals at a level are made from, or why this model has none.
     pub fn interval_recipe(&self, level: Level) -> Result<IntervalRecipe<'_>, IntervalError> {
         if self.columns.is_sequential() {
             return Err(IntervalError::Sequential);
@@ -150,7 +160,7 @@ impl Model {
         }
     }
 
-    /// `predicted` are the model's answers to `inputs`.
+    /// The interval around each prediction. `predicted` are the model's answers to `inputs`.
     pub fn intervals(
         &self,
         inputs: MatRef<f64>,
@@ -163,7 +173,7 @@ impl Model {
             Some(calibration) => {
                 calibration.ends(&self.columns, inputs, predicted, &novelty, level)
             }
-            None => [0, 1].map(|_| Mat::zeros(inputs.nrows(), 0)),
+            None => std::array::from_fn(|_| Mat::zeros(inputs.nrows(), 0)),
         };
         Ok(Intervals { low, high, novelty })
     }
@@ -188,9 +198,10 @@ impl Intervals {
 }
 
 impl Uncertainty {
+    /// Whether one that was loaded fits the codec, and has finite numbers.
     pub(super) fn is_sound(&self, codec: &Codec) -> bool {
         self.familiarity.is_sound(codec.feature_count())
-            && (codec.lags().is_some() || self.inputs.len() == codec.inputs.len())
+            && (codec.series.is_some() || self.inputs.len() == codec.inputs.len())
             && self.intervals.as_ref().is_none_or(|calibration| calibration.is_sound(codec))
     }
 }

@@ -1,9 +1,9 @@
 //! What the verdict says of a series, beside the error and the baselines.
 
-use super::Rolling;
+use super::line::{Line, Tone};
 use crate::data::Dataset;
 use crate::learn::Network;
-use crate::model::{Comparison, FreeRun, Line, Model, Tone};
+use crate::model::{Comparison, FreeRun, Model, Rolling};
 use crate::series::{Forecaster, Power, SeriesModel};
 use crate::text::{counted, joined, listed, significant};
 
@@ -38,9 +38,10 @@ impl Rolling {
         let own = &self.targets[target];
         let ahead =
             if self.steps == 1 { "1 row".into() } else { format!("1 to {} rows", self.steps) };
-        let mase = Some(own.mase).filter(|mase| mase.is_finite());
-        let mase =
-            mase.map(|mase| format!("MASE {}, and ", significant(mase, 3))).unwrap_or_default();
+        let mut mase = String::new();
+        if own.mase.is_finite() {
+            mase = format!("MASE {}, and ", significant(own.mase, 3));
+        }
         let without = significant(own.rmse_without_net, 4);
         let net = match 1.0 - rmse / own.rmse_without_net {
             gain if gain >= SLIGHT => {
@@ -61,7 +62,7 @@ impl Rolling {
 
 impl Model {
     /// What a forecaster found, and what became of the rows that were held out.
-    pub(in crate::model) fn series_lines(&self, data: &Dataset) -> Vec<Line> {
+    pub(super) fn series_lines(&self, data: &Dataset) -> Vec<Line> {
         let mut lines = Vec::new();
         if let Network::Series(SeriesModel::Forecasters(all)) = &self.network {
             lines.push(Tone::Aside.says(all[0].findings()));
@@ -74,6 +75,7 @@ impl Model {
 }
 
 impl Forecaster {
+    /// The season, the transform and the lags that it chose, and the share of each method.
     fn findings(&self) -> String {
         let linear = &self.members.linear;
         let mut found = vec![match &linear.periods[..] {
@@ -96,7 +98,8 @@ impl Forecaster {
         });
         let [auto, damped, theta] = self.shares_by_method().map(|share| (100.0 * share).round());
         format!(
-            "It uses {}, and blends autoregression ({auto}%), a damped trend ({damped}%) and Theta ({theta}%).",
+            "It uses {}, and blends autoregression ({auto}%), a damped trend ({damped}%) and \
+             Theta ({theta}%).",
             joined(found, "and")
         )
     }

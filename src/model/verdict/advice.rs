@@ -2,14 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::baseline::BaselineKind;
-use super::{Assessment, Model};
 use crate::data::{Dataset, SplitBy};
 use crate::learn::Network;
+use crate::model::assessment::TRAINING;
+use crate::model::diagnosis::Diagnosis;
+use crate::model::{Assessment, BaselineKind, Model};
 
 /// A held-out error this many times the training error is a real gap.
 const OVERFIT: f64 = 1.3;
 
+/// The next thing to try, or the reason to try nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Advice {
     AddHiddenLayer,
@@ -36,57 +38,53 @@ impl Advice {
         if is_clearly_ahead || data.codec.is_sequential() {
             return None;
         }
-        let diagnosis = assessment.diagnosis;
-        let is_single_layer = model.network.sizes().len() == 2;
-        let training = assessment.metrics[0].as_ref().map_or(0.0, |metrics| metrics.loss(target));
-        let is_worse_on_new_rows = comparison.metrics.loss(target) > OVERFIT * training;
+        let loss = comparison.metrics.loss(target);
+        let training = assessment.metrics[TRAINING].as_ref();
+        let overfits = loss > OVERFIT * training.map_or(0.0, |metrics| metrics.loss(target));
+        let is_ahead = comparison.beats_all(target);
         let linear = comparison.baselines.iter().find(|own| own.kind == BaselineKind::Linear);
         let is_linear_ahead = linear.is_some_and(|linear| linear.clearly_ahead[target]);
-        let is_linear_as_good = linear
-            .is_some_and(|own| own.metrics.loss(target) <= 1.01 * comparison.metrics.loss(target));
+        let is_single_layer = model.network.sizes().len() == 2;
         // A blend has tried the larger and the smaller nets already.
         let is_blend = matches!(model.network, Network::Blend(_));
-        let can_resize =
-            !is_single_layer && !is_blend && !matches!(model.network, Network::Radial(_));
 
-        let is_ahead = comparison.beats_all(target);
+        // First, what it has left unlearnt in its own training rows.
+        let Diagnosis { leaves_a_pattern, underfits } = assessment.diagnosis;
+        if is_single_layer && (leaves_a_pattern || (underfits && !is_linear_ahead)) {
+            return Some(Self::AddHiddenLayer);
+        }
+        if is_single_layer && underfits {
+            return Some(Self::TrainLonger);
+        }
+        if !is_blend && (underfits || (leaves_a_pattern && !overfits && !is_ahead)) {
+            return Some(Self::TrainLarger);
+        }
+        if is_ahead {
+            return None;
+        }
 
-        Some(
-            if is_single_layer
-                && (diagnosis.leaves_a_pattern || (diagnosis.underfits && !is_linear_ahead))
-            {
-                Self::AddHiddenLayer
-            } else if is_single_layer && diagnosis.underfits {
-                Self::TrainLonger
-            } else if !is_blend
-                && (diagnosis.underfits
-                    || (diagnosis.leaves_a_pattern && !is_worse_on_new_rows && !is_ahead))
-            {
-                Self::TrainLarger
-            } else if is_ahead {
-                return None;
-            } else if is_worse_on_new_rows
-                && is_linear_ahead
-                && can_resize
-                && !data.held_out.is_in_order
-            {
-                Self::TrySmaller
-            } else if !comparison.has_signal[target] && data.held_out.by == SplitBy::Time {
-                Self::PatternDoesNotLast
-            } else if !comparison.has_signal[target] {
-                Self::NoPatternFound
-            } else if is_linear_as_good {
-                Self::LinearSuffices
-            } else {
-                Self::BaselineSuffices
-            },
-        )
+        // Then, why it does no better than a baseline on new rows.
+        let is_radial = matches!(model.network, Network::Radial(_));
+        let can_shrink = !is_single_layer && !is_blend && !is_radial;
+        if overfits && is_linear_ahead && can_shrink && !data.held_out.is_in_order {
+            return Some(Self::TrySmaller);
+        }
+        if !comparison.has_signal[target] {
+            let is_by_time = data.held_out.by == SplitBy::Time;
+            return Some(if is_by_time { Self::PatternDoesNotLast } else { Self::NoPatternFound });
+        }
+        if linear.is_some_and(|linear| linear.metrics.loss(target) <= 1.01 * loss) {
+            return Some(Self::LinearSuffices);
+        }
+        Some(Self::BaselineSuffices)
     }
 
+    /// The advice as the verdict words it.
     pub fn sentence(self) -> &'static str {
         match self {
             Self::AddHiddenLayer => {
-                "It misses a pattern in its own training rows: an mlp with --hidden units can learn more."
+                "It misses a pattern in its own training rows: an mlp with --hidden units can \
+                 learn more."
             }
             Self::TrainLonger => {
                 "It misses its own training rows: try more --epochs, or another rate."
@@ -104,7 +102,8 @@ impl Advice {
                  Other inputs, or more rows, may show one."
             }
             Self::PatternDoesNotLast => {
-                "Nothing that it or a linear fit learnt from the past clearly holds for the later rows."
+                "Nothing that it or a linear fit learnt from the past clearly holds for the later \
+                 rows."
             }
             Self::LinearSuffices => "A linear fit does as well here, and is the simpler model.",
             Self::BaselineSuffices => {

@@ -1,0 +1,183 @@
+//! An assessment in plain words: the error on unseen rows first, then what to set it against.
+//!
+//! A verdict is a list of [`Line`]s. Start with [`Assessment::verdict`], which gathers them from
+//! `scores`, `classes`, `series` and `advice`.
+
+mod advice;
+mod classes;
+mod line;
+mod scores;
+mod series;
+
+pub use self::advice::Advice;
+pub use self::line::{Line, Tone};
+use self::line::{figure, out_of};
+use self::scores::ScoredRows;
+use super::assessment::{TEST, TRAINING, VALIDATION};
+use super::{Assessment, Coverage, FoldScores, Metrics, Model};
+use crate::data::{Codec, Dataset, Series};
+use crate::stats::{mean, standard_deviation};
+use crate::text::{counted, listed, significant};
+
+/// The most predictions of unknown rows that are listed.
+const MOST_UNKNOWNS: usize = 8;
+
+impl Assessment {
+    /// The whole verdict on a trained model.
+    pub fn verdict(&self, model: &Model, data: &Dataset) -> Vec<Line> {
+        let mut lines = self.findings(model, data);
+        for caveat in data.held_out.caveats() {
+            lines.push(Tone::Plain.says(caveat));
+        }
+        let mut targets = 0..data.train.actual.ncols();
+        if let Some(advice) = targets.find_map(|target| Advice::of(self, target, model, data)) {
+            lines.push(Tone::Plain.says(advice.sentence()));
+        }
+        lines.extend(self.threshold_hint(data));
+        lines.extend(model.series_lines(data));
+        if self.rolling.is_none() {
+            lines.extend(self.other_splits());
+        }
+        lines.extend(unknowns(model, data));
+        lines.push(columns_used(&model.columns, data));
+        lines
+    }
+
+    /// What was measured, with no advice.
+    pub fn findings(&self, model: &Model, data: &Dataset) -> Vec<Line> {
+        let mut lines = Vec::new();
+        if self.judged == TEST || self.folds.is_none() {
+            lines.extend(self.on_judged_split(&model.columns, data));
+        }
+        if let Some(folds) = &self.folds {
+            lines.extend(folds.lines(data));
+        }
+        lines
+    }
+
+    fn on_judged_split(&self, codec: &Codec, data: &Dataset) -> Vec<Line> {
+        let comparison = &self.comparison;
+        let rows = ScoredRows {
+            name: ["Training-only", "Validation", "Test"][self.judged],
+            count: comparison.metrics.rows(),
+            are_held_out: self.judged != TRAINING,
+        };
+        let more = |target| {
+            let of_series =
+                comparison.series_line(target, self.free_run.as_ref(), self.rolling.as_ref());
+            let of_intervals = self.coverage.as_ref().map(|coverage| coverage.line(target));
+            of_series.into_iter().chain(of_intervals).collect()
+        };
+        let mut lines = comparison.lines(codec, rows, more);
+        let tone = if rows.are_held_out { Tone::Plain } else { Tone::Warning };
+        lines.push(tone.says(data.held_out.sentence()));
+        if self.judged == VALIDATION {
+            lines.push(Tone::Warning.says("These rows chose the best epoch, so they flatter it."));
+        }
+        lines
+    }
+
+    /// A hint for a model that can tell a rare class apart, but seldom finds it the likelier.
+    fn threshold_hint(&self, data: &Dataset) -> Option<Line> {
+        const HINT: &str = "A lower --threshold finds more, with more false alarms; \
+                            --sensitivity 0.8 chooses one.";
+        let Metrics::Classes(score) = &self.decisive().metrics else { return None };
+        let detection = score.detection.as_ref()?;
+        let is_chosen = data.spec.threshold.is_some() || data.spec.sensitivity.is_some();
+        let would_help = detection.sensitivity? < 0.5 && detection.auc_low? > 0.5;
+        (would_help && !is_chosen).then(|| Tone::Plain.says(HINT))
+    }
+
+    /// The errors on the splits before the judged one.
+    fn other_splits(&self) -> Option<Line> {
+        let measure = match self.metrics[TRAINING].as_ref()? {
+            Metrics::Numbers(scores) if scores.is_empty() => return None,
+            Metrics::Numbers(scores) if scores.len() > 1 => "RMSE of the first target",
+            Metrics::Numbers(_) => "RMSE",
+            Metrics::Classes(_) => "Accuracy",
+        };
+        let shown = if self.folds.is_some() { 1 } else { self.judged };
+        let mut figures = Vec::new();
+        for (name, metrics) in ["training", "validation"].iter().zip(&self.metrics).take(shown) {
+            if let Some(metrics) = metrics {
+                figures.push(format!("{name} {}", figure(metrics, 0)));
+            }
+        }
+        if figures.is_empty() {
+            return None;
+        }
+        Some(Tone::Aside.says(format!("{measure} in {}.", figures.join(", "))))
+    }
+}
+
+impl FoldScores {
+    fn lines(&self, data: &Dataset) -> Vec<Line> {
+        let rows = ScoredRows { name: "Cross-validated", count: self.rows(), are_held_out: true };
+        let mut lines = self.pooled.lines(&data.codec, rows, |target| vec![self.spread(target)]);
+        lines.push(Tone::Plain.says(format!(
+            "Each fold held out {}: the score is for {}.",
+            data.held_out.what_in_folds(),
+            data.held_out.question()
+        )));
+        lines
+    }
+
+    /// How a target's error varies between the folds.
+    fn spread(&self, target: usize) -> Line {
+        let folds = match self.repeats {
+            1 => counted(self.folds, "fold"),
+            repeats => format!("{repeats} repeats of {}", counted(self.folds, "fold")),
+        };
+        let errors: Vec<f64> = self.each.iter().map(|fold| fold.error(target)).collect();
+        let mean = mean(errors.iter().copied());
+        let deviation = standard_deviation(&errors);
+        let figures = match self.pooled.metrics {
+            Metrics::Numbers(_) => {
+                format!("RMSE {} ± {}", significant(mean, 4), significant(deviation, 2))
+            }
+            Metrics::Classes(_) => {
+                format!("accuracy {:.1}% ± {:.1}", 100.0 * (1.0 - mean), 100.0 * deviation)
+            }
+        };
+        Tone::Plain.says(format!("Over {folds}: {figures} (mean and standard deviation)."))
+    }
+}
+
+impl Coverage {
+    /// A warning, if the intervals fall short of their level by more than chance explains.
+    fn line(&self, target: usize) -> Line {
+        let share = self.share(target);
+        let standard_error = (self.level * (1.0 - self.level) / self.rows as f64).sqrt();
+        let falls_short = share < self.level - 0.05 - 2.0 * standard_error;
+        let tone = if falls_short { Tone::Warning } else { Tone::Plain };
+        tone.says(format!(
+            "Its {:.0}% intervals covered {:.0}% of the test rows ({}), and were {} wide on \
+             average.",
+            100.0 * self.level,
+            100.0 * share,
+            out_of(self.held[target], self.rows),
+            significant(self.mean_width[target], 3)
+        ))
+    }
+}
+
+/// The predictions for the scenario's unknown rows, if it has any.
+fn unknowns(model: &Model, data: &Dataset) -> Option<Line> {
+    let prediction = model.predict_rows(data.unknowns.as_ref()?);
+    let answer = |values: faer::RowRef<f64>| match model.columns.labels() {
+        Some(labels) => labels[values[0] as usize].clone(),
+        None => values.iter().map(|&value| significant(value, 4)).collect::<Vec<_>>().join(" / "),
+    };
+    let answers = listed(prediction.values.row_iter().map(answer), MOST_UNKNOWNS);
+    Some(Tone::Plain.says(format!("The unknown rows come out as {answers}.")))
+}
+
+fn columns_used(codec: &Codec, data: &Dataset) -> Line {
+    let guessed = if data.report.target_guessed { " (a guess: see --target)" } else { "" };
+    Tone::Aside.says(format!(
+        "Predicts {}{guessed} from {}{}.",
+        listed(codec.target_names(), 6),
+        codec.series.as_ref().map(Series::basis).unwrap_or_default(),
+        listed(codec.input_names(), 12)
+    ))
+}
