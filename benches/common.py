@@ -13,6 +13,7 @@ import tempfile
 import termios
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
@@ -36,6 +37,22 @@ def nntop(*arguments: object) -> Any:
     if not done.stdout:
         sys.exit(done.stderr)
     return json.loads(done.stdout)
+
+
+@dataclass(frozen=True)
+class Usage:
+    seconds: float
+    processor_seconds: float
+    megabytes: float
+    output: str
+
+
+def usage_of(*arguments: object) -> Usage:
+    """What a whole command takes. GNU time measures, as a child of this process would inherit its size."""
+    line = [str(word) for word in ["time", "-f", "%e %U %S %M", "-o", SCRATCH / "usage", BINARY, *arguments]]
+    done = subprocess.run(line, capture_output=True, text=True, cwd=SCRATCH, env=ENVIRONMENT, check=True)
+    seconds, user, system, kibibytes = map(float, (SCRATCH / "usage").read_text().split())
+    return Usage(seconds, user + system, kibibytes * 1024 / 1e6, done.stdout)
 
 
 def epoch_seconds(summary: dict[str, Any]) -> Floats:

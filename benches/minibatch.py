@@ -9,18 +9,19 @@ under Adam, and score the held-out rows after each epoch.
 
 import argparse
 import csv
+import json
 import re
-import resource
 import shutil
 import time
 from statistics import median
 
 import torch
 
-from common import SCRATCH, nntop, smooth_table
+from common import SCRATCH, nntop, smooth_table, usage_of
 
-# Rows and inputs. The batch is a tenth of the rows, and at most 128.
-WORKLOADS = [(500, 8), (3000, 8), (3000, 64)]
+# Rows, inputs and effort. The batch is a tenth of the rows, and at most 128. auto multiplies a small
+# table's effort by 2.5, which would widen its net beyond the peer's.
+WORKLOADS = [(500, 8, 0.4), (3000, 8, 1.0), (3000, 64, 1.0)]
 ROUNDS = 3
 
 
@@ -57,7 +58,7 @@ def torch_epoch(x: torch.Tensor, y: torch.Tensor) -> float:
     return median(epoch() for _ in range(20))
 
 
-def own_epoch(flags: list[object]) -> float:
+def own_epoch(flags: list[object], inputs: int) -> float:
     """From the whole time of each fold's net, preparation included."""
     folder = SCRATCH / nntop("auto", *flags, "--recipes", "adam", "--threads", 1)["run"]
     # The last point of a trial's curve tells how many epochs it took.
@@ -65,16 +66,19 @@ def own_epoch(flags: list[object]) -> float:
     with open(folder / "trials.csv") as trials:
         on_folds = [row for row in csv.DictReader(trials) if row["recipe"] == "adam" and row["validation"]]
     shutil.rmtree(folder)
+    peer_weights = sum(weights.numel() for weights in Net(inputs).layers.parameters())
+    # nntop also counts a few numbers for the scaling of each input.
+    assert 1 <= int(on_folds[0]["weights"]) / peer_weights < 1.05, "the two nets differ"
     return median(float(row["seconds"]) for row in on_folds) / int(last_epoch)
 
 
 def epochs() -> None:
     torch.set_num_threads(1)
     print(f"torch {torch.__version__}\n  rows  inputs  nntop ms  torch ms  torch/nntop")
-    for rows, inputs in WORKLOADS:
+    for rows, inputs, effort in WORKLOADS:
         flags, x, y = smooth_table("table", rows, inputs, 1)
         tensors = [torch.from_numpy(matrix).float() for matrix in (x, y)]
-        rounds = [(own_epoch(flags), torch_epoch(*tensors)) for _ in range(ROUNDS)]
+        rounds = [(own_epoch([*flags, "--effort", effort], inputs), torch_epoch(*tensors)) for _ in range(ROUNDS)]
         ours, theirs = map(median, zip(*rounds))
         print(f"{rows:6}{inputs:8}{ours * 1e3:10.2f}{theirs * 1e3:10.2f}{theirs / ours:13.1f}", flush=True)
 
@@ -83,12 +87,10 @@ def scale() -> None:
     print("     rows  processor seconds  per 1,000 rows  peak MB  RMSE")
     for rows in [10_000, 100_000, 1_000_000]:
         flags, _, _ = smooth_table("many", rows, 8, 1)
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        summary = nntop("auto", flags[0])
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-        figures = f"{seconds:19.0f}{seconds / rows * 1e3:16.2f}{after.ru_maxrss / 1e3:9.0f}"
-        print(f"{rows:9}{figures}  {summary['metrics']['test']['rmse']:.4f}", flush=True)
+        usage = usage_of("auto", flags[0], "--json")
+        seconds = usage.processor_seconds
+        rmse = json.loads(usage.output)["metrics"]["test"]["rmse"]
+        print(f"{rows:9}{seconds:19.0f}{seconds / rows * 1e3:16.2f}{usage.megabytes:9.0f}  {rmse:.4f}", flush=True)
 
 
 if __name__ == "__main__":

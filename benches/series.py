@@ -22,7 +22,7 @@ from typing import Any
 
 import numpy as np
 
-from common import BINARY, ENVIRONMENT, SCRATCH, nntop
+from common import BINARY, ENVIRONMENT, SCRATCH, nntop, usage_of
 
 Rows = list[dict[str, str]]
 LONG_ROWS = 1_000_000
@@ -94,7 +94,6 @@ def look_ahead(folder: Path, entry: dict[str, Any]) -> tuple[float, float]:
 
 
 def memory() -> None:
-    """It comes first, as the peak is that of every child so far."""
     rng = np.random.default_rng(1)
     with (SCRATCH / "long.csv").open("w") as file:
         file.write("u,y\n")
@@ -104,9 +103,8 @@ def memory() -> None:
             level = 0.8 * level + np.tanh(push)
             file.write(f"{push:.5f},{level + 0.01 * rng.normal():.5f}\n")
     for job in (["--horizon", "12"], ["--simulate"]):
-        nntop("train", "long.csv", *job, "--epochs", 5)
-        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-        print(f"{job[0]} on {LONG_ROWS:,} rows of 2 numbers: at most {peak:.0f} MB", flush=True)
+        peak = usage_of("train", "long.csv", *job, "--epochs", 5).megabytes
+        print(f"{job[0]} on {LONG_ROWS:,} rows of 2 numbers: {peak:.0f} MB", flush=True)
 
 
 def main() -> None:

@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -16,7 +15,7 @@ import scipy.linalg
 import threadpoolctl
 
 import time_to_loss
-from common import BINARY, ENVIRONMENT, ROOT, SCRATCH
+from common import ROOT, SCRATCH, usage_of
 from workloads import MILLION, STANDARD, TALL, Workload, table
 
 Timer = Callable[[], float]
@@ -97,23 +96,16 @@ def peer_epochs(workloads: list[Workload], rounds: int) -> None:
         print(f"{workload.name:6}{lm * 1e3:7.1f}{other * 1e3:13.0f}{gdm * 1e3:8.2f}{sgd * 1e3:14.2f}{sgd / gdm:9.1f}")
 
 
-def whole_process(*arguments: object) -> tuple[float, float]:
-    """Seconds and peak megabytes. GNU time measures, as a child of this process would inherit its size."""
-    line = ["time", "-f", "%e %M", "-o", SCRATCH / "usage", BINARY, *arguments]
-    subprocess.run(list(map(str, line)), capture_output=True, cwd=SCRATCH, env=ENVIRONMENT, check=True)
-    seconds, kilobytes = map(float, (SCRATCH / "usage").read_text().split())
-    return seconds, kilobytes * 1024 / 1e6
-
-
 def scale(sizes: list[int]) -> None:
-    seconds, _ = whole_process(*["train", "parabola-gd", "--epochs", "1000000", "--goal", "0", "--min-grad", "0"])
-    print(f"the parabola under gd: {1e6 / seconds:,.0f} epochs a second, with the history on disk")
+    parabola = usage_of("train", "parabola-gd", "--epochs", 1_000_000, "--goal", 0, "--min-grad", 0)
+    print(f"the parabola under gd: {1e6 / parabola.seconds:,.0f} epochs a second, with the history on disk")
     for rows in sizes:
         flags, _, _ = table(replace(MILLION, rows=rows))
         path = flags[0]
-        seconds, megabytes = whole_process("train", path)
-        print(f"{rows:,} rows in {os.path.getsize(path) / 1e6:.0f} MB: a default train takes {seconds:.1f} s and {megabytes:.0f} MB")
-        own, _ = whole_process("inspect", *flags)
+        train = usage_of("train", path)
+        size = f"{rows:,} rows in {os.path.getsize(path) / 1e6:.0f} MB"
+        print(f"{size}: a default train takes {train.seconds:.1f} s and {train.megabytes:.0f} MB")
+        own = usage_of("inspect", *flags).seconds
         numpy = timed(partial(np.loadtxt, path, delimiter=",", skiprows=1), 1)
         print(f"    read and prepared in {own:.2f} s; numpy.loadtxt reads them in {numpy:.2f} s", flush=True)
 
