@@ -1,32 +1,43 @@
 //! A model as JSON: its own weights and columns under a description. `--init` reads a single net back.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::program::Program;
-use super::{SIGNATURE, seal};
+use super::{SIGNATURE, checksum};
 use crate::data::Columns;
 use crate::model::{IntervalRecipe, Model};
 
 const VERSION: u32 = 2;
 
+/// The JSON text. `program` gives the description, and `model` the columns.
 pub fn write(program: &Program, model: &Model, interval: Option<IntervalRecipe>) -> String {
-    let mut all = json!({
+    let mut document = json!({
         "about": format!("{SIGNATURE} {}: {}.", env!("CARGO_PKG_VERSION"), program.network),
-        "checksum": seal::BLANK,
+        "checksum": checksum::BLANK,
         "version": VERSION,
         "inputs": program.inputs,
         "outputs": program.outputs,
         "columns": Columns::from(model.columns.clone()),
     });
     for (field, value) in program.stored.as_object().into_iter().flatten() {
-        all[field] = value.clone();
+        document[field] = value.clone();
     }
-    if let Some(IntervalRecipe { familiarity, calibration, level }) = interval {
-        let multipliers = calibration.map(|own| {
-            Vec::from_iter((0..own.targets.len()).map(|target| own.multiplier(target, level)))
-        });
-        all["interval"] = json!({ "level": level.share(), "multipliers": multipliers, "calibration": calibration, "familiarity": familiarity });
+    if let Some(recipe) = interval {
+        document["interval"] = interval_fields(recipe);
     }
-    all["rows_met"] = json!(model.rows_met);
-    crate::text::json(&all)
+    document["rows_met"] = json!(model.rows_met);
+    crate::text::json(&document)
+}
+
+fn interval_fields(IntervalRecipe { familiarity, calibration, level }: IntervalRecipe) -> Value {
+    let multipliers: Option<Vec<f64>> = calibration.map(|calibration| {
+        let targets = 0..calibration.targets.len();
+        targets.map(|target| calibration.multiplier(target, level)).collect()
+    });
+    json!({
+        "level": level.share(),
+        "multipliers": multipliers,
+        "calibration": calibration,
+        "familiarity": familiarity,
+    })
 }

@@ -4,37 +4,36 @@
 //! Model ─lower─► Program ─► C, Python, MATLAB (code), ONNX, workbook, JSON
 //! ```
 //!
-//! Only `lower` knows of columns, lags and kinds of network. A format knows the few [`program`]
-//! steps, and nothing else.
+//! Start at [`Format::export`], then read `program`, whose few operations are all that a format has
+//! to write. Only `lower` knows of columns, lags and kinds of network.
 
+mod checksum;
 mod code;
 mod interpreter;
 mod json;
 mod lower;
-mod lower_blend;
-mod lower_certainty;
 mod name;
 mod onnx;
 mod program;
-mod protobuf;
-mod seal;
 mod spelling;
-mod step;
+#[cfg(test)]
+mod tests;
 mod workbook;
 
 use std::str::FromStr;
 
+pub use self::checksum::is_intact;
 use self::code::Language;
 use self::program::Program;
-pub use self::seal::is_intact;
 use crate::learn::Network;
 use crate::model::{IntervalRecipe, Model};
 use crate::series::SeriesModel;
 use crate::text::{clip, suggest};
 
-/// Opens every export.
+/// The first words of every export.
 const SIGNATURE: &str = "Exported by nntop";
 
+/// What a model can be exported as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Json,
@@ -45,6 +44,7 @@ pub enum Format {
     Xlsx,
 }
 
+/// Why an export was refused.
 #[derive(Debug, thiserror::Error)]
 pub enum ExportError {
     #[error("there is no format `{given}`; {way_out}")]
@@ -66,19 +66,22 @@ impl Format {
         (Self::Xlsx, "xlsx", "xlsx"),
     ];
 
+    /// As `--to` takes it.
     pub fn name(self) -> &'static str {
         Self::ALL[self as usize].1
     }
 
+    /// Of its files' names, without the dot.
     pub fn ending(self) -> &'static str {
         Self::ALL[self as usize].2
     }
 
+    /// Whether it may be printed to a terminal.
     pub fn is_text(self) -> bool {
         !matches!(self, Self::Onnx | Self::Xlsx)
     }
 
-    /// `name` is the function's, in C or MATLAB.
+    /// The content of the exported file. `name` is the function's, in C or MATLAB.
     pub fn export(
         self,
         model: &Model,
@@ -86,23 +89,29 @@ impl Format {
         interval: Option<IntervalRecipe>,
     ) -> Result<Vec<u8>, ExportError> {
         let name = name::checked(self, name)?;
-        if let Network::Series(series) = &model.network {
-            return self.export_series(series, model, name).map(seal::sealed);
-        }
-        let program = Program::of(model, interval).map_err(|what| ExportError::Inexpressible {
-            format: self.name(),
-            what,
-            way_out: "`nntop predict` runs it",
-        })?;
-        let content = match self {
+        let content = match &model.network {
+            Network::Series(series) => self.export_series(series, model, name)?,
+            _ => self.export_program(model, name, interval)?,
+        };
+        Ok(checksum::filled_in(content))
+    }
+
+    fn export_program(
+        self,
+        model: &Model,
+        name: &str,
+        interval: Option<IntervalRecipe>,
+    ) -> Result<Vec<u8>, ExportError> {
+        let program = Program::of(model, interval)
+            .map_err(|what| self.cannot_express(what, "`nntop predict` runs it"))?;
+        Ok(match self {
             Self::Json => json::write(&program, model, interval).into(),
             Self::C => Language::C.write(&program, name).into(),
             Self::Python => Language::Python.write(&program, name).into(),
             Self::Matlab => Language::Matlab.write(&program, name).into(),
             Self::Onnx => onnx::write(&program),
             Self::Xlsx => workbook::write(&program)?,
-        };
-        Ok(seal::sealed(content))
+        })
     }
 
     /// Only JSON holds a forecaster, and only code can keep a simulator's state.
@@ -113,31 +122,31 @@ impl Format {
         name: &str,
     ) -> Result<Vec<u8>, ExportError> {
         let program = Program::of_series(series, &model.columns);
-        let refuse = |what: &str, way_out| ExportError::Inexpressible {
-            format: self.name(),
-            what: what.into(),
-            way_out,
-        };
-        let language = match self {
-            Self::Json => return Ok(json::write(&program, model, None).into()),
-            Self::C => Some(Language::C),
-            Self::Python => Some(Language::Python),
-            Self::Matlab => Some(Language::Matlab),
-            Self::Onnx | Self::Xlsx => None,
-        };
-        match (series, language) {
-            (SeriesModel::Simulator(simulator), Some(language)) => {
-                Ok(language.write_step(&program, simulator, &model.columns, name).into())
-            }
-            (SeriesModel::Simulator(_), None) => Err(refuse(
-                "a simulator, which keeps a state from row to row",
-                "export it to c, python or matlab",
-            )),
-            (SeriesModel::Forecasters(_), _) => Err(refuse(
+        if self == Self::Json {
+            return Ok(json::write(&program, model, None).into());
+        }
+        let SeriesModel::Simulator(simulator) = series else {
+            return Err(self.cannot_express(
                 "a forecaster's blend of autoregression, a damped trend and Theta",
                 "`nntop forecast` runs it, and a model trained with --lags alone can be exported",
-            )),
-        }
+            ));
+        };
+        let language = match self {
+            Self::C => Language::C,
+            Self::Python => Language::Python,
+            Self::Matlab => Language::Matlab,
+            Self::Json | Self::Onnx | Self::Xlsx => {
+                return Err(self.cannot_express(
+                    "a simulator, which keeps a state from row to row",
+                    "export it to c, python or matlab",
+                ));
+            }
+        };
+        Ok(language.write_simulator(&program, simulator, &model.columns, name).into())
+    }
+
+    fn cannot_express(self, what: impl Into<String>, way_out: &'static str) -> ExportError {
+        ExportError::Inexpressible { format: self.name(), what: what.into(), way_out }
     }
 }
 
@@ -147,10 +156,12 @@ impl FromStr for Format {
 
     fn from_str(text: &str) -> Result<Self, ExportError> {
         let given = text.to_lowercase();
-        let found = Self::ALL.iter().find(|(_, name, ending)| [*name, *ending].contains(&&*given));
-        found.map(|&(format, ..)| format).ok_or_else(|| ExportError::Format {
-            given: clip(text, 40),
-            way_out: suggest(text, Self::ALL.map(|(_, name, _)| name)),
-        })
+        for (format, name, ending) in Self::ALL {
+            if given == name || given == ending {
+                return Ok(format);
+            }
+        }
+        let names = Self::ALL.map(|(_, name, _)| name);
+        Err(ExportError::Format { given: clip(text, 40), way_out: suggest(text, names) })
     }
 }

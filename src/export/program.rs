@@ -10,9 +10,10 @@ use crate::blend::Curve;
 use crate::data::stage::Formula;
 use crate::net::Activation;
 
-/// A vector's number.
-pub type Vector = usize;
+/// Names a vector: 0 for the features, and k + 1 for what step k makes.
+pub type VectorId = usize;
 
+/// A model's inputs, its outputs, and the steps from the one to the other.
 #[derive(Serialize)]
 pub struct Program {
     /// What kind of network this is, in a phrase.
@@ -20,8 +21,8 @@ pub struct Program {
     /// The network's own fields in the JSON export.
     #[serde(skip)]
     pub stored: Value,
-    pub inputs: Vec<Inlet>,
-    pub outputs: Vec<Outlet>,
+    pub inputs: Vec<ProgramInput>,
+    pub outputs: Vec<ProgramOutput>,
     /// The classes, which the first output then counts from 0; empty for numeric targets.
     pub labels: Vec<String>,
     /// Whether the inputs are earlier rows of a series.
@@ -29,35 +30,38 @@ pub struct Program {
     /// The level of the intervals among the outputs, such as `90%`.
     pub interval: Option<String>,
     /// The numbers that stand for a missing value, beside NaN.
-    pub marks: Vec<f64>,
+    pub missing_numbers: Vec<f64>,
     /// The words that do, in capitals.
-    pub word_marks: Vec<String>,
+    pub missing_words: Vec<String>,
     pub features: Vec<Feature>,
     pub steps: Vec<Step>,
 }
 
 /// One value that the caller gives.
 #[derive(Clone, Serialize)]
-pub struct Inlet {
+pub struct ProgramInput {
     pub name: String,
-    /// In the training rows.
+    /// The range in the training rows.
     pub min: f64,
     pub max: f64,
     /// A category's labels, which the value counts from 0; empty for a number.
     pub labels: Vec<String>,
+    /// Its value in the sample row, by which users can check an export.
     pub sample: f64,
 }
 
 /// One value of the answer.
 #[derive(Serialize)]
-pub struct Outlet {
+pub struct ProgramOutput {
     pub name: String,
     /// What nntop itself answers to the inputs' samples.
     pub sample: f64,
 }
 
+/// One element of vector 0, made from one input.
 #[derive(Serialize)]
 pub struct Feature {
+    /// A place in [`Program::inputs`].
     pub input: usize,
     /// The feature's value where the input is missing, or is no label's number.
     pub fill: f64,
@@ -65,6 +69,7 @@ pub struct Feature {
     pub rule: Rule,
 }
 
+/// How an input that is present becomes a feature.
 #[derive(Clone, Copy, Serialize)]
 #[serde(tag = "rule", rename_all = "lowercase")]
 pub enum Rule {
@@ -74,6 +79,7 @@ pub enum Rule {
     Indicator { label: usize, labels: usize, off: f64, on: f64 },
 }
 
+/// An operation, with the comment that introduces it in an export.
 #[derive(Serialize)]
 pub struct Step {
     pub title: String,
@@ -83,66 +89,51 @@ pub struct Step {
     pub operation: Operation,
 }
 
+/// How a vector is made from earlier ones. `interpreter` is the exact definition of each.
 #[derive(Serialize)]
 #[serde(tag = "operation", rename_all = "lowercase")]
 pub enum Operation {
     /// activation(biases + Σ weights · vector). A logsig's slope has gone into the weights.
-    Layer {
-        terms: Vec<Term>,
-        biases: Vec<f64>,
-        activation: Activation,
-    },
+    Layer { terms: Vec<Term>, biases: Vec<f64>, activation: Activation },
     /// exp(−sharpness · d) for each centre, where d is r² = ‖vector − centre‖², or √(r² + tip).
-    Bumps {
-        from: Vector,
-        centres: Vec<Vec<f64>>,
-        sharpness: f64,
-        tip: Option<f64>,
-    },
+    Radial { from: VectorId, centres: Vec<Vec<f64>>, sharpness: f64, tip: Option<f64> },
     /// The vector, and then the value of each curve.
-    Curves {
-        from: Vector,
-        curves: Vec<Curve>,
-    },
+    Curves { from: VectorId, curves: Vec<Curve> },
     /// The vector, and then the product of each of these pairs of its elements.
-    Products {
-        from: Vector,
-        pairs: Vec<(usize, usize)>,
-    },
+    Products { from: VectorId, pairs: Vec<(usize, usize)> },
     /// A formula for each element. A template gets them spelt in its own language.
     Elementwise {
-        from: Vector,
+        from: VectorId,
         #[serde(skip)]
         formulas: Vec<Formula>,
     },
-    Mean {
-        of: Vec<Vector>,
-    },
+    /// The mean of these vectors, element by element.
+    Mean { of: Vec<VectorId> },
     /// The least ‖vector − centre‖².
-    Nearest {
-        from: Vector,
-        centres: Vec<Vec<f64>>,
-    },
+    Nearest { from: VectorId, centres: Vec<Vec<f64>> },
     /// These elements of these vectors.
-    Pick {
-        sources: Vec<(Vector, usize)>,
-    },
+    Pick { sources: Vec<(VectorId, usize)> },
     /// The place of the first largest element, then the elements clamped to 0..=1 as shares of
     /// their sum, or equal shares if that is 0.
-    Classify {
-        from: Vector,
-    },
+    Classify { from: VectorId },
 }
 
+/// A matrix times a vector.
 #[derive(Serialize)]
 pub struct Term {
-    pub from: Vector,
+    pub from: VectorId,
     /// A row for each unit.
     pub weights: Vec<Vec<f64>>,
 }
 
 impl Program {
-    pub fn size_of(&self, vector: Vector) -> usize {
+    /// Adds a step, and gives the vector that it makes.
+    pub fn push(&mut self, title: &str, size: usize, operation: Operation) -> VectorId {
+        self.steps.push(Step { title: title.into(), size, operation });
+        self.steps.len()
+    }
+    /// How many elements a vector has.
+    pub fn size_of(&self, vector: VectorId) -> usize {
         vector.checked_sub(1).map_or(self.features.len(), |step| self.steps[step].size)
     }
 }

@@ -1,28 +1,25 @@
 //! A program as a workbook: a sheet to type the inputs on, and one of live formulas behind it.
 
 mod formulas;
-mod front;
+mod layout;
+mod network_sheet;
+mod predict_sheet;
 
 use rust_xlsxwriter::{Workbook, Worksheet, XlsxError};
 
+use self::layout::{NETWORK_SHEET, PREDICT_SHEET};
 use super::program::{Operation, Program};
-use super::{ExportError, Format, seal};
+use super::{ExportError, Format, checksum};
 use crate::text::thousands;
-
-const FRONT: &str = "Predict";
-const BACK: &str = "Network";
 
 /// A sheet has 16,384 columns, and the first holds titles.
 const WIDEST: usize = 16_383;
 /// A formula has at most 8,192 characters, and the mean's names every member.
 const MOST_MEMBERS: usize = 700;
 
+/// The bytes of an `.xlsx` file, unless the program is too large for a sheet.
 pub fn write(program: &Program) -> Result<Vec<u8>, ExportError> {
-    let refusal = |what| ExportError::Inexpressible {
-        format: Format::Xlsx.name(),
-        what,
-        way_out: "export it to another format",
-    };
+    let refusal = |what: String| Format::Xlsx.cannot_express(what, "export it to another format");
     let widest = (0..=program.steps.len()).map(|vector| program.size_of(vector)).max().unwrap_or(0);
     if widest > WIDEST {
         let [widest, most] = [widest, WIDEST].map(|count| thousands(count as u64));
@@ -37,20 +34,26 @@ pub fn write(program: &Program) -> Result<Vec<u8>, ExportError> {
 }
 
 fn build(program: &Program) -> Result<Vec<u8>, XlsxError> {
-    let [mut front, mut back] = [Worksheet::new(), Worksheet::new()];
-    for (sheet, name) in [(&mut front, FRONT), (&mut back, BACK)] {
-        // LibreOffice trusts a stored result, so there must be none.
-        sheet.set_name(name)?.set_formula_result_default("");
-    }
-    let places = formulas::write(&mut back, program)?;
-    front::write(&mut front, program, &places)?;
+    let mut predict = sheet_named(PREDICT_SHEET)?;
+    let mut network = sheet_named(NETWORK_SHEET)?;
+    let references = network_sheet::write(&mut network, program)?;
+    predict_sheet::write(&mut predict, program, &references)?;
     let mut workbook = Workbook::new();
-    workbook.push_worksheet(front);
-    workbook.push_worksheet(back);
-    Ok(with_comment(workbook.save_to_buffer()?, seal::BLANK))
+    workbook.push_worksheet(predict);
+    workbook.push_worksheet(network);
+    Ok(with_comment(workbook.save_to_buffer()?, checksum::BLANK))
 }
 
-/// An archive ends with the length of its comment, and then that. No spreadsheet keeps it.
+fn sheet_named(name: &str) -> Result<Worksheet, XlsxError> {
+    let mut sheet = Worksheet::new();
+    sheet.set_name(name)?;
+    // LibreOffice trusts a stored result, so there must be none.
+    sheet.set_formula_result_default("");
+    Ok(sheet)
+}
+
+/// Gives a zip archive a comment, which no spreadsheet keeps when it saves. An archive ends with
+/// the comment's length in two bytes, and then the comment.
 fn with_comment(mut archive: Vec<u8>, comment: &str) -> Vec<u8> {
     archive.truncate(archive.len() - 2);
     archive.extend((comment.len() as u16).to_le_bytes());

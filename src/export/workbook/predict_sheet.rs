@@ -10,21 +10,21 @@
 
 use rust_xlsxwriter::{DataValidation, Format, FormatAlign, FormatBorder, Worksheet, XlsxError};
 
-use super::FRONT;
-use super::formulas::Places;
+use super::layout::{FIRST_INPUT_ROW, References};
 use crate::export::SIGNATURE;
 use crate::export::program::Program;
 use crate::text::{listed, printable};
 
-/// Counted from 0.
-const FIRST_INPUT_ROW: u32 = 4;
+const INPUT_FILL: u32 = 0xFFF4C2;
+const RESULT_FILL: u32 = 0xDDEBF7;
+const WARNING_TEXT: u32 = 0xB3261E;
 
-/// Where an input is typed, as another sheet names it.
-pub fn input_cell(input: usize) -> String {
-    format!("{FRONT}!B{}", FIRST_INPUT_ROW as usize + 1 + input)
-}
-
-pub fn write(sheet: &mut Worksheet, program: &Program, places: &Places) -> Result<(), XlsxError> {
+/// Fills the sheet, with the sample row typed in.
+pub fn write(
+    sheet: &mut Worksheet,
+    program: &Program,
+    references: &References,
+) -> Result<(), XlsxError> {
     let title = format!("{SIGNATURE} {}: {}.", env!("CARGO_PKG_VERSION"), program.network);
     sheet.write_string_with_format(0, 0, title, &Format::new().set_bold())?;
     let mut help =
@@ -41,8 +41,8 @@ pub fn write(sheet: &mut Worksheet, program: &Program, places: &Places) -> Resul
     for (column, width) in (0..).zip([40, 18, 18, 14, 14, 40]) {
         sheet.set_column_width(column, width)?;
     }
-    write_inputs(sheet, program, places)?;
-    write_outputs(sheet, program, places)
+    write_inputs(sheet, program, references)?;
+    write_outputs(sheet, program, references)
 }
 
 fn heads(sheet: &mut Worksheet, row: u32, names: &[&str]) -> Result<(), XlsxError> {
@@ -57,34 +57,35 @@ fn heads(sheet: &mut Worksheet, row: u32, names: &[&str]) -> Result<(), XlsxErro
 fn write_inputs(
     sheet: &mut Worksheet,
     program: &Program,
-    places: &Places,
+    references: &References,
 ) -> Result<(), XlsxError> {
     heads(sheet, FIRST_INPUT_ROW - 1, &["Input", "Value", "Sample", "From", "To", "Note"])?;
     let right = Format::new().set_align(FormatAlign::Right);
-    let field = right.clone().set_background_color(0xFFF4C2).set_border(FormatBorder::Hair);
+    let field = right.clone().set_background_color(INPUT_FILL).set_border(FormatBorder::Hair);
     // Formatted as text, the cell takes a label such as `=1+1` or `1-2` as it is typed.
     let text_field = field.clone().set_num_format("@");
-    for (row, (at, inlet)) in (FIRST_INPUT_ROW..).zip(program.inputs.iter().enumerate()) {
-        sheet.write_string(row, 0, printable(&inlet.name))?;
-        let (x, line) = (places.inputs.far_cell(at), row + 1);
-        let note = if let Some(labels) = places.categories[at] {
-            let sample = printable(&inlet.labels[inlet.sample as usize]);
+    for (row, (at, input)) in (FIRST_INPUT_ROW..).zip(program.inputs.iter().enumerate()) {
+        sheet.write_string(row, 0, printable(&input.name))?;
+        let x = references.inputs.qualified_cell(at);
+        let line = row + 1;
+        let note = if let Some(labels) = references.categories[at] {
+            let sample = printable(&input.labels[input.sample as usize]);
             sheet.write_string_with_format(row, 1, &sample, &text_field)?;
             sheet.write_string_with_format(row, 2, sample, &right)?;
-            sheet.write_string(row, 3, listed(&inlet.labels, 8))?;
+            sheet.write_string(row, 3, listed(&input.labels, 8))?;
             let choices =
-                DataValidation::new().allow_list_formula(labels.far_range().as_str().into());
+                DataValidation::new().allow_list_formula(labels.qualified_range().as_str().into());
             sheet.add_data_validation(row, 1, row, 1, &choices)?;
             format!("IF({x}=\"\",\"no known label: the average is used\",\"\")")
         } else {
-            sheet.write_number_with_format(row, 1, inlet.sample, &field)?;
-            sheet.write_row(row, 2, [inlet.sample, inlet.min, inlet.max])?;
+            sheet.write_number_with_format(row, 1, input.sample, &field)?;
+            sheet.write_row(row, 2, [input.sample, input.min, input.max])?;
             format!(
                 "IF(ISERROR({x}),\"not a number\",IF({x}=\"\",\"missing: the average is used\",\
                  IF(OR({x}<D{line},{x}>E{line}),\"outside the training range\",\"\")))"
             )
         };
-        let alert = Format::new().set_font_color(0xB3261E);
+        let alert = Format::new().set_font_color(WARNING_TEXT);
         sheet.write_formula_with_format(row, 5, note.as_str(), &alert)?;
     }
     Ok(())
@@ -93,21 +94,23 @@ fn write_inputs(
 fn write_outputs(
     sheet: &mut Worksheet,
     program: &Program,
-    places: &Places,
+    references: &References,
 ) -> Result<(), XlsxError> {
     let first = FIRST_INPUT_ROW + program.inputs.len() as u32 + 2;
     heads(sheet, first - 1, &["Output", "Prediction", "Sample"])?;
     let right = Format::new().set_align(FormatAlign::Right);
-    let result = right.clone().set_bold().set_background_color(0xDDEBF7);
-    for (row, (at, outlet)) in (first..).zip(program.outputs.iter().enumerate()) {
-        sheet.write_string(row, 0, printable(&outlet.name))?;
-        let mut answer = places.answer.far_cell(at);
-        if let Some(labels) = places.labels.filter(|_| at == 0) {
-            answer = format!("INDEX({},1,{answer}+1)", labels.far_range());
-            let sample = printable(&program.labels[outlet.sample as usize]);
+    let result = right.clone().set_bold().set_background_color(RESULT_FILL);
+    for (row, (at, output)) in (first..).zip(program.outputs.iter().enumerate()) {
+        sheet.write_string(row, 0, printable(&output.name))?;
+        let mut answer = references.answer.qualified_cell(at);
+        if at == 0
+            && let Some(labels) = references.labels
+        {
+            answer = format!("INDEX({},1,{answer}+1)", labels.qualified_range());
+            let sample = printable(&program.labels[output.sample as usize]);
             sheet.write_string_with_format(row, 2, sample, &right)?;
         } else {
-            sheet.write_number(row, 2, outlet.sample)?;
+            sheet.write_number(row, 2, output.sample)?;
         }
         sheet.write_formula_with_format(row, 1, answer.as_str(), &result)?;
     }
