@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::text::brief;
 
+/// A change, and when it was made.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Entry {
@@ -12,6 +13,7 @@ pub struct Entry {
     pub change: Change,
 }
 
+/// Something done to a run that its plan does not decide.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub enum Change {
@@ -20,10 +22,12 @@ pub enum Change {
         knob: String,
         value: f64,
     },
+    /// Whether the algorithm is kept from adapting a setting.
     Hold {
         knob: String,
         held: bool,
     },
+    /// Another algorithm goes on from the present weights.
     Switch {
         algorithm: String,
     },
@@ -51,6 +55,7 @@ pub enum Change {
     /// Lets an algorithm that found no step try again.
     Lift,
     Stop(Stop),
+    /// Training goes on after a stop.
     Continue,
 }
 
@@ -58,13 +63,19 @@ pub enum Change {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Stop {
+    /// The training loss reached its goal.
     Goal,
     Epochs,
     Time,
+    /// The gradient fell below `min_grad`.
     Gradient,
+    /// A step moved the weights by less than `min_step`.
     MinStep,
+    /// The damping rose above `mu_max`.
     Mu,
+    /// The patience ran out.
     Validation,
+    /// The algorithm found no step to take.
     NoStep,
     User,
     Diverged,

@@ -1,33 +1,12 @@
-//! Any number of epochs in a bounded number of buckets. Each keeps its low and high, so that a
-//! spike of one epoch is never lost.
+//! The history of any number of epochs in a bounded number of buckets. Each keeps its low and high,
+//! so that a spike of one epoch is never lost.
 
 use serde::{Deserialize, Serialize};
 
-use super::Row;
+use super::{Row, Track};
 
 /// More than the dots across a wide terminal, even just after the buckets have been paired.
 const MOST_BUCKETS: u64 = 1024;
-
-/// A figure that is followed over time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Track {
-    Train,
-    Validation,
-    Test,
-    Gradient,
-    Lr,
-    Mu,
-    ValFail,
-    Gamk,
-}
-
-impl Track {
-    pub const LOSSES: [Self; 3] = [Self::Train, Self::Validation, Self::Test];
-    const ALL: [Self; 8] = {
-        use Track::*;
-        [Train, Validation, Test, Gradient, Lr, Mu, ValFail, Gamk]
-    };
-}
 
 /// The finite values of one track within a bucket.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,6 +16,7 @@ pub struct Span {
     pub last: f64,
 }
 
+/// What is kept of the epochs from `first` to `last`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bucket {
     pub first: u64,
@@ -46,6 +26,7 @@ pub struct Bucket {
     spans: [Option<Span>; Track::ALL.len()],
 }
 
+/// Buckets in the order of their epochs. When there are too many, neighbours are merged.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Curve {
     buckets: Vec<Bucket>,
@@ -64,6 +45,7 @@ impl Bucket {
         }
     }
 
+    /// None if the track has no finite value here.
     pub fn span(&self, track: Track) -> Option<Span> {
         self.spans[track as usize]
     }
@@ -80,31 +62,35 @@ impl Bucket {
 }
 
 impl Curve {
+    /// The earliest first.
     pub fn buckets(&self) -> &[Bucket] {
         &self.buckets
     }
 
+    /// Adds the next epoch.
     pub fn push(&mut self, row: &Row) {
         let origin = self.buckets.first().map_or(row.epoch, |bucket| bucket.first);
-        let slot = |epoch: u64, level: u32| epoch.saturating_sub(origin) >> level;
-        while slot(row.epoch, self.level) >= MOST_BUCKETS {
-            self.level += 1;
-            let level = self.level;
-            self.buckets.dedup_by(|next, kept| {
-                let together = slot(next.first, level) == slot(kept.first, level);
-                if together {
-                    kept.absorb(next);
-                }
-                together
-            });
+        while slot(row.epoch, origin, self.level) >= MOST_BUCKETS {
+            self.merge_pairs(origin);
         }
         let bucket = Bucket::of(row);
+        let new_slot = slot(row.epoch, origin, self.level);
         match self.buckets.last_mut() {
-            Some(last) if slot(last.first, self.level) >= slot(row.epoch, self.level) => {
-                last.absorb(&bucket);
-            }
+            Some(last) if slot(last.first, origin, self.level) >= new_slot => last.absorb(&bucket),
             _ => self.buckets.push(bucket),
         }
+    }
+
+    fn merge_pairs(&mut self, origin: u64) {
+        self.level += 1;
+        let level = self.level;
+        self.buckets.dedup_by(|next, kept| {
+            let share_a_slot = slot(next.first, origin, level) == slot(kept.first, origin, level);
+            if share_a_slot {
+                kept.absorb(next);
+            }
+            share_a_slot
+        });
     }
 
     /// Forgets `epoch` and all after it.
@@ -112,6 +98,11 @@ impl Curve {
         self.buckets.retain(|bucket| bucket.last < epoch);
         self.level = 0;
     }
+}
+
+/// Which bucket an epoch belongs in, if buckets of 2^`level` epochs begin at `origin`.
+fn slot(epoch: u64, origin: u64, level: u32) -> u64 {
+    epoch.saturating_sub(origin) >> level
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Advice, Coverage, DetectionCurves, Influence, Line};
 
-/// Of the branch on show.
+/// The verdict on the branch on show, and the figures behind it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Ending {
     /// Why training stopped, in a sentence.
@@ -13,7 +13,9 @@ pub struct Ending {
     /// None for a network that is not judged against baselines.
     pub standing: Option<Standing>,
     pub advice: Option<Advice>,
+    /// How much each input matters, and how the answer responds to it.
     pub influences: Vec<Influence>,
+    /// How often the prediction intervals held the test rows.
     pub coverage: Option<Coverage>,
     /// For two classes, on the rows that `scored_on` names.
     pub detection: Option<DetectionCurves>,
@@ -37,6 +39,7 @@ pub struct Standing {
     pub baselines: Vec<(String, Vec<f64>)>,
 }
 
+/// The verdict on a better model than the branch on show has.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct EarlierBest {
     pub algorithm: String,

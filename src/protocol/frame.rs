@@ -8,6 +8,7 @@ use super::{Ending, Problem, Report, Row, Snapshot, Stop, Timeline};
 use crate::knob::Setting;
 use crate::learn::{LossKind, PerSplit};
 
+/// What never changes in a run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Intro {
     pub name: String,
@@ -23,15 +24,19 @@ pub struct Intro {
     pub targets: Vec<String>,
     /// The classes; empty for any other job.
     pub labels: Vec<String>,
+    /// How many rows each split has.
     pub rows: [usize; 3],
+    /// How the data was read.
     pub report: Report,
     /// The choices that were made for the user, each with its reason.
     pub defaults: Vec<String>,
+    /// Those that the run can switch to.
     pub algorithms: Vec<Choice>,
     /// None where there is nothing to edit.
     pub problem: Option<Problem>,
 }
 
+/// What kind of answer the network gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Job {
     Regression,
@@ -46,6 +51,7 @@ pub struct Choice {
     pub about: String,
 }
 
+/// All that a viewer needs to draw a run as it is now.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Frame {
     pub status: Status,
@@ -60,19 +66,23 @@ pub struct Frame {
     pub ending: Option<Arc<Ending>>,
 }
 
+/// The small part of a frame: the latest epoch and the settings.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Status {
     pub phase: Phase,
+    /// Of the network's layers, from the inputs to the outputs.
     pub sizes: Vec<usize>,
     pub algorithm: String,
     /// The stage before training proper, while it lasts.
     pub prelude: Option<String>,
+    /// The algorithm's.
     pub settings: Vec<Setting>,
     /// A few words to show beside them.
     pub remark: Option<String>,
     /// The stop rules' settings, and the pace.
     pub limits: Vec<Setting>,
     pub row: Row,
+    /// Over all branches.
     pub best: Milestone,
     /// Why the run cannot be saved just now.
     pub trouble: Option<String>,
@@ -80,6 +90,7 @@ pub struct Status {
     pub read_only: Option<String>,
 }
 
+/// Whether a run is going on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Phase {
     Training,
@@ -112,6 +123,7 @@ impl Status {
         self.settings.iter().chain(&self.limits).find(|setting| setting.knob.name == name)
     }
 
+    /// The present value of such a setting.
     pub fn value(&self, name: &str) -> Option<f64> {
         self.setting(name).map(|setting| setting.value)
     }

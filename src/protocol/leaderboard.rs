@@ -5,12 +5,14 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Line;
+use crate::stats::quantile;
 
 /// A curve keeps every early epoch, and later ones at gaps of one part in this many.
 const EPOCHS_PER_GAP: u64 = 16;
 /// More trials than this hardly move a median curve.
 const MOST_IN_MEDIAN: usize = 40;
 
+/// How a study stands.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Leaderboard {
     /// The name of the study's folder.
@@ -102,16 +104,19 @@ pub struct Spread {
 pub struct LossCurve(pub Vec<(u64, f32)>);
 
 impl Leaderboard {
+    /// Whether every planned trial has ended.
     pub fn is_complete(&self) -> bool {
         self.done >= self.planned
     }
 
+    /// The entries that are ranked together, group by group.
     pub fn groups(&self) -> impl Iterator<Item = &[EntryResult]> {
         self.entries.chunk_by(|a, b| a.group == b.group)
     }
 }
 
 impl Basis {
+    /// As in "the validation rows".
     pub fn word(self) -> &'static str {
         match self {
             Self::Training => "training",
@@ -121,6 +126,7 @@ impl Basis {
 }
 
 impl EntryResult {
+    /// Its errors on those rows, once a trial has ended.
     pub fn error(&self, basis: Basis) -> Option<Spread> {
         match basis {
             Basis::Training => self.train,
@@ -144,17 +150,17 @@ impl Spread {
     pub fn of(figures: impl IntoIterator<Item = f64>) -> Option<Self> {
         let mut sorted: Vec<f64> = figures.into_iter().filter(|value| value.is_finite()).collect();
         sorted.sort_by(f64::total_cmp);
-        let last = sorted.len().checked_sub(1)? as f64;
-        let [min, q1, median, q3, max] = [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| {
-            let place = share * last;
-            let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
-            below + (above - below) * place.fract()
-        });
+        if sorted.is_empty() {
+            return None;
+        }
+        let [min, q1, median, q3, max] =
+            [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| quantile(&sorted, share));
         Some(Self { median, q1, q3, min, max })
     }
 }
 
 impl LossCurve {
+    /// Adds the next epoch, unless its loss is not finite.
     pub fn push(&mut self, epoch: u64, loss: f64) {
         if !(loss as f32).is_finite() {
             return;
@@ -170,20 +176,26 @@ impl LossCurve {
 
     /// The median loss at each epoch, until half of the trials have ended. One that has ended keeps
     /// its last loss.
-    pub fn median(trails: &[Arc<Self>]) -> Option<Self> {
-        let sample = trails.iter().step_by(trails.len().div_ceil(MOST_IN_MEDIAN).max(1));
-        let mut sample: Vec<_> = sample.filter(|trail| !trail.0.is_empty()).collect();
-        sample.sort_by_key(|trail| trail.0.last().map(|&(epoch, _)| epoch));
+    pub fn median(curves: &[Arc<Self>]) -> Option<Self> {
+        let stride = curves.len().div_ceil(MOST_IN_MEDIAN).max(1);
+        let mut sample: Vec<_> =
+            curves.iter().step_by(stride).filter(|curve| !curve.0.is_empty()).collect();
+        sample.sort_by_key(|curve| curve.0.last().map(|&(epoch, _)| epoch));
+        let of_median_length = sample.get(sample.len() / 2)?;
         let point = |&(epoch, _): &(u64, f32)| {
-            let losses = sample.iter().map(|trail| {
-                let reached = trail.0.partition_point(|&(own, _)| own <= epoch);
-                f64::from(trail.0[reached.saturating_sub(1)].1)
-            });
+            let losses = sample.iter().map(|curve| curve.loss_at(epoch));
             Some((epoch, Spread::of(losses)?.median as f32))
         };
-        Some(Self(sample.get(sample.len() / 2)?.0.iter().filter_map(point).collect()))
+        Some(Self(of_median_length.0.iter().filter_map(point).collect()))
     }
 
+    /// At the last point up to that epoch, or else at the first. There must be one.
+    fn loss_at(&self, epoch: u64) -> f64 {
+        let reached = self.0.partition_point(|&(kept, _)| kept <= epoch);
+        f64::from(self.0[reached.saturating_sub(1)].1)
+    }
+
+    /// Each epoch with its loss.
     pub fn points(&self) -> impl Iterator<Item = (f64, f64)> + Clone {
         self.0.iter().map(|&(epoch, loss)| (epoch as f64, f64::from(loss)))
     }
@@ -202,16 +214,18 @@ mod tests {
 
     #[test]
     fn the_median_curve_ends_with_the_median_trial() {
-        let trail = |losses: &[f32]| Arc::new(LossCurve((0..).zip(losses.to_vec()).collect()));
-        let trails = [trail(&[9.0, 1.0]), trail(&[7.0, 6.0, 0.5]), trail(&[8.0, 7.0, 6.0, 5.0])];
-        assert_eq!(LossCurve::median(&trails), Some(LossCurve(vec![(0, 8.0), (1, 6.0), (2, 1.0)])));
+        let curve = |losses: &[f32]| Arc::new(LossCurve((0..).zip(losses.to_vec()).collect()));
+        let curves = [curve(&[9.0, 1.0]), curve(&[7.0, 6.0, 0.5]), curve(&[8.0, 7.0, 6.0, 5.0])];
+        assert_eq!(LossCurve::median(&curves), Some(LossCurve(vec![(0, 8.0), (1, 6.0), (2, 1.0)])));
     }
 
     #[test]
-    fn a_trail_keeps_its_first_epochs_and_its_last_in_little_room() {
-        let mut trail = LossCurve::default();
-        (0..=1_000_000).for_each(|epoch| trail.push(epoch, 1.0));
-        assert!(trail.0.len() < 250);
-        assert_eq!((trail.0[12].0, trail.0[trail.0.len() - 1].0), (12, 1_000_000));
+    fn a_curve_keeps_its_first_epochs_and_its_last_in_little_room() {
+        let mut curve = LossCurve::default();
+        for epoch in 0..=1_000_000 {
+            curve.push(epoch, 1.0);
+        }
+        assert!(curve.0.len() < 250);
+        assert_eq!((curve.0[12].0, curve.0[curve.0.len() - 1].0), (12, 1_000_000));
     }
 }

@@ -1,7 +1,11 @@
 //! What a trainer and its viewers say to each other: owned, serialisable and safe with NaN.
 //!
-//! A [`Frame`] is whole in itself. A viewer that has missed any number of them has caught up with
-//! the next, so nothing ever queues behind a slow one.
+//! A viewer sends a [`Command`] and receives an [`Event`]; start with those two, below. The main
+//! event is a [`Frame`], which is whole in itself. A viewer that has missed any number of them has
+//! caught up with the next, so nothing ever queues behind a slow one.
+//!
+//! The journal's [`Change`] and the history's [`Row`] are here because viewers show them, and a
+//! [`Leaderboard`] is to a study what a frame is to a run.
 
 mod change;
 mod curve;
@@ -20,17 +24,18 @@ use std::sync::Arc;
 use crossbeam_channel::{Receiver, Sender};
 use serde::{Deserialize, Serialize};
 
-pub use change::{Change, Entry, Stop};
-pub use curve::{Bucket, Curve, Span, Track};
-pub use ending::{EarlierBest, Ending, Standing};
-pub use frame::{Choice, Frame, Intro, Job, Mark, Milestone, Phase, Status};
-pub use leaderboard::{Basis, EntryResult, Leaderboard, LossCurve, Spread};
-pub use problem::{Edit, Problem};
-pub use row::{Row, SPLITS};
-pub use series::{SeriesChart, TargetChart, TimePoint};
-pub use snapshot::{Fit, Grid, Miss, Sample, Snapshot, Still, Surface, Thumbnails};
-pub use timeline::Timeline;
+pub use self::change::{Change, Entry, Stop};
+pub use self::curve::{Bucket, Curve, Span};
+pub use self::ending::{EarlierBest, Ending, Standing};
+pub use self::frame::{Choice, Frame, Intro, Job, Mark, Milestone, Phase, Status};
+pub use self::leaderboard::{Basis, EntryResult, Leaderboard, LossCurve, Spread};
+pub use self::problem::{Edit, Problem};
+pub use self::row::{Row, SPLITS, Track};
+pub use self::series::{SeriesChart, TargetChart, TimePoint};
+pub use self::snapshot::{Fit, Grid, Miss, Sample, Snapshot, Still, Surface, Thumbnails};
+pub use self::timeline::Timeline;
 
+// These travel inside events, and viewers may not import the modules that define them.
 pub use crate::data::{Note, Report};
 pub use crate::learn::{Lattice, LossKind, Picture, WeightTable};
 pub use crate::model::{
@@ -38,17 +43,19 @@ pub use crate::model::{
     Score, Tone,
 };
 
-/// A viewer's two ends: all that it holds of a trainer.
+/// A viewer's channels to a trainer, which are all that it holds of one.
 pub struct Link {
     pub commands: Sender<Command>,
     pub events: Receiver<Event>,
 }
 
-/// Each command but `Detail` and `Recall` is answered by one [`Event::Reply`], once it has taken effect.
+/// What a viewer asks of a trainer. All but `Detail` and `Recall` are answered by one
+/// [`Event::Reply`], once they have taken effect.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Command {
     /// Names and values as typed; `algorithm` is a name too. All take effect, or none.
     Set(Vec<(String, String)>),
+    /// Stops the algorithm from adapting a setting, or lets it again.
     Hold {
         knob: String,
         held: bool,
@@ -81,8 +88,10 @@ pub enum Command {
     },
 }
 
+/// What a trainer tells a viewer.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Event {
+    /// Comes before the first frame.
     Intro(Arc<Intro>),
     Frame(Arc<Frame>),
     /// In place of frames, for a viewer that prints lines.
@@ -90,11 +99,13 @@ pub enum Event {
     /// A long step is under way, and this share of its present pass is done.
     Busy(f64),
     Reply(Result<(), Refusal>),
+    /// The RON text of a scenario.
     Preset(String),
     Detail(Curve),
     Still(Still),
 }
 
+/// Why a command did not wholly succeed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 pub enum Refusal {
     /// The command makes no sense here, and has changed nothing.

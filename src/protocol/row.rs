@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Track;
 use crate::learn::PerSplit;
 
 /// The splits' names, in the order of every per-split array.
 pub const SPLITS: [&str; 3] = ["train", "validation", "test"];
 
+/// The figures of one epoch: a line of `history.csv`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Row {
@@ -21,13 +21,39 @@ pub struct Row {
     pub losses: PerSplit,
     /// On scaled targets; present only where they could rank epochs otherwise than `losses`.
     pub scaled: PerSplit,
+    /// The gradient's norm.
     pub gradient: Option<f64>,
     pub lr: Option<f64>,
     pub momentum: Option<f64>,
     pub mu: Option<f64>,
+    /// How much of the patience is used up, in epochs.
     pub val_fail: Option<u64>,
     /// Figures of the algorithm's own, by name.
     pub figures: Vec<(String, f64)>,
+}
+
+/// A figure that is followed over time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Track {
+    Train,
+    Validation,
+    Test,
+    Gradient,
+    Lr,
+    Mu,
+    /// [`Row::val_fail`].
+    ValFail,
+    /// The effective number of weights under Bayesian regularisation, by MATLAB's name for it.
+    Gamk,
+}
+
+impl Track {
+    /// In the order of [`SPLITS`].
+    pub const LOSSES: [Self; 3] = [Self::Train, Self::Validation, Self::Test];
+    pub(super) const ALL: [Self; 8] = {
+        use Track::*;
+        [Train, Validation, Test, Gradient, Lr, Mu, ValFail, Gamk]
+    };
 }
 
 impl Row {
@@ -36,10 +62,12 @@ impl Row {
         if self.scaled[0].is_some() { self.scaled } else { self.losses }
     }
 
+    /// One of the algorithm's own figures.
     pub fn figure(&self, name: &str) -> Option<f64> {
         self.figures.iter().find(|(known, _)| known == name).map(|&(_, value)| value)
     }
 
+    /// None for a track that this algorithm or split lacks.
     pub fn value(&self, track: Track) -> Option<f64> {
         match track {
             Track::Train | Track::Validation | Track::Test => self.charted()[track as usize],

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 /// A row's place in time, from 0, and a value there. A NaN value breaks the line.
 pub type TimePoint = (f64, f64);
 
+/// One record of a series: its time axis, and each target's lines.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SeriesChart {
     /// Which record this is, if there are others that are not shown.
@@ -20,6 +21,7 @@ pub struct SeriesChart {
     pub targets: Vec<TargetChart>,
 }
 
+/// One target's lines over time.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct TargetChart {
     pub actual: Vec<TimePoint>,
@@ -48,5 +50,19 @@ impl TargetChart {
     /// The values that the vertical axis must take in. A prediction that strays is left to be cut.
     pub fn anchors(&self) -> impl Iterator<Item = f64> {
         self.actual.iter().chain(self.fan.iter().flatten()).map(|point| point.1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn thinned_ticks_stay_even_and_keep_both_ends() {
+        let times = (0..=12).map(|place| (f64::from(place), String::new())).collect();
+        let chart = SeriesChart { times, ..SeriesChart::default() };
+        let places = |most| Vec::from_iter(chart.ticks(most).map(|(place, _)| *place));
+        assert_eq!(places(6), [0.0, 3.0, 6.0, 9.0, 12.0]);
+        assert_eq!(places(2), [0.0, 12.0]);
     }
 }

@@ -6,8 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Confusion, Picture, Score, SeriesChart, WeightTable};
 
+/// What the pictures of a network are drawn from.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Snapshot {
+    /// The weights, layer by layer.
     pub tables: Vec<WeightTable>,
     /// For the training, validation and test rows.
     pub samples: [Sample; 3],
@@ -61,8 +63,10 @@ pub struct Fit {
     pub worst: Vec<Vec<Miss>>,
 }
 
+/// A row that is badly predicted.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Miss {
+    /// In the data file.
     pub line: u32,
     pub actual: f64,
     pub predicted: f64,
@@ -93,7 +97,29 @@ pub struct Grid {
     pub points: usize,
 }
 
+impl Snapshot {
+    /// The samples of the splits that have rows, each with its split.
+    pub fn splits(&self) -> impl DoubleEndedIterator<Item = (usize, &Sample)> {
+        self.samples.iter().enumerate().filter(|(_, sample)| sample.rows() > 0)
+    }
+
+    /// How many rows were sampled, over all splits.
+    pub fn sampled_rows(&self) -> usize {
+        self.samples.iter().map(Sample::rows).sum()
+    }
+
+    /// The actual and the predicted value of each sampled row, over all splits.
+    pub fn pairs(&self, target: usize) -> impl Iterator<Item = (f64, f64)> {
+        self.samples.iter().flat_map(move |sample| sample.pairs(target))
+    }
+}
+
 impl Grid {
+    /// Each grid point's input with its entry of `values`.
+    pub fn points_of(&self, values: &[f64]) -> Vec<(f64, f64)> {
+        values.iter().enumerate().map(|(at, &y)| (self.value(at), y)).collect()
+    }
+    /// The input's value at a grid point.
     pub fn value(&self, index: usize) -> f64 {
         self.low + (self.high - self.low) * index as f64 / (self.points - 1) as f64
     }
@@ -108,10 +134,12 @@ impl Grid {
 impl Sample {
     /// The actual and the predicted value of each row.
     pub fn pairs(&self, target: usize) -> impl Iterator<Item = (f64, f64)> + Clone {
-        let column = self.actual.get(target).zip(self.predicted.get(target)).into_iter();
-        column.flat_map(|(actual, predicted)| actual.iter().copied().zip(predicted.iter().copied()))
+        let actual = self.actual.get(target).map_or(&[][..], Vec::as_slice);
+        let predicted = self.predicted.get(target).map_or(&[][..], Vec::as_slice);
+        actual.iter().copied().zip(predicted.iter().copied())
     }
 
+    /// How many rows were sampled.
     pub fn rows(&self) -> usize {
         self.actual.first().map_or(0, Vec::len)
     }

@@ -1,4 +1,4 @@
-//! The history as viewers see it: the path that led to now, and the ghosts of abandoned ones.
+//! The history as viewers see it: the path that led to now, and what is left of abandoned branches.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -7,24 +7,27 @@ use serde::{Deserialize, Serialize};
 
 use super::{Curve, Row, Span, Track};
 
-const MOST_GHOSTS: usize = 4;
+const MOST_ABANDONED: usize = 4;
 
+/// The history, in a bounded size.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Timeline {
+    /// Along the present path.
     pub curve: Curve,
-    pub ghosts: Vec<Arc<Ghost>>,
+    /// The latest few, the oldest first.
+    pub abandoned: Vec<Arc<AbandonedBranch>>,
     pub lineage: Lineage,
 }
 
 /// The training loss of an abandoned branch, by epoch, from where it was left.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Ghost(pub Vec<(u64, Span)>);
+pub struct AbandonedBranch(pub Vec<(u64, Span)>);
 
 /// Which rows of the history make up the present path.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Lineage(Vec<Stretch>);
 
-/// Consecutive epochs of one branch.
+/// The epochs of one branch from `first` to `last`. `step` is the row of the first.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Stretch {
     branch: u64,
@@ -34,48 +37,58 @@ struct Stretch {
 }
 
 impl Timeline {
+    /// Adds the next row of the history, which may begin a branch.
     pub fn push(&mut self, row: &Row) {
         match self.lineage.0.last_mut() {
             Some(stretch) if stretch.branch == row.branch => stretch.last = row.epoch,
-            _ => self.branch(row),
+            _ => {
+                self.abandon_from(row.epoch);
+                self.lineage.begin_branch(row);
+            }
         }
         self.curve.push(row);
     }
 
-    fn branch(&mut self, row: &Row) {
-        let left = self.curve.buckets().iter().filter(|bucket| bucket.last >= row.epoch);
-        let ghost: Vec<_> = left.filter_map(|b| Some((b.last, b.span(Track::Train)?))).collect();
-        if ghost.len() > 1 {
-            self.ghosts.push(Arc::new(Ghost(ghost)));
-            self.ghosts.drain(..self.ghosts.len().saturating_sub(MOST_GHOSTS));
+    fn abandon_from(&mut self, epoch: u64) {
+        let later = self.curve.buckets().iter().filter(|bucket| bucket.last >= epoch);
+        let losses: Vec<_> =
+            later.filter_map(|bucket| Some((bucket.last, bucket.span(Track::Train)?))).collect();
+        if losses.len() > 1 {
+            self.abandoned.push(Arc::new(AbandonedBranch(losses)));
         }
-        self.curve.cut(row.epoch);
-        let stretches = &mut self.lineage.0;
-        stretches.retain(|stretch| stretch.first < row.epoch);
-        if let Some(stretch) = stretches.last_mut() {
-            stretch.last = stretch.last.min(row.epoch - 1);
+        if self.abandoned.len() > MOST_ABANDONED {
+            self.abandoned.remove(0);
         }
-        let Row { branch, step, epoch, .. } = *row;
-        stretches.push(Stretch { branch, step, first: epoch, last: epoch });
+        self.curve.cut(epoch);
     }
 }
 
 impl Lineage {
+    fn begin_branch(&mut self, &Row { branch, step, epoch, .. }: &Row) {
+        self.0.retain(|stretch| stretch.first < epoch);
+        if let Some(stretch) = self.0.last_mut() {
+            stretch.last = stretch.last.min(epoch - 1);
+        }
+        self.0.push(Stretch { branch, step, first: epoch, last: epoch });
+    }
+
     /// The rows that hold these epochs.
     pub fn steps(&self, epochs: RangeInclusive<u64>) -> Vec<RangeInclusive<u64>> {
         let overlap = |stretch: &Stretch| {
-            let (first, last) =
-                (stretch.first.max(*epochs.start()), stretch.last.min(*epochs.end()));
+            let first = stretch.first.max(*epochs.start());
+            let last = stretch.last.min(*epochs.end());
             let step = |epoch| stretch.step + (epoch - stretch.first);
             (first <= last).then(|| step(first)..=step(last))
         };
         self.0.iter().filter_map(overlap).collect()
     }
 
+    /// The row of an epoch on the present path.
     pub fn step_of(&self, epoch: u64) -> Option<u64> {
         self.steps(epoch..=epoch).first().map(|steps| *steps.start())
     }
 
+    /// Whether this row is the latest.
     pub fn is_last(&self, step: u64) -> bool {
         self.0.last().is_some_and(|stretch| stretch.step + (stretch.last - stretch.first) == step)
     }
@@ -94,7 +107,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_rewind_keeps_the_path_before_it_and_leaves_the_rest_as_a_ghost() {
+    fn a_rewind_keeps_the_path_before_it_and_abandons_the_rest() {
         let mut timeline = Timeline::default();
         let rows = (0..10).map(|epoch| (0, epoch)).chain((4..8).map(|epoch| (1, epoch)));
         for (step, (branch, epoch)) in (0..).zip(rows) {
@@ -107,6 +120,6 @@ mod tests {
             [Some(3), None, Some(5)]
         );
         assert_eq!(timeline.curve.buckets().len(), 8);
-        assert_eq!(timeline.ghosts[0].0.len(), 6);
+        assert_eq!(timeline.abandoned[0].0.len(), 6);
     }
 }

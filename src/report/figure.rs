@@ -2,42 +2,59 @@
 
 use serde::Serialize;
 
-use super::ink::Ink;
-use super::table::Numbers;
+use super::colour::Colour;
+use super::figure_csv::FigureCsv;
 use crate::view::Axis;
 
 /// In pixels: the text width of a two-column page, at which the type is about 8 points.
 pub const FULL_WIDTH: f64 = 720.0;
+/// On paper, where the full width is 183 mm.
 pub const PIXELS_PER_MM: f64 = FULL_WIDTH / 183.0;
 /// A panel and its labels need this much.
 const NARROWEST_PANEL: f64 = 170.0;
 
+/// Across, and then up or down.
 pub type Point = (f64, f64);
 
+/// One picture of the report, and the numbers that it shows.
 #[derive(Serialize)]
 pub struct Figure {
     /// Its files' name.
     pub name: String,
     pub title: String,
     pub caption: String,
+    /// In pixels.
     pub width: f64,
+    /// How many panels lie side by side.
     #[serde(skip)]
     pub columns: usize,
     #[serde(skip)]
     pub panels: Vec<Panel>,
     #[serde(skip)]
-    pub numbers: Numbers,
+    pub csv: FigureCsv,
 }
 
+/// One plot.
 pub struct Panel {
     pub title: String,
     pub x: Scale,
     pub y: Scale,
     /// Of the plot itself, in pixels; none makes it square.
     pub height: Option<f64>,
+    /// Lies under the marks.
+    pub heat_map: Option<HeatMap>,
+    /// The last lies on top.
     pub marks: Vec<Mark>,
 }
 
+/// A rectangle that is filled with coloured cells of one size.
+pub struct HeatMap {
+    /// The outer corners of the first cell and of the last.
+    pub corners: [Point; 2],
+    pub rows: Vec<Vec<Colour>>,
+}
+
+/// An axis with its title.
 #[derive(Clone)]
 pub struct Scale {
     pub title: String,
@@ -46,13 +63,15 @@ pub struct Scale {
     pub names: Vec<String>,
 }
 
+/// Something that is drawn in a panel, in the units of its scales.
 pub struct Mark {
     /// Its entry in the legend, unless empty.
     pub name: String,
-    pub ink: Ink,
+    pub colour: Colour,
     pub shape: Shape,
 }
 
+/// The kinds of mark.
 pub enum Shape {
     /// A point that is not finite breaks the line.
     Line(Vec<Point>),
@@ -60,7 +79,7 @@ pub enum Shape {
     /// The number chooses among a few symbols.
     Dots(Vec<Point>, usize),
     /// Dots too small to hide what lies under them.
-    Specks(Vec<Point>),
+    SmallDots(Vec<Point>),
     Ring(Point),
     /// By opposite corners.
     Boxes(Vec<[Point; 2]>),
@@ -71,16 +90,25 @@ pub enum Shape {
     /// Short strokes along the bottom.
     Rug(Vec<f64>),
     Label(Point, String),
-    /// A dashed upright, with a label beside it.
-    Upright(f64, String),
+    /// A dashed line from top to bottom, with a label beside it.
+    VerticalLine(f64, String),
 }
 
 impl Figure {
-    pub fn new(name: &str, title: &str, panels: Vec<Panel>, numbers: Numbers) -> Self {
-        let (name, title, caption) = (name.into(), title.into(), String::new());
-        Self { name, title, caption, width: FULL_WIDTH, columns: 1, panels, numbers }
+    /// As wide as the page, with the panels below each other.
+    pub fn new(name: &str, title: &str, panels: Vec<Panel>, csv: FigureCsv) -> Self {
+        Self {
+            name: name.into(),
+            title: title.into(),
+            caption: String::new(),
+            width: FULL_WIDTH,
+            columns: 1,
+            panels,
+            csv,
+        }
     }
 
+    /// With the sentences that stand below it.
     pub fn captioned(self, caption: impl Into<String>) -> Self {
         Self { caption: caption.into(), ..self }
     }
@@ -99,16 +127,32 @@ impl Figure {
 }
 
 impl Panel {
+    /// With no title.
     pub fn new(x: Scale, y: Scale, height: Option<f64>, marks: Vec<Mark>) -> Self {
-        Self { title: String::new(), x, y, height, marks }
+        Self { title: String::new(), x, y, height, heat_map: None, marks }
     }
 
+    /// With a title above it.
     pub fn titled(self, title: impl Into<String>) -> Self {
         Self { title: title.into(), ..self }
+    }
+
+    /// With a heat map under its marks.
+    pub fn over(self, heat_map: HeatMap) -> Self {
+        Self { heat_map: Some(heat_map), ..self }
+    }
+}
+
+impl HeatMap {
+    /// A cell for each pair of names on [`Scale::across`] and [`Scale::down`].
+    pub fn of_slots(rows: Vec<Vec<Colour>>) -> Self {
+        let columns = rows.first().map_or(0, Vec::len);
+        Self { corners: [(-0.5, -0.5), (columns as f64 - 0.5, rows.len() as f64 - 0.5)], rows }
     }
 }
 
 impl Scale {
+    /// Labelled with numbers.
     pub fn new(title: &str, axis: Axis) -> Self {
         Self { title: title.into(), axis, names: Vec::new() }
     }
@@ -139,17 +183,13 @@ impl Scale {
 }
 
 impl Shape {
-    pub fn inked(self, ink: Ink) -> Mark {
-        self.named("", ink)
+    /// A mark that stays out of the legend.
+    pub fn coloured(self, colour: Colour) -> Mark {
+        self.named("", colour)
     }
 
-    pub fn named(self, name: &str, ink: Ink) -> Mark {
-        Mark { name: name.into(), ink, shape: self }
-    }
-
-    /// The slot of a column and a row.
-    pub fn cell(column: usize, row: usize) -> Self {
-        let (x, y) = (column as f64, row as f64);
-        Self::Boxes(vec![[(x - 0.5, y - 0.5), (x + 0.5, y + 0.5)]])
+    /// A mark with an entry in the legend.
+    pub fn named(self, name: &str, colour: Colour) -> Mark {
+        Mark { name: name.into(), colour, shape: self }
     }
 }

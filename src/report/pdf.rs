@@ -13,12 +13,14 @@ use resvg::usvg::{Group, Node, Paint, Path, Tree};
 /// A parsed SVG counts 96 units to the inch, and a PDF 72.
 const POINTS_PER_UNIT: f32 = 0.75;
 
+/// Writes the page's drawing commands.
 struct Painter {
     content: Content,
     /// In hundredths. The page must declare each.
     opacities: BTreeSet<u8>,
 }
 
+/// The file's bytes.
 pub fn pdf(tree: &Tree) -> Vec<u8> {
     let width = tree.size().width() * POINTS_PER_UNIT;
     let height = tree.size().height() * POINTS_PER_UNIT;
@@ -43,10 +45,19 @@ pub fn pdf(tree: &Tree) -> Vec<u8> {
     resources.finish();
     page.finish();
 
-    let mut packed = ZlibEncoder::new(Vec::new(), Compression::default());
-    let packed = packed.write_all(&painter.content.finish()).and_then(|()| packed.finish());
-    pdf.stream(stream, &packed.expect("memory can be written to")).filter(Filter::FlateDecode);
+    pdf.stream(stream, &deflated(&painter.content.finish())).filter(Filter::FlateDecode);
     pdf.finish()
+}
+
+fn deflated(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::default());
+    let packed = encoder.write_all(bytes).and_then(|()| encoder.finish());
+    packed.expect("memory can be written to")
+}
+
+/// A control point of the cubic curve that equals a quadratic one, which PDF lacks.
+fn cubic_control(end: Point, control: Point) -> Point {
+    Point::from_xy((end.x + 2.0 * control.x) / 3.0, (end.y + 2.0 * control.y) / 3.0)
 }
 
 fn state_name(opacity: u8) -> String {
@@ -103,14 +114,9 @@ impl Painter {
                 PathSegment::MoveTo(to) => content.move_to(to.x, to.y),
                 PathSegment::LineTo(to) => content.line_to(to.x, to.y),
                 PathSegment::CubicTo(a, b, to) => content.cubic_to(a.x, a.y, b.x, b.y, to.x, to.y),
-                // PDF has no quadratic curve, but each is a cubic one.
                 PathSegment::QuadTo(control, to) => {
-                    let [a, b] = [last, to].map(|end| {
-                        Point::from_xy(
-                            (end.x + 2.0 * control.x) / 3.0,
-                            (end.y + 2.0 * control.y) / 3.0,
-                        )
-                    });
+                    let a = cubic_control(last, control);
+                    let b = cubic_control(to, control);
                     content.cubic_to(a.x, a.y, b.x, b.y, to.x, to.y)
                 }
                 PathSegment::Close => content.close_path(),

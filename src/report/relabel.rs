@@ -4,25 +4,22 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::ReportError;
-use crate::data::{Dataset, Input};
+use crate::data::{Dataset, Input, Quantity};
 use crate::run::Review;
 use crate::scenario::Plan;
 use crate::text::suggest;
 
-/// `labels` pair a column's name with what to call it.
+/// The same run with its columns renamed. `labels` pair a column with what to call it.
 pub fn relabelled(review: Review, labels: &[(String, String)]) -> Result<Review, ReportError> {
     let plan = review.session.plan();
-    let known: Vec<&String> = plan.data.report.columns.iter().map(|column| &column.name).collect();
-    let mut names = with_units(&plan.data);
+    let known: Vec<&str> = plan.data.report.columns.iter().map(|column| &*column.name).collect();
+    let mut names = names_with_units(&plan.data);
     for (name, label) in labels {
-        let exact = known.iter().find(|own| **own == name);
-        let by_number = || known.get(name.parse::<usize>().ok()?.checked_sub(1)?);
-        let found = exact
-            .or_else(|| known.iter().find(|own| own.eq_ignore_ascii_case(name)))
-            .or_else(by_number);
-        let unknown =
-            || ReportError::NoSuchColumn { name: name.clone(), way_out: suggest(name, &known) };
-        names.insert((*found.ok_or_else(unknown)?).clone(), label.clone());
+        let Some(column) = find_column(name, &known) else {
+            let way_out = suggest(name, &known);
+            return Err(ReportError::NoSuchColumn { name: name.clone(), way_out });
+        };
+        names.insert(column.into(), label.clone());
     }
     if names.is_empty() {
         return Ok(review);
@@ -33,16 +30,38 @@ pub fn relabelled(review: Review, labels: &[(String, String)]) -> Result<Review,
     Ok(Review { session: review.session.with_plan(plan), ..review })
 }
 
-fn with_units(data: &Dataset) -> HashMap<String, String> {
+/// By its exact name, or else in any letter case, or else by its number from 1.
+fn find_column<'a>(given: &str, known: &[&'a str]) -> Option<&'a str> {
+    let exact = known.iter().find(|&&name| name == given);
+    let in_any_case = || known.iter().find(|name| name.eq_ignore_ascii_case(given));
+    let by_number = || known.get(given.parse::<usize>().ok()?.checked_sub(1)?);
+    exact.or_else(in_any_case).or_else(by_number).copied()
+}
+
+fn names_with_units(data: &Dataset) -> HashMap<String, String> {
     let inputs = data.codec.inputs.iter().filter_map(|input| match input {
         Input::Number(number) => Some(number),
         Input::Category(_) => None,
     });
-    let labelled = inputs.chain(data.codec.quantities()).filter_map(|number| {
-        let unit = number.unit.as_ref().filter(|unit| {
-            !number.name.contains(&format!("{unit})")) && !number.name.ends_with(']')
-        })?;
-        Some((number.name.clone(), format!("{} ({unit})", number.name)))
-    });
-    labelled.collect()
+    let numbers = inputs.chain(data.codec.quantities());
+    numbers.filter_map(|number| Some((number.name.clone(), with_unit(number)?))).collect()
+}
+
+/// None if it has no unit, or its name shows one already.
+fn with_unit(Quantity { name, unit, .. }: &Quantity) -> Option<String> {
+    let unit = unit.as_ref()?;
+    let is_shown = name.contains(&format!("{unit})")) || name.ends_with(']');
+    (!is_shown).then(|| format!("{name} ({unit})"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_exact_name_comes_before_any_case_and_a_name_before_a_number() {
+        let find = |given| find_column(given, &["T", "t", "1"]);
+        assert_eq!(["t", "1", "2"].map(find), [Some("t"), Some("1"), Some("t")]);
+        assert_eq!(["0", "4", "x"].map(find), [None; 3]);
+    }
 }

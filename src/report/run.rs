@@ -1,10 +1,11 @@
 //! What a report says of a single run.
 
-use super::figures::{MOST_TARGETS, Scene};
-use super::{Report, data, methods, scores, uncertainty};
+use super::figures::{MOST_TARGETS, RunData};
+use super::{Report, methods, tables};
+use crate::data::Dataset;
 use crate::explore::Explorer;
 use crate::model::{Answers, Metrics};
-use crate::protocol::{Fit, Frame, Intro, Line, Note, Phase, Sample, Snapshot, Stop, Tone};
+use crate::protocol::{Fit, Frame, Intro, Line, Phase, Sample, Snapshot, Stop, Tone};
 use crate::run::Review;
 use crate::text::{dashed, thousands};
 use crate::train::{Conclusion, Presenter};
@@ -13,9 +14,10 @@ const REPEATS: &str =
     "With the same data, release of nntop and kind of processor, this repeats the run exactly:";
 
 impl Report {
-    /// `folder` is the run's, as a command would name it.
+    /// The report of a run. `folder` is as a command would name it.
     pub fn of_run(name: &str, folder: &str, review: &Review) -> Self {
-        let (session, data) = (&review.session, &review.session.present_plan().data);
+        let session = &review.session;
+        let data = &session.present_plan().data;
         let stop = session.ended().unwrap_or(Stop::User);
         let end = Conclusion::of(session, stop);
         let mut presenter = Presenter::new(name.into(), review.timeline.clone()).with_every_row();
@@ -25,33 +27,28 @@ impl Report {
 
         let out_of_fold = out_of_fold(&end);
         let explorer = Explorer::new(end.model.clone(), Some(data)).ok();
-        let mut report = Self::of_scene(Scene {
+        let mut report = Self::with_figures(&RunData {
             intro: &intro,
             frame: &frame,
             out_of_fold: out_of_fold.as_ref(),
             explorer: explorer.as_ref(),
         });
 
-        // Advice is for the user, and not for a paper's reader. The tables say what the asides do.
-        let findings = end.assessment.findings(&end.model, data);
-        let has_own_verdict = !intro.loss_kind.is_fit() || findings.first() != end.verdict.first();
-        let lines = end.verdict.iter().filter(|line| line.tone != Tone::Aside).cloned();
-        let (verdict, advice): (Vec<Line>, Vec<Line>) =
-            lines.partition(|line| has_own_verdict || findings.contains(line));
-        report.verdict = verdict;
+        let (findings, advice) = findings_and_advice(&end, data, &intro);
+        report.verdict = findings;
         report.notes.splice(..0, advice);
-        if session.ended().is_none() {
+        if session.ended().is_some() {
+            report.reason = Some(end.reason.clone());
+        } else {
             let epoch = thousands(session.progress().row.epoch);
             report.verdict.push(Tone::Warning.says(format!(
                 "Training had not ended: this describes the best weights up to epoch {epoch}."
             )));
         }
-        report.reason = session.ended().map(|_| end.reason.clone());
-        report.tables.extend(
-            intro.loss_kind.is_fit().then(|| scores::scores(&end.assessment, &end.model.columns)),
-        );
-        report.methods = methods::paragraphs(review, &intro);
-        report.methods.extend(uncertainty::methods(&end, data));
+        if intro.loss_kind.is_fit() {
+            report.tables.push(tables::scores::table(&end.assessment, &end.model.columns));
+        }
+        report.methods = methods::paragraphs(review, &intro, &end);
         report.commands.push((REPEATS.into(), methods::command(review, folder)));
         report
     }
@@ -61,37 +58,50 @@ impl Report {
         let text = "The run's data is out of reach, so this shows only its curves and weights.";
         Self {
             verdict: vec![Tone::Warning.says(text)],
-            ..Self::of_scene(Scene { intro, frame, out_of_fold: None, explorer: None })
+            ..Self::with_figures(&RunData { intro, frame, out_of_fold: None, explorer: None })
         }
     }
 
-    fn of_scene(scene: Scene) -> Self {
-        let Scene { intro, frame, .. } = scene;
-        let (name, sizes) = (&intro.name, dashed(&frame.status.sizes));
-        let note =
-            |note: &Note| if note.warning { Tone::Warning } else { Tone::Plain }.says(&note.text);
-        let mut notes: Vec<_> = intro.report.notes.iter().map(note).collect();
-        if intro.targets.len() > MOST_TARGETS && intro.loss_kind.is_fit() {
-            notes.push(
-                Tone::Plain.says(format!("The figures show the first {MOST_TARGETS} targets.")),
-            );
-        }
-        if intro.report.target_guessed {
-            notes.push(Tone::Plain.says("The target was a guess; --target names another."));
-        }
+    /// All that can be said without the run's data.
+    fn with_figures(run: &RunData) -> Self {
+        let Intro { name, title, report, .. } = run.intro;
         Self {
-            title: if intro.title.is_empty() { name } else { &intro.title }.clone(),
-            subtitle: format!("Run {name} · {sizes} network"),
-            data: data::described(&intro.report.columns),
-            figures: scene.results(),
-            diagnostics: scene.diagnostics(),
-            notes,
+            title: if title.is_empty() { name } else { title }.clone(),
+            subtitle: format!("Run {name} · {} network", dashed(&run.frame.status.sizes)),
+            data: tables::data::table(&report.columns),
+            figures: run.results(),
+            diagnostics: run.diagnostics(),
+            notes: notes(run.intro),
             ..Self::default()
         }
     }
 }
 
-/// Where no test rows were kept, the folds' answers stand in the second place of a snapshot.
+fn notes(intro: &Intro) -> Vec<Line> {
+    let mut notes = Vec::new();
+    for note in &intro.report.notes {
+        let tone = if note.warning { Tone::Warning } else { Tone::Plain };
+        notes.push(tone.says(&note.text));
+    }
+    if intro.targets.len() > MOST_TARGETS && intro.loss_kind.is_fit() {
+        notes.push(Tone::Plain.says(format!("The figures show the first {MOST_TARGETS} targets.")));
+    }
+    if intro.report.target_guessed {
+        notes.push(Tone::Plain.says("The target was a guess; --target names another."));
+    }
+    notes
+}
+
+/// Divides the verdict: findings are for a paper's reader, and advice only for the user. Its asides
+/// are left to the tables.
+fn findings_and_advice(end: &Conclusion, data: &Dataset, intro: &Intro) -> (Vec<Line>, Vec<Line>) {
+    let findings = end.assessment.findings(&end.model, data);
+    let has_own_verdict = !intro.loss_kind.is_fit() || findings.first() != end.verdict.first();
+    let lines = end.verdict.iter().filter(|line| line.tone != Tone::Aside).cloned();
+    lines.partition(|line| has_own_verdict || findings.contains(line))
+}
+
+/// Where no test rows were kept: the folds' answers, in the place of the validation rows'.
 fn out_of_fold(end: &Conclusion) -> Option<Snapshot> {
     let folds = end.assessment.folds.as_ref().filter(|_| end.assessment.judged < 2)?;
     let all = Answers::stacked(&Vec::from_iter(&end.out_of_fold));

@@ -16,11 +16,13 @@ pub enum Pick {
     Source(PathBuf),
     /// A table, whose columns are wanted.
     Table(PathBuf),
+    /// Trains on a table.
     Fit {
         file: PathBuf,
         target: String,
         question: Question,
     },
+    /// Shows a run.
     Run(PathBuf),
     /// A new run of this one's scenario, read again from its file.
     Again(PathBuf),
@@ -91,6 +93,7 @@ pub enum Opened {
     Done(String),
 }
 
+/// A run whose trainer can be heard.
 pub struct OpenRun {
     pub folder: PathBuf,
     pub link: Link,
@@ -108,6 +111,7 @@ pub enum Parting {
     Release,
 }
 
+/// A study, and how it stands.
 pub struct OpenStudy {
     pub folder: PathBuf,
     pub board: Leaderboard,
@@ -134,6 +138,7 @@ pub struct Listing {
     pub record: Option<Record>,
 }
 
+/// How a run or a study stands, in the words of the top's columns.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Record {
     pub folder: PathBuf,
@@ -158,6 +163,7 @@ pub struct Tries {
     pub all: Vec<Try>,
 }
 
+/// One of a run's tries, as their table lists it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Try {
     pub number: usize,
@@ -173,8 +179,10 @@ pub struct Try {
     pub is_finished: bool,
 }
 
-/// Every error is a whole message for the user. Any of these may be slow.
+/// The files and processes outside the dashboard. Every error is a whole message for the user, and
+/// any of these may be slow.
 pub trait Catalog: Send + Sync {
+    /// The lines of the top.
     fn listings(&self) -> Vec<Listing>;
 
     /// The tables in this folder.
@@ -183,6 +191,7 @@ pub trait Catalog: Send + Sync {
     /// The tries that this run is one of.
     fn tries(&self, run: &Path) -> Tries;
 
+    /// Does what was picked, and tells its progress through `token`.
     fn open(&self, pick: &Pick, token: &CancelToken) -> Result<Opened, String>;
 
     /// Writes a run's settings as a new scenario file, and gives its path.
@@ -201,6 +210,7 @@ impl Tries {
 }
 
 impl Try {
+    /// Whether their errors can be compared.
     pub fn is_rival_of(&self, other: &Self) -> bool {
         self.target == other.target && self.measure == other.measure
     }

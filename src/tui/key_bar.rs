@@ -3,26 +3,46 @@
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
+use super::action::View;
 use super::draw::{Canvas, span};
-use super::keys::{self, Binding, View};
+use super::keys::{self, Binding};
 
 /// `entry` gives a key's word and rank, if the key does anything just now.
+struct Entry {
+    keys: &'static str,
+    word: &'static str,
+    rank: u8,
+}
+
+impl Entry {
+    fn width(&self) -> usize {
+        self.keys.chars().count() + self.word.len() + 3
+    }
+}
+
+/// `word_and_rank` gives a key's entry, if the key does anything just now. Where room is short, the
+/// highest ranks go first.
 pub fn draw(
     canvas: &mut Canvas,
     area: Rect,
     view: View,
-    entry: impl Fn(&Binding) -> Option<(&'static str, u8)>,
+    word_and_rank: impl Fn(&Binding) -> Option<(&'static str, u8)>,
 ) {
-    let bindings = keys::bindings().filter(|binding| binding.bar.1 > 0 && binding.applies_in(view));
-    let mut entries: Vec<_> = bindings.filter_map(|own| Some((own.shown, entry(own)?))).collect();
-    let width = |(shown, (word, _)): &(&str, (&str, u8))| shown.chars().count() + word.len() + 3;
-    while entries.iter().map(width).sum::<usize>() > usize::from(area.width) {
-        let Some(least) = (0..entries.len()).max_by_key(|&at| entries[at].1.1) else { break };
-        entries.remove(least);
+    let mut entries = Vec::new();
+    for binding in keys::bindings().filter(|binding| binding.bar.1 > 0 && binding.applies_in(view))
+    {
+        if let Some((word, rank)) = word_and_rank(binding) {
+            entries.push(Entry { keys: binding.shown, word, rank });
+        }
     }
-    let theme = canvas.theme;
-    let spans = entries.into_iter().flat_map(|(shown, (word, _))| {
-        [span(format!(" {shown}"), theme.accent().bold()), span(format!(" {word} "), theme.quiet())]
-    });
-    canvas.line(area, Line::from_iter(spans));
+    while entries.iter().map(Entry::width).sum::<usize>() > usize::from(area.width) {
+        let Some(last) = (0..entries.len()).max_by_key(|&at| entries[at].rank) else { break };
+        entries.remove(last);
+    }
+    let mut line = Line::default();
+    for Entry { keys, word, .. } in entries {
+        line.push_span(span(format!(" {keys}"), canvas.theme.accent().bold()));
+        line.push_span(span(format!(" {word} "), canvas.theme.quiet()));
+    }
+    canvas.line(area, line);
 }

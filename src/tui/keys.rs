@@ -3,100 +3,11 @@
 use crossterm::event::KeyCode::{self, *};
 use crossterm::event::{KeyEvent, KeyModifiers};
 
-use crate::knob::Direction::{self, Down as Less, Up as More};
+use super::action::View::{Data, Fit, Inputs, Model, Overview, Race, State, Weights};
+use super::action::{Action, View, WhatIf};
+use crate::knob::Direction::{Down as Less, Up as More};
 
-/// What is on the screen.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum View {
-    #[default]
-    Overview,
-    Fit,
-    Weights,
-    State,
-    Data,
-    Inputs,
-    Race,
-    /// A model without a run.
-    Model,
-    Top,
-}
-
-impl View {
-    /// The views of a run.
-    pub const ALL: [Self; 6] =
-        [Self::Overview, Self::Fit, Self::Weights, Self::State, Self::Data, Self::Inputs];
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Action {
-    Show(View),
-    NextView(Direction),
-    Toggle,
-    Step,
-    Restart {
-        new_weights: bool,
-    },
-    Algorithm,
-    Rate(Direction),
-    Momentum(Direction),
-    Pace(Direction),
-    Select(Direction),
-    Nudge(Direction),
-    Type,
-    Hold,
-    NextTry(Direction),
-    Undo,
-    Keep,
-    FollowAdvice,
-    Cursor(Direction),
-    Play,
-    Zoom(Direction),
-    Pan(Direction),
-    LogAxis,
-    Squared,
-    Fill,
-    Rewind,
-    Target,
-    Cell {
-        down: isize,
-        right: isize,
-    },
-    Scroll(isize),
-    WhatIf(WhatIf),
-    MeanResponses,
-    Verdict,
-    Export,
-    Report,
-    Predict,
-    Compare,
-    Auto,
-    Save,
-    Top,
-    Reload,
-    /// Of a list's chosen line.
-    Open,
-    Mark,
-    Remove,
-    Narrow,
-    Back,
-    Help,
-    Detach,
-    Stop,
-    Quit,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum WhatIf {
-    Move(f64),
-    Type,
-    Lock,
-    Extreme { is_greatest: bool },
-    Map,
-    Row,
-    Worst(isize),
-    Typical,
-}
-
+/// A line of the help: a key, or a few that belong together.
 pub struct Binding {
     /// The keys as the help and the key bar name them.
     pub shown: &'static str,
@@ -107,13 +18,13 @@ pub struct Binding {
     pub keys: &'static [(KeyCode, Action)],
 }
 
-/// For every view of a run.
+/// A binding for every view of a run, which stays off the key bar.
 const fn bind(
     shown: &'static str,
     help: &'static str,
     keys: &'static [(KeyCode, Action)],
 ) -> Binding {
-    Binding { shown, help, bar: ("", 0), views: &View::ALL, keys }
+    Binding { shown, help, bar: ("", 0), views: &View::OF_A_RUN, keys }
 }
 
 impl Binding {
@@ -125,38 +36,42 @@ impl Binding {
         Self { views, ..self }
     }
 
+    /// Whether its keys have this meaning in that view.
     pub fn applies_in(&self, view: View) -> bool {
         self.views.contains(&view)
     }
+
+    /// What its first key does, which stands for the others in the key bar.
+    pub fn action(&self) -> Action {
+        self.keys[0].1
+    }
 }
 
-const EVERY: &[View] = {
-    use View::*;
-    &[Overview, Fit, Weights, State, Data, Inputs, Race, Model, Top]
-};
-const WATCHING: &[View] = EVERY.split_at(7).0;
-const TILED: &[View] = EVERY.split_at(4).0;
-const TUNING: &[View] = &[View::Overview];
-const CHARTS: &[View] = &[View::Overview, View::State];
-const LISTS: &[View] = &[View::Race, View::Top];
-const PROFILING: &[View] = &[View::Inputs, View::Model];
+const EVERY: &[View] = &[Overview, Fit, Weights, State, Data, Inputs, Race, Model, View::Top];
+const RUN_OR_RACE: &[View] = &[Overview, Fit, Weights, State, Data, Inputs, Race];
+const WITH_PANES: &[View] = &[Overview, Fit, Weights, State];
+const OVERVIEW: &[View] = &[Overview];
+const CHARTS: &[View] = &[Overview, State];
+const LISTS: &[View] = &[Race, View::Top];
+const PROFILING: &[View] = &[Inputs, Model];
 const TOP: &[View] = &[View::Top];
 
+/// Every binding, under the headings of the help.
 #[rustfmt::skip]
 pub const GROUPS: &[(&str, &[Binding])] = {
     use Action::{Algorithm, Auto, Back, Cell, Compare, Cursor, Detach, Export, Fill, FollowAdvice, Help, Hold, Keep, LogAxis};
     use Action::{Mark, Momentum, Narrow, NextTry, NextView, Nudge, Open, Pace, Pan, Play, Predict, Quit, Rate, Reload, Remove};
-    use Action::{Report, Restart, Rewind, Save, Scroll, Select, Show, Squared, Step, Stop, Target, Toggle, Top, Type, Undo};
+    use Action::{Report, Restart, Rewind, Save, Scroll, Select, Show, Squared, Step, Stop, Target, Pause, Top, Type, Undo};
     use Action::{Verdict, Zoom};
     &[
         ("Settings", &[
-            bind("↑↓", "choose a setting", &[(Up, Select(Less)), (Down, Select(More))]).only(TUNING).bar("setting", 2),
-            bind(", .", "step it down or up", &[(Char(','), Nudge(Less)), (Char('.'), Nudge(More))]).only(TUNING).bar("change", 2),
-            bind("enter", "type or pick its value", &[(Enter, Type)]).only(TUNING),
+            bind("↑↓", "choose a setting", &[(Up, Select(Less)), (Down, Select(More))]).only(OVERVIEW).bar("setting", 2),
+            bind(", .", "step it down or up", &[(Char(','), Nudge(Less)), (Char('.'), Nudge(More))]).only(OVERVIEW).bar("change", 2),
+            bind("enter", "type or pick its value", &[(Enter, Type)]).only(OVERVIEW),
             bind("- +", "learning rate, or mu", &[(Char('-'), Rate(Less)), (Char('+'), Rate(More)), (Char('='), Rate(More))]),
             bind("[ ]", "momentum", &[(Char('['), Momentum(Less)), (Char(']'), Momentum(More))]),
             bind("< >", "pace", &[(Char('<'), Pace(Less)), (Char('>'), Pace(More))]),
-            bind("h", "hold a self-adjusting one", &[(Char('h'), Hold)]).only(TUNING),
+            bind("h", "hold a self-adjusting one", &[(Char('h'), Hold)]).only(OVERVIEW),
         ]),
         ("Lists", &[
             bind("↑↓", "choose a line", &[
@@ -195,7 +110,7 @@ pub const GROUPS: &[(&str, &[Binding])] = {
             bind("i", "follow the advice", &[(Char('i'), FollowAdvice)]),
         ]),
         ("Training", &[
-            bind("space", "pause, or continue", &[(Char(' '), Toggle)]).only(WATCHING).bar("pause", 1),
+            bind("space", "pause, or continue", &[(Char(' '), Pause)]).only(RUN_OR_RACE).bar("pause", 1),
             bind("n", "take one epoch", &[(Char('n'), Step)]).bar("step", 7),
             bind("r", "restart, same weights", &[(Char('r'), Restart { new_weights: false })]).bar("restart", 5),
             bind("R", "restart, new weights", &[(Char('R'), Restart { new_weights: true })]),
@@ -215,9 +130,9 @@ pub const GROUPS: &[(&str, &[Binding])] = {
                 (Char('4'), Show(View::State)), (Char('5'), Show(View::Data)), (Char('6'), Show(View::Inputs)),
                 (Tab, NextView(More)), (BackTab, NextView(Less)),
             ]),
-            bind("f", "fill the window, pane by pane", &[(Char('f'), Fill)]).only(TILED).bar("fill", 7),
-            bind("l", "log or linear axis", &[(Char('l'), LogAxis)]).only(TUNING),
-            bind("m", "RMSE or MSE", &[(Char('m'), Squared)]).only(TUNING),
+            bind("f", "fill the window, pane by pane", &[(Char('f'), Fill)]).only(WITH_PANES).bar("fill", 7),
+            bind("l", "log or linear axis", &[(Char('l'), LogAxis)]).only(OVERVIEW),
+            bind("m", "RMSE or MSE", &[(Char('m'), Squared)]).only(OVERVIEW),
             bind("t", "next target or class", &[(Char('t'), Target)])
                 .only(&[View::Overview, View::Fit, View::Inputs, View::Model]).bar("target", 3),
             bind("←↑↓→", "read a weight", &[
@@ -239,8 +154,8 @@ pub const GROUPS: &[(&str, &[Binding])] = {
         ]),
         ("Leaving", &[
             bind("esc", "go back; nothing stops", &[(Esc, Back)]).only(EVERY).bar("back", 8),
-            bind("o", "the top: runs, files, presets", &[(Char('o'), Top)]).only(WATCHING),
-            bind("d", "detach; training goes on", &[(Char('d'), Detach)]).only(WATCHING).bar("detach", 5),
+            bind("o", "the top: runs, files, presets", &[(Char('o'), Top)]).only(RUN_OR_RACE),
+            bind("d", "detach; training goes on", &[(Char('d'), Detach)]).only(RUN_OR_RACE).bar("detach", 5),
             bind("Q", "stop it, whoever began it", &[(Char('Q'), Stop)]).only(EVERY).bar("stop", 5),
             bind("?", "this help", &[(Char('?'), Help)]).only(EVERY).bar("help", 1),
             bind("q", "quit; stops what you began", &[(Char('q'), Quit)]).only(EVERY).bar("quit", 1),
@@ -248,10 +163,12 @@ pub const GROUPS: &[(&str, &[Binding])] = {
     ]
 };
 
+/// Every binding.
 pub fn bindings() -> impl Iterator<Item = &'static Binding> {
     GROUPS.iter().flat_map(|(_, bindings)| *bindings)
 }
 
+/// Whether it is Ctrl-C.
 pub fn is_interrupt(key: KeyEvent) -> bool {
     key.code == Char('c') && key.modifiers == KeyModifiers::CONTROL
 }
@@ -261,6 +178,7 @@ pub fn is_plain(key: KeyEvent) -> bool {
     (key.modifiers - KeyModifiers::SHIFT).is_empty()
 }
 
+/// What a key does in a view, if anything.
 pub fn action(key: KeyEvent, view: View) -> Option<Action> {
     let mut keys =
         bindings().filter(|binding| binding.applies_in(view)).flat_map(|binding| binding.keys);

@@ -13,11 +13,12 @@ use ratatui::layout::Rect;
 use termprofile::TermProfile;
 use unicode_width::UnicodeWidthStr;
 
-use super::app::{App, Place};
+use super::action::View;
+use super::app::{App, Screen};
 use super::theme::Theme;
 use super::{
     Catalog, DARK_PAPER, Listing, OpenRun, Opened, Parting, Pick, Record, Section, Tries, Try,
-    ascii, keys,
+    keys, terminal,
 };
 use crate::cancel::CancelToken;
 use crate::explore::Explorer;
@@ -26,7 +27,7 @@ use crate::scenario::{Plan, Scenario};
 use crate::stored::FileError;
 use crate::train::{Conclusion, Mode, Presenter, Recorder, Session, Trainer};
 
-const THEME: Theme = Theme { depth: TermProfile::NoColor, paper: DARK_PAPER, ascii: false };
+const THEME: Theme = Theme { depth: TermProfile::NoColor, background: DARK_PAPER, ascii: false };
 
 /// Keeps nothing, and has nothing to open.
 struct Nowhere;
@@ -101,14 +102,8 @@ fn preset(name: &str) -> Scenario {
 /// Names that are wide, that a terminal would obey, and that are far too long.
 fn awkward() -> Scenario {
     let row = |i: u32| {
-        format!(
-            "{},{},{},{},{}\n",
-            i * 7 % 11,
-            i * 5 % 13,
-            ["甲", "\u{9b}2J"][i as usize % 2],
-            i * i % 17,
-            i * 3 % 19
-        )
+        let kind = ["甲", "\u{9b}2J"][i as usize % 2];
+        format!("{},{},{kind},{},{}\n", i * 7 % 11, i * 5 % 13, i * i % 17, i * 3 % 19)
     };
     let header = format!("强度,a\x1b[2Jb,kind,{},抗压\n", "long".repeat(60));
     let table = (0..60).map(row).fold(header, |all, row| all + &row);
@@ -116,12 +111,16 @@ fn awkward() -> Scenario {
         .unwrap()
 }
 
-fn trainer(scenario: Scenario) -> Trainer<Nowhere> {
+fn untrained(scenario: &Scenario) -> Session {
     let token = CancelToken::default();
-    let plan =
-        Plan::new(&scenario, Arc::new(scenario.dataset(None, &token).unwrap()), &[]).unwrap();
-    let (session, mut timeline) =
-        (Session::new(Arc::new(plan), &token).unwrap(), Timeline::default());
+    let data = Arc::new(scenario.dataset(None, &token).unwrap());
+    let plan = Plan::new(scenario, data, &[]).unwrap();
+    Session::new(Arc::new(plan), &token).unwrap()
+}
+
+fn trainer(scenario: Scenario) -> Trainer<Nowhere> {
+    let session = untrained(&scenario);
+    let mut timeline = Timeline::default();
     timeline.push(&session.progress().row);
     let mode = Mode { for_dashboard: true, lingers: true, ..Mode::default() };
     Trainer::new(session, Presenter::new("run-1".into(), timeline), Nowhere, mode)
@@ -131,18 +130,21 @@ fn trainer(scenario: Scenario) -> Trainer<Nowhere> {
 fn finished(mut scenario: Scenario, epochs: u64) -> App {
     scenario.training.epochs = Some(epochs);
     let mut trainer = trainer(scenario);
-    let (remote, (commands, options)) = (trainer.remote(), unbounded());
+    let remote = trainer.remote();
+    let (commands, sent) = unbounded();
     let (handle, events) = remote.join(Interest::Frames);
     std::thread::spawn(move || drop(trainer.run()));
     std::thread::spawn(move || {
-        options.iter().for_each(|command| handle.send(command));
+        for command in sent {
+            handle.send(command);
+        }
         remote.signal(0);
     });
     let link = Link { commands, events: events.clone() };
     let run = OpenRun { folder: "1".into(), link, parting: Parting::Stop };
     let mut app = App::new(Some(Opened::Run(run)), Arc::new(Nowhere));
-    while app.scene.as_ref().is_none_or(|scene| scene.frame.ending.is_none()) {
-        app.absorb(Some(timeless(events.recv().unwrap())));
+    while app.run.as_ref().is_none_or(|run| run.frame.ending.is_none()) {
+        app.take_event(Some(timeless(events.recv().unwrap())));
         app.compose(true);
     }
     app
@@ -150,17 +152,26 @@ fn finished(mut scenario: Scenario, epochs: u64) -> App {
 
 /// A dashboard on the model that a run has after a few epochs.
 fn profiling(scenario: Scenario) -> App {
-    let token = CancelToken::default();
-    let plan = Arc::new(
-        Plan::new(&scenario, Arc::new(scenario.dataset(None, &token).unwrap()), &[]).unwrap(),
-    );
-    let mut session = Session::new(plan.clone(), &token).unwrap();
+    let mut session = untrained(&scenario);
     for _ in 0..8 {
-        session.advance(&mut || 0.0, &token).unwrap();
+        session.advance(&mut || 0.0, &CancelToken::default()).unwrap();
     }
-    let explorer =
-        Explorer::new(Conclusion::of(&session, Stop::Epochs).model, Some(&plan.data)).unwrap();
+    let model = Conclusion::of(&session, Stop::Epochs).model;
+    let explorer = Explorer::new(model, Some(&session.plan().data)).unwrap();
     App::new(Some(Opened::Model(explorer.into())), Arc::new(Nowhere))
+}
+
+fn press(app: &mut App, keys: &str) {
+    for key in keys.chars() {
+        app.press(KeyCode::Char(key).into());
+    }
+}
+
+/// Takes the results of the work that has ended, and waits for none.
+fn take_results(app: &mut App) {
+    for result in app.results().try_iter() {
+        app.take_result(result);
+    }
 }
 
 fn timeless(mut event: Event) -> Event {
@@ -175,7 +186,7 @@ fn screen(app: &mut App, (width, height): (u16, u16), theme: &Theme) -> String {
     app.compose(true);
     super::screen::draw(&mut buffer, theme, app);
     if theme.ascii {
-        ascii::flatten(&mut buffer);
+        terminal::flatten(&mut buffer);
     }
     let line = |y: u16| {
         let mut text = String::new();
@@ -196,8 +207,8 @@ fn every_view_looks_as_it_did() {
         app.press(KeyCode::Char(key).into());
         app.compose(true);
         // This catalog has no model to give view 6, which then shows the mean responses.
-        while app.scene.as_ref().is_some_and(|scene| scene.what_if.is_loading) {
-            app.take_news(app.answers().recv().unwrap());
+        while app.run.as_ref().is_some_and(|run| run.what_if.is_loading) {
+            app.take_result(app.results().recv().unwrap());
         }
         insta::assert_snapshot!(name, screen(&mut app, (80, 24), &THEME));
     }
@@ -214,27 +225,21 @@ fn every_job_looks_as_it_did() {
 #[test]
 fn the_profiler_follows_its_keys() {
     let mut app = profiling(awkward());
-    let press = |app: &mut App, keys: &str| {
-        keys.chars().for_each(|key| app.press(KeyCode::Char(key).into()))
-    };
+
     let answer = |app: &App| {
-        app.bare_model
-            .as_ref()
-            .map(|own| (own.point.clone(), own.explorer.answer(&own.point).values[0]))
-            .unwrap()
+        let profiler = app.bare_model.as_ref().unwrap();
+        (profiler.point.clone(), profiler.explorer.answer(&profiler.point).values[0])
     };
     press(&mut app, ")");
     insta::assert_snapshot!("profiler", screen(&mut app, (100, 30), &THEME));
 
     let (row, in_row) = answer(&app);
     let shares = app.bare_model.as_ref().unwrap().explorer.shares(&row);
-    assert!(
-        (shares.usual[0] + shares.by_input.iter().map(|own| own[0]).sum::<f64>() - in_row).abs()
-            < 1e-9
-    );
+    let of_inputs: f64 = shares.by_input.iter().map(|by_output| by_output[0]).sum();
+    assert!((shares.usual[0] + of_inputs - in_row).abs() < 1e-9);
     let [least, greatest] = ["lm", "M"].map(|keys| {
         press(&mut app, keys);
-        app.take_news(app.answers().recv().unwrap());
+        app.take_result(app.results().recv().unwrap());
         answer(&app)
     });
     assert!(least.1 < greatest.1 && least.0[0] == row[0] && greatest.0[0] == row[0]);
@@ -246,7 +251,7 @@ fn the_profiler_follows_its_keys() {
 
 #[test]
 fn no_keys_at_any_size_upset_the_profiler() {
-    let bindings = keys::bindings().filter(|binding| binding.applies_in(keys::View::Model));
+    let bindings = keys::bindings().filter(|binding| binding.applies_in(View::Model));
     let mut codes: Vec<_> = bindings.flat_map(|binding| binding.keys).map(|key| key.0).collect();
     codes.extend("90-".chars().map(KeyCode::Char));
     codes.retain(|code| !matches!(code, KeyCode::Char('q' | 'Q')));
@@ -257,8 +262,8 @@ fn no_keys_at_any_size_upset_the_profiler() {
         let mut app = profiling(scenario);
         for turn in 0..300 {
             app.press((*codes.choose(&mut rng).unwrap()).into());
-            app.answers().try_iter().for_each(|news| _ = app.take_news(news));
-            app.place = Place::Model;
+            take_results(&mut app);
+            app.screen = Screen::Model;
             let size = (rng.random_range(38..130), rng.random_range(9..40));
             let depth = [TermProfile::NoColor, TermProfile::TrueColor][turn % 2];
             let screen = screen(&mut app, size, &Theme { depth, ascii: true, ..THEME });
@@ -276,14 +281,15 @@ fn the_smallest_window_shows_the_score() {
 #[test]
 fn the_cursors_picture_is_the_net_as_it_was_at_that_epoch() {
     let mut app = finished(preset("momentum"), 40);
-    (0..16).for_each(|_| app.press(KeyCode::Left.into()));
-    let epoch =
-        |app: &App| app.scene.as_ref().and_then(|scene| scene.playback.epoch(&scene.latest));
+    for _ in 0..16 {
+        app.press(KeyCode::Left.into());
+    }
+    let epoch = |app: &App| app.run.as_ref().and_then(|run| run.playback.epoch(&run.latest));
     while epoch(&app) != Some(25) {
-        app.absorb(app.events().recv().ok());
+        app.take_event(app.events().recv().ok());
     }
     app.compose(true);
-    let weights = |app: App| app.scene.unwrap().frame.snapshot.tables.clone();
+    let weights = |app: App| app.run.unwrap().frame.snapshot.tables.clone();
     assert_eq!(weights(app), weights(finished(preset("momentum"), 25)));
 }
 
@@ -316,11 +322,13 @@ fn no_keys_at_any_size_panic_or_let_a_control_character_through() {
         for turn in 0..400 {
             app.press((*codes.choose(&mut rng).unwrap()).into());
             app.tick();
-            app.answers().try_iter().for_each(|news| _ = app.take_news(news));
-            events.try_iter().take(8).for_each(|event| _ = app.absorb(Some(event)));
+            take_results(&mut app);
+            for event in events.try_iter().take(8) {
+                app.take_event(Some(event));
+            }
             // Esc leads away from the run, and nothing that the top lists here opens.
             if turn % 16 == 0 {
-                app.place = Place::Run;
+                app.screen = Screen::Run;
             }
             let most = [(4, 4), (90, 28), (90, 28), (240, 70)][turn % 4];
             let size = (rng.random_range(0..most.0), rng.random_range(0..most.1));

@@ -5,8 +5,10 @@ const LARGEST: f64 = 1e300;
 const SMALLEST: f64 = 1e-300;
 /// The share of a chart's height that the data keeps when ticks are fitted to rows.
 const LEAST_USED: f64 = 0.72;
+/// A log axis over less than this factor would have too few round labels.
 const SHORTEST_LOG_SPAN: f64 = 10.0;
 
+/// A range of values, and those within it that get a label.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Axis {
     pub low: f64,
@@ -28,17 +30,20 @@ fn round_up(value: f64) -> f64 {
     marks.find(|&mark| mark >= value * (1.0 - 1e-9)).unwrap_or(10.0 * decade)
 }
 
-/// A finer ladder, for the ends of a log axis: they need no label, and should waste no room.
+/// The ends of a log axis. They need no label, so they may be less round and waste less room.
 fn round_outwards(low: f64, high: f64) -> (f64, f64) {
-    let rungs = |near: f64| {
-        [1.0, 1.5, 2.0, 3.0, 5.0, 7.0, 10.0].map(|mark| mark * 10f64.powf(near.log10().floor()))
+    let round_values = |near: f64| {
+        let decade = 10f64.powf(near.log10().floor());
+        [1.0, 1.5, 2.0, 3.0, 5.0, 7.0, 10.0].map(|factor| factor * decade).into_iter()
     };
-    let below = rungs(low).into_iter().rfind(|&rung| rung <= low);
-    (below.unwrap_or(low), rungs(high).into_iter().find(|&rung| rung >= high).unwrap_or(high))
+    let below = round_values(low).rfind(|&value| value <= low);
+    let above = round_values(high).find(|&value| value >= high);
+    (below.unwrap_or(low), above.unwrap_or(high))
 }
 
 fn multiples(step: f64, low: f64, high: f64) -> Vec<f64> {
     let first = (low / step - 1e-9).ceil();
+    // Adding 0 turns −0 into 0.
     let ticks = (0..200).map(|k| (first + f64::from(k)) * step + 0.0);
     ticks.take_while(|&tick| tick <= high + step * 1e-9).collect()
 }
@@ -46,11 +51,13 @@ fn multiples(step: f64, low: f64, high: f64) -> Vec<f64> {
 impl Axis {
     /// Spans just these values, with about `ticks` labels.
     pub fn linear((low, high): (f64, f64), ticks: usize) -> Self {
-        let (low, high) = (low.clamp(-LARGEST, LARGEST), high.clamp(-LARGEST, LARGEST));
-        let flat = high - low <= (low.abs() * 1e-9).max(SMALLEST);
-        let margin =
-            if flat { (low.abs() * 0.1).max(f64::from(low.abs() < SMALLEST)) } else { 0.0 };
-        let (low, high) = (low - margin, high + margin);
+        let low = low.clamp(-LARGEST, LARGEST);
+        let high = high.clamp(-LARGEST, LARGEST);
+        let is_flat = high - low <= (low.abs() * 1e-9).max(SMALLEST);
+        let flat_margin = if low.abs() < SMALLEST { 1.0 } else { low.abs() * 0.1 };
+        let margin = if is_flat { flat_margin } else { 0.0 };
+        let low = low - margin;
+        let high = high + margin;
         let step = round_up((high - low) / ticks.max(2) as f64);
         Self { low, high, log: false, ticks: multiples(step, low, high) }
     }
@@ -72,12 +79,14 @@ impl Axis {
     /// Labelled at even distances: at powers of ten, and with room at 3 times those too. Over too
     /// short a span for that, the axis is linear.
     pub fn logarithmic((low, high): (f64, f64), ticks: usize) -> Self {
-        let (low, high) = (low.clamp(SMALLEST, LARGEST), high.clamp(SMALLEST, LARGEST));
+        let low = low.clamp(SMALLEST, LARGEST);
+        let high = high.clamp(SMALLEST, LARGEST);
         if high / low < SHORTEST_LOG_SPAN {
             return Self::rounded((low, high), ticks);
         }
         let (low, high) = round_outwards(low, high);
-        let (bottom, top) = (low.log10(), high.log10());
+        let bottom = low.log10();
+        let top = high.log10();
         let stride = ((top - bottom) / ticks.max(2) as f64).ceil();
         let has_room = stride == 1.0 && (top - bottom) * 2.0 <= ticks.max(4) as f64;
         let marks: &[f64] = if has_room { &[1.0, 3.0] } else { &[1.0] };
@@ -88,19 +97,24 @@ impl Axis {
         Self { low, high, log: true, ticks: ticks.filter(inside).collect() }
     }
 
-    /// With ticks that lie the same whole number of rows apart, each in its row's middle: all of them
-    /// or every other. Its range stays where that would leave much of its height empty.
+    /// Widens the axis so that, over `rows` of a terminal, its ticks lie in the middles of rows
+    /// that are evenly spaced. Every other tick may go. The range stays if much of the height would
+    /// be left empty.
     pub fn on_rows(self, rows: u16) -> Self {
-        let sparse = |skip| Self {
-            ticks: self.ticks.iter().copied().skip(skip).step_by(2).collect(),
-            ..self
-        };
-        let is_tight = |wider: &Self| wider.share(self.high) - wider.share(self.low) >= LEAST_USED;
-        let choices = [self.clone(), sparse(0), sparse(1)].into_iter();
-        let fitted = choices.filter_map(|axis| axis.widened_to(rows)).find(is_tight);
+        let uses_its_height =
+            |wider: &Self| wider.share(self.high) - wider.share(self.low) >= LEAST_USED;
+        let choices = [self.clone(), self.every_other_tick(0), self.every_other_tick(1)];
+        let mut widened = choices.into_iter().filter_map(|axis| axis.widened_to(rows));
+        if let Some(axis) = widened.find(uses_its_height) {
+            return axis;
+        }
         let is_crowded =
             self.log && self.ticks.len() > 2 && usize::from(rows) < 3 * self.ticks.len();
-        fitted.unwrap_or(if is_crowded { sparse(0) } else { self.clone() })
+        if is_crowded { self.every_other_tick(0) } else { self }
+    }
+
+    fn every_other_tick(&self, first: usize) -> Self {
+        Self { ticks: self.ticks.iter().copied().skip(first).step_by(2).collect(), ..*self }
     }
 
     fn widened_to(self, rows: u16) -> Option<Self> {
@@ -117,7 +131,8 @@ impl Axis {
         let mut spacings = (1..=(gap * rows) as u16).rev().map(f64::from);
         let (apart, under) = spacings.find_map(fitting)?;
         let share = |row: f64| below + (row - under) * gap / apart;
-        let (low, high) = (self.value(share(0.0)), self.value(share(rows)));
+        let low = self.value(share(0.0));
+        let high = self.value(share(rows));
         (low.is_finite() && high.is_finite()).then_some(Self { low, high, ..self })
     }
 
@@ -132,24 +147,26 @@ impl Axis {
 
     /// Where a value lies: 0 at the low end and 1 at the high.
     pub fn share(&self, value: f64) -> f64 {
-        match self.log {
-            true if value <= 0.0 => 0.0,
-            true => (value.ln() - self.low.ln()) / (self.high.ln() - self.low.ln()),
-            false => (value - self.low) / (self.high - self.low),
+        if !self.log {
+            (value - self.low) / (self.high - self.low)
+        } else if value <= 0.0 {
+            0.0
+        } else {
+            (value.ln() - self.low.ln()) / (self.high.ln() - self.low.ln())
         }
     }
 
     /// A tick's label, with just the digits that tell it from its neighbours.
     pub fn label(&self, tick: f64) -> String {
         let rounded: f64 = format!("{tick:.9e}").parse().unwrap_or(tick);
-        let largest = self.high.abs().max(self.low.abs());
-        let extreme = |size: f64| !(1e-3..1e6).contains(&size);
-        match self.log {
-            _ if rounded == 0.0 => "0".into(),
-            true if extreme(self.low) || largest >= 1e5 => format!("{rounded:e}"),
-            false if extreme(largest) => format!("{rounded:e}"),
-            _ => rounded.to_string(),
+        if rounded == 0.0 {
+            return "0".into();
         }
+        let largest = self.high.abs().max(self.low.abs());
+        let is_extreme = |size: f64| !(1e-3..1e6).contains(&size);
+        let needs_exponent =
+            if self.log { is_extreme(self.low) || largest >= 1e5 } else { is_extreme(largest) };
+        if needs_exponent { format!("{rounded:e}") } else { rounded.to_string() }
     }
 }
 

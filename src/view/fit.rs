@@ -1,7 +1,7 @@
-//! Predictions set against the truth.
+//! How well a model fits: its predictions against the truth, and the inputs that they rest on.
 
 use super::extent;
-use crate::protocol::Snapshot;
+use crate::protocol::{Influence, Snapshot};
 
 /// The split that is least used in training and has rows.
 pub fn held_out(snapshot: &Snapshot) -> usize {
@@ -10,17 +10,15 @@ pub fn held_out(snapshot: &Snapshot) -> usize {
 
 /// Actual less predicted, over the sampled rows of every split.
 pub fn errors(snapshot: &Snapshot, target: usize) -> Vec<f64> {
-    let pairs = snapshot.samples.iter().flat_map(|sample| sample.pairs(target));
-    pairs.map(|(actual, predicted)| actual - predicted).collect()
+    snapshot.pairs(target).map(|(actual, predicted)| actual - predicted).collect()
 }
 
 /// One range for actual and predicted values. Wild predictions widen it only so far, so that they
 /// do not squeeze the rest into a dot.
 pub fn scatter_range(snapshot: &Snapshot, target: usize) -> Option<(f64, f64)> {
-    let pairs = || snapshot.samples.iter().flat_map(|sample| sample.pairs(target));
-    let (low, high) = extent(pairs().map(|(actual, _)| actual))?;
-    let reach = (high - low) / 2.0;
-    let predicted = pairs().map(|(_, predicted)| predicted.max(low - reach).min(high + reach));
+    let (low, high) = extent(snapshot.pairs(target).map(|(actual, _)| actual))?;
+    let margin = (high - low) / 2.0;
+    let predicted = snapshot.pairs(target).map(|(_, y)| y.max(low - margin).min(high + margin));
     extent(predicted.chain([low, high]))
 }
 
@@ -33,10 +31,54 @@ pub fn is_near_perfect(snapshot: &Snapshot, target: usize) -> bool {
 /// Each sampled row's split and place in it, with the splits evenly mixed. Drawn in this order, each
 /// split shows in proportion to its rows.
 pub fn interleaved(snapshot: &Snapshot) -> Vec<(usize, usize)> {
-    let rows = snapshot.samples.each_ref().map(|sample| sample.rows());
-    let mut all: Vec<_> =
-        (0..3).flat_map(|split| (0..rows[split]).map(move |row| (split, row))).collect();
-    let share = |&(split, row): &(usize, usize)| (row as f64 + 0.5) / rows[split] as f64;
-    all.sort_by(|a, b| share(a).total_cmp(&share(b)));
-    all
+    let mut rows = Vec::new();
+    for (split, sample) in snapshot.splits() {
+        rows.extend((0..sample.rows()).map(|row| (split, row)));
+    }
+    let share =
+        |&(split, row): &(usize, usize)| (row as f64 + 0.5) / snapshot.samples[split].rows() as f64;
+    rows.sort_by(|a, b| share(a).total_cmp(&share(b)));
+    rows
+}
+
+/// The inputs, with the one that matters most to a target first.
+pub fn by_importance(influences: &[Influence], target: usize) -> Vec<&Influence> {
+    let mut ranked: Vec<&Influence> = influences.iter().collect();
+    ranked.sort_by(|a, b| b.importance[target].total_cmp(&a.importance[target]));
+    ranked
+}
+
+/// What an input's importance is, when its values are shuffled.
+pub fn importance_measure(has_classes: bool) -> &'static str {
+    if has_classes { "log loss added" } else { "RMSE added" }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::protocol::Sample;
+
+    fn sample(actual: &[f64], predicted: &[f64]) -> Sample {
+        Sample {
+            inputs: Vec::new(),
+            actual: vec![actual.into()],
+            predicted: vec![predicted.into()],
+        }
+    }
+
+    #[test]
+    fn a_wild_prediction_widens_the_range_by_half_at_most() {
+        let mut snapshot = Snapshot::default();
+        snapshot.samples[0] = sample(&[0.0, 10.0], &[-1.0, 1e9]);
+        assert_eq!(scatter_range(&snapshot, 0), Some((-1.0, 15.0)));
+    }
+
+    #[test]
+    fn a_small_split_is_drawn_amid_a_large_one() {
+        let mut snapshot = Snapshot::default();
+        snapshot.samples[0] = sample(&[0.0; 4], &[0.0; 4]);
+        snapshot.samples[1] = sample(&[0.0], &[0.0]);
+        assert_eq!(interleaved(&snapshot), [(0, 0), (0, 1), (1, 0), (0, 2), (0, 3)]);
+        assert_eq!(held_out(&snapshot), 1);
+    }
 }

@@ -1,38 +1,38 @@
-//! A quiet word of advice when the curves call for it.
+//! A line of advice while training goes on, from the shape of the recent loss curves.
 
 use crate::protocol::{Curve, Frame, Span, Track};
 
 /// Fewer points than this show no trend.
 const EVIDENCE: usize = 24;
 
-/// `rows` counts the training rows.
-pub fn hint(frame: &Frame, rows: usize) -> Option<String> {
+/// None while the curves look well. `rows` counts the training rows.
+pub fn hint(frame: &Frame, rows: usize) -> Option<&'static str> {
+    let status = &frame.status;
     let since = frame.marks.last().map_or(0, |mark| mark.epoch);
-    let recent = |track| recent(&frame.timeline.curve, since, track);
-    let has = |knob| frame.status.setting(knob).is_some_and(|s| s.held || !s.knob.adapts);
-    let carries_momentum = frame.status.value("momentum").is_some_and(|momentum| momentum > 0.0);
-    let batch = frame.status.value("batch").unwrap_or(0.0);
+    let train = recent(&frame.timeline.curve, since, Track::Train);
+    let validation = recent(&frame.timeline.curve, since, Track::Validation);
+    let batch = status.value("batch").unwrap_or(0.0);
     let is_noisy = batch > 0.0 && batch < rows as f64;
-    Some(
-        match diagnose(&recent(Track::Train), &recent(Track::Validation), is_noisy)? {
-            Symptom::Diverging if has("lr") => "The loss is climbing: press - to lower the rate.",
-            Symptom::Ringing if carries_momentum && has("lr") => {
-                "The loss is ringing: press [ for less momentum, or - for a lower rate."
-            }
-            Symptom::Ringing if has("lr") => "The loss is ringing: press - to lower the rate.",
-            Symptom::Diverging | Symptom::Ringing => return None,
-            Symptom::Overfitting => {
-                "Overfitting: validation is rising as training falls. The best weights are kept."
-            }
-            Symptom::Stalled if has("lr") => {
-                "Progress has stalled: press + for a higher rate, or a for another algorithm."
-            }
-            Symptom::Stalled => {
-                "Progress has stalled: press R for new weights, or a for another algorithm."
-            }
+    let has_fixed_rate = status.setting("lr").is_some_and(|lr| lr.held || !lr.knob.adapts);
+    let has_momentum = status.value("momentum").is_some_and(|momentum| momentum > 0.0);
+    let hint = match diagnose(&train, &validation, is_noisy)? {
+        Symptom::Diverging | Symptom::Ringing if !has_fixed_rate => return None,
+        Symptom::Diverging => "The loss is climbing: press - to lower the rate.",
+        Symptom::Ringing if has_momentum => {
+            "The loss is ringing: press [ for less momentum, or - for a lower rate."
         }
-        .into(),
-    )
+        Symptom::Ringing => "The loss is ringing: press - to lower the rate.",
+        Symptom::Overfitting => {
+            "Overfitting: validation is rising as training falls. The best weights are kept."
+        }
+        Symptom::Stalled if has_fixed_rate => {
+            "Progress has stalled: press + for a higher rate, or a for another algorithm."
+        }
+        Symptom::Stalled => {
+            "Progress has stalled: press R for new weights, or a for another algorithm."
+        }
+    };
+    Some(hint)
 }
 
 #[derive(Debug, PartialEq)]
@@ -43,11 +43,13 @@ enum Symptom {
     Stalled,
 }
 
-/// The last third of the curve since the last change, which is all that speaks for the present settings.
+/// The last third of the curve since the last change, which is all that speaks for the present
+/// settings.
 fn recent(curve: &Curve, since: u64, track: Track) -> Vec<Span> {
     let buckets = curve.buckets().iter().filter(|bucket| bucket.first >= since);
     let spans: Vec<Span> = buckets.filter_map(|bucket| bucket.span(track)).collect();
-    spans[spans.len().saturating_sub(EVIDENCE.max(spans.len() / 3))..].to_vec()
+    let kept = EVIDENCE.max(spans.len() / 3);
+    spans[spans.len().saturating_sub(kept)..].to_vec()
 }
 
 /// Under mini-batches the loss `is_noisy` at any rate, so its ups and downs are no symptom.

@@ -2,6 +2,7 @@
 
 use super::extent;
 
+/// Equal bins from `low` to `high`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Histogram {
     pub low: f64,
@@ -20,5 +21,16 @@ impl Histogram {
             *counts.get_mut(bin.min(bins.checked_sub(1)?))? += 1;
         }
         Some(Self { low: -reach, high: reach, counts })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_bins_are_centred_on_zero_and_hold_every_finite_value() {
+        let histogram = Histogram::about_zero(&[-0.5, 0.0, 0.9, 3.0, f64::NAN], 3);
+        assert_eq!(histogram, Some(Histogram { low: -3.0, high: 3.0, counts: vec![0, 3, 1] }));
     }
 }

@@ -14,24 +14,31 @@ pub struct LossScale {
 }
 
 impl LossScale {
+    /// With `keeps_square`, a squared error is shown as it is.
     pub fn new(intro: &Intro, keeps_square: bool) -> Self {
         let takes_root = intro.loss_kind == LossKind::Mse && !keeps_square;
-        let title = match &intro.targets[..] {
-            _ if !takes_root => intro.loss.clone(),
-            [target] if intro.labels.is_empty() && intro.loss == intro.loss_kind.label() => {
-                unit(target).map_or("RMSE".into(), |unit| format!("RMSE, {unit}"))
-            }
-            _ => intro.loss.replace("MSE", "RMSE"),
-        };
+        let title = if takes_root { root_title(intro) } else { intro.loss.clone() };
         Self { title, takes_root }
     }
 
+    /// A loss as it is charted.
     pub fn of(&self, loss: f64) -> f64 {
         if self.takes_root { loss.sqrt() } else { loss }
     }
 
+    /// A bucket's losses as they are charted.
     pub fn of_span(&self, Span { low, high, last }: Span) -> Span {
         Span { low: self.of(low), high: self.of(high), last: self.of(last) }
+    }
+}
+
+/// With the target's unit, if the loss is the plain MSE of a single number.
+fn root_title(intro: &Intro) -> String {
+    match &intro.targets[..] {
+        [target] if intro.labels.is_empty() && intro.loss == intro.loss_kind.label() => {
+            unit(target).map_or("RMSE".into(), |unit| format!("RMSE, {unit}"))
+        }
+        _ => intro.loss.replace("MSE", "RMSE"),
     }
 }
 
@@ -41,27 +48,27 @@ fn unit(name: &str) -> Option<&str> {
     inside.split(',').next().map(str::trim).filter(|unit| (1..=LONGEST_UNIT).contains(&unit.len()))
 }
 
-/// The least and the greatest loss to chart. The epochs before `plunge` may lie above that.
+/// The least and the greatest loss to chart, which take in a `linear` fit's if it is near. The steep
+/// fall before the epoch `settled_from` may lie above the range.
 pub fn loss_range(
     buckets: &[&Bucket],
-    plunge: u64,
+    settled_from: u64,
     linear: Option<f64>,
     is_log: bool,
 ) -> Option<(f64, f64)> {
-    let from = |epoch: u64| {
+    let range_from = |epoch: u64| {
         let later = buckets.iter().filter(|bucket| bucket.last >= epoch);
-        let spans =
-            later.flat_map(|bucket| Track::LOSSES.map(|track| bucket.span(track))).flatten();
-        extent(spans.flat_map(|span| [span.low, span.high]).filter(|&loss| !is_log || loss > 0.0))
+        let spans = later.flat_map(|bucket| Track::LOSSES.map(|track| bucket.span(track)));
+        let losses = spans.flatten().flat_map(|span| [span.low, span.high]);
+        extent(losses.filter(|&loss| !is_log || loss > 0.0))
     };
-    let (low, highest) = from(0)?;
-    let settled = from(plunge).map_or(highest, |(_, high)| high);
-    let is_near = |linear: &f64| (low / LINEAR_REACH..settled * LINEAR_REACH).contains(linear);
-    Some(
-        linear
-            .filter(is_near)
-            .map_or((low, settled), |linear| (low.min(linear), settled.max(linear))),
-    )
+    let (low, highest) = range_from(0)?;
+    let high = range_from(settled_from).map_or(highest, |(_, high)| high);
+    let nearby = low / LINEAR_REACH..high * LINEAR_REACH;
+    match linear {
+        Some(linear) if nearby.contains(&linear) => Some((low.min(linear), high.max(linear))),
+        _ => Some((low, high)),
+    }
 }
 
 #[cfg(test)]
@@ -70,7 +77,7 @@ mod tests {
     use crate::protocol::{Curve, Row};
 
     #[test]
-    fn the_first_plunge_is_clipped_and_a_linear_fit_nearby_is_in_range() {
+    fn the_first_steep_fall_is_clipped_and_a_linear_fit_nearby_is_in_range() {
         let mut curve = Curve::default();
         for (epoch, loss) in (0..).zip([9000.0, 300.0, 20.0, 12.0, 10.0]) {
             curve.push(&Row { epoch, losses: [Some(loss), None, None], ..Row::default() });

@@ -2,18 +2,22 @@
 
 use crate::protocol::Mark;
 
-/// Marks that follow one another within `gap` epochs become one, with the last value of each knob.
+/// Marks that follow one another within `gap` epochs become one, with each setting's last value.
 pub fn merged_marks(marks: &[Mark], gap: u64) -> Vec<Mark> {
-    let knob = |label: &str| label.split(' ').next().map(str::to_owned);
-    let merge = |together: &[Mark]| {
-        let mut labels: Vec<&str> = Vec::new();
-        for label in together.iter().flat_map(|mark| mark.label.split(", ")) {
-            labels.retain(|known| knob(known) != knob(label));
-            labels.push(label);
-        }
-        Mark { epoch: together[together.len() - 1].epoch, label: labels.join(", ") }
-    };
     marks.chunk_by(|a, b| a.epoch.abs_diff(b.epoch) <= gap).map(merge).collect()
+}
+
+fn merge(marks: &[Mark]) -> Mark {
+    let mut labels: Vec<&str> = Vec::new();
+    for label in marks.iter().flat_map(|mark| mark.label.split(", ")) {
+        labels.retain(|earlier| first_word(earlier) != first_word(label));
+        labels.push(label);
+    }
+    Mark { epoch: marks[marks.len() - 1].epoch, label: labels.join(", ") }
+}
+
+fn first_word(label: &str) -> Option<&str> {
+    label.split(' ').next()
 }
 
 #[cfg(test)]

@@ -1,4 +1,7 @@
-//! What is worth showing of a run, as plain data that any surface can draw.
+//! What is worth showing of a run or a study, as plain data that the dashboard and the report share.
+//!
+//! Each file is a few functions from `protocol`'s types to numbers or words, and none draws anything.
+//! Start with [`Axis`], which every chart has two of.
 
 mod advice;
 mod axis;
@@ -7,19 +10,22 @@ mod hint;
 mod histogram;
 mod loss;
 mod marks;
-mod rules;
-mod sheet;
 mod standings;
-mod trace;
+mod stop_rules;
+mod weight_grid;
+mod window;
 
-pub use advice::{NextStep, next_step};
-pub use axis::{Axis, extent};
-pub use fit::{errors, held_out, interleaved, is_near_perfect, scatter_range};
-pub use hint::hint;
-pub use histogram::Histogram;
-pub use loss::{LossScale, loss_range};
-pub use marks::merged_marks;
-pub use rules::stop_rules;
-pub use sheet::Sheet;
-pub use standings::{BEST, Column, RECOMMENDED, race_axes, standings};
-pub use trace::{Window, trace, visible};
+pub use self::advice::{NextStep, Suggestion, suggestion};
+pub use self::axis::{Axis, extent};
+pub use self::fit::{
+    by_importance, errors, held_out, importance_measure, interleaved, is_near_perfect,
+    scatter_range,
+};
+pub use self::hint::hint;
+pub use self::histogram::Histogram;
+pub use self::loss::{LossScale, loss_range};
+pub use self::marks::merged_marks;
+pub use self::standings::{BEST, Column, RECOMMENDED, race_axes, standings};
+pub use self::stop_rules::{PATIENCE, StopRule, stop_rules};
+pub use self::weight_grid::WeightGrid;
+pub use self::window::{Window, trace, visible};

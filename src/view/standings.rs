@@ -4,25 +4,29 @@ use super::{Axis, extent};
 use crate::protocol::{EntryResult, Leaderboard, LossCurve, Spread};
 use crate::text::{brief, significant, thousands};
 
+/// Marks the entry or try with the lowest error.
 pub const BEST: char = '★';
+/// Marks the smallest net that is within the noise of the best.
 pub const RECOMMENDED: char = '◇';
 
+/// A column of the table.
 pub struct Column {
     pub head: String,
     /// One for each entry, in the leaderboard's order.
     pub cells: Vec<String>,
+    /// Text is set to the left, and figures to the right.
     pub is_text: bool,
-    /// Where room is short, the highest goes first; 0 never does.
-    pub spare: u8,
+    /// Where room is short, the column with the highest is dropped first; one with 0 never is.
+    pub drop_order: u8,
 }
 
-/// Leaves out the columns that have nothing to say.
+/// The leaderboard as a table, without the columns that have nothing to say.
 pub fn standings(board: &Leaderboard) -> Vec<Column> {
-    let column = |head: &str, spare, cell: &dyn Fn(&EntryResult) -> Option<String>| Column {
+    let column = |head: &str, drop_order, cell: &dyn Fn(&EntryResult) -> Option<String>| Column {
         head: head.into(),
         cells: board.entries.iter().map(|entry| cell(entry).unwrap_or_default()).collect(),
         is_text: false,
-        spare,
+        drop_order,
     };
     let error = |entry: &EntryResult| entry.error(board.basis);
     let middle_half =
@@ -32,12 +36,10 @@ pub fn standings(board: &Leaderboard) -> Vec<Column> {
         _ => entry.recommended.then_some(RECOMMENDED),
     };
     let digits = board.entries.len().to_string().len();
+    let name_head = if board.blends { "recipe" } else { "settings" };
     let mut columns = vec![
         column("entry", 0, &|e| Some(format!("{} {:>digits$}", mark(e).unwrap_or(' '), e.number))),
-        Column {
-            is_text: true,
-            ..column(if board.blends { "recipe" } else { "settings" }, 0, &|e| Some(e.name()))
-        },
+        Column { is_text: true, ..column(name_head, 0, &|e| Some(e.name())) },
         column("share", 1, &|e| Some(format!("{:.0}%", 100.0 * e.share?))),
         column("weights", 4, &|e| Some(thousands(e.weights? as u64))),
         column(&board.measure, 0, &|e| Some(significant(error(e)?.median, 3))),
@@ -48,7 +50,9 @@ pub fn standings(board: &Leaderboard) -> Vec<Column> {
         column("trials", 6, &|e| e.goal_met.is_none().then(|| e.trials.to_string())),
         column("diverged", 1, &|e| (e.diverged > 0).then(|| e.diverged.to_string())),
     ];
-    columns.retain(|column| column.spare == 0 || column.cells.iter().any(|cell| !cell.is_empty()));
+    columns.retain(|column| {
+        column.drop_order == 0 || column.cells.iter().any(|cell| !cell.is_empty())
+    });
     columns
 }
 
@@ -58,14 +62,14 @@ pub fn race_axes<'a>(
     curves: impl Iterator<Item = &'a LossCurve> + Clone,
     (across, down): (usize, usize),
 ) -> Option<(Axis, Axis)> {
-    let points = curves
-        .clone()
-        .flat_map(LossCurve::points)
-        .filter(|&(epoch, loss)| epoch >= 1.0 && loss > 0.0);
+    let points = curves.clone().flat_map(LossCurve::points);
+    let points = points.filter(|&(epoch, loss)| epoch >= 1.0 && loss > 0.0);
     let (_, last) = extent(points.clone().map(|(epoch, _)| epoch))?;
     let (low, high) = extent(points.map(|(_, loss)| loss))?;
     // A curve that blows up must not flatten the others.
     let starts = extent(curves.filter_map(|curve| curve.points().map(|(_, loss)| loss).nth(1)));
     let high = starts.map_or(high, |(_, highest)| high.min(highest * 2.0)).max(low);
-    Some((Axis::logarithmic((1.0, last.max(5.0)), across), Axis::logarithmic((low, high), down)))
+    let epochs = Axis::logarithmic((1.0, last.max(5.0)), across);
+    let losses = Axis::logarithmic((low, high), down);
+    Some((epochs, losses))
 }

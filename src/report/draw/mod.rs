@@ -3,19 +3,20 @@
 //! Type has one size whatever the figure's width, so a figure is laid out afresh for a narrow
 //! column and never shrunk.
 
-mod frame;
-mod lettering;
+mod area;
+mod axis;
+mod heat_map;
 mod marks;
-mod ruler;
 mod svg;
+mod text;
 
-use self::frame::Frame;
-use self::lettering::{Block, NORMAL, SMALL};
-use self::marks::Canvas;
-use self::ruler::Ruler;
-use self::svg::{Anchor, Pen, Svg};
+use self::area::PlotArea;
+use self::axis::AxisLabels;
+use self::marks::MarkPainter;
+use self::svg::{Anchor, Stroke, Svg};
+use self::text::{NORMAL, SMALL, TextBlock};
+use super::colour;
 use super::figure::{Figure, Mark, Panel, Scale};
-use super::ink;
 
 /// In pixels.
 const EDGE: f64 = 4.0;
@@ -25,37 +26,36 @@ const GAP: f64 = 6.0;
 /// The share of a panel's cell that the names on its left may take.
 const NAME_SHARE: f64 = 0.42;
 
+/// The figure as a document of its own.
 pub fn svg(figure: &Figure) -> String {
     let grid = Grid::of(figure);
     let mut svg = Svg::default();
     let mut bottom = legend(&mut svg, figure, grid.first_margin);
     for row in figure.panels.chunks(figure.columns) {
-        let title =
-            |panel: &Panel| Block::wrapped(&panel.title, NORMAL, grid.width + 2.0 * RIGHT_MARGIN);
-        let top =
-            bottom + 1.5 * GAP + row.iter().map(|panel| title(panel).height()).fold(0.0, f64::max);
-        for (column, panel) in row.iter().enumerate() {
-            let frame = Frame {
-                left: grid.left(column),
-                top,
-                width: grid.width,
-                height: grid.height(panel),
-            };
-            let title = title(panel);
-            svg.text(
-                &title,
-                (frame.left + frame.width / 2.0, top - EDGE - title.height() / 2.0),
-                Anchor::Middle,
-                ink::BLACK,
-            );
-            plot(&mut svg, panel, frame);
-            grid.left_ruler(row, column).draw(&mut svg, &frame);
-            let below = Ruler::along(&panel.x, frame.width);
-            below.draw(&mut svg, &frame);
-            bottom = bottom.max(top + frame.height + below.depth() + EDGE);
-        }
+        bottom = panel_row(&mut svg, &grid, row, bottom);
     }
     svg.finish(figure.width, bottom.ceil())
+}
+
+/// Draws panels side by side below `start`, and gives their lower edge.
+fn panel_row(svg: &mut Svg, grid: &Grid, row: &[Panel], start: f64) -> f64 {
+    let title_room = grid.width + 2.0 * RIGHT_MARGIN;
+    let titles: Vec<_> =
+        row.iter().map(|panel| TextBlock::wrapped(&panel.title, NORMAL, title_room)).collect();
+    let top = start + 1.5 * GAP + titles.iter().map(TextBlock::height).fold(0.0, f64::max);
+    let mut bottom = start;
+    for (column, (panel, title)) in row.iter().zip(&titles).enumerate() {
+        let left = grid.left(column);
+        let area = PlotArea { left, top, width: grid.width, height: grid.height(panel) };
+        let above_middle = (left + area.width / 2.0, top - EDGE - title.height() / 2.0);
+        svg.text(title, above_middle, Anchor::Middle, colour::BLACK);
+        plot(svg, panel, area);
+        grid.left_labels(row, column).draw(svg, &area);
+        let below = AxisLabels::along(&panel.x, area.width);
+        below.draw(svg, &area);
+        bottom = bottom.max(area.bottom() + below.depth() + EDGE);
+    }
+    bottom
 }
 
 /// Where the columns of plots lie. All are as wide as each other.
@@ -82,7 +82,7 @@ impl Grid {
             for row in figure.panels.chunks(figure.columns) {
                 for column in 0..row.len() {
                     let margin = &mut margins[column.min(1)];
-                    *margin = margin.max(EDGE + grid.left_ruler(row, column).depth());
+                    *margin = margin.max(EDGE + grid.left_labels(row, column).depth());
                 }
             }
             [grid.first_margin, grid.later_margin] = margins;
@@ -97,17 +97,17 @@ impl Grid {
     }
 
     fn height(&self, panel: &Panel) -> f64 {
-        let for_names = Ruler::room_for_names(&panel.y, self.name_room);
+        let for_names = AxisLabels::room_for_names(&panel.y, self.name_room);
         panel.height.map_or(self.width, |least| least.max(for_names))
     }
 
     /// A title is not repeated along a row.
-    fn left_ruler(&self, row: &[Panel], column: usize) -> Ruler {
+    fn left_labels(&self, row: &[Panel], column: usize) -> AxisLabels {
         let mut scale = row[column].y.clone();
         if column > 0 && row[column - 1].y.title == scale.title {
             scale.title.clear();
         }
-        Ruler::up(&scale, self.height(&row[column]), self.name_room)
+        AxisLabels::up(&scale, self.height(&row[column]), self.name_room)
     }
 }
 
@@ -124,37 +124,41 @@ fn legend(svg: &mut Svg, figure: &Figure, margin: f64) -> f64 {
     let mut top = EDGE;
     let mut bottom = 0.0;
     for mark in entries {
-        let name = Block::wrapped(&mark.name, SMALL, figure.width - start - SWATCH.0 - 2.0 * GAP);
+        let name =
+            TextBlock::wrapped(&mark.name, SMALL, figure.width - start - SWATCH.0 - 2.0 * GAP);
         let width = SWATCH.0 + GAP + name.width();
         if left > start && left + width > figure.width - EDGE {
             left = start;
             top = bottom + 2.0;
         }
         let middle = top + name.height() / 2.0;
-        Canvas::swatch(
-            svg,
-            mark,
-            Frame { left, top: middle - SWATCH.1 / 2.0, width: SWATCH.0, height: SWATCH.1 },
-        );
-        svg.text(&name, (left + SWATCH.0 + GAP, middle), Anchor::Start, ink::BLACK);
+        let swatch =
+            PlotArea { left, top: middle - SWATCH.1 / 2.0, width: SWATCH.0, height: SWATCH.1 };
+        MarkPainter::swatch(svg, mark, swatch);
+        svg.text(&name, (left + SWATCH.0 + GAP, middle), Anchor::Start, colour::BLACK);
         left += width + 2.0 * GAP;
         bottom = f64::max(bottom, top + name.height());
     }
     bottom
 }
 
-fn plot(svg: &mut Svg, panel: &Panel, frame: Frame) {
-    let shares = |scale: &Scale| {
-        let ticks = scale.axis.ticks.iter().filter(|_| scale.names.is_empty());
-        ticks.map(|&tick| scale.axis.share(tick)).collect::<Vec<f64>>()
-    };
-    let uprights = shares(&panel.x).into_iter().map(|x| [(x, 0.0), (x, 1.0)]);
-    let levels = shares(&panel.y).into_iter().map(|y| [(0.0, y), (1.0, y)]);
-    for ends in uprights.chain(levels) {
-        svg.line(&ends.map(|end| frame.at(end)), Pen::solid(ink::GRID, 0.8));
+fn plot(svg: &mut Svg, panel: &Panel, area: PlotArea) {
+    let verticals = grid_lines(&panel.x).map(|x| [(x, 0.0), (x, 1.0)]);
+    let horizontals = grid_lines(&panel.y).map(|y| [(0.0, y), (1.0, y)]);
+    for ends in verticals.chain(horizontals) {
+        svg.line(&ends.map(|end| area.at(end)), Stroke::solid(colour::GRID, 0.8));
     }
     let shares = |(x, y)| (panel.x.axis.share(x), panel.y.axis.share(y));
-    Canvas::new(svg, frame, &shares).marks(&panel.marks);
+    if let Some(map) = &panel.heat_map {
+        heat_map::draw(svg, map, |point| area.at(shares(point)));
+    }
+    MarkPainter::new(svg, area, &shares).marks(&panel.marks);
     let corners = [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0), (0.0, 0.0)];
-    svg.line(&corners.map(|corner| frame.at(corner)), Pen::solid(ink::GREY, 0.8));
+    svg.line(&corners.map(|corner| area.at(corner)), Stroke::solid(colour::GREY, 0.8));
+}
+
+/// Their shares of the way along a scale. A scale of names has none.
+fn grid_lines(scale: &Scale) -> impl Iterator<Item = f64> {
+    let ticks = if scale.names.is_empty() { &scale.axis.ticks[..] } else { &[] };
+    ticks.iter().map(|&tick| scale.axis.share(tick))
 }

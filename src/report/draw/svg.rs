@@ -1,21 +1,23 @@
 //! The few SVG elements that figures are made of, placed in pixels from the top left.
 
-use super::lettering::{Block, LEADING};
+use super::text::{LEADING, TextBlock};
+use crate::report::colour::Colour;
 use crate::report::figure::{PIXELS_PER_MM, Point};
-use crate::report::ink::Ink;
 
 const FAMILY: &str = "DejaVu Sans, Arial, sans-serif";
 /// From the middle of a line of text down to its baseline, in sizes.
 const BASELINE: f64 = 0.35;
 
+/// A document in the making. Later elements lie on top.
 #[derive(Default)]
 pub struct Svg {
     elements: Vec<String>,
 }
 
+/// How a line is drawn.
 #[derive(Clone, Copy)]
-pub struct Pen {
-    pub ink: Ink,
+pub struct Stroke {
+    pub colour: Colour,
     pub width: f64,
     pub is_dashed: bool,
 }
@@ -28,57 +30,63 @@ pub enum Anchor {
     End,
 }
 
-impl Pen {
-    pub const fn solid(ink: Ink, width: f64) -> Self {
-        Self { ink, width, is_dashed: false }
+impl Stroke {
+    /// `width` is in pixels.
+    pub const fn solid(colour: Colour, width: f64) -> Self {
+        Self { colour, width, is_dashed: false }
     }
 
-    pub const fn dashed(ink: Ink) -> Self {
-        Self { ink, width: 1.0, is_dashed: true }
+    /// A thin dashed line.
+    pub const fn dashed(colour: Colour) -> Self {
+        Self { colour, width: 1.0, is_dashed: true }
     }
 
     fn attributes(self) -> String {
         let dashes = if self.is_dashed { r#" stroke-dasharray="4 3""# } else { "" };
-        format!(r#"fill="none" stroke="{}" stroke-width="{}"{dashes}"#, self.ink, self.width)
+        format!(r#"fill="none" stroke="{}" stroke-width="{}"{dashes}"#, self.colour, self.width)
     }
 }
 
-fn listed(points: &[Point]) -> String {
+fn fill(colour: Colour, opacity: f64) -> String {
+    format!(r#"fill="{colour}" fill-opacity="{opacity}""#)
+}
+
+fn coordinates(points: &[Point]) -> String {
     points.iter().map(|(x, y)| format!("{x:.1},{y:.1}")).collect::<Vec<_>>().join(" ")
 }
 
 impl Svg {
-    pub fn line(&mut self, points: &[Point], pen: Pen) {
-        self.elements.push(format!(
-            r#"<polyline points="{}" {}/>"#,
-            listed(points),
-            pen.attributes()
-        ));
+    /// Through these points in turn.
+    pub fn line(&mut self, points: &[Point], stroke: Stroke) {
+        let points = coordinates(points);
+        self.elements.push(format!(r#"<polyline points="{points}" {}/>"#, stroke.attributes()));
     }
 
-    pub fn polygon(&mut self, points: &[Point], ink: Ink, opacity: f64) {
-        self.elements.push(format!(
-            r#"<polygon points="{}" fill="{ink}" fill-opacity="{opacity}"/>"#,
-            listed(points)
-        ));
+    /// Filled, with no outline.
+    pub fn polygon(&mut self, points: &[Point], colour: Colour, opacity: f64) {
+        let points = coordinates(points);
+        self.elements.push(format!(r#"<polygon points="{points}" {}/>"#, fill(colour, opacity)));
     }
 
-    pub fn disc(&mut self, (x, y): Point, radius: f64, ink: Ink, opacity: f64) {
-        self.elements.push(format!(r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius}" fill="{ink}" fill-opacity="{opacity}"/>"#));
+    /// A filled circle.
+    pub fn disc(&mut self, centre: Point, radius: f64, colour: Colour, opacity: f64) {
+        self.circle(centre, radius, &fill(colour, opacity));
     }
 
-    pub fn ring(&mut self, (x, y): Point, radius: f64, pen: Pen) {
-        self.elements.push(format!(
-            r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius}" {}/>"#,
-            pen.attributes()
-        ));
+    /// A circle's outline.
+    pub fn ring(&mut self, centre: Point, radius: f64, stroke: Stroke) {
+        self.circle(centre, radius, &stroke.attributes());
     }
 
-    /// By opposite corners. Smoothed edges would show as seams between the cells of a map.
-    pub fn rectangle(&mut self, [(x0, y0), (x1, y1)]: [Point; 2], ink: Ink) {
+    fn circle(&mut self, (x, y): Point, radius: f64, paint: &str) {
+        self.elements.push(format!(r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius}" {paint}/>"#));
+    }
+
+    /// By opposite corners, with sharp edges.
+    pub fn rectangle(&mut self, [(x0, y0), (x1, y1)]: [Point; 2], colour: Colour) {
         let [x0, y0, x1, y1] = [x0, y0, x1, y1].map(|at| (at * 10.0).round() / 10.0);
         self.elements.push(format!(
-            r#"<rect x="{:.1}" y="{:.1}" width="{:.1}" height="{:.1}" fill="{ink}" shape-rendering="crispEdges"/>"#,
+            r#"<rect x="{:.1}" y="{:.1}" width="{:.1}" height="{:.1}" fill="{colour}" shape-rendering="crispEdges"/>"#,
             x0.min(x1),
             y0.min(y1),
             (x1 - x0).abs(),
@@ -87,29 +95,37 @@ impl Svg {
     }
 
     /// The block's lines are centred on the place, across the direction of reading.
-    pub fn text(&mut self, block: &Block, at: Point, anchor: Anchor, ink: Ink) {
-        self.write(block, at, anchor, ink, "");
+    pub fn text(&mut self, block: &TextBlock, at: Point, anchor: Anchor, colour: Colour) {
+        self.write(block, at, anchor, colour, "");
     }
 
     /// The same, to be read upwards.
-    pub fn turned_text(&mut self, block: &Block, (x, y): Point, anchor: Anchor, ink: Ink) {
-        self.write(
-            block,
-            (x, y),
-            anchor,
-            ink,
-            &format!(r#" transform="rotate(-90 {x:.1} {y:.1})""#),
-        );
+    pub fn turned_text(
+        &mut self,
+        block: &TextBlock,
+        (x, y): Point,
+        anchor: Anchor,
+        colour: Colour,
+    ) {
+        let transform = format!(r#" transform="rotate(-90 {x:.1} {y:.1})""#);
+        self.write(block, (x, y), anchor, colour, &transform);
     }
 
-    fn write(&mut self, block: &Block, (x, y): Point, anchor: Anchor, ink: Ink, transform: &str) {
+    fn write(
+        &mut self,
+        block: &TextBlock,
+        (x, y): Point,
+        anchor: Anchor,
+        colour: Colour,
+        transform: &str,
+    ) {
         let anchor = ["start", "middle", "end"][anchor as usize];
         let size = block.size;
         for (at, line) in block.lines.iter().enumerate() {
             let y = y + size * (LEADING * (at as f64 + 0.5) + BASELINE) - block.height() / 2.0;
             let text = quick_xml::escape::escape(line);
             self.elements.push(format!(
-                r#"<text x="{x:.1}" y="{y:.1}" font-size="{size}" text-anchor="{anchor}" fill="{ink}"{transform}>{text}</text>"#
+                r#"<text x="{x:.1}" y="{y:.1}" font-size="{size}" text-anchor="{anchor}" fill="{colour}"{transform}>{text}</text>"#
             ));
         }
     }

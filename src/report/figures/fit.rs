@@ -1,10 +1,10 @@
 //! Numeric predictions set against the truth.
 
-use super::{Answers, SPLIT_NAMES, Scene, padded};
-use crate::protocol::SPLITS;
-use crate::report::figure::{Figure, Panel, Point, Scale, Shape};
-use crate::report::ink;
-use crate::report::table::Numbers;
+use super::{Predictions, RunData, SPLIT_NAMES, padded};
+use crate::protocol::{SPLITS, Sample, Snapshot, Surface};
+use crate::report::colour;
+use crate::report::figure::{Figure, Mark, Panel, Point, Scale, Shape};
+use crate::report::figure_csv::FigureCsv;
 use crate::text::r_squared;
 use crate::view::{self, Axis, Histogram, extent, scatter_range};
 
@@ -12,112 +12,155 @@ use crate::view::{self, Axis, Histogram, extent, scatter_range};
 const BINS: usize = 25;
 
 /// For a single input: the network's curve through the rows.
-pub fn curve(scene: &Scene) -> Option<Figure> {
-    let surface = scene.frame.snapshot.surface.as_ref()?;
-    let ([grid], input) = (&surface.axes[..], scene.intro.features.first()?) else { return None };
-    let (mut panels, mut numbers) = (Vec::new(), Numbers::new(["target", "series", "x", "y"]));
-    for (target, name) in scene.answers().targets() {
-        let (mut marks, mut heights) = (Vec::new(), Vec::new());
-        let mut record = |series: &str, points: &[Point]| {
-            points.iter().for_each(|&(x, y)| numbers.row([name, series], [x, y]));
-            heights.extend(points.iter().map(|point| point.1));
-        };
-        for (split, sample) in scene.answers().splits() {
-            let rows = sample.inputs[0].iter().zip(&sample.actual[target]);
-            let points: Vec<Point> = rows.map(|(&x, &y)| (x, y)).collect();
-            record(SPLITS[split], &points);
-            marks.push(Shape::Dots(points, split).named(SPLIT_NAMES[split], ink::SPLITS[split]));
-        }
-        let values = surface.values[target].iter().enumerate();
-        let points: Vec<Point> = values.map(|(at, &y)| (grid.value(at), y)).collect();
-        record("network", &points);
-        marks.push(Shape::Line(points).named("network", ink::BLACK));
-        if let Some((low, high)) = surface.low.get(target).zip(surface.high.get(target)) {
-            let spans: Vec<_> =
-                (0..grid.points).map(|at| (grid.value(at), [low[at], high[at]])).collect();
-            for (side, series) in ["low", "high"].into_iter().enumerate() {
-                record(series, &Vec::from_iter(spans.iter().map(|&(x, ends)| (x, ends[side]))));
+pub fn curve(run: &RunData) -> Option<Figure> {
+    let snapshot = &run.frame.snapshot;
+    let surface = snapshot.surface.as_ref()?;
+    let [grid] = &surface.axes[..] else { return None };
+    let input = run.intro.features.first()?;
+    let mut csv = FigureCsv::new(["target", "series", "x", "y"]);
+    let mut panels = Vec::new();
+    for (target, name) in run.targets() {
+        let mut heights = Vec::new();
+        let marks = curve_marks(snapshot, surface, target, |series, points| {
+            for &(x, y) in points {
+                csv.row([name, series], [x, y]);
+                heights.push(y);
             }
-            marks.insert(0, Shape::Band(spans).named("90% interval", ink::GREY));
-        }
+        });
         let x = Scale::new(input, padded((grid.low, grid.high), 8));
-        panels.push(Panel::new(
-            x,
-            Scale::new(name, padded(extent(heights)?, 7)),
-            Some(270.0),
-            marks,
-        ));
+        let y = Scale::new(name, padded(extent(heights)?, 7));
+        panels.push(Panel::new(x, y, Some(270.0), marks));
     }
     let caption = "The network's answer across the range of its input, with the data.";
-    Some(Figure::new("fit", "Fit", panels, numbers).captioned(caption))
+    Some(Figure::new("fit", "Fit", panels, csv).captioned(caption))
 }
 
-pub(super) fn scatter(answers: Answers) -> Option<Figure> {
-    let snapshot = answers.snapshot;
-    let mut numbers = Numbers::new(["target", "split", "actual", "predicted"]);
+/// `record` is given the name and the points of each thing that is drawn.
+fn curve_marks(
+    snapshot: &Snapshot,
+    surface: &Surface,
+    target: usize,
+    mut record: impl FnMut(&str, &[Point]),
+) -> Vec<Mark> {
+    let grid = surface.axes[0];
+    let mut marks = Vec::new();
+    for (split, sample) in snapshot.splits() {
+        let rows = sample.inputs[0].iter().zip(&sample.actual[target]);
+        let points: Vec<Point> = rows.map(|(&x, &y)| (x, y)).collect();
+        record(SPLITS[split], &points);
+        marks.push(Shape::Dots(points, split).named(SPLIT_NAMES[split], colour::SPLITS[split]));
+    }
+    let points = grid.points_of(&surface.values[target]);
+    record("network", &points);
+    marks.push(Shape::Line(points).named("network", colour::BLACK));
+    if let Some((low, high)) = surface.low.get(target).zip(surface.high.get(target)) {
+        record("low", &grid.points_of(low));
+        record("high", &grid.points_of(high));
+        let spans = (0..grid.points).map(|at| (grid.value(at), [low[at], high[at]]));
+        marks.insert(0, Shape::Band(spans.collect()).named("90% interval", colour::GREY));
+    }
+    marks
+}
+
+/// Predicted against actual values, with a panel for each target and split.
+pub(super) fn scatter(predictions: Predictions) -> Option<Figure> {
+    let snapshot = predictions.snapshot;
+    let mut csv = FigureCsv::new(["target", "split", "actual", "predicted"]);
     let mut panels = Vec::new();
-    let mut beyond = false;
-    for (target, name) in answers.targets() {
-        let (low, high) = scatter_range(snapshot, target)?;
-        let axis = padded((low, high), 6);
-        for (split, sample) in answers.splits() {
-            let points: Vec<Point> = sample.pairs(target).collect();
-            points.iter().for_each(|&(x, y)| numbers.row([name, answers.keys[split]], [x, y]));
-            beyond |= points.iter().any(|(_, y)| !(axis.low..=axis.high).contains(y));
+    let mut any_beyond = false;
+    for (target, name) in predictions.targets() {
+        let axis = padded(scatter_range(snapshot, target)?, 6);
+        for (split, sample) in snapshot.splits() {
+            for (actual, predicted) in sample.pairs(target) {
+                csv.row([name, predictions.keys[split]], [actual, predicted]);
+                any_beyond |= !(axis.low..=axis.high).contains(&predicted);
+            }
+            let diagonal = vec![(axis.low, axis.low), (axis.high, axis.high)];
             let marks = vec![
-                Shape::Dots(points, 0).inked(ink::SPLITS[split]),
-                Shape::Dashes(vec![(axis.low, axis.low), (axis.high, axis.high)]).inked(ink::BLACK),
+                Shape::Dots(sample.pairs(target).collect(), 0).coloured(colour::SPLITS[split]),
+                Shape::Dashes(diagonal).coloured(colour::BLACK),
             ];
-            let r2 = snapshot.fits[split].scores.get(target).and_then(|score| score.r2);
-            let r2 = r2.map(|r2| format!(", R² = {}", r_squared(r2))).unwrap_or_default();
-            let [x, y] = ["actual", "predicted"]
-                .map(|side| Scale::new(&format!("{side} {name}"), axis.clone()));
-            panels
-                .push(Panel::new(x, y, None, marks).titled(answers.names[split].to_owned() + &r2));
+            let mut title = predictions.names[split].to_owned();
+            if let Some(r2) = snapshot.fits[split].scores.get(target).and_then(|score| score.r2) {
+                title += &format!(", R² = {}", r_squared(r2));
+            }
+            let x = Scale::new(&format!("actual {name}"), axis.clone());
+            let y = Scale::new(&format!("predicted {name}"), axis.clone());
+            panels.push(Panel::new(x, y, None, marks).titled(title));
         }
     }
     let mut caption =
         "Every row is drawn. A perfect prediction lies on the dashed line.".to_owned();
-    if beyond {
+    if any_beyond {
         caption += " Predictions beyond the axis are drawn at its edge.";
     }
-    let figure = Figure::new("predicted", "Predicted against actual", panels, numbers);
-    Some(figure.in_columns(answers.splits().count(), 340.0).captioned(caption))
+    let figure = Figure::new("predicted", "Predicted against actual", panels, csv);
+    Some(figure.in_columns(snapshot.splits().count(), 340.0).captioned(caption))
 }
 
-pub(super) fn errors(answers: Answers) -> Option<Figure> {
-    let splits = answers.splits().map(|(split, _)| answers.keys[split]);
-    let mut numbers = Numbers::new(["target", "from", "to"].into_iter().chain(splits));
+/// A histogram of each target's errors, with the splits stacked.
+pub(super) fn errors(predictions: Predictions) -> Option<Figure> {
+    let snapshot = predictions.snapshot;
+    let splits = snapshot.splits().map(|(split, _)| predictions.keys[split]);
+    let mut csv = FigureCsv::new(["target", "from", "to"].into_iter().chain(splits));
     let mut panels = Vec::new();
-    for (target, name) in answers.targets() {
-        let all = Histogram::about_zero(&view::errors(answers.snapshot, target), BINS)?;
-        let step = (all.high - all.low) / BINS as f64;
-        let edge = |bin: usize| all.low + step * bin as f64;
-        let (mut marks, mut stacks, mut columns) = (Vec::new(), [0.0; BINS], Vec::new());
-        for (split, sample) in answers.splits() {
-            let mut counts = [0.0; BINS];
-            let errors = sample.pairs(target).map(|(actual, predicted)| actual - predicted);
-            for error in errors.filter(|error| error.is_finite()) {
-                counts[(((error - all.low) / step) as usize).min(BINS - 1)] += 1.0;
-            }
-            let bar = |bin: usize| {
-                stacks[bin] += counts[bin];
-                let (left, right) = (edge(bin) + step * 0.05, edge(bin + 1) - step * 0.05);
-                [(left, stacks[bin] - counts[bin]), (right, stacks[bin])]
-            };
-            let bars = (0..BINS).filter(|&bin| counts[bin] > 0.0).map(bar).collect();
-            marks.push(Shape::Boxes(bars).named(answers.names[split], ink::SPLITS[split]));
-            columns.push(counts);
+    for (target, name) in predictions.targets() {
+        let Histogram { low, high, .. } =
+            Histogram::about_zero(&view::errors(snapshot, target), BINS)?;
+        let bins = Bins { low, width: (high - low) / BINS as f64 };
+        let mut marks = Vec::new();
+        let mut stacked = [0.0; BINS];
+        let mut by_split = Vec::new();
+        for (split, sample) in snapshot.splits() {
+            let counts = bins.count_errors(sample, target);
+            let bars = Shape::Boxes(bins.stack(&counts, &mut stacked));
+            marks.push(bars.named(predictions.names[split], colour::SPLITS[split]));
+            by_split.push(counts);
         }
         for bin in 0..BINS {
-            let counts = columns.iter().map(|counts| counts[bin]);
-            numbers.row([name], [edge(bin), edge(bin + 1)].into_iter().chain(counts));
+            let counts = by_split.iter().map(|counts| counts[bin]);
+            csv.row([name], [bins.edge(bin), bins.edge(bin + 1)].into_iter().chain(counts));
         }
-        marks.push(Shape::Upright(0.0, String::new()).inked(ink::BLACK));
-        let x = Scale::new(&format!("error in {name}"), padded((all.low, all.high), 8));
-        let y = Scale::new("rows", Axis::counting(0, (extent(stacks)?.1 * 1.06).ceil() as u64, 6));
+        marks.push(Shape::VerticalLine(0.0, String::new()).coloured(colour::BLACK));
+        let (_, tallest) = extent(stacked)?;
+        let x = Scale::new(&format!("error in {name}"), padded((low, high), 8));
+        let y = Scale::new("rows", Axis::counting(0, (tallest * 1.06).ceil() as u64, 6));
         panels.push(Panel::new(x, y, Some(190.0), marks));
     }
     let caption = "Actual less predicted, for every row, with the splits stacked.";
-    Some(Figure::new("errors", "Errors", panels, numbers).in_columns(2, 540.0).captioned(caption))
+    Some(Figure::new("errors", "Errors", panels, csv).in_columns(2, 540.0).captioned(caption))
+}
+
+/// The bins that the splits of a histogram share.
+struct Bins {
+    low: f64,
+    width: f64,
+}
+
+impl Bins {
+    fn edge(&self, bin: usize) -> f64 {
+        self.low + self.width * bin as f64
+    }
+
+    fn count_errors(&self, sample: &Sample, target: usize) -> [f64; BINS] {
+        let mut counts = [0.0; BINS];
+        let errors = sample.pairs(target).map(|(actual, predicted)| actual - predicted);
+        for error in errors.filter(|error| error.is_finite()) {
+            let bin = ((error - self.low) / self.width) as usize;
+            counts[bin.min(BINS - 1)] += 1.0;
+        }
+        counts
+    }
+
+    /// Bars for `counts` on top of those that are `stacked`, which then include them.
+    fn stack(&self, counts: &[f64; BINS], stacked: &mut [f64; BINS]) -> Vec<[Point; 2]> {
+        let gap = self.width * 0.05;
+        let mut bars = Vec::new();
+        for bin in (0..BINS).filter(|&bin| counts[bin] > 0.0) {
+            let foot = (self.edge(bin) + gap, stacked[bin]);
+            stacked[bin] += counts[bin];
+            bars.push([foot, (self.edge(bin + 1) - gap, stacked[bin])]);
+        }
+        bars
+    }
 }

@@ -1,160 +1,175 @@
 //! How much the model leans on each input, and how it responds to it.
 
-use super::{SPLIT_NAMES, Scene, numbered, padded};
+use super::{RunData, SPLIT_NAMES, numbered, padded};
 use crate::protocol::Influence;
+use crate::report::colour;
 use crate::report::figure::{Figure, Panel, Point, Scale, Shape};
-use crate::report::ink;
-use crate::report::table::Numbers;
-use crate::view::{Axis, extent};
+use crate::report::figure_csv::FigureCsv;
+use crate::view::{Axis, by_importance, extent, importance_measure};
 
 const MOST_BARS: usize = 20;
 const MOST_CURVES: usize = 12;
 
 /// The most important first. A lone input has nothing to be ranked against.
-fn ranked<'a>(scene: &Scene<'a>, target: usize) -> Option<Vec<&'a Influence>> {
-    let mut all: Vec<_> = scene.frame.ending.as_ref()?.influences.iter().collect();
-    all.sort_by(|a, b| b.importance[target].total_cmp(&a.importance[target]));
-    (all.len() > 1).then_some(all)
+fn ranked<'a>(run: &RunData<'a>, target: usize) -> Option<Vec<&'a Influence>> {
+    let inputs = by_importance(&run.frame.ending.as_ref()?.influences, target);
+    (inputs.len() > 1).then_some(inputs)
 }
 
 /// The rows that influences are judged on.
-fn judged(scene: &Scene) -> &'static str {
-    SPLIT_NAMES[[1, 2].into_iter().find(|&split| scene.intro.rows[split] > 0).unwrap_or(0)]
+fn judged_split(run: &RunData) -> &'static str {
+    let split = [1, 2].into_iter().find(|&split| run.intro.rows[split] > 0);
+    SPLIT_NAMES[split.unwrap_or(0)]
 }
 
-fn of_many(shown: usize, all: usize) -> String {
-    match all > shown {
-        true => {
-            format!(" These are the {shown} most important of {all}; the CSV file has them all.")
-        }
-        false => String::new(),
+/// The end of a caption, if inputs are left out.
+fn omissions(shown: usize, all: usize) -> String {
+    if all <= shown {
+        return String::new();
     }
+    format!(" These are the {shown} most important of {all}; the CSV file has them all.")
 }
 
-pub fn importance(scene: &Scene) -> Option<Figure> {
-    let measure = if scene.intro.labels.is_empty() { "RMSE added" } else { "log loss added" };
-    let mut numbers = Numbers::new(["target", "input", measure, "standard error"]);
+/// A bar for each input, and a panel for each target.
+pub fn importance(run: &RunData) -> Option<Figure> {
+    let measure = importance_measure(!run.intro.labels.is_empty());
+    let mut csv = FigureCsv::new(["target", "input", measure, "standard error"]);
     let mut panels = Vec::new();
-    for (target, name) in scene.answers().targets() {
-        let mut inputs = ranked(scene, target)?;
+    for (target, name) in run.targets() {
+        let mut inputs = ranked(run, target)?;
         for input in &inputs {
-            numbers
-                .row([name, &input.name], [input.importance[target], input.standard_error[target]]);
+            csv.row([name, &input.name], [input.importance[target], input.standard_error[target]]);
         }
         inputs.truncate(MOST_BARS);
-        let rows = || (0..).map(f64::from).zip(&inputs);
-        let bars =
-            rows().map(|(row, input)| [(0.0, row - 0.35), (input.importance[target], row + 0.35)]);
-        let whiskers: Vec<[Point; 2]> = rows()
-            .map(|(row, input)| {
-                [-1.0, 1.0].map(|side| {
-                    (input.importance[target] + side * input.standard_error[target], row)
-                })
-            })
-            .collect();
-        let range = extent(whiskers.iter().flatten().map(|end| end.0).chain([0.0]))?;
-        let marks = vec![
-            Shape::Boxes(bars.collect()).inked(ink::tint(ink::BLUE, 0.6)),
-            Shape::Whiskers(whiskers).inked(ink::BLACK),
-        ];
-        let x = Scale::new(&format!("{measure}, {name}"), padded(range, 7));
-        let y = Scale::down("", inputs.iter().map(|input| input.name.clone()).collect());
-        panels.push(Panel::new(x, y, Some(19.0 * inputs.len() as f64), marks));
+        panels.push(importance_panel(&inputs, target, &format!("{measure}, {name}"))?);
     }
     let caption = format!(
         "The {measure} when an input's values are shuffled among the {} rows, with one standard \
          error over those rows. Inputs that move together can share or hide their importance.{}",
-        judged(scene),
-        of_many(MOST_BARS, ranked(scene, 0)?.len())
+        judged_split(run),
+        omissions(MOST_BARS, ranked(run, 0)?.len())
     );
-    let figure = Figure::new("importance", "Input importance", panels, numbers);
+    let figure = Figure::new("importance", "Input importance", panels, csv);
     Some(figure.in_columns(2, 560.0).captioned(caption))
 }
 
-/// One line of a response figure.
-struct Curve<'a> {
+fn importance_panel(inputs: &[&Influence], target: usize, title: &str) -> Option<Panel> {
+    let mut bars = Vec::new();
+    let mut whiskers = Vec::new();
+    for (row, input) in (0..).map(f64::from).zip(inputs) {
+        let importance = input.importance[target];
+        let error = input.standard_error[target];
+        bars.push([(0.0, row - 0.35), (importance, row + 0.35)]);
+        whiskers.push([(importance - error, row), (importance + error, row)]);
+    }
+    let range = extent(whiskers.iter().flatten().map(|end| end.0).chain([0.0]))?;
+    let marks = vec![
+        Shape::Boxes(bars).coloured(colour::tint(colour::BLUE, 0.6)),
+        Shape::Whiskers(whiskers).coloured(colour::BLACK),
+    ];
+    let x = Scale::new(title, padded(range, 7));
+    let y = Scale::down("", inputs.iter().map(|input| input.name.clone()).collect());
+    Some(Panel::new(x, y, Some(19.0 * inputs.len() as f64), marks))
+}
+
+/// One line in each panel of a response figure.
+struct Response<'a> {
     /// Its place among an influence's responses.
     output: usize,
     /// Its entry in the legend, where there are several.
     label: &'a str,
 }
 
-pub fn responses(scene: &Scene, target: usize) -> Option<Figure> {
-    let intro = scene.intro;
-    let inputs = ranked(scene, target)?;
-    let name = &intro.targets[target];
-    let detected = scene.frame.ending.as_ref()?.detection.as_ref().map(|curves| curves.class);
-    let (curves, answer) = match (detected, &intro.labels[..]) {
-        (_, []) => (vec![Curve { output: target, label: "" }], name.clone()),
-        (Some(output), labels) => (
-            vec![Curve { output, label: "" }],
-            format!("probability of {name} = {}", labels[output]),
-        ),
-        (None, labels) => (
-            labels.iter().enumerate().map(|(output, label)| Curve { output, label }).collect(),
-            "probability".into(),
-        ),
-    };
-    let mut numbers = Numbers::new(["input", "value", "of", "response", "low", "high"]);
-    for (input, curve) in
-        inputs.iter().flat_map(|input| curves.iter().map(move |curve| (input, curve)))
-    {
-        let subject = intro.labels.get(curve.output).unwrap_or(name);
-        for (at, level) in input.at.iter().enumerate() {
-            let level = input.categories.get(at).cloned().unwrap_or_else(|| level.to_string());
-            let values = [&input.response, &input.low, &input.high]
-                .map(|all| all.get(curve.output).map_or(f64::NAN, |own| own[at]));
-            numbers.row([&input.name, &level, subject], values);
-        }
-    }
-
+/// A panel for each input, of one target's mean answer over that input's range.
+pub fn responses(run: &RunData, target: usize) -> Option<Figure> {
+    let intro = run.intro;
+    let inputs = ranked(run, target)?;
+    let (responses, y_title) = responses_of(run, target)?;
     let shown = &inputs[..inputs.len().min(MOST_CURVES)];
-    let drawn = &curves[..curves.len().min(ink::MOST_SERIES)];
-    let lines = shown.iter().flat_map(|input| [&input.response, &input.low, &input.high]);
-    let heights =
-        lines.flat_map(|all| drawn.iter().filter_map(|curve| all.get(curve.output)).flatten());
-    let y = Scale::new(&answer, padded(extent(heights.copied())?, 6));
+    let drawn = &responses[..responses.len().min(colour::MOST_SERIES)];
+    let mut heights = Vec::new();
+    for lines in shown.iter().flat_map(|input| [&input.response, &input.low, &input.high]) {
+        heights.extend(drawn.iter().filter_map(|response| lines.get(response.output)).flatten());
+    }
+    let y = Scale::new(&y_title, padded(extent(heights)?, 6));
     let panels = shown.iter().filter_map(|input| response_panel(input, drawn, y.clone())).collect();
 
-    let band = match (intro.labels.is_empty(), shown[0].low.is_empty()) {
-        (_, true) => "",
-        (true, _) => " The band is the mean 90% prediction interval of the rows there.",
-        (false, _) => " The band is a 90% binomial interval for as many rows as lie there.",
+    let band = if shown[0].low.is_empty() {
+        ""
+    } else if intro.labels.is_empty() {
+        " The band is the mean 90% prediction interval of the rows there."
+    } else {
+        " The band is a 90% binomial interval for as many rows as lie there."
     };
     let mut caption = format!(
         "Accumulated local effects, centred on the mean prediction. Each training row is moved only \
          near its own value, so no curve passes through combinations that the data lack.{band} The \
          strokes along the bottom show where the rows lie.{}",
-        of_many(MOST_CURVES, inputs.len())
+        omissions(MOST_CURVES, inputs.len())
     );
-    if drawn.len() < curves.len() {
+    if drawn.len() < responses.len() {
         caption += &format!(" Only the first {} classes are drawn.", drawn.len());
     }
+    let name = &intro.targets[target];
+    let csv = response_csv(&inputs, &responses, &intro.labels, name);
     let file = numbered("response", target, intro.targets.len());
-    let figure = Figure::new(&file, &format!("Response of {name}"), panels, numbers);
-    Some(figure.in_columns(if shown.len() == 4 { 2 } else { 3 }, 300.0).captioned(caption))
+    let columns = if shown.len() == 4 { 2 } else { 3 };
+    let figure = Figure::new(&file, &format!("Response of {name}"), panels, csv);
+    Some(figure.in_columns(columns, 300.0).captioned(caption))
 }
 
-fn response_panel(input: &Influence, curves: &[Curve], y: Scale) -> Option<Panel> {
+/// The lines of a number, of the class to detect or of every class, and the title of their axis.
+fn responses_of<'a>(run: &RunData<'a>, target: usize) -> Option<(Vec<Response<'a>>, String)> {
+    let name = &run.intro.targets[target];
+    let labels = &run.intro.labels;
+    if labels.is_empty() {
+        return Some((vec![Response { output: target, label: "" }], name.clone()));
+    }
+    if let Some(detection) = &run.frame.ending.as_ref()?.detection {
+        let title = format!("probability of {name} = {}", labels[detection.class]);
+        return Some((vec![Response { output: detection.class, label: "" }], title));
+    }
+    let each = labels.iter().enumerate().map(|(output, label)| Response { output, label });
+    Some((each.collect(), "probability".into()))
+}
+
+fn response_csv(
+    inputs: &[&Influence],
+    responses: &[Response],
+    labels: &[String],
+    target: &str,
+) -> FigureCsv {
+    let mut csv = FigureCsv::new(["input", "value", "of", "response", "low", "high"]);
+    for input in inputs {
+        for &Response { output, .. } in responses {
+            let subject = labels.get(output).map_or(target, String::as_str);
+            let lines = [&input.response, &input.low, &input.high].map(|all| all.get(output));
+            for (at, value) in input.at.iter().enumerate() {
+                let value = input.categories.get(at).cloned().unwrap_or_else(|| value.to_string());
+                let heights = lines.map(|line| line.map_or(f64::NAN, |line| line[at]));
+                csv.row([&input.name, &value, subject], heights);
+            }
+        }
+    }
+    csv
+}
+
+fn response_panel(input: &Influence, responses: &[Response], y: Scale) -> Option<Panel> {
     let is_number = input.categories.is_empty();
-    let mut marks = vec![Shape::Rug(input.rug.clone()).inked(ink::GREY)];
-    for (series, &Curve { output, label }) in curves.iter().enumerate() {
-        let ink = ink::series(series);
+    let mut marks = vec![Shape::Rug(input.rug.clone()).coloured(colour::GREY)];
+    for (series, &Response { output, label }) in responses.iter().enumerate() {
+        let colour = colour::series(series);
         let points: Vec<Point> =
             input.at.iter().copied().zip(input.response[output].clone()).collect();
-        let ends = input
-            .low
-            .get(output)
-            .zip(input.high.get(output))
-            .into_iter()
-            .flat_map(|(low, high)| low.iter().zip(high));
-        let spans = input.at.iter().zip(ends).map(|(&x, (&low, &high))| (x, [low, high]));
-        marks.extend(if is_number {
-            [Shape::Band(spans.collect()).inked(ink), Shape::Line(points).named(label, ink)]
+        let spans = interval_spans(input, output);
+        if is_number {
+            marks.push(Shape::Band(spans).coloured(colour));
+            marks.push(Shape::Line(points).named(label, colour));
         } else {
-            let whiskers = spans.map(|(x, ends)| ends.map(|end| (x, end))).collect();
-            [Shape::Whiskers(whiskers).inked(ink), Shape::Dots(points, series).named(label, ink)]
-        });
+            let whiskers = spans.into_iter().map(|(x, [low, high])| [(x, low), (x, high)]);
+            marks.push(Shape::Whiskers(whiskers.collect()).coloured(colour));
+            marks.push(Shape::Dots(points, series).named(label, colour));
+        }
     }
     let x = if is_number {
         Scale::new(&input.name, Axis::linear(extent(input.at.iter().copied())?, 5))
@@ -162,4 +177,13 @@ fn response_panel(input: &Influence, curves: &[Curve], y: Scale) -> Option<Panel
         Scale::across(&input.name, input.categories.clone())
     };
     Some(Panel::new(x, y, Some(130.0), marks))
+}
+
+/// Each value of the input with the ends of the interval there; none if it has no interval.
+fn interval_spans(input: &Influence, output: usize) -> Vec<(f64, [f64; 2])> {
+    let Some((low, high)) = input.low.get(output).zip(input.high.get(output)) else {
+        return Vec::new();
+    };
+    let ends = low.iter().zip(high).map(|(&low, &high)| [low, high]);
+    input.at.iter().copied().zip(ends).collect()
 }

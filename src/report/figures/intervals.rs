@@ -1,47 +1,26 @@
 //! The test rows inside and outside their prediction intervals.
 
-use super::{Scene, padded};
+use super::{RunData, padded};
 use crate::protocol::IntervalRow;
+use crate::report::colour;
 use crate::report::figure::{Figure, Panel, Scale, Shape};
-use crate::report::ink;
-use crate::report::table::Numbers;
+use crate::report::figure_csv::FigureCsv;
 use crate::text::{counted, joined};
 use crate::view::extent;
 
-pub fn intervals(scene: &Scene) -> Option<Figure> {
-    let coverage = scene.frame.ending.as_ref()?.coverage.as_ref()?;
+/// A panel for each target, with the rows in the order of their predictions.
+pub fn intervals(run: &RunData) -> Option<Figure> {
+    let coverage = run.frame.ending.as_ref()?.coverage.as_ref()?;
     let level = format!("{:.0}% interval", 100.0 * coverage.level);
-    let mut numbers = Numbers::new(["target", "actual", "predicted", "low", "high"]);
+    let mut csv = FigureCsv::new(["target", "actual", "predicted", "low", "high"]);
     let mut panels = Vec::new();
     let mut shares = Vec::new();
-    for (target, name) in scene.answers().targets() {
+    for (target, name) in run.targets() {
         let rows = &coverage.shown[target];
-        rows.iter()
-            .for_each(|row| numbers.row([name], [row.actual, row.predicted, row.low, row.high]));
-        let placed = || (1..).map(f64::from).zip(rows);
-        let dots = |holds: bool| {
-            placed()
-                .filter(|(_, row)| row.holds() == holds)
-                .map(|(x, row)| (x, row.actual))
-                .collect()
-        };
-        let whiskers = placed().map(|(x, row)| [(x, row.low), (x, row.high)]).collect();
-        let marks = vec![
-            Shape::Whiskers(whiskers).named(&level, ink::tint(ink::BLUE, 0.45)),
-            Shape::Line(placed().map(|(x, row)| (x, row.predicted)).collect())
-                .named("predicted", ink::BLUE),
-            Shape::Dots(dots(true), 0).named("actual, inside", ink::BLACK),
-            Shape::Dots(dots(false), 1).named("actual, outside", ink::RED),
-        ];
-        let heights =
-            rows.iter().flat_map(|&IntervalRow { actual, low, high, .. }| [actual, low, high]);
-        let x = Scale::new("test row, by rising prediction", padded((1.0, rows.len() as f64), 8));
-        panels.push(Panel::new(
-            x,
-            Scale::new(name, padded(extent(heights)?, 6)),
-            Some(230.0),
-            marks,
-        ));
+        for row in rows {
+            csv.row([name], [row.actual, row.predicted, row.low, row.high]);
+        }
+        panels.push(panel(rows, name, &level)?);
         shares.push(format!("{:.0}%", 100.0 * coverage.share(target)));
     }
     let mut caption = format!(
@@ -52,5 +31,28 @@ pub fn intervals(scene: &Scene) -> Option<Figure> {
     if coverage.shown[0].len() < coverage.rows {
         caption += &format!(" An even sample of {} is drawn.", coverage.shown[0].len());
     }
-    Some(Figure::new("intervals", "Prediction intervals", panels, numbers).captioned(caption))
+    Some(Figure::new("intervals", "Prediction intervals", panels, csv).captioned(caption))
+}
+
+fn panel(rows: &[IntervalRow], target: &str, level: &str) -> Option<Panel> {
+    let mut whiskers = Vec::new();
+    let mut predicted = Vec::new();
+    let mut inside = Vec::new();
+    let mut outside = Vec::new();
+    for (x, row) in (1..).map(f64::from).zip(rows) {
+        whiskers.push([(x, row.low), (x, row.high)]);
+        predicted.push((x, row.predicted));
+        let dots = if row.holds() { &mut inside } else { &mut outside };
+        dots.push((x, row.actual));
+    }
+    let marks = vec![
+        Shape::Whiskers(whiskers).named(level, colour::tint(colour::BLUE, 0.45)),
+        Shape::Line(predicted).named("predicted", colour::BLUE),
+        Shape::Dots(inside, 0).named("actual, inside", colour::BLACK),
+        Shape::Dots(outside, 1).named("actual, outside", colour::RED),
+    ];
+    let heights = rows.iter().flat_map(|row| [row.actual, row.low, row.high]);
+    let x = Scale::new("test row, by rising prediction", padded((1.0, rows.len() as f64), 8));
+    let y = Scale::new(target, padded(extent(heights)?, 6));
+    Some(Panel::new(x, y, Some(230.0), marks))
 }

@@ -1,130 +1,143 @@
 //! The answer over pairs of the inputs that matter most.
 
-use super::Scene;
-use crate::explore::{Answer, Explorer, Map, Nearness};
-use crate::report::figure::{Figure, Mark, Panel, Scale, Shape};
-use crate::report::ink::{self, Ink};
-use crate::report::table::Numbers;
+use super::RunData;
+use crate::explore::{Answer, Explorer, Map, Nearness, Point};
+use crate::protocol::Influence;
+use crate::report::colour::{self, Colour};
+use crate::report::figure::{Figure, HeatMap, Mark, Panel, Scale, Shape};
+use crate::report::figure_csv::FigureCsv;
 use crate::stats::evenly;
 use crate::text::{brief, listed};
-use crate::view::{Axis, extent};
+use crate::view::{Axis, by_importance, extent};
 
+/// Cells along each side of a map.
 const SIDE: usize = 80;
 const MOST_INPUTS: usize = 3;
 const MOST_DOTS: usize = 1000;
 const BANDS: usize = 10;
+const UNFAMILIAR: Colour = colour::GRID;
 
-pub fn maps(scene: &Scene) -> Option<Figure> {
-    let explorer = scene.explorer?;
+/// A panel for each pair, with the other inputs held as in a typical row.
+pub fn maps(run: &RunData) -> Option<Figure> {
+    let explorer = run.explorer?;
+    let inputs = strongest(&run.frame.ending.as_ref()?.influences, explorer);
+    let point = explorer.typical();
+    let mut maps = Vec::new();
+    for (at, &across) in inputs.iter().enumerate() {
+        for &up in &inputs[at + 1..] {
+            maps.push(explorer.map(&point, [across, up], [SIDE; 2]));
+        }
+    }
     let output = explorer.first_output();
     let name = &explorer.outputs[output];
-    let inputs = strongest(scene, explorer)?;
-    let point = explorer.typical();
-    let pairs = inputs
-        .iter()
-        .enumerate()
-        .flat_map(|(at, &first)| inputs[at + 1..].iter().map(move |&second| [first, second]));
-    let maps: Vec<Map> = pairs.map(|pair| explorer.map(&point, pair, [SIDE; 2])).collect();
-    let familiar =
-        maps.iter().flat_map(|map| &map.answers).filter(|own| own.nearness() == Nearness::Familiar);
-    let edges = Axis::rounded(extent(familiar.map(|own| own.values[output]))?, BANDS).ticks;
-    let band = |own: &Answer| {
-        (own.nearness() == Nearness::Familiar).then(|| {
-            edges[1..].partition_point(|&edge| edge < own.values[output]).min(edges.len() - 2)
-        })
+    let bands = Bands::over(&maps, output)?;
+    let panels = maps.iter().map(|map| panel(map, explorer, &bands)).collect();
+    let csv = csv_of(&maps, explorer, output);
+    let figure = Figure::new("maps", &format!("Maps of {name}"), panels, csv);
+    Some(figure.in_columns(3, 380.0).captioned(caption(name, explorer, &point)))
+}
+
+/// The most important of the numeric inputs that take more than two values.
+fn strongest(influences: &[Influence], explorer: &Explorer) -> Vec<usize> {
+    let factors = &explorer.factors;
+    let place = |input: &Influence| factors.iter().position(|factor| factor.name == input.name);
+    let is_continuous = |&at: &usize| {
+        let filled_bins = factors[at].counts.iter().filter(|&&count| count > 0).count();
+        factors[at].is_number() && filled_bins > 2
     };
-    if edges.len() < 2 {
-        return None;
+    let places = by_importance(influences, 0).into_iter().filter_map(place);
+    places.filter(is_continuous).take(MOST_INPUTS).collect()
+}
+
+fn is_familiar(answer: &Answer) -> bool {
+    answer.nearness() == Nearness::Familiar
+}
+
+/// Ranges of one output that share a colour.
+struct Bands {
+    output: usize,
+    edges: Vec<f64>,
+}
+
+impl Bands {
+    fn over(maps: &[Map], output: usize) -> Option<Self> {
+        let familiar =
+            maps.iter().flat_map(|map| &map.answers).filter(|answer| is_familiar(answer));
+        let range = extent(familiar.map(|answer| answer.values[output]))?;
+        let edges = Axis::rounded(range, BANDS).ticks;
+        (edges.len() >= 2).then_some(Self { output, edges })
     }
 
-    let mut numbers = Numbers::new(["across", "up", "x", "y", name, "unfamiliar"]);
-    let mut panels = Vec::new();
-    for map in &maps {
-        let [across, up] = map.inputs.map(|at| &explorer.factors[at]);
-        let corner = |column: usize, row: usize| {
-            (
-                across.low + (across.high - across.low) * column as f64 / SIDE as f64,
-                up.low + (up.high - up.low) * row as f64 / SIDE as f64,
-            )
-        };
-        let mut boxes = vec![Vec::new(); edges.len()];
-        for (row, answers) in map.answers.chunks(SIDE).enumerate() {
-            for (column, own) in answers.iter().enumerate() {
-                numbers.row(
-                    [&across.name, &up.name],
-                    [
-                        across.in_cell(column, SIDE),
-                        up.in_cell(row, SIDE),
-                        own.values[output],
-                        f64::from(band(own).is_none()),
-                    ],
-                );
-            }
-            let mut start = 0;
-            for run in answers.chunk_by(|a, b| band(a) == band(b)) {
-                boxes[band(&run[0]).unwrap_or(edges.len() - 1)]
-                    .push([corner(start, row), corner(start + run.len(), row + 1)]);
-                start += run.len();
-            }
+    fn count(&self) -> usize {
+        self.edges.len() - 1
+    }
+
+    fn colour(&self, band: usize) -> Colour {
+        colour::level((band as f64 + 0.5) / self.count() as f64)
+    }
+
+    fn colour_of(&self, answer: &Answer) -> Colour {
+        if !is_familiar(answer) {
+            return UNFAMILIAR;
         }
-        let mut marks: Vec<Mark> = boxes
-            .into_iter()
-            .enumerate()
-            .map(|(band, boxes)| {
-                let (label, ink) = key(&edges, band);
-                Shape::Boxes(boxes).named(&label, ink)
-            })
-            .collect();
-        let rows = evenly(explorer.rows.len(), MOST_DOTS).map(|at| &explorer.rows[at].point);
-        marks.push(
-            Shape::Specks(rows.map(|row| (row[map.inputs[0]], row[map.inputs[1]])).collect())
-                .named("rows", ink::BLACK),
-        );
-        let [x, y] = [across, up]
-            .map(|factor| Scale::new(&factor.name, Axis::linear((factor.low, factor.high), 5)));
-        panels.push(Panel::new(x, y, None, marks));
+        let band = self.edges[1..].partition_point(|&edge| edge < answer.values[self.output]);
+        self.colour(band.min(self.count() - 1))
     }
-    let held = explorer
-        .factors
-        .iter()
-        .zip(&point)
-        .map(|(factor, &value)| format!("{} = {}", factor.name, factor.shown(value)));
-    let others = if point.len() > 2 {
-        format!(" The other inputs are held as in a typical row: {}.", listed(held, 12))
-    } else {
-        String::new()
+
+    /// Marks that draw nothing, and put each colour in the legend.
+    fn legend(&self) -> Vec<Mark> {
+        let mut marks = Vec::new();
+        for (band, &[low, high]) in self.edges.array_windows().enumerate() {
+            let name = format!("{} to {}", brief(low), brief(high));
+            marks.push(Shape::Boxes(Vec::new()).named(&name, self.colour(band)));
+        }
+        marks.push(Shape::Boxes(Vec::new()).named("unfamiliar", UNFAMILIAR));
+        marks
+    }
+}
+
+fn panel(map: &Map, explorer: &Explorer, bands: &Bands) -> Panel {
+    let [across, up] = map.inputs.map(|at| &explorer.factors[at]);
+    let colours = |row: &[Answer]| row.iter().map(|answer| bands.colour_of(answer)).collect();
+    let heat_map = HeatMap {
+        corners: [(across.low, up.low), (across.high, up.high)],
+        rows: map.answers.chunks(SIDE).map(colours).collect(),
     };
-    let caption = format!(
-        "The predicted {name} over pairs of the most important inputs. Settings unlike any in training are grey.{others}"
+    let rows = evenly(explorer.rows.len(), MOST_DOTS).map(|at| &explorer.rows[at].point);
+    let dots = rows.map(|row| (row[map.inputs[0]], row[map.inputs[1]])).collect();
+    let mut marks = bands.legend();
+    marks.push(Shape::SmallDots(dots).named("rows", colour::BLACK));
+    let x = Scale::new(&across.name, Axis::linear((across.low, across.high), 5));
+    let y = Scale::new(&up.name, Axis::linear((up.low, up.high), 5));
+    Panel::new(x, y, None, marks).over(heat_map)
+}
+
+fn csv_of(maps: &[Map], explorer: &Explorer, output: usize) -> FigureCsv {
+    let mut csv =
+        FigureCsv::new(["across", "up", "x", "y", &explorer.outputs[output], "unfamiliar"]);
+    for map in maps {
+        let [across, up] = map.inputs.map(|at| &explorer.factors[at]);
+        for (cell, answer) in map.answers.iter().enumerate() {
+            let x = across.in_cell(cell % SIDE, SIDE);
+            let y = up.in_cell(cell / SIDE, SIDE);
+            let unfamiliar = f64::from(!is_familiar(answer));
+            csv.row([&across.name, &up.name], [x, y, answer.values[output], unfamiliar]);
+        }
+    }
+    csv
+}
+
+fn caption(name: &str, explorer: &Explorer, point: &Point) -> String {
+    let mut caption = format!(
+        "The predicted {name} over pairs of the most important inputs. Inputs unlike any in \
+         training are grey."
     );
-    Some(
-        Figure::new("maps", &format!("Maps of {name}"), panels, numbers)
-            .in_columns(3, 380.0)
-            .captioned(caption),
-    )
-}
-
-/// The last band is for the unfamiliar.
-fn key(edges: &[f64], band: usize) -> (String, Ink) {
-    match edges.get(band + 1) {
-        Some(&high) => (
-            format!("{} to {}", brief(edges[band]), brief(high)),
-            ink::level((band as f64 + 0.5) / (edges.len() - 1) as f64),
-        ),
-        None => ("unfamiliar".into(), ink::GRID),
+    if point.len() > 2 {
+        let values = explorer.factors.iter().zip(point);
+        let held =
+            values.map(|(factor, &value)| format!("{} = {}", factor.name, factor.shown(value)));
+        caption +=
+            &format!(" The other inputs are held as in a typical row: {}.", listed(held, 12));
     }
-}
-
-/// Numeric inputs, the most important first.
-fn strongest(scene: &Scene, explorer: &Explorer) -> Option<Vec<usize>> {
-    let mut influences = Vec::from_iter(&scene.frame.ending.as_ref()?.influences);
-    influences.sort_by(|a, b| b.importance[0].total_cmp(&a.importance[0]));
-    let places = influences
-        .iter()
-        .filter_map(|own| explorer.factors.iter().position(|factor| factor.name == own.name));
-    let is_smooth = |&at: &usize| {
-        explorer.factors[at].is_number()
-            && explorer.factors[at].counts.iter().filter(|&&count| count > 0).count() > 2
-    };
-    Some(places.filter(is_smooth).take(MOST_INPUTS).collect())
+    caption
 }

@@ -1,4 +1,7 @@
 //! The figures that suit a run or a study, from what the dashboard would show of it.
+//!
+//! [`RunData::results`] and [`RunData::diagnostics`] list a run's. The function for a figure gives
+//! `None` where that figure does not apply.
 
 mod classes;
 mod detection;
@@ -6,95 +9,98 @@ mod fit;
 mod inputs;
 mod intervals;
 mod maps;
-pub mod race;
 mod series;
+pub mod study;
 mod training;
 mod weights;
 
 use super::figure::Figure;
 use crate::explore::Explorer;
-use crate::protocol::{Frame, Intro, Job, SPLITS, Sample, Snapshot};
-use crate::view::Axis;
+use crate::protocol::{Frame, Intro, Job, SPLITS, Snapshot};
+use crate::view::{Axis, extent};
 
 /// The splits as a sentence names them.
 pub const SPLIT_NAMES: [&str; 3] = ["training", "validation", "test"];
 /// More targets than this are left to the table of scores.
 pub const MOST_TARGETS: usize = 4;
 
-pub struct Scene<'a> {
+/// All that a run's figures are made from.
+pub struct RunData<'a> {
     pub intro: &'a Intro,
     pub frame: &'a Frame,
     /// A cross-validation's answers, in the place of the validation rows'.
     pub out_of_fold: Option<&'a Snapshot>,
+    /// For the maps; none if the model cannot be asked what if.
     pub explorer: Option<&'a Explorer>,
 }
 
 /// Predictions beside the truth, however the model was made.
 #[derive(Clone, Copy)]
-struct Answers<'a> {
+struct Predictions<'a> {
     targets: &'a [String],
     labels: &'a [String],
     /// Its samples hold every row.
     snapshot: &'a Snapshot,
+    /// The splits as titles name them.
     names: [&'static str; 3],
+    /// The splits as the CSV files name them.
     keys: [&'static str; 3],
 }
 
-impl<'a> Scene<'a> {
-    /// A map or a memory makes no fit to be judged row by row, and so has none.
+impl<'a> RunData<'a> {
+    /// The figures on how well the model fits. A map or a memory has none.
     pub fn results(&self) -> Vec<Figure> {
         if !self.intro.loss_kind.is_fit() {
             return Vec::new();
         }
-        let answers = self.out_of_fold.map_or(self.answers(), |snapshot| Answers {
-            snapshot,
-            names: ["out-of-fold"; 3],
-            keys: ["folds"; 3],
-            ..self.answers()
-        });
+        let predictions = self.predictions();
         let mut figures = match self.intro.job {
-            Job::Classification => detection::figures(self),
+            Job::Classification => detection::figures(self).into_iter().map(Some).collect(),
             Job::Series => vec![series::forecast(self), series::autocorrelation(self)],
-            _ => vec![fit::curve(self)],
+            Job::Regression => vec![fit::curve(self)],
         };
-        figures.extend(match answers.labels {
-            [] => vec![fit::scatter(answers), intervals::intervals(self), fit::errors(answers)],
-            _ => vec![classes::confusion(answers), classes::map(self)],
-        });
+        if predictions.labels.is_empty() {
+            figures.extend([
+                fit::scatter(predictions),
+                intervals::intervals(self),
+                fit::errors(predictions),
+            ]);
+        } else {
+            figures.extend([classes::confusion(predictions), classes::map(self)]);
+        }
         figures.push(inputs::importance(self));
-        figures.extend(answers.targets().map(|(target, _)| inputs::responses(self, target)));
+        figures.extend(self.targets().map(|(target, _)| inputs::responses(self, target)));
         figures.push(maps::maps(self));
         drawable(figures)
     }
 
+    /// The figures on how training went.
     pub fn diagnostics(&self) -> Vec<Figure> {
         drawable([training::loss(self), training::state(self), weights::maps(self)])
     }
 
-    fn answers(&self) -> Answers<'a> {
+    fn targets(&self) -> impl Iterator<Item = (usize, &'a str)> + use<'a> {
+        self.predictions().targets()
+    }
+
+    fn predictions(&self) -> Predictions<'a> {
         let Intro { targets, labels, .. } = self.intro;
-        Answers {
-            targets,
-            labels,
-            snapshot: &self.frame.snapshot,
-            names: SPLIT_NAMES,
-            keys: SPLITS,
-        }
+        let (snapshot, names, keys) = match self.out_of_fold {
+            Some(snapshot) => (snapshot, ["out-of-fold"; 3], ["folds"; 3]),
+            None => (&*self.frame.snapshot, SPLIT_NAMES, SPLITS),
+        };
+        Predictions { targets, labels, snapshot, names, keys }
     }
 }
 
-impl<'a> Answers<'a> {
+impl<'a> Predictions<'a> {
+    /// Those that get figures, each with its place.
     fn targets(self) -> impl Iterator<Item = (usize, &'a str)> {
         self.targets.iter().map(String::as_str).enumerate().take(MOST_TARGETS)
     }
-
-    /// The splits that have rows.
-    fn splits(self) -> impl Iterator<Item = (usize, &'a Sample)> {
-        self.snapshot.samples.iter().enumerate().filter(|(_, sample)| sample.rows() > 0)
-    }
 }
 
-pub fn drawable(figures: impl IntoIterator<Item = Option<Figure>>) -> Vec<Figure> {
+fn drawable(figures: impl IntoIterator<Item = Option<Figure>>) -> Vec<Figure> {
     figures.into_iter().flatten().filter(|figure| !figure.panels.is_empty()).collect()
 }
 
@@ -107,4 +113,13 @@ fn padded((low, high): (f64, f64), ticks: usize) -> Axis {
 /// The name of a figure that there is one of for each target.
 fn numbered(name: &str, target: usize, targets: usize) -> String {
     if targets > 1 { format!("{name}-{}", target + 1) } else { name.into() }
+}
+
+/// A logarithmic axis, unless no value is above 0.
+fn log_axis(values: impl Iterator<Item = f64>, ticks: usize) -> Option<Axis> {
+    let values: Vec<f64> = values.collect();
+    match extent(values.iter().copied().filter(|&value| value > 0.0)) {
+        Some(range) => Some(Axis::logarithmic(range, ticks)),
+        None => extent(values).map(|(low, _)| Axis::rounded((low, 1.0), ticks)),
+    }
 }

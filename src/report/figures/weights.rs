@@ -1,65 +1,77 @@
 //! A heat map for each table of weights, on one colour scale where that leaves none blank.
 
-use super::Scene;
-use crate::report::figure::{Figure, Panel, Scale, Shape};
-use crate::report::ink;
-use crate::report::table::Numbers;
-use crate::view::{Axis, Sheet};
+use super::RunData;
+use crate::report::colour;
+use crate::report::figure::{Figure, HeatMap, Panel, Scale};
+use crate::report::figure_csv::FigureCsv;
+use crate::view::{Axis, WeightGrid};
 
+/// Steps in a colour scale.
 const SHADES: usize = 64;
 /// In pixels.
-const ROW: f64 = 15.0;
+const ROW_HEIGHT: f64 = 15.0;
 const TALLEST: f64 = 480.0;
 
-pub fn maps(scene: &Scene) -> Option<Figure> {
-    let sheets = Sheet::all(&scene.frame.snapshot.tables, scene.intro);
-    Sheet::values(&sheets).next()?;
-    let mut numbers = Numbers::new(["layer", "from", "to", "weight"]);
-    let (widest, own_reach) =
-        (Sheet::reach(&sheets), |sheet| Sheet::reach(std::slice::from_ref(sheet)));
-    let shares_scale = sheets.iter().all(|sheet| own_reach(sheet) * 10.0 > widest);
+/// None for a network without weights.
+pub fn maps(run: &RunData) -> Option<Figure> {
+    let grids = WeightGrid::all(&run.frame.snapshot.tables, run.intro);
+    WeightGrid::values(&grids).next()?;
+    let largest = WeightGrid::largest_of(&grids);
     let mut panels = Vec::new();
-    for sheet in &sheets {
-        let (reach, mut marks) = (if shares_scale { widest } else { own_reach(sheet) }, Vec::new());
-        for (row, cells) in sheet.cells.iter().enumerate() {
-            for (column, &weight) in cells.iter().enumerate() {
-                let [from, to] = sheet.ends(row, column);
-                numbers.row([&sheet.title, from, to], [weight]);
-                marks.push(Shape::cell(column, row).inked(ink::signed(weight / reach)));
-            }
+    if grids.iter().all(|grid| grid.largest() * 10.0 > largest) {
+        panels.extend(grids.iter().map(|grid| panel(grid, largest)));
+        panels.push(colour_scale(largest));
+    } else {
+        for grid in &grids {
+            panels.extend([panel(grid, grid.largest()), colour_scale(grid.largest())]);
         }
-        let (x, y) =
-            (Scale::across("", short(&sheet.columns)), Scale::down("", sheet.rows.clone()));
-        let height = (ROW * sheet.rows.len() as f64).min(TALLEST);
-        let title = match sheet.activation.as_str() {
-            "" => sheet.title.clone(),
-            activation => format!("{}, {activation}", sheet.title),
-        };
-        panels.push(Panel::new(x, y, Some(height), marks).titled(title));
-        panels.extend((!shares_scale).then(|| key(reach)));
     }
-    panels.extend(shares_scale.then(|| key(widest)));
     let caption =
         "The weights that were kept, which act on scaled values. Numbered columns are units.";
-    Some(Figure::new("weights", "Weights", panels, numbers).captioned(caption))
+    Some(Figure::new("weights", "Weights", panels, csv_of(&grids)).captioned(caption))
+}
+
+/// A weight of the size `largest` gets the full colour.
+fn panel(grid: &WeightGrid, largest: f64) -> Panel {
+    let colours =
+        |row: &Vec<f64>| row.iter().map(|weight| colour::signed(weight / largest)).collect();
+    let heat_map = HeatMap::of_slots(grid.cells.iter().map(colours).collect());
+    let x = Scale::across("", short_names(&grid.columns));
+    let y = Scale::down("", grid.rows.clone());
+    let height = (ROW_HEIGHT * grid.rows.len() as f64).min(TALLEST);
+    let title = match grid.activation.as_str() {
+        "" => grid.title.clone(),
+        activation => format!("{}, {activation}", grid.title),
+    };
+    Panel::new(x, y, Some(height), Vec::new()).over(heat_map).titled(title)
 }
 
 /// Side by side, units go by their numbers alone.
-fn short(names: &[String]) -> Vec<String> {
-    let number = |(at, name): (usize, &String)| match *name == format!("unit {at}") {
-        true => at.to_string(),
-        false => name.clone(),
+fn short_names(names: &[String]) -> Vec<String> {
+    let short = |(number, name): (usize, &String)| {
+        if *name == format!("unit {number}") { number.to_string() } else { name.clone() }
     };
-    (1..).zip(names).map(number).collect()
+    (1..).zip(names).map(short).collect()
 }
 
-fn key(reach: f64) -> Panel {
-    let edge = |shade: usize| 2.0 * shade as f64 / SHADES as f64 - 1.0;
-    let shades = (0..SHADES).map(|shade| {
-        let (from, to) = (edge(shade), edge(shade + 1));
-        let corners = [(from * reach, -0.5), (to * reach, 0.5)];
-        Shape::Boxes(vec![corners]).inked(ink::signed(from.midpoint(to)))
-    });
-    let x = Scale::new("", Axis::linear((-reach, reach), 10));
-    Panel::new(x, Scale::down("", vec!["colour scale".into()]), Some(7.0), shades.collect())
+fn colour_scale(largest: f64) -> Panel {
+    let middle = |shade: usize| (2 * shade + 1) as f64 / SHADES as f64 - 1.0;
+    let shades = (0..SHADES).map(|shade| colour::signed(middle(shade))).collect();
+    let heat_map = HeatMap { corners: [(-largest, -0.5), (largest, 0.5)], rows: vec![shades] };
+    let x = Scale::new("", Axis::linear((-largest, largest), 10));
+    let y = Scale::down("", vec!["colour scale".into()]);
+    Panel::new(x, y, Some(7.0), Vec::new()).over(heat_map)
+}
+
+fn csv_of(grids: &[WeightGrid]) -> FigureCsv {
+    let mut csv = FigureCsv::new(["layer", "from", "to", "weight"]);
+    for grid in grids {
+        for (row, weights) in grid.cells.iter().enumerate() {
+            for (column, &weight) in weights.iter().enumerate() {
+                let [from, to] = grid.ends(row, column);
+                csv.row([&grid.title, from, to], [weight]);
+            }
+        }
+    }
+    csv
 }

@@ -1,121 +1,180 @@
-//! What each key does: leaving, looking about in a run, and putting its results to use.
+//! Where a key goes, and what it does in a run if it only changes what is on show or opens something.
 
-use super::{App, ExitCause, Place};
+use crossterm::event::KeyEvent;
+use signal_hook::consts::SIGINT;
+
+use super::{App, ExitCause, PresetUse, Screen};
 use crate::protocol::{Command, Tone};
+use crate::tui::action::{Action, View};
 use crate::tui::catalog::{Parting, Pick};
-use crate::tui::field::neighbour;
-use crate::tui::keys::{Action, View};
-use crate::tui::overlay::Overlay;
-use crate::tui::scene::Scene;
-use crate::view::Sheet;
+use crate::tui::keys;
+use crate::tui::overlay::{Answer, Overlay};
+use crate::tui::run::{ShownRun, neighbour};
 
 impl App {
+    /// A key goes to a progress bar, an overlay, the top's filter or the table of keys, in that order.
+    pub fn press(&mut self, key: KeyEvent) {
+        if self.leaving.is_none() {
+            self.notice = None;
+        }
+        if keys::is_interrupt(key) {
+            self.leave(ExitCause::Signalled(SIGINT));
+        } else if let Some(task) = self.task.take_if(|task| task.title.is_some()) {
+            task.token.cancel();
+        } else if let Some(overlay) = &mut self.overlay {
+            if let Some(answer) = overlay.press(key) {
+                self.overlay = None;
+                self.take_answer(answer);
+            }
+        } else if self.screen == Screen::Top && self.top.takes_as_text(key) {
+            self.top.type_in(key);
+        } else if let Some(action) = keys::action(key, self.view()) {
+            self.perform(action);
+            self.ask_for_the_past();
+        }
+    }
+
+    fn take_answer(&mut self, answer: Answer) {
+        match answer {
+            Answer::Close => {}
+            Answer::Open(pick) => self.open(pick),
+            Answer::AskAbout { file, target } => {
+                self.overlay = Some(Overlay::questions(file, target))
+            }
+            Answer::AskHorizon { file, target } => {
+                self.overlay = Some(Overlay::horizon(file, target))
+            }
+            Answer::AskFile(run) => self.overlay = Some(Overlay::path_to_predict(run)),
+            Answer::Algorithm(name) => self.send(Command::Set(vec![("algorithm".into(), name)])),
+            Answer::Value(name, value) => self.set(&name, value),
+            Answer::Input(value) if let Some(profiler) = self.profiler() => profiler.set(value),
+            Answer::Row(line) if let Some(profiler) = self.profiler() => profiler.load_line(line),
+            Answer::Input(_) | Answer::Row(_) => {}
+            Answer::Edit(edit) => self.edit(edit),
+            Answer::SaveAs(name) => self.ask_for_preset(PresetUse::SaveAs(name)),
+        }
+    }
+
     pub(super) fn perform(&mut self, action: Action) {
-        let done = match (action, self.place) {
-            (Action::Quit, Place::Run) if self.is_showing_an_entry() => {
+        match action {
+            Action::Quit if self.is_showing_an_entry() => {
                 self.send(Command::Stop);
                 self.close_run();
-                return self.go_back();
+                self.go_back();
             }
-            (Action::Quit, _) => return self.leave(ExitCause::Quit),
-            (Action::Detach, _) => return self.leave(ExitCause::Detached),
-            (Action::Top, _) => return self.go(Place::Top),
-            (Action::Help, _) => return self.overlay = Some(Overlay::help(self.view())),
-            _ if let Some(done) = self.perform_in_profiler(action) => done,
-            (Action::Back, Place::Model) => return self.go_back(),
-            (_, Place::Model) => Ok(()),
-            (_, Place::Top) => self.perform_in_top(action),
-            (_, Place::Race) => self.perform_in_race(action),
-            (_, Place::Run) => self.perform_in_run(action),
-        };
-        if let Err(why_not) = done {
-            self.notify(Tone::Plain, why_not);
+            Action::Quit => self.leave(ExitCause::Quit),
+            Action::Detach => self.leave(ExitCause::Detached),
+            Action::Top => self.go(Screen::Top),
+            Action::Help => self.overlay = Some(Overlay::help(self.view())),
+            _ => {
+                if let Err(why_not) = self.perform_on_screen(action) {
+                    self.notify(Tone::Plain, why_not);
+                }
+            }
         }
     }
 
     /// Whether the run on show was opened from a race, which quitting it goes back to.
     fn is_showing_an_entry(&self) -> bool {
         let has_entries = self.race.as_ref().is_some_and(|race| !race.board.blends);
-        has_entries && self.owns_run() && self.trail.last() == Some(&Place::Race)
+        let came_from_race = self.back_stack.last() == Some(&Screen::Race);
+        self.screen == Screen::Run && has_entries && came_from_race && self.owns_run()
     }
 
-    /// An error says why the key does nothing just now.
+    /// Here and in all that it calls, an error says why the key does nothing just now.
+    fn perform_on_screen(&mut self, action: Action) -> Result<(), String> {
+        if let Some(outcome) = self.perform_in_profiler(action) {
+            return outcome;
+        }
+        match self.screen {
+            Screen::Top => self.perform_in_top(action),
+            Screen::Race => self.perform_in_race(action),
+            Screen::Run => self.perform_in_run(action),
+            Screen::Model => {
+                if action == Action::Back {
+                    self.go_back();
+                }
+                Ok(())
+            }
+        }
+    }
+
     fn perform_in_run(&mut self, action: Action) -> Result<(), String> {
-        let Some(scene) = &mut self.scene else { return Ok(()) };
-        let frame = scene.latest.clone();
-        let run = scene.folder.clone();
+        let Some(run) = &mut self.run else { return Ok(()) };
+        if look_about(run, action) {
+            return Ok(());
+        }
+        let frame = run.latest.clone();
+        let folder = run.folder.clone();
         match action {
-            Action::Show(view) => show(scene, view),
-            Action::NextView(direction) => {
-                show(scene, neighbour(&View::ALL, &scene.view, direction).unwrap_or_default());
-            }
-            Action::Back if scene.chart.cursor.is_some() || scene.chart.zoom.is_some() => {
-                scene.chart.reset();
-            }
-            Action::Back if scene.filled.is_some() => scene.filled = None,
             Action::Back => self.go_back(),
-            Action::Cursor(direction) => {
-                scene.playback.pause();
-                scene.chart.move_cursor(direction, &frame);
-            }
-            Action::Play | Action::Toggle if scene.playback.is_playing() => scene.playback.pause(),
-            Action::Play if frame.status.read_only.is_none() => {
-                scene.chart.reset();
-                scene.chart.cursor = Some(0);
-                scene.playback.play(&frame);
-            }
-            Action::Zoom(direction) => scene.chart.zoom(direction, &frame),
-            Action::Pan(direction) => scene.chart.pan(direction, &frame),
-            Action::LogAxis => scene.chart.linear ^= true,
-            Action::Squared => scene.chart.squared ^= true,
-            Action::Fill => scene.filled = Some(scene.filled.map_or(0, |pane| pane + 1)),
-            Action::Target => scene.target += 1,
-            Action::MeanResponses => scene.what_if.shows_means ^= true,
-            Action::WhatIf(_) => {}
-            Action::Cell { down, right } => move_cell(scene, down, right),
-            Action::Scroll(lines) => scene.scroll = scene.scroll.saturating_add_signed(lines),
             Action::Select(direction) => self.select(direction),
             Action::Verdict => {
                 let ending =
                     frame.ending.as_ref().ok_or("The verdict comes when training ends.")?;
                 self.overlay = Some(Overlay::verdict(ending));
             }
-            Action::NextTry(direction) => return self.next_try(direction),
-            Action::Undo => return self.undo(),
-            Action::Keep if scene.own_try().is_none_or(|own| own.number == 1) => {
+            Action::NextTry(direction) => self.next_try(direction)?,
+            Action::Undo => self.undo()?,
+            Action::Keep if run.own_try().is_none_or(|own| own.number == 1) => {
                 return Err("This is a run of its own already.".into());
             }
-            Action::Keep => self.open(Pick::Keep(run)),
-            Action::Export => self.overlay = Some(Overlay::formats(&run)),
-            Action::Report => self.open(Pick::Report(run)),
-            Action::Predict => self.overlay = Some(Overlay::tables(&run, self.catalog.tables())),
-            Action::Compare => self.overlay = Some(Overlay::comparisons(&run)),
-            Action::Auto => self.open(Pick::Auto(run)),
-            Action::Reload => self.open(Pick::Again(run)),
+            Action::Keep => self.open(Pick::Keep(folder)),
+            Action::Export => self.overlay = Some(Overlay::formats(&folder)),
+            Action::Report => self.open(Pick::Report(folder)),
+            Action::Predict => self.overlay = Some(Overlay::tables(&folder, self.catalog.tables())),
+            Action::Compare => self.overlay = Some(Overlay::comparisons(&folder)),
+            Action::Auto => self.open(Pick::Auto(folder)),
+            Action::Reload => self.open(Pick::Again(folder)),
+            // The keys below need a trainer that takes commands.
             _ if let Some(why) = &frame.status.read_only => self.notify(Tone::Warning, why),
             Action::Stop => {
-                self.run.iter_mut().for_each(|run| run.parting = Parting::Stop);
+                if let Some(connection) = &mut self.connection {
+                    connection.parting = Parting::Stop;
+                }
                 self.leave(ExitCause::Quit);
             }
-            Action::Nudge(direction) => return self.step_field(direction),
+            Action::Nudge(direction) => self.step_field(direction)?,
             Action::Type => self.open_field(),
-            Action::FollowAdvice => return self.follow_advice(),
-            _ => return self.steer(action),
+            Action::FollowAdvice => self.follow_advice()?,
+            _ => self.steer(action)?,
         }
         Ok(())
     }
 }
 
-fn show(scene: &mut Scene, view: View) {
-    scene.view = view;
-    scene.scroll = 0;
-    scene.filled = None;
-}
-
-fn move_cell(scene: &mut Scene, down: isize, right: isize) {
-    let sheets = Sheet::all(&scene.frame.snapshot.tables, &scene.intro);
-    let widths: Vec<_> = sheets.iter().flat_map(|s| s.cells.iter().map(Vec::len)).collect();
-    let row = scene.cell.0.saturating_add_signed(down).min(widths.len().saturating_sub(1));
-    let last_column = widths.get(row).map_or(0, |width| width.saturating_sub(1));
-    scene.cell = (row, scene.cell.1.saturating_add_signed(right).min(last_column));
+/// Performs a key that only changes what is on show. False for any other.
+fn look_about(run: &mut ShownRun, action: Action) -> bool {
+    let viewport = &mut run.viewport;
+    match action {
+        Action::Show(view) => run.show(view),
+        Action::NextView(direction) => {
+            run.show(neighbour(&View::OF_A_RUN, &run.view, direction).unwrap_or_default());
+        }
+        Action::Back if viewport.cursor.is_some() || viewport.zoom.is_some() => viewport.reset(),
+        Action::Back if run.filled.is_some() => run.filled = None,
+        Action::Cursor(direction) => {
+            run.playback.pause();
+            viewport.move_cursor(direction, &run.latest);
+        }
+        Action::Play | Action::Pause if run.playback.is_playing() => run.playback.pause(),
+        Action::Play if run.latest.status.read_only.is_none() => {
+            viewport.reset();
+            viewport.cursor = Some(0);
+            run.playback.play(&run.latest);
+        }
+        Action::Zoom(direction) => viewport.zoom(direction, &run.latest),
+        Action::Pan(direction) => viewport.pan(direction, &run.latest),
+        Action::LogAxis => viewport.linear = !viewport.linear,
+        Action::Squared => viewport.squared = !viewport.squared,
+        Action::Fill => run.filled = Some(run.filled.map_or(0, |pane| pane + 1)),
+        Action::Target => run.target += 1,
+        Action::MeanResponses => run.what_if.shows_means = !run.what_if.shows_means,
+        // No profiler is on show, or it would have taken the key.
+        Action::WhatIf(_) => {}
+        Action::Cell { down, right } => run.move_cell(down, right),
+        Action::Scroll(lines) => run.scroll.update(|scroll| scroll.saturating_add_signed(lines)),
+        _ => return false,
+    }
+    true
 }

@@ -5,69 +5,76 @@ use std::path::PathBuf;
 use super::{App, PresetUse};
 use crate::knob::Direction;
 use crate::protocol::{Edit, Tone};
+use crate::tui::action::Action;
 use crate::tui::catalog::Pick;
-use crate::tui::field::{Field, neighbour};
-use crate::tui::keys::Action;
 use crate::tui::overlay::Overlay;
+use crate::tui::run::{Field, ShownRun, neighbour};
 use crate::view::NextStep;
 
 impl App {
+    /// Chooses another line, and says what it is for.
     pub(super) fn select(&mut self, direction: Direction) {
-        let Some(scene) = &mut self.scene else { return };
-        scene.selected = neighbour(&scene.fields(), &scene.field(), direction).unwrap_or_default();
-        let name = scene.selected.name();
-        let help = match scene.setting(&name).map(|setting| setting.knob) {
+        let Some(run) = &mut self.run else { return };
+        run.selected = neighbour(&run.fields(), &run.field(), direction).unwrap_or_default();
+        let name = run.selected.name();
+        let help = match run.setting(&name).map(|setting| setting.knob) {
             Some(knob) if knob.adapts => {
                 format!("{}. It adjusts itself; h holds it", knob.help.trim_end_matches('.'))
             }
             Some(knob) => knob.help.trim_end_matches('.').into(),
-            None => scene.selected.help().into(),
+            None => run.selected.help().into(),
         };
         self.notify(Tone::Plain, format!("{name}: {help}."));
     }
 
     pub(super) fn step_field(&mut self, direction: Direction) -> Result<(), String> {
-        let Some(scene) = &self.scene else { return Ok(()) };
-        match (scene.field(), scene.problem()) {
-            (Field::Knob(name), _) if let Some(setting) = scene.setting(&name) => {
+        let Some(run) = &self.run else { return Ok(()) };
+        match (run.field(), run.problem()) {
+            (Field::Knob(name), _) if let Some(setting) = run.setting(&name) => {
                 self.nudge(&setting, direction);
             }
             (Field::Inputs | Field::Algorithm | Field::More, _) | (_, None) => self.open_field(),
             (field, Some(problem)) => {
-                let edit = field.step(problem, &scene.intro.report, direction);
+                let edit = field.step(problem, &run.intro.report, direction);
                 self.edit(edit.ok_or("It steps no further; enter takes any value.")?);
             }
         }
         Ok(())
     }
 
+    /// What Enter does on the chosen line.
     pub(super) fn open_field(&mut self) {
-        let Some(scene) = &mut self.scene else { return };
-        let (intro, status) = (&scene.intro, &scene.frame.status);
-        self.overlay = match scene.field() {
-            Field::More => return scene.is_unfolded ^= true,
+        let Some(run) = &mut self.run else { return };
+        match run.field() {
+            Field::More => run.is_unfolded = !run.is_unfolded,
             Field::Task => {
-                let other = Edit::Classes(scene.problem().is_some_and(|own| !own.has_classes));
-                return self.edit(other);
+                let has_numbers = run.problem().is_some_and(|problem| !problem.has_classes);
+                self.edit(Edit::Classes(has_numbers));
             }
-            Field::Algorithm => Some(Overlay::algorithms(&intro.algorithms, &status.algorithm)),
-            Field::Knob(name) => scene.setting(&name).map(Overlay::value),
-            field => scene.problem().map(|problem| Overlay::field(field, problem, &intro.report)),
-        };
+            Field::Algorithm => {
+                let present = &run.frame.status.algorithm;
+                self.overlay = Some(Overlay::algorithms(&run.intro.algorithms, present));
+            }
+            Field::Knob(name) => self.overlay = run.setting(&name).map(Overlay::value),
+            field => {
+                let report = &run.intro.report;
+                self.overlay = run.problem().map(|problem| Overlay::field(field, problem, report));
+            }
+        }
     }
 
     /// Shows the edit at once. Edits that come while a try is being begun go into the next one.
     pub(super) fn edit(&mut self, edit: Edit) {
-        let Some(scene) = &mut self.scene else { return };
-        let Some(mut draft) = scene.problem().cloned() else { return };
+        let Some(run) = &mut self.run else { return };
+        let Some(mut draft) = run.problem().cloned() else { return };
         draft.apply(&edit);
-        if Some(&draft) == scene.problem() {
+        if Some(&draft) == run.problem() {
             return;
         }
-        scene.draft = Some(draft);
+        run.draft = Some(draft);
         self.edits.push(edit);
-        if self.visited.last() != Some(&scene.folder) {
-            self.visited.push(scene.folder.clone());
+        if self.visited.last() != Some(&run.folder) {
+            self.visited.push(run.folder.clone());
         }
         if !self.is_making_a_try() && self.task.is_none() {
             self.ask_for_preset(PresetUse::Try);
@@ -75,27 +82,27 @@ impl App {
     }
 
     pub(super) fn follow_advice(&mut self) -> Result<(), String> {
-        let advice = self.scene.as_ref().and_then(|scene| scene.advice());
-        match advice.ok_or("The verdict has no advice just now.")?.0 {
-            NextStep::Try(edit) => self.edit(edit),
-            NextStep::TrainOn => self.perform(Action::Toggle),
+        let suggestion = self.run.as_ref().and_then(ShownRun::suggestion);
+        match suggestion.ok_or("The verdict has no advice just now.")?.step {
+            NextStep::Resize(sizes) => self.edit(Edit::Hidden(sizes)),
+            NextStep::TrainOn => self.perform(Action::Pause),
             NextStep::Search => self.perform(Action::Auto),
         }
         Ok(())
     }
 
     /// The try on show, or the one that is being opened in its place.
-    pub fn chosen_try(&self) -> Option<&PathBuf> {
+    fn chosen_try(&self) -> Option<&PathBuf> {
         match self.task.as_ref().map(|task| &task.pick) {
             Some(Pick::Run(opening)) => Some(opening),
-            _ => self.run.as_ref().map(|run| &run.folder),
+            _ => self.connection.as_ref().map(|run| &run.folder),
         }
     }
 
     pub(super) fn next_try(&mut self, direction: Direction) -> Result<(), String> {
-        let Some((scene, now)) = self.scene.as_ref().zip(self.chosen_try()) else { return Ok(()) };
+        let Some((run, now)) = self.run.as_ref().zip(self.chosen_try()) else { return Ok(()) };
         let ranked: Vec<PathBuf> =
-            scene.tries.ranked().iter().map(|own| own.folder.clone()).collect();
+            run.tries.ranked().iter().map(|own| own.folder.clone()).collect();
         let next = neighbour(&ranked, now, direction).filter(|next| next != now);
         let next = next.ok_or("There is one try so far; , and . on a setting make another.")?;
         if !self.is_making_a_try() {
@@ -105,12 +112,15 @@ impl App {
         Ok(())
     }
 
+    /// Goes back to the try that was on show before.
     pub(super) fn undo(&mut self) -> Result<(), String> {
         if self.is_making_a_try() {
             return Ok(());
         }
         let now = self.chosen_try().cloned();
-        while self.visited.pop_if(|last| Some(&*last) == now.as_ref()).is_some() {}
+        while now.is_some() && self.visited.last() == now.as_ref() {
+            self.visited.pop();
+        }
         let earlier = self.visited.pop().ok_or("No try was on show before this one.")?;
         self.open_try(Pick::Run(earlier));
         Ok(())

@@ -1,126 +1,131 @@
-//! What a trainer or a study says. Each handler tells whether that is worth drawing at once.
+//! What a trainer or a study says, and how soon that is worth drawing.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use crossbeam_channel::never;
 
-use super::{App, ExitCause, Place, PresetUse};
+use super::{App, ExitCause, PresetUse, Redraw, Screen};
 use crate::protocol::{Event, Frame, Intro, Leaderboard, Phase, Refusal, Still, Tone};
 use crate::tui::catalog::Pick;
-use crate::tui::scene::Scene;
+use crate::tui::run::ShownRun;
 
 /// A notice outlasts this many frames of training; at rest it stays until the next key.
 const NOTICE_FRAMES: u32 = 80;
 
 impl App {
     /// Takes an event, or none when the trainer has gone.
-    pub fn absorb(&mut self, event: Option<Event>) -> bool {
+    pub fn take_event(&mut self, event: Option<Event>) -> Redraw {
         match event {
             Some(Event::Frame(frame)) => return self.take_frame(frame),
             Some(Event::Still(still)) => return self.take_still(still),
             Some(Event::Intro(intro)) => self.intro = Some(intro),
             Some(Event::Busy(share)) => {
-                self.scene.iter_mut().for_each(|scene| scene.busy = Some(share));
-                return false;
+                if let Some(run) = &mut self.run {
+                    run.busy = Some(share);
+                }
+                return Redraw::Soon;
             }
             Some(Event::Reply(reply)) => self.take_reply(reply),
             Some(Event::Preset(text)) => self.take_preset(text),
             Some(Event::Detail(curve)) => {
-                if let Some(scene) = &mut self.scene {
-                    scene.chart.take_detail(curve);
+                if let Some(run) = &mut self.run {
+                    run.viewport.take_detail(curve);
                 }
-                return self.phase() != Some(Phase::Training);
+                return Redraw::now_if(self.phase() != Some(Phase::Training));
             }
-            Some(Event::Status(_)) => return false,
-            None => self.lose_link(),
+            Some(Event::Status(_)) => return Redraw::Soon,
+            None => self.lose_connection(),
         }
-        true
+        Redraw::Now
     }
 
     /// Takes a study's board, or none when there will be no more.
-    pub fn absorb_board(&mut self, board: Option<Leaderboard>) -> bool {
+    pub fn take_board(&mut self, board: Option<Leaderboard>) -> Redraw {
         let Some((race, board)) = self.race.as_mut().zip(board) else {
             self.boards = never();
             if self.race.as_ref().is_some_and(|race| !race.board.is_complete()) {
                 self.notify(Tone::Warning, "The study's files can no longer be read.");
             }
-            return true;
+            return Redraw::Now;
         };
-        let has_ended = board.is_complete() && !race.board.is_complete();
+        let has_just_ended = board.is_complete() && !race.board.is_complete();
         race.board = board;
-        if has_ended && race.board.blends && self.place == Place::Race {
+        if has_just_ended && race.board.blends && self.screen == Screen::Race {
             let blend = Pick::Run(race.folder.clone());
             self.open(blend);
         }
-        has_ended
+        Redraw::now_if(has_just_ended)
     }
 
-    fn take_frame(&mut self, frame: Arc<Frame>) -> bool {
+    fn take_frame(&mut self, frame: Arc<Frame>) -> Redraw {
         if let Some(intro) = self.intro.take() {
-            self.begin_scene(intro, frame);
-            return true;
+            self.take_first_frame(intro, frame);
+            return Redraw::Now;
         }
-        let has_changed = self.phase() != Some(frame.status.phase);
+        let is_new_phase = self.phase() != Some(frame.status.phase);
         self.notice_age += 1;
-        if self.unanswered == 0 && (has_changed || self.notice_age > NOTICE_FRAMES) {
+        if self.unanswered == 0 && (is_new_phase || self.notice_age > NOTICE_FRAMES) {
             self.notice = None;
         }
-        if has_changed {
-            self.next_poll = Some(Instant::now());
+        if is_new_phase {
+            self.poll_soon();
         }
-        if let Some(scene) = &mut self.scene {
-            scene.take_frame(frame);
+        if let Some(run) = &mut self.run {
+            run.take_frame(frame);
         }
         self.ask_for_the_past();
-        has_changed
+        Redraw::now_if(is_new_phase)
     }
 
-    fn begin_scene(&mut self, intro: Arc<Intro>, frame: Arc<Frame>) {
-        let Some(run) = &self.run else { return };
-        let mut scene = Scene::new(run.folder.clone(), intro, frame);
-        match self.scene.take().filter(|_| self.opens_a_try) {
-            Some(earlier) => scene.follow_on(earlier),
-            None => self.visited.clear(),
+    fn take_first_frame(&mut self, intro: Arc<Intro>, frame: Arc<Frame>) {
+        let Some(folder) = self.connected_folder() else { return };
+        let mut run = ShownRun::new(folder, intro, frame);
+        match self.run.take() {
+            Some(earlier) if self.opens_a_try => run.follow_on(earlier),
+            _ => self.visited.clear(),
         }
         if !self.is_making_a_try() {
-            scene.draft = None;
+            run.draft = None;
         }
-        self.scene = Some(scene);
-        self.next_poll = Some(Instant::now());
+        self.run = Some(run);
+        self.poll_soon();
     }
 
-    fn take_still(&mut self, still: Still) -> bool {
-        let Some(scene) = &mut self.scene else { return false };
-        scene.playback.take(still, &scene.latest);
-        let has_arrived = scene.playback.epoch(&scene.latest) == scene.chart.cursor;
-        let answers_a_key = has_arrived && !scene.playback.is_playing();
+    fn take_still(&mut self, still: Still) -> Redraw {
+        let Some(run) = &mut self.run else { return Redraw::Soon };
+        run.playback.take(still, &run.latest);
+        let is_at_cursor = run.playback.epoch(&run.latest) == run.viewport.cursor;
+        let answers_a_key = is_at_cursor && !run.playback.is_playing();
         self.ask_for_the_past();
-        answers_a_key
+        Redraw::now_if(answers_a_key)
     }
 
     /// Asks for whatever the zoom and the cursor need and the frame lacks.
     pub(super) fn ask_for_the_past(&mut self) {
-        let Some(scene) = self.scene.as_mut().filter(|_| self.intro.is_none()) else { return };
-        let detail = scene.chart.wanted_detail(&scene.latest);
-        let still = scene.playback.request(scene.chart.cursor, &scene.latest);
-        detail.into_iter().chain(still).for_each(|request| self.send(request));
+        let Some(run) = self.run.as_mut().filter(|_| self.intro.is_none()) else { return };
+        let detail = run.viewport.wanted_detail(&run.latest);
+        let still = run.playback.request(run.viewport.cursor, &run.latest);
+        for request in detail.into_iter().chain(still) {
+            self.send(request);
+        }
     }
 
     fn take_reply(&mut self, reply: Result<(), Refusal>) {
         self.unanswered = self.unanswered.saturating_sub(1);
         if self.unanswered == 0 {
-            self.scene.iter_mut().for_each(|scene| scene.pending.clear());
-            self.notice.take_if(|notice| notice.text.ends_with('…'));
+            if let Some(run) = &mut self.run {
+                run.pending.clear();
+            }
+            if self.notice_awaits_reply {
+                self.notice = None;
+            }
         }
         match reply {
-            Ok(()) if self.unanswered == 0 => self.gone = self.leaving,
+            Ok(()) if self.unanswered == 0 => self.exit_cause = self.leaving,
             Ok(()) => {}
             Err(problem) if self.leaving.is_some() => {
-                self.notify(
-                    Tone::Warning,
-                    format!("{problem}. Press q again to leave all the same."),
-                );
+                let text = format!("{problem}. Press q again to leave all the same.");
+                self.notify(Tone::Warning, text);
             }
             Err(Refusal::Invalid(problem)) => self.notify(Tone::Warning, problem),
             // The frame says so for as long as it lasts.
@@ -129,21 +134,19 @@ impl App {
     }
 
     fn take_preset(&mut self, scenario: String) {
-        let Some(run) = self.run.as_ref().map(|run| run.folder.clone()) else { return };
+        let Some(folder) = self.connected_folder() else { return };
         match self.preset_use.take() {
             Some(PresetUse::Try) => {
                 let edits = std::mem::take(&mut self.edits);
-                let intro = self.intro.as_ref().or(self.scene.as_ref().map(|scene| &scene.intro));
+                let intro = self.intro.as_ref().or(self.run.as_ref().map(|run| &run.intro));
                 if let Some(problem) = intro.and_then(|intro| intro.problem.clone()) {
-                    self.open_try(Pick::Try { run, scenario, problem, edits });
+                    self.open_try(Pick::Try { run: folder, scenario, problem, edits });
                 }
             }
-            Some(PresetUse::SaveAs(name)) => match self.catalog.save(&run, &name, &scenario) {
+            Some(PresetUse::SaveAs(name)) => match self.catalog.save(&folder, &name, &scenario) {
                 Ok(path) => {
-                    self.notify(
-                        Tone::Good,
-                        format!("Saved {}. Edit it, and L runs it.", path.display()),
-                    );
+                    let text = format!("Saved {}. Edit it, and L runs it.", path.display());
+                    self.notify(Tone::Good, text);
                 }
                 Err(problem) => self.notify(Tone::Warning, problem),
             },
@@ -151,28 +154,24 @@ impl App {
         }
     }
 
-    fn lose_link(&mut self) {
-        let Some(run) = self.run.take() else { return };
+    fn lose_connection(&mut self) {
+        let Some(lost) = self.connection.take() else { return };
         self.unanswered = 0;
         self.preset_use = None;
-        match self.phase() {
-            _ if self.task.is_some() => {}
-            Some(Phase::Ended(_)) if self.leaving.is_some() => self.gone = self.leaving,
-            // A script's run leaves when it ends. Opening it again lets it be continued.
-            Some(Phase::Ended(_)) if self.place == Place::Run => {
-                self.open_try(Pick::Run(run.folder))
-            }
-            _ if self.place == Place::Run || self.leaving.is_some() => {
-                self.gone = Some(ExitCause::Lost)
-            }
-            _ => self.close_run(),
+        if self.task.is_some() {
+            return;
         }
-    }
-
-    /// Lets go of the run that is open behind another screen.
-    pub(super) fn close_run(&mut self) {
-        self.run = None;
-        self.scene = None;
-        self.trail.retain(|&place| place != Place::Run);
+        let has_ended = matches!(self.phase(), Some(Phase::Ended(_)));
+        let is_on_show = self.screen == Screen::Run;
+        if has_ended && self.leaving.is_some() {
+            self.exit_cause = self.leaving;
+        } else if has_ended && is_on_show {
+            // A script's run leaves when it ends. Opening it again lets it be continued.
+            self.open_try(Pick::Run(lost.folder));
+        } else if is_on_show || self.leaving.is_some() {
+            self.exit_cause = Some(ExitCause::Lost);
+        } else {
+            self.close_run();
+        }
     }
 }

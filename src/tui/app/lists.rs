@@ -1,55 +1,60 @@
 //! The keys of the top and of a race.
 
+use std::path::PathBuf;
+
 use crossbeam_channel::never;
 
-use super::{App, Place};
+use super::{App, Screen};
+use crate::tui::action::Action;
 use crate::tui::catalog::{Pick, Section};
-use crate::tui::keys::Action;
 use crate::tui::overlay::Overlay;
 
 impl App {
-    /// An error says why the key does nothing just now.
     pub(super) fn perform_in_top(&mut self, action: Action) -> Result<(), String> {
         let chosen = self.top.chosen().cloned();
         let folder = chosen.as_ref().and_then(|own| Some(own.record.as_ref()?.folder.clone()));
-        let on_show = self.run.as_ref().map(|run| run.folder.clone());
         match action {
             Action::Scroll(lines) => self.top.move_by(lines),
             Action::Narrow => self.top.filter = Some(String::new()),
             Action::Back if self.top.filter.is_some() => self.top.filter = None,
             Action::Back => self.go_back(),
-            Action::Open if folder.is_some() && folder == on_show => self.go(Place::Run),
-            Action::Open => chosen.into_iter().for_each(|listing| self.open(listing.pick)),
+            Action::Open if folder.is_some() && folder == self.connected_folder() => {
+                self.go(Screen::Run)
+            }
+            Action::Open if let Some(listing) = &chosen => self.open(listing.pick.clone()),
             Action::Mark => {
                 self.top.toggle_mark(folder.ok_or("Only a run or a study has a curve.")?)
             }
             Action::Stop => {
                 let is_running = chosen.is_some_and(|listing| listing.section == Section::Running);
-                self.open(Pick::Stop(folder.filter(|_| is_running).ok_or("That is not running.")?));
+                let folder = folder.filter(|_| is_running).ok_or("That is not running.")?;
+                self.open(Pick::Stop(folder));
+            }
+            Action::Remove if !self.top.marked.is_empty() => {
+                self.ask_to_remove(self.top.marked.clone())
             }
             Action::Remove => {
-                let marked = self.top.marked.clone();
-                let folders = if marked.is_empty() { Vec::from_iter(folder) } else { marked };
-                if folders.is_empty() {
-                    return Err("Only runs and studies are removed here.".into());
-                }
-                // A trainer that is only there to show a run would hold on to it.
-                let is_idle =
-                    self.scene.as_ref().is_some_and(|scene| scene.latest.ending.is_some());
-                if is_idle
-                    && on_show.is_some_and(|run| folders.iter().any(|own| run.starts_with(own)))
-                {
-                    self.close_run();
-                }
-                if self.race.take_if(|race| folders.contains(&race.folder)).is_some() {
-                    self.boards = never();
-                    self.trail.retain(|&place| place != Place::Race);
-                }
-                self.overlay = Some(Overlay::removal(folders));
+                let folder = folder.ok_or("Only runs and studies are removed here.")?;
+                self.ask_to_remove(vec![folder]);
             }
             _ => {}
         }
         Ok(())
+    }
+
+    /// Closes what is open in those folders first, as a trainer that only shows a run would hold on
+    /// to it.
+    fn ask_to_remove(&mut self, folders: Vec<PathBuf>) {
+        let is_idle = self.run.as_ref().is_some_and(|run| run.latest.ending.is_some());
+        let lies_within = |run: PathBuf| folders.iter().any(|folder| run.starts_with(folder));
+        if is_idle && self.connected_folder().is_some_and(lies_within) {
+            self.close_run();
+        }
+        if self.race.take_if(|race| folders.contains(&race.folder)).is_some() {
+            self.boards = never();
+            self.back_stack.retain(|&screen| screen != Screen::Race);
+        }
+        self.overlay = Some(Overlay::removal(folders));
     }
 
     pub(super) fn perform_in_race(&mut self, action: Action) -> Result<(), String> {
@@ -67,12 +72,14 @@ impl App {
                 let number = race.entry().number;
                 self.open(Pick::Entry { study, number });
             }
-            Action::Toggle if board.is_complete() => {}
-            Action::Toggle if board.workers == 0 => self.open(Pick::Continue(study)),
+            Action::Pause if board.is_complete() => {}
+            Action::Pause if board.workers == 0 => self.open(Pick::Continue(study)),
             Action::Stop if board.workers == 0 => self.perform(Action::Quit),
-            Action::Toggle | Action::Stop => {
+            Action::Pause | Action::Stop => {
                 self.open(Pick::Stop(study));
-                self.task.iter_mut().for_each(|task| task.is_last = action == Action::Stop);
+                if let Some(task) = &mut self.task {
+                    task.is_last = action == Action::Stop;
+                }
             }
             _ => {}
         }

@@ -1,43 +1,48 @@
-//! The dashboard's state: it absorbs events and keys, and knows nothing of drawing.
+//! The dashboard's state, [`App`]. It takes events and keys, and knows nothing of drawing.
 //!
-//! `events` has what a trainer says, `tasks` the slow work of the catalog, and the other files what
-//! each key does.
+//! Start at [`App::press`] in `actions`, which hands a key to `lists`, `editing`, `steering` or
+//! `profiling`. `events` takes what a trainer says. Slow work goes through `worker`: `opening` has
+//! what the user waits for, and `ticks` what goes by the clock.
 
 mod actions;
 mod editing;
 mod events;
 mod lists;
+mod opening;
 mod profiling;
 mod steering;
-mod tasks;
+mod ticks;
+mod worker;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-use crossbeam_channel::{Receiver, Sender, never, unbounded};
-use crossterm::event::KeyEvent;
+use crossbeam_channel::{Receiver, never};
 
-use self::tasks::News;
-pub use self::tasks::{Redraw, Task};
+use self::opening::Task;
+use self::worker::{WorkerResult, Workers};
+use super::action::View;
 use super::catalog::{Catalog, OpenRun, Opened, Parting};
-use super::keys::{self, View};
-use super::overlay::{Answer, Overlay};
+use super::overlay::Overlay;
 use super::profiler::Profiler;
 use super::race::Race;
-use super::scene::Scene;
+use super::run::ShownRun;
 use super::top::Top;
 use crate::protocol::{Command, Edit, Event, Frame, Intro, Leaderboard, Line, Phase, Tone};
 
+/// Why the dashboard closed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ExitCause {
     Quit,
+    /// By this signal, or by Ctrl-C.
     Signalled(i32),
     Detached,
     /// The trainer went away in mid-run.
     Lost,
 }
 
+/// What the command has to tell the user once the dashboard has closed.
 pub struct DashboardExit {
     pub cause: ExitCause,
     pub last: Option<LastRun>,
@@ -50,75 +55,112 @@ pub struct LastRun {
     pub frame: Arc<Frame>,
 }
 
+/// What fills the window. The others stay open behind it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum Screen {
     Top,
     Race,
     Run,
+    /// The profiler of a model that has no run.
     Model,
 }
 
-/// What the present settings, which the trainer has been asked for, are wanted for.
+/// How soon something that has happened should be drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Redraw {
+    Needless,
+    /// Within the link's budget.
+    Soon,
+    /// The user is waiting for it.
+    Now,
+}
+
+impl Redraw {
+    fn now_if(is_awaited: bool) -> Self {
+        if is_awaited { Self::Now } else { Self::Soon }
+    }
+
+    fn soon_if(has_changed: bool) -> Self {
+        if has_changed { Self::Soon } else { Self::Needless }
+    }
+}
+
+/// Why the trainer has been asked for its present settings.
 enum PresetUse {
     SaveAs(String),
     Try,
 }
 
+/// All the dashboard's state. The public fields are what gets drawn.
 pub struct App {
-    pub place: Place,
-    /// Where Esc goes back to, the latest last.
-    trail: Vec<Place>,
+    pub screen: Screen,
     pub top: Top,
     pub race: Option<Race>,
-    boards: Receiver<Leaderboard>,
-    pub scene: Option<Scene>,
+    pub run: Option<ShownRun>,
     pub bare_model: Option<Profiler>,
-    run: Option<OpenRun>,
     pub overlay: Option<Overlay>,
+    /// Takes the place of the usual message, until the next key.
     pub notice: Option<Line>,
-    notice_age: u32,
-    catalog: Arc<dyn Catalog>,
+    /// What the catalog is doing for the user.
     pub task: Option<Task>,
+
+    /// Where Esc goes back to, the latest last.
+    back_stack: Vec<Screen>,
+    /// In frames.
+    notice_age: u32,
+    /// The notice only says that a command is under way, and goes with the reply.
+    notice_awaits_reply: bool,
+    catalog: Arc<dyn Catalog>,
+    workers: Workers,
     tasks_begun: u64,
-    news: (Sender<News>, Receiver<News>),
     last_tick: Instant,
     /// When the top or the tries are next read; none while they are being read or cannot change.
     next_poll: Option<Instant>,
+    /// The race's later boards.
+    boards: Receiver<Leaderboard>,
+
+    /// To the trainer of the run on show, or of the one that is about to be.
+    connection: Option<OpenRun>,
     /// Of a run whose first frame has not come yet.
     intro: Option<Arc<Intro>>,
     /// That run is another try of the one on show.
     opens_a_try: bool,
+    /// Counts the commands that the trainer has yet to reply to.
     unanswered: usize,
     preset_use: Option<PresetUse>,
     /// Those that no try has been begun for.
     edits: Vec<Edit>,
     /// The tries that were on show before, for undoing.
     visited: Vec<PathBuf>,
-    /// The user is leaving once the trainer has answered, or has left.
+
+    /// The user is leaving once the trainer has answered.
     leaving: Option<ExitCause>,
-    gone: Option<ExitCause>,
+    /// The dashboard is to close now.
+    exit_cause: Option<ExitCause>,
 }
 
 impl App {
+    /// On what is `first` to be shown, or else on the top.
     pub fn new(first: Option<Opened>, catalog: Arc<dyn Catalog>) -> Self {
         let mut app = Self {
-            place: Place::Top,
-            trail: Vec::new(),
+            screen: Screen::Top,
             top: Top::default(),
             race: None,
-            boards: never(),
-            scene: None,
-            bare_model: None,
             run: None,
+            bare_model: None,
             overlay: None,
             notice: None,
-            notice_age: 0,
-            catalog,
             task: None,
+            back_stack: Vec::new(),
+            notice_age: 0,
+            notice_awaits_reply: false,
+            catalog,
+            workers: Workers::new(),
             tasks_begun: 0,
-            news: unbounded(),
             last_tick: Instant::now(),
             next_poll: Some(Instant::now()),
+            boards: never(),
+            connection: None,
             intro: None,
             opens_a_try: false,
             unanswered: 0,
@@ -126,158 +168,165 @@ impl App {
             edits: Vec::new(),
             visited: Vec::new(),
             leaving: None,
-            gone: None,
+            exit_cause: None,
         };
-        match first {
-            Some(opened) => app.show(opened),
+        if let Some(opened) = first {
+            app.show(opened);
+        } else {
             // Keys that were typed ahead must find the list there.
-            None => _ = app.top.update(app.catalog.listings()),
+            app.top.update(app.catalog.listings());
         }
         app
     }
 
-    pub fn view(&self) -> View {
-        match self.place {
-            Place::Top => View::Top,
-            Place::Race => View::Race,
-            Place::Model => View::Model,
-            Place::Run => self.scene.as_ref().map_or_else(View::default, |scene| scene.view),
-        }
-    }
-
+    /// What the trainer says, for [`Self::take_event`].
     pub fn events(&self) -> Receiver<Event> {
-        self.run.as_ref().map_or_else(never, |run| run.link.events.clone())
+        self.connection.as_ref().map_or_else(never, |run| run.link.events.clone())
     }
 
+    /// How the race goes on, for [`Self::take_board`].
     pub fn boards(&self) -> Receiver<Leaderboard> {
         self.boards.clone()
     }
 
+    /// What slow work comes to, for [`Self::take_result`].
+    pub fn results(&self) -> Receiver<WorkerResult> {
+        self.workers.results()
+    }
+
+    /// Hands the result to the file whose work it was.
+    pub fn take_result(&mut self, result: WorkerResult) -> Redraw {
+        match result {
+            WorkerResult::Opened { task, outcome } => self.finish_task(task, *outcome),
+            WorkerResult::Listings(listings) => self.take_listings(listings),
+            WorkerResult::Tries { folder, tries } => self.take_tries(&folder, tries),
+            WorkerResult::Model { folder, explorer, took } => {
+                self.take_model(&folder, explorer, took);
+                Redraw::Now
+            }
+            WorkerResult::Optimum { explorer, point } => {
+                self.take_optimum(&explorer, point);
+                Redraw::Now
+            }
+        }
+    }
+
     /// Whether quitting stops the run on show.
     pub fn owns_run(&self) -> bool {
-        self.run.as_ref().is_some_and(|run| run.parting == Parting::Stop)
+        self.parting() == Some(Parting::Stop)
     }
 
-    pub fn has_newer_picture(&self) -> bool {
-        self.place == Place::Run && self.scene.as_ref().is_some_and(Scene::has_newer_picture)
+    /// Whether a snapshot is waiting to be drawn.
+    pub fn has_newer_snapshot(&self) -> bool {
+        self.screen == Screen::Run && self.run.as_ref().is_some_and(ShownRun::has_newer_snapshot)
     }
 
-    /// Readies the frame to draw. True if its picture of the model is a new one.
-    pub fn compose(&mut self, may_change_picture: bool) -> bool {
+    /// Readies the frame to draw. True if its snapshot is a new one.
+    pub fn compose(&mut self, may_change_snapshot: bool) -> bool {
         self.refresh_profiler();
-        let scene = self.scene.as_mut().filter(|_| self.place == Place::Run);
-        scene.is_some_and(|scene| scene.compose(may_change_picture))
+        let run = self.run.as_mut().filter(|_| self.screen == Screen::Run);
+        run.is_some_and(|run| run.compose(may_change_snapshot))
     }
 
+    /// None while the dashboard is to stay open.
     pub fn exit(&self) -> Option<DashboardExit> {
-        let cause = self.gone?;
-        let last = self.scene.as_ref().map(|scene| LastRun {
-            folder: scene.folder.clone(),
-            intro: scene.intro.clone(),
-            frame: scene.latest.clone(),
+        let cause = self.exit_cause?;
+        let last = self.run.as_ref().map(|run| LastRun {
+            folder: run.folder.clone(),
+            intro: run.intro.clone(),
+            frame: run.latest.clone(),
         });
         Some(DashboardExit { cause, last })
+    }
+
+    /// Stops and saves a run of its own first. Asked a second time, it does not wait.
+    pub fn leave(&mut self, cause: ExitCause) {
+        let is_read_only =
+            self.run.as_ref().is_some_and(|run| run.frame.status.read_only.is_some());
+        if self.connection.is_none() || is_read_only || self.leaving.is_some() {
+            self.exit_cause = Some(cause);
+            return;
+        }
+        self.leaving = Some(cause);
+        let parting =
+            if cause == ExitCause::Detached { Some(Parting::Detach) } else { self.parting() };
+        match parting {
+            Some(Parting::Stop) => self.send_with_notice(Command::Stop, Tone::Plain, "Saving…"),
+            // Only a paused trainer needs telling, and only a training one may be slow to answer.
+            Some(Parting::Detach) if self.phase() == Some(Phase::Paused) => {
+                self.send(Command::Detach)
+            }
+            _ => self.exit_cause = Some(cause),
+        }
+    }
+
+    fn view(&self) -> View {
+        match self.screen {
+            Screen::Top => View::Top,
+            Screen::Race => View::Race,
+            Screen::Model => View::Model,
+            Screen::Run => self.run.as_ref().map_or_else(View::default, |run| run.view),
+        }
+    }
+
+    fn phase(&self) -> Option<Phase> {
+        self.run.as_ref().map(|run| run.latest.status.phase)
+    }
+
+    fn parting(&self) -> Option<Parting> {
+        self.connection.as_ref().map(|run| run.parting)
+    }
+
+    fn connected_folder(&self) -> Option<PathBuf> {
+        self.connection.as_ref().map(|run| run.folder.clone())
     }
 
     fn notify(&mut self, tone: Tone, text: impl Into<String>) {
         self.notice = Some(tone.says(text));
         self.notice_age = 0;
+        self.notice_awaits_reply = false;
+    }
+
+    /// Says at once that the key was heard, however long the trainer takes.
+    fn send_with_notice(&mut self, command: Command, tone: Tone, text: &str) {
+        self.send(command);
+        self.notify(tone, text);
+        self.notice_awaits_reply = true;
     }
 
     fn send(&mut self, command: Command) {
+        let Some(connection) = &self.connection else { return };
         let is_answered = command.is_answered();
-        if self.run.as_ref().is_some_and(|run| run.link.commands.send(command).is_ok()) {
-            self.unanswered += usize::from(is_answered);
-        }
-    }
-
-    fn go(&mut self, place: Place) {
-        self.trail.push(self.place);
-        self.trail
-            .truncate(self.trail.iter().position(|&been| been == place).unwrap_or(usize::MAX));
-        self.place = place;
-        self.next_poll = Some(Instant::now());
-    }
-
-    fn go_back(&mut self) {
-        self.place = self.trail.pop().unwrap_or(Place::Top);
-        self.next_poll = Some(Instant::now());
-    }
-
-    fn phase(&self) -> Option<Phase> {
-        self.scene.as_ref().map(|scene| scene.latest.status.phase)
-    }
-
-    /// Stops and saves a run of its own first. Asked a second time, it does not wait.
-    pub fn leave(&mut self, cause: ExitCause) {
-        let is_read_only = self.scene.as_ref().is_some_and(|s| s.frame.status.read_only.is_some());
-        let parting = self.run.as_ref().map(|run| run.parting).filter(|_| !is_read_only);
-        let parting = parting.filter(|_| self.leaving.replace(cause).is_none());
-        match parting
-            .map(|usual| if cause == ExitCause::Detached { Parting::Detach } else { usual })
-        {
-            Some(Parting::Stop) => {
-                self.send(Command::Stop);
-                self.notify(Tone::Plain, "Saving…");
-            }
-            // Only a paused trainer needs telling, and only a training one may be slow to answer.
-            Some(Parting::Detach) if self.phase() == Some(Phase::Paused) => {
-                self.send(Command::Detach)
-            }
-            _ => self.gone = Some(cause),
-        }
-    }
-
-    pub fn press(&mut self, key: KeyEvent) {
-        if self.leaving.is_none() {
-            self.notice = None;
-        }
-        if keys::is_interrupt(key) {
-            return self.leave(ExitCause::Signalled(signal_hook::consts::SIGINT));
-        }
-        if let Some(task) = self.task.take_if(|task| task.title.is_some()) {
-            // Any key gives up the wait.
-            return task.token.cancel();
-        }
-        if let Some(overlay) = &mut self.overlay {
-            if let Some(answer) = overlay.press(key) {
-                self.overlay = None;
-                self.take_answer(answer);
-            }
-        } else if self.place == Place::Top && self.top.takes_as_text(key) {
-            self.top.type_in(key);
-        } else if let Some(action) = keys::action(key, self.view()) {
-            self.perform(action);
-            self.ask_for_the_past();
-        }
-    }
-
-    fn take_answer(&mut self, answer: Answer) {
-        match answer {
-            Answer::Close => {}
-            Answer::Open(pick) => self.open(pick),
-            Answer::AskAbout { file, target } => {
-                self.overlay = Some(Overlay::questions(file, target))
-            }
-            Answer::AskHorizon { file, target } => {
-                self.overlay = Some(Overlay::horizon(file, target))
-            }
-            Answer::AskFile(run) => self.overlay = Some(Overlay::path_to_predict(run)),
-            Answer::Algorithm(name) => self.send(Command::Set(vec![("algorithm".into(), name)])),
-            Answer::Value(knob, value) => self.set(&knob, value),
-            Answer::Input(value) => {
-                self.profiler().into_iter().for_each(|profiler| profiler.set(value))
-            }
-            Answer::Row(line) => {
-                self.profiler().into_iter().for_each(|profiler| profiler.load_line(line))
-            }
-            Answer::Edit(edit) => self.edit(edit),
-            Answer::SaveAs(name) => self.ask_for_preset(PresetUse::SaveAs(name)),
+        let is_sent = connection.link.commands.send(command).is_ok();
+        if is_sent && is_answered {
+            self.unanswered += 1;
         }
     }
 
     fn ask_for_preset(&mut self, purpose: PresetUse) {
         self.preset_use = Some(purpose);
         self.send(Command::Preset);
+    }
+
+    /// Going to a screen that lies on the way back forgets the way from there.
+    fn go(&mut self, screen: Screen) {
+        self.back_stack.push(self.screen);
+        if let Some(earlier) = self.back_stack.iter().position(|&been| been == screen) {
+            self.back_stack.truncate(earlier);
+        }
+        self.screen = screen;
+        self.poll_soon();
+    }
+
+    fn go_back(&mut self) {
+        self.screen = self.back_stack.pop().unwrap_or(Screen::Top);
+        self.poll_soon();
+    }
+
+    /// Lets go of the run that is open behind another screen.
+    fn close_run(&mut self) {
+        self.connection = None;
+        self.run = None;
+        self.back_stack.retain(|&screen| screen != Screen::Run);
     }
 }

@@ -2,10 +2,10 @@
 
 use ratatui::layout::Rect;
 use ratatui::style::Style;
-use ratatui::text::Span;
+use ratatui::text::{Line, Span};
 
 use super::{Canvas, Plot, span};
-use crate::tui::theme::{Ink, Theme};
+use crate::tui::theme::{Colour, Theme};
 use crate::view::{Axis, Histogram, extent};
 
 const EIGHTHS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
@@ -16,17 +16,28 @@ pub fn gauge(share: f64, width: usize, style: Style, theme: &Theme) -> [Span<'st
     [span("━".repeat(filled), style), span("─".repeat(width - filled), theme.faint())]
 }
 
-/// The spread of values about zero, coloured by sign if no `ink` is given.
-pub fn histogram(canvas: &mut Canvas, area: Rect, values: &[f64], ink: Option<Ink>) {
+/// A gauge between its name and its reading.
+pub fn gauge_line(
+    name: Span<'static>,
+    [filled, empty]: [Span<'static>; 2],
+    reading: Span<'static>,
+) -> Line<'static> {
+    Line::from(vec![name, filled, empty, reading])
+}
+
+/// The spread of values about zero, coloured by sign if no `colour` is given.
+pub fn histogram(canvas: &mut Canvas, area: Rect, values: &[f64], colour: Option<Colour>) {
     // An odd number of bins gives zero one of its own.
     let bins = ((values.len() as f64).sqrt() as usize * 2).min(usize::from(area.width) * 2 / 3) | 1;
     let Some(Histogram { low, high, counts }) = Histogram::about_zero(values, bins) else { return };
-    let (tallest, (across, down)) = (counts.iter().copied().max().unwrap_or(0), Plot::ticks(area));
+    let tallest = counts.iter().copied().max().unwrap_or(0);
+    let (across, down) = Plot::ticks(area);
     let x = Axis::linear((low, high), across.max(4));
-    let inside = Plot::new(canvas, area, x, Axis::counting(0, tallest as u64, down.min(4))).area;
+    let y = Axis::counting(0, tallest as u64, down.min(4));
+    let inside = Plot::new(canvas, area, x, y).area;
     for column in 0..inside.width {
         let bin = (usize::from(column) * 2 + 1) * bins / (usize::from(inside.width) * 2);
-        let style = canvas.theme.ink(ink.unwrap_or(Ink::sign(bin as f64 - (bins / 2) as f64)));
+        let style = canvas.theme.fg(colour.unwrap_or(Colour::sign(bin as f64 - (bins / 2) as f64)));
         let height = (counts[bin] * usize::from(inside.height) * 8).div_ceil(tallest.max(1));
         for (level, y) in (inside.top()..inside.bottom()).rev().enumerate() {
             if let Some(eighths) = height.checked_sub(level * 8 + 1) {

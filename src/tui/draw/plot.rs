@@ -13,6 +13,7 @@ const BRAILLE: u32 = 0x2800;
 /// The bit for each dot of a cell, by column and row.
 const DOTS: [[u32; 4]; 2] = [[0x01, 0x02, 0x04, 0x40], [0x08, 0x10, 0x20, 0x80]];
 
+/// An area of a canvas, drawn on in the units of two axes.
 pub struct Plot<'a, 'b> {
     pub canvas: &'a mut Canvas<'b>,
     /// Inside the axes.
@@ -21,6 +22,7 @@ pub struct Plot<'a, 'b> {
     pub y: Axis,
 }
 
+/// How a line is drawn.
 #[derive(Clone, Copy)]
 pub struct Stroke {
     style: Style,
@@ -29,10 +31,12 @@ pub struct Stroke {
 }
 
 impl Stroke {
+    /// With no gaps.
     pub fn solid(style: Style) -> Self {
         Self::dashed(style, 6)
     }
 
+    /// With `dash` dots on in every six across.
     pub fn dashed(style: Style, dash: i64) -> Self {
         Self { style, dash }
     }
@@ -66,8 +70,11 @@ impl<'a, 'b> Plot<'a, 'b> {
     }
 
     fn label_y(&mut self, left: u16, labels: &[String]) {
-        let (theme, rule) = (self.canvas.theme, self.area.x - 1);
-        self.area.rows().for_each(|row| self.canvas.put(rule, row.y, '│', theme.faint()));
+        let theme = self.canvas.theme;
+        let rule = self.area.x - 1;
+        for row in self.area.rows() {
+            self.canvas.put(rule, row.y, '│', theme.faint());
+        }
         for (&tick, label) in self.y.ticks.clone().iter().zip(labels) {
             let Some((_, y)) = self.cell(self.x.low, tick) else { continue };
             let label = format!("{label:>0$}", usize::from(rule - left));
@@ -93,18 +100,21 @@ impl<'a, 'b> Plot<'a, 'b> {
     /// A point in dots from the top left; it may lie outside, but not absurdly far.
     fn dots(&self, x: f64, y: f64) -> Option<(i64, i64)> {
         let place = |share: f64, dots: f64| (share.clamp(-4.0, 5.0) * (dots - 1.0)).round() as i64;
-        let (across, down) = (self.x.share(x), 1.0 - self.y.share(y));
-        let (width, height) = (f64::from(self.area.width) * 2.0, f64::from(self.area.height) * 4.0);
+        let across = self.x.share(x);
+        let down = 1.0 - self.y.share(y);
+        let width = f64::from(self.area.width) * 2.0;
+        let height = f64::from(self.area.height) * 4.0;
         (!across.is_nan() && !down.is_nan()).then(|| (place(across, width), place(down, height)))
     }
 
     fn cell_of(&self, (x, y): (i64, i64)) -> Option<(u16, u16)> {
-        let (column, row) =
-            (u16::try_from(x.div_euclid(2)).ok()?, u16::try_from(y.div_euclid(4)).ok()?);
+        let column = u16::try_from(x.div_euclid(2)).ok()?;
+        let row = u16::try_from(y.div_euclid(4)).ok()?;
         (column < self.area.width && row < self.area.height)
             .then(|| (self.area.x + column, self.area.y + row))
     }
 
+    /// The column and row of a point on the screen, if it lies inside.
     pub fn cell(&self, x: f64, y: f64) -> Option<(u16, u16)> {
         self.cell_of(self.dots(x, y)?)
     }
@@ -112,36 +122,44 @@ impl<'a, 'b> Plot<'a, 'b> {
     /// A cell has one colour. The last to be drawn has it, and faint dots give way altogether.
     fn set(&mut self, dot: (i64, i64), style: Style) {
         let Some((x, y)) = self.cell_of(dot) else { return };
-        let (cell, theme) = (&self.canvas.buffer[(x, y)], self.canvas.theme);
+        let cell = &self.canvas.buffer[(x, y)];
+        let theme = self.canvas.theme;
         let glyph = cell.symbol().chars().next().map_or(0, u32::from);
         let is_faint = [theme.faint(), theme.quiet()].iter().any(|faint| faint.fg == Some(cell.fg));
         let joins = glyph & !0xff == BRAILLE && (!is_faint || style.fg == Some(cell.fg));
-        let dots =
-            if joins { glyph } else { BRAILLE } | DOTS[dot.0 as usize % 2][dot.1 as usize % 4];
+        let earlier = if joins { glyph } else { BRAILLE };
+        let dots = earlier | DOTS[dot.0 as usize % 2][dot.1 as usize % 4];
         self.canvas.put(x, y, char::from_u32(dots).unwrap_or(' '), style);
     }
 
+    /// One braille dot.
     pub fn dot(&mut self, x: f64, y: f64, style: Style) {
-        self.dots(x, y).into_iter().for_each(|dot| self.set(dot, style));
+        if let Some(dot) = self.dots(x, y) {
+            self.set(dot, style);
+        }
     }
 
     /// Four dots within one cell, which place a point more finely than a glyph can.
     pub fn blob(&mut self, x: f64, y: f64, style: Style) {
         let Some((x, y)) = self.dots(x, y) else { return };
-        let (left, top) = (x & !1, y.min((y & !3) + 2));
+        let left = x & !1;
+        let top = y.min((y & !3) + 2);
         for dot in [(left, top), (left + 1, top), (left, top + 1), (left + 1, top + 1)] {
             self.set(dot, style);
         }
     }
 
+    /// A glyph in the cell of a point.
     pub fn marker(&mut self, x: f64, y: f64, glyph: char, style: Style) {
-        self.cell(x, y).into_iter().for_each(|(x, y)| self.canvas.put(x, y, glyph, style));
+        if let Some((x, y)) = self.cell(x, y) {
+            self.canvas.put(x, y, glyph, style);
+        }
     }
 
+    /// A straight line.
     pub fn segment(&mut self, from: (f64, f64), to: (f64, f64), stroke: Stroke) {
-        let (Some(from), Some(to)) = (self.dots(from.0, from.1), self.dots(to.0, to.1)) else {
-            return;
-        };
+        let Some(from) = self.dots(from.0, from.1) else { return };
+        let Some(to) = self.dots(to.0, to.1) else { return };
         let length = (to.0 - from.0).abs().max((to.1 - from.1).abs());
         for along in 0..=length {
             let share = along as f64 / length.max(1) as f64;
@@ -153,10 +171,12 @@ impl<'a, 'b> Plot<'a, 'b> {
         }
     }
 
+    /// A line through these points in turn. NaN breaks it.
     pub fn polyline(&mut self, points: impl IntoIterator<Item = (f64, f64)>, stroke: Stroke) {
         let mut last = None;
         for point in points {
-            self.segment(last.replace(point).unwrap_or(point), point, stroke);
+            self.segment(last.unwrap_or(point), point, stroke);
+            last = Some(point);
         }
     }
 
@@ -168,23 +188,22 @@ impl<'a, 'b> Plot<'a, 'b> {
     ) {
         let mut last = None;
         for bucket in spans {
-            let point = bucket.map(|(epoch, span)| (epoch as f64, span.last));
-            if let (Some((_, span)), Some(point)) = (bucket, point) {
-                self.segment(last.unwrap_or(point), point, stroke);
-                if span.high > span.low {
-                    self.segment(
-                        (point.0, span.low),
-                        (point.0, span.high),
-                        Stroke { dash: 6, ..stroke },
-                    );
-                }
+            let Some((epoch, span)) = bucket else {
+                last = None;
+                continue;
+            };
+            let epoch = epoch as f64;
+            let point = (epoch, span.last);
+            self.segment(last.unwrap_or(point), point, stroke);
+            if span.high > span.low {
+                self.segment((epoch, span.low), (epoch, span.high), Stroke::solid(stroke.style));
             }
-            last = point;
+            last = Some(point);
         }
     }
 
-    /// An upright line through the cells that are still empty.
-    pub fn upright(&mut self, x: f64, glyph: char, style: Style) {
+    /// A vertical line through the cells that are still empty.
+    pub fn vertical_line(&mut self, x: f64, glyph: char, style: Style) {
         let Some((x, _)) = self.cell(x, self.y.low) else { return };
         for y in self.area.top()..self.area.bottom() {
             if self.is_free(x, y, 1) {
@@ -193,7 +212,7 @@ impl<'a, 'b> Plot<'a, 'b> {
         }
     }
 
-    /// A level line through the cells that are still untouched.
+    /// A horizontal line through the cells of row `y` that are still untouched.
     pub fn level(&mut self, y: u16, glyph: char, style: Style) {
         for x in self.area.left()..self.area.right() {
             if self.canvas.buffer[(x, y)] == Cell::EMPTY {
@@ -212,10 +231,10 @@ impl<'a, 'b> Plot<'a, 'b> {
     pub fn annotate(&mut self, x: u16, rows: impl IntoIterator<Item = u16>, text: Span) {
         let width = text.width() as u16;
         let starts = [Some(x + 1), x.checked_sub(width)];
-        let mut places =
-            rows.into_iter().flat_map(|y| starts.into_iter().flatten().map(move |x| (x, y)));
-        if let Some((x, y)) = places.find(|&(x, y)| self.is_free(x, y, width)) {
-            self.canvas.line(Rect::new(x, y, width, 1), text);
+        for y in rows {
+            if let Some(x) = starts.into_iter().flatten().find(|&x| self.is_free(x, y, width)) {
+                return self.canvas.line(Rect::new(x, y, width, 1), text);
+            }
         }
     }
 }

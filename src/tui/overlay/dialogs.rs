@@ -7,9 +7,11 @@ use super::prompt::Prompt;
 use super::{Answer, Overlay};
 use crate::knob::Setting;
 use crate::protocol::{Choice, Edit, Ending, Line, Problem, Report, Tone};
+use crate::tui::action::View;
 use crate::tui::catalog::{Pick, Question};
-use crate::tui::field::{Field, possible_inputs};
-use crate::tui::keys::View;
+use crate::tui::run::{Field, possible_inputs};
+
+const WHICH_TARGET: &str = "Which column is to be predicted?";
 
 const FORMATS: [(&str, &str); 6] = [
     ("python", "A module that needs only NumPy"),
@@ -28,14 +30,17 @@ const COMPARISONS: [(&str, &str); 3] = [
 ];
 
 impl Overlay {
+    /// The keys of a view.
     pub fn help(view: View) -> Self {
         Self::Help { view, scroll: 0 }
     }
 
+    /// Lines that any key closes.
     pub fn text(title: &'static str, lines: Vec<Line>) -> Self {
         Self::Text { title, lines, scroll: 0, on_yes: None }
     }
 
+    /// The whole verdict.
     pub fn verdict(ending: &Ending) -> Self {
         let mut lines = vec![ending.reason.clone()];
         lines.extend(ending.verdict.iter().cloned());
@@ -50,18 +55,16 @@ impl Overlay {
         Self::text("Verdict", lines)
     }
 
+    /// Asks before folders are removed.
     pub fn removal(folders: Vec<PathBuf>) -> Self {
         let mut lines =
             vec![Tone::Warning.says("These folders go for good, with every file in them:")];
         lines.extend(folders.iter().map(|folder| Tone::Plain.says(folder.to_string_lossy())));
-        Self::Text {
-            title: "Remove?",
-            lines,
-            scroll: 0,
-            on_yes: Some(Answer::Open(Pick::Remove(folders))),
-        }
+        let on_yes = Some(Answer::Open(Pick::Remove(folders)));
+        Self::Text { title: "Remove?", lines, scroll: 0, on_yes }
     }
 
+    /// Asks which of a table's columns to train for.
     pub fn targets(file: &Path, columns: Vec<Choice>, guess: usize) -> Self {
         let item = |Choice { name, about }| {
             let fit =
@@ -69,13 +72,12 @@ impl Overlay {
             let on_tab = Some(Answer::AskAbout { file: file.into(), target: name.clone() });
             Item { on_tab, ..Item::new(name, about, Answer::Open(fit)) }
         };
-        let menu =
-            Menu::new("Which column is to be predicted?", columns.into_iter().map(item), guess);
-        Self::Menu(
-            menu.with_keys("enter trains · tab asks for classes, a forecast or a simulation"),
-        )
+        let menu = Menu::new(WHICH_TARGET, columns.into_iter().map(item), guess);
+        let keys = "enter trains · tab asks for classes, a forecast or a simulation";
+        Self::Menu(menu.with_keys(keys))
     }
 
+    /// Asks what kind of answer is wanted for a target.
     pub fn questions(file: PathBuf, target: String) -> Self {
         let fit = |question| {
             Answer::Open(Pick::Fit { file: file.clone(), target: target.clone(), question })
@@ -98,6 +100,7 @@ impl Overlay {
         Self::Menu(Menu::new("What is asked of it?", items, 0))
     }
 
+    /// Asks how far to forecast.
     pub fn horizon(file: PathBuf, target: String) -> Self {
         Self::Prompt(Prompt::new("Horizon", "How many rows to look ahead.", "12", move |text| {
             let horizon =
@@ -107,6 +110,7 @@ impl Overlay {
         }))
     }
 
+    /// Asks which algorithm to switch to.
     pub fn algorithms(choices: &[Choice], present: &str) -> Self {
         let item =
             |own: &Choice| Item::new(&own.name, &own.about, Answer::Algorithm(own.name.clone()));
@@ -114,23 +118,22 @@ impl Overlay {
         Self::Menu(Menu::new("Switch algorithm, keeping the weights", choices.iter().map(item), at))
     }
 
+    /// Asks for a setting's value.
     pub fn value(Setting { knob, value, .. }: Setting) -> Self {
+        let title = knob.name.to_string();
         let about = format!("{}: {}.", knob.help.trim_end_matches('.'), knob.allowed());
         let shown = knob.show(value);
-        Self::Prompt(Prompt::new(
-            knob.name.to_string(),
-            about,
-            shown.clone(),
-            move |text| match knob.parse(text) {
-                // What is shown is rounded, so taking it would be a change.
-                _ if text == shown => Ok(Answer::Close),
-                Ok(value) => Ok(Answer::Value(knob.name.to_string(), value)),
-                Err(problem) => Err(problem.to_string()),
-            },
-        ))
+        Self::Prompt(Prompt::new(title, about, shown.clone(), move |text| {
+            // What is shown is rounded, so taking it would be a change.
+            if text == shown {
+                return Ok(Answer::Close);
+            }
+            let value = knob.parse(text).map_err(|problem| problem.to_string())?;
+            Ok(Answer::Value(knob.name.to_string(), value))
+        }))
     }
 
-    /// For a part of the problem.
+    /// Asks for a part of the problem.
     pub fn field(field: Field, problem: &Problem, report: &Report) -> Self {
         let column = |at: usize| {
             let own = &report.columns[at];
@@ -144,11 +147,7 @@ impl Overlay {
             }
             Field::Target => {
                 let items = (0..report.columns.len()).map(column);
-                Self::Menu(Menu::new(
-                    "Which column is to be predicted?",
-                    items,
-                    report.target.unwrap_or(0),
-                ))
+                Self::Menu(Menu::new(WHICH_TARGET, items, report.target.unwrap_or(0)))
             }
             Field::Activation => {
                 let names = Problem::ACTIVATIONS;
@@ -168,6 +167,7 @@ impl Overlay {
         }
     }
 
+    /// Asks what to call a saved scenario.
     pub fn file_name(suggestion: String) -> Self {
         let about = "A new scenario file, with the settings as they are now.";
         Self::Prompt(Prompt::new("Save as a preset", about, suggestion, |name| {
@@ -175,29 +175,25 @@ impl Overlay {
         }))
     }
 
+    /// Asks what to export a run's model as.
     pub fn formats(run: &Path) -> Self {
         let item = |(format, about): (&str, &str)| {
-            Item::new(
-                format,
-                about,
-                Answer::Open(Pick::Export { run: run.into(), format: format.into() }),
-            )
+            let export = Pick::Export { run: run.into(), format: format.into() };
+            Item::new(format, about, Answer::Open(export))
         };
         Self::Menu(Menu::new("Export the model as", FORMATS.map(item), 0))
     }
 
+    /// Asks what to vary in a race.
     pub fn comparisons(run: &Path) -> Self {
         let item = |(name, vary): (&str, &str)| {
-            Item::new(
-                name,
-                vary,
-                Answer::Open(Pick::Compare { run: run.into(), vary: vary.into() }),
-            )
+            let compare = Pick::Compare { run: run.into(), vary: vary.into() };
+            Item::new(name, vary, Answer::Open(compare))
         };
         Self::Menu(Menu::new("Race, from five starts each", COMPARISONS.map(item), 0))
     }
 
-    /// The files that a run may be asked to predict.
+    /// Asks which file a run is to predict.
     pub fn tables(run: &Path, files: Vec<PathBuf>) -> Self {
         let item = |file: PathBuf| {
             let name = file.to_string_lossy().into_owned();
@@ -207,6 +203,7 @@ impl Overlay {
         Self::Menu(Menu::new("Predict the rows of", files.into_iter().map(item).chain([other]), 0))
     }
 
+    /// Asks for the path of that file, if it lies elsewhere.
     pub fn path_to_predict(run: PathBuf) -> Self {
         Self::Prompt(Prompt::new("Predict the rows of", "The path of a table.", "", move |path| {
             match path {

@@ -5,21 +5,23 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
 
-use super::{Answer, window};
+use super::Answer;
 use crate::protocol::{Choice, Edit};
 use crate::text::{clip, pad};
-use crate::tui::draw::{Canvas, row, span, widest, wrap};
+use crate::tui::draw::{Canvas, below, pointer, span, widest, wrap};
 use crate::tui::keys::is_plain;
 
 /// Below the list, the chosen entry is described in full.
 const FOOT: u16 = 3;
 
+/// A line of a menu, with what Enter answers on it and perhaps what Tab does.
 pub struct Item {
     pub choice: Choice,
     pub answer: Answer,
     pub on_tab: Option<Answer>,
 }
 
+/// Items, of which one is chosen.
 pub struct Menu {
     title: &'static str,
     keys: &'static str,
@@ -32,12 +34,14 @@ pub struct Menu {
 }
 
 impl Item {
+    /// One that only Enter answers.
     pub fn new(name: impl Into<String>, about: impl Into<String>, answer: Answer) -> Self {
         Self { choice: Choice { name: name.into(), about: about.into() }, answer, on_tab: None }
     }
 }
 
 impl Menu {
+    /// With the item at `chosen` under the pointer.
     pub fn new(title: &'static str, items: impl IntoIterator<Item = Item>, chosen: usize) -> Self {
         Self {
             title,
@@ -49,6 +53,7 @@ impl Menu {
         }
     }
 
+    /// With other words on its keys.
     pub fn with_keys(self, keys: &'static str) -> Self {
         Self { keys, ..self }
     }
@@ -62,12 +67,17 @@ impl Menu {
         }
     }
 
-    fn tick(&mut self) -> Option<()> {
-        let name = self.shown().get(self.chosen)?.choice.name.clone();
-        let ticked = self.ticked.as_ref()?;
-        let names = self.items.iter().map(|item| item.choice.name.clone());
-        self.ticked = Some(names.filter(|own| ticked.contains(own) != (*own == name)).collect());
-        Some(())
+    /// Switches the chosen input on or off. Those that are on stay in the order of the list.
+    fn toggle_tick(&mut self) {
+        let Some(chosen) = self.chosen_item() else { return };
+        let Some(ticked) = &self.ticked else { return };
+        let is_on = |name: &&String| ticked.contains(name) != (**name == chosen.choice.name);
+        let names = self.items.iter().map(|item| &item.choice.name);
+        self.ticked = Some(names.filter(is_on).cloned().collect());
+    }
+
+    fn chosen_item(&self) -> Option<&Item> {
+        self.shown().get(self.chosen).copied()
     }
 
     fn shown(&self) -> Vec<&Item> {
@@ -75,79 +85,84 @@ impl Menu {
         self.items.iter().filter(passes).collect()
     }
 
+    /// Takes a key. None while the menu stays open.
     pub fn press(&mut self, key: KeyEvent) -> Option<Answer> {
         let last = self.shown().len().saturating_sub(1);
         match key.code {
             KeyCode::Enter if let Some(ticked) = &self.ticked => {
                 return (!ticked.is_empty()).then(|| Answer::Edit(Edit::Inputs(ticked.clone())));
             }
-            KeyCode::Char(' ') if self.ticked.is_some() => self.tick()?,
-            KeyCode::Tab if let Some(answer) = &self.shown().get(self.chosen)?.on_tab => {
+            KeyCode::Char(' ') if self.ticked.is_some() => self.toggle_tick(),
+            KeyCode::Tab if let Some(answer) = &self.chosen_item()?.on_tab => {
                 return Some(answer.clone());
             }
-            KeyCode::Enter => return Some(self.shown().get(self.chosen)?.answer.clone()),
+            KeyCode::Enter => return Some(self.chosen_item()?.answer.clone()),
             KeyCode::Up => self.chosen = self.chosen.checked_sub(1).unwrap_or(last),
             KeyCode::Down | KeyCode::Tab => self.chosen = (self.chosen + 1) % (last + 1),
             KeyCode::PageUp => self.chosen = self.chosen.saturating_sub(10),
             KeyCode::PageDown => self.chosen = (self.chosen + 10).min(last),
-            KeyCode::Backspace => self.narrow(|filter| _ = filter.pop()),
+            KeyCode::Backspace => {
+                self.filter.pop();
+                self.choose_best_match();
+            }
             KeyCode::Char(typed) if is_plain(key) => {
-                self.narrow(|filter| filter.extend(typed.to_lowercase()))
+                self.filter.extend(typed.to_lowercase());
+                self.choose_best_match();
             }
             _ => {}
         }
         None
     }
 
-    fn narrow(&mut self, edit: impl FnOnce(&mut String)) {
-        edit(&mut self.filter);
-        let exact =
-            self.shown().iter().position(|item| item.choice.name.to_lowercase() == self.filter);
-        self.chosen = exact.unwrap_or(0);
+    fn choose_best_match(&mut self) {
+        let is_exact = |item: &&Item| item.choice.name.to_lowercase() == self.filter;
+        self.chosen = self.shown().iter().position(is_exact).unwrap_or(0);
     }
 
+    /// Draws it in the middle of the area.
     pub fn draw(&self, canvas: &mut Canvas, area: Rect) {
-        let (theme, shown) = (canvas.theme, self.shown());
-        let longest =
-            self.items.iter().map(|item| item.choice.name.len() + item.choice.about.len());
-        let width = (longest.max().unwrap_or(0) + 16).clamp(self.keys.len() + 2, 104) as u16;
-        let size = (width.min(area.width.saturating_sub(6)), self.items.len() + usize::from(FOOT));
-        let title = if self.filter.is_empty() {
-            self.title.into()
-        } else {
-            format!("{}: {}", self.title, self.filter)
-        };
-        let inside = window(canvas, area, size, &title, self.keys);
+        let theme = canvas.theme;
+        let inside = self.draw_window(canvas, area);
         let list =
             Rect { height: inside.height.saturating_sub(FOOT).max(inside.height.min(3)), ..inside };
-
-        let names =
-            widest(self.items.iter().map(|item| &item.choice.name), usize::from(inside.width / 2));
-        let rest = usize::from(inside.width).saturating_sub(names + 9);
-        let line = |(at, Item { choice, .. }): (usize, &&Item)| {
-            let (pointer, name, about) = if at == self.chosen {
-                ("▸ ", theme.accent().bold(), Style::new())
-            } else {
-                ("  ", Style::new(), theme.quiet())
-            };
+        let names = self.items.iter().map(|item| &item.choice.name);
+        let name_width = widest(names, usize::from(inside.width / 2));
+        let about_width = usize::from(inside.width).saturating_sub(name_width + 9);
+        let mut lines = Vec::new();
+        for (at, Item { choice, .. }) in self.shown().into_iter().enumerate() {
+            let is_chosen = at == self.chosen;
             let tick = match &self.ticked {
                 Some(ticked) if ticked.contains(&choice.name) => "[x] ",
                 Some(_) => "[ ] ",
                 None => "",
             };
-            let name = span(format!("{pointer}{tick}{}  ", pad(&choice.name, names)), name);
-            Line::from(vec![name, span(clip(&choice.about, rest), about)])
-        };
-        let lines = shown.iter().enumerate().map(line).collect();
-        canvas.scrolled(list, lines, &mut self.chosen.saturating_sub(usize::from(list.height / 2)));
-        match shown.get(self.chosen).map(|item| &item.choice.about) {
-            Some(about) if clip(about, rest) != *about => {
-                let foot = (usize::from(list.height) + 1..).map(|index| row(inside, index));
-                foot.zip(wrap(about, Style::new(), inside.width))
-                    .for_each(|(row, line)| canvas.line(row, line));
+            let name = format!("{} {tick}{}  ", pointer(is_chosen), pad(&choice.name, name_width));
+            let about_style = if is_chosen { Style::new() } else { theme.quiet() };
+            let about = span(clip(&choice.about, about_width), about_style);
+            lines.push(Line::from(vec![span(name, theme.item(is_chosen)), about]));
+        }
+        canvas.scrolled(list, lines, self.chosen.saturating_sub(usize::from(list.height / 2)));
+        match self.chosen_item().map(|item| &item.choice.about) {
+            Some(about) if clip(about, about_width) != *about => {
+                canvas
+                    .lines(below(inside, list.height + 1), wrap(about, Style::new(), inside.width));
             }
             Some(_) => {}
             None => canvas.placeholder(list, "Nothing has that in its name."),
         }
+    }
+
+    /// Its size is that of all the items, so that it holds still while they are narrowed.
+    fn draw_window(&self, canvas: &mut Canvas, area: Rect) -> Rect {
+        let lengths =
+            self.items.iter().map(|item| item.choice.name.len() + item.choice.about.len());
+        let wanted = (lengths.max().unwrap_or(0) + 16).clamp(self.keys.len() + 2, 104) as u16;
+        let width = wanted.min(area.width.saturating_sub(6));
+        let height = self.items.len() + usize::from(FOOT);
+        let mut title = self.title.to_owned();
+        if !self.filter.is_empty() {
+            title += &format!(": {}", self.filter);
+        }
+        canvas.window(area, (width, height), &title, self.keys)
     }
 }

@@ -1,4 +1,7 @@
-//! What opens over the dashboard and takes the keys until it is answered. `dialogs` has each one.
+//! What opens over the dashboard and takes the keys until it is answered.
+//!
+//! An [`Overlay`] is a menu, a prompt or a text, and ends in an [`Answer`] for the app to act on.
+//! Start at `dialogs`, which makes each one.
 
 mod dialogs;
 mod help;
@@ -9,16 +12,16 @@ mod what_if;
 use std::path::PathBuf;
 
 use crossterm::event::{KeyCode, KeyEvent};
-use ratatui::layout::{Constraint, Rect};
-use ratatui::widgets::{Clear, Widget};
+use ratatui::layout::Rect;
 
 use self::menu::Menu;
 use self::prompt::Prompt;
+use super::action::View;
 use super::catalog::Pick;
-use super::draw::{Canvas, span, wrap};
-use super::keys::View;
+use super::draw::{Canvas, wrap};
 use crate::protocol::{Edit, Line};
 
+/// A window over the screen.
 pub enum Overlay {
     Help {
         view: View,
@@ -35,6 +38,7 @@ pub enum Overlay {
     Prompt(Prompt),
 }
 
+/// What the user chose in an overlay.
 #[derive(Clone)]
 pub enum Answer {
     Close,
@@ -51,6 +55,7 @@ pub enum Answer {
     /// The file for this run to predict lies elsewhere.
     AskFile(PathBuf),
     Algorithm(String),
+    /// A setting's name and its new value.
     Value(String, f64),
     /// For the profiler: its chosen input's value, or the line of a row.
     Input(f64),
@@ -60,7 +65,7 @@ pub enum Answer {
 }
 
 impl Overlay {
-    /// None while it stays open.
+    /// Takes a key. None while the overlay stays open.
     pub fn press(&mut self, key: KeyEvent) -> Option<Answer> {
         match (self, key.code) {
             (_, KeyCode::Esc) => return Some(Answer::Close),
@@ -78,53 +83,23 @@ impl Overlay {
         None
     }
 
+    /// Draws it in the middle of the area.
     pub fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
         match self {
-            Self::Help { view, scroll } => help::draw(canvas, area, *view, scroll),
+            Self::Help { view, scroll } => *scroll = help::draw(canvas, area, *view, *scroll),
             Self::Menu(menu) => menu.draw(canvas, area),
             Self::Prompt(prompt) => prompt.draw(canvas, area),
             Self::Text { title, lines, scroll, on_yes } => {
                 let width = area.width.saturating_sub(8).min(88);
-                let lines = lines
-                    .iter()
-                    .flat_map(|line| wrap(&line.text, canvas.theme.tone(line.tone), width));
-                let lines: Vec<_> = lines.collect();
-                let keys = if on_yes.is_some() {
-                    "y does it · any other key does not"
-                } else {
-                    "any key closes"
+                let wrapped = |line: &Line| wrap(&line.text, canvas.theme.tone(line.tone), width);
+                let lines: Vec<_> = lines.iter().flat_map(wrapped).collect();
+                let keys = match on_yes {
+                    Some(_) => "y does it · any other key does not",
+                    None => "any key closes",
                 };
-                let inside = window(canvas, area, (width, lines.len()), title, keys);
-                canvas.scrolled(inside, lines, scroll);
+                let inside = canvas.window(area, (width, lines.len()), title, keys);
+                *scroll = canvas.scrolled(inside, lines, *scroll);
             }
         }
     }
-}
-
-/// Clears and frames a box in the middle, with room inside for `size` if the area allows.
-pub fn window(
-    canvas: &mut Canvas,
-    area: Rect,
-    size: (u16, usize),
-    title: &str,
-    keys: &str,
-) -> Rect {
-    let height = size.1.min(area.height.into()) as u16;
-    let frame = area.centered(
-        Constraint::Length(size.0.saturating_add(4)),
-        Constraint::Length(height.saturating_add(2)),
-    );
-    Clear.render(frame, canvas.buffer);
-    // A wide character that the box has cut in two would cover its border.
-    for y in frame.top()..frame.bottom() {
-        let before = canvas.buffer.cell_mut((frame.x.wrapping_sub(1), y));
-        if let Some(cell) =
-            before.filter(|cell| ratatui::text::Span::raw(cell.symbol()).width() > 1)
-        {
-            cell.reset();
-        }
-    }
-    let inside = canvas.pane(frame, title, Vec::new());
-    canvas.footnote(frame, span(keys, canvas.theme.quiet()));
-    inside.inner(ratatui::layout::Margin::new(1, 0))
 }

@@ -8,6 +8,7 @@ use crate::explore::{Explorer, Point};
 use crate::text::{clip, listed};
 
 impl Overlay {
+    /// Asks for the value of one input at the point.
     pub fn input_value(explorer: Arc<Explorer>, input: usize, point: &Point) -> Self {
         let factor = &explorer.factors[input];
         let about = if factor.is_number() {
@@ -27,7 +28,7 @@ impl Overlay {
         Self::Prompt(Prompt::new(title, about, present, read))
     }
 
-    /// The explorer must have rows.
+    /// Asks for the line of a row. The explorer must have rows.
     pub fn row(explorer: Arc<Explorer>) -> Self {
         let first = explorer.rows[0].line;
         let read = move |text: &str| {
@@ -35,11 +36,7 @@ impl Overlay {
                 text.parse().ok().filter(|&line| explorer.rows.iter().any(|row| row.line == line));
             line.map(Answer::Row).ok_or_else(|| "No row that is at hand lies on that line.".into())
         };
-        Self::Prompt(Prompt::new(
-            "Go to a row",
-            "Its line in the data file.",
-            first.to_string(),
-            read,
-        ))
+        let about = "Its line in the data file.";
+        Self::Prompt(Prompt::new("Go to a row", about, first.to_string(), read))
     }
 }

@@ -1,207 +1,206 @@
 //! A trace for each input through the present point, with its interval and the data's density.
 
+use std::ops::Range;
+
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::style::Style;
-use ratatui::text::Line;
 
-use super::Profiler;
-use crate::explore::{Answer, Factor, Nearness};
+use super::{Profiler, is_familiar};
+use crate::explore::{Answer, Factor};
 use crate::text::{clip, pad, significant};
-use crate::tui::draw::{Canvas, Plot, Stroke, gauge, plain, span, widest};
-use crate::tui::theme::Ink;
+use crate::tui::draw::{Canvas, Plot, Stroke, gauge, gauge_line, plain, span, widest};
+use crate::tui::theme::Colour;
 use crate::view::{Axis, extent};
 
-const TILE: (u16, u16) = (22, 8);
+/// The least size of a trace's pane.
+const TILE_WIDTH: u16 = 22;
+const TILE_HEIGHT: u16 = 8;
 const MOST_ACROSS: u16 = 4;
 const MOST_DOWN: u16 = 3;
 const DENSITIES: [char; 6] = [' ', '▁', '▂', '▃', '▄', '▅'];
 const BAND_STRENGTH: f64 = 0.16;
 
-type Trace = [(f64, Answer)];
-
 impl Profiler {
-    /// The page of traces that holds the chosen input.
+    /// The page of traces that holds the chosen input. `answer` is the one at the point.
     pub(super) fn draw_traces(&mut self, canvas: &mut Canvas, area: Rect, answer: &Answer) {
-        let inputs = self.point.len();
-        let most_across = usize::from((area.width / TILE.0).clamp(1, MOST_ACROSS));
-        let down = usize::from((area.height / TILE.1).clamp(1, MOST_DOWN))
-            .min(inputs.div_ceil(most_across));
-        let across = most_across.min(inputs.div_ceil(down));
-        let first = self.selected / (across * down) * (across * down);
-        let page = first..inputs.min(first + across * down);
+        let places = places(area, self.point.len());
+        let first = self.selected / places.len() * places.len();
+        let page = first..self.point.len().min(first + places.len());
         for input in page.clone() {
-            self.around
+            self.cache
                 .traces
                 .entry(input)
                 .or_insert_with(|| self.explorer.trace(&self.point, input));
         }
-
-        // One range for all, so that a flat trace looks flat. Guesses have no say in it.
-        let answers =
-            page.clone().flat_map(|input| &self.around.traces[&input]).map(|(_, own)| own);
-        let answers =
-            answers.filter(|own| own.novelty < answer.novelty.max(1.0) + 0.2).chain([answer]);
-        let heights = answers.flat_map(|own| {
-            own.intervals.get(self.output).into_iter().flatten().chain([&own.values[self.output]])
-        });
-        let Some(range) = extent(heights.copied()) else { return };
-        let bands = Layout::vertical(vec![Fill(1); down]).split(area);
-        let tiles = bands
-            .iter()
-            .flat_map(|&band| Layout::horizontal(vec![Fill(1); across]).split(band).to_vec());
-        for (input, tile) in page.zip(tiles) {
+        let Some(range) = self.shared_range(page.clone(), answer) else { return };
+        for (input, place) in page.zip(places) {
             let factor = &self.explorer.factors[input];
+            let inside = canvas.pane(place, &factor.name, Vec::new());
             let style = if input == self.selected {
                 canvas.theme.accent().bold().reversed()
             } else {
                 Style::new()
             };
             let lock = if self.locked[input] { "locked at " } else { "" };
-            let inside = canvas.pane(tile, &factor.name, Vec::new());
-            canvas.footnote(
-                tile,
-                span(format!(" {lock}{} ", clip(&factor.shown(self.point[input]), 14)), style),
-            );
-            let trace = &self.around.traces[&input];
+            let value = clip(&factor.shown(self.point[input]), 14);
+            canvas.footnote(place, span(format!(" {lock}{value} "), style));
+            let trace = Trace {
+                factor,
+                points: &self.cache.traces[&input],
+                output: self.output,
+                value: self.point[input],
+                answer,
+                range,
+            };
             if factor.is_number() {
-                self.draw_curve(canvas, inside, input, trace, (range, answer));
+                trace.draw_curve(canvas, inside);
             } else {
-                self.draw_labels(canvas, inside, input, trace, range);
+                trace.draw_bars(canvas, inside);
             }
         }
     }
 
-    fn draw_curve(
-        &self,
-        canvas: &mut Canvas,
-        area: Rect,
-        input: usize,
-        trace: &Trace,
-        (range, answer): ((f64, f64), &Answer),
-    ) {
-        let theme = canvas.theme;
-        let [chart, beneath] =
-            Layout::vertical([Fill(1), Length(u16::from(area.height >= 6))]).areas(area);
-        let (across, down) = Plot::ticks(chart);
-        let reach = (trace[0].0, trace[trace.len() - 1].0);
-        let plot = &mut Plot::new(
-            canvas,
-            chart,
-            Axis::linear(reach, across.max(3)),
-            Axis::rounded(range, down),
-        );
-        let ink =
-            |own: &Answer| if own.nearness() == Nearness::Familiar { Ink::BLUE } else { Ink::GREY };
-        let inside = plot.area;
-        let share_of = |x: u16| (f64::from(x - inside.x) + 0.5) / f64::from(inside.width);
-        // A band that is thinner than a cell or two would show as patches, so it gets edges instead.
-        let depth = answer
-            .intervals
-            .get(self.output)
-            .map_or(0.0, |&[low, high]| plot.y.share(high) - plot.y.share(low));
-        let is_tinted = theme.has_tints() && depth * f64::from(inside.height) >= 1.5;
-        for cell in inside.positions().filter(|_| is_tinted) {
-            let own = &trace[(share_of(cell.x) * (trace.len() - 1) as f64).round() as usize].1;
-            let Some([low, high]) =
-                own.intervals.get(self.output).map(|ends| ends.map(|end| plot.y.share(end)))
-            else {
-                break;
-            };
-            let height = (f64::from(inside.bottom() - cell.y) - 0.5) / f64::from(inside.height);
-            if (low..=high).contains(&height) {
-                plot.canvas.put(
-                    cell.x,
-                    cell.y,
-                    ' ',
-                    Style::new().bg(theme.tint(ink(own), BAND_STRENGTH)),
-                );
-            }
+    /// One range for all, so that a flat trace looks flat. Answers far from the data have no say in it.
+    fn shared_range(&self, page: Range<usize>, at_point: &Answer) -> Option<(f64, f64)> {
+        let answers = page.flat_map(|input| &self.cache.traces[&input]).map(|(_, answer)| answer);
+        let near = answers.filter(|answer| answer.novelty < at_point.novelty.max(1.0) + 0.2);
+        let mut heights = Vec::new();
+        for answer in near.chain([at_point]) {
+            heights.extend(answer.intervals.get(self.output).into_iter().flatten());
+            heights.push(answer.values[self.output]);
         }
-        for side in (0..2).filter(|_| !is_tinted) {
-            let edge = trace
-                .iter()
-                .filter_map(|(x, own)| Some((*x, own.intervals.get(self.output)?[side])));
-            plot.polyline(edge, Stroke::dashed(theme.quiet(), 2));
-        }
-        for pair in trace.windows(2) {
-            let [from, to] = [0, 1].map(|end| (pair[end].0, pair[end].1.values[self.output]));
-            let is_familiar = pair.iter().all(|(_, own)| own.nearness() == Nearness::Familiar);
-            plot.segment(
-                from,
-                to,
-                if is_familiar {
-                    Stroke::solid(theme.accent())
-                } else {
-                    Stroke::dashed(theme.ink(Ink::ORANGE), 3)
-                },
-            );
-        }
-        plot.upright(self.point[input], '╎', theme.faint());
-        plot.marker(self.point[input], answer.values[self.output], '●', Style::new().bold());
-
-        let factor = &self.explorer.factors[input];
-        let density = (inside.x..inside.right()).map(|x| {
-            let [from, to] = [x, x + 1].map(|edge| {
-                reach.0 + (reach.1 - reach.0) * f64::from(edge - inside.x) / f64::from(inside.width)
-            });
-            density(factor, from, to)
-        });
-        canvas.line(
-            Rect { x: inside.x, width: inside.width, ..beneath },
-            span(String::from_iter(density), theme.quiet()),
-        );
-    }
-
-    fn draw_labels(
-        &self,
-        canvas: &mut Canvas,
-        area: Rect,
-        input: usize,
-        trace: &Trace,
-        range: (f64, f64),
-    ) {
-        let theme = canvas.theme;
-        let labels = &self.explorer.factors[input].labels;
-        let names = widest(labels, usize::from(area.width / 3));
-        let y = Axis::rounded(range, 3);
-        let chosen = self.point[input] as usize;
-        let line = |(label, (_, own)): (usize, &(f64, Answer))| {
-            let value = own.values[self.output];
-            let style = if own.nearness() == Nearness::Familiar {
-                theme.accent()
-            } else {
-                theme.ink(Ink::ORANGE)
-            };
-            let [done, rest] = gauge(
-                y.share(value),
-                usize::from(area.width).saturating_sub(names + 10),
-                style,
-                theme,
-            );
-            let name = format!(
-                "{}{} ",
-                if label == chosen { '●' } else { ' ' },
-                pad(&labels[label], names)
-            );
-            Line::from(vec![plain(name), done, rest, plain(format!(" {}", significant(value, 3)))])
-        };
-        let mut scroll = (chosen + 2).saturating_sub(area.height.into());
-        canvas.scrolled(area, trace.iter().enumerate().map(line).collect(), &mut scroll);
+        extent(heights)
     }
 }
 
-/// For the fullest part of the input's range between two values.
+/// The places of a page, row by row.
+fn places(area: Rect, inputs: usize) -> Vec<Rect> {
+    let most_across = usize::from((area.width / TILE_WIDTH).clamp(1, MOST_ACROSS));
+    let most_down = usize::from((area.height / TILE_HEIGHT).clamp(1, MOST_DOWN));
+    let down = most_down.min(inputs.div_ceil(most_across));
+    let across = most_across.min(inputs.div_ceil(down));
+    let rows = Layout::vertical(vec![Fill(1); down]).split(area);
+    rows.iter()
+        .flat_map(|&row| Layout::horizontal(vec![Fill(1); across]).split(row).to_vec())
+        .collect()
+}
+
+/// The answers along one input, while the others are held.
+struct Trace<'a> {
+    factor: &'a Factor,
+    points: &'a [(f64, Answer)],
+    output: usize,
+    /// The input's value at the present point, and the answer there.
+    value: f64,
+    answer: &'a Answer,
+    /// Of the answers' axis.
+    range: (f64, f64),
+}
+
+impl Trace<'_> {
+    fn input_range(&self) -> (f64, f64) {
+        (self.points[0].0, self.points[self.points.len() - 1].0)
+    }
+
+    fn interval(&self, answer: &Answer) -> Option<[f64; 2]> {
+        answer.intervals.get(self.output).copied()
+    }
+
+    fn draw_curve(&self, canvas: &mut Canvas, area: Rect) {
+        let theme = canvas.theme;
+        let density_height = u16::from(area.height >= 6);
+        let [chart, beneath] = Layout::vertical([Fill(1), Length(density_height)]).areas(area);
+        let (across, down) = Plot::ticks(chart);
+        let x = Axis::linear(self.input_range(), across.max(3));
+        let plot = &mut Plot::new(canvas, chart, x, Axis::rounded(self.range, down));
+        self.draw_interval(plot);
+        for [(from_x, from), (to_x, to)] in self.points.array_windows() {
+            let stroke = if is_familiar(from) && is_familiar(to) {
+                Stroke::solid(theme.accent())
+            } else {
+                Stroke::dashed(theme.fg(Colour::ORANGE), 3)
+            };
+            plot.segment(
+                (*from_x, from.values[self.output]),
+                (*to_x, to.values[self.output]),
+                stroke,
+            );
+        }
+        plot.vertical_line(self.value, '╎', theme.faint());
+        plot.marker(self.value, self.answer.values[self.output], '●', Style::new().bold());
+        let Rect { x, width, .. } = plot.area;
+        canvas.line(Rect { x, width, ..beneath }, span(self.densities(width), theme.quiet()));
+    }
+
+    /// A band that is thinner than a cell or two would show as patches, so it gets edges instead.
+    fn draw_interval(&self, plot: &mut Plot) {
+        let theme = plot.canvas.theme;
+        let Some([low, high]) = self.interval(self.answer) else { return };
+        let rows = (plot.y.share(high) - plot.y.share(low)) * f64::from(plot.area.height);
+        if theme.has_tints() && rows >= 1.5 {
+            return self.tint_interval(plot);
+        }
+        for side in 0..2 {
+            let edge = self
+                .points
+                .iter()
+                .filter_map(|(x, answer)| Some((*x, self.interval(answer)?[side])));
+            plot.polyline(edge, Stroke::dashed(theme.quiet(), 2));
+        }
+    }
+
+    fn tint_interval(&self, plot: &mut Plot) {
+        let area = plot.area;
+        for cell in area.positions() {
+            let across = (f64::from(cell.x - area.x) + 0.5) / f64::from(area.width);
+            let up = (f64::from(area.bottom() - cell.y) - 0.5) / f64::from(area.height);
+            let (_, answer) =
+                &self.points[(across * (self.points.len() - 1) as f64).round() as usize];
+            let Some([low, high]) = self.interval(answer) else { return };
+            if (plot.y.share(low)..=plot.y.share(high)).contains(&up) {
+                let colour = if is_familiar(answer) { Colour::BLUE } else { Colour::GREY };
+                let tint = plot.canvas.theme.tint(colour, BAND_STRENGTH);
+                plot.canvas.put(cell.x, cell.y, ' ', Style::new().bg(tint));
+            }
+        }
+    }
+
+    /// A bar for each cell across, of how many training rows lie there.
+    fn densities(&self, width: u16) -> String {
+        let (low, high) = self.input_range();
+        let edge = |cell: u16| low + (high - low) * f64::from(cell) / f64::from(width);
+        (0..width).map(|cell| density(self.factor, edge(cell), edge(cell + 1))).collect()
+    }
+
+    /// For a category, a bar for each label.
+    fn draw_bars(&self, canvas: &mut Canvas, area: Rect) {
+        let theme = canvas.theme;
+        let labels = &self.factor.labels;
+        let name_width = widest(labels, usize::from(area.width / 3));
+        let bar_width = usize::from(area.width).saturating_sub(name_width + 10);
+        let axis = Axis::rounded(self.range, 3);
+        let chosen = self.value as usize;
+        let mut lines = Vec::new();
+        for (at, (label, (_, answer))) in labels.iter().zip(self.points).enumerate() {
+            let value = answer.values[self.output];
+            let mark = if at == chosen { '●' } else { ' ' };
+            let name = plain(format!("{mark}{} ", pad(label, name_width)));
+            let style = if is_familiar(answer) { theme.accent() } else { theme.fg(Colour::ORANGE) };
+            let bar = gauge(axis.share(value), bar_width, style, theme);
+            lines.push(gauge_line(name, bar, plain(format!(" {}", significant(value, 3)))));
+        }
+        canvas.scrolled(area, lines, (chosen + 2).saturating_sub(area.height.into()));
+    }
+}
+
+/// The bar for the fullest bin of the input's histogram between two values.
 fn density(factor: &Factor, from: f64, to: f64) -> char {
-    let most = factor.counts.iter().copied().max().unwrap_or(0).max(1);
-    let [first, last] = [from, to].map(|value| {
-        (value - factor.low) / (factor.high - factor.low) * factor.counts.len() as f64
-    });
-    let within = factor
-        .counts
-        .iter()
-        .enumerate()
-        .filter(|&(bin, _)| bin as f64 + 1.0 > first && (bin as f64) < last);
-    let count = within.map(|(_, &count)| count).max().unwrap_or(0);
+    let counts = &factor.counts;
+    let in_bins =
+        |value: f64| (value - factor.low) / (factor.high - factor.low) * counts.len() as f64;
+    let overlaps = |&bin: &usize| bin as f64 + 1.0 > in_bins(from) && (bin as f64) < in_bins(to);
+    let count = (0..counts.len()).filter(overlaps).map(|bin| counts[bin]).max().unwrap_or(0);
+    let most = counts.iter().copied().max().unwrap_or(0).max(1);
     DENSITIES[(f64::from(count) / f64::from(most) * (DENSITIES.len() - 1) as f64).ceil() as usize]
 }

@@ -5,73 +5,88 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::Race;
-use crate::protocol::Spread;
+use crate::protocol::{Leaderboard, Spread};
 use crate::text::{clip, pad, significant};
-use crate::tui::draw::{Canvas, plain, row, span, widest};
-use crate::view::{self, Axis, Column, extent};
+use crate::tui::draw::{Canvas, plain, pointer, row, span, widest};
+use crate::view::{self, Axis, BEST, Column, RECOMMENDED, extent};
 
 const GAP: usize = 2;
-/// The cursor and the entry's ink.
+/// The pointer, and the stroke in the entry's colour.
 const MARGIN: usize = 3;
 const NARROWEST_BOX_PLOT: usize = 16;
 
+/// Draws the pane, scrolled to the chosen entry.
 pub fn draw(canvas: &mut Canvas, area: Rect, race: &Race) {
-    let (theme, board, place) = (canvas.theme, &race.board, race.place());
+    let theme = canvas.theme;
+    let board = &race.board;
+    let place = race.place();
     let basis = format!("medians, on the {} rows", board.basis.word());
     let inside = canvas.pane(area, "Leaderboard", vec![span(basis, theme.quiet())]);
-    let key = if board.blends {
-        format!("{} best alone", view::BEST)
-    } else {
-        format!("{} best  {} smallest within the noise", view::BEST, view::RECOMMENDED)
-    };
     let rows = usize::from(inside.height.saturating_sub(1));
-    let scrolls = board.entries.len() > rows;
-    let count =
-        if scrolls { format!("  {}/{}", place + 1, board.entries.len()) } else { String::new() };
-    canvas.footnote(area, span(key + &count, theme.quiet()));
+    canvas.quiet_footnote(area, footnote(board, place, rows));
 
     let columns = fitted(view::standings(board), usize::from(inside.width) - MARGIN);
     let used: usize = columns.iter().map(|(_, width)| width + GAP).sum();
-    let room = usize::from(inside.width).saturating_sub(MARGIN + used + 1);
-    let errors = board.entries.iter().filter_map(|entry| entry.error(board.basis));
-    let range = extent(errors.flat_map(|error| [error.min, error.max]));
-    let scale = range
-        .filter(|(low, high)| room >= NARROWEST_BOX_PLOT && low < high)
-        .map(|(low, high)| Axis { low, high, log: low > 0.0, ticks: Vec::new() });
-    let cells = |text: &dyn Fn(&Column) -> &str| -> String {
-        let cell = |(column, width): &(Column, usize)| match column.is_text {
-            true => pad(text(column), *width) + &" ".repeat(GAP),
-            false => format!("{:>width$}{:GAP$}", clip(text(column), *width), ""),
-        };
-        columns.iter().map(cell).collect()
-    };
-
-    let ends = scale.as_ref().map(|scale| {
+    let plot_width = usize::from(inside.width).saturating_sub(MARGIN + used + 1);
+    let scale = error_scale(board).filter(|_| plot_width >= NARROWEST_BOX_PLOT);
+    let mut heads = " ".repeat(MARGIN) + &cells(&columns, |column| &column.head);
+    if let Some(scale) = &scale {
         let [low, high] = [scale.low, scale.high].map(|end| significant(end, 3));
-        format!("{low}{high:>0$}", room.saturating_sub(low.len()))
-    });
-    let heads = " ".repeat(MARGIN) + &cells(&|column| &column.head) + &ends.unwrap_or_default();
+        heads += &format!("{low}{high:>0$}", plot_width.saturating_sub(low.len()));
+    }
     canvas.line(row(inside, 0), span(heads, theme.quiet()));
 
-    let ink = race.palette(theme);
+    let style_of = race.palette(theme);
     let first = place.saturating_sub(rows / 2).min(board.entries.len().saturating_sub(rows));
     for (at, entry) in board.entries.iter().enumerate().skip(first).take(rows) {
-        let (cursor, style) =
-            if at == place { ("▸", Style::new().bold()) } else { (" ", Style::new()) };
+        let style = if at == place { Style::new().bold() } else { Style::new() };
         let swatch = if entry.running.is_empty() { "━ " } else { "● " };
         let mut line = Line::from(vec![
-            span(cursor, theme.accent().bold()),
-            span(swatch, ink(entry)),
-            span(cells(&|column| &column.cells[at]), style),
+            span(pointer(at == place), theme.accent().bold()),
+            span(swatch, style_of(entry)),
+            span(cells(&columns, |column| &column.cells[at]), style),
         ]);
-        line.extend(
-            scale
-                .iter()
-                .zip(entry.error(board.basis))
-                .flat_map(|(scale, error)| box_plot(error, scale, room, ink(entry))),
-        );
+        if let Some(scale) = &scale
+            && let Some(error) = entry.error(board.basis)
+        {
+            line.extend(box_plot(error, scale, plot_width, style_of(entry)));
+        }
         canvas.line(row(inside, at - first + 1), line);
     }
+}
+
+/// What the marks mean, and the chosen `place` if there are more entries than `rows`.
+fn footnote(board: &Leaderboard, place: usize, rows: usize) -> String {
+    let mut text = if board.blends {
+        format!("{BEST} best alone")
+    } else {
+        format!("{BEST} best  {RECOMMENDED} smallest within the noise")
+    };
+    if board.entries.len() > rows {
+        text += &format!("  {}/{}", place + 1, board.entries.len());
+    }
+    text
+}
+
+/// The axis of the box plots; none while the errors are all alike.
+fn error_scale(board: &Leaderboard) -> Option<Axis> {
+    let errors = board.entries.iter().filter_map(|entry| entry.error(board.basis));
+    let (low, high) = extent(errors.flat_map(|error| [error.min, error.max]))?;
+    (low < high).then_some(Axis { low, high, log: low > 0.0, ticks: Vec::new() })
+}
+
+/// One line of the table, with each column's `text`.
+fn cells(columns: &[(Column, usize)], text: impl Fn(&Column) -> &str) -> String {
+    let mut line = String::new();
+    for (column, width) in columns {
+        if column.is_text {
+            line += &pad(text(column), *width);
+        } else {
+            line += &format!("{:>width$}", clip(text(column), *width));
+        }
+        line += &" ".repeat(GAP);
+    }
+    line
 }
 
 /// The columns that fit, each with its width. The settings give way last.
@@ -82,8 +97,8 @@ fn fitted(columns: Vec<Column>, room: usize) -> Vec<(Column, usize)> {
     };
     let mut columns: Vec<_> = columns.into_iter().map(measure).collect();
     while columns.iter().map(|(_, width)| width + GAP).sum::<usize>() > room + GAP {
-        match (0..columns.len()).max_by_key(|&at| columns[at].0.spare) {
-            Some(at) if columns[at].0.spare > 0 => columns.remove(at),
+        match (0..columns.len()).max_by_key(|&at| columns[at].0.drop_order) {
+            Some(at) if columns[at].0.drop_order > 0 => columns.remove(at),
             _ => break,
         };
     }

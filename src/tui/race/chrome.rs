@@ -5,24 +5,26 @@ use ratatui::text::Line;
 
 use crate::protocol::{self, Leaderboard, Tone};
 use crate::text::{clip, thousands};
+use crate::tui::action::{Action, View};
 use crate::tui::draw::{Canvas, gauge, plain, span, strong, wrap};
 use crate::tui::key_bar;
-use crate::tui::keys::{Action, View};
-use crate::tui::theme::{Ink, Theme};
+use crate::tui::theme::{Colour, Theme};
 
+/// The study's name on the left, and its progress on the right.
 pub fn header(canvas: &mut Canvas, area: Rect, board: &Leaderboard) {
     let theme = canvas.theme;
-    let (state, ink) = match board.workers {
-        _ if board.is_complete() => ("■ finished".into(), Ink::BLUE),
-        0 => ("‖ paused".into(), Ink::ORANGE),
-        1 => ("▶ training".into(), Ink::GREEN),
-        shards => (format!("▶ {shards} shards"), Ink::GREEN),
+    let (state, colour) = match board.workers {
+        _ if board.is_complete() => ("■ finished".into(), Colour::BLUE),
+        0 => ("‖ paused".into(), Colour::ORANGE),
+        1 => ("▶ training".into(), Colour::GREEN),
+        shards => (format!("▶ {shards} shards"), Colour::GREEN),
     };
-    let (done, planned) = (thousands(board.done as u64), thousands(board.planned as u64));
+    let done = thousands(board.done as u64);
+    let planned = thousands(board.planned as u64);
     let share = board.done as f64 / board.planned as f64;
-    let mut right = Line::from(span(state + "  ", theme.ink(ink).bold())).right_aligned();
+    let mut right = Line::from(span(state + "  ", theme.fg(colour).bold())).right_aligned();
     if area.width >= 64 {
-        right.extend(gauge(share, usize::from(area.width / 8), theme.ink(ink), theme));
+        right.extend(gauge(share, usize::from(area.width / 8), theme.fg(colour), theme));
     }
     right.push_span(plain(format!(" {done:>0$}/{planned} ", planned.len())));
 
@@ -50,13 +52,14 @@ pub fn verdict(
     lines.iter().flat_map(|line| wrap(&line.text, theme.tone(line.tone), width)).collect()
 }
 
+/// The keys that suit the study's state.
 pub fn key_bar(canvas: &mut Canvas, area: Rect, board: &Leaderboard) {
     let is_at_work = board.workers > 0;
-    key_bar::draw(canvas, area, View::Race, |binding| match binding.keys[0].1 {
+    key_bar::draw(canvas, area, View::Race, |binding| match binding.action() {
         Action::Open if board.blends => board.is_complete().then_some(("open the blend", 1)),
         Action::Open if area.width >= 64 => Some(("open its best start", 1)),
-        Action::Toggle if board.is_complete() => None,
-        Action::Toggle if !is_at_work => Some(("continue", 1)),
+        Action::Pause if board.is_complete() => None,
+        Action::Pause if !is_at_work => Some(("continue", 1)),
         Action::Detach | Action::Stop => is_at_work.then_some(binding.bar),
         _ => Some(binding.bar),
     });

@@ -1,4 +1,4 @@
-//! A study as a race. Of the study it holds a [`Leaderboard`] and nothing else.
+//! A study as a race. Start at [`Race`], which holds the study's [`Leaderboard`] and the user's place.
 //!
 //! ```text
 //! header: the study, its state and how far it has come
@@ -17,16 +17,17 @@ mod tests;
 use std::path::PathBuf;
 
 use ratatui::layout::Constraint::{Fill, Length};
-use ratatui::layout::{Layout, Margin, Rect};
+use ratatui::layout::{Layout, Rect};
 use ratatui::style::Style;
 
-use super::draw::Canvas;
-use super::theme::{Ink, Theme};
+use super::draw::{Canvas, padded};
+use super::theme::{Colour, Theme};
 use crate::protocol::{EntryResult, Leaderboard, Line};
 
-/// As many as there are inks.
+/// As many as there are colours.
 const COLOURED: usize = 6;
 
+/// A study on show.
 pub struct Race {
     pub folder: PathBuf,
     pub board: Leaderboard,
@@ -35,10 +36,12 @@ pub struct Race {
 }
 
 impl Race {
+    /// With the leader chosen.
     pub fn new(folder: PathBuf, board: Leaderboard) -> Self {
         Self { folder, board, chosen: None }
     }
 
+    /// Chooses the entry this many lines further down.
     pub fn move_by(&mut self, lines: isize) {
         let place = self.place().saturating_add_signed(lines).min(self.board.entries.len() - 1);
         self.chosen = Some(self.board.entries[place].number);
@@ -48,6 +51,7 @@ impl Race {
         self.board.entries.iter().position(|entry| Some(entry.number) == self.chosen).unwrap_or(0)
     }
 
+    /// The chosen one.
     pub fn entry(&self) -> &EntryResult {
         &self.board.entries[self.place()]
     }
@@ -58,18 +62,20 @@ impl Race {
         self.board.entries.iter().filter(move |entry| entry.group == *group)
     }
 
-    /// The chosen entry and the leaders have an ink each; the rest of the field is faint.
+    /// The chosen entry and the leaders have a colour each; the others are faint.
     fn palette(&self, theme: &Theme) -> impl Fn(&EntryResult) -> Style + use<> {
-        let (chosen, theme) = (self.entry().number, *theme);
+        let chosen = self.entry().number;
+        let theme = *theme;
         let others = self.rivals().map(|entry| entry.number).filter(|&number| number != chosen);
         let mut coloured: Vec<usize> = others.take(COLOURED - 1).chain([chosen]).collect();
         coloured.sort_unstable();
         move |entry| match coloured.binary_search(&entry.number) {
-            Ok(index) => theme.ink(Ink::class(index)),
+            Ok(index) => theme.fg(Colour::class(index)),
             Err(_) => theme.faint(),
         }
     }
 
+    /// Draws the whole screen.
     pub fn draw(&self, canvas: &mut Canvas, area: Rect, notice: Option<&Line>) {
         let verdict = chrome::verdict(&self.board, notice, canvas.theme, area.width - 2);
         let foot = (verdict.len() as u16).clamp(1, area.height / 6);
@@ -80,7 +86,7 @@ impl Race {
         chrome::header(canvas, header, &self.board);
         curves::draw(canvas, charts, self);
         board::draw(canvas, table, self);
-        canvas.lines(foot.inner(Margin::new(1, 0)), verdict);
+        canvas.lines(padded(foot), verdict);
         chrome::key_bar(canvas, keys, &self.board);
     }
 }

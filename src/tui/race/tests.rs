@@ -12,7 +12,8 @@ use crate::tui::DARK_PAPER;
 /// The larger net is the better, and the last has no result yet.
 fn race(entries: usize) -> Race {
     let entry = |rank: usize| {
-        let (units, error) = (entries + 1 - rank, rank as f64);
+        let units = entries + 1 - rank;
+        let error = rank as f64;
         let errors = Spread::of([error, error * 2.0].into_iter().filter(|_| rank < entries));
         let curve = LossCurve(
             (0..30).map(|epoch| (epoch, error as f32 + 90.0 / (epoch + 1) as f32)).collect(),
@@ -62,7 +63,7 @@ fn race(entries: usize) -> Race {
 
 fn screen(race: &Race, width: u16, height: u16) -> String {
     let mut buffer = Buffer::empty(Rect::new(0, 0, width, height));
-    let theme = &Theme { depth: TermProfile::TrueColor, paper: DARK_PAPER, ascii: false };
+    let theme = &Theme { depth: TermProfile::TrueColor, background: DARK_PAPER, ascii: false };
     race.draw(&mut Canvas { buffer: &mut buffer, theme }, Rect::new(0, 0, width, height), None);
     buffer.content.iter().map(|cell| cell.symbol()).collect()
 }

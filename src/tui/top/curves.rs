@@ -5,54 +5,65 @@ use ratatui::style::Style;
 
 use super::Top;
 use crate::text::clip;
-use crate::tui::catalog::{Listing, Record};
+use crate::tui::catalog::Record;
 use crate::tui::draw::{Canvas, Plot, Stroke, span};
-use crate::tui::theme::Ink;
+use crate::tui::theme::{Colour, Theme};
 use crate::view::{Axis, extent};
 
-pub fn draw(canvas: &mut Canvas, area: Rect, top: &Top) {
-    let theme = canvas.theme;
-    let chosen = top.chosen().map(|listing| &listing.pick);
-    let mut curves: Vec<(&Listing, &Record, Style)> = Vec::new();
-    for listing in &top.listings {
-        let Some(record) = &listing.record else { continue };
-        match top.marked.iter().position(|folder| *folder == record.folder) {
-            Some(mark) => curves.push((listing, record, theme.ink(Ink::class(mark)))),
-            None if top.marked.is_empty() && Some(&listing.pick) == chosen => {
-                curves.push((listing, record, theme.accent()))
-            }
-            None => {}
-        }
+struct RunCurve<'a> {
+    name: String,
+    record: &'a Record,
+    style: Style,
+}
+
+impl RunCurve<'_> {
+    /// Log axes set six epochs beside a million, and have no place for 0.
+    fn points(&self) -> impl Iterator<Item = (f64, f64)> {
+        self.record.curve.iter().copied().filter(|&(epoch, loss)| epoch >= 1.0 && loss > 0.0)
     }
-    let mut measures: Vec<&str> = curves.iter().map(|(_, record, _)| &*record.measure).collect();
+}
+
+/// Both axes are logarithmic, and each curve is named at its end.
+pub fn draw(canvas: &mut Canvas, area: Rect, top: &Top) {
+    let curves = curves(top, canvas.theme);
+    let mut measures: Vec<&str> = curves.iter().map(|curve| &*curve.record.measure).collect();
     measures.sort_unstable();
     measures.dedup();
     let title = if measures.is_empty() { "Curves".into() } else { measures.join(", ") };
-    let legend =
-        curves.iter().map(|(listing, _, style)| span(clip(&listing.choice.name, 24), *style));
+    let legend = curves.iter().map(|curve| span(&curve.name, curve.style));
     let inside = canvas.pane(area, &title, legend.collect());
 
-    // A log axis of epochs sets six of them beside a million, and has no place for epoch 0.
-    let is_drawn = |&(epoch, loss): &(f64, f64)| epoch >= 1.0 && loss > 0.0;
-    let points =
-        || curves.iter().flat_map(|(_, record, _)| record.curve.iter().copied().filter(is_drawn));
-    let ranges = extent(points().map(|point| point.0)).zip(extent(points().map(|point| point.1)));
-    let Some(((_, last), losses)) = ranges else {
+    let (epochs, losses): (Vec<f64>, Vec<f64>) = curves.iter().flat_map(RunCurve::points).unzip();
+    let Some(((_, last_epoch), losses)) = extent(epochs).zip(extent(losses)) else {
         return canvas.placeholder(inside, "Choose a run, or mark several with space.");
     };
-    canvas.footnote(area, span("epoch", theme.quiet()));
+    canvas.quiet_footnote(area, "epoch");
     let (across, down) = Plot::ticks(inside);
-    let x = Axis::logarithmic((1.0, last.max(10.0)), across);
+    let x = Axis::logarithmic((1.0, last_epoch.max(10.0)), across);
     let y = Axis::logarithmic(losses, down).on_rows(Plot::rows(inside));
     let plot = &mut Plot::new(canvas, inside, x, y);
-    for (_, record, style) in &curves {
-        plot.polyline(record.curve.iter().copied().filter(is_drawn), Stroke::solid(*style));
+    for curve in &curves {
+        plot.polyline(curve.points(), Stroke::solid(curve.style));
     }
-    for (listing, record, style) in &curves {
-        if let Some((x, y)) = record.curve.last().and_then(|&(epoch, loss)| plot.cell(epoch, loss))
-        {
-            let name = span(format!(" {} ", clip(&listing.choice.name, 24)), *style);
-            plot.annotate(x, [y, y.saturating_sub(1), y + 1], name);
+    for RunCurve { name, record, style } in &curves {
+        let end = record.curve.last().and_then(|&(epoch, loss)| plot.cell(epoch, loss));
+        if let Some((x, y)) = end {
+            plot.annotate(x, [y, y.saturating_sub(1), y + 1], span(format!(" {name} "), *style));
         }
     }
+}
+
+fn curves<'a>(top: &'a Top, theme: &Theme) -> Vec<RunCurve<'a>> {
+    let chosen = top.chosen().map(|listing| &listing.pick);
+    let mut curves = Vec::new();
+    for listing in &top.listings {
+        let Some(record) = &listing.record else { continue };
+        let style = match top.marked.iter().position(|folder| *folder == record.folder) {
+            Some(mark) => theme.fg(Colour::class(mark)),
+            None if top.marked.is_empty() && Some(&listing.pick) == chosen => theme.accent(),
+            None => continue,
+        };
+        curves.push(RunCurve { name: clip(&listing.choice.name, 24), record, style });
+    }
+    curves
 }

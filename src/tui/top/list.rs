@@ -7,25 +7,30 @@ use ratatui::text::{Line, Span};
 use super::Top;
 use crate::text::{clip, pad};
 use crate::tui::catalog::{Record, Section};
-use crate::tui::draw::{Canvas, plain, span, sparkline, widest};
-use crate::tui::theme::{Ink, Theme};
+use crate::tui::draw::{Canvas, plain, pointer, span, sparkline, strong, widest};
+use crate::tui::theme::{Colour, Theme};
 
 const SPARKLINE: usize = 12;
 /// The pointer and the mark.
 const MARGIN: usize = 3;
 
-/// A column of a run's line: its text, and the order in which it gives way, the highest first.
-type Column = (fn(&Record) -> String, u8);
+/// A column of a run's line.
+struct Column {
+    text: fn(&Record) -> String,
+    /// Where room is short, the column with the highest is dropped first; one with 0 never is.
+    drop_order: usize,
+}
 
 const COLUMNS: [Column; 6] = [
-    (|record| record.state.clone(), 1),
-    (|record| record.method.clone(), 4),
-    (|record| record.progress.clone(), 5),
-    (|record| sparkline(&record.curve, SPARKLINE), 2),
-    (|record| record.score.clone(), 0),
-    (|record| record.time.clone(), 3),
+    Column { text: |record| record.state.clone(), drop_order: 1 },
+    Column { text: |record| record.method.clone(), drop_order: 4 },
+    Column { text: |record| record.progress.clone(), drop_order: 5 },
+    Column { text: |record| sparkline(&record.curve, SPARKLINE), drop_order: 2 },
+    Column { text: |record| record.score.clone(), drop_order: 0 },
+    Column { text: |record| record.time.clone(), drop_order: 3 },
 ];
 
+/// Draws the list, scrolled to the chosen line.
 pub fn draw(canvas: &mut Canvas, area: Rect, top: &Top) {
     let theme = canvas.theme;
     let shown = top.shown();
@@ -43,23 +48,18 @@ pub fn draw(canvas: &mut Canvas, area: Rect, top: &Top) {
     let mut chosen_line = 0;
     for (at, listing) in shown.iter().enumerate() {
         if at == 0 || shown[at - 1].section != listing.section {
-            let title = format!(" {:?} ", listing.section);
-            let rule = "─".repeat(usize::from(area.width).saturating_sub(title.len() + 1));
-            lines.push(Line::from(vec![
-                span(title, Style::new().bold()),
-                span(rule, theme.faint()),
-            ]));
+            lines.push(heading(listing.section, area.width, theme));
         }
         let is_chosen = at == place;
         if is_chosen {
             chosen_line = lines.len();
         }
-        let style = if is_chosen { theme.accent().bold() } else { Style::new() };
+        let style = theme.item(is_chosen);
         let is_own = |folder: &_| listing.record.as_ref().is_some_and(|own| own.folder == *folder);
         let mark = top.marked.iter().position(is_own);
         let mut line = Line::from(vec![
-            span(if is_chosen { "▸" } else { " " }, style),
-            mark.map_or(plain("  "), |mark| span("● ", theme.ink(Ink::class(mark)))),
+            span(pointer(is_chosen), style),
+            mark.map_or(plain("  "), |mark| span("● ", theme.fg(Colour::class(mark)))),
             span(pad(&clip(&listing.choice.name, names - 2), names), style),
         ]);
         match &listing.record {
@@ -70,19 +70,23 @@ pub fn draw(canvas: &mut Canvas, area: Rect, top: &Top) {
         }
         lines.push(line);
     }
-    canvas.scrolled(area, lines, &mut chosen_line.saturating_sub(usize::from(area.height * 2 / 3)));
+    canvas.scrolled(area, lines, chosen_line.saturating_sub(usize::from(area.height * 2 / 3)));
+}
+
+fn heading(section: Section, width: u16, theme: &Theme) -> Line<'static> {
+    let title = format!(" {section:?} ");
+    let rule = "─".repeat(usize::from(width).saturating_sub(title.len() + 1));
+    Line::from(vec![strong(title), span(rule, theme.faint())])
 }
 
 /// Each column's width with its gap, which is 0 for those that there is no room for.
 fn fitted(records: &[&Record], room: usize) -> [usize; 6] {
-    let mut widths = COLUMNS.map(|(text, _)| widest(records.iter().map(|own| text(own)), 28) + 2);
-    for spare in (1..COLUMNS.len() as u8).rev() {
-        if widths.iter().sum::<usize>() > room + 1 {
-            COLUMNS
-                .iter()
-                .zip(&mut widths)
-                .filter(|(own, _)| own.1 == spare)
-                .for_each(|(_, width)| *width = 0);
+    let mut widths = COLUMNS.map(|column| widest(records.iter().copied().map(column.text), 28) + 2);
+    for order in (1..COLUMNS.len()).rev() {
+        if widths.iter().sum::<usize>() > room + 1
+            && let Some(at) = COLUMNS.iter().position(|column| column.drop_order == order)
+        {
+            widths[at] = 0;
         }
     }
     widths
@@ -94,9 +98,9 @@ fn cells(
     widths: &[usize; 6],
     theme: &Theme,
 ) -> Vec<Span<'static>> {
-    let lively = if section == Section::Running { theme.ink(Ink::GREEN) } else { theme.quiet() };
+    let lively = if section == Section::Running { theme.fg(Colour::GREEN) } else { theme.quiet() };
     let quiet = theme.quiet();
-    let styles = [lively, quiet, quiet, theme.ink(Ink::ORANGE), Style::new(), lively];
-    let cell = |at: usize| span(pad(&COLUMNS[at].0(record), widths[at]), styles[at]);
+    let styles = [lively, quiet, quiet, theme.fg(Colour::ORANGE), Style::new(), lively];
+    let cell = |at: usize| span(pad(&(COLUMNS[at].text)(record), widths[at]), styles[at]);
     (0..COLUMNS.len()).map(cell).collect()
 }

@@ -1,4 +1,4 @@
-//! The top: what is running, what has run, the files here and the presets.
+//! The top: what is running, what has run, the files here and the presets. Start at [`Top`].
 //!
 //! ```text
 //! header
@@ -14,18 +14,19 @@ use std::path::PathBuf;
 
 use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::Constraint::{Fill, Length};
-use ratatui::layout::{Layout, Margin, Rect};
+use ratatui::layout::{Layout, Rect};
 use ratatui::text::Line;
 
+use super::action::{Action, View};
 use super::catalog::{Listing, Pick, Section};
-use super::draw::{Canvas, plain, span, wrap};
-use super::key_bar;
-use super::keys::{self, Action, View};
+use super::draw::{Canvas, padded, plain, span, wrap};
+use super::{key_bar, keys};
 use crate::protocol::{self, Tone};
 
 /// Older runs are found by narrowing.
 const RECENT: usize = 10;
 
+/// The catalog's listings, and the user's place among them.
 #[derive(Default)]
 pub struct Top {
     listings: Vec<Listing>,
@@ -38,11 +39,13 @@ pub struct Top {
 }
 
 impl Top {
-    /// True if anything has changed.
+    /// Takes new listings. True if anything has changed.
     pub fn update(&mut self, listings: Vec<Listing>) -> bool {
         let records = || listings.iter().filter_map(|listing| listing.record.as_ref());
         self.marked.retain(|folder| records().any(|record| record.folder == *folder));
-        std::mem::replace(&mut self.listings, listings) != self.listings
+        let has_changed = listings != self.listings;
+        self.listings = listings;
+        has_changed
     }
 
     fn shown(&self) -> Vec<&Listing> {
@@ -64,25 +67,30 @@ impl Top {
         chosen.or_else(|| shown.iter().position(is_named)).unwrap_or(0)
     }
 
+    /// None if the filter leaves no line.
     pub fn chosen(&self) -> Option<&Listing> {
         self.shown().get(self.place()).copied()
     }
 
+    /// Chooses the listing this many lines further down.
     pub fn move_by(&mut self, lines: isize) {
         let shown = self.shown();
         let place = self.place().saturating_add_signed(lines).min(shown.len().saturating_sub(1));
         self.chosen = shown.get(place).map(|listing| listing.pick.clone());
     }
 
+    /// Marks a run or unmarks it, and moves on to the next.
     pub fn toggle_mark(&mut self, folder: PathBuf) {
-        match self.marked.iter().position(|marked| *marked == folder) {
-            Some(at) => _ = self.marked.remove(at),
-            None => self.marked.push(folder),
+        if self.marked.contains(&folder) {
+            self.marked.retain(|marked| *marked != folder);
+        } else {
+            self.marked.push(folder);
         }
         self.move_by(1);
     }
 
-    /// A letter with no other meaning begins to narrow the list, and after that any small one goes on.
+    /// Whether a key is for the filter. A letter with no other meaning begins one, and after that
+    /// any small letter goes on with it.
     pub fn takes_as_text(&self, key: KeyEvent) -> bool {
         let is_free = keys::action(key, View::Top).is_none();
         match key.code {
@@ -94,16 +102,19 @@ impl Top {
         }
     }
 
+    /// Edits the filter.
     pub fn type_in(&mut self, key: KeyEvent) {
         self.chosen = None;
         let filter = self.filter.get_or_insert_default();
-        match key.code {
-            KeyCode::Char(typed) => filter.extend(typed.to_lowercase()),
-            _ => _ = filter.pop(),
+        if let KeyCode::Char(typed) = key.code {
+            filter.extend(typed.to_lowercase());
+        } else {
+            filter.pop();
         }
         self.filter.take_if(|filter| filter.is_empty());
     }
 
+    /// Draws the whole screen.
     pub fn draw(&self, canvas: &mut Canvas, area: Rect, notice: Option<&protocol::Line>) {
         let theme = canvas.theme;
         let [header, body, foot, bar] =
@@ -114,33 +125,41 @@ impl Top {
         };
         canvas.line(header, Line::from(vec![span(" nntop", theme.accent().bold()), subtitle]));
 
-        let has_curves = self.listings.iter().any(|listing| listing.record.is_some());
-        let is_tall = body.height >= 30 || (!self.marked.is_empty() && body.height >= 16);
-        let [lines, chart] = if has_curves && body.width >= 160 {
-            Layout::horizontal([Length(104), Fill(1)]).areas(body)
-        } else {
-            Layout::vertical([Fill(3), if has_curves && is_tall { Fill(2) } else { Length(0) }])
-                .areas(body)
-        };
+        let [lines, chart] = self.layout(body).areas(body);
         list::draw(canvas, lines, self);
         if !chart.is_empty() {
             curves::draw(canvas, chart, self);
         }
 
-        let chosen = self.chosen();
-        let about = chosen.map(|listing| Tone::Aside.says(&listing.choice.about));
+        let about = self.chosen().map(|listing| Tone::Aside.says(&listing.choice.about));
         if let Some(line) = notice.or(about.as_ref()) {
-            let lines = wrap(&line.text, theme.tone(line.tone), foot.width - 2);
-            canvas.lines(foot.inner(Margin::new(1, 0)), lines);
+            canvas.lines(padded(foot), wrap(&line.text, theme.tone(line.tone), foot.width - 2));
         }
         key_bar::draw(canvas, bar, View::Top, |binding| {
-            let applies = match binding.keys[0].1 {
-                Action::Mark | Action::Remove => chosen?.record.is_some(),
-                Action::Stop => chosen?.section == Section::Running,
-                Action::Back => self.filter.is_some(),
-                _ => true,
-            };
-            applies.then_some(binding.bar)
+            self.offers(binding.action()).then_some(binding.bar)
         });
+    }
+
+    /// The list, and the curves beside or below it if there is room.
+    fn layout(&self, area: Rect) -> Layout {
+        let has_curves = self.listings.iter().any(|listing| listing.record.is_some());
+        let least_height = if self.marked.is_empty() { 30 } else { 16 };
+        if has_curves && area.width >= 160 {
+            Layout::horizontal([Length(104), Fill(1)])
+        } else if has_curves && area.height >= least_height {
+            Layout::vertical([Fill(3), Fill(2)])
+        } else {
+            Layout::vertical([Fill(3), Length(0)])
+        }
+    }
+
+    /// Whether a key does anything just now.
+    fn offers(&self, action: Action) -> bool {
+        match action {
+            Action::Mark | Action::Remove => self.chosen().is_some_and(|own| own.record.is_some()),
+            Action::Stop => self.chosen().is_some_and(|own| own.section == Section::Running),
+            Action::Back => self.filter.is_some(),
+            _ => true,
+        }
     }
 }
