@@ -108,7 +108,7 @@ fn blend_from(model: &Model) -> Model {
     };
     let ingredients = vec![ingredient(0.25, Vec::new()), ingredient(0.75, stages)];
     let blend = Blend { inputs, outputs: 1, loss: Loss::Mse, ingredients };
-    Model { network: Network::Blend(blend.into()), ..model.clone() }
+    Model { network: Network::Blend(blend), ..model.clone() }
 }
 
 /// The model's own answers to a table, in the order of an export's outputs.

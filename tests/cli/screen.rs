@@ -15,6 +15,7 @@ use crate::support::{BINARY, Sandbox, eventually};
 const ROWS: NonZeroU16 = NonZeroU16::new(30).unwrap();
 const COLUMNS: NonZeroU16 = NonZeroU16::new(100).unwrap();
 
+/// A running nntop, and what its terminal shows. Dropping it kills the program.
 pub struct Screen {
     master: File,
     child: Child,
@@ -22,6 +23,7 @@ pub struct Screen {
 }
 
 impl Screen {
+    /// Runs nntop with the arguments in `line`.
     pub fn open(sandbox: &Sandbox, line: &str) -> Self {
         Self::open_with(sandbox, line, &[])
     }
@@ -31,11 +33,9 @@ impl Screen {
         let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
         let master = openpt(flags).unwrap();
         grantpt(&master).and_then(|()| unlockpt(&master)).unwrap();
-        tcsetwinsize(
-            &master,
-            Winsize { ws_row: ROWS.get(), ws_col: COLUMNS.get(), ws_xpixel: 0, ws_ypixel: 0 },
-        )
-        .unwrap();
+        let size =
+            Winsize { ws_row: ROWS.get(), ws_col: COLUMNS.get(), ws_xpixel: 0, ws_ypixel: 0 };
+        tcsetwinsize(&master, size).unwrap();
         let slave: OwnedFd = ioctl_tiocgptpeer(&master, flags).unwrap();
         let stream = || slave.try_clone().unwrap();
         // setsid makes this the program's controlling terminal, so that closing it is a hang-up.
@@ -51,6 +51,7 @@ impl Screen {
         Self { master: master.into(), child, parser: vt100::Parser::new(ROWS, COLUMNS, 0) }
     }
 
+    /// What the terminal shows now.
     pub fn text(&mut self) -> String {
         let mut bytes = [0; 1 << 14];
         while let Ok(count @ 1..) = self.master.read(&mut bytes) {
@@ -59,15 +60,18 @@ impl Screen {
         self.parser.screen().contents()
     }
 
+    /// Fails unless the terminal comes to show this.
     #[track_caller]
     pub fn wait_for(&mut self, wanted: &str) {
         assert!(eventually(|| self.text().contains(wanted)), "no `{wanted}` in\n{}", self.text());
     }
 
+    /// Types these characters.
     pub fn press(&mut self, keys: &str) {
         self.master.write_all(keys.as_bytes()).unwrap();
     }
 
+    /// Of the program.
     pub fn pid(&self) -> u32 {
         self.child.id()
     }

@@ -83,7 +83,9 @@ fn the_top_lists_a_live_run_first_and_only_capital_q_stops_one_begun_elsewhere()
     sandbox.ok("train xor");
     sandbox.ok("train momentum --pace 20 --detach --out slow");
     let state = || {
-        sandbox.json("runs").as_array().unwrap().iter().find(|run| run["name"] == "slow").unwrap()["state"].clone()
+        let runs = sandbox.json("runs");
+        let slow = runs.as_array().unwrap().iter().find(|run| run["name"] == "slow");
+        slow.unwrap()["state"].clone()
     };
     let mut screen = Screen::open(&sandbox, "");
     screen.wait_for("left at most");

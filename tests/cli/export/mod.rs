@@ -178,15 +178,14 @@ fn a_label_that_is_a_number_is_not_taken_for_its_place() {
     }
 }
 
-/// The script in the documentation, on a struct with the fields of MATLAB's `network`.
+/// The script among the examples, on a struct with the fields of MATLAB's `network`.
 #[test]
 fn the_documented_recipe_brings_a_matlab_net_in() {
     if !have_octave() {
         return;
     }
     let sandbox = Sandbox::new();
-    let recipe = include_str!("../../../docs/export.md").split("```matlab\n").last().unwrap();
-    sandbox.write("recipe.m", recipe.split("```").next().unwrap());
+    sandbox.write("recipe.m", include_str!("../../../examples/import_matlab_net.m"));
     sandbox.write("toolbox.m", include_str!("toolbox.m"));
     let expected = shell(&sandbox, &format!("{OCTAVE} toolbox.m"));
     sandbox.ok("train data.mat --init net.json --scale none --epochs 0 --out raw");
@@ -216,7 +215,8 @@ fn only_an_untouched_export_is_replaced_and_bad_names_are_refused() {
     let sandbox = Sandbox::new();
     sandbox.ok("train xor --epochs 1 --out run");
     for ending in ["json", "c", "py", "m", "onnx", "xlsx"] {
-        let (file, line) = (format!("net.{ending}"), format!("export run --out net.{ending}"));
+        let file = format!("net.{ending}");
+        let line = format!("export run --out net.{ending}");
         sandbox.write(&file, "mine");
         assert!(sandbox.refused(&line).contains("--force"));
         assert_eq!(sandbox.read(&file), "mine");

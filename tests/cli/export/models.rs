@@ -31,7 +31,8 @@ pub struct Case {
 /// The five inputs, two numeric targets, two of classes, one that spans decades and one with limits.
 fn row(i: usize) -> Vec<Value> {
     let [a, b, c] = [0.618_034, 0.414_214, 0.732_051].map(|k| (i as f64 * k).fract());
-    let (kind, pair) = (i % 4, i % 3 % 2);
+    let kind = i % 4;
+    let pair = i % 3 % 2;
     let y = (4.0 * a).sin() * b + c + 0.3 * kind as f64 - pair as f64;
     let inputs = [json!(a * 1e3), json!(b * 1e-3), json!(1e6 + c), json!(KINDS[kind])];
     let rest = [
@@ -58,7 +59,9 @@ fn hard_rows() -> Vec<Vec<Value>> {
         (4, 4, json!("never seen")),
         (5, 1, json!(-1e30)),
     ];
-    changes.into_iter().for_each(|(row, column, value)| rows[row][column] = value);
+    for (row, column, value) in changes {
+        rows[row][column] = value;
+    }
     rows
 }
 
@@ -71,9 +74,12 @@ fn write_table(sandbox: &Sandbox, name: &str, rows: &[Vec<Value>]) {
         Value::Number(number) => number.to_string(),
         other => other.as_str().unwrap_or_default().into(),
     };
-    rows.iter().for_each(|row| table.write_record(row.iter().map(text)).unwrap());
+    for row in rows {
+        table.write_record(row.iter().map(text)).unwrap();
+    }
 }
 
+/// Trains a model of each design.
 pub fn cases(sandbox: &Sandbox) -> Vec<Case> {
     write_table(sandbox, "train.csv", &(1..150).map(row).collect::<Vec<_>>());
     write_table(sandbox, "new.csv", &hard_rows());
@@ -113,56 +119,58 @@ pub fn cases(sandbox: &Sandbox) -> Vec<Case> {
 
 /// Reads the order of the inputs from the JSON export, as a user would.
 fn case(sandbox: &Sandbox, name: &'static str) -> Case {
-    let json: Value =
-        serde_json::from_str(&sandbox.ok(&format!("export {name} --to json {}", flags(name))))
-            .unwrap();
+    let export = sandbox.ok(&format!("export {name} --to json {}", flags(name)));
+    let json: Value = serde_json::from_str(&export).unwrap();
     let [inputs, outputs] = ["inputs", "outputs"].map(|side| json[side].as_array().unwrap());
     let labels = json["columns"]["output"]["Classes"]["labels"].clone();
     let labels: Vec<String> = serde_json::from_value(labels).unwrap_or_default();
-    let (rows, lags) = (hard_rows(), json["columns"]["lags"].as_u64().unwrap_or(0) as usize);
+    let lags = json["columns"]["lags"].as_u64().unwrap_or(0) as usize;
 
-    let cell = |row: usize, input: &Value| {
-        let name = input["name"].as_str().unwrap();
-        let (name, delay) = name.split_once("[-").unwrap_or((name, "0]"));
-        let column = NAMES.iter().position(|&known| known == name).unwrap_or(NAMES.len());
-        rows[row - delay.trim_end_matches(']').parse::<usize>().unwrap()][column].clone()
-    };
-    let typed: Vec<Vec<Value>> =
-        (lags..rows.len()).map(|row| inputs.iter().map(|i| cell(row, i)).collect()).collect();
-    let code = |(cell, input): (&Value, &Value)| match cell.as_str() {
-        Some(text) => {
-            let labels = input["labels"].as_array().unwrap();
-            let at = labels.iter().position(|label| *label == text.to_lowercase());
-            at.map_or(if labels.len() == 2 { 0.5 } else { labels.len() as f64 }, |at| at as f64)
-        }
-        None => cell.as_f64().unwrap_or(f64::NAN),
-    };
-    let mut coded: Vec<Vec<f64>> =
-        typed.iter().map(|row| row.iter().zip(inputs).map(code).collect()).collect();
-
+    let rows = hard_rows();
+    let mut typed = Vec::new();
+    let mut coded = Vec::new();
+    for row in lags..rows.len() {
+        let cells: Vec<Value> = inputs.iter().map(|input| cell(&rows, row, input)).collect();
+        coded.push(cells.iter().zip(inputs).map(|(cell, input)| code(cell, input)).collect());
+        typed.push(cells);
+    }
     let predicted = sandbox.ok(&format!("predict {name} new.csv {}", flags(name)));
-    let mut reader = csv::Reader::from_reader(predicted.as_bytes());
-    let is_exported = Vec::from_iter(
-        reader.headers().unwrap().iter().map(|head| !head.starts_with("disagreement")),
-    );
-    let records = reader.into_records().skip(lags);
-    let value = |cell: &str| match labels.iter().position(|l| l == cell.trim_start_matches('\'')) {
-        Some(class) => class as f64,
-        None => cell.parse().unwrap(),
-    };
-    let mut expected: Vec<Vec<f64>> = records
-        .map(|record| {
-            record
-                .unwrap()
-                .iter()
-                .zip(&is_exported)
-                .filter(|(_, is)| **is)
-                .map(|(cell, _)| value(cell))
-                .collect()
-        })
-        .collect();
+    let mut expected = exported_columns(&predicted, lags, &labels);
     let samples = |side: &[Value]| side.iter().map(|end| end["sample"].as_f64().unwrap()).collect();
     coded.push(samples(inputs));
     expected.push(samples(outputs));
     Case { name, typed, coded, expected, labels }
+}
+
+/// What an input, such as `y[-2]`, holds when `row` is predicted.
+fn cell(rows: &[Vec<Value>], row: usize, input: &Value) -> Value {
+    let name = input["name"].as_str().unwrap();
+    let (name, delay) = name.split_once("[-").unwrap_or((name, "0]"));
+    let delay: usize = delay.trim_end_matches(']').parse().unwrap();
+    let column = NAMES.iter().position(|&known| known == name).unwrap_or(NAMES.len());
+    rows[row - delay][column].clone()
+}
+
+/// A cell as a number. An unknown label becomes one that is no label's: a fraction, or one too many.
+fn code(cell: &Value, input: &Value) -> f64 {
+    let Some(text) = cell.as_str() else { return cell.as_f64().unwrap_or(f64::NAN) };
+    let labels = input["labels"].as_array().unwrap();
+    let unknown = if labels.len() == 2 { 0.5 } else { labels.len() as f64 };
+    labels.iter().position(|label| *label == text.to_lowercase()).map_or(unknown, |at| at as f64)
+}
+
+/// What `predict` printed after the first `lags` rows, less the columns that no export has.
+fn exported_columns(predicted: &str, lags: usize, labels: &[String]) -> Vec<Vec<f64>> {
+    let mut reader = csv::Reader::from_reader(predicted.as_bytes());
+    let heads = reader.headers().unwrap().clone();
+    let value = |cell: &str| match labels.iter().position(|l| l == cell.trim_start_matches('\'')) {
+        Some(class) => class as f64,
+        None => cell.parse().unwrap(),
+    };
+    let mut rows = Vec::new();
+    for record in reader.records().skip(lags).map(Result::unwrap) {
+        let cells = heads.iter().zip(&record).filter(|(head, _)| !head.starts_with("disagreement"));
+        rows.push(cells.map(|(_, cell)| value(cell)).collect());
+    }
+    rows
 }
