@@ -80,11 +80,12 @@ fn marks(chart: &SeriesChart, target_chart: &TargetChart) -> Vec<Mark> {
     let [low, forecast, high] = &target_chart.fan;
     let mut marks = Vec::new();
     if !forecast.is_empty() {
-        let boxes =
-            low.iter().zip(high).map(|(low, high)| [(low.0 - 0.5, low.1), (high.0 + 0.5, high.1)]);
-        marks.push(
-            Shape::Boxes(boxes.collect()).named("90% interval", colour::tint(colour::RED, 0.25)),
-        );
+        // One outline in steps, as a box for each row would show seams in a PDF viewer.
+        let mut steps = Vec::new();
+        for (&(place, low), &(_, high)) in low.iter().zip(high) {
+            steps.extend([(place - 0.5, [low, high]), (place + 0.5, [low, high])]);
+        }
+        marks.push(Shape::Band(steps).named("90% interval", colour::RED));
     }
     marks.push(line(&target_chart.actual).named("actual", colour::tint(colour::BLACK, 0.5)));
     for (split, points) in target_chart.predicted.iter().enumerate() {
