@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 /// The pass was abandoned on request, and its results must not be used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -54,4 +56,22 @@ impl CancelToken {
 /// Runs a pass that nobody can cancel.
 pub fn uncancellable<T>(pass: impl FnOnce(&CancelToken) -> Result<T, Cancelled>) -> T {
     pass(&CancelToken::default()).expect("nobody else holds the token")
+}
+
+/// Runs `work`, while another thread calls `tick` once in each `period` for as long as that lasts.
+pub fn with_ticks<T>(
+    period: Duration,
+    mut tick: impl FnMut() + Send,
+    work: impl FnOnce() -> T,
+) -> T {
+    let (working, ended) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            while ended.recv_timeout(period) == Err(RecvTimeoutError::Timeout) {
+                tick();
+            }
+        });
+        let _working = working;
+        work()
+    })
 }

@@ -56,8 +56,16 @@ impl Knob {
         step: Step,
         help: &'static str,
     ) -> Self {
-        let (name, help, zero_word) = (Cow::Borrowed(name), Cow::Borrowed(help), Cow::Borrowed(""));
-        Self { name, help, default, min, max, step, adapts: false, zero_word }
+        Self {
+            name: Cow::Borrowed(name),
+            help: Cow::Borrowed(help),
+            default,
+            min,
+            max,
+            step,
+            adapts: false,
+            zero_word: Cow::Borrowed(""),
+        }
     }
 
     pub const fn adapting(mut self) -> Self {
@@ -73,10 +81,10 @@ impl Knob {
 
     pub fn check(&self, value: f64) -> Result<f64, KnobError> {
         let whole_enough = self.step != Step::Count || value.fract() == 0.0;
-        match (self.min..=self.max).contains(&value) && whole_enough {
-            true => Ok(value),
-            false => Err(self.refuse(&format!("{value:?}"))),
+        if !(self.min..=self.max).contains(&value) || !whole_enough {
+            return Err(self.refuse(&format!("{value:?}")));
         }
+        Ok(value)
     }
 
     /// Reads a value as a user types it.
@@ -105,25 +113,30 @@ impl Knob {
 
     /// The next round value in that direction, or the end of the range.
     pub fn stepped(&self, value: f64, direction: Direction) -> f64 {
-        let rungs = self.rungs(value).into_iter();
+        let round_values = self.round_values(value).into_iter();
         let margin = value.abs() * 1e-9;
         let next = match direction {
-            Direction::Up => rungs.filter(|&rung| rung > value + margin).reduce(f64::min),
-            Direction::Down => rungs.filter(|&rung| rung < value - margin).reduce(f64::max),
+            Direction::Up => {
+                round_values.filter(|&round_value| round_value > value + margin).reduce(f64::min)
+            }
+            Direction::Down => {
+                round_values.filter(|&round_value| round_value < value - margin).reduce(f64::max)
+            }
         };
         let end = if direction == Direction::Up { self.max } else { self.min };
         next.unwrap_or(end).clamp(self.min, self.max)
     }
 
     /// Round values on both sides of `value`.
-    fn rungs(&self, value: f64) -> Vec<f64> {
+    fn round_values(&self, value: f64) -> Vec<f64> {
         // Going through text gives 0.05 itself, where arithmetic gives a neighbour of it.
         let round = |x: f64| format!("{x:.9e}").parse().unwrap_or(x);
         let decades = |marks: &[f64], lowest: f64| {
             let decade = value.max(lowest).log10().floor() as i32;
             let scales = (decade - 1..=decade + 1).map(|power| 10f64.powi(power));
-            let rungs = scales.flat_map(|scale| marks.iter().map(move |mark| round(mark * scale)));
-            rungs.filter(|&rung| rung >= lowest).collect()
+            let round_values =
+                scales.flat_map(|scale| marks.iter().map(move |mark| round(mark * scale)));
+            round_values.filter(|&round_value| round_value >= lowest).collect()
         };
         let lowest = if self.min > 0.0 { self.min } else { 1e-6 };
         match self.step {
@@ -138,7 +151,8 @@ impl Knob {
     }
 
     fn refuse(&self, given: &str) -> KnobError {
-        let (name, given) = (self.name.to_string(), clip(given, 40));
+        let name = self.name.to_string();
+        let given = clip(given, 40);
         KnobError::Value { name, given, allowed: self.allowed() }
     }
 }

@@ -1,7 +1,7 @@
 //! Trains small and medium neural networks on tables.
 //!
-//! This is the engine of the `nntop` command, with no terminal and no run folder. The same data,
-//! settings and seed give the same model in both.
+//! The `nntop` command and the Python package are built on this, so the same data, options and seed
+//! give the same model in all three. Start with [`Scenario`], and then [`Model`].
 //!
 //! ```
 //! use nntop::{Prediction, Scenario, Table};
@@ -18,6 +18,8 @@
 //! ```
 
 #![warn(missing_docs)]
+// Parts of the engine serve only the command line.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 // Each group uses only those above it.
 
@@ -58,14 +60,25 @@ mod run;
 
 mod study;
 
+#[cfg(feature = "report")]
 mod view;
 
+#[cfg(feature = "report")]
 mod report;
+#[cfg(feature = "cli")]
 mod tui;
 
 mod api;
+#[cfg(feature = "cli")]
 mod cli;
 
-pub use api::{Epoch, Error, Fit, Model, Prediction, Scenario, Table};
+pub use api::{
+    Cells, Check, Epoch, Error, ErrorKind, EvaluateOptions, Evaluation, ExportOptions, Fit,
+    ForecastOptions, Model, Monitor, Note, Optima, OptimiseOptions, PredictOptions, Prediction,
+    ResultTable, ResultWriter, Scenario, Table, usable_cores,
+};
+#[cfg(feature = "report")]
+pub use api::{Report, ReportOptions};
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as command_line;

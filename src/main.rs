@@ -40,5 +40,8 @@ unsafe impl GlobalAlloc for Allocator {
 }
 
 fn main() -> ExitCode {
-    nntop::command_line()
+    // Any use of faer's own threads would let their number change a result. This makes it panic.
+    #[cfg(debug_assertions)]
+    faer::disable_global_parallelism();
+    nntop::command_line(std::env::args_os().skip(1).collect(), Vec::new()).into()
 }

@@ -18,8 +18,17 @@ fn is_obeyed(c: char) -> bool {
 
 /// Indented JSON with an ending newline, in which all that a terminal would obey is escaped.
 pub fn json(value: &impl serde::Serialize) -> String {
-    let mut escaped = String::new();
-    for c in format!("{:#}\n", serde_json::json!(value)).chars() {
+    escaped(&format!("{:#}\n", serde_json::json!(value)))
+}
+
+/// The same on one line.
+pub fn json_line(value: &impl serde::Serialize) -> String {
+    escaped(&(serde_json::to_string(value).unwrap_or_default() + "\n"))
+}
+
+fn escaped(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
         if c != '\n' && is_obeyed(c) {
             escaped += &format!("\\u{:04x}", u32::from(c));
         } else {
@@ -88,10 +97,10 @@ pub fn significant(value: f64, digits: usize) -> String {
 pub fn brief(value: f64) -> String {
     let text = significant(value, 4);
     let (digits, exponent) = text.split_at(text.find('e').unwrap_or(text.len()));
-    match digits.contains('.') {
-        true => format!("{}{exponent}", digits.trim_end_matches('0').trim_end_matches('.')),
-        false => text,
+    if !digits.contains('.') {
+        return text;
     }
+    format!("{}{exponent}", digits.trim_end_matches('0').trim_end_matches('.'))
 }
 
 /// Three decimals, and more where those would round a near-perfect fit to 1.
@@ -160,14 +169,19 @@ pub fn shell_word(word: &str) -> String {
 /// The way out after an unknown name: the nearest of `known` if one is near, and the list.
 pub fn suggest<S: AsRef<str>>(given: &str, known: impl IntoIterator<Item = S>) -> String {
     let known: Vec<S> = known.into_iter().collect();
-    let given = clip(given, 80).to_lowercase();
-    let likeness = |name: &S| strsim::jaro_winkler(&given, &clip(name.as_ref(), 80).to_lowercase());
-    let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
     let choices = listed(&known, 30);
-    match nearest.filter(|name| likeness(name) > 0.78) {
-        Some(name) => format!("did you mean `{}`? Choose from: {choices}", clip(name.as_ref(), 80)),
+    match nearest(given, &known) {
+        Some(name) => format!("did you mean `{}`? Choose from: {choices}", clip(name, 80)),
         None => format!("choose from: {choices}"),
     }
+}
+
+/// The known name that is most like an unknown one, if it is like enough to have been meant.
+pub fn nearest<'a, S: AsRef<str>>(given: &str, known: &'a [S]) -> Option<&'a str> {
+    let given = clip(given, 80).to_lowercase();
+    let likeness = |name: &str| strsim::jaro_winkler(&given, &clip(name, 80).to_lowercase());
+    let nearest = known.iter().map(S::as_ref).max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    nearest.filter(|name| likeness(name) > 0.78)
 }
 
 #[cfg(test)]

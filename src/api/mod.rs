@@ -1,20 +1,50 @@
-//! The library's public face: a few owned types over the engine, which stays free to change.
+//! What nntop can be asked to do, for Rust programs, the Python package and the command line alike.
+//!
+//! ```text
+//! Table ─► Scenario ─train, auto─► Fit ─► Model ─answer, forecast, optimise─► ResultTable
+//!                                           └─evaluate, export, report
+//! ```
+//!
+//! A few owned types stand before the engine, which stays free to change. Nothing here prints.
+//! Start with `scenario.rs`; each thing that a [`Model`] can do has a file of its own.
 
+mod error;
+mod evaluate;
+mod export;
+mod fit;
+mod forecast;
 mod model;
+mod monitor;
+mod optimise;
+pub(crate) mod options;
+pub(crate) mod origin;
+mod overwriting;
+mod predict;
+pub(crate) mod presets;
+#[cfg(feature = "report")]
+mod report;
+mod results;
 mod scenario;
+mod search;
 mod table;
+pub(crate) mod training;
+mod unfamiliar;
 
-pub use self::model::{Model, Prediction};
-pub use self::scenario::{Epoch, Fit, Scenario};
+pub use self::error::{Error, ErrorKind};
+pub use self::evaluate::{Check, EvaluateOptions, Evaluation};
+pub use self::export::ExportOptions;
+pub use self::fit::Fit;
+pub use self::forecast::ForecastOptions;
+pub use self::model::Model;
+pub use self::monitor::Monitor;
+pub use self::optimise::{Optima, OptimiseOptions};
+pub use self::predict::{PredictOptions, Prediction};
+#[cfg(feature = "report")]
+pub use self::report::{Report, ReportOptions};
+pub use self::results::{ResultTable, ResultWriter};
+pub use self::scenario::Scenario;
+pub(crate) use self::search::{NewSearch, leader_line};
 pub use self::table::Table;
-
-/// Why something was refused. Its text names the place and the way out, as the command line does.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct Error(String);
-
-impl Error {
-    fn new(cause: impl std::fmt::Display) -> Self {
-        Self(cause.to_string())
-    }
-}
+pub use self::training::Epoch;
+pub use crate::data::{Cells, Note};
+pub use crate::run::usable_cores;

@@ -1,75 +1,126 @@
-//! A trained model, and its answers.
+//! A trained model: opening it, keeping it, and what it says of itself.
 
 use std::path::Path;
 
-use super::{Error, Table};
-use crate::data::ReadOptions;
-use crate::model;
+use serde_json::Value;
+
+use super::error::Error;
+use super::origin::is_scenario;
+use crate::model::{self, Level};
+use crate::run::{self, Folder};
+use crate::stored::FileError;
+use crate::study::Study;
 
 /// A network with its scaling, categories and fills: it takes and gives values in their own units.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Model(pub(super) model::Model);
+#[derive(Clone, Debug)]
+pub struct Model {
+    pub(crate) inner: model::Model,
+    pub(super) run: Option<Folder>,
+}
 
-/// A model's answer for one row.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Prediction {
-    /// A value for each of [`Model::targets`]. A map gives its unit, row, column and distance.
-    Numbers(Vec<f64>),
-    /// The likeliest class.
-    Class {
-        /// As the training table spelt it.
-        label: String,
-        /// For each of [`Model::labels`].
-        probabilities: Vec<f64>,
-    },
-    /// The row belongs to a series, and lacks the earlier rows that its lags need.
-    NoHistory,
+/// Where a model is kept does not count.
+impl PartialEq for Model {
+    fn eq(&self, other: &Self) -> bool {
+        self.inner == other.inner
+    }
 }
 
 impl Model {
-    /// Opens a model file, or the model in a run's folder.
+    pub(super) fn new(inner: model::Model, run: Option<Folder>) -> Self {
+        Self { inner, run }
+    }
+
+    /// Opens a model file, or the model of a run, by the run's folder or name.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        model::Model::load(path.as_ref()).map(Self).map_err(Error::new)
+        let mut path = run::locate(path.as_ref());
+        refuse_study(&path)?;
+        if !path.exists() && path.components().count() == 1 && path.extension().is_none() {
+            path = run::find(&path)?.path().into();
+        }
+        let inner = model::Model::load(&path).map_err(|error| match error {
+            FileError::Syntax { .. } | FileError::Invalid { .. }
+                if path.is_file() && !is_scenario(&path) =>
+            {
+                let way_out = "name a run or its model.ron first, and then any data";
+                Error::input(format!("{} is not a model; {way_out}", path.display()))
+            }
+            _ => error.into(),
+        })?;
+        if path.is_file() && path.ends_with(model::FILE_NAME) {
+            path.set_file_name(".");
+        }
+        Ok(Self::new(inner, Folder::at(&path)))
     }
 
     /// Writes a file that `nntop predict` and `nntop export` take, replacing any at `path`.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        self.0.save(path.as_ref()).map_err(Error::new)
+        Ok(self.inner.save(path.as_ref())?)
+    }
+
+    /// The content of such a file.
+    pub fn to_ron(&self) -> String {
+        self.inner.to_ron()
+    }
+
+    /// Reads what [`Model::to_ron`] gave, in this release or an earlier one.
+    pub fn from_ron(text: &str) -> Result<Self, Error> {
+        Ok(Self::new(model::Model::parse(text, Path::new("the model"))?, None))
     }
 
     /// The columns that it needs.
     pub fn inputs(&self) -> Vec<String> {
-        self.0.columns.input_names()
+        self.inner.columns.input_names()
     }
 
     /// The columns that it predicts.
     pub fn targets(&self) -> Vec<String> {
-        self.0.columns.target_names()
+        self.inner.columns.target_names()
     }
 
     /// The classes; empty unless the target is a class.
     pub fn labels(&self) -> &[String] {
-        self.0.columns.labels().unwrap_or_default()
+        self.inner.columns.labels().unwrap_or_default()
     }
 
-    /// An answer for each row. Columns are matched by name, and missing cells are filled.
-    pub fn predict(&self, table: &Table) -> Result<Vec<Prediction>, Error> {
-        let codec = &self.0.columns;
-        let table = table.read(&codec.read_options(&ReadOptions::default().to_predict(false)))?;
-        let rows = codec.encode(&table).map_err(Error::new)?;
-        let model::Prediction { values, probabilities } = self.0.predict_rows(&rows);
-        let answer = |at: usize| match &probabilities {
-            Some(shares) => Prediction::Class {
-                label: self.labels()[values[(at, 0)] as usize].clone(),
-                probabilities: shares.row(at).iter().copied().collect(),
-            },
-            None => Prediction::Numbers(values.row(at).iter().copied().collect()),
-        };
-        Ok(rows
-            .places(&table)
-            .into_iter()
-            .map(|at| at.map_or(Prediction::NoHistory, answer))
-            .collect())
+    /// The index among those of a label in any of its spellings, such as ` YES` for `yes`.
+    pub fn label_index(&self, label: &str) -> Option<usize> {
+        self.inner.columns.class_of(label)
     }
+
+    /// The folder of the run that it was trained in or loaded from, if there is one.
+    pub fn run(&self) -> Option<&Path> {
+        self.run.as_ref().map(Folder::path)
+    }
+
+    /// That run's summary, as [`Fit::summary`](crate::Fit::summary), if its training has ended.
+    pub fn summary(&self) -> Option<Value> {
+        self.run.as_ref()?.summary().ok()
+    }
+
+    /// Of two classes: says which to detect, or from what probability, or both.
+    pub fn decide_by(
+        &mut self,
+        positive: Option<&str>,
+        threshold: Option<f64>,
+    ) -> Result<(), Error> {
+        Ok(self.inner.columns.decide_by(positive, threshold)?)
+    }
+}
+
+fn refuse_study(path: &Path) -> Result<(), Error> {
+    let study = Study::open(path)?.filter(|study| Folder::at(study.folder.path()).is_none());
+    let Some(study) = study else { return Ok(()) };
+    let shown = path.display();
+    let way_out = if study.is_searching() {
+        format!("it has no model until `nntop auto {shown}` has finished it")
+    } else {
+        format!("`nntop compare {shown} --keep ENTRY` makes a model of an entry")
+    };
+    Err(Error::input(format!("{shown} is a study; {way_out}")))
+}
+
+/// The level of an interval that is to hold this share of the rows.
+pub(super) fn level(share: f64) -> Result<Level, Error> {
+    let refuse = |way_out| Error::input(format!("--interval cannot be `{share}`: {way_out}"));
+    share.to_string().parse().map_err(refuse)
 }

@@ -19,7 +19,6 @@ pub struct Member {
 }
 
 impl Member {
-    /// The net must take what the last stage gives.
     pub fn new(stages: Vec<Stage>, net: Net) -> Self {
         Self { stages, net }
     }
@@ -36,11 +35,7 @@ impl Member {
 
     /// What the net sees of some rows.
     pub fn staged(&self, inputs: MatRef<f64>) -> Mat<f64> {
-        let mut rows = inputs.to_owned();
-        for stage in &self.stages {
-            rows = stage.apply(rows.as_ref());
-        }
-        rows
+        self.stages.iter().fold(inputs.to_owned(), |rows, stage| stage.apply(rows.as_ref()))
     }
 
     /// Whether it is whole and finite, and takes and gives these numbers of values.

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use super::failure::{Failure, Outcome};
-use super::{headless, output};
+use super::{output, program, signals};
 use crate::cancel::CancelToken;
 use crate::run::{self, Folder, Run, Server, Store};
 use crate::train::{Exit, Mode, Pace, Trainer};
@@ -35,19 +35,17 @@ pub struct ServeOptions {
 
 /// Returns when the trainer is listening.
 pub fn start(folder: &Folder, options: ServeOptions, token: &CancelToken) -> Outcome {
-    let mut command = command("serve", folder)?;
-    command
-        .args(options.paused.then_some("--paused"))
-        .args(options.for_dashboard.then_some("--for-dashboard"));
-    command.args(options.pace.map(|pace| format!("--pace={pace}")));
+    let mut command = program::subcommand("serve", folder)?;
+    if options.paused {
+        command.arg("--paused");
+    }
+    if options.for_dashboard {
+        command.arg("--for-dashboard");
+    }
+    if let Some(pace) = options.pace {
+        command.arg(format!("--pace={pace}"));
+    }
     spawn(command, &format!("nntop resume {folder} --headless"), token)
-}
-
-/// A subcommand of this program on a folder, with as many threads as this process has.
-pub fn command(name: &str, folder: &Folder) -> Outcome<Command> {
-    let mut command = Command::new(run::own_executable()?);
-    command.arg(name).arg(folder.path()).arg(format!("--threads={}", rayon::current_num_threads()));
-    Ok(command)
 }
 
 /// Returns when the child is ready. `in_foreground` is the command that does the same work aloud.
@@ -79,7 +77,7 @@ pub fn announce<T>(prepared: Outcome<T>) -> Outcome<T> {
     // A parent that has gone is no reason not to train.
     match &prepared {
         Ok(_) => output::say("ready").ok(),
-        Err(Failure { code, message, .. }) => output::say(format!("failed {code}\n{message}")).ok(),
+        Err(Failure { code, message }) => output::say(format!("failed {code}\n{message}")).ok(),
     };
     prepared
 }
@@ -102,13 +100,13 @@ fn prepare(path: PathBuf, options: ServeOptions) -> Outcome<(Trainer<Store>, Ser
     run::begin_session()?;
     let folder = run::find(&path)?;
     let tell = |share: f64| _ = output::say(format!("progress {share}"));
-    let run = output::ticking(tell, |token| Run::open(folder.clone(), token))?;
+    let run = output::reporting_progress(tell, |token| Run::open(folder.clone(), token))?;
     let for_watching = Pace { rate: run.session.plan().pace, only_watched: true };
     let pace = options.pace.map_or(for_watching, |rate| Pace { rate, only_watched: false });
     let ServeOptions { paused, for_dashboard, .. } = options;
     let mut trainer = run.into_trainer(Mode { paused, pace, for_dashboard, lingers: true });
     trainer.recorder().catch_stderr().ok();
-    headless::obey_signals(trainer.remote())?;
+    signals::forward_to(trainer.remote())?;
     trainer.catch_up()?;
     let server = Server::listen(&folder, trainer.remote())?;
     Ok((trainer, server))

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::failure::{Failure, Outcome};
-use super::lookup;
-use super::{flags, output};
+use super::{lookup, output};
+use crate::api::options::assignment;
 use crate::protocol::{Command, Interest};
 use crate::run::{Connection, Folder, Run, RunState, StatusFile};
 use crate::train::Mode;
@@ -20,7 +20,7 @@ pub struct SetArgs {
     #[command(flatten)]
     run: RunArg,
     /// Settings of the algorithm or the stop rules, `pace`, or `algorithm`
-    #[arg(required = true, value_name = "NAME=VALUE", value_parser = flags::assignment)]
+    #[arg(required = true, value_name = "NAME=VALUE", value_parser = assignment)]
     settings: Vec<(String, String)>,
 }
 
@@ -49,7 +49,7 @@ fn order(folder: &Folder, command: &Command) -> Outcome {
     }
     let run = open(folder)?;
     let was_paused =
-        StatusFile::read(folder).is_ok_and(|card| card.state(folder) == RunState::Paused);
+        StatusFile::read(folder).is_ok_and(|status| status.state(folder) == RunState::Paused);
     let mut trainer = run.into_trainer(Mode { paused: was_paused, ..Mode::default() });
     trainer.catch_up()?;
     Ok(trainer.obey(command)?)
@@ -58,7 +58,7 @@ fn order(folder: &Folder, command: &Command) -> Outcome {
 /// Sends a command to a run's trainer and waits for it to take effect. False if there is none.
 pub fn order_live(folder: &Folder, command: &Command) -> Outcome<bool> {
     if let Some(host) =
-        StatusFile::read(folder).ok().as_ref().and_then(|card| card.elsewhere(folder))
+        StatusFile::read(folder).ok().as_ref().and_then(|status| status.elsewhere(folder))
     {
         return Err(Failure::usage(format!(
             "{folder} is training on {host}; give the command there"

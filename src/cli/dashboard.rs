@@ -6,8 +6,10 @@ use std::sync::Arc;
 
 use super::catalog::RunOpener;
 use super::failure::{Failure, Outcome};
-use super::{headless, lookup, optimise, output};
-use crate::protocol::Phase;
+use super::{lookup, output};
+use crate::api::Model;
+use crate::api::training::unsaved;
+use crate::protocol::{Phase, Stop};
 use crate::run::{self, Folder, RunState, StatusFile};
 use crate::tui::{
     self, DARK_PAPER, DashboardExit, ExitCause, LIGHT_PAPER, LastRun, Look, Opened, Terminal,
@@ -63,7 +65,8 @@ pub fn pick(look: Look) -> Outcome {
 
 pub fn attach(AttachArgs { run }: AttachArgs, look: Look) -> Outcome {
     if let Some(path) = run.as_ref().filter(|path| path.is_file()) {
-        let explorer = output::with_progress("Loading", |token| optimise::explorer(path, token))?;
+        let model = Model::load(path)?;
+        let explorer = output::with_progress("Loading", |token| model.explorer(token))?;
         require_terminal()?;
         return sum_up(watch(Some(Opened::Model(explorer.into())), RunOpener::default(), look)?);
     }
@@ -81,7 +84,7 @@ fn latest() -> Outcome<Folder> {
     let mut runs = run::known_runs();
     runs.sort_by_cached_key(Folder::nearness);
     let training = |run: &&Folder| {
-        StatusFile::read(run).is_ok_and(|card| card.state(run) == RunState::Training)
+        StatusFile::read(run).is_ok_and(|status| status.state(run) == RunState::Training)
     };
     let latest = runs.iter().find(training).or(runs.first()).cloned();
     latest.ok_or_else(|| Failure::usage("there is no run to attach to; `nntop train` begins one"))
@@ -123,12 +126,13 @@ fn sum_up(DashboardExit { cause, last }: DashboardExit) -> Outcome {
     let status = &frame.status;
     output::remark_notes(&intro.report.notes);
     if let Some(trouble) = &status.trouble {
-        return Err(headless::unsaved(trouble, folder));
+        return Err(unsaved(trouble, folder).into());
     }
     match (&frame.ending, cause) {
         (Some(ending), _) => {
             let (reason, verdict) = ending.of_saved_model();
-            headless::say_ending(reason, verdict, folder)?;
+            output::say_lines([reason].into_iter().chain(verdict))?;
+            output::say(format!("Saved in {folder}"))?;
         }
         (None, ExitCause::Lost) => {
             return Err(Failure::fault(format!(
@@ -142,7 +146,7 @@ fn sum_up(DashboardExit { cause, last }: DashboardExit) -> Outcome {
     }
     match (cause, status.phase) {
         (ExitCause::Signalled(signal), _) => Err(Failure::signalled(signal)),
-        (_, Phase::Ended(stop)) => headless::judge(stop),
+        (_, Phase::Ended(Stop::Diverged)) => Err(Failure::diverged("training")),
         _ => Ok(()),
     }
 }

@@ -1,19 +1,8 @@
 //! Every way that a command can fail, as a message and an exit code.
 
 use std::fmt::Display;
-use std::io;
-use std::process::ExitCode;
 
-use super::output;
-use crate::data::DataError;
-use crate::knob::KnobError;
-use crate::learn::LearnError;
-use crate::protocol::Refusal;
-use crate::run::RunError;
-use crate::scenario::ScenarioError;
-use crate::stored::FileError;
-use crate::study::StudyError;
-use crate::train::TrainError;
+use crate::api::{Error, ErrorKind};
 
 pub type Outcome<T = ()> = Result<T, Failure>;
 
@@ -22,13 +11,11 @@ pub struct Failure {
     pub code: u8,
     /// Empty when all has been said.
     pub message: String,
-    /// The table has nothing to predict from, unless it is taken for a series.
-    pub is_for_want_of_inputs: bool,
 }
 
 impl Failure {
     pub fn new(code: u8, message: impl Display) -> Self {
-        Self { code, message: message.to_string(), is_for_want_of_inputs: false }
+        Self { code, message: message.to_string() }
     }
 
     /// Something went wrong that the user's input did not cause.
@@ -41,81 +28,28 @@ impl Failure {
         Self::new(2, message)
     }
 
+    /// A model is worse than it was required to be.
+    pub fn failed_check() -> Self {
+        Self::new(3, "")
+    }
+
     pub fn signalled(signal: i32) -> Self {
         Self::new(128 + signal as u8, "")
     }
 
-    pub fn report(self) -> ExitCode {
-        if !self.message.is_empty() {
-            output::remark(format!("error: {}", self.message));
-        }
-        self.code.into()
+    pub fn diverged(what: &str) -> Self {
+        Self::fault(format!("{what} diverged; try a lower --lr, or another --algorithm"))
     }
 }
 
-impl From<io::Error> for Failure {
-    fn from(error: io::Error) -> Self {
+impl<E: Into<Error>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        let error = error.into();
         match error.kind() {
             // Whoever read the output has what they wanted.
-            io::ErrorKind::BrokenPipe => Self::new(0, ""),
-            _ => Self::fault(error),
+            ErrorKind::ClosedPipe => Self::new(0, ""),
+            ErrorKind::System | ErrorKind::Interrupted => Self::fault(error),
+            ErrorKind::Input | ErrorKind::NoInputs | ErrorKind::Unreadable => Self::usage(error),
         }
     }
 }
-
-impl From<FileError> for Failure {
-    fn from(error: FileError) -> Self {
-        match error {
-            FileError::Write { .. } => Self::fault(error),
-            _ => Self::usage(error),
-        }
-    }
-}
-
-impl From<RunError> for Failure {
-    fn from(error: RunError) -> Self {
-        match error {
-            RunError::File(error) => error.into(),
-            RunError::Unreachable { .. } => Self::fault(error),
-            _ => Self::usage(error),
-        }
-    }
-}
-
-impl From<StudyError> for Failure {
-    fn from(error: StudyError) -> Self {
-        match error {
-            StudyError::Run(error) => error.into(),
-            _ => Self::usage(error),
-        }
-    }
-}
-
-impl From<ScenarioError> for Failure {
-    fn from(error: ScenarioError) -> Self {
-        let is_for_want_of_inputs =
-            matches!(error, ScenarioError::Data(DataError::NoInputs { .. }));
-        Self { is_for_want_of_inputs, ..Self::usage(error) }
-    }
-}
-
-impl From<Refusal> for Failure {
-    fn from(refusal: Refusal) -> Self {
-        match refusal {
-            Refusal::Invalid(_) => Self::usage(refusal),
-            Refusal::Unsaved(_) => Self::fault(refusal),
-        }
-    }
-}
-
-macro_rules! caused_by_input {
-    ($($error:ty),*) => {$(
-        impl From<$error> for Failure {
-            fn from(error: $error) -> Self {
-                Self::usage(error)
-            }
-        }
-    )*};
-}
-
-caused_by_input!(DataError, KnobError, LearnError, TrainError);

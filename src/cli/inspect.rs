@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use super::failure::Outcome;
-use super::flags::DataFlags;
+use super::flags::{ForInspect, OptionFlags};
 use super::output;
-use super::source::Origin;
+use crate::api::Scenario;
+use crate::text::clip;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,13 +16,12 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    data: DataFlags,
+    flags: OptionFlags<ForInspect>,
 }
 
-pub fn run(Args { file, json, data }: Args) -> Outcome {
-    let mut origin = Origin::of(&file)?;
-    data.apply(&mut origin.scenario.data);
-    let report = output::with_progress("Loading", |token| origin.dataset(token))?.report;
+pub fn run(Args { file, json, flags }: Args) -> Outcome {
+    let scenario = Scenario::named(file).with_options(flags.options);
+    let report = output::with_progress("Loading", |token| scenario.dataset(token))?.report;
     if json {
         let mut findings = serde_json::json!(report);
         findings["facts"] = report.facts.into_iter().collect();
@@ -30,17 +30,12 @@ pub fn run(Args { file, json, data }: Args) -> Outcome {
     let facts: Vec<_> = report.facts.into_iter().map(|(name, value)| [name, value]).collect();
     output::say_table(&facts)?;
     output::say("\n")?;
-    let heads = ["#", "COLUMN", "ROLE", "KIND", "VALUES"].map(String::from);
-    let columns = (1..).zip(report.columns).map(|(number, column): (usize, _)| {
-        [
-            number.to_string(),
-            crate::text::clip(&column.name, 48),
-            column.role,
-            column.kind,
-            column.detail,
-        ]
-    });
-    output::say_table([heads].into_iter().chain(columns))?;
+    let mut rows = vec![["#", "COLUMN", "ROLE", "KIND", "VALUES"].map(String::from)];
+    for (index, column) in report.columns.into_iter().enumerate() {
+        let number = (index + 1).to_string();
+        rows.push([number, clip(&column.name, 48), column.role, column.kind, column.detail]);
+    }
+    output::say_table(rows)?;
     if !report.notes.is_empty() {
         output::say("\n")?;
     }

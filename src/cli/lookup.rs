@@ -1,4 +1,4 @@
-//! From the name of a run to its folder, with a word whenever that lies elsewhere.
+//! From the name of a run to its folder, with a note whenever that lies elsewhere.
 
 use std::path::{Path, PathBuf};
 

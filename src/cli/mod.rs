@@ -1,4 +1,8 @@
 //! The command line: a file for each subcommand. This module alone prints and picks exit codes.
+//!
+//! A subcommand turns its flags into a call of [`crate::api`], and prints what comes back. Start
+//! with `train.rs`; `launch.rs` then chooses between plain lines, the background and the dashboard,
+//! which reaches runs and files through `catalog`.
 
 mod auto;
 mod background;
@@ -6,33 +10,37 @@ mod catalog;
 mod compare;
 mod control;
 mod dashboard;
+mod evaluate;
 mod export;
 mod failure;
 mod flags;
 mod forecast;
 mod headless;
 mod inspect;
+mod launch;
 mod lookup;
 mod manual;
+mod operands;
 mod optimise;
 mod output;
-mod overriding;
+
 mod predict;
 mod presets;
-mod read_flags;
+mod program;
 mod remove;
 mod replay;
 mod report;
-mod request;
+
 mod resume;
 mod runs;
-mod source;
+mod signals;
+mod standings;
 mod study;
 mod train;
 mod worker;
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
-use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -57,19 +65,19 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Train on a preset, a .ron scenario or a data file
-    Train(Box<train::Args>),
+    Train(train::Args),
     /// Race settings against each other: nntop compare DATA --vary hidden=2..8
-    Compare(Box<compare::Args>),
+    Compare(compare::Args),
     /// Search for the best model unaided, and keep a blend of several families
-    Auto(Box<auto::Args>),
+    Auto(auto::Args),
     /// Show how a table is read, and each column's role
-    Inspect(Box<inspect::Args>),
+    Inspect(inspect::Args),
     /// List the presets, or print one as RON to start from
     Presets(presets::Args),
-    /// Write a model's predictions for a table, as CSV
-    Predict(predict::PredictArgs),
-    /// Score a model on other rows
-    Evaluate(predict::EvaluateArgs),
+    /// Write a model's predictions for a table, as CSV or JSON lines
+    Predict(predict::Args),
+    /// Score a model on other rows, and check it against a limit or another model
+    Evaluate(evaluate::Args),
     /// Find the inputs that give the best answer, or the next experiments to run
     #[command(visible_alias = "optimize")]
     Optimise(optimise::Args),
@@ -77,7 +85,7 @@ enum Command {
     Forecast(forecast::Args),
     /// Write a model as C, Python, MATLAB, ONNX, a workbook or JSON
     Export(export::Args),
-    /// Write a run up as an HTML page, with its figures as SVG, PNG and CSV
+    /// Write a run up as an HTML page, with its figures as SVG, PDF, PNG and CSV
     Report(report::Args),
     /// List your runs
     Runs(runs::Args),
@@ -107,36 +115,41 @@ enum Command {
     ServeStudy(study::ServeArgs),
 }
 
-/// The whole of the `nntop` program.
-pub fn main() -> ExitCode {
-    match dispatch(Cli::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(failure) => failure.report(),
+/// The whole of the `nntop` program. Gives its exit code.
+///
+/// `arguments` follow the program's name. `launcher` has the words that start the program again,
+/// and is empty if that is this very binary.
+pub fn main(arguments: Vec<OsString>, launcher: Vec<OsString>) -> u8 {
+    program::set_launcher(launcher);
+    let line = Cli::parse_from(["nntop".into()].into_iter().chain(arguments));
+    let Err(Failure { code, message }) = dispatch(line) else { return 0 };
+    if !message.is_empty() {
+        output::remark(format!("error: {message}"));
     }
+    code
 }
 
 fn dispatch(Cli { command, threads, look }: Cli) -> Outcome {
-    crate::net::keep_bits_repeatable();
     let threads = threads.map_or_else(usable_cores, |threads| threads.get().min(1024));
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(Failure::fault)?;
     let look = look.look();
     match command {
         None if dashboard::is_possible() => dashboard::pick(look),
         None => output::say(Cli::command().render_help()),
-        Some(Command::Train(args)) => train::run(*args, look),
-        Some(Command::Compare(args)) => compare::run(*args, look),
-        Some(Command::Auto(args)) => auto::run(*args, look, train::launch_as),
-        Some(Command::Inspect(args)) => inspect::run(*args),
+        Some(Command::Train(args)) => train::run(args, look),
+        Some(Command::Compare(args)) => compare::run(args, look),
+        Some(Command::Auto(args)) => auto::run(args, look),
+        Some(Command::Inspect(args)) => inspect::run(args),
         Some(Command::Presets(args)) => presets::run(args),
-        Some(Command::Predict(args)) => predict::predict(args),
-        Some(Command::Evaluate(args)) => predict::evaluate(args),
+        Some(Command::Predict(args)) => predict::run(args),
+        Some(Command::Evaluate(args)) => evaluate::run(args),
         Some(Command::Optimise(args)) => optimise::run(args),
         Some(Command::Forecast(args)) => forecast::run(args),
         Some(Command::Export(args)) => export::run(args),
         Some(Command::Report(args)) => report::run(args),
         Some(Command::Runs(args)) => runs::run(args),
         Some(Command::Attach(args)) => match study::searching(args.run.as_deref()) {
-            Some(home) => study::watch(&home, look),
+            Some(study) => study::watch(&study, look),
             None => dashboard::attach(args, look),
         },
         Some(Command::Remove(args)) => remove::run(args),

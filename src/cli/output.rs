@@ -4,17 +4,19 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
-use crossbeam_channel::{RecvTimeoutError, bounded};
 use unicode_width::UnicodeWidthStr;
 
 use super::failure::Outcome;
-use crate::cancel::CancelToken;
+use crate::cancel::{CancelToken, with_ticks};
 use crate::data::Note;
-use crate::model::{Confusion, Line};
+use crate::model::Line;
 use crate::text::{clip, json, pad, printable};
 
 /// Work that is quicker than this shows no progress.
-const PATIENCE: Duration = Duration::from_millis(150);
+const TICK: Duration = Duration::from_millis(150);
+/// The gaps between lines of progress in a log.
+const SHORTEST_GAP: Duration = Duration::from_secs(1);
+const LONGEST_GAP: Duration = Duration::from_secs(60);
 
 fn safe(text: impl Display) -> String {
     text.to_string().lines().map(|line| printable(line) + "\n").collect()
@@ -50,8 +52,9 @@ pub fn say_table<Row: AsRef<[String]>>(rows: impl IntoIterator<Item = Row>) -> O
     let rows: Vec<Row> = rows.into_iter().collect();
     let mut widths = vec![0; rows.first().map_or(0, |row| row.as_ref().len())];
     for row in &rows {
-        let cells = widths.iter_mut().zip(row.as_ref());
-        cells.for_each(|(width, cell)| *width = printable(cell).width().max(*width));
+        for (width, cell) in widths.iter_mut().zip(row.as_ref()) {
+            *width = printable(cell).width().max(*width);
+        }
     }
     rows.iter().try_for_each(|row| {
         let cells = row.as_ref().iter().zip(&widths).map(|(cell, &width)| pad(cell, width));
@@ -59,43 +62,26 @@ pub fn say_table<Row: AsRef<[String]>>(rows: impl IntoIterator<Item = Row>) -> O
     })
 }
 
-/// Left out where there are too many classes to read across.
-pub fn say_confusion(confusion: &Confusion, labels: &[String]) -> Outcome {
-    if labels.len() > 20 {
-        return Ok(());
-    }
-    let labels: Vec<String> = labels.iter().map(|label| clip(label, 20)).collect();
-    let heads = ["actual \\ predicted".into()].into_iter().chain(labels.clone()).collect();
-    let row = |(label, counts): (&String, &Vec<usize>)| -> Vec<String> {
-        [label.clone()].into_iter().chain(counts.iter().map(usize::to_string)).collect()
-    };
-    say_table([heads].into_iter().chain(labels.iter().zip(&confusion.0).map(row)))
-}
-
-/// Runs `work`, and calls `tick` with its progress for as long as it lasts.
-pub fn ticking<T>(mut tick: impl FnMut(f64) + Send, work: impl FnOnce(&CancelToken) -> T) -> T {
-    let (token, (finished, ended)) = (&CancelToken::default(), bounded::<()>(0));
-    std::thread::scope(|scope| {
-        scope.spawn(move || {
-            while ended.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
-                tick(token.progress());
-            }
-        });
-        let _finished = finished;
-        work(token)
-    })
+/// Runs `work`, and calls `tell` with the share that is done for as long as it lasts.
+pub fn reporting_progress<T>(
+    mut tell: impl FnMut(f64) + Send,
+    work: impl FnOnce(&CancelToken) -> T,
+) -> T {
+    let token = CancelToken::default();
+    with_ticks(TICK, || tell(token.progress()), || work(&token))
 }
 
 /// Runs `work` with a progress bar on a terminal, which is wiped away afterwards.
 pub fn with_progress<T>(doing: &str, work: impl FnOnce(&CancelToken) -> T) -> T {
-    let (mut shown, terminal) = (false, io::stderr().is_terminal());
+    let terminal = io::stderr().is_terminal();
+    let mut shown = false;
     let tick = |share: f64| {
         if terminal {
             let bar = "#".repeat((share * 30.0) as usize);
             shown = write!(io::stderr(), "\r{doing} [{bar:<30}] {:3.0}%", share * 100.0).is_ok();
         }
     };
-    let result = ticking(tick, work);
+    let result = reporting_progress(tick, work);
     if shown {
         write!(io::stderr(), "\r\x1b[2K").ok();
     }
@@ -105,18 +91,19 @@ pub fn with_progress<T>(doing: &str, work: impl FnOnce(&CancelToken) -> T) -> T 
 /// Runs `work` with a line that says how it is going: rewritten in place on a terminal, and
 /// otherwise repeated at ever longer gaps.
 pub fn with_status<T>(mut line: impl FnMut() -> String + Send, work: impl FnOnce() -> T) -> T {
-    let (began, terminal) = (Instant::now(), io::stderr().is_terminal());
+    let began = Instant::now();
+    let terminal = io::stderr().is_terminal();
     let mut due = Duration::ZERO;
-    let tick = |_| {
+    let tick = || {
         if terminal {
             let width = crossterm::terminal::size().map_or(80, |(width, _)| usize::from(width));
             write!(io::stderr(), "\r{}\x1b[K", clip(&line(), width.max(20) - 1)).ok();
         } else if began.elapsed() >= due {
             remark(line());
-            due = began.elapsed() + (began.elapsed() / 4).clamp(PATIENCE * 7, PATIENCE * 400);
+            due = began.elapsed() + (began.elapsed() / 4).clamp(SHORTEST_GAP, LONGEST_GAP);
         }
     };
-    let result = ticking(tick, |_| work());
+    let result = with_ticks(TICK, tick, work);
     if terminal {
         write!(io::stderr(), "\r\x1b[2K").ok();
     }

@@ -7,7 +7,7 @@ use super::failure::{Failure, Outcome};
 use super::output;
 use crate::run::{self, Folder, StatusFile};
 use crate::stored::FileError;
-use crate::study::StudyFolder;
+use crate::study::Study;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,10 +44,11 @@ pub fn run(Args { runs, yes }: Args) -> Outcome {
 
 /// The run or study of this name, unless something is at work in it.
 pub fn removable(name: &Path) -> Outcome<Folder> {
-    let (folder, has_workers) = match StudyFolder::open(&run::locate(name))? {
-        Some(home) => {
-            (home.folder.clone(), home.reader().leaderboard().is_ok_and(|board| board.workers > 0))
-        }
+    let (folder, has_workers) = match Study::open(&run::locate(name))? {
+        Some(study) => (
+            study.folder.clone(),
+            study.reader().leaderboard().is_ok_and(|board| board.workers > 0),
+        ),
         None => (run::find(name)?, false),
     };
     if std::env::current_dir()?.starts_with(folder.path()) {
@@ -56,7 +57,7 @@ pub fn removable(name: &Path) -> Outcome<Folder> {
         )));
     }
     let is_in_use = |run: &Folder| {
-        run.is_locked() || StatusFile::read(run).is_ok_and(|card| card.elsewhere(run).is_some())
+        run.is_locked() || StatusFile::read(run).is_ok_and(|status| status.elsewhere(run).is_some())
     };
     let mut within = run::known_runs();
     within.retain(|run| run.path().starts_with(folder.path()));
@@ -74,5 +75,6 @@ pub fn remove(folder: &Folder) -> Outcome {
     if folder.path().exists() {
         std::fs::remove_dir_all(folder.path()).map_err(FileError::writing(folder.path()))?;
     }
+    run::unregister(folder.path());
     Ok(())
 }

@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use super::control::RunArg;
 use super::failure::{Failure, Outcome};
-use super::lookup;
-use super::{headless, output};
+use super::{headless, lookup, output};
 use crate::data::Source;
 use crate::protocol::Row;
 use crate::run::{Folder, HistoryReader, Run};
@@ -38,7 +37,7 @@ pub fn run(Args { run, out, json }: Args) -> Outcome {
         return Err(FileError::invalid(&history, problem).into());
     }
     // Data that lives in the first run's folder is copied, so that the replay stands alone.
-    let piped = match &session.plan().data.spec.source {
+    let held = match &session.plan().data.spec.source {
         Source::File(path) if path.starts_with(original.path()) => {
             Some(std::fs::read(path).map_err(FileError::reading(path))?)
         }
@@ -48,7 +47,7 @@ pub fn run(Args { run, out, json }: Args) -> Outcome {
         session,
         &format!("{}-replay", original.stem()),
         out.as_deref(),
-        piped.as_deref(),
+        held.as_deref(),
     )?;
     let copy = replay.folder().clone();
     let trained = headless::train(replay.into_trainer(Mode::default()), json);

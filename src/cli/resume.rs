@@ -2,9 +2,9 @@
 
 use super::control::{self, RunArg};
 use super::failure::{Failure, Outcome};
-use super::lookup;
-use super::train::FrontFlags;
-use super::{output, study};
+use super::launch::LaunchFlags;
+use super::study::{self, StudyFlags};
+use super::{lookup, output};
 use crate::protocol::{Command, Phase, Stop};
 use crate::run::{Folder, StatusFile};
 use crate::tui::Look;
@@ -17,33 +17,42 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     epochs: Option<u64>,
     #[command(flatten)]
-    front: FrontFlags,
+    launch: LaunchFlags,
 }
 
-pub fn run(Args { run, epochs, front }: Args, look: Look) -> Outcome {
-    if let Some(home) = study::searching(Some(&run.run)) {
-        return front.for_study(None).launch(&home, look);
+pub fn run(Args { run, epochs, launch }: Args, look: Look) -> Outcome {
+    if let Some(study) = study::searching(Some(&run.run)) {
+        return StudyFlags::like(launch).launch(&study, look);
     }
     let folder = lookup::find(&run.run)?;
-    if let Ok(card) = StatusFile::read(&folder)
-        && (folder.is_locked() || card.elsewhere(&folder).is_some())
-    {
-        let stop = if let Phase::Ended(stop) = card.phase { Some(stop) } else { None };
-        let mut commands = commands(&folder, stop, card.epoch, epochs)?;
-        commands.extend(stop.is_none().then_some(Command::Resume));
-        // The trainer may leave at any moment; the run is then taken up here instead.
-        let mut delivered = commands.iter().map(|command| control::order_live(&folder, command));
-        if delivered.try_fold(true, |all, one| one.map(|one| all && one))? {
-            return Ok(());
-        }
+    if resume_live(&folder, epochs)? {
+        return Ok(());
     }
-    let mut trainer = front.trainer(control::open(&folder)?);
-    trainer.catch_up()?;
+    let mut trainer = launch.trainer(control::open(&folder)?)?;
     let session = trainer.session();
     for command in commands(&folder, session.ended(), session.progress().row.epoch, epochs)? {
         trainer.obey(&command)?;
     }
-    front.launch(trainer, None, look)
+    launch.launch(trainer, None, look)
+}
+
+/// Tells the run's trainer to go on. False if it has none, which it may cease to at any moment.
+fn resume_live(folder: &Folder, epochs: Option<u64>) -> Outcome<bool> {
+    let Ok(status) = StatusFile::read(folder) else { return Ok(false) };
+    if !folder.is_locked() && status.elsewhere(folder).is_none() {
+        return Ok(false);
+    }
+    let stop = if let Phase::Ended(stop) = status.phase { Some(stop) } else { None };
+    let mut commands = commands(folder, stop, status.epoch, epochs)?;
+    if stop.is_none() {
+        commands.push(Command::Resume);
+    }
+    for command in &commands {
+        if !control::order_live(folder, command)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 /// A run that a stop rule ended stays ended unless it is given more epochs, so that resuming

@@ -6,7 +6,7 @@ use super::failure::Outcome;
 use super::output;
 use crate::protocol::Leaderboard;
 use crate::run::{self, Folder, RunState, StatusFile};
-use crate::study::StudyFolder;
+use crate::study::Study;
 use crate::text::{duration, significant, thousands};
 
 #[derive(clap::Args)]
@@ -16,74 +16,74 @@ pub struct Args {
     json: bool,
 }
 
-struct Entry {
+struct ListedRun {
     folder: Folder,
     /// None for a run that was killed before its first save.
-    card: Option<StatusFile>,
-    standing: RunState,
+    status: Option<StatusFile>,
+    state: RunState,
 }
 
-impl Entry {
+impl ListedRun {
     fn of(folder: Folder) -> Self {
-        let card = StatusFile::read(&folder).ok();
-        let standing = card.as_ref().map_or(RunState::Interrupted, |card| card.state(&folder));
-        Self { folder, card, standing }
+        let status = StatusFile::read(&folder).ok();
+        let state = status.as_ref().map_or(RunState::Interrupted, |status| status.state(&folder));
+        Self { folder, status, state }
     }
 
     fn to_json(&self) -> serde_json::Value {
-        let card = self.card.as_ref();
+        let status = self.status.as_ref();
         json!({
             "name": self.folder.name(),
             "run": self.folder.path().to_string_lossy(),
-            "state": self.standing.word(),
-            "stop": if let RunState::Finished(stop) = self.standing { Some(stop) } else { None },
-            "cause": self.standing.cause(&self.folder),
-            "algorithm": card.map(|card| &card.algorithm),
-            "epoch": card.map_or(0, |card| card.epoch),
-            "best_error": card.and_then(|card| card.best_loss),
-            "loss": card.map(|card| &card.loss),
-            "age_seconds": card.map(StatusFile::age_seconds),
-            "host": card.map(|card| &card.host),
-            "pid": card.and_then(|card| card.pid).filter(|_| self.folder.is_locked()),
+            "state": self.state.word(),
+            "stop": if let RunState::Finished(stop) = self.state { Some(stop) } else { None },
+            "cause": self.state.cause(&self.folder),
+            "algorithm": status.map(|status| &status.algorithm),
+            "epoch": status.map_or(0, |status| status.epoch),
+            "best_error": status.and_then(|status| status.best_loss),
+            "loss": status.map(|status| &status.loss),
+            "age_seconds": status.map(StatusFile::age_seconds),
+            "host": status.map(|status| &status.host),
+            "pid": status.and_then(|status| status.pid).filter(|_| self.folder.is_locked()),
         })
     }
 
     /// The name, state, epoch, best error, age and folder.
     fn cells(&self) -> [String; 6] {
-        let of_card = |cell: fn(&StatusFile) -> Option<String>| {
-            self.card.as_ref().and_then(cell).unwrap_or("-".into())
+        let of_status = |cell: fn(&StatusFile) -> Option<String>| {
+            self.status.as_ref().and_then(cell).unwrap_or("-".into())
         };
-        let host = self.card.as_ref().and_then(|card| card.elsewhere(&self.folder));
-        let mut state = self.standing.word().to_owned();
+        let host = self.status.as_ref().and_then(|status| status.elsewhere(&self.folder));
+        let mut state = self.state.word().to_owned();
         if let Some(host) = host {
             state += &format!(" on {host}");
         }
-        if let Some(cause) = self.standing.cause(&self.folder) {
+        if let Some(cause) = self.state.cause(&self.folder) {
             state += &format!(" ({cause})");
         }
         [
             self.folder.name(),
             state,
-            of_card(|card| Some(thousands(card.epoch))),
-            of_card(|card| {
-                let (measure, error) = card.best_error();
+            of_status(|status| Some(thousands(status.epoch))),
+            of_status(|status| {
+                let (measure, error) = status.best_error();
                 Some(format!("{} {measure}", significant(error?, 4)))
             }),
-            of_card(|card| Some(duration(card.age_seconds()))),
+            of_status(|status| Some(duration(status.age_seconds()))),
             self.folder.to_string(),
         ]
     }
 }
 
 /// An `auto` that has yet to become a run.
-struct Search {
+struct ListedSearch {
     folder: Folder,
     board: Leaderboard,
 }
 
-impl Search {
-    fn of(home: &StudyFolder) -> Option<Self> {
-        Some(Self { folder: home.folder.clone(), board: home.reader().leaderboard().ok()? })
+impl ListedSearch {
+    fn of(study: &Study) -> Option<Self> {
+        Some(Self { folder: study.folder.clone(), board: study.reader().leaderboard().ok()? })
     }
 
     fn state(&self) -> &'static str {
@@ -122,25 +122,25 @@ impl Search {
 }
 
 pub fn run(Args { json }: Args) -> Outcome {
-    let entries: Vec<_> = run::known_runs().into_iter().map(Entry::of).collect();
-    let searches: Vec<_> = StudyFolder::searching().iter().filter_map(Search::of).collect();
+    let runs: Vec<_> = run::known_runs().into_iter().map(ListedRun::of).collect();
+    let searches: Vec<_> = Study::searching().iter().filter_map(ListedSearch::of).collect();
     if json {
         return output::say_json(
             &searches
                 .iter()
-                .map(Search::to_json)
-                .chain(entries.iter().map(Entry::to_json))
+                .map(ListedSearch::to_json)
+                .chain(runs.iter().map(ListedRun::to_json))
                 .collect::<Vec<_>>(),
         );
     }
-    if entries.is_empty() && searches.is_empty() {
+    if runs.is_empty() && searches.is_empty() {
         return output::say("No runs yet; `nntop train momentum` begins one.");
     }
     let heads = ["RUN", "STATE", "EPOCH", "BEST ERROR", "AGE", "FOLDER"].map(String::from);
     output::say_table(
         [heads]
             .into_iter()
-            .chain(searches.iter().map(Search::cells))
-            .chain(entries.iter().map(Entry::cells)),
+            .chain(searches.iter().map(ListedSearch::cells))
+            .chain(runs.iter().map(ListedRun::cells)),
     )
 }

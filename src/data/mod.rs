@@ -49,7 +49,7 @@ mod tests;
 
 pub use codec::{Category, Classes, Codec, Input, Output};
 pub use dataset::{Dataset, Sampling, Tables};
-pub use encode::Encoded;
+pub use encode::{Encoded, InputFindings};
 pub use error::DataError;
 pub use expression::{Expression, find_name};
 pub use layout::Layout;
@@ -57,7 +57,7 @@ pub use part::{Part, select_rows};
 pub use pca::Projection;
 pub use probabilities::ClassRule;
 pub use quantity::Quantity;
-pub use read::{Markers, Purpose, ReadOptions, Source, drain};
+pub use read::{Cells, Markers, Purpose, ReadOptions, Source, Stream, drain};
 pub use report::{ColumnReport, ColumnStatistics, Note, Report};
 pub use resample::{
     FEWEST_TO_SPLIT, Fold, Group, HeldOut, Partition, RowsMet, Split, SplitBy, Tie,

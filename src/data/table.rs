@@ -1,7 +1,6 @@
 //! A table in memory: named columns of numbers and words, and the line that each row came from.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 
 use csv::StringRecord;
 
@@ -45,6 +44,8 @@ pub(super) struct Column {
     pub missing_words: Vec<usize>,
     /// The words are a workbook's formulas, whose results were never stored.
     pub lacks_results: bool,
+    /// These are only some of its cells, so it is not known to be empty.
+    pub is_partial: bool,
 }
 
 /// The unit of a workbook's percentages, which hold 0.5 where they show 50%.
@@ -86,7 +87,7 @@ impl Column {
     }
 
     pub fn is_empty(&self) -> bool {
-        !(0..self.numbers.len()).any(|row| self.has(row))
+        !self.is_partial && !(0..self.numbers.len()).any(|row| self.has(row))
     }
 
     pub fn present_numbers(&self) -> impl Iterator<Item = f64> + Clone {
@@ -131,26 +132,17 @@ pub(super) fn number_text(number: f64) -> String {
 }
 
 impl Table {
-    /// Named columns of one length, in which NaN is a missing value.
-    pub fn of_numbers(name: String, columns: Vec<(String, Vec<f64>)>) -> Result<Self, DataError> {
-        let rows = columns.first().map_or(0, |(_, numbers)| numbers.len());
-        let names: BTreeSet<_> = columns.iter().map(|(name, _)| name).collect();
-        let is_ragged = columns.iter().any(|(_, numbers)| numbers.len() != rows);
-        if rows == 0 || is_ragged || names.len() < columns.len() {
-            let way_out = "give each a name of its own and as many rows as the others";
-            return Err(DataError::content(&name, "its columns make no table", way_out));
-        }
-        let columns = columns.into_iter().map(|(name, numbers)| Column::of_numbers(name, numbers));
-        let (columns, lines) = (columns.collect(), (1..=rows as u32).collect());
-        Ok(Self { name, columns, lines, has_header: true, ..Self::default() })
-    }
-
     pub fn name(&self) -> &str {
         &self.name
     }
 
     pub fn rows(&self) -> usize {
         self.lines.len()
+    }
+
+    /// Whether it is one part of a stream.
+    pub fn is_partial(&self) -> bool {
+        self.columns.iter().any(|column| column.is_partial)
     }
 
     pub fn column_names(&self) -> Vec<String> {
@@ -192,6 +184,12 @@ impl Table {
 
     pub(super) fn add_fact(&mut self, name: &str, value: impl Into<String>) {
         self.facts.push((name.into(), value.into()));
+    }
+
+    /// A separator at the end of each line makes a column that is none.
+    pub(super) fn remove_trailing_blank_columns(&mut self) {
+        let is_blank = |column: &mut Column| column.unnamed && column.filled() == 0;
+        while self.has_header && self.columns.pop_if(is_blank).is_some() {}
     }
 
     pub(super) fn place(&self, row: usize) -> String {

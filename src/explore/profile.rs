@@ -1,11 +1,10 @@
-//! Cuts through one point: a trace along an input, a map over two, and each input's share in the
-//! answer.
+//! Cuts through one point: a trace along an input, a map over two, and each input's share in the answer.
 
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 
-use super::{Answer, Explorer, Point};
+use super::{Answer, Explorer, Factor, Point};
 use crate::stats::{evenly, mean};
 
 const TRACE_POINTS: usize = 33;
@@ -20,7 +19,7 @@ pub struct Map {
     pub answers: Vec<Answer>,
 }
 
-/// Each input's part in an answer. With the usual answer, they add up to the answer at the point.
+/// The usual answer and the shares add up to the answer at the point.
 pub struct Shares {
     /// For each output.
     pub usual: Vec<f64>,
@@ -28,9 +27,15 @@ pub struct Shares {
     pub by_input: Vec<Vec<f64>>,
 }
 
+impl Factor {
+    /// The value at the middle of one of `cells` equal parts of its range.
+    pub fn in_cell(&self, cell: usize, cells: usize) -> f64 {
+        self.low + (self.high - self.low) * (cell as f64 + 0.5) / cells as f64
+    }
+}
+
 impl Explorer {
-    /// The answers across an input's range, or for each of its labels, with the others as `point`
-    /// has them.
+    /// Across the input's range, or for each of its labels, with the others as `point` has them.
     pub fn trace(&self, point: &Point, input: usize) -> Vec<(f64, Answer)> {
         let factor = &self.factors[input];
         let low = factor.low.min(point[input]);
@@ -45,7 +50,7 @@ impl Explorer {
         values.zip(self.answers(&Vec::from_iter(points))).collect()
     }
 
-    /// The answers over a grid of two inputs, which must be numbers.
+    /// Both inputs must be numbers.
     pub fn map(&self, point: &Point, inputs: [usize; 2], sides: [usize; 2]) -> Map {
         let points = (0..sides[0] * sides[1]).map(|at| {
             let mut moved = point.clone();
@@ -81,10 +86,10 @@ impl Explorer {
         let mut by_input = vec![vec![0.0; outputs.len()]; point.len()];
         for (order, answers) in walks.iter().zip(answers.chunks(point.len() + 1)) {
             for (&input, pair) in order.iter().zip(answers.windows(2)) {
-                for output in outputs.clone() {
+                outputs.clone().for_each(|output| {
                     by_input[input][output] +=
-                        (pair[1].values[output] - pair[0].values[output]) / walks.len() as f64;
-                }
+                        (pair[1].values[output] - pair[0].values[output]) / walks.len() as f64
+                });
             }
         }
         let usual = outputs.map(|output| {

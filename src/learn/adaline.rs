@@ -5,12 +5,13 @@
 //!   2/λ, λ being the largest eigenvalue of Σ xxᵀ.
 //! - nlms: dw = alpha · e·x / ‖x‖² after each row, which is stable for 0 < alpha < 2.
 
+use faer::Mat;
 use serde::{Deserialize, Serialize};
 
-use super::classic::{Classic, Rule, info};
-use super::definition::Definition;
+use super::classic::{Classic, Rule, choices, info};
+use super::kind::Recipe;
 use super::single_layer::{SingleLayer, with_bias};
-use super::{Algorithm, LearnError, LearnerSpec, LossKind, Network};
+use super::{Algorithm, AnyLearner, LearnError, LearnerSpec, LossKind, Network};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Dataset;
 use crate::knob::{Knob, Step};
@@ -19,8 +20,7 @@ use crate::net::linalg::{eigenvalues, gram};
 use crate::optim::{Info, Outcome, dot};
 use crate::text::significant;
 
-/// The learner of `--network adaline`.
-pub type Adaline = Classic<LinearUnits>;
+pub type Adaline = Classic<Linear>;
 
 static LMS: Info = Info { max_fail: 200, ..info("lms", "The delta rule", LMS_KNOBS, 1000) };
 static NLMS: Info = Info {
@@ -41,26 +41,25 @@ const NLMS_KNOBS: &[Knob] = &[Knob::new(
     "The share of a row's error that its step removes",
 )];
 
-/// Its entry in the list of kinds.
-pub static DEFINITION: Definition = Definition {
+pub(super) static RECIPE: Recipe = Recipe {
     name: "adaline",
     algorithms: || vec![&LMS, &NLMS],
+    options: &[],
     shape_data: super::design::unweighted_targets,
-    ..Definition::DEFAULT
+    choose: |_, algorithm, _| Ok(choices(algorithm, &LMS)),
+    build: |spec, _| Adaline::new(spec).map(AnyLearner::Adaline),
 };
 
-/// The weights, with what the rows say about a stable rate.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct LinearUnits {
+pub struct Linear {
     layer: SingleLayer,
-    /// The largest eigenvalue of Σ xxᵀ.
+    /// The largest eigenvalue of Σ xxᵀ, and the largest ‖x‖².
     curvature: f64,
-    /// The largest ‖x‖².
     longest: f64,
 }
 
-impl LinearUnits {
+impl Linear {
     /// No batch has an eigenvalue above that of all rows, or above the sum of its rows' ‖x‖².
     fn stable_limit(&self, algorithm: &Algorithm) -> f64 {
         let batch = algorithm.value("batch");
@@ -68,19 +67,20 @@ impl LinearUnits {
     }
 
     fn rate(&self, algorithm: &Algorithm) -> f64 {
-        let given = algorithm.value("lr");
-        if given > 0.0 { given } else { 0.49995 * self.stable_limit(algorithm) }
+        Some(algorithm.value("lr"))
+            .filter(|&lr| lr > 0.0)
+            .unwrap_or(0.49995 * self.stable_limit(algorithm))
     }
 }
 
-impl Rule for LinearUnits {
+impl Rule for Linear {
     const LOSS: LossKind = LossKind::Mse;
 
     fn start(LearnerSpec { data, .. }: LearnerSpec) -> Result<Self, LearnError> {
-        let inputs = &data.train.inputs;
-        let width = data.train.inputs.ncols();
-        let mut x = inputs.clone();
-        x.resize_with(inputs.nrows(), width + 1, |_, _| 1.0);
+        let (inputs, width) = (&data.train.inputs, data.train.inputs.ncols());
+        let x = Mat::from_fn(inputs.nrows(), width + 1, |row, at| {
+            if at < width { inputs[(row, at)] } else { 1.0 }
+        });
         let moments = if x.nrows() < x.ncols() { gram(x.transpose()) } else { gram(&x) };
         let eigenvalues = eigenvalues(moments).unwrap_or_default();
         let lengths = (0..x.nrows()).map(|row| with_bias(&data.train, row)).map(|x| dot(&x, &x));
@@ -97,17 +97,20 @@ impl Rule for LinearUnits {
         data: &Dataset,
         token: &CancelToken,
     ) -> Result<Outcome, Cancelled> {
-        let rows = data.train.rows();
-        let normalised = algorithm.is(&NLMS);
-        let rate = if normalised { algorithm.value("alpha") } else { self.rate(algorithm) };
-        let batch = if normalised { 1 } else { algorithm.value("batch") as usize };
-        let batch = if batch == 0 { rows } else { batch };
+        let (rows, normalised) = (data.train.rows(), algorithm.is(&NLMS));
+        let (rate, batch) = match normalised {
+            true => (algorithm.value("alpha"), 1),
+            false => (
+                self.rate(algorithm),
+                Some(algorithm.value("batch") as usize).filter(|&n| n > 0).unwrap_or(rows),
+            ),
+        };
         token.begin(rows);
         for first in (0..rows).step_by(batch) {
-            let factor = |sum: f64, target: f64, x: &[f64]| {
+            let pull = |sum: f64, target: f64, x: &[f64]| {
                 rate * (target - sum) / if normalised { dot(x, x) } else { 1.0 }
             };
-            self.layer.learn(&data.train, first..rows.min(first + batch), factor);
+            self.layer.learn(&data.train, first..rows.min(first + batch), pull);
             token.advance(batch)?;
         }
         Ok(Outcome::Moved)
@@ -126,10 +129,9 @@ impl Rule for LinearUnits {
     }
 
     fn remark(&self, algorithm: &Algorithm) -> Option<String> {
-        Some(if algorithm.is(&NLMS) {
-            "stable: 0 < alpha < 2".into()
-        } else {
-            format!("stable: lr < {}", significant(self.stable_limit(algorithm), 3))
+        Some(match algorithm.is(&NLMS) {
+            true => "stable: 0 < alpha < 2".into(),
+            false => format!("stable: lr < {}", significant(self.stable_limit(algorithm), 3)),
         })
     }
 }

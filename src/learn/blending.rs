@@ -8,11 +8,11 @@ use std::sync::{Arc, OnceLock};
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
-use super::classic::info;
-use super::definition::Definition;
+use super::classic::{choices, info};
+use super::kind::Recipe;
 use super::{
-    Account, Algorithm, Choices, Design, LearnError, Learner, LearnerSpec, LossKind, Measures,
-    Network,
+    Account, Algorithm, AnyLearner, Choices, Design, LearnError, Learner, LearnerSpec, LossKind,
+    Measures, Network,
 };
 use crate::blend::{Blend, Library, loss_for};
 use crate::cancel::{CancelToken, Cancelled};
@@ -26,19 +26,20 @@ use crate::text::counted;
 /// The curves of the training and test loss are drawn from no more rows than this.
 const MOST_ROWS: usize = 10_000;
 
-static GREEDY: Info =
-    info("greedy", "Adds to a blend the recipe that lowers its held-out loss most", &[], 100);
+static GREEDY: Info = Info {
+    max_fail: 0,
+    ..info("greedy", "Adds to a blend the recipe that lowers its held-out loss most", &[], 100)
+};
 
-/// Its entry in the list of kinds.
-pub static DEFINITION: Definition = Definition {
+pub(super) static RECIPE: Recipe = Recipe {
     name: "blend",
     algorithms: || vec![&GREEDY],
     options: &["library"],
+    shape_data: |_| Ok(()),
     choose,
-    ..Definition::DEFAULT
+    build: |spec, _| Ok(AnyLearner::Blend(Box::new(Blending::new(spec)))),
 };
 
-/// A library's picks, taken one at a time.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Blending {
@@ -51,11 +52,11 @@ pub struct Blending {
     #[serde(skip)]
     library: Option<Arc<Library>>,
     #[serde(skip)]
-    splits: Arc<OnceLock<[SplitOutputs; 3]>>,
+    splits: Arc<OnceLock<[Split; 3]>>,
 }
 
 /// Some rows, and each candidate's raw outputs on them.
-struct SplitOutputs {
+struct Split {
     rows: Part,
     outputs: Vec<Mat<f64>>,
 }
@@ -66,9 +67,7 @@ fn choose(
     data: &Dataset,
 ) -> Result<Choices, LearnError> {
     match &design.library {
-        Some(library) if library.fingerprint == data.fingerprint => {
-            Ok(Choices::given_or_first(algorithm, design))
-        }
+        Some(library) if library.fingerprint == data.fingerprint => Ok(choices(algorithm, &GREEDY)),
         Some(_) => Err(LearnError::conflict(
             "this blend's members were trained on other rows",
             "`nntop auto DATA --init RUN` trains its recipes on these",
@@ -80,9 +79,7 @@ fn choose(
 }
 
 impl Blending {
-    /// With the first pick.
-    pub fn new(spec: LearnerSpec, _: &CancelToken) -> Result<Self, LearnError> {
-        let LearnerSpec { design, data, .. } = spec;
+    fn new(LearnerSpec { design, data, .. }: LearnerSpec) -> Self {
         let mut blending = Self {
             count: 1,
             inputs: data.codec.feature_count(),
@@ -92,7 +89,7 @@ impl Blending {
             splits: Arc::default(),
         };
         blending.measure(data);
-        Ok(blending)
+        blending
     }
 
     fn library(&self) -> &Library {
@@ -112,8 +109,9 @@ impl Blending {
     fn measure(&mut self, data: &Dataset) {
         let blend = self.blend();
         let mut measures = Measures::default();
-        let splits = self.splits.get_or_init(|| splits(self.library(), data));
-        for (at, split) in splits.iter().enumerate() {
+        for (at, split) in
+            self.splits.get_or_init(|| splits(self.library(), data)).iter().enumerate()
+        {
             if !split.rows.is_empty() {
                 let zeros = Mat::zeros(split.rows.rows(), blend.outputs);
                 let sum = self.picks().iter().fold(zeros, |sum, &pick| sum + &split.outputs[pick]);
@@ -125,16 +123,16 @@ impl Blending {
     }
 }
 
-fn splits(library: &Library, data: &Dataset) -> [SplitOutputs; 3] {
+fn splits(library: &Library, data: &Dataset) -> [Split; 3] {
     let [train, test] = [&data.train, &data.test].map(|part| {
         let rows = part.select(&Vec::from_iter(evenly(part.rows(), MOST_ROWS)));
         let outputs =
             library.candidates.iter().map(|own| own.predict(rows.inputs.as_ref())).collect();
-        SplitOutputs { rows, outputs }
+        Split { rows, outputs }
     });
     let rows = data.train.select(&library.folds.concat());
     let outputs = library.candidates.iter().map(|own| own.answers.clone()).collect();
-    [train, SplitOutputs { rows, outputs }, test]
+    [train, Split { rows, outputs }, test]
 }
 
 impl Learner for Blending {
@@ -195,7 +193,7 @@ impl Learner for Blending {
     }
 
     fn loss_kind(&self) -> LossKind {
-        self.loss.into()
+        if self.loss == Loss::Mse { LossKind::Mse } else { LossKind::CrossEntropy }
     }
 
     fn remark(&self) -> Option<String> {

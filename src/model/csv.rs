@@ -7,15 +7,28 @@ use crate::data::{Codec, Task};
 use crate::learn::Map;
 use crate::text::{copied_text, spreadsheet_text};
 
+impl Prediction {
+    /// A name for each target, with `prefix` before it, and then one for each class.
+    pub fn column_names(codec: &Codec, prefix: &str) -> Vec<String> {
+        if codec.task() == Task::Clustering {
+            return Map::ANSWERS.map(Into::into).into();
+        }
+        let targets = codec.target_names().into_iter().map(|name| format!("{prefix}{name}"));
+        let labels = codec.labels().unwrap_or_default().iter();
+        targets.chain(labels.map(|label| format!("p({label})"))).collect()
+    }
+}
+
 /// Builds rows cell by cell.
 pub struct CsvWriter<'a, W: Write> {
     out: csv::Writer<W>,
-    codec: &'a Codec,
+    /// Of the target, if it is a class.
+    labels: Option<&'a [String]>,
 }
 
 impl<'a, W: Write> CsvWriter<'a, W> {
-    pub fn new(out: W, codec: &'a Codec) -> Self {
-        Self { out: csv::Writer::from_writer(out), codec }
+    pub fn new(out: W, labels: Option<&'a [String]>) -> Self {
+        Self { out: csv::Writer::from_writer(out), labels }
     }
 
     pub fn text(&mut self, text: &str) -> io::Result<()> {
@@ -36,7 +49,7 @@ impl<'a, W: Write> CsvWriter<'a, W> {
 
     /// A target's value: a number, or the label of a class.
     pub fn value(&mut self, value: f64) -> io::Result<()> {
-        match self.codec.labels() {
+        match self.labels {
             Some(labels) if !value.is_nan() => {
                 self.text(labels.get(value as usize).map_or("", String::as_str))
             }
@@ -44,25 +57,11 @@ impl<'a, W: Write> CsvWriter<'a, W> {
         }
     }
 
-    /// The names of the cells that [`Self::prediction`] writes.
-    pub fn prediction_names(&self, prefix: &str) -> Vec<String> {
-        if self.codec.task() == Task::Clustering {
-            return Map::ANSWERS.map(Into::into).into();
-        }
-        let targets = self.codec.target_names().into_iter().map(|name| format!("{prefix}{name}"));
-        let labels = self.codec.labels().unwrap_or_default().iter();
-        targets.chain(labels.map(|label| format!("p({label})"))).collect()
-    }
-
-    /// A cell per target, then one per class; all empty for a row that has no prediction.
-    pub fn prediction(&mut self, prediction: &Prediction, row: Option<usize>) -> io::Result<()> {
-        let cell =
-            |matrix: &faer::Mat<f64>, column| row.map_or(f64::NAN, |row| matrix[(row, column)]);
-        for target in 0..prediction.values.ncols() {
-            self.value(cell(&prediction.values, target))?;
-        }
+    /// A cell per target, then one per class.
+    pub fn prediction(&mut self, prediction: &Prediction, row: usize) -> io::Result<()> {
+        prediction.values.row(row).iter().try_for_each(|&value| self.value(value))?;
         let Some(probabilities) = &prediction.probabilities else { return Ok(()) };
-        (0..probabilities.ncols()).try_for_each(|class| self.number(cell(probabilities, class)))
+        probabilities.row(row).iter().try_for_each(|&share| self.number(share))
     }
 
     pub fn header(&mut self, names: impl IntoIterator<Item = String>) -> io::Result<()> {

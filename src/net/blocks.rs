@@ -46,9 +46,7 @@ pub fn add_up(sums: &mut Vec<f64>, size: usize) {
     let (first, later) = sums.split_at_mut(size);
     let add = |start: usize, totals: &mut [f64]| {
         for block in later.chunks(size) {
-            for (total, sum) in totals.iter_mut().zip(&block[start..]) {
-                *total += sum;
-            }
+            totals.iter_mut().zip(&block[start..]).for_each(|(total, sum)| *total += sum);
         }
     };
     if later.len() < TASK_SUMS {

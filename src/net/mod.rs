@@ -2,13 +2,8 @@
 //! Gauss-Newton passes over a table of rows.
 //!
 //! A [`Shape`] holds the layers and runs the passes on any vector of weights; a [`Net`] is a shape
-//! with one such vector. Every pass uses the vector instructions of the processor at hand, and
-//! gives the same bits on any number of threads.
-//!
-//! Start with `shape`, then `passes` for the loss and the gradient, which work through the rows a
-//! `chunk` at a time. JᵀJ is planned in `gauss_newton` and summed in `products`. The vector
-//! arithmetic is in `kernel` and `transfer`, on the types of [`lanes`]. [`linalg`] has the general
-//! products and factorisations that other modules need.
+//! with one such vector. Every pass works through the rows a `chunk` at a time, on the vector
+//! instructions of the processor at hand, and gives the same bits on any number of threads.
 
 mod activation;
 mod blocks;
@@ -18,15 +13,13 @@ mod exponential;
 mod gauss_newton;
 mod kernel;
 pub mod lanes;
-mod limits;
 pub mod linalg;
 mod linear_fit;
 mod network;
 mod passes;
-
+mod picked;
 mod products;
 mod real;
-mod rows;
 mod sensitivity;
 mod shape;
 mod start;
@@ -35,18 +28,13 @@ mod terms;
 mod tests;
 mod transfer;
 
-pub use self::activation::{Activation, Loss};
-pub use self::error::NetError;
-pub use self::exponential::tanh;
+pub use activation::{Activation, Loss};
+pub use error::NetError;
+pub use exponential::tanh;
 #[cfg(test)]
-pub use self::network::LayerWeights;
-pub use self::network::Net;
-pub use self::passes::Losses;
-pub use self::rows::{PickedRows, Rows};
-pub use self::shape::{Layer, Shape};
-pub use self::start::Start;
-
-/// faer's own parallel products and solves change their last bits with the number of threads.
-pub fn keep_bits_repeatable() {
-    faer::set_global_parallelism(faer::Par::Seq);
-}
+pub use network::LayerWeights;
+pub use network::Net;
+pub use passes::{Losses, Rows};
+pub use picked::PickedRows;
+pub use shape::{Layer, Shape};
+pub use start::Start;

@@ -5,18 +5,16 @@ use std::mem::take;
 
 use serde::{Deserialize, Serialize};
 
-use super::algorithm::{Epoch, Evaluation, Move, penalised_gradient};
-use super::algorithms::AnyAlgorithm;
+use super::algorithm::{Epoch, Move, Probe, penalised_gradient};
+use super::methods::Method;
 use super::settings::{DECAY, Settings};
 use super::vector::norm;
 use super::{Info, Objective, Point, Rng, damping};
 use crate::cancel::Cancelled;
 use crate::knob::{Knob, KnobError, Setting};
 
-/// How an attempt at an epoch ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
-    /// The weights have changed.
     Moved,
     /// The step was no good. The weights are unchanged, but the epoch counts.
     Refused,
@@ -26,33 +24,21 @@ pub enum Outcome {
     NoStep,
 }
 
-impl Outcome {
-    /// Whether no epoch was taken, and another attempt would fare no better.
-    pub fn is_stuck(self) -> bool {
-        matches!(self, Self::MuLimit | Self::NoStep)
-    }
-}
-
-/// Any algorithm, ready to take its next step.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(into = "Stored", try_from = "Stored")]
 pub struct Optimizer {
-    algorithm: AnyAlgorithm,
+    method: Method,
     settings: Settings,
 }
 
 impl Optimizer {
     /// Default settings. The state fills itself in at the first step.
     pub fn new(info: &'static Info) -> Optimizer {
-        Self {
-            algorithm: AnyAlgorithm::start(info),
-            settings: Settings::new(info.name, info.knobs),
-        }
+        Self { method: Method::start(info), settings: Settings::new(info.name, info.knobs) }
     }
 
-    /// Which algorithm it is.
     pub fn info(&self) -> &'static Info {
-        self.algorithm.info()
+        self.method.info()
     }
 
     /// The value of a knob now, as the algorithm has adapted it.
@@ -66,7 +52,7 @@ impl Optimizer {
         self.settings.set(knob, value)?;
         let changed = |knob: &Knob| self.get(&knob.name) != before.get(&knob.name);
         // Under another decay the remembered gradients are those of another function.
-        if changed(&DECAY) || self.algorithm.starting_knobs().iter().any(changed) {
+        if changed(&DECAY) || self.method.starting_knobs().iter().any(changed) {
             self.forget();
         }
         Ok(())
@@ -77,14 +63,13 @@ impl Optimizer {
         self.settings.hold(knob, held)
     }
 
-    /// Each with its value now, as a viewer shows them.
     pub fn settings(&self) -> Vec<Setting> {
         self.settings.list()
     }
 
     /// Drops the state and keeps the settings: for when the weights or the rows have been replaced.
     pub fn forget(&mut self) {
-        self.algorithm = AnyAlgorithm::start(self.info());
+        self.method = Method::start(self.info());
     }
 
     /// Makes a step possible again after [`Outcome::MuLimit`], and does nothing otherwise.
@@ -100,14 +85,17 @@ impl Optimizer {
 
     /// The norm of the gradient of what is being minimised, penalty included.
     pub fn gradient_norm(&self, point: &Point) -> f64 {
-        let own = self.algorithm.own_gradient(point);
-        let penalised = own.or_else(|| penalised_gradient(point, self.decay()));
-        norm(penalised.as_ref().unwrap_or(&point.gradient))
+        let own = self.method.own_gradient(point);
+        norm(
+            own.or_else(|| penalised_gradient(point, self.decay()))
+                .as_ref()
+                .unwrap_or(&point.gradient),
+        )
     }
 
     /// The algorithm's own columns of the history, as of its last step.
     pub fn figures(&self) -> Vec<(&'static str, f64)> {
-        self.algorithm.figures()
+        self.method.figures()
     }
 
     /// Takes one epoch. If it is cancelled, `self`, `point` and `rng` are as they were.
@@ -120,18 +108,13 @@ impl Optimizer {
         if point.gradient.len() != point.weights.len() {
             *point = Point::at(point.weights.clone(), objective)?;
         }
-        let decay = self.decay();
-        let before = self.algorithm.clone();
+        let (decay, before) = (self.decay(), self.method.clone());
         let mut epoch = Epoch { objective, decay, settings: self.settings, rng: rng.clone() };
-        let from = Evaluation::new(take(point), decay);
-        let result = self.algorithm.step(&from, &mut epoch);
+        let from = Probe::new(take(point), decay);
+        let result = self.method.step(&from, &mut epoch);
         *point = from.point;
-        if result.is_err() {
-            self.algorithm = before;
-        }
-        let taken = result?;
-        self.settings = epoch.settings;
-        *rng = epoch.rng;
+        let taken = result.inspect_err(|Cancelled| self.method = before)?;
+        (self.settings, *rng) = (epoch.settings, epoch.rng);
         Ok(match taken {
             Move::To(reached) => {
                 *point = reached.point;
@@ -154,16 +137,16 @@ impl Optimizer {
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Optimizer", deny_unknown_fields)]
 struct Stored {
-    algorithm: AnyAlgorithm,
+    algorithm: Method,
     settings: BTreeMap<String, f64>,
     held: Vec<String>,
 }
 
 impl From<Optimizer> for Stored {
-    fn from(Optimizer { algorithm, settings }: Optimizer) -> Self {
+    fn from(Optimizer { method, settings }: Optimizer) -> Self {
         let held = settings.list().into_iter().filter(|setting| setting.held);
         let held = held.map(|setting| setting.knob.name.into_owned()).collect();
-        Self { algorithm, settings: settings.by_name(), held }
+        Self { algorithm: method, settings: settings.by_name(), held }
     }
 }
 
@@ -177,6 +160,6 @@ impl TryFrom<Stored> for Optimizer {
         }
         settings.set_by_name(&stored.settings)?;
         stored.held.iter().try_for_each(|name| settings.hold(name, true))?;
-        Ok(Self { algorithm: stored.algorithm, settings })
+        Ok(Self { method: stored.algorithm, settings })
     }
 }

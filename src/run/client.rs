@@ -14,6 +14,7 @@ use super::wire::{self, COMMAND_BYTES, EVENT_BYTES, Hello, RELEASE};
 use super::{Folder, RunError, system};
 use crate::protocol::{Command, Event, Interest, Link, Refusal};
 
+/// An open socket to a run's trainer.
 pub struct Connection(UnixStream);
 
 impl Connection {
@@ -42,8 +43,8 @@ impl Connection {
         let connect = |path: &std::path::Path| UnixStream::connect(path);
         let stream = system::by_short_path(folder.path(), Folder::SOCKET, connect);
         let stream = stream.or_else(|cause| {
-            let fileless = UnixStream::connect_addr(&system::fileless_address(folder.path())?);
-            fileless.ok().filter(system::is_same_user).ok_or(cause)
+            let spare = UnixStream::connect_addr(&system::spare_address(folder.path())?);
+            spare.ok().filter(system::is_same_user).ok_or(cause)
         })?;
         wire::send(&stream, &Hello { release: RELEASE.into(), interest })?;
         let release: String = wire::receive(&stream, COMMAND_BYTES)?;
@@ -77,7 +78,8 @@ pub fn link(connection: Connection, folder: &Folder) -> Link {
     let (commands, outgoing) = unbounded();
     let (incoming, events) = bounded(1);
     let details = Details::new(folder, incoming.clone());
-    let (reader, closing) = (stream.clone(), details.clone());
+    let reader = stream.clone();
+    let closing = details.clone();
     thread::spawn(move || {
         while let Ok(event) = wire::receive(&*reader, EVENT_BYTES)
             && incoming.send(event).is_ok()

@@ -5,11 +5,12 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::RunError;
-use crate::stored::FileError;
+use super::{RunError, registry};
+use crate::stored::{self, FileError};
 
 pub const LOCK: &str = ".lock";
 
+/// The folder of a run or a study, by its canonical path.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Folder(PathBuf);
 
@@ -33,7 +34,7 @@ impl Folder {
     pub const PREDICTIONS: &str = "predictions.csv";
     pub const FOLDS: &str = "folds.csv";
     pub const SUMMARY: &str = "summary.json";
-    pub const CARD: &str = "status.ron";
+    pub const STATUS: &str = "status.ron";
     pub const SOCKET: &str = ".control";
     /// Why the last trainer left before its run had ended.
     pub const EXIT: &str = ".exit";
@@ -71,8 +72,9 @@ impl Folder {
         match File::create_new(path.join(LOCK)) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => Err(occupied()),
             created => {
-                let folder = created.and_then(|_| path.canonicalize()).map(Self);
-                folder.inspect(super::registry::enrol).map_err(unwritable(&path))
+                let path = created.and_then(|_| path.canonicalize()).map_err(unwritable(&path))?;
+                registry::register(&path);
+                Ok(Self(path))
             }
         }
     }
@@ -87,6 +89,13 @@ impl Folder {
 
     pub fn name(&self) -> String {
         self.0.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// The content of `summary.json`, which is there once training has ended.
+    pub fn summary(&self) -> Result<serde_json::Value, FileError> {
+        let path = self.file(Self::SUMMARY);
+        let text = stored::read_text(&path)?;
+        serde_json::from_str(&text).map_err(|error| FileError::invalid(&path, error))
     }
 
     pub fn nearness(&self) -> Nearness {

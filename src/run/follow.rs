@@ -35,7 +35,8 @@ pub fn follow(folder: &Folder, why: String, token: &CancelToken) -> Result<Link,
     let intro = match &session {
         Ok(session) => presenter.intro(session),
         Err(error) => {
-            let (checkpoint, model) = (Checkpoint::read(folder)?, Model::load(folder.path())?);
+            let checkpoint = Checkpoint::read(folder)?;
+            let model = Model::load(folder.path())?;
             let mut intro = presenter.intro_without_data(&checkpoint.progress, &model.columns);
             intro.report.notes.push(Note { warning: true, text: error.to_string() });
             intro
@@ -45,20 +46,24 @@ pub fn follow(folder: &Folder, why: String, token: &CancelToken) -> Result<Link,
     let history = HistoryReader::open(&folder.file(Folder::HISTORY))?;
     let mut follower =
         Follower { folder: folder.clone(), why, plan, history, presenter, shown: None };
-    let first = follower.news()?;
+    let first = follower.next_frame()?;
 
     let (commands, requests) = unbounded();
     let (sender, events) = bounded(1);
     let details = Details::new(folder, sender.clone());
     thread::spawn(move || {
-        let mut news: Vec<Event> =
+        let mut pending: Vec<Event> =
             [Event::Intro(Arc::new(intro))].into_iter().chain(first).collect();
-        while news.drain(..).all(|event| sender.send(event).is_ok()) {
+        while pending.drain(..).all(|event| sender.send(event).is_ok()) {
             match requests.recv_timeout(POLL).map(|command| details.take(command)) {
-                Ok(Some(_)) => news.push(Event::Reply(Err(Refusal::Invalid(follower.why.clone())))),
+                Ok(Some(_)) => {
+                    pending.push(Event::Reply(Err(Refusal::Invalid(follower.why.clone()))))
+                }
                 Ok(None) => {}
                 // Files caught between two saves are read again at the next look.
-                Err(RecvTimeoutError::Timeout) => news.extend(follower.news().ok().flatten()),
+                Err(RecvTimeoutError::Timeout) => {
+                    pending.extend(follower.next_frame().ok().flatten())
+                }
                 Err(RecvTimeoutError::Disconnected) => return,
             }
         }
@@ -67,18 +72,20 @@ pub fn follow(folder: &Folder, why: String, token: &CancelToken) -> Result<Link,
 }
 
 impl Follower {
-    fn news(&mut self) -> Result<Option<Event>, RunError> {
-        let card = StatusFile::read(&self.folder)?;
-        if self.shown.as_ref() == Some(&card) {
+    /// A frame, if the run has been saved since the last.
+    fn next_frame(&mut self) -> Result<Option<Event>, RunError> {
+        let status = StatusFile::read(&self.folder)?;
+        if self.shown.as_ref() == Some(&status) {
             return Ok(None);
         }
-        let frame = self.frame(card.phase)?;
-        self.shown = Some(card);
+        let frame = self.frame(status.phase)?;
+        self.shown = Some(status);
         Ok(Some(Event::Frame(Arc::new(frame))))
     }
 
     fn frame(&mut self, phase: Phase) -> Result<Frame, RunError> {
-        let (checkpoint, journal) = (Checkpoint::read(&self.folder)?, read_journal(&self.folder)?);
+        let checkpoint = Checkpoint::read(&self.folder)?;
+        let journal = read_journal(&self.folder)?;
         self.history.extend(&mut self.presenter.timeline, checkpoint.history_bytes)?;
         let progress = checkpoint.progress;
         let status = Status { read_only: Some(self.why.clone()), ..progress.status(phase) };

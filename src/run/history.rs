@@ -27,12 +27,15 @@ impl Extras {
     }
 
     fn write(&self, row: &Row, out: &mut Vec<u8>) {
-        let (mut whole, mut real) = (itoa::Buffer::new(), ryu::Buffer::new());
+        let mut whole = itoa::Buffer::new();
+        let mut real = ryu::Buffer::new();
         let mut cell = |text: &str| {
             out.extend_from_slice(text.as_bytes());
             out.push(b',');
         };
-        [row.step, row.branch, row.epoch].into_iter().for_each(|count| cell(whole.format(count)));
+        for count in [row.step, row.branch, row.epoch] {
+            cell(whole.format(count));
+        }
         let [train, validation, test] = row.losses;
         let figures = [
             Some(row.seconds),
@@ -44,7 +47,9 @@ impl Extras {
             row.momentum,
             row.mu,
         ];
-        figures.into_iter().for_each(|value| cell(value.map_or("", |value| real.format(value))));
+        for value in figures {
+            cell(value.map_or("", |value| real.format(value)));
+        }
         cell(row.val_fail.map_or("", |count| whole.format(count)));
         for name in &self.0 {
             let value = match SCALED.iter().position(|scaled| scaled == name) {
@@ -60,7 +65,9 @@ impl Extras {
     fn parse(&self, line: &str) -> Option<Row> {
         let mut cells = line.strip_suffix('\n')?.split(',');
         let mut count = || cells.next()?.parse::<u64>().ok();
-        let (step, branch, epoch) = (count()?, count()?, count()?);
+        let step = count()?;
+        let branch = count()?;
+        let epoch = count()?;
         let mut figure = || cells.next().and_then(|cell| cell.parse::<f64>().ok());
         let mut row = Row {
             step,
@@ -85,6 +92,7 @@ impl Extras {
     }
 }
 
+/// Appends rows, a buffer at a time.
 pub struct HistoryWriter {
     path: PathBuf,
     file: File,
@@ -149,6 +157,7 @@ impl HistoryWriter {
     }
 }
 
+/// Reads a history that may still be growing.
 pub struct HistoryReader {
     path: PathBuf,
     lines: BufReader<File>,
@@ -217,7 +226,8 @@ impl HistoryReader {
     /// Bisects the file, whose steps only rise, to a row shortly before `step`.
     fn seek_near(&mut self, step: u64) {
         let length = self.lines.get_ref().metadata().map_or(0, |found| found.len());
-        let (mut low, mut high) = (self.start, length);
+        let mut low = self.start;
+        let mut high = length;
         while high.saturating_sub(low) > BUFFER_BYTES as u64 {
             let middle = low + (high - low) / 2;
             self.seek(middle);

@@ -1,34 +1,45 @@
 //! A run's life outside memory: its folder, its checkpoint, and the socket that steers it.
+//!
+//! A [`Run`] is a session with its [`Folder`], which it saves through a [`Store`]. Start with
+//! `opening.rs`. `server.rs` and `client.rs` are the two ends of the socket.
 
 mod checkpoint;
 mod client;
+mod finding;
 mod folder;
 mod follow;
+mod held;
 mod history;
+mod opening;
 mod registry;
 mod results;
 mod review;
 mod server;
+mod sources;
 mod status;
 mod store;
 mod system;
 mod wire;
 
 pub use client::{Connection, link};
+pub use finding::{find, known_folders, known_runs, locate};
 pub use folder::{Folder, LOCK, Lock, Nearness};
 pub use follow::follow;
+pub use held::{HELD_DATA, HeldData};
 pub use history::HistoryReader;
-pub use registry::{find, known_folders, known_runs, locate};
+pub use opening::Run;
+pub use registry::unregister;
 pub use review::Review;
 pub use server::Server;
 pub use status::{RunState, SILENCE_SECONDS, StatusFile, now};
-pub use store::{PIPED_DATA, Run, Store};
+pub use store::Store;
 pub use system::{begin_session, host_name, own_executable, usable_cores, wait_for_hang_up};
 
 use crate::scenario::ScenarioError;
 use crate::stored::FileError;
 use crate::train::TrainError;
 
+/// Why a run cannot be made, opened or reached.
 #[derive(Debug, thiserror::Error)]
 pub enum RunError {
     #[error(transparent)]

@@ -1,87 +1,27 @@
-//! This user's runs, wherever they lie: a link to each in the user's state folder.
+//! Where this user's runs lie: a link to each in the user's state folder.
 
-use std::collections::BTreeSet;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
-use super::{Folder, LOCK, RunError};
-use crate::text::suggest;
-
-fn directory() -> Option<PathBuf> {
+pub fn directory() -> Option<PathBuf> {
     Some(etcetera::choose_base_strategy().ok()?.state_dir()?.join("nntop/runs"))
 }
 
 /// A run that cannot be listed, for want of a home to write in, still trains and opens by its path.
-pub fn enrol(folder: &Folder) {
-    let Some(directory) = directory() else { return };
-    let key = xxhash_rust::xxh3::xxh3_64(folder.path().as_os_str().as_bytes());
-    std::fs::create_dir_all(&directory).ok();
-    std::os::unix::fs::symlink(folder.path(), directory.join(format!("{key:016x}"))).ok();
+pub fn register(folder: &Path) {
+    let Some(link) = link(folder) else { return };
+    link.parent().map(std::fs::create_dir_all);
+    std::os::unix::fs::symlink(folder, link).ok();
 }
 
-/// The enrolled folders that still exist, and those in `runs/` here, that hold this file.
-pub fn known_folders(file: &str) -> Vec<Folder> {
-    let places = directory().into_iter().chain([PathBuf::from("runs")]);
-    let entries = places.filter_map(|place| place.read_dir().ok()).flatten().flatten();
-    let folders = entries.filter_map(|entry| Folder::holding(&entry.path(), file));
-    Vec::from_iter(BTreeSet::from_iter(folders))
+/// Takes a folder that is gone, or about to go, off the list.
+pub fn unregister(folder: &Path) {
+    link(folder).map(std::fs::remove_file);
 }
 
-/// Those that have this name, or else this name and a number, among the nearest that have either.
-fn nearest_called(name: &str, mut folders: Vec<Folder>) -> Vec<Folder> {
-    folders.retain(|folder| folder.name() == name || folder.stem() == name);
-    let rank = |folder: &Folder| (folder.nearness(), folder.name() != name);
-    let best = folders.iter().map(rank).min();
-    folders.retain(|folder| Some(rank(folder)) == best);
-    folders
-}
-
-/// The path itself, unless it is only the name of one run or study somewhere.
-pub fn locate(name: &Path) -> PathBuf {
-    if name.exists() {
-        return name.into();
-    }
-    match &nearest_called(&name.to_string_lossy(), known_folders(LOCK))[..] {
-        [only] => only.path().into(),
-        _ => name.into(),
-    }
-}
-
-/// Most recently saved first.
-pub fn known_runs() -> Vec<Folder> {
-    let mut runs = known_folders(Folder::SCENARIO);
-    let saved = |run: &Folder| run.file(Folder::CARD).metadata().and_then(|m| m.modified()).ok();
-    runs.sort_by_cached_key(|run| std::cmp::Reverse(saved(run)));
-    runs
-}
-
-/// Finds a run by its folder, by its name, or by its name without the number.
-pub fn find(run: &Path) -> Result<Folder, RunError> {
-    if let Some(folder) = Folder::at(run) {
-        return Ok(folder);
-    }
-    let name = run.to_string_lossy();
-    let runs = known_runs();
-    let fitting = nearest_called(&name, runs.clone());
-    Err(RunError::NotFound(match &fitting[..] {
-        [only] => return Ok(only.clone()),
-        [] if Folder::holding(&locate(run), crate::model::FILE_NAME).is_some() => {
-            format!(
-                "`{name}` holds only a model, for `predict`, `evaluate` and `export`; `nntop auto` now makes a run"
-            )
-        }
-        [] if Folder::holding(&locate(run), LOCK).is_some() => {
-            format!("`{name}` is no single run: `nntop compare {name}` shows a study")
-        }
-        [] if runs.is_empty() => format!("there is no run `{name}`; `nntop train` begins one"),
-        [] => {
-            format!("there is no run `{name}`; {}", suggest(&name, runs.iter().map(Folder::name)))
-        }
-        _ => {
-            let list: String = fitting.iter().map(|run| format!("\n  {run}")).collect();
-            format!("`{name}` fits several runs; name one by its folder:{list}")
-        }
-    }))
+fn link(folder: &Path) -> Option<PathBuf> {
+    let key = xxhash_rust::xxh3::xxh3_64(folder.as_os_str().as_bytes());
+    Some(directory()?.join(format!("{key:016x}")))
 }

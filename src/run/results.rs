@@ -2,18 +2,19 @@
 
 use std::io::{self, Write};
 
-use serde::Serialize;
-
 use super::Folder;
 use crate::data::Dataset;
-use crate::model::{CsvWriter, Model, Prediction, Summary};
-
+use crate::model::{CsvWriter, Model, Prediction};
 use crate::stored::{self, FileError};
 use crate::train::{Conclusion, Session};
 
 pub fn write(folder: &Folder, session: &Session, end: &Conclusion) -> Result<(), FileError> {
     let summary = end.summary(&folder.to_string(), session);
-    write_results(folder, &end.model, &session.present_plan().data, &summary)?;
+    let data = &session.present_plan().data;
+    stored::write_with(&folder.file(Folder::PREDICTIONS), |out| {
+        predictions(&end.model, data, out)
+    })?;
+    stored::write(&folder.file(Folder::SUMMARY), crate::text::json(&summary))?;
     match &end.assessment.folds {
         Some(scores) => stored::write_with(&folder.file(Folder::FOLDS), |out| {
             out_of_fold(end, scores.folds, out)
@@ -25,10 +26,10 @@ pub fn write(folder: &Folder, session: &Session, end: &Conclusion) -> Result<(),
 /// Each row's answer from the fold that scored it, repeat by repeat in the order of the file.
 fn out_of_fold(end: &Conclusion, folds: usize, out: &mut dyn Write) -> io::Result<()> {
     let codec = &end.model.columns;
-    let mut csv = CsvWriter::new(out, codec);
+    let mut csv = CsvWriter::new(out, codec.labels());
     let names =
         ["line", "repeat", "fold"].map(String::from).into_iter().chain(codec.target_names());
-    csv.header(names.chain(csv.prediction_names("predicted ")))?;
+    csv.header(names.chain(Prediction::column_names(codec, "predicted ")))?;
     let fits = &end.out_of_fold;
     let mut order = Vec::new();
     for (fit, fold) in fits.iter().enumerate() {
@@ -39,37 +40,27 @@ fn out_of_fold(end: &Conclusion, folds: usize, out: &mut dyn Write) -> io::Resul
     order.sort_unstable();
     for (repeat, line, fit, row) in order {
         let answers = &fits[fit];
-        [line as usize, repeat + 1, fit % folds + 1]
-            .into_iter()
-            .try_for_each(|count| csv.number(count as f64))?;
+        for count in [line as usize, repeat + 1, fit % folds + 1] {
+            csv.number(count as f64)?;
+        }
         answers.actual.row(row).iter().try_for_each(|&value| csv.value(value))?;
-        csv.prediction(&answers.model, Some(row))?;
+        csv.prediction(&answers.model, row)?;
         csv.end_row()?;
     }
     csv.finish()
 }
 
-fn write_results(
-    folder: &Folder,
-    model: &Model,
-    data: &Dataset,
-    summary: &Summary<impl Serialize>,
-) -> Result<(), FileError> {
-    stored::write_with(&folder.file(Folder::PREDICTIONS), |out| predictions(model, data, out))?;
-    stored::write(&folder.file(Folder::SUMMARY), crate::text::json(summary))
-}
-
 /// Results of earlier weights would mislead, so they go once training has moved on.
-pub fn withdraw(folder: &Folder) {
+pub fn remove(folder: &Folder) {
     for name in [Folder::SUMMARY, Folder::PREDICTIONS, Folder::FOLDS] {
         std::fs::remove_file(folder.file(name)).ok();
     }
 }
 
 fn predictions(model: &Model, data: &Dataset, out: &mut dyn Write) -> io::Result<()> {
-    let mut csv = CsvWriter::new(out, &model.columns);
+    let mut csv = CsvWriter::new(out, model.columns.labels());
     let names = ["line", "split"].map(String::from).into_iter().chain(model.columns.target_names());
-    csv.header(names.chain(csv.prediction_names("predicted ")))?;
+    csv.header(names.chain(Prediction::column_names(&model.columns, "predicted ")))?;
 
     let parts = [&data.train, &data.validation, &data.fold, &data.test];
     let known = parts.map(|part| (&part.inputs, &part.lines, Some(&part.actual)));
@@ -89,13 +80,14 @@ fn predictions(model: &Model, data: &Dataset, out: &mut dyn Write) -> io::Result
     }
     order.sort_unstable();
     for (_, line, group, row) in order {
-        let (group, row) = (usize::from(group), row as usize);
+        let group = usize::from(group);
+        let row = row as usize;
         csv.text(itoa::Buffer::new().format(line))?;
         csv.text(["train", "validation", "fold", "test", "unknown"][group])?;
         for target in 0..data.train.actual.ncols() {
             csv.value(groups[group].2.map_or(f64::NAN, |actual| actual[(row, target)]))?;
         }
-        csv.prediction(&predictions[group], Some(row))?;
+        csv.prediction(&predictions[group], row)?;
         csv.end_row()?;
     }
     csv.finish()

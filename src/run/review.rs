@@ -1,12 +1,14 @@
 //! A run read whole from its folder, to be written about.
 
 use super::history::HistoryReader;
-use super::store::{Copies, load};
+use super::opening::load;
+use super::sources::Copies;
 use super::{Folder, RunError};
 use crate::cancel::CancelToken;
 use crate::protocol::{Change, Timeline};
 use crate::train::Session;
 
+/// A run with its whole history.
 pub struct Review {
     pub session: Session,
     pub timeline: Timeline,

@@ -7,7 +7,7 @@ use std::net::Shutdown;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -20,68 +20,99 @@ use crate::stored::FileError;
 use crate::train::Remote;
 
 const MOST_CLIENTS: usize = 64;
-const GREETING: Duration = Duration::from_secs(5);
+const GREETING_WAIT: Duration = Duration::from_secs(5);
 /// A silence this long in mid-step is filled with the step's progress.
 const SILENCE: Duration = Duration::from_millis(250);
-const FAREWELL: Duration = Duration::from_secs(1);
+const DRAIN_WAIT: Duration = Duration::from_secs(1);
 
 pub struct Server {
-    socket: PathBuf,
-    /// None if the file system has no sockets.
-    inode: Option<u64>,
     listener: Option<Arc<UnixListener>>,
+    /// None if the socket has a name and no file.
+    file: Option<SocketFile>,
     /// Each client's writer holds a copy.
     clients: Arc<()>,
+}
+
+struct SocketFile {
+    path: PathBuf,
+    inode: u64,
+}
+
+impl SocketFile {
+    /// Has `bind` make a socket in place of whatever is at `path`, and closes it to other users.
+    fn bind(
+        path: PathBuf,
+        bind: impl FnOnce() -> io::Result<UnixListener>,
+    ) -> io::Result<(UnixListener, Option<Self>)> {
+        fs::remove_file(&path).ok();
+        let listener = bind()?;
+        fs::set_permissions(&path, Permissions::from_mode(0o600))?;
+        Ok((listener, Some(Self { inode: path.metadata()?.ino(), path })))
+    }
+
+    /// Unless the name has by now gone to another trainer's socket.
+    fn remove(self) {
+        if self.path.metadata().is_ok_and(|found| found.ino() == self.inode) {
+            fs::remove_file(&self.path).ok();
+        }
+    }
+}
+
+/// In the folder, or failing that at the folder's spare address.
+fn bind(folder: &Folder) -> io::Result<(UnixListener, Option<SocketFile>)> {
+    let in_folder =
+        || system::by_short_path(folder.path(), Folder::SOCKET, |path| UnixListener::bind(path));
+    SocketFile::bind(folder.file(Folder::SOCKET), in_folder).or_else(|_| {
+        let address = system::spare_address(folder.path())?;
+        match address.as_pathname() {
+            Some(path) => SocketFile::bind(path.into(), || UnixListener::bind(path)),
+            None => Ok((UnixListener::bind_addr(&address)?, None)),
+        }
+    })
+}
+
+/// Serves this user's clients until the server is closed. The socket is then dropped, which frees a
+/// name that has no file.
+fn accept_clients(listener: &Weak<UnixListener>, remote: &Remote, clients: &Weak<()>) {
+    while let Some(arrival) = listener.upgrade().map(|open| open.accept()) {
+        let Ok((stream, _)) = arrival else { continue };
+        if system::is_same_user(&stream) && clients.strong_count() <= MOST_CLIENTS {
+            let remote = remote.clone();
+            let presence = clients.upgrade();
+            thread::spawn(move || {
+                serve(&stream, &remote, presence).ok();
+                stream.shutdown(Shutdown::Both)
+            });
+        }
+    }
 }
 
 impl Server {
     /// Only the holder of the folder's lock may call this, as it takes over the socket's name.
     pub fn listen(folder: &Folder, remote: Remote) -> Result<Self, FileError> {
-        let socket = folder.file(Folder::SOCKET);
-        fs::remove_file(&socket).ok();
-        let bind = || {
-            let bind = |path: &std::path::Path| UnixListener::bind(path);
-            let listener = system::by_short_path(folder.path(), Folder::SOCKET, bind)?;
-            fs::set_permissions(&socket, Permissions::from_mode(0o600))?;
-            io::Result::Ok((listener, Some(socket.metadata()?.ino())))
-        };
-        let bind_fileless =
-            |_| Ok((UnixListener::bind_addr(&system::fileless_address(folder.path())?)?, None));
-        let (listener, inode) =
-            bind().or_else(bind_fileless).map_err(FileError::writing(&socket))?;
-        let clients = Arc::new(());
-        let count = Arc::downgrade(&clients);
+        let (listener, file) =
+            bind(folder).map_err(FileError::writing(&folder.file(Folder::SOCKET)))?;
         let listener = Arc::new(listener);
+        let clients = Arc::new(());
         let open = Arc::downgrade(&listener);
-        thread::spawn(move || {
-            // Once the server is closed the socket is dropped, which frees a name that has no file.
-            let arrivals = std::iter::from_fn(|| Some(open.upgrade()?.accept()));
-            for (stream, _) in arrivals.flatten().filter(|(peer, _)| system::is_same_user(peer)) {
-                let (remote, count) = (remote.clone(), count.clone());
-                if count.strong_count() <= MOST_CLIENTS {
-                    thread::spawn(move || {
-                        serve(&stream, &remote, count.upgrade()).ok();
-                        stream.shutdown(Shutdown::Both)
-                    });
-                }
-            }
-        });
-        Ok(Self { socket, inode, listener: Some(listener), clients })
+        let count = Arc::downgrade(&clients);
+        thread::spawn(move || accept_clients(&open, &remote, &count));
+        Ok(Self { listener: Some(listener), file, clients })
     }
 
     /// Turns new clients away. Call it while the folder's lock is still held.
     pub fn close(&mut self) {
         if let Some(listener) = self.listener.take() {
-            rustix::net::shutdown(&*listener, rustix::net::Shutdown::Read).ok();
+            system::wake(&listener);
         }
-        if self.socket.metadata().is_ok_and(|found| Some(found.ino()) == self.inode) {
-            fs::remove_file(&self.socket).ok();
+        if let Some(file) = self.file.take() {
+            file.remove();
         }
     }
 
     /// Once the trainer is dropped, gives clients a moment to receive its last words.
     pub fn drain(self) {
-        let deadline = Instant::now() + FAREWELL;
+        let deadline = Instant::now() + DRAIN_WAIT;
         while Arc::strong_count(&self.clients) > 1 && Instant::now() < deadline {
             thread::sleep(Duration::from_millis(1));
         }
@@ -90,7 +121,7 @@ impl Server {
 
 /// Ends at the first fault, which costs only this client its connection.
 fn serve(stream: &UnixStream, remote: &Remote, presence: Option<Arc<()>>) -> io::Result<()> {
-    stream.set_read_timeout(Some(GREETING))?;
+    stream.set_read_timeout(Some(GREETING_WAIT))?;
     let Hello { release, interest } = wire::receive(stream, COMMAND_BYTES)?;
     wire::send(stream, &RELEASE)?;
     if release != RELEASE {
@@ -98,9 +129,10 @@ fn serve(stream: &UnixStream, remote: &Remote, presence: Option<Arc<()>>) -> io:
     }
     stream.set_read_timeout(None)?;
     let (handle, events) = remote.join(interest);
-    let (out, remote) = (stream.try_clone()?, remote.clone());
+    let out = stream.try_clone()?;
+    let trainer = (interest == Interest::Frames).then(|| remote.clone());
     thread::spawn(move || {
-        forward(&events, &out, (interest == Interest::Frames).then_some(&remote)).ok();
+        forward(&events, &out, trainer.as_ref()).ok();
         drop(presence);
         out.shutdown(Shutdown::Both)
     });
@@ -109,11 +141,12 @@ fn serve(stream: &UnixStream, remote: &Remote, presence: Option<Arc<()>>) -> io:
     }
 }
 
-fn forward(events: &Receiver<Event>, out: &UnixStream, pulse: Option<&Remote>) -> io::Result<()> {
+/// With a `trainer`, silences are filled with its progress.
+fn forward(events: &Receiver<Event>, out: &UnixStream, trainer: Option<&Remote>) -> io::Result<()> {
     loop {
         let event = match events.recv_timeout(SILENCE) {
             Ok(event) => Some(event),
-            Err(RecvTimeoutError::Timeout) => pulse.and_then(Remote::busy).map(Event::Busy),
+            Err(RecvTimeoutError::Timeout) => trainer.and_then(Remote::busy).map(Event::Busy),
             Err(RecvTimeoutError::Disconnected) => return Ok(()),
         };
         event.iter().try_for_each(|event| wire::send(out, event))?;

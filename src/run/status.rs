@@ -10,10 +10,11 @@ use crate::stored::{self, FileError};
 use crate::text::clip;
 use crate::train::Session;
 
-/// A trainer on another host whose card is older than this is taken for dead, unless the file
+/// A trainer on another host whose status is older than this is taken for dead, unless the file
 /// system shows its lock.
 pub const SILENCE_SECONDS: u64 = 60;
 
+/// It is written anew at every save.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct StatusFile {
     pub phase: Phase,
@@ -71,11 +72,11 @@ impl StatusFile {
     }
 
     pub fn read(folder: &Folder) -> Result<Self, FileError> {
-        stored::read_ron(&folder.file(Folder::CARD))
+        stored::read_ron(&folder.file(Folder::STATUS))
     }
 
     pub(super) fn write(&self, folder: &Folder) -> Result<(), FileError> {
-        stored::write(&folder.file(Folder::CARD), stored::to_ron(self, 1))
+        stored::write(&folder.file(Folder::STATUS), stored::to_ron(self, 1))
     }
 
     /// The best loss and its name as people read them: of a squared error, the root.
@@ -116,7 +117,7 @@ impl RunState {
         }
         let said = stored::read_text(&folder.file(Folder::EXIT)).unwrap_or_default();
         let said = said.split_whitespace().collect::<Vec<_>>().join(" ");
-        let was_saved = StatusFile::read(folder).is_ok_and(|card| card.pid.is_none());
+        let was_saved = StatusFile::read(folder).is_ok_and(|status| status.pid.is_none());
         match said.trim_start_matches("error: ") {
             "" if was_saved => None,
             "" => Some("killed with no warning".into()),

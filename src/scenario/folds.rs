@@ -18,6 +18,7 @@ pub enum Folds {
     LeaveOneOut,
 }
 
+/// The folds of a run, checked against its data.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CrossValidation {
     pub asked: Folds,

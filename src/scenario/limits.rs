@@ -41,6 +41,7 @@ pub static PACE: Knob =
     Knob::new("pace", 0.0, [0.0, 1e6], Step::Ladder, "At most this many epochs a second")
         .zero_means("max");
 
+/// The value of each stop rule.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Limits {

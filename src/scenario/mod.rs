@@ -1,30 +1,37 @@
 //! What to train: the RON types, their defaults and their checks.
+//!
+//! A [`Scenario`] is what the user wrote, and leaves much open. With its data it becomes a [`Plan`],
+//! which leaves nothing open. Start with `plan.rs`.
 
 mod dataset;
 mod folds;
 mod limits;
+mod network;
 mod notation;
 mod plan;
 mod settings;
+#[cfg(test)]
+mod tests;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 pub use folds::Folds;
 pub use limits::{Limits, PACE, TIME};
+pub use network::NetworkSpec;
 pub use plan::Plan;
 pub use settings::{Assignment, Override};
 
 use crate::data::{DataError, DataSpec};
 use crate::knob::KnobError;
-use crate::learn::{Algorithm, Design, Kind, LearnError};
-use crate::net::{Activation, Net, Start};
+use crate::learn::{Algorithm, LearnError};
+
 use crate::stored::{self, FileError};
 
 const DEFAULT_SEED: u64 = 1;
 
+/// Why a scenario cannot be read, or cannot be made a plan.
 #[derive(Debug, thiserror::Error)]
 pub enum ScenarioError {
     #[error(transparent)]
@@ -57,33 +64,7 @@ pub struct Scenario {
     pub training: Training,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct NetworkSpec {
-    pub kind: Kind,
-    pub hidden: Option<Vec<usize>>,
-    #[serde(with = "notation::one_or_many")]
-    pub activation: Vec<Activation>,
-    pub output_activation: Option<Activation>,
-    pub linear: Option<bool>,
-    pub start: Option<Start>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub init: Option<PathBuf>,
-    #[serde(with = "notation::genetic", skip_serializing_if = "Option::is_none")]
-    pub genetic: Option<BTreeMap<String, f64>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub members: Option<usize>,
-    /// The trained members of a blend, as `auto` leaves them.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub library: Option<PathBuf>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub states: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub effort: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub recipe: Option<crate::series::Recipe>,
-}
-
+/// The `training` part of a scenario: the algorithm and the stop rules.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Training {
@@ -111,11 +92,18 @@ pub struct Training {
 }
 
 impl Scenario {
+    /// One that leaves all but its data to the defaults.
     pub fn new(data: DataSpec) -> Self {
-        let (network, training) = Default::default();
-        Self { title: String::new(), about: String::new(), data, network, training }
+        Self {
+            title: String::new(),
+            about: String::new(),
+            data,
+            network: NetworkSpec::default(),
+            training: Training::default(),
+        }
     }
 
+    /// Reads RON. Errors name `origin` as the place.
     pub fn parse(text: &str, origin: &str) -> Result<Self, FileError> {
         stored::from_ron(text, origin)
     }
@@ -145,83 +133,6 @@ impl Scenario {
     /// Every file that the scenario names.
     pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         self.data.paths_mut().chain(&mut self.network.init).chain(&mut self.network.library)
-    }
-}
-
-impl NetworkSpec {
-    pub fn is_committee(&self) -> bool {
-        self.members.is_some_and(|count| count != 1)
-    }
-
-    /// `init` holds the weights of the file that it names.
-    fn design(&self, init: Option<Net>) -> Design {
-        let Self {
-            kind,
-            hidden,
-            activation,
-            output_activation,
-            linear,
-            start,
-            genetic,
-            members,
-            states,
-            effort,
-            recipe,
-            ..
-        } = self.clone();
-        // `hidden: [0]` is how people write "none".
-        let hidden = hidden.map(|sizes| if sizes == [0] { Vec::new() } else { sizes });
-        let members = members.filter(|_| self.is_committee());
-        Design {
-            kind,
-            hidden,
-            activation,
-            output_activation,
-            linear,
-            start,
-            init,
-            genetic,
-            members,
-            library: None,
-            states,
-            effort,
-            recipe,
-            is_kind_open: false,
-        }
-    }
-
-    fn of(design: Design) -> Self {
-        let Design {
-            kind,
-            hidden,
-            activation,
-            output_activation,
-            linear,
-            start,
-            genetic,
-            members,
-            library,
-            states,
-            effort,
-            recipe,
-            is_kind_open,
-            ..
-        } = design;
-        Self {
-            kind: if is_kind_open { Kind::default() } else { kind },
-            hidden,
-            activation,
-            output_activation,
-            linear,
-            start,
-            init: None,
-            genetic,
-            members,
-            library: library.map(|library| library.path.clone()),
-            states,
-            effort,
-            recipe,
-        }
     }
 }
 

@@ -122,7 +122,9 @@ pub mod algorithm {
         let mut fields: Vec<_> =
             algorithm.values().map(|(knob, value)| field(knob, value)).collect();
         let held: Vec<_> = algorithm.held().collect();
-        fields.extend((!held.is_empty()).then(|| format!("hold: {held:?}")));
+        if !held.is_empty() {
+            fields.push(format!("hold: {held:?}"));
+        }
         write_raw(&format!("{}({})", capitalised(algorithm.name()), fields.join(", ")), out)
     }
 }

@@ -13,6 +13,7 @@ use crate::learn::{Algorithm, AnyLearner, Choices, Design, LearnError, LearnerSp
 use crate::model::StartingWeights;
 use crate::optim::Search;
 
+/// All that decides a run, but for the changes that are made while it trains.
 #[derive(Clone)]
 pub struct Plan {
     pub title: String,
@@ -70,16 +71,20 @@ impl Plan {
             plan.apply(one).map_err(|error| plan.explain(place, one, error))?;
         }
 
-        if let (None, Some(scale)) = (scenario.data.scale, plan.data.spec.scale) {
-            plan.reasons.push(format!("scaling: {scale}"));
-        }
-        let is_default =
-            scenario.training.max_fail.is_none() && plan.limits.max_fail == limits.max_fail;
-        let validates = !plan.data.validation.is_empty() || plan.data.sampling.pools_validation;
-        if is_default && validates && limits.max_fail > 0 {
-            plan.reasons.push(format!("a patience of {} epochs", limits.max_fail));
-        }
+        plan.explain_defaults(scenario, limits.max_fail);
         Ok(plan)
+    }
+
+    /// Adds the reasons that are not the design's. `patience` is as it was before any override.
+    fn explain_defaults(&mut self, scenario: &Scenario, patience: u64) {
+        if let (None, Some(scale)) = (scenario.data.scale, self.data.spec.scale) {
+            self.reasons.push(format!("scaling: {scale}"));
+        }
+        let is_default = scenario.training.max_fail.is_none() && self.limits.max_fail == patience;
+        let validates = !self.data.validation.is_empty() || self.data.sampling.pools_validation;
+        if is_default && validates && patience > 0 {
+            self.reasons.push(format!("a patience of {patience} epochs"));
+        }
     }
 
     fn apply(&mut self, one: &Override) -> Result<(), KnobError> {

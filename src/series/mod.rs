@@ -16,13 +16,12 @@ mod system;
 mod update;
 
 pub use self::forecast::{
-    Forecast, ForecastSpec, Forecaster, Members, Past, Power, Residuals, Training, find_period,
-    spaced,
+    Forecast, Forecaster, Members, Outline, Past, Power, Residuals, Training, find_period, spaced,
 };
 pub use self::model::SeriesModel;
 pub use self::spread::Spread;
 pub use self::statistics::{autocorrelation, range};
 pub use self::system::{
-    Form, MOST_DELAY, Problem, Recipe, RecipeSearch, RecipeSpec, Signals, Simulator, Stretch,
-    System, Tap, warm_up_for,
+    Form, Given, MOST_DELAY, Problem, Recipe, Search, Signals, Simulator, Stretch, System, Tap,
+    warm_up_for,
 };

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::cancel::CancelToken;
 use crate::data::{DataSpec, Dataset, Fold, ReadOptions, Sampling, Source, Table};
-
+use crate::run::HeldData;
 use crate::scenario::{Scenario, ScenarioError};
 
 /// The numbers that may be kept ready: a gigabyte's worth.
@@ -12,8 +12,8 @@ const MOST_VALUES: usize = 1 << 27;
 
 #[derive(Default)]
 pub struct DatasetCache {
-    /// Data that cannot be read a second time, and the source that stands for it.
-    piped: Option<(Source, Vec<u8>)>,
+    /// Data that is in no file, and the source that stands for it.
+    held: Option<(Source, Arc<HeldData>)>,
     cached: Mutex<Cached>,
 }
 
@@ -24,12 +24,12 @@ struct Cached {
 }
 
 impl DatasetCache {
-    pub fn new(source: &Source, piped: Option<Vec<u8>>) -> Self {
-        Self { piped: piped.map(|bytes| (source.clone(), bytes)), ..Self::default() }
+    pub fn new(source: &Source, held: Option<Arc<HeldData>>) -> Self {
+        Self { held: held.map(|held| (source.clone(), held)), ..Self::default() }
     }
 
-    pub(super) fn piped(&self) -> Option<&(Source, Vec<u8>)> {
-        self.piped.as_ref()
+    pub(super) fn held(&self) -> Option<&(Source, Arc<HeldData>)> {
+        self.held.as_ref()
     }
 
     pub fn dataset(
@@ -45,10 +45,8 @@ impl DatasetCache {
         let origin = (of.data.source.clone(), of.data.read.clone());
         let table = match cached.table.take().filter(|(known, _)| *known == origin) {
             Some((_, table)) => table,
-            None => match self.piped.as_ref().filter(|(source, _)| *source == origin.0) {
-                Some((_, bytes)) => {
-                    Table::from_bytes("standard input", bytes, &origin.1, token)?.into()
-                }
+            None => match self.held.as_ref().filter(|(source, _)| *source == origin.0) {
+                Some((_, held)) => held.table(&origin.1, token)?.into(),
                 None => Table::read(&origin.0, &origin.1, token)?.into(),
             },
         };

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::manifest::{Job, VERSION};
 use super::resize::resized;
 use super::trial::{Slot, Trial};
-use super::{DatasetCache, Strategy, Study, StudyError};
+use super::{DatasetCache, Manifest, Strategy, StudyError};
 use crate::cancel::CancelToken;
 use crate::learn::{Network, nth_seed};
 use crate::net::Net;
@@ -22,7 +22,7 @@ const GAIN: f64 = 0.995;
 /// A finished job, as its file holds it.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Record {
+pub(super) struct JobRecord {
     pub version: u32,
     pub trials: Vec<Trial>,
     /// The weights that entries took over from the one before them.
@@ -30,20 +30,20 @@ pub(super) struct Record {
 }
 
 /// What a job has to show before it is finished.
-pub(super) enum News<'a> {
+pub(super) enum JobUpdate<'a> {
     Curve(usize, &'a LossCurve),
     Trial(&'a Trial),
 }
 
-impl Study {
+impl Manifest {
     pub(super) fn perform(
         &self,
         job: &Job,
         cache: &DatasetCache,
         token: &CancelToken,
-        mut tell: impl FnMut(News),
-    ) -> Result<Record, StudyError> {
-        let mut record = Record { version: VERSION, trials: Vec::new(), starts: Vec::new() };
+        mut tell: impl FnMut(JobUpdate),
+    ) -> Result<JobRecord, StudyError> {
+        let mut record = JobRecord { version: VERSION, trials: Vec::new(), starts: Vec::new() };
         let mut trained: Option<Network> = None;
         for entry in job.entries.clone() {
             let mut plan = self.plan(entry, job.fold, cache, token)?;
@@ -52,16 +52,17 @@ impl Study {
             if let Some(trained) = trained.as_ref().and_then(Network::as_layers) {
                 let fresh =
                     plan.learner(&plan.algorithm, plan.seed, token).map_err(TrainError::from)?;
-                let (fresh, inputs) = (fresh.network(), plan.data.train.inputs.as_ref());
+                let fresh = fresh.network();
+                let inputs = plan.data.train.inputs.as_ref();
                 plan.design.init =
                     fresh.as_layers().and_then(|fresh| resized(trained, fresh, inputs));
                 record.starts.extend(plan.design.init.clone().map(|start| (entry, start)));
             }
             let slot = Slot { entry, restart: job.restart, fold: job.fold };
-            let observe = |curve: &LossCurve| tell(News::Curve(entry, curve));
+            let observe = |curve: &LossCurve| tell(JobUpdate::Curve(entry, curve));
             let (trial, network) =
                 Trial::run(plan, slot, self.basis, self.measure, token, observe)?;
-            tell(News::Trial(&trial));
+            tell(JobUpdate::Trial(&trial));
             record.trials.push(trial);
             trained = network;
             if self.strategy == Strategy::Grow && is_grown(&record.trials, self.basis) {
@@ -84,7 +85,7 @@ impl Study {
         plan.design.init = start.or(plan.design.init);
         // A scenario has one seed, which must deal the rows, so other weights come by a restart.
         let restart = Entry { step: 1, change: Change::Restart { seed: trial.seed } };
-        let journal = Vec::from_iter((trial.seed != plan.seed).then_some(restart));
+        let journal = if trial.seed == plan.seed { Vec::new() } else { vec![restart] };
         let plan = Arc::new(plan);
         let untrained = Session::new(plan.clone(), token)?.progress().clone();
         Ok(Session::restore(plan, untrained, journal)?)
@@ -92,9 +93,15 @@ impl Study {
 }
 
 fn is_grown(trials: &[Trial], basis: Basis) -> bool {
-    let (mut lowest, mut idle) = (f64::INFINITY, 0);
+    let mut lowest = f64::INFINITY;
+    let mut idle = 0;
     for error in trials.iter().map(|trial| trial.error(basis)) {
-        (lowest, idle) = if error < lowest * GAIN { (error, 0) } else { (lowest, idle + 1) };
+        if error < lowest * GAIN {
+            lowest = error;
+            idle = 0;
+        } else {
+            idle += 1;
+        }
     }
     idle >= PATIENCE || trials.last().is_some_and(|last| last.stop == Stop::Goal)
 }

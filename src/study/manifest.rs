@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::auto::Search;
 use super::measure::Measure;
-use super::{Combination, DatasetCache, Method, Strategy, StudyError, resize};
+use super::{Combination, DatasetCache, Method, Strategy, StudyError};
 use crate::cancel::CancelToken;
 use crate::data::{DataSpec, Dataset, Fold, Split};
 use crate::family::Recipe;
-use crate::learn::Algorithm;
+use crate::learn::{Algorithm, Kind};
 use crate::protocol::Basis;
 use crate::scenario::{NetworkSpec, Plan, Scenario, Training};
 use crate::stored::FileError;
@@ -19,14 +19,15 @@ use crate::text::listed;
 
 /// Of `study.ron`, and of the files of finished jobs.
 pub(super) const VERSION: u32 = 2;
-pub const MOST_ENTRIES: usize = 1000;
+
 const MOST_TRIALS: usize = 20_000;
 /// Enough starts for a median, where no folds give one.
 const RESTARTS: usize = 5;
 
+/// What a study is to do.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Study {
+pub struct Manifest {
     pub(super) version: u32,
     pub title: String,
     pub about: String,
@@ -36,7 +37,7 @@ pub struct Study {
     pub(super) folds: usize,
     pub(super) basis: Basis,
     pub(super) measure: Measure,
-    pub(super) data: Vec<Problem>,
+    pub(super) data: Vec<SharedData>,
     pub(super) entries: Vec<Entry>,
     /// What makes it one of `auto`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -46,12 +47,13 @@ pub struct Study {
 /// Data that some entries share.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Problem {
+pub(super) struct SharedData {
     pub spec: DataSpec,
     /// Of the first fold.
     pub fingerprint: u64,
 }
 
+/// One combination of settings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Entry {
@@ -66,7 +68,7 @@ pub(super) struct Entry {
 }
 
 /// An entry on its way into a study.
-pub struct Candidate {
+pub struct PlannedEntry {
     pub case: String,
     pub settings: Combination,
     pub plan: Plan,
@@ -102,20 +104,21 @@ impl Method {
     }
 }
 
-impl Study {
+impl Manifest {
     /// How each entry is tried.
     pub fn method(&self) -> Method {
-        let (restarts, folds) = (Some(self.restarts), Some(self.folds).filter(|&folds| folds > 1));
+        let restarts = Some(self.restarts);
+        let folds = Some(self.folds).filter(|&folds| folds > 1);
         Method { restarts, folds, strategy: self.strategy, ..Method::default() }
     }
 
-    /// Takes the candidates one at a time, as each may hold a dataset of its own.
+    /// Takes the entries one at a time, as each may hold a dataset of its own.
     pub fn new<E: From<StudyError>>(
         method: &Method,
-        candidates: impl IntoIterator<Item = Result<Candidate, E>>,
+        planned_entries: impl IntoIterator<Item = Result<PlannedEntry, E>>,
     ) -> Result<Self, E> {
         let (restarts, folds) = method.repeats();
-        let mut study = Self {
+        let mut manifest = Self {
             version: VERSION,
             title: String::new(),
             about: String::new(),
@@ -129,18 +132,22 @@ impl Study {
             search: None,
         };
         let mut targets = Vec::new();
-        for candidate in candidates {
-            let candidate = candidate?;
-            let own = listed(candidate.plan.data.codec.target_names(), 3);
-            targets.extend(study.admit(candidate)?.then_some(own));
+        for planned in planned_entries {
+            let planned = planned?;
+            let own = listed(planned.plan.data.codec.target_names(), 3);
+            if manifest.add(planned)? {
+                targets.push(own);
+            }
         }
         // Errors on different targets say nothing about each other.
         if method.cases.is_empty() && targets.iter().any(|own| *own != targets[0]) {
-            study.entries.iter_mut().zip(targets).for_each(|(entry, own)| entry.group = own);
+            for (entry, own) in manifest.entries.iter_mut().zip(targets) {
+                entry.group = own;
+            }
         }
-        resize::link(&mut study.entries, method.strategy)?;
-        method.check(study.entries.len())?;
-        Ok(study)
+        link(&mut manifest.entries, method.strategy)?;
+        method.check(manifest.entries.len())?;
+        Ok(manifest)
     }
 
     /// A search for the best blend. The scenario's network must be a blend, and `data` its data.
@@ -171,51 +178,56 @@ impl Study {
             folds: search.folds,
             basis: Basis::Validation,
             measure: Measure::of(data),
-            data: vec![Problem { spec, fingerprint: data.fingerprint }],
+            data: vec![SharedData { spec, fingerprint: data.fingerprint }],
             entries: search.recipes.iter().map(entry).collect(),
             search: Some(search),
         })
     }
 
     /// False if the study has this entry already.
-    fn admit(&mut self, candidate: Candidate) -> Result<bool, StudyError> {
-        let Candidate { case, settings, plan, init } = candidate;
+    fn add(&mut self, planned: PlannedEntry) -> Result<bool, StudyError> {
+        let PlannedEntry { case, settings, plan, init } = planned;
         let measure = Measure::of(&plan.data);
         if !self.entries.is_empty() && measure != self.measure {
             return Err(StudyError::MixedMeasures(self.measure.name(), measure.name()));
         }
         let mut scenario = plan.scenario();
-        (scenario.network.init, scenario.training.pace) = (init, None);
+        scenario.network.init = init;
+        scenario.training.pace = None;
         for path in scenario.paths_mut() {
             *path = std::path::absolute(&path).map_err(FileError::reading(path))?;
         }
         let Scenario { title, about, data, network, training } = scenario;
-        (self.title, self.about, self.measure) = (title, about, measure);
+        self.title = title;
+        self.about = about;
+        self.measure = measure;
         if plan.data.validation.is_empty() && plan.data.fold.is_empty() {
             self.basis = Basis::Training;
         }
-        let problem = Problem { spec: data, fingerprint: plan.data.fingerprint };
-        let data = self.data.iter().position(|known| *known == problem).unwrap_or_else(|| {
-            self.data.push(problem);
+        let shared = SharedData { spec: data, fingerprint: plan.data.fingerprint };
+        let data = self.data.iter().position(|known| *known == shared).unwrap_or_else(|| {
+            self.data.push(shared);
             self.data.len() - 1
         });
         let entry = Entry { group: case, settings, data, network, training, follows: false };
         let is_new = !self.entries.contains(&entry);
-        self.entries.extend(is_new.then_some(entry));
+        if is_new {
+            self.entries.push(entry);
+        }
         Ok(is_new)
     }
 
     pub(super) fn migrate_from_format_1(&mut self) {
-        self.data.iter_mut().for_each(|problem| problem.spec.migrate_from_format_1());
+        self.data.iter_mut().for_each(|shared| shared.spec.migrate_from_format_1());
         let algorithms = self.entries.iter_mut().flat_map(|entry| &mut entry.training.algorithm);
         algorithms.for_each(Algorithm::migrate_from_format_1);
     }
 
     /// Whether each fold both chose a trial's epoch and scored it, as folds did in format 1.
-    pub(super) fn has_hopeful_folds(&self) -> bool {
+    pub(super) fn folds_chose_epochs(&self) -> bool {
         self.version == 1
             && self.folds > 1
-            && self.data.iter().any(|problem| problem.spec.fold.is_none())
+            && self.data.iter().any(|shared| shared.spec.fold.is_none())
     }
 
     /// Whether the parts of a study that was read from a file fit together.
@@ -280,11 +292,11 @@ impl Study {
         cache: &DatasetCache,
         token: &CancelToken,
     ) -> Result<(), StudyError> {
-        for (index, problem) in self.data.iter().enumerate() {
+        for (index, shared) in self.data.iter().enumerate() {
             let Some(entry) = self.entries.iter().position(|entry| entry.data == index) else {
                 continue;
             };
-            if cache.dataset(&self.scenario(entry, 0), token)?.fingerprint != problem.fingerprint {
+            if cache.dataset(&self.scenario(entry, 0), token)?.fingerprint != shared.fingerprint {
                 return Err(StudyError::DataChanged);
             }
         }
@@ -298,4 +310,39 @@ impl Entry {
             self.settings.iter().map(|(name, value)| format!("{name}={value}")).collect();
         if pairs.is_empty() { "as given".into() } else { pairs.join(" ") }
     }
+}
+
+/// Puts entries that differ only in the size of their last hidden layer into chains.
+fn link(entries: &mut Vec<Entry>, strategy: Strategy) -> Result<(), StudyError> {
+    if strategy == Strategy::Grid {
+        return Ok(());
+    }
+    let units = |entry: &Entry| entry.network.hidden.as_ref()?.last().copied();
+    if entries.iter().any(|entry| entry.network.kind != Kind::Mlp || units(entry).is_none()) {
+        return Err(StudyError::NothingToResize);
+    }
+    let sizeless = |entry: &Entry| {
+        let mut rest = entry.clone();
+        rest.settings.retain(|(name, _)| name != "hidden");
+        let mut hidden = rest.network.hidden.take().unwrap_or_default();
+        hidden.pop();
+        (rest.group, rest.settings, hidden)
+    };
+    let mut chains: Vec<(_, Vec<Entry>)> = Vec::new();
+    for entry in entries.drain(..) {
+        let key = sizeless(&entry);
+        match chains.iter_mut().find(|(known, _)| *known == key) {
+            Some((_, chain)) => chain.push(entry),
+            None => chains.push((key, vec![entry])),
+        }
+    }
+    for (_, mut chain) in chains {
+        chain.sort_by_key(units);
+        if strategy == Strategy::Prune {
+            chain.reverse();
+        }
+        chain[1..].iter_mut().for_each(|entry| entry.follows = true);
+        entries.append(&mut chain);
+    }
+    Ok(())
 }

@@ -1,13 +1,15 @@
 //! Many runs as one job: compare, cross-validate, grow, prune and search.
 //!
 //! ```text
-//! Outline ─vary─► entries ─► Study ─► jobs ─workers─► trials ─► Leaderboard
+//! Outline ─vary─► entries ─► Manifest ─► jobs ─workers─► trials ─► Leaderboard
 //! ```
 //!
 //! An *entry* is one combination of settings, and a *trial* one run of it: a restart on a fold. A
 //! *job* is the trials that must follow one another, which in a plain comparison is just one. A
-//! job is a pure function of the [`Study`], so any process may do any job, in any order.
+//! job is a pure function of the [`Manifest`], so any process may do any job, in any order.
 //! In `auto` the jobs come in rounds, each of which follows from the one before.
+//!
+//! Start with `manifest.rs`, and then `worker.rs`.
 
 mod auto;
 mod cache;
@@ -31,10 +33,10 @@ mod worker;
 pub use auto::EFFORT;
 pub use cache::DatasetCache;
 pub use error::StudyError;
-pub use folder::StudyFolder;
-pub use manifest::{Candidate, MOST_ENTRIES, Study};
+pub use folder::Study;
+pub use manifest::{Manifest, PlannedEntry};
 pub use outline::{Method, Outline, Strategy};
 pub use shard::Shard;
 pub use tables::summary;
-pub use vary::{Combination, Vary};
+pub use vary::{Combination, MOST_ENTRIES, Vary};
 pub use worker::Worker;

@@ -8,53 +8,15 @@
 //! outgoing weights wⱼ. The unit with the least is removed. This is Hassibi and Stork's Optimal
 //! Brain Surgeon, applied to whole units.
 
-use faer::linalg::solvers::DenseSolveCore;
-use faer::{Mat, MatRef, Side};
+use faer::{Mat, MatRef};
 
-use super::manifest::Entry;
-use super::{Strategy, StudyError};
-use crate::learn::Kind;
 use crate::net::Net;
+use crate::net::linalg::{self, Cholesky};
 
 /// The rows that judge a unit's worth.
 const MOST_ROWS: usize = 4000;
 /// Keeps HᵀH invertible when units are dead or copies of each other.
 const RIDGE: f64 = 1e-9;
-
-/// Puts entries that differ only in the size of their last hidden layer into chains.
-pub(super) fn link(entries: &mut Vec<Entry>, strategy: Strategy) -> Result<(), StudyError> {
-    if strategy == Strategy::Grid {
-        return Ok(());
-    }
-    let units = |entry: &Entry| entry.network.hidden.as_ref()?.last().copied();
-    if entries.iter().any(|entry| entry.network.kind != Kind::Mlp || units(entry).is_none()) {
-        return Err(StudyError::NothingToResize);
-    }
-    let sizeless = |entry: &Entry| {
-        let mut rest = entry.clone();
-        rest.settings.retain(|(name, _)| name != "hidden");
-        let mut hidden = rest.network.hidden.take().unwrap_or_default();
-        hidden.pop();
-        (rest.group, rest.settings, hidden)
-    };
-    let mut chains: Vec<(_, Vec<Entry>)> = Vec::new();
-    for entry in entries.drain(..) {
-        let key = sizeless(&entry);
-        match chains.iter_mut().find(|(known, _)| *known == key) {
-            Some((_, chain)) => chain.push(entry),
-            None => chains.push((key, vec![entry])),
-        }
-    }
-    for (_, mut chain) in chains {
-        chain.sort_by_key(units);
-        if strategy == Strategy::Prune {
-            chain.reverse();
-        }
-        chain[1..].iter_mut().for_each(|entry| entry.follows = true);
-        entries.append(&mut chain);
-    }
-    Ok(())
-}
 
 /// `trained` in the shape of `fresh`, an untrained net that supplies any new units.
 pub(super) fn resized(trained: &Net, fresh: &Net, inputs: MatRef<f64>) -> Option<Net> {
@@ -63,7 +25,8 @@ pub(super) fn resized(trained: &Net, fresh: &Net, inputs: MatRef<f64>) -> Option
     while net.shape.layers()[at].units > fresh.shape.layers().get(at)?.units {
         net = without_a_unit(&net, at, inputs)?;
     }
-    let (mut layers, spare) = (net.layers(), fresh.layers().swap_remove(at));
+    let mut layers = net.layers();
+    let spare = fresh.layers().swap_remove(at);
     let kept = layers[at].biases.len();
     layers[at].weights.extend_from_slice(&spare.weights[kept..]);
     layers[at].biases.extend_from_slice(&spare.biases[kept..]);
@@ -77,10 +40,10 @@ fn without_a_unit(net: &Net, at: usize, inputs: MatRef<f64>) -> Option<Net> {
     let mut outputs = net.activations(sample.as_ref()).swap_remove(at);
     let units = outputs.ncols();
     outputs.resize_with(rows, units + 1, |_, _| 1.0);
-    let mut gram = outputs.transpose() * &outputs;
+    let mut gram = linalg::gram(&outputs);
     let ridge = RIDGE * gram.diagonal().column_vector().sum();
     (0..=units).for_each(|unit| gram[(unit, unit)] += ridge);
-    let inverse = gram.llt(Side::Lower).ok()?.inverse();
+    let inverse = Cholesky::of(gram)?.inverse();
 
     let mut layers = net.layers();
     let next = &mut layers[at + 1];

@@ -33,7 +33,7 @@ pub fn summary(folder: &Folder, board: &Leaderboard) -> Value {
     })
 }
 
-pub(super) fn entries(board: &Leaderboard) -> Value {
+fn entries(board: &Leaderboard) -> Value {
     let entry = |entry: &EntryResult| {
         let settings = entry.settings.iter().map(|(name, value)| (name.clone(), json!(value)));
         let mut all = json!(entry);
@@ -83,7 +83,8 @@ pub(super) fn write_trials<'a>(
     board: &Leaderboard,
     trials: impl Iterator<Item = &'a Trial>,
 ) -> Result<(), FileError> {
-    let (names, mut trials) = (varied(board), Vec::from_iter(trials));
+    let names = varied(board);
+    let mut trials = Vec::from_iter(trials);
     trials.sort_by_key(|trial| trial.entry);
     let row = |trial: &Trial| {
         let mut cells =

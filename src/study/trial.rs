@@ -1,5 +1,6 @@
 //! One run of one entry, and the figures that are kept of it.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use faer::Mat;
@@ -84,15 +85,17 @@ impl Trial {
         let mut follow = |row: &Row| {
             curve.push(row.epoch, row.charted()[basis as usize].unwrap_or(f64::NAN));
             observe(&curve);
+            ControlFlow::Continue(())
         };
         let train = || -> Result<_, TrainError> {
             let mut session = Session::new(Arc::new(plan), token)?;
-            follow(&session.progress().row);
+            _ = follow(&session.progress().row);
             Ok((session.run_to_end(token, follow)?, session))
         };
         let network = match train() {
             Ok((stop, session)) => {
-                (trial.stop, trial.curve) = (stop, Arc::new(curve));
+                trial.stop = stop;
+                trial.curve = Arc::new(curve);
                 Some(trial.score(&session, measure))
             }
             Err(error) => {
@@ -105,9 +108,13 @@ impl Trial {
     }
 
     fn score(&mut self, session: &Session, measure: Measure) -> Network {
-        let (model, data, progress) = (session.model(), &session.plan().data, session.progress());
-        (self.epochs, self.seconds) = (progress.row.epoch, progress.row.seconds);
-        (self.weights, self.loss) = (weight_count(&model.network), progress.loss_title());
+        let model = session.model();
+        let data = &session.plan().data;
+        let progress = session.progress();
+        self.epochs = progress.row.epoch;
+        self.seconds = progress.row.seconds;
+        self.weights = weight_count(&model.network);
+        self.loss = progress.loss_title();
         if measure == Measure::Loss {
             self.errors = progress.milestone().losses;
             return model.network;

@@ -4,9 +4,12 @@ use std::str::FromStr;
 
 use serde::Deserialize;
 
-use super::{MOST_ENTRIES, StudyError};
+use super::StudyError;
 use crate::text::clip;
 
+pub const MOST_ENTRIES: usize = 1000;
+
+/// A setting, and the values to try for it.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Vary {

@@ -4,15 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crossbeam_channel::{RecvTimeoutError, bounded};
-
 use super::auto::{Round, Search};
 use super::heartbeat::{Heartbeat, Unfinished};
-use super::job::{News, Record};
+use super::job::{JobRecord, JobUpdate};
 use super::manifest::{Job, VERSION};
 use super::shard::{DIRECTORY, Shard};
-use super::{DatasetCache, StudyError, StudyFolder, parallel};
-use crate::cancel::CancelToken;
+use super::{DatasetCache, Study, StudyError, parallel};
+use crate::cancel::{CancelToken, with_ticks};
 use crate::run::{self, Lock, RunError};
 use crate::stored;
 
@@ -20,8 +18,9 @@ const BEAT: Duration = Duration::from_millis(150);
 /// Shards are many, and their file system is shared.
 const SHARD_BEAT: Duration = Duration::from_secs(2);
 
+/// Holds the lock of one share of a study.
 pub struct Worker<'a> {
-    home: &'a StudyFolder,
+    study: &'a Study,
     shard: Shard,
     cache: DatasetCache,
     jobs: Mutex<BTreeMap<usize, Unfinished>>,
@@ -29,27 +28,41 @@ pub struct Worker<'a> {
     _lock: Lock,
 }
 
+impl Study {
+    /// Does a shard, or else waits for any other workers and does whatever they leave.
+    pub fn work(&self, shard: Option<Shard>, token: &CancelToken) -> Result<(), StudyError> {
+        let mut reader = self.reader();
+        while shard.is_none() && reader.leaderboard()?.workers > 0 {
+            token.check()?;
+            std::thread::sleep(BEAT);
+        }
+        if reader.leaderboard()?.is_complete() {
+            return reader.publish();
+        }
+        Worker::join(self, shard.unwrap_or(Shard::WHOLE), token)?.work(token)
+    }
+}
+
 impl<'a> Worker<'a> {
     /// Claims a share, and checks the data.
-    pub fn join(
-        home: &'a StudyFolder,
-        shard: Shard,
-        token: &CancelToken,
-    ) -> Result<Self, StudyError> {
-        home.make_directory(DIRECTORY)?;
-        let lock = home.folder.lock_file(&shard.file("lock")).map_err(|error| match error {
-            RunError::Busy(study) => StudyError::Busy { folder: study, command: home.command() },
+    pub fn join(study: &'a Study, shard: Shard, token: &CancelToken) -> Result<Self, StudyError> {
+        study.make_directory(DIRECTORY)?;
+        let lock = study.folder.lock_file(&shard.file("lock")).map_err(|error| match error {
+            RunError::Busy(manifest) => {
+                StudyError::Busy { folder: manifest, command: study.command() }
+            }
             other => other.into(),
         })?;
+        std::fs::remove_file(study.stop_request(shard)).ok();
         let worker = Self {
-            home,
+            study,
             shard,
             cache: DatasetCache::default(),
             jobs: Mutex::default(),
             began: Instant::now(),
             _lock: lock,
         };
-        home.study.check_data(&worker.cache, token)?;
+        study.manifest.check_data(&worker.cache, token)?;
         worker.beat();
         Ok(worker)
     }
@@ -57,30 +70,27 @@ impl<'a> Worker<'a> {
     /// Does the jobs of its share that have no record yet. A cancelled job leaves none.
     pub fn work(self, token: &CancelToken) -> Result<(), StudyError> {
         let period = if self.shard == Shard::WHOLE { BEAT } else { SHARD_BEAT };
-        let (finished, ended) = bounded::<()>(0);
-        let done = std::thread::scope(|scope| {
-            scope.spawn(|| {
-                while ended.recv_timeout(period) == Err(RecvTimeoutError::Timeout) {
-                    self.beat();
-                }
-            });
-            let _finished = finished;
-            match &self.home.study.search {
-                Some(search) => self.search(search, token),
-                None => self.perform_all(&self.shard.take(self.home.study.jobs()), token),
+        let tick = || {
+            self.beat();
+            if std::fs::remove_file(self.study.stop_request(self.shard)).is_ok() {
+                token.cancel();
             }
+        };
+        let done = with_ticks(period, tick, || match &self.study.manifest.search {
+            Some(search) => self.search(search, token),
+            None => self.perform_all(&self.shard.take(self.study.manifest.jobs()), token),
         });
         token.check()?;
         done?;
-        self.home.reader().publish()
+        self.study.reader().publish()
     }
 
     /// Round by round, and then the run.
     fn search(&self, search: &Search, token: &CancelToken) -> Result<(), StudyError> {
-        let data = self.cache.dataset(&self.home.study.scenario(0, 0), token)?;
+        let data = self.cache.dataset(&self.study.manifest.scenario(0, 0), token)?;
         for number in 1..=Round::COUNT {
-            let round = self.home.round(search, number, &data)?;
-            let mut jobs = self.home.study.jobs();
+            let round = self.study.round(search, number, &data)?;
+            let mut jobs = self.study.manifest.jobs();
             jobs.retain(|job| round.jobs.contains(&job.number));
             let mut own = self.shard.take(jobs.clone());
             if search.time.is_some() {
@@ -89,10 +99,12 @@ impl<'a> Worker<'a> {
             self.perform_all(&own, token)?;
             self.await_or_take_over(jobs, token)?;
         }
-        while !self.home.has_blend() {
+        while !self.study.has_blend() {
             token.check()?;
-            match self.home.folder.lock_file(&format!("{DIRECTORY}/ending.lock")) {
-                Ok(_lock) if !self.home.has_blend() => self.home.make_run(search, &data, token)?,
+            match self.study.folder.lock_file(&format!("{DIRECTORY}/ending.lock")) {
+                Ok(_lock) if !self.study.has_blend() => {
+                    self.study.make_run(search, &data, token)?
+                }
                 Ok(_) | Err(RunError::Busy(_)) => {}
                 Err(error) => return Err(error.into()),
             }
@@ -106,12 +118,12 @@ impl<'a> Worker<'a> {
         loop {
             token.check()?;
             let mut left: Vec<Job> =
-                jobs.iter().rev().filter(|job| !self.home.has_record(job)).cloned().collect();
+                jobs.iter().rev().filter(|job| !self.study.has_record(job)).cloned().collect();
             if left.is_empty() {
                 return Ok(());
             }
             for other in
-                Heartbeat::all(&self.home.folder).iter().filter(|other| other.shard != self.shard)
+                Heartbeat::all(&self.study.folder).iter().filter(|other| other.shard != self.shard)
             {
                 let theirs = other.shard.take(jobs.clone());
                 left.retain(|job| {
@@ -128,32 +140,32 @@ impl<'a> Worker<'a> {
     }
 
     fn perform_all(&self, jobs: &[Job], token: &CancelToken) -> Result<(), StudyError> {
-        parallel::share(jobs, |job| self.perform(job, token)).map(drop)
+        parallel::share(jobs, |job| self.perform(job, token))
     }
 
     fn perform(&self, job: &Job, token: &CancelToken) -> Result<(), StudyError> {
-        if self.home.has_record(job) {
+        if self.study.has_record(job) {
             return Ok(());
         }
         let mut due = Instant::now();
-        let tell = |news: News| match news {
-            News::Curve(entry, curve) if Instant::now() >= due => {
+        let tell = |update: JobUpdate| match update {
+            JobUpdate::Curve(entry, curve) if Instant::now() >= due => {
                 self.jobs().entry(job.number).or_default().running = Some((entry, curve.clone()));
                 due = Instant::now() + BEAT / 2;
             }
-            News::Curve(..) => {}
-            News::Trial(trial) => {
+            JobUpdate::Curve(..) => {}
+            JobUpdate::Trial(trial) => {
                 self.jobs().entry(job.number).or_default().trials.push(trial.clone())
             }
         };
-        let record = match &self.home.study.search {
+        let record = match &self.study.manifest.search {
             Some(search) if search.skips(job.entries.start, self.began.elapsed()) => {
-                Record { version: VERSION, trials: Vec::new(), starts: Vec::new() }
+                JobRecord { version: VERSION, trials: Vec::new(), starts: Vec::new() }
             }
-            Some(search) => self.home.fit_member(search, job, &self.cache, token, tell)?,
-            None => self.home.study.perform(job, &self.cache, token, tell)?,
+            Some(search) => self.study.fit_member(search, job, &self.cache, token, tell)?,
+            None => self.study.manifest.perform(job, &self.cache, token, tell)?,
         };
-        self.home.write_record(job, &record)?;
+        self.study.write_record(job, &record)?;
         self.jobs().remove(&job.number);
         Ok(())
     }
@@ -172,7 +184,7 @@ impl<'a> Worker<'a> {
             jobs: self.jobs().clone(),
         };
         stored::write(
-            &self.home.folder.file(&self.shard.file("ron")),
+            &self.study.folder.file(&self.shard.file("ron")),
             stored::to_ron(&heartbeat, 1),
         )
         .ok();
@@ -181,6 +193,6 @@ impl<'a> Worker<'a> {
 
 impl Drop for Worker<'_> {
     fn drop(&mut self) {
-        std::fs::remove_file(self.home.folder.file(&self.shard.file("ron"))).ok();
+        std::fs::remove_file(self.study.folder.file(&self.shard.file("ron"))).ok();
     }
 }

@@ -2,18 +2,15 @@
 
 use std::sync::OnceLock;
 
-use serde::Serialize;
-
+use super::reason::reason;
 use super::refit::saved_model;
 use super::session::Session;
-use crate::blend::Ingredient;
-use crate::learn::{Account, Network};
-use crate::model::{
-    Answers, Assessment, FoldScores, Line, Model, Prediction, Summary, Tone, Unmet,
-};
-use crate::protocol::Stop;
-use crate::text::{brief, counted, significant, thousands};
 
+use crate::learn::Network;
+use crate::model::{Answers, Assessment, FoldScores, Line, Model, Prediction, Tone, Unmet};
+use crate::protocol::Stop;
+
+/// A run's best model, calibrated and scored.
 pub struct Conclusion {
     pub stop: Stop,
     pub model: Model,
@@ -32,13 +29,15 @@ impl Conclusion {
         let data = &session.present_plan().data;
         let mut out_of_fold = out_of_fold(session, &model);
         model.calibrate(data, unmet_rows(session, &model, &out_of_fold));
-        for answers in out_of_fold.iter_mut().filter(|_| data.spec.sensitivity.is_some()) {
-            let classes = answers
-                .model
-                .probabilities
-                .as_ref()
-                .and_then(|own| model.decide_afresh(&data.codec, own));
-            answers.model.values = classes.unwrap_or_else(|| answers.model.values.clone());
+        if data.spec.sensitivity.is_some() {
+            // The calibration has chosen another threshold.
+            for Answers { model: predicted, .. } in &mut out_of_fold {
+                let shares = predicted.probabilities.as_ref();
+                if let Some(classes) = shares.and_then(|own| model.decide_afresh(&data.codec, own))
+                {
+                    predicted.values = classes;
+                }
+            }
         }
         let assessment = Assessment {
             folds: fold_scores(session, &out_of_fold, &model),
@@ -61,74 +60,6 @@ impl Conclusion {
     /// The model to keep. Of a series, it has learnt from more rows than the one that was scored.
     pub fn saved_model(&self, session: &Session) -> &Model {
         self.saved.get_or_init(|| saved_model(session, &self.model, &self.assessment))
-    }
-
-    /// The content of `summary.json`.
-    pub fn summary(&self, run: &str, session: &Session) -> Summary<TrainingSummary> {
-        let progress = session.progress();
-        let plan = session.present_plan();
-        let best = progress.milestone();
-        let blend =
-            if let Network::Blend(blend) = &self.model.network { Some(blend) } else { None };
-        let training = TrainingSummary {
-            network: plan.design.kind.name(),
-            members: blend.map(|blend| blend.members().count()).or(plan.design.members),
-            blend: blend.map(|blend| blend.ingredients.iter().map(IngredientSummary::of).collect()),
-            algorithm: session.algorithm_of_best(),
-            seed: plan.seed,
-            sizes: self.model.network.sizes(),
-            loss: progress.loss_kind().key(),
-            epochs: progress.row.epoch,
-            best_epoch: best.epoch,
-            best_branch: best.branch,
-            stop: self.stop,
-            reason: self.reason.text.clone(),
-            seconds: progress.row.seconds
-                + plan.design.library.as_ref().map_or(0.0, |own| own.seconds),
-        };
-        let mut summary =
-            Summary::new(run, training, &plan.data, &self.assessment, &self.verdict, &plan.notes);
-        let metrics = &mut summary.metrics;
-        for (scores, loss) in [&mut metrics.train, &mut metrics.validation, &mut metrics.test]
-            .into_iter()
-            .zip(best.losses)
-        {
-            scores.iter_mut().for_each(|scores| scores.add_loss(summary.training.loss, loss));
-        }
-        summary
-    }
-}
-
-/// What a summary says of how a run trained.
-#[derive(Serialize)]
-pub struct TrainingSummary {
-    network: &'static str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    members: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    blend: Option<Vec<IngredientSummary>>,
-    algorithm: &'static str,
-    seed: u64,
-    sizes: Vec<usize>,
-    loss: &'static str,
-    epochs: u64,
-    best_epoch: u64,
-    best_branch: u64,
-    stop: Stop,
-    reason: String,
-    seconds: f64,
-}
-
-#[derive(Serialize)]
-struct IngredientSummary {
-    recipe: String,
-    share: f64,
-    members: usize,
-}
-
-impl IngredientSummary {
-    fn of(Ingredient { recipe, share, members }: &Ingredient) -> Self {
-        Self { recipe: recipe.clone(), share: *share, members: members.len() }
     }
 }
 
@@ -165,91 +96,4 @@ fn fold_scores(session: &Session, answers: &[Answers], model: &Model) -> Option<
             plan.data.held_out.is_in_order,
         )
     })
-}
-
-fn reason(
-    session: &Session,
-    stop: Stop,
-    assessment: &Assessment,
-    account: Option<&Account>,
-) -> Line {
-    let progress = session.progress();
-    let (limits, row, best) = (&progress.limits, &progress.row, progress.milestone());
-    let (epoch, loss) = (thousands(row.epoch), significant(row.losses[0].unwrap_or(0.0), 3));
-    let short_of_goal = limits.goal > 0.0;
-    let settled = |sign: &str| match short_of_goal || assessment.diagnosis.underfits {
-        true => Tone::Warning.says(format!(
-            "Stuck at epoch {epoch}: {sign} while the fit is still poor (loss {loss}). \
-             New starting weights or more units may help."
-        )),
-        false => Tone::Good.says(format!("Converged at epoch {epoch}: {sign}.")),
-    };
-    let mut line = match stop {
-        Stop::NoStep
-            if let Some(account) = account.filter(|_| session.plan().design.library.is_some()) =>
-        {
-            return Tone::Good.says(&account.outcome);
-        }
-        Stop::Goal | Stop::Epochs | Stop::NoStep if let Some(account) = account => {
-            let tone = if account.succeeded { Tone::Good } else { Tone::Warning };
-            tone.says(format!("Ended at epoch {epoch}. {}", account.outcome))
-        }
-        Stop::Goal => Tone::Good.says(format!(
-            "Goal met at epoch {epoch}: the training loss fell to {loss}, within {}.",
-            brief(limits.goal)
-        )),
-        Stop::Epochs
-            if assessment.folds.is_some() && limits.epochs != session.plan().limits.epochs =>
-        {
-            Tone::Plain.says(format!(
-                "Fitted the final model to all {} for {}, the median of the folds' best.",
-                counted(session.plan().data.train.rows(), "row"),
-                counted(row.epoch as usize, "epoch")
-            ))
-        }
-        Stop::User if let Some((fold, fits)) = session.fold() => Tone::Warning.says(format!(
-            "Stopped on request in fold {fold} of {fits}, whose model this is; resuming goes on."
-        )),
-        Stop::Epochs if short_of_goal => Tone::Warning.says(format!(
-            "Reached the limit of {epoch} epochs at a loss of {loss}, short of the goal of {}.",
-            brief(limits.goal)
-        )),
-        Stop::Epochs => Tone::Plain.says(format!("Reached the limit of {epoch} epochs.")),
-        Stop::Time => Tone::Plain.says(format!("Reached the time limit at epoch {epoch}.")),
-        Stop::Gradient => settled("the gradient vanished"),
-        Stop::MinStep => settled("the weights stopped moving"),
-        Stop::Mu | Stop::NoStep => settled("no step lowers the loss any further"),
-        Stop::Validation => Tone::Plain.says(format!(
-            "Stopped at epoch {epoch}: the validation loss had not improved for {}.",
-            counted(row.val_fail.unwrap_or(0) as usize, "epoch")
-        )),
-        Stop::User => Tone::Plain.says(format!("Stopped on request at epoch {epoch}.")),
-        Stop::Diverged => {
-            let cause = row.lr.map(|lr| format!(", as lr {} is too high", brief(lr)));
-            let cause = cause.unwrap_or_default();
-            Tone::Warning.says(format!("Diverged at epoch {epoch}: the loss blew up{cause}."))
-        }
-    };
-    if best.step == 0 && row.step > 0 {
-        line.text += " No epoch did better than the starting weights, so those are kept.";
-    } else if best.step != row.step
-        && (session.plan().design.members.is_none() || best.branch != row.branch)
-    {
-        let abandoned = best.step != progress.state.best.at.step;
-        let branch = if abandoned { " of an earlier branch" } else { "" };
-        // An account is of the training rows, on which the last weights may be the better.
-        let judge = if account.is_some()
-            && session.plan().design.members.is_none()
-            && best.losses[1].is_some()
-        {
-            " on the validation rows"
-        } else {
-            ""
-        };
-        line.text += &format!(
-            " The best weights{judge}, from epoch {}{branch}, are kept.",
-            thousands(best.epoch)
-        );
-    }
-    line
 }

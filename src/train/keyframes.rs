@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::TrainError;
-use super::state::{Origin, Place, State};
+use super::state::{Place, StartingPoint, State};
 use crate::cancel::CancelToken;
 use crate::protocol::{Change, Entry};
 use crate::scenario::Plan;
@@ -53,7 +53,7 @@ impl Keyframes {
         }
     }
 
-    /// Takes states in any order. The one that is nearest its forerunner makes room.
+    /// Takes states in any order. When there are too many, the one nearest to the state before it goes.
     pub fn remember(&mut self, step: u64, state: &State) {
         let Err(place) = self.frames.binary_search_by_key(&step, |frame| frame.step) else {
             return;
@@ -87,7 +87,7 @@ impl Keyframes {
         &self,
         target: u64,
         plan: &Plan,
-        origin: Origin,
+        origin: StartingPoint,
         journal: &[Entry],
         token: &CancelToken,
     ) -> Result<State, TrainError> {

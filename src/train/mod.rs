@@ -1,5 +1,8 @@
 //! The one loop. A [`Session`] is a run as a pure function of its plan and its journal; a
 //! [`Trainer`] drives one in real time, with commands in and events out.
+//!
+//! Start with `session.rs`, and then `state.rs`, which takes the epochs. `conclusion.rs` scores the
+//! result, and `presenter.rs` makes the frames that viewers get.
 
 mod conclusion;
 mod ending;
@@ -8,6 +11,7 @@ mod keyframes;
 mod presenter;
 mod problem;
 mod progress;
+mod reason;
 mod recall;
 mod refit;
 mod remote;
@@ -18,6 +22,9 @@ mod snapshot;
 mod state;
 mod steering;
 mod stored;
+mod summary;
+#[cfg(test)]
+mod tests;
 mod trainer;
 mod viewers;
 
@@ -27,6 +34,5 @@ pub use presenter::Presenter;
 pub use progress::Progress;
 pub use remote::Remote;
 pub use session::Session;
-
 pub use stored::StoredProgress;
 pub use trainer::{Exit, Mode, Pace, Recorder, Trainer};

@@ -24,6 +24,7 @@ const SNAPSHOT_SHARE: u32 = 40;
 /// A run that is held to a pace is there to be watched.
 const PACED_SNAPSHOT_SHARE: u32 = 4;
 
+/// Makes frames, and keeps what would be costly to make anew for each.
 pub struct Presenter {
     name: String,
     pub timeline: Timeline,
@@ -33,12 +34,12 @@ pub struct Presenter {
     snapshotter: Option<((u64, usize), Arc<Snapshotter>)>,
     /// Worked out beside the training, for the same fit.
     linear_loss: Arc<OnceLock<Option<f64>>>,
-    shown: Option<Shown>,
+    shown: Option<LastSnapshot>,
     ending: Option<Arc<Ending>>,
 }
 
 /// The last snapshot.
-struct Shown {
+struct LastSnapshot {
     snapshot: Arc<Snapshot>,
     /// The step and the journal's length when it was taken.
     moment: (u64, usize),
@@ -136,7 +137,7 @@ impl Presenter {
         snapshotter
     }
 
-    /// Brings the snapshot up to date. While training goes on, one that is dear is taken less often.
+    /// Brings the snapshot up to date. While training goes on, one that is costly is taken less often.
     pub(super) fn refresh(
         &mut self,
         session: &Session,
@@ -147,10 +148,10 @@ impl Presenter {
         let moment = (row.step, session.past().len());
         let began = Instant::now();
         if let Some(shown) = &self.shown {
-            let is_same_spell = status.phase == Phase::Training
+            let is_still_training = status.phase == Phase::Training
                 && self.ending.is_none()
                 && shown.branch == row.branch;
-            if shown.moment == moment || (is_same_spell && began < shown.lasts_until) {
+            if shown.moment == moment || (is_still_training && began < shown.lasts_until) {
                 return shown.snapshot.clone();
             }
         }
@@ -158,8 +159,12 @@ impl Presenter {
         let is_paced = status.value("pace").is_some_and(|pace| pace > 0.0);
         let share = if is_paced { PACED_SNAPSHOT_SHARE } else { SNAPSHOT_SHARE };
         let lasts_until = began + began.elapsed() * share;
-        self.shown =
-            Some(Shown { snapshot: snapshot.clone(), moment, branch: row.branch, lasts_until });
+        self.shown = Some(LastSnapshot {
+            snapshot: snapshot.clone(),
+            moment,
+            branch: row.branch,
+            lasts_until,
+        });
         snapshot
     }
 

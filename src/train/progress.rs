@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::state::{Best, Origin, Place, State};
+use super::state::{Best, Place, StartingPoint, State};
 use crate::learn::LossKind;
 use crate::model::Answers;
 use crate::protocol::{Milestone, Row, Stop};
@@ -25,7 +25,7 @@ pub struct Progress {
     /// The folds of a cross-validation that are done.
     pub folds: Vec<Arc<FinishedFold>>,
     /// Where the present fit began, once one fold is done. No rewind reaches behind it.
-    pub(super) origin: Option<Origin>,
+    pub(super) origin: Option<StartingPoint>,
 }
 
 pub struct FinishedFold {

@@ -12,7 +12,7 @@ use crossbeam_channel::{Sender, unbounded};
 use super::TrainError;
 use super::keyframes::Keyframes;
 use super::snapshot::Snapshotter;
-use super::state::{Origin, State};
+use super::state::{StartingPoint, State};
 use crate::cancel::CancelToken;
 use crate::protocol::{Entry, Event, Still};
 use crate::scenario::Plan;
@@ -23,12 +23,12 @@ const SLICE: Duration = Duration::from_millis(60);
 /// All that decides the earlier states of the fit under way.
 pub struct Past {
     pub plan: Arc<Plan>,
-    pub origin: Origin,
+    pub origin: StartingPoint,
     pub journal: Vec<Entry>,
     pub keyframes: Keyframes,
 }
 
-pub struct Request {
+pub struct RecallRequest {
     pub step: u64,
     pub past: Past,
     pub snapshotter: Arc<Snapshotter>,
@@ -36,11 +36,11 @@ pub struct Request {
 }
 
 /// Starts the thread, which ends when the sender is dropped.
-pub fn serve() -> Sender<Request> {
-    let (requests, queue) = unbounded::<Request>();
+pub fn serve() -> Sender<RecallRequest> {
+    let (requests, queue) = unbounded::<RecallRequest>();
     thread::spawn(move || {
         let mut recall = Recall { reached: Keyframes::default(), stride: 1 };
-        for Request { step, past, snapshotter, viewer } in queue {
+        for RecallRequest { step, past, snapshotter, viewer } in queue {
             let Ok((step, state)) = recall.approach(step, &past) else { continue };
             let snapshot = snapshotter.in_training(&state.learner, &past.plan.data);
             viewer.try_send(Event::Still(Still { step, snapshot: Arc::new(snapshot) })).ok();

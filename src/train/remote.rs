@@ -20,6 +20,7 @@ pub enum Message {
     Signal(i32),
 }
 
+/// A handle on a trainer, for any thread.
 #[derive(Clone)]
 pub struct Remote {
     inbox: Sender<Message>,
@@ -37,12 +38,19 @@ pub struct ViewerHandle {
 impl Remote {
     pub(super) fn new() -> (Self, Receiver<Message>) {
         let (inbox, messages) = bounded(QUEUE);
-        let (token, working, viewers) = Default::default();
-        (Self { inbox, token, working, viewers }, messages)
+        let remote = Self {
+            inbox,
+            token: CancelToken::default(),
+            working: Arc::default(),
+            viewers: Arc::default(),
+        };
+        (remote, messages)
     }
 
+    /// Adds a viewer, and gives its end of the events.
     pub fn join(&self, interest: Interest) -> (ViewerHandle, Receiver<Event>) {
-        let (id, (sender, events)) = (self.viewers.fetch_add(1, Relaxed), bounded(QUEUE));
+        let id = self.viewers.fetch_add(1, Relaxed);
+        let (sender, events) = bounded(QUEUE);
         // A dashboard should not wait out a long step for its first frame.
         self.post(Message::Join(id, interest, sender), interest == Interest::Frames);
         (ViewerHandle { id, remote: self.clone() }, events)

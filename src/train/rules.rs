@@ -11,7 +11,7 @@ use crate::scenario::{Limits, Plan};
 const GENTLER: f64 = 0.2;
 
 /// The first rule that holds.
-pub fn fired(progress: &Progress) -> Option<Stop> {
+pub fn first_holding(progress: &Progress) -> Option<Stop> {
     use Stop::*;
     let rules: &[Stop] = match progress.state.learner.prelude() {
         Some(_) => &[Diverged, Goal, Epochs, Time],
@@ -39,7 +39,7 @@ fn holds(rule: Stop, progress: &Progress) -> bool {
 }
 
 /// Refuses a stop rule that could never fire for this kind of network.
-pub fn admit(limits: &Limits, learner: &AnyLearner) -> Result<(), TrainError> {
+pub fn check_applicable(limits: &Limits, learner: &AnyLearner) -> Result<(), TrainError> {
     let has_gradient = learner.measures().gradient.is_some();
     let rules = [
         ("goal", limits.goal, learner.loss_kind().has_goal()),
@@ -112,7 +112,8 @@ pub fn waived(journal: &[Entry], plan: &Plan) -> Vec<(String, f64)> {
 /// A lower rate than the one that diverged, unless the user has lowered it already.
 fn gentler_rate(progress: &Progress) -> Option<Change> {
     let state = &progress.state;
-    let (knob, now) = (state.algorithm.knob("lr").ok()?, state.learner.get("lr")?);
+    let knob = state.algorithm.knob("lr").ok()?;
+    let now = state.learner.get("lr")?;
     let diverged_at = progress.row.lr.filter(|&diverged_at| now >= diverged_at)?;
     let value = format!("{:.1e}", (diverged_at * GENTLER).max(knob.min)).parse().ok()?;
     Some(Change::Set { knob: "lr".into(), value })

@@ -5,12 +5,13 @@
 //!
 //! A cross-validation is one run too. Each fold is a branch of its history, and so is the final fit.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::keyframes::Keyframes;
 use super::progress::{FinishedFold, Progress};
 use super::recall::Past;
-use super::state::{Origin, Place, State};
+use super::state::{Place, StartingPoint, State};
 use super::{TrainError, rules};
 use crate::cancel::CancelToken;
 use crate::learn::Algorithm;
@@ -18,6 +19,7 @@ use crate::model::{Answers, Model};
 use crate::protocol::{Change, Entry, Row, Stop};
 use crate::scenario::Plan;
 
+/// A run in memory: its plan, how far it has come, and the journal of changes that led there.
 pub struct Session {
     plan: Arc<Plan>,
     /// Of the fold under way, if any is.
@@ -31,8 +33,9 @@ impl Session {
     /// A run at epoch 0, whose first row is in [`Self::progress`].
     pub fn new(plan: Arc<Plan>, token: &CancelToken) -> Result<Self, TrainError> {
         let fold_plan = plan.of_fold(0)?.map(Arc::new);
-        let state = State::new(fold_plan.as_ref().unwrap_or(&plan), Origin::of(&plan), token)?;
-        rules::admit(&plan.limits, &state.learner)?;
+        let state =
+            State::new(fold_plan.as_ref().unwrap_or(&plan), StartingPoint::of(&plan), token)?;
+        rules::check_applicable(&plan.limits, &state.learner)?;
         let progress = Progress {
             row: state.row(Place::default(), 0.0),
             stop: None,
@@ -165,7 +168,7 @@ impl Session {
     pub(super) fn fit_so_far(&self) -> Past {
         let plan = self.fold_plan.as_ref().unwrap_or(&self.plan).clone();
         Past {
-            origin: self.progress.origin.clone().unwrap_or_else(|| Origin::of(&plan)),
+            origin: self.progress.origin.clone().unwrap_or_else(|| StartingPoint::of(&plan)),
             plan,
             journal: self.past().to_vec(),
             keyframes: self.keyframes.clone(),
@@ -202,7 +205,7 @@ impl Session {
     pub fn apply_rules(&mut self) {
         if self.progress.stop.is_none()
             && !self.is_catching_up()
-            && let Some(stop) = rules::fired(&self.progress)
+            && let Some(stop) = rules::first_holding(&self.progress)
         {
             self.end(stop);
         }
@@ -230,7 +233,8 @@ impl Session {
         for change in changes {
             self.journal.push(Entry { step: self.progress.row.step + 1, change: change.clone() });
             match self.enact(change, token) {
-                Ok(wrote) => rows.extend(wrote.then(|| self.progress.row.clone())),
+                Ok(true) => rows.push(self.progress.row.clone()),
+                Ok(false) => {}
                 Err(error) => {
                     self.journal.truncate(before.applied);
                     self.progress = before;
@@ -241,21 +245,23 @@ impl Session {
         Ok(rows)
     }
 
+    /// Makes the journal's next change. True if that wrote a row.
     fn enact(&mut self, change: &Change, token: &CancelToken) -> Result<bool, TrainError> {
         let place = self.progress.next_place(change.branches());
-        let leaves_a_rival = change.branches() && *change != Change::NextFit;
-        let retiring = leaves_a_rival.then(|| self.progress.best().clone());
+        let leaves_branch = change.branches() && *change != Change::NextFit;
+        let retiring = leaves_branch.then(|| self.progress.best().clone());
         let plan = self.fold_plan.as_ref().unwrap_or(&self.plan);
         self.progress.state.steer(change, plan, place, token)?;
         match *change {
             Change::Limit { ref knob, value } => {
                 self.progress.limits.set(knob, value)?;
-                rules::admit(&self.progress.limits, &self.progress.state.learner)?;
+                rules::check_applicable(&self.progress.limits, &self.progress.state.learner)?;
             }
             Change::Waive { ref knob } => self.progress.limits.set(knob, 0.0)?,
             Change::Restart { .. } => self.progress.restarted_at = self.progress.seconds,
             Change::Rewind { step } => {
-                let origin = self.progress.origin.clone().unwrap_or_else(|| Origin::of(plan));
+                let origin =
+                    self.progress.origin.clone().unwrap_or_else(|| StartingPoint::of(plan));
                 if !(origin.place.step..place.step).contains(&step) {
                     return Err(TrainError::NoSuchStep(step));
                 }
@@ -283,7 +289,7 @@ impl Session {
         let stopped_early = !finished.data.validation.is_empty();
         let fold_plan = self.plan.of_fold(self.progress.folds.len() + 1)?.map(Arc::new);
         let State { algorithm, seed, .. } = &self.progress.state;
-        let origin = Origin { algorithm: algorithm.clone(), seed: *seed, place };
+        let origin = StartingPoint { algorithm: algorithm.clone(), seed: *seed, place };
         let state = State::new(fold_plan.as_ref().unwrap_or(&self.plan), origin.clone(), token)?;
 
         let progress = &mut self.progress;
@@ -309,11 +315,11 @@ impl Session {
         self.keyframes.offer(place.step, &self.progress.state);
     }
 
-    /// Trains to the end with nobody steering, and shows `observe` each new row.
+    /// Trains to the end with nobody steering, and shows `observe` each new row, until it breaks.
     pub fn run_to_end(
         &mut self,
         token: &CancelToken,
-        mut observe: impl FnMut(&Row),
+        mut observe: impl FnMut(&Row) -> ControlFlow<()>,
     ) -> Result<Stop, TrainError> {
         let mut clock = stopwatch();
         loop {
@@ -322,8 +328,8 @@ impl Session {
                 return Ok(stop);
             }
             token.check()?;
-            if self.advance(&mut clock, token)? {
-                observe(&self.progress.row);
+            if self.advance(&mut clock, token)? && observe(&self.progress.row).is_break() {
+                self.end(Stop::User);
             }
         }
     }

@@ -19,6 +19,7 @@ const THUMBNAIL_SIDE: usize = 24;
 /// The most units of a layer that get a thumbnail.
 const THUMBNAIL_UNITS: usize = 32;
 
+/// The rows and the grid on which one fit's snapshots are all taken.
 pub struct Snapshotter {
     samples: [Part; 3],
     /// The inputs, if they are just one or two numbers.
@@ -216,7 +217,8 @@ fn fit(codec: &Codec, part: &Part, prediction: &Prediction) -> Fit {
 
 fn worst(part: &Part, prediction: &Prediction, target: usize) -> Vec<Miss> {
     let miss = |row: usize| {
-        let (actual, predicted) = (part.actual[(row, target)], prediction.values[(row, target)]);
+        let actual = part.actual[(row, target)];
+        let predicted = prediction.values[(row, target)];
         let size = match &prediction.probabilities {
             Some(shares) if (actual as usize) < shares.ncols() => {
                 1.0 - shares[(row, actual as usize)]

@@ -28,6 +28,7 @@ pub struct State {
     pub best: Best,
 }
 
+/// The best weights so far.
 #[derive(Clone)]
 pub struct Best {
     pub at: Milestone,
@@ -45,26 +46,29 @@ pub struct Place {
 
 /// What an untrained state is made from.
 #[derive(Clone)]
-pub struct Origin {
+pub struct StartingPoint {
     pub algorithm: Algorithm,
     pub seed: u64,
     pub place: Place,
 }
 
-impl Origin {
+impl StartingPoint {
     pub fn of(plan: &Plan) -> Self {
         Self { algorithm: plan.algorithm.clone(), seed: plan.seed, place: Place::default() }
     }
 }
 
+/// The loss that chooses the best epoch.
 fn deciding(losses: PerSplit) -> f64 {
     losses[1].or(losses[0]).unwrap_or(f64::NAN)
 }
 
 impl Best {
     fn of(learner: &AnyLearner, scaled_differs: bool, epoch: u64, place: Place) -> Self {
-        let (Place { step, branch }, measures) = (place, learner.measures());
-        let (losses, score) = (measures.losses, deciding(measures.scaled));
+        let Place { step, branch } = place;
+        let measures = learner.measures();
+        let losses = measures.losses;
+        let score = deciding(measures.scaled);
         let criterion = if scaled_differs { score } else { deciding(losses) };
         let at = Milestone { step, branch, epoch, losses, criterion };
         Self { at, score, network: learner.network() }
@@ -75,7 +79,7 @@ impl State {
     /// Epoch 0.
     pub fn new(
         plan: &Plan,
-        Origin { algorithm, seed, place }: Origin,
+        StartingPoint { algorithm, seed, place }: StartingPoint,
         token: &CancelToken,
     ) -> Result<Self, TrainError> {
         let learner = plan.learner(&algorithm, seed, token)?;
@@ -140,8 +144,9 @@ impl State {
 
     pub fn has_diverged(&self) -> bool {
         let measures = self.learner.measures();
-        let sound = measures.scaled[0].is_some_and(|loss| loss.is_finite() && loss <= self.ceiling);
-        !sound || measures.movement.is_some_and(f64::is_infinite)
+        let is_sound =
+            measures.scaled[0].is_some_and(|loss| loss.is_finite() && loss <= self.ceiling);
+        !is_sound || measures.movement.is_some_and(f64::is_infinite)
     }
 
     /// Makes a change, or on an error none. A rewind or the next fit replaces the state, and is
@@ -169,7 +174,7 @@ impl State {
             Change::Restart { seed } => {
                 let fresh = Self::new(
                     plan,
-                    Origin { algorithm: self.algorithm.clone(), seed: *seed, place },
+                    StartingPoint { algorithm: self.algorithm.clone(), seed: *seed, place },
                     token,
                 )?;
                 *self = Self { earlier: std::mem::take(&mut self.earlier), ..fresh };
@@ -193,7 +198,7 @@ impl State {
                 return Ok(());
             }
         }
-        // A change deserves a full spell of patience to show its worth.
+        // The patience starts afresh, so that the change has time to take effect.
         self.val_fail = 0;
         Ok(())
     }
@@ -209,7 +214,8 @@ impl State {
     }
 
     pub fn row(&self, Place { step, branch }: Place, seconds: f64) -> Row {
-        let (learner, measures) = (&self.learner, self.learner.measures());
+        let learner = &self.learner;
+        let measures = self.learner.measures();
         Row {
             step,
             branch,

@@ -8,39 +8,41 @@ use crate::optim::Info;
 use crate::protocol::Change;
 use crate::scenario::{Assignment, Limits};
 
+/// What a `set` command comes to.
 #[derive(Default)]
-pub struct Request {
+pub struct Steering {
     pub changes: Vec<Change>,
     pub pace: Option<f64>,
 }
 
 /// Checks `name=value` pairs. A switch of algorithm comes first, so that the rest may tune it.
-pub fn interpret(pairs: &[(String, String)], session: &Session) -> Result<Request, TrainError> {
+pub fn interpret(pairs: &[(String, String)], session: &Session) -> Result<Steering, TrainError> {
     let progress = session.progress();
     let (switches, settings): (Vec<_>, Vec<_>) =
         pairs.iter().partition(|(name, _)| name.eq_ignore_ascii_case("algorithm"));
-    let mut request = Request::default();
+    let mut steering = Steering::default();
     let mut algorithm = progress.state.algorithm.info();
     let mut own: Vec<Knob> =
         progress.state.learner.settings().into_iter().map(|s| s.knob).collect();
     if let Some((_, name)) = switches.last() {
         let next = Algorithm::named(name)?.info();
-        request.changes.push(Change::Switch { algorithm: next.name.into() });
-        request.changes.extend(limits_for(next, algorithm, &progress.limits));
-        (algorithm, own) = (next, next.knobs.to_vec());
+        steering.changes.push(Change::Switch { algorithm: next.name.into() });
+        steering.changes.extend(limits_for(next, algorithm, &progress.limits));
+        algorithm = next;
+        own = next.knobs.to_vec();
     }
     for (name, text) in settings {
         match Assignment::parse(name, text, &own, algorithm.name)? {
             Assignment::Learner { knob, value } => {
-                request.changes.push(Change::Set { knob, value })
+                steering.changes.push(Change::Set { knob, value })
             }
             Assignment::Limit { knob, value } => {
-                request.changes.push(Change::Limit { knob, value })
+                steering.changes.push(Change::Limit { knob, value })
             }
-            Assignment::Pace(rate) => request.pace = Some(rate),
+            Assignment::Pace(rate) => steering.pace = Some(rate),
         }
     }
-    Ok(request)
+    Ok(steering)
 }
 
 /// Limits that stood at the old algorithm's defaults move to the new one's: lm's patience would

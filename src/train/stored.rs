@@ -9,7 +9,7 @@ use faer::Mat;
 use serde::{Deserialize, Serialize};
 
 use super::progress::{FinishedFold, Progress};
-use super::state::{Best, Origin, Place, State};
+use super::state::{Best, Place, StartingPoint, State};
 use crate::learn::{Algorithm, AnyLearner, Network};
 use crate::model::{Answers, BaselineKind, Prediction};
 use crate::protocol::{Milestone, Row, Stop};
@@ -29,7 +29,7 @@ pub struct StoredProgress {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     folds: Vec<StoredFold>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    origin: Option<StoredOrigin>,
+    origin: Option<StoredStartingPoint>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -56,7 +56,7 @@ struct StoredBest {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct StoredOrigin {
+struct StoredStartingPoint {
     algorithm: Algorithm,
     seed: u64,
     step: u64,
@@ -94,129 +94,53 @@ fn matrix(columns: Columns) -> Mat<f64> {
 
 impl StoredProgress {
     pub fn migrate_from_format_1(&mut self) {
-        let state = &mut self.state;
-        state
-            .earlier
-            .iter_mut()
-            .chain([&mut state.algorithm])
-            .for_each(Algorithm::migrate_from_format_1);
+        self.state.algorithm.migrate_from_format_1();
+        self.state.earlier.iter_mut().for_each(Algorithm::migrate_from_format_1);
     }
 }
 
-impl From<Progress> for StoredProgress {
-    fn from(progress: Progress) -> Self {
-        let Progress {
-            row,
-            stop,
-            limits,
-            applied,
-            seconds,
-            restarted_at,
-            retired,
-            state,
-            folds,
-            origin,
-        } = progress;
-        let State {
-            learner,
-            algorithm,
-            earlier,
-            seed,
-            epoch,
-            val_fail,
-            ceiling,
-            scaled_differs,
-            best,
-        } = state;
-        let stored_best = |Best { at, score, network }| StoredBest { at, score, network };
-        let best = stored_best(best);
-        let stored_origin = |Origin { algorithm, seed, place: Place { step, branch } }| {
-            StoredOrigin { algorithm, seed, step, branch }
-        };
-        Self {
-            row,
-            stop,
-            limits,
-            applied,
-            seconds,
-            restarted_at,
-            retired: retired.map(stored_best),
-            state: StoredState {
-                learner,
-                algorithm,
-                earlier,
-                seed,
-                epoch,
-                val_fail,
-                ceiling,
-                scaled_differs,
-                best,
-            },
-            folds: folds.iter().map(|fold| StoredFold::of(fold)).collect(),
-            origin: origin.map(stored_origin),
+/// Converts both ways between a working type and its stored form, field by field.
+macro_rules! convert {
+    ($working:ident, $stored:ident, $fields:tt) => {
+        convert!($working => $stored, $fields);
+        convert!($stored => $working, $fields);
+    };
+    ($from:ident => $to:ident, { $($field:ident),* $(; optional $($optional:ident),*)? $(; each $list:ident)? }) => {
+        impl From<$from> for $to {
+            fn from(from: $from) -> Self {
+                Self {
+                    $($field: from.$field.into(),)*
+                    $($($optional: from.$optional.map(Into::into),)*)?
+                    $($list: from.$list.into_iter().map(Into::into).collect(),)?
+                }
+            }
         }
+    };
+}
+
+convert!(Progress, StoredProgress, {
+    row, stop, limits, applied, seconds, restarted_at, state; optional retired, origin; each folds
+});
+convert!(State, StoredState, {
+    learner, algorithm, earlier, seed, epoch, val_fail, ceiling, scaled_differs, best
+});
+convert!(Best, StoredBest, { at, score, network });
+
+impl From<StartingPoint> for StoredStartingPoint {
+    fn from(StartingPoint { algorithm, seed, place }: StartingPoint) -> Self {
+        Self { algorithm, seed, step: place.step, branch: place.branch }
     }
 }
 
-impl From<StoredProgress> for Progress {
-    fn from(stored: StoredProgress) -> Self {
-        let StoredProgress {
-            row,
-            stop,
-            limits,
-            applied,
-            seconds,
-            restarted_at,
-            retired,
-            state,
-            folds,
-            origin,
-        } = stored;
-        let StoredState {
-            learner,
-            algorithm,
-            earlier,
-            seed,
-            epoch,
-            val_fail,
-            ceiling,
-            scaled_differs,
-            best,
-        } = state;
-        let working_best = |StoredBest { at, score, network }| Best { at, score, network };
-        let best = working_best(best);
-        let working_origin = |StoredOrigin { algorithm, seed, step, branch }| Origin {
-            algorithm,
-            seed,
-            place: Place { step, branch },
-        };
-        Self {
-            row,
-            stop,
-            limits,
-            applied,
-            seconds,
-            restarted_at,
-            retired: retired.map(working_best),
-            state: State {
-                learner,
-                algorithm,
-                earlier,
-                seed,
-                epoch,
-                val_fail,
-                ceiling,
-                scaled_differs,
-                best,
-            },
-            folds: folds.into_iter().map(|fold| Arc::new(fold.into())).collect(),
-            origin: origin.map(working_origin),
-        }
+impl From<StoredStartingPoint> for StartingPoint {
+    fn from(StoredStartingPoint { algorithm, seed, step, branch }: StoredStartingPoint) -> Self {
+        Self { algorithm, seed, place: Place { step, branch } }
     }
 }
 
-impl StoredFold {
-    fn of(FinishedFold { best_epoch, answers }: &FinishedFold) -> Self {
+impl From<Arc<FinishedFold>> for StoredFold {
+    fn from(fold: Arc<FinishedFold>) -> Self {
+        let FinishedFold { best_epoch, answers } = &*fold;
         let stored = |own: &Prediction| StoredPrediction {
             values: columns(&own.values),
             probabilities: own.probabilities.as_ref().map(columns),
@@ -232,7 +156,7 @@ impl StoredFold {
     }
 }
 
-impl From<StoredFold> for FinishedFold {
+impl From<StoredFold> for Arc<FinishedFold> {
     fn from(StoredFold { best_epoch, lines, units, actual, model, baselines }: StoredFold) -> Self {
         let working = |own: StoredPrediction| Prediction {
             values: matrix(own.values),
@@ -241,6 +165,6 @@ impl From<StoredFold> for FinishedFold {
         let baselines = baselines.into_iter().map(|(kind, own)| (kind, working(own))).collect();
         let answers =
             Answers { lines, units, actual: matrix(actual), model: working(model), baselines };
-        Self { best_epoch, answers }
+        Arc::new(FinishedFold { best_epoch, answers })
     }
 }

@@ -28,13 +28,13 @@ struct Viewer {
 }
 
 impl Viewers {
-    pub fn admit(&mut self, id: ViewerId, interest: Interest, events: Sender<Event>) {
+    pub fn add(&mut self, id: ViewerId, interest: Interest, events: Sender<Event>) {
         let behind = interest != Interest::Replies;
         self.viewers.push(Viewer { id, interest, events, behind, due: Instant::now() });
     }
 
     /// What the viewer had been interested in, if it was still here.
-    pub fn dismiss(&mut self, id: ViewerId) -> Option<Interest> {
+    pub fn remove(&mut self, id: ViewerId) -> Option<Interest> {
         let at = self.viewers.iter().position(|viewer| viewer.id == id)?;
         Some(self.viewers.remove(at).interest)
     }
@@ -51,12 +51,12 @@ impl Viewers {
     pub fn tell(&mut self, id: ViewerId, event: Event) {
         let viewer = self.viewers.iter().find(|viewer| viewer.id == id);
         if viewer.is_some_and(|viewer| viewer.events.try_send(event).is_err()) {
-            self.dismiss(id);
+            self.remove(id);
         }
     }
 
     /// Notes that things have moved on; `urgently` skips the wait for the next frame.
-    pub fn stir(&mut self, urgently: bool) {
+    pub fn mark_behind(&mut self, urgently: bool) {
         for viewer in self.viewers.iter_mut().filter(|v| v.interest != Interest::Replies) {
             viewer.behind = true;
             if urgently {

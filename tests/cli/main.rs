@@ -1,6 +1,7 @@
 //! The real binary, run as its users run it. One test program, so that it links once.
 
 mod auto;
+mod circles;
 mod dashboard;
 mod docs;
 mod export;
@@ -13,6 +14,7 @@ mod library;
 mod limits;
 mod made_up;
 mod optimise;
+mod pipelines;
 mod remote;
 mod report;
 mod scores;

@@ -1,6 +1,4 @@
-//! What a member makes of the features before its net sees them: a [`Stage`], or a few in turn.
-//!
-//! The kinds that are fitted to the rows have a file each.
+//! What a member makes of the features before its net sees them.
 
 mod bumps;
 mod curves;

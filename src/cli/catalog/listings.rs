@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use crate::cli::{presets, source};
+use crate::api::origin::is_scenario;
+use crate::api::presets;
 use crate::protocol::{Choice, Row};
 use crate::run::{self, Folder, HistoryReader, RunState, StatusFile};
 use crate::scenario::Scenario;
-use crate::stored;
-use crate::study::StudyFolder;
+
+use crate::study::Study;
 use crate::text::{duration, significant, thousands};
 use crate::tui::{Listing, Pick, Record, Section};
 
@@ -54,7 +55,7 @@ pub fn all(cache: &RecordCache) -> Vec<Listing> {
         .into_iter()
         .take(MOST_RUNS)
         .map(|run| (Pick::Run(run.path().into()), run));
-    let mut studies = StudyFolder::known_folders();
+    let mut studies = Study::known_folders();
     studies.retain(|folder| Folder::at(folder.path()).is_none());
     studies.sort_by_cached_key(|folder| std::cmp::Reverse(saved_at(folder)));
     let studies = studies
@@ -90,7 +91,7 @@ pub fn all(cache: &RecordCache) -> Vec<Listing> {
         (own.section, recency, own.choice.name.clone())
     });
     let records = dated.into_iter().map(|(_, listing)| listing);
-    records.chain(files().into_iter().map(of_file)).chain(lessons()).collect()
+    records.chain(files().into_iter().map(of_file)).chain(of_presets()).collect()
 }
 
 /// Seconds since 1970. Every save renames a file into the folder or into one just below it.
@@ -103,22 +104,22 @@ fn saved_at(folder: &Folder) -> u64 {
         let entries = folder.path().read_dir().into_iter().flatten().flatten();
         entries.filter_map(|entry| modified(&entry.path())).max()
     };
-    modified(&folder.file(Folder::CARD)).or_else(below).unwrap_or(0)
+    modified(&folder.file(Folder::STATUS)).or_else(below).unwrap_or(0)
 }
 
 fn of_run(folder: &Folder) -> Option<(Section, Record)> {
-    let card = StatusFile::read(folder).ok()?;
-    let state = card.state(folder);
+    let status = StatusFile::read(folder).ok()?;
+    let state = status.state(folder);
     let is_live = state == RunState::Training || (state == RunState::Paused && folder.is_locked());
     let history = HistoryReader::open(&folder.file(Folder::HISTORY));
     let rows = history.map(|mut history| history.outline(CURVE_POINTS)).unwrap_or_default();
-    let (measure, best) = card.best_error();
+    let (measure, best) = status.best_error();
     let loss = |row: &Row| {
         let loss = row.losses[1].or(row.losses[0])?;
-        Some((row.epoch as f64, if measure == card.loss { loss } else { loss.sqrt() }))
+        Some((row.epoch as f64, if measure == status.loss { loss } else { loss.sqrt() }))
     };
-    let epoch = rows.last().map_or(card.epoch, |row| row.epoch);
-    let limit = card.epoch_limit.filter(|_| is_live);
+    let epoch = rows.last().map_or(status.epoch, |row| row.epoch);
+    let limit = status.epoch_limit.filter(|_| is_live);
     let time_left =
         limit.zip(rows.last()).filter(|_| state == RunState::Training).and_then(|(limit, last)| {
             let seconds = last.seconds / last.step as f64 * limit.saturating_sub(epoch) as f64;
@@ -127,7 +128,7 @@ fn of_run(folder: &Folder) -> Option<(Section, Record)> {
     let record = Record {
         folder: folder.path().into(),
         state: state.word().into(),
-        method: card.algorithm.clone(),
+        method: status.algorithm.clone(),
         progress: thousands(epoch)
             + &limit.map(|limit| format!("/{}", thousands(limit))).unwrap_or_default(),
         curve: rows.iter().filter_map(loss).filter(|(_, loss)| loss.is_finite()).collect(),
@@ -142,8 +143,7 @@ fn of_run(folder: &Folder) -> Option<(Section, Record)> {
 
 /// On the rows that say most, from the summary.
 fn score(folder: &Folder) -> Option<String> {
-    let text = stored::read_text(&folder.file(Folder::SUMMARY)).ok()?;
-    let summary: serde_json::Value = serde_json::from_str(&text).ok()?;
+    let summary = folder.summary().ok()?;
     ["test", "folds", "validation", "train"].into_iter().find_map(|split| {
         let metrics = &summary["metrics"][split];
         match metrics["accuracy"].as_f64() {
@@ -154,8 +154,8 @@ fn score(folder: &Folder) -> Option<String> {
 }
 
 fn of_study(folder: &Folder) -> Option<(Section, Record)> {
-    let home = StudyFolder::open(folder.path()).ok()??;
-    let board = home.reader().leaderboard().ok()?;
+    let study = Study::open(folder.path()).ok()??;
+    let board = study.reader().leaderboard().ok()?;
     let leader = board.entries.first()?;
     let state = match board.workers {
         _ if board.is_complete() => "finished",
@@ -169,7 +169,7 @@ fn of_study(folder: &Folder) -> Option<(Section, Record)> {
     let record = Record {
         folder: folder.path().into(),
         state: state.into(),
-        method: home.command().into(),
+        method: study.command().into(),
         progress: format!("{}/{}", thousands(board.done as u64), thousands(board.planned as u64)),
         curve: points
             .map(|(epoch, loss)| (epoch, if takes_root { loss.sqrt() } else { loss }))
@@ -191,14 +191,14 @@ pub fn files() -> Vec<PathBuf> {
     };
     let entries = std::fs::read_dir(".").into_iter().flatten().flatten();
     let mut files: Vec<PathBuf> = entries.map(|entry| entry.file_name().into()).collect();
-    files.retain(|file| (is_table(file) || source::is_scenario(file)) && file.is_file());
+    files.retain(|file| (is_table(file) || is_scenario(file)) && file.is_file());
     files.sort();
     files
 }
 
 fn of_file(file: PathBuf) -> Listing {
     let name = file.to_string_lossy().into_owned();
-    let (about, pick) = if source::is_scenario(&file) {
+    let (about, pick) = if is_scenario(&file) {
         ("a scenario".into(), Pick::Source(file))
     } else {
         let bytes = file.metadata().map_or(0, |found| found.len());
@@ -207,12 +207,12 @@ fn of_file(file: PathBuf) -> Listing {
     Listing { section: Section::Files, choice: Choice { name, about }, pick, record: None }
 }
 
-fn lessons() -> impl Iterator<Item = Listing> {
-    let mut all: Vec<_> = presets::all().collect();
+fn of_presets() -> impl Iterator<Item = Listing> {
+    let mut all: Vec<_> = presets::all().filter(|preset| !preset.is_study).collect();
     all.sort_by_key(|preset| {
         let place = |name: &str| TEACHING_ORDER.iter().position(|&known| known == name);
-        let family = || place(preset.name.split('-').next()?);
-        place(preset.name).or_else(family).unwrap_or(usize::MAX)
+        let siblings = || place(preset.name.split('-').next()?);
+        place(preset.name).or_else(siblings).unwrap_or(usize::MAX)
     });
     all.into_iter().map(|preset| {
         let Scenario { title, about, .. } = preset.scenario();

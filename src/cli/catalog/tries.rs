@@ -7,7 +7,7 @@ use crate::cli::control;
 use crate::cli::failure::{Failure, Outcome};
 use crate::data::{Lags, Source, Task};
 use crate::protocol::{Command, Edit, Problem, Stop};
-use crate::run::{Folder, PIPED_DATA, Run, RunState, StatusFile};
+use crate::run::{Folder, HELD_DATA, Run, RunState, StatusFile};
 use crate::scenario::{NetworkSpec, Plan, Scenario, Training};
 use crate::stored::FileError;
 use crate::text::listed;
@@ -31,7 +31,7 @@ pub fn first(run: &Folder) -> Folder {
 }
 
 /// With their numbers, in order.
-fn family(run: &Folder) -> Vec<(usize, Folder)> {
+fn siblings(run: &Folder) -> Vec<(usize, Folder)> {
     let first = first(run);
     let numbered = |entry: std::fs::DirEntry| {
         let folder = Folder::at(&entry.path())?;
@@ -48,15 +48,15 @@ pub fn list(run: &Folder) -> Tries {
         let scenario = Scenario::load(&folder.file(Folder::SCENARIO)).ok()?;
         Some((number, StatusFile::read(&folder).ok()?, scenario, folder))
     };
-    let all: Vec<_> = family(run).into_iter().filter_map(read).collect();
-    let describe = |(number, card, scenario, folder): &(usize, StatusFile, Scenario, Folder)| {
-        let state = card.state(folder);
-        let (measure, error) = card.best_error();
+    let all: Vec<_> = siblings(run).into_iter().filter_map(read).collect();
+    let describe = |(number, status, scenario, folder): &(usize, StatusFile, Scenario, Folder)| {
+        let state = status.state(folder);
+        let (measure, error) = status.best_error();
         Try {
             number: *number,
             folder: folder.path().into(),
-            label: label(scenario, &all[0].2, &card.algorithm),
-            target: listed(&card.targets, 2)
+            label: label(scenario, &all[0].2, &status.algorithm),
+            target: listed(&status.targets, 2)
                 + if scenario.data.is_series() { " in time" } else { "" },
             measure: measure.into(),
             error,
@@ -102,31 +102,31 @@ pub fn make(
         apply(edit, problem, &mut scenario)?;
     }
     let plan = Plan::new(&scenario, Arc::new(scenario.dataset(None, token)?), &[])?;
-    let family = family(run);
+    let siblings = siblings(run);
     let wanted = plan.scenario();
-    if let Some((_, twin)) = family.iter().find(|(_, folder)| has_run(folder, &wanted)) {
+    if let Some((_, twin)) = siblings.iter().find(|(_, folder)| has_run(folder, &wanted)) {
         return Ok(Made::Before(twin.clone()));
     }
-    // With its own copy of piped data, a try can be kept when the first run has gone.
-    let piped = match &scenario.data.source {
-        Source::File(path) if *path == run.file(PIPED_DATA) => {
+    // With its own copy of held data, a try can be kept when the first run has gone.
+    let held = match &scenario.data.source {
+        Source::File(path) if *path == run.file(HELD_DATA) => {
             Some(std::fs::read(path).map_err(FileError::reading(path))?)
         }
         _ => None,
     };
     let first = first(run);
     let place = |number: usize| first.file(TRIES).join(format!("{}-try{number}", first.name()));
-    let last = family.last().map_or(1, |(number, _)| *number);
+    let last = siblings.last().map_or(1, |(number, _)| *number);
     let out = (last + 1..).map(place).find(|path| !path.exists());
     let session = Session::new(Arc::new(plan), token)?;
-    Ok(Made::Now(Run::create(session, "", out.as_deref(), piped.as_deref())?.folder().clone()))
+    Ok(Made::Now(Run::create(session, "", out.as_deref(), held.as_deref())?.folder().clone()))
 }
 
 /// Whether the folder holds this scenario, trained to its end with nobody steering.
 fn has_run(folder: &Folder, wanted: &Scenario) -> bool {
-    let is_plain = StatusFile::read(folder).is_ok_and(|card| {
-        card.moment.1 == 1
-            && matches!(card.state(folder), RunState::Finished(stop) if stop != Stop::User)
+    let is_plain = StatusFile::read(folder).is_ok_and(|status| {
+        status.moment.1 == 1
+            && matches!(status.state(folder), RunState::Finished(stop) if stop != Stop::User)
     });
     let pathless = |mut scenario: Scenario| {
         scenario.paths_mut().for_each(|path| path.clear());
@@ -139,13 +139,13 @@ fn has_run(folder: &Folder, wanted: &Scenario) -> bool {
 }
 
 /// Stops the oldest tries among `begun` that still train, lest they take every core from the newest.
-pub fn make_room(newest: &Folder, mut begun: Vec<Folder>) {
-    begun.retain(|folder| first(folder) == first(newest));
+pub fn make_room(newest: &Folder, mut started: Vec<Folder>) {
+    started.retain(|folder| first(folder) == first(newest));
     std::thread::spawn(move || {
         let is_training = |folder: &&Folder| {
-            StatusFile::read(folder).is_ok_and(|card| card.state(folder) == RunState::Training)
+            StatusFile::read(folder).is_ok_and(|status| status.state(folder) == RunState::Training)
         };
-        for folder in begun.iter().rev().filter(is_training).skip(MOST_BESIDE) {
+        for folder in started.iter().rev().filter(is_training).skip(MOST_BESIDE) {
             control::order_live(folder, &Command::Stop).ok();
         }
     });

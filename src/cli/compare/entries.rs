@@ -4,76 +4,93 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use clap::builder::{BoolishValueParser, TypedValueParser};
-use clap::{Arg, Args, Command, FromArgMatches};
-
 use super::MethodFlags;
+use crate::api::options::{self, Draft, FOR_COMPARE, Form, Options};
+use crate::api::origin::Origin;
 use crate::cancel::CancelToken;
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::flags::ScenarioFlags;
-use crate::cli::output;
-use crate::cli::source::{self, Origin};
+use crate::data::Note;
 use crate::knob::{self, Knob};
 use crate::learn::Kind;
 use crate::optim::Search;
 use crate::scenario::{Limits, Override, Plan, Scenario, ScenarioError};
 use crate::study::{
-    Candidate, Combination, DatasetCache, MOST_ENTRIES, Strategy, Study, StudyFolder, Vary,
+    Combination, DatasetCache, MOST_ENTRIES, Manifest, Method, PlannedEntry, Strategy, Study, Vary,
 };
-use crate::text::{clip, suggest};
+use crate::text::{clip, nearest};
 
 /// Growth that nothing else limits ends at this many units.
 const MOST_GROWN: usize = 50;
 
 /// Plans entries, one at a time.
 struct Planner<'a> {
-    flags: &'a ScenarioFlags,
+    options: &'a Options,
     folds: Option<usize>,
     cache: &'a DatasetCache,
-    parser: Command,
     /// For each of the algorithms' settings that was held or set: why no entry so far could take it.
-    refusals: BTreeMap<(bool, String), Option<Failure>>,
-    remarks: Option<Vec<String>>,
+    refusals: BTreeMap<SettingUse, Option<Failure>>,
+    /// On the first entry's data.
+    notes: Option<Vec<Note>>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct SettingUse {
+    is_hold: bool,
+    /// As a flag would have it.
+    name: String,
+}
+
+impl SettingUse {
+    fn of(one: &Override) -> Self {
+        let name = one.name().to_lowercase().replace('_', "-");
+        Self { is_hold: matches!(one, Override::Hold { .. }), name }
+    }
 }
 
 /// Checks all the input, and only then makes a folder. Also gives the notes on the data.
 pub fn create(
     source: &Path,
     given: &MethodFlags,
-    flags: &ScenarioFlags,
+    options: &Options,
     out: Option<&Path>,
     token: &CancelToken,
-) -> Outcome<(StudyFolder, Vec<String>)> {
-    let (Origin { name, scenario, piped }, mut method) = source::outline(source)?;
+) -> Outcome<(Study, Vec<Note>)> {
+    let Origin { name, scenario, method, held } = Origin::of(source)?;
+    let mut method = method.unwrap_or_default();
     method.restarts = given.restarts.or(method.restarts);
     method.folds = given.folds.or(method.folds);
     method.strategy = given.strategy().unwrap_or(method.strategy);
     method.check(method.combinations(&given.vary)?.len())?;
 
-    let cache = DatasetCache::new(&scenario.data.source, piped);
-    let parser = ScenarioFlags::augment_args(Command::new("vary").no_binary_name(true));
-    let (folds, refusals) = (method.folds, BTreeMap::new());
-    let mut planner = Planner { flags, folds, cache: &cache, parser, refusals, remarks: None };
+    let cache = DatasetCache::new(&scenario.data.source, held);
+    let mut planner = Planner {
+        options,
+        folds: method.folds,
+        cache: &cache,
+        refusals: BTreeMap::new(),
+        notes: None,
+    };
     if method.strategy != Strategy::Grid && !method.vary.iter().any(|vary| vary.name == "hidden") {
         let (plain, _) = planner.plan(scenario.clone(), &mut Vec::new(), token)?;
-        let is_named = flags.network.names_sizes();
-        let sizes = sizes(&plain, method.strategy == Strategy::Grow && !is_named);
-        method.vary.extend((plain.design.kind == Kind::Mlp).then_some(sizes));
+        let is_unlimited = method.strategy == Strategy::Grow && options.values("hidden").is_empty();
+        if plain.design.kind == Kind::Mlp {
+            method.vary.push(sizes(&plain, is_unlimited));
+        }
     }
     let combinations = method.combinations(&given.vary)?;
     method.check(combinations.len())?;
-    let candidates = combinations.into_iter().map(|(case, mut settings)| -> Outcome<_> {
+    let planned_entries = combinations.into_iter().map(|(case, mut settings)| -> Outcome<_> {
         let mut scenario = scenario.clone();
         scenario.data.source = case.source.unwrap_or(scenario.data.source);
-        let (plan, scenario) =
-            planner.plan(scenario, &mut settings, token).map_err(|f| blame(f, &settings))?;
-        Ok(Candidate { case: case.name, settings, plan, init: scenario.network.init })
+        let planned = planner.plan(scenario, &mut settings, token);
+        let (plan, scenario) = planned.map_err(|failure| with_entry(failure, &settings))?;
+        Ok(PlannedEntry { case: case.name, settings, plan, init: scenario.network.init })
     });
-    let study = Study::new(&method, candidates)?;
+    let manifest = Manifest::new(&method, planned_entries)?;
     if let Some(refusal) = planner.refusals.into_values().flatten().next() {
         return Err(refusal);
     }
-    Ok((StudyFolder::create(study, &name, out, &cache)?, planner.remarks.unwrap_or_default()))
+    Ok((Study::create(manifest, &name, out, &cache)?, planner.notes.unwrap_or_default()))
 }
 
 /// Every size of the last hidden layer, up to the plan's own or else to a general limit.
@@ -88,7 +105,8 @@ fn sizes(plan: &Plan, unlimited: bool) -> Vary {
     }
 }
 
-fn blame(failure: Failure, settings: &Combination) -> Failure {
+/// Says which entry failed.
+fn with_entry(failure: Failure, settings: &Combination) -> Failure {
     let each: String = settings
         .iter()
         .map(|(name, value)| format!(" {}", clip(&format!("{name}={value}"), 60)))
@@ -105,13 +123,14 @@ impl Planner<'_> {
     /// `--vary algorithm=lm,gd --vary lr=0.1,0.01` has one entry for lm and two for gd.
     fn plan(
         &mut self,
-        mut scenario: Scenario,
+        scenario: Scenario,
         settings: &mut Combination,
         token: &CancelToken,
     ) -> Outcome<(Plan, Scenario)> {
-        let varied = self.parse(settings)?;
-        let mut overrides = self.flags.apply(&mut scenario);
-        overrides.extend(varied.apply(&mut scenario));
+        let mut draft = Draft::new(scenario, Method::default());
+        self.options.apply(FOR_COMPARE, &mut draft)?;
+        as_options(settings)?.apply(FOR_COMPARE, &mut draft)?;
+        let Draft { mut scenario, mut overrides, .. } = draft;
         // A study has its own folds.
         scenario.training.folds = None;
         scenario.training.repeats = None;
@@ -123,67 +142,50 @@ impl Planner<'_> {
             ));
         }
         let data = self.cache.dataset(&scenario, token)?;
-        self.remarks.get_or_insert_with(|| data.report.notes.iter().map(output::note).collect());
+        self.notes.get_or_insert_with(|| data.report.notes.clone());
 
-        let key = |one: &Override| {
-            (matches!(one, Override::Hold { .. }), one.name().to_lowercase().replace('_', "-"))
-        };
         loop {
             match Plan::new(&scenario, data.clone(), &overrides) {
                 Err(ScenarioError::NoSuchSetting { place, error }) => {
-                    let (is_hold, name) = key(&overrides.remove(place));
-                    settings.retain(|(varied, _)| is_hold || *varied != name);
-                    self.refusals.entry((is_hold, name)).or_insert(Some(error.into()));
+                    let refused = SettingUse::of(&overrides.remove(place));
+                    settings.retain(|(varied, _)| refused.is_hold || *varied != refused.name);
+                    self.refusals.entry(refused).or_insert(Some(error.into()));
                 }
                 planned => {
-                    self.refusals.extend(overrides.iter().map(|one| (key(one), None)));
+                    self.refusals.extend(overrides.iter().map(|one| (SettingUse::of(one), None)));
                     return Ok((planned?, scenario));
                 }
             }
         }
     }
+}
 
-    fn parse(&mut self, settings: &Combination) -> Outcome<ScenarioFlags> {
-        let mut words = Vec::new();
-        for (name, value) in settings {
-            match self.parser.get_arguments().find(|flag| flag.get_long() == Some(name)) {
-                Some(flag) if flag.get_action().takes_values() => {
-                    words.push(format!("--{name}={value}"))
-                }
-                Some(_) => {
-                    let is_on =
-                        BoolishValueParser::new().parse_ref(&self.parser, None, value.as_ref());
-                    let is_on =
-                        is_on.map_err(|_| Failure::usage(format!("{name} is yes or no")))?;
-                    words.extend(is_on.then(|| format!("--{name}")));
-                }
-                None if knob::find(all_knobs(), name, "").is_ok() => {
-                    words.push(format!("--set={name}={value}"))
-                }
-                None => {
-                    let flags = self.parser.get_arguments().filter_map(Arg::get_long);
-                    let known: Vec<_> =
-                        flags.chain(all_knobs().into_iter().map(|knob| &*knob.name)).collect();
-                    let hint = suggest(name, known);
-                    let nearest =
-                        hint.split_inclusive('?').next().filter(|start| start.ends_with('?'));
-                    let way_out = nearest.unwrap_or("`nntop train --help` lists them");
-                    return Err(Failure::usage(format!(
-                        "there is no flag or setting `{}`; {way_out}",
-                        clip(name, 40)
-                    )));
-                }
+/// An entry's values, each under the option or the algorithm's setting that it names.
+fn as_options(settings: &Combination) -> Outcome<Options> {
+    let mut given = Options::default();
+    for (name, value) in settings {
+        match options::find(FOR_COMPARE, name) {
+            Some(option) if option.form == Form::List => {
+                value.split(',').for_each(|item| given.push(name, item));
             }
+            Some(_) => given.push(name, value),
+            None if knob::find(all_knobs(), name, "").is_ok() => {
+                given.push("set", format!("{name}={value}"));
+            }
+            None => return Err(unknown(name)),
         }
-        let parsed = self
-            .parser
-            .try_get_matches_from_mut(words)
-            .and_then(|found| ScenarioFlags::from_arg_matches(&found));
-        parsed.map_err(|error| {
-            let message = error.to_string();
-            Failure::usage(message.lines().next().unwrap_or_default().trim_start_matches("error: "))
-        })
     }
+    Ok(given)
+}
+
+fn unknown(name: &str) -> Failure {
+    let flags = options::definitions(FOR_COMPARE).map(|option| option.name);
+    let known: Vec<&str> = flags.chain(all_knobs().into_iter().map(|knob| &*knob.name)).collect();
+    let way_out = match nearest(name, &known) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => "`nntop train --help` lists them".into(),
+    };
+    Failure::usage(format!("there is no flag or setting `{}`; {way_out}", clip(name, 40)))
 }
 
 fn all_knobs() -> Vec<&'static Knob> {

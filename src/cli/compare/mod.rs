@@ -5,12 +5,12 @@ mod entries;
 use std::path::PathBuf;
 
 use super::failure::{Failure, Outcome};
-use super::flags::ScenarioFlags;
-use super::study::RunningFlags;
-use super::train::FrontFlags;
-use super::{headless, output};
-use crate::cli::lookup;
-use crate::study::{Strategy, StudyFolder, Vary};
+use super::flags::{ForCompare, OptionFlags};
+
+use super::study::{self, StudyFlags};
+use super::{headless, lookup, output};
+use crate::study::{Strategy, Vary};
+use crate::train::Mode;
 use crate::tui::Look;
 
 #[derive(clap::Args)]
@@ -20,9 +20,9 @@ pub struct Args {
     #[command(flatten)]
     method: MethodFlags,
     #[command(flatten)]
-    flags: ScenarioFlags,
+    flags: OptionFlags<ForCompare>,
     #[command(flatten)]
-    running: RunningFlags,
+    running: StudyFlags,
     /// Make an ordinary run of this entry's best trial
     #[arg(long, value_name = "ENTRY", group = "mode")]
     keep: Option<usize>,
@@ -51,7 +51,13 @@ struct MethodFlags {
 
 impl MethodFlags {
     fn strategy(&self) -> Option<Strategy> {
-        self.grow.then_some(Strategy::Grow).or(self.prune.then_some(Strategy::Prune))
+        if self.grow {
+            Some(Strategy::Grow)
+        } else if self.prune {
+            Some(Strategy::Prune)
+        } else {
+            None
+        }
     }
 
     fn is_empty(&self) -> bool {
@@ -61,16 +67,13 @@ impl MethodFlags {
 
 pub fn run(Args { source, method, flags, running, keep }: Args, look: Look) -> Outcome {
     let out = &running.out;
-    let is_preset = super::presets::names().any(|name| source.as_os_str() == name);
-    let home = match StudyFolder::open(&lookup::locate(&source))?.filter(|_| !is_preset) {
-        Some(home) if method.is_empty() && flags == ScenarioFlags::default() && out.is_none() => {
-            home
-        }
-        Some(home) => {
+    let study = match study::unless_preset(&source, lookup::locate)? {
+        Some(study) if method.is_empty() && flags.options.is_empty() && out.is_none() => study,
+        Some(study) => {
             return Err(Failure::usage(format!(
                 "{} is a study whose settings are fixed; leave out the flags to go on with it, or \
                  name its data or preset to begin another",
-                home.folder
+                study.folder
             )));
         }
         None if keep.is_some() => {
@@ -80,16 +83,17 @@ pub fn run(Args { source, method, flags, running, keep }: Args, look: Look) -> O
         }
         None => {
             running.check_new()?;
-            let create =
-                |token: &_| entries::create(&source, &method, &flags, out.as_deref(), token);
-            let (home, remarks) = output::with_progress("Loading", create)?;
-            remarks.into_iter().for_each(output::remark);
-            home
+            let create = |token: &_| {
+                entries::create(&source, &method, &flags.options, out.as_deref(), token)
+            };
+            let (study, notes) = output::with_progress("Loading", create)?;
+            output::remark_notes(&notes);
+            study
         }
     };
     if let Some(entry) = keep {
-        let run = output::with_progress("Loading", |token| home.reader().run_of(entry, token))?;
-        return headless::train(FrontFlags::default().trainer(run), running.json);
+        let run = output::with_progress("Loading", |token| study.reader().run_of(entry, token))?;
+        return headless::train(run.into_trainer(Mode::default()), running.json);
     }
-    running.launch(&home, look)
+    running.launch(&study, look)
 }

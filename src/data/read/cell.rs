@@ -1,9 +1,8 @@
 //! What the text of one cell means: a number, a measure, a missing value, a date or a word.
 
 use super::measure::{Form, Measure};
-use super::number::{Decimal, any_number};
+use super::number::any_number;
 use crate::data::dates;
-use crate::text::clip;
 
 /// A cell without its padding, and without quotes that a space after the separator has kept on.
 #[inline]
@@ -115,43 +114,5 @@ impl Look {
 
     pub fn is_value(self) -> bool {
         matches!(self, Self::Measure | Self::Date | Self::Number)
-    }
-}
-
-/// What a sample of cells says of the decimal mark.
-pub enum Evidence {
-    Clear(Decimal),
-    /// Every number with a mark is like `1.234` or `1,234`, and this one has the mark given.
-    Unclear {
-        mark: Decimal,
-        line: usize,
-        cell: String,
-    },
-}
-
-pub fn weigh_decimal<'a>(cells: impl Iterator<Item = (usize, &'a str)>) -> Evidence {
-    let (mut points, mut commas, mut unclear) = (0, 0, None);
-    for (line, cell) in cells.filter(|(_, cell)| cell.contains(['.', ','])) {
-        let read = |decimal: Decimal| {
-            decimal.parse(cell).or_else(|| Some(Measure::parse(cell, decimal)?.value))
-        };
-        let has_comma = cell.contains(',');
-        match (read(Decimal::Point), read(Decimal::Comma)) {
-            (Some(_), None) => points += 1,
-            (None, Some(_)) if has_comma => commas += 1,
-            (Some(a), Some(b)) if a != b && (has_comma || unclear.is_none()) => {
-                let mark = if has_comma { Decimal::Comma } else { Decimal::Point };
-                if unclear.is_none_or(|(first, _, _)| first != mark) {
-                    unclear = Some((mark, line, cell));
-                }
-            }
-            _ => {}
-        }
-    }
-    match unclear {
-        Some((mark, line, cell)) if points + commas == 0 => {
-            Evidence::Unclear { mark, line, cell: clip(cell, 40) }
-        }
-        _ => Evidence::Clear(if commas > points { Decimal::Comma } else { Decimal::Point }),
     }
 }

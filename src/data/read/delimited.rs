@@ -35,6 +35,31 @@ impl Separator {
         }
     }
 
+    /// The length of the records at the start of `text` that have ended: up to the last line end
+    /// that is not within a quoted cell.
+    pub fn whole_records(self, text: &str) -> usize {
+        let bytes = text.as_bytes();
+        let mut length = 0;
+        let mut is_quoted = false;
+        // A quote straight after the closing one is a quote within the cell.
+        let mut after_closing = 0;
+        for at in memchr::memchr3_iter(b'"', b'\n', b'\r', bytes) {
+            match (bytes[at], self) {
+                (b'"', _) if is_quoted => {
+                    is_quoted = false;
+                    after_closing = at + 1;
+                }
+                (b'"', Self::Byte(separator)) => {
+                    is_quoted = at == after_closing || at == length || bytes[at - 1] == separator;
+                }
+                (b'"', Self::Spaces) => {}
+                _ if is_quoted => {}
+                _ => length = at + 1,
+            }
+        }
+        length
+    }
+
     pub fn describe(self) -> String {
         match (NAMED.iter().find(|(_, separator)| *separator == self), self) {
             (None, Self::Byte(byte)) => format!("{:?}", char::from(byte)),
@@ -68,7 +93,12 @@ impl<'a> Iterator for Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, line: 1 }
+        Self::after(0, text)
+    }
+
+    /// For text that goes on from the line with this number.
+    pub fn after(line: usize, text: &'a str) -> Self {
+        Self { text, line: line + 1 }
     }
 
     /// `width` helps to tell words from cells in aligned text.

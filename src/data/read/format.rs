@@ -15,6 +15,8 @@ pub enum Format {
     /// A workbook in Excel's old binary format.
     Xls,
     Matlab,
+    /// Columns that a program handed over.
+    Packed,
     /// One that is not read: what it is, and the way out.
     Foreign(&'static str, &'static str),
 }
@@ -22,7 +24,11 @@ pub enum Format {
 const UNPACK: &str = "unpack it first; only gzip is read as it is";
 const AS_CSV: &str = "save the table as CSV";
 
-const SIGNATURES: [(&[u8], Format); 21] = [
+/// The digit is the format's version.
+pub const PACKED_SIGNATURE: &[u8] = b"\x89nntop table 2\n";
+
+const SIGNATURES: [(&[u8], Format); 22] = [
+    (PACKED_SIGNATURE, Format::Packed),
     (b"\x1f\x8b", Format::Gzip),
     (b"PK\x03\x04", Format::Zip),
     (b"\xd0\xcf\x11\xe0", Format::Xls),

@@ -2,6 +2,7 @@
 
 use crate::cancel::CancelToken;
 use crate::data::error::quoted;
+use crate::data::table::Column;
 use crate::data::{DataError, Expression, Table, limits};
 
 pub fn table(
@@ -22,7 +23,13 @@ pub fn table(
         Some(term.at(&[x])).filter(|y| y.is_finite()).ok_or_else(undefined)
     };
     let ys = xs.iter().map(value).collect::<Result<_, _>>()?;
-    let mut table = Table::of_numbers(place, vec![("x".into(), xs), ("y".into(), ys)])?;
+    let mut table = Table {
+        name: place,
+        lines: (1..=xs.len() as u32).collect(),
+        columns: vec![Column::of_numbers("x".into(), xs), Column::of_numbers("y".into(), ys)],
+        has_header: true,
+        ..Table::default()
+    };
     table.add_fact(
         "format",
         format!("{}, for x from {from} to {to} in steps of {step}", table.name),

@@ -96,19 +96,28 @@ impl Heading {
 
 /// Gives the table its columns, each with a name of its own.
 pub fn name_columns(table: &mut Table, heading: Option<&Heading>, pattern: &Pattern) {
+    let name = |index| heading.map_or(String::new(), |heading| heading.name(index));
+    table.columns = unique_columns((0..pattern.width()).map(name));
+    for (index, column) in table.columns.iter_mut().enumerate() {
+        column.unit = heading.and_then(|heading| heading.unit(index));
+    }
+}
+
+/// Empty columns of these names. One with no name, or with that of another, is told by its number.
+pub fn unique_columns(names: impl Iterator<Item = String>) -> Vec<Column> {
     let mut taken = HashSet::new();
-    for index in 0..pattern.width() {
-        let mut name = heading.map_or(String::new(), |heading| heading.name(index));
+    let mut columns = Vec::new();
+    for (number, mut name) in (1..).zip(names) {
         let unnamed = name.is_empty();
         if unnamed {
-            name = format!("column {}", index + 1);
+            name = format!("column {number}");
         }
         while !taken.insert(name.clone()) {
-            name = format!("{name} ({})", index + 1);
+            name = format!("{name} ({number})");
         }
-        let unit = heading.and_then(|heading| heading.unit(index));
-        table.columns.push(Column { name, unnamed, unit, ..Column::default() });
+        columns.push(Column { name, unnamed, ..Column::default() });
     }
+    columns
 }
 
 pub fn all_differ<'a>(mut texts: impl Iterator<Item = &'a str>) -> bool {

@@ -1,7 +1,11 @@
 //! From a source to a [`Table`]. Text and workbooks become records, and share the way from there.
+//!
+//! Start with `tabulate.rs`, which takes those steps in turn. `stream.rs` takes them a part at a time.
 
+mod blocks;
 mod body;
 mod cell;
+mod decimal;
 mod delimited;
 mod format;
 mod formula;
@@ -12,31 +16,34 @@ mod measure;
 mod notation;
 mod number;
 mod options;
+mod packed;
 mod pattern;
 mod record;
+mod stream;
 mod summary;
 mod tabulate;
+mod text;
 mod units;
+mod vocabulary;
 mod workbook;
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8};
 use flate2::read::MultiGzDecoder;
 
 pub use self::cell::Markers;
 pub(super) use self::cell::is_placeholder;
-use self::delimited::{Lines, Separator};
+
 use self::format::Format;
 pub(super) use self::measure::Measure;
 pub(super) use self::number::any_number;
 pub use self::options::{Purpose, ReadOptions, Source};
-use self::tabulate::{Origin, tabulate};
+pub use self::packed::Cells;
+pub use self::stream::Stream;
 pub(super) use self::units::Trained;
-use super::error::at_line;
+
 use super::{DataError, Table, limits};
 use crate::cancel::CancelToken;
 use crate::text::printable;
@@ -50,7 +57,7 @@ impl Table {
         match source {
             Source::File(path) => read_file(path, options, token),
             Source::Formula { y, from, to, step } => formula::table(y, *from, *to, *step, token),
-            Source::Table(text) => read_text("the inline table", text, options, token),
+            Source::Table(text) => text::read("the inline table", text, options, token),
         }
     }
 
@@ -77,33 +84,13 @@ fn read_unpacked(
     token: &CancelToken,
 ) -> Result<Table, DataError> {
     match Format::of(bytes) {
-        Format::Text => read_text(name, &decode(name, bytes, options)?, options, token),
+        Format::Text => text::read_bytes(name, bytes, options, token),
+        Format::Packed => packed::read(name, bytes, options),
         Format::Zip | Format::Xls => workbook::read(name, bytes, options, token),
         Format::Matlab => matlab::read(name, bytes, options),
         Format::Gzip => Err(format::foreign(name, "packed twice", "unpack it first")),
         Format::Foreign(what, way_out) => Err(format::foreign(name, what, way_out)),
     }
-}
-
-fn decode<'a>(
-    name: &str,
-    bytes: &'a [u8],
-    options: &ReadOptions,
-) -> Result<Cow<'a, str>, DataError> {
-    let label = options.encoding.as_deref().unwrap_or(UTF_8.name());
-    let examples = "an encoding such as windows-1252, gbk, shift_jis or utf-16";
-    let encoding = Encoding::for_label(label.as_bytes())
-        .ok_or_else(|| DataError::value("--encoding", label, examples))?;
-    let (text, encoding, had_errors) = encoding.decode(bytes);
-    format::check_text(name, &text)?;
-    if had_errors && bytes.windows(3).take(100).any(|three| three == [0; 3]) {
-        return Err(format::foreign(name, "a binary file of some other kind", "save it as CSV"));
-    }
-    if had_errors {
-        let problem = format!("this is not {} text", encoding.name());
-        return Err(DataError::content(name, problem, format!("use --encoding with {examples}")));
-    }
-    Ok(text)
 }
 
 /// The bytes of a stream, such as standard input. It gives up early on one that has no end.
@@ -134,27 +121,4 @@ fn read_file(path: &Path, options: &ReadOptions, token: &CancelToken) -> Result<
     let size = file.metadata().map_or(0, |metadata| metadata.len());
     limits::FILE.check(size.try_into().unwrap_or(usize::MAX), || name.clone())?;
     Table::from_bytes(&name, &drain(&name, file, token)?, options, token)
-}
-
-fn read_text(
-    name: &str,
-    text: &str,
-    options: &ReadOptions,
-    token: &CancelToken,
-) -> Result<Table, DataError> {
-    let mut last_line = 0;
-    for (line, text) in Lines::new(text) {
-        limits::LINE.check(text.len(), || at_line(name, line))?;
-        last_line = line;
-    }
-    let mut lines = Lines::new(text);
-    lines.by_ref().take(options.skip.unwrap_or(0)).for_each(drop);
-    let given = options.delimiter.as_deref().map(Separator::parse).transpose()?;
-    let (separator, width) = lines.dialect(given, &options.markers());
-    let format = match width {
-        0 | 1 => "text, one column".into(),
-        _ => format!("text, separated by {}", separator.describe()),
-    };
-    let origin = Origin { name, format, separator: Some(separator), last_line };
-    tabulate(origin, lines.records(separator, Some(width)), options, token)
 }

@@ -62,8 +62,9 @@ impl Notation {
         (are_usable && !converted.has_words()).then_some(converted)
     }
 
-    /// Converts the columns that hold numbers, and says by which rules.
-    pub fn apply(&self, table: &mut Table) {
+    /// Converts the columns that hold numbers. Says by which rules, under each column's index.
+    pub fn apply(&self, table: &mut Table) -> BTreeMap<usize, Note> {
+        let mut notes = BTreeMap::new();
         let has_dates = |column: &Column| {
             let first = column.word_cells().next();
             first.is_some_and(|(_, word)| is_date(word) && seconds(word).is_none())
@@ -74,9 +75,10 @@ impl Notation {
             let Some(words) = self.words(column) else { continue };
             if words.are_numbers(column, &self.markers) && !words.are_times(column, follows_date) {
                 let conversion = self.conversion(&words, column);
-                table.notes.extend(conversion.apply(column));
+                notes.extend(conversion.apply(column).map(|note| (index, note)));
             }
         }
+        notes
     }
 
     /// None if there are no words, or if the first of them show that it is a column of text.

@@ -10,6 +10,9 @@ use crate::data::DataError;
 use crate::data::error::at_line;
 use crate::text::counted;
 
+/// How many rows a table is judged by.
+pub const SAMPLE_ROWS: usize = 1000;
+
 #[derive(Clone, Debug, Default)]
 pub struct Record {
     pub line: usize,
@@ -99,7 +102,7 @@ pub fn sample(records: &mut impl Iterator<Item = Record>) -> Vec<Record> {
             cells += record.width();
         }
         sample.push(record);
-        if rows >= 1000 || (rows >= 8 && cells > 100_000) || sample.len() >= 100_000 {
+        if rows >= SAMPLE_ROWS || (rows >= 8 && cells > 100_000) || sample.len() >= 100_000 {
             break;
         }
     }
@@ -116,4 +119,9 @@ pub fn usual_width(sample: &[Record], markers: &Markers) -> usize {
             presence + values as f64 / record.width().max(1) as f64;
     }
     votes.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(width, _)| width)
+}
+
+/// Every cell of the records, each with its line.
+pub fn cells_with_lines(records: &[Record]) -> impl Iterator<Item = (usize, &str)> {
+    records.iter().flat_map(|record| record.texts().map(|text| (record.line, text)))
 }

@@ -1,17 +1,18 @@
 //! Records to a table: finds its top and its notation in a sample, then reads the whole body.
 
 use super::body::Body;
-use super::cell::{Evidence, Markers, weigh_decimal};
+use super::cell::Markers;
+use super::decimal::choose_decimal;
 use super::delimited::Separator;
 use super::header::{Top, find_top};
 use super::heading::name_columns;
-use super::notation::Notation;
+
 use super::number::Decimal;
 use super::pattern::Pattern;
-use super::record::{Record, sample, usual_width};
+use super::record::{Record, cells_with_lines, sample, usual_width};
 use super::summary::drop_summaries;
 use crate::cancel::CancelToken;
-use crate::data::error::at_line;
+
 use crate::data::{DataError, Note, ReadOptions, Table, limits};
 use crate::text::counted;
 
@@ -22,6 +23,70 @@ pub struct Origin<'a> {
     /// A workbook has none.
     pub separator: Option<Separator>,
     pub last_line: usize,
+}
+
+impl Origin<'_> {
+    fn is_aligned(&self) -> bool {
+        self.separator == Some(Separator::Spaces)
+    }
+}
+
+/// All that a table's first records settle.
+pub struct TableStart<'a> {
+    /// With its columns, and no rows.
+    table: Table,
+    pattern: Pattern<'a>,
+    top: Top,
+    first_rows: Vec<Record>,
+    decimal: Option<Decimal>,
+}
+
+impl<'a> TableStart<'a> {
+    pub fn find(
+        origin: &Origin,
+        first: &[Record],
+        markers: &'a Markers,
+        options: &ReadOptions,
+    ) -> Result<Self, DataError> {
+        let name = origin.name;
+        let mut sample = Vec::from_iter(first.iter().filter(|record| !record.is_blank()).cloned());
+        sample.iter().try_for_each(|record| record.check_quotes(name))?;
+        let mut pattern = Pattern::of(&sample, markers);
+        pattern.has_hash_codes |= options.keeps_every_row();
+        limits::COLUMNS.check(pattern.width(), || name.into())?;
+        let top = find_top(name, &sample, &pattern, options, origin.is_aligned())?;
+        let heading = top.heading.as_ref();
+        if let Some(heading) = heading.filter(|heading| !pattern.spans(&heading.main)) {
+            return Err(heading.main.ragged(name, pattern.width()));
+        }
+
+        let mut table =
+            Table { name: name.into(), has_header: heading.is_some(), ..Table::default() };
+        table.add_fact("format", &origin.format);
+        describe_top(&mut table, &top, &sample);
+        sample.retain(|record| record.line >= top.first_line);
+        let decimal =
+            choose_decimal(&mut table, cells_with_lines(&sample), origin.separator, options)?;
+        name_columns(&mut table, heading, &pattern);
+        Ok(Self { table, pattern, top, first_rows: sample, decimal })
+    }
+
+    /// Whether the record lies below the heading.
+    pub fn has_below(&self, record: &Record) -> bool {
+        record.line >= self.top.first_line
+    }
+
+    pub fn body(&self, options: &ReadOptions) -> Body<'_> {
+        let heading = self.top.heading.as_ref();
+        Body::new(
+            self.table.clone(),
+            &self.pattern,
+            heading,
+            &self.first_rows,
+            self.decimal,
+            options.purpose,
+        )
+    }
 }
 
 pub fn tabulate(
@@ -48,52 +113,34 @@ fn tabulate_rows(
     options: &ReadOptions,
     token: &CancelToken,
 ) -> Result<Table, DataError> {
-    let name = origin.name;
-    let start = sample(&mut records);
-    let sample: Vec<Record> = start.iter().filter(|record| !record.is_blank()).cloned().collect();
-    sample.iter().try_for_each(|record| record.check_quotes(name))?;
-    let mut pattern = Pattern::of(&sample, markers);
-    pattern.has_hash_codes |= options.keeps_every_row();
-    limits::COLUMNS.check(pattern.width(), || name.into())?;
-    let is_aligned = origin.separator == Some(Separator::Spaces);
-    let top = find_top(name, &sample, &pattern, options, is_aligned)?;
-    let heading = top.heading.as_ref();
-    if let Some(heading) = heading.filter(|heading| !pattern.spans(&heading.main)) {
-        return Err(heading.main.ragged(name, pattern.width()));
-    }
-
-    let mut table = Table { name: name.into(), has_header: heading.is_some(), ..Table::default() };
-    table.add_fact("format", &origin.format);
-    describe_top(&mut table, &top, &sample);
-    let rows = &sample[sample.partition_point(|record| record.line < top.first_line)..];
-    let decimal = choose_decimal(&mut table, rows, origin.separator, options)?;
-    name_columns(&mut table, heading, &pattern);
-
+    let first = sample(&mut records);
+    let start = TableStart::find(&origin, &first, markers, options)?;
     token.begin(origin.last_line);
-    let mut body = Body::new(table, &pattern, heading, decimal, options.purpose);
-    body.keep_spellings(rows);
+    let mut body = start.body(options);
     let mut reported = 0;
-    for record in start.into_iter().chain(records).filter(|r| r.line >= top.first_line) {
+    for record in first.into_iter().chain(records).filter(|record| start.has_below(record)) {
         if record.line >= reported + 1024 {
-            token.advance(record.line - std::mem::replace(&mut reported, record.line))?;
+            token.advance(record.line - reported)?;
+            reported = record.line;
         }
         body.add(&record)?;
     }
     token.advance(origin.last_line)?;
+    let notation = body.notation().clone();
     let mut table = body.finish()?;
     if table.rows() == 0 {
         let way_out = "check the file, and --skip, --header and --sheet if they are set";
-        return Err(DataError::content(name, "there are no rows of data", way_out));
+        return Err(DataError::content(origin.name, "there are no rows of data", way_out));
     }
-    // A separator at the end of each line makes a column that is none.
-    while table.has_header && table.columns.pop_if(|c| c.unnamed && c.is_empty()).is_some() {}
-    Notation { decimal, markers: markers.clone() }.apply(&mut table);
+    table.remove_trailing_blank_columns();
+    let conversions = notation.apply(&mut table);
+    table.notes.extend(conversions.into_values());
     if !options.keeps_every_row() {
         drop_summaries(&mut table);
     }
     table.notes.extend(empty_line_note(&table));
     let is_guess = options.decimal.is_none() && options.delimiter.is_none();
-    if is_aligned && is_guess && decimal == Decimal::Comma && table.columns.len() == 1 {
+    if origin.is_aligned() && is_guess && table.has_decimal_comma && table.columns.len() == 1 {
         let text = "Read one column with decimal commas. If it is two, give --delimiter comma.";
         table.notes.push(Note::warning(text));
     }
@@ -124,39 +171,6 @@ fn describe_top(table: &mut Table, top: &Top, sample: &[Record]) {
         Some(heading) => heading.describe(table),
         None => table.add_fact("header", "none: the columns go by their numbers"),
     }
-}
-
-fn choose_decimal(
-    table: &mut Table,
-    rows: &[Record],
-    separator: Option<Separator>,
-    options: &ReadOptions,
-) -> Result<Decimal, DataError> {
-    let cells = rows.iter().flat_map(|record| record.texts().map(|text| (record.line, text)));
-    let given = Decimal::from_option(options.decimal)?;
-    let decimal = match given.map_or_else(|| weigh_decimal(cells), Evidence::Clear) {
-        Evidence::Clear(decimal) => decimal,
-        Evidence::Unclear { mark: Decimal::Comma, line, cell } => {
-            let problem = format!("the comma in `{cell}` may mark decimals or thousands");
-            let way_out = "give --decimal , for decimals or --decimal . for thousands";
-            return Err(DataError::content(&at_line(&table.name, line), problem, way_out));
-        }
-        Evidence::Unclear { line, cell, .. } => {
-            // Semicolons come from the countries where a point marks thousands.
-            if separator == Some(Separator::Byte(b';')) {
-                table.notes.push(Note::warning(format!(
-                    "Read the point in `{cell}` (line {line}) as a decimal point. \
-                     If it marks thousands, give --decimal ,"
-                )));
-            }
-            Decimal::Point
-        }
-    };
-    if decimal == Decimal::Comma {
-        table.has_decimal_comma = true;
-        table.add_fact("decimal mark", "comma");
-    }
-    Ok(decimal)
 }
 
 fn transposed(

@@ -1,5 +1,3 @@
-//! The f32 passes against the f64 member that they make.
-
 use faer::Mat;
 use pulp::Scalar;
 use rand::SeedableRng;
@@ -8,7 +6,7 @@ use super::*;
 use crate::blend::row_loss;
 use crate::net::Loss;
 
-const HYPER: Hyperparameters = Hyperparameters {
+const DESIGN: Design = Design {
     layers: 2,
     units: 20,
     bins: 4,
@@ -28,9 +26,9 @@ fn table() -> (Mat<f64>, Mat<f64>) {
 
 /// A net that has left its start, where the last layer is 0, with the gradient of all the rows.
 #[inline(always)]
-fn after_three_steps<S: Simd>(simd: S, rows: Rows, loss: Loss) -> TrainingNet {
+fn stirred<S: Simd>(simd: S, rows: Rows, loss: Loss) -> Network {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
-    let mut network = TrainingNet::new(HYPER, rows, loss, &mut rng);
+    let mut network = Network::new(DESIGN, rows, loss, &mut rng);
     let examples = network.examples(rows);
     let batch = Vec::from_iter(0..11);
     for _ in 0..3 {
@@ -47,7 +45,7 @@ fn the_f32_gradient_is_that_of_the_f64_member() {
     let rows = Rows { inputs: inputs.as_ref(), targets: targets.as_ref(), weights: None };
     // The squared error is halved and summed over the 3 outputs.
     for (loss, factor) in [(Loss::Mse, 1.5), (Loss::CrossEntropy, 1.0)] {
-        let mut network = after_three_steps(Scalar, rows, loss);
+        let mut network = stirred(Scalar, rows, loss);
         let gradients: Vec<_> = network.parameters().map(|p| p.gradient.to_vec()).collect();
         let snapshot = network.snapshot();
         let mut loss_at = |group: usize, at: usize, by: f32| {
@@ -74,7 +72,7 @@ fn the_width_of_the_registers_changes_no_bit() {
     let (inputs, targets) = table();
     let rows = Rows { inputs: inputs.as_ref(), targets: targets.as_ref(), weights: None };
     if let (Some(narrow), Some(wide)) = (pulp::x86::V3::try_new(), pulp::x86::V4::try_new()) {
-        let expected = after_three_steps(narrow, rows, Loss::CrossEntropy).snapshot();
-        assert_eq!(after_three_steps(wide, rows, Loss::CrossEntropy).snapshot(), expected);
+        let expected = stirred(narrow, rows, Loss::CrossEntropy).snapshot();
+        assert_eq!(stirred(wide, rows, Loss::CrossEntropy).snapshot(), expected);
     }
 }

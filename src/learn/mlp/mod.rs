@@ -1,13 +1,7 @@
 //! The multilayer perceptron: a feed-forward net under any of the optimisers.
-//!
-//! [`Mlp`] is the learner. `defaults` chooses what the user left open, `layers` turns a design into
-//! a shape, and `objective` shows the net's loss to the optimiser.
 
 mod defaults;
-mod layers;
 mod objective;
-
-use std::collections::BTreeMap;
 
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
@@ -16,22 +10,20 @@ use serde::{Deserialize, Serialize};
 pub(super) use self::defaults::choose;
 pub(super) use self::objective::NetObjective;
 pub use self::objective::rows_of;
-use super::definition::Definition;
-use super::measures::parts_with_rows;
+use super::kind::Recipe;
 use super::network::recurrent::with_context;
-use super::{Algorithm, LearnError, Learner, LearnerSpec, LossKind, Measures, Network};
+use super::{Algorithm, AnyLearner, LearnError, Learner, LearnerSpec, LossKind, Measures, Network};
 use crate::cancel::{CancelToken, Cancelled, uncancellable};
 use crate::data::Dataset;
 use crate::knob::{KnobError, Setting};
-use crate::net::{Losses, Net, Rows, Shape, Start};
+use crate::net::{Loss, Losses, Net, Rows, Shape, Start};
 use crate::optim::{self, Optimizer, Outcome, Point, Search};
-use crate::series::range;
 use crate::text::significant;
 
-/// Its entry in the list of kinds.
-pub static DEFINITION: Definition = Definition {
+pub(super) static RECIPE: Recipe = Recipe {
     name: "mlp",
     algorithms: || optim::all().collect(),
+    shape_data: |_| Ok(()),
     options: &[
         "hidden",
         "activation",
@@ -42,11 +34,10 @@ pub static DEFINITION: Definition = Definition {
         "genetic",
         "members",
     ],
-    choose,
-    ..Definition::DEFAULT
+    choose: |design, algorithm, data| choose(design, algorithm, data, false),
+    build: |spec, token| Mlp::new(spec, false, token).map(AnyLearner::Mlp),
 };
 
-/// The learner of `--network mlp` and `--network elman`.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Mlp {
@@ -64,41 +55,45 @@ pub struct Mlp {
 }
 
 impl Mlp {
-    /// The untrained net of a completed design.
-    pub fn new(spec: LearnerSpec, token: &CancelToken) -> Result<Self, LearnError> {
+    pub(super) fn new(
+        spec: LearnerSpec,
+        recurrent: bool,
+        token: &CancelToken,
+    ) -> Result<Box<Self>, LearnError> {
         let LearnerSpec { design, algorithm, data, seed, .. } = spec;
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let Net { shape, weights } = match &design.init {
             Some(net) => net.clone(),
             None => {
                 let start = design.start.unwrap_or(Start::Glorot);
-                starting_net(layers::shape(design, data)?, start, data, &mut rng)
+                starting_net(defaults::shape(design, data, recurrent)?, start, data, &mut rng)
             }
         };
-
+        let search = design.genetic.as_ref().map(|settings| {
+            let mut search = Search::new();
+            settings.iter().try_for_each(|(name, &value)| search.set(name, value)).map(|()| search)
+        });
         let mut objective = NetObjective::new(&shape, &data.train, token);
         let point = Point::at(weights, &mut objective)?;
         let losses = objective.into_losses(point.loss);
         let mut mlp = Self {
             shape,
-            recurrent: layers::is_recurrent(design),
+            recurrent,
             point,
             optimizer: algorithm.optimizer()?,
-            search: design.genetic.as_ref().map(genetic_search).transpose()?,
+            search: search.transpose()?,
             rng,
             gains: data.codec.target_gains().unwrap_or_default(),
             measures: Measures::default(),
         };
         mlp.measure(losses, data);
-        Ok(mlp)
+        Ok(Box::new(mlp))
     }
 
-    /// Finds each split's losses; `training` has those of the training rows if the step left them.
-    /// The step is taken by now, so these short passes cannot be cancelled.
+    /// The step is taken by now, so these short passes are not left to be cancelled.
     fn measure(&mut self, mut training: Option<Losses>, data: &Dataset) {
-        let weights = &self.point.weights;
-        let mut state = Vec::new();
-        for (split, part) in parts_with_rows(data) {
+        let (weights, mut state) = (&self.point.weights, Vec::new());
+        for (split, part) in data.parts().into_iter().enumerate().filter(|(_, p)| !p.is_empty()) {
             let rows = rows_of(part);
             let context =
                 self.recurrent.then(|| with_context(&self.shape, weights, rows.inputs, &mut state));
@@ -108,14 +103,13 @@ impl Mlp {
                 .take()
                 .unwrap_or_else(|| uncancellable(|token| self.shape.loss(weights, rows, token)));
             self.measures.scaled[split] = Some(losses.mean);
-            let original = if self.gains.is_empty() {
+            self.measures.losses[split] = Some(if self.gains.is_empty() {
                 let outputs =
                     uncancellable(|token| self.shape.forward(weights, rows.inputs, token));
                 LossKind::Mse.of(&outputs, part, &data.codec).original
             } else {
                 self.in_original_units(&losses)
-            };
-            self.measures.losses[split] = Some(original);
+            });
         }
         self.measures.gradient = Some(self.optimizer.gradient_norm(&self.point));
     }
@@ -129,17 +123,13 @@ impl Mlp {
     }
 }
 
-fn genetic_search(settings: &BTreeMap<String, f64>) -> Result<Search, KnobError> {
-    let mut search = Search::new();
-    for (name, &value) in settings {
-        search.set(name, value)?;
-    }
-    Ok(search)
-}
-
 fn starting_net(shape: Shape, start: Start, data: &Dataset, rng: &mut Xoshiro256PlusPlus) -> Net {
     let inputs = &data.train.inputs;
-    let mut ranges: Vec<_> = (0..inputs.ncols()).map(|at| range(inputs.col_as_slice(at))).collect();
+    let range = |column| {
+        let values = inputs.col_as_slice(column).iter();
+        values.fold((f64::MAX, f64::MIN), |(low, high), &x| (low.min(x), high.max(x)))
+    };
+    let mut ranges: Vec<_> = (0..inputs.ncols()).map(range).collect();
     ranges.resize(shape.inputs(), (-1.0, 1.0));
     let mut net = Net::start(shape, start, &ranges, rng);
     if net.can_start_from_linear_fit() {
@@ -161,8 +151,8 @@ impl Learner for Mlp {
         };
         let losses = objective.into_losses(self.point.loss);
         self.search.take_if(|search| search.is_done());
-        self.measures.movement =
-            (outcome == Outcome::Moved).then(|| self.point.movement_from(&before));
+        let moves = before.iter().zip(&self.point.weights).map(|(old, new)| (new - old).abs());
+        self.measures.movement = (outcome == Outcome::Moved).then(|| moves.fold(0.0, f64::max));
         if before != self.point.weights {
             self.measure(losses, data);
         }
@@ -195,7 +185,7 @@ impl Learner for Mlp {
     }
 
     fn switch(&mut self, algorithm: &Algorithm, _: &Dataset) -> Result<(), LearnError> {
-        layers::check_fit(algorithm.info(), &self.shape)?;
+        defaults::check_fit(algorithm.info(), &self.shape)?;
         self.optimizer = algorithm.optimizer()?;
         self.search = None;
         self.measures.gradient = Some(self.optimizer.gradient_norm(&self.point));
@@ -223,7 +213,10 @@ impl Learner for Mlp {
     }
 
     fn loss_kind(&self) -> LossKind {
-        self.shape.loss_kind().into()
+        match self.shape.loss_kind() {
+            Loss::Mse => LossKind::Mse,
+            Loss::CrossEntropy => LossKind::CrossEntropy,
+        }
     }
 
     fn lift(&mut self) {

@@ -1,7 +1,4 @@
 //! What a learner has learnt, apart from how it was trained: enough to predict and to be looked at.
-//!
-//! [`Network`] has a variant for each form. The forms that are not a plain [`Net`] have a file
-//! each, and `tables` and `picture` are what viewers are shown of them.
 
 mod map;
 mod memory;
@@ -20,11 +17,10 @@ pub use self::radial::Radial;
 use self::recurrent::{context_size, with_context};
 pub use self::tables::WeightTable;
 use self::tables::{layer_tables, share_table};
-use crate::blend::{Blend, Member};
+use crate::blend::Blend;
 use crate::net::Net;
 use crate::series::SeriesModel;
 
-/// Trained weights of any form. Several kinds may share one: a perceptron is `Layers`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Network {
     Layers(Net),
@@ -82,21 +78,30 @@ impl Network {
             }
             Self::Map(map) => map.predict(inputs),
             Self::Series(model) => Mat::full(inputs.nrows(), model.targets(), f64::NAN),
-            Self::Memory(memory) => memory.predict(inputs),
+            Self::Memory(memory) => {
+                let answers =
+                    inputs.row_iter().map(|cue| memory.recollect(cue.iter().copied().collect()));
+                let answers: Vec<_> = answers.collect();
+                Mat::from_fn(answers.len(), memory.weights.len(), |row, at| answers[row][at])
+            }
         }
     }
 
     /// Of a committee or a blend: each member's share and its scaled outputs.
     pub fn member_outputs(&self, inputs: MatRef<f64>) -> Option<Vec<(f64, Mat<f64>)>> {
         match self {
-            Self::Committee(members) => {
-                let share = 1.0 / members.len() as f64;
-                Some(members.iter().map(|net| (share, net.predict(inputs))).collect())
-            }
-            Self::Blend(blend) => {
-                let outputs = |member: &Member| blend.finish(member.predict(inputs));
-                Some(blend.members().map(|(share, member)| (share, outputs(member))).collect())
-            }
+            Self::Committee(members) => Some(
+                members
+                    .iter()
+                    .map(|net| (1.0 / members.len() as f64, net.predict(inputs)))
+                    .collect(),
+            ),
+            Self::Blend(blend) => Some(
+                blend
+                    .members()
+                    .map(|(share, own)| (share, blend.finish(own.predict(inputs))))
+                    .collect(),
+            ),
             _ => None,
         }
     }
@@ -172,15 +177,14 @@ impl Network {
             Self::Radial(radial) => {
                 let output =
                     last(WeightTable::new("output", radial.weights.clone()), &radial.biases);
-                if radial.centres.is_empty() {
-                    return vec![output];
-                }
-                vec![first("centres", &radial.centres), output]
+                let centres =
+                    (!radial.centres.is_empty()).then(|| first("centres", &radial.centres));
+                centres.into_iter().chain([output]).collect()
             }
-            Self::Recurrent(net) => {
-                let rows = with_context(&net.shape, &net.weights, sample, &mut Vec::new());
-                layer_tables(net, rows.as_ref())
-            }
+            Self::Recurrent(net) => layer_tables(
+                net,
+                with_context(&net.shape, &net.weights, sample, &mut Vec::new()).as_ref(),
+            ),
             Self::Series(model) => {
                 let tables =
                     |net: &&Net| layer_tables(net, Mat::zeros(0, net.shape.inputs()).as_ref());
@@ -191,11 +195,23 @@ impl Network {
         }
     }
 
-    /// What there is to draw beside its weights. A map counts its hits on `sample`.
     pub fn picture(&self, sample: MatRef<f64>) -> Option<Picture> {
         match self {
             Self::Radial(radial) => Some(Picture::Centres(radial.centres.clone())),
-            Self::Map(map) => Some(Picture::Lattice(map.lattice(sample))),
+            Self::Map(map) => {
+                let onwards = |unit| {
+                    map.neighbours(unit)
+                        .filter(move |&other| other > unit)
+                        .map(move |other| (unit, other))
+                };
+                Some(Picture::Lattice(Lattice {
+                    columns: map.columns,
+                    units: map.weights.clone(),
+                    links: (0..map.weights.len()).flat_map(onwards).collect(),
+                    hits: map.hits(sample),
+                    gaps: map.gaps(),
+                }))
+            }
             _ => None,
         }
     }

@@ -11,7 +11,6 @@ mod familiarity;
 mod histogram;
 mod intervals;
 mod level;
-mod notes;
 mod whitening;
 
 use std::collections::{HashMap, HashSet};

@@ -19,7 +19,6 @@ const EPOCH_PASSES: f64 = 4.0;
 /// Below this order, the primal form is quick however few the rows.
 const SMALL_SYSTEM: f64 = 100.0;
 
-/// The size of a problem, from which the cost of each part of a step follows.
 pub struct Budget {
     pub rows: usize,
     /// N over all rows.
@@ -29,7 +28,6 @@ pub struct Budget {
 }
 
 impl Budget {
-    /// For all the rows of `objective`, and this many weights.
     pub fn new(objective: &dyn Objective, weights: usize) -> Self {
         Self {
             rows: objective.rows(),
@@ -44,7 +42,6 @@ impl Budget {
         self.weights / (self.errors / self.rows as f64).sqrt()
     }
 
-    /// The rows in play at the start.
     pub fn first_rows(&self) -> usize {
         (FIRST_ROWS * self.determining_rows()).max(FEWEST_ROWS) as usize
     }
@@ -80,17 +77,16 @@ impl Budget {
         PASS_SLOWNESS * self.work.gradient * rows as f64
     }
 
-    /// The work of correcting a step once: a pass, and a solve that waits for memory.
+    /// A pass and a solve, which waits for memory.
     pub fn correction(&self, in_play: usize, order: usize) -> f64 {
         self.pass(in_play) + 8.0 * order as f64 * self.weights
     }
 
-    /// How many corrections a step may take: as many as cost what its system did.
+    /// As many as take the time of the system that they make more of.
     pub fn passes(&self, system: f64, correction: f64) -> usize {
         (((system + SETUP) / correction) as usize).clamp(1, MOST_PASSES)
     }
 
-    /// The work that one epoch may spend on samples.
     pub fn epoch(&self) -> f64 {
         EPOCH_PASSES * self.pass(self.rows)
     }

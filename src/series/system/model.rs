@@ -64,12 +64,10 @@ impl Tap {
 }
 
 impl Wiring {
-    /// How many values the net gives: its outputs and its states.
     pub fn signals(&self) -> usize {
         self.outputs + self.states
     }
 
-    /// How many values the net reads.
     pub fn taps(&self) -> usize {
         self.feedback.len() + self.drive.len()
     }
@@ -99,7 +97,7 @@ impl Wiring {
     }
 
     /// A net from each hidden unit's weights and bias, and each signal's linear weights and bias.
-    /// The hidden units add nothing yet.
+    /// The hidden units have no say yet.
     pub(super) fn net(&self, hidden: &[Vec<f64>], linear: &[Vec<f64>]) -> Net {
         let layers = [
             Layer { units: hidden.len(), activation: Activation::Tansig },
@@ -122,7 +120,6 @@ impl Wiring {
 }
 
 impl System {
-    /// Its hidden units, of which a linear system has none.
     pub fn units(&self) -> usize {
         match self.net.shape.layers() {
             [hidden, _] => hidden.units,

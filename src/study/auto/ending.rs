@@ -8,13 +8,13 @@ use crate::data::Dataset;
 use crate::model::Line;
 use crate::run::{Folder, Run};
 use crate::stored::{self, FileError};
-use crate::study::{StudyError, StudyFolder};
+use crate::study::{Study, StudyError};
 use crate::train::{Exit, Mode};
 
 /// An exact recipe whose members hold more numbers than this keeps only its final one.
 const LARGE_MEMBER: usize = 20_000;
 
-impl StudyFolder {
+impl Study {
     /// What the run that a search ended in came to.
     pub fn blend_ending(&self) -> Result<Vec<Line>, FileError> {
         stored::read_ron(&self.folder.file(ENDED))
@@ -29,8 +29,8 @@ impl StudyFolder {
     ) -> Result<(), StudyError> {
         if !self.folder.file(Folder::SCENARIO).exists() {
             self.library(search, data)?.save()?;
-            let mut scenario = self.study.scenario(0, 0);
-            scenario.title = self.study.title.clone();
+            let mut scenario = self.manifest.scenario(0, 0);
+            scenario.title = self.manifest.title.clone();
             scenario.network.library = Some(Library::FILE_NAME.into());
             for path in scenario.data.paths_mut() {
                 *path = path.strip_prefix(self.folder.path()).unwrap_or(path).into();
@@ -53,11 +53,11 @@ impl StudyFolder {
 
     fn library(&self, search: &Search, data: &Dataset) -> Result<Library, StudyError> {
         let seconds = self.reader().finished_trials()?.map(|trial| trial.seconds).sum();
-        let field = self.field(search, search.folds, data)?;
-        let selection = field.answers.select();
+        let fitted_recipes = self.fitted_recipes(search, search.folds, data)?;
+        let selection = fitted_recipes.answers.select();
         let mut candidates = Vec::new();
         for (at, (&entry, temperature)) in
-            field.entries.iter().zip(&selection.temperatures).enumerate()
+            fitted_recipes.entries.iter().zip(&selection.temperatures).enumerate()
         {
             let mut members = Vec::new();
             if selection.picks.contains(&at) {
@@ -67,13 +67,13 @@ impl StudyFolder {
             candidates.push(Candidate {
                 recipe: search.recipes[entry].to_string(),
                 members: members.into(),
-                answers: temperature.apply(field.answers.by_recipe[at].as_ref()),
+                answers: temperature.apply(fitted_recipes.answers.by_recipe[at].as_ref()),
             });
         }
         Ok(Library {
             path: self.folder.file(Library::FILE_NAME),
             fingerprint: data.fingerprint,
-            folds: field.folds,
+            folds: fitted_recipes.folds,
             candidates,
             picks: selection.picks,
             seconds,

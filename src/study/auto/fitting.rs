@@ -17,13 +17,13 @@ use crate::model::Prediction;
 use crate::net::Loss;
 use crate::protocol::{LossCurve, Stop};
 use crate::stats::{quantile, sorted};
-use crate::study::job::{News, Record};
+use crate::study::job::{JobRecord, JobUpdate};
 use crate::study::manifest::{Job, VERSION};
 use crate::study::measure::Measure;
 use crate::study::trial::{Slot, Trial};
-use crate::study::{DatasetCache, StudyError, StudyFolder};
+use crate::study::{DatasetCache, Study, StudyError};
 
-impl StudyFolder {
+impl Study {
     /// Does a job, and leaves its member in the folder.
     pub(in crate::study) fn fit_member(
         &self,
@@ -31,9 +31,9 @@ impl StudyFolder {
         job: &Job,
         cache: &DatasetCache,
         token: &CancelToken,
-        mut tell: impl FnMut(News),
-    ) -> Result<Record, StudyError> {
-        let data = cache.dataset(&self.study.scenario(0, 0), token)?;
+        mut tell: impl FnMut(JobUpdate),
+    ) -> Result<JobRecord, StudyError> {
+        let data = cache.dataset(&self.manifest.scenario(0, 0), token)?;
         let slot = Slot { entry: job.entries.start, restart: 0, fold: job.fold };
         let mut last_epoch = None;
         if slot.fold >= search.folds {
@@ -43,10 +43,10 @@ impl StudyFolder {
                 .filter(|own| own.entry == slot.entry && own.fold < search.folds);
             last_epoch = Some(quantile(&sorted(on_folds.map(|own| own.epochs as f64)), 0.5) as u64);
         }
-        let observe = |curve: &LossCurve| tell(News::Curve(slot.entry, curve));
+        let observe = |curve: &LossCurve| tell(JobUpdate::Curve(slot.entry, curve));
         let (trial, fitted) = search.fit(slot, last_epoch, &data, token, observe)?;
         fitted.iter().try_for_each(|fitted| self.write_member(job.number, fitted))?;
-        Ok(Record { version: VERSION, trials: vec![trial], starts: Vec::new() })
+        Ok(JobRecord { version: VERSION, trials: vec![trial], starts: Vec::new() })
     }
 }
 
@@ -98,7 +98,7 @@ impl Search {
         trial.loss = if loss == Loss::Mse { "scaled MSE" } else { "Brier score" }.into();
         trial.curve = Arc::new(curve);
         if !held_out.is_empty() {
-            let predicted = Prediction::decode(presentable(answers, &held_out, loss), &data.codec);
+            let predicted = Prediction::decode(as_in_blend(answers, &held_out, loss), &data.codec);
             let (error, _) = Measure::of(data).score(&predicted, &held_out, &data.train);
             trial.errors[1] = Some(error).filter(|error| error.is_finite());
             trial.error_rate = data
@@ -111,7 +111,7 @@ impl Search {
 }
 
 /// Logits are ranked as they would enter a blend: at their best temperature.
-fn presentable(answers: &Mat<f64>, rows: &Part, loss: Loss) -> Mat<f64> {
+fn as_in_blend(answers: &Mat<f64>, rows: &Part, loss: Loss) -> Mat<f64> {
     if loss == Loss::Mse {
         return answers.clone();
     }

@@ -19,7 +19,7 @@ use crate::protocol::Leaderboard;
 use crate::stats::stacked;
 use crate::stored::{self, FileError};
 use crate::study::manifest::VERSION;
-use crate::study::{StudyError, StudyFolder};
+use crate::study::{Study, StudyError};
 
 const ROUNDS: &str = "rounds";
 /// Is written last of all, with the verdict of the run.
@@ -39,7 +39,7 @@ pub struct Round {
 }
 
 /// The recipes that have a member on each of some folds, and what those answered.
-pub(super) struct Field {
+pub(super) struct FittedRecipes {
     pub entries: Vec<usize>,
     /// The rows of each fold.
     pub folds: Vec<Vec<usize>>,
@@ -62,7 +62,7 @@ fn jobs(search: &Search, entries: &[usize], slots: Range<usize>) -> Vec<usize> {
     slots.flat_map(|slot| entries.iter().map(move |&entry| search.job(entry, slot))).collect()
 }
 
-impl StudyFolder {
+impl Study {
     /// Whether it is a search that has ended in a run.
     pub fn has_blend(&self) -> bool {
         self.folder.file(ENDED).exists()
@@ -88,10 +88,13 @@ impl StudyFolder {
             return Ok(round);
         }
         let is_last = number == Round::COUNT;
-        let field =
-            self.field(search, if is_last { search.folds } else { search.first_folds }, data)?;
-        let selection = field.answers.select();
-        let shares = field
+        let fitted_recipes = self.fitted_recipes(
+            search,
+            if is_last { search.folds } else { search.first_folds },
+            data,
+        )?;
+        let selection = fitted_recipes.answers.select();
+        let shares = fitted_recipes
             .entries
             .iter()
             .enumerate()
@@ -102,9 +105,9 @@ impl StudyFolder {
             let finals = |&entry: &usize| jobs(search, &[entry], search.final_slots(entry));
             shares.keys().flat_map(finals).collect()
         } else {
-            let own = selection.temperatures.iter().zip(&field.answers.by_recipe);
+            let own = selection.temperatures.iter().zip(&fitted_recipes.answers.by_recipe);
             let losses: Vec<f64> = own
-                .map(|(map, own)| field.answers.loss_of(map.apply(own.as_ref()).as_ref()))
+                .map(|(map, own)| fitted_recipes.answers.loss_of(map.apply(own.as_ref()).as_ref()))
                 .collect();
             let lowest = losses.iter().copied().fold(f64::INFINITY, f64::min);
             let size = TableSize::of(data, search.effort);
@@ -113,7 +116,7 @@ impl StudyFolder {
                 let is_close = loss <= CLOSE * lowest && !search.recipes[entry].is_costly(size);
                 entry == 0 || shares.contains_key(&entry) || is_close
             };
-            let survivors = field.entries.iter().copied().zip(losses).filter(goes_on);
+            let survivors = fitted_recipes.entries.iter().copied().zip(losses).filter(goes_on);
             let survivors: Vec<usize> = survivors.map(|(entry, _)| entry).collect();
             jobs(search, &survivors, search.first_folds..search.folds)
         };
@@ -153,13 +156,13 @@ impl StudyFolder {
         Ok(())
     }
 
-    /// On the first `count` folds.
-    pub(super) fn field(
+    /// The recipes that have a member on each of the first `count` folds.
+    pub(super) fn fitted_recipes(
         &self,
         search: &Search,
         count: usize,
         data: &Dataset,
-    ) -> Result<Field, StudyError> {
+    ) -> Result<FittedRecipes, StudyError> {
         let folds: Vec<_> = (0..count).map(|slot| search.rows(slot, data).1).collect();
         let mut entries = Vec::new();
         let mut by_recipe = Vec::new();
@@ -179,7 +182,11 @@ impl StudyFolder {
         if entries.first() != Some(&0) {
             return Err(StudyError::NoLinearFit { folder: self.folder.to_string() });
         }
-        Ok(Field { entries, answers: HeldOutAnswers::new(data, &folds.concat(), by_recipe), folds })
+        Ok(FittedRecipes {
+            entries,
+            answers: HeldOutAnswers::new(data, &folds.concat(), by_recipe),
+            folds,
+        })
     }
 
     pub(super) fn write_member(&self, job: usize, fitted: &Fitted) -> Result<(), FileError> {

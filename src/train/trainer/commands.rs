@@ -17,17 +17,17 @@ impl<R: Recorder> Trainer<R> {
             self.viewers.tell(id, Event::Preset(self.preset()));
         }
         let outcome = self.obey(&command);
-        self.viewers.stir(true);
+        self.viewers.mark_behind(true);
         self.publish(COMMAND_BACKLOG);
         self.viewers.tell(id, Event::Reply(outcome));
         if command == Command::Detach {
-            self.viewers.dismiss(id);
+            self.viewers.remove(id);
         }
     }
 
     fn recall(&mut self, id: ViewerId, step: u64) {
         let Some(viewer) = self.viewers.queue(id) else { return };
-        let request = recall::Request {
+        let request = recall::RecallRequest {
             step: step.min(self.session.progress().row.step),
             past: self.session.fit_so_far(),
             snapshotter: self.presenter.snapshotter(&self.session),
@@ -113,14 +113,18 @@ impl<R: Recorder> Trainer<R> {
     }
 
     fn next_seed(&self, new_weights: bool) -> Result<u64, TrainError> {
-        let (plan, progress) = (self.session.plan(), self.session.progress());
-        match new_weights {
-            false => Ok(progress.state.seed),
-            true if plan.design.init.is_some() => Err(TrainError::FixedStart),
-            true => Ok(plan.seed.wrapping_add(progress.row.branch + 1)),
+        let plan = self.session.plan();
+        let progress = self.session.progress();
+        if !new_weights {
+            return Ok(progress.state.seed);
         }
+        if plan.design.init.is_some() {
+            return Err(TrainError::FixedStart);
+        }
+        Ok(plan.seed.wrapping_add(progress.row.branch + 1))
     }
 
+    /// Lets a run that has ended go on.
     fn lift(&mut self) -> Result<(), TrainError> {
         let Some(stop) = self.session.ended() else { return Ok(()) };
         if self.session.fold().is_some() {
@@ -148,7 +152,8 @@ impl<R: Recorder> Trainer<R> {
 
     /// The scenario that would start a run with the settings as they are now.
     fn preset(&self) -> String {
-        let (mut scenario, progress) = (self.recorder.scenario(), self.session.progress());
+        let mut scenario = self.recorder.scenario();
+        let progress = self.session.progress();
         let mut limits = progress.limits;
         for (knob, value) in rules::waived(self.session.past(), self.session.plan()) {
             // The value has passed this check before.

@@ -2,6 +2,7 @@
 
 mod commands;
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
@@ -16,7 +17,7 @@ use super::remote::{Message, Remote};
 use super::session::{Session, stopwatch};
 use super::viewers::Viewers;
 use crate::knob::Setting;
-use crate::protocol::{Event, Interest, Phase, Row, Status, Stop};
+use crate::protocol::{Command, Event, Interest, Phase, Row, Status, Stop};
 use crate::scenario::{PACE, Scenario};
 use crate::stored::FileError;
 
@@ -24,7 +25,7 @@ const SAVE_PERIOD: Duration = Duration::from_secs(2);
 /// Saving may take one part in this many of the trainer's time.
 const SAVE_SHARE: u32 = 25;
 /// How long a trainer that was started for a dashboard waits for it.
-const PATIENCE: Duration = Duration::from_secs(10);
+const DASHBOARD_WAIT: Duration = Duration::from_secs(10);
 /// Unread events that a viewer may have and still be sent the frame that follows a command.
 const COMMAND_BACKLOG: usize = 8;
 
@@ -51,6 +52,7 @@ pub trait Recorder: Send {
     ) -> Result<(), FileError>;
 }
 
+/// How a trainer begins, and how long it stays.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Mode {
     pub paused: bool,
@@ -61,6 +63,7 @@ pub struct Mode {
     pub lingers: bool,
 }
 
+/// A limit on the speed of training.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Pace {
     /// Epochs a second; 0 for no limit.
@@ -78,6 +81,7 @@ pub enum Exit {
     Unsaved(String),
 }
 
+/// Owns a session while it trains. Other threads reach it through a [`Remote`].
 pub struct Trainer<R> {
     session: Session,
     presenter: Presenter,
@@ -87,7 +91,7 @@ pub struct Trainer<R> {
     inbox: Receiver<Message>,
     viewers: Viewers,
     /// Started when a viewer first looks back.
-    recall: Option<Sender<recall::Request>>,
+    recall: Option<Sender<recall::RecallRequest>>,
     conclusion: Option<Conclusion>,
     trouble: Option<String>,
     clock: Box<dyn FnMut() -> f64 + Send>,
@@ -136,12 +140,18 @@ impl<R: Recorder> Trainer<R> {
         Ok(())
     }
 
+    /// Trains and obeys until there is no more to do.
     pub fn run(&mut self) -> Exit {
+        self.run_watched(|_| ControlFlow::Continue(()))
+    }
+
+    /// The same, showing `observe` each new row. If it breaks, the run stops as if on request.
+    pub fn run_watched(&mut self, mut observe: impl FnMut(&Row) -> ControlFlow<()>) -> Exit {
         self.session.apply_rules();
         self.save();
-        let patience = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + DASHBOARD_WAIT;
         while self.mode.for_dashboard && !self.viewers.has_dashboard() {
-            match self.inbox.recv_deadline(patience).map(|message| self.handle(message)) {
+            match self.inbox.recv_deadline(deadline).map(|message| self.handle(message)) {
                 Ok(Some(exit)) => return exit,
                 Ok(None) => {}
                 Err(_) => break,
@@ -149,7 +159,16 @@ impl<R: Recorder> Trainer<R> {
         }
         self.restart_clock();
         loop {
-            if let Some(exit) = self.turn().or_else(|| self.is_done()) {
+            let step = self.session.progress().row.step;
+            if let Some(exit) = self.turn() {
+                return exit;
+            }
+            let row = &self.session.progress().row;
+            if row.step != step && observe(row).is_break() {
+                // A failure to save shows in the exit.
+                self.obey(&Command::Stop).ok();
+            }
+            if let Some(exit) = self.is_done() {
                 return exit;
             }
         }
@@ -158,7 +177,8 @@ impl<R: Recorder> Trainer<R> {
     /// Handles one message or takes one epoch, waiting first if there is neither to do.
     fn turn(&mut self) -> Option<Exit> {
         self.remote.token.reset();
-        let (now, training) = (Instant::now(), self.phase() == Phase::Training);
+        let now = Instant::now();
+        let training = self.phase() == Phase::Training;
         let frame_due = self.viewers.due();
         if frame_due.is_some_and(|due| due <= now) {
             self.publish(0);
@@ -211,7 +231,7 @@ impl<R: Recorder> Trainer<R> {
             }
         }
         self.session.apply_rules();
-        self.viewers.stir(false);
+        self.viewers.mark_behind(false);
         Ok(())
     }
 
@@ -234,7 +254,7 @@ impl<R: Recorder> Trainer<R> {
     fn handle(&mut self, message: Message) -> Option<Exit> {
         match message {
             Message::Join(id, interest, events) => {
-                self.viewers.admit(id, interest, events);
+                self.viewers.add(id, interest, events);
                 if interest == Interest::Frames {
                     let intro = Arc::new(self.presenter.intro(&self.session));
                     self.viewers.tell(id, Event::Intro(intro));
@@ -243,7 +263,7 @@ impl<R: Recorder> Trainer<R> {
             }
             Message::Command(id, command) => self.answer(id, command),
             Message::Leave(id) => {
-                let hung_up = self.viewers.dismiss(id) == Some(Interest::Frames);
+                let hung_up = self.viewers.remove(id) == Some(Interest::Frames);
                 let alone = self.mode.lingers && !self.viewers.has_dashboard();
                 if hung_up && alone && self.phase() == Phase::Paused {
                     self.save();
@@ -266,7 +286,7 @@ impl<R: Recorder> Trainer<R> {
         let began = Instant::now();
         if let (Some(stop), None) = (self.session.ended(), &self.conclusion) {
             self.conclusion = Some(Conclusion::of(&self.session, stop));
-            self.viewers.stir(true);
+            self.viewers.mark_behind(true);
         }
         match self.recorder.save(&self.session, self.phase(), self.conclusion.as_ref()) {
             Ok(()) => self.trouble = None,
@@ -277,8 +297,9 @@ impl<R: Recorder> Trainer<R> {
 
     /// Training that cannot be kept would be lost, so it waits for the cause to be mended.
     fn fail(&mut self, trouble: String) {
-        (self.trouble, self.mode.paused) = (Some(trouble), true);
-        self.viewers.stir(true);
+        self.trouble = Some(trouble);
+        self.mode.paused = true;
+        self.viewers.mark_behind(true);
     }
 
     fn publish(&mut self, backlog: usize) {
@@ -286,7 +307,7 @@ impl<R: Recorder> Trainer<R> {
         self.recorder.flush().ok();
         let status = self.status();
         let Self { viewers, presenter, session, conclusion, .. } = self;
-        // Apart from the frames, so that a dear snapshot does not slow the curve.
+        // Apart from the frames, so that a costly snapshot does not slow the curve.
         if viewers.has_dashboard() {
             presenter.refresh(session, &status, conclusion.as_ref());
         }

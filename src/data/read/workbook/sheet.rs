@@ -7,8 +7,7 @@ use calamine::Dimensions;
 use super::value::Value;
 use crate::cancel::CancelToken;
 use crate::data::error::quoted;
-use crate::data::read::cell::{Evidence, weigh_decimal};
-use crate::data::read::number::Decimal;
+use crate::data::read::decimal::are_with_commas;
 use crate::data::read::record::Record;
 use crate::data::read::tabulate::{Origin, tabulate};
 use crate::data::table::FRACTION;
@@ -193,7 +192,7 @@ fn has_decimal_commas(cells: &[Cell]) -> bool {
         Value::Text(text) => Some((cell.place.0 as usize + 1, text.trim())),
         _ => None,
     });
-    matches!(weigh_decimal(texts), Evidence::Clear(Decimal::Comma))
+    are_with_commas(texts)
 }
 
 /// `C7` for row 6 and column 2.

@@ -1,0 +1,292 @@
+"""A trained model, and all that can be asked of it."""
+
+import json
+import os
+import pathlib
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core, _tables
+from ._messages import InputError, reworded, tell
+from ._options import text, texts, thread_count
+from ._tables import Data, Frame
+
+Path: TypeAlias = str | os.PathLike[str]
+Texts: TypeAlias = str | Sequence[str] | None
+
+
+def load(path: Path, *, threads: int | None = None) -> "Model":
+    """Opens a model file, or the model of a run, by the run's folder or name."""
+    core = _core.Model.load(path)
+    summary = json.loads(core.summary() or "null")
+    lines = [] if summary is None else [summary.get("reason", ""), *summary.get("verdict", [])]
+    return Model(core, summary, reworded("\n".join(lines).strip()), thread_count(threads), None)
+
+
+class Model:
+    """A network with its scaling, categories and fills: it takes and gives values in their own units.
+
+    Wherever a method takes `data`, that is a frame or a dict whose columns are matched by name, an array laid out
+    as the training table was, or a file's path. `**reading` says how to read it, as in `sheet=2` or `missing=-999`.
+
+    Attributes:
+        summary: What `nntop train --json` prints, such as `summary["metrics"]["test"]["rmse"]`. A bare model file
+            has None.
+        verdict: Why training stopped, and the error on unseen rows beside that of simpler models.
+        run: The folder of its run, if it has one.
+        threads: How many it works on. None is every core.
+    """
+
+    def __init__(
+        self, core: _core.Model, summary: dict[str, Any] | None, verdict: str, threads: int | None, library: str | None
+    ) -> None:
+        self._core = core
+        self._library = library
+        self.summary = summary
+        self.verdict = verdict
+        self.run = core.run()
+        self.threads = threads
+
+    def __repr__(self) -> str:
+        return f"<nntop.Model of {self.targets} from {self.inputs}>\n{self.verdict}".strip()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds the model's file, and so opens in every later release."""
+        return {**vars(self), "_core": self._core.to_ron()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _core=_core.Model.from_ron(state["_core"]))
+
+    @property
+    def inputs(self) -> list[str]:
+        """The columns that it needs."""
+        return self._core.inputs()
+
+    @property
+    def targets(self) -> list[str]:
+        """The columns that it predicts."""
+        return self._core.targets()
+
+    @property
+    def labels(self) -> list[str]:
+        """The classes, as text; empty unless the target is a class."""
+        return self._core.labels()
+
+    def save(self, path: Path) -> None:
+        """Writes a model file, which `nntop.load` and the command open."""
+        self._core.save(path)
+
+    def deciding(self, positive: object = None, threshold: float | None = None) -> "Model":
+        """The same model of two classes, but detecting this class, or from this probability."""
+        core = self._core.deciding(None if positive is None else text(positive), threshold)
+        decided = Model(core, None, "", self.threads, self._library)
+        decided.run = self.run
+        return decided
+
+    def answer(self, data: Data, *, interval: float | None = None, keep: bool = False, **reading: Any) -> Frame:
+        """All the columns that `nntop predict` prints, as a frame like `data`.
+
+        Args:
+            interval: Adds each target's prediction interval at this level, such as 0.9, and `unfamiliar`.
+            keep: Adds the table's own columns, as text.
+        """
+        columns = self._answer(_tables.table(data, "data", reading), interval, keep)
+        library = _tables.library_of(data)
+        index = data.index if library == "pandas" else None
+        return _tables.frame(columns, library or self._usual_library(), index)
+
+    def predict(self, data: Data, **reading: Any) -> NDArray[Any]:
+        """A number or a label for each row, or with several targets a row of numbers."""
+        return self._values(_tables.table(data, "data", reading))
+
+    def predict_proba(self, data: Data, **reading: Any) -> NDArray[np.float64]:
+        """For each row, the probability of each of `labels`."""
+        return self._probabilities(_tables.table(data, "data", reading))
+
+    def predict_interval(
+        self, data: Data, interval: float = 0.9, **reading: Any
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The low and the high ends that hold this share of the true values, each shaped as in `predict`."""
+        return self._interval(_tables.table(data, "data", reading), interval)
+
+    def forecast(self, data: Data, *, steps: int | None = None, interval: float | None = None, **reading: Any) -> Frame:
+        """Continues a series from its last row with a target, as `nntop forecast` does.
+
+        Args:
+            data: The whole history, and then any future rows with their inputs and no target.
+            steps: By default, those future rows, or else the horizon.
+            interval: Adds the bounds that hold this share of the true values, and `unfamiliar`.
+        """
+        table = _tables.table(data, "data", reading)
+        columns, notes = self._core.forecast(table, {"steps": steps, "interval": interval}, self.threads)
+        tell(notes)
+        return _tables.frame(columns, _tables.library_of(data) or self._usual_library())
+
+    def simulate(self, data: Data, *, interval: float | None = None, **reading: Any) -> Frame:
+        """Runs a system free on the inputs in `data`: from rest, or after any first rows that have its outputs."""
+        return self.forecast(data, interval=interval, **reading)
+
+    def evaluate(
+        self,
+        data: Data,
+        *,
+        importance: bool = False,
+        limits: Mapping[str, float] | None = None,
+        against: "Model | None" = None,
+        tolerance: float = 0.0,
+        **reading: Any,
+    ) -> dict[str, Any]:
+        """What `nntop evaluate --json` prints, and the `verdict`.
+
+        Args:
+            importance: Adds each input's importance and the response to it, under `inputs`.
+            limits: The worst figures that pass, such as `{"rmse": 0.3}`. The outcome is under `passed` and `checks`.
+            against: A model that this one must be no worse than.
+            tolerance: The share by which it may be worse all the same.
+        """
+        if not isinstance(against, Model | None):
+            raise TypeError("`against` must be an nntop.Model, such as an estimator's `model_`")
+        options = {"importance": importance, "limits": list((limits or {}).items()), "tolerance": tolerance}
+        table = _tables.table(data, "data", reading)
+        summary, verdict, notes = self._core.evaluate(table, options, against._core if against else None, self.threads)
+        tell(notes)
+        return {**json.loads(summary), "verdict": reworded(verdict).splitlines()}
+
+    def optimise(
+        self,
+        *,
+        maximise: Texts = None,
+        minimise: Texts = None,
+        aim: Mapping[str, float] | None = None,
+        fix: Mapping[str, object] | None = None,
+        bound: Mapping[str, Sequence[object]] | None = None,
+        where: Texts = None,
+        whole: Texts = None,
+        continuous: Texts = None,
+        beyond: bool = False,
+        top: int | None = None,
+        suggest: int | None = None,
+    ) -> Frame:
+        """The inputs that give the best answer, the best row first, as `nntop optimise` finds them.
+
+        Args:
+            maximise: A target, `p(LABEL)`, an input or a formula of them. Two goals give their trade-offs.
+            minimise: The same, to be least.
+            aim: Goals with the values to come near.
+            fix: Inputs with the values to hold them at.
+            bound: Inputs with `(low, high)`, of which either may be None, or with a list of the labels allowed.
+            where: Constraints, such as `"a + b <= 6"`.
+            whole: Inputs to keep to whole numbers.
+            continuous: Inputs that may take fractions, though they had none.
+            beyond: Also searches among inputs unlike any in the data.
+            top: The most optima to give; 3 by default.
+            suggest: Proposes this many next experiments instead.
+        """
+        lists = {"maximise": maximise, "minimise": minimise, "aim": aim, "fix": fix, "conditions": where}
+        lists |= {"whole": whole, "continuous": continuous}
+        options: dict[str, Any] = {name: texts(value) for name, value in lists.items()}
+        options["bound"] = [f"{name}={_bound(allowed)}" for name, allowed in (bound or {}).items()]
+        columns, notes = self._core.optimise(options | {"beyond": beyond, "top": top, "suggest": suggest}, self.threads)
+        tell(notes)
+        return _tables.frame(columns, self._usual_library())
+
+    @overload
+    def export(
+        self,
+        out: Path,
+        *,
+        to: str | None = ...,
+        name: str | None = ...,
+        interval: float | None = ...,
+        force: bool = ...,
+    ) -> None: ...
+    @overload
+    def export(self, *, to: str, name: str | None = ..., interval: float | None = ...) -> bytes: ...
+    def export(
+        self,
+        out: Path | None = None,
+        *,
+        to: str | None = None,
+        name: str | None = None,
+        interval: float | None = None,
+        force: bool = False,
+    ) -> bytes | None:
+        """Writes it as C, Python, MATLAB, ONNX, a workbook or JSON. With no `out`, gives the content.
+
+        Args:
+            to: `c`, `python`, `matlab`, `onnx`, `xlsx` or `json`. By default, the ending of `out` tells.
+            name: The function's, in C or MATLAB.
+            interval: Appends each target's prediction interval at this level, and `unfamiliar`.
+            force: Replaces a file that is not an earlier export, or has been changed since.
+        """
+        return self._core.export(out, {"to": to, "name": name, "interval": interval, "force": force})
+
+    def report(
+        self,
+        out: Path | None = None,
+        *,
+        labels: Mapping[str, str] | None = None,
+        width: float | None = None,
+        font: Path | None = None,
+        force: bool = False,
+    ) -> pathlib.Path:
+        """Writes its run up as an HTML page with figures and tables, and gives the page's path.
+
+        Args:
+            out: A folder, or `NAME.html`. By default, `report` in the run's folder.
+            labels: What to call columns, such as `{"fc": "Strength (MPa)"}`.
+            width: Of every figure, in millimetres.
+            font: For the characters that the built-in font lacks.
+            force: Replaces files that no report wrote, or that have been changed since.
+        """
+        if self.run is None:
+            raise InputError("a report is made from a run's folder, and this model has none; train it with `out`")
+        options = {"out": out, "labels": list((labels or {}).items()), "width": width, "font": font, "force": force}
+        page, notes = _core.Model.report(self.run, options, self.threads)
+        tell(notes)
+        return page
+
+    def _answer(
+        self, table: _core.Table, interval: float | None = None, keep: bool = False
+    ) -> list[tuple[str, _tables.Column]]:
+        columns, notes = self._core.answer(table, {"interval": interval, "keep": keep}, self.threads)
+        tell(notes)
+        return columns
+
+    def _values(self, table: _core.Table) -> NDArray[Any]:
+        # A map has no targets, and all of its columns are the answer.
+        return _side_by_side(self._answer(table)[: len(self.targets) or None])
+
+    def _probabilities(self, table: _core.Table) -> NDArray[np.float64]:
+        if not self.labels:
+            raise InputError("this model predicts numbers, which have no probabilities; use `predict_interval()`")
+        return _side_by_side(self._answer(table)[1 : 1 + len(self.labels)])
+
+    def _interval(self, table: _core.Table, interval: float) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        if self.labels or not self.targets:
+            raise InputError("this model predicts no numbers, and so has no intervals; use `predict_proba()`")
+        ends = self._answer(table, interval)[-1 - 2 * len(self.targets) : -1]
+        return _side_by_side(ends[::2]), _side_by_side(ends[1::2])
+
+    def _usual_library(self) -> str | None:
+        """That of the training data, or else one that the program uses."""
+        return next((name for name in (self._library, "pandas", "polars") if name and name in sys.modules), None)
+
+
+def _side_by_side(columns: list[tuple[str, _tables.Column]]) -> NDArray[Any]:
+    arrays = [values for _, values in _tables.arrays(columns)]
+    return arrays[0] if len(arrays) == 1 else np.column_stack(arrays)
+
+
+def _bound(allowed: Sequence[object]) -> str:
+    is_range = isinstance(allowed, tuple) and len(allowed) == 2 and not any(isinstance(end, str) for end in allowed)
+    if is_range:
+        return "..".join("" if end is None else text(end) for end in allowed)
+    return ",".join(texts(allowed))
+
+
+Model.__module__ = "nntop"

@@ -1,0 +1,70 @@
+"""Keyword arguments as the options of the command line, which check them."""
+
+import os
+from collections.abc import Iterable, Mapping
+from numbers import Integral
+from typing import Any, TypeGuard
+
+import numpy as np
+
+from ._messages import InputError
+
+
+def text(value: object) -> str:
+    """A value as it would be typed. A whole number has no point, whatever its type."""
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    if isinstance(value, float | np.floating):
+        return repr(float(value)).removesuffix(".0")
+    return str(value)
+
+
+def texts(value: object) -> list[str]:
+    """One value or several, where a mapping gives `NAME=VALUE` for each of its items."""
+    if value is None:
+        return []
+    if isinstance(value, Mapping):
+        return [f"{text(name)}={_joined(item)}" for name, item in value.items()]
+    return [text(item) for item in value] if _is_many(value) else [text(value)]
+
+
+def options(arguments: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """Names with their values. An argument that is None is left to be chosen from the data."""
+    pairs = []
+    for name, value in arguments.items():
+        if value is not None:
+            pairs += [("set" if name == "settings" else name, item) for item in _values(name, value)]
+    return pairs
+
+
+def _values(name: str, value: object) -> list[str]:
+    """Most options take each item of a list on its own, and a few take the list as one value."""
+    items = texts(value)
+    if not _is_many(value) and not isinstance(value, Mapping):
+        return items
+    if name == "hidden":
+        return ["x".join(items) or "0"]
+    if name == "split":
+        return ["/".join(items)]
+    if name == "lags" and len(items) == 1:
+        # A lone number would mean every delay up to it.
+        return [f"{items[0]}..{items[0]}"]
+    if name in ("class_weights", "coding", "lags") or (name == "input_lags" and all(map(str.isdigit, items))):
+        return [",".join(items)]
+    return items
+
+
+def thread_count(threads: object) -> int | None:
+    if threads is None:
+        return None
+    if not isinstance(threads, Integral) or int(threads) < 1:
+        raise InputError(f"`threads` cannot be `{threads}`: give 1 or more, or None for every core")
+    return int(threads)
+
+
+def _is_many(value: object) -> TypeGuard[Iterable[object]]:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+
+
+def _joined(value: object) -> str:
+    return ",".join(texts(value))

@@ -1,0 +1,72 @@
+"""A line that says how a training is going: in a notebook's cell, or on standard error."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+# A fit that is quicker than this shows nothing unasked, and nor does a search over many such fits.
+_QUIET_SECONDS = 1.0
+_LOG_PERIOD_SECONDS = 5.0
+
+
+@contextmanager
+def progress_line(wanted: bool | None, footer: str) -> Iterator[Callable[[str], None]]:
+    """Gives the function that shows each new line. With `wanted` None, it does so only in a notebook."""
+    line = _NotebookLine(footer) if _is_in_notebook() else _StreamLine()
+    began = time.monotonic()
+    shown = None
+
+    def show(text: str) -> None:
+        nonlocal shown
+        is_due = wanted or (wanted is None and _is_in_notebook() and time.monotonic() - began > _QUIET_SECONDS)
+        if is_due and text != shown:
+            line.show(text)
+            shown = text
+
+    try:
+        yield show
+    finally:
+        if shown is not None:
+            line.clear()
+
+
+def _is_in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
+class _NotebookLine:
+    def __init__(self, footer: str) -> None:
+        self.footer = footer
+        self.handle: Any = None
+
+    def show(self, text: str) -> None:
+        content = {"text/plain": f"{text}\n{self.footer}".strip()}
+        if self.handle is None:
+            self.handle = sys.modules["IPython"].display.display(content, raw=True, display_id=True)
+        else:
+            self.handle.update(content, raw=True)
+
+    def clear(self) -> None:
+        self.handle.update({"text/plain": ""}, raw=True)
+
+
+class _StreamLine:
+    """Rewritten in place on a terminal, and otherwise repeated now and then."""
+
+    def __init__(self) -> None:
+        self.due = 0.0
+
+    def show(self, text: str) -> None:
+        if sys.stderr.isatty():
+            # Wrapping is off meanwhile, as a wrapped line could not be rewritten.
+            print(f"\r\x1b[?7l{text}\x1b[K\x1b[?7h", end="", file=sys.stderr, flush=True)
+        elif time.monotonic() >= self.due:
+            print(text, file=sys.stderr, flush=True)
+            self.due = time.monotonic() + _LOG_PERIOD_SECONDS
+
+    def clear(self) -> None:
+        if sys.stderr.isatty():
+            print("\r\x1b[2K", end="", file=sys.stderr, flush=True)

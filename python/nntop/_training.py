@@ -1,0 +1,75 @@
+"""Training on a whole table, as the command does."""
+
+import json
+import os
+import shlex
+from collections.abc import Mapping
+from typing import Any
+
+from . import _core, _tables
+from ._messages import reworded, tell
+from ._model import Model, Path
+from ._options import options as option_pairs
+from ._options import thread_count
+from ._progress import progress_line
+
+
+def train(
+    data: _tables.Data,
+    *,
+    out: Path | None = None,
+    threads: int | None = None,
+    progress: bool | None = None,
+    **options: Any,
+) -> Model:
+    """Trains a net, as `nntop train` does.
+
+    Args:
+        data: A frame, an array or a dict of columns that holds the targets too; or the name of a data file, a
+            scenario or a preset.
+        out: A new folder in which to keep the run. `nntop attach` then watches and steers it, and it has a report.
+        threads: By default, every core. The result does not depend on it.
+        progress: Whether to show a line of progress. By default it is shown in a notebook, after a second.
+        **options: Any flag of `nntop train`, such as `target="strength"`, `hidden=(24, 16)` or `horizon=12`.
+            `--set` is `settings={"batch": 32}`.
+    """
+    return fit(_source(data), options, is_auto=False, out=out, threads=threads, progress=progress, like=data)
+
+
+def auto(
+    data: _tables.Data,
+    *,
+    out: Path | None = None,
+    threads: int | None = None,
+    progress: bool | None = None,
+    **options: Any,
+) -> Model:
+    """Searches for the best model unaided, as `nntop auto` does. The arguments are as in `train`."""
+    return fit(_source(data), options, is_auto=True, out=out, threads=threads, progress=progress, like=data)
+
+
+def fit(
+    source: _core.Table | Path,
+    options: Mapping[str, Any],
+    *,
+    is_auto: bool,
+    out: Path | None,
+    threads: int | None,
+    progress: bool | None,
+    like: _tables.Data,
+) -> Model:
+    """The model's tables will be of the same library as `like`."""
+    threads = thread_count(threads)
+    footer = "" if out is None else f"To watch and steer it: nntop attach {shlex.quote(os.path.abspath(out))}"
+    with progress_line(progress, footer) as show:
+        core, verdict, summary, notes, has_diverged = _core.train(
+            source, option_pairs(options), is_auto, out, threads, show
+        )
+    tell(notes)
+    if has_diverged:
+        tell([(verdict.splitlines()[0], True)])
+    return Model(core, json.loads(summary), reworded(verdict), threads, _tables.library_of(like))
+
+
+def _source(data: _tables.Data) -> _core.Table | Path:
+    return data if _tables.is_path(data) else _tables.table(data, "data", {})

@@ -1,0 +1,165 @@
+//! A trained model's methods. Each set of options crosses as a dict with the fields' own names.
+
+use std::path::PathBuf;
+
+use nntop::{
+    EvaluateOptions, ExportOptions, ForecastOptions, OptimiseOptions, PredictOptions, Report,
+    ReportOptions,
+};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::call::{Notes, call, notes};
+use crate::columns::{Results, Table, results};
+
+#[pyclass(frozen, module = "nntop._core")]
+pub struct Model(pub nntop::Model);
+
+/// Builds a struct of options from a dict. A value of the wrong type is refused by its name.
+macro_rules! options {
+    ($dict:ident as $name:ident { $($field:ident),* $(; $($rest:tt)*)? }) => {
+        $name { $($field: field($dict, stringify!($field))?,)* $($($rest)*)? }
+    };
+}
+
+fn field<'py, T: FromPyObjectOwned<'py>>(dict: &Bound<'py, PyDict>, name: &str) -> PyResult<T> {
+    let value = dict.as_any().get_item(name)?;
+    value.extract().map_err(|cause: T::Error| {
+        let cause = cause.into().value(dict.py()).to_string();
+        let message = format!("`{name}` cannot be `{value}`: {cause}");
+        pyo3::exceptions::PyTypeError::new_err(message)
+    })
+}
+
+#[pymethods]
+impl Model {
+    #[staticmethod]
+    fn load(py: Python, path: PathBuf) -> PyResult<Self> {
+        call(py, Some(1), || nntop::Model::load(path).map(Self))
+    }
+
+    #[staticmethod]
+    fn from_ron(py: Python, text: &str) -> PyResult<Self> {
+        call(py, Some(1), || nntop::Model::from_ron(text).map(Self))
+    }
+
+    fn to_ron(&self, py: Python) -> PyResult<String> {
+        call(py, Some(1), || Ok(self.0.to_ron()))
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        call(py, Some(1), || self.0.save(path))
+    }
+
+    fn inputs(&self) -> Vec<String> {
+        self.0.inputs()
+    }
+
+    fn targets(&self) -> Vec<String> {
+        self.0.targets()
+    }
+
+    fn labels(&self) -> Vec<String> {
+        self.0.labels().to_vec()
+    }
+
+    fn label_index(&self, label: &str) -> Option<usize> {
+        self.0.label_index(label)
+    }
+
+    fn run(&self) -> Option<PathBuf> {
+        self.0.run().map(PathBuf::from)
+    }
+
+    fn summary(&self) -> Option<String> {
+        self.0.summary().map(|summary| summary.to_string())
+    }
+
+    fn deciding(
+        &self,
+        py: Python,
+        positive: Option<&str>,
+        threshold: Option<f64>,
+    ) -> PyResult<Self> {
+        let mut model = self.0.clone();
+        call(py, Some(1), || model.decide_by(positive, threshold))?;
+        Ok(Self(model))
+    }
+
+    fn answer(
+        &self,
+        py: Python,
+        table: &Table,
+        options: &Bound<PyDict>,
+        threads: Option<usize>,
+    ) -> PyResult<Results> {
+        let options = options!(options as PredictOptions { interval, keep });
+        call(py, threads, || Ok(results(&self.0.answer(&table.0, options)?)))
+    }
+
+    fn forecast(
+        &self,
+        py: Python,
+        table: &Table,
+        options: &Bound<PyDict>,
+        threads: Option<usize>,
+    ) -> PyResult<Results> {
+        let options = options!(options as ForecastOptions { steps, interval });
+        call(py, threads, || Ok(results(&self.0.forecast(&table.0, options)?)))
+    }
+
+    /// Gives the summary as JSON, the verdict and the notes.
+    fn evaluate(
+        &self,
+        py: Python,
+        table: &Table,
+        options: &Bound<PyDict>,
+        against: Option<&Self>,
+        threads: Option<usize>,
+    ) -> PyResult<(String, String, Notes)> {
+        let against = against.map(|model| model.0.clone());
+        let options =
+            options!(options as EvaluateOptions { importance, limits, tolerance; against });
+        let scores = call(py, threads, || self.0.evaluate(&table.0, &options))?;
+        Ok((scores.summary().to_string(), scores.verdict().into(), notes(scores.notes())))
+    }
+
+    fn optimise(
+        &self,
+        py: Python,
+        options: &Bound<PyDict>,
+        threads: Option<usize>,
+    ) -> PyResult<Results> {
+        let options = options!(options as OptimiseOptions {
+            maximise, minimise, aim, fix, bound, conditions, whole, continuous, beyond, top, suggest
+        });
+        call(py, threads, || Ok(results(&self.0.optimise(&options)?.rows)))
+    }
+
+    /// Writes the file, or with none gives its content.
+    fn export(
+        &self,
+        py: Python,
+        out: Option<PathBuf>,
+        options: &Bound<PyDict>,
+    ) -> PyResult<Option<Vec<u8>>> {
+        let options = options!(options as ExportOptions { to, name, interval, force });
+        call(py, Some(1), || match out {
+            Some(out) => self.0.export_to(out, &options).map(|_| None),
+            None => self.0.export(&options).map(Some),
+        })
+    }
+
+    /// Gives the page's path and the notes.
+    #[staticmethod]
+    fn report(
+        py: Python,
+        run: PathBuf,
+        options: &Bound<PyDict>,
+        threads: Option<usize>,
+    ) -> PyResult<(PathBuf, Notes)> {
+        let options = options!(options as ReportOptions { out, labels, width, font, force });
+        let report = call(py, threads, || Report::write(run, &options))?;
+        Ok((report.page, notes(&report.notes)))
+    }
+}

@@ -1,0 +1,84 @@
+//! What came of training.
+
+use serde_json::Value;
+
+use super::error::Error;
+use super::model::Model;
+use crate::data::Note;
+use crate::model::Line;
+use crate::protocol::Stop;
+use crate::run::Folder;
+use crate::study::Study;
+use crate::train::{Conclusion, Session};
+
+/// The result of training: the best model, and how good it is.
+#[derive(Clone, Debug)]
+pub struct Fit {
+    model: Model,
+    verdict: String,
+    summary: Value,
+    notes: Vec<Note>,
+    has_diverged: bool,
+}
+
+impl Fit {
+    /// The best weights of the run, even of one that diverged.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// Why training stopped, and the error on unseen rows beside that of simpler models.
+    pub fn verdict(&self) -> &str {
+        &self.verdict
+    }
+
+    /// What `nntop train --json` prints, such as `["metrics"]["test"]["rmse"]` and `["stop"]`.
+    pub fn summary(&self) -> &Value {
+        &self.summary
+    }
+
+    /// What was made of the data, and what may mislead.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+
+    /// Whether the loss blew up, as it does under too high a learning rate.
+    pub fn has_diverged(&self) -> bool {
+        self.has_diverged
+    }
+
+    pub(super) fn of(session: &Session, end: &Conclusion, folder: Option<&Folder>) -> Self {
+        let run = folder.map(Folder::to_string).unwrap_or_default();
+        Self {
+            model: Model::new(end.saved_model(session).clone(), folder.cloned()),
+            verdict: paragraph([&end.reason].into_iter().chain(&end.verdict)),
+            summary: serde_json::json!(end.summary(&run, session)),
+            notes: session.plan().notes.clone(),
+            has_diverged: end.stop == Stop::Diverged,
+        }
+    }
+
+    /// Of a search that has ended in a run.
+    pub(super) fn of_blend(study: &Study, notes: Vec<Note>) -> Result<Self, Error> {
+        let model = Model::load(study.folder.path())?;
+        Ok(Self {
+            verdict: paragraph(&study.blend_ending()?),
+            summary: study.folder.summary()?,
+            model,
+            notes,
+            has_diverged: false,
+        })
+    }
+
+    /// For when its folder is about to be removed.
+    pub(super) fn without_folder(mut self) -> Self {
+        self.model.run = None;
+        self.summary["run"] = "".into();
+        self
+    }
+}
+
+/// A line for each.
+pub(super) fn paragraph<'a>(lines: impl IntoIterator<Item = &'a Line>) -> String {
+    Vec::from_iter(lines.into_iter().map(|line| line.text.as_str())).join("\n")
+}

@@ -1,0 +1,341 @@
+//! Every option, with its help and its effect.
+
+use std::path::PathBuf;
+
+use super::value::{Given, assignment, layer_sizes, number, two_numbers, whole, yes_or_no};
+use super::{Apply, Definition, Draft, Form, Section};
+use crate::data::Source;
+use crate::learn::Algorithm;
+use crate::scenario::{NetworkSpec, Override, TIME};
+use crate::study::EFFORT;
+
+impl Definition {
+    const fn new(form: Form, name: &'static str, value_name: &'static str) -> Self {
+        let apply: Apply = assign_setting;
+        Self { name, form, value_name, help: "", takes_hyphens: false, rival: None, apply }
+    }
+
+    const fn help(self, help: &'static str) -> Self {
+        Self { help, ..self }
+    }
+
+    /// Without this, the option sets the algorithm's setting or the stop rule of its own name.
+    const fn does(self, apply: Apply) -> Self {
+        Self { apply, ..self }
+    }
+
+    const fn with_hyphens(self) -> Self {
+        Self { takes_hyphens: true, ..self }
+    }
+
+    const fn excluding(self, rival: &'static str) -> Self {
+        Self { rival: Some(rival), ..self }
+    }
+}
+
+const fn switch(name: &'static str) -> Definition {
+    Definition::new(Form::Switch, name, "")
+}
+
+const fn value(name: &'static str, value_name: &'static str) -> Definition {
+    Definition::new(Form::Value, name, value_name)
+}
+
+const fn repeated(name: &'static str, value_name: &'static str) -> Definition {
+    Definition::new(Form::Repeated, name, value_name)
+}
+
+const fn list(name: &'static str, value_name: &'static str) -> Definition {
+    Definition::new(Form::List, name, value_name)
+}
+
+pub static DATA: Section = Section { heading: "Data", definitions: &[
+    list("target", "COLUMNS")
+        .help("The columns to predict, by name or number [default: the last]")
+        .does(|draft, given| given.set_all(&mut draft.scenario.data.target)),
+    list("inputs", "COLUMNS")
+        .help("The columns to predict from [default: all that can be used]")
+        .does(|draft, given| given.set_all(&mut draft.scenario.data.inputs)),
+    list("ignore", "COLUMNS")
+        .help("Columns to leave out")
+        .does(|draft, given| given.set_all(&mut draft.scenario.data.ignore)),
+    value("task", "TASK")
+        .help("regression or classification [default: text, or only 0 and 1, is classes]")
+        .does(|draft, given| given.set(&mut draft.scenario.data.task, str::parse)),
+    value("horizon", "H")
+        .help("Forecast a series H rows ahead")
+        .does(|draft, given| given.set(&mut draft.scenario.data.horizon, whole)),
+    value("season", "M")
+        .help("The rows in a season; 1 for none [default: from the dates]")
+        .does(|draft, given| given.set(&mut draft.scenario.data.season, whole)),
+    switch("simulate")
+        .help("Identify a system: fit a net that runs free from its inputs")
+        .does(|draft, given| given.switch(&mut draft.scenario.data.simulate)),
+    value("lags", "N|DELAYS")
+        .help("Predict each row of a series from the N before it, or from delays such as 1,2,12")
+        .does(|draft, given| given.set(&mut draft.scenario.data.lags, str::parse)),
+    repeated("input-lags", "DELAYS")
+        .help("The delays of a series' inputs, as 0..3, or of one, as valve=2,3; may be repeated")
+        .does(|draft, given| given.set_all(&mut draft.scenario.data.input_lags)),
+    value("bridge", "N")
+        .help("Carry a series across gaps of up to N rows [default: 3, or more for --horizon]")
+        .does(|draft, given| given.set(&mut draft.scenario.data.bridge, whole)),
+    value("split", "SPLIT")
+        .help("70/15/15, none, time, blocks:70/15/15, rows:VALIDATION/TEST or column:NAME")
+        .does(set_split),
+    value("refit", "yes|no")
+        .help("Once scored, fit a series' model to the held-out rows too [default: unless --split]")
+        .does(|draft, given| given.set(&mut draft.scenario.data.refit, yes_or_no)),
+    value("group", "COLUMN")
+        .help("Hold out whole groups of rows that share a value, or none [default: a subject's ID]")
+        .does(|draft, given| given.set(&mut draft.scenario.data.group, str::parse)),
+    value("test", "FILE")
+        .help("Take the test rows from a file of their own")
+        .does(|draft, given| given.set(&mut draft.scenario.data.test, file)),
+    value("unknowns", "FILE")
+        .help("Rows without a target, to be predicted at the end")
+        .does(|draft, given| given.set(&mut draft.scenario.data.unknowns, file)),
+    value("scale", "SCALE")
+        .help("robust, std, minmax, none or a range such as 0.2..0.8")
+        .with_hyphens()
+        .does(set_scale),
+    value("target-scale", "SCALE")
+        .help("Another scaling for the targets")
+        .with_hyphens()
+        .does(|draft, given| given.set(&mut draft.scenario.data.target_scale, str::parse)),
+    value("target-transform", "log|none")
+        .help("log or none [default: a log for a target that spans decades]")
+        .does(|draft, given| given.set(&mut draft.scenario.data.target_transform, str::parse)),
+    value("outliers", "keep|drop")
+        .help("What becomes of a row with a value far beyond all others [default: drop]")
+        .does(|draft, given| given.set(&mut draft.scenario.data.outliers, str::parse)),
+    value("pca", "SHARE")
+        .help("Keep the principal components with this share of the variance, or this many")
+        .does(|draft, given| given.set(&mut draft.scenario.data.pca, number)),
+    value("coding", "OFF,ON")
+        .help("Train classes by squared error on these two values, such as 0.1,0.9")
+        .with_hyphens()
+        .does(|draft, given| given.set(&mut draft.scenario.data.coding, two_numbers)),
+    value("class-weights", "WEIGHTS")
+        .help("balanced, or a list such as rare=5,common=1")
+        .does(|draft, given| given.set(&mut draft.scenario.data.class_weights, str::parse)),
+    value("positive", "LABEL")
+        .help("Of two classes, the one to detect [default: the rarer]")
+        .with_hyphens()
+        .does(|draft, given| given.set(&mut draft.scenario.data.positive, str::parse)),
+    value("threshold", "P")
+        .help("The probability from which a row is taken for that class [default: 0.5]")
+        .does(|draft, given| {
+            draft.scenario.data.sensitivity = None;
+            given.set(&mut draft.scenario.data.threshold, number)
+        }),
+    value("sensitivity", "SHARE")
+        .help("Choose the threshold on held-out rows, so as to find this share of that class")
+        .excluding("threshold")
+        .does(|draft, given| {
+            draft.scenario.data.threshold = None;
+            given.set(&mut draft.scenario.data.sensitivity, number)
+        }),
+    switch("autoencode")
+        .help("Make the inputs the targets too")
+        .does(|draft, given| given.switch(&mut draft.scenario.data.autoencode)),
+]};
+
+pub static READING: Section = Section {
+    heading: "Reading the table",
+    definitions: &[
+        repeated("missing", "TEXT")
+            .help("A mark for a missing cell, beside the usual NA, ? and the like; may be repeated")
+            .with_hyphens()
+            .does(|draft, given| given.set_all(&mut draft.scenario.data.read.missing)),
+        repeated("not-missing", "TEXT")
+            .help(
+                "A label that marks no missing cell, such as NA for North America; may be repeated",
+            )
+            .with_hyphens()
+            .does(|draft, given| given.set_all(&mut draft.scenario.data.read.not_missing)),
+        value("sheet", "SHEET")
+            .help("A workbook's sheet, by name or number")
+            .does(|draft, given| given.set(&mut draft.scenario.data.read.sheet, str::parse)),
+        value("encoding", "ENCODING")
+            .help("The text's encoding, such as windows-1252 or gbk [default: UTF-8]")
+            .does(|draft, given| given.set(&mut draft.scenario.data.read.encoding, str::parse)),
+        value("delimiter", "DELIMITER")
+            .help("One character, `tab` or `space`")
+            .does(|draft, given| given.set(&mut draft.scenario.data.read.delimiter, str::parse)),
+        value("decimal", "MARK")
+            .help("The decimal mark: . or ,")
+            .does(|draft, given| given.set(&mut draft.scenario.data.read.decimal, str::parse)),
+        value("skip", "N")
+            .help("Lines to pass over above the table")
+            .does(|draft, given| given.set(&mut draft.scenario.data.read.skip, whole)),
+        value("header", "yes|no")
+            .help("Whether the first line names the columns")
+            .does(|draft, given| given.set(&mut draft.scenario.data.read.header, yes_or_no)),
+        list("variables", "NAMES")
+            .help("The matrices to take from a MATLAB file")
+            .does(|draft, given| given.set_all(&mut draft.scenario.data.read.variables)),
+        switch("transpose")
+            .help("The file has an example in each column")
+            .does(|draft, given| given.switch(&mut draft.scenario.data.read.transpose)),
+    ],
+};
+
+pub static NETWORK: Section = Section { heading: "Network", definitions: &[
+    value("network", "KIND")
+        .help("mlp, perceptron, adaline, rbf, elman, som, hopfield, bam, narx or statespace")
+        .does(set_kind),
+    value("init", "FILE").help("Start from a model, or from layers in JSON").does(set_init),
+    value("hidden", "SIZES")
+        .help("Hidden layers: 20, 24x16, or 0 for none [default: from the data]")
+        .does(|draft, given| given.set(&mut draft.scenario.network.hidden, layer_sizes)),
+    list("activation", "NAMES")
+        .help("tansig, logsig[:SLOPE], purelin, satlin, gaussian, relu or silu; or one per layer")
+        .does(|draft, given| given.set_all(&mut draft.scenario.network.activation)),
+    value("output-activation", "NAME")
+        .help("The same, or softmax [default: purelin; softmax for classes]")
+        .does(|draft, given| given.set(&mut draft.scenario.network.output_activation, str::parse)),
+    Definition::new(Form::SwitchOrValue, "linear", "yes|no")
+        .help("Also connect the inputs straight to the outputs [default: yes for a series]")
+        .does(|draft, given| given.set(&mut draft.scenario.network.linear, yes_or_no)),
+    value("start", "START")
+        .help("Starting weights: glorot, nguyen-widrow or uniform:LOW,HIGH [default: by algorithm]")
+        .does(|draft, given| given.set(&mut draft.scenario.network.start, str::parse)),
+    switch("genetic").help("Search for the starting weights genetically first").does(set_genetic),
+    value("members", "N")
+        .help("Average N nets, each stopped on its own fold")
+        .does(|draft, given| given.set(&mut draft.scenario.network.members, whole)),
+    value("states", "N")
+        .help("The states of a state-space net [default: by the free run]")
+        .does(|draft, given| given.set(&mut draft.scenario.network.states, whole)),
+]};
+
+pub static TRAINING: Section = Section {
+    heading: "Training",
+    definitions: &[
+        value("algorithm", "ALGORITHM")
+            .help("or MATLAB's name for one [default: from the data]")
+            .does(set_algorithm),
+        value("lr", "RATE").help("The learning rate"),
+        value("momentum", "SHARE").help("The share of the last step that carries over"),
+        value("mu", "MU").help("Levenberg-Marquardt's first damping"),
+        value("epochs", "N").help("Stop after this many epochs"),
+        value("goal", "LOSS").help("Stop at this training loss"),
+        value("max-fail", "N")
+            .help("The patience: stop after N epochs with no better validation loss; 0 never does"),
+        value("min-grad", "SIZE").help("Stop when the gradient is this small"),
+        value("min-step", "SIZE").help("Stop when no weight moves further than this"),
+        value("time", "SECONDS").help("Stop after this many seconds"),
+        repeated("set", "NAME=VALUE")
+            .help("Any setting of the algorithm; may be repeated")
+            .does(assign_named_settings),
+        list("hold", "NAME")
+            .help("Keep a setting fixed that the algorithm would adjust")
+            .does(hold_settings),
+        value("seed", "SEED")
+            .help("Decides the split and the starting weights [default: 1]")
+            .does(|draft, given| given.set(&mut draft.scenario.training.seed, whole)),
+    ],
+};
+
+pub static FOLDS: Section = Section { heading: "Cross-validation", definitions: &[
+    value("folds", "K|loo")
+        .help("Score on K folds, or with loo on each row or group in turn; then fit to all of them")
+        .does(|draft, given| given.set(&mut draft.scenario.training.folds, str::parse)),
+    value("repeats", "R")
+        .help("Deal the folds afresh this many times")
+        .does(|draft, given| given.set(&mut draft.scenario.training.repeats, whole)),
+]};
+
+pub static SEARCH: Section = Section { heading: "Search", definitions: &[
+    value("effort", "N")
+        .help("Multiplies the work that goes into each member [default: 1]")
+        .does(|draft, given| given.set(&mut draft.method.effort, |text| EFFORT.parse(text))),
+    value("time", "SECONDS")
+        .help("Finish within about this many seconds, even if the work is not done")
+        .does(|draft, given| given.set(&mut draft.method.time, |text| TIME.parse(text))),
+    list("recipes", "NAMES")
+        .help(
+            "Try only these beside linear: quadratic, small, small-deep, radial, radial-peaked, \
+             adam, adam-coarse, adam-fine or adam-sparse",
+        )
+        .does(|draft, given| given.set_all(&mut draft.method.recipes)),
+    value("init", "RUN")
+        .help("Continue an earlier blend: train its recipes on this data, with its columns")
+        .excluding("recipes")
+        .does(|draft, given| given.set(&mut draft.earlier_blend, str::parse)),
+    value("seed", "SEED")
+        .help("Decides the split, the folds and the starting weights [default: 1]")
+        .does(|draft, given| given.set(&mut draft.scenario.training.seed, whole)),
+]};
+
+fn file(text: &str) -> Result<Source, std::convert::Infallible> {
+    Ok(Source::File(PathBuf::from(text)))
+}
+
+/// A saved scenario spells out a refit that followed from its split being the default.
+fn set_split(draft: &mut Draft, given: Given) -> Result<(), String> {
+    draft.scenario.data.refit = None;
+    given.set(&mut draft.scenario.data.split, str::parse)
+}
+
+/// A saved scenario spells out the targets' scale even where it only follows the inputs'.
+fn set_scale(draft: &mut Draft, given: Given) -> Result<(), String> {
+    let data = &mut draft.scenario.data;
+    if data.target_scale == data.scale {
+        data.target_scale = None;
+    }
+    given.set(&mut data.scale, str::parse)
+}
+
+/// A scenario's layers and algorithm say nothing about another kind of network.
+fn set_kind(draft: &mut Draft, given: Given) -> Result<(), String> {
+    let mut kind = None;
+    given.set(&mut kind, str::parse)?;
+    if let Some(kind) = kind.filter(|&kind| kind != draft.scenario.network.kind) {
+        draft.scenario.network = NetworkSpec { kind, ..NetworkSpec::default() };
+        draft.scenario.training.algorithm = None;
+    }
+    Ok(())
+}
+
+/// Nor do its layers say anything about weights from a file.
+fn set_init(draft: &mut Draft, given: Given) -> Result<(), String> {
+    let network = &mut draft.scenario.network;
+    *network = NetworkSpec { kind: network.kind, ..NetworkSpec::default() };
+    given.set(&mut network.init, str::parse)
+}
+
+fn set_genetic(draft: &mut Draft, given: Given) -> Result<(), String> {
+    let genetic = &mut draft.scenario.network.genetic;
+    if yes_or_no(given.text())? {
+        genetic.get_or_insert_default();
+    } else {
+        *genetic = None;
+    }
+    Ok(())
+}
+
+fn set_algorithm(draft: &mut Draft, given: Given) -> Result<(), String> {
+    let algorithm = Algorithm::named(given.text()).map_err(|error| error.to_string())?;
+    draft.scenario.training.choose(algorithm);
+    Ok(())
+}
+
+fn assign_setting(draft: &mut Draft, given: Given) -> Result<(), String> {
+    draft.overrides.push(Override::set(given.name.replace('-', "_"), given.text()));
+    Ok(())
+}
+
+fn assign_named_settings(draft: &mut Draft, given: Given) -> Result<(), String> {
+    for text in given.texts {
+        let (name, value) = assignment(text)?;
+        draft.overrides.push(Override::set(name, value));
+    }
+    Ok(())
+}
+
+fn hold_settings(draft: &mut Draft, given: Given) -> Result<(), String> {
+    draft.overrides.extend(given.texts.iter().map(|&name| Override::Hold { name: name.into() }));
+    Ok(())
+}

@@ -1,0 +1,222 @@
+//! The options that override a scenario. `definitions.rs` lists them once, for the command line's
+//! flags and help, for `compare --vary`, and for [`crate::Scenario::option`].
+
+mod definitions;
+mod value;
+
+use std::path::PathBuf;
+
+use self::definitions::{DATA, FOLDS, NETWORK, READING, SEARCH, TRAINING};
+use self::value::Given;
+pub use self::value::assignment;
+use super::error::Error;
+use crate::data::{DataSpec, ReadOptions, Source};
+use crate::scenario::{Override, Scenario};
+use crate::study::Method;
+use crate::text::{clip, suggest};
+
+/// The options of each command.
+pub const FOR_TRAIN: &[&Section] = &[&DATA, &READING, &NETWORK, &TRAINING, &FOLDS];
+pub const FOR_COMPARE: &[&Section] = &[&DATA, &READING, &NETWORK, &TRAINING];
+pub const FOR_AUTO: &[&Section] = &[&SEARCH, &DATA, &READING];
+pub const FOR_INSPECT: &[&Section] = &[&DATA, &READING];
+pub const FOR_READING: &[&Section] = &[&READING];
+
+/// Options that the help shows under one heading.
+pub struct Section {
+    pub heading: &'static str,
+    /// In the order in which they take effect.
+    pub definitions: &'static [Definition],
+}
+
+/// What an option is called, and what it does.
+pub struct Definition {
+    pub name: &'static str,
+    pub form: Form,
+    /// What stands for its value in the help.
+    pub value_name: &'static str,
+    pub help: &'static str,
+    /// Whether a value such as `-1..1` is to be taken for its own, and not for another flag.
+    pub takes_hyphens: bool,
+    /// An option that it cannot go with.
+    pub rival: Option<&'static str>,
+    apply: Apply,
+}
+
+/// An error says what to give instead.
+type Apply = fn(&mut Draft, Given) -> Result<(), String>;
+
+/// How an option is written on a command line.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    /// With no value, for yes.
+    Switch,
+    /// The same, or with yes or no.
+    SwitchOrValue,
+    Value,
+    /// Once for each value.
+    Repeated,
+    /// The same, or once with commas between the values.
+    List,
+}
+
+/// A scenario that options are being applied to.
+#[derive(Clone)]
+pub struct Draft {
+    pub scenario: Scenario,
+    /// The algorithm's settings, which must wait until the algorithm is known.
+    pub overrides: Vec<Override>,
+    pub method: Method,
+    /// The blend that `auto` is to continue.
+    pub earlier_blend: Option<PathBuf>,
+}
+
+/// Names with their values, as they were given. They are checked when they are applied.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Options(Vec<(String, String)>);
+
+/// Every option of these sections.
+pub fn definitions(sections: &[&'static Section]) -> impl Iterator<Item = &'static Definition> {
+    sections.iter().flat_map(|section| section.definitions)
+}
+
+/// The option of this name among these sections.
+pub fn find(sections: &[&'static Section], name: &str) -> Option<&'static Definition> {
+    definitions(sections).find(|definition| definition.name == name)
+}
+
+impl Definition {
+    /// Refuses a value that is wrong whatever the scenario.
+    pub fn check(&self, value: &str) -> Result<(), String> {
+        (self.apply)(&mut Draft::blank(), Given::new(self.name, &[value]))
+    }
+}
+
+impl Draft {
+    pub fn new(scenario: Scenario, method: Method) -> Self {
+        Self { scenario, overrides: Vec::new(), method, earlier_blend: None }
+    }
+
+    fn blank() -> Self {
+        Self::new(Scenario::new(DataSpec::new(Source::Table(String::new()))), Method::default())
+    }
+}
+
+impl Options {
+    /// A name may be written with `_` or with `-`.
+    pub fn push(&mut self, name: &str, value: impl ToString) {
+        self.0.push((name.replace('_', "-"), value.to_string()));
+    }
+
+    /// Forgets what was given for this option.
+    pub fn remove(&mut self, name: &str) {
+        self.0.retain(|(own, _)| own != name);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// What was given for this option, in order.
+    pub fn values(&self, name: &str) -> Vec<&str> {
+        self.0.iter().filter(|(own, _)| own == name).map(|(_, value)| value.as_str()).collect()
+    }
+
+    /// Leaves out those that these sections lack.
+    pub fn retain(&mut self, sections: &[&'static Section]) {
+        self.0.retain(|(name, _)| find(sections, name).is_some());
+    }
+
+    /// All must be of these sections.
+    pub fn apply(&self, sections: &[&'static Section], draft: &mut Draft) -> Result<(), Error> {
+        if let Some((name, _)) = self.0.iter().find(|(name, _)| find(sections, name).is_none()) {
+            return Err(misplaced(name, sections));
+        }
+        for definition in definitions(sections) {
+            let name = definition.name;
+            let values = self.values(name);
+            if values.is_empty() {
+                continue;
+            }
+            if let Some(rival) = definition.rival.filter(|rival| !self.values(rival).is_empty()) {
+                return Err(Error::input(format!("--{name} excludes --{rival}; leave one out")));
+            }
+            (definition.apply)(draft, Given::new(name, &values)).map_err(|way_out| {
+                let given = clip(&values.join(","), 60);
+                Error::input(format!("invalid value `{given}` for --{name}: {way_out}"))
+            })?;
+        }
+        Ok(())
+    }
+
+    /// How to read a table, from options that are all about that.
+    pub fn reading(&self) -> Result<ReadOptions, Error> {
+        let mut draft = Draft::blank();
+        self.apply(FOR_READING, &mut draft)?;
+        Ok(draft.scenario.data.read)
+    }
+}
+
+/// The refusal of an option that is unknown, or belongs to another command.
+fn misplaced(name: &str, sections: &[&'static Section]) -> Error {
+    let command = match (find(FOR_TRAIN, name), find(FOR_AUTO, name)) {
+        (Some(_), Some(_)) => "training",
+        (Some(_), None) => "`nntop train`",
+        (None, Some(_)) => "`nntop auto`",
+        (None, None) => {
+            let known = definitions(sections).map(|definition| definition.name.replace('-', "_"));
+            let name = clip(&name.replace('-', "_"), 40);
+            return Error::input(format!("there is no option `{name}`; {}", suggest(&name, known)));
+        }
+    };
+    Error::input(format!("--{name} is only for {command}; leave it out"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::data::Scale;
+
+    fn applied(ron: &str, given: &[(&str, &str)]) -> Result<Draft, String> {
+        let text = format!("(data: (source: File(\"t.csv\"){ron})");
+        let mut draft = Draft::new(Scenario::parse(&text, "").unwrap(), Method::default());
+        let mut options = Options::default();
+        given.iter().for_each(|(name, value)| options.push(name, value));
+        options.apply(FOR_TRAIN, &mut draft).map(|()| draft).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn an_option_replaces_what_the_scenario_says_and_what_followed_from_that() {
+        let ron = ", target: [\"a\"], scale: Std, target_scale: Std, sensitivity: 0.8), \
+                   network: (hidden: [3], linear: true), training: (algorithm: Lm)";
+        let given = [
+            ("hidden", "7"),
+            ("network", "rbf"),
+            ("target", "b, c"),
+            ("target", "d"),
+            ("scale", "minmax"),
+            ("threshold", "0.2"),
+        ];
+        let Scenario { data, network, training, .. } = applied(ron, &given).unwrap().scenario;
+        assert_eq!(data.target, ["b, c", "d"]);
+        assert_eq!((data.scale, data.target_scale), (Some(Scale::MinMax), None));
+        assert_eq!((data.threshold, data.sensitivity), (Some(0.2), None));
+        assert_eq!((network.hidden, network.linear), (Some(vec![7]), None));
+        assert_eq!(training.algorithm, None);
+    }
+
+    #[test]
+    fn a_mistake_is_refused_with_its_way_out() {
+        let cases: [(&[(&str, &str)], &str); 5] = [
+            (&[("hiden", "3")], "there is no option `hiden`; did you mean `hidden`?"),
+            (&[("effort", "3")], "--effort is only for `nntop auto`; leave it out"),
+            (&[("seed", "-1")], "invalid value `-1` for --seed: give a whole number"),
+            (&[("simulate", "maybe")], "invalid value `maybe` for --simulate: give yes or no"),
+            (&[("threshold", "0.2"), ("sensitivity", "0.9")], "--sensitivity excludes --threshold"),
+        ];
+        for (given, start) in cases {
+            let message = applied(")", given).err().unwrap();
+            assert!(message.starts_with(start), "{message}");
+        }
+    }
+}

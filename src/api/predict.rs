@@ -1,0 +1,212 @@
+//! A model's answer to each row of a table.
+
+use super::error::Error;
+use super::model::{Model, level};
+use super::results::{ResultTable, placed};
+use super::table::Table;
+use super::unfamiliar::UnfamiliarRows;
+use crate::data::{self, InputFindings, Note, Purpose, ReadOptions};
+use crate::learn::Network;
+use crate::model::{self, Intervals, Level};
+
+/// What [`Model::answer`] adds to the predictions.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct PredictOptions {
+    /// The ends of each target's prediction interval at this level, such as 0.9, and `unfamiliar`.
+    pub interval: Option<f64>,
+    /// The table's own columns, as text.
+    pub keep: bool,
+}
+
+/// A model's answer for one row.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Prediction {
+    /// A value for each of [`Model::targets`]. A map gives its unit, row, column and distance.
+    Numbers(Vec<f64>),
+    /// The class that the model decides on.
+    Class {
+        /// As the training table spelt it.
+        label: String,
+        /// For each of [`Model::labels`].
+        probabilities: Vec<f64>,
+    },
+    /// The row belongs to a series, and lacks the earlier rows that its lags need.
+    NoHistory,
+}
+
+impl Model {
+    /// An answer for each row. Columns are matched by name, and missing cells are filled.
+    pub fn predict(&self, table: &Table) -> Result<Vec<Prediction>, Error> {
+        let table = table.read(&self.reading(table, PredictOptions::default())?)?;
+        let rows = self.inner.columns.encode(&table)?;
+        let model::Prediction { values, probabilities } = self.inner.predict_rows(&rows);
+        let answer = |at: usize| match &probabilities {
+            Some(shares) => Prediction::Class {
+                label: self.labels()[values[(at, 0)] as usize].clone(),
+                probabilities: shares.row(at).iter().copied().collect(),
+            },
+            None => Prediction::Numbers(values.row(at).iter().copied().collect()),
+        };
+        let places = rows.places(&table).into_iter();
+        Ok(places.map(|place| place.map_or(Prediction::NoHistory, answer)).collect())
+    }
+
+    /// The same as the columns that `nntop predict` prints, with notes on any rows in doubt.
+    pub fn answer(&self, table: &Table, options: PredictOptions) -> Result<ResultTable, Error> {
+        let mut predictor = Predictor::new(&self.inner, options)?;
+        let mut results = predictor.answer(&table.read(&self.reading(table, options)?)?)?;
+        results.notes.extend(predictor.notes());
+        Ok(results)
+    }
+
+    /// The same a part at a time: in constant memory from a text file of any length, and from a
+    /// pipe as its rows arrive. Gives the notes that must wait for the last row.
+    ///
+    /// A series is read whole, as its rows must be put in order.
+    pub fn answer_in_parts(
+        &self,
+        table: &Table,
+        options: PredictOptions,
+        mut take: impl FnMut(ResultTable) -> std::io::Result<()>,
+    ) -> Result<Vec<Note>, Error> {
+        let codec = &self.inner.columns;
+        let looks_back =
+            codec.series.is_some() || matches!(self.inner.network, Network::Recurrent(_));
+        let stream = if looks_back { None } else { table.stream()? };
+        let Some(stream) = stream else {
+            take(self.answer(table, options)?)?;
+            return Ok(Vec::new());
+        };
+        let mut predictor = Predictor::new(&self.inner, options)?;
+        let is_live = stream.is_live;
+        let is_answerable = |part: &data::Table| codec.encode(part).is_ok();
+        let reading = self.reading(table, options)?;
+        let mut notes =
+            stream.read_parts(&reading, is_answerable, |part| -> Result<(), Error> {
+                let mut results = predictor.answer(&part)?;
+                if is_live && part.is_partial() {
+                    results.notes.extend(predictor.warnings_so_far());
+                }
+                Ok(take(results)?)
+            })?;
+        notes.extend(predictor.notes());
+        Ok(notes)
+    }
+
+    fn reading(&self, table: &Table, options: PredictOptions) -> Result<ReadOptions, Error> {
+        table.options_for(&self.inner.columns, Purpose::Questions { keeps_text: options.keep })
+    }
+}
+
+/// Answers the parts of a table in turn, and adds up what there is to say of them.
+struct Predictor<'a> {
+    model: &'a model::Model,
+    level: Option<Level>,
+    keeps_columns: bool,
+    /// The names of the columns to copy, which the first part settles.
+    kept: Option<Vec<String>>,
+    findings: InputFindings,
+    unfamiliar: UnfamiliarRows,
+    last_line: Option<usize>,
+    /// The first line after which some lines hold no row.
+    line_before_gap: Option<usize>,
+    warnings_given: usize,
+}
+
+impl<'a> Predictor<'a> {
+    fn new(model: &'a model::Model, options: PredictOptions) -> Result<Self, Error> {
+        let level = options.interval.map(level).transpose()?;
+        if let Some(level) = level {
+            model.interval_recipe(level).map_err(Error::input)?;
+        }
+        Ok(Self {
+            model,
+            level,
+            keeps_columns: options.keep,
+            kept: None,
+            findings: InputFindings::default(),
+            unfamiliar: UnfamiliarRows::default(),
+            last_line: None,
+            line_before_gap: None,
+            warnings_given: 0,
+        })
+    }
+
+    fn answer(&mut self, table: &data::Table) -> Result<ResultTable, Error> {
+        let codec = &self.model.columns;
+        let rows = codec.encode_part(table, &mut self.findings)?;
+        self.unfamiliar.add(self.model, &rows);
+        self.look_for_gap(table);
+
+        let inputs = rows.inputs.as_ref();
+        let places = rows.places(table);
+        let prediction = self.model.predict_rows(&rows);
+        let mut results = ResultTable::default();
+        results.push_prediction(codec, &prediction, &places);
+        if let Some(disagreement) = self.model.disagreement(inputs) {
+            for (target, name) in disagreement_names(self.model).iter().enumerate() {
+                results.push_numbers(name, placed(disagreement.as_ref(), target, &places));
+            }
+        }
+        if let Some(level) = self.level {
+            let intervals =
+                self.model.intervals(inputs, &prediction, level).map_err(Error::input)?;
+            let by_row: Vec<_> =
+                places.iter().map(|place| place.map(|at| intervals.row(at))).collect();
+            for (column, name) in Intervals::names(codec).iter().enumerate() {
+                let cell =
+                    |row: &Option<Vec<f64>>| row.as_ref().map_or(f64::NAN, |own| own[column]);
+                results.push_numbers(name, by_row.iter().map(cell));
+            }
+        }
+        if self.keeps_columns {
+            let names = self.kept.get_or_insert_with(|| table.column_names());
+            for (column, name) in names.iter().enumerate() {
+                results
+                    .push_copied(name, (0..table.rows()).map(|row| table.cell_text(row, column)));
+            }
+        }
+        results.notes = rows.notes;
+        Ok(results)
+    }
+
+    fn look_for_gap(&mut self, table: &data::Table) {
+        for line in (0..table.rows()).map(|row| table.line(row)) {
+            if let Some(last) = self.last_line.replace(line).filter(|last| line > last + 1) {
+                self.line_before_gap.get_or_insert(last);
+            }
+        }
+    }
+
+    /// On all the rows so far.
+    fn notes(&self) -> Vec<Note> {
+        let mut notes = self.findings.notes(&self.model.columns);
+        notes.extend(self.unfamiliar.notes());
+        if let Some(line) = self.line_before_gap.filter(|_| !self.keeps_columns) {
+            notes.push(Note::info(format!(
+                "Lines that hold no row get no answer, first after line {line}; --keep shows each \
+                 row beside its own."
+            )));
+        }
+        notes
+    }
+
+    /// A pipe may never end, so its warnings are also given whenever there is a new kind of one.
+    fn warnings_so_far(&mut self) -> Vec<Note> {
+        let mut warnings = self.notes();
+        warnings.retain(|note| note.warning);
+        if warnings.len() == self.warnings_given {
+            return Vec::new();
+        }
+        self.warnings_given = warnings.len();
+        warnings.iter().map(|note| Note::warning(format!("So far: {}", note.text))).collect()
+    }
+}
+
+fn disagreement_names(model: &model::Model) -> Vec<String> {
+    match &model.columns.target_names()[..] {
+        [_] => vec!["disagreement".into()],
+        targets => targets.iter().map(|target| format!("disagreement({target})")).collect(),
+    }
+}

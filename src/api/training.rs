@@ -1,0 +1,152 @@
+//! Training to the end in this process, with a run's folder or without.
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use super::error::Error;
+use super::fit::Fit;
+use super::monitor::Monitor;
+use crate::protocol::{Event, Interest, LossKind, Phase, Row, SPLITS};
+use crate::run::{Folder, Run, Server, Store};
+use crate::text::significant;
+use crate::train::{Conclusion, Exit, Mode, Session, Trainer};
+
+const MONITOR_PERIOD: Duration = Duration::from_millis(100);
+
+/// How training stands after an epoch. Losses are in the targets' own units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Epoch {
+    /// Counts from 1.
+    pub number: u64,
+    /// The loss on the training rows.
+    pub train: f64,
+    /// The loss on the validation rows, if there are any.
+    pub validation: Option<f64>,
+}
+
+impl Epoch {
+    fn of(row: &Row) -> Self {
+        let [train, validation, _] = row.losses;
+        Self { number: row.epoch, train: train.unwrap_or(f64::NAN), validation }
+    }
+}
+
+/// A run that has been saved, and has no trainer any more.
+pub struct Saved {
+    pub fit: Fit,
+    /// What cut it short, if anything did.
+    pub signal: Option<i32>,
+}
+
+pub(super) fn in_memory(
+    mut session: Session,
+    monitor: &Monitor,
+    mut observe: impl FnMut(Epoch) -> ControlFlow<()>,
+) -> Result<Fit, Error> {
+    let wording = LossWording::of(&session);
+    let mut due = Instant::now();
+    let stop = session.run_to_end(monitor.token(), |row| {
+        if Instant::now() >= due {
+            monitor.show(wording.line(row));
+            due = Instant::now() + MONITOR_PERIOD;
+        }
+        observe(Epoch::of(row))
+    })?;
+    Ok(Fit::of(&session, &Conclusion::of(&session, stop), None))
+}
+
+pub(super) fn in_folder(
+    run: Run,
+    monitor: &Monitor,
+    observe: impl FnMut(Epoch) -> ControlFlow<()>,
+) -> Result<Fit, Error> {
+    let mut trainer = run.into_trainer(Mode::default());
+    trainer.catch_up()?;
+    monitor.connect(trainer.remote());
+    match serve(trainer, |line| monitor.show(line), observe)? {
+        Saved { fit, signal: None } => Ok(fit),
+        Saved { signal: Some(_), .. } => Err(Error::interrupted()),
+    }
+}
+
+/// Trains with the run's socket open, so that other processes can watch and steer. `tell` gets a
+/// line of progress about once a second.
+pub fn serve(
+    mut trainer: Trainer<Store>,
+    tell: impl Fn(String) + Send,
+    mut observe: impl FnMut(Epoch) -> ControlFlow<()>,
+) -> Result<Saved, Error> {
+    let folder = trainer.recorder().folder().clone();
+    let server = Server::listen(&folder, trainer.remote());
+    let mut server = server
+        .inspect_err(|error| tell(format!("warning: attach and set will not work: {error}")))
+        .ok();
+    let wording = LossWording::of(trainer.session());
+    let (_viewer, events) = trainer.remote().join(Interest::Status);
+    let saved = std::thread::scope(|scope| {
+        scope.spawn(move || {
+            for event in events {
+                let Event::Status(status) = event else { continue };
+                let stage = status.prelude.as_ref().map(|stage| format!("{stage}  "));
+                let paused = if status.phase == Phase::Paused { "  paused" } else { "" };
+                tell(format!("{}{}{paused}", stage.unwrap_or_default(), wording.line(&status.row)));
+            }
+        });
+        let exit = trainer.run_watched(|row| observe(Epoch::of(row)));
+        trainer.recorder().note_exit(&exit);
+        server.iter_mut().for_each(Server::close);
+        let fit = |end: &Conclusion| Fit::of(trainer.session(), end, Some(&folder));
+        let saved = match exit {
+            Exit::Ended(end) => Ok(Saved { fit: fit(&end), signal: None }),
+            Exit::Signalled(signal, end) => Ok(Saved { fit: fit(&end), signal: Some(signal) }),
+            Exit::Abandoned => Err(Error::interrupted()),
+            Exit::Unsaved(trouble) => Err(unsaved(&trouble, &folder)),
+        };
+        // That ends the events.
+        drop(trainer);
+        saved
+    });
+    server.into_iter().for_each(Server::drain);
+    saved
+}
+
+/// The error of a run that could not be saved.
+pub fn unsaved(trouble: &str, folder: &Folder) -> Error {
+    let way_out = match Folder::at(folder.path()) {
+        Some(_) => {
+            format!("once that is mended, `nntop resume {folder}` goes on from the last save")
+        }
+        None => "the run is lost with its folder".into(),
+    };
+    Error::system(format!("{trouble}; {way_out}"))
+}
+
+/// How a run's losses are shown: a squared error by its root.
+struct LossWording {
+    measure: String,
+    takes_root: bool,
+}
+
+impl LossWording {
+    fn of(session: &Session) -> Self {
+        let progress = session.progress();
+        Self {
+            measure: progress.loss_title().replace("MSE", "RMSE"),
+            takes_root: progress.loss_kind() == LossKind::Mse,
+        }
+    }
+
+    fn line(&self, row: &Row) -> String {
+        let losses =
+            row.losses.map(|loss| if self.takes_root { loss.map(f64::sqrt) } else { loss });
+        let mut line = format!("epoch {:<7}{}", row.epoch, self.measure);
+        for (name, value) in SPLITS.into_iter().zip(losses).chain([("lr", row.lr), ("mu", row.mu)])
+        {
+            if let Some(value) = value {
+                line += &format!("  {name} {}", significant(value, 4));
+            }
+        }
+        format!("{line}  {:.2} s", row.seconds)
+    }
+}

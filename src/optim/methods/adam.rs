@@ -1,0 +1,76 @@
+//! Adam: each weight steps by its gradient's running mean over its running root mean square.
+//!
+//! ```text
+//! m = β₁·m + (1 − β₁)·g        v = β₂·v + (1 − β₂)·g²
+//! dw = −lr·(m/(1 − β₁ᵏ))/(√(v/(1 − β₂ᵏ)) + ε)        at step k; β₁ is the knob `momentum`
+//! ```
+//!
+//! Kingma and Ba, "Adam: a method for stochastic optimization", 2015.
+
+use serde::{Deserialize, Serialize};
+
+use crate::cancel::Cancelled;
+use crate::knob::{Knob, Step};
+use crate::optim::Info;
+use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
+use crate::optim::batches::{batch_size, sweep};
+use crate::optim::settings::{DECAY, fraction, learning_rate};
+use crate::optim::vector::fit;
+
+const LR: Knob =
+    learning_rate(0.001, "Learning rate: about the most that a weight moves in a step");
+const BETA1: Knob = fraction("momentum", 0.9, "Adam's beta1: how long the gradient is remembered");
+const BETA2: Knob = fraction("beta2", 0.999, "How long the gradient's square is remembered");
+const EPSILON: Knob = Knob::new(
+    "epsilon",
+    1e-8,
+    [1e-20, 1.0],
+    Step::Decade,
+    "Keeps a vanishing gradient from taking full steps",
+);
+/// Small, because at the usual rate a table of a few dozen rows needs several steps an epoch.
+const BATCH: Knob = batch_size(8.0);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Adam {
+    weights: Vec<Moments>,
+    /// The moments of a gradient that is always 1. They are 1 − β₁ᵏ and 1 − β₂ᵏ, and remain the
+    /// right corrections when a β is changed live.
+    unit: Moments,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Moments {
+    mean: f64,
+    square: f64,
+}
+
+impl Algorithm for Adam {
+    const INFO: Info = Info {
+        name: "adam",
+        about: "Adam: mini-batches with a rate for each weight, for many rows",
+        knobs: &[LR, BETA1, BATCH, BETA2, EPSILON, DECAY],
+        max_fail: 200,
+        ..Info::FIRST_ORDER
+    };
+
+    fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+        let [lr, beta1, beta2, epsilon, batch] =
+            epoch.values([&LR, &BETA1, &BETA2, &EPSILON, &BATCH]);
+        let absorb = |moments: &mut Moments, g: f64| {
+            moments.mean = beta1 * moments.mean + (1.0 - beta1) * g;
+            moments.square = beta2 * moments.square + (1.0 - beta2) * g * g;
+        };
+        fit(&mut self.weights, from.gradient(), |_| Moments::default());
+        sweep(from, epoch, batch as usize, |weights, gradient| {
+            absorb(&mut self.unit, 1.0);
+            let (rate, square_scale) = (lr / self.unit.mean, self.unit.square.recip());
+            for ((w, moments), &g) in weights.iter_mut().zip(&mut self.weights).zip(gradient) {
+                absorb(moments, g);
+                *w -= rate * moments.mean / ((moments.square * square_scale).sqrt() + epsilon);
+            }
+        })
+    }
+}

@@ -1,0 +1,72 @@
+//! Simulated annealing: an epoch offers each weight in turn a Gaussian change, and accepts it if the
+//! loss falls, or else with probability exp(−ΔE/T). T is `temperature` times the loss at the start,
+//! and cools after each epoch.
+//! Kirkpatrick, Gelatt and Vecchi, "Optimization by simulated annealing", 1983.
+
+use rand::RngExt;
+use rand_distr::StandardNormal;
+use serde::{Deserialize, Serialize};
+
+use crate::cancel::Cancelled;
+use crate::knob::{Knob, Step};
+use crate::optim::Info;
+use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
+use crate::optim::settings::{DECAY, fraction};
+
+const TEMPERATURE: Knob = Knob::new(
+    "temperature",
+    0.1,
+    [1e-30, 1e3],
+    Step::Ladder,
+    "The rise that is readily accepted, as a share of the first loss",
+)
+.adapting();
+const COOLING: Knob = fraction("cooling", 0.9, "Multiplies the temperature after each epoch");
+const SPREAD: Knob = Knob::new(
+    "spread",
+    0.1,
+    [1e-9, 100.0],
+    Step::Ladder,
+    "The standard deviation of a weight's random change",
+);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Anneal {
+    first_cost: Option<f64>,
+}
+
+impl Algorithm for Anneal {
+    const INFO: Info = Info {
+        name: "anneal",
+        aliases: &["annealing"],
+        about: "Simulated annealing: random changes, no gradient; slow but can leave a local minimum",
+        knobs: &[TEMPERATURE, COOLING, SPREAD, DECAY],
+        // A flat place is no reason to stop a method that does not follow the slope.
+        min_grad: 0.0,
+        max_fail: 200,
+        epochs: 1000,
+        ..Info::FIRST_ORDER
+    };
+
+    fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+        let [temperature, cooling, spread] = epoch.values([&TEMPERATURE, &COOLING, &SPREAD]);
+        let heat = temperature * *self.first_cost.get_or_insert(from.cost);
+        let (mut weights, mut cost) = (from.weights().to_vec(), from.cost);
+        for (at, &before) in from.weights().iter().enumerate() {
+            weights[at] += spread * epoch.rng.sample::<f64, _>(StandardNormal);
+            let trial = epoch.cost(&weights)?;
+            if trial < cost || epoch.rng.random::<f64>() < ((cost - trial) / heat).exp() {
+                cost = trial;
+            } else {
+                weights[at] = before;
+            }
+        }
+        epoch.settings.adapt(&TEMPERATURE, temperature * cooling);
+        if weights == from.weights() {
+            Ok(Move::Refused)
+        } else {
+            epoch.probe(weights).map(Move::To)
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! Gradient descent with momentum: dw = momentum·dw_prev − (1 − momentum)·lr·g, and at first −lr·g.
+//! Momentum only smooths the steps here; it does not lengthen them. MATLAB's `traingdm`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::cancel::Cancelled;
+use crate::optim::Info;
+use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
+use crate::optim::settings::{DECAY, LR, MOMENTUM};
+use crate::optim::vector::fit;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Gdm {
+    last_step: Vec<f64>,
+}
+
+impl Algorithm for Gdm {
+    const INFO: Info = Info {
+        name: "gdm",
+        aliases: &["traingdm"],
+        about: "Gradient descent with a momentum that smooths the steps",
+        knobs: &[LR, MOMENTUM, DECAY],
+        ..Info::FIRST_ORDER
+    };
+
+    fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+        let [lr, momentum] = epoch.values([&LR, &MOMENTUM]);
+        smooth(&mut self.last_step, from.gradient(), lr, momentum);
+        epoch.along(from, 1.0, &self.last_step).map(Move::To)
+    }
+}
+
+/// Turns the last step, if there was one, into the next.
+pub fn smooth(step: &mut Vec<f64>, gradient: &[f64], lr: f64, momentum: f64) {
+    fit(step, gradient, |g| -lr * g);
+    for (dw, g) in step.iter_mut().zip(gradient) {
+        *dw = momentum * *dw - (1.0 - momentum) * lr * g;
+    }
+}

@@ -1,0 +1,60 @@
+//! iRprop+: as rprop, but a weight whose gradient has changed sign takes no new step. Its last step
+//! is undone if the loss rose, and its gradient is remembered as zero.
+//! Igel and Hüsken, "Improving the Rprop learning algorithm", 2000.
+
+use serde::{Deserialize, Serialize};
+
+use super::rprop::{DELT_DEC, DELT_INC, DELTA0, DELTAMAX};
+use crate::cancel::Cancelled;
+use crate::knob::{Knob, Step};
+use crate::optim::Info;
+use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
+use crate::optim::settings::DECAY;
+use crate::optim::vector::{fit, sign};
+
+const DELTAMIN: Knob =
+    Knob::new("deltamin", 1e-6, [1e-20, 1.0], Step::Decade, "The shortest step of a weight");
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Irprop {
+    weights: Vec<Memory>,
+    last_cost: f64,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Memory {
+    delta: f64,
+    gradient: f64,
+}
+
+impl Algorithm for Irprop {
+    const INFO: Info = Info {
+        name: "irprop",
+        aliases: &["irprop+"],
+        about: "iRprop+: rprop that takes back the steps that overshot",
+        knobs: &[DELTA0, DELT_INC, DELT_DEC, DELTAMAX, DELTAMIN, DECAY],
+        max_fail: 200,
+        ..Info::FIRST_ORDER
+    };
+    const STARTING_KNOBS: &[Knob] = &[DELTA0];
+
+    fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+        let [delta, grow, shrink, most, least] =
+            epoch.values([&DELTA0, &DELT_INC, &DELT_DEC, &DELTAMAX, &DELTAMIN]);
+        fit(&mut self.weights, from.gradient(), |_| Memory { delta, gradient: 0.0 });
+        let rose = from.cost > std::mem::replace(&mut self.last_cost, from.cost);
+        epoch.move_each(from, &mut self.weights, |last, g| {
+            let agreement = sign(g) * sign(last.gradient);
+            if agreement < 0.0 {
+                let undo = if rose { last.delta * sign(last.gradient) } else { 0.0 };
+                *last = Memory { delta: (last.delta * shrink).max(least), gradient: 0.0 };
+                return undo;
+            }
+            let factor = if agreement > 0.0 { grow } else { 1.0 };
+            *last = Memory { delta: (last.delta * factor).min(most), gradient: g };
+            -last.delta * sign(g)
+        })
+    }
+}

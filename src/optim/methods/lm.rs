@@ -1,0 +1,38 @@
+//! Levenberg-Marquardt: solve (JᵀJ + mu·I)·dw = Jᵀe, raising mu until the loss falls.
+//!
+//! With fewer errors than weights the same step is dw = Jᵀ(JJᵀ + mu·I)⁻¹e, from a smaller system.
+//! Hagan and Menhaj, "Training feedforward networks with the Marquardt algorithm", 1994.
+
+use serde::{Deserialize, Serialize};
+
+use crate::cancel::Cancelled;
+use crate::optim::Info;
+use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
+use crate::optim::cholesky::Room;
+use crate::optim::damping::{self, MU, MU_DEC, MU_INC, MU_MAX};
+use crate::optim::settings::DECAY;
+use crate::optim::system::System;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lm {
+    #[serde(skip)]
+    rooms: [Room; 2],
+}
+
+impl Algorithm for Lm {
+    const INFO: Info = Info {
+        name: "lm",
+        aliases: &["trainlm", "levenberg-marquardt"],
+        about: "Levenberg-Marquardt: the fastest for up to a few thousand weights",
+        knobs: &[MU, MU_DEC, MU_INC, MU_MAX, DECAY],
+        // Two for the normal equations. The dual form holds J as well, and all three are smaller.
+        square_matrices: 3,
+        ..Info::GAUSS_NEWTON
+    };
+
+    fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+        let system = System::exact(epoch.objective, from.weights())?;
+        damping::search_system(from, epoch, &system, 1.0, &mut self.rooms)
+    }
+}

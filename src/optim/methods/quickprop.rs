@@ -1,0 +1,59 @@
+//! Quickprop: each weight jumps to the bottom of the parabola through its last two slopes.
+//!
+//! With s = −g and d the last step, dw = d·s/(s_prev − s), but max_growth·d where that would be
+//! longer or the parabola has no bottom. lr·s is added while s still points along d, and is the
+//! whole step when d = 0. Fahlman's own decay, slope offset and division by fan-in are left out.
+//! Fahlman, "An empirical study of learning speed in back-propagation networks", 1988.
+
+use serde::{Deserialize, Serialize};
+
+use crate::cancel::Cancelled;
+use crate::knob::{Knob, Step};
+use crate::optim::Info;
+use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
+use crate::optim::settings::{DECAY, learning_rate};
+use crate::optim::vector::{fit, sign};
+
+const LR: Knob = learning_rate(0.1, "Learning rate of the gradient step added to each jump");
+const MAX_GROWTH: Knob = Knob::new(
+    "max_growth",
+    1.75,
+    [1.0, 10.0],
+    Step::Plus(0.25),
+    "A jump is at most this many times the last step",
+);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Quickprop {
+    weights: Vec<Memory>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Memory {
+    step: f64,
+    gradient: f64,
+}
+
+impl Algorithm for Quickprop {
+    const INFO: Info = Info {
+        name: "quickprop",
+        about: "Quickprop: each weight jumps to the bottom of its own parabola",
+        knobs: &[LR, MAX_GROWTH, DECAY],
+        ..Info::FIRST_ORDER
+    };
+
+    fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+        let [lr, growth] = epoch.values([&LR, &MAX_GROWTH]);
+        fit(&mut self.weights, from.gradient(), |_| Memory::default());
+        epoch.move_each(from, &mut self.weights, |last, g| {
+            let (s, s_prev, d) = (-g, -last.gradient, last.step);
+            let is_steep = sign(d) * s > sign(d) * s_prev * growth / (1.0 + growth);
+            let jump = if is_steep || s == s_prev { growth * d } else { d * s / (s_prev - s) };
+            let descent = if d == 0.0 || s * d > 0.0 { lr * s } else { 0.0 };
+            *last = Memory { step: jump + descent, gradient: g };
+            last.step
+        })
+    }
+}

@@ -1,0 +1,71 @@
+//! Resilient back-propagation: dw = −Δ·sign(g), each weight with its own Δ. That is multiplied by
+//! delt_inc while g keeps its sign and by delt_dec when the sign turns, and is capped at deltamax.
+//! As in MATLAB's `trainrp`, nothing is undone and the first move is already delta0·delt_inc.
+//! Riedmiller and Braun, "A direct adaptive method for faster backpropagation learning", 1993.
+
+use serde::{Deserialize, Serialize};
+
+use crate::cancel::Cancelled;
+use crate::knob::{Knob, Step};
+use crate::optim::Info;
+use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
+use crate::optim::settings::DECAY;
+use crate::optim::vector::{fit, sign};
+
+pub const DELTA0: Knob =
+    Knob::new("delta0", 0.07, [1e-12, 1e3], Step::Ladder, "The step that each weight starts with");
+pub const DELT_INC: Knob = Knob::new(
+    "delt_inc",
+    1.2,
+    [1.0, 10.0],
+    Step::Plus(0.05),
+    "Multiplies a step while its gradient keeps its sign",
+);
+pub const DELT_DEC: Knob = Knob::new(
+    "delt_dec",
+    0.5,
+    [0.01, 1.0],
+    Step::Plus(0.05),
+    "Multiplies a step when its gradient changes sign",
+);
+pub const DELTAMAX: Knob =
+    Knob::new("deltamax", 50.0, [1e-12, 1e6], Step::Ladder, "The longest step of a weight");
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rprop {
+    weights: Vec<Memory>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Memory {
+    delta: f64,
+    gradient: f64,
+}
+
+impl Algorithm for Rprop {
+    const INFO: Info = Info {
+        name: "rprop",
+        aliases: &["trainrp", "rp"],
+        about: "Resilient back-propagation: a step for each weight, from the gradient's sign alone",
+        knobs: &[DELTA0, DELT_INC, DELT_DEC, DELTAMAX, DECAY],
+        max_fail: 200,
+        ..Info::FIRST_ORDER
+    };
+    const STARTING_KNOBS: &[Knob] = &[DELTA0];
+
+    fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+        let [delta, grow, shrink, most] = epoch.values([&DELTA0, &DELT_INC, &DELT_DEC, &DELTAMAX]);
+        fit(&mut self.weights, from.gradient(), |gradient| Memory { delta, gradient });
+        epoch.move_each(from, &mut self.weights, |last, g| {
+            let factor = match sign(g) * sign(last.gradient) {
+                1.0 => grow,
+                -1.0 => shrink,
+                _ => 1.0,
+            };
+            *last = Memory { delta: (last.delta * factor).min(most), gradient: g };
+            -last.delta * sign(g)
+        })
+    }
+}

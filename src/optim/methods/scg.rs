@@ -1,0 +1,124 @@
+//! Scaled conjugate gradients: no line search, but a quadratic model along the direction p, damped
+//! by a λ that follows how well the model predicted the fall.
+//!
+//! ```text
+//! δ = p·(g(w + h·p) − g)/h + λ·‖p‖², h = sigma/‖p‖        the curvature along p
+//! m = −p·g,  dw = (m/δ)·p                                  the model's minimum
+//! ρ = 2δ·(E − E′)/m²                                       the real fall over the predicted one
+//! ```
+//!
+//! Møller, "A scaled conjugate gradient algorithm for fast supervised learning", 1993.
+
+use serde::{Deserialize, Serialize};
+
+use crate::cancel::Cancelled;
+use crate::knob::{Knob, Step};
+use crate::optim::Info;
+use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
+use crate::optim::settings::DECAY;
+use crate::optim::vector::{dot, fit, plus, scaled, squared_norm};
+
+const SIGMA: Knob = Knob::new(
+    "sigma",
+    5e-5,
+    [1e-12, 1.0],
+    Step::Ladder,
+    "The distance over which the curvature is measured",
+);
+const LAMBDA: Knob = Knob::new(
+    "lambda",
+    5e-7,
+    [1e-50, 1e50],
+    Step::Decade,
+    "Damping: the higher, the shorter and safer the step",
+)
+.adapting();
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scg {
+    direction: Vec<f64>,
+    /// The model of a refused epoch, whose direction is tried again.
+    refused: Option<Model>,
+    epochs: usize,
+}
+
+/// δ, and the λ that it includes.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Model {
+    delta: f64,
+    lambda: f64,
+}
+
+impl Algorithm for Scg {
+    const INFO: Info = Info {
+        name: "scg",
+        aliases: &["trainscg"],
+        about: "Scaled conjugate gradients: quick, and needs little memory on a large net",
+        knobs: &[LAMBDA, SIGMA, DECAY],
+        min_grad: 1e-6,
+        ..Info::CONJUGATE
+    };
+
+    fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+        let g = from.gradient();
+        fit(&mut self.direction, g, |g| -g);
+        let m = -dot(&self.direction, g);
+        let model = self.model(from, epoch)?;
+        let Model { delta, mut lambda } = model;
+        let weights = plus(from.weights(), m / delta, &self.direction);
+        if m == 0.0 || !(m / delta).is_finite() || weights == from.weights() {
+            epoch.settings.adapt(&LAMBDA, LAMBDA.default);
+            return Ok(Move::NoStep);
+        }
+        let trial = epoch.probe(weights)?;
+        let rho = match trial.cost.is_finite() {
+            true => 2.0 * delta * (from.cost - trial.cost) / (m * m),
+            false => -1.0,
+        };
+
+        let taken = if rho >= 0.0 {
+            let (g_new, restarts) = (trial.gradient(), self.epochs.is_multiple_of(g.len()));
+            let beta = if restarts { 0.0 } else { (squared_norm(g_new) - dot(g_new, g)) / m };
+            self.direction = plus(&scaled(beta, &self.direction), -1.0, g_new);
+            Move::To(trial)
+        } else {
+            self.refused = Some(model);
+            Move::Refused
+        };
+        let p_squared = squared_norm(&self.direction);
+        if rho >= 0.75 {
+            lambda /= 4.0;
+        } else if rho < 0.25 && p_squared > 0.0 {
+            lambda += delta * (1.0 - rho) / p_squared;
+        }
+        epoch.settings.adapt(&LAMBDA, lambda);
+        self.epochs = self.epochs.wrapping_add(1);
+        Ok(taken)
+    }
+}
+
+impl Scg {
+    /// The curvature along the direction, with enough damping to make it positive.
+    fn model(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Model, Cancelled> {
+        let [sigma, lambda] = epoch.values([&SIGMA, &LAMBDA]);
+        let (p, p_squared) = (&self.direction, squared_norm(&self.direction));
+        let known = match self.refused.take() {
+            Some(model) => model,
+            None => {
+                let h = sigma / p_squared.sqrt();
+                let change = plus(epoch.along(from, h, p)?.gradient(), -1.0, from.gradient());
+                Model { delta: dot(p, &change) / h, lambda: 0.0 }
+            }
+        };
+        let delta = known.delta + (lambda - known.lambda) * p_squared;
+        Ok(match delta > 0.0 {
+            true => Model { delta, lambda },
+            false => Model {
+                delta: lambda * p_squared - delta,
+                lambda: 2.0 * (lambda - delta / p_squared),
+            },
+        })
+    }
+}
