@@ -25,7 +25,7 @@ pub struct Outline {
     #[serde(default)]
     training: Training,
     #[serde(default)]
-    manifest: Method,
+    study: Method,
 }
 
 /// What to vary, and how often to try each entry.
@@ -75,9 +75,9 @@ impl Outline {
     }
 
     pub fn parse(text: &str, origin: &str) -> Result<(Scenario, Method), FileError> {
-        let Self { title, about, data, network, training, manifest } =
+        let Self { title, about, data, network, training, study } =
             stored::from_ron(text, origin)?;
-        Ok((Scenario { title, about, data, network, training }, manifest))
+        Ok((Scenario { title, about, data, network, training }, study))
     }
 
     /// Reads a file, whose paths are relative to itself.
