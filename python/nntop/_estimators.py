@@ -77,6 +77,8 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         names, arrays = _tables.split(X, "X")
         if not arrays:
             raise InputError(f"`X` has 0 feature(s) (shape={np.shape(X)}) while a minimum of 1 is required.")
+        if len(arrays[0]) == 1:
+            raise InputError("`X` has 1 sample, which is too few to learn from; give a row for each example")
         columns = _named_columns(names, arrays)
         options = {field.name: getattr(self, field.name) for field in fields(self)}
         options |= {"task": task, "target": []}
@@ -223,6 +225,7 @@ def _target_arrays(y: Any) -> list[NDArray[Any]]:
     if y is None:
         raise InputError("this estimator requires y to be passed, but the target y is None")
     values = _tables.array(y)
+    _tables.refuse_complex(values, "y")
     return [values] if values.ndim == 1 else _tables.split(y, "y")[1]
 
 

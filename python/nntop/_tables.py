@@ -94,8 +94,7 @@ def column(values: NDArray[Any], name: str) -> Column:
     kind = values.dtype.kind
     if values.ndim != 1:
         raise InputError(f"each column of `{name}` must have one dimension, and one has the shape {values.shape}")
-    if kind == "c":
-        raise InputError(f"Complex data not supported; give the real and imaginary parts of `{name}` as columns")
+    refuse_complex(values, name)
     if kind == "f" or (kind in "iu" and np.abs(values.astype(np.float64)).max(initial=0) < _LARGEST_EXACT):
         return values.astype(np.float64, copy=False).tobytes()
     if kind == "m":
@@ -106,6 +105,11 @@ def column(values: NDArray[Any], name: str) -> Column:
     if all(_is_double(cell) or cell is None for cell in cells):
         return np.array(cells, dtype=np.float64).tobytes()
     return [cell_text(cell) for cell in cells]
+
+
+def refuse_complex(values: NDArray[Any], name: str) -> None:
+    if values.dtype.kind == "c":
+        raise InputError(f"Complex data not supported; give the real and imaginary parts of `{name}` as columns")
 
 
 def cell_text(cell: object) -> str:

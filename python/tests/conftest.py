@@ -1,4 +1,3 @@
-import io
 import json
 import subprocess
 import sys
@@ -31,7 +30,8 @@ class Command:
         return json.loads(self(f"{line} --json"))
 
     def frame(self, line):
-        return pd.read_csv(io.StringIO(self(line)), float_precision="round_trip")
+        """Through JSON, whose numbers Python reads exactly."""
+        return pd.DataFrame(map(json.loads, self(f"{line} --json").splitlines()))
 
 
 @pytest.fixture

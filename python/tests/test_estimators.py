@@ -63,8 +63,9 @@ def test_classes_keep_their_type_and_get_the_commands_probabilities(classes, pla
 
 
 def test_auto_gives_the_commands_blend_and_leaves_nothing_behind(plants, command, tmp_path):
-    command("auto plants.csv --ignore plot --effort 0.1 --recipes quadratic,small --out run")
-    net = nntop.Regressor(auto=True, effort=0.1, recipes=["quadratic", "small"]).fit(plants[INPUTS], plants.height)
+    command("auto plants.csv --effort 0.1 --recipes quadratic,small --out run")
+    net = nntop.Regressor(auto=True, effort=0.1, recipes=["quadratic", "small"])
+    net.fit(plants[INPUTS], plants.height, groups=plants["plot"])
     assert_array_equal(net.predict(plants[INPUTS]), command.frame("predict run plants.csv").height)
     assert len(list((tmp_path / "state/nntop/runs").iterdir())) == 1
 

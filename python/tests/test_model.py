@@ -21,7 +21,7 @@ def model(plants):
 
 
 def test_a_fit_with_a_folder_is_an_ordinary_run(model, plants, command):
-    assert "matches" not in command("replay run")
+    assert command.json("replay run")["metrics"] == model.summary["metrics"]
     assert command.json("evaluate run plants.csv")["rmse"] == model.evaluate(plants)["rmse"]
     for name in ["run", "run/model.ron"]:
         loaded = nntop.load(name)
@@ -31,8 +31,8 @@ def test_a_fit_with_a_folder_is_an_ordinary_run(model, plants, command):
 
 
 def test_answers_come_in_the_frame_that_was_given(model, plants, command):
-    printed = command.frame("predict run plants.csv --interval 0.9")
-    assert_frame_equal(model.answer(plants[::-1], interval=0.9), printed[::-1], check_dtype=False)
+    printed = command.frame("predict run plants.csv --interval 0.8")
+    assert_frame_equal(model.answer(plants[::-1], interval=0.8), printed[::-1], check_dtype=False)
     assert model.answer(pl.read_csv("plants.csv"))["height"].to_list() == printed.height.to_list()
     assert_array_equal(model.predict("plants.csv"), printed.height)
     assert_array_equal(model.predict(plants.to_numpy()), printed.height)

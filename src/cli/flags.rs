@@ -72,7 +72,8 @@ fn flag(definition: &'static Definition) -> Arg {
     let mut flag = Arg::new(definition.name).long(definition.name).value_parser(check);
     flag = match definition.name {
         "algorithm" => flag.help(format!("{}; {}", algorithm_names(), definition.help)),
-        "set" => flag.help(definition.help).long_help(settings_help(definition.help)),
+        "network" => flag.help(format!("{}; {}", kind_names(), definition.help)),
+"set" => flag.help(definition.help).long_help(settings_help(definition.help)),
         _ => flag.help(definition.help),
     };
     flag = flag.conflicts_with_all(definition.rival);
@@ -87,6 +88,12 @@ fn flag(definition: &'static Definition) -> Arg {
         Form::Repeated => flag.action(ArgAction::Append),
         Form::List => flag.action(ArgAction::Append).value_delimiter(','),
     }
+}
+
+/// Less those that come only of `auto` and `--horizon`.
+fn kind_names() -> String {
+    let kinds = Kind::all().filter(|kind| ![Kind::Blend, Kind::Forecaster].contains(kind));
+    Vec::from_iter(kinds.map(Kind::name)).join(", ")
 }
 
 fn algorithm_names() -> String {

@@ -183,7 +183,7 @@ pub static READING: Section = Section {
 
 pub static NETWORK: Section = Section { heading: "Network", definitions: &[
     value("network", "KIND")
-        .help("mlp, perceptron, adaline, rbf, elman, som, hopfield, bam, narx or statespace")
+        .help("narx and statespace are for --simulate [default: mlp]")
         .does(set_kind),
     value("init", "FILE").help("Start from a model, or from layers in JSON").does(set_init),
     value("hidden", "SIZES")
