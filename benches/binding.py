@@ -8,9 +8,10 @@ import warnings
 from collections.abc import Callable
 from pathlib import Path
 
-import nntop
 import numpy as np
 import pandas as pd
+
+import nntop
 from common import BINARY, ENVIRONMENT, SCRATCH, smooth_table
 from common import nntop as command
 
