@@ -16,13 +16,13 @@ use crate::stored::FileError;
 
 const VERSION: u32 = 2;
 
-/// It belongs to one dataset, whose training rows it counts from 0.
+/// The members that `auto` fitted to one dataset, whose training rows it counts from 0.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Library {
-    /// Its file.
+    /// The file that holds it.
     #[serde(skip)]
     pub path: PathBuf,
-    /// Of that dataset.
+    /// That of the dataset.
     pub fingerprint: u64,
     /// The training rows that each fold held out.
     pub folds: Vec<Vec<usize>>,
@@ -30,7 +30,7 @@ pub struct Library {
     pub candidates: Vec<Candidate>,
     /// The candidates that were picked for the blend, in order.
     pub picks: Vec<usize>,
-    /// That all the recipes took to train, summed over the cores.
+    /// The time that all the recipes took to train, summed over the cores.
     pub seconds: f64,
 }
 
@@ -49,10 +49,12 @@ impl Library {
     /// Its name in a run's folder.
     pub const FILE_NAME: &str = "library.bin";
 
+    /// Refuses a file that is damaged or of another version.
     pub fn load(path: &Path) -> Result<Self, FileError> {
         Ok(Self { path: path.into(), ..binary::read(path, VERSION)? })
     }
 
+    /// Writes it to [`Self::path`].
     pub fn save(&self) -> Result<(), FileError> {
         binary::write(&self.path, VERSION, self)
     }

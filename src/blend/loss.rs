@@ -5,7 +5,8 @@ use faer::{Mat, MatRef};
 use crate::data::Codec;
 use crate::net::Loss;
 
-/// Classes have a logit each, unless they are coded as levels.
+/// Cross-entropy for classes, which have a logit each unless they are coded as levels; otherwise
+/// squared error.
 pub fn loss_for(codec: &Codec) -> Loss {
     if codec.labels().is_some() && codec.coding().is_none() {
         Loss::CrossEntropy
@@ -45,4 +46,18 @@ pub fn log_total(logits: MatRef<f64>, row: usize) -> f64 {
 pub fn probabilities(logits: MatRef<f64>) -> Mat<f64> {
     let totals: Vec<f64> = (0..logits.nrows()).map(|row| log_total(logits, row)).collect();
     Mat::from_fn(logits.nrows(), logits.ncols(), |row, k| (logits[(row, k)] - totals[row]).exp())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn large_logits_give_their_probabilities_and_log_loss() {
+        let logits = faer::mat![[1000.0, 1000.0 + 3f64.ln()]];
+        assert!((probabilities(logits.as_ref()) - faer::mat![[0.25, 0.75]]).norm_max() < 1e-12);
+        let first_class = faer::mat![[1.0, 0.0]];
+        let loss = row_loss(Loss::CrossEntropy, logits.as_ref(), first_class.as_ref(), 0);
+        assert!((loss - 4f64.ln()).abs() < 1e-12);
+    }
 }

@@ -19,6 +19,7 @@ pub struct Member {
 }
 
 impl Member {
+    /// The net must take what the last stage gives.
     pub fn new(stages: Vec<Stage>, net: Net) -> Self {
         Self { stages, net }
     }
@@ -35,7 +36,11 @@ impl Member {
 
     /// What the net sees of some rows.
     pub fn staged(&self, inputs: MatRef<f64>) -> Mat<f64> {
-        self.stages.iter().fold(inputs.to_owned(), |rows, stage| stage.apply(rows.as_ref()))
+        let mut rows = inputs.to_owned();
+        for stage in &self.stages {
+            rows = stage.apply(rows.as_ref());
+        }
+        rows
     }
 
     /// Whether it is whole and finite, and takes and gives these numbers of values.

@@ -3,6 +3,8 @@
 //! A [`Member`] of any family is a few [`Stage`]s and a net. Members that were fitted by one recipe
 //! form an [`Ingredient`]. `selection` gives each its share, from the answers on held-out rows that
 //! a [`Library`] keeps. Classes are blended as logits, and only the mean becomes probabilities.
+//!
+//! The main type is [`Blend`]. Start with `member`, and then `mixture`.
 
 mod library;
 mod loss;

@@ -46,7 +46,7 @@ impl HeldOutAnswers {
         }
     }
 
-    /// Some of the rows.
+    /// The same on some of the rows.
     pub fn at(&self, rows: &[usize]) -> Self {
         Self {
             loss: self.loss,
@@ -68,18 +68,21 @@ impl HeldOutAnswers {
         let most = (ENOUGH_VALUES / outputs).max(FEWEST_SAMPLED_ROWS);
         let mut selection = self.at(&Vec::from_iter(evenly(rows, most))).pick();
         let mut sum = Mat::<f64>::zeros(rows, outputs);
-        let mut best = (f64::INFINITY, 1);
+        let mut lowest = f64::INFINITY;
+        let mut best_count = 1;
         for (count, &pick) in (1..).zip(&selection.picks) {
             sum += selection.temperatures[pick].apply(self.by_recipe[pick].as_ref());
             let loss = self.loss_of((&sum / count as f64).as_ref());
-            if loss < best.0 * (1.0 - 1e-9) {
-                best = (loss, count);
+            if loss < lowest * (1.0 - 1e-9) {
+                lowest = loss;
+                best_count = count;
             }
         }
-        selection.picks.truncate(best.1);
+        selection.picks.truncate(best_count);
         selection
     }
 
+    /// Fits each recipe's temperature, and makes all the picks that are allowed.
     fn pick(&self) -> Selection {
         let (rows, outputs) = self.targets.shape();
         let temperature = |answers: &Mat<f64>| match self.loss {

@@ -1,4 +1,4 @@
-//! Makes a recipe's logits as bold as its held-out answers warrant.
+//! Makes a recipe's logits as confident as its held-out answers warrant.
 //!
 //! ```text
 //! logit′ = scale·logit + shift of the class
@@ -12,9 +12,11 @@ use faer::{Mat, MatRef};
 use super::loss::{log_total, mean_loss};
 use crate::net::{Loss, Net};
 
+/// Of Newton's method, and of each step until it lowers the loss.
 const MOST_STEPS: usize = 30;
+const MOST_HALVINGS: i32 = 12;
 
-/// A map of outputs.
+/// A scale for all of a recipe's outputs, and a shift for each.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Temperature {
     scale: f64,
@@ -41,14 +43,17 @@ impl Temperature {
         let mut loss = loss_of(&mapped);
         for _ in 0..MOST_STEPS {
             let step = Self::newton_step(logits, mapped.as_ref(), softened.as_ref(), weights);
-            let tried = (0..12).map(|halvings| {
+            let mut trials = (0..MOST_HALVINGS).map(|halvings| {
                 let next = map.moved(&step, 0.5_f64.powi(halvings));
                 let mapped = next.apply(logits);
                 (loss_of(&mapped), next, mapped)
             });
-            let Some(better) = tried.into_iter().find(|tried| tried.0 < loss) else { break };
-            let has_settled = better.0 > loss * (1.0 - 1e-5);
-            (loss, map, mapped) = better;
+            let better = trials.find(|(next_loss, ..)| *next_loss < loss);
+            let Some((next_loss, next, next_mapped)) = better else { break };
+            let has_settled = next_loss > loss * (1.0 - 1e-5);
+            loss = next_loss;
+            map = next;
+            mapped = next_mapped;
             if has_settled {
                 break;
             }
@@ -97,6 +102,7 @@ impl Temperature {
         Self { scale: (self.scale + share * step.scale).max(0.0), shifts: shifts.collect() }
     }
 
+    /// Maps each row of outputs.
     pub fn apply(&self, outputs: MatRef<f64>) -> Mat<f64> {
         let cell = |row, k: usize| self.scale * outputs[(row, k)] + self.shifts[k];
         Mat::from_fn(outputs.nrows(), outputs.ncols(), cell)
@@ -108,7 +114,9 @@ impl Temperature {
         let bias = sizes[sizes.len() - 2];
         let unit_size = bias + 1 + if net.shape.has_linear() { sizes[0] } else { 0 };
         for (unit, shift) in net.weights.rchunks_mut(unit_size).zip(self.shifts.iter().rev()) {
-            unit.iter_mut().for_each(|weight| *weight *= self.scale);
+            for weight in unit.iter_mut() {
+                *weight *= self.scale;
+            }
             unit[bias] += shift;
         }
     }

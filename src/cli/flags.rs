@@ -73,7 +73,7 @@ fn flag(definition: &'static Definition) -> Arg {
     flag = match definition.name {
         "algorithm" => flag.help(format!("{}; {}", algorithm_names(), definition.help)),
         "network" => flag.help(format!("{}; {}", kind_names(), definition.help)),
-"set" => flag.help(definition.help).long_help(settings_help(definition.help)),
+        "set" => flag.help(definition.help).long_help(settings_help(definition.help)),
         _ => flag.help(definition.help),
     };
     flag = flag.conflicts_with_all(definition.rival);

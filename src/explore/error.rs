@@ -2,10 +2,12 @@
 
 use crate::data::DataError;
 
+/// Each says what is wrong, and the way out.
 #[derive(Debug, thiserror::Error)]
 pub enum ExploreError {
     #[error(
-        "the inputs of a series are its own past, and cannot be set; `nntop forecast` runs it on planned inputs"
+        "the inputs of a series are its own past, and cannot be set; `nntop forecast` runs it on \
+         planned inputs"
     )]
     Series,
     #[error(
@@ -13,13 +15,14 @@ pub enum ExploreError {
     )]
     Kind(&'static str),
     #[error(
-        "this model does not know where its data lay, as it is from nntop 0.1 or is still training; name its run's folder, or train it again"
+        "this model does not know where its data lay, as it is from nntop 0.1 or is still \
+         training; name its run's folder, or train it again"
     )]
     Uncalibrated,
     #[error(transparent)]
     Formula(#[from] DataError),
     #[error("cannot use `{given}`: {way_out}")]
-    Setting { given: String, way_out: String },
+    Unusable { given: String, way_out: String },
     #[error(
         "give one goal, or two for the trade-offs between them: --maximise, --minimise or --aim"
     )]
@@ -29,7 +32,8 @@ pub enum ExploreError {
     #[error("nothing within the inputs' bounds satisfies {0}; loosen that, or widen a --bound")]
     Unsatisfied(String),
     #[error(
-        "no setting like those in the data meets these conditions; loosen them, or give --beyond to leave the data"
+        "no inputs like those in the data meet these conditions; loosen them, or give --beyond to \
+         leave the data"
     )]
     OnlyUnfamiliar,
     #[error("the goal has no finite value within the inputs' bounds")]
@@ -37,7 +41,8 @@ pub enum ExploreError {
 }
 
 impl ExploreError {
-    pub(super) fn setting(given: &str, way_out: impl Into<String>) -> Self {
-        Self::Setting { given: crate::text::clip(given, 60), way_out: way_out.into() }
+    /// An option's value that cannot be used, quoted as the user gave it.
+    pub(super) fn unusable(given: &str, way_out: impl Into<String>) -> Self {
+        Self::Unusable { given: crate::text::clip(given, 60), way_out: way_out.into() }
     }
 }

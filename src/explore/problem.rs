@@ -1,15 +1,16 @@
 //! What is to be made best, over what, and under which conditions.
 
-use super::{Answer, Explorer, Point};
+use super::{Answer, Explorer, Factor, Point};
 use crate::data::Expression;
 
 /// The squared novelty that a point may reach, a little short of the edge.
 const FAMILIAR_LIMIT: f64 = 0.98;
-/// Of an input's range.
+/// The digits of an input's range that are more than rounding.
 const SOUND_DIGITS: f64 = 10.0;
 /// In an aim, the weight of the interval's width beside that of the miss.
 const WIDTH_IN_AN_AIM: f64 = 0.01;
 
+/// An optimisation whose names and numbers have been checked against a model.
 #[derive(Clone)]
 pub struct Problem<'a> {
     pub(super) explorer: &'a Explorer,
@@ -30,6 +31,7 @@ pub struct Range {
     pub labels: Vec<f64>,
 }
 
+/// A formula to make least, greatest or near to a value.
 #[derive(Clone)]
 pub struct Goal {
     pub text: String,
@@ -38,6 +40,7 @@ pub struct Goal {
     pub sense: Sense,
 }
 
+/// What is wanted of a goal's value.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sense {
     Least,
@@ -45,6 +48,7 @@ pub enum Sense {
     Near(f64),
 }
 
+/// One comparison of `--where`.
 #[derive(Clone)]
 pub struct Condition {
     pub text: String,
@@ -75,17 +79,19 @@ impl Range {
         }
     }
 
+    /// Whether it is a number that has not been fixed.
     pub fn is_free_number(&self) -> bool {
         self.labels.is_empty() && self.high > self.low
     }
 }
 
 impl Goal {
+    /// The formula at a point.
     pub fn value(&self, point: &[f64], answer: &Answer) -> f64 {
         self.expression.at(&[point, &answer.values].concat())
     }
 
-    /// By the prediction alone. Less is better.
+    /// Its cost by the prediction alone. Less is better.
     pub fn plain_cost(&self, point: &[f64], answer: &Answer) -> f64 {
         let value = self.value(point, answer);
         match self.sense {
@@ -95,7 +101,8 @@ impl Goal {
         }
     }
 
-    /// At the worse end of each target's interval, so that a sure answer beats a doubtful one.
+    /// Its cost at the worse end of each target's interval, so that a sure answer beats a doubtful
+    /// one.
     pub fn cautious_cost(&self, point: &[f64], answer: &Answer) -> f64 {
         let value = self.value(point, answer);
         let worsening = |(target, ends): (usize, &[f64; 2])| {
@@ -124,7 +131,7 @@ impl Goal {
 impl<'a> Problem<'a> {
     /// Every input is free within its training range.
     pub(super) fn new(explorer: &'a Explorer, goes_beyond: bool) -> Self {
-        let range = |factor: &super::Factor| Range {
+        let range = |factor: &Factor| Range {
             low: factor.low,
             high: factor.high,
             is_whole: factor.is_whole,
@@ -151,18 +158,20 @@ impl<'a> Problem<'a> {
         let sense = if is_greatest { Sense::Greatest } else { Sense::Least };
         let expression = Expression::Variable(point.len() + output);
         problem.goals.push(Goal { text: explorer.outputs[output].clone(), expression, sense });
-        (0..point.len())
-            .filter(|&input| locked[input])
-            .for_each(|input| problem.fix(input, point[input]));
+        for input in (0..point.len()).filter(|&input| locked[input]) {
+            problem.fix(input, point[input]);
+        }
         problem
     }
 
+    /// Leaves an input one value.
     pub(super) fn fix(&mut self, input: usize, value: f64) {
         let labels =
             if self.explorer.factors[input].is_number() { Vec::new() } else { vec![value] };
         self.ranges[input] = Range { low: value, high: value, is_whole: false, labels };
     }
 
+    /// The nearest point within the ranges.
     pub(super) fn allowed(&self, point: &[f64]) -> Point {
         self.ranges.iter().zip(point).map(|(range, &value)| range.allowed(value)).collect()
     }
@@ -175,6 +184,7 @@ impl<'a> Problem<'a> {
         }
     }
 
+    /// Whether its optima are a front of trade-offs.
     pub fn has_two_goals(&self) -> bool {
         self.goals.len() == 2
     }
@@ -186,7 +196,8 @@ impl<'a> Problem<'a> {
         formulas.map(|goal| (goal.text.as_str(), goal.value(point, answer))).collect()
     }
 
-    /// An aim that lies outside the answer's interval, or more than a little from a bare prediction.
+    /// An aim that lies outside the answer's interval, or more than a little from a bare
+    /// prediction.
     pub fn missed_aim(&self, point: &[f64], answer: &Answer) -> Option<(&str, f64)> {
         let goal = self.goals.first().filter(|_| !self.has_two_goals())?;
         let Sense::Near(aim) = goal.sense else { return None };
@@ -198,11 +209,36 @@ impl<'a> Problem<'a> {
     /// Each condition's excess and then, unless it may go beyond the data, the novelty's.
     pub(super) fn excesses(&self, point: &[f64], answer: &Answer) -> Vec<f64> {
         let values = [point, &answer.values].concat();
-        let novelty = (!self.goes_beyond).then(|| answer.novelty.powi(2) - FAMILIAR_LIMIT);
-        self.conditions
-            .iter()
-            .map(|condition| condition.excess.at(&values))
-            .chain(novelty)
-            .collect()
+        let mut excesses: Vec<f64> =
+            self.conditions.iter().map(|condition| condition.excess.at(&values)).collect();
+        if !self.goes_beyond {
+            excesses.push(answer.novelty.powi(2) - FAMILIAR_LIMIT);
+        }
+        excesses
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_range_gives_its_nearest_allowed_value() {
+        let number = Range { low: 0.5, high: 3.5, is_whole: false, labels: Vec::new() };
+        assert_eq!([0.0, 1.2, 9.0].map(|x| number.allowed(x)), [0.5, 1.2, 3.5]);
+        assert_eq!(number.tidied(0.1 + 0.7), 0.8);
+        let whole = Range { is_whole: true, ..number };
+        assert_eq!([0.0, 1.6, 9.0].map(|x| whole.allowed(x)), [1.0, 2.0, 3.0]);
+    }
+
+    #[test]
+    fn caution_judges_a_goal_at_the_worse_end_of_its_interval() {
+        let answer = Answer { values: vec![10.0], intervals: vec![[7.0, 12.0]], novelty: 0.0 };
+        let cost = |sense| {
+            let goal = Goal { text: String::new(), expression: Expression::Variable(0), sense };
+            goal.cautious_cost(&[], &answer)
+        };
+        assert_eq!(cost(Sense::Least), 12.0);
+        assert_eq!(cost(Sense::Greatest), -7.0);
     }
 }

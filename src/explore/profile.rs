@@ -1,10 +1,11 @@
-//! Cuts through one point: a trace along an input, a map over two, and each input's share in the answer.
+//! Cuts through one point: a trace along an input, a map over two, and each input's share in the
+//! answer.
 
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 
-use super::{Answer, Explorer, Factor, Point};
+use super::{Answer, Explorer, Point};
 use crate::stats::{evenly, mean};
 
 const TRACE_POINTS: usize = 33;
@@ -19,7 +20,7 @@ pub struct Map {
     pub answers: Vec<Answer>,
 }
 
-/// The usual answer and the shares add up to the answer at the point.
+/// Each input's part in an answer. With the usual answer, they add up to the answer at the point.
 pub struct Shares {
     /// For each output.
     pub usual: Vec<f64>,
@@ -27,15 +28,9 @@ pub struct Shares {
     pub by_input: Vec<Vec<f64>>,
 }
 
-impl Factor {
-    /// The value at the middle of one of `cells` equal parts of its range.
-    pub fn in_cell(&self, cell: usize, cells: usize) -> f64 {
-        self.low + (self.high - self.low) * (cell as f64 + 0.5) / cells as f64
-    }
-}
-
 impl Explorer {
-    /// Across the input's range, or for each of its labels, with the others as `point` has them.
+    /// The answers across an input's range, or for each of its labels, with the others as `point`
+    /// has them.
     pub fn trace(&self, point: &Point, input: usize) -> Vec<(f64, Answer)> {
         let factor = &self.factors[input];
         let low = factor.low.min(point[input]);
@@ -50,7 +45,7 @@ impl Explorer {
         values.zip(self.answers(&Vec::from_iter(points))).collect()
     }
 
-    /// Both inputs must be numbers.
+    /// The answers over a grid of two inputs, which must be numbers.
     pub fn map(&self, point: &Point, inputs: [usize; 2], sides: [usize; 2]) -> Map {
         let points = (0..sides[0] * sides[1]).map(|at| {
             let mut moved = point.clone();
@@ -86,10 +81,10 @@ impl Explorer {
         let mut by_input = vec![vec![0.0; outputs.len()]; point.len()];
         for (order, answers) in walks.iter().zip(answers.chunks(point.len() + 1)) {
             for (&input, pair) in order.iter().zip(answers.windows(2)) {
-                outputs.clone().for_each(|output| {
+                for output in outputs.clone() {
                     by_input[input][output] +=
-                        (pair[1].values[output] - pair[0].values[output]) / walks.len() as f64
-                });
+                        (pair[1].values[output] - pair[0].values[output]) / walks.len() as f64;
+                }
             }
         }
         let usual = outputs.map(|output| {

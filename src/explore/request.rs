@@ -5,6 +5,7 @@ use super::{ExploreError, Explorer, Factor};
 use crate::data::{Expression, find_name};
 use crate::text::suggest;
 
+/// The options of `nntop optimise`, as text.
 #[derive(Clone, Debug, Default)]
 pub struct Request {
     /// Formulas in the inputs and the outputs.
@@ -28,11 +29,11 @@ fn number(text: &str, given: &str) -> Result<f64, ExploreError> {
     let value = Expression::parse(text, &[]).ok().map(|constant| constant.at(&[]));
     value
         .filter(|value| value.abs() < 1e100)
-        .ok_or_else(|| ExploreError::setting(given, format!("`{}` is not a number", text.trim())))
+        .ok_or_else(|| ExploreError::unusable(given, format!("`{}` is not a number", text.trim())))
 }
 
 impl Factor {
-    /// A number, or a label.
+    /// A value that the user typed: a number, or a label.
     pub fn read(&self, text: &str) -> Result<f64, ExploreError> {
         if self.is_number() {
             return number(text, text);
@@ -44,80 +45,91 @@ impl Factor {
         });
         found
             .map(|label| label as f64)
-            .ok_or_else(|| ExploreError::setting(text, suggest(text, &self.labels)))
+            .ok_or_else(|| ExploreError::unusable(text, suggest(text, &self.labels)))
     }
 }
 
 impl Request {
+    /// Reads every option against a model's names and ranges.
     pub fn problem<'a>(&self, explorer: &'a Explorer) -> Result<Problem<'a>, ExploreError> {
         let mut problem = Problem::new(explorer, self.goes_beyond);
         let inputs = Vec::from_iter(explorer.factors.iter().map(|factor| factor.name.clone()));
-        for (names, is_whole) in [(&self.whole, true), (&self.continuous, false)] {
-            for name in names {
-                let input = find_name(name, &inputs)?;
-                problem.ranges[input].is_whole = is_whole || !explorer.factors[input].is_number();
-            }
-        }
-        for given in &self.bound {
-            let (input, text) = assignment(given, &inputs, "write it as INPUT=LOW..HIGH")?;
-            bound(&mut problem, input, text, given)?;
-        }
-        for given in &self.fix {
-            let (input, text) = assignment(given, &inputs, "write it as INPUT=VALUE")?;
-            problem.fix(input, explorer.factors[input].read(text)?);
-        }
+        self.narrow_ranges(&mut problem, &inputs)?;
 
         let names = [inputs, explorer.outputs.clone()].concat();
-        let numeric = |expression: Expression, given: &str| {
-            let category = explorer
-                .factors
-                .iter()
-                .enumerate()
-                .find(|(at, factor)| !factor.is_number() && expression.uses(*at));
-            match category {
-                Some((_, factor)) => Err(ExploreError::setting(
-                    given,
-                    format!(
-                        "{} is a category; choose its labels with --fix or --bound",
-                        factor.name
-                    ),
-                )),
-                None => Ok(expression),
-            }
-        };
-        let goal = |text: &str, sense: Sense| -> Result<Goal, ExploreError> {
-            let expression =
-                numeric(Expression::parse(&as_probability(text, explorer), &names)?, text)?;
-            Ok(Goal { text: text.trim().into(), expression, sense })
-        };
-        for (texts, sense) in [(&self.maximise, Sense::Greatest), (&self.minimise, Sense::Least)] {
-            for text in texts {
-                problem.goals.push(goal(text, sense)?);
-            }
-        }
-        for given in &self.aim {
-            let (text, value) = given
-                .rsplit_once('=')
-                .ok_or_else(|| ExploreError::setting(given, "write it as TARGET=VALUE"))?;
-            problem.goals.push(goal(text, Sense::Near(number(value, given)?))?);
-        }
-        if !(1..=2).contains(&problem.goals.len()) {
-            return Err(ExploreError::GoalCount);
-        }
+        problem.goals = self.goals(explorer, &names)?;
         for given in &self.conditions {
             for (excess, is_equality) in Expression::comparisons(given, &names)? {
-                problem.conditions.push(Condition {
-                    text: given.clone(),
-                    excess: numeric(excess, given)?,
-                    is_equality,
-                });
+                refuse_categories(&excess, given, explorer)?;
+                problem.conditions.push(Condition { text: given.clone(), excess, is_equality });
             }
         }
         Ok(problem)
     }
+
+    fn narrow_ranges(&self, problem: &mut Problem, inputs: &[String]) -> Result<(), ExploreError> {
+        let factors = &problem.explorer.factors;
+        for (names, is_whole) in [(&self.whole, true), (&self.continuous, false)] {
+            for name in names {
+                let input = find_name(name, inputs)?;
+                problem.ranges[input].is_whole = is_whole || !factors[input].is_number();
+            }
+        }
+        for given in &self.bound {
+            let (input, text) = assignment(given, inputs, "write it as INPUT=LOW..HIGH")?;
+            bound(problem, input, text, given)?;
+        }
+        for given in &self.fix {
+            let (input, text) = assignment(given, inputs, "write it as INPUT=VALUE")?;
+            problem.fix(input, factors[input].read(text)?);
+        }
+        Ok(())
+    }
+
+    /// One or two. `names` are those of the inputs, and then of the outputs.
+    fn goals(&self, explorer: &Explorer, names: &[String]) -> Result<Vec<Goal>, ExploreError> {
+        let goal = |text: &str, sense: Sense| -> Result<Goal, ExploreError> {
+            let expression = Expression::parse(&as_probability(text, explorer), names)?;
+            refuse_categories(&expression, text, explorer)?;
+            Ok(Goal { text: text.trim().into(), expression, sense })
+        };
+        let mut goals = Vec::new();
+        for (texts, sense) in [(&self.maximise, Sense::Greatest), (&self.minimise, Sense::Least)] {
+            for text in texts {
+                goals.push(goal(text, sense)?);
+            }
+        }
+        for given in &self.aim {
+            let Some((text, value)) = given.rsplit_once('=') else {
+                return Err(ExploreError::unusable(given, "write it as TARGET=VALUE"));
+            };
+            goals.push(goal(text, Sense::Near(number(value, given)?))?);
+        }
+        if !(1..=2).contains(&goals.len()) {
+            return Err(ExploreError::GoalCount);
+        }
+        Ok(goals)
+    }
 }
 
-/// A class may be named as `label` or `TARGET=label`, and the target of two classes stands for the one to detect.
+/// A label's index is no number to compute with.
+fn refuse_categories(
+    expression: &Expression,
+    given: &str,
+    explorer: &Explorer,
+) -> Result<(), ExploreError> {
+    for (at, factor) in explorer.factors.iter().enumerate() {
+        if !factor.is_number() && expression.uses(at) {
+            let name = &factor.name;
+            let way_out = format!("{name} is a category; choose its labels with --fix or --bound");
+            return Err(ExploreError::unusable(given, way_out));
+        }
+    }
+    Ok(())
+}
+
+/// Turns a class into the name of its probability. It may be given as `label` or `TARGET=label`,
+/// and the target of two classes stands for the one to detect.
 fn as_probability(text: &str, explorer: &Explorer) -> String {
     let codec = &explorer.model().columns;
     let (Some(labels), [target]) = (codec.labels(), &codec.target_names()[..]) else {
@@ -138,16 +150,22 @@ fn as_probability(text: &str, explorer: &Explorer) -> String {
     }
 }
 
-/// A name may hold `=` too, so each place is tried in turn.
+/// The input and the text of `INPUT=TEXT`. A name may hold `=` too, so each place is tried in turn.
 fn assignment<'a>(
     given: &'a str,
     inputs: &[String],
     form: &str,
 ) -> Result<(usize, &'a str), ExploreError> {
+    // A shortened name could match too soon, so a whole one goes first.
+    for (at, _) in given.match_indices('=') {
+        if let Some(input) = inputs.iter().position(|name| name == given[..at].trim()) {
+            return Ok((input, &given[at + 1..]));
+        }
+    }
     let mut readings = given
         .match_indices('=')
         .map(|(at, _)| find_name(&given[..at], inputs).map(|input| (input, &given[at + 1..])));
-    let first = readings.next().ok_or_else(|| ExploreError::setting(given, form))?;
+    let first = readings.next().ok_or_else(|| ExploreError::unusable(given, form))?;
     Ok(first.or_else(|error| readings.find_map(Result::ok).ok_or(error))?)
 }
 
@@ -160,14 +178,14 @@ fn bound(problem: &mut Problem, input: usize, text: &str, given: &str) -> Result
     }
     let (low, high) = text
         .split_once("..")
-        .ok_or_else(|| ExploreError::setting(given, "write it as INPUT=LOW..HIGH"))?;
+        .ok_or_else(|| ExploreError::unusable(given, "write it as INPUT=LOW..HIGH"))?;
     for (text, end) in [(low, &mut range.low), (high, &mut range.high)] {
         if !text.trim().is_empty() {
             *end = number(text, given)?;
         }
     }
     if range.low > range.high {
-        return Err(ExploreError::setting(
+        return Err(ExploreError::unusable(
             given,
             format!("that is {} to {}; put the lower end first", range.low, range.high),
         ));
@@ -175,4 +193,17 @@ fn bound(problem: &mut Problem, input: usize, text: &str, given: &str) -> Result
     // A bound between whole numbers shows that fractions are meant.
     range.is_whole &= range.low.ceil() <= range.high.floor();
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_assignment_finds_a_name_that_holds_an_equals_sign() {
+        let inputs = ["load".to_string(), "a=b".to_string()];
+        assert_eq!(assignment("load=1..2", &inputs, "").unwrap(), (0, "1..2"));
+        assert_eq!(assignment("a=b=3", &inputs, "").unwrap(), (1, "3"));
+        assert!(assignment("load", &inputs, "").is_err());
+    }
 }

@@ -18,20 +18,30 @@ pub struct Holdout<'a> {
 }
 
 /// Follows a fit from epoch to epoch, and keeps the best `T` of it.
-pub struct Stopper<'a, T> {
+pub struct EarlyStopping<'a, T> {
     holdout: Holdout<'a>,
     loss: Loss,
-    /// The lowest summed loss of each half, and of both.
-    lowest: [f64; 3],
+    /// The lowest summed loss of each half, and of both together.
+    lowest_of_half: [f64; 2],
+    lowest: f64,
     answers: Mat<f64>,
     best: Option<(u64, T)>,
     last_gain: u64,
 }
 
-impl<'a, T> Stopper<'a, T> {
+impl<'a, T> EarlyStopping<'a, T> {
+    /// Before the first epoch.
     pub fn new(holdout: Holdout<'a>, loss: Loss) -> Self {
         let answers = Mat::zeros(holdout.rows.targets.nrows(), holdout.rows.targets.ncols());
-        Self { holdout, loss, lowest: [f64::INFINITY; 3], answers, best: None, last_gain: 0 }
+        Self {
+            holdout,
+            loss,
+            lowest_of_half: [f64::INFINITY; 2],
+            lowest: f64::INFINITY,
+            answers,
+            best: None,
+            last_gain: 0,
+        }
     }
 
     /// Takes an epoch's outputs on the held-out rows, and gives their mean loss. A tie goes to the
@@ -41,14 +51,15 @@ impl<'a, T> Stopper<'a, T> {
         let mut sums = [0.0; 2];
         for (row, &half) in in_second_half.iter().enumerate() {
             let loss = row_loss(self.loss, outputs, rows.targets, row);
-            // The log loss of a few bold mistakes would stop a net long before it has learnt the
-            // rest, and boldness is put right afterwards. So classes are judged by (1 − p)².
+            // The log loss of a few confident mistakes would stop a net long before it has learnt
+            // the rest, and a temperature mends those afterwards. So classes are judged by (1 −
+            // p)².
             let error = if self.loss == Loss::Mse { loss } else { (-loss).exp_m1().powi(2) };
-            sums[usize::from(half)] += error * rows.weights.map_or(1.0, |weights| weights[row]);
+            sums[usize::from(half)] += error * rows.weight(row);
         }
         for (half, &sum) in sums.iter().enumerate() {
-            if sum <= self.lowest[half] {
-                self.lowest[half] = sum;
+            if sum <= self.lowest_of_half[half] {
+                self.lowest_of_half[half] = sum;
                 self.last_gain = epoch;
                 for row in (0..outputs.nrows()).filter(|&row| in_second_half[row] != (half == 1)) {
                     self.answers.row_mut(row).copy_from(outputs.row(row));
@@ -56,8 +67,8 @@ impl<'a, T> Stopper<'a, T> {
             }
         }
         let total = sums[0] + sums[1];
-        if total <= self.lowest[2] {
-            self.lowest[2] = total;
+        if total <= self.lowest {
+            self.lowest = total;
             self.best = Some((epoch, state()));
         }
         total / in_second_half.len() as f64
@@ -84,11 +95,12 @@ mod tests {
     fn each_half_is_answered_by_the_epoch_that_the_other_chose() {
         let zeros = Mat::zeros(2, 1);
         let rows = Rows { inputs: zeros.as_ref(), targets: zeros.as_ref(), weights: None };
-        let mut stopper = Stopper::new(Holdout { rows, in_second_half: &[false, true] }, Loss::Mse);
+        let mut stopping =
+            EarlyStopping::new(Holdout { rows, in_second_half: &[false, true] }, Loss::Mse);
         for (epoch, outputs) in (1..).zip([[0.0, 5.0], [1.0, 1.0], [4.0, 0.0], [9.0, 9.0]]) {
-            stopper.offer(epoch, mat![[outputs[0]], [outputs[1]]].as_ref(), || outputs);
+            stopping.offer(epoch, mat![[outputs[0]], [outputs[1]]].as_ref(), || outputs);
         }
-        assert_eq!(stopper.last_gain(), 3);
-        assert_eq!(stopper.finish(), Some((2, [1.0, 1.0], mat![[4.0], [5.0]])));
+        assert_eq!(stopping.last_gain(), 3);
+        assert_eq!(stopping.finish(), Some((2, [1.0, 1.0], mat![[4.0], [5.0]])));
     }
 }

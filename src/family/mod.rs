@@ -1,6 +1,7 @@
 //! The families that `auto` blends, each of which fits a [`crate::blend::Member`] to some rows.
 //!
-//! A [`Recipe`] is a family with its settings, sized for the data. Start with `recipe.rs`.
+//! A [`Recipe`] is a family with its settings, sized for the data; start with `recipe`. Each family
+//! (`polynomial`, `small`, `radial`, `minibatch`) takes a [`Task`] and gives a [`Fitted`].
 
 mod holdout;
 mod minibatch;

@@ -2,7 +2,7 @@
 
 use faer::MatRef;
 
-use super::task::{Fitted, Task, raw};
+use super::task::{Fitted, Task, with_linear_output};
 use crate::blend::{Member, Stage, is_graded, sorted_sample};
 use crate::cancel::Cancelled;
 use crate::data::Part;
@@ -13,8 +13,9 @@ use crate::net::linalg::{Cholesky, add_to_diagonal, gram, product};
 /// A design has hardly more rows than terms, too few to choose a penalty on folds.
 const MOST_DESIGNED_ROWS: usize = 200;
 
+/// The linear baseline as a member; none if it would be too large.
 pub fn fit_plane(task: &Task) -> Option<Fitted> {
-    let net = raw(&fit_linear(&task.data.train, task.data)?)?;
+    let net = with_linear_output(&fit_linear(&task.data.train, task.data)?)?;
     Some(task.answered_by(Member::new(Vec::new(), net)))
 }
 
@@ -22,7 +23,7 @@ pub fn fit_plane(task: &Task) -> Option<Fitted> {
 pub fn fit_quadratic(task: &Task) -> Result<Option<Fitted>, Cancelled> {
     let products = products(task.fit.inputs);
     let rows = Part { inputs: products.apply(task.fit.inputs), ..task.data.train.clone() };
-    let Some(mut net) = fit_linear(&rows, task.data).as_ref().and_then(raw) else {
+    let Some(mut net) = fit_linear(&rows, task.data).as_ref().and_then(with_linear_output) else {
         return Ok(None);
     };
     if task.loss == Loss::Mse && rows.rows() <= MOST_DESIGNED_ROWS {

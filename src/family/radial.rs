@@ -18,7 +18,7 @@ use rand::seq::{SliceRandom, index};
 use super::task::{Fitted, Task};
 use crate::blend::{Bumps, Member, Profile, Stage, Warp, rows_at, squared_distances};
 use crate::cancel::Cancelled;
-use crate::net::linalg::{Cholesky, add_product, add_to_diagonal};
+use crate::net::linalg::{Cholesky, add_product, add_to_diagonal, to_rows};
 use crate::net::{Activation, Layer, Net, Shape};
 
 /// The rows that one step of the search sees.
@@ -29,7 +29,7 @@ const LEAST_NOISE: f64 = 1e-7;
 
 /// The size of a net, and how its widths are found.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Design {
+pub struct Hyperparameters {
     pub profile: Profile,
     /// With more rows than this, the units sit on a sample of them.
     pub most_units: usize,
@@ -40,8 +40,8 @@ pub struct Design {
 }
 
 /// Fits a net; none if its equations cannot be solved.
-pub fn fit(design: Design, mut task: Task) -> Result<Option<Fitted>, Cancelled> {
-    let Design { profile, most_units, .. } = design;
+pub fn fit(hyper: Hyperparameters, mut task: Task) -> Result<Option<Fitted>, Cancelled> {
+    let Hyperparameters { profile, most_units, .. } = hyper;
     let warp = Warp::fit(task.fit.inputs);
     let count = task.fit.inputs.nrows();
     let mut chosen = index::sample(&mut task.rng, count, count.min(most_units)).into_vec();
@@ -50,10 +50,12 @@ pub fn fit(design: Design, mut task: Task) -> Result<Option<Fitted>, Cancelled> 
     let mut targets = rows_at(task.fit.targets, &chosen);
     let means: Vec<f64> = targets.col_iter().map(|t| t.sum() / t.nrows() as f64).collect();
     for (column, mean) in targets.col_iter_mut().zip(&means) {
-        column.iter_mut().for_each(|target| *target -= mean);
+        for target in column.iter_mut() {
+            *target -= mean;
+        }
     }
 
-    let kernel = Kernel::search(design, inputs.as_ref(), targets.as_ref(), &mut task)?;
+    let kernel = Kernel::search(hyper, inputs.as_ref(), targets.as_ref(), &mut task)?;
     let centres = kernel.points(inputs.as_ref());
     let mut covariance = squared_distances(centres.as_ref(), centres.as_ref());
     for unit in 0..covariance.ncols() {
@@ -67,13 +69,14 @@ pub fn fit(design: Design, mut task: Task) -> Result<Option<Fitted>, Cancelled> 
     let Ok(shape) = Shape::new(chosen.len(), vec![output], false) else { return Ok(None) };
     let units = solution.col_iter().zip(&means);
     let weights = units.flat_map(|(weights, mean)| weights.iter().chain([mean])).copied().collect();
-    let centres = centres.row_iter().map(|centre| centre.iter().copied().collect()).collect();
+    let centres = to_rows(centres);
     let bumps = Bumps { gains: kernel.gains(), centres, profile };
     let stages = vec![Stage::Warp(warp), Stage::Bumps(bumps)];
     let member = Member::new(stages, Net { shape, weights });
     Ok(Some(task.answered_by(member)))
 }
 
+/// The covariance function, in the numbers that the search moves.
 struct Kernel {
     profile: Profile,
     /// The logarithms of each input's gain, and last of the noise.
@@ -81,9 +84,9 @@ struct Kernel {
 }
 
 impl Kernel {
-    /// By Adam, with short memories to suit so few steps.
+    /// Finds the gains and the noise by Adam, with short memories to suit so few steps.
     fn search(
-        Design { profile, steps, likeness, .. }: Design,
+        Hyperparameters { profile, steps, likeness, .. }: Hyperparameters,
         inputs: MatRef<f64>,
         targets: MatRef<f64>,
         task: &mut Task,
@@ -120,17 +123,23 @@ impl Kernel {
                 *slope += pull * (log - typical);
             }
             let rate = RATE * (2.0 - 2.0 * f64::from(step - 1) / f64::from(steps)).min(1.0);
-            for (at, [mean, square]) in moments.iter_mut().enumerate() {
-                *mean = 0.7 * *mean + 0.3 * gradient[at];
-                *square = 0.9 * *square + 0.1 * gradient[at].powi(2);
-                let size = (*square / (1.0 - 0.9_f64.powi(step))).sqrt() + 0.1;
-                // The noise has further to go than any width.
-                let stride = if at == width { 2.0 } else { 1.0 };
-                kernel.logs[at] -= rate * stride * *mean / size;
-            }
-            kernel.logs[width] = kernel.logs[width].max(LEAST_NOISE.ln());
+            kernel.take_adam_step(&gradient, &mut moments, step, rate);
         }
         Ok(kernel)
+    }
+
+    /// `moments` has the running mean of each slope and of its square. Steps count from 1.
+    fn take_adam_step(&mut self, gradient: &[f64], moments: &mut [[f64; 2]], step: i32, rate: f64) {
+        let noise = self.logs.len() - 1;
+        for (at, [mean, square]) in moments.iter_mut().enumerate() {
+            *mean = 0.7 * *mean + 0.3 * gradient[at];
+            *square = 0.9 * *square + 0.1 * gradient[at].powi(2);
+            let size = (*square / (1.0 - 0.9_f64.powi(step))).sqrt() + 0.1;
+            // The noise has further to go than any width.
+            let stride = if at == noise { 2.0 } else { 1.0 };
+            self.logs[at] -= rate * stride * *mean / size;
+        }
+        self.logs[noise] = self.logs[noise].max(LEAST_NOISE.ln());
     }
 
     fn gains(&self) -> Vec<f64> {
@@ -141,18 +150,21 @@ impl Kernel {
         self.logs[self.logs.len() - 1].exp()
     }
 
+    /// The inputs times their gains.
     fn points(&self, inputs: MatRef<f64>) -> Mat<f64> {
         let gains = self.gains();
         Mat::from_fn(inputs.nrows(), gains.len(), |row, a| inputs[(row, a)] * gains[a])
     }
 
-    /// Of the cost on some rows, by `logs`.
+    /// The gradient by `logs` of the cost on some rows; none if their covariance is singular.
     fn gradient(&self, inputs: MatRef<f64>, targets: MatRef<f64>) -> Option<Vec<f64>> {
         let count = inputs.nrows();
         let points = self.points(inputs);
         let squares = squared_distances(points.as_ref(), points.as_ref());
         let mut responses = squares.clone();
-        (0..count).for_each(|j| self.profile.respond(&mut responses.col_as_slice_mut(j)[j..]));
+        for j in 0..count {
+            self.profile.respond(&mut responses.col_as_slice_mut(j)[j..]);
+        }
         let factor = factorise(responses.clone(), self.noise())?;
 
         // Twice the cost's derivative by the covariance: its inverse, less n·a·aᵀ/(tᵀa).
@@ -207,7 +219,9 @@ mod tests {
         let cost = |kernel: &Kernel| {
             let points = kernel.points(inputs.as_ref());
             let mut responses = squared_distances(points.as_ref(), points.as_ref());
-            (0..12).for_each(|j| kernel.profile.respond(responses.col_as_slice_mut(j)));
+            for j in 0..12 {
+                kernel.profile.respond(responses.col_as_slice_mut(j));
+            }
             let factor = factorise(responses, kernel.noise()).unwrap();
             let fits = targets.transpose() * factor.solve(&targets);
             3.0 * (fits[(0, 0)] * fits[(1, 1)]).ln()

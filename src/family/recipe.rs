@@ -53,12 +53,13 @@ pub struct TableSize {
     pub effort: f64,
 }
 
-enum Design {
+/// What a recipe comes to on a table of some size.
+enum Family {
     Plane,
     Quadratic,
-    Small(small::Design),
-    Radial(radial::Design),
-    Minibatch(minibatch::Design),
+    Small(small::Hyperparameters),
+    Radial(radial::Hyperparameters),
+    Minibatch(minibatch::Hyperparameters),
 }
 
 impl Recipe {
@@ -76,6 +77,7 @@ impl Recipe {
         (Self::Adam, "adam"),
     ];
 
+    /// In the order in which they are tried.
     pub fn all() -> impl Iterator<Item = Self> {
         Self::ALL.into_iter().map(|(recipe, _)| recipe)
     }
@@ -98,7 +100,7 @@ impl Recipe {
 
     /// Whether it can be fitted to a table of this size, at a cost that is worth paying.
     pub fn suits(self, size: TableSize) -> bool {
-        self.design(size).is_some()
+        self.family(size).is_some()
     }
 
     /// Whether it takes longer than all the cheap recipes together.
@@ -124,12 +126,12 @@ impl Recipe {
     /// Fits a member; none if this recipe fails on these rows.
     pub fn fit(self, size: TableSize, task: Task) -> Result<Option<Fitted>, Cancelled> {
         task.token.check()?;
-        let fitted = match self.design(size) {
-            Some(Design::Plane) => polynomial::fit_plane(&task),
-            Some(Design::Quadratic) => polynomial::fit_quadratic(&task)?,
-            Some(Design::Small(design)) => small::fit(&design, task)?,
-            Some(Design::Radial(design)) => radial::fit(design, task)?,
-            Some(Design::Minibatch(design)) => minibatch::fit(design, task)?,
+        let fitted = match self.family(size) {
+            Some(Family::Plane) => polynomial::fit_plane(&task),
+            Some(Family::Quadratic) => polynomial::fit_quadratic(&task)?,
+            Some(Family::Small(hyper)) => small::fit(&hyper, task)?,
+            Some(Family::Radial(hyper)) => radial::fit(hyper, task)?,
+            Some(Family::Minibatch(hyper)) => minibatch::fit(hyper, task)?,
             None => None,
         };
         Ok(fitted.filter(|own| {
@@ -137,21 +139,21 @@ impl Recipe {
         }))
     }
 
-    fn design(self, size: TableSize) -> Option<Design> {
-        use minibatch::Design as Adam;
-        let adam = |design: Adam| {
-            (design.bins == 0 || size.inputs <= MOST_ENCODED_COLUMNS)
-                .then_some(Design::Minibatch(design))
+    fn family(self, size: TableSize) -> Option<Family> {
+        use minibatch::Hyperparameters as Adam;
+        let adam = |hyper: Adam| {
+            (hyper.bins == 0 || size.inputs <= MOST_ENCODED_COLUMNS)
+                .then_some(Family::Minibatch(hyper))
         };
         match self {
-            Self::Linear => Some(Design::Plane),
-            Self::Quadratic => size.has_room_for_quadratic().then_some(Design::Quadratic),
-            Self::Small => size.small(|units| vec![units]).map(Design::Small),
+            Self::Linear => Some(Family::Plane),
+            Self::Quadratic => size.has_room_for_quadratic().then_some(Family::Quadratic),
+            Self::Small => size.small(|units| vec![units]).map(Family::Small),
             Self::SmallDeep => {
-                size.small(|units| vec![units, (2 * units / 3).max(2)]).map(Design::Small)
+                size.small(|units| vec![units, (2 * units / 3).max(2)]).map(Family::Small)
             }
-            Self::Radial => size.radial(Profile::Gaussian, 5.0).map(Design::Radial),
-            Self::RadialPeaked => size.radial(Profile::Peaked, 1.0).map(Design::Radial),
+            Self::Radial => size.radial(Profile::Gaussian, 5.0).map(Family::Radial),
+            Self::RadialPeaked => size.radial(Profile::Peaked, 1.0).map(Family::Radial),
             Self::Adam => adam(Adam { dropout: 0.1, scale_rate: 1.0, ..size.adam(100.0) }),
             Self::AdamCoarse => {
                 adam(Adam { bins: 12, dropout: 0.05, sparsity: 0.01, ..size.adam(150.0) })
@@ -173,7 +175,7 @@ impl TableSize {
     }
 
     /// How many times longer than a narrow table of 5,000 rows it would take at full length.
-    fn bulk(self) -> f64 {
+    fn relative_work(self) -> f64 {
         (self.epoch_work() / FULL_EPOCH_WORK).max(1.0)
     }
 
@@ -189,18 +191,19 @@ impl TableSize {
 
     /// Roughly the processor seconds of all the recipes on all the folds.
     pub fn seconds(self) -> f64 {
-        12.0 * self.effort * self.bulk().powf(0.4)
+        12.0 * self.effort * self.relative_work().powf(0.4)
     }
 
     /// Half of the effort goes into width, and half into epochs.
-    fn adam(self, epochs: f64) -> minibatch::Design {
+    fn adam(self, epochs: f64) -> minibatch::Hyperparameters {
         let units = 16 * (4.0 * self.effort.powf(0.25)).round().max(1.0) as usize;
         let largest_batch = if self.rows > 50_000 { 256 } else { 128 };
-        minibatch::Design {
+        minibatch::Hyperparameters {
             layers: 3,
             units,
             bins: 0,
-            epochs: (epochs * self.effort.sqrt() / self.bulk().powf(0.6)).ceil().max(2.0) as u64,
+            epochs: (epochs * self.effort.sqrt() / self.relative_work().powf(0.6)).ceil().max(2.0)
+                as u64,
             batch: (self.rows / 10).clamp(12, largest_batch),
             dropout: 0.0,
             decay: 0.0,
@@ -215,7 +218,7 @@ impl TableSize {
     }
 
     /// The widest net of a form, up to 12 units, that the work allows.
-    fn small(self, form: impl Fn(usize) -> Vec<usize>) -> Option<small::Design> {
+    fn small(self, form: impl Fn(usize) -> Vec<usize>) -> Option<small::Hyperparameters> {
         let work = |hidden: &Vec<usize>| {
             let sizes = [&[self.inputs], &hidden[..], &[self.outputs]].concat();
             let weights =
@@ -226,16 +229,16 @@ impl TableSize {
         let mut forms = (2..=widest).rev().map(form);
         let hidden = forms.find(|hidden| work(hidden) < SMALL_EPOCH_WORK * self.effort.sqrt())?;
         let epochs = (100.0 * self.effort.sqrt()).ceil() as u64;
-        Some(small::Design { warps: hidden.len() > 1, hidden, epochs })
+        Some(small::Hyperparameters { warps: hidden.len() > 1, hidden, epochs })
     }
 
     /// A net on less than half of the rows could not keep up with the others.
-    fn radial(self, profile: Profile, likeness: f64) -> Option<radial::Design> {
+    fn radial(self, profile: Profile, likeness: f64) -> Option<radial::Hyperparameters> {
         // Smooth units gain little from crowding, and so are not worth the largest systems.
         let part = if profile == Profile::Gaussian { 0.4 } else { 1.0 };
         let most_units = (part * MOST_RADIAL_UNITS * self.effort.min(1.0).cbrt()) as usize;
         let steps = (50.0 * self.effort.sqrt()).clamp(10.0, 500.0) as i32;
-        (self.rows <= 2 * most_units).then_some(radial::Design {
+        (self.rows <= 2 * most_units).then_some(radial::Hyperparameters {
             profile,
             most_units,
             steps,
@@ -258,5 +261,25 @@ impl FromStr for Recipe {
         found
             .map(|&(recipe, _)| recipe)
             .ok_or_else(|| suggest(text, Self::ALL.map(|(_, name)| name)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_read_back() {
+        for recipe in Recipe::all() {
+            assert_eq!(recipe.to_string().parse(), Ok(recipe));
+        }
+    }
+
+    #[test]
+    fn a_quadratic_needs_a_row_for_every_two_terms() {
+        // Three inputs give 10 terms.
+        let size = |rows| TableSize { rows, inputs: 3, outputs: 1, effort: 1.0 };
+        assert!(Recipe::Quadratic.suits(size(5)));
+        assert!(!Recipe::Quadratic.suits(size(4)));
     }
 }

@@ -3,14 +3,14 @@
 
 use rand::RngExt;
 
-use super::holdout::Stopper;
-use super::task::{Fitted, Task, raw};
+use super::holdout::EarlyStopping;
+use super::task::{Fitted, Task, with_linear_output};
 use crate::blend::{Member, Stage, Warp};
 use crate::cancel::Cancelled;
 use crate::data::Partition;
 use crate::learn::{self, AnyLearner, LearnerSpec};
 use crate::net::Activation;
-use crate::optim::Outcome;
+
 use crate::stats::evenly;
 
 /// The epochs that it goes on for without a gain on the held-out rows.
@@ -20,7 +20,7 @@ const MOST_ROWS: usize = 10_000;
 
 /// The size of a net, and how long it may train.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Design {
+pub struct Hyperparameters {
     pub hidden: Vec<usize>,
     /// Whether skewed inputs are evened out first.
     pub warps: bool,
@@ -28,26 +28,26 @@ pub struct Design {
 }
 
 /// Trains a net; none if it cannot be trained.
-pub fn fit(design: &Design, mut task: Task) -> Result<Option<Fitted>, Cancelled> {
+pub fn fit(hyper: &Hyperparameters, mut task: Task) -> Result<Option<Fitted>, Cancelled> {
     let fit = evenly(task.data.train.rows(), MOST_ROWS).collect();
     let mut data = task.data.restricted(&Partition { fit, ..Partition::default() });
     let mut held_out = task.holdout.rows.inputs.to_owned();
     let mut stages = Vec::new();
-    if design.warps {
+    if hyper.warps {
         let warp = Warp::fit(data.train.inputs.as_ref());
         data.train.inputs = warp.apply(data.train.inputs.as_ref());
         held_out = warp.apply(held_out.as_ref());
         stages.push(Stage::Warp(warp));
     }
 
-    let mut layers = learn::Design {
-        hidden: Some(design.hidden.clone()),
+    let mut design = learn::Design {
+        hidden: Some(hyper.hidden.clone()),
         activation: vec![Activation::Tansig],
         ..learn::Design::default()
     };
-    let Ok(choices) = layers.complete(None, &data) else { return Ok(None) };
+    let Ok(choices) = design.complete(None, &data) else { return Ok(None) };
     let spec = LearnerSpec {
-        design: &layers,
+        design: &design,
         algorithm: &choices.algorithm,
         data: &data,
         seed: task.rng.random(),
@@ -57,18 +57,18 @@ pub fn fit(design: &Design, mut task: Task) -> Result<Option<Fitted>, Cancelled>
         return task.token.check().map(|()| None);
     };
 
-    let mut stopper = Stopper::new(task.holdout, task.loss);
-    for epoch in 1..=task.last_epoch.unwrap_or(design.epochs) {
+    let mut stopping = EarlyStopping::new(task.holdout, task.loss);
+    for epoch in 1..=task.last_epoch.unwrap_or(hyper.epochs) {
         let outcome = learner.step(&data, task.token)?;
-        let Some(net) = learner.network().as_layers().and_then(raw) else { break };
+        let Some(net) = learner.network().as_layers().and_then(with_linear_output) else { break };
         let outputs = net.predict(held_out.as_ref());
-        (task.observe)(epoch, stopper.offer(epoch, outputs.as_ref(), || net));
-        let is_stuck = matches!(outcome, Outcome::MuLimit | Outcome::NoStep);
-        if is_stuck || epoch >= stopper.last_gain() + PATIENCE {
+        let loss = stopping.offer(epoch, outputs.as_ref(), || net);
+        (task.observe)(epoch, loss);
+        if outcome.is_stuck() || epoch >= stopping.last_gain() + PATIENCE {
             break;
         }
     }
     let fitted =
         |(epoch, net, answers)| Fitted { member: Member::new(stages, net), epoch, answers };
-    Ok(stopper.finish().map(fitted))
+    Ok(stopping.finish().map(fitted))
 }

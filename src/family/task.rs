@@ -2,13 +2,13 @@
 
 use faer::Mat;
 use rand::rngs::Xoshiro256PlusPlus;
+use serde::{Deserialize, Serialize};
 
 use super::holdout::Holdout;
 use crate::blend::{Member, columns};
 use crate::cancel::CancelToken;
 use crate::data::Dataset;
 use crate::net::{Activation, Loss, Net, Rows};
-use serde::{Deserialize, Serialize};
 
 /// The fitting of one member.
 pub struct Task<'a> {
@@ -45,7 +45,7 @@ impl Task<'_> {
 }
 
 /// The net with a linear last layer, so that a softmax gives its logits.
-pub(super) fn raw(net: &Net) -> Option<Net> {
+pub(super) fn with_linear_output(net: &Net) -> Option<Net> {
     let mut layers = net.layers();
     layers.last_mut()?.activation = Activation::Purelin;
     Net::from_layers(layers, net.linear()).ok()

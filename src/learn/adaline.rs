@@ -5,13 +5,12 @@
 //!   2/λ, λ being the largest eigenvalue of Σ xxᵀ.
 //! - nlms: dw = alpha · e·x / ‖x‖² after each row, which is stable for 0 < alpha < 2.
 
-use faer::Mat;
 use serde::{Deserialize, Serialize};
 
-use super::classic::{Classic, Rule, choices, info};
-use super::kind::Recipe;
+use super::classic::{Classic, Rule, info};
+use super::definition::Definition;
 use super::single_layer::{SingleLayer, with_bias};
-use super::{Algorithm, AnyLearner, LearnError, LearnerSpec, LossKind, Network};
+use super::{Algorithm, LearnError, LearnerSpec, LossKind, Network};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Dataset;
 use crate::knob::{Knob, Step};
@@ -20,7 +19,8 @@ use crate::net::linalg::{eigenvalues, gram};
 use crate::optim::{Info, Outcome, dot};
 use crate::text::significant;
 
-pub type Adaline = Classic<Linear>;
+/// The learner of `--network adaline`.
+pub type Adaline = Classic<LinearUnits>;
 
 static LMS: Info = Info { max_fail: 200, ..info("lms", "The delta rule", LMS_KNOBS, 1000) };
 static NLMS: Info = Info {
@@ -41,25 +41,26 @@ const NLMS_KNOBS: &[Knob] = &[Knob::new(
     "The share of a row's error that its step removes",
 )];
 
-pub(super) static RECIPE: Recipe = Recipe {
+/// Its entry in the list of kinds.
+pub static DEFINITION: Definition = Definition {
     name: "adaline",
     algorithms: || vec![&LMS, &NLMS],
-    options: &[],
     shape_data: super::design::unweighted_targets,
-    choose: |_, algorithm, _| Ok(choices(algorithm, &LMS)),
-    build: |spec, _| Adaline::new(spec).map(AnyLearner::Adaline),
+    ..Definition::DEFAULT
 };
 
+/// The weights, with what the rows say about a stable rate.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Linear {
+pub struct LinearUnits {
     layer: SingleLayer,
-    /// The largest eigenvalue of Σ xxᵀ, and the largest ‖x‖².
+    /// The largest eigenvalue of Σ xxᵀ.
     curvature: f64,
+    /// The largest ‖x‖².
     longest: f64,
 }
 
-impl Linear {
+impl LinearUnits {
     /// No batch has an eigenvalue above that of all rows, or above the sum of its rows' ‖x‖².
     fn stable_limit(&self, algorithm: &Algorithm) -> f64 {
         let batch = algorithm.value("batch");
@@ -67,20 +68,19 @@ impl Linear {
     }
 
     fn rate(&self, algorithm: &Algorithm) -> f64 {
-        Some(algorithm.value("lr"))
-            .filter(|&lr| lr > 0.0)
-            .unwrap_or(0.49995 * self.stable_limit(algorithm))
+        let given = algorithm.value("lr");
+        if given > 0.0 { given } else { 0.49995 * self.stable_limit(algorithm) }
     }
 }
 
-impl Rule for Linear {
+impl Rule for LinearUnits {
     const LOSS: LossKind = LossKind::Mse;
 
     fn start(LearnerSpec { data, .. }: LearnerSpec) -> Result<Self, LearnError> {
-        let (inputs, width) = (&data.train.inputs, data.train.inputs.ncols());
-        let x = Mat::from_fn(inputs.nrows(), width + 1, |row, at| {
-            if at < width { inputs[(row, at)] } else { 1.0 }
-        });
+        let inputs = &data.train.inputs;
+        let width = data.train.inputs.ncols();
+        let mut x = inputs.clone();
+        x.resize_with(inputs.nrows(), width + 1, |_, _| 1.0);
         let moments = if x.nrows() < x.ncols() { gram(x.transpose()) } else { gram(&x) };
         let eigenvalues = eigenvalues(moments).unwrap_or_default();
         let lengths = (0..x.nrows()).map(|row| with_bias(&data.train, row)).map(|x| dot(&x, &x));
@@ -97,20 +97,17 @@ impl Rule for Linear {
         data: &Dataset,
         token: &CancelToken,
     ) -> Result<Outcome, Cancelled> {
-        let (rows, normalised) = (data.train.rows(), algorithm.is(&NLMS));
-        let (rate, batch) = match normalised {
-            true => (algorithm.value("alpha"), 1),
-            false => (
-                self.rate(algorithm),
-                Some(algorithm.value("batch") as usize).filter(|&n| n > 0).unwrap_or(rows),
-            ),
-        };
+        let rows = data.train.rows();
+        let normalised = algorithm.is(&NLMS);
+        let rate = if normalised { algorithm.value("alpha") } else { self.rate(algorithm) };
+        let batch = if normalised { 1 } else { algorithm.value("batch") as usize };
+        let batch = if batch == 0 { rows } else { batch };
         token.begin(rows);
         for first in (0..rows).step_by(batch) {
-            let pull = |sum: f64, target: f64, x: &[f64]| {
+            let factor = |sum: f64, target: f64, x: &[f64]| {
                 rate * (target - sum) / if normalised { dot(x, x) } else { 1.0 }
             };
-            self.layer.learn(&data.train, first..rows.min(first + batch), pull);
+            self.layer.learn(&data.train, first..rows.min(first + batch), factor);
             token.advance(batch)?;
         }
         Ok(Outcome::Moved)
@@ -129,9 +126,10 @@ impl Rule for Linear {
     }
 
     fn remark(&self, algorithm: &Algorithm) -> Option<String> {
-        Some(match algorithm.is(&NLMS) {
-            true => "stable: 0 < alpha < 2".into(),
-            false => format!("stable: lr < {}", significant(self.stable_limit(algorithm), 3)),
+        Some(if algorithm.is(&NLMS) {
+            "stable: 0 < alpha < 2".into()
+        } else {
+            format!("stable: lr < {}", significant(self.stable_limit(algorithm), 3))
         })
     }
 }

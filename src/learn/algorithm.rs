@@ -4,10 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{LearnError, find_algorithm};
+use super::{Kind, LearnError};
 use crate::knob::{self, Knob, KnobError};
 use crate::optim::{Info, Optimizer};
+use crate::text::suggest;
 
+/// The algorithms of every kind of network, each once.
+pub fn all_algorithms() -> impl Iterator<Item = &'static Info> {
+    let mut seen = BTreeSet::new();
+    Kind::all().flat_map(Kind::algorithms).filter(move |info| seen.insert(info.name))
+}
+
+/// The choice of an algorithm, for any kind of network. It holds no state of training.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(try_from = "Stored", into = "Stored")]
 pub struct Algorithm {
@@ -25,12 +33,21 @@ struct Stored {
 }
 
 impl Algorithm {
+    /// With default settings.
     pub fn new(info: &'static Info) -> Self {
         Self { info, settings: BTreeMap::new(), held: BTreeSet::new() }
     }
 
+    /// Finds an algorithm by its name or an alias, in any letter case.
     pub fn named(name: &str) -> Result<Self, LearnError> {
-        find_algorithm(name).map(Self::new)
+        let is_it = |known: &&str| known.eq_ignore_ascii_case(name.trim());
+        let has_name = |info: &&Info| is_it(&info.name) || info.aliases.iter().any(is_it);
+        if let Some(info) = all_algorithms().find(has_name) {
+            return Ok(Self::new(info));
+        }
+        let without_matlab_prefix = name.strip_prefix("train").unwrap_or(name);
+        let way_out = suggest(without_matlab_prefix, all_algorithms().map(|info| info.name));
+        Err(LearnError::UnknownAlgorithm { name: name.into(), way_out })
     }
 
     /// Format 1 knew `br` only with MATLAB's own steps, which now have a setting.
@@ -40,32 +57,38 @@ impl Algorithm {
         }
     }
 
+    /// Its names, settings and default limits.
     pub fn info(&self) -> &'static Info {
         self.info
     }
 
+    /// Its main name, never an alias.
     pub fn name(&self) -> &'static str {
         self.info.name
     }
 
+    /// One of its settings, by the name that a user gave.
     pub fn knob(&self, name: &str) -> Result<&'static Knob, KnobError> {
         knob::find(self.info.knobs, name, self.name())
     }
 
+    /// Chooses a value, which is refused if it is out of range.
     pub fn set(&mut self, name: &str, value: f64) -> Result<(), KnobError> {
         let knob = self.knob(name)?;
         self.settings.insert(knob.name.to_string(), knob.check(value)?);
         Ok(())
     }
 
+    /// Stops it from adapting a setting, or lets it again.
     pub fn hold(&mut self, name: &str, held: bool) -> Result<(), KnobError> {
         let adapting = self.info.knobs.iter().filter(|knob| knob.adapts);
         let owner = format!("among those that it adjusts itself, {}", self.name());
         let name = knob::find(adapting, name, &owner)?.name.to_string();
-        match held {
-            true => self.held.insert(name),
-            false => self.held.remove(&name),
-        };
+        if held {
+            self.held.insert(name);
+        } else {
+            self.held.remove(&name);
+        }
         Ok(())
     }
 
@@ -80,14 +103,17 @@ impl Algorithm {
         self.values().find(|(knob, _)| knob.name == name).map_or(f64::NAN, |(_, value)| value)
     }
 
+    /// Whether it is that algorithm.
     pub(super) fn is(&self, info: &Info) -> bool {
         self.name() == info.name
     }
 
+    /// The names of the settings that it may not adapt.
     pub fn held(&self) -> impl Iterator<Item = &str> {
         self.held.iter().map(String::as_str)
     }
 
+    /// A fresh optimizer with these settings. It must be one of [`crate::optim::all`].
     pub(super) fn optimizer(&self) -> Result<Optimizer, KnobError> {
         let mut optimizer = Optimizer::new(self.info);
         self.values().try_for_each(|(knob, value)| optimizer.set(&knob.name, value))?;

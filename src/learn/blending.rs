@@ -8,11 +8,11 @@ use std::sync::{Arc, OnceLock};
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
-use super::classic::{choices, info};
-use super::kind::Recipe;
+use super::classic::info;
+use super::definition::Definition;
 use super::{
-    Account, Algorithm, AnyLearner, Choices, Design, LearnError, Learner, LearnerSpec, LossKind,
-    Measures, Network,
+    Account, Algorithm, Choices, Design, LearnError, Learner, LearnerSpec, LossKind, Measures,
+    Network,
 };
 use crate::blend::{Blend, Library, loss_for};
 use crate::cancel::{CancelToken, Cancelled};
@@ -26,20 +26,19 @@ use crate::text::counted;
 /// The curves of the training and test loss are drawn from no more rows than this.
 const MOST_ROWS: usize = 10_000;
 
-static GREEDY: Info = Info {
-    max_fail: 0,
-    ..info("greedy", "Adds to a blend the recipe that lowers its held-out loss most", &[], 100)
-};
+static GREEDY: Info =
+    info("greedy", "Adds to a blend the recipe that lowers its held-out loss most", &[], 100);
 
-pub(super) static RECIPE: Recipe = Recipe {
+/// Its entry in the list of kinds.
+pub static DEFINITION: Definition = Definition {
     name: "blend",
     algorithms: || vec![&GREEDY],
     options: &["library"],
-    shape_data: |_| Ok(()),
     choose,
-    build: |spec, _| Ok(AnyLearner::Blend(Box::new(Blending::new(spec)))),
+    ..Definition::DEFAULT
 };
 
+/// A library's picks, taken one at a time.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Blending {
@@ -52,11 +51,11 @@ pub struct Blending {
     #[serde(skip)]
     library: Option<Arc<Library>>,
     #[serde(skip)]
-    splits: Arc<OnceLock<[Split; 3]>>,
+    splits: Arc<OnceLock<[SplitOutputs; 3]>>,
 }
 
 /// Some rows, and each candidate's raw outputs on them.
-struct Split {
+struct SplitOutputs {
     rows: Part,
     outputs: Vec<Mat<f64>>,
 }
@@ -67,7 +66,9 @@ fn choose(
     data: &Dataset,
 ) -> Result<Choices, LearnError> {
     match &design.library {
-        Some(library) if library.fingerprint == data.fingerprint => Ok(choices(algorithm, &GREEDY)),
+        Some(library) if library.fingerprint == data.fingerprint => {
+            Ok(Choices::given_or_first(algorithm, design))
+        }
         Some(_) => Err(LearnError::conflict(
             "this blend's members were trained on other rows",
             "`nntop auto DATA --init RUN` trains its recipes on these",
@@ -79,7 +80,9 @@ fn choose(
 }
 
 impl Blending {
-    fn new(LearnerSpec { design, data, .. }: LearnerSpec) -> Self {
+    /// With the first pick.
+    pub fn new(spec: LearnerSpec, _: &CancelToken) -> Result<Self, LearnError> {
+        let LearnerSpec { design, data, .. } = spec;
         let mut blending = Self {
             count: 1,
             inputs: data.codec.feature_count(),
@@ -89,7 +92,7 @@ impl Blending {
             splits: Arc::default(),
         };
         blending.measure(data);
-        blending
+        Ok(blending)
     }
 
     fn library(&self) -> &Library {
@@ -109,9 +112,8 @@ impl Blending {
     fn measure(&mut self, data: &Dataset) {
         let blend = self.blend();
         let mut measures = Measures::default();
-        for (at, split) in
-            self.splits.get_or_init(|| splits(self.library(), data)).iter().enumerate()
-        {
+        let splits = self.splits.get_or_init(|| splits(self.library(), data));
+        for (at, split) in splits.iter().enumerate() {
             if !split.rows.is_empty() {
                 let zeros = Mat::zeros(split.rows.rows(), blend.outputs);
                 let sum = self.picks().iter().fold(zeros, |sum, &pick| sum + &split.outputs[pick]);
@@ -123,16 +125,16 @@ impl Blending {
     }
 }
 
-fn splits(library: &Library, data: &Dataset) -> [Split; 3] {
+fn splits(library: &Library, data: &Dataset) -> [SplitOutputs; 3] {
     let [train, test] = [&data.train, &data.test].map(|part| {
         let rows = part.select(&Vec::from_iter(evenly(part.rows(), MOST_ROWS)));
         let outputs =
             library.candidates.iter().map(|own| own.predict(rows.inputs.as_ref())).collect();
-        Split { rows, outputs }
+        SplitOutputs { rows, outputs }
     });
     let rows = data.train.select(&library.folds.concat());
     let outputs = library.candidates.iter().map(|own| own.answers.clone()).collect();
-    [train, Split { rows, outputs }, test]
+    [train, SplitOutputs { rows, outputs }, test]
 }
 
 impl Learner for Blending {
@@ -193,7 +195,7 @@ impl Learner for Blending {
     }
 
     fn loss_kind(&self) -> LossKind {
-        if self.loss == Loss::Mse { LossKind::Mse } else { LossKind::CrossEntropy }
+        self.loss.into()
     }
 
     fn remark(&self) -> Option<String> {

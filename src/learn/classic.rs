@@ -3,22 +3,28 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::measures::parts_with_rows;
 use super::{
-    Account, Algorithm, Choices, LearnError, Learner, LearnerSpec, Loss, LossKind, Measures,
-    Network, Picture,
+    Account, Algorithm, LearnError, Learner, LearnerSpec, LossKind, LossValue, Measures, Network,
+    Picture,
 };
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, Part};
 use crate::knob::{Knob, KnobError, Setting};
 use crate::optim::{Info, Outcome};
 
+/// A network's weights with their way of learning. A method that is not documented here does what
+/// [`Learner`]'s of that name does.
 pub trait Rule: Clone {
+    /// What [`Self::loss`] measures.
     const LOSS: LossKind;
     /// Whether, with no validation rows, the last weights are the result.
     const KEEPS_LAST: bool = false;
 
+    /// The untrained network.
     fn start(spec: LearnerSpec) -> Result<Self, LearnError>;
 
+    /// Takes one epoch. It may fail half-way with anything changed, as it works on a copy.
     fn step(
         &mut self,
         algorithm: &Algorithm,
@@ -30,7 +36,8 @@ pub trait Rule: Clone {
 
     fn adopt(&mut self, network: &Network);
 
-    fn loss(&self, part: &Part, data: &Dataset) -> Loss {
+    /// By default, the mean squared error of its predictions.
+    fn loss(&self, part: &Part, data: &Dataset) -> LossValue {
         LossKind::Mse.of(&self.network().predict(part.inputs.as_ref()), part, &data.codec)
     }
 
@@ -57,6 +64,7 @@ pub trait Rule: Clone {
     }
 }
 
+/// The learner of a [`Rule`].
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Classic<R> {
@@ -65,45 +73,29 @@ pub struct Classic<R> {
     measures: Measures,
 }
 
-/// A rule's entry among the algorithms.
+/// A rule's entry among the algorithms. It stops at `epochs`, and has no limit on its patience.
 pub const fn info(
     name: &'static str,
     about: &'static str,
     knobs: &'static [Knob],
     epochs: u64,
 ) -> Info {
-    Info {
-        name,
-        aliases: &[],
-        about,
-        knobs,
-        min_grad: 0.0,
-        max_fail: 0,
-        epochs,
-        squared_error_only: false,
-        square_matrices: 0,
-        keeps_last: false,
-    }
-}
-
-/// The user's algorithm, or else the kind's first.
-pub fn choices(algorithm: Option<Algorithm>, first: &'static Info) -> Choices {
-    Choices::of(algorithm.unwrap_or_else(|| Algorithm::new(first)))
+    Info { name, about, knobs, epochs, min_grad: 0.0, max_fail: 0, ..Info::FIRST_ORDER }
 }
 
 impl<R: Rule> Classic<R> {
-    pub fn new(spec: LearnerSpec) -> Result<Box<Self>, LearnError> {
+    /// Starts the rule, and measures its first losses.
+    pub fn new(spec: LearnerSpec, _: &CancelToken) -> Result<Self, LearnError> {
         R::admit(spec.algorithm, spec.data)?;
-        let (algorithm, rule) = (spec.algorithm.clone(), R::start(spec)?);
+        let algorithm = spec.algorithm.clone();
+        let rule = R::start(spec)?;
         let mut learner = Self { algorithm, rule, measures: Measures::default() };
         learner.measure(spec.data);
-        Ok(Box::new(learner))
+        Ok(learner)
     }
 
     fn measure(&mut self, data: &Dataset) {
-        for (split, part) in
-            data.parts().into_iter().enumerate().filter(|(_, part)| !part.is_empty())
-        {
+        for (split, part) in parts_with_rows(data) {
             self.measures.record(split, self.rule.loss(part, data));
         }
     }

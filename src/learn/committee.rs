@@ -7,9 +7,9 @@ use faer::Mat;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Account, Algorithm, AnyLearner, LearnError, Learner, LearnerSpec, LossKind, Measures, Network,
-};
+use super::measures::{TEST, TRAIN, VALIDATION};
+use super::mlp::Mlp;
+use super::{Account, Algorithm, LearnError, Learner, LearnerSpec, LossKind, Measures, Network};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, FEWEST_TO_SPLIT, Partition};
 use crate::knob::{Knob, KnobError, Setting, Step};
@@ -18,6 +18,7 @@ use crate::optim::{MIN_GAIN, Outcome};
 use crate::stats::{mean, stacked};
 use crate::text::counted;
 
+/// The largest committee.
 pub const MOST_MEMBERS: usize = 200;
 /// A member stops on a tenth to a fifth of the rows.
 pub const COMMITTEE_FOLDS: std::ops::RangeInclusive<usize> = 5..=10;
@@ -31,6 +32,7 @@ const PATIENCE: Knob = Knob::new(
 )
 .zero_means("off");
 
+/// The learner of `--members`.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Committee {
@@ -47,9 +49,10 @@ pub struct Committee {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Member {
-    learner: AnyLearner,
+    learner: Mlp,
     best: Network,
     at_best: Measures,
+    /// Its epochs since the last gain that counted.
     fails: u64,
     /// Its algorithm found no step, or it blew up.
     is_stuck: bool,
@@ -60,6 +63,7 @@ pub fn nth_seed(seed: u64, number: usize) -> u64 {
     seed.wrapping_add(number as u64 * 1_000_003)
 }
 
+/// For each member, the training rows split into those that it fits and those that stop it.
 fn folds(data: &Dataset, members: usize, seed: u64) -> Vec<Dataset> {
     let fold = |member: usize| {
         let of = members.clamp(*COMMITTEE_FOLDS.start(), *COMMITTEE_FOLDS.end());
@@ -74,6 +78,7 @@ fn folds(data: &Dataset, members: usize, seed: u64) -> Vec<Dataset> {
 }
 
 impl Committee {
+    /// `count` untrained members, each with a seed and a fold of its own.
     pub(super) fn new(
         spec: LearnerSpec,
         count: usize,
@@ -82,7 +87,7 @@ impl Committee {
         let folds = folds(spec.data, count, spec.seed);
         let member = |(number, data)| {
             let own = LearnerSpec { data, seed: nth_seed(spec.seed, number), ..spec };
-            let learner = AnyLearner::build_single(own, token)?;
+            let learner = Mlp::new(own, token)?;
             let at_best = learner.measures().clone();
             Ok(Member { best: learner.network(), at_best, learner, fails: 0, is_stuck: false })
         };
@@ -98,8 +103,8 @@ impl Committee {
         Ok(committee)
     }
 
-    /// The one that speaks for all where they do not differ.
-    pub(super) fn first(&self) -> &AnyLearner {
+    /// Any member would do for what they have in common, such as their settings.
+    fn first(&self) -> &Mlp {
         &self.members[0].learner
     }
 
@@ -109,7 +114,7 @@ impl Committee {
 
     fn measure(&mut self, data: &Dataset) {
         let network = self.network();
-        for (split, part) in [(0, &data.train), (2, &data.test)] {
+        for (split, part) in [(TRAIN, &data.train), (TEST, &data.test)] {
             if !part.is_empty() {
                 let outputs = network.predict(part.inputs.as_ref());
                 self.measures.record(split, self.loss_kind().of(&outputs, part, &data.codec));
@@ -118,8 +123,8 @@ impl Committee {
         let over_members = |figure: fn(&Member) -> Option<f64>| {
             self.members.iter().map(figure).collect::<Option<Vec<f64>>>().map(mean)
         };
-        self.measures.losses[1] = over_members(|member| member.at_best.losses[1]);
-        self.measures.scaled[1] = over_members(|member| member.at_best.scaled[1]);
+        self.measures.losses[VALIDATION] = over_members(|member| member.at_best.losses[VALIDATION]);
+        self.measures.scaled[VALIDATION] = over_members(|member| member.at_best.scaled[VALIDATION]);
         self.measure_steps();
     }
 
@@ -134,13 +139,13 @@ impl Committee {
         self.measures.movement = movement;
     }
 
-    /// A change deserves a full spell of patience, from every member.
+    /// Changes every member, and gives each its full patience again.
     fn change(
         &mut self,
-        change: impl Fn(&mut AnyLearner) -> Result<(), KnobError>,
+        change: impl Fn(&mut Mlp) -> Result<(), KnobError>,
     ) -> Result<(), KnobError> {
         self.members.iter_mut().try_for_each(|member| change(&mut member.learner))?;
-        self.members.iter_mut().for_each(Member::wake);
+        self.members.iter_mut().for_each(Member::reset_patience);
         Ok(())
     }
 }
@@ -150,28 +155,28 @@ impl Member {
         !self.is_stuck && (patience == 0 || self.fails < patience)
     }
 
-    fn wake(&mut self) {
+    fn reset_patience(&mut self) {
         self.fails = 0;
         self.is_stuck = false;
     }
 
-    /// True if that gave it new best weights.
+    /// Takes an epoch, and tells whether that gave it new best weights.
     fn step(&mut self, data: &Dataset, token: &CancelToken) -> Result<bool, Cancelled> {
         let is_searching = self.learner.prelude().is_some();
         let outcome = self.learner.step(data, token)?;
         let now = self.learner.measures();
-        let has_blown_up = !now.scaled[0].is_some_and(f64::is_finite);
-        self.is_stuck = has_blown_up || matches!(outcome, Outcome::MuLimit | Outcome::NoStep);
-        let is_better = match now.scaled[1].zip(self.at_best.scaled[1]) {
+        let has_blown_up = !now.scaled[TRAIN].is_some_and(f64::is_finite);
+        self.is_stuck = has_blown_up || outcome.is_stuck();
+        let losses = now.scaled[VALIDATION].zip(self.at_best.scaled[VALIDATION]);
+        let is_better = match losses {
             Some((loss, lowest)) => loss < lowest,
-            None => self.learner.keeps_last() || now.scaled[0] < self.at_best.scaled[0],
+            None => self.learner.keeps_last() || now.scaled[TRAIN] < self.at_best.scaled[TRAIN],
         };
         let is_better = is_better && !has_blown_up;
         let share = 1.0 - self.learner.get(&MIN_GAIN.name).unwrap_or(0.0);
-        let losses = now.scaled[1].zip(self.at_best.scaled[1]);
         if is_better && losses.is_none_or(|(loss, lowest)| loss < share * lowest) {
             self.fails = 0;
-        } else if now.scaled[1].is_some() && outcome == Outcome::Moved && !is_searching {
+        } else if now.scaled[VALIDATION].is_some() && outcome == Outcome::Moved && !is_searching {
             self.fails += 1;
         }
         if is_better {
@@ -193,7 +198,10 @@ impl Learner for Committee {
         let active = pairs.filter(|(member, _)| member.is_active(self.patience));
         let improved: Result<Vec<bool>, _> =
             active.map(|(member, fold)| member.step(fold, token)).collect();
-        if improved.inspect_err(|_| self.members = before)?.contains(&true) {
+        if improved.is_err() {
+            self.members = before;
+        }
+        if improved?.contains(&true) {
             self.measure(data);
         } else {
             self.measure_steps();
@@ -216,7 +224,7 @@ impl Learner for Committee {
         let mut members = self.members.clone();
         for (member, fold) in members.iter_mut().zip(folds) {
             member.learner.adopt(&member.best, fold, token)?;
-            member.wake();
+            member.reset_patience();
         }
         self.members = members;
         Ok(())
@@ -224,7 +232,7 @@ impl Learner for Committee {
 
     fn switch(&mut self, algorithm: &Algorithm, data: &Dataset) -> Result<(), LearnError> {
         self.members.iter_mut().try_for_each(|member| member.learner.switch(algorithm, data))?;
-        self.members.iter_mut().for_each(Member::wake);
+        self.members.iter_mut().for_each(Member::reset_patience);
         if self.patience > 0 {
             self.patience = self.patience.max(algorithm.info().max_fail);
         }
@@ -260,7 +268,7 @@ impl Learner for Committee {
     fn lift(&mut self) {
         for member in &mut self.members {
             member.learner.lift();
-            member.wake();
+            member.reset_patience();
         }
     }
 
@@ -282,7 +290,7 @@ impl Learner for Committee {
 
     fn account(&self, _: &Dataset) -> Option<Account> {
         let members = counted(self.members.len(), "member");
-        let how = if self.measures.scaled[1].is_some() {
+        let how = if self.measures.scaled[VALIDATION].is_some() {
             "stopped, each on its own fold"
         } else {
             "converged"

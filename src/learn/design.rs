@@ -9,9 +9,11 @@ use crate::data::{DataSpec, Task};
 use crate::net::{Activation, Net, Start};
 use crate::series::Recipe;
 
+/// A kind of network and its sizes. `None` leaves a choice open.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Design {
     pub kind: Kind,
+    /// The units of each hidden layer; of a map, the sides of its grid.
     pub hidden: Option<Vec<usize>>,
     /// One for all hidden layers, or one for each.
     pub activation: Vec<Activation>,

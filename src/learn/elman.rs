@@ -3,23 +3,24 @@
 //! It is the multilayer net with that context as further inputs. Derivatives take the context as
 //! given, with no unrolling through time; every loss comes from running the series afresh.
 
-use super::kind::Recipe;
-use super::mlp::{self, Mlp};
-use super::{Algorithm, AnyLearner, Choices, Design, LearnError};
-use crate::data::{DataSpec, Dataset, Split};
+use super::definition::Definition;
+use super::mlp;
+use super::{Algorithm, Choices, Design, LearnError};
+use crate::data::{DataSpec, Dataset, Lags, Split};
 use crate::optim;
 
-pub(super) static RECIPE: Recipe = Recipe {
+/// Its entry in the list of kinds.
+pub static DEFINITION: Definition = Definition {
     name: "elman",
     algorithms: || optim::all().collect(),
     options: &["hidden", "activation", "output_activation", "linear", "start", "genetic"],
     shape_data,
     choose,
-    build: |spec, token| Mlp::new(spec, true, token).map(AnyLearner::Elman),
+    ..Definition::DEFAULT
 };
 
 fn shape_data(spec: &mut DataSpec) -> Result<(), LearnError> {
-    spec.lags.get_or_insert(crate::data::Lags::Last(1));
+    spec.lags.get_or_insert(Lags::Last(1));
     if matches!(spec.split, Some(Split::Rows { .. } | Split::Column(_))) {
         let way_out = "split them in blocks";
         return Err(LearnError::conflict(
@@ -39,5 +40,5 @@ fn choose(
         return Err(LearnError::conflict("an elman net has one hidden layer", "give --hidden N"));
     }
     let algorithm = algorithm.map_or_else(|| Algorithm::named("gdx"), Ok)?;
-    mlp::choose(design, Some(algorithm), data, true)
+    mlp::choose(design, Some(algorithm), data)
 }

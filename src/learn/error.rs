@@ -4,6 +4,7 @@ use crate::cancel::Cancelled;
 use crate::knob::KnobError;
 use crate::net::NetError;
 
+/// Each says what is wrong, and the way out.
 #[derive(Debug, thiserror::Error)]
 pub enum LearnError {
     #[error(transparent)]
@@ -27,6 +28,7 @@ pub enum LearnError {
 }
 
 impl LearnError {
+    /// See [`Self::Conflict`].
     pub(super) fn conflict(problem: impl Into<String>, way_out: impl Into<String>) -> Self {
         Self::Conflict { problem: problem.into(), way_out: way_out.into() }
     }

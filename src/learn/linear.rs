@@ -8,12 +8,13 @@ use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
 use super::Algorithm;
-use super::mlp::NetObjective;
+use super::mlp::{NetObjective, rows_of};
+use crate::blend::loss_for;
 use crate::cancel::{CancelToken, Cancelled, uncancellable};
 use crate::data::{Dataset, Part};
 use crate::net::linalg::{Cholesky, add_to_diagonal, gram, product};
-use crate::net::{Activation, Layer, Net, Shape};
-use crate::optim::{Outcome, Point};
+use crate::net::{Activation, Layer, Loss, Net, Shape};
+use crate::optim::{Outcome, Point, dot};
 use crate::stats::{evenly, mean, standard_deviation};
 
 const FOLDS: usize = 5;
@@ -28,14 +29,16 @@ const MOST_UNKNOWNS: usize = 2000;
 const PENALTIES: [f64; 16] =
     [1e5, 1e4, 1e3, 3e2, 1e2, 3e1, 1e1, 3.0, 1.0, 0.3, 0.1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-8];
 const LOGISTIC_PENALTIES: usize = 13;
-const LBFGS_STEPS: [usize; 2] = [25, 150];
+/// Of L-BFGS, for each penalty that is tried and for the one that is chosen.
+const TRIAL_STEPS: usize = 25;
+const FINAL_STEPS: usize = 150;
 /// A constant input of this size stands in for the biases, which so escape most of the penalty.
 const BIAS_INPUT: f64 = 5.0;
 
-/// A net with no hidden layer, from the features of `part` to the outputs of `data`'s codec. None if
-/// that would be too large a net.
+/// A net with no hidden layer, from the features of `part` to the outputs of `data`'s codec. None
+/// if that would be too large a net.
 pub fn fit_linear(part: &Part, data: &Dataset) -> Option<Net> {
-    let is_logistic = data.codec.labels().is_some() && data.codec.coding().is_none();
+    let is_logistic = loss_for(&data.codec) == Loss::CrossEntropy;
     let width = part.inputs.ncols();
     let output = Layer { units: part.targets.ncols(), activation: Activation::Purelin };
     Shape::new(width + 1, vec![output], false).ok()?;
@@ -47,7 +50,7 @@ pub fn fit_linear(part: &Part, data: &Dataset) -> Option<Net> {
     let penalties = if is_logistic { &PENALTIES[..LOGISTIC_PENALTIES] } else { &PENALTIES[..] };
     let to_choose_on = sample(&rows, MOST_ROWS_TO_CHOOSE_ON);
     let penalty = choose_penalty(&to_choose_on, data, is_logistic, penalties);
-    let mut net = Path::new(&rows, is_logistic).fit(penalty, LBFGS_STEPS[1]);
+    let mut net = PenaltyPath::new(&rows, is_logistic).fit(penalty, FINAL_STEPS);
     for unit in net.weights.chunks_mut(width + 1) {
         for (input, (centre, deviation)) in scales.iter().enumerate() {
             unit[input] /= deviation;
@@ -72,16 +75,18 @@ pub fn refit_by_evidence(net: Net, rows: &Part, token: &CancelToken) -> Result<N
     Ok(Net { shape: net.shape.clone(), weights: point.weights })
 }
 
-/// Gives each column's mean and deviation.
+/// Turns each column into standard scores, and gives its mean and deviation. A constant has an
+/// infinite deviation, and so becomes zeros.
 fn standardise(inputs: &mut Mat<f64>) -> Vec<(f64, f64)> {
     let width = inputs.ncols();
     let column = |at: usize| {
         let values = inputs.col_as_slice_mut(at);
         let centre = values[0] + mean(values.iter().map(|value| value - values[0]));
-        let deviation = Some(standard_deviation(values))
-            .filter(|&d| d > 1e-14 * centre.abs())
-            .unwrap_or(f64::INFINITY);
-        values.iter_mut().for_each(|value| *value = (*value - centre) / deviation);
+        let deviation = standard_deviation(values);
+        let deviation = if deviation > 1e-14 * centre.abs() { deviation } else { f64::INFINITY };
+        for value in values.iter_mut() {
+            *value = (*value - centre) / deviation;
+        }
         (centre, deviation)
     };
     (0..width).map(column).collect()
@@ -90,40 +95,43 @@ fn standardise(inputs: &mut Mat<f64>) -> Vec<(f64, f64)> {
 fn choose_penalty(rows: &Part, data: &Dataset, is_logistic: bool, penalties: &[f64]) -> f64 {
     let order = data.resampling_of(rows, data.sampling.seed);
     let of = FOLDS.min(order.unit_count());
+    let weakest = penalties[penalties.len() - 1];
     if of < 2 {
-        return penalties[penalties.len() - 1];
+        return weakest;
     }
     let used = if rows.rows() >= ROWS_FOR_ONE_FOLD { of - 1..of } else { 0..of };
     let folds = used.map(|index| order.stopping_fold(index, of));
     let folds: Vec<_> =
         folds.map(|fold| [fold.fit, fold.stop].map(|own| rows.select(&own))).collect();
-    let mut paths: Vec<Path> = folds.iter().map(|[fit, _]| Path::new(fit, is_logistic)).collect();
+    let mut paths: Vec<PenaltyPath> =
+        folds.iter().map(|[fit, _]| PenaltyPath::new(fit, is_logistic)).collect();
 
-    let mut best = (f64::INFINITY, penalties[penalties.len() - 1]);
+    let mut best = weakest;
+    let mut lowest = f64::INFINITY;
     for &penalty in penalties {
-        let loss = |(path, [_, held]): (&mut Path, &[Part; 2])| {
-            let net = path.fit(penalty, LBFGS_STEPS[0]);
-            let losses =
-                uncancellable(|token| net.shape.loss(&net.weights, super::rows_of(held), token));
+        let loss = |(path, [_, held]): (&mut PenaltyPath, &[Part; 2])| {
+            let net = path.fit(penalty, TRIAL_STEPS);
+            let losses = uncancellable(|token| net.shape.loss(&net.weights, rows_of(held), token));
             losses.mean * held.rows() as f64
         };
         let loss: f64 = paths.iter_mut().zip(&folds).map(loss).sum();
-        if loss < best.0 {
-            best = (loss, penalty);
-        } else if is_logistic && loss > 1.02 * best.0 {
+        if loss < lowest {
+            best = penalty;
+            lowest = loss;
+        } else if is_logistic && loss > 1.02 * lowest {
             break;
         }
     }
-    best.1
+    best
 }
 
 /// Fits one set of rows under one penalty after another, and reuses what it can.
-enum Path {
+enum PenaltyPath {
     Ridge(Ridge),
     Logistic(Logistic),
 }
 
-impl Path {
+impl PenaltyPath {
     fn new(rows: &Part, is_logistic: bool) -> Self {
         if is_logistic {
             Self::Logistic(Logistic::new(rows))
@@ -185,14 +193,16 @@ impl Ridge {
         add_to_diagonal(&mut system, penalty.max(least));
         let solution = Cholesky::of(system).map(|factor| factor.solve(&self.right));
         let solution = solution.unwrap_or_else(|| Mat::zeros(size, self.right.ncols()));
-        let slopes =
-            self.inputs.as_ref().map(|x| product(x.transpose(), &solution)).unwrap_or(solution);
+        let slopes = match &self.inputs {
+            Some(x) => product(x.transpose(), solution),
+            None => solution,
+        };
 
         let mut weights = Vec::new();
         for (output, level) in self.target_means.iter().enumerate() {
             let slopes = slopes.col_as_slice(output);
             weights.extend(slopes);
-            weights.push(level - crate::optim::dot(slopes, &self.input_means));
+            weights.push(level - dot(slopes, &self.input_means));
         }
         Net { shape: one_layer(slopes.nrows(), slopes.ncols(), Activation::Purelin), weights }
     }
@@ -210,7 +220,7 @@ fn centred(matrix: MatRef<f64>, weights: Option<&[f64]>) -> (Mat<f64>, Vec<f64>)
     (Mat::from_fn(matrix.nrows(), matrix.ncols(), cell), means)
 }
 
-/// Each fit starts from the last.
+/// Softmax regression by L-BFGS. Each fit starts from the last.
 struct Logistic {
     rows: Part,
     shape: Shape,
@@ -252,5 +262,22 @@ impl Logistic {
             weights.push(unit[inputs] * BIAS_INPUT + unit[inputs + 1]);
         }
         Net { shape: one_layer(inputs, self.shape.outputs(), Activation::Softmax), weights }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ridge_shrinks_the_slope_as_the_formula_says_in_either_form() {
+        // Σx² = 2 and Σx·t = 4 about the means, so under λ = 2 the slope is 1 and the bias 3 − 1.
+        let data = crate::learn::tests::dataset("x,t\n0,1\n1,3\n2,5");
+        let mut rows = data.train.clone();
+        for width in [1, 5] {
+            rows.inputs.resize_with(3, width, |_, _| 0.0);
+            let weights = Ridge::new(&rows).fit(2.0).weights;
+            assert!((weights[0] - 1.0).abs() < 1e-12 && (weights[width] - 2.0).abs() < 1e-12);
+        }
     }
 }

@@ -4,24 +4,26 @@ use faer::Mat;
 use serde::{Deserialize, Serialize};
 
 use crate::data::{Codec, Part};
+use crate::net::Loss;
 use crate::stats::mean;
 
 /// One loss in both of its units.
 #[derive(Clone, Copy)]
-pub struct Loss {
+pub struct LossValue {
     /// In the targets' own units.
     pub original: f64,
     /// On the scaled targets, where each counts equally.
     pub scaled: f64,
 }
 
-impl Loss {
+impl LossValue {
     /// Of a kind that has no units.
     pub(super) fn plain(loss: f64) -> Self {
         Self { original: loss, scaled: loss }
     }
 }
 
+/// What a loss is a measure of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum LossKind {
     Mse,
@@ -34,26 +36,38 @@ pub enum LossKind {
     Energy,
 }
 
+impl From<Loss> for LossKind {
+    fn from(loss: Loss) -> Self {
+        match loss {
+            Loss::Mse => Self::Mse,
+            Loss::CrossEntropy => Self::CrossEntropy,
+        }
+    }
+}
+
 impl LossKind {
     /// The cross-entropy of a network's outputs, or for any other kind their mean squared error.
-    pub(super) fn of(self, outputs: &Mat<f64>, part: &Part, codec: &Codec) -> Loss {
+    pub(super) fn of(self, outputs: &Mat<f64>, part: &Part, codec: &Codec) -> LossValue {
         let weight = |row: usize| part.weights.as_ref().map_or(1.0, |weights| weights[row]);
         if self == Self::CrossEntropy {
             let share =
                 |row: usize| outputs[(row, part.actual[(row, 0)] as usize)].max(f64::MIN_POSITIVE);
-            return Loss::plain(mean((0..part.rows()).map(|row| -share(row).ln() * weight(row))));
+            return LossValue::plain(mean(
+                (0..part.rows()).map(|row| -share(row).ln() * weight(row)),
+            ));
         }
         let mse = |errors: Mat<f64>| {
-            mean(errors.row_iter().enumerate().map(|(row, own)| {
-                weight(row) * own.iter().map(|error| error * error).sum::<f64>()
-                    / own.ncols() as f64
-            }))
+            let of_row = |row: usize| {
+                let squares: f64 = errors.row(row).iter().map(|error| error * error).sum();
+                weight(row) * squares / errors.ncols() as f64
+            };
+            mean((0..errors.nrows()).map(of_row))
         };
         let scaled = mse(outputs - &part.targets);
         if codec.quantities().is_empty() {
-            return Loss::plain(scaled);
+            return LossValue::plain(scaled);
         }
-        Loss { original: mse(codec.decode(outputs.as_ref()) - &part.actual), scaled }
+        LossValue { original: mse(codec.decode(outputs.as_ref()) - &part.actual), scaled }
     }
 
     /// As the summary names it.
@@ -87,6 +101,7 @@ impl LossKind {
         !matches!(self, Self::Quantisation | Self::Energy)
     }
 
+    /// Whether `--goal` can apply to it, which needs a floor at zero.
     pub fn has_goal(self) -> bool {
         self != Self::Energy
     }

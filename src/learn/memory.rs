@@ -12,20 +12,21 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
-use super::classic::{Classic, Rule, choices, info};
-use super::kind::Recipe;
+use super::classic::{Classic, Rule, info};
+use super::definition::Definition;
 use super::{
-    Account, Algorithm, AnyLearner, LearnError, LearnerSpec, Loss, LossKind, Memory, Network,
-    Picture, Recall,
+    Account, Algorithm, LearnError, LearnerSpec, LossKind, LossValue, Memory, Network, Picture,
+    Recall,
 };
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{DataSpec, Dataset, Part, Scale, Split, Task};
 use crate::knob::{Knob, Step};
-use crate::net::linalg::{Svd, gram, product};
+use crate::net::linalg::{Svd, gram, product, to_rows};
 use crate::optim::{Info, Outcome};
 use crate::text::{brief, clip, counted};
 
-pub type Associator = Classic<RecallState>;
+/// The learner of `--network hopfield` and `--network bam`.
+pub type AssociativeMemory = Classic<RecallState>;
 
 static OUTER: Info = info("outer", "Hebb's outer products: one unit changes at a time", KNOBS, 200);
 static PROJECTION: Info = Info {
@@ -52,33 +53,35 @@ const H: f64 = 0.15;
 const MOST_VALUES: usize = 2500;
 const PATTERNS_SHOWN: usize = 12;
 
-pub(super) static HOPFIELD: Recipe = Recipe {
+/// Recalls a pattern from a spoilt copy of itself.
+pub static HOPFIELD: Definition = Definition {
     name: "hopfield",
     algorithms: || vec![&PROJECTION, &OUTER],
-    options: &[],
     shape_data: |spec| {
         spec.autoencode = true;
         as_patterns(spec)
     },
-    choose: |_, algorithm, _| Ok(choices(algorithm, &PROJECTION)),
-    build: |spec, _| Associator::new(spec).map(AnyLearner::Hopfield),
+    ..Definition::DEFAULT
 };
 
-pub(super) static BAM: Recipe = Recipe {
+/// A bidirectional memory, which recalls the second pattern of a pair from the first.
+pub static BAM: Definition = Definition {
     name: "bam",
     algorithms: || vec![&KOSKO],
-    options: &[],
     shape_data: as_patterns,
-    choose: |_, algorithm, _| Ok(choices(algorithm, &KOSKO)),
-    build: |spec, _| Associator::new(spec).map(AnyLearner::Bam),
+    ..Definition::DEFAULT
 };
 
+/// Keeps every row and value as it is, and refuses the options that would not.
 fn as_patterns(spec: &mut DataSpec) -> Result<(), LearnError> {
     spec.keep_constants = true;
+    let has_split = *spec.split.get_or_insert(Split::None) != Split::None;
+    let scale = *spec.scale.get_or_insert(Scale::None);
+    let task = *spec.task.get_or_insert(Task::Regression);
     let unfit = [
-        ("--split", *spec.split.get_or_insert(Split::None) != Split::None || spec.test.is_some()),
-        ("--scale", *spec.scale.get_or_insert(Scale::None) != Scale::None),
-        ("--task", *spec.task.get_or_insert(Task::Regression) != Task::Regression),
+        ("--split", has_split || spec.test.is_some()),
+        ("--scale", scale != Scale::None),
+        ("--task", task != Task::Regression),
         ("--target", spec.autoencode && !spec.target.is_empty()),
         ("--lags", spec.is_series()),
         ("--pca", spec.pca.is_some()),
@@ -92,6 +95,7 @@ fn as_patterns(spec: &mut DataSpec) -> Result<(), LearnError> {
     }
 }
 
+/// The stored patterns, and their recall in progress.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RecallState {
@@ -104,18 +108,17 @@ pub struct RecallState {
     seed: u64,
 }
 
-fn rows_of(matrix: &Mat<f64>) -> Vec<Vec<f64>> {
-    matrix.row_iter().map(|row| row.iter().copied().collect()).collect()
-}
-
 fn recall_of(algorithm: &Algorithm) -> Recall {
-    let known = [(&OUTER, Recall::InTurn), (&PROJECTION, Recall::Together)];
-    known
-        .into_iter()
-        .find(|(info, _)| algorithm.is(info))
-        .map_or(Recall::BackAndForth, |(_, recall)| recall)
+    if algorithm.is(&OUTER) {
+        Recall::InTurn
+    } else if algorithm.is(&PROJECTION) {
+        Recall::Together
+    } else {
+        Recall::BackAndForth
+    }
 }
 
+/// The weights that hold the patterns, by the rule that goes with `recall`.
 fn store(recall: Recall, Part { inputs, targets, .. }: &Part) -> Memory {
     let (count, size) = inputs.shape();
     let mut weights = product(targets.transpose(), inputs);
@@ -124,7 +127,9 @@ fn store(recall: Recall, Part { inputs, targets, .. }: &Part) -> Memory {
         Recall::BackAndForth => {}
         Recall::InTurn => {
             weights /= size as f64;
-            (0..size).for_each(|unit| weights[(unit, unit)] = 0.0);
+            for unit in 0..size {
+                weights[(unit, unit)] = 0.0;
+            }
         }
         Recall::Together => {
             let last = inputs.row(count - 1).transpose();
@@ -134,24 +139,42 @@ fn store(recall: Recall, Part { inputs, targets, .. }: &Part) -> Memory {
                 let rank = svd.values.iter().filter(|&&value| value > 1e-8).count();
                 gram(svd.u.subcols(0, rank).transpose())
             });
-            let (outside, fade) = (Mat::<f64>::identity(size, size) - &inside, (-TAU * H).exp());
+            let outside = Mat::<f64>::identity(size, size) - &inside;
+            let fade = (-TAU * H).exp();
             biases = product(&outside, last.as_mat()).col(0) * ((1.0 + TAU) * (1.0 - fade) / TAU);
             weights = inside * H.exp() + outside * fade;
         }
     }
-    Memory { recall, weights: rows_of(&weights), biases: biases.iter().copied().collect() }
+    Memory { recall, weights: to_rows(&weights), biases: biases.iter().copied().collect() }
+}
+
+/// Refuses the first value that is neither 1 nor −1.
+fn check_patterns(values: &Mat<f64>, names: &[String], lines: &[u32]) -> Result<(), LearnError> {
+    for (row, line) in values.row_iter().zip(lines) {
+        if let Some(at) = row.iter().position(|value| value.abs() != 1.0) {
+            let name = clip(&names[at], 40);
+            let value = brief(row[at]);
+            let problem = format!(
+                "line {line}, column `{name}` gives {value}, but a pattern's values are 1 and -1"
+            );
+            return Err(LearnError::conflict(problem, "write -1 for off, or --ignore the column"));
+        }
+    }
+    Ok(())
 }
 
 impl RecallState {
     fn new(algorithm: &Algorithm, data: &Dataset, seed: u64) -> Self {
-        let (noise, mut rng) = (algorithm.value("noise"), Xoshiro256PlusPlus::seed_from_u64(seed));
-        let mut cues = rows_of(&data.train.inputs);
+        let noise = algorithm.value("noise");
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let mut cues = to_rows(&data.train.inputs);
         for cue in &mut cues {
             let mut places: Vec<usize> = (0..cue.len()).collect();
             places.shuffle(&mut rng);
-            places[..(noise * cue.len() as f64).round() as usize]
-                .iter()
-                .for_each(|&at| cue[at] *= -1.0);
+            let flipped = (noise * cue.len() as f64).round() as usize;
+            for &at in &places[..flipped] {
+                cue[at] *= -1.0;
+            }
         }
         Self {
             memory: store(recall_of(algorithm), &data.train),
@@ -176,23 +199,8 @@ impl Rule for RecallState {
                 way_out: "store fewer or smaller patterns",
             });
         }
-        for (values, names) in
-            [(&part.inputs, data.codec.feature_names()), (&part.targets, data.codec.target_names())]
-        {
-            let mut cells =
-                (0..part.rows()).flat_map(|row| (0..values.ncols()).map(move |at| (row, at)));
-            if let Some((row, at)) = cells.find(|&cell| values[cell].abs() != 1.0) {
-                let (line, name, value) =
-                    (part.lines[row], clip(&names[at], 40), brief(values[(row, at)]));
-                let problem = format!(
-                    "line {line}, column `{name}` gives {value}, but a pattern's values are 1 and -1"
-                );
-                return Err(LearnError::conflict(
-                    problem,
-                    "write -1 for off, or --ignore the column",
-                ));
-            }
-        }
+        check_patterns(&part.inputs, &data.codec.feature_names(), &part.lines)?;
+        check_patterns(&part.targets, &data.codec.target_names(), &part.lines)?;
         Ok(Self::new(algorithm, data, seed))
     }
 
@@ -222,39 +230,34 @@ impl Rule for RecallState {
     /// Nothing is learnt after the start, so there are no other weights to go back to.
     fn adopt(&mut self, _: &Network) {}
 
-    fn loss(&self, _: &Part, _: &Dataset) -> Loss {
-        let mean = self.states.iter().map(|state| self.memory.energy(state)).sum::<f64>()
-            / self.states.len() as f64;
-        Loss::plain(mean)
+    fn loss(&self, _: &Part, _: &Dataset) -> LossValue {
+        let energies = self.states.iter().map(|state| self.memory.energy(state));
+        LossValue::plain(energies.sum::<f64>() / self.states.len() as f64)
     }
 
     fn account(&self, data: &Dataset) -> Option<Account> {
-        let (patterns, answers) = (rows_of(&data.train.inputs), rows_of(&data.train.targets));
+        let patterns = to_rows(&data.train.inputs);
+        let answers = to_rows(&data.train.targets);
         let right = |outputs: &mut dyn Iterator<Item = Vec<f64>>| {
             outputs.zip(&answers).filter(|(output, answer)| output == *answer).count()
         };
         let recalled = right(&mut self.states.iter().map(|state| self.memory.answer(state)));
         let held =
-            right(&mut patterns.iter().map(|pattern| self.memory.recollect(pattern.clone())));
+            right(&mut patterns.iter().map(|pattern| self.memory.recall_from(pattern.clone())));
         let all = counted(patterns.len(), "pattern");
         let mut findings = vec![
             format!(
-                "Recalled {recalled} of {all} exactly, from cues with {:.0}% of their values flipped.",
+                "Recalled {recalled} of {all} exactly, from cues with {:.0}% of their values \
+                 flipped.",
                 self.noise * 100.0
             ),
             format!("From a clean cue, {held} of {all} come back unchanged."),
         ];
-        findings.extend(
-            (held < patterns.len())
-                .then(|| "The patterns are too many or too alike for this memory.".into()),
-        );
-        Some(Account {
-            findings,
-            ..Account::new(
-                recalled == patterns.len(),
-                format!("Recall has settled on {recalled} of {all}."),
-            )
-        })
+        if held < patterns.len() {
+            findings.push("The patterns are too many or too alike for this memory.".into());
+        }
+        let outcome = format!("Recall has settled on {recalled} of {all}.");
+        Some(Account { succeeded: recalled == patterns.len(), outcome, findings })
     }
 
     fn picture(&self, data: &Dataset) -> Option<Picture> {
@@ -266,7 +269,7 @@ impl Rule for RecallState {
                 first(&self.states).iter().map(|state| self.memory.answer(state)).collect(),
             ));
         }
-        rows.push(("stored".into(), first(&rows_of(&data.train.targets))));
+        rows.push(("stored".into(), first(&to_rows(&data.train.targets))));
         Some(Picture::Patterns(rows))
     }
 }

@@ -1,13 +1,24 @@
-//! Kinds of network, each behind [`Learner`]: something that takes one step and reports its losses.
+//! The kinds of network, each behind [`Learner`]: something that takes an epoch and reports its
+//! losses.
+//!
+//! A [`Design`] is what the user asked for. [`Design::complete`] fills in the rest from the data,
+//! and [`AnyLearner::build`] makes the learner. What that has learnt is a [`Network`], which
+//! predicts and is stored without it.
+//!
+//! Start with `learner`, then `adaline` for a small kind and `mlp` for the main one. A new kind is
+//! a file like those, and a line in the list below.
 
 mod algorithm;
 mod classic;
 mod committee;
+mod definition;
 mod design;
 mod error;
 mod kind;
+mod learner;
 mod linear;
 mod loss;
+mod measures;
 mod network;
 mod single_layer;
 #[cfg(test)]
@@ -24,155 +35,113 @@ mod rbf;
 mod series;
 mod som;
 
+use std::ops::{Deref, DerefMut};
+
 use serde::{Deserialize, Serialize};
 
-pub use algorithm::Algorithm;
-pub use committee::{COMMITTEE_FOLDS, nth_seed};
-pub use design::Design;
-pub use error::LearnError;
-pub use kind::{AnyLearner, Choices, Kind, LearnerSpec};
-pub use linear::{fit_linear, refit_by_evidence};
-pub use loss::{Loss, LossKind};
-pub use mlp::rows_of;
-pub use network::{Context, Lattice, Map, Memory, Network, Picture, Radial, Recall, WeightTable};
+pub use self::algorithm::{Algorithm, all_algorithms};
+use self::classic::Classic;
+use self::committee::Committee;
+pub use self::committee::{COMMITTEE_FOLDS, nth_seed};
+use self::definition::Definition;
+pub use self::definition::{Choices, LearnerSpec};
+pub use self::design::Design;
+pub use self::error::LearnError;
+pub use self::learner::{Account, Learner};
+pub use self::linear::{fit_linear, refit_by_evidence};
+pub use self::loss::LossKind;
+use self::loss::LossValue;
+pub use self::measures::{Measures, PerSplit};
+pub use self::mlp::rows_of;
+pub use self::network::{
+    Context, Lattice, Map, Memory, Network, Picture, Radial, Recall, WeightTable,
+};
+use crate::cancel::CancelToken;
 
-use crate::cancel::{CancelToken, Cancelled};
-use crate::data::Dataset;
-use crate::knob::{KnobError, Setting};
+/// Makes two enums of the list. Each line has a kind's learner, its [`Definition`], and the
+/// function that builds that learner.
+macro_rules! kinds {
+    ($($(#[$attribute:meta])* $kind:ident($learner:ty): $definition:path, $build:path;)*) => {
+        /// A kind of network, as `--network` chooses it.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+        pub enum Kind {
+            $($(#[$attribute])* $kind,)*
+        }
 
-use crate::optim::{Info, Outcome};
+        impl Kind {
+            /// In the order of the list.
+            pub fn all() -> impl Iterator<Item = Kind> {
+                [$(Kind::$kind,)*].into_iter()
+            }
 
-/// A figure for the training, validation and test rows; none for a split without rows.
-pub type PerSplit = [Option<f64>; 3];
+            fn definition(self) -> &'static Definition {
+                match self {
+                    $(Kind::$kind => &$definition,)*
+                }
+            }
+        }
 
-/// How a learner stands after its last step.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Measures {
-    /// In the targets' own units.
-    pub losses: PerSplit,
-    /// On the scaled targets, where each counts equally. These choose the best epoch.
-    pub scaled: PerSplit,
-    pub gradient: Option<f64>,
-    /// The most that any weight moved, if the step moved them.
-    pub movement: Option<f64>,
+        /// A learner of any kind, as a value that can be copied and stored.
+        #[derive(Clone, Serialize, Deserialize)]
+        pub enum AnyLearner {
+            $($kind(Box<$learner>),)*
+            Committee(Box<Committee>),
+        }
+
+        impl AnyLearner {
+            /// The untrained learner of a completed design.
+            pub fn build(spec: LearnerSpec, token: &CancelToken) -> Result<Self, LearnError> {
+                if let Some(count) = spec.design.members {
+                    return Ok(Self::Committee(Box::new(Committee::new(spec, count, token)?)));
+                }
+                Ok(match spec.design.kind {
+                    $(Kind::$kind => Self::$kind(Box::new($build(spec, token)?)),)*
+                })
+            }
+
+            /// A committee has the kind of its members.
+            pub fn kind(&self) -> Kind {
+                match self {
+                    $(Self::$kind(_) => Kind::$kind,)*
+                    Self::Committee(_) => Kind::Mlp,
+                }
+            }
+        }
+
+        impl Deref for AnyLearner {
+            type Target = dyn Learner;
+
+            fn deref(&self) -> &Self::Target {
+                match self {
+                    $(Self::$kind(learner) => learner.as_ref(),)*
+                    Self::Committee(committee) => committee.as_ref(),
+                }
+            }
+        }
+
+        impl DerefMut for AnyLearner {
+            fn deref_mut(&mut self) -> &mut Self::Target {
+                match self {
+                    $(Self::$kind(learner) => learner.as_mut(),)*
+                    Self::Committee(committee) => committee.as_mut(),
+                }
+            }
+        }
+    };
 }
 
-impl Measures {
-    fn record(&mut self, split: usize, loss: Loss) {
-        self.losses[split] = Some(loss.original);
-        self.scaled[split] = Some(loss.scaled);
-    }
-}
-
-/// How a kind of network that has no ordinary fit to report has fared.
-pub struct Account {
-    pub succeeded: bool,
-    /// In place of the general sentence on why training ended.
-    pub outcome: String,
-    /// In place of the verdict, if there are any.
-    pub findings: Vec<String>,
-}
-
-impl Account {
-    fn new(succeeded: bool, outcome: impl Into<String>) -> Self {
-        Self { succeeded, outcome: outcome.into(), findings: Vec::new() }
-    }
-}
-
-pub trait Learner {
-    /// Takes one epoch. A cancelled step changes nothing.
-    fn step(&mut self, data: &Dataset, token: &CancelToken) -> Result<Outcome, Cancelled>;
-
-    fn measures(&self) -> &Measures;
-
-    /// What has been learnt so far.
-    fn network(&self) -> Network;
-
-    /// Goes on from a network that this learner gave earlier.
-    fn adopt(
-        &mut self,
-        network: &Network,
-        data: &Dataset,
-        token: &CancelToken,
-    ) -> Result<(), Cancelled>;
-
-    /// Goes on from the present weights under another algorithm of the same kind of network.
-    fn switch(&mut self, algorithm: &Algorithm, data: &Dataset) -> Result<(), LearnError>;
-
-    fn settings(&self) -> Vec<Setting>;
-
-    fn get(&self, knob: &str) -> Option<f64>;
-
-    fn set(&mut self, knob: &str, value: f64) -> Result<(), KnobError>;
-
-    /// Fixes or frees a knob that the algorithm adjusts.
-    fn hold(&mut self, knob: &str, held: bool) -> Result<(), KnobError>;
-
-    fn loss_kind(&self) -> LossKind;
-
-    /// Takes back from its design what a checkpoint leaves out.
-    fn restore(&mut self, _design: &Design) {}
-
-    /// Makes a step possible again after one could not be found.
-    fn lift(&mut self) {}
-
-    /// Whether, with no validation rows, the last weights are the result and not the lowest loss.
-    fn keeps_last(&self) -> bool {
-        false
-    }
-
-    /// Names the stage that comes before training proper, while it lasts. No stop rule but the
-    /// limits on epochs and time applies during it.
-    fn prelude(&self) -> Option<&'static str> {
-        None
-    }
-
-    /// A few words to show beside the settings.
-    fn remark(&self) -> Option<String> {
-        None
-    }
-
-    fn account(&self, _data: &Dataset) -> Option<Account> {
-        None
-    }
-
-    /// Its network for more rows than it was trained on, if that takes more than further epochs.
-    fn refitted(&self, _data: &Dataset) -> Option<Network> {
-        None
-    }
-
-    /// What there is to see of the learner that its network does not hold.
-    fn picture(&self, _data: &Dataset) -> Option<Picture> {
-        None
-    }
-
-    /// The lines of training rows that some part of it left out, and that part's outputs for them.
-    fn out_of_fold(&self, _data: &Dataset) -> Option<(Vec<u32>, faer::Mat<f64>)> {
-        None
-    }
-
-    /// Figures of the algorithm's own, named as in [`crate::optim::FIGURES`].
-    fn figures(&self) -> Vec<(&'static str, f64)> {
-        Vec::new()
-    }
-}
-
-/// The algorithms of every kind of network, each once.
-pub fn all_algorithms() -> impl Iterator<Item = &'static Info> {
-    let mut seen = std::collections::BTreeSet::new();
-    Kind::all().flat_map(Kind::algorithms).filter(move |info| seen.insert(info.name))
-}
-
-/// Finds an algorithm of any kind of network, by name or alias.
-pub fn find_algorithm(name: &str) -> Result<&'static Info, LearnError> {
-    let is_it = |known: &&str| known.eq_ignore_ascii_case(name.trim());
-    all_algorithms().find(|info| is_it(&info.name) || info.aliases.iter().any(is_it)).ok_or_else(
-        || {
-            let without_matlab_prefix = name.strip_prefix("train").unwrap_or(name);
-            let way_out =
-                crate::text::suggest(without_matlab_prefix, all_algorithms().map(|info| info.name));
-            LearnError::UnknownAlgorithm { name: name.into(), way_out }
-        },
-    )
+kinds! {
+    #[default]
+    Mlp(mlp::Mlp): mlp::DEFINITION, mlp::Mlp::new;
+    Perceptron(perceptron::Perceptron): perceptron::DEFINITION, Classic::new;
+    Adaline(adaline::Adaline): adaline::DEFINITION, Classic::new;
+    Rbf(rbf::Rbf): rbf::DEFINITION, Classic::new;
+    Elman(mlp::Mlp): elman::DEFINITION, mlp::Mlp::new;
+    Som(som::Som): som::DEFINITION, Classic::new;
+    Hopfield(memory::AssociativeMemory): memory::HOPFIELD, Classic::new;
+    Bam(memory::AssociativeMemory): memory::BAM, Classic::new;
+    Blend(blending::Blending): blending::DEFINITION, blending::Blending::new;
+    Narx(series::SeriesLearner): series::NARX, series::build_simulator;
+    StateSpace(series::SeriesLearner): series::STATE_SPACE, series::build_simulator;
+    Forecaster(series::SeriesLearner): series::FORECASTER, series::build_forecaster;
 }

@@ -6,10 +6,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::classic::{Classic, Rule, choices, info};
-use super::kind::Recipe;
+use super::classic::{Classic, Rule, info};
+use super::definition::Definition;
 use super::single_layer::SingleLayer;
-use super::{Account, Algorithm, AnyLearner, LearnError, LearnerSpec, Loss, LossKind, Network};
+use super::{Account, Algorithm, LearnError, LearnerSpec, LossKind, LossValue, Network};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{DataSpec, Dataset, Part, Task};
 use crate::knob::{Knob, Step};
@@ -17,6 +17,7 @@ use crate::net::Activation;
 use crate::optim::{Info, Outcome};
 use crate::text::counted;
 
+/// The learner of `--network perceptron`.
 pub type Perceptron = Classic<Thresholds>;
 
 static PERCEPTRON: Info =
@@ -26,27 +27,25 @@ static HEBB: Info =
 const HEBB_KNOBS: &[Knob] =
     &[Knob::new("lr", 0.01, [1e-9, 1e3], Step::Ladder, "How much each row adds")];
 
-pub(super) static RECIPE: Recipe = Recipe {
+/// Its entry in the list of kinds.
+pub static DEFINITION: Definition = Definition {
     name: "perceptron",
     algorithms: || vec![&PERCEPTRON, &HEBB],
-    options: &[],
     shape_data,
-    choose: |_, algorithm, _| Ok(choices(algorithm, &PERCEPTRON)),
-    build: |spec, _| Perceptron::new(spec).map(AnyLearner::Perceptron),
+    ..Definition::DEFAULT
 };
 
 fn shape_data(spec: &mut DataSpec) -> Result<(), LearnError> {
-    let for_classes = *spec.task.get_or_insert(Task::Classification) == Task::Classification;
-    if !for_classes
-        || *spec.coding.get_or_insert((0.0, 1.0)) != (0.0, 1.0)
-        || spec.class_weights.is_some()
-    {
+    let task = *spec.task.get_or_insert(Task::Classification);
+    let coding = *spec.coding.get_or_insert((0.0, 1.0));
+    if task != Task::Classification || coding != (0.0, 1.0) || spec.class_weights.is_some() {
         let way_out = "leave out --task, --coding and --class-weights";
         return Err(LearnError::conflict("a perceptron tells classes apart, as 0 and 1", way_out));
     }
     Ok(())
 }
 
+/// A threshold unit for each class, or one for two classes.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Thresholds(SingleLayer);
@@ -84,31 +83,28 @@ impl Rule for Thresholds {
         self.0.adopt(network);
     }
 
-    fn loss(&self, part: &Part, _: &Dataset) -> Loss {
+    fn loss(&self, part: &Part, _: &Dataset) -> LossValue {
         let outputs = self.network().predict(part.inputs.as_ref());
         let wrong = outputs
             .row_iter()
             .zip(part.targets.row_iter())
             .filter(|(output, target)| output != target);
         let mistakes = wrong.count() as f64;
-        Loss { original: mistakes, scaled: mistakes / part.rows() as f64 }
+        LossValue { original: mistakes, scaled: mistakes / part.rows() as f64 }
     }
 
     fn account(&self, data: &Dataset) -> Option<Account> {
         let border = if data.codec.feature_count() > 2 { "plane" } else { "line" };
-        Some(match self.loss(&data.train, data).original as usize {
-            0 => Account::new(
-                true,
-                format!("A {border} was found that separates every training row."),
-            ),
-            wrong => Account::new(
-                false,
-                format!(
-                    "No {border} was found that separates the classes: {} still wrong. If there is none, \
-                 it takes a hidden layer (--network mlp).",
-                    counted(wrong, "row")
-                ),
-            ),
-        })
+        let wrong = self.loss(&data.train, data).original as usize;
+        let outcome = if wrong == 0 {
+            format!("A {border} was found that separates every training row.")
+        } else {
+            format!(
+                "No {border} was found that separates the classes: {} still wrong. If there is \
+                 none, it takes a hidden layer (--network mlp).",
+                counted(wrong, "row")
+            )
+        };
+        Some(Account::new(wrong == 0, outcome))
     }
 }

@@ -9,9 +9,9 @@
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
-use super::classic::{Classic, Rule, choices, info};
-use super::kind::Recipe;
-use super::{Account, Algorithm, AnyLearner, LearnError, LearnerSpec, LossKind, Network, Radial};
+use super::classic::{Classic, Rule, info};
+use super::definition::Definition;
+use super::{Account, Algorithm, LearnError, LearnerSpec, LossKind, Network, Radial};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Dataset;
 use crate::knob::{Knob, Step};
@@ -20,6 +20,7 @@ use crate::optim::{Info, Outcome};
 use crate::stats::evenly;
 use crate::text::counted;
 
+/// The learner of `--network rbf`.
 pub type Rbf = Classic<Gaussians>;
 
 static OLS: Info = Info {
@@ -42,15 +43,15 @@ const MOST_EXACT_ROWS: usize = 2500;
 const MOST_RESPONSES: usize = 4_000_000;
 const CANDIDATE_BLOCK: usize = 64;
 
-pub(super) static RECIPE: Recipe = Recipe {
+/// Its entry in the list of kinds.
+pub static DEFINITION: Definition = Definition {
     name: "rbf",
     algorithms: || vec![&OLS, &EXACT],
-    options: &[],
     shape_data: super::design::unweighted_targets,
-    choose: |_, algorithm, _| Ok(choices(algorithm, &OLS)),
-    build: |spec, _| Rbf::new(spec).map(AnyLearner::Rbf),
+    ..Definition::DEFAULT
 };
 
+/// The net so far, and the spread that it has unless the user sets one.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Gaussians {
@@ -80,11 +81,22 @@ fn responses(spread: f64, centres: &[Vec<f64>], inputs: MatRef<f64>) -> Mat<f64>
     })
 }
 
+/// Least squares through the singular values that rise above rounding; zeros if there are none.
+fn least_norm_solution(design: &Mat<f64>, targets: &Mat<f64>) -> Mat<f64> {
+    let Some(Svd { u, values, v }) = Svd::of(design) else {
+        return Mat::zeros(design.ncols(), targets.ncols());
+    };
+    let mut along = product(u.transpose(), targets);
+    for (mut row, &value) in along.row_iter_mut().zip(&values) {
+        row *= faer::Scale(if value > 1e-10 * values[0] { 1.0 / value } else { 0.0 });
+    }
+    product(v, along)
+}
+
 impl Gaussians {
     fn spread(&self, algorithm: &Algorithm) -> f64 {
-        Some(algorithm.value("spread"))
-            .filter(|&spread| spread > 0.0)
-            .map_or(self.natural_spread, |spread| spread.max(1e-100))
+        let given = algorithm.value("spread");
+        if given > 0.0 { given.max(1e-100) } else { self.natural_spread }
     }
 
     /// None when no row's unit would add anything to those there are.
@@ -93,21 +105,23 @@ impl Gaussians {
         data: &Dataset,
         token: &CancelToken,
     ) -> Result<Option<Vec<f64>>, Cancelled> {
-        let (inputs, targets, spread) =
-            (data.train.inputs.as_ref(), &data.train.targets, self.radial.spread);
+        let inputs = data.train.inputs.as_ref();
+        let targets = &data.train.targets;
+        let spread = self.radial.spread;
         let basis = orthonormal_basis(responses(spread, &self.radial.centres, inputs));
         let rows = evenly(inputs.nrows(), (MOST_RESPONSES / inputs.nrows()).max(CANDIDATE_BLOCK));
         let candidates: Vec<_> = rows.map(|row| centre(inputs, row)).collect();
         let target_squares: Vec<f64> =
             targets.col_iter().map(|t| t.squared_norm_l2().max(f64::MIN_POSITIVE)).collect();
-        let mut best = (0.0, None);
+        let mut best = None;
+        let mut best_worth = 0.0;
         token.begin(candidates.len());
         for block in candidates.chunks(CANDIDATE_BLOCK) {
             let plain = responses(spread, block, inputs);
-            let fresh = &plain - product(&basis, product(basis.transpose(), &plain));
-            let overlaps = product(fresh.transpose(), targets);
+            let orthogonal = &plain - product(&basis, product(basis.transpose(), &plain));
+            let overlaps = product(orthogonal.transpose(), targets);
             for (at, candidate) in block.iter().enumerate() {
-                let square = fresh.col(at).squared_norm_l2();
+                let square = orthogonal.col(at).squared_norm_l2();
                 let shares = overlaps
                     .row(at)
                     .iter()
@@ -115,29 +129,22 @@ impl Gaussians {
                     .map(|(ut, tt)| ut * ut / (square * tt));
                 let worth: f64 = shares.map(|share| share * share).sum();
                 // What is left of a response that the others span is only rounding.
-                if square > 1e-14 * plain.col(at).squared_norm_l2() && worth > best.0 {
-                    best = (worth, Some(candidate));
+                if square > 1e-14 * plain.col(at).squared_norm_l2() && worth > best_worth {
+                    best = Some(candidate);
+                    best_worth = worth;
                 }
             }
             token.advance(block.len())?;
         }
-        Ok(best.1.cloned())
+        Ok(best.cloned())
     }
 
-    /// Solves the output layer through the singular values that rise above rounding.
+    /// Solves the output layer for the present centres.
     fn refit(&mut self, data: &Dataset) {
         let Radial { spread, centres, weights, biases, .. } = &mut self.radial;
         let mut design = responses(*spread, centres, data.train.inputs.as_ref());
         design.resize_with(design.nrows(), centres.len() + 1, |_, _| 1.0);
-        let solution = Svd::of(&design).map(|Svd { u, values, v }| {
-            let mut along = product(u.transpose(), &data.train.targets);
-            for (mut row, &value) in along.row_iter_mut().zip(values.iter()) {
-                row *= faer::Scale(if value > 1e-10 * values[0] { 1.0 / value } else { 0.0 });
-            }
-            product(v, along)
-        });
-        let solution =
-            solution.unwrap_or_else(|| Mat::zeros(design.ncols(), data.train.targets.ncols()));
+        let solution = least_norm_solution(&design, &data.train.targets);
         *weights =
             (0..solution.ncols()).map(|output| solution.col_as_slice(output).to_vec()).collect();
         *biases = weights.iter_mut().filter_map(Vec::pop).collect();
@@ -149,9 +156,15 @@ impl Rule for Gaussians {
     const KEEPS_LAST: bool = true;
 
     fn start(LearnerSpec { data, algorithm, .. }: LearnerSpec) -> Result<Self, LearnError> {
-        let (inputs, none) = (data.codec.feature_count(), Vec::new);
-        let radial =
-            Radial { inputs, spread: 1.0, centres: none(), weights: none(), biases: Vec::new() };
+        let inputs = data.codec.feature_count();
+
+        let radial = Radial {
+            inputs,
+            spread: 1.0,
+            centres: Vec::new(),
+            weights: Vec::new(),
+            biases: Vec::new(),
+        };
         let mut net = Self { radial, natural_spread: natural_spread(data.train.inputs.as_ref()) };
         net.radial.spread = net.spread(algorithm);
         net.refit(data);
@@ -164,7 +177,8 @@ impl Rule for Gaussians {
         data: &Dataset,
         token: &CancelToken,
     ) -> Result<Outcome, Cancelled> {
-        let (before, inputs) = (self.radial.clone(), data.train.inputs.as_ref());
+        let before = self.radial.clone();
+        let inputs = data.train.inputs.as_ref();
         self.radial.spread = self.spread(algorithm);
         if algorithm.is(&EXACT) {
             self.radial.centres = (0..inputs.nrows()).map(|row| centre(inputs, row)).collect();
@@ -195,8 +209,8 @@ impl Rule for Gaussians {
 
     fn admit(algorithm: &Algorithm, data: &Dataset) -> Result<(), LearnError> {
         if algorithm.is(&EXACT) && data.train.rows() > MOST_EXACT_ROWS {
-            let (rows, most) =
-                (counted(data.train.rows(), "training row"), counted(MOST_EXACT_ROWS, "unit"));
+            let rows = counted(data.train.rows(), "training row");
+            let most = counted(MOST_EXACT_ROWS, "unit");
             let problem =
                 format!("exact would put a unit on each of {rows}, and the limit is {most}");
             return Err(LearnError::TooLarge { problem, way_out: "choose --algorithm ols" });
@@ -209,13 +223,17 @@ impl Rule for Gaussians {
     }
 
     fn account(&self, data: &Dataset) -> Option<Account> {
-        let all = self.radial.centres.len() == data.train.rows();
+        if self.radial.centres.len() != data.train.rows() {
+            return None;
+        }
         let held_out = &data.validation;
-        let size = held_out.targets.squared_norm_l2()
-            / (held_out.rows() * data.codec.output_count()) as f64;
-        all.then(|| match !held_out.is_empty() && self.loss(held_out, data).scaled > size {
-            true => Account::new(false, "A centre on every row fits the noise too, and fails on the validation rows: use --algorithm ols."),
-            false => Account::new(true, "Every training row is a centre."),
-        })
+        let values = held_out.rows() * data.codec.output_count();
+        let mean_square = held_out.targets.squared_norm_l2() / values as f64;
+        if !held_out.is_empty() && self.loss(held_out, data).scaled > mean_square {
+            let outcome = "A centre on every row fits the noise too, and fails on the validation \
+                           rows: use --algorithm ols.";
+            return Some(Account::new(false, outcome));
+        }
+        Some(Account::new(true, "Every training row is a centre."))
     }
 }

@@ -14,11 +14,10 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
-use super::classic::{Classic, Rule, choices, info};
-use super::kind::Recipe;
+use super::classic::{Classic, Rule, info};
+use super::definition::Definition;
 use super::{
-    Account, Algorithm, AnyLearner, Choices, Design, LearnError, LearnerSpec, Loss, LossKind, Map,
-    Network,
+    Account, Algorithm, Choices, Design, LearnError, LearnerSpec, LossKind, LossValue, Map, Network,
 };
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{DataSpec, Dataset, Part, Split, Task};
@@ -28,6 +27,7 @@ use crate::net::linalg::{Eigen, gram};
 use crate::optim::{Info, Outcome};
 use crate::text::{counted, significant};
 
+/// The learner of `--network som`.
 pub type Som = Classic<MapRule>;
 
 static BATCH: Info = info(
@@ -67,21 +67,20 @@ const ONLINE_KNOBS: &[Knob] = &[
 const SETTLED_RATE: f64 = 0.02;
 const MOST_UNITS: usize = 10_000;
 
-pub(super) static RECIPE: Recipe = Recipe {
+/// Its entry in the list of kinds.
+pub static DEFINITION: Definition = Definition {
     name: "som",
     algorithms: || vec![&BATCH, &ONLINE],
     options: &["hidden", "start"],
     shape_data,
     choose,
-    build: |spec, _| Som::new(spec).map(AnyLearner::Som),
+    ..Definition::DEFAULT
 };
 
 fn shape_data(spec: &mut DataSpec) -> Result<(), LearnError> {
     spec.split.get_or_insert(Split::None);
-    if *spec.task.get_or_insert(Task::Clustering) != Task::Clustering
-        || !spec.target.is_empty()
-        || spec.autoencode
-    {
+    let task = *spec.task.get_or_insert(Task::Clustering);
+    if task != Task::Clustering || !spec.target.is_empty() || spec.autoencode {
         let way_out = "leave out --target and --task, and --ignore a column of labels";
         return Err(LearnError::conflict("a som has no target", way_out));
     }
@@ -114,9 +113,10 @@ fn choose(
             ));
         }
     }
-    Ok(choices(algorithm, &BATCH))
+    Ok(Choices::given_or_first(algorithm, design))
 }
 
+/// The map, and how far its training has come.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct MapRule {
@@ -133,17 +133,21 @@ fn along_principal_components(inputs: &Mat<f64>, rows: usize, columns: usize) ->
     let eigen = Eigen::of(gram(centred) / count as f64);
     // Eigenvalues come in rising order.
     let offset = |rank: usize, at: usize| {
-        let (eigen, index) = (eigen.as_ref()?, width.checked_sub(rank + 1)?);
+        let eigen = eigen.as_ref()?;
+        let index = width.checked_sub(rank + 1)?;
         Some(1.5 * eigen.values[index].max(0.0).sqrt() * eigen.vectors[(at, index)])
     };
     let place =
         |at: usize, of: usize| if of > 1 { 2.0 * at as f64 / (of - 1) as f64 - 1.0 } else { 0.0 };
     let unit = |unit: usize| {
         let mut places = [place(unit % columns, columns), place(unit / columns, rows)];
-        places.rotate_left(usize::from(rows > columns));
+        // The longer side lies along the first component.
+        if rows > columns {
+            places.reverse();
+        }
         let weight = |at: usize| {
-            means[at]
-                + (0..2).filter_map(|rank| Some(places[rank] * offset(rank, at)?)).sum::<f64>()
+            let offsets = (0..2).filter_map(|rank| Some(places[rank] * offset(rank, at)?));
+            means[at] + offsets.sum::<f64>()
         };
         (0..width).map(weight).collect()
     };
@@ -151,21 +155,19 @@ fn along_principal_components(inputs: &Mat<f64>, rows: usize, columns: usize) ->
 }
 
 impl MapRule {
+    /// The setting, or the map's own width if that is less.
     fn first_radius(&self, algorithm: &Algorithm) -> f64 {
         let last = self.map.weights.len() - 1;
-        let across = self
-            .map
-            .links(0, last)
-            .max(self.map.links(self.map.columns - 1, last + 1 - self.map.columns));
+        let falling_diagonal = self.map.links(0, last);
+        let rising_diagonal = self.map.links(self.map.columns - 1, last + 1 - self.map.columns);
+        let across = falling_diagonal.max(rising_diagonal);
         algorithm.value("radius").min(across as f64)
     }
 
     /// `ordered` is the share of the ordering phase that has passed.
     fn radius(&self, algorithm: &Algorithm, ordered: f64) -> f64 {
-        match self.first_radius(algorithm) {
-            first if first < 1.0 || ordered > 1.0 => 0.0,
-            first => 1.0 + (first - 1.0) * (1.0 - ordered),
-        }
+        let first = self.first_radius(algorithm);
+        if first < 1.0 || ordered > 1.0 { 0.0 } else { 1.0 + (first - 1.0) * (1.0 - ordered) }
     }
 
     fn batch(
@@ -174,8 +176,10 @@ impl MapRule {
         part: &Part,
         token: &CancelToken,
     ) -> Result<(), Cancelled> {
-        let (units, width) = (self.map.weights.len(), part.inputs.ncols());
-        let (mut sums, mut wins) = (Mat::<f64>::zeros(units, width), vec![0.0; units]);
+        let units = self.map.weights.len();
+        let width = part.inputs.ncols();
+        let mut sums = Mat::<f64>::zeros(units, width);
+        let mut wins = vec![0.0; units];
         for row in part.inputs.row_iter() {
             let (winner, _) = self.map.winner(row);
             let mut sum = sums.row_mut(winner);
@@ -189,12 +193,11 @@ impl MapRule {
             let shares: Vec<_> =
                 near.map(|other| (other, if other == unit { 2.0 } else { 1.0 })).collect();
             let total: f64 = shares.iter().map(|&(other, share)| share * wins[other]).sum();
-            for (at, weight) in
-                self.map.weights[unit].iter_mut().enumerate().filter(|_| total > 0.0)
-            {
-                *weight =
-                    shares.iter().map(|&(other, share)| share * sums[(other, at)]).sum::<f64>()
-                        / total;
+            if total > 0.0 {
+                for (at, weight) in self.map.weights[unit].iter_mut().enumerate() {
+                    let terms = shares.iter().map(|&(other, share)| share * sums[(other, at)]);
+                    *weight = terms.sum::<f64>() / total;
+                }
             }
             token.check()?;
         }
@@ -209,23 +212,24 @@ impl MapRule {
     ) -> Result<(), Cancelled> {
         let mut order: Vec<usize> = (0..part.rows()).collect();
         order.shuffle(&mut self.rng);
-        let (first_rate, ordering) = (algorithm.value("lr"), algorithm.value("ordering"));
+        let first_rate = algorithm.value("lr");
+        let ordering = algorithm.value("ordering");
         for (seen, row) in (self.epochs * part.rows() as u64..).zip(order) {
-            let (row, ordered) = (part.inputs.row(row), seen as f64 / ordering);
+            let row = part.inputs.row(row);
+            let ordered = seen as f64 / ordering;
             let rate = if ordered < 1.0 {
                 first_rate + (SETTLED_RATE - first_rate) * ordered
             } else {
                 SETTLED_RATE / ordered
             };
-            let (radius, (winner, _)) =
-                (self.radius(algorithm, ordered.min(1.0)), self.map.winner(row));
+            let radius = self.radius(algorithm, ordered.min(1.0));
+            let (winner, _) = self.map.winner(row);
             for unit in 0..self.map.weights.len() {
                 if self.map.links(unit, winner) as f64 <= radius {
                     let rate = if unit == winner { rate } else { rate / 2.0 };
-                    self.map.weights[unit]
-                        .iter_mut()
-                        .zip(row.iter())
-                        .for_each(|(w, x)| *w += rate * (x - *w));
+                    for (w, x) in self.map.weights[unit].iter_mut().zip(row.iter()) {
+                        *w += rate * (x - *w);
+                    }
                 }
             }
             token.advance(1)?;
@@ -243,7 +247,8 @@ impl Rule for MapRule {
             Some(&[rows, columns]) => (rows, columns),
             line => (1, line.and_then(|line| line.first().copied()).unwrap_or(2)),
         };
-        let (inputs, mut rng) = (&data.train.inputs, Xoshiro256PlusPlus::seed_from_u64(seed));
+        let inputs = &data.train.inputs;
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let weights = match design.start {
             Some(Start::Uniform(low, high)) => {
                 let mut weight = || low + (high - low) * rng.random::<f64>();
@@ -263,8 +268,11 @@ impl Rule for MapRule {
         token: &CancelToken,
     ) -> Result<Outcome, Cancelled> {
         token.begin(data.train.rows());
-        let pass = if algorithm.is(&ONLINE) { Self::online } else { Self::batch };
-        pass(self, algorithm, &data.train, token)?;
+        if algorithm.is(&ONLINE) {
+            self.online(algorithm, &data.train, token)?;
+        } else {
+            self.batch(algorithm, &data.train, token)?;
+        }
         self.epochs += 1;
         Ok(Outcome::Moved)
     }
@@ -279,10 +287,9 @@ impl Rule for MapRule {
         }
     }
 
-    fn loss(&self, part: &Part, _: &Dataset) -> Loss {
-        let mean = part.inputs.row_iter().map(|row| self.map.winner(row).1).sum::<f64>()
-            / part.rows() as f64;
-        Loss::plain(mean)
+    fn loss(&self, part: &Part, _: &Dataset) -> LossValue {
+        let distances = part.inputs.row_iter().map(|row| self.map.winner(row).1);
+        LossValue::plain(distances.sum::<f64>() / part.rows() as f64)
     }
 
     fn in_force(&self, knob: &str, algorithm: &Algorithm) -> Option<f64> {
@@ -290,12 +297,14 @@ impl Rule for MapRule {
     }
 
     fn account(&self, data: &Dataset) -> Option<Account> {
-        let (part, units) = (&data.train, self.map.weights.len());
+        let part = &data.train;
+        let units = self.map.weights.len();
         let used = self.map.hits(part.inputs.as_ref()).into_iter().filter(|&hits| hits > 0).count();
         let error = significant(self.loss(part, data).original, 4);
         let findings = vec![
             format!(
-                "Quantisation error {error}: the mean distance from a row to its unit, on the scaled inputs."
+                "Quantisation error {error}: the mean distance from a row to its unit, on the \
+                 scaled inputs."
             ),
             format!(
                 "{} fall on {used} of the {units} units; `nntop predict` gives each row's unit.",

@@ -3,8 +3,9 @@
 use faer::Mat;
 
 use super::*;
-use crate::data::{DataSpec, Part, Scale, Source, Split, Tables};
+use crate::data::{DataSpec, Dataset, Part, Scale, Source, Split, Tables};
 use crate::net::Net;
+use crate::optim::Outcome;
 
 struct Trial {
     data: Dataset,
@@ -12,12 +13,20 @@ struct Trial {
 }
 
 impl Trial {
-    fn new(design: Design, algorithm: &str, settings: &[(&str, f64)], mut spec: DataSpec) -> Self {
-        let (token, mut design) = (&CancelToken::default(), design);
+    fn new(
+        mut design: Design,
+        algorithm: &str,
+        settings: &[(&str, f64)],
+        mut spec: DataSpec,
+    ) -> Self {
+        let token = &CancelToken::default();
+
         design.kind.shape_data(&mut spec).unwrap();
-        let data = Dataset::prepare(&Tables::read(&spec, token).unwrap(), &spec, 1).unwrap();
+        let data = prepare(&spec);
         let mut algorithm = Algorithm::named(algorithm).unwrap();
-        settings.iter().for_each(|&(name, value)| algorithm.set(name, value).unwrap());
+        for &(name, value) in settings.iter() {
+            algorithm.set(name, value).unwrap();
+        }
         design.complete(Some(algorithm.clone()), &data).unwrap();
         let learner = AnyLearner::build(
             LearnerSpec {
@@ -56,6 +65,16 @@ fn raw(table: &str) -> DataSpec {
         scale: Some(Scale::None),
         ..DataSpec::new(Source::Table(table.into()))
     }
+}
+
+/// All the rows of a table, unscaled, as training rows.
+pub fn dataset(table: &str) -> Dataset {
+    prepare(&raw(table))
+}
+
+fn prepare(spec: &DataSpec) -> Dataset {
+    let tables = Tables::read(spec, &CancelToken::default()).unwrap();
+    Dataset::prepare(&tables, spec, 1).unwrap()
 }
 
 fn table(header: &str, rows: impl Iterator<Item = Vec<f64>>) -> String {

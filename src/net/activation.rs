@@ -47,6 +47,7 @@ impl Activation {
         "tansig", "logsig", "purelin", "satlin", "gaussian", "relu", "silu", "softmax", "hardlim",
     ];
 
+    /// Refuses a slope that is not a positive number.
     pub fn check(&self) -> Result<(), NetError> {
         match *self {
             Self::SlopedLogsig(slope) if !(slope > 0.0 && slope.is_finite()) => {

@@ -46,7 +46,9 @@ pub fn add_up(sums: &mut Vec<f64>, size: usize) {
     let (first, later) = sums.split_at_mut(size);
     let add = |start: usize, totals: &mut [f64]| {
         for block in later.chunks(size) {
-            totals.iter_mut().zip(&block[start..]).for_each(|(total, sum)| *total += sum);
+            for (total, sum) in totals.iter_mut().zip(&block[start..]) {
+                *total += sum;
+            }
         }
     };
     if later.len() < TASK_SUMS {

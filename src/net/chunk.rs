@@ -17,11 +17,11 @@ use faer::MatRef;
 
 use super::kernel::{Weights, combine, multiply};
 use super::lanes::{lane_count, vectorised};
-use super::shape::Stage;
+use super::shape::Layout;
 use super::transfer::{Outputs, activate, cross_entropy, squared_error};
 use super::{Loss, Rows, Shape};
 
-/// Which rows of a matrix.
+/// The rows of a matrix that a chunk takes in.
 pub enum Selection<'a> {
     Run(Range<usize>),
     Listed(&'a [usize]),
@@ -44,10 +44,14 @@ impl Selection<'_> {
                     out.copy_from_slice(&column.as_slice()[run.clone()]);
                 }
                 (Self::Run(run), None) => {
-                    out.iter_mut().zip(run.clone()).for_each(|(out, row)| *out = column[row]);
+                    for (out, row) in out.iter_mut().zip(run.clone()) {
+                        *out = column[row];
+                    }
                 }
                 (Self::Listed(list), _) => {
-                    out.iter_mut().zip(*list).for_each(|(out, &row)| *out = column[row]);
+                    for (out, &row) in out.iter_mut().zip(*list) {
+                        *out = column[row];
+                    }
                 }
             }
             padding.fill(0.0);
@@ -57,14 +61,17 @@ impl Selection<'_> {
 
 /// Column numbers in a chunk.
 impl Shape {
-    pub(super) fn slope_column(&self, stage: &Stage) -> usize {
-        self.output_stage().first_output() + self.outputs() + stage.first_unit
+    /// The first of a layer's slopes.
+    pub(super) fn slope_column(&self, layout: &Layout) -> usize {
+        self.output_layout().first_output() + self.outputs() + layout.first_unit
     }
 
+    /// The rows' weights.
     pub(super) fn weight_column(&self) -> usize {
-        self.slope_column(self.output_stage()) + self.outputs()
+        self.slope_column(self.output_layout()) + self.outputs()
     }
 
+    /// The first of the columns that a pass lays out for itself.
     pub(super) fn first_delta(&self) -> usize {
         self.weight_column() + 1
     }
@@ -78,6 +85,7 @@ thread_local! {
 /// The numbers in a cache line. A register that straddles two lines takes two loads.
 pub const LINE: usize = 8;
 
+/// The table above, for one network at some weights.
 pub struct Chunk<'a> {
     shape: &'a Shape,
     weights: &'a [f64],
@@ -101,10 +109,12 @@ impl<'a> Chunk<'a> {
         self.height
     }
 
+    /// One column, padding included.
     pub fn column(&self, column: usize) -> &[f64] {
         self.columns(column, 1)
     }
 
+    /// `count` neighbouring columns, one after another.
     pub fn columns(&self, first: usize, count: usize) -> &[f64] {
         &self.memory[self.origin + first * self.height..][..count * self.height]
     }
@@ -132,12 +142,12 @@ impl<'a> Chunk<'a> {
         self.origin = self.memory.as_ptr().align_offset(LINE * size_of::<f64>()).min(LINE);
         self.load(inputs, selection, 0);
         if shape.has_linear() {
-            self.load(inputs, selection, shape.output_stage().first_output() - shape.inputs());
+            self.load(inputs, selection, shape.output_layout().first_output() - shape.inputs());
         }
-        self.run_layers(shape.stages().len());
+        self.run_layers(shape.layouts().len());
     }
 
-    /// Holds from the next pass through the layers, forward or back.
+    /// Changes the weights for the next pass through the layers, forward or back.
     pub fn use_weights(&mut self, weights: &'a [f64]) {
         self.weights = weights;
     }
@@ -146,17 +156,17 @@ impl<'a> Chunk<'a> {
     pub fn run_layers(&mut self, count: usize) {
         let shape = self.shape;
         let height = self.height;
-        for stage in &shape.stages()[..count] {
-            self.split(stage.first_feature + stage.inputs, 1).1.fill(1.0);
+        for layout in &shape.layouts()[..count] {
+            self.split(layout.first_feature + layout.inputs, 1).1.fill(1.0);
             let weights =
-                Weights { values: &self.weights[stage.weights()], stride: stage.features };
-            let to_slopes = shape.slope_column(stage) - stage.first_output();
-            let (before, rest) = self.split(stage.first_output(), to_slopes + stage.units);
-            let features = &before[stage.first_feature * height..];
+                Weights { values: &self.weights[layout.weights()], stride: layout.features };
+            let to_slopes = shape.slope_column(layout) - layout.first_output();
+            let (before, rest) = self.split(layout.first_output(), to_slopes + layout.units);
+            let features = &before[layout.first_feature * height..];
             let (sums, slopes) = rest.split_at_mut(to_slopes * height);
-            let sums = &mut sums[..stage.units * height];
+            let sums = &mut sums[..layout.units * height];
             vectorised!(|simd| combine::<_, false>(simd, weights, features, sums, height));
-            vectorised!(|simd| activate(simd, stage.activation, sums, slopes, height));
+            vectorised!(|simd| activate(simd, layout.activation, sums, slopes, height));
         }
     }
 
@@ -177,14 +187,15 @@ impl<'a> Chunk<'a> {
     /// Adds each output's loss to its total, and puts the output layer's deltas in the first delta
     /// columns: the derivatives of half the squared error, or of the cross-entropy.
     pub fn score(&mut self, targets: MatRef<f64>, selection: &Selection, totals: &mut [f64]) {
-        let (shape, height) = (self.shape, self.height);
-        let stage = shape.output_stage();
-        assert_eq!(targets.ncols(), stage.units, "a target per output");
+        let shape = self.shape;
+        let height = self.height;
+        let layout = shape.output_layout();
+        assert_eq!(targets.ncols(), layout.units, "a target per output");
         self.load(targets, selection, shape.first_delta());
-        let (table, targets) = self.split(shape.first_delta(), stage.units);
+        let (table, targets) = self.split(shape.first_delta(), layout.units);
         let outputs = &Outputs {
-            values: &table[stage.first_output() * height..],
-            slopes: &table[shape.slope_column(stage) * height..],
+            values: &table[layout.first_output() * height..],
+            slopes: &table[shape.slope_column(layout) * height..],
             row_weights: &table[shape.weight_column() * height..],
         };
         match shape.loss_kind() {
@@ -196,10 +207,12 @@ impl<'a> Chunk<'a> {
     /// Carries the deltas of some `units` of a layer, in the columns at `from`, back to the whole
     /// layer before it, in the later columns at `to`: `δ[a] = slope[a]·Σᵢ w[i, a]·δ[i]`.
     pub fn backward(&mut self, layer: usize, units: Range<usize>, from: usize, to: usize) {
-        let (shape, height) = (self.shape, self.height);
-        let (stage, before) = (&shape.stages()[layer], &shape.stages()[layer - 1]);
-        let values = &self.weights[stage.weight(units.start, 0)..];
-        let weights = Weights { values, stride: stage.features };
+        let shape = self.shape;
+        let height = self.height;
+        let layout = &shape.layouts()[layer];
+        let before = &shape.layouts()[layer - 1];
+        let values = &self.weights[layout.weight(units.start, 0)..];
+        let weights = Weights { values, stride: layout.features };
         let (table, out) = self.split(to, before.units);
         let deltas = &table[from * height..][..units.len() * height];
         let slopes = &table[shape.slope_column(before) * height..];

@@ -1,9 +1,9 @@
 //! What can be wrong with the description of a network.
 
-use super::Shape;
+use super::limits::{MOST_LAYERS, MOST_UNITS, MOST_WEIGHTS};
 use crate::text::{clip, counted, suggest, thousands};
 
-/// Layers and units are counted from 1.
+/// A fault in a network's layers, weights or start. Layers and units are counted from 1.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum NetError {
     #[error("unknown {what} `{}`; {}", clip(.given, 80), suggest(.given, *.known))]
@@ -24,9 +24,9 @@ pub enum NetError {
     NoUnits { layer: usize },
     #[error(
         "a network has at most {} weights, {} units and {} layers; use fewer or smaller layers",
-        thousands(Shape::MAX_WEIGHTS as u64),
-        thousands(Shape::MAX_UNITS as u64),
-        Shape::MAX_LAYERS
+        thousands(MOST_WEIGHTS as u64),
+        thousands(MOST_UNITS as u64),
+        MOST_LAYERS
     )]
     TooLarge,
     #[error("layer {layer} is softmax, which only the output layer can be; try tansig")]

@@ -49,7 +49,8 @@ pub fn exp<S: Simd>(x: Lanes<S>) -> Lanes<S> {
 pub fn tanh<S: Simd>(x: Lanes<S>) -> Lanes<S> {
     // Beyond ±20 the result rounds to ±1.
     let [power, even, odd] = parts((x + x).clamp(-40.0, 40.0));
-    let (less, more) = (power - 1.0, power + 1.0);
+    let less = power - 1.0;
+    let more = power + 1.0;
     less.mul_add(even, more * odd) / more.mul_add(even, less * odd)
 }
 

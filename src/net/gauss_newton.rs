@@ -29,7 +29,7 @@ use super::blocks::{chunks, run};
 use super::products::{Product, sum_products};
 use super::real::Real;
 use super::sensitivity::Sensitivities;
-use super::shape::Stage;
+use super::shape::Layout;
 use super::terms::Terms;
 use super::{Activation, Loss, Rows, Shape};
 use crate::cancel::{CancelToken, Cancelled};
@@ -50,7 +50,7 @@ impl Shape {
         rows: Rows,
         token: &CancelToken,
     ) -> Result<Mat<f64>, Cancelled> {
-        Plan::new(self, w).evaluate::<f64>(rows, token)
+        ProductPlan::new(self, w).evaluate::<f64>(rows, token)
     }
 
     /// As [`Self::gauss_newton`], to about seven digits in half the time.
@@ -60,7 +60,7 @@ impl Shape {
         rows: Rows,
         token: &CancelToken,
     ) -> Result<Mat<f64>, Cancelled> {
-        Plan::new(self, w).evaluate::<f32>(rows, token)
+        ProductPlan::new(self, w).evaluate::<f32>(rows, token)
     }
 
     /// Roughly the operations that take as long as [`Self::gradient`] on one row.
@@ -70,15 +70,15 @@ impl Shape {
 
     /// Roughly the operations in [`Self::gauss_newton`], two to a multiply-add.
     pub fn gauss_newton_flops(&self, rows: usize) -> f64 {
-        let (last, outputs) = (self.stages().len() - 1, self.outputs() as f64);
-        let is_linear = self.output_stage().activation == Activation::Purelin;
-        let ways_back = if is_linear && last < 2 { 0.0 } else { outputs };
-        let mut row_work = self.row_work() as f64 + ways_back * self.weight_count() as f64;
-        for (l, upper) in self.stages().iter().enumerate() {
-            for (m, lower) in self.stages()[..=l].iter().enumerate() {
-                let pairs = |a: usize, b: usize| match l == m {
-                    true => a as f64 * (a + 1) as f64 / 2.0,
-                    false => a as f64 * b as f64,
+        let last = self.layouts().len() - 1;
+        let outputs = self.outputs() as f64;
+        let is_linear = self.output_layout().activation == Activation::Purelin;
+        let backward_passes = if is_linear && last < 2 { 0.0 } else { outputs };
+        let mut row_work = self.row_work() as f64 + backward_passes * self.weight_count() as f64;
+        for (l, upper) in self.layouts().iter().enumerate() {
+            for (m, lower) in self.layouts()[..=l].iter().enumerate() {
+                let pairs = |a: usize, b: usize| {
+                    if l == m { a as f64 * (a + 1) as f64 / 2.0 } else { a as f64 * b as f64 }
                 };
                 let unit_terms = match self.loss_kind() {
                     Loss::Mse if m == last && is_linear => 1.0,
@@ -94,7 +94,7 @@ impl Shape {
 }
 
 /// The products to sum, and how JᵀJ is read from them.
-struct Plan<'a> {
+struct ProductPlan<'a> {
     shape: &'a Shape,
     w: &'a [f64],
     deltas: Sensitivities<'a>,
@@ -144,16 +144,17 @@ impl Pairs {
     }
 
     fn index(self, i: usize, j: usize) -> usize {
-        let (high, low) = (i.max(j), i.min(j));
+        let high = i.max(j);
+        let low = i.min(j);
         if self.symmetric { high * (high + 1) / 2 + low } else { i * self.across + j }
     }
 }
 
-impl<'a> Plan<'a> {
+impl<'a> ProductPlan<'a> {
     fn new(shape: &'a Shape, w: &'a [f64]) -> Self {
         let deltas = Sensitivities::factored(shape);
-        let mut plan = Plan { shape, w, deltas, products: Vec::new(), blocks: Vec::new() };
-        let last = shape.stages().len() - 1;
+        let mut plan = ProductPlan { shape, w, deltas, products: Vec::new(), blocks: Vec::new() };
+        let last = shape.layouts().len() - 1;
         for (down, across) in (Pairs { down: last + 1, across: last + 1, symmetric: true }).iter() {
             let form = match (last - down, last - across) {
                 (0, 0) if shape.loss_kind() == Loss::Mse => Form::Diagonal,
@@ -163,8 +164,9 @@ impl<'a> Plan<'a> {
             };
             let mut block =
                 Block { down, across, form, apart: false, product: plan.products.len() };
-            let (unit_terms, stage) = (plan.unit_terms(&block), &shape.stages()[down]);
-            let has_few_terms = stage.features > FEATURES_PER_TERM * unit_terms.pairs.len();
+            let unit_terms = plan.unit_terms(&block);
+            let layout = &shape.layouts()[down];
+            let has_few_terms = layout.features > FEATURES_PER_TERM * unit_terms.pairs.len();
             block.apart = form == Form::Diagonal
                 || (down == across && unit_terms.depth == 1 && has_few_terms);
             plan.add_products(&block, unit_terms);
@@ -183,13 +185,14 @@ impl<'a> Plan<'a> {
         self.assemble(&sums?, matrix?, token)
     }
 
-    fn stages(&self, block: &Block) -> (&Stage, &Stage) {
-        (&self.shape.stages()[block.down], &self.shape.stages()[block.across])
+    fn layouts(&self, block: &Block) -> (&Layout, &Layout) {
+        (&self.shape.layouts()[block.down], &self.shape.layouts()[block.across])
     }
 
     /// The pairs of units, and the pairs of features.
     fn pairs(&self, block: &Block) -> (Pairs, Pairs) {
-        let ((down, across), symmetric) = (self.stages(block), block.down == block.across);
+        let (down, across) = self.layouts(block);
+        let symmetric = block.down == block.across;
         (
             Pairs { down: down.units, across: across.units, symmetric },
             Pairs { down: down.features, across: across.features, symmetric },
@@ -197,8 +200,10 @@ impl<'a> Plan<'a> {
     }
 
     fn unit_terms(&self, block: &Block) -> Terms {
-        let ((down, across), (units, _)) = (self.stages(block), self.pairs(block));
-        let (deltas, last) = (&self.deltas, self.shape.stages().len() - 1);
+        let (down, across) = self.layouts(block);
+        let (units, _) = self.pairs(block);
+        let deltas = &self.deltas;
+        let last = self.shape.layouts().len() - 1;
         match block.form {
             Form::Diagonal => {
                 let distinct = if deltas.is_factored() { 1 } else { down.units };
@@ -225,7 +230,8 @@ impl<'a> Plan<'a> {
     }
 
     fn add_products(&mut self, block: &Block, unit_terms: Terms) {
-        let ((&down, &across), (_, features)) = (self.stages(block), self.pairs(block));
+        let (&down, &across) = self.layouts(block);
+        let (_, features) = self.pairs(block);
         if block.apart {
             let columns = down.first_feature..down.first_output();
             let scaled = |delta| Terms::single(columns.clone().map(|x| [delta, x]));
@@ -247,12 +253,12 @@ impl<'a> Plan<'a> {
         let size = self.shape.weight_count();
         let mut rest = matrix.as_mut();
         let mut tasks: Vec<Vec<_>> = Vec::new();
-        for (layer, stage) in self.shape.stages().iter().enumerate() {
-            for unit in 0..stage.units {
-                if stage.weight(unit, 0) * size >= tasks.len() * TASK_ENTRIES {
+        for (layer, layout) in self.shape.layouts().iter().enumerate() {
+            for unit in 0..layout.units {
+                if layout.weight(unit, 0) * size >= tasks.len() * TASK_ENTRIES {
                     tasks.push(Vec::new());
                 }
-                let (columns, later) = rest.split_at_col_mut(stage.features);
+                let (columns, later) = rest.split_at_col_mut(layout.features);
                 tasks.last_mut().expect("the first unit opens a task").push((layer, unit, columns));
                 rest = later;
             }
@@ -268,37 +274,50 @@ impl<'a> Plan<'a> {
         Ok(matrix)
     }
 
+    /// The unit term that serves units `i` and `j`, and its factor. None where they share nothing.
+    fn unit_term(&self, block: &Block, units: Pairs, i: usize, j: usize) -> Option<(usize, f64)> {
+        let output = self.shape.output_layout();
+        let weight = |k, unit| self.w[output.weight(k, unit)];
+        match block.form {
+            Form::Pairs => Some((units.index(i, j), 1.0)),
+            Form::FactoredPairs => {
+                let factor = (0..output.units).map(|k| weight(k, i) * weight(k, j)).sum();
+                Some((units.index(i, j), factor))
+            }
+            Form::FactoredOutputs => Some((j, weight(i, j))),
+            Form::Diagonal if i != j => None,
+            Form::Diagonal if self.deltas.is_factored() => Some((0, 1.0)),
+            Form::Diagonal => Some((j, 1.0)),
+        }
+    }
+
     /// Writes a block's part of the columns of unit `j`.
     fn spread(&self, block: &Block, j: usize, sums: &[Vec<f64>], columns: MatMut<f64>) {
-        let ((down, _), (units, features)) = (self.stages(block), self.pairs(block));
+        let (down, _) = self.layouts(block);
+        let (units, features) = self.pairs(block);
         let product = &self.products[block.product];
-        let output = self.shape.output_stage();
-        let weight = |k, unit| self.w[output.weight(k, unit)];
+        let first_unit = if units.symmetric { j } else { 0 };
+
         // For each unit i: its first row, the sums of its term, and their factor.
-        let terms = (if units.symmetric { j } else { 0 }..down.units).filter_map(|i| {
-            let (term, factor) = match block.form {
-                Form::Pairs => (units.index(i, j), 1.0),
-                Form::FactoredPairs => {
-                    let factor = (0..output.units).map(|k| weight(k, i) * weight(k, j)).sum();
-                    (units.index(i, j), factor)
-                }
-                Form::FactoredOutputs => (j, weight(i, j)),
-                Form::Diagonal if i != j => return None,
-                Form::Diagonal => (if self.deltas.is_factored() { 0 } else { j }, 1.0),
+        let mut terms: Vec<(usize, &[f64], f64)> = Vec::with_capacity(down.units);
+        for i in first_unit..down.units {
+            let Some((term, factor)) = self.unit_term(block, units, i, j) else { continue };
+            let sums = if block.apart {
+                &sums[block.product + term][..]
+            } else {
+                &sums[block.product][product.first_offset(term)..]
             };
-            let sums = match block.apart {
-                true => &sums[block.product + term][..],
-                false => &sums[block.product][product.first_offset(term)..],
-            };
-            Some((down.weight(i, 0), sums, factor))
-        });
-        let terms: Vec<(usize, &[f64], f64)> = terms.collect();
+            terms.push((down.weight(i, 0), sums, factor));
+        }
         let mut offsets = Vec::with_capacity(down.features);
         for (b, column) in columns.col_iter_mut().enumerate() {
             offsets.clear();
-            offsets.extend((0..down.features).map(|a| match block.apart {
-                true => product.first_offset(a.max(b)) + product.second_offset(a.min(b)),
-                false => product.second_offset(features.index(a, b)),
+            offsets.extend((0..down.features).map(|a| {
+                if block.apart {
+                    product.first_offset(a.max(b)) + product.second_offset(a.min(b))
+                } else {
+                    product.second_offset(features.index(a, b))
+                }
             }));
             let column = column.try_as_col_major_mut().expect("a Mat's column").as_slice_mut();
             for &(row, sums, factor) in &terms {

@@ -28,9 +28,11 @@ pub fn combine<S: Simd, const BACK: bool>(
     out: &mut [f64],
     height: usize,
 ) {
-    let (columns, out) = (registers::<S>(columns), registers_mut::<S>(out));
+    let columns = registers::<S>(columns);
+    let out = registers_mut::<S>(out);
     let height = height / S::F64_LANES;
-    let (sources, results) = (columns.len() / height, out.len() / height);
+    let sources = columns.len() / height;
+    let results = out.len() / height;
     let job = Combination::<S, BACK> { simd, weights, columns, sources, height };
     let tiled = height - height % 3;
     for row in (0..tiled).step_by(3) {
@@ -120,10 +122,12 @@ pub struct Grid {
 }
 
 impl Grid {
+    /// The numbers that it holds, with the last strip's padding.
     pub fn size(&self) -> usize {
         self.wide.next_multiple_of(STRIP) * self.narrow
     }
 
+    /// Where the dot product of two columns is.
     #[inline]
     pub fn index(&self, wide: usize, narrow: usize) -> usize {
         (wide / STRIP * self.narrow + narrow) * STRIP + wide % STRIP
@@ -238,7 +242,8 @@ mod tests {
     #[test]
     fn combinations_match_plain_loops_at_every_edge() {
         for (many, few, height) in sizes() {
-            let (values, columns) = (numbers(400, 1), numbers(few * height, 2));
+            let values = numbers(400, 1);
+            let columns = numbers(few * height, 2);
             let weights = Weights { values: &values, stride: 20 };
             let plain = |weight: &dyn Fn(usize, usize) -> f64| -> Vec<f64> {
                 let term = |at, a| weight(at / height, a) * columns[a * height + at % height];
@@ -257,7 +262,8 @@ mod tests {
     #[test]
     fn dot_products_match_plain_loops_at_every_edge() {
         for (many, few, height) in sizes() {
-            let (wide, narrow) = (numbers(many * height, 3), numbers(few * height, 4));
+            let wide = numbers(many * height, 3);
+            let narrow = numbers(few * height, 4);
             let grid = Grid { wide: many, narrow: few };
             let single = |numbers: &[f64]| numbers.iter().map(|&x| x as f32).collect::<Vec<_>>();
             on_every_instruction_set!(|simd| {

@@ -50,8 +50,9 @@ pub fn instruction_set() -> Arch {
     *CHOSEN
 }
 
-/// The bound matters: a closure that is not declared `FnOnce` is called through a shim, which is
-/// not always inlined, and then every instruction becomes a function call.
+/// Runs `body` with the instructions of `simd`. The bound matters: a closure that is not declared
+/// `FnOnce` is called through a shim, which is not always inlined, and then every instruction
+/// becomes a function call.
 #[inline(always)]
 pub fn enable<S: Simd, T>(simd: S, body: impl FnOnce() -> T) -> T {
     simd.vectorize(body)
@@ -71,15 +72,18 @@ pub fn registers<S: Simd>(numbers: &[f64]) -> &[S::f64s] {
     S::as_simd_f64s(numbers).0
 }
 
+/// As [`registers`], to write to.
 #[inline(always)]
 pub fn registers_mut<S: Simd>(numbers: &mut [f64]) -> &mut [S::f64s] {
     S::as_mut_simd_f64s(numbers).0
 }
 
+/// A register of f64, with the proof that the processor has its instructions.
 #[derive(Clone, Copy)]
 pub struct Lanes<S: Simd>(pub S, pub S::f64s);
 
 impl<S: Simd> Lanes<S> {
+    /// The same value in every lane.
     #[inline(always)]
     pub fn splat(simd: S, value: f64) -> Self {
         Lanes(simd, simd.splat_f64s(value))
@@ -112,6 +116,7 @@ impl<S: Simd> Lanes<S> {
         Self::splat(self.0, high).if_below(raised, high, raised)
     }
 
+    /// The total of the lanes.
     #[inline(always)]
     pub fn sum(self) -> f64 {
         self.0.reduce_sum_f64s(self.1)
@@ -130,8 +135,8 @@ impl<S: Simd> Lanes<S> {
 
 /// The even lanes of both registers, in order, and then the odd ones.
 ///
-/// The compiler finds these shuffles in the plain loop only on a good day, and on the others goes
-/// through memory, which costs a third of a product's time.
+/// The compiler finds these shuffles in the plain loop only at times, and otherwise goes through
+/// memory, which costs a third of a product's time.
 #[inline(always)]
 pub fn even_and_odd<S: Simd>(simd: S, pair: [S::f64s; 2]) -> [S::f64s; 2] {
     #[cfg(target_arch = "x86_64")]

@@ -1,8 +1,8 @@
 //! Dense products and factorisations on one thread.
 //!
-//! faer's `*` between matrices and its solvers (`llt`, `qr`, `thin_svd` and so on) take their number
-//! of threads from a global setting, and their last bits change with it. That setting belongs to
-//! whichever program embeds nntop, so nntop calls these functions instead.
+//! faer's `*` between matrices and its solvers (`llt`, `qr`, `thin_svd` and so on) take their
+//! number of threads from a global setting, and their last bits change with it. That setting
+//! belongs to whichever program embeds nntop, so nntop calls these functions instead.
 
 use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};
@@ -53,6 +53,11 @@ pub fn add_to_diagonal(matrix: &mut Mat<f64>, shift: f64) {
     for i in 0..matrix.nrows() {
         matrix[(i, i)] += shift;
     }
+}
+
+/// A matrix as a vector for each row.
+pub fn to_rows(matrix: impl Matrix) -> Vec<Vec<f64>> {
+    matrix.as_mat_ref().row_iter().map(|row| row.iter().copied().collect()).collect()
 }
 
 /// A symmetric, positive definite matrix as L·Lᵀ.

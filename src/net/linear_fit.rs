@@ -9,18 +9,19 @@
 //! the least-squares fit, but no place to start from, so a start has a true ridge: the noise's
 //! variance over the targets' sum of squares, which is nothing if the fit is exact.
 
+use std::ops::Range;
+
 use faer::{Mat, MatRef};
 
-use super::Activation;
 use super::blocks::chunks;
 use super::linalg::{Cholesky, add_product, add_to_diagonal, product};
-use super::{Net, Rows, Shape};
+use super::{Activation, Net, Rows, Shape};
 
 const RIDGE: f64 = 1e-10;
 const REFINEMENTS: usize = 4;
 const CHUNK_ROWS: usize = 512;
-/// What is left of the hidden layer's say: little enough to start at the fit, enough for a
-/// gradient.
+/// Multiplies the weights on the hidden units: small enough to start at the fit, and large enough
+/// to leave them a gradient.
 const HIDDEN_SHARE: f64 = 1e-3;
 
 impl Net {
@@ -31,63 +32,25 @@ impl Net {
     }
 
     fn linear_fit(rows: Rows, has_ridge: bool) -> Net {
+        let scaling = Scaling::of(rows);
         let (count, inputs) = rows.inputs.shape();
-        let weight = |row: usize| rows.weight(row);
-        let (centres, levels) = (means(rows.inputs, weight), means(rows.targets, weight));
-        let gains = rows.inputs.col_iter().zip(&centres).map(|(column, centre)| {
-            let squares = column.iter().enumerate().map(|(n, x)| weight(n) * (x - centre).powi(2));
-            let length = squares.sum::<f64>().sqrt();
-            if length > 0.0 { 1.0 / length } else { 0.0 }
-        });
-        let gains: Vec<f64> = gains.collect();
-        let standardised = |first: usize, count: usize| {
-            let roots: Vec<f64> = (first..first + count).map(|n| weight(n).sqrt()).collect();
-            let x = |n: usize, a: usize| (rows.inputs[(first + n, a)] - centres[a]) * gains[a];
-            let t = |n: usize, k: usize| rows.targets[(first + n, k)] - levels[k];
-            (
-                Mat::from_fn(count, inputs, |n, a| roots[n] * x(n, a)),
-                Mat::from_fn(count, levels.len(), |n, k| roots[n] * t(n, k)),
-            )
-        };
-
-        let mut slopes = Mat::zeros(inputs, levels.len());
-        if count < inputs {
-            let (x, t) = standardised(0, count);
-            let mut gram = Mat::zeros(count, count);
-            add_product(&mut gram, x.as_ref(), x.transpose(), 1.0);
-            add_product(&mut slopes, x.transpose(), solve_singular(&gram, &t).as_ref(), 1.0);
-        } else {
-            let (mut gram, mut moments) = (Mat::zeros(inputs, inputs), slopes);
-            let mut squares = 0.0;
-            for span in chunks(0..count, CHUNK_ROWS) {
-                let (x, t) = standardised(span.start, span.len());
-                squares += t.squared_norm_l2();
-                add_product(&mut gram, x.transpose(), x.as_ref(), 1.0);
-                add_product(&mut moments, x.transpose(), t.as_ref(), 1.0);
-            }
-            slopes = solve_singular(&gram, &moments);
-            if has_ridge && squares > 0.0 {
-                let explained = (0..levels.len()).map(|k| {
-                    product(slopes.col(k).as_mat().transpose(), moments.col(k).as_mat())[(0, 0)]
-                });
-                let unexplained = (1.0 - explained.sum::<f64>() / squares).max(0.0);
-                add_to_diagonal(&mut gram, unexplained / count as f64);
-                slopes = solve_singular(&gram, &moments);
-            }
-        }
+        let slopes =
+            if count < inputs { scaling.wide_slopes() } else { scaling.tall_slopes(has_ridge) };
 
         let mut weights = Vec::new();
-        for (k, level) in levels.iter().enumerate() {
-            let unit = (0..inputs).map(|a| slopes[(a, k)] * gains[a]);
-            weights.extend(unit.clone());
-            weights.push(level - unit.zip(&centres).map(|(slope, x)| slope * x).sum::<f64>());
+        for (k, level) in scaling.levels.iter().enumerate() {
+            let unit: Vec<f64> = (0..inputs).map(|a| slopes[(a, k)] * scaling.gains[a]).collect();
+            let at_centre: f64 =
+                unit.iter().zip(&scaling.centres).map(|(slope, x)| slope * x).sum();
+            weights.extend(unit);
+            weights.push(level - at_centre);
         }
-        Net { shape: Shape::affine(inputs, levels.len()), weights }
+        Net { shape: Shape::affine(inputs, scaling.levels.len()), weights }
     }
 
     /// Whether it has a linear connection into linear outputs.
     pub fn can_start_from_linear_fit(&self) -> bool {
-        self.shape.has_linear() && self.shape.output_stage().activation == Activation::Purelin
+        self.shape.has_linear() && self.shape.output_layout().activation == Activation::Purelin
     }
 
     /// Gives the linear connection and the output biases the least-squares fit, and makes the other
@@ -96,14 +59,89 @@ impl Net {
         if !self.shape.has_linear() {
             return;
         }
-        let (fit, inputs) = (Net::linear_fit(rows, true), self.shape.inputs());
-        let stage = self.shape.output_stage();
-        let units = self.weights[stage.weights()].chunks_mut(stage.features);
+        let fit = Net::linear_fit(rows, true);
+        let inputs = self.shape.inputs();
+        let layout = self.shape.output_layout();
+        let units = self.weights[layout.weights()].chunks_mut(layout.features);
         for (unit, fit) in units.zip(fit.weights.chunks(inputs + 1)) {
-            unit[..stage.inputs].iter_mut().for_each(|weight| *weight *= HIDDEN_SHARE);
-            unit[stage.inputs] = fit[inputs];
-            unit[stage.inputs + 1..].copy_from_slice(&fit[..inputs]);
+            for weight in unit[..layout.inputs].iter_mut() {
+                *weight *= HIDDEN_SHARE;
+            }
+            unit[layout.inputs] = fit[inputs];
+            unit[layout.inputs + 1..].copy_from_slice(&fit[..inputs]);
         }
+    }
+}
+
+/// Some rows, with what turns them into X and T.
+struct Scaling<'a> {
+    rows: Rows<'a>,
+    /// The inputs' means.
+    centres: Vec<f64>,
+    /// One over the length of each centred input; 0 for a constant.
+    gains: Vec<f64>,
+    /// The targets' means.
+    levels: Vec<f64>,
+}
+
+impl<'a> Scaling<'a> {
+    fn of(rows: Rows<'a>) -> Self {
+        let weight = |row: usize| rows.weight(row);
+        let centres = means(rows.inputs, weight);
+        let mut gains = Vec::new();
+        for (column, centre) in rows.inputs.col_iter().zip(&centres) {
+            let squares = column.iter().enumerate().map(|(n, x)| weight(n) * (x - centre).powi(2));
+            let length = squares.sum::<f64>().sqrt();
+            gains.push(if length > 0.0 { 1.0 / length } else { 0.0 });
+        }
+        Self { rows, centres, gains, levels: means(rows.targets, weight) }
+    }
+
+    /// These rows of X and of T.
+    fn scaled(&self, span: Range<usize>) -> (Mat<f64>, Mat<f64>) {
+        let Self { rows, centres, gains, levels } = self;
+        let roots: Vec<f64> = span.clone().map(|n| rows.weight(n).sqrt()).collect();
+        let x = |n: usize, a: usize| (rows.inputs[(span.start + n, a)] - centres[a]) * gains[a];
+        let t = |n: usize, k: usize| rows.targets[(span.start + n, k)] - levels[k];
+        (
+            Mat::from_fn(span.len(), centres.len(), |n, a| roots[n] * x(n, a)),
+            Mat::from_fn(span.len(), levels.len(), |n, k| roots[n] * t(n, k)),
+        )
+    }
+
+    /// B from XXᵀ, for fewer rows than inputs.
+    fn wide_slopes(&self) -> Mat<f64> {
+        let (count, inputs) = self.rows.inputs.shape();
+        let (x, t) = self.scaled(0..count);
+        let mut gram = Mat::zeros(count, count);
+        add_product(&mut gram, &x, x.transpose(), 1.0);
+        let mut slopes = Mat::zeros(inputs, t.ncols());
+        add_product(&mut slopes, x.transpose(), solve_singular(&gram, &t), 1.0);
+        slopes
+    }
+
+    /// B from XᵀX, which is summed a chunk of rows at a time.
+    fn tall_slopes(&self, has_ridge: bool) -> Mat<f64> {
+        let (count, inputs) = self.rows.inputs.shape();
+        let mut gram = Mat::zeros(inputs, inputs);
+        let mut moments = Mat::zeros(inputs, self.levels.len());
+        let mut squares = 0.0;
+        for span in chunks(0..count, CHUNK_ROWS) {
+            let (x, t) = self.scaled(span);
+            squares += t.squared_norm_l2();
+            add_product(&mut gram, x.transpose(), &x, 1.0);
+            add_product(&mut moments, x.transpose(), &t, 1.0);
+        }
+        let slopes = solve_singular(&gram, &moments);
+        if has_ridge && squares > 0.0 {
+            let of_target =
+                |k| product(slopes.subcols(k, 1).transpose(), moments.subcols(k, 1))[(0, 0)];
+            let explained: f64 = (0..self.levels.len()).map(of_target).sum();
+            let unexplained = (1.0 - explained / squares).max(0.0);
+            add_to_diagonal(&mut gram, unexplained / count as f64);
+            return solve_singular(&gram, &moments);
+        }
+        slopes
     }
 }
 
@@ -180,13 +218,16 @@ mod tests {
         assert!(Net::least_squares(case.rows()).weights[0].abs() > 10.0);
         let mut net = case.net.clone();
         net.start_from_linear_fit(case.rows());
-        net.weights.iter().rev().take(2).for_each(|&slope| assert_close(slope, 1.0, 0.05));
+        for &slope in net.weights.iter().rev().take(2) {
+            assert_close(slope, 1.0, 0.05);
+        }
     }
 
     #[test]
     fn a_linear_connection_starts_at_the_fit() {
         let case = Case::new(3, &[(6, Tansig), (2, Purelin)], true, 50, 2);
-        let (mut net, rows) = (case.net.clone(), case.rows());
+        let mut net = case.net.clone();
+        let rows = case.rows();
         net.start_from_linear_fit(rows);
         let gap = net.predict(rows.inputs) - Net::least_squares(rows).predict(rows.inputs);
         assert!(gap.norm_max() > 0.0 && gap.norm_max() < 0.01);

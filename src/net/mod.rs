@@ -2,8 +2,13 @@
 //! Gauss-Newton passes over a table of rows.
 //!
 //! A [`Shape`] holds the layers and runs the passes on any vector of weights; a [`Net`] is a shape
-//! with one such vector. Every pass works through the rows a `chunk` at a time, on the vector
-//! instructions of the processor at hand, and gives the same bits on any number of threads.
+//! with one such vector. Every pass uses the vector instructions of the processor at hand, and
+//! gives the same bits on any number of threads.
+//!
+//! Start with `shape`, then `passes` for the loss and the gradient, which work through the rows a
+//! `chunk` at a time. JᵀJ is planned in `gauss_newton` and summed in `products`. The vector
+//! arithmetic is in `kernel` and `transfer`, on the types of [`lanes`]. [`linalg`] has the general
+//! products and factorisations that other modules need.
 
 mod activation;
 mod blocks;
@@ -13,13 +18,15 @@ mod exponential;
 mod gauss_newton;
 mod kernel;
 pub mod lanes;
+mod limits;
 pub mod linalg;
 mod linear_fit;
 mod network;
 mod passes;
-mod picked;
+
 mod products;
 mod real;
+mod rows;
 mod sensitivity;
 mod shape;
 mod start;
@@ -28,13 +35,13 @@ mod terms;
 mod tests;
 mod transfer;
 
-pub use activation::{Activation, Loss};
-pub use error::NetError;
-pub use exponential::tanh;
+pub use self::activation::{Activation, Loss};
+pub use self::error::NetError;
+pub use self::exponential::tanh;
 #[cfg(test)]
-pub use network::LayerWeights;
-pub use network::Net;
-pub use passes::{Losses, Rows};
-pub use picked::PickedRows;
-pub use shape::{Layer, Shape};
-pub use start::Start;
+pub use self::network::LayerWeights;
+pub use self::network::Net;
+pub use self::passes::Losses;
+pub use self::rows::{PickedRows, Rows};
+pub use self::shape::{Layer, Shape};
+pub use self::start::Start;

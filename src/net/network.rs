@@ -7,6 +7,7 @@ use super::chunk::{Chunk, Selection};
 use super::{Activation, Layer, NetError, Shape};
 use crate::cancel::uncancellable;
 
+/// A feed-forward network with its weights.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Stored", into = "Stored")]
 pub struct Net {
@@ -15,6 +16,7 @@ pub struct Net {
     pub weights: Vec<f64>,
 }
 
+/// One layer, in the form that files and other programs use.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LayerWeights {
     #[serde(with = "by_name")]
@@ -34,16 +36,16 @@ struct Stored {
 }
 
 impl Net {
-    /// `linear` has a row per output and a weight per input.
+    /// Checks that the sizes fit together. `linear` has a row per output and a weight per input.
     pub fn from_layers(
         layers: Vec<LayerWeights>,
         linear: Option<Vec<Vec<f64>>>,
     ) -> Result<Net, NetError> {
         let inputs = layers.first().and_then(|layer| layer.weights.first()).map_or(0, Vec::len);
-        let outline = layers
+        let sizes = layers
             .iter()
             .map(|layer| Layer { units: layer.weights.len(), activation: layer.activation });
-        let shape = Shape::new(inputs, outline.collect(), linear.is_some())?;
+        let shape = Shape::new(inputs, sizes.collect(), linear.is_some())?;
         if let Some(linear) = &linear {
             if !shape.has_linear() {
                 return Err(NetError::LinearWithoutHidden);
@@ -53,14 +55,16 @@ impl Net {
             }
         }
         let mut weights = Vec::with_capacity(shape.weight_count());
-        for (layer, (given, stage)) in (1..).zip(layers.iter().zip(shape.stages())) {
-            let (units, inputs) = (stage.units, stage.inputs);
+        for (layer, (given, layout)) in (1..).zip(layers.iter().zip(shape.layouts())) {
+            let units = layout.units;
+            let inputs = layout.inputs;
             if given.biases.len() != units {
                 return Err(NetError::BiasCount { layer, found: given.biases.len(), units });
             }
             for (index, row) in given.weights.iter().enumerate() {
                 if row.len() != inputs {
-                    let (unit, found) = (index + 1, row.len());
+                    let unit = index + 1;
+                    let found = row.len();
                     return Err(NetError::WeightCount { layer, unit, found, inputs });
                 }
                 weights.extend(row);
@@ -73,13 +77,14 @@ impl Net {
         Ok(Net { shape, weights })
     }
 
+    /// The weights layer by layer, without the linear connection.
     pub fn layers(&self) -> Vec<LayerWeights> {
-        let layers = self.shape.stages().iter().map(|stage| {
-            let units = self.weights[stage.weights()].chunks(stage.features);
+        let layers = self.shape.layouts().iter().map(|layout| {
+            let units = self.weights[layout.weights()].chunks(layout.features);
             LayerWeights {
-                activation: stage.activation,
-                weights: units.clone().map(|unit| unit[..stage.inputs].to_vec()).collect(),
-                biases: units.map(|unit| unit[stage.inputs]).collect(),
+                activation: layout.activation,
+                weights: units.clone().map(|unit| unit[..layout.inputs].to_vec()).collect(),
+                biases: units.map(|unit| unit[layout.inputs]).collect(),
             }
         });
         layers.collect()
@@ -87,17 +92,19 @@ impl Net {
 
     /// The linear connection: a row per output and a weight per input.
     pub fn linear(&self) -> Option<Vec<Vec<f64>>> {
-        let stage = self.shape.output_stage();
-        let units = self.weights[stage.weights()].chunks(stage.features);
-        let rows = units.map(|unit| unit[stage.inputs + 1..].to_vec());
+        let layout = self.shape.output_layout();
+        let units = self.weights[layout.weights()].chunks(layout.features);
+        let rows = units.map(|unit| unit[layout.inputs + 1..].to_vec());
         self.shape.has_linear().then(|| rows.collect())
     }
 
-    /// Reading checks sizes only, since the state of a diverged run must open too.
+    /// Whether every weight is a number. Reading checks sizes only, since the state of a diverged
+    /// run must open too.
     pub fn is_finite(&self) -> bool {
         self.weights.iter().all(|weight| weight.is_finite())
     }
 
+    /// The outputs for each row of inputs.
     pub fn predict(&self, inputs: MatRef<f64>) -> Mat<f64> {
         uncancellable(|token| self.shape.forward(&self.weights, inputs, token))
     }
@@ -107,8 +114,8 @@ impl Net {
         let rows = inputs.nrows();
         let mut chunk = Chunk::new(&self.shape, &self.weights, 0);
         chunk.forward(inputs, &Selection::Run(0..rows));
-        let layers = self.shape.stages().iter().map(|stage| {
-            Mat::from_fn(rows, stage.units, |row, i| chunk.column(stage.first_output() + i)[row])
+        let layers = self.shape.layouts().iter().map(|layout| {
+            Mat::from_fn(rows, layout.units, |row, i| chunk.column(layout.first_output() + i)[row])
         });
         layers.collect()
     }

@@ -11,21 +11,11 @@ use super::blocks::{BAND, add_up, blocks, chunks, run};
 use super::chunk::{Chunk, Selection};
 use super::kernel::{Grid, add_dots};
 use super::lanes::vectorised;
-use super::shape::Stage;
-use super::{Loss, Shape};
+use super::shape::Layout;
+use super::{Loss, Rows, Shape};
 use crate::cancel::{CancelToken, Cancelled};
 
-/// Examples, one to a row.
-#[derive(Clone, Copy, Debug)]
-pub struct Rows<'a> {
-    pub inputs: MatRef<'a, f64>,
-    /// Under cross-entropy, each row sums to 1.
-    pub targets: MatRef<'a, f64>,
-    /// How much each row counts, with a mean of 1.
-    pub weights: Option<&'a [f64]>,
-}
-
-/// Over no rows, the losses are NaN.
+/// The mean loss over some rows, and its parts. Over no rows they are NaN.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Losses {
     pub mean: f64,
@@ -65,7 +55,7 @@ impl Shape {
             let mut chunk = Chunk::new(self, w, 0);
             chunks(0..inputs.nrows(), self.chunk_rows()).try_for_each(|span| {
                 chunk.forward(inputs, &Selection::Run(span.clone()));
-                let values = chunk.columns(self.output_stage().first_output(), self.outputs());
+                let values = chunk.columns(self.output_layout().first_output(), self.outputs());
                 let values = MatRef::from_column_major_slice(values, chunk.height(), out.ncols());
                 out.as_mut().get_mut(span.clone(), ..).copy_from(values.get(..span.len(), ..));
                 token.advance(span.len())
@@ -74,8 +64,9 @@ impl Shape {
         Ok(outputs)
     }
 
+    /// The losses at the weights `w`.
     pub fn loss(&self, w: &[f64], rows: Rows, token: &CancelToken) -> Result<Losses, Cancelled> {
-        self.sweep(w, None, rows, None, None, Some(token))
+        self.sum_over_rows(w, None, rows, None, None, Some(token))
     }
 
     /// Fills in the gradient of the mean loss. The losses have the same bits as [`Self::loss`]'s.
@@ -86,7 +77,7 @@ impl Shape {
         gradient: &mut [f64],
         token: &CancelToken,
     ) -> Result<Losses, Cancelled> {
-        self.sweep(w, None, rows, None, Some(gradient), Some(token))
+        self.sum_over_rows(w, None, rows, None, Some(gradient), Some(token))
     }
 
     /// As [`Self::gradient`], but the errors at `w` are carried back through the network as it is
@@ -99,7 +90,7 @@ impl Shape {
         gradient: &mut [f64],
         token: &CancelToken,
     ) -> Result<Losses, Cancelled> {
-        self.sweep(w, Some(anchor), rows, None, Some(gradient), Some(token))
+        self.sum_over_rows(w, Some(anchor), rows, None, Some(gradient), Some(token))
     }
 
     /// Fills in the gradient of the mean loss over the rows listed in `batch`.
@@ -107,7 +98,8 @@ impl Shape {
         if batch.len() == 1 {
             return self.row_gradient(w, rows, &Selection::Listed(batch), gradient);
         }
-        self.sweep(w, None, rows, Some(batch), Some(gradient), None).expect("there is no token");
+        self.sum_over_rows(w, None, rows, Some(batch), Some(gradient), None)
+            .expect("there is no token");
     }
 
     /// With one row there is nothing to sum, and δ·x goes straight into the gradient.
@@ -115,18 +107,21 @@ impl Shape {
         let mut chunk = Chunk::new(self, w, self.unit_count());
         chunk.forward_weighted(rows, row);
         chunk.score(rows.targets, row, &mut vec![0.0; self.outputs()]);
-        let (height, scale) = (chunk.height(), self.gradient_scale(1));
-        self.backpropagate(&mut chunk, |stage, deltas, features| {
+        let height = chunk.height();
+        let scale = self.gradient_scale(1);
+        self.backpropagate(&mut chunk, |layout, deltas, features| {
             let features: Vec<f64> = features.iter().step_by(height).copied().collect();
-            let units = gradient[stage.weights()].chunks_mut(stage.features);
+            let units = gradient[layout.weights()].chunks_mut(layout.features);
             for (unit, delta) in units.zip(deltas.iter().step_by(height)) {
-                unit.iter_mut().zip(&features).for_each(|(slope, x)| *slope = scale * (delta * x));
+                for (slope, x) in unit.iter_mut().zip(&features) {
+                    *slope = scale * (delta * x);
+                }
             }
         });
     }
 
     /// Each block sums a loss per output and then, if a gradient is wanted, a [`Grid`] per layer.
-    fn sweep(
+    fn sum_over_rows(
         &self,
         w: &[f64],
         anchor: Option<&[f64]>,
@@ -136,11 +131,14 @@ impl Shape {
         token: Option<&CancelToken>,
     ) -> Result<Losses, Cancelled> {
         let count = batch.map_or(rows.inputs.nrows(), <[usize]>::len);
-        let graded = if gradient.is_some() { self.stages() } else { &[] };
-        let size = self.outputs() + graded.iter().map(|stage| stage.grid().size()).sum::<usize>();
+        let differentiated = if gradient.is_some() { self.layouts() } else { &[] };
+        let size = self.outputs()
+            + differentiated.iter().map(|layout| layout.grid().size()).sum::<usize>();
         let blocks = self.blocks(count);
         let mut sums = vec![0.0; blocks.len() * size];
-        token.inspect(|token| token.begin(count));
+        if let Some(token) = token {
+            token.begin(count);
+        }
         run(blocks.zip(sums.chunks_mut(size)), |(block, sums)| {
             let (totals, grids) = sums.split_at_mut(self.outputs());
             let mut chunk = Chunk::new(self, w, self.unit_count());
@@ -154,7 +152,7 @@ impl Shape {
                 chunk.score(rows.targets, &selection, totals);
                 if let Some(anchor) = anchor {
                     chunk.use_weights(anchor);
-                    chunk.run_layers(self.stages().len() - 1);
+                    chunk.run_layers(self.layouts().len() - 1);
                 }
                 if !grids.is_empty() {
                     self.add_gradient(&mut chunk, grids);
@@ -177,23 +175,25 @@ impl Shape {
 
     /// Adds a scored chunk's share of the gradient to the layers' grids, the last layer's first.
     fn add_gradient(&self, chunk: &mut Chunk, grids: &mut [f64]) {
-        let (height, mut next) = (chunk.height(), 0);
-        self.backpropagate(chunk, |stage, deltas, features| {
-            let ((wide, narrow), grid) = (stage.wide_first(deltas, features), &mut grids[next..]);
+        let height = chunk.height();
+        let mut next = 0;
+        self.backpropagate(chunk, |layout, deltas, features| {
+            let (wide, narrow) = layout.wide_first(deltas, features);
+            let grid = &mut grids[next..];
             vectorised!(|simd| add_dots(simd, wide, narrow, grid, height));
-            next += stage.grid().size();
+            next += layout.grid().size();
         });
     }
 
     /// Shows `visit` the deltas and the features of each layer of a scored chunk, from the last.
-    fn backpropagate(&self, chunk: &mut Chunk, mut visit: impl FnMut(&Stage, &[f64], &[f64])) {
+    fn backpropagate(&self, chunk: &mut Chunk, mut visit: impl FnMut(&Layout, &[f64], &[f64])) {
         let mut first_delta = self.first_delta();
-        for (layer, stage) in self.stages().iter().enumerate().rev() {
-            let features = chunk.columns(stage.first_feature, stage.features);
-            visit(stage, chunk.columns(first_delta, stage.units), features);
+        for (layer, layout) in self.layouts().iter().enumerate().rev() {
+            let features = chunk.columns(layout.first_feature, layout.features);
+            visit(layout, chunk.columns(first_delta, layout.units), features);
             if layer > 0 {
-                chunk.backward(layer, 0..stage.units, first_delta, first_delta + stage.units);
-                first_delta += stage.units;
+                chunk.backward(layer, 0..layout.units, first_delta, first_delta + layout.units);
+                first_delta += layout.units;
             }
         }
     }
@@ -203,12 +203,13 @@ impl Shape {
         2.0 / self.error_count(rows.max(1)) as f64
     }
 
+    /// Copies the layers' grids, scaled, into the order of the weights.
     fn unpack(&self, mut grids: &[f64], scale: f64, gradient: &mut [f64]) {
-        for stage in self.stages().iter().rev() {
-            let grid = stage.grid();
-            for (i, unit) in gradient[stage.weights()].chunks_mut(stage.features).enumerate() {
+        for layout in self.layouts().iter().rev() {
+            let grid = layout.grid();
+            for (i, unit) in gradient[layout.weights()].chunks_mut(layout.features).enumerate() {
                 for (a, slope) in unit.iter_mut().enumerate() {
-                    let (wide, narrow) = stage.wide_first(i, a);
+                    let (wide, narrow) = layout.wide_first(i, a);
                     *slope = scale * grids[grid.index(wide, narrow)];
                 }
             }
@@ -232,7 +233,7 @@ impl Shape {
     }
 }
 
-impl Stage {
+impl Layout {
     /// Orders something of the units and something of the features so that the grid of their
     /// products needs the least padding.
     #[inline]

@@ -5,8 +5,8 @@
 //! is made a strip at a time, just before it is used.
 //!
 //! Threads share the work in two ways. Blocks of rows have sums of their own, so memory limits
-//! their number. Within a block the strips are dealt out to as many hands as the threads need; each
-//! hand takes the rows through the network again, which is cheap, and no sum is cut by it.
+//! their number. Within a block the strips are divided into as many *shares* as the threads need.
+//! Each share takes the rows through the network again, which is cheap, and no sum is cut by it.
 
 use super::blocks::{BAND, add_up, blocks, chunks, run};
 use super::chunk::{Chunk, Selection};
@@ -18,8 +18,8 @@ use super::terms::{Table, Terms};
 use super::{Rows, Shape};
 use crate::cancel::{CancelToken, Cancelled};
 
-/// A strip of this height in f64 fills half of a first-level cache of 32 kB. An odd number of cache lines
-/// keeps its columns from competing for the same sets.
+/// A strip of this height in f64 fills half of a first-level cache of 32 kB. An odd number of cache
+/// lines keeps its columns from competing for the same sets.
 const CHUNK_ROWS: usize = 11 * BAND;
 /// The numbers in a chunk beyond which it gets fewer rows.
 const CHUNK_SIZE: usize = 1 << 19;
@@ -43,10 +43,11 @@ pub struct Product {
     lower: bool,
 }
 
-/// One hand's strips of one product: the first wide term of each, and its sums.
+/// One share's strips of one product: the first wide term of each, and its sums.
 type Strips<'a> = Vec<(usize, &'a mut [f64])>;
 
 impl Product {
+    /// Of every term in `first` with every term in `second`.
     pub fn new(first: Terms, second: Terms) -> Product {
         let swapped = second.pairs.len() > first.pairs.len();
         let (wide, narrow) = if swapped { (second, first) } else { (first, second) };
@@ -67,6 +68,7 @@ impl Product {
         if self.swapped { self.grid().index(0, term) } else { self.grid().index(term, 0) }
     }
 
+    /// See [`Self::first_offset`].
     pub fn second_offset(&self, term: usize) -> usize {
         if self.swapped { self.grid().index(term, 0) } else { self.grid().index(0, term) }
     }
@@ -80,7 +82,8 @@ impl Product {
         strips: &mut Strips,
         done: &mut impl FnMut(usize) -> Result<(), Cancelled>,
     ) -> Result<(), Cancelled> {
-        let (grid, height) = (self.grid(), table.height());
+        let grid = self.grid();
+        let height = table.height();
         for panel in chunks(0..grid.narrow, panel_width()) {
             self.narrow.write(panel.clone(), table, spare + STRIP);
             for (first, sums) in strips.iter_mut() {
@@ -116,19 +119,10 @@ pub fn sum_products<T: Real>(
     let blocks: Vec<_> =
         blocks(count, (count / BLOCK_ROWS).min(affordable).min(MOST_BLOCKS)).collect();
     let worthwhile = (count / blocks.len() * size / TASK_WORK).min(size / shape.row_work());
-    let hands = hands(blocks.len()).min(worthwhile).max(1);
+    let shares = shares_per_block(blocks.len()).min(worthwhile).max(1);
 
     let mut sums: Vec<Vec<f64>> = sizes.map(|size| vec![0.0; blocks.len() * size]).collect();
-    let mut tasks: Vec<Vec<Strips>> = Vec::new();
-    tasks.resize_with(blocks.len() * hands, || products.iter().map(|_| Vec::new()).collect());
-    for (index, (product, sums)) in products.iter().zip(&mut sums).enumerate() {
-        let grid = product.grid();
-        for (block, sums) in sums.chunks_mut(grid.size()).enumerate() {
-            for (strip, sums) in sums.chunks_mut(STRIP * grid.narrow).enumerate() {
-                tasks[block * hands + (strip + index) % hands][index].push((strip * STRIP, sums));
-            }
-        }
-    }
+    let tasks = share_out(products, &mut sums, blocks.len(), shares);
 
     let spare = shape.first_delta() + deltas.width();
     let panel = products.iter().map(|product| product.grid().narrow).max().unwrap_or(0);
@@ -140,10 +134,12 @@ pub fn sum_products<T: Real>(
         let mut chunk = Chunk::new(shape, w, deltas.width());
         // A fresh page that is read before it is written faults twice, and the second time stops
         // every other thread.
-        strips.iter_mut().flatten().for_each(|(_, sums)| sums.fill(0.0));
+        for (_, sums) in strips.iter_mut().flatten() {
+            sums.fill(0.0);
+        }
         Table::<T>::with(spare + STRIP + panel, chunk_rows.min(count), |mut table| {
             let mut unreported = 0;
-            for span in chunks(blocks[task / hands].clone(), chunk_rows) {
+            for span in chunks(blocks[task / shares].clone(), chunk_rows) {
                 chunk.forward_weighted(rows, &Selection::Run(span.clone()));
                 deltas.fill(&mut chunk);
                 table.load(&chunk, spare);
@@ -171,6 +167,27 @@ pub fn sum_products<T: Real>(
     Ok(sums)
 }
 
+/// For each share of each block, its strips of every product.
+fn share_out<'a>(
+    products: &[Product],
+    sums: &'a mut [Vec<f64>],
+    blocks: usize,
+    shares: usize,
+) -> Vec<Vec<Strips<'a>>> {
+    let mut tasks: Vec<Vec<Strips>> = Vec::new();
+    tasks.resize_with(blocks * shares, || products.iter().map(|_| Vec::new()).collect());
+    for (index, (product, sums)) in products.iter().zip(sums).enumerate() {
+        let grid = product.grid();
+        for (block, sums) in sums.chunks_mut(grid.size()).enumerate() {
+            for (strip, sums) in sums.chunks_mut(STRIP * grid.narrow).enumerate() {
+                let task = block * shares + (strip + index) % shares;
+                tasks[task][index].push((strip * STRIP, sums));
+            }
+        }
+    }
+    tasks
+}
+
 /// The numbers that all blocks' sums may hold together: one weights² matrix, or 8 MB.
 fn sum_budget(shape: &Shape) -> f64 {
     (shape.weight_count() as f64).powi(2).max(1e6)
@@ -182,9 +199,9 @@ fn panel_width() -> usize {
     if lane_count() >= 8 { 240 } else { 120 }
 }
 
-/// The fewest hands to a block that give every thread an equal share, or many small ones.
-fn hands(blocks: usize) -> usize {
+/// The fewest shares to a block that give every thread as many tasks, or many small ones.
+fn shares_per_block(blocks: usize) -> usize {
     let threads = rayon::current_num_threads();
     let is_even = |tasks: usize| tasks.is_multiple_of(threads) || tasks >= 8 * threads;
-    (1..threads).find(|hands| is_even(blocks * hands)).unwrap_or(threads)
+    (1..threads).find(|shares| is_even(blocks * shares)).unwrap_or(threads)
 }

@@ -36,25 +36,25 @@ impl<'a> Sensitivities<'a> {
     /// Under a linear output layer the last hidden one has `δ[k, i] = weight[k, i]·√w·slope[i]`.
     /// This keeps √w·slope, and writes out the deltas only if an earlier layer needs them.
     pub fn factored(shape: &'a Shape) -> Self {
-        Self::new(shape, shape.output_stage().activation == Activation::Purelin)
+        Self::new(shape, shape.output_layout().activation == Activation::Purelin)
     }
 
     fn new(shape: &'a Shape, factored: bool) -> Self {
-        let layers = shape.stages().len();
+        let layers = shape.layouts().len();
         let mut this = Self { shape, factored, starts: vec![0; layers], end: 0 };
         this.end = this.scaled_slope(this.scaled_slopes());
-        for (layer, stage) in shape.stages().iter().enumerate().rev() {
+        for (layer, layout) in shape.layouts().iter().enumerate().rev() {
             this.starts[layer] = this.end;
-            this.end += stage.units
-                * match shape.loss_kind() {
-                    _ if !this.writes_deltas() => 0,
-                    Loss::Mse if layer + 1 == layers => 1,
-                    _ => shape.outputs(),
-                };
+            let is_diagonal = shape.loss_kind() == Loss::Mse && layer + 1 == layers;
+            let seeds = if is_diagonal { 1 } else { shape.outputs() };
+            if this.writes_deltas() {
+                this.end += layout.units * seeds;
+            }
         }
         this
     }
 
+    /// Whether the output weights are left out of the last hidden layer's deltas.
     pub fn is_factored(&self) -> bool {
         self.factored
     }
@@ -64,7 +64,7 @@ impl<'a> Sensitivities<'a> {
     }
 
     fn scaled_slopes(&self) -> usize {
-        if self.factored && self.starts.len() > 1 { self.shape.output_stage().inputs } else { 0 }
+        if self.factored && self.starts.len() > 1 { self.shape.output_layout().inputs } else { 0 }
     }
 
     /// The columns that a chunk needs for all this.
@@ -84,7 +84,7 @@ impl<'a> Sensitivities<'a> {
 
     /// The column of `δ[output, unit]`, except in the output layer under squared error.
     pub fn delta(&self, layer: usize, output: usize, unit: usize) -> usize {
-        self.starts[layer] + output * self.shape.stages()[layer].units + unit
+        self.starts[layer] + output * self.shape.layouts()[layer].units + unit
     }
 
     /// The column of the one delta in an output's seed under squared error.
@@ -94,8 +94,10 @@ impl<'a> Sensitivities<'a> {
 
     /// Fills in the deltas of a chunk that has gone forward with its weights.
     pub fn fill(&self, chunk: &mut Chunk) {
-        let (shape, height) = (self.shape, chunk.height());
-        let (last, outputs) = (self.starts.len() - 1, shape.outputs());
+        let shape = self.shape;
+        let height = chunk.height();
+        let last = self.starts.len() - 1;
+        let outputs = shape.outputs();
         let (table, roots) = chunk.split(self.root(), 1);
         for (root, &weight) in roots.iter_mut().zip(&table[shape.weight_column() * height..]) {
             *root = weight.sqrt();
@@ -109,13 +111,17 @@ impl<'a> Sensitivities<'a> {
         match shape.loss_kind() {
             Loss::Mse if self.factored => {}
             Loss::Mse => self.scale_slopes(chunk, last, self.seed(0)),
-            Loss::CrossEntropy => (0..outputs).for_each(|k| self.seed_softmax(chunk, k)),
+            Loss::CrossEntropy => {
+                for k in 0..outputs {
+                    self.seed_softmax(chunk, k);
+                }
+            }
         }
         for k in 0..outputs {
             for layer in (1..=last).rev() {
                 let (units, from) = match shape.loss_kind() {
                     Loss::Mse if layer == last => (k..k + 1, self.seed(k)),
-                    _ => (0..shape.stages()[layer].units, self.delta(layer, k, 0)),
+                    _ => (0..shape.layouts()[layer].units, self.delta(layer, k, 0)),
                 };
                 chunk.backward(layer, units, from, self.delta(layer - 1, k, 0));
             }
@@ -124,18 +130,20 @@ impl<'a> Sensitivities<'a> {
 
     /// Writes √w·slope for each unit of a layer.
     fn scale_slopes(&self, chunk: &mut Chunk, layer: usize, to: usize) {
-        let (stage, height) = (&self.shape.stages()[layer], chunk.height());
-        let (table, out) = chunk.split(to, stage.units);
-        out.copy_from_slice(&table[self.shape.slope_column(stage) * height..][..out.len()]);
+        let layout = &self.shape.layouts()[layer];
+        let height = chunk.height();
+        let (table, out) = chunk.split(to, layout.units);
+        out.copy_from_slice(&table[self.shape.slope_column(layout) * height..][..out.len()]);
         for column in out.chunks_mut(height) {
             vectorised!(|simd| multiply(simd, column, &table[self.root() * height..]));
         }
     }
 
     fn seed_softmax(&self, chunk: &mut Chunk, k: usize) {
-        let (stage, height) = (self.shape.output_stage(), chunk.height());
-        let (table, seed) = chunk.split(self.delta(self.starts.len() - 1, k, 0), stage.units);
-        let p = |i: usize| &table[(stage.first_output() + i) * height..][..height];
+        let layout = self.shape.output_layout();
+        let height = chunk.height();
+        let (table, seed) = chunk.split(self.delta(self.starts.len() - 1, k, 0), layout.units);
+        let p = |i: usize| &table[(layout.first_output() + i) * height..][..height];
         let roots = &table[self.root() * height..];
         let scales: Vec<f64> = roots.iter().zip(p(k)).map(|(root, p)| root * p.sqrt()).collect();
         for (i, deltas) in seed.chunks_mut(height).enumerate() {
@@ -154,7 +162,8 @@ impl Shape {
     /// JᵀJ and Jᵀe mean what they do under squared error.
     pub fn jacobian(&self, w: &[f64], rows: Rows, batch: &[usize]) -> (Mat<f64>, Vec<f64>) {
         let is_squared = self.loss_kind() == Loss::Mse;
-        let (outputs, last) = (self.outputs(), self.stages().len() - 1);
+        let outputs = self.outputs();
+        let last = self.layouts().len() - 1;
         let mut jacobian = Mat::zeros(batch.len() * outputs, self.weight_count());
         let mut errors = Vec::with_capacity(jacobian.nrows());
         let deltas = Sensitivities::plain(self);
@@ -164,21 +173,23 @@ impl Shape {
             deltas.fill(&mut chunk);
             for (n, &row) in batch[span.clone()].iter().enumerate() {
                 errors.extend((0..outputs).map(|k| {
-                    let output = chunk.column(self.output_stage().first_output() + k)[n];
+                    let output = chunk.column(self.output_layout().first_output() + k)[n];
                     let error = (rows.targets[(row, k)] - output) * chunk.column(deltas.root())[n];
                     if is_squared { error } else { error / output.max(f64::MIN_POSITIVE).sqrt() }
                 }));
             }
-            for (layer, stage) in self.stages().iter().enumerate() {
-                for (i, k) in (0..stage.units).flat_map(|i| (0..outputs).map(move |k| (i, k))) {
-                    let delta = match is_squared && layer == last {
-                        true if i != k => continue,
-                        true => chunk.column(deltas.seed(k)),
-                        false => chunk.column(deltas.delta(layer, k, i)),
-                    };
-                    for a in 0..stage.features {
-                        let feature = chunk.column(stage.first_feature + a);
-                        let column = jacobian.col_as_slice_mut(stage.weight(i, a));
+            for (layer, layout) in self.layouts().iter().enumerate() {
+                for (i, k) in (0..layout.units).flat_map(|i| (0..outputs).map(move |k| (i, k))) {
+                    let is_diagonal = is_squared && layer == last;
+                    if is_diagonal && i != k {
+                        continue;
+                    }
+                    let column =
+                        if is_diagonal { deltas.seed(k) } else { deltas.delta(layer, k, i) };
+                    let delta = chunk.column(column);
+                    for a in 0..layout.features {
+                        let feature = chunk.column(layout.first_feature + a);
+                        let column = jacobian.col_as_slice_mut(layout.weight(i, a));
                         for ((n, delta), x) in span.clone().zip(delta).zip(feature) {
                             column[n * outputs + k] = delta * x;
                         }

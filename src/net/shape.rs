@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::limits::{MOST_LAYERS, MOST_UNITS, MOST_WEIGHTS};
 use super::{Activation, Loss, NetError};
 
+/// Units that share an activation, each connected to every output of the layer before.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Layer {
@@ -19,24 +21,45 @@ pub struct Layer {
 /// the layer before, then its bias, then (an output unit under a linear connection) a weight per
 /// input of the network. What those weights multiply, the bias's 1 included, are its *features*.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Outline", into = "Outline")]
+#[serde(try_from = "Spec", into = "Spec")]
 pub struct Shape {
-    outline: Outline,
-    stages: Vec<Stage>,
+    spec: Spec,
+    layouts: Vec<Layout>,
 }
 
+/// All that defines a shape, and so its stored form.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename = "Shape", deny_unknown_fields)]
-struct Outline {
+struct Spec {
     inputs: usize,
     layers: Vec<Layer>,
     #[serde(default)]
     linear: bool,
 }
 
+impl Spec {
+    /// It counts in floats, which cannot overflow.
+    fn is_too_large(&self) -> bool {
+        let mut weights = 0.0;
+        let mut units = 0.0;
+        let mut sources = self.inputs as f64;
+        for layer in &self.layers {
+            weights += (sources + 1.0) * layer.units as f64;
+            units += layer.units as f64;
+            sources = layer.units as f64;
+        }
+        if self.linear {
+            weights += self.inputs as f64 * sources;
+        }
+        weights > MOST_WEIGHTS as f64
+            || units > MOST_UNITS as f64
+            || self.layers.len() > MOST_LAYERS
+    }
+}
+
 /// A layer with its place among the weights, features and units of the whole network.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Stage {
+pub(super) struct Layout {
     pub activation: Activation,
     pub units: usize,
     /// The outputs of the layer before, which is also the index of the bias among the features.
@@ -47,11 +70,13 @@ pub(super) struct Stage {
     pub first_unit: usize,
 }
 
-impl Stage {
+impl Layout {
+    /// Where the layer's weights are in the network's vector.
     pub fn weights(&self) -> Range<usize> {
         self.first_weight..self.weight(self.units, 0)
     }
 
+    /// The index of the weight from a feature to a unit.
     pub fn weight(&self, unit: usize, feature: usize) -> usize {
         self.first_weight + unit * self.features + feature
     }
@@ -63,11 +88,6 @@ impl Stage {
 }
 
 impl Shape {
-    pub const MAX_WEIGHTS: usize = 10_000_000;
-    /// Each takes a column in every chunk of rows, however few its weights.
-    pub const MAX_UNITS: usize = 50_000;
-    pub const MAX_LAYERS: usize = 100;
-
     /// The last layer gives the outputs. `linear` adds weights straight from the inputs into that
     /// layer's sums, and means nothing without a hidden layer.
     pub fn new(inputs: usize, layers: Vec<Layer>, linear: bool) -> Result<Shape, NetError> {
@@ -86,79 +106,74 @@ impl Shape {
         if inputs == 0 {
             return Err(NetError::NoInputs);
         }
-        // Counted in floats, which cannot overflow.
-        let (mut weights, mut before) = (0.0, inputs as f64);
-        for layer in &layers {
-            weights += (before + 1.0) * layer.units as f64;
-            before = layer.units as f64;
-        }
         let linear = linear && layers.len() > 1;
-        if linear {
-            weights += inputs as f64 * before;
-        }
-        let units: f64 = layers.iter().map(|layer| layer.units as f64).sum();
-        if weights > Self::MAX_WEIGHTS as f64
-            || units > Self::MAX_UNITS as f64
-            || layers.len() > Self::MAX_LAYERS
-        {
+        let spec = Spec { inputs, layers, linear };
+        if spec.is_too_large() {
             return Err(NetError::TooLarge);
         }
-        Ok(Self::lay_out(Outline { inputs, layers, linear }))
+        Ok(Self::lay_out(spec))
     }
 
     /// One purelin layer, of whatever size the data has.
     pub(super) fn affine(inputs: usize, outputs: usize) -> Shape {
         let layers = vec![Layer { units: outputs, activation: Activation::Purelin }];
-        Self::lay_out(Outline { inputs, layers, linear: false })
+        Self::lay_out(Spec { inputs, layers, linear: false })
     }
 
-    fn lay_out(outline: Outline) -> Shape {
-        let mut stages: Vec<Stage> = Vec::new();
-        for (number, &Layer { units, activation }) in (1..).zip(&outline.layers) {
-            let before = stages.last();
-            let inputs = before.map_or(outline.inputs, |stage| stage.units);
-            let is_linked = outline.linear && number == outline.layers.len();
-            stages.push(Stage {
+    fn lay_out(spec: Spec) -> Shape {
+        let mut layouts: Vec<Layout> = Vec::new();
+        for (number, &Layer { units, activation }) in (1..).zip(&spec.layers) {
+            let before = layouts.last();
+            let inputs = before.map_or(spec.inputs, |layout| layout.units);
+            let is_linked = spec.linear && number == spec.layers.len();
+            layouts.push(Layout {
                 activation,
                 units,
                 inputs,
-                features: inputs + 1 + if is_linked { outline.inputs } else { 0 },
-                first_weight: before.map_or(0, |stage| stage.weights().end),
-                first_feature: before.map_or(0, Stage::first_output),
-                first_unit: before.map_or(0, |stage| stage.first_unit + stage.units),
+                features: inputs + 1 + if is_linked { spec.inputs } else { 0 },
+                first_weight: before.map_or(0, |layout| layout.weights().end),
+                first_feature: before.map_or(0, Layout::first_output),
+                first_unit: before.map_or(0, |layout| layout.first_unit + layout.units),
             });
         }
-        Shape { outline, stages }
+        Shape { spec, layouts }
     }
 
+    /// How many values a row gives the network.
     pub fn inputs(&self) -> usize {
-        self.outline.inputs
+        self.spec.inputs
     }
 
+    /// The units of the last layer.
     pub fn outputs(&self) -> usize {
-        self.output_stage().units
+        self.output_layout().units
     }
 
+    /// The hidden layers, and then the output layer.
     pub fn layers(&self) -> &[Layer] {
-        &self.outline.layers
+        &self.spec.layers
     }
 
+    /// Whether the inputs also feed the output layer directly.
     pub fn has_linear(&self) -> bool {
-        self.outline.linear
+        self.spec.linear
     }
 
     /// The number of inputs, then of each layer's units.
     pub fn sizes(&self) -> Vec<usize> {
-        std::iter::once(self.inputs()).chain(self.stages.iter().map(|stage| stage.units)).collect()
+        std::iter::once(self.inputs())
+            .chain(self.layouts.iter().map(|layout| layout.units))
+            .collect()
     }
 
-    /// Biases included.
+    /// The length of a vector of weights, biases included.
     pub fn weight_count(&self) -> usize {
-        self.output_stage().weights().end
+        self.output_layout().weights().end
     }
 
+    /// Cross-entropy under a softmax, and otherwise squared error.
     pub fn loss_kind(&self) -> Loss {
-        match self.output_stage().activation {
+        match self.output_layout().activation {
             Activation::Softmax => Loss::CrossEntropy,
             _ => Loss::Mse,
         }
@@ -175,40 +190,44 @@ impl Shape {
     /// For each weight, the input of the network that it multiplies, if it multiplies one.
     pub fn weight_inputs(&self) -> Vec<Option<usize>> {
         let mut inputs = Vec::with_capacity(self.weight_count());
-        for (layer, stage) in self.stages.iter().enumerate() {
-            let unit = (0..stage.features).map(|feature| match feature.checked_sub(stage.inputs) {
-                None => (layer == 0).then_some(feature),
-                Some(from_bias) => from_bias.checked_sub(1),
-            });
-            inputs.extend(unit.cycle().take(stage.weights().len()));
+        for (layer, layout) in self.layouts.iter().enumerate() {
+            let unit =
+                (0..layout.features).map(|feature| match feature.checked_sub(layout.inputs) {
+                    None => (layer == 0).then_some(feature),
+                    Some(from_bias) => from_bias.checked_sub(1),
+                });
+            inputs.extend(unit.cycle().take(layout.weights().len()));
         }
         inputs
     }
 
-    pub(super) fn stages(&self) -> &[Stage] {
-        &self.stages
+    /// One for each layer, from the first hidden one.
+    pub(super) fn layouts(&self) -> &[Layout] {
+        &self.layouts
     }
 
-    pub(super) fn output_stage(&self) -> &Stage {
-        &self.stages[self.stages.len() - 1]
+    /// The last of [`Self::layouts`].
+    pub(super) fn output_layout(&self) -> &Layout {
+        &self.layouts[self.layouts.len() - 1]
     }
 
+    /// Over all the layers.
     pub(super) fn unit_count(&self) -> usize {
-        self.output_stage().first_unit + self.outputs()
+        self.output_layout().first_unit + self.outputs()
     }
 }
 
-impl TryFrom<Outline> for Shape {
+impl TryFrom<Spec> for Shape {
     type Error = NetError;
 
-    fn try_from(outline: Outline) -> Result<Shape, NetError> {
-        Shape::new(outline.inputs, outline.layers, outline.linear)
+    fn try_from(spec: Spec) -> Result<Shape, NetError> {
+        Shape::new(spec.inputs, spec.layers, spec.linear)
     }
 }
 
-impl From<Shape> for Outline {
-    fn from(shape: Shape) -> Outline {
-        shape.outline
+impl From<Shape> for Spec {
+    fn from(shape: Shape) -> Spec {
+        shape.spec
     }
 }
 

@@ -7,10 +7,10 @@ use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus as Rng;
 use serde::{Deserialize, Serialize};
 
-use super::shape::Stage;
+use super::shape::Layout;
 use super::{Activation, Net, NetError, Shape};
 
-/// A linear connection starts at 0 unless the start is `Uniform`.
+/// How the first weights are drawn. A linear connection starts at 0 unless it is `Uniform`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Start {
     /// Spreads the units' active regions over the range of their inputs, as MATLAB's `initnw`.
@@ -22,8 +22,10 @@ pub enum Start {
 }
 
 impl Start {
+    /// The names to offer; aliases such as `xavier` are read too.
     pub const NAMES: &[&str] = &["nguyen-widrow", "glorot", "uniform"];
 
+    /// Refuses bounds that are out of order or not finite.
     pub fn check(&self) -> Result<(), NetError> {
         match *self {
             Self::Uniform(low, high) if !(low <= high && (high - low).is_finite()) => {
@@ -65,23 +67,23 @@ impl FromStr for Start {
 }
 
 impl Net {
-    /// `input_ranges` holds the lowest and highest value of each input.
+    /// A net with random weights. `input_ranges` holds the lowest and highest value of each input.
     pub fn start(shape: Shape, start: Start, input_ranges: &[(f64, f64)], rng: &mut Rng) -> Net {
         assert_eq!(input_ranges.len(), shape.inputs(), "a range per input");
         let mut weights = vec![0.0; shape.weight_count()];
         let mut ranges = input_ranges.to_vec();
-        for stage in shape.stages() {
-            for (index, unit) in weights[stage.weights()].chunks_mut(stage.features).enumerate() {
+        for layout in shape.layouts() {
+            for (index, unit) in weights[layout.weights()].chunks_mut(layout.features).enumerate() {
                 match start {
-                    Start::NguyenWidrow => nguyen_widrow(unit, index, stage, &ranges, rng),
+                    Start::NguyenWidrow => nguyen_widrow(unit, index, layout, &ranges, rng),
                     Start::Glorot => {
-                        let bound = (6.0 / (stage.inputs + stage.units) as f64).sqrt();
-                        unit[..stage.inputs].fill_with(|| uniform(-bound, bound, rng));
+                        let bound = (6.0 / (layout.inputs + layout.units) as f64).sqrt();
+                        unit[..layout.inputs].fill_with(|| uniform(-bound, bound, rng));
                     }
                     Start::Uniform(low, high) => unit.fill_with(|| uniform(low, high, rng)),
                 }
             }
-            ranges = vec![output_range(stage.activation); stage.units];
+            ranges = vec![output_range(layout.activation); layout.units];
         }
         Net { shape, weights }
     }
@@ -95,32 +97,33 @@ impl Net {
 fn nguyen_widrow(
     unit: &mut [f64],
     index: usize,
-    stage: &Stage,
+    layout: &Layout,
     ranges: &[(f64, f64)],
     rng: &mut Rng,
 ) {
-    let varying: Vec<usize> = (0..stage.inputs).filter(|&j| ranges[j].1 > ranges[j].0).collect();
-    let Some((centre, reach)) = active_range(stage.activation) else {
-        return unit[..=stage.inputs].fill_with(|| uniform(-1.0, 1.0, rng));
+    let varying: Vec<usize> = (0..layout.inputs).filter(|&j| ranges[j].1 > ranges[j].0).collect();
+    let Some((centre, reach)) = active_range(layout.activation) else {
+        return unit[..=layout.inputs].fill_with(|| uniform(-1.0, 1.0, rng));
     };
     if varying.is_empty() {
-        unit[stage.inputs] = uniform(-1.0, 1.0, rng);
+        unit[layout.inputs] = uniform(-1.0, 1.0, rng);
         return;
     }
     let direction: Vec<f64> = varying.iter().map(|_| uniform(-1.0, 1.0, rng)).collect();
     let norm = direction.iter().map(|w| w * w).sum::<f64>().sqrt().max(f64::MIN_POSITIVE);
-    let length = reach * 0.7 * (stage.units as f64).powf(1.0 / varying.len() as f64);
-    let place = match stage.units {
+    let length = reach * 0.7 * (layout.units as f64).powf(1.0 / varying.len() as f64);
+    let place = match layout.units {
         1 => 0.0,
         units => 2.0 * index as f64 / (units - 1) as f64 - 1.0,
     };
     let mut bias = centre + length * place * direction[0].signum();
     for (&j, component) in varying.iter().zip(direction) {
-        let (weight, (low, high)) = (component / norm * length, ranges[j]);
+        let weight = component / norm * length;
+        let (low, high) = ranges[j];
         bias -= weight * (high + low) / (high - low);
         unit[j] = weight * 2.0 / (high - low);
     }
-    unit[stage.inputs] = bias;
+    unit[layout.inputs] = bias;
 }
 
 fn uniform(low: f64, high: f64, rng: &mut Rng) -> f64 {

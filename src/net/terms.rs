@@ -100,6 +100,7 @@ impl<T: Real> Table<'_, T> {
         self.height
     }
 
+    /// `count` neighbouring columns, one after another.
     pub fn columns(&self, first: usize, count: usize) -> &[T] {
         &self.numbers[first * self.height..][..count * self.height]
     }

@@ -56,7 +56,9 @@ impl Case {
         let shape = Shape::new(inputs, layers(spec), linear).unwrap();
         let mut targets = Mat::from_fn(rows, shape.outputs(), |_, _| rng.random::<f64>());
         if shape.loss_kind() == Loss::CrossEntropy {
-            targets.row_iter_mut().for_each(|mut row| row /= row.as_ref().sum());
+            for mut row in targets.row_iter_mut() {
+                row /= row.as_ref().sum();
+            }
         }
         Case {
             net: Net::start(shape, Start::Uniform(-0.8, 0.8), &vec![(-1.0, 1.0); inputs], rng),
@@ -68,7 +70,8 @@ impl Case {
     }
 
     pub fn rows(&self) -> Rows<'_> {
-        let (inputs, targets) = (self.inputs.as_ref(), self.targets.as_ref());
+        let inputs = self.inputs.as_ref();
+        let targets = self.targets.as_ref();
         Rows { inputs, targets, weights: self.weights.as_deref() }
     }
 
@@ -98,7 +101,8 @@ impl Case {
         let count = self.net.weights.len();
         let constant = |value: f64| (value, vec![0.0; count]);
         let inputs: Vec<_> = self.inputs.row(row).iter().copied().map(constant).collect();
-        let (mut values, mut weights) = (inputs.clone(), self.net.weights.iter().enumerate());
+        let mut values = inputs.clone();
+        let mut weights = self.net.weights.iter().enumerate();
         for (number, layer) in (1..).zip(self.net.shape.layers()) {
             let mut features = std::mem::take(&mut values);
             features.push(constant(1.0));
@@ -109,7 +113,9 @@ impl Case {
                 let (mut n, mut by_weights) = constant(0.0);
                 for ((x, dx), (index, w)) in features.iter().zip(&mut weights) {
                     n += w * x;
-                    by_weights.iter_mut().zip(dx).for_each(|(dn, dx)| *dn += w * dx);
+                    for (dn, dx) in by_weights.iter_mut().zip(dx) {
+                        *dn += w * dx;
+                    }
                     by_weights[index] += x;
                 }
                 let (a, slope) = plain_activation(layer.activation, n);
@@ -119,7 +125,9 @@ impl Case {
         let mut outputs: Vec<f64> = values.iter().map(|value| value.0).collect();
         if self.net.shape.loss_kind() == Loss::CrossEntropy {
             let total: f64 = outputs.iter().map(|n| n.exp()).sum();
-            outputs.iter_mut().for_each(|n| *n = n.exp() / total);
+            for n in outputs.iter_mut() {
+                *n = n.exp() / total;
+            }
         }
         (outputs, Mat::from_fn(values.len(), count, |k, index| values[k].1[index]))
     }
@@ -168,21 +176,25 @@ fn large_cases() -> [Case; 3] {
 #[test]
 fn outputs_and_losses_match_plain_loops() {
     for case in cases(120) {
-        let (found, losses) =
-            (case.net.predict(case.inputs.as_ref()), case.loss(&case.net.weights));
+        let found = case.net.predict(case.inputs.as_ref());
+        let losses = case.loss(&case.net.weights);
         let (count, outputs) = found.shape();
-        let (mut squares, mut entropy) = (vec![0.0; outputs], 0.0);
+        let mut squares = vec![0.0; outputs];
+        let mut entropy = 0.0;
         for n in 0..count {
             for (k, y) in case.plain_row(n).0.into_iter().enumerate() {
                 assert_close(found[(n, k)], y, 1e-13);
-                let (target, share) = (case.targets[(n, k)], case.weight(n) / count as f64);
+                let target = case.targets[(n, k)];
+                let share = case.weight(n) / count as f64;
                 squares[k] += share * (target - y).powi(2);
                 entropy -= share * target * y.ln();
             }
         }
         if case.net.shape.loss_kind() == Loss::Mse {
             assert_close(losses.mean, squares.iter().sum::<f64>() / outputs as f64, 1e-13);
-            (0..outputs).for_each(|k| assert_close(losses.per_output[k], squares[k], 1e-13));
+            for (k, &expected) in squares.iter().enumerate() {
+                assert_close(losses.per_output[k], expected, 1e-13);
+            }
         } else {
             assert_close(losses.mean, entropy, 1e-13);
             assert!(losses.per_output.is_empty());
@@ -230,7 +242,8 @@ fn the_jacobian_matches_plain_loops() {
         let batch: Vec<usize> = (0..case.inputs.nrows()).rev().collect();
         let (jacobian, errors) = case.net.shape.jacobian(&case.net.weights, case.rows(), &batch);
         for (place, &row) in batch.iter().enumerate() {
-            let ((outputs, expected), root) = (case.plain_row(row), case.weight(row).sqrt());
+            let (outputs, expected) = case.plain_row(row);
+            let root = case.weight(row).sqrt();
             let first = place * outputs.len();
             assert!((jacobian.subrows(first, outputs.len()) - expected * root).norm_max() < 1e-13);
             for (k, y) in outputs.iter().enumerate() {
@@ -243,7 +256,9 @@ fn the_jacobian_matches_plain_loops() {
 #[track_caller]
 fn assert_same_lower_triangle(found: &Mat<f64>, expected: &Mat<f64>) {
     for j in 0..expected.ncols() {
-        (j..expected.nrows()).for_each(|i| assert_close(found[(i, j)], expected[(i, j)], 1e-11));
+        for i in j..expected.nrows() {
+            assert_close(found[(i, j)], expected[(i, j)], 1e-11);
+        }
     }
 }
 
@@ -360,7 +375,8 @@ fn a_prediction_depends_on_its_row_alone() {
 #[test]
 fn a_confident_mistake_has_a_finite_cross_entropy() {
     let mut case = Case::new(1, &[(2, Softmax)], false, 1, 0);
-    (case.net.weights, case.targets) = (vec![0.0, 5000.0, 0.0, -5000.0], faer::mat![[0.0, 1.0]]);
+    case.net.weights = vec![0.0, 5000.0, 0.0, -5000.0];
+    case.targets = faer::mat![[0.0, 1.0]];
     let (losses, gradient) = case.gradient();
     assert_eq!((losses.mean, gradient[1], gradient[3]), (10_000.0, 1.0, -1.0));
 }
@@ -374,9 +390,10 @@ fn no_rows_give_no_outputs_and_no_slope() {
 }
 
 #[test]
-fn every_pass_reports_to_the_watch_and_obeys_it() {
+fn every_pass_reports_to_the_token_and_obeys_it() {
     let case = Case::new(4, &[(9, Tansig), (2, Purelin)], false, 5000, 0);
-    let (Net { shape, weights: w }, rows) = (&case.net, case.rows());
+    let Net { shape, weights: w } = &case.net;
+    let rows = case.rows();
     type Pass<'a> = &'a dyn Fn(&CancelToken) -> Option<Cancelled>;
     let passes: [Pass; 4] = [
         &|token| shape.forward(w, rows.inputs, token).err(),

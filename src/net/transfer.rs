@@ -16,8 +16,10 @@ pub fn activate<S: Simd>(
     slopes: &mut [f64],
     height: usize,
 ) {
-    let (sums, slopes) = (registers_mut::<S>(sums), registers_mut::<S>(slopes));
-    let (zero, one) = (Lanes::splat(simd, 0.0), Lanes::splat(simd, 1.0));
+    let sums = registers_mut::<S>(sums);
+    let slopes = registers_mut::<S>(slopes);
+    let zero = Lanes::splat(simd, 0.0);
+    let one = Lanes::splat(simd, 1.0);
     // The body makes (output, slope) of a sum n. Each activation gets a loop of its own.
     macro_rules! each {
         (|$n:ident| $body:expr) => {
@@ -74,7 +76,8 @@ fn softmax<S: Simd>(simd: S, sums: &mut [S::f64s], logs: &mut [S::f64s], height:
         for at in units.clone() {
             let shifted = Lanes(simd, sums[at]) - largest;
             let power = exp(shifted);
-            (sums[at], logs[at]) = (power.1, shifted.1);
+            sums[at] = power.1;
+            logs[at] = shifted.1;
             total = total + power;
         }
         let log_total = total.map(f64::ln);
@@ -120,7 +123,8 @@ pub fn cross_entropy<S: Simd>(simd: S, outputs: &Outputs, targets: &mut [f64], t
     for (output, total) in totals.iter_mut().enumerate() {
         let mut likelihood = Lanes::splat(simd, 0.0);
         for (at, &weight) in (output * weights.len()..).zip(weights) {
-            let (target, weight) = (Lanes(simd, targets[at]), Lanes(simd, weight));
+            let target = Lanes(simd, targets[at]);
+            let weight = Lanes(simd, weight);
             likelihood = (target * weight).mul_add(Lanes(simd, logs[at]), likelihood);
             targets[at] = ((Lanes(simd, values[at]) - target) * weight).1;
         }

@@ -12,6 +12,7 @@ use crate::knob::Knob;
 /// The implementing type is the algorithm's state, and its default is the state before any step.
 /// A stored state may not fit the weights: `step` then starts it afresh.
 pub trait Algorithm: Clone + Default {
+    /// Its names, settings and default limits.
     const INFO: Info;
     /// Knobs that only fill the first state. A live change takes effect by starting again.
     const STARTING_KNOBS: &[Knob] = &[];
@@ -19,7 +20,7 @@ pub trait Algorithm: Clone + Default {
     const FORMER_VALUES: &[(Knob, f64)] = &[];
 
     /// Takes one epoch. It may fail half-way with anything changed: the caller undoes it.
-    fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled>;
+    fn step(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Move, Cancelled>;
 
     /// The gradient of the cost, if the algorithm has chosen a penalty and has no knob for it.
     fn own_gradient(&self, _point: &Point) -> Option<Vec<f64>> {
@@ -34,30 +35,33 @@ pub trait Algorithm: Clone + Default {
 
 /// An [`super::Outcome`], with the place that was reached.
 pub enum Move {
-    To(Probe),
+    To(Evaluation),
     Refused,
     MuLimit,
     NoStep,
 }
 
-/// A point with its cost.
-pub struct Probe {
+/// A point with its cost and that cost's gradient.
+pub struct Evaluation {
     pub point: Point,
     pub cost: f64,
     /// Absent without decay, when the point's own gradient serves.
     penalised_gradient: Option<Vec<f64>>,
 }
 
-impl Probe {
+impl Evaluation {
+    /// Adds the penalty for `decay` to what the point holds.
     pub fn new(point: Point, decay: f64) -> Self {
         let cost = cost(point.loss, &point.weights, decay);
         Self { cost, penalised_gradient: penalised_gradient(&point, decay), point }
     }
 
+    /// w
     pub fn weights(&self) -> &[f64] {
         &self.point.weights
     }
 
+    /// The gradient of the cost.
     pub fn gradient(&self) -> &[f64] {
         self.penalised_gradient.as_ref().unwrap_or(&self.point.gradient)
     }
@@ -82,37 +86,41 @@ pub struct Epoch<'a> {
 }
 
 impl Epoch<'_> {
+    /// The present values of some of the algorithm's own settings.
     pub fn values<const N: usize>(&self, knobs: [&Knob; N]) -> [f64; N] {
         knobs.map(|knob| self.settings.of(knob))
     }
 
+    /// The cost alone, which saves the backward pass.
     pub fn cost(&mut self, weights: &[f64]) -> Result<f64, Cancelled> {
         Ok(cost(self.objective.loss(weights)?, weights, self.decay))
     }
 
-    pub fn probe(&mut self, weights: Vec<f64>) -> Result<Probe, Cancelled> {
-        Ok(Probe::new(Point::at(weights, self.objective)?, self.decay))
+    /// Takes a pass for the cost and its gradient.
+    pub fn evaluate(&mut self, weights: Vec<f64>) -> Result<Evaluation, Cancelled> {
+        Ok(Evaluation::new(Point::at(weights, self.objective)?, self.decay))
     }
 
-    /// Probes w + length·direction.
-    pub fn along(
+    /// Evaluates w + length·direction.
+    pub fn evaluate_along(
         &mut self,
-        from: &Probe,
+        from: &Evaluation,
         length: f64,
         direction: &[f64],
-    ) -> Result<Probe, Cancelled> {
-        self.probe(plus(from.weights(), length, direction))
+    ) -> Result<Evaluation, Cancelled> {
+        self.evaluate(plus(from.weights(), length, direction))
     }
 
     /// Moves each weight by `step(its memory, its gradient)`, whatever the cost there.
     pub fn move_each<T>(
         &mut self,
-        from: &Probe,
+        from: &Evaluation,
         memory: &mut [T],
         step: impl Fn(&mut T, f64) -> f64,
     ) -> Result<Move, Cancelled> {
         let each = from.weights().iter().zip(memory).zip(from.gradient());
-        self.probe(each.map(|((w, memory), &g)| w + step(memory, g)).collect()).map(Move::To)
+        let weights = each.map(|((w, memory), &g)| w + step(memory, g)).collect();
+        self.evaluate(weights).map(Move::To)
     }
 }
 

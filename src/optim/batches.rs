@@ -3,16 +3,18 @@
 use rand::seq::SliceRandom;
 
 use super::Rng;
-use super::algorithm::{Epoch, Move, Probe};
+use super::algorithm::{Epoch, Evaluation, Move};
 use super::vector::add;
 use crate::cancel::Cancelled;
 use crate::knob::{Knob, Step};
 
+/// The setting `batch`, with an algorithm's own default.
 pub const fn batch_size(default: f64) -> Knob {
     Knob::new("batch", default, [0.0, 1e9], Step::Count, "Rows per step; 1 goes row by row")
         .zero_means("all")
 }
 
+/// The numbers below `count`, in a random order.
 pub fn shuffled(count: usize, rng: &mut Rng) -> Vec<usize> {
     let mut order: Vec<usize> = (0..count).collect();
     order.shuffle(rng);
@@ -21,7 +23,7 @@ pub fn shuffled(count: usize, rng: &mut Rng) -> Vec<usize> {
 
 /// Calls `update(weights, gradient)` for each batch of `size` rows; 0 stands for all of them.
 pub fn sweep(
-    from: &Probe,
+    from: &Evaluation,
     epoch: &mut Epoch,
     size: usize,
     mut update: impl FnMut(&mut [f64], &[f64]),
@@ -42,5 +44,5 @@ pub fn sweep(
             epoch.objective.token().advance(batch.len())?;
         }
     }
-    epoch.probe(weights).map(Move::To)
+    epoch.evaluate(weights).map(Move::To)
 }

@@ -34,9 +34,9 @@ pub enum Precision {
     Double,
 }
 
-/// Room for a factor, kept from one trial and one epoch to the next.
+/// Memory for a factor, kept from one trial and one epoch to the next.
 #[derive(Clone, Debug, Default)]
-pub struct Room {
+pub struct Workspace {
     single: Cache<Mat<f32>>,
     double: Cache<Mat<f64>>,
 }
@@ -63,17 +63,17 @@ impl<'a> Factor<'a> {
         matrix: &Mat<f64>,
         shifts: impl Fn(usize) -> f64,
         precision: Precision,
-        room: &'a mut Room,
+        workspace: &'a mut Workspace,
     ) -> Option<Self> {
         match precision {
             Precision::Single => {
-                room.double.0 = None;
+                workspace.double.0 = None;
                 let shifts = |i| shifts(i) + SINGLE_MARGIN * matrix[(i, i)];
-                factorise(matrix, shifts, &mut room.single).map(Self::Single)
+                factorise(matrix, shifts, &mut workspace.single).map(Self::Single)
             }
             Precision::Double => {
-                room.single.0 = None;
-                factorise(matrix, shifts, &mut room.double).map(Self::Double)
+                workspace.single.0 = None;
+                factorise(matrix, shifts, &mut workspace.double).map(Self::Double)
             }
         }
     }
@@ -132,11 +132,11 @@ impl Number for f32 {
 fn factorise<'a, T: Number>(
     matrix: &Mat<f64>,
     shifts: impl Fn(usize) -> f64,
-    room: &'a mut Cache<Mat<T>>,
+    workspace: &'a mut Cache<Mat<T>>,
 ) -> Option<MatRef<'a, T>> {
     let size = matrix.nrows();
-    let fitting = room.0.take().filter(|factor| factor.nrows() == size);
-    let factor = room.0.insert(fitting.unwrap_or_else(|| Mat::zeros(size, size)));
+    let fitting = workspace.0.take().filter(|factor| factor.nrows() == size);
+    let factor = workspace.0.insert(fitting.unwrap_or_else(|| Mat::zeros(size, size)));
     for j in 0..size {
         let column = &mut factor.col_as_slice_mut(j)[j..];
         for (out, &entry) in column.iter_mut().zip(&matrix.col_as_slice(j)[j..]) {
@@ -189,8 +189,10 @@ pub fn row_products(a: MatRef<f64>, token: &CancelToken) -> Result<Mat<f64>, Can
     let mut products = Mat::zeros(a.nrows(), a.nrows());
     token.begin(a.nrows());
     products.par_col_chunks_mut(PANEL).enumerate().try_for_each(|(panel, columns)| {
-        let (first, width) = (panel * PANEL, columns.ncols());
-        let (below, across) = (a.get(first.., ..), a.subrows(first, width).transpose());
+        let first = panel * PANEL;
+        let width = columns.ncols();
+        let below = a.get(first.., ..);
+        let across = a.subrows(first, width).transpose();
         matmul(columns.get_mut(first.., ..), Accum::Replace, below, across, 1.0, Par::Seq);
         token.advance(width)
     })?;
@@ -214,9 +216,10 @@ mod tests {
 
     /// The first column and the trace of (AAᵀ + SHIFT·I)⁻¹.
     fn column_and_trace(a: &Mat<f64>, precision: Precision) -> (Vec<f64>, f64) {
-        let (token, mut room) = (CancelToken::default(), Room::default());
+        let token = CancelToken::default();
+        let mut workspace = Workspace::default();
         let products = row_products(a.as_ref(), &token).unwrap();
-        let factor = Factor::new(&products, |_| SHIFT, precision, &mut room).unwrap();
+        let factor = Factor::new(&products, |_| SHIFT, precision, &mut workspace).unwrap();
         let mut unit = vec![0.0; a.nrows()];
         unit[0] = 1.0;
         (factor.solve(&unit), factor.diagonal_of_inverse(&token).unwrap().iter().sum())
@@ -250,7 +253,9 @@ mod tests {
         for entry in [-1.0, f64::NAN] {
             for precision in [Precision::Single, Precision::Double] {
                 let matrix = Mat::full(3, 3, entry);
-                assert!(Factor::new(&matrix, |_| SHIFT, precision, &mut Room::default()).is_none());
+                assert!(
+                    Factor::new(&matrix, |_| SHIFT, precision, &mut Workspace::default()).is_none()
+                );
             }
         }
     }

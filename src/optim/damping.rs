@@ -5,24 +5,29 @@
 
 use std::ops::Range;
 
-use super::algorithm::{Epoch, Move, Probe};
-use super::cholesky::{PARALLEL_FROM, Room};
+use super::algorithm::{Epoch, Evaluation, Move};
+use super::cholesky::{PARALLEL_FROM, Workspace};
+use super::linear_system::LinearSystem;
 use super::settings::Settings;
-use super::system::System;
 use super::vector::scaled;
 use crate::cancel::Cancelled;
 use crate::knob::{Knob, Step};
 
+/// The setting `mu`, with an algorithm's own default.
 pub const fn damping(default: f64) -> Knob {
     let help = "Damping: the higher, the shorter and safer the step";
     Knob::new("mu", default, [1e-20, 1e30], Step::Decade, help).adapting()
 }
 
+/// With the default of MATLAB's `trainlm`, as have the next three.
 pub const MU: Knob = damping(0.001);
+/// Applied after a step is taken.
 pub const MU_DEC: Knob =
     Knob::new("mu_dec", 0.1, [1e-6, 1.0], Step::Ladder, "Multiplies mu after a good step");
+/// Applied after a trial fails.
 pub const MU_INC: Knob =
     Knob::new("mu_inc", 10.0, [1.1, 1e6], Step::Ladder, "Multiplies mu after a failed trial");
+/// Past it, the epoch ends in [`Move::MuLimit`].
 pub const MU_MAX: Knob =
     Knob::new("mu_max", 1e10, [1e-20, 1e20], Step::Decade, "Training stops when mu passes this");
 
@@ -31,7 +36,7 @@ const LOOK_AHEAD: Range<usize> = 200..PARALLEL_FROM;
 
 /// `step_for(mu)` gives dw, or nothing if the system is singular.
 fn search(
-    from: &Probe,
+    from: &Evaluation,
     epoch: &mut Epoch,
     mut step_for: impl FnMut(f64) -> Option<Vec<f64>>,
 ) -> Result<Move, Cancelled> {
@@ -41,7 +46,7 @@ fn search(
         epoch.objective.token().check()?;
         if let Some(step) = step_for(mu) {
             // Taking the gradient with the loss spares an accepted step a second pass.
-            let trial = epoch.along(from, 1.0, &step)?;
+            let trial = epoch.evaluate_along(from, 1.0, &step)?;
             if trial.cost < from.cost {
                 epoch.settings.adapt(&MU, mu * decrease);
                 return Ok(Move::To(trial));
@@ -59,30 +64,33 @@ fn search(
 /// Searches on (JᵀJ + (N·decay + mu_scale·mu)·I)·dw = Jᵀe − N·decay·w, whose right side is −N/2
 /// times the cost's gradient.
 pub fn search_system(
-    from: &Probe,
+    from: &Evaluation,
     epoch: &mut Epoch,
-    system: &System,
+    system: &LinearSystem,
     mu_scale: f64,
-    [room, spare_room]: &mut [Room; 2],
+    [workspace, spare_workspace]: &mut [Workspace; 2],
 ) -> Result<Move, Cancelled> {
     let errors = epoch.objective.error_count() as f64;
-    let (ridge, right) = (errors * epoch.decay, scaled(-errors / 2.0, from.gradient()));
-    let solve = |mu: f64, room: &mut Room| {
-        Some(system.damped(ridge + mu_scale * mu, room)?.step(&right, ridge, from.weights()))
+    let ridge = errors * epoch.decay;
+    let right = scaled(-errors / 2.0, from.gradient());
+    let solve = |mu: f64, workspace: &mut Workspace| {
+        Some(system.damped(ridge + mu_scale * mu, workspace)?.step(&right, ridge, from.weights()))
     };
     // Most epochs need a second trial, which an idle thread can prepare beside the first.
     let looks_ahead = LOOK_AHEAD.contains(&system.size())
         && rayon::current_num_threads() > 1
         && !epoch.settings.is_held(&MU);
-    let (increase, mut prepared) = (epoch.settings.of(&MU_INC), None);
+    let increase = epoch.settings.of(&MU_INC);
+    let mut prepared = None;
     search(from, epoch, |mu| match prepared.take() {
         Some(step) => step,
         None if looks_ahead => {
-            let (step, next) = rayon::join(|| solve(mu, room), || solve(mu * increase, spare_room));
+            let (step, next) =
+                rayon::join(|| solve(mu, workspace), || solve(mu * increase, spare_workspace));
             prepared = Some(next);
             step
         }
-        None => solve(mu, room),
+        None => solve(mu, workspace),
     })
 }
 

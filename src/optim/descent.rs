@@ -4,17 +4,21 @@
 use serde::{Deserialize, Serialize};
 
 use super::Info;
-use super::algorithm::{Algorithm, Epoch, Move, Probe};
+use super::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use super::line_search::{self, ALPHA, BETA, flatness};
 use super::settings::{DECAY, Settings};
 use super::vector::{dot, norm, plus, scaled};
 use crate::cancel::Cancelled;
 use crate::knob::Knob;
 
+/// The history's column for the length that the line search found.
 pub const STEP_LENGTH: &str = "step_length";
 
+/// A quasi-Newton step is usually good as it is, and needs no exact search.
 pub const LOOSE_BETA: Knob = flatness(0.9);
+/// The settings of the conjugate-gradient methods.
 pub const CONJUGATE_KNOBS: &[Knob] = &[ALPHA, BETA, DECAY];
+/// The settings of the quasi-Newton methods.
 pub const NEWTON_KNOBS: &[Knob] = &[ALPHA, LOOSE_BETA, DECAY];
 
 /// The formula by which one of these methods differs from the others, with what it remembers.
@@ -52,6 +56,7 @@ impl LastStep<'_> {
     }
 }
 
+/// The algorithm that searches along each direction that `D` gives.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Descent<D> {
@@ -60,6 +65,7 @@ pub struct Descent<D> {
     epochs: usize,
 }
 
+/// The last line that was searched, and how far along it the step went.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Line {
@@ -109,7 +115,7 @@ impl<D: Direction> Descent<D> {
 impl<D: Direction> Algorithm for Descent<D> {
     const INFO: Info = D::INFO;
 
-    fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+    fn step(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Move, Cancelled> {
         let g = from.gradient();
         self.last.take_if(|last| last.gradient.len() != g.len() || last.direction.len() != g.len());
         loop {

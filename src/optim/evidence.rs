@@ -8,9 +8,9 @@
 //! ```
 //!
 //! The same ratio γ/Σw², over the weights from one input and set against that over all inputs,
-//! gives the input's entry in M: large for an input that tells little, whose weights then fade. Other
-//! weights have 1. Layers get no decay of their own, since saturated units would then talk theirs
-//! down to nothing.
+//! gives the input's entry in M: large for an input that tells little, whose weights then fade.
+//! Other weights have 1. Layers get no decay of their own, since saturated units would then drive
+//! theirs down to nothing.
 //!
 //! MacKay, "A practical Bayesian framework for backpropagation networks", 1992.
 
@@ -39,6 +39,7 @@ const FLAT: f64 = 1.5;
 /// The first ridge, as a share of the loss, where a stronger one is not known to be safe.
 const WEAK: f64 = 1e-4;
 
+/// The present estimate of each weight's decay.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Evidence {
@@ -47,7 +48,9 @@ pub struct Evidence {
     errors: f64,
     /// The most that a ridge is multiplied by in an epoch.
     rise: f64,
+    /// γ
     pub gamma: f64,
+    /// Σw²
     pub squared_weights: f64,
     /// The starting weights, until a flat fit has sent the net back to them.
     start: Option<Vec<f64>>,
@@ -73,18 +76,21 @@ impl Evidence {
         }
     }
 
+    /// Whether a stored estimate is for this many weights.
     pub fn fits(&self, point: &Point) -> bool {
         let size = point.weights.len();
         self.ridges.len() == size && self.start.as_ref().is_none_or(|start| start.len() == size)
     }
 
+    /// The ridges as a decay of the mean loss.
     pub fn penalty(&self) -> Penalty {
         let least = self.ridges.iter().copied().fold(f64::INFINITY, f64::min);
         let metric = self.ridges.iter().map(|ridge| ridge / least).collect();
         Penalty { decay: least / self.errors, metric }
     }
 
-    /// `determined` has each weight's share of γ, and `inputs` its input if that is to count.
+    /// Moves the ridges towards a new estimate. `determined` has each weight's share of γ, and
+    /// `inputs` its input if that is to count.
     pub fn update(
         &mut self,
         at: &Point,
@@ -93,12 +99,14 @@ impl Evidence {
         is_squared_error: bool,
     ) {
         let each = determined.iter().zip(&at.weights);
-        let each = each.map(|(share, w)| Tally { gamma: share.clamp(0.0, 1.0), squares: w * w });
-        let tallies: Vec<Tally> = each.collect();
-        self.gamma = tallies.iter().map(|tally| tally.gamma).sum();
+        let each =
+            each.map(|(share, w)| WeightSums { gamma: share.clamp(0.0, 1.0), squares: w * w });
+        let by_weight: Vec<WeightSums> = each.collect();
+        self.gamma = by_weight.iter().map(|weight| weight.gamma).sum();
         self.squared_weights = squared_norm(&at.weights);
-        let metric = metric(&tallies, inputs);
-        let weighted: f64 = tallies.iter().zip(&metric).map(|(tally, m)| m * tally.squares).sum();
+        let metric = metric(&by_weight, inputs);
+        let weighted: f64 =
+            by_weight.iter().zip(&metric).map(|(weight, m)| m * weight.squares).sum();
         let freedom = (self.errors - self.gamma).max(1.0);
         let noise = if is_squared_error { self.errors * at.loss / freedom } else { 1.0 };
         let margin = if inputs.iter().any(Option::is_some) { RELEVANCE_MARGIN } else { 1.0 };
@@ -111,7 +119,8 @@ impl Evidence {
     }
 
     /// If the decay has flattened the fit, from where no step leads out, weakens it and gives the
-    /// starting weights. That is tried once: a second flat fit means that there is nothing to learn.
+    /// starting weights. That is tried once: a second flat fit means that there is nothing to
+    /// learn.
     pub fn retreat(&mut self, loss: f64) -> Option<Vec<f64>> {
         let start = self.start.take_if(|start| self.gamma < FLAT && start.len() > 2)?;
         self.ridges.fill(bounded(WEAK * loss.min(1.0)));
@@ -126,20 +135,21 @@ fn bounded(ridge: f64) -> f64 {
     ridge.clamp(1e-100, 1e100)
 }
 
+/// Over one or more weights: their share of γ, and Σw².
 #[derive(Clone, Copy, Default)]
-struct Tally {
+struct WeightSums {
     gamma: f64,
     squares: f64,
 }
 
 /// The diagonal of M.
-fn metric(tallies: &[Tally], inputs: &[Option<usize>]) -> Vec<f64> {
+fn metric(by_weight: &[WeightSums], inputs: &[Option<usize>]) -> Vec<f64> {
     let count = inputs.iter().flatten().max().map_or(0, |last| last + 1);
-    let mut sums = vec![Tally::default(); count];
-    for (tally, input) in tallies.iter().zip(inputs) {
+    let mut sums = vec![WeightSums::default(); count];
+    for (weight, input) in by_weight.iter().zip(inputs) {
         if let &Some(input) = input {
-            sums[input].gamma += tally.gamma;
-            sums[input].squares += tally.squares;
+            sums[input].gamma += weight.gamma;
+            sums[input].squares += weight.squares;
         }
     }
     let gamma: f64 = sums.iter().map(|sum| sum.gamma).sum();

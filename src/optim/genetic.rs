@@ -28,47 +28,54 @@ const MUTATION: Knob =
 const GENE_RANGE: Knob =
     Knob::new("gene_range", 3.0, [1e-3, 1e3], Step::Ladder, "Weights are drawn within ± this");
 
+/// A search in progress. It can be stored between any two generations.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(into = "Stored", try_from = "Stored")]
 pub struct Search {
     settings: Settings,
     generation: u64,
-    members: Vec<Member>,
+    members: Vec<Chromosome>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Member {
+struct Chromosome {
     weights: Vec<f64>,
     loss: f64,
 }
 
-impl Member {
+impl Chromosome {
     fn new(weights: Vec<f64>, loss: f64) -> Self {
         Self { weights, loss: if loss.is_nan() { f64::INFINITY } else { loss } }
     }
 }
 
 impl Search {
+    /// The settings that `--genetic` takes.
     pub const KNOBS: &'static [Knob] = &[POPULATION, GENERATIONS, CROSSOVER, MUTATION, GENE_RANGE];
 
+    /// With default settings, and no generation yet.
     pub fn new() -> Search {
         let settings = Settings::new("the genetic search", Self::KNOBS);
         Self { settings, generation: 0, members: Vec::new() }
     }
 
+    /// The value of one of its settings.
     pub fn get(&self, knob: &str) -> Option<f64> {
         self.settings.get(knob)
     }
 
+    /// Changes a setting from the next generation on.
     pub fn set(&mut self, knob: &str, value: f64) -> Result<(), KnobError> {
         self.settings.set(knob, value)
     }
 
+    /// Each with its value, as a viewer shows them.
     pub fn settings(&self) -> Vec<Setting> {
         self.settings.list()
     }
 
+    /// Whether it has had all its generations.
     pub fn is_done(&self) -> bool {
         self.generation as f64 >= self.settings.of(&GENERATIONS)
     }
@@ -81,26 +88,30 @@ impl Search {
         objective: &mut dyn Objective,
         rng: &mut Rng,
     ) -> Result<Outcome, Cancelled> {
-        let (genes, mut draws) = (point.weights.len(), rng.clone());
-        let children =
-            self.breed(genes, &mut draws).unwrap_or_else(|| self.scatter(genes, &mut draws));
+        let genes = point.weights.len();
+        let mut draws = rng.clone();
+        let children = self
+            .breed(genes, &mut draws)
+            .unwrap_or_else(|| self.random_generation(genes, &mut draws));
         let assess =
-            |weights: Vec<f64>| objective.loss(&weights).map(|loss| Member::new(weights, loss));
+            |weights: Vec<f64>| objective.loss(&weights).map(|loss| Chromosome::new(weights, loss));
         let mut members = children.into_iter().map(assess).collect::<Result<Vec<_>, _>>()?;
         members.sort_by(|a, b| a.loss.total_cmp(&b.loss));
 
-        let champion = Member::new(point.weights.clone(), point.loss);
-        let improved = members[0].loss < champion.loss;
+        let best_so_far = Chromosome::new(point.weights.clone(), point.loss);
+        let improved = members[0].loss < best_so_far.loss;
         if improved {
             *point = Point::at(members[0].weights.clone(), objective)?;
         }
         members.pop();
-        members.push(Member::new(point.weights.clone(), point.loss));
-        (self.members, self.generation, *rng) = (members, self.generation.saturating_add(1), draws);
+        members.push(Chromosome::new(point.weights.clone(), point.loss));
+        self.members = members;
+        self.generation = self.generation.saturating_add(1);
+        *rng = draws;
         Ok(if improved { Outcome::Moved } else { Outcome::Refused })
     }
 
-    fn scatter(&self, genes: usize, rng: &mut Rng) -> Vec<Vec<f64>> {
+    fn random_generation(&self, genes: usize, rng: &mut Rng) -> Vec<Vec<f64>> {
         let range = self.settings.of(&GENE_RANGE);
         let chromosome = |_| (0..genes).map(|_| rng.random_range(-range..=range)).collect();
         (0..self.settings.of(&POPULATION) as usize).map(chromosome).collect()
@@ -111,32 +122,43 @@ impl Search {
         if self.members.iter().any(|member| member.weights.len() != genes) {
             return None;
         }
-        let [population, generations, crossover, mutation, range] =
-            [&POPULATION, &GENERATIONS, &CROSSOVER, &MUTATION, &GENE_RANGE]
-                .map(|knob| self.settings.of(knob));
+
         // The floor keeps a perfect fit's share of the wheel finite.
         let fitness = self.members.iter().map(|member| member.loss.max(1e-100).recip());
         let roulette = WeightedIndex::new(fitness).ok()?;
         let parent = |_| self.members[rng.sample(&roulette)].weights.clone();
-        let mut children: Vec<Vec<f64>> = (0..population as usize).map(parent).collect();
+        let population = self.settings.of(&POPULATION) as usize;
+        let mut children: Vec<Vec<f64>> = (0..population).map(parent).collect();
+        self.cross(&mut children, rng);
+        self.mutate(&mut children, rng);
+        Some(children)
+    }
 
+    fn cross(&self, children: &mut [Vec<f64>], rng: &mut Rng) {
+        let crossover = self.settings.of(&CROSSOVER);
         for [left, right] in children.as_chunks_mut().0 {
             if rng.random_bool(crossover) {
                 let share: f64 = rng.random();
                 for (left, right) in left.iter_mut().zip(right) {
                     let shift = share * (*right - *left);
-                    (*left, *right) = (*left + shift, *right - shift);
+                    *left += shift;
+                    *right -= shift;
                 }
             }
         }
-        let reach = (1.0 - self.generation as f64 / generations).max(0.0).powi(2);
+    }
+
+    fn mutate(&self, children: &mut [Vec<f64>], rng: &mut Rng) {
+        let mutation = self.settings.of(&MUTATION);
+        let range = self.settings.of(&GENE_RANGE);
+        let progress = self.generation as f64 / self.settings.of(&GENERATIONS);
+        let reach = (1.0 - progress).max(0.0).powi(2);
         for gene in children.iter_mut().flatten() {
             if rng.random_bool(mutation) {
                 let end = if rng.random() { range } else { -range };
                 *gene += (end - *gene) * reach * rng.random::<f64>();
             }
         }
-        Some(children)
     }
 }
 
@@ -151,7 +173,7 @@ impl Default for Search {
 struct Stored {
     settings: BTreeMap<String, f64>,
     generation: u64,
-    members: Vec<Member>,
+    members: Vec<Chromosome>,
 }
 
 impl From<Search> for Stored {

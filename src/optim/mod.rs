@@ -3,10 +3,14 @@
 //! Throughout, w is the weights, P their number, E the mean loss, g its gradient, dw a step,
 //! e = target − output the N errors, and J the N × P derivatives of the outputs.
 //!
-//! An algorithm is one file in `methods` and one line in the list there. [`Optimizer`] gives all
-//! of them their live settings, weight decay, cancelling and stored form.
+//! An algorithm is one file in `algorithms` and one line in the list there. [`Optimizer`] gives all
+//! of them their live settings, weight decay, cancelling and stored form. Start with `objective`,
+//! `algorithm` and `algorithms/gdm.rs`. What several algorithms share lies beside them: `descent`
+//! and `line_search` for those that choose a direction; `damping`, `linear_system`, `fast` and
+//! `evidence` for those of the Levenberg-Marquardt family.
 
 mod algorithm;
+mod algorithms;
 mod batches;
 mod cholesky;
 mod damping;
@@ -16,28 +20,30 @@ mod fast;
 mod genetic;
 mod info;
 mod line_search;
-mod methods;
+mod linear_system;
+
 mod objective;
 mod optimizer;
 mod penalty;
 mod sample;
 mod settings;
 mod symmetric;
-mod system;
+
 #[cfg(test)]
 mod tests;
 mod vector;
 
-pub use genetic::Search;
-pub use info::{Info, all};
-pub use methods::br::GAMK;
-pub use objective::{Objective, Point, Work};
-pub use optimizer::{Optimizer, Outcome};
-pub use sample::Sample;
-pub use settings::MIN_GAIN;
-pub use vector::dot;
+pub use self::algorithms::all;
+pub use self::algorithms::br::GAMK;
+pub use self::genetic::Search;
+pub use self::info::Info;
+pub use self::objective::{Objective, Point, Work};
+pub use self::optimizer::{Optimizer, Outcome};
+pub use self::sample::Sample;
+pub use self::settings::MIN_GAIN;
+pub use self::vector::dot;
 
 /// Every name that [`Optimizer::figures`] can give.
-pub const FIGURES: &[&str] = &[GAMK, methods::br::SSX, descent::STEP_LENGTH];
+pub const FIGURES: &[&str] = &[GAMK, algorithms::br::SSX, descent::STEP_LENGTH];
 
 type Rng = rand::rngs::Xoshiro256PlusPlus;

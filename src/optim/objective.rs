@@ -11,12 +11,15 @@ use crate::cancel::{CancelToken, Cancelled};
 /// Every algorithm works with the required methods alone. The others let the damped methods do
 /// less arithmetic.
 pub trait Objective {
+    /// How many parts the loss is a mean of. Batches and samples count them from 0.
     fn rows(&self) -> usize;
     /// The N for which Jᵀe = −(N/2)·g and the Gauss-Newton Hessian is (2/N)·JᵀJ, under any loss.
     fn error_count(&self) -> usize;
+    /// False under cross-entropy.
     fn is_squared_error(&self) -> bool;
     /// The algorithms' own long loops report and are cancelled through this.
     fn token(&self) -> &CancelToken;
+    /// E at `w`.
     fn loss(&mut self, w: &[f64]) -> Result<f64, Cancelled>;
     /// Overwrites `gradient` and returns the loss.
     fn gradient(&mut self, w: &[f64], gradient: &mut [f64]) -> Result<f64, Cancelled>;
@@ -56,11 +59,11 @@ pub trait Objective {
 
     /// For each row, a positive number to which its chance of being sampled is to be proportional.
     /// None if the rows depend on each other, and so cannot be sampled.
-    fn prominence(&self) -> Option<Vec<f64>> {
+    fn importance(&self) -> Option<Vec<f64>> {
         None
     }
 
-    /// The same loss over a sample of the rows, if they have a [`Self::prominence`].
+    /// The same loss over a sample of the rows, if they have a [`Self::importance`].
     fn over(&self, _sample: &Sample) -> Option<Box<dyn Objective>> {
         None
     }
@@ -88,9 +91,16 @@ pub struct Point {
 }
 
 impl Point {
+    /// Takes a pass for the loss and the gradient.
     pub fn at(weights: Vec<f64>, objective: &mut dyn Objective) -> Result<Point, Cancelled> {
         let mut gradient = vec![0.0; weights.len()];
         let loss = objective.gradient(&weights, &mut gradient)?;
         Ok(Point { weights, loss, gradient })
+    }
+
+    /// The most that any weight differs from those in `before`.
+    pub fn movement_from(&self, before: &[f64]) -> f64 {
+        let moves = before.iter().zip(&self.weights).map(|(old, new)| (new - old).abs());
+        moves.fold(0.0, f64::max)
     }
 }

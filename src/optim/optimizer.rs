@@ -5,16 +5,18 @@ use std::mem::take;
 
 use serde::{Deserialize, Serialize};
 
-use super::algorithm::{Epoch, Move, Probe, penalised_gradient};
-use super::methods::Method;
+use super::algorithm::{Epoch, Evaluation, Move, penalised_gradient};
+use super::algorithms::AnyAlgorithm;
 use super::settings::{DECAY, Settings};
 use super::vector::norm;
 use super::{Info, Objective, Point, Rng, damping};
 use crate::cancel::Cancelled;
 use crate::knob::{Knob, KnobError, Setting};
 
+/// How an attempt at an epoch ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
+    /// The weights have changed.
     Moved,
     /// The step was no good. The weights are unchanged, but the epoch counts.
     Refused,
@@ -24,21 +26,33 @@ pub enum Outcome {
     NoStep,
 }
 
+impl Outcome {
+    /// Whether no epoch was taken, and another attempt would fare no better.
+    pub fn is_stuck(self) -> bool {
+        matches!(self, Self::MuLimit | Self::NoStep)
+    }
+}
+
+/// Any algorithm, ready to take its next step.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(into = "Stored", try_from = "Stored")]
 pub struct Optimizer {
-    method: Method,
+    algorithm: AnyAlgorithm,
     settings: Settings,
 }
 
 impl Optimizer {
     /// Default settings. The state fills itself in at the first step.
     pub fn new(info: &'static Info) -> Optimizer {
-        Self { method: Method::start(info), settings: Settings::new(info.name, info.knobs) }
+        Self {
+            algorithm: AnyAlgorithm::start(info),
+            settings: Settings::new(info.name, info.knobs),
+        }
     }
 
+    /// Which algorithm it is.
     pub fn info(&self) -> &'static Info {
-        self.method.info()
+        self.algorithm.info()
     }
 
     /// The value of a knob now, as the algorithm has adapted it.
@@ -52,7 +66,7 @@ impl Optimizer {
         self.settings.set(knob, value)?;
         let changed = |knob: &Knob| self.get(&knob.name) != before.get(&knob.name);
         // Under another decay the remembered gradients are those of another function.
-        if changed(&DECAY) || self.method.starting_knobs().iter().any(changed) {
+        if changed(&DECAY) || self.algorithm.starting_knobs().iter().any(changed) {
             self.forget();
         }
         Ok(())
@@ -63,13 +77,14 @@ impl Optimizer {
         self.settings.hold(knob, held)
     }
 
+    /// Each with its value now, as a viewer shows them.
     pub fn settings(&self) -> Vec<Setting> {
         self.settings.list()
     }
 
     /// Drops the state and keeps the settings: for when the weights or the rows have been replaced.
     pub fn forget(&mut self) {
-        self.method = Method::start(self.info());
+        self.algorithm = AnyAlgorithm::start(self.info());
     }
 
     /// Makes a step possible again after [`Outcome::MuLimit`], and does nothing otherwise.
@@ -85,17 +100,14 @@ impl Optimizer {
 
     /// The norm of the gradient of what is being minimised, penalty included.
     pub fn gradient_norm(&self, point: &Point) -> f64 {
-        let own = self.method.own_gradient(point);
-        norm(
-            own.or_else(|| penalised_gradient(point, self.decay()))
-                .as_ref()
-                .unwrap_or(&point.gradient),
-        )
+        let own = self.algorithm.own_gradient(point);
+        let penalised = own.or_else(|| penalised_gradient(point, self.decay()));
+        norm(penalised.as_ref().unwrap_or(&point.gradient))
     }
 
     /// The algorithm's own columns of the history, as of its last step.
     pub fn figures(&self) -> Vec<(&'static str, f64)> {
-        self.method.figures()
+        self.algorithm.figures()
     }
 
     /// Takes one epoch. If it is cancelled, `self`, `point` and `rng` are as they were.
@@ -108,13 +120,18 @@ impl Optimizer {
         if point.gradient.len() != point.weights.len() {
             *point = Point::at(point.weights.clone(), objective)?;
         }
-        let (decay, before) = (self.decay(), self.method.clone());
+        let decay = self.decay();
+        let before = self.algorithm.clone();
         let mut epoch = Epoch { objective, decay, settings: self.settings, rng: rng.clone() };
-        let from = Probe::new(take(point), decay);
-        let result = self.method.step(&from, &mut epoch);
+        let from = Evaluation::new(take(point), decay);
+        let result = self.algorithm.step(&from, &mut epoch);
         *point = from.point;
-        let taken = result.inspect_err(|Cancelled| self.method = before)?;
-        (self.settings, *rng) = (epoch.settings, epoch.rng);
+        if result.is_err() {
+            self.algorithm = before;
+        }
+        let taken = result?;
+        self.settings = epoch.settings;
+        *rng = epoch.rng;
         Ok(match taken {
             Move::To(reached) => {
                 *point = reached.point;
@@ -137,16 +154,16 @@ impl Optimizer {
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Optimizer", deny_unknown_fields)]
 struct Stored {
-    algorithm: Method,
+    algorithm: AnyAlgorithm,
     settings: BTreeMap<String, f64>,
     held: Vec<String>,
 }
 
 impl From<Optimizer> for Stored {
-    fn from(Optimizer { method, settings }: Optimizer) -> Self {
+    fn from(Optimizer { algorithm, settings }: Optimizer) -> Self {
         let held = settings.list().into_iter().filter(|setting| setting.held);
         let held = held.map(|setting| setting.knob.name.into_owned()).collect();
-        Self { algorithm: method, settings: settings.by_name(), held }
+        Self { algorithm, settings: settings.by_name(), held }
     }
 }
 
@@ -160,6 +177,6 @@ impl TryFrom<Stored> for Optimizer {
         }
         settings.set_by_name(&stored.settings)?;
         stored.held.iter().try_for_each(|name| settings.hold(name, true))?;
-        Ok(Self { method: stored.algorithm, settings })
+        Ok(Self { algorithm: stored.algorithm, settings })
     }
 }

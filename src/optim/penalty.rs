@@ -11,6 +11,7 @@ pub struct Penalty {
 }
 
 impl Penalty {
+    /// The same decay for each of this many weights.
     pub fn uniform(decay: f64, weights: usize) -> Self {
         Self { decay, metric: vec![1.0; weights] }
     }

@@ -1,6 +1,6 @@
 //! Rows drawn at random to stand for all of them.
 //!
-//! A row's chance follows its prominence, and its weight in the sample undoes that chance, so a
+//! A row's chance follows its importance, and its weight in the sample undoes that chance, so a
 //! mean over the sample estimates the mean over all rows without bias. The draws are stratified:
 //! one from each of as many equal stretches of the table, so no part of a sorted table is missed.
 
@@ -24,26 +24,29 @@ impl Sample {
     }
 }
 
-/// The running total of the rows' prominence.
+/// The running total of the rows' importance.
 #[derive(Debug)]
 pub struct Sampler {
     totals: Vec<f64>,
 }
 
 impl Sampler {
-    pub fn new(mut prominence: Vec<f64>) -> Self {
+    /// From each row's importance, which must be positive.
+    pub fn new(mut importance: Vec<f64>) -> Self {
         let mut total = 0.0;
-        for score in &mut prominence {
+        for score in &mut importance {
             total += *score;
             *score = total;
         }
-        Self { totals: prominence }
+        Self { totals: importance }
     }
 
+    /// How many rows it draws from.
     pub fn rows(&self) -> usize {
         self.totals.len()
     }
 
+    /// `count` rows, each with a chance in proportion to its importance.
     pub fn draw(&self, count: usize, rng: &mut Rng) -> Sample {
         let last = self.rows() - 1;
         let mean = self.totals[last] / self.rows() as f64;
@@ -66,4 +69,17 @@ impl Sampler {
 /// One random place in each of `count` equal stretches of `0..length`.
 fn stratified(count: usize, length: f64, rng: &mut Rng) -> impl Iterator<Item = f64> {
     (0..count).map(move |stretch| (stretch as f64 + rng.random::<f64>()) * length / count as f64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn draws_follow_the_importance_and_factors_undo_it() {
+        let mut rng = <Rng as rand::SeedableRng>::seed_from_u64(1);
+        let sample = Sampler::new(vec![1.0, 4.0, 1.0]).draw(6, &mut rng);
+        assert_eq!(sample.rows, [0, 1, 1, 1, 1, 2]);
+        assert_eq!(sample.factors, [2.0, 0.5, 0.5, 0.5, 0.5, 2.0]);
+    }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::knob::{self, Knob, KnobError, Setting, Step};
 
+/// Weight decay. An algorithm only lists it: [`super::Optimizer`] applies it.
 pub const DECAY: Knob =
     Knob::new("decay", 0.0, [0.0, 1e3], Step::Ladder, "Minimise mean loss + decay × Σ weight²");
 
@@ -17,12 +18,15 @@ pub const MIN_GAIN: Knob = Knob::new(
     "A validation loss that beats the best by less than this share counts towards max_fail",
 );
 
+/// For the algorithms that remember their last step.
 pub const MOMENTUM: Knob = fraction("momentum", 0.9, "The share of the last step that carries on");
 
+/// The setting `lr`, with an algorithm's own default and help.
 pub const fn learning_rate(default: f64, help: &'static str) -> Knob {
     Knob::new("lr", default, [1e-15, 1e9], Step::Ladder, help)
 }
 
+/// The learning rate of plain gradient descent.
 pub const LR: Knob = learning_rate(0.01, "Learning rate: the step per unit of gradient");
 
 /// A factor that must stay below 1.
@@ -30,9 +34,11 @@ pub const fn fraction(name: &'static str, default: f64, help: &'static str) -> K
     Knob::new(name, default, [0.0, 0.9999], Step::TowardsOne, help)
 }
 
-const MOST_KNOBS: usize = 8;
+/// The most settings that one algorithm may have.
+pub const MOST_KNOBS: usize = 8;
 
-/// A plain value with no heap behind it, so that a step can work on a copy at no cost.
+/// The values of an algorithm's settings. It has no heap behind it, so that a step can work on a
+/// copy at no cost.
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     owner: &'static str,
@@ -48,6 +54,7 @@ impl Settings {
         Self { owner, knobs, values, held: [false; MOST_KNOBS] }
     }
 
+    /// None if there is no setting of just this name.
     pub fn get(&self, name: &str) -> Option<f64> {
         self.place(name).map(|at| self.values[at])
     }
@@ -57,6 +64,7 @@ impl Settings {
         self.values[self.own_place(knob)]
     }
 
+    /// Whether the user has stopped the algorithm from adapting it.
     pub fn is_held(&self, knob: &Knob) -> bool {
         self.held[self.own_place(knob)]
     }
@@ -69,7 +77,7 @@ impl Settings {
         }
     }
 
-    /// The user's change.
+    /// The user's change, which is refused if it is out of range.
     pub fn set(&mut self, name: &str, value: f64) -> Result<(), KnobError> {
         let knob = knob::find(self.knobs, name, self.owner)?;
         self.values[self.own_place(knob)] = knob.check(value)?;
@@ -83,6 +91,7 @@ impl Settings {
         Ok(())
     }
 
+    /// Each with its value, as a viewer shows them.
     pub fn list(&self) -> Vec<Setting> {
         let knobs = self.knobs.iter().cloned().zip(self.values).zip(self.held);
         knobs.map(|((knob, value), held)| Setting { knob, value, held }).collect()
@@ -93,6 +102,7 @@ impl Settings {
         self.knobs.iter().map(|knob| knob.name.to_string()).zip(self.values).collect()
     }
 
+    /// Takes back what [`Self::by_name`] gave, and checks each value.
     pub fn set_by_name(&mut self, values: &BTreeMap<String, f64>) -> Result<(), KnobError> {
         values.iter().try_for_each(|(name, &value)| self.set(name, value))
     }

@@ -13,18 +13,22 @@ pub struct Symmetric {
 
 impl Symmetric {
     /// Becomes diagonal·I, unless it has `size` rows already.
-    pub fn fit(&mut self, size: usize, diagonal: f64) {
+    pub fn start_if_stale(&mut self, size: usize, diagonal: f64) {
         if self.entries.len() != size * size {
             self.entries = vec![0.0; size * size];
             self.add_to_diagonal(diagonal);
         }
     }
 
+    /// Adds value·I.
     pub fn add_to_diagonal(&mut self, value: f64) {
         let size = self.entries.len().isqrt();
-        self.entries.iter_mut().step_by(size + 1).for_each(|entry| *entry += value);
+        for entry in self.entries.iter_mut().step_by(size + 1) {
+            *entry += value;
+        }
     }
 
+    /// The product with a vector.
     pub fn times(&self, vector: &[f64]) -> Vec<f64> {
         self.entries.chunks_exact(vector.len()).map(|row| dot(row, vector)).collect()
     }

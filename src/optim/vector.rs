@@ -1,9 +1,10 @@
 //! Arithmetic on vectors as long as the weights.
 
-/// Eight running sums let the compiler use vector instructions, in an order that is the same on
-/// every processor.
+/// a·b. Eight running sums let the compiler use vector instructions, in an order that is the same
+/// on every processor.
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let (a_blocks, a_rest) = a.as_chunks::<8>();
+    let (b_blocks, b_rest) = b.as_chunks::<8>();
     let mut sums = [0.0; 8];
     for (a, b) in a_blocks.iter().zip(b_blocks) {
         sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
@@ -11,10 +12,12 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }
 
+/// ‖a‖²
 pub fn squared_norm(a: &[f64]) -> f64 {
     dot(a, a)
 }
 
+/// ‖a‖
 pub fn norm(a: &[f64]) -> f64 {
     squared_norm(a).sqrt()
 }
@@ -31,7 +34,9 @@ pub fn plus(a: &[f64], factor: f64, b: &[f64]) -> Vec<f64> {
 
 /// a += factor·b
 pub fn add(a: &mut [f64], factor: f64, b: &[f64]) {
-    a.iter_mut().zip(b).for_each(|(a, b)| *a += factor * b);
+    for (a, b) in a.iter_mut().zip(b) {
+        *a += factor * b;
+    }
 }
 
 /// Unlike `f64::signum`, zero at zero.
@@ -40,7 +45,7 @@ pub fn sign(x: f64) -> f64 {
 }
 
 /// Starts a per-weight memory afresh unless it has an entry for each of the gradient's.
-pub fn fit<T>(memory: &mut Vec<T>, gradient: &[f64], start: impl Fn(f64) -> T) {
+pub fn start_if_stale<T>(memory: &mut Vec<T>, gradient: &[f64], start: impl Fn(f64) -> T) {
     if memory.len() != gradient.len() {
         *memory = gradient.iter().copied().map(start).collect();
     }

@@ -16,12 +16,13 @@ mod system;
 mod update;
 
 pub use self::forecast::{
-    Forecast, Forecaster, Members, Outline, Past, Power, Residuals, Training, find_period, spaced,
+    Forecast, ForecastSpec, Forecaster, Members, Past, Power, Residuals, Training, find_period,
+    spaced,
 };
 pub use self::model::SeriesModel;
 pub use self::spread::Spread;
 pub use self::statistics::{autocorrelation, range};
 pub use self::system::{
-    Form, Given, MOST_DELAY, Problem, Recipe, Search, Signals, Simulator, Stretch, System, Tap,
-    warm_up_for,
+    Form, MOST_DELAY, Problem, Recipe, RecipeSearch, RecipeSpec, Signals, Simulator, Stretch,
+    System, Tap, warm_up_for,
 };

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Forecaster, Simulator, Tap};
 use crate::net::Net;
 
+/// The trained result of `--simulate` or `--horizon`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[expect(clippy::large_enum_variant, reason = "a model holds just one")]
 pub enum SeriesModel {
@@ -24,6 +25,7 @@ impl SeriesModel {
         }
     }
 
+    /// How many columns it predicts.
     pub fn targets(&self) -> usize {
         match self {
             Self::Simulator(own) => own.arx.wiring.outputs,
@@ -31,7 +33,7 @@ impl SeriesModel {
         }
     }
 
-    /// Each member's, or each target's.
+    /// The net of each member, or of each target.
     pub fn nets(&self) -> Vec<&Net> {
         match self {
             Self::Simulator(own) => own.members.iter().map(|member| &member.net).collect(),
@@ -65,20 +67,18 @@ impl SeriesModel {
                 let wiring = &own.members[0].wiring;
                 let states = (1..=wiring.states).map(|state| format!("state {state}"));
                 let signals: Vec<String> = targets.iter().cloned().chain(states).collect();
-                [
-                    [named(&wiring.feedback, &signals), named(&wiring.drive, inputs)].concat(),
-                    signals,
-                ]
+                let mut taps = named(&wiring.feedback, &signals);
+                taps.extend(named(&wiring.drive, inputs));
+                [taps, signals]
             }
             Self::Forecasters(all) => {
                 let linear = &all[0].members.linear;
                 let mut taps = named(&linear.drive, inputs);
                 if taps.is_empty() {
                     let lags = linear.autoregression.lags.iter().chain(&[1]);
-                    taps.extend(
-                        lags.take(linear.feature_count())
-                            .map(|&delay| Tap { source: 0, delay }.named(&targets[0])),
-                    );
+                    for &delay in lags.take(linear.feature_count()) {
+                        taps.push(Tap { source: 0, delay }.named(&targets[0]));
+                    }
                 }
                 [taps, targets[..1].into()]
             }

@@ -35,7 +35,9 @@ impl Moments {
         for row in rows {
             let values = chunk.col_as_slice_mut(filled);
             fill(row, values);
-            filled += usize::from(values.iter().all(|value| value.is_finite()));
+            if values.iter().all(|value| value.is_finite()) {
+                filled += 1;
+            }
             if filled == CHUNK_ROWS {
                 moments.add(&chunk, std::mem::take(&mut filled));
             }
@@ -50,10 +52,12 @@ impl Moments {
         self.rows += rows;
     }
 
+    /// How many rows went into the sums.
     pub fn rows(&self) -> usize {
         self.rows
     }
 
+    /// Least squares for the column `target` on `columns`.
     pub fn fit(&self, target: usize, columns: &[usize]) -> Regression {
         self.shrunk_fit(target, columns, RIDGE)
     }
@@ -92,5 +96,21 @@ impl Regression {
     pub fn bic(&self) -> f64 {
         let n = self.rows as f64;
         n * self.variance.ln() + self.slopes.len() as f64 * n.ln()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_is_fitted_past_a_row_with_a_gap() {
+        // y = 0.5 + 1.5·x leaves the residuals 0.5, −1 and 0.5.
+        let rows = [[1.0, 0.0, 1.0], [1.0, 1.0, 1.0], [1.0, f64::NAN, 9.0], [1.0, 2.0, 4.0]];
+        let moments = Moments::of(3, rows.iter(), |row, values| values.copy_from_slice(row));
+        let Regression { slopes, variance, rows } = moments.fit(2, &[0, 1]);
+        assert_eq!(rows, 3);
+        assert!((slopes[0] - 0.5).abs() < 1e-9 && (slopes[1] - 1.5).abs() < 1e-9);
+        assert!((variance - 0.5).abs() < 1e-9);
     }
 }

@@ -53,6 +53,7 @@ impl Spread {
         Self { first: rms, growth: 0.0, freedom: (rows as f64 / 10.0).max(2.0) }
     }
 
+    /// Whether a stored one's numbers are within their ranges.
     pub fn is_sound(&self) -> bool {
         (0.0..f64::INFINITY).contains(&self.first)
             && (0.0..=1.0).contains(&self.growth)

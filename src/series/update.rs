@@ -1,9 +1,9 @@
 //! Brings a net of the next row up to date with newer rows, by fitting its output layer again.
 //!
-//! More epochs would learn the noise, as no rows are left to stop on. The output weights are instead
-//! a ridge regression, drawn towards either the weights that they had or repeating the last value,
-//! and as strongly as predicts each row best from the others. After a shift in level, plain least
-//! squares would explain the jump by the noise before it, and then explode.
+//! More epochs would learn the noise, as no rows are left to stop on. The output weights are
+//! instead a ridge regression, drawn towards either the weights that they had or repeating the last
+//! value, and as strongly as predicts each row best from the others. After a shift in level, plain
+//! least squares would explain the jump by the noise before it, and then explode.
 
 use faer::{Mat, MatRef};
 
@@ -16,8 +16,9 @@ const MOST_ROWS: usize = 20_000;
 const MOST_FEATURES: usize = 400;
 
 impl Net {
-    /// `last_values` has, for each output, the input that holds its latest value and the weight that
-    /// would repeat it. None unless the outputs are linear in the inputs and any hidden units.
+    /// The net with its output layer fitted to these rows; none unless the outputs are linear in
+    /// the inputs and any hidden units. `last_values` has, for each output, the input that holds
+    /// its latest value and the weight that would repeat it.
     pub fn updated(
         &self,
         inputs: MatRef<f64>,
@@ -80,36 +81,61 @@ impl Ridge {
     /// The weights and the bias, under whichever prior and penalty has the least mean absolute
     /// leave-one-out error.
     fn fit(&self, values: &[f64], priors: [Vec<f64>; 2]) -> (Vec<f64>, f64) {
-        let rows = values.len();
         let mut fits = Vec::new();
         for prior in priors {
-            let left = self.residuals(values, &prior);
-            let centre = mean(&left);
-            let shares = product_with_vector(self.u.transpose(), &left);
+            let residuals = self.residuals(values, &prior);
+            let shares = product_with_vector(self.u.transpose(), &residuals);
             for power in (-12..=4).rev() {
                 let penalty = (self.s[0].powi(2) + 1e-100) * 10f64.powi(power);
-                let kept: Vec<f64> = self.s.iter().map(|s| s * s / (s * s + penalty)).collect();
-                let mut errors: Vec<f64> = left.iter().map(|value| value - centre).collect();
-                let mut leverages = vec![1.0 / rows as f64; rows];
-                let mut weights = prior.clone();
-                for (k, kept) in kept.iter().enumerate() {
-                    for (row, u) in self.u.col_as_slice(k).iter().enumerate() {
-                        errors[row] -= u * kept * shares[k];
-                        leverages[row] += u * u * kept;
-                    }
-                    let step = shares[k] * self.s[k] / (self.s[k].powi(2) + penalty);
-                    weights
-                        .iter_mut()
-                        .zip(self.v.col_as_slice(k))
-                        .for_each(|(w, v)| *w += step * v);
-                }
-                let left_out =
-                    errors.iter().zip(&leverages).map(|(e, h)| e.abs() / (1.0 - h).max(1e-9));
-                fits.push((left_out.sum::<f64>(), weights));
+                let error = self.leave_one_out_error(&residuals, &shares, penalty);
+                fits.push((error, self.weights(&prior, &shares, penalty)));
             }
         }
-        let (_, weights) = fits.swap_remove(least(fits.iter().map(|fit| fit.0)));
+        let (_, weights) = fits.swap_remove(least(fits.iter().map(|(error, _)| *error)));
         let bias = mean(&self.residuals(values, &weights));
         (weights, bias)
+    }
+
+    /// The prior's weights, moved towards least squares. `shares` is Uᵀ times the prior's
+    /// residuals.
+    fn weights(&self, prior: &[f64], shares: &[f64], penalty: f64) -> Vec<f64> {
+        let mut weights = prior.to_vec();
+        for (k, s) in self.s.iter().enumerate() {
+            let step = shares[k] * s / (s.powi(2) + penalty);
+            for (weight, v) in weights.iter_mut().zip(self.v.col_as_slice(k)) {
+                *weight += step * v;
+            }
+        }
+        weights
+    }
+
+    /// The summed absolute error that those weights would make on each row, were it left out.
+    fn leave_one_out_error(&self, residuals: &[f64], shares: &[f64], penalty: f64) -> f64 {
+        let centre = mean(residuals);
+        let mut errors: Vec<f64> = residuals.iter().map(|value| value - centre).collect();
+        let mut leverages = vec![1.0 / errors.len() as f64; errors.len()];
+        for (k, s) in self.s.iter().enumerate() {
+            let kept = s * s / (s * s + penalty);
+            for (row, u) in self.u.col_as_slice(k).iter().enumerate() {
+                errors[row] -= u * kept * shares[k];
+                leverages[row] += u * u * kept;
+            }
+        }
+        errors.iter().zip(&leverages).map(|(e, h)| e.abs() / (1.0 - h).max(1e-9)).sum()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_exact_recurrence_replaces_stale_weights() {
+        let stale = r#"{"layers": [{"activation": "purelin", "weights": [[-3]], "biases": [7]}]}"#;
+        let stale: Net = serde_json::from_str(stale).unwrap();
+        let inputs = Mat::from_fn(20, 1, |row, _| (row as f64).sin());
+        let targets = Mat::from_fn(20, 1, |row, _| 0.5 * inputs[(row, 0)] + 2.0);
+        let net = stale.updated(inputs.as_ref(), targets.as_ref(), &[(0, 1.0)]).unwrap();
+        assert!((net.weights[0] - 0.5).abs() < 1e-9 && (net.weights[1] - 2.0).abs() < 1e-9);
     }
 }

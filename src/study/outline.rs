@@ -75,8 +75,7 @@ impl Outline {
     }
 
     pub fn parse(text: &str, origin: &str) -> Result<(Scenario, Method), FileError> {
-        let Self { title, about, data, network, training, study } =
-            stored::from_ron(text, origin)?;
+        let Self { title, about, data, network, training, study } = stored::from_ron(text, origin)?;
         Ok((Scenario { title, about, data, network, training }, study))
     }
 

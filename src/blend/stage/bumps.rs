@@ -37,7 +37,9 @@ impl Profile {
             || match self {
                 Self::Gaussian => squares.iter_mut().for_each(|r2| *r2 = decay(*r2)),
                 Self::Peaked => {
-                    squares.iter_mut().for_each(|r2| *r2 = decay((*r2 + Self::TIP).sqrt()));
+                    for r2 in squares.iter_mut() {
+                        *r2 = decay((*r2 + Self::TIP).sqrt());
+                    }
                 }
             },
         );
@@ -70,6 +72,7 @@ fn decay(x: f64) -> f64 {
 }
 
 impl Bumps {
+    /// A column of responses for each unit.
     pub fn apply(&self, rows: MatRef<f64>) -> Mat<f64> {
         let width = self.gains.len();
         let points = Mat::from_fn(rows.nrows(), width, |row, a| rows[(row, a)] * self.gains[a]);
@@ -81,13 +84,14 @@ impl Bumps {
         responses
     }
 
+    /// Whether it is finite, and made for rows of this width.
     pub(super) fn takes(&self, width: usize) -> bool {
         let fits = |row: &Vec<f64>| row.len() == width && row.iter().all(|x| x.is_finite());
         fits(&self.gains) && self.centres.iter().all(fits)
     }
 }
 
-/// From each row of `a` to each row of `b`, as ‖a‖² + ‖b‖² − 2·a·b.
+/// The squared distance from each row of `a` to each row of `b`, as ‖a‖² + ‖b‖² − 2·a·b.
 pub fn squared_distances(a: MatRef<f64>, b: MatRef<f64>) -> Mat<f64> {
     let lengths = |rows: MatRef<f64>| -> Vec<f64> {
         rows.row_iter().map(|row| row.iter().map(|x| x * x).sum()).collect()

@@ -17,11 +17,13 @@ pub struct Curve {
 }
 
 impl Curve {
+    /// The curve's value at `x`.
     pub fn at(&self, x: f64) -> f64 {
         let (bin, share) = position(&self.knots, x);
         self.values[bin] + share * (self.values[bin + 1] - self.values[bin])
     }
 
+    /// Whether it is whole and finite, and its column is within this width.
     pub(super) fn takes(&self, width: usize) -> bool {
         self.column < width
             && self.knots.len() >= 2

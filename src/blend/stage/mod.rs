@@ -1,4 +1,6 @@
-//! What a member makes of the features before its net sees them.
+//! What a member makes of the features before its net sees them: a [`Stage`], or a few in turn.
+//!
+//! The kinds that are fitted to the rows have a file each.
 
 mod bumps;
 mod curves;

@@ -26,16 +26,18 @@ pub struct Warp {
 }
 
 impl Warp {
-    /// There must be a row.
+    /// Chooses each column's stages. There must be a row.
     pub fn fit(rows: MatRef<f64>) -> Self {
         Self { columns: (0..rows.ncols()).map(|column| stages_for(rows, column)).collect() }
     }
 
+    /// Takes each column through its stages.
     pub fn apply(&self, rows: MatRef<f64>) -> Mat<f64> {
         let cell = |row, column: usize| self.columns[column].apply(rows[(row, column)]);
         Mat::from_fn(rows.nrows(), rows.ncols(), cell)
     }
 
+    /// Whether it is sound, and made for rows of this width.
     pub(super) fn takes(&self, width: usize) -> bool {
         self.columns.len() == width && self.columns.iter().all(|stages| stages.is_sound())
     }
@@ -50,7 +52,9 @@ fn stages_for(rows: MatRef<f64>, column: usize) -> Vec<Stage> {
         return vec![Stage::Affine(Affine { gain, offset: mean(values) })];
     }
     let mut stages = Vec::from_iter(bend(&values).map(Stage::SoftClip));
-    values.iter_mut().for_each(|value| *value = stages.apply(*value));
+    for value in values.iter_mut() {
+        *value = stages.apply(*value);
+    }
     let gain = standard_deviation(&values).max(f64::MIN_POSITIVE);
     stages.push(Stage::Affine(Affine { gain, offset: mean(values) }));
     stages.push(Stage::SoftClip(FAR_OUT));
@@ -59,7 +63,11 @@ fn stages_for(rows: MatRef<f64>, column: usize) -> Vec<Stage> {
 
 /// The bend that evens out some sorted values, if they are skewed.
 fn bend(sorted: &[f64]) -> Option<SoftClip> {
-    let side = Some(skewness(sorted)).filter(|skew| skew.abs() > SKEWED)?.signum();
+    let skew = skewness(sorted);
+    if skew.abs() <= SKEWED || skew.is_nan() {
+        return None;
+    }
+    let side = skew.signum();
     let end = if side > 0.0 { sorted[0] } else { sorted[sorted.len() - 1] };
     let gaps =
         crate::stats::sorted(sorted.iter().map(|x| (x - end).abs()).filter(|&gap| gap > 0.0));

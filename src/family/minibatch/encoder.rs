@@ -13,9 +13,10 @@ use super::kernel::Parameters;
 use crate::blend::{Curve, is_graded, position, sorted_sample};
 
 const CURVES: usize = 2;
-/// Of a curve. A larger one starts as more noise than a small table can unlearn.
+/// The size of a new curve. A larger one starts as more noise than a small table can unlearn.
 const STARTING_SIZE: f32 = 0.3;
 
+/// The curves of every graded column.
 pub struct Encoder {
     /// Each encoded column, with its knots.
     columns: Vec<(usize, Vec<f64>)>,
@@ -57,6 +58,7 @@ impl Encoder {
         encoder
     }
 
+    /// The columns that are encoded.
     pub fn column_count(&self) -> usize {
         self.columns.len()
     }
@@ -84,6 +86,7 @@ impl Encoder {
         places
     }
 
+    /// Writes one row's value on every curve.
     #[inline(always)]
     pub fn encode(&self, places: &[Place], features: &mut [f32]) {
         for (place, features) in places.iter().zip(features.as_chunks_mut::<CURVES>().0) {
@@ -107,7 +110,8 @@ impl Encoder {
         }
     }
 
-    /// Makes that the gradient by the rises, each of which is part of every value from its own on.
+    /// Turns the gradient by the values into that by the rises, each of which is part of every
+    /// value from its own on.
     #[inline(always)]
     pub fn finish_gradient(&mut self) {
         for column in self.rises.gradient.chunks_exact_mut(self.most_knots * CURVES) {
@@ -115,12 +119,14 @@ impl Encoder {
         }
     }
 
+    /// Takes Adam's step on the rises.
     #[inline(always)]
     pub fn update(&mut self, rate: f32, decay: f32) {
         self.rises.update(rate, decay);
         self.sum_rises();
     }
 
+    /// Brings the values at the knots up to date with the rises.
     #[inline(always)]
     pub fn sum_rises(&mut self) {
         self.values.copy_from_slice(self.rises.values.as_chunks().0);

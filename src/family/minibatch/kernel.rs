@@ -19,6 +19,7 @@ pub struct Aligned {
 }
 
 impl Aligned {
+    /// `count` zeros.
     pub fn zeros(count: usize) -> Self {
         let mut numbers = vec![0.0_f32; count + COLUMN_STEP];
         let start = numbers.as_ptr().align_offset(4 * COLUMN_STEP).min(COLUMN_STEP);
@@ -160,6 +161,7 @@ impl Parameters {
     const MEAN_DECAY: f32 = 0.9;
     const SQUARE_DECAY: f32 = 0.95;
 
+    /// `count` values of 0, with no history.
     pub fn zeros(count: usize) -> Self {
         let [values, gradient, mean, square] = [count; 4].map(Aligned::zeros);
         Self { values, gradient, mean, square }

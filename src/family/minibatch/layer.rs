@@ -1,4 +1,4 @@
-//! One dense layer in f32, with the room for a batch to pass through it.
+//! One dense layer in f32, with the memory for a batch to pass through it.
 
 use pulp::Simd;
 use rand::RngExt;
@@ -7,7 +7,7 @@ use rand_distr::StandardNormal;
 
 use super::kernel::{Aligned, COLUMN_STEP, Parameters, ROW_STEP, multiply, transpose};
 
-/// Its sizes are padded with zeros to suit the kernels.
+/// A layer whose sizes are padded with zeros to suit the kernels.
 pub struct Dense {
     pub inputs: usize,
     pub units: usize,
@@ -44,6 +44,7 @@ impl Dense {
         (self.inputs as f32).sqrt().recip()
     }
 
+    /// Draws the weights from a normal distribution of [`Self::weight_size`].
     pub fn randomise(&mut self, rng: &mut Xoshiro256PlusPlus) {
         let size = self.weight_size();
         for row in self.weights.values.chunks_exact_mut(self.width).take(self.inputs) {
@@ -72,7 +73,9 @@ impl Dense {
         multiply::<S, true>(simd, inputs, stride, deltas, &mut self.weights.gradient, self.width);
         self.biases.gradient.fill(0.0);
         for row in deltas.chunks_exact(self.width) {
-            self.biases.gradient.iter_mut().zip(row).for_each(|(sum, delta)| *sum += delta);
+            for (sum, delta) in self.biases.gradient.iter_mut().zip(row) {
+                *sum += delta;
+            }
         }
         transpose(&self.weights.values, self.width, &mut self.transposed, stride);
         let transposed = &self.transposed[..self.units * stride];
@@ -90,6 +93,8 @@ impl Dense {
 #[inline(always)]
 fn add_to_rows(rows: &mut [f32], terms: &[f32]) {
     for row in rows.chunks_exact_mut(terms.len()) {
-        row.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+        for (sum, term) in row.iter_mut().zip(terms) {
+            *sum += term;
+        }
     }
 }

@@ -3,6 +3,9 @@
 //! The recipe follows RealMLP (Holzmüller, Grinsztajn and Steinwart, 2024): weights move in
 //! proportion to their starting size, each feature has a scale that learns fast, and the rate rises
 //! and falls four times, in ever longer cycles. One net uses one thread.
+//!
+//! Start with [`fit`]. `network` has the passes, over each `layer` and the `encoder`; `kernel` has
+//! their arithmetic.
 
 mod encoder;
 mod kernel;
@@ -19,19 +22,19 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 
 use self::kernel::Parameters;
-use self::network::{Examples, Network};
-use super::holdout::Stopper;
+use self::network::{Examples, TrainingNet};
+use super::holdout::EarlyStopping;
 use super::task::{Fitted, Task};
 use crate::blend::{Member, Stage, Warp};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::net::Rows;
 
-/// At the top of a cycle.
+/// The learning rate at the top of a cycle.
 const RATE: f32 = 0.07;
 
 /// The size of a net, and how it is trained.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Design {
+pub struct Hyperparameters {
     /// Hidden layers: one or more.
     pub layers: usize,
     pub units: usize,
@@ -50,22 +53,22 @@ pub struct Design {
 }
 
 /// Trains a net; none if it cannot be trained.
-pub fn fit(design: Design, mut task: Task) -> Result<Option<Fitted>, Cancelled> {
+pub fn fit(hyper: Hyperparameters, mut task: Task) -> Result<Option<Fitted>, Cancelled> {
     let warp = Warp::fit(task.fit.inputs);
     let inputs = warp.apply(task.fit.inputs);
     let rows = Rows { inputs: inputs.as_ref(), ..task.fit };
-    let mut network = Network::new(design, rows, task.loss, &mut task.rng);
+    let mut network = TrainingNet::new(hyper, rows, task.loss, &mut task.rng);
     let examples = network.examples(rows);
     let inputs = warp.apply(task.holdout.rows.inputs);
     let held_out = network.examples(Rows { inputs: inputs.as_ref(), ..task.holdout.rows });
 
     let mut order: Vec<usize> = (0..task.fit.inputs.nrows()).collect();
-    let mut stopper = Stopper::new(task.holdout, task.loss);
-    for number in 1..=task.last_epoch.unwrap_or(design.epochs) {
+    let mut stopping = EarlyStopping::new(task.holdout, task.loss);
+    for number in 1..=task.last_epoch.unwrap_or(hyper.epochs) {
         order.shuffle(&mut task.rng);
         let outputs = pulp::Arch::new().dispatch(Epoch {
             number,
-            design,
+            hyper,
             network: &mut network,
             examples: &examples,
             held_out: &held_out,
@@ -73,25 +76,24 @@ pub fn fit(design: Design, mut task: Task) -> Result<Option<Fitted>, Cancelled> 
             rng: &mut task.rng,
             token: task.token,
         })?;
-        let loss = stopper.offer(number, outputs.as_ref(), || network.snapshot());
+        let loss = stopping.offer(number, outputs.as_ref(), || network.snapshot());
         (task.observe)(number, loss);
     }
-    Ok(stopper.finish().and_then(|(epoch, snapshot, answers)| {
-        let (curves, net) = network.export(&snapshot)?;
-        let mut stages = vec![Stage::Warp(warp)];
-        if !curves.is_empty() {
-            stages.push(Stage::Curves(curves));
-        }
-        Some(Fitted { member: Member::new(stages, net), epoch, answers })
-    }))
+    let Some((epoch, snapshot, answers)) = stopping.finish() else { return Ok(None) };
+    let Some((curves, net)) = network.export(&snapshot) else { return Ok(None) };
+    let mut stages = vec![Stage::Warp(warp)];
+    if !curves.is_empty() {
+        stages.push(Stage::Curves(curves));
+    }
+    Ok(Some(Fitted { member: Member::new(stages, net), epoch, answers }))
 }
 
 /// One pass over the rows, which gives the outputs on the held-out ones.
 struct Epoch<'a> {
     /// From 1.
     number: u64,
-    design: Design,
-    network: &'a mut Network,
+    hyper: Hyperparameters,
+    network: &'a mut TrainingNet,
     examples: &'a Examples,
     held_out: &'a Examples,
     order: &'a [usize],
@@ -105,11 +107,11 @@ impl WithSimd for Epoch<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
         let rows = self.order.len();
-        let batches = rows.div_ceil(self.design.batch);
+        let batches = rows.div_ceil(self.hyper.batch);
         for batch in 0..batches {
             self.token.check()?;
             let step = (self.number as usize - 1) * batches + batch + 1;
-            let progress = step as f32 / (self.design.epochs as usize * batches) as f32;
+            let progress = step as f32 / (self.hyper.epochs as usize * batches) as f32;
             let cycle = (1.0 - (TAU * (1.0 + 15.0 * progress).log2()).cos()) / 2.0;
             let batch = &self.order[batch * rows / batches..(batch + 1) * rows / batches];
             self.network.differentiate(simd, self.examples, batch, self.rng);

@@ -8,15 +8,16 @@ use rand::rngs::Xoshiro256PlusPlus;
 use super::encoder::{Encoder, Place};
 use super::kernel::{Aligned, COLUMN_STEP, Parameters, ROW_STEP, silu};
 use super::layer::Dense;
-use super::{Design, widen};
+use super::{Hyperparameters, widen};
 use crate::blend::Curve;
 use crate::net::{Activation, Layer, Loss, Net, Rows, Shape};
 
 /// The share of the rate at which biases learn.
 const BIAS_RATE: f32 = 0.1;
 
-pub struct Network {
-    design: Design,
+/// The parameters, and the memory for one batch.
+pub struct TrainingNet {
+    hyper: Hyperparameters,
     loss: Loss,
     /// The columns of the data.
     columns: usize,
@@ -43,29 +44,34 @@ pub struct Examples {
     weights: Vec<f32>,
 }
 
-impl Network {
+impl TrainingNet {
     /// The rows give the encodings their knots.
-    pub fn new(design: Design, rows: Rows, loss: Loss, rng: &mut Xoshiro256PlusPlus) -> Self {
+    pub fn new(
+        hyper: Hyperparameters,
+        rows: Rows,
+        loss: Loss,
+        rng: &mut Xoshiro256PlusPlus,
+    ) -> Self {
         let columns = rows.inputs.ncols();
-        let batch = design.batch.next_multiple_of(ROW_STEP);
-        let encoder = Encoder::new(rows.inputs, design.bins, rng);
+        let batch = hyper.batch.next_multiple_of(ROW_STEP);
+        let encoder = Encoder::new(rows.inputs, hyper.bins, rng);
         let mut layers = Vec::new();
         let mut inputs = columns + encoder.width();
         let width = inputs.next_multiple_of(COLUMN_STEP);
-        for _ in 0..design.layers {
-            let mut layer = Dense::new(inputs, design.units, batch);
+        for _ in 0..hyper.layers {
+            let mut layer = Dense::new(inputs, hyper.units, batch);
             layer.randomise(rng);
             layers.push(layer);
-            inputs = design.units;
+            inputs = hyper.units;
         }
         layers.push(Dense::new(inputs, rows.targets.ncols(), batch));
         let mut scales = Parameters::zeros(width);
         scales.values.fill(1.0);
         let widest = width.max(layers[0].width);
-        let kept = 1.0 - design.dropout;
+        let kept = 1.0 - hyper.dropout;
         let mask = |_| if rng.random::<f32>() < kept { kept.recip() } else { 0.0 };
         Self {
-            design,
+            hyper,
             loss,
             columns,
             batch,
@@ -79,6 +85,7 @@ impl Network {
         }
     }
 
+    /// Converts rows to f32, and finds each number's place among the knots.
     pub fn examples(&self, rows: Rows) -> Examples {
         let by_row = |matrix: MatRef<f64>| {
             matrix.row_iter().flat_map(|row| row.iter().map(|&x| x as f32)).collect()
@@ -89,19 +96,21 @@ impl Network {
             inputs: by_row(rows.inputs),
             places: self.encoder.places(rows.inputs),
             targets: by_row(rows.targets),
-            weights: (0..count).map(|row| rows.weights.map_or(1.0, |w| w[row] as f32)).collect(),
+            weights: (0..count).map(|row| rows.weight(row) as f32).collect(),
         }
     }
 
     /// The outputs for every row.
     #[inline(always)]
     pub fn predict<S: Simd>(&mut self, simd: S, examples: &Examples) -> Mat<f64> {
-        let mut outputs = Mat::zeros(examples.count, self.layers[self.design.layers].units);
+        let mut outputs = Mat::zeros(examples.count, self.layers[self.hyper.layers].units);
         for batch in Vec::from_iter(0..examples.count).chunks(self.batch) {
             self.forward(simd, examples, batch, None);
-            let last = &self.layers[self.design.layers];
+            let last = &self.layers[self.hyper.layers];
             for (&row, found) in batch.iter().zip(last.outputs.chunks_exact(last.width)) {
-                outputs.row_mut(row).iter_mut().zip(found).for_each(|(out, &y)| *out = y.into());
+                for (out, &y) in outputs.row_mut(row).iter_mut().zip(found) {
+                    *out = y.into();
+                }
             }
         }
         outputs
@@ -135,10 +144,10 @@ impl Network {
         let mut inputs = &*self.scaled;
         for (number, layer) in self.layers.iter_mut().enumerate() {
             layer.forward(simd, inputs, rows);
-            if number < self.design.layers {
+            if number < self.hyper.layers {
                 let outputs = &mut layer.outputs[..rows * layer.width];
                 silu(outputs, &mut layer.deltas);
-                if let Some(rng) = rng.as_mut().filter(|_| self.design.dropout > 0.0) {
+                if let Some(rng) = rng.as_mut().filter(|_| self.hyper.dropout > 0.0) {
                     let masks =
                         &self.masks[rng.random_range(0..self.masks.len() - outputs.len())..];
                     scale_by(&mut layer.deltas[..outputs.len()], masks);
@@ -152,7 +161,7 @@ impl Network {
     /// Gives the last layer the derivatives of the batch's mean loss, up to a constant factor.
     #[inline(always)]
     fn score(&mut self, examples: &Examples, batch: &[usize]) {
-        let last = &mut self.layers[self.design.layers];
+        let last = &mut self.layers[self.hyper.layers];
         last.deltas.fill(0.0);
         let rows =
             last.outputs.chunks_exact_mut(last.width).zip(last.deltas.chunks_exact_mut(last.width));
@@ -209,7 +218,7 @@ impl Network {
     /// Moves everything along the gradient. A `rate` of 1 would move each weight by its own size.
     #[inline(always)]
     pub fn update(&mut self, rate: f32) {
-        let Design { decay, sparsity, scale_rate, .. } = self.design;
+        let Hyperparameters { decay, sparsity, scale_rate, .. } = self.hyper;
         for layer in &mut self.layers {
             layer.weights.update(rate * layer.weight_size(), rate * decay);
             layer.biases.update(rate * BIAS_RATE, 0.0);
@@ -245,7 +254,7 @@ impl Network {
         let mut outline = Vec::new();
         let mut weights = Vec::new();
         for (number, layer) in self.layers.iter().enumerate() {
-            let is_hidden = number < self.design.layers;
+            let is_hidden = number < self.hyper.layers;
             let activation = if is_hidden { Activation::Silu } else { Activation::Purelin };
             outline.push(Layer { units: layer.units, activation });
             for unit in 0..layer.units {
@@ -263,13 +272,19 @@ impl Network {
 
 #[inline(always)]
 fn scale_by(numbers: &mut [f32], factors: &[f32]) {
-    numbers.iter_mut().zip(factors).for_each(|(number, factor)| *number *= factor);
+    for (number, factor) in numbers.iter_mut().zip(factors) {
+        *number *= factor;
+    }
 }
 
 #[inline(always)]
 fn softmax(logits: &mut [f32]) {
     let largest = logits.iter().copied().fold(f32::MIN, f32::max);
-    logits.iter_mut().for_each(|logit| *logit = (*logit - largest).max(-18.0).exp());
+    for logit in logits.iter_mut() {
+        *logit = (*logit - largest).max(-18.0).exp();
+    }
     let total: f32 = logits.iter().sum();
-    logits.iter_mut().for_each(|power| *power /= total);
+    for power in logits.iter_mut() {
+        *power /= total;
+    }
 }

@@ -1,3 +1,5 @@
+//! The f32 passes against the f64 member that they make.
+
 use faer::Mat;
 use pulp::Scalar;
 use rand::SeedableRng;
@@ -6,7 +8,7 @@ use super::*;
 use crate::blend::row_loss;
 use crate::net::Loss;
 
-const DESIGN: Design = Design {
+const HYPER: Hyperparameters = Hyperparameters {
     layers: 2,
     units: 20,
     bins: 4,
@@ -26,9 +28,9 @@ fn table() -> (Mat<f64>, Mat<f64>) {
 
 /// A net that has left its start, where the last layer is 0, with the gradient of all the rows.
 #[inline(always)]
-fn stirred<S: Simd>(simd: S, rows: Rows, loss: Loss) -> Network {
+fn after_three_steps<S: Simd>(simd: S, rows: Rows, loss: Loss) -> TrainingNet {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
-    let mut network = Network::new(DESIGN, rows, loss, &mut rng);
+    let mut network = TrainingNet::new(HYPER, rows, loss, &mut rng);
     let examples = network.examples(rows);
     let batch = Vec::from_iter(0..11);
     for _ in 0..3 {
@@ -45,7 +47,7 @@ fn the_f32_gradient_is_that_of_the_f64_member() {
     let rows = Rows { inputs: inputs.as_ref(), targets: targets.as_ref(), weights: None };
     // The squared error is halved and summed over the 3 outputs.
     for (loss, factor) in [(Loss::Mse, 1.5), (Loss::CrossEntropy, 1.0)] {
-        let mut network = stirred(Scalar, rows, loss);
+        let mut network = after_three_steps(Scalar, rows, loss);
         let gradients: Vec<_> = network.parameters().map(|p| p.gradient.to_vec()).collect();
         let snapshot = network.snapshot();
         let mut loss_at = |group: usize, at: usize, by: f32| {
@@ -72,7 +74,7 @@ fn the_width_of_the_registers_changes_no_bit() {
     let (inputs, targets) = table();
     let rows = Rows { inputs: inputs.as_ref(), targets: targets.as_ref(), weights: None };
     if let (Some(narrow), Some(wide)) = (pulp::x86::V3::try_new(), pulp::x86::V4::try_new()) {
-        let expected = stirred(narrow, rows, Loss::CrossEntropy).snapshot();
-        assert_eq!(stirred(wide, rows, Loss::CrossEntropy).snapshot(), expected);
+        let expected = after_three_steps(narrow, rows, Loss::CrossEntropy).snapshot();
+        assert_eq!(after_three_steps(wide, rows, Loss::CrossEntropy).snapshot(), expected);
     }
 }

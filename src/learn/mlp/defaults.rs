@@ -3,10 +3,13 @@
 
 use std::ops::RangeInclusive;
 
+use super::layers::{
+    MATRIX_BYTES, check_fit, check_output, follow_init, is_recurrent, matrix_bytes, shape,
+};
+use crate::blend::loss_for;
 use crate::data::{Dataset, FEWEST_TO_SPLIT, Note, Task};
 use crate::learn::{Algorithm, Choices, Design, LearnError};
-use crate::net::{Activation, Layer, Loss, Net, Shape, Start};
-use crate::optim::Info;
+use crate::net::{Activation, Loss, Shape, Start};
 use crate::text::{brief, counted, significant};
 
 /// The arithmetic in the system of one default epoch: about half a second on two cores.
@@ -26,46 +29,71 @@ const DECAY: f64 = 0.3;
 const FEW_ROWS: usize = 20;
 /// The future drifts from the past, so a series gains little from a long search for a lucky epoch.
 const SERIES_PATIENCE: u64 = 6;
-/// The most that an algorithm's weights × weights matrices may take.
-const MATRIX_BYTES: f64 = 4e9;
-
+/// Completes the design of an mlp or an Elman net, and chooses its algorithm if none is given.
 pub fn choose(
     design: &mut Design,
     algorithm: Option<Algorithm>,
     data: &Dataset,
-    recurrent: bool,
 ) -> Result<Choices, LearnError> {
     if data.codec.task() == Task::Clustering {
         return Err(LearnError::conflict("an mlp needs a target", "name one with --target"));
     }
-    let mut reasons = Vec::new();
     if let Some(net) = design.init.clone() {
         follow_init(design, &net, data)?;
     }
-    let all_open = design.hidden.is_none() && design.activation.is_empty() && algorithm.is_none();
+    let mut reasons = Vec::new();
+    let shape = choose_layers(design, algorithm.as_ref(), data, &mut reasons)?;
 
-    let is_regularised = algorithm.as_ref().is_none_or(is_self_regularising);
-    let is_plain = !recurrent && data.codec.lags().is_none() && design.linear != Some(true);
+    let mut choices = match algorithm {
+        Some(given) => Choices::of(given),
+        None => algorithm_for(&shape, data)?,
+    };
+    reasons.append(&mut choices.reasons);
+    check_fit(choices.algorithm.info(), &shape)?;
+
+    let start = design.start.unwrap_or_else(|| start_for(&choices.algorithm, &shape));
+    start.check()?;
+    if design.start.is_none() && design.init.is_none() {
+        reasons.push(format!("a {start} start"));
+    }
+    design.start = Some(start);
+
+    let notes = Vec::from_iter(overparameterised(&shape, data));
+    Ok(Choices { reasons, notes, ..choices })
+}
+
+/// Fills in the sizes, the activations and the linear connection, and gives the result.
+fn choose_layers(
+    design: &mut Design,
+    algorithm: Option<&Algorithm>,
+    data: &Dataset,
+    reasons: &mut Vec<String>,
+) -> Result<Shape, LearnError> {
+    let all_open = design.hidden.is_none() && design.activation.is_empty() && algorithm.is_none();
+    let is_series = data.codec.lags().is_some();
     let rows: usize = data.parts().iter().map(|part| part.rows()).sum();
-    if all_open && !recurrent && data.codec.lags().is_some() && rows < FEWEST_TO_SPLIT {
+    if all_open && is_series && !is_recurrent(design) && rows < FEWEST_TO_SPLIT {
         design.hidden = Some(Vec::new());
         reasons.push("no hidden layer, as so short a series cannot show a curve to be real".into());
     }
+
     let chooses_size = design.hidden.is_none();
-    let hidden =
-        design.hidden.get_or_insert_with(|| hidden_layers(data, is_regularised && is_plain));
+    let is_plain = !is_series && !is_recurrent(design) && design.linear != Some(true);
+    let may_grow = is_plain && algorithm.is_none_or(is_self_regularising);
+    let hidden = design.hidden.get_or_insert_with(|| hidden_layers(data, may_grow));
     if design.activation.is_empty() && !hidden.is_empty() {
         design.activation.push(Activation::Tansig);
     }
-    design.linear.get_or_insert(data.codec.lags().is_some() && !hidden.is_empty());
-    design
-        .output_activation
-        .get_or_insert_with(|| output_activation(algorithm.as_ref(), data, &mut reasons));
-    if all_open && too_large_for_gauss_newton(&shape(design, data, recurrent)?, data).is_some() {
+    design.linear.get_or_insert(is_series && !hidden.is_empty());
+    if design.output_activation.is_none() {
+        design.output_activation = Some(output_activation(algorithm, data, reasons));
+    }
+    if all_open && too_large_for_gauss_newton(&shape(design, data)?, data).is_some() {
         design.hidden = Some(vec![hidden_units(data, 24..=64)]);
         design.activation = vec![Activation::Relu];
     }
-    let shape = shape(design, data, recurrent)?;
+
+    let shape = shape(design, data)?;
     check_output(&shape, data)?;
     if chooses_size {
         let units: Vec<String> = design.hidden.iter().flatten().map(usize::to_string).collect();
@@ -73,26 +101,14 @@ pub fn choose(
         let rows = counted(data.train.rows(), "training row");
         reasons.push(format!("{} {activation} units, for {rows}", units.join(" and ")));
     }
-    let Choices { algorithm, patience, reasons: of_algorithm, .. } =
-        algorithm.map(Choices::of).map_or_else(|| algorithm_for(&shape, data), Ok)?;
-    reasons.extend(of_algorithm);
-    check_fit(algorithm.info(), &shape)?;
-    let is_random = design.init.is_none();
-    let start = design.start.get_or_insert_with(|| {
-        // From small weights, br can take the bends of a curve for noise before it has found them.
-        let has_few_inputs = algorithm.name() == "br" && shape.inputs() <= FEW_INPUTS;
-        let needs_spread = (has_few_inputs || is_trainbr(&algorithm)) && !shape.has_linear();
-        let start = if needs_spread { Start::NguyenWidrow } else { Start::Glorot };
-        reasons.extend(is_random.then(|| format!("a {start} start")));
-        start
-    });
-    start.check()?;
-    Ok(Choices {
-        algorithm,
-        patience,
-        reasons,
-        notes: Vec::from_iter(overparameterised(&shape, data)),
-    })
+    Ok(shape)
+}
+
+fn start_for(algorithm: &Algorithm, shape: &Shape) -> Start {
+    // From small weights, br can take the bends of a curve for noise before it has found them.
+    let has_few_inputs = algorithm.name() == "br" && shape.inputs() <= FEW_INPUTS;
+    let needs_spread = (has_few_inputs || is_trainbr(algorithm)) && !shape.has_linear();
+    if needs_spread { Start::NguyenWidrow } else { Start::Glorot }
 }
 
 fn is_trainbr(algorithm: &Algorithm) -> bool {
@@ -108,8 +124,10 @@ fn output_activation(
     data: &Dataset,
     reasons: &mut Vec<String>,
 ) -> Activation {
+    if loss_for(&data.codec) == Loss::Mse {
+        return Activation::Purelin;
+    }
     match algorithm {
-        _ if data.codec.labels().is_none() || data.codec.coding().is_some() => Activation::Purelin,
         Some(named) if named.info().squared_error_only || is_trainbr(named) => {
             reasons.push(format!("squared error on 0/1 targets, which {} needs", named.name()));
             Activation::Purelin
@@ -119,7 +137,8 @@ fn output_activation(
 }
 
 fn overparameterised(shape: &Shape, data: &Dataset) -> Option<Note> {
-    let (weights, values) = (shape.weight_count(), data.train.rows() * shape.outputs());
+    let weights = shape.weight_count();
+    let values = data.train.rows() * shape.outputs();
     (weights > values).then(|| {
         Note::info(format!(
             "The net has {} for {}, so a close fit to the training rows proves little.",
@@ -129,8 +148,8 @@ fn overparameterised(shape: &Shape, data: &Dataset) -> Option<Note> {
     })
 }
 
-/// One layer. A net that regularises itself `may_grow`: wider on few rows, and by a second
-/// layer if that still leaves two training values for each weight.
+/// One layer, or if it `may_grow` a wider one on few rows, and a second where that still leaves two
+/// training values for each weight. Only a net that regularises itself may grow.
 fn hidden_layers(data: &Dataset, may_grow: bool) -> Vec<usize> {
     let inputs = data.codec.feature_count();
     let outputs = data.codec.output_count();
@@ -151,7 +170,8 @@ fn hidden_layers(data: &Dataset, may_grow: bool) -> Vec<usize> {
 
 /// As many as leave two training values for each weight.
 fn hidden_units(data: &Dataset, within: RangeInclusive<usize>) -> usize {
-    let (inputs, outputs) = (data.codec.feature_count(), data.codec.output_count());
+    let inputs = data.codec.feature_count();
+    let outputs = data.codec.output_count();
     let affordable = data.train.rows() * outputs / (2 * (inputs + outputs + 1));
     affordable.clamp(*within.start(), *within.end())
 }
@@ -166,10 +186,11 @@ fn is_to_be_learnt_exactly(data: &Dataset) -> bool {
         && (data.codec.labels().is_some() || data.train.inputs.col_iter().all(is_binary))
 }
 
-/// The reason, if it is.
+/// Why the net should do without a second-order algorithm, if it should.
 fn too_large_for_gauss_newton(shape: &Shape, data: &Dataset) -> Option<String> {
     let weights = shape.weight_count();
-    // Rows are sampled, so only the smaller side of J counts: in a factor, and in the dual's product.
+    // Rows are sampled, so only the smaller side of J counts: in a factor, and in the dual's
+    // product.
     let order = weights.min(data.train.rows() * shape.outputs()) as f64;
     let flops = order * order * weights as f64;
     let has_many_classes =
@@ -182,10 +203,6 @@ fn too_large_for_gauss_newton(shape: &Shape, data: &Dataset) -> Option<String> {
     } else {
         None
     }
-}
-
-fn matrix_bytes(shape: &Shape) -> f64 {
-    (shape.weight_count() as f64).powi(2) * 8.0
 }
 
 fn algorithm_for(shape: &Shape, data: &Dataset) -> Result<Choices, LearnError> {
@@ -214,85 +231,35 @@ fn algorithm_for(shape: &Shape, data: &Dataset) -> Result<Choices, LearnError> {
     Ok(Choices { reasons, patience, ..Choices::of(algorithm) })
 }
 
-/// The layers of a completed design.
-pub fn shape(design: &Design, data: &Dataset, recurrent: bool) -> Result<Shape, LearnError> {
-    let hidden = design.hidden.as_deref().unwrap_or_default();
-    if design.activation.len() > 1 && design.activation.len() != hidden.len() {
-        let given = counted(design.activation.len(), "activation");
-        let problem = format!("{given} for {}", counted(hidden.len(), "hidden layer"));
-        return Err(LearnError::conflict(problem, "give one for all, or one for each"));
-    }
-    let output = design.output_activation.unwrap_or(Activation::Purelin);
-    let layers = hidden.iter().copied().zip(design.activation.iter().copied().cycle());
-    let layers = layers.chain([(data.codec.output_count(), output)]);
-    let layers = layers.map(|(units, activation)| Layer { units, activation }).collect();
-    let context = hidden.first().filter(|_| recurrent).unwrap_or(&0);
-    Ok(Shape::new(
-        data.codec.feature_count().saturating_add(*context),
-        layers,
-        design.linear == Some(true),
-    )?)
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// Takes the layers from the starting weights, and refuses a design that says otherwise.
-fn follow_init(design: &mut Design, net: &Net, data: &Dataset) -> Result<(), LearnError> {
-    let Some((output, hidden)) = net.shape.layers().split_last() else { return Ok(()) };
-    design.hidden.get_or_insert_with(|| hidden.iter().map(|layer| layer.units).collect());
-    if design.activation.is_empty() {
-        design.activation = hidden.iter().map(|layer| layer.activation).collect();
-    }
-    design.output_activation.get_or_insert(output.activation);
-    design.linear.get_or_insert(net.shape.has_linear());
-    let wanted = shape(design, data, false)?;
-    if wanted == net.shape {
-        return Ok(());
-    }
-    let [given, wanted] = [&net.shape, &wanted].map(describe);
-    let problem = format!(
-        "the starting weights are for {given}, but the data and settings call for {wanted}"
-    );
-    Err(LearnError::conflict(problem, "change them to fit, or leave out --init"))
-}
+    use crate::learn::tests::dataset;
 
-fn describe(shape: &Shape) -> String {
-    let layers = shape.layers().iter().map(|l| format!(", {} {}", l.units, l.activation));
-    let linear = if shape.has_linear() { " and a linear connection" } else { "" };
-    format!("{}{}{linear}", counted(shape.inputs(), "input"), layers.collect::<String>())
-}
+    fn completed(table: &str) -> (Design, Choices) {
+        let mut design = Design::default();
+        let choices = design.complete(None, &dataset(table)).unwrap();
+        (design, choices)
+    }
 
-fn check_output(shape: &Shape, data: &Dataset) -> Result<(), LearnError> {
-    let one_per_class = data.codec.task() == Task::Classification && data.codec.coding().is_none();
-    if shape.loss_kind() == Loss::CrossEntropy && !one_per_class {
-        let way_out = "add --task classification, or choose another --output-activation";
-        return Err(LearnError::conflict(
-            "a softmax output is for classes with no --coding",
-            way_out,
-        ));
+    #[test]
+    fn a_truth_table_is_learnt_exactly() {
+        let (design, choices) = completed("a,b,y\n0,0,off\n0,1,on\n1,0,on\n1,1,off");
+        assert_eq!(design.hidden, Some(vec![4]));
+        assert_eq!(design.output_activation, Some(Activation::Softmax));
+        assert_eq!(choices.algorithm.name(), "lm");
     }
-    Ok(())
-}
 
-/// Refuses an algorithm that cannot train this net, or not within memory.
-pub fn check_fit(info: &Info, shape: &Shape) -> Result<(), LearnError> {
-    let name = info.name;
-    if info.squared_error_only && shape.loss_kind() != Loss::Mse {
-        return Err(LearnError::conflict(
-            format!(
-                "{name} uses squared error, and this net has a softmax output with cross-entropy"
-            ),
-            format!("choose lm, or start a run with --algorithm {name} and no softmax"),
-        ));
+    #[test]
+    fn a_second_layer_needs_two_training_values_for_each_weight() {
+        // A 1-20-12-1 net has 40 + 252 + 13 = 305 weights.
+        for (rows, hidden) in [(609, vec![20]), (610, vec![20, 12])] {
+            let lines =
+                (0..rows).map(|x| format!("\n{},{}", f64::from(x).cos(), f64::from(x).sin()));
+            let (design, choices) = completed(&format!("x,y{}", String::from_iter(lines)));
+            assert_eq!(design.hidden, Some(hidden));
+            assert_eq!(choices.algorithm.name(), "br");
+        }
     }
-    let bytes = info.square_matrices as f64 * matrix_bytes(shape);
-    if bytes > MATRIX_BYTES {
-        let problem = format!(
-            "{name} on {} needs {} GB for its matrices, and the limit is {} GB",
-            counted(shape.weight_count(), "weight"),
-            brief(bytes / 1e9),
-            brief(MATRIX_BYTES / 1e9)
-        );
-        let way_out = "choose fewer --hidden units, or --algorithm scg or lbfgs";
-        return Err(LearnError::TooLarge { problem, way_out });
-    }
-    Ok(())
 }

@@ -1,7 +1,13 @@
 //! The multilayer perceptron: a feed-forward net under any of the optimisers.
+//!
+//! [`Mlp`] is the learner. `defaults` chooses what the user left open, `layers` turns a design into
+//! a shape, and `objective` shows the net's loss to the optimiser.
 
 mod defaults;
+mod layers;
 mod objective;
+
+use std::collections::BTreeMap;
 
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
@@ -10,20 +16,22 @@ use serde::{Deserialize, Serialize};
 pub(super) use self::defaults::choose;
 pub(super) use self::objective::NetObjective;
 pub use self::objective::rows_of;
-use super::kind::Recipe;
+use super::definition::Definition;
+use super::measures::parts_with_rows;
 use super::network::recurrent::with_context;
-use super::{Algorithm, AnyLearner, LearnError, Learner, LearnerSpec, LossKind, Measures, Network};
+use super::{Algorithm, LearnError, Learner, LearnerSpec, LossKind, Measures, Network};
 use crate::cancel::{CancelToken, Cancelled, uncancellable};
 use crate::data::Dataset;
 use crate::knob::{KnobError, Setting};
-use crate::net::{Loss, Losses, Net, Rows, Shape, Start};
+use crate::net::{Losses, Net, Rows, Shape, Start};
 use crate::optim::{self, Optimizer, Outcome, Point, Search};
+use crate::series::range;
 use crate::text::significant;
 
-pub(super) static RECIPE: Recipe = Recipe {
+/// Its entry in the list of kinds.
+pub static DEFINITION: Definition = Definition {
     name: "mlp",
     algorithms: || optim::all().collect(),
-    shape_data: |_| Ok(()),
     options: &[
         "hidden",
         "activation",
@@ -34,10 +42,11 @@ pub(super) static RECIPE: Recipe = Recipe {
         "genetic",
         "members",
     ],
-    choose: |design, algorithm, data| choose(design, algorithm, data, false),
-    build: |spec, token| Mlp::new(spec, false, token).map(AnyLearner::Mlp),
+    choose,
+    ..Definition::DEFAULT
 };
 
+/// The learner of `--network mlp` and `--network elman`.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Mlp {
@@ -55,45 +64,41 @@ pub struct Mlp {
 }
 
 impl Mlp {
-    pub(super) fn new(
-        spec: LearnerSpec,
-        recurrent: bool,
-        token: &CancelToken,
-    ) -> Result<Box<Self>, LearnError> {
+    /// The untrained net of a completed design.
+    pub fn new(spec: LearnerSpec, token: &CancelToken) -> Result<Self, LearnError> {
         let LearnerSpec { design, algorithm, data, seed, .. } = spec;
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let Net { shape, weights } = match &design.init {
             Some(net) => net.clone(),
             None => {
                 let start = design.start.unwrap_or(Start::Glorot);
-                starting_net(defaults::shape(design, data, recurrent)?, start, data, &mut rng)
+                starting_net(layers::shape(design, data)?, start, data, &mut rng)
             }
         };
-        let search = design.genetic.as_ref().map(|settings| {
-            let mut search = Search::new();
-            settings.iter().try_for_each(|(name, &value)| search.set(name, value)).map(|()| search)
-        });
+
         let mut objective = NetObjective::new(&shape, &data.train, token);
         let point = Point::at(weights, &mut objective)?;
         let losses = objective.into_losses(point.loss);
         let mut mlp = Self {
             shape,
-            recurrent,
+            recurrent: layers::is_recurrent(design),
             point,
             optimizer: algorithm.optimizer()?,
-            search: search.transpose()?,
+            search: design.genetic.as_ref().map(genetic_search).transpose()?,
             rng,
             gains: data.codec.target_gains().unwrap_or_default(),
             measures: Measures::default(),
         };
         mlp.measure(losses, data);
-        Ok(Box::new(mlp))
+        Ok(mlp)
     }
 
-    /// The step is taken by now, so these short passes are not left to be cancelled.
+    /// Finds each split's losses; `training` has those of the training rows if the step left them.
+    /// The step is taken by now, so these short passes cannot be cancelled.
     fn measure(&mut self, mut training: Option<Losses>, data: &Dataset) {
-        let (weights, mut state) = (&self.point.weights, Vec::new());
-        for (split, part) in data.parts().into_iter().enumerate().filter(|(_, p)| !p.is_empty()) {
+        let weights = &self.point.weights;
+        let mut state = Vec::new();
+        for (split, part) in parts_with_rows(data) {
             let rows = rows_of(part);
             let context =
                 self.recurrent.then(|| with_context(&self.shape, weights, rows.inputs, &mut state));
@@ -103,13 +108,14 @@ impl Mlp {
                 .take()
                 .unwrap_or_else(|| uncancellable(|token| self.shape.loss(weights, rows, token)));
             self.measures.scaled[split] = Some(losses.mean);
-            self.measures.losses[split] = Some(if self.gains.is_empty() {
+            let original = if self.gains.is_empty() {
                 let outputs =
                     uncancellable(|token| self.shape.forward(weights, rows.inputs, token));
                 LossKind::Mse.of(&outputs, part, &data.codec).original
             } else {
                 self.in_original_units(&losses)
-            });
+            };
+            self.measures.losses[split] = Some(original);
         }
         self.measures.gradient = Some(self.optimizer.gradient_norm(&self.point));
     }
@@ -123,13 +129,17 @@ impl Mlp {
     }
 }
 
+fn genetic_search(settings: &BTreeMap<String, f64>) -> Result<Search, KnobError> {
+    let mut search = Search::new();
+    for (name, &value) in settings {
+        search.set(name, value)?;
+    }
+    Ok(search)
+}
+
 fn starting_net(shape: Shape, start: Start, data: &Dataset, rng: &mut Xoshiro256PlusPlus) -> Net {
     let inputs = &data.train.inputs;
-    let range = |column| {
-        let values = inputs.col_as_slice(column).iter();
-        values.fold((f64::MAX, f64::MIN), |(low, high), &x| (low.min(x), high.max(x)))
-    };
-    let mut ranges: Vec<_> = (0..inputs.ncols()).map(range).collect();
+    let mut ranges: Vec<_> = (0..inputs.ncols()).map(|at| range(inputs.col_as_slice(at))).collect();
     ranges.resize(shape.inputs(), (-1.0, 1.0));
     let mut net = Net::start(shape, start, &ranges, rng);
     if net.can_start_from_linear_fit() {
@@ -151,8 +161,8 @@ impl Learner for Mlp {
         };
         let losses = objective.into_losses(self.point.loss);
         self.search.take_if(|search| search.is_done());
-        let moves = before.iter().zip(&self.point.weights).map(|(old, new)| (new - old).abs());
-        self.measures.movement = (outcome == Outcome::Moved).then(|| moves.fold(0.0, f64::max));
+        self.measures.movement =
+            (outcome == Outcome::Moved).then(|| self.point.movement_from(&before));
         if before != self.point.weights {
             self.measure(losses, data);
         }
@@ -185,7 +195,7 @@ impl Learner for Mlp {
     }
 
     fn switch(&mut self, algorithm: &Algorithm, _: &Dataset) -> Result<(), LearnError> {
-        defaults::check_fit(algorithm.info(), &self.shape)?;
+        layers::check_fit(algorithm.info(), &self.shape)?;
         self.optimizer = algorithm.optimizer()?;
         self.search = None;
         self.measures.gradient = Some(self.optimizer.gradient_norm(&self.point));
@@ -213,10 +223,7 @@ impl Learner for Mlp {
     }
 
     fn loss_kind(&self) -> LossKind {
-        match self.shape.loss_kind() {
-            Loss::Mse => LossKind::Mse,
-            Loss::CrossEntropy => LossKind::CrossEntropy,
-        }
+        self.shape.loss_kind().into()
     }
 
     fn lift(&mut self) {

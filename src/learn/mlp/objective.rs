@@ -10,6 +10,7 @@ use crate::learn::network::recurrent::with_context;
 use crate::net::{Loss, Losses, PickedRows, Rows, Shape};
 use crate::optim::{Objective, Sample, Work};
 
+/// A part as a net's passes take it.
 pub fn rows_of(part: &Part) -> Rows<'_> {
     Rows {
         inputs: part.inputs.as_ref(),
@@ -18,6 +19,7 @@ pub fn rows_of(part: &Part) -> Rows<'_> {
     }
 }
 
+/// The mean loss of a shape on a part, as a function of the weights.
 pub struct NetObjective<'a> {
     shape: Cow<'a, Shape>,
     source: Source<'a>,
@@ -135,8 +137,8 @@ impl Objective for NetObjective<'_> {
         Work { gradient: self.shape.gradient_flops(), gauss_newton }
     }
 
-    fn prominence(&self) -> Option<Vec<f64>> {
-        Some(self.source.independent_rows()?.prominence())
+    fn importance(&self) -> Option<Vec<f64>> {
+        Some(self.source.independent_rows()?.importance())
     }
 
     fn over(&self, sample: &Sample) -> Option<Box<dyn Objective>> {

@@ -3,6 +3,9 @@
 use faer::{Mat, MatRef, RowRef};
 use serde::{Deserialize, Serialize};
 
+use super::picture::Lattice;
+
+/// A trained map, which answers a row with its nearest unit.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Map {
@@ -28,11 +31,14 @@ impl Map {
         let place = |unit: usize| {
             (unit / self.columns, 2 * (unit % self.columns) + unit / self.columns % 2)
         };
-        let (down, across) =
-            (place(from).0.abs_diff(place(to).0), place(from).1.abs_diff(place(to).1));
+        let (from_row, from_column) = place(from);
+        let (to_row, to_column) = place(to);
+        let down = from_row.abs_diff(to_row);
+        let across = from_column.abs_diff(to_column);
         down + across.saturating_sub(down) / 2
     }
 
+    /// The units that are one link away.
     pub fn neighbours(&self, unit: usize) -> impl Iterator<Item = usize> {
         let nearby =
             unit.saturating_sub(self.columns + 1)..self.weights.len().min(unit + self.columns + 2);
@@ -42,7 +48,9 @@ impl Map {
     /// How many rows each unit wins.
     pub fn hits(&self, inputs: MatRef<f64>) -> Vec<usize> {
         let mut hits = vec![0; self.weights.len()];
-        inputs.row_iter().for_each(|row| hits[self.winner(row).0] += 1);
+        for row in inputs.row_iter() {
+            hits[self.winner(row).0] += 1;
+        }
         hits
     }
 
@@ -57,6 +65,23 @@ impl Map {
         (0..self.weights.len()).map(gap).collect()
     }
 
+    /// The grid as it is drawn, with the hits of `sample`.
+    pub(super) fn lattice(&self, sample: MatRef<f64>) -> Lattice {
+        let mut links = Vec::new();
+        for unit in 0..self.weights.len() {
+            let later = self.neighbours(unit).filter(|&other| other > unit);
+            links.extend(later.map(|other| (unit, other)));
+        }
+        Lattice {
+            columns: self.columns,
+            units: self.weights.clone(),
+            links,
+            hits: self.hits(sample),
+            gaps: self.gaps(),
+        }
+    }
+
+    /// A column for each of [`Self::ANSWERS`].
     pub(super) fn predict(&self, inputs: MatRef<f64>) -> Mat<f64> {
         let winners: Vec<_> = inputs.row_iter().map(|row| self.winner(row)).collect();
         Mat::from_fn(winners.len(), Self::ANSWERS.len(), |row, answer| {
@@ -67,6 +92,7 @@ impl Map {
         })
     }
 
+    /// Whether the grid is full and every number is finite.
     pub(super) fn is_sound(&self) -> bool {
         super::is_table(&self.weights)
             && self.columns > 0

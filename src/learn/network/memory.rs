@@ -1,12 +1,15 @@
 //! An associative memory, and its ways of recalling a pattern from a cue.
 
+use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
+use crate::net::linalg::to_rows;
 use crate::optim::dot;
 
 /// Recall ends sooner than this, unless a cue lies just between two patterns.
 const MOST_SWEEPS: usize = 200;
 
+/// The weights that hold some patterns.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Memory {
@@ -16,6 +19,7 @@ pub struct Memory {
     pub biases: Vec<f64>,
 }
 
+/// How the units are updated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Recall {
     /// Each unit in turn takes the sign of its sum.
@@ -55,10 +59,8 @@ impl Memory {
             Recall::BackAndForth => {
                 let answer = self.answer(state);
                 for (at, value) in state.iter_mut().enumerate() {
-                    *value = sign(
-                        self.weights.iter().zip(&answer).map(|(row, y)| row[at] * y).sum(),
-                        *value,
-                    );
+                    let sum = self.weights.iter().zip(&answer).map(|(row, y)| row[at] * y).sum();
+                    *value = sign(sum, *value);
                 }
             }
         }
@@ -72,12 +74,23 @@ impl Memory {
         sums.into_iter().map(|sum| sign(sum, 1.0)).collect()
     }
 
-    pub fn recollect(&self, mut cue: Vec<f64>) -> Vec<f64> {
-        (0..MOST_SWEEPS).find(|_| !self.sweep(&mut cue));
+    /// Sweeps until nothing changes, and gives the pattern that the cue has become.
+    pub fn recall_from(&self, mut cue: Vec<f64>) -> Vec<f64> {
+        for _ in 0..MOST_SWEEPS {
+            if !self.sweep(&mut cue) {
+                break;
+            }
+        }
         self.answer(&cue)
     }
 
-    /// What each way of recall never raises.
+    /// The recalled pattern for each row of cues.
+    pub(super) fn predict(&self, cues: MatRef<f64>) -> Mat<f64> {
+        let answers: Vec<_> = to_rows(cues).into_iter().map(|cue| self.recall_from(cue)).collect();
+        Mat::from_fn(answers.len(), self.weights.len(), |row, at| answers[row][at])
+    }
+
+    /// The energy of a state, which no sweep raises.
     pub fn energy(&self, state: &[f64]) -> f64 {
         let sums = self.sums(state);
         match self.recall {
@@ -89,10 +102,12 @@ impl Memory {
         }
     }
 
+    /// The length of a cue.
     pub(super) fn inputs(&self) -> usize {
         self.weights.first().map_or(0, Vec::len)
     }
 
+    /// Whether its parts fit together and every number is finite.
     pub(super) fn is_sound(&self) -> bool {
         super::is_table(&self.weights)
             && self.biases.len() == self.weights.len()

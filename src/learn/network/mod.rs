@@ -1,4 +1,7 @@
 //! What a learner has learnt, apart from how it was trained: enough to predict and to be looked at.
+//!
+//! [`Network`] has a variant for each form. The forms that are not a plain [`Net`] have a file
+//! each, and `tables` and `picture` are what viewers are shown of them.
 
 mod map;
 mod memory;
@@ -17,10 +20,11 @@ pub use self::radial::Radial;
 use self::recurrent::{context_size, with_context};
 pub use self::tables::WeightTable;
 use self::tables::{layer_tables, share_table};
-use crate::blend::Blend;
+use crate::blend::{Blend, Member};
 use crate::net::Net;
 use crate::series::SeriesModel;
 
+/// Trained weights of any form. Several kinds may share one: a perceptron is `Layers`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Network {
     Layers(Net),
@@ -78,30 +82,21 @@ impl Network {
             }
             Self::Map(map) => map.predict(inputs),
             Self::Series(model) => Mat::full(inputs.nrows(), model.targets(), f64::NAN),
-            Self::Memory(memory) => {
-                let answers =
-                    inputs.row_iter().map(|cue| memory.recollect(cue.iter().copied().collect()));
-                let answers: Vec<_> = answers.collect();
-                Mat::from_fn(answers.len(), memory.weights.len(), |row, at| answers[row][at])
-            }
+            Self::Memory(memory) => memory.predict(inputs),
         }
     }
 
     /// Of a committee or a blend: each member's share and its scaled outputs.
     pub fn member_outputs(&self, inputs: MatRef<f64>) -> Option<Vec<(f64, Mat<f64>)>> {
         match self {
-            Self::Committee(members) => Some(
-                members
-                    .iter()
-                    .map(|net| (1.0 / members.len() as f64, net.predict(inputs)))
-                    .collect(),
-            ),
-            Self::Blend(blend) => Some(
-                blend
-                    .members()
-                    .map(|(share, own)| (share, blend.finish(own.predict(inputs))))
-                    .collect(),
-            ),
+            Self::Committee(members) => {
+                let share = 1.0 / members.len() as f64;
+                Some(members.iter().map(|net| (share, net.predict(inputs))).collect())
+            }
+            Self::Blend(blend) => {
+                let outputs = |member: &Member| blend.finish(member.predict(inputs));
+                Some(blend.members().map(|(share, member)| (share, outputs(member))).collect())
+            }
             _ => None,
         }
     }
@@ -177,14 +172,15 @@ impl Network {
             Self::Radial(radial) => {
                 let output =
                     last(WeightTable::new("output", radial.weights.clone()), &radial.biases);
-                let centres =
-                    (!radial.centres.is_empty()).then(|| first("centres", &radial.centres));
-                centres.into_iter().chain([output]).collect()
+                if radial.centres.is_empty() {
+                    return vec![output];
+                }
+                vec![first("centres", &radial.centres), output]
             }
-            Self::Recurrent(net) => layer_tables(
-                net,
-                with_context(&net.shape, &net.weights, sample, &mut Vec::new()).as_ref(),
-            ),
+            Self::Recurrent(net) => {
+                let rows = with_context(&net.shape, &net.weights, sample, &mut Vec::new());
+                layer_tables(net, rows.as_ref())
+            }
             Self::Series(model) => {
                 let tables =
                     |net: &&Net| layer_tables(net, Mat::zeros(0, net.shape.inputs()).as_ref());
@@ -195,23 +191,11 @@ impl Network {
         }
     }
 
+    /// What there is to draw beside its weights. A map counts its hits on `sample`.
     pub fn picture(&self, sample: MatRef<f64>) -> Option<Picture> {
         match self {
             Self::Radial(radial) => Some(Picture::Centres(radial.centres.clone())),
-            Self::Map(map) => {
-                let onwards = |unit| {
-                    map.neighbours(unit)
-                        .filter(move |&other| other > unit)
-                        .map(move |other| (unit, other))
-                };
-                Some(Picture::Lattice(Lattice {
-                    columns: map.columns,
-                    units: map.weights.clone(),
-                    links: (0..map.weights.len()).flat_map(onwards).collect(),
-                    hits: map.hits(sample),
-                    gaps: map.gaps(),
-                }))
-            }
+            Self::Map(map) => Some(Picture::Lattice(map.lattice(sample))),
             _ => None,
         }
     }

@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+/// Each form has a pane of its own in the dashboard.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Picture {
     /// Points among the inputs.
     Centres(Vec<Vec<f64>>),
+    /// A self-organising map.
     Lattice(Lattice),
     /// Named rows of patterns, whose values lie between −1 and 1.
     Patterns(Vec<(String, Vec<Vec<f64>>)>),

@@ -7,6 +7,7 @@ use std::f64::consts::LN_2;
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
+/// A radial basis network whose units share one spread.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Radial {
@@ -20,11 +21,13 @@ pub struct Radial {
 }
 
 impl Radial {
+    /// The output of a unit at `centre` for one row of `inputs`.
     pub fn response(spread: f64, centre: &[f64], inputs: MatRef<f64>, row: usize) -> f64 {
         let squares = centre.iter().enumerate().map(|(at, c)| (inputs[(row, at)] - c).powi(2));
         (-LN_2 * squares.sum::<f64>() / (spread * spread)).exp()
     }
 
+    /// The outputs for each row.
     pub fn predict(&self, inputs: MatRef<f64>) -> Mat<f64> {
         let mut outputs = Mat::from_fn(inputs.nrows(), self.biases.len(), |_, k| self.biases[k]);
         for (unit, centre) in self.centres.iter().enumerate() {
@@ -38,6 +41,7 @@ impl Radial {
         outputs
     }
 
+    /// Whether its parts fit together and every number is finite.
     pub(super) fn is_sound(&self) -> bool {
         let numbers = self.centres.iter().chain(&self.weights).chain([&self.biases]).flatten();
         self.centres.iter().all(|centre| centre.len() == self.inputs)

@@ -20,16 +20,21 @@ pub fn with_context(
 ) -> Mat<f64> {
     let hidden = Shape::new(shape.inputs(), shape.layers()[..1].to_vec(), false);
     let hidden = hidden.expect("the first layer of a net is a net");
-    let (weights, own) = (&weights[..hidden.weight_count()], inputs.ncols());
+    let weights = &weights[..hidden.weight_count()];
+    let own = inputs.ncols();
     state.resize(context_size(shape), 0.0);
     let mut rows = Mat::zeros(inputs.nrows(), shape.inputs());
     let mut row = Mat::zeros(1, shape.inputs());
     for at in 0..inputs.nrows() {
         row.row_mut(0).subcols_mut(0, own).copy_from(inputs.row(at));
-        state.iter().enumerate().for_each(|(unit, &output)| row[(0, own + unit)] = output);
+        for (unit, &output) in state.iter().enumerate() {
+            row[(0, own + unit)] = output;
+        }
         rows.row_mut(at).copy_from(row.row(0));
         let outputs = uncancellable(|token| hidden.forward(weights, row.as_ref(), token));
-        state.iter_mut().zip(outputs.row(0).iter()).for_each(|(state, &output)| *state = output);
+        for (state, &output) in state.iter_mut().zip(outputs.row(0).iter()) {
+            *state = output;
+        }
     }
     rows
 }

@@ -27,11 +27,13 @@ pub struct WeightTable {
 }
 
 impl WeightTable {
+    /// Bare weights, with no biases and nothing known of the units.
     pub fn new(title: &str, weights: Vec<Vec<f64>>) -> Self {
         Self { title: title.into(), weights, ..Self::default() }
     }
 }
 
+/// A table for each layer and for any linear connection. Hidden units are judged on `sample`.
 pub fn layer_tables(net: &Net, sample: MatRef<f64>) -> Vec<WeightTable> {
     let last = net.shape.layers().len() - 1;
     let layers = net.layers().into_iter().zip(net.activations(sample)).enumerate();
@@ -84,4 +86,21 @@ fn is_saturated(activation: Activation, outputs: &[f64]) -> bool {
         _ => false,
     };
     outputs.iter().filter(at_an_end).count() * 10 >= outputs.len() * 9
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_unit_is_dead_if_it_never_changes_and_saturated_if_it_stays_at_an_end() {
+        let net = r#"{"layers": [
+            {"activation": "tansig", "weights": [[1], [0], [50]], "biases": [0, 0.5, 0]},
+            {"activation": "purelin", "weights": [[0, 0, 0]], "biases": [0]}]}"#;
+        let sample = faer::mat![[-1.0], [0.5], [1.0]];
+        let tables = layer_tables(&serde_json::from_str(net).unwrap(), sample.as_ref());
+        assert_eq!(tables[0].dead, [1]);
+        assert_eq!(tables[0].saturated, [2]);
+        assert!(tables[1].dead.is_empty(), "outputs are not judged");
+    }
 }

@@ -1,42 +1,45 @@
 //! Sets up a forecaster for each target of a dataset.
 
 use super::learner::SeriesLearner;
-use super::rows::{FEWEST_ROWS, Pasts};
+use super::rows::{FEWEST_ROWS, TargetSeries};
 use super::{algorithms, given_drive, given_units, layer_of};
 use crate::cancel::CancelToken;
 use crate::data::{Aim, DataSpec, Dataset, Lags, TargetTransform};
-use crate::learn::kind::Recipe;
-use crate::learn::{Algorithm, AnyLearner, Choices, Design, LearnError, LearnerSpec};
-use crate::series::{Forecaster, Members, Outline, Power, SeriesModel, Training, find_period};
+use crate::learn::definition::Definition;
+use crate::learn::{Algorithm, Choices, Design, LearnError, LearnerSpec};
+use crate::series::{ForecastSpec, Forecaster, Members, Power, SeriesModel, Training, find_period};
 use crate::text::counted;
 
 const UNITS: usize = 4;
 /// The net only adds to a linear model, and has found what there is by then.
-pub const EPOCHS: u64 = 25;
+const EPOCHS: u64 = 25;
 
 const MOST_LAGS: usize = 200;
 
-pub static RECIPE: Recipe = Recipe {
+/// Its entry in the list of kinds.
+pub static FORECASTER: Definition = Definition {
     name: "forecaster",
     algorithms,
     shape_data,
     options: &["hidden"],
+    epochs: Some(EPOCHS),
     choose,
-    build: |spec, token| build(spec, token).map(AnyLearner::Forecaster),
 };
 
 fn shape_data(spec: &mut DataSpec) -> Result<(), LearnError> {
-    let missing = || LearnError::conflict("a forecaster looks some rows ahead", "give --horizon");
-    spec.horizon.map(drop).ok_or_else(missing)
+    if spec.horizon.is_none() {
+        return Err(LearnError::conflict("a forecaster looks some rows ahead", "give --horizon"));
+    }
+    Ok(())
 }
 
 /// The season that was given, or else that of the dates, or else any that the values show.
 fn periods(data: &Dataset, target: usize) -> Vec<usize> {
-    let pasts = Pasts::of(&data.train, target, 1);
-    let of_dates = pasts.records.timeline.periods();
+    let target_series = TargetSeries::of(&data.train, target, 1);
+    let of_dates = target_series.records.timeline.periods();
     let found = || {
         let longest =
-            pasts.values.iter().map(|(_, values)| values).max_by_key(|values| values.len());
+            target_series.values.iter().map(|(_, values)| values).max_by_key(|values| values.len());
         longest.map_or(1, |values| find_period(values))
     };
     match (data.spec.season, of_dates) {
@@ -56,7 +59,7 @@ fn choose(
     algorithm: Option<Algorithm>,
     data: &Dataset,
 ) -> Result<Choices, LearnError> {
-    if Pasts::of(&data.train, 0, 1).values.is_empty() {
+    if TargetSeries::of(&data.train, 0, 1).values.is_empty() {
         let problem =
             format!("a forecast needs {} on end to learn from", counted(FEWEST_ROWS, "row"));
         return Err(LearnError::conflict(problem, "give a longer series, or --split none"));
@@ -73,42 +76,51 @@ fn choose(
         UNITS
     });
     design.hidden = Some(layer_of(units));
-    let regularised = || {
-        reasons.push("br, which shrinks the net away where it finds nothing".into());
-        let mut algorithm = Algorithm::named("br")?;
-        algorithm.set("warm_up", 3.0)?;
-        Ok::<_, LearnError>(algorithm)
-    };
-    let algorithm = algorithm.map_or_else(regularised, Ok)?;
+    if let Some(given) = algorithm {
+        return Ok(Choices { reasons, ..Choices::of(given) });
+    }
+    reasons.push("br, which shrinks the net away where it finds nothing".into());
+    let mut algorithm = Algorithm::named("br")?;
+    algorithm.set("warm_up", 3.0)?;
     Ok(Choices { reasons, ..Choices::of(algorithm) })
 }
 
-fn build(spec: LearnerSpec, token: &CancelToken) -> Result<Box<SeriesLearner>, LearnError> {
+/// Fits each target's linear model and calibrates its blend. The nets are left for the learner.
+pub fn build_forecaster(
+    spec: LearnerSpec,
+    token: &CancelToken,
+) -> Result<SeriesLearner, LearnError> {
     let LearnerSpec { design, algorithm, data, seed, .. } = spec;
     let units = given_units(design)?.unwrap_or(UNITS);
     let training =
         Training { units, optimizer: algorithm.optimizer()?, epochs: EPOCHS as usize, seed };
     let untrained = Training { epochs: 0, ..training.clone() };
     let forecaster = |target: usize| {
-        let outline = Outline {
-            horizon: if let Some(Aim::Horizon(rows)) = data.codec.aim() { rows } else { 1 },
-            periods: periods(data, target),
-            power: data.spec.target_transform.map(|given| match given {
-                TargetTransform::Log => Power::Log,
-                TargetTransform::None => Power::None,
-            }),
-            lags: data.spec.lags.as_ref().map(Lags::delays),
-            drive: given_drive(data),
-        };
-        let pasts = Pasts::of(&data.train, target, outline.periods.first().copied().unwrap_or(1));
-        let series = pasts.series();
-        if outline.power.is_some_and(|power| !series.iter().all(|past| power.admits(past.values))) {
+        let wanted = forecast_spec(data, target);
+        let target_series =
+            TargetSeries::of(&data.train, target, wanted.periods.first().copied().unwrap_or(1));
+        let series = target_series.series();
+        if wanted.power.is_some_and(|power| !series.iter().all(|past| power.admits(past.values))) {
             let problem = "the series reaches 0 or less, which has no log";
             return Err(LearnError::conflict(problem, "leave out --target-transform"));
         }
-        let members = Members::fit(&series, &outline, &untrained, token)?;
-        Ok(Forecaster::calibrate(members, &series, &outline, &training, token)?)
+        let members = Members::fit(&series, &wanted, &untrained, token)?;
+        Ok(Forecaster::calibrate(members, &series, &wanted, &training, token)?)
     };
     let all = (0..data.codec.output_count()).map(forecaster).collect::<Result<_, _>>()?;
     SeriesLearner::new(SeriesModel::Forecasters(all), None, spec, token)
+}
+
+/// What the user and the dates settle for one target.
+fn forecast_spec(data: &Dataset, target: usize) -> ForecastSpec {
+    ForecastSpec {
+        horizon: if let Some(Aim::Horizon(rows)) = data.codec.aim() { rows } else { 1 },
+        periods: periods(data, target),
+        power: data.spec.target_transform.map(|given| match given {
+            TargetTransform::Log => Power::Log,
+            TargetTransform::None => Power::None,
+        }),
+        lags: data.spec.lags.as_ref().map(Lags::delays),
+        drive: given_drive(data),
+    }
 }

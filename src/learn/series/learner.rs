@@ -6,28 +6,32 @@ use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use serde::{Deserialize, Serialize};
 
-use super::rows::{Pasts, judging_problem, problem, training_problem};
+use super::rows::{TargetSeries, judging_problem, problem, training_problem};
 use crate::cancel::{CancelToken, Cancelled, uncancellable};
-use crate::data::{Dataset, Part};
+use crate::data::{Dataset, History, Part};
 use crate::knob::{KnobError, Setting};
+use crate::learn::measures::{TRAIN, VALIDATION, parts_with_rows};
 use crate::learn::{
     Account, Algorithm, LearnError, Learner, LearnerSpec, LossKind, Measures, Network,
 };
 use crate::optim::{Objective, Optimizer, Outcome, Point};
-use crate::series::{Forecaster, Residuals, Search, SeriesModel, Simulator};
+use crate::series::{Forecaster, RecipeSearch, Residuals, SeriesModel, Simulator};
 use crate::stats::{evenly, mean};
 use crate::text::counted;
 
 /// The series on which a forecaster's losses are measured.
 const MEASURED_SERIES: usize = 50;
+/// The newest rows of each on which its training loss is.
+const MEASURED_ROWS: usize = 2000;
 
+/// The learner of `narx`, `statespace` and `forecaster`.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SeriesLearner {
     model: SeriesModel,
     /// For each net of the model. A search has none, and trains its own.
-    descents: Vec<Descent>,
-    search: Option<Search>,
+    descents: Vec<NetTraining>,
+    search: Option<RecipeSearch>,
     rng: Xoshiro256PlusPlus,
     measures: Measures,
     /// What each forecaster's net learns, which follows from the data.
@@ -35,21 +39,24 @@ pub struct SeriesLearner {
     residuals: Arc<OnceLock<Vec<Residuals>>>,
 }
 
+/// Where one net stands, and its optimizer.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Descent {
+struct NetTraining {
     point: Point,
     optimizer: Optimizer,
 }
 
 impl SeriesLearner {
+    /// With a `search`, that trains the nets in place of the spec's algorithm.
     pub(super) fn new(
         model: SeriesModel,
-        search: Option<Search>,
+        search: Option<RecipeSearch>,
         spec: LearnerSpec,
         token: &CancelToken,
-    ) -> Result<Box<Self>, LearnError> {
-        let descent = Descent { point: Point::default(), optimizer: spec.algorithm.optimizer()? };
+    ) -> Result<Self, LearnError> {
+        let descent =
+            NetTraining { point: Point::default(), optimizer: spec.algorithm.optimizer()? };
         let mut learner = Self {
             descents: vec![descent; if search.is_some() { 0 } else { model.nets().len() }],
             model,
@@ -59,7 +66,7 @@ impl SeriesLearner {
             residuals: Arc::default(),
         };
         learner.take_up_weights(spec.data, token)?;
-        Ok(Box::new(learner))
+        Ok(learner)
     }
 
     /// Does `work` on a copy of each descent with its net's objective, and keeps the results unless
@@ -68,7 +75,7 @@ impl SeriesLearner {
         &mut self,
         data: &Dataset,
         token: &CancelToken,
-        mut work: impl FnMut(&mut Descent, &mut dyn Objective) -> Result<(), Cancelled>,
+        mut work: impl FnMut(&mut NetTraining, &mut dyn Objective) -> Result<(), Cancelled>,
     ) -> Result<(), Cancelled> {
         let mut descents = self.descents.clone();
         match &mut self.model {
@@ -82,7 +89,10 @@ impl SeriesLearner {
             SeriesModel::Forecasters(all) => {
                 let of_target = |(target, own): (usize, &Forecaster)| {
                     let linear = &own.members.linear;
-                    Residuals::of(linear, &Pasts::of(&data.train, target, linear.season()).series())
+                    Residuals::of(
+                        linear,
+                        &TargetSeries::of(&data.train, target, linear.season()).series(),
+                    )
                 };
                 let residuals =
                     self.residuals.get_or_init(|| all.iter().enumerate().map(of_target).collect());
@@ -114,7 +124,7 @@ impl SeriesLearner {
 
     fn search_on(
         &mut self,
-        mut search: Search,
+        mut search: RecipeSearch,
         data: &Dataset,
         token: &CancelToken,
     ) -> Result<Outcome, Cancelled> {
@@ -133,10 +143,8 @@ impl SeriesLearner {
     fn measure(&mut self, data: &Dataset) {
         let gains = data.codec.quantities().iter().map(|target| target.scaling().gain);
         let gains: Vec<f64> = gains.collect();
-        for (split, part) in
-            data.parts().into_iter().enumerate().filter(|(_, part)| !part.is_empty())
-        {
-            let Some(losses) = uncancellable(|token| Ok(self.losses(part, split == 0, token)))
+        for (split, part) in parts_with_rows(data) {
+            let Some(losses) = uncancellable(|token| Ok(self.losses(part, split == TRAIN, token)))
             else {
                 continue;
             };
@@ -147,7 +155,8 @@ impl SeriesLearner {
         if let Some(search) = self.search.as_ref().filter(|search| !search.members().is_empty()) {
             // It is shown, but the search has made its own choice of weights.
             let held_out = mean(search.members().iter().map(|trial| trial.loss));
-            self.measures.losses[1] = Some(held_out * mean(gains.iter().map(|gain| gain * gain)));
+            self.measures.losses[VALIDATION] =
+                Some(held_out * mean(gains.iter().map(|gain| gain * gain)));
         }
         let gradients = self.descents.iter().map(|own| own.optimizer.gradient_norm(&own.point));
         self.measures.gradient = gradients.reduce(f64::max);
@@ -156,32 +165,12 @@ impl SeriesLearner {
     /// Each target's mean squared error, on the scaled values.
     fn losses(&self, part: &Part, is_training: bool, token: &CancelToken) -> Option<Vec<f64>> {
         let history = part.history.as_ref()?;
-        let records = &history.records;
-        let of_target = |(target, own): (usize, &Forecaster)| {
-            let mut squares = Vec::new();
+        let of_target = |(target, forecaster): (usize, &Forecaster)| {
             if is_training {
-                let pasts = Pasts::of(part, target, own.members.linear.season());
-                let series = pasts.series();
-                for past in evenly(series.len(), MEASURED_SERIES).map(|at| series[at].newest(2000))
-                {
-                    let pairs = own.members.fitted(past).into_iter().zip(past.values);
-                    // The first rows lack some of their lags, and are not trained on.
-                    let reach =
-                        own.members.linear.autoregression.lags.last().map_or(0, |&lag| lag + 1);
-                    let pairs = pairs.skip(reach.min(past.values.len() / 4));
-                    squares.extend(pairs.map(|(fitted, value)| (fitted - value).powi(2)));
-                }
+                fitted_loss(forecaster, part, target)
             } else {
-                let origins = history.origins(own.horizon, MEASURED_SERIES);
-                for places in origins {
-                    let forecast = records.forecast(own, target, places.clone(), None).values;
-                    let errors =
-                        places.zip(forecast).map(|(at, y)| y - records.outputs[(at, target)]);
-                    squares
-                        .extend(errors.filter(|error| !error.is_nan()).map(|error| error * error));
-                }
+                forecast_loss(forecaster, history, target)
             }
-            mean(squares)
         };
         let losses: Vec<f64> = match &self.model {
             SeriesModel::Forecasters(all) => all.iter().enumerate().map(of_target).collect(),
@@ -203,10 +192,40 @@ impl SeriesLearner {
         change: impl Fn(&mut Optimizer) -> Result<(), KnobError>,
     ) -> Result<(), KnobError> {
         if self.search.is_some() {
+            // A search has no settings, which is what this error says.
             crate::knob::find(&[], knob, "a search")?;
         }
         self.descents.iter_mut().try_for_each(|descent| change(&mut descent.optimizer))
     }
+}
+
+/// The mean squared error of one step, on a sample of the series that it was fitted to.
+fn fitted_loss(forecaster: &Forecaster, part: &Part, target: usize) -> f64 {
+    let linear = &forecaster.members.linear;
+    let target_series = TargetSeries::of(part, target, linear.season());
+    let series = target_series.series();
+    // The first rows lack some of their lags, and are not trained on.
+    let reach = linear.autoregression.lags.last().map_or(0, |&lag| lag + 1);
+    let mut squares = Vec::new();
+    for at in evenly(series.len(), MEASURED_SERIES) {
+        let past = series[at].newest(MEASURED_ROWS);
+        let pairs = forecaster.members.fitted(past).into_iter().zip(past.values);
+        let pairs = pairs.skip(reach.min(past.values.len() / 4));
+        squares.extend(pairs.map(|(fitted, value)| (fitted - value).powi(2)));
+    }
+    mean(squares)
+}
+
+/// The mean squared error of forecasts over the horizon, from origins among held-out rows.
+fn forecast_loss(forecaster: &Forecaster, history: &History, target: usize) -> f64 {
+    let records = &history.records;
+    let mut squares = Vec::new();
+    for places in history.origins(forecaster.horizon, MEASURED_SERIES) {
+        let forecast = records.forecast(forecaster, target, places.clone(), None).values;
+        let errors = places.zip(forecast).map(|(at, y)| y - records.outputs[(at, target)]);
+        squares.extend(errors.filter(|error| !error.is_nan()).map(|error| error * error));
+    }
+    mean(squares)
 }
 
 impl Learner for SeriesLearner {
@@ -217,11 +236,10 @@ impl Learner for SeriesLearner {
         let mut rng = self.rng.clone();
         let mut outcomes = Vec::new();
         let mut movement: f64 = 0.0;
-        self.descend(data, token, |Descent { point, optimizer }, objective| {
+        self.descend(data, token, |NetTraining { point, optimizer }, objective| {
             let before = point.weights.clone();
             outcomes.push(optimizer.step(point, objective, &mut rng)?);
-            let moves = before.iter().zip(&point.weights).map(|(old, new)| (new - old).abs());
-            movement = moves.fold(movement, f64::max);
+            movement = movement.max(point.movement_from(&before));
             Ok(())
         })?;
         self.rng = rng;
@@ -251,12 +269,16 @@ impl Learner for SeriesLearner {
         match (&mut next.model, network) {
             (SeriesModel::Simulator(own), Network::Series(SeriesModel::Simulator(given))) => {
                 own.members.clone_from(&given.members);
-                own.members.iter_mut().for_each(|system| problem(&data.train, token).cover(system));
+                for system in own.members.iter_mut() {
+                    problem(&data.train, token).cover(system);
+                }
             }
             (SeriesModel::Forecasters(own), Network::Series(SeriesModel::Forecasters(given))) => {
                 let pairs = own.iter_mut().zip(given);
                 let alike = pairs.filter(|(own, given)| own.members.linear == given.members.linear);
-                alike.for_each(|(own, given)| own.clone_from(given));
+                for (own, given) in alike {
+                    own.clone_from(given);
+                }
             }
             _ => {}
         }
@@ -273,7 +295,9 @@ impl Learner for SeriesLearner {
             ));
         }
         let optimizer = algorithm.optimizer()?;
-        self.descents.iter_mut().for_each(|descent| descent.optimizer = optimizer.clone());
+        for descent in &mut self.descents {
+            descent.optimizer = optimizer.clone();
+        }
         Ok(())
     }
 
@@ -298,7 +322,9 @@ impl Learner for SeriesLearner {
     }
 
     fn lift(&mut self) {
-        self.descents.iter_mut().for_each(|descent| descent.optimizer.lift());
+        for descent in &mut self.descents {
+            descent.optimizer.lift();
+        }
     }
 
     /// A forecaster's training loss is not quite what its net minimises.

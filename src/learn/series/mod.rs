@@ -9,9 +9,9 @@ mod learner;
 mod rows;
 mod simulation;
 
-pub(super) use self::horizon::{EPOCHS as FORECASTER_EPOCHS, RECIPE as FORECASTER};
+pub(super) use self::horizon::{FORECASTER, build_forecaster};
 pub(super) use self::learner::SeriesLearner;
-pub(super) use self::simulation::{EPOCHS as SIMULATOR_EPOCHS, NARX, STATE_SPACE};
+pub(super) use self::simulation::{NARX, STATE_SPACE, build_simulator};
 use super::{Design, Kind, LearnError};
 use crate::data::{Aim, Dataset};
 use crate::optim::{self, Info};
@@ -19,7 +19,7 @@ use crate::series::Tap;
 
 /// An error depends on the rows before it, so the algorithms that go row by row are of no use.
 fn algorithms() -> Vec<&'static Info> {
-    optim::all().filter(|info| !["sgd", "adam", "ekf"].contains(&info.name)).collect()
+    optim::all().filter(|info| !info.goes_row_by_row).collect()
 }
 
 /// Puts the kind that suits the data's aim in place of the default, and refuses one that does not.
@@ -54,6 +54,7 @@ fn given_units(design: &Design) -> Result<Option<usize>, LearnError> {
     }
 }
 
+/// As [`Design::hidden`] says it: no layer for no units.
 fn layer_of(units: usize) -> Vec<usize> {
     if units == 0 { Vec::new() } else { vec![units] }
 }

@@ -34,13 +34,14 @@ pub fn judging_problem<'a>(part: &'a Part, token: &'a CancelToken) -> Problem<'a
 }
 
 /// One target in each unbroken stretch of a part.
-pub struct Pasts<'a> {
+pub struct TargetSeries<'a> {
     pub records: &'a Records,
     /// The first place of each, and its values.
     pub values: Vec<(usize, Vec<f64>)>,
 }
 
-impl<'a> Pasts<'a> {
+impl<'a> TargetSeries<'a> {
+    /// Gaps in the target are filled, with the help of its `season`.
     pub fn of(part: &'a Part, target: usize, season: usize) -> Self {
         let history = part.history.as_ref().expect("the rows of a series have their history");
         let records = &*history.records;
@@ -58,6 +59,7 @@ impl<'a> Pasts<'a> {
         Self { records, values }
     }
 
+    /// Each stretch with its inputs.
     pub fn series(&self) -> Vec<Past<'_>> {
         self.values.iter().map(|(first, values)| self.records.past(*first, values)).collect()
     }

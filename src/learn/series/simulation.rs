@@ -5,31 +5,33 @@ use super::rows::{MOST_ROWS, problem};
 use super::{algorithms, given_drive, given_units, layer_of};
 use crate::cancel::{CancelToken, uncancellable};
 use crate::data::{DataSpec, Dataset, Input, Lags};
-use crate::learn::kind::Recipe;
-use crate::learn::{Algorithm, AnyLearner, Choices, Design, Kind, LearnError, LearnerSpec};
-use crate::series::{self, Form, Given, Search, Simulator};
+use crate::learn::definition::Definition;
+use crate::learn::{Algorithm, Choices, Design, Kind, LearnError, LearnerSpec};
+use crate::series::{self, Form, RecipeSearch, RecipeSpec, Simulator};
 use crate::text::{counted, thousands};
 
-pub const EPOCHS: u64 = 300;
+const EPOCHS: u64 = 300;
 const MOST_STATES: usize = 40;
 const MOST_WEIGHTS: usize = 5000;
 
-pub static NARX: Recipe = Recipe {
+/// A net that feeds back its outputs.
+pub static NARX: Definition = Definition {
     name: "narx",
     algorithms,
     shape_data,
     options: &["hidden", "effort", "recipe"],
+    epochs: Some(EPOCHS),
     choose,
-    build: |spec, token| build(spec, token).map(AnyLearner::Narx),
 };
 
-pub static STATE_SPACE: Recipe = Recipe {
+/// A net that feeds back states of its own.
+pub static STATE_SPACE: Definition = Definition {
     name: "statespace",
     algorithms,
     shape_data,
     options: &["hidden", "states", "effort", "recipe"],
+    epochs: Some(EPOCHS),
     choose,
-    build: |spec, token| build(spec, token).map(AnyLearner::StateSpace),
 };
 
 fn shape_data(spec: &mut DataSpec) -> Result<(), LearnError> {
@@ -37,7 +39,7 @@ fn shape_data(spec: &mut DataSpec) -> Result<(), LearnError> {
     Ok(())
 }
 
-fn given(design: &Design, data: &Dataset) -> Result<Given, LearnError> {
+fn given(design: &Design, data: &Dataset) -> Result<RecipeSpec, LearnError> {
     let form = match design.kind {
         _ if design.is_kind_open => None,
         Kind::StateSpace => Some(Form::StateSpace),
@@ -53,7 +55,7 @@ fn given(design: &Design, data: &Dataset) -> Result<Given, LearnError> {
         return Err(LearnError::conflict(problem, "leave out --lags, or use --network narx"));
     }
     let units = given_units(design)?;
-    Ok(Given { form, lags, drive: given_drive(data), states: design.states, units })
+    Ok(RecipeSpec { form, lags, drive: given_drive(data), states: design.states, units })
 }
 
 fn choose(
@@ -66,17 +68,7 @@ fn choose(
     let token = CancelToken::default();
     let problem = problem(&data.train, &token);
     let mut choices = Choices::of(algorithm.map_or_else(|| suited_to(&problem), Ok)?);
-    let inputs = data.codec.feature_count();
-    let earlier = design.recipe.take().filter(|recipe| {
-        recipe.wiring.fits(inputs, data.codec.output_count()) && given.admits(recipe)
-    });
-    let mut recipes = earlier.map_or_else(|| problem.candidates(&given), |recipe| vec![recipe]);
-    let least = recipes[0].weight_count();
-    recipes.retain(|recipe| recipe.weight_count() <= MOST_WEIGHTS);
-    if recipes.is_empty() {
-        let problem = format!("{} are too many for a free run", counted(least, "weight"));
-        return Err(LearnError::TooLarge { problem, way_out: "use fewer inputs, lags or units" });
-    }
+    let mut recipes = affordable_recipes(design.recipe.take(), &given, &problem, data)?;
     if let Some(effort) = design.effort {
         if !(0.01..=1000.0).contains(&effort) {
             return Err(LearnError::conflict("the effort is out of range", "give 0.01 to 1000"));
@@ -90,7 +82,7 @@ fn choose(
         recipes.retain(|recipe| recipe.units > 0);
     }
     recipes.dedup_by(|later, first| later.wiring == first.wiring);
-    let recipe = uncancellable(|_| problem.glance(&recipes));
+    let recipe = uncancellable(|_| problem.screen(&recipes));
     if recipes.len() > 1 {
         choices.reasons.push(format!("{recipe}: the best free run of {} tried", recipes.len()));
     }
@@ -108,28 +100,57 @@ fn choose(
     Ok(choices)
 }
 
+/// The recipe that was chosen earlier, if it still applies, or else the candidates. Those with too
+/// many weights are left out.
+fn affordable_recipes(
+    earlier: Option<series::Recipe>,
+    given: &RecipeSpec,
+    problem: &series::Problem,
+    data: &Dataset,
+) -> Result<Vec<series::Recipe>, LearnError> {
+    let inputs = data.codec.feature_count();
+    let outputs = data.codec.output_count();
+    let mut recipes = match earlier {
+        Some(recipe) if recipe.wiring.fits(inputs, outputs) && given.admits(&recipe) => {
+            vec![recipe]
+        }
+        _ => problem.candidates(given),
+    };
+    let least = recipes[0].weight_count();
+    recipes.retain(|recipe| recipe.weight_count() <= MOST_WEIGHTS);
+    if recipes.is_empty() {
+        let problem = format!("{} are too many for a free run", counted(least, "weight"));
+        return Err(LearnError::TooLarge { problem, way_out: "use fewer inputs, lags or units" });
+    }
+    Ok(recipes)
+}
+
 fn suited_to(problem: &series::Problem) -> Result<Algorithm, LearnError> {
-    let (name, knobs) = problem.method();
+    let (name, knobs) = problem.algorithm();
     let mut algorithm = Algorithm::named(name)?;
     knobs.iter().try_for_each(|&(knob, value)| algorithm.set(knob, value))?;
     Ok(algorithm)
 }
 
-fn build(spec: LearnerSpec, token: &CancelToken) -> Result<Box<SeriesLearner>, LearnError> {
+/// Starts from the linear model of the design's recipe, or sets up a search among recipes.
+pub fn build_simulator(
+    spec: LearnerSpec,
+    token: &CancelToken,
+) -> Result<SeriesLearner, LearnError> {
     let LearnerSpec { design, data, seed, .. } = spec;
     let problem = problem(&data.train, token);
     let arx = problem.best_arx()?;
-    let start = |recipe: &series::Recipe| {
-        problem.linear_start(&recipe.wiring).map(|linear| problem.with_units(&linear, recipe, seed))
+    let first = match &design.recipe {
+        Some(recipe) => problem.with_units(&problem.linear_start(&recipe.wiring)?, recipe, seed),
+        None => arx.clone(),
     };
-    let first = design.recipe.as_ref().map_or_else(|| Ok(arx.clone()), start)?;
     let simulator =
         Simulator { members: vec![first], arx, warm_up: problem.warm_up, rest: rest(data) };
     let mut search = None;
     if let Some(effort) = design.effort {
         let mut recipes = problem.candidates(&given(design, data)?);
         recipes.retain(|recipe| recipe.weight_count() <= MOST_WEIGHTS);
-        search = Some(Search::new(&problem, recipes, effort, seed));
+        search = Some(RecipeSearch::new(&problem, recipes, effort, seed));
     }
     SeriesLearner::new(series::SeriesModel::Simulator(simulator), search, spec, token)
 }

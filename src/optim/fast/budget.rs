@@ -19,6 +19,7 @@ const EPOCH_PASSES: f64 = 4.0;
 /// Below this order, the primal form is quick however few the rows.
 const SMALL_SYSTEM: f64 = 100.0;
 
+/// The size of a problem, from which the cost of each part of a step follows.
 pub struct Budget {
     pub rows: usize,
     /// N over all rows.
@@ -28,6 +29,7 @@ pub struct Budget {
 }
 
 impl Budget {
+    /// For all the rows of `objective`, and this many weights.
     pub fn new(objective: &dyn Objective, weights: usize) -> Self {
         Self {
             rows: objective.rows(),
@@ -42,6 +44,7 @@ impl Budget {
         self.weights / (self.errors / self.rows as f64).sqrt()
     }
 
+    /// The rows in play at the start.
     pub fn first_rows(&self) -> usize {
         (FIRST_ROWS * self.determining_rows()).max(FEWEST_ROWS) as usize
     }
@@ -77,16 +80,17 @@ impl Budget {
         PASS_SLOWNESS * self.work.gradient * rows as f64
     }
 
-    /// A pass and a solve, which waits for memory.
+    /// The work of correcting a step once: a pass, and a solve that waits for memory.
     pub fn correction(&self, in_play: usize, order: usize) -> f64 {
         self.pass(in_play) + 8.0 * order as f64 * self.weights
     }
 
-    /// As many as take the time of the system that they make more of.
+    /// How many corrections a step may take: as many as cost what its system did.
     pub fn passes(&self, system: f64, correction: f64) -> usize {
         (((system + SETUP) / correction) as usize).clamp(1, MOST_PASSES)
     }
 
+    /// The work that one epoch may spend on samples.
     pub fn epoch(&self) -> f64 {
         EPOCH_PASSES * self.pass(self.rows)
     }

@@ -18,12 +18,12 @@ use serde::{Deserialize, Serialize};
 
 use self::budget::Budget;
 use self::trial::Trial;
-use super::algorithm::{Cache, Epoch, Move, Probe};
-use super::cholesky::{Precision, Room};
+use super::algorithm::{Cache, Epoch, Evaluation, Move};
+use super::cholesky::{Precision, Workspace};
 use super::damping::{MU, MU_MAX};
+use super::linear_system::LinearSystem;
 use super::penalty::Penalty;
 use super::sample::{Sample, Sampler};
-use super::system::System;
 use super::{Objective, Point, Rng};
 use crate::cancel::Cancelled;
 
@@ -36,29 +36,30 @@ const TRIALS: i32 = 4;
 /// The shift, as a share of the mean curvature, below which f32 would blur the system.
 const SINGLE_FLOOR: f64 = 1e-6;
 
+/// What is kept from one epoch to the next.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Stepper {
     /// How many rows are in play, unless that is over half of them; 0 before the first step.
     in_play: usize,
-    /// What draws those rows.
+    /// The seed from which those rows are drawn.
     seed: u64,
     precision: Precision,
     #[serde(skip)]
     sampler: Cache<Sampler>,
     #[serde(skip)]
-    pub room: Room,
+    pub workspace: Workspace,
 }
 
 /// What lasts through an epoch.
-struct Search<'a> {
+struct EpochState<'a> {
     penalty: &'a Penalty,
     budget: Budget,
     /// With the loss and gradient of the rows in play.
     point: Point,
     mu: f64,
     /// The last system.
-    system: Option<System>,
+    system: Option<LinearSystem>,
     /// The work done on the present sample.
     spent: f64,
 }
@@ -70,30 +71,30 @@ impl Stepper {
         from: &Point,
         penalty: &Penalty,
         epoch: &mut Epoch,
-    ) -> Result<(Move, Option<System>), Cancelled> {
+    ) -> Result<(Move, Option<LinearSystem>), Cancelled> {
         let budget = Budget::new(epoch.objective, from.weights.len());
         if self.in_play == 0 {
             self.resample(budget.first_rows(), &mut epoch.rng);
         }
         if self.sampler.0.as_ref().is_none_or(|sampler| sampler.rows() != budget.rows) {
-            self.sampler.0 = epoch.objective.prominence().map(Sampler::new);
+            self.sampler.0 = epoch.objective.importance().map(Sampler::new);
         }
         let [mu, limit] = epoch.values([&MU, &MU_MAX]);
         let is_held = epoch.settings.is_held(&MU);
         let point = from.clone();
-        let mut search = Search { penalty, budget, point, mu, system: None, spent: 0.0 };
-        while is_held || search.mu <= limit {
+        let mut state = EpochState { penalty, budget, point, mu, system: None, spent: 0.0 };
+        while is_held || state.mu <= limit {
             if let Some(mut subset) = self.subset(epoch.objective) {
-                self.descend(&mut search, subset.as_mut(), from, epoch)?;
-            } else if !self.step(&mut search, None, epoch)? && is_held {
+                self.descend(&mut state, subset.as_mut(), from, epoch)?;
+            } else if !self.step(&mut state, None, epoch)? && is_held {
                 return Ok((Move::Refused, None));
             }
-            if penalty.cost(&search.point) < penalty.cost(from) {
-                epoch.settings.adapt(&MU, search.mu);
-                return Ok((Move::To(Probe::new(search.point, 0.0)), search.system));
+            if penalty.cost(&state.point) < penalty.cost(from) {
+                epoch.settings.adapt(&MU, state.mu);
+                return Ok((Move::To(Evaluation::new(state.point, 0.0)), state.system));
             }
         }
-        epoch.settings.adapt(&MU, search.mu);
+        epoch.settings.adapt(&MU, state.mu);
         Ok((Move::MuLimit, None))
     }
 
@@ -112,29 +113,29 @@ impl Stepper {
     /// If they are no better off than at `from`, it goes back there.
     fn descend(
         &mut self,
-        search: &mut Search,
+        state: &mut EpochState,
         subset: &mut dyn Objective,
         from: &Point,
         epoch: &mut Epoch,
     ) -> Result<(), Cancelled> {
-        search.point = Point::at(from.weights.clone(), subset)?;
-        search.spent = 0.0;
-        let least_gain = STALLED * search.budget.overfit(self.in_play);
+        state.point = Point::at(from.weights.clone(), subset)?;
+        state.spent = 0.0;
+        let least_gain = STALLED * state.budget.overfit(self.in_play);
         let mut has_stalled = false;
-        while !has_stalled && search.spent < search.budget.epoch() {
-            let before = search.penalty.cost(&search.point);
-            let mu = search.mu;
-            let has_moved = self.step(search, Some(subset), epoch)?;
+        while !has_stalled && state.spent < state.budget.epoch() {
+            let before = state.penalty.cost(&state.point);
+            let mu = state.mu;
+            let has_moved = self.step(state, Some(subset), epoch)?;
             if !has_moved {
                 // Only a failure on all the rows may take mu to its limit.
-                search.mu = mu;
+                state.mu = mu;
             }
-            let gain = 1.0 - search.penalty.cost(&search.point) / before;
+            let gain = 1.0 - state.penalty.cost(&state.point) / before;
             has_stalled = !has_moved || gain < least_gain;
         }
-        let reached = Point::at(std::mem::take(&mut search.point.weights), epoch.objective)?;
-        let is_better = search.penalty.cost(&reached) < search.penalty.cost(from);
-        search.point = if is_better { reached } else { from.clone() };
+        let reached = Point::at(std::mem::take(&mut state.point.weights), epoch.objective)?;
+        let is_better = state.penalty.cost(&reached) < state.penalty.cost(from);
+        state.point = if is_better { reached } else { from.clone() };
         if has_stalled || !is_better {
             self.resample(self.in_play.saturating_mul(GROWTH), &mut epoch.rng);
         }
@@ -144,65 +145,65 @@ impl Stepper {
     /// Linearises, and tries a few values of mu. True if the point has moved.
     fn step(
         &mut self,
-        search: &mut Search,
+        state: &mut EpochState,
         subset: Option<&mut dyn Objective>,
         epoch: &mut Epoch,
     ) -> Result<bool, Cancelled> {
-        search.system = None;
+        state.system = None;
         let is_sample = subset.is_some();
         let in_play: &mut dyn Objective = match subset {
             Some(subset) => subset,
             None => epoch.objective,
         };
-        let (system, work) = self.linearise(search, in_play, is_sample, &mut epoch.rng)?;
-        let Search { penalty, budget, .. } = search;
+        let (system, work) = self.linearise(state, in_play, is_sample, &mut epoch.rng)?;
+        let EpochState { penalty, budget, .. } = state;
         let correction = budget.correction(in_play.rows(), system.size());
         let most_passes = budget.passes(work, correction);
         let curvature = system.mean_curvature().max(f64::MIN_POSITIVE);
         let ridge = budget.errors * penalty.decay;
         let is_held = epoch.settings.is_held(&MU);
-        search.spent += work;
+        state.spent += work;
 
         let mut success = None;
         for attempt in 0..TRIALS {
             in_play.token().check()?;
-            let shift = search.mu * curvature;
-            if let Some(system) = &system.damped(ridge + shift, &mut self.room) {
+            let shift = state.mu * curvature;
+            if let Some(system) = &system.damped(ridge + shift, &mut self.workspace) {
                 let errors = budget.errors;
-                let trial = Trial { from: &search.point, system, penalty, shift, errors };
+                let trial = Trial { from: &state.point, system, penalty, shift, errors };
                 let (found, passes) = trial.run(in_play, most_passes)?;
-                search.spent += passes as f64 * correction;
+                state.spent += passes as f64 * correction;
                 success = found;
             }
             if success.is_some() || is_held {
                 break;
             }
-            search.mu *= 4.0 * 2f64.powi(attempt);
+            state.mu *= 4.0 * 2f64.powi(attempt);
         }
         let has_moved = success.is_some();
         if let Some(success) = success {
-            search.point = success.point;
+            state.point = success.point;
             if !is_held {
                 let factor = 1.0 - (2.0 * success.gain_ratio - 1.0).powi(3);
-                search.mu = MU.min.max(search.mu * factor.max(1.0 / 3.0));
+                state.mu = MU.min.max(state.mu * factor.max(1.0 / 3.0));
             }
         }
         // A failure may be one of f32, whose range is small too.
-        let is_blurred = !has_moved || search.mu + ridge / curvature < SINGLE_FLOOR;
+        let is_blurred = !has_moved || state.mu + ridge / curvature < SINGLE_FLOOR;
         self.precision = if is_blurred { Precision::Double } else { Precision::Single };
-        search.system = Some(system);
+        state.system = Some(system);
         Ok(has_moved)
     }
 
-    /// The system at the search's point, and the work that it takes.
+    /// The system at the present point, and the work that it takes.
     fn linearise(
         &self,
-        search: &Search,
+        state: &EpochState,
         in_play: &mut dyn Objective,
         is_sample: bool,
         rng: &mut Rng,
-    ) -> Result<(System, f64), Cancelled> {
-        let Search { budget, point, penalty, .. } = search;
+    ) -> Result<(LinearSystem, f64), Cancelled> {
+        let EpochState { budget, point, penalty, .. } = state;
         let sample = budget.curvature_rows(in_play.rows()).and_then(|count| {
             if is_sample {
                 Some(Sample::even(count, in_play.rows(), rng))
@@ -217,9 +218,9 @@ impl Stepper {
         };
         let metric = penalty.metric.clone();
         let system = if budget.prefers_dual(objective) {
-            System::dual(objective, &point.weights, metric)?
+            LinearSystem::dual(objective, &point.weights, metric)?
         } else {
-            System::primal(objective, &point.weights, metric, self.precision)?
+            LinearSystem::primal(objective, &point.weights, metric, self.precision)?
         };
         let work = budget.system(objective.rows(), system.size());
         Ok((system.scaled(budget.rows as f64 / objective.rows() as f64), work))

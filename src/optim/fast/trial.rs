@@ -7,17 +7,17 @@
 //! R(dw) = −Jᵀe(w + dw) + ridge·M·(w + dw) + shift·M·dw = 0
 //! ```
 //!
-//! with J kept at w. The first correction is geodesic acceleration (Transtrum and Sethna, 2012), and
-//! each costs a pass but no product or factor. R is over all the rows in play, so the corrections
-//! also mend the error of a system that was made from a sample of them. Anderson's mixing of the
-//! last few makes them converge where plain repetition would not.
+//! with J kept at w. The first correction is geodesic acceleration (Transtrum and Sethna, 2012),
+//! and each costs a pass but no product or factor. R is over all the rows in play, so the
+//! corrections also mend the error of a system that was made from a sample of them. Anderson's
+//! mixing of the last few makes them converge where plain repetition would not.
 //!
 //! J must be the old one. A new gradient has parts along which the old system is almost singular,
 //! and a step from it goes wild.
 
 use crate::cancel::Cancelled;
+use crate::optim::linear_system::Damped;
 use crate::optim::penalty::Penalty;
-use crate::optim::system::Damped;
 use crate::optim::vector::{add, dot, plus, scaled};
 use crate::optim::{Objective, Point};
 
@@ -28,6 +28,7 @@ const HOPELESS: f64 = 30.0;
 /// The share of a failed step that is tried before the system is factored again.
 const SHORTER: f64 = 0.45;
 
+/// One value of mu, with the system factored for it.
 pub struct Trial<'a> {
     pub from: &'a Point,
     pub system: &'a Damped<'a>,
@@ -57,23 +58,23 @@ impl Trial<'_> {
         let mut iterate = self.iterate(self.from, &vec![0.0; self.from.weights.len()]);
         let damped = self.shift * dot(&iterate.solved, &self.penalty.weigh(&iterate.solved));
         let promised = iterate.promise(self.errors) + damped / self.errors;
-        let mut mixer = Mixer::default();
+        let mut mixer = AndersonMixer::default();
         let plain = iterate.next.clone();
         let mut step = plain.clone();
-        let mut best: Option<Visit> = None;
+        let mut best: Option<TrialPoint> = None;
         let mut previous = f64::INFINITY;
         let mut passes = 0;
         loop {
             passes += 1;
-            let visit = self.visit(objective, &step, passes < most)?;
+            let tried = self.evaluate(objective, &step, passes < most)?;
             let lowest = best.as_ref().map_or(start, |best| best.cost);
-            let goes_on = visit.is_anchored && visit.cost < previous.min(HOPELESS * start);
+            let goes_on = tried.is_anchored && tried.cost < previous.min(HOPELESS * start);
             if goes_on {
-                iterate = self.iterate(&visit.point, &step);
+                iterate = self.iterate(&tried.point, &step);
             }
-            previous = visit.cost;
-            if visit.cost < lowest {
-                best = Some(visit);
+            previous = tried.cost;
+            if tried.cost < lowest {
+                best = Some(tried);
             }
             let gained = start - lowest.min(previous);
             if !goes_on || iterate.promise(self.errors) < WORTHWHILE * gained {
@@ -83,10 +84,12 @@ impl Trial<'_> {
         }
         if best.is_none() {
             passes += 1;
-            let visit = self.visit(objective, &scaled(SHORTER, &plain), false)?;
-            best = Some(visit).filter(|visit| visit.cost < start);
+            let tried = self.evaluate(objective, &scaled(SHORTER, &plain), false)?;
+            best = Some(tried).filter(|tried| tried.cost < start);
         }
-        let Some(Visit { mut point, cost, is_anchored }) = best else { return Ok((None, passes)) };
+        let Some(TrialPoint { mut point, cost, is_anchored }) = best else {
+            return Ok((None, passes));
+        };
         if is_anchored {
             point = Point::at(point.weights, objective)?;
             passes += 1;
@@ -94,12 +97,12 @@ impl Trial<'_> {
         Ok((Some(Success { point, gain_ratio: (start - cost) / promised }), passes))
     }
 
-    fn visit(
+    fn evaluate(
         &self,
         objective: &mut dyn Objective,
         step: &[f64],
         may_go_on: bool,
-    ) -> Result<Visit, Cancelled> {
+    ) -> Result<TrialPoint, Cancelled> {
         let weights = plus(&self.from.weights, 1.0, step);
         let mut gradient = vec![0.0; weights.len()];
         let mut anchored = None;
@@ -110,9 +113,10 @@ impl Trial<'_> {
             Some(loss) => Point { weights, loss, gradient },
             None => Point::at(weights, objective)?,
         };
-        Ok(Visit { cost: self.penalty.cost(&point), point, is_anchored: anchored.is_some() })
+        Ok(TrialPoint { cost: self.penalty.cost(&point), point, is_anchored: anchored.is_some() })
     }
 
+    /// Solves for R at `step`, which led to `point`.
     fn iterate(&self, point: &Point, step: &[f64]) -> Iterate {
         let mut residual = scaled(self.errors / 2.0, &self.penalty.gradient(point));
         add(&mut residual, self.shift, &self.penalty.weigh(step));
@@ -121,7 +125,8 @@ impl Trial<'_> {
     }
 }
 
-struct Visit {
+/// Where a step leads.
+struct TrialPoint {
     point: Point,
     cost: f64,
     /// Whether the point's gradient is by the old J, and so not the true one.
@@ -148,7 +153,7 @@ impl Iterate {
         add(&mut self.next, factor, &other.next);
     }
 
-    /// Takes out all that lies along the changes of a [`Mixer`].
+    /// Takes out all that lies along the changes of a [`AndersonMixer`].
     fn reduce(&mut self, changes: &[Iterate]) {
         for change in changes {
             let length = dot(&change.residual, &change.solved);
@@ -159,13 +164,13 @@ impl Iterate {
 
 /// Finds the mixture of the iterates so far whose R is least, as the system measures it.
 #[derive(Default)]
-struct Mixer {
+struct AndersonMixer {
     last: Option<Iterate>,
     /// The differences between iterates, made orthogonal.
     changes: Vec<Iterate>,
 }
 
-impl Mixer {
+impl AndersonMixer {
     fn mix(&mut self, mut newest: Iterate) -> Vec<f64> {
         if let Some(mut change) = self.last.replace(newest.clone()) {
             change.add(-1.0, &newest);

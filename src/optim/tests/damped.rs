@@ -47,7 +47,8 @@ fn too_bold() -> Run {
 fn a_held_mu_gets_one_trial() {
     let mut run = too_bold();
     run.optimizer.hold("mu", true).unwrap();
-    let (before, passes) = (run.stored(), run.fit.passes);
+    let before = run.stored();
+    let passes = run.fit.passes;
     assert_eq!(run.step(), Outcome::Refused);
     assert_eq!((run.stored(), run.fit.passes), (before, passes + 2));
 }
@@ -68,7 +69,8 @@ fn lifting_the_mu_limit_lets_training_go_on() {
 #[test]
 fn br_finds_the_noise_level_and_does_not_overfit() {
     const NOISE: f64 = 0.1;
-    let (mut rng, mut noise_squares) = (Rng::seed_from_u64(3), 0.0);
+    let mut rng = Rng::seed_from_u64(3);
+    let mut noise_squares = 0.0;
     let truth = |x: f64| (2.0 * x).sin();
     let noisy = curve(20, 100, 1, |x| {
         let noise = NOISE * rng.sample::<f64, _>(StandardNormal);

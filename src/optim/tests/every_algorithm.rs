@@ -53,7 +53,8 @@ fn a_stored_run_goes_on_to_the_same_bits() {
 #[test]
 fn a_step_cancelled_at_any_pass_changes_nothing() {
     for (name, mut run) in under_way() {
-        let (before, undisturbed) = (run.stored(), run.clone().after(1).stored());
+        let before = run.stored();
+        let undisturbed = run.clone().after(1).stored();
         for pass in 1.. {
             run.fit.token.reset();
             run.fit.cancel_at = Some(run.fit.passes + pass);

@@ -3,9 +3,9 @@
 use rand_distr::StandardNormal;
 
 use super::*;
-use crate::optim::cholesky::{Precision, Room};
+use crate::optim::cholesky::{Precision, Workspace};
+use crate::optim::linear_system::LinearSystem;
 use crate::optim::sample::Sampler;
-use crate::optim::system::System;
 
 /// A net from small weights, on rows with inputs uniform on ±1 and a target of y(inputs) and noise.
 fn table(
@@ -78,7 +78,7 @@ fn a_sample_holds_a_rare_class_and_a_far_row_and_has_no_bias() {
     let targets = Mat::from_fn(50_000, 2, |n, class| f64::from(is_rare(n) == (class == 1)));
     let rows = Rows { inputs: inputs.as_ref(), targets: targets.as_ref(), weights: None };
     let Sample { rows, factors } =
-        Sampler::new(rows.prominence()).draw(500, &mut Rng::seed_from_u64(1));
+        Sampler::new(rows.importance()).draw(500, &mut Rng::seed_from_u64(1));
     assert!((7..50_000).step_by(5000).chain([99]).all(|row| rows.contains(&row)));
     let rare = rows.iter().zip(&factors).filter(|&(&row, _)| is_rare(row));
     let rare: f64 = rare.map(|(_, factor)| factor * 100.0).sum();
@@ -90,14 +90,14 @@ fn both_forms_solve_and_count_alike_under_a_metric() {
     let (mut fit, weights) = table([20, 6, 5], 1, 0.1, |x| x[0]);
     let metric: Vec<f64> = (0..weights.len()).map(|i| 1.0 + (i % 7) as f64).collect();
     let systems = [
-        System::primal(&mut fit, &weights, metric.clone(), Precision::Double),
-        System::primal(&mut fit, &weights, metric.clone(), Precision::Single),
-        System::dual(&mut fit, &weights, metric),
+        LinearSystem::primal(&mut fit, &weights, metric.clone(), Precision::Double),
+        LinearSystem::primal(&mut fit, &weights, metric.clone(), Precision::Single),
+        LinearSystem::dual(&mut fit, &weights, metric),
     ];
     let [exact, rough, dual] = systems.map(|system| {
         let system = system.unwrap().scaled(3.0);
-        let mut room = Room::default();
-        let damped = system.damped(0.5, &mut room).unwrap();
+        let mut workspace = Workspace::default();
+        let damped = system.damped(0.5, &mut workspace).unwrap();
         let determined = damped.determined(&fit.token).unwrap();
         [damped.solve(&weights), determined, vec![system.mean_curvature()]].concat()
     });

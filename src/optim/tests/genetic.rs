@@ -10,7 +10,8 @@ fn generation(search: &mut Search, run: &mut Run) -> Result<Outcome, Cancelled> 
 #[test]
 fn the_search_closes_in_on_the_minimum_and_never_loses_its_best() {
     let (fit, _) = quadratic(2, 1);
-    let (mut run, mut search) = (Run::new("lm", (fit, vec![2.5; 3])), Search::new());
+    let mut run = Run::new("lm", (fit, vec![2.5; 3]));
+    let mut search = Search::new();
     search.set("population", 30.0).unwrap();
     search.set("generations", 200.0).unwrap();
     for _ in 0..200 {
@@ -26,10 +27,12 @@ fn the_search_closes_in_on_the_minimum_and_never_loses_its_best() {
 
 #[test]
 fn a_search_survives_storing_cancelling_and_a_change_of_size() {
-    let (mut run, mut search) = (Run::new("lm", parabola(1)), Search::new());
+    let mut run = Run::new("lm", parabola(1));
+    let mut search = Search::new();
     generation(&mut search, &mut run).unwrap();
     let stored = ron().to_string(&search).unwrap();
-    let (mut restored, mut twin) = (ron().from_str::<Search>(&stored).unwrap(), run.clone());
+    let mut restored = ron().from_str::<Search>(&stored).unwrap();
+    let mut twin = run.clone();
 
     run.fit.cancel_at = Some(run.fit.passes + 5);
     assert_eq!(generation(&mut search, &mut run), Err(Cancelled));

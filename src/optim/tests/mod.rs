@@ -11,9 +11,9 @@ use faer::Mat;
 use rand::{RngExt, SeedableRng};
 use ron::extensions::Extensions;
 
-use super::{Objective, Optimizer, Outcome, Point, Rng, Sample};
+use super::{Info, Objective, Optimizer, Outcome, Point, Rng, Sample};
 use crate::cancel::{CancelToken, Cancelled};
-use crate::learn::find_algorithm as find;
+use crate::learn::{Algorithm, LearnError};
 use crate::net::{Activation, Layer, Net, Rows, Shape, Start};
 
 /// A network's loss on some rows. Weights beyond the network's own are allowed, and do nothing.
@@ -34,16 +34,15 @@ struct Fit {
 
 impl Fit {
     fn new(shape: Shape, inputs: Mat<f64>, targets: Mat<f64>) -> Self {
-        let (token, passes, gauss_newton_passes) = (CancelToken::default(), 0, 0);
         Self {
             shape,
             inputs,
             targets,
             row_weights: None,
-            token,
-            passes,
+            token: CancelToken::default(),
+            passes: 0,
             cancel_at: None,
-            gauss_newton_passes,
+            gauss_newton_passes: 0,
             hides_jacobian: false,
         }
     }
@@ -128,8 +127,8 @@ impl Objective for Fit {
         Ok(Some(self.shape.anchored_gradient(w, anchor, self.data(), gradient, &self.token)?.mean))
     }
 
-    fn prominence(&self) -> Option<Vec<f64>> {
-        Some(self.data().prominence())
+    fn importance(&self) -> Option<Vec<f64>> {
+        Some(self.data().importance())
     }
 
     fn over(&self, sample: &Sample) -> Option<Box<dyn Objective>> {
@@ -149,7 +148,7 @@ impl Objective for Fit {
 
 /// Everything that a step takes.
 #[derive(Clone)]
-struct Run {
+pub struct Run {
     optimizer: Optimizer,
     point: Point,
     fit: Fit,
@@ -163,7 +162,7 @@ impl Run {
         Self { optimizer, point, fit, rng: Rng::seed_from_u64(1) }
     }
 
-    fn with(mut self, knob: &str, value: f64) -> Self {
+    pub fn with(mut self, knob: &str, value: f64) -> Self {
         self.optimizer.set(knob, value).unwrap();
         self
     }
@@ -192,6 +191,10 @@ impl Run {
     }
 }
 
+fn find(name: &str) -> Result<&'static Info, LearnError> {
+    Algorithm::named(name).map(|algorithm| algorithm.info())
+}
+
 fn ron() -> ron::Options {
     ron::Options::default()
         .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
@@ -209,6 +212,23 @@ fn curve(hidden: usize, rows: usize, seed: u64, mut y: impl FnMut(f64) -> f64) -
     let shape = shape(1, &[(hidden, Activation::Tansig), (1, Activation::Purelin)]);
     let net = Net::start(shape, Start::NguyenWidrow, &[(-2.0, 2.0)], &mut Rng::seed_from_u64(seed));
     (Fit::new(net.shape, inputs, targets), net.weights)
+}
+
+/// The loss (b − 1)² of a lone bias b, which starts at 0.
+pub fn bowl(algorithm: &str) -> Run {
+    let shape = shape(1, &[(1, Activation::Purelin)]);
+    Run::new(algorithm, (Fit::new(shape, Mat::zeros(3, 1), Mat::ones(3, 1)), vec![0.0; 2]))
+}
+
+/// Checks the bias of a [`bowl`] after each epoch.
+#[track_caller]
+pub fn assert_path(mut run: Run, biases: &[f64]) {
+    let step = |_| {
+        run.step();
+        run.point.weights.iter().sum()
+    };
+    let path: Vec<f64> = biases.iter().map(step).collect();
+    assert_near(&path, biases, 1e-8, run.optimizer.info().name);
 }
 
 fn parabola(seed: u64) -> (Fit, Vec<f64>) {

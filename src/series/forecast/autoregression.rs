@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::series::regression::Moments;
-use crate::series::statistics::{deviation, differences, fenced, least, mean};
+use crate::series::statistics::{deviation, differences, lagged_products, least, mean, winsorised};
 
 /// The 5% point of the test for a stationary level.
 const KPSS_CRITICAL: f64 = 0.463;
@@ -60,13 +60,16 @@ impl Autoregression {
         model
     }
 
+    /// The series, or its changes, in standard scores.
     pub fn scores(&self, values: &[f64]) -> Scores {
         let mut values =
-            if self.differenced { fenced(differences(values, 1)) } else { values.to_vec() };
+            if self.differenced { winsorised(differences(values, 1)) } else { values.to_vec() };
         let own =
             || (mean(&values), deviation(&values).max(1e-9 * mean(&values).abs()).max(1e-150));
         let (centre, spread) = self.standard.unwrap_or_else(own);
-        values.iter_mut().for_each(|value| *value = (*value - centre) / spread);
+        for value in values.iter_mut() {
+            *value = (*value - centre) / spread;
+        }
         Scores { values, centre, spread }
     }
 
@@ -75,11 +78,12 @@ impl Autoregression {
         self.lags.iter().map(|&lag| scores.before(row, lag)).collect()
     }
 
+    /// The next score, from those that [`Self::lagged`] gives.
     pub fn predict(&self, lagged: &[f64]) -> f64 {
         self.slopes.iter().zip(lagged).map(|(slope, value)| slope * value).sum()
     }
 
-    /// `extra` adds to each step's score, from the values at the lags.
+    /// The next `steps` values. `extra` adds to each step's score, from the values at the lags.
     pub fn forecast(
         &self,
         values: &[f64],
@@ -122,7 +126,9 @@ impl Autoregression {
     /// Whether each partial autocorrelation lies within ±1, by Levinson's recursion run backwards.
     pub fn is_stable(&self) -> bool {
         let mut slopes = vec![0.0; self.lags.iter().copied().max().unwrap_or(0)];
-        self.lags.iter().zip(&self.slopes).for_each(|(lag, slope)| slopes[lag - 1] = *slope);
+        for (lag, slope) in self.lags.iter().zip(&self.slopes) {
+            slopes[lag - 1] = *slope;
+        }
         while let Some(last) = slopes.pop() {
             if last.abs() >= 1.0 {
                 return false;
@@ -135,14 +141,14 @@ impl Autoregression {
     }
 }
 
-/// The test of Kwiatkowski, Phillips, Schmidt and Shin, 1992.
+/// Whether the level is not stationary, by the test of Kwiatkowski, Phillips, Schmidt and Shin,
+/// 1992.
 fn wanders(values: &[f64]) -> bool {
     let n = values.len() as f64;
     let centre = mean(values);
     let centred: Vec<f64> = values.iter().map(|value| value - centre).collect();
     let window = (3.0 * n.sqrt() / 13.0) as usize;
-    let products =
-        |lag: usize| centred.iter().skip(lag).zip(&centred).map(|(a, b)| a * b).sum::<f64>();
+    let products = |lag: usize| lagged_products(&centred, lag);
     let weighted = |lag: usize| 2.0 * (1.0 - lag as f64 / (window + 1) as f64) * products(lag);
     let variance = (products(0) + (1..=window).map(weighted).sum::<f64>()) / n;
     let sums = centred.iter().scan(0.0, |sum, value| {
@@ -152,8 +158,8 @@ fn wanders(values: &[f64]) -> bool {
     sums.sum::<f64>() > KPSS_CRITICAL * n * n * variance
 }
 
-/// Of each value and then those at its lags. The first rows lack some, but a short series cannot
-/// spare more than a quarter of its rows for that.
+/// The sums of products of each value and those at its lags. The first rows lack some, but a short
+/// series cannot spare more than a quarter of its rows for that.
 fn moments(series: &[Scores], lags: &[usize]) -> Moments {
     let reach = lags.iter().copied().max().unwrap_or(0);
     let rows = series.iter().flat_map(|scores| {
@@ -162,7 +168,9 @@ fn moments(series: &[Scores], lags: &[usize]) -> Moments {
     });
     Moments::of(lags.len() + 1, rows, |(scores, row), values| {
         values[0] = scores.values[row];
-        values[1..].iter_mut().zip(lags).for_each(|(value, &lag)| *value = scores.before(row, lag));
+        for (value, &lag) in values[1..].iter_mut().zip(lags) {
+            *value = scores.before(row, lag);
+        }
     })
 }
 
@@ -194,4 +202,34 @@ fn choose_lags(series: &[Scores], periods: &[usize]) -> Vec<usize> {
         moments.fit(0, &columns.collect::<Vec<_>>()).aicc()
     };
     sets.swap_remove(least(sets.iter().map(criterion)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with_slopes(slopes: &[f64]) -> Autoregression {
+        let lags = (1..=slopes.len()).collect();
+        Autoregression {
+            differenced: false,
+            lags,
+            slopes: slopes.into(),
+            standard: Some((0.0, 1.0)),
+        }
+    }
+
+    #[test]
+    fn two_lags_are_stable_within_their_triangle() {
+        for stable in [[1.5, -0.6], [-1.5, -0.6], [0.0, 0.9]] {
+            assert!(with_slopes(&stable).is_stable(), "{stable:?}");
+        }
+        for unstable in [[1.5, -0.4], [-0.6, 0.5], [0.0, -1.1]] {
+            assert!(!with_slopes(&unstable).is_stable(), "{unstable:?}");
+        }
+    }
+
+    #[test]
+    fn a_forecast_feeds_on_its_own_steps() {
+        assert_eq!(with_slopes(&[0.5]).forecast(&[8.0], 3, |_| 0.0), [4.0, 2.0, 1.0]);
+    }
 }

@@ -16,17 +16,19 @@ const MOST_SERIES: usize = 60;
 const FEWEST_ROWS: usize = 3;
 
 /// One origin's errors, in the series' unit: for each step ahead, each member's.
-pub struct Trial {
+pub struct OriginErrors {
     pub errors: Vec<[f64; MEMBERS]>,
 }
 
+/// The errors of every origin that was tried.
 pub struct Backtest {
-    pub trials: Vec<Trial>,
+    pub by_origin: Vec<OriginErrors>,
     /// The rows that were forecast, over all series.
     pub rows: usize,
 }
 
 impl Backtest {
+    /// `fit` makes a model from the rows before a block. The blocks are fitted side by side.
     pub fn run(
         series: &[Past],
         horizon: usize,
@@ -47,17 +49,19 @@ impl Backtest {
             let earlier: Vec<Past> =
                 series.iter().map(|past| past.until(edge(past, block))).collect();
             let members = fit(&earlier)?;
-            let mut trials = Vec::new();
+            let mut by_origin = Vec::new();
             for past in &tested {
                 let origins = spaced(edge(past, block)..edge(past, block + 1), each, season);
-                trials.extend(origins.map(|origin| Trial::at(&members, *past, origin, horizon)));
+                by_origin.extend(
+                    origins.map(|origin| OriginErrors::at(&members, *past, origin, horizon)),
+                );
             }
-            Ok(trials)
+            Ok(by_origin)
         };
-        let blocks: Vec<Vec<Trial>> =
+        let blocks: Vec<Vec<OriginErrors>> =
             (0..BLOCKS).into_par_iter().map(block).collect::<Result<_, _>>()?;
         let rows = tested.iter().map(|past| past.values.len() - edge(past, 0)).sum();
-        Ok(Self { trials: blocks.into_iter().flatten().collect(), rows })
+        Ok(Self { by_origin: blocks.into_iter().flatten().collect(), rows })
     }
 }
 
@@ -71,7 +75,7 @@ pub fn spaced(
     rows.step_by(if season > 1 && stride.is_multiple_of(season) { stride + 1 } else { stride })
 }
 
-impl Trial {
+impl OriginErrors {
     fn at(members: &Members, past: Past, origin: usize, horizon: usize) -> Self {
         let steps = horizon.min(past.values.len() - origin);
         let forecasts = members.forecasts(past.until(origin), steps);

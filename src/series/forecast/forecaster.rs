@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::backtest::Backtest;
-use super::linear::{Linear, MOST_ROWS, Outline, Past};
+use super::linear::{ForecastSpec, LinearModel, MOST_ROWS, Past};
 use super::members::{MEMBERS, Members, WITHOUT_NET};
 use super::residuals::Residuals;
 use crate::cancel::{CancelToken, Cancelled};
@@ -11,7 +11,7 @@ use crate::optim::{Optimizer, dot};
 use crate::series::spread::Spread;
 use crate::series::system::MOST_DELAY;
 
-/// How the net is trained when nobody watches.
+/// How the net is trained outside a run's own epochs, as in a backtest.
 #[derive(Clone)]
 pub struct Training {
     pub units: usize,
@@ -44,15 +44,15 @@ pub struct Forecast {
 }
 
 impl Members {
-    /// With a net that is trained for `training.epochs`.
+    /// The linear model, with a net that is trained for `training.epochs`.
     pub fn fit(
         series: &[Past],
-        outline: &Outline,
+        spec: &ForecastSpec,
         training: &Training,
         token: &CancelToken,
     ) -> Result<Self, Cancelled> {
         let series: Vec<Past> = series.iter().map(|past| past.newest(MOST_ROWS)).collect();
-        let linear = Linear::fit(&series, outline);
+        let linear = LinearModel::fit(&series, spec);
         let residuals = Residuals::of(&linear, &series);
         let mut net = residuals.starting_net(training.units, training.seed);
         if training.units > 0 {
@@ -67,21 +67,21 @@ impl Forecaster {
     pub fn calibrate(
         members: Members,
         series: &[Past],
-        outline: &Outline,
+        spec: &ForecastSpec,
         training: &Training,
         token: &CancelToken,
     ) -> Result<Self, Cancelled> {
         // Errors on different scales could not be pooled.
-        let outline = Outline { power: Some(members.linear.power), ..outline.clone() };
-        let fit = |earlier: &[Past]| Members::fit(earlier, &outline, training, token);
-        let backtest = Backtest::run(series, outline.horizon, members.linear.season(), fit)?;
-        let shares = shares(&backtest, outline.horizon);
-        let blended = backtest.trials.iter().map(|trial| {
-            trial.errors.iter().map(|errors| dot(errors, &shares)).collect::<Vec<_>>()
+        let spec = ForecastSpec { power: Some(members.linear.power), ..spec.clone() };
+        let fit = |earlier: &[Past]| Members::fit(earlier, &spec, training, token);
+        let backtest = Backtest::run(series, spec.horizon, members.linear.season(), fit)?;
+        let shares = shares(&backtest, spec.horizon);
+        let blended = backtest.by_origin.iter().map(|origin| {
+            origin.errors.iter().map(|errors| dot(errors, &shares)).collect::<Vec<_>>()
         });
-        let spread = Spread::of(&blended.collect::<Vec<_>>(), backtest.rows, outline.horizon);
+        let spread = Spread::of(&blended.collect::<Vec<_>>(), backtest.rows, spec.horizon);
         let is_never_negative = series.iter().all(|past| past.values.iter().all(|&y| y >= 0.0));
-        Ok(Self { horizon: outline.horizon, members, shares, spread, is_never_negative })
+        Ok(Self { horizon: spec.horizon, members, shares, spread, is_never_negative })
     }
 
     /// The part of the blend that each of autoregression, a damped trend and Theta has.
@@ -110,7 +110,8 @@ impl Forecaster {
             && self.spread.is_sound()
     }
 
-    /// The inputs of `past` must reach `steps` rows beyond its values.
+    /// The next `steps` rows, with intervals of this `level`. The inputs of `past` must reach that
+    /// far beyond its values.
     pub fn forecast(&self, past: Past, steps: usize, level: Option<f64>) -> Forecast {
         let forecasts = self.members.forecasts(past, steps);
         let blend = |shares: &[f64]| {
@@ -136,10 +137,11 @@ impl Forecaster {
     }
 }
 
-/// In inverse proportion to a power of each member's error. The power grows with the evidence, so a
-/// short series gets nearly the plain mean, and a long one its best members.
+/// Each member's part in the blend, in inverse proportion to a power of its error. The power grows
+/// with the evidence, so a short series gets nearly the plain mean, and a long one its best
+/// members.
 fn shares(backtest: &Backtest, horizon: usize) -> [f64; MEMBERS] {
-    let errors = backtest.trials.iter().flat_map(|trial| &trial.errors);
+    let errors = backtest.by_origin.iter().flat_map(|origin| &origin.errors);
     let sizes: [f64; MEMBERS] = std::array::from_fn(|member| {
         errors.clone().map(|errors| errors[member].abs()).sum::<f64>() + 1e-100
     });

@@ -39,25 +39,27 @@ impl<'a> Past<'a> {
         Self { values: &self.values[first..], inputs: self.inputs.get(first.., ..) }
     }
 
+    /// What a tap reads on a row. Before the series began, an input stood at its first value.
     pub(super) fn input(&self, row: usize, tap: &Tap) -> f64 {
         self.inputs[(row.saturating_sub(tap.delay), tap.source)]
     }
 }
 
-/// What the user or the dates settle.
+/// What the user or the dates settle about a forecaster. `None` leaves a choice open.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Outline {
+pub struct ForecastSpec {
     pub horizon: usize,
-    /// The season, and any longer cycle that it is part of. None for no season.
+    /// The season, and any longer cycle that it is part of. Empty for no season.
     pub periods: Vec<usize>,
     pub power: Option<Power>,
     pub lags: Option<Vec<usize>>,
     pub drive: Option<Vec<Tap>>,
 }
 
+/// The fitted parts of the equation above. The seasons are found afresh in each series.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Linear {
+pub struct LinearModel {
     pub power: Power,
     /// What a log takes in place of a value of 0 or less.
     pub floor: f64,
@@ -75,43 +77,47 @@ pub struct Adjusted {
 }
 
 impl Adjusted {
+    /// Takes out the pattern of each period in turn, where there is one.
     pub fn of(mut remainder: Vec<f64>, periods: &[usize]) -> Self {
         let mut patterns = Vec::new();
         for &period in periods {
             if let Some(pattern) = Pattern::of(&remainder, period) {
-                remainder
-                    .iter_mut()
-                    .zip(&pattern.indices)
-                    .for_each(|(value, index)| *value -= index);
+                for (value, index) in remainder.iter_mut().zip(&pattern.indices) {
+                    *value -= index;
+                }
                 patterns.push(pattern);
             }
         }
         Self { remainder, patterns }
     }
 
+    /// What the seasons add, `step` + 1 rows after the last.
     pub fn season_ahead(&self, step: usize) -> f64 {
         self.patterns.iter().map(|pattern| pattern.ahead(step)).sum()
     }
 }
 
-impl Linear {
-    pub fn fit(series: &[Past], outline: &Outline) -> Self {
+impl LinearModel {
+    /// To all the series together.
+    pub fn fit(series: &[Past], spec: &ForecastSpec) -> Self {
         let values: Vec<&[f64]> = series.iter().map(|past| past.values).collect();
-        let season = outline.periods.first().copied().unwrap_or(1);
+        let season = spec.periods.first().copied().unwrap_or(1);
         let positive = values.iter().flat_map(|values| values.iter()).filter(|&&value| value > 0.0);
         let inputs = series.first().map_or(0, |past| past.inputs.ncols());
         let mut linear = Self {
-            power: outline.power.unwrap_or_else(|| Power::choose(&values, season)),
+            power: spec.power.unwrap_or_else(|| Power::choose(&values, season)),
             floor: positive.fold(f64::MAX, |low, &value| low.min(value)) / 2.0,
-            periods: outline.periods.clone(),
+            periods: spec.periods.clone(),
             drive: Vec::new(),
             effects: Vec::new(),
             autoregression: Autoregression::fit(&[], &[], None),
         };
-        linear.fit_remainder(series, outline);
-        for _ in (0..ROUNDS).filter(|_| inputs > 0) {
-            linear.fit_effects(series, outline.drive.as_deref(), inputs);
-            linear.fit_remainder(series, outline);
+        linear.fit_remainder(series, spec);
+        if inputs > 0 {
+            for _ in 0..ROUNDS {
+                linear.fit_effects(series, spec.drive.as_deref(), inputs);
+                linear.fit_remainder(series, spec);
+            }
         }
         linear
     }
@@ -121,14 +127,17 @@ impl Linear {
         self.periods.iter().map(|period| 8 * period).fold(3000, usize::max)
     }
 
+    /// The shortest period, or 1 if there is none.
     pub fn season(&self) -> usize {
         self.periods.first().copied().unwrap_or(1)
     }
 
+    /// power(y)
     pub fn transformed(&self, past: Past) -> Vec<f64> {
         past.values.iter().map(|&value| self.power.apply(value, self.floor)).collect()
     }
 
+    /// What the inputs add on a row.
     pub fn effect(&self, past: Past, row: usize) -> f64 {
         self.drive
             .iter()
@@ -143,11 +152,10 @@ impl Linear {
         values.map(|(row, value)| value - self.effect(past, row)).collect()
     }
 
-    fn fit_remainder(&mut self, series: &[Past], outline: &Outline) {
+    fn fit_remainder(&mut self, series: &[Past], spec: &ForecastSpec) {
         let remainder = |&past| Adjusted::of(self.unexplained(past), &self.periods).remainder;
         let remainders: Vec<_> = series.iter().map(remainder).collect();
-        self.autoregression =
-            Autoregression::fit(&remainders, &self.periods, outline.lags.as_deref());
+        self.autoregression = Autoregression::fit(&remainders, &self.periods, spec.lags.as_deref());
     }
 
     /// Each input counts on its own row, and on the next too if Schwarz's criterion says so.
@@ -163,7 +171,9 @@ impl Linear {
         let tables: Vec<Vec<Vec<f64>>> = series.iter().map(whitened).collect();
         let rows = tables.iter().flat_map(|table| (0..table[0].len()).map(move |row| (table, row)));
         let moments = Moments::of(taps.len() + 1, rows, |(table, row), values| {
-            values.iter_mut().zip(table).for_each(|(value, column)| *value = column[row]);
+            for (value, column) in values.iter_mut().zip(table) {
+                *value = column[row];
+            }
         });
         let is_sure = |&column: &usize| given.is_some() || taps[column].delay == 0;
         let (mut columns, doubtful): (Vec<usize>, Vec<usize>) = (0..taps.len()).partition(is_sure);
@@ -180,6 +190,7 @@ impl Linear {
         self.drive = columns.iter().map(|&column| taps[column]).collect();
     }
 
+    /// For a series of this many rows.
     pub(super) fn whitener(&self, rows: usize) -> Whitener {
         let filter = self.autoregression.filter();
         let reach = filter.iter().map(|&(delay, _)| delay).max().unwrap_or(0);
@@ -198,6 +209,7 @@ pub struct Whitener {
 }
 
 impl Whitener {
+    /// The whitened column, from row [`Self::first`] on.
     pub fn apply(&self, column: &[f64]) -> Vec<f64> {
         let filtered = |row: usize| {
             let terms = self.filter.iter();
@@ -207,7 +219,9 @@ impl Whitener {
         for phase in 0..self.period.min(values.len()) {
             let same = values[phase..].iter().step_by(self.period);
             let centre = same.clone().sum::<f64>() / same.len() as f64;
-            values[phase..].iter_mut().step_by(self.period).for_each(|value| *value -= centre);
+            for value in values[phase..].iter_mut().step_by(self.period) {
+                *value -= centre;
+            }
         }
         // Rounding is all that is left of a column that the season explains.
         let size = column.iter().fold(0.0, |size: f64, value| size.max(value.abs()));

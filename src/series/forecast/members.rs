@@ -3,7 +3,7 @@
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
-use super::linear::{Adjusted, Linear, Past};
+use super::linear::{Adjusted, LinearModel, Past};
 use super::residuals::SCORE_GAIN;
 use super::smoothing::{damped_trend, seasonal_naive, theta};
 use crate::net::Net;
@@ -11,13 +11,14 @@ use crate::series::statistics::{differences, mean};
 
 /// Autoregression, a damped trend and Theta, first without the net and then with it.
 pub const MEMBERS: usize = 2 * WITHOUT_NET;
+/// How many of the members come first, and have no net.
 pub const WITHOUT_NET: usize = 3;
 
 /// A linear model and the net that adds to it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Members {
-    pub linear: Linear,
+    pub linear: LinearModel,
     pub net: Net,
     /// What an output of 1 stands for.
     pub gain: f64,
@@ -46,12 +47,14 @@ impl Members {
     fn net_on_lags(&self, rows: usize, lagged: impl Fn(usize) -> Vec<f64>) -> Vec<f64> {
         let mut features = Mat::zeros(rows, self.net.shape.inputs());
         for (row, features) in features.row_iter_mut().enumerate() {
-            features.iter_mut().zip(lagged(row)).for_each(|(x, score)| *x = score * SCORE_GAIN);
+            for (x, score) in features.iter_mut().zip(lagged(row)) {
+                *x = score * SCORE_GAIN;
+            }
         }
         self.net.predict(features.as_ref()).col(0).iter().map(|y| self.gain * y).collect()
     }
 
-    /// Of the inputs, on the first `rows` rows.
+    /// The effects of the inputs, linear and through the net, on the first `rows` rows.
     fn effects_with_net(&self, past: Past, rows: usize) -> Vec<f64> {
         let drive = &self.linear.drive;
         if drive.is_empty() {
@@ -68,7 +71,7 @@ impl Members {
     /// Each known value as the autoregression and the net fit it from the rows before. The seasons
     /// come from all the rows, so this is no forecast.
     pub fn fitted(&self, past: Past) -> Vec<f64> {
-        let Linear { autoregression: model, power, drive, .. } = &self.linear;
+        let LinearModel { autoregression: model, power, drive, .. } = &self.linear;
         let effects = self.effects_with_net(past, past.values.len());
         let remainder = Remainder::of(&self.linear, past, &effects).adjusted.remainder;
         let scores = model.scores(&remainder);
@@ -109,13 +112,13 @@ impl Members {
 
 /// A series without its inputs' effects and its seasons.
 struct Remainder<'a> {
-    linear: &'a Linear,
+    linear: &'a LinearModel,
     adjusted: Adjusted,
     effects_ahead: Vec<f64>,
 }
 
 impl<'a> Remainder<'a> {
-    fn of(linear: &'a Linear, past: Past, effects: &[f64]) -> Self {
+    fn of(linear: &'a LinearModel, past: Past, effects: &[f64]) -> Self {
         let (then, ahead) = effects.split_at(past.values.len());
         let values = linear.transformed(past).into_iter().zip(then).map(|(y, effect)| y - effect);
         let adjusted = Adjusted::of(values.collect(), &linear.periods);
@@ -130,7 +133,7 @@ impl<'a> Remainder<'a> {
     }
 
     fn forecasts(&self, steps: usize) -> [Vec<f64>; WITHOUT_NET] {
-        let Linear { power, floor, autoregression, .. } = self.linear;
+        let LinearModel { power, floor, autoregression, .. } = self.linear;
         let remainder = &self.adjusted.remainder;
         // A straight line in logarithms is growth without end, so trends are drawn in the
         // series' own units.

@@ -7,6 +7,8 @@
 //! A [`Forecaster`] stores what is learnt from all the series together: the transform, the inputs'
 //! effects, the autoregression, the net, the blend and the intervals. Seasons, level and trend are
 //! worked out afresh from the series at hand, so one model serves many series and later rows.
+//!
+//! Start with `linear`, then `members` and `forecaster`.
 
 mod autoregression;
 mod backtest;
@@ -22,7 +24,7 @@ mod tests;
 
 pub use self::backtest::spaced;
 pub use self::forecaster::{Forecast, Forecaster, Training};
-pub use self::linear::{Outline, Past};
+pub use self::linear::{ForecastSpec, Past};
 pub use self::members::Members;
 pub use self::power::Power;
 pub use self::residuals::Residuals;

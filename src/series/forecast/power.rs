@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::series::statistics::{deviation, least, mean};
 
+/// The Box-Cox powers 1, ½ and 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Power {
     None,
@@ -25,13 +26,14 @@ impl Power {
                 let spreads: Vec<f64> = spreads.filter(|spread| spread.is_finite()).collect();
                 deviation(&spreads) / mean(&spreads).max(f64::MIN_POSITIVE)
             };
-            // A transform must earn its place.
+            // A transform must do clearly better than none.
             let handicap = if *power == Self::None { 1.0 } else { 1.15 };
             handicap * series.iter().map(of_series).sum::<f64>()
         };
         allowed[least(allowed.iter().map(unevenness))]
     }
 
+    /// Whether it is defined on all these values.
     pub fn admits(self, values: &[f64]) -> bool {
         match self {
             Self::None => true,
@@ -48,7 +50,7 @@ impl Power {
         }
     }
 
-    /// A value below `floor` counts as that under a transform, which could not take it otherwise.
+    /// Transforms a value. A log takes `floor` in place of anything less, and a root 0.
     pub fn apply(self, value: f64, floor: f64) -> f64 {
         match self {
             Self::None => value,
@@ -57,11 +59,26 @@ impl Power {
         }
     }
 
+    /// Undoes [`Self::apply`], and stays finite.
     pub fn invert(self, value: f64) -> f64 {
         match self {
             Self::None => value,
             Self::Root => value.max(0.0).powi(2),
             Self::Log => value.min(700.0).exp(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_power_follows_how_the_swing_grows_with_the_level() {
+        for (growth, power) in [(0.0, Power::None), (0.5, Power::Root), (1.0, Power::Log)] {
+            let pair = |level: f64| [-0.1, 0.1].map(|swing| level + swing * level.powf(growth));
+            let values = [4.0, 16.0, 64.0, 256.0].map(pair).concat();
+            assert_eq!(Power::choose(&[&values], 2), power);
         }
     }
 }

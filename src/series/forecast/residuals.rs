@@ -10,11 +10,11 @@ use faer::Mat;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
-use super::linear::{Adjusted, Linear, Past, Whitener};
+use super::linear::{Adjusted, LinearModel, Past, Whitener};
 use crate::cancel::{CancelToken, Cancelled, uncancellable};
 use crate::net::linalg::gram;
 use crate::net::{Activation, Layer, Net, Rows, Shape, Start};
-use crate::optim::{Objective, Optimizer, Outcome, Point, dot};
+use crate::optim::{Objective, Optimizer, Point, dot};
 use crate::series::statistics::deviation;
 
 /// The rows of all series together that the net learns from.
@@ -32,7 +32,7 @@ pub struct Residuals {
     pub gain: f64,
 }
 
-impl Linear {
+impl LinearModel {
     /// The number of values that the net reads. With no lags or inputs, it reads the last value.
     pub fn feature_count(&self) -> usize {
         if self.drive.is_empty() { self.autoregression.lags.len().max(1) } else { self.drive.len() }
@@ -40,7 +40,8 @@ impl Linear {
 }
 
 impl Residuals {
-    pub fn of(linear: &Linear, series: &[Past]) -> Self {
+    /// What `linear` leaves of the newest rows of each series.
+    pub fn of(linear: &LinearModel, series: &[Past]) -> Self {
         let model = &linear.autoregression;
         let width = linear.feature_count();
         let most = (MOST_ROWS / series.len().max(1)).max(30);
@@ -72,16 +73,19 @@ impl Residuals {
             }
         }
         let gain = deviation(&targets).max(1e-150);
-        targets.iter_mut().for_each(|target| *target /= gain);
+        for target in targets.iter_mut() {
+            *target /= gain;
+        }
         let features = Mat::from_fn(features.len() / width, width, |i, j| features[i * width + j]);
         Self { features, whiteners, targets, gain }
     }
 
+    /// How many errors there are to learn.
     pub fn rows(&self) -> usize {
         self.targets.len()
     }
 
-    /// A net whose units have no say yet, so that it starts as the linear model.
+    /// A net whose units add nothing yet, so that it starts as the linear model.
     pub fn starting_net(&self, units: usize, seed: u64) -> Net {
         let layers = [
             Layer { units, activation: Activation::Tansig },
@@ -96,11 +100,12 @@ impl Residuals {
         net
     }
 
+    /// The loss of a net of this shape on them.
     pub fn objective<'a>(&'a self, shape: &'a Shape, token: &'a CancelToken) -> OneStep<'a> {
         OneStep { residuals: self, shape, token }
     }
 
-    /// Trains unwatched, for up to `epochs` epochs.
+    /// Trains a net in one go, for up to `epochs` epochs.
     pub fn train(
         &self,
         net: &mut Net,
@@ -108,12 +113,15 @@ impl Residuals {
         epochs: usize,
         token: &CancelToken,
     ) -> Result<(), Cancelled> {
+        if self.rows() == 0 {
+            return Ok(());
+        }
         let mut objective = self.objective(&net.shape, token);
         let mut point = Point::at(net.weights.clone(), &mut objective)?;
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
-        for _ in (0..epochs).filter(|_| self.rows() > 0) {
+        for _ in 0..epochs {
             let outcome = optimizer.step(&mut point, &mut objective, &mut rng)?;
-            if matches!(outcome, Outcome::MuLimit | Outcome::NoStep) {
+            if outcome.is_stuck() {
                 break;
             }
         }

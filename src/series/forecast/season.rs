@@ -4,7 +4,7 @@
 //! leaves at the same place in each cycle, weighted by `memory`^(cycles apart). The memory, and how
 //! far the indices are shrunk towards 0, are those that best predict each row from the others.
 
-use crate::series::statistics::{autocorrelation, differences, fenced, least, mean, median};
+use crate::series::statistics::{autocorrelation, differences, least, mean, median, winsorised};
 
 const MEMORIES: [f64; 6] = [1.0, 0.9, 0.8, 0.65, 0.5, 0.3];
 /// The rows times the share explained, below which a pattern may well be chance.
@@ -26,9 +26,9 @@ impl Pattern {
             return None;
         }
         let remainder = detrended(&without_shocks(values, period), period);
-        let trials = MEMORIES.map(|memory| Trial::of(&remainder, period, memory));
-        let best = least(trials.iter().map(|trial| -trial.explained));
-        let Trial { explained, shrinkage } = trials[best];
+        let fits = MEMORIES.map(|memory| SeasonalFit::of(&remainder, period, memory));
+        let best = least(fits.iter().map(|fit| -fit.explained));
+        let SeasonalFit { explained, shrinkage } = fits[best];
         if explained * (values.len() as f64) < LEAST_EVIDENCE {
             return None;
         }
@@ -56,27 +56,30 @@ pub fn find_period(values: &[f64]) -> usize {
         let [before, at, after] = [lag - 2, lag - 1, lag].map(|place| correlations[place]);
         at > before && at >= after && at > 2.0 / (values.len() as f64).sqrt()
     };
-    let explained = |period: usize| Trial::of(&detrended(values, period), period, 1.0).explained;
-    let mut best = (1, 0.35);
+    let explained =
+        |period: usize| SeasonalFit::of(&detrended(values, period), period, 1.0).explained;
+    let mut best = 1;
+    let mut to_beat = 0.35;
     for period in (2..correlations.len()).filter(is_peak).take(24) {
         // A multiple of the period explains as much, and must do clearly better to displace it.
         let share = explained(period);
-        if share > best.1 {
-            best = (period, share + 0.25 * (1.0 - share) + 0.01);
+        if share > to_beat {
+            best = period;
+            to_beat = share + 0.25 * (1.0 - share) + 0.01;
         }
     }
-    best.0
+    best
 }
 
 /// How well each row of a remainder is predicted by the same row of other cycles.
 #[derive(Clone, Copy)]
-struct Trial {
+struct SeasonalFit {
     /// The share of the sum of squares.
     explained: f64,
     shrinkage: f64,
 }
 
-impl Trial {
+impl SeasonalFit {
     fn of(remainder: &[f64], period: usize, memory: f64) -> Self {
         let mut products = 0.0;
         let mut predicted_squares = f64::MIN_POSITIVE;
@@ -104,7 +107,7 @@ fn without_shocks(values: &[f64], period: usize) -> Vec<f64> {
     let usual: Vec<f64> = (0..period).map(|phase| median(&mut at_phase(phase))).collect();
     let surprises = changes.iter().zip(usual.iter().cycle()).map(|(change, usual)| change - usual);
     let mut rebuilt = vec![values[0]];
-    for (surprise, usual) in fenced(surprises.collect()).into_iter().zip(usual.iter().cycle()) {
+    for (surprise, usual) in winsorised(surprises.collect()).into_iter().zip(usual.iter().cycle()) {
         rebuilt.push(rebuilt[rebuilt.len() - 1] + usual + surprise);
     }
     rebuilt
@@ -150,4 +153,20 @@ fn weighted_sums(values: &[f64], period: usize, memory: f64) -> Vec<[f64; 2]> {
         }
     }
     sums
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fixed_pattern_is_parted_from_a_straight_trend() {
+        let pattern = [3.0, -1.0, -4.0, 2.0];
+        let values: Vec<f64> = (0..22).map(|row| 0.5 * row as f64 + pattern[row % 4]).collect();
+        let found = Pattern::of(&values, 4).unwrap();
+        for step in 0..6 {
+            assert!((found.ahead(step) - pattern[(22 + step) % 4]).abs() < 1e-9);
+        }
+        assert!(Pattern::of(&values[..7], 4).is_none());
+    }
 }

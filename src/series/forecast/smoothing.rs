@@ -59,7 +59,9 @@ fn averaged(smoothers: Vec<Smoother>, values: &[f64], steps: usize) -> Vec<f64> 
         let weight = ratio.powf(values.len() as f64 / 2.0);
         if weight > 1e-3 {
             total += weight;
-            sums.iter_mut().zip(smoother.forecast(steps)).for_each(|(sum, y)| *sum += weight * y);
+            for (sum, y) in sums.iter_mut().zip(smoother.forecast(steps)) {
+                *sum += weight * y;
+            }
         }
     }
     sums.iter().map(|sum| sum / total).collect()
@@ -79,14 +81,9 @@ pub fn damped_trend(values: &[f64], steps: usize) -> Vec<f64> {
         let (start, trend) = line(&values[..rows]);
         for beta in BETAS {
             let level = start - trend;
-            smoothers.extend(PHIS.map(|phi| Smoother {
-                alpha,
-                beta,
-                phi,
-                level,
-                trend,
-                squares: 0.0,
-            }));
+            for phi in PHIS {
+                smoothers.push(Smoother { alpha, beta, phi, level, trend, squares: 0.0 });
+            }
         }
     }
     averaged(smoothers, values, steps)
@@ -109,4 +106,24 @@ pub fn theta(values: &[f64], steps: usize) -> Vec<f64> {
 pub fn seasonal_naive(values: &[f64], period: usize, steps: usize) -> Vec<f64> {
     let period = if period <= values.len() { period } else { 1 };
     values[values.len() - period..].iter().copied().cycle().take(steps).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn theta_goes_on_at_half_the_slope_and_a_damped_trend_flattens() {
+        let line: Vec<f64> = (0..50).map(|row| 2.0 * f64::from(row)).collect();
+        let [first, second] = theta(&line, 2)[..] else { panic!("not two steps") };
+        assert!((first - 99.0).abs() < 1e-6 && (second - 100.0).abs() < 1e-6);
+        let path = damped_trend(&line, 3);
+        assert!(98.0 < path[0] && path[2] - path[1] < path[1] - path[0]);
+    }
+
+    #[test]
+    fn seasonal_naive_repeats_the_last_cycle() {
+        assert_eq!(seasonal_naive(&[9.0, 1.0, 2.0], 2, 3), [1.0, 2.0, 1.0]);
+        assert_eq!(seasonal_naive(&[9.0, 1.0, 2.0], 12, 2), [2.0, 2.0]);
+    }
 }

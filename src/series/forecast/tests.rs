@@ -20,10 +20,10 @@ fn fitted(past: Past, horizon: usize, periods: &[usize]) -> Forecaster {
     let mut optimizer = Optimizer::new(optim::all().find(|info| info.name == "br").unwrap());
     optimizer.set("warm_up", 3.0).unwrap();
     let training = Training { units: 4, optimizer, epochs: 25, seed: 1 };
-    let outline = Outline { horizon, periods: periods.into(), ..Outline::default() };
+    let spec = ForecastSpec { horizon, periods: periods.into(), ..ForecastSpec::default() };
     let token = CancelToken::default();
-    let members = Members::fit(&[past], &outline, &training, &token).unwrap();
-    Forecaster::calibrate(members, &[past], &outline, &training, &token).unwrap()
+    let members = Members::fit(&[past], &spec, &training, &token).unwrap();
+    Forecaster::calibrate(members, &[past], &spec, &training, &token).unwrap()
 }
 
 fn worst_error(forecast: &[f64], actual: &[f64]) -> f64 {

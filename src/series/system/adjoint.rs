@@ -1,19 +1,20 @@
 //! The gradient of a free run's squared errors, by backpropagation through time.
 
-use super::block::{Block, padded};
-use super::run::{Cell, Run};
+use super::model::System;
+use super::padded::{PaddedMatrix, padded};
+use super::run::{Run, WeightMatrices};
 use super::signals::{Signals, Stretch};
 use crate::net::lanes::vectorised;
 
 /// The sum of the squared errors of a stretch, and its gradient.
-/// With `moved`, the errors are that cell's, and only the derivatives are of `cell`.
+/// With `moved`, the errors are at those weights, and only the derivatives are at `matrices`.
 pub fn squares_and_gradient(
-    cell: &Cell,
-    moved: Option<&Cell>,
+    matrices: &WeightMatrices,
+    moved: Option<&WeightMatrices>,
     data: Signals,
     stretch: &Stretch,
 ) -> (f64, Vec<f64>) {
-    let system = cell.system;
+    let system = matrices.system;
     let wiring = &system.wiring;
     let units = system.units();
     let signals = wiring.signals();
@@ -21,14 +22,16 @@ pub fn squares_and_gradient(
     let fed_back = wiring.feedback.len();
     let rows = stretch.start..stretch.free.end;
 
-    let from_units = Block::from_fn(fed_back, units, |tap, unit| cell.hidden.column(tap)[unit]);
-    let from_signals = Block::from_fn(fed_back, signals, |tap, s| cell.linear.column(tap)[s]);
-    let to_units = Block::from_fn(units, signals, |unit, s| cell.mixing.column(unit)[s]);
-    let mut by_hidden = Block::zeros(units, width);
-    let mut by_linear = Block::zeros(signals, width);
-    let mut by_mixing = Block::zeros(signals, units);
+    let from_units =
+        PaddedMatrix::from_fn(fed_back, units, |tap, unit| matrices.hidden.column(tap)[unit]);
+    let from_signals =
+        PaddedMatrix::from_fn(fed_back, signals, |tap, s| matrices.linear.column(tap)[s]);
+    let to_units = PaddedMatrix::from_fn(units, signals, |unit, s| matrices.mixing.column(unit)[s]);
+    let mut by_hidden = PaddedMatrix::zeros(units, width);
+    let mut by_linear = PaddedMatrix::zeros(signals, width);
+    let mut by_mixing = PaddedMatrix::zeros(signals, units);
 
-    let mut run = Run::new(cell, data, stretch);
+    let mut run = Run::new(matrices, data, stretch);
     let mut moved = moved.map(|moved| Run::new(moved, data, stretch));
     let mut squares = 0.0;
     let record_size = width + units + signals;
@@ -39,11 +42,12 @@ pub fn squares_and_gradient(
     let mut unit_deltas = vec![0.0; padded(units)];
     let mut tap_deltas = vec![0.0; padded(fed_back)];
     vectorised!(|simd| {
+        // Forward, keeping what the way back needs of each row.
         for (at, row) in rows.clone().enumerate() {
             run.step(simd, row);
             records.extend_from_slice(&run.taps);
             records.extend_from_slice(&run.units[..units]);
-            records.extend_from_slice(&run.is_loose);
+            records.extend_from_slice(&run.is_within_limits);
             if let Some(moved) = &mut moved {
                 moved.step(simd, row);
             }
@@ -55,11 +59,13 @@ pub fn squares_and_gradient(
                 }
             }
         }
+        // Back, from the last row to the first.
         for (at, record) in records.chunks_exact(record_size).enumerate().rev() {
             let (taps, rest) = record.split_at(width);
-            let (activations, is_loose) = rest.split_at(units);
+            let (activations, is_within_limits) = rest.split_at(units);
             for signal in 0..signals {
-                signal_deltas[signal] = by_signals[at * signals + signal] * is_loose[signal];
+                signal_deltas[signal] =
+                    by_signals[at * signals + signal] * is_within_limits[signal];
             }
             for output in 0..wiring.outputs {
                 if run.sees(rows.start + at, output) {
@@ -88,7 +94,20 @@ pub fn squares_and_gradient(
         }
     });
 
-    let mut gradient = vec![0.0; wiring.weight_count(units)];
+    (squares, in_weight_order(system, &by_hidden, &by_linear, &by_mixing))
+}
+
+/// The derivatives by each of the three matrices, as one vector in the order of the net's weights.
+fn in_weight_order(
+    system: &System,
+    by_hidden: &PaddedMatrix,
+    by_linear: &PaddedMatrix,
+    by_mixing: &PaddedMatrix,
+) -> Vec<f64> {
+    let units = system.units();
+    let signals = system.wiring.signals();
+    let width = system.wiring.taps() + 1;
+    let mut gradient = vec![0.0; system.wiring.weight_count(units)];
     for tap in 0..width {
         for unit in 0..units {
             gradient[system.hidden_weight(unit, tap)] = by_hidden.column(tap)[unit];
@@ -102,5 +121,5 @@ pub fn squares_and_gradient(
             gradient[system.unit_weight(signal, unit)] = by_mixing.column(unit)[signal];
         }
     }
-    (squares, gradient)
+    gradient
 }

@@ -23,7 +23,7 @@ impl Wiring {
 }
 
 impl Problem<'_> {
-    /// Of the taps, a 1 and the outputs.
+    /// The sums of products of the taps, a 1 and the outputs.
     fn moments(&self, wiring: &Wiring) -> Moments {
         let data = self.data;
         let columns = wiring.taps() + 1 + wiring.outputs;
@@ -33,7 +33,9 @@ impl Problem<'_> {
             let driven = wiring.drive.iter().map(|tap| data.inputs[(then(tap), tap.source)]);
             let outputs = data.outputs.row(row).iter().copied();
             let all = fed_back.chain(driven).chain([1.0]).chain(outputs);
-            values.iter_mut().zip(all).for_each(|(slot, value)| *slot = value);
+            for (slot, value) in values.iter_mut().zip(all) {
+                *slot = value;
+            }
         })
     }
 

@@ -7,6 +7,22 @@ use super::recipe::Recipe;
 /// Past this, an epoch of Levenberg-Marquardt is too slow for a search.
 const MOST_WEIGHTS: usize = 700;
 
+/// The orders that are tried for each form, and the hidden layers that are tried with each.
+struct Grid {
+    narx: &'static [usize],
+    state_space: &'static [usize],
+    /// Each is a number of units, and whether the outputs saturate.
+    sizes: &'static [(usize, bool)],
+}
+
+const SHORT_GRID: Grid = Grid {
+    narx: &[1, 2, 3, 5, 8],
+    state_space: &[1, 2, 3, 4, 6],
+    sizes: &[(0, false), (3, false), (3, true), (6, true)],
+};
+const LONG_GRID: Grid =
+    Grid { narx: &[2, 4, 10], state_space: &[2, 3, 4, 6, 7, 8], sizes: &[(12, false)] };
+
 /// The two kinds of system.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -16,7 +32,7 @@ pub enum Form {
 
 /// What the user has settled. The rest is chosen.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Given {
+pub struct RecipeSpec {
     pub form: Option<Form>,
     /// The delays of the outputs, which only a NARX net has.
     pub lags: Option<Vec<usize>>,
@@ -25,7 +41,7 @@ pub struct Given {
     pub units: Option<usize>,
 }
 
-impl Given {
+impl RecipeSpec {
     fn allows(&self, form: Form) -> bool {
         let implied = if self.states.is_some() {
             Some(Form::StateSpace)
@@ -67,14 +83,10 @@ impl Given {
 
 impl Problem<'_> {
     /// Each kind at several orders, the simplest first. There is always one.
-    pub fn candidates(&self, given: &Given) -> Vec<Recipe> {
+    pub fn candidates(&self, given: &RecipeSpec) -> Vec<Recipe> {
         use Form::{Narx, StateSpace};
         let is_long = self.is_long;
-        let (narx, state_space, sizes): (&[usize], &[usize], &[(usize, bool)]) = if is_long {
-            (&[2, 4, 10], &[2, 3, 4, 6, 7, 8], &[(12, false)])
-        } else {
-            (&[1, 2, 3, 5, 8], &[1, 2, 3, 4, 6], &[(0, false), (3, false), (3, true), (6, true)])
-        };
+        let Grid { narx, state_space, sizes } = if is_long { LONG_GRID } else { SHORT_GRID };
         let found = self.dead_times();
 
         let mut recipes: Vec<Recipe> = Vec::new();

@@ -5,14 +5,15 @@
 //! ```
 //!
 //! `run` takes a [`System`] through rows; `adjoint` and `sensitivity` differentiate that, for
-//! `objective`. A [`Search`] tries many recipes and keeps the best few.
+//! `objective`. A [`RecipeSearch`] tries many recipes and keeps the best few. Start with `model`,
+//! then `run` and `problem`.
 
 mod adjoint;
 mod arx;
-mod block;
 mod candidates;
 mod model;
 mod objective;
+mod padded;
 mod problem;
 mod realise;
 mod recipe;
@@ -25,10 +26,10 @@ mod simulator;
 mod tests;
 mod trial;
 
-pub use self::candidates::{Form, Given};
+pub use self::candidates::{Form, RecipeSpec};
 pub use self::model::{MOST_DELAY, System, Tap};
 pub use self::problem::{Problem, warm_up_for};
 pub use self::recipe::Recipe;
-pub use self::search::Search;
+pub use self::search::RecipeSearch;
 pub use self::signals::{Signals, Stretch};
 pub use self::simulator::Simulator;

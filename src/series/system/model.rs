@@ -64,10 +64,12 @@ impl Tap {
 }
 
 impl Wiring {
+    /// How many values the net gives: its outputs and its states.
     pub fn signals(&self) -> usize {
         self.outputs + self.states
     }
 
+    /// How many values the net reads.
     pub fn taps(&self) -> usize {
         self.feedback.len() + self.drive.len()
     }
@@ -97,7 +99,7 @@ impl Wiring {
     }
 
     /// A net from each hidden unit's weights and bias, and each signal's linear weights and bias.
-    /// The hidden units have no say yet.
+    /// The hidden units add nothing yet.
     pub(super) fn net(&self, hidden: &[Vec<f64>], linear: &[Vec<f64>]) -> Net {
         let layers = [
             Layer { units: hidden.len(), activation: Activation::Tansig },
@@ -120,6 +122,7 @@ impl Wiring {
 }
 
 impl System {
+    /// Its hidden units, of which a linear system has none.
     pub fn units(&self) -> usize {
         match self.net.shape.layers() {
             [hidden, _] => hidden.units,

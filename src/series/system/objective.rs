@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::adjoint::squares_and_gradient;
 use super::model::System;
-use super::run::{Cell, Run};
+use super::run::{Run, WeightMatrices};
 use super::sensitivity::each_derivative;
 use super::signals::{Signals, Stretch, rows_in};
 use crate::cancel::{CancelToken, Cancelled, uncancellable};
@@ -62,10 +62,10 @@ impl FreeRun<'_> {
 
     /// The mean squared error of each output.
     pub fn losses(&self, w: &[f64]) -> Result<Vec<f64>, Cancelled> {
-        let cell = Cell::new(self.system, w);
+        let matrices = WeightMatrices::new(self.system, w);
         let zeros = || vec![0.0; self.system.wiring.outputs];
         let groups = self.in_groups(&self.all(), self.token, zeros, |stretch, squares| {
-            let mut run = Run::new(&cell, self.data, stretch);
+            let mut run = Run::new(&matrices, self.data, stretch);
             vectorised!(|simd| {
                 for row in stretch.start..stretch.free.end {
                     run.step(simd, row);
@@ -78,7 +78,9 @@ impl FreeRun<'_> {
             });
         })?;
         let mut total = zeros();
-        groups.iter().for_each(|squares| add(&mut total, squares));
+        for squares in groups.iter() {
+            add(&mut total, squares);
+        }
         let rows = rows_in(self.stretches).max(1) as f64;
         Ok(total.iter().map(|squares| squares / rows).collect())
     }
@@ -92,31 +94,35 @@ impl FreeRun<'_> {
         gradient: &mut [f64],
         token: &CancelToken,
     ) -> Result<f64, Cancelled> {
-        let cell = Cell::new(self.system, anchor.unwrap_or(w));
-        let moved = anchor.map(|_| Cell::new(self.system, w));
+        let matrices = WeightMatrices::new(self.system, anchor.unwrap_or(w));
+        let moved = anchor.map(|_| WeightMatrices::new(self.system, w));
         let zeros = || (0.0, vec![0.0; w.len()]);
         let groups = self.in_groups(places, token, zeros, |stretch, (squares, sums)| {
             let (own_squares, own_sums) =
-                squares_and_gradient(&cell, moved.as_ref(), self.data, stretch);
+                squares_and_gradient(&matrices, moved.as_ref(), self.data, stretch);
             *squares += own_squares;
             add(sums, &own_sums);
         })?;
         let errors: usize = places.iter().map(|&at| self.errors_in(&self.stretches[at])).sum();
         let errors = errors.max(1) as f64;
         gradient.fill(0.0);
-        groups.iter().for_each(|(_, sums)| add(gradient, sums));
-        gradient.iter_mut().for_each(|slope| *slope /= errors);
+        for (_, sums) in groups.iter() {
+            add(gradient, sums);
+        }
+        for slope in gradient.iter_mut() {
+            *slope /= errors;
+        }
         Ok(groups.iter().map(|(squares, _)| squares).sum::<f64>() / errors)
     }
 
     /// The lower triangle of JᵀJ over the stretches at these places.
     fn products_over(&self, w: &[f64], places: &[usize]) -> Result<Mat<f64>, Cancelled> {
-        let cell = Cell::new(self.system, w);
+        let matrices = WeightMatrices::new(self.system, w);
         let zeros = || Mat::zeros(w.len(), w.len());
         let groups = self.in_groups(places, self.token, zeros, |stretch, products| {
             let mut chunk = Mat::zeros(w.len(), CHUNK_ERRORS);
             let mut filled = 0;
-            each_derivative(&cell, self.data, stretch, &mut |derivatives, _| {
+            each_derivative(&matrices, self.data, stretch, &mut |derivatives, _| {
                 chunk.col_as_slice_mut(filled).copy_from_slice(derivatives);
                 filled += 1;
                 if filled == CHUNK_ERRORS {
@@ -130,7 +136,9 @@ impl FreeRun<'_> {
 }
 
 fn add(sums: &mut [f64], terms: &[f64]) {
-    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+    for (sum, term) in sums.iter_mut().zip(terms) {
+        *sum += term;
+    }
 }
 
 /// Adds the outer products of the first columns of `chunk` to the lower triangle.
@@ -195,11 +203,11 @@ impl Objective for FreeRun<'_> {
     }
 
     fn jacobian(&mut self, w: &[f64], batch: &[usize]) -> (Mat<f64>, Vec<f64>) {
-        let cell = Cell::new(self.system, w);
+        let matrices = WeightMatrices::new(self.system, w);
         let mut rows = Vec::new();
         let mut errors = Vec::new();
         for stretch in batch.iter().map(|&place| &self.stretches[place]) {
-            each_derivative(&cell, self.data, stretch, &mut |derivatives, error| {
+            each_derivative(&matrices, self.data, stretch, &mut |derivatives, error| {
                 rows.extend(derivatives);
                 errors.push(error);
             });

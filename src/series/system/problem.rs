@@ -1,4 +1,4 @@
-//! Rows to fit a system to, and the loop that does it unwatched.
+//! Rows to fit a system to, and a loop that does it in one go.
 
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
@@ -12,15 +12,15 @@ use crate::optim::{self, Objective, Optimizer, Outcome, Point};
 /// Training runs are cut at this many rows, which bounds their memory and lets threads share them.
 const LONGEST_RUN: usize = 1024;
 const FEWEST_RUNS: usize = 5;
-/// Records with fewer rows than this are short: every row is needed, and noise is the enemy.
+/// Records with fewer rows than this are short: every row is needed, and a net soon fits the noise.
 const LONG_FROM: usize = 5000;
 
 /// An algorithm's name, and the knobs in which it differs from the default.
-pub type Method = (&'static str, &'static [(&'static str, f64)]);
+pub type AlgorithmChoice = (&'static str, &'static [(&'static str, f64)]);
 /// Short steps, so that the held-out rows can stop a net before it has learnt the noise.
-const CAUTIOUS: Method = ("lm", &[("mu", 1.0), ("mu_dec", 0.4), ("mu_inc", 4.0)]);
+const CAUTIOUS: AlgorithmChoice = ("lm", &[("mu", 1.0), ("mu_dec", 0.4), ("mu_inc", 4.0)]);
 /// The error of a free run has long, curved valleys, which fastlm's steps follow.
-const FAST: Method = ("fastlm", &[]);
+const FAST: AlgorithmChoice = ("fastlm", &[]);
 
 /// The rows of an identification.
 #[derive(Clone)]
@@ -40,6 +40,7 @@ pub fn warm_up_for(rows: usize) -> usize {
 }
 
 impl<'a> Problem<'a> {
+    /// Cuts the records into stretches, each with a warm-up of its own.
     pub fn new(
         data: Signals<'a>,
         records: &[Stretch],
@@ -54,6 +55,7 @@ impl<'a> Problem<'a> {
         Self { data, stretches: pieces.collect(), warm_up, is_long, token }
     }
 
+    /// The free rows of all the stretches.
     pub fn rows(&self) -> usize {
         rows_in(&self.stretches)
     }
@@ -83,15 +85,13 @@ impl<'a> Problem<'a> {
         self.on(thinned(&self.stretches, rows))
     }
 
-    /// The same, with a third of the rows where the outputs swing furthest. A net that has not met
-    /// the extremes is at its worst there, and may even latch.
+    /// The same on about this many rows, a third of them where the outputs swing furthest. A net
+    /// that has not met the extremes is at its worst there, and may even latch.
     pub fn sample(&self, rows: usize) -> Self {
         let swing = |stretch: &Stretch| {
             let outputs = self.data.outputs.get(stretch.free.clone(), ..);
-            outputs
-                .col_iter()
-                .flat_map(|column| column.iter())
-                .fold(0.0, |most, y| y.abs().max(most))
+            let values = outputs.col_iter().flat_map(|column| column.iter());
+            values.fold(0.0, |most, y| y.abs().max(most))
         };
         if rows >= self.rows() {
             return self.clone();
@@ -113,6 +113,7 @@ impl<'a> Problem<'a> {
         self.stretches.iter().flat_map(rows)
     }
 
+    /// A system's loss on these rows, as a function of its weights.
     pub fn objective<'b>(&'b self, system: &'b System) -> FreeRun<'b> {
         FreeRun { system, data: self.data, stretches: &self.stretches, token: self.token }
     }
@@ -142,13 +143,14 @@ impl<'a> Problem<'a> {
         self.objective(system).loss(&system.net.weights)
     }
 
-    /// What suits this many rows.
-    pub fn method(&self) -> Method {
+    /// The algorithm that suits this many rows.
+    pub fn algorithm(&self) -> AlgorithmChoice {
         if self.is_long { FAST } else { CAUTIOUS }
     }
 
+    /// A fresh optimizer of [`Self::algorithm`].
     pub fn optimizer(&self) -> Optimizer {
-        optimizer_of(self.method())
+        optimizer_of(self.algorithm())
     }
 
     /// Takes up to `epochs` epochs. After each, `goes_on` sees the weights
@@ -184,7 +186,7 @@ impl<'a> Problem<'a> {
     }
 }
 
-fn optimizer_of((name, knobs): Method) -> Optimizer {
+fn optimizer_of((name, knobs): AlgorithmChoice) -> Optimizer {
     let info = optim::all().find(|info| info.name == name).expect("it is an algorithm");
     let mut optimizer = Optimizer::new(info);
     for &(knob, value) in knobs {

@@ -16,7 +16,8 @@ use super::arx::WIDE_MARGIN;
 use super::model::{System, Tap, Wiring};
 use super::problem::Problem;
 use crate::cancel::Cancelled;
-use crate::net::linalg::{Cholesky, Lu, Svd, add_to_diagonal, gram, product};
+use crate::net::Net;
+use crate::net::linalg::{Cholesky, Lu, Svd, add_to_diagonal, gram, product, to_rows};
 use crate::series::statistics::mean;
 
 /// The states' standard deviation, like that of a column scaled to ±1.
@@ -26,14 +27,13 @@ const STATE_LIMIT: f64 = 1e3;
 const REFINING_EPOCHS: usize = 30;
 
 /// [C D; A B], then a column of biases.
-type Linear = Mat<f64>;
+type StateMatrices = Mat<f64>;
 
 impl Problem<'_> {
     /// A linear model with this many states, driven by these taps.
     pub fn state_space(&self, states: usize, drive: Vec<Tap>) -> Result<System, Cancelled> {
         let outputs = self.data.outputs.ncols();
-        let feedback = Tap::on(outputs..outputs + states, |_| [1]);
-        let wiring = Wiring { outputs, states, feedback, drive };
+        let wiring = Wiring { drive, ..Wiring::state_space(outputs, states, &[]) };
         let mut limits = self.output_limits(WIDE_MARGIN);
         limits.resize(wiring.signals(), (-STATE_LIMIT, STATE_LIMIT));
         let linear = self.realisation(&wiring);
@@ -46,7 +46,9 @@ impl Problem<'_> {
         Ok(system)
     }
 
-    fn realisation(&self, wiring: &Wiring) -> Linear {
+    /// The matrices from the SVD of the impulse response's Hankel matrix, with biases to suit the
+    /// means.
+    fn realisation(&self, wiring: &Wiring) -> StateMatrices {
         let Wiring { outputs, states, .. } = *wiring;
         let inputs = wiring.drive.len();
         let blocks = (120 / outputs.max(inputs)).clamp(states + 1, 60.max(states + 1));
@@ -88,8 +90,8 @@ impl Problem<'_> {
         linear
     }
 
-    /// Of an ARX model with no more poles than states, as spare ones ring and mislead the units.
-    /// For each row after an impulse, outputs × input taps.
+    /// For each row after an impulse, outputs × input taps. It is that of an ARX model with no more
+    /// poles than states, as spare ones ring and mislead the units.
     fn impulse_response(&self, wiring: &Wiring, rows: usize) -> Vec<Mat<f64>> {
         let outputs = wiring.outputs;
         let longest = wiring.states.div_ceil(outputs);
@@ -163,17 +165,13 @@ impl Problem<'_> {
     }
 }
 
-fn linear_of(system: &System) -> Linear {
+fn linear_of(system: &System) -> StateMatrices {
     let rows = system.linear_part();
     Mat::from_fn(rows.len(), rows[0].len(), |i, j| rows[i][j])
 }
 
-fn rows_of(matrix: &Mat<f64>) -> Vec<Vec<f64>> {
-    matrix.row_iter().map(|row| row.iter().copied().collect()).collect()
-}
-
-fn net_of(wiring: &Wiring, linear: &Linear) -> crate::net::Net {
-    wiring.net(&[], &rows_of(linear))
+fn net_of(wiring: &Wiring, linear: &StateMatrices) -> Net {
+    wiring.net(&[], &to_rows(linear))
 }
 
 /// The limit of ‖Aⁿ‖^(1/n), by squaring.
@@ -206,7 +204,10 @@ fn observer_gains(system: &System, warm_up: usize) -> Vec<Vec<f64>> {
         }
         gains = kalman_gains(a, c, noise * c.squared_norm_l2() / outputs as f64 + 1e-12);
     }
-    rows_of(&if gains.is_all_finite() { gains } else { Mat::zeros(states, outputs) })
+    if !gains.is_all_finite() {
+        gains.fill(0.0);
+    }
+    to_rows(gains)
 }
 
 /// K = A·P·Cᵀ·(C·P·Cᵀ + noise·I)⁻¹, where P = (A − K·C)·P·Aᵀ + I.

@@ -50,7 +50,7 @@ impl Problem<'_> {
         Ok(system)
     }
 
-    /// A linear model with hidden units beside it. They have no say yet, so it runs as before.
+    /// A linear model with hidden units beside it. They add nothing yet, so it runs as before.
     pub fn with_units(&self, linear: &System, recipe: &Recipe, seed: u64) -> System {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let (means, covariance) = self.tap_moments(linear);
@@ -62,7 +62,9 @@ impl Problem<'_> {
             let variance: f64 =
                 pairs.map(|(i, j)| weights[i] * covariance[(i, j)] * weights[j]).sum();
             let gain = SUM_SPREAD / variance.sqrt().max(0.1);
-            weights.iter_mut().for_each(|weight| *weight *= gain);
+            for weight in weights.iter_mut() {
+                *weight *= gain;
+            }
             let centre: f64 = weights.iter().zip(&means).map(|(weight, mean)| weight * mean).sum();
             weights.push(rng.random_range(-1.0..1.0) - centre);
             weights
@@ -77,6 +79,7 @@ impl Problem<'_> {
 }
 
 impl Recipe {
+    /// Of the net that it makes.
     pub fn weight_count(&self) -> usize {
         self.wiring.weight_count(self.units)
     }

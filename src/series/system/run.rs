@@ -2,22 +2,22 @@
 
 use pulp::Simd;
 
-use super::block::{Block, padded};
 use super::model::System;
+use super::padded::{PaddedMatrix, padded};
 use super::signals::{Signals, Stretch};
 use crate::net::lanes::{Lanes, registers_mut, vectorised};
 use crate::net::tanh;
 
-/// A system's weights as blocks. With z the taps and a 1, the units are a = tanh(`hidden`·z) and
-/// the signals are `linear`·z + `mixing`·a.
-pub struct Cell<'a> {
+/// A system's weights as three matrices. With z the taps and a 1, the units are a =
+/// tanh(`hidden`·z) and the signals are `linear`·z + `mixing`·a.
+pub struct WeightMatrices<'a> {
     pub system: &'a System,
-    pub hidden: Block,
-    pub linear: Block,
-    pub mixing: Block,
+    pub hidden: PaddedMatrix,
+    pub linear: PaddedMatrix,
+    pub mixing: PaddedMatrix,
 }
 
-impl<'a> Cell<'a> {
+impl<'a> WeightMatrices<'a> {
     /// With the weights `w` in place of the system's own.
     pub fn new(system: &'a System, w: &[f64]) -> Self {
         let units = system.units();
@@ -25,16 +25,18 @@ impl<'a> Cell<'a> {
         let width = system.wiring.taps() + 1;
         Self {
             system,
-            hidden: Block::from_fn(units, width, |unit, tap| w[system.hidden_weight(unit, tap)]),
-            linear: Block::from_fn(signals, width, |s, tap| w[system.linear_weight(s, tap)]),
-            mixing: Block::from_fn(signals, units, |s, unit| w[system.unit_weight(s, unit)]),
+            hidden: PaddedMatrix::from_fn(units, width, |unit, tap| {
+                w[system.hidden_weight(unit, tap)]
+            }),
+            linear: PaddedMatrix::from_fn(signals, width, |s, tap| w[system.linear_weight(s, tap)]),
+            mixing: PaddedMatrix::from_fn(signals, units, |s, unit| w[system.unit_weight(s, unit)]),
         }
     }
 }
 
 /// A run in progress. Its public fields tell of the last row.
 pub struct Run<'a> {
-    cell: &'a Cell<'a>,
+    matrices: &'a WeightMatrices<'a>,
     data: Signals<'a>,
     stretch: &'a Stretch,
     /// The signals of the last rows, newest first.
@@ -44,14 +46,14 @@ pub struct Run<'a> {
     pub taps: Vec<f64>,
     pub units: Vec<f64>,
     /// For each signal, 0 if a limit held it and otherwise 1.
-    pub is_loose: Vec<f64>,
+    pub is_within_limits: Vec<f64>,
     sums: Vec<f64>,
 }
 
 impl<'a> Run<'a> {
     /// Before the stretch, inputs and outputs count as having stood at their first values.
-    pub fn new(cell: &'a Cell<'a>, data: Signals<'a>, stretch: &'a Stretch) -> Self {
-        let wiring = &cell.system.wiring;
+    pub fn new(matrices: &'a WeightMatrices<'a>, data: Signals<'a>, stretch: &'a Stretch) -> Self {
+        let wiring = &matrices.system.wiring;
         let mut first = vec![0.0; wiring.signals()];
         if stretch.start < stretch.free.start {
             for (output, value) in first[..wiring.outputs].iter_mut().enumerate() {
@@ -60,14 +62,14 @@ impl<'a> Run<'a> {
             }
         }
         Self {
-            cell,
+            matrices,
             data,
             stretch,
             past: first.repeat(wiring.depth()),
             earlier_inputs: data.inputs.row(stretch.start).iter().copied().collect(),
             taps: vec![1.0; wiring.taps() + 1],
-            units: vec![0.0; padded(cell.system.units())],
-            is_loose: vec![1.0; wiring.signals()],
+            units: vec![0.0; padded(matrices.system.units())],
+            is_within_limits: vec![1.0; wiring.signals()],
             sums: vec![0.0; padded(wiring.signals())],
         }
     }
@@ -90,9 +92,10 @@ impl<'a> Run<'a> {
         self.data.outputs[(row, output)] - self.past[output]
     }
 
+    /// Takes the next row: reads the taps, runs the net, and lets any true outputs correct it.
     #[inline(always)]
     pub fn step<S: Simd>(&mut self, simd: S, row: usize) {
-        let Cell { system, hidden, linear, mixing } = self.cell;
+        let WeightMatrices { system, hidden, linear, mixing } = self.matrices;
         let wiring = &system.wiring;
         let signals = wiring.signals();
         let (fed_back, driven) = self.taps.split_at_mut(wiring.feedback.len());
@@ -130,7 +133,7 @@ impl<'a> Run<'a> {
         for (signal, &(low, high)) in system.limits.iter().enumerate() {
             let sum = self.sums[signal];
             self.past[signal] = sum.clamp(low, high);
-            self.is_loose[signal] = f64::from(u8::from(low <= sum && sum <= high));
+            self.is_within_limits[signal] = f64::from(low <= sum && sum <= high);
         }
     }
 }
@@ -145,8 +148,8 @@ impl System {
         rest: Option<&[f64]>,
         see: &mut impl FnMut(usize, &[f64], &[f64]),
     ) {
-        let cell = Cell::new(self, &self.net.weights);
-        let mut run = Run::new(&cell, data, stretch);
+        let matrices = WeightMatrices::new(self, &self.net.weights);
+        let mut run = Run::new(&matrices, data, stretch);
         if let Some(rest) = rest {
             run.past = self.settled(rest).repeat(self.wiring.depth());
             run.earlier_inputs = rest.to_vec();

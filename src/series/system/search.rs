@@ -21,7 +21,7 @@ const FOLDS: usize = 5;
 const KEPT_PER_FOLD: usize = 3;
 /// The held-out rows that judge each epoch of a long record.
 const JUDGING_ROWS: usize = 8000;
-/// Of a race.
+/// The epochs that a race runs on in one step.
 const EPOCHS_PER_STEP: usize = 10;
 
 /// A stage of training.
@@ -38,7 +38,7 @@ struct Round {
 
 const ALL: usize = usize::MAX;
 const SHORT: Round = Round { trials: ALL, rows: ALL, epochs: 40, patience: 10, work: 3e11 };
-const GLANCE: Round = Round { trials: ALL, rows: 4000, epochs: 20, patience: 8, work: 8e10 };
+const SCREENING: Round = Round { trials: ALL, rows: 4000, epochs: 20, patience: 8, work: 8e10 };
 const RACE: [Round; 4] = [
     Round { trials: ALL, rows: 6000, epochs: 30, patience: 30, work: 3e11 },
     Round { trials: 4, rows: 8000, epochs: 100, patience: 40, work: 5e11 },
@@ -63,7 +63,7 @@ impl Round {
 /// A search in progress. It can be stored between any two steps.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Search {
+pub struct RecipeSearch {
     recipes: Vec<Recipe>,
     /// Multiplies the epochs and the operations.
     effort: f64,
@@ -76,7 +76,8 @@ pub struct Search {
     epochs_in_round: usize,
 }
 
-impl Search {
+impl RecipeSearch {
+    /// Before its first step. The recipes of one wiring must be neighbours.
     pub fn new(problem: &Problem, recipes: Vec<Recipe>, effort: f64, seed: u64) -> Self {
         let is_race = problem.is_long;
         Self { recipes, effort, seed, is_race, trials: Vec::new(), done: 0, epochs_in_round: 0 }
@@ -87,11 +88,13 @@ impl Search {
         (self.done, if self.is_race { RACE.len() } else { self.recipes.len() })
     }
 
+    /// Whether no step is left.
     pub fn is_done(&self) -> bool {
         let (done, all) = self.progress();
         done >= all
     }
 
+    /// How many it set out to try.
     pub fn recipe_count(&self) -> usize {
         self.recipes.len()
     }
@@ -132,14 +135,16 @@ impl Search {
         self.epochs_in_round += epochs;
         racing.sort_by(|a, b| a.loss.total_cmp(&b.loss));
         if self.epochs_in_round >= all || !racing.iter().any(|t| t.is_active(round.patience)) {
-            racing.iter_mut().for_each(|trial| trial.renew(problem));
+            for trial in racing.iter_mut() {
+                trial.renew(problem);
+            }
             self.epochs_in_round = 0;
             self.done += 1;
         }
         Ok(())
     }
 
-    /// The best so far.
+    /// The trials whose systems are the result so far.
     pub fn members(&self) -> &[Trial] {
         match &self.trials[..] {
             // The mean of two is the better only if they are about as good as each other.
@@ -197,14 +202,14 @@ fn interleaved<'a>(problem: &Problem<'a>) -> Fold<'a> {
 
 impl Problem<'_> {
     /// The best of some recipes after a few epochs of each, judged on the last fifth of the rows.
-    pub fn glance(&self, recipes: &[Recipe]) -> Result<Recipe, Cancelled> {
+    pub fn screen(&self, recipes: &[Recipe]) -> Result<Recipe, Cancelled> {
         let Some((fitted, held_out)) = self.folds(FOLDS).pop().filter(|_| recipes.len() > 1) else {
             return Ok(recipes[0].clone());
         };
-        let folds = [(fitted, held_out.thinned(GLANCE.rows))];
+        let folds = [(fitted, held_out.thinned(SCREENING.rows))];
         let mut trials = Trial::start(&folds, recipes, 0)?;
-        let epochs = GLANCE.epochs(1.0, self.rows(), recipes.iter());
-        Trial::advance_all(&mut trials, &folds, GLANCE.rows, epochs, GLANCE.patience)?;
+        let epochs = SCREENING.epochs(1.0, self.rows(), recipes.iter());
+        Trial::advance_all(&mut trials, &folds, SCREENING.rows, epochs, SCREENING.patience)?;
         Ok(trials.swap_remove(least(trials.iter().map(|trial| trial.loss))).recipe)
     }
 }

@@ -9,32 +9,35 @@
 
 use pulp::Simd;
 
-use super::block::padded;
-use super::run::{Cell, Run};
+use super::padded::padded;
+use super::run::{Run, WeightMatrices};
 use super::signals::{Signals, Stretch};
 use crate::net::lanes::{Lanes, registers, registers_mut, vectorised};
 
 /// Registers that are summed side by side, so that no addition waits for the one before.
-const ABREAST: usize = 4;
+const UNROLLED: usize = 4;
 
 /// Shows `see` the derivatives and the error of each output on each free row. Both are 0
 /// where the output is not known.
 pub fn each_derivative(
-    cell: &Cell,
+    matrices: &WeightMatrices,
     data: Signals,
     stretch: &Stretch,
     see: &mut dyn FnMut(&[f64], f64),
 ) {
-    let wiring = &cell.system.wiring;
-    let weights = wiring.weight_count(cell.system.units());
+    let wiring = &matrices.system.wiring;
+    let weights = wiring.weight_count(matrices.system.units());
     let zeros = vec![0.0; weights];
-    let mut run = Run::new(cell, data, stretch);
-    let mut derivatives = Derivatives::new(cell);
+    let mut run = Run::new(matrices, data, stretch);
+    let mut derivatives = Derivatives::new(matrices);
     vectorised!(|simd| {
         for row in stretch.start..stretch.free.end {
             run.step(simd, row);
             derivatives.step(simd, &run, row);
-            for output in (0..wiring.outputs).filter(|_| row >= stretch.free.start) {
+            if row < stretch.free.start {
+                continue;
+            }
+            for output in 0..wiring.outputs {
                 if data.outputs[(row, output)].is_nan() {
                     see(&zeros, 0.0);
                 } else {
@@ -47,7 +50,7 @@ pub fn each_derivative(
 
 /// The derivatives of the signals by every weight.
 struct Derivatives<'a> {
-    cell: &'a Cell<'a>,
+    matrices: &'a WeightMatrices<'a>,
     /// A vector for each signal, on the last row.
     now: Vec<Vec<f64>>,
     /// The same for the rows before it, newest first.
@@ -62,20 +65,20 @@ struct Derivatives<'a> {
 }
 
 impl<'a> Derivatives<'a> {
-    fn new(cell: &'a Cell<'a>) -> Self {
-        let system = cell.system;
+    fn new(matrices: &'a WeightMatrices<'a>) -> Self {
+        let system = matrices.system;
         let wiring = &system.wiring;
         let width = wiring.taps() + 1;
-        let length = wiring.weight_count(system.units()).next_multiple_of(padded(1) * ABREAST);
+        let length = wiring.weight_count(system.units()).next_multiple_of(padded(1) * UNROLLED);
         let now = vec![vec![0.0; length]; wiring.signals()];
         let mut mixing = now.clone();
         for (signal, mixing) in mixing.iter_mut().enumerate() {
             for (unit, weights) in mixing.chunks_mut(width).take(system.units()).enumerate() {
-                weights.fill(cell.mixing.column(unit)[signal]);
+                weights.fill(matrices.mixing.column(unit)[signal]);
             }
         }
         Self {
-            cell,
+            matrices,
             past: vec![now.clone(); wiring.depth()].into(),
             now,
             mixing,
@@ -87,7 +90,7 @@ impl<'a> Derivatives<'a> {
 
     #[inline(always)]
     fn step<S: Simd>(&mut self, simd: S, run: &Run, row: usize) {
-        let system = self.cell.system;
+        let system = self.matrices.system;
         let wiring = &system.wiring;
         let units = &run.units[..system.units()];
         let oldest = self.past.pop_back().expect("the depth is at least 1");
@@ -100,12 +103,12 @@ impl<'a> Derivatives<'a> {
         }
         let height = padded(wiring.signals());
         for (tap, by_tap) in self.by_taps.chunks_exact_mut(height).enumerate() {
-            let weights = self.cell.hidden.column(tap);
+            let weights = self.matrices.hidden.column(tap);
             for ((slope, a), weight) in self.unit_slopes.iter_mut().zip(units).zip(weights) {
                 *slope = (1.0 - a * a) * weight;
             }
-            by_tap.copy_from_slice(self.cell.linear.column(tap));
-            self.cell.mixing.add_product(simd, &self.unit_slopes, by_tap);
+            by_tap.copy_from_slice(self.matrices.linear.column(tap));
+            self.matrices.mixing.add_product(simd, &self.unit_slopes, by_tap);
         }
         for signal in 0..wiring.signals() {
             self.carry(simd, signal);
@@ -125,8 +128,8 @@ impl<'a> Derivatives<'a> {
                 own.fill(0.0);
             }
         }
-        for (own, &is_loose) in self.now.iter_mut().zip(&run.is_loose) {
-            if is_loose == 0.0 {
+        for (own, &is_within_limits) in self.now.iter_mut().zip(&run.is_within_limits) {
+            if is_within_limits == 0.0 {
                 own.fill(0.0);
             }
         }
@@ -135,22 +138,22 @@ impl<'a> Derivatives<'a> {
     /// Overwrites a signal's derivatives with what comes through the hidden units and the past.
     #[inline(always)]
     fn carry<S: Simd>(&mut self, simd: S, signal: usize) {
-        let wiring = &self.cell.system.wiring;
+        let wiring = &self.matrices.system.wiring;
         let height = padded(wiring.signals());
-        let mixing = registers::<S>(&self.mixing[signal]).as_chunks::<ABREAST>().0;
-        let by_hidden = registers::<S>(&self.by_hidden).as_chunks::<ABREAST>().0;
-        let own = registers_mut::<S>(&mut self.now[signal]).as_chunks_mut::<ABREAST>().0;
+        let mixing = registers::<S>(&self.mixing[signal]).as_chunks::<UNROLLED>().0;
+        let by_hidden = registers::<S>(&self.by_hidden).as_chunks::<UNROLLED>().0;
+        let own = registers_mut::<S>(&mut self.now[signal]).as_chunks_mut::<UNROLLED>().0;
         for ((own, mixing), by_hidden) in own.iter_mut().zip(mixing).zip(by_hidden) {
-            for i in 0..ABREAST {
+            for i in 0..UNROLLED {
                 own[i] = (Lanes(simd, mixing[i]) * Lanes(simd, by_hidden[i])).1;
             }
         }
         for (tap, by_tap) in wiring.feedback.iter().zip(self.by_taps.chunks_exact(height)) {
             let earlier = &self.past[tap.delay - 1][tap.source];
-            let earlier = registers::<S>(earlier).as_chunks::<ABREAST>().0;
+            let earlier = registers::<S>(earlier).as_chunks::<UNROLLED>().0;
             let factor = Lanes::splat(simd, by_tap[signal]);
             for (own, earlier) in own.iter_mut().zip(earlier) {
-                for i in 0..ABREAST {
+                for i in 0..UNROLLED {
                     own[i] = Lanes(simd, earlier[i]).mul_add(factor, Lanes(simd, own[i])).1;
                 }
             }

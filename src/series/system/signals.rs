@@ -51,3 +51,17 @@ pub fn thinned(stretches: &[Stretch], rows: usize) -> Vec<Stretch> {
     let kept = all.saturating_mul(rows).div_ceil(rows_in(stretches).max(1)).min(all);
     (0..kept).map(|place| stretches[(2 * place + 1) * all / (2 * kept)].clone()).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_piece_warms_up_on_the_rows_before_it() {
+        let pieces: Vec<_> = Stretch { start: 8, free: 10..30 }.pieces(5, 12).collect();
+        assert_eq!(
+            pieces,
+            [Stretch { start: 8, free: 10..20 }, Stretch { start: 15, free: 20..30 }]
+        );
+    }
+}

@@ -29,7 +29,9 @@ impl Simulator {
         let runs: Vec<_> = self.members.iter().map(|own| self.run(own, data, stretch)).collect();
         let mut values = vec![0.0; runs.len()];
         Mat::from_fn(stretch.free.len(), self.arx.wiring.outputs, |row, output| {
-            values.iter_mut().zip(&runs).for_each(|(value, run)| *value = run[(row, output)]);
+            for (value, run) in values.iter_mut().zip(&runs) {
+                *value = run[(row, output)];
+            }
             median(&mut values)
         })
     }
@@ -39,17 +41,16 @@ impl Simulator {
         let runs: Vec<_> =
             stretches.par_iter().map(|stretch| self.simulate(data, stretch)).collect();
         let loss = |output: usize| {
-            let errors = stretches.iter().zip(&runs).flat_map(|(stretch, run)| {
-                let known = stretch
-                    .free
-                    .clone()
-                    .enumerate()
-                    .map(move |(at, row)| (data.outputs[(row, output)], run[(at, output)]));
-                known
-                    .filter(|(actual, _)| !actual.is_nan())
-                    .map(|(actual, own)| (actual - own).powi(2))
-            });
-            mean(&errors.collect::<Vec<_>>())
+            let mut squares = Vec::new();
+            for (stretch, run) in stretches.iter().zip(&runs) {
+                for (at, row) in stretch.free.clone().enumerate() {
+                    let actual = data.outputs[(row, output)];
+                    if !actual.is_nan() {
+                        squares.push((actual - run[(at, output)]).powi(2));
+                    }
+                }
+            }
+            mean(&squares)
         };
         (0..data.outputs.ncols()).map(loss).collect()
     }
@@ -64,7 +65,9 @@ impl Simulator {
         let rest = (stretch.start == stretch.free.start).then_some(&self.rest[..]);
         system.run(data, stretch, rest, &mut |row, _, signals| {
             if let Some(row) = row.checked_sub(stretch.free.start) {
-                outputs.row_mut(row).iter_mut().zip(signals).for_each(|(y, signal)| *y = *signal);
+                for (y, signal) in outputs.row_mut(row).iter_mut().zip(signals) {
+                    *y = *signal;
+                }
             }
         });
         outputs

@@ -47,7 +47,9 @@ fn the_gradient_and_the_jacobian_match_finite_differences() {
         let mut system =
             problem.with_units(&problem.linear_start(&recipe.wiring).unwrap(), &recipe, 1);
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(2);
-        system.gains.iter_mut().flatten().for_each(|gain| *gain = rng.random_range(-0.3..0.3));
+        for gain in system.gains.iter_mut().flatten() {
+            *gain = rng.random_range(-0.3..0.3);
+        }
         system.limits[0] = (-0.4, 0.4);
         let w: Vec<f64> =
             system.net.weights.iter().map(|w| w + rng.random_range(-0.05..0.05)).collect();
@@ -91,7 +93,7 @@ fn a_linear_plant_is_recovered_with_its_dead_time_by_either_start() {
 }
 
 #[test]
-fn units_start_with_no_say_and_then_learn_what_a_linear_model_cannot() {
+fn units_add_nothing_at_first_and_then_learn_what_a_linear_model_cannot() {
     let plant = Plant::new(400, |u| u * u);
     let problem = plant.problem(&[Stretch { start: 0, free: 10..300 }]);
     let recipe = Recipe { wiring: Wiring::state_space(2, 2, &[0, 3]), units: 4, saturates: false };
@@ -109,8 +111,8 @@ fn a_search_gives_the_same_members_on_any_number_of_threads() {
     let members = [1, 3].map(|threads| {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
             let problem = plant.problem(&[Stretch { start: 0, free: 10..150 }]);
-            let given = Given { states: Some(2), ..Given::default() };
-            let mut search = Search::new(&problem, problem.candidates(&given), 0.1, 1);
+            let given = RecipeSpec { states: Some(2), ..RecipeSpec::default() };
+            let mut search = RecipeSearch::new(&problem, problem.candidates(&given), 0.1, 1);
             while !search.is_done() {
                 search.step(&problem).unwrap();
             }

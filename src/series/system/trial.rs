@@ -12,9 +12,10 @@ use crate::optim::{Objective, Optimizer};
 /// A gain of less than this share of the held-out loss does not renew a trial's patience.
 const LEAST_GAIN: f64 = 0.005;
 
-/// The rows to fit, and those that judge.
+/// The rows to fit, and those that are held out.
 pub type Fold<'a> = (Problem<'a>, Problem<'a>);
 
+/// One recipe on one fold, with its best weights and its place in training.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Trial {
@@ -33,7 +34,8 @@ pub struct Trial {
 }
 
 impl Trial {
-    /// An untrained trial of each recipe beside each fold. Those of one wiring share a linear start.
+    /// An untrained trial of each recipe beside each fold. Those of one wiring share a linear
+    /// start.
     pub fn start(folds: &[Fold], recipes: &[Recipe], seed: u64) -> Result<Vec<Self>, Cancelled> {
         let alike = recipes.chunk_by(|a, b| a.wiring == b.wiring);
         let jobs = alike.flat_map(|recipes| (0..folds.len()).map(move |fold| (recipes, fold)));
@@ -88,13 +90,13 @@ impl Trial {
             return Ok(());
         }
         let form = self.best.clone();
-        let mut judge = held_out.objective(&form);
+        let mut held_out_loss = held_out.objective(&form);
         let mut system = self.best.clone();
         system.net.weights.clone_from(&self.weights);
         let before = self.epoch;
         fitted.descend(&mut system, &mut self.optimizer, epochs, |weights, _| {
             self.epoch += 1;
-            let loss = judge.loss(weights)?;
+            let loss = held_out_loss.loss(weights)?;
             if loss < self.loss {
                 self.loss = loss;
                 self.best_epoch = self.epoch;

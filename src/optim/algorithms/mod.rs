@@ -2,24 +2,29 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::algorithm::{Algorithm, Epoch, Move, Probe};
+use super::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use super::descent::Descent;
+use super::settings::MOST_KNOBS;
 use super::{Info, Point};
 use crate::cancel::Cancelled;
 use crate::knob::Knob;
 
 /// Makes the list into an enum of states that can be stored, and passes the trait's calls on.
-macro_rules! methods {
+macro_rules! algorithms {
     ($($variant:ident($state:ty),)*) => {
-        pub const INFOS: &[&Info] = &[$(&<$state>::INFO),*];
+        const INFOS: &[&Info] = &[$(&<$state>::INFO),*];
 
-        #[derive(Clone, Debug, Serialize, Deserialize)]
+            $(const _: () = assert!(<$state>::INFO.knobs.len() <= MOST_KNOBS, "raise MOST_KNOBS");)*
+
+            /// The state of any algorithm in the list.
+            #[derive(Clone, Debug, Serialize, Deserialize)]
         #[expect(clippy::large_enum_variant, reason = "a learner holds just one")]
-        pub enum Method {
+        pub enum AnyAlgorithm {
             $($variant($state),)*
         }
 
-        impl Method {
+        impl AnyAlgorithm {
+            /// The state before any step.
             pub fn start(info: &Info) -> Self {
                 $(if info.name == <$state>::INFO.name {
                     return Self::$variant(Default::default());
@@ -35,7 +40,11 @@ macro_rules! methods {
                 match self { $(Self::$variant(_) => <$state>::STARTING_KNOBS,)* }
             }
 
-            pub fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+            pub fn step(
+                &mut self,
+                from: &Evaluation,
+                epoch: &mut Epoch,
+            ) -> Result<Move, Cancelled> {
                 match self { $(Self::$variant(state) => state.step(from, epoch),)* }
             }
 
@@ -52,6 +61,11 @@ macro_rules! methods {
             }
         }
     };
+}
+
+/// Every algorithm, in a menu's order.
+pub fn all() -> impl Iterator<Item = &'static Info> {
+    INFOS.iter().copied()
 }
 
 // Declared outside the macro, where rustfmt can find them.
@@ -78,7 +92,7 @@ mod rprop;
 mod scg;
 mod sgd;
 
-methods! {
+algorithms! {
     Lm(lm::Lm),
     Fastlm(fastlm::FastLm),
     Br(br::Br),

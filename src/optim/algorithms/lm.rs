@@ -7,17 +7,18 @@ use serde::{Deserialize, Serialize};
 
 use crate::cancel::Cancelled;
 use crate::optim::Info;
-use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
-use crate::optim::cholesky::Room;
+use crate::optim::algorithm::{Algorithm, Epoch, Evaluation, Move};
+use crate::optim::cholesky::Workspace;
 use crate::optim::damping::{self, MU, MU_DEC, MU_INC, MU_MAX};
+use crate::optim::linear_system::LinearSystem;
 use crate::optim::settings::DECAY;
-use crate::optim::system::System;
 
+/// Remembers nothing but mu, which is a setting.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Lm {
     #[serde(skip)]
-    rooms: [Room; 2],
+    workspaces: [Workspace; 2],
 }
 
 impl Algorithm for Lm {
@@ -31,8 +32,8 @@ impl Algorithm for Lm {
         ..Info::GAUSS_NEWTON
     };
 
-    fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
-        let system = System::exact(epoch.objective, from.weights())?;
-        damping::search_system(from, epoch, &system, 1.0, &mut self.rooms)
+    fn step(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+        let system = LinearSystem::exact(epoch.objective, from.weights())?;
+        damping::search_system(from, epoch, &system, 1.0, &mut self.workspaces)
     }
 }

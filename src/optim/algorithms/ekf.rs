@@ -6,7 +6,8 @@
 //! ```
 //!
 //! A row's outputs are absorbed one at a time, which gives the same result without an inverse.
-//! Weight decay is P more measurements in the pass, each saying that √(N·decay) times a weight is 0.
+//! Weight decay is P more measurements in the pass, each saying that √(N·decay) times a weight is
+//! 0.
 //! Singhal and Wu, "Training multilayer perceptrons with the extended Kalman algorithm", 1989.
 
 use serde::{Deserialize, Serialize};
@@ -14,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use crate::cancel::Cancelled;
 use crate::knob::{Knob, Step};
 use crate::optim::Info;
-use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
+use crate::optim::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use crate::optim::batches::shuffled;
 use crate::optim::settings::DECAY;
 use crate::optim::symmetric::Symmetric;
@@ -42,6 +43,7 @@ const DRIFT: Knob = Knob::new(
     "The filter's q: uncertainty added after each row",
 );
 
+/// Remembers C.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Kalman {
@@ -56,14 +58,15 @@ impl Algorithm for Kalman {
         knobs: &[NOISE, DRIFT, COVARIANCE, DECAY],
         max_fail: 50,
         squared_error_only: true,
+        goes_row_by_row: true,
         ..Info::GAUSS_NEWTON
     };
     const STARTING_KNOBS: &[Knob] = &[COVARIANCE];
 
-    fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+    fn step(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Move, Cancelled> {
         let [covariance, noise, drift] = epoch.values([&COVARIANCE, &NOISE, &DRIFT]);
         let mut weights = from.weights().to_vec();
-        self.covariance.fit(weights.len(), covariance);
+        self.covariance.start_if_stale(weights.len(), covariance);
         let rows = epoch.objective.rows();
         let pull = (epoch.objective.error_count() as f64 * epoch.decay).sqrt();
         let measurements = if pull > 0.0 { rows + weights.len() } else { rows };
@@ -86,7 +89,7 @@ impl Algorithm for Kalman {
             add(&mut weights, 1.0, &change);
             epoch.objective.token().advance(1)?;
         }
-        epoch.probe(weights).map(Move::To)
+        epoch.evaluate(weights).map(Move::To)
     }
 }
 

@@ -5,10 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::cancel::Cancelled;
 use crate::optim::Info;
-use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
+use crate::optim::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use crate::optim::settings::{DECAY, LR, MOMENTUM};
-use crate::optim::vector::fit;
+use crate::optim::vector::start_if_stale;
 
+/// Remembers dw_prev.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Gdm {
@@ -24,17 +25,28 @@ impl Algorithm for Gdm {
         ..Info::FIRST_ORDER
     };
 
-    fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+    fn step(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Move, Cancelled> {
         let [lr, momentum] = epoch.values([&LR, &MOMENTUM]);
         smooth(&mut self.last_step, from.gradient(), lr, momentum);
-        epoch.along(from, 1.0, &self.last_step).map(Move::To)
+        epoch.evaluate_along(from, 1.0, &self.last_step).map(Move::To)
     }
 }
 
 /// Turns the last step, if there was one, into the next.
 pub fn smooth(step: &mut Vec<f64>, gradient: &[f64], lr: f64, momentum: f64) {
-    fit(step, gradient, |g| -lr * g);
+    start_if_stale(step, gradient, |g| -lr * g);
     for (dw, g) in step.iter_mut().zip(gradient) {
         *dw = momentum * *dw - (1.0 - momentum) * lr * g;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::optim::tests::{assert_path, bowl};
+
+    #[test]
+    fn momentum_averages_the_steps() {
+        // The gradients are −2 and −1.6, so the plain steps would be 0.2 and 0.16.
+        assert_path(bowl("gdm").with("lr", 0.1).with("momentum", 0.5), &[0.2, 0.38]);
     }
 }

@@ -1,15 +1,16 @@
-//! Gradient descent with an adaptive rate: try dw = −lr·g. If the loss grows by more than the factor
-//! max_perf_inc, refuse the step and multiply lr by lr_dec. If it falls, multiply lr by lr_inc.
-//! MATLAB's `traingda`.
+//! Gradient descent with an adaptive rate: try dw = −lr·g. If the loss grows by more than the
+//! factor max_perf_inc, refuse the step and multiply lr by lr_dec. If it falls, multiply lr by
+//! lr_inc. MATLAB's `traingda`.
 
 use serde::{Deserialize, Serialize};
 
 use crate::cancel::Cancelled;
 use crate::knob::{Knob, Step};
 use crate::optim::Info;
-use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
+use crate::optim::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use crate::optim::settings::{self, DECAY, Settings};
 
+// gdx has these settings too.
 pub const LR: Knob = settings::LR.adapting();
 pub const LR_INC: Knob =
     Knob::new("lr_inc", 1.05, [1.0, 10.0], Step::Plus(0.01), "Multiplies lr when the loss falls");
@@ -23,6 +24,7 @@ pub const MAX_PERF_INC: Knob = Knob::new(
     "A step that multiplies the loss by more is refused",
 );
 
+/// Remembers nothing but the rate, which is a setting.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Gda {}
@@ -36,14 +38,14 @@ impl Algorithm for Gda {
         ..Info::FIRST_ORDER
     };
 
-    fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
-        let trial = epoch.along(from, -epoch.settings.of(&LR), from.gradient())?;
+    fn step(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+        let trial = epoch.evaluate_along(from, -epoch.settings.of(&LR), from.gradient())?;
         Ok(judge(from, trial, &mut epoch.settings))
     }
 }
 
 /// Takes or refuses a trial, and adapts the rate.
-pub fn judge(from: &Probe, trial: Probe, settings: &mut Settings) -> Move {
+pub fn judge(from: &Evaluation, trial: Evaluation, settings: &mut Settings) -> Move {
     let lr = settings.of(&LR);
     if trial.cost < from.cost {
         settings.adapt(&LR, lr * settings.of(&LR_INC));

@@ -17,6 +17,7 @@ use crate::optim::vector::{dot, norm, plus, scaled};
 /// Over a shorter step, the change in the gradient is mostly rounding.
 const TINY_STEP: f64 = 1e-12;
 
+/// Remembers H.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Bfgs {
@@ -38,13 +39,15 @@ impl Direction for Bfgs {
 
     fn next(&mut self, LastStep { g, s, y, .. }: &LastStep, _: &Settings) -> Option<Vec<f64>> {
         let sy = dot(s, y);
-        (sy > 0.0 && norm(s) > TINY_STEP).then(|| {
-            let h = &mut self.inverse_hessian;
-            h.fit(g.len(), 1.0);
-            let hy = h.times(y);
-            let half = scaled((1.0 + dot(y, &hy) / sy) / (2.0 * sy), s);
-            h.add_products(s, &plus(&half, -1.0 / sy, &hy));
-            scaled(-1.0, &h.times(g))
-        })
+        let is_informative = sy > 0.0 && norm(s) > TINY_STEP;
+        if !is_informative {
+            return None;
+        }
+        let h = &mut self.inverse_hessian;
+        h.start_if_stale(g.len(), 1.0);
+        let hy = h.times(y);
+        let half = scaled((1.0 + dot(y, &hy) / sy) / (2.0 * sy), s);
+        h.add_products(s, &plus(&half, -1.0 / sy, &hy));
+        Some(scaled(-1.0, &h.times(g)))
     }
 }

@@ -12,27 +12,30 @@ pub fn padded(length: usize) -> usize {
     length.next_multiple_of(LANES)
 }
 
-/// Column by column, each padded with zeros.
-pub struct Block {
+/// Stored column by column, each padded with zeros to whole registers.
+pub struct PaddedMatrix {
     height: usize,
     values: Vec<f64>,
 }
 
-impl Block {
+impl PaddedMatrix {
+    /// The sizes are those before padding.
     pub fn zeros(rows: usize, columns: usize) -> Self {
         Self { height: padded(rows), values: vec![0.0; padded(rows) * columns] }
     }
 
+    /// `entry` is given a row and a column.
     pub fn from_fn(rows: usize, columns: usize, entry: impl Fn(usize, usize) -> f64) -> Self {
-        let mut block = Self::zeros(rows, columns);
+        let mut matrix = Self::zeros(rows, columns);
         for column in 0..columns {
             for row in 0..rows {
-                block.values[column * block.height + row] = entry(row, column);
+                matrix.values[column * matrix.height + row] = entry(row, column);
             }
         }
-        block
+        matrix
     }
 
+    /// One column, padding included.
     #[inline(always)]
     pub fn column(&self, column: usize) -> &[f64] {
         &self.values[column * self.height..][..self.height]
@@ -63,5 +66,21 @@ impl Block {
                 *value = Lanes(simd, left).mul_add(factor, Lanes(simd, *value)).1;
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn products_ignore_the_padding() {
+        let mut matrix = PaddedMatrix::from_fn(2, 2, |row, column| (2 * row + column + 1) as f64);
+        let mut left = [0.0; LANES];
+        left[1] = 1.0;
+        matrix.add_outer(pulp::Scalar, &left, &[10.0, 20.0]);
+        let mut sums = [0.0; LANES];
+        matrix.add_product(pulp::Scalar, &[1.0, -1.0], &mut sums);
+        assert_eq!(sums[..3], [1.0 - 2.0, 13.0 - 24.0, 0.0]);
     }
 }

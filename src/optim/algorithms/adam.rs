@@ -12,10 +12,10 @@ use serde::{Deserialize, Serialize};
 use crate::cancel::Cancelled;
 use crate::knob::{Knob, Step};
 use crate::optim::Info;
-use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
+use crate::optim::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use crate::optim::batches::{batch_size, sweep};
 use crate::optim::settings::{DECAY, fraction, learning_rate};
-use crate::optim::vector::fit;
+use crate::optim::vector::start_if_stale;
 
 const LR: Knob =
     learning_rate(0.001, "Learning rate: about the most that a weight moves in a step");
@@ -31,6 +31,7 @@ const EPSILON: Knob = Knob::new(
 /// Small, because at the usual rate a table of a few dozen rows needs several steps an epoch.
 const BATCH: Knob = batch_size(8.0);
 
+/// The running moments of each weight's gradient.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Adam {
@@ -53,24 +54,39 @@ impl Algorithm for Adam {
         about: "Adam: mini-batches with a rate for each weight, for many rows",
         knobs: &[LR, BETA1, BATCH, BETA2, EPSILON, DECAY],
         max_fail: 200,
+        goes_row_by_row: true,
         ..Info::FIRST_ORDER
     };
 
-    fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+    fn step(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Move, Cancelled> {
         let [lr, beta1, beta2, epsilon, batch] =
             epoch.values([&LR, &BETA1, &BETA2, &EPSILON, &BATCH]);
         let absorb = |moments: &mut Moments, g: f64| {
             moments.mean = beta1 * moments.mean + (1.0 - beta1) * g;
             moments.square = beta2 * moments.square + (1.0 - beta2) * g * g;
         };
-        fit(&mut self.weights, from.gradient(), |_| Moments::default());
+        start_if_stale(&mut self.weights, from.gradient(), |_| Moments::default());
         sweep(from, epoch, batch as usize, |weights, gradient| {
             absorb(&mut self.unit, 1.0);
-            let (rate, square_scale) = (lr / self.unit.mean, self.unit.square.recip());
+            let rate = lr / self.unit.mean;
+            let square_scale = self.unit.square.recip();
             for ((w, moments), &g) in weights.iter_mut().zip(&mut self.weights).zip(gradient) {
                 absorb(moments, g);
                 *w -= rate * moments.mean / ((moments.square * square_scale).sqrt() + epsilon);
             }
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::optim::tests::{assert_path, bowl};
+
+    #[test]
+    fn adam_corrects_its_moments_for_their_start_at_zero() {
+        // The gradients are −2 and −1.
+        let mean = (0.9 * 0.1 * 2.0 + 0.1) / (1.0 - 0.9 * 0.9);
+        let square: f64 = (0.999 * 0.001 * 4.0 + 0.001) / (1.0 - 0.999 * 0.999);
+        assert_path(bowl("adam").with("lr", 0.5), &[0.5, 0.5 + 0.5 * mean / square.sqrt()]);
     }
 }

@@ -14,6 +14,7 @@ use crate::optim::descent::{Direction, LastStep, NEWTON_KNOBS};
 use crate::optim::settings::Settings;
 use crate::optim::vector::{add, dot, plus, scaled};
 
+/// Needs nothing but the last step.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct OneStepSecant {}
@@ -31,12 +32,13 @@ impl Direction for OneStepSecant {
     fn next(&mut self, last: &LastStep, _: &Settings) -> Option<Vec<f64>> {
         let LastStep { g, s, y, .. } = last;
         let sy = dot(s, y);
-        (!last.ends_cycle && sy != 0.0).then(|| {
-            let c = dot(s, g) / sy;
-            let a = dot(y, g) / sy - (1.0 + dot(y, y) / sy) * c;
-            let mut direction = plus(&scaled(a, s), c, y);
-            add(&mut direction, -1.0, g);
-            direction
-        })
+        if last.ends_cycle || sy == 0.0 {
+            return None;
+        }
+        let c = dot(s, g) / sy;
+        let a = dot(y, g) / sy - (1.0 + dot(y, y) / sy) * c;
+        let mut direction = plus(&scaled(a, s), c, y);
+        add(&mut direction, -1.0, g);
+        Some(direction)
     }
 }

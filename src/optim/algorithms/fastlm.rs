@@ -4,12 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::cancel::Cancelled;
 use crate::optim::Info;
-use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
+use crate::optim::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use crate::optim::damping::{MU_MAX, damping};
 use crate::optim::fast::Stepper;
 use crate::optim::penalty::Penalty;
 use crate::optim::settings::{DECAY, MIN_GAIN};
 
+/// Remembers which rows are in play.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FastLm {
@@ -25,8 +26,9 @@ impl Algorithm for FastLm {
         ..Info::GAUSS_NEWTON
     };
 
-    fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+    fn step(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Move, Cancelled> {
         let penalty = Penalty::uniform(epoch.decay, from.weights().len());
-        Ok(self.stepper.epoch(&from.point, &penalty, epoch)?.0)
+        let (taken, _) = self.stepper.epoch(&from.point, &penalty, epoch)?;
+        Ok(taken)
     }
 }

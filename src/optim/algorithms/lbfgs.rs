@@ -2,8 +2,9 @@
 //! Two loops over those steps apply H without forming it.
 //! Nocedal and Wright, *Numerical Optimization*, section 7.2.
 
-use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
 
 use crate::knob::{Knob, Step};
 use crate::optim::Info;
@@ -15,6 +16,7 @@ use crate::optim::vector::{add, dot, scaled, squared_norm};
 const MEMORY: Knob =
     Knob::new("memory", 10.0, [1.0, 1000.0], Step::Count, "How many past steps shape the next");
 
+/// Remembers the last few s and y.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct LimitedBfgs {
@@ -56,10 +58,8 @@ impl Direction for LimitedBfgs {
             add(&mut direction, -share, y);
             removed.push((s, y, sy, share));
         }
-        direction = scaled(
-            dot(&newest.step, &newest.gradient_change) / squared_norm(&newest.gradient_change),
-            &direction,
-        );
+        let curvature = dot(&newest.step, &newest.gradient_change);
+        direction = scaled(curvature / squared_norm(&newest.gradient_change), &direction);
         for (s, y, sy, share) in removed.into_iter().rev() {
             let correction = share - dot(y, &direction) / sy;
             add(&mut direction, correction, s);

@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 use crate::cancel::Cancelled;
 use crate::knob::{Knob, Step};
 use crate::optim::Info;
-use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
+use crate::optim::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use crate::optim::settings::{DECAY, learning_rate};
-use crate::optim::vector::{fit, sign};
+use crate::optim::vector::{sign, start_if_stale};
 
 const LR: Knob = learning_rate(0.1, "Learning rate of the gradient step added to each jump");
 const MAX_GROWTH: Knob = Knob::new(
@@ -23,15 +23,16 @@ const MAX_GROWTH: Knob = Knob::new(
     "A jump is at most this many times the last step",
 );
 
+/// Remembers each weight's last step and gradient.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Quickprop {
-    weights: Vec<Memory>,
+    weights: Vec<PerWeight>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Memory {
+struct PerWeight {
     step: f64,
     gradient: f64,
 }
@@ -44,16 +45,29 @@ impl Algorithm for Quickprop {
         ..Info::FIRST_ORDER
     };
 
-    fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+    fn step(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Move, Cancelled> {
         let [lr, growth] = epoch.values([&LR, &MAX_GROWTH]);
-        fit(&mut self.weights, from.gradient(), |_| Memory::default());
+        start_if_stale(&mut self.weights, from.gradient(), |_| PerWeight::default());
         epoch.move_each(from, &mut self.weights, |last, g| {
-            let (s, s_prev, d) = (-g, -last.gradient, last.step);
+            let s = -g;
+            let s_prev = -last.gradient;
+            let d = last.step;
             let is_steep = sign(d) * s > sign(d) * s_prev * growth / (1.0 + growth);
             let jump = if is_steep || s == s_prev { growth * d } else { d * s / (s_prev - s) };
             let descent = if d == 0.0 || s * d > 0.0 { lr * s } else { 0.0 };
-            *last = Memory { step: jump + descent, gradient: g };
+            *last = PerWeight { step: jump + descent, gradient: g };
             last.step
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::optim::tests::{assert_path, bowl};
+
+    #[test]
+    fn quickprop_jumps_to_the_bottom_of_a_parabola_within_reach() {
+        assert_path(bowl("quickprop").with("lr", 0.75), &[1.5, 1.0]);
+        assert_path(bowl("quickprop"), &[0.2, 0.2 + 1.75 * 0.2 + 0.1 * 1.6]);
     }
 }

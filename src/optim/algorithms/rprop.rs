@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 use crate::cancel::Cancelled;
 use crate::knob::{Knob, Step};
 use crate::optim::Info;
-use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
+use crate::optim::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use crate::optim::settings::DECAY;
-use crate::optim::vector::{fit, sign};
+use crate::optim::vector::{sign, start_if_stale};
 
+// irprop has these settings too.
 pub const DELTA0: Knob =
     Knob::new("delta0", 0.07, [1e-12, 1e3], Step::Ladder, "The step that each weight starts with");
 pub const DELT_INC: Knob = Knob::new(
@@ -31,15 +32,16 @@ pub const DELT_DEC: Knob = Knob::new(
 pub const DELTAMAX: Knob =
     Knob::new("deltamax", 50.0, [1e-12, 1e6], Step::Ladder, "The longest step of a weight");
 
+/// Remembers each weight's Δ and gradient.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rprop {
-    weights: Vec<Memory>,
+    weights: Vec<PerWeight>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Memory {
+struct PerWeight {
     delta: f64,
     gradient: f64,
 }
@@ -55,16 +57,19 @@ impl Algorithm for Rprop {
     };
     const STARTING_KNOBS: &[Knob] = &[DELTA0];
 
-    fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+    fn step(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Move, Cancelled> {
         let [delta, grow, shrink, most] = epoch.values([&DELTA0, &DELT_INC, &DELT_DEC, &DELTAMAX]);
-        fit(&mut self.weights, from.gradient(), |gradient| Memory { delta, gradient });
+        start_if_stale(&mut self.weights, from.gradient(), |gradient| PerWeight {
+            delta,
+            gradient,
+        });
         epoch.move_each(from, &mut self.weights, |last, g| {
             let factor = match sign(g) * sign(last.gradient) {
                 1.0 => grow,
                 -1.0 => shrink,
                 _ => 1.0,
             };
-            *last = Memory { delta: (last.delta * factor).min(most), gradient: g };
+            *last = PerWeight { delta: (last.delta * factor).min(most), gradient: g };
             -last.delta * sign(g)
         })
     }

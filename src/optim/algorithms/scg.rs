@@ -14,9 +14,9 @@ use serde::{Deserialize, Serialize};
 use crate::cancel::Cancelled;
 use crate::knob::{Knob, Step};
 use crate::optim::Info;
-use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
+use crate::optim::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use crate::optim::settings::DECAY;
-use crate::optim::vector::{dot, fit, plus, scaled, squared_norm};
+use crate::optim::vector::{dot, plus, scaled, squared_norm, start_if_stale};
 
 const SIGMA: Knob = Knob::new(
     "sigma",
@@ -34,6 +34,7 @@ const LAMBDA: Knob = Knob::new(
 )
 .adapting();
 
+/// Remembers p.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Scg {
@@ -61,9 +62,9 @@ impl Algorithm for Scg {
         ..Info::CONJUGATE
     };
 
-    fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+    fn step(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Move, Cancelled> {
         let g = from.gradient();
-        fit(&mut self.direction, g, |g| -g);
+        start_if_stale(&mut self.direction, g, |g| -g);
         let m = -dot(&self.direction, g);
         let model = self.model(from, epoch)?;
         let Model { delta, mut lambda } = model;
@@ -72,14 +73,16 @@ impl Algorithm for Scg {
             epoch.settings.adapt(&LAMBDA, LAMBDA.default);
             return Ok(Move::NoStep);
         }
-        let trial = epoch.probe(weights)?;
-        let rho = match trial.cost.is_finite() {
-            true => 2.0 * delta * (from.cost - trial.cost) / (m * m),
-            false => -1.0,
+        let trial = epoch.evaluate(weights)?;
+        let rho = if trial.cost.is_finite() {
+            2.0 * delta * (from.cost - trial.cost) / (m * m)
+        } else {
+            -1.0
         };
 
         let taken = if rho >= 0.0 {
-            let (g_new, restarts) = (trial.gradient(), self.epochs.is_multiple_of(g.len()));
+            let g_new = trial.gradient();
+            let restarts = self.epochs.is_multiple_of(g.len());
             let beta = if restarts { 0.0 } else { (squared_norm(g_new) - dot(g_new, g)) / m };
             self.direction = plus(&scaled(beta, &self.direction), -1.0, g_new);
             Move::To(trial)
@@ -101,24 +104,24 @@ impl Algorithm for Scg {
 
 impl Scg {
     /// The curvature along the direction, with enough damping to make it positive.
-    fn model(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Model, Cancelled> {
+    fn model(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Model, Cancelled> {
         let [sigma, lambda] = epoch.values([&SIGMA, &LAMBDA]);
-        let (p, p_squared) = (&self.direction, squared_norm(&self.direction));
+        let p = &self.direction;
+        let p_squared = squared_norm(&self.direction);
         let known = match self.refused.take() {
             Some(model) => model,
             None => {
                 let h = sigma / p_squared.sqrt();
-                let change = plus(epoch.along(from, h, p)?.gradient(), -1.0, from.gradient());
+                let change =
+                    plus(epoch.evaluate_along(from, h, p)?.gradient(), -1.0, from.gradient());
                 Model { delta: dot(p, &change) / h, lambda: 0.0 }
             }
         };
         let delta = known.delta + (lambda - known.lambda) * p_squared;
-        Ok(match delta > 0.0 {
-            true => Model { delta, lambda },
-            false => Model {
-                delta: lambda * p_squared - delta,
-                lambda: 2.0 * (lambda - delta / p_squared),
-            },
+        Ok(if delta > 0.0 {
+            Model { delta, lambda }
+        } else {
+            Model { delta: lambda * p_squared - delta, lambda: 2.0 * (lambda - delta / p_squared) }
         })
     }
 }

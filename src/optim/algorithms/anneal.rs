@@ -1,6 +1,6 @@
-//! Simulated annealing: an epoch offers each weight in turn a Gaussian change, and accepts it if the
-//! loss falls, or else with probability exp(−ΔE/T). T is `temperature` times the loss at the start,
-//! and cools after each epoch.
+//! Simulated annealing: an epoch offers each weight in turn a Gaussian change, and accepts it if
+//! the loss falls, or else with probability exp(−ΔE/T). T is `temperature` times the loss at the
+//! start, and cools after each epoch.
 //! Kirkpatrick, Gelatt and Vecchi, "Optimization by simulated annealing", 1983.
 
 use rand::RngExt;
@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::cancel::Cancelled;
 use crate::knob::{Knob, Step};
 use crate::optim::Info;
-use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
+use crate::optim::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use crate::optim::settings::{DECAY, fraction};
 
 const TEMPERATURE: Knob = Knob::new(
@@ -30,6 +30,7 @@ const SPREAD: Knob = Knob::new(
     "The standard deviation of a weight's random change",
 );
 
+/// Remembers the cost at the start, which gives the temperature its units.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Anneal {
@@ -49,14 +50,17 @@ impl Algorithm for Anneal {
         ..Info::FIRST_ORDER
     };
 
-    fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+    fn step(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Move, Cancelled> {
         let [temperature, cooling, spread] = epoch.values([&TEMPERATURE, &COOLING, &SPREAD]);
-        let heat = temperature * *self.first_cost.get_or_insert(from.cost);
-        let (mut weights, mut cost) = (from.weights().to_vec(), from.cost);
+        let absolute_temperature = temperature * *self.first_cost.get_or_insert(from.cost);
+        let mut weights = from.weights().to_vec();
+        let mut cost = from.cost;
         for (at, &before) in from.weights().iter().enumerate() {
             weights[at] += spread * epoch.rng.sample::<f64, _>(StandardNormal);
             let trial = epoch.cost(&weights)?;
-            if trial < cost || epoch.rng.random::<f64>() < ((cost - trial) / heat).exp() {
+            if trial < cost
+                || epoch.rng.random::<f64>() < ((cost - trial) / absolute_temperature).exp()
+            {
                 cost = trial;
             } else {
                 weights[at] = before;
@@ -66,7 +70,7 @@ impl Algorithm for Anneal {
         if weights == from.weights() {
             Ok(Move::Refused)
         } else {
-            epoch.probe(weights).map(Move::To)
+            epoch.evaluate(weights).map(Move::To)
         }
     }
 }

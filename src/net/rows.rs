@@ -1,12 +1,20 @@
-//! Some rows picked to stand for all, and how much each row deserves to be picked.
+//! The examples that a pass runs over, and samples that stand for all of them.
 
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
-use super::Rows;
-
 /// The rows that are worth waking a thread for.
 const TASK_ROWS: usize = 1 << 14;
+
+/// Examples, one to a row.
+#[derive(Clone, Copy, Debug)]
+pub struct Rows<'a> {
+    pub inputs: MatRef<'a, f64>,
+    /// Under cross-entropy, each row sums to 1.
+    pub targets: MatRef<'a, f64>,
+    /// How much each row counts, with a mean of 1.
+    pub weights: Option<&'a [f64]>,
+}
 
 /// A copy of some rows, with weights of their own.
 pub struct PickedRows {
@@ -16,6 +24,7 @@ pub struct PickedRows {
 }
 
 impl PickedRows {
+    /// The copy, as a pass takes it.
     pub fn rows(&self) -> Rows<'_> {
         let weights = Some(&self.weights[..]);
         Rows { inputs: self.inputs.as_ref(), targets: self.targets.as_ref(), weights }
@@ -38,18 +47,20 @@ impl Rows<'_> {
     /// How far each row stands out: 2 for any row, plus the mean square of its inputs' standard
     /// scores, plus that of its targets'. So each column has a fixed share to give, and a rare
     /// class, a rare category or a few far values get nearly all of their column's.
-    pub fn prominence(&self) -> Vec<f64> {
+    pub fn importance(&self) -> Vec<f64> {
         let mut scores = vec![2.0; self.inputs.nrows()];
         add_squared_scores(self.inputs, &mut scores);
         add_squared_scores(self.targets, &mut scores);
         scores
     }
 
-    pub(super) fn weight(&self, row: usize) -> f64 {
+    /// How much a row counts: 1, unless the rows have weights.
+    pub fn weight(&self, row: usize) -> f64 {
         self.weights.map_or(1.0, |weights| weights[row])
     }
 }
 
+/// Adds to each row's score the mean square of its standard scores in `matrix`.
 fn add_squared_scores(matrix: MatRef<f64>, scores: &mut [f64]) {
     let count = matrix.nrows() as f64;
     let columns = (0..matrix.ncols()).into_par_iter();
@@ -69,4 +80,18 @@ fn add_squared_scores(matrix: MatRef<f64>, scores: &mut [f64]) {
             }
         }
     });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_that_stands_out_gets_most_of_its_columns_importance() {
+        // The input has the mean 1 and the variance 3. The constant target adds nothing.
+        let inputs = faer::mat![[0.0], [0.0], [0.0], [4.0]];
+        let targets = Mat::ones(4, 1);
+        let rows = Rows { inputs: inputs.as_ref(), targets: targets.as_ref(), weights: None };
+        assert_eq!(rows.importance(), [2.0 + 1.0 / 3.0, 2.0 + 1.0 / 3.0, 2.0 + 1.0 / 3.0, 5.0]);
+    }
 }

@@ -16,13 +16,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::cancel::Cancelled;
 use crate::knob::{Knob, Step};
-use crate::optim::algorithm::{Algorithm, Cache, Epoch, Move, Probe, penalised_gradient};
-use crate::optim::cholesky::Room;
+use crate::optim::algorithm::{Algorithm, Cache, Epoch, Evaluation, Move, penalised_gradient};
+use crate::optim::cholesky::Workspace;
 use crate::optim::damping::{self, MU_DEC, MU_INC, MU_MAX, damping};
 use crate::optim::evidence::Evidence;
 use crate::optim::fast::Stepper;
+use crate::optim::linear_system::LinearSystem;
 use crate::optim::penalty::Penalty;
-use crate::optim::system::System;
 use crate::optim::vector::squared_norm;
 use crate::optim::{Info, MIN_GAIN, Objective, Point};
 
@@ -44,14 +44,18 @@ const MATLAB: Knob = Knob::new(
     "1 takes trainbr's exact steps, which alone use mu_dec and mu_inc",
 );
 
+/// The history's column for γ, under MATLAB's name.
 pub const GAMK: &str = "gamk";
+/// The history's column for Σw², under MATLAB's name.
 pub const SSX: &str = "ssX";
 
+/// Remembers the estimates of one of its two forms.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Br {
     /// Under `matlab`.
     estimate: Option<Estimate>,
+    /// The epochs of the warm-up so far.
     #[serde(default)]
     plain_epochs: u64,
     #[serde(default)]
@@ -61,11 +65,12 @@ pub struct Br {
     /// The weights after the last step and the system there, which served γ and now serves the
     /// next step.
     #[serde(skip)]
-    system: Cache<(Vec<f64>, System)>,
+    system: Cache<(Vec<f64>, LinearSystem)>,
     #[serde(skip)]
-    rooms: [Room; 2],
+    workspaces: [Workspace; 2],
 }
 
+/// trainbr's estimates.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Estimate {
@@ -102,21 +107,22 @@ impl Algorithm for Br {
     const STARTING_KNOBS: &[Knob] = &[MATLAB];
     const FORMER_VALUES: &[(Knob, f64)] = &[(MATLAB, 1.0)];
 
-    fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+    fn step(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Move, Cancelled> {
         let has_begun = self.estimate.is_some() || self.evidence.is_some();
         let warms_up = !has_begun && (self.plain_epochs as f64) < epoch.settings.of(&WARM_UP);
         self.plain_epochs += u64::from(warms_up);
-        match (epoch.settings.of(&MATLAB) > 0.0, warms_up) {
-            (false, false) => self.fast_step(&from.point, epoch),
-            (false, true) => {
-                let none = Penalty::uniform(0.0, from.weights().len());
-                Ok(self.stepper.epoch(&from.point, &none, epoch)?.0)
-            }
-            (true, false) => self.matlab_step(&from.point, epoch),
-            (true, true) => {
-                let (system, rooms) = self.system_at(from.weights(), epoch)?;
-                damping::search_system(from, epoch, system, 1.0, rooms)
-            }
+        let follows_matlab = epoch.settings.of(&MATLAB) > 0.0;
+        if follows_matlab && warms_up {
+            let (system, workspaces) = self.system_at(from.weights(), epoch)?;
+            damping::search_system(from, epoch, system, 1.0, workspaces)
+        } else if follows_matlab {
+            self.matlab_step(&from.point, epoch)
+        } else if warms_up {
+            let no_penalty = Penalty::uniform(0.0, from.weights().len());
+            let (taken, _) = self.stepper.epoch(&from.point, &no_penalty, epoch)?;
+            Ok(taken)
+        } else {
+            self.fast_step(&from.point, epoch)
         }
     }
 
@@ -143,7 +149,7 @@ impl Br {
         let ridge = penalty.decay * epoch.objective.error_count() as f64;
         // On data with no noise the ridge sinks below the rounding of JᵀJ, and then stays there.
         if let (Move::To(reached), Some(system)) = (&taken, &system)
-            && let Some(damped) = system.damped(ridge, &mut self.stepper.room)
+            && let Some(damped) = system.damped(ridge, &mut self.stepper.workspace)
         {
             let determined = damped.determined(epoch.objective.token())?;
             let has_relevance = epoch.settings.of(&RELEVANCE) > 0.0;
@@ -154,7 +160,7 @@ impl Br {
             if let Some(start) = evidence.retreat(reached.point.loss) {
                 self.stepper = Stepper::default();
                 epoch.settings.adapt(&MU, MU.default);
-                return epoch.probe(start).map(Move::To);
+                return epoch.evaluate(start).map(Move::To);
             }
         }
         Ok(taken)
@@ -166,13 +172,14 @@ impl Br {
         let estimate =
             *self.estimate.get_or_insert_with(|| Estimate::new(size, from, epoch.objective));
         epoch.decay = estimate.decay;
-        let from = Probe::new(from.clone(), estimate.decay);
-        let (system, rooms) = self.system_at(from.weights(), epoch)?;
-        let taken = damping::search_system(&from, epoch, system, estimate.beta.recip(), rooms)?;
+        let from = Evaluation::new(from.clone(), estimate.decay);
+        let (system, workspaces) = self.system_at(from.weights(), epoch)?;
+        let taken =
+            damping::search_system(&from, epoch, system, estimate.beta.recip(), workspaces)?;
 
         if let Move::To(reached) = &taken {
-            let (system, [room, _]) = self.system_at(reached.weights(), epoch)?;
-            let gamma = match system.damped(errors * estimate.decay, room) {
+            let (system, [workspace, _]) = self.system_at(reached.weights(), epoch)?;
+            let gamma = match system.damped(errors * estimate.decay, workspace) {
                 Some(damped) => damped.determined(epoch.objective.token())?.iter().sum(),
                 // On data with no noise α/β sinks below the rounding of JᵀJ.
                 None => estimate.gamma,
@@ -182,16 +189,16 @@ impl Br {
         Ok(taken)
     }
 
-    /// The system at `weights`, and the room to factorise it in.
+    /// The system at `weights`, and the memory to factorise it in.
     fn system_at(
         &mut self,
         weights: &[f64],
         epoch: &mut Epoch,
-    ) -> Result<(&System, &mut [Room; 2]), Cancelled> {
+    ) -> Result<(&LinearSystem, &mut [Workspace; 2]), Cancelled> {
         let known = match self.system.0.take().filter(|(at, _)| at == weights) {
             Some(known) => known,
-            None => (weights.to_vec(), System::exact(epoch.objective, weights)?),
+            None => (weights.to_vec(), LinearSystem::exact(epoch.objective, weights)?),
         };
-        Ok((&self.system.0.insert(known).1, &mut self.rooms))
+        Ok((&self.system.0.insert(known).1, &mut self.workspaces))
     }
 }

@@ -7,13 +7,14 @@ use serde::{Deserialize, Serialize};
 use crate::cancel::Cancelled;
 use crate::knob::Knob;
 use crate::optim::Info;
-use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
+use crate::optim::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use crate::optim::batches::{batch_size, sweep};
 use crate::optim::settings::{DECAY, LR, MOMENTUM};
-use crate::optim::vector::fit;
+use crate::optim::vector::start_if_stale;
 
 const BATCH: Knob = batch_size(0.0);
 
+/// Remembers dw_prev.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Sgd {
@@ -26,17 +27,38 @@ impl Algorithm for Sgd {
         aliases: &["backprop"],
         about: "Textbook back-propagation with momentum: by row, by batch or on all rows",
         knobs: &[LR, MOMENTUM, BATCH, DECAY],
+        goes_row_by_row: true,
         ..Info::FIRST_ORDER
     };
 
-    fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+    fn step(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Move, Cancelled> {
         let [lr, momentum, batch] = epoch.values([&LR, &MOMENTUM, &BATCH]);
-        fit(&mut self.last_step, from.gradient(), |_| 0.0);
+        start_if_stale(&mut self.last_step, from.gradient(), |_| 0.0);
         sweep(from, epoch, batch as usize, |weights, gradient| {
             for ((w, dw), g) in weights.iter_mut().zip(&mut self.last_step).zip(gradient) {
                 *dw = momentum * *dw - lr * g;
                 *w += *dw;
             }
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::optim::tests::{assert_path, bowl};
+
+    #[test]
+    fn sgd_adds_momentum_to_each_step() {
+        let run = bowl("sgd").with("lr", 0.1).with("momentum", 0.5);
+        assert_path(run.clone(), &[0.2, 0.46, 0.698]);
+        // The three rows are alike, so row by row one epoch takes those three steps.
+        assert_path(run.clone().with("batch", 1.0), &[0.698]);
+        assert_path(run.with("batch", 2.0), &[0.46]);
+    }
+
+    #[test]
+    fn decay_acts_in_every_batch() {
+        let run = bowl("sgd").with("lr", 0.1).with("momentum", 0.0).with("decay", 1.0);
+        assert_path(run.with("batch", 1.0), &[0.392]);
     }
 }

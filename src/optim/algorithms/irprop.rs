@@ -8,23 +8,24 @@ use super::rprop::{DELT_DEC, DELT_INC, DELTA0, DELTAMAX};
 use crate::cancel::Cancelled;
 use crate::knob::{Knob, Step};
 use crate::optim::Info;
-use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
+use crate::optim::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use crate::optim::settings::DECAY;
-use crate::optim::vector::{fit, sign};
+use crate::optim::vector::{sign, start_if_stale};
 
 const DELTAMIN: Knob =
     Knob::new("deltamin", 1e-6, [1e-20, 1.0], Step::Decade, "The shortest step of a weight");
 
+/// Remembers each weight's Δ and gradient, and the cost.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Irprop {
-    weights: Vec<Memory>,
+    weights: Vec<PerWeight>,
     last_cost: f64,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Memory {
+struct PerWeight {
     delta: f64,
     gradient: f64,
 }
@@ -40,21 +41,32 @@ impl Algorithm for Irprop {
     };
     const STARTING_KNOBS: &[Knob] = &[DELTA0];
 
-    fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+    fn step(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Move, Cancelled> {
         let [delta, grow, shrink, most, least] =
             epoch.values([&DELTA0, &DELT_INC, &DELT_DEC, &DELTAMAX, &DELTAMIN]);
-        fit(&mut self.weights, from.gradient(), |_| Memory { delta, gradient: 0.0 });
+        start_if_stale(&mut self.weights, from.gradient(), |_| PerWeight { delta, gradient: 0.0 });
         let rose = from.cost > std::mem::replace(&mut self.last_cost, from.cost);
         epoch.move_each(from, &mut self.weights, |last, g| {
             let agreement = sign(g) * sign(last.gradient);
             if agreement < 0.0 {
                 let undo = if rose { last.delta * sign(last.gradient) } else { 0.0 };
-                *last = Memory { delta: (last.delta * shrink).max(least), gradient: 0.0 };
+                *last = PerWeight { delta: (last.delta * shrink).max(least), gradient: 0.0 };
                 return undo;
             }
             let factor = if agreement > 0.0 { grow } else { 1.0 };
-            *last = Memory { delta: (last.delta * factor).min(most), gradient: g };
+            *last = PerWeight { delta: (last.delta * factor).min(most), gradient: g };
             -last.delta * sign(g)
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::optim::tests::{assert_path, bowl};
+
+    #[test]
+    fn irprop_undoes_an_overshoot_only_if_the_loss_rose() {
+        assert_path(bowl("irprop").with("delta0", 0.5), &[0.5, 1.1, 1.1, 0.8]);
+        assert_path(bowl("irprop").with("delta0", 0.9), &[0.9, 1.98, 0.9, 1.44]);
     }
 }

@@ -8,6 +8,7 @@ use crate::optim::descent::{CONJUGATE_KNOBS, Direction, LastStep};
 use crate::optim::settings::Settings;
 use crate::optim::vector::squared_norm;
 
+/// Needs nothing but the last step.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FletcherReeves {}

@@ -1,5 +1,6 @@
 //! Delta-bar-delta: dw = −r·g, each weight with its own rate r. That gains kappa while g agrees in
-//! sign with its running mean ḡ, and loses the share phi when it does not. Then ḡ = θ·ḡ + (1 − θ)·g.
+//! sign with its running mean ḡ, and loses the share phi when it does not. Then ḡ = θ·ḡ + (1 −
+//! θ)·g.
 //! Jacobs, "Increased rates of convergence through learning rate adaptation", 1988.
 
 use serde::{Deserialize, Serialize};
@@ -7,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::cancel::Cancelled;
 use crate::knob::{Knob, Step};
 use crate::optim::Info;
-use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
+use crate::optim::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use crate::optim::settings::{DECAY, fraction, learning_rate};
-use crate::optim::vector::{fit, sign};
+use crate::optim::vector::{sign, start_if_stale};
 
 const LR: Knob = learning_rate(0.01, "The learning rate that each weight starts with");
 const KAPPA: Knob = Knob::new(
@@ -28,15 +29,16 @@ const PHI: Knob = Knob::new(
 );
 const THETA: Knob = fraction("theta", 0.7, "How long the gradient is remembered");
 
+/// Remembers each weight's r and ḡ.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct DeltaBarDelta {
-    weights: Vec<Memory>,
+    weights: Vec<PerWeight>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Memory {
+struct PerWeight {
     rate: f64,
     mean_gradient: f64,
 }
@@ -51,9 +53,12 @@ impl Algorithm for DeltaBarDelta {
     };
     const STARTING_KNOBS: &[Knob] = &[LR];
 
-    fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+    fn step(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Move, Cancelled> {
         let [rate, kappa, phi, theta] = epoch.values([&LR, &KAPPA, &PHI, &THETA]);
-        fit(&mut self.weights, from.gradient(), |_| Memory { rate, mean_gradient: 0.0 });
+        start_if_stale(&mut self.weights, from.gradient(), |_| PerWeight {
+            rate,
+            mean_gradient: 0.0,
+        });
         epoch.move_each(from, &mut self.weights, |own, g| {
             match sign(g) * sign(own.mean_gradient) {
                 1.0 => own.rate += kappa,
@@ -63,5 +68,16 @@ impl Algorithm for DeltaBarDelta {
             own.mean_gradient = theta * own.mean_gradient + (1.0 - theta) * g;
             -own.rate * g
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::optim::tests::{assert_path, bowl};
+
+    #[test]
+    fn dbd_raises_a_rate_by_addition_and_cuts_it_by_a_share() {
+        assert_path(bowl("dbd").with("lr", 0.25), &[0.5, 0.5 + 0.26]);
+        assert_path(bowl("dbd").with("lr", 0.75), &[1.5, 1.5 - 0.6]);
     }
 }

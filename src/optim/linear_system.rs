@@ -12,12 +12,13 @@
 use faer::Mat;
 
 use super::Objective;
-use super::cholesky::{Factor, Precision, Room, row_products};
+use super::cholesky::{Factor, Precision, Workspace, row_products};
 use super::vector::{add, dot};
 use crate::cancel::{CancelToken, Cancelled};
 
+/// The system without its shift, so that it serves every trial of an epoch.
 #[derive(Debug)]
-pub struct System {
+pub struct LinearSystem {
     form: Form,
     metric: Vec<f64>,
     precision: Precision,
@@ -31,7 +32,7 @@ enum Form {
     Dual { a: Mat<f64>, errors: Vec<f64>, products: Mat<f64> },
 }
 
-impl System {
+impl LinearSystem {
     /// Over all the rows, in f64, with no metric, in the smaller form.
     pub fn exact(objective: &mut dyn Objective, w: &[f64]) -> Result<Self, Cancelled> {
         let metric = vec![1.0; w.len()];
@@ -42,6 +43,7 @@ impl System {
         }
     }
 
+    /// From JᵀJ, which any objective can give.
     pub fn primal(
         objective: &mut dyn Objective,
         w: &[f64],
@@ -66,7 +68,9 @@ impl System {
         let (mut a, errors) = objective.jacobian(w, &rows);
         for (j, entry) in metric.iter().enumerate().filter(|&(_, &entry)| entry != 1.0) {
             let gain = entry.sqrt().recip();
-            a.col_as_slice_mut(j).iter_mut().for_each(|slope| *slope *= gain);
+            for slope in a.col_as_slice_mut(j).iter_mut() {
+                *slope *= gain;
+            }
         }
         let products = row_products(a.as_ref(), objective.token())?;
         let form = Form::Dual { a, errors, products };
@@ -103,17 +107,17 @@ impl System {
     }
 
     /// Gives `None` if the system is singular to working precision.
-    pub fn damped<'a>(&'a self, shift: f64, room: &'a mut Room) -> Option<Damped<'a>> {
+    pub fn damped<'a>(&'a self, shift: f64, workspace: &'a mut Workspace) -> Option<Damped<'a>> {
         let shift = shift / self.scale;
         let shifts = |i| shift * self.diagonal_metric(i);
-        let factor = Factor::new(self.matrix(), shifts, self.precision, room)?;
+        let factor = Factor::new(self.matrix(), shifts, self.precision, workspace)?;
         Some(Damped { system: self, factor, shift })
     }
 }
 
 /// A system factored for one shift.
 pub struct Damped<'a> {
-    system: &'a System,
+    system: &'a LinearSystem,
     factor: Factor<'a>,
     /// Beside the unscaled matrix.
     shift: f64,
@@ -122,7 +126,7 @@ pub struct Damped<'a> {
 impl Damped<'_> {
     /// The dw for a right side b.
     pub fn solve(&self, right: &[f64]) -> Vec<f64> {
-        let System { form, metric, scale, .. } = self.system;
+        let LinearSystem { form, metric, scale, .. } = self.system;
         let Form::Dual { a, .. } = form else {
             return self.factor.solve(right).iter().map(|x| x / scale).collect();
         };
@@ -132,7 +136,7 @@ impl Damped<'_> {
         (0..right.len()).map(|j| rest(j) / (metric[j].sqrt() * self.shift * scale)).collect()
     }
 
-    /// The dw of an [`System::exact`] system for b = Jᵀe − ridge·w, which the caller gives as
+    /// The dw of a [`LinearSystem::exact`] system for b = Jᵀe − ridge·w, which the caller gives as
     /// `right`. The dual form starts from e instead, which stays accurate however small the shift:
     /// dw = JᵀK⁻¹(e + c·J·w) − c·w, with c = ridge/shift.
     pub fn step(&self, right: &[f64], ridge: f64, w: &[f64]) -> Vec<f64> {

@@ -15,6 +15,7 @@ use crate::optim::descent::{CONJUGATE_KNOBS, Direction, LastStep};
 use crate::optim::settings::Settings;
 use crate::optim::vector::{add, dot, squared_norm};
 
+/// Remembers d_t and y_t.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct PowellBeale {

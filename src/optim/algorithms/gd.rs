@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::cancel::Cancelled;
 use crate::optim::Info;
-use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
+use crate::optim::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use crate::optim::settings::{DECAY, LR};
 
+/// Remembers nothing.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Gd {}
@@ -20,7 +21,7 @@ impl Algorithm for Gd {
         ..Info::FIRST_ORDER
     };
 
-    fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
-        epoch.along(from, -epoch.settings.of(&LR), from.gradient()).map(Move::To)
+    fn step(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+        epoch.evaluate_along(from, -epoch.settings.of(&LR), from.gradient()).map(Move::To)
     }
 }

@@ -7,9 +7,10 @@ use super::gda::{LR, LR_DEC, LR_INC, MAX_PERF_INC, judge};
 use super::gdm::smooth;
 use crate::cancel::Cancelled;
 use crate::optim::Info;
-use crate::optim::algorithm::{Algorithm, Epoch, Move, Probe};
+use crate::optim::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use crate::optim::settings::{DECAY, MOMENTUM};
 
+/// Remembers dw_prev.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Gdx {
@@ -25,10 +26,10 @@ impl Algorithm for Gdx {
         ..Info::FIRST_ORDER
     };
 
-    fn step(&mut self, from: &Probe, epoch: &mut Epoch) -> Result<Move, Cancelled> {
+    fn step(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Move, Cancelled> {
         let [lr, momentum] = epoch.values([&LR, &MOMENTUM]);
         smooth(&mut self.last_step, from.gradient(), lr, momentum);
-        let trial = epoch.along(from, 1.0, &self.last_step)?;
+        let trial = epoch.evaluate_along(from, 1.0, &self.last_step)?;
         let taken = judge(from, trial, &mut epoch.settings);
         if matches!(taken, Move::Refused) {
             self.last_step.clear();

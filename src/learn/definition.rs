@@ -1,0 +1,66 @@
+//! What each kind of network says about itself, and what its learner is built from.
+
+use super::{Algorithm, Design, LearnError};
+use crate::data::{DataSpec, Dataset, Note};
+use crate::optim::Info;
+
+/// All that is known of a kind before it has a learner.
+pub struct Definition {
+    /// As `--network` takes it.
+    pub name: &'static str,
+    /// Those that can train it.
+    pub algorithms: fn() -> Vec<&'static Info>,
+    /// The parts of a design that mean something for this kind.
+    pub options: &'static [&'static str],
+    /// A limit on epochs in place of the algorithm's own.
+    pub epochs: Option<u64>,
+    /// Fills in what this kind needs of the data, before the data is prepared.
+    pub shape_data: fn(&mut DataSpec) -> Result<(), LearnError>,
+    /// Fills in what the design leaves open, and refuses what makes no sense for this kind.
+    pub choose: fn(&mut Design, Option<Algorithm>, &Dataset) -> Result<Choices, LearnError>,
+}
+
+impl Definition {
+    /// A kind with no options, which takes the data as it is and starts with its first algorithm.
+    pub const DEFAULT: Self = Self {
+        name: "",
+        algorithms: Vec::new,
+        options: &[],
+        epochs: None,
+        shape_data: |_| Ok(()),
+        choose: |design, algorithm, _| Ok(Choices::given_or_first(algorithm, design)),
+    };
+}
+
+/// The algorithm to train with, and a line for each choice that was made for the user.
+pub struct Choices {
+    pub algorithm: Algorithm,
+    /// In place of the algorithm's own.
+    pub patience: Option<u64>,
+    pub reasons: Vec<String>,
+    /// What to beware of in this network on this data.
+    pub notes: Vec<Note>,
+}
+
+impl Choices {
+    /// This algorithm, with nothing to explain.
+    pub(super) fn of(algorithm: Algorithm) -> Self {
+        Self { algorithm, patience: None, reasons: Vec::new(), notes: Vec::new() }
+    }
+
+    /// The user's algorithm, or else the first of the design's kind.
+    pub(super) fn given_or_first(given: Option<Algorithm>, design: &Design) -> Self {
+        Self::of(given.unwrap_or_else(|| Algorithm::new(design.kind.algorithms()[0])))
+    }
+}
+
+/// All that a learner is built from. The same spec gives the same learner.
+#[derive(Clone, Copy)]
+pub struct LearnerSpec<'a> {
+    pub design: &'a Design,
+    pub algorithm: &'a Algorithm,
+    pub data: &'a Dataset,
+    pub seed: u64,
+    /// The epochs that a committee's member goes on for without a better loss on its fold.
+    pub patience: u64,
+}

@@ -1,0 +1,110 @@
+//! The interface through which the trainer drives every kind of network.
+
+use faer::Mat;
+
+use super::{Algorithm, Design, LearnError, LossKind, Measures, Network, Picture};
+use crate::cancel::{CancelToken, Cancelled};
+use crate::data::Dataset;
+use crate::knob::{KnobError, Setting};
+use crate::optim::Outcome;
+
+/// How a kind of network that has no ordinary fit to report has fared.
+pub struct Account {
+    pub succeeded: bool,
+    /// In place of the general sentence on why training ended.
+    pub outcome: String,
+    /// In place of the verdict, if there are any.
+    pub findings: Vec<String>,
+}
+
+impl Account {
+    /// With no findings.
+    pub(super) fn new(succeeded: bool, outcome: impl Into<String>) -> Self {
+        Self { succeeded, outcome: outcome.into(), findings: Vec::new() }
+    }
+}
+
+/// A network under training, with its algorithm and settings.
+pub trait Learner {
+    /// Takes one epoch. A cancelled step changes nothing.
+    fn step(&mut self, data: &Dataset, token: &CancelToken) -> Result<Outcome, Cancelled>;
+
+    /// Its losses as of the last step.
+    fn measures(&self) -> &Measures;
+
+    /// What has been learnt so far.
+    fn network(&self) -> Network;
+
+    /// Goes on from a network that this learner gave earlier.
+    fn adopt(
+        &mut self,
+        network: &Network,
+        data: &Dataset,
+        token: &CancelToken,
+    ) -> Result<(), Cancelled>;
+
+    /// Goes on from the present weights under another algorithm of the same kind of network.
+    fn switch(&mut self, algorithm: &Algorithm, data: &Dataset) -> Result<(), LearnError>;
+
+    /// Every setting that can be changed live, with its value now.
+    fn settings(&self) -> Vec<Setting>;
+
+    /// The value of one setting now.
+    fn get(&self, knob: &str) -> Option<f64>;
+
+    /// Changes a setting from the next step on.
+    fn set(&mut self, knob: &str, value: f64) -> Result<(), KnobError>;
+
+    /// Fixes or frees a knob that the algorithm adjusts.
+    fn hold(&mut self, knob: &str, held: bool) -> Result<(), KnobError>;
+
+    /// What its losses measure.
+    fn loss_kind(&self) -> LossKind;
+
+    /// Takes back from its design what a checkpoint leaves out.
+    fn restore(&mut self, _design: &Design) {}
+
+    /// Makes a step possible again after one could not be found.
+    fn lift(&mut self) {}
+
+    /// Whether, with no validation rows, the last weights are the result and not the lowest loss.
+    fn keeps_last(&self) -> bool {
+        false
+    }
+
+    /// Names the stage that comes before training proper, while it lasts. No stop rule but the
+    /// limits on epochs and time applies during it.
+    fn prelude(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// A few words to show beside the settings.
+    fn remark(&self) -> Option<String> {
+        None
+    }
+
+    /// How it has fared, where the usual verdict would not say.
+    fn account(&self, _data: &Dataset) -> Option<Account> {
+        None
+    }
+
+    /// Its network for more rows than it was trained on, if that takes more than further epochs.
+    fn refitted(&self, _data: &Dataset) -> Option<Network> {
+        None
+    }
+
+    /// What there is to see of the learner that its network does not hold.
+    fn picture(&self, _data: &Dataset) -> Option<Picture> {
+        None
+    }
+
+    /// The lines of training rows that some part of it left out, and that part's outputs for them.
+    fn out_of_fold(&self, _data: &Dataset) -> Option<(Vec<u32>, Mat<f64>)> {
+        None
+    }
+
+    /// Figures of the algorithm's own, named as in [`crate::optim::FIGURES`].
+    fn figures(&self) -> Vec<(&'static str, f64)> {
+        Vec::new()
+    }
+}
