@@ -30,9 +30,9 @@ fn line_matches(shown: &str, printed: &str) -> bool {
     shown.len() == printed.len() && shown.iter().zip(printed).all(|(a, b)| word_matches(a, b))
 }
 
-/// A comma ends a word too, as in CSV.
+/// A comma or a colon ends a word too, as in CSV and JSON.
 fn words(line: &str) -> Vec<&str> {
-    line.split_whitespace().flat_map(|word| word.split_inclusive(',')).collect()
+    line.split_whitespace().flat_map(|word| word.split_inclusive([',', ':'])).collect()
 }
 
 fn word_matches(shown: &str, printed: &str) -> bool {
@@ -72,6 +72,7 @@ fn numbers_may_be_near_but_words_must_be_the_same() {
         ("60.25,0,2026-09-28", "60.3012,0,2026-09-28", true),
         ("0.0036", "0.0045", true),
         ("0.036", "0.045", false),
+        (r#"{"y":60.25}"#, r#"{"y":60.3}"#, true),
         ("RMSE 2.18", "RMSE 2.5", false),
         ("RMSE 2.18", "RMSE -2.18", false),
         ("RMSE 2.18", "RMSE inf", false),
