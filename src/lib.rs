@@ -27,7 +27,7 @@ mod cancel;
 mod stats;
 mod text;
 
-mod knob;
+mod setting;
 mod stored;
 
 mod binary;

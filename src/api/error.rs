@@ -6,11 +6,11 @@ use std::io;
 use crate::data::DataError;
 use crate::explore::ExploreError;
 use crate::export::ExportError;
-use crate::knob::KnobError;
 use crate::learn::LearnError;
 use crate::protocol::Refusal;
 use crate::run::RunError;
 use crate::scenario::ScenarioError;
+use crate::setting::SettingError;
 use crate::stored::FileError;
 use crate::study::StudyError;
 use crate::train::TrainError;
@@ -147,4 +147,4 @@ macro_rules! caused_by_input {
     )*};
 }
 
-caused_by_input!(ExploreError, ExportError, KnobError, LearnError, TrainError);
+caused_by_input!(ExploreError, ExportError, SettingError, LearnError, TrainError);

@@ -110,7 +110,7 @@ fn continue_from(earlier: &Path, draft: &mut Draft) -> Result<(), Error> {
         let way_out = "`nntop train --init` continues a single net";
         return Err(Error::input(format!("{shown} is no blend; {way_out}")));
     };
-    let recipes = blend.ingredients.iter().filter_map(|own| own.recipe.parse().ok());
+    let recipes = blend.components.iter().filter_map(|own| own.recipe.parse().ok());
     draft.method.recipes = recipes.collect();
     let spec = &mut draft.scenario.data;
     if spec.target.is_empty() && spec.inputs.is_empty() && spec.ignore.is_empty() {

@@ -7,7 +7,7 @@ use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
 use super::member::Member;
-use super::mixture::{Blend, Ingredient, weighted_sum};
+use super::mixture::{Blend, Component, weighted_sum};
 use super::selection::{HeldOutAnswers, rows_at, share_of};
 use crate::binary;
 use crate::data::Dataset;
@@ -61,15 +61,15 @@ impl Library {
 
     /// The blend of the first `count` picks.
     pub fn blend(&self, count: usize, inputs: usize, loss: Loss) -> Blend {
-        let ingredient = |(at, candidate): (usize, &Candidate)| Ingredient {
+        let component = |(at, candidate): (usize, &Candidate)| Component {
             recipe: candidate.recipe.clone(),
             share: share_of(at, &self.picks[..count]),
             members: candidate.members.clone(),
         };
-        let mut ingredients: Vec<_> = self.candidates.iter().enumerate().map(ingredient).collect();
-        ingredients.retain(|ingredient| ingredient.share > 0.0);
-        ingredients.sort_by(|a, b| b.share.total_cmp(&a.share));
-        Blend { inputs, outputs: self.candidates[0].answers.ncols(), loss, ingredients }
+        let mut components: Vec<_> = self.candidates.iter().enumerate().map(component).collect();
+        components.retain(|component| component.share > 0.0);
+        components.sort_by(|a, b| b.share.total_cmp(&a.share));
+        Blend { inputs, outputs: self.candidates[0].answers.ncols(), loss, components }
     }
 
     /// For each fold, the raw outputs on its rows of a blend that those rows had no say in: neither

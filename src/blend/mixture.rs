@@ -18,13 +18,13 @@ pub struct Blend {
     /// Under cross-entropy, the members give logits.
     pub loss: Loss,
     /// The largest share first.
-    pub ingredients: Vec<Ingredient>,
+    pub components: Vec<Component>,
 }
 
 /// The members of one recipe.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Ingredient {
+pub struct Component {
     pub recipe: String,
     pub share: f64,
     /// Each with its part of that share.
@@ -34,8 +34,8 @@ pub struct Ingredient {
 impl Blend {
     /// Every member, with its share of the whole.
     pub fn members(&self) -> impl Iterator<Item = (f64, &Member)> {
-        self.ingredients.iter().flat_map(|ingredient| {
-            ingredient.members.iter().map(|(part, member)| (ingredient.share * part, member))
+        self.components.iter().flat_map(|component| {
+            component.members.iter().map(|(part, member)| (component.share * part, member))
         })
     }
 
@@ -58,8 +58,8 @@ impl Blend {
 
     /// Its recipes and their shares, such as `65% radial and 35% adam`.
     pub fn composition(&self) -> String {
-        let each = |own: &Ingredient| format!("{:.0}% {}", 100.0 * own.share, own.recipe);
-        crate::text::joined(self.ingredients.iter().map(each).collect(), "and")
+        let each = |own: &Component| format!("{:.0}% {}", 100.0 * own.share, own.recipe);
+        crate::text::joined(self.components.iter().map(each).collect(), "and")
     }
 }
 

@@ -9,7 +9,7 @@ use super::output;
 use super::study::{self, StudyFlags};
 use crate::api::{NewSearch, Scenario};
 use crate::run::{self, Folder};
-use crate::tui::Look;
+use crate::tui::Appearance;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,11 +22,11 @@ pub struct Args {
     running: StudyFlags,
 }
 
-pub fn run(Args { source, flags, running }: Args, look: Look) -> Outcome {
+pub fn run(Args { source, flags, running }: Args, appearance: Appearance) -> Outcome {
     let earlier = study::unless_preset(&source, run::locate)?;
     match earlier.filter(|study| study.manifest.search.is_some()) {
         Some(study) if flags.options.is_empty() && running.out.is_none() => {
-            running.launch(&study, look)
+            running.launch(&study, appearance)
         }
         Some(study) if Folder::at(study.folder.path()).is_none() => Err(Failure::usage(format!(
             "{} is a search whose settings are fixed; leave out the flags to go on with it",
@@ -34,24 +34,24 @@ pub fn run(Args { source, flags, running }: Args, look: Look) -> Outcome {
         ))),
         _ => {
             let scenario = Scenario::named(source).with_options(flags.options);
-            begin(&scenario.with_out(running.out.clone()), &running, look)
+            begin(&scenario.with_out(running.out.clone()), &running, appearance)
         }
     }
 }
 
 /// Makes a new search, and does it or shows it.
-pub fn begin(scenario: &Scenario, running: &StudyFlags, look: Look) -> Outcome {
+pub fn begin(scenario: &Scenario, running: &StudyFlags, appearance: Appearance) -> Outcome {
     running.check_new()?;
     let is_shared = running.is_partial();
     match output::with_progress("Loading", |token| scenario.create_search(is_shared, token))? {
         NewSearch::Series(run) => {
             let StudyFlags { headless, json, detach, .. } = *running;
             let launch = LaunchFlags { headless, json, detach, ..LaunchFlags::default() };
-            launch.launch(launch.trainer(*run)?, None, look)
+            launch.launch(launch.trainer(*run)?, None, appearance)
         }
         NewSearch::Table(study, notes) => {
             output::remark_notes(&notes);
-            running.launch(&study, look)
+            running.launch(&study, appearance)
         }
     }
 }

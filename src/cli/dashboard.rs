@@ -12,12 +12,13 @@ use crate::api::training::unsaved;
 use crate::protocol::{Phase, Stop};
 use crate::run::{self, Folder, RunState, StatusFile};
 use crate::tui::{
-    self, DARK_PAPER, DashboardExit, ExitCause, LIGHT_PAPER, LastRun, Look, Opened, Terminal,
+    self, Appearance, DARK_BACKGROUND, DashboardExit, ExitCause, LIGHT_BACKGROUND, LastRun, Opened,
+    Terminal,
 };
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Screen")]
-pub struct LookFlags {
+pub struct AppearanceFlags {
     /// Draw without braille or box characters
     #[arg(long, global = true)]
     ascii: bool,
@@ -41,13 +42,13 @@ pub struct AttachArgs {
     pub run: Option<PathBuf>,
 }
 
-impl LookFlags {
-    pub fn look(self) -> Look {
-        let paper = self.theme.map(|theme| match theme {
-            Background::Dark => DARK_PAPER,
-            Background::Light => LIGHT_PAPER,
+impl AppearanceFlags {
+    pub fn appearance(self) -> Appearance {
+        let background = self.theme.map(|theme| match theme {
+            Background::Dark => DARK_BACKGROUND,
+            Background::Light => LIGHT_BACKGROUND,
         });
-        Look { ascii: self.ascii, low_bandwidth: self.low_bandwidth, paper }
+        Appearance { ascii: self.ascii, low_bandwidth: self.low_bandwidth, background }
     }
 }
 
@@ -59,20 +60,24 @@ pub fn is_possible() -> bool {
         && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
 }
 
-pub fn pick(look: Look) -> Outcome {
-    sum_up(watch(None, RunOpener::default(), look)?)
+pub fn pick(appearance: Appearance) -> Outcome {
+    sum_up(watch(None, RunOpener::default(), appearance)?)
 }
 
-pub fn attach(AttachArgs { run }: AttachArgs, look: Look) -> Outcome {
+pub fn attach(AttachArgs { run }: AttachArgs, appearance: Appearance) -> Outcome {
     if let Some(path) = run.as_ref().filter(|path| path.is_file()) {
         let model = Model::load(path)?;
         let explorer = output::with_progress("Loading", |token| model.explorer(token))?;
         require_terminal()?;
-        return sum_up(watch(Some(Opened::Model(explorer.into())), RunOpener::default(), look)?);
+        return sum_up(watch(
+            Some(Opened::Model(explorer.into())),
+            RunOpener::default(),
+            appearance,
+        )?);
     }
     let folder = run.map_or_else(latest, |run| lookup::find(&run))?;
     require_terminal()?;
-    show(&folder, RunOpener::default(), look)
+    show(&folder, RunOpener::default(), appearance)
 }
 
 fn require_terminal() -> Outcome {
@@ -92,17 +97,17 @@ fn latest() -> Outcome<Folder> {
 
 /// Takes over the terminal, and ends this process if the terminal goes away: the key reader would
 /// spin on it for ever, and the trainer needs nothing more from here.
-fn open_terminal(look: Look) -> Outcome<Terminal> {
+fn open_terminal(appearance: Appearance) -> Outcome<Terminal> {
     std::thread::spawn(|| {
         run::wait_for_hang_up();
         std::process::exit(128 + signal_hook::consts::SIGHUP)
     });
-    Ok(Terminal::open(look)?)
+    Ok(Terminal::open(appearance)?)
 }
 
-pub fn show(folder: &Folder, opener: RunOpener, look: Look) -> Outcome {
+pub fn show(folder: &Folder, opener: RunOpener, appearance: Appearance) -> Outcome {
     let run = output::with_progress("Opening", |token| opener.join(folder, token))?;
-    let exit = watch(Some(run), opener, look)?;
+    let exit = watch(Some(run), opener, appearance)?;
     if exit.last.is_none() {
         output::say(folder)?;
     }
@@ -110,9 +115,13 @@ pub fn show(folder: &Folder, opener: RunOpener, look: Look) -> Outcome {
 }
 
 /// Shows a run, a study or the top until the user leaves. Quitting stops what the dashboard began.
-pub fn watch(first: Option<Opened>, opener: RunOpener, look: Look) -> Outcome<DashboardExit> {
+pub fn watch(
+    first: Option<Opened>,
+    opener: RunOpener,
+    appearance: Appearance,
+) -> Outcome<DashboardExit> {
     let opener = Arc::new(opener);
-    let exit = tui::dashboard(&mut open_terminal(look)?, first, opener.clone())?;
+    let exit = tui::dashboard(&mut open_terminal(appearance)?, first, opener.clone())?;
     if matches!(exit.cause, ExitCause::Quit | ExitCause::Signalled(_)) {
         opener.stop_own(exit.last.as_ref().map(|last| last.folder.as_path()));
     }
@@ -121,10 +130,10 @@ pub fn watch(first: Option<Opened>, opener: RunOpener, look: Look) -> Outcome<Da
 }
 
 fn sum_up(DashboardExit { cause, last }: DashboardExit) -> Outcome {
-    let Some(LastRun { folder, intro, frame }) = last else { return Ok(()) };
+    let Some(LastRun { folder, run_info, frame }) = last else { return Ok(()) };
     let folder = &Folder::of_path(folder);
     let status = &frame.status;
-    output::remark_notes(&intro.report.notes);
+    output::remark_notes(&run_info.report.notes);
     if let Some(trouble) = &status.trouble {
         return Err(unsaved(trouble, folder).into());
     }

@@ -73,6 +73,7 @@ fn flag(definition: &'static Definition) -> Arg {
     flag = match definition.name {
         "algorithm" => flag.help(format!("{}; {}", algorithm_names(), definition.help)),
         "network" => flag.help(format!("{}; {}", kind_names(), definition.help)),
+        "patience" => flag.help(definition.help).visible_alias("max-fail"),
         "set" => flag.help(definition.help).long_help(settings_help(definition.help)),
         _ => flag.help(definition.help),
     };
@@ -104,8 +105,8 @@ fn settings_help(start: &str) -> String {
     let mut help = format!("{start}. They are, with their defaults:\n");
     for info in all_algorithms() {
         help += &format!("\n{}:", info.name);
-        for knob in info.knobs {
-            help += &format!(" {}={}", knob.name, knob.show(knob.default));
+        for setting in info.settings {
+            help += &format!(" {}={}", setting.name, setting.show(setting.default));
         }
     }
     help

@@ -8,7 +8,7 @@ use crate::api::Scenario;
 use crate::run::{Run, Store};
 use crate::scenario::PACE;
 use crate::train::{Mode, Pace, Trainer};
-use crate::tui::Look;
+use crate::tui::Appearance;
 
 #[derive(clap::Args, Clone, Copy, Default)]
 #[command(next_help_heading = "Running")]
@@ -42,7 +42,12 @@ impl LaunchFlags {
     }
 
     /// `reload` is what the dashboard trains when it is asked to read the source again.
-    pub fn launch(self, trainer: Trainer<Store>, reload: Option<Scenario>, look: Look) -> Outcome {
+    pub fn launch(
+        self,
+        trainer: Trainer<Store>,
+        reload: Option<Scenario>,
+        appearance: Appearance,
+    ) -> Outcome {
         if !self.detach && (self.headless || self.json || !dashboard::is_possible()) {
             return headless::train(trainer, self.json);
         }
@@ -58,7 +63,7 @@ impl LaunchFlags {
         if !self.detach {
             let opener = RunOpener::default();
             opener.adopt(&folder, reload);
-            dashboard::show(&folder, opener, look)
+            dashboard::show(&folder, opener, appearance)
         } else if self.json {
             output::say_json(&serde_json::json!({ "run": folder.to_string() }))
         } else {

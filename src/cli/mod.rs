@@ -59,7 +59,7 @@ struct Cli {
     #[arg(long, global = true, value_name = "N", display_order = 900)]
     threads: Option<NonZeroUsize>,
     #[command(flatten)]
-    look: dashboard::LookFlags,
+    appearance: dashboard::AppearanceFlags,
 }
 
 #[derive(Subcommand)]
@@ -129,16 +129,16 @@ pub fn main(arguments: Vec<OsString>, launcher: Vec<OsString>) -> u8 {
     code
 }
 
-fn dispatch(Cli { command, threads, look }: Cli) -> Outcome {
+fn dispatch(Cli { command, threads, appearance }: Cli) -> Outcome {
     let threads = threads.map_or_else(usable_cores, |threads| threads.get().min(1024));
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(Failure::fault)?;
-    let look = look.look();
+    let appearance = appearance.appearance();
     match command {
-        None if dashboard::is_possible() => dashboard::pick(look),
+        None if dashboard::is_possible() => dashboard::pick(appearance),
         None => output::say(Cli::command().render_help()),
-        Some(Command::Train(args)) => train::run(args, look),
-        Some(Command::Compare(args)) => compare::run(args, look),
-        Some(Command::Auto(args)) => auto::run(args, look),
+        Some(Command::Train(args)) => train::run(args, appearance),
+        Some(Command::Compare(args)) => compare::run(args, appearance),
+        Some(Command::Auto(args)) => auto::run(args, appearance),
         Some(Command::Inspect(args)) => inspect::run(args),
         Some(Command::Presets(args)) => presets::run(args),
         Some(Command::Predict(args)) => predict::run(args),
@@ -149,14 +149,14 @@ fn dispatch(Cli { command, threads, look }: Cli) -> Outcome {
         Some(Command::Report(args)) => report::run(args),
         Some(Command::Runs(args)) => runs::run(args),
         Some(Command::Attach(args)) => match study::searching(args.run.as_deref()) {
-            Some(study) => study::watch(&study, look),
-            None => dashboard::attach(args, look),
+            Some(study) => study::watch(&study, appearance),
+            None => dashboard::attach(args, appearance),
         },
         Some(Command::Remove(args)) => remove::run(args),
         Some(Command::Set(args)) => control::set(args),
         Some(Command::Pause(args)) => control::pause(args),
         Some(Command::Stop(args)) => control::stop(args),
-        Some(Command::Resume(args)) => resume::run(args, look),
+        Some(Command::Resume(args)) => resume::run(args, appearance),
         Some(Command::Replay(args)) => replay::run(args),
         Some(Command::Completions(args)) => manual::completions(args, Cli::command()),
         Some(Command::Man(args)) => manual::man(args, Cli::command()),

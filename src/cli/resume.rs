@@ -7,7 +7,7 @@ use super::study::{self, StudyFlags};
 use super::{lookup, output};
 use crate::protocol::{Command, Phase, Stop};
 use crate::run::{Folder, StatusFile};
-use crate::tui::Look;
+use crate::tui::Appearance;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,9 +20,9 @@ pub struct Args {
     launch: LaunchFlags,
 }
 
-pub fn run(Args { run, epochs, launch }: Args, look: Look) -> Outcome {
+pub fn run(Args { run, epochs, launch }: Args, appearance: Appearance) -> Outcome {
     if let Some(study) = study::searching(Some(&run.run)) {
-        return StudyFlags::like(launch).launch(&study, look);
+        return StudyFlags::like(launch).launch(&study, appearance);
     }
     let folder = lookup::find(&run.run)?;
     if resume_live(&folder, epochs)? {
@@ -33,7 +33,7 @@ pub fn run(Args { run, epochs, launch }: Args, look: Look) -> Outcome {
     for command in commands(&folder, session.ended(), session.progress().row.epoch, epochs)? {
         trainer.obey(&command)?;
     }
-    launch.launch(trainer, None, look)
+    launch.launch(trainer, None, appearance)
 }
 
 /// Tells the run's trainer to go on. False if it has none, which it may cease to at any moment.

@@ -10,7 +10,7 @@ use super::{background, dashboard, output, standings, worker};
 use crate::api::{leader_line, presets};
 use crate::run;
 use crate::study::{Shard, Study, Worker};
-use crate::tui::{ExitCause, Look};
+use crate::tui::{Appearance, ExitCause};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running")]
@@ -55,7 +55,7 @@ impl StudyFlags {
     }
 
     /// Does the study or shows it, in the way that the flags and the terminal call for.
-    pub fn launch(&self, study: &Study, look: Look) -> Outcome {
+    pub fn launch(&self, study: &Study, appearance: Appearance) -> Outcome {
         if self.detach {
             worker::start(study)?;
             if self.json {
@@ -64,7 +64,7 @@ impl StudyFlags {
             return output::say(&study.folder);
         }
         if !(self.headless || self.json || self.shard.is_some()) && dashboard::is_possible() {
-            race(study, !self.show, look)
+            race(study, !self.show, appearance)
         } else if self.show {
             standings::say(study, self.json)
         } else {
@@ -92,8 +92,12 @@ pub fn searching(name: Option<&Path>) -> Option<Study> {
 }
 
 /// Shows a study, and leaves its workers as they are.
-pub fn watch(study: &Study, look: Look) -> Outcome {
-    if dashboard::is_possible() { race(study, false, look) } else { standings::say(study, false) }
+pub fn watch(study: &Study, appearance: Appearance) -> Outcome {
+    if dashboard::is_possible() {
+        race(study, false, appearance)
+    } else {
+        standings::say(study, false)
+    }
 }
 
 /// The worker behind a race, which outlives the terminal.
@@ -112,14 +116,14 @@ pub fn serve(ServeArgs { study: path }: ServeArgs) -> Outcome {
 }
 
 /// A race that `trains` starts the work if need be, and stops it on quitting.
-fn race(study: &Study, trains: bool, look: Look) -> Outcome {
+fn race(study: &Study, trains: bool, appearance: Appearance) -> Outcome {
     let opener = RunOpener::default();
     if trains {
         worker::start(study)?;
         opener.adopt(&study.folder, None);
     }
     let race = opener.watch(study.clone())?;
-    let exit = dashboard::watch(Some(race), opener, look)?;
+    let exit = dashboard::watch(Some(race), opener, appearance)?;
     standings::say(study, false)?;
     match exit.cause {
         ExitCause::Signalled(signal) => Err(Failure::signalled(signal)),

@@ -8,7 +8,7 @@ use super::launch::LaunchFlags;
 use super::study::StudyFlags;
 use super::{auto, output};
 use crate::api::{Scenario, presets};
-use crate::tui::Look;
+use crate::tui::Appearance;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,7 +23,7 @@ pub struct Args {
     out: Option<PathBuf>,
 }
 
-pub fn run(Args { source, flags, launch, out }: Args, look: Look) -> Outcome {
+pub fn run(Args { source, flags, launch, out }: Args, appearance: Appearance) -> Outcome {
     let mut options = flags.options;
     if let Some(pace) = launch.pace {
         // In the scenario, the pace holds for whoever watches the run later.
@@ -33,7 +33,7 @@ pub fn run(Args { source, flags, launch, out }: Args, look: Look) -> Outcome {
     let scenario = in_any_folder.clone().with_out(out);
     if let Some(search) = scenario.continued_search() {
         output::remark("note: a blend is continued as `nntop auto --init` does it");
-        return auto::begin(&search, &StudyFlags::like(launch), look);
+        return auto::begin(&search, &StudyFlags::like(launch), appearance);
     }
     let run = output::with_progress("Loading", |token| scenario.create_run(token))?;
     let trainer = launch.trainer(run)?;
@@ -44,5 +44,5 @@ pub fn run(Args { source, flags, launch, out }: Args, look: Look) -> Outcome {
     }
     // A pipe cannot be read again.
     let can_reload = source.is_file() || presets::find(&source.to_string_lossy()).is_some();
-    launch.launch(trainer, Some(in_any_folder).filter(|_| can_reload), look)
+    launch.launch(trainer, Some(in_any_folder).filter(|_| can_reload), appearance)
 }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::program::Program;
 use super::{ExportError, Format, is_intact};
-use crate::blend::{Blend, Bumps, Curve, Ingredient, Member, Profile, Stage};
+use crate::blend::{Blend, Component, Curve, Member, Profile, RadialUnits, Stage};
 use crate::cancel::CancelToken;
 use crate::data::{ReadOptions, Source, Table};
 use crate::learn::Network;

@@ -16,7 +16,7 @@ use faer::{Accum, Mat, MatRef, Par};
 use rand::seq::{SliceRandom, index};
 
 use super::task::{Fitted, Task};
-use crate::blend::{Bumps, Member, Profile, Stage, Warp, rows_at, squared_distances};
+use crate::blend::{Member, Profile, RadialUnits, Stage, Warp, rows_at, squared_distances};
 use crate::cancel::Cancelled;
 use crate::net::linalg::{Cholesky, add_product, add_to_diagonal, to_rows};
 use crate::net::{Activation, Layer, Net, Shape};
@@ -70,8 +70,8 @@ pub fn fit(hyper: Hyperparameters, mut task: Task) -> Result<Option<Fitted>, Can
     let units = solution.col_iter().zip(&means);
     let weights = units.flat_map(|(weights, mean)| weights.iter().chain([mean])).copied().collect();
     let centres = to_rows(centres);
-    let bumps = Bumps { gains: kernel.gains(), centres, profile };
-    let stages = vec![Stage::Warp(warp), Stage::Bumps(bumps)];
+    let radial_units = RadialUnits { gains: kernel.gains(), centres, profile };
+    let stages = vec![Stage::Warp(warp), Stage::RadialUnits(radial_units)];
     let member = Member::new(stages, Net { shape, weights });
     Ok(Some(task.answered_by(member)))
 }

@@ -13,27 +13,27 @@ use super::single_layer::{SingleLayer, with_bias};
 use super::{Algorithm, LearnError, LearnerSpec, LossKind, Network};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Dataset;
-use crate::knob::{Knob, Step};
 use crate::net::Activation;
 use crate::net::linalg::{eigenvalues, gram};
 use crate::optim::{Info, Outcome, dot};
+use crate::setting::{Setting, Step};
 use crate::text::significant;
 
 /// The learner of `--network adaline`.
 pub type Adaline = Classic<LinearUnits>;
 
-static LMS: Info = Info { max_fail: 200, ..info("lms", "The delta rule", LMS_KNOBS, 1000) };
+static LMS: Info = Info { patience: 200, ..info("lms", "The delta rule", LMS_SETTINGS, 1000) };
 static NLMS: Info = Info {
-    max_fail: 200,
-    ..info("nlms", "The normalised delta rule: its step divided by ‖x‖²", NLMS_KNOBS, 1000)
+    patience: 200,
+    ..info("nlms", "The normalised delta rule: its step divided by ‖x‖²", NLMS_SETTINGS, 1000)
 };
-const LMS_KNOBS: &[Knob] = &[
-    Knob::new("lr", 0.0, [0.0, 1e3], Step::Ladder, "The step; auto is half the stable limit")
+const LMS_SETTINGS: &[Setting] = &[
+    Setting::new("lr", 0.0, [0.0, 1e3], Step::Ladder, "The step; auto is half the stable limit")
         .zero_means("auto"),
-    Knob::new("batch", 0.0, [0.0, 1e9], Step::Count, "Rows whose steps are summed")
+    Setting::new("batch", 0.0, [0.0, 1e9], Step::Count, "Rows whose steps are summed")
         .zero_means("all"),
 ];
-const NLMS_KNOBS: &[Knob] = &[Knob::new(
+const NLMS_SETTINGS: &[Setting] = &[Setting::new(
     "alpha",
     0.1,
     [1e-9, 1.999],
@@ -121,8 +121,8 @@ impl Rule for LinearUnits {
         self.layer.adopt(network);
     }
 
-    fn in_force(&self, knob: &str, algorithm: &Algorithm) -> Option<f64> {
-        (knob == "lr").then(|| self.rate(algorithm))
+    fn in_force(&self, setting: &str, algorithm: &Algorithm) -> Option<f64> {
+        (setting == "lr").then(|| self.rate(algorithm))
     }
 
     fn remark(&self, algorithm: &Algorithm) -> Option<String> {

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Kind, LearnError};
-use crate::knob::{self, Knob, KnobError};
 use crate::optim::{Info, Optimizer};
+use crate::setting::{self, Setting, SettingError};
 use crate::text::suggest;
 
 /// The algorithms of every kind of network, each once.
@@ -52,7 +52,7 @@ impl Algorithm {
 
     /// Format 1 knew `br` only with MATLAB's own steps, which now have a setting.
     pub fn migrate_from_format_1(&mut self) {
-        if self.knob("matlab").is_ok() {
+        if self.setting("matlab").is_ok() {
             self.settings.insert("matlab".into(), 1.0);
         }
     }
@@ -68,22 +68,22 @@ impl Algorithm {
     }
 
     /// One of its settings, by the name that a user gave.
-    pub fn knob(&self, name: &str) -> Result<&'static Knob, KnobError> {
-        knob::find(self.info.knobs, name, self.name())
+    pub fn setting(&self, name: &str) -> Result<&'static Setting, SettingError> {
+        setting::find(self.info.settings, name, self.name())
     }
 
     /// Chooses a value, which is refused if it is out of range.
-    pub fn set(&mut self, name: &str, value: f64) -> Result<(), KnobError> {
-        let knob = self.knob(name)?;
-        self.settings.insert(knob.name.to_string(), knob.check(value)?);
+    pub fn set(&mut self, name: &str, value: f64) -> Result<(), SettingError> {
+        let setting = self.setting(name)?;
+        self.settings.insert(setting.name.to_string(), setting.check(value)?);
         Ok(())
     }
 
     /// Stops it from adapting a setting, or lets it again.
-    pub fn hold(&mut self, name: &str, held: bool) -> Result<(), KnobError> {
-        let adapting = self.info.knobs.iter().filter(|knob| knob.adapts);
+    pub fn hold(&mut self, name: &str, held: bool) -> Result<(), SettingError> {
+        let adapting = self.info.settings.iter().filter(|setting| setting.adapts);
         let owner = format!("among those that it adjusts itself, {}", self.name());
-        let name = knob::find(adapting, name, &owner)?.name.to_string();
+        let name = setting::find(adapting, name, &owner)?.name.to_string();
         if held {
             self.held.insert(name);
         } else {
@@ -92,15 +92,17 @@ impl Algorithm {
         Ok(())
     }
 
-    /// Every knob with its chosen value, or else its default.
-    pub fn values(&self) -> impl Iterator<Item = (&'static Knob, f64)> {
-        let value = |knob: &Knob| self.settings.get(&*knob.name).copied().unwrap_or(knob.default);
-        self.info.knobs.iter().map(move |knob| (knob, value(knob)))
+    /// Every setting with its chosen value, or else its default.
+    pub fn values(&self) -> impl Iterator<Item = (&'static Setting, f64)> {
+        let value = |setting: &Setting| {
+            self.settings.get(&*setting.name).copied().unwrap_or(setting.default)
+        };
+        self.info.settings.iter().map(move |setting| (setting, value(setting)))
     }
 
-    /// The value of one of its knobs.
+    /// The value of one of its settings.
     pub(super) fn value(&self, name: &str) -> f64 {
-        self.values().find(|(knob, _)| knob.name == name).map_or(f64::NAN, |(_, value)| value)
+        self.values().find(|(setting, _)| setting.name == name).map_or(f64::NAN, |(_, value)| value)
     }
 
     /// Whether it is that algorithm.
@@ -114,9 +116,9 @@ impl Algorithm {
     }
 
     /// A fresh optimizer with these settings. It must be one of [`crate::optim::all`].
-    pub(super) fn optimizer(&self) -> Result<Optimizer, KnobError> {
+    pub(super) fn optimizer(&self) -> Result<Optimizer, SettingError> {
         let mut optimizer = Optimizer::new(self.info);
-        self.values().try_for_each(|(knob, value)| optimizer.set(&knob.name, value))?;
+        self.values().try_for_each(|(setting, value)| optimizer.set(&setting.name, value))?;
         self.held().try_for_each(|name| optimizer.hold(name, true))?;
         Ok(optimizer)
     }
@@ -124,7 +126,7 @@ impl Algorithm {
 
 impl From<Algorithm> for Stored {
     fn from(algorithm: Algorithm) -> Self {
-        let settings = algorithm.values().map(|(knob, value)| (knob.name.to_string(), value));
+        let settings = algorithm.values().map(|(setting, value)| (setting.name.to_string(), value));
         Self { name: algorithm.name().into(), settings: settings.collect(), held: algorithm.held }
     }
 }

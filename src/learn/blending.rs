@@ -11,15 +11,15 @@ use serde::{Deserialize, Serialize};
 use super::classic::info;
 use super::definition::Definition;
 use super::{
-    Account, Algorithm, Choices, Design, LearnError, Learner, LearnerSpec, LossKind, Measures,
-    Network,
+    Algorithm, Choices, Design, LearnError, Learner, LearnerSpec, LossKind, Measures, Network,
+    OwnVerdict,
 };
 use crate::blend::{Blend, Library, loss_for};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, Part};
-use crate::knob::{self, KnobError, Setting};
 use crate::net::Loss;
 use crate::optim::{Info, Outcome};
+use crate::setting::{self, SettingError, SettingValue};
 use crate::stats::evenly;
 use crate::text::counted;
 
@@ -178,7 +178,7 @@ impl Learner for Blending {
         Ok(())
     }
 
-    fn settings(&self) -> Vec<Setting> {
+    fn settings(&self) -> Vec<SettingValue> {
         Vec::new()
     }
 
@@ -186,12 +186,12 @@ impl Learner for Blending {
         None
     }
 
-    fn set(&mut self, knob: &str, _: f64) -> Result<(), KnobError> {
-        knob::find(GREEDY.knobs, knob, GREEDY.name).map(drop)
+    fn set(&mut self, setting: &str, _: f64) -> Result<(), SettingError> {
+        setting::find(GREEDY.settings, setting, GREEDY.name).map(drop)
     }
 
-    fn hold(&mut self, knob: &str, _: bool) -> Result<(), KnobError> {
-        self.set(knob, 0.0)
+    fn hold(&mut self, setting: &str, _: bool) -> Result<(), SettingError> {
+        self.set(setting, 0.0)
     }
 
     fn loss_kind(&self) -> LossKind {
@@ -202,9 +202,9 @@ impl Learner for Blending {
         Some(counted(self.blend().members().count(), "member"))
     }
 
-    fn account(&self, _: &Dataset) -> Option<Account> {
+    fn own_verdict(&self, _: &Dataset) -> Option<OwnVerdict> {
         let blend = self.blend();
         let members = counted(blend.members().count(), "member");
-        Some(Account::new(true, format!("The blend has {members}: {}.", blend.composition())))
+        Some(OwnVerdict::new(true, format!("The blend has {members}: {}.", blend.composition())))
     }
 }

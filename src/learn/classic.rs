@@ -5,13 +5,13 @@ use serde::{Deserialize, Serialize};
 
 use super::measures::parts_with_rows;
 use super::{
-    Account, Algorithm, LearnError, Learner, LearnerSpec, LossKind, LossValue, Measures, Network,
-    Picture,
+    Algorithm, LearnError, Learner, LearnerSpec, LossKind, LossValue, Measures, Network,
+    OwnVerdict, Picture,
 };
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, Part};
-use crate::knob::{Knob, KnobError, Setting};
 use crate::optim::{Info, Outcome};
+use crate::setting::{Setting, SettingError, SettingValue};
 
 /// A network's weights with their way of learning. A method that is not documented here does what
 /// [`Learner`]'s of that name does.
@@ -41,8 +41,8 @@ pub trait Rule: Clone {
         LossKind::Mse.of(&self.network().predict(part.inputs.as_ref()), part, &data.codec)
     }
 
-    /// The value in force for a knob, where the data decides or bounds it.
-    fn in_force(&self, _knob: &str, _algorithm: &Algorithm) -> Option<f64> {
+    /// The value in force for a setting, where the data decides or bounds it.
+    fn in_force(&self, _setting: &str, _algorithm: &Algorithm) -> Option<f64> {
         None
     }
 
@@ -55,7 +55,7 @@ pub trait Rule: Clone {
         None
     }
 
-    fn account(&self, _data: &Dataset) -> Option<Account> {
+    fn own_verdict(&self, _data: &Dataset) -> Option<OwnVerdict> {
         None
     }
 
@@ -77,10 +77,10 @@ pub struct Classic<R> {
 pub const fn info(
     name: &'static str,
     about: &'static str,
-    knobs: &'static [Knob],
+    settings: &'static [Setting],
     epochs: u64,
 ) -> Info {
-    Info { name, about, knobs, epochs, min_grad: 0.0, max_fail: 0, ..Info::FIRST_ORDER }
+    Info { name, about, settings, epochs, min_grad: 0.0, patience: 0, ..Info::FIRST_ORDER }
 }
 
 impl<R: Rule> Classic<R> {
@@ -135,26 +135,26 @@ impl<R: Rule> Learner for Classic<R> {
         Ok(())
     }
 
-    fn settings(&self) -> Vec<Setting> {
-        let setting = |(knob, value): (&Knob, f64)| Setting {
-            knob: knob.clone(),
-            value: self.get(&knob.name).unwrap_or(value),
+    fn settings(&self) -> Vec<SettingValue> {
+        let current = |(setting, value): (&Setting, f64)| SettingValue {
+            setting: setting.clone(),
+            value: self.get(&setting.name).unwrap_or(value),
             held: false,
         };
-        self.algorithm.values().map(setting).collect()
+        self.algorithm.values().map(current).collect()
     }
 
-    fn get(&self, knob: &str) -> Option<f64> {
-        let (_, chosen) = self.algorithm.values().find(|(known, _)| known.name == knob)?;
-        Some(self.rule.in_force(knob, &self.algorithm).unwrap_or(chosen))
+    fn get(&self, setting: &str) -> Option<f64> {
+        let (_, chosen) = self.algorithm.values().find(|(known, _)| known.name == setting)?;
+        Some(self.rule.in_force(setting, &self.algorithm).unwrap_or(chosen))
     }
 
-    fn set(&mut self, knob: &str, value: f64) -> Result<(), KnobError> {
-        self.algorithm.set(knob, value)
+    fn set(&mut self, setting: &str, value: f64) -> Result<(), SettingError> {
+        self.algorithm.set(setting, value)
     }
 
-    fn hold(&mut self, knob: &str, held: bool) -> Result<(), KnobError> {
-        self.algorithm.hold(knob, held)
+    fn hold(&mut self, setting: &str, held: bool) -> Result<(), SettingError> {
+        self.algorithm.hold(setting, held)
     }
 
     fn loss_kind(&self) -> LossKind {
@@ -169,8 +169,8 @@ impl<R: Rule> Learner for Classic<R> {
         self.rule.remark(&self.algorithm)
     }
 
-    fn account(&self, data: &Dataset) -> Option<Account> {
-        self.rule.account(data)
+    fn own_verdict(&self, data: &Dataset) -> Option<OwnVerdict> {
+        self.rule.own_verdict(data)
     }
 
     fn picture(&self, data: &Dataset) -> Option<Picture> {

@@ -9,12 +9,12 @@ use serde::{Deserialize, Serialize};
 
 use super::measures::{TEST, TRAIN, VALIDATION};
 use super::mlp::Mlp;
-use super::{Account, Algorithm, LearnError, Learner, LearnerSpec, LossKind, Measures, Network};
+use super::{Algorithm, LearnError, Learner, LearnerSpec, LossKind, Measures, Network, OwnVerdict};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, FEWEST_TO_SPLIT, Partition};
-use crate::knob::{Knob, KnobError, Setting, Step};
 use crate::net::Net;
 use crate::optim::{MIN_GAIN, Outcome};
+use crate::setting::{Setting, SettingError, SettingValue, Step};
 use crate::stats::{mean, stacked};
 use crate::text::counted;
 
@@ -23,7 +23,7 @@ pub const MOST_MEMBERS: usize = 200;
 /// A member stops on a tenth to a fifth of the rows.
 pub const COMMITTEE_FOLDS: std::ops::RangeInclusive<usize> = 5..=10;
 
-const PATIENCE: Knob = Knob::new(
+const MEMBER_PATIENCE: Setting = Setting::new(
     "member_fail",
     0.0,
     [0.0, 1e15],
@@ -142,8 +142,8 @@ impl Committee {
     /// Changes every member, and gives each its full patience again.
     fn change(
         &mut self,
-        change: impl Fn(&mut Mlp) -> Result<(), KnobError>,
-    ) -> Result<(), KnobError> {
+        change: impl Fn(&mut Mlp) -> Result<(), SettingError>,
+    ) -> Result<(), SettingError> {
         self.members.iter_mut().try_for_each(|member| change(&mut member.learner))?;
         self.members.iter_mut().for_each(Member::reset_patience);
         Ok(())
@@ -234,31 +234,39 @@ impl Learner for Committee {
         self.members.iter_mut().try_for_each(|member| member.learner.switch(algorithm, data))?;
         self.members.iter_mut().for_each(Member::reset_patience);
         if self.patience > 0 {
-            self.patience = self.patience.max(algorithm.info().max_fail);
+            self.patience = self.patience.max(algorithm.info().patience);
         }
         Ok(())
     }
 
-    fn settings(&self) -> Vec<Setting> {
+    fn settings(&self) -> Vec<SettingValue> {
         let mut settings = self.first().settings();
-        settings.push(Setting { knob: PATIENCE, value: self.patience as f64, held: false });
+        settings.push(SettingValue {
+            setting: MEMBER_PATIENCE,
+            value: self.patience as f64,
+            held: false,
+        });
         settings
     }
 
-    fn get(&self, knob: &str) -> Option<f64> {
-        if knob == PATIENCE.name { Some(self.patience as f64) } else { self.first().get(knob) }
+    fn get(&self, setting: &str) -> Option<f64> {
+        if setting == MEMBER_PATIENCE.name {
+            Some(self.patience as f64)
+        } else {
+            self.first().get(setting)
+        }
     }
 
-    fn set(&mut self, knob: &str, value: f64) -> Result<(), KnobError> {
-        if knob == PATIENCE.name {
-            self.patience = PATIENCE.check(value)? as u64;
+    fn set(&mut self, setting: &str, value: f64) -> Result<(), SettingError> {
+        if setting == MEMBER_PATIENCE.name {
+            self.patience = MEMBER_PATIENCE.check(value)? as u64;
             return Ok(());
         }
-        self.change(|learner| learner.set(knob, value))
+        self.change(|learner| learner.set(setting, value))
     }
 
-    fn hold(&mut self, knob: &str, held: bool) -> Result<(), KnobError> {
-        self.change(|learner| learner.hold(knob, held))
+    fn hold(&mut self, setting: &str, held: bool) -> Result<(), SettingError> {
+        self.change(|learner| learner.hold(setting, held))
     }
 
     fn loss_kind(&self) -> LossKind {
@@ -288,14 +296,15 @@ impl Learner for Committee {
         ))
     }
 
-    fn account(&self, _: &Dataset) -> Option<Account> {
+    fn own_verdict(&self, _: &Dataset) -> Option<OwnVerdict> {
         let members = counted(self.members.len(), "member");
         let how = if self.measures.scaled[VALIDATION].is_some() {
             "stopped, each on its own fold"
         } else {
             "converged"
         };
-        (self.active_count() == 0).then(|| Account::new(true, format!("All {members} have {how}.")))
+        (self.active_count() == 0)
+            .then(|| OwnVerdict::new(true, format!("All {members} have {how}.")))
     }
 
     fn out_of_fold(&self, data: &Dataset) -> Option<(Vec<u32>, Mat<f64>)> {

@@ -1,14 +1,14 @@
 //! Why a network cannot be built or trained as asked.
 
 use crate::cancel::Cancelled;
-use crate::knob::KnobError;
 use crate::net::NetError;
+use crate::setting::SettingError;
 
 /// Each says what is wrong, and the way out.
 #[derive(Debug, thiserror::Error)]
 pub enum LearnError {
     #[error(transparent)]
-    Knob(#[from] KnobError),
+    Setting(#[from] SettingError),
     #[error(transparent)]
     Net(#[from] NetError),
     #[error(transparent)]

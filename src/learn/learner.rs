@@ -5,11 +5,11 @@ use faer::Mat;
 use super::{Algorithm, Design, LearnError, LossKind, Measures, Network, Picture};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Dataset;
-use crate::knob::{KnobError, Setting};
 use crate::optim::Outcome;
+use crate::setting::{SettingError, SettingValue};
 
 /// How a kind of network that has no ordinary fit to report has fared.
-pub struct Account {
+pub struct OwnVerdict {
     pub succeeded: bool,
     /// In place of the general sentence on why training ended.
     pub outcome: String,
@@ -17,7 +17,7 @@ pub struct Account {
     pub findings: Vec<String>,
 }
 
-impl Account {
+impl OwnVerdict {
     /// With no findings.
     pub(super) fn new(succeeded: bool, outcome: impl Into<String>) -> Self {
         Self { succeeded, outcome: outcome.into(), findings: Vec::new() }
@@ -47,16 +47,16 @@ pub trait Learner {
     fn switch(&mut self, algorithm: &Algorithm, data: &Dataset) -> Result<(), LearnError>;
 
     /// Every setting that can be changed live, with its value now.
-    fn settings(&self) -> Vec<Setting>;
+    fn settings(&self) -> Vec<SettingValue>;
 
     /// The value of one setting now.
-    fn get(&self, knob: &str) -> Option<f64>;
+    fn get(&self, setting: &str) -> Option<f64>;
 
     /// Changes a setting from the next step on.
-    fn set(&mut self, knob: &str, value: f64) -> Result<(), KnobError>;
+    fn set(&mut self, setting: &str, value: f64) -> Result<(), SettingError>;
 
-    /// Fixes or frees a knob that the algorithm adjusts.
-    fn hold(&mut self, knob: &str, held: bool) -> Result<(), KnobError>;
+    /// Fixes or frees a setting that the algorithm adjusts.
+    fn hold(&mut self, setting: &str, held: bool) -> Result<(), SettingError>;
 
     /// What its losses measure.
     fn loss_kind(&self) -> LossKind;
@@ -84,7 +84,7 @@ pub trait Learner {
     }
 
     /// How it has fared, where the usual verdict would not say.
-    fn account(&self, _data: &Dataset) -> Option<Account> {
+    fn own_verdict(&self, _data: &Dataset) -> Option<OwnVerdict> {
         None
     }
 

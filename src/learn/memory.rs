@@ -15,32 +15,33 @@ use serde::{Deserialize, Serialize};
 use super::classic::{Classic, Rule, info};
 use super::definition::Definition;
 use super::{
-    Account, Algorithm, LearnError, LearnerSpec, LossKind, LossValue, Memory, Network, Picture,
+    Algorithm, LearnError, LearnerSpec, LossKind, LossValue, Memory, Network, OwnVerdict, Picture,
     Recall,
 };
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{DataSpec, Dataset, Part, Scale, Split, Task};
-use crate::knob::{Knob, Step};
 use crate::net::linalg::{Svd, gram, product, to_rows};
 use crate::optim::{Info, Outcome};
+use crate::setting::{Setting, Step};
 use crate::text::{brief, clip, counted};
 
 /// The learner of `--network hopfield` and `--network bam`.
 pub type AssociativeMemory = Classic<RecallState>;
 
-static OUTER: Info = info("outer", "Hebb's outer products: one unit changes at a time", KNOBS, 200);
+static OUTER: Info =
+    info("outer", "Hebb's outer products: one unit changes at a time", SETTINGS, 200);
 static PROJECTION: Info = Info {
     aliases: &["newhop"],
     ..info(
         "projection",
         "The projection rule: MATLAB's design, which holds similar patterns too",
-        KNOBS,
+        SETTINGS,
         200,
     )
 };
 static KOSKO: Info =
-    info("kosko", "Kosko's rule: outer products of pairs, recalled back and forth", KNOBS, 200);
-const KNOBS: &[Knob] = &[Knob::new(
+    info("kosko", "Kosko's rule: outer products of pairs, recalled back and forth", SETTINGS, 200);
+const SETTINGS: &[Setting] = &[Setting::new(
     "noise",
     0.15,
     [0.0, 1.0],
@@ -235,7 +236,7 @@ impl Rule for RecallState {
         LossValue::plain(energies.sum::<f64>() / self.states.len() as f64)
     }
 
-    fn account(&self, data: &Dataset) -> Option<Account> {
+    fn own_verdict(&self, data: &Dataset) -> Option<OwnVerdict> {
         let patterns = to_rows(&data.train.inputs);
         let answers = to_rows(&data.train.targets);
         let right = |outputs: &mut dyn Iterator<Item = Vec<f64>>| {
@@ -257,7 +258,7 @@ impl Rule for RecallState {
             findings.push("The patterns are too many or too alike for this memory.".into());
         }
         let outcome = format!("Recall has settled on {recalled} of {all}.");
-        Some(Account { succeeded: recalled == patterns.len(), outcome, findings })
+        Some(OwnVerdict { succeeded: recalled == patterns.len(), outcome, findings })
     }
 
     fn picture(&self, data: &Dataset) -> Option<Picture> {

@@ -47,7 +47,7 @@ use self::definition::Definition;
 pub use self::definition::{Choices, LearnerSpec};
 pub use self::design::Design;
 pub use self::error::LearnError;
-pub use self::learner::{Account, Learner};
+pub use self::learner::{Learner, OwnVerdict};
 pub use self::linear::{fit_linear, refit_by_evidence};
 pub use self::loss::LossKind;
 use self::loss::LossValue;

@@ -9,12 +9,12 @@ use serde::{Deserialize, Serialize};
 use super::classic::{Classic, Rule, info};
 use super::definition::Definition;
 use super::single_layer::SingleLayer;
-use super::{Account, Algorithm, LearnError, LearnerSpec, LossKind, LossValue, Network};
+use super::{Algorithm, LearnError, LearnerSpec, LossKind, LossValue, Network, OwnVerdict};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{DataSpec, Dataset, Part, Task};
-use crate::knob::{Knob, Step};
 use crate::net::Activation;
 use crate::optim::{Info, Outcome};
+use crate::setting::{Setting, Step};
 use crate::text::counted;
 
 /// The learner of `--network perceptron`.
@@ -22,10 +22,14 @@ pub type Perceptron = Classic<Thresholds>;
 
 static PERCEPTRON: Info =
     info("perceptron", "The perceptron rule: moves the boundary at each mistake", &[], 1000);
-static HEBB: Info =
-    info("hebb", "Hebb's rule: strengthens a weight when input and target agree", HEBB_KNOBS, 20);
-const HEBB_KNOBS: &[Knob] =
-    &[Knob::new("lr", 0.01, [1e-9, 1e3], Step::Ladder, "How much each row adds")];
+static HEBB: Info = info(
+    "hebb",
+    "Hebb's rule: strengthens a weight when input and target agree",
+    HEBB_SETTINGS,
+    20,
+);
+const HEBB_SETTINGS: &[Setting] =
+    &[Setting::new("lr", 0.01, [1e-9, 1e3], Step::Ladder, "How much each row adds")];
 
 /// Its entry in the list of kinds.
 pub static DEFINITION: Definition = Definition {
@@ -93,7 +97,7 @@ impl Rule for Thresholds {
         LossValue { original: mistakes, scaled: mistakes / part.rows() as f64 }
     }
 
-    fn account(&self, data: &Dataset) -> Option<Account> {
+    fn own_verdict(&self, data: &Dataset) -> Option<OwnVerdict> {
         let border = if data.codec.feature_count() > 2 { "plane" } else { "line" };
         let wrong = self.loss(&data.train, data).original as usize;
         let outcome = if wrong == 0 {
@@ -105,6 +109,6 @@ impl Rule for Thresholds {
                 counted(wrong, "row")
             )
         };
-        Some(Account::new(wrong == 0, outcome))
+        Some(OwnVerdict::new(wrong == 0, outcome))
     }
 }

@@ -11,12 +11,12 @@ use serde::{Deserialize, Serialize};
 
 use super::classic::{Classic, Rule, info};
 use super::definition::Definition;
-use super::{Account, Algorithm, LearnError, LearnerSpec, LossKind, Network, Radial};
+use super::{Algorithm, LearnError, LearnerSpec, LossKind, Network, OwnVerdict, Radial};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Dataset;
-use crate::knob::{Knob, Step};
 use crate::net::linalg::{Svd, orthonormal_basis, product};
 use crate::optim::{Info, Outcome};
+use crate::setting::{Setting, Step};
 use crate::stats::evenly;
 use crate::text::counted;
 
@@ -24,12 +24,12 @@ use crate::text::counted;
 pub type Rbf = Classic<Gaussians>;
 
 static OLS: Info = Info {
-    max_fail: 20,
-    ..info("ols", "Orthogonal least squares: adds the most useful centre each epoch", KNOBS, 200)
+    patience: 20,
+    ..info("ols", "Orthogonal least squares: adds the most useful centre each epoch", SETTINGS, 200)
 };
 static EXACT: Info =
-    info("exact", "Exact interpolation: a centre on every training row", KNOBS, 200);
-const KNOBS: &[Knob] = &[Knob::new(
+    info("exact", "Exact interpolation: a centre on every training row", SETTINGS, 200);
+const SETTINGS: &[Setting] = &[Setting::new(
     "spread",
     0.0,
     [0.0, 1e12],
@@ -222,7 +222,7 @@ impl Rule for Gaussians {
         Some(counted(self.radial.centres.len(), "centre"))
     }
 
-    fn account(&self, data: &Dataset) -> Option<Account> {
+    fn own_verdict(&self, data: &Dataset) -> Option<OwnVerdict> {
         if self.radial.centres.len() != data.train.rows() {
             return None;
         }
@@ -232,8 +232,8 @@ impl Rule for Gaussians {
         if !held_out.is_empty() && self.loss(held_out, data).scaled > mean_square {
             let outcome = "A centre on every row fits the noise too, and fails on the validation \
                            rows: use --algorithm ols.";
-            return Some(Account::new(false, outcome));
+            return Some(OwnVerdict::new(false, outcome));
         }
-        Some(Account::new(true, "Every training row is a centre."))
+        Some(OwnVerdict::new(true, "Every training row is a centre."))
     }
 }

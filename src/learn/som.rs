@@ -17,14 +17,15 @@ use serde::{Deserialize, Serialize};
 use super::classic::{Classic, Rule, info};
 use super::definition::Definition;
 use super::{
-    Account, Algorithm, Choices, Design, LearnError, LearnerSpec, LossKind, LossValue, Map, Network,
+    Algorithm, Choices, Design, LearnError, LearnerSpec, LossKind, LossValue, Map, Network,
+    OwnVerdict,
 };
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{DataSpec, Dataset, Part, Split, Task};
-use crate::knob::{Knob, Step};
 use crate::net::Start;
 use crate::net::linalg::{Eigen, gram};
 use crate::optim::{Info, Outcome};
+use crate::setting::{Setting, Step};
 use crate::text::{counted, significant};
 
 /// The learner of `--network som`.
@@ -33,19 +34,19 @@ pub type Som = Classic<MapRule>;
 static BATCH: Info = info(
     "batch",
     "The batch map: each unit becomes the mean of the rows near it",
-    BATCH_KNOBS,
+    BATCH_SETTINGS,
     200,
 );
 static ONLINE: Info = info(
     "online",
     "Kohonen's rule: the winner and its neighbours move after each row",
-    ONLINE_KNOBS,
+    ONLINE_SETTINGS,
     200,
 );
 const RADIUS: &str = "The first reach of a winner, in links; 0 lets only winners learn";
-const BATCH_KNOBS: &[Knob] = &[
-    Knob::new("radius", 3.0, [0.0, 1000.0], Step::Plus(1.0), RADIUS),
-    Knob::new(
+const BATCH_SETTINGS: &[Setting] = &[
+    Setting::new("radius", 3.0, [0.0, 1000.0], Step::Plus(1.0), RADIUS),
+    Setting::new(
         "ordering",
         100.0,
         [1.0, 1e9],
@@ -53,16 +54,22 @@ const BATCH_KNOBS: &[Knob] = &[
         "Epochs until the radius has shrunk to 1",
     ),
 ];
-const ONLINE_KNOBS: &[Knob] = &[
-    Knob::new(
+const ONLINE_SETTINGS: &[Setting] = &[
+    Setting::new(
         "lr",
         0.9,
         [0.02, 1.0],
         Step::Plus(0.1),
         "The first share of the way that a winner moves",
     ),
-    Knob::new("radius", 1000.0, [0.0, 1000.0], Step::Plus(1.0), RADIUS),
-    Knob::new("ordering", 1000.0, [1.0, 1e9], Step::Count, "Rows until the radius has shrunk to 1"),
+    Setting::new("radius", 1000.0, [0.0, 1000.0], Step::Plus(1.0), RADIUS),
+    Setting::new(
+        "ordering",
+        1000.0,
+        [1.0, 1e9],
+        Step::Count,
+        "Rows until the radius has shrunk to 1",
+    ),
 ];
 const SETTLED_RATE: f64 = 0.02;
 const MOST_UNITS: usize = 10_000;
@@ -292,11 +299,11 @@ impl Rule for MapRule {
         LossValue::plain(distances.sum::<f64>() / part.rows() as f64)
     }
 
-    fn in_force(&self, knob: &str, algorithm: &Algorithm) -> Option<f64> {
-        (knob == "radius").then(|| self.first_radius(algorithm))
+    fn in_force(&self, setting: &str, algorithm: &Algorithm) -> Option<f64> {
+        (setting == "radius").then(|| self.first_radius(algorithm))
     }
 
-    fn account(&self, data: &Dataset) -> Option<Account> {
+    fn own_verdict(&self, data: &Dataset) -> Option<OwnVerdict> {
         let part = &data.train;
         let units = self.map.weights.len();
         let used = self.map.hits(part.inputs.as_ref()).into_iter().filter(|&hits| hits > 0).count();
@@ -311,6 +318,6 @@ impl Rule for MapRule {
                 counted(part.rows(), "row")
             ),
         ];
-        Some(Account { findings, ..Account::new(true, "The map is laid out.") })
+        Some(OwnVerdict { findings, ..OwnVerdict::new(true, "The map is laid out.") })
     }
 }

@@ -7,22 +7,22 @@ use super::settings::Settings;
 use super::vector::{plus, squared_norm};
 use super::{Info, Objective, Point, Rng};
 use crate::cancel::Cancelled;
-use crate::knob::Knob;
+use crate::setting::Setting;
 
 /// The implementing type is the algorithm's state, and its default is the state before any step.
 /// A stored state may not fit the weights: `step` then starts it afresh.
 pub trait Algorithm: Clone + Default {
     /// Its names, settings and default limits.
     const INFO: Info;
-    /// Knobs that only fill the first state. A live change takes effect by starting again.
-    const STARTING_KNOBS: &[Knob] = &[];
-    /// The values that give the steps of a state that was stored before these knobs existed.
-    const FORMER_VALUES: &[(Knob, f64)] = &[];
+    /// Settings that only fill the first state. A live change takes effect by starting again.
+    const STARTING_SETTINGS: &[Setting] = &[];
+    /// The values that give the steps of a state that was stored before these settings existed.
+    const FORMER_VALUES: &[(Setting, f64)] = &[];
 
     /// Takes one epoch. It may fail half-way with anything changed: the caller undoes it.
     fn step(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Move, Cancelled>;
 
-    /// The gradient of the cost, if the algorithm has chosen a penalty and has no knob for it.
+    /// The gradient of the cost, if the algorithm has chosen a penalty and has no setting for it.
     fn own_gradient(&self, _point: &Point) -> Option<Vec<f64>> {
         None
     }
@@ -87,8 +87,8 @@ pub struct Epoch<'a> {
 
 impl Epoch<'_> {
     /// The present values of some of the algorithm's own settings.
-    pub fn values<const N: usize>(&self, knobs: [&Knob; N]) -> [f64; N] {
-        knobs.map(|knob| self.settings.of(knob))
+    pub fn values<const N: usize>(&self, settings: [&Setting; N]) -> [f64; N] {
+        settings.map(|setting| self.settings.of(setting))
     }
 
     /// The cost alone, which saves the backward pass.

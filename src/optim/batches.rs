@@ -6,11 +6,11 @@ use super::Rng;
 use super::algorithm::{Epoch, Evaluation, Move};
 use super::vector::add;
 use crate::cancel::Cancelled;
-use crate::knob::{Knob, Step};
+use crate::setting::{Setting, Step};
 
 /// The setting `batch`, with an algorithm's own default.
-pub const fn batch_size(default: f64) -> Knob {
-    Knob::new("batch", default, [0.0, 1e9], Step::Count, "Rows per step; 1 goes row by row")
+pub const fn batch_size(default: f64) -> Setting {
+    Setting::new("batch", default, [0.0, 1e9], Step::Count, "Rows per step; 1 goes row by row")
         .zero_means("all")
 }
 

@@ -11,25 +11,25 @@ use super::linear_system::LinearSystem;
 use super::settings::Settings;
 use super::vector::scaled;
 use crate::cancel::Cancelled;
-use crate::knob::{Knob, Step};
+use crate::setting::{Setting, Step};
 
 /// The setting `mu`, with an algorithm's own default.
-pub const fn damping(default: f64) -> Knob {
+pub const fn damping(default: f64) -> Setting {
     let help = "Damping: the higher, the shorter and safer the step";
-    Knob::new("mu", default, [1e-20, 1e30], Step::Decade, help).adapting()
+    Setting::new("mu", default, [1e-20, 1e30], Step::Decade, help).adapting()
 }
 
 /// With the default of MATLAB's `trainlm`, as have the next three.
-pub const MU: Knob = damping(0.001);
+pub const MU: Setting = damping(0.001);
 /// Applied after a step is taken.
-pub const MU_DEC: Knob =
-    Knob::new("mu_dec", 0.1, [1e-6, 1.0], Step::Ladder, "Multiplies mu after a good step");
+pub const MU_DEC: Setting =
+    Setting::new("mu_dec", 0.1, [1e-6, 1.0], Step::Ladder, "Multiplies mu after a good step");
 /// Applied after a trial fails.
-pub const MU_INC: Knob =
-    Knob::new("mu_inc", 10.0, [1.1, 1e6], Step::Ladder, "Multiplies mu after a failed trial");
+pub const MU_INC: Setting =
+    Setting::new("mu_inc", 10.0, [1.1, 1e6], Step::Ladder, "Multiplies mu after a failed trial");
 /// Past it, the epoch ends in [`Move::MuLimit`].
-pub const MU_MAX: Knob =
-    Knob::new("mu_max", 1e10, [1e-20, 1e20], Step::Decade, "Training stops when mu passes this");
+pub const MU_MAX: Setting =
+    Setting::new("mu_max", 1e10, [1e-20, 1e20], Step::Decade, "Training stops when mu passes this");
 
 /// Systems that are worth a second thread, but too small to be factorised by several.
 const LOOK_AHEAD: Range<usize> = 200..PARALLEL_FROM;

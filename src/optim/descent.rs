@@ -9,17 +9,17 @@ use super::line_search::{self, ALPHA, BETA, flatness};
 use super::settings::{DECAY, Settings};
 use super::vector::{dot, norm, plus, scaled};
 use crate::cancel::Cancelled;
-use crate::knob::Knob;
+use crate::setting::Setting;
 
 /// The history's column for the length that the line search found.
 pub const STEP_LENGTH: &str = "step_length";
 
 /// A quasi-Newton step is usually good as it is, and needs no exact search.
-pub const LOOSE_BETA: Knob = flatness(0.9);
+pub const LOOSE_BETA: Setting = flatness(0.9);
 /// The settings of the conjugate-gradient methods.
-pub const CONJUGATE_KNOBS: &[Knob] = &[ALPHA, BETA, DECAY];
+pub const CONJUGATE_SETTINGS: &[Setting] = &[ALPHA, BETA, DECAY];
 /// The settings of the quasi-Newton methods.
-pub const NEWTON_KNOBS: &[Knob] = &[ALPHA, LOOSE_BETA, DECAY];
+pub const NEWTON_SETTINGS: &[Setting] = &[ALPHA, LOOSE_BETA, DECAY];
 
 /// The formula by which one of these methods differs from the others, with what it remembers.
 pub trait Direction: Clone + Default {

@@ -15,23 +15,33 @@ use serde::{Deserialize, Serialize};
 use super::settings::Settings;
 use super::{Objective, Outcome, Point, Rng};
 use crate::cancel::Cancelled;
-use crate::knob::{Knob, KnobError, Setting, Step};
+use crate::setting::{Setting, SettingError, SettingValue, Step};
 
-const POPULATION: Knob =
-    Knob::new("population", 10.0, [2.0, 1e4], Step::Count, "Sets of weights in a generation");
-const GENERATIONS: Knob =
-    Knob::new("generations", 20.0, [1.0, 1e6], Step::Count, "Generations before training starts");
-const CROSSOVER: Knob =
-    Knob::new("crossover", 0.2, [0.0, 1.0], Step::Plus(0.1), "The chance that a pair is blended");
-const MUTATION: Knob =
-    Knob::new("mutation", 0.1, [0.0, 1.0], Step::Ladder, "The chance that a weight is changed");
-const GENE_RANGE: Knob =
-    Knob::new("gene_range", 3.0, [1e-3, 1e3], Step::Ladder, "Weights are drawn within ± this");
+const POPULATION: Setting =
+    Setting::new("population", 10.0, [2.0, 1e4], Step::Count, "Sets of weights in a generation");
+const GENERATIONS: Setting = Setting::new(
+    "generations",
+    20.0,
+    [1.0, 1e6],
+    Step::Count,
+    "Generations before training starts",
+);
+const CROSSOVER: Setting = Setting::new(
+    "crossover",
+    0.2,
+    [0.0, 1.0],
+    Step::Plus(0.1),
+    "The chance that a pair is blended",
+);
+const MUTATION: Setting =
+    Setting::new("mutation", 0.1, [0.0, 1.0], Step::Ladder, "The chance that a weight is changed");
+const GENE_RANGE: Setting =
+    Setting::new("gene_range", 3.0, [1e-3, 1e3], Step::Ladder, "Weights are drawn within ± this");
 
 /// A search in progress. It can be stored between any two generations.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(into = "Stored", try_from = "Stored")]
-pub struct Search {
+pub struct GeneticSearch {
     settings: Settings,
     generation: u64,
     members: Vec<Chromosome>,
@@ -50,28 +60,29 @@ impl Chromosome {
     }
 }
 
-impl Search {
+impl GeneticSearch {
     /// The settings that `--genetic` takes.
-    pub const KNOBS: &'static [Knob] = &[POPULATION, GENERATIONS, CROSSOVER, MUTATION, GENE_RANGE];
+    pub const SETTINGS: &'static [Setting] =
+        &[POPULATION, GENERATIONS, CROSSOVER, MUTATION, GENE_RANGE];
 
     /// With default settings, and no generation yet.
-    pub fn new() -> Search {
-        let settings = Settings::new("the genetic search", Self::KNOBS);
+    pub fn new() -> GeneticSearch {
+        let settings = Settings::new("the genetic search", Self::SETTINGS);
         Self { settings, generation: 0, members: Vec::new() }
     }
 
     /// The value of one of its settings.
-    pub fn get(&self, knob: &str) -> Option<f64> {
-        self.settings.get(knob)
+    pub fn get(&self, setting: &str) -> Option<f64> {
+        self.settings.get(setting)
     }
 
     /// Changes a setting from the next generation on.
-    pub fn set(&mut self, knob: &str, value: f64) -> Result<(), KnobError> {
-        self.settings.set(knob, value)
+    pub fn set(&mut self, setting: &str, value: f64) -> Result<(), SettingError> {
+        self.settings.set(setting, value)
     }
 
     /// Each with its value, as a viewer shows them.
-    pub fn settings(&self) -> Vec<Setting> {
+    pub fn settings(&self) -> Vec<SettingValue> {
         self.settings.list()
     }
 
@@ -162,7 +173,7 @@ impl Search {
     }
 }
 
-impl Default for Search {
+impl Default for GeneticSearch {
     fn default() -> Self {
         Self::new()
     }
@@ -176,16 +187,16 @@ struct Stored {
     members: Vec<Chromosome>,
 }
 
-impl From<Search> for Stored {
-    fn from(Search { settings, generation, members }: Search) -> Self {
+impl From<GeneticSearch> for Stored {
+    fn from(GeneticSearch { settings, generation, members }: GeneticSearch) -> Self {
         Self { settings: settings.by_name(), generation, members }
     }
 }
 
-impl TryFrom<Stored> for Search {
-    type Error = KnobError;
+impl TryFrom<Stored> for GeneticSearch {
+    type Error = SettingError;
 
-    fn try_from(Stored { settings, generation, members }: Stored) -> Result<Self, KnobError> {
+    fn try_from(Stored { settings, generation, members }: Stored) -> Result<Self, SettingError> {
         let mut search = Self { generation, members, ..Self::new() };
         search.settings.set_by_name(&settings)?;
         Ok(search)

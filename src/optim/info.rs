@@ -1,6 +1,6 @@
 //! What the rest of the program knows of each algorithm.
 
-use crate::knob::Knob;
+use crate::setting::Setting;
 
 /// An algorithm's names, settings and default limits.
 #[derive(Debug, PartialEq)]
@@ -10,11 +10,11 @@ pub struct Info {
     pub aliases: &'static [&'static str],
     /// One line for a menu.
     pub about: &'static str,
-    pub knobs: &'static [Knob],
+    pub settings: &'static [Setting],
     /// The default gradient norm at which to stop.
     pub min_grad: f64,
     /// The default number of epochs to go on without a better validation loss; 0 is for ever.
-    pub max_fail: u64,
+    pub patience: u64,
     /// The default limit on epochs.
     pub epochs: u64,
     /// It cannot train under cross-entropy.
@@ -34,9 +34,9 @@ impl Info {
         name: "",
         aliases: &[],
         about: "",
-        knobs: &[],
+        settings: &[],
         min_grad: 1e-5,
-        max_fail: 500,
+        patience: 500,
         epochs: 5000,
         squared_error_only: false,
         goes_row_by_row: false,
@@ -45,11 +45,11 @@ impl Info {
     };
     /// For conjugate gradients and quasi-Newton methods.
     pub(super) const CONJUGATE: Info =
-        Info { min_grad: 1e-10, max_fail: 100, epochs: 2000, ..Info::FIRST_ORDER };
+        Info { min_grad: 1e-10, patience: 100, epochs: 2000, ..Info::FIRST_ORDER };
     /// For those that use the Jacobian.
     pub(super) const GAUSS_NEWTON: Info = Info {
         min_grad: 1e-7,
-        max_fail: 20,
+        patience: 20,
         epochs: 1000,
         square_matrices: 2,
         ..Info::FIRST_ORDER

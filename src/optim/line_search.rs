@@ -11,10 +11,10 @@
 use super::algorithm::{Epoch, Evaluation};
 use super::vector::dot;
 use crate::cancel::Cancelled;
-use crate::knob::{Knob, Step};
+use crate::setting::{Setting, Step};
 
 /// The constant of the first Wolfe condition.
-pub const ALPHA: Knob = Knob::new(
+pub const ALPHA: Setting = Setting::new(
     "alpha",
     0.001,
     [1e-9, 0.4],
@@ -23,13 +23,13 @@ pub const ALPHA: Knob = Knob::new(
 );
 
 /// The setting `beta` of the second Wolfe condition, with an algorithm's own default.
-pub const fn flatness(default: f64) -> Knob {
+pub const fn flatness(default: f64) -> Setting {
     let help = "The share of the slope that may remain after a step";
-    Knob::new("beta", default, [0.001, 0.99], Step::Plus(0.1), help)
+    Setting::new("beta", default, [0.001, 0.99], Step::Plus(0.1), help)
 }
 
 /// Tight, as conjugate directions need nearly exact searches.
-pub const BETA: Knob = flatness(0.1);
+pub const BETA: Setting = flatness(0.1);
 
 const MOST_TRIALS: usize = 30;
 const MOST_GROWTH: f64 = 10.0;

@@ -35,7 +35,7 @@ mod vector;
 
 pub use self::algorithms::all;
 pub use self::algorithms::br::GAMK;
-pub use self::genetic::Search;
+pub use self::genetic::GeneticSearch;
 pub use self::info::Info;
 pub use self::objective::{Objective, Point, Work};
 pub use self::optimizer::{Optimizer, Outcome};

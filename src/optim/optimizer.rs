@@ -11,7 +11,7 @@ use super::settings::{DECAY, Settings};
 use super::vector::norm;
 use super::{Info, Objective, Point, Rng, damping};
 use crate::cancel::Cancelled;
-use crate::knob::{Knob, KnobError, Setting};
+use crate::setting::{Setting, SettingError, SettingValue};
 
 /// How an attempt at an epoch ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +46,7 @@ impl Optimizer {
     pub fn new(info: &'static Info) -> Optimizer {
         Self {
             algorithm: AnyAlgorithm::start(info),
-            settings: Settings::new(info.name, info.knobs),
+            settings: Settings::new(info.name, info.settings),
         }
     }
 
@@ -55,30 +55,30 @@ impl Optimizer {
         self.algorithm.info()
     }
 
-    /// The value of a knob now, as the algorithm has adapted it.
-    pub fn get(&self, knob: &str) -> Option<f64> {
-        self.settings.get(knob)
+    /// The value of a setting now, as the algorithm has adapted it.
+    pub fn get(&self, setting: &str) -> Option<f64> {
+        self.settings.get(setting)
     }
 
-    /// Changes a knob from the next step on.
-    pub fn set(&mut self, knob: &str, value: f64) -> Result<(), KnobError> {
+    /// Changes a setting from the next step on.
+    pub fn set(&mut self, setting: &str, value: f64) -> Result<(), SettingError> {
         let before = self.settings;
-        self.settings.set(knob, value)?;
-        let changed = |knob: &Knob| self.get(&knob.name) != before.get(&knob.name);
+        self.settings.set(setting, value)?;
+        let changed = |setting: &Setting| self.get(&setting.name) != before.get(&setting.name);
         // Under another decay the remembered gradients are those of another function.
-        if changed(&DECAY) || self.algorithm.starting_knobs().iter().any(changed) {
+        if changed(&DECAY) || self.algorithm.starting_settings().iter().any(changed) {
             self.forget();
         }
         Ok(())
     }
 
-    /// Stops the algorithm from adapting a knob, or lets it again.
-    pub fn hold(&mut self, knob: &str, held: bool) -> Result<(), KnobError> {
-        self.settings.hold(knob, held)
+    /// Stops the algorithm from adapting a setting, or lets it again.
+    pub fn hold(&mut self, setting: &str, held: bool) -> Result<(), SettingError> {
+        self.settings.hold(setting, held)
     }
 
     /// Each with its value now, as a viewer shows them.
-    pub fn settings(&self) -> Vec<Setting> {
+    pub fn settings(&self) -> Vec<SettingValue> {
         self.settings.list()
     }
 
@@ -161,19 +161,19 @@ struct Stored {
 
 impl From<Optimizer> for Stored {
     fn from(Optimizer { algorithm, settings }: Optimizer) -> Self {
-        let held = settings.list().into_iter().filter(|setting| setting.held);
-        let held = held.map(|setting| setting.knob.name.into_owned()).collect();
+        let held = settings.list().into_iter().filter(|current| current.held);
+        let held = held.map(|current| current.setting.name.into_owned()).collect();
         Self { algorithm, settings: settings.by_name(), held }
     }
 }
 
 impl TryFrom<Stored> for Optimizer {
-    type Error = KnobError;
+    type Error = SettingError;
 
-    fn try_from(stored: Stored) -> Result<Self, KnobError> {
+    fn try_from(stored: Stored) -> Result<Self, SettingError> {
         let mut settings = Self::new(stored.algorithm.info()).settings;
-        for (knob, value) in stored.algorithm.former_values() {
-            settings.set(&knob.name, *value)?;
+        for (setting, value) in stored.algorithm.former_values() {
+            settings.set(&setting.name, *value)?;
         }
         settings.set_by_name(&stored.settings)?;
         stored.held.iter().try_for_each(|name| settings.hold(name, true))?;

@@ -7,7 +7,7 @@ use crate::text::brief;
 /// A change, and when it was made.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Entry {
+pub struct JournalEntry {
     /// The first row of the history that the change holds for.
     pub step: u64,
     pub change: Change,
@@ -19,12 +19,14 @@ pub struct Entry {
 pub enum Change {
     /// A setting of the algorithm.
     Set {
-        knob: String,
+        #[serde(rename = "knob")]
+        setting: String,
         value: f64,
     },
     /// Whether the algorithm is kept from adapting a setting.
     Hold {
-        knob: String,
+        #[serde(rename = "knob")]
+        setting: String,
         held: bool,
     },
     /// Another algorithm goes on from the present weights.
@@ -33,12 +35,14 @@ pub enum Change {
     },
     /// A setting of the stop rules.
     Limit {
-        knob: String,
+        #[serde(rename = "knob")]
+        setting: String,
         value: f64,
     },
     /// Turns off a stop rule that has fired, so that this branch can go on. It is no setting.
     Waive {
-        knob: String,
+        #[serde(rename = "knob")]
+        setting: String,
     },
     /// A new branch from epoch 0, with the starting weights of this seed.
     Restart {
@@ -93,9 +97,9 @@ impl Change {
     /// The words that mark the change on the loss curve, if it bends the curve.
     pub fn label(&self) -> Option<String> {
         match self {
-            Self::Set { knob, value } => Some(format!("{knob} {}", brief(*value))),
-            Self::Hold { knob, held: true } => Some(format!("{knob} held")),
-            Self::Hold { knob, held: false } => Some(format!("{knob} free")),
+            Self::Set { setting, value } => Some(format!("{setting} {}", brief(*value))),
+            Self::Hold { setting, held: true } => Some(format!("{setting} held")),
+            Self::Hold { setting, held: false } => Some(format!("{setting} free")),
             Self::Switch { algorithm } => Some(algorithm.clone()),
             _ => None,
         }

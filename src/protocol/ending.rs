@@ -11,7 +11,7 @@ pub struct Ending {
     pub reason: Line,
     pub verdict: Vec<Line>,
     /// None for a network that is not judged against baselines.
-    pub standing: Option<Standing>,
+    pub judged_errors: Option<JudgedErrors>,
     pub advice: Option<Advice>,
     /// How much each input matters, and how the answer responds to it.
     pub influences: Vec<Influence>,
@@ -26,7 +26,7 @@ pub struct Ending {
 
 /// The errors that the verdict rests on. Each is an RMSE, or the share of rows in the wrong class.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Standing {
+pub struct JudgedErrors {
     /// What the score is for, such as `new subjects`, where that is more than new rows.
     pub question: Option<String>,
     /// Which rows they are of, such as `Test`.

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Ending, Problem, Report, Row, Snapshot, Stop, Timeline};
-use crate::knob::Setting;
 use crate::learn::{LossKind, PerSplit};
+use crate::setting::SettingValue;
 
 /// What never changes in a run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Intro {
+pub struct RunInfo {
     pub name: String,
     pub title: String,
     pub about: String,
@@ -58,7 +58,7 @@ pub struct Frame {
     pub timeline: Timeline,
     pub marks: Vec<Mark>,
     /// The best of the branch on show.
-    pub branch_best: Milestone,
+    pub branch_best: BestEpoch,
     /// A linear fit's loss on the rows that choose the best epoch, once it is known.
     pub linear_loss: Option<f64>,
     /// Of the present weights while training goes on, and of the branch's best once it has ended.
@@ -76,14 +76,14 @@ pub struct Status {
     /// The stage before training proper, while it lasts.
     pub prelude: Option<String>,
     /// The algorithm's.
-    pub settings: Vec<Setting>,
+    pub settings: Vec<SettingValue>,
     /// A few words to show beside them.
     pub remark: Option<String>,
     /// The stop rules' settings, and the pace.
-    pub limits: Vec<Setting>,
+    pub limits: Vec<SettingValue>,
     pub row: Row,
     /// Over all branches.
-    pub best: Milestone,
+    pub best: BestEpoch,
     /// Why the run cannot be saved just now.
     pub trouble: Option<String>,
     /// Why the run takes no commands from here.
@@ -101,7 +101,7 @@ pub enum Phase {
 /// Where the best weights were found.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Milestone {
+pub struct BestEpoch {
     pub step: u64,
     pub branch: u64,
     pub epoch: u64,
@@ -119,12 +119,12 @@ pub struct Mark {
 
 impl Status {
     /// A setting of the algorithm or of the stop rules.
-    pub fn setting(&self, name: &str) -> Option<&Setting> {
-        self.settings.iter().chain(&self.limits).find(|setting| setting.knob.name == name)
+    pub fn setting(&self, name: &str) -> Option<&SettingValue> {
+        self.settings.iter().chain(&self.limits).find(|current| current.setting.name == name)
     }
 
     /// The present value of such a setting.
     pub fn value(&self, name: &str) -> Option<f64> {
-        self.setting(name).map(|setting| setting.value)
+        self.setting(name).map(|current| current.value)
     }
 }

@@ -24,15 +24,15 @@ use std::sync::Arc;
 use crossbeam_channel::{Receiver, Sender};
 use serde::{Deserialize, Serialize};
 
-pub use self::change::{Change, Entry, Stop};
+pub use self::change::{Change, JournalEntry, Stop};
 pub use self::curve::{Bucket, Curve, Span};
-pub use self::ending::{EarlierBest, Ending, Standing};
-pub use self::frame::{Choice, Frame, Intro, Job, Mark, Milestone, Phase, Status};
+pub use self::ending::{EarlierBest, Ending, JudgedErrors};
+pub use self::frame::{BestEpoch, Choice, Frame, Job, Mark, Phase, RunInfo, Status};
 pub use self::leaderboard::{Basis, EntryResult, Leaderboard, LossCurve, Spread};
 pub use self::problem::{Edit, Problem};
 pub use self::row::{Row, SPLITS, Track};
 pub use self::series::{SeriesChart, TargetChart, TimePoint};
-pub use self::snapshot::{Fit, Grid, Miss, Sample, Snapshot, Still, Surface, Thumbnails};
+pub use self::snapshot::{Fit, Grid, Miss, PastSnapshot, Sample, Snapshot, Surface, Thumbnails};
 pub use self::timeline::Timeline;
 
 // These travel inside events, and viewers may not import the modules that define them.
@@ -57,7 +57,7 @@ pub enum Command {
     Set(Vec<(String, String)>),
     /// Stops the algorithm from adapting a setting, or lets it again.
     Hold {
-        knob: String,
+        setting: String,
         held: bool,
     },
     Pause,
@@ -82,7 +82,7 @@ pub enum Command {
     /// Asks for these rows of the history at full resolution, which come as [`Event::Detail`].
     Detail(Vec<RangeInclusive<u64>>),
     /// Asks for the network at a row of the history, or as near as can soon be reached. It comes as
-    /// [`Event::Still`].
+    /// [`Event::PastSnapshot`].
     Recall {
         step: u64,
     },
@@ -92,7 +92,7 @@ pub enum Command {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Event {
     /// Comes before the first frame.
-    Intro(Arc<Intro>),
+    RunInfo(Arc<RunInfo>),
     Frame(Arc<Frame>),
     /// In place of frames, for a viewer that prints lines.
     Status(Arc<Status>),
@@ -102,7 +102,7 @@ pub enum Event {
     /// The RON text of a scenario.
     Preset(String),
     Detail(Curve),
-    Still(Still),
+    PastSnapshot(PastSnapshot),
 }
 
 /// Why a command did not wholly succeed.

@@ -30,7 +30,7 @@ pub struct Snapshot {
 
 /// The network at an earlier row of the history.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Still {
+pub struct PastSnapshot {
     pub step: u64,
     pub snapshot: Arc<Snapshot>,
 }

@@ -5,7 +5,7 @@ use super::{Report, methods, tables};
 use crate::data::Dataset;
 use crate::explore::Explorer;
 use crate::model::{Answers, Metrics};
-use crate::protocol::{Fit, Frame, Intro, Line, Phase, Sample, Snapshot, Stop, Tone};
+use crate::protocol::{Fit, Frame, Line, Phase, RunInfo, Sample, Snapshot, Stop, Tone};
 use crate::run::Review;
 use crate::text::{dashed, thousands};
 use crate::train::{Conclusion, Presenter};
@@ -21,20 +21,20 @@ impl Report {
         let stop = session.ended().unwrap_or(Stop::User);
         let end = Conclusion::of(session, stop);
         let mut presenter = Presenter::new(name.into(), review.timeline.clone()).with_every_row();
-        let intro = presenter.intro(session);
+        let run_info = presenter.run_info(session);
         let status = session.progress().status(Phase::Ended(stop));
         let frame = presenter.frame(session, status, Some(&end));
 
         let out_of_fold = out_of_fold(&end);
         let explorer = Explorer::new(end.model.clone(), Some(data)).ok();
         let mut report = Self::with_figures(&RunData {
-            intro: &intro,
+            run_info: &run_info,
             frame: &frame,
             out_of_fold: out_of_fold.as_ref(),
             explorer: explorer.as_ref(),
         });
 
-        let (findings, advice) = findings_and_advice(&end, data, &intro);
+        let (findings, advice) = findings_and_advice(&end, data, &run_info);
         report.verdict = findings;
         report.notes.splice(..0, advice);
         if session.ended().is_some() {
@@ -45,48 +45,48 @@ impl Report {
                 "Training had not ended: this describes the best weights up to epoch {epoch}."
             )));
         }
-        if intro.loss_kind.is_fit() {
+        if run_info.loss_kind.is_fit() {
             report.tables.push(tables::scores::table(&end.assessment, &end.model.columns));
         }
-        report.methods = methods::paragraphs(review, &intro, &end);
+        report.methods = methods::paragraphs(review, &run_info, &end);
         report.commands.push((REPEATS.into(), methods::command(review, folder)));
         report
     }
 
     /// The curves and the weights, of a run whose data is out of reach.
-    pub fn without_data(intro: &Intro, frame: &Frame) -> Self {
+    pub fn without_data(run_info: &RunInfo, frame: &Frame) -> Self {
         let text = "The run's data is out of reach, so this shows only its curves and weights.";
         Self {
             verdict: vec![Tone::Warning.says(text)],
-            ..Self::with_figures(&RunData { intro, frame, out_of_fold: None, explorer: None })
+            ..Self::with_figures(&RunData { run_info, frame, out_of_fold: None, explorer: None })
         }
     }
 
     /// All that can be said without the run's data.
     fn with_figures(run: &RunData) -> Self {
-        let Intro { name, title, report, .. } = run.intro;
+        let RunInfo { name, title, report, .. } = run.run_info;
         Self {
             title: if title.is_empty() { name } else { title }.clone(),
             subtitle: format!("Run {name} · {} network", dashed(&run.frame.status.sizes)),
             data: tables::data::table(&report.columns),
             figures: run.results(),
             diagnostics: run.diagnostics(),
-            notes: notes(run.intro),
+            notes: notes(run.run_info),
             ..Self::default()
         }
     }
 }
 
-fn notes(intro: &Intro) -> Vec<Line> {
+fn notes(run_info: &RunInfo) -> Vec<Line> {
     let mut notes = Vec::new();
-    for note in &intro.report.notes {
+    for note in &run_info.report.notes {
         let tone = if note.warning { Tone::Warning } else { Tone::Plain };
         notes.push(tone.says(&note.text));
     }
-    if intro.targets.len() > MOST_TARGETS && intro.loss_kind.is_fit() {
+    if run_info.targets.len() > MOST_TARGETS && run_info.loss_kind.is_fit() {
         notes.push(Tone::Plain.says(format!("The figures show the first {MOST_TARGETS} targets.")));
     }
-    if intro.report.target_guessed {
+    if run_info.report.target_guessed {
         notes.push(Tone::Plain.says("The target was a guess; --target names another."));
     }
     notes
@@ -94,9 +94,13 @@ fn notes(intro: &Intro) -> Vec<Line> {
 
 /// Divides the verdict: findings are for a paper's reader, and advice only for the user. Its asides
 /// are left to the tables.
-fn findings_and_advice(end: &Conclusion, data: &Dataset, intro: &Intro) -> (Vec<Line>, Vec<Line>) {
+fn findings_and_advice(
+    end: &Conclusion,
+    data: &Dataset,
+    run_info: &RunInfo,
+) -> (Vec<Line>, Vec<Line>) {
     let findings = end.assessment.findings(&end.model, data);
-    let has_own_verdict = !intro.loss_kind.is_fit() || findings.first() != end.verdict.first();
+    let has_own_verdict = !run_info.loss_kind.is_fit() || findings.first() != end.verdict.first();
     let lines = end.verdict.iter().filter(|line| line.tone != Tone::Aside).cloned();
     lines.partition(|line| has_own_verdict || findings.contains(line))
 }

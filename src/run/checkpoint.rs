@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Folder;
 use crate::data::Codec;
-use crate::protocol::Entry;
+use crate::protocol::{Change, JournalEntry};
+use crate::setting::canonical;
 use crate::stored::{self, FileError};
 use crate::train::{Progress, Session, StoredProgress};
 
@@ -73,10 +74,17 @@ pub fn column_names(codec: &Codec) -> Vec<String> {
     [codec.input_names(), codec.target_names()].concat()
 }
 
-pub fn read_journal(folder: &Folder) -> Result<Vec<Entry>, FileError> {
-    stored::read_ron(&folder.file(Folder::JOURNAL))
+pub fn read_journal(folder: &Folder) -> Result<Vec<JournalEntry>, FileError> {
+    let mut journal: Vec<JournalEntry> = stored::read_ron(&folder.file(Folder::JOURNAL))?;
+    for entry in &mut journal {
+        // Format 1 has the patience under MATLAB's name.
+        if let Change::Limit { setting, .. } = &mut entry.change {
+            *setting = canonical(setting);
+        }
+    }
+    Ok(journal)
 }
 
-pub fn write_journal(folder: &Folder, journal: &[Entry]) -> Result<(), FileError> {
+pub fn write_journal(folder: &Folder, journal: &[JournalEntry]) -> Result<(), FileError> {
     stored::write(&folder.file(Folder::JOURNAL), stored::to_ron(&journal, 1))
 }

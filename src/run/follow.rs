@@ -32,14 +32,15 @@ struct Follower {
 pub fn follow(folder: &Folder, why: String, token: &CancelToken) -> Result<Link, RunError> {
     let presenter = Presenter::new(folder.name(), Default::default());
     let session = Run::peek(folder, token);
-    let intro = match &session {
-        Ok(session) => presenter.intro(session),
+    let run_info = match &session {
+        Ok(session) => presenter.run_info(session),
         Err(error) => {
             let checkpoint = Checkpoint::read(folder)?;
             let model = Model::load(folder.path())?;
-            let mut intro = presenter.intro_without_data(&checkpoint.progress, &model.columns);
-            intro.report.notes.push(Note { warning: true, text: error.to_string() });
-            intro
+            let mut run_info =
+                presenter.run_info_without_data(&checkpoint.progress, &model.columns);
+            run_info.report.notes.push(Note { warning: true, text: error.to_string() });
+            run_info
         }
     };
     let plan = session.ok().map(|session| session.shared_plan());
@@ -53,7 +54,7 @@ pub fn follow(folder: &Folder, why: String, token: &CancelToken) -> Result<Link,
     let details = Details::new(folder, sender.clone());
     thread::spawn(move || {
         let mut pending: Vec<Event> =
-            [Event::Intro(Arc::new(intro))].into_iter().chain(first).collect();
+            [Event::RunInfo(Arc::new(run_info))].into_iter().chain(first).collect();
         while pending.drain(..).all(|event| sender.send(event).is_ok()) {
             match requests.recv_timeout(POLL).map(|command| details.take(command)) {
                 Ok(Some(_)) => {

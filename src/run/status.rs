@@ -55,7 +55,7 @@ pub fn now() -> u64 {
 impl StatusFile {
     pub(super) fn of(session: &Session, phase: Phase) -> Self {
         let progress = session.progress();
-        let [train, validation, _] = progress.milestone().losses;
+        let [train, validation, _] = progress.best_epoch().losses;
         Self {
             phase,
             algorithm: progress.algorithm().into(),

@@ -59,7 +59,7 @@ impl Store {
         if let Some(status) = &self.status {
             let results = [Folder::SUMMARY, Folder::PREDICTIONS];
             let has_results = results.iter().all(|name| self.folder.file(name).exists());
-            self.best_step = Some(session.progress().milestone().step);
+            self.best_step = Some(session.progress().best_epoch().step);
             self.results_of = has_results.then_some(status.moment);
         }
     }
@@ -74,7 +74,7 @@ impl Store {
             self.best_step = None;
             return results::write(&self.folder, session, end);
         }
-        let best_step = session.progress().milestone().step;
+        let best_step = session.progress().best_epoch().step;
         if self.best_step != Some(best_step) {
             session.model().save(&model_file)?;
             self.best_step = Some(best_step);

@@ -24,8 +24,8 @@ pub use plan::Plan;
 pub use settings::{Assignment, Override};
 
 use crate::data::{DataError, DataSpec};
-use crate::knob::KnobError;
 use crate::learn::{Algorithm, LearnError};
+use crate::setting::SettingError;
 
 use crate::stored::{self, FileError};
 
@@ -41,10 +41,10 @@ pub enum ScenarioError {
     #[error(transparent)]
     Learn(#[from] LearnError),
     #[error(transparent)]
-    Knob(#[from] KnobError),
+    Setting(#[from] SettingError),
     /// The override at this place names no setting of the algorithm in use.
     #[error("{error}")]
-    NoSuchSetting { place: usize, error: KnobError },
+    NoSuchSetting { place: usize, error: SettingError },
     #[error("{problem}; {way_out}")]
     Folds { problem: &'static str, way_out: &'static str },
 }
@@ -74,8 +74,8 @@ pub struct Training {
     pub epochs: Option<u64>,
     #[serde(deserialize_with = "notation::goal")]
     pub goal: Option<f64>,
-    #[serde(deserialize_with = "notation::max_fail")]
-    pub max_fail: Option<u64>,
+    #[serde(deserialize_with = "notation::patience", alias = "max_fail")]
+    pub patience: Option<u64>,
     #[serde(deserialize_with = "notation::min_grad")]
     pub min_grad: Option<f64>,
     #[serde(deserialize_with = "notation::min_step")]

@@ -1,4 +1,4 @@
-//! The parts of a scenario whose RON is not a plain struct's. Each value goes as text to its knob,
+//! The parts of a scenario whose RON is not a plain struct's. Each value goes as text to its setting,
 //! so a file passes the same check as a flag, and the error carries the file's line.
 
 use std::fmt;
@@ -8,8 +8,8 @@ use serde::de::{self, Deserializer, MapAccess, Visitor};
 use serde::ser::{self, Serializer};
 use serde::{Deserialize, Serialize};
 
-use super::limits::{EPOCHS, GOAL, MAX_FAIL, MIN_GRAD, MIN_STEP, PACE, TIME};
-use crate::knob::{self, Knob};
+use super::limits::{EPOCHS, GOAL, MIN_GRAD, MIN_STEP, PACE, PATIENCE, TIME};
+use crate::setting::{self, Setting};
 use crate::stored::{dialect, explain};
 
 /// The next value as it was typed.
@@ -25,8 +25,8 @@ fn reparse<T: de::DeserializeOwned, E: de::Error>(text: &str) -> Result<T, E> {
     dialect().from_str(text).map_err(|error| E::custom(explain(&error.code)))
 }
 
-fn value_of<E: de::Error>(knob: &Knob, text: &str) -> Result<f64, E> {
-    knob.parse(&text.replace('_', "")).map_err(E::custom)
+fn value_of<E: de::Error>(setting: &Setting, text: &str) -> Result<f64, E> {
+    setting.parse(&text.replace('_', "")).map_err(E::custom)
 }
 
 fn capitalised(word: &str) -> String {
@@ -34,13 +34,13 @@ fn capitalised(word: &str) -> String {
 }
 
 /// `name: value`, at full precision.
-fn field(knob: &Knob, value: f64) -> String {
-    let value = match knob.step {
-        _ if value == 0.0 && !knob.zero_word.is_empty() => capitalised(&knob.zero_word),
-        knob::Step::Count => value.to_string(),
+fn field(setting: &Setting, value: f64) -> String {
+    let value = match setting.step {
+        _ if value == 0.0 && !setting.zero_word.is_empty() => capitalised(&setting.zero_word),
+        setting::Step::Count => value.to_string(),
         _ => format!("{value:?}"),
     };
-    format!("{}: {value}", knob.name)
+    format!("{}: {value}", setting.name)
 }
 
 /// The fields of `(name: value, …)`, each value as it was typed.
@@ -71,11 +71,11 @@ impl<'de> Visitor<'de> for Fields {
 }
 
 macro_rules! limits {
-    ($($name:ident: $type:ty = $knob:ident;)*) => {$(
+    ($($name:ident: $type:ty = $setting:ident;)*) => {$(
         pub fn $name<'de, D: Deserializer<'de>>(input: D) -> Result<Option<$type>, D::Error> {
             match raw(input)?.as_str() {
                 "None" => Ok(None),
-                text => value_of(&$knob, text).map(|value| Some(value as $type)),
+                text => value_of(&$setting, text).map(|value| Some(value as $type)),
             }
         }
     )*};
@@ -84,7 +84,7 @@ macro_rules! limits {
 limits! {
     epochs: u64 = EPOCHS;
     goal: f64 = GOAL;
-    max_fail: u64 = MAX_FAIL;
+    patience: u64 = PATIENCE;
     min_grad: f64 = MIN_GRAD;
     min_step: f64 = MIN_STEP;
     time: f64 = TIME;
@@ -109,8 +109,8 @@ pub mod algorithm {
                 let names: Vec<String> = reparse(&text)?;
                 names.iter().try_for_each(|name| algorithm.hold(name, true))
             } else {
-                let knob = algorithm.knob(&name).map_err(de::Error::custom)?;
-                algorithm.set(&name, value_of(knob, &text)?)
+                let setting = algorithm.setting(&name).map_err(de::Error::custom)?;
+                algorithm.set(&name, value_of(setting, &text)?)
             };
             outcome.map_err(de::Error::custom)?;
         }
@@ -120,7 +120,7 @@ pub mod algorithm {
     pub fn serialize<S: Serializer>(value: &Option<Algorithm>, out: S) -> Result<S::Ok, S::Error> {
         let Some(algorithm) = value else { return out.serialize_none() };
         let mut fields: Vec<_> =
-            algorithm.values().map(|(knob, value)| field(knob, value)).collect();
+            algorithm.values().map(|(setting, value)| field(setting, value)).collect();
         let held: Vec<_> = algorithm.held().collect();
         if !held.is_empty() {
             fields.push(format!("hold: {held:?}"));
@@ -134,23 +134,24 @@ pub mod genetic {
     use std::collections::BTreeMap;
 
     use super::*;
-    use crate::optim::Search;
+    use crate::optim::GeneticSearch;
 
     type Settings = Option<BTreeMap<String, f64>>;
 
     pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Settings, D::Error> {
         let setting = |(name, text): (String, String)| {
-            let knob = knob::find(Search::KNOBS, &name, "the genetic search");
-            let knob = knob.map_err(de::Error::custom)?;
-            Ok((knob.name.to_string(), value_of(knob, &text)?))
+            let setting = setting::find(GeneticSearch::SETTINGS, &name, "the genetic search");
+            let setting = setting.map_err(de::Error::custom)?;
+            Ok((setting.name.to_string(), value_of(setting, &text)?))
         };
         let fields = Option::<Fields>::deserialize(input)?;
         fields.map(|Fields(fields)| fields.into_iter().map(setting).collect()).transpose()
     }
 
     pub fn serialize<S: Serializer>(settings: &Settings, out: S) -> Result<S::Ok, S::Error> {
-        let value = |knob: &Knob| settings.as_ref()?.get(&*knob.name).copied();
-        let fields = Search::KNOBS.iter().map(|k| field(k, value(k).unwrap_or(k.default)));
+        let value = |setting: &Setting| settings.as_ref()?.get(&*setting.name).copied();
+        let fields =
+            GeneticSearch::SETTINGS.iter().map(|k| field(k, value(k).unwrap_or(k.default)));
         write_raw(&format!("({})", fields.collect::<Vec<_>>().join(", ")), out)
     }
 }

@@ -8,10 +8,10 @@ use super::{Limits, NetworkSpec, Scenario, ScenarioError};
 use crate::blend::Library;
 use crate::cancel::CancelToken;
 use crate::data::{DataSpec, Dataset, Note, Sampling};
-use crate::knob::{self, KnobError};
 use crate::learn::{Algorithm, AnyLearner, Choices, Design, LearnError, LearnerSpec};
 use crate::model::StartingWeights;
-use crate::optim::Search;
+use crate::optim::GeneticSearch;
+use crate::setting::{self, SettingError};
 
 /// All that decides a run, but for the changes that are made while it trains.
 #[derive(Clone)]
@@ -46,7 +46,7 @@ impl Plan {
         let Choices { algorithm, patience, reasons, notes } =
             design.complete(scenario.training.algorithm.clone(), &data)?;
         let mut limits = Limits::new(&scenario.training, algorithm.info());
-        limits.max_fail = scenario.training.max_fail.or(patience).unwrap_or(limits.max_fail);
+        limits.patience = scenario.training.patience.or(patience).unwrap_or(limits.patience);
         if design.effort.is_some() {
             // A search has no gradient.
             limits.min_grad = scenario.training.min_grad.unwrap_or(0.0);
@@ -71,7 +71,7 @@ impl Plan {
             plan.apply(one).map_err(|error| plan.explain(place, one, error))?;
         }
 
-        plan.explain_defaults(scenario, limits.max_fail);
+        plan.explain_defaults(scenario, limits.patience);
         Ok(plan)
     }
 
@@ -80,38 +80,38 @@ impl Plan {
         if let (None, Some(scale)) = (scenario.data.scale, self.data.spec.scale) {
             self.reasons.push(format!("scaling: {scale}"));
         }
-        let is_default = scenario.training.max_fail.is_none() && self.limits.max_fail == patience;
+        let is_default = scenario.training.patience.is_none() && self.limits.patience == patience;
         let validates = !self.data.validation.is_empty() || self.data.sampling.pools_validation;
         if is_default && validates && patience > 0 {
             self.reasons.push(format!("a patience of {patience} epochs"));
         }
     }
 
-    fn apply(&mut self, one: &Override) -> Result<(), KnobError> {
+    fn apply(&mut self, one: &Override) -> Result<(), SettingError> {
         let (name, text) = match one {
             Override::Set { name, text } => (name, text),
             Override::Hold { name } => return self.algorithm.hold(name, true),
         };
-        let of_search = if self.design.genetic.is_some() { Search::KNOBS } else { &[] };
-        let own = [of_search, self.algorithm.info().knobs].concat();
+        let of_search = if self.design.genetic.is_some() { GeneticSearch::SETTINGS } else { &[] };
+        let own = [of_search, self.algorithm.info().settings].concat();
         match Assignment::parse(name, text, &own, self.algorithm.name())? {
             Assignment::Pace(rate) => self.pace = rate,
-            Assignment::Limit { knob, value } => self.limits.set(&knob, value)?,
-            Assignment::Learner { knob, value } => match &mut self.design.genetic {
-                Some(settings) if of_search.iter().any(|own| own.name == knob) => {
-                    settings.insert(knob, value);
+            Assignment::Limit { setting, value } => self.limits.set(&setting, value)?,
+            Assignment::Learner { setting, value } => match &mut self.design.genetic {
+                Some(settings) if of_search.iter().any(|own| own.name == setting) => {
+                    settings.insert(setting, value);
                 }
-                _ => self.algorithm.set(&knob, value)?,
+                _ => self.algorithm.set(&setting, value)?,
             },
         }
         Ok(())
     }
 
     /// Of a setting that this algorithm lacks, names the algorithms that have it.
-    fn explain(&self, place: usize, one: &Override, mut error: KnobError) -> ScenarioError {
-        let KnobError::Unknown { way_out, .. } = &mut error else { return error.into() };
+    fn explain(&self, place: usize, one: &Override, mut error: SettingError) -> ScenarioError {
+        let SettingError::Unknown { way_out, .. } = &mut error else { return error.into() };
         let mut owners = self.design.kind.algorithms();
-        owners.retain(|info| knob::find(info.knobs, one.name(), "").is_ok());
+        owners.retain(|info| setting::find(info.settings, one.name(), "").is_ok());
         if matches!(one, Override::Set { .. }) && !owners.is_empty() {
             let owners: Vec<_> = owners.iter().map(|info| info.name).collect();
             *way_out = format!("name an --algorithm that has: {}", owners.join(", "));
@@ -138,7 +138,7 @@ impl Plan {
         seed: u64,
         token: &CancelToken,
     ) -> Result<AnyLearner, LearnError> {
-        let patience = self.limits.max_fail;
+        let patience = self.limits.patience;
         AnyLearner::build(
             LearnerSpec { design: &self.design, algorithm, data: &self.data, seed, patience },
             token,

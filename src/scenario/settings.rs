@@ -1,7 +1,7 @@
 //! The one way from a typed `name=value` to a setting, for flags, studies, the library and live keys.
 
 use super::limits::{Limits, PACE};
-use crate::knob::{self, Knob, KnobError};
+use crate::setting::{self, Setting, SettingError};
 
 /// What is said of one setting, as it was typed.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,8 +18,8 @@ pub enum Override {
 
 /// A checked value, and whose setting it is.
 pub enum Assignment {
-    Learner { knob: String, value: f64 },
-    Limit { knob: String, value: f64 },
+    Learner { setting: String, value: f64 },
+    Limit { setting: String, value: f64 },
     Pace(f64),
 }
 
@@ -35,17 +35,23 @@ impl Override {
 }
 
 impl Assignment {
-    /// `own` are the learner's knobs, and `algorithm` names their owner in an error.
-    pub fn parse(name: &str, text: &str, own: &[Knob], algorithm: &str) -> Result<Self, KnobError> {
-        let found = knob::find(own.iter().chain(Limits::KNOBS).chain([&PACE]), name, algorithm)?;
-        let knob = found.name.to_string();
+    /// `own` are the learner's settings, and `algorithm` names their owner in an error.
+    pub fn parse(
+        name: &str,
+        text: &str,
+        own: &[Setting],
+        algorithm: &str,
+    ) -> Result<Self, SettingError> {
+        let found =
+            setting::find(own.iter().chain(Limits::SETTINGS).chain([&PACE]), name, algorithm)?;
+        let setting = found.name.to_string();
         let value = found.parse(text)?;
         Ok(if *found == PACE {
             Self::Pace(value)
         } else if own.contains(found) {
-            Self::Learner { knob, value }
+            Self::Learner { setting, value }
         } else {
-            Self::Limit { knob, value }
+            Self::Limit { setting, value }
         })
     }
 }

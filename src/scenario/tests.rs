@@ -26,7 +26,7 @@ fn the_scenario_of_a_plan_survives_its_file_and_plans_to_the_same() {
     let cases = [
         "",
         "network: (hidden: [4, 3], activation: [Tansig, Relu], genetic: (population: 12))",
-        r#"training: (algorithm: Lm(mu: 0.1, hold: ["mu"]), max_fail: Off, folds: Loo)"#,
+        r#"training: (algorithm: Lm(mu: 0.1, hold: ["mu"]), patience: Off, folds: Loo)"#,
         "network: (kind: Rbf), training: (goal: 1e-3, seed: 18446744073709551615)",
     ];
     for case in cases {

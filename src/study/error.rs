@@ -1,9 +1,9 @@
 //! Why a study cannot be made, done or opened.
 
 use crate::cancel::Cancelled;
-use crate::knob::KnobError;
 use crate::run::RunError;
 use crate::scenario::ScenarioError;
+use crate::setting::SettingError;
 use crate::stored::FileError;
 use crate::text::{counted, thousands};
 use crate::train::TrainError;
@@ -16,7 +16,7 @@ pub enum StudyError {
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
     #[error(transparent)]
-    Knob(#[from] KnobError),
+    Setting(#[from] SettingError),
 
     #[error("a study needs 1 or more --restarts, and 2 or more --folds if any")]
     NoRepeats,

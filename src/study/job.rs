@@ -11,11 +11,11 @@ use super::{DatasetCache, Manifest, Strategy, StudyError};
 use crate::cancel::CancelToken;
 use crate::learn::{Network, nth_seed};
 use crate::net::Net;
-use crate::protocol::{Basis, Change, Entry, LossCurve, Stop};
+use crate::protocol::{Basis, Change, JournalEntry, LossCurve, Stop};
 use crate::train::{Session, TrainError};
 
 /// Growth ends after this many sizes in a row that bring no gain.
-const PATIENCE: usize = 3;
+const MOST_IDLE_SIZES: usize = 3;
 /// A size is a gain if it leaves less than this share of the lowest error so far.
 const GAIN: f64 = 0.995;
 
@@ -84,7 +84,7 @@ impl Manifest {
         let mut plan = self.plan(trial.entry, trial.fold, &cache, token)?;
         plan.design.init = start.or(plan.design.init);
         // A scenario has one seed, which must deal the rows, so other weights come by a restart.
-        let restart = Entry { step: 1, change: Change::Restart { seed: trial.seed } };
+        let restart = JournalEntry { step: 1, change: Change::Restart { seed: trial.seed } };
         let journal = if trial.seed == plan.seed { Vec::new() } else { vec![restart] };
         let plan = Arc::new(plan);
         let untrained = Session::new(plan.clone(), token)?.progress().clone();
@@ -103,5 +103,5 @@ fn is_grown(trials: &[Trial], basis: Basis) -> bool {
             idle += 1;
         }
     }
-    idle >= PATIENCE || trials.last().is_some_and(|last| last.stop == Stop::Goal)
+    idle >= MOST_IDLE_SIZES || trials.last().is_some_and(|last| last.stop == Stop::Goal)
 }

@@ -116,7 +116,7 @@ impl Trial {
         self.weights = weight_count(&model.network);
         self.loss = progress.loss_title();
         if measure == Measure::Loss {
-            self.errors = progress.milestone().losses;
+            self.errors = progress.best_epoch().losses;
             return model.network;
         }
         // Under folds, entries are ranked on rows that did not even stop their training.

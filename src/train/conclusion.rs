@@ -43,16 +43,18 @@ impl Conclusion {
             folds: fold_scores(session, &out_of_fold, &model),
             ..Assessment::of(&model, data)
         };
-        let account = session.progress().state.learner.account(data);
-        let reason = reason(session, stop, &assessment, account.as_ref());
-        let verdict =
-            match account.map(|account| account.findings).filter(|findings| !findings.is_empty()) {
-                Some(findings) => {
-                    let tones = [Tone::Headline].into_iter().chain(std::iter::repeat(Tone::Plain));
-                    tones.zip(findings).map(|(tone, finding)| tone.says(finding)).collect()
-                }
-                None => assessment.verdict(&model, data),
-            };
+        let own_verdict = session.progress().state.learner.own_verdict(data);
+        let reason = reason(session, stop, &assessment, own_verdict.as_ref());
+        let verdict = match own_verdict
+            .map(|own_verdict| own_verdict.findings)
+            .filter(|findings| !findings.is_empty())
+        {
+            Some(findings) => {
+                let tones = [Tone::Headline].into_iter().chain(std::iter::repeat(Tone::Plain));
+                tones.zip(findings).map(|(tone, finding)| tone.says(finding)).collect()
+            }
+            None => assessment.verdict(&model, data),
+        };
 
         Self { stop, reason, verdict, model, assessment, out_of_fold, saved: OnceLock::new() }
     }

@@ -3,15 +3,15 @@
 use super::conclusion::Conclusion;
 use crate::data::{Dataset, SplitBy, Tie};
 use crate::model::{Advice, Assessment, BaselineKind, Influence, Metrics};
-use crate::protocol::{Ending, Standing};
+use crate::protocol::{Ending, JudgedErrors};
 
-/// `has_own_verdict` is for the networks that give an account of themselves in place of scores.
+/// `has_own_verdict` is for the networks that give a verdict of themselves in place of scores.
 pub fn ending(end: &Conclusion, data: &Dataset, has_own_verdict: bool) -> Ending {
     let targets = if has_own_verdict { 0 } else { data.train.actual.ncols() };
     Ending {
         reason: end.reason.clone(),
         verdict: end.verdict.clone(),
-        standing: (targets > 0).then(|| standing(&end.assessment, data, targets)),
+        judged_errors: (targets > 0).then(|| judged_errors(&end.assessment, data, targets)),
         advice: (0..targets).find_map(|at| Advice::of(&end.assessment, at, &end.model, data)),
         influences: Influence::all(&end.model, data),
         coverage: end.assessment.coverage.clone(),
@@ -21,7 +21,7 @@ pub fn ending(end: &Conclusion, data: &Dataset, has_own_verdict: bool) -> Ending
     }
 }
 
-fn standing(assessment: &Assessment, data: &Dataset, targets: usize) -> Standing {
+fn judged_errors(assessment: &Assessment, data: &Dataset, targets: usize) -> JudgedErrors {
     let comparison = assessment.decisive();
     let errors = |metrics: &Metrics| (0..targets).map(|target| metrics.error(target)).collect();
     let (split, rows) = match &assessment.folds {
@@ -31,7 +31,7 @@ fn standing(assessment: &Assessment, data: &Dataset, targets: usize) -> Standing
         }
     };
     let baselines = comparison.baselines.iter().rev();
-    Standing {
+    JudgedErrors {
         question: matches!(data.held_out.by, SplitBy::Groups | SplitBy::Time)
             .then(|| data.held_out.question())
             .filter(|_| data.codec.lags().is_none() && data.held_out.tie != Tie::Copies),

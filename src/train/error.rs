@@ -1,16 +1,16 @@
 //! Why a run cannot begin, or cannot take a change.
 
 use crate::cancel::Cancelled;
-use crate::knob::KnobError;
 use crate::learn::LearnError;
 use crate::scenario::ScenarioError;
+use crate::setting::SettingError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum TrainError {
     #[error(transparent)]
     Learn(#[from] LearnError),
     #[error(transparent)]
-    Knob(#[from] KnobError),
+    Setting(#[from] SettingError),
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
     /// The data of a fold cannot be prepared.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::TrainError;
 use super::state::{Place, StartingPoint, State};
 use crate::cancel::CancelToken;
-use crate::protocol::{Change, Entry};
+use crate::protocol::{Change, JournalEntry};
 use crate::scenario::Plan;
 
 const MOST_FRAMES: usize = 64;
@@ -88,7 +88,7 @@ impl Keyframes {
         target: u64,
         plan: &Plan,
         origin: StartingPoint,
-        journal: &[Entry],
+        journal: &[JournalEntry],
         token: &CancelToken,
     ) -> Result<State, TrainError> {
         // Follow rewinds back to a keyframe, noting each stretch that must then be trained again.
@@ -116,7 +116,9 @@ impl Keyframes {
             let mut coming = coming.iter().peekable();
             for step in start + 1..=end {
                 let branch_before = branch;
-                while let Some(Entry { change, .. }) = coming.next_if(|entry| entry.step == step) {
+                while let Some(JournalEntry { change, .. }) =
+                    coming.next_if(|entry| entry.step == step)
+                {
                     branch += u64::from(change.branches());
                     state.steer(change, plan, Place { step, branch }, token)?;
                 }

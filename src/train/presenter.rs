@@ -14,8 +14,8 @@ use crate::cancel::uncancellable;
 use crate::data::{Codec, Report};
 use crate::learn::Network;
 use crate::protocol::{
-    Change, Choice, EarlierBest, Ending, Entry, Frame, Intro, Job, Mark, Phase, Snapshot, Status,
-    Timeline,
+    Change, Choice, EarlierBest, Ending, Frame, Job, JournalEntry, Mark, Phase, RunInfo, Snapshot,
+    Status, Timeline,
 };
 
 const SAMPLE_ROWS: usize = 2000;
@@ -65,11 +65,11 @@ impl Presenter {
         Self { is_for_report: true, ..self }
     }
 
-    pub fn intro(&self, session: &Session) -> Intro {
+    pub fn run_info(&self, session: &Session) -> RunInfo {
         let plan = session.plan();
         let choice =
             |info: &crate::optim::Info| Choice { name: info.name.into(), about: info.about.into() };
-        Intro {
+        RunInfo {
             title: plan.title.clone(),
             about: plan.about.clone(),
             rows: plan.data.parts().map(|part| part.rows()),
@@ -77,16 +77,16 @@ impl Presenter {
             defaults: plan.reasons.clone(),
             algorithms: plan.design.kind.algorithms().into_iter().map(choice).collect(),
             problem: problem(plan),
-            ..self.intro_without_data(session.progress(), &plan.data.codec)
+            ..self.run_info_without_data(session.progress(), &plan.data.codec)
         }
     }
 
-    pub fn intro_without_data(&self, progress: &Progress, codec: &Codec) -> Intro {
+    pub fn run_info_without_data(&self, progress: &Progress, codec: &Codec) -> RunInfo {
         let [features, outputs] = match &progress.best().network {
             Network::Series(model) => model.ends(&codec.feature_names(), &codec.output_names()),
             _ => [codec.feature_names(), codec.output_names()],
         };
-        Intro {
+        RunInfo {
             name: self.name.clone(),
             title: String::new(),
             about: String::new(),
@@ -189,12 +189,13 @@ impl Presenter {
         let progress = session.progress();
         let data = &session.present_plan().data;
         let learner = &progress.state.learner;
-        let is_outdone = progress.milestone().step != progress.state.best.at.step;
+        let is_outdone = progress.best_epoch().step != progress.state.best.at.step;
         let outdone = saved.filter(|_| is_outdone && !self.is_for_report);
         let own = outdone.map(|saved| Conclusion::of(&session.present_branch(), saved.stop));
         let end = own.as_ref().or(saved);
         self.ending = end.map(|end| {
-            let has_own_verdict = learner.account(data).is_some_and(|own| !own.findings.is_empty());
+            let has_own_verdict =
+                learner.own_verdict(data).is_some_and(|own| !own.findings.is_empty());
             let earlier = outdone.map(|saved| EarlierBest {
                 algorithm: session.algorithm_of_best().into(),
                 reason: saved.reason.clone(),
@@ -218,7 +219,7 @@ impl Presenter {
     pub fn frame_without_data(
         &self,
         progress: &Progress,
-        journal: &[Entry],
+        journal: &[JournalEntry],
         status: Status,
     ) -> Frame {
         let network = &progress.best().network;
@@ -228,7 +229,7 @@ impl Presenter {
             status,
             timeline: self.timeline.clone(),
             marks: self.marks(journal),
-            branch_best: progress.milestone(),
+            branch_best: progress.best_epoch(),
             linear_loss: None,
             snapshot,
             ending: None,
@@ -236,9 +237,9 @@ impl Presenter {
     }
 
     /// The changes that lie on the present path, one mark to an epoch.
-    fn marks(&self, journal: &[Entry]) -> Vec<Mark> {
+    fn marks(&self, journal: &[JournalEntry]) -> Vec<Mark> {
         let lineage = &self.timeline.lineage;
-        let mark = |entries: &[Entry]| {
+        let mark = |entries: &[JournalEntry]| {
             let step = entries[0].step;
             let branches = entries.iter().any(|entry| entry.change.branches());
             let epoch = match lineage.epoch_of(step) {
@@ -247,11 +248,11 @@ impl Presenter {
                 None => lineage.epoch_of(step - 1).filter(|_| lineage.is_last(step - 1))?,
             };
             // A rewind undoes whatever was set before it.
-            let is_rewind = |entry: &Entry| matches!(entry.change, Change::Rewind { .. });
+            let is_rewind = |entry: &JournalEntry| matches!(entry.change, Change::Rewind { .. });
             let standing = entries.rsplit(is_rewind).next()?;
             let mut labels: Vec<String> = Vec::new();
             for label in standing.iter().filter_map(|entry| entry.change.label()) {
-                // Of several values for one knob, only the last took effect.
+                // Of several values for one setting, only the last took effect.
                 labels.retain(|known| known.split(' ').next() != label.split(' ').next());
                 labels.push(label);
             }
@@ -282,7 +283,7 @@ impl Progress {
             settings: learner.settings(),
             limits: self.limits.settings().collect(),
             row: self.row.clone(),
-            best: self.milestone(),
+            best: self.best_epoch(),
             trouble: None,
             read_only: None,
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::state::{Best, Place, StartingPoint, State};
 use crate::learn::LossKind;
 use crate::model::Answers;
-use crate::protocol::{Milestone, Row, Stop};
+use crate::protocol::{BestEpoch, Row, Stop};
 use crate::scenario::Limits;
 
 #[derive(Clone)]
@@ -40,7 +40,7 @@ impl Progress {
         self.retired.as_ref().filter(|retired| retired.score < own.score).unwrap_or(own)
     }
 
-    pub fn milestone(&self) -> Milestone {
+    pub fn best_epoch(&self) -> BestEpoch {
         self.best().at
     }
 

@@ -1,7 +1,7 @@
 //! Why training stopped, in a sentence, and which weights were kept.
 
 use super::session::Session;
-use crate::learn::Account;
+use crate::learn::OwnVerdict;
 use crate::model::{Assessment, Line, Tone};
 use crate::protocol::Stop;
 use crate::text::{brief, counted, significant, thousands};
@@ -11,19 +11,21 @@ pub fn reason(
     session: &Session,
     stop: Stop,
     assessment: &Assessment,
-    account: Option<&Account>,
+    own_verdict: Option<&OwnVerdict>,
 ) -> Line {
     let is_blend = session.plan().design.library.is_some();
-    let mut line = match (stop, account) {
-        (Stop::NoStep, Some(account)) if is_blend => return Tone::Good.says(&account.outcome),
-        (Stop::Goal | Stop::Epochs | Stop::NoStep, Some(account)) => {
-            let tone = if account.succeeded { Tone::Good } else { Tone::Warning };
+    let mut line = match (stop, own_verdict) {
+        (Stop::NoStep, Some(own_verdict)) if is_blend => {
+            return Tone::Good.says(&own_verdict.outcome);
+        }
+        (Stop::Goal | Stop::Epochs | Stop::NoStep, Some(own_verdict)) => {
+            let tone = if own_verdict.succeeded { Tone::Good } else { Tone::Warning };
             let epoch = thousands(session.progress().row.epoch);
-            tone.says(format!("Ended at epoch {epoch}. {}", account.outcome))
+            tone.says(format!("Ended at epoch {epoch}. {}", own_verdict.outcome))
         }
         _ => of_rule(session, stop, assessment),
     };
-    if let Some(kept) = weights_kept(session, account.is_some()) {
+    if let Some(kept) = weights_kept(session, own_verdict.is_some()) {
         line.text += &format!(" {kept}");
     }
     line
@@ -81,9 +83,9 @@ fn of_rule(session: &Session, stop: Stop, assessment: &Assessment) -> Line {
 }
 
 /// None if they are simply the last.
-fn weights_kept(session: &Session, has_account: bool) -> Option<String> {
+fn weights_kept(session: &Session, has_own_verdict: bool) -> Option<String> {
     let progress = session.progress();
-    let best = progress.milestone();
+    let best = progress.best_epoch();
     let row = &progress.row;
     if best.step == 0 && row.step > 0 {
         return Some("No epoch did better than the starting weights, so those are kept.".into());
@@ -95,8 +97,8 @@ fn weights_kept(session: &Session, has_account: bool) -> Option<String> {
     }
     let is_of_left_branch = best.step != progress.state.best.at.step;
     let branch = if is_of_left_branch { " of an earlier branch" } else { "" };
-    // An account is of the training rows, on which the last weights may be the better.
-    let names_rows = has_account && !is_committee && best.losses[1].is_some();
+    // A verdict is of the training rows, on which the last weights may be the better.
+    let names_rows = has_own_verdict && !is_committee && best.losses[1].is_some();
     let rows = if names_rows { " on the validation rows" } else { "" };
     Some(format!("The best weights{rows}, from epoch {}{branch}, are kept.", thousands(best.epoch)))
 }

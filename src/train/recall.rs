@@ -14,7 +14,7 @@ use super::keyframes::Keyframes;
 use super::snapshot::Snapshotter;
 use super::state::{StartingPoint, State};
 use crate::cancel::CancelToken;
-use crate::protocol::{Entry, Event, Still};
+use crate::protocol::{Event, JournalEntry, PastSnapshot};
 use crate::scenario::Plan;
 
 /// About how long the training for one answer may take.
@@ -24,7 +24,7 @@ const SLICE: Duration = Duration::from_millis(60);
 pub struct Past {
     pub plan: Arc<Plan>,
     pub origin: StartingPoint,
-    pub journal: Vec<Entry>,
+    pub journal: Vec<JournalEntry>,
     pub keyframes: Keyframes,
 }
 
@@ -43,7 +43,9 @@ pub fn serve() -> Sender<RecallRequest> {
         for RecallRequest { step, past, snapshotter, viewer } in queue {
             let Ok((step, state)) = recall.approach(step, &past) else { continue };
             let snapshot = snapshotter.in_training(&state.learner, &past.plan.data);
-            viewer.try_send(Event::Still(Still { step, snapshot: Arc::new(snapshot) })).ok();
+            viewer
+                .try_send(Event::PastSnapshot(PastSnapshot { step, snapshot: Arc::new(snapshot) }))
+                .ok();
         }
     });
     requests

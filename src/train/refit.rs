@@ -59,7 +59,7 @@ fn refitted(session: &Session) -> Option<Network> {
     // These cannot take up the earlier weights, and train for as long as those did.
     let starts_afresh = matches!(learner, AnyLearner::Committee(_) | AnyLearner::Rbf(_))
         || matches!(plan.data.codec.aim(), Some(Aim::Horizon(_)));
-    let best_epoch = progress.milestone().epoch;
+    let best_epoch = progress.best_epoch().epoch;
     let mut epochs = best_epoch;
     if !starts_afresh {
         learner.adopt(&progress.best().network, &plan.data, &token).ok()?;

@@ -2,10 +2,10 @@
 
 use super::TrainError;
 use super::progress::Progress;
-use crate::knob::Setting;
 use crate::learn::{AnyLearner, LearnError};
-use crate::protocol::{Change, Entry, Stop};
+use crate::protocol::{Change, JournalEntry, Stop};
 use crate::scenario::{Limits, Plan};
+use crate::setting::SettingValue;
 
 /// What a divergence leaves of the learning rate.
 const GENTLER: f64 = 0.2;
@@ -33,7 +33,7 @@ fn holds(rule: Stop, progress: &Progress) -> bool {
         Stop::Time => limits.time > 0.0 && progress.seconds - progress.restarted_at >= limits.time,
         Stop::Gradient => at_most(measures.gradient, limits.min_grad),
         Stop::MinStep => limits.min_step > 0.0 && at_most(measures.movement, limits.min_step),
-        Stop::Validation => limits.max_fail > 0 && state.val_fail >= limits.max_fail,
+        Stop::Validation => limits.patience > 0 && state.val_fail >= limits.patience,
         Stop::Mu | Stop::NoStep | Stop::User => false,
     }
 }
@@ -58,12 +58,12 @@ pub fn check_applicable(limits: &Limits, learner: &AnyLearner) -> Result<(), Tra
 /// left as they set it.
 pub fn lift(stop: Stop, progress: &Progress, plan: &Plan) -> Vec<Change> {
     let Progress { state, limits, row, .. } = progress;
-    let waive = |knob: &str| Change::Waive { knob: knob.into() };
+    let waive = |setting: &str| Change::Waive { setting: setting.into() };
     let mut changes = Vec::new();
     match stop {
         Stop::Validation => {
-            if row.val_fail.is_some_and(|count| count >= limits.max_fail) {
-                changes.push(waive("max_fail"));
+            if row.val_fail.is_some_and(|count| count >= limits.patience) {
+                changes.push(waive("patience"));
             }
             changes.push(Change::BackToBest);
         }
@@ -76,7 +76,7 @@ pub fn lift(stop: Stop, progress: &Progress, plan: &Plan) -> Vec<Change> {
     }
     if holds(Stop::Epochs, progress) {
         let value = (state.epoch + plan.limits.epochs.max(100)) as f64;
-        changes.push(Change::Limit { knob: "epochs".into(), value });
+        changes.push(Change::Limit { setting: "epochs".into(), value });
     }
     let others = [
         (Stop::Goal, "goal"),
@@ -85,26 +85,26 @@ pub fn lift(stop: Stop, progress: &Progress, plan: &Plan) -> Vec<Change> {
         (Stop::MinStep, "min_step"),
     ];
     let binding = others.into_iter().filter(|&(rule, _)| holds(rule, progress));
-    changes.extend(binding.map(|(_, knob)| waive(knob)));
+    changes.extend(binding.map(|(_, setting)| waive(setting)));
     changes.push(Change::Continue);
     changes
 }
 
 /// The rules that stand waived, each with the value that it was last given.
-pub fn waived(journal: &[Entry], plan: &Plan) -> Vec<(String, f64)> {
-    let waiver = |Setting { knob, mut value, .. }| {
+pub fn waived(journal: &[JournalEntry], plan: &Plan) -> Vec<(String, f64)> {
+    let waiver = |SettingValue { setting, mut value, .. }| {
         let mut is_waived = false;
         for entry in journal {
             match &entry.change {
-                Change::Limit { knob: name, value: given } if *name == knob.name => {
+                Change::Limit { setting: name, value: given } if *name == setting.name => {
                     value = *given;
                     is_waived = false;
                 }
-                Change::Waive { knob: name } if *name == knob.name => is_waived = true,
+                Change::Waive { setting: name } if *name == setting.name => is_waived = true,
                 _ => {}
             }
         }
-        is_waived.then(|| (knob.name.into(), value))
+        is_waived.then(|| (setting.name.into(), value))
     };
     plan.limits.settings().filter_map(waiver).collect()
 }
@@ -112,9 +112,9 @@ pub fn waived(journal: &[Entry], plan: &Plan) -> Vec<(String, f64)> {
 /// A lower rate than the one that diverged, unless the user has lowered it already.
 fn gentler_rate(progress: &Progress) -> Option<Change> {
     let state = &progress.state;
-    let knob = state.algorithm.knob("lr").ok()?;
+    let setting = state.algorithm.setting("lr").ok()?;
     let now = state.learner.get("lr")?;
     let diverged_at = progress.row.lr.filter(|&diverged_at| now >= diverged_at)?;
-    let value = format!("{:.1e}", (diverged_at * GENTLER).max(knob.min)).parse().ok()?;
-    Some(Change::Set { knob: "lr".into(), value })
+    let value = format!("{:.1e}", (diverged_at * GENTLER).max(setting.min)).parse().ok()?;
+    Some(Change::Set { setting: "lr".into(), value })
 }

@@ -16,7 +16,7 @@ use super::{TrainError, rules};
 use crate::cancel::CancelToken;
 use crate::learn::Algorithm;
 use crate::model::{Answers, Model};
-use crate::protocol::{Change, Entry, Row, Stop};
+use crate::protocol::{Change, JournalEntry, Row, Stop};
 use crate::scenario::Plan;
 
 /// A run in memory: its plan, how far it has come, and the journal of changes that led there.
@@ -25,7 +25,7 @@ pub struct Session {
     /// Of the fold under way, if any is.
     fold_plan: Option<Arc<Plan>>,
     progress: Progress,
-    journal: Vec<Entry>,
+    journal: Vec<JournalEntry>,
     keyframes: Keyframes,
 }
 
@@ -55,7 +55,7 @@ impl Session {
     pub fn restore(
         plan: Arc<Plan>,
         mut progress: Progress,
-        journal: Vec<Entry>,
+        journal: Vec<JournalEntry>,
     ) -> Result<Self, TrainError> {
         let planned = plan.design.kind.name();
         let trained = progress.state.learner.kind().name();
@@ -64,7 +64,7 @@ impl Session {
         }
         progress.state.learner.restore(&plan.design);
         let rewinds_forward =
-            |e: &Entry| matches!(e.change, Change::Rewind { step } if step >= e.step);
+            |e: &JournalEntry| matches!(e.change, Change::Rewind { step } if step >= e.step);
         if progress.applied > journal.len()
             || !journal.is_sorted_by_key(|entry| entry.step)
             || journal.iter().any(rewinds_forward)
@@ -114,12 +114,12 @@ impl Session {
         &self.progress
     }
 
-    pub fn journal(&self) -> &[Entry] {
+    pub fn journal(&self) -> &[JournalEntry] {
         &self.journal
     }
 
     /// The entries that have taken effect.
-    pub fn past(&self) -> &[Entry] {
+    pub fn past(&self) -> &[JournalEntry] {
         &self.journal[..self.progress.applied]
     }
 
@@ -139,7 +139,7 @@ impl Session {
 
     /// The algorithm that found the best weights, which may be on an earlier branch.
     pub fn algorithm_of_best(&self) -> &'static str {
-        let mut step = self.progress.milestone().step;
+        let mut step = self.progress.best_epoch().step;
         for entry in self.past().iter().rev() {
             match &entry.change {
                 _ if entry.step > step => {}
@@ -214,7 +214,8 @@ impl Session {
     /// Ends training here, whatever the journal held further on.
     pub fn end(&mut self, stop: Stop) {
         self.journal.truncate(self.progress.applied);
-        self.journal.push(Entry { step: self.progress.row.step + 1, change: Change::Stop(stop) });
+        self.journal
+            .push(JournalEntry { step: self.progress.row.step + 1, change: Change::Stop(stop) });
         self.progress.applied += 1;
         self.progress.stop = Some(stop);
     }
@@ -231,7 +232,8 @@ impl Session {
         let before = self.progress.clone();
         let mut rows = Vec::new();
         for change in changes {
-            self.journal.push(Entry { step: self.progress.row.step + 1, change: change.clone() });
+            self.journal
+                .push(JournalEntry { step: self.progress.row.step + 1, change: change.clone() });
             match self.enact(change, token) {
                 Ok(true) => rows.push(self.progress.row.clone()),
                 Ok(false) => {}
@@ -253,11 +255,11 @@ impl Session {
         let plan = self.fold_plan.as_ref().unwrap_or(&self.plan);
         self.progress.state.steer(change, plan, place, token)?;
         match *change {
-            Change::Limit { ref knob, value } => {
-                self.progress.limits.set(knob, value)?;
+            Change::Limit { ref setting, value } => {
+                self.progress.limits.set(setting, value)?;
                 rules::check_applicable(&self.progress.limits, &self.progress.state.learner)?;
             }
-            Change::Waive { ref knob } => self.progress.limits.set(knob, 0.0)?,
+            Change::Waive { ref setting } => self.progress.limits.set(setting, 0.0)?,
             Change::Restart { .. } => self.progress.restarted_at = self.progress.seconds,
             Change::Rewind { step } => {
                 let origin =
@@ -295,7 +297,7 @@ impl Session {
         let progress = &mut self.progress;
         progress
             .folds
-            .push(Arc::new(FinishedFold { best_epoch: progress.milestone().epoch, answers }));
+            .push(Arc::new(FinishedFold { best_epoch: progress.best_epoch().epoch, answers }));
         progress.state = state;
         progress.origin = Some(origin);
         progress.restarted_at = progress.seconds;

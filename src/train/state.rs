@@ -5,7 +5,7 @@ use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Dataset;
 use crate::learn::{Algorithm, AnyLearner, Network, PerSplit};
 use crate::optim::{MIN_GAIN, Outcome};
-use crate::protocol::{Change, Milestone, Row, Stop};
+use crate::protocol::{BestEpoch, Change, Row, Stop};
 use crate::scenario::Plan;
 
 /// A loss this many times the untrained one has blown up, finite or not.
@@ -31,7 +31,7 @@ pub struct State {
 /// The best weights so far.
 #[derive(Clone)]
 pub struct Best {
-    pub at: Milestone,
+    pub at: BestEpoch,
     /// The scaled validation loss, or without validation rows the scaled training loss.
     pub score: f64,
     pub network: Network,
@@ -70,7 +70,7 @@ impl Best {
         let losses = measures.losses;
         let score = deciding(measures.scaled);
         let criterion = if scaled_differs { score } else { deciding(losses) };
-        let at = Milestone { step, branch, epoch, losses, criterion };
+        let at = BestEpoch { step, branch, epoch, losses, criterion };
         Self { at, score, network: learner.network() }
     }
 }
@@ -159,16 +159,16 @@ impl State {
         token: &CancelToken,
     ) -> Result<(), TrainError> {
         match change {
-            Change::Set { knob, value } => {
-                self.learner.set(knob, *value)?;
-                // The knobs of a prelude are not the algorithm's.
-                if self.algorithm.knob(knob).is_ok() {
-                    self.algorithm.set(knob, *value)?;
+            Change::Set { setting, value } => {
+                self.learner.set(setting, *value)?;
+                // The settings of a prelude are not the algorithm's.
+                if self.algorithm.setting(setting).is_ok() {
+                    self.algorithm.set(setting, *value)?;
                 }
             }
-            Change::Hold { knob, held } => {
-                self.algorithm.hold(knob, *held)?;
-                self.learner.hold(knob, *held)?;
+            Change::Hold { setting, held } => {
+                self.algorithm.hold(setting, *held)?;
+                self.learner.hold(setting, *held)?;
             }
             Change::Switch { algorithm } => self.switch(Algorithm::named(algorithm)?, plan)?,
             Change::Restart { seed } => {
@@ -182,7 +182,7 @@ impl State {
             Change::BackToBest => {
                 self.learner.adopt(&self.best.network, &plan.data, token)?;
                 self.epoch = self.best.at.epoch;
-                self.best.at = Milestone { step: place.step, branch: place.branch, ..self.best.at };
+                self.best.at = BestEpoch { step: place.step, branch: place.branch, ..self.best.at };
             }
             Change::Lift => self.learner.lift(),
             // The search for a step that came to nothing still left its trace, in mu for one.

@@ -2,11 +2,11 @@
 
 use super::TrainError;
 use super::session::Session;
-use crate::knob::Knob;
 use crate::learn::Algorithm;
 use crate::optim::Info;
 use crate::protocol::Change;
 use crate::scenario::{Assignment, Limits};
+use crate::setting::Setting;
 
 /// What a `set` command comes to.
 #[derive(Default)]
@@ -22,22 +22,22 @@ pub fn interpret(pairs: &[(String, String)], session: &Session) -> Result<Steeri
         pairs.iter().partition(|(name, _)| name.eq_ignore_ascii_case("algorithm"));
     let mut steering = Steering::default();
     let mut algorithm = progress.state.algorithm.info();
-    let mut own: Vec<Knob> =
-        progress.state.learner.settings().into_iter().map(|s| s.knob).collect();
+    let mut own: Vec<Setting> =
+        progress.state.learner.settings().into_iter().map(|s| s.setting).collect();
     if let Some((_, name)) = switches.last() {
         let next = Algorithm::named(name)?.info();
         steering.changes.push(Change::Switch { algorithm: next.name.into() });
         steering.changes.extend(limits_for(next, algorithm, &progress.limits));
         algorithm = next;
-        own = next.knobs.to_vec();
+        own = next.settings.to_vec();
     }
     for (name, text) in settings {
         match Assignment::parse(name, text, &own, algorithm.name)? {
-            Assignment::Learner { knob, value } => {
-                steering.changes.push(Change::Set { knob, value })
+            Assignment::Learner { setting, value } => {
+                steering.changes.push(Change::Set { setting, value })
             }
-            Assignment::Limit { knob, value } => {
-                steering.changes.push(Change::Limit { knob, value })
+            Assignment::Limit { setting, value } => {
+                steering.changes.push(Change::Limit { setting, value })
             }
             Assignment::Pace(rate) => steering.pace = Some(rate),
         }
@@ -48,13 +48,13 @@ pub fn interpret(pairs: &[(String, String)], session: &Session) -> Result<Steeri
 /// Limits that stood at the old algorithm's defaults move to the new one's: lm's patience would
 /// stop gradient descent before it had begun. So would a shorter one, which moves up too.
 fn limits_for(next: &Info, old: &Info, limits: &Limits) -> impl Iterator<Item = Change> {
-    let is_short = (1..old.max_fail).contains(&limits.max_fail) && next.max_fail > old.max_fail;
-    let patience = if is_short { old.max_fail } else { limits.max_fail };
+    let is_short = (1..old.patience).contains(&limits.patience) && next.patience > old.patience;
+    let patience = if is_short { old.patience } else { limits.patience };
     let each = [
         ("epochs", limits.epochs as f64, old.epochs as f64, next.epochs.max(old.epochs) as f64),
-        ("max_fail", patience as f64, old.max_fail as f64, next.max_fail as f64),
+        ("patience", patience as f64, old.patience as f64, next.patience as f64),
         ("min_grad", limits.min_grad, old.min_grad, next.min_grad),
     ];
     let moving = each.into_iter().filter(|(_, now, old, next)| now == old && now != next);
-    moving.map(|(knob, _, _, value)| Change::Limit { knob: knob.into(), value })
+    moving.map(|(setting, _, _, value)| Change::Limit { setting: setting.into(), value })
 }

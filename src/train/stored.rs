@@ -12,7 +12,7 @@ use super::progress::{FinishedFold, Progress};
 use super::state::{Best, Place, StartingPoint, State};
 use crate::learn::{Algorithm, AnyLearner, Network};
 use crate::model::{Answers, BaselineKind, Prediction};
-use crate::protocol::{Milestone, Row, Stop};
+use crate::protocol::{BestEpoch, Row, Stop};
 use crate::scenario::Limits;
 
 #[derive(Serialize, Deserialize)]
@@ -49,7 +49,7 @@ struct StoredState {
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct StoredBest {
-    at: Milestone,
+    at: BestEpoch,
     score: f64,
     network: Network,
 }

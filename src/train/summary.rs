@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::conclusion::Conclusion;
 use super::session::Session;
-use crate::blend::Ingredient;
+use crate::blend::Component;
 use crate::learn::Network;
 use crate::model::Summary;
 use crate::protocol::Stop;
@@ -14,13 +14,13 @@ impl Conclusion {
     pub fn summary(&self, run: &str, session: &Session) -> Summary<TrainingSummary> {
         let progress = session.progress();
         let plan = session.present_plan();
-        let best = progress.milestone();
+        let best = progress.best_epoch();
         let blend =
             if let Network::Blend(blend) = &self.model.network { Some(blend) } else { None };
         let training = TrainingSummary {
             network: plan.design.kind.name(),
             members: blend.map(|blend| blend.members().count()).or(plan.design.members),
-            blend: blend.map(|blend| blend.ingredients.iter().map(IngredientSummary::of).collect()),
+            blend: blend.map(|blend| blend.components.iter().map(ComponentSummary::of).collect()),
             algorithm: session.algorithm_of_best(),
             seed: plan.seed,
             sizes: self.model.network.sizes(),
@@ -53,7 +53,7 @@ pub struct TrainingSummary {
     #[serde(skip_serializing_if = "Option::is_none")]
     members: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    blend: Option<Vec<IngredientSummary>>,
+    blend: Option<Vec<ComponentSummary>>,
     algorithm: &'static str,
     seed: u64,
     sizes: Vec<usize>,
@@ -67,14 +67,14 @@ pub struct TrainingSummary {
 }
 
 #[derive(Serialize)]
-struct IngredientSummary {
+struct ComponentSummary {
     recipe: String,
     share: f64,
     members: usize,
 }
 
-impl IngredientSummary {
-    fn of(Ingredient { recipe, share, members }: &Ingredient) -> Self {
+impl ComponentSummary {
+    fn of(Component { recipe, share, members }: &Component) -> Self {
         Self { recipe: recipe.clone(), share: *share, members: members.len() }
     }
 }

@@ -9,7 +9,7 @@ use crate::protocol::{Change, Row, Stop};
 use crate::scenario::{Plan, Scenario};
 use crate::stored;
 
-const GDM: &str = "algorithm: Gdm(lr: 0.05), max_fail: Off";
+const GDM: &str = "algorithm: Gdm(lr: 0.05), patience: Off";
 
 /// At epoch 0, of a curve that six units cannot quite follow.
 fn session(training: &str) -> Session {
@@ -95,7 +95,7 @@ fn a_rewind_to_any_step_repeats_the_epochs_after_it() {
 fn changes_are_made_all_or_not_at_all() {
     let mut session = session(GDM);
     train(&mut session, 2);
-    let changes = [Change::Set { knob: "lr".into(), value: 0.5 }, Change::Rewind { step: 9 }];
+    let changes = [Change::Set { setting: "lr".into(), value: 0.5 }, Change::Rewind { step: 9 }];
     assert!(matches!(session.change(&changes, &token()), Err(TrainError::NoSuchStep(9))));
     assert!(session.journal().is_empty());
     assert_eq!(train(&mut session, 1)[0].lr, Some(0.05));
@@ -106,10 +106,10 @@ fn each_rule_stops_the_run_and_can_be_lifted() {
     let cases = [
         ("algorithm: Gd, epochs: 7", Stop::Epochs, "Reached the limit of 7 epochs."),
         ("algorithm: Lm, goal: 0.2", Stop::Goal, "Goal met at epoch"),
-        ("algorithm: Lm, max_fail: 2", Stop::Validation, "had not improved for 2 epochs"),
+        ("algorithm: Lm, patience: 2", Stop::Validation, "had not improved for 2 epochs"),
         ("algorithm: Gd, min_grad: 1000", Stop::Gradient, "the gradient vanished"),
         ("algorithm: Gd, min_step: 10", Stop::MinStep, "the weights stopped moving"),
-        ("algorithm: Gd(lr: 50), max_fail: Off", Stop::Diverged, "as lr 50 is too high"),
+        ("algorithm: Gd(lr: 50), patience: Off", Stop::Diverged, "as lr 50 is too high"),
     ];
     for (training, expected, words) in cases {
         let mut session = session(training);
@@ -126,7 +126,7 @@ fn each_rule_stops_the_run_and_can_be_lifted() {
 
 #[test]
 fn the_model_has_the_weights_of_the_lowest_validation_loss() {
-    let mut session = session("algorithm: Lm, max_fail: Off");
+    let mut session = session("algorithm: Lm, patience: Off");
     let rows = train(&mut session, 30);
     let loss = |row: &Row| row.losses[1].unwrap();
     let lowest = rows.iter().min_by(|a, b| loss(a).total_cmp(&loss(b))).unwrap();
@@ -144,7 +144,7 @@ fn a_switch_moves_the_limits_that_were_defaults_and_keeps_the_users() {
     let mut session = session("algorithm: Lm, min_grad: 0.001");
     set(&mut session, &[("algorithm", "gd")]).unwrap();
     let limits = session.progress().limits;
-    assert_eq!(limits.max_fail, session.progress().state.algorithm.info().max_fail);
-    assert!(limits.max_fail > session.plan().limits.max_fail);
+    assert_eq!(limits.patience, session.progress().state.algorithm.info().patience);
+    assert!(limits.patience > session.plan().limits.patience);
     assert_eq!(limits.min_grad, 0.001);
 }

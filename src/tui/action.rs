@@ -1,6 +1,6 @@
 //! What a key can do, and the views that it can do it in.
 
-use crate::knob::Direction;
+use crate::setting::Direction;
 
 /// What is on the screen. The names of a run's views are their tabs' too.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

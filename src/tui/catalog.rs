@@ -11,7 +11,7 @@ use crate::protocol::{Choice, Edit, Leaderboard, Link, Problem};
 
 /// Something to open or to do. A run or a study is named by its folder.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Pick {
+pub enum Request {
     /// A preset's name or a scenario's file, to train.
     Source(PathBuf),
     /// A table, whose columns are wanted.
@@ -78,7 +78,7 @@ pub enum Question {
     Simulation,
 }
 
-/// What came of a [`Pick`].
+/// What came of a [`Request`].
 pub enum Opened {
     Run(OpenRun),
     Study(OpenStudy),
@@ -97,12 +97,12 @@ pub enum Opened {
 pub struct OpenRun {
     pub folder: PathBuf,
     pub link: Link,
-    pub parting: Parting,
+    pub on_quit: OnQuit,
 }
 
 /// What quitting does to a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Parting {
+pub enum OnQuit {
     /// This dashboard began it.
     Stop,
     /// Its trainer was at work before, and stays as it is.
@@ -133,7 +133,7 @@ pub enum Section {
 pub struct Listing {
     pub section: Section,
     pub choice: Choice,
-    pub pick: Pick,
+    pub request: Request,
     /// Of a run or a study.
     pub record: Option<Record>,
 }
@@ -192,7 +192,7 @@ pub trait Catalog: Send + Sync {
     fn tries(&self, run: &Path) -> Tries;
 
     /// Does what was picked, and tells its progress through `token`.
-    fn open(&self, pick: &Pick, token: &CancelToken) -> Result<Opened, String>;
+    fn open(&self, request: &Request, token: &CancelToken) -> Result<Opened, String>;
 
     /// Writes a run's settings as a new scenario file, and gives its path.
     fn save(&self, run: &Path, name: &str, scenario: &str) -> Result<PathBuf, String>;

@@ -5,7 +5,7 @@ use crossterm::event::{KeyEvent, KeyModifiers};
 
 use super::action::View::{Data, Fit, Inputs, Model, Overview, Race, State, Weights};
 use super::action::{Action, View, WhatIf};
-use crate::knob::Direction::{Down as Less, Up as More};
+use crate::setting::Direction::{Down as Less, Up as More};
 
 /// A line of the help: a key, or a few that belong together.
 pub struct Binding {

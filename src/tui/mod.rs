@@ -37,12 +37,12 @@ use crossbeam_channel::{at, never, select_biased};
 use self::app::{App, Redraw};
 pub use self::app::{DashboardExit, ExitCause, LastRun};
 pub use self::catalog::{
-    Catalog, Listing, OpenRun, OpenStudy, Opened, Parting, Pick, Question, Record, Section, Tries,
-    Try,
+    Catalog, Listing, OnQuit, OpenRun, OpenStudy, Opened, Question, Record, Request, Section,
+    Tries, Try,
 };
+pub use self::terminal::{Appearance, Terminal};
 use self::terminal::{Budget, Input};
-pub use self::terminal::{Look, Terminal};
-pub use self::theme::{DARK_PAPER, LIGHT_PAPER};
+pub use self::theme::{DARK_BACKGROUND, LIGHT_BACKGROUND};
 
 /// Shows a run or a study, or else the top, until the user leaves.
 pub fn dashboard(

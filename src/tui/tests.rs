@@ -17,8 +17,8 @@ use super::action::View;
 use super::app::{App, Screen};
 use super::theme::Theme;
 use super::{
-    Catalog, DARK_PAPER, Listing, OpenRun, Opened, Parting, Pick, Record, Section, Tries, Try,
-    keys, terminal,
+    Catalog, DARK_BACKGROUND, Listing, OnQuit, OpenRun, Opened, Record, Request, Section, Tries,
+    Try, keys, terminal,
 };
 use crate::cancel::CancelToken;
 use crate::explore::Explorer;
@@ -27,7 +27,8 @@ use crate::scenario::{Plan, Scenario};
 use crate::stored::FileError;
 use crate::train::{Conclusion, Mode, Presenter, Recorder, Session, Trainer};
 
-const THEME: Theme = Theme { depth: TermProfile::NoColor, background: DARK_PAPER, ascii: false };
+const THEME: Theme =
+    Theme { depth: TermProfile::NoColor, background: DARK_BACKGROUND, ascii: false };
 
 /// Keeps nothing, and has nothing to open.
 struct Nowhere;
@@ -62,7 +63,7 @@ impl Catalog for Nowhere {
         vec![Listing {
             section: Section::Recent,
             choice,
-            pick: Pick::Run("2".into()),
+            request: Request::Run("2".into()),
             record: Some(record),
         }]
     }
@@ -85,7 +86,7 @@ impl Catalog for Nowhere {
         Tries { name: "run-1".into(), all: (1..6).map(numbered).collect() }
     }
 
-    fn open(&self, _: &Pick, _: &CancelToken) -> Result<Opened, String> {
+    fn open(&self, _: &Request, _: &CancelToken) -> Result<Opened, String> {
         Err("nothing to open".into())
     }
 

@@ -10,9 +10,9 @@ use crate::protocol::Tone;
 pub type Rgb = [u8; 3];
 
 /// The background that is assumed of a dark terminal.
-pub const DARK_PAPER: Rgb = [20, 22, 26];
+pub const DARK_BACKGROUND: Rgb = [20, 22, 26];
 /// The background that is assumed of a light terminal.
-pub const LIGHT_PAPER: Rgb = [250, 250, 250];
+pub const LIGHT_BACKGROUND: Rgb = [250, 250, 250];
 
 /// A colour in full, and its stand-ins among 256 and among 16.
 #[derive(Clone, Copy, Debug, PartialEq)]

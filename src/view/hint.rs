@@ -13,7 +13,7 @@ pub fn hint(frame: &Frame, rows: usize) -> Option<&'static str> {
     let validation = recent(&frame.timeline.curve, since, Track::Validation);
     let batch = status.value("batch").unwrap_or(0.0);
     let is_noisy = batch > 0.0 && batch < rows as f64;
-    let has_fixed_rate = status.setting("lr").is_some_and(|lr| lr.held || !lr.knob.adapts);
+    let has_fixed_rate = status.setting("lr").is_some_and(|lr| lr.held || !lr.setting.adapts);
     let has_momentum = status.value("momentum").is_some_and(|momentum| momentum > 0.0);
     let hint = match diagnose(&train, &validation, is_noisy)? {
         Symptom::Diverging | Symptom::Ringing if !has_fixed_rate => return None,

@@ -1,7 +1,7 @@
 //! How a loss is charted: in which units, and over what range.
 
 use super::extent;
-use crate::protocol::{Bucket, Intro, LossKind, Span, Track};
+use crate::protocol::{Bucket, LossKind, RunInfo, Span, Track};
 
 /// The linear fit may raise the chart's ceiling by this factor, and no more.
 const LINEAR_REACH: f64 = 30.0;
@@ -15,9 +15,9 @@ pub struct LossScale {
 
 impl LossScale {
     /// With `keeps_square`, a squared error is shown as it is.
-    pub fn new(intro: &Intro, keeps_square: bool) -> Self {
-        let takes_root = intro.loss_kind == LossKind::Mse && !keeps_square;
-        let title = if takes_root { root_title(intro) } else { intro.loss.clone() };
+    pub fn new(run_info: &RunInfo, keeps_square: bool) -> Self {
+        let takes_root = run_info.loss_kind == LossKind::Mse && !keeps_square;
+        let title = if takes_root { root_title(run_info) } else { run_info.loss.clone() };
         Self { title, takes_root }
     }
 
@@ -33,12 +33,12 @@ impl LossScale {
 }
 
 /// With the target's unit, if the loss is the plain MSE of a single number.
-fn root_title(intro: &Intro) -> String {
-    match &intro.targets[..] {
-        [target] if intro.labels.is_empty() && intro.loss == intro.loss_kind.label() => {
+fn root_title(run_info: &RunInfo) -> String {
+    match &run_info.targets[..] {
+        [target] if run_info.labels.is_empty() && run_info.loss == run_info.loss_kind.label() => {
             unit(target).map_or("RMSE".into(), |unit| format!("RMSE, {unit}"))
         }
-        _ => intro.loss.replace("MSE", "RMSE"),
+        _ => run_info.loss.replace("MSE", "RMSE"),
     }
 }
 

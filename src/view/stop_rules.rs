@@ -4,7 +4,7 @@ use crate::protocol::{Frame, Track};
 use crate::text::{brief, significant, thousands};
 
 /// The name of the setting that holds the patience.
-pub const PATIENCE: &str = "max_fail";
+pub const PATIENCE: &str = "patience";
 /// The damping that Levenberg-Marquardt usually starts with.
 const FIRST_MU: f64 = 1e-3;
 

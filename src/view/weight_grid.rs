@@ -1,7 +1,7 @@
 //! A table of weights laid out for reading, with names on its rows and columns.
 
 use super::extent;
-use crate::protocol::{Intro, WeightTable};
+use crate::protocol::{RunInfo, WeightTable};
 
 /// One layer's weights and biases, as a heat map shows them.
 pub struct WeightGrid {
@@ -19,12 +19,12 @@ pub struct WeightGrid {
 
 impl WeightGrid {
     /// A grid for each table.
-    pub fn all(tables: &[WeightTable], intro: &Intro) -> Vec<Self> {
-        tables.iter().map(|table| Self::of(table, intro)).collect()
+    pub fn all(tables: &[WeightTable], run_info: &RunInfo) -> Vec<Self> {
+        tables.iter().map(|table| Self::of(table, run_info)).collect()
     }
 
     /// Inputs and outputs run down the side, where their names can be read.
-    fn of(table: &WeightTable, intro: &Intro) -> Self {
+    fn of(table: &WeightTable, run_info: &RunInfo) -> Self {
         let mut cells = table.weights.clone();
         for (weights, &bias) in cells.iter_mut().zip(&table.biases) {
             weights.push(bias);
@@ -32,8 +32,8 @@ impl WeightGrid {
         let grid = Self {
             title: table.title.clone(),
             activation: table.activation.clone(),
-            rows: names(table.to_outputs.then_some(&intro.outputs), table.weights.len()),
-            columns: source_names(table, intro),
+            rows: names(table.to_outputs.then_some(&run_info.outputs), table.weights.len()),
+            columns: source_names(table, run_info),
             cells,
             from_rows: false,
         };
@@ -71,11 +71,11 @@ impl WeightGrid {
     }
 }
 
-fn source_names(table: &WeightTable, intro: &Intro) -> Vec<String> {
+fn source_names(table: &WeightTable, run_info: &RunInfo) -> Vec<String> {
     let mut sources = table.sources.clone();
     if sources.is_empty() {
         let count = table.weights.first().map_or(0, Vec::len);
-        sources = names(table.from_inputs.then_some(&intro.features), count);
+        sources = names(table.from_inputs.then_some(&run_info.features), count);
     }
     if !table.biases.is_empty() {
         sources.push("bias".into());

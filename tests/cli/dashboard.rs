@@ -160,12 +160,12 @@ fn recovery_starts_below_the_rate_that_diverged_however_it_was_raised_since() {
 fn going_on_after_a_validation_stop_waives_that_rule_for_its_branch_alone() {
     let sandbox = Sandbox::new();
     sandbox.write_waves("waves.csv", 30);
-    let line = "train waves.csv --algorithm lm --hidden 12 --max-fail 2 --epochs 40 --min-grad 0 --out run";
+    let line = "train waves.csv --algorithm lm --hidden 12 --patience 2 --epochs 40 --min-grad 0 --out run";
     let mut screen = Screen::open(&sandbox, line);
     screen.wait_for("validation stop");
     screen.press("nsmine\r");
     screen.wait_for("Saved mine.ron");
-    assert!(sandbox.read("mine.ron").contains("max_fail: 2"));
+    assert!(sandbox.read("mine.ron").contains("patience: 2"));
     screen.press("r ");
     screen.wait_for("validation stop");
 }

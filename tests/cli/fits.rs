@@ -121,7 +121,7 @@ fn br_learns_a_wave_that_has_no_trend() {
 fn tiny_gains_are_kept_but_do_not_prolong_a_run() {
     let sandbox = Sandbox::new();
     sandbox.write("t.csv", regression(1, 200, |[a, b, _, noise]| a.sin() * b + 0.01 * noise));
-    let line = "train t.csv --algorithm fastlm --hidden 5 --max-fail 3";
+    let line = "train t.csv --algorithm fastlm --hidden 5 --patience 3";
     let patient = sandbox.json(line);
     let hasty = sandbox.json(&format!("{line} --set min_gain=0.5"));
     assert!(hasty["epochs"].as_u64() < patient["epochs"].as_u64());

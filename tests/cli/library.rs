@@ -57,7 +57,7 @@ fn a_run_in_a_folder_is_steered_interrupted_and_taken_up_again() {
     let scenario = Scenario::new(Table::from_file(sandbox.path("waves.csv")))
         .algorithm("sgd")
         .option("epochs", 1e12)
-        .option("max_fail", 0)
+        .option("patience", 0)
         .out(sandbox.path("run"));
 
     let monitor = Monitor::default();

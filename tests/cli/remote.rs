@@ -101,7 +101,7 @@ fn viewers_see_each_others_changes_and_a_finished_run_can_be_continued() {
 fn a_run_killed_again_and_again_ends_with_the_same_bits() {
     let sandbox = Sandbox::new();
     sandbox.write_waves("waves.csv", 60);
-    let options = "--algorithm adam --set batch=7 --epochs 1500 --max-fail 0";
+    let options = "--algorithm adam --set batch=7 --epochs 1500 --patience 0";
     sandbox.ok(&format!("train waves.csv {options} --out whole"));
 
     let piped = std::fs::File::open(sandbox.path("waves.csv")).unwrap();

@@ -87,7 +87,7 @@ fn a_report_takes_a_papers_labels_and_width_and_puts_results_first() {
 fn a_big_run_shows_every_row_and_the_extremes_of_every_epoch() {
     let sandbox = Sandbox::new();
     sandbox.write_waves("waves.csv", 3000);
-    let flags = "--hidden 2 --algorithm sgd --set batch=500 --epochs 1100 --max-fail 0";
+    let flags = "--hidden 2 --algorithm sgd --set batch=500 --epochs 1100 --patience 0";
     let summary = sandbox.json(&format!("train waves.csv {flags} --out run"));
     sandbox.ok("report run");
     let file = |name: &str| sandbox.read(&format!("run/report/{name}.csv"));

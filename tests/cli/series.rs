@@ -72,9 +72,9 @@ fn either_kind_beats_a_linear_model_on_several_inputs_and_outputs() {
 fn a_series_run_resumes_and_repeats_bit_for_bit() {
     let sandbox = with_cases();
     for (name, job) in [("a", "runs.csv --simulate"), ("b", "promo.csv --horizon 7")] {
-        sandbox.ok(&format!("train {job} --epochs 8 --max-fail 0 --out {name}"));
+        sandbox.ok(&format!("train {job} --epochs 8 --patience 0 --out {name}"));
         sandbox.ok(&format!("train {name}/scenario.ron --out {name}-again"));
-        sandbox.ok(&format!("train {job} --epochs 3 --max-fail 0 --out {name}-parts"));
+        sandbox.ok(&format!("train {job} --epochs 3 --patience 0 --out {name}-parts"));
         sandbox.ok(&format!("set {name}-parts epochs=8"));
         sandbox.ok(&format!("resume {name}-parts"));
         let model = |run: String| sandbox.read(&format!("{run}/model.ron"));

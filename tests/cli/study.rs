@@ -10,7 +10,7 @@ use crate::support::{Sandbox, column, eventually, kill, numbers};
 
 const SIZES: &str = "compare waves.csv --vary hidden=1,6 --algorithm lm --epochs 30 --restarts 3";
 /// One entry ends at once, and the other not before it is stopped.
-const ENDLESS: &str = "compare waves.csv --vary epochs=5,1e12 --algorithm sgd --max-fail 0 \
+const ENDLESS: &str = "compare waves.csv --vary epochs=5,1e12 --algorithm sgd --patience 0 \
                        --min-grad 0 --restarts 1 --threads 1 --out study";
 
 fn with_waves() -> Sandbox {

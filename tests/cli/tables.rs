@@ -107,7 +107,7 @@ fn a_series_is_forecast_from_its_latest_rows_whichever_way_it_runs() {
     }
     // A series' short patience would stop gradient descent before it had begun.
     sandbox.ok("set oldest algorithm=sgd");
-    assert!(sandbox.read("oldest/tuning.ron").contains(r#""max_fail", value: 500.0"#));
+    assert!(sandbox.read("oldest/tuning.ron").contains(r#""patience", value: 500.0"#));
 
     sandbox.write_waves("waves.csv", 60);
     sandbox.ok("train waves.csv --lags 1 --epochs 2 --out narx");

@@ -221,8 +221,8 @@ pub static TRAINING: Section = Section {
         value("mu", "MU").help("Levenberg-Marquardt's first damping"),
         value("epochs", "N").help("Stop after this many epochs"),
         value("goal", "LOSS").help("Stop at this training loss"),
-        value("max-fail", "N")
-            .help("The patience: stop after N epochs with no better validation loss; 0 never does"),
+        value("patience", "N")
+            .help("Stop after N epochs with no better validation loss; 0 never does"),
         value("min-grad", "SIZE").help("Stop when the gradient is this small"),
         value("min-step", "SIZE").help("Stop when no weight moves further than this"),
         value("time", "SECONDS").help("Stop after this many seconds"),

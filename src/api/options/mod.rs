@@ -12,6 +12,7 @@ pub use self::value::assignment;
 use super::error::Error;
 use crate::data::{DataSpec, ReadOptions, Source};
 use crate::scenario::{Override, Scenario};
+use crate::setting;
 use crate::study::Method;
 use crate::text::{clip, suggest};
 
@@ -105,7 +106,7 @@ impl Draft {
 impl Options {
     /// A name may be written with `_` or with `-`.
     pub fn push(&mut self, name: &str, value: impl ToString) {
-        self.0.push((name.replace('_', "-"), value.to_string()));
+        self.0.push((setting::canonical(name).replace('_', "-"), value.to_string()));
     }
 
     /// Forgets what was given for this option.

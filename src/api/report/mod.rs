@@ -134,11 +134,11 @@ impl Content {
 
     fn without_data(folder: Folder, cause: RunError, token: &CancelToken) -> Result<Self, Error> {
         let events = run::follow(&folder, String::new(), token)?.events;
-        let Ok(Event::Intro(intro)) = events.recv() else { return Err(cause.into()) };
+        let Ok(Event::RunInfo(run_info)) = events.recv() else { return Err(cause.into()) };
         let Ok(Event::Frame(frame)) = events.recv() else { return Err(cause.into()) };
         let note = Note::warning(format!("The report has only the curves and weights, as {cause}"));
         Ok(Self {
-            report: report::Report::without_data(&intro, &frame),
+            report: report::Report::without_data(&run_info, &frame),
             folder,
             lack_of_data: Some(note),
         })

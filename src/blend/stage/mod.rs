@@ -2,15 +2,15 @@
 //!
 //! The kinds that are fitted to the rows have a file each.
 
-mod bumps;
 mod curves;
+mod radial_units;
 mod warp;
 
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
-pub use self::bumps::{Bumps, Profile, squared_distances};
 pub use self::curves::{Curve, position};
+pub use self::radial_units::{Profile, RadialUnits, squared_distances};
 pub use self::warp::Warp;
 use crate::stats::{evenly, sorted};
 
@@ -24,7 +24,7 @@ pub enum Stage {
     /// The columns, and then the product of each of these pairs of them.
     Products(Vec<(usize, usize)>),
     /// The response of each radial unit.
-    Bumps(Bumps),
+    RadialUnits(RadialUnits),
 }
 
 impl Stage {
@@ -38,7 +38,7 @@ impl Stage {
             Self::Products(pairs) => {
                 extended(rows, pairs, |&(a, b), row| rows[(row, a)] * rows[(row, b)])
             }
-            Self::Bumps(bumps) => bumps.apply(rows),
+            Self::RadialUnits(radial_units) => radial_units.apply(rows),
         }
     }
 
@@ -52,7 +52,9 @@ impl Stage {
             Self::Products(pairs) => {
                 pairs.iter().all(|&(a, b)| a.max(b) < width).then_some(width + pairs.len())
             }
-            Self::Bumps(bumps) => bumps.takes(width).then_some(bumps.centres.len()),
+            Self::RadialUnits(radial_units) => {
+                radial_units.takes(width).then_some(radial_units.centres.len())
+            }
         }
     }
 
@@ -62,7 +64,9 @@ impl Stage {
             Self::Warp(warp) => warp.columns.iter().map(|stages| 2 * stages.len()).sum(),
             Self::Curves(curves) => curves.iter().map(|curve| 2 * curve.knots.len()).sum(),
             Self::Products(_) => 0,
-            Self::Bumps(bumps) => (bumps.centres.len() + 1) * bumps.gains.len(),
+            Self::RadialUnits(radial_units) => {
+                (radial_units.centres.len() + 1) * radial_units.gains.len()
+            }
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::scenario::Scenario;
 
 use crate::study::Study;
 use crate::text::{duration, significant, thousands};
-use crate::tui::{Listing, Pick, Record, Section};
+use crate::tui::{Listing, Record, Request, Section};
 
 const TABLE_ENDINGS: [&str; 14] = [
     "csv", "tsv", "tab", "txt", "dat", "data", "tra", "xls", "xlsx", "xlsm", "ods", "mat", "gz",
@@ -54,22 +54,22 @@ pub fn all(cache: &RecordCache) -> Vec<Listing> {
     let runs = run::known_runs()
         .into_iter()
         .take(MOST_RUNS)
-        .map(|run| (Pick::Run(run.path().into()), run));
+        .map(|run| (Request::Run(run.path().into()), run));
     let mut studies = Study::known_folders();
     studies.retain(|folder| Folder::at(folder.path()).is_none());
     studies.sort_by_cached_key(|folder| std::cmp::Reverse(saved_at(folder)));
     let studies = studies
         .into_iter()
         .take(MOST_STUDIES)
-        .map(|study| (Pick::Study(study.path().into()), study));
+        .map(|study| (Request::Study(study.path().into()), study));
 
     let mut dated = Vec::new();
-    for (pick, folder) in runs.chain(studies) {
+    for (request, folder) in runs.chain(studies) {
         let saved = saved_at(&folder);
         let known = cache.get(folder.path()).filter(|(then, _)| *then == saved);
-        let read = match (known, &pick) {
+        let read = match (known, &request) {
             (Some((_, record)), _) => Some((Section::Recent, record.clone())),
-            (None, Pick::Run(_)) => of_run(&folder),
+            (None, Request::Run(_)) => of_run(&folder),
             (None, _) => of_study(&folder),
         };
         let Some((section, mut record)) = read else { continue };
@@ -83,7 +83,7 @@ pub fn all(cache: &RecordCache) -> Vec<Listing> {
                 if age < 60 { "just now".into() } else { format!("{} ago", duration(age)) };
         }
         let choice = Choice { name: folder.name(), about: folder.to_string() };
-        dated.push((saved, Listing { section, choice, pick, record: Some(record) }));
+        dated.push((saved, Listing { section, choice, request, record: Some(record) }));
     }
     // Live runs are saved all the time, and must not change places for that.
     dated.sort_by_key(|(saved, own)| {
@@ -198,13 +198,13 @@ pub fn files() -> Vec<PathBuf> {
 
 fn of_file(file: PathBuf) -> Listing {
     let name = file.to_string_lossy().into_owned();
-    let (about, pick) = if is_scenario(&file) {
-        ("a scenario".into(), Pick::Source(file))
+    let (about, request) = if is_scenario(&file) {
+        ("a scenario".into(), Request::Source(file))
     } else {
         let bytes = file.metadata().map_or(0, |found| found.len());
-        (format!("a table of {} kB", thousands(bytes.div_ceil(1000))), Pick::Table(file))
+        (format!("a table of {} kB", thousands(bytes.div_ceil(1000))), Request::Table(file))
     };
-    Listing { section: Section::Files, choice: Choice { name, about }, pick, record: None }
+    Listing { section: Section::Files, choice: Choice { name, about }, request, record: None }
 }
 
 fn of_presets() -> impl Iterator<Item = Listing> {
@@ -220,7 +220,7 @@ fn of_presets() -> impl Iterator<Item = Listing> {
         Listing {
             section: Section::Presets,
             choice,
-            pick: Pick::Source(preset.name.into()),
+            request: Request::Source(preset.name.into()),
             record: None,
         }
     })

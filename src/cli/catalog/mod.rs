@@ -22,7 +22,7 @@ use crate::protocol::{Choice, Command, Interest};
 use crate::run::{self, Connection, Folder, StatusFile};
 use crate::study::Study;
 use crate::text::counted;
-use crate::tui::{Catalog, Listing, OpenRun, OpenStudy, Opened, Parting, Pick, Question, Tries};
+use crate::tui::{Catalog, Listing, OnQuit, OpenRun, OpenStudy, Opened, Question, Request, Tries};
 
 const PICKED_LAGS: usize = 4;
 
@@ -88,20 +88,20 @@ impl RunOpener {
         let connection = match status.as_ref().and_then(|status| status.elsewhere(folder)) {
             Some(host) => Err(Failure::usage(format!("it is training on {host}"))),
             None => match connect() {
-                Ok(Some(connection)) => Ok((connection, Parting::Detach)),
-                Ok(None) => start().map(|connection| (connection, Parting::Release)),
+                Ok(Some(connection)) => Ok((connection, OnQuit::Detach)),
+                Ok(None) => start().map(|connection| (connection, OnQuit::Release)),
                 Err(error) => Err(error.into()),
             },
         };
-        let (link, parting) = match connection {
-            Ok((connection, parting)) => (run::link(connection, folder), parting),
+        let (link, on_quit) = match connection {
+            Ok((connection, on_quit)) => (run::link(connection, folder), on_quit),
             Err(why) => {
                 let why = format!("This run is read-only: {}.", why.message);
-                (run::follow(folder, why, token)?, Parting::Release)
+                (run::follow(folder, why, token)?, OnQuit::Release)
             }
         };
-        let parting = if self.started().folders.contains(folder) { Parting::Stop } else { parting };
-        Ok(Opened::Run(OpenRun { folder: folder.path().into(), link, parting }))
+        let on_quit = if self.started().folders.contains(folder) { OnQuit::Stop } else { on_quit };
+        Ok(Opened::Run(OpenRun { folder: folder.path().into(), link, on_quit }))
     }
 
     pub fn watch(&self, study: Study) -> Outcome<Opened> {
@@ -169,17 +169,17 @@ impl RunOpener {
         self.watch(study)
     }
 
-    fn open_pick(&self, pick: &Pick, token: &CancelToken) -> Outcome<Opened> {
-        match pick {
-            Pick::Source(source) => self.train(Scenario::named(source), token),
-            Pick::Table(file) => columns(file, token),
-            Pick::Fit { file, target, question } => self.fit(file, target, *question, token),
-            Pick::Run(run) => self.join(&run::find(run)?, token),
-            Pick::Again(run) => {
+    fn open_request(&self, request: &Request, token: &CancelToken) -> Outcome<Opened> {
+        match request {
+            Request::Source(source) => self.train(Scenario::named(source), token),
+            Request::Table(file) => columns(file, token),
+            Request::Fit { file, target, question } => self.fit(file, target, *question, token),
+            Request::Run(run) => self.join(&run::find(run)?, token),
+            Request::Again(run) => {
                 let reload = self.started().reloads.get(run).cloned();
                 self.train(reload.unwrap_or_else(|| Scenario::named(run)), token)
             }
-            Pick::Try { run, scenario, problem, edits } => {
+            Request::Try { run, scenario, problem, edits } => {
                 match tries::make(&run::find(run)?, scenario, problem, edits, token)? {
                     tries::Made::Before(folder) => self.join(&folder, token),
                     tries::Made::Now(folder) => {
@@ -188,29 +188,33 @@ impl RunOpener {
                     }
                 }
             }
-            Pick::Keep(run) => commands::keep(&run::find(run)?).map(Opened::Done),
-            Pick::Export { run, format } => {
+            Request::Keep(run) => commands::keep(&run::find(run)?).map(Opened::Done),
+            Request::Export { run, format } => {
                 commands::export(&run::find(run)?, format).map(Opened::Done)
             }
-            Pick::Model(path) => Ok(Opened::Model(Model::load(path)?.explorer(token)?.into())),
-            Pick::Report(run) => commands::report(&run::find(run)?).map(Opened::Done),
-            Pick::Predict { run, file } => {
+            Request::Model(path) => Ok(Opened::Model(Model::load(path)?.explorer(token)?.into())),
+            Request::Report(run) => commands::report(&run::find(run)?).map(Opened::Done),
+            Request::Predict { run, file } => {
                 commands::predict(&run::find(run)?, file).map(Opened::Done)
             }
-            Pick::Compare { run, vary } => self.race(&commands::compare(&run::find(run)?, vary)?),
-            Pick::Auto(run) => self.race(&commands::auto(&run::find(run)?)?),
-            Pick::Study(path) => self.watch(open_study(path)?),
-            Pick::Entry { study: path, number } => {
+            Request::Compare { run, vary } => {
+                self.race(&commands::compare(&run::find(run)?, vary)?)
+            }
+            Request::Auto(run) => self.race(&commands::auto(&run::find(run)?)?),
+            Request::Study(path) => self.watch(open_study(path)?),
+            Request::Entry { study: path, number } => {
                 let folder = open_study(path)?.reader().run_of(*number, token)?.folder().clone();
                 self.started().remarks.push(format!("Entry {number} is saved as the run {folder}"));
                 self.launch(&folder, None, token)
             }
-            Pick::Continue(path) => {
+            Request::Continue(path) => {
                 worker::start(&open_study(path)?)?;
                 Ok(Opened::Done("The work goes on.".into()))
             }
-            Pick::Stop(folder) => stop(folder).map(|()| Opened::Done("Stopped and saved.".into())),
-            Pick::Remove(paths) => {
+            Request::Stop(folder) => {
+                stop(folder).map(|()| Opened::Done("Stopped and saved.".into()))
+            }
+            Request::Remove(paths) => {
                 let folders: Vec<Folder> =
                     paths.iter().map(|path| remove::removable(path)).collect::<Outcome<_>>()?;
                 folders.iter().try_for_each(remove::remove)?;
@@ -271,8 +275,8 @@ impl Catalog for RunOpener {
         Folder::at(run).map(|run| tries::list(&run)).unwrap_or_default()
     }
 
-    fn open(&self, pick: &Pick, token: &CancelToken) -> Result<Opened, String> {
-        self.open_pick(pick, token).map_err(|failure| failure.message)
+    fn open(&self, request: &Request, token: &CancelToken) -> Result<Opened, String> {
+        self.open_request(request, token).map_err(|failure| failure.message)
     }
 
     fn save(&self, run: &Path, name: &str, scenario: &str) -> Result<PathBuf, String> {

@@ -10,10 +10,10 @@ use crate::api::origin::Origin;
 use crate::cancel::CancelToken;
 use crate::cli::failure::{Failure, Outcome};
 use crate::data::Note;
-use crate::knob::{self, Knob};
 use crate::learn::Kind;
-use crate::optim::Search;
+use crate::optim::GeneticSearch;
 use crate::scenario::{Limits, Override, Plan, Scenario, ScenarioError};
+use crate::setting::{self, Setting};
 use crate::study::{
     Combination, DatasetCache, MOST_ENTRIES, Manifest, Method, PlannedEntry, Strategy, Study, Vary,
 };
@@ -42,7 +42,7 @@ struct SettingUse {
 
 impl SettingUse {
     fn of(one: &Override) -> Self {
-        let name = one.name().to_lowercase().replace('_', "-");
+        let name = setting::canonical(one.name()).replace('_', "-");
         Self { is_hold: matches!(one, Override::Hold { .. }), name }
     }
 }
@@ -169,7 +169,7 @@ fn as_options(settings: &Combination) -> Outcome<Options> {
                 value.split(',').for_each(|item| given.push(name, item));
             }
             Some(_) => given.push(name, value),
-            None if knob::find(all_knobs(), name, "").is_ok() => {
+            None if setting::find(all_settings(), name, "").is_ok() => {
                 given.push("set", format!("{name}={value}"));
             }
             None => return Err(unknown(name)),
@@ -180,7 +180,8 @@ fn as_options(settings: &Combination) -> Outcome<Options> {
 
 fn unknown(name: &str) -> Failure {
     let flags = options::definitions(FOR_COMPARE).map(|option| option.name);
-    let known: Vec<&str> = flags.chain(all_knobs().into_iter().map(|knob| &*knob.name)).collect();
+    let known: Vec<&str> =
+        flags.chain(all_settings().into_iter().map(|setting| &*setting.name)).collect();
     let way_out = match nearest(name, &known) {
         Some(near) => format!("did you mean `{near}`?"),
         None => "`nntop train --help` lists them".into(),
@@ -188,7 +189,7 @@ fn unknown(name: &str) -> Failure {
     Failure::usage(format!("there is no flag or setting `{}`; {way_out}", clip(name, 40)))
 }
 
-fn all_knobs() -> Vec<&'static Knob> {
-    let of_algorithms = Kind::all().flat_map(Kind::algorithms).flat_map(|info| info.knobs);
-    of_algorithms.chain(Search::KNOBS).chain(Limits::KNOBS).collect()
+fn all_settings() -> Vec<&'static Setting> {
+    let of_algorithms = Kind::all().flat_map(Kind::algorithms).flat_map(|info| info.settings);
+    of_algorithms.chain(GeneticSearch::SETTINGS).chain(Limits::SETTINGS).collect()
 }

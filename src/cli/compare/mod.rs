@@ -11,7 +11,7 @@ use super::study::{self, StudyFlags};
 use super::{headless, lookup, output};
 use crate::study::{Strategy, Vary};
 use crate::train::Mode;
-use crate::tui::Look;
+use crate::tui::Appearance;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -65,7 +65,7 @@ impl MethodFlags {
     }
 }
 
-pub fn run(Args { source, method, flags, running, keep }: Args, look: Look) -> Outcome {
+pub fn run(Args { source, method, flags, running, keep }: Args, appearance: Appearance) -> Outcome {
     let out = &running.out;
     let study = match study::unless_preset(&source, lookup::locate)? {
         Some(study) if method.is_empty() && flags.options.is_empty() && out.is_none() => study,
@@ -95,5 +95,5 @@ pub fn run(Args { source, method, flags, running, keep }: Args, look: Look) -> O
         let run = output::with_progress("Loading", |token| study.reader().run_of(entry, token))?;
         return headless::train(run.into_trainer(Mode::default()), running.json);
     }
-    running.launch(&study, look)
+    running.launch(&study, appearance)
 }

@@ -1,6 +1,6 @@
 //! The steps of a blend: each member's stages and layers, and then their mean.
 
-use crate::blend::{Blend, Bumps, Member, Profile, Stage, Temperature};
+use crate::blend::{Blend, Member, Profile, RadialUnits, Stage, Temperature};
 use crate::data::stage::{Formula, Transform};
 use crate::export::program::{Operation, Program, VectorId};
 use crate::net::{Activation, Loss};
@@ -10,10 +10,10 @@ impl Program {
     pub(super) fn blend(&mut self, blend: &Blend, features: VectorId) -> VectorId {
         let count = blend.members().count() as f64;
         let mut outputs = Vec::new();
-        for ingredient in &blend.ingredients {
-            for (part, member) in ingredient.members.iter() {
-                let title = format!("Member {} ({})", outputs.len() + 1, ingredient.recipe);
-                let weight = count * ingredient.share * part;
+        for component in &blend.components {
+            for (part, member) in component.members.iter() {
+                let title = format!("Member {} ({})", outputs.len() + 1, component.recipe);
+                let weight = count * component.share * part;
                 outputs.push(self.member(member, weight, features, &title));
             }
         }
@@ -57,7 +57,7 @@ impl Program {
                 let operation = Operation::Products { from, pairs: pairs.clone() };
                 self.push(&title("add the products"), width + pairs.len(), operation)
             }
-            Stage::Bumps(Bumps { gains, centres, profile }) => {
+            Stage::RadialUnits(RadialUnits { gains, centres, profile }) => {
                 let from = self.multiply(&title("divide by the widths"), from, gains);
                 let tip = (*profile == Profile::Peaked).then_some(Profile::TIP);
                 let operation =

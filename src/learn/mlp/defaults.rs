@@ -209,7 +209,7 @@ fn algorithm_for(shape: &Shape, data: &Dataset) -> Result<Choices, LearnError> {
     let decay = significant(DECAY / data.train.rows() as f64, 2).parse().unwrap_or(0.0);
     let too_large = too_large_for_gauss_newton(shape, data);
     let mut patience = None;
-    let (name, (knob, value), reason) = match too_large.as_deref() {
+    let (name, (setting, value), reason) = match too_large.as_deref() {
         Some(reason) => ("lbfgs", ("decay", decay), reason),
         None if is_to_be_learnt_exactly(data) => {
             ("lm", ("decay", 0.0), "so few rows are to be learnt exactly")
@@ -226,8 +226,8 @@ fn algorithm_for(shape: &Shape, data: &Dataset) -> Result<Choices, LearnError> {
         }
     };
     let mut algorithm = Algorithm::named(name)?;
-    algorithm.set(knob, value)?;
-    let reasons = vec![format!("{name} with {knob} {}, as {reason}", brief(value))];
+    algorithm.set(setting, value)?;
+    let reasons = vec![format!("{name} with {setting} {}, as {reason}", brief(value))];
     Ok(Choices { reasons, patience, ..Choices::of(algorithm) })
 }
 

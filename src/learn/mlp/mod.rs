@@ -22,10 +22,10 @@ use super::network::recurrent::with_context;
 use super::{Algorithm, LearnError, Learner, LearnerSpec, LossKind, Measures, Network};
 use crate::cancel::{CancelToken, Cancelled, uncancellable};
 use crate::data::Dataset;
-use crate::knob::{KnobError, Setting};
 use crate::net::{Losses, Net, Rows, Shape, Start};
-use crate::optim::{self, Optimizer, Outcome, Point, Search};
+use crate::optim::{self, GeneticSearch, Optimizer, Outcome, Point};
 use crate::series::range;
+use crate::setting::{SettingError, SettingValue};
 use crate::text::significant;
 
 /// Its entry in the list of kinds.
@@ -56,7 +56,7 @@ pub struct Mlp {
     point: Point,
     optimizer: Optimizer,
     /// The genetic search, until it has handed over its best weights.
-    search: Option<Search>,
+    search: Option<GeneticSearch>,
     rng: Xoshiro256PlusPlus,
     /// Original units per scaled unit, for each output. Empty where that is no fixed rate.
     gains: Vec<f64>,
@@ -129,8 +129,8 @@ impl Mlp {
     }
 }
 
-fn genetic_search(settings: &BTreeMap<String, f64>) -> Result<Search, KnobError> {
-    let mut search = Search::new();
+fn genetic_search(settings: &BTreeMap<String, f64>) -> Result<GeneticSearch, SettingError> {
+    let mut search = GeneticSearch::new();
     for (name, &value) in settings {
         search.set(name, value)?;
     }
@@ -202,24 +202,24 @@ impl Learner for Mlp {
         Ok(())
     }
 
-    fn settings(&self) -> Vec<Setting> {
-        let search = self.search.iter().flat_map(Search::settings);
+    fn settings(&self) -> Vec<SettingValue> {
+        let search = self.search.iter().flat_map(GeneticSearch::settings);
         search.chain(self.optimizer.settings()).collect()
     }
 
-    fn get(&self, knob: &str) -> Option<f64> {
-        self.optimizer.get(knob)
+    fn get(&self, setting: &str) -> Option<f64> {
+        self.optimizer.get(setting)
     }
 
-    fn set(&mut self, knob: &str, value: f64) -> Result<(), KnobError> {
+    fn set(&mut self, setting: &str, value: f64) -> Result<(), SettingError> {
         match &mut self.search {
-            Some(search) if search.get(knob).is_some() => search.set(knob, value),
-            _ => self.optimizer.set(knob, value),
+            Some(search) if search.get(setting).is_some() => search.set(setting, value),
+            _ => self.optimizer.set(setting, value),
         }
     }
 
-    fn hold(&mut self, knob: &str, held: bool) -> Result<(), KnobError> {
-        self.optimizer.hold(knob, held)
+    fn hold(&mut self, setting: &str, held: bool) -> Result<(), SettingError> {
+        self.optimizer.hold(setting, held)
     }
 
     fn loss_kind(&self) -> LossKind {

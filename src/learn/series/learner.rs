@@ -9,13 +9,13 @@ use serde::{Deserialize, Serialize};
 use super::rows::{TargetSeries, judging_problem, problem, training_problem};
 use crate::cancel::{CancelToken, Cancelled, uncancellable};
 use crate::data::{Dataset, History, Part};
-use crate::knob::{KnobError, Setting};
 use crate::learn::measures::{TRAIN, VALIDATION, parts_with_rows};
 use crate::learn::{
-    Account, Algorithm, LearnError, Learner, LearnerSpec, LossKind, Measures, Network,
+    Algorithm, LearnError, Learner, LearnerSpec, LossKind, Measures, Network, OwnVerdict,
 };
 use crate::optim::{Objective, Optimizer, Outcome, Point};
 use crate::series::{Forecaster, RecipeSearch, Residuals, SeriesModel, Simulator};
+use crate::setting::{SettingError, SettingValue};
 use crate::stats::{evenly, mean};
 use crate::text::counted;
 
@@ -188,12 +188,12 @@ impl SeriesLearner {
 
     fn change(
         &mut self,
-        knob: &str,
-        change: impl Fn(&mut Optimizer) -> Result<(), KnobError>,
-    ) -> Result<(), KnobError> {
+        setting: &str,
+        change: impl Fn(&mut Optimizer) -> Result<(), SettingError>,
+    ) -> Result<(), SettingError> {
         if self.search.is_some() {
             // A search has no settings, which is what this error says.
-            crate::knob::find(&[], knob, "a search")?;
+            crate::setting::find(&[], setting, "a search")?;
         }
         self.descents.iter_mut().try_for_each(|descent| change(&mut descent.optimizer))
     }
@@ -301,20 +301,20 @@ impl Learner for SeriesLearner {
         Ok(())
     }
 
-    fn settings(&self) -> Vec<Setting> {
+    fn settings(&self) -> Vec<SettingValue> {
         self.optimizer().map(Optimizer::settings).unwrap_or_default()
     }
 
-    fn get(&self, knob: &str) -> Option<f64> {
-        self.optimizer()?.get(knob)
+    fn get(&self, setting: &str) -> Option<f64> {
+        self.optimizer()?.get(setting)
     }
 
-    fn set(&mut self, knob: &str, value: f64) -> Result<(), KnobError> {
-        self.change(knob, |optimizer| optimizer.set(knob, value))
+    fn set(&mut self, setting: &str, value: f64) -> Result<(), SettingError> {
+        self.change(setting, |optimizer| optimizer.set(setting, value))
     }
 
-    fn hold(&mut self, knob: &str, held: bool) -> Result<(), KnobError> {
-        self.change(knob, |optimizer| optimizer.hold(knob, held))
+    fn hold(&mut self, setting: &str, held: bool) -> Result<(), SettingError> {
+        self.change(setting, |optimizer| optimizer.hold(setting, held))
     }
 
     fn loss_kind(&self) -> LossKind {
@@ -338,7 +338,7 @@ impl Learner for SeriesLearner {
         Some(format!("search: {done} of {all} done"))
     }
 
-    fn account(&self, _: &Dataset) -> Option<Account> {
+    fn own_verdict(&self, _: &Dataset) -> Option<OwnVerdict> {
         let search = self.search.as_ref().filter(|search| search.is_done())?;
         let members = search.members();
         let votes =
@@ -349,7 +349,7 @@ impl Learner for SeriesLearner {
             count => format!("kept the median of the {count} best nets (such as {usual})"),
         };
         let tried = counted(search.recipe_count(), "recipe");
-        Some(Account::new(true, format!("Ranked {tried} by their free runs, and {kept}.")))
+        Some(OwnVerdict::new(true, format!("Ranked {tried} by their free runs, and {kept}.")))
     }
 
     fn refitted(&self, data: &Dataset) -> Option<Network> {

@@ -126,9 +126,9 @@ fn affordable_recipes(
 }
 
 fn suited_to(problem: &series::Problem) -> Result<Algorithm, LearnError> {
-    let (name, knobs) = problem.algorithm();
+    let (name, settings) = problem.algorithm();
     let mut algorithm = Algorithm::named(name)?;
-    knobs.iter().try_for_each(|&(knob, value)| algorithm.set(knob, value))?;
+    settings.iter().try_for_each(|&(setting, value)| algorithm.set(setting, value))?;
     Ok(algorithm)
 }
 

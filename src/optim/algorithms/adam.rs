@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! m = β₁·m + (1 − β₁)·g        v = β₂·v + (1 − β₂)·g²
-//! dw = −lr·(m/(1 − β₁ᵏ))/(√(v/(1 − β₂ᵏ)) + ε)        at step k; β₁ is the knob `momentum`
+//! dw = −lr·(m/(1 − β₁ᵏ))/(√(v/(1 − β₂ᵏ)) + ε)        at step k; β₁ is the setting `momentum`
 //! ```
 //!
 //! Kingma and Ba, "Adam: a method for stochastic optimization", 2015.
@@ -10,18 +10,19 @@
 use serde::{Deserialize, Serialize};
 
 use crate::cancel::Cancelled;
-use crate::knob::{Knob, Step};
 use crate::optim::Info;
 use crate::optim::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use crate::optim::batches::{batch_size, sweep};
 use crate::optim::settings::{DECAY, fraction, learning_rate};
 use crate::optim::vector::start_if_stale;
+use crate::setting::{Setting, Step};
 
-const LR: Knob =
+const LR: Setting =
     learning_rate(0.001, "Learning rate: about the most that a weight moves in a step");
-const BETA1: Knob = fraction("momentum", 0.9, "Adam's beta1: how long the gradient is remembered");
-const BETA2: Knob = fraction("beta2", 0.999, "How long the gradient's square is remembered");
-const EPSILON: Knob = Knob::new(
+const BETA1: Setting =
+    fraction("momentum", 0.9, "Adam's beta1: how long the gradient is remembered");
+const BETA2: Setting = fraction("beta2", 0.999, "How long the gradient's square is remembered");
+const EPSILON: Setting = Setting::new(
     "epsilon",
     1e-8,
     [1e-20, 1.0],
@@ -29,7 +30,7 @@ const EPSILON: Knob = Knob::new(
     "Keeps a vanishing gradient from taking full steps",
 );
 /// Small, because at the usual rate a table of a few dozen rows needs several steps an epoch.
-const BATCH: Knob = batch_size(8.0);
+const BATCH: Setting = batch_size(8.0);
 
 /// The running moments of each weight's gradient.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -52,8 +53,8 @@ impl Algorithm for Adam {
     const INFO: Info = Info {
         name: "adam",
         about: "Adam: mini-batches with a rate for each weight, for many rows",
-        knobs: &[LR, BETA1, BATCH, BETA2, EPSILON, DECAY],
-        max_fail: 200,
+        settings: &[LR, BETA1, BATCH, BETA2, EPSILON, DECAY],
+        patience: 200,
         goes_row_by_row: true,
         ..Info::FIRST_ORDER
     };

@@ -8,12 +8,12 @@ use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 
 use crate::cancel::Cancelled;
-use crate::knob::{Knob, Step};
 use crate::optim::Info;
 use crate::optim::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use crate::optim::settings::{DECAY, fraction};
+use crate::setting::{Setting, Step};
 
-const TEMPERATURE: Knob = Knob::new(
+const TEMPERATURE: Setting = Setting::new(
     "temperature",
     0.1,
     [1e-30, 1e3],
@@ -21,8 +21,8 @@ const TEMPERATURE: Knob = Knob::new(
     "The rise that is readily accepted, as a share of the first loss",
 )
 .adapting();
-const COOLING: Knob = fraction("cooling", 0.9, "Multiplies the temperature after each epoch");
-const SPREAD: Knob = Knob::new(
+const COOLING: Setting = fraction("cooling", 0.9, "Multiplies the temperature after each epoch");
+const SPREAD: Setting = Setting::new(
     "spread",
     0.1,
     [1e-9, 100.0],
@@ -42,10 +42,10 @@ impl Algorithm for Anneal {
         name: "anneal",
         aliases: &["annealing"],
         about: "Simulated annealing: random changes, no gradient; slow but can leave a local minimum",
-        knobs: &[TEMPERATURE, COOLING, SPREAD, DECAY],
+        settings: &[TEMPERATURE, COOLING, SPREAD, DECAY],
         // A flat place is no reason to stop a method that does not follow the slope.
         min_grad: 0.0,
-        max_fail: 200,
+        patience: 200,
         epochs: 1000,
         ..Info::FIRST_ORDER
     };

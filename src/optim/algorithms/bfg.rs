@@ -9,7 +9,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::optim::Info;
-use crate::optim::descent::{Direction, LastStep, NEWTON_KNOBS};
+use crate::optim::descent::{Direction, LastStep, NEWTON_SETTINGS};
 use crate::optim::settings::Settings;
 use crate::optim::symmetric::Symmetric;
 use crate::optim::vector::{dot, norm, plus, scaled};
@@ -29,7 +29,7 @@ impl Direction for Bfgs {
         name: "bfg",
         aliases: &["trainbfg", "bfgs"],
         about: "BFGS quasi-Newton: learns the curvature as it goes",
-        knobs: NEWTON_KNOBS,
+        settings: NEWTON_SETTINGS,
         min_grad: 1e-6,
         // Its own, and the copy that a cancelled step goes back to.
         square_matrices: 2,

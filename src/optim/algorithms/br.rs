@@ -15,7 +15,6 @@
 use serde::{Deserialize, Serialize};
 
 use crate::cancel::Cancelled;
-use crate::knob::{Knob, Step};
 use crate::optim::algorithm::{Algorithm, Cache, Epoch, Evaluation, Move, penalised_gradient};
 use crate::optim::cholesky::Workspace;
 use crate::optim::damping::{self, MU_DEC, MU_INC, MU_MAX, damping};
@@ -25,18 +24,24 @@ use crate::optim::linear_system::LinearSystem;
 use crate::optim::penalty::Penalty;
 use crate::optim::vector::squared_norm;
 use crate::optim::{Info, MIN_GAIN, Objective, Point};
+use crate::setting::{Setting, Step};
 
-const MU: Knob = damping(0.005);
-const WARM_UP: Knob =
-    Knob::new("warm_up", 0.0, [0.0, 1e6], Step::Count, "Epochs with no decay before regularising");
-const RELEVANCE: Knob = Knob::new(
+const MU: Setting = damping(0.005);
+const WARM_UP: Setting = Setting::new(
+    "warm_up",
+    0.0,
+    [0.0, 1e6],
+    Step::Count,
+    "Epochs with no decay before regularising",
+);
+const RELEVANCE: Setting = Setting::new(
     "relevance",
     1.0,
     [0.0, 1.0],
     Step::Count,
     "1 finds a decay for each input; 0 finds one for all the weights",
 );
-const MATLAB: Knob = Knob::new(
+const MATLAB: Setting = Setting::new(
     "matlab",
     0.0,
     [0.0, 1.0],
@@ -99,13 +104,13 @@ impl Algorithm for Br {
         name: "br",
         aliases: &["trainbr", "bayesian"],
         about: "Bayesian regularisation: finds its own weight decay, and which inputs matter",
-        knobs: &[MU, MU_DEC, MU_INC, MU_MAX, WARM_UP, RELEVANCE, MATLAB, MIN_GAIN],
-        max_fail: 50,
+        settings: &[MU, MU_DEC, MU_INC, MU_MAX, WARM_UP, RELEVANCE, MATLAB, MIN_GAIN],
+        patience: 50,
         keeps_last: true,
         ..Info::GAUSS_NEWTON
     };
-    const STARTING_KNOBS: &[Knob] = &[MATLAB];
-    const FORMER_VALUES: &[(Knob, f64)] = &[(MATLAB, 1.0)];
+    const STARTING_SETTINGS: &[Setting] = &[MATLAB];
+    const FORMER_VALUES: &[(Setting, f64)] = &[(MATLAB, 1.0)];
 
     fn step(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Move, Cancelled> {
         let has_begun = self.estimate.is_some() || self.evidence.is_some();

@@ -11,7 +11,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::optim::Info;
-use crate::optim::descent::{CONJUGATE_KNOBS, Direction, LastStep};
+use crate::optim::descent::{CONJUGATE_SETTINGS, Direction, LastStep};
 use crate::optim::settings::Settings;
 use crate::optim::vector::{add, dot, squared_norm};
 
@@ -35,7 +35,7 @@ impl Direction for PowellBeale {
         name: "cgb",
         aliases: &["traincgb"],
         about: "Conjugate gradients with Powell-Beale restarts",
-        knobs: CONJUGATE_KNOBS,
+        settings: CONJUGATE_SETTINGS,
         ..Info::CONJUGATE
     };
     const LEAST_COSINE: f64 = 0.001;

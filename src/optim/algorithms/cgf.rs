@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::optim::Info;
-use crate::optim::descent::{CONJUGATE_KNOBS, Direction, LastStep};
+use crate::optim::descent::{CONJUGATE_SETTINGS, Direction, LastStep};
 use crate::optim::settings::Settings;
 use crate::optim::vector::squared_norm;
 
@@ -18,7 +18,7 @@ impl Direction for FletcherReeves {
         name: "cgf",
         aliases: &["traincgf"],
         about: "Conjugate gradients after Fletcher and Reeves",
-        knobs: CONJUGATE_KNOBS,
+        settings: CONJUGATE_SETTINGS,
         ..Info::CONJUGATE
     };
 

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::optim::Info;
-use crate::optim::descent::{CONJUGATE_KNOBS, Direction, LastStep};
+use crate::optim::descent::{CONJUGATE_SETTINGS, Direction, LastStep};
 use crate::optim::settings::Settings;
 use crate::optim::vector::{dot, squared_norm};
 
@@ -18,7 +18,7 @@ impl Direction for PolakRibiere {
         name: "cgp",
         aliases: &["traincgp"],
         about: "Conjugate gradients after Polak and Ribière",
-        knobs: CONJUGATE_KNOBS,
+        settings: CONJUGATE_SETTINGS,
         ..Info::CONJUGATE
     };
     const LEAST_COSINE: f64 = 0.001;

@@ -6,28 +6,28 @@
 use serde::{Deserialize, Serialize};
 
 use crate::cancel::Cancelled;
-use crate::knob::{Knob, Step};
 use crate::optim::Info;
 use crate::optim::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use crate::optim::settings::{DECAY, fraction, learning_rate};
 use crate::optim::vector::{sign, start_if_stale};
+use crate::setting::{Setting, Step};
 
-const LR: Knob = learning_rate(0.01, "The learning rate that each weight starts with");
-const KAPPA: Knob = Knob::new(
+const LR: Setting = learning_rate(0.01, "The learning rate that each weight starts with");
+const KAPPA: Setting = Setting::new(
     "kappa",
     0.01,
     [0.0, 100.0],
     Step::Ladder,
     "Added to a rate while its gradient keeps its sign",
 );
-const PHI: Knob = Knob::new(
+const PHI: Setting = Setting::new(
     "phi",
     0.2,
     [0.0, 0.95],
     Step::Plus(0.05),
     "The share of a rate lost when its gradient changes sign",
 );
-const THETA: Knob = fraction("theta", 0.7, "How long the gradient is remembered");
+const THETA: Setting = fraction("theta", 0.7, "How long the gradient is remembered");
 
 /// Remembers each weight's r and ḡ.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -48,10 +48,10 @@ impl Algorithm for DeltaBarDelta {
         name: "dbd",
         aliases: &["delta-bar-delta"],
         about: "Delta-bar-delta: gradient descent that adapts a rate for each weight",
-        knobs: &[LR, KAPPA, PHI, THETA, DECAY],
+        settings: &[LR, KAPPA, PHI, THETA, DECAY],
         ..Info::FIRST_ORDER
     };
-    const STARTING_KNOBS: &[Knob] = &[LR];
+    const STARTING_SETTINGS: &[Setting] = &[LR];
 
     fn step(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Move, Cancelled> {
         let [rate, kappa, phi, theta] = epoch.values([&LR, &KAPPA, &PHI, &THETA]);

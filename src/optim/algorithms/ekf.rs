@@ -13,29 +13,29 @@
 use serde::{Deserialize, Serialize};
 
 use crate::cancel::Cancelled;
-use crate::knob::{Knob, Step};
 use crate::optim::Info;
 use crate::optim::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use crate::optim::batches::shuffled;
 use crate::optim::settings::DECAY;
 use crate::optim::symmetric::Symmetric;
 use crate::optim::vector::{add, dot, scaled};
+use crate::setting::{Setting, Step};
 
-const COVARIANCE: Knob = Knob::new(
+const COVARIANCE: Setting = Setting::new(
     "covariance",
     100.0,
     [1e-9, 1e12],
     Step::Decade,
     "How uncertain the weights are at the start",
 );
-const NOISE: Knob = Knob::new(
+const NOISE: Setting = Setting::new(
     "noise",
     1.0,
     [1e-9, 1e9],
     Step::Ladder,
     "The filter's r: the higher, the less one row moves the weights",
 );
-const DRIFT: Knob = Knob::new(
+const DRIFT: Setting = Setting::new(
     "drift",
     1e-4,
     [0.0, 1e3],
@@ -55,13 +55,13 @@ impl Algorithm for Kalman {
         name: "ekf",
         aliases: &["kalman"],
         about: "Extended Kalman filter: second-order learning, row by row",
-        knobs: &[NOISE, DRIFT, COVARIANCE, DECAY],
-        max_fail: 50,
+        settings: &[NOISE, DRIFT, COVARIANCE, DECAY],
+        patience: 50,
         squared_error_only: true,
         goes_row_by_row: true,
         ..Info::GAUSS_NEWTON
     };
-    const STARTING_KNOBS: &[Knob] = &[COVARIANCE];
+    const STARTING_SETTINGS: &[Setting] = &[COVARIANCE];
 
     fn step(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Move, Cancelled> {
         let [covariance, noise, drift] = epoch.values([&COVARIANCE, &NOISE, &DRIFT]);

@@ -22,7 +22,7 @@ impl Algorithm for FastLm {
         name: "fastlm",
         aliases: &[],
         about: "Levenberg-Marquardt on samples of the rows: the soonest to a given loss",
-        knobs: &[damping(0.01), MU_MAX, MIN_GAIN, DECAY],
+        settings: &[damping(0.01), MU_MAX, MIN_GAIN, DECAY],
         ..Info::GAUSS_NEWTON
     };
 

@@ -17,7 +17,7 @@ impl Algorithm for Gd {
         name: "gd",
         aliases: &["traingd"],
         about: "Plain gradient descent at a fixed rate",
-        knobs: &[LR, DECAY],
+        settings: &[LR, DECAY],
         ..Info::FIRST_ORDER
     };
 

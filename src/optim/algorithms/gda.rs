@@ -5,18 +5,28 @@
 use serde::{Deserialize, Serialize};
 
 use crate::cancel::Cancelled;
-use crate::knob::{Knob, Step};
 use crate::optim::Info;
 use crate::optim::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use crate::optim::settings::{self, DECAY, Settings};
+use crate::setting::{Setting, Step};
 
 // gdx has these settings too.
-pub const LR: Knob = settings::LR.adapting();
-pub const LR_INC: Knob =
-    Knob::new("lr_inc", 1.05, [1.0, 10.0], Step::Plus(0.01), "Multiplies lr when the loss falls");
-pub const LR_DEC: Knob =
-    Knob::new("lr_dec", 0.7, [0.01, 1.0], Step::Plus(0.05), "Multiplies lr when a step is refused");
-pub const MAX_PERF_INC: Knob = Knob::new(
+pub const LR: Setting = settings::LR.adapting();
+pub const LR_INC: Setting = Setting::new(
+    "lr_inc",
+    1.05,
+    [1.0, 10.0],
+    Step::Plus(0.01),
+    "Multiplies lr when the loss falls",
+);
+pub const LR_DEC: Setting = Setting::new(
+    "lr_dec",
+    0.7,
+    [0.01, 1.0],
+    Step::Plus(0.05),
+    "Multiplies lr when a step is refused",
+);
+pub const MAX_PERF_INC: Setting = Setting::new(
     "max_perf_inc",
     1.04,
     [1.0, 10.0],
@@ -34,7 +44,7 @@ impl Algorithm for Gda {
         name: "gda",
         aliases: &["traingda"],
         about: "Gradient descent that adapts its rate",
-        knobs: &[LR, LR_INC, LR_DEC, MAX_PERF_INC, DECAY],
+        settings: &[LR, LR_INC, LR_DEC, MAX_PERF_INC, DECAY],
         ..Info::FIRST_ORDER
     };
 

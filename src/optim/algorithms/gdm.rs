@@ -21,7 +21,7 @@ impl Algorithm for Gdm {
         name: "gdm",
         aliases: &["traingdm"],
         about: "Gradient descent with a momentum that smooths the steps",
-        knobs: &[LR, MOMENTUM, DECAY],
+        settings: &[LR, MOMENTUM, DECAY],
         ..Info::FIRST_ORDER
     };
 

@@ -22,7 +22,7 @@ impl Algorithm for Gdx {
         name: "gdx",
         aliases: &["traingdx"],
         about: "Gradient descent with momentum that adapts its rate",
-        knobs: &[LR, MOMENTUM, LR_INC, LR_DEC, MAX_PERF_INC, DECAY],
+        settings: &[LR, MOMENTUM, LR_INC, LR_DEC, MAX_PERF_INC, DECAY],
         ..Info::FIRST_ORDER
     };
 

@@ -6,14 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use super::rprop::{DELT_DEC, DELT_INC, DELTA0, DELTAMAX};
 use crate::cancel::Cancelled;
-use crate::knob::{Knob, Step};
 use crate::optim::Info;
 use crate::optim::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use crate::optim::settings::DECAY;
 use crate::optim::vector::{sign, start_if_stale};
+use crate::setting::{Setting, Step};
 
-const DELTAMIN: Knob =
-    Knob::new("deltamin", 1e-6, [1e-20, 1.0], Step::Decade, "The shortest step of a weight");
+const DELTAMIN: Setting =
+    Setting::new("deltamin", 1e-6, [1e-20, 1.0], Step::Decade, "The shortest step of a weight");
 
 /// Remembers each weight's Δ and gradient, and the cost.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -35,11 +35,11 @@ impl Algorithm for Irprop {
         name: "irprop",
         aliases: &["irprop+"],
         about: "iRprop+: rprop that takes back the steps that overshot",
-        knobs: &[DELTA0, DELT_INC, DELT_DEC, DELTAMAX, DELTAMIN, DECAY],
-        max_fail: 200,
+        settings: &[DELTA0, DELT_INC, DELT_DEC, DELTAMAX, DELTAMIN, DECAY],
+        patience: 200,
         ..Info::FIRST_ORDER
     };
-    const STARTING_KNOBS: &[Knob] = &[DELTA0];
+    const STARTING_SETTINGS: &[Setting] = &[DELTA0];
 
     fn step(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Move, Cancelled> {
         let [delta, grow, shrink, most, least] =

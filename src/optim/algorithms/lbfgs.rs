@@ -6,15 +6,15 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use crate::knob::{Knob, Step};
 use crate::optim::Info;
 use crate::optim::descent::{Direction, LOOSE_BETA, LastStep};
 use crate::optim::line_search::ALPHA;
 use crate::optim::settings::{DECAY, Settings};
 use crate::optim::vector::{add, dot, scaled, squared_norm};
+use crate::setting::{Setting, Step};
 
-const MEMORY: Knob =
-    Knob::new("memory", 10.0, [1.0, 1000.0], Step::Count, "How many past steps shape the next");
+const MEMORY: Setting =
+    Setting::new("memory", 10.0, [1.0, 1000.0], Step::Count, "How many past steps shape the next");
 
 /// Remembers the last few s and y.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -36,7 +36,7 @@ impl Direction for LimitedBfgs {
         name: "lbfgs",
         aliases: &["l-bfgs"],
         about: "Limited-memory BFGS: quasi-Newton for nets too large for lm",
-        knobs: &[MEMORY, ALPHA, LOOSE_BETA, DECAY],
+        settings: &[MEMORY, ALPHA, LOOSE_BETA, DECAY],
         min_grad: 1e-6,
         ..Info::CONJUGATE
     };

@@ -26,7 +26,7 @@ impl Algorithm for Lm {
         name: "lm",
         aliases: &["trainlm", "levenberg-marquardt"],
         about: "Levenberg-Marquardt: the fastest for up to a few thousand weights",
-        knobs: &[MU, MU_DEC, MU_INC, MU_MAX, DECAY],
+        settings: &[MU, MU_DEC, MU_INC, MU_MAX, DECAY],
         // Two for the normal equations. The dual form holds J as well, and all three are smaller.
         square_matrices: 3,
         ..Info::GAUSS_NEWTON

@@ -4,17 +4,17 @@ use serde::{Deserialize, Serialize};
 
 use super::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use super::descent::Descent;
-use super::settings::MOST_KNOBS;
+use super::settings::MOST_SETTINGS;
 use super::{Info, Point};
 use crate::cancel::Cancelled;
-use crate::knob::Knob;
+use crate::setting::Setting;
 
 /// Makes the list into an enum of states that can be stored, and passes the trait's calls on.
 macro_rules! algorithms {
     ($($variant:ident($state:ty),)*) => {
         const INFOS: &[&Info] = &[$(&<$state>::INFO),*];
 
-            $(const _: () = assert!(<$state>::INFO.knobs.len() <= MOST_KNOBS, "raise MOST_KNOBS");)*
+            $(const _: () = assert!(<$state>::INFO.settings.len() <= MOST_SETTINGS, "raise MOST_SETTINGS");)*
 
             /// The state of any algorithm in the list.
             #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -36,8 +36,8 @@ macro_rules! algorithms {
                 match self { $(Self::$variant(_) => &<$state>::INFO,)* }
             }
 
-            pub fn starting_knobs(&self) -> &'static [Knob] {
-                match self { $(Self::$variant(_) => <$state>::STARTING_KNOBS,)* }
+            pub fn starting_settings(&self) -> &'static [Setting] {
+                match self { $(Self::$variant(_) => <$state>::STARTING_SETTINGS,)* }
             }
 
             pub fn step(
@@ -48,7 +48,7 @@ macro_rules! algorithms {
                 match self { $(Self::$variant(state) => state.step(from, epoch),)* }
             }
 
-            pub fn former_values(&self) -> &'static [(Knob, f64)] {
+            pub fn former_values(&self) -> &'static [(Setting, f64)] {
                 match self { $(Self::$variant(_) => <$state>::FORMER_VALUES,)* }
             }
 

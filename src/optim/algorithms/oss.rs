@@ -10,7 +10,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::optim::Info;
-use crate::optim::descent::{Direction, LastStep, NEWTON_KNOBS};
+use crate::optim::descent::{Direction, LastStep, NEWTON_SETTINGS};
 use crate::optim::settings::Settings;
 use crate::optim::vector::{add, dot, plus, scaled};
 
@@ -24,7 +24,7 @@ impl Direction for OneStepSecant {
         name: "oss",
         aliases: &["trainoss"],
         about: "One-step secant: quasi-Newton that remembers only the last step",
-        knobs: NEWTON_KNOBS,
+        settings: NEWTON_SETTINGS,
         ..Info::CONJUGATE
     };
     const IS_NEWTON: bool = true;

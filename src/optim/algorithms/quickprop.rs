@@ -8,14 +8,14 @@
 use serde::{Deserialize, Serialize};
 
 use crate::cancel::Cancelled;
-use crate::knob::{Knob, Step};
 use crate::optim::Info;
 use crate::optim::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use crate::optim::settings::{DECAY, learning_rate};
 use crate::optim::vector::{sign, start_if_stale};
+use crate::setting::{Setting, Step};
 
-const LR: Knob = learning_rate(0.1, "Learning rate of the gradient step added to each jump");
-const MAX_GROWTH: Knob = Knob::new(
+const LR: Setting = learning_rate(0.1, "Learning rate of the gradient step added to each jump");
+const MAX_GROWTH: Setting = Setting::new(
     "max_growth",
     1.75,
     [1.0, 10.0],
@@ -41,7 +41,7 @@ impl Algorithm for Quickprop {
     const INFO: Info = Info {
         name: "quickprop",
         about: "Quickprop: each weight jumps to the bottom of its own parabola",
-        knobs: &[LR, MAX_GROWTH, DECAY],
+        settings: &[LR, MAX_GROWTH, DECAY],
         ..Info::FIRST_ORDER
     };
 

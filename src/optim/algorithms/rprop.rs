@@ -6,31 +6,36 @@
 use serde::{Deserialize, Serialize};
 
 use crate::cancel::Cancelled;
-use crate::knob::{Knob, Step};
 use crate::optim::Info;
 use crate::optim::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use crate::optim::settings::DECAY;
 use crate::optim::vector::{sign, start_if_stale};
+use crate::setting::{Setting, Step};
 
 // irprop has these settings too.
-pub const DELTA0: Knob =
-    Knob::new("delta0", 0.07, [1e-12, 1e3], Step::Ladder, "The step that each weight starts with");
-pub const DELT_INC: Knob = Knob::new(
+pub const DELTA0: Setting = Setting::new(
+    "delta0",
+    0.07,
+    [1e-12, 1e3],
+    Step::Ladder,
+    "The step that each weight starts with",
+);
+pub const DELT_INC: Setting = Setting::new(
     "delt_inc",
     1.2,
     [1.0, 10.0],
     Step::Plus(0.05),
     "Multiplies a step while its gradient keeps its sign",
 );
-pub const DELT_DEC: Knob = Knob::new(
+pub const DELT_DEC: Setting = Setting::new(
     "delt_dec",
     0.5,
     [0.01, 1.0],
     Step::Plus(0.05),
     "Multiplies a step when its gradient changes sign",
 );
-pub const DELTAMAX: Knob =
-    Knob::new("deltamax", 50.0, [1e-12, 1e6], Step::Ladder, "The longest step of a weight");
+pub const DELTAMAX: Setting =
+    Setting::new("deltamax", 50.0, [1e-12, 1e6], Step::Ladder, "The longest step of a weight");
 
 /// Remembers each weight's Δ and gradient.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -51,11 +56,11 @@ impl Algorithm for Rprop {
         name: "rprop",
         aliases: &["trainrp", "rp"],
         about: "Resilient back-propagation: a step for each weight, from the gradient's sign alone",
-        knobs: &[DELTA0, DELT_INC, DELT_DEC, DELTAMAX, DECAY],
-        max_fail: 200,
+        settings: &[DELTA0, DELT_INC, DELT_DEC, DELTAMAX, DECAY],
+        patience: 200,
         ..Info::FIRST_ORDER
     };
-    const STARTING_KNOBS: &[Knob] = &[DELTA0];
+    const STARTING_SETTINGS: &[Setting] = &[DELTA0];
 
     fn step(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Move, Cancelled> {
         let [delta, grow, shrink, most] = epoch.values([&DELTA0, &DELT_INC, &DELT_DEC, &DELTAMAX]);

@@ -12,20 +12,20 @@
 use serde::{Deserialize, Serialize};
 
 use crate::cancel::Cancelled;
-use crate::knob::{Knob, Step};
 use crate::optim::Info;
 use crate::optim::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use crate::optim::settings::DECAY;
 use crate::optim::vector::{dot, plus, scaled, squared_norm, start_if_stale};
+use crate::setting::{Setting, Step};
 
-const SIGMA: Knob = Knob::new(
+const SIGMA: Setting = Setting::new(
     "sigma",
     5e-5,
     [1e-12, 1.0],
     Step::Ladder,
     "The distance over which the curvature is measured",
 );
-const LAMBDA: Knob = Knob::new(
+const LAMBDA: Setting = Setting::new(
     "lambda",
     5e-7,
     [1e-50, 1e50],
@@ -57,7 +57,7 @@ impl Algorithm for Scg {
         name: "scg",
         aliases: &["trainscg"],
         about: "Scaled conjugate gradients: quick, and needs little memory on a large net",
-        knobs: &[LAMBDA, SIGMA, DECAY],
+        settings: &[LAMBDA, SIGMA, DECAY],
         min_grad: 1e-6,
         ..Info::CONJUGATE
     };

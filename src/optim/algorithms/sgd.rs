@@ -5,14 +5,14 @@
 use serde::{Deserialize, Serialize};
 
 use crate::cancel::Cancelled;
-use crate::knob::Knob;
 use crate::optim::Info;
 use crate::optim::algorithm::{Algorithm, Epoch, Evaluation, Move};
 use crate::optim::batches::{batch_size, sweep};
 use crate::optim::settings::{DECAY, LR, MOMENTUM};
 use crate::optim::vector::start_if_stale;
+use crate::setting::Setting;
 
-const BATCH: Knob = batch_size(0.0);
+const BATCH: Setting = batch_size(0.0);
 
 /// Remembers dw_prev.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -26,7 +26,7 @@ impl Algorithm for Sgd {
         name: "sgd",
         aliases: &["backprop"],
         about: "Textbook back-propagation with momentum: by row, by batch or on all rows",
-        knobs: &[LR, MOMENTUM, BATCH, DECAY],
+        settings: &[LR, MOMENTUM, BATCH, DECAY],
         goes_row_by_row: true,
         ..Info::FIRST_ORDER
     };

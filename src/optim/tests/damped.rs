@@ -33,7 +33,7 @@ fn a_singular_system_is_a_failed_trial() {
     fit.inputs.fill(1.0);
     let mut run = Run::new("lm", (fit, weights)).with("mu", 1e-20);
     assert_eq!(run.step(), Outcome::Moved);
-    assert!(run.knob("mu") > 1e-19);
+    assert!(run.setting("mu") > 1e-19);
 }
 
 /// A run whose first trials overshoot: a unit far out on its flat tail, and next to no damping.

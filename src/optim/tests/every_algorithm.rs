@@ -1,8 +1,8 @@
 //! What must hold for each algorithm in the list.
 
 use super::*;
-use crate::knob::Direction;
 use crate::optim::{FIGURES, all};
+use crate::setting::Direction;
 
 /// A run of each algorithm a few epochs in, and one more in mini-batches of each that has them.
 fn under_way() -> impl Iterator<Item = (&'static str, Run)> {
@@ -73,17 +73,19 @@ fn a_live_change_holds_from_the_next_step() {
     for (name, run) in under_way() {
         let untouched = run.clone().after(1).point;
         let leading = ["lr", "momentum", "mu", "lambda", "delta0", "noise", "spread", "decay"];
-        for knob in run.optimizer.info().knobs {
+        for setting in run.optimizer.info().settings {
             let mut tuned = run.clone();
-            let value = knob.stepped(run.knob(&knob.name), Direction::Up);
-            tuned.optimizer.set(&knob.name, value).unwrap();
+            let value = setting.stepped(run.setting(&setting.name), Direction::Up);
+            tuned.optimizer.set(&setting.name, value).unwrap();
             tuned.step();
             // A random search, or an lm that must raise mu anyway, can come to the same place.
-            if leading.contains(&&*knob.name) && name != "anneal" && !(name == "lm" && knob.adapts)
+            if leading.contains(&&*setting.name)
+                && name != "anneal"
+                && !(name == "lm" && setting.adapts)
             {
-                assert_ne!(tuned.point, untouched, "{name} {}", knob.name);
+                assert_ne!(tuned.point, untouched, "{name} {}", setting.name);
             }
-            assert!(tuned.after(3).point.loss.is_finite(), "{name} {}", knob.name);
+            assert!(tuned.after(3).point.loss.is_finite(), "{name} {}", setting.name);
         }
     }
 }
@@ -91,26 +93,26 @@ fn a_live_change_holds_from_the_next_step() {
 #[test]
 fn the_ends_of_every_range_neither_panic_nor_spoil_the_stored_form() {
     for (name, run) in under_way() {
-        for knob in run.optimizer.info().knobs {
-            for value in [knob.min, knob.max] {
-                let stored = run.clone().with(&knob.name, value).after(20).stored();
+        for setting in run.optimizer.info().settings {
+            for value in [setting.min, setting.max] {
+                let stored = run.clone().with(&setting.name, value).after(20).stored();
                 let read = ron().from_str::<(Optimizer, Point, Rng)>(&stored);
-                assert!(read.is_ok(), "{name} with {} = {value}: {read:?}", knob.name);
+                assert!(read.is_ok(), "{name} with {} = {value}: {read:?}", setting.name);
             }
         }
     }
 }
 
 #[test]
-fn a_held_knob_stays_put_and_is_stored_as_held() {
+fn a_held_setting_stays_put_and_is_stored_as_held() {
     for (name, run) in under_way() {
-        for knob in run.optimizer.info().knobs.iter().filter(|knob| knob.adapts) {
+        for setting in run.optimizer.info().settings.iter().filter(|setting| setting.adapts) {
             let mut held = run.clone();
-            held.optimizer.hold(&knob.name, true).unwrap();
+            held.optimizer.hold(&setting.name, true).unwrap();
             (held.optimizer, held.point, held.rng) = ron().from_str(&held.stored()).unwrap();
             held = held.after(5);
-            assert_eq!(held.knob(&knob.name), run.knob(&knob.name), "{name}");
-            assert!(held.optimizer.settings().iter().any(|setting| setting.held), "{name}");
+            assert_eq!(held.setting(&setting.name), run.setting(&setting.name), "{name}");
+            assert!(held.optimizer.settings().iter().any(|current| current.held), "{name}");
         }
     }
 }
@@ -159,26 +161,29 @@ fn decay_leads_to_the_ridge_solution_and_the_point_keeps_the_plain_loss() {
 }
 
 #[test]
-fn names_knobs_and_figures_are_in_order() {
+fn names_settings_and_figures_are_in_order() {
     for (name, run) in under_way() {
         let info = run.optimizer.info();
         for alias in info.aliases.iter().chain([&name]) {
             assert_eq!(find(&alias.to_uppercase()).ok(), Some(info));
         }
-        assert!(info.knobs.iter().all(|knob| knob.check(knob.default).is_ok()), "{name}");
+        assert!(
+            info.settings.iter().all(|setting| setting.check(setting.default).is_ok()),
+            "{name}"
+        );
         assert!(run.optimizer.figures().iter().all(|(figure, _)| FIGURES.contains(figure)));
     }
     assert!(find("gdxx").unwrap_err().to_string().contains("did you mean `gdx`?"));
 }
 
 #[test]
-fn the_reference_page_gives_every_knob_with_its_default() {
+fn the_reference_page_gives_every_setting_with_its_default() {
     let page = include_str!("../../../docs/algorithms.md");
     for info in all() {
         let start = format!("| `{}` |", info.name);
         let row = page.lines().find(|line| line.starts_with(&start)).expect(info.name);
-        for knob in info.knobs.iter().filter(|knob| knob.name != "decay") {
-            let entry = format!("`{}` {}", knob.name, knob.show(knob.default));
+        for setting in info.settings.iter().filter(|setting| setting.name != "decay") {
+            let entry = format!("`{}` {}", setting.name, setting.show(setting.default));
             assert!(row.contains(&entry), "{start} lacks {entry}");
         }
     }

@@ -1,9 +1,9 @@
 //! The genetic start.
 
 use super::*;
-use crate::optim::Search;
+use crate::optim::GeneticSearch;
 
-fn generation(search: &mut Search, run: &mut Run) -> Result<Outcome, Cancelled> {
+fn generation(search: &mut GeneticSearch, run: &mut Run) -> Result<Outcome, Cancelled> {
     search.step(&mut run.point, &mut run.fit, &mut run.rng)
 }
 
@@ -11,7 +11,7 @@ fn generation(search: &mut Search, run: &mut Run) -> Result<Outcome, Cancelled> 
 fn the_search_closes_in_on_the_minimum_and_never_loses_its_best() {
     let (fit, _) = quadratic(2, 1);
     let mut run = Run::new("lm", (fit, vec![2.5; 3]));
-    let mut search = Search::new();
+    let mut search = GeneticSearch::new();
     search.set("population", 30.0).unwrap();
     search.set("generations", 200.0).unwrap();
     for _ in 0..200 {
@@ -28,10 +28,10 @@ fn the_search_closes_in_on_the_minimum_and_never_loses_its_best() {
 #[test]
 fn a_search_survives_storing_cancelling_and_a_change_of_size() {
     let mut run = Run::new("lm", parabola(1));
-    let mut search = Search::new();
+    let mut search = GeneticSearch::new();
     generation(&mut search, &mut run).unwrap();
     let stored = ron().to_string(&search).unwrap();
-    let mut restored = ron().from_str::<Search>(&stored).unwrap();
+    let mut restored = ron().from_str::<GeneticSearch>(&stored).unwrap();
     let mut twin = run.clone();
 
     run.fit.cancel_at = Some(run.fit.passes + 5);

@@ -39,7 +39,7 @@ fn a_search_meets_the_strong_wolfe_conditions() {
             let step = plus(&run.point.weights, -1.0, &from.weights);
             let slope = dot(&from.gradient, &step);
             assert!(run.point.loss <= from.loss + 0.001 * slope, "{name} {epoch}");
-            assert!(dot(&run.point.gradient, &step).abs() <= -run.knob("beta") * slope);
+            assert!(dot(&run.point.gradient, &step).abs() <= -run.setting("beta") * slope);
         }
     }
 }

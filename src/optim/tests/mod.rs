@@ -162,8 +162,8 @@ impl Run {
         Self { optimizer, point, fit, rng: Rng::seed_from_u64(1) }
     }
 
-    pub fn with(mut self, knob: &str, value: f64) -> Self {
-        self.optimizer.set(knob, value).unwrap();
+    pub fn with(mut self, setting: &str, value: f64) -> Self {
+        self.optimizer.set(setting, value).unwrap();
         self
     }
 
@@ -181,7 +181,7 @@ impl Run {
         self
     }
 
-    fn knob(&self, name: &str) -> f64 {
+    fn setting(&self, name: &str) -> f64 {
         self.optimizer.get(name).unwrap()
     }
 

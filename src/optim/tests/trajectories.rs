@@ -33,8 +33,8 @@ fn follow(algorithm: &str, prepare: impl Fn(&mut Fit, &mut Vec<f64>)) -> Vec<Run
         let reference = &problem["runs"][algorithm];
         let mut run = Run::new(algorithm, (fit, weights));
         for (name, value) in reference["parameters"].as_object().unwrap() {
-            let knob = name.replace("mc", "momentum").replace("lambda0", "lambda");
-            run = run.with(&knob, value.as_f64().unwrap());
+            let setting = name.replace("mc", "momentum").replace("lambda0", "lambda");
+            run = run.with(&setting, value.as_f64().unwrap());
         }
         let what = format!("{algorithm} on {}", problem["name"]);
         compare(&mut run, reference, &what);
@@ -52,13 +52,20 @@ fn compare(run: &mut Run, reference: &Value, what: &str) {
     for (epoch, &mse) in numbers(&reference["mse"]).iter().enumerate().skip(1) {
         let mu_before = run.optimizer.get("mu");
         // lm's refused trials lie within an epoch, and show as a mu that did not fall.
-        if run.step() == Outcome::Refused || mu_before.is_some_and(|mu| run.knob("mu") > 0.5 * mu) {
+        if run.step() == Outcome::Refused
+            || mu_before.is_some_and(|mu| run.setting("mu") > 0.5 * mu)
+        {
             refusals.push(epoch as f64);
         }
         assert_near(&[run.point.loss / mse], &[1.0], tolerance, &format!("{what}, epoch {epoch}"));
-        for knob in ["lr", "mu"] {
-            if let Some(expected) = reference[knob][epoch].as_f64() {
-                assert_near(&[run.knob(knob) / expected], &[1.0], 1e-9, &format!("{what}, {knob}"));
+        for setting in ["lr", "mu"] {
+            if let Some(expected) = reference[setting][epoch].as_f64() {
+                assert_near(
+                    &[run.setting(setting) / expected],
+                    &[1.0],
+                    1e-9,
+                    &format!("{what}, {setting}"),
+                );
             }
         }
     }

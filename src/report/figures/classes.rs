@@ -16,9 +16,9 @@ const UNSEEN: &str = "(not in training)";
 pub fn map(run: &RunData) -> Option<Figure> {
     let snapshot = &run.frame.snapshot;
     let surface = snapshot.surface.as_ref()?;
-    let labels = &run.intro.labels;
+    let labels = &run.run_info.labels;
     let [across, up] = &surface.axes[..] else { return None };
-    let [x_name, y_name] = &run.intro.features[..] else { return None };
+    let [x_name, y_name] = &run.run_info.features[..] else { return None };
     if labels.len() > colour::MOST_SERIES {
         return None;
     }

@@ -13,8 +13,9 @@ const WIDTH: f64 = 350.0;
 pub fn figures(run: &RunData) -> Vec<Figure> {
     let Some(ending) = &run.frame.ending else { return Vec::new() };
     let Some(curves) = &ending.detection else { return Vec::new() };
-    let class = &run.intro.labels[curves.class];
-    let subject = format!("{} = {class}, on the {} rows", run.intro.targets[0], ending.scored_on);
+    let class = &run.run_info.labels[curves.class];
+    let subject =
+        format!("{} = {class}, on the {} rows", run.run_info.targets[0], ending.scored_on);
     vec![roc(curves, &subject), precision(curves, &subject), calibration(curves, &subject)]
 }
 

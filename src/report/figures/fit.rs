@@ -16,7 +16,7 @@ pub fn curve(run: &RunData) -> Option<Figure> {
     let snapshot = &run.frame.snapshot;
     let surface = snapshot.surface.as_ref()?;
     let [grid] = &surface.axes[..] else { return None };
-    let input = run.intro.features.first()?;
+    let input = run.run_info.features.first()?;
     let mut csv = FigureCsv::new(["target", "series", "x", "y"]);
     let mut panels = Vec::new();
     for (target, name) in run.targets() {

@@ -18,7 +18,7 @@ fn ranked<'a>(run: &RunData<'a>, target: usize) -> Option<Vec<&'a Influence>> {
 
 /// The rows that influences are judged on.
 fn judged_split(run: &RunData) -> &'static str {
-    let split = [1, 2].into_iter().find(|&split| run.intro.rows[split] > 0);
+    let split = [1, 2].into_iter().find(|&split| run.run_info.rows[split] > 0);
     SPLIT_NAMES[split.unwrap_or(0)]
 }
 
@@ -32,7 +32,7 @@ fn omissions(shown: usize, all: usize) -> String {
 
 /// A bar for each input, and a panel for each target.
 pub fn importance(run: &RunData) -> Option<Figure> {
-    let measure = importance_measure(!run.intro.labels.is_empty());
+    let measure = importance_measure(!run.run_info.labels.is_empty());
     let mut csv = FigureCsv::new(["target", "input", measure, "standard error"]);
     let mut panels = Vec::new();
     for (target, name) in run.targets() {
@@ -82,7 +82,7 @@ struct Response<'a> {
 
 /// A panel for each input, of one target's mean answer over that input's range.
 pub fn responses(run: &RunData, target: usize) -> Option<Figure> {
-    let intro = run.intro;
+    let run_info = run.run_info;
     let inputs = ranked(run, target)?;
     let (responses, y_title) = responses_of(run, target)?;
     let shown = &inputs[..inputs.len().min(MOST_CURVES)];
@@ -96,7 +96,7 @@ pub fn responses(run: &RunData, target: usize) -> Option<Figure> {
 
     let band = if shown[0].low.is_empty() {
         ""
-    } else if intro.labels.is_empty() {
+    } else if run_info.labels.is_empty() {
         " The band is the mean 90% prediction interval of the rows there."
     } else {
         " The band is a 90% binomial interval for as many rows as lie there."
@@ -110,9 +110,9 @@ pub fn responses(run: &RunData, target: usize) -> Option<Figure> {
     if drawn.len() < responses.len() {
         caption += &format!(" Only the first {} classes are drawn.", drawn.len());
     }
-    let name = &intro.targets[target];
-    let csv = response_csv(&inputs, &responses, &intro.labels, name);
-    let file = numbered("response", target, intro.targets.len());
+    let name = &run_info.targets[target];
+    let csv = response_csv(&inputs, &responses, &run_info.labels, name);
+    let file = numbered("response", target, run_info.targets.len());
     let columns = if shown.len() == 4 { 2 } else { 3 };
     let figure = Figure::new(&file, &format!("Response of {name}"), panels, csv);
     Some(figure.in_columns(columns, 300.0).captioned(caption))
@@ -120,8 +120,8 @@ pub fn responses(run: &RunData, target: usize) -> Option<Figure> {
 
 /// The lines of a number, of the class to detect or of every class, and the title of their axis.
 fn responses_of<'a>(run: &RunData<'a>, target: usize) -> Option<(Vec<Response<'a>>, String)> {
-    let name = &run.intro.targets[target];
-    let labels = &run.intro.labels;
+    let name = &run.run_info.targets[target];
+    let labels = &run.run_info.labels;
     if labels.is_empty() {
         return Some((vec![Response { output: target, label: "" }], name.clone()));
     }

@@ -16,7 +16,7 @@ mod weights;
 
 use super::figure::Figure;
 use crate::explore::Explorer;
-use crate::protocol::{Frame, Intro, Job, SPLITS, Snapshot};
+use crate::protocol::{Frame, Job, RunInfo, SPLITS, Snapshot};
 use crate::view::{Axis, extent};
 
 /// The splits as a sentence names them.
@@ -26,7 +26,7 @@ pub const MOST_TARGETS: usize = 4;
 
 /// All that a run's figures are made from.
 pub struct RunData<'a> {
-    pub intro: &'a Intro,
+    pub run_info: &'a RunInfo,
     pub frame: &'a Frame,
     /// A cross-validation's answers, in the place of the validation rows'.
     pub out_of_fold: Option<&'a Snapshot>,
@@ -50,11 +50,11 @@ struct Predictions<'a> {
 impl<'a> RunData<'a> {
     /// The figures on how well the model fits. A map or a memory has none.
     pub fn results(&self) -> Vec<Figure> {
-        if !self.intro.loss_kind.is_fit() {
+        if !self.run_info.loss_kind.is_fit() {
             return Vec::new();
         }
         let predictions = self.predictions();
-        let mut figures = match self.intro.job {
+        let mut figures = match self.run_info.job {
             Job::Classification => detection::figures(self).into_iter().map(Some).collect(),
             Job::Series => vec![series::forecast(self), series::autocorrelation(self)],
             Job::Regression => vec![fit::curve(self)],
@@ -84,7 +84,7 @@ impl<'a> RunData<'a> {
     }
 
     fn predictions(&self) -> Predictions<'a> {
-        let Intro { targets, labels, .. } = self.intro;
+        let RunInfo { targets, labels, .. } = self.run_info;
         let (snapshot, names, keys) = match self.out_of_fold {
             Some(snapshot) => (snapshot, ["out-of-fold"; 3], ["folds"; 3]),
             None => (&*self.frame.snapshot, SPLIT_NAMES, SPLITS),

@@ -11,7 +11,7 @@ fn targets<'a>(
     run: &RunData<'a>,
     chart: &'a SeriesChart,
 ) -> impl Iterator<Item = (&'a String, &'a TargetChart)> {
-    run.intro.targets.iter().zip(&chart.targets).take(MOST_TARGETS)
+    run.run_info.targets.iter().zip(&chart.targets).take(MOST_TARGETS)
 }
 
 /// A panel for each target, over the whole record.

@@ -21,12 +21,12 @@ const STATE: [(Track, &str, &str); 5] = [
 pub fn loss(run: &RunData) -> Option<Figure> {
     let frame = run.frame;
     let curve = &frame.timeline.curve;
-    let scale = LossScale::new(run.intro, false);
+    let scale = LossScale::new(run.run_info, false);
     let lines = loss_lines(&frame.timeline, &scale);
     let points = || lines.iter().flat_map(|line| &line.points);
     let (_, last_epoch) = extent(points().map(|point| point.0))?;
     let losses = points().map(|point| point.1);
-    let y = if run.intro.loss_kind.is_open_ended() {
+    let y = if run.run_info.loss_kind.is_open_ended() {
         log_axis(losses, 7)?
     } else {
         Axis::rounded(extent(losses)?, 7)

@@ -14,7 +14,7 @@ const TALLEST: f64 = 480.0;
 
 /// None for a network without weights.
 pub fn maps(run: &RunData) -> Option<Figure> {
-    let grids = WeightGrid::all(&run.frame.snapshot.tables, run.intro);
+    let grids = WeightGrid::all(&run.frame.snapshot.tables, run.run_info);
     WeightGrid::values(&grids).next()?;
     let largest = WeightGrid::largest_of(&grids);
     let mut panels = Vec::new();

@@ -1,6 +1,6 @@
 //! How a blend was made, in the words of a paper's methods.
 
-use crate::blend::Ingredient;
+use crate::blend::Component;
 use crate::family::Recipe;
 use crate::learn::Network;
 use crate::net::Loss;
@@ -12,18 +12,18 @@ pub fn paragraph(session: &Session) -> Option<String> {
     let plan = session.plan();
     let library = plan.design.library.as_ref()?;
     let Network::Blend(blend) = session.model().network else { return None };
-    let described = |Ingredient { recipe, share, members }: &Ingredient| {
+    let described = |Component { recipe, share, members }: &Component| {
         let about = recipe.parse::<Recipe>().map_or(recipe.as_str(), |recipe| recipe.about());
         format!("{about} ({recipe}; {:.0}%, {})", 100.0 * share, counted(members.len(), "member"))
     };
-    let ingredients = joined(blend.ingredients.iter().map(described).collect(), "and");
+    let components = joined(blend.components.iter().map(described).collect(), "and");
     let (outputs, loss) = match blend.loss {
         Loss::Mse => ("outputs", "squared error"),
         Loss::CrossEntropy => ("temperature-scaled logits", "log loss"),
     };
     Some(format!(
         "The model was found by nntop auto {version}, with the seed {seed}. It is a weighted mean of \
-         the {outputs} of: {ingredients}. Each recipe was fitted on {folds} of the training rows, \
+         the {outputs} of: {components}. Each recipe was fitted on {folds} of the training rows, \
          each of which held out {held_out}, and the shares were chosen greedily, with replacement, \
          by the out-of-fold {loss} (Caruana and others, 2004). A net's epoch was chosen on its \
          held-out fold. Final members, fitted to all the training rows, took the median of those \

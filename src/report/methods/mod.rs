@@ -6,18 +6,18 @@ mod network;
 mod training;
 mod uncertainty;
 
-use crate::protocol::{Change, Intro, Stop};
+use crate::protocol::{Change, RunInfo, Stop};
 use crate::run::{Folder, Review};
 use crate::text::shell_word;
 use crate::train::Conclusion;
 
 /// One on the data, one on the model, and perhaps one on its uncertainty.
-pub fn paragraphs(review: &Review, intro: &Intro, end: &Conclusion) -> Vec<String> {
+pub fn paragraphs(review: &Review, run_info: &RunInfo, end: &Conclusion) -> Vec<String> {
     let session = &review.session;
     let model = blend::paragraph(session).unwrap_or_else(|| {
-        format!("{} {}", network::sentences(session), training::sentences(review, intro))
+        format!("{} {}", network::sentences(session), training::sentences(review, run_info))
     });
-    let mut paragraphs = vec![data::paragraph(&session.plan().data, intro.loss_kind), model];
+    let mut paragraphs = vec![data::paragraph(&session.plan().data, run_info.loss_kind), model];
     paragraphs.extend(uncertainty::paragraph(end, &session.present_plan().data));
     paragraphs
 }

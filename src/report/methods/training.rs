@@ -1,10 +1,10 @@
 //! The algorithm and its settings, what was changed as it ran, and why it stopped.
 
-use crate::knob::Knob;
 use crate::learn::{Algorithm, COMMITTEE_FOLDS};
-use crate::protocol::{Change, Intro, Stop};
+use crate::protocol::{Change, RunInfo, Stop};
 use crate::run::{Folder, Review};
 use crate::scenario::Plan;
+use crate::setting::Setting;
 use crate::text::{brief, counted, joined, thousands};
 use crate::train::Session;
 
@@ -12,10 +12,10 @@ use crate::train::Session;
 const MOST_CHANGES: usize = 12;
 
 /// The rest of the paragraph on the model.
-pub fn sentences(review: &Review, intro: &Intro) -> String {
+pub fn sentences(review: &Review, run_info: &RunInfo) -> String {
     let plan = review.session.plan();
     let sentences = [
-        Some(algorithm(plan, &intro.loss)),
+        Some(algorithm(plan, &run_info.loss)),
         steering(&review.changes),
         committee(plan),
         cross_validation(plan),
@@ -42,24 +42,24 @@ fn algorithm(plan: &Plan, loss: &str) -> String {
     let algorithm = &plan.algorithm;
     let untrained = plan.learner(algorithm, plan.seed, &Default::default()).ok();
     let mut settings = String::new();
-    for (knob, chosen) in algorithm.values() {
-        let in_force = untrained.as_ref().and_then(|learner| learner.get(&knob.name));
-        let value = starting_value(knob, chosen, in_force);
-        let held = if algorithm.held().any(|name| name == knob.name) { " held at" } else { "" };
-        settings += &format!(", {}{held} {value}", knob.name);
+    for (setting, chosen) in algorithm.values() {
+        let in_force = untrained.as_ref().and_then(|learner| learner.get(&setting.name));
+        let value = starting_value(setting, chosen, in_force);
+        let held = if algorithm.held().any(|name| name == setting.name) { " held at" } else { "" };
+        settings += &format!(", {}{held} {value}", setting.name);
     }
     let version = env!("CARGO_PKG_VERSION");
     format!("It was trained in nntop {version} on the {loss}, by {}.", method(algorithm, &settings))
 }
 
 /// A setting that was left to the data is given as the data settled it.
-fn starting_value(knob: &Knob, chosen: f64, in_force: Option<f64>) -> String {
+fn starting_value(setting: &Setting, chosen: f64, in_force: Option<f64>) -> String {
     let value = match in_force {
         Some(settled) if settled != chosen => brief(settled).parse().unwrap_or(chosen),
         _ => chosen,
     };
-    let is_word = value == 0.0 && !knob.zero_word.is_empty();
-    if is_word { knob.zero_word.to_string() } else { exact(value) }
+    let is_word = value == 0.0 && !setting.zero_word.is_empty();
+    if is_word { setting.zero_word.to_string() } else { exact(value) }
 }
 
 /// `changes` come with their epochs.
@@ -85,13 +85,13 @@ fn steering(changes: &[(u64, Change)]) -> Option<String> {
 
 fn clause(change: &Change) -> Option<String> {
     Some(match change {
-        Change::Set { knob, value } => format!("{knob} was set to {}", exact(*value)),
-        Change::Limit { knob, value } => {
-            format!("the limit {knob} was set to {}", exact(*value))
+        Change::Set { setting, value } => format!("{setting} was set to {}", exact(*value)),
+        Change::Limit { setting, value } => {
+            format!("the limit {setting} was set to {}", exact(*value))
         }
-        Change::Waive { knob } => format!("the limit {knob} was lifted"),
-        Change::Hold { knob, held: true } => format!("{knob} was held"),
-        Change::Hold { knob, held: false } => format!("{knob} was left to adapt"),
+        Change::Waive { setting } => format!("the limit {setting} was lifted"),
+        Change::Hold { setting, held: true } => format!("{setting} was held"),
+        Change::Hold { setting, held: false } => format!("{setting} was left to adapt"),
         Change::Switch { algorithm } => match Algorithm::named(algorithm) {
             Ok(known) => format!("training went over to {}", method(&known, "")),
             Err(_) => format!("training went over to {algorithm}"),
@@ -128,7 +128,7 @@ fn cross_validation(plan: &Plan) -> Option<String> {
 fn ending(session: &Session) -> String {
     let progress = session.progress();
     let row = &progress.row;
-    let best = progress.milestone();
+    let best = progress.best_epoch();
     let limits = &progress.limits;
     let why = match session.ended() {
         None => "had not ended".into(),
@@ -164,8 +164,8 @@ mod tests {
     #[test]
     fn changes_are_told_epoch_by_epoch() {
         let changes = [
-            (20, Change::Set { knob: "lr".into(), value: 0.03 }),
-            (20, Change::Limit { knob: "epochs".into(), value: 5000.0 }),
+            (20, Change::Set { setting: "lr".into(), value: 0.03 }),
+            (20, Change::Limit { setting: "epochs".into(), value: 5000.0 }),
             (90, Change::Stop(Stop::User)),
             (1200, Change::BackToBest),
         ];

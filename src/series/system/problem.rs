@@ -15,7 +15,7 @@ const FEWEST_RUNS: usize = 5;
 /// Records with fewer rows than this are short: every row is needed, and a net soon fits the noise.
 const LONG_FROM: usize = 5000;
 
-/// An algorithm's name, and the knobs in which it differs from the default.
+/// An algorithm's name, and the settings in which it differs from the default.
 pub type AlgorithmChoice = (&'static str, &'static [(&'static str, f64)]);
 /// Short steps, so that the held-out rows can stop a net before it has learnt the noise.
 const CAUTIOUS: AlgorithmChoice = ("lm", &[("mu", 1.0), ("mu_dec", 0.4), ("mu_inc", 4.0)]);
@@ -186,11 +186,11 @@ impl<'a> Problem<'a> {
     }
 }
 
-fn optimizer_of((name, knobs): AlgorithmChoice) -> Optimizer {
+fn optimizer_of((name, settings): AlgorithmChoice) -> Optimizer {
     let info = optim::all().find(|info| info.name == name).expect("it is an algorithm");
     let mut optimizer = Optimizer::new(info);
-    for &(knob, value) in knobs {
-        optimizer.set(knob, value).expect("it is within the knob's range");
+    for &(setting, value) in settings {
+        optimizer.set(setting, value).expect("it is within the setting's range");
     }
     optimizer
 }

@@ -4,12 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::Dataset;
 use crate::family::{Recipe, TableSize, indispensable_rows};
-use crate::knob::{Knob, Step};
+use crate::setting::{Setting, Step};
 use crate::study::StudyError;
 use crate::study::outline::Method;
 
-pub const EFFORT: Knob =
-    Knob::new("effort", 1.0, [0.01, 1000.0], Step::Ladder, "Multiplies the work");
+pub const EFFORT: Setting =
+    Setting::new("effort", 1.0, [0.01, 1000.0], Step::Ladder, "Multiplies the work");
 
 const FEWEST_UNITS: usize = 4;
 /// With fewer rows than this, a fold holds out a tenth of them and not a fifth.

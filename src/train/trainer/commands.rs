@@ -74,8 +74,8 @@ impl<R: Recorder> Trainer<R> {
                     self.next_epoch = Instant::now();
                 }
             }
-            Command::Hold { ref knob, held } => {
-                self.change(&[Change::Hold { knob: knob.clone(), held }])?;
+            Command::Hold { ref setting, held } => {
+                self.change(&[Change::Hold { setting: setting.clone(), held }])?;
             }
             Command::Pause => self.mode.paused = true,
             Command::Resume => {
@@ -92,7 +92,7 @@ impl<R: Recorder> Trainer<R> {
                 let seed = self.next_seed(new_weights)?;
                 self.mode.paused = self.phase() == Phase::Paused;
                 let waived = rules::waived(self.session.past(), self.session.plan()).into_iter();
-                let restored = waived.map(|(knob, value)| Change::Limit { knob, value });
+                let restored = waived.map(|(setting, value)| Change::Limit { setting, value });
                 self.change(&Vec::from_iter(restored.chain([Change::Restart { seed }])))?;
             }
             Command::Rewind { step } => {
@@ -155,9 +155,9 @@ impl<R: Recorder> Trainer<R> {
         let mut scenario = self.recorder.scenario();
         let progress = self.session.progress();
         let mut limits = progress.limits;
-        for (knob, value) in rules::waived(self.session.past(), self.session.plan()) {
+        for (setting, value) in rules::waived(self.session.past(), self.session.plan()) {
             // The value has passed this check before.
-            limits.set(&knob, value).ok();
+            limits.set(&setting, value).ok();
         }
         limits.write_to(&mut scenario.training);
         if self.session.fold().is_none() && !progress.folds.is_empty() {

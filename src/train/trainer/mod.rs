@@ -16,9 +16,9 @@ use super::recall;
 use super::remote::{Message, Remote};
 use super::session::{Session, stopwatch};
 use super::viewers::Viewers;
-use crate::knob::Setting;
 use crate::protocol::{Command, Event, Interest, Phase, Row, Status, Stop};
 use crate::scenario::{PACE, Scenario};
+use crate::setting::SettingValue;
 use crate::stored::FileError;
 
 const SAVE_PERIOD: Duration = Duration::from_secs(2);
@@ -256,8 +256,8 @@ impl<R: Recorder> Trainer<R> {
             Message::Join(id, interest, events) => {
                 self.viewers.add(id, interest, events);
                 if interest == Interest::Frames {
-                    let intro = Arc::new(self.presenter.intro(&self.session));
-                    self.viewers.tell(id, Event::Intro(intro));
+                    let run_info = Arc::new(self.presenter.run_info(&self.session));
+                    self.viewers.tell(id, Event::RunInfo(run_info));
                     self.publish(COMMAND_BACKLOG);
                 }
             }
@@ -324,7 +324,7 @@ impl<R: Recorder> Trainer<R> {
 
     fn status(&self) -> Status {
         let mut status = self.session.progress().status(self.phase());
-        status.limits.push(Setting { knob: PACE.clone(), value: self.rate(), held: false });
+        status.limits.push(SettingValue { setting: PACE.clone(), value: self.rate(), held: false });
         if let Some((fold, fits)) = self.session.fold() {
             status.prelude = Some(format!("fold {fold} of {fits}"));
         }

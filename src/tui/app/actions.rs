@@ -6,7 +6,7 @@ use signal_hook::consts::SIGINT;
 use super::{App, ExitCause, PresetUse, Screen};
 use crate::protocol::{Command, Tone};
 use crate::tui::action::{Action, View};
-use crate::tui::catalog::{Parting, Pick};
+use crate::tui::catalog::{OnQuit, Request};
 use crate::tui::keys;
 use crate::tui::overlay::{Answer, Overlay};
 use crate::tui::run::{ShownRun, neighbour};
@@ -37,7 +37,7 @@ impl App {
     fn take_answer(&mut self, answer: Answer) {
         match answer {
             Answer::Close => {}
-            Answer::Open(pick) => self.open(pick),
+            Answer::Open(request) => self.open(request),
             Answer::AskAbout { file, target } => {
                 self.overlay = Some(Overlay::questions(file, target))
             }
@@ -119,18 +119,18 @@ impl App {
             Action::Keep if run.own_try().is_none_or(|own| own.number == 1) => {
                 return Err("This is a run of its own already.".into());
             }
-            Action::Keep => self.open(Pick::Keep(folder)),
+            Action::Keep => self.open(Request::Keep(folder)),
             Action::Export => self.overlay = Some(Overlay::formats(&folder)),
-            Action::Report => self.open(Pick::Report(folder)),
+            Action::Report => self.open(Request::Report(folder)),
             Action::Predict => self.overlay = Some(Overlay::tables(&folder, self.catalog.tables())),
             Action::Compare => self.overlay = Some(Overlay::comparisons(&folder)),
-            Action::Auto => self.open(Pick::Auto(folder)),
-            Action::Reload => self.open(Pick::Again(folder)),
+            Action::Auto => self.open(Request::Auto(folder)),
+            Action::Reload => self.open(Request::Again(folder)),
             // The keys below need a trainer that takes commands.
             _ if let Some(why) = &frame.status.read_only => self.notify(Tone::Warning, why),
             Action::Stop => {
                 if let Some(connection) = &mut self.connection {
-                    connection.parting = Parting::Stop;
+                    connection.on_quit = OnQuit::Stop;
                 }
                 self.leave(ExitCause::Quit);
             }

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use super::{App, PresetUse};
-use crate::knob::Direction;
 use crate::protocol::{Edit, Tone};
+use crate::setting::Direction;
 use crate::tui::action::Action;
-use crate::tui::catalog::Pick;
+use crate::tui::catalog::Request;
 use crate::tui::overlay::Overlay;
 use crate::tui::run::{Field, ShownRun, neighbour};
 use crate::view::NextStep;
@@ -17,11 +17,11 @@ impl App {
         let Some(run) = &mut self.run else { return };
         run.selected = neighbour(&run.fields(), &run.field(), direction).unwrap_or_default();
         let name = run.selected.name();
-        let help = match run.setting(&name).map(|setting| setting.knob) {
-            Some(knob) if knob.adapts => {
-                format!("{}. It adjusts itself; h holds it", knob.help.trim_end_matches('.'))
+        let help = match run.setting(&name).map(|current| current.setting) {
+            Some(setting) if setting.adapts => {
+                format!("{}. It adjusts itself; h holds it", setting.help.trim_end_matches('.'))
             }
-            Some(knob) => knob.help.trim_end_matches('.').into(),
+            Some(setting) => setting.help.trim_end_matches('.').into(),
             None => run.selected.help().into(),
         };
         self.notify(Tone::Plain, format!("{name}: {help}."));
@@ -30,12 +30,12 @@ impl App {
     pub(super) fn step_field(&mut self, direction: Direction) -> Result<(), String> {
         let Some(run) = &self.run else { return Ok(()) };
         match (run.field(), run.problem()) {
-            (Field::Knob(name), _) if let Some(setting) = run.setting(&name) => {
-                self.nudge(&setting, direction);
+            (Field::Setting(name), _) if let Some(current) = run.setting(&name) => {
+                self.nudge(&current, direction);
             }
             (Field::Inputs | Field::Algorithm | Field::More, _) | (_, None) => self.open_field(),
             (field, Some(problem)) => {
-                let edit = field.step(problem, &run.intro.report, direction);
+                let edit = field.step(problem, &run.run_info.report, direction);
                 self.edit(edit.ok_or("It steps no further; enter takes any value.")?);
             }
         }
@@ -53,11 +53,11 @@ impl App {
             }
             Field::Algorithm => {
                 let present = &run.frame.status.algorithm;
-                self.overlay = Some(Overlay::algorithms(&run.intro.algorithms, present));
+                self.overlay = Some(Overlay::algorithms(&run.run_info.algorithms, present));
             }
-            Field::Knob(name) => self.overlay = run.setting(&name).map(Overlay::value),
+            Field::Setting(name) => self.overlay = run.setting(&name).map(Overlay::value),
             field => {
-                let report = &run.intro.report;
+                let report = &run.run_info.report;
                 self.overlay = run.problem().map(|problem| Overlay::field(field, problem, report));
             }
         }
@@ -93,8 +93,8 @@ impl App {
 
     /// The try on show, or the one that is being opened in its place.
     fn chosen_try(&self) -> Option<&PathBuf> {
-        match self.task.as_ref().map(|task| &task.pick) {
-            Some(Pick::Run(opening)) => Some(opening),
+        match self.task.as_ref().map(|task| &task.request) {
+            Some(Request::Run(opening)) => Some(opening),
             _ => self.connection.as_ref().map(|run| &run.folder),
         }
     }
@@ -107,7 +107,7 @@ impl App {
         let next = next.ok_or("There is one try so far; , and . on a setting make another.")?;
         if !self.is_making_a_try() {
             self.visited.push(now.clone());
-            self.open_try(Pick::Run(next));
+            self.open_try(Request::Run(next));
         }
         Ok(())
     }
@@ -122,7 +122,7 @@ impl App {
             self.visited.pop();
         }
         let earlier = self.visited.pop().ok_or("No try was on show before this one.")?;
-        self.open_try(Pick::Run(earlier));
+        self.open_try(Request::Run(earlier));
         Ok(())
     }
 }

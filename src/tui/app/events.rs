@@ -5,8 +5,8 @@ use std::sync::Arc;
 use crossbeam_channel::never;
 
 use super::{App, ExitCause, PresetUse, Redraw, Screen};
-use crate::protocol::{Event, Frame, Intro, Leaderboard, Phase, Refusal, Still, Tone};
-use crate::tui::catalog::Pick;
+use crate::protocol::{Event, Frame, Leaderboard, PastSnapshot, Phase, Refusal, RunInfo, Tone};
+use crate::tui::catalog::Request;
 use crate::tui::run::ShownRun;
 
 /// A notice outlasts this many frames of training; at rest it stays until the next key.
@@ -17,8 +17,10 @@ impl App {
     pub fn take_event(&mut self, event: Option<Event>) -> Redraw {
         match event {
             Some(Event::Frame(frame)) => return self.take_frame(frame),
-            Some(Event::Still(still)) => return self.take_still(still),
-            Some(Event::Intro(intro)) => self.intro = Some(intro),
+            Some(Event::PastSnapshot(past_snapshot)) => {
+                return self.take_past_snapshot(past_snapshot);
+            }
+            Some(Event::RunInfo(run_info)) => self.run_info = Some(run_info),
             Some(Event::Busy(share)) => {
                 if let Some(run) = &mut self.run {
                     run.busy = Some(share);
@@ -51,15 +53,15 @@ impl App {
         let has_just_ended = board.is_complete() && !race.board.is_complete();
         race.board = board;
         if has_just_ended && race.board.blends && self.screen == Screen::Race {
-            let blend = Pick::Run(race.folder.clone());
+            let blend = Request::Run(race.folder.clone());
             self.open(blend);
         }
         Redraw::now_if(has_just_ended)
     }
 
     fn take_frame(&mut self, frame: Arc<Frame>) -> Redraw {
-        if let Some(intro) = self.intro.take() {
-            self.take_first_frame(intro, frame);
+        if let Some(run_info) = self.run_info.take() {
+            self.take_first_frame(run_info, frame);
             return Redraw::Now;
         }
         let is_new_phase = self.phase() != Some(frame.status.phase);
@@ -77,9 +79,9 @@ impl App {
         Redraw::now_if(is_new_phase)
     }
 
-    fn take_first_frame(&mut self, intro: Arc<Intro>, frame: Arc<Frame>) {
+    fn take_first_frame(&mut self, run_info: Arc<RunInfo>, frame: Arc<Frame>) {
         let Some(folder) = self.connected_folder() else { return };
-        let mut run = ShownRun::new(folder, intro, frame);
+        let mut run = ShownRun::new(folder, run_info, frame);
         match self.run.take() {
             Some(earlier) if self.opens_a_try => run.follow_on(earlier),
             _ => self.visited.clear(),
@@ -91,9 +93,9 @@ impl App {
         self.poll_soon();
     }
 
-    fn take_still(&mut self, still: Still) -> Redraw {
+    fn take_past_snapshot(&mut self, past_snapshot: PastSnapshot) -> Redraw {
         let Some(run) = &mut self.run else { return Redraw::Soon };
-        run.playback.take(still, &run.latest);
+        run.playback.take(past_snapshot, &run.latest);
         let is_at_cursor = run.playback.epoch(&run.latest) == run.viewport.cursor;
         let answers_a_key = is_at_cursor && !run.playback.is_playing();
         self.ask_for_the_past();
@@ -102,10 +104,10 @@ impl App {
 
     /// Asks for whatever the zoom and the cursor need and the frame lacks.
     pub(super) fn ask_for_the_past(&mut self) {
-        let Some(run) = self.run.as_mut().filter(|_| self.intro.is_none()) else { return };
+        let Some(run) = self.run.as_mut().filter(|_| self.run_info.is_none()) else { return };
         let detail = run.viewport.wanted_detail(&run.latest);
-        let still = run.playback.request(run.viewport.cursor, &run.latest);
-        for request in detail.into_iter().chain(still) {
+        let past_snapshot = run.playback.request(run.viewport.cursor, &run.latest);
+        for request in detail.into_iter().chain(past_snapshot) {
             self.send(request);
         }
     }
@@ -138,9 +140,10 @@ impl App {
         match self.preset_use.take() {
             Some(PresetUse::Try) => {
                 let edits = std::mem::take(&mut self.edits);
-                let intro = self.intro.as_ref().or(self.run.as_ref().map(|run| &run.intro));
-                if let Some(problem) = intro.and_then(|intro| intro.problem.clone()) {
-                    self.open_try(Pick::Try { run: folder, scenario, problem, edits });
+                let run_info =
+                    self.run_info.as_ref().or(self.run.as_ref().map(|run| &run.run_info));
+                if let Some(problem) = run_info.and_then(|run_info| run_info.problem.clone()) {
+                    self.open_try(Request::Try { run: folder, scenario, problem, edits });
                 }
             }
             Some(PresetUse::SaveAs(name)) => match self.catalog.save(&folder, &name, &scenario) {
@@ -167,7 +170,7 @@ impl App {
             self.exit_cause = self.leaving;
         } else if has_ended && is_on_show {
             // A script's run leaves when it ends. Opening it again lets it be continued.
-            self.open_try(Pick::Run(lost.folder));
+            self.open_try(Request::Run(lost.folder));
         } else if is_on_show || self.leaving.is_some() {
             self.exit_cause = Some(ExitCause::Lost);
         } else {

@@ -6,7 +6,7 @@ use crossbeam_channel::never;
 
 use super::{App, Screen};
 use crate::tui::action::Action;
-use crate::tui::catalog::{Pick, Section};
+use crate::tui::catalog::{Request, Section};
 use crate::tui::overlay::Overlay;
 
 impl App {
@@ -21,14 +21,14 @@ impl App {
             Action::Open if folder.is_some() && folder == self.connected_folder() => {
                 self.go(Screen::Run)
             }
-            Action::Open if let Some(listing) = &chosen => self.open(listing.pick.clone()),
+            Action::Open if let Some(listing) = &chosen => self.open(listing.request.clone()),
             Action::Mark => {
                 self.top.toggle_mark(folder.ok_or("Only a run or a study has a curve.")?)
             }
             Action::Stop => {
                 let is_running = chosen.is_some_and(|listing| listing.section == Section::Running);
                 let folder = folder.filter(|_| is_running).ok_or("That is not running.")?;
-                self.open(Pick::Stop(folder));
+                self.open(Request::Stop(folder));
             }
             Action::Remove if !self.top.marked.is_empty() => {
                 self.ask_to_remove(self.top.marked.clone())
@@ -64,19 +64,19 @@ impl App {
         match action {
             Action::Scroll(lines) => race.move_by(lines),
             Action::Back => self.go_back(),
-            Action::Open if board.blends && board.is_complete() => self.open(Pick::Run(study)),
+            Action::Open if board.blends && board.is_complete() => self.open(Request::Run(study)),
             Action::Open if board.blends => {
                 return Err("The blend opens when the search ends.".into());
             }
             Action::Open => {
                 let number = race.entry().number;
-                self.open(Pick::Entry { study, number });
+                self.open(Request::Entry { study, number });
             }
             Action::Pause if board.is_complete() => {}
-            Action::Pause if board.workers == 0 => self.open(Pick::Continue(study)),
+            Action::Pause if board.workers == 0 => self.open(Request::Continue(study)),
             Action::Stop if board.workers == 0 => self.perform(Action::Quit),
             Action::Pause | Action::Stop => {
-                self.open(Pick::Stop(study));
+                self.open(Request::Stop(study));
                 if let Some(task) = &mut self.task {
                     task.is_last = action == Action::Stop;
                 }

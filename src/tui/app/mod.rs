@@ -23,13 +23,13 @@ use crossbeam_channel::{Receiver, never};
 use self::opening::Task;
 use self::worker::{WorkerResult, Workers};
 use super::action::View;
-use super::catalog::{Catalog, OpenRun, Opened, Parting};
+use super::catalog::{Catalog, OnQuit, OpenRun, Opened};
 use super::overlay::Overlay;
 use super::profiler::Profiler;
 use super::race::Race;
 use super::run::ShownRun;
 use super::top::Top;
-use crate::protocol::{Command, Edit, Event, Frame, Intro, Leaderboard, Line, Phase, Tone};
+use crate::protocol::{Command, Edit, Event, Frame, Leaderboard, Line, Phase, RunInfo, Tone};
 
 /// Why the dashboard closed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +51,7 @@ pub struct DashboardExit {
 /// The last that was seen of a run.
 pub struct LastRun {
     pub folder: PathBuf,
-    pub intro: Arc<Intro>,
+    pub run_info: Arc<RunInfo>,
     pub frame: Arc<Frame>,
 }
 
@@ -122,7 +122,7 @@ pub struct App {
     /// To the trainer of the run on show, or of the one that is about to be.
     connection: Option<OpenRun>,
     /// Of a run whose first frame has not come yet.
-    intro: Option<Arc<Intro>>,
+    run_info: Option<Arc<RunInfo>>,
     /// That run is another try of the one on show.
     opens_a_try: bool,
     /// Counts the commands that the trainer has yet to reply to.
@@ -161,7 +161,7 @@ impl App {
             next_poll: Some(Instant::now()),
             boards: never(),
             connection: None,
-            intro: None,
+            run_info: None,
             opens_a_try: false,
             unanswered: 0,
             preset_use: None,
@@ -213,7 +213,7 @@ impl App {
 
     /// Whether quitting stops the run on show.
     pub fn owns_run(&self) -> bool {
-        self.parting() == Some(Parting::Stop)
+        self.on_quit() == Some(OnQuit::Stop)
     }
 
     /// Whether a snapshot is waiting to be drawn.
@@ -233,7 +233,7 @@ impl App {
         let cause = self.exit_cause?;
         let last = self.run.as_ref().map(|run| LastRun {
             folder: run.folder.clone(),
-            intro: run.intro.clone(),
+            run_info: run.run_info.clone(),
             frame: run.latest.clone(),
         });
         Some(DashboardExit { cause, last })
@@ -248,12 +248,12 @@ impl App {
             return;
         }
         self.leaving = Some(cause);
-        let parting =
-            if cause == ExitCause::Detached { Some(Parting::Detach) } else { self.parting() };
-        match parting {
-            Some(Parting::Stop) => self.send_with_notice(Command::Stop, Tone::Plain, "Saving…"),
+        let on_quit =
+            if cause == ExitCause::Detached { Some(OnQuit::Detach) } else { self.on_quit() };
+        match on_quit {
+            Some(OnQuit::Stop) => self.send_with_notice(Command::Stop, Tone::Plain, "Saving…"),
             // Only a paused trainer needs telling, and only a training one may be slow to answer.
-            Some(Parting::Detach) if self.phase() == Some(Phase::Paused) => {
+            Some(OnQuit::Detach) if self.phase() == Some(Phase::Paused) => {
                 self.send(Command::Detach)
             }
             _ => self.exit_cause = Some(cause),
@@ -273,8 +273,8 @@ impl App {
         self.run.as_ref().map(|run| run.latest.status.phase)
     }
 
-    fn parting(&self) -> Option<Parting> {
-        self.connection.as_ref().map(|run| run.parting)
+    fn on_quit(&self) -> Option<OnQuit> {
+        self.connection.as_ref().map(|run| run.on_quit)
     }
 
     fn connected_folder(&self) -> Option<PathBuf> {

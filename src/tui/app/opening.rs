@@ -4,7 +4,7 @@ use super::worker::WorkerResult;
 use super::{App, ExitCause, PresetUse, Redraw, Screen};
 use crate::cancel::CancelToken;
 use crate::protocol::{Command, Phase, Tone};
-use crate::tui::catalog::{OpenRun, OpenStudy, Opened, Parting, Pick};
+use crate::tui::catalog::{OnQuit, OpenRun, OpenStudy, Opened, Request};
 use crate::tui::overlay::Overlay;
 use crate::tui::profiler::Profiler;
 use crate::tui::race::Race;
@@ -12,7 +12,7 @@ use crate::tui::race::Race;
 /// A pick that the catalog is at work on. A new one takes the place of the last.
 pub struct Task {
     number: u64,
-    pub pick: Pick,
+    pub request: Request,
     pub token: CancelToken,
     /// Of its progress bar. A try has none, and the keys go on working meanwhile.
     pub title: Option<&'static str>,
@@ -22,38 +22,43 @@ pub struct Task {
 
 impl App {
     /// Begins a task, behind a progress bar.
-    pub(super) fn open(&mut self, pick: Pick) {
-        let title = match pick {
-            Pick::Export { .. } | Pick::Report(_) | Pick::Predict { .. } => "Writing",
-            Pick::Keep(_) => "Replaying it into a run of its own",
-            Pick::Stop(_) => "Stopping",
-            Pick::Remove(_) => "Removing",
+    pub(super) fn open(&mut self, request: Request) {
+        let title = match request {
+            Request::Export { .. } | Request::Report(_) | Request::Predict { .. } => "Writing",
+            Request::Keep(_) => "Replaying it into a run of its own",
+            Request::Stop(_) => "Stopping",
+            Request::Remove(_) => "Removing",
             _ => "Loading",
         };
-        self.begin_task(pick, Some(title));
+        self.begin_task(request, Some(title));
     }
 
     /// Opens another try of the run on show.
-    pub(super) fn open_try(&mut self, pick: Pick) {
-        self.begin_task(pick, None);
+    pub(super) fn open_try(&mut self, request: Request) {
+        self.begin_task(request, None);
     }
 
-    fn begin_task(&mut self, pick: Pick, title: Option<&'static str>) {
+    fn begin_task(&mut self, request: Request, title: Option<&'static str>) {
         self.tasks_begun += 1;
         let number = self.tasks_begun;
         let token = CancelToken::default();
-        self.task =
-            Some(Task { number, pick: pick.clone(), token: token.clone(), title, is_last: false });
+        self.task = Some(Task {
+            number,
+            request: request.clone(),
+            token: token.clone(),
+            title,
+            is_last: false,
+        });
         let catalog = self.catalog.clone();
         self.workers.spawn(move || {
-            let outcome = Box::new(catalog.open(&pick, &token));
+            let outcome = Box::new(catalog.open(&request, &token));
             WorkerResult::Opened { task: number, outcome }
         });
     }
 
     pub(super) fn is_making_a_try(&self) -> bool {
         matches!(self.preset_use, Some(PresetUse::Try))
-            || matches!(self.task, Some(Task { pick: Pick::Try { .. }, .. }))
+            || matches!(self.task, Some(Task { request: Request::Try { .. }, .. }))
     }
 
     /// A failure is shown in place, and leaves the run on show alone.
@@ -65,7 +70,7 @@ impl App {
         match outcome {
             Ok(_) if task.is_last => self.leave(ExitCause::Quit),
             Ok(opened) => {
-                if matches!(task.pick, Pick::Again(_)) && self.owns_run() {
+                if matches!(task.request, Request::Again(_)) && self.owns_run() {
                     self.send(Command::Stop);
                 }
                 self.show(opened);
@@ -109,7 +114,7 @@ impl App {
 
     /// The run is on show from its first frame. Until then an earlier try stays up.
     fn connect(&mut self, run: OpenRun) {
-        if self.parting() == Some(Parting::Detach) && self.phase() == Some(Phase::Paused) {
+        if self.on_quit() == Some(OnQuit::Detach) && self.phase() == Some(Phase::Paused) {
             self.send(Command::Detach);
         }
         self.connection = Some(run);

@@ -10,7 +10,7 @@ use crate::cancel::CancelToken;
 use crate::explore::{Explorer, Point, Problem};
 use crate::protocol::Tone;
 use crate::tui::action::{Action, View, WhatIf};
-use crate::tui::catalog::{Opened, Pick};
+use crate::tui::catalog::{Opened, Request};
 use crate::tui::overlay::Overlay;
 use crate::tui::profiler::{NO_ROWS, Profiler};
 
@@ -111,11 +111,11 @@ impl App {
         let catalog = self.catalog.clone();
         self.workers.spawn(move || {
             let began = Instant::now();
-            let explorer = match catalog.open(&Pick::Model(folder.clone()), &CancelToken::default())
-            {
-                Ok(Opened::Model(explorer)) => Some(explorer),
-                _ => None,
-            };
+            let explorer =
+                match catalog.open(&Request::Model(folder.clone()), &CancelToken::default()) {
+                    Ok(Opened::Model(explorer)) => Some(explorer),
+                    _ => None,
+                };
             WorkerResult::Model { folder, explorer, took: began.elapsed() }
         });
     }

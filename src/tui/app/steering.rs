@@ -1,8 +1,8 @@
 //! The keys that reach the trainer.
 
 use super::App;
-use crate::knob::{Direction, Setting};
 use crate::protocol::{Command, Phase, Tone};
+use crate::setting::{Direction, SettingValue};
 use crate::tui::action::Action;
 use crate::tui::overlay::Overlay;
 
@@ -28,7 +28,8 @@ impl App {
                 self.command(Command::Rewind { step }, "Rewinding…");
             }
             Action::Algorithm => {
-                self.overlay = Some(Overlay::algorithms(&run.intro.algorithms, &status.algorithm));
+                self.overlay =
+                    Some(Overlay::algorithms(&run.run_info.algorithms, &status.algorithm));
             }
             Action::Rate(direction) => {
                 let rate = run.rate_name().and_then(|name| run.setting(name));
@@ -45,14 +46,15 @@ impl App {
             }
             Action::Hold => {
                 let selected = run.setting(&run.field().name());
-                let adapting = selected.into_iter().chain(run.settings()).find(|s| s.knob.adapts);
-                let Setting { knob, held, .. } =
+                let adapting =
+                    selected.into_iter().chain(run.settings()).find(|s| s.setting.adapts);
+                let SettingValue { setting, held, .. } =
                     adapting.ok_or_else(|| lacking("self-adjusting setting"))?;
                 let word = if held { "Freeing…" } else { "Holding…" };
-                self.command(Command::Hold { knob: knob.name.into(), held: !held }, word);
+                self.command(Command::Hold { setting: setting.name.into(), held: !held }, word);
             }
             Action::Save => {
-                self.overlay = Some(Overlay::file_name(format!("{}.ron", run.intro.name)))
+                self.overlay = Some(Overlay::file_name(format!("{}.ron", run.run_info.name)))
             }
             _ => {}
         }
@@ -68,12 +70,16 @@ impl App {
     }
 
     /// Moves a setting to its next round value.
-    pub(super) fn nudge(&mut self, Setting { knob, value, .. }: &Setting, direction: Direction) {
-        let mut next = knob.stepped(*value, direction);
-        if knob.name == "pace" {
+    pub(super) fn nudge(
+        &mut self,
+        SettingValue { setting, value, .. }: &SettingValue,
+        direction: Direction,
+    ) {
+        let mut next = setting.stepped(*value, direction);
+        if setting.name == "pace" {
             next = next_pace(*value, next, direction);
         }
-        self.set(&knob.name, next);
+        self.set(&setting.name, next);
     }
 
     /// The new value shows at once, and holds from the trainer's reply.

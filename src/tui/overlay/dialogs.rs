@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use super::menu::{Item, Menu};
 use super::prompt::Prompt;
 use super::{Answer, Overlay};
-use crate::knob::Setting;
 use crate::protocol::{Choice, Edit, Ending, Line, Problem, Report, Tone};
+use crate::setting::SettingValue;
 use crate::tui::action::View;
-use crate::tui::catalog::{Pick, Question};
+use crate::tui::catalog::{Question, Request};
 use crate::tui::run::{Field, possible_inputs};
 
 const WHICH_TARGET: &str = "Which column is to be predicted?";
@@ -60,7 +60,7 @@ impl Overlay {
         let mut lines =
             vec![Tone::Warning.says("These folders go for good, with every file in them:")];
         lines.extend(folders.iter().map(|folder| Tone::Plain.says(folder.to_string_lossy())));
-        let on_yes = Some(Answer::Open(Pick::Remove(folders)));
+        let on_yes = Some(Answer::Open(Request::Remove(folders)));
         Self::Text { title: "Remove?", lines, scroll: 0, on_yes }
     }
 
@@ -68,7 +68,7 @@ impl Overlay {
     pub fn targets(file: &Path, columns: Vec<Choice>, guess: usize) -> Self {
         let item = |Choice { name, about }| {
             let fit =
-                Pick::Fit { file: file.into(), target: name.clone(), question: Question::Usual };
+                Request::Fit { file: file.into(), target: name.clone(), question: Question::Usual };
             let on_tab = Some(Answer::AskAbout { file: file.into(), target: name.clone() });
             Item { on_tab, ..Item::new(name, about, Answer::Open(fit)) }
         };
@@ -80,7 +80,7 @@ impl Overlay {
     /// Asks what kind of answer is wanted for a target.
     pub fn questions(file: PathBuf, target: String) -> Self {
         let fit = |question| {
-            Answer::Open(Pick::Fit { file: file.clone(), target: target.clone(), question })
+            Answer::Open(Request::Fit { file: file.clone(), target: target.clone(), question })
         };
         let horizon = Answer::AskHorizon { file: file.clone(), target: target.clone() };
         let items = [
@@ -106,7 +106,7 @@ impl Overlay {
             let horizon =
                 text.parse().ok().filter(|&rows| rows > 0).ok_or("Give a whole number from 1.")?;
             let question = Question::Forecast { horizon };
-            Ok(Answer::Open(Pick::Fit { file: file.clone(), target: target.clone(), question }))
+            Ok(Answer::Open(Request::Fit { file: file.clone(), target: target.clone(), question }))
         }))
     }
 
@@ -119,17 +119,17 @@ impl Overlay {
     }
 
     /// Asks for a setting's value.
-    pub fn value(Setting { knob, value, .. }: Setting) -> Self {
-        let title = knob.name.to_string();
-        let about = format!("{}: {}.", knob.help.trim_end_matches('.'), knob.allowed());
-        let shown = knob.show(value);
+    pub fn value(SettingValue { setting, value, .. }: SettingValue) -> Self {
+        let title = setting.name.to_string();
+        let about = format!("{}: {}.", setting.help.trim_end_matches('.'), setting.allowed());
+        let shown = setting.show(value);
         Self::Prompt(Prompt::new(title, about, shown.clone(), move |text| {
             // What is shown is rounded, so taking it would be a change.
             if text == shown {
                 return Ok(Answer::Close);
             }
-            let value = knob.parse(text).map_err(|problem| problem.to_string())?;
-            Ok(Answer::Value(knob.name.to_string(), value))
+            let value = setting.parse(text).map_err(|problem| problem.to_string())?;
+            Ok(Answer::Value(setting.name.to_string(), value))
         }))
     }
 
@@ -178,7 +178,7 @@ impl Overlay {
     /// Asks what to export a run's model as.
     pub fn formats(run: &Path) -> Self {
         let item = |(format, about): (&str, &str)| {
-            let export = Pick::Export { run: run.into(), format: format.into() };
+            let export = Request::Export { run: run.into(), format: format.into() };
             Item::new(format, about, Answer::Open(export))
         };
         Self::Menu(Menu::new("Export the model as", FORMATS.map(item), 0))
@@ -187,7 +187,7 @@ impl Overlay {
     /// Asks what to vary in a race.
     pub fn comparisons(run: &Path) -> Self {
         let item = |(name, vary): (&str, &str)| {
-            let compare = Pick::Compare { run: run.into(), vary: vary.into() };
+            let compare = Request::Compare { run: run.into(), vary: vary.into() };
             Item::new(name, vary, Answer::Open(compare))
         };
         Self::Menu(Menu::new("Race, from five starts each", COMPARISONS.map(item), 0))
@@ -197,7 +197,7 @@ impl Overlay {
     pub fn tables(run: &Path, files: Vec<PathBuf>) -> Self {
         let item = |file: PathBuf| {
             let name = file.to_string_lossy().into_owned();
-            Item::new(name, "", Answer::Open(Pick::Predict { run: run.into(), file }))
+            Item::new(name, "", Answer::Open(Request::Predict { run: run.into(), file }))
         };
         let other = Item::new("another file", "Type its path", Answer::AskFile(run.into()));
         Self::Menu(Menu::new("Predict the rows of", files.into_iter().map(item).chain([other]), 0))
@@ -208,7 +208,7 @@ impl Overlay {
         Self::Prompt(Prompt::new("Predict the rows of", "The path of a table.", "", move |path| {
             match path {
                 "" => Ok(Answer::Close),
-                _ => Ok(Answer::Open(Pick::Predict { run: run.clone(), file: path.into() })),
+                _ => Ok(Answer::Open(Request::Predict { run: run.clone(), file: path.into() })),
             }
         }))
     }

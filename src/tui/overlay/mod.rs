@@ -17,7 +17,7 @@ use ratatui::layout::Rect;
 use self::menu::Menu;
 use self::prompt::Prompt;
 use super::action::View;
-use super::catalog::Pick;
+use super::catalog::Request;
 use super::draw::{Canvas, wrap};
 use crate::protocol::{Edit, Line};
 
@@ -42,7 +42,7 @@ pub enum Overlay {
 #[derive(Clone)]
 pub enum Answer {
     Close,
-    Open(Pick),
+    Open(Request),
     /// The user wants to say what is asked of this target.
     AskAbout {
         file: PathBuf,

@@ -7,7 +7,7 @@ use termprofile::TermProfile;
 
 use super::*;
 use crate::protocol::{Basis, LossCurve, Spread};
-use crate::tui::DARK_PAPER;
+use crate::tui::DARK_BACKGROUND;
 
 /// The larger net is the better, and the last has no result yet.
 fn race(entries: usize) -> Race {
@@ -63,7 +63,7 @@ fn race(entries: usize) -> Race {
 
 fn screen(race: &Race, width: u16, height: u16) -> String {
     let mut buffer = Buffer::empty(Rect::new(0, 0, width, height));
-    let theme = &Theme { depth: TermProfile::TrueColor, background: DARK_PAPER, ascii: false };
+    let theme = &Theme { depth: TermProfile::TrueColor, background: DARK_BACKGROUND, ascii: false };
     race.draw(&mut Canvas { buffer: &mut buffer, theme }, Rect::new(0, 0, width, height), None);
     buffer.content.iter().map(|cell| cell.symbol()).collect()
 }

@@ -1,7 +1,7 @@
 //! The lines of the settings pane, and the edits that stepping those of the problem makes.
 
-use crate::knob::Direction;
 use crate::protocol::{Edit, Problem, Report};
+use crate::setting::Direction;
 use crate::text::listed;
 
 /// The values that a key steps through, for a layer's units and then for the members and the lags.
@@ -25,7 +25,7 @@ pub enum Field {
     Lags,
     Algorithm,
     /// A setting of the algorithm or of the stop rules, which changes live.
-    Knob(String),
+    Setting(String),
     /// Unfolds the settings that are seldom used.
     More,
 }
@@ -83,7 +83,7 @@ impl Field {
     /// What the pane calls it. For a setting, the trainer knows it by this too.
     pub fn name(&self) -> String {
         match self {
-            Self::Knob(name) => name.clone(),
+            Self::Setting(name) => name.clone(),
             _ => format!("{self:?}").to_lowercase(),
         }
     }
@@ -103,7 +103,7 @@ impl Field {
             Self::Lags => "Take the rows for a series, and predict each from this many before it",
             Self::Algorithm => "Enter switches it and keeps the weights",
             Self::More => "Enter shows or hides the other settings and the stop rules",
-            Self::Knob(_) => "",
+            Self::Setting(_) => "",
         }
     }
 
@@ -124,7 +124,7 @@ impl Field {
             Self::Task => if problem.has_classes { "classes" } else { "numbers" }.into(),
             Self::Lags if problem.lags == 0 => "off".into(),
             Self::Lags => problem.lags.to_string(),
-            Self::Algorithm | Self::Knob(_) | Self::More => return None,
+            Self::Algorithm | Self::Setting(_) | Self::More => return None,
         })
     }
 
@@ -154,7 +154,7 @@ impl Field {
             }
             Self::Task => Edit::Classes(!problem.has_classes),
             Self::Lags => Edit::Lags(next_among(&LAGS, problem.lags, direction)?),
-            Self::Inputs | Self::Algorithm | Self::Knob(_) | Self::More => return None,
+            Self::Inputs | Self::Algorithm | Self::Setting(_) | Self::More => return None,
         })
     }
 

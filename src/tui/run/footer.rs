@@ -62,8 +62,8 @@ fn remark(run: &ShownRun, theme: &Theme, width: usize) -> Line<'static> {
         Some(ending) => ending.reason.clone(),
         None => {
             let can_steer = frame.status.read_only.is_none();
-            let hint = view::hint(frame, run.intro.rows[0]).filter(|_| can_steer);
-            Tone::Aside.says(hint.unwrap_or(&run.intro.about))
+            let hint = view::hint(frame, run.run_info.rows[0]).filter(|_| can_steer);
+            Tone::Aside.says(hint.unwrap_or(&run.run_info.about))
         }
     };
     span(clip(&line.text, width), theme.tone(line.tone)).into()

@@ -21,7 +21,7 @@ pub fn status_line(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     let net = format!(" · {} · {method}", dashed(&status.sizes));
     let name = match run.own_try() {
         Some(own) => format!("{} try {}", run.tries.name, own.number),
-        None => run.intro.name.clone(),
+        None => run.run_info.name.clone(),
     };
     let name = strong(clip(&name, room.saturating_sub(net.chars().count()).max(room.min(8))));
     let net = span(clip(&net, room.saturating_sub(name.width())), theme.quiet());
@@ -88,13 +88,13 @@ pub fn tabs(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
         let style = if is_shown { Style::new().reversed().bold() } else { theme.quiet() };
         tabs.push_span(span(text, style));
     }
-    let warnings = run.intro.report.notes.iter().filter(|note| note.warning).count();
+    let warnings = run.run_info.report.notes.iter().filter(|note| note.warning).count();
     let aside = if run.frame.status.read_only.is_some() {
         span("read-only ", theme.fg(Colour::ORANGE))
     } else if warnings > 0 {
         span(format!("! {} in 5 ", counted(warnings, "warning")), theme.fg(Colour::ORANGE))
     } else {
-        span(format!("{} ", run.intro.title), theme.quiet())
+        span(format!("{} ", run.run_info.title), theme.quiet())
     };
     if tabs.width() + aside.width() < usize::from(area.width) {
         canvas.line(area, Line::from(aside).right_aligned());

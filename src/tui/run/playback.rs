@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::protocol::{Command, Frame, Still};
+use crate::protocol::{Command, Frame, PastSnapshot};
 
 /// How long it takes to play any run.
 const LENGTH: Duration = Duration::from_secs(4);
@@ -11,7 +11,7 @@ const LENGTH: Duration = Duration::from_secs(4);
 #[derive(Default)]
 pub struct Playback {
     /// The latest snapshot of an earlier epoch.
-    pub still: Option<Still>,
+    pub past_snapshot: Option<PastSnapshot>,
     /// One request is out at a time, so that none queues behind a moving cursor.
     is_awaited: bool,
     /// When the play began, and its last epoch.
@@ -51,7 +51,7 @@ impl Playback {
 
     /// The epoch of the snapshot.
     pub fn epoch(&self, frame: &Frame) -> Option<u64> {
-        frame.timeline.lineage.epoch_of(self.still.as_ref()?.step)
+        frame.timeline.lineage.epoch_of(self.past_snapshot.as_ref()?.step)
     }
 
     /// The request for the cursor's snapshot, unless that is here or on its way.
@@ -60,7 +60,8 @@ impl Playback {
             *self = Self::default();
             return None;
         };
-        let is_here = self.still.as_ref().is_some_and(|still| still.step == step);
+        let is_here =
+            self.past_snapshot.as_ref().is_some_and(|past_snapshot| past_snapshot.step == step);
         if is_here || self.is_awaited || frame.status.read_only.is_some() {
             return None;
         }
@@ -69,10 +70,10 @@ impl Playback {
     }
 
     /// Takes the answer to a request, unless its epoch has been abandoned meanwhile.
-    pub fn take(&mut self, still: Still, frame: &Frame) {
+    pub fn take(&mut self, past_snapshot: PastSnapshot, frame: &Frame) {
         self.is_awaited = false;
-        if frame.timeline.lineage.epoch_of(still.step).is_some() {
-            self.still = Some(still);
+        if frame.timeline.lineage.epoch_of(past_snapshot.step).is_some() {
+            self.past_snapshot = Some(past_snapshot);
         }
     }
 }

@@ -8,8 +8,8 @@ use std::time::Instant;
 use super::field::Field;
 use super::playback::Playback;
 use super::viewport::Viewport;
-use crate::knob::Setting;
-use crate::protocol::{Bucket, Frame, Intro, Job, Problem, Snapshot, Span, Track};
+use crate::protocol::{Bucket, Frame, Job, Problem, RunInfo, Snapshot, Span, Track};
+use crate::setting::SettingValue;
 use crate::tui::action::View;
 use crate::tui::catalog::{Tries, Try};
 use crate::tui::profiler::Profiler;
@@ -18,7 +18,7 @@ use crate::view::{self, PATIENCE, Suggestion, WeightGrid};
 /// All that a run's panes draw from.
 pub struct ShownRun {
     pub folder: PathBuf,
-    pub intro: Arc<Intro>,
+    pub run_info: Arc<RunInfo>,
     /// What the panes draw: the latest frame, but for a snapshot that is older or is the cursor's.
     pub frame: Arc<Frame>,
     /// The trainer's last frame.
@@ -69,11 +69,11 @@ const LEADING: [&str; 4] = ["lr", "mu", "momentum", "pace"];
 
 impl ShownRun {
     /// On the overview, with no zoom.
-    pub fn new(folder: PathBuf, intro: Arc<Intro>, frame: Arc<Frame>) -> Self {
-        let viewport = Viewport::new(!intro.loss_kind.is_open_ended());
+    pub fn new(folder: PathBuf, run_info: Arc<RunInfo>, frame: Arc<Frame>) -> Self {
+        let viewport = Viewport::new(!run_info.loss_kind.is_open_ended());
         Self {
             folder,
-            intro,
+            run_info,
             latest: frame.clone(),
             frame,
             view: View::default(),
@@ -96,8 +96,8 @@ impl ShownRun {
 
     /// Takes over the user's place from another try of the same run.
     pub fn follow_on(&mut self, earlier: Self) {
-        let is_rival =
-            earlier.intro.targets == self.intro.targets && earlier.intro.loss == self.intro.loss;
+        let is_rival = earlier.run_info.targets == self.run_info.targets
+            && earlier.run_info.loss == self.run_info.loss;
         if is_rival && earlier.folder != self.folder {
             let track = earlier.deciding_track();
             let buckets = earlier.latest.timeline.curve.buckets().iter();
@@ -140,7 +140,7 @@ impl ShownRun {
 
     /// The weights on show, layer by layer.
     pub fn weight_grids(&self) -> Vec<WeightGrid> {
-        WeightGrid::all(&self.frame.snapshot.tables, &self.intro)
+        WeightGrid::all(&self.frame.snapshot.tables, &self.run_info)
     }
 
     /// Shows a new frame at once, but for its snapshot, which waits for [`Self::compose`].
@@ -152,7 +152,10 @@ impl ShownRun {
     }
 
     fn wanted_snapshot(&self) -> &Arc<Snapshot> {
-        self.playback.still.as_ref().map_or(&self.latest.snapshot, |still| &still.snapshot)
+        self.playback
+            .past_snapshot
+            .as_ref()
+            .map_or(&self.latest.snapshot, |past_snapshot| &past_snapshot.snapshot)
     }
 
     /// Whether a snapshot is waiting to be drawn.
@@ -191,7 +194,7 @@ impl ShownRun {
 
     /// With any edits whose try has not begun.
     pub fn problem(&self) -> Option<&Problem> {
-        self.draft.as_ref().or(self.intro.problem.as_ref())
+        self.draft.as_ref().or(self.run_info.problem.as_ref())
     }
 
     /// The try on show, if there are several.
@@ -203,7 +206,7 @@ impl ShownRun {
     /// The verdict's advice, if a key can follow it.
     pub fn suggestion(&self) -> Option<Suggestion> {
         let advice = self.frame.ending.as_ref()?.advice?;
-        view::suggestion(advice, self.intro.problem.as_ref()?)
+        view::suggestion(advice, self.run_info.problem.as_ref()?)
     }
 
     /// The lines of the settings pane.
@@ -211,14 +214,14 @@ impl ShownRun {
         let is_leading = |name: &String| {
             LEADING.contains(&name.as_str()) || Some(name.as_str()) == self.rate_name()
         };
-        let names = self.settings().into_iter().map(|setting| setting.knob.name.to_string());
+        let names = self.settings().into_iter().map(|current| current.setting.name.to_string());
         let (leading, others): (Vec<_>, Vec<_>) = names.partition(is_leading);
         let mut fields = self.problem().map(Field::of_problem).unwrap_or_default();
         fields.push(Field::Algorithm);
-        fields.extend(leading.into_iter().map(Field::Knob));
+        fields.extend(leading.into_iter().map(Field::Setting));
         fields.push(Field::More);
         if self.is_unfolded {
-            fields.extend(others.into_iter().map(Field::Knob));
+            fields.extend(others.into_iter().map(Field::Setting));
         }
         fields
     }
@@ -230,22 +233,22 @@ impl ShownRun {
     }
 
     /// Every setting that applies, pending values included. The rate comes first.
-    pub fn settings(&self) -> Vec<Setting> {
+    pub fn settings(&self) -> Vec<SettingValue> {
         let status = &self.frame.status;
-        let applies = |setting: &&Setting| match &*setting.knob.name {
+        let applies = |current: &&SettingValue| match &*current.setting.name {
             PATIENCE => status.row.val_fail.is_some(),
             "min_grad" | "min_step" => status.row.gradient.is_some(),
-            "goal" => self.intro.loss_kind.has_goal(),
+            "goal" => self.run_info.loss_kind.has_goal(),
             _ => true,
         };
         let mut all: Vec<_> =
             status.limits.iter().chain(&status.settings).filter(applies).cloned().collect();
-        for setting in &mut all {
-            let asked = self.pending.iter().rfind(|(name, _)| *name == setting.knob.name);
-            setting.value = asked.map_or(setting.value, |&(_, value)| value);
+        for current in &mut all {
+            let asked = self.pending.iter().rfind(|(name, _)| *name == current.setting.name);
+            current.value = asked.map_or(current.value, |&(_, value)| value);
         }
-        all.sort_by_key(|setting| {
-            let name = &*setting.knob.name;
+        all.sort_by_key(|current| {
+            let name = &*current.setting.name;
             let rank = LEADING.iter().position(|&leading| leading == name);
             (Some(name) != self.rate_name(), rank.unwrap_or(LEADING.len()))
         });
@@ -253,13 +256,13 @@ impl ShownRun {
     }
 
     /// One of [`Self::settings`].
-    pub fn setting(&self, name: &str) -> Option<Setting> {
-        self.settings().into_iter().find(|setting| setting.knob.name == name)
+    pub fn setting(&self, name: &str) -> Option<SettingValue> {
+        self.settings().into_iter().find(|current| current.setting.name == name)
     }
 
     /// The setting that + and - move: the learning rate, or else mu, or else the algorithm's first.
     pub fn rate_name(&self) -> Option<&str> {
-        let names = || self.frame.status.settings.iter().map(|setting| &*setting.knob.name);
+        let names = || self.frame.status.settings.iter().map(|current| &*current.setting.name);
         ["lr", "mu"].into_iter().find(|&rate| names().any(|name| name == rate)).or(names().next())
     }
 
@@ -275,16 +278,16 @@ impl ShownRun {
 
     /// Of the target on show.
     pub fn target_name(&self) -> &str {
-        self.intro.targets.get(self.target()).map_or("", String::as_str)
+        self.run_info.targets.get(self.target()).map_or("", String::as_str)
     }
 
     /// Whether the target is a class.
     pub fn has_classes(&self) -> bool {
-        self.intro.job == Job::Classification
+        self.run_info.job == Job::Classification
     }
 
     /// The name of a class, by its number.
     pub fn label(&self, class: f64) -> &str {
-        self.intro.labels.get(class as usize).map_or("(new)", String::as_str)
+        self.run_info.labels.get(class as usize).map_or("(new)", String::as_str)
     }
 }

@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use crate::knob::Direction;
 use crate::protocol::{Command, Curve, Frame, Phase};
+use crate::setting::Direction;
 use crate::view::{Axis, Window};
 
 /// Finer than the dots across most terminals.

@@ -3,10 +3,10 @@
 //! Start at [`Terminal`]. `input` has what comes from it, `look` what it can show, and `budget` how
 //! often it may be drawn on.
 
+mod appearance;
 mod ascii;
 mod budget;
 mod input;
-mod look;
 
 use std::io::{self, Write};
 use std::mem::ManuallyDrop;
@@ -19,10 +19,10 @@ use crossterm::{cursor, execute, queue};
 use ratatui::backend::CrosstermBackend;
 use ratatui::buffer::Buffer;
 
+pub use self::appearance::Appearance;
 pub use self::ascii::flatten;
 pub use self::budget::Budget;
 pub use self::input::Input;
-pub use self::look::Look;
 use super::theme::Theme;
 
 /// Standard output's terminal, in raw mode and on its alternate screen until this is dropped.
@@ -67,7 +67,7 @@ fn hand_back() {
 
 impl Terminal {
     /// Takes the terminal over. A panic hands it back before its message is printed.
-    pub fn open(look: Look) -> io::Result<Self> {
+    pub fn open(appearance: Appearance) -> io::Result<Self> {
         let report_panic = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
             hand_back();
@@ -77,11 +77,11 @@ impl Terminal {
         let stdout = io::BufWriter::with_capacity(1 << 16, io::stdout());
         let backend = CrosstermBackend::new(Metered { stdout, sent: sent.clone() });
         let screen = ManuallyDrop::new(ratatui::Terminal::new(backend)?);
-        let theme = look.theme();
+        let theme = appearance.theme();
         take_over().inspect_err(|_| hand_back())?;
-        let ask_background = look.paper.is_none() && theme.has_tints();
+        let ask_background = appearance.background.is_none() && theme.has_tints();
         let inputs = input::listen(ask_background).inspect_err(|_| hand_back())?;
-        Ok(Self { screen, sent, is_low_bandwidth: look.low_bandwidth, theme, inputs })
+        Ok(Self { screen, sent, is_low_bandwidth: appearance.low_bandwidth, theme, inputs })
     }
 
     /// Sends one frame, and gives the bytes that it took.

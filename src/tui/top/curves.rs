@@ -54,13 +54,13 @@ pub fn draw(canvas: &mut Canvas, area: Rect, top: &Top) {
 }
 
 fn curves<'a>(top: &'a Top, theme: &Theme) -> Vec<RunCurve<'a>> {
-    let chosen = top.chosen().map(|listing| &listing.pick);
+    let chosen = top.chosen().map(|listing| &listing.request);
     let mut curves = Vec::new();
     for listing in &top.listings {
         let Some(record) = &listing.record else { continue };
         let style = match top.marked.iter().position(|folder| *folder == record.folder) {
             Some(mark) => theme.fg(Colour::class(mark)),
-            None if top.marked.is_empty() && Some(&listing.pick) == chosen => theme.accent(),
+            None if top.marked.is_empty() && Some(&listing.request) == chosen => theme.accent(),
             None => continue,
         };
         curves.push(RunCurve { name: clip(&listing.choice.name, 24), record, style });

@@ -18,7 +18,7 @@ use ratatui::layout::{Layout, Rect};
 use ratatui::text::Line;
 
 use super::action::{Action, View};
-use super::catalog::{Listing, Pick, Section};
+use super::catalog::{Listing, Request, Section};
 use super::draw::{Canvas, padded, plain, span, wrap};
 use super::{key_bar, keys};
 use crate::protocol::{self, Tone};
@@ -31,7 +31,7 @@ const RECENT: usize = 10;
 pub struct Top {
     listings: Vec<Listing>,
     /// What the user chose; until they do, the first line.
-    chosen: Option<Pick>,
+    chosen: Option<Request>,
     /// The folders of the marked runs.
     pub marked: Vec<PathBuf>,
     /// Only names that hold this are listed.
@@ -62,7 +62,7 @@ impl Top {
 
     fn place(&self) -> usize {
         let shown = self.shown();
-        let chosen = shown.iter().position(|own| Some(&own.pick) == self.chosen.as_ref());
+        let chosen = shown.iter().position(|own| Some(&own.request) == self.chosen.as_ref());
         let is_named = |own: &&Listing| Some(own.choice.name.to_lowercase()) == self.filter;
         chosen.or_else(|| shown.iter().position(is_named)).unwrap_or(0)
     }
@@ -76,7 +76,7 @@ impl Top {
     pub fn move_by(&mut self, lines: isize) {
         let shown = self.shown();
         let place = self.place().saturating_add_signed(lines).min(shown.len().saturating_sub(1));
-        self.chosen = shown.get(place).map(|listing| listing.pick.clone());
+        self.chosen = shown.get(place).map(|listing| listing.request.clone());
     }
 
     /// Marks a run or unmarks it, and moves on to the next.

@@ -149,7 +149,7 @@ fn every_command_and_flag_is_in_the_reference() {
 fn completions_and_manual_pages_come_from_the_command_line() {
     let sandbox = Sandbox::new();
     for shell in ["bash", "zsh", "fish"] {
-        assert!(sandbox.ok(&format!("completions {shell}")).contains("max-fail"));
+        assert!(sandbox.ok(&format!("completions {shell}")).contains("patience"));
     }
     assert!(sandbox.ok("man").contains(".TH nntop 1"));
     sandbox.ok("man --out pages");

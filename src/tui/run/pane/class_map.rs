@@ -5,7 +5,7 @@ use ratatui::style::Style;
 use ratatui::text::Span;
 
 use super::Legend;
-use crate::protocol::{Intro, Snapshot, Surface};
+use crate::protocol::{RunInfo, Snapshot, Surface};
 use crate::text::clip;
 use crate::tui::draw::{Canvas, Plot, grid_points, span};
 use crate::tui::run::ShownRun;
@@ -41,7 +41,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun, surface: &Surface) 
     let plot = &mut Plot::new(canvas, square, x, y);
     regions(plot, surface);
     rows(plot, &run.frame.snapshot);
-    legend(&run.intro, area.width, canvas.theme)
+    legend(&run.run_info, area.width, canvas.theme)
 }
 
 fn regions(plot: &mut Plot, surface: &Surface) {
@@ -83,12 +83,12 @@ fn rows(plot: &mut Plot, snapshot: &Snapshot) {
     }
 }
 
-fn legend(intro: &Intro, width: u16, theme: &Theme) -> Legend {
+fn legend(run_info: &RunInfo, width: u16, theme: &Theme) -> Legend {
     let mut legend = Vec::new();
-    for (class, (label, marker)) in intro.labels.iter().zip(MARKERS).enumerate() {
+    for (class, (label, marker)) in run_info.labels.iter().zip(MARKERS).enumerate() {
         legend.push(span(format!("{marker} {} ", clip(label, 10)), theme.fg(Colour::class(class))));
     }
-    let [x_name, y_name] = [0, 1].map(|axis| clip(&intro.features[axis], 12));
+    let [x_name, y_name] = [0, 1].map(|axis| clip(&run_info.features[axis], 12));
     let axes = span(format!(" {y_name} ↑ {x_name} →"), theme.quiet());
     if legend.iter().map(Span::width).sum::<usize>() + axes.width() + 2 <= width.into() {
         legend.push(axes);

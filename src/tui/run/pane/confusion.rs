@@ -15,7 +15,7 @@ const RECALL_WIDTH: usize = 7;
 /// Draws the matrix of one split.
 pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun, split: usize) -> Legend {
     if let Some(confusion) = &run.frame.snapshot.fits[split].confusion {
-        matrix(canvas, area, &run.intro.labels, confusion, split);
+        matrix(canvas, area, &run.run_info.labels, confusion, split);
     }
     vec![span("actual ↓ predicted →", canvas.theme.quiet())]
 }

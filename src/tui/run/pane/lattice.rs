@@ -56,7 +56,7 @@ fn distances(canvas: &mut Canvas, area: Rect, lattice: &Lattice) {
 
 fn grid_among_data(canvas: &mut Canvas, area: Rect, run: &ShownRun, lattice: &Lattice) {
     let theme = canvas.theme;
-    let [x_name, y_name] = [0, 1].map(|axis| clip(&run.intro.features[axis], 14));
+    let [x_name, y_name] = [0, 1].map(|axis| clip(&run.run_info.features[axis], 14));
     let inside = canvas.pane(area, "Map", Vec::new());
     canvas.quiet_footnote(area, format!("{y_name} ↑ {x_name} →"));
     let [xs, ys] = &run.frame.snapshot.samples[0].inputs[..] else { return };

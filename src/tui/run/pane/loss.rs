@@ -18,7 +18,7 @@ const GOAL_REACH: f64 = 1e4;
 /// The title has each split's loss, and the lower border the best epoch.
 pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     let theme = canvas.theme;
-    let scale = LossScale::new(&run.intro, run.viewport.squared);
+    let scale = LossScale::new(&run.run_info, run.viewport.squared);
     let buckets = run.visible_buckets();
     let values = legend_values(run).map(|loss| loss.map(|loss| scale.of(loss)));
     let inside = canvas.pane(area, &scale.title, legend(values, area.width, theme));

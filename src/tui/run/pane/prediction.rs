@@ -36,7 +36,7 @@ fn picture(canvas: &mut Canvas, area: Rect, run: &ShownRun, split: usize) -> Leg
     if let Some(chart) = &snapshot.series {
         return series::draw(canvas, area, chart, run.target());
     }
-    match (&snapshot.surface, run.intro.job) {
+    match (&snapshot.surface, run.run_info.job) {
         (Some(surface), Job::Regression) if surface.axes.len() == 1 => {
             curve::draw(canvas, area, run, surface)
         }

@@ -35,7 +35,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     if let Some((_, y)) = plot.cell(plot.x.low, 0.0) {
         plot.level(y, '┄', theme.faint());
     }
-    let name = run.intro.features.first().filter(|_| has_one_input);
+    let name = run.run_info.features.first().filter(|_| has_one_input);
     let name = name.map_or("predicted".into(), |name| clip(name, 12));
     canvas.quiet_footnote(area, format!("error ↑ {name} →"));
 }

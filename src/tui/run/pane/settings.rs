@@ -3,8 +3,8 @@
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
-use crate::knob::Setting;
 use crate::protocol::Track;
+use crate::setting::SettingValue;
 use crate::text::{clip, pad};
 use crate::tui::draw::{Canvas, plain, pointer, span, strong};
 use crate::tui::run::{Field, ShownRun};
@@ -41,7 +41,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     }
     canvas.scrolled(inside, lines, (chosen_line + 2).saturating_sub(inside.height.into()));
 
-    if let Some(adapting) = run.settings().iter().find(|setting| setting.knob.adapts) {
+    if let Some(adapting) = run.settings().iter().find(|current| current.setting.adapts) {
         canvas.quiet_footnote(area, if adapting.held { "= held" } else { "~ adapts" });
     }
 }
@@ -54,15 +54,15 @@ fn line(
     theme: &Theme,
 ) -> Line<'static> {
     let label = field.name();
-    let setting = match field {
-        Field::Knob(name) => run.setting(name),
+    let current = match field {
+        Field::Setting(name) => run.setting(name),
         _ => None,
     };
-    let value = match &setting {
-        Some(setting) => setting.knob.show(value_on_show(setting, run)),
+    let value = match &current {
+        Some(current) => current.setting.show(value_on_show(current, run)),
         None => other_value(field, run),
     };
-    let mark = match setting.filter(|setting| setting.knob.adapts) {
+    let mark = match current.filter(|current| current.setting.adapts) {
         Some(adapting) if adapting.held => "=",
         Some(_) => "~",
         None => " ",
@@ -89,16 +89,16 @@ fn other_value(field: &Field, run: &ShownRun) -> String {
         Field::More => "▼".into(),
         _ => run
             .problem()
-            .and_then(|problem| field.value(problem, &run.intro.report))
+            .and_then(|problem| field.value(problem, &run.run_info.report))
             .unwrap_or_default(),
     }
 }
 
 /// Whether the field shows a value that was asked for and does not hold yet.
 fn is_pending(field: &Field, run: &ShownRun) -> bool {
-    let value_in = |problem| field.value(problem, &run.intro.report);
+    let value_in = |problem| field.value(problem, &run.run_info.report);
     let is_edited =
-        run.problem().and_then(value_in) != run.intro.problem.as_ref().and_then(value_in);
+        run.problem().and_then(value_in) != run.run_info.problem.as_ref().and_then(value_in);
     is_edited || run.pending.iter().any(|(name, _)| *name == field.name())
 }
 
@@ -115,11 +115,11 @@ fn keys(field: &Field, is_chosen: bool, run: &ShownRun) -> &'static str {
 }
 
 /// The history has the rate as it was at the cursor.
-fn value_on_show(setting: &Setting, run: &ShownRun) -> f64 {
-    let track = match &*setting.knob.name {
+fn value_on_show(current: &SettingValue, run: &ShownRun) -> f64 {
+    let track = match &*current.setting.name {
         "lr" => Track::Lr,
         "mu" => Track::Mu,
-        _ => return setting.value,
+        _ => return current.value,
     };
-    run.at_cursor().and_then(|bucket| bucket.span(track)).map_or(setting.value, |span| span.last)
+    run.at_cursor().and_then(|bucket| bucket.span(track)).map_or(current.value, |span| span.last)
 }

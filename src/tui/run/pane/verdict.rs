@@ -6,7 +6,7 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 
 use super::prediction;
-use crate::protocol::{Ending, SPLITS, Standing, Tone};
+use crate::protocol::{Ending, JudgedErrors, SPLITS, Tone};
 use crate::text::{clip, counted, pad, r_squared, significant, thousands};
 use crate::tui::draw::{Canvas, gauge, gauge_line, padded, plain, row, span, strong, widest, wrap};
 use crate::tui::run::ShownRun;
@@ -25,8 +25,8 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     let theme = canvas.theme;
     let ending = run.frame.ending.as_deref().filter(|_| run.viewport.cursor.is_none());
     let (headline, bars) = match ending {
-        Some(Ending { standing: Some(standing), .. }) => {
-            (judged(standing, run), against_baselines(standing, run))
+        Some(Ending { judged_errors: Some(judged_errors), .. }) => {
+            (judged(judged_errors, run), against_baselines(judged_errors, run))
         }
         Some(Ending { verdict, .. }) => {
             (verdict.first().map(|line| line.text.clone()).unwrap_or_default(), Vec::new())
@@ -64,20 +64,24 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
 
 /// The headline once training has ended. The target's name comes last, so that a long one crowds
 /// out no figure.
-fn judged(standing: &Standing, run: &ShownRun) -> String {
-    let target = run.target().min(standing.errors.len() - 1);
+fn judged(judged_errors: &JudgedErrors, run: &ShownRun) -> String {
+    let target = run.target().min(judged_errors.errors.len() - 1);
     let measure = if run.has_classes() { "accuracy" } else { "RMSE" };
-    let r2 =
-        standing.r2.get(target).copied().flatten().map(|r2| format!(" · R² {}", r_squared(r2)));
+    let r2 = judged_errors
+        .r2
+        .get(target)
+        .copied()
+        .flatten()
+        .map(|r2| format!(" · R² {}", r_squared(r2)));
     let detection = run.frame.ending.as_ref().and_then(|ending| ending.detection.as_ref());
     let auc = detection.map(|curves| format!(" · AUC {:.3}", curves.auc));
-    let question = standing.question.as_ref().map(|question| format!(" of {question}"));
+    let question = judged_errors.question.as_ref().map(|question| format!(" of {question}"));
     format!(
         "{} {measure} {}{} · {}{} · for {}",
-        standing.split,
-        figure(standing.errors[target], run),
+        judged_errors.split,
+        figure(judged_errors.errors[target], run),
         r2.or(auc).unwrap_or_default(),
-        counted(standing.rows, "row"),
+        counted(judged_errors.rows, "row"),
         question.unwrap_or_default(),
         run.target_name()
     )
@@ -97,7 +101,7 @@ fn so_far(run: &ShownRun) -> String {
         }
         (None, None) => {
             let loss = run.frame.status.row.losses[0].unwrap_or(f64::NAN);
-            return format!("{} {}", run.intro.loss, significant(loss, 4));
+            return format!("{} {}", run.run_info.loss, significant(loss, 4));
         }
     };
     let (initial, rest) = SPLITS[split].split_at(1);
@@ -111,8 +115,8 @@ fn details_so_far(run: &ShownRun, theme: &Theme) -> Vec<Line<'static>> {
         Some(span(text, theme.split(split)))
     };
     let scores: Line = (0..held_out(&run.frame.snapshot)).filter_map(score).collect();
-    let inputs = counted(run.intro.features.len(), "input");
-    let rows = counted(run.intro.rows[0], "training row");
+    let inputs = counted(run.run_info.features.len(), "input");
+    let rows = counted(run.run_info.rows[0], "training row");
     let source = span(format!("From {inputs}, on {rows}."), theme.quiet()).into();
     if scores.spans.is_empty() { vec![source] } else { vec![scores, source] }
 }
@@ -134,11 +138,11 @@ fn findings(ending: &Ending, run: &ShownRun, width: u16, theme: &Theme) -> Vec<L
 }
 
 /// A shorter bar is a smaller error; for classes, a longer one is more rows right.
-fn against_baselines(standing: &Standing, run: &ShownRun) -> Vec<Bar> {
-    let target = run.target().min(standing.errors.len() - 1);
-    let of_net = standing.errors[target];
+fn against_baselines(judged_errors: &JudgedErrors, run: &ShownRun) -> Vec<Bar> {
+    let target = run.target().min(judged_errors.errors.len() - 1);
+    let of_net = judged_errors.errors[target];
     let mut baselines: Vec<_> =
-        standing.baselines.iter().map(|(name, errors)| (name, errors[target])).collect();
+        judged_errors.baselines.iter().map(|(name, errors)| (name, errors[target])).collect();
     baselines.sort_by(|a, b| a.1.total_cmp(&b.1));
     let errors = || baselines.iter().map(|&(_, error)| error);
     let is_beaten = errors().any(|error| error < of_net);

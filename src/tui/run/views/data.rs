@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
 
-use crate::protocol::{Intro, Note, Report};
+use crate::protocol::{Note, Report, RunInfo};
 use crate::text::pad;
 use crate::tui::draw::{Canvas, padded, plain, span, strong, widest, wrap};
 use crate::tui::run::ShownRun;
@@ -15,10 +15,10 @@ const ROLE_WIDTH: usize = 10;
 /// One list, which scrolls.
 pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     let theme = canvas.theme;
-    let report = &run.intro.report;
+    let report = &run.run_info.report;
     let inside = padded(canvas.pane(area, "Data", Vec::new()));
     let width = inside.width.saturating_sub(1);
-    let mut lines = facts(&run.intro, width, theme);
+    let mut lines = facts(&run.run_info, width, theme);
     if !report.notes.is_empty() {
         lines.push(Line::default());
     }
@@ -28,14 +28,14 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     run.scroll.update(|scroll| canvas.scrolled(inside, lines, scroll));
 }
 
-fn facts(intro: &Intro, width: u16, theme: &Theme) -> Vec<Line<'static>> {
-    let facts = &intro.report.facts;
+fn facts(run_info: &RunInfo, width: u16, theme: &Theme) -> Vec<Line<'static>> {
+    let facts = &run_info.report.facts;
     let key_width = widest(facts.iter().map(|(key, _)| key), 16).max(8) + 2;
     let entry = |key: &str, text: &str| {
         hanging(span(pad(key, key_width), theme.quiet()).into(), text, Style::new(), width)
     };
     let mut lines: Vec<Line> = facts.iter().flat_map(|(key, text)| entry(key, text)).collect();
-    for (at, default) in intro.defaults.iter().enumerate() {
+    for (at, default) in run_info.defaults.iter().enumerate() {
         lines.extend(entry(if at == 0 { "defaults" } else { "" }, default));
     }
     lines

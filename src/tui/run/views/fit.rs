@@ -31,7 +31,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &mut ShownRun) {
 }
 
 fn layout(area: Rect, run: &ShownRun) -> Vec<(Pane, Rect)> {
-    let classes = run.intro.labels.len() as u16;
+    let classes = run.run_info.labels.len() as u16;
     // A matrix needs its full size, so the splits that matter least make room for it.
     let least_width = (classes * 4 + 14).max(24);
     let most_splits = usize::from(area.width / least_width).max(1);

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 /// Units that answer to r² = ‖gains·x − centre‖².
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Bumps {
+pub struct RadialUnits {
     /// One over each input's width.
     pub gains: Vec<f64>,
     /// A row for each unit, already multiplied by the gains.
@@ -71,7 +71,7 @@ fn decay(x: f64) -> f64 {
     (even + odd) / (even - odd) * f64::from_bits(rounded.to_bits() << 52)
 }
 
-impl Bumps {
+impl RadialUnits {
     /// A column of responses for each unit.
     pub fn apply(&self, rows: MatRef<f64>) -> Mat<f64> {
         let width = self.gains.len();

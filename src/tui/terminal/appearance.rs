@@ -2,18 +2,18 @@
 
 use termprofile::{DetectorSettings, TermProfile};
 
-use crate::tui::theme::{DARK_PAPER, Rgb, Theme};
+use crate::tui::theme::{DARK_BACKGROUND, Rgb, Theme};
 
 /// What the user asked for.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Look {
+pub struct Appearance {
     pub ascii: bool,
     pub low_bandwidth: bool,
     /// The background, if the user has named it; otherwise the terminal is asked.
-    pub paper: Option<Rgb>,
+    pub background: Option<Rgb>,
 }
 
-impl Look {
+impl Appearance {
     /// The theme for standard output's terminal.
     pub fn theme(self) -> Theme {
         // termprofile waits for `tmux info` before it reads its output, which many clients make
@@ -44,7 +44,7 @@ impl Look {
             term.starts_with("linux") || term.starts_with("vt1") || term.starts_with("vt2")
         });
         let ascii = self.ascii || lacks_unicode || lacks_braille;
-        Theme { depth, background: self.paper.unwrap_or(DARK_PAPER), ascii }
+        Theme { depth, background: self.background.unwrap_or(DARK_BACKGROUND), ascii }
     }
 }
 
@@ -68,7 +68,7 @@ mod tests {
                 let mut pairs = environment.split(' ').filter_map(|pair| pair.split_once('='));
                 pairs.find(|pair| pair.0 == name).map(|pair| pair.1.to_owned())
             };
-            let theme = Look::default().theme_within(TermProfile::Ansi256, variable);
+            let theme = Appearance::default().theme_within(TermProfile::Ansi256, variable);
             assert_eq!((theme.depth, theme.ascii), (depth, ascii), "{environment}");
         }
     }

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::text::{brief, clip, suggest};
 
+/// A setting's name, range and help.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Knob {
+pub struct Setting {
     pub name: Cow<'static, str>,
     pub help: Cow<'static, str>,
     pub default: f64,
@@ -41,14 +42,14 @@ pub enum Direction {
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum KnobError {
+pub enum SettingError {
     #[error("{name} cannot be `{given}`: give {allowed}")]
     Value { name: String, given: String, allowed: String },
     #[error("{owner} has no setting `{name}`; {way_out}")]
     Unknown { owner: String, name: String, way_out: String },
 }
 
-impl Knob {
+impl Setting {
     pub const fn new(
         name: &'static str,
         default: f64,
@@ -79,7 +80,7 @@ impl Knob {
         self
     }
 
-    pub fn check(&self, value: f64) -> Result<f64, KnobError> {
+    pub fn check(&self, value: f64) -> Result<f64, SettingError> {
         let whole_enough = self.step != Step::Count || value.fract() == 0.0;
         if !(self.min..=self.max).contains(&value) || !whole_enough {
             return Err(self.refuse(&format!("{value:?}")));
@@ -88,7 +89,7 @@ impl Knob {
     }
 
     /// Reads a value as a user types it.
-    pub fn parse(&self, text: &str) -> Result<f64, KnobError> {
+    pub fn parse(&self, text: &str) -> Result<f64, SettingError> {
         let text = text.trim();
         if !self.zero_word.is_empty() && text.eq_ignore_ascii_case(&self.zero_word) {
             return Ok(0.0);
@@ -150,36 +151,46 @@ impl Knob {
         }
     }
 
-    fn refuse(&self, given: &str) -> KnobError {
+    fn refuse(&self, given: &str) -> SettingError {
         let name = self.name.to_string();
         let given = clip(given, 40);
-        KnobError::Value { name, given, allowed: self.allowed() }
+        SettingError::Value { name, given, allowed: self.allowed() }
     }
 }
 
-/// Finds a knob by name, in any letter case. `owner` names whose knobs they are.
-pub fn find<'a>(
-    knobs: impl IntoIterator<Item = &'a Knob> + Clone,
-    name: &str,
-    owner: &str,
-) -> Result<&'a Knob, KnobError> {
-    let wanted = name.trim().replace('-', "_");
-    knobs.clone().into_iter().find(|knob| knob.name.eq_ignore_ascii_case(&wanted)).ok_or_else(
-        || {
-            let names: Vec<&str> = knobs.into_iter().map(|knob| &*knob.name).collect();
-            let way_out =
-                if names.is_empty() { "it has none".into() } else { suggest(name, names) };
-            KnobError::Unknown { owner: owner.into(), name: clip(name, 40), way_out }
-        },
-    )
+/// A name as it is spelt here, of one that was typed with hyphens or is MATLAB's.
+pub fn canonical(name: &str) -> String {
+    match name.trim().to_lowercase().replace('-', "_") {
+        name if name == "max_fail" => "patience".into(),
+        name => name,
+    }
 }
 
-/// A knob with the value that it has now.
+/// Finds a setting by name, in any letter case. `owner` names whose settings they are.
+pub fn find<'a>(
+    settings: impl IntoIterator<Item = &'a Setting> + Clone,
+    name: &str,
+    owner: &str,
+) -> Result<&'a Setting, SettingError> {
+    let wanted = canonical(name);
+    settings
+        .clone()
+        .into_iter()
+        .find(|setting| setting.name.eq_ignore_ascii_case(&wanted))
+        .ok_or_else(|| {
+            let names: Vec<&str> = settings.into_iter().map(|setting| &*setting.name).collect();
+            let way_out =
+                if names.is_empty() { "it has none".into() } else { suggest(name, names) };
+            SettingError::Unknown { owner: owner.into(), name: clip(name, 40), way_out }
+        })
+}
+
+/// A setting with the value that it has now.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Setting {
-    pub knob: Knob,
+pub struct SettingValue {
+    pub setting: Setting,
     pub value: f64,
-    /// An adapting knob that the user has fixed.
+    /// An adapting setting that the user has fixed.
     pub held: bool,
 }
 
@@ -187,8 +198,9 @@ pub struct Setting {
 mod tests {
     use super::*;
 
-    const RATE: Knob = Knob::new("lr", 0.01, [1e-9, 100.0], Step::Ladder, "");
-    const BATCH: Knob = Knob::new("batch", 0.0, [0.0, 1e9], Step::Count, "").zero_means("all");
+    const RATE: Setting = Setting::new("lr", 0.01, [1e-9, 100.0], Step::Ladder, "");
+    const BATCH: Setting =
+        Setting::new("batch", 0.0, [0.0, 1e9], Step::Count, "").zero_means("all");
 
     #[test]
     fn steps_land_on_round_values_inside_the_range() {
