@@ -11,7 +11,7 @@ import pyte
 from common import SCRATCH, Terminal, epoch_seconds, nntop, smooth_table
 
 FRAME_END = b"\x1b[?2026l"
-ENDLESS = ["--epochs", "1e9", "--min-grad", "0", "--max-fail", "0"]
+ENDLESS = ["--epochs", "1e9", "--min-grad", "0", "--patience", "0"]
 
 
 def processor_seconds(pids: list[int]) -> float:

@@ -54,7 +54,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     hold: Texts = None
     epochs: int | None = None
     goal: float | None = None
-    max_fail: int | None = None
+    patience: int | None = None
     min_grad: float | None = None
     min_step: float | None = None
     time: float | None = None

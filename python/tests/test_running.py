@@ -17,7 +17,7 @@ import pytest
 
 import nntop
 
-ENDLESS = {"algorithm": "sgd", "epochs": 10**12, "max_fail": 0, "min_grad": 0}
+ENDLESS = {"algorithm": "sgd", "epochs": 10**12, "patience": 0, "min_grad": 0}
 ROOT = Path(__file__).parents[2]
 
 

@@ -95,19 +95,19 @@ fn blend_from(model: &Model) -> Model {
     let stages = vec![
         Stage::Curves(vec![curve]),
         Stage::Products(vec![(0, 1)]),
-        Stage::Bumps(Bumps {
+        Stage::RadialUnits(RadialUnits {
             gains: vec![0.4; inputs + 2],
             centres: (0..inputs).map(|unit| vec![0.1 * unit as f64; inputs + 2]).collect(),
             profile: Profile::Peaked,
         }),
     ];
-    let ingredient = |share, stages| Ingredient {
+    let component = |share, stages| Component {
         recipe: "linear".into(),
         share,
         members: [(1.0, Member::new(stages, net.clone()))].into(),
     };
-    let ingredients = vec![ingredient(0.25, Vec::new()), ingredient(0.75, stages)];
-    let blend = Blend { inputs, outputs: 1, loss: Loss::Mse, ingredients };
+    let components = vec![component(0.25, Vec::new()), component(0.75, stages)];
+    let blend = Blend { inputs, outputs: 1, loss: Loss::Mse, components };
     Model { network: Network::Blend(blend), ..model.clone() }
 }
 

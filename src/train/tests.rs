@@ -131,7 +131,7 @@ fn the_model_has_the_weights_of_the_lowest_validation_loss() {
     let loss = |row: &Row| row.losses[1].unwrap();
     let lowest = rows.iter().min_by(|a, b| loss(a).total_cmp(&loss(b))).unwrap();
     assert!(lowest.epoch < 30);
-    assert_eq!(session.progress().milestone().epoch, lowest.epoch);
+    assert_eq!(session.progress().best_epoch().epoch, lowest.epoch);
 
     let validation = &session.plan().data.validation;
     let errors = session.model().predict(validation.inputs.as_ref()).values - &validation.actual;

@@ -142,7 +142,7 @@ fn finished(mut scenario: Scenario, epochs: u64) -> App {
         remote.signal(0);
     });
     let link = Link { commands, events: events.clone() };
-    let run = OpenRun { folder: "1".into(), link, parting: Parting::Stop };
+    let run = OpenRun { folder: "1".into(), link, on_quit: OnQuit::Stop };
     let mut app = App::new(Some(Opened::Run(run)), Arc::new(Nowhere));
     while app.run.as_ref().is_none_or(|run| run.frame.ending.is_none()) {
         app.take_event(Some(timeless(events.recv().unwrap())));

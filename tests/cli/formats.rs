@@ -6,8 +6,8 @@ use crate::support::{Sandbox, numbers};
 
 /// A copy of the samples of one format version.
 fn samples(version: &str) -> Sandbox {
-    let (sandbox, fixtures) =
-        (Sandbox::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures"));
+    let sandbox = Sandbox::new();
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
     let copy = std::process::Command::new("cp")
         .arg("-r")
         .arg(fixtures.join(version).join("."))
@@ -23,6 +23,34 @@ fn names(sandbox: &Sandbox, folder: &str) -> Vec<String> {
     names.filter(|name| !name.contains('.')).collect()
 }
 
+/// But for rounding, which differs between processors.
+fn assert_same_answers(now: &str, then: &str, run: &str) {
+    assert_eq!(now.lines().count(), then.lines().count(), "{run}");
+    for (now, then) in now.split([',', '\n']).zip(then.split([',', '\n'])) {
+        let gap = now.parse::<f64>().and_then(|now| Ok((now - then.parse::<f64>()?).abs()));
+        assert!(now == then || gap.is_ok_and(|gap| gap < 1e-9), "{run}: {now} against {then}");
+    }
+}
+
+fn assert_resumes(sandbox: &Sandbox, run: &str, epochs: u64) {
+    let history = || sandbox.read(&format!("runs/{run}/history.csv"));
+    let before = history();
+    sandbox.ok(&format!("resume runs/{run} --epochs {epochs}"));
+    assert!(history().starts_with(&before) && history().len() > before.len(), "{run}");
+    assert!(numbers(&history(), "train").iter().all(|loss| loss.is_finite()));
+}
+
+/// A trial that is done again comes out as it did.
+fn assert_study_resumes(sandbox: &Sandbox) {
+    let whole = sandbox.json("compare study");
+    std::fs::remove_file(sandbox.path("study/trials/2.ron")).unwrap();
+    let resumed = sandbox.json("compare study");
+    assert_eq!([&whole["done"], &resumed["done"]], [2, 2]);
+    let [then, now] =
+        [whole, resumed].map(|study| study["entries"][0]["test"]["median"].as_f64().unwrap());
+    assert!((then / now - 1.0).abs() < 1e-6);
+}
+
 #[test]
 fn every_model_of_version_1_gives_the_predictions_that_it_gave() {
     let sandbox = samples("v1");
@@ -31,12 +59,7 @@ fn every_model_of_version_1_gives_the_predictions_that_it_gave() {
     for run in runs {
         let data = if ["hopfield", "bam"].contains(&&*run) { "patterns.csv" } else { "table.csv" };
         let now = sandbox.ok(&format!("predict models/{run} {data}"));
-        let then = sandbox.read(&format!("models/{run}/answers.csv"));
-        assert_eq!(now.lines().count(), then.lines().count());
-        for (now, then) in now.split([',', '\n']).zip(then.split([',', '\n'])) {
-            let gap = now.parse::<f64>().and_then(|now| Ok((now - then.parse::<f64>()?).abs()));
-            assert!(now == then || gap.is_ok_and(|gap| gap < 1e-9), "{run}: {now} against {then}");
-        }
+        assert_same_answers(&now, &sandbox.read(&format!("models/{run}/answers.csv")), &run);
     }
 }
 
@@ -46,22 +69,59 @@ fn every_run_of_version_1_goes_on_from_its_checkpoint() {
     let runs = names(&sandbox, "runs");
     assert_eq!(runs.len(), 7);
     for run in runs {
-        let history = || sandbox.read(&format!("runs/{run}/history.csv"));
-        let before = history();
-        sandbox.ok(&format!("resume runs/{run} --epochs 30"));
-        assert!(history().starts_with(&before) && history().len() > before.len(), "{run}");
-        assert!(numbers(&history(), "train").iter().all(|loss| loss.is_finite()));
+        assert_resumes(&sandbox, &run, 30);
         // The run is now of the present format, and must go on from that too.
         sandbox.ok(&format!("resume runs/{run} --epochs 31"));
         sandbox.ok(&format!("train runs/{run}/scenario.ron"));
     }
-    let whole = sandbox.json("compare study");
-    std::fs::remove_file(sandbox.path("study/trials/2.ron")).unwrap();
-    let resumed = sandbox.json("compare study");
-    assert_eq!([&whole["done"], &resumed["done"]], [2, 2]);
-    let [then, now] =
-        [whole, resumed].map(|study| study["entries"][0]["test"]["median"].as_f64().unwrap());
-    assert!((then / now - 1.0).abs() < 1e-6);
+    assert_study_resumes(&sandbox);
+}
+
+#[test]
+fn every_run_of_version_2_answers_as_it_did_and_goes_on_from_its_checkpoint() {
+    let sandbox = samples("v2");
+    let runs = names(&sandbox, "runs");
+    assert_eq!(runs.len(), 16);
+    for run in runs {
+        // Its first line is the command that printed the rest.
+        let answers = sandbox.read(&format!("runs/{run}/answers.txt"));
+        let (line, then) = answers.split_once('\n').unwrap();
+        assert_same_answers(&sandbox.ok(line), then, &run);
+        if ["blend", "bam"].contains(&&*run) {
+            // These have no more to learn.
+            sandbox.ok(&format!("resume runs/{run}"));
+            assert_same_answers(&sandbox.ok(line), then, &run);
+        } else {
+            assert_resumes(&sandbox, &run, 30);
+        }
+    }
+    assert_study_resumes(&sandbox);
+}
+
+#[test]
+fn a_search_of_version_2_goes_on_from_its_members() {
+    let sandbox = samples("v2");
+    let first_trial = sandbox.read("search/trials/1.ron");
+    let [resumed, whole] =
+        ["search", "runs/blend"].map(|name| sandbox.json(&format!("auto {name}")));
+    assert_eq!(sandbox.read("search/trials/1.ron"), first_trial);
+    let rmse = |summary: &serde_json::Value| summary["metrics"]["folds"]["rmse"].as_f64().unwrap();
+    assert!((rmse(&resumed) / rmse(&whole) - 1.0).abs() < 1e-6);
+}
+
+#[test]
+fn the_patience_still_answers_to_matlabs_name() {
+    let sandbox = Sandbox::new();
+    sandbox.write_waves("waves.csv", 60);
+    sandbox.write("old.ron", r#"(data: (source: File("waves.csv")), training: (max_fail: 7))"#);
+    for (run, source) in
+        ["old.ron", "waves.csv --max-fail 7", "waves.csv --set max_fail=7"].iter().enumerate()
+    {
+        sandbox.ok(&format!("train {source} --epochs 1 --out {run}"));
+        assert!(sandbox.read(&format!("{run}/scenario.ron")).contains("patience: 7"), "{source}");
+    }
+    sandbox.ok("set 0 max_fail=9");
+    assert!(sandbox.read("0/tuning.ron").contains(r#""patience", value: 9.0"#));
 }
 
 #[test]

@@ -7,8 +7,8 @@ const CLASSIC_PRESETS: [&str; 7] =
 
 /// Trains `source` in one go, and again in two parts; then tunes the first, goes on, and replays it.
 fn resumes_tunes_and_replays(sandbox: &Sandbox, source: &str, change: &str) {
-    let (whole, parts) =
-        (format!("{source}-whole").replace(' ', ""), format!("{source}-parts").replace(' ', ""));
+    let whole = format!("{source}-whole").replace(' ', "");
+    let parts = format!("{source}-parts").replace(' ', "");
     let train = |epochs: u32, out: &str| {
         sandbox.json(&format!("train {source} --epochs {epochs} --out {out}"))
     };

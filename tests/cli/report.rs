@@ -92,7 +92,8 @@ fn a_big_run_shows_every_row_and_the_extremes_of_every_epoch() {
     sandbox.ok("report run");
     let file = |name: &str| sandbox.read(&format!("run/report/{name}.csv"));
 
-    let (rows, errors) = (file("predicted"), file("errors"));
+    let rows = file("predicted");
+    let errors = file("errors");
     let pairs = numbers(&rows, "actual").into_iter().zip(numbers(&rows, "predicted"));
     let test = pairs.zip(column(&rows, "split")).filter(|(_, split)| *split == "test");
     let mse =

@@ -17,8 +17,8 @@ fn predict_reproduces_the_reported_error() {
     );
 
     let predicted = numbers(&sandbox.ok("predict runs/waves-1 waves.csv"), "y");
-    let (actual, recorded) =
-        (numbers(&sandbox.read("waves.csv"), "y"), sandbox.read("runs/waves-1/predictions.csv"));
+    let actual = numbers(&sandbox.read("waves.csv"), "y");
+    let recorded = sandbox.read("runs/waves-1/predictions.csv");
     let history = sandbox.read("runs/waves-1/history.csv");
     for split in ["train", "validation", "test"] {
         let rows: Vec<_> =
@@ -65,7 +65,8 @@ fn the_three_parabolas_show_the_published_picture() {
         met.sort();
         met
     };
-    let (lm, gdx) = (epochs_to_goal("parabola"), epochs_to_goal("parabola-gdx"));
+    let lm = epochs_to_goal("parabola");
+    let gdx = epochs_to_goal("parabola-gdx");
     let median = |all: &[u64]| (all[(all.len() - 1) / 2] + all[all.len() / 2]).div_ceil(2);
     assert!(lm.len() == 20 && median(&lm) <= 10, "{lm:?}");
     assert!(gdx.len() >= 18 && (300..1000).contains(&median(&gdx)), "{gdx:?}");
@@ -83,7 +84,8 @@ fn every_preset_trains_and_its_printed_text_gives_the_same_run() {
             "copy.ron",
             format!("\u{feff}{}", sandbox.ok(&format!("presets {name}")).replace('\n', line_end)),
         );
-        let (own, copy) = (sandbox.json(&format!("train {name}")), sandbox.json("train copy.ron"));
+        let own = sandbox.json(&format!("train {name}"));
+        let copy = sandbox.json("train copy.ron");
         assert_eq!(own["metrics"], copy["metrics"], "{name}");
         assert!(!own["reason"].as_str().unwrap().contains("Stuck"), "{name}: {}", own["reason"]);
     }

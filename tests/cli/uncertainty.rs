@@ -32,7 +32,8 @@ fn intervals_hold_their_level_even_at_the_noisy_end() {
         assert_eq!(summary["verdict"].to_string().contains("90% intervals covered"), at < 2);
         let predicted = sandbox.ok(&format!("predict run{at} new.csv --interval 0.9 --keep"));
         assert!(predicted.contains("y_low,y_high,unfamiliar,x,z,actual y\n"));
-        let (holds, x) = (holds(&predicted), numbers(&predicted, "x"));
+        let holds = holds(&predicted);
+        let x = numbers(&predicted, "x");
         let between = |low: f64, high: f64| {
             mean((0..x.len()).filter(|&row| (low..high).contains(&x[row])).map(|row| holds[row]))
         };

@@ -10,7 +10,7 @@ use crate::blend::loss_for;
 use crate::data::{Dataset, FEWEST_TO_SPLIT, Note, Task};
 use crate::learn::{Algorithm, Choices, Design, LearnError};
 use crate::net::{Activation, Loss, Shape, Start};
-use crate::text::{brief, counted, significant};
+use crate::text::{counted, significant};
 
 /// The arithmetic in the system of one default epoch: about half a second on two cores.
 const SYSTEM_FLOPS: f64 = 3e10;
@@ -227,7 +227,7 @@ fn algorithm_for(shape: &Shape, data: &Dataset) -> Result<Choices, LearnError> {
     };
     let mut algorithm = Algorithm::named(name)?;
     algorithm.set(setting, value)?;
-    let reasons = vec![format!("{name} with {setting} {}, as {reason}", brief(value))];
+    let reasons = vec![format!("{name}, as {reason}")];
     Ok(Choices { reasons, patience, ..Choices::of(algorithm) })
 }
 
