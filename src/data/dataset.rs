@@ -1,51 +1,9 @@
 //! The matrices that a net trains on, with all that is known of how they were made.
 
-use std::sync::Arc;
-
 use super::resample::{HeldOut, Partition, Resampling, RowsMet};
-use super::{Codec, DataError, DataSpec, Encoded, Part, ReadOptions, Report, Source, Table};
-use crate::cancel::CancelToken;
+use super::{Codec, DataSpec, Encoded, Input, Output, Part, Report, Tables};
 
-/// The tables that a spec names, read once and prepared any number of times.
-#[derive(Clone, Debug)]
-pub struct Tables {
-    pub main: Arc<Table>,
-    pub test: Option<Table>,
-    pub unknowns: Option<Table>,
-}
-
-impl Tables {
-    pub fn read(spec: &DataSpec, token: &CancelToken) -> Result<Self, DataError> {
-        spec.check()?;
-        Self::from_table(Table::read(&spec.source, &spec.read, token)?, spec, token)
-    }
-
-    /// With the main table already read, as from standard input.
-    pub fn from_table(
-        main: impl Into<Arc<Table>>,
-        spec: &DataSpec,
-        token: &CancelToken,
-    ) -> Result<Self, DataError> {
-        // The layout of a file says nothing of a table written into the scenario.
-        let ReadOptions { missing, not_missing, .. } = spec.read.clone();
-        let inline = ReadOptions { missing, not_missing, ..ReadOptions::default() };
-        let options = |source: &Source| {
-            let is_like_main =
-                matches!(source, Source::File(_)) || matches!(spec.source, Source::Table(_));
-            if is_like_main { &spec.read } else { &inline }
-        };
-        let read = |source| Table::read(source, options(source), token);
-        let read_unknowns = |source| Table::read(source, &options(source).to_predict(false), token);
-        let test = spec.test.as_ref().map(read).transpose()?;
-        Ok(Self {
-            main: main.into(),
-            test,
-            unknowns: spec.unknowns.as_ref().map(read_unknowns).transpose()?,
-        })
-    }
-}
-
-/// What bears on how the rows are dealt, beside the spec.
+/// What bears on how the rows are split, beside the spec.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sampling {
     /// Decides a random split, and nothing else.
@@ -54,7 +12,7 @@ pub struct Sampling {
     pub pools_validation: bool,
     /// Folds give the score, so no test rows are held out unless the spec asks for them.
     pub is_cross_validated: bool,
-    /// Of the starting weights, if there are any.
+    /// The rows that the starting weights have met, if there are such weights.
     pub rows_met: Option<RowsMet>,
 }
 
@@ -65,6 +23,7 @@ impl From<u64> for Sampling {
     }
 }
 
+/// A table's rows, split by their use and encoded, with the codec that encoded them.
 #[derive(Clone, Debug)]
 pub struct Dataset {
     pub codec: Codec,
@@ -76,6 +35,7 @@ pub struct Dataset {
     pub test: Part,
     /// In one fold of a cross-validation, the rows that it scores. They too choose nothing in it.
     pub fold: Part,
+    /// Rows with no target, to predict once training ends.
     pub unknowns: Option<Encoded>,
     pub held_out: HeldOut,
     /// What weights that are trained on this will have met.
@@ -106,14 +66,35 @@ impl Dataset {
         self.resampling_of(&self.train, seed)
     }
 
+    /// As [`Self::resampling`], of any part.
     pub fn resampling_of(&self, part: &Part, seed: u64) -> Resampling {
         let rows: Vec<usize> = (0..part.rows()).collect();
         if self.held_out.is_in_order {
             return Resampling::in_time_order(&rows, &part.units);
         }
         let classes = self.codec.labels().map(|_| part.actual.col_as_slice(0));
-        // Not the order that dealt the test rows, of which the end has gone.
+        // Another seed than the test rows were drawn by, as that order has lost its end.
         Resampling::shuffled(&rows, &part.units, classes, !seed)
+    }
+
+    /// Gives its columns other names, to be shown under. Its codec then no longer finds them in a
+    /// table.
+    pub fn rename_columns(&mut self, new_name: impl Fn(&str) -> Option<String>) {
+        let inputs = self.codec.inputs.iter_mut().map(|input| match input {
+            Input::Number(number) => &mut number.name,
+            Input::Category(category) => &mut category.name,
+        });
+        let targets = match &mut self.codec.output {
+            Output::Nothing => Vec::new(),
+            Output::Numbers(targets) => targets.iter_mut().map(|target| &mut target.name).collect(),
+            Output::Classes(classes) => vec![&mut classes.name],
+        };
+        let described = self.report.columns.iter_mut().map(|column| &mut column.name);
+        for name in inputs.chain(targets).chain(described) {
+            if let Some(new) = new_name(name) {
+                *name = new;
+            }
+        }
     }
 
     /// A fold of [`Self::resampling`] as a dataset with this codec, as members of one committee

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use crate::cancel::Cancelled;
 use crate::text::{clip, counted, printable};
 
+/// Why a table, or what was asked of it, was refused.
 #[derive(Debug, thiserror::Error)]
 pub enum DataError {
     #[error(transparent)]
@@ -16,14 +17,15 @@ pub enum DataError {
     Content { place: String, problem: String, way_out: String },
     /// Nothing is left to predict from, unless the table is a series.
     #[error(
-        "{place}: {problem}; for a time series give --lags N or --horizon H, or else check --inputs and --delimiter"
+        "{place}: {problem}; for a time series give --lags N or --horizon H, or else check \
+         --inputs and --delimiter"
     )]
     NoInputs { place: String, problem: String },
     #[error(
-"{place}: {column} has only {}, and holding whole groups out takes at least {fewest}; add \
- more, or give --group none to score new rows of these same ones",
-counted(*.groups, "group")
-)]
+        "{place}: {column} has only {}, and holding whole groups out takes at least {fewest}; add \
+         more, or give --group none to score new rows of these same ones",
+        counted(*.groups, "group")
+    )]
     TooFewGroups { place: String, column: String, groups: usize, fewest: usize },
     #[error("{place}: {units} cannot fill {folds} folds; give --folds {most} or fewer")]
     TooManyFolds { place: String, units: String, folds: usize, most: usize },
@@ -37,10 +39,12 @@ counted(*.groups, "group")
 }
 
 impl DataError {
+    /// A fault in a table.
     pub(super) fn content(place: &str, problem: impl Display, way_out: impl Display) -> Self {
         Self::Content { place: shown(place), problem: shown(problem), way_out: shown(way_out) }
     }
 
+    /// A fault in the flags or the scenario.
     pub(super) fn setting(problem: impl Display, way_out: impl Display) -> Self {
         Self::Setting { problem: shown(problem), way_out: shown(way_out) }
     }
@@ -50,6 +54,20 @@ impl DataError {
         let given = quoted(&given.to_string());
         Self::setting(format!("{flag} cannot be {given}"), format!("give {allowed}"))
     }
+
+    /// A flag for two classes was given for another kind of target.
+    pub(super) fn needs_two_classes() -> Self {
+        let problem = "--positive, --threshold and --sensitivity are for a target of two classes";
+        Self::setting(problem, "leave them out")
+    }
+}
+
+/// Refuses a flag's value unless it lies strictly between 0 and 1.
+pub(super) fn check_share(flag: &str, share: f64) -> Result<f64, DataError> {
+    if share > 0.0 && share < 1.0 {
+        return Ok(share);
+    }
+    Err(DataError::value(flag, share, "a share between 0 and 1, such as 0.2"))
 }
 
 fn shown(text: impl Display) -> String {
@@ -61,6 +79,7 @@ pub(super) fn quoted(text: &str) -> String {
     format!("`{}`", clip(text, 60))
 }
 
+/// A line of a file, as the place of an error.
 pub(super) fn at_line(name: &str, line: usize) -> String {
     format!("{name}, line {line}")
 }

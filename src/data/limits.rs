@@ -3,6 +3,7 @@
 use super::DataError;
 use crate::text::{printable, thousands};
 
+/// The most that is accepted of something, with the way out for more.
 pub struct Limit {
     pub most: usize,
     unit: &'static str,
@@ -14,6 +15,7 @@ impl Limit {
         Self { most, unit, way_out }
     }
 
+    /// Refuses a `count` above the limit, and names the `place` where it was met.
     pub fn check(&self, count: usize, place: impl FnOnce() -> String) -> Result<(), DataError> {
         if count <= self.most {
             return Ok(());
@@ -26,15 +28,15 @@ impl Limit {
     }
 }
 
-const SAMPLE: &str = "use a sample of the rows";
-const NO_TABLE: &str = "check that this is a table, with a line for each row";
+const USE_A_SAMPLE: &str = "use a sample of the rows";
+const CHECK_IT_IS_A_TABLE: &str = "check that this is a table, with a line for each row";
 
-pub const FILE: Limit = Limit::new(2_000_000_000, "bytes in a file", SAMPLE);
-pub const LINE: Limit = Limit::new(4_000_000, "bytes in a line", NO_TABLE);
-pub const CELL: Limit = Limit::new(100_000, "bytes in a cell", NO_TABLE);
+pub const FILE: Limit = Limit::new(2_000_000_000, "bytes in a file", USE_A_SAMPLE);
+pub const LINE: Limit = Limit::new(4_000_000, "bytes in a line", CHECK_IT_IS_A_TABLE);
+pub const CELL: Limit = Limit::new(100_000, "bytes in a cell", CHECK_IT_IS_A_TABLE);
 pub const COLUMNS: Limit =
     Limit::new(20_000, "columns", "if each column is an example, add --transpose");
-pub const CELLS: Limit = Limit::new(250_000_000, "values", SAMPLE);
+pub const CELLS: Limit = Limit::new(250_000_000, "values", USE_A_SAMPLE);
 pub const LABELS: Limit = Limit::new(
     1_000,
     "categories or classes",

@@ -1,69 +1,56 @@
 //! From a file to matrices, and from a net's outputs back to the user's units.
 //!
 //! ```text
-//! Source ─read─► Table ─kind, roles─► columns ─deal─► rows ─fit─► Codec ─encode─► Dataset
+//! Source ─read─► Table ─roles─► columns ─resample─► rows ─fit─► Codec ─encode─► Dataset
 //! ```
 //!
 //! A [`Table`] holds cells and knows nothing of their use. A [`Codec`] is all that is fitted to the
-//! training rows; it travels with the model, and encodes new rows just as it did those.
-//! Start with `prepare.rs`, which takes these steps in turn.
+//! training rows; it travels with the model, and encodes new rows just as it did those. The main
+//! type is [`Dataset`], which has a [`Part`] for each use of the rows.
+//!
+//! Start with `prepare/mod.rs`, which takes these steps in turn, as a [`DataSpec`] asks. `columns`
+//! judges and finds single columns, and `series` puts rows in time order.
 
-mod advice;
-mod clock;
+mod bare_option;
 mod codec;
+mod columns;
 mod dataset;
-mod dates;
-mod deal;
 mod encode;
 mod error;
 mod expression;
-mod fit;
-
-mod kind;
-mod labels;
-mod layout;
 mod limits;
-mod names;
-mod outliers;
+mod note;
 mod part;
-mod passed_over;
-mod pca;
-mod points;
 mod prepare;
-mod probabilities;
-mod quantity;
 mod read;
-mod rename;
 mod report;
 mod resample;
 mod roles;
-mod scale;
 mod series;
+mod sources;
 mod spec;
 pub mod stage;
-mod stored;
 mod table;
 
 #[cfg(test)]
 mod tests;
 
-pub use codec::{Category, Classes, Codec, Input, Output};
-pub use dataset::{Dataset, Sampling, Tables};
-pub use encode::{Encoded, InputFindings};
-pub use error::DataError;
-pub use expression::{Expression, find_name};
-pub use layout::Layout;
-pub use part::{Part, select_rows};
-pub use pca::Projection;
-pub use probabilities::ClassRule;
-pub use quantity::Quantity;
-pub use read::{Cells, Markers, Purpose, ReadOptions, Source, Stream, drain};
-pub use report::{ColumnReport, ColumnStatistics, Note, Report};
-pub use resample::{
+pub use self::codec::{
+    Category, ClassRule, Classes, Codec, Columns, Input, Output, Projection, Quantity, Scale,
+};
+pub use self::columns::layout::Layout;
+pub use self::dataset::{Dataset, Sampling};
+pub use self::encode::{Encoded, InputFindings};
+pub use self::error::DataError;
+pub use self::expression::{Expression, find_name};
+pub use self::note::Note;
+pub use self::part::{Part, select_rows};
+pub use self::read::{Cells, Markers, Purpose, ReadOptions, Source, Stream, drain};
+pub use self::report::{ColumnReport, ColumnStatistics, Report};
+pub use self::resample::{
     FEWEST_TO_SPLIT, Fold, Group, HeldOut, Partition, RowsMet, Split, SplitBy, Tie,
 };
-pub use scale::Scale;
-pub use series::{Aim, Future, History, InputLags, Lags, Records, Series};
-pub use spec::{ClassWeights, DataSpec, OutlierRule, TargetTransform, Task};
-pub use stored::Columns;
-pub use table::Table;
+pub use self::series::{Aim, Future, History, InputLags, Lags, Records, Series};
+pub use self::sources::Tables;
+pub use self::spec::{ClassWeights, DataSpec, TargetTransform, Task};
+pub use self::table::Table;

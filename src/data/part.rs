@@ -6,9 +6,10 @@ use super::encode::Bound;
 use super::{DataError, History};
 use crate::stats::{evenly, mean};
 
-/// Rows in file order, or in time order for a series.
+/// Rows that have one use, in file order, or in time order for a series.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Part {
+    /// A column for each feature.
     pub inputs: Mat<f64>,
     /// Scaled or coded, as the net should give them.
     pub targets: Mat<f64>,
@@ -20,10 +21,12 @@ pub struct Part {
     pub lines: Vec<u32>,
     /// Rows with the same number are of one group, set of copies or moment, and so not independent.
     pub units: Vec<u32>,
+    /// Where the rows lie in their series, if they are of one.
     pub history: Option<History>,
 }
 
 impl Part {
+    /// Encodes some `rows` of a table. `unit_of` has the unit of each of the table's rows.
     pub(super) fn new(
         bound: &Bound,
         rows: &[usize],
@@ -53,10 +56,12 @@ impl Part {
         })
     }
 
+    /// The number of its rows.
     pub fn rows(&self) -> usize {
         self.lines.len()
     }
 
+    /// Whether it has no rows.
     pub fn is_empty(&self) -> bool {
         self.lines.is_empty()
     }
@@ -71,10 +76,13 @@ impl Part {
         self.select(&Vec::from_iter(evenly(self.rows(), most)))
     }
 
-    /// Rows of parts that have the columns of this one.
+    /// A part like this one, made of the given rows of any parts that have its columns.
     pub fn gather(&self, rows: &[(&Self, usize)]) -> Self {
         let matrix = |of: fn(&Self) -> &Mat<f64>| {
-            let cell = |at: usize, column| of(rows[at].0)[(rows[at].1, column)];
+            let cell = |at: usize, column| {
+                let (part, row) = rows[at];
+                of(part)[(row, column)]
+            };
             Mat::from_fn(rows.len(), of(self).ncols(), cell)
         };
         let weight =

@@ -1,35 +1,37 @@
 //! What was made of the data, in words: how it was read, each column's role, and what to beware of.
 
-use std::collections::BTreeMap;
-
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::error::quoted;
-use super::kind::Kind;
-use super::labels::Tally;
+use super::columns::kind::Kind;
+use super::columns::labels::Tally;
+use super::note::few;
 use super::roles::{Reason, Role, Roles};
 use super::table::Column;
-use super::{Codec, DataSpec, HeldOut, Input, Part, Table, Tables};
-use crate::stats::{mean, standard_deviation};
+use super::{Codec, DataSpec, HeldOut, Input, Note, Part, Tables};
 use crate::text::{brief, clip, counted, printable, thousands};
 
-/// All its text is safe to print.
+/// What `nntop inspect` shows. All its text is safe to print.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Report {
+    /// Named facts of the whole table, such as its format, size and split.
     pub facts: Vec<(String, String)>,
     pub columns: Vec<ColumnReport>,
     pub notes: Vec<Note>,
+    /// Nobody named the target.
     pub target_guessed: bool,
     /// The place among `columns` of the first target.
     #[serde(default)]
     pub target: Option<usize>,
 }
 
+/// One column of the table.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ColumnReport {
     pub name: String,
     /// `input`, `target`, `group` or `left out`.
     pub role: String,
+    /// What it holds, such as `number` or `3 categories`.
     pub kind: String,
     /// The range or the labels and the count of missing cells, or why the column is left out.
     pub detail: String,
@@ -38,6 +40,7 @@ pub struct ColumnReport {
     pub statistics: Option<ColumnStatistics>,
 }
 
+/// The figures that a paper's table of variables gives for a column.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ColumnStatistics {
     Numbers {
@@ -55,24 +58,8 @@ pub enum ColumnStatistics {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Note {
-    /// The result may mislead unless the user acts on it.
-    pub warning: bool,
-    pub text: String,
-}
-
-impl Note {
-    pub fn info(text: impl AsRef<str>) -> Self {
-        Self { warning: false, text: printable(text.as_ref()) }
-    }
-
-    pub fn warning(text: impl AsRef<str>) -> Self {
-        Self { warning: true, ..Self::info(text) }
-    }
-}
-
 impl Report {
+    /// Describes a dataset from the pieces that it is about to be made of.
     pub(super) fn new(
         tables: &Tables,
         spec: &DataSpec,
@@ -85,45 +72,36 @@ impl Report {
         let table = &tables.main;
         let mut facts = table.facts.clone();
         let mut add = |name: &str, value: String| facts.push((name.into(), printable(&value)));
-        add(
-            "size",
-            format!("{}, {}", counted(table.rows(), "row"), counted(table.columns.len(), "column")),
-        );
-        let task = match (codec.labels(), &codec.series) {
-            (Some(labels), _) => format!("classification into {}", counted(labels.len(), "class")),
-            (_, Some(series)) => series.task(),
-            _ if spec.autoencode => "reproducing the inputs".into(),
-            _ => codec.task().to_string(),
-        };
-        add("task", task);
-        let [train, validation, test] = parts.each_ref().map(|part| thousands(part.rows() as u64));
-        let own_file = if tables.test.is_some() { " (given apart)" } else { "" };
+        let rows = counted(table.rows(), "row");
+        add("size", format!("{rows}, {}", counted(table.columns.len(), "column")));
+        add("task", task_phrase(codec, spec));
         if let Some((split, scale)) = spec.split.as_ref().zip(spec.scale) {
-            add(
-                "split",
-                format!(
-                    "{split}: {train} training, {validation} validation, {test} test{own_file}"
-                ),
-            );
+            let [train, validation, test] =
+                parts.each_ref().map(|part| thousands(part.rows() as u64));
+            let own_file = if tables.test.is_some() { " (given apart)" } else { "" };
+            let sizes = format!("{train} training, {validation} validation, {test} test");
+            add("split", format!("{split}: {sizes}{own_file}"));
             if held_out.rows > 0 {
                 add("score", held_out.sentence());
             }
-            let apart = spec.target_scale.filter(|&of_targets| of_targets != scale);
-            add(
-                "scaling",
-                apart.map_or(scale.to_string(), |t| format!("inputs {scale}, targets {t}")),
-            );
+            match spec.target_scale.filter(|&of_targets| of_targets != scale) {
+                Some(of_targets) => add("scaling", format!("inputs {scale}, targets {of_targets}")),
+                None => add("scaling", scale.to_string()),
+            }
         }
         if let Some(pca) = &codec.pca {
-            let (kept, all, share) =
-                (pca.components.len(), pca.means.len(), 100.0 * pca.variance_kept);
+            let kept = pca.components.len();
+            let all = pca.means.len();
+            let share = 100.0 * pca.variance_kept;
             add("components", format!("{kept} of {all}, with {share:.1}% of the variance"));
         }
-        let column = |i: usize| describe(&table.columns[i], roles.kinds[i], roles.roles[i], codec);
-        let columns = (0..table.columns.len()).map(column).collect();
+
+        let column = |at: usize| {
+            ColumnReport::of(&table.columns[at], roles.kinds[at], roles.roles[at], codec)
+        };
         Self {
             facts,
-            columns,
+            columns: (0..table.columns.len()).into_par_iter().map(column).collect(),
             notes,
             target_guessed: roles.target_guessed,
             target: roles.targets.first().copied(),
@@ -131,99 +109,103 @@ impl Report {
     }
 }
 
-fn describe(column: &Column, kind: Kind, role: Role, codec: &Codec) -> ColumnReport {
-    let rows = column.numbers.len();
-    let classes = codec.labels().filter(|_| role == Role::Target);
-    let mut detail = match role {
-        Role::LeftOut(reason) => reason.phrase().into(),
-        _ if classes.is_none() && !column.has_words() => {
-            let ends = [f64::min, f64::max].map(|end| column.present_numbers().reduce(end));
-            ends.map(|end| end.map(brief).unwrap_or_default()).join(" to ")
-        }
-        _ => {
-            let labels = Tally::of(column, 0..rows).labels();
-            let counts = labels.names.iter().zip(labels.counts);
-            few(&counts
-                .map(|(name, count)| format!("{} ({count})", clip(name, 30)))
-                .collect::<Vec<_>>())
-        }
-    };
-    let missing = rows - column.filled();
-    if missing > 0 && kind != Kind::Empty {
-        detail += &format!("; {} missing", thousands(missing as u64));
+fn task_phrase(codec: &Codec, spec: &DataSpec) -> String {
+    match (codec.labels(), &codec.series) {
+        (Some(labels), _) => format!("classification into {}", counted(labels.len(), "class")),
+        (_, Some(series)) => series.task(),
+        _ if spec.autoencode => "reproducing the inputs".into(),
+        _ => codec.task().to_string(),
     }
-    let is_used = matches!(role, Role::Input { .. } | Role::Target);
-    let is_category = codec
-        .inputs
-        .iter()
-        .any(|input| matches!(input, Input::Category(own) if own.name == column.name));
-    let statistics =
-        is_used.then(|| ColumnStatistics::of(column, is_category || classes.is_some()));
-    let role = match role {
-        Role::Input { .. } => "input",
-        Role::Target => "target",
-        Role::LeftOut(Reason::Group) => "group",
-        Role::LeftOut(_) => "left out",
-    };
-    let kind = classes.map_or(kind.describe(), |labels| counted(labels.len(), "class"));
-    ColumnReport { name: printable(&column.name), role: role.into(), kind, detail, statistics }
+}
+
+impl ColumnReport {
+    fn of(column: &Column, kind: Kind, role: Role, codec: &Codec) -> Self {
+        let classes = codec.labels().filter(|_| role == Role::Target);
+        let is_own =
+            |input: &Input| matches!(input, Input::Category(own) if own.name == column.name);
+        let missing = column.numbers.len() - column.filled();
+        let statistics = match role {
+            Role::LeftOut(_) => None,
+            _ if classes.is_some() || codec.inputs.iter().any(is_own) => {
+                Some(ColumnStatistics::of_labels(column, missing))
+            }
+            _ => Some(ColumnStatistics::of_numbers(column, missing)),
+        };
+
+        let mut detail = match role {
+            Role::LeftOut(reason) => reason.phrase().into(),
+            _ => statistics.as_ref().map(ColumnStatistics::phrase).unwrap_or_default(),
+        };
+        if missing > 0 && kind != Kind::Empty {
+            detail += &format!("; {} missing", thousands(missing as u64));
+        }
+        let role = match role {
+            Role::Input { .. } => "input",
+            Role::Target => "target",
+            Role::LeftOut(Reason::Group) => "group",
+            Role::LeftOut(_) => "left out",
+        };
+        let kind = classes.map_or(kind.describe(), |labels| counted(labels.len(), "class"));
+        Self { name: printable(&column.name), role: role.into(), kind, detail, statistics }
+    }
 }
 
 impl ColumnStatistics {
-    fn of(column: &Column, has_labels: bool) -> Self {
-        let rows = column.numbers.len();
-        let missing = rows - column.filled();
-        if has_labels {
-            let labels = Tally::of(column, 0..rows).labels();
-            let names = labels.names.iter().map(|name| printable(name));
-            return Self::Labels { labels: names.zip(labels.counts).collect(), missing };
+    fn of_labels(column: &Column, missing: usize) -> Self {
+        let labels = Tally::of(column, 0..column.numbers.len()).labels();
+        let names = labels.names.iter().map(|name| printable(name));
+        Self::Labels { labels: names.zip(labels.counts).collect(), missing }
+    }
+
+    /// In two passes, as a column may be long.
+    fn of_numbers(column: &Column, missing: usize) -> Self {
+        let mut present = 0;
+        let mut sum = 0.0;
+        let mut least = f64::INFINITY;
+        let mut greatest = f64::NEG_INFINITY;
+        for value in column.present_numbers() {
+            present += 1;
+            sum += value;
+            least = least.min(value);
+            greatest = greatest.max(value);
         }
+        let mean = sum / present as f64;
+        let squares: f64 = column.present_numbers().map(|value| (value - mean).powi(2)).sum();
+        let deviation = (squares / (present as f64 - 1.0)).sqrt();
+        Self::Numbers { present, missing, mean, deviation, least, greatest }
+    }
 
-        let values: Vec<f64> = column.present_numbers().collect();
-
-        Self::Numbers {
-            present: values.len(),
-            missing,
-            mean: mean(values.iter().copied()),
-            deviation: standard_deviation(&values),
-            least: values.iter().copied().fold(f64::INFINITY, f64::min),
-
-            greatest: values.iter().copied().fold(f64::NEG_INFINITY, f64::max),
+    /// The range, or the first few labels with their counts.
+    fn phrase(&self) -> String {
+        match self {
+            Self::Numbers { least, greatest, .. } => {
+                format!("{} to {}", brief(*least), brief(*greatest))
+            }
+            Self::Labels { labels, .. } => {
+                let each =
+                    labels.iter().map(|(name, count)| format!("{} ({count})", clip(name, 30)));
+                few(&Vec::from_iter(each))
+            }
         }
     }
 }
 
-/// The first few phrases, whole, and how many more there are.
-pub(super) fn few(phrases: &[String]) -> String {
-    match phrases.len() {
-        ..=6 => phrases.join(", "),
-        count => format!("{} and {} more", phrases[..5].join(", "), count - 5),
-    }
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// The quoted names of the columns that were left out without the user's asking.
-pub(super) fn by_reason(table: &Table, roles: &Roles) -> BTreeMap<Reason, Vec<String>> {
-    let mut names = BTreeMap::<_, Vec<_>>::new();
-    for (column, role) in table.columns.iter().zip(&roles.roles) {
-        match role {
-            Role::LeftOut(
-                Reason::Ignored | Reason::NotNamed | Reason::Split | Reason::Clock | Reason::Group,
-            ) => {}
-            Role::LeftOut(Reason::Empty) if column.unnamed => {}
-            Role::LeftOut(reason) => names.entry(*reason).or_default().push(quoted(&column.name)),
-            _ => {}
-        }
-    }
-    names
-}
-
-pub(super) fn left_out(table: &Table, roles: &Roles) -> impl Iterator<Item = Note> {
-    by_reason(table, roles).into_iter().map(|(reason, names)| {
-        let way_back = match reason {
-            Reason::Sibling => " To use such a column, add it to --target or --inputs.",
-            Reason::Serial | Reason::MostlyEmpty => " To use such a column, list it in --inputs.",
-            _ => "",
+    #[test]
+    fn a_columns_figures_pass_over_its_missing_cells() {
+        let column = Column::of_numbers("x".into(), vec![5.0, f64::NAN, 1.0, 3.0]);
+        let expected = ColumnStatistics::Numbers {
+            present: 3,
+            missing: 1,
+            mean: 3.0,
+            deviation: 2.0,
+            least: 1.0,
+            greatest: 5.0,
         };
-        Note::info(format!("Left out {}: {}.{way_back}", few(&names), reason.phrase()))
-    })
+        assert_eq!(ColumnStatistics::of_numbers(&column, 1), expected);
+        assert_eq!(expected.phrase(), "1 to 5");
+    }
 }

@@ -7,11 +7,13 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::bare_option;
+use super::error::check_share;
 use super::limits::LARGEST;
-use super::probabilities::check_share;
 use super::stage::{Stage, Transform};
 use super::{DataError, Fold, Group, InputLags, Lags, ReadOptions, Scale, Source, Split};
 
+/// The kind of answer that a net is to give.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Task {
     Regression,
@@ -20,6 +22,7 @@ pub enum Task {
     Clustering,
 }
 
+/// How much the rows of each class count in the loss.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ClassWeights {
     /// Every class counts as much as any other, however few its rows.
@@ -28,6 +31,7 @@ pub enum ClassWeights {
     Given(BTreeMap<String, f64>),
 }
 
+/// What is done to a numeric target before it is scaled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TargetTransform {
     /// The target is only scaled, and its predictions have no bounds.
@@ -47,6 +51,7 @@ pub enum OutlierRule {
 #[serde(deny_unknown_fields)]
 pub struct DataSpec {
     pub source: Source,
+    /// Test rows that come apart from the main table.
     #[serde(default)]
     pub test: Option<Source>,
     /// Rows with no target, to predict once training ends.
@@ -54,6 +59,7 @@ pub struct DataSpec {
     pub unknowns: Option<Source>,
     #[serde(default)]
     pub read: ReadOptions,
+    /// Columns by name, by number from 1 or by a range of numbers, as are `inputs` and `ignore`.
     #[serde(default)]
     pub target: Vec<String>,
     #[serde(default)]
@@ -76,6 +82,7 @@ pub struct DataSpec {
     /// Forecast so many rows ahead.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub horizon: Option<usize>,
+    /// The number of rows in a season; 1 for none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub season: Option<usize>,
     /// The most missing rows on end that a series is carried across.
@@ -84,20 +91,21 @@ pub struct DataSpec {
     /// Whether a series' model, once scored, learns from the held-out rows too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub refit: Option<bool>,
-    #[serde(default, with = "present", skip_serializing_if = "Option::is_none")]
+    #[serde(default, with = "bare_option", skip_serializing_if = "Option::is_none")]
     pub split: Option<Split>,
-    #[serde(default, with = "present", skip_serializing_if = "Option::is_none")]
+    #[serde(default, with = "bare_option", skip_serializing_if = "Option::is_none")]
     pub group: Option<Group>,
+    /// Makes this the data of one fold of a cross-validation.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fold: Option<Fold>,
-    #[serde(default, with = "present", skip_serializing_if = "Option::is_none")]
+    #[serde(default, with = "bare_option", skip_serializing_if = "Option::is_none")]
     pub target_transform: Option<TargetTransform>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub outliers: Option<OutlierRule>,
-    #[serde(default, with = "present", skip_serializing_if = "Option::is_none")]
+    #[serde(default, with = "bare_option", skip_serializing_if = "Option::is_none")]
     pub scale: Option<Scale>,
     /// As `scale`, when absent.
-    #[serde(default, with = "present", skip_serializing_if = "Option::is_none")]
+    #[serde(default, with = "bare_option", skip_serializing_if = "Option::is_none")]
     pub target_scale: Option<Scale>,
     /// The share of the variance to keep, or from 1 up the number of components.
     #[serde(default)]
@@ -107,11 +115,13 @@ pub struct DataSpec {
     pub coding: Option<(f64, f64)>,
     #[serde(default)]
     pub class_weights: Option<ClassWeights>,
-    /// Of two classes: the one to detect, and from what probability, or what share of it to find.
+    /// Of two classes, the one to detect.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub positive: Option<String>,
+    /// The probability from which a row is taken for the positive class.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub threshold: Option<f64>,
+    /// The share of the positive class to find, which then chooses the threshold.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sensitivity: Option<f64>,
     /// The inputs are also the targets.
@@ -129,28 +139,8 @@ pub struct DataSpec {
     pub earlier_stages: BTreeMap<String, Vec<Stage>>,
 }
 
-/// An optional field written bare, so that RON's `None` is the type's own variant of that name.
-pub(super) mod present {
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    pub fn serialize<T: Serialize, S: Serializer>(
-        value: &Option<T>,
-        serializer: S,
-    ) -> Result<S::Ok, S::Error> {
-        match value {
-            Some(value) => value.serialize(serializer),
-            None => serializer.serialize_none(),
-        }
-    }
-
-    pub fn deserialize<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
-        deserializer: D,
-    ) -> Result<Option<T>, D::Error> {
-        T::deserialize(deserializer).map(Some)
-    }
-}
-
 impl DataSpec {
+    /// A spec that leaves everything to be chosen from the data.
     pub fn new(source: Source) -> Self {
         Self {
             source,
@@ -189,6 +179,7 @@ impl DataSpec {
         }
     }
 
+    /// The paths of those of its sources that are files.
     pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let sources = [Some(&mut self.source), self.test.as_mut(), self.unknowns.as_mut()];
         sources.into_iter().flatten().filter_map(|source| match source {
@@ -197,8 +188,8 @@ impl DataSpec {
         })
     }
 
-    /// Pins what format 1 did without saying, so that a run or a study of that format finds its rows
-    /// dealt and encoded as they were.
+    /// Pins what format 1 did without saying, so that a run or a study of that format finds its
+    /// rows split and encoded as they were.
     pub fn migrate_from_format_1(&mut self) {
         self.counters_are_ids = true;
         self.group.get_or_insert(Group::None);
@@ -220,12 +211,12 @@ impl DataSpec {
         }
         self.scale.iter().chain(&self.target_scale).try_for_each(Scale::check)?;
         self.class_weights.iter().try_for_each(ClassWeights::check)?;
-        self.sensitivity.map(|share| check_share("--sensitivity", share)).transpose()?;
-        if self.sensitivity.is_some() && self.threshold.is_some() {
-            return Err(DataError::setting(
-                "--sensitivity chooses the threshold",
-                "leave out either it or --threshold",
-            ));
+        if let Some(share) = self.sensitivity {
+            check_share("--sensitivity", share)?;
+            if self.threshold.is_some() {
+                let way_out = "leave out either it or --threshold";
+                return Err(DataError::setting("--sensitivity chooses the threshold", way_out));
+            }
         }
         if let Some(pca) = self.pca
             && !(pca > 0.0 && (pca < 1.0 || pca.fract() == 0.0))
@@ -320,6 +311,7 @@ impl FromStr for ClassWeights {
         let allowed = "`balanced`, or weights by label such as yes=5,no=1";
         let weights = text.split(',').map(pair).collect::<Option<_>>().map(Self::Given);
         let weights = weights.ok_or_else(|| DataError::value("--class-weights", text, allowed))?;
-        weights.check().map(|()| weights)
+        weights.check()?;
+        Ok(weights)
     }
 }

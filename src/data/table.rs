@@ -9,6 +9,7 @@ use super::limits::LARGEST;
 use super::{DataError, Note};
 use crate::text::counted;
 
+/// Cells as a file had them, with no use given to any column.
 #[derive(Clone, Debug, Default)]
 pub struct Table {
     /// What messages call the table: its path, as a rule.
@@ -51,6 +52,7 @@ pub(super) struct Column {
 /// The unit of a workbook's percentages, which hold 0.5 where they show 50%.
 pub(super) const FRACTION: &str = "fractions of 1";
 
+/// What one cell holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Cell<'a> {
     Missing,
@@ -59,15 +61,18 @@ pub(super) enum Cell<'a> {
 }
 
 impl Column {
+    /// A column in which NaN is a missing cell.
     pub fn of_numbers(name: String, numbers: Vec<f64>) -> Self {
         Self { name, numbers, ..Self::default() }
     }
 
+    /// The place among `words` of a row's word, if it has one.
     #[inline]
     pub fn word_index(&self, row: usize) -> Option<usize> {
         (*self.word_codes.get(row)? as usize).checked_sub(1)
     }
 
+    /// A cell that is both a number and a word counts as the number.
     #[inline]
     pub fn cell(&self, row: usize) -> Cell<'_> {
         let number = self.numbers[row];
@@ -78,18 +83,22 @@ impl Column {
         word.map_or(Cell::Missing, |word| Cell::Word(&self.words[word]))
     }
 
+    /// Whether a row's cell is not missing.
     pub fn has(&self, row: usize) -> bool {
         !matches!(self.cell(row), Cell::Missing)
     }
 
+    /// The number of cells that are not missing.
     pub fn filled(&self) -> usize {
         self.present_numbers().count() + self.word_cells().count()
     }
 
+    /// Whether every cell is missing.
     pub fn is_empty(&self) -> bool {
         !self.is_partial && !(0..self.numbers.len()).any(|row| self.has(row))
     }
 
+    /// The cells that are numbers, in the order of their rows.
     pub fn present_numbers(&self) -> impl Iterator<Item = f64> + Clone {
         self.numbers.iter().copied().filter(|number| !number.is_nan())
     }
@@ -103,6 +112,7 @@ impl Column {
         })
     }
 
+    /// Whether any cell is a word and not a number.
     pub fn has_words(&self) -> bool {
         self.word_cells().next().is_some()
     }
@@ -132,10 +142,12 @@ pub(super) fn number_text(number: f64) -> String {
 }
 
 impl Table {
+    /// What messages call the table.
     pub fn name(&self) -> &str {
         &self.name
     }
 
+    /// The number of rows of data.
     pub fn rows(&self) -> usize {
         self.lines.len()
     }
@@ -145,6 +157,7 @@ impl Table {
         self.columns.iter().any(|column| column.is_partial)
     }
 
+    /// From left to right.
     pub fn column_names(&self) -> Vec<String> {
         self.columns.iter().map(|column| column.name.clone()).collect()
     }
@@ -182,6 +195,7 @@ impl Table {
         }
     }
 
+    /// Records something of how the table was read, for the report.
     pub(super) fn add_fact(&mut self, name: &str, value: impl Into<String>) {
         self.facts.push((name.into(), value.into()));
     }
@@ -192,10 +206,12 @@ impl Table {
         while self.has_header && self.columns.pop_if(is_blank).is_some() {}
     }
 
+    /// A row's file and line, as the place of an error.
     pub(super) fn place(&self, row: usize) -> String {
         at_line(&self.name, self.line(row))
     }
 
+    /// The line of each of these rows.
     pub(super) fn lines_of(&self, rows: &[usize]) -> Vec<u32> {
         rows.iter().map(|&row| self.lines[row]).collect()
     }
@@ -204,7 +220,8 @@ impl Table {
     pub(super) fn numbers(&self, column: usize) -> Result<&[f64], DataError> {
         let column = &self.columns[column];
         let refuse = |row: usize, why: String, way_out: &str| {
-            let (name, cell) = (quoted(&column.name), quoted(&column.text(row)));
+            let name = quoted(&column.name);
+            let cell = quoted(&column.text(row));
             let problem = format!("{cell} in column {name} is {why}");
             let way_out = format!(
                 "{way_out}, name it with --missing if it marks a missing value, \

@@ -31,6 +31,7 @@ impl<'a, W: Write> CsvWriter<'a, W> {
         Self { out: csv::Writer::from_writer(out), labels }
     }
 
+    /// A cell of text, guarded so that a spreadsheet does not run it.
     pub fn text(&mut self, text: &str) -> io::Result<()> {
         self.out.write_field(spreadsheet_text(text)).map_err(plain)
     }
@@ -64,15 +65,18 @@ impl<'a, W: Write> CsvWriter<'a, W> {
         probabilities.row(row).iter().try_for_each(|&share| self.number(share))
     }
 
+    /// A whole row of names.
     pub fn header(&mut self, names: impl IntoIterator<Item = String>) -> io::Result<()> {
         names.into_iter().try_for_each(|name| self.text(&name))?;
         self.end_row()
     }
 
+    /// Ends the row that the cells so far have made.
     pub fn end_row(&mut self) -> io::Result<()> {
         self.out.write_record(None::<&[u8]>).map_err(plain)
     }
 
+    /// Writes out what is buffered.
     pub fn finish(mut self) -> io::Result<()> {
         self.out.flush()
     }

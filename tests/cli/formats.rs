@@ -17,7 +17,8 @@ fn samples(version: &str) -> Sandbox {
     sandbox
 }
 
-fn names(sandbox: &Sandbox, folder: &str) -> Vec<String> {
+/// The folders within a folder.
+fn folders_in(sandbox: &Sandbox, folder: &str) -> Vec<String> {
     let files = std::fs::read_dir(sandbox.path(folder)).unwrap();
     let names = files.map(|file| file.unwrap().file_name().into_string().unwrap());
     names.filter(|name| !name.contains('.')).collect()
@@ -54,7 +55,7 @@ fn assert_study_resumes(sandbox: &Sandbox) {
 #[test]
 fn every_model_of_version_1_gives_the_predictions_that_it_gave() {
     let sandbox = samples("v1");
-    let runs = names(&sandbox, "models");
+    let runs = folders_in(&sandbox, "models");
     assert_eq!(runs.len(), 10);
     for run in runs {
         let data = if ["hopfield", "bam"].contains(&&*run) { "patterns.csv" } else { "table.csv" };
@@ -66,7 +67,7 @@ fn every_model_of_version_1_gives_the_predictions_that_it_gave() {
 #[test]
 fn every_run_of_version_1_goes_on_from_its_checkpoint() {
     let sandbox = samples("v1");
-    let runs = names(&sandbox, "runs");
+    let runs = folders_in(&sandbox, "runs");
     assert_eq!(runs.len(), 7);
     for run in runs {
         assert_resumes(&sandbox, &run, 30);
@@ -80,7 +81,7 @@ fn every_run_of_version_1_goes_on_from_its_checkpoint() {
 #[test]
 fn every_run_of_version_2_answers_as_it_did_and_goes_on_from_its_checkpoint() {
     let sandbox = samples("v2");
-    let runs = names(&sandbox, "runs");
+    let runs = folders_in(&sandbox, "runs");
     assert_eq!(runs.len(), 16);
     for run in runs {
         // Its first line is the command that printed the rest.

@@ -11,6 +11,7 @@ fn number(value: &Value) -> f64 {
     value.as_f64().unwrap_or_else(|| panic!("{value} is no number"))
 }
 
+/// Whether a run's verdict, or its reason to stop, has these words.
 fn says(summary: &Value, words: &str) -> bool {
     summary["verdict"].to_string().contains(words) || summary["reason"].to_string().contains(words)
 }
@@ -20,6 +21,7 @@ fn median(mut values: Vec<f64>) -> f64 {
     values[values.len() / 2]
 }
 
+/// The summary of a run on a table.
 fn trained_on(table: &str, flags: &str) -> Value {
     let sandbox = Sandbox::new();
     sandbox.write("t.csv", table);
@@ -45,24 +47,26 @@ fn grouped_copied_and_drifting_noise_score_at_chance_under_every_command() {
         ("time", |seed| dated_noise(seed, 1.0)),
     ];
     for (by, make) in kinds {
-        let mut r2s = [const { Vec::new() }; 4];
+        let [mut of_train, mut of_auto, mut of_folds, mut of_compare] = [const { Vec::new() }; 4];
         for seed in 0..5 {
             let sandbox = Sandbox::new();
             sandbox.write("t.csv", make(seed));
             let trained = sandbox.json("train t.csv");
             assert_eq!(trained["split"]["by"], by);
-            r2s[0].push(number(&trained["metrics"]["test"]["r2"]));
-            r2s[1].push(number(&sandbox.json("auto t.csv --effort 0.01")["metrics"]["test"]["r2"]));
+            of_train.push(number(&trained["metrics"]["test"]["r2"]));
+            of_auto
+                .push(number(&sandbox.json("auto t.csv --effort 0.01")["metrics"]["test"]["r2"]));
 
             // Random walks are told apart by time, so the bar there is the latest value known.
             let folded = sandbox.json("train t.csv --folds 4")["metrics"]["folds"].take();
             let rival =
                 number(&folded["baselines"][if by == "time" { "latest" } else { "mean" }]["mse"]);
-            r2s[2].push(1.0 - number(&folded["mse"]) / rival);
+            of_folds.push(1.0 - number(&folded["mse"]) / rival);
             let study = sandbox.json("compare t.csv --vary hidden=12 --folds 4");
-            r2s[3].push(1.0 - number(&study["entries"][0]["validation"]["median"]).powi(2) / rival);
+            of_compare
+                .push(1.0 - number(&study["entries"][0]["validation"]["median"]).powi(2) / rival);
         }
-        let medians = r2s.map(median);
+        let medians = [of_train, of_auto, of_folds, of_compare].map(median);
         assert!(medians.iter().all(|&r2| r2 < 0.25), "{by}: {medians:?}");
     }
 }

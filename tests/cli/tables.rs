@@ -2,7 +2,9 @@
 
 use crate::support::{Ran, Sandbox, column, numbers};
 
-fn table(header: &str, rows: usize, row: impl Fn(usize, [f64; 3]) -> String) -> String {
+/// A header and so many rows. Each is made from its number from 1, and three values scattered over
+/// 0 to 1.
+fn scattered_table(header: &str, rows: usize, row: impl Fn(usize, [f64; 3]) -> String) -> String {
     let scattered = |i: usize| [0.618_034, 0.414_214, 0.732_051].map(|k| (i as f64 * k).fract());
     (1..=rows).fold(format!("{header}\n"), |all, i| all + &row(i, scattered(i)) + "\n")
 }
@@ -40,7 +42,10 @@ fn a_table_saved_another_way_gives_the_same_model() {
 fn the_verdict_admits_it_when_there_is_nothing_to_learn() {
     let sandbox = Sandbox::new();
     let noise = |i: usize| xxhash_rust::xxh3::xxh3_64(&i.to_le_bytes()) % 1000;
-    sandbox.write("noise.csv", table("a,b,y", 200, |i, [a, b, _]| format!("{a},{b},{}", noise(i))));
+    sandbox.write(
+        "noise.csv",
+        scattered_table("a,b,y", 200, |i, [a, b, _]| format!("{a},{b},{}", noise(i))),
+    );
     let verdict =
         sandbox.ok("train noise.csv --algorithm lm --hidden 30 --split 50/0/50 --epochs 50");
     for phrase in ["Test RMSE", "did not beat", "the mean", "a linear fit", "try fewer", "a guess"]
@@ -70,7 +75,7 @@ fn classes_come_out_as_labels_that_stay_text_with_probabilities() {
         |a: f64, b: f64| ["=SUM(A1)", "ring", "far"][((a - 0.5).hypot(b - 0.5) * 4.0) as usize];
     sandbox.write(
         "rings.csv",
-        table("a,b,zone", 400, |_, [a, b, _]| format!("{a},{b},{}", label(a, b))),
+        scattered_table("a,b,zone", 400, |_, [a, b, _]| format!("{a},{b},{}", label(a, b))),
     );
     for (run, flags) in
         [("lm", "--algorithm lm"), ("scg", "--algorithm scg"), ("coded", "--coding 0.1,0.9")]
@@ -92,8 +97,8 @@ fn a_series_is_forecast_from_its_latest_rows_whichever_way_it_runs() {
     let sandbox = Sandbox::new();
     let wave = |t: usize| 50.0 + 10.0 * (0.4 * t as f64).sin();
     let row = |t: usize| format!("{}-{:02},{:.9}", 2000 + t / 12, t % 12 + 1, wave(t));
-    sandbox.write("oldest.csv", table("month,level", 120, |t, _| row(t)));
-    sandbox.write("newest.csv", table("month,level", 120, |t, _| row(121 - t)));
+    sandbox.write("oldest.csv", scattered_table("month,level", 120, |t, _| row(t)));
+    sandbox.write("newest.csv", scattered_table("month,level", 120, |t, _| row(121 - t)));
     for name in ["oldest", "newest"] {
         let summary = sandbox.json(&format!("train {name}.csv --lags 2 --out {name}"));
         assert!(summary["baselines"]["persistence"]["rmse"].as_f64() > Some(2.0));
@@ -124,7 +129,7 @@ fn new_rows_are_matched_by_name_and_their_faults_are_reported() {
     let row = |i: usize, [a, ..]: [f64; 3]| {
         format!("{a},{},{}", ["oak", "ash"][i % 2], 3.0 * a + (i % 2) as f64)
     };
-    sandbox.write("wood.csv", table("age,kind,height", 60, row));
+    sandbox.write("wood.csv", scattered_table("age,kind,height", 60, row));
     sandbox.ok("train wood.csv --hidden 0 --out run");
     sandbox.write("new.csv", "note,KIND,Age\nfirst,ash,0.5\n@gap,oak,\nnew,elm,0.5\nfar,oak,10\n");
     let ran = sandbox.run("predict run new.csv --keep");
@@ -145,7 +150,7 @@ fn degenerate_tables_get_a_sensible_answer() {
     let refusals = [
         ("x,y\n1,2\n3,1e308\n".to_owned(), "line 3"),
         ("x,y\n1,2\n".into(), "one training row is too few"),
-        (table("x,y", 30, |_, [x, ..]| format!("{x},same")), "only one class"),
+        (scattered_table("x,y", 30, |_, [x, ..]| format!("{x},same")), "only one class"),
         ("x,y\n".into(), "no "),
     ];
     for (content, phrase) in refusals {
@@ -153,7 +158,7 @@ fn degenerate_tables_get_a_sensible_answer() {
         let message = sandbox.refused("train odd.csv --target 2");
         assert!(message.contains(phrase), "{message}");
     }
-    sandbox.write("flat.csv", table("x,y", 30, |_, [x, ..]| format!("{x},7")));
+    sandbox.write("flat.csv", scattered_table("x,y", 30, |_, [x, ..]| format!("{x},7")));
     let ran = sandbox.run("train flat.csv --target y --out flat");
     assert!(ran.code == Some(0) && ran.err.contains("nothing to learn"), "{}", ran.err);
     assert!(
@@ -182,7 +187,7 @@ fn no_row_is_lost_or_misread_in_silence() {
 
     let row =
         |i: usize, [x, ..]: [f64; 3]| format!("{},{x:.3} kg,{x}", ["min", "# 1", "max"][i % 3]);
-    sandbox.write("t.csv", table("level,mass,y", 30, row));
+    sandbox.write("t.csv", scattered_table("level,mass,y", 30, row));
     assert_eq!(
         sandbox.json("train t.csv --split none --epochs 2 --out run")["metrics"]["train"]["rows"],
         30
@@ -206,7 +211,7 @@ fn an_hour_column_does_not_overrule_a_full_timestamp() {
         let quarter = if i > 40 { i + 2 } else { i };
         format!("2024-05-01 {:02}:{:02},{},{x}", quarter / 4, quarter % 4 * 15, quarter / 4)
     };
-    sandbox.write("t.csv", table("time,hour,y", 80, row));
+    sandbox.write("t.csv", scattered_table("time,hour,y", 80, row));
     let summary = sandbox.json("train t.csv --lags 2 --bridge 0 --split none --epochs 1");
     assert_eq!(summary["metrics"]["train"]["rows"], 76, "{summary:#}");
 }
@@ -216,13 +221,13 @@ fn the_defaults_learn_what_has_no_linear_trend() {
     let sandbox = Sandbox::new();
     sandbox.write(
         "product.csv",
-        table("a,b,y", 150, |_, [a, b, c]| {
+        scattered_table("a,b,y", 150, |_, [a, b, c]| {
             format!("{a},{b},{}", (a - 0.5) * (b - 0.5) + c / 100.0)
         }),
     );
     let chaos: Vec<f64> =
         std::iter::successors(Some(0.3), |y| Some(3.9 * y * (1.0 - y))).take(301).collect();
-    sandbox.write("chaos.csv", table("y", 300, |i, _| chaos[i].to_string()));
+    sandbox.write("chaos.csv", scattered_table("y", 300, |i, _| chaos[i].to_string()));
     for (source, seed) in ["product.csv", "chaos.csv --lags 3"].into_iter().cycle().zip(1..=16) {
         let summary = sandbox.json(&format!("train {source} --seed {seed}"));
         assert!(summary["metrics"]["test"]["r2"].as_f64() > Some(0.95), "{source} {seed}");

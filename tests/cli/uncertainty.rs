@@ -19,7 +19,8 @@ fn intervals_hold_their_level_even_at_the_noisy_end() {
     let rows = |seed, count| {
         let mut dice = Dice::new(seed);
         table("x,z,y", count, |_| {
-            let [x, z] = [dice.uniform(), dice.uniform()];
+            let x = dice.uniform();
+            let z = dice.uniform();
             let y = (3.0 * x).sin() + z + (0.05 + 0.45 * x) * dice.normal();
             format!("{x:.4},{z:.4},{y:.4}")
         })

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Bound;
 use crate::data::error::quoted;
-use crate::data::report::few;
+use crate::data::note::few;
 use crate::data::{Codec, Input, Note};
 use crate::text::{brief, counted, listed};
 
@@ -55,6 +55,7 @@ impl InputFindings {
         }
     }
 
+    /// Counts the missing cells of each input in these rows.
     pub(super) fn count_filled(&mut self, bound: &Bound, rows: &[usize]) {
         let targets = bound.codec.target_names();
         for (index, (input, values)) in bound.codec.inputs.iter().zip(&bound.inputs).enumerate() {
@@ -79,6 +80,7 @@ impl InputFindings {
         notes
     }
 
+    /// Tells of the missing cells that were counted, if any were.
     pub(super) fn filled_note(&self, codec: &Codec) -> Option<Note> {
         if self.cells_filled.is_empty() {
             return None;

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use faer::Mat;
 
 pub use self::findings::InputFindings;
-use super::labels::indices;
-use super::names::Names;
+use super::columns::labels::indices;
+use super::columns::names::Names;
 use super::read::Trained;
 
 use super::series::{History, Keys, Records, Timeline};
@@ -94,6 +94,7 @@ impl Codec {
         Names::of_labels(self.labels()?).find(text)
     }
 
+    /// Finds the codec's columns in a table, and reads each as numbers or as labels.
     pub(super) fn bind<'a>(
         &'a self,
         table: &'a Table,
@@ -146,16 +147,20 @@ impl Codec {
     }
 }
 
+/// The error for a series with fewer than `needed` known rows on end.
 pub fn too_short(table: &Table, needed: usize) -> DataError {
     let problem = format!("the lags need {} on end with a known target", counted(needed, "row"));
     DataError::content(&table.name, problem, "give a longer series, or train with fewer --lags")
 }
 
 impl Bound<'_> {
+    /// Where these rows lie in their series, if they are of one.
     pub fn history(&self, rows: &[usize]) -> Option<History> {
         self.records.as_ref().map(|records| History::of(records, rows))
     }
 
+    /// The rows that can be predicted: all of a table, and of a series those with enough rows
+    /// before them.
     pub fn rows_with_history(&self) -> Vec<usize> {
         let Some((series, records)) = self.codec.series.as_ref().zip(self.records.as_ref()) else {
             return (0..self.table.rows()).collect();
@@ -173,6 +178,7 @@ impl Bound<'_> {
         }
     }
 
+    /// The net's inputs for these rows.
     pub fn features(&self, rows: &[usize]) -> Result<Mat<f64>, DataError> {
         let width = self.codec.unprojected_count();
         limits::FEATURES.check(width, || self.table.name.clone())?;
@@ -196,6 +202,7 @@ impl Bound<'_> {
         })
     }
 
+    /// The targets of these rows, in their own units or as class indices.
     pub fn actual(&self, rows: &[usize]) -> Mat<f64> {
         Mat::from_fn(rows.len(), self.targets.len(), |i, j| self.targets[j][rows[i]])
     }

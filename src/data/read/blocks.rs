@@ -43,7 +43,8 @@ impl Blocks {
         self.arrivals.is_none()
     }
 
-    /// Appends about `wanted` bytes. Of a live stream, only those that come within `wait` of the first.
+    /// Appends about `wanted` bytes. Of a live stream, only those that come within `wait` of the
+    /// first.
     pub fn append_to(
         &mut self,
         bytes: &mut Vec<u8>,

@@ -39,7 +39,8 @@ pub struct Body<'a> {
 }
 
 impl<'a> Body<'a> {
-    /// The `table` has its columns, and no rows. `sample` is of the first rows, which are yet to be added.
+    /// The `table` has its columns, and no rows. `sample` is of the first rows, which are yet to be
+    /// added.
     pub fn new(
         table: Table,
         pattern: &'a Pattern<'a>,
@@ -111,6 +112,7 @@ impl<'a> Body<'a> {
         part
     }
 
+    /// Takes the next record: as a row, or else as a comment or a line of a footer.
     pub fn add(&mut self, record: &Record) -> Result<(), DataError> {
         record.check_quotes(&self.table.name)?;
         if record.is_blank() {
@@ -168,8 +170,8 @@ impl<'a> Body<'a> {
         is_usual
     }
 
-    /// One cell of new text, alone in a row of several columns. In a column of labels, it may be all
-    /// that is known of a row to predict.
+    /// One cell of new text, alone in a row of several columns. In a column of labels, it may be
+    /// all that is known of a row to predict.
     fn is_remark(&self, record: &Record) -> bool {
         let mut filled = record.texts().enumerate().filter(|(_, text)| !text.is_empty());
         let (Some((column, text)), None) = (filled.next(), filled.next()) else { return false };
@@ -199,6 +201,7 @@ impl<'a> Body<'a> {
         Ok(())
     }
 
+    /// Ends the table, with notes on the lines that were no rows.
     pub fn finish(mut self) -> Result<Table, DataError> {
         // A last row that was cut short is no footer.
         let is_row = |record: &&Record| {

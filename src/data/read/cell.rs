@@ -2,7 +2,7 @@
 
 use super::measure::{Form, Measure};
 use super::number::any_number;
-use crate::data::dates;
+use crate::data::columns::dates;
 
 /// A cell without its padding, and without quotes that a space after the separator has kept on.
 #[inline]

@@ -7,6 +7,7 @@ use super::number::any_number;
 use super::record::{Record, sample, usual_width};
 use crate::data::{DataError, limits};
 
+/// What parts the cells of a line.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Separator {
     Byte(u8),

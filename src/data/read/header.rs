@@ -123,7 +123,8 @@ impl Search<'_> {
     }
 
     fn is_full(&self, record: &Record) -> bool {
-        let (filled, used) = (self.pattern.agreement(record).filled, self.pattern.used_columns());
+        let filled = self.pattern.agreement(record).filled;
+        let used = self.pattern.used_columns();
         let lacks_only_first = filled + 1 == used && record.text(0).is_empty();
         self.pattern.spans(record) && (2 * filled > used || lacks_only_first)
     }
@@ -159,7 +160,8 @@ impl Search<'_> {
 
     /// R's `write.table` gives no name to its first column, which holds the names of the rows.
     fn names_all_but_row_names(&self, row: usize) -> bool {
-        let (record, below) = (self.rows[row], &self.rows[row + 1..]);
+        let record = self.rows[row];
+        let below = &self.rows[row + 1..];
         let is_numbered = || below.iter().zip(1..).all(|(r, n)| r.text(0).parse() == Ok(n));
         let is_named =
             || self.pattern.columns[0] == Look::Word && all_differ(below.iter().map(|r| r.text(0)));
@@ -244,8 +246,8 @@ impl Search<'_> {
         self.rows.get(row).iter().flat_map(|record| record.texts()).filter_map(any_number).collect()
     }
 
-    /// Names that are numbers: years, a run beside a word, wavelengths far from what lies below them, or
-    /// the 0, 1, 2, 3 of pandas.
+    /// Names that are numbers: years, a run beside a word, wavelengths far from what lies below
+    /// them, or the 0, 1, 2, 3 of pandas.
     fn is_numbered_names(&self, row: usize) -> bool {
         let names = self.numbers(row);
         let is_ordered = names.is_sorted_by(|a, b| a < b) || names.is_sorted_by(|a, b| a > b);

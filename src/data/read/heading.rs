@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::pattern::Pattern;
 use super::record::Record;
-use crate::data::names::tidy;
+use crate::data::columns::names::tidy;
 use crate::data::table::Column;
 use crate::data::{Note, Table};
 
@@ -22,8 +22,8 @@ pub struct Heading {
 }
 
 impl Heading {
-    /// The lines `above` and `below` join the names only if those need them, to fill a gap or to tell
-    /// two columns apart: `Inlet T` and `Outlet T`.
+    /// The lines `above` and `below` join the names only if those need them, to fill a gap or to
+    /// tell two columns apart: `Inlet T` and `Outlet T`.
     pub fn new(above: &[&Record], main: Record, below: &[&Record]) -> Self {
         let mut below: Vec<Record> = below.iter().map(|&line| line.clone()).collect();
         let fills_gap = |line: &Record| {

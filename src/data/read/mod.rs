@@ -1,6 +1,7 @@
 //! From a source to a [`Table`]. Text and workbooks become records, and share the way from there.
 //!
-//! Start with `tabulate.rs`, which takes those steps in turn. `stream.rs` takes them a part at a time.
+//! Start with `tabulate.rs`, which takes those steps in turn. `stream.rs` takes them a part at a
+//! time.
 
 mod blocks;
 mod body;

@@ -9,9 +9,9 @@ use std::collections::{BTreeMap, HashSet};
 use super::cell::{Markers, is_placeholder};
 use super::measure::{Form, Measure, seconds};
 use super::number::Decimal;
-use crate::data::dates::is_date;
+use crate::data::columns::dates::is_date;
+use crate::data::columns::kind::{are_few_codes, are_labels};
 use crate::data::error::quoted;
-use crate::data::kind::{are_few_codes, are_labels};
 use crate::data::table::Column;
 use crate::data::{Note, Table, limits};
 use crate::text::{counted, listed};
@@ -204,7 +204,8 @@ impl<'a> Words<'a> {
                 others > 0 || self.measures().all(|(word, _)| word.could_be_label());
             return !(could_be_labels && are_labels(distinct, filled));
         }
-        // `1`, `2`, `3` and `>3`; or `None`, `5` and `10`. A dash is no label unless the user says so.
+        // `1`, `2`, `3` and `>3`; or `None`, `5` and `10`. A dash is no label unless the user says
+        // so.
         let is_label = |word: &Word| word.could_be_label() || markers.keeps(word.text);
         let has_fractions = column.present_numbers().any(|number| number.fract() != 0.0);
         let has_gaps = spans_more_than(column, 2 * distinct);

@@ -36,7 +36,9 @@ impl Decimal {
         let (mark, other) = if self == Self::Point { ('.', ',') } else { (',', '.') };
         let mut plain = String::with_capacity(text.len().min(32));
         // The digits since the last thousands mark, and whether there has been one.
-        let (mut digits, mut grouped, mut in_whole) = (0, false, true);
+        let mut digits = 0;
+        let mut grouped = false;
+        let mut in_whole = true;
         for c in text.chars().map(plain_character) {
             match c {
                 '0'..='9' => digits += usize::from(in_whole),

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cell::Markers;
 
+/// Where a table comes from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub enum Source {

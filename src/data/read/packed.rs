@@ -13,7 +13,7 @@ use super::notation::Notation;
 use super::record::SAMPLE_ROWS;
 use super::summary::drop_summaries;
 use super::vocabulary::{Vocabulary, marker_note};
-use crate::data::names::tidy;
+use crate::data::columns::names::tidy;
 use crate::data::table::Column;
 use crate::data::{DataError, ReadOptions, Table, limits};
 

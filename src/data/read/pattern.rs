@@ -2,7 +2,7 @@
 
 use super::cell::{Look, Markers};
 use super::record::{Record, usual_width};
-use crate::data::kind::is_hash_code;
+use crate::data::columns::kind::is_hash_code;
 
 pub struct Pattern<'a> {
     /// The commonest look of each column's cells.

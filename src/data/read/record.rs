@@ -13,6 +13,7 @@ use crate::text::counted;
 /// How many rows a table is judged by.
 pub const SAMPLE_ROWS: usize = 1000;
 
+/// The cells of one row as text, with the line that it begins on.
 #[derive(Clone, Debug, Default)]
 pub struct Record {
     pub line: usize,
@@ -75,6 +76,7 @@ impl Record {
         2 * self.count_units() >= self.filled().count()
     }
 
+    /// The error for a record that does not have the table's `width`.
     pub fn ragged(&self, file: &str, width: usize) -> DataError {
         let problem = format!("{} where other rows have {width}", counted(self.width(), "cell"));
         let way_out = "give every row the same number, with quotes around a cell that holds the \

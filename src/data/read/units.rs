@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use super::measure::{is_common_unit, multiplier};
 use super::notation::Notation;
+use crate::data::columns::names::bracketed_unit;
 use crate::data::error::quoted;
-use crate::data::names::bracketed_unit;
 use crate::data::table::FRACTION;
 use crate::data::{DataError, Table};
 use crate::text::brief;

@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::notation::Notation;
+use crate::data::columns::kind::are_labels;
 use crate::data::error::quoted;
-use crate::data::kind::are_labels;
 use crate::data::table::{Column, is_code};
 use crate::data::{Note, limits};
 use crate::text::{counted, shell_word};

@@ -3,12 +3,12 @@
 //! If they do, a row drawn at random has near copies on both sides among the training rows, and any
 //! input that drifts serves to look them up. Only later rows then give an honest score.
 
-use super::keys::mixed;
+use super::hashes::mixed;
 use crate::data::Table;
-use crate::data::clock::{clock_columns, times};
-use crate::data::dates::READINGS;
-use crate::data::kind::Kind;
-use crate::stats::correlation;
+use crate::data::columns::clock::{clock_columns, times};
+use crate::data::columns::dates::READINGS;
+use crate::data::columns::kind::Kind;
+use crate::stats::{correlation, sorted};
 
 /// A weaker likeness gives too little away to matter.
 const LEAST_CORRELATION: f64 = 0.1;
@@ -23,11 +23,11 @@ pub struct Chronology {
     /// For each row, the place in time of its moment. Rows with no time count as the earliest.
     pub moment_of: Vec<u32>,
     /// The time is an input with nothing beside it or in no order, as on the axis of a curve.
-    is_an_axis: bool,
+    is_axis: bool,
 }
 
 impl Chronology {
-    /// `free` are the columns that are not targets.
+    /// None if no column tells the time. `free` are the columns that are not targets.
     pub fn of(table: &Table, kinds: &[Kind], free: &[usize], inputs: &[usize]) -> Option<Self> {
         let clock = clock_columns(table, kinds, free);
         let &first = clock.first()?;
@@ -42,14 +42,15 @@ impl Chronology {
         Some(Self {
             name: table.columns[first].name.clone(),
             moment_of: times.iter().map(moment).collect(),
-            is_an_axis: inputs.contains(&first)
+            is_axis: inputs.contains(&first)
                 && !(has_other_inputs && (is_sorted || clock.len() > 1)),
         })
     }
 
-    /// Judged on the ranks of each numeric target, or on how often neighbours share a class.
+    /// Whether neighbours in time have like targets, by their ranks or by how often they share a
+    /// class.
     pub fn drifts(&self, rows: &[usize], targets: &[&[f64]], are_classes: bool) -> bool {
-        if self.is_an_axis || self.moment_of.iter().all(|&moment| moment + 1 < FEWEST_MOMENTS) {
+        if self.is_axis || self.moment_of.iter().all(|&moment| moment + 1 < FEWEST_MOMENTS) {
             return false;
         }
         // Within a moment the file's own order may follow the target, so it is not used.
@@ -58,12 +59,14 @@ impl Chronology {
         let least = LEAST_CORRELATION.max(STANDARD_ERRORS / (rows.len() as f64).sqrt());
         targets.iter().any(|target| {
             let values: Vec<f64> = order.iter().map(|&row| target[row]).collect();
-            least < if are_classes { agreement(&values) } else { rank_autocorrelation(&values) }
+            let likeness =
+                if are_classes { agreement(&values) } else { rank_autocorrelation(&values) };
+            likeness > least
         })
     }
 }
 
-/// A row whose time is missing or unreadable gets minus infinity.
+/// Each row's time, or minus infinity where it is missing. None if one cannot be read.
 fn row_times(table: &Table, clock: &[usize]) -> Option<Vec<f64>> {
     let mut dated: Vec<usize> = (0..table.rows()).collect();
     dated.retain(|&row| clock.iter().all(|&column| table.columns[column].has(row)));
@@ -92,8 +95,9 @@ fn row_times(table: &Table, clock: &[usize]) -> Option<Vec<f64>> {
     Some(all)
 }
 
+/// Spearman's correlation of each value with the next.
 fn rank_autocorrelation(values: &[f64]) -> f64 {
-    let sorted = crate::stats::sorted(values.iter().copied());
+    let sorted = sorted(values.iter().copied());
     let rank = |value: &f64| {
         (sorted.partition_point(|other| other < value)
             + sorted.partition_point(|other| other <= value)) as f64
@@ -105,9 +109,22 @@ fn rank_autocorrelation(values: &[f64]) -> f64 {
 /// Cohen's kappa between each row's class and the next row's.
 fn agreement(classes: &[f64]) -> f64 {
     let count = classes.len() as f64;
-    let sorted = crate::stats::sorted(classes.iter().copied());
+    let sorted = sorted(classes.iter().copied());
     let shares = sorted.chunk_by(|a, b| a == b).map(|class| class.len() as f64 / count);
     let by_chance: f64 = shares.map(|share| share * share).sum();
     let seen = classes.windows(2).filter(|pair| pair[0] == pair[1]).count() as f64 / (count - 1.0);
     (seen - by_chance) / (1.0 - by_chance)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn neighbours_are_alike_in_a_trend_and_unlike_in_an_alternation() {
+        assert!((rank_autocorrelation(&[1.0, 2.0, 4.0, 80.0, 1600.0]) - 1.0).abs() < 1e-12);
+        assert_eq!(agreement(&[0.0, 1.0, 0.0, 1.0]), -1.0);
+        // Two of three pairs agree, where half would by chance.
+        assert!((agreement(&[0.0, 0.0, 1.0, 1.0]) - 1.0 / 3.0).abs() < 1e-12);
+    }
 }

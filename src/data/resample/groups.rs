@@ -10,11 +10,12 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::keys::{cell_keys, distinct_count, first_with_same};
+use super::group_names::{Evidence, evidence_of_name};
+use super::hashes::{cell_keys, distinct_count, first_with_same};
 use super::units::group_keys;
+use crate::data::columns::kind::Kind;
+use crate::data::columns::names::words;
 use crate::data::error::quoted;
-use crate::data::kind::Kind;
-use crate::data::names::words;
 use crate::data::table::Column;
 use crate::data::{Note, Table};
 
@@ -25,85 +26,16 @@ const FEWEST_UNNAMED_GROUPS: usize = 10;
 /// With no more than this, a column such as `region_id` holds the codes of categories.
 const MOST_CODES: usize = 20;
 
-const ID_WORDS: &[&str] =
-    &["id", "ids", "uid", "uuid", "guid", "identifier", "ident", "mrn", "pid", "sn", "编号"];
-const NUMBER_WORDS: &[&str] = &["no", "nr", "num", "number", "code", "name", "key", "serial"];
-const SUBJECT_WORDS: &[&str] = &[
-    "subject",
-    "subj",
-    "patient",
-    "pat",
-    "participant",
-    "person",
-    "individual",
-    "respondent",
-    "volunteer",
-    "donor",
-    "child",
-    "student",
-    "user",
-    "customer",
-    "client",
-    "speaker",
-    "writer",
-    "athlete",
-    "player",
-    "driver",
-    "household",
-    "family",
-    "animal",
-    "mouse",
-    "rat",
-    "cow",
-    "chick",
-    "specimen",
-    "sample",
-    "batch",
-    "lot",
-    "wafer",
-    "coupon",
-    "machine",
-    "engine",
-    "device",
-    "unit",
-    "battery",
-    "cell",
-    "turbine",
-    "vehicle",
-    "bearing",
-    "well",
-    "proband",
-    "probe",
-    "maschine",
-    "sujet",
-    "sujeto",
-    "paciente",
-    "paziente",
-    "患者",
-    "受试者",
-];
-/// Words that are as often a measurement or a category, and so need `id` or `no` beside them.
-const AMBIGUOUS_WORDS: &[&str] = &[
-    "pat",
-    "child",
-    "family",
-    "household",
-    "lot",
-    "batch",
-    "cell",
-    "bearing",
-    "vehicle",
-    "device",
-];
 const TIME_WORDS: &[&str] = &["year", "month", "week", "day", "hour", "time", "period", "age"];
 
 /// What a scenario says of groups. Where it says nothing, a column is looked for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Group {
-    /// Every row is dealt on its own, even a copy of another.
+    /// Every row is a unit of its own, even a copy of another.
     None,
     /// No column is a group, but rows with the same inputs stay together.
     Copies,
+    /// Rows that share a value in this column stay together.
     Column(String),
 }
 
@@ -115,15 +47,8 @@ impl FromStr for Group {
     }
 }
 
-/// How surely a column identifies something, the weakest first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Evidence {
-    Behaviour,
-    CalledId,
-    CalledSubject,
-}
-
-/// The likeliest of `candidates`; of two that are as likely, the one with the larger groups.
+/// The likeliest of `candidates` to be the group; of two that are as likely, the one with the
+/// larger groups.
 pub fn find_group(
     table: &Table,
     kinds: &[Kind],
@@ -161,29 +86,6 @@ pub fn find_group(
     best.map(|(.., index)| index)
 }
 
-fn evidence_of_name(name: &str) -> Option<Evidence> {
-    let mut words = words(name);
-    // `RANDID` and `subjid` run their words together; `acid` and `COVID` are words of their own.
-    if let [only] = &words[..]
-        && let Some(stem) = only.strip_suffix("id")
-        && (SUBJECT_WORDS.contains(&stem) || ["rand", "usubj", "case", "study"].contains(&stem))
-    {
-        words =
-            vec![if SUBJECT_WORDS.contains(&stem) { stem } else { "subject" }.into(), "id".into()];
-    }
-    let is_among = |list: &[&str], word: &String| list.contains(&word.as_str());
-    let has_id = words.iter().any(|word| is_among(ID_WORDS, word));
-    let mut rest = words.iter().filter(|w| !is_among(ID_WORDS, w) && !is_among(NUMBER_WORDS, w));
-    match (rest.next(), rest.next()) {
-        (None, _) if has_id => Some(Evidence::CalledSubject),
-        (Some(word), None) if is_among(SUBJECT_WORDS, word) => {
-            let is_bare = words.len() == 1 && !name.contains('#');
-            (!is_bare || !is_among(AMBIGUOUS_WORDS, word)).then_some(Evidence::CalledSubject)
-        }
-        _ => has_id.then_some(Evidence::CalledId),
-    }
-}
-
 /// A column of labels or whole numbers, some of which repeat.
 struct Candidate<'a> {
     table: &'a Table,
@@ -211,16 +113,13 @@ impl<'a> Candidate<'a> {
         }
         let firsts = first_with_same(group_keys(column));
         let groups = distinct_count(&firsts);
-        (1 < groups && groups < table.rows()).then_some(Self {
-            table,
-            index,
-            column,
-            kind,
-            firsts,
-            groups,
-        })
+        if groups < 2 || groups == table.rows() {
+            return None;
+        }
+        Some(Self { table, index, column, kind, firsts, groups })
     }
 
+    /// Whether it has many small groups, which lie together or keep other columns fixed.
     fn behaves_like_an_id(&self, is_called_id: bool, targets: &[usize]) -> bool {
         let fewest = if is_called_id { FEWEST_GROUPS } else { FEWEST_UNNAMED_GROUPS };
         let rows = self.table.rows();
@@ -247,13 +146,16 @@ impl<'a> Candidate<'a> {
 
     fn largest_group(&self) -> usize {
         let mut sizes = vec![0; self.firsts.len()];
-        self.firsts.iter().for_each(|&first| sizes[first as usize] += 1);
+        for &first in &self.firsts {
+            sizes[first as usize] += 1;
+        }
         sizes.into_iter().max().unwrap_or(0)
     }
 
     /// Whether the values are 1, 2, 3 and so on, each in one block, and not a time.
     fn is_a_numbering(&self) -> bool {
-        let [low, high] = [f64::min, f64::max].map(|end| self.column.present_numbers().reduce(end));
+        let low = self.column.present_numbers().reduce(f64::min);
+        let high = self.column.present_numbers().reduce(f64::max);
         let is_dense =
             low.zip(high).is_some_and(|(low, high)| high - low < 1.5 * self.groups as f64);
         let is_time =

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::units::Tie;
 use crate::data::error::quoted;
-use crate::text::{counted, thousands};
+use crate::text::{counted, listed, thousands};
 
 /// What parts the scored rows from the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -17,6 +17,7 @@ pub enum SplitBy {
     None,
 }
 
+/// How the scored rows were chosen, and how many they are.
 #[derive(Clone, Debug, PartialEq)]
 pub struct HeldOut {
     pub by: SplitBy,
@@ -25,10 +26,12 @@ pub struct HeldOut {
     pub is_in_order: bool,
     /// The test rows or, where there are none, the validation rows.
     pub rows: usize,
-    pub units: usize,
-    pub all_units: usize,
+    /// If a column is the group: how many of its values those rows have, and how many all rows
+    /// have.
+    pub groups: usize,
+    pub all_groups: usize,
     /// Of rows that the user chose: those with their group, or a copy, among the training rows.
-    pub rows_with_kin: usize,
+    pub rows_sharing_a_unit: usize,
     /// Rows that would have been test rows, had the weights not met them.
     pub rows_met: usize,
     /// The starting weights carry no record of the rows that they have met.
@@ -38,6 +41,7 @@ pub struct HeldOut {
 }
 
 impl HeldOut {
+    /// The name of the column whose groups were kept whole, if any.
     pub fn group(&self) -> Option<&str> {
         if let Tie::Group(name) = &self.tie { Some(name) } else { None }
     }
@@ -51,8 +55,8 @@ impl HeldOut {
             (SplitBy::Given, _) => format!("the {rows} given"),
             (_, Tie::Group(name)) => format!(
                 "{} of the {} in {}, with all their rows",
-                thousands(self.units as u64),
-                counted(self.all_units, "group"),
+                thousands(self.groups as u64),
+                counted(self.all_groups, "group"),
                 quoted(name)
             ),
             (_, Tie::Time(Some(name))) => format!("the latest {rows} by {}", quoted(name)),
@@ -62,7 +66,7 @@ impl HeldOut {
         }
     }
 
-    /// The same, of every fold in turn.
+    /// What each fold held out, in a phrase.
     pub fn what_in_folds(&self) -> String {
         match &self.tie {
             Tie::Group(name) => format!("whole groups of {}", quoted(name)),
@@ -72,32 +76,33 @@ impl HeldOut {
         }
     }
 
-    /// What the score of rows that nntop dealt is for.
+    /// What the score is for, where nntop chose the rows.
     pub fn question(&self) -> String {
         match &self.tie {
             Tie::Group(_) => "new subjects".into(),
             Tie::Time(_) => "later times".into(),
-            Tie::FewSettings(count) => {
+            Tie::FewCombinations(count) => {
                 format!("new rows at the same {}", counted(*count, "setting"))
             }
             Tie::None | Tie::Copies => "new rows".into(),
         }
     }
 
+    /// What was held out and what the score is for, in a sentence.
     pub fn sentence(&self) -> String {
-        let kin = counted(self.rows_with_kin, "row");
+        let sharing = counted(self.rows_sharing_a_unit, "row");
         let question = match (self.by, &self.tie) {
             (SplitBy::None, _) => {
                 return "No rows were held out, so new rows may fare far worse.".into();
             }
-            (SplitBy::Given, Tie::Group(name)) if self.rows_with_kin > 0 => {
+            (SplitBy::Given, Tie::Group(name)) if self.rows_sharing_a_unit > 0 => {
                 format!(
-                    "new rows, not new subjects: {kin} of them share a {} with training",
+                    "new rows, not new subjects: {sharing} of them share a {} with training",
                     quoted(name)
                 )
             }
-            (SplitBy::Given, Tie::Copies) if self.rows_with_kin > 0 => {
-                format!("rows like those, of which {kin} repeat the inputs of a training row")
+            (SplitBy::Given, Tie::Copies) if self.rows_sharing_a_unit > 0 => {
+                format!("rows like those, of which {sharing} repeat the inputs of a training row")
             }
             (SplitBy::Given, _) => "new rows like those".into(),
             _ => self.question(),
@@ -118,14 +123,13 @@ impl HeldOut {
                     .into(),
             );
         }
-        if !self.outlier_lines.is_empty() {
-            let lines = crate::text::listed(self.outlier_lines.iter().map(u32::to_string), 6);
-            let (noun, verb) =
-                if self.outlier_lines.len() == 1 { ("Line", "counts") } else { ("Lines", "count") };
-            caveats.push(format!(
-                "{noun} {lines}, far beyond all other rows, {verb} in neither the fit nor the score."
-            ));
-        }
+        let lines = listed(self.outlier_lines.iter().map(u32::to_string), 6);
+        let subject = match self.outlier_lines.len() {
+            0 => return caveats,
+            1 => format!("Line {lines}, far beyond all other rows, counts"),
+            _ => format!("Lines {lines}, far beyond all other rows, count"),
+        };
+        caveats.push(format!("{subject} in neither the fit nor the score."));
         caveats
     }
 }

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
-use super::keys::{mixed, row_keys};
-use super::units::FEWEST_SETTINGS;
+use super::hashes::{mixed, row_keys};
+use super::units::FEWEST_COMBINATIONS;
 use crate::data::{Codec, Layout, Part, Table};
 
 /// With these, a new row is taken for a met one about six times in a million.
 const BITS_PER_ROW: usize = 32;
 const PROBES: u64 = 8;
-/// Beyond half a million rows a record gets no larger, and errs more often.
+/// Beyond half a million rows a filter gets no larger, and errs more often.
 const MOST_BITS: usize = 1 << 24;
 /// In a series a value may well recur, so a row is known by the rows above it too.
 const MOST_ROWS_ABOVE: usize = 8;
@@ -22,10 +22,12 @@ const MOST_ROWS_ABOVE: usize = 8;
 /// hashes in Bloom filters, from which no row can be read back.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct RowsMet(Vec<Arc<Record>>);
+pub struct RowsMet(Vec<Arc<Filter>>);
 
+/// A Bloom filter of the rows of one run.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-struct Record {
+struct Filter {
+    /// The columns that a row is known by.
     columns: Vec<String>,
     rows_above: usize,
     /// Four bits to a hexadecimal digit.
@@ -38,44 +40,56 @@ impl RowsMet {
         self.0.is_empty()
     }
 
-    /// These and some rows more.
-    pub(in crate::data) fn and(&self, codec: &Codec, table: &Table, rows: &[&[usize]]) -> Self {
-        let mut record = Record {
-            columns: [codec.input_names(), codec.target_names()].concat(),
-            rows_above: codec.lags().map_or(0, |lags| lags.clamp(2, MOST_ROWS_ABOVE)),
-            bits: String::new(),
-        };
-        let keys = record.keys(table, &codec.layout).unwrap_or_default();
-        let bits = (BITS_PER_ROW * rows.iter().map(|rows| rows.len()).sum::<usize>())
-            .clamp(256, MOST_BITS);
-        let mut digits = vec![0u8; bits / 4];
-        for key in rows.iter().copied().flatten().filter_map(|&row| keys.get(row)) {
-            probes(*key, bits).for_each(|bit| digits[bit / 4] |= 1 << (bit % 4));
+    /// These rows, and some `rows` of a table too.
+    pub(in crate::data) fn with_rows(
+        &self,
+        codec: &Codec,
+        table: &Table,
+        rows: &[&[usize]],
+    ) -> Self {
+        let filter = Filter::of(codec, table, &rows.concat());
+        let mut filters = self.0.clone();
+        if filters.iter().all(|known| **known != filter) {
+            filters.push(Arc::new(filter));
         }
-        record.bits = digits.into_iter().filter_map(|d| char::from_digit(d.into(), 16)).collect();
-        let mut records = self.0.clone();
-        if !records.iter().any(|known| **known == record) {
-            records.push(Arc::new(record));
-        }
-        Self(records)
+        Self(filters)
     }
 
-    /// For each row of a table, whose columns are found as those of `layout` are.
+    /// For each row of a table, whether it was met. The table's columns are found as those of
+    /// `layout` are.
     pub fn among(&self, table: &Table, layout: &Layout) -> Vec<bool> {
         let mut is_met = vec![false; table.rows()];
-        for record in &self.0 {
-            for (is_met, key) in
-                is_met.iter_mut().zip(record.keys(table, layout).unwrap_or_default())
-            {
-                *is_met |= record.holds(key);
+        for filter in &self.0 {
+            let keys = filter.keys(table, layout).unwrap_or_default();
+            for (is_met, key) in is_met.iter_mut().zip(keys) {
+                *is_met |= filter.holds(key);
             }
         }
         is_met
     }
 }
 
-impl Record {
-    /// None if the table lacks a column.
+impl Filter {
+    fn of(codec: &Codec, table: &Table, rows: &[usize]) -> Self {
+        let mut filter = Self {
+            columns: [codec.input_names(), codec.target_names()].concat(),
+            rows_above: codec.lags().map_or(0, |lags| lags.clamp(2, MOST_ROWS_ABOVE)),
+            bits: String::new(),
+        };
+        let keys = filter.keys(table, &codec.layout).unwrap_or_default();
+        let bits = (BITS_PER_ROW * rows.len()).clamp(256, MOST_BITS);
+        let mut digits = vec![0u8; bits / 4];
+        for &key in rows.iter().filter_map(|&row| keys.get(row)) {
+            for bit in probes(key, bits) {
+                digits[bit / 4] |= 1 << (bit % 4);
+            }
+        }
+        filter.bits =
+            digits.into_iter().filter_map(|digit| char::from_digit(digit.into(), 16)).collect();
+        filter
+    }
+
+    /// The key of each row; None if the table lacks a column.
     fn keys(&self, table: &Table, layout: &Layout) -> Option<Vec<u64>> {
         let matched = layout.matched(table, &[]).ok()?;
         let columns = self.columns.iter().map(|name| matched.get(name));
@@ -93,6 +107,7 @@ impl Record {
     }
 }
 
+/// The bits that stand for a key, among so many.
 fn probes(key: u64, bits: usize) -> impl Iterator<Item = usize> {
     (0..PROBES).map(move |probe| (mixed(key, probe) % bits as u64) as usize)
 }
@@ -102,31 +117,38 @@ fn probes(key: u64, bits: usize) -> impl Iterator<Item = usize> {
 /// Where the inputs take few values, new rows equal old ones by chance. They are then new after
 /// all, so long as that happens no more often than among the old rows themselves.
 pub fn repeated_rows(test: &Part, seen: [&Part; 2]) -> Vec<bool> {
-    let keys = |matrix: &Mat<f64>, mut keys: Vec<u64>| {
-        for column in matrix.col_iter() {
-            keys.iter_mut().zip(column.iter()).for_each(|(key, x)| *key = mixed(*key, x.to_bits()));
-        }
-        keys
-    };
-    let settings_of = |part: &Part| keys(&part.inputs, vec![0; part.rows()]);
-    let mut settings = HashSet::new();
+    let input_keys = |part: &Part| mixed_with_rows(vec![0; part.rows()], &part.inputs);
+    let mut combinations = HashSet::new();
     let mut counts = HashMap::<u64, usize>::new();
     for part in seen {
-        let own = settings_of(part);
-        settings.extend(own.iter().copied());
-        keys(&part.actual, own).into_iter().for_each(|key| *counts.entry(key).or_default() += 1);
+        let keys = input_keys(part);
+        combinations.extend(keys.iter().copied());
+        for key in mixed_with_rows(keys, &part.actual) {
+            *counts.entry(key).or_default() += 1;
+        }
     }
-    let of_test = keys(&test.actual, settings_of(test));
-    let is_repeated: Vec<bool> = of_test.iter().map(|key| counts.contains_key(key)).collect();
+    let test_keys = mixed_with_rows(input_keys(test), &test.actual);
+    let is_repeated: Vec<bool> = test_keys.iter().map(|key| counts.contains_key(key)).collect();
 
     let seen_rows = seen[0].rows() + seen[1].rows();
-    let is_coarse = settings.len() < FEWEST_SETTINGS || seen_rows >= 10 * settings.len();
-    let twins: usize = counts.values().filter(|&&count| count > 1).sum();
+    let is_coarse =
+        combinations.len() < FEWEST_COMBINATIONS || seen_rows >= 10 * combinations.len();
+    let with_copies: usize = counts.values().filter(|&&count| count > 1).sum();
     let repeated = is_repeated.iter().filter(|&&is| is).count();
-    let is_as_by_chance =
-        twins > 0 && repeated as f64 / test.rows() as f64 <= twins as f64 / seen_rows as f64 + 0.1;
+    let is_as_by_chance = with_copies > 0
+        && repeated as f64 / test.rows() as f64 <= with_copies as f64 / seen_rows as f64 + 0.1;
     if (is_coarse || test.history.is_some()) && is_as_by_chance {
         return vec![false; test.rows()];
     }
     is_repeated
+}
+
+/// Each key, mixed with its row of a matrix.
+fn mixed_with_rows(mut keys: Vec<u64>, matrix: &Mat<f64>) -> Vec<u64> {
+    for column in matrix.col_iter() {
+        for (key, value) in keys.iter_mut().zip(column.iter()) {
+            *key = mixed(*key, value.to_bits());
+        }
+    }
+    keys
 }

@@ -10,12 +10,15 @@ const STOP_SHARE: f64 = 0.15;
 /// Rows by their use. No unit has rows in two of them.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Partition {
+    /// These fit the weights.
     pub fit: Vec<usize>,
+    /// These choose the epoch.
     pub stop: Vec<usize>,
+    /// These give the score.
     pub score: Vec<usize>,
 }
 
-/// Rows are held out from the end of the order.
+/// Units of rows in an order. Rows are held out from its end.
 #[derive(Clone)]
 pub struct Resampling {
     /// Those of each unit lie together.
@@ -26,6 +29,7 @@ pub struct Resampling {
 
 #[derive(Clone)]
 struct Unit {
+    /// Its places among the resampling's rows.
     rows: Range<u32>,
     /// The rarest class among its rows.
     stratum: u32,
@@ -40,7 +44,8 @@ impl Unit {
 }
 
 impl Resampling {
-    /// The units by rising number.
+    /// The units by rising number, which is their place in time. `unit_of` has the unit of each
+    /// row.
     pub fn in_time_order(rows: &[usize], unit_of: &[u32]) -> Self {
         Self { is_in_time_order: true, ..Self::by_key(rows, |row| unit_of[row].into()) }
     }
@@ -56,6 +61,7 @@ impl Resampling {
         resampling
     }
 
+    /// Rows with the same key make a unit, and the units rise by their keys.
     fn by_key(rows: &[usize], key: impl Fn(usize) -> u64) -> Self {
         let mut keyed: Vec<(u64, u32)> = rows.iter().map(|&row| (key(row), row as u32)).collect();
         keyed.sort_unstable();
@@ -69,10 +75,14 @@ impl Resampling {
         Self { rows: keyed.iter().map(|&(_, row)| row).collect(), units, is_in_time_order: false }
     }
 
+    /// Spreads each stratum evenly through the order, by sorting the units on how far into their
+    /// own stratum they lie.
     fn interleave(&mut self, class_of: impl Fn(u32) -> usize) {
         let classes = self.rows.iter().map(|&row| class_of(row) + 1).max().unwrap_or(0);
         let mut class_sizes = vec![0; classes];
-        self.rows.iter().for_each(|&row| class_sizes[class_of(row)] += 1);
+        for &row in &self.rows {
+            class_sizes[class_of(row)] += 1;
+        }
 
         let mut stratum_sizes = vec![0; classes];
         for unit in &mut self.units {
@@ -87,18 +97,20 @@ impl Resampling {
             let before = passed[stratum];
             passed[stratum] += unit.size();
             let middle = before as f64 + unit.size() as f64 / 2.0;
-            (if before == 0 { 0.0 } else { middle / stratum_sizes[stratum] as f64 }, unit)
+            let depth = if before == 0 { 0.0 } else { middle / stratum_sizes[stratum] as f64 };
+            (depth, unit)
         };
         let mut by_depth: Vec<(f64, Unit)> = self.units.drain(..).map(with_depth).collect();
         by_depth.sort_by(|a, b| a.0.total_cmp(&b.0));
         self.units = by_depth.into_iter().map(|(_, unit)| unit).collect();
     }
 
+    /// The number of units that have not been held out.
     pub fn unit_count(&self) -> usize {
         self.units.len()
     }
 
-    /// The units that a fold could score.
+    /// The number of units that a fold could score.
     pub fn unmet_unit_count(&self) -> usize {
         self.units.iter().filter(|unit| !unit.is_met).count()
     }
@@ -121,7 +133,9 @@ impl Resampling {
         if self.is_in_time_order {
             // Whatever comes before a row that was met is no later time.
             let met = self.units.iter().rposition(|unit| unit.is_met).map_or(0, |last| last + 1);
-            self.units[..met].iter_mut().for_each(|unit| unit.is_met = true);
+            for unit in &mut self.units[..met] {
+                unit.is_met = true;
+            }
         }
         self.units.sort_by_key(|unit| !unit.is_met);
     }
@@ -144,12 +158,13 @@ impl Resampling {
         self.take(count, |unit| !unit.is_met)
     }
 
-    /// The same, to stop on.
+    /// Takes out whole units with about `count` rows in all, to stop on.
     pub fn take_to_stop(&mut self, count: usize) -> Vec<usize> {
         self.take(count, |_| true)
     }
 
-    /// The first unit always stays.
+    /// Takes units from the end until one more would be further from `count`. The first unit always
+    /// stays.
     fn take(&mut self, count: usize, may_go: impl Fn(&Unit) -> bool) -> Vec<usize> {
         let candidates = (1..self.units.len()).rev().filter(|&at| may_go(&self.units[at]));
         let size = |at: usize| self.units[at].size();
@@ -171,7 +186,9 @@ impl Resampling {
         }
 
         let rows = chosen.iter().flat_map(|&at| self.rows_of(&self.units[at])).collect();
-        chosen.into_iter().for_each(|at| self.units[at].rows = 0..0);
+        for at in chosen {
+            self.units[at].rows = 0..0;
+        }
         self.units.retain(|unit| unit.size() > 0);
         rows
     }

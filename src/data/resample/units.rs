@@ -1,22 +1,24 @@
 //! Ties the rows that must not be parted into units.
 
+use std::collections::HashSet;
+
 use super::drift::Chronology;
-use super::keys::{cell_keys, distinct_count, first_with_same, mixed, row_keys};
+use super::hashes::{cell_keys, distinct_count, first_with_same, mixed, row_keys};
 use crate::data::Table;
 use crate::data::series::Timeline;
 use crate::data::table::Column;
 
-/// With fewer settings of the inputs than this, any new row repeats one of them. Holding out whole
-/// settings would then ask a question that nobody has, and leave the model blind to them.
-pub const FEWEST_SETTINGS: usize = 8;
+/// With fewer combinations of the inputs than this, any new row repeats one of them. Holding out
+/// whole combinations would then ask a question that nobody has, and leave the model blind to them.
+pub const FEWEST_COMBINATIONS: usize = 8;
 
-/// What makes a unit.
+/// What ties rows into a unit.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Tie {
     /// Each row is its own.
     None,
-    /// Each row is its own, though the inputs take only this many settings.
-    FewSettings(usize),
+    /// Each row is its own, though the inputs take only this many combinations.
+    FewCombinations(usize),
     /// Rows with the same inputs.
     Copies,
     /// Rows with one value in this column, and their copies.
@@ -25,51 +27,76 @@ pub enum Tie {
     Time(Option<String>),
 }
 
+/// The unit that each row of a table is in.
 pub struct Units {
     /// For each row of the table: the number of its unit's first row, or the unit's place in time.
     pub of_row: Vec<u32>,
     pub tie: Tie,
+    /// For each row, the first row of its group; empty unless a column is the group.
+    group_of_row: Vec<u32>,
 }
 
 impl Units {
+    fn new(of_row: Vec<u32>, tie: Tie) -> Self {
+        Self { of_row, tie, group_of_row: Vec::new() }
+    }
+
+    /// Each row is a unit.
     pub fn single(table: &Table) -> Self {
-        Self { of_row: (0..table.rows() as u32).collect(), tie: Tie::None }
+        Self::new((0..table.rows() as u32).collect(), Tie::None)
     }
 
+    /// The rows that lie equally far through their records are a unit. `clock` names the time.
     pub fn of_series(timeline: &Timeline, clock: Option<String>) -> Self {
-        Self { of_row: timeline.ranks(), tie: Tie::Time(clock) }
+        Self::new(timeline.ranks(), Tie::Time(clock))
     }
 
+    /// The rows of one moment are a unit.
     pub fn of_moments(chronology: Chronology) -> Self {
-        Self { of_row: chronology.moment_of, tie: Tie::Time(Some(chronology.name)) }
+        Self::new(chronology.moment_of, Tie::Time(Some(chronology.name)))
     }
 
+    /// The rows with the same inputs are a unit, unless the inputs have very few combinations.
     pub fn of_copies(table: &Table, inputs: &[usize]) -> Self {
         let of_row = first_with_same(row_keys(table, inputs).into_iter());
         match distinct_count(&of_row) {
-            settings if settings == table.rows() => Self { of_row, tie: Tie::None },
-            settings @ ..FEWEST_SETTINGS => {
-                Self { tie: Tie::FewSettings(settings), ..Self::single(table) }
+            combinations if combinations == table.rows() => Self::new(of_row, Tie::None),
+            combinations @ ..FEWEST_COMBINATIONS => {
+                Self { tie: Tie::FewCombinations(combinations), ..Self::single(table) }
             }
-            _ => Self { of_row, tie: Tie::Copies },
+            _ => Self::new(of_row, Tie::Copies),
         }
     }
 
-    /// Groups that share a copy are one unit, unless the inputs are so coarse that this would
-    /// chain most groups together.
+    /// The rows of a group are a unit. Groups that share a copy are one, unless the inputs are so
+    /// coarse that this would chain most groups together.
     pub fn of_groups(table: &Table, group: usize, inputs: &[usize]) -> Self {
         let column = &table.columns[group];
         let groups = first_with_same(group_keys(column));
         let joined = joined(&groups, &Self::of_copies(table, inputs).of_row);
         let keeps_most = 5 * distinct_count(&joined) >= 4 * distinct_count(&groups);
         Self {
-            of_row: if keeps_most { joined } else { groups },
+            of_row: if keeps_most { joined } else { groups.clone() },
             tie: Tie::Group(column.name.clone()),
+            group_of_row: groups,
         }
+    }
+
+    /// The number of groups that these rows are of, as the user counts them: two that were joined
+    /// into one unit are still two.
+    pub fn group_count(&self, rows: &[usize]) -> usize {
+        let groups = rows.iter().filter_map(|&row| self.group_of_row.get(row));
+        groups.collect::<HashSet<_>>().len()
+    }
+
+    /// How many of these `rows` share their unit with one of the `others`.
+    pub fn shared(&self, rows: &[usize], others: &[usize]) -> usize {
+        let units: HashSet<u32> = others.iter().map(|&row| self.of_row[row]).collect();
+        rows.iter().filter(|&&row| units.contains(&self.of_row[row])).count()
     }
 }
 
-/// A row with no group is a group of its own.
+/// The key of each row's group. A row with no group is a group of its own.
 pub fn group_keys(column: &Column) -> impl Iterator<Item = u64> {
     cell_keys(column).zip(0..).map(|(key, row)| if key == 0 { mixed(2, row) } else { key })
 }
@@ -90,4 +117,18 @@ fn joined(a: &[u32], b: &[u32]) -> Vec<u32> {
         parents[own.max(other) as usize] = own.min(other);
     }
     (0..a.len() as u32).map(|row| root(&mut parents, row)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn groups_that_share_a_copy_are_one_unit_but_count_as_two_groups() {
+        // The last row has the input of the first.
+        let rows: String = (0..20).map(|row| format!("{},{}\n", row / 2, row % 19)).collect();
+        let units = Units::of_groups(&crate::data::tests::read(format!("id,x\n{rows}")), 0, &[1]);
+        assert_eq!(units.of_row[16..], [16, 16, 0, 0]);
+        assert_eq!(units.group_count(&Vec::from_iter(0..20)), 10);
+    }
 }

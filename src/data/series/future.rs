@@ -3,19 +3,19 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Aim, Record, Records};
+use super::{Aim, Record, Records, Series};
 use crate::data::encode::too_short;
 use crate::data::error::quoted;
-use crate::data::report::few;
-use crate::data::{Codec, DataError, Input, Note, Table, limits};
+use crate::data::note::few;
+use crate::data::{Codec, DataError, Note, Table, limits};
 use crate::text::counted;
 
 /// A table's series, with the places after the last known one in each record.
 pub struct Future {
     pub records: Arc<Records>,
-    /// For each record. They may reach beyond its end.
+    /// The places to forecast in each record. They may reach beyond its end.
     pub places: Vec<Range<usize>>,
-    /// Beside each record's labels: the names of the columns that have them.
+    /// The names of the columns that tell the records apart.
     pub label_names: Vec<String>,
     /// The name of the time, if the table tells it.
     pub time_name: Option<String>,
@@ -26,13 +26,10 @@ impl Future {
     /// Whether a numeric input lies outside its training range at a place.
     pub fn has_strange_inputs(&self, codec: &Codec, place: usize) -> bool {
         let targets = codec.target_names();
-        let mut feature = 0;
-        codec.inputs.iter().any(|input| {
-            let value = self.records.inputs[(place, feature)];
-            feature += input.width();
-            let Input::Number(number) = input else { return false };
+        codec.numeric_inputs().any(|(feature, number)| {
             let range = number.encode(number.min)..=number.encode(number.max);
-            !targets.contains(&number.name) && !range.contains(&value)
+            !targets.contains(&number.name)
+                && !range.contains(&self.records.inputs[(place, feature)])
         })
     }
 }
@@ -52,40 +49,28 @@ impl Codec {
             let way_out = "train it with --horizon H, --simulate or --lags N";
             return Err(DataError::setting("this model is not of a time series", way_out));
         };
-        let ahead = |record: &Record| {
-            let last_run = records.timeline.run_around(record.places.end - 1);
-            let known = records.known_in(last_run);
-            let needed = match series.aim {
-                Aim::NextRow => series.reach(),
-                Aim::FreeRun => 0,
-                Aim::Horizon(_) => 2,
-            };
-            if known.len() < needed {
-                return Err(too_short(table, needed));
-            }
-            let supplied = record.places.end - known.end;
+        let timeline = &records.timeline;
+        let mut places = Vec::new();
+        let mut rows_read = Vec::new();
+        for record in &timeline.records {
+            let first = first_unknown(table, series, &records, record)?;
+            let supplied = record.places.end - first;
             let usual = if let Aim::Horizon(rows) = series.aim { rows } else { 1 };
             let steps = steps.unwrap_or(if supplied > 0 { supplied } else { usual });
             if steps > supplied {
-                limits::FORECAST
-                    .check(steps.saturating_mul(records.timeline.records.len()), || {
-                        "the forecast".into()
-                    })?;
+                let in_all = steps.saturating_mul(timeline.records.len());
+                limits::FORECAST.check(in_all, || "the forecast".into())?;
             }
-            match least_delay.filter(|delay| supplied + delay < steps) {
-                Some(delay) => Err(self.lacks_inputs(table, steps, supplied, delay)),
-                None => Ok(known.end..known.end + steps),
+            if let Some(delay) = least_delay.filter(|delay| supplied + delay < steps) {
+                return Err(self.lacks_inputs(table, steps, supplied, delay));
             }
-        };
-        let places: Vec<_> =
-            records.timeline.records.iter().map(ahead).collect::<Result<_, _>>()?;
+            places.push(first..first + steps);
 
-        let read = places.iter().zip(&records.timeline.records).flat_map(|(ahead, record)| {
-            let first = ahead.start.saturating_sub(series.reach()).max(record.places.start);
-            first..ahead.end.saturating_sub(least_delay.unwrap_or(0)).min(record.places.end)
-        });
-        let rows: Vec<usize> = read.filter_map(|place| records.timeline.row(place)).collect();
-        bound.review(&rows, &mut notes);
+            let start = first.saturating_sub(series.reach()).max(record.places.start);
+            let end = (first + steps).saturating_sub(least_delay.unwrap_or(0));
+            rows_read.extend((start..end.min(record.places.end)).filter_map(|at| timeline.row(at)));
+        }
+        bound.review(&rows_read, &mut notes);
         let name = |&column: &usize| table.columns[column].name.clone();
         let time_name = match &bound.keys.clock[..] {
             [] => None,
@@ -119,4 +104,23 @@ impl Codec {
         }
         DataError::content(&table.name, problem, way_out)
     }
+}
+
+/// The place after a record's last known row. Enough known rows must lead up to it.
+fn first_unknown(
+    table: &Table,
+    series: &Series,
+    records: &Records,
+    record: &Record,
+) -> Result<usize, DataError> {
+    let known = records.known_in(records.timeline.run_around(record.places.end - 1));
+    let needed = match series.aim {
+        Aim::NextRow => series.reach(),
+        Aim::FreeRun => 0,
+        Aim::Horizon(_) => 2,
+    };
+    if known.len() < needed {
+        return Err(too_short(table, needed));
+    }
+    Ok(known.end)
 }

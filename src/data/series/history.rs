@@ -14,22 +14,24 @@ use crate::stats::evenly;
 #[derive(Clone, Debug, PartialEq)]
 pub struct History {
     pub records: Arc<Records>,
-    /// Of each row.
+    /// The place of each row.
     pub places: Vec<u32>,
 }
 
 impl History {
+    /// The history of some rows of the table.
     pub(in crate::data) fn of(records: &Arc<Records>, rows: &[usize]) -> Self {
         let places = rows.iter().map(|&row| records.timeline.place(row) as u32).collect();
         Self { records: records.clone(), places }
     }
 
+    /// The place of one of these rows.
     pub fn place(&self, row: usize) -> usize {
         self.places[row] as usize
     }
 
-    /// A gap in a target is filled only from the rows before the one to predict, which would
-    /// otherwise give itself away.
+    /// The net's inputs for each row. A gap in a target is filled only from the rows before the one
+    /// to predict, which would otherwise give itself away.
     pub(in crate::data) fn features(&self, codec: &Codec) -> Mat<f64> {
         let records = &self.records;
         let fed_back = if codec.is_sequential() { 0 } else { codec.output_count() };
@@ -69,8 +71,8 @@ impl History {
         all
     }
 
-    /// About `most` evenly spaced origins among the rows, each as the places that it looks ahead to:
-    /// a whole horizon, or all of a stretch that is shorter.
+    /// About `most` evenly spaced origins among the rows, each as the places that it looks ahead
+    /// to: a whole horizon, or all of a stretch that is shorter.
     pub fn origins(&self, horizon: usize, most: usize) -> Vec<Range<usize>> {
         let stretches = self.stretches();
         let each = (most / stretches.len().max(1)).max(1);
@@ -80,8 +82,8 @@ impl History {
             let follows_a_known =
                 |&origin: &usize| origin > *start && self.records.is_known(origin - 1);
             let first = (free.start..free.end).find(follows_a_known).unwrap_or(free.end);
-            let own = spaced(first..(last.max(first) + 1).min(free.end), each, horizon)
-                .filter(follows_a_known);
+            let end = (last.max(first) + 1).min(free.end);
+            let own = spaced(first..end, each, horizon).filter(follows_a_known);
             origins.extend(own.map(|origin| origin..(origin + horizon).min(free.end)));
         }
         origins

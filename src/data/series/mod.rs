@@ -5,20 +5,24 @@
 //! ```
 //!
 //! A row's *place* is its position in the [`Timeline`]: record by record, oldest first, with room
-//! left for the rows that a short gap lacks.
+//! left for the rows that a short gap lacks. Start with `timeline.rs`.
 
+mod aim;
 mod calendar;
-mod delays;
 mod future;
 mod history;
+mod irregularities;
 mod keys;
+mod lags;
 mod records;
-mod settle;
+mod spec;
 mod timeline;
+mod times;
 
-pub use self::delays::{Aim, InputLags, Lags, Series};
+pub use self::aim::{Aim, Series};
 pub use self::future::Future;
 pub use self::history::History;
 pub use self::keys::Keys;
+pub use self::lags::{InputLags, Lags};
 pub use self::records::Records;
 pub use self::timeline::{Record, Timeline};

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use faer::Mat;
 
-use super::delays::{Aim, Series};
+use super::aim::{Aim, Series};
 use super::timeline::Timeline;
 use crate::data::{Codec, Input, Output, Quantity};
 
@@ -17,7 +17,7 @@ pub struct Records {
     pub timeline: Timeline,
     /// Each feature before any delay. Short gaps are bridged, and other cells take the average.
     pub inputs: Mat<f64>,
-    /// Scaled; NaN where missing.
+    /// The targets, scaled; NaN where missing.
     pub outputs: Mat<f64>,
 }
 
@@ -33,7 +33,8 @@ impl PartialEq for Records {
 }
 
 impl Records {
-    /// `inputs` and `targets` have a value for each row of the table. No targets are all unknown.
+    /// `inputs` and `targets` have a value for each row of the table. Where `targets` is empty,
+    /// every target is unknown.
     pub(in crate::data) fn new(
         codec: &Codec,
         series: &Series,
@@ -48,25 +49,22 @@ impl Records {
         let width = codec.inputs.iter().map(Input::width).sum();
         let mut features = Mat::zeros(timeline.len(), width);
         let mut columns = features.col_iter_mut();
-        for (at, (input, values)) in codec.inputs.iter().zip(inputs).enumerate() {
-            // A net of the next row fills an input's empty cell as its exports must, with the average.
-            let is_averaged = series.aim == Aim::NextRow && at >= codec.output_count();
-            let given = values;
+        for (at, (input, given)) in codec.inputs.iter().zip(inputs).enumerate() {
             let mut values = by_place(given);
             for run in timeline.runs() {
                 bridge(&mut values[run], series.bridge, matches!(input, Input::Number(_)));
             }
-            if is_averaged {
-                given
-                    .iter()
-                    .enumerate()
-                    .for_each(|(row, &value)| values[timeline.place(row)] = value);
+            // A net of the next row fills an input's empty cell as its exports must, with the
+            // average.
+            if series.aim == Aim::NextRow && at >= codec.output_count() {
+                for (row, &value) in given.iter().enumerate() {
+                    values[timeline.place(row)] = value;
+                }
             }
             for (which, column) in (0..input.width()).zip(&mut columns) {
-                column
-                    .iter_mut()
-                    .zip(&values)
-                    .for_each(|(x, &value)| *x = input.feature(which, value));
+                for (feature, &value) in column.iter_mut().zip(&values) {
+                    *feature = input.feature(which, value);
+                }
             }
         }
         drop(columns);
@@ -78,6 +76,7 @@ impl Records {
         Self { timeline, inputs: features, outputs }
     }
 
+    /// The values as a simulator takes them.
     pub fn signals(&self) -> Signals<'_> {
         Signals { inputs: self.inputs.as_ref(), outputs: self.outputs.as_ref() }
     }
@@ -94,15 +93,15 @@ impl Records {
         self.known_in(start..place)
     }
 
-    /// Without the unknown places at either end.
+    /// These places, without the unknown ones at either end.
     pub fn known_in(&self, places: Range<usize>) -> Range<usize> {
         let first = places.clone().find(|&place| self.is_known(place));
         let last = places.clone().rfind(|&place| self.is_known(place));
         first.zip(last).map_or(places.start..places.start, |(first, last)| first..last + 1)
     }
 
-    /// The features of the row at `place`, which follows the `known` places. Each target's value on
-    /// the rows after those comes from `later`.
+    /// The features of the row at `place`. From the place `known` on, each target's value comes
+    /// from `later(place, target)`.
     pub fn delayed<'a>(
         &'a self,
         codec: &'a Codec,
@@ -208,28 +207,58 @@ fn bridge(values: &mut [f64], most: usize, is_numeric: bool) {
 impl Codec {
     /// Makes the training ranges take in every row of some records. The scaling stays as it is.
     pub fn widen_ranges(&mut self, records: &Records) {
-        let widen = |quantity: &mut Quantity, scaled: &[f64]| {
-            let (low, high) = range(scaled);
-            // Decoding may round, and the row at either end must not then lie outside.
-            let slack = 1e-12 * (high - low);
-            if low < quantity.encode(quantity.min) {
-                quantity.min = quantity.decode(low - slack);
-            }
-            if high > quantity.encode(quantity.max) {
-                quantity.max = quantity.decode(high + slack);
-            }
-        };
         let mut feature = 0;
         for input in &mut self.inputs {
             if let Input::Number(number) = input {
-                widen(number, records.inputs.col_as_slice(feature));
+                number.widen(records.inputs.col_as_slice(feature));
             }
             feature += input.width();
         }
         if let Output::Numbers(targets) = &mut self.output {
             for (at, target) in targets.iter_mut().enumerate() {
-                widen(target, records.outputs.col_as_slice(at));
+                target.widen(records.outputs.col_as_slice(at));
             }
         }
+    }
+}
+
+impl Quantity {
+    /// Makes its range take in some scaled values.
+    fn widen(&mut self, scaled: &[f64]) {
+        let (low, high) = range(scaled);
+        // Decoding errs in the last digits, and the row at either end must not then lie outside.
+        let slack = 1e-12 * (high - low);
+        let end = |scaled: f64, outwards: f64| {
+            let rounded = self.rounded(self.decode(scaled));
+            if self.encode(rounded) == scaled { rounded } else { self.decode(scaled + outwards) }
+        };
+        let min = if low < self.encode(self.min) { end(low, -slack) } else { self.min };
+        let max = if high > self.encode(self.max) { end(high, slack) } else { self.max };
+        self.min = min;
+        self.max = max;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::data::stage::{Affine, Stage};
+
+    #[test]
+    fn only_a_short_gap_between_two_values_is_bridged() {
+        let gap = f64::NAN;
+        let mut values = [gap, 1.0, gap, gap, 7.0, gap, gap, gap, 0.0];
+        bridge(&mut values, 2, true);
+        assert_eq!(values[1..5], [1.0, 3.0, 5.0, 7.0]);
+        assert_eq!(gaps(&values), [0..1, 5..8]);
+    }
+
+    #[test]
+    fn a_widened_range_ends_at_the_values_that_the_file_has() {
+        let stages = vec![Stage::Affine(Affine { gain: 5.35, offset: 6.05 })];
+        let mut power =
+            Quantity { name: "W".into(), min: 0.7, max: 11.4, mean: 6.0, stages, unit: None };
+        power.widen(&[0.0, 5.0, 11.9].map(|value| power.encode(value)));
+        assert_eq!([power.min, power.max], [0.0, 11.9]);
     }
 }

@@ -2,18 +2,21 @@
 
 use std::ops::Range;
 
+use super::aim::Aim;
 use super::calendar::Calendar;
-use super::delays::Aim;
-use super::keys::{Keys, best_times, notation, rows_by_record, steps, usual_step};
-use crate::data::error::quoted;
+use super::irregularities::{Irregularities, out_of_order, unreadable};
+use super::keys::{Keys, rows_by_record};
+use super::times::{best_times, steps, time_format, usual_step};
 use crate::data::{DataError, Note, Table};
 use crate::series::warm_up_for;
-use crate::text::counted;
 
 /// Stands for the row of a place that a gap lacks.
 const NO_ROW: u32 = u32::MAX;
+/// A step of more rows than this is a gap.
+const GAP: f64 = 1.5;
 
-/// The default is that of a table which is no series: each row's place is its own number.
+/// The place of each row in a series. The default is that of a table which is no series, where each
+/// row's place is its own number.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Timeline {
     /// The row at each place, and the place of each row.
@@ -23,7 +26,8 @@ pub struct Timeline {
     times: Vec<f64>,
     calendar: Option<Calendar>,
     pub records: Vec<Record>,
-    /// The places, rising, that no lag reaches back from: the first of a record or after a long gap.
+    /// The places, rising, that no lag reaches back from: the first of a record or after a long
+    /// gap.
     starts: Vec<usize>,
 }
 
@@ -35,22 +39,9 @@ pub struct Record {
     pub places: Range<usize>,
 }
 
-/// The rows that come after something odd, by kind.
-#[derive(Default)]
-struct Oddities {
-    repeats: Vec<usize>,
-    clock_changes: Vec<usize>,
-    restarts: Vec<usize>,
-    short_gaps: Vec<usize>,
-    long_gaps: Vec<usize>,
-    /// Gaps are so many that they count for nothing.
-    uneven: Vec<usize>,
-    is_reversed: bool,
-}
-
 impl Timeline {
-    /// A row on which any of `targets` is missing counts as a gap too. Gaps of up to `bridge` rows
-    /// break nothing.
+    /// Puts a table's rows in order. A row on which any of `targets` is missing counts as a gap
+    /// too. Gaps of up to `bridge` rows break nothing.
     pub(in crate::data) fn of(
         table: &Table,
         keys: &Keys,
@@ -60,28 +51,26 @@ impl Timeline {
     ) -> Result<Self, DataError> {
         let mut records = rows_by_record(table, &keys.record);
         let mut timeline = Self { places: vec![0; table.rows()], ..Self::default() };
-        let mut odd = Oddities::default();
+        let mut irregular = Irregularities::default();
         let mut times = Vec::new();
         if !keys.clock.is_empty() {
             times = best_times(table, &keys.clock, &records)
                 .map_err(|row| unreadable(table, keys, row))?;
             let usual = usual_step(steps(&times, &records)).unwrap_or(1.0);
-            timeline.calendar = Some(Calendar::of(notation(table, &keys.clock), &times, usual));
+            timeline.calendar = Some(Calendar::of(time_format(table, &keys.clock), &times, usual));
             let count =
                 |sign: f64| steps(&times, &records).filter(|step| step * sign > 0.0).count();
-            odd.is_reversed = count(-1.0) > count(1.0);
+            irregular.is_reversed = count(-1.0) > count(1.0);
         }
-        if odd.is_reversed {
-            records.iter_mut().for_each(|rows| rows.reverse());
+        if irregular.is_reversed {
+            for rows in &mut records {
+                rows.reverse();
+            }
         }
-        let is_uneven = timeline.calendar.is_some_and(|calendar| {
-            let pairs = records.iter().flat_map(|rows| rows.windows(2));
-            let rows = pairs
-                .filter_map(|p| Some(calendar.rows_between(*times.get(p[0])?, *times.get(p[1])?)));
-            let gaps = rows.filter(|&rows| rows > 1.5).count();
-            // Gaps this frequent are the series' own rhythm; breaking at each would leave nothing.
-            gaps > 3 && 10 * gaps > table.rows()
-        });
+        let gaps = timeline.gap_count(&times, &records);
+        // Gaps this frequent are the series' own rhythm; breaking at each would leave nothing.
+        let is_uneven = gaps > 3 && 10 * gaps > table.rows();
+        let longest_bridged = (!is_uneven).then_some(bridge);
 
         for rows in &records {
             let label = |&column: &usize| table.columns[column].text(rows[0]).into_owned();
@@ -89,18 +78,27 @@ impl Timeline {
             for (at, &row) in rows.iter().enumerate() {
                 let time = times.get(row).copied();
                 let before = at.checked_sub(1).and_then(|at| times.get(rows[at]).copied());
-                if let Some(step) = before.zip(time) {
-                    let gaps = (!is_uneven).then_some(bridge);
-                    if !timeline.cross(step, row, gaps, &mut odd) {
-                        return Err(out_of_order(table, keys, row, rows[at - 1]));
-                    }
+                if let Some(step) = before.zip(time)
+                    && !timeline.advance(step, row, longest_bridged, &mut irregular)
+                {
+                    return Err(out_of_order(table, keys, row, rows[at - 1]));
                 }
                 timeline.push(Some(row), time);
             }
         }
-        timeline.break_at_unknowns(table, targets, bridge, &mut odd);
-        notes.extend(odd.notes(table, keys, timeline.records.len()));
+        timeline.break_at_unknowns(table, targets, bridge, &mut irregular);
+        notes.extend(irregular.notes(table, keys, timeline.records.len()));
         Ok(timeline)
+    }
+
+    /// The number of steps in which a row or more is lacking.
+    fn gap_count(&self, times: &[f64], records: &[Vec<usize>]) -> usize {
+        let Some(calendar) = self.calendar else { return 0 };
+        let is_gap = |pair: &&[usize]| {
+            let step = times.get(pair[0]).zip(times.get(pair[1]));
+            step.is_some_and(|(&from, &to)| calendar.rows_between(from, to) > GAP)
+        };
+        records.iter().flat_map(|rows| rows.windows(2)).filter(is_gap).count()
     }
 
     fn begin_record(&mut self, labels: Vec<String>) {
@@ -109,7 +107,7 @@ impl Timeline {
         self.starts.push(place);
     }
 
-    /// With no `time`, the next that is due.
+    /// Adds a place to the last record. With no `time`, it has the next that is due.
     fn push(&mut self, row: Option<usize>, time: Option<f64>) {
         if let Some(calendar) = self.calendar {
             let due = || self.times.last().map_or(0.0, |&last| calendar.after(last, 1));
@@ -119,39 +117,42 @@ impl Timeline {
             self.places[row] = self.rows.len() as u32;
         }
         self.rows.push(row.map_or(NO_ROW, |row| row as u32));
-        self.records.iter_mut().rev().take(1).for_each(|record| record.places.end += 1);
+        if let Some(record) = self.records.last_mut() {
+            record.places.end += 1;
+        }
     }
 
-    /// Deals with whatever lies between two times, before `row`. False if they are out of order.
-    fn cross(
+    /// Deals with whatever lies between two times, before `row`. Without `bridge`, gaps are only
+    /// noted. False if the times are out of order.
+    fn advance(
         &mut self,
         (from, to): (f64, f64),
         row: usize,
         bridge: Option<usize>,
-        odd: &mut Oddities,
+        irregular: &mut Irregularities,
     ) -> bool {
         let (Some(calendar), Some(record)) = (self.calendar, self.records.last()) else {
             return true;
         };
         let rows = calendar.rows_between(from, to);
         if calendar.is_clock_change(from, to) {
-            odd.clock_changes.push(row);
+            irregular.clock_changes.push(row);
         } else if rows == 0.0 {
-            odd.repeats.push(row);
+            irregular.repeats.push(row);
         } else if rows < 0.0 {
             let is_restart = to == self.times[record.places.start] && record.places.len() > 2;
             if !is_restart {
                 return false;
             }
-            odd.restarts.push(row);
+            irregular.restarts.push(row);
             self.begin_record(record.labels.clone());
-        } else if rows > 1.5 {
+        } else if rows > GAP {
             let lacking = rows.round() as usize - 1;
             match bridge {
-                None => odd.uneven.push(row),
+                None => irregular.uneven.push(row),
                 Some(most) if lacking <= most => (0..lacking).for_each(|_| self.push(None, None)),
                 Some(_) => {
-                    odd.long_gaps.push(row);
+                    irregular.long_gaps.push(row);
                     self.starts.push(self.rows.len());
                 }
             }
@@ -165,7 +166,7 @@ impl Timeline {
         table: &Table,
         targets: &[usize],
         bridge: usize,
-        odd: &mut Oddities,
+        irregular: &mut Irregularities,
     ) {
         let mut last_known = None;
         let mut starts = Vec::new();
@@ -178,9 +179,9 @@ impl Timeline {
             let Some(row) = self.row(place).filter(is_known) else { continue };
             match last_known.replace(place).map(|last| place - last - 1) {
                 None | Some(0) => {}
-                Some(lacking) if lacking <= bridge => odd.short_gaps.push(row),
+                Some(lacking) if lacking <= bridge => irregular.short_gaps.push(row),
                 Some(_) => {
-                    odd.long_gaps.push(row);
+                    irregular.long_gaps.push(row);
                     starts.push(place);
                 }
             }
@@ -194,11 +195,12 @@ impl Timeline {
         self.rows.len()
     }
 
-    /// None where a gap lacks it.
+    /// The table row at a place; None where a gap lacks it.
     pub fn row(&self, place: usize) -> Option<usize> {
         self.rows.get(place).filter(|&&row| row != NO_ROW).map(|&row| row as usize)
     }
 
+    /// The place of a table row.
     pub fn place(&self, row: usize) -> usize {
         self.places.get(row).map_or(row, |&place| place as usize)
     }
@@ -282,86 +284,4 @@ impl Timeline {
         }
         ranks
     }
-}
-
-impl Oddities {
-    fn notes(self, table: &Table, keys: &Keys, records: usize) -> Vec<Note> {
-        let name = |columns: &[usize]| {
-            let names: Vec<_> = columns.iter().map(|&c| quoted(&table.columns[c].name)).collect();
-            names.join(" and ")
-        };
-        let clock = name(&keys.clock[..keys.clock.len().min(1)]);
-        let mut notes = Vec::new();
-        if records > 1 && !keys.record.is_empty() {
-            let record = name(&keys.record);
-            notes.push(Note::info(format!(
-                "Each of the {records} values of {record} is a record of its own."
-            )));
-        }
-        if self.is_reversed {
-            notes.push(Note::info(format!(
-                "The rows run newest first by {clock}, so they were reversed."
-            )));
-        }
-        let tell = |rows: &[usize], noun: &str| {
-            Some((counted(rows.len(), noun), table.line(*rows.iter().min()?)))
-        };
-        if let Some((rows, line)) = tell(&self.repeats, "row") {
-            notes.push(Note::warning(format!(
-                "{clock} repeats the time of the row above in {rows}, first on line {line}. Lags \
-                 take the rows as one series; if they are several, name the column with --group."
-            )));
-        }
-        if let Some((times, line)) = tell(&self.restarts, "time") {
-            notes.push(Note::info(format!(
-                "{clock} starts again {times}, first on line {line}; each is a new record."
-            )));
-        }
-        if let Some((changes, line)) = tell(&self.clock_changes, "clock change") {
-            notes.push(Note::info(format!(
-                "{clock} has {changes}, first on line {line}; the rows are read in file order."
-            )));
-        }
-        if let Some((gaps, line)) = tell(&self.short_gaps, "short gap") {
-            notes.push(Note::info(format!("Bridged {gaps}, the first next to line {line}. No filled value is fitted or scored.")));
-        }
-        if let Some((gaps, line)) = tell(&self.long_gaps, "gap") {
-            notes.push(Note::warning(format!(
-                "The series has {gaps} too long to bridge, the first next to line {line}. No lag \
-                 reaches across such a gap; see --bridge."
-            )));
-        }
-        if let Some((gaps, line)) = tell(&self.uneven, "gap") {
-            notes.push(Note::warning(format!(
-                "{clock} has {gaps}, the first above line {line}. They are so many that lags count rows, not time."
-            )));
-        }
-        notes
-    }
-}
-
-fn refusal(table: &Table, keys: &Keys, row: usize, problem: String, way_out: &str) -> DataError {
-    let name = quoted(&table.columns[keys.clock[0]].name);
-    let way_out = format!("{way_out}, or train with --ignore {name} to take the rows as they lie");
-    DataError::content(&table.place(row), problem, way_out)
-}
-
-fn when(table: &Table, keys: &Keys, row: usize) -> String {
-    let parts: Vec<_> = keys.clock.iter().map(|&part| table.columns[part].text(row)).collect();
-    quoted(&parts.join(" "))
-}
-
-fn unreadable(table: &Table, keys: &Keys, row: usize) -> DataError {
-    let column = &table.columns[keys.clock[0]];
-    if column.has(row) {
-        let problem = format!("{} is not a date or time like the others", when(table, keys, row));
-        return refusal(table, keys, row, problem, "correct it");
-    }
-    refusal(table, keys, row, format!("{} is missing", quoted(&column.name)), "fill it in")
-}
-
-fn out_of_order(table: &Table, keys: &Keys, row: usize, other: usize) -> DataError {
-    let [above, below] = [row.min(other), row.max(other)].map(|row| when(table, keys, row));
-    let problem = format!("{below} comes after {above}, out of time order");
-    refusal(table, keys, row.max(other), problem, "sort the rows, name their records with --group")
 }

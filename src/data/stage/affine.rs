@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Real, Transform};
 
+/// The last stage of every numeric column.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Affine {
     pub gain: f64,

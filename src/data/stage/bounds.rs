@@ -7,6 +7,7 @@ use super::{Real, Transform};
 const FEWEST_IN_A_PILE: usize = 5;
 const LEAST_SHARE: f64 = 0.03;
 
+/// Leaves values as they are on their way to the net, and holds its answers within limits.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bounds {
     pub floor: Option<f64>,
@@ -50,5 +51,25 @@ impl Transform for Bounds {
 
     fn is_sound(&self) -> bool {
         self.floor.into_iter().chain(self.ceiling).all(f64::is_finite)
+    }
+
+    fn is_identity_between(&self, _min: f64, _max: f64) -> bool {
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pile_at_one_end_is_a_bound_but_the_end_of_a_grid_is_not() {
+        let capped: Vec<f64> = (1..=100).map(|value| f64::from(value.min(90))).collect();
+        assert_eq!(
+            Bounds::fit(&capped, 1.0, 90.0),
+            Some(Bounds { floor: None, ceiling: Some(90.0) })
+        );
+        let grid: Vec<f64> = (0..100).map(|row| f64::from(row / 10)).collect();
+        assert_eq!(Bounds::fit(&grid, 0.0, 9.0), None);
     }
 }

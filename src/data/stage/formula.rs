@@ -12,12 +12,14 @@ pub enum Formula {
     Binary(Binary, Box<Formula>, Box<Formula>),
 }
 
+/// The functions of one operand that every export has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unary {
     Ln,
     Exp,
 }
 
+/// The operators that every export has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Binary {
     Add,
@@ -83,6 +85,7 @@ impl Real for Formula {
 }
 
 impl Formula {
+    /// Its value where the number is `x`.
     pub fn value_at(&self, x: f64) -> f64 {
         match self {
             Self::X => x,
@@ -116,7 +119,7 @@ impl Formula {
         }
     }
 
-    /// From left to right.
+    /// Its constants, from left to right.
     pub fn constants(&self) -> Vec<f64> {
         match self {
             Self::X => Vec::new(),

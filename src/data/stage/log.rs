@@ -10,6 +10,7 @@ use crate::stats::{quantile, skewness};
 const SPAN: f64 = 100.0;
 const FEWEST_VALUES: usize = 12;
 
+/// ln max(value, least)
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Log {
     /// Stands in for anything smaller, such as a 0 in a new row.
@@ -17,11 +18,12 @@ pub struct Log {
 }
 
 impl Log {
+    /// For values of which `min` is the least.
     pub fn fit(min: f64) -> Self {
         Self { least: (min / 1e3).max(f64::MIN_POSITIVE) }
     }
 
-    /// Of positive values in rising order.
+    /// Whether some positive values, in rising order, are better fitted by their log.
     ///
     /// A square or a product spans decades too, just by coming near 0. Its log is then more skewed
     /// than it is itself, which tells it from a quantity that varies by factors.
@@ -46,5 +48,17 @@ impl Transform for Log {
 
     fn is_sound(&self) -> bool {
         self.least > 0.0 && self.least.is_finite()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn growth_by_factors_suits_a_log_but_a_square_does_not() {
+        let values = |of: fn(f64) -> f64| Vec::from_iter((1..=100).map(f64::from).map(of));
+        assert!(Log::suits(&values(|x| 1.1f64.powf(x))));
+        assert!(!Log::suits(&values(|x| x * x)));
     }
 }

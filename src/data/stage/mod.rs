@@ -2,7 +2,8 @@
 //!
 //! A stage is one file that implements [`Transform`], and one line in the list here. Its fields
 //! are what a model stores. Every export follows, as a stage lowers itself by running on a
-//! [`Formula`] in place of a number.
+//! [`Formula`] in place of a number. Start with `log.rs`, which is a typical stage;
+//! `codec/training_values.rs` chooses the stages of each column.
 
 mod affine;
 mod bounds;
@@ -18,6 +19,7 @@ pub use self::formula::{Binary, Formula, Real, Unary};
 pub use self::log::Log;
 pub use self::soft_clip::SoftClip;
 
+/// A function of one number that can be undone.
 pub trait Transform {
     /// From the user's side towards the net's.
     fn apply<T: Real>(&self, value: T) -> T;
@@ -25,10 +27,16 @@ pub trait Transform {
     fn invert<T: Real>(&self, value: T) -> T;
     /// Whether a stage that was loaded makes sense.
     fn is_sound(&self) -> bool;
+
+    /// Whether `apply` leaves every value from `min` to `max` as it is. If so, a column's stages may still come to one affine map.
+    fn is_identity_between(&self, _min: f64, _max: f64) -> bool {
+        false
+    }
 }
 
 macro_rules! stages {
     ($($stage:ident),*) => {
+        /// Any one stage, as a model stores it.
         #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
         pub enum Stage {
             $($stage($stage),)*
@@ -54,6 +62,12 @@ macro_rules! stages {
                     $(Self::$stage(stage) => stage.is_sound(),)*
                 }
             }
+
+            fn is_identity_between(&self, min: f64, max: f64) -> bool {
+                match self {
+                    $(Self::$stage(stage) => stage.is_identity_between(min, max),)*
+                }
+            }
         }
     };
 }
@@ -76,6 +90,10 @@ impl Transform for [Stage] {
         // Each stage may multiply the size of a formula.
         const MOST_STAGES: usize = 6;
         self.len() <= MOST_STAGES && self.iter().all(Stage::is_sound)
+    }
+
+    fn is_identity_between(&self, min: f64, max: f64) -> bool {
+        self.iter().all(|stage| stage.is_identity_between(min, max))
     }
 }
 

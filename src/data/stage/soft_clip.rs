@@ -11,6 +11,7 @@ use crate::stats::quantile;
 /// A tail is long if it reaches this many widths of the bulk beyond the bulk.
 const LONG_TAIL: f64 = 1.5;
 
+/// The range that is left as it is, and the scale of the bend beyond it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SoftClip {
     pub low: f64,
@@ -60,5 +61,9 @@ impl Transform for SoftClip {
 
     fn is_sound(&self) -> bool {
         self.low <= self.high && self.width > 0.0 && (self.high - self.low + self.width).is_finite()
+    }
+
+    fn is_identity_between(&self, min: f64, max: f64) -> bool {
+        self.low <= min && max <= self.high
     }
 }

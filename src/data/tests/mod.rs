@@ -15,7 +15,8 @@ fn read_with(bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Table, Da
     Table::from_bytes("t.csv", bytes.as_ref(), options, &CancelToken::default())
 }
 
-fn read(bytes: impl AsRef<[u8]>) -> Table {
+/// The table that a file with these bytes holds.
+pub(super) fn read(bytes: impl AsRef<[u8]>) -> Table {
     read_with(bytes, &ReadOptions::default()).unwrap()
 }
 

@@ -86,7 +86,8 @@ fn a_damaged_codec_is_refused() {
     }
 }
 
-/// The value that a model takes from `new`, after training on `x` from 10 to 90 as `dress` writes it.
+/// The value that a model takes from `new`, after training on `x` from 10 to 90 as `dress` writes
+/// it.
 fn taken(header: &str, dress: fn(usize) -> String, new: &str) -> Result<f64, DataError> {
     let text = lines(header, 9, |row| format!("{},{}", dress(10 * row), noise(row, 0)));
     let codec = prepare(&text, "scale: None").codec;

@@ -57,7 +57,8 @@ impl Dice {
             _ => self.table(),
         };
         for _ in 0..self.below(12).saturating_sub(7).min(bytes.len()) {
-            let (at, marks) = (self.below(bytes.len()), b"\"\n\r,; #\0\x01\x07\xff");
+            let at = self.below(bytes.len());
+            let marks = b"\"\n\r,; #\0\x01\x07\xff";
             bytes[at] = marks[self.below(marks.len())];
         }
         bytes
@@ -118,7 +119,8 @@ fn any_bytes_and_any_spec_give_a_sound_dataset_or_an_error() {
     let mut prepared = 0;
     for seed in 0..3000 {
         let mut dice = Dice(Xoshiro256PlusPlus::seed_from_u64(seed));
-        let (spec, bytes) = (dice.spec(), dice.bytes());
+        let spec = dice.spec();
+        let bytes = dice.bytes();
         let case = || {
             let main = read_with(&bytes, &spec.read).ok()?;
             let other = read_with(dice.bytes(), &spec.read).ok();

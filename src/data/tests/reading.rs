@@ -1,8 +1,8 @@
 //! Text files as people have them.
 
 use super::*;
-use crate::data::kind::Kind;
-use crate::data::labels::Tally;
+use crate::data::columns::kind::Kind;
+use crate::data::columns::labels::Tally;
 
 #[test]
 fn every_dress_of_a_table_reads_as_the_clean_one() {
@@ -284,7 +284,8 @@ fn guesses_are_told() {
 
 #[test]
 fn limits_refuse_early() {
-    let (options, token) = (ReadOptions::default(), CancelToken::default());
+    let options = ReadOptions::default();
+    let token = CancelToken::default();
     let endless = drain("input", std::io::repeat(b'7'), &token);
     assert_refused(endless, "4,000,000 bytes in a line");
     assert_refused(read_with("1,".repeat(30_000), &options), "20,000 columns");
@@ -297,7 +298,8 @@ fn limits_refuse_early() {
 #[test]
 fn reading_shows_progress_and_can_be_cancelled() {
     let source = Source::Table(lines("a,b", 3000, |row| format!("{row},1")));
-    let (options, token) = (ReadOptions::default(), CancelToken::default());
+    let options = ReadOptions::default();
+    let token = CancelToken::default();
     assert_eq!(Table::read(&source, &options, &token).unwrap().rows(), 3000);
     assert_eq!(token.progress(), 1.0);
     token.cancel();

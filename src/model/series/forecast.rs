@@ -199,8 +199,8 @@ impl Outlook {
         }
         if season > 1 && known < 2 * season {
             self.notes.push(Note::warning(format!(
-                "A season of {season} rows shows only in {} known rows or more, so the forecast has \
-                 none. Give all the history there is.",
+                "A season of {season} rows shows only in {} known rows or more, so the forecast \
+                 has none. Give all the history there is.",
                 2 * season
             )));
         }

@@ -3,7 +3,9 @@
 //! On the net's own scale an interval is prediction ± q · spread, with
 //!
 //! ```text
-//! spread = exp(noise) · √(1 + novelty² / 2) + reach · ln(1 + radius · max(novelty − 1, 0)) + steepness · overshoot²
+//! spread = exp(noise) · √(1 + novelty² / 2)
+//!        + reach · ln(1 + radius · max(novelty − 1, 0))
+//!        + steepness · overshoot²
 //! ```
 //!
 //! `noise` is a ridge fit of the errors' log size to the features, the predictions and their

@@ -90,8 +90,8 @@ impl Advice {
                 "It misses its own training rows: try more --epochs, or another rate."
             }
             Self::TrainLarger => {
-                "It misses a pattern in its own training rows: try more --epochs or --hidden units, \
-                 or another --algorithm or --seed."
+                "It misses a pattern in its own training rows: try more --epochs or --hidden \
+                 units, or another --algorithm or --seed."
             }
             Self::TrySmaller => {
                 "It fits its training rows far better than new ones: try fewer --hidden units, \

@@ -1,7 +1,7 @@
 //! MATLAB's `.mat` files: matrices side by side, whichever way round they lie.
 //!
-//! [`v5`] and [`v73`] read the two file formats into [`array`]s, [`matrix`] takes those out of their
-//! structs and cells, and this module joins the ones that belong together.
+//! [`v5`] and [`v73`] read the two file formats into [`array`]s, [`matrix`] takes those out of
+//! their structs and cells, and this module joins the ones that belong together.
 
 mod array;
 mod matrix;
@@ -10,8 +10,8 @@ mod v73;
 
 use self::array::Damaged;
 use self::matrix::{Contents, Matrix, Other};
+use crate::data::columns::names::{Names, is_result_variable};
 use crate::data::error::quoted;
-use crate::data::names::{Names, is_result_variable};
 use crate::data::table::Column;
 use crate::data::{DataError, Note, ReadOptions, Table, limits};
 use crate::text::{listed, suggest};

@@ -156,7 +156,9 @@ impl<'a> Elements<'a> {
         }
         let flags = *self.numbers()?.first().ok_or(Damaged)? as u32;
         if flags & 0xff == class::OPAQUE {
-            let [name, _system, class] = [self.name()?, self.name()?, self.name()?];
+            let name = self.name()?;
+            let _system = self.name()?;
+            let class = self.name()?;
             return Ok((name, Array::object(&class)));
         }
         let size: Vec<usize> = self.numbers()?.into_iter().map(|length| length as usize).collect();

@@ -12,7 +12,7 @@ mod tests;
 
 use self::marks::Mark;
 use self::statistics::{Block, Statistic, last_digit};
-use crate::data::scale::Spread;
+use crate::data::columns::moments::Moments;
 use crate::data::table::Column;
 use crate::data::{Note, Table};
 use crate::text::listed;
@@ -84,7 +84,7 @@ impl Search<'_> {
         let Some(column) = self.columns.first().filter(|_| is_bare) else { return !is_bare };
         let (head, rest) = column.split_at(NEAR_END);
         let (middle, tail) = rest.split_at(rest.len() - NEAR_END);
-        let Some(spread) = Spread::of_values(middle.iter().copied()) else { return true };
+        let Some(spread) = Moments::of_values(middle.iter().copied()) else { return true };
         let is_ordinary = |&value: &f64| {
             let rounding = last_digit(value).max(0.02 * spread.deviation);
             value.abs() <= 2.0 * spread.max.max(-spread.min)

@@ -11,8 +11,8 @@ use self::book::Book;
 use self::sheet::Sheet;
 use super::format::check_zip;
 use crate::cancel::CancelToken;
+use crate::data::columns::names::Names;
 use crate::data::error::quoted;
-use crate::data::names::Names;
 use crate::data::{DataError, Note, ReadOptions, Table};
 use crate::text::{listed, suggest};
 

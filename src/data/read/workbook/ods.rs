@@ -1,6 +1,6 @@
 //! Looks through an OpenDocument workbook before it is opened. Its reader fills in every empty cell
-//! between the used ones, so one far-off cell in a small file would take gigabytes. Nor does it tell
-//! of merged cells or percentages.
+//! between the used ones, so one far-off cell in a small file would take gigabytes. Nor does it
+//! tell of merged cells or percentages.
 
 use std::io::{BufReader, Cursor};
 use std::ops::Range;

@@ -1,0 +1,217 @@
+//! Fitting a codec: fills, scalings and categories, all from the training rows.
+
+use rayon::prelude::*;
+
+use super::training_values::{TargetOfRow, TrainingValues};
+use crate::data::columns::labels::Tally;
+use crate::data::error::quoted;
+use crate::data::note::few;
+use crate::data::roles::{Reason, Role, Roles};
+use crate::data::spec::TargetTransform;
+use crate::data::{
+    Aim, Category, Classes, Codec, DataError, DataSpec, Input, Layout, Note, Output, Quantity,
+    Scale, Table,
+};
+use crate::text::{brief, joined, printable};
+
+/// What a codec is fitted to.
+pub struct CodecFitter<'a> {
+    pub table: &'a Table,
+    pub spec: &'a DataSpec,
+    /// The training rows, with the rows that their lags reach.
+    pub rows: &'a [usize],
+}
+
+impl CodecFitter<'_> {
+    /// A codec without principal components, which are fitted to the features that it makes.
+    pub fn fit(
+        &self,
+        roles: &mut Roles,
+        classes: Option<Classes>,
+        notes: &mut Vec<Note>,
+    ) -> Result<Codec, DataError> {
+        let spec = self.spec;
+        let scale = self.scale();
+        let numeric_targets = if classes.is_some() { Vec::new() } else { roles.targets.clone() };
+        // Targets that are inputs too keep to their plain scale.
+        let transform = match spec.aim() {
+            None => spec.target_transform,
+            // A forecaster has a transform of its own.
+            Some(Aim::Horizon(_)) => Some(TargetTransform::None),
+            Some(_) => spec.target_transform.or(Some(TargetTransform::None)),
+        };
+        let target_scale = spec.target_scale.unwrap_or(scale);
+        let mut targets = self.targets(&numeric_targets, target_scale, transform)?;
+        notes.extend(targets.iter().filter_map(stage_note));
+
+        let first_target = targets.first().zip(numeric_targets.first()).map(|(target, &column)| {
+            move |row: usize| target.encode(self.table.columns[column].numbers[row])
+        });
+        let first_target = first_target.as_ref().map(|target| target as TargetOfRow);
+        let mut inputs = self.inputs(roles, first_target, notes)?;
+        if spec.autoencode {
+            targets = self.targets(&roles.inputs(), target_scale, Some(TargetTransform::None))?;
+        }
+        let is_fed_back = spec.aim() == Some(Aim::NextRow);
+        if is_fed_back {
+            let past = self.targets(&numeric_targets, scale, transform)?;
+            inputs.splice(..0, past.into_iter().map(Input::Number));
+        }
+        if inputs.is_empty() && spec.horizon.is_none() {
+            return Err(self.no_inputs(roles));
+        }
+        let output = match classes {
+            Some(classes) => Output::Classes(classes),
+            None if targets.is_empty() => Output::Nothing,
+            None => Output::Numbers(targets),
+        };
+        let fed_back = if is_fed_back { numeric_targets.len() } else { 0 };
+        Ok(Codec {
+            series: spec.series(&inputs, fed_back, self.names(&roles.keys.record))?,
+            inputs,
+            pca: None,
+            output,
+            clock: self.names(&roles.keys.clock),
+            layout: Layout::of(self.table),
+            missing: spec.read.missing.clone(),
+        })
+    }
+
+    fn scale(&self) -> Scale {
+        self.spec.scale.unwrap_or(Scale::Std)
+    }
+
+    fn names(&self, columns: &[usize]) -> Vec<String> {
+        columns.iter().map(|&column| self.table.columns[column].name.clone()).collect()
+    }
+
+    fn no_inputs(&self, roles: &Roles) -> DataError {
+        let table = self.table;
+        if self.rows.len() == 1 {
+            let way_out = "add rows or, if each column is an example, --transpose";
+            return DataError::content(&table.name, "one training row is too few", way_out);
+        }
+        let targets: Vec<_> = self.names(&roles.targets).iter().map(|name| quoted(name)).collect();
+        let mut problem = String::from("there is no usable input");
+        if !targets.is_empty() {
+            problem += &format!(" for {}", few(&targets));
+        }
+        for (reason, names) in roles.left_out_unasked(table) {
+            problem += &format!(", leaving out {} ({})", few(&names), reason.phrase());
+        }
+        if self.spec.simulate {
+            let way_out = "name one with --inputs, or forecast the target with --horizon H";
+            return DataError::content(&table.name, problem, way_out);
+        }
+        DataError::NoInputs { place: printable(&table.name), problem: printable(&problem) }
+    }
+
+    fn targets(
+        &self,
+        columns: &[usize],
+        scale: Scale,
+        transform: Option<TargetTransform>,
+    ) -> Result<Vec<Quantity>, DataError> {
+        let mut targets = Vec::new();
+        for &column in columns {
+            if let Some(values) = TrainingValues::of(self.table, column, self.rows, self.spec)? {
+                targets.push(values.target(scale, transform)?);
+            }
+        }
+        Ok(targets)
+    }
+
+    /// The inputs that vary over the training rows. The others are marked as left out.
+    fn inputs(
+        &self,
+        roles: &mut Roles,
+        target: Option<TargetOfRow>,
+        notes: &mut Vec<Note>,
+    ) -> Result<Vec<Input>, DataError> {
+        let fit = |column: usize| {
+            let is_named = roles.roles[column] == Role::Input { named: true };
+            let mut notes = Vec::new();
+            let input =
+                if roles.kinds[column].is_numeric() || !self.table.columns[column].has_words() {
+                    self.number(column, is_named, target)
+                } else {
+                    self.category(column, is_named, &mut notes)
+                };
+            (column, input, notes)
+        };
+        let fitted: Vec<_> = roles.inputs().into_par_iter().map(fit).collect();
+
+        let mut inputs = Vec::new();
+        for (column, input, own_notes) in fitted {
+            notes.extend(own_notes);
+            match input? {
+                Some(input) => inputs.push(input),
+                None => roles.roles[column] = Role::LeftOut(Reason::Constant),
+            }
+        }
+        Ok(inputs)
+    }
+
+    /// None if it does not vary.
+    fn number(
+        &self,
+        column: usize,
+        is_named: bool,
+        target: Option<TargetOfRow>,
+    ) -> Result<Option<Input>, DataError> {
+        let Some(values) = TrainingValues::of(self.table, column, self.rows, self.spec)? else {
+            return Ok(None);
+        };
+        let varies = !values.is_constant() && (is_named || !values.is_rounding_noise());
+        if !varies && !self.spec.keep_constants {
+            return Ok(None);
+        }
+        Ok(Some(Input::Number(values.input(self.scale(), target))))
+    }
+
+    /// None if it has only one label.
+    fn category(
+        &self,
+        column: usize,
+        is_named: bool,
+        notes: &mut Vec<Note>,
+    ) -> Result<Option<Input>, DataError> {
+        let column = &self.table.columns[column];
+        let labels =
+            Tally::of(column, self.rows.iter().copied()).labels().accept(&column.name, notes)?;
+        let total: usize = labels.counts.iter().sum();
+        if is_named && labels.hardly_repeat() {
+            let problem =
+                format!("the text in column {} hardly ever repeats", quoted(&column.name));
+            return Err(DataError::content(&self.table.name, problem, "take it out of --inputs"));
+        }
+        if labels.names.len() < 2 {
+            return Ok(None);
+        }
+        Ok(Some(Input::Category(Category {
+            name: column.name.clone(),
+            shares: labels.counts.iter().map(|&count| count as f64 / total as f64).collect(),
+            labels: labels.names,
+            levels: self.scale().indicator_levels(),
+        })))
+    }
+}
+
+/// Says what was done to a target beyond scaling it.
+fn stage_note(target: &Quantity) -> Option<Note> {
+    let name = quoted(&target.name);
+    if target.is_logged() {
+        let range = format!("{} to {}", brief(target.min), brief(target.max));
+        return Some(Note::info(format!(
+            "The target {name} runs from {range}, and is fitted by its log; --target-transform \
+             none fits it as it stands."
+        )));
+    }
+    let bounds = target.bounds()?;
+    let ends = [("below", bounds.floor), ("above", bounds.ceiling)];
+    let ends = ends.into_iter().filter_map(|(side, end)| Some(format!("{side} {}", brief(end?))));
+    let ends = joined(ends.collect(), "or");
+    Some(Note::info(format!(
+        "The target {name} piles up at its limit, and is never predicted {ends}."
+    )))
+}

@@ -1,0 +1,81 @@
+//! Between features and *points*: a value for each input in its own units, or its label's index.
+//! A series has no points.
+
+use faer::{Mat, MatRef};
+
+use crate::data::{Codec, Input, Projection, Quantity};
+
+/// Undoing a scaling leaves a value this many digits.
+const SOUND_DIGITS: usize = 12;
+
+impl Codec {
+    /// The net's inputs, with a row for each point.
+    pub fn features_of(&self, points: &[Vec<f64>]) -> Mat<f64> {
+        let mut sources = Vec::new();
+        for (at, input) in self.inputs.iter().enumerate() {
+            sources.extend((0..input.width()).map(|which| (at, which)));
+        }
+        let features = Mat::from_fn(points.len(), sources.len(), |row, feature| {
+            let (at, which) = sources[feature];
+            self.inputs[at].feature(which, points[row][at])
+        });
+        match &self.pca {
+            Some(pca) => pca.apply(&features),
+            None => features,
+        }
+    }
+
+    /// The point of each row. What principal components have left out stays lost, and a missing
+    /// cell is its average.
+    pub fn points_of(&self, features: MatRef<f64>) -> Vec<Vec<f64>> {
+        let point = |row: faer::RowRef<f64>| {
+            let mut plain = Vec::from_iter(row.iter().copied());
+            if let Some(pca) = &self.pca {
+                plain = pca.restore(&plain);
+            }
+            let mut rest = &plain[..];
+            let value =
+                |input: &Input| input.value_of(rest.split_off(..input.width()).unwrap_or_default());
+            self.inputs.iter().map(value).collect()
+        };
+        features.row_iter().map(point).collect()
+    }
+}
+
+impl Projection {
+    /// The features that have these `scores` on the components, and nothing across them.
+    fn restore(&self, scores: &[f64]) -> Vec<f64> {
+        let feature = |(at, mean): (usize, &f64)| {
+            let terms = self.components.iter().zip(scores).map(|(axis, score)| axis[at] * score);
+            mean + terms.sum::<f64>()
+        };
+        self.means.iter().enumerate().map(feature).collect()
+    }
+}
+
+impl Input {
+    /// The number, or the index of the label, that gives these features or the nearest to them.
+    fn value_of(&self, features: &[f64]) -> f64 {
+        let category = match self {
+            Self::Number(number) => return number.rounded(number.decode(features[0])),
+            Self::Category(category) => category,
+        };
+        let gap = |label: usize| -> f64 {
+            let of_feature = |which: usize| features[which] - self.feature(which, label as f64);
+            (0..features.len()).map(|which| of_feature(which).abs()).sum()
+        };
+        let nearest = (0..category.labels.len()).min_by(|&a, &b| gap(a).total_cmp(&gap(b)));
+        nearest.unwrap_or(0) as f64
+    }
+}
+
+impl Quantity {
+    /// A decoded value without the error that scaling and unscaling have left in its last digits.
+    pub(in crate::data) fn rounded(&self, value: f64) -> f64 {
+        let size = self.min.abs().max(self.max.abs()).max(1e-200);
+        let unit = 10f64.powi(SOUND_DIGITS as i32 - size.log10().ceil() as i32);
+        let value = (value * unit).round() / unit;
+        // Through text, to the float nearest those digits. Adding 0 turns −0 into 0.
+        format!("{value:.SOUND_DIGITS$e}").parse::<f64>().unwrap_or(value) + 0.0
+    }
+}

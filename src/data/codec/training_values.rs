@@ -1,0 +1,136 @@
+//! Chooses and fits the stages of a numeric column, from its values in the training rows.
+
+use crate::data::columns::moments::Moments;
+use crate::data::error::quoted;
+use crate::data::spec::TargetTransform;
+use crate::data::stage::{Bounds, Log, SoftClip, Stage, Transform};
+use crate::data::{DataError, DataSpec, Quantity, Scale, Table};
+use crate::stats::{correlation, evenly, sorted};
+use crate::text::brief;
+
+/// The shape of a column is judged on at most this many rows.
+const SAMPLE_ROWS: usize = 20_000;
+/// With fewer values a tail cannot be told from chance.
+const FEWEST_FOR_TAILS: usize = 50;
+/// A trend counts once its correlation is this many standard errors.
+const TREND: f64 = 3.0;
+
+/// From a row of the table to its first target, as the net is to give it.
+pub(super) type TargetOfRow<'a> = &'a (dyn Fn(usize) -> f64 + Sync);
+
+/// The training values of a numeric column, from which its stages are fitted.
+pub(super) struct TrainingValues<'a> {
+    table: &'a Table,
+    column: usize,
+    values: &'a [f64],
+    rows: &'a [usize],
+    moments: Moments,
+    /// The stages that starting weights were trained behind, which are not fitted afresh.
+    earlier: Option<&'a [Stage]>,
+}
+
+impl<'a> TrainingValues<'a> {
+    /// None if the column has no value in these rows.
+    pub fn of(
+        table: &'a Table,
+        column: usize,
+        rows: &'a [usize],
+        spec: &'a DataSpec,
+    ) -> Result<Option<Self>, DataError> {
+        let values = table.numbers(column)?;
+        let moments = Moments::of(values, rows);
+        let earlier = spec.earlier_stages.get(&table.columns[column].name).map(Vec::as_slice);
+        Ok(moments.map(|moments| Self { table, column, values, rows, moments, earlier }))
+    }
+
+    /// Whether it has the same value in every row.
+    pub fn is_constant(&self) -> bool {
+        self.moments.is_constant()
+    }
+
+    /// Whether it varies only as one value does after arithmetic in double or in single precision.
+    pub fn is_rounding_noise(&self) -> bool {
+        let Moments { min, max, .. } = self.moments;
+        let share = (max - min) / min.abs().max(max.abs());
+        if share > 4.0 * f64::from(f32::EPSILON) || (min.fract() == 0.0 && max.fract() == 0.0) {
+            return false;
+        }
+        share < 1e-13 || self.sorted().chunk_by(|a, b| a == b).count() <= 3
+    }
+
+    /// The column as an input. Under a robust scale it is clipped softly, at its long tails unless
+    /// the `target` follows them.
+    pub fn input(&self, scale: Scale, target: Option<TargetOfRow>) -> Quantity {
+        if let Some(earlier) = self.earlier {
+            return self.scaled(earlier.into(), scale);
+        }
+        if scale != Scale::Robust || self.is_constant() {
+            return self.scaled(Vec::new(), scale);
+        }
+        let sorted = self.sorted();
+        let of_tails = SoftClip::of_tails(&sorted).filter(|clip| {
+            sorted.len() >= FEWEST_FOR_TAILS
+                && !target.is_some_and(|target| self.has_trend_against(clip, target))
+        });
+        let clip = of_tails.unwrap_or(SoftClip::beyond(self.moments.min, self.moments.max));
+        self.scaled(vec![Stage::SoftClip(clip)], scale)
+    }
+
+    /// The column as a target. Without a `transform`, a log or bounds are taken where the values
+    /// call for them.
+    pub fn target(
+        &self,
+        scale: Scale,
+        transform: Option<TargetTransform>,
+    ) -> Result<Quantity, DataError> {
+        let sorted = self.sorted();
+        let log = || Stage::Log(Log::fit(self.moments.min));
+        let stage = match transform {
+            Some(TargetTransform::None) => None,
+            Some(TargetTransform::Log) if self.moments.min <= 0.0 => return Err(self.has_no_log()),
+            Some(TargetTransform::Log) => Some(log()),
+            None if let Some(&[earlier]) = self.earlier => Some(earlier),
+            None if self.earlier.is_none() && self.moments.min > 0.0 && Log::suits(&sorted) => {
+                Some(log())
+            }
+            None => Bounds::fit(&sorted, self.moments.min, self.moments.max).map(Stage::Bounds),
+        };
+        Ok(self.scaled(Vec::from_iter(stage), scale))
+    }
+
+    fn has_no_log(&self) -> DataError {
+        let row = self.rows.iter().copied().find(|&row| self.values[row] <= 0.0).unwrap_or(0);
+        let name = quoted(&self.table.columns[self.column].name);
+        let problem = format!("{name} is {}, which has no log", brief(self.values[row]));
+        DataError::content(&self.table.place(row), problem, "leave out --target-transform")
+    }
+
+    fn sampled_rows(&self) -> impl Iterator<Item = usize> + Clone {
+        evenly(self.rows.len(), SAMPLE_ROWS).map(|at| self.rows[at])
+    }
+
+    fn sorted(&self) -> Vec<f64> {
+        sorted(self.sampled_rows().map(|row| self.values[row]))
+    }
+
+    /// Whether the target follows the tail in a straighter line than it would the clipped tail.
+    fn has_trend_against(&self, clip: &SoftClip, target: TargetOfRow) -> bool {
+        let pairs = self.sampled_rows().map(|row| (self.values[row], target(row)));
+        let as_it_stands = correlation(pairs.clone()).abs();
+        let clipped = correlation(pairs.map(|(x, y)| (clip.apply(x), y))).abs();
+        as_it_stands > TREND / (self.sampled_rows().count() as f64).sqrt() && as_it_stands > clipped
+    }
+
+    /// Ends the stages with the affine map that brings their result to `scale`.
+    fn scaled(&self, mut stages: Vec<Stage>, scale: Scale) -> Quantity {
+        let Moments { min, max, mean, .. } = self.moments;
+        let mut moments = self.moments;
+        if !stages.is_identity_between(min, max) {
+            let staged = self.rows.iter().map(|&row| stages.apply(self.values[row]));
+            moments = Moments::of_values(staged).unwrap_or(moments);
+        }
+        stages.push(Stage::Affine(scale.fit(&moments)));
+        let column = &self.table.columns[self.column];
+        Quantity { name: column.name.clone(), min, max, mean, stages, unit: column.unit.clone() }
+    }
+}
