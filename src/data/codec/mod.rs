@@ -2,7 +2,7 @@
 //!
 //! The main type is [`Codec`]. The features of a row are made in three steps:
 //! 1. each `input` in turn gives one feature through its stages if it is a number, or its
-//! indicators;
+//!    indicators;
 //! 2. in a series, each such feature gives way to its value at each of its delays;
 //! 3. with `pca`, the features give way to their principal components.
 //!
