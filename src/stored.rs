@@ -162,10 +162,23 @@ pub fn write_with(
     path: &Path,
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), FileError> {
+    write_with_mode(path, 0o666, fill)
+}
+
+/// The same, for a new file that only its owner may read.
+pub fn write_private(path: &Path, content: &[u8]) -> Result<(), FileError> {
+    write_with_mode(path, 0o600, |out| out.write_all(content))
+}
+
+fn write_with_mode(
+    path: &Path,
+    mode: u32,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), FileError> {
     let write = || {
         let folder = path.parent().unwrap_or(Path::new("."));
         let mut draft = tempfile::Builder::new();
-        let draft = draft.prefix(DRAFT_PREFIX).permissions(Permissions::from_mode(0o666));
+        let draft = draft.prefix(DRAFT_PREFIX).permissions(Permissions::from_mode(mode));
         let draft = draft.tempfile_in(folder)?;
         // Before anything is written, so that a private file is never open to others.
         if let Ok(earlier) = path.metadata() {

@@ -26,6 +26,7 @@ def test_a_fit_with_a_folder_is_an_ordinary_run(model, plants, command):
     for name in ["run", "run/model.ron"]:
         loaded = nntop.load(name)
         assert (loaded.summary, loaded.verdict, loaded.run) == (model.summary, model.verdict, Path("run").resolve())
+    assert Path("run/input.dat").stat().st_mode & 0o077 == 0
     page = model.report(labels={"height": "Height (cm)"}, width=89)
     assert "Height (cm)" in page.read_text()
 

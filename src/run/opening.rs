@@ -87,7 +87,7 @@ impl Run {
     ) -> Result<Self, RunError> {
         let mut scenario = stored_scenario(&session, held.is_some())?;
         if let Some(bytes) = held {
-            stored::write(&folder.file(HELD_DATA), bytes)?;
+            stored::write_private(&folder.file(HELD_DATA), bytes)?;
         }
         if let Some(net) = &session.plan().design.init {
             let rows_met = session.plan().data.sampling.rows_met.as_ref();

@@ -86,7 +86,7 @@ impl Study {
             let _lock = folder.lock()?;
             if !folder.file(MANIFEST).exists() {
                 if let Some((_, held)) = held {
-                    stored::write(&folder.file(run::HELD_DATA), &held.bytes)?;
+                    stored::write_private(&folder.file(run::HELD_DATA), &held.bytes)?;
                 }
                 stored::write(&folder.file(MANIFEST), stored::to_ron(&manifest, 3))?;
             }
