@@ -126,7 +126,8 @@ pub fn read_sealed<T: DeserializeOwned>(
     version_of: impl FnOnce(&T) -> u32,
 ) -> Result<T, FileError> {
     let text = read_text(path)?;
-    let (value, mut lines) = (parse_versioned(&text, path, known, version_of)?, text.lines());
+    let value = parse_versioned(&text, path, known, version_of)?;
+    let mut lines = text.lines();
     if lines.next() == Some(&seal(text.lines().skip(1))) {
         return Ok(value);
     }

@@ -6,8 +6,8 @@ use super::error::Error;
 use super::model::Model;
 use super::results::ResultTable;
 use super::table::Table;
-use crate::data::{Codec, Future, Note, Purpose};
-use crate::model::Outlook;
+use crate::data::{Codec, Note, Purpose, RowsToForecast};
+use crate::model::RecordForecast;
 use crate::text::printable;
 
 /// How far [`Model::forecast`] looks, and what it adds.
@@ -27,7 +27,7 @@ impl Model {
             let way_out = "give a share from 0.01 to 0.999, such as 0.9";
             return Err(Error::input(format!("--interval cannot be `{share}`: {way_out}")));
         }
-        let codec = &self.inner.columns;
+        let codec = &self.inner.codec;
         let table = table.read(&table.options_for(codec, Purpose::Examples)?)?;
         let (future, outlooks) = self.inner.forecast(&table, options.steps, options.interval)?;
 
@@ -49,7 +49,12 @@ fn stacked<'a>(matrices: impl Iterator<Item = &'a Mat<f64>>, column: usize) -> V
     matrices.flat_map(|matrix| matrix.col_as_slice(column)).copied().collect()
 }
 
-fn push_intervals(results: &mut ResultTable, codec: &Codec, future: &Future, outlooks: &[Outlook]) {
+fn push_intervals(
+    results: &mut ResultTable,
+    codec: &Codec,
+    future: &RowsToForecast,
+    outlooks: &[RecordForecast],
+) {
     for (target, name) in codec.target_names().iter().enumerate() {
         for (side, end) in ["low", "high"].iter().enumerate() {
             let bounds = outlooks.iter().flat_map(|own| &own.bounds).map(|both| &both[side]);
@@ -67,7 +72,7 @@ fn push_intervals(results: &mut ResultTable, codec: &Codec, future: &Future, out
 }
 
 /// Each row's time and record, as far as the table tells them.
-fn push_keys(results: &mut ResultTable, future: &Future, outlooks: &[Outlook]) {
+fn push_keys(results: &mut ResultTable, future: &RowsToForecast, outlooks: &[RecordForecast]) {
     let timeline = &future.records.timeline;
     let mut rows = Vec::new();
     for (record, outlook) in timeline.records.iter().zip(outlooks) {
@@ -86,7 +91,7 @@ fn push_keys(results: &mut ResultTable, future: &Future, outlooks: &[Outlook]) {
 }
 
 /// Of several records, a warning names its own.
-fn notes(future: &Future, outlooks: &[Outlook]) -> Vec<Note> {
+fn notes(future: &RowsToForecast, outlooks: &[RecordForecast]) -> Vec<Note> {
     let records = &future.records.timeline.records;
     let mut notes = future.notes.clone();
     for (record, outlook) in records.iter().zip(outlooks) {

@@ -69,22 +69,22 @@ impl Model {
 
     /// The columns that it needs.
     pub fn inputs(&self) -> Vec<String> {
-        self.inner.columns.input_names()
+        self.inner.codec.input_names()
     }
 
     /// The columns that it predicts.
     pub fn targets(&self) -> Vec<String> {
-        self.inner.columns.target_names()
+        self.inner.codec.target_names()
     }
 
     /// The classes; empty unless the target is a class.
     pub fn labels(&self) -> &[String] {
-        self.inner.columns.labels().unwrap_or_default()
+        self.inner.codec.labels().unwrap_or_default()
     }
 
     /// The index among those of a label in any of its spellings, such as ` YES` for `yes`.
     pub fn label_index(&self, label: &str) -> Option<usize> {
-        self.inner.columns.class_of(label)
+        self.inner.codec.class_of(label)
     }
 
     /// The folder of the run that it was trained in or loaded from, if there is one.
@@ -103,7 +103,7 @@ impl Model {
         positive: Option<&str>,
         threshold: Option<f64>,
     ) -> Result<(), Error> {
-        Ok(self.inner.columns.decide_by(positive, threshold)?)
+        Ok(self.inner.codec.decide_by(positive, threshold)?)
     }
 }
 

@@ -154,7 +154,7 @@ impl Found<'_> {
     /// The columns of `predict --interval 0.9`, and any goal that is a formula.
     fn push_answers(&self, rows: &mut ResultTable) {
         let model = self.explorer.model();
-        let codec = &model.columns;
+        let codec = &model.codec;
         let prediction = model.predict(codec.features_of(&self.points).as_ref());
         rows.push_prediction(codec, &prediction, &Vec::from_iter((0..self.points.len()).map(Some)));
 
@@ -181,7 +181,7 @@ impl Found<'_> {
             self.points.iter().map(|point| self.explorer.nearest_row(point)).collect();
         let Some(nearest) = nearest else { return };
         rows.push_numbers("nearest_line", nearest.iter().map(|row| row.line.into()));
-        let codec = &self.explorer.model().columns;
+        let codec = &self.explorer.model().codec;
         let names = Prediction::column_names(codec, "nearest_");
         for (target, name) in names.iter().take(codec.target_names().len()).enumerate() {
             let measured = |row: &&RealRow| {

@@ -39,7 +39,7 @@ impl Model {
     /// An answer for each row. Columns are matched by name, and missing cells are filled.
     pub fn predict(&self, table: &Table) -> Result<Vec<Prediction>, Error> {
         let table = table.read(&self.reading(table, PredictOptions::default())?)?;
-        let rows = self.inner.columns.encode(&table)?;
+        let rows = self.inner.codec.encode(&table)?;
         let model::Prediction { values, probabilities } = self.inner.predict_rows(&rows);
         let answer = |at: usize| match &probabilities {
             Some(shares) => Prediction::Class {
@@ -70,7 +70,7 @@ impl Model {
         options: PredictOptions,
         mut take: impl FnMut(ResultTable) -> std::io::Result<()>,
     ) -> Result<Vec<Note>, Error> {
-        let codec = &self.inner.columns;
+        let codec = &self.inner.codec;
         let looks_back =
             codec.series.is_some() || matches!(self.inner.network, Network::Recurrent(_));
         let stream = if looks_back { None } else { table.stream()? };
@@ -95,7 +95,7 @@ impl Model {
     }
 
     fn reading(&self, table: &Table, options: PredictOptions) -> Result<ReadOptions, Error> {
-        table.options_for(&self.inner.columns, Purpose::Questions { keeps_text: options.keep })
+        table.options_for(&self.inner.codec, Purpose::Questions { keeps_text: options.keep })
     }
 }
 
@@ -134,7 +134,7 @@ impl<'a> Predictor<'a> {
     }
 
     fn answer(&mut self, table: &data::Table) -> Result<ResultTable, Error> {
-        let codec = &self.model.columns;
+        let codec = &self.model.codec;
         let rows = codec.encode_part(table, &mut self.findings)?;
         self.unfamiliar.add(self.model, &rows);
         self.look_for_gap(table);
@@ -181,7 +181,7 @@ impl<'a> Predictor<'a> {
 
     /// On all the rows so far.
     fn notes(&self) -> Vec<Note> {
-        let mut notes = self.findings.notes(&self.model.columns);
+        let mut notes = self.findings.notes(&self.model.codec);
         notes.extend(self.unfamiliar.notes());
         if let Some(line) = self.line_before_gap.filter(|_| !self.keeps_columns) {
             notes.push(Note::info(format!(
@@ -205,7 +205,7 @@ impl<'a> Predictor<'a> {
 }
 
 fn disagreement_names(model: &model::Model) -> Vec<String> {
-    match &model.columns.target_names()[..] {
+    match &model.codec.target_names()[..] {
         [_] => vec!["disagreement".into()],
         targets => targets.iter().map(|target| format!("disagreement({target})")).collect(),
     }

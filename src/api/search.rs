@@ -114,11 +114,11 @@ fn continue_from(earlier: &Path, draft: &mut Draft) -> Result<(), Error> {
     draft.method.recipes = recipes.collect();
     let spec = &mut draft.scenario.data;
     if spec.target.is_empty() && spec.inputs.is_empty() && spec.ignore.is_empty() {
-        spec.target = model.columns.target_names();
-        spec.inputs = model.columns.input_names();
+        spec.target = model.codec.target_names();
+        spec.inputs = model.codec.input_names();
     }
-    spec.task.get_or_insert(model.columns.task());
-    if let (None, Some(series)) = (&spec.lags, &model.columns.series) {
+    spec.task.get_or_insert(model.codec.task());
+    if let (None, Some(series)) = (&spec.lags, &model.codec.series) {
         spec.lags = Some(Lags::Listed(series.delays[0].clone()));
     }
     Ok(())

@@ -1,7 +1,7 @@
 //! The matrices that a net trains on, with all that is known of how they were made.
 
 use super::resample::{HeldOut, Partition, Resampling, RowsMet};
-use super::{Codec, DataSpec, Encoded, Input, Output, Part, Report, Tables};
+use super::{Codec, DataReport, DataSpec, Encoded, Input, Output, Part, Tables};
 
 /// What bears on how the rows are split, beside the spec.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -40,7 +40,7 @@ pub struct Dataset {
     pub held_out: HeldOut,
     /// What weights that are trained on this will have met.
     pub rows_met: RowsMet,
-    pub report: Report,
+    pub report: DataReport,
     /// With the split, group, scale and task filled in. Preparing it again gives the same dataset.
     pub spec: DataSpec,
     pub sampling: Sampling,

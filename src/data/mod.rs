@@ -36,7 +36,7 @@ mod table;
 mod tests;
 
 pub use self::codec::{
-    Category, ClassRule, Classes, Codec, Columns, Input, Output, Projection, Quantity, Scale,
+    Category, ClassRule, Classes, Codec, Input, Output, Projection, Quantity, Scale, StoredCodec,
 };
 pub use self::columns::layout::Layout;
 pub use self::dataset::{Dataset, Sampling};
@@ -46,11 +46,11 @@ pub use self::expression::{Expression, find_name};
 pub use self::note::Note;
 pub use self::part::{Part, select_rows};
 pub use self::read::{Cells, Markers, Purpose, ReadOptions, Source, Stream, drain};
-pub use self::report::{ColumnReport, ColumnStatistics, Report};
+pub use self::report::{ColumnReport, ColumnStatistics, DataReport};
 pub use self::resample::{
     FEWEST_TO_SPLIT, Fold, Group, HeldOut, Partition, RowsMet, Split, SplitBy, Tie,
 };
-pub use self::series::{Aim, Future, History, InputLags, Lags, Records, Series};
+pub use self::series::{Aim, History, InputLags, Lags, Records, RowsToForecast, Series};
 pub use self::sources::Tables;
 pub use self::spec::{ClassWeights, DataSpec, TargetTransform, Task};
 pub use self::table::Table;

@@ -2,7 +2,7 @@
 
 use faer::{Mat, MatRef};
 
-use super::encode::Bound;
+use super::encode::MatchedTable;
 use super::{DataError, History};
 use crate::stats::{evenly, mean};
 
@@ -28,7 +28,7 @@ pub struct Part {
 impl Part {
     /// Encodes some `rows` of a table. `unit_of` has the unit of each of the table's rows.
     pub(super) fn new(
-        bound: &Bound,
+        bound: &MatchedTable,
         rows: &[usize],
         unit_of: &[u32],
         class_weights: Option<&[f64]>,

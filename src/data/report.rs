@@ -13,7 +13,7 @@ use crate::text::{brief, clip, counted, printable, thousands};
 
 /// What `nntop inspect` shows. All its text is safe to print.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Report {
+pub struct DataReport {
     /// Named facts of the whole table, such as its format, size and split.
     pub facts: Vec<(String, String)>,
     pub columns: Vec<ColumnReport>,
@@ -58,7 +58,7 @@ pub enum ColumnStatistics {
     },
 }
 
-impl Report {
+impl DataReport {
     /// Describes a dataset from the pieces that it is about to be made of.
     pub(super) fn new(
         tables: &Tables,

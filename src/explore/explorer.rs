@@ -37,7 +37,7 @@ impl Explorer {
     /// Refuses a model whose answers do not follow from its inputs alone. `data` is what it was
     /// trained on, if that is at hand.
     pub fn new(model: Model, data: Option<&Dataset>) -> Result<Self, ExploreError> {
-        let codec = &model.columns;
+        let codec = &model.codec;
         if codec.lags().is_some() {
             return Err(ExploreError::Series);
         }
@@ -66,12 +66,12 @@ impl Explorer {
 
     /// Whether the outputs are probabilities.
     pub fn has_classes(&self) -> bool {
-        self.model.columns.labels().is_some()
+        self.model.codec.labels().is_some()
     }
 
     /// The output that is asked about first: of two classes, the one to detect.
     pub fn first_output(&self) -> usize {
-        self.model.columns.class_rule().and_then(|rule| rule.positive).unwrap_or(0)
+        self.model.codec.class_rule().and_then(|rule| rule.positive).unwrap_or(0)
     }
 
     /// The model that answers.
@@ -81,7 +81,7 @@ impl Explorer {
 
     /// An answer for each point, from one pass.
     pub fn answers(&self, points: &[Point]) -> Vec<Answer> {
-        let features = self.model.columns.features_of(points);
+        let features = self.model.codec.features_of(points);
         let predicted = self.model.predict(features.as_ref());
         let (ends, novelty) =
             match self.model.intervals(features.as_ref(), &predicted, Level::USUAL) {

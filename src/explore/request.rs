@@ -131,7 +131,7 @@ fn refuse_categories(
 /// Turns a class into the name of its probability. It may be given as `label` or `TARGET=label`,
 /// and the target of two classes stands for the one to detect.
 fn as_probability(text: &str, explorer: &Explorer) -> String {
-    let codec = &explorer.model().columns;
+    let codec = &explorer.model().codec;
     let (Some(labels), [target]) = (codec.labels(), &codec.target_names()[..]) else {
         return text.into();
     };

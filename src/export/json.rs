@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::program::Program;
 use super::{SIGNATURE, checksum};
-use crate::data::Columns;
+use crate::data::StoredCodec;
 use crate::model::{IntervalRecipe, Model};
 
 const VERSION: u32 = 2;
@@ -17,7 +17,7 @@ pub fn write(program: &Program, model: &Model, interval: Option<IntervalRecipe>)
         "version": VERSION,
         "inputs": program.inputs,
         "outputs": program.outputs,
-        "columns": Columns::from(model.columns.clone()),
+        "columns": StoredCodec::from(model.codec.clone()),
     });
     for (field, value) in program.stored.as_object().into_iter().flatten() {
         document[field] = value.clone();

@@ -121,7 +121,7 @@ impl Format {
         model: &Model,
         name: &str,
     ) -> Result<Vec<u8>, ExportError> {
-        let program = Program::of_series(series, &model.columns);
+        let program = Program::of_series(series, &model.codec);
         if self == Self::Json {
             return Ok(json::write(&program, model, None).into());
         }
@@ -142,7 +142,7 @@ impl Format {
                 ));
             }
         };
-        Ok(language.write_simulator(&program, simulator, &model.columns, name).into())
+        Ok(language.write_simulator(&program, simulator, &model.codec, name).into())
     }
 
     fn cannot_express(self, what: impl Into<String>, way_out: &'static str) -> ExportError {

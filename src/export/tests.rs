@@ -113,9 +113,9 @@ fn blend_from(model: &Model) -> Model {
 
 /// The model's own answers to a table, in the order of an export's outputs.
 fn answers(model: &Model, table: String, level: Option<Level>) -> Vec<Vec<f64>> {
-    let options = model.columns.read_options(&ReadOptions::default().to_predict(false));
+    let options = model.codec.read_options(&ReadOptions::default().to_predict(false));
     let table = Table::read(&Source::Table(table), &options, &CancelToken::default()).unwrap();
-    let rows = model.columns.encode(&table).unwrap();
+    let rows = model.codec.encode(&table).unwrap();
     let predicted = model.predict_rows(&rows);
     let intervals =
         level.map(|level| model.intervals(rows.inputs.as_ref(), &predicted, level).unwrap());

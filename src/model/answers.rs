@@ -35,8 +35,8 @@ impl Answers {
     /// The answers for rows from another file; None if it lacks the targets.
     pub(super) fn of_new_rows(model: &Model, rows: &Encoded) -> Option<Self> {
         let actual = rows.actual.clone()?;
-        let mut baselines = vec![constant(&model.columns, actual.as_ref(), actual.nrows())];
-        baselines.extend(persistence(&model.columns, rows.history.as_ref()));
+        let mut baselines = vec![constant(&model.codec, actual.as_ref(), actual.nrows())];
+        baselines.extend(persistence(&model.codec, rows.history.as_ref()));
         Some(Self {
             lines: rows.lines.clone(),
             units: (0..actual.nrows() as u32).collect(),

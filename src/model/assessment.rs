@@ -49,7 +49,7 @@ pub struct FoldScores {
 impl Assessment {
     /// Scores a model on the data that it was trained on. A cross-validation adds its `folds`.
     pub fn of(model: &Model, data: &Dataset) -> Self {
-        let codec = &model.columns;
+        let codec = &model.codec;
         let parts = data.parts();
         let predicted = Prediction::of_parts(&model.network, codec, parts);
         let score = |Part { actual, units, .. }: &Part, predicted| {
@@ -121,7 +121,7 @@ impl Answers {
     /// The answers for the rows that one fold of a cross-validation scores.
     pub fn of_fold(model: &Model, data: &Dataset) -> Self {
         let parts = [&data.train, &data.validation, &data.fold];
-        let [.., predicted] = Prediction::of_parts(&model.network, &model.columns, parts);
+        let [.., predicted] = Prediction::of_parts(&model.network, &model.codec, parts);
         let answers = Self::of_part(&data.fold, predicted, &Baselines::fit(data, true));
         let (answers, _) = answers.over_series(model, data.fold.history.as_ref());
         answers
@@ -133,7 +133,7 @@ impl Comparison {
     pub fn on_new_rows(model: &Model, rows: &Encoded) -> Option<(Self, Option<Rolling>)> {
         let answers = Answers::of_new_rows(model, rows)?;
         let (answers, rolling) = answers.over_series(model, rows.history.as_ref());
-        let comparison = answers.compare(&model.columns, model.columns.series.is_some());
+        let comparison = answers.compare(&model.codec, model.codec.series.is_some());
         (comparison.metrics.rows() > 0).then_some((comparison, rolling))
     }
 }
@@ -143,7 +143,7 @@ impl FreeRun {
     pub fn of(model: &Model, history: Option<&History>, actual: &Mat<f64>) -> Option<Self> {
         let run = model.free_run(history)?;
         let prediction = Prediction::numbers(run.values);
-        let metrics = Metrics::of(&model.columns, actual.as_ref(), &prediction);
+        let metrics = Metrics::of(&model.codec, actual.as_ref(), &prediction);
         Some(Self { values: prediction.values, metrics, was_held: run.first_held.is_some() })
     }
 }

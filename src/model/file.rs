@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::{Model, Uncertainty};
-use crate::data::{Columns, RowsMet};
+use crate::data::{RowsMet, StoredCodec};
 use crate::learn::Network;
 use crate::series::Spread;
 use crate::stored::{self, FileError};
@@ -20,7 +20,7 @@ pub const FILE_NAME: &str = "model.ron";
 #[serde(deny_unknown_fields)]
 struct ModelFile {
     version: u32,
-    columns: Columns,
+    columns: StoredCodec,
     network: Network,
     #[serde(default)]
     rows_met: RowsMet,
@@ -41,8 +41,8 @@ impl Model {
     pub fn parse(text: &str, path: &Path) -> Result<Self, FileError> {
         let ModelFile { columns, network, rows_met, spreads, uncertainty, .. } =
             stored::parse_versioned(text, path, VERSION, |file: &ModelFile| file.version)?;
-        let model = Self { columns: columns.into(), network, rows_met, spreads, uncertainty };
-        model.columns.check().map_err(|error| FileError::invalid(path, error))?;
+        let model = Self { codec: columns.into(), network, rows_met, spreads, uncertainty };
+        model.codec.check().map_err(|error| FileError::invalid(path, error))?;
         match model.damage() {
             Some(fault) => Err(FileError::invalid(path, format!("{fault}; the file is damaged"))),
             None => Ok(model),
@@ -51,7 +51,7 @@ impl Model {
 
     /// What is wrong with a model that was loaded, if its parts do not belong together.
     fn damage(&self) -> Option<&'static str> {
-        let codec = &self.columns;
+        let codec = &self.codec;
         let network_fits = self.network.fits(codec.feature_count(), codec.output_count());
         if !network_fits || !self.suits_its_series() {
             return Some("its weights are not finite, or do not fit its columns");
@@ -69,10 +69,10 @@ impl Model {
 
     /// The text of its file.
     pub fn to_ron(&self) -> String {
-        let Self { columns, network, rows_met, spreads, uncertainty } = self.clone();
+        let Self { codec, network, rows_met, spreads, uncertainty } = self.clone();
         let file = ModelFile {
             version: VERSION,
-            columns: columns.into(),
+            columns: codec.into(),
             network,
             rows_met,
             spreads,

@@ -45,11 +45,12 @@ pub use self::file::FILE_NAME;
 pub use self::influence::Influence;
 pub use self::prediction::Prediction;
 pub use self::score::{Metrics, Score};
-pub use self::series::{Outlook, Rolling};
+pub use self::series::{RecordForecast, Rolling};
 pub use self::starting_weights::StartingWeights;
-pub use self::summary::{Evaluation, Summary};
+pub use self::summary::{EvaluationSummary, Summary};
 pub use self::uncertainty::{
-    Calibration, FAR, Familiarity, IntervalRecipe, Intervals, Level, Uncertainty, Unmet, Whitening,
+    Calibration, CalibrationRows, FAR, Familiarity, IntervalRecipe, Intervals, Level, Uncertainty,
+    Whitening,
 };
 pub use self::verdict::{Advice, Line, Tone};
 use crate::data::{Codec, Dataset, Encoded, RowsMet};
@@ -60,7 +61,7 @@ use crate::series::Spread;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
     /// Turns rows into the network's inputs, and its outputs into the user's units.
-    pub columns: Codec,
+    pub codec: Codec,
     pub network: Network,
     /// The rows that fitted or stopped the weights, and so cannot test them.
     pub rows_met: RowsMet,
@@ -74,7 +75,7 @@ impl Model {
     /// The model of a network that was trained on `data`, not yet calibrated.
     pub fn new(data: &Dataset, network: Network) -> Self {
         Self {
-            columns: data.codec.clone(),
+            codec: data.codec.clone(),
             network,
             rows_met: data.rows_met.clone(),
             spreads: Vec::new(),
@@ -84,12 +85,12 @@ impl Model {
 
     /// Predicts each row of encoded `inputs`.
     pub fn predict(&self, inputs: MatRef<f64>) -> Prediction {
-        Prediction::of(&self.network, &self.columns, inputs)
+        Prediction::of(&self.network, &self.codec, inputs)
     }
 
     /// Predicts rows from a table, which in a series come with their history.
     pub fn predict_rows(&self, rows: &Encoded) -> Prediction {
-        Prediction::of_history(&self.network, &self.columns, rows.history.as_ref(), false)
+        Prediction::of_history(&self.network, &self.codec, rows.history.as_ref(), false)
             .unwrap_or_else(|| self.predict(rows.inputs.as_ref()))
     }
 
@@ -102,10 +103,10 @@ impl Model {
     pub fn disagreement(&self, inputs: MatRef<f64>) -> Option<Mat<f64>> {
         let members = self.network.member_outputs(inputs)?;
         let agreed = self.predict(inputs).values;
-        let has_classes = self.columns.labels().is_some();
+        let has_classes = self.codec.labels().is_some();
         let mut means = Mat::<f64>::zeros(agreed.nrows(), agreed.ncols());
         for (share, outputs) in members {
-            let gaps = self.columns.decode(outputs.as_ref()) - &agreed;
+            let gaps = self.codec.decode(outputs.as_ref()) - &agreed;
             faer::zip!(&mut means, &gaps).for_each(|faer::unzip!(mean, gap)| {
                 *mean += share * if has_classes { gap.abs().min(1.0) } else { gap * gap };
             });

@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 
 use super::Model;
 use crate::data::stage::Transform;
-use crate::data::{Codec, Columns, DataSpec, Input, RowsMet};
+use crate::data::{Codec, DataSpec, Input, RowsMet, StoredCodec};
 use crate::net::{Activation, Net};
 use crate::stored::{self, FileError};
 use crate::text::listed;
@@ -28,7 +28,7 @@ pub struct StartingWeights {
 /// The fields of a JSON export, beside the net's own.
 #[derive(Deserialize)]
 struct Exported {
-    columns: Option<Columns>,
+    columns: Option<StoredCodec>,
     layers: Option<IgnoredAny>,
     #[serde(default)]
     rows_met: RowsMet,
@@ -42,9 +42,9 @@ impl StartingWeights {
     }
 
     fn from_model(path: &Path) -> Result<Self, FileError> {
-        let Model { columns, network, rows_met, .. } = Model::load(path)?;
+        let Model { codec, network, rows_met, .. } = Model::load(path)?;
         let net = network.as_layers().ok_or_else(|| FileError::invalid(path, NOT_A_SINGLE_NET))?;
-        Ok(Self { path: path.into(), net: net.clone(), codec: Some(columns), rows_met })
+        Ok(Self { path: path.into(), net: net.clone(), codec: Some(codec), rows_met })
     }
 
     fn from_json(path: &Path) -> Result<Self, FileError> {

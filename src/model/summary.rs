@@ -139,7 +139,7 @@ struct BetweenFolds {
 
 /// What `evaluate --json` prints.
 #[derive(Serialize)]
-pub struct Evaluation {
+pub struct EvaluationSummary {
     #[serde(flatten)]
     scores: MetricsSummary,
     /// How many of the rows the weights have met, if the model says.
@@ -197,7 +197,7 @@ impl<Training> Summary<Training> {
     }
 }
 
-impl Evaluation {
+impl EvaluationSummary {
     /// The summary of a model's `comparison` on rows from another file.
     pub fn new(
         model: &Model,
@@ -206,12 +206,12 @@ impl Evaluation {
         free_run: Option<&FreeRun>,
     ) -> Self {
         Self {
-            scores: MetricsSummary::of(&comparison.metrics, &model.columns),
+            scores: MetricsSummary::of(&comparison.metrics, &model.codec),
             rows_met,
             split: SplitSummary { by: SplitBy::Given, group: None },
-            baselines: baseline_summaries(comparison, &model.columns),
+            baselines: baseline_summaries(comparison, &model.codec),
             inputs: None,
-            free_run: free_run_summary(&model.columns, comparison, free_run),
+            free_run: free_run_summary(&model.codec, comparison, free_run),
             rolling: None,
         }
     }

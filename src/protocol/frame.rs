@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Ending, Problem, Report, Row, Snapshot, Stop, Timeline};
+use super::{DataReport, Ending, Problem, Row, Snapshot, Stop, Timeline};
 use crate::learn::{LossKind, PerSplit};
 use crate::setting::SettingValue;
 
@@ -27,7 +27,7 @@ pub struct RunInfo {
     /// How many rows each split has.
     pub rows: [usize; 3],
     /// How the data was read.
-    pub report: Report,
+    pub report: DataReport,
     /// The choices that were made for the user, each with its reason.
     pub defaults: Vec<String>,
     /// Those that the run can switch to.

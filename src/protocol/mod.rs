@@ -36,7 +36,7 @@ pub use self::snapshot::{Fit, Grid, Miss, PastSnapshot, Sample, Snapshot, Surfac
 pub use self::timeline::Timeline;
 
 // These travel inside events, and viewers may not import the modules that define them.
-pub use crate::data::{Note, Report};
+pub use crate::data::{DataReport, Note};
 pub use crate::learn::{Lattice, LossKind, Picture, WeightTable};
 pub use crate::model::{
     Advice, Confusion, Coverage, DetectionCurves, Influence, IntervalRow, Line, OperatingPoint,

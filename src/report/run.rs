@@ -46,7 +46,7 @@ impl Report {
             )));
         }
         if run_info.loss_kind.is_fit() {
-            report.tables.push(tables::scores::table(&end.assessment, &end.model.columns));
+            report.tables.push(tables::scores::table(&end.assessment, &end.model.codec));
         }
         report.methods = methods::paragraphs(review, &run_info, &end);
         report.commands.push((REPEATS.into(), methods::command(review, folder)));

@@ -37,8 +37,7 @@ pub fn follow(folder: &Folder, why: String, token: &CancelToken) -> Result<Link,
         Err(error) => {
             let checkpoint = Checkpoint::read(folder)?;
             let model = Model::load(folder.path())?;
-            let mut run_info =
-                presenter.run_info_without_data(&checkpoint.progress, &model.columns);
+            let mut run_info = presenter.run_info_without_data(&checkpoint.progress, &model.codec);
             run_info.report.notes.push(Note { warning: true, text: error.to_string() });
             run_info
         }

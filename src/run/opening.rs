@@ -164,11 +164,11 @@ impl Run {
 /// would choose.
 fn migrated(mut scenario: Scenario, folder: &Folder) -> Scenario {
     scenario.migrate_from_format_1();
-    if let Ok(Model { columns, .. }) = Model::load(folder.path()) {
+    if let Ok(Model { codec, .. }) = Model::load(folder.path()) {
         let data = &mut scenario.data;
-        data.inputs = columns.input_names();
+        data.inputs = codec.input_names();
         if !data.autoencode {
-            data.target = columns.target_names();
+            data.target = codec.target_names();
         }
     }
     scenario
@@ -185,7 +185,7 @@ pub(super) fn load(
     let mut scenario = Scenario::load(&folder.file(Folder::SCENARIO))?;
     if is_format_1 {
         scenario = migrated(scenario, folder);
-        columns = Model::load(folder.path()).map_or(columns, |model| column_names(&model.columns));
+        columns = Model::load(folder.path()).map_or(columns, |model| column_names(&model.codec));
     }
     let expected = Expected { fingerprint, columns };
     let data = sources::find(&mut scenario, &expected, folder, copies, token)?;

@@ -25,7 +25,7 @@ pub fn write(folder: &Folder, session: &Session, end: &Conclusion) -> Result<(),
 
 /// Each row's answer from the fold that scored it, repeat by repeat in the order of the file.
 fn out_of_fold(end: &Conclusion, folds: usize, out: &mut dyn Write) -> io::Result<()> {
-    let codec = &end.model.columns;
+    let codec = &end.model.codec;
     let mut csv = CsvWriter::new(out, codec.labels());
     let names =
         ["line", "repeat", "fold"].map(String::from).into_iter().chain(codec.target_names());
@@ -58,15 +58,15 @@ pub fn remove(folder: &Folder) {
 }
 
 fn predictions(model: &Model, data: &Dataset, out: &mut dyn Write) -> io::Result<()> {
-    let mut csv = CsvWriter::new(out, model.columns.labels());
-    let names = ["line", "split"].map(String::from).into_iter().chain(model.columns.target_names());
-    csv.header(names.chain(Prediction::column_names(&model.columns, "predicted ")))?;
+    let mut csv = CsvWriter::new(out, model.codec.labels());
+    let names = ["line", "split"].map(String::from).into_iter().chain(model.codec.target_names());
+    csv.header(names.chain(Prediction::column_names(&model.codec, "predicted ")))?;
 
     let parts = [&data.train, &data.validation, &data.fold, &data.test];
     let known = parts.map(|part| (&part.inputs, &part.lines, Some(&part.actual)));
     let unknown = data.unknowns.iter().map(|rows| (&rows.inputs, &rows.lines, None));
     let groups: Vec<_> = known.into_iter().chain(unknown).collect();
-    let predictions: Vec<_> = Prediction::of_parts(&model.network, &model.columns, parts)
+    let predictions: Vec<_> = Prediction::of_parts(&model.network, &model.codec, parts)
         .into_iter()
         .chain(data.unknowns.iter().map(|rows| model.predict_rows(rows)))
         .collect();

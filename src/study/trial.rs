@@ -121,7 +121,7 @@ impl Trial {
         }
         // Under folds, entries are ranked on rows that did not even stop their training.
         let parts = [&data.train, &data.validation, &data.fold, &data.test];
-        let predicted = Prediction::of_parts(&model.network, &model.columns, parts);
+        let predicted = Prediction::of_parts(&model.network, &model.codec, parts);
         let ranked = if data.fold.is_empty() { 1 } else { 2 };
         let scores = [0, ranked, 3].map(|at| {
             let score = measure.score(&predicted[at], parts[at], &data.train);

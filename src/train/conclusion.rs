@@ -7,7 +7,9 @@ use super::refit::saved_model;
 use super::session::Session;
 
 use crate::learn::Network;
-use crate::model::{Answers, Assessment, FoldScores, Line, Model, Prediction, Tone, Unmet};
+use crate::model::{
+    Answers, Assessment, CalibrationRows, FoldScores, Line, Model, Prediction, Tone,
+};
 use crate::protocol::Stop;
 
 /// A run's best model, calibrated and scored.
@@ -75,16 +77,16 @@ fn out_of_fold(session: &Session, model: &Model) -> Vec<Answers> {
 }
 
 /// The training rows as weights answered them that they did not fit, if any did.
-fn unmet_rows(session: &Session, model: &Model, folds: &[Answers]) -> Option<Unmet> {
+fn unmet_rows(session: &Session, model: &Model, folds: &[Answers]) -> Option<CalibrationRows> {
     let data = &session.present_plan().data;
     if !folds.is_empty() {
         let all = Answers::stacked(&Vec::from_iter(folds));
-        return Some(Unmet::out_of_fold(data, &all.lines, &all.model));
+        return Some(CalibrationRows::out_of_fold(data, &all.lines, &all.model));
     }
     let learner = &session.progress().state.learner;
     let (lines, outputs) =
         learner.out_of_fold(data).filter(|_| learner.network() == model.network)?;
-    Some(Unmet::out_of_fold(data, &lines, &Prediction::decode(outputs, &data.codec)))
+    Some(CalibrationRows::out_of_fold(data, &lines, &Prediction::decode(outputs, &data.codec)))
 }
 
 fn fold_scores(session: &Session, answers: &[Answers], model: &Model) -> Option<FoldScores> {
@@ -94,7 +96,7 @@ fn fold_scores(session: &Session, answers: &[Answers], model: &Model) -> Option<
         FoldScores::of(
             &Vec::from_iter(answers),
             folds,
-            &model.columns,
+            &model.codec,
             plan.data.held_out.is_in_order,
         )
     })

@@ -11,7 +11,7 @@ use super::progress::Progress;
 use super::session::Session;
 use super::snapshot::{self, Snapshotter};
 use crate::cancel::uncancellable;
-use crate::data::{Codec, Report};
+use crate::data::{Codec, DataReport};
 use crate::learn::Network;
 use crate::protocol::{
     Change, Choice, EarlierBest, Ending, Frame, Job, JournalEntry, Mark, Phase, RunInfo, Snapshot,
@@ -73,7 +73,7 @@ impl Presenter {
             title: plan.title.clone(),
             about: plan.about.clone(),
             rows: plan.data.parts().map(|part| part.rows()),
-            report: Report { notes: plan.notes.clone(), ..plan.data.report.clone() },
+            report: DataReport { notes: plan.notes.clone(), ..plan.data.report.clone() },
             defaults: plan.reasons.clone(),
             algorithms: plan.design.kind.algorithms().into_iter().map(choice).collect(),
             problem: problem(plan),
@@ -102,7 +102,7 @@ impl Presenter {
             targets: codec.target_names(),
             labels: codec.labels().unwrap_or_default().to_vec(),
             rows: [0; 3],
-            report: Report::default(),
+            report: DataReport::default(),
             defaults: Vec::new(),
             algorithms: Vec::new(),
             problem: None,

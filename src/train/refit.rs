@@ -25,7 +25,7 @@ pub fn saved_model(session: &Session, scored: &Model, assessment: &Assessment) -
     }
     if data.is_refitted() {
         model.network = refitted(session).filter(Network::is_sound).unwrap_or(model.network);
-        data.train.history.iter().for_each(|history| model.columns.widen_ranges(&history.records));
+        data.train.history.iter().for_each(|history| model.codec.widen_ranges(&history.records));
     }
     model
 }

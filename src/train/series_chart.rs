@@ -95,7 +95,7 @@ pub fn chart(data: &Dataset, model: &Model, answered: &Answered) -> Option<Serie
 }
 
 /// The rows to come or, where their inputs are not given, the last horizon that is known.
-fn fan(aim: Aim, model: &Model, axis: &TimeAxis) -> Option<crate::model::Outlook> {
+fn fan(aim: Aim, model: &Model, axis: &TimeAxis) -> Option<crate::model::RecordForecast> {
     let Aim::Horizon(horizon) = aim else { return None };
     let records = axis.main;
     let known = records.known_in(records.timeline.run_around(axis.shown.end - 1));

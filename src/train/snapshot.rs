@@ -68,7 +68,7 @@ impl Snapshotter {
     /// With the model that a run ended with, the scores and the worst rows come from every row.
     pub fn take(&self, network: &Network, data: &Dataset, end: Option<&Model>) -> Snapshot {
         let whole = end.is_some();
-        let codec = end.map_or(&data.codec, |model| &model.columns);
+        let codec = end.map_or(&data.codec, |model| &model.codec);
         let predictions = Prediction::of_parts(network, codec, self.samples.each_ref());
         let unknowns = data.unknowns.as_ref().map(|rows| self.plain_columns(rows.inputs.as_ref()));
         let complete = self.samples.iter().zip(data.parts()).all(|(a, b)| a.rows() == b.rows());

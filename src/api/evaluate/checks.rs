@@ -76,9 +76,9 @@ pub fn no_worse(own: &ScoredRows, rival: &ScoredRows, tolerance: f64) -> Result<
         let way_out = "give a share from 0 to 1, such as 0.02";
         return Err(Error::input(format!("--tolerance cannot be `{tolerance}`: {way_out}")));
     }
-    let targets = own.model.columns.target_names();
-    let has_classes = own.model.columns.labels().is_some();
-    let other = &rival.model.columns;
+    let targets = own.model.codec.target_names();
+    let has_classes = own.model.codec.labels().is_some();
+    let other = &rival.model.codec;
     if other.target_names() != targets || other.labels().is_some() != has_classes {
         let theirs = listed(other.target_names(), 6);
         return Err(Error::input(format!(
@@ -127,7 +127,7 @@ fn metrics_at(scored: &ScoredRows, places: &[usize]) -> Result<Metrics, Error> {
     let actual =
         Mat::from_fn(places.len(), actual.ncols(), |row, column| actual[(places[row], column)]);
     let predicted = scored.model.predict_rows(&scored.rows).select(places);
-    Ok(Metrics::of(&scored.model.columns, actual.as_ref(), &predicted))
+    Ok(Metrics::of(&scored.model.codec, actual.as_ref(), &predicted))
 }
 
 /// Rows that the other model was trained on flatter it.

@@ -76,8 +76,8 @@ struct ScoredRows<'a> {
 
 impl<'a> ScoredRows<'a> {
     fn of(model: &'a model::Model, table: &Table) -> Result<Self, Error> {
-        let table = table.read(&table.options_for(&model.columns, Purpose::Examples)?)?;
-        let mut rows = model.columns.encode(&table)?;
+        let table = table.read(&table.options_for(&model.codec, Purpose::Examples)?)?;
+        let mut rows = model.codec.encode(&table)?;
         let mut unfamiliar = UnfamiliarRows::default();
         unfamiliar.add(model, &rows);
         rows.notes.extend(unfamiliar.notes());
@@ -91,7 +91,7 @@ impl<'a> ScoredRows<'a> {
         if self.model.rows_met.is_unknown() {
             return None;
         }
-        let is_met = self.model.rows_met.among(&self.table, &self.model.columns.layout);
+        let is_met = self.model.rows_met.among(&self.table, &self.model.codec.layout);
         Some(self.rows.rows.iter().filter(|&&row| is_met[row]).count())
     }
 
@@ -99,7 +99,7 @@ impl<'a> ScoredRows<'a> {
         Error::input(format!(
             "{} has no values of {} to score against; `nntop predict` needs none",
             self.table.name(),
-            listed(self.model.columns.target_names(), 6)
+            listed(self.model.codec.target_names(), 6)
         ))
     }
 }
@@ -131,7 +131,7 @@ impl Model {
             let way_out = "`nntop predict` gives each row's unit and its distance from it";
             return Err(Error::input(format!("a map has no target to be scored on; {way_out}")));
         }
-        if with_importance && self.inner.columns.is_sequential() {
+        if with_importance && self.inner.codec.is_sequential() {
             let problem = "shuffling an input would break the series";
             let way_out = "train with and without an input, by --ignore, and compare the scores";
             return Err(Error::input(format!("{problem}; {way_out}")));
@@ -150,9 +150,10 @@ fn score(scored: &ScoredRows, with_importance: bool) -> Result<Evaluation, Error
     let of_series = |target| {
         Vec::from_iter(comparison.series_line(target, free_run.as_ref(), rolling.as_ref()))
     };
-    let verdict = paragraph(&comparison.verdict(&model.columns, rows_met, of_series));
+    let verdict = paragraph(&comparison.verdict(&model.codec, rows_met, of_series));
 
-    let mut summary = model::Evaluation::new(model, &comparison, rows_met, free_run.as_ref());
+    let mut summary =
+        model::EvaluationSummary::new(model, &comparison, rows_met, free_run.as_ref());
     summary.rolling = rolling;
     let mut influences = Vec::new();
     if with_importance {

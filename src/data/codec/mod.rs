@@ -31,7 +31,7 @@ pub use self::output::{Classes, Output};
 pub use self::pca::Projection;
 pub use self::quantity::Quantity;
 pub use self::scale::Scale;
-pub use self::stored::Columns;
+pub use self::stored::StoredCodec;
 use crate::data::read::is_placeholder;
 use crate::data::stage::Stage;
 use crate::data::{Aim, DataError, Layout, ReadOptions, Series, Task};

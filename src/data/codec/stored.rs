@@ -9,7 +9,7 @@ use crate::data::{ClassRule, Layout, Projection, Quantity, Series};
 
 /// A [`Codec`] as it is stored.
 #[derive(Serialize, Deserialize)]
-pub struct Columns {
+pub struct StoredCodec {
     inputs: Vec<Input>,
     /// Format 1 has only this of a series: every input at delays 1 to this.
     lags: Option<usize>,
@@ -74,7 +74,7 @@ impl From<Number> for Quantity {
     }
 }
 
-impl From<Codec> for Columns {
+impl From<Codec> for StoredCodec {
     fn from(Codec { inputs, series, pca, output, clock, layout, missing }: Codec) -> Self {
         let lags = series.as_ref().map(Series::reach).filter(|&reach| reach > 0);
         let input = |input| match input {
@@ -97,9 +97,9 @@ impl From<Codec> for Columns {
     }
 }
 
-impl From<Columns> for Codec {
+impl From<StoredCodec> for Codec {
     fn from(
-        Columns { inputs, lags, series, pca, output, clock, layout, missing }: Columns,
+        StoredCodec { inputs, lags, series, pca, output, clock, layout, missing }: StoredCodec,
     ) -> Self {
         let series = series.or_else(|| lags.map(|lags| Series::of_last(lags, inputs.len())));
         let input = |input| match input {

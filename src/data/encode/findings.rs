@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Bound;
+use super::MatchedTable;
 use crate::data::error::quoted;
 use crate::data::note::few;
 use crate::data::{Codec, Input, Note};
@@ -16,6 +16,7 @@ const MOST_LABELS_KEPT: usize = 1000;
 /// Inputs go by their places in the codec.
 #[derive(Default)]
 pub struct InputFindings {
+    rows: usize,
     cells_filled: BTreeMap<usize, usize>,
     unknown_labels: BTreeMap<usize, UnknownLabels>,
     inputs_outside: BTreeSet<usize>,
@@ -31,7 +32,8 @@ struct UnknownLabels {
 
 impl InputFindings {
     /// Looks at these rows of a table.
-    pub(super) fn add(&mut self, bound: &Bound, rows: &[usize]) {
+    pub(super) fn add(&mut self, bound: &MatchedTable, rows: &[usize]) {
+        self.rows += rows.len();
         self.count_filled(bound, rows);
         let mut is_outside = vec![false; bound.table.rows()];
         for (index, (input, values)) in bound.codec.inputs.iter().zip(&bound.inputs).enumerate() {
@@ -56,7 +58,7 @@ impl InputFindings {
     }
 
     /// Counts the missing cells of each input in these rows.
-    pub(super) fn count_filled(&mut self, bound: &Bound, rows: &[usize]) {
+    pub(super) fn count_filled(&mut self, bound: &MatchedTable, rows: &[usize]) {
         let targets = bound.codec.target_names();
         for (index, (input, values)) in bound.codec.inputs.iter().zip(&bound.inputs).enumerate() {
             // The gaps in a series' targets have a note of their own.
@@ -73,6 +75,7 @@ impl InputFindings {
     /// A note on each kind of finding so far.
     pub fn notes(&self, codec: &Codec) -> Vec<Note> {
         let mut notes = Vec::from_iter(self.filled_note(codec));
+        notes.extend(self.empty_note(codec));
         for (&index, unknown) in &self.unknown_labels {
             notes.push(unknown.note(codec.inputs[index].name()));
         }
@@ -93,6 +96,20 @@ impl InputFindings {
         let bridged =
             if codec.is_sequential() { "from the rows on either side, or else " } else { "" };
         Some(Note::info(format!("Filled {cells} {bridged}with the training average: {columns}.")))
+    }
+
+    /// A whole file with such an input is refused, but a stream or a program's batch may lack it by chance.
+    fn empty_note(&self, codec: &Codec) -> Option<Note> {
+        let empty = self.cells_filled.iter().filter(|&(_, &count)| count == self.rows);
+        let names: Vec<String> =
+            empty.map(|(&index, _)| quoted(codec.inputs[index].name())).collect();
+        if names.is_empty() {
+            return None;
+        }
+        Some(Note::warning(format!(
+            "No row has a value for {}, so no answer can depend on it.",
+            few(&names)
+        )))
     }
 
     fn outside_note(&self, codec: &Codec) -> Option<Note> {

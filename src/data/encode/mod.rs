@@ -30,7 +30,7 @@ pub struct Encoded {
 }
 
 /// A table's columns as a codec needs them: per row a number or a label's index, or NaN if missing.
-pub struct Bound<'a> {
+pub struct MatchedTable<'a> {
     pub codec: &'a Codec,
     pub table: &'a Table,
     /// The table's column for each input.
@@ -99,7 +99,7 @@ impl Codec {
         &'a self,
         table: &'a Table,
         notes: &mut Vec<Note>,
-    ) -> Result<Bound<'a>, DataError> {
+    ) -> Result<MatchedTable<'a>, DataError> {
         let names = self.target_names();
         let input_names = self.input_names();
         let optional: Vec<String> =
@@ -125,7 +125,7 @@ impl Codec {
             None => numbers(&self.quantities()[index], column),
         });
         let targets = targets.collect::<Result<_, _>>()?;
-        let mut bound = Bound {
+        let mut bound = MatchedTable {
             codec: self,
             table,
             columns,
@@ -153,7 +153,7 @@ pub fn too_short(table: &Table, needed: usize) -> DataError {
     DataError::content(&table.name, problem, "give a longer series, or train with fewer --lags")
 }
 
-impl Bound<'_> {
+impl MatchedTable<'_> {
     /// Where these rows lie in their series, if they are of one.
     pub fn history(&self, rows: &[usize]) -> Option<History> {
         self.records.as_ref().map(|records| History::of(records, rows))

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use crate::data::columns::moments::{Moments, is_flat};
-use crate::data::encode::Bound;
+use crate::data::encode::MatchedTable;
 use crate::data::error::quoted;
 use crate::data::note::few;
 use crate::data::resample::FEWEST_TO_SPLIT;
@@ -28,7 +28,7 @@ struct NumericColumn<'a> {
 }
 
 /// What to beware of in the training `rows`. `class_counts` has the number of them in each class.
-pub fn on_training_rows(bound: &Bound, rows: &[usize], class_counts: &[usize]) -> Vec<Note> {
+pub fn on_training_rows(bound: &MatchedTable, rows: &[usize], class_counts: &[usize]) -> Vec<Note> {
     let mut inputs = Vec::new();
     for (input, values) in bound.codec.inputs.iter().zip(&bound.inputs) {
         if let Input::Number(quantity) = input {

@@ -3,7 +3,7 @@
 use crate::data::columns::kind::Kind;
 use crate::data::columns::labels::Tally;
 use crate::data::columns::names::Names;
-use crate::data::encode::Bound;
+use crate::data::encode::MatchedTable;
 use crate::data::error::quoted;
 use crate::data::roles::Roles;
 use crate::data::{ClassWeights, Classes, Codec, DataError, DataSpec, Layout, Note, Tables};
@@ -50,7 +50,7 @@ pub fn find_classes(
 }
 
 /// How many of these rows each class has; empty if there are no classes.
-pub fn class_counts(bound: &Bound, rows: &[usize]) -> Vec<usize> {
+pub fn class_counts(bound: &MatchedTable, rows: &[usize]) -> Vec<usize> {
     let Some(labels) = bound.codec.labels() else { return Vec::new() };
     let mut counts = vec![0; labels.len()];
     for &row in rows {

@@ -21,7 +21,7 @@ use crate::data::columns::labels::indices;
 use crate::data::roles::Roles;
 use crate::data::series::Timeline;
 use crate::data::{
-    ClassRule, Codec, DataError, DataSpec, Dataset, Note, Part, Projection, Report, Sampling,
+    ClassRule, Codec, DataError, DataReport, DataSpec, Dataset, Note, Part, Projection, Sampling,
     Scale, Tables, Task,
 };
 
@@ -131,7 +131,7 @@ impl Dataset {
         }
 
         add_class_rule(&mut codec, &spec, &counts, weights.as_deref())?;
-        let report = Report::new(tables, &spec, &roles, &codec, &parts, &held_out, notes);
+        let report = DataReport::new(tables, &spec, &roles, &codec, &parts, &held_out, notes);
         let [train, validation, test] = parts;
         Ok(Self {
             codec,

@@ -15,6 +15,7 @@ const BLOCKS_AHEAD: usize = 16;
 
 type Block = io::Result<Vec<u8>>;
 
+/// The receiving end. The thread keeps only a few blocks ahead of it.
 pub struct Blocks {
     name: String,
     /// None once the stream has ended.

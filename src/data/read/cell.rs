@@ -60,10 +60,12 @@ impl Markers {
         Self { kept: labels.map(str::to_owned).collect(), ..self }
     }
 
+    /// Whether the text is a label here, though it usually marks a missing value.
     pub fn keeps(&self, text: &str) -> bool {
         self.kept.iter().any(|label| label.eq_ignore_ascii_case(text))
     }
 
+    /// The numbers that the user named as marks, such as -999.
     pub fn numbers(&self) -> &[f64] {
         &self.numbers
     }
@@ -112,6 +114,7 @@ impl Look {
         }
     }
 
+    /// Whether it is a number, a measure or a date, as no name would be.
     pub fn is_value(self) -> bool {
         matches!(self, Self::Measure | Self::Date | Self::Number)
     }

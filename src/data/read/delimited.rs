@@ -24,6 +24,7 @@ const NAMED: [(&str, Separator); 5] = [
 ];
 
 impl Separator {
+    /// Reads the value of `--delimiter`.
     pub fn parse(text: &str) -> Result<Self, DataError> {
         let name = text.to_lowercase();
         let named = NAMED.iter().find(|(known, _)| *known == name.trim_end_matches('s'));
@@ -61,6 +62,7 @@ impl Separator {
         length
     }
 
+    /// As in "separated by tabs".
     pub fn describe(self) -> String {
         match (NAMED.iter().find(|(_, separator)| *separator == self), self) {
             (None, Self::Byte(byte)) => format!("{:?}", char::from(byte)),

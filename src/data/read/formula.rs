@@ -5,6 +5,7 @@ use crate::data::error::quoted;
 use crate::data::table::Column;
 use crate::data::{DataError, Expression, Table, limits};
 
+/// The columns `x` and `y`, from `from` to `to` inclusive.
 pub fn table(
     formula: &str,
     from: f64,

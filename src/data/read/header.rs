@@ -17,6 +17,7 @@ use crate::data::{DataError, ReadOptions};
 /// The most lines that a heading has on either side of its names.
 const MOST_LINES: usize = 3;
 
+/// What lies above a table's rows.
 #[derive(Default)]
 pub struct Top {
     pub heading: Option<Heading>,
@@ -24,6 +25,7 @@ pub struct Top {
     pub first_line: usize,
 }
 
+/// `sample` has the first records that are not blank. `is_aligned` if runs of spaces separate them.
 pub fn find_top(
     name: &str,
     sample: &[Record],

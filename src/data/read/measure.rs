@@ -109,6 +109,7 @@ impl<'a> Measure<'a> {
         }
     }
 
+    /// Whether it is a limit, as `<0.5` and `>90` are.
     pub fn is_bound(&self) -> bool {
         matches!(self.form, Form::Below | Form::Above)
     }

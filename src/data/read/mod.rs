@@ -50,6 +50,7 @@ use crate::cancel::CancelToken;
 use crate::text::printable;
 
 impl Table {
+    /// Reads the whole of a source.
     pub fn read(
         source: &Source,
         options: &ReadOptions,

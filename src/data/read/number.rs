@@ -11,6 +11,7 @@ pub enum Decimal {
 }
 
 impl Decimal {
+    /// Checks the value of `--decimal`.
     pub fn from_option(given: Option<char>) -> Result<Option<Self>, DataError> {
         match given {
             None => Ok(None),
@@ -49,7 +50,8 @@ impl Decimal {
                     if !(1..=3).contains(&digits) || leads_with_zero {
                         return None;
                     }
-                    (digits, grouped) = (0, true);
+                    digits = 0;
+                    grouped = true;
                     continue;
                 }
                 'e' | 'E' => in_whole = false,

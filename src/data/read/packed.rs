@@ -105,7 +105,10 @@ pub fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Table, Da
     table.notes.extend(marker_note(&table.columns, &vocabularies));
     let conversions = notation.apply(&mut table);
     table.notes.extend(conversions.into_values());
-    if !options.keeps_every_row() {
+    if options.keeps_every_row() {
+        // A program asks in batches, down to one row.
+        table.columns.iter_mut().for_each(|column| column.is_partial = true);
+    } else {
         drop_summaries(&mut table);
     }
     Ok(table)

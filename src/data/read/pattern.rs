@@ -4,6 +4,7 @@ use super::cell::{Look, Markers};
 use super::record::{Record, usual_width};
 use crate::data::columns::kind::is_hash_code;
 
+/// The usual shape of a table's rows.
 pub struct Pattern<'a> {
     /// The commonest look of each column's cells.
     pub columns: Vec<Look>,
@@ -26,6 +27,7 @@ pub struct Agreement {
 }
 
 impl<'a> Pattern<'a> {
+    /// From a table's first records.
     pub fn of(sample: &[Record], markers: &'a Markers) -> Self {
         let width = usual_width(sample, markers);
         // A title may be padded to the table's width, so hear only the lower rows of two cells.
@@ -62,10 +64,12 @@ impl<'a> Pattern<'a> {
         self.columns.len()
     }
 
+    /// How many columns have any text.
     pub fn used_columns(&self) -> usize {
         self.columns.iter().filter(|look| **look != Look::Empty).count()
     }
 
+    /// How many hold numbers, measures or dates.
     pub fn value_columns(&self) -> usize {
         self.columns.iter().filter(|look| look.is_value()).count()
     }

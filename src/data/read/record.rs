@@ -31,6 +31,7 @@ impl Record {
         self.cells.len()
     }
 
+    /// The cells, without their padding.
     pub fn texts(&self) -> impl DoubleEndedIterator<Item = &str> {
         self.cells.iter().map(trim)
     }
@@ -40,6 +41,7 @@ impl Record {
         self.cells.get(column).map_or("", trim)
     }
 
+    /// Those that are not empty.
     pub fn filled(&self) -> impl Iterator<Item = &str> {
         self.texts().filter(|text| !text.is_empty())
     }
@@ -84,6 +86,7 @@ impl Record {
         DataError::content(&at_line(file, self.line), problem, way_out)
     }
 
+    /// Refuses a quote that is never closed.
     pub fn check_quotes(&self, file: &str) -> Result<(), DataError> {
         if !self.has_open_quote {
             return Ok(());

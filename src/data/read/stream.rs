@@ -94,7 +94,7 @@ fn read_text<E: From<DataError>>(
     let mut records = lines.records(dialect.separator, Some(dialect.width));
     let first = sample(&mut records);
     let markers = options.markers();
-    let table = TableStart::find(&dialect.origin(name, last_line), &first, &markers, options)?;
+    let table = TableStart::find(&dialect.source(name, last_line), &first, &markers, options)?;
     let mut parts = Parts { body: table.body(options), columns_noted: BTreeSet::new(), take };
     parts.add(first.into_iter().chain(records).filter(|record| table.has_below(record)))?;
 
@@ -152,6 +152,7 @@ impl<E: From<DataError>, Take: FnMut(Table) -> Result<(), E>> Parts<'_, Take> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::data::read::notation::Notation;
 
     /// Sends a few bytes at a time, as a slow pipe does.
     struct Trickle(std::vec::IntoIter<u8>, usize);
@@ -164,10 +165,14 @@ mod tests {
         }
     }
 
-    /// Each row's line, and its cells as they were read.
+    /// Each row's line, and its cells as a model would take them: a lone `<0,5` does not show that
+    /// it is a number.
     fn rows(table: &Table) -> Vec<String> {
+        let as_numbers = |column| Notation::of(table).as_numbers(column);
+        let columns =
+            Vec::from_iter(table.columns.iter().map(|own| as_numbers(own).unwrap_or(own.clone())));
         let row = |row| {
-            let cells = table.columns.iter().map(|column| format!("{:?}", column.cell(row)));
+            let cells = columns.iter().map(|column| format!("{:?}", column.cell(row)));
             format!("{} {}", table.line(row), Vec::from_iter(cells).join(" "))
         };
         (0..table.rows()).map(row).collect()

@@ -17,7 +17,7 @@ use crate::data::{DataError, Note, ReadOptions, Table, limits};
 use crate::text::counted;
 
 /// Where records come from.
-pub struct Origin<'a> {
+pub struct RecordSource<'a> {
     pub name: &'a str,
     pub format: String,
     /// A workbook has none.
@@ -25,7 +25,7 @@ pub struct Origin<'a> {
     pub last_line: usize,
 }
 
-impl Origin<'_> {
+impl RecordSource<'_> {
     fn is_aligned(&self) -> bool {
         self.separator == Some(Separator::Spaces)
     }
@@ -42,19 +42,20 @@ pub struct TableStart<'a> {
 }
 
 impl<'a> TableStart<'a> {
+    /// Finds the heading, the pattern of the rows and the decimal mark.
     pub fn find(
-        origin: &Origin,
+        source: &RecordSource,
         first: &[Record],
         markers: &'a Markers,
         options: &ReadOptions,
     ) -> Result<Self, DataError> {
-        let name = origin.name;
+        let name = source.name;
         let mut sample = Vec::from_iter(first.iter().filter(|record| !record.is_blank()).cloned());
         sample.iter().try_for_each(|record| record.check_quotes(name))?;
         let mut pattern = Pattern::of(&sample, markers);
         pattern.has_hash_codes |= options.keeps_every_row();
         limits::COLUMNS.check(pattern.width(), || name.into())?;
-        let top = find_top(name, &sample, &pattern, options, origin.is_aligned())?;
+        let top = find_top(name, &sample, &pattern, options, source.is_aligned())?;
         let heading = top.heading.as_ref();
         if let Some(heading) = heading.filter(|heading| !pattern.spans(&heading.main)) {
             return Err(heading.main.ragged(name, pattern.width()));
@@ -62,11 +63,11 @@ impl<'a> TableStart<'a> {
 
         let mut table =
             Table { name: name.into(), has_header: heading.is_some(), ..Table::default() };
-        table.add_fact("format", &origin.format);
+        table.add_fact("format", &source.format);
         describe_top(&mut table, &top, &sample);
         sample.retain(|record| record.line >= top.first_line);
         let decimal =
-            choose_decimal(&mut table, cells_with_lines(&sample), origin.separator, options)?;
+            choose_decimal(&mut table, cells_with_lines(&sample), source.separator, options)?;
         name_columns(&mut table, heading, &pattern);
         Ok(Self { table, pattern, top, first_rows: sample, decimal })
     }
@@ -76,6 +77,7 @@ impl<'a> TableStart<'a> {
         record.line >= self.top.first_line
     }
 
+    /// An empty body, ready for the records below the heading.
     pub fn body(&self, options: &ReadOptions) -> Body<'_> {
         let heading = self.top.heading.as_ref();
         Body::new(
@@ -89,33 +91,34 @@ impl<'a> TableStart<'a> {
     }
 }
 
+/// The whole table that the records make.
 pub fn tabulate(
-    origin: Origin,
+    source: RecordSource,
     records: impl Iterator<Item = Record>,
     options: &ReadOptions,
     token: &CancelToken,
 ) -> Result<Table, DataError> {
     let markers = options.markers();
     if !options.transpose {
-        return tabulate_rows(origin, records, &markers, options, token);
+        return tabulate_rows(source, records, &markers, options, token);
     }
     let records = records.filter(|record| !record.is_blank()).collect();
-    let records = transposed(origin.name, records, &markers)?;
-    let format = format!("{}, transposed (a line is a column of the file)", origin.format);
-    let origin = Origin { format, last_line: records.len(), ..origin };
-    tabulate_rows(origin, records.into_iter(), &markers, options, token)
+    let records = transposed(source.name, records, &markers)?;
+    let format = format!("{}, transposed (a line is a column of the file)", source.format);
+    let source = RecordSource { format, last_line: records.len(), ..source };
+    tabulate_rows(source, records.into_iter(), &markers, options, token)
 }
 
 fn tabulate_rows(
-    origin: Origin,
+    source: RecordSource,
     mut records: impl Iterator<Item = Record>,
     markers: &Markers,
     options: &ReadOptions,
     token: &CancelToken,
 ) -> Result<Table, DataError> {
     let first = sample(&mut records);
-    let start = TableStart::find(&origin, &first, markers, options)?;
-    token.begin(origin.last_line);
+    let start = TableStart::find(&source, &first, markers, options)?;
+    token.begin(source.last_line);
     let mut body = start.body(options);
     let mut reported = 0;
     for record in first.into_iter().chain(records).filter(|record| start.has_below(record)) {
@@ -125,12 +128,12 @@ fn tabulate_rows(
         }
         body.add(&record)?;
     }
-    token.advance(origin.last_line)?;
+    token.advance(source.last_line)?;
     let notation = body.notation().clone();
     let mut table = body.finish()?;
     if table.rows() == 0 {
         let way_out = "check the file, and --skip, --header and --sheet if they are set";
-        return Err(DataError::content(origin.name, "there are no rows of data", way_out));
+        return Err(DataError::content(source.name, "there are no rows of data", way_out));
     }
     table.remove_trailing_blank_columns();
     let conversions = notation.apply(&mut table);
@@ -140,7 +143,7 @@ fn tabulate_rows(
     }
     table.notes.extend(empty_line_note(&table));
     let is_guess = options.decimal.is_none() && options.delimiter.is_none();
-    if origin.is_aligned() && is_guess && table.has_decimal_comma && table.columns.len() == 1 {
+    if source.is_aligned() && is_guess && table.has_decimal_comma && table.columns.len() == 1 {
         let text = "Read one column with decimal commas. If it is two, give --delimiter comma.";
         table.notes.push(Note::warning(text));
     }

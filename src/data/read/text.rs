@@ -4,7 +4,7 @@ use encoding_rs::{Decoder, Encoding, UTF_8};
 
 use super::delimited::{Lines, Separator};
 use super::format;
-use super::tabulate::{Origin, tabulate};
+use super::tabulate::{RecordSource, tabulate};
 use crate::cancel::CancelToken;
 use crate::data::error::at_line;
 use crate::data::{DataError, ReadOptions, Table, limits};
@@ -41,6 +41,7 @@ pub fn read_bytes(
     read(name, &text, options, token)
 }
 
+/// Reads delimited or aligned text.
 pub fn read(
     name: &str,
     text: &str,
@@ -50,7 +51,7 @@ pub fn read(
     let last_line = check_lines(name, Lines::new(text))?;
     let dialect = Dialect::of(text, options)?;
     let records = below_skipped(text, options).records(dialect.separator, Some(dialect.width));
-    tabulate(dialect.origin(name, last_line), records, options, token)
+    tabulate(dialect.source(name, last_line), records, options, token)
 }
 
 /// Refuses a line that is too long. Gives the number of the last, or 0 if there is none.
@@ -85,12 +86,12 @@ impl Dialect {
         Ok(Self { separator, width })
     }
 
-    pub fn origin(self, name: &str, last_line: usize) -> Origin<'_> {
+    pub fn source(self, name: &str, last_line: usize) -> RecordSource<'_> {
         let format = match self.width {
             0 | 1 => "text, one column".into(),
             _ => format!("text, separated by {}", self.separator.describe()),
         };
-        Origin { name, format, separator: Some(self.separator), last_line }
+        RecordSource { name, format, separator: Some(self.separator), last_line }
     }
 }
 
@@ -109,6 +110,7 @@ impl<'a> PendingText<'a> {
         Ok(Self { name, decoder, text: String::new(), awaits_line_feed: false })
     }
 
+    /// Decodes more bytes. They may end in the middle of a character.
     pub fn push(&mut self, bytes: &[u8], is_last: bool) -> Result<(), DataError> {
         self.text.reserve(self.decoder.max_utf8_buffer_length(bytes.len()).unwrap_or(0));
         let (_, _, had_errors) = self.decoder.decode_to_string(bytes, &mut self.text, is_last);
@@ -140,6 +142,7 @@ impl<'a> PendingText<'a> {
         Ok(records)
     }
 
+    /// At the end of the stream, where the last line needs no line end.
     pub fn take_all(&mut self) -> String {
         std::mem::take(&mut self.text)
     }

@@ -11,7 +11,7 @@ use crate::data::{Codec, DataError, Note, Table, limits};
 use crate::text::counted;
 
 /// A table's series, with the places after the last known one in each record.
-pub struct Future {
+pub struct RowsToForecast {
     pub records: Arc<Records>,
     /// The places to forecast in each record. They may reach beyond its end.
     pub places: Vec<Range<usize>>,
@@ -22,7 +22,7 @@ pub struct Future {
     pub notes: Vec<Note>,
 }
 
-impl Future {
+impl RowsToForecast {
     /// Whether a numeric input lies outside its training range at a place.
     pub fn has_strange_inputs(&self, codec: &Codec, place: usize) -> bool {
         let targets = codec.target_names();
@@ -42,7 +42,7 @@ impl Codec {
         table: &Table,
         steps: Option<usize>,
         least_delay: Option<usize>,
-    ) -> Result<Future, DataError> {
+    ) -> Result<RowsToForecast, DataError> {
         let mut notes = table.notes.clone();
         let bound = self.bind(table, &mut notes)?;
         let (Some(series), Some(records)) = (&self.series, bound.records.clone()) else {
@@ -78,7 +78,7 @@ impl Codec {
             _ => Some("date".into()),
         };
         let label_names = bound.keys.record.iter().map(name).collect();
-        Ok(Future { records, places, label_names, time_name, notes })
+        Ok(RowsToForecast { records, places, label_names, time_name, notes })
     }
 
     fn lacks_inputs(

@@ -20,7 +20,7 @@ mod timeline;
 mod times;
 
 pub use self::aim::{Aim, Series};
-pub use self::future::Future;
+pub use self::future::RowsToForecast;
 pub use self::history::History;
 pub use self::keys::Keys;
 pub use self::lags::{InputLags, Lags};

@@ -89,8 +89,8 @@ impl Dice {
 fn assert_sound(data: &Dataset, tables: &Tables, other: Option<&Table>) {
     let codec = &data.codec;
     codec.check().unwrap();
-    let stored = ron_options().to_string(&Columns::from(codec.clone())).unwrap();
-    assert_eq!(&Codec::from(from_ron::<Columns>(&stored)), codec);
+    let stored = ron_options().to_string(&StoredCodec::from(codec.clone())).unwrap();
+    assert_eq!(&Codec::from(from_ron::<StoredCodec>(&stored)), codec);
     let again = Dataset::prepare(tables, &data.spec, 1).unwrap();
     assert_eq!((&again.codec, again.parts(), &again.spec), (codec, data.parts(), &data.spec));
     assert_eq!(codec.feature_names().len(), codec.feature_count());

@@ -17,7 +17,7 @@ use crate::net::Activation;
 impl Program {
     /// The program that gives a model's answers. The error names what no format can express.
     pub fn of(model: &Model, interval: Option<IntervalRecipe>) -> Result<Self, String> {
-        let codec = &model.columns;
+        let codec = &model.codec;
         let (mut program, scalings) = Self::with_inputs(codec);
         let mut features = program.elementwise("Scale the numbers", 0, scalings);
         if let Some(pca) = &codec.pca {

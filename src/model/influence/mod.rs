@@ -65,7 +65,7 @@ impl Influence {
         background: MatRef<f64>,
     ) -> Vec<Self> {
         let has_targets = inputs.nrows() > 0 && actual.ncols() > 0;
-        if !has_targets || model.columns.is_sequential() || inputs.ncols() > MOST_FEATURES {
+        if !has_targets || model.codec.is_sequential() || inputs.ncols() > MOST_FEATURES {
             return Vec::new();
         }
         let mut shuffler = Shuffler::new(model, inputs, actual);
@@ -95,7 +95,7 @@ impl Influence {
                 rug,
             }
         };
-        Variable::all(&model.columns).into_iter().map(influence).collect()
+        Variable::all(&model.codec).into_iter().map(influence).collect()
     }
 }
 

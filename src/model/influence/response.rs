@@ -47,7 +47,7 @@ pub enum Curve {
 /// the curve positive.
 fn additive(model: &Model, prediction: Prediction) -> Mat<f64> {
     let Prediction { values, probabilities } = prediction;
-    probabilities.unwrap_or_else(|| model.columns.encode_targets(values.as_ref()))
+    probabilities.unwrap_or_else(|| model.codec.encode_targets(values.as_ref()))
 }
 
 /// The ends of steps that hold about as many values each. There is at least one step.
@@ -71,7 +71,7 @@ impl<'a> BackgroundRows<'a> {
         let intervals = model.intervals(inputs.as_ref(), &predicted, Level::USUAL).ok();
         let intervals = intervals.filter(|_| predicted.probabilities.is_none());
         let answers = additive(model, predicted);
-        let reach = |end: Mat<f64>| model.columns.encode_targets(end.as_ref()) - &answers;
+        let reach = |end: Mat<f64>| model.codec.encode_targets(end.as_ref()) - &answers;
         let reaches = intervals.map(|ends| [ends.low, ends.high].map(reach));
         Self { model, inputs, answers, reaches }
     }
@@ -147,7 +147,7 @@ impl<'a> BackgroundRows<'a> {
     /// One curve for each target or class, in its own units. A model of numbers that has no
     /// intervals has no band.
     pub fn curves(&self, points: &[CurvePoint], curve: Curve) -> Vec<Vec<f64>> {
-        let targets = self.model.columns.quantities();
+        let targets = self.model.codec.quantities();
         if curve != Curve::Response && !targets.is_empty() && self.reaches.is_none() {
             return Vec::new();
         }

@@ -25,7 +25,7 @@ impl Model {
     /// Runs through some places from the true rows before them. The run may leave the range of the
     /// known values by its width, and faster than any trend that made that range; no further.
     pub(super) fn feed_back(&self, records: &Records, places: Range<usize>) -> FedBack {
-        let codec = &self.columns;
+        let codec = &self.codec;
         let known = records.known_before(places.start);
         let mut context = Context::default();
         let mut predict = |features: Vec<f64>| {
@@ -69,7 +69,7 @@ impl Model {
     /// way in any case.
     pub(in crate::model) fn free_run(&self, history: Option<&History>) -> Option<FedBack> {
         let history = history.filter(|_| !matches!(self.network, Network::Series(_)))?;
-        let values = Mat::zeros(history.places.len(), self.columns.output_count());
+        let values = Mat::zeros(history.places.len(), self.codec.output_count());
         let mut whole = FedBack { values, first_held: None };
         for (rows, stretch) in history.stretches() {
             let run = self.feed_back(&history.records, stretch.free.clone());
@@ -100,6 +100,6 @@ impl Model {
             }
             Spread::of(&errors_by_origin, history.places.len(), steps)
         };
-        self.columns.quantities().iter().enumerate().map(spread).collect()
+        self.codec.quantities().iter().enumerate().map(spread).collect()
     }
 }

@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use faer::Mat;
 
-use crate::data::{Aim, DataError, Future, History, Note, Records, Table};
+use crate::data::{Aim, DataError, History, Note, Records, RowsToForecast, Table};
 use crate::learn::Network;
 use crate::model::{Metrics, Model};
 use crate::series::{Forecaster, SeriesModel, Simulator, Spread, Stretch};
 use crate::text::{clip, counted};
 
 /// The forecast of one record.
-pub struct Outlook {
+pub struct RecordForecast {
     /// The places that it is for, which may lie beyond the record's end.
     pub places: Range<usize>,
     /// A column for each target, in its own units.
@@ -31,10 +31,10 @@ impl Model {
         table: &Table,
         steps: Option<usize>,
         level: Option<f64>,
-    ) -> Result<(Future, Vec<Outlook>), DataError> {
+    ) -> Result<(RowsToForecast, Vec<RecordForecast>), DataError> {
         let is_forecaster = matches!(self.network, Network::Series(SeriesModel::Forecasters(_)));
         let has_intervals = is_forecaster || !self.spreads.is_empty();
-        if level.is_some() && !has_intervals && self.columns.series.is_some() {
+        if level.is_some() && !has_intervals && self.codec.series.is_some() {
             return Err(DataError::Setting {
                 problem:
                     "an interval comes from errors on held-out rows, and this model records none"
@@ -42,7 +42,7 @@ impl Model {
                 way_out: "train it again with some held out, or leave out --interval".into(),
             });
         }
-        let future = self.columns.future(table, steps, self.least_input_delay())?;
+        let future = self.codec.future(table, steps, self.least_input_delay())?;
         let outlook = |places: &Range<usize>| self.outlook(&future.records, places.clone(), level);
         let outlooks = future.places.iter().map(outlook).collect();
         Ok((future, outlooks))
@@ -51,27 +51,32 @@ impl Model {
     /// How many rows pass before an input counts, which need not be supplied; None with no inputs.
     fn least_input_delay(&self) -> Option<usize> {
         if matches!(self.network, Network::Series(_)) {
-            return (self.columns.feature_count() > 0).then_some(0);
+            return (self.codec.feature_count() > 0).then_some(0);
         }
-        let targets = self.columns.quantities().len();
-        let of_inputs = self.columns.feature_taps().filter(|tap| tap.source >= targets);
+        let targets = self.codec.quantities().len();
+        let of_inputs = self.codec.feature_taps().filter(|tap| tap.source >= targets);
         of_inputs.map(|tap| tap.delay).min()
     }
 
     /// Forecasts `places` from the true rows before them. Any inputs must reach as far as they are
     /// needed.
-    pub fn outlook(&self, records: &Records, places: Range<usize>, level: Option<f64>) -> Outlook {
+    pub fn outlook(
+        &self,
+        records: &Records,
+        places: Range<usize>,
+        level: Option<f64>,
+    ) -> RecordForecast {
         let mut outlook = match &self.network {
             Network::Series(SeriesModel::Simulator(simulator)) => {
                 self.simulated(simulator, records, places)
             }
             Network::Series(SeriesModel::Forecasters(all)) => {
-                Outlook::of_forecasters(all, records, places, level)
+                RecordForecast::of_forecasters(all, records, places, level)
             }
             _ => {
                 let run = self.feed_back(records, places.clone());
                 let unfamiliar_from = run.first_held.unwrap_or(places.len());
-                Outlook { unfamiliar_from, ..Outlook::new(places, run.values) }
+                RecordForecast { unfamiliar_from, ..RecordForecast::new(places, run.values) }
             }
         };
         self.warn_of_runaway(records, &mut outlook);
@@ -84,12 +89,17 @@ impl Model {
         outlook
     }
 
-    fn simulated(&self, simulator: &Simulator, records: &Records, places: Range<usize>) -> Outlook {
+    fn simulated(
+        &self,
+        simulator: &Simulator,
+        records: &Records,
+        places: Range<usize>,
+    ) -> RecordForecast {
         let run = records.timeline.run_around(places.start);
         let known = records.known_in(run.start..places.start);
         let stretch = Stretch { start: known.start, free: places.clone() };
         let outputs = simulator.simulate(records.signals(), &stretch.trimmed(simulator.warm_up));
-        let mut outlook = Outlook::new(places, self.columns.decode(outputs.as_ref()));
+        let mut outlook = RecordForecast::new(places, self.codec.decode(outputs.as_ref()));
         if known.is_empty() {
             outlook.notes.push(Note::info("No output is known, so the run starts from rest."));
         }
@@ -108,8 +118,8 @@ impl Model {
     }
 
     /// Warns of a forecast that was held back, or that lies far beyond every known value.
-    fn warn_of_runaway(&self, records: &Records, outlook: &mut Outlook) {
-        let is_fed_back = self.columns.aim() == Some(Aim::NextRow);
+    fn warn_of_runaway(&self, records: &Records, outlook: &mut RecordForecast) {
+        let is_fed_back = self.codec.aim() == Some(Aim::NextRow);
         if is_fed_back && outlook.unfamiliar_from < outlook.places.len() {
             outlook.notes.push(Note::warning(format!(
                 "The forecast runs away, and is held back from step {} on. Do not trust it; train \
@@ -117,7 +127,7 @@ impl Model {
                 outlook.unfamiliar_from + 1
             )));
         } else if let Some((step, target)) = self.first_far_value(records, outlook) {
-            let name = clip(&self.columns.quantities()[target].name, 40);
+            let name = clip(&self.codec.quantities()[target].name, 40);
             outlook.unfamiliar_from = outlook.unfamiliar_from.min(step);
             outlook.notes.push(Note::warning(format!(
                 "From step {} on, `{name}` lies far beyond every value that it was trained on.",
@@ -127,10 +137,14 @@ impl Model {
     }
 
     /// The step and the target of the first value that is far outside the known ones.
-    fn first_far_value(&self, records: &Records, outlook: &Outlook) -> Option<(usize, usize)> {
+    fn first_far_value(
+        &self,
+        records: &Records,
+        outlook: &RecordForecast,
+    ) -> Option<(usize, usize)> {
         let last_known = records.known_before(outlook.places.start).last();
         let is_far = |step: usize, target: usize| {
-            let quantity = &self.columns.quantities()[target];
+            let quantity = &self.codec.quantities()[target];
             let last = last_known
                 .map_or(quantity.max, |at| quantity.decode(records.outputs[(at, target)]));
             let low = quantity.min.min(last);
@@ -151,14 +165,14 @@ impl Model {
         let level = |target| Spread::level(metrics.error(target), history.places.len());
         let spreads = match &self.network {
             Network::Series(SeriesModel::Forecasters(_)) => Vec::new(),
-            Network::Series(_) => (0..self.columns.output_count()).map(level).collect(),
+            Network::Series(_) => (0..self.codec.output_count()).map(level).collect(),
             _ => self.fed_back_spreads(history),
         };
         if spreads.iter().all(Spread::is_sound) { spreads } else { Vec::new() }
     }
 }
 
-impl Outlook {
+impl RecordForecast {
     fn new(places: Range<usize>, values: Mat<f64>) -> Self {
         Self { unfamiliar_from: places.len(), places, values, bounds: None, notes: Vec::new() }
     }

@@ -59,7 +59,7 @@ impl Answers {
         model: &Model,
         history: Option<&History>,
     ) -> (Self, Option<Rolling>) {
-        self.baselines.extend(Prediction::of_arx(&model.network, &model.columns, history));
+        self.baselines.extend(Prediction::of_arx(&model.network, &model.codec, history));
         match model.rolling(history, &self.lines) {
             Some((answers, rolling)) => (answers, Some(rolling)),
             None => (self, None),
@@ -90,12 +90,12 @@ impl Model {
     /// Keeps the rows that a forecaster can fairly be scored on: those that it has not met, or if
     /// it has met them all, the later half of each record.
     pub fn keep_rows_to_score(&self, table: &Table, rows: &mut Encoded) -> Option<Note> {
-        if !matches!(self.columns.aim(), Some(Aim::Horizon(_))) {
+        if !matches!(self.codec.aim(), Some(Aim::Horizon(_))) {
             return None;
         }
         let history = rows.history.as_mut()?;
         let actual = rows.actual.as_ref()?;
-        let is_met = self.rows_met.among(table, &self.columns.layout);
+        let is_met = self.rows_met.among(table, &self.codec.layout);
         let mut kept: Vec<usize> = Vec::new();
         for (own, _) in history.stretches() {
             let known =

@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 
 use faer::Mat;
 
-use super::{MOST_ROWS, Unmet};
+use super::{CalibrationRows, MOST_ROWS};
 use crate::data::{ClassRule, Codec, Dataset};
 use crate::learn::Network;
 use crate::model::Model;
@@ -99,8 +99,8 @@ fn threshold_for(sensitivity: f64, rising: &[f64]) -> Option<f64> {
 impl Model {
     /// Corrects the rule of a model of classes, and sets its threshold if a sensitivity is asked
     /// for.
-    pub(super) fn calibrate_classes(&mut self, data: &Dataset, unmet: &Unmet) {
-        let Some(rule) = self.columns.class_rule() else { return };
+    pub(super) fn calibrate_classes(&mut self, data: &Dataset, unmet: &CalibrationRows) {
+        let Some(rule) = self.codec.class_rule() else { return };
         let Some(shares) = &unmet.predicted.probabilities else { return };
         let (rows, class_count) = shares.shape();
         let classes = unmet.part.actual.col_as_slice(0);
@@ -115,7 +115,7 @@ impl Model {
         let floor_only = ClassRule { floor: rule.floor, ..ClassRule::plain(class_count) };
         correction.after(floor_only).apply(&mut probabilities);
         let mut rule = correction.after(rule.clone());
-        self.columns.set_class_rule(rule.clone());
+        self.codec.set_class_rule(rule.clone());
 
         let Some((sensitivity, positive)) = data.spec.sensitivity.zip(rule.positive) else {
             return;
@@ -129,7 +129,7 @@ impl Model {
         }
         if let Some(threshold) = threshold_for(sensitivity, &rising) {
             rule.set_threshold(threshold);
-            self.columns.set_class_rule(rule);
+            self.codec.set_class_rule(rule);
         }
     }
 
@@ -142,7 +142,7 @@ impl Model {
     /// The classes that its threshold gives to rows whose probabilities came before its
     /// calibration.
     pub fn decide_afresh(&self, before: &Codec, probabilities: &Mat<f64>) -> Option<Mat<f64>> {
-        let (earlier, rule) = before.class_rule().zip(self.columns.class_rule())?;
+        let (earlier, rule) = before.class_rule().zip(self.codec.class_rule())?;
         let shifts = rule
             .shifts
             .iter()

@@ -20,7 +20,7 @@ use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
 use super::level::{IntervalError, Level};
-use super::{MOST_ROWS, Unmet};
+use super::{CalibrationRows, MOST_ROWS};
 use crate::data::stage::Real;
 use crate::data::{Codec, Dataset, Part, Quantity};
 use crate::learn::fit_linear;
@@ -137,11 +137,11 @@ impl Calibration {
     pub(super) fn fit(
         model: &Model,
         data: &Dataset,
-        unmet: &Unmet,
+        unmet: &CalibrationRows,
         novelty: &[f64],
         radius: f64,
     ) -> Self {
-        let codec = &model.columns;
+        let codec = &model.codec;
         // Validation rows give the quantile, and so must have no say in the shape.
         let mut calibration = if unmet.are_out_of_fold {
             Self::fit_spread(codec, data, &unmet.part, &unmet.predicted, radius)
@@ -175,7 +175,7 @@ impl Calibration {
     }
 
     /// Finds the quantiles of |error| / spread, in which each unit counts once.
-    fn fit_scores(&mut self, codec: &Codec, unmet: &Unmet, novelty: &[f64]) {
+    fn fit_scores(&mut self, codec: &Codec, unmet: &CalibrationRows, novelty: &[f64]) {
         let part = &unmet.part;
         let mut unit_sizes = HashMap::<u32, f64>::new();
         for &unit in &part.units {

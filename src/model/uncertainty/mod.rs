@@ -2,7 +2,7 @@
 //!
 //! `familiarity` measures how far a row lies from the training rows. `intervals` gives each numeric
 //! target a width, and `classes` makes probabilities mean what they say. Both are calibrated on
-//! [`Unmet`] rows, which did not fit the weights that answered them. None of this looks inside a
+//! [`CalibrationRows`] rows, which did not fit the weights that answered them. None of this looks inside a
 //! network, so it serves every kind alike. The main type is [`Uncertainty`]; start with
 //! [`Model::calibrate`].
 
@@ -49,7 +49,7 @@ pub struct Uncertainty {
 }
 
 /// The rows to calibrate on, with the answers of weights that they did not fit.
-pub struct Unmet {
+pub struct CalibrationRows {
     part: Part,
     predicted: Prediction,
     /// They are the training rows, answered out of fold.
@@ -73,7 +73,7 @@ pub struct Intervals {
     pub novelty: Vec<f64>,
 }
 
-impl Unmet {
+impl CalibrationRows {
     /// The training rows on these `lines`, each `predicted` by a fit that left it out.
     pub fn out_of_fold(data: &Dataset, lines: &[u32], predicted: &Prediction) -> Self {
         let row_of_line: HashMap<u32, usize> = data.train.lines.iter().copied().zip(0..).collect();
@@ -106,18 +106,18 @@ impl Unmet {
 impl Model {
     /// Whether each answer follows from its own row alone, and is of a target.
     pub fn can_be_calibrated(&self) -> bool {
-        !self.columns.is_sequential()
+        !self.codec.is_sequential()
             && !matches!(self.network, Network::Recurrent(_) | Network::Map(_) | Network::Memory(_))
     }
 
     /// Fits the model's uncertainty. Without `out_of_fold` answers, the validation rows serve.
-    pub fn calibrate(&mut self, data: &Dataset, out_of_fold: Option<Unmet>) {
+    pub fn calibrate(&mut self, data: &Dataset, out_of_fold: Option<CalibrationRows>) {
         if !self.can_be_calibrated() {
             return;
         }
-        let unmet = out_of_fold.unwrap_or_else(|| Unmet::validation(self, data));
+        let unmet = out_of_fold.unwrap_or_else(|| CalibrationRows::validation(self, data));
         let (familiarity, centre_units) = Familiarity::fit(data);
-        let has_numbers = (1..=MOST_TARGETS).contains(&self.columns.quantities().len());
+        let has_numbers = (1..=MOST_TARGETS).contains(&self.codec.quantities().len());
         let intervals = (has_numbers && !unmet.part.is_empty()).then(|| {
             let novelty = familiarity.novelty_apart(&unmet.part, &centre_units);
             Calibration::fit(self, data, &unmet, &novelty, familiarity.radius)
@@ -139,7 +139,7 @@ impl Model {
 
     /// What intervals at a level are made from, or why this model has none.
     pub fn interval_recipe(&self, level: Level) -> Result<IntervalRecipe<'_>, IntervalError> {
-        if self.columns.is_sequential() {
+        if self.codec.is_sequential() {
             return Err(IntervalError::Sequential);
         }
         let uncertainty = self.uncertainty.as_ref().ok_or(IntervalError::Uncalibrated)?;
@@ -148,7 +148,7 @@ impl Model {
             calibration: uncertainty.intervals.as_ref(),
             level,
         };
-        match (recipe.calibration, self.columns.quantities().len()) {
+        match (recipe.calibration, self.codec.quantities().len()) {
             (_, 0) => Ok(recipe),
             (Some(calibration), _) => {
                 calibration.check(level)?;
@@ -169,9 +169,7 @@ impl Model {
         let IntervalRecipe { familiarity, calibration, .. } = self.interval_recipe(level)?;
         let novelty = familiarity.novelty(inputs);
         let [low, high] = match calibration {
-            Some(calibration) => {
-                calibration.ends(&self.columns, inputs, predicted, &novelty, level)
-            }
+            Some(calibration) => calibration.ends(&self.codec, inputs, predicted, &novelty, level),
             None => std::array::from_fn(|_| Mat::zeros(inputs.nrows(), 0)),
         };
         Ok(Intervals { low, high, novelty })

@@ -39,7 +39,7 @@ impl Assessment {
             lines.extend(self.other_splits());
         }
         lines.extend(unknowns(model, data));
-        lines.push(columns_used(&model.columns, data));
+        lines.push(columns_used(&model.codec, data));
         lines
     }
 
@@ -47,7 +47,7 @@ impl Assessment {
     pub fn findings(&self, model: &Model, data: &Dataset) -> Vec<Line> {
         let mut lines = Vec::new();
         if self.judged == TEST || self.folds.is_none() {
-            lines.extend(self.on_judged_split(&model.columns, data));
+            lines.extend(self.on_judged_split(&model.codec, data));
         }
         if let Some(folds) = &self.folds {
             lines.extend(folds.lines(data));
@@ -164,7 +164,7 @@ impl Coverage {
 /// The predictions for the scenario's unknown rows, if it has any.
 fn unknowns(model: &Model, data: &Dataset) -> Option<Line> {
     let prediction = model.predict_rows(data.unknowns.as_ref()?);
-    let answer = |values: faer::RowRef<f64>| match model.columns.labels() {
+    let answer = |values: faer::RowRef<f64>| match model.codec.labels() {
         Some(labels) => labels[values[0] as usize].clone(),
         None => values.iter().map(|&value| significant(value, 4)).collect::<Vec<_>>().join(" / "),
     };

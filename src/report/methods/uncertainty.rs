@@ -13,7 +13,7 @@ pub fn paragraph(end: &Conclusion, data: &Dataset) -> Option<String> {
     if let Some(calibration) = &uncertainty.intervals {
         sentences.push(intervals(calibration, uncertainty));
     }
-    if let Some((rule, labels)) = model.columns.class_rule().zip(model.columns.labels()) {
+    if let Some((rule, labels)) = model.codec.class_rule().zip(model.codec.labels()) {
         if data.spec.class_weights.is_some() {
             sentences.push("The probabilities were corrected for the class weights.".into());
         }

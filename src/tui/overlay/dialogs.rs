@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::menu::{Item, Menu};
 use super::prompt::Prompt;
 use super::{Answer, Overlay};
-use crate::protocol::{Choice, Edit, Ending, Line, Problem, Report, Tone};
+use crate::protocol::{Choice, DataReport, Edit, Ending, Line, Problem, Tone};
 use crate::setting::SettingValue;
 use crate::tui::action::View;
 use crate::tui::catalog::{Question, Request};
@@ -134,7 +134,7 @@ impl Overlay {
     }
 
     /// Asks for a part of the problem.
-    pub fn field(field: Field, problem: &Problem, report: &Report) -> Self {
+    pub fn field(field: Field, problem: &Problem, report: &DataReport) -> Self {
         let column = |at: usize| {
             let own = &report.columns[at];
             let about = format!("{}: {}", own.kind, own.detail);

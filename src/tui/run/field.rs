@@ -1,6 +1,6 @@
 //! The lines of the settings pane, and the edits that stepping those of the problem makes.
 
-use crate::protocol::{Edit, Problem, Report};
+use crate::protocol::{DataReport, Edit, Problem};
 use crate::setting::Direction;
 use crate::text::listed;
 
@@ -108,7 +108,7 @@ impl Field {
     }
 
     /// Its value in a problem, as text. None for a field that is no part of the problem.
-    pub fn value(&self, problem: &Problem, report: &Report) -> Option<String> {
+    pub fn value(&self, problem: &Problem, report: &DataReport) -> Option<String> {
         Some(match self {
             Self::Hidden => match problem.hidden.as_deref()? {
                 [] => "none".into(),
@@ -129,7 +129,12 @@ impl Field {
     }
 
     /// The edit that a key makes. None at the end of the field's range.
-    pub fn step(&self, problem: &Problem, report: &Report, direction: Direction) -> Option<Edit> {
+    pub fn step(
+        &self,
+        problem: &Problem,
+        report: &DataReport,
+        direction: Direction,
+    ) -> Option<Edit> {
         Some(match self {
             Self::Hidden => Edit::Hidden(step_sizes(problem.hidden.as_deref()?, direction)?),
             Self::Layers => {
@@ -178,7 +183,7 @@ impl Field {
 }
 
 /// The places in the report of the columns that are inputs or could be.
-pub fn possible_inputs(problem: &Problem, report: &Report) -> Vec<usize> {
+pub fn possible_inputs(problem: &Problem, report: &DataReport) -> Vec<usize> {
     let is_possible = |&at: &usize| {
         let column = &report.columns[at];
         problem.inputs.contains(&column.name) || !["target", "group"].contains(&&*column.role)

@@ -18,6 +18,7 @@ use crate::text::{listed, suggest};
 
 const PLAIN_MATRICES: &str = "save the data as plain matrices, or as CSV with writetable";
 
+/// The variables of a MATLAB file that belong together, side by side.
 pub fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Table, DataError> {
     let contents = contents(bytes).map_err(|Damaged| {
         DataError::content(name, "this MATLAB file is cut short or damaged", "save it again")

@@ -45,7 +45,7 @@ pub struct Block {
 #[derive(Clone, Copy, Default)]
 struct Moments {
     count: f64,
-    origin: f64,
+    source: f64,
     sum: f64,
     squares: f64,
     least: f64,
@@ -55,9 +55,9 @@ struct Moments {
 impl Moments {
     fn add(&mut self, value: f64) {
         if self.count == 0.0 {
-            *self = Self { origin: value, least: value, greatest: value, ..*self };
+            *self = Self { source: value, least: value, greatest: value, ..*self };
         }
-        let offset = value - self.origin;
+        let offset = value - self.source;
         self.count += 1.0;
         self.sum += offset;
         self.squares += offset * offset;
@@ -69,7 +69,7 @@ impl Moments {
     }
 
     fn mean(&self) -> f64 {
-        self.origin + self.sum / self.count
+        self.source + self.sum / self.count
     }
 
     fn deviation(&self) -> f64 {

@@ -16,6 +16,7 @@ use crate::data::error::quoted;
 use crate::data::{DataError, Note, ReadOptions, Table};
 use crate::text::{listed, suggest};
 
+/// One sheet of an xlsx, xls or ods file.
 pub fn read(
     name: &str,
     bytes: &[u8],

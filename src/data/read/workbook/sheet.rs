@@ -9,7 +9,7 @@ use crate::cancel::CancelToken;
 use crate::data::error::quoted;
 use crate::data::read::decimal::are_with_commas;
 use crate::data::read::record::Record;
-use crate::data::read::tabulate::{Origin, tabulate};
+use crate::data::read::tabulate::{RecordSource, tabulate};
 use crate::data::table::FRACTION;
 use crate::data::{DataError, Note, ReadOptions, Table, limits};
 
@@ -154,9 +154,9 @@ impl Sheet {
         });
         let format = format!("workbook, sheet {}", quoted(&self.name));
         let last_line = cells.last().map_or(0, |cell| cell.place.0 as usize + 1);
-        let origin = Origin { name: file, format, separator: None, last_line };
+        let source = RecordSource { name: file, format, separator: None, last_line };
         let options = ReadOptions { decimal, ..options.clone() };
-        let mut table = tabulate(origin, records, &options, token)?;
+        let mut table = tabulate(source, records, &options, token)?;
         if !options.transpose {
             self.describe_columns(&mut table, left);
         }

@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
 
-use crate::protocol::{Note, Report, RunInfo};
+use crate::protocol::{DataReport, Note, RunInfo};
 use crate::text::pad;
 use crate::tui::draw::{Canvas, padded, plain, span, strong, widest, wrap};
 use crate::tui::run::ShownRun;
@@ -47,7 +47,7 @@ fn note_lines(note: &Note, width: u16, theme: &Theme) -> Vec<Line<'static>> {
     hanging(span(bullet, style).into(), &note.text, style, width)
 }
 
-fn columns(report: &Report, width: u16, theme: &Theme) -> Vec<Line<'static>> {
+fn columns(report: &DataReport, width: u16, theme: &Theme) -> Vec<Line<'static>> {
     let name_width =
         widest(report.columns.iter().map(|column| &column.name), usize::from(width / 3)).max(6);
     let kind_width = widest(report.columns.iter().map(|column| &column.kind), 16).max(4) + 2;
