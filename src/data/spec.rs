@@ -133,6 +133,9 @@ pub struct DataSpec {
     /// Takes a named column that counts the rows for an ID, as what was stored in format 1 did.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub counters_are_ids: bool,
+    /// Knows the data again by the very bits of its principal components, as format 1 did.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hashes_projected_inputs: bool,
     /// By column, the stages before the scaling that starting weights were trained behind. They
     /// stand in for any that would be fitted.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -175,6 +178,7 @@ impl DataSpec {
             autoencode: false,
             keep_constants: false,
             counters_are_ids: false,
+            hashes_projected_inputs: false,
             earlier_stages: BTreeMap::new(),
         }
     }
@@ -192,6 +196,7 @@ impl DataSpec {
     /// rows split and encoded as they were.
     pub fn migrate_from_format_1(&mut self) {
         self.counters_are_ids = true;
+        self.hashes_projected_inputs = self.pca.is_some();
         self.group.get_or_insert(Group::None);
         self.target_transform.get_or_insert(TargetTransform::None);
         self.outliers.get_or_insert(OutlierRule::Keep);

@@ -225,7 +225,10 @@ fn every_job_looks_as_it_did() {
 
 #[test]
 fn the_profiler_follows_its_keys() {
-    let mut app = profiling(awkward());
+    let mut scenario = awkward();
+    // The default works partly in f32, and so shows other digits on another processor.
+    scenario.training.choose(crate::learn::Algorithm::named("lm").unwrap());
+    let mut app = profiling(scenario);
 
     let answer = |app: &App| {
         let profiler = app.bare_model.as_ref().unwrap();

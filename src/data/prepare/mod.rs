@@ -5,12 +5,11 @@
 
 mod advice;
 mod classes;
+mod fingerprint;
 mod outliers;
 mod splitting;
 mod test_file;
 mod usable;
-
-use xxhash_rust::xxh3::Xxh3;
 
 use self::classes::{class_counts, class_weights, find_classes};
 use self::splitting::{RowSplit, UsableRows};
@@ -104,7 +103,7 @@ impl Dataset {
         // The matrices.
         let part = |rows: &[usize]| Part::new(&bound, rows, &unit_of, weights.as_deref());
         let mut parts = [part(&train)?, part(&validation)?, part(&test)?];
-        let fingerprint;
+        let mut fingerprint;
         if let Some(test_table) = &tables.test {
             let mut file = TestFile::read(
                 test_table,
@@ -113,13 +112,33 @@ impl Dataset {
                 weights.as_deref(),
                 &mut notes,
             )?;
-            fingerprint = fingerprint_of([&parts[0], &parts[1], &file.part]);
+            fingerprint = fingerprint::of_parts([&parts[0], &parts[1], &file.part]);
             let was_met = met_before.among(test_table, &codec.layout);
             held_out.rows_met = file.remove_met_rows([&parts[0], &parts[1]], &was_met);
             file.describe_in(&mut held_out, roles.group.map(|at| &table.columns[at]), &train);
             parts[2] = file.part;
         } else {
-            fingerprint = fingerprint_of(parts.each_ref());
+            fingerprint = fingerprint::of_parts(parts.each_ref());
+        }
+        if let Some(projection) = codec.pca.as_ref().filter(|_| !spec.hashes_projected_inputs) {
+            let plain = Codec { pca: None, ..codec.clone() };
+            let bound = plain.bind(table, &mut Vec::new())?;
+            let part = |rows: &[usize]| Part::new(&bound, rows, &unit_of, weights.as_deref());
+            let test = match &tables.test {
+                Some(file) => {
+                    TestFile::read(
+                        file,
+                        &plain,
+                        held_out.group(),
+                        weights.as_deref(),
+                        &mut Vec::new(),
+                    )?
+                    .part
+                }
+                None => part(&test)?,
+            };
+            let unprojected = fingerprint::of_parts([&part(&train)?, &part(&validation)?, &test]);
+            fingerprint = fingerprint::with_projection(unprojected, projection);
         }
         if advises && !sampling.is_cross_validated {
             notes.extend(advice::on_split(&parts, rows.len()));
@@ -174,25 +193,4 @@ fn add_class_rule(
         return Err(DataError::needs_two_classes());
     }
     Ok(())
-}
-
-/// A hash of the prepared values, by which a run knows its data again.
-fn fingerprint_of(parts: [&Part; 3]) -> u64 {
-    let mut hash = Xxh3::new();
-    let mut add = |values: &[f64]| {
-        hash.update(&(values.len() as u64).to_le_bytes());
-        for chunk in values.chunks(4096) {
-            let bytes: Vec<_> = chunk.iter().map(|value| value.to_le_bytes()).collect();
-            hash.update(bytes.as_flattened());
-        }
-    };
-    for part in parts {
-        for matrix in [&part.inputs, &part.targets, &part.actual] {
-            for column in 0..matrix.ncols() {
-                add(matrix.col_as_slice(column));
-            }
-        }
-        add(part.weights.as_deref().unwrap_or_default());
-    }
-    hash.digest()
 }
