@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::names::{Names, fold, tidy};
+use super::names::{Names, label_key, tidy};
 use crate::data::error::quoted;
 use crate::data::read::any_number;
 use crate::data::table::{Cell, Column, number_text};
@@ -84,15 +84,6 @@ impl Tally {
     }
 }
 
-/// What the spellings of one label share. `9.0` is `9`, but `1.10` is not `1.1`, nor `007` `7`.
-fn label_key(text: &str) -> String {
-    let key = fold(text);
-    let digits = text.trim_start_matches(['+', '\'']);
-    let whole = digits.split_once(['.', ',']).filter(|(_, rest)| rest.bytes().all(|b| b == b'0'));
-    let is_respelt = text.is_ascii() && whole.map_or(digits, |(whole, _)| whole) != key;
-    if is_respelt && any_number(text).is_some() { text.into() } else { key }
-}
-
 /// A column's labels in order, and how often each occurs.
 #[derive(Default)]
 pub struct Labels {
@@ -145,6 +136,31 @@ pub fn indices(column: &Column, labels: &[String]) -> Vec<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::data::tests::read;
+
+    #[test]
+    fn every_spelling_of_a_label_finds_it() {
+        let spellings = ["1", "01", "1.0", "+1", "1.10", "1.1", "True", "TRUE", "aa", "Aa", "aa."];
+        for left_out in 0..1 << spellings.len() {
+            let kept = (0..).zip(spellings).filter(|(at, _)| left_out >> at & 1 == 0);
+            let table = read(format!("a,b\nx,0{}", String::from_iter(kept.map(row))));
+            let column = &table.columns[0];
+            let labels = Tally::of(column, 0..table.rows()).labels().names;
+            assert!(indices(column, &labels).iter().all(|&at| at < labels.len() as f64));
+        }
+        fn row((at, spelling): (usize, &str)) -> String {
+            format!("\n{spelling},{at}")
+        }
+    }
+
+    #[test]
+    fn truth_values_and_their_numbers_stand_for_each_other() {
+        let found = |cells: &str, labels: [&str; 2]| {
+            indices(&read(cells).columns[0], &labels.map(String::from))
+        };
+        assert_eq!(found("a,b\n1,5\n0,6\n2,7", ["False", "True"]), [1.0, 0.0, 2.0]);
+        assert_eq!(found("a,b\nTRUE,5\nfalse,6", ["0", "1"]), [1.0, 0.0]);
+    }
 
     #[test]
     fn numbers_share_a_label_only_if_their_spelling_means_nothing() {

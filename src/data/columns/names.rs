@@ -25,6 +25,27 @@ pub fn fold(text: &str) -> String {
     }
 }
 
+/// As [`fold`], but a number's own spelling counts: `9.0` is `9`, but `1.10` is not `1.1`, nor
+/// `007` `7`.
+pub fn label_key(text: &str) -> String {
+    let text = tidy(text);
+    let key = fold(&text);
+    let digits = text.trim_start_matches(['+', '\'']);
+    let whole = digits.split_once(['.', ',']).filter(|(_, rest)| rest.bytes().all(|b| b == b'0'));
+    let is_respelt = text.is_ascii() && whole.map_or(digits, |(whole, _)| whole) != key;
+    if is_respelt && any_number(&text).is_some() { text } else { key }
+}
+
+/// 1 for `true` and 0 for `false`, in any case.
+pub fn truth_value(text: &str) -> Option<f64> {
+    let truth: bool = text.trim().to_lowercase().parse().ok()?;
+    Some(truth.into())
+}
+
+fn truth_as_digit(text: &str) -> String {
+    truth_value(text).map_or_else(|| fold(text), number_text)
+}
+
 /// Letters and digits alone: `Bill length (mm)` is `bill_length_mm`.
 fn bare(text: &str) -> String {
     let bare: String = fold(text).chars().filter(|c| c.is_alphanumeric()).collect();
@@ -106,7 +127,7 @@ impl Names {
 
     /// An index of labels, which punctuation tells apart: `A+` is not `A-`.
     pub fn of_labels(labels: &[String]) -> Self {
-        Self::with_keys(labels, &[tidy, fold])
+        Self::with_keys(labels, &[tidy, label_key, fold, truth_as_digit])
     }
 
     fn with_keys(names: &[String], keys: &[Key]) -> Self {

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use super::measure::{is_common_unit, multiplier};
 use super::notation::Notation;
-use crate::data::columns::names::bracketed_unit;
+use crate::data::columns::names::{bracketed_unit, truth_value};
 use crate::data::error::quoted;
-use crate::data::table::FRACTION;
+use crate::data::table::{Column, FRACTION};
 use crate::data::{DataError, Table};
 use crate::text::brief;
 
@@ -25,6 +25,11 @@ impl Table {
         trained: &Trained,
     ) -> Result<Cow<'_, [f64]>, DataError> {
         let cells = &self.columns[column];
+        if trained.range == [0.0, 1.0]
+            && let Some(digits) = truth_values(cells)
+        {
+            return Ok(digits.into());
+        }
         // A few new rows may not show that they are numbers: `<0.01` alone could be a label.
         let converted = cells.has_words().then(|| Notation::of(self).as_numbers(cells)).flatten();
         let (numbers, unit) = match converted {
@@ -52,6 +57,16 @@ impl Table {
         }
         Ok(numbers.iter().map(|number| number * factor).collect())
     }
+}
+
+/// A column of `true` and `false` as 1 and 0, if it has such words and no others.
+fn truth_values(column: &Column) -> Option<Vec<f64>> {
+    column.word_cells().next()?;
+    let mut numbers = column.numbers.clone();
+    for (row, word) in column.word_cells() {
+        numbers[row] = truth_value(word)?;
+    }
+    Some(numbers)
 }
 
 impl Trained<'_> {
