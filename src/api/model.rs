@@ -52,9 +52,18 @@ impl Model {
         Ok(Self::new(inner, Folder::at(&path)))
     }
 
-    /// Writes a file that `nntop predict` and `nntop export` take, replacing any at `path`.
+    /// Writes a file that `nntop predict` and `nntop export` take. It replaces a model at `path`,
+    /// and no other file.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        Ok(self.inner.save(path.as_ref())?)
+        let path = path.as_ref();
+        let has_content = path.metadata().is_ok_and(|found| found.len() > 0);
+        if has_content && model::Model::load(path).is_err() {
+            let shown = path.display();
+            return Err(Error::input(format!(
+                "{shown} exists, and is no model; give another name"
+            )));
+        }
+        Ok(self.inner.save(path)?)
     }
 
     /// The content of such a file.
