@@ -81,4 +81,4 @@ pub use api::{
 pub use api::{Report, ReportOptions};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
-pub use cli::main as command_line;
+pub use cli::{Allocator, main as command_line};

@@ -8,6 +8,9 @@ mod columns;
 mod model;
 mod training;
 
+#[global_allocator]
+static ALLOCATOR: nntop::Allocator = nntop::Allocator;
+
 #[pyo3::pymodule]
 mod _core {
     use std::ffi::OsString;

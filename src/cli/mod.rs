@@ -4,6 +4,7 @@
 //! with `train.rs`; `launch.rs` then chooses between plain lines, the background and the dashboard,
 //! which reaches runs and files through `catalog`.
 
+mod allocator;
 mod auto;
 mod background;
 mod catalog;
@@ -44,6 +45,7 @@ use std::num::NonZeroUsize;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+pub use self::allocator::Allocator;
 use self::failure::{Failure, Outcome};
 use crate::run::usable_cores;
 
@@ -120,6 +122,7 @@ enum Command {
 /// `arguments` follow the program's name. `launcher` has the words that start the program again,
 /// and is empty if that is this very binary.
 pub fn main(arguments: Vec<OsString>, launcher: Vec<OsString>) -> u8 {
+    allocator::end_process_on_failure();
     program::set_launcher(launcher);
     let line = Cli::parse_from(["nntop".into()].into_iter().chain(arguments));
     let Err(Failure { code, message }) = dispatch(line) else { return 0 };
