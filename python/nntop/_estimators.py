@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _tables, _training
-from ._messages import InputError
+from ._messages import InputError, in_estimators_words, warn
 from ._model import Model, Path, Texts
+from ._options import check_columns
 from ._sklearn import BaseEstimator, ClassifierMixin, DataConversionWarning, NotFittedError, RegressorMixin
-from ._tables import Column, Data
+from ._tables import Column, Columns, Data
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -74,13 +75,16 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         return hasattr(self, "model_")
 
     def _fit(self, X: Data, y: Any, targets: list[NDArray[Any]], groups: ArrayLike | None, task: str) -> None:
-        names, arrays = _tables.split(X, "X")
+        given = Columns.of(X, "X")
+        arrays = given.arrays
         if not arrays:
             raise InputError(f"`X` has 0 feature(s) (shape={np.shape(X)}) while a minimum of 1 is required.")
         if len(arrays[0]) == 1:
             raise InputError("`X` has 1 sample, which is too few to learn from; give a row for each example")
-        columns = _named_columns(names, arrays)
+        _warn_of_other_order(X, y)
+        columns = _named_columns(given.names, arrays)
         options = {field.name: getattr(self, field.name) for field in fields(self)}
+        check_columns(options, columns)
         options |= {"task": task, "target": []}
         for name, values in zip(_target_names(y, len(targets)), targets, strict=True):
             options["target"].append(_add_column(columns, name, "y", values, len(arrays[0])))
@@ -92,10 +96,11 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         is_auto = bool(options.pop("auto"))
 
         table = _core.Table.from_columns("X", list(columns.items()))
-        self.model_ = _training.fit(table, options, is_auto=is_auto, like=X, **running)
+        with in_estimators_words():
+            self.model_ = _training.fit(table, options, is_auto=is_auto, like=X, **running)
         self.n_features_in_ = len(arrays)
-        if names is not None:
-            self.feature_names_in_ = np.array(names, dtype=object)
+        if given.names is not None:
+            self.feature_names_in_ = np.array(given.names, dtype=object)
         elif hasattr(self, "feature_names_in_"):
             del self.feature_names_in_
 
@@ -106,15 +111,17 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _table(self, X: Data) -> _core.Table:
         """Columns go by name where both tables have names, and otherwise by place."""
-        names, arrays = _tables.split(X, "X")
-        if names is None or not hasattr(self, "feature_names_in_"):
-            if len(arrays) != self.n_features_in_:
+        given = Columns.of(X, "X")
+        names = given.names
+        trained_names = getattr(self, "feature_names_in_", None)
+        if given.go_by_place(trained_names):
+            if len(given.arrays) != self.n_features_in_:
                 raise InputError(
-                    f"X has {len(arrays)} features, but {type(self).__name__} is expecting "
+                    f"X has {len(given.arrays)} features, but {type(self).__name__} is expecting "
                     f"{self.n_features_in_} features as input"
                 )
-            names = list(getattr(self, "feature_names_in_", [])) or None
-        table = _core.Table.from_columns("X", list(_named_columns(names, arrays).items()))
+            names = None if trained_names is None else list(trained_names)
+        table = _core.Table.from_columns("X", list(_named_columns(names, given.arrays).items()))
         return table if self.decimal is None else table.with_options([("decimal", self.decimal)])
 
 
@@ -179,12 +186,14 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         classes = _classes(targets[0])
         self._fit(X, y, targets, groups, "classification")
         self.classes_ = classes
+        if lost := np.delete(classes, list(self._places().values())).tolist():
+            warn(f"It will never predict {lost}, which it took for a missing value or for another class's spelling.")
         return self
 
     def predict(self, X: Data) -> NDArray[Any]:
         """The likeliest class of each row or, of two classes, the one that the threshold decides on."""
         labels = self._fitted()._values(self._table(X))
-        places = self._places()
+        places = dict(zip(self.model_.labels, self._places().values(), strict=True))
         return self.classes_[[places[label] for label in labels]]
 
     def predict_proba(self, X: Data) -> NDArray[np.float64]:
@@ -196,7 +205,7 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
     def _places(self) -> dict[str, int]:
         """Each of the model's labels with its place in `classes_`. Of spellings that it took as one, it has one."""
-        labels = self.model_.labels
+        labels = self.model_._core.labels()
         places: dict[str, int] = {}
         for place, own in enumerate(map(_tables.cell_text, self.classes_.tolist())):
             index = self.model_._core.label_index(own)
@@ -221,12 +230,19 @@ def _add_column(columns: dict[str, Column], name: str, argument: str, values: ND
     return name
 
 
+def _warn_of_other_order(X: Data, y: Any) -> None:
+    if _tables.library_of(X) != "pandas" or _tables.library_of(y) != "pandas" or X.index.equals(y.index):
+        return
+    if set(X.index) == set(y.index):
+        warn("`X` and `y` have one index in two orders, and rows are paired by place; `y.loc[X.index]` pairs by index.")
+
+
 def _target_arrays(y: Any) -> list[NDArray[Any]]:
     if y is None:
         raise InputError("this estimator requires y to be passed, but the target y is None")
     values = _tables.array(y)
     _tables.refuse_complex(values, "y")
-    return [values] if values.ndim == 1 else _tables.split(y, "y")[1]
+    return [values] if values.ndim == 1 else Columns.of(y, "y").arrays
 
 
 def _target_names(y: Any, count: int) -> list[str]:

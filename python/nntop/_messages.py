@@ -7,7 +7,9 @@ import logging
 import re
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from types import FrameType
 
 LOG = logging.getLogger("nntop")
@@ -46,6 +48,14 @@ _COMMANDS = {
     "nntop train --init": "nntop.train(init=...)",
     "nntop train --simulate": "nntop.train(simulate=True)",
 }
+# An estimator has no `task` or `target`, and searches by an argument.
+_OF_ESTIMATORS = {
+    "--target": "`y`",
+    "--task classification": "`nntop.Classifier`",
+    "--task regression": "`nntop.Regressor`",
+    "`nntop auto`": "`auto=True`",
+}
+_is_in_estimator = ContextVar("is_in_estimator", default=False)
 # What tells an option's value from the next word of the sentence.
 _NUMBER = r"-?\d+(?:\.\d+)?(?![\w/:])"
 _PLACEHOLDER = r"(?:[NHKM]|FILE)\b"
@@ -61,10 +71,21 @@ _NOTATION = re.compile(
 
 def reworded(text: str) -> str:
     """The text with Python's arguments in place of the command's flags."""
-    return _NOTATION.sub(_in_python, text)
+    return _NOTATION.sub(_in_python, text).replace("INPUT=LOW..HIGH", "a tuple, `(low, high)`")
+
+
+@contextmanager
+def in_estimators_words() -> Iterator[None]:
+    token = _is_in_estimator.set(True)
+    try:
+        yield
+    finally:
+        _is_in_estimator.reset(token)
 
 
 def _in_python(found: re.Match[str]) -> str:
+    if _is_in_estimator.get() and found[0] in _OF_ESTIMATORS:
+        return _OF_ESTIMATORS[found[0]]
     if found["name"] is None:
         return f"`{_COMMANDS.get(found['quoted'], found['quoted'])}`"
     name = _ARGUMENTS.get(found["name"], found["name"].replace("-", "_"))
@@ -86,9 +107,13 @@ def tell(notes: Iterable[tuple[str, bool]]) -> None:
     """Raises the warnings among the notes, and logs the others."""
     for text, is_warning in notes:
         if is_warning:
-            warnings.warn(reworded(text), DataWarning, stacklevel=_frames_to_caller())
+            warn(reworded(text))
         else:
             LOG.info("%s", reworded(text))
+
+
+def warn(text: str) -> None:
+    warnings.warn(text, DataWarning, stacklevel=_frames_to_caller())
 
 
 def _frames_to_caller() -> int:

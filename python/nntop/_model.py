@@ -4,7 +4,7 @@ import json
 import os
 import pathlib
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, TypeAlias, overload
 
 import numpy as np
@@ -12,18 +12,19 @@ from numpy.typing import NDArray
 
 from . import _core, _tables
 from ._messages import InputError, reworded, tell
+from ._options import options as option_pairs
 from ._options import text, texts, thread_count
-from ._tables import Data, Frame
+from ._tables import Columns, Data, Frame, Results
 
 Path: TypeAlias = str | os.PathLike[str]
-Texts: TypeAlias = str | Sequence[str] | None
+Texts: TypeAlias = str | Collection[str] | None
 
 
 def load(path: Path, *, threads: int | None = None) -> "Model":
     """Opens a model file, or the model of a run, by the run's folder or name."""
     core = _core.Model.load(path)
-    summary = json.loads(core.summary() or "null")
-    lines = [] if summary is None else [summary.get("reason", ""), *summary.get("verdict", [])]
+    summary = json.loads(core.summary() or "{}")
+    lines = [summary.get("reason", ""), *summary.get("verdict", [])]
     return Model(core, summary, reworded("\n".join(lines).strip()), thread_count(threads), None)
 
 
@@ -35,14 +36,14 @@ class Model:
 
     Attributes:
         summary: What `nntop train --json` prints, such as `summary["metrics"]["test"]["rmse"]`. A bare model file
-            has None.
+            has an empty one.
         verdict: Why training stopped, and the error on unseen rows beside that of simpler models.
         run: The folder of its run, if it has one.
         threads: How many it works on. None is every core.
     """
 
     def __init__(
-        self, core: _core.Model, summary: dict[str, Any] | None, verdict: str, threads: int | None, library: str | None
+        self, core: _core.Model, summary: dict[str, Any], verdict: str, threads: int | None, library: str | None
     ) -> None:
         self._core = core
         self._library = library
@@ -72,18 +73,18 @@ class Model:
         return self._core.targets()
 
     @property
-    def labels(self) -> list[str]:
-        """The classes, as text; empty unless the target is a class."""
-        return self._core.labels()
+    def labels(self) -> list[Any]:
+        """The classes: truth values or numbers if all are, and otherwise texts. Empty unless the target is a class."""
+        return list(_tables.label_values(self._core.labels()).tolist())
 
     def save(self, path: Path) -> None:
-        """Writes a model file, which `nntop.load` and the command open."""
+        """Writes a model file, which `nntop.load` and the command open. It replaces only another model."""
         self._core.save(path)
 
     def deciding(self, positive: object = None, threshold: float | None = None) -> "Model":
         """The same model of two classes, but detecting this class, or from this probability."""
         core = self._core.deciding(None if positive is None else text(positive), threshold)
-        decided = Model(core, None, "", self.threads, self._library)
+        decided = Model(core, {}, "", self.threads, self._library)
         decided.run = self.run
         return decided
 
@@ -94,24 +95,24 @@ class Model:
             interval: Adds each target's prediction interval at this level, such as 0.9, and `unfamiliar`.
             keep: Adds the table's own columns, as text.
         """
-        columns = self._answer(_tables.table(data, "data", reading), interval, keep)
+        results = self._answer(self._table(data, reading), interval, keep)
         library = _tables.library_of(data)
         index = data.index if library == "pandas" else None
-        return _tables.frame(columns, library or self._usual_library(), index)
+        return _tables.frame(results, library or self._usual_library(), index)
 
     def predict(self, data: Data, **reading: Any) -> NDArray[Any]:
         """A number or a label for each row, or with several targets a row of numbers."""
-        return self._values(_tables.table(data, "data", reading))
+        return self._values(self._table(data, reading))
 
     def predict_proba(self, data: Data, **reading: Any) -> NDArray[np.float64]:
         """For each row, the probability of each of `labels`."""
-        return self._probabilities(_tables.table(data, "data", reading))
+        return self._probabilities(self._table(data, reading))
 
     def predict_interval(
         self, data: Data, interval: float = 0.9, **reading: Any
     ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """The low and the high ends that hold this share of the true values, each shaped as in `predict`."""
-        return self._interval(_tables.table(data, "data", reading), interval)
+        return self._interval(self._table(data, reading), interval)
 
     def forecast(self, data: Data, *, steps: int | None = None, interval: float | None = None, **reading: Any) -> Frame:
         """Continues a series from its last row with a target, as `nntop forecast` does.
@@ -121,10 +122,13 @@ class Model:
             steps: By default, those future rows, or else the horizon.
             interval: Adds the bounds that hold this share of the true values, and `unfamiliar`.
         """
-        table = _tables.table(data, "data", reading)
+        table = self._table(data, reading)
         columns, notes = self._core.forecast(table, {"steps": steps, "interval": interval}, self.threads)
         tell(notes)
-        return _tables.frame(columns, _tables.library_of(data) or self._usual_library())
+        results = _tables.arrays(columns)
+        if not _tables.is_path(data):
+            results = _with_dates(results, self._columns(data))
+        return _tables.frame(results, _tables.library_of(data) or self._usual_library())
 
     def simulate(self, data: Data, *, interval: float | None = None, **reading: Any) -> Frame:
         """Runs a system free on the inputs in `data`: from rest, or after any first rows that have its outputs."""
@@ -151,7 +155,7 @@ class Model:
         if not isinstance(against, Model | None):
             raise TypeError("`against` must be an nntop.Model, such as an estimator's `model_`")
         options = {"importance": importance, "limits": list((limits or {}).items()), "tolerance": tolerance}
-        table = _tables.table(data, "data", reading)
+        table = self._table(data, reading)
         summary, verdict, notes = self._core.evaluate(table, options, against._core if against else None, self.threads)
         tell(notes)
         return {**json.loads(summary), "verdict": reworded(verdict).splitlines()}
@@ -192,7 +196,7 @@ class Model:
         options["bound"] = [f"{name}={_bound(allowed)}" for name, allowed in (bound or {}).items()]
         columns, notes = self._core.optimise(options | {"beyond": beyond, "top": top, "suggest": suggest}, self.threads)
         tell(notes)
-        return _tables.frame(columns, self._usual_library())
+        return _tables.frame(_tables.arrays(columns), self._usual_library())
 
     @overload
     def export(
@@ -250,12 +254,29 @@ class Model:
         tell(notes)
         return page
 
-    def _answer(
-        self, table: _core.Table, interval: float | None = None, keep: bool = False
-    ) -> list[tuple[str, _tables.Column]]:
+    def _table(self, data: Data, reading: Mapping[str, Any]) -> _core.Table:
+        table = _core.Table.from_file(data) if _tables.is_path(data) else self._columns(data).table("data")
+        return table.with_options(option_pairs(reading))
+
+    def _columns(self, data: Data) -> Columns:
+        columns = Columns.of(data, "data")
+        indexed = columns.with_index(data, is_series=True)
+        if not set(indexed.names or ()).isdisjoint(self.inputs + self.targets):
+            return indexed
+        if not columns.go_by_place(self.inputs):
+            return columns
+        has_inputs_alone = len(columns.arrays) == len(self.inputs) and set(self.inputs).isdisjoint(self.targets)
+        return Columns(self.inputs if has_inputs_alone else None, columns.arrays)
+
+    def _answer(self, table: _core.Table, interval: float | None = None, keep: bool = False) -> Results:
         columns, notes = self._core.answer(table, {"interval": interval, "keep": keep}, self.threads)
         tell(notes)
-        return columns
+        results = _tables.arrays(columns)
+        if labels := self._core.labels():
+            places = {label: place for place, label in enumerate(labels)}
+            name, answers = results[0]
+            results[0] = name, _tables.label_values(labels)[[places[answer] for answer in answers]]
+        return results
 
     def _values(self, table: _core.Table) -> NDArray[Any]:
         # A map has no targets, and all of its columns are the answer.
@@ -277,8 +298,15 @@ class Model:
         return next((name for name in (self._library, "pandas", "polars") if name and name in sys.modules), None)
 
 
-def _side_by_side(columns: list[tuple[str, _tables.Column]]) -> NDArray[Any]:
-    arrays = [values for _, values in _tables.arrays(columns)]
+def _with_dates(results: Results, given: Columns) -> Results:
+    """The engine writes dates as text. A column that came as dates goes back as dates."""
+    named = zip(given.names or [], given.arrays, strict=False)
+    date_types = {name: values.dtype for name, values in named if values.dtype.kind == "M"}
+    return [(name, values.astype(date_types.get(name, values.dtype))) for name, values in results]
+
+
+def _side_by_side(results: Results) -> NDArray[Any]:
+    arrays = [values for _, values in results]
     return arrays[0] if len(arrays) == 1 else np.column_stack(arrays)
 
 

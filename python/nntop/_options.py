@@ -1,7 +1,7 @@
 """Keyword arguments as the options of the command line, which check them."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from numbers import Integral
 from typing import Any, TypeGuard
 
@@ -35,6 +35,20 @@ def options(arguments: Mapping[str, Any]) -> list[tuple[str, str]]:
         if value is not None:
             pairs += [("set" if name == "settings" else name, item) for item in _values(name, value)]
     return pairs
+
+
+def check_columns(arguments: Mapping[str, Any], names: Collection[str]) -> None:
+    """A whole number must be one of a table's `names`. As a place, Python would count it from 0, and nntop from 1."""
+    if arguments.get("inputs") is not None and not texts(arguments["inputs"]):
+        raise InputError("`inputs` is empty; name some columns, or give None for all")
+    for argument in ("target", "inputs", "ignore", "group"):
+        value = arguments.get(argument)
+        for column in value if _is_many(value) else [value]:
+            if isinstance(column, Integral) and str(column) not in names:
+                raise InputError(
+                    f"no column has the label {column}, which `{argument}` gives; give a name, or a place as text: "
+                    "'1' is the first column, and '2-4' the next three"
+                )
 
 
 def _values(name: str, value: object) -> list[str]:

@@ -16,19 +16,16 @@ def progress_line(wanted: bool | None, footer: str) -> Iterator[Callable[[str], 
     """Gives the function that shows each new line. With `wanted` None, it does so only in a notebook."""
     line = _NotebookLine(footer) if _is_in_notebook() else _StreamLine()
     began = time.monotonic()
-    shown = None
 
     def show(text: str) -> None:
-        nonlocal shown
         is_due = wanted or (wanted is None and _is_in_notebook() and time.monotonic() - began > _QUIET_SECONDS)
-        if is_due and text != shown:
+        if is_due and text != line.shown:
             line.show(text)
-            shown = text
 
     try:
         yield show
     finally:
-        if shown is not None:
+        if line.shown is not None:
             line.clear()
 
 
@@ -41,6 +38,7 @@ class _NotebookLine:
     def __init__(self, footer: str) -> None:
         self.footer = footer
         self.handle: Any = None
+        self.shown: str | None = None
 
     def show(self, text: str) -> None:
         content = {"text/plain": f"{text}\n{self.footer}".strip()}
@@ -48,6 +46,7 @@ class _NotebookLine:
             self.handle = sys.modules["IPython"].display.display(content, raw=True, display_id=True)
         else:
             self.handle.update(content, raw=True)
+        self.shown = text
 
     def clear(self) -> None:
         self.handle.update({"text/plain": ""}, raw=True)
@@ -58,13 +57,16 @@ class _StreamLine:
 
     def __init__(self) -> None:
         self.due = 0.0
+        self.shown: str | None = None
 
     def show(self, text: str) -> None:
         if sys.stderr.isatty():
             # Wrapping is off meanwhile, as a wrapped line could not be rewritten.
             print(f"\r\x1b[?7l{text}\x1b[K\x1b[?7h", end="", file=sys.stderr, flush=True)
+            self.shown = text
         elif time.monotonic() >= self.due:
             print(text, file=sys.stderr, flush=True)
+            self.shown = text
             self.due = time.monotonic() + _LOG_PERIOD_SECONDS
 
     def clear(self) -> None:

@@ -4,7 +4,9 @@ import datetime
 import os
 import sys
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Real
 from typing import Any, TypeAlias
@@ -14,7 +16,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._messages import InputError
-from ._options import options, text
+from ._options import text
 
 #: A file's path, a pandas or polars frame, a mapping from names to columns, or an array with a row for each example.
 Data: TypeAlias = Any
@@ -22,6 +24,8 @@ Data: TypeAlias = Any
 Frame: TypeAlias = Any
 #: The bytes of its doubles, or its texts.
 Column: TypeAlias = bytes | list[str]
+#: Named columns of answers. Two may have one name.
+Results: TypeAlias = list[tuple[str, NDArray[Any]]]
 
 # Larger whole numbers, such as some IDs, would be rounded as doubles.
 _LARGEST_EXACT = 2**53
@@ -40,33 +44,61 @@ def library_of(data: Data) -> str | None:
     return None
 
 
-def table(data: Data, name: str, reading: Mapping[str, Any]) -> _core.Table:
-    """`name` is the argument's, for messages."""
-    if is_path(data):
-        return _core.Table.from_file(data).with_options(options(reading))
-    names, arrays = split(data, name)
-    columns = [column(array, name) for array in arrays]
-    named = list(zip(names or [""] * len(columns), columns, strict=True))
-    return _core.Table.from_columns(name, named).with_options(options(reading))
+@dataclass(frozen=True)
+class Columns:
+    """A frame, a dict or a matrix, taken apart."""
 
+    #: None for a bare matrix.
+    names: list[str] | None
+    arrays: list[NDArray[Any]]
 
-def split(data: Data, name: str) -> tuple[list[str] | None, list[NDArray[Any]]]:
-    """The names of the columns, if they have any, and the columns."""
-    library = library_of(data)
-    if hasattr(data, "tocsr"):
-        raise TypeError(f"sparse data is not supported; give `{name}.toarray()`")
-    if library is not None and len(data.shape) == 2:
-        names = list(data.columns)
-        series = data.get_columns() if library == "polars" else [own for _, own in data.items()]
-    elif isinstance(data, Mapping):
-        names = list(data)
-        series = list(data.values())
-    elif getattr(getattr(data, "dtype", None), "names", None):
-        names = list(data.dtype.names)
-        series = [data[field] for field in names]
-    else:
-        return None, list(_matrix(data, name).T)
-    return _checked_names(names, name), [array(own) for own in series]
+    @classmethod
+    def of(cls, data: Data, name: str) -> "Columns":
+        """`name` is the argument's, for messages."""
+        library = library_of(data)
+        if hasattr(data, "tocsr"):
+            raise TypeError(f"sparse data is not supported; give `{name}.toarray()`")
+        if library is not None:
+            frame = data if len(data.shape) == 2 else data.to_frame()
+            names = list(frame.columns)
+            series = frame.get_columns() if library == "polars" else [own for _, own in frame.items()]
+        elif isinstance(data, Mapping):
+            names = list(data)
+            series = list(data.values())
+        elif getattr(getattr(data, "dtype", None), "names", None):
+            names = list(data.dtype.names)
+            series = [data[field] for field in names]
+        else:
+            return cls(None, list(_matrix(data, name).T))
+        return cls(_checked_names(names, name), [array(own) for own in series])
+
+    def with_index(self, data: Data, is_series: bool) -> "Columns":
+        """Puts a pandas index first if it has dates, or in a series if it has a name, as it may tell the time."""
+        if library_of(data) != "pandas" or self.names is None:
+            return self
+        pandas = sys.modules["pandas"]
+        levels = [data.index.get_level_values(place) for place in range(data.index.nlevels)]
+        are_dates = [level.inferred_type in ("datetime64", "datetime", "date", "period") for level in levels]
+        if not (is_series or any(are_dates)):
+            return self
+        added = {}
+        for level, is_dates in zip(levels, are_dates, strict=True):
+            own = "date" if level.name is None else str(level.name)
+            if (is_dates or level.name is not None) and own not in self.names:
+                added[own] = array(pandas.Series(level))
+        return Columns([*added, *self.names], [*added.values(), *self.arrays])
+
+    def go_by_place(self, trained_names: Collection[str] | None) -> bool:
+        """The labels 0, 1, 2 that pandas gives an array's columns count only if the other table has them too."""
+        if self.names is None or trained_names is None:
+            return True
+        is_numbered = _is_numbering(self.names) or _is_numbering(trained_names)
+        return is_numbered and not set(trained_names) <= set(self.names)
+
+    def table(self, name: str) -> _core.Table:
+        names = self.names or [""] * len(self.arrays)
+        columns = [column(values, name) for values in self.arrays]
+        return _core.Table.from_columns(name, list(zip(names, columns, strict=True)))
 
 
 def array(values: Any) -> NDArray[Any]:
@@ -132,30 +164,44 @@ def is_missing(cell: object) -> bool:
     return isinstance(cell, float | np.floating) and bool(np.isnan(cell))
 
 
-def arrays(columns: list[tuple[str, Column]]) -> list[tuple[str, NDArray[Any]]]:
+def arrays(columns: list[tuple[str, Column]]) -> Results:
     """The engine's results. A text that is missing is None."""
-    return [
-        (
-            name,
-            np.frombuffer(cells).copy() if isinstance(cells, bytes) else np.array([c or None for c in cells], object),
-        )
-        for name, cells in columns
-    ]
+    return [(name, _result_array(cells)) for name, cells in columns]
 
 
-def frame(columns: list[tuple[str, Column]], library: str | None, index: object = None) -> Frame:
-    """The engine's results, as a frame of this library, or with none as a dict of arrays."""
-    named = dict(arrays(columns))
+def label_values(labels: list[str]) -> NDArray[Any]:
+    """Labels as truth values or numbers if that is how all of them are written, and otherwise as text."""
+    if all(label.lower() in ("true", "false") for label in labels):
+        return np.array([label.lower() == "true" for label in labels])
+    for kind in (int, float):
+        with suppress(ValueError):
+            values = [kind(label) for label in labels]
+            if [text(value) for value in values] == labels:
+                return np.array(values)
+    return np.array(labels, dtype=object)
+
+
+def frame(results: Results, library: str | None, index: object = None) -> Frame:
+    """A frame of this library, or with none a dict of arrays."""
     if library == "pandas":
-        return sys.modules["pandas"].DataFrame(named, index=index)
+        return sys.modules["pandas"].DataFrame(dict(results), index=index)
     if library == "polars":
-        cells = {name: values.tolist() if values.dtype == object else values for name, values in named.items()}
+        cells = {name: values.tolist() if values.dtype == object else values for name, values in results}
         return sys.modules["polars"].DataFrame(cells, nan_to_null=True)
-    return named
+    return dict(results)
+
+
+def _result_array(cells: Column) -> NDArray[Any]:
+    if isinstance(cells, bytes):
+        return np.frombuffer(cells).copy()
+    return np.array([cell or None for cell in cells], dtype=object)
 
 
 def _matrix(data: Data, name: str) -> NDArray[Any]:
     matrix = array(data)
+    if matrix.ndim == 0 or (matrix.size > 0 and isinstance(matrix.flat[0], Mapping)):
+        kind = type(data).__name__
+        raise InputError(f"`{name}` is a {kind}; give a DataFrame, a dict of columns or an array of rows")
     if matrix.ndim != 2:
         raise InputError(
             f"`{name}` must have rows and columns, and has the shape {matrix.shape}. Reshape your data with "
@@ -164,10 +210,11 @@ def _matrix(data: Data, name: str) -> NDArray[Any]:
     return matrix
 
 
-def _checked_names(names: list[Any], name: str) -> list[str] | None:
-    """The numbers 0, 1, 2 that pandas gives to an array's columns are no names."""
-    if names == list(range(len(names))):
-        return None
+def _is_numbering(names: Collection[str]) -> bool:
+    return list(names) == [str(place) for place in range(len(names))]
+
+
+def _checked_names(names: list[Any], name: str) -> list[str]:
     spelt = [str(own) for own in names]
     for own, count in Counter(spelt).items():
         if count > 1:

@@ -9,8 +9,8 @@ from typing import Any
 from . import _core, _tables
 from ._messages import reworded, tell
 from ._model import Model, Path
+from ._options import check_columns, thread_count
 from ._options import options as option_pairs
-from ._options import thread_count
 from ._progress import progress_line
 
 
@@ -33,7 +33,7 @@ def train(
         **options: Any flag of `nntop train`, such as `target="strength"`, `hidden=(24, 16)` or `horizon=12`.
             `--set` is `settings={"batch": 32}`.
     """
-    return fit(_source(data), options, is_auto=False, out=out, threads=threads, progress=progress, like=data)
+    return fit(_source(data, options), options, is_auto=False, out=out, threads=threads, progress=progress, like=data)
 
 
 def auto(
@@ -45,7 +45,7 @@ def auto(
     **options: Any,
 ) -> Model:
     """Searches for the best model unaided, as `nntop auto` does. The arguments are as in `train`."""
-    return fit(_source(data), options, is_auto=True, out=out, threads=threads, progress=progress, like=data)
+    return fit(_source(data, options), options, is_auto=True, out=out, threads=threads, progress=progress, like=data)
 
 
 def fit(
@@ -71,5 +71,11 @@ def fit(
     return Model(core, json.loads(summary), reworded(verdict), threads, _tables.library_of(like))
 
 
-def _source(data: _tables.Data) -> _core.Table | Path:
-    return data if _tables.is_path(data) else _tables.table(data, "data", {})
+def _source(data: _tables.Data, options: Mapping[str, Any]) -> _core.Table | Path:
+    if _tables.is_path(data):
+        check_columns(options, ())
+        return os.fspath(data)
+    is_series = any(options.get(name) for name in ("horizon", "simulate")) or options.get("lags") is not None
+    columns = _tables.Columns.of(data, "data").with_index(data, is_series)
+    check_columns(options, columns.names or ())
+    return columns.table("data")

@@ -15,11 +15,11 @@ pub enum Failure {
     Fault(String),
 }
 
-/// Each with whether it is a warning.
+/// Each with whether it is to be raised as a warning.
 pub type Notes = Vec<(String, bool)>;
 
 pub fn notes(notes: &[Note]) -> Notes {
-    notes.iter().map(|note| (note.text.clone(), note.warning)).collect()
+    notes.iter().map(|note| (note.text.clone(), note.must_be_shown())).collect()
 }
 
 /// Does `work` while other Python threads run.

@@ -94,6 +94,46 @@ def test_columns_are_found_by_name_and_a_lone_row_may_lack_a_cell(plants):
         net.predict(plants[INPUTS[:-1]])
 
 
+def test_labels_that_are_numbers_are_names_too(plants):
+    X = plants[INPUTS].set_axis(range(4), axis="columns")
+    net = nntop.Regressor(hidden=4, ignore=[1]).fit(X, plants.height, groups=plants["plot"])
+    assert net.model_.inputs == ["0", "2", "3"]
+    for same in (X[[3, 1, 2, 0]], X.to_numpy(), plants[INPUTS]):
+        assert_array_equal(net.predict(same), net.predict(X))
+
+
+def test_truth_values_and_digits_stand_for_each_other(plants):
+    truths = plants[INPUTS]
+    digits = truths.astype({"shaded": float})
+    for X in (truths, digits):
+        net = nntop.Regressor(hidden=4).fit(X, plants.height)
+        assert_array_equal(net.predict(truths), net.predict(digits))
+
+
+def test_what_is_set_aside_gets_a_warning(plants):
+    def warnings_of(estimator, X, y):
+        with pytest.warns(nntop.DataWarning) as caught:
+            estimator.fit(X, y)
+        return " ".join(str(warning.message) for warning in caught)
+
+    X = plants[INPUTS]
+    net = nntop.Regressor(hidden=0)
+    assert "Left out `weeks`: mostly empty" in warnings_of(net, X.assign(weeks=X.weeks[::3]), plants.height)
+    assert "`y.loc[X.index]`" in warnings_of(net, X, plants.height[::-1])
+    said = warnings_of(nntop.Classifier(hidden=0), X, pd.qcut(plants.height, 3, ["EU", "NA", "US"]))
+    assert "It will never predict ['NA']" in said
+    assert "`not_missing`" in said
+
+
+def test_errors_name_an_estimators_own_arguments(plants):
+    with pytest.raises(nntop.InputError, match="use `nntop.Classifier`, or another `y`"):
+        nntop.Regressor().fit(plants[["weeks"]], plants.soil)
+    with pytest.raises(nntop.InputError, match="`effort` is only for `auto=True`"):
+        nntop.Regressor(effort=2).fit(plants[["weeks"]], plants.height)
+    with pytest.raises(nntop.InputError, match="`X` is a list; give a DataFrame"):
+        nntop.Regressor().fit(plants.to_dict("records"), plants.height)
+
+
 def test_several_targets_and_names_that_clash(plants):
     X = pd.DataFrame({"y": plants.water, "1": plants.weeks})
     y = pd.DataFrame({"1": 2 * plants.weeks, "Y": -plants.weeks})
@@ -101,12 +141,15 @@ def test_several_targets_and_names_that_clash(plants):
     assert np.abs(net.predict(X) - y.to_numpy()).max() < 0.5
 
 
-def test_they_fit_without_scikit_learn():
+def test_they_fit_and_score_alike_without_scikit_learn():
     program = (
-        "import sys; sys.modules['sklearn'] = None; import nntop;"
-        "print(nntop.Classifier(hidden=6).fit([[0, 0], [0, 1], [1, 0], [1, 1]], list('abba')).predict([[1, 0]])[0])"
+        "import nntop; X = [[0, 0], [0, 1], [1, 0], [1, 1]];"
+        "print(nntop.Classifier(hidden=6).fit(X, list('abba')).score(X, list('abbb')));"
+        "print(nntop.Regressor(hidden=0).fit(X, [0, 1, 1, 2]).score(X, [0, 1, 1, 4]))"
     )
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "b\n"
+    for preamble in ("", "import sys; sys.modules['sklearn'] = None;"):
+        printed = subprocess.check_output([sys.executable, "-c", preamble + program], text=True)
+        assert [float(score) for score in printed.split()] == pytest.approx([3 / 4, 1 - 4 / 9], abs=1e-4)
 
 
 def test_every_flag_that_suits_an_estimator_is_an_argument(command):

@@ -72,7 +72,57 @@ def test_a_forecast_takes_its_season_from_the_dates(dates, command):
 
     forecast = nntop.train(data, horizon=6).forecast(data, interval=0.8)
     assert_array_equal(forecast["sales_high"], printed.sales_high)
-    assert forecast["month"][0].startswith("2025-01")
+    assert str(forecast["month"][0]).startswith("2025-01")
+
+
+@pytest.mark.parametrize("step", ["D", "h", "250ms", "W", "MS", "ME", "QS", "YS"])
+def test_an_index_of_dates_tells_the_time_and_dates_come_back(step):
+    dates = pd.date_range("1990-01-01", periods=62, freq=step)
+    values = np.arange(60) + np.random.default_rng(1).normal(0, 1, 60)
+    series = pd.Series(values, dates[:60], name="sales").drop(dates[50])
+    columns = series.rename_axis("date").reset_index()
+    expected = nntop.train(columns, horizon=2).forecast(columns)
+    assert list(expected.date) == list(dates[60:])
+    for data in (series, series.to_frame()[::-1]):
+        assert_frame_equal(nntop.train(data, horizon=2).forecast(data), expected)
+
+
+def test_a_named_index_orders_a_series():
+    years = pd.DataFrame({"year": range(1950, 2000), "sales": np.arange(50) + np.sin(np.arange(50))})
+    newest_first = years.set_index("year")[::-1]
+    forecast = nntop.train(newest_first, horizon=2).forecast(newest_first)
+    assert_frame_equal(forecast, nntop.train(years, horizon=2).forecast(years))
+
+
+def test_a_whole_number_is_a_columns_label_and_never_its_place():
+    matrix = np.random.default_rng(1).normal(size=(60, 3))
+    matrix[:, 1] = 2 * matrix[:, 0]
+    frame = pd.DataFrame(matrix)
+    model = nntop.train(frame, target=1, hidden=0)
+    for data in (frame, frame[[2, 0]], matrix, matrix[:, [0, 2]]):
+        assert_allclose(model.predict(data), matrix[:, 1], atol=1e-3)
+    with pytest.raises(nntop.InputError, match="no column has the label 1, which `target` gives"):
+        nntop.train(matrix, target=1)
+
+    unnamed = nntop.train(matrix, target="2", hidden=0)
+    named = pd.DataFrame(matrix[:, [0, 2]], columns=["a", "b"]).rename_axis("row")
+    assert_allclose(unnamed.predict(named), matrix[:, 1], atol=1e-3)
+
+
+@pytest.mark.parametrize("classes", [(True, False), (1, 0), (0.5, 2.0), ("07", "7"), ("tall", "short")])
+def test_a_models_labels_are_of_the_targets_kind(classes, plants):
+    table = plants.assign(height=np.where(plants.height > 25, *classes))
+    model = nntop.train(table, target="height", task="classification", hidden=4)
+    assert set(model.labels) == set(classes)
+    assert (model.predict(table) == table.height).mean() > 0.9
+
+
+def test_a_model_is_saved_over_nothing_but_a_model(model):
+    for _ in range(2):
+        model.save("model.ron")
+    with pytest.raises(nntop.InputError, match="plants.csv exists, and is no model"):
+        model.save("plants.csv")
+    assert nntop.load("model.ron").inputs == model.inputs
 
 
 def test_a_system_is_simulated(command):
@@ -102,6 +152,7 @@ def test_every_stored_model_loads(path):
         ({"target": "--folds"}, "`--folds`"),
         ({"target_transform": "sqrt"}, "`target_transform` cannot be `sqrt`"),
         ({"target": "soil", "task": "regression"}, "`task='classification'`"),
+        ({"inputs": []}, "`inputs` is empty"),
         ({"threads": 0}, "`threads` cannot be `0`"),
     ],
 )

@@ -9,6 +9,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import nbclient
 import nbformat
@@ -16,6 +17,7 @@ import pandas as pd
 import pytest
 
 import nntop
+from nntop import _progress
 
 ENDLESS = {"algorithm": "sgd", "epochs": 10**12, "patience": 0, "min_grad": 0}
 ROOT = Path(__file__).parents[2]
@@ -53,6 +55,15 @@ def test_ctrl_c_stops_a_fit(call, plants, command):
     assert [run["state"] for run in command.json("runs")] == (["interrupted"] if "out" in call else [])
 
 
+def test_a_line_of_progress_that_comes_too_soon_is_shown_later(monkeypatch, capsys):
+    clock = iter([0.0, 0.0, 0.0, 1.0, 6.0, 6.0])
+    monkeypatch.setattr(_progress, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    with _progress.progress_line(True, "") as show:
+        for text in ("Loading", "0/9 done", "0/9 done", "0/9 done"):
+            show(text)
+    assert capsys.readouterr().err == "Loading\n0/9 done\n"
+
+
 def test_a_notebook_shows_progress(plants):
     cell = nbformat.v4.new_code_cell(f"import nntop; nntop.train('plants.csv', out='run', time=2.5, **{ENDLESS});")
     shown = []
@@ -82,6 +93,12 @@ def test_the_command_starts_its_trainers_whatever_lies_in_the_folder(command):
     command("train xor --detach --out run")
     eventually(lambda: command.json("runs")[0]["state"] == "finished")
     assert subprocess.run([command.path, "train", "absent.csv"], capture_output=True, check=False).returncode == 2
+
+
+def test_too_little_memory_is_a_plain_error_of_the_command(plants, command):
+    script = 'ulimit -v 600000; exec "$0" --threads 1 train plants.csv --inputs water --hidden 3000 --algorithm bfg'
+    ran = subprocess.run(["sh", "-c", script, command.path], capture_output=True, check=False)
+    assert (ran.returncode, b"error: out of memory" in ran.stderr) == (1, True)
 
 
 def test_the_manuals_examples_run():

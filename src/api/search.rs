@@ -42,10 +42,14 @@ impl NewSearch {
         token: &CancelToken,
     ) -> Result<Self, Error> {
         if draft.scenario.data.simulate || draft.scenario.data.horizon.is_some() {
-            if is_shared || draft.earlier_blend.is_some() || !draft.method.recipes.is_empty() {
+            if is_shared {
                 return Err(Error::input(
-                    "--simulate and --horizon go with none of --init, --recipes, --shard and --show",
+                    "--simulate and --horizon go with neither --shard nor --show",
                 ));
+            }
+            if draft.earlier_blend.is_some() || !draft.method.recipes.is_empty() {
+                let message = "--simulate and --horizon go with neither --init nor --recipes";
+                return Err(Error::input(message));
             }
             return Ok(Self::Series(Box::new(series_run(origin, draft, out, token)?)));
         }

@@ -11,17 +11,30 @@ pub struct Note {
     pub warning: bool,
     /// One or two whole sentences.
     pub text: String,
+    #[serde(skip)]
+    pub(crate) is_omission: bool,
 }
 
 impl Note {
     /// A note that needs no action.
     pub fn info(text: impl AsRef<str>) -> Self {
-        Self { warning: false, text: printable(text.as_ref()) }
+        Self { warning: false, text: printable(text.as_ref()), is_omission: false }
     }
 
     /// A note that may need action.
     pub fn warning(text: impl AsRef<str>) -> Self {
         Self { warning: true, ..Self::info(text) }
+    }
+
+    /// A note on rows, cells or columns that were set aside, and might have been meant to count.
+    pub(crate) fn omission(text: impl AsRef<str>) -> Self {
+        Self { is_omission: true, ..Self::info(text) }
+    }
+
+    /// Whether a program that does not show every note should still show this one: it is a
+    /// warning, or tells of data that was set aside.
+    pub fn must_be_shown(&self) -> bool {
+        self.warning || self.is_omission
     }
 }
 

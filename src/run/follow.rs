@@ -38,7 +38,7 @@ pub fn follow(folder: &Folder, why: String, token: &CancelToken) -> Result<Link,
             let checkpoint = Checkpoint::read(folder)?;
             let model = Model::load(folder.path())?;
             let mut run_info = presenter.run_info_without_data(&checkpoint.progress, &model.codec);
-            run_info.report.notes.push(Note { warning: true, text: error.to_string() });
+            run_info.report.notes.push(Note::warning(error.to_string()));
             run_info
         }
     };

@@ -103,7 +103,7 @@ impl Matched {
                     ("is in another unit", way_out)
                 }
             },
-            None => ("is missing", format!("the file has {}", listed(table.column_names(), 12))),
+            None => ("is missing", format!("the table has {}", listed(table.column_names(), 12))),
         };
         let problem = format!("column {}, which the model needs, {problem}", quoted(name));
         Err(DataError::content(&table.name, problem, way_out))

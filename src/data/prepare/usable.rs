@@ -18,7 +18,7 @@ pub fn rows_with_targets(
         return Err(DataError::content(&table.name, "no row has all the targets", way_out));
     }
     if let Some(&first) = dropped.first() {
-        notes.push(Note::info(format!(
+        notes.push(Note::omission(format!(
             "Dropped {} with a missing target, first on line {}.",
             counted(dropped.len(), "row"),
             table.line(first)

@@ -105,7 +105,7 @@ pub fn marker_note(columns: &[Column], vocabularies: &[Vocabulary]) -> Option<No
     if others.any(|(other, _)| !other.has_words() && !other.is_empty()) {
         return None;
     }
-    Some(Note::info(format!(
+    Some(Note::omission(format!(
         "Took {} in {} for a missing value ({}). If it is a label, give --not-missing {}.",
         quoted(marker),
         quoted(&column.name),

@@ -113,7 +113,8 @@ impl Roles {
                 }
                 _ => "",
             };
-            Note::info(format!("Left out {}: {}.{way_back}", few(&names), reason.phrase()))
+            let text = format!("Left out {}: {}.{way_back}", few(&names), reason.phrase());
+            if reason.may_lose_information() { Note::omission(text) } else { Note::info(text) }
         })
     }
 

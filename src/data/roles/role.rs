@@ -36,6 +36,11 @@ impl Reason {
         !matches!(self, Self::Ignored | Self::NotNamed | Self::Split | Self::Clock | Self::Group)
     }
 
+    /// Whether such a column might have told something of the target.
+    pub(super) fn may_lose_information(self) -> bool {
+        matches!(self, Self::MostlyEmpty | Self::Text | Self::NotNumeric | Self::Sibling)
+    }
+
     /// The reason in words, to follow the column's name.
     pub fn phrase(self) -> &'static str {
         match self {

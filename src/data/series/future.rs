@@ -93,7 +93,7 @@ impl Codec {
         let others: Vec<String> = others.map(|name| quoted(&name)).collect();
         let verb = if steps == 1 { "needs" } else { "need" };
         let problem = format!(
-            "{} {verb} {} for {} after the last known target, and the file has {supplied}",
+            "{} {verb} {} for {} after the last known target, and the table has {supplied}",
             counted(steps, "step"),
             few(&others),
             counted(steps - delay, "row"),
