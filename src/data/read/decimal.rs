@@ -8,7 +8,7 @@ use crate::data::{DataError, Note, ReadOptions, Table};
 use crate::text::clip;
 
 /// What a sample of cells says of the decimal mark.
-enum Evidence {
+enum MarkEvidence {
     /// No number has a mark.
     Absent,
     Clear(Decimal),
@@ -29,15 +29,15 @@ pub fn choose_decimal<'a>(
     options: &ReadOptions,
 ) -> Result<Option<Decimal>, DataError> {
     let given = Decimal::from_option(options.decimal)?;
-    let decimal = match given.map_or_else(|| weigh(cells), Evidence::Clear) {
-        Evidence::Absent => return Ok(None),
-        Evidence::Clear(decimal) => decimal,
-        Evidence::Unclear { mark: Decimal::Comma, line, cell } => {
+    let decimal = match given.map_or_else(|| weigh(cells), MarkEvidence::Clear) {
+        MarkEvidence::Absent => return Ok(None),
+        MarkEvidence::Clear(decimal) => decimal,
+        MarkEvidence::Unclear { mark: Decimal::Comma, line, cell } => {
             let problem = format!("the comma in `{cell}` may mark decimals or thousands");
             let way_out = "give --decimal , for decimals or --decimal . for thousands";
             return Err(DataError::content(&at_line(&table.name, line), problem, way_out));
         }
-        Evidence::Unclear { line, cell, .. } => {
+        MarkEvidence::Unclear { line, cell, .. } => {
             // Semicolons come from the countries where a point marks thousands.
             if separator == Some(Separator::Byte(b';')) {
                 table.notes.push(Note::warning(format!(
@@ -57,10 +57,10 @@ pub fn choose_decimal<'a>(
 
 /// Whether these cells, each with its line, clearly write their decimals with commas.
 pub fn are_with_commas<'a>(cells: impl Iterator<Item = (usize, &'a str)>) -> bool {
-    matches!(weigh(cells), Evidence::Clear(Decimal::Comma))
+    matches!(weigh(cells), MarkEvidence::Clear(Decimal::Comma))
 }
 
-fn weigh<'a>(cells: impl Iterator<Item = (usize, &'a str)>) -> Evidence {
+fn weigh<'a>(cells: impl Iterator<Item = (usize, &'a str)>) -> MarkEvidence {
     let mut points = 0;
     let mut commas = 0;
     let mut unclear = None;
@@ -82,9 +82,9 @@ fn weigh<'a>(cells: impl Iterator<Item = (usize, &'a str)>) -> Evidence {
         }
     }
     match unclear {
-        _ if commas > points => Evidence::Clear(Decimal::Comma),
-        _ if points > 0 => Evidence::Clear(Decimal::Point),
-        Some((mark, line, cell)) => Evidence::Unclear { mark, line, cell: clip(cell, 40) },
-        None => Evidence::Absent,
+        _ if commas > points => MarkEvidence::Clear(Decimal::Comma),
+        _ if points > 0 => MarkEvidence::Clear(Decimal::Point),
+        Some((mark, line, cell)) => MarkEvidence::Unclear { mark, line, cell: clip(cell, 40) },
+        None => MarkEvidence::Absent,
     }
 }

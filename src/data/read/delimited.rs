@@ -166,12 +166,12 @@ impl<'a> Lines<'a> {
             let rows =
                 stretches.iter().flat_map(|lines| sample(&mut lines.records(separator, None)));
             let sample: Vec<Record> = rows.filter(|record| !record.is_blank()).collect();
-            Trial { separator, width: usual_width(&sample, markers), sample }
+            SeparatorAttempt { separator, width: usual_width(&sample, markers), sample }
         };
         let trial = given.map(try_out).unwrap_or_else(|| {
             let [tab, semicolon, bar, comma, spaces] = NAMED.map(|(_, sep)| try_out(sep));
             let one_column = spaces.width == 1 && comma.has_decimal_commas();
-            let score = |trial: &Trial| trial.score(markers);
+            let score = |trial: &SeparatorAttempt| trial.score(markers);
             // Leaving every line whole is always consistent, and so proves little.
             let floor = if spaces.width == 1 { 0.4 * score(&spaces) } else { score(&spaces) };
             let rivals = [(!one_column).then_some(comma), Some(bar), Some(semicolon), Some(tab)];
@@ -190,13 +190,13 @@ fn closes_its_quotes(source: &str, cells: &StringRecord) -> bool {
 }
 
 /// Stretches of a text as one separator splits it.
-struct Trial {
+struct SeparatorAttempt {
     separator: Separator,
     width: usize,
     sample: Vec<Record>,
 }
 
-impl Trial {
+impl SeparatorAttempt {
     /// High when many rows have the same width and their cells need no more splitting.
     fn score(&self, markers: &Markers) -> f64 {
         let rows = self.sample.iter().filter(|record| record.width() == self.width);

@@ -37,7 +37,7 @@ pub fn find_top(
     if rows.is_empty() {
         return Ok(Top { first_line: usize::MAX, ..Top::default() });
     }
-    let search = Search { name, rows, pattern, is_aligned };
+    let search = HeaderSearch { name, rows, pattern, is_aligned };
     let (start, is_named) = match options.skip {
         Some(_) => (0, search.is_names(0) || search.names_all_but_row_names(0)),
         None => search.start(),
@@ -62,14 +62,14 @@ pub fn find_top(
     search.check_is_data(start).map(|()| headless)
 }
 
-struct Search<'a> {
+struct HeaderSearch<'a> {
     name: &'a str,
     rows: Vec<&'a Record>,
     pattern: &'a Pattern<'a>,
     is_aligned: bool,
 }
 
-impl Search<'_> {
+impl HeaderSearch<'_> {
     /// The table's first row, and whether that holds names.
     fn start(&self) -> (usize, bool) {
         if self.pattern.value_columns() == 0 {

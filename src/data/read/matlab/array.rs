@@ -75,9 +75,11 @@ impl Array {
         }
         for (column, ends) in starts.windows(2).enumerate() {
             for entry in ends[0] as usize..ends[1] as usize {
-                let row = rows.get(entry).map(|&row| row as usize).filter(|&row| row < height);
-                values[column * height + row.ok_or(Damaged)?] =
-                    *entries.get(entry).ok_or(Damaged)?;
+                let row = *rows.get(entry).ok_or(Damaged)? as usize;
+                if row >= height {
+                    return Err(Damaged);
+                }
+                values[column * height + row] = *entries.get(entry).ok_or(Damaged)?;
             }
         }
         Ok(Self::Numbers { size, values })
@@ -89,5 +91,18 @@ impl Array {
 
     pub fn complex() -> Self {
         Self::Unread("complex numbers".into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sparse_matrix_is_filled_in_column_by_column() {
+        let sparse = |rows| Array::sparse(2, &[0.0, 1.0, 1.0, 2.0], rows, &[5.0, 7.0]).ok();
+        let values = vec![0.0, 5.0, 0.0, 0.0, 7.0, 0.0];
+        assert_eq!(sparse(&[1.0, 0.0]), Some(Array::Numbers { size: vec![2, 3], values }));
+        assert_eq!(sparse(&[1.0, 2.0]), None);
     }
 }

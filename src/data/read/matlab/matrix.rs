@@ -23,11 +23,11 @@ pub struct Matrix {
 #[derive(Default)]
 pub struct Contents {
     pub matrices: Vec<Matrix>,
-    pub others: Vec<Other>,
+    pub others: Vec<UnusableValue>,
 }
 
 /// A value that makes no matrix.
-pub struct Other {
+pub struct UnusableValue {
     pub path: String,
     /// What it is, as a phrase.
     pub what: String,
@@ -57,7 +57,9 @@ impl Contents {
                     }
                 }
             }
-            Array::Unread(what) => self.others.push(Other { path, what, could_be_data: true }),
+            Array::Unread(what) => {
+                self.others.push(UnusableValue { path, what, could_be_data: true })
+            }
         }
     }
 
@@ -78,7 +80,11 @@ impl Contents {
             1 => "one number",
             _ => return self.matrices.push(matrix),
         };
-        self.others.push(Other { path: matrix.path, what: what.into(), could_be_data: false });
+        self.others.push(UnusableValue {
+            path: matrix.path,
+            what: what.into(),
+            could_be_data: false,
+        });
     }
 }
 
@@ -141,9 +147,10 @@ impl Matrix {
     pub fn columns(&self, name: &str, lies_across: bool, markers: &Markers) -> Vec<Column> {
         let examples = self.ends()[usize::from(lies_across)];
         let count = self.numbers.len() / examples;
-        let (stride, step) = if lies_across { (1, count) } else { (examples, 1) };
+        let between_columns = if lies_across { 1 } else { examples };
+        let between_examples = if lies_across { count } else { 1 };
         let column = |index: usize| {
-            let places = (index * stride..).step_by(step).take(examples);
+            let places = (index * between_columns..).step_by(between_examples).take(examples);
             let numbers = places.clone().map(|place| self.numbers[place]);
             let numbers = numbers.map(|n| if markers.has_number(n) { f64::NAN } else { n });
             let own = if count == 1 { name.into() } else { format!("{name}({})", index + 1) };

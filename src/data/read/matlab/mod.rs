@@ -9,7 +9,7 @@ mod v5;
 mod v73;
 
 use self::array::Damaged;
-use self::matrix::{Contents, Matrix, Other};
+use self::matrix::{Contents, Matrix, UnusableValue};
 use crate::data::columns::names::{Names, is_result_variable};
 use crate::data::error::quoted;
 use crate::data::table::Column;
@@ -33,11 +33,12 @@ pub fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Table, Da
     let lines = (1..=examples as u32).collect();
     let mut table = Table { name: name.into(), lines, has_header: true, ..Table::default() };
     if !is_chosen {
-        let others;
-        (matrices, others) = contents.matrices.iter().partition(|m| m.ends().contains(&examples));
+        let fits = |matrix: &&Matrix| matrix.ends().contains(&examples);
+        let (fitting, unfit): (Vec<_>, Vec<_>) = contents.matrices.iter().partition(fits);
+        matrices = fitting;
         // The last column is the default target, and labels are likelier to be that.
         matrices.sort_by_key(|matrix| matrix.has_labels());
-        table.notes.extend(skipped(name, &contents, &others)?);
+        table.notes.extend(skipped(name, &contents, &unfit)?);
     }
     table.add_fact("format", format!("MATLAB file: {}", described(&matrices)));
     for matrix in &matrices {
@@ -87,7 +88,10 @@ fn add_matrix(
 
 /// Targets as `patternnet` takes them, with a 1 for the example's class and 0 for the others.
 fn as_classes(variable: &str, columns: &[Column]) -> Option<Column> {
-    let rows = columns.get(1).filter(|_| is_result_variable(variable))?.numbers.len();
+    if columns.len() < 2 || !is_result_variable(variable) {
+        return None;
+    }
+    let rows = columns[0].numbers.len();
     let class = |row: usize| {
         let mut set = columns.iter().zip(1..).filter(|(column, _)| column.numbers[row] != 0.0);
         let (column, code) = set.next()?;
@@ -105,8 +109,8 @@ fn described(matrices: &[&Matrix]) -> String {
     listed(matrices.iter().map(|matrix| format!("{} {}", matrix.path, matrix.shape())), 10)
 }
 
-fn described_others<'a>(others: impl Iterator<Item = &'a Other>) -> String {
-    let phrase = |other: &Other| format!("{} ({})", quoted(&other.path), other.what);
+fn described_others<'a>(others: impl Iterator<Item = &'a UnusableValue>) -> String {
+    let phrase = |other: &UnusableValue| format!("{} ({})", quoted(&other.path), other.what);
     let phrases: Vec<String> = others.map(phrase).collect();
     let more = phrases.len().saturating_sub(12);
     let ending = if more > 0 { format!(" and {more} more") } else { String::new() };
@@ -135,14 +139,14 @@ fn principal<'a>(name: &str, contents: &'a Contents) -> Result<Vec<&'a Matrix>, 
 fn skipped(name: &str, contents: &Contents, unfit: &[&Matrix]) -> Result<Option<Note>, DataError> {
     let other = |matrix: &&Matrix| {
         let what = format!("{}, of another length", matrix.shape());
-        Other { path: matrix.path.clone(), what, could_be_data: true }
+        UnusableValue { path: matrix.path.clone(), what, could_be_data: true }
     };
-    let unfit: Vec<Other> = unfit.iter().map(other).collect();
+    let unfit: Vec<UnusableValue> = unfit.iter().map(other).collect();
     let all = contents.others.iter().chain(&unfit);
-    let is_target = |other: &&Other| {
+    let is_target = |other: &&UnusableValue| {
         other.could_be_data && is_result_variable(&other.path) && !other.path.contains('.')
     };
-    if let Some(Other { path, what, .. }) = all.clone().find(is_target) {
+    if let Some(UnusableValue { path, what, .. }) = all.clone().find(is_target) {
         let problem = format!("{}, which is named like a target, is {what}", quoted(path));
         let way_out = format!("name the --variables to use without it, or {PLAIN_MATRICES}");
         return Err(DataError::content(name, problem, way_out));
@@ -159,7 +163,8 @@ fn choose<'a>(
 ) -> Result<Vec<&'a Matrix>, DataError> {
     let paths: Vec<String> = contents.matrices.iter().map(|matrix| matrix.path.clone()).collect();
     let names: Vec<String> = contents.matrices.iter().map(|matrix| matrix.name().into()).collect();
-    let [by_path, by_name] = [&paths, &names].map(|known| Names::new(known));
+    let by_path = Names::new(&paths);
+    let by_name = Names::new(&names);
     let mut chosen = Vec::new();
     for wanted in wanted {
         let is_field = |&index: &usize| paths[index].starts_with(&format!("{wanted}."));
@@ -168,17 +173,12 @@ fn choose<'a>(
             None => (0..paths.len()).filter(is_field).collect(),
         };
         if found.is_empty() {
-            return Err(match contents.others.iter().find(|other| other.path == *wanted) {
-                Some(Other { what, .. }) => DataError::content(
-                    name,
-                    format!("{} is {what}", quoted(wanted)),
-                    PLAIN_MATRICES,
-                ),
-                None => {
-                    let problem = format!("there is no matrix {}", quoted(wanted));
-                    DataError::content(name, problem, suggest(wanted, &paths))
-                }
-            });
+            if let Some(other) = contents.others.iter().find(|other| other.path == *wanted) {
+                let problem = format!("{} is {}", quoted(wanted), other.what);
+                return Err(DataError::content(name, problem, PLAIN_MATRICES));
+            }
+            let problem = format!("there is no matrix {}", quoted(wanted));
+            return Err(DataError::content(name, problem, suggest(wanted, &paths)));
         }
         for index in found {
             if !chosen.contains(&index) {
@@ -194,7 +194,8 @@ fn count_examples(name: &str, matrices: &[&Matrix], transpose: bool) -> Result<u
     let is_shared = |length: &usize| matrices.iter().all(|matrix| matrix.ends().contains(length));
     let lengths = matrices[0].ends().into_iter().filter(|&length| length > 1 || transpose);
     let shared = lengths.filter(is_shared);
-    if transpose { shared.min() } else { shared.max() }.ok_or_else(|| {
+    let examples = if transpose { shared.min() } else { shared.max() };
+    examples.ok_or_else(|| {
         let problem = format!("the matrices differ in length: {}", described(matrices));
         DataError::content(name, problem, "name those that belong together with --variables")
     })

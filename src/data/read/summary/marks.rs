@@ -5,7 +5,7 @@ use crate::data::table::{Cell, Column};
 
 /// In rising order of how much the row looks like a summary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Mark {
+pub enum RowMark {
     None,
     /// A word, as the other rows have.
     Label,
@@ -16,15 +16,15 @@ pub enum Mark {
     OddLabel,
 }
 
-impl Mark {
+impl RowMark {
     pub fn stands_out(self) -> bool {
         self >= Self::Gap
     }
 }
 
 /// Each row's mark. A summary has its label in one of the first columns.
-pub fn of(table: &Table) -> Vec<Mark> {
-    let mut marks = vec![Mark::None; table.rows()];
+pub fn of(table: &Table) -> Vec<RowMark> {
+    let mut marks = vec![RowMark::None; table.rows()];
     for column in table.columns.iter().filter(|column| !column.is_empty()).take(3) {
         let filled = column.filled();
         if filled == table.rows() && !column.has_words() {
@@ -34,10 +34,10 @@ pub fn of(table: &Table) -> Vec<Mark> {
         let is_odd = odd_words(column, filled);
         for (row, mark) in marks.iter_mut().enumerate() {
             let own = match (column.cell(row), column.word_index(row)) {
-                (Cell::Missing, _) if has_few_gaps => Mark::Gap,
-                (Cell::Word(_), Some(word)) if is_odd[word] => Mark::OddLabel,
-                (Cell::Word(_), _) => Mark::Label,
-                _ => Mark::None,
+                (Cell::Missing, _) if has_few_gaps => RowMark::Gap,
+                (Cell::Word(_), Some(word)) if is_odd[word] => RowMark::OddLabel,
+                (Cell::Word(_), _) => RowMark::Label,
+                _ => RowMark::None,
             };
             *mark = own.max(*mark);
         }
@@ -45,28 +45,67 @@ pub fn of(table: &Table) -> Vec<Mark> {
     marks
 }
 
-/// For each of the column's words, whether it lacks a trait that most of the cells have.
+/// How one word is used in its column.
+#[derive(Clone, Copy, Default)]
+struct WordUse {
+    cells: usize,
+    has_digit: bool,
+    /// It stands in two rows running.
+    comes_in_runs: bool,
+}
+
+/// For each of the column's words, whether it lacks a trait that most of the cells have. A number
+/// has every trait, and one of them is to be a number.
 fn odd_words(column: &Column, filled: usize) -> Vec<bool> {
-    let mut counts = vec![0; column.words.len()];
-    let mut comes_in_runs = vec![false; column.words.len()];
-    for (row, _) in column.word_cells() {
-        let Some(word) = column.word_index(row) else { continue };
-        counts[word] += 1;
-        comes_in_runs[word] |= row > 0 && column.word_index(row - 1) == Some(word);
-    }
-    let numbers = filled - counts.iter().sum::<usize>();
-    let has_digit = |word: usize| column.words[word].bytes().any(|byte| byte.is_ascii_digit());
-    let traits: [&dyn Fn(usize) -> bool; 4] =
-        [&|_| false, &has_digit, &|word| counts[word] > 1, &|word| comes_in_runs[word]];
-    let mut is_odd = vec![false; counts.len()];
-    for has_trait in traits {
-        let words = 0..counts.len();
-        let with_trait: usize = words.filter(|&word| has_trait(word)).map(|w| counts[w]).sum();
-        if 2 * (numbers + with_trait) > filled {
-            for (word, is_odd) in is_odd.iter_mut().enumerate() {
+    let uses = word_uses(column);
+    let word_cells: usize = uses.iter().map(|word| word.cells).sum();
+    let numbers = filled - word_cells;
+    let is_number = |_: &WordUse| false;
+    let has_digit = |word: &WordUse| word.has_digit;
+    let repeats = |word: &WordUse| word.cells > 1;
+    let comes_in_runs = |word: &WordUse| word.comes_in_runs;
+
+    let mut is_odd = vec![false; uses.len()];
+    for has_trait in [is_number, has_digit, repeats, comes_in_runs] {
+        let words_with_trait = uses.iter().filter(|word| has_trait(word));
+        let cells_with_trait: usize = words_with_trait.map(|word| word.cells).sum();
+        if 2 * (numbers + cells_with_trait) > filled {
+            for (is_odd, word) in is_odd.iter_mut().zip(&uses) {
                 *is_odd |= !has_trait(word);
             }
         }
     }
     is_odd
+}
+
+fn word_uses(column: &Column) -> Vec<WordUse> {
+    let mut uses = vec![WordUse::default(); column.words.len()];
+    for (word_use, word) in uses.iter_mut().zip(&column.words) {
+        word_use.has_digit = word.bytes().any(|byte| byte.is_ascii_digit());
+    }
+    for (row, _) in column.word_cells() {
+        let Some(word) = column.word_index(row) else { continue };
+        uses[word].cells += 1;
+        uses[word].comes_in_runs |= row > 0 && column.word_index(row - 1) == Some(word);
+    }
+    uses
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::data::tests::read;
+
+    fn last_mark(labels: &str) -> RowMark {
+        let lines = labels.split(' ').zip(1..).map(|(label, at)| format!("\n{label},{}", at % 3));
+        let table = read(format!("name,value{}", String::from_iter(lines)));
+        of(&table)[table.rows() - 1]
+    }
+
+    #[test]
+    fn a_label_is_odd_if_it_is_unlike_the_rest_of_its_column() {
+        assert_eq!(last_mark("S1 S2 S3 S4 S5 blank"), RowMark::OddLabel);
+        assert_eq!(last_mark("oak elm oak elm oak ash"), RowMark::OddLabel);
+        assert_eq!(last_mark("oak elm fir yew box ash"), RowMark::Label);
+    }
 }

@@ -10,7 +10,7 @@ mod statistics;
 #[cfg(test)]
 mod tests;
 
-use self::marks::Mark;
+use self::marks::RowMark;
 use self::statistics::{Block, Statistic, last_digit};
 use crate::data::columns::moments::Moments;
 use crate::data::table::Column;
@@ -37,6 +37,7 @@ pub fn drop_summaries(table: &mut Table) {
     table.remove_rows(&is_summary);
 }
 
+/// For each row, whether it is a summary.
 fn find(table: &Table) -> Vec<bool> {
     let rows = table.rows();
     let is_numeric = |column: &&Column| column.present_numbers().nth(2).is_some();
@@ -44,7 +45,7 @@ fn find(table: &Table) -> Vec<bool> {
     let most_columns = if rows > MOST_ROWS_TRIED { 3 } else { 12 };
     let columns = table.columns.iter().rev().filter(is_numeric).take(most_columns);
     let marks = marks::of(table);
-    let mut search = Search {
+    let mut search = SummarySearch {
         columns: columns.map(|column| &column.numbers[..]).collect(),
         marked_rows: marks.iter().filter(|mark| mark.stands_out()).count(),
         marks,
@@ -62,26 +63,36 @@ fn find(table: &Table) -> Vec<bool> {
     search.is_summary
 }
 
-struct Search<'a> {
+/// The numeric columns that are looked at, and what is known of each row.
+struct SummarySearch<'a> {
     columns: Vec<&'a [f64]>,
-    marks: Vec<Mark>,
+    marks: Vec<RowMark>,
     marked_rows: usize,
     is_summary: Vec<bool>,
 }
 
+/// The stretches of examples that a row may sum up. Each ends just before it.
+struct Blocks {
+    all: Block,
+    since_summary: Block,
+    since_odd_row: Block,
+}
+
 /// Where a row stands in a scan.
 #[derive(Clone, Copy)]
-struct Place {
+struct ScanPosition {
     rows_left: usize,
     follows_summary: bool,
 }
 
-impl Search<'_> {
+impl SummarySearch<'_> {
     /// Spares a long table of bare numbers its scans, unless a row near an end is far out, as a sum
     /// would be, or about the mean.
     fn may_have_summaries(&self) -> bool {
-        let is_bare = self.marks.iter().all(|&mark| mark == Mark::None);
-        let Some(column) = self.columns.first().filter(|_| is_bare) else { return !is_bare };
+        if self.marks.iter().any(|&mark| mark != RowMark::None) {
+            return true;
+        }
+        let Some(column) = self.columns.first() else { return false };
         let (head, rest) = column.split_at(NEAR_END);
         let (middle, tail) = rest.split_at(rest.len() - NEAR_END);
         let Some(spread) = Moments::of_values(middle.iter().copied()) else { return true };
@@ -93,26 +104,15 @@ impl Search<'_> {
         !head.iter().chain(tail).all(is_ordinary)
     }
 
-    /// A total that was sorted in among its terms is the largest of them, and half of their sum.
+    /// A total that was sorted in among its terms is the largest of them, and half of the sum.
     fn find_total_among_its_terms(&mut self) {
         let rows = 0..self.marks.len();
         for column in self.columns.iter().take(2) {
-            let mut sum = 0.0;
-            let mut largest = (0, 0.0);
-            for (row, &value) in column.iter().enumerate().filter(|(_, value)| !value.is_nan()) {
-                sum += value;
-                if value > largest.1 {
-                    largest = (row, value);
-                }
-            }
-            let (row, value) = largest;
-            if (sum - 2.0 * value).abs() > 0.02 * value {
-                continue;
-            }
+            let Some(row) = row_with_half_the_sum(column) else { continue };
             let others: Vec<usize> = rows.clone().filter(|&other| other != row).collect();
             let mut block = Block::new(0, self.columns.len());
-            let trial = block.trial(&self.columns, &others, row, self.marks[row], false);
-            let chance = trial.chance(Statistic::Total);
+            let comparison = block.compare(&self.columns, &others, row, self.marks[row], false);
+            let chance = comparison.chance(Statistic::Total);
             self.is_summary[row] |= chance.is_some_and(|chance| chance < 1e-6);
         }
     }
@@ -121,41 +121,50 @@ impl Search<'_> {
     fn scan(&mut self, mut order: Vec<usize>) -> bool {
         order.retain(|&row| !self.is_summary[row]);
         let mut passed = Vec::with_capacity(order.len());
-        // All the examples so far, those since a summary, and those since a row with an odd label.
-        let mut blocks = [(); 3].map(|()| Block::new(0, self.columns.len()));
+        let block_from = |start| Block::new(start, self.columns.len());
+        let mut blocks = Blocks {
+            all: block_from(0),
+            since_summary: block_from(0),
+            since_odd_row: block_from(0),
+        };
         let mut found = Vec::new();
         let mut fits_of_odd_rows = Vec::new();
         // Rows near the end that fit, but too loosely unless a summary follows them.
         let mut pending = Vec::new();
         let mut follows_summary = false;
         let mut follows_odd_row = false;
-        for (position, &row) in order.iter().enumerate() {
-            let place = Place { rows_left: order.len() - 1 - position, follows_summary };
-            let is_odd = self.marks[row] == Mark::OddLabel;
-            let statistics = self.statistics(row, place);
-            let chance = self.chance(row, place, statistics, &mut blocks, &passed);
+        for (index, &row) in order.iter().enumerate() {
+            let position = ScanPosition { rows_left: order.len() - 1 - index, follows_summary };
+            let is_odd = self.marks[row] == RowMark::OddLabel;
+            let statistics = self.statistics(row, position);
+            let chance = self.chance(row, position, statistics, &mut blocks, &passed);
             let fits = |most: f64| chance.is_some_and(|chance| chance < most);
             if is_odd {
                 // Among two or three rows, a value is all too easily their least or their median.
                 let usual = if chance.is_some() { USUAL } else { &[] };
-                fits_of_odd_rows.push((row, self.chance(row, place, usual, &mut blocks, &passed)));
+                let usual_chance = self.chance(row, position, usual, &mut blocks, &passed);
+                fits_of_odd_rows.push((row, usual_chance));
             }
             // Among summaries, an odd label is of some statistic that is not known here.
-            let is_summary = fits(self.most_chance(row, place)) || (is_odd && follows_summary);
+            let is_summary = fits(self.most_chance(row, position)) || (is_odd && follows_summary);
             if is_summary {
                 found.append(&mut pending);
                 found.push(row);
-            } else if place.rows_left < NEAR_END && self.marks[row] != Mark::None && fits(1e-2) {
+            } else if position.rows_left < NEAR_END
+                && self.marks[row] != RowMark::None
+                && fits(1e-2)
+            {
                 pending.push(row);
             } else if !is_odd {
                 passed.append(&mut pending);
-                for (block, restarts) in [(1, follows_summary), (2, follows_odd_row)] {
-                    if restarts {
-                        blocks[block] = Block::new(passed.len(), self.columns.len());
-                    }
+                if follows_summary {
+                    blocks.since_summary = block_from(passed.len());
+                }
+                if follows_odd_row {
+                    blocks.since_odd_row = block_from(passed.len());
                 }
                 passed.push(row);
-            } else if chance.is_none() && place.rows_left >= NEAR_END && position >= NEAR_END {
+            } else if chance.is_none() && position.rows_left >= NEAR_END && index >= NEAR_END {
                 passed.push(row);
             }
             follows_summary = is_summary;
@@ -169,18 +178,18 @@ impl Search<'_> {
     }
 
     /// The statistics that are worth trying on a row.
-    fn statistics(&self, row: usize, place: Place) -> &'static [Statistic] {
+    fn statistics(&self, row: usize, position: ScanPosition) -> &'static [Statistic] {
         let mark = self.marks[row];
-        let is_likely_place = place.rows_left < NEAR_END || place.follows_summary;
+        let is_likely_position = position.rows_left < NEAR_END || position.follows_summary;
         let stands_out = mark.stands_out() && self.marked_rows <= MOST_ROWS_TRIED;
         // A designed experiment's centre point is the mean of its other rows, and the last row of a
         // sweep may repeat their greatest.
         match mark {
-            _ if self.marks.len() > MOST_ROWS_TRIED && !is_likely_place && !stands_out => &[],
-            Mark::None if place.follows_summary => USUAL,
-            Mark::None if place.rows_left < 2 => &[Statistic::Sum, Statistic::Mean],
-            Mark::None => &[Statistic::Sum],
-            Mark::Label | Mark::Gap if !is_likely_place => &[Statistic::Total],
+            _ if self.marks.len() > MOST_ROWS_TRIED && !is_likely_position && !stands_out => &[],
+            RowMark::None if position.follows_summary => USUAL,
+            RowMark::None if position.rows_left < 2 => &[Statistic::Sum, Statistic::Mean],
+            RowMark::None => &[Statistic::Sum],
+            RowMark::Label | RowMark::Gap if !is_likely_position => &[Statistic::Total],
             _ => &Statistic::ALL,
         }
     }
@@ -189,9 +198,9 @@ impl Search<'_> {
     fn chance(
         &self,
         row: usize,
-        place: Place,
+        position: ScanPosition,
         statistics: &[Statistic],
-        blocks: &mut [Block; 3],
+        blocks: &mut Blocks,
         passed: &[usize],
     ) -> Option<f64> {
         if statistics.is_empty() {
@@ -200,31 +209,46 @@ impl Search<'_> {
         let mark = self.marks[row];
         let mut best: Option<f64> = None;
         let mut starts = Vec::new();
-        for block in blocks {
+        for block in [&mut blocks.all, &mut blocks.since_summary, &mut blocks.since_odd_row] {
             if starts.contains(&block.start) {
                 continue;
             }
             starts.push(block.start);
-            let is_whole_table = block.start == 0 && place.rows_left < NEAR_END;
-            let trial = block.trial(&self.columns, passed, row, mark, is_whole_table);
-            let chances = statistics.iter().filter_map(|&statistic| trial.chance(statistic));
+            let is_whole_table = block.start == 0 && position.rows_left < NEAR_END;
+            let comparison = block.compare(&self.columns, passed, row, mark, is_whole_table);
+            let chances = statistics.iter().filter_map(|&statistic| comparison.chance(statistic));
             best = chances.chain(best).reduce(f64::min);
         }
         best
     }
 
     /// The more rows there are like this one, the more of them will fit by chance.
-    fn most_chance(&self, row: usize, place: Place) -> f64 {
+    fn most_chance(&self, row: usize, position: ScanPosition) -> f64 {
         let rows = self.marks.len() as f64;
         match self.marks[row] {
-            Mark::None => 1e-4 / rows,
-            _ if place.follows_summary => 1e-3,
-            Mark::OddLabel => 0.05 / self.marked_rows as f64,
-            Mark::Gap if place.rows_left == 0 => 0.05 / self.marked_rows as f64,
-            _ if place.rows_left == 0 => 1e-3,
+            RowMark::None => 1e-4 / rows,
+            _ if position.follows_summary => 1e-3,
+            RowMark::OddLabel => 0.05 / self.marked_rows as f64,
+            RowMark::Gap if position.rows_left == 0 => 0.05 / self.marked_rows as f64,
+            _ if position.rows_left == 0 => 1e-3,
             _ => 1e-4 / rows,
         }
     }
+}
+
+/// The row of a column's largest value, if that is about as much as all the others.
+fn row_with_half_the_sum(column: &[f64]) -> Option<usize> {
+    let mut sum = 0.0;
+    let mut largest = 0.0;
+    let mut row_of_largest = 0;
+    for (row, &value) in column.iter().enumerate().filter(|(_, value)| !value.is_nan()) {
+        sum += value;
+        if value > largest {
+            largest = value;
+            row_of_largest = row;
+        }
+    }
+    ((sum - 2.0 * largest).abs() <= 0.02 * largest).then_some(row_of_largest)
 }
 
 /// The mean of three replicates is too like them to prove itself, but one after every three does.

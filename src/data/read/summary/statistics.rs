@@ -1,6 +1,6 @@
 //! Whether a row is a statistic of a block of rows, and how easily that could be chance.
 
-use super::marks::Mark;
+use super::marks::RowMark;
 
 /// What a summary row may hold.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,28 +36,28 @@ impl Statistic {
 pub struct Block {
     /// Where its rows begin among those that the scan has passed.
     pub start: usize,
-    /// Where those end that `moments` has taken in.
+    /// Where those end that `sums` has taken in.
     end: usize,
-    moments: Vec<Moments>,
+    sums: Vec<RunningSums>,
 }
 
 /// Running sums of one column, about its first value so that nothing cancels.
 #[derive(Clone, Copy, Default)]
-struct Moments {
+struct RunningSums {
     count: f64,
-    source: f64,
+    first: f64,
     sum: f64,
     squares: f64,
     least: f64,
     greatest: f64,
 }
 
-impl Moments {
+impl RunningSums {
     fn add(&mut self, value: f64) {
         if self.count == 0.0 {
-            *self = Self { source: value, least: value, greatest: value, ..*self };
+            *self = Self { first: value, least: value, greatest: value, ..*self };
         }
-        let offset = value - self.source;
+        let offset = value - self.first;
         self.count += 1.0;
         self.sum += offset;
         self.squares += offset * offset;
@@ -69,68 +69,71 @@ impl Moments {
     }
 
     fn mean(&self) -> f64 {
-        self.source + self.sum / self.count
+        self.first + self.sum / self.count
     }
 
     fn deviation(&self) -> f64 {
-        ((self.squares - self.sum * self.sum / self.count).max(0.0) / (self.count - 1.0)).sqrt()
+        let squares_about_mean = self.squares - self.sum * self.sum / self.count;
+        (squares_about_mean.max(0.0) / (self.count - 1.0)).sqrt()
     }
 }
 
 /// One row, held against one block.
-pub struct Trial<'a> {
-    cells: Vec<Candidate<'a>>,
+pub struct Comparison<'a> {
+    cells: Vec<ComparedCell<'a>>,
     rows: &'a [usize],
-    mark: Mark,
+    mark: RowMark,
     is_whole_table: bool,
 }
 
 /// A number of the row, with the block's column above it.
-struct Candidate<'a> {
+struct ComparedCell<'a> {
     value: f64,
     /// The step of its last digit.
     step: f64,
     column: &'a [f64],
-    moments: Moments,
+    sums: RunningSums,
 }
 
 impl Block {
     pub fn new(start: usize, columns: usize) -> Self {
-        Self { start, end: start, moments: vec![Moments::default(); columns] }
+        Self { start, end: start, sums: vec![RunningSums::default(); columns] }
     }
 
-    /// Takes in the rows `passed` since the last trial, and sets `row` beside them.
-    pub fn trial<'a>(
+    /// Takes in the rows `passed` since the last comparison, and sets `row` beside them.
+    pub fn compare<'a>(
         &mut self,
         columns: &[&'a [f64]],
         passed: &'a [usize],
         row: usize,
-        mark: Mark,
+        mark: RowMark,
         is_whole_table: bool,
-    ) -> Trial<'a> {
+    ) -> Comparison<'a> {
         // In steps of any size, the third is the sum of the first two.
-        let fewest = if mark == Mark::OddLabel { 2.0 } else { 3.0 };
+        let fewest = if mark == RowMark::OddLabel { 2.0 } else { 3.0 };
         let mut cells = Vec::new();
-        for (&column, moments) in columns.iter().zip(&mut self.moments) {
-            let values = passed[self.end..].iter().map(|&row| column[row]);
-            values.filter(|value| !value.is_nan()).for_each(|value| moments.add(value));
+        for (&column, sums) in columns.iter().zip(&mut self.sums) {
+            let new_values = passed[self.end..].iter().map(|&row| column[row]);
+            for value in new_values.filter(|value| !value.is_nan()) {
+                sums.add(value);
+            }
             let value = column[row];
             // A block's setting, such as its dose, is often repeated beside its statistics.
-            let is_setting = value == moments.least && value == moments.greatest;
-            if !value.is_nan() && moments.count >= fewest && !is_setting {
-                cells.push(Candidate { value, step: last_digit(value), column, moments: *moments });
+            let is_setting = value == sums.least && value == sums.greatest;
+            if !value.is_nan() && sums.count >= fewest && !is_setting {
+                cells.push(ComparedCell { value, step: last_digit(value), column, sums: *sums });
             }
         }
         self.end = passed.len();
-        Trial { cells, rows: &passed[self.start..], mark, is_whole_table }
+        Comparison { cells, rows: &passed[self.start..], mark, is_whole_table }
     }
 }
 
-impl Trial<'_> {
+impl Comparison<'_> {
     /// The chance that an ordinary row would fit the statistic as well. None if this one does not.
     pub fn chance(&self, statistic: Statistic) -> Option<f64> {
         // A labelled row may have cells that are something else, such as a ratio of two totals.
-        let mut spare_misses = if self.mark == Mark::None { 0 } else { self.cells.len() / 2 };
+        let mut spare_misses = if self.mark == RowMark::None { 0 } else { self.cells.len() / 2 };
         let mut fits = Vec::new();
         for cell in &self.cells {
             match self.fit(cell, statistic) {
@@ -139,15 +142,16 @@ impl Trial<'_> {
             }
         }
         let misses = self.cells.len() - fits.len();
-        let is_odd = self.mark == Mark::OddLabel;
+        let is_odd = self.mark == RowMark::OddLabel;
         for (cell, chance) in &mut fits {
             *chance = chance.max(self.share_like(cell));
         }
         // Weak fits, as of ratings from 1 to 5, go together too readily to add up to anything.
         fits.retain(|&(_, chance)| chance < 0.1 || is_odd);
         let may_fit_once =
-            self.mark.stands_out() || (self.is_whole_table && self.mark != Mark::None);
-        if fits.len() < if may_fit_once { 1 } else { 2 } || (!is_odd && self.is_copy()) {
+            self.mark.stands_out() || (self.is_whole_table && self.mark != RowMark::None);
+        let fewest_fits = if may_fit_once { 1 } else { 2 };
+        if fits.len() < fewest_fits || (!is_odd && self.is_copy()) {
             return None;
         }
         let mut chance = 10f64.powi(misses as i32);
@@ -160,13 +164,14 @@ impl Trial<'_> {
         Some(chance)
     }
 
+    /// Whether the row repeats one of the block's.
     fn is_copy(&self) -> bool {
         self.recent().any(|row| self.cells.iter().all(|cell| cell.column[row] == cell.value))
     }
 
     /// The share of one column's spread that the other leaves open: √(1 − r²).
-    fn freedom(&self, one: &Candidate, other: &Candidate) -> f64 {
-        let centred = |cell: &Candidate, row: usize| cell.column[row] - cell.moments.mean();
+    fn freedom(&self, one: &ComparedCell, other: &ComparedCell) -> f64 {
+        let centred = |cell: &ComparedCell, row: usize| cell.column[row] - cell.sums.mean();
         let pairs = self.recent().map(|row| (centred(one, row), centred(other, row)));
         let [mut xx, mut yy, mut xy] = [0.0; 3];
         for (x, y) in pairs.filter(|(x, y)| !(x + y).is_nan()) {
@@ -182,15 +187,17 @@ impl Trial<'_> {
         self.rows.iter().rev().take(200).copied()
     }
 
-    fn share_like(&self, cell: &Candidate) -> f64 {
+    /// The share of the block's rows that have the cell's very value.
+    fn share_like(&self, cell: &ComparedCell) -> f64 {
         let like = self.recent().filter(|&row| cell.column[row] == cell.value);
         like.count() as f64 / self.recent().len() as f64
     }
 
-    fn fit(&self, cell: &Candidate, statistic: Statistic) -> Option<f64> {
-        let Moments { count, least, greatest, .. } = cell.moments;
-        let mean = cell.moments.mean();
-        let deviation = cell.moments.deviation();
+    /// If the cell is that statistic of its column, the chance that an ordinary one would be too.
+    fn fit(&self, cell: &ComparedCell, statistic: Statistic) -> Option<f64> {
+        let RunningSums { count, least, greatest, .. } = cell.sums;
+        let mean = cell.sums.mean();
+        let deviation = cell.sums.deviation();
         let near = |expected: f64| cell.near(expected, 0.01 * deviation, 2.5 * deviation);
         let exactly = |expected: f64| (cell.value == expected).then_some(1.0 / count);
         match statistic {
@@ -215,34 +222,37 @@ impl Trial<'_> {
             Statistic::Greatest => exactly(greatest),
             Statistic::Count => exactly(count),
             Statistic::Quartile(which) => {
-                let is_short = self.rows.len() <= if self.is_whole_table { 5000 } else { 200 };
+                let most_rows = if self.is_whole_table { 5000 } else { 200 };
                 // No quartile lies further from the mean than this, which spares some sorting.
                 let is_possible = (cell.value - mean).abs() <= 2.0 * deviation + cell.step;
-                (is_short && is_possible).then(|| near(self.quartile(cell, which)))?
+                if self.rows.len() > most_rows || !is_possible {
+                    return None;
+                }
+                near(self.quartile(cell, which))
             }
         }
     }
 
-    fn fit_sum(&self, cell: &Candidate) -> Option<f64> {
-        let Moments { count, greatest, .. } = cell.moments;
-        let sum = count * cell.moments.mean();
+    fn fit_sum(&self, cell: &ComparedCell) -> Option<f64> {
+        let RunningSums { count, greatest, .. } = cell.sums;
+        let sum = count * cell.sums.mean();
         let is_far_out = cell.is_far_out();
         // In a series of doublings, each value is about the sum of those before it.
         let is_doubling = (sum - 2.0 * greatest).abs() < 0.05 * sum.abs();
         // The terms may have been rounded, and a published total may cover rows that are not shown.
         let slack = match self.mark {
-            Mark::None | Mark::Label if is_doubling => return None,
-            Mark::None if !is_far_out => return None,
-            Mark::None => 0.0,
+            RowMark::None | RowMark::Label if is_doubling => return None,
+            RowMark::None if !is_far_out => return None,
+            RowMark::None => 0.0,
             _ if is_far_out && self.is_whole_table => 0.02 * sum.abs(),
             _ => (0.5 * cell.step * count.sqrt()).min(0.002 * sum.abs()),
         };
-        let scale = sum.abs().max(2.5 * cell.moments.deviation());
+        let scale = sum.abs().max(2.5 * cell.sums.deviation());
         cell.near(sum, slack, if is_far_out { 100.0 * scale } else { scale })
     }
 
     /// Between the two nearest values, as spreadsheets, R and pandas have it.
-    fn quartile(&self, cell: &Candidate, which: u8) -> f64 {
+    fn quartile(&self, cell: &ComparedCell, which: u8) -> f64 {
         let values = self.rows.iter().map(|&row| cell.column[row]);
         let mut values: Vec<f64> = values.filter(|value| !value.is_nan()).collect();
         let place = (values.len() - 1) as f64 * f64::from(which) / 4.0;
@@ -252,10 +262,10 @@ impl Trial<'_> {
     }
 }
 
-impl Candidate<'_> {
+impl ComparedCell<'_> {
     /// Whether the value lies where no example would, as a sum of many does.
     fn is_far_out(&self) -> bool {
-        let Moments { count, least, greatest, .. } = self.moments;
+        let RunningSums { count, least, greatest, .. } = self.sums;
         count >= 4.0 && self.value.abs() > 2.0 * greatest.max(-least)
     }
 

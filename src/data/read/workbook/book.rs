@@ -4,8 +4,9 @@ use std::io::{Cursor, Read};
 
 use calamine::{Data, Dimensions, Reader, Sheets, Xls, XlsOptions, Xlsx, XlsxError};
 
+use super::address::Address;
 use super::ods;
-use super::sheet::{Cell, Sheet, address};
+use super::sheet::{Cell, Sheet};
 use super::value::Value;
 use crate::cancel::CancelToken;
 use crate::data::read::format::Format;
@@ -26,8 +27,7 @@ impl<'a> Book<'a> {
         let surveys = ods::survey(bytes, limits::UNPACKED_CELLS.most);
         if let Some(last) = surveys.last() {
             let cells = surveys.iter().map(|survey| survey.area).fold(0, usize::saturating_add);
-            limits::UNPACKED_CELLS
-                .check(cells, || format!("{file}, cell {}", address(last.end)))?;
+            limits::UNPACKED_CELLS.check(cells, || format!("{file}, cell {}", last.end))?;
         }
         let sheets = if Format::of(bytes) == Format::Zip {
             calamine::open_workbook_auto_from_rs(Cursor::new(bytes))
@@ -61,16 +61,17 @@ impl<'a> Book<'a> {
                 let format = format.map_or("", |format| &format.format_code);
                 let data = cell.get_value().clone().into();
                 sheet.has_empty_cells |= data == Data::Empty;
-                sheet.add(cell.get_position(), Value::of(data, format));
+                sheet.add(cell.get_position().into(), Value::of(data, format));
             }
         } else {
             let range = self.sheets.worksheet_range(name).map_err(|e| unreadable(file, e))?;
             let (top, left) = range.start().unwrap_or_default();
             for (row, column, data) in range.used_cells().take(most) {
-                sheet.add((top + row as u32, left + column as u32), Value::of(data.clone(), ""));
+                let address = Address { row: top + row as u32, column: left + column as u32 };
+                sheet.add(address, Value::of(data.clone(), ""));
             }
         }
-        sheet.cells.sort_by_key(|cell| cell.place);
+        sheet.cells.sort_by_key(|cell| cell.address);
         Ok(sheet)
     }
 
@@ -100,7 +101,9 @@ impl<'a> Book<'a> {
                 let Some(survey) = self.surveys.get(index) else { return Ok(()) };
                 for (rows, columns) in &survey.percentages {
                     for row in rows.clone() {
-                        columns.clone().for_each(|column| sheet.show_as_percent((row, column)));
+                        for column in columns.clone() {
+                            sheet.show_as_percent(Address { row, column });
+                        }
                     }
                 }
                 survey.merged.clone()
@@ -125,7 +128,8 @@ fn formulas(book: &mut Xlsx<Cursor<&[u8]>>, name: &str) -> Result<Vec<Cell>, Xls
     while let Some(cell) = reader.next_cell_with_formula()? {
         if let Some(formula) = cell.formula {
             let is_stored = Data::from(cell.value) != Data::Empty;
-            formulas.push(Cell { place: cell.pos, value: Value::Formula { formula, is_stored } });
+            let value = Value::Formula { formula, is_stored };
+            formulas.push(Cell { address: cell.pos.into(), value });
         }
     }
     Ok(formulas)

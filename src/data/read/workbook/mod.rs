@@ -1,5 +1,9 @@
 //! Excel and OpenDocument workbooks: chooses a sheet, and hands its rows on as records.
+//!
+//! [`book`] reads a file's sheets, each as a [`Sheet`] of [`value`]s, and [`sheet`] makes the
+//! table.
 
+mod address;
 mod book;
 mod ods;
 mod sheet;
@@ -15,6 +19,9 @@ use crate::data::columns::names::Names;
 use crate::data::error::quoted;
 use crate::data::{DataError, Note, ReadOptions, Table};
 use crate::text::{listed, suggest};
+
+/// A sheet with this many rows of values is neither a cover nor a page of notes.
+const ROWS_OF_A_TABLE: usize = 30;
 
 /// One sheet of an xlsx, xls or ods file.
 pub fn read(
@@ -65,7 +72,7 @@ fn choose_sheet(book: &mut Book) -> Result<Sheet, DataError> {
         }
         let sheet = book.read(&about.name, usize::MAX)?;
         let rows = sheet.rows_of_values();
-        if rows >= 30 {
+        if rows >= ROWS_OF_A_TABLE {
             return Ok(sheet);
         }
         shows_table |= is_visible && sheet.has_table();

@@ -8,14 +8,15 @@ use std::ops::Range;
 use calamine::Dimensions;
 use quick_xml::events::{BytesStart, Event};
 
-use super::sheet::Place;
+use super::address::Address;
 
 /// What is known of one sheet.
 #[derive(Default)]
 pub struct Survey {
-    /// The cells that the sheet spans, and the last used one.
+    /// How many cells the sheet spans.
     pub area: usize,
-    pub end: Place,
+    /// The last used cell.
+    pub end: Address,
     pub merged: Vec<Dimensions>,
     /// The rows and the columns of each block of percentages.
     pub percentages: Vec<(Range<u32>, Range<u32>)>,
@@ -45,7 +46,7 @@ pub fn survey(bytes: &[u8], most: usize) -> Vec<Survey> {
                 sheets.push(Survey::default());
             }
             ("table:table-row", Some(sheet)) => {
-                sheet.rows = run(sheet.rows.end, &tag, "table:number-rows-repeated");
+                sheet.rows = counted_range(sheet.rows.end, &tag, "table:number-rows-repeated");
                 sheet.next_column = 0;
             }
             ("table:table-cell" | "table:covered-table-cell", Some(sheet)) => sheet.add_cell(&tag),
@@ -57,17 +58,18 @@ pub fn survey(bytes: &[u8], most: usize) -> Vec<Survey> {
 
 impl Survey {
     fn add_cell(&mut self, tag: &BytesStart) {
-        let columns = run(self.next_column, tag, "table:number-columns-repeated");
+        let columns = counted_range(self.next_column, tag, "table:number-columns-repeated");
         self.next_column = columns.end;
         if !is_used(tag) {
             return;
         }
         self.width = self.width.max(columns.end);
         self.area = (self.rows.end as usize).saturating_mul(self.width as usize);
-        self.end = last_place(&self.rows, &columns);
+        self.end = Address { row: last(&self.rows), column: last(&columns) };
+        let rows_spanned = counted_range(self.rows.start, tag, "table:number-rows-spanned");
+        let columns_spanned = counted_range(columns.start, tag, "table:number-columns-spanned");
         let start = (self.rows.start, columns.start);
-        let rows_spanned = run(start.0, tag, "table:number-rows-spanned");
-        let end = last_place(&rows_spanned, &run(start.1, tag, "table:number-columns-spanned"));
+        let end = (last(&rows_spanned), last(&columns_spanned));
         if end != start {
             self.merged.push(Dimensions { start, end });
         }
@@ -79,14 +81,14 @@ impl Survey {
 }
 
 /// The rows or columns from `start` that an attribute counts; one if there is none.
-fn run(start: u32, tag: &BytesStart, attribute: &str) -> Range<u32> {
+fn counted_range(start: u32, tag: &BytesStart, attribute: &str) -> Range<u32> {
     let count = tag.try_get_attribute(attribute).ok().flatten();
     let count: u64 = count.and_then(|count| count.value.parse().ok()).unwrap_or(1);
     start..start.saturating_add(count.try_into().unwrap_or(u32::MAX))
 }
 
-fn last_place(rows: &Range<u32>, columns: &Range<u32>) -> Place {
-    (rows.end.saturating_sub(1), columns.end.saturating_sub(1))
+fn last(range: &Range<u32>) -> u32 {
+    range.end.saturating_sub(1)
 }
 
 fn is_used(cell: &BytesStart) -> bool {

@@ -3,9 +3,11 @@
 use calamine::{Data, ExcelDateTime};
 use jiff::SignedDuration;
 
+use crate::data::columns::dates::DAY;
 use crate::data::table::number_text;
 
-const DAY: f64 = 86_400.0;
+/// In a workbook's count of days, some time after the year 9999.
+const LAST_DAY: f64 = 3e6;
 
 /// The content of a cell that is not empty.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,7 +38,7 @@ impl Value {
             Data::DateTime(span) if span.is_duration() || format.starts_with("mm:ss") => {
                 Self::Seconds((span.as_f64() * DAY * 1e3).round() / 1e3)
             }
-            Data::DateTime(moment) if (0.0..3e6).contains(&moment.as_f64()) => {
+            Data::DateTime(moment) if (0.0..LAST_DAY).contains(&moment.as_f64()) => {
                 Self::Other(moment_text(moment))
             }
             Data::DateTime(other) => Self::Number(other.as_f64()),
@@ -62,7 +64,8 @@ impl Value {
 
 /// A `%` in quotes, or after a backslash, is only shown and multiplies nothing.
 fn shows_percent(format: &str) -> bool {
-    format.contains('%') && format.split('"').step_by(2).any(|c| c.replace("\\%", "").contains('%'))
+    let mut outside_quotes = format.split('"').step_by(2);
+    format.contains('%') && outside_quotes.any(|code| code.replace("\\%", "").contains('%'))
 }
 
 fn moment_text(moment: ExcelDateTime) -> String {
@@ -83,4 +86,17 @@ fn clock_text(span: SignedDuration) -> String {
     let time =
         format!("{:02}:{minute:02}:{second:02}.{:03}", span.as_hours(), span.subsec_millis());
     time.trim_end_matches(".000").into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_percent_sign_that_multiplies_makes_a_fraction() {
+        let value = |format| Value::of(Data::Float(0.25), format);
+        assert_eq!(value("0.0%"), Some(Value::Fraction(0.25)));
+        assert_eq!(value("0.0\"%\""), Some(Value::Number(0.25)));
+        assert_eq!(value("0.0\\%"), Some(Value::Number(0.25)));
+    }
 }
