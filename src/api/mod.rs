@@ -37,7 +37,7 @@ pub use self::fit::Fit;
 pub use self::forecast::ForecastOptions;
 pub use self::model::Model;
 pub use self::monitor::Monitor;
-pub use self::optimise::{Optima, OptimiseOptions};
+pub use self::optimise::Optima;
 pub use self::predict::{PredictOptions, Prediction};
 #[cfg(feature = "report")]
 pub use self::report::{Report, ReportOptions};
@@ -47,4 +47,5 @@ pub(crate) use self::search::{NewSearch, leader_line};
 pub use self::table::Table;
 pub use self::training::Epoch;
 pub use crate::data::{Cells, Note};
+pub use crate::explore::OptimiseOptions;
 pub use crate::run::usable_cores;

@@ -5,7 +5,7 @@ use super::model::Model;
 use super::results::ResultTable;
 use crate::cancel::CancelToken;
 use crate::data::Note;
-use crate::explore::{Answer, Explorer, Nearness, Point, Problem, RealRow, Request};
+use crate::explore::{Answer, Explorer, Nearness, OptimiseOptions, Point, Problem, RealRow};
 use crate::model::{Intervals, Level, Prediction};
 use crate::protocol::Stop;
 use crate::run::Review;
@@ -16,33 +16,6 @@ const USUAL_OPTIMA: usize = 3;
 const MOST_OPTIMA: usize = 24;
 const MOST_SUGGESTIONS: usize = 200;
 
-/// What [`Model::optimise`] is to find, written as in the flags of `nntop optimise`.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct OptimiseOptions {
-    /// Each a target, `p(LABEL)`, an input or a formula of them. Two goals give their trade-offs.
-    pub maximise: Vec<String>,
-    /// The same, to be least.
-    pub minimise: Vec<String>,
-    /// Each `GOAL=VALUE`.
-    pub aim: Vec<String>,
-    /// Each `INPUT=VALUE`.
-    pub fix: Vec<String>,
-    /// Each `INPUT=LOW..HIGH`, or `INPUT=LABEL,LABEL`.
-    pub bound: Vec<String>,
-    /// Constraints on inputs or targets, such as `a + b <= 6`.
-    pub conditions: Vec<String>,
-    /// Inputs to keep to whole numbers, beside those that had only whole numbers.
-    pub whole: Vec<String>,
-    /// Inputs of the latter kind that may take fractions.
-    pub continuous: Vec<String>,
-    /// Also searches among settings unlike any in the data.
-    pub beyond: bool,
-    /// The most optima to give; 3 by default.
-    pub top: Option<usize>,
-    /// Proposes this many next experiments instead.
-    pub suggest: Option<usize>,
-}
-
 /// What an optimisation found.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -52,43 +25,6 @@ pub struct Optima {
     pub rows: ResultTable,
     /// The best row of a single goal, in a sentence or two.
     pub description: Vec<String>,
-}
-
-impl OptimiseOptions {
-    fn request(&self) -> Request {
-        let Self {
-            maximise, minimise, aim, fix, bound, conditions, whole, continuous, beyond, ..
-        } = self.clone();
-        Request {
-            maximise,
-            minimise,
-            aim,
-            fix,
-            bound,
-            conditions,
-            whole,
-            continuous,
-            goes_beyond: beyond,
-        }
-    }
-
-    fn points(&self, problem: &Problem) -> Result<Vec<Point>, Error> {
-        let within = |name: &str, count: usize, most: usize| {
-            if (1..=most).contains(&count) {
-                return Ok(count);
-            }
-            Err(Error::input(format!("{name} cannot be `{count}`: give 1 to {most}")))
-        };
-        Ok(match (self.top, self.suggest) {
-            (top, None) => {
-                problem.optima(within("--top", top.unwrap_or(USUAL_OPTIMA), MOST_OPTIMA)?)?
-            }
-            (None, Some(count)) => {
-                problem.suggestions(within("--suggest", count, MOST_SUGGESTIONS)?)?
-            }
-            _ => return Err(Error::input("--suggest excludes --top; leave one out")),
-        })
-    }
 }
 
 impl Model {
@@ -114,8 +50,8 @@ impl Model {
 
 impl Optima {
     pub(crate) fn find(explorer: &Explorer, options: &OptimiseOptions) -> Result<Self, Error> {
-        let problem = options.request().problem(explorer)?;
-        let points = options.points(&problem)?;
+        let problem = options.problem(explorer)?;
+        let points = points(&problem, options)?;
         let found = Found { explorer, problem, answers: explorer.answers(&points), points };
         let mut rows = ResultTable::default();
         found.push_inputs(&mut rows);
@@ -128,6 +64,27 @@ impl Optima {
         }
         let description = if has_one_best { found.describe_best() } else { Vec::new() };
         Ok(Self { rows, description })
+    }
+}
+
+/// The optima, or the experiments to suggest.
+fn points(problem: &Problem, options: &OptimiseOptions) -> Result<Vec<Point>, Error> {
+    let within = |name: &str, count: usize, most: usize| {
+        if (1..=most).contains(&count) {
+            return Ok(count);
+        }
+        Err(Error::input(format!("{name} cannot be `{count}`: give 1 to {most}")))
+    };
+    match (options.top, options.suggest) {
+        (top, None) => {
+            let count = within("--top", top.unwrap_or(USUAL_OPTIMA), MOST_OPTIMA)?;
+            Ok(problem.optima(count)?)
+        }
+        (None, Some(count)) => {
+            let count = within("--suggest", count, MOST_SUGGESTIONS)?;
+            Ok(problem.suggestions(count)?)
+        }
+        _ => Err(Error::input("--suggest excludes --top; leave one out")),
     }
 }
 

@@ -108,7 +108,8 @@ impl Table {
         })
     }
 
-    /// None if it is in memory already, or if its file cannot be opened, which reading it will tell.
+    /// None if it is in memory already, or if its file cannot be opened, which reading it will
+    /// tell.
     pub(super) fn stream(&self) -> Result<Option<Stream>, Error> {
         let Content::Source(Source::File(path)) = &self.content else { return Ok(None) };
         if let Some(pipe) = origin::open_pipe(path)? {

@@ -1,4 +1,5 @@
-//! Bare `nntop` and `nntop attach`: the dashboard, and the summary that it leaves in the scrollback.
+//! Bare `nntop` and `nntop attach`: the dashboard, and the summary that it leaves in the
+//! scrollback.
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -38,7 +39,8 @@ enum Background {
 
 #[derive(clap::Args)]
 pub struct AttachArgs {
-    /// A run's folder or name, or a model file to ask what if [default: one that is training, or else the latest; those here first]
+    /// A run's folder or name, or a model file to ask what if [default: one that is training, or
+    /// else the latest; those here first]
     pub run: Option<PathBuf>,
 }
 
@@ -87,7 +89,7 @@ fn require_terminal() -> Outcome {
 
 fn latest() -> Outcome<Folder> {
     let mut runs = run::known_runs();
-    runs.sort_by_cached_key(Folder::nearness);
+    runs.sort_by_cached_key(Folder::whereabouts);
     let training = |run: &&Folder| {
         StatusFile::read(run).is_ok_and(|status| status.state(run) == RunState::Training)
     };

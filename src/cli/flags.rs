@@ -1,4 +1,5 @@
-//! The options of [`crate::api::options`] as flags, and the other flags that several commands share.
+//! The options of [`crate::api::options`] as flags, and the other flags that several commands
+//! share.
 
 use std::marker::PhantomData;
 

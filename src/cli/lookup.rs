@@ -25,7 +25,7 @@ pub fn locate(name: &Path) -> PathBuf {
 }
 
 fn tell(name: &Path, folder: &Folder) {
-    if folder.nearness() != run::Nearness::Here {
+    if folder.whereabouts() != run::Whereabouts::Here {
         output::remark(format!("note: `{}` is {folder}.", name.display()));
     }
 }

@@ -17,7 +17,8 @@ pub struct Args {
     /// What to call a column, such as fc="Strength (MPa)"; give it once for each
     #[arg(long = "label", value_name = "COLUMN=TEXT", value_parser = label)]
     labels: Vec<(String, String)>,
-    /// The width of every figure in millimetres, such as 89 for a journal's column [default: up to 183]
+    /// The width of every figure in millimetres, such as 89 for a journal's column [default: up to
+    /// 183]
     #[arg(long, value_name = "MM", value_parser = millimetres)]
     width: Option<f64>,
     /// A font for the characters that the built-in one lacks, such as Chinese

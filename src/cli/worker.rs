@@ -41,7 +41,8 @@ pub fn stop(study: &Study) -> bool {
     is_asked
 }
 
-/// Each board that differs from the one before. They end with the study, or if its files cannot be read.
+/// Each board that differs from the one before. They end with the study, or if its files cannot be
+/// read.
 pub fn follow(study: Study, mut shown: Leaderboard) -> Receiver<Leaderboard> {
     let (sender, boards) = bounded(0);
     thread::spawn(move || {

@@ -1,18 +1,18 @@
 //! Questions to a trained model: what if, and what is best.
 //!
 //! Start with [`Explorer`], which answers for points in the user's own units, with intervals and
-//! novelty. `profile` cuts traces and maps through a point. A [`Request`] becomes a [`Problem`], of
-//! which `optima` finds the best points and `suggest` the next experiments. Both use `search`,
-//! which runs the local `solver` from many starts.
+//! novelty. `profile` cuts traces and maps through a point. [`OptimiseOptions`] become a
+//! [`Problem`], of which `optima` finds the best points and `suggest` the next experiments. Both
+//! use `search`, which runs the local `solver` from many starts.
 
 mod answer;
 mod error;
 mod explorer;
 mod factor;
 mod optima;
+mod options;
 mod problem;
 mod profile;
-mod request;
 mod search;
 mod solver;
 mod suggest;
@@ -21,6 +21,6 @@ pub use self::answer::{Answer, Nearness};
 pub use self::error::ExploreError;
 pub use self::explorer::{Explorer, Point, RealRow};
 pub use self::factor::Factor;
+pub use self::options::OptimiseOptions;
 pub use self::problem::Problem;
 pub use self::profile::{Map, Shares};
-pub use self::request::Request;

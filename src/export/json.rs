@@ -1,4 +1,5 @@
-//! A model as JSON: its own weights and columns under a description. `--init` reads a single net back.
+//! A model as JSON: its own weights and columns under a description. `--init` reads a single net
+//! back.
 
 use serde_json::{Value, json};
 

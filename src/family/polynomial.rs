@@ -2,7 +2,7 @@
 
 use faer::MatRef;
 
-use super::task::{Fitted, Task, with_linear_output};
+use super::fitting::{Fitted, Fitting, with_linear_output};
 use crate::blend::{Member, Stage, is_graded, sorted_sample};
 use crate::cancel::Cancelled;
 use crate::data::Part;
@@ -14,22 +14,23 @@ use crate::net::linalg::{Cholesky, add_to_diagonal, gram, product};
 const MOST_DESIGNED_ROWS: usize = 200;
 
 /// The linear baseline as a member; none if it would be too large.
-pub fn fit_plane(task: &Task) -> Option<Fitted> {
-    let net = with_linear_output(&fit_linear(&task.data.train, task.data)?)?;
-    Some(task.answered_by(Member::new(Vec::new(), net)))
+pub fn fit_plane(fitting: &Fitting) -> Option<Fitted> {
+    let net = with_linear_output(&fit_linear(&fitting.data.train, fitting.data)?)?;
+    Some(fitting.answered_by(Member::new(Vec::new(), net)))
 }
 
 /// The response surface of Box and Wilson (1951).
-pub fn fit_quadratic(task: &Task) -> Result<Option<Fitted>, Cancelled> {
-    let products = products(task.fit.inputs);
-    let rows = Part { inputs: products.apply(task.fit.inputs), ..task.data.train.clone() };
-    let Some(mut net) = fit_linear(&rows, task.data).as_ref().and_then(with_linear_output) else {
+pub fn fit_quadratic(fitting: &Fitting) -> Result<Option<Fitted>, Cancelled> {
+    let products = products(fitting.fit.inputs);
+    let rows = Part { inputs: products.apply(fitting.fit.inputs), ..fitting.data.train.clone() };
+    let Some(mut net) = fit_linear(&rows, fitting.data).as_ref().and_then(with_linear_output)
+    else {
         return Ok(None);
     };
-    if task.loss == Loss::Mse && rows.rows() <= MOST_DESIGNED_ROWS {
-        net = refit_by_evidence(net, &rows, task.token)?;
+    if fitting.loss == Loss::Mse && rows.rows() <= MOST_DESIGNED_ROWS {
+        net = refit_by_evidence(net, &rows, fitting.token)?;
     }
-    Ok(Some(task.answered_by(Member::new(vec![products], net))))
+    Ok(Some(fitting.answered_by(Member::new(vec![products], net))))
 }
 
 /// The rows of the units without which a quadratic would not be determined, such as the centre

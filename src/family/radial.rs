@@ -15,7 +15,7 @@ use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatRef, Par};
 use rand::seq::{SliceRandom, index};
 
-use super::task::{Fitted, Task};
+use super::fitting::{Fitted, Fitting};
 use crate::blend::{Member, Profile, RadialUnits, Stage, Warp, rows_at, squared_distances};
 use crate::cancel::Cancelled;
 use crate::net::linalg::{Cholesky, add_product, add_to_diagonal, to_rows};
@@ -40,14 +40,14 @@ pub struct Hyperparameters {
 }
 
 /// Fits a net; none if its equations cannot be solved.
-pub fn fit(hyper: Hyperparameters, mut task: Task) -> Result<Option<Fitted>, Cancelled> {
+pub fn fit(hyper: Hyperparameters, mut fitting: Fitting) -> Result<Option<Fitted>, Cancelled> {
     let Hyperparameters { profile, most_units, .. } = hyper;
-    let warp = Warp::fit(task.fit.inputs);
-    let count = task.fit.inputs.nrows();
-    let mut chosen = index::sample(&mut task.rng, count, count.min(most_units)).into_vec();
+    let warp = Warp::fit(fitting.fit.inputs);
+    let count = fitting.fit.inputs.nrows();
+    let mut chosen = index::sample(&mut fitting.rng, count, count.min(most_units)).into_vec();
     chosen.sort_unstable();
-    let inputs = warp.apply(rows_at(task.fit.inputs, &chosen).as_ref());
-    let mut targets = rows_at(task.fit.targets, &chosen);
+    let inputs = warp.apply(rows_at(fitting.fit.inputs, &chosen).as_ref());
+    let mut targets = rows_at(fitting.fit.targets, &chosen);
     let means: Vec<f64> = targets.col_iter().map(|t| t.sum() / t.nrows() as f64).collect();
     for (column, mean) in targets.col_iter_mut().zip(&means) {
         for target in column.iter_mut() {
@@ -55,13 +55,13 @@ pub fn fit(hyper: Hyperparameters, mut task: Task) -> Result<Option<Fitted>, Can
         }
     }
 
-    let kernel = Kernel::search(hyper, inputs.as_ref(), targets.as_ref(), &mut task)?;
+    let kernel = Kernel::search(hyper, inputs.as_ref(), targets.as_ref(), &mut fitting)?;
     let centres = kernel.points(inputs.as_ref());
     let mut covariance = squared_distances(centres.as_ref(), centres.as_ref());
     for unit in 0..covariance.ncols() {
         profile.respond(&mut covariance.col_as_slice_mut(unit)[unit..]);
     }
-    task.token.check()?;
+    fitting.token.check()?;
     let Some(factor) = factorise(covariance, kernel.noise()) else { return Ok(None) };
     let solution = factor.solve(&targets);
 
@@ -73,7 +73,7 @@ pub fn fit(hyper: Hyperparameters, mut task: Task) -> Result<Option<Fitted>, Can
     let radial_units = RadialUnits { gains: kernel.gains(), centres, profile };
     let stages = vec![Stage::Warp(warp), Stage::RadialUnits(radial_units)];
     let member = Member::new(stages, Net { shape, weights });
-    Ok(Some(task.answered_by(member)))
+    Ok(Some(fitting.answered_by(member)))
 }
 
 /// The covariance function, in the numbers that the search moves.
@@ -89,7 +89,7 @@ impl Kernel {
         Hyperparameters { profile, steps, likeness, .. }: Hyperparameters,
         inputs: MatRef<f64>,
         targets: MatRef<f64>,
-        task: &mut Task,
+        fitting: &mut Fitting,
     ) -> Result<Self, Cancelled> {
         let (count, width) = inputs.shape();
         let mut logs = vec![(0.3 / (width as f64).sqrt()).ln(); width];
@@ -99,8 +99,8 @@ impl Kernel {
         let mut order: Vec<usize> = (0..count).collect();
         let mut moments = vec![[0.0; 2]; width + 1];
         for step in 1..=steps {
-            task.token.check()?;
-            order.shuffle(&mut task.rng);
+            fitting.token.check()?;
+            order.shuffle(&mut fitting.rng);
             if batch < count && step % 2 == 0 {
                 // Rows drawn at random lie too far apart to tell fine detail from noise.
                 let points = kernel.points(inputs);

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::task::{Fitted, Task};
+use super::fitting::{Fitted, Fitting};
 use super::{minibatch, polynomial, radial, small};
 use crate::blend::Profile;
 use crate::cancel::Cancelled;
@@ -124,14 +124,14 @@ impl Recipe {
     }
 
     /// Fits a member; none if this recipe fails on these rows.
-    pub fn fit(self, size: TableSize, task: Task) -> Result<Option<Fitted>, Cancelled> {
-        task.token.check()?;
+    pub fn fit(self, size: TableSize, fitting: Fitting) -> Result<Option<Fitted>, Cancelled> {
+        fitting.token.check()?;
         let fitted = match self.family(size) {
-            Some(Family::Plane) => polynomial::fit_plane(&task),
-            Some(Family::Quadratic) => polynomial::fit_quadratic(&task)?,
-            Some(Family::Small(hyper)) => small::fit(&hyper, task)?,
-            Some(Family::Radial(hyper)) => radial::fit(hyper, task)?,
-            Some(Family::Minibatch(hyper)) => minibatch::fit(hyper, task)?,
+            Some(Family::Plane) => polynomial::fit_plane(&fitting),
+            Some(Family::Quadratic) => polynomial::fit_quadratic(&fitting)?,
+            Some(Family::Small(hyper)) => small::fit(&hyper, fitting)?,
+            Some(Family::Radial(hyper)) => radial::fit(hyper, fitting)?,
+            Some(Family::Minibatch(hyper)) => minibatch::fit(hyper, fitting)?,
             None => None,
         };
         Ok(fitted.filter(|own| {

@@ -3,8 +3,8 @@
 
 use rand::RngExt;
 
+use super::fitting::{Fitted, Fitting, with_linear_output};
 use super::holdout::EarlyStopping;
-use super::task::{Fitted, Task, with_linear_output};
 use crate::blend::{Member, Stage, Warp};
 use crate::cancel::Cancelled;
 use crate::data::Partition;
@@ -28,10 +28,10 @@ pub struct Hyperparameters {
 }
 
 /// Trains a net; none if it cannot be trained.
-pub fn fit(hyper: &Hyperparameters, mut task: Task) -> Result<Option<Fitted>, Cancelled> {
-    let fit = evenly(task.data.train.rows(), MOST_ROWS).collect();
-    let mut data = task.data.restricted(&Partition { fit, ..Partition::default() });
-    let mut held_out = task.holdout.rows.inputs.to_owned();
+pub fn fit(hyper: &Hyperparameters, mut fitting: Fitting) -> Result<Option<Fitted>, Cancelled> {
+    let fit = evenly(fitting.data.train.rows(), MOST_ROWS).collect();
+    let mut data = fitting.data.restricted(&Partition { fit, ..Partition::default() });
+    let mut held_out = fitting.holdout.rows.inputs.to_owned();
     let mut stages = Vec::new();
     if hyper.warps {
         let warp = Warp::fit(data.train.inputs.as_ref());
@@ -50,20 +50,20 @@ pub fn fit(hyper: &Hyperparameters, mut task: Task) -> Result<Option<Fitted>, Ca
         design: &design,
         algorithm: &choices.algorithm,
         data: &data,
-        seed: task.rng.random(),
+        seed: fitting.rng.random(),
         patience: 0,
     };
-    let Ok(mut learner) = AnyLearner::build(spec, task.token) else {
-        return task.token.check().map(|()| None);
+    let Ok(mut learner) = AnyLearner::build(spec, fitting.token) else {
+        return fitting.token.check().map(|()| None);
     };
 
-    let mut stopping = EarlyStopping::new(task.holdout, task.loss);
-    for epoch in 1..=task.last_epoch.unwrap_or(hyper.epochs) {
-        let outcome = learner.step(&data, task.token)?;
+    let mut stopping = EarlyStopping::new(fitting.holdout, fitting.loss);
+    for epoch in 1..=fitting.last_epoch.unwrap_or(hyper.epochs) {
+        let outcome = learner.step(&data, fitting.token)?;
         let Some(net) = learner.network().as_layers().and_then(with_linear_output) else { break };
         let outputs = net.predict(held_out.as_ref());
         let loss = stopping.offer(epoch, outputs.as_ref(), || net);
-        (task.observe)(epoch, loss);
+        (fitting.observe)(epoch, loss);
         if outcome.is_stuck() || epoch >= stopping.last_gain() + PATIENCE {
             break;
         }

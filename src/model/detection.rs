@@ -20,7 +20,7 @@ const FEWEST_IN_A_BIN: usize = 15;
 
 /// One scored row.
 #[derive(Clone, Copy)]
-struct Case {
+struct RankedRow {
     is_positive: bool,
     probability: f64,
     unit: u32,
@@ -28,7 +28,7 @@ struct Case {
 
 /// The scored rows of a two-class problem.
 pub struct Cases {
-    rows: Vec<Case>,
+    rows: Vec<RankedRow>,
     /// The class to detect, and the probability from which a row is taken for it.
     class: usize,
     threshold: f64,
@@ -46,7 +46,7 @@ impl Cases {
         let rule = codec.class_rule().unwrap_or(&plain);
         let class = rule.positive?;
         let probabilities = predicted.probabilities.as_ref()?;
-        let case = |row: usize| Case {
+        let case = |row: usize| RankedRow {
             is_positive: actual[(row, 0)] == class as f64,
             probability: probabilities[(row, class)],
             unit: units[row],
@@ -118,7 +118,8 @@ impl Detection {
     /// `confusion` counts the same rows at the model's threshold.
     pub fn of(cases: &Cases, confusion: &Confusion) -> Self {
         let area = area_under_roc(&cases.rows);
-        let squared_error = |case: &Case| (f64::from(case.is_positive) - case.probability).powi(2);
+        let squared_error =
+            |case: &RankedRow| (f64::from(case.is_positive) - case.probability).powi(2);
         Self {
             class: cases.class,
             threshold: cases.threshold,
@@ -163,14 +164,14 @@ impl DetectionCurves {
 
 impl ReliabilityBin {
     /// Bins of about equal size, by rising probability.
-    fn all(cases: &[Case]) -> Vec<Self> {
+    fn all(cases: &[RankedRow]) -> Vec<Self> {
         let mut rising = cases.to_vec();
         rising.sort_by(|a, b| a.probability.total_cmp(&b.probability));
         let count = (cases.len() / FEWEST_IN_A_BIN).clamp(1, MOST_BINS);
         let start = |bin: usize| bin * cases.len() / count;
         (0..count).map(|bin| Self::of(&rising[start(bin)..start(bin + 1)])).collect()
     }
-    fn of(cases: &[Case]) -> Self {
+    fn of(cases: &[RankedRow]) -> Self {
         let observed = mean(cases.iter().map(|case| f64::from(case.is_positive)));
         let slack = Z_95 * Z_95 / cases.len() as f64;
         let middle = (observed + slack / 2.0) / (1.0 + slack);
@@ -182,13 +183,13 @@ impl ReliabilityBin {
 }
 
 /// One for each different probability, the highest first.
-fn operating_points(cases: &[Case]) -> Vec<OperatingPoint> {
+fn operating_points(cases: &[RankedRow]) -> Vec<OperatingPoint> {
     let mut falling = cases.to_vec();
     falling.sort_unstable_by(|a, b| b.probability.total_cmp(&a.probability));
     let positives = cases.iter().filter(|case| case.is_positive).count() as f64;
     let mut found = 0.0;
     let mut called = 0.0;
-    let point = |tied: &[Case]| {
+    let point = |tied: &[RankedRow]| {
         found += tied.iter().filter(|case| case.is_positive).count() as f64;
         called += tied.len() as f64;
         OperatingPoint {
@@ -202,7 +203,7 @@ fn operating_points(cases: &[Case]) -> Vec<OperatingPoint> {
 }
 
 /// The precision at each threshold, weighted by the rise in sensitivity there.
-fn average_precision(cases: &[Case]) -> f64 {
+fn average_precision(cases: &[RankedRow]) -> f64 {
     let mut sum = 0.0;
     let mut sensitivity = 0.0;
     for point in operating_points(cases) {
@@ -213,7 +214,7 @@ fn average_precision(cases: &[Case]) -> f64 {
 }
 
 /// None unless both classes have rows.
-fn area_under_roc(cases: &[Case]) -> Option<Area> {
+fn area_under_roc(cases: &[RankedRow]) -> Option<Area> {
     let [negatives, positives] = [false, true].map(|side| {
         sorted(cases.iter().filter(|case| case.is_positive == side).map(|case| case.probability))
     });
@@ -258,12 +259,12 @@ fn area_under_roc(cases: &[Case]) -> Option<Area> {
 mod tests {
     use super::*;
 
-    fn cases(unit_of: fn(u32) -> u32, copies: u32) -> Vec<Case> {
+    fn cases(unit_of: fn(u32) -> u32, copies: u32) -> Vec<RankedRow> {
         let rows =
             [(false, 0.1), (false, 0.4), (true, 0.35), (true, 0.8), (false, 0.35), (true, 0.6)];
         let case = |at: u32| {
             let (is_positive, probability) = rows[at as usize % rows.len()];
-            Case { is_positive, probability, unit: unit_of(at) }
+            RankedRow { is_positive, probability, unit: unit_of(at) }
         };
         (0..6 * copies).map(case).collect()
     }
@@ -288,14 +289,15 @@ mod tests {
 
     #[test]
     fn repeated_rows_of_one_subject_do_not_narrow_the_interval_as_new_subjects_do() {
-        let width =
-            |cases: Vec<Case>| area_under_roc(&cases).map(|area| area.high - area.low).unwrap();
+        let width = |cases: Vec<RankedRow>| {
+            area_under_roc(&cases).map(|area| area.high - area.low).unwrap()
+        };
         assert!(width(cases(|at| at % 6, 20)) > 3.0 * width(cases(|at| at, 20)));
     }
 
     #[test]
     fn a_bin_has_wilsons_interval() {
-        let case = |unit| Case { is_positive: unit < 8, probability: 0.7, unit };
+        let case = |unit| RankedRow { is_positive: unit < 8, probability: 0.7, unit };
         let bin = ReliabilityBin::of(&Vec::from_iter((0..10).map(case)));
         assert!((bin.low - 0.4902).abs() < 1e-4 && (bin.high - 0.9433).abs() < 1e-4, "{bin:?}");
     }

@@ -26,8 +26,8 @@ use std::ops::Range;
 use faer::{Mat, MatMut};
 
 use super::blocks::{chunks, run};
+use super::float::Float;
 use super::products::{Product, sum_products};
-use super::real::Real;
 use super::sensitivity::Sensitivities;
 use super::shape::Layout;
 use super::terms::Terms;
@@ -175,7 +175,7 @@ impl<'a> ProductPlan<'a> {
         plan
     }
 
-    fn evaluate<T: Real>(&self, rows: Rows, token: &CancelToken) -> Result<Mat<f64>, Cancelled> {
+    fn evaluate<T: Float>(&self, rows: Rows, token: &CancelToken) -> Result<Mat<f64>, Cancelled> {
         let Self { shape, w, products, deltas, .. } = self;
         let size = shape.weight_count();
         let sum = || sum_products::<T>(products, deltas, shape, w, rows, token);

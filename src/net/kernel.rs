@@ -8,8 +8,8 @@
 use pulp::Simd;
 use pulp::bytemuck::Zeroable;
 
+use super::float::Float;
 use super::lanes::{Lanes, registers, registers_mut};
-use super::real::Real;
 
 /// Weights with a row of `stride` numbers per unit.
 #[derive(Clone, Copy)]
@@ -136,7 +136,7 @@ impl Grid {
 
 /// Adds the dot product of every `wide` column with every `narrow` one to a [`Grid`] of sums.
 #[inline(always)]
-pub fn add_dots<S: Simd, T: Real>(
+pub fn add_dots<S: Simd, T: Float>(
     simd: S,
     wide: &[T],
     narrow: &[T],
@@ -155,7 +155,7 @@ pub fn add_dots<S: Simd, T: Real>(
 }
 
 #[inline(always)]
-fn add_tiles<S: Simd, T: Real, const W: usize>(
+fn add_tiles<S: Simd, T: Float, const W: usize>(
     simd: S,
     wide: &[T::Register<S>],
     narrow: &[T::Register<S>],
@@ -185,7 +185,7 @@ fn add_tiles<S: Simd, T: Real, const W: usize>(
 }
 
 #[inline(always)]
-fn add_tile<S: Simd, T: Real, const W: usize, const N: usize>(
+fn add_tile<S: Simd, T: Float, const W: usize, const N: usize>(
     simd: S,
     strip: [&[T::Register<S>]; W],
     narrow: &[T::Register<S>],
@@ -213,7 +213,7 @@ fn add_tile<S: Simd, T: Real, const W: usize, const N: usize>(
 /// Sums each register's words of 64 bits, and packs the `W` totals into the first registers.
 /// Folding them together takes a third of the instructions that summing each alone would.
 #[inline(always)]
-fn totals<S: Simd, T: Real, const W: usize>(
+fn totals<S: Simd, T: Float, const W: usize>(
     simd: S,
     mut dots: [T::Register<S>; W],
 ) -> [T::Register<S>; W] {

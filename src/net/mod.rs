@@ -24,8 +24,8 @@ mod linear_fit;
 mod network;
 mod passes;
 
+mod float;
 mod products;
-mod real;
 mod rows;
 mod sensitivity;
 mod shape;

@@ -10,11 +10,11 @@
 
 use super::blocks::{BAND, add_up, blocks, chunks, run};
 use super::chunk::{Chunk, Selection};
+use super::float::Float;
 use super::kernel::{Grid, STRIP, add_dots};
 use super::lanes::{lane_count, vectorised};
-use super::real::Real;
 use super::sensitivity::Sensitivities;
-use super::terms::{Table, Terms};
+use super::terms::{TermColumns, Terms};
 use super::{Rows, Shape};
 use crate::cancel::{CancelToken, Cancelled};
 
@@ -75,9 +75,9 @@ impl Product {
 
     /// Adds a table's share to some strips, using its columns from `spare` on. Tells `done` of the
     /// sums that it has dealt with.
-    fn add<T: Real>(
+    fn add<T: Float>(
         &self,
-        table: &mut Table<T>,
+        table: &mut TermColumns<T>,
         spare: usize,
         strips: &mut Strips,
         done: &mut impl FnMut(usize) -> Result<(), Cancelled>,
@@ -104,7 +104,7 @@ impl Product {
 }
 
 /// The sums of each product over all the rows: within a chunk in `T`, and from there on in f64.
-pub fn sum_products<T: Real>(
+pub fn sum_products<T: Float>(
     products: &[Product],
     deltas: &Sensitivities,
     shape: &Shape,
@@ -137,7 +137,7 @@ pub fn sum_products<T: Real>(
         for (_, sums) in strips.iter_mut().flatten() {
             sums.fill(0.0);
         }
-        Table::<T>::with(spare + STRIP + panel, chunk_rows.min(count), |mut table| {
+        TermColumns::<T>::with(spare + STRIP + panel, chunk_rows.min(count), |mut table| {
             let mut unreported = 0;
             for span in chunks(blocks[task / shares].clone(), chunk_rows) {
                 chunk.forward_weighted(rows, &Selection::Run(span.clone()));

@@ -7,8 +7,8 @@ use pulp::Simd;
 use pulp::bytemuck::cast_slice_mut;
 
 use super::chunk::{Chunk, LINE};
+use super::float::Float;
 use super::lanes::{lane_count, vectorised};
-use super::real::Real;
 
 /// For each pair (p, q), `Σₖ column[p + k·s]·column[q + k·t]` over `k < depth`, with (s, t) the
 /// strides.
@@ -25,14 +25,14 @@ impl Terms {
     }
 
     /// Writes the terms in `range` into a table's columns from `to` on.
-    pub fn write<T: Real>(&self, range: Range<usize>, table: &mut Table<T>, to: usize) {
+    pub fn write<T: Float>(&self, range: Range<usize>, table: &mut TermColumns<T>, to: usize) {
         let (before, out) = table.numbers.split_at_mut(to * table.height);
         let pairs = &self.pairs[range];
         vectorised!(|simd| self.multiply(simd, pairs, before, out, table.height));
     }
 
     #[inline(always)]
-    fn multiply<S: Simd, T: Real>(
+    fn multiply<S: Simd, T: Float>(
         &self,
         simd: S,
         pairs: &[[usize; 2]],
@@ -63,19 +63,20 @@ thread_local! {
 }
 
 /// A chunk's columns in the precision of the products, and after them room for terms.
-pub struct Table<'a, T> {
+pub struct TermColumns<'a, T> {
     numbers: &'a mut [T],
     height: usize,
 }
 
-impl<T: Real> Table<'_, T> {
+impl<T: Float> TermColumns<'_, T> {
     /// Lends `work` an empty table of `width` columns, for chunks of up to `rows` rows.
-    pub fn with<R>(width: usize, rows: usize, work: impl FnOnce(Table<T>) -> R) -> R {
+    pub fn with<R>(width: usize, rows: usize, work: impl FnOnce(TermColumns<T>) -> R) -> R {
         let mut memory = SPARE.take();
         let size = width * Self::padded(rows) * size_of::<T>() / size_of::<f64>() + 2 * LINE;
         memory.resize(size.max(memory.len()), 0.0);
         let origin = memory.as_ptr().align_offset(LINE * size_of::<f64>()).min(LINE);
-        let result = work(Table { numbers: cast_slice_mut(&mut memory[origin..]), height: 0 });
+        let result =
+            work(TermColumns { numbers: cast_slice_mut(&mut memory[origin..]), height: 0 });
         SPARE.set(memory);
         result
     }
@@ -107,7 +108,7 @@ impl<T: Real> Table<'_, T> {
 }
 
 #[inline(always)]
-fn round<T: Real>(values: &[f64], out: &mut [T]) {
+fn round<T: Float>(values: &[f64], out: &mut [T]) {
     for (out, &value) in out.iter_mut().zip(values) {
         *out = T::rounded(value);
     }

@@ -14,7 +14,7 @@ pub struct RunInfo {
     pub name: String,
     pub title: String,
     pub about: String,
-    pub job: Job,
+    pub answer_kind: AnswerKind,
     /// The loss as a chart names it, such as `MSE`.
     pub loss: String,
     pub loss_kind: LossKind,
@@ -22,7 +22,7 @@ pub struct RunInfo {
     pub features: Vec<String>,
     pub outputs: Vec<String>,
     pub targets: Vec<String>,
-    /// The classes; empty for any other job.
+    /// The classes; empty for any other kind of answer.
     pub labels: Vec<String>,
     /// How many rows each split has.
     pub rows: [usize; 3],
@@ -38,7 +38,7 @@ pub struct RunInfo {
 
 /// What kind of answer the network gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Job {
+pub enum AnswerKind {
     Regression,
     Classification,
     Series,

@@ -27,7 +27,7 @@ use serde::{Deserialize, Serialize};
 pub use self::change::{Change, JournalEntry, Stop};
 pub use self::curve::{Bucket, Curve, Span};
 pub use self::ending::{EarlierBest, Ending, JudgedErrors};
-pub use self::frame::{BestEpoch, Choice, Frame, Job, Mark, Phase, RunInfo, Status};
+pub use self::frame::{AnswerKind, BestEpoch, Choice, Frame, Mark, Phase, RunInfo, Status};
 pub use self::leaderboard::{Basis, EntryResult, Leaderboard, LossCurve, Spread};
 pub use self::problem::{Edit, Problem};
 pub use self::row::{Row, SPLITS, Track};

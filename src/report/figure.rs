@@ -68,11 +68,11 @@ pub struct Mark {
     /// Its entry in the legend, unless empty.
     pub name: String,
     pub colour: Colour,
-    pub shape: Shape,
+    pub shape: MarkKind,
 }
 
 /// The kinds of mark.
-pub enum Shape {
+pub enum MarkKind {
     /// A point that is not finite breaks the line.
     Line(Vec<Point>),
     Dashes(Vec<Point>),
@@ -182,7 +182,7 @@ impl Scale {
     }
 }
 
-impl Shape {
+impl MarkKind {
     /// A mark that stays out of the legend.
     pub fn coloured(self, colour: Colour) -> Mark {
         self.named("", colour)

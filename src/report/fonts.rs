@@ -66,7 +66,8 @@ impl Fonts {
     }
 }
 
-/// Replaces each run of `lacking` characters by its number among `runs`, to which new ones are added.
+/// Replaces each run of `lacking` characters by its number among `runs`, to which new ones are
+/// added.
 fn number_runs<'a>(mut rest: &'a str, lacking: &HashSet<char>, runs: &mut Vec<&'a str>) -> String {
     let mut text = String::new();
     while let Some(start) = rest.find(|c| lacking.contains(&c)) {

@@ -1,4 +1,5 @@
-//! A run or a study written up for a paper: one page, and each figure and table in files of its own.
+//! A run or a study written up for a paper: one page, and each figure and table in files of its
+//! own.
 //!
 //! ```text
 //! Frame ─figures─► Figure ─draw─► SVG ─► PNG, PDF

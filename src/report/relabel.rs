@@ -1,4 +1,5 @@
-//! The names that a report gives the columns: the user's own labels, or their names with their units.
+//! The names that a report gives the columns: the user's own labels, or their names with their
+//! units.
 
 use std::collections::HashMap;
 use std::sync::Arc;

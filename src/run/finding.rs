@@ -18,7 +18,7 @@ pub fn known_folders(file: &str) -> Vec<Folder> {
 /// Those that have this name, or else this name and a number, among the nearest that have either.
 fn nearest_called(name: &str, mut folders: Vec<Folder>) -> Vec<Folder> {
     folders.retain(|folder| folder.name() == name || folder.stem() == name);
-    let rank = |folder: &Folder| (folder.nearness(), folder.name() != name);
+    let rank = |folder: &Folder| (folder.whereabouts(), folder.name() != name);
     let best = folders.iter().map(rank).min();
     folders.retain(|folder| Some(rank(folder)) == best);
     folders

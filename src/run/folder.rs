@@ -16,7 +16,7 @@ pub struct Folder(PathBuf);
 
 /// Where a folder lies, seen from the working directory. The nearest comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Nearness {
+pub enum Whereabouts {
     /// In it, or in its `runs`.
     Here,
     Below,
@@ -98,14 +98,14 @@ impl Folder {
         serde_json::from_str(&text).map_err(|error| FileError::invalid(&path, error))
     }
 
-    pub fn nearness(&self) -> Nearness {
+    pub fn whereabouts(&self) -> Whereabouts {
         let [here, runs] = [".", "runs"].map(|place| Path::new(place).canonicalize().ok());
         if [&here, &runs].iter().any(|place| place.as_deref() == self.0.parent()) {
-            Nearness::Here
+            Whereabouts::Here
         } else if here.is_some_and(|here| self.0.starts_with(here)) {
-            Nearness::Below
+            Whereabouts::Below
         } else {
-            Nearness::Elsewhere
+            Whereabouts::Elsewhere
         }
     }
 

@@ -5,7 +5,8 @@ use std::fmt;
 use crate::cancel::CancelToken;
 use crate::data::{DataError, ReadOptions, Table};
 
-/// The copy's name in the folder of a run or a study. It has every column, so only the owner may read it.
+/// The copy's name in the folder of a run or a study. It has every column, so only the owner may
+/// read it.
 pub const HELD_DATA: &str = "input.dat";
 
 /// What a pipe sent, or a program handed over.

@@ -23,7 +23,7 @@ mod wire;
 
 pub use client::{Connection, link};
 pub use finding::{find, known_folders, known_runs, locate};
-pub use folder::{Folder, LOCK, Lock, Nearness};
+pub use folder::{Folder, LOCK, Lock, Whereabouts};
 pub use follow::follow;
 pub use held::{HELD_DATA, HeldData};
 pub use history::HistoryReader;

@@ -49,7 +49,8 @@ impl Store {
     }
 
     /// Notes which files of a run that has just been opened are up to date. The status is written
-    /// last, so one that fits the checkpoint vouches for the others, as far as they are still there.
+    /// last, so one that fits the checkpoint vouches for the others, as far as they are still
+    /// there.
     pub(super) fn take_stock(&mut self, session: &Session, status: Option<StatusFile>) {
         self.journal_entries = Some(session.journal().len());
         let fits =
@@ -100,7 +101,8 @@ impl Store {
         }
     }
 
-    /// Sends this process's standard error there too, so that a crash with no terminal is explained.
+    /// Sends this process's standard error there too, so that a crash with no terminal is
+    /// explained.
     pub fn catch_stderr(&self) -> std::io::Result<()> {
         Ok(rustix::stdio::dup2_stderr(std::fs::File::create(self.folder.file(Folder::EXIT))?)?)
     }

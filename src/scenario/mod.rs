@@ -1,7 +1,7 @@
 //! What to train: the RON types, their defaults and their checks.
 //!
-//! A [`Scenario`] is what the user wrote, and leaves much open. With its data it becomes a [`Plan`],
-//! which leaves nothing open. Start with `plan.rs`.
+//! A [`Scenario`] is what the user wrote, and leaves much open. With its data it becomes a
+//! [`Plan`], which leaves nothing open. Start with `plan.rs`.
 
 mod dataset;
 mod folds;

@@ -1,5 +1,5 @@
-//! The parts of a scenario whose RON is not a plain struct's. Each value goes as text to its setting,
-//! so a file passes the same check as a flag, and the error carries the file's line.
+//! The parts of a scenario whose RON is not a plain struct's. Each value goes as text to its
+//! setting, so a file passes the same check as a flag, and the error carries the file's line.
 
 use std::fmt;
 

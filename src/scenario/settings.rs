@@ -1,4 +1,5 @@
-//! The one way from a typed `name=value` to a setting, for flags, studies, the library and live keys.
+//! The one way from a typed `name=value` to a setting, for flags, studies, the library and live
+//! keys.
 
 use super::limits::{Limits, PACE};
 use crate::setting::{self, Setting, SettingError};

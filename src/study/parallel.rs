@@ -6,8 +6,8 @@ use super::StudyError;
 
 /// Begins the tasks in order. After an error no more are begun.
 ///
-/// Each runner has a pool of its own. In a shared one, a thread that waits within a trial would take
-/// up another whole trial meanwhile, and both would report the seconds of the two.
+/// Each runner has a pool of its own. In a shared one, a thread that waits within a trial would
+/// take up another whole trial meanwhile, and both would report the seconds of the two.
 pub(super) fn share<Task: Sync>(
     tasks: &[Task],
     work: impl Fn(&Task) -> Result<(), StudyError> + Sync,

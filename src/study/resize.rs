@@ -4,8 +4,8 @@
 //!
 //! Pruning lets the other units stand in for the one that goes. With H the layer's outputs on the
 //! training rows and a column of ones, and A = (HᵀH)⁻¹, unit j is best imitated by
-//! −Σᵢ Hᵢ·Aᵢⱼ/Aⱼⱼ, and the squared error that remains in the next layer's sums is ‖wⱼ‖²/Aⱼⱼ, for its
-//! outgoing weights wⱼ. The unit with the least is removed. This is Hassibi and Stork's Optimal
+//! −Σᵢ Hᵢ·Aᵢⱼ/Aⱼⱼ, and the squared error that remains in the next layer's sums is ‖wⱼ‖²/Aⱼⱼ, for
+//! its outgoing weights wⱼ. The unit with the least is removed. This is Hassibi and Stork's Optimal
 //! Brain Surgeon, applied to whole units.
 
 use faer::{Mat, MatRef};

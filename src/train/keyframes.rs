@@ -53,7 +53,8 @@ impl Keyframes {
         }
     }
 
-    /// Takes states in any order. When there are too many, the one nearest to the state before it goes.
+    /// Takes states in any order. When there are too many, the one nearest to the state before it
+    /// goes.
     pub fn remember(&mut self, step: u64, state: &State) {
         let Err(place) = self.frames.binary_search_by_key(&step, |frame| frame.step) else {
             return;

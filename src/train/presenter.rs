@@ -14,8 +14,8 @@ use crate::cancel::uncancellable;
 use crate::data::{Codec, DataReport};
 use crate::learn::Network;
 use crate::protocol::{
-    Change, Choice, EarlierBest, Ending, Frame, Job, JournalEntry, Mark, Phase, RunInfo, Snapshot,
-    Status, Timeline,
+    AnswerKind, Change, Choice, EarlierBest, Ending, Frame, JournalEntry, Mark, Phase, RunInfo,
+    Snapshot, Status, Timeline,
 };
 
 const SAMPLE_ROWS: usize = 2000;
@@ -90,10 +90,10 @@ impl Presenter {
             name: self.name.clone(),
             title: String::new(),
             about: String::new(),
-            job: match (codec.labels(), codec.lags()) {
-                (Some(_), _) => Job::Classification,
-                (None, Some(_)) => Job::Series,
-                (None, None) => Job::Regression,
+            answer_kind: match (codec.labels(), codec.lags()) {
+                (Some(_), _) => AnswerKind::Classification,
+                (None, Some(_)) => AnswerKind::Series,
+                (None, None) => AnswerKind::Regression,
             },
             loss: progress.loss_title(),
             loss_kind: progress.loss_kind(),
@@ -137,7 +137,8 @@ impl Presenter {
         snapshotter
     }
 
-    /// Brings the snapshot up to date. While training goes on, one that is costly is taken less often.
+    /// Brings the snapshot up to date. While training goes on, one that is costly is taken less
+    /// often.
     pub(super) fn refresh(
         &mut self,
         session: &Session,

@@ -1,4 +1,5 @@
-//! What viewers are told of the problem itself: its parts that can be edited, and how a linear fit does on it.
+//! What viewers are told of the problem itself: its parts that can be edited, and how a linear fit
+//! does on it.
 
 use crate::data::Dataset;
 use crate::learn::{Kind, LossKind};

@@ -3,7 +3,8 @@
 //! Every stop is a journal entry too. While entries lie ahead, as in a replay or after a crash,
 //! they alone steer, and no stop rule is consulted.
 //!
-//! A cross-validation is one run too. Each fold is a branch of its history, and so is the final fit.
+//! A cross-validation is one run too. Each fold is a branch of its history, and so is the final
+//! fit.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;

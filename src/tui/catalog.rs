@@ -135,12 +135,12 @@ pub struct Listing {
     pub choice: Choice,
     pub request: Request,
     /// Of a run or a study.
-    pub record: Option<Record>,
+    pub details: Option<Details>,
 }
 
 /// How a run or a study stands, in the words of the top's columns.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Record {
+pub struct Details {
     pub folder: PathBuf,
     pub state: String,
     pub method: String,

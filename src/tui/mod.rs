@@ -37,7 +37,7 @@ use crossbeam_channel::{at, never, select_biased};
 use self::app::{App, Redraw};
 pub use self::app::{DashboardExit, ExitCause, LastRun};
 pub use self::catalog::{
-    Catalog, Listing, OnQuit, OpenRun, OpenStudy, Opened, Question, Record, Request, Section,
+    Catalog, Details, Listing, OnQuit, OpenRun, OpenStudy, Opened, Question, Request, Section,
     Tries, Try,
 };
 pub use self::terminal::{Appearance, Terminal};

@@ -35,11 +35,11 @@ pub fn draw(buffer: &mut Buffer, theme: &Theme, app: &mut App) {
     if let Some(overlay) = &mut app.overlay {
         overlay.draw(canvas, under_header);
     }
-    if let Some(task) = &app.task
-        && let Some(title) = task.title
+    if let Some(pick) = &app.pending_pick
+        && let Some(title) = pick.title
     {
         let inside = canvas.window(under_header, (36, 1), title, "any key gives up");
-        let bar = gauge(task.token.progress(), inside.width.into(), theme.accent(), theme);
+        let bar = gauge(pick.token.progress(), inside.width.into(), theme.accent(), theme);
         canvas.line(row(inside, 0), Line::from_iter(bar));
     }
 }

@@ -17,7 +17,7 @@ use super::action::View;
 use super::app::{App, Screen};
 use super::theme::Theme;
 use super::{
-    Catalog, DARK_BACKGROUND, Listing, OnQuit, OpenRun, Opened, Record, Request, Section, Tries,
+    Catalog, DARK_BACKGROUND, Details, Listing, OnQuit, OpenRun, Opened, Request, Section, Tries,
     Try, keys, terminal,
 };
 use crate::cancel::CancelToken;
@@ -58,13 +58,13 @@ impl Recorder for Nowhere {
 impl Catalog for Nowhere {
     fn listings(&self) -> Vec<Listing> {
         let choice = Choice { name: "强度\x1b[2J".into(), about: "A run".into() };
-        let record =
-            Record { curve: vec![(0.0, 9.0), (1.0, 3.0), (40.0, 0.0)], ..Record::default() };
+        let details =
+            Details { curve: vec![(0.0, 9.0), (1.0, 3.0), (40.0, 0.0)], ..Details::default() };
         vec![Listing {
             section: Section::Recent,
             choice,
             request: Request::Run("2".into()),
-            record: Some(record),
+            details: Some(details),
         }]
     }
 

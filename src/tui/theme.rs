@@ -1,5 +1,6 @@
-//! Colours for any terminal. Text keeps the user's own foreground and background, and every colour is
-//! of middling lightness, so it reads on dark and light alike. Only tints need to know which it is.
+//! Colours for any terminal. Text keeps the user's own foreground and background, and every colour
+//! is of middling lightness, so it reads on dark and light alike. Only tints need to know which it
+//! is.
 
 use ratatui::style::{Color, Modifier, Style};
 use termprofile::TermProfile;
@@ -130,7 +131,8 @@ impl Theme {
         self.background[1] > 127
     }
 
-    /// Black or white text on a tint, which must stand out even if the background was guessed wrongly.
+    /// Black or white text on a tint, which must stand out even if the background was guessed
+    /// wrongly.
     pub fn on_tint(&self, tint: Color, is_bright: bool) -> Style {
         let text = if is_bright || self.is_light() { 16 } else { 255 };
         Style::new().bg(tint).fg(Color::Indexed(text))

@@ -28,8 +28,8 @@ pub fn is_near_perfect(snapshot: &Snapshot, target: usize) -> bool {
     score.and_then(|score| score.r2).is_some_and(|r2| r2 > 0.99)
 }
 
-/// Each sampled row's split and place in it, with the splits evenly mixed. Drawn in this order, each
-/// split shows in proportion to its rows.
+/// Each sampled row's split and place in it, with the splits evenly mixed. Drawn in this order,
+/// each split shows in proportion to its rows.
 pub fn interleaved(snapshot: &Snapshot) -> Vec<(usize, usize)> {
     let mut rows = Vec::new();
     for (split, sample) in snapshot.splits() {

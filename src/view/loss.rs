@@ -48,8 +48,8 @@ fn unit(name: &str) -> Option<&str> {
     inside.split(',').next().map(str::trim).filter(|unit| (1..=LONGEST_UNIT).contains(&unit.len()))
 }
 
-/// The least and the greatest loss to chart, which take in a `linear` fit's if it is near. The steep
-/// fall before the epoch `settled_from` may lie above the range.
+/// The least and the greatest loss to chart, which take in a `linear` fit's if it is near. The
+/// steep fall before the epoch `settled_from` may lie above the range.
 pub fn loss_range(
     buckets: &[&Bucket],
     settled_from: u64,

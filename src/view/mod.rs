@@ -1,7 +1,8 @@
-//! What is worth showing of a run or a study, as plain data that the dashboard and the report share.
+//! What is worth showing of a run or a study, as plain data that the dashboard and the report
+//! share.
 //!
-//! Each file is a few functions from `protocol`'s types to numbers or words, and none draws anything.
-//! Start with [`Axis`], which every chart has two of.
+//! Each file is a few functions from `protocol`'s types to numbers or words, and none draws
+//! anything. Start with [`Axis`], which every chart has two of.
 
 mod advice;
 mod axis;

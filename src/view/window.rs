@@ -24,7 +24,8 @@ impl Window {
         (self.first..=self.last).contains(&epoch)
     }
 
-    /// A window of `span` around `centre` within the epochs up to `end`; none if that is all of them.
+    /// A window of `span` around `centre` within the epochs up to `end`; none if that is all of
+    /// them.
     pub fn around(centre: u64, span: u64, end: u64) -> Option<Self> {
         let span = span.max(Self::NARROWEST);
         if span >= end {

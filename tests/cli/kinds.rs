@@ -5,7 +5,8 @@ use crate::support::{Sandbox, column, numbers};
 const CLASSIC_PRESETS: [&str; 7] =
     ["perceptron", "adaline", "rbf", "elman", "som", "hopfield", "bam"];
 
-/// Trains `source` in one go, and again in two parts; then tunes the first, goes on, and replays it.
+/// Trains `source` in one go, and again in two parts; then tunes the first, goes on, and replays
+/// it.
 fn resumes_tunes_and_replays(sandbox: &Sandbox, source: &str, change: &str) {
     let whole = format!("{source}-whole").replace(' ', "");
     let parts = format!("{source}-parts").replace(' ', "");

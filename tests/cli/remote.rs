@@ -114,7 +114,8 @@ fn a_run_killed_again_and_again_ends_with_the_same_bits() {
     assert!(eventually(|| sandbox.path("killed/scenario.ron").exists()));
     for (round, millis) in [0, 3, 17, 60, 130, 7, 250, 90, 31, 180].into_iter().enumerate() {
         std::thread::sleep(Duration::from_millis(millis));
-        // A gentler end now and then leaves a checkpoint in mid-run for the next kill to fall behind.
+        // A gentler end now and then leaves a checkpoint in mid-run for the next kill to fall
+        // behind.
         kill(trainer.id(), if round % 3 == 1 { Signal::TERM } else { Signal::KILL });
         trainer.wait().unwrap();
         trainer = sandbox

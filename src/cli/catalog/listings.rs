@@ -12,7 +12,7 @@ use crate::scenario::Scenario;
 
 use crate::study::Study;
 use crate::text::{duration, significant, thousands};
-use crate::tui::{Listing, Record, Request, Section};
+use crate::tui::{Details, Listing, Request, Section};
 
 const TABLE_ENDINGS: [&str; 14] = [
     "csv", "tsv", "tab", "txt", "dat", "data", "tra", "xls", "xlsx", "xlsm", "ods", "mat", "gz",
@@ -47,9 +47,9 @@ const TEACHING_ORDER: [&str; 19] = [
 
 /// Of the runs and studies that have ended, what was read and when they were last saved.
 #[derive(Default)]
-pub struct RecordCache(Mutex<BTreeMap<PathBuf, (u64, Record)>>);
+pub struct DetailsCache(Mutex<BTreeMap<PathBuf, (u64, Details)>>);
 
-pub fn all(cache: &RecordCache) -> Vec<Listing> {
+pub fn all(cache: &DetailsCache) -> Vec<Listing> {
     let mut cache = cache.0.lock().unwrap_or_else(PoisonError::into_inner);
     let runs = run::known_runs()
         .into_iter()
@@ -68,30 +68,30 @@ pub fn all(cache: &RecordCache) -> Vec<Listing> {
         let saved = saved_at(&folder);
         let known = cache.get(folder.path()).filter(|(then, _)| *then == saved);
         let read = match (known, &request) {
-            (Some((_, record)), _) => Some((Section::Recent, record.clone())),
+            (Some((_, details)), _) => Some((Section::Recent, details.clone())),
             (None, Request::Run(_)) => of_run(&folder),
             (None, _) => of_study(&folder),
         };
-        let Some((section, mut record)) = read else { continue };
+        let Some((section, mut details)) = read else { continue };
         let age = run::now().saturating_sub(saved);
         if section == Section::Recent {
             // A save within the same second would go unseen.
             if age > 1 {
-                cache.insert(folder.path().into(), (saved, record.clone()));
+                cache.insert(folder.path().into(), (saved, details.clone()));
             }
-            record.time =
+            details.time =
                 if age < 60 { "just now".into() } else { format!("{} ago", duration(age)) };
         }
         let choice = Choice { name: folder.name(), about: folder.to_string() };
-        dated.push((saved, Listing { section, choice, request, record: Some(record) }));
+        dated.push((saved, Listing { section, choice, request, details: Some(details) }));
     }
     // Live runs are saved all the time, and must not change places for that.
     dated.sort_by_key(|(saved, own)| {
         let recency = if own.section == Section::Running { 0 } else { u64::MAX - saved };
         (own.section, recency, own.choice.name.clone())
     });
-    let records = dated.into_iter().map(|(_, listing)| listing);
-    records.chain(files().into_iter().map(of_file)).chain(of_presets()).collect()
+    let runs = dated.into_iter().map(|(_, listing)| listing);
+    runs.chain(files().into_iter().map(of_file)).chain(of_presets()).collect()
 }
 
 /// Seconds since 1970. Every save renames a file into the folder or into one just below it.
@@ -107,7 +107,7 @@ fn saved_at(folder: &Folder) -> u64 {
     modified(&folder.file(Folder::STATUS)).or_else(below).unwrap_or(0)
 }
 
-fn of_run(folder: &Folder) -> Option<(Section, Record)> {
+fn of_run(folder: &Folder) -> Option<(Section, Details)> {
     let status = StatusFile::read(folder).ok()?;
     let state = status.state(folder);
     let is_live = state == RunState::Training || (state == RunState::Paused && folder.is_locked());
@@ -125,7 +125,7 @@ fn of_run(folder: &Folder) -> Option<(Section, Record)> {
             let seconds = last.seconds / last.step as f64 * limit.saturating_sub(epoch) as f64;
             seconds.is_finite().then(|| format!("{} left at most", duration(seconds as u64)))
         });
-    let record = Record {
+    let details = Details {
         folder: folder.path().into(),
         state: state.word().into(),
         method: status.algorithm.clone(),
@@ -138,7 +138,7 @@ fn of_run(folder: &Folder) -> Option<(Section, Record)> {
             .unwrap_or_default(),
         time: time_left.unwrap_or_default(),
     };
-    Some((if is_live { Section::Running } else { Section::Recent }, record))
+    Some((if is_live { Section::Running } else { Section::Recent }, details))
 }
 
 /// On the rows that say most, from the summary.
@@ -153,7 +153,7 @@ fn score(folder: &Folder) -> Option<String> {
     })
 }
 
-fn of_study(folder: &Folder) -> Option<(Section, Record)> {
+fn of_study(folder: &Folder) -> Option<(Section, Details)> {
     let study = Study::open(folder.path()).ok()??;
     let board = study.reader().leaderboard().ok()?;
     let leader = board.entries.first()?;
@@ -166,7 +166,7 @@ fn of_study(folder: &Folder) -> Option<(Section, Record)> {
     let error = test.or(leader.error(board.basis).map(|error| (board.basis.word(), error)));
     let takes_root = board.loss == "MSE";
     let points = leader.typical_curve().into_iter().flat_map(|curve| curve.points());
-    let record = Record {
+    let details = Details {
         folder: folder.path().into(),
         state: state.into(),
         method: study.command().into(),
@@ -180,7 +180,7 @@ fn of_study(folder: &Folder) -> Option<(Section, Record)> {
         }),
         time: String::new(),
     };
-    Some((if board.workers > 0 { Section::Running } else { Section::Recent }, record))
+    Some((if board.workers > 0 { Section::Running } else { Section::Recent }, details))
 }
 
 /// The tables and scenarios in the working directory.
@@ -204,7 +204,7 @@ fn of_file(file: PathBuf) -> Listing {
         let bytes = file.metadata().map_or(0, |found| found.len());
         (format!("a table of {} kB", thousands(bytes.div_ceil(1000))), Request::Table(file))
     };
-    Listing { section: Section::Files, choice: Choice { name, about }, request, record: None }
+    Listing { section: Section::Files, choice: Choice { name, about }, request, details: None }
 }
 
 fn of_presets() -> impl Iterator<Item = Listing> {
@@ -221,7 +221,7 @@ fn of_presets() -> impl Iterator<Item = Listing> {
             section: Section::Presets,
             choice,
             request: Request::Source(preset.name.into()),
-            record: None,
+            details: None,
         }
     })
 }

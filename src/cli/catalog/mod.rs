@@ -30,7 +30,7 @@ const PICKED_LAGS: usize = 4;
 #[derive(Default)]
 pub struct RunOpener {
     started: Mutex<Started>,
-    records: listings::RecordCache,
+    details_cache: listings::DetailsCache,
 }
 
 /// What this dashboard has set going.
@@ -264,7 +264,7 @@ fn columns(file: &Path, token: &CancelToken) -> Outcome<Opened> {
 
 impl Catalog for RunOpener {
     fn listings(&self) -> Vec<Listing> {
-        listings::all(&self.records)
+        listings::all(&self.details_cache)
     }
 
     fn tables(&self) -> Vec<PathBuf> {

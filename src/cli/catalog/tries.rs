@@ -138,7 +138,8 @@ fn has_run(folder: &Folder, wanted: &Scenario) -> bool {
             .is_ok_and(|own| pathless(own) == pathless(wanted.clone()))
 }
 
-/// Stops the oldest tries among `begun` that still train, lest they take every core from the newest.
+/// Stops the oldest tries among `begun` that still train, lest they take every core from the
+/// newest.
 pub fn make_room(newest: &Folder, mut started: Vec<Folder>) {
     started.retain(|folder| first(folder) == first(newest));
     std::thread::spawn(move || {

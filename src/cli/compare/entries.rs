@@ -27,7 +27,8 @@ struct Planner<'a> {
     options: &'a Options,
     folds: Option<usize>,
     cache: &'a DatasetCache,
-    /// For each of the algorithms' settings that was held or set: why no entry so far could take it.
+    /// For each of the algorithms' settings that was held or set: why no entry so far could take
+    /// it.
     refusals: BTreeMap<SettingUse, Option<Failure>>,
     /// On the first entry's data.
     notes: Option<Vec<Note>>,

@@ -98,7 +98,8 @@ impl InputFindings {
         Some(Note::info(format!("Filled {cells} {bridged}with the training average: {columns}.")))
     }
 
-    /// A whole file with such an input is refused, but a stream or a program's batch may lack it by chance.
+    /// A whole file with such an input is refused, but a stream or a program's batch may lack it by
+    /// chance.
     fn empty_note(&self, codec: &Codec) -> Option<Note> {
         let empty = self.cells_filled.iter().filter(|&(_, &count)| count == self.rows);
         let names: Vec<String> =

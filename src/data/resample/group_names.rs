@@ -32,31 +32,31 @@ const AMBIGUOUS_WORDS: &[&str] = &[
 
 /// How surely a column identifies something, the weakest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Evidence {
+pub enum Certainty {
     Behaviour,
     CalledId,
     CalledSubject,
 }
 
 /// None if the name does not say that the column identifies anything.
-pub fn evidence_of_name(name: &str) -> Option<Evidence> {
+pub fn evidence_of_name(name: &str) -> Option<Certainty> {
     let words = words(name);
     if let [only] = &words[..]
         && is_run_together_id(only)
     {
-        return Some(Evidence::CalledSubject);
+        return Some(Certainty::CalledSubject);
     }
     let mut others: Vec<&str> = words.iter().map(String::as_str).collect();
     let has_id = others.iter().any(|word| ID_WORDS.contains(word));
     others.retain(|word| !ID_WORDS.contains(word) && !NUMBER_WORDS.contains(word));
     match others[..] {
-        [] if has_id => Some(Evidence::CalledSubject),
+        [] if has_id => Some(Certainty::CalledSubject),
         [word] if SUBJECT_WORDS.contains(&word) => {
             let is_bare = words.len() == 1 && !name.contains('#');
             let is_ambiguous = is_bare && AMBIGUOUS_WORDS.contains(&word);
-            (!is_ambiguous).then_some(Evidence::CalledSubject)
+            (!is_ambiguous).then_some(Certainty::CalledSubject)
         }
-        _ => has_id.then_some(Evidence::CalledId),
+        _ => has_id.then_some(Certainty::CalledId),
     }
 }
 
@@ -74,9 +74,9 @@ mod tests {
     #[test]
     fn a_name_tells_of_a_subject_of_some_id_or_of_nothing() {
         for name in ["ID", "Patient No.", "RANDID", "batch #", "cellID"] {
-            assert_eq!(evidence_of_name(name), Some(Evidence::CalledSubject), "{name}");
+            assert_eq!(evidence_of_name(name), Some(Certainty::CalledSubject), "{name}");
         }
-        assert_eq!(evidence_of_name("region_id"), Some(Evidence::CalledId));
+        assert_eq!(evidence_of_name("region_id"), Some(Certainty::CalledId));
         for name in ["acid", "batch", "patient age", "number"] {
             assert_eq!(evidence_of_name(name), None, "{name}");
         }

@@ -10,7 +10,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::group_names::{Evidence, evidence_of_name};
+use super::group_names::{Certainty, evidence_of_name};
 use super::hashes::{cell_keys, distinct_count, first_with_same};
 use super::units::group_keys;
 use crate::data::columns::kind::Kind;
@@ -63,11 +63,11 @@ pub fn find_group(
         let groups = candidate.groups;
         let called = evidence_of_name(&candidate.column.name);
         match called {
-            Some(Evidence::CalledSubject) if groups < FEWEST_GROUPS => too_few = Some(candidate),
-            Some(Evidence::CalledSubject) => found.push((Evidence::CalledSubject, groups, index)),
+            Some(Certainty::CalledSubject) if groups < FEWEST_GROUPS => too_few = Some(candidate),
+            Some(Certainty::CalledSubject) => found.push((Certainty::CalledSubject, groups, index)),
             Some(evidence) if groups > MOST_CODES => found.push((evidence, groups, index)),
             _ if candidate.behaves_like_an_id(called.is_some(), targets) => {
-                found.push((called.unwrap_or(Evidence::Behaviour), groups, index));
+                found.push((called.unwrap_or(Certainty::Behaviour), groups, index));
             }
             _ => {}
         }

@@ -28,7 +28,8 @@ pub trait Transform {
     /// Whether a stage that was loaded makes sense.
     fn is_sound(&self) -> bool;
 
-    /// Whether `apply` leaves every value from `min` to `max` as it is. If so, a column's stages may still come to one affine map.
+    /// Whether `apply` leaves every value from `min` to `max` as it is. If so, a column's stages
+    /// may still come to one affine map.
     fn is_identity_between(&self, _min: f64, _max: f64) -> bool {
         false
     }

@@ -32,7 +32,8 @@ impl Program {
         (program, scalings)
     }
 
-    /// Adds an input for each of a column's delays, and their features. Gives the features' scalings.
+    /// Adds an input for each of a column's delays, and their features. Gives the features'
+    /// scalings.
     fn add_column(&mut self, column: &Input, delays: &[usize]) -> Vec<Formula> {
         let first = self.inputs.len();
         for &delay in delays {
@@ -78,8 +79,8 @@ impl Program {
     }
 }
 
-/// A short number away from the mean. At the mean a standardised input is 0, which would hide a wrong
-/// weight.
+/// A short number away from the mean. At the mean a standardised input is 0, which would hide a
+/// wrong weight.
 fn sample_value(number: &Quantity, place: usize) -> f64 {
     let end = if place.is_multiple_of(2) { number.max } else { number.min };
     let value = number.mean + (end - number.mean) / 4.0;

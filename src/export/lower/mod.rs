@@ -1,5 +1,5 @@
-//! From a model to a [`Program`]. Start at [`Program::of`], which calls the other files in the order
-//! of the steps that they add: `inputs`, `network` or `blend`, `classes`, `intervals`.
+//! From a model to a [`Program`]. Start at [`Program::of`], which calls the other files in the
+//! order of the steps that they add: `inputs`, `network` or `blend`, `classes`, `intervals`.
 
 mod blend;
 mod classes;

@@ -1,7 +1,7 @@
 //! A program as an ONNX graph in doubles: `inputs` [rows, inputs] to `outputs` [rows, outputs].
 //!
-//! `operations` has the nodes for each step, `graph` the ways to add a node, and `protobuf` the file's
-//! messages.
+//! `operations` has the nodes for each step, `graph` the ways to add a node, and `protobuf` the
+//! file's messages.
 
 mod graph;
 mod operations;

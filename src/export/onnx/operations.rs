@@ -252,7 +252,8 @@ fn indicator_fields(features: &[Feature]) -> [Vec<f64>; 4] {
     std::array::from_fn(|at| features.iter().map(|feature| fields(feature)[at]).collect())
 }
 
-/// A row for each curve and a column for each bin. A curve with fewer bins is filled with `padding`.
+/// A row for each curve and a column for each bin. A curve with fewer bins is filled with
+/// `padding`.
 fn by_bin(curves: &[Curve], padding: f64, value: fn(&Curve, usize) -> f64) -> Vec<Vec<f64>> {
     let most_bins = curves.iter().map(|curve| curve.knots.len() - 1).max().unwrap_or(0);
     let mut rows = Vec::new();

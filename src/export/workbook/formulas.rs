@@ -12,8 +12,8 @@ pub fn read_number(typed: &str, missing_numbers: &[f64]) -> String {
     format!("IF(OR(TRIM({typed})=\"\"{marked}),\"\",{typed}*1)")
 }
 
-/// The number of the label in the cell `typed`, in its own letter case or else in any; or empty text.
-/// Labels are compared with EXACT, since MATCH would take `*` and `?` in them for wildcards.
+/// The number of the label in the cell `typed`, in its own letter case or else in any; or empty
+/// text. Labels are compared with EXACT, since MATCH would take `*` and `?` in them for wildcards.
 pub fn read_label(typed: &str, labels: CellRow) -> String {
     let labels = labels.range();
     let lookup = |case: &str, otherwise: &str| {

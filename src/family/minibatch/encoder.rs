@@ -30,7 +30,7 @@ pub struct Encoder {
 
 /// Where a number falls among all the encoder's knots.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct KnotPosition {
     knot_below: u32,
     share: f32,
 }
@@ -74,13 +74,13 @@ impl Encoder {
     }
 
     /// Row by row, the place of each encoded number.
-    pub fn places(&self, rows: MatRef<f64>) -> Vec<Place> {
+    pub fn places(&self, rows: MatRef<f64>) -> Vec<KnotPosition> {
         let mut places = Vec::with_capacity(rows.nrows() * self.columns.len());
         for row in rows.row_iter() {
             for (at, (column, knots)) in self.columns.iter().enumerate() {
                 let (bin, share) = position(knots, row[*column]);
                 let knot_below = (at * self.most_knots + bin) as u32;
-                places.push(Place { knot_below, share: share as f32 });
+                places.push(KnotPosition { knot_below, share: share as f32 });
             }
         }
         places
@@ -88,7 +88,7 @@ impl Encoder {
 
     /// Writes one row's value on every curve.
     #[inline(always)]
-    pub fn encode(&self, places: &[Place], features: &mut [f32]) {
+    pub fn encode(&self, places: &[KnotPosition], features: &mut [f32]) {
         for (place, features) in places.iter().zip(features.as_chunks_mut::<CURVES>().0) {
             let ends = &self.values[place.knot_below as usize..][..2];
             for curve in 0..CURVES {
@@ -99,7 +99,7 @@ impl Encoder {
 
     /// Adds a row's part of the gradient by the values at the knots.
     #[inline(always)]
-    pub fn accumulate(&mut self, places: &[Place], deltas: &[f32]) {
+    pub fn accumulate(&mut self, places: &[KnotPosition], deltas: &[f32]) {
         let gradient = self.rises.gradient.as_chunks_mut::<CURVES>().0;
         for (place, deltas) in places.iter().zip(deltas.as_chunks::<CURVES>().0) {
             let ends = &mut gradient[place.knot_below as usize..][..2];

@@ -23,8 +23,8 @@ use rand::seq::SliceRandom;
 
 use self::kernel::Parameters;
 use self::network::{Examples, TrainingNet};
+use super::fitting::{Fitted, Fitting};
 use super::holdout::EarlyStopping;
-use super::task::{Fitted, Task};
 use crate::blend::{Member, Stage, Warp};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::net::Rows;
@@ -53,31 +53,31 @@ pub struct Hyperparameters {
 }
 
 /// Trains a net; none if it cannot be trained.
-pub fn fit(hyper: Hyperparameters, mut task: Task) -> Result<Option<Fitted>, Cancelled> {
-    let warp = Warp::fit(task.fit.inputs);
-    let inputs = warp.apply(task.fit.inputs);
-    let rows = Rows { inputs: inputs.as_ref(), ..task.fit };
-    let mut network = TrainingNet::new(hyper, rows, task.loss, &mut task.rng);
+pub fn fit(hyper: Hyperparameters, mut fitting: Fitting) -> Result<Option<Fitted>, Cancelled> {
+    let warp = Warp::fit(fitting.fit.inputs);
+    let inputs = warp.apply(fitting.fit.inputs);
+    let rows = Rows { inputs: inputs.as_ref(), ..fitting.fit };
+    let mut network = TrainingNet::new(hyper, rows, fitting.loss, &mut fitting.rng);
     let examples = network.examples(rows);
-    let inputs = warp.apply(task.holdout.rows.inputs);
-    let held_out = network.examples(Rows { inputs: inputs.as_ref(), ..task.holdout.rows });
+    let inputs = warp.apply(fitting.holdout.rows.inputs);
+    let held_out = network.examples(Rows { inputs: inputs.as_ref(), ..fitting.holdout.rows });
 
-    let mut order: Vec<usize> = (0..task.fit.inputs.nrows()).collect();
-    let mut stopping = EarlyStopping::new(task.holdout, task.loss);
-    for number in 1..=task.last_epoch.unwrap_or(hyper.epochs) {
-        order.shuffle(&mut task.rng);
-        let outputs = pulp::Arch::new().dispatch(Epoch {
+    let mut order: Vec<usize> = (0..fitting.fit.inputs.nrows()).collect();
+    let mut stopping = EarlyStopping::new(fitting.holdout, fitting.loss);
+    for number in 1..=fitting.last_epoch.unwrap_or(hyper.epochs) {
+        order.shuffle(&mut fitting.rng);
+        let outputs = pulp::Arch::new().dispatch(Pass {
             number,
             hyper,
             network: &mut network,
             examples: &examples,
             held_out: &held_out,
             order: &order,
-            rng: &mut task.rng,
-            token: task.token,
+            rng: &mut fitting.rng,
+            token: fitting.token,
         })?;
         let loss = stopping.offer(number, outputs.as_ref(), || network.snapshot());
-        (task.observe)(number, loss);
+        (fitting.observe)(number, loss);
     }
     let Some((epoch, snapshot, answers)) = stopping.finish() else { return Ok(None) };
     let Some((curves, net)) = network.export(&snapshot) else { return Ok(None) };
@@ -89,7 +89,7 @@ pub fn fit(hyper: Hyperparameters, mut task: Task) -> Result<Option<Fitted>, Can
 }
 
 /// One pass over the rows, which gives the outputs on the held-out ones.
-struct Epoch<'a> {
+struct Pass<'a> {
     /// From 1.
     number: u64,
     hyper: Hyperparameters,
@@ -101,7 +101,7 @@ struct Epoch<'a> {
     token: &'a CancelToken,
 }
 
-impl WithSimd for Epoch<'_> {
+impl WithSimd for Pass<'_> {
     type Output = Result<Mat<f64>, Cancelled>;
 
     #[inline(always)]

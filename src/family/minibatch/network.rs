@@ -5,7 +5,7 @@ use pulp::Simd;
 use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus;
 
-use super::encoder::{Encoder, Place};
+use super::encoder::{Encoder, KnotPosition};
 use super::kernel::{Aligned, COLUMN_STEP, Parameters, ROW_STEP, silu};
 use super::layer::Dense;
 use super::{Hyperparameters, widen};
@@ -39,7 +39,7 @@ pub struct TrainingNet {
 pub struct Examples {
     count: usize,
     inputs: Vec<f32>,
-    places: Vec<Place>,
+    places: Vec<KnotPosition>,
     targets: Vec<f32>,
     weights: Vec<f32>,
 }

@@ -22,19 +22,19 @@ pub fn rows_of(part: &Part) -> Rows<'_> {
 /// The mean loss of a shape on a part, as a function of the weights.
 pub struct NetObjective<'a> {
     shape: Cow<'a, Shape>,
-    source: Source<'a>,
+    source: RowSource<'a>,
     token: CancelToken,
     latest: Option<Losses>,
 }
 
-enum Source<'a> {
+enum RowSource<'a> {
     Plain(Rows<'a>),
     Sample(PickedRows),
     /// With the inputs and the context that the last weights gave them.
     Recurrent(Rows<'a>, Option<Mat<f64>>),
 }
 
-impl Source<'_> {
+impl RowSource<'_> {
     /// The rows without any context.
     fn rows(&self) -> Rows<'_> {
         match self {
@@ -62,7 +62,8 @@ impl<'a> NetObjective<'a> {
     pub fn new(shape: &'a Shape, part: &'a Part, token: &CancelToken) -> Self {
         let rows = rows_of(part);
         let is_recurrent = shape.inputs() > rows.inputs.ncols();
-        let source = if is_recurrent { Source::Recurrent(rows, None) } else { Source::Plain(rows) };
+        let source =
+            if is_recurrent { RowSource::Recurrent(rows, None) } else { RowSource::Plain(rows) };
         Self { shape: Cow::Borrowed(shape), source, token: token.clone(), latest: None }
     }
 
@@ -145,7 +146,7 @@ impl Objective for NetObjective<'_> {
         let picked = self.source.independent_rows()?.pick(&sample.rows, &sample.factors);
         Some(Box::new(NetObjective {
             shape: Cow::Owned(Shape::clone(&self.shape)),
-            source: Source::Sample(picked),
+            source: RowSource::Sample(picked),
             token: self.token.clone(),
             latest: None,
         }))

@@ -41,7 +41,7 @@ pub struct RollingTarget {
 }
 
 /// One row as it was forecast from one origin.
-struct Outcome {
+struct ForecastRow {
     place: usize,
     actual: f64,
     forecast: f64,
@@ -67,9 +67,9 @@ impl Answers {
     }
 
     /// A row for each outcome. `lines` has the line of each row of `history`.
-    fn of_outcomes(by_target: &[Vec<Outcome>], history: &History, lines: &[u32]) -> Self {
+    fn of_outcomes(by_target: &[Vec<ForecastRow>], history: &History, lines: &[u32]) -> Self {
         let rows = &by_target[0];
-        let matrix = |value: &dyn Fn(&Outcome) -> f64| {
+        let matrix = |value: &dyn Fn(&ForecastRow) -> f64| {
             Mat::from_fn(rows.len(), by_target.len(), |row, target| value(&by_target[target][row]))
         };
         let baseline = |(at, kind): (usize, BaselineKind)| {
@@ -125,7 +125,7 @@ impl Model {
         for (target, forecaster) in all.iter().enumerate() {
             let from =
                 |places: &Range<usize>| outcomes(forecaster, target, history, places.clone());
-            by_target.push(origins.par_iter().flat_map_iter(from).collect::<Vec<Outcome>>());
+            by_target.push(origins.par_iter().flat_map_iter(from).collect::<Vec<ForecastRow>>());
         }
         let targets = by_target.iter().map(|outcomes| RollingTarget::of(outcomes)).collect();
         let rolling = Rolling { origins: origins.len(), steps, targets };
@@ -134,7 +134,7 @@ impl Model {
 }
 
 impl RollingTarget {
-    fn of(outcomes: &[Outcome]) -> Self {
+    fn of(outcomes: &[ForecastRow]) -> Self {
         let scaled_errors = outcomes.iter().map(|outcome| outcome.scaled_error);
         let squares = outcomes.iter().map(|outcome| (outcome.without_net - outcome.actual).powi(2));
         Self {
@@ -151,7 +151,7 @@ fn outcomes(
     target: usize,
     history: &History,
     places: Range<usize>,
-) -> Vec<Outcome> {
+) -> Vec<ForecastRow> {
     let records = &history.records;
     let season = forecaster.members.linear.season();
     let (first, values) = records.values_before(forecaster, target, places.start);
@@ -163,7 +163,7 @@ fn outcomes(
     let outcome = |(step, place): (usize, usize)| {
         let actual = records.outputs[(place, target)];
         let (low, high) = forecast.bounds[step];
-        Outcome {
+        ForecastRow {
             place,
             actual,
             forecast: forecast.values[step],

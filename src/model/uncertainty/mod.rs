@@ -2,8 +2,8 @@
 //!
 //! `familiarity` measures how far a row lies from the training rows. `intervals` gives each numeric
 //! target a width, and `classes` makes probabilities mean what they say. Both are calibrated on
-//! [`CalibrationRows`] rows, which did not fit the weights that answered them. None of this looks inside a
-//! network, so it serves every kind alike. The main type is [`Uncertainty`]; start with
+//! [`CalibrationRows`] rows, which did not fit the weights that answered them. None of this looks
+//! inside a network, so it serves every kind alike. The main type is [`Uncertainty`]; start with
 //! [`Model::calibrate`].
 
 mod classes;

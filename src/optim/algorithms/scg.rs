@@ -40,14 +40,14 @@ const LAMBDA: Setting = Setting::new(
 pub struct Scg {
     direction: Vec<f64>,
     /// The model of a refused epoch, whose direction is tried again.
-    refused: Option<Model>,
+    refused: Option<Curvature>,
     epochs: usize,
 }
 
 /// δ, and the λ that it includes.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Model {
+struct Curvature {
     delta: f64,
     lambda: f64,
 }
@@ -67,7 +67,7 @@ impl Algorithm for Scg {
         start_if_stale(&mut self.direction, g, |g| -g);
         let m = -dot(&self.direction, g);
         let model = self.model(from, epoch)?;
-        let Model { delta, mut lambda } = model;
+        let Curvature { delta, mut lambda } = model;
         let weights = plus(from.weights(), m / delta, &self.direction);
         if m == 0.0 || !(m / delta).is_finite() || weights == from.weights() {
             epoch.settings.adapt(&LAMBDA, LAMBDA.default);
@@ -104,7 +104,7 @@ impl Algorithm for Scg {
 
 impl Scg {
     /// The curvature along the direction, with enough damping to make it positive.
-    fn model(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Model, Cancelled> {
+    fn model(&mut self, from: &Evaluation, epoch: &mut Epoch) -> Result<Curvature, Cancelled> {
         let [sigma, lambda] = epoch.values([&SIGMA, &LAMBDA]);
         let p = &self.direction;
         let p_squared = squared_norm(&self.direction);
@@ -114,14 +114,17 @@ impl Scg {
                 let h = sigma / p_squared.sqrt();
                 let change =
                     plus(epoch.evaluate_along(from, h, p)?.gradient(), -1.0, from.gradient());
-                Model { delta: dot(p, &change) / h, lambda: 0.0 }
+                Curvature { delta: dot(p, &change) / h, lambda: 0.0 }
             }
         };
         let delta = known.delta + (lambda - known.lambda) * p_squared;
         Ok(if delta > 0.0 {
-            Model { delta, lambda }
+            Curvature { delta, lambda }
         } else {
-            Model { delta: lambda * p_squared - delta, lambda: 2.0 * (lambda - delta / p_squared) }
+            Curvature {
+                delta: lambda * p_squared - delta,
+                lambda: 2.0 * (lambda - delta / p_squared),
+            }
         })
     }
 }

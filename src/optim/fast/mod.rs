@@ -17,7 +17,7 @@ use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
 use self::budget::Budget;
-use self::trial::Trial;
+use self::trial::TrialStep;
 use super::algorithm::{Cache, Epoch, Evaluation, Move};
 use super::cholesky::{Precision, Workspace};
 use super::damping::{MU, MU_MAX};
@@ -170,7 +170,7 @@ impl Stepper {
             let shift = state.mu * curvature;
             if let Some(system) = &system.damped(ridge + shift, &mut self.workspace) {
                 let errors = budget.errors;
-                let trial = Trial { from: &state.point, system, penalty, shift, errors };
+                let trial = TrialStep { from: &state.point, system, penalty, shift, errors };
                 let (found, passes) = trial.run(in_play, most_passes)?;
                 state.spent += passes as f64 * correction;
                 success = found;

@@ -29,7 +29,7 @@ const HOPELESS: f64 = 30.0;
 const SHORTER: f64 = 0.45;
 
 /// One value of mu, with the system factored for it.
-pub struct Trial<'a> {
+pub struct TrialStep<'a> {
     pub from: &'a Point,
     pub system: &'a Damped<'a>,
     pub penalty: &'a Penalty,
@@ -46,7 +46,7 @@ pub struct Success {
     pub gain_ratio: f64,
 }
 
-impl Trial<'_> {
+impl TrialStep<'_> {
     /// Looks at up to `most` points, and if all fail at a shorter step. Gives the best, with the
     /// number of passes that it took.
     pub fn run(

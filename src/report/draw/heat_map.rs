@@ -1,7 +1,8 @@
 //! Draws a heat map with no seams between its cells.
 //!
-//! A PDF viewer smooths the edges of each rectangle on its own, so the page shows through between two
-//! that only touch. Each therefore reaches one cell further, under those that are drawn after it.
+//! A PDF viewer smooths the edges of each rectangle on its own, so the page shows through between
+//! two that only touch. Each therefore reaches one cell further, under those that are drawn after
+//! it.
 
 use super::svg::Svg;
 use crate::report::colour::Colour;

@@ -6,7 +6,7 @@ use super::area::PlotArea;
 use super::svg::{Anchor, Stroke, Svg};
 use super::text::{SMALL, TextBlock};
 use crate::report::colour::Colour;
-use crate::report::figure::{Mark, Point, Shape};
+use crate::report::figure::{Mark, MarkKind, Point};
 
 const BAND_OPACITY: f64 = 0.18;
 /// The length of a rug's strokes, in pixels.
@@ -36,22 +36,25 @@ impl<'a> MarkPainter<'a> {
     pub fn swatch(svg: &mut Svg, mark: &Mark, area: PlotArea) {
         let ends = vec![(0.0, 0.5), (1.0, 0.5)];
         let shape = match mark.shape {
-            Shape::Line(_) => Shape::Line(ends),
-            Shape::Dashes(_) | Shape::VerticalLine(..) | Shape::Label(..) => Shape::Dashes(ends),
-            Shape::Dots(_, symbol) => Shape::Dots(vec![(0.5, 0.5)], symbol),
-            Shape::SmallDots(_) => Shape::SmallDots(vec![(0.3, 0.3), (0.6, 0.7), (0.9, 0.4)]),
-            Shape::Ring(_) => Shape::Ring((0.5, 0.5)),
-            Shape::Boxes(_) => Shape::Boxes(vec![[(0.25, 0.0), (1.0, 1.0)]]),
-            Shape::Band(_) => Shape::Band(vec![(0.0, [0.0, 1.0]), (1.0, [0.0, 1.0])]),
-            Shape::Whiskers(_) => Shape::Whiskers(vec![[(0.5, 0.0), (0.5, 1.0)]]),
-            Shape::Rug(_) => Shape::Rug(vec![0.2, 0.5, 0.6, 0.9]),
+            MarkKind::Line(_) => MarkKind::Line(ends),
+            MarkKind::Dashes(_) | MarkKind::VerticalLine(..) | MarkKind::Label(..) => {
+                MarkKind::Dashes(ends)
+            }
+            MarkKind::Dots(_, symbol) => MarkKind::Dots(vec![(0.5, 0.5)], symbol),
+            MarkKind::SmallDots(_) => MarkKind::SmallDots(vec![(0.3, 0.3), (0.6, 0.7), (0.9, 0.4)]),
+            MarkKind::Ring(_) => MarkKind::Ring((0.5, 0.5)),
+            MarkKind::Boxes(_) => MarkKind::Boxes(vec![[(0.25, 0.0), (1.0, 1.0)]]),
+            MarkKind::Band(_) => MarkKind::Band(vec![(0.0, [0.0, 1.0]), (1.0, [0.0, 1.0])]),
+            MarkKind::Whiskers(_) => MarkKind::Whiskers(vec![[(0.5, 0.0), (0.5, 1.0)]]),
+            MarkKind::Rug(_) => MarkKind::Rug(vec![0.2, 0.5, 0.6, 0.9]),
         };
         MarkPainter::new(svg, area, &|point| point).marks(&[shape.coloured(mark.colour)]);
     }
 
     /// The more dots there are among the marks, the smaller and paler each is.
     pub fn marks(&mut self, marks: &[Mark]) {
-        let dots = |mark: &Mark| if let Shape::Dots(all, _) = &mark.shape { all.len() } else { 0 };
+        let dots =
+            |mark: &Mark| if let MarkKind::Dots(all, _) = &mark.shape { all.len() } else { 0 };
         let dot_count = marks.iter().map(dots).sum();
         for mark in marks {
             self.mark(&mark.shape, mark.colour, dot_count);
@@ -62,42 +65,42 @@ impl<'a> MarkPainter<'a> {
         self.area.at((self.shares)(point))
     }
 
-    fn mark(&mut self, shape: &Shape, colour: Colour, dot_count: usize) {
+    fn mark(&mut self, shape: &MarkKind, colour: Colour, dot_count: usize) {
         match shape {
-            Shape::Line(points) => {
+            MarkKind::Line(points) => {
                 let width = if points.len() > 250 { 1.1 } else { 1.6 };
                 self.line(points, Stroke::solid(colour, width));
             }
-            Shape::Dashes(points) => self.line(points, Stroke::dashed(colour)),
-            Shape::Dots(points, symbol) => self.dots(points, *symbol, colour, dot_count),
-            Shape::SmallDots(points) => {
+            MarkKind::Dashes(points) => self.line(points, Stroke::dashed(colour)),
+            MarkKind::Dots(points, symbol) => self.dots(points, *symbol, colour, dot_count),
+            MarkKind::SmallDots(points) => {
                 for &point in points {
                     self.svg.disc(self.place(point), 0.7, colour, 0.55);
                 }
             }
-            Shape::Ring(at) if is_finite(at) => {
+            MarkKind::Ring(at) if is_finite(at) => {
                 self.svg.ring(self.place(*at), 4.5, Stroke::solid(colour, 1.3))
             }
-            Shape::Ring(_) => {}
-            Shape::Boxes(boxes) => {
+            MarkKind::Ring(_) => {}
+            MarkKind::Boxes(boxes) => {
                 for corners in boxes.iter().filter(|corners| corners.iter().all(is_finite)) {
                     self.svg.rectangle(corners.map(|corner| self.place(corner)), colour);
                 }
             }
-            Shape::Band(spans) => self.band(spans, colour),
-            Shape::Whiskers(whiskers) => {
+            MarkKind::Band(spans) => self.band(spans, colour),
+            MarkKind::Whiskers(whiskers) => {
                 for ends in whiskers {
                     self.line(ends, Stroke::solid(colour, 1.0));
                 }
             }
-            Shape::Rug(values) => self.rug(values, colour),
-            Shape::Label(at, text) => self.svg.text(
+            MarkKind::Rug(values) => self.rug(values, colour),
+            MarkKind::Label(at, text) => self.svg.text(
                 &TextBlock::line(text, SMALL),
                 self.place(*at),
                 Anchor::Middle,
                 colour,
             ),
-            Shape::VerticalLine(at, label) => self.vertical_line(*at, label, colour),
+            MarkKind::VerticalLine(at, label) => self.vertical_line(*at, label, colour),
         }
     }
 
@@ -172,7 +175,8 @@ impl<'a> MarkPainter<'a> {
     }
 }
 
-/// Of the points in half a pixel's width, the first, the extremes and the last draw the same as all.
+/// Of the points in half a pixel's width, the first, the extremes and the last draw the same as
+/// all.
 fn thinned(column: &[Point]) -> Vec<Point> {
     let by_height = |&a: &usize, &b: &usize| column[a].1.total_cmp(&column[b].1);
     let lowest = (0..column.len()).min_by(by_height);

@@ -3,7 +3,7 @@
 use super::{Predictions, RunData};
 use crate::protocol::{Grid, SPLITS};
 use crate::report::colour::{self, Colour};
-use crate::report::figure::{FULL_WIDTH, Figure, HeatMap, Mark, Panel, Scale, Shape};
+use crate::report::figure::{FULL_WIDTH, Figure, HeatMap, Mark, MarkKind, Panel, Scale};
 use crate::report::figure_csv::FigureCsv;
 use crate::text::counted;
 use crate::view::{Axis, held_out};
@@ -41,7 +41,7 @@ pub fn map(run: &RunData) -> Option<Figure> {
                 points.push((x, y));
             }
         }
-        marks.push(Shape::Dots(points, class).named(label, colour::series(class)));
+        marks.push(MarkKind::Dots(points, class).named(label, colour::series(class)));
     }
     let [left, right] = outer_edges(across);
     let [bottom, top] = outer_edges(up);
@@ -113,5 +113,5 @@ fn count_label(column: usize, row: usize, count: usize, share: f64) -> Mark {
         _ if share > 0.6 => colour::WHITE,
         _ => colour::BLACK,
     };
-    Shape::Label((column as f64, row as f64), count.to_string()).coloured(colour)
+    MarkKind::Label((column as f64, row as f64), count.to_string()).coloured(colour)
 }

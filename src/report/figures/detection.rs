@@ -3,7 +3,7 @@
 use super::{RunData, padded};
 use crate::protocol::{DetectionCurves, OperatingPoint};
 use crate::report::colour;
-use crate::report::figure::{Figure, Panel, Point, Scale, Shape};
+use crate::report::figure::{Figure, MarkKind, Panel, Point, Scale};
 use crate::report::figure_csv::FigureCsv;
 use crate::text::significant;
 
@@ -35,9 +35,9 @@ fn roc(curves: &DetectionCurves, subject: &str) -> Figure {
     let place = |point: &OperatingPoint| (point.false_alarm_rate, point.sensitivity);
     let line = [(0.0, 0.0)].into_iter().chain(curves.points.iter().map(place)).collect();
     let marks = vec![
-        Shape::Dashes(vec![(0.0, 0.0), (1.0, 1.0)]).coloured(colour::GREY),
-        Shape::Line(line).named(&format!("AUC {:.3}", curves.auc), colour::BLUE),
-        Shape::Ring(place(&curves.chosen)).named(&chosen_name(curves), colour::BLACK),
+        MarkKind::Dashes(vec![(0.0, 0.0), (1.0, 1.0)]).coloured(colour::GREY),
+        MarkKind::Line(line).named(&format!("AUC {:.3}", curves.auc), colour::BLUE),
+        MarkKind::Ring(place(&curves.chosen)).named(&chosen_name(curves), colour::BLACK),
     ];
     let panel = Panel::new(unit_scale("1 − specificity"), unit_scale("sensitivity"), None, marks);
     let caption =
@@ -54,10 +54,10 @@ fn precision(curves: &DetectionCurves, subject: &str) -> Figure {
     }
     let place = |point: &OperatingPoint| (point.sensitivity, point.precision);
     let marks = vec![
-        Shape::Dashes(vec![(0.0, curves.prevalence), (1.0, curves.prevalence)])
+        MarkKind::Dashes(vec![(0.0, curves.prevalence), (1.0, curves.prevalence)])
             .coloured(colour::GREY),
-        Shape::Line(curves.points.iter().map(place).collect()).coloured(colour::BLUE),
-        Shape::Ring(place(&curves.chosen)).named(&chosen_name(curves), colour::BLACK),
+        MarkKind::Line(curves.points.iter().map(place).collect()).coloured(colour::BLUE),
+        MarkKind::Ring(place(&curves.chosen)).named(&chosen_name(curves), colour::BLACK),
     ];
     let panel = Panel::new(unit_scale("recall"), unit_scale("precision"), None, marks);
     let prevalence = significant(100.0 * curves.prevalence, 2);
@@ -78,9 +78,9 @@ fn calibration(curves: &DetectionCurves, subject: &str) -> Figure {
     let whiskers =
         curves.bins.iter().map(|bin| [bin.low, bin.high].map(|end| (bin.predicted, end)));
     let marks = vec![
-        Shape::Dashes(vec![(0.0, 0.0), (top, top)]).coloured(colour::GREY),
-        Shape::Whiskers(whiskers.collect()).coloured(colour::BLUE),
-        Shape::Dots(points, 0).coloured(colour::BLUE),
+        MarkKind::Dashes(vec![(0.0, 0.0), (top, top)]).coloured(colour::GREY),
+        MarkKind::Whiskers(whiskers.collect()).coloured(colour::BLUE),
+        MarkKind::Dots(points, 0).coloured(colour::BLUE),
     ];
     let [x, y] = ["predicted probability", "observed share"]
         .map(|title| Scale::new(title, padded((0.0, top), 6)));

@@ -3,7 +3,7 @@
 use super::{Predictions, RunData, SPLIT_NAMES, padded};
 use crate::protocol::{SPLITS, Sample, Snapshot, Surface};
 use crate::report::colour;
-use crate::report::figure::{Figure, Mark, Panel, Point, Scale, Shape};
+use crate::report::figure::{Figure, Mark, MarkKind, Panel, Point, Scale};
 use crate::report::figure_csv::FigureCsv;
 use crate::text::r_squared;
 use crate::view::{self, Axis, Histogram, extent, scatter_range};
@@ -48,16 +48,16 @@ fn curve_marks(
         let rows = sample.inputs[0].iter().zip(&sample.actual[target]);
         let points: Vec<Point> = rows.map(|(&x, &y)| (x, y)).collect();
         record(SPLITS[split], &points);
-        marks.push(Shape::Dots(points, split).named(SPLIT_NAMES[split], colour::SPLITS[split]));
+        marks.push(MarkKind::Dots(points, split).named(SPLIT_NAMES[split], colour::SPLITS[split]));
     }
     let points = grid.points_of(&surface.values[target]);
     record("network", &points);
-    marks.push(Shape::Line(points).named("network", colour::BLACK));
+    marks.push(MarkKind::Line(points).named("network", colour::BLACK));
     if let Some((low, high)) = surface.low.get(target).zip(surface.high.get(target)) {
         record("low", &grid.points_of(low));
         record("high", &grid.points_of(high));
         let spans = (0..grid.points).map(|at| (grid.value(at), [low[at], high[at]]));
-        marks.insert(0, Shape::Band(spans.collect()).named("90% interval", colour::GREY));
+        marks.insert(0, MarkKind::Band(spans.collect()).named("90% interval", colour::GREY));
     }
     marks
 }
@@ -77,8 +77,8 @@ pub(super) fn scatter(predictions: Predictions) -> Option<Figure> {
             }
             let diagonal = vec![(axis.low, axis.low), (axis.high, axis.high)];
             let marks = vec![
-                Shape::Dots(sample.pairs(target).collect(), 0).coloured(colour::SPLITS[split]),
-                Shape::Dashes(diagonal).coloured(colour::BLACK),
+                MarkKind::Dots(sample.pairs(target).collect(), 0).coloured(colour::SPLITS[split]),
+                MarkKind::Dashes(diagonal).coloured(colour::BLACK),
             ];
             let mut title = predictions.names[split].to_owned();
             if let Some(r2) = snapshot.fits[split].scores.get(target).and_then(|score| score.r2) {
@@ -113,7 +113,7 @@ pub(super) fn errors(predictions: Predictions) -> Option<Figure> {
         let mut by_split = Vec::new();
         for (split, sample) in snapshot.splits() {
             let counts = bins.count_errors(sample, target);
-            let bars = Shape::Boxes(bins.stack(&counts, &mut stacked));
+            let bars = MarkKind::Boxes(bins.stack(&counts, &mut stacked));
             marks.push(bars.named(predictions.names[split], colour::SPLITS[split]));
             by_split.push(counts);
         }
@@ -121,7 +121,7 @@ pub(super) fn errors(predictions: Predictions) -> Option<Figure> {
             let counts = by_split.iter().map(|counts| counts[bin]);
             csv.row([name], [bins.edge(bin), bins.edge(bin + 1)].into_iter().chain(counts));
         }
-        marks.push(Shape::VerticalLine(0.0, String::new()).coloured(colour::BLACK));
+        marks.push(MarkKind::VerticalLine(0.0, String::new()).coloured(colour::BLACK));
         let (_, tallest) = extent(stacked)?;
         let x = Scale::new(&format!("error in {name}"), padded((low, high), 8));
         let y = Scale::new("rows", Axis::counting(0, (tallest * 1.06).ceil() as u64, 6));

@@ -3,7 +3,7 @@
 use super::{RunData, SPLIT_NAMES, numbered, padded};
 use crate::protocol::Influence;
 use crate::report::colour;
-use crate::report::figure::{Figure, Panel, Point, Scale, Shape};
+use crate::report::figure::{Figure, MarkKind, Panel, Point, Scale};
 use crate::report::figure_csv::FigureCsv;
 use crate::view::{Axis, by_importance, extent, importance_measure};
 
@@ -64,8 +64,8 @@ fn importance_panel(inputs: &[&Influence], target: usize, title: &str) -> Option
     }
     let range = extent(whiskers.iter().flatten().map(|end| end.0).chain([0.0]))?;
     let marks = vec![
-        Shape::Boxes(bars).coloured(colour::tint(colour::BLUE, 0.6)),
-        Shape::Whiskers(whiskers).coloured(colour::BLACK),
+        MarkKind::Boxes(bars).coloured(colour::tint(colour::BLUE, 0.6)),
+        MarkKind::Whiskers(whiskers).coloured(colour::BLACK),
     ];
     let x = Scale::new(title, padded(range, 7));
     let y = Scale::down("", inputs.iter().map(|input| input.name.clone()).collect());
@@ -156,19 +156,19 @@ fn response_csv(
 
 fn response_panel(input: &Influence, responses: &[Response], y: Scale) -> Option<Panel> {
     let is_number = input.categories.is_empty();
-    let mut marks = vec![Shape::Rug(input.rug.clone()).coloured(colour::GREY)];
+    let mut marks = vec![MarkKind::Rug(input.rug.clone()).coloured(colour::GREY)];
     for (series, &Response { output, label }) in responses.iter().enumerate() {
         let colour = colour::series(series);
         let points: Vec<Point> =
             input.at.iter().copied().zip(input.response[output].clone()).collect();
         let spans = interval_spans(input, output);
         if is_number {
-            marks.push(Shape::Band(spans).coloured(colour));
-            marks.push(Shape::Line(points).named(label, colour));
+            marks.push(MarkKind::Band(spans).coloured(colour));
+            marks.push(MarkKind::Line(points).named(label, colour));
         } else {
             let whiskers = spans.into_iter().map(|(x, [low, high])| [(x, low), (x, high)]);
-            marks.push(Shape::Whiskers(whiskers.collect()).coloured(colour));
-            marks.push(Shape::Dots(points, series).named(label, colour));
+            marks.push(MarkKind::Whiskers(whiskers.collect()).coloured(colour));
+            marks.push(MarkKind::Dots(points, series).named(label, colour));
         }
     }
     let x = if is_number {

@@ -3,7 +3,7 @@
 use super::{RunData, padded};
 use crate::protocol::IntervalRow;
 use crate::report::colour;
-use crate::report::figure::{Figure, Panel, Scale, Shape};
+use crate::report::figure::{Figure, MarkKind, Panel, Scale};
 use crate::report::figure_csv::FigureCsv;
 use crate::text::{counted, joined};
 use crate::view::extent;
@@ -46,10 +46,10 @@ fn panel(rows: &[IntervalRow], target: &str, level: &str) -> Option<Panel> {
         dots.push((x, row.actual));
     }
     let marks = vec![
-        Shape::Whiskers(whiskers).named(level, colour::tint(colour::BLUE, 0.45)),
-        Shape::Line(predicted).named("predicted", colour::BLUE),
-        Shape::Dots(inside, 0).named("actual, inside", colour::BLACK),
-        Shape::Dots(outside, 1).named("actual, outside", colour::RED),
+        MarkKind::Whiskers(whiskers).named(level, colour::tint(colour::BLUE, 0.45)),
+        MarkKind::Line(predicted).named("predicted", colour::BLUE),
+        MarkKind::Dots(inside, 0).named("actual, inside", colour::BLACK),
+        MarkKind::Dots(outside, 1).named("actual, outside", colour::RED),
     ];
     let heights = rows.iter().flat_map(|row| [row.actual, row.low, row.high]);
     let x = Scale::new("test row, by rising prediction", padded((1.0, rows.len() as f64), 8));

@@ -4,7 +4,7 @@ use super::RunData;
 use crate::explore::{Answer, Explorer, Map, Nearness, Point};
 use crate::protocol::Influence;
 use crate::report::colour::{self, Colour};
-use crate::report::figure::{Figure, HeatMap, Mark, Panel, Scale, Shape};
+use crate::report::figure::{Figure, HeatMap, Mark, MarkKind, Panel, Scale};
 use crate::report::figure_csv::FigureCsv;
 use crate::stats::evenly;
 use crate::text::{brief, listed};
@@ -89,9 +89,9 @@ impl Bands {
         let mut marks = Vec::new();
         for (band, &[low, high]) in self.edges.array_windows().enumerate() {
             let name = format!("{} to {}", brief(low), brief(high));
-            marks.push(Shape::Boxes(Vec::new()).named(&name, self.colour(band)));
+            marks.push(MarkKind::Boxes(Vec::new()).named(&name, self.colour(band)));
         }
-        marks.push(Shape::Boxes(Vec::new()).named("unfamiliar", UNFAMILIAR));
+        marks.push(MarkKind::Boxes(Vec::new()).named("unfamiliar", UNFAMILIAR));
         marks
     }
 }
@@ -106,7 +106,7 @@ fn panel(map: &Map, explorer: &Explorer, bands: &Bands) -> Panel {
     let rows = evenly(explorer.rows.len(), MOST_DOTS).map(|at| &explorer.rows[at].point);
     let dots = rows.map(|row| (row[map.inputs[0]], row[map.inputs[1]])).collect();
     let mut marks = bands.legend();
-    marks.push(Shape::SmallDots(dots).named("rows", colour::BLACK));
+    marks.push(MarkKind::SmallDots(dots).named("rows", colour::BLACK));
     let x = Scale::new(&across.name, Axis::linear((across.low, across.high), 5));
     let y = Scale::new(&up.name, Axis::linear((up.low, up.high), 5));
     Panel::new(x, y, None, marks).over(heat_map)

@@ -16,7 +16,7 @@ mod weights;
 
 use super::figure::Figure;
 use crate::explore::Explorer;
-use crate::protocol::{Frame, Job, RunInfo, SPLITS, Snapshot};
+use crate::protocol::{AnswerKind, Frame, RunInfo, SPLITS, Snapshot};
 use crate::view::{Axis, extent};
 
 /// The splits as a sentence names them.
@@ -54,10 +54,10 @@ impl<'a> RunData<'a> {
             return Vec::new();
         }
         let predictions = self.predictions();
-        let mut figures = match self.run_info.job {
-            Job::Classification => detection::figures(self).into_iter().map(Some).collect(),
-            Job::Series => vec![series::forecast(self), series::autocorrelation(self)],
-            Job::Regression => vec![fit::curve(self)],
+        let mut figures = match self.run_info.answer_kind {
+            AnswerKind::Classification => detection::figures(self).into_iter().map(Some).collect(),
+            AnswerKind::Series => vec![series::forecast(self), series::autocorrelation(self)],
+            AnswerKind::Regression => vec![fit::curve(self)],
         };
         if predictions.labels.is_empty() {
             figures.extend([

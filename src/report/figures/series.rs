@@ -3,7 +3,7 @@
 use super::{MOST_TARGETS, RunData, SPLIT_NAMES, padded};
 use crate::protocol::{SeriesChart, TargetChart, TimePoint};
 use crate::report::colour;
-use crate::report::figure::{Figure, Mark, Panel, Scale, Shape};
+use crate::report::figure::{Figure, Mark, MarkKind, Panel, Scale};
 use crate::report::figure_csv::FigureCsv;
 use crate::view::{Axis, extent, held_out};
 
@@ -76,7 +76,7 @@ fn held_out_rows(run: &RunData, chart: &SeriesChart) -> Option<FigureCsv> {
 }
 
 fn marks(chart: &SeriesChart, target_chart: &TargetChart) -> Vec<Mark> {
-    let line = |points: &[TimePoint]| Shape::Line(points.into());
+    let line = |points: &[TimePoint]| MarkKind::Line(points.into());
     let [low, forecast, high] = &target_chart.fan;
     let mut marks = Vec::new();
     if !forecast.is_empty() {
@@ -85,7 +85,7 @@ fn marks(chart: &SeriesChart, target_chart: &TargetChart) -> Vec<Mark> {
         for (&(place, low), &(_, high)) in low.iter().zip(high) {
             steps.extend([(place - 0.5, [low, high]), (place + 0.5, [low, high])]);
         }
-        marks.push(Shape::Band(steps).named("90% interval", colour::RED));
+        marks.push(MarkKind::Band(steps).named("90% interval", colour::RED));
     }
     marks.push(line(&target_chart.actual).named("actual", colour::tint(colour::BLACK, 0.5)));
     for (split, points) in target_chart.predicted.iter().enumerate() {
@@ -100,7 +100,7 @@ fn marks(chart: &SeriesChart, target_chart: &TargetChart) -> Vec<Mark> {
     }
     for &start in chart.starts[1..].iter().flatten() {
         marks.push(
-            Shape::VerticalLine(start, String::new()).coloured(colour::tint(colour::BLACK, 0.4)),
+            MarkKind::VerticalLine(start, String::new()).coloured(colour::tint(colour::BLACK, 0.4)),
         );
     }
     marks
@@ -120,9 +120,9 @@ pub fn autocorrelation(run: &RunData) -> Option<Figure> {
             bars.push([(lag - 0.3, 0.0), (lag + 0.3, correlation)]);
         }
         let end = target_chart.autocorrelation.len() as f64 + 1.0;
-        let mut marks = vec![Shape::Boxes(bars).coloured(colour::BLUE)];
+        let mut marks = vec![MarkKind::Boxes(bars).coloured(colour::BLUE)];
         for bound in [target_chart.chance, -target_chart.chance] {
-            marks.push(Shape::Dashes(vec![(0.0, bound), (end, bound)]).coloured(colour::BLACK));
+            marks.push(MarkKind::Dashes(vec![(0.0, bound), (end, bound)]).coloured(colour::BLACK));
         }
         let x = Scale::new("lag", Axis::counting(0, end as u64, 8));
         let y = Scale::new("autocorrelation", Axis::linear((-1.0, 1.0), 5));

@@ -3,7 +3,7 @@
 use super::{drawable, log_axis};
 use crate::protocol::{Basis, EntryResult, Leaderboard, LossCurve, Spread};
 use crate::report::colour;
-use crate::report::figure::{Figure, Panel, Scale, Shape};
+use crate::report::figure::{Figure, MarkKind, Panel, Scale};
 use crate::report::figure_csv::FigureCsv;
 use crate::view::race_axes;
 
@@ -46,12 +46,12 @@ fn ranking_panel(group: &[EntryResult], basis: Basis, measure: &str) -> Option<P
         let range = vec![(error.min, row), (error.max, row)];
         let middle = [(error.q1, row - 0.25), (error.q3, row + 0.25)];
         marks.extend([
-            Shape::Line(range).named("range", colour::FAINT),
-            Shape::Boxes(vec![middle]).named("middle half", colour::tint(colour::BLUE, 0.4)),
-            Shape::Dots(vec![(error.median, row)], 0).named("median", colour::BLACK),
+            MarkKind::Line(range).named("range", colour::FAINT),
+            MarkKind::Boxes(vec![middle]).named("middle half", colour::tint(colour::BLUE, 0.4)),
+            MarkKind::Dots(vec![(error.median, row)], 0).named("median", colour::BLACK),
         ]);
         if entry.recommended {
-            marks.push(Shape::Ring((error.median, row)).named("recommended", colour::RED));
+            marks.push(MarkKind::Ring((error.median, row)).named("recommended", colour::RED));
         }
     }
     let ends = scored.iter().flat_map(|(_, error)| [error.min * 0.97, error.max * 1.03]);
@@ -95,7 +95,7 @@ fn curves_panel(
             legend.push(label.clone());
         }
         let points = curve.points().filter(|&(epoch, _)| epoch >= 1.0).collect();
-        let shape = if series < colour::MOST_SERIES { Shape::Line } else { Shape::Dashes };
+        let shape = if series < colour::MOST_SERIES { MarkKind::Line } else { MarkKind::Dashes };
         marks.push(shape(points).named(label, colour::series(series)));
     }
     let panel = Panel::new(Scale::new("epoch", x), Scale::new(loss, y), Some(height), marks);

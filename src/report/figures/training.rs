@@ -3,7 +3,7 @@
 use super::{RunData, SPLIT_NAMES, log_axis};
 use crate::protocol::{Bucket, Curve, Frame, SPLITS, Span, Timeline, Track};
 use crate::report::colour::{self, Colour};
-use crate::report::figure::{Figure, Mark, Panel, Point, Scale, Shape};
+use crate::report::figure::{Figure, Mark, MarkKind, Panel, Point, Scale};
 use crate::report::figure_csv::FigureCsv;
 use crate::text::{listed, thousands};
 use crate::view::{Axis, LossScale, extent};
@@ -34,12 +34,12 @@ pub fn loss(run: &RunData) -> Option<Figure> {
 
     let mut marks = change_marks(frame, true);
     marks.extend(
-        lines.into_iter().map(|line| Shape::Line(line.points).named(line.name, line.colour)),
+        lines.into_iter().map(|line| MarkKind::Line(line.points).named(line.name, line.colour)),
     );
     let best = frame.status.best;
     let kept_epoch = frame.timeline.lineage.epoch_of(best.step);
     if let Some(epoch) = kept_epoch {
-        let ring = Shape::Ring((epoch as f64, scale.of(best.criterion)));
+        let ring = MarkKind::Ring((epoch as f64, scale.of(best.criterion)));
         marks.push(ring.named(&format!("kept: epoch {}", thousands(epoch)), colour::BLACK));
     }
     let panel = Panel::new(epochs(last_epoch, 8), Scale::new(&scale.title, y), Some(270.0), marks);
@@ -109,7 +109,7 @@ pub fn state(run: &RunData) -> Option<Figure> {
             _ => log_axis(values, 5)?,
         };
         let mut marks = change_marks(run.frame, false);
-        marks.push(Shape::Line(points).coloured(colour::BLUE));
+        marks.push(MarkKind::Line(points).coloured(colour::BLUE));
         Some(Panel::new(x.clone(), Scale::new("", axis), Some(125.0), marks).titled(name))
     };
     let tracks: Vec<_> = shown.iter().map(|&(track, column, _)| (track, column)).collect();
@@ -154,7 +154,7 @@ fn line(curve: &Curve, track: Track) -> Vec<Point> {
 fn change_marks(frame: &Frame, is_labelled: bool) -> Vec<Mark> {
     let marks = frame.marks.iter().map(|mark| {
         let label = if is_labelled { mark.label.clone() } else { String::new() };
-        Shape::VerticalLine(mark.epoch as f64, label).coloured(colour::GREY)
+        MarkKind::VerticalLine(mark.epoch as f64, label).coloured(colour::GREY)
     });
     marks.collect()
 }

@@ -2,8 +2,8 @@
 
 use super::model::System;
 use super::padded::{PaddedMatrix, padded};
-use super::run::{Run, WeightMatrices};
 use super::signals::{Signals, Stretch};
+use super::simulation::{Simulation, WeightMatrices};
 use crate::net::lanes::vectorised;
 
 /// The sum of the squared errors of a stretch, and its gradient.
@@ -31,8 +31,8 @@ pub fn squares_and_gradient(
     let mut by_linear = PaddedMatrix::zeros(signals, width);
     let mut by_mixing = PaddedMatrix::zeros(signals, units);
 
-    let mut run = Run::new(matrices, data, stretch);
-    let mut moved = moved.map(|moved| Run::new(moved, data, stretch));
+    let mut simulation = Simulation::new(matrices, data, stretch);
+    let mut moved = moved.map(|moved| Simulation::new(moved, data, stretch));
     let mut squares = 0.0;
     let record_size = width + units + signals;
     let mut records = Vec::with_capacity(rows.len() * record_size);
@@ -44,16 +44,16 @@ pub fn squares_and_gradient(
     vectorised!(|simd| {
         // Forward, keeping what the way back needs of each row.
         for (at, row) in rows.clone().enumerate() {
-            run.step(simd, row);
-            records.extend_from_slice(&run.taps);
-            records.extend_from_slice(&run.units[..units]);
-            records.extend_from_slice(&run.is_within_limits);
+            simulation.step(simd, row);
+            records.extend_from_slice(&simulation.taps);
+            records.extend_from_slice(&simulation.units[..units]);
+            records.extend_from_slice(&simulation.is_within_limits);
             if let Some(moved) = &mut moved {
                 moved.step(simd, row);
             }
             for output in 0..wiring.outputs {
-                let error = moved.as_ref().unwrap_or(&run).error(row, output);
-                if run.scores(row, output) {
+                let error = moved.as_ref().unwrap_or(&simulation).error(row, output);
+                if simulation.scores(row, output) {
                     squares += error * error;
                     by_signals[at * signals + output] = -2.0 * error;
                 }
@@ -68,7 +68,7 @@ pub fn squares_and_gradient(
                     by_signals[at * signals + signal] * is_within_limits[signal];
             }
             for output in 0..wiring.outputs {
-                if run.sees(rows.start + at, output) {
+                if simulation.sees(rows.start + at, output) {
                     let states = signal_deltas[wiring.outputs..].iter().zip(&system.gains);
                     signal_deltas[output] =
                         -states.map(|(d, gains)| d * gains[output]).sum::<f64>();

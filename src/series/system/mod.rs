@@ -4,9 +4,9 @@
 //! Problem ─candidates─► Recipe ─arx, realise─► linear System ─units─► System ─FreeRun─► Simulator
 //! ```
 //!
-//! `run` takes a [`System`] through rows; `adjoint` and `sensitivity` differentiate that, for
-//! `objective`. A [`RecipeSearch`] tries many recipes and keeps the best few. Start with `model`,
-//! then `run` and `problem`.
+//! `simulation` takes a [`System`] through rows; `adjoint` and `sensitivity` differentiate that,
+//! for `objective`. A [`RecipeSearch`] tries many recipes and keeps the best few. Start with
+//! `model`, then `simulation` and `problem`.
 
 mod adjoint;
 mod arx;
@@ -17,10 +17,10 @@ mod padded;
 mod problem;
 mod realise;
 mod recipe;
-mod run;
 mod search;
 mod sensitivity;
 mod signals;
+mod simulation;
 mod simulator;
 #[cfg(test)]
 mod tests;

@@ -9,9 +9,9 @@ use rayon::prelude::*;
 
 use super::adjoint::squares_and_gradient;
 use super::model::System;
-use super::run::{Run, WeightMatrices};
 use super::sensitivity::each_derivative;
 use super::signals::{Signals, Stretch, rows_in};
+use super::simulation::{Simulation, WeightMatrices};
 use crate::cancel::{CancelToken, Cancelled, uncancellable};
 use crate::net::lanes::vectorised;
 use crate::optim::{Objective, Work};
@@ -65,13 +65,13 @@ impl FreeRun<'_> {
         let matrices = WeightMatrices::new(self.system, w);
         let zeros = || vec![0.0; self.system.wiring.outputs];
         let groups = self.in_groups(&self.all(), self.token, zeros, |stretch, squares| {
-            let mut run = Run::new(&matrices, self.data, stretch);
+            let mut simulation = Simulation::new(&matrices, self.data, stretch);
             vectorised!(|simd| {
                 for row in stretch.start..stretch.free.end {
-                    run.step(simd, row);
+                    simulation.step(simd, row);
                     for (output, squares) in squares.iter_mut().enumerate() {
-                        if run.scores(row, output) {
-                            *squares += run.error(row, output).powi(2);
+                        if simulation.scores(row, output) {
+                            *squares += simulation.error(row, output).powi(2);
                         }
                     }
                 }

@@ -10,8 +10,8 @@
 use pulp::Simd;
 
 use super::padded::padded;
-use super::run::{Run, WeightMatrices};
 use super::signals::{Signals, Stretch};
+use super::simulation::{Simulation, WeightMatrices};
 use crate::net::lanes::{Lanes, registers, registers_mut, vectorised};
 
 /// Registers that are summed side by side, so that no addition waits for the one before.
@@ -28,12 +28,12 @@ pub fn each_derivative(
     let wiring = &matrices.system.wiring;
     let weights = wiring.weight_count(matrices.system.units());
     let zeros = vec![0.0; weights];
-    let mut run = Run::new(matrices, data, stretch);
+    let mut simulation = Simulation::new(matrices, data, stretch);
     let mut derivatives = Derivatives::new(matrices);
     vectorised!(|simd| {
         for row in stretch.start..stretch.free.end {
-            run.step(simd, row);
-            derivatives.step(simd, &run, row);
+            simulation.step(simd, row);
+            derivatives.step(simd, &simulation, row);
             if row < stretch.free.start {
                 continue;
             }
@@ -41,7 +41,7 @@ pub fn each_derivative(
                 if data.outputs[(row, output)].is_nan() {
                     see(&zeros, 0.0);
                 } else {
-                    see(&derivatives.now[output][..weights], run.error(row, output));
+                    see(&derivatives.now[output][..weights], simulation.error(row, output));
                 }
             }
         }
@@ -89,15 +89,15 @@ impl<'a> Derivatives<'a> {
     }
 
     #[inline(always)]
-    fn step<S: Simd>(&mut self, simd: S, run: &Run, row: usize) {
+    fn step<S: Simd>(&mut self, simd: S, simulation: &Simulation, row: usize) {
         let system = self.matrices.system;
         let wiring = &system.wiring;
-        let units = &run.units[..system.units()];
+        let units = &simulation.units[..system.units()];
         let oldest = self.past.pop_back().expect("the depth is at least 1");
         self.past.push_front(std::mem::replace(&mut self.now, oldest));
 
-        for (weights, a) in self.by_hidden.chunks_exact_mut(run.taps.len()).zip(units) {
-            for (weight, tap) in weights.iter_mut().zip(&run.taps) {
+        for (weights, a) in self.by_hidden.chunks_exact_mut(simulation.taps.len()).zip(units) {
+            for (weight, tap) in weights.iter_mut().zip(&simulation.taps) {
                 *weight = (1.0 - a * a) * tap;
             }
         }
@@ -114,21 +114,21 @@ impl<'a> Derivatives<'a> {
             self.carry(simd, signal);
             let own = &mut self.now[signal];
             add(&mut own[system.unit_weight(signal, 0)..], units, 1.0);
-            let (taps, _) = run.taps.split_at(wiring.taps());
+            let (taps, _) = simulation.taps.split_at(wiring.taps());
             add(&mut own[system.linear_weight(signal, 0)..], taps, 1.0);
             own[system.linear_weight(signal, taps.len())] += 1.0;
         }
 
         let (outputs, states) = self.now.split_at_mut(wiring.outputs);
         for (output, own) in outputs.iter_mut().enumerate() {
-            if run.sees(row, output) {
+            if simulation.sees(row, output) {
                 for (state, gains) in states.iter_mut().zip(&system.gains) {
                     add(state, own, -gains[output]);
                 }
                 own.fill(0.0);
             }
         }
-        for (own, &is_within_limits) in self.now.iter_mut().zip(&run.is_within_limits) {
+        for (own, &is_within_limits) in self.now.iter_mut().zip(&simulation.is_within_limits) {
             if is_within_limits == 0.0 {
                 own.fill(0.0);
             }

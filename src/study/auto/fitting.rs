@@ -11,7 +11,7 @@ use super::search::Search;
 use crate::blend::{Temperature, loss_for, probabilities};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, Part, Partition};
-use crate::family::{Fitted, Holdout, TableSize, Task};
+use crate::family::{Fitted, Fitting, Holdout, TableSize};
 use crate::learn::{nth_seed, rows_of};
 use crate::model::Prediction;
 use crate::net::Loss;
@@ -71,7 +71,7 @@ impl Search {
         let seed = nth_seed(data.sampling.seed, 100 * recipe as usize + slot.fold);
 
         let mut curve = LossCurve::default();
-        let task = Task {
+        let fitting = Fitting {
             data: &fold,
             fit: rows_of(&fold.train),
             holdout: Holdout { rows: rows_of(&held_out), in_second_half: &halves(&held_out.units) },
@@ -84,7 +84,7 @@ impl Search {
                 observe(&curve);
             },
         };
-        let fitted = recipe.fit(TableSize::of(data, self.effort), task)?;
+        let fitted = recipe.fit(TableSize::of(data, self.effort), fitting)?;
 
         let mut trial = Trial::unbegun(slot, seed);
         trial.seconds = began.elapsed().as_secs_f64();

@@ -16,7 +16,8 @@ const FEWEST_UNITS: usize = 4;
 const FEW_ROWS: usize = 100;
 /// No recipe is dropped before it has answered this many rows.
 const ROWS_TO_JUDGE_BY: usize = 1500;
-/// With more rows than this, the fold nets have seen enough, and final nets are not worth their time.
+/// With more rows than this, the fold nets have seen enough, and final nets are not worth their
+/// time.
 const PLENTY_OF_ROWS: usize = 50_000;
 
 /// The part of `study.ron` that only `auto` has.

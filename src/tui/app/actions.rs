@@ -1,4 +1,5 @@
-//! Where a key goes, and what it does in a run if it only changes what is on show or opens something.
+//! Where a key goes, and what it does in a run if it only changes what is on show or opens
+//! something.
 
 use crossterm::event::KeyEvent;
 use signal_hook::consts::SIGINT;
@@ -12,15 +13,16 @@ use crate::tui::overlay::{Answer, Overlay};
 use crate::tui::run::{ShownRun, neighbour};
 
 impl App {
-    /// A key goes to a progress bar, an overlay, the top's filter or the table of keys, in that order.
+    /// A key goes to a progress bar, an overlay, the top's filter or the table of keys, in that
+    /// order.
     pub fn press(&mut self, key: KeyEvent) {
         if self.leaving.is_none() {
             self.notice = None;
         }
         if keys::is_interrupt(key) {
             self.leave(ExitCause::Signalled(SIGINT));
-        } else if let Some(task) = self.task.take_if(|task| task.title.is_some()) {
-            task.token.cancel();
+        } else if let Some(pick) = self.pending_pick.take_if(|pick| pick.title.is_some()) {
+            pick.token.cancel();
         } else if let Some(overlay) = &mut self.overlay {
             if let Some(answer) = overlay.press(key) {
                 self.overlay = None;

@@ -76,7 +76,7 @@ impl App {
         if self.visited.last() != Some(&run.folder) {
             self.visited.push(run.folder.clone());
         }
-        if !self.is_making_a_try() && self.task.is_none() {
+        if !self.is_making_a_try() && self.pending_pick.is_none() {
             self.ask_for_preset(PresetUse::Try);
         }
     }
@@ -93,7 +93,7 @@ impl App {
 
     /// The try on show, or the one that is being opened in its place.
     fn chosen_try(&self) -> Option<&PathBuf> {
-        match self.task.as_ref().map(|task| &task.request) {
+        match self.pending_pick.as_ref().map(|pick| &pick.request) {
             Some(Request::Run(opening)) => Some(opening),
             _ => self.connection.as_ref().map(|run| &run.folder),
         }

@@ -161,7 +161,7 @@ impl App {
         let Some(lost) = self.connection.take() else { return };
         self.unanswered = 0;
         self.preset_use = None;
-        if self.task.is_some() {
+        if self.pending_pick.is_some() {
             return;
         }
         let has_ended = matches!(self.phase(), Some(Phase::Ended(_)));

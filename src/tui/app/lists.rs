@@ -12,7 +12,7 @@ use crate::tui::overlay::Overlay;
 impl App {
     pub(super) fn perform_in_top(&mut self, action: Action) -> Result<(), String> {
         let chosen = self.top.chosen().cloned();
-        let folder = chosen.as_ref().and_then(|own| Some(own.record.as_ref()?.folder.clone()));
+        let folder = chosen.as_ref().and_then(|own| Some(own.details.as_ref()?.folder.clone()));
         match action {
             Action::Scroll(lines) => self.top.move_by(lines),
             Action::Narrow => self.top.filter = Some(String::new()),
@@ -77,8 +77,8 @@ impl App {
             Action::Stop if board.workers == 0 => self.perform(Action::Quit),
             Action::Pause | Action::Stop => {
                 self.open(Request::Stop(study));
-                if let Some(task) = &mut self.task {
-                    task.is_last = action == Action::Stop;
+                if let Some(pick) = &mut self.pending_pick {
+                    pick.is_last = action == Action::Stop;
                 }
             }
             _ => {}

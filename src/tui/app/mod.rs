@@ -20,7 +20,7 @@ use std::time::Instant;
 
 use crossbeam_channel::{Receiver, never};
 
-use self::opening::Task;
+use self::opening::PendingPick;
 use self::worker::{WorkerResult, Workers};
 use super::action::View;
 use super::catalog::{Catalog, OnQuit, OpenRun, Opened};
@@ -102,7 +102,7 @@ pub struct App {
     /// Takes the place of the usual message, until the next key.
     pub notice: Option<Line>,
     /// What the catalog is doing for the user.
-    pub task: Option<Task>,
+    pub pending_pick: Option<PendingPick>,
 
     /// Where Esc goes back to, the latest last.
     back_stack: Vec<Screen>,
@@ -150,7 +150,7 @@ impl App {
             bare_model: None,
             overlay: None,
             notice: None,
-            task: None,
+            pending_pick: None,
             back_stack: Vec::new(),
             notice_age: 0,
             notice_awaits_reply: false,
@@ -197,7 +197,7 @@ impl App {
     /// Hands the result to the file whose work it was.
     pub fn take_result(&mut self, result: WorkerResult) -> Redraw {
         match result {
-            WorkerResult::Opened { task, outcome } => self.finish_task(task, *outcome),
+            WorkerResult::Opened { pick, outcome } => self.finish_pick(pick, *outcome),
             WorkerResult::Listings(listings) => self.take_listings(listings),
             WorkerResult::Tries { folder, tries } => self.take_tries(&folder, tries),
             WorkerResult::Model { folder, explorer, took } => {

@@ -10,7 +10,7 @@ use crate::tui::profiler::Profiler;
 use crate::tui::race::Race;
 
 /// A pick that the catalog is at work on. A new one takes the place of the last.
-pub struct Task {
+pub struct PendingPick {
     number: u64,
     pub request: Request,
     pub token: CancelToken,
@@ -21,7 +21,7 @@ pub struct Task {
 }
 
 impl App {
-    /// Begins a task, behind a progress bar.
+    /// Begins a pick, behind a progress bar.
     pub(super) fn open(&mut self, request: Request) {
         let title = match request {
             Request::Export { .. } | Request::Report(_) | Request::Predict { .. } => "Writing",
@@ -42,7 +42,7 @@ impl App {
         self.tasks_begun += 1;
         let number = self.tasks_begun;
         let token = CancelToken::default();
-        self.task = Some(Task {
+        self.pending_pick = Some(PendingPick {
             number,
             request: request.clone(),
             token: token.clone(),
@@ -52,25 +52,25 @@ impl App {
         let catalog = self.catalog.clone();
         self.workers.spawn(move || {
             let outcome = Box::new(catalog.open(&request, &token));
-            WorkerResult::Opened { task: number, outcome }
+            WorkerResult::Opened { pick: number, outcome }
         });
     }
 
     pub(super) fn is_making_a_try(&self) -> bool {
         matches!(self.preset_use, Some(PresetUse::Try))
-            || matches!(self.task, Some(Task { request: Request::Try { .. }, .. }))
+            || matches!(self.pending_pick, Some(PendingPick { request: Request::Try { .. }, .. }))
     }
 
     /// A failure is shown in place, and leaves the run on show alone.
-    pub(super) fn finish_task(&mut self, number: u64, outcome: Result<Opened, String>) -> Redraw {
-        let Some(task) = self.task.take_if(|task| task.number == number) else {
+    pub(super) fn finish_pick(&mut self, number: u64, outcome: Result<Opened, String>) -> Redraw {
+        let Some(pick) = self.pending_pick.take_if(|pick| pick.number == number) else {
             return Redraw::Needless;
         };
-        self.opens_a_try = task.title.is_none();
+        self.opens_a_try = pick.title.is_none();
         match outcome {
-            Ok(_) if task.is_last => self.leave(ExitCause::Quit),
+            Ok(_) if pick.is_last => self.leave(ExitCause::Quit),
             Ok(opened) => {
-                if matches!(task.request, Request::Again(_)) && self.owns_run() {
+                if matches!(pick.request, Request::Again(_)) && self.owns_run() {
                     self.send(Command::Stop);
                 }
                 self.show(opened);
@@ -127,7 +127,8 @@ impl App {
         } else if !self.edits.is_empty() {
             self.ask_for_preset(PresetUse::Try);
         }
-        // The user quit while this was opening, and the trainer that was to answer is no longer heard.
+        // The user quit while this was opening, and the trainer that was to answer is no longer
+        // heard.
         if let Some(cause) = self.leaving.take() {
             self.leave(cause);
         }

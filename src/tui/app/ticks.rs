@@ -16,7 +16,7 @@ impl App {
     /// When [`Self::tick`] next has something to do.
     pub fn next_tick(&self) -> Option<Instant> {
         let is_playing = self.run.as_ref().is_some_and(|run| run.playback.is_playing());
-        let shows_progress = self.task.as_ref().is_some_and(|task| task.title.is_some());
+        let shows_progress = self.pending_pick.as_ref().is_some_and(|pick| pick.title.is_some());
         let tick = (is_playing || shows_progress).then_some(self.last_tick + TICK);
         tick.into_iter().chain(self.next_poll).min()
     }
@@ -29,7 +29,7 @@ impl App {
             self.refresh_profiler();
         }
         let Some(run) = self.run.as_mut().filter(|run| run.playback.is_playing()) else {
-            return Redraw::soon_if(self.task.is_some());
+            return Redraw::soon_if(self.pending_pick.is_some());
         };
         run.viewport.cursor =
             run.viewport.cursor.and_then(|at| run.playback.advance(at, &run.latest));

@@ -12,9 +12,9 @@ use crate::tui::catalog::{Listing, Opened, Tries};
 
 /// What a piece of work came to. Each says what it is of, as the user may have moved on.
 pub enum WorkerResult {
-    /// Of the task with this number.
+    /// Of the pick with this number.
     Opened {
-        task: u64,
+        pick: u64,
         outcome: Box<Result<Opened, String>>,
     },
     Listings(Vec<Listing>),

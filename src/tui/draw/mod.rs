@@ -1,4 +1,5 @@
-//! What panes are drawn with. Start at [`Canvas`], for boxes and text; [`Plot`] adds axes and lines.
+//! What panes are drawn with. Start at [`Canvas`], for boxes and text; [`Plot`] adds axes and
+//! lines.
 
 mod bars;
 mod heat;

@@ -1,4 +1,5 @@
-//! The answer over two inputs in bands of shade, with the data on it and the unfamiliar part greyed.
+//! The answer over two inputs in bands of shade, with the data on it and the unfamiliar part
+//! greyed.
 
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Style};

@@ -61,7 +61,8 @@ impl Profiler {
         }
     }
 
-    /// One range for all, so that a flat trace looks flat. Answers far from the data have no say in it.
+    /// One range for all, so that a flat trace looks flat. Answers far from the data have no say in
+    /// it.
     fn shared_range(&self, page: Range<usize>, at_point: &Answer) -> Option<(f64, f64)> {
         let answers = page.flat_map(|input| &self.cache.traces[&input]).map(|(_, answer)| answer);
         let near = answers.filter(|answer| answer.novelty < at_point.novelty.max(1.0) + 0.2);

@@ -1,4 +1,5 @@
-//! A study as a race. Start at [`Race`], which holds the study's [`Leaderboard`] and the user's place.
+//! A study as a race. Start at [`Race`], which holds the study's [`Leaderboard`] and the user's
+//! place.
 //!
 //! ```text
 //! header: the study, its state and how far it has come

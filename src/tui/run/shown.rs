@@ -8,7 +8,7 @@ use std::time::Instant;
 use super::field::Field;
 use super::playback::Playback;
 use super::viewport::Viewport;
-use crate::protocol::{Bucket, Frame, Job, Problem, RunInfo, Snapshot, Span, Track};
+use crate::protocol::{AnswerKind, Bucket, Frame, Problem, RunInfo, Snapshot, Span, Track};
 use crate::setting::SettingValue;
 use crate::tui::action::View;
 use crate::tui::catalog::{Tries, Try};
@@ -283,7 +283,7 @@ impl ShownRun {
 
     /// Whether the target is a class.
     pub fn has_classes(&self) -> bool {
-        self.run_info.job == Job::Classification
+        self.run_info.answer_kind == AnswerKind::Classification
     }
 
     /// The name of a class, by its number.

@@ -92,8 +92,8 @@ impl Viewport {
         self.zoom = None;
     }
 
-    /// Keeps up with a new frame. A zoom that held the latest epoch goes on holding it, and moves in
-    /// jumps, so that the chart is seldom redrawn whole.
+    /// Keeps up with a new frame. A zoom that held the latest epoch goes on holding it, and moves
+    /// in jumps, so that the chart is seldom redrawn whole.
     pub fn follow(&mut self, before: &Frame, now: &Frame) {
         let end = now.status.row.epoch;
         self.cursor.take_if(|cursor| *cursor > end);

@@ -5,28 +5,28 @@ use ratatui::style::Style;
 
 use super::Top;
 use crate::text::clip;
-use crate::tui::catalog::Record;
+use crate::tui::catalog::Details;
 use crate::tui::draw::{Canvas, Plot, Stroke, span};
 use crate::tui::theme::{Colour, Theme};
 use crate::view::{Axis, extent};
 
 struct RunCurve<'a> {
     name: String,
-    record: &'a Record,
+    details: &'a Details,
     style: Style,
 }
 
 impl RunCurve<'_> {
     /// Log axes set six epochs beside a million, and have no place for 0.
     fn points(&self) -> impl Iterator<Item = (f64, f64)> {
-        self.record.curve.iter().copied().filter(|&(epoch, loss)| epoch >= 1.0 && loss > 0.0)
+        self.details.curve.iter().copied().filter(|&(epoch, loss)| epoch >= 1.0 && loss > 0.0)
     }
 }
 
 /// Both axes are logarithmic, and each curve is named at its end.
 pub fn draw(canvas: &mut Canvas, area: Rect, top: &Top) {
     let curves = curves(top, canvas.theme);
-    let mut measures: Vec<&str> = curves.iter().map(|curve| &*curve.record.measure).collect();
+    let mut measures: Vec<&str> = curves.iter().map(|curve| &*curve.details.measure).collect();
     measures.sort_unstable();
     measures.dedup();
     let title = if measures.is_empty() { "Curves".into() } else { measures.join(", ") };
@@ -45,8 +45,8 @@ pub fn draw(canvas: &mut Canvas, area: Rect, top: &Top) {
     for curve in &curves {
         plot.polyline(curve.points(), Stroke::solid(curve.style));
     }
-    for RunCurve { name, record, style } in &curves {
-        let end = record.curve.last().and_then(|&(epoch, loss)| plot.cell(epoch, loss));
+    for RunCurve { name, details, style } in &curves {
+        let end = details.curve.last().and_then(|&(epoch, loss)| plot.cell(epoch, loss));
         if let Some((x, y)) = end {
             plot.annotate(x, [y, y.saturating_sub(1), y + 1], span(format!(" {name} "), *style));
         }
@@ -57,13 +57,13 @@ fn curves<'a>(top: &'a Top, theme: &Theme) -> Vec<RunCurve<'a>> {
     let chosen = top.chosen().map(|listing| &listing.request);
     let mut curves = Vec::new();
     for listing in &top.listings {
-        let Some(record) = &listing.record else { continue };
-        let style = match top.marked.iter().position(|folder| *folder == record.folder) {
+        let Some(details) = &listing.details else { continue };
+        let style = match top.marked.iter().position(|folder| *folder == details.folder) {
             Some(mark) => theme.fg(Colour::class(mark)),
             None if top.marked.is_empty() && Some(&listing.request) == chosen => theme.accent(),
             None => continue,
         };
-        curves.push(RunCurve { name: clip(&listing.choice.name, 24), record, style });
+        curves.push(RunCurve { name: clip(&listing.choice.name, 24), details, style });
     }
     curves
 }

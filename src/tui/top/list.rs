@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 
 use super::Top;
 use crate::text::{clip, pad};
-use crate::tui::catalog::{Record, Section};
+use crate::tui::catalog::{Details, Section};
 use crate::tui::draw::{Canvas, plain, pointer, span, sparkline, strong, widest};
 use crate::tui::theme::{Colour, Theme};
 
@@ -16,18 +16,18 @@ const MARGIN: usize = 3;
 
 /// A column of a run's line.
 struct Column {
-    text: fn(&Record) -> String,
+    text: fn(&Details) -> String,
     /// Where room is short, the column with the highest is dropped first; one with 0 never is.
     drop_order: usize,
 }
 
 const COLUMNS: [Column; 6] = [
-    Column { text: |record| record.state.clone(), drop_order: 1 },
-    Column { text: |record| record.method.clone(), drop_order: 4 },
-    Column { text: |record| record.progress.clone(), drop_order: 5 },
-    Column { text: |record| sparkline(&record.curve, SPARKLINE), drop_order: 2 },
-    Column { text: |record| record.score.clone(), drop_order: 0 },
-    Column { text: |record| record.time.clone(), drop_order: 3 },
+    Column { text: |details| details.state.clone(), drop_order: 1 },
+    Column { text: |details| details.method.clone(), drop_order: 4 },
+    Column { text: |details| details.progress.clone(), drop_order: 5 },
+    Column { text: |details| sparkline(&details.curve, SPARKLINE), drop_order: 2 },
+    Column { text: |details| details.score.clone(), drop_order: 0 },
+    Column { text: |details| details.time.clone(), drop_order: 3 },
 ];
 
 /// Draws the list, scrolled to the chosen line.
@@ -39,9 +39,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect, top: &Top) {
     }
     let width = usize::from(area.width) - MARGIN;
     let names = widest(shown.iter().map(|listing| &listing.choice.name), width / 3) + 2;
-    let records: Vec<&Record> =
-        shown.iter().filter_map(|listing| listing.record.as_ref()).collect();
-    let widths = fitted(&records, width - names);
+    let all_details: Vec<&Details> =
+        shown.iter().filter_map(|listing| listing.details.as_ref()).collect();
+    let widths = fitted(&all_details, width - names);
 
     let place = top.place();
     let mut lines = Vec::new();
@@ -55,15 +55,15 @@ pub fn draw(canvas: &mut Canvas, area: Rect, top: &Top) {
             chosen_line = lines.len();
         }
         let style = theme.item(is_chosen);
-        let is_own = |folder: &_| listing.record.as_ref().is_some_and(|own| own.folder == *folder);
+        let is_own = |folder: &_| listing.details.as_ref().is_some_and(|own| own.folder == *folder);
         let mark = top.marked.iter().position(is_own);
         let mut line = Line::from(vec![
             span(pointer(is_chosen), style),
             mark.map_or(plain("  "), |mark| span("● ", theme.fg(Colour::class(mark)))),
             span(pad(&clip(&listing.choice.name, names - 2), names), style),
         ]);
-        match &listing.record {
-            Some(record) => line.extend(cells(record, listing.section, &widths, theme)),
+        match &listing.details {
+            Some(details) => line.extend(cells(details, listing.section, &widths, theme)),
             None => {
                 line.push_span(span(clip(&listing.choice.about, width - names - 1), theme.quiet()))
             }
@@ -80,8 +80,9 @@ fn heading(section: Section, width: u16, theme: &Theme) -> Line<'static> {
 }
 
 /// Each column's width with its gap, which is 0 for those that there is no room for.
-fn fitted(records: &[&Record], room: usize) -> [usize; 6] {
-    let mut widths = COLUMNS.map(|column| widest(records.iter().copied().map(column.text), 28) + 2);
+fn fitted(all_details: &[&Details], room: usize) -> [usize; 6] {
+    let mut widths =
+        COLUMNS.map(|column| widest(all_details.iter().copied().map(column.text), 28) + 2);
     for order in (1..COLUMNS.len()).rev() {
         if widths.iter().sum::<usize>() > room + 1
             && let Some(at) = COLUMNS.iter().position(|column| column.drop_order == order)
@@ -93,7 +94,7 @@ fn fitted(records: &[&Record], room: usize) -> [usize; 6] {
 }
 
 fn cells(
-    record: &Record,
+    details: &Details,
     section: Section,
     widths: &[usize; 6],
     theme: &Theme,
@@ -101,6 +102,6 @@ fn cells(
     let lively = if section == Section::Running { theme.fg(Colour::GREEN) } else { theme.quiet() };
     let quiet = theme.quiet();
     let styles = [lively, quiet, quiet, theme.fg(Colour::ORANGE), Style::new(), lively];
-    let cell = |at: usize| span(pad(&(COLUMNS[at].text)(record), widths[at]), styles[at]);
+    let cell = |at: usize| span(pad(&(COLUMNS[at].text)(details), widths[at]), styles[at]);
     (0..COLUMNS.len()).map(cell).collect()
 }

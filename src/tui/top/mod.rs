@@ -41,8 +41,8 @@ pub struct Top {
 impl Top {
     /// Takes new listings. True if anything has changed.
     pub fn update(&mut self, listings: Vec<Listing>) -> bool {
-        let records = || listings.iter().filter_map(|listing| listing.record.as_ref());
-        self.marked.retain(|folder| records().any(|record| record.folder == *folder));
+        let all_details = || listings.iter().filter_map(|listing| listing.details.as_ref());
+        self.marked.retain(|folder| all_details().any(|details| details.folder == *folder));
         let has_changed = listings != self.listings;
         self.listings = listings;
         has_changed
@@ -142,7 +142,7 @@ impl Top {
 
     /// The list, and the curves beside or below it if there is room.
     fn layout(&self, area: Rect) -> Layout {
-        let has_curves = self.listings.iter().any(|listing| listing.record.is_some());
+        let has_curves = self.listings.iter().any(|listing| listing.details.is_some());
         let least_height = if self.marked.is_empty() { 30 } else { 16 };
         if has_curves && area.width >= 160 {
             Layout::horizontal([Length(104), Fill(1)])
@@ -156,7 +156,7 @@ impl Top {
     /// Whether a key does anything just now.
     fn offers(&self, action: Action) -> bool {
         match action {
-            Action::Mark | Action::Remove => self.chosen().is_some_and(|own| own.record.is_some()),
+            Action::Mark | Action::Remove => self.chosen().is_some_and(|own| own.details.is_some()),
             Action::Stop => self.chosen().is_some_and(|own| own.section == Section::Running),
             Action::Back => self.filter.is_some(),
             _ => true,

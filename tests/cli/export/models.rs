@@ -28,7 +28,8 @@ pub struct Case {
     pub labels: Vec<String>,
 }
 
-/// The five inputs, two numeric targets, two of classes, one that spans decades and one with limits.
+/// The five inputs, two numeric targets, two of classes, one that spans decades and one with
+/// limits.
 fn row(i: usize) -> Vec<Value> {
     let [a, b, c] = [0.618_034, 0.414_214, 0.732_051].map(|k| (i as f64 * k).fract());
     let kind = i % 4;
@@ -151,7 +152,8 @@ fn cell(rows: &[Vec<Value>], row: usize, input: &Value) -> Value {
     rows[row - delay][column].clone()
 }
 
-/// A cell as a number. An unknown label becomes one that is no label's: a fraction, or one too many.
+/// A cell as a number. An unknown label becomes one that is no label's: a fraction, or one too
+/// many.
 fn code(cell: &Value, input: &Value) -> f64 {
     let Some(text) = cell.as_str() else { return cell.as_f64().unwrap_or(f64::NAN) };
     let labels = input["labels"].as_array().unwrap();

@@ -1,4 +1,5 @@
-//! For a single input: the network's curve through the rows, beside its interval or its untrained self.
+//! For a single input: the network's curve through the rows, beside its interval or its untrained
+//! self.
 
 use ratatui::layout::Rect;
 

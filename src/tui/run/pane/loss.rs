@@ -75,7 +75,8 @@ fn range(run: &ShownRun, buckets: &[&Bucket]) -> Option<(f64, f64)> {
     let first_sixteenth = viewport.window(frame).last.div_ceil(16).min(frame.status.row.epoch / 3);
     let settled_from = if is_zoomed { 0 } else { first_sixteenth };
     let (low, high) = loss_range(buckets, settled_from, frame.linear_loss, !viewport.linear)?;
-    // An earlier curve may lower the floor, to be beaten; one that blew up must not raise the ceiling.
+    // An earlier curve may lower the floor, to be beaten; one that blew up must not raise the
+    // ceiling.
     let earlier_lows = earlier_curves(run).flatten().map(|(_, span)| span.low);
     let near_goal = goal(run).filter(|goal| !is_zoomed && goal * GOAL_REACH > low);
     let floors = earlier_lows.chain(near_goal).filter(|&floor| floor > 0.0);

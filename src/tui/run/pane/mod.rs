@@ -1,6 +1,7 @@
 //! The boxes that a run's views are made of, one to a file. `residuals` is a short example.
 //!
-//! A picture that `prediction` chooses among draws only the inside of its box, and gives its legend.
+//! A picture that `prediction` chooses among draws only the inside of its box, and gives its
+//! legend.
 
 pub mod class_map;
 pub mod confusion;

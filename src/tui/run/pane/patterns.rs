@@ -1,4 +1,5 @@
-//! A memory's patterns as small pictures: the cues, what recall has made of them, and the originals.
+//! A memory's patterns as small pictures: the cues, what recall has made of them, and the
+//! originals.
 
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Style};

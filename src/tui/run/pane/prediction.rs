@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::{Legend, class_map, confusion, curve, lattice, patterns, scatter, series};
-use crate::protocol::{Job, Picture};
+use crate::protocol::{AnswerKind, Picture};
 use crate::text::{clip, r_squared};
 use crate::tui::draw::{Canvas, span};
 use crate::tui::run::{SHORT_SPLITS, ShownRun};
@@ -36,15 +36,15 @@ fn picture(canvas: &mut Canvas, area: Rect, run: &ShownRun, split: usize) -> Leg
     if let Some(chart) = &snapshot.series {
         return series::draw(canvas, area, chart, run.target());
     }
-    match (&snapshot.surface, run.run_info.job) {
-        (Some(surface), Job::Regression) if surface.axes.len() == 1 => {
+    match (&snapshot.surface, run.run_info.answer_kind) {
+        (Some(surface), AnswerKind::Regression) if surface.axes.len() == 1 => {
             curve::draw(canvas, area, run, surface)
         }
-        (Some(surface), Job::Classification) if surface.axes.len() == 2 => {
+        (Some(surface), AnswerKind::Classification) if surface.axes.len() == 2 => {
             class_map::draw(canvas, area, run, surface)
         }
-        (_, Job::Classification) => confusion::draw(canvas, area, run, split),
-        (_, Job::Regression | Job::Series) => {
+        (_, AnswerKind::Classification) => confusion::draw(canvas, area, run, split),
+        (_, AnswerKind::Regression | AnswerKind::Series) => {
             // Without colour the splits could not be told apart, so only the one that counts shows.
             let splits = if canvas.theme.has_colour() { 0..3 } else { split..split + 1 };
             scatter::draw(canvas, area, run, splits)

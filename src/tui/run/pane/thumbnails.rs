@@ -1,4 +1,5 @@
-//! What each hidden unit has learnt: its output as a small map over two inputs, or a curve over one.
+//! What each hidden unit has learnt: its output as a small map over two inputs, or a curve over
+//! one.
 
 use ratatui::layout::Rect;
 

@@ -142,8 +142,9 @@ fn shortened(name: &str, width: usize) -> String {
     pad(&(clip(column, width - plain(&ending).width()) + &ending), width)
 }
 
-/// Lines for each map, which have these numbers of `rows`. If there are too few for a line to a row,
-/// each first gets its share at `per_line` rows to a line, and then the smallest get a line to a row.
+/// Lines for each map, which have these numbers of `rows`. If there are too few for a line to a
+/// row, each first gets its share at `per_line` rows to a line, and then the smallest get a line to
+/// a row.
 fn share_out(height: usize, rows: &[usize], per_line: usize) -> Vec<usize> {
     let lines_per_row = (height / rows.iter().sum::<usize>().max(1)).min(3);
     if lines_per_row > 0 {

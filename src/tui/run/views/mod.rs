@@ -1,4 +1,5 @@
-//! A run's six views. Each file sketches its layout, divides the area and calls on panes to fill it.
+//! A run's six views. Each file sketches its layout, divides the area and calls on panes to fill
+//! it.
 
 mod data;
 mod fit;

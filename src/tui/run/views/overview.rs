@@ -9,7 +9,7 @@
 use ratatui::layout::Constraint::{self, Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
-use crate::protocol::Job;
+use crate::protocol::AnswerKind;
 use crate::tui::draw::Canvas;
 use crate::tui::run::ShownRun;
 use crate::tui::run::pane::{self, Pane};
@@ -34,7 +34,8 @@ fn pictures(run: &ShownRun) -> Vec<Pane> {
     let has_residuals = !run.has_classes() && !snapshot.fits[0].scores.is_empty();
     let needs_residuals = run.latest.ending.is_some() && is_near_perfect(snapshot, run.target());
     // Its scatter is then a bare diagonal, whereas a curve is still worth seeing.
-    let is_scatter = run.run_info.job == Job::Regression && snapshot.samples[0].inputs.len() != 1;
+    let is_scatter =
+        run.run_info.answer_kind == AnswerKind::Regression && snapshot.samples[0].inputs.len() != 1;
     let all: &[(Pane, bool)] = &[
         (pane::residuals::draw, needs_residuals && is_scatter),
         (pane::prediction::draw, true),
@@ -97,7 +98,7 @@ fn picture_widths(area: Rect, pictures: usize, run: &ShownRun) -> Vec<Constraint
         let rest = area.width.saturating_sub(width);
         let others = if rest >= 16 { (rest / PANE_WIDTH).max(1) } else { 0 };
         (Length(width), 1 + others)
-    } else if run.run_info.job == Job::Series {
+    } else if run.run_info.answer_kind == AnswerKind::Series {
         let width = area.width.min(SERIES_WIDTH);
         (Length(width), 1 + (area.width - width) / PANE_WIDTH)
     } else {

@@ -6,7 +6,7 @@ use pulp::bytemuck::{Pod, Zeroable, cast, cast_slice, cast_slice_mut};
 use super::lanes::even_and_odd;
 
 /// f32 or f64, with the few vector operations that the products need.
-pub trait Real: Pod + Send + Sync {
+pub trait Float: Pod + Send + Sync {
     type Register<S: Simd>: Pod;
 
     fn rounded(value: f64) -> Self;
@@ -29,7 +29,7 @@ pub trait Real: Pod + Send + Sync {
     }
 }
 
-impl Real for f64 {
+impl Float for f64 {
     type Register<S: Simd> = S::f64s;
 
     #[inline(always)]
@@ -69,7 +69,7 @@ impl Real for f64 {
     }
 }
 
-impl Real for f32 {
+impl Float for f32 {
     type Register<S: Simd> = S::f32s;
 
     /// Tiny values become 0, as a product of four of them would be subnormal, and so very slow.

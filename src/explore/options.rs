@@ -5,24 +5,32 @@ use super::{ExploreError, Explorer, Factor};
 use crate::data::{Expression, find_name};
 use crate::text::suggest;
 
-/// The options of `nntop optimise`, as text.
-#[derive(Clone, Debug, Default)]
-pub struct Request {
-    /// Formulas in the inputs and the outputs.
+/// What [`Model::optimise`](crate::Model::optimise) is to find, written as in the flags of `nntop
+/// optimise`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct OptimiseOptions {
+    /// Each a target, `p(LABEL)`, an input or a formula of them. Two goals give their trade-offs.
     pub maximise: Vec<String>,
+    /// The same, to be least.
     pub minimise: Vec<String>,
-    /// Each `FORMULA=VALUE`.
+    /// Each `GOAL=VALUE`.
     pub aim: Vec<String>,
     /// Each `INPUT=VALUE`.
     pub fix: Vec<String>,
     /// Each `INPUT=LOW..HIGH`, or `INPUT=LABEL,LABEL`.
     pub bound: Vec<String>,
-    /// Each compares formulas.
+    /// Constraints on inputs or targets, such as `a + b <= 6`.
     pub conditions: Vec<String>,
-    /// Inputs to take as whole numbers, or not, whatever the data had.
+    /// Inputs to keep to whole numbers, beside those that had only whole numbers.
     pub whole: Vec<String>,
+    /// Inputs of the latter kind that may take fractions.
     pub continuous: Vec<String>,
-    pub goes_beyond: bool,
+    /// Also searches among settings unlike any in the data.
+    pub beyond: bool,
+    /// The most optima to give; 3 by default.
+    pub top: Option<usize>,
+    /// Proposes this many next experiments instead.
+    pub suggest: Option<usize>,
 }
 
 fn number(text: &str, given: &str) -> Result<f64, ExploreError> {
@@ -49,10 +57,10 @@ impl Factor {
     }
 }
 
-impl Request {
+impl OptimiseOptions {
     /// Reads every option against a model's names and ranges.
-    pub fn problem<'a>(&self, explorer: &'a Explorer) -> Result<Problem<'a>, ExploreError> {
-        let mut problem = Problem::new(explorer, self.goes_beyond);
+    pub(crate) fn problem<'a>(&self, explorer: &'a Explorer) -> Result<Problem<'a>, ExploreError> {
+        let mut problem = Problem::new(explorer, self.beyond);
         let inputs = Vec::from_iter(explorer.factors.iter().map(|factor| factor.name.clone()));
         self.narrow_ranges(&mut problem, &inputs)?;
 

@@ -35,7 +35,7 @@ impl<'a> WeightMatrices<'a> {
 }
 
 /// A run in progress. Its public fields tell of the last row.
-pub struct Run<'a> {
+pub struct Simulation<'a> {
     matrices: &'a WeightMatrices<'a>,
     data: Signals<'a>,
     stretch: &'a Stretch,
@@ -50,7 +50,7 @@ pub struct Run<'a> {
     sums: Vec<f64>,
 }
 
-impl<'a> Run<'a> {
+impl<'a> Simulation<'a> {
     /// Before the stretch, inputs and outputs count as having stood at their first values.
     pub fn new(matrices: &'a WeightMatrices<'a>, data: Signals<'a>, stretch: &'a Stretch) -> Self {
         let wiring = &matrices.system.wiring;
@@ -149,15 +149,19 @@ impl System {
         see: &mut impl FnMut(usize, &[f64], &[f64]),
     ) {
         let matrices = WeightMatrices::new(self, &self.net.weights);
-        let mut run = Run::new(&matrices, data, stretch);
+        let mut simulation = Simulation::new(&matrices, data, stretch);
         if let Some(rest) = rest {
-            run.past = self.settled(rest).repeat(self.wiring.depth());
-            run.earlier_inputs = rest.to_vec();
+            simulation.past = self.settled(rest).repeat(self.wiring.depth());
+            simulation.earlier_inputs = rest.to_vec();
         }
         vectorised!(|simd| {
             for row in stretch.start..stretch.free.end {
-                run.step(simd, row);
-                see(row, &run.taps[..self.wiring.taps()], &run.past[..self.wiring.signals()]);
+                simulation.step(simd, row);
+                see(
+                    row,
+                    &simulation.taps[..self.wiring.taps()],
+                    &simulation.past[..self.wiring.signals()],
+                );
             }
         });
     }

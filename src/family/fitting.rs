@@ -11,7 +11,7 @@ use crate::data::Dataset;
 use crate::net::{Activation, Loss, Net, Rows};
 
 /// The fitting of one member.
-pub struct Task<'a> {
+pub struct Fitting<'a> {
     /// Its training rows are those to fit, of which there is at least one.
     pub data: &'a Dataset,
     pub fit: Rows<'a>,
@@ -37,7 +37,7 @@ pub struct Fitted {
     pub answers: Mat<f64>,
 }
 
-impl Task<'_> {
+impl Fitting<'_> {
     /// The result for a member that has no epochs to choose from.
     pub(super) fn answered_by(&self, member: Member) -> Fitted {
         Fitted { answers: member.predict(self.holdout.rows.inputs), member, epoch: 1 }
