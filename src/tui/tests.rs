@@ -104,7 +104,9 @@ fn preset(name: &str) -> Scenario {
 fn awkward() -> Scenario {
     let row = |i: u32| {
         let kind = ["甲", "\u{9b}2J"][i as usize % 2];
-        format!("{},{},{kind},{},{}\n", i * 7 % 11, i * 5 % 13, i * i % 17, i * 3 % 19)
+        // On a lattice, distances tie, and each processor's rounding would settle them its own way.
+        let uneven = f64::from(i * 5 % 13) + f64::from(i.pow(3) % 97) / 100.0;
+        format!("{},{uneven:.2},{kind},{},{}\n", i * 7 % 11, i * i % 17, i * 3 % 19)
     };
     let header = format!("强度,a\x1b[2Jb,kind,{},抗压\n", "long".repeat(60));
     let table = (0..60).map(row).fold(header, |all, row| all + &row);
