@@ -114,6 +114,14 @@ fn awkward() -> Scenario {
         .unwrap()
 }
 
+/// For a snapshot: the default algorithm works partly in f32, and so shows other digits on another
+/// processor.
+fn awkward_in_f64() -> Scenario {
+    let mut scenario = awkward();
+    scenario.training.choose(crate::learn::Algorithm::named("lm").unwrap());
+    scenario
+}
+
 fn untrained(scenario: &Scenario) -> Session {
     let token = CancelToken::default();
     let data = Arc::new(scenario.dataset(None, &token).unwrap());
@@ -222,15 +230,19 @@ fn every_job_looks_as_it_did() {
     for name in ["midges", "plant", "som", "hopfield"] {
         insta::assert_snapshot!(name, screen(&mut finished(preset(name), 3), (100, 30), &THEME));
     }
-    insta::assert_snapshot!("awkward", screen(&mut finished(awkward(), 3), (100, 30), &THEME));
+    let mut app = finished(awkward_in_f64(), 3);
+    insta::assert_snapshot!("awkward", screen(&mut app, (100, 30), &THEME));
+}
+
+#[test]
+fn a_regularised_net_shows_its_effective_weights() {
+    let screen = screen(&mut finished(awkward(), 3), (100, 30), &THEME);
+    assert!(screen.contains(" effective weights"), "{screen}");
 }
 
 #[test]
 fn the_profiler_follows_its_keys() {
-    let mut scenario = awkward();
-    // The default works partly in f32, and so shows other digits on another processor.
-    scenario.training.choose(crate::learn::Algorithm::named("lm").unwrap());
-    let mut app = profiling(scenario);
+    let mut app = profiling(awkward_in_f64());
 
     let answer = |app: &App| {
         let profiler = app.bare_model.as_ref().unwrap();
