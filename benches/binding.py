@@ -3,6 +3,7 @@
 import os
 import statistics
 import subprocess
+import tempfile
 import time
 import warnings
 from collections.abc import Callable
@@ -28,17 +29,20 @@ def compare_fits(rows: int) -> None:
     flags, _, _ = smooth_table("fit", rows, 8, 1)
     frame = pd.read_csv(flags[0])
     inputs = frame.drop(columns="out0")
-    ratios = []
-    shares = []
+    by_command, by_python, with_folder, handing_over = [], [], [], []
     for _ in range(ROUNDS):
-        by_command = timed(lambda: command("train", flags[0]))
-        by_python = timed(lambda: nntop.Regressor().fit(inputs, frame["out0"]))
+        by_command.append(timed(lambda: command("train", flags[0])))
+        by_python.append(timed(lambda: nntop.Regressor().fit(inputs, frame["out0"])))
+        with_folder.append(timed(lambda: nntop.Regressor(out=new_folder()).fit(inputs, frame["out0"])))
         # A fit that is refused for an option has done all of the binding's work, and none of the engine's.
-        handing_over = timed(lambda: refused_at_once(inputs, frame["out0"]))
-        ratios.append(by_python / by_command)
-        shares.append(handing_over / by_python)
-    ratio = statistics.median(ratios)
-    print(f"| {rows:,} | {by_command:.2f} s | {ratio:.2f} | {statistics.median(shares):.1%} |")
+        handing_over.append(timed(lambda: refused_at_once(inputs, frame["out0"])))
+    seconds = " | ".join(f"{statistics.median(times):.3f}" for times in (by_command, with_folder, by_python))
+    share = statistics.median(handing_over) / statistics.median(by_python)
+    print(f"| {rows:,} | {seconds} | {share:.1%} |")
+
+
+def new_folder() -> Path:
+    return Path(tempfile.mkdtemp(dir=SCRATCH)) / "run"
 
 
 def refused_at_once(inputs: pd.DataFrame, target: pd.Series) -> None:
@@ -73,7 +77,7 @@ def compare_lengths() -> None:
 def main() -> None:
     os.environ.update(ENVIRONMENT)
     warnings.simplefilter("ignore", nntop.DataWarning)
-    print("| Rows | The command | Python over the command | Handing the frame over, of Python's time |")
+    print("| Rows | The command, s | Python with a folder, s | Python, s | Handing the frame over |")
     for rows in (1_000, 10_000, 100_000):
         compare_fits(rows)
     print("\n| Rows predicted | File | Peak memory |")
