@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::support::{Sandbox, numbers};
+use crate::support::{Sandbox, column, numbers};
 
 /// A copy of the samples of one format version.
 fn samples(version: &str) -> Sandbox {
@@ -109,6 +109,38 @@ fn a_search_of_version_2_goes_on_from_its_members() {
     let rmse = |summary: &serde_json::Value| summary["metrics"]["folds"]["rmse"].as_f64().unwrap();
     // Members are fitted partly in f32, so on another processor they agree only to a few digits.
     assert!((rmse(&resumed) / rmse(&whole) - 1.0).abs() < 0.01);
+}
+
+/// These files were misread when their runs were stored: a measurement was taken for a subject, a
+/// row for a summary, `#` for a name, and blanks for the mean. The runs must outlive those rules.
+#[test]
+fn a_run_of_version_2_keeps_what_was_guessed_of_its_file() {
+    let sandbox = samples("v2/guessed");
+    let names = folders_in(&sandbox, "finished");
+    assert_eq!(names.len(), 4);
+    for name in names {
+        let then = sandbox.read(&format!("finished/{name}/predictions.csv"));
+        let heading: Vec<_> = then.lines().next().unwrap().split(',').collect();
+        let assert_as_then = |run: &str| {
+            let now = sandbox.read(&format!("{run}/predictions.csv"));
+            for known in &heading[..3] {
+                assert_eq!(column(&now, known), column(&then, known), "{run}: {known}");
+            }
+        };
+
+        let finished = format!("finished/{name}");
+        sandbox.ok(&format!("report {finished} --out report-{name}"));
+        std::fs::remove_file(sandbox.path(&format!("{finished}/predictions.csv"))).unwrap();
+        sandbox.ok(&format!("resume {finished}"));
+        assert_same_answers(&sandbox.read(&format!("{finished}/predictions.csv")), &then, &name);
+
+        let killed = format!("killed/{name}");
+        sandbox.ok(&format!("resume {killed} --pace 0"));
+        assert_as_then(&killed);
+        sandbox.ok(&format!("report {killed} --out report-killed-{name}"));
+        sandbox.ok(&format!("replay {killed} --out replayed-{name}"));
+        assert_as_then(&format!("replayed-{name}"));
+    }
 }
 
 #[test]
