@@ -21,54 +21,28 @@
 // Parts of the engine serve only the command line.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-// Each group uses only those above it.
-
+// What every room uses.
 mod cancel;
-mod stats;
-mod text;
-
 mod setting;
 mod stored;
+mod text;
 
-mod binary;
-
-mod net;
-mod optim;
-
-mod series;
+// The eight rooms. Each uses only those above it.
+mod math;
 
 mod data;
 
-mod blend;
-
 mod learn;
-
-mod family;
 
 mod model;
 
-mod explore;
-
-mod export;
-mod scenario;
-
-mod protocol;
-
-mod train;
-
 mod run;
 
-mod study;
-
 #[cfg(feature = "report")]
-mod view;
-
-#[cfg(feature = "report")]
-mod report;
-#[cfg(feature = "cli")]
-mod tui;
+mod show;
 
 mod api;
+
 #[cfg(feature = "cli")]
 mod cli;
 

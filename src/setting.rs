@@ -36,7 +36,7 @@ pub enum Step {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Direction {
+pub enum StepDirection {
     Up,
     Down,
 }
@@ -113,18 +113,18 @@ impl Setting {
     }
 
     /// The next round value in that direction, or the end of the range.
-    pub fn stepped(&self, value: f64, direction: Direction) -> f64 {
+    pub fn stepped(&self, value: f64, direction: StepDirection) -> f64 {
         let round_values = self.round_values(value).into_iter();
         let margin = value.abs() * 1e-9;
         let next = match direction {
-            Direction::Up => {
+            StepDirection::Up => {
                 round_values.filter(|&round_value| round_value > value + margin).reduce(f64::min)
             }
-            Direction::Down => {
+            StepDirection::Down => {
                 round_values.filter(|&round_value| round_value < value - margin).reduce(f64::max)
             }
         };
-        let end = if direction == Direction::Up { self.max } else { self.min };
+        let end = if direction == StepDirection::Up { self.max } else { self.min };
         next.unwrap_or(end).clamp(self.min, self.max)
     }
 
@@ -204,12 +204,12 @@ mod tests {
 
     #[test]
     fn steps_land_on_round_values_inside_the_range() {
-        assert_eq!(RATE.stepped(0.02, Direction::Up), 0.05);
-        assert_eq!(RATE.stepped(0.0137, Direction::Down), 0.01);
-        assert_eq!(RATE.stepped(0.01, Direction::Down), 0.005);
-        assert_eq!(RATE.stepped(100.0, Direction::Up), 100.0);
-        assert_eq!(BATCH.stepped(1.0, Direction::Down), 0.0);
-        assert_eq!(BATCH.stepped(0.0, Direction::Up), 1.0);
+        assert_eq!(RATE.stepped(0.02, StepDirection::Up), 0.05);
+        assert_eq!(RATE.stepped(0.0137, StepDirection::Down), 0.01);
+        assert_eq!(RATE.stepped(0.01, StepDirection::Down), 0.005);
+        assert_eq!(RATE.stepped(100.0, StepDirection::Up), 100.0);
+        assert_eq!(BATCH.stepped(1.0, StepDirection::Down), 0.0);
+        assert_eq!(BATCH.stepped(0.0, StepDirection::Up), 1.0);
     }
 
     #[test]

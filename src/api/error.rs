@@ -4,16 +4,16 @@ use std::fmt::Display;
 use std::io;
 
 use crate::data::DataError;
-use crate::explore::ExploreError;
-use crate::export::ExportError;
 use crate::learn::LearnError;
-use crate::protocol::Refusal;
-use crate::run::RunError;
-use crate::scenario::ScenarioError;
+use crate::model::explore::ExploreError;
+use crate::model::export::ExportError;
+use crate::run::protocol::Refusal;
+use crate::run::scenario::ScenarioError;
+use crate::run::store::RunError;
+use crate::run::study::StudyError;
+use crate::run::train::TrainError;
 use crate::setting::SettingError;
 use crate::stored::FileError;
-use crate::study::StudyError;
-use crate::train::TrainError;
 
 /// Why something was refused, or failed.
 ///

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::error::Error;
 use super::model::{Model, level};
 use super::overwriting::writable;
-use crate::export::{ExportError, Format, is_intact};
+use crate::model::export::{ExportError, Format, is_intact};
 use crate::stored;
 
 /// What [`Model::export`] writes.

@@ -6,10 +6,10 @@ use super::error::Error;
 use super::model::Model;
 use crate::data::Note;
 use crate::model::Line;
-use crate::protocol::Stop;
-use crate::run::Folder;
-use crate::study::Study;
-use crate::train::{Conclusion, Session};
+use crate::run::protocol::Stop;
+use crate::run::store::Folder;
+use crate::run::study::Study;
+use crate::run::train::{Conclusion, Session};
 
 /// The result of training: the best model, and how good it is.
 #[derive(Clone, Debug)]

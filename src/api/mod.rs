@@ -47,5 +47,5 @@ pub(crate) use self::search::{NewSearch, leader_line};
 pub use self::table::Table;
 pub use self::training::Epoch;
 pub use crate::data::{Cells, Note};
-pub use crate::explore::OptimiseOptions;
-pub use crate::run::usable_cores;
+pub use crate::model::explore::OptimiseOptions;
+pub use crate::run::store::usable_cores;

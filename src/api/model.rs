@@ -7,9 +7,9 @@ use serde_json::Value;
 use super::error::Error;
 use super::origin::is_scenario;
 use crate::model::{self, Level};
-use crate::run::{self, Folder};
+use crate::run::store::{self, Folder};
+use crate::run::study::Study;
 use crate::stored::FileError;
-use crate::study::Study;
 
 /// A network with its scaling, categories and fills: it takes and gives values in their own units.
 #[derive(Clone, Debug)]
@@ -32,10 +32,10 @@ impl Model {
 
     /// Opens a model file, or the model of a run, by the run's folder or name.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let mut path = run::locate(path.as_ref());
+        let mut path = store::locate(path.as_ref());
         refuse_study(&path)?;
         if !path.exists() && path.components().count() == 1 && path.extension().is_none() {
-            path = run::find(&path)?.path().into();
+            path = store::find(&path)?.path().into();
         }
         let inner = model::Model::load(&path).map_err(|error| match error {
             FileError::Syntax { .. } | FileError::Invalid { .. }

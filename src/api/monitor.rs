@@ -7,7 +7,7 @@ use signal_hook::consts::SIGINT;
 
 use super::error::Error;
 use crate::cancel::CancelToken;
-use crate::train::Remote;
+use crate::run::train::Remote;
 
 /// Follows a training from another thread, and can interrupt it. Clones share one state.
 #[derive(Clone, Default)]

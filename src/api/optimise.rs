@@ -5,12 +5,14 @@ use super::model::Model;
 use super::results::ResultTable;
 use crate::cancel::CancelToken;
 use crate::data::Note;
-use crate::explore::{Answer, Explorer, Nearness, OptimiseOptions, Point, Problem, RealRow};
-use crate::model::{Intervals, Level, Prediction};
-use crate::protocol::Stop;
-use crate::run::Review;
+use crate::model::explore::{
+    Answer, Explorer, InputPoint, Nearness, Optimisation, OptimiseOptions, RealRow,
+};
+use crate::model::{Intervals, Level, Predictions};
+use crate::run::protocol::Stop;
+use crate::run::store::Review;
+use crate::run::train::Conclusion;
 use crate::text::{counted, significant};
-use crate::train::Conclusion;
 
 const USUAL_OPTIMA: usize = 3;
 const MOST_OPTIMA: usize = 24;
@@ -68,7 +70,7 @@ impl Optima {
 }
 
 /// The optima, or the experiments to suggest.
-fn points(problem: &Problem, options: &OptimiseOptions) -> Result<Vec<Point>, Error> {
+fn points(problem: &Optimisation, options: &OptimiseOptions) -> Result<Vec<InputPoint>, Error> {
     let within = |name: &str, count: usize, most: usize| {
         if (1..=most).contains(&count) {
             return Ok(count);
@@ -91,8 +93,8 @@ fn points(problem: &Problem, options: &OptimiseOptions) -> Result<Vec<Point>, Er
 /// At least one point, the best first, and the model's answer at each.
 struct Found<'a> {
     explorer: &'a Explorer,
-    problem: Problem<'a>,
-    points: Vec<Point>,
+    problem: Optimisation<'a>,
+    points: Vec<InputPoint>,
     answers: Vec<Answer>,
 }
 
@@ -139,7 +141,7 @@ impl Found<'_> {
         let Some(nearest) = nearest else { return };
         rows.push_numbers("nearest_line", nearest.iter().map(|row| row.line.into()));
         let codec = &self.explorer.model().codec;
-        let names = Prediction::column_names(codec, "nearest_");
+        let names = Predictions::column_names(codec, "nearest_");
         for (target, name) in names.iter().take(codec.target_names().len()).enumerate() {
             let measured = |row: &&RealRow| {
                 if !self.explorer.has_classes() {
@@ -194,7 +196,7 @@ impl Found<'_> {
         sentences
     }
 
-    fn describe_inputs(&self, point: &Point) -> String {
+    fn describe_inputs(&self, point: &InputPoint) -> String {
         let inputs = self.explorer.factors.iter().zip(point);
         first_few(
             inputs

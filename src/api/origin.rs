@@ -9,10 +9,10 @@ use super::options::Draft;
 use super::presets;
 use crate::cancel::CancelToken;
 use crate::data::{self, DataSpec, Dataset, Source, Stream};
-use crate::run::{Folder, HeldData};
-use crate::scenario::Scenario;
+use crate::run::scenario::Scenario;
+use crate::run::store::{Folder, HeldData};
+use crate::run::study::{Method, Outline, Study};
 use crate::stored::FileError;
-use crate::study::{Method, Outline, Study};
 use crate::text::suggest;
 
 /// A scenario as its source has it, before any options.

@@ -40,7 +40,7 @@ impl Model {
     pub fn predict(&self, table: &Table) -> Result<Vec<Prediction>, Error> {
         let table = table.read(&self.reading(table, PredictOptions::default())?)?;
         let rows = self.inner.codec.encode(&table)?;
-        let model::Prediction { values, probabilities } = self.inner.predict_rows(&rows);
+        let model::Predictions { values, probabilities } = self.inner.predict_rows(&rows);
         let answer = |at: usize| match &probabilities {
             Some(shares) => Prediction::Class {
                 label: self.labels()[values[(at, 0)] as usize].clone(),

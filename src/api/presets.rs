@@ -2,8 +2,8 @@
 
 use include_dir::{Dir, include_dir};
 
-use crate::scenario::Scenario;
-use crate::study::{Method, Outline};
+use crate::run::scenario::Scenario;
+use crate::run::study::{Method, Outline};
 
 static PRESETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/presets");
 

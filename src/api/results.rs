@@ -6,7 +6,7 @@ use faer::MatRef;
 use serde_json::{Map, Value};
 
 use crate::data::{Cells, Codec, Note};
-use crate::model::{CsvWriter, Prediction};
+use crate::model::{CsvWriter, Predictions};
 use crate::text::json_line;
 
 /// Named columns of answers, as the `nntop` command prints them. NaN and empty texts stand where
@@ -76,10 +76,10 @@ impl ResultTable {
     pub(super) fn push_prediction(
         &mut self,
         codec: &Codec,
-        prediction: &Prediction,
+        prediction: &Predictions,
         places: &[Option<usize>],
     ) {
-        let names = Prediction::column_names(codec, "");
+        let names = Predictions::column_names(codec, "");
         let (of_targets, of_classes) = names.split_at(prediction.values.ncols());
         for (column, name) in of_targets.iter().enumerate() {
             self.push_values(name, placed(prediction.values.as_ref(), column, places), codec);

@@ -7,17 +7,17 @@ use std::sync::Arc;
 use super::error::Error;
 use super::fit::Fit;
 use super::monitor::Monitor;
-use super::options::{Draft, FOR_AUTO, FOR_INSPECT, FOR_TRAIN, Options, Section};
+use super::options::{Draft, FOR_AUTO, FOR_INSPECT, FOR_TRAIN, OptionGroup, Options};
 use super::origin::{self, Origin};
 use super::search::NewSearch;
 use super::table::Table;
 use super::training::{self, Epoch};
 use crate::cancel::CancelToken;
 use crate::data::Dataset;
-use crate::run::{self, Run};
-use crate::scenario::{self, Plan};
-use crate::study::Study;
-use crate::train::Session;
+use crate::run::scenario::{self, Plan};
+use crate::run::store::{self, Run};
+use crate::run::study::Study;
+use crate::run::train::Session;
 
 /// Data and options. Whatever is not set is chosen from the data, and mistakes are reported when
 /// it is trained.
@@ -140,7 +140,7 @@ impl Scenario {
         let scratch = tempfile::tempdir()?;
         let folder = scratch.path().canonicalize()?.join("auto");
         let fit = self.clone().out(&folder).auto();
-        run::unregister(&folder);
+        store::unregister(&folder);
         fit.map(Fit::without_folder)
     }
 
@@ -154,7 +154,7 @@ impl Scenario {
 
     /// If `init` names a blend, the search that continues it. A blend has no weights to start from.
     pub(crate) fn continued_search(&self) -> Option<Self> {
-        let init = run::locate(Path::new(self.options.values("init").last()?));
+        let init = store::locate(Path::new(self.options.values("init").last()?));
         Study::open(&init).ok()?.filter(Study::has_blend)?;
         let mut search = self.clone();
         search.options.retain(FOR_AUTO);
@@ -209,7 +209,7 @@ impl Scenario {
         }
     }
 
-    fn draft(&self, origin: &Origin, sections: &[&'static Section]) -> Result<Draft, Error> {
+    fn draft(&self, origin: &Origin, sections: &[&'static OptionGroup]) -> Result<Draft, Error> {
         let mut draft = origin.draft();
         self.options.apply(sections, &mut draft)?;
         Ok(draft)

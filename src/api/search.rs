@@ -15,12 +15,12 @@ use super::training;
 use crate::cancel::{CancelToken, with_ticks};
 use crate::data::{Lags, Note};
 use crate::learn::{Kind, Network};
-use crate::protocol::Leaderboard;
-use crate::run::Run;
-use crate::scenario::{NetworkSpec, Plan, Training};
-use crate::study::{DatasetCache, Manifest, Study};
+use crate::run::protocol::Leaderboard;
+use crate::run::scenario::{NetworkSpec, Plan, Training};
+use crate::run::store::Run;
+use crate::run::study::{DatasetCache, Manifest, Study};
+use crate::run::train::Session;
 use crate::text::{significant, thousands};
-use crate::train::Session;
 
 const MONITOR_PERIOD: Duration = Duration::from_millis(250);
 

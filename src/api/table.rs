@@ -9,8 +9,8 @@ use super::options::Options;
 use super::origin::{self, Origin};
 use crate::cancel::CancelToken;
 use crate::data::{self, Cells, Codec, DataSpec, Purpose, ReadOptions, Source, Stream};
-use crate::run::HeldData;
-use crate::scenario::Scenario;
+use crate::run::scenario::Scenario;
+use crate::run::store::HeldData;
 
 /// Rows with named columns. They are read when they are used, as the `nntop` command reads them.
 #[derive(Clone, Debug)]

@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 use super::error::Error;
 use super::fit::Fit;
 use super::monitor::Monitor;
-use crate::protocol::{Event, Interest, LossKind, Phase, Row, SPLITS};
-use crate::run::{Folder, Run, Server, Store};
+use crate::run::protocol::{Event, Interest, LossKind, Phase, Row, SPLITS};
+use crate::run::store::{Folder, Run, Server, Store};
+use crate::run::train::{Conclusion, Exit, Mode, Session, Trainer};
 use crate::text::significant;
-use crate::train::{Conclusion, Exit, Mode, Session, Trainer};
 
 const MONITOR_PERIOD: Duration = Duration::from_millis(100);
 

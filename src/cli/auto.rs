@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use super::flags::{ForAuto, OptionFlags};
 use super::launch::LaunchFlags;
 use super::output;
 use super::study::{self, StudyFlags};
 use crate::api::{NewSearch, Scenario};
-use crate::run::{self, Folder};
-use crate::tui::Appearance;
+use crate::run::store::{self, Folder};
+use crate::show::tui::Appearance;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,8 +22,8 @@ pub struct Args {
     running: StudyFlags,
 }
 
-pub fn run(Args { source, flags, running }: Args, appearance: Appearance) -> Outcome {
-    let earlier = study::unless_preset(&source, run::locate)?;
+pub fn run(Args { source, flags, running }: Args, appearance: Appearance) -> CommandResult {
+    let earlier = study::unless_preset(&source, store::locate)?;
     match earlier.filter(|study| study.manifest.search.is_some()) {
         Some(study) if flags.options.is_empty() && running.out.is_none() => {
             running.launch(&study, appearance)
@@ -40,7 +40,7 @@ pub fn run(Args { source, flags, running }: Args, appearance: Appearance) -> Out
 }
 
 /// Makes a new search, and does it or shows it.
-pub fn begin(scenario: &Scenario, running: &StudyFlags, appearance: Appearance) -> Outcome {
+pub fn begin(scenario: &Scenario, running: &StudyFlags, appearance: Appearance) -> CommandResult {
     running.check_new()?;
     let is_shared = running.is_partial();
     match output::with_progress("Loading", |token| scenario.create_search(is_shared, token))? {

@@ -7,11 +7,11 @@ use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use super::{output, program, signals};
 use crate::cancel::CancelToken;
-use crate::run::{self, Folder, Run, Server, Store};
-use crate::train::{Exit, Mode, Pace, Trainer};
+use crate::run::store::{self, Folder, Run, Server, Store};
+use crate::run::train::{Exit, Mode, Pace, Trainer};
 
 const PROGRESS_STEPS: usize = 1000;
 
@@ -34,7 +34,7 @@ pub struct ServeOptions {
 }
 
 /// Returns when the trainer is listening.
-pub fn start(folder: &Folder, options: ServeOptions, token: &CancelToken) -> Outcome {
+pub fn start(folder: &Folder, options: ServeOptions, token: &CancelToken) -> CommandResult {
     let mut command = program::subcommand("serve", folder)?;
     if options.paused {
         command.arg("--paused");
@@ -49,7 +49,7 @@ pub fn start(folder: &Folder, options: ServeOptions, token: &CancelToken) -> Out
 }
 
 /// Returns when the child is ready. `in_foreground` is the command that does the same work aloud.
-pub fn spawn(mut command: Command, in_foreground: &str, token: &CancelToken) -> Outcome {
+pub fn spawn(mut command: Command, in_foreground: &str, token: &CancelToken) -> CommandResult {
     let mut child =
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
     let pipe = child.stdout.take().ok_or_else(|| Failure::fault("the trainer has no pipe"))?;
@@ -73,7 +73,7 @@ pub fn spawn(mut command: Command, in_foreground: &str, token: &CancelToken) -> 
 }
 
 /// Tells the parent how the child's preparations ended.
-pub fn announce<T>(prepared: Outcome<T>) -> Outcome<T> {
+pub fn announce<T>(prepared: CommandResult<T>) -> CommandResult<T> {
     // A parent that has gone is no reason not to train.
     match &prepared {
         Ok(_) => output::say("ready").ok(),
@@ -82,7 +82,7 @@ pub fn announce<T>(prepared: Outcome<T>) -> Outcome<T> {
     prepared
 }
 
-pub fn serve(Args { run, options }: Args) -> Outcome {
+pub fn serve(Args { run, options }: Args) -> CommandResult {
     let (mut trainer, mut server) = announce(prepare(run, options))?;
     let exit = trainer.run();
     trainer.recorder().note_exit(&exit);
@@ -96,9 +96,9 @@ pub fn serve(Args { run, options }: Args) -> Outcome {
     }
 }
 
-fn prepare(path: PathBuf, options: ServeOptions) -> Outcome<(Trainer<Store>, Server)> {
-    run::begin_session()?;
-    let folder = run::find(&path)?;
+fn prepare(path: PathBuf, options: ServeOptions) -> CommandResult<(Trainer<Store>, Server)> {
+    store::begin_session()?;
+    let folder = store::find(&path)?;
     let tell = |share: f64| _ = output::say(format!("progress {share}"));
     let run = output::reporting_progress(tell, |token| Run::open(folder.clone(), token))?;
     let for_watching = Pace { rate: run.session.plan().pace, only_watched: true };

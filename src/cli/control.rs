@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use super::{lookup, output};
 use crate::api::options::assignment;
-use crate::protocol::{Command, Interest};
-use crate::run::{Connection, Folder, Run, RunState, StatusFile};
-use crate::train::Mode;
+use crate::run::protocol::{Command, Interest};
+use crate::run::store::{Connection, Folder, Run, RunState, StatusFile};
+use crate::run::train::Mode;
 
 #[derive(clap::Args)]
 pub struct RunArg {
@@ -24,11 +24,11 @@ pub struct SetArgs {
     settings: Vec<(String, String)>,
 }
 
-pub fn set(SetArgs { run, settings }: SetArgs) -> Outcome {
+pub fn set(SetArgs { run, settings }: SetArgs) -> CommandResult {
     order(&lookup::find(&run.run)?, &Command::Set(settings))
 }
 
-pub fn pause(RunArg { run }: RunArg) -> Outcome {
+pub fn pause(RunArg { run }: RunArg) -> CommandResult {
     let folder = lookup::find(&run)?;
     if let RunState::Finished(_) = StatusFile::read(&folder)?.state(&folder) {
         return Err(Failure::usage(format!("{folder} has finished, so there is nothing to pause")));
@@ -36,14 +36,14 @@ pub fn pause(RunArg { run }: RunArg) -> Outcome {
     order(&folder, &Command::Pause)
 }
 
-pub fn stop(RunArg { run }: RunArg) -> Outcome {
+pub fn stop(RunArg { run }: RunArg) -> CommandResult {
     let folder = lookup::find(&run)?;
     order(&folder, &Command::Stop)?;
     output::say(format!("Saved in {folder}"))
 }
 
 /// A run with no trainer is opened here, changed and saved.
-fn order(folder: &Folder, command: &Command) -> Outcome {
+fn order(folder: &Folder, command: &Command) -> CommandResult {
     if order_live(folder, command)? {
         return Ok(());
     }
@@ -56,7 +56,7 @@ fn order(folder: &Folder, command: &Command) -> Outcome {
 }
 
 /// Sends a command to a run's trainer and waits for it to take effect. False if there is none.
-pub fn order_live(folder: &Folder, command: &Command) -> Outcome<bool> {
+pub fn order_live(folder: &Folder, command: &Command) -> CommandResult<bool> {
     if let Some(host) =
         StatusFile::read(folder).ok().as_ref().and_then(|status| status.elsewhere(folder))
     {
@@ -73,6 +73,6 @@ pub fn order_live(folder: &Folder, command: &Command) -> Outcome<bool> {
     Ok(true)
 }
 
-pub fn open(folder: &Folder) -> Outcome<Run> {
+pub fn open(folder: &Folder) -> CommandResult<Run> {
     Ok(output::with_progress("Loading", |token| Run::open(folder.clone(), token))?)
 }

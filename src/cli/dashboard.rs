@@ -6,13 +6,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::catalog::RunOpener;
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use super::{lookup, output};
 use crate::api::Model;
 use crate::api::training::unsaved;
-use crate::protocol::{Phase, Stop};
-use crate::run::{self, Folder, RunState, StatusFile};
-use crate::tui::{
+use crate::run::protocol::{Phase, Stop};
+use crate::run::store::{self, Folder, RunState, StatusFile};
+use crate::show::tui::{
     self, Appearance, DARK_BACKGROUND, DashboardExit, ExitCause, LIGHT_BACKGROUND, LastRun, Opened,
     Terminal,
 };
@@ -62,11 +62,11 @@ pub fn is_possible() -> bool {
         && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
 }
 
-pub fn pick(appearance: Appearance) -> Outcome {
+pub fn pick(appearance: Appearance) -> CommandResult {
     sum_up(watch(None, RunOpener::default(), appearance)?)
 }
 
-pub fn attach(AttachArgs { run }: AttachArgs, appearance: Appearance) -> Outcome {
+pub fn attach(AttachArgs { run }: AttachArgs, appearance: Appearance) -> CommandResult {
     if let Some(path) = run.as_ref().filter(|path| path.is_file()) {
         let model = Model::load(path)?;
         let explorer = output::with_progress("Loading", |token| model.explorer(token))?;
@@ -82,13 +82,13 @@ pub fn attach(AttachArgs { run }: AttachArgs, appearance: Appearance) -> Outcome
     show(&folder, RunOpener::default(), appearance)
 }
 
-fn require_terminal() -> Outcome {
+fn require_terminal() -> CommandResult {
     let way_out = "attach needs a terminal; `nntop runs` shows how runs stand without one";
     if is_possible() { Ok(()) } else { Err(Failure::usage(way_out)) }
 }
 
-fn latest() -> Outcome<Folder> {
-    let mut runs = run::known_runs();
+fn latest() -> CommandResult<Folder> {
+    let mut runs = store::known_runs();
     runs.sort_by_cached_key(Folder::whereabouts);
     let training = |run: &&Folder| {
         StatusFile::read(run).is_ok_and(|status| status.state(run) == RunState::Training)
@@ -99,15 +99,15 @@ fn latest() -> Outcome<Folder> {
 
 /// Takes over the terminal, and ends this process if the terminal goes away: the key reader would
 /// spin on it for ever, and the trainer needs nothing more from here.
-fn open_terminal(appearance: Appearance) -> Outcome<Terminal> {
+fn open_terminal(appearance: Appearance) -> CommandResult<Terminal> {
     std::thread::spawn(|| {
-        run::wait_for_hang_up();
+        store::wait_for_hang_up();
         std::process::exit(128 + signal_hook::consts::SIGHUP)
     });
     Ok(Terminal::open(appearance)?)
 }
 
-pub fn show(folder: &Folder, opener: RunOpener, appearance: Appearance) -> Outcome {
+pub fn show(folder: &Folder, opener: RunOpener, appearance: Appearance) -> CommandResult {
     let run = output::with_progress("Opening", |token| opener.join(folder, token))?;
     let exit = watch(Some(run), opener, appearance)?;
     if exit.last.is_none() {
@@ -121,7 +121,7 @@ pub fn watch(
     first: Option<Opened>,
     opener: RunOpener,
     appearance: Appearance,
-) -> Outcome<DashboardExit> {
+) -> CommandResult<DashboardExit> {
     let opener = Arc::new(opener);
     let exit = tui::dashboard(&mut open_terminal(appearance)?, first, opener.clone())?;
     if matches!(exit.cause, ExitCause::Quit | ExitCause::Signalled(_)) {
@@ -131,7 +131,7 @@ pub fn watch(
     Ok(exit)
 }
 
-fn sum_up(DashboardExit { cause, last }: DashboardExit) -> Outcome {
+fn sum_up(DashboardExit { cause, last }: DashboardExit) -> CommandResult {
     let Some(LastRun { folder, run_info, frame }) = last else { return Ok(()) };
     let folder = &Folder::of_path(folder);
     let status = &frame.status;

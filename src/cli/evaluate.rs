@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use super::operands::{DecisionFlags, Operands, load_model};
 use super::output;
 use crate::api::{EvaluateOptions, Evaluation, Model};
@@ -41,7 +41,7 @@ fn limit(text: &str) -> Result<(String, f64), &'static str> {
     text.rsplit_once('=').and_then(parse).ok_or("write it as FIGURE=VALUE, such as rmse=0.3")
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> CommandResult {
     let (mut model, table) = args.operands.open()?;
     args.decision.apply(&mut model)?;
     let options = EvaluateOptions {
@@ -63,7 +63,7 @@ pub fn run(args: Args) -> Outcome {
     if evaluation.has_passed() { said } else { Err(Failure::failed_check()) }
 }
 
-fn say_evaluation(evaluation: &Evaluation, model: &Model) -> Outcome {
+fn say_evaluation(evaluation: &Evaluation, model: &Model) -> CommandResult {
     output::say(evaluation.verdict())?;
     if let Some(confusion) = &evaluation.confusion
         && model.labels().len() <= MOST_CLASSES_SHOWN
@@ -78,7 +78,7 @@ fn say_evaluation(evaluation: &Evaluation, model: &Model) -> Outcome {
     evaluation.checks().iter().try_for_each(|check| output::say(&check.text))
 }
 
-fn say_confusion(confusion: &Confusion, labels: &[String]) -> Outcome {
+fn say_confusion(confusion: &Confusion, labels: &[String]) -> CommandResult {
     let labels: Vec<String> = labels.iter().map(|label| clip(label, 20)).collect();
     let mut rows = vec![[&["actual \\ predicted".into()], &labels[..]].concat()];
     for (label, counts) in labels.iter().zip(&confusion.0) {
@@ -88,7 +88,7 @@ fn say_confusion(confusion: &Confusion, labels: &[String]) -> Outcome {
 }
 
 /// For the first target or class; the JSON has them all.
-fn say_influences(influences: &[Influence], model: &Model) -> Outcome {
+fn say_influences(influences: &[Influence], model: &Model) -> CommandResult {
     let (measure, answer) = match model.labels().first() {
         Some(label) => ("LOG LOSS", format!("p({label})")),
         None => ("RMSE", model.targets().swap_remove(0)),

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use super::operands::{DecisionFlags, level, load_model};
 use super::output;
 use crate::api::ExportOptions;
@@ -31,7 +31,7 @@ pub struct Args {
     force: bool,
 }
 
-pub fn run(Args { model, to, out, name, interval, decision, force }: Args) -> Outcome {
+pub fn run(Args { model, to, out, name, interval, decision, force }: Args) -> CommandResult {
     let out = out.filter(|out| out != Path::new("-"));
     let options = ExportOptions { to, name, interval, force };
     let format = options.format(out.as_deref())?;

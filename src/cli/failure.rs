@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use crate::api::{Error, ErrorKind};
 
-pub type Outcome<T = ()> = Result<T, Failure>;
+pub type CommandResult<T = ()> = Result<T, Failure>;
 
 #[derive(Debug)]
 pub struct Failure {

@@ -5,12 +5,12 @@ use std::marker::PhantomData;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches};
 
-use crate::api::options::{self, Definition, Form, Options, Section};
+use crate::api::options::{self, FlagForm, OptionDefinition, OptionGroup, Options};
 use crate::learn::{Kind, all_algorithms};
 
 /// Stands for the sections of options that a command takes.
 pub trait Sections {
-    const ALL: &[&Section];
+    const ALL: &[&OptionGroup];
 }
 
 macro_rules! sections {
@@ -18,7 +18,7 @@ macro_rules! sections {
         pub struct $name;
 
         impl Sections for $name {
-            const ALL: &[&Section] = options::$sections;
+            const ALL: &[&OptionGroup] = options::$sections;
         }
     )*};
 }
@@ -59,7 +59,7 @@ impl<S: Sections> FromArgMatches for OptionFlags<S> {
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        for Definition { name, .. } in options::definitions(S::ALL) {
+        for OptionDefinition { name, .. } in options::definitions(S::ALL) {
             for value in matches.get_many::<String>(name).into_iter().flatten() {
                 self.options.push(name, value);
             }
@@ -68,7 +68,7 @@ impl<S: Sections> FromArgMatches for OptionFlags<S> {
     }
 }
 
-fn flag(definition: &'static Definition) -> Arg {
+fn flag(definition: &'static OptionDefinition) -> Arg {
     let check = |text: &str| definition.check(text).map(|()| text.to_owned());
     let mut flag = Arg::new(definition.name).long(definition.name).value_parser(check);
     flag = match definition.name {
@@ -79,16 +79,16 @@ fn flag(definition: &'static Definition) -> Arg {
         _ => flag.help(definition.help),
     };
     flag = flag.conflicts_with_all(definition.rival);
-    if definition.form == Form::Switch {
+    if definition.form == FlagForm::Switch {
         return flag.action(ArgAction::Set).num_args(0).default_missing_value("yes");
     }
     flag = flag.value_name(definition.value_name);
     flag = flag.allow_negative_numbers(true).allow_hyphen_values(definition.takes_hyphens);
     match definition.form {
-        Form::Switch | Form::Value => flag,
-        Form::SwitchOrValue => flag.num_args(0..=1).default_missing_value("yes"),
-        Form::Repeated => flag.action(ArgAction::Append),
-        Form::List => flag.action(ArgAction::Append).value_delimiter(','),
+        FlagForm::Switch | FlagForm::Value => flag,
+        FlagForm::SwitchOrValue => flag.num_args(0..=1).default_missing_value("yes"),
+        FlagForm::Repeated => flag.action(ArgAction::Append),
+        FlagForm::List => flag.action(ArgAction::Append).value_delimiter(','),
     }
 }
 

@@ -1,6 +1,6 @@
 //! `nntop forecast`.
 
-use super::failure::Outcome;
+use super::failure::CommandResult;
 use super::operands::{Operands, RowsFlag, level};
 use super::output;
 use crate::api::ForecastOptions;
@@ -19,7 +19,7 @@ pub struct Args {
     operands: Operands,
 }
 
-pub fn run(Args { steps, interval, rows, operands }: Args) -> Outcome {
+pub fn run(Args { steps, interval, rows, operands }: Args) -> CommandResult {
     let (model, table) = operands.open()?;
     let forecast = output::with_progress("Loading", |token| {
         model.forecast(&table.with_token(token), ForecastOptions { steps, interval })

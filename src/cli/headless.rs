@@ -2,13 +2,13 @@
 
 use std::ops::ControlFlow;
 
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use super::{output, signals};
 use crate::api::training::{self, Saved};
-use crate::run::Store;
-use crate::train::Trainer;
+use crate::run::store::Store;
+use crate::run::train::Trainer;
 
-pub fn train(trainer: Trainer<Store>, json: bool) -> Outcome {
+pub fn train(trainer: Trainer<Store>, json: bool) -> CommandResult {
     let folder = trainer.recorder().folder().clone();
     signals::forward_to(trainer.remote())?;
     let plan = trainer.session().plan();

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::failure::Outcome;
+use super::failure::CommandResult;
 use super::flags::{ForInspect, OptionFlags};
 use super::output;
 use crate::api::Scenario;
@@ -19,7 +19,7 @@ pub struct Args {
     flags: OptionFlags<ForInspect>,
 }
 
-pub fn run(Args { file, json, flags }: Args) -> Outcome {
+pub fn run(Args { file, json, flags }: Args) -> CommandResult {
     let scenario = Scenario::named(file).with_options(flags.options);
     let report = output::with_progress("Loading", |token| scenario.dataset(token))?.report;
     if json {

@@ -2,13 +2,13 @@
 
 use super::background::{self, ServeOptions};
 use super::catalog::RunOpener;
-use super::failure::Outcome;
+use super::failure::CommandResult;
 use super::{dashboard, headless, output};
 use crate::api::Scenario;
-use crate::run::{Run, Store};
-use crate::scenario::PACE;
-use crate::train::{Mode, Pace, Trainer};
-use crate::tui::Appearance;
+use crate::run::scenario::PACE;
+use crate::run::store::{Run, Store};
+use crate::run::train::{Mode, Pace, Trainer};
+use crate::show::tui::Appearance;
 
 #[derive(clap::Args, Clone, Copy, Default)]
 #[command(next_help_heading = "Running")]
@@ -34,7 +34,7 @@ pub struct LaunchFlags {
 impl LaunchFlags {
     /// A trainer for this process, which has caught up with the run's journal. It ignores the pace
     /// that a scenario sets for watching.
-    pub fn trainer(self, run: Run) -> Outcome<Trainer<Store>> {
+    pub fn trainer(self, run: Run) -> CommandResult<Trainer<Store>> {
         let pace = Pace { rate: self.pace.unwrap_or(0.0), only_watched: false };
         let mut trainer = run.into_trainer(Mode { paused: self.paused, pace, ..Mode::default() });
         trainer.catch_up()?;
@@ -47,7 +47,7 @@ impl LaunchFlags {
         trainer: Trainer<Store>,
         reload: Option<Scenario>,
         appearance: Appearance,
-    ) -> Outcome {
+    ) -> CommandResult {
         if !self.detach && (self.headless || self.json || !dashboard::is_possible()) {
             return headless::train(trainer, self.json);
         }

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::failure::Outcome;
+use super::failure::CommandResult;
 use super::output;
-use crate::run::{self, Folder};
+use crate::run::store::{self, Folder};
 
 /// As [`run::find`].
-pub fn find(name: &Path) -> Outcome<Folder> {
-    let folder = run::find(name)?;
+pub fn find(name: &Path) -> CommandResult<Folder> {
+    let folder = store::find(name)?;
     if Folder::at(name).is_none() {
         tell(name, &folder);
     }
@@ -17,15 +17,15 @@ pub fn find(name: &Path) -> Outcome<Folder> {
 
 /// As [`run::locate`].
 pub fn locate(name: &Path) -> PathBuf {
-    let path = run::locate(name);
-    if let Some(folder) = Folder::holding(&path, run::LOCK).filter(|_| path != name) {
+    let path = store::locate(name);
+    if let Some(folder) = Folder::holding(&path, store::LOCK).filter(|_| path != name) {
         tell(name, &folder);
     }
     path
 }
 
 fn tell(name: &Path, folder: &Folder) {
-    if folder.whereabouts() != run::Whereabouts::Here {
+    if folder.whereabouts() != store::Whereabouts::Here {
         output::remark(format!("note: `{}` is {folder}.", name.display()));
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap_complete::Shell;
 
-use super::failure::Outcome;
+use super::failure::CommandResult;
 use super::output;
 use crate::stored::FileError;
 
@@ -22,14 +22,17 @@ pub struct ManArgs {
     out: Option<PathBuf>,
 }
 
-pub fn completions(CompletionArgs { shell }: CompletionArgs, mut line: clap::Command) -> Outcome {
+pub fn completions(
+    CompletionArgs { shell }: CompletionArgs,
+    mut line: clap::Command,
+) -> CommandResult {
     // The generator panics on a closed pipe, so it writes to memory.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut line, "nntop", &mut script);
     Ok(std::io::stdout().write_all(&script)?)
 }
 
-pub fn man(ManArgs { out }: ManArgs, line: clap::Command) -> Outcome {
+pub fn man(ManArgs { out }: ManArgs, line: clap::Command) -> CommandResult {
     let Some(folder) = out else {
         return Ok(clap_mangen::Man::new(line).render(&mut std::io::stdout())?);
     };

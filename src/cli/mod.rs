@@ -46,8 +46,8 @@ use std::num::NonZeroUsize;
 use clap::{CommandFactory, Parser, Subcommand};
 
 pub use self::allocator::Allocator;
-use self::failure::{Failure, Outcome};
-use crate::run::usable_cores;
+use self::failure::{CommandResult, Failure};
+use crate::run::store::usable_cores;
 
 /// Train small neural networks on tables, and watch them learn.
 ///
@@ -132,7 +132,7 @@ pub fn main(arguments: Vec<OsString>, launcher: Vec<OsString>) -> u8 {
     code
 }
 
-fn dispatch(Cli { command, threads, appearance }: Cli) -> Outcome {
+fn dispatch(Cli { command, threads, appearance }: Cli) -> CommandResult {
     let threads = threads.map_or_else(usable_cores, |threads| threads.get().min(1024));
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(Failure::fault)?;
     let appearance = appearance.appearance();

@@ -3,7 +3,7 @@
 use std::io::{self, StdoutLock};
 use std::path::{Path, PathBuf};
 
-use super::failure::Outcome;
+use super::failure::CommandResult;
 use super::flags::{ForReading, OptionFlags};
 use super::lookup;
 use crate::api::{Model, ResultWriter, Table};
@@ -21,7 +21,7 @@ pub struct Operands {
 }
 
 impl Operands {
-    pub fn open(self) -> Outcome<(Model, Table)> {
+    pub fn open(self) -> CommandResult<(Model, Table)> {
         let table = Table::from_file(self.data).with_options(self.reading.options);
         Ok((load_model(&self.model)?, table))
     }
@@ -38,7 +38,7 @@ pub struct DecisionFlags {
 }
 
 impl DecisionFlags {
-    pub fn apply(&self, model: &mut Model) -> Outcome {
+    pub fn apply(&self, model: &mut Model) -> CommandResult {
         Ok(model.decide_by(self.positive.as_deref(), self.threshold)?)
     }
 }
@@ -57,7 +57,7 @@ impl RowsFlag {
     }
 }
 
-pub fn load_model(name: &Path) -> Outcome<Model> {
+pub fn load_model(name: &Path) -> CommandResult<Model> {
     Ok(Model::load(lookup::locate(name))?)
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::failure::Outcome;
+use super::failure::CommandResult;
 use super::operands::{RowsFlag, load_model};
 use super::output;
 use crate::api::{Optima, OptimiseOptions};
@@ -48,7 +48,7 @@ pub struct Args {
     rows: RowsFlag,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> CommandResult {
     let options = OptimiseOptions {
         maximise: args.maximise,
         minimise: args.minimise,

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use unicode_width::UnicodeWidthStr;
 
-use super::failure::Outcome;
+use super::failure::CommandResult;
 use crate::cancel::{CancelToken, with_ticks};
 use crate::data::Note;
 use crate::model::Line;
@@ -22,15 +22,15 @@ fn safe(text: impl Display) -> String {
     text.to_string().lines().map(|line| printable(line) + "\n").collect()
 }
 
-pub fn say(text: impl Display) -> Outcome {
+pub fn say(text: impl Display) -> CommandResult {
     Ok(io::stdout().write_all(safe(text).as_bytes())?)
 }
 
-pub fn say_json(value: &impl serde::Serialize) -> Outcome {
+pub fn say_json(value: &impl serde::Serialize) -> CommandResult {
     Ok(io::stdout().write_all(json(value).as_bytes())?)
 }
 
-pub fn say_lines<'a>(lines: impl IntoIterator<Item = &'a Line>) -> Outcome {
+pub fn say_lines<'a>(lines: impl IntoIterator<Item = &'a Line>) -> CommandResult {
     lines.into_iter().try_for_each(|line| say(&line.text))
 }
 
@@ -48,7 +48,7 @@ pub fn remark_notes(notes: &[Note]) {
 }
 
 /// Rows in aligned columns.
-pub fn say_table<Row: AsRef<[String]>>(rows: impl IntoIterator<Item = Row>) -> Outcome {
+pub fn say_table<Row: AsRef<[String]>>(rows: impl IntoIterator<Item = Row>) -> CommandResult {
     let rows: Vec<Row> = rows.into_iter().collect();
     let mut widths = vec![0; rows.first().map_or(0, |row| row.as_ref().len())];
     for row in &rows {

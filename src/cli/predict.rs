@@ -1,6 +1,6 @@
 //! `nntop predict`.
 
-use super::failure::Outcome;
+use super::failure::CommandResult;
 use super::operands::{DecisionFlags, Operands, RowsFlag, level};
 use super::output;
 use crate::api::PredictOptions;
@@ -21,7 +21,7 @@ pub struct Args {
     operands: Operands,
 }
 
-pub fn run(Args { keep, interval, decision, rows, operands }: Args) -> Outcome {
+pub fn run(Args { keep, interval, decision, rows, operands }: Args) -> CommandResult {
     let (mut model, table) = operands.open()?;
     decision.apply(&mut model)?;
     let mut writer = rows.writer();

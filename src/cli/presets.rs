@@ -2,10 +2,10 @@
 
 use serde_json::json;
 
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use super::output;
 use crate::api::presets::{self, Preset};
-use crate::scenario::Scenario;
+use crate::run::scenario::Scenario;
 use crate::text::suggest;
 
 #[derive(clap::Args)]
@@ -17,7 +17,7 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(Args { name, json }: Args) -> Outcome {
+pub fn run(Args { name, json }: Args) -> CommandResult {
     match name {
         Some(name) => say_preset(&name),
         None if json => output::say_json(&Vec::from_iter(presets::all().map(to_json))),
@@ -25,7 +25,7 @@ pub fn run(Args { name, json }: Args) -> Outcome {
     }
 }
 
-fn say_preset(name: &str) -> Outcome {
+fn say_preset(name: &str) -> CommandResult {
     let Some(preset) = presets::find(name) else {
         let way_out = suggest(name, presets::all().map(|preset| preset.name));
         return Err(Failure::usage(format!("there is no preset `{name}`; {way_out}")));

@@ -3,11 +3,11 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use super::output;
-use crate::run::{self, Folder, StatusFile};
+use crate::run::store::{self, Folder, StatusFile};
+use crate::run::study::Study;
 use crate::stored::FileError;
-use crate::study::Study;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,8 +19,9 @@ pub struct Args {
     yes: bool,
 }
 
-pub fn run(Args { runs, yes }: Args) -> Outcome {
-    let folders: Vec<Folder> = runs.iter().map(|run| removable(run)).collect::<Outcome<_>>()?;
+pub fn run(Args { runs, yes }: Args) -> CommandResult {
+    let folders: Vec<Folder> =
+        runs.iter().map(|run| removable(run)).collect::<CommandResult<_>>()?;
     if !yes {
         if !io::stdin().is_terminal() {
             return Err(Failure::usage(
@@ -43,13 +44,13 @@ pub fn run(Args { runs, yes }: Args) -> Outcome {
 }
 
 /// The run or study of this name, unless something is at work in it.
-pub fn removable(name: &Path) -> Outcome<Folder> {
-    let (folder, has_workers) = match Study::open(&run::locate(name))? {
+pub fn removable(name: &Path) -> CommandResult<Folder> {
+    let (folder, has_workers) = match Study::open(&store::locate(name))? {
         Some(study) => (
             study.folder.clone(),
             study.reader().leaderboard().is_ok_and(|board| board.workers > 0),
         ),
-        None => (run::find(name)?, false),
+        None => (store::find(name)?, false),
     };
     if std::env::current_dir()?.starts_with(folder.path()) {
         return Err(Failure::usage(format!(
@@ -59,7 +60,7 @@ pub fn removable(name: &Path) -> Outcome<Folder> {
     let is_in_use = |run: &Folder| {
         run.is_locked() || StatusFile::read(run).is_ok_and(|status| status.elsewhere(run).is_some())
     };
-    let mut within = run::known_runs();
+    let mut within = store::known_runs();
     within.retain(|run| run.path().starts_with(folder.path()));
     within.push(folder.clone());
     match within.iter().find(|run| has_workers || is_in_use(run)) {
@@ -70,11 +71,11 @@ pub fn removable(name: &Path) -> Outcome<Folder> {
     }
 }
 
-pub fn remove(folder: &Folder) -> Outcome {
+pub fn remove(folder: &Folder) -> CommandResult {
     // A try has gone with the run that it lay in.
     if folder.path().exists() {
         std::fs::remove_dir_all(folder.path()).map_err(FileError::writing(folder.path()))?;
     }
-    run::unregister(folder.path());
+    store::unregister(folder.path());
     Ok(())
 }

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use super::control::RunArg;
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use super::{headless, lookup, output};
 use crate::data::Source;
-use crate::protocol::Row;
-use crate::run::{Folder, HistoryReader, Run};
+use crate::run::protocol::Row;
+use crate::run::store::{Folder, HistoryReader, Run};
+use crate::run::train::Mode;
 use crate::stored::FileError;
 use crate::text::counted;
-use crate::train::Mode;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,9 +24,9 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(Args { run, out, json }: Args) -> Outcome {
+pub fn run(Args { run, out, json }: Args) -> CommandResult {
     let original = lookup::find(&run.run)?;
-    let (rows, session) = output::with_progress("Loading", |token| -> Outcome<_> {
+    let (rows, session) = output::with_progress("Loading", |token| -> CommandResult<_> {
         let saved = Run::peek(&original, token)?;
         Ok((saved.progress().row.step as usize + 1, saved.replayed(token)?))
     })?;
@@ -55,9 +55,14 @@ pub fn run(Args { run, out, json }: Args) -> Outcome {
 }
 
 /// The original was saved with `saved_rows` in its history, and the replay ended as `trained` says.
-fn compare(original: &Folder, copy: &Folder, saved_rows: usize, trained: Outcome) -> Outcome {
+fn compare(
+    original: &Folder,
+    copy: &Folder,
+    saved_rows: usize,
+    trained: CommandResult,
+) -> CommandResult {
     // As text, so that NaN equals NaN.
-    let rows = |run: &Folder| -> Outcome<_> {
+    let rows = |run: &Folder| -> CommandResult<_> {
         let history = HistoryReader::open(&run.file(Folder::HISTORY))?;
         Ok(history.map(|row| format!("{:?}", Row { seconds: 0.0, ..row })))
     };

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::failure::Outcome;
+use super::failure::CommandResult;
 use super::{lookup, output};
 use crate::api::{Report, ReportOptions};
 
@@ -38,7 +38,7 @@ fn millimetres(text: &str) -> Result<f64, &'static str> {
     text.trim_end_matches("mm").trim().parse().map_err(|_| "give millimetres, such as 89")
 }
 
-pub fn run(Args { run, out, labels, width, font, force }: Args) -> Outcome {
+pub fn run(Args { run, out, labels, width, font, force }: Args) -> CommandResult {
     let options = ReportOptions { out, labels, width, font, force };
     let run = lookup::locate(&run);
     let report =

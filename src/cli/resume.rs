@@ -1,13 +1,13 @@
 //! `nntop resume`.
 
 use super::control::{self, RunArg};
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use super::launch::LaunchFlags;
 use super::study::{self, StudyFlags};
 use super::{lookup, output};
-use crate::protocol::{Command, Phase, Stop};
-use crate::run::{Folder, StatusFile};
-use crate::tui::Appearance;
+use crate::run::protocol::{Command, Phase, Stop};
+use crate::run::store::{Folder, StatusFile};
+use crate::show::tui::Appearance;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,7 +20,7 @@ pub struct Args {
     launch: LaunchFlags,
 }
 
-pub fn run(Args { run, epochs, launch }: Args, appearance: Appearance) -> Outcome {
+pub fn run(Args { run, epochs, launch }: Args, appearance: Appearance) -> CommandResult {
     if let Some(study) = study::searching(Some(&run.run)) {
         return StudyFlags::like(launch).launch(&study, appearance);
     }
@@ -37,7 +37,7 @@ pub fn run(Args { run, epochs, launch }: Args, appearance: Appearance) -> Outcom
 }
 
 /// Tells the run's trainer to go on. False if it has none, which it may cease to at any moment.
-fn resume_live(folder: &Folder, epochs: Option<u64>) -> Outcome<bool> {
+fn resume_live(folder: &Folder, epochs: Option<u64>) -> CommandResult<bool> {
     let Ok(status) = StatusFile::read(folder) else { return Ok(false) };
     if !folder.is_locked() && status.elsewhere(folder).is_none() {
         return Ok(false);
@@ -62,7 +62,7 @@ fn commands(
     stop: Option<Stop>,
     epoch: u64,
     limit: Option<u64>,
-) -> Outcome<Vec<Command>> {
+) -> CommandResult<Vec<Command>> {
     let mut commands = Vec::new();
     if let Some(limit) = limit {
         if limit < epoch || (limit == epoch && stop != Some(Stop::Epochs)) {

@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
-use super::failure::Outcome;
+use super::failure::CommandResult;
 use super::output;
-use crate::protocol::Leaderboard;
-use crate::run::{self, Folder, RunState, StatusFile};
-use crate::study::Study;
+use crate::run::protocol::Leaderboard;
+use crate::run::store::{self, Folder, RunState, StatusFile};
+use crate::run::study::Study;
 use crate::text::{duration, significant, thousands};
 
 #[derive(clap::Args)]
@@ -121,8 +121,8 @@ impl ListedSearch {
     }
 }
 
-pub fn run(Args { json }: Args) -> Outcome {
-    let runs: Vec<_> = run::known_runs().into_iter().map(ListedRun::of).collect();
+pub fn run(Args { json }: Args) -> CommandResult {
+    let runs: Vec<_> = store::known_runs().into_iter().map(ListedRun::of).collect();
     let searches: Vec<_> = Study::searching().iter().filter_map(ListedSearch::of).collect();
     if json {
         return output::say_json(

@@ -6,12 +6,12 @@ use std::sync::{Arc, OnceLock};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
 use signal_hook::iterator::Signals;
 
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use crate::cancel::CancelToken;
-use crate::train::Remote;
+use crate::run::train::Remote;
 
 /// Has them end a trainer.
-pub fn forward_to(trainer: Remote) -> Outcome {
+pub fn forward_to(trainer: Remote) -> CommandResult {
     on_signals(move |signal| trainer.signal(signal))
 }
 
@@ -22,7 +22,7 @@ pub struct Interruption {
 }
 
 impl Interruption {
-    pub fn listen() -> Outcome<Self> {
+    pub fn listen() -> CommandResult<Self> {
         let interruption = Self { token: CancelToken::default(), signal: Arc::default() };
         let token = interruption.token.clone();
         let first = interruption.signal.clone();
@@ -34,13 +34,13 @@ impl Interruption {
     }
 
     /// A stop that another nntop asked for counts as SIGTERM.
-    pub fn check(&self) -> Outcome {
+    pub fn check(&self) -> CommandResult {
         let signal = self.signal.get().copied().unwrap_or(SIGTERM);
         self.token.check().map_err(|_| Failure::signalled(signal))
     }
 }
 
-fn on_signals(wind_up: impl FnMut(i32) + Send + 'static) -> Outcome {
+fn on_signals(wind_up: impl FnMut(i32) + Send + 'static) -> CommandResult {
     let mut signals = Signals::new([SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU])?;
     std::thread::spawn(move || signals.forever().for_each(wind_up));
     for outlived in [SIGHUP, SIGXFSZ] {

@@ -1,13 +1,13 @@
 //! A study's results, printed as it stands.
 
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use super::output;
-use crate::protocol::Leaderboard;
-use crate::study::{self, Study};
+use crate::run::protocol::Leaderboard;
+use crate::run::study::{self, Study};
+use crate::show::view;
 use crate::text::thousands;
-use crate::view;
 
-pub fn say(study: &Study, json: bool) -> Outcome {
+pub fn say(study: &Study, json: bool) -> CommandResult {
     let board = study.reader().leaderboard()?;
     if study.has_blend() {
         return say_blend(study, &board, json);
@@ -26,7 +26,7 @@ pub fn say(study: &Study, json: bool) -> Outcome {
 }
 
 /// The recipes, and then the run that they ended in.
-fn say_blend(study: &Study, board: &Leaderboard, json: bool) -> Outcome {
+fn say_blend(study: &Study, board: &Leaderboard, json: bool) -> CommandResult {
     if json {
         return output::say_json(&study.folder.summary()?);
     }
@@ -55,7 +55,7 @@ fn next_step(study: &Study, board: &Leaderboard) -> String {
     }
 }
 
-fn say_table(board: &Leaderboard) -> Outcome {
+fn say_table(board: &Leaderboard) -> CommandResult {
     let columns = view::standings(board);
     let mut heads = Vec::new();
     for column in &columns {

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use super::catalog::RunOpener;
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use super::launch::LaunchFlags;
 use super::signals::Interruption;
 use super::{background, dashboard, output, standings, worker};
 use crate::api::{leader_line, presets};
-use crate::run;
-use crate::study::{Shard, Study, Worker};
-use crate::tui::{Appearance, ExitCause};
+use crate::run::store;
+use crate::run::study::{Shard, Study, Worker};
+use crate::show::tui::{Appearance, ExitCause};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running")]
@@ -47,7 +47,7 @@ impl StudyFlags {
     }
 
     /// Refuses what makes no sense for a study that has no folder yet.
-    pub fn check_new(&self) -> Outcome {
+    pub fn check_new(&self) -> CommandResult {
         if self.shard.is_some() && self.out.is_none() {
             return Err(Failure::usage("shards share one folder: name it with --out"));
         }
@@ -55,7 +55,7 @@ impl StudyFlags {
     }
 
     /// Does the study or shows it, in the way that the flags and the terminal call for.
-    pub fn launch(&self, study: &Study, appearance: Appearance) -> Outcome {
+    pub fn launch(&self, study: &Study, appearance: Appearance) -> CommandResult {
         if self.detach {
             worker::start(study)?;
             if self.json {
@@ -79,7 +79,7 @@ pub struct ServeArgs {
 }
 
 /// The study that a source names, once `locate` has found it. A preset's name means the preset.
-pub fn unless_preset(source: &Path, locate: fn(&Path) -> PathBuf) -> Outcome<Option<Study>> {
+pub fn unless_preset(source: &Path, locate: fn(&Path) -> PathBuf) -> CommandResult<Option<Study>> {
     if presets::all().any(|preset| source.as_os_str() == preset.name) {
         return Ok(None);
     }
@@ -88,11 +88,11 @@ pub fn unless_preset(source: &Path, locate: fn(&Path) -> PathBuf) -> Outcome<Opt
 
 /// The search of this name, if it has yet to become a run.
 pub fn searching(name: Option<&Path>) -> Option<Study> {
-    Study::open(&run::locate(name?)).ok()?.filter(Study::is_searching)
+    Study::open(&store::locate(name?)).ok()?.filter(Study::is_searching)
 }
 
 /// Shows a study, and leaves its workers as they are.
-pub fn watch(study: &Study, appearance: Appearance) -> Outcome {
+pub fn watch(study: &Study, appearance: Appearance) -> CommandResult {
     if dashboard::is_possible() {
         race(study, false, appearance)
     } else {
@@ -101,9 +101,9 @@ pub fn watch(study: &Study, appearance: Appearance) -> Outcome {
 }
 
 /// The worker behind a race, which outlives the terminal.
-pub fn serve(ServeArgs { study: path }: ServeArgs) -> Outcome {
-    let open = || -> Outcome<_> {
-        run::begin_session()?;
+pub fn serve(ServeArgs { study: path }: ServeArgs) -> CommandResult {
+    let open = || -> CommandResult<_> {
+        store::begin_session()?;
         let study = Study::open(&path)?.ok_or_else(|| Failure::usage("there is no study there"))?;
         Ok((study, Interruption::listen()?))
     };
@@ -116,7 +116,7 @@ pub fn serve(ServeArgs { study: path }: ServeArgs) -> Outcome {
 }
 
 /// A race that `trains` starts the work if need be, and stops it on quitting.
-fn race(study: &Study, trains: bool, appearance: Appearance) -> Outcome {
+fn race(study: &Study, trains: bool, appearance: Appearance) -> CommandResult {
     let opener = RunOpener::default();
     if trains {
         worker::start(study)?;
@@ -132,7 +132,7 @@ fn race(study: &Study, trains: bool, appearance: Appearance) -> Outcome {
 }
 
 /// Works in this process, with a line of progress.
-fn work(study: &Study, shard: Option<Shard>, json: bool) -> Outcome {
+fn work(study: &Study, shard: Option<Shard>, json: bool) -> CommandResult {
     let interruption = Interruption::listen()?;
     let mut reader = study.reader();
     let line = || reader.leaderboard().map_or(String::new(), |board| leader_line(&board));

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::failure::Outcome;
+use super::failure::CommandResult;
 use super::flags::{ForTrain, OptionFlags};
 use super::launch::LaunchFlags;
 use super::study::StudyFlags;
 use super::{auto, output};
 use crate::api::{Scenario, presets};
-use crate::tui::Appearance;
+use crate::show::tui::Appearance;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,7 +23,7 @@ pub struct Args {
     out: Option<PathBuf>,
 }
 
-pub fn run(Args { source, flags, launch, out }: Args, appearance: Appearance) -> Outcome {
+pub fn run(Args { source, flags, launch, out }: Args, appearance: Appearance) -> CommandResult {
     let mut options = flags.options;
     if let Some(pace) = launch.pace {
         // In the scenario, the pace holds for whoever watches the run later.

@@ -5,11 +5,11 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, bounded};
 
-use super::failure::Outcome;
+use super::failure::CommandResult;
 use super::{background, program};
 use crate::cancel::CancelToken;
-use crate::protocol::Leaderboard;
-use crate::study::Study;
+use crate::run::protocol::Leaderboard;
+use crate::run::study::Study;
 
 const POLL: Duration = Duration::from_millis(50);
 /// How long a worker that was asked to stop is waited for.
@@ -18,7 +18,7 @@ const REFRESH: Duration = Duration::from_millis(120);
 const IDLE_REFRESH: Duration = Duration::from_millis(500);
 
 /// Starts a worker, unless there is nothing to do or others are doing it.
-pub fn start(study: &Study) -> Outcome {
+pub fn start(study: &Study) -> CommandResult {
     let board = study.reader().leaderboard()?;
     if board.is_complete() || board.workers > 0 {
         return Ok(());

@@ -4,7 +4,7 @@ use faer::{Mat, MatRef};
 
 use super::encode::MatchedTable;
 use super::{DataError, History};
-use crate::stats::{evenly, mean};
+use crate::math::stats::{evenly, mean};
 
 /// Rows that have one use, in file order, or in time order for a series.
 #[derive(Clone, Debug, PartialEq)]

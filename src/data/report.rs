@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::columns::kind::Kind;
+use super::columns::kind::ColumnKind;
 use super::columns::labels::Tally;
 use super::note::few;
 use super::roles::{Reason, Role, Roles};
@@ -119,7 +119,7 @@ fn task_phrase(codec: &Codec, spec: &DataSpec) -> String {
 }
 
 impl ColumnReport {
-    fn of(column: &Column, kind: Kind, role: Role, codec: &Codec) -> Self {
+    fn of(column: &Column, kind: ColumnKind, role: Role, codec: &Codec) -> Self {
         let classes = codec.labels().filter(|_| role == Role::Target);
         let is_own =
             |input: &Input| matches!(input, Input::Category(own) if own.name == column.name);
@@ -136,7 +136,7 @@ impl ColumnReport {
             Role::LeftOut(reason) => reason.phrase().into(),
             _ => statistics.as_ref().map(ColumnStatistics::phrase).unwrap_or_default(),
         };
-        if missing > 0 && kind != Kind::Empty {
+        if missing > 0 && kind != ColumnKind::Empty {
             detail += &format!("; {} missing", thousands(missing as u64));
         }
         let role = match role {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Kind, LearnError};
-use crate::optim::{Info, Optimizer};
+use crate::math::optim::{Info, Optimizer};
 use crate::setting::{self, Setting, SettingError};
 use crate::text::suggest;
 
@@ -18,7 +18,7 @@ pub fn all_algorithms() -> impl Iterator<Item = &'static Info> {
 /// The choice of an algorithm, for any kind of network. It holds no state of training.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(try_from = "Stored", into = "Stored")]
-pub struct Algorithm {
+pub struct AlgorithmChoice {
     info: &'static Info,
     settings: BTreeMap<String, f64>,
     held: BTreeSet<String>,
@@ -32,7 +32,7 @@ struct Stored {
     held: BTreeSet<String>,
 }
 
-impl Algorithm {
+impl AlgorithmChoice {
     /// With default settings.
     pub fn new(info: &'static Info) -> Self {
         Self { info, settings: BTreeMap::new(), held: BTreeSet::new() }
@@ -115,7 +115,7 @@ impl Algorithm {
         self.held.iter().map(String::as_str)
     }
 
-    /// A fresh optimizer with these settings. It must be one of [`crate::optim::all`].
+    /// A fresh optimizer with these settings. It must be one of [`crate::math::optim::all`].
     pub(super) fn optimizer(&self) -> Result<Optimizer, SettingError> {
         let mut optimizer = Optimizer::new(self.info);
         self.values().try_for_each(|(setting, value)| optimizer.set(&setting.name, value))?;
@@ -124,14 +124,14 @@ impl Algorithm {
     }
 }
 
-impl From<Algorithm> for Stored {
-    fn from(algorithm: Algorithm) -> Self {
+impl From<AlgorithmChoice> for Stored {
+    fn from(algorithm: AlgorithmChoice) -> Self {
         let settings = algorithm.values().map(|(setting, value)| (setting.name.to_string(), value));
         Self { name: algorithm.name().into(), settings: settings.collect(), held: algorithm.held }
     }
 }
 
-impl TryFrom<Stored> for Algorithm {
+impl TryFrom<Stored> for AlgorithmChoice {
     type Error = LearnError;
 
     fn try_from(stored: Stored) -> Result<Self, LearnError> {
@@ -142,13 +142,13 @@ impl TryFrom<Stored> for Algorithm {
     }
 }
 
-impl PartialEq for Algorithm {
+impl PartialEq for AlgorithmChoice {
     fn eq(&self, other: &Self) -> bool {
         Stored::from(self.clone()) == Stored::from(other.clone())
     }
 }
 
-impl std::fmt::Debug for Algorithm {
+impl std::fmt::Debug for AlgorithmChoice {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         Stored::from(self.clone()).fmt(f)
     }

@@ -8,19 +8,19 @@ use std::sync::{Arc, OnceLock};
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
+use super::blend::{Blend, Library, loss_for};
 use super::classic::info;
-use super::definition::Definition;
+use super::definition::KindDefinition;
 use super::{
-    Algorithm, Choices, Design, LearnError, Learner, LearnerSpec, LossKind, Measures, Network,
-    OwnVerdict,
+    AlgorithmChoice, Choices, Design, LearnError, Learner, LearnerSpec, LossKind, Measures,
+    Network, OwnVerdict,
 };
-use crate::blend::{Blend, Library, loss_for};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, Part};
-use crate::net::Loss;
-use crate::optim::{Info, Outcome};
+use crate::math::net::Loss;
+use crate::math::optim::{Info, Outcome};
+use crate::math::stats::evenly;
 use crate::setting::{self, SettingError, SettingValue};
-use crate::stats::evenly;
 use crate::text::counted;
 
 /// The curves of the training and test loss are drawn from no more rows than this.
@@ -30,12 +30,12 @@ static GREEDY: Info =
     info("greedy", "Adds to a blend the recipe that lowers its held-out loss most", &[], 100);
 
 /// Its entry in the list of kinds.
-pub static DEFINITION: Definition = Definition {
+pub static DEFINITION: KindDefinition = KindDefinition {
     name: "blend",
     algorithms: || vec![&GREEDY],
     options: &["library"],
     choose,
-    ..Definition::DEFAULT
+    ..KindDefinition::DEFAULT
 };
 
 /// A library's picks, taken one at a time.
@@ -62,7 +62,7 @@ struct SplitOutputs {
 
 fn choose(
     design: &mut Design,
-    algorithm: Option<Algorithm>,
+    algorithm: Option<AlgorithmChoice>,
     data: &Dataset,
 ) -> Result<Choices, LearnError> {
     match &design.library {
@@ -174,7 +174,7 @@ impl Learner for Blending {
         self.library = design.library.clone();
     }
 
-    fn switch(&mut self, _: &Algorithm, _: &Dataset) -> Result<(), LearnError> {
+    fn switch(&mut self, _: &AlgorithmChoice, _: &Dataset) -> Result<(), LearnError> {
         Ok(())
     }
 

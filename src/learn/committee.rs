@@ -9,13 +9,15 @@ use serde::{Deserialize, Serialize};
 
 use super::measures::{TEST, TRAIN, VALIDATION};
 use super::mlp::Mlp;
-use super::{Algorithm, LearnError, Learner, LearnerSpec, LossKind, Measures, Network, OwnVerdict};
+use super::{
+    AlgorithmChoice, LearnError, Learner, LearnerSpec, LossKind, Measures, Network, OwnVerdict,
+};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, FEWEST_TO_SPLIT, Partition};
-use crate::net::Net;
-use crate::optim::{MIN_GAIN, Outcome};
+use crate::math::net::Net;
+use crate::math::optim::{MIN_GAIN, Outcome};
+use crate::math::stats::{mean, stacked};
 use crate::setting::{Setting, SettingError, SettingValue, Step};
-use crate::stats::{mean, stacked};
 use crate::text::counted;
 
 /// The largest committee.
@@ -230,7 +232,7 @@ impl Learner for Committee {
         Ok(())
     }
 
-    fn switch(&mut self, algorithm: &Algorithm, data: &Dataset) -> Result<(), LearnError> {
+    fn switch(&mut self, algorithm: &AlgorithmChoice, data: &Dataset) -> Result<(), LearnError> {
         self.members.iter_mut().try_for_each(|member| member.learner.switch(algorithm, data))?;
         self.members.iter_mut().for_each(Member::reset_patience);
         if self.patience > 0 {

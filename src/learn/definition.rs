@@ -1,11 +1,11 @@
 //! What each kind of network says about itself, and what its learner is built from.
 
-use super::{Algorithm, Design, LearnError};
+use super::{AlgorithmChoice, Design, LearnError};
 use crate::data::{DataSpec, Dataset, Note};
-use crate::optim::Info;
+use crate::math::optim::Info;
 
 /// All that is known of a kind before it has a learner.
-pub struct Definition {
+pub struct KindDefinition {
     /// As `--network` takes it.
     pub name: &'static str,
     /// Those that can train it.
@@ -17,10 +17,10 @@ pub struct Definition {
     /// Fills in what this kind needs of the data, before the data is prepared.
     pub shape_data: fn(&mut DataSpec) -> Result<(), LearnError>,
     /// Fills in what the design leaves open, and refuses what makes no sense for this kind.
-    pub choose: fn(&mut Design, Option<Algorithm>, &Dataset) -> Result<Choices, LearnError>,
+    pub choose: fn(&mut Design, Option<AlgorithmChoice>, &Dataset) -> Result<Choices, LearnError>,
 }
 
-impl Definition {
+impl KindDefinition {
     /// A kind with no options, which takes the data as it is and starts with its first algorithm.
     pub const DEFAULT: Self = Self {
         name: "",
@@ -34,7 +34,7 @@ impl Definition {
 
 /// The algorithm to train with, and a line for each choice that was made for the user.
 pub struct Choices {
-    pub algorithm: Algorithm,
+    pub algorithm: AlgorithmChoice,
     /// In place of the algorithm's own.
     pub patience: Option<u64>,
     pub reasons: Vec<String>,
@@ -44,13 +44,13 @@ pub struct Choices {
 
 impl Choices {
     /// This algorithm, with nothing to explain.
-    pub(super) fn of(algorithm: Algorithm) -> Self {
+    pub(super) fn of(algorithm: AlgorithmChoice) -> Self {
         Self { algorithm, patience: None, reasons: Vec::new(), notes: Vec::new() }
     }
 
     /// The user's algorithm, or else the first of the design's kind.
-    pub(super) fn given_or_first(given: Option<Algorithm>, design: &Design) -> Self {
-        Self::of(given.unwrap_or_else(|| Algorithm::new(design.kind.algorithms()[0])))
+    pub(super) fn given_or_first(given: Option<AlgorithmChoice>, design: &Design) -> Self {
+        Self::of(given.unwrap_or_else(|| AlgorithmChoice::new(design.kind.algorithms()[0])))
     }
 }
 
@@ -58,7 +58,7 @@ impl Choices {
 #[derive(Clone, Copy)]
 pub struct LearnerSpec<'a> {
     pub design: &'a Design,
-    pub algorithm: &'a Algorithm,
+    pub algorithm: &'a AlgorithmChoice,
     pub data: &'a Dataset,
     pub seed: u64,
     /// The epochs that a committee's member goes on for without a better loss on its fold.

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::blend::Library;
 use super::{Kind, LearnError};
-use crate::blend::Library;
 use crate::data::{DataSpec, Task};
-use crate::net::{Activation, Net, Start};
-use crate::series::Recipe;
+use crate::math::net::{Activation, Net, Start};
+use crate::math::system::Structure;
 
 /// A kind of network and its sizes. `None` leaves a choice open.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,7 +34,7 @@ pub struct Design {
     /// Search among many simulators, with this multiple of the usual work.
     pub effort: Option<f64>,
     /// The wiring that was chosen for a simulator.
-    pub recipe: Option<Recipe>,
+    pub recipe: Option<Structure>,
     /// No kind of simulator was asked for, so either may be chosen.
     pub is_kind_open: bool,
 }

@@ -3,20 +3,19 @@
 //! It is the multilayer net with that context as further inputs. Derivatives take the context as
 //! given, with no unrolling through time; every loss comes from running the series afresh.
 
-use super::definition::Definition;
-use super::mlp;
-use super::{Algorithm, Choices, Design, LearnError};
+use super::definition::KindDefinition;
+use super::{AlgorithmChoice, Choices, Design, LearnError, mlp};
 use crate::data::{DataSpec, Dataset, Lags, Split};
-use crate::optim;
+use crate::math::optim;
 
 /// Its entry in the list of kinds.
-pub static DEFINITION: Definition = Definition {
+pub static DEFINITION: KindDefinition = KindDefinition {
     name: "elman",
     algorithms: || optim::all().collect(),
     options: &["hidden", "activation", "output_activation", "linear", "start", "genetic"],
     shape_data,
     choose,
-    ..Definition::DEFAULT
+    ..KindDefinition::DEFAULT
 };
 
 fn shape_data(spec: &mut DataSpec) -> Result<(), LearnError> {
@@ -33,12 +32,12 @@ fn shape_data(spec: &mut DataSpec) -> Result<(), LearnError> {
 
 fn choose(
     design: &mut Design,
-    algorithm: Option<Algorithm>,
+    algorithm: Option<AlgorithmChoice>,
     data: &Dataset,
 ) -> Result<Choices, LearnError> {
     if design.hidden.get_or_insert(vec![10]).len() != 1 {
         return Err(LearnError::conflict("an elman net has one hidden layer", "give --hidden N"));
     }
-    let algorithm = algorithm.map_or_else(|| Algorithm::named("gdx"), Ok)?;
+    let algorithm = algorithm.map_or_else(|| AlgorithmChoice::named("gdx"), Ok)?;
     mlp::choose(design, Some(algorithm), data)
 }

@@ -1,7 +1,7 @@
 //! Why a network cannot be built or trained as asked.
 
 use crate::cancel::Cancelled;
-use crate::net::NetError;
+use crate::math::net::NetError;
 use crate::setting::SettingError;
 
 /// Each says what is wrong, and the way out.

@@ -3,9 +3,9 @@
 use std::str::FromStr;
 
 use super::committee::MOST_MEMBERS;
-use super::{Algorithm, Choices, Design, Kind, LearnError, series};
+use super::{AlgorithmChoice, Choices, Design, Kind, LearnError, series};
 use crate::data::{DataSpec, Dataset};
-use crate::optim::Info;
+use crate::math::optim::Info;
 use crate::text::{listed, suggest};
 
 impl Kind {
@@ -30,7 +30,7 @@ impl Kind {
     }
 
     /// Refuses an algorithm that trains another kind of network.
-    pub fn admit(self, algorithm: &Algorithm) -> Result<(), LearnError> {
+    pub fn admit(self, algorithm: &AlgorithmChoice) -> Result<(), LearnError> {
         let names: Vec<_> = self.algorithms().iter().map(|info| info.name).collect();
         if names.contains(&algorithm.name()) {
             return Ok(());
@@ -54,7 +54,7 @@ impl Design {
     /// Fills in everything that was left open, from the data.
     pub fn complete(
         &mut self,
-        algorithm: Option<Algorithm>,
+        algorithm: Option<AlgorithmChoice>,
         data: &Dataset,
     ) -> Result<Choices, LearnError> {
         series::suit_kind(self, data)?;
@@ -84,14 +84,14 @@ mod tests {
             assert!(!kind.algorithms().is_empty(), "{kind:?}");
             // A name that two kinds used for different algorithms would find only the first.
             for info in kind.algorithms() {
-                assert_eq!(Algorithm::named(info.name).unwrap().info(), info);
+                assert_eq!(AlgorithmChoice::named(info.name).unwrap().info(), info);
             }
         }
     }
 
     #[test]
     fn a_series_admits_no_algorithm_that_goes_row_by_row() {
-        let admits = |name| Kind::Narx.admit(&Algorithm::named(name).unwrap()).is_ok();
+        let admits = |name| Kind::Narx.admit(&AlgorithmChoice::named(name).unwrap()).is_ok();
         assert_eq!(["sgd", "adam", "ekf", "lm"].map(admits), [false, false, false, true]);
     }
 }

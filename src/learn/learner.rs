@@ -2,10 +2,10 @@
 
 use faer::Mat;
 
-use super::{Algorithm, Design, LearnError, LossKind, Measures, Network, Picture};
+use super::{AlgorithmChoice, Design, LearnError, LossKind, Measures, Network, Picture};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Dataset;
-use crate::optim::Outcome;
+use crate::math::optim::Outcome;
 use crate::setting::{SettingError, SettingValue};
 
 /// How a kind of network that has no ordinary fit to report has fared.
@@ -44,7 +44,7 @@ pub trait Learner {
     ) -> Result<(), Cancelled>;
 
     /// Goes on from the present weights under another algorithm of the same kind of network.
-    fn switch(&mut self, algorithm: &Algorithm, data: &Dataset) -> Result<(), LearnError>;
+    fn switch(&mut self, algorithm: &AlgorithmChoice, data: &Dataset) -> Result<(), LearnError>;
 
     /// Every setting that can be changed live, with its value now.
     fn settings(&self) -> Vec<SettingValue>;
@@ -103,7 +103,7 @@ pub trait Learner {
         None
     }
 
-    /// Figures of the algorithm's own, named as in [`crate::optim::FIGURES`].
+    /// Figures of the algorithm's own, named as in [`crate::math::optim::FIGURES`].
     fn figures(&self) -> Vec<(&'static str, f64)> {
         Vec::new()
     }

@@ -7,15 +7,15 @@ use faer::{Mat, MatRef};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
-use super::Algorithm;
+use super::AlgorithmChoice;
+use super::blend::loss_for;
 use super::mlp::{NetObjective, rows_of};
-use crate::blend::loss_for;
 use crate::cancel::{CancelToken, Cancelled, uncancellable};
 use crate::data::{Dataset, Part};
-use crate::net::linalg::{Cholesky, add_to_diagonal, gram, product};
-use crate::net::{Activation, Layer, Loss, Net, Shape};
-use crate::optim::{Outcome, Point, dot};
-use crate::stats::{evenly, mean, standard_deviation};
+use crate::math::linalg::{Cholesky, add_to_diagonal, gram, product};
+use crate::math::net::{Activation, Layer, Loss, Net, Shape};
+use crate::math::optim::{Outcome, Point, dot};
+use crate::math::stats::{evenly, mean, standard_deviation};
 
 const FOLDS: usize = 5;
 /// One fold of this many rows chooses as well as all five of fewer.
@@ -64,7 +64,7 @@ pub fn fit_linear(part: &Part, data: &Dataset) -> Option<Net> {
 /// That needs no folds, so it serves where there are hardly more rows than inputs.
 pub fn refit_by_evidence(net: Net, rows: &Part, token: &CancelToken) -> Result<Net, Cancelled> {
     const EPOCHS: usize = 40;
-    let algorithm = Algorithm::named("br").expect("br is in the list");
+    let algorithm = AlgorithmChoice::named("br").expect("br is in the list");
     let mut optimizer = algorithm.optimizer().expect("its own settings are in range");
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
     let mut objective = NetObjective::new(&net.shape, rows, token);
@@ -236,7 +236,7 @@ impl Logistic {
     }
 
     fn fit(&mut self, penalty: f64, steps: usize) -> Net {
-        let mut algorithm = Algorithm::named("lbfgs").expect("lbfgs is in the list");
+        let mut algorithm = AlgorithmChoice::named("lbfgs").expect("lbfgs is in the list");
         let decay = (penalty / self.rows.rows() as f64).min(1e3);
         let mut optimizer = algorithm
             .set("decay", decay)
@@ -272,7 +272,7 @@ mod tests {
     #[test]
     fn a_ridge_shrinks_the_slope_as_the_formula_says_in_either_form() {
         // Σx² = 2 and Σx·t = 4 about the means, so under λ = 2 the slope is 1 and the bias 3 − 1.
-        let data = crate::learn::tests::dataset("x,t\n0,1\n1,3\n2,5");
+        let data = crate::learn::classic::tests::dataset("x,t\n0,1\n1,3\n2,5");
         let mut rows = data.train.clone();
         for width in [1, 5] {
             rows.inputs.resize_with(3, width, |_, _| 0.0);

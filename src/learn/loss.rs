@@ -4,8 +4,8 @@ use faer::Mat;
 use serde::{Deserialize, Serialize};
 
 use crate::data::{Codec, Part};
-use crate::net::Loss;
-use crate::stats::mean;
+use crate::math::net::Loss;
+use crate::math::stats::mean;
 
 /// One loss in both of its units.
 #[derive(Clone, Copy)]

@@ -9,6 +9,8 @@
 //! a file like those, and a line in the list below.
 
 mod algorithm;
+pub mod auto;
+pub mod blend;
 mod classic;
 mod committee;
 mod definition;
@@ -20,30 +22,22 @@ mod linear;
 mod loss;
 mod measures;
 mod network;
-mod single_layer;
-#[cfg(test)]
-mod tests;
 
 // The kinds of network.
-mod adaline;
 mod blending;
 mod elman;
-mod memory;
 mod mlp;
-mod perceptron;
-mod rbf;
 mod series;
-mod som;
 
 use std::ops::{Deref, DerefMut};
 
 use serde::{Deserialize, Serialize};
 
-pub use self::algorithm::{Algorithm, all_algorithms};
-use self::classic::Classic;
+pub use self::algorithm::{AlgorithmChoice, all_algorithms};
+use self::classic::{Classic, adaline, memory, perceptron, rbf, som};
 use self::committee::Committee;
 pub use self::committee::{COMMITTEE_FOLDS, nth_seed};
-use self::definition::Definition;
+use self::definition::KindDefinition;
 pub use self::definition::{Choices, LearnerSpec};
 pub use self::design::Design;
 pub use self::error::LearnError;
@@ -54,11 +48,11 @@ use self::loss::LossValue;
 pub use self::measures::{Measures, PerSplit};
 pub use self::mlp::rows_of;
 pub use self::network::{
-    Context, Lattice, Map, Memory, Network, Picture, Radial, Recall, WeightTable,
+    Context, Lattice, Map, Memory, Network, Picture, Radial, Recall, SeriesModel, WeightTable,
 };
 use crate::cancel::CancelToken;
 
-/// Makes two enums of the list. Each line has a kind's learner, its [`Definition`], and the
+/// Makes two enums of the list. Each line has a kind's learner, its [`KindDefinition`], and the
 /// function that builds that learner.
 macro_rules! kinds {
     ($($(#[$attribute:meta])* $kind:ident($learner:ty): $definition:path, $build:path;)*) => {
@@ -74,7 +68,7 @@ macro_rules! kinds {
                 [$(Kind::$kind,)*].into_iter()
             }
 
-            fn definition(self) -> &'static Definition {
+            fn definition(self) -> &'static KindDefinition {
                 match self {
                     $(Kind::$kind => &$definition,)*
                 }

@@ -3,10 +3,10 @@
 use faer::Mat;
 
 use super::baseline::{BaselineKind, Baselines, constant, persistence};
-use super::{Model, Prediction};
-use crate::blend::{Blend, Library};
+use super::{Model, Predictions};
 use crate::data::{Dataset, Encoded, Part};
-use crate::stats::stacked;
+use crate::learn::blend::{Blend, Library};
+use crate::math::stats::stacked;
 
 /// The true targets of some rows, beside every prediction of them.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,13 +16,13 @@ pub struct Answers {
     /// Each row's unit, as in [`Part::units`].
     pub units: Vec<u32>,
     pub actual: Mat<f64>,
-    pub model: Prediction,
-    pub baselines: Vec<(BaselineKind, Prediction)>,
+    pub model: Predictions,
+    pub baselines: Vec<(BaselineKind, Predictions)>,
 }
 
 impl Answers {
     /// The answers for a part that a model has `predicted`.
-    pub(super) fn of_part(part: &Part, predicted: Prediction, baselines: &Baselines) -> Self {
+    pub(super) fn of_part(part: &Part, predicted: Predictions, baselines: &Baselines) -> Self {
         Self {
             lines: part.lines.clone(),
             units: part.units.clone(),
@@ -51,7 +51,7 @@ impl Answers {
     /// No row had a say in its own answer, so these score the blend as new rows would, but for its
     /// having only one member of each recipe.
     pub fn of_blend(blend: &Blend, library: &Library, data: &Dataset) -> Vec<Self> {
-        let decode = |outputs: Mat<f64>| Prediction::decode(blend.finish(outputs), &data.codec);
+        let decode = |outputs: Mat<f64>| Predictions::decode(blend.finish(outputs), &data.codec);
         let outputs = library.out_of_fold(data).into_iter().zip(library.answers_of(0));
         let of_fold = |(rows, (blended, linear)): (&Vec<usize>, _)| {
             let part = data.train.select(rows);
@@ -71,10 +71,10 @@ impl Answers {
         let mut baselines = Vec::new();
         let of_first = all.first().into_iter().flat_map(|first| &first.baselines);
         for (at, &(kind, _)) in of_first.enumerate() {
-            let predictions: Option<Vec<&Prediction>> =
+            let predictions: Option<Vec<&Predictions>> =
                 all.iter().map(|one| Some(&one.baselines.get(at)?.1)).collect();
             if let Some(predictions) = predictions {
-                baselines.push((kind, Prediction::stacked(&predictions)));
+                baselines.push((kind, Predictions::stacked(&predictions)));
             }
         }
         let actuals: Vec<_> = all.iter().map(|one| &one.actual).collect();
@@ -83,7 +83,7 @@ impl Answers {
             lines: all.iter().flat_map(|one| one.lines.iter().copied()).collect(),
             units: all.iter().flat_map(|one| one.units.iter().copied()).collect(),
             actual: stacked(&actuals),
-            model: Prediction::stacked(&predictions),
+            model: Predictions::stacked(&predictions),
             baselines,
         }
     }

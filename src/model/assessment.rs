@@ -3,7 +3,7 @@
 use faer::Mat;
 
 use super::diagnosis::Diagnosis;
-use super::{Answers, Baselines, Comparison, Coverage, Metrics, Model, Prediction, Rolling};
+use super::{Answers, Baselines, Comparison, Coverage, Metrics, Model, Predictions, Rolling};
 use crate::data::{Codec, Dataset, Encoded, History, Part};
 
 // The places of the splits in `Dataset::parts`.
@@ -51,7 +51,7 @@ impl Assessment {
     pub fn of(model: &Model, data: &Dataset) -> Self {
         let codec = &model.codec;
         let parts = data.parts();
-        let predicted = Prediction::of_parts(&model.network, codec, parts);
+        let predicted = Predictions::of_parts(&model.network, codec, parts);
         let score = |Part { actual, units, .. }: &Part, predicted| {
             Metrics::in_full(codec, actual.as_ref(), predicted, units)
         };
@@ -121,7 +121,7 @@ impl Answers {
     /// The answers for the rows that one fold of a cross-validation scores.
     pub fn of_fold(model: &Model, data: &Dataset) -> Self {
         let parts = [&data.train, &data.validation, &data.fold];
-        let [.., predicted] = Prediction::of_parts(&model.network, &model.codec, parts);
+        let [.., predicted] = Predictions::of_parts(&model.network, &model.codec, parts);
         let answers = Self::of_part(&data.fold, predicted, &Baselines::fit(data, true));
         let (answers, _) = answers.over_series(model, data.fold.history.as_ref());
         answers
@@ -142,7 +142,7 @@ impl FreeRun {
     /// None unless the model is of the next row of a series.
     pub fn of(model: &Model, history: Option<&History>, actual: &Mat<f64>) -> Option<Self> {
         let run = model.free_run(history)?;
-        let prediction = Prediction::numbers(run.values);
+        let prediction = Predictions::numbers(run.values);
         let metrics = Metrics::of(&model.codec, actual.as_ref(), &prediction);
         Some(Self { values: prediction.values, metrics, was_held: run.first_held.is_some() })
     }

@@ -3,11 +3,11 @@
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
-use super::Prediction;
+use super::Predictions;
 use crate::data::{Codec, Dataset, History, Part};
 use crate::learn::fit_linear;
-use crate::net::Net;
-use crate::stats::mean;
+use crate::math::net::Net;
+use crate::math::stats::mean;
 
 /// More rows than this hardly move a linear fit.
 const MOST_ROWS: usize = 50_000;
@@ -89,7 +89,7 @@ impl<'a> Baselines<'a> {
     }
 
     /// The prediction of each baseline that applies to this data.
-    pub fn predict(&self, part: &Part) -> Vec<(BaselineKind, Prediction)> {
+    pub fn predict(&self, part: &Part) -> Vec<(BaselineKind, Predictions)> {
         let codec = &self.data.codec;
         if codec.output_count() == 0 {
             return Vec::new();
@@ -101,27 +101,27 @@ impl<'a> Baselines<'a> {
         all.extend(persistence(codec, part.history.as_ref()));
         if let Some(latest) = &self.latest {
             let values = Mat::from_fn(part.rows(), latest.ncols(), |_, target| latest[(0, target)]);
-            all.push((BaselineKind::Latest, Prediction::numbers(values)));
+            all.push((BaselineKind::Latest, Predictions::numbers(values)));
         }
         all
     }
 
     /// The prediction of the linear fit, if there is one.
-    pub fn linear(&self, part: &Part) -> Option<Prediction> {
+    pub fn linear(&self, part: &Part) -> Option<Predictions> {
         let net = self.linear.as_ref()?;
         let mut inputs = part.inputs.clone();
         self.data.codec.undo_clipping(&mut inputs);
-        Some(Prediction::decode(net.predict(inputs.as_ref()), &self.data.codec))
+        Some(Predictions::decode(net.predict(inputs.as_ref()), &self.data.codec))
     }
 }
 
 /// The mean of each target in `known`, or its commonest class, for `rows` rows.
-pub fn constant(codec: &Codec, known: MatRef<f64>, rows: usize) -> (BaselineKind, Prediction) {
+pub fn constant(codec: &Codec, known: MatRef<f64>, rows: usize) -> (BaselineKind, Predictions) {
     let present = |target: usize| known.col(target).iter().copied().filter(|value| !value.is_nan());
     let repeated = |row: &[f64]| Mat::from_fn(rows, row.len(), |_, column| row[column]);
     let Some(labels) = codec.labels() else {
         let means: Vec<f64> = (0..known.ncols()).map(|target| mean(present(target))).collect();
-        return (BaselineKind::Mean, Prediction::numbers(repeated(&means)));
+        return (BaselineKind::Mean, Predictions::numbers(repeated(&means)));
     };
     // Half a row for each class keeps one that is absent from being impossible.
     let mut counts = vec![0.5; labels.len()];
@@ -134,11 +134,14 @@ pub fn constant(codec: &Codec, known: MatRef<f64>, rows: usize) -> (BaselineKind
     let shares: Vec<f64> = counts.iter().map(|count| count / total).collect();
     let commonest = (0..labels.len()).max_by(|&a, &b| shares[a].total_cmp(&shares[b])).unwrap_or(0);
     let values = repeated(&[commonest as f64]);
-    (BaselineKind::Majority, Prediction { values, probabilities: Some(repeated(&shares)) })
+    (BaselineKind::Majority, Predictions { values, probabilities: Some(repeated(&shares)) })
 }
 
 /// Each row's previous targets, which a model of the next row must beat. None for any other model.
-pub fn persistence(codec: &Codec, history: Option<&History>) -> Option<(BaselineKind, Prediction)> {
+pub fn persistence(
+    codec: &Codec,
+    history: Option<&History>,
+) -> Option<(BaselineKind, Predictions)> {
     let history = history.filter(|_| !codec.is_sequential())?;
-    Some((BaselineKind::Persistence, Prediction::numbers(history.previous(codec))))
+    Some((BaselineKind::Persistence, Predictions::numbers(history.previous(codec))))
 }

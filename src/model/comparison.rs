@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::detection::Cases;
 use super::significance::SignFlipTest;
-use super::{Answers, BaselineKind, DetectionCurves, Metrics, Prediction};
+use super::{Answers, BaselineKind, DetectionCurves, Metrics, Predictions};
 use crate::data::Codec;
 
 /// A model whose loss is within this share of a baseline's ties with it.
@@ -40,8 +40,8 @@ impl Answers {
         let actual = self.actual.as_ref();
         let targets = || 0..actual.ncols();
         let test = SignFlipTest::new(&self.units, is_in_order);
-        let leads = |one: &Prediction, other: &Prediction, target: usize| {
-            let loss = |prediction: &Prediction, row| prediction.row_loss(actual, row, target);
+        let leads = |one: &Predictions, other: &Predictions, target: usize| {
+            let loss = |prediction: &Predictions, row| prediction.row_loss(actual, row, target);
             test.is_significant(|row| loss(other, row) - loss(one, row))
         };
         // Where a record drifts, any guess may happen to lie nearer than the mean for a whole
@@ -83,7 +83,7 @@ impl Answers {
     }
 
     /// The metrics of one prediction of these rows.
-    pub(super) fn metrics_of(&self, prediction: &Prediction, codec: &Codec) -> Metrics {
+    pub(super) fn metrics_of(&self, prediction: &Predictions, codec: &Codec) -> Metrics {
         Metrics::in_full(codec, self.actual.as_ref(), prediction, &self.units)
     }
 }

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Level, Model, Prediction};
+use super::{Level, Model, Predictions};
 use crate::data::Part;
-use crate::stats::{evenly, mean};
+use crate::math::stats::{evenly, mean};
 
 /// More rows than this hardly move a coverage.
 const MOST_ROWS: usize = 20_000;
@@ -42,7 +42,7 @@ impl IntervalRow {
 
 impl Coverage {
     /// None without test rows, numeric targets or enough rows to have calibrated on.
-    pub fn of(model: &Model, test: &Part, predicted: &Prediction) -> Option<Self> {
+    pub fn of(model: &Model, test: &Part, predicted: &Predictions) -> Option<Self> {
         let picked: Vec<usize> = evenly(test.rows(), MOST_ROWS).collect();
         let test = test.select(&picked);
         let predicted = predicted.select(&picked);

@@ -2,12 +2,12 @@
 
 use std::io::{self, Write};
 
-use super::Prediction;
+use super::Predictions;
 use crate::data::{Codec, Task};
 use crate::learn::Map;
 use crate::text::{copied_text, spreadsheet_text};
 
-impl Prediction {
+impl Predictions {
     /// A name for each target, with `prefix` before it, and then one for each class.
     pub fn column_names(codec: &Codec, prefix: &str) -> Vec<String> {
         if codec.task() == Task::Clustering {
@@ -59,7 +59,7 @@ impl<'a, W: Write> CsvWriter<'a, W> {
     }
 
     /// A cell per target, then one per class.
-    pub fn prediction(&mut self, prediction: &Prediction, row: usize) -> io::Result<()> {
+    pub fn prediction(&mut self, prediction: &Predictions, row: usize) -> io::Result<()> {
         prediction.values.row(row).iter().try_for_each(|&value| self.value(value))?;
         let Some(probabilities) = &prediction.probabilities else { return Ok(()) };
         probabilities.row(row).iter().try_for_each(|&share| self.number(share))

@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 use faer::MatRef;
 use serde::{Deserialize, Serialize};
 
-use super::{Confusion, Prediction};
+use super::{Confusion, Predictions};
 use crate::data::{ClassRule, Codec};
-use crate::stats::{evenly, mean, sorted};
+use crate::math::stats::{evenly, mean, sorted};
 
 /// A normal variable lies within this many deviations 95 times in 100.
 const Z_95: f64 = 1.959_963_984_540_054;
@@ -39,7 +39,7 @@ impl Cases {
     pub fn of(
         codec: &Codec,
         actual: MatRef<f64>,
-        predicted: &Prediction,
+        predicted: &Predictions,
         units: &[u32],
     ) -> Option<Self> {
         let plain = ClassRule::plain(codec.labels()?.len());

@@ -8,9 +8,9 @@ use std::collections::HashSet;
 use faer::Mat;
 
 use super::baseline::{Baselines, constant};
-use super::{Model, Prediction};
+use super::{Model, Predictions};
 use crate::data::{Dataset, Part, select_rows};
-use crate::stats::{correlation, evenly, mean};
+use crate::math::stats::{correlation, evenly, mean};
 
 /// The training rows that losses are compared on.
 const MOST_ROWS: usize = 20_000;
@@ -54,7 +54,7 @@ impl Diagnosis {
         // Under a penalty a classifier is less sure than a linear fit, though it is as often right.
         let margin = if codec.labels().is_some() { 0.3 } else { 1e-3 };
         let underfits = (0..actual.ncols()).any(|target| {
-            let loss = |prediction: &Prediction| {
+            let loss = |prediction: &Predictions| {
                 mean((0..sample.rows()).map(|row| prediction.row_loss(actual, row, target)))
             };
             // Both are shares of a constant's loss.
@@ -69,7 +69,7 @@ impl Diagnosis {
 }
 
 /// Takes one row of each unit, as the rows of a subject are alike whatever the model does.
-fn neighbours_err_alike(part: &Part, predicted: &Prediction) -> bool {
+fn neighbours_err_alike(part: &Part, predicted: &Predictions) -> bool {
     let mut seen = HashSet::new();
     let firsts: Vec<usize> = (0..part.rows()).filter(|&row| seen.insert(part.units[row])).collect();
     let most = MOST_NEIGHBOURS.min((MOST_DIFFERENCES / part.inputs.ncols()).isqrt());

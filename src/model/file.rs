@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Model, Uncertainty};
 use crate::data::{RowsMet, StoredCodec};
 use crate::learn::Network;
-use crate::series::Spread;
+use crate::math::forecast::Spread;
 use crate::stored::{self, FileError};
 
 const VERSION: u32 = 2;

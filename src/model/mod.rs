@@ -20,6 +20,8 @@ mod coverage;
 mod csv;
 mod detection;
 mod diagnosis;
+pub mod explore;
+pub mod export;
 mod file;
 mod influence;
 mod prediction;
@@ -43,7 +45,7 @@ pub use self::csv::CsvWriter;
 pub use self::detection::{Detection, DetectionCurves, OperatingPoint};
 pub use self::file::FILE_NAME;
 pub use self::influence::Influence;
-pub use self::prediction::Prediction;
+pub use self::prediction::Predictions;
 pub use self::score::{Metrics, Score};
 pub use self::series::{RecordForecast, Rolling};
 pub use self::starting_weights::StartingWeights;
@@ -55,7 +57,7 @@ pub use self::uncertainty::{
 pub use self::verdict::{Advice, Line, Tone};
 use crate::data::{Codec, Dataset, Encoded, RowsMet};
 use crate::learn::Network;
-use crate::series::Spread;
+use crate::math::forecast::Spread;
 
 /// A trained network with all else that prediction needs.
 #[derive(Clone, Debug, PartialEq)]
@@ -84,13 +86,13 @@ impl Model {
     }
 
     /// Predicts each row of encoded `inputs`.
-    pub fn predict(&self, inputs: MatRef<f64>) -> Prediction {
-        Prediction::of(&self.network, &self.codec, inputs)
+    pub fn predict(&self, inputs: MatRef<f64>) -> Predictions {
+        Predictions::of(&self.network, &self.codec, inputs)
     }
 
     /// Predicts rows from a table, which in a series come with their history.
-    pub fn predict_rows(&self, rows: &Encoded) -> Prediction {
-        Prediction::of_history(&self.network, &self.codec, rows.history.as_ref(), false)
+    pub fn predict_rows(&self, rows: &Encoded) -> Predictions {
+        Predictions::of_history(&self.network, &self.codec, rows.history.as_ref(), false)
             .unwrap_or_else(|| self.predict(rows.inputs.as_ref()))
     }
 

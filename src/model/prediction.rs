@@ -4,18 +4,18 @@ use faer::{Mat, MatRef};
 
 use crate::data::{Codec, Part, Task, select_rows};
 use crate::learn::{Context, Network};
-use crate::stats::stacked;
+use crate::math::stats::stacked;
 
 /// A model's answers for some rows.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Prediction {
+pub struct Predictions {
     /// A column per target in its own units, or one column of class indices.
     pub values: Mat<f64>,
     /// For classes, a column per label.
     pub probabilities: Option<Mat<f64>>,
 }
 
-impl Prediction {
+impl Predictions {
     /// A prediction of numeric targets.
     pub fn numbers(values: Mat<f64>) -> Self {
         Self { values, probabilities: None }

@@ -4,9 +4,9 @@ use faer::MatRef;
 use serde::{Deserialize, Serialize};
 
 use super::detection::Cases;
-use super::{Confusion, Detection, Prediction};
+use super::{Confusion, Detection, Predictions};
 use crate::data::Codec;
-use crate::stats::{mean, quantile, sorted};
+use crate::math::stats::{mean, quantile, sorted};
 
 /// A probability of 0 for the true class costs as much as this one, so that a log loss is finite.
 const LEAST_PROBABILITY: f64 = 1e-15;
@@ -61,7 +61,7 @@ impl Score {
     }
 }
 
-impl Prediction {
+impl Predictions {
     /// The squared error of one row, or for classes 1 if it is wrong. NaN without an actual value.
     pub fn row_error(&self, actual: MatRef<f64>, row: usize, target: usize) -> f64 {
         let square = (self.values[(row, target)] - actual[(row, target)]).powi(2);
@@ -85,7 +85,7 @@ impl Prediction {
 
 impl Metrics {
     /// Scores a prediction against the `actual` targets, passing over those that are NaN.
-    pub fn of(codec: &Codec, actual: MatRef<f64>, predicted: &Prediction) -> Self {
+    pub fn of(codec: &Codec, actual: MatRef<f64>, predicted: &Predictions) -> Self {
         let rows = 0..actual.nrows();
         let pairs = |column| {
             rows.clone().map(move |row| (actual[(row, column)], predicted.values[(row, column)]))
@@ -111,7 +111,7 @@ impl Metrics {
     pub fn in_full(
         codec: &Codec,
         actual: MatRef<f64>,
-        predicted: &Prediction,
+        predicted: &Predictions,
         units: &[u32],
     ) -> Self {
         let mut metrics = Self::of(codec, actual, predicted);
@@ -161,7 +161,7 @@ mod tests {
 
     #[test]
     fn a_class_costs_the_log_of_its_probability_and_an_unknown_one_a_finite_amount() {
-        let prediction = Prediction {
+        let prediction = Predictions {
             values: faer::mat![[1.0], [1.0]],
             probabilities: Some(faer::mat![[0.25, 0.75], [0.25, 0.75]]),
         };

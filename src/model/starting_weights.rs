@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use super::Model;
 use crate::data::stage::Transform;
 use crate::data::{Codec, DataSpec, Input, RowsMet, StoredCodec};
-use crate::net::{Activation, Net};
+use crate::math::net::{Activation, Net};
 use crate::stored::{self, FileError};
 use crate::text::listed;
 

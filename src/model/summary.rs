@@ -9,7 +9,7 @@ use super::{
     Line, Metrics, Model, Rolling, Score,
 };
 use crate::data::{Aim, Codec, Dataset, Note, SplitBy};
-use crate::stats::{mean, standard_deviation};
+use crate::math::stats::{mean, standard_deviation};
 
 /// A larger table of confusions would dwarf the rest.
 const MOST_CLASSES_IN_TABLE: usize = 100;

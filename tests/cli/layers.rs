@@ -15,20 +15,24 @@ fn a_module_uses_only_those_above_it_and_the_dashboard_no_part_of_the_trainer() 
     let root = std::fs::read_to_string(src.join("lib.rs")).unwrap();
     let order: Vec<_> =
         root.lines().filter_map(|line| line.strip_prefix("mod ")?.strip_suffix(';')).collect();
-    assert!(order.len() > 15);
+    assert_eq!(order.len(), 12);
     for file in sources(&src) {
         let name = file.strip_prefix(&src).unwrap().to_str().unwrap();
         let module = name.split(['/', '.']).next().unwrap();
         let Some(place) = order.iter().position(|&known| known == module) else { continue };
         let mut forbidden = order[place + 1..].to_vec();
-        if ["tui", "view"].contains(&module) {
-            forbidden.extend([
-                "data", "net", "optim", "learn", "model", "scenario", "train", "run", "study",
-            ]);
+        let is_viewer = name.starts_with("show/tui") || name.starts_with("show/view");
+        if is_viewer {
+            forbidden.extend(["data", "math::net", "math::optim", "learn"]);
+            forbidden.extend(["run::scenario", "run::train", "run::store", "run::study"]);
         }
         let text = std::fs::read_to_string(&file).unwrap();
         let code =
             text.split("#[cfg(test)]\nmod tests {").next().filter(|_| !name.contains("tests"));
+        let names_the_model = |code: &str| {
+            code.matches("crate::model:").count() > code.matches("crate::model::explore").count()
+        };
+        assert!(!(is_viewer && code.is_some_and(names_the_model)), "{name}");
         let used = forbidden
             .iter()
             .find(|other| code.is_some_and(|code| code.contains(&format!("crate::{other}:"))));

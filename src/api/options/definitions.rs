@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use super::value::{Given, assignment, layer_sizes, number, two_numbers, whole, yes_or_no};
-use super::{Apply, Definition, Draft, Form, Section};
+use super::{Apply, Draft, FlagForm, OptionDefinition, OptionGroup};
 use crate::data::Source;
-use crate::learn::Algorithm;
-use crate::scenario::{NetworkSpec, Override, TIME};
-use crate::study::EFFORT;
+use crate::learn::AlgorithmChoice;
+use crate::run::scenario::{NetworkSpec, Override, TIME};
+use crate::run::study::EFFORT;
 
-impl Definition {
-    const fn new(form: Form, name: &'static str, value_name: &'static str) -> Self {
+impl OptionDefinition {
+    const fn new(form: FlagForm, name: &'static str, value_name: &'static str) -> Self {
         let apply: Apply = assign_setting;
         Self { name, form, value_name, help: "", takes_hyphens: false, rival: None, apply }
     }
@@ -33,23 +33,23 @@ impl Definition {
     }
 }
 
-const fn switch(name: &'static str) -> Definition {
-    Definition::new(Form::Switch, name, "")
+const fn switch(name: &'static str) -> OptionDefinition {
+    OptionDefinition::new(FlagForm::Switch, name, "")
 }
 
-const fn value(name: &'static str, value_name: &'static str) -> Definition {
-    Definition::new(Form::Value, name, value_name)
+const fn value(name: &'static str, value_name: &'static str) -> OptionDefinition {
+    OptionDefinition::new(FlagForm::Value, name, value_name)
 }
 
-const fn repeated(name: &'static str, value_name: &'static str) -> Definition {
-    Definition::new(Form::Repeated, name, value_name)
+const fn repeated(name: &'static str, value_name: &'static str) -> OptionDefinition {
+    OptionDefinition::new(FlagForm::Repeated, name, value_name)
 }
 
-const fn list(name: &'static str, value_name: &'static str) -> Definition {
-    Definition::new(Form::List, name, value_name)
+const fn list(name: &'static str, value_name: &'static str) -> OptionDefinition {
+    OptionDefinition::new(FlagForm::List, name, value_name)
 }
 
-pub static DATA: Section = Section { heading: "Data", definitions: &[
+pub static DATA: OptionGroup = OptionGroup { heading: "Data", definitions: &[
     list("target", "COLUMNS")
         .help("The columns to predict, by name or number [default: the last]")
         .does(|draft, given| given.set_all(&mut draft.scenario.data.target)),
@@ -141,7 +141,7 @@ pub static DATA: Section = Section { heading: "Data", definitions: &[
         .does(|draft, given| given.switch(&mut draft.scenario.data.autoencode)),
 ]};
 
-pub static READING: Section = Section {
+pub static READING: OptionGroup = OptionGroup {
     heading: "Reading the table",
     definitions: &[
         repeated("missing", "TEXT")
@@ -181,7 +181,7 @@ pub static READING: Section = Section {
     ],
 };
 
-pub static NETWORK: Section = Section { heading: "Network", definitions: &[
+pub static NETWORK: OptionGroup = OptionGroup { heading: "Network", definitions: &[
     value("network", "KIND")
         .help("narx and statespace are for --simulate [default: mlp]")
         .does(set_kind),
@@ -195,7 +195,7 @@ pub static NETWORK: Section = Section { heading: "Network", definitions: &[
     value("output-activation", "NAME")
         .help("The same, or softmax [default: purelin; softmax for classes]")
         .does(|draft, given| given.set(&mut draft.scenario.network.output_activation, str::parse)),
-    Definition::new(Form::SwitchOrValue, "linear", "yes|no")
+    OptionDefinition::new(FlagForm::SwitchOrValue, "linear", "yes|no")
         .help("Also connect the inputs straight to the outputs [default: yes for a series]")
         .does(|draft, given| given.set(&mut draft.scenario.network.linear, yes_or_no)),
     value("start", "START")
@@ -210,7 +210,7 @@ pub static NETWORK: Section = Section { heading: "Network", definitions: &[
         .does(|draft, given| given.set(&mut draft.scenario.network.states, whole)),
 ]};
 
-pub static TRAINING: Section = Section {
+pub static TRAINING: OptionGroup = OptionGroup {
     heading: "Training",
     definitions: &[
         value("algorithm", "ALGORITHM")
@@ -238,7 +238,7 @@ pub static TRAINING: Section = Section {
     ],
 };
 
-pub static FOLDS: Section = Section { heading: "Cross-validation", definitions: &[
+pub static FOLDS: OptionGroup = OptionGroup { heading: "Cross-validation", definitions: &[
     value("folds", "K|loo")
         .help("Score on K folds, or with loo on each row or group in turn; then fit to all of them")
         .does(|draft, given| given.set(&mut draft.scenario.training.folds, str::parse)),
@@ -247,7 +247,7 @@ pub static FOLDS: Section = Section { heading: "Cross-validation", definitions: 
         .does(|draft, given| given.set(&mut draft.scenario.training.repeats, whole)),
 ]};
 
-pub static SEARCH: Section = Section { heading: "Search", definitions: &[
+pub static SEARCH: OptionGroup = OptionGroup { heading: "Search", definitions: &[
     value("effort", "N")
         .help("Multiplies the work that goes into each member [default: 1]")
         .does(|draft, given| given.set(&mut draft.method.effort, |text| EFFORT.parse(text))),
@@ -317,7 +317,7 @@ fn set_genetic(draft: &mut Draft, given: Given) -> Result<(), String> {
 }
 
 fn set_algorithm(draft: &mut Draft, given: Given) -> Result<(), String> {
-    let algorithm = Algorithm::named(given.text()).map_err(|error| error.to_string())?;
+    let algorithm = AlgorithmChoice::named(given.text()).map_err(|error| error.to_string())?;
     draft.scenario.training.choose(algorithm);
     Ok(())
 }

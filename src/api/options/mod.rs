@@ -11,29 +11,29 @@ use self::value::Given;
 pub use self::value::assignment;
 use super::error::Error;
 use crate::data::{DataSpec, ReadOptions, Source};
-use crate::scenario::{Override, Scenario};
+use crate::run::scenario::{Override, Scenario};
+use crate::run::study::Method;
 use crate::setting;
-use crate::study::Method;
 use crate::text::{clip, suggest};
 
 /// The options of each command.
-pub const FOR_TRAIN: &[&Section] = &[&DATA, &READING, &NETWORK, &TRAINING, &FOLDS];
-pub const FOR_COMPARE: &[&Section] = &[&DATA, &READING, &NETWORK, &TRAINING];
-pub const FOR_AUTO: &[&Section] = &[&SEARCH, &DATA, &READING];
-pub const FOR_INSPECT: &[&Section] = &[&DATA, &READING];
-pub const FOR_READING: &[&Section] = &[&READING];
+pub const FOR_TRAIN: &[&OptionGroup] = &[&DATA, &READING, &NETWORK, &TRAINING, &FOLDS];
+pub const FOR_COMPARE: &[&OptionGroup] = &[&DATA, &READING, &NETWORK, &TRAINING];
+pub const FOR_AUTO: &[&OptionGroup] = &[&SEARCH, &DATA, &READING];
+pub const FOR_INSPECT: &[&OptionGroup] = &[&DATA, &READING];
+pub const FOR_READING: &[&OptionGroup] = &[&READING];
 
 /// Options that the help shows under one heading.
-pub struct Section {
+pub struct OptionGroup {
     pub heading: &'static str,
     /// In the order in which they take effect.
-    pub definitions: &'static [Definition],
+    pub definitions: &'static [OptionDefinition],
 }
 
 /// What an option is called, and what it does.
-pub struct Definition {
+pub struct OptionDefinition {
     pub name: &'static str,
-    pub form: Form,
+    pub form: FlagForm,
     /// What stands for its value in the help.
     pub value_name: &'static str,
     pub help: &'static str,
@@ -49,7 +49,7 @@ type Apply = fn(&mut Draft, Given) -> Result<(), String>;
 
 /// How an option is written on a command line.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Form {
+pub enum FlagForm {
     /// With no value, for yes.
     Switch,
     /// The same, or with yes or no.
@@ -77,16 +77,18 @@ pub struct Draft {
 pub struct Options(Vec<(String, String)>);
 
 /// Every option of these sections.
-pub fn definitions(sections: &[&'static Section]) -> impl Iterator<Item = &'static Definition> {
+pub fn definitions(
+    sections: &[&'static OptionGroup],
+) -> impl Iterator<Item = &'static OptionDefinition> {
     sections.iter().flat_map(|section| section.definitions)
 }
 
 /// The option of this name among these sections.
-pub fn find(sections: &[&'static Section], name: &str) -> Option<&'static Definition> {
+pub fn find(sections: &[&'static OptionGroup], name: &str) -> Option<&'static OptionDefinition> {
     definitions(sections).find(|definition| definition.name == name)
 }
 
-impl Definition {
+impl OptionDefinition {
     /// Refuses a value that is wrong whatever the scenario.
     pub fn check(&self, value: &str) -> Result<(), String> {
         (self.apply)(&mut Draft::blank(), Given::new(self.name, &[value]))
@@ -124,12 +126,12 @@ impl Options {
     }
 
     /// Leaves out those that these sections lack.
-    pub fn retain(&mut self, sections: &[&'static Section]) {
+    pub fn retain(&mut self, sections: &[&'static OptionGroup]) {
         self.0.retain(|(name, _)| find(sections, name).is_some());
     }
 
     /// All must be of these sections.
-    pub fn apply(&self, sections: &[&'static Section], draft: &mut Draft) -> Result<(), Error> {
+    pub fn apply(&self, sections: &[&'static OptionGroup], draft: &mut Draft) -> Result<(), Error> {
         if let Some((name, _)) = self.0.iter().find(|(name, _)| find(sections, name).is_none()) {
             return Err(misplaced(name, sections));
         }
@@ -159,7 +161,7 @@ impl Options {
 }
 
 /// The refusal of an option that is unknown, or belongs to another command.
-fn misplaced(name: &str, sections: &[&'static Section]) -> Error {
+fn misplaced(name: &str, sections: &[&'static OptionGroup]) -> Error {
     let command = match (find(FOR_TRAIN, name), find(FOR_AUTO, name)) {
         (Some(_), Some(_)) => "training",
         (Some(_), None) => "`nntop train`",

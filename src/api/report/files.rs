@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::api::error::Error;
 use crate::api::overwriting::writable;
-use crate::report::{Rendered, SIGNATURE};
+use crate::show::report::{Rendered, SIGNATURE};
 use crate::stored::{self, FileError};
 
 /// Lists the files of a report, each with its checksum. A later one may replace or remove those

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use super::error::Error;
 use crate::cancel::CancelToken;
 use crate::data::Note;
-use crate::protocol::Event;
-use crate::report::{self, Fonts, relabelled};
-use crate::run::{self, Folder, Review, RunError};
+use crate::run::protocol::Event;
+use crate::run::store::{self, Folder, Review, RunError};
+use crate::run::study::Study;
+use crate::show::report::{self, Fonts, relabelled};
 use crate::stored::FileError;
-use crate::study::Study;
 use crate::text::printable;
 
 /// Where a [`Report`] goes, and how it looks.
@@ -60,7 +60,7 @@ impl Report {
         }
         let fonts = fonts(options.font.as_deref())?;
         let Content { mut report, folder, lack_of_data } =
-            Content::read(&run::locate(run), &options.labels, token)?;
+            Content::read(&store::locate(run), &options.labels, token)?;
         if let Some(width) = options.width {
             report.set_figure_width(width);
         }
@@ -101,7 +101,7 @@ struct Content {
 impl Content {
     fn read(path: &Path, labels: &[(String, String)], token: &CancelToken) -> Result<Self, Error> {
         let Some(study) = Study::open(path)? else {
-            return Self::of_run(run::find(path)?, labels, token);
+            return Self::of_run(store::find(path)?, labels, token);
         };
         let board = study.reader().leaderboard()?;
         if study.has_blend() {
@@ -133,7 +133,7 @@ impl Content {
     }
 
     fn without_data(folder: Folder, cause: RunError, token: &CancelToken) -> Result<Self, Error> {
-        let events = run::follow(&folder, String::new(), token)?.events;
+        let events = store::follow(&folder, String::new(), token)?.events;
         let Ok(Event::RunInfo(run_info)) = events.recv() else { return Err(cause.into()) };
         let Ok(Event::Frame(frame)) = events.recv() else { return Err(cause.into()) };
         let note = Note::warning(format!("The report has only the curves and weights, as {cause}"));

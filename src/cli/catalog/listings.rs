@@ -6,13 +6,13 @@ use std::sync::{Mutex, PoisonError};
 
 use crate::api::origin::is_scenario;
 use crate::api::presets;
-use crate::protocol::{Choice, Row};
-use crate::run::{self, Folder, HistoryReader, RunState, StatusFile};
-use crate::scenario::Scenario;
+use crate::run::protocol::{Choice, Row};
+use crate::run::scenario::Scenario;
+use crate::run::store::{self, Folder, HistoryReader, RunState, StatusFile};
 
-use crate::study::Study;
+use crate::run::study::Study;
+use crate::show::tui::{Details, Listing, Request, Section};
 use crate::text::{duration, significant, thousands};
-use crate::tui::{Details, Listing, Request, Section};
 
 const TABLE_ENDINGS: [&str; 14] = [
     "csv", "tsv", "tab", "txt", "dat", "data", "tra", "xls", "xlsx", "xlsm", "ods", "mat", "gz",
@@ -51,7 +51,7 @@ pub struct DetailsCache(Mutex<BTreeMap<PathBuf, (u64, Details)>>);
 
 pub fn all(cache: &DetailsCache) -> Vec<Listing> {
     let mut cache = cache.0.lock().unwrap_or_else(PoisonError::into_inner);
-    let runs = run::known_runs()
+    let runs = store::known_runs()
         .into_iter()
         .take(MOST_RUNS)
         .map(|run| (Request::Run(run.path().into()), run));
@@ -73,7 +73,7 @@ pub fn all(cache: &DetailsCache) -> Vec<Listing> {
             (None, _) => of_study(&folder),
         };
         let Some((section, mut details)) = read else { continue };
-        let age = run::now().saturating_sub(saved);
+        let age = store::now().saturating_sub(saved);
         if section == Section::Recent {
             // A save within the same second would go unseen.
             if age > 1 {

@@ -11,18 +11,20 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::background::{self, ServeOptions};
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 
 use super::{control, remove, worker};
 use crate::api::origin::is_scenario;
 use crate::api::{ErrorKind, Model, Scenario, Table};
 use crate::cancel::CancelToken;
 use crate::data::ReadOptions;
-use crate::protocol::{Choice, Command, Interest};
-use crate::run::{self, Connection, Folder, StatusFile};
-use crate::study::Study;
+use crate::run::protocol::{Choice, Command, Interest};
+use crate::run::store::{self, Connection, Folder, StatusFile};
+use crate::run::study::Study;
+use crate::show::tui::{
+    Catalog, Listing, OnQuit, OpenRun, OpenStudy, Opened, Question, Request, Tries,
+};
 use crate::text::counted;
-use crate::tui::{Catalog, Listing, OnQuit, OpenRun, OpenStudy, Opened, Question, Request, Tries};
 
 const PICKED_LAGS: usize = 4;
 
@@ -74,9 +76,9 @@ impl RunOpener {
     }
 
     /// Links to a run's trainer, starting one if need be, or failing that to its files.
-    pub fn join(&self, folder: &Folder, token: &CancelToken) -> Outcome<Opened> {
+    pub fn join(&self, folder: &Folder, token: &CancelToken) -> CommandResult<Opened> {
         let connect = || Connection::open(folder, Interest::Frames);
-        let start = || -> Outcome<_> {
+        let start = || -> CommandResult<_> {
             background::start(
                 folder,
                 ServeOptions { paused: true, pace: None, for_dashboard: true },
@@ -94,17 +96,17 @@ impl RunOpener {
             },
         };
         let (link, on_quit) = match connection {
-            Ok((connection, on_quit)) => (run::link(connection, folder), on_quit),
+            Ok((connection, on_quit)) => (store::link(connection, folder), on_quit),
             Err(why) => {
                 let why = format!("This run is read-only: {}.", why.message);
-                (run::follow(folder, why, token)?, OnQuit::Release)
+                (store::follow(folder, why, token)?, OnQuit::Release)
             }
         };
         let on_quit = if self.started().folders.contains(folder) { OnQuit::Stop } else { on_quit };
         Ok(Opened::Run(OpenRun { folder: folder.path().into(), link, on_quit }))
     }
 
-    pub fn watch(&self, study: Study) -> Outcome<Opened> {
+    pub fn watch(&self, study: Study) -> CommandResult<Opened> {
         let folder = study.folder.path().into();
         let board = study.reader().leaderboard()?;
         let boards = worker::follow(study, board.clone());
@@ -117,7 +119,7 @@ impl RunOpener {
         folder: &Folder,
         reload: Option<Scenario>,
         token: &CancelToken,
-    ) -> Outcome<Opened> {
+    ) -> CommandResult<Opened> {
         self.adopt(folder, reload);
         background::start(
             folder,
@@ -127,7 +129,7 @@ impl RunOpener {
         self.join(folder, token)
     }
 
-    fn train(&self, scenario: Scenario, token: &CancelToken) -> Outcome<Opened> {
+    fn train(&self, scenario: Scenario, token: &CancelToken) -> CommandResult<Opened> {
         let folder = scenario.create_run(token)?.folder().clone();
         self.launch(&folder, Some(scenario), token)
     }
@@ -138,7 +140,7 @@ impl RunOpener {
         target: &str,
         question: Question,
         token: &CancelToken,
-    ) -> Outcome<Opened> {
+    ) -> CommandResult<Opened> {
         let plain = Scenario::named(file).option("target", target);
         let scenario = match question {
             Question::Usual => plain,
@@ -158,7 +160,7 @@ impl RunOpener {
     }
 
     /// Shows a study that a command has begun.
-    fn race(&self, path: &Path) -> Outcome<Opened> {
+    fn race(&self, path: &Path) -> CommandResult<Opened> {
         let study = open_study(path)?;
         self.adopt(&study.folder, None);
         self.started().remarks.push(format!(
@@ -169,18 +171,18 @@ impl RunOpener {
         self.watch(study)
     }
 
-    fn open_request(&self, request: &Request, token: &CancelToken) -> Outcome<Opened> {
+    fn open_request(&self, request: &Request, token: &CancelToken) -> CommandResult<Opened> {
         match request {
             Request::Source(source) => self.train(Scenario::named(source), token),
             Request::Table(file) => columns(file, token),
             Request::Fit { file, target, question } => self.fit(file, target, *question, token),
-            Request::Run(run) => self.join(&run::find(run)?, token),
+            Request::Run(run) => self.join(&store::find(run)?, token),
             Request::Again(run) => {
                 let reload = self.started().reloads.get(run).cloned();
                 self.train(reload.unwrap_or_else(|| Scenario::named(run)), token)
             }
             Request::Try { run, scenario, problem, edits } => {
-                match tries::make(&run::find(run)?, scenario, problem, edits, token)? {
+                match tries::make(&store::find(run)?, scenario, problem, edits, token)? {
                     tries::Made::Before(folder) => self.join(&folder, token),
                     tries::Made::Now(folder) => {
                         tries::make_room(&folder, self.started().folders.clone());
@@ -188,19 +190,19 @@ impl RunOpener {
                     }
                 }
             }
-            Request::Keep(run) => commands::keep(&run::find(run)?).map(Opened::Done),
+            Request::Keep(run) => commands::keep(&store::find(run)?).map(Opened::Done),
             Request::Export { run, format } => {
-                commands::export(&run::find(run)?, format).map(Opened::Done)
+                commands::export(&store::find(run)?, format).map(Opened::Done)
             }
             Request::Model(path) => Ok(Opened::Model(Model::load(path)?.explorer(token)?.into())),
-            Request::Report(run) => commands::report(&run::find(run)?).map(Opened::Done),
+            Request::Report(run) => commands::report(&store::find(run)?).map(Opened::Done),
             Request::Predict { run, file } => {
-                commands::predict(&run::find(run)?, file).map(Opened::Done)
+                commands::predict(&store::find(run)?, file).map(Opened::Done)
             }
             Request::Compare { run, vary } => {
-                self.race(&commands::compare(&run::find(run)?, vary)?)
+                self.race(&commands::compare(&store::find(run)?, vary)?)
             }
-            Request::Auto(run) => self.race(&commands::auto(&run::find(run)?)?),
+            Request::Auto(run) => self.race(&commands::auto(&store::find(run)?)?),
             Request::Study(path) => self.watch(open_study(path)?),
             Request::Entry { study: path, number } => {
                 let folder = open_study(path)?.reader().run_of(*number, token)?.folder().clone();
@@ -215,8 +217,10 @@ impl RunOpener {
                 stop(folder).map(|()| Opened::Done("Stopped and saved.".into()))
             }
             Request::Remove(paths) => {
-                let folders: Vec<Folder> =
-                    paths.iter().map(|path| remove::removable(path)).collect::<Outcome<_>>()?;
+                let folders: Vec<Folder> = paths
+                    .iter()
+                    .map(|path| remove::removable(path))
+                    .collect::<CommandResult<_>>()?;
                 folders.iter().try_for_each(remove::remove)?;
                 Ok(Opened::Done(format!("Removed {}.", counted(folders.len(), "folder"))))
             }
@@ -224,12 +228,12 @@ impl RunOpener {
     }
 }
 
-fn open_study(path: &Path) -> Outcome<Study> {
+fn open_study(path: &Path) -> CommandResult<Study> {
     Study::open(path)?.ok_or_else(|| Failure::usage(format!("{} is no study", path.display())))
 }
 
 /// Of a run or a study. One that is at rest stays as it is.
-fn stop(path: &Path) -> Outcome {
+fn stop(path: &Path) -> CommandResult {
     match (Folder::at(path), Study::open(path)?) {
         (Some(run), _) => control::order_live(&run, &Command::Stop).map(drop),
         (None, Some(study)) if !worker::stop(&study) => {
@@ -239,7 +243,7 @@ fn stop(path: &Path) -> Outcome {
     }
 }
 
-fn columns(file: &Path, token: &CancelToken) -> Outcome<Opened> {
+fn columns(file: &Path, token: &CancelToken) -> CommandResult<Opened> {
     let (columns, guess): (Vec<Choice>, _) = match Scenario::named(file).dataset(token) {
         Ok(data) => {
             let columns = data.report.columns.iter().map(|column| Choice {

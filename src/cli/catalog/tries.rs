@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use crate::cancel::CancelToken;
 use crate::cli::control;
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::{CommandResult, Failure};
 use crate::data::{Lags, Source, Task};
-use crate::protocol::{Command, Edit, Problem, Stop};
-use crate::run::{Folder, HELD_DATA, Run, RunState, StatusFile};
-use crate::scenario::{NetworkSpec, Plan, Scenario, Training};
+use crate::run::protocol::{Command, Edit, Problem, Stop};
+use crate::run::scenario::{NetworkSpec, Plan, Scenario, Training};
+use crate::run::store::{Folder, HELD_DATA, Run, RunState, StatusFile};
+use crate::run::train::Session;
+use crate::show::tui::{Tries, Try};
 use crate::stored::FileError;
 use crate::text::listed;
-use crate::train::Session;
-use crate::tui::{Tries, Try};
 
 const TRIES: &str = "tries";
 /// The earlier tries that may go on training beside a new one.
@@ -96,7 +96,7 @@ pub fn make(
     problem: &Problem,
     edits: &[Edit],
     token: &CancelToken,
-) -> Outcome<Made> {
+) -> CommandResult<Made> {
     let mut scenario = Scenario::parse(scenario, &run.name())?;
     for edit in edits {
         apply(edit, problem, &mut scenario)?;
@@ -152,7 +152,7 @@ pub fn make_room(newest: &Folder, mut started: Vec<Folder>) {
     });
 }
 
-fn apply(edit: &Edit, problem: &Problem, scenario: &mut Scenario) -> Outcome {
+fn apply(edit: &Edit, problem: &Problem, scenario: &mut Scenario) -> CommandResult {
     let Scenario { data, network, .. } = scenario;
     match edit {
         Edit::Hidden(sizes) => {

@@ -5,18 +5,18 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::MethodFlags;
-use crate::api::options::{self, Draft, FOR_COMPARE, Form, Options};
+use crate::api::options::{self, Draft, FOR_COMPARE, FlagForm, Options};
 use crate::api::origin::Origin;
 use crate::cancel::CancelToken;
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::{CommandResult, Failure};
 use crate::data::Note;
 use crate::learn::Kind;
-use crate::optim::GeneticSearch;
-use crate::scenario::{Limits, Override, Plan, Scenario, ScenarioError};
-use crate::setting::{self, Setting};
-use crate::study::{
+use crate::math::optim::GeneticSearch;
+use crate::run::scenario::{Limits, Override, Plan, Scenario, ScenarioError};
+use crate::run::study::{
     Combination, DatasetCache, MOST_ENTRIES, Manifest, Method, PlannedEntry, Strategy, Study, Vary,
 };
+use crate::setting::{self, Setting};
 use crate::text::{clip, nearest};
 
 /// Growth that nothing else limits ends at this many units.
@@ -55,7 +55,7 @@ pub fn create(
     options: &Options,
     out: Option<&Path>,
     token: &CancelToken,
-) -> Outcome<(Study, Vec<Note>)> {
+) -> CommandResult<(Study, Vec<Note>)> {
     let Origin { name, scenario, method, held } = Origin::of(source)?;
     let mut method = method.unwrap_or_default();
     method.restarts = given.restarts.or(method.restarts);
@@ -80,13 +80,14 @@ pub fn create(
     }
     let combinations = method.combinations(&given.vary)?;
     method.check(combinations.len())?;
-    let planned_entries = combinations.into_iter().map(|(case, mut settings)| -> Outcome<_> {
-        let mut scenario = scenario.clone();
-        scenario.data.source = case.source.unwrap_or(scenario.data.source);
-        let planned = planner.plan(scenario, &mut settings, token);
-        let (plan, scenario) = planned.map_err(|failure| with_entry(failure, &settings))?;
-        Ok(PlannedEntry { case: case.name, settings, plan, init: scenario.network.init })
-    });
+    let planned_entries =
+        combinations.into_iter().map(|(case, mut settings)| -> CommandResult<_> {
+            let mut scenario = scenario.clone();
+            scenario.data.source = case.source.unwrap_or(scenario.data.source);
+            let planned = planner.plan(scenario, &mut settings, token);
+            let (plan, scenario) = planned.map_err(|failure| with_entry(failure, &settings))?;
+            Ok(PlannedEntry { case: case.name, settings, plan, init: scenario.network.init })
+        });
     let manifest = Manifest::new(&method, planned_entries)?;
     if let Some(refusal) = planner.refusals.into_values().flatten().next() {
         return Err(refusal);
@@ -127,7 +128,7 @@ impl Planner<'_> {
         scenario: Scenario,
         settings: &mut Combination,
         token: &CancelToken,
-    ) -> Outcome<(Plan, Scenario)> {
+    ) -> CommandResult<(Plan, Scenario)> {
         let mut draft = Draft::new(scenario, Method::default());
         self.options.apply(FOR_COMPARE, &mut draft)?;
         as_options(settings)?.apply(FOR_COMPARE, &mut draft)?;
@@ -162,11 +163,11 @@ impl Planner<'_> {
 }
 
 /// An entry's values, each under the option or the algorithm's setting that it names.
-fn as_options(settings: &Combination) -> Outcome<Options> {
+fn as_options(settings: &Combination) -> CommandResult<Options> {
     let mut given = Options::default();
     for (name, value) in settings {
         match options::find(FOR_COMPARE, name) {
-            Some(option) if option.form == Form::List => {
+            Some(option) if option.form == FlagForm::List => {
                 value.split(',').for_each(|item| given.push(name, item));
             }
             Some(_) => given.push(name, value),

@@ -4,14 +4,14 @@ mod entries;
 
 use std::path::PathBuf;
 
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use super::flags::{ForCompare, OptionFlags};
 
 use super::study::{self, StudyFlags};
 use super::{headless, lookup, output};
-use crate::study::{Strategy, Vary};
-use crate::train::Mode;
-use crate::tui::Appearance;
+use crate::run::study::{Strategy, Vary};
+use crate::run::train::Mode;
+use crate::show::tui::Appearance;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -65,7 +65,10 @@ impl MethodFlags {
     }
 }
 
-pub fn run(Args { source, method, flags, running, keep }: Args, appearance: Appearance) -> Outcome {
+pub fn run(
+    Args { source, method, flags, running, keep }: Args,
+    appearance: Appearance,
+) -> CommandResult {
     let out = &running.out;
     let study = match study::unless_preset(&source, lookup::locate)? {
         Some(study) if method.is_empty() && flags.options.is_empty() && out.is_none() => study,

@@ -32,10 +32,10 @@ pub use self::pca::Projection;
 pub use self::quantity::Quantity;
 pub use self::scale::Scale;
 pub use self::stored::StoredCodec;
-use crate::data::read::is_placeholder;
-use crate::data::stage::Stage;
-use crate::data::{Aim, DataError, Layout, ReadOptions, Series, Task};
-use crate::series::Tap;
+use super::read::is_placeholder;
+use super::stage::Stage;
+use super::{Aim, DataError, Layout, ReadOptions, Series, Task};
+use crate::math::system::Tap;
 
 /// The encoding of a table's rows for a net, and the decoding of its outputs.
 #[derive(Clone, Debug, PartialEq)]

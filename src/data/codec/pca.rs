@@ -5,7 +5,7 @@ use faer::Mat;
 use serde::{Deserialize, Serialize};
 
 use crate::data::{DataError, limits};
-use crate::net::linalg::{Eigen, gram};
+use crate::math::linalg::{Eigen, gram};
 
 /// component k = Σⱼ components\[k\]\[j\] · (featureⱼ − means\[j\])
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

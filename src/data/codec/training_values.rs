@@ -5,7 +5,7 @@ use crate::data::error::quoted;
 use crate::data::spec::TargetTransform;
 use crate::data::stage::{Bounds, Log, SoftClip, Stage, Transform};
 use crate::data::{DataError, DataSpec, Quantity, Scale, Table};
-use crate::stats::{correlation, evenly, sorted};
+use crate::math::stats::{correlation, evenly, sorted};
 use crate::text::brief;
 
 /// The shape of a column is judged on at most this many rows.

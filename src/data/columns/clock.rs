@@ -7,21 +7,22 @@ use jiff::civil::Time;
 use super::dates::{
     DAY, HOUR, Moment, READINGS, Reading, date, from_digits, month_number, seconds_since_epoch,
 };
-use super::kind::Kind;
+use super::kind::ColumnKind;
 use super::names::words;
 use crate::data::Table;
 use crate::data::table::{Cell, Column};
 
 /// The columns among `free` that tell the time, the most significant first.
-pub fn clock_columns(table: &Table, kinds: &[Kind], free: &[usize]) -> Vec<usize> {
-    let find = |test: &dyn Fn(&Column, Kind) -> bool| {
+pub fn clock_columns(table: &Table, kinds: &[ColumnKind], free: &[usize]) -> Vec<usize> {
+    let find = |test: &dyn Fn(&Column, ColumnKind) -> bool| {
         free.iter().copied().find(|&column| test(&table.columns[column], kinds[column]))
     };
-    let called =
-        |part: Field| find(&|column, kind| kind != Kind::Date && Field::of(column) == Some(part));
-    let time = find(&|column, kind| kind == Kind::Date && is_time_of_day(column));
+    let called = |part: Field| {
+        find(&|column, kind| kind != ColumnKind::Date && Field::of(column) == Some(part))
+    };
+    let time = find(&|column, kind| kind == ColumnKind::Date && is_time_of_day(column));
     let hour = time.or(called(Field::Hour));
-    if let Some(date) = find(&|column, kind| kind == Kind::Date && !is_time_of_day(column)) {
+    if let Some(date) = find(&|column, kind| kind == ColumnKind::Date && !is_time_of_day(column)) {
         // A column of hours adds nothing to dates that have their own times.
         let has_time = table.columns[date].words.iter().any(|word| word.contains(':'));
         let mut clock = vec![date];

@@ -10,7 +10,7 @@ use crate::data::table::Column;
 
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum ColumnKind {
     Empty,
     /// Numbers, perhaps with stray words among them, which are refused once the column is used.
     Number,
@@ -23,7 +23,7 @@ pub enum Kind {
     Text,
 }
 
-impl Kind {
+impl ColumnKind {
     /// An unnamed first column under a header is likely an index, hence the flag.
     pub fn of(column: &Column, is_first_under_header: bool) -> Self {
         let numbers = column.present_numbers().count();
@@ -196,11 +196,11 @@ pub fn was_id_in_format_1(column: &Column) -> bool {
 }
 
 /// Whether a column of numbers or categories has just one value.
-pub fn is_constant(column: &Column, kind: Kind) -> bool {
+pub fn is_constant(column: &Column, kind: ColumnKind) -> bool {
     let mut values = column.present_numbers();
     let first = values.next();
     match kind {
-        Kind::Number => values.all(|value| Some(value) == first) && !column.has_words(),
-        _ => kind == Kind::Categories(1),
+        ColumnKind::Number => values.all(|value| Some(value) == first) && !column.has_words(),
+        _ => kind == ColumnKind::Categories(1),
     }
 }

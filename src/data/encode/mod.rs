@@ -12,7 +12,7 @@ use super::columns::labels::indices;
 use super::columns::names::Names;
 use super::read::Trained;
 
-use super::series::{History, Keys, Records, Timeline};
+use super::series::{History, Keys, Records, TimeOrder};
 use super::{Codec, DataError, Input, Note, Quantity, Table, limits};
 use crate::text::counted;
 
@@ -139,7 +139,7 @@ impl Codec {
                 |names: &[String]| names.iter().map_while(|name| matched.get(name)).collect();
             bound.keys = Keys { clock: present(&self.clock), record: present(&series.record) };
             let timeline =
-                Timeline::of(table, &bound.keys, &present(&names), series.bridge, notes)?;
+                TimeOrder::of(table, &bound.keys, &present(&names), series.bridge, notes)?;
             bound.records =
                 Some(Arc::new(Records::new(self, series, timeline, &bound.inputs, &bound.targets)));
         }

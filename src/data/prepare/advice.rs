@@ -10,7 +10,7 @@ use crate::data::error::quoted;
 use crate::data::note::few;
 use crate::data::resample::FEWEST_TO_SPLIT;
 use crate::data::{Classes, Input, Note, Part, Quantity, Table};
-use crate::stats::correlation;
+use crate::math::stats::correlation;
 use crate::text::{brief, counted};
 
 /// No more targets than this are searched for inputs that give them away.

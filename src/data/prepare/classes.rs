@@ -1,6 +1,6 @@
 //! The classes of a target: their labels, their sizes and their weights.
 
-use crate::data::columns::kind::Kind;
+use crate::data::columns::kind::ColumnKind;
 use crate::data::columns::labels::Tally;
 use crate::data::columns::names::Names;
 use crate::data::encode::MatchedTable;
@@ -21,7 +21,7 @@ pub fn find_classes(
     let column = &table.columns[target];
     let kind = roles.kinds[target];
     // A few words among numbered classes are slips, not classes.
-    if kind == Kind::Number && 10 * column.word_cells().count() < table.rows() {
+    if kind == ColumnKind::Number && 10 * column.word_cells().count() < table.rows() {
         table.numbers(target)?;
     }
     let mut tally = Tally::of(column, 0..table.rows());

@@ -18,7 +18,7 @@ use self::usable::{rows_with_history, rows_with_targets};
 use crate::data::codec::fit::CodecFitter;
 use crate::data::columns::labels::indices;
 use crate::data::roles::Roles;
-use crate::data::series::Timeline;
+use crate::data::series::TimeOrder;
 use crate::data::{
     ClassRule, Codec, DataError, DataReport, DataSpec, Dataset, Note, Part, Projection, Sampling,
     Scale, Tables, Task,
@@ -39,10 +39,10 @@ impl Dataset {
 
         // The use of each column.
         let mut roles = Roles::choose(table, &spec, &mut notes)?;
-        let mut timeline = Timeline::default();
+        let mut timeline = TimeOrder::default();
         if spec.is_series() {
             let bridge = spec.resolve_bridge(table.rows());
-            timeline = Timeline::of(table, &roles.keys, &roles.targets, bridge, &mut notes)?;
+            timeline = TimeOrder::of(table, &roles.keys, &roles.targets, bridge, &mut notes)?;
         }
         let mut classes = None;
         if roles.task == Task::Classification {

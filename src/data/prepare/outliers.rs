@@ -13,7 +13,7 @@ use crate::data::columns::moments::Moments;
 use crate::data::error::quoted;
 use crate::data::note::few;
 use crate::data::{Note, Table};
-use crate::stats::{evenly, mean, quantile, sorted};
+use crate::math::stats::{evenly, mean, quantile, sorted};
 use crate::text::{brief, counted};
 
 const FEWEST_ROWS: usize = 20;

@@ -8,7 +8,7 @@ use crate::data::resample::{
     Units,
 };
 use crate::data::roles::{Role, Roles};
-use crate::data::series::Timeline;
+use crate::data::series::TimeOrder;
 use crate::data::spec::OutlierRule;
 use crate::data::{DataError, DataSpec, Layout, Note, Source, Table};
 use crate::text::{counted, printable};
@@ -22,7 +22,7 @@ pub struct UsableRows<'a> {
     /// In file order, or in time order for a series.
     pub rows: &'a [usize],
     pub roles: &'a Roles,
-    pub timeline: &'a Timeline,
+    pub timeline: &'a TimeOrder,
     /// Each table row's class index.
     pub class_of: Option<&'a [f64]>,
 }

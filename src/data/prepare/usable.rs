@@ -1,7 +1,7 @@
 //! The rows of a table that can be trained on or scored.
 
 use crate::data::encode::too_short;
-use crate::data::series::Timeline;
+use crate::data::series::TimeOrder;
 use crate::data::{Aim, DataError, Note, Table};
 use crate::text::counted;
 
@@ -32,7 +32,7 @@ pub fn rows_with_targets(
 pub fn rows_with_history(
     table: &Table,
     targets: &[usize],
-    timeline: &Timeline,
+    timeline: &TimeOrder,
     aim: Aim,
     reach: usize,
 ) -> Result<Vec<usize>, DataError> {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
 use flate2::bufread::MultiGzDecoder;
 
-use super::format::Format;
+use super::format::FileFormat;
 use crate::data::DataError;
 use crate::text::printable;
 
@@ -76,8 +76,10 @@ impl Blocks {
 /// Returns at the stream's end, or when nobody wants any more of it.
 fn fetch(reader: Box<dyn Read + Send>, sender: &Sender<Block>) -> io::Result<()> {
     let mut raw = BufReader::with_capacity(BLOCK_BYTES, reader);
-    let mut unpacked: Box<dyn BufRead> = match Format::of(raw.fill_buf()?) {
-        Format::Gzip => Box::new(BufReader::with_capacity(BLOCK_BYTES, MultiGzDecoder::new(raw))),
+    let mut unpacked: Box<dyn BufRead> = match FileFormat::of(raw.fill_buf()?) {
+        FileFormat::Gzip => {
+            Box::new(BufReader::with_capacity(BLOCK_BYTES, MultiGzDecoder::new(raw)))
+        }
         _ => Box::new(raw),
     };
     loop {

@@ -10,7 +10,7 @@ use super::notation::Notation;
 use super::number::Decimal;
 use super::options::Purpose;
 use super::pattern::Pattern;
-use super::record::{Record, cells_with_lines};
+use super::record::{TextRow, cells_with_lines};
 use super::vocabulary::{Vocabulary, marker_note};
 use crate::data::error::{at_line, quoted};
 use crate::data::{DataError, Note, ReadOptions, Table, limits};
@@ -28,7 +28,7 @@ pub struct Body<'a> {
     is_decimal_settled: bool,
     purpose: Purpose,
     /// Lines that are no proper rows. At the end they are a footer; above a row, a fault.
-    doubtful: Vec<Record>,
+    doubtful: Vec<TextRow>,
     /// In a table of one column, these are rows if another follows them.
     empty_lines: Vec<usize>,
     passed_over: usize,
@@ -45,7 +45,7 @@ impl<'a> Body<'a> {
         table: Table,
         pattern: &'a Pattern<'a>,
         heading: Option<&'a Heading>,
-        sample: &[Record],
+        sample: &[TextRow],
         decimal: Option<Decimal>,
         purpose: Purpose,
     ) -> Self {
@@ -80,7 +80,7 @@ impl<'a> Body<'a> {
     /// Takes the decimal mark from these records, if no number so far has had one.
     pub fn settle_decimal(
         &mut self,
-        records: &[Record],
+        records: &[TextRow],
         separator: Option<Separator>,
         options: &ReadOptions,
     ) -> Result<(), DataError> {
@@ -113,7 +113,7 @@ impl<'a> Body<'a> {
     }
 
     /// Takes the next record: as a row, or else as a comment or a line of a footer.
-    pub fn add(&mut self, record: &Record) -> Result<(), DataError> {
+    pub fn add(&mut self, record: &TextRow) -> Result<(), DataError> {
         record.check_quotes(&self.table.name)?;
         if record.is_blank() {
             return self.add_blank(record);
@@ -128,7 +128,7 @@ impl<'a> Body<'a> {
             return Ok(());
         }
         for line in take(&mut self.empty_lines) {
-            self.push(&Record::new(line, vec![""].into()))?;
+            self.push(&TextRow::new(line, vec![""].into()))?;
         }
         for earlier in take(&mut self.doubtful) {
             self.push(&earlier)?;
@@ -137,7 +137,7 @@ impl<'a> Body<'a> {
     }
 
     /// Among rows to predict, an empty one keeps its place.
-    fn add_blank(&mut self, record: &Record) -> Result<(), DataError> {
+    fn add_blank(&mut self, record: &TextRow) -> Result<(), DataError> {
         let is_empty = record.filled().next().is_none();
         if !is_empty || self.purpose == Purpose::Examples || !self.doubtful.is_empty() {
             return Ok(());
@@ -152,7 +152,7 @@ impl<'a> Body<'a> {
 
     /// A mark before a whole row comments it out only if a cell like the others stands behind it.
     /// Otherwise the mark is part of the cell, as in the label `# 1` or Excel's `########`.
-    fn is_comment(&mut self, record: &Record) -> bool {
+    fn is_comment(&mut self, record: &TextRow) -> bool {
         if !self.pattern.is_comment(record) {
             return false;
         }
@@ -172,7 +172,7 @@ impl<'a> Body<'a> {
 
     /// One cell of new text, alone in a row of several columns. In a column of labels, it may be
     /// all that is known of a row to predict.
-    fn is_remark(&self, record: &Record) -> bool {
+    fn is_remark(&self, record: &TextRow) -> bool {
         let mut filled = record.texts().enumerate().filter(|(_, text)| !text.is_empty());
         let (Some((column, text)), None) = (filled.next(), filled.next()) else { return false };
         self.pattern.used_columns() > 1
@@ -181,7 +181,7 @@ impl<'a> Body<'a> {
             && Look::of(text, self.pattern.markers) == Look::Word
     }
 
-    fn push(&mut self, record: &Record) -> Result<(), DataError> {
+    fn push(&mut self, record: &TextRow) -> Result<(), DataError> {
         let Table { name, columns, lines, written, .. } = &mut self.table;
         if !self.pattern.spans(record) {
             return Err(record.ragged(name, columns.len()));
@@ -204,7 +204,7 @@ impl<'a> Body<'a> {
     /// Ends the table, with notes on the lines that were no rows.
     pub fn finish(mut self) -> Result<Table, DataError> {
         // A last row that was cut short is no footer.
-        let is_row = |record: &&Record| {
+        let is_row = |record: &&TextRow| {
             let agreement = self.pattern.agreement(record);
             let first = self.vocabularies.first().is_some_and(|words| words.has(record.text(0)));
             first || agreement.fits > agreement.misfits

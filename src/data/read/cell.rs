@@ -1,6 +1,6 @@
 //! What the text of one cell means: a number, a measure, a missing value, a date or a word.
 
-use super::measure::{Form, Measure};
+use super::measure::{Measure, MeasureForm};
 use super::number::any_number;
 use crate::data::columns::dates;
 
@@ -106,9 +106,9 @@ impl Look {
             _ if is_placeholder(text) && !text.contains(char::is_alphabetic) => Self::Missing,
             _ if dates::is_date(text) => Self::Date,
             _ => match Measure::parse_any(text).map(|measure| measure.form) {
-                None | Some(Form::Joined) => Self::Word,
-                Some(Form::Below | Form::Above) => Self::Number,
-                Some(Form::Duration) => Self::Date,
+                None | Some(MeasureForm::Joined) => Self::Word,
+                Some(MeasureForm::Below | MeasureForm::Above) => Self::Number,
+                Some(MeasureForm::Duration) => Self::Date,
                 Some(_) => Self::Measure,
             },
         }

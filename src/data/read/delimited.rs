@@ -4,7 +4,7 @@ use csv::StringRecord;
 
 use super::cell::{Look, Markers};
 use super::number::any_number;
-use super::record::{Record, sample, usual_width};
+use super::record::{TextRow, sample, usual_width};
 use crate::data::{DataError, limits};
 
 /// What parts the cells of a line.
@@ -109,11 +109,11 @@ impl<'a> Lines<'a> {
         self,
         separator: Separator,
         width: Option<usize>,
-    ) -> Box<dyn Iterator<Item = Record> + 'a> {
+    ) -> Box<dyn Iterator<Item = TextRow> + 'a> {
         match separator {
             Separator::Byte(byte) => Box::new(self.delimited(byte)),
             Separator::Spaces => {
-                Box::new(self.map(move |(line, text)| Record::new(line, aligned(text, width))))
+                Box::new(self.map(move |(line, text)| TextRow::new(line, aligned(text, width))))
             }
         }
     }
@@ -136,7 +136,7 @@ impl<'a> Lines<'a> {
         stretches
     }
 
-    fn delimited(mut self, delimiter: u8) -> impl Iterator<Item = Record> + 'a {
+    fn delimited(mut self, delimiter: u8) -> impl Iterator<Item = TextRow> + 'a {
         let text = self.text;
         let mut reader = csv::ReaderBuilder::new()
             .delimiter(delimiter)
@@ -155,7 +155,7 @@ impl<'a> Lines<'a> {
                 let start = first.as_ptr().addr() - text.as_ptr().addr();
                 !closes_its_quotes(&text[start..text.len() - self.text.len()], &cells)
             };
-            Some(Record { line, cells: cells.clone(), has_open_quote })
+            Some(TextRow { line, cells: cells.clone(), has_open_quote })
         })
     }
 
@@ -165,7 +165,7 @@ impl<'a> Lines<'a> {
         let try_out = |separator| {
             let rows =
                 stretches.iter().flat_map(|lines| sample(&mut lines.records(separator, None)));
-            let sample: Vec<Record> = rows.filter(|record| !record.is_blank()).collect();
+            let sample: Vec<TextRow> = rows.filter(|record| !record.is_blank()).collect();
             SeparatorAttempt { separator, width: usual_width(&sample, markers), sample }
         };
         let trial = given.map(try_out).unwrap_or_else(|| {
@@ -193,14 +193,14 @@ fn closes_its_quotes(source: &str, cells: &StringRecord) -> bool {
 struct SeparatorAttempt {
     separator: Separator,
     width: usize,
-    sample: Vec<Record>,
+    sample: Vec<TextRow>,
 }
 
 impl SeparatorAttempt {
     /// High when many rows have the same width and their cells need no more splitting.
     fn score(&self, markers: &Markers) -> f64 {
         let rows = self.sample.iter().filter(|record| record.width() == self.width);
-        let row_score = |record: &Record| {
+        let row_score = |record: &TextRow| {
             let looks = record.looks(markers);
             let cells = record.texts().zip(&looks).map(|(text, look)| match look {
                 Look::Word if self.is_glued(text) => 0.1,
@@ -226,11 +226,11 @@ impl SeparatorAttempt {
     /// Whether what the commas split is one column, `12,5`: some lines have no comma, and none
     /// has two names.
     fn has_decimal_commas(&self) -> bool {
-        let is_one_number = |record: &Record| {
+        let is_one_number = |record: &TextRow| {
             any_number(&record.cells.iter().collect::<Vec<_>>().join(",")).is_some()
         };
         let (single, split): (Vec<_>, Vec<_>) = self.sample.iter().partition(|r| r.width() == 1);
-        let is_cell = |record: &&Record| !record.text(0).starts_with('#');
+        let is_cell = |record: &&TextRow| !record.text(0).starts_with('#');
         single.iter().any(is_cell) && split.into_iter().all(is_one_number)
     }
 }

@@ -7,7 +7,7 @@ use crate::text::listed;
 
 /// A kind of file, by its first bytes.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Format {
+pub enum FileFormat {
     Text,
     Gzip,
     /// A workbook of today, or any other archive.
@@ -27,34 +27,34 @@ const AS_CSV: &str = "save the table as CSV";
 /// The digit is the format's version.
 pub const PACKED_SIGNATURE: &[u8] = b"\x89nntop table 2\n";
 
-const SIGNATURES: [(&[u8], Format); 22] = [
-    (PACKED_SIGNATURE, Format::Packed),
-    (b"\x1f\x8b", Format::Gzip),
-    (b"PK\x03\x04", Format::Zip),
-    (b"\xd0\xcf\x11\xe0", Format::Xls),
-    (b"BZh91AY", Format::Foreign("packed with bzip2", UNPACK)),
-    (b"\xfd7zXZ", Format::Foreign("packed with xz", UNPACK)),
-    (b"\x28\xb5\x2f\xfd", Format::Foreign("packed with zstd", UNPACK)),
-    (b"7z\xbc\xaf", Format::Foreign("a 7z archive", UNPACK)),
-    (b"Rar!\x1a", Format::Foreign("a RAR archive", UNPACK)),
-    (b"\x93NUMPY", Format::Foreign("a NumPy array (npy)", "save it with numpy.savetxt")),
-    (b"PAR1\x15", Format::Foreign("a Parquet file", AS_CSV)),
-    (b"ARROW1\0", Format::Foreign("an Arrow or Feather file", AS_CSV)),
-    (b"\x89HDF", Format::Foreign("an HDF5 file, and not one of MATLAB's", AS_CSV)),
-    (b"SQLite format 3\0", Format::Foreign("an SQLite database", AS_CSV)),
-    (b"\x80\x04\x95", Format::Foreign("a Python pickle", AS_CSV)),
-    (b"\x80\x05\x95", Format::Foreign("a Python pickle", AS_CSV)),
-    (b"X\n\0\0\0", Format::Foreign("an R object (rds)", AS_CSV)),
-    (b"RDX3\n", Format::Foreign("an R workspace", AS_CSV)),
-    (b"$FL2@", Format::Foreign("an SPSS file", AS_CSV)),
-    (b"<stata_dta>", Format::Foreign("a Stata file", AS_CSV)),
-    (b"Octave-1-", Format::Foreign("in Octave's own binary format", SAVE_V7)),
-    (b"%PDF-", Format::Foreign("a PDF document", AS_CSV)),
+const SIGNATURES: [(&[u8], FileFormat); 22] = [
+    (PACKED_SIGNATURE, FileFormat::Packed),
+    (b"\x1f\x8b", FileFormat::Gzip),
+    (b"PK\x03\x04", FileFormat::Zip),
+    (b"\xd0\xcf\x11\xe0", FileFormat::Xls),
+    (b"BZh91AY", FileFormat::Foreign("packed with bzip2", UNPACK)),
+    (b"\xfd7zXZ", FileFormat::Foreign("packed with xz", UNPACK)),
+    (b"\x28\xb5\x2f\xfd", FileFormat::Foreign("packed with zstd", UNPACK)),
+    (b"7z\xbc\xaf", FileFormat::Foreign("a 7z archive", UNPACK)),
+    (b"Rar!\x1a", FileFormat::Foreign("a RAR archive", UNPACK)),
+    (b"\x93NUMPY", FileFormat::Foreign("a NumPy array (npy)", "save it with numpy.savetxt")),
+    (b"PAR1\x15", FileFormat::Foreign("a Parquet file", AS_CSV)),
+    (b"ARROW1\0", FileFormat::Foreign("an Arrow or Feather file", AS_CSV)),
+    (b"\x89HDF", FileFormat::Foreign("an HDF5 file, and not one of MATLAB's", AS_CSV)),
+    (b"SQLite format 3\0", FileFormat::Foreign("an SQLite database", AS_CSV)),
+    (b"\x80\x04\x95", FileFormat::Foreign("a Python pickle", AS_CSV)),
+    (b"\x80\x05\x95", FileFormat::Foreign("a Python pickle", AS_CSV)),
+    (b"X\n\0\0\0", FileFormat::Foreign("an R object (rds)", AS_CSV)),
+    (b"RDX3\n", FileFormat::Foreign("an R workspace", AS_CSV)),
+    (b"$FL2@", FileFormat::Foreign("an SPSS file", AS_CSV)),
+    (b"<stata_dta>", FileFormat::Foreign("a Stata file", AS_CSV)),
+    (b"Octave-1-", FileFormat::Foreign("in Octave's own binary format", SAVE_V7)),
+    (b"%PDF-", FileFormat::Foreign("a PDF document", AS_CSV)),
 ];
 
 const SAVE_V7: &str = "save it with save('-v7', …)";
 
-impl Format {
+impl FileFormat {
     pub fn of(bytes: &[u8]) -> Self {
         if bytes.starts_with(b"MATLAB ") && matches!(bytes.get(126..128), Some(b"IM" | b"MI")) {
             return Self::Matlab;

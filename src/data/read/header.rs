@@ -10,7 +10,7 @@ use super::cell::{Look, is_placeholder};
 use super::heading::{Heading, all_differ};
 use super::number::any_number;
 use super::pattern::Pattern;
-use super::record::Record;
+use super::record::TextRow;
 use crate::data::error::{at_line, quoted};
 use crate::data::{DataError, ReadOptions};
 
@@ -19,7 +19,7 @@ const MOST_LINES: usize = 3;
 
 /// What lies above a table's rows.
 #[derive(Default)]
-pub struct Top {
+pub struct TableHead {
     pub heading: Option<Heading>,
     /// No data lies above this line.
     pub first_line: usize,
@@ -28,14 +28,14 @@ pub struct Top {
 /// `sample` has the first records that are not blank. `is_aligned` if runs of spaces separate them.
 pub fn find_top(
     name: &str,
-    sample: &[Record],
+    sample: &[TextRow],
     pattern: &Pattern,
     options: &ReadOptions,
     is_aligned: bool,
-) -> Result<Top, DataError> {
+) -> Result<TableHead, DataError> {
     let (comments, rows): (Vec<_>, Vec<_>) = sample.iter().partition(|r| pattern.is_comment(r));
     if rows.is_empty() {
-        return Ok(Top { first_line: usize::MAX, ..Top::default() });
+        return Ok(TableHead { first_line: usize::MAX, ..TableHead::default() });
     }
     let search = HeaderSearch { name, rows, pattern, is_aligned };
     let (start, is_named) = match options.skip {
@@ -43,7 +43,7 @@ pub fn find_top(
         None => search.start(),
     };
     let first = search.rows[start];
-    let headless = Top { first_line: first.line, ..Top::default() };
+    let headless = TableHead { first_line: first.line, ..TableHead::default() };
     if options.header == Some(false) {
         return Ok(headless);
     }
@@ -54,7 +54,10 @@ pub fn find_top(
     // NumPy and gnuplot put the names in a comment.
     let comment = comments.into_iter().rfind(|comment| comment.line < first.line);
     if let Some(comment) = comment.filter(|comment| search.could_name(comment)) {
-        return Ok(Top { heading: Some(Heading::new(&[], comment.clone(), &[])), ..headless });
+        return Ok(TableHead {
+            heading: Some(Heading::new(&[], comment.clone(), &[])),
+            ..headless
+        });
     }
     if options.header == Some(true) || search.is_numbered_names(start) {
         return Ok(search.named_from(start));
@@ -64,7 +67,7 @@ pub fn find_top(
 
 struct HeaderSearch<'a> {
     name: &'a str,
-    rows: Vec<&'a Record>,
+    rows: Vec<&'a TextRow>,
     pattern: &'a Pattern<'a>,
     is_aligned: bool,
 }
@@ -124,7 +127,7 @@ impl HeaderSearch<'_> {
         self.rows.get(row + 1).is_some_and(|next| next.line == self.rows[row].line + 1)
     }
 
-    fn is_full(&self, record: &Record) -> bool {
+    fn is_full(&self, record: &TextRow) -> bool {
         let filled = self.pattern.agreement(record).filled;
         let used = self.pattern.used_columns();
         let lacks_only_first = filled + 1 == used && record.text(0).is_empty();
@@ -136,7 +139,7 @@ impl HeaderSearch<'_> {
         agreement.fits > agreement.misfits && self.is_full(self.rows[row])
     }
 
-    fn could_name(&self, record: &Record) -> bool {
+    fn could_name(&self, record: &TextRow) -> bool {
         let agreement = self.pattern.agreement(record);
         let is_wordy = agreement.misfits > agreement.fits || self.pattern.value_columns() == 0;
         is_wordy && self.is_full(record)
@@ -209,12 +212,12 @@ impl HeaderSearch<'_> {
         lacking > usize::from(record.text(0).is_empty()) || !all_differ(record.filled())
     }
 
-    fn named_from(&self, row: usize) -> Top {
+    fn named_from(&self, row: usize) -> TableHead {
         let mut names = self.rows[row].clone();
         if self.names_all_but_row_names(row) {
             names.cells = [""].into_iter().chain(&names.cells).collect();
         }
-        let is_heading = |below: &&&Record| {
+        let is_heading = |below: &&&TextRow| {
             let agreement = self.pattern.agreement(below);
             let is_wordy = agreement.misfits > 1 || (agreement.misfits == 1 && below.has_units());
             let says_more = below.filled().any(|text| !is_placeholder(text));
@@ -224,7 +227,7 @@ impl HeaderSearch<'_> {
         let below = &self.rows[row + 1..][..count];
         let above = if self.is_aligned { &[] } else { &self.rows[self.lines_above(row)] };
         let first_line = self.rows[row + count].line + 1;
-        Top { heading: Some(Heading::new(above, names, below)), first_line }
+        TableHead { heading: Some(Heading::new(above, names, below)), first_line }
     }
 
     /// Whether the row's numbers are all years, in order or in repeats, above columns that are not.

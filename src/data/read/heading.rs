@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::pattern::Pattern;
-use super::record::Record;
+use super::record::TextRow;
 use crate::data::columns::names::tidy;
 use crate::data::table::Column;
 use crate::data::{Note, Table};
@@ -11,29 +11,29 @@ use crate::data::{Note, Table};
 /// The names of the columns, with the lines that belong to them.
 pub struct Heading {
     /// The line that was found to hold names.
-    pub main: Record,
+    pub main: TextRow,
     /// Where the names begin.
     pub first_line: usize,
     /// The lines that make up the names, from the top. `main` is among them.
-    name_lines: Vec<Record>,
-    units: Option<Record>,
+    name_lines: Vec<TextRow>,
+    units: Option<TextRow>,
     /// Lines below the names that say something else of the columns.
-    others: Vec<Record>,
+    others: Vec<TextRow>,
 }
 
 impl Heading {
     /// The lines `above` and `below` join the names only if those need them, to fill a gap or to
     /// tell two columns apart: `Inlet T` and `Outlet T`.
-    pub fn new(above: &[&Record], main: Record, below: &[&Record]) -> Self {
-        let mut below: Vec<Record> = below.iter().map(|&line| line.clone()).collect();
-        let fills_gap = |line: &Record| {
+    pub fn new(above: &[&TextRow], main: TextRow, below: &[&TextRow]) -> Self {
+        let mut below: Vec<TextRow> = below.iter().map(|&line| line.clone()).collect();
+        let fills_gap = |line: &TextRow| {
             (1..line.width())
                 .any(|column| main.text(column).is_empty() && !line.text(column).is_empty())
         };
-        let is_wanted = |line: &Record| fills_gap(line) || !all_differ(main.filled());
+        let is_wanted = |line: &TextRow| fills_gap(line) || !all_differ(main.filled());
         // A title has one cell.
         let groups = above.iter().rev().take_while(|line| line.filled().count() > 1);
-        let mut name_lines: Vec<Record> = groups.map(|&line| line.clone()).collect();
+        let mut name_lines: Vec<TextRow> = groups.map(|&line| line.clone()).collect();
         if !name_lines.iter().any(is_wanted) {
             name_lines.clear();
         }
@@ -47,7 +47,7 @@ impl Heading {
     }
 
     /// Whether the record repeats one of these lines, as where files were joined.
-    pub fn has(&self, record: &Record) -> bool {
+    pub fn has(&self, record: &TextRow) -> bool {
         let mut lines = self.name_lines.iter().chain(&self.units).chain(&self.others);
         lines.any(|line| line.texts().eq(record.texts()))
     }
@@ -62,7 +62,7 @@ impl Heading {
         if let Some(units) = &self.units {
             table.add_fact("units", format!("line {}", units.line));
         }
-        for Record { line, .. } in &self.others {
+        for TextRow { line, .. } in &self.others {
             let text = format!("Passed over line {line}, which has words in place of numbers.");
             table.notes.push(Note::info(text));
         }

@@ -11,12 +11,12 @@ pub struct Measure<'a> {
     pub prefix: &'a str,
     /// The unit or the multiplier after it.
     pub suffix: &'a str,
-    pub form: Form,
+    pub form: MeasureForm,
 }
 
 /// How a measure departs from a number with a unit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Form {
+pub enum MeasureForm {
     Plain,
     /// Digits that run straight into letters, as a label's may: `12kg`, but also `4WD`.
     Joined,
@@ -41,9 +41,10 @@ impl<'a> Measure<'a> {
             return None;
         }
         if let Some(value) = seconds(text).or_else(|| spelt_seconds(text)) {
-            return Some(Self { value, prefix: "", suffix: "s", form: Form::Duration });
+            return Some(Self { value, prefix: "", suffix: "s", form: MeasureForm::Duration });
         }
-        for (marks, form) in [(['<', '≤', '＜'], Form::Below), (['>', '≥', '＞'], Form::Above)]
+        for (marks, form) in
+            [(['<', '≤', '＜'], MeasureForm::Below), (['>', '≥', '＞'], MeasureForm::Above)]
         {
             if let Some(bound) = text.strip_prefix(marks) {
                 let bound = Self::signed(bound.trim_start_matches(['=', ' ']), decimal)?;
@@ -56,7 +57,7 @@ impl<'a> Measure<'a> {
         // The unit may follow the error alone, but `5 ± 2%` is no percentage.
         let is_own = !value.suffix.is_empty() || error.suffix == "%";
         let suffix = if is_own { value.suffix } else { error.suffix };
-        Some(Self { suffix, form: Form::WithError, ..value })
+        Some(Self { suffix, form: MeasureForm::WithError, ..value })
     }
 
     /// In whichever notation reads it.
@@ -69,7 +70,7 @@ impl<'a> Measure<'a> {
         let (prefix, rest) = split_currency(text);
         if !prefix.is_empty() && rest == "-" {
             // An accountant's zero.
-            return Some(Self { value: 0.0, prefix, suffix: "", form: Form::Plain });
+            return Some(Self { value: 0.0, prefix, suffix: "", form: MeasureForm::Plain });
         }
         let bracketed = rest.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
         // `1-` and `2-` are more often grades.
@@ -80,7 +81,7 @@ impl<'a> Measure<'a> {
         };
         let (inner_prefix, size) = split_currency(size.trim());
         let size = Self::unsigned(prefix.max(inner_prefix), size, decimal)?;
-        let form = if accounted.is_some() { Form::Negative } else { Form::Plain };
+        let form = if accounted.is_some() { MeasureForm::Negative } else { MeasureForm::Plain };
         Some(Self { value: -size.value, form, ..size })
     }
 
@@ -92,7 +93,7 @@ impl<'a> Measure<'a> {
         let is_joined = prefix.is_empty()
             && suffix.starts_with(char::is_alphabetic)
             && digits.bytes().all(|byte| byte.is_ascii_digit());
-        let form = if is_joined { Form::Joined } else { Form::Plain };
+        let form = if is_joined { MeasureForm::Joined } else { MeasureForm::Plain };
         (!is_joined || is_common_unit(suffix) || multiplier(suffix).is_some()).then_some(Self {
             value,
             prefix,
@@ -111,13 +112,17 @@ impl<'a> Measure<'a> {
 
     /// Whether it is a limit, as `<0.5` and `>90` are.
     pub fn is_bound(&self) -> bool {
-        matches!(self.form, Form::Below | Form::Above)
+        matches!(self.form, MeasureForm::Below | MeasureForm::Above)
     }
 
     /// The number that stands for the cell. Half of a detection limit is the usual stand-in for a
     /// value somewhere below it.
     pub fn number(&self) -> f64 {
-        if self.form == Form::Below && self.value > 0.0 { self.value / 2.0 } else { self.value }
+        if self.form == MeasureForm::Below && self.value > 0.0 {
+            self.value / 2.0
+        } else {
+            self.value
+        }
     }
 }
 

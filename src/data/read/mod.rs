@@ -37,7 +37,7 @@ use flate2::read::MultiGzDecoder;
 pub use self::cell::Markers;
 pub(super) use self::cell::is_placeholder;
 
-use self::format::Format;
+use self::format::FileFormat;
 pub(super) use self::measure::Measure;
 pub(super) use self::number::any_number;
 pub use self::options::{Purpose, ReadOptions, Source};
@@ -71,7 +71,7 @@ impl Table {
         token: &CancelToken,
     ) -> Result<Self, DataError> {
         limits::FILE.check(bytes.len(), || name.into())?;
-        if Format::of(bytes) == Format::Gzip {
+        if FileFormat::of(bytes) == FileFormat::Gzip {
             let unpacked = drain(name, MultiGzDecoder::new(bytes), token)?;
             return read_unpacked(name, &unpacked, options, token);
         }
@@ -85,13 +85,13 @@ fn read_unpacked(
     options: &ReadOptions,
     token: &CancelToken,
 ) -> Result<Table, DataError> {
-    match Format::of(bytes) {
-        Format::Text => text::read_bytes(name, bytes, options, token),
-        Format::Packed => packed::read(name, bytes, options),
-        Format::Zip | Format::Xls => workbook::read(name, bytes, options, token),
-        Format::Matlab => matlab::read(name, bytes, options),
-        Format::Gzip => Err(format::foreign(name, "packed twice", "unpack it first")),
-        Format::Foreign(what, way_out) => Err(format::foreign(name, what, way_out)),
+    match FileFormat::of(bytes) {
+        FileFormat::Text => text::read_bytes(name, bytes, options, token),
+        FileFormat::Packed => packed::read(name, bytes, options),
+        FileFormat::Zip | FileFormat::Xls => workbook::read(name, bytes, options, token),
+        FileFormat::Matlab => matlab::read(name, bytes, options),
+        FileFormat::Gzip => Err(format::foreign(name, "packed twice", "unpack it first")),
+        FileFormat::Foreign(what, way_out) => Err(format::foreign(name, what, way_out)),
     }
 }
 
@@ -106,7 +106,7 @@ pub fn drain(name: &str, mut stream: impl Read, token: &CancelToken) -> Result<V
         }
         token.check()?;
         limits::FILE.check(bytes.len(), || name.into())?;
-        let is_text = Format::of(&bytes) == Format::Text;
+        let is_text = FileFormat::of(&bytes) == FileFormat::Text;
         if is_text && memchr::memchr2(b'\n', b'\r', &bytes[start..]).is_none() {
             limits::LINE.check(bytes.len() - start, || name.into())?;
         }

@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::cell::{Markers, is_placeholder};
-use super::measure::{Form, Measure, seconds};
+use super::measure::{Measure, MeasureForm, seconds};
 use super::number::Decimal;
 use crate::data::columns::dates::is_date;
 use crate::data::columns::kind::{are_few_codes, are_labels};
@@ -118,7 +118,7 @@ impl Notation {
         let unit = commonest.filter(|_| !has_plain).unwrap_or_default();
 
         let mut conversion = Conversion::default();
-        let mut forms = BTreeMap::<Form, (&str, usize)>::new();
+        let mut forms = BTreeMap::<MeasureForm, (&str, usize)>::new();
         for (word, measure) in words.measures() {
             let is_bare_bound = measure.is_bound() && unit_of(measure).is_empty();
             if unit_of(measure) != unit && !is_bare_bound {
@@ -147,16 +147,16 @@ impl Notation {
     }
 }
 
-fn rule(form: Form, example: &str, count: usize) -> Option<String> {
+fn rule(form: MeasureForm, example: &str, count: usize) -> Option<String> {
     let meaning = match form {
-        Form::Plain | Form::Joined => return None,
-        Form::Negative => "is negative",
-        Form::WithError => "is taken without its error",
-        Form::Below => "is half its limit",
-        Form::Above => "is its limit",
-        Form::Duration if seconds(example).is_none() => "is a duration",
-        Form::Duration if has_one_colon(example) => "is minutes and seconds",
-        Form::Duration => "is hours, minutes and seconds",
+        MeasureForm::Plain | MeasureForm::Joined => return None,
+        MeasureForm::Negative => "is negative",
+        MeasureForm::WithError => "is taken without its error",
+        MeasureForm::Below => "is half its limit",
+        MeasureForm::Above => "is its limit",
+        MeasureForm::Duration if seconds(example).is_none() => "is a duration",
+        MeasureForm::Duration if has_one_colon(example) => "is minutes and seconds",
+        MeasureForm::Duration => "is hours, minutes and seconds",
     };
     Some(format!("a value such as {} {meaning} ({})", quoted(example), counted(count, "cell")))
 }
@@ -166,7 +166,9 @@ impl Word<'_> {
     fn could_be_label(&self) -> bool {
         match self.measure {
             Some(measure) => {
-                measure.is_bound() || measure.form == Form::Joined || has_one_colon(self.text)
+                measure.is_bound()
+                    || measure.form == MeasureForm::Joined
+                    || has_one_colon(self.text)
             }
             None => !is_placeholder(self.text) || self.text.contains(char::is_alphabetic),
         }

@@ -1,7 +1,7 @@
 //! What a table's rows usually look like, so that any line can be held against it.
 
 use super::cell::{Look, Markers};
-use super::record::{Record, usual_width};
+use super::record::{TextRow, usual_width};
 use crate::data::columns::kind::is_hash_code;
 
 /// The usual shape of a table's rows.
@@ -28,11 +28,11 @@ pub struct Agreement {
 
 impl<'a> Pattern<'a> {
     /// From a table's first records.
-    pub fn of(sample: &[Record], markers: &'a Markers) -> Self {
+    pub fn of(sample: &[TextRow], markers: &'a Markers) -> Self {
         let width = usual_width(sample, markers);
         // A title may be padded to the table's width, so hear only the lower rows of two cells.
-        let is_row = |record: &&Record| record.width() == width;
-        let mut rows: Vec<&Record> = sample.iter().filter(is_row).collect();
+        let is_row = |record: &&TextRow| record.width() == width;
+        let mut rows: Vec<&TextRow> = sample.iter().filter(is_row).collect();
         if rows.iter().filter(|record| record.filled().count() > 1).count() > 1 {
             rows.retain(|record| record.filled().count() > 1);
         }
@@ -75,12 +75,12 @@ impl<'a> Pattern<'a> {
     }
 
     /// Whether the record has the table's width, give or take empty cells at the end.
-    pub fn spans(&self, record: &Record) -> bool {
+    pub fn spans(&self, record: &TextRow) -> bool {
         record.width() == self.width()
             || (record.width() >= self.used_width && record.used_width() <= self.width())
     }
 
-    pub fn agreement(&self, record: &Record) -> Agreement {
+    pub fn agreement(&self, record: &TextRow) -> Agreement {
         let mut agreement = Agreement::default();
         let usual = self.columns.iter().zip(&self.is_mixed);
         for (look, (&usual, &is_mixed)) in record.looks(self.markers).into_iter().zip(usual) {
@@ -98,7 +98,7 @@ impl<'a> Pattern<'a> {
     }
 
     /// `#` alone does not make a comment: `#N/A` and `#12` may begin rows.
-    pub fn is_comment(&self, record: &Record) -> bool {
+    pub fn is_comment(&self, record: &TextRow) -> bool {
         let first = record.text(0);
         let Some(rest) = first.strip_prefix(['#', '%', '@']).or(first.strip_prefix("//")) else {
             return false;

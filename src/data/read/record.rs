@@ -15,14 +15,14 @@ pub const SAMPLE_ROWS: usize = 1000;
 
 /// The cells of one row as text, with the line that it begins on.
 #[derive(Clone, Debug, Default)]
-pub struct Record {
+pub struct TextRow {
     pub line: usize,
     pub cells: StringRecord,
     /// A quote that opens here swallows the lines below.
     pub has_open_quote: bool,
 }
 
-impl Record {
+impl TextRow {
     pub fn new(line: usize, cells: StringRecord) -> Self {
         Self { line, cells, has_open_quote: false }
     }
@@ -97,7 +97,7 @@ impl Record {
 }
 
 /// The first records: enough to judge a table by, however wide it is. Blank ones do not count.
-pub fn sample(records: &mut impl Iterator<Item = Record>) -> Vec<Record> {
+pub fn sample(records: &mut impl Iterator<Item = TextRow>) -> Vec<TextRow> {
     let mut sample = Vec::new();
     let mut rows = 0;
     let mut cells = 0;
@@ -115,7 +115,7 @@ pub fn sample(records: &mut impl Iterator<Item = Record>) -> Vec<Record> {
 }
 
 /// The number of cells in the table's rows. Rows of values outvote prose, which may be longer.
-pub fn usual_width(sample: &[Record], markers: &Markers) -> usize {
+pub fn usual_width(sample: &[TextRow], markers: &Markers) -> usize {
     let mut votes = BTreeMap::<usize, f64>::new();
     for record in sample {
         let values = record.looks(markers).into_iter().filter(|look| look.is_value()).count();
@@ -127,6 +127,6 @@ pub fn usual_width(sample: &[Record], markers: &Markers) -> usize {
 }
 
 /// Every cell of the records, each with its line.
-pub fn cells_with_lines(records: &[Record]) -> impl Iterator<Item = (usize, &str)> {
+pub fn cells_with_lines(records: &[TextRow]) -> impl Iterator<Item = (usize, &str)> {
     records.iter().flat_map(|record| record.texts().map(|text| (record.line, text)))
 }

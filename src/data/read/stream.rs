@@ -10,8 +10,8 @@ use std::time::Duration;
 use super::blocks::Blocks;
 use super::body::Body;
 use super::delimited::Lines;
-use super::format::{self, Format};
-use super::record::{Record, sample};
+use super::format::{self, FileFormat};
+use super::record::{TextRow, sample};
 use super::tabulate::TableStart;
 use super::text::{self, Dialect, PendingText};
 use crate::cancel::CancelToken;
@@ -47,7 +47,7 @@ impl Stream {
         let mut blocks = Blocks::new(name, self.reader, self.is_live);
         let mut start = Vec::new();
         loop {
-            let is_text = Format::of(&start) == Format::Text && !options.transpose;
+            let is_text = FileFormat::of(&start) == FileFormat::Text && !options.transpose;
             if is_text && (start.len() >= START_BYTES || has_rows(&start, options, &is_answerable))
             {
                 return read_text(name, &start, blocks, options, take);
@@ -125,7 +125,7 @@ struct Parts<'a, Take> {
 }
 
 impl<E: From<DataError>, Take: FnMut(Table) -> Result<(), E>> Parts<'_, Take> {
-    fn add(&mut self, records: impl Iterator<Item = Record>) -> Result<(), E> {
+    fn add(&mut self, records: impl Iterator<Item = TextRow>) -> Result<(), E> {
         for record in records {
             self.body.add(&record)?;
             if self.body.rows() >= PART_ROWS {

@@ -4,12 +4,12 @@ use super::body::Body;
 use super::cell::Markers;
 use super::decimal::choose_decimal;
 use super::delimited::Separator;
-use super::header::{Top, find_top};
+use super::header::{TableHead, find_top};
 use super::heading::name_columns;
 
 use super::number::Decimal;
 use super::pattern::Pattern;
-use super::record::{Record, cells_with_lines, sample, usual_width};
+use super::record::{TextRow, cells_with_lines, sample, usual_width};
 use super::summary::drop_summaries;
 use crate::cancel::CancelToken;
 
@@ -36,8 +36,8 @@ pub struct TableStart<'a> {
     /// With its columns, and no rows.
     table: Table,
     pattern: Pattern<'a>,
-    top: Top,
-    first_rows: Vec<Record>,
+    top: TableHead,
+    first_rows: Vec<TextRow>,
     decimal: Option<Decimal>,
 }
 
@@ -45,7 +45,7 @@ impl<'a> TableStart<'a> {
     /// Finds the heading, the pattern of the rows and the decimal mark.
     pub fn find(
         source: &RecordSource,
-        first: &[Record],
+        first: &[TextRow],
         markers: &'a Markers,
         options: &ReadOptions,
     ) -> Result<Self, DataError> {
@@ -73,7 +73,7 @@ impl<'a> TableStart<'a> {
     }
 
     /// Whether the record lies below the heading.
-    pub fn has_below(&self, record: &Record) -> bool {
+    pub fn has_below(&self, record: &TextRow) -> bool {
         record.line >= self.top.first_line
     }
 
@@ -94,7 +94,7 @@ impl<'a> TableStart<'a> {
 /// The whole table that the records make.
 pub fn tabulate(
     source: RecordSource,
-    records: impl Iterator<Item = Record>,
+    records: impl Iterator<Item = TextRow>,
     options: &ReadOptions,
     token: &CancelToken,
 ) -> Result<Table, DataError> {
@@ -111,7 +111,7 @@ pub fn tabulate(
 
 fn tabulate_rows(
     source: RecordSource,
-    mut records: impl Iterator<Item = Record>,
+    mut records: impl Iterator<Item = TextRow>,
     markers: &Markers,
     options: &ReadOptions,
     token: &CancelToken,
@@ -160,7 +160,7 @@ fn empty_line_note(table: &Table) -> Option<Note> {
     )))
 }
 
-fn describe_top(table: &mut Table, top: &Top, sample: &[Record]) {
+fn describe_top(table: &mut Table, top: &TableHead, sample: &[TextRow]) {
     let start = top.heading.as_ref().map_or(top.first_line, |heading| heading.first_line);
     if sample.first().is_some_and(|first| first.line < start) {
         let lines = counted(start - 1, "line");
@@ -178,16 +178,16 @@ fn describe_top(table: &mut Table, top: &Top, sample: &[Record]) {
 
 fn transposed(
     name: &str,
-    records: Vec<Record>,
+    records: Vec<TextRow>,
     markers: &Markers,
-) -> Result<Vec<Record>, DataError> {
+) -> Result<Vec<TextRow>, DataError> {
     let width = usual_width(&records[..records.len().min(100)], markers);
-    let is_title = |record: &&Record| record.width() != width && record.filled().count() == 1;
+    let is_title = |record: &&TextRow| record.width() != width && record.filled().count() == 1;
     let rows = &records[records.iter().take_while(is_title).count()..];
     rows.iter().try_for_each(|record| record.check_quotes(name))?;
     if let Some(record) = rows.iter().find(|record| record.width() != width) {
         return Err(record.ragged(name, width));
     }
-    let column = |index| Record::new(index + 1, rows.iter().map(|r| &r.cells[index]).collect());
+    let column = |index| TextRow::new(index + 1, rows.iter().map(|r| &r.cells[index]).collect());
     Ok((0..width).map(column).filter(|record| !record.is_blank()).collect())
 }

@@ -7,8 +7,8 @@ use super::hashes::mixed;
 use crate::data::Table;
 use crate::data::columns::clock::{clock_columns, times};
 use crate::data::columns::dates::READINGS;
-use crate::data::columns::kind::Kind;
-use crate::stats::{correlation, sorted};
+use crate::data::columns::kind::ColumnKind;
+use crate::math::stats::{correlation, sorted};
 
 /// A weaker likeness gives too little away to matter.
 const LEAST_CORRELATION: f64 = 0.1;
@@ -28,7 +28,12 @@ pub struct Chronology {
 
 impl Chronology {
     /// None if no column tells the time. `free` are the columns that are not targets.
-    pub fn of(table: &Table, kinds: &[Kind], free: &[usize], inputs: &[usize]) -> Option<Self> {
+    pub fn of(
+        table: &Table,
+        kinds: &[ColumnKind],
+        free: &[usize],
+        inputs: &[usize],
+    ) -> Option<Self> {
         let clock = clock_columns(table, kinds, free);
         let &first = clock.first()?;
         let times = row_times(table, &clock)?;

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::group_names::{Certainty, evidence_of_name};
 use super::hashes::{cell_keys, distinct_count, first_with_same};
 use super::units::group_keys;
-use crate::data::columns::kind::Kind;
+use crate::data::columns::kind::ColumnKind;
 use crate::data::columns::names::words;
 use crate::data::error::quoted;
 use crate::data::table::Column;
@@ -51,7 +51,7 @@ impl FromStr for Group {
 /// larger groups.
 pub fn find_group(
     table: &Table,
-    kinds: &[Kind],
+    kinds: &[ColumnKind],
     candidates: &[usize],
     targets: &[usize],
     notes: &mut Vec<Note>,
@@ -91,19 +91,19 @@ struct Candidate<'a> {
     table: &'a Table,
     index: usize,
     column: &'a Column,
-    kind: Kind,
+    kind: ColumnKind,
     /// For each row, the first row of its group.
     firsts: Vec<u32>,
     groups: usize,
 }
 
 impl<'a> Candidate<'a> {
-    fn of(table: &'a Table, index: usize, kind: Kind) -> Option<Self> {
+    fn of(table: &'a Table, index: usize, kind: ColumnKind) -> Option<Self> {
         let column = &table.columns[index];
         let is_named = evidence_of_name(&column.name).is_some();
         let is_whole = || column.present_numbers().all(|number| number.fract() == 0.0);
         let may_be = match kind {
-            Kind::Empty | Kind::Date => false,
+            ColumnKind::Empty | ColumnKind::Date => false,
             _ if column.has_words() => true,
             // An unnamed number is suspected only where equal values lie together.
             _ => is_whole() && (is_named || 2 * run_count(column) <= table.rows()),
@@ -127,7 +127,7 @@ impl<'a> Candidate<'a> {
             return false;
         }
         // Names that are no input in any case cost nothing to respect.
-        if self.kind == Kind::Text {
+        if self.kind == ColumnKind::Text {
             return true;
         }
         let is_labelled = self.column.has_words();

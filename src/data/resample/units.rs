@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::drift::Chronology;
 use super::hashes::{cell_keys, distinct_count, first_with_same, mixed, row_keys};
 use crate::data::Table;
-use crate::data::series::Timeline;
+use crate::data::series::TimeOrder;
 use crate::data::table::Column;
 
 /// With fewer combinations of the inputs than this, any new row repeats one of them. Holding out
@@ -47,7 +47,7 @@ impl Units {
     }
 
     /// The rows that lie equally far through their records are a unit. `clock` names the time.
-    pub fn of_series(timeline: &Timeline, clock: Option<String>) -> Self {
+    pub fn of_series(timeline: &TimeOrder, clock: Option<String>) -> Self {
         Self::new(timeline.ranks(), Tie::Time(clock))
     }
 

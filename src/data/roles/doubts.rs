@@ -1,7 +1,7 @@
 //! Columns that were passed over, or taken, on a guess that the user should hear of.
 
 use super::{Reason, Role, Roles};
-use crate::data::columns::kind::{Kind, counts_rows};
+use crate::data::columns::kind::{ColumnKind, counts_rows};
 use crate::data::error::quoted;
 use crate::data::table::Column;
 use crate::data::{DataError, Note, Table};
@@ -28,7 +28,7 @@ pub fn review(table: &Table, roles: &Roles, notes: &mut Vec<Note>) -> Result<(),
                 }
             }
             Role::Input { named: false }
-                if roles.kinds[index] == Kind::Number
+                if roles.kinds[index] == ColumnKind::Number
                     && counts_rows(column)
                     && roles.inputs().len() > 1 =>
             {

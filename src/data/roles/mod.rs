@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 pub use self::role::{Reason, Role};
-use crate::data::columns::kind::{Kind, is_constant, was_id_in_format_1};
+use crate::data::columns::kind::{ColumnKind, is_constant, was_id_in_format_1};
 use crate::data::error::quoted;
 use crate::data::note::few;
 use crate::data::resample::find_group;
@@ -22,7 +22,7 @@ use crate::data::{DataError, DataSpec, Group, Note, Split, Table, Task};
 /// The use of each column of a table.
 pub struct Roles {
     /// For each column, as are `roles`.
-    pub kinds: Vec<Kind>,
+    pub kinds: Vec<ColumnKind>,
     pub roles: Vec<Role>,
     /// In the order given. An autoencoder has none here: its targets follow from its inputs.
     pub targets: Vec<usize>,
@@ -41,8 +41,10 @@ impl Roles {
         spec: &DataSpec,
         notes: &mut Vec<Note>,
     ) -> Result<Self, DataError> {
-        let kind = |(index, column)| match Kind::of(column, index == 0 && table.has_header) {
-            Kind::Number if spec.counters_are_ids && was_id_in_format_1(column) => Kind::Serial,
+        let kind = |(index, column)| match ColumnKind::of(column, index == 0 && table.has_header) {
+            ColumnKind::Number if spec.counters_are_ids && was_id_in_format_1(column) => {
+                ColumnKind::Serial
+            }
             kind => kind,
         };
         let mut roles = Self {
@@ -226,16 +228,16 @@ impl Roles {
             let cells = &table.columns[column];
             let kind = self.kinds[column];
             let reason = match kind {
-                Kind::Empty => Reason::Empty,
+                ColumnKind::Empty => Reason::Empty,
                 _ if spec.autoencode && !kind.is_numeric() => Reason::NotNumeric,
                 _ if self.roles[column] == (Role::Input { named: true }) => continue,
                 _ if !spec.inputs.is_empty() => Reason::NotNamed,
                 _ if 2 * cells.filled() < table.rows() => Reason::MostlyEmpty,
                 _ if is_constant(cells, kind) && !spec.keep_constants => Reason::Constant,
-                Kind::Serial => Reason::Serial,
-                Kind::Date => Reason::Date,
-                Kind::Text => Reason::Text,
-                Kind::Number | Kind::Categories(_) => continue,
+                ColumnKind::Serial => Reason::Serial,
+                ColumnKind::Date => Reason::Date,
+                ColumnKind::Text => Reason::Text,
+                ColumnKind::Number | ColumnKind::Categories(_) => continue,
             };
             self.roles[column] = Role::LeftOut(reason);
         }

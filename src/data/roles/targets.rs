@@ -1,7 +1,7 @@
 //! Guesses the target, and from it the task and the columns that are results too.
 
 use super::{Reason, Role, Roles};
-use crate::data::columns::kind::{Kind, is_constant};
+use crate::data::columns::kind::{ColumnKind, is_constant};
 use crate::data::columns::names::{fold, is_result_name, is_result_variable, words};
 use crate::data::error::quoted;
 use crate::data::{DataError, DataSpec, Note, Source, Table, Task};
@@ -15,7 +15,9 @@ impl Roles {
         spec: &DataSpec,
     ) -> Result<(), DataError> {
         let mut possible = self.undecided();
-        possible.retain(|&at| !matches!(self.kinds[at], Kind::Empty | Kind::Date | Kind::Text));
+        possible.retain(|&at| {
+            !matches!(self.kinds[at], ColumnKind::Empty | ColumnKind::Date | ColumnKind::Text)
+        });
         let is_likely = |&at: &usize| is_likely_target(table, at, self.kinds[at]);
         // Passing over a column must leave an input as well as a target.
         let needed = if !spec.is_series() && spec.inputs.is_empty() { 2 } else { 1 };
@@ -46,7 +48,7 @@ impl Roles {
             let problem = format!("the target {} {problem}", quoted(&table.columns[column].name));
             Err(DataError::content(&table.name, problem, way_out))
         };
-        if let Some(&empty) = self.targets.iter().find(|&&c| self.kinds[c] == Kind::Empty) {
+        if let Some(&empty) = self.targets.iter().find(|&&c| self.kinds[c] == ColumnKind::Empty) {
             return refuse(empty, "is empty", "choose another --target");
         }
         let is_text = |&at: &usize| table.columns[at].has_words() && !self.kinds[at].is_numeric();
@@ -100,12 +102,12 @@ impl Roles {
     }
 }
 
-fn is_likely_target(table: &Table, column: usize, kind: Kind) -> bool {
+fn is_likely_target(table: &Table, column: usize, kind: ColumnKind) -> bool {
     let column = &table.columns[column];
     // A result is often measured in only some of the rows.
     let filled = column.filled();
-    let has_enough = 2 * filled >= table.rows() || (kind == Kind::Number && filled >= 20);
-    kind != Kind::Serial && !is_constant(column, kind) && has_enough
+    let has_enough = 2 * filled >= table.rows() || (kind == ColumnKind::Number && filled >= 20);
+    kind != ColumnKind::Serial && !is_constant(column, kind) && has_enough
 }
 
 /// `y` of `Y2`, `y_2` or `y(2)`.

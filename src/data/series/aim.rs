@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::data::Note;
-use crate::series::MOST_DELAY;
+use crate::math::system::MOST_DELAY;
 use crate::text::counted;
 
 /// What a model of a series is fitted for.

@@ -7,8 +7,9 @@ use faer::Mat;
 
 use super::records::Records;
 use crate::data::Codec;
-use crate::series::{Stretch, spaced};
-use crate::stats::evenly;
+use crate::math::forecast::spaced;
+use crate::math::stats::evenly;
+use crate::math::system::Stretch;
 
 /// Where some rows lie in their series.
 #[derive(Clone, Debug, PartialEq)]

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use super::times::{best_times, faults, steps, usual_step, years_with_parts};
 use crate::data::Table;
 use crate::data::columns::clock::clock_columns;
-use crate::data::columns::kind::Kind;
+use crate::data::columns::kind::ColumnKind;
 use crate::data::columns::names::{begins_or_ends_with, words};
 use crate::data::resample::{first_with_same, row_keys};
 
@@ -33,7 +33,7 @@ impl Keys {
     /// is yet to be guessed, the last numeric column is left for it.
     pub fn find(
         table: &Table,
-        kinds: &[Kind],
+        kinds: &[ColumnKind],
         free: &[usize],
         record: Option<Vec<usize>>,
         needs_target: bool,
@@ -46,7 +46,7 @@ impl Keys {
         numeric.truncate(MOST_CANDIDATES);
 
         let mut clock = clock_columns(table, kinds, free);
-        if clock.len() < 2 && !clock.iter().any(|&column| kinds[column] == Kind::Date) {
+        if clock.len() < 2 && !clock.iter().any(|&column| kinds[column] == ColumnKind::Date) {
             clock = year_and_part(table, &numeric).unwrap_or(clock);
         }
         let is_record_given = record.is_some();
@@ -153,12 +153,13 @@ fn is_even(values: &[f64], records: &[Vec<usize>]) -> bool {
 }
 
 /// Columns of labels or whole numbers that repeat, then pairs of them.
-fn record_candidates(table: &Table, kinds: &[Kind], free: &[usize]) -> Vec<Vec<usize>> {
+fn record_candidates(table: &Table, kinds: &[ColumnKind], free: &[usize]) -> Vec<Vec<usize>> {
     let could_be = |&index: &usize| {
         let column = &table.columns[index];
         let is_whole = column.present_numbers().all(|number| number.fract() == 0.0);
         let is_time = words(&column.name).iter().any(|word| TIME_WORDS.contains(&word.as_str()));
-        let is_label = !matches!(kinds[index], Kind::Empty | Kind::Date) && is_whole && !is_time;
+        let is_label =
+            !matches!(kinds[index], ColumnKind::Empty | ColumnKind::Date) && is_whole && !is_time;
         if !is_label || column.filled() < table.rows() {
             return false;
         }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::data::DataError;
-use crate::series::MOST_DELAY;
+use crate::math::system::MOST_DELAY;
 
 /// The delays of the targets. A scenario writes `4` or `[1, 2, 12]`.
 #[derive(Clone, Debug, PartialEq, Eq)]

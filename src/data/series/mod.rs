@@ -4,7 +4,7 @@
 //! Table ─keys─► Timeline (records, time order, gaps) ─codec─► Records ─► History of each Part
 //! ```
 //!
-//! A row's *place* is its position in the [`Timeline`]: record by record, oldest first, with room
+//! A row's *place* is its position in the [`TimeOrder`]: record by record, oldest first, with room
 //! left for the rows that a short gap lacks. Start with `timeline.rs`.
 
 mod aim;
@@ -25,4 +25,4 @@ pub use self::history::History;
 pub use self::keys::Keys;
 pub use self::lags::{InputLags, Lags};
 pub use self::records::Records;
-pub use self::timeline::{Record, Timeline};
+pub use self::timeline::{Record, TimeOrder};

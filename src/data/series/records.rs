@@ -6,15 +6,17 @@ use std::ops::Range;
 use faer::Mat;
 
 use super::aim::{Aim, Series};
-use super::timeline::Timeline;
+use super::timeline::TimeOrder;
 use crate::data::{Codec, Input, Output, Quantity};
 
-use crate::series::{Forecast, Forecaster, Past, Signals, range};
+use crate::math::forecast::{Forecast, Forecaster, Past};
+use crate::math::sequence::range;
+use crate::math::system::Signals;
 
 /// A whole table, as a codec encodes it, with a row for each place.
 #[derive(Debug)]
 pub struct Records {
-    pub timeline: Timeline,
+    pub timeline: TimeOrder,
     /// Each feature before any delay. Short gaps are bridged, and other cells take the average.
     pub inputs: Mat<f64>,
     /// The targets, scaled; NaN where missing.
@@ -38,7 +40,7 @@ impl Records {
     pub(in crate::data) fn new(
         codec: &Codec,
         series: &Series,
-        timeline: Timeline,
+        timeline: TimeOrder,
         inputs: &[Cow<[f64]>],
         targets: &[Cow<[f64]>],
     ) -> Self {

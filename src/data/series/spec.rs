@@ -2,11 +2,11 @@
 
 use super::aim::{Aim, Series};
 use super::lags::Lags;
-use super::timeline::Timeline;
+use super::timeline::TimeOrder;
 use crate::data::columns::names::fold;
 use crate::data::error::quoted;
 use crate::data::{DataError, DataSpec, Dataset, Input, Scale, Split};
-use crate::series::MOST_DELAY;
+use crate::math::system::MOST_DELAY;
 use crate::text::suggest;
 
 /// With fewer rows in a series, the default is to hold none out from a forecaster.
@@ -94,7 +94,7 @@ impl DataSpec {
     /// Fills in the split, the scaling and the refit, where the aim has defaults of its own.
     pub(in crate::data) fn resolve_series(
         &mut self,
-        timeline: &Timeline,
+        timeline: &TimeOrder,
         is_cross_validated: bool,
     ) {
         let has_default_split = self.split.is_none() && !is_cross_validated;

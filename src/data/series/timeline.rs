@@ -8,7 +8,7 @@ use super::irregularities::{Irregularities, out_of_order, unreadable};
 use super::keys::{Keys, rows_by_record};
 use super::times::{best_times, steps, time_format, usual_step};
 use crate::data::{DataError, Note, Table};
-use crate::series::warm_up_for;
+use crate::math::system::warm_up_for;
 
 /// Stands for the row of a place that a gap lacks.
 const NO_ROW: u32 = u32::MAX;
@@ -18,7 +18,7 @@ const GAP: f64 = 1.5;
 /// The place of each row in a series. The default is that of a table which is no series, where each
 /// row's place is its own number.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Timeline {
+pub struct TimeOrder {
     /// The row at each place, and the place of each row.
     rows: Vec<u32>,
     places: Vec<u32>,
@@ -39,7 +39,7 @@ pub struct Record {
     pub places: Range<usize>,
 }
 
-impl Timeline {
+impl TimeOrder {
     /// Puts a table's rows in order. A row on which any of `targets` is missing counts as a gap
     /// too. Gaps of up to `bridge` rows break nothing.
     pub(in crate::data) fn of(

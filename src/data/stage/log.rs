@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Real, Transform};
 use crate::data::limits::LARGEST;
-use crate::stats::{quantile, skewness};
+use crate::math::stats::{quantile, skewness};
 
 /// The least ratio of the 98th percentile to the 2nd.
 const SPAN: f64 = 100.0;

@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Real, Transform};
-use crate::stats::quantile;
+use crate::math::stats::quantile;
 
 /// A tail is long if it reaches this many widths of the bulk beyond the bulk.
 const LONG_TAIL: f64 = 1.5;

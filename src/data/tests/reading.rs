@@ -1,7 +1,7 @@
 //! Text files as people have them.
 
 use super::*;
-use crate::data::columns::kind::Kind;
+use crate::data::columns::kind::ColumnKind;
 use crate::data::columns::labels::Tally;
 
 #[test]
@@ -258,14 +258,18 @@ fn labels_that_look_like_numbers_stay_as_they_were_written() {
     ];
     for cells in cases {
         let table = column_of(cells);
-        assert_eq!(Kind::of(&table.columns[0], true), Kind::Categories(cells.len()), "{cells:?}");
+        assert_eq!(
+            ColumnKind::of(&table.columns[0], true),
+            ColumnKind::Categories(cells.len()),
+            "{cells:?}"
+        );
         assert_eq!(Tally::of(&table.columns[0], 0..24).labels().names, cells);
     }
     let race =
         read(lines("n,finish", 40, |row| format!("{row},2:{}:{}", 10 + row, 10 + row * row % 47)));
     assert_eq!(race.numbers(1).unwrap()[0], 7871.0);
     let hours = read(lines("at,y", 48, |row| format!("{}:00,{}", row % 24, noise(row, 0))));
-    assert_eq!(Kind::of(&hours.columns[0], true), Kind::Date);
+    assert_eq!(ColumnKind::of(&hours.columns[0], true), ColumnKind::Date);
 }
 
 #[test]

@@ -6,10 +6,10 @@ use std::ops::RangeInclusive;
 use super::layers::{
     MATRIX_BYTES, check_fit, check_output, follow_init, is_recurrent, matrix_bytes, shape,
 };
-use crate::blend::loss_for;
 use crate::data::{Dataset, FEWEST_TO_SPLIT, Note, Task};
-use crate::learn::{Algorithm, Choices, Design, LearnError};
-use crate::net::{Activation, Loss, Shape, Start};
+use crate::learn::blend::loss_for;
+use crate::learn::{AlgorithmChoice, Choices, Design, LearnError};
+use crate::math::net::{Activation, Loss, Shape, Start};
 use crate::text::{counted, significant};
 
 /// The arithmetic in the system of one default epoch: about half a second on two cores.
@@ -32,7 +32,7 @@ const SERIES_PATIENCE: u64 = 6;
 /// Completes the design of an mlp or an Elman net, and chooses its algorithm if none is given.
 pub fn choose(
     design: &mut Design,
-    algorithm: Option<Algorithm>,
+    algorithm: Option<AlgorithmChoice>,
     data: &Dataset,
 ) -> Result<Choices, LearnError> {
     if data.codec.task() == Task::Clustering {
@@ -65,7 +65,7 @@ pub fn choose(
 /// Fills in the sizes, the activations and the linear connection, and gives the result.
 fn choose_layers(
     design: &mut Design,
-    algorithm: Option<&Algorithm>,
+    algorithm: Option<&AlgorithmChoice>,
     data: &Dataset,
     reasons: &mut Vec<String>,
 ) -> Result<Shape, LearnError> {
@@ -104,23 +104,23 @@ fn choose_layers(
     Ok(shape)
 }
 
-fn start_for(algorithm: &Algorithm, shape: &Shape) -> Start {
+fn start_for(algorithm: &AlgorithmChoice, shape: &Shape) -> Start {
     // From small weights, br can take the bends of a curve for noise before it has found them.
     let has_few_inputs = algorithm.name() == "br" && shape.inputs() <= FEW_INPUTS;
     let needs_spread = (has_few_inputs || is_trainbr(algorithm)) && !shape.has_linear();
     if needs_spread { Start::NguyenWidrow } else { Start::Glorot }
 }
 
-fn is_trainbr(algorithm: &Algorithm) -> bool {
+fn is_trainbr(algorithm: &AlgorithmChoice) -> bool {
     algorithm.name() == "br" && algorithm.value("matlab") > 0.0
 }
 
-fn is_self_regularising(algorithm: &Algorithm) -> bool {
+fn is_self_regularising(algorithm: &AlgorithmChoice) -> bool {
     algorithm.name() == "br" && !is_trainbr(algorithm)
 }
 
 fn output_activation(
-    algorithm: Option<&Algorithm>,
+    algorithm: Option<&AlgorithmChoice>,
     data: &Dataset,
     reasons: &mut Vec<String>,
 ) -> Activation {
@@ -225,7 +225,7 @@ fn algorithm_for(shape: &Shape, data: &Dataset) -> Result<Choices, LearnError> {
             ("br", ("min_gain", min_gain), "it finds its own decay and which inputs matter")
         }
     };
-    let mut algorithm = Algorithm::named(name)?;
+    let mut algorithm = AlgorithmChoice::named(name)?;
     algorithm.set(setting, value)?;
     let reasons = vec![format!("{name}, as {reason}")];
     Ok(Choices { reasons, patience, ..Choices::of(algorithm) })
@@ -235,7 +235,7 @@ fn algorithm_for(shape: &Shape, data: &Dataset) -> Result<Choices, LearnError> {
 mod tests {
     use super::*;
 
-    use crate::learn::tests::dataset;
+    use crate::learn::classic::tests::dataset;
 
     fn completed(table: &str) -> (Design, Choices) {
         let mut design = Design::default();

@@ -2,8 +2,8 @@
 
 use crate::data::{Dataset, Task};
 use crate::learn::{Design, Kind, LearnError};
-use crate::net::{Activation, Layer, Loss, Net, Shape};
-use crate::optim::Info;
+use crate::math::net::{Activation, Layer, Loss, Net, Shape};
+use crate::math::optim::Info;
 use crate::text::{brief, counted};
 
 /// The most that an algorithm's weights × weights matrices may take.

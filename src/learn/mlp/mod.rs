@@ -16,20 +16,20 @@ use serde::{Deserialize, Serialize};
 pub(super) use self::defaults::choose;
 pub(super) use self::objective::NetObjective;
 pub use self::objective::rows_of;
-use super::definition::Definition;
+use super::definition::KindDefinition;
 use super::measures::parts_with_rows;
 use super::network::recurrent::with_context;
-use super::{Algorithm, LearnError, Learner, LearnerSpec, LossKind, Measures, Network};
+use super::{AlgorithmChoice, LearnError, Learner, LearnerSpec, LossKind, Measures, Network};
 use crate::cancel::{CancelToken, Cancelled, uncancellable};
 use crate::data::Dataset;
-use crate::net::{Losses, Net, Rows, Shape, Start};
-use crate::optim::{self, GeneticSearch, Optimizer, Outcome, Point};
-use crate::series::range;
+use crate::math::net::{Losses, Net, Rows, Shape, Start};
+use crate::math::optim::{self, GeneticSearch, Optimizer, Outcome, Point};
+use crate::math::sequence::range;
 use crate::setting::{SettingError, SettingValue};
 use crate::text::significant;
 
 /// Its entry in the list of kinds.
-pub static DEFINITION: Definition = Definition {
+pub static DEFINITION: KindDefinition = KindDefinition {
     name: "mlp",
     algorithms: || optim::all().collect(),
     options: &[
@@ -43,7 +43,7 @@ pub static DEFINITION: Definition = Definition {
         "members",
     ],
     choose,
-    ..Definition::DEFAULT
+    ..KindDefinition::DEFAULT
 };
 
 /// The learner of `--network mlp` and `--network elman`.
@@ -194,7 +194,7 @@ impl Learner for Mlp {
         Ok(())
     }
 
-    fn switch(&mut self, algorithm: &Algorithm, _: &Dataset) -> Result<(), LearnError> {
+    fn switch(&mut self, algorithm: &AlgorithmChoice, _: &Dataset) -> Result<(), LearnError> {
         layers::check_fit(algorithm.info(), &self.shape)?;
         self.optimizer = algorithm.optimizer()?;
         self.search = None;

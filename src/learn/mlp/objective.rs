@@ -7,8 +7,8 @@ use faer::Mat;
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Part;
 use crate::learn::network::recurrent::with_context;
-use crate::net::{Loss, Losses, PickedRows, Rows, Shape};
-use crate::optim::{Objective, Sample, Work};
+use crate::math::net::{Loss, Losses, PickedRows, Rows, Shape};
+use crate::math::optim::{Objective, Sample, Work};
 
 /// A part as a net's passes take it.
 pub fn rows_of(part: &Part) -> Rows<'_> {

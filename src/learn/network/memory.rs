@@ -3,8 +3,8 @@
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
-use crate::net::linalg::to_rows;
-use crate::optim::dot;
+use crate::math::linalg::to_rows;
+use crate::math::optim::dot;
 
 /// Recall ends sooner than this, unless a cue lies just between two patterns.
 const MOST_SWEEPS: usize = 200;

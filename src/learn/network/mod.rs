@@ -8,6 +8,7 @@ mod memory;
 mod picture;
 mod radial;
 pub(super) mod recurrent;
+mod series;
 mod tables;
 
 use faer::{Mat, MatRef};
@@ -18,11 +19,11 @@ pub use self::memory::{Memory, Recall};
 pub use self::picture::{Lattice, Picture};
 pub use self::radial::Radial;
 use self::recurrent::{context_size, with_context};
+pub use self::series::SeriesModel;
 pub use self::tables::WeightTable;
 use self::tables::{layer_tables, share_table};
-use crate::blend::{Blend, Member};
-use crate::net::Net;
-use crate::series::SeriesModel;
+use super::blend::{Blend, Member};
+use crate::math::net::Net;
 
 /// Trained weights of any form. Several kinds may share one: a perceptron is `Layers`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

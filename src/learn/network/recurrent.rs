@@ -4,7 +4,7 @@
 use faer::{Mat, MatRef};
 
 use crate::cancel::uncancellable;
-use crate::net::Shape;
+use crate::math::net::Shape;
 
 /// How many of a net's inputs are its context.
 pub fn context_size(shape: &Shape) -> usize {

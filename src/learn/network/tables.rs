@@ -3,8 +3,8 @@
 use faer::MatRef;
 use serde::{Deserialize, Serialize};
 
-use crate::blend::Blend;
-use crate::net::{Activation, Net};
+use crate::learn::blend::Blend;
+use crate::math::net::{Activation, Net};
 
 /// One matrix of weights, with a row for each unit.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -5,9 +5,9 @@ use super::rows::{FEWEST_ROWS, TargetSeries};
 use super::{algorithms, given_drive, given_units, layer_of};
 use crate::cancel::CancelToken;
 use crate::data::{Aim, DataSpec, Dataset, Lags, TargetTransform};
-use crate::learn::definition::Definition;
-use crate::learn::{Algorithm, Choices, Design, LearnError, LearnerSpec};
-use crate::series::{ForecastSpec, Forecaster, Members, Power, SeriesModel, Training, find_period};
+use crate::learn::definition::KindDefinition;
+use crate::learn::{AlgorithmChoice, Choices, Design, LearnError, LearnerSpec, SeriesModel};
+use crate::math::forecast::{ForecastSpec, Forecaster, Members, NetTraining, Power, find_period};
 use crate::text::counted;
 
 const UNITS: usize = 4;
@@ -17,7 +17,7 @@ const EPOCHS: u64 = 25;
 const MOST_LAGS: usize = 200;
 
 /// Its entry in the list of kinds.
-pub static FORECASTER: Definition = Definition {
+pub static FORECASTER: KindDefinition = KindDefinition {
     name: "forecaster",
     algorithms,
     shape_data,
@@ -56,7 +56,7 @@ fn periods(data: &Dataset, target: usize) -> Vec<usize> {
 
 fn choose(
     design: &mut Design,
-    algorithm: Option<Algorithm>,
+    algorithm: Option<AlgorithmChoice>,
     data: &Dataset,
 ) -> Result<Choices, LearnError> {
     if TargetSeries::of(&data.train, 0, 1).values.is_empty() {
@@ -80,7 +80,7 @@ fn choose(
         return Ok(Choices { reasons, ..Choices::of(given) });
     }
     reasons.push("br, which shrinks the net away where it finds nothing".into());
-    let mut algorithm = Algorithm::named("br")?;
+    let mut algorithm = AlgorithmChoice::named("br")?;
     algorithm.set("warm_up", 3.0)?;
     Ok(Choices { reasons, ..Choices::of(algorithm) })
 }
@@ -93,8 +93,8 @@ pub fn build_forecaster(
     let LearnerSpec { design, algorithm, data, seed, .. } = spec;
     let units = given_units(design)?.unwrap_or(UNITS);
     let training =
-        Training { units, optimizer: algorithm.optimizer()?, epochs: EPOCHS as usize, seed };
-    let untrained = Training { epochs: 0, ..training.clone() };
+        NetTraining { units, optimizer: algorithm.optimizer()?, epochs: EPOCHS as usize, seed };
+    let untrained = NetTraining { epochs: 0, ..training.clone() };
     let forecaster = |target: usize| {
         let wanted = forecast_spec(data, target);
         let target_series =

@@ -11,12 +11,14 @@ use crate::cancel::{CancelToken, Cancelled, uncancellable};
 use crate::data::{Dataset, History, Part};
 use crate::learn::measures::{TRAIN, VALIDATION, parts_with_rows};
 use crate::learn::{
-    Algorithm, LearnError, Learner, LearnerSpec, LossKind, Measures, Network, OwnVerdict,
+    AlgorithmChoice, LearnError, Learner, LearnerSpec, LossKind, Measures, Network, OwnVerdict,
+    SeriesModel,
 };
-use crate::optim::{Objective, Optimizer, Outcome, Point};
-use crate::series::{Forecaster, RecipeSearch, Residuals, SeriesModel, Simulator};
+use crate::math::forecast::{Forecaster, Residuals};
+use crate::math::optim::{Objective, Optimizer, Outcome, Point};
+use crate::math::stats::{evenly, mean};
+use crate::math::system::{Simulator, StructureSearch};
 use crate::setting::{SettingError, SettingValue};
-use crate::stats::{evenly, mean};
 use crate::text::counted;
 
 /// The series on which a forecaster's losses are measured.
@@ -31,7 +33,7 @@ pub struct SeriesLearner {
     model: SeriesModel,
     /// For each net of the model. A search has none, and trains its own.
     descents: Vec<NetTraining>,
-    search: Option<RecipeSearch>,
+    search: Option<StructureSearch>,
     rng: Xoshiro256PlusPlus,
     measures: Measures,
     /// What each forecaster's net learns, which follows from the data.
@@ -51,7 +53,7 @@ impl SeriesLearner {
     /// With a `search`, that trains the nets in place of the spec's algorithm.
     pub(super) fn new(
         model: SeriesModel,
-        search: Option<RecipeSearch>,
+        search: Option<StructureSearch>,
         spec: LearnerSpec,
         token: &CancelToken,
     ) -> Result<Self, LearnError> {
@@ -124,7 +126,7 @@ impl SeriesLearner {
 
     fn search_on(
         &mut self,
-        mut search: RecipeSearch,
+        mut search: StructureSearch,
         data: &Dataset,
         token: &CancelToken,
     ) -> Result<Outcome, Cancelled> {
@@ -287,7 +289,7 @@ impl Learner for SeriesLearner {
         Ok(())
     }
 
-    fn switch(&mut self, algorithm: &Algorithm, _: &Dataset) -> Result<(), LearnError> {
+    fn switch(&mut self, algorithm: &AlgorithmChoice, _: &Dataset) -> Result<(), LearnError> {
         if self.search.is_some() {
             return Err(LearnError::conflict(
                 "a search chooses its own algorithm",

@@ -8,14 +8,15 @@ mod horizon;
 mod learner;
 mod rows;
 mod simulation;
+mod update;
 
 pub(super) use self::horizon::{FORECASTER, build_forecaster};
 pub(super) use self::learner::SeriesLearner;
 pub(super) use self::simulation::{NARX, STATE_SPACE, build_simulator};
 use super::{Design, Kind, LearnError};
 use crate::data::{Aim, Dataset};
-use crate::optim::{self, Info};
-use crate::series::Tap;
+use crate::math::optim::{self, Info};
+use crate::math::system::Tap;
 
 /// An error depends on the rows before it, so the algorithms that go row by row are of no use.
 fn algorithms() -> Vec<&'static Info> {

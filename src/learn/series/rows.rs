@@ -2,7 +2,8 @@
 
 use crate::cancel::CancelToken;
 use crate::data::{Dataset, Part, Records};
-use crate::series::{Past, Problem, Stretch, warm_up_for};
+use crate::math::forecast::Past;
+use crate::math::system::{Identification, Stretch, warm_up_for};
 
 /// More rows than this hardly move a small net, and slow every epoch.
 pub const MOST_ROWS: usize = 32_000;
@@ -10,20 +11,20 @@ pub const MOST_ROWS: usize = 32_000;
 pub const FEWEST_ROWS: usize = 3;
 
 /// The free runs through a part, cut to length for training.
-pub fn problem<'a>(part: &'a Part, token: &'a CancelToken) -> Problem<'a> {
+pub fn problem<'a>(part: &'a Part, token: &'a CancelToken) -> Identification<'a> {
     let history = part.history.as_ref().expect("the rows of a series have their history");
     let stretches: Vec<Stretch> = history.stretches().into_iter().map(|(_, own)| own).collect();
     let warm_up = warm_up_for(history.records.timeline.len());
-    Problem::new(history.records.signals(), &stretches, warm_up, token)
+    Identification::new(history.records.signals(), &stretches, warm_up, token)
 }
 
 /// Those that an epoch goes through.
-pub fn training_problem<'a>(data: &'a Dataset, token: &'a CancelToken) -> Problem<'a> {
+pub fn training_problem<'a>(data: &'a Dataset, token: &'a CancelToken) -> Identification<'a> {
     problem(&data.train, token).sample(MOST_ROWS)
 }
 
 /// Those that a held-out loss is measured on: uncut, unless the rows are very many.
-pub fn judging_problem<'a>(part: &'a Part, token: &'a CancelToken) -> Problem<'a> {
+pub fn judging_problem<'a>(part: &'a Part, token: &'a CancelToken) -> Identification<'a> {
     let cut = problem(part, token);
     match &part.history {
         Some(history) if part.rows() <= MOST_ROWS => {

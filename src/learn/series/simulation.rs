@@ -5,9 +5,13 @@ use super::rows::{MOST_ROWS, problem};
 use super::{algorithms, given_drive, given_units, layer_of};
 use crate::cancel::{CancelToken, uncancellable};
 use crate::data::{DataSpec, Dataset, Input, Lags};
-use crate::learn::definition::Definition;
-use crate::learn::{Algorithm, Choices, Design, Kind, LearnError, LearnerSpec};
-use crate::series::{self, Form, RecipeSearch, RecipeSpec, Simulator};
+use crate::learn::SeriesModel;
+use crate::learn::definition::KindDefinition;
+use crate::learn::{AlgorithmChoice, Choices, Design, Kind, LearnError, LearnerSpec};
+use crate::math::system::{
+    Identification, Simulator, Structure, StructureSearch, StructureSpec, SystemForm,
+};
+
 use crate::text::{counted, thousands};
 
 const EPOCHS: u64 = 300;
@@ -15,7 +19,7 @@ const MOST_STATES: usize = 40;
 const MOST_WEIGHTS: usize = 5000;
 
 /// A net that feeds back its outputs.
-pub static NARX: Definition = Definition {
+pub static NARX: KindDefinition = KindDefinition {
     name: "narx",
     algorithms,
     shape_data,
@@ -25,7 +29,7 @@ pub static NARX: Definition = Definition {
 };
 
 /// A net that feeds back states of its own.
-pub static STATE_SPACE: Definition = Definition {
+pub static STATE_SPACE: KindDefinition = KindDefinition {
     name: "statespace",
     algorithms,
     shape_data,
@@ -39,28 +43,28 @@ fn shape_data(spec: &mut DataSpec) -> Result<(), LearnError> {
     Ok(())
 }
 
-fn given(design: &Design, data: &Dataset) -> Result<RecipeSpec, LearnError> {
+fn given(design: &Design, data: &Dataset) -> Result<StructureSpec, LearnError> {
     let form = match design.kind {
         _ if design.is_kind_open => None,
-        Kind::StateSpace => Some(Form::StateSpace),
-        _ => Some(Form::Narx),
+        Kind::StateSpace => Some(SystemForm::StateSpace),
+        _ => Some(SystemForm::Narx),
     };
     if design.states.is_some_and(|states| !(1..=MOST_STATES).contains(&states)) {
         let way_out = format!("give 1 to {MOST_STATES}");
         return Err(LearnError::conflict("--states is out of range", way_out));
     }
     let lags = data.spec.lags.as_ref().map(Lags::delays);
-    if lags.is_some() && (form == Some(Form::StateSpace) || design.states.is_some()) {
+    if lags.is_some() && (form == Some(SystemForm::StateSpace) || design.states.is_some()) {
         let problem = "a state-space net feeds back its states, and not the lags of its outputs";
         return Err(LearnError::conflict(problem, "leave out --lags, or use --network narx"));
     }
     let units = given_units(design)?;
-    Ok(RecipeSpec { form, lags, drive: given_drive(data), states: design.states, units })
+    Ok(StructureSpec { form, lags, drive: given_drive(data), states: design.states, units })
 }
 
 fn choose(
     design: &mut Design,
-    algorithm: Option<Algorithm>,
+    algorithm: Option<AlgorithmChoice>,
     data: &Dataset,
 ) -> Result<Choices, LearnError> {
     let given = given(design, data)?;
@@ -103,11 +107,11 @@ fn choose(
 /// The recipe that was chosen earlier, if it still applies, or else the candidates. Those with too
 /// many weights are left out.
 fn affordable_recipes(
-    earlier: Option<series::Recipe>,
-    given: &RecipeSpec,
-    problem: &series::Problem,
+    earlier: Option<Structure>,
+    given: &StructureSpec,
+    problem: &Identification,
     data: &Dataset,
-) -> Result<Vec<series::Recipe>, LearnError> {
+) -> Result<Vec<Structure>, LearnError> {
     let inputs = data.codec.feature_count();
     let outputs = data.codec.output_count();
     let mut recipes = match earlier {
@@ -125,9 +129,9 @@ fn affordable_recipes(
     Ok(recipes)
 }
 
-fn suited_to(problem: &series::Problem) -> Result<Algorithm, LearnError> {
+fn suited_to(problem: &Identification) -> Result<AlgorithmChoice, LearnError> {
     let (name, settings) = problem.algorithm();
-    let mut algorithm = Algorithm::named(name)?;
+    let mut algorithm = AlgorithmChoice::named(name)?;
     settings.iter().try_for_each(|&(setting, value)| algorithm.set(setting, value))?;
     Ok(algorithm)
 }
@@ -150,9 +154,9 @@ pub fn build_simulator(
     if let Some(effort) = design.effort {
         let mut recipes = problem.candidates(&given(design, data)?);
         recipes.retain(|recipe| recipe.weight_count() <= MOST_WEIGHTS);
-        search = Some(RecipeSearch::new(&problem, recipes, effort, seed));
+        search = Some(StructureSearch::new(&problem, recipes, effort, seed));
     }
-    SeriesLearner::new(series::SeriesModel::Simulator(simulator), search, spec, token)
+    SeriesLearner::new(SeriesModel::Simulator(simulator), search, spec, token)
 }
 
 /// Each input as near to 0 as it came in training, and each category at its average.

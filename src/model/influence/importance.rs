@@ -7,8 +7,8 @@ use rand::seq::SliceRandom;
 
 use super::sample_rows;
 use super::variable::Variable;
-use crate::model::{Model, Prediction};
-use crate::stats::{mean, standard_deviation};
+use crate::math::stats::{mean, standard_deviation};
+use crate::model::{Model, Predictions};
 
 /// Each input is shuffled among this many rows, or more where the inputs are few.
 const SHUFFLED_ROWS: usize = 1000;
@@ -29,7 +29,7 @@ pub struct Shuffler<'a> {
     inputs: Mat<f64>,
     actual: Mat<f64>,
     /// The prediction with nothing shuffled.
-    intact: Prediction,
+    intact: Predictions,
     rng: Xoshiro256PlusPlus,
 }
 
@@ -63,8 +63,8 @@ impl<'a> Shuffler<'a> {
 
 impl Importance {
     fn of(
-        intact: &Prediction,
-        shuffled: &[Prediction],
+        intact: &Predictions,
+        shuffled: &[Predictions],
         actual: MatRef<f64>,
         target: usize,
     ) -> Self {
@@ -96,8 +96,8 @@ mod tests {
     #[test]
     fn importance_is_the_rise_in_rmse() {
         let actual = mat![[0.0], [0.0], [f64::NAN]];
-        let intact = Prediction::numbers(mat![[1.0], [-1.0], [9.0]]);
-        let shuffled = Prediction::numbers(mat![[1.0], [7.0], [0.0]]);
+        let intact = Predictions::numbers(mat![[1.0], [-1.0], [9.0]]);
+        let shuffled = Predictions::numbers(mat![[1.0], [7.0], [0.0]]);
         let importance = Importance::of(&intact, &[shuffled], actual.as_ref(), 0);
         // The RMSE goes from 1 to 5, and the squares rise by 0 and 48.
         assert_eq!(importance.added_loss, 4.0);

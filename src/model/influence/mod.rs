@@ -11,11 +11,11 @@ use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
 use self::importance::Shuffler;
-use self::response::{BackgroundRows, Curve};
+use self::response::{BackgroundRows, ResponseLine};
 use self::variable::Variable;
 use super::Model;
 use crate::data::{Dataset, Input, select_rows};
-use crate::stats::evenly;
+use crate::math::stats::evenly;
 
 const RUG_MARKS: usize = 100;
 /// Every input costs a pass over all the others, so the work grows as the square of their number.
@@ -89,9 +89,9 @@ impl Influence {
                 standard_error: importances.iter().map(|own| own.standard_error).collect(),
                 at: points.iter().map(|point| point.at).collect(),
                 categories,
-                response: background.curves(&points, Curve::Response),
-                low: background.curves(&points, Curve::Low),
-                high: background.curves(&points, Curve::High),
+                response: background.curves(&points, ResponseLine::Response),
+                low: background.curves(&points, ResponseLine::Low),
+                high: background.curves(&points, ResponseLine::High),
                 rug,
             }
         };

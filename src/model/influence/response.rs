@@ -9,8 +9,8 @@ use faer::{Mat, MatRef};
 use super::sample_rows;
 use super::variable::Variable;
 use crate::data::Category;
-use crate::model::{Level, Model, Prediction};
-use crate::stats::{mean, quantile, sorted};
+use crate::math::stats::{mean, quantile, sorted};
+use crate::model::{Level, Model, Predictions};
 
 const MOST_ROWS: usize = 1000;
 const MOST_STEPS: usize = 20;
@@ -37,7 +37,7 @@ pub struct CurvePoint {
 
 /// The response itself, or an edge of its band.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Curve {
+pub enum ResponseLine {
     Low,
     Response,
     High,
@@ -45,8 +45,8 @@ pub enum Curve {
 
 /// Answers on a scale where effects add up: probabilities, or the net's own, on which a log keeps
 /// the curve positive.
-fn additive(model: &Model, prediction: Prediction) -> Mat<f64> {
-    let Prediction { values, probabilities } = prediction;
+fn additive(model: &Model, prediction: Predictions) -> Mat<f64> {
+    let Predictions { values, probabilities } = prediction;
     probabilities.unwrap_or_else(|| model.codec.encode_targets(values.as_ref()))
 }
 
@@ -146,9 +146,9 @@ impl<'a> BackgroundRows<'a> {
 
     /// One curve for each target or class, in its own units. A model of numbers that has no
     /// intervals has no band.
-    pub fn curves(&self, points: &[CurvePoint], curve: Curve) -> Vec<Vec<f64>> {
+    pub fn curves(&self, points: &[CurvePoint], curve: ResponseLine) -> Vec<Vec<f64>> {
         let targets = self.model.codec.quantities();
-        if curve != Curve::Response && !targets.is_empty() && self.reaches.is_none() {
+        if curve != ResponseLine::Response && !targets.is_empty() && self.reaches.is_none() {
             return Vec::new();
         }
         let value = |point: &CurvePoint, output: usize| match targets.get(output) {
@@ -162,10 +162,10 @@ impl<'a> BackgroundRows<'a> {
 
     /// How far the intervals of the rows at a point reach on average, or those of all rows if it
     /// has none.
-    fn reach(&self, point: &CurvePoint, target: usize, curve: Curve) -> f64 {
+    fn reach(&self, point: &CurvePoint, target: usize, curve: ResponseLine) -> f64 {
         let reaches = match (&self.reaches, curve) {
-            (Some([below, _]), Curve::Low) => below.col_as_slice(target),
-            (Some([_, above]), Curve::High) => above.col_as_slice(target),
+            (Some([below, _]), ResponseLine::Low) => below.col_as_slice(target),
+            (Some([_, above]), ResponseLine::High) => above.col_as_slice(target),
             _ => return 0.0,
         };
         if point.rows.is_empty() {
@@ -177,15 +177,15 @@ impl<'a> BackgroundRows<'a> {
 
 impl CurvePoint {
     /// A class's probability here, or an end of the interval that so many rows allow it.
-    fn probability(&self, class: usize, curve: Curve) -> f64 {
+    fn probability(&self, class: usize, curve: ResponseLine) -> f64 {
         let answer = self.answers[class];
         let rows = self.rows.len() as f64;
         let share = (answer.clamp(0.0, 1.0) * rows + 1.0) / (rows + 2.0);
         let reach = Z_90 * (share * (1.0 - share) / (rows + 2.0)).sqrt();
         let probability = match curve {
-            Curve::Low => answer - reach,
-            Curve::Response => answer,
-            Curve::High => answer + reach,
+            ResponseLine::Low => answer - reach,
+            ResponseLine::Response => answer,
+            ResponseLine::High => answer + reach,
         };
         probability.clamp(0.0, 1.0)
     }

@@ -6,8 +6,9 @@ use faer::Mat;
 
 use crate::data::{History, Quantity, Records};
 use crate::learn::{Context, Network};
+use crate::math::forecast::Spread;
+use crate::math::sequence::range;
 use crate::model::Model;
-use crate::series::{Spread, range};
 
 /// How far ahead, and from how many origins, the errors are measured that give an interval.
 const SPREAD_STEPS: usize = 12;

@@ -5,9 +5,10 @@ use std::ops::Range;
 use faer::Mat;
 
 use crate::data::{Aim, DataError, History, Note, Records, RowsToForecast, Table};
-use crate::learn::Network;
+use crate::learn::{Network, SeriesModel};
+use crate::math::forecast::{Forecaster, Spread};
+use crate::math::system::{Simulator, Stretch};
 use crate::model::{Metrics, Model};
-use crate::series::{Forecaster, SeriesModel, Simulator, Spread, Stretch};
 use crate::text::{clip, counted};
 
 /// The forecast of one record.

@@ -14,8 +14,8 @@ pub use self::forecast::RecordForecast;
 pub use self::rolling::Rolling;
 use super::Model;
 use crate::data::Aim;
-use crate::learn::Network;
-use crate::series::{SeriesModel, Spread};
+use crate::learn::{Network, SeriesModel};
+use crate::math::forecast::Spread;
 
 impl Model {
     /// Whether a model that was loaded has the kind of network that its columns are for, and sound

@@ -7,10 +7,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::data::{Aim, Encoded, History, Note, Table, select_rows};
-use crate::learn::Network;
-use crate::model::{Answers, BaselineKind, Model, Prediction};
-use crate::series::{Forecaster, SeriesModel};
-use crate::stats::mean;
+use crate::learn::{Network, SeriesModel};
+use crate::math::forecast::Forecaster;
+use crate::math::stats::mean;
+use crate::model::{Answers, BaselineKind, Model, Predictions};
 use crate::text::counted;
 
 const MOST_ORIGINS: usize = 300;
@@ -59,7 +59,7 @@ impl Answers {
         model: &Model,
         history: Option<&History>,
     ) -> (Self, Option<Rolling>) {
-        self.baselines.extend(Prediction::of_arx(&model.network, &model.codec, history));
+        self.baselines.extend(Predictions::of_arx(&model.network, &model.codec, history));
         match model.rolling(history, &self.lines) {
             Some((answers, rolling)) => (answers, Some(rolling)),
             None => (self, None),
@@ -73,14 +73,14 @@ impl Answers {
             Mat::from_fn(rows.len(), by_target.len(), |row, target| value(&by_target[target][row]))
         };
         let baseline = |(at, kind): (usize, BaselineKind)| {
-            (kind, Prediction::numbers(matrix(&|outcome| outcome.baselines[at])))
+            (kind, Predictions::numbers(matrix(&|outcome| outcome.baselines[at])))
         };
         let line_at = |place| lines[history.places.partition_point(|&own| (own as usize) < place)];
         Self {
             lines: rows.iter().map(|outcome| line_at(outcome.place)).collect(),
             units: rows.iter().map(|outcome| outcome.place as u32).collect(),
             actual: matrix(&|outcome| outcome.actual),
-            model: Prediction::numbers(matrix(&|outcome| outcome.forecast)),
+            model: Predictions::numbers(matrix(&|outcome| outcome.forecast)),
             baselines: BASELINES.into_iter().enumerate().map(baseline).collect(),
         }
     }

@@ -4,11 +4,12 @@ use faer::Mat;
 use rayon::prelude::*;
 
 use crate::data::{Codec, History};
-use crate::learn::Network;
-use crate::model::{BaselineKind, Prediction};
-use crate::series::{Forecaster, SeriesModel, Signals, Simulator, Stretch};
+use crate::learn::{Network, SeriesModel};
+use crate::math::forecast::Forecaster;
+use crate::math::system::{Signals, Simulator, Stretch};
+use crate::model::{BaselineKind, Predictions};
 
-impl Prediction {
+impl Predictions {
     /// A simulator runs free through the rows. A forecaster forecasts them a horizon at a time, or
     /// if it was trained on them, fits each from the rows before. None for any other network.
     pub fn of_history(

@@ -11,8 +11,8 @@ use faer::Mat;
 use super::{CalibrationRows, MOST_ROWS};
 use crate::data::{ClassRule, Codec, Dataset};
 use crate::learn::Network;
+use crate::math::stats::sorted;
 use crate::model::Model;
-use crate::stats::sorted;
 
 const NEWTON_ROUNDS: usize = 8;
 const PRIOR_DEVIATION: f64 = 0.3;

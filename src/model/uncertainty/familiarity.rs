@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::whitening::Whitening;
 use crate::data::{Codec, Dataset, Input, Part};
-use crate::stats::{mean, sorted};
+use crate::math::stats::{mean, sorted};
 
 /// From this novelty on, a row is far outside and not just outside.
 pub const FAR: f64 = 2.0;

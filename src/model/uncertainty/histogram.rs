@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::MOST_ROWS;
 use crate::data::{Dataset, Input};
-use crate::stats::sorted;
+use crate::math::stats::sorted;
 
 const BINS: usize = 24;
 /// In a smaller table, three or five levels were chosen for an experiment, and are round only for

@@ -24,9 +24,9 @@ use super::{CalibrationRows, MOST_ROWS};
 use crate::data::stage::Real;
 use crate::data::{Codec, Dataset, Part, Quantity};
 use crate::learn::fit_linear;
-use crate::model::{Model, Prediction};
-use crate::net::Net;
-use crate::stats::{mean, quantile, sorted, standard_deviation};
+use crate::math::net::Net;
+use crate::math::stats::{mean, quantile, sorted, standard_deviation};
+use crate::model::{Model, Predictions};
 
 /// With more features than this, the noise is a function of the predictions alone.
 const MOST_FEATURES: usize = 48;
@@ -158,7 +158,7 @@ impl Calibration {
         codec: &Codec,
         data: &Dataset,
         part: &Part,
-        predicted: &Prediction,
+        predicted: &Predictions,
         radius: f64,
     ) -> Self {
         let uses_features = codec.feature_count() <= MOST_FEATURES;
@@ -258,7 +258,7 @@ impl Calibration {
         &self,
         codec: &Codec,
         inputs: MatRef<f64>,
-        predicted: &Prediction,
+        predicted: &Predictions,
         novelty: &[f64],
         level: Level,
     ) -> [Mat<f64>; 2] {

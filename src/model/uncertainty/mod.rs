@@ -24,10 +24,10 @@ pub use self::intervals::Calibration;
 use self::level::IntervalError;
 pub use self::level::Level;
 pub use self::whitening::Whitening;
-use super::{Model, Prediction};
+use super::{Model, Predictions};
 use crate::data::{Codec, Dataset, Part};
 use crate::learn::Network;
-use crate::stats::evenly;
+use crate::math::stats::evenly;
 
 /// More rows than this hardly move a calibration.
 const MOST_ROWS: usize = 5000;
@@ -51,7 +51,7 @@ pub struct Uncertainty {
 /// The rows to calibrate on, with the answers of weights that they did not fit.
 pub struct CalibrationRows {
     part: Part,
-    predicted: Prediction,
+    predicted: Predictions,
     /// They are the training rows, answered out of fold.
     are_out_of_fold: bool,
 }
@@ -75,7 +75,7 @@ pub struct Intervals {
 
 impl CalibrationRows {
     /// The training rows on these `lines`, each `predicted` by a fit that left it out.
-    pub fn out_of_fold(data: &Dataset, lines: &[u32], predicted: &Prediction) -> Self {
+    pub fn out_of_fold(data: &Dataset, lines: &[u32], predicted: &Predictions) -> Self {
         let row_of_line: HashMap<u32, usize> = data.train.lines.iter().copied().zip(0..).collect();
         let mut answers = Vec::new();
         let mut rows = Vec::new();
@@ -163,7 +163,7 @@ impl Model {
     pub fn intervals(
         &self,
         inputs: MatRef<f64>,
-        predicted: &Prediction,
+        predicted: &Predictions,
         level: Level,
     ) -> Result<Intervals, IntervalError> {
         let IntervalRecipe { familiarity, calibration, .. } = self.interval_recipe(level)?;

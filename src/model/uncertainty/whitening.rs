@@ -6,8 +6,8 @@
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
-use crate::net::linalg::{Cholesky, Lu, gram};
-use crate::stats::{mean, standard_deviation};
+use crate::math::linalg::{Cholesky, Lu, gram};
+use crate::math::stats::{mean, standard_deviation};
 
 /// More features than this are only scaled.
 const MOST_WHITENED: usize = 48;
@@ -107,7 +107,7 @@ impl Whitening {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::stats::correlation;
+    use crate::math::stats::correlation;
 
     #[test]
     fn whitened_features_are_uncorrelated_and_can_be_undone() {

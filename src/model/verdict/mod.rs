@@ -16,7 +16,7 @@ use self::scores::ScoredRows;
 use super::assessment::{TEST, TRAINING, VALIDATION};
 use super::{Assessment, Coverage, FoldScores, Metrics, Model};
 use crate::data::{Codec, Dataset, Series};
-use crate::stats::{mean, standard_deviation};
+use crate::math::stats::{mean, standard_deviation};
 use crate::text::{counted, listed, significant};
 
 /// The most predictions of unknown rows that are listed.

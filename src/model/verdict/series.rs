@@ -2,9 +2,9 @@
 
 use super::line::{Line, Tone};
 use crate::data::Dataset;
-use crate::learn::Network;
+use crate::learn::{Network, SeriesModel};
+use crate::math::forecast::{Forecaster, Power};
 use crate::model::{Comparison, FreeRun, Model, Rolling};
-use crate::series::{Forecaster, Power, SeriesModel};
 use crate::text::{counted, joined, listed, significant};
 
 /// A smaller share of the error is no difference.

@@ -7,7 +7,7 @@ use crate::data::read::cell::Markers;
 use crate::data::table::Column;
 
 /// A variable or a struct's field that could be part of a table.
-pub struct Matrix {
+pub struct NamedMatrix {
     /// With the structs that it lies in: `data.x`.
     pub path: String,
     pub size: Vec<usize>,
@@ -22,7 +22,7 @@ pub struct Matrix {
 /// All that a file holds.
 #[derive(Default)]
 pub struct Contents {
-    pub matrices: Vec<Matrix>,
+    pub matrices: Vec<NamedMatrix>,
     pub others: Vec<UnusableValue>,
 }
 
@@ -40,12 +40,18 @@ impl Contents {
         match array {
             Array::Numbers { size, values } => {
                 let labels = Vec::new();
-                self.add_matrix(Matrix { path, size, numbers: values, labels, is_plain: true });
+                self.add_matrix(NamedMatrix {
+                    path,
+                    size,
+                    numbers: values,
+                    labels,
+                    is_plain: true,
+                });
             }
             Array::Text(labels) => {
                 let size = vec![labels.len(), 1];
                 let numbers = vec![f64::NAN; labels.len()];
-                self.add_matrix(Matrix { path, size, numbers, labels, is_plain: false });
+                self.add_matrix(NamedMatrix { path, size, numbers, labels, is_plain: false });
             }
             Array::Cells { size, cells } => self.add_cells(path, size, &cells),
             Array::Struct(fields) => {
@@ -65,15 +71,21 @@ impl Contents {
 
     fn add_cells(&mut self, path: String, size: Vec<usize>, cells: &[Array]) {
         if let Some((size, numbers)) = side_by_side(&size, cells) {
-            self.add_matrix(Matrix { path, size, numbers, labels: Vec::new(), is_plain: false });
+            self.add_matrix(NamedMatrix {
+                path,
+                size,
+                numbers,
+                labels: Vec::new(),
+                is_plain: false,
+            });
         } else if let Some((numbers, labels)) = elements(cells) {
-            self.add_matrix(Matrix { path, size, numbers, labels, is_plain: false });
+            self.add_matrix(NamedMatrix { path, size, numbers, labels, is_plain: false });
         } else {
             self.add(path, Array::Unread("a set of cells of unlike content".into()));
         }
     }
 
-    fn add_matrix(&mut self, matrix: Matrix) {
+    fn add_matrix(&mut self, matrix: NamedMatrix) {
         let what = match matrix.numbers.len() {
             0 => "empty",
             1 if matrix.has_labels() => "one text",
@@ -119,7 +131,7 @@ fn elements(cells: &[Array]) -> Option<(Vec<f64>, Vec<String>)> {
     cells.iter().map(element).collect()
 }
 
-impl Matrix {
+impl NamedMatrix {
     /// The name of the variable, or of the field.
     pub fn name(&self) -> &str {
         self.path.rsplit('.').next().unwrap_or_default()

@@ -9,7 +9,7 @@ mod v5;
 mod v73;
 
 use self::array::Damaged;
-use self::matrix::{Contents, Matrix, UnusableValue};
+use self::matrix::{Contents, NamedMatrix, UnusableValue};
 use crate::data::columns::names::{Names, is_result_variable};
 use crate::data::error::quoted;
 use crate::data::table::Column;
@@ -33,7 +33,7 @@ pub fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Table, Da
     let lines = (1..=examples as u32).collect();
     let mut table = Table { name: name.into(), lines, has_header: true, ..Table::default() };
     if !is_chosen {
-        let fits = |matrix: &&Matrix| matrix.ends().contains(&examples);
+        let fits = |matrix: &&NamedMatrix| matrix.ends().contains(&examples);
         let (fitting, unfit): (Vec<_>, Vec<_>) = contents.matrices.iter().partition(fits);
         matrices = fitting;
         // The last column is the default target, and labels are likelier to be that.
@@ -61,7 +61,7 @@ fn contents(bytes: &[u8]) -> Result<Contents, Damaged> {
 
 fn add_matrix(
     table: &mut Table,
-    matrix: &Matrix,
+    matrix: &NamedMatrix,
     variable: &str,
     options: &ReadOptions,
 ) -> Result<(), DataError> {
@@ -105,7 +105,7 @@ fn as_classes(variable: &str, columns: &[Column]) -> Option<Column> {
     })
 }
 
-fn described(matrices: &[&Matrix]) -> String {
+fn described(matrices: &[&NamedMatrix]) -> String {
     listed(matrices.iter().map(|matrix| format!("{} {}", matrix.path, matrix.shape())), 10)
 }
 
@@ -119,7 +119,7 @@ fn described_others<'a>(others: impl Iterator<Item = &'a UnusableValue>) -> Stri
 
 /// The matrices that must agree in length: the largest, and the plain ones beside it. The others
 /// join them if they can.
-fn principal<'a>(name: &str, contents: &'a Contents) -> Result<Vec<&'a Matrix>, DataError> {
+fn principal<'a>(name: &str, contents: &'a Contents) -> Result<Vec<&'a NamedMatrix>, DataError> {
     let largest = contents.matrices.iter().max_by_key(|m| (!m.has_labels(), m.numbers.len()));
     let Some(largest) = largest else {
         let mut problem = String::from("there is no matrix");
@@ -128,7 +128,7 @@ fn principal<'a>(name: &str, contents: &'a Contents) -> Result<Vec<&'a Matrix>, 
         }
         return Err(DataError::content(name, problem, PLAIN_MATRICES));
     };
-    let is_principal = |matrix: &&Matrix| {
+    let is_principal = |matrix: &&NamedMatrix| {
         let is_beside = matrix.is_plain && matrix.size.len() == 2;
         matrix.path == largest.path || (is_beside && matrix.parent() == largest.parent())
     };
@@ -136,8 +136,12 @@ fn principal<'a>(name: &str, contents: &'a Contents) -> Result<Vec<&'a Matrix>, 
 }
 
 /// Names all that was not read. If a target is among it, an input would take its place.
-fn skipped(name: &str, contents: &Contents, unfit: &[&Matrix]) -> Result<Option<Note>, DataError> {
-    let other = |matrix: &&Matrix| {
+fn skipped(
+    name: &str,
+    contents: &Contents,
+    unfit: &[&NamedMatrix],
+) -> Result<Option<Note>, DataError> {
+    let other = |matrix: &&NamedMatrix| {
         let what = format!("{}, of another length", matrix.shape());
         UnusableValue { path: matrix.path.clone(), what, could_be_data: true }
     };
@@ -160,7 +164,7 @@ fn choose<'a>(
     name: &str,
     contents: &'a Contents,
     wanted: &[String],
-) -> Result<Vec<&'a Matrix>, DataError> {
+) -> Result<Vec<&'a NamedMatrix>, DataError> {
     let paths: Vec<String> = contents.matrices.iter().map(|matrix| matrix.path.clone()).collect();
     let names: Vec<String> = contents.matrices.iter().map(|matrix| matrix.name().into()).collect();
     let by_path = Names::new(&paths);
@@ -190,7 +194,11 @@ fn choose<'a>(
 }
 
 /// The length that all the matrices share. Of two, the longer, unless `transpose` asks otherwise.
-fn count_examples(name: &str, matrices: &[&Matrix], transpose: bool) -> Result<usize, DataError> {
+fn count_examples(
+    name: &str,
+    matrices: &[&NamedMatrix],
+    transpose: bool,
+) -> Result<usize, DataError> {
     let is_shared = |length: &usize| matrices.iter().all(|matrix| matrix.ends().contains(length));
     let lengths = matrices[0].ends().into_iter().filter(|&length| length > 1 || transpose);
     let shared = lengths.filter(is_shared);

@@ -79,7 +79,7 @@ impl RunningSums {
 }
 
 /// One row, held against one block.
-pub struct Comparison<'a> {
+pub struct RowAgainstBlock<'a> {
     cells: Vec<ComparedCell<'a>>,
     rows: &'a [usize],
     mark: RowMark,
@@ -108,7 +108,7 @@ impl Block {
         row: usize,
         mark: RowMark,
         is_whole_table: bool,
-    ) -> Comparison<'a> {
+    ) -> RowAgainstBlock<'a> {
         // In steps of any size, the third is the sum of the first two.
         let fewest = if mark == RowMark::OddLabel { 2.0 } else { 3.0 };
         let mut cells = Vec::new();
@@ -125,11 +125,11 @@ impl Block {
             }
         }
         self.end = passed.len();
-        Comparison { cells, rows: &passed[self.start..], mark, is_whole_table }
+        RowAgainstBlock { cells, rows: &passed[self.start..], mark, is_whole_table }
     }
 }
 
-impl Comparison<'_> {
+impl RowAgainstBlock<'_> {
     /// The chance that an ordinary row would fit the statistic as well. None if this one does not.
     pub fn chance(&self, statistic: Statistic) -> Option<f64> {
         // A labelled row may have cells that are something else, such as a ratio of two totals.

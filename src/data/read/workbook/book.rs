@@ -6,10 +6,10 @@ use calamine::{Data, Dimensions, Reader, Sheets, Xls, XlsOptions, Xlsx, XlsxErro
 
 use super::address::Address;
 use super::ods;
-use super::sheet::{Cell, Sheet};
+use super::sheet::{Sheet, SheetCell};
 use super::value::Value;
 use crate::cancel::CancelToken;
-use crate::data::read::format::Format;
+use crate::data::read::format::FileFormat;
 use crate::data::{DataError, limits};
 
 /// An open workbook.
@@ -29,7 +29,7 @@ impl<'a> Book<'a> {
             let cells = surveys.iter().map(|survey| survey.area).fold(0, usize::saturating_add);
             limits::UNPACKED_CELLS.check(cells, || format!("{file}, cell {}", last.end))?;
         }
-        let sheets = if Format::of(bytes) == Format::Zip {
+        let sheets = if FileFormat::of(bytes) == FileFormat::Zip {
             calamine::open_workbook_auto_from_rs(Cursor::new(bytes))
         } else {
             // The old format is unpacked whole, with every empty cell between the filled ones.
@@ -122,14 +122,14 @@ fn asks_to_calculate(bytes: &[u8]) -> bool {
 }
 
 /// The cells of a sheet that hold formulas.
-fn formulas(book: &mut Xlsx<Cursor<&[u8]>>, name: &str) -> Result<Vec<Cell>, XlsxError> {
+fn formulas(book: &mut Xlsx<Cursor<&[u8]>>, name: &str) -> Result<Vec<SheetCell>, XlsxError> {
     let mut reader = book.worksheet_cells_reader(name)?;
     let mut formulas = Vec::new();
     while let Some(cell) = reader.next_cell_with_formula()? {
         if let Some(formula) = cell.formula {
             let is_stored = Data::from(cell.value) != Data::Empty;
             let value = Value::Formula { formula, is_stored };
-            formulas.push(Cell { address: cell.pos.into(), value });
+            formulas.push(SheetCell { address: cell.pos.into(), value });
         }
     }
     Ok(formulas)

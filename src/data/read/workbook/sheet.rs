@@ -9,14 +9,14 @@ use super::value::Value;
 use crate::cancel::CancelToken;
 use crate::data::error::quoted;
 use crate::data::read::decimal::are_with_commas;
-use crate::data::read::record::Record;
+use crate::data::read::record::TextRow;
 use crate::data::read::tabulate::{RecordSource, tabulate};
 use crate::data::table::FRACTION;
 use crate::data::{DataError, Note, ReadOptions, Table, limits};
 
 /// A cell that is not empty.
 #[derive(Clone)]
-pub struct Cell {
+pub struct SheetCell {
     pub address: Address,
     pub value: Value,
 }
@@ -25,7 +25,7 @@ pub struct Cell {
 #[derive(Default)]
 pub struct Sheet {
     pub name: String,
-    pub cells: Vec<Cell>,
+    pub cells: Vec<SheetCell>,
     /// Whether the file lists cells that have no value.
     pub has_empty_cells: bool,
     /// The columns that are mostly formulas with no result.
@@ -37,7 +37,7 @@ pub struct Sheet {
 impl Sheet {
     pub fn add(&mut self, address: Address, value: Option<Value>) {
         if let Some(value) = value {
-            self.cells.push(Cell { address, value });
+            self.cells.push(SheetCell { address, value });
         }
     }
 
@@ -57,20 +57,21 @@ impl Sheet {
 
     /// How many rows have three cells, or one that is not text.
     pub fn rows_of_values(&self) -> usize {
-        let is_value = |cell: &Cell| !matches!(cell.value, Value::Text(_));
+        let is_value = |cell: &SheetCell| !matches!(cell.value, Value::Text(_));
         rows_of(&self.cells).filter(|row| row.len() > 2 || row.iter().any(is_value)).count()
     }
 
     /// Whether there is more here than a cover's title and date.
     pub fn has_table(&self) -> bool {
-        let has_number = |row: &&[Cell]| row.iter().any(|c| matches!(c.value, Value::Number(_)));
+        let has_number =
+            |row: &&[SheetCell]| row.iter().any(|c| matches!(c.value, Value::Number(_)));
         rows_of(&self.cells).filter(|row| row.len() > 2 || has_number(row)).count() >= 2
     }
 
     /// Of all the sheet's `formulas`, puts in those that have no true result. A program that writes
     /// formulas leaves each result out, or writes a blank or 0 and `asks_to_calculate`.
-    pub fn add_uncalculated(&mut self, mut formulas: Vec<Cell>, asks_to_calculate: bool) {
-        let is_blank_or_zero = |cell: &Cell| {
+    pub fn add_uncalculated(&mut self, mut formulas: Vec<SheetCell>, asks_to_calculate: bool) {
+        let is_blank_or_zero = |cell: &SheetCell| {
             matches!(self.at(cell.address), None | Some(Value::Number(0.0) | Value::Fraction(0.0)))
         };
         if !(asks_to_calculate && formulas.iter().all(is_blank_or_zero)) {
@@ -108,7 +109,8 @@ impl Sheet {
                 for column in start.column..=end.column {
                     let place = || format!("{file}, merged cell {start}");
                     limits::UNPACKED_CELLS.check(filled.len(), place)?;
-                    filled.push(Cell { address: Address { row, column }, value: value.clone() });
+                    filled
+                        .push(SheetCell { address: Address { row, column }, value: value.clone() });
                 }
             }
         }
@@ -117,7 +119,7 @@ impl Sheet {
     }
 
     /// Puts these cells in place of any at the same addresses.
-    fn overwrite(&mut self, cells: Vec<Cell>) {
+    fn overwrite(&mut self, cells: Vec<SheetCell>) {
         self.cells.splice(..0, cells);
         self.cells.sort_by_key(|cell| cell.address);
         self.cells.dedup_by_key(|cell| cell.address);
@@ -150,7 +152,7 @@ impl Sheet {
     }
 
     /// Refuses a span that would be nearly all empty cells, or too many to hold.
-    fn span_of(&self, cells: &[Cell], file: &str) -> Result<ColumnSpan, DataError> {
+    fn span_of(&self, cells: &[SheetCell], file: &str) -> Result<ColumnSpan, DataError> {
         let addresses = cells.iter().map(|cell| cell.address);
         let left = addresses.clone().map(|address| address.column).min().unwrap_or(0);
         let rightmost = addresses.max_by_key(|address| address.column).unwrap_or_default();
@@ -195,30 +197,30 @@ struct ColumnSpan {
 
 /// A record for each row that has cells, and for the empty rows between if those are to be kept.
 fn records<'a>(
-    cells: &'a [Cell],
+    cells: &'a [SheetCell],
     ColumnSpan { left, width }: ColumnSpan,
     options: &'a ReadOptions,
-) -> impl Iterator<Item = Record> {
+) -> impl Iterator<Item = TextRow> {
     let mut next_line = cells.first().map_or(0, |cell| cell.address.line());
     rows_of(cells).flat_map(move |row| {
         let mut texts = vec![String::new(); width];
-        for Cell { address, value } in row {
+        for SheetCell { address, value } in row {
             texts[(address.column - left) as usize] = value.text(options.decimal == Some(','));
         }
         let line = row[0].address.line();
         let empty_lines = if options.keeps_every_row() { next_line..line } else { line..line };
         next_line = line + 1;
-        let empty_rows = empty_lines.map(move |line| Record::new(line, vec![""; width].into()));
-        empty_rows.chain([Record::new(line, texts.into())])
+        let empty_rows = empty_lines.map(move |line| TextRow::new(line, vec![""; width].into()));
+        empty_rows.chain([TextRow::new(line, texts.into())])
     })
 }
 
-fn rows_of(cells: &[Cell]) -> impl Iterator<Item = &[Cell]> {
+fn rows_of(cells: &[SheetCell]) -> impl Iterator<Item = &[SheetCell]> {
     cells.chunk_by(|a, b| a.address.row == b.address.row)
 }
 
 /// Numbers are written out in the notation of those that the sheet holds as text.
-fn has_decimal_commas(cells: &[Cell]) -> bool {
+fn has_decimal_commas(cells: &[SheetCell]) -> bool {
     let texts = cells.iter().take(100_000).filter_map(|cell| match &cell.value {
         Value::Text(text) => Some((cell.address.line(), text.trim())),
         _ => None,

@@ -1,0 +1,132 @@
+//! Deep nets under Adam, trained in small batches in f32 and kept in f64.
+//!
+//! The recipe follows RealMLP (Holzmüller, Grinsztajn and Steinwart, 2024): weights move in
+//! proportion to their starting size, each feature has a scale that learns fast, and the rate rises
+//! and falls four times, in ever longer cycles. One net uses one thread.
+//!
+//! Start with [`fit`]. `network` has the passes, over each `layer` and the `encoder`; `kernel` has
+//! their arithmetic.
+
+mod encoder;
+mod kernel;
+mod layer;
+mod network;
+#[cfg(test)]
+mod tests;
+
+use std::f32::consts::TAU;
+
+use faer::Mat;
+use pulp::{Simd, WithSimd};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::SliceRandom;
+
+use self::kernel::Parameters;
+use self::network::{Examples, TrainingNet};
+use super::fitting::{Fitted, Fitting};
+use super::holdout::EarlyStopping;
+use crate::cancel::{CancelToken, Cancelled};
+use crate::learn::blend::{FeatureMap, Member, Warp};
+use crate::math::net::Rows;
+
+/// The learning rate at the top of a cycle.
+const RATE: f32 = 0.07;
+
+/// The size of a net, and how it is trained.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MinibatchSettings {
+    /// Hidden layers: one or more.
+    pub layers: usize,
+    pub units: usize,
+    /// Of each number's learned encoding; 0 for none.
+    pub bins: usize,
+    pub epochs: u64,
+    pub batch: usize,
+    /// The share of the hidden units that each row goes without.
+    pub dropout: f32,
+    /// The weights shrink by this times the rate at each step.
+    pub decay: f32,
+    /// Pulls each feature's scale to 0, by this share of a full step.
+    pub sparsity: f32,
+    /// How many times as fast as the weights those scales learn.
+    pub scale_rate: f32,
+}
+
+/// Trains a net; none if it cannot be trained.
+pub fn fit(hyper: MinibatchSettings, mut fitting: Fitting) -> Result<Option<Fitted>, Cancelled> {
+    let warp = Warp::fit(fitting.fit.inputs);
+    let inputs = warp.apply(fitting.fit.inputs);
+    let rows = Rows { inputs: inputs.as_ref(), ..fitting.fit };
+    let mut network = TrainingNet::new(hyper, rows, fitting.loss, &mut fitting.rng);
+    let examples = network.examples(rows);
+    let inputs = warp.apply(fitting.holdout.rows.inputs);
+    let held_out = network.examples(Rows { inputs: inputs.as_ref(), ..fitting.holdout.rows });
+
+    let mut order: Vec<usize> = (0..fitting.fit.inputs.nrows()).collect();
+    let mut stopping = EarlyStopping::new(fitting.holdout, fitting.loss);
+    for number in 1..=fitting.last_epoch.unwrap_or(hyper.epochs) {
+        order.shuffle(&mut fitting.rng);
+        let outputs = pulp::Arch::new().dispatch(Pass {
+            number,
+            hyper,
+            network: &mut network,
+            examples: &examples,
+            held_out: &held_out,
+            order: &order,
+            rng: &mut fitting.rng,
+            token: fitting.token,
+        })?;
+        let loss = stopping.offer(number, outputs.as_ref(), || network.snapshot());
+        (fitting.observe)(number, loss);
+    }
+    let Some((epoch, snapshot, answers)) = stopping.finish() else { return Ok(None) };
+    let Some((curves, net)) = network.export(&snapshot) else { return Ok(None) };
+    let mut stages = vec![FeatureMap::Warp(warp)];
+    if !curves.is_empty() {
+        stages.push(FeatureMap::Curves(curves));
+    }
+    Ok(Some(Fitted { member: Member::new(stages, net), epoch, answers }))
+}
+
+/// One pass over the rows, which gives the outputs on the held-out ones.
+struct Pass<'a> {
+    /// From 1.
+    number: u64,
+    hyper: MinibatchSettings,
+    network: &'a mut TrainingNet,
+    examples: &'a Examples,
+    held_out: &'a Examples,
+    order: &'a [usize],
+    rng: &'a mut Xoshiro256PlusPlus,
+    token: &'a CancelToken,
+}
+
+impl WithSimd for Pass<'_> {
+    type Output = Result<Mat<f64>, Cancelled>;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
+        let rows = self.order.len();
+        let batches = rows.div_ceil(self.hyper.batch);
+        for batch in 0..batches {
+            self.token.check()?;
+            let step = (self.number as usize - 1) * batches + batch + 1;
+            let progress = step as f32 / (self.hyper.epochs as usize * batches) as f32;
+            let cycle = (1.0 - (TAU * (1.0 + 15.0 * progress).log2()).cos()) / 2.0;
+            let batch = &self.order[batch * rows / batches..(batch + 1) * rows / batches];
+            self.network.differentiate(simd, self.examples, batch, self.rng);
+            self.network.update(RATE * cycle * Parameters::correction(step));
+        }
+        Ok(self.network.predict(simd, self.held_out))
+    }
+}
+
+/// The f64 with the same shortest decimal form, which halves the size of a model as text.
+fn widen(value: f32) -> f64 {
+    // What is left of an idle weight would be subnormal in the products of an export in f32.
+    if value.abs() < 1e-12 {
+        0.0
+    } else {
+        ryu::Buffer::new().format(value).parse().unwrap_or(f64::NAN)
+    }
+}

@@ -1,0 +1,123 @@
+//! All that a blend is made from: each recipe's members, and its answers on held-out rows.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use faer::{Mat, MatRef};
+use serde::{Deserialize, Serialize};
+
+use super::member::Member;
+use super::mixture::{Blend, Component, weighted_sum};
+use super::selection::{HeldOutAnswers, rows_at, share_of};
+use crate::data::Dataset;
+use crate::math::net::Loss;
+use crate::stored::{FileError, read_binary, write_binary};
+
+const VERSION: u32 = 2;
+
+/// The members that `auto` fitted to one dataset, whose training rows it counts from 0.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Library {
+    /// The file that holds it.
+    #[serde(skip)]
+    pub path: PathBuf,
+    /// That of the dataset.
+    pub fingerprint: u64,
+    /// The training rows that each fold held out.
+    pub folds: Vec<Vec<usize>>,
+    /// The first is the linear fit.
+    pub candidates: Vec<Candidate>,
+    /// The candidates that were picked for the blend, in order.
+    pub picks: Vec<usize>,
+    /// The time that all the recipes took to train, summed over the cores.
+    pub seconds: f64,
+}
+
+/// A recipe that was tried on every fold.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Candidate {
+    pub recipe: String,
+    /// Each with its part of the recipe's share. A recipe that was never picked keeps none.
+    pub members: Arc<[(f64, Member)]>,
+    /// On the rows of one fold after another.
+    #[serde(with = "columns")]
+    pub answers: Mat<f64>,
+}
+
+impl Library {
+    /// Its name in a run's folder.
+    pub const FILE_NAME: &str = "library.bin";
+
+    /// Refuses a file that is damaged or of another version.
+    pub fn load(path: &Path) -> Result<Self, FileError> {
+        Ok(Self { path: path.into(), ..read_binary(path, VERSION)? })
+    }
+
+    /// Writes it to [`Self::path`].
+    pub fn save(&self) -> Result<(), FileError> {
+        write_binary(&self.path, VERSION, self)
+    }
+
+    /// The blend of the first `count` picks.
+    pub fn blend(&self, count: usize, inputs: usize, loss: Loss) -> Blend {
+        let component = |(at, candidate): (usize, &Candidate)| Component {
+            recipe: candidate.recipe.clone(),
+            share: share_of(at, &self.picks[..count]),
+            members: candidate.members.clone(),
+        };
+        let mut components: Vec<_> = self.candidates.iter().enumerate().map(component).collect();
+        components.retain(|component| component.share > 0.0);
+        components.sort_by(|a, b| b.share.total_cmp(&a.share));
+        Blend { inputs, outputs: self.candidates[0].answers.ncols(), loss, components }
+    }
+
+    /// For each fold, the raw outputs on its rows of a blend that those rows had no say in: neither
+    /// in its members' weights, nor in their epochs, nor in their shares.
+    pub fn out_of_fold(&self, data: &Dataset) -> Vec<Mat<f64>> {
+        let by_recipe = self.candidates.iter().map(|candidate| candidate.answers.clone());
+        let answers = HeldOutAnswers::new(data, &self.folds.concat(), by_recipe.collect());
+        let all = 0..answers.targets.nrows();
+        let of_fold = |own: Vec<usize>| {
+            let span = own[0]..own[0] + own.len();
+            let others: Vec<usize> = all.clone().filter(|row| !span.contains(row)).collect();
+            answers.at(&others).select().mix(&answers.at(&own).by_recipe)
+        };
+        self.places_by_fold().map(of_fold).collect()
+    }
+
+    /// For each fold, one candidate's raw outputs on its rows.
+    pub fn answers_of(&self, candidate: usize) -> Vec<Mat<f64>> {
+        let answers = self.candidates[candidate].answers.as_ref();
+        self.places_by_fold().map(|places| rows_at(answers, &places)).collect()
+    }
+
+    /// Where each fold's rows are among a candidate's answers.
+    fn places_by_fold(&self) -> impl Iterator<Item = Vec<usize>> {
+        let mut places = 0..;
+        self.folds.iter().map(move |fold| places.by_ref().take(fold.len()).collect())
+    }
+}
+
+impl Candidate {
+    /// The mean raw outputs of its members.
+    pub fn predict(&self, inputs: MatRef<f64>) -> Mat<f64> {
+        let members = self.members.iter().map(|(part, member)| (*part, member));
+        weighted_sum(members, inputs, self.answers.ncols())
+    }
+}
+
+/// Stores a matrix as its columns.
+pub mod columns {
+    use faer::Mat;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(matrix: &Mat<f64>, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq((0..matrix.ncols()).map(|column| matrix.col_as_slice(column)))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Mat<f64>, D::Error> {
+        let columns = Vec::<Vec<f64>>::deserialize(from)?;
+        let rows = columns.iter().map(Vec::len).min().unwrap_or(0);
+        Ok(Mat::from_fn(rows, columns.len(), |row, column| columns[column][row]))
+    }
+}

@@ -1,0 +1,63 @@
+//! The losses by which members are stopped and blended, from raw outputs.
+
+use faer::{Mat, MatRef};
+
+use crate::data::Codec;
+use crate::math::net::Loss;
+
+/// Cross-entropy for classes, which have a logit each unless they are coded as levels; otherwise
+/// squared error.
+pub fn loss_for(codec: &Codec) -> Loss {
+    if codec.labels().is_some() && codec.coding().is_none() {
+        Loss::CrossEntropy
+    } else {
+        Loss::Mse
+    }
+}
+
+/// One row's mean squared error over its outputs, or the log loss of its logits.
+pub fn row_loss(loss: Loss, outputs: MatRef<f64>, targets: MatRef<f64>, row: usize) -> f64 {
+    let pairs = outputs.row(row).iter().zip(targets.row(row).iter());
+    match loss {
+        Loss::Mse => pairs.map(|(y, t)| (y - t).powi(2)).sum::<f64>() / outputs.ncols() as f64,
+        Loss::CrossEntropy => log_total(outputs, row) - pairs.map(|(y, t)| y * t).sum::<f64>(),
+    }
+}
+
+/// The mean of [`row_loss`], with each row counted by its weight.
+pub fn mean_loss(
+    loss: Loss,
+    outputs: MatRef<f64>,
+    targets: MatRef<f64>,
+    weights: Option<&[f64]>,
+) -> f64 {
+    let weighted =
+        |row| row_loss(loss, outputs, targets, row) * weights.map_or(1.0, |all| all[row]);
+    (0..outputs.nrows()).map(weighted).sum::<f64>() / outputs.nrows() as f64
+}
+
+/// ln Σ exp over a row, from which a logit's probability is exp(logit − that).
+pub fn log_total(logits: MatRef<f64>, row: usize) -> f64 {
+    let largest = logits.row(row).iter().copied().fold(f64::MIN, f64::max);
+    largest + logits.row(row).iter().map(|logit| (logit - largest).exp()).sum::<f64>().ln()
+}
+
+/// The softmax of each row.
+pub fn probabilities(logits: MatRef<f64>) -> Mat<f64> {
+    let totals: Vec<f64> = (0..logits.nrows()).map(|row| log_total(logits, row)).collect();
+    Mat::from_fn(logits.nrows(), logits.ncols(), |row, k| (logits[(row, k)] - totals[row]).exp())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn large_logits_give_their_probabilities_and_log_loss() {
+        let logits = faer::mat![[1000.0, 1000.0 + 3f64.ln()]];
+        assert!((probabilities(logits.as_ref()) - faer::mat![[0.25, 0.75]]).norm_max() < 1e-12);
+        let first_class = faer::mat![[1.0, 0.0]];
+        let loss = row_loss(Loss::CrossEntropy, logits.as_ref(), first_class.as_ref(), 0);
+        assert!((loss - 4f64.ln()).abs() < 1e-12);
+    }
+}

@@ -1,0 +1,157 @@
+//! The blend of the members, with its intervals.
+
+use serde::{Deserialize, Serialize};
+
+use super::backtest::Backtest;
+use super::linear::{ForecastSpec, LinearModel, MOST_ROWS, Past};
+use super::members::{MEMBERS, Members, WITHOUT_NET};
+use super::residuals::Residuals;
+use super::spread::Spread;
+use crate::cancel::{CancelToken, Cancelled};
+use crate::math::optim::{Optimizer, dot};
+use crate::math::system::MOST_DELAY;
+
+/// How the net is trained outside a run's own epochs, as in a backtest.
+#[derive(Clone)]
+pub struct NetTraining {
+    pub units: usize,
+    pub optimizer: Optimizer,
+    pub epochs: usize,
+    pub seed: u64,
+}
+
+/// Forecasts one column, of one series or of many.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Forecaster {
+    /// The rows ahead that it was fitted for.
+    pub horizon: usize,
+    pub members: Members,
+    /// Each member's part in the blend. They sum to 1.
+    pub shares: [f64; MEMBERS],
+    pub spread: Spread,
+    /// Whether the series never fell below 0, so that no forecast does.
+    pub is_never_negative: bool,
+}
+
+/// The rows after the last known one, in the series' own units.
+pub struct Forecast {
+    pub values: Vec<f64>,
+    /// The blend of the members that have no net.
+    pub without_net: Vec<f64>,
+    /// The lows and highs of the interval that was asked for.
+    pub bounds: Vec<(f64, f64)>,
+}
+
+impl Members {
+    /// The linear model, with a net that is trained for `training.epochs`.
+    pub fn fit(
+        series: &[Past],
+        spec: &ForecastSpec,
+        training: &NetTraining,
+        token: &CancelToken,
+    ) -> Result<Self, Cancelled> {
+        let series: Vec<Past> = series.iter().map(|past| past.newest(MOST_ROWS)).collect();
+        let linear = LinearModel::fit(&series, spec);
+        let residuals = Residuals::of(&linear, &series);
+        let mut net = residuals.starting_net(training.units, training.seed);
+        if training.units > 0 {
+            residuals.train(&mut net, training.optimizer.clone(), training.epochs, token)?;
+        }
+        Ok(Self { linear, net, gain: residuals.gain })
+    }
+}
+
+impl Forecaster {
+    /// Settles the blend and the intervals of `members`, which were fitted to these series.
+    pub fn calibrate(
+        members: Members,
+        series: &[Past],
+        spec: &ForecastSpec,
+        training: &NetTraining,
+        token: &CancelToken,
+    ) -> Result<Self, Cancelled> {
+        // Errors on different scales could not be pooled.
+        let spec = ForecastSpec { power: Some(members.linear.power), ..spec.clone() };
+        let fit = |earlier: &[Past]| Members::fit(earlier, &spec, training, token);
+        let backtest = Backtest::run(series, spec.horizon, members.linear.season(), fit)?;
+        let shares = shares(&backtest, spec.horizon);
+        let blended = backtest.by_origin.iter().map(|origin| {
+            origin.errors.iter().map(|errors| dot(errors, &shares)).collect::<Vec<_>>()
+        });
+        let spread = Spread::of(&blended.collect::<Vec<_>>(), backtest.rows, spec.horizon);
+        let is_never_negative = series.iter().all(|past| past.values.iter().all(|&y| y >= 0.0));
+        Ok(Self { horizon: spec.horizon, members, shares, spread, is_never_negative })
+    }
+
+    /// The part of the blend that each of autoregression, a damped trend and Theta has.
+    pub fn shares_by_method(&self) -> [f64; WITHOUT_NET] {
+        std::array::from_fn(|method| self.shares[method] + self.shares[WITHOUT_NET + method])
+    }
+
+    /// For one that was loaded: whether its parts fit together and every number is finite.
+    pub fn fits(&self, inputs: usize) -> bool {
+        let Members { linear, net, gain } = &self.members;
+        let model = &linear.autoregression;
+        let (centre, spread) = model.standard.unwrap_or((0.0, 1.0));
+        let numbers = [&model.slopes[..], &linear.effects, &self.shares, &[*gain, centre, spread]];
+        let is_delay = |delay: &usize| (1..=2 * MOST_DELAY + 1).contains(delay);
+        numbers.concat().iter().all(|number| number.is_finite())
+            && self.horizon > 0
+            && spread > 0.0
+            && linear.floor > 0.0
+            && model.lags.iter().chain(&linear.periods).all(is_delay)
+            && model.lags.len() == model.slopes.len()
+            && model.is_stable()
+            && linear.drive.len() == linear.effects.len()
+            && linear.drive.iter().all(|tap| tap.source < inputs)
+            && net.is_finite()
+            && (net.shape.inputs(), net.shape.outputs()) == (linear.feature_count(), 1)
+            && self.spread.is_sound()
+    }
+
+    /// The next `steps` rows, with intervals of this `level`. The inputs of `past` must reach that
+    /// far beyond its values.
+    pub fn forecast(&self, past: Past, steps: usize, level: Option<f64>) -> Forecast {
+        let forecasts = self.members.forecasts(past, steps);
+        let blend = |shares: &[f64]| {
+            let at = |step: usize| shares.iter().zip(&forecasts).map(|(s, f)| s * f[step]).sum();
+            (0..steps).map(at).collect::<Vec<f64>>()
+        };
+        let is_floored = self.is_never_negative && past.values.iter().all(|&value| value >= 0.0);
+        let restore = |value: f64| {
+            let value = self.members.linear.power.invert(value);
+            if is_floored { value.max(0.0) } else { value }
+        };
+        let centre = blend(&self.shares);
+        let unit = self.members.unit(past);
+        let widths = level.into_iter().flat_map(|level| self.spread.half_widths(level));
+        let bounds = centre.iter().zip(widths);
+        let bounds = bounds.map(|(y, half)| (restore(y - unit * half), restore(y + unit * half)));
+
+        Forecast {
+            bounds: bounds.collect(),
+            without_net: blend(&self.shares_by_method()).into_iter().map(restore).collect(),
+            values: centre.into_iter().map(restore).collect(),
+        }
+    }
+}
+
+/// Each member's part in the blend, in inverse proportion to a power of its error. The power grows
+/// with the evidence, so a short series gets nearly the plain mean, and a long one its best
+/// members.
+fn shares(backtest: &Backtest, horizon: usize) -> [f64; MEMBERS] {
+    let errors = backtest.by_origin.iter().flat_map(|origin| &origin.errors);
+    let sizes: [f64; MEMBERS] = std::array::from_fn(|member| {
+        errors.clone().map(|errors| errors[member].abs()).sum::<f64>() + 1e-100
+    });
+    let best = sizes.iter().copied().fold(f64::INFINITY, f64::min);
+    let power = 1.5 * (backtest.rows as f64 / horizon as f64).sqrt();
+    let weights = sizes.map(|size| (best / size).powf(power.min(12.0)));
+    let total: f64 = weights.iter().sum();
+    if total.is_normal() {
+        weights.map(|weight| weight / total)
+    } else {
+        [1.0 / MEMBERS as f64; MEMBERS]
+    }
+}

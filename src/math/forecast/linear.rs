@@ -1,0 +1,233 @@
+//! All of a forecaster but its net: the transform, the seasons, the inputs' linear effects and the
+//! autoregression of what they leave.
+//!
+//! ```text
+//! power(y) = effects(inputs) + seasons + remainder
+//! ```
+
+use faer::MatRef;
+use serde::{Deserialize, Serialize};
+
+use super::autoregression::Autoregression;
+use super::power::Power;
+use super::season::SeasonalPattern;
+use crate::math::least_squares::ProductSums;
+use crate::math::system::Tap;
+
+/// The newest rows of a series that a model is fitted to.
+pub const MOST_ROWS: usize = 20_000;
+/// Rounds of fitting the effects and the autoregression in turn (Cochrane and Orcutt, 1949).
+const ROUNDS: usize = 2;
+
+/// One series up to the moment of a forecast.
+#[derive(Clone, Copy)]
+pub struct Past<'a> {
+    pub values: &'a [f64],
+    /// Scaled, from the same first row. Rows beyond the values are known ahead.
+    pub inputs: MatRef<'a, f64>,
+}
+
+impl<'a> Past<'a> {
+    /// As it was after this many rows.
+    pub fn until(self, rows: usize) -> Self {
+        Self { values: &self.values[..rows], ..self }
+    }
+
+    /// Without all but its newest rows.
+    pub fn newest(self, rows: usize) -> Self {
+        let first = self.values.len().saturating_sub(rows);
+        Self { values: &self.values[first..], inputs: self.inputs.get(first.., ..) }
+    }
+
+    /// What a tap reads on a row. Before the series began, an input stood at its first value.
+    pub(super) fn input(&self, row: usize, tap: &Tap) -> f64 {
+        self.inputs[(row.saturating_sub(tap.delay), tap.source)]
+    }
+}
+
+/// What the user or the dates settle about a forecaster. `None` leaves a choice open.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ForecastSpec {
+    pub horizon: usize,
+    /// The season, and any longer cycle that it is part of. Empty for no season.
+    pub periods: Vec<usize>,
+    pub power: Option<Power>,
+    pub lags: Option<Vec<usize>>,
+    pub drive: Option<Vec<Tap>>,
+}
+
+/// The fitted parts of the equation above. The seasons are found afresh in each series.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LinearModel {
+    pub power: Power,
+    /// What a log takes in place of a value of 0 or less.
+    pub floor: f64,
+    pub periods: Vec<usize>,
+    pub drive: Vec<Tap>,
+    /// For each tap of `drive`.
+    pub effects: Vec<f64>,
+    pub autoregression: Autoregression,
+}
+
+/// A series without its seasons, and those.
+pub struct Adjusted {
+    pub remainder: Vec<f64>,
+    pub patterns: Vec<SeasonalPattern>,
+}
+
+impl Adjusted {
+    /// Takes out the pattern of each period in turn, where there is one.
+    pub fn of(mut remainder: Vec<f64>, periods: &[usize]) -> Self {
+        let mut patterns = Vec::new();
+        for &period in periods {
+            if let Some(pattern) = SeasonalPattern::of(&remainder, period) {
+                for (value, index) in remainder.iter_mut().zip(&pattern.indices) {
+                    *value -= index;
+                }
+                patterns.push(pattern);
+            }
+        }
+        Self { remainder, patterns }
+    }
+
+    /// What the seasons add, `step` + 1 rows after the last.
+    pub fn season_ahead(&self, step: usize) -> f64 {
+        self.patterns.iter().map(|pattern| pattern.ahead(step)).sum()
+    }
+}
+
+impl LinearModel {
+    /// To all the series together.
+    pub fn fit(series: &[Past], spec: &ForecastSpec) -> Self {
+        let values: Vec<&[f64]> = series.iter().map(|past| past.values).collect();
+        let season = spec.periods.first().copied().unwrap_or(1);
+        let positive = values.iter().flat_map(|values| values.iter()).filter(|&&value| value > 0.0);
+        let inputs = series.first().map_or(0, |past| past.inputs.ncols());
+        let mut linear = Self {
+            power: spec.power.unwrap_or_else(|| Power::choose(&values, season)),
+            floor: positive.fold(f64::MAX, |low, &value| low.min(value)) / 2.0,
+            periods: spec.periods.clone(),
+            drive: Vec::new(),
+            effects: Vec::new(),
+            autoregression: Autoregression::fit(&[], &[], None),
+        };
+        linear.fit_remainder(series, spec);
+        if inputs > 0 {
+            for _ in 0..ROUNDS {
+                linear.fit_effects(series, spec.drive.as_deref(), inputs);
+                linear.fit_remainder(series, spec);
+            }
+        }
+        linear
+    }
+
+    /// The newest rows of a series that bear on its next ones.
+    pub fn window(&self) -> usize {
+        self.periods.iter().map(|period| 8 * period).fold(3000, usize::max)
+    }
+
+    /// The shortest period, or 1 if there is none.
+    pub fn season(&self) -> usize {
+        self.periods.first().copied().unwrap_or(1)
+    }
+
+    /// power(y)
+    pub fn transformed(&self, past: Past) -> Vec<f64> {
+        past.values.iter().map(|&value| self.power.apply(value, self.floor)).collect()
+    }
+
+    /// What the inputs add on a row.
+    pub fn effect(&self, past: Past, row: usize) -> f64 {
+        self.drive
+            .iter()
+            .zip(&self.effects)
+            .map(|(tap, effect)| effect * past.input(row, tap))
+            .sum()
+    }
+
+    /// The transformed values, less the inputs' linear effects.
+    pub fn unexplained(&self, past: Past) -> Vec<f64> {
+        let values = self.transformed(past).into_iter().enumerate();
+        values.map(|(row, value)| value - self.effect(past, row)).collect()
+    }
+
+    fn fit_remainder(&mut self, series: &[Past], spec: &ForecastSpec) {
+        let remainder = |&past| Adjusted::of(self.unexplained(past), &self.periods).remainder;
+        let remainders: Vec<_> = series.iter().map(remainder).collect();
+        self.autoregression = Autoregression::fit(&remainders, &self.periods, spec.lags.as_deref());
+    }
+
+    /// Each input counts on its own row, and on the next too if Schwarz's criterion says so.
+    fn fit_effects(&mut self, series: &[Past], given: Option<&[Tap]>, inputs: usize) {
+        let taps = given.map_or_else(|| Tap::on(0..inputs, |_| 0..=1), <[Tap]>::to_vec);
+        let whitened = |past: &Past| {
+            let whitener = self.whitener(past.values.len());
+            let rows = 0..past.values.len();
+            let column = |tap| rows.clone().map(|row| past.input(row, tap)).collect();
+            let columns = taps.iter().map(column).chain([self.transformed(*past)]);
+            columns.map(|column: Vec<f64>| whitener.apply(&column)).collect::<Vec<_>>()
+        };
+        let tables: Vec<Vec<Vec<f64>>> = series.iter().map(whitened).collect();
+        let rows = tables.iter().flat_map(|table| (0..table[0].len()).map(move |row| (table, row)));
+        let moments = ProductSums::of(taps.len() + 1, rows, |(table, row), values| {
+            for (value, column) in values.iter_mut().zip(table) {
+                *value = column[row];
+            }
+        });
+        let is_sure = |&column: &usize| given.is_some() || taps[column].delay == 0;
+        let (mut columns, doubtful): (Vec<usize>, Vec<usize>) = (0..taps.len()).partition(is_sure);
+        let criterion = |columns: &[usize]| moments.fit(taps.len(), columns).bic();
+        for column in doubtful {
+            let more = [&columns[..], &[column]].concat();
+            if criterion(&more) < criterion(&columns) {
+                columns = more;
+            }
+        }
+        // A ridge of one row's worth settles inputs that move together.
+        let ridge = 1.0 / moments.rows().max(1) as f64;
+        self.effects = moments.shrunk_fit(taps.len(), &columns, ridge).slopes;
+        self.drive = columns.iter().map(|&column| taps[column]).collect();
+    }
+
+    /// For a series of this many rows.
+    pub(super) fn whitener(&self, rows: usize) -> Whitener {
+        let filter = self.autoregression.filter();
+        let reach = filter.iter().map(|&(delay, _)| delay).max().unwrap_or(0);
+        let period = if rows >= 4 * self.season() { self.season() } else { 1 };
+        Whitener { filter, first: reach.min(rows / 4), period }
+    }
+}
+
+/// Takes out of a column what the autoregression and a fixed season would explain, so that an
+/// effect is judged by what is new on each row.
+pub struct Whitener {
+    filter: Vec<(usize, f64)>,
+    /// The rows before this have too little history, and are left off.
+    pub first: usize,
+    period: usize,
+}
+
+impl Whitener {
+    /// The whitened column, from row [`Self::first`] on.
+    pub fn apply(&self, column: &[f64]) -> Vec<f64> {
+        let filtered = |row: usize| {
+            let terms = self.filter.iter();
+            terms.map(|&(delay, factor)| factor * column[row.saturating_sub(delay)]).sum::<f64>()
+        };
+        let mut values: Vec<f64> = (self.first..column.len()).map(filtered).collect();
+        for phase in 0..self.period.min(values.len()) {
+            let same = values[phase..].iter().step_by(self.period);
+            let centre = same.clone().sum::<f64>() / same.len() as f64;
+            for value in values[phase..].iter_mut().step_by(self.period) {
+                *value -= centre;
+            }
+        }
+        // Rounding is all that is left of a column that the season explains.
+        let size = column.iter().fold(0.0, |size: f64, value| size.max(value.abs()));
+        if values.iter().all(|value| value.abs() <= 1e-9 * size) {
+            values.fill(0.0);
+        }
+        values
+    }
+}

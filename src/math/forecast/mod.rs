@@ -1,0 +1,33 @@
+//! Forecasting some rows ahead.
+//!
+//! ```text
+//! Past ─power, effects, seasons─► remainder ─► autoregression, damped trend, Theta ─shares─► Forecast
+//! ```
+//!
+//! A [`Forecaster`] stores what is learnt from all the series together: the transform, the inputs'
+//! effects, the autoregression, the net, the blend and the intervals. Seasons, level and trend are
+//! worked out afresh from the series at hand, so one model serves many series and later rows.
+//!
+//! Start with `linear`, then `members` and `forecaster`.
+
+mod autoregression;
+mod backtest;
+mod forecaster;
+mod linear;
+mod members;
+mod power;
+mod residuals;
+mod season;
+mod smoothing;
+mod spread;
+#[cfg(test)]
+mod tests;
+
+pub use self::backtest::spaced;
+pub use self::forecaster::{Forecast, Forecaster, NetTraining};
+pub use self::linear::{ForecastSpec, Past};
+pub use self::members::Members;
+pub use self::power::Power;
+pub use self::residuals::Residuals;
+pub use self::season::find_period;
+pub use self::spread::Spread;

@@ -1,0 +1,15 @@
+//! Numerics on plain numbers. Nothing here knows of columns, files or runs.
+//!
+//! - [`stats`], [`linalg`] and [`least_squares`] serve every other room.
+//! - [`net`] has the layers, and the forward, gradient and Gauss-Newton passes.
+//! - [`optim`] has the training algorithms, each one step on an objective.
+//! - [`system`] identifies a system from its inputs, and [`forecast`] looks some rows ahead.
+
+pub mod forecast;
+pub mod least_squares;
+pub mod linalg;
+pub mod net;
+pub mod optim;
+pub mod sequence;
+pub mod stats;
+pub mod system;

@@ -1,0 +1,46 @@
+//! Feed-forward networks: their layers and starting weights, and the forward, gradient and
+//! Gauss-Newton passes over a table of rows.
+//!
+//! A [`Shape`] holds the layers and runs the passes on any vector of weights; a [`Net`] is a shape
+//! with one such vector. Every pass uses the vector instructions of the processor at hand, and
+//! gives the same bits on any number of threads.
+//!
+//! Start with `shape`, then `passes` for the loss and the gradient, which work through the rows a
+//! `chunk` at a time. JᵀJ is planned in `gauss_newton` and summed in `products`. The vector
+//! arithmetic is in `kernel` and `transfer`, on the types of [`lanes`]. [`linalg`] has the general
+//! products and factorisations that other modules need.
+
+mod activation;
+mod blocks;
+mod chunk;
+mod error;
+mod exponential;
+mod gauss_newton;
+mod kernel;
+pub mod lanes;
+mod limits;
+mod linear_fit;
+mod network;
+mod passes;
+
+mod float;
+mod products;
+mod rows;
+mod sensitivity;
+mod shape;
+mod start;
+mod terms;
+#[cfg(test)]
+mod tests;
+mod transfer;
+
+pub use self::activation::{Activation, Loss};
+pub use self::error::NetError;
+pub use self::exponential::tanh;
+#[cfg(test)]
+pub use self::network::LayerWeights;
+pub use self::network::Net;
+pub use self::passes::Losses;
+pub use self::rows::{PickedRows, Rows};
+pub use self::shape::{Layer, Shape};
+pub use self::start::Start;

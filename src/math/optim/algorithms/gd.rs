@@ -1,0 +1,27 @@
+//! Gradient descent: dw = −lr·g. MATLAB's `traingd`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::cancel::Cancelled;
+use crate::math::optim::Info;
+use crate::math::optim::algorithm::{Algorithm, CostedPoint, EpochContext, Move};
+use crate::math::optim::settings::{DECAY, LR};
+
+/// Remembers nothing.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Gd {}
+
+impl Algorithm for Gd {
+    const INFO: Info = Info {
+        name: "gd",
+        aliases: &["traingd"],
+        about: "Plain gradient descent at a fixed rate",
+        settings: &[LR, DECAY],
+        ..Info::FIRST_ORDER
+    };
+
+    fn step(&mut self, from: &CostedPoint, epoch: &mut EpochContext) -> Result<Move, Cancelled> {
+        epoch.evaluate_along(from, -epoch.settings.of(&LR), from.gradient()).map(Move::To)
+    }
+}

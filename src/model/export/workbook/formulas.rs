@@ -1,0 +1,62 @@
+//! The text of the formulas that read an input, make a feature and apply an activation.
+
+use super::layout::CellRow;
+use crate::math::net::Activation;
+use crate::model::export::program::{Feature, FeatureRule};
+use crate::model::export::spelling::number;
+
+/// The number in the cell `typed`, or empty text if it is missing.
+pub fn read_number(typed: &str, missing_numbers: &[f64]) -> String {
+    let is_marked = |&missing: &f64| format!(",{typed}={}", literal(missing));
+    let marked: String = missing_numbers.iter().map(is_marked).collect();
+    format!("IF(OR(TRIM({typed})=\"\"{marked}),\"\",{typed}*1)")
+}
+
+/// The number of the label in the cell `typed`, in its own letter case or else in any; or empty
+/// text. Labels are compared with EXACT, since MATCH would take `*` and `?` in them for wildcards.
+pub fn read_label(typed: &str, labels: CellRow) -> String {
+    let labels = labels.range();
+    let lookup = |case: &str, otherwise: &str| {
+        let hits = format!("EXACT({case}({labels}),{case}(TRIM({typed})))");
+        format!("IF(SUMPRODUCT({hits}*1)=1,SUMPRODUCT({hits}*COLUMN({labels}))-2,{otherwise})")
+    };
+    lookup("", &lookup("LOWER", "\"\""))
+}
+
+/// A feature, from the inputs as they were read.
+pub fn feature(feature: &Feature, inputs: CellRow) -> String {
+    let x = inputs.cell(feature.input);
+    let if_present = match feature.rule {
+        FeatureRule::Number => x.clone(),
+        FeatureRule::Indicator { label, off, on, .. } => {
+            format!("IF({x}={label},{},{})", literal(on), literal(off))
+        }
+    };
+    format!("IF({x}=\"\",{},{if_present})", literal(feature.fill))
+}
+
+/// A number, with a capital before its exponent.
+pub fn literal(value: f64) -> String {
+    number(value).to_uppercase()
+}
+
+/// A spreadsheet may call an underflow an error, so the exponent has a floor.
+pub fn exp(exponent: &str) -> String {
+    format!("EXP(MAX(-700,{exponent}))")
+}
+
+/// The output of unit `at`. Those of a softmax have yet to be divided by their sum.
+pub fn activate(activation: Activation, sums: CellRow, at: usize) -> String {
+    let n = sums.cell(at);
+    match activation {
+        Activation::Purelin => n,
+        Activation::Tansig => format!("TANH({n})"),
+        Activation::Logsig | Activation::SlopedLogsig(_) => format!("(1+TANH({n}/2))/2"),
+        Activation::Satlin => format!("MIN(MAX({n},0),1)"),
+        Activation::Gaussian => exp(&format!("-{n}*{n}")),
+        Activation::Relu => format!("MAX({n},0)"),
+        Activation::Silu => format!("{n}*(1+TANH({n}/2))/2"),
+        Activation::Hardlim => format!("IF({n}<0,0,1)"),
+        Activation::Softmax => exp(&format!("{n}-MAX({})", sums.range())),
+    }
+}

@@ -1,0 +1,130 @@
+//! A run as a viewer sees it: what never changes, and how things stand now.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{DataReport, Ending, Problem, Row, Snapshot, Stop, Timeline};
+use crate::learn::{LossKind, PerSplit};
+use crate::setting::SettingValue;
+
+/// What never changes in a run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunInfo {
+    pub name: String,
+    pub title: String,
+    pub about: String,
+    pub answer_kind: AnswerKind,
+    /// The loss as a chart names it, such as `MSE`.
+    pub loss: String,
+    pub loss_kind: LossKind,
+    /// The network's own inputs and outputs, which label its weights.
+    pub features: Vec<String>,
+    pub outputs: Vec<String>,
+    pub targets: Vec<String>,
+    /// The classes; empty for any other kind of answer.
+    pub labels: Vec<String>,
+    /// How many rows each split has.
+    pub rows: [usize; 3],
+    /// How the data was read.
+    pub report: DataReport,
+    /// The choices that were made for the user, each with its reason.
+    pub defaults: Vec<String>,
+    /// Those that the run can switch to.
+    pub algorithms: Vec<Choice>,
+    /// None where there is nothing to edit.
+    pub problem: Option<Problem>,
+}
+
+/// What kind of answer the network gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum AnswerKind {
+    Regression,
+    Classification,
+    Series,
+}
+
+/// An entry of a menu.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Choice {
+    pub name: String,
+    pub about: String,
+}
+
+/// All that a viewer needs to draw a run as it is now.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Frame {
+    pub status: Status,
+    pub timeline: Timeline,
+    pub marks: Vec<ChangeMark>,
+    /// The best of the branch on show.
+    pub branch_best: BestEpoch,
+    /// A linear fit's loss on the rows that choose the best epoch, once it is known.
+    pub linear_loss: Option<f64>,
+    /// Of the present weights while training goes on, and of the branch's best once it has ended.
+    pub snapshot: Arc<Snapshot>,
+    pub ending: Option<Arc<Ending>>,
+}
+
+/// The small part of a frame: the latest epoch and the settings.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Status {
+    pub phase: Phase,
+    /// Of the network's layers, from the inputs to the outputs.
+    pub sizes: Vec<usize>,
+    pub algorithm: String,
+    /// The stage before training proper, while it lasts.
+    pub prelude: Option<String>,
+    /// The algorithm's.
+    pub settings: Vec<SettingValue>,
+    /// A few words to show beside them.
+    pub remark: Option<String>,
+    /// The stop rules' settings, and the pace.
+    pub limits: Vec<SettingValue>,
+    pub row: Row,
+    /// Over all branches.
+    pub best: BestEpoch,
+    /// Why the run cannot be saved just now.
+    pub trouble: Option<String>,
+    /// Why the run takes no commands from here.
+    pub read_only: Option<String>,
+}
+
+/// Whether a run is going on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Phase {
+    Training,
+    Paused,
+    Ended(Stop),
+}
+
+/// Where the best weights were found.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BestEpoch {
+    pub step: u64,
+    pub branch: u64,
+    pub epoch: u64,
+    pub losses: PerSplit,
+    /// The loss that made it the best, on the chart's scale: validation if there is any.
+    pub criterion: f64,
+}
+
+/// A live change, at the last epoch before it held.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ChangeMark {
+    pub epoch: u64,
+    pub label: String,
+}
+
+impl Status {
+    /// A setting of the algorithm or of the stop rules.
+    pub fn setting(&self, name: &str) -> Option<&SettingValue> {
+        self.settings.iter().chain(&self.limits).find(|current| current.setting.name == name)
+    }
+
+    /// The present value of such a setting.
+    pub fn value(&self, name: &str) -> Option<f64> {
+        self.setting(name).map(|current| current.value)
+    }
+}

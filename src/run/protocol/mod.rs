@@ -1,0 +1,142 @@
+//! What a trainer and its viewers say to each other: owned, serialisable and safe with NaN.
+//!
+//! A viewer sends a [`Command`] and receives an [`Event`]; start with those two, below. The main
+//! event is a [`Frame`], which is whole in itself. A viewer that has missed any number of them has
+//! caught up with the next, so nothing ever queues behind a slow one.
+//!
+//! The journal's [`Change`] and the history's [`Row`] are here because viewers show them, and a
+//! [`Leaderboard`] is to a study what a frame is to a run.
+
+mod change;
+mod curve;
+mod ending;
+mod frame;
+mod leaderboard;
+mod problem;
+mod row;
+mod series;
+mod snapshot;
+mod timeline;
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use crossbeam_channel::{Receiver, Sender};
+use serde::{Deserialize, Serialize};
+
+pub use self::change::{Change, JournalEntry, Stop};
+pub use self::curve::{Bucket, Curve, Span};
+pub use self::ending::{EarlierBest, Ending, JudgedErrors};
+pub use self::frame::{AnswerKind, BestEpoch, ChangeMark, Choice, Frame, Phase, RunInfo, Status};
+pub use self::leaderboard::{Basis, EntryResult, Leaderboard, LossCurve, Quartiles};
+pub use self::problem::{Edit, Problem};
+pub use self::row::{Row, SPLITS, Track};
+pub use self::series::{SeriesChart, TargetChart, TimePoint};
+pub use self::snapshot::{
+    Grid, Miss, PastSnapshot, ShownRows, Snapshot, SplitFit, Surface, Thumbnails,
+};
+pub use self::timeline::Timeline;
+
+// These travel inside events, and viewers may not import the modules that define them.
+pub use crate::data::{DataReport, Note};
+pub use crate::learn::{Lattice, LossKind, Picture, WeightTable};
+pub use crate::model::{
+    Advice, Confusion, Coverage, DetectionCurves, Influence, IntervalRow, Line, OperatingPoint,
+    Score, Tone,
+};
+
+/// A viewer's channels to a trainer, which are all that it holds of one.
+pub struct Link {
+    pub commands: Sender<Command>,
+    pub events: Receiver<Event>,
+}
+
+/// What a viewer asks of a trainer. All but `Detail` and `Recall` are answered by one
+/// [`Event::Reply`], once they have taken effect.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Command {
+    /// Names and values as typed; `algorithm` is a name too. All take effect, or none.
+    Set(Vec<(String, String)>),
+    /// Stops the algorithm from adapting a setting, or lets it again.
+    Hold {
+        setting: String,
+        held: bool,
+    },
+    Pause,
+    /// Ends a pause, or goes on after a stop by lifting the rule that fired.
+    Resume,
+    /// Takes one epoch and pauses.
+    Step,
+    /// Goes back to epoch 0 under the present settings.
+    Restart {
+        new_weights: bool,
+    },
+    /// Goes back to a row of the history and pauses there.
+    Rewind {
+        step: u64,
+    },
+    /// Ends training and saves the run.
+    Stop,
+    /// The viewer is leaving on purpose, and the run is to stay as it is.
+    Detach,
+    /// Asks for the present settings as a scenario, which comes as [`Event::Preset`].
+    Preset,
+    /// Asks for these rows of the history at full resolution, which come as [`Event::Detail`].
+    Detail(Vec<RangeInclusive<u64>>),
+    /// Asks for the network at a row of the history, or as near as can soon be reached. It comes as
+    /// [`Event::PastSnapshot`].
+    Recall {
+        step: u64,
+    },
+}
+
+/// What a trainer tells a viewer.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Event {
+    /// Comes before the first frame.
+    RunInfo(Arc<RunInfo>),
+    Frame(Arc<Frame>),
+    /// In place of frames, for a viewer that prints lines.
+    Status(Arc<Status>),
+    /// A long step is under way, and this share of its present pass is done.
+    Busy(f64),
+    Reply(Result<(), Refusal>),
+    /// The RON text of a scenario.
+    Preset(String),
+    Detail(Curve),
+    PastSnapshot(PastSnapshot),
+}
+
+/// Why a command did not wholly succeed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+pub enum Refusal {
+    /// The command makes no sense here, and has changed nothing.
+    #[error("{0}")]
+    Invalid(String),
+    /// It took effect, but the run could not be saved.
+    #[error("{0}")]
+    Unsaved(String),
+}
+
+/// How much a viewer wants to hear. Snapshots are made only while someone wants frames.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Interest {
+    Replies,
+    Status,
+    Frames,
+}
+
+impl Command {
+    /// Whether a step under way is better abandoned than waited for.
+    pub fn interrupts(&self) -> bool {
+        matches!(
+            self,
+            Self::Pause | Self::Stop | Self::Preset | Self::Restart { .. } | Self::Rewind { .. }
+        )
+    }
+
+    /// Whether it gets an [`Event::Reply`].
+    pub fn is_answered(&self) -> bool {
+        !matches!(self, Self::Detail(_) | Self::Recall { .. })
+    }
+}

@@ -1,0 +1,146 @@
+//! A network's weights and predictions at one moment, in a bounded size.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Confusion, Picture, Score, SeriesChart, WeightTable};
+
+/// What the pictures of a network are drawn from.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Snapshot {
+    /// The weights, layer by layer.
+    pub tables: Vec<WeightTable>,
+    /// For the training, validation and test rows.
+    pub samples: [ShownRows; 3],
+    pub fits: [SplitFit; 3],
+    /// Whether `fits` count every row, and not only the samples.
+    pub whole: bool,
+    pub surface: Option<Surface>,
+    /// The untrained network's surface, where there is one input.
+    pub untrained: Option<Surface>,
+    /// Its points are in original units where [`ShownRows::inputs`] has any.
+    pub picture: Option<Picture>,
+    /// Rows that came without a target: their inputs, as in [`ShownRows::inputs`].
+    pub unknowns: Vec<Vec<f64>>,
+    pub series: Option<SeriesChart>,
+    /// Where there is a surface and a hidden layer.
+    pub thumbnails: Option<Thumbnails>,
+}
+
+/// The network at an earlier row of the history.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PastSnapshot {
+    pub step: u64,
+    pub snapshot: Arc<Snapshot>,
+}
+
+/// What the hidden units give over the range of a [`Surface`], on a coarser grid.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Thumbnails {
+    /// The grid's points along each axis.
+    pub side: usize,
+    /// By layer and by unit, a value per grid point, the first axis running fastest.
+    pub layers: Vec<Vec<Vec<f32>>>,
+}
+
+/// Some rows of one split, by column, in original units. A class is its index.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ShownRows {
+    /// Empty unless there are just one or two numeric inputs.
+    pub inputs: Vec<Vec<f64>>,
+    pub actual: Vec<Vec<f64>>,
+    pub predicted: Vec<Vec<f64>>,
+}
+
+/// How well one split is predicted.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct SplitFit {
+    /// For each target; empty for classes.
+    pub scores: Vec<Score>,
+    pub confusion: Option<Confusion>,
+    /// For each target, the rows that are furthest off, worst first.
+    pub worst: Vec<Vec<Miss>>,
+}
+
+/// A row that is badly predicted.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Miss {
+    /// In the data file.
+    pub line: u32,
+    pub actual: f64,
+    pub predicted: f64,
+    /// The absolute error, or for classes the probability withheld from the right one.
+    pub size: f64,
+}
+
+/// The predictions over a regular grid of one or two inputs.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Surface {
+    pub axes: Vec<Grid>,
+    /// For each target, a value per grid point, the first axis running fastest.
+    pub values: Vec<Vec<f64>>,
+    /// Likewise the ends of the 90% interval, over one input, once training has ended.
+    #[serde(default)]
+    pub low: Vec<Vec<f64>>,
+    #[serde(default)]
+    pub high: Vec<Vec<f64>>,
+    /// For classes, the likeliest one's lead in probability over the next, per grid point.
+    pub confidence: Vec<f32>,
+}
+
+/// Evenly spaced values of one input, both ends included.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Grid {
+    pub low: f64,
+    pub high: f64,
+    pub points: usize,
+}
+
+impl Snapshot {
+    /// The samples of the splits that have rows, each with its split.
+    pub fn splits(&self) -> impl DoubleEndedIterator<Item = (usize, &ShownRows)> {
+        self.samples.iter().enumerate().filter(|(_, sample)| sample.rows() > 0)
+    }
+
+    /// How many rows were sampled, over all splits.
+    pub fn sampled_rows(&self) -> usize {
+        self.samples.iter().map(ShownRows::rows).sum()
+    }
+
+    /// The actual and the predicted value of each sampled row, over all splits.
+    pub fn pairs(&self, target: usize) -> impl Iterator<Item = (f64, f64)> {
+        self.samples.iter().flat_map(move |sample| sample.pairs(target))
+    }
+}
+
+impl Grid {
+    /// Each grid point's input with its entry of `values`.
+    pub fn points_of(&self, values: &[f64]) -> Vec<(f64, f64)> {
+        values.iter().enumerate().map(|(at, &y)| (self.value(at), y)).collect()
+    }
+    /// The input's value at a grid point.
+    pub fn value(&self, index: usize) -> f64 {
+        self.low + (self.high - self.low) * index as f64 / (self.points - 1) as f64
+    }
+
+    /// The grid point nearest to `value`.
+    pub fn index(&self, value: f64) -> usize {
+        let share = (value - self.low) / (self.high - self.low);
+        ((share * (self.points - 1) as f64).round() as usize).min(self.points - 1)
+    }
+}
+
+impl ShownRows {
+    /// The actual and the predicted value of each row.
+    pub fn pairs(&self, target: usize) -> impl Iterator<Item = (f64, f64)> + Clone {
+        let actual = self.actual.get(target).map_or(&[][..], Vec::as_slice);
+        let predicted = self.predicted.get(target).map_or(&[][..], Vec::as_slice);
+        actual.iter().copied().zip(predicted.iter().copied())
+    }
+
+    /// How many rows were sampled.
+    pub fn rows(&self) -> usize {
+        self.actual.first().map_or(0, Vec::len)
+    }
+}

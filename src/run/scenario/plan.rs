@@ -1,0 +1,162 @@
+//! A scenario with its data prepared and nothing left open.
+
+use std::sync::Arc;
+
+use super::folds::CrossValidation;
+use super::settings::{Assignment, Override};
+use super::{Limits, NetworkSpec, Scenario, ScenarioError};
+use crate::cancel::CancelToken;
+use crate::data::{DataSpec, Dataset, Note, Sampling};
+use crate::learn::blend::Library;
+use crate::learn::{AlgorithmChoice, AnyLearner, Choices, Design, LearnError, LearnerSpec};
+use crate::math::optim::GeneticSearch;
+use crate::model::StartingWeights;
+use crate::setting::{self, SettingError};
+
+/// All that decides a run, but for the changes that are made while it trains.
+#[derive(Clone)]
+pub struct Plan {
+    pub title: String,
+    pub about: String,
+    pub data: Arc<Dataset>,
+    pub design: Design,
+    pub algorithm: AlgorithmChoice,
+    pub limits: Limits,
+    pub cross_validation: Option<CrossValidation>,
+    pub seed: u64,
+    pub pace: f64,
+    /// A line for each choice that was made for the user.
+    pub reasons: Vec<String>,
+    /// On the data, and on the network for it.
+    pub notes: Vec<Note>,
+}
+
+impl Plan {
+    /// `overrides` come last, because the algorithm that they tune may be chosen from the data.
+    pub fn new(
+        scenario: &Scenario,
+        data: Arc<Dataset>,
+        overrides: &[Override],
+    ) -> Result<Self, ScenarioError> {
+        let start = scenario.network.init.as_deref().map(StartingWeights::load).transpose()?;
+        let init = start.map(|start| start.for_codec(&data.codec)).transpose()?;
+        let mut design = scenario.network.design(init);
+        design.library =
+            scenario.network.library.as_deref().map(Library::load).transpose()?.map(Arc::new);
+        let Choices { algorithm, patience, reasons, notes } =
+            design.complete(scenario.training.algorithm.clone(), &data)?;
+        let mut limits = Limits::new(&scenario.training, algorithm.info());
+        limits.patience = scenario.training.patience.or(patience).unwrap_or(limits.patience);
+        if design.effort.is_some() {
+            // A search has no gradient.
+            limits.min_grad = scenario.training.min_grad.unwrap_or(0.0);
+        } else if let Some(epochs) = design.kind.usual_epochs() {
+            limits.epochs = scenario.training.epochs.unwrap_or(epochs);
+        }
+
+        let mut plan = Self {
+            title: scenario.title.clone(),
+            about: scenario.about.clone(),
+            limits,
+            cross_validation: CrossValidation::new(&scenario.training, &data)?,
+            seed: scenario.seed(),
+            pace: scenario.training.pace.unwrap_or(0.0),
+            notes: [&data.report.notes[..], &notes].concat(),
+            data,
+            design,
+            algorithm,
+            reasons,
+        };
+        for (place, one) in overrides.iter().enumerate() {
+            plan.apply(one).map_err(|error| plan.explain(place, one, error))?;
+        }
+
+        plan.explain_defaults(scenario, limits.patience);
+        Ok(plan)
+    }
+
+    /// Adds the reasons that are not the design's. `patience` is as it was before any override.
+    fn explain_defaults(&mut self, scenario: &Scenario, patience: u64) {
+        if let (None, Some(scale)) = (scenario.data.scale, self.data.spec.scale) {
+            self.reasons.push(format!("scaling: {scale}"));
+        }
+        let is_default = scenario.training.patience.is_none() && self.limits.patience == patience;
+        let validates = !self.data.validation.is_empty() || self.data.sampling.pools_validation;
+        if is_default && validates && patience > 0 {
+            self.reasons.push(format!("a patience of {patience} epochs"));
+        }
+    }
+
+    fn apply(&mut self, one: &Override) -> Result<(), SettingError> {
+        let (name, text) = match one {
+            Override::Set { name, text } => (name, text),
+            Override::Hold { name } => return self.algorithm.hold(name, true),
+        };
+        let of_search = if self.design.genetic.is_some() { GeneticSearch::SETTINGS } else { &[] };
+        let own = [of_search, self.algorithm.info().settings].concat();
+        match Assignment::parse(name, text, &own, self.algorithm.name())? {
+            Assignment::Pace(rate) => self.pace = rate,
+            Assignment::Limit { setting, value } => self.limits.set(&setting, value)?,
+            Assignment::Learner { setting, value } => match &mut self.design.genetic {
+                Some(settings) if of_search.iter().any(|own| own.name == setting) => {
+                    settings.insert(setting, value);
+                }
+                _ => self.algorithm.set(&setting, value)?,
+            },
+        }
+        Ok(())
+    }
+
+    /// Of a setting that this algorithm lacks, names the algorithms that have it.
+    fn explain(&self, place: usize, one: &Override, mut error: SettingError) -> ScenarioError {
+        let SettingError::Unknown { way_out, .. } = &mut error else { return error.into() };
+        let mut owners = self.design.kind.algorithms();
+        owners.retain(|info| setting::find(info.settings, one.name(), "").is_ok());
+        if matches!(one, Override::Set { .. }) && !owners.is_empty() {
+            let owners: Vec<_> = owners.iter().map(|info| info.name).collect();
+            *way_out = format!("name an --algorithm that has: {}", owners.join(", "));
+        }
+        ScenarioError::NoSuchSetting { place, error }
+    }
+
+    /// The plan of one fit of the cross-validation, with a codec fitted to that fold's own rows.
+    /// None for a `fit` beyond the last.
+    pub fn of_fold(&self, fit: usize) -> Result<Option<Self>, ScenarioError> {
+        let folds = self.cross_validation.filter(|folds| fit < folds.fits());
+        let Some((folds, tables)) = folds.zip(self.data.tables.as_ref()) else { return Ok(None) };
+        let spec = DataSpec { fold: Some(folds.fold(fit)), ..self.data.spec.clone() };
+        let pools_validation = self.design.members.is_some();
+        let sampling = Sampling { pools_validation, ..self.data.sampling.clone() };
+        let data = Arc::new(Dataset::prepare(tables, &spec, sampling)?);
+        Ok(Some(Self { data, ..self.clone() }))
+    }
+
+    /// The untrained learner for a seed.
+    pub fn learner(
+        &self,
+        algorithm: &AlgorithmChoice,
+        seed: u64,
+        token: &CancelToken,
+    ) -> Result<AnyLearner, LearnError> {
+        let patience = self.limits.patience;
+        AnyLearner::build(
+            LearnerSpec { design: &self.design, algorithm, data: &self.data, seed, patience },
+            token,
+        )
+    }
+
+    /// Every setting, defaults filled in. Starting weights are not a file yet, so `init` is empty.
+    pub fn scenario(&self) -> Scenario {
+        let mut scenario = Scenario::new(self.data.spec.clone());
+        scenario.title = self.title.clone();
+        scenario.about = self.about.clone();
+        scenario.network = NetworkSpec::of(self.design.clone());
+        self.limits.write_to(&mut scenario.training);
+        scenario.training.algorithm = Some(self.algorithm.clone());
+        scenario.training.folds = self.cross_validation.map(|folds| folds.asked);
+        scenario.training.repeats = self.cross_validation.map(|folds| folds.repeats);
+        scenario.training.seed = Some(self.seed);
+        scenario.training.pace = Some(self.pace);
+        scenario
+    }
+}

@@ -1,0 +1,99 @@
+//! Shows a run from its files alone: one that another host is training, or whose data has gone.
+
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
+
+use crossbeam_channel::{RecvTimeoutError, bounded, unbounded};
+
+use super::checkpoint::{Checkpoint, read_journal};
+use super::client::DetailReader;
+use super::history::HistoryReader;
+use super::{Folder, Run, RunError, StatusFile};
+use crate::cancel::CancelToken;
+use crate::model::Model;
+use crate::run::protocol::{Event, Frame, Link, Note, Phase, Refusal, Status};
+use crate::run::scenario::Plan;
+use crate::run::train::{Conclusion, Presenter, Session};
+
+const POLL: Duration = Duration::from_secs(1);
+
+struct Follower {
+    folder: Folder,
+    why: String,
+    /// None where the data cannot be had from here.
+    plan: Option<Arc<Plan>>,
+    history: HistoryReader,
+    presenter: Presenter,
+    shown: Option<StatusFile>,
+}
+
+/// `why` says why the run takes no commands.
+pub fn follow(folder: &Folder, why: String, token: &CancelToken) -> Result<Link, RunError> {
+    let presenter = Presenter::new(folder.name(), Default::default());
+    let session = Run::peek(folder, token);
+    let run_info = match &session {
+        Ok(session) => presenter.run_info(session),
+        Err(error) => {
+            let checkpoint = Checkpoint::read(folder)?;
+            let model = Model::load(folder.path())?;
+            let mut run_info = presenter.run_info_without_data(&checkpoint.progress, &model.codec);
+            run_info.report.notes.push(Note::warning(error.to_string()));
+            run_info
+        }
+    };
+    let plan = session.ok().map(|session| session.shared_plan());
+    let history = HistoryReader::open(&folder.file(Folder::HISTORY))?;
+    let mut follower =
+        Follower { folder: folder.clone(), why, plan, history, presenter, shown: None };
+    let first = follower.next_frame()?;
+
+    let (commands, requests) = unbounded();
+    let (sender, events) = bounded(1);
+    let details = DetailReader::new(folder, sender.clone());
+    thread::spawn(move || {
+        let mut pending: Vec<Event> =
+            [Event::RunInfo(Arc::new(run_info))].into_iter().chain(first).collect();
+        while pending.drain(..).all(|event| sender.send(event).is_ok()) {
+            match requests.recv_timeout(POLL).map(|command| details.take(command)) {
+                Ok(Some(_)) => {
+                    pending.push(Event::Reply(Err(Refusal::Invalid(follower.why.clone()))))
+                }
+                Ok(None) => {}
+                // Files caught between two saves are read again at the next look.
+                Err(RecvTimeoutError::Timeout) => {
+                    pending.extend(follower.next_frame().ok().flatten())
+                }
+                Err(RecvTimeoutError::Disconnected) => return,
+            }
+        }
+    });
+    Ok(Link { commands, events })
+}
+
+impl Follower {
+    /// A frame, if the run has been saved since the last.
+    fn next_frame(&mut self) -> Result<Option<Event>, RunError> {
+        let status = StatusFile::read(&self.folder)?;
+        if self.shown.as_ref() == Some(&status) {
+            return Ok(None);
+        }
+        let frame = self.frame(status.phase)?;
+        self.shown = Some(status);
+        Ok(Some(Event::Frame(Arc::new(frame))))
+    }
+
+    fn frame(&mut self, phase: Phase) -> Result<Frame, RunError> {
+        let checkpoint = Checkpoint::read(&self.folder)?;
+        let journal = read_journal(&self.folder)?;
+        self.history.extend(&mut self.presenter.timeline, checkpoint.history_bytes)?;
+        let progress = checkpoint.progress;
+        let status = Status { read_only: Some(self.why.clone()), ..progress.status(phase) };
+        let Some(plan) = self.plan.clone() else {
+            return Ok(self.presenter.frame_without_data(&progress, &journal, status));
+        };
+        let session = Session::restore(plan, progress, journal)?;
+        let end = session.ended().map(|stop| Conclusion::of(&session, stop));
+        Ok(self.presenter.frame(&session, status, end.as_ref()))
+    }
+}

@@ -1,0 +1,231 @@
+//! Giving a new session its folder, and bringing a saved one back.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::checkpoint::{Checkpoint, column_names, read_journal};
+use super::folder::Lock;
+use super::held::HELD_DATA;
+use super::history::{HistoryReader, HistoryWriter};
+use super::saving::Store;
+use super::sources::{self, Copies, Expected};
+use super::{Folder, LOCK, RunError, RunState, StatusFile, registry};
+use crate::cancel::CancelToken;
+use crate::data::Source;
+use crate::model::{Model, StartingWeights};
+use crate::run::protocol::{Phase, Timeline};
+use crate::run::scenario::{Plan, Scenario};
+use crate::run::train::{Mode, Presenter, Recorder, Session, Trainer};
+use crate::stored::{self, DRAFT_PREFIX, FileError};
+
+/// A copy of the weights that `--init` named.
+const STARTING_WEIGHTS: &str = "init.json";
+
+/// A session and its folder, which this process alone may now write to.
+pub struct Run {
+    pub session: Session,
+    store: Store,
+    timeline: Timeline,
+}
+
+impl Run {
+    /// Gives a new session its folder. `held` is data that is in no file.
+    pub fn create(
+        session: Session,
+        name: &str,
+        out: Option<&Path>,
+        held: Option<&[u8]>,
+    ) -> Result<Self, RunError> {
+        let folder = Folder::claim(name, out)?;
+        let lock = folder.lock()?;
+        Self::fill(session, folder, held, lock)
+    }
+
+    /// Goes on in `out` if the very same run was cut short there, as when a job is queued again.
+    /// Otherwise as [`Self::create`].
+    pub fn create_or_take_up(
+        session: Session,
+        name: &str,
+        out: Option<&Path>,
+        held: Option<&[u8]>,
+        token: &CancelToken,
+    ) -> Result<Self, RunError> {
+        let claimed = out.and_then(|out| Folder::holding(out, LOCK));
+        let Some(folder) = claimed.filter(|folder| !folder.is_locked()) else {
+            return Self::create(session, name, out, held);
+        };
+        if holds_only_preliminaries(&folder) {
+            let lock = folder.lock()?;
+            // Another may have begun here while this one waited for the lock.
+            if holds_only_preliminaries(&folder) {
+                remove_drafts(&folder);
+                registry::register(folder.path());
+                return Self::fill(session, folder, held, lock);
+            }
+        }
+        let occupied = RunError::Occupied(folder.to_string());
+        let scenario = stored_scenario(&session, held.is_some())?.to_ron();
+        let is_alike =
+            stored::read_text(&folder.file(Folder::SCENARIO)).is_ok_and(|s| s == scenario);
+        let state = StatusFile::read(&folder).map(|status| status.state(&folder));
+        if !is_alike || state.is_ok_and(|state| state != RunState::Interrupted) {
+            return Err(occupied);
+        }
+        let run = Self::open(folder, token)?;
+        let [found, wanted] = [&run.session, &session].map(Session::plan);
+        let is_same = found.data.fingerprint == wanted.data.fingerprint
+            && found.design.init == wanted.design.init;
+        if is_same { Ok(run) } else { Err(occupied) }
+    }
+
+    /// Writes a new run's first files.
+    fn fill(
+        session: Session,
+        folder: Folder,
+        held: Option<&[u8]>,
+        lock: Lock,
+    ) -> Result<Self, RunError> {
+        let mut scenario = stored_scenario(&session, held.is_some())?;
+        if let Some(bytes) = held {
+            stored::write_private(&folder.file(HELD_DATA), bytes)?;
+        }
+        if let Some(net) = &session.plan().design.init {
+            let rows_met = session.plan().data.sampling.rows_met.as_ref();
+            StartingWeights::save(net, rows_met, &folder.file(STARTING_WEIGHTS))?;
+        }
+        stored::write(&folder.file(Folder::SCENARIO), scenario.to_ron())?;
+        scenario.paths_mut().for_each(|path| *path = folder.path().join(&path));
+        sources::keep_copies(&scenario, &folder);
+        Self::begin(session, folder, scenario, lock)
+    }
+
+    fn begin(
+        session: Session,
+        folder: Folder,
+        scenario: Scenario,
+        lock: Lock,
+    ) -> Result<Self, RunError> {
+        let first = &session.progress().row;
+        let history = HistoryWriter::create(folder.file(Folder::HISTORY), first)?;
+        let mut timeline = Timeline::default();
+        timeline.push(first);
+        let mut store = Store::new(folder, scenario, history, lock);
+        store.save(&session, Phase::Training, None)?;
+        Ok(Self { session, store, timeline })
+    }
+
+    /// Opens a run at its checkpoint.
+    pub fn open(folder: Folder, token: &CancelToken) -> Result<Self, RunError> {
+        let status = StatusFile::read(&folder).ok();
+        if status.as_ref().is_some_and(|status| status.elsewhere(&folder).is_some()) {
+            return Err(RunError::Busy(folder.to_string()));
+        }
+        let lock = folder.lock()?;
+        remove_drafts(&folder);
+        registry::register(folder.path());
+        let path = folder.file(Folder::SCENARIO);
+        if status.is_none() && !folder.file(Folder::CHECKPOINT).exists() {
+            // It was killed before its first save.
+            let scenario = Scenario::load(&path)?;
+            let plan = Plan::new(&scenario, Arc::new(scenario.dataset(None, token)?), &[])?;
+            let session = Session::new(Arc::new(plan), token)?;
+            sources::keep_copies(&scenario, &folder);
+            return Self::begin(session, folder, scenario, lock);
+        }
+        let (session, scenario, bytes) = load(&folder, Copies::Refused, token)?;
+        // The next checkpoint will be of the present format, so the scenario must be too.
+        if Checkpoint::read(&folder)?.is_format_1 {
+            stored::write(&path, migrated(stored::read_ron(&path)?, &folder).to_ron())?;
+        }
+        let mut timeline = Timeline::default();
+        HistoryReader::open(&folder.file(Folder::HISTORY))?.extend(&mut timeline, bytes)?;
+        let history = HistoryWriter::reopen(folder.file(Folder::HISTORY), bytes)?;
+        let mut store = Store::new(folder, scenario, history, lock);
+        store.take_stock(&session, status);
+        Ok(Self { session, store, timeline })
+    }
+
+    /// A run's session as last saved, only to be read: its trainer may be at work.
+    pub fn peek(folder: &Folder, token: &CancelToken) -> Result<Session, RunError> {
+        Ok(load(folder, Copies::Refused, token)?.0)
+    }
+
+    pub fn folder(&self) -> &Folder {
+        self.store.folder()
+    }
+
+    pub fn into_trainer(self, mode: Mode) -> Trainer<Store> {
+        let presenter = Presenter::new(self.store.folder().name(), self.timeline);
+        Trainer::new(self.session, presenter, self.store, mode)
+    }
+}
+
+/// The scenario of a format 1 run. Its model says which columns it took, whatever today's rules
+/// would choose.
+fn migrated(mut scenario: Scenario, folder: &Folder) -> Scenario {
+    scenario.migrate_from_format_1();
+    if let Ok(Model { codec, .. }) = Model::load(folder.path()) {
+        let data = &mut scenario.data;
+        data.inputs = codec.input_names();
+        if !data.autoencode {
+            data.target = codec.target_names();
+        }
+    }
+    scenario
+}
+
+/// The session, its scenario and the length of its history.
+pub(super) fn load(
+    folder: &Folder,
+    copies: Copies,
+    token: &CancelToken,
+) -> Result<(Session, Scenario, u64), RunError> {
+    let Checkpoint { is_format_1, fingerprint, mut columns, history_bytes, reasons, progress } =
+        Checkpoint::read(folder)?;
+    let mut scenario = Scenario::load(&folder.file(Folder::SCENARIO))?;
+    if is_format_1 {
+        scenario = migrated(scenario, folder);
+        columns = Model::load(folder.path()).map_or(columns, |model| column_names(&model.codec));
+    }
+    let expected = Expected { fingerprint, columns };
+    let data = sources::find(&mut scenario, &expected, folder, copies, token)?;
+    let plan = Plan { reasons, ..Plan::new(&scenario, Arc::new(data), &[])? };
+    let session = Session::restore(Arc::new(plan), progress, read_journal(folder)?);
+    let session = session.map_err(|error| FileError::invalid(folder.path(), error))?;
+    Ok((session, scenario, history_bytes))
+}
+
+/// The scenario as its file has it: with absolute paths, but for the files in the run's folder.
+fn stored_scenario(session: &Session, is_held: bool) -> Result<Scenario, FileError> {
+    let mut scenario = session.plan().scenario();
+    for path in scenario.paths_mut() {
+        *path = std::path::absolute(&path).map_err(FileError::reading(path))?;
+    }
+    if is_held {
+        scenario.data.source = Source::File(HELD_DATA.into());
+    }
+    if session.plan().design.init.is_some() {
+        scenario.network.init = Some(STARTING_WEIGHTS.into());
+    }
+    Ok(scenario)
+}
+
+/// Whether its trainer was killed before it had written down its scenario.
+fn holds_only_preliminaries(folder: &Folder) -> bool {
+    let mut entries = std::fs::read_dir(folder.path()).into_iter().flatten().flatten();
+    entries.all(|entry| {
+        let name = entry.file_name();
+        let name = name.to_string_lossy();
+        [LOCK, HELD_DATA, STARTING_WEIGHTS].contains(&&*name) || name.starts_with(DRAFT_PREFIX)
+    })
+}
+
+/// Removes the files that a killed trainer had not finished.
+fn remove_drafts(folder: &Folder) {
+    let entries = std::fs::read_dir(folder.path()).into_iter().flatten().flatten();
+    for draft in
+        entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX))
+    {
+        std::fs::remove_file(draft.path()).ok();
+    }
+}

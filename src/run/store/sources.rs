@@ -1,0 +1,97 @@
+//! Finding a run's data again: where it was, where its project has moved to, or in the run's copy.
+
+use std::fs::{self, DirBuilder};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use super::checkpoint::column_names;
+use super::{Folder, RunError};
+use crate::cancel::CancelToken;
+use crate::data::Dataset;
+
+use crate::run::scenario::Scenario;
+
+/// The folder of the copies, which are there for the report.
+pub const COPIES: &str = ".data";
+/// A larger file is not copied, lest a sweep of runs fill the disk.
+const MOST_BYTES: u64 = 20_000_000;
+
+/// What the data must be for a run to go on with it.
+pub struct Expected {
+    pub fingerprint: u64,
+    /// The inputs and then the targets. The fingerprint is of the values alone.
+    pub columns: Vec<String>,
+}
+
+/// Whether the run's own copy may stand in for data that has changed or gone.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Copies {
+    Allowed,
+    Refused,
+}
+
+impl Expected {
+    /// A column may have been renamed, but its name must not have gone to another.
+    fn is_met_by(&self, data: &Dataset) -> bool {
+        let names = column_names(&data.codec);
+        let has_moved = |(then, now): (&String, &String)| then != now && self.columns.contains(now);
+        data.fingerprint == self.fingerprint && !self.columns.iter().zip(&names).any(has_moved)
+    }
+}
+
+/// Only the owner can read the copies, as they have every column. A run can do without them.
+pub fn keep_copies(scenario: &Scenario, folder: &Folder) {
+    for (index, path) in scenario.data.clone().paths_mut().enumerate() {
+        let is_small = path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MOST_BYTES);
+        if is_small && !path.starts_with(folder.path()) {
+            DirBuilder::new().mode(0o700).create(folder.file(COPIES)).ok();
+            let copy = copy_of(index, folder);
+            fs::copy(path, &copy).inspect_err(|_| _ = fs::remove_file(&copy)).ok();
+        }
+    }
+}
+
+fn copy_of(index: usize, folder: &Folder) -> PathBuf {
+    folder.file(COPIES).join(index.to_string())
+}
+
+/// The data that the run began with. The `scenario` is given the paths at which it now lies.
+pub fn find(
+    scenario: &mut Scenario,
+    expected: &Expected,
+    folder: &Folder,
+    copies: Copies,
+    token: &CancelToken,
+) -> Result<Dataset, RunError> {
+    let read = |scenario: &Scenario| -> Result<Dataset, RunError> {
+        let data = scenario.dataset(None, token)?;
+        let changed = || RunError::DataChanged { run: folder.to_string() };
+        expected.is_met_by(&data).then_some(data).ok_or_else(changed)
+    };
+    let redirected = |to: &dyn Fn(usize, &Path) -> Option<PathBuf>| {
+        let mut other = scenario.clone();
+        for (index, path) in other.data.paths_mut().enumerate() {
+            *path = to(index, path).unwrap_or(path.clone());
+        }
+        let data = (other != *scenario).then(|| read(&other).ok())??;
+        Some((other, data))
+    };
+    let error = match read(scenario) {
+        Ok(data) => return Ok(data),
+        Err(error) => error,
+    };
+    if let Some((moved, data)) = redirected(&|_, path| folder.moved_along(path)) {
+        *scenario = moved;
+        return Ok(data);
+    }
+    if copies == Copies::Refused {
+        return Err(error);
+    }
+    let copy = |index, _: &Path| Some(copy_of(index, folder)).filter(|copy| copy.exists());
+    let (_, mut data) = redirected(&copy).ok_or(error)?;
+    // What is written of the run names its files, and not their copies.
+    for (path, own) in data.spec.paths_mut().zip(scenario.data.paths_mut()) {
+        path.clone_from(own);
+    }
+    Ok(data)
+}

@@ -1,0 +1,78 @@
+//! Reads each table once and prepares each split once, however many trials use them.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::cancel::CancelToken;
+use crate::data::{DataSpec, Dataset, Fold, ReadOptions, Sampling, Source, Table};
+use crate::run::scenario::{Scenario, ScenarioError};
+use crate::run::store::HeldData;
+
+/// The numbers that may be kept ready: a gigabyte's worth.
+const MOST_VALUES: usize = 1 << 27;
+
+#[derive(Default)]
+pub struct DatasetCache {
+    /// Data that is in no file, and the source that stands for it.
+    held: Option<(Source, Arc<HeldData>)>,
+    cached: Mutex<Cached>,
+}
+
+#[derive(Default)]
+struct Cached {
+    table: Option<((Source, ReadOptions), Arc<Table>)>,
+    datasets: Vec<((DataSpec, Sampling), Arc<Dataset>)>,
+}
+
+impl DatasetCache {
+    pub fn new(source: &Source, held: Option<Arc<HeldData>>) -> Self {
+        Self { held: held.map(|held| (source.clone(), held)), ..Self::default() }
+    }
+
+    pub(super) fn held(&self) -> Option<&(Source, Arc<HeldData>)> {
+        self.held.as_ref()
+    }
+
+    pub fn dataset(
+        &self,
+        of: &Scenario,
+        token: &CancelToken,
+    ) -> Result<Arc<Dataset>, ScenarioError> {
+        let mut cached = self.cached.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (of.data_spec()?, of.sampling()?);
+        if let Some((_, ready)) = cached.datasets.iter().find(|(known, _)| *known == key) {
+            return Ok(ready.clone());
+        }
+        let origin = (of.data.source.clone(), of.data.read.clone());
+        let table = match cached.table.take().filter(|(known, _)| *known == origin) {
+            Some((_, table)) => table,
+            None => match self.held.as_ref().filter(|(source, _)| *source == origin.0) {
+                Some((_, held)) => held.table(&origin.1, token)?.into(),
+                None => Table::read(&origin.0, &origin.1, token)?.into(),
+            },
+        };
+        cached.table = Some((origin, table.clone()));
+        let data = Arc::new(of.dataset(Some(table), token)?);
+        if cached.datasets.iter().map(|(_, data)| values(data)).sum::<usize>() > MOST_VALUES {
+            cached.datasets.clear();
+        }
+        cached.datasets.push((key, data.clone()));
+        Ok(data)
+    }
+
+    /// Makes a scenario the first of `folds` folds, which keep its test rows apart.
+    pub fn fold(
+        &self,
+        scenario: &mut Scenario,
+        folds: usize,
+        token: &CancelToken,
+    ) -> Result<(), ScenarioError> {
+        scenario.data.split = self.dataset(scenario, token)?.spec.split.clone();
+        scenario.data.fold = Some(Fold { index: 0, of: folds, repeat: 0 });
+        Ok(())
+    }
+}
+
+fn values(data: &Dataset) -> usize {
+    let width = data.codec.feature_count() + 2 * data.codec.output_count();
+    data.parts().iter().map(|part| part.rows() * width).sum()
+}

@@ -1,0 +1,107 @@
+//! Doing one job, and making a run of one of its trials.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::manifest::{Job, VERSION};
+use super::resize::resized;
+use super::trial::{Slot, Trial};
+use super::{DatasetCache, Manifest, Strategy, StudyError};
+use crate::cancel::CancelToken;
+use crate::learn::{Network, nth_seed};
+use crate::math::net::Net;
+use crate::run::protocol::{Basis, Change, JournalEntry, LossCurve, Stop};
+use crate::run::train::{Session, TrainError};
+
+/// Growth ends after this many sizes in a row that bring no gain.
+const MOST_IDLE_SIZES: usize = 3;
+/// A size is a gain if it leaves less than this share of the lowest error so far.
+const GAIN: f64 = 0.995;
+
+/// A finished job, as its file holds it.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct JobRecord {
+    pub version: u32,
+    pub trials: Vec<Trial>,
+    /// The weights that entries took over from the one before them.
+    pub starts: Vec<(usize, Net)>,
+}
+
+/// What a job has to show before it is finished.
+pub(super) enum JobUpdate<'a> {
+    Curve(usize, &'a LossCurve),
+    Trial(&'a Trial),
+}
+
+impl Manifest {
+    pub(super) fn perform(
+        &self,
+        job: &Job,
+        cache: &DatasetCache,
+        token: &CancelToken,
+        mut tell: impl FnMut(JobUpdate),
+    ) -> Result<JobRecord, StudyError> {
+        let mut record = JobRecord { version: VERSION, trials: Vec::new(), starts: Vec::new() };
+        let mut trained: Option<Network> = None;
+        for entry in job.entries.clone() {
+            let mut plan = self.plan(entry, job.fold, cache, token)?;
+            // The first start is the run that `nntop train` makes.
+            plan.seed = nth_seed(plan.seed, job.restart);
+            if let Some(trained) = trained.as_ref().and_then(Network::as_layers) {
+                let fresh =
+                    plan.learner(&plan.algorithm, plan.seed, token).map_err(TrainError::from)?;
+                let fresh = fresh.network();
+                let inputs = plan.data.train.inputs.as_ref();
+                plan.design.init =
+                    fresh.as_layers().and_then(|fresh| resized(trained, fresh, inputs));
+                record.starts.extend(plan.design.init.clone().map(|start| (entry, start)));
+            }
+            let slot = Slot { entry, restart: job.restart, fold: job.fold };
+            let observe = |curve: &LossCurve| tell(JobUpdate::Curve(entry, curve));
+            let (trial, network) =
+                Trial::run(plan, slot, self.basis, self.measure, token, observe)?;
+            tell(JobUpdate::Trial(&trial));
+            record.trials.push(trial);
+            trained = network;
+            if self.strategy == Strategy::Grow && is_grown(&record.trials, self.basis) {
+                break;
+            }
+        }
+        Ok(record)
+    }
+
+    /// A session at epoch 0 that will repeat a trial bit for bit.
+    pub(super) fn repeat(
+        &self,
+        trial: &Trial,
+        start: Option<Net>,
+        token: &CancelToken,
+    ) -> Result<Session, StudyError> {
+        let cache = DatasetCache::default();
+        self.check_data(&cache, token)?;
+        let mut plan = self.plan(trial.entry, trial.fold, &cache, token)?;
+        plan.design.init = start.or(plan.design.init);
+        // A scenario has one seed, which must deal the rows, so other weights come by a restart.
+        let restart = JournalEntry { step: 1, change: Change::Restart { seed: trial.seed } };
+        let journal = if trial.seed == plan.seed { Vec::new() } else { vec![restart] };
+        let plan = Arc::new(plan);
+        let untrained = Session::new(plan.clone(), token)?.progress().clone();
+        Ok(Session::restore(plan, untrained, journal)?)
+    }
+}
+
+fn is_grown(trials: &[Trial], basis: Basis) -> bool {
+    let mut lowest = f64::INFINITY;
+    let mut idle = 0;
+    for error in trials.iter().map(|trial| trial.error(basis)) {
+        if error < lowest * GAIN {
+            lowest = error;
+            idle = 0;
+        } else {
+            idle += 1;
+        }
+    }
+    idle >= MOST_IDLE_SIZES || trials.last().is_some_and(|last| last.stop == Stop::Goal)
+}

@@ -1,0 +1,77 @@
+//! The figure by which a study's entries are ranked.
+
+use serde::{Deserialize, Serialize};
+
+use crate::data::{Dataset, Part};
+use crate::math::stats::{mean, standard_deviation};
+use crate::model::Predictions;
+
+/// It depends on the data alone, so that entries with different losses or scalings can be ranked
+/// together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Criterion {
+    Rmse,
+    /// The root of [`Self::RelativeMse`]: 1 is no better than the mean.
+    RelativeRmse,
+    LogLoss,
+    /// Without targets, the learner's own loss.
+    Loss,
+    /// These three rank only the studies of format 1.
+    Mse,
+    /// Each target's MSE over its variance in training, averaged.
+    RelativeMse,
+    ErrorRate,
+}
+
+impl Criterion {
+    pub fn of(data: &Dataset) -> Self {
+        match data.train.actual.ncols() {
+            _ if data.codec.labels().is_some() => Self::LogLoss,
+            0 => Self::Loss,
+            1 => Self::Rmse,
+            _ => Self::RelativeRmse,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Rmse => "RMSE",
+            Self::RelativeRmse => "relative RMSE",
+            Self::LogLoss => "log loss",
+            Self::Loss => "loss",
+            Self::Mse => "MSE",
+            Self::RelativeMse => "relative MSE",
+            Self::ErrorRate => "error rate",
+        }
+    }
+
+    /// The error on some rows, and its standard error.
+    pub fn score(self, predicted: &Predictions, part: &Part, train: &Part) -> (f64, f64) {
+        let is_relative = matches!(self, Self::RelativeRmse | Self::RelativeMse);
+        let unit = |target: usize| {
+            let values = train.actual.col_as_slice(target);
+            let centre = mean(values.iter().copied());
+            let variance = mean(values.iter().map(|value| (value - centre).powi(2)));
+            if is_relative && variance > 0.0 { variance } else { 1.0 }
+        };
+        let units: Vec<f64> = (0..train.actual.ncols()).map(unit).collect();
+        let row_error = |row: usize| {
+            let of_target = |(target, unit): (usize, &f64)| match &predicted.probabilities {
+                Some(all) if self == Self::LogLoss => {
+                    -all[(row, part.actual[(row, 0)] as usize)].max(f64::EPSILON).ln()
+                }
+                _ => predicted.row_error(part.actual.as_ref(), row, target) / unit,
+            };
+            mean(units.iter().enumerate().map(of_target))
+                * part.weights.as_ref().map_or(1.0, |weights| weights[row])
+        };
+        let errors: Vec<f64> = (0..part.rows()).map(row_error).collect();
+        let mut standard_error = standard_deviation(&errors) / (errors.len() as f64).sqrt();
+        let mut error = mean(errors);
+        if matches!(self, Self::Rmse | Self::RelativeRmse) {
+            error = error.sqrt();
+            standard_error /= 2.0 * error;
+        }
+        (error, if standard_error.is_nan() { 0.0 } else { standard_error })
+    }
+}

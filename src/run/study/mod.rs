@@ -1,0 +1,42 @@
+//! Many runs as one job: compare, cross-validate, grow, prune and search.
+//!
+//! ```text
+//! Outline ─vary─► entries ─► Manifest ─► jobs ─workers─► trials ─► Leaderboard
+//! ```
+//!
+//! An *entry* is one combination of settings, and a *trial* one run of it: a restart on a fold. A
+//! *job* is the trials that must follow one another, which in a plain comparison is just one. A
+//! job is a pure function of the [`Manifest`], so any process may do any job, in any order.
+//! In `auto` the jobs come in rounds, each of which follows from the one before.
+//!
+//! Start with `manifest.rs`, and then `worker.rs`.
+
+mod auto;
+mod cache;
+mod error;
+mod folder;
+mod heartbeat;
+mod job;
+mod manifest;
+mod measure;
+mod outline;
+mod parallel;
+mod ranking;
+mod resize;
+mod shard;
+mod tables;
+mod trial;
+mod vary;
+mod verdict;
+mod worker;
+
+pub use self::auto::EFFORT;
+pub use self::cache::DatasetCache;
+pub use self::error::StudyError;
+pub use self::folder::Study;
+pub use self::manifest::{Manifest, PlannedEntry};
+pub use self::outline::{Method, Outline, Strategy};
+pub use self::shard::Shard;
+pub use self::tables::summary;
+pub use self::vary::{Combination, MOST_ENTRIES, Vary};
+pub use self::worker::Worker;

@@ -1,0 +1,198 @@
+//! A process that does a study's jobs, or its share of them, and says how it is getting on.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::auto::{Round, Search};
+use super::heartbeat::{Heartbeat, Unfinished};
+use super::job::{JobRecord, JobUpdate};
+use super::manifest::{Job, VERSION};
+use super::shard::{DIRECTORY, Shard};
+use super::{DatasetCache, Study, StudyError, parallel};
+use crate::cancel::{CancelToken, with_ticks};
+use crate::run::store::{self, Lock, RunError};
+use crate::stored;
+
+const BEAT: Duration = Duration::from_millis(150);
+/// Shards are many, and their file system is shared.
+const SHARD_BEAT: Duration = Duration::from_secs(2);
+
+/// Holds the lock of one share of a study.
+pub struct Worker<'a> {
+    study: &'a Study,
+    shard: Shard,
+    cache: DatasetCache,
+    jobs: Mutex<BTreeMap<usize, Unfinished>>,
+    began: Instant,
+    _lock: Lock,
+}
+
+impl Study {
+    /// Does a shard, or else waits for any other workers and does whatever they leave.
+    pub fn work(&self, shard: Option<Shard>, token: &CancelToken) -> Result<(), StudyError> {
+        let mut reader = self.reader();
+        while shard.is_none() && reader.leaderboard()?.workers > 0 {
+            token.check()?;
+            std::thread::sleep(BEAT);
+        }
+        if reader.leaderboard()?.is_complete() {
+            return reader.publish();
+        }
+        Worker::join(self, shard.unwrap_or(Shard::WHOLE), token)?.work(token)
+    }
+}
+
+impl<'a> Worker<'a> {
+    /// Claims a share, and checks the data.
+    pub fn join(study: &'a Study, shard: Shard, token: &CancelToken) -> Result<Self, StudyError> {
+        study.make_directory(DIRECTORY)?;
+        let lock = study.folder.lock_file(&shard.file("lock")).map_err(|error| match error {
+            RunError::Busy(manifest) => {
+                StudyError::Busy { folder: manifest, command: study.command() }
+            }
+            other => other.into(),
+        })?;
+        std::fs::remove_file(study.stop_request(shard)).ok();
+        let worker = Self {
+            study,
+            shard,
+            cache: DatasetCache::default(),
+            jobs: Mutex::default(),
+            began: Instant::now(),
+            _lock: lock,
+        };
+        study.manifest.check_data(&worker.cache, token)?;
+        worker.beat();
+        Ok(worker)
+    }
+
+    /// Does the jobs of its share that have no record yet. A cancelled job leaves none.
+    pub fn work(self, token: &CancelToken) -> Result<(), StudyError> {
+        let period = if self.shard == Shard::WHOLE { BEAT } else { SHARD_BEAT };
+        let tick = || {
+            self.beat();
+            if std::fs::remove_file(self.study.stop_request(self.shard)).is_ok() {
+                token.cancel();
+            }
+        };
+        let done = with_ticks(period, tick, || match &self.study.manifest.search {
+            Some(search) => self.search(search, token),
+            None => self.perform_all(&self.shard.take(self.study.manifest.jobs()), token),
+        });
+        token.check()?;
+        done?;
+        self.study.reader().publish()
+    }
+
+    /// Round by round, and then the run.
+    fn search(&self, search: &Search, token: &CancelToken) -> Result<(), StudyError> {
+        let data = self.cache.dataset(&self.study.manifest.scenario(0, 0), token)?;
+        for number in 1..=Round::COUNT {
+            let round = self.study.round(search, number, &data)?;
+            let mut jobs = self.study.manifest.jobs();
+            jobs.retain(|job| round.jobs.contains(&job.number));
+            let mut own = self.shard.take(jobs.clone());
+            if search.time.is_some() {
+                own.sort_by_key(|job| job.entries.start);
+            }
+            self.perform_all(&own, token)?;
+            self.await_or_take_over(jobs, token)?;
+        }
+        while !self.study.has_blend() {
+            token.check()?;
+            match self.study.folder.lock_file(&format!("{DIRECTORY}/ending.lock")) {
+                Ok(_lock) if !self.study.has_blend() => {
+                    self.study.make_run(search, &data, token)?
+                }
+                Ok(_) | Err(RunError::Busy(_)) => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(())
+    }
+
+    /// A shard that is still in the scheduler's queue must not hold the next round up, so its jobs
+    /// are taken over, from the end.
+    fn await_or_take_over(&self, jobs: Vec<Job>, token: &CancelToken) -> Result<(), StudyError> {
+        loop {
+            token.check()?;
+            let mut left: Vec<Job> =
+                jobs.iter().rev().filter(|job| !self.study.has_record(job)).cloned().collect();
+            if left.is_empty() {
+                return Ok(());
+            }
+            for other in
+                Heartbeat::all(&self.study.folder).iter().filter(|other| other.shard != self.shard)
+            {
+                let theirs = other.shard.take(jobs.clone());
+                left.retain(|job| {
+                    !other.jobs.contains_key(&job.number)
+                        && theirs.iter().all(|own| own.number != job.number)
+                });
+            }
+            if left.is_empty() {
+                std::thread::sleep(BEAT);
+            }
+            left.truncate(rayon::current_num_threads());
+            self.perform_all(&left, token)?;
+        }
+    }
+
+    fn perform_all(&self, jobs: &[Job], token: &CancelToken) -> Result<(), StudyError> {
+        parallel::share(jobs, |job| self.perform(job, token))
+    }
+
+    fn perform(&self, job: &Job, token: &CancelToken) -> Result<(), StudyError> {
+        if self.study.has_record(job) {
+            return Ok(());
+        }
+        let mut due = Instant::now();
+        let tell = |update: JobUpdate| match update {
+            JobUpdate::Curve(entry, curve) if Instant::now() >= due => {
+                self.jobs().entry(job.number).or_default().running = Some((entry, curve.clone()));
+                due = Instant::now() + BEAT / 2;
+            }
+            JobUpdate::Curve(..) => {}
+            JobUpdate::Trial(trial) => {
+                self.jobs().entry(job.number).or_default().trials.push(trial.clone())
+            }
+        };
+        let record = match &self.study.manifest.search {
+            Some(search) if search.skips(job.entries.start, self.began.elapsed()) => {
+                JobRecord { version: VERSION, trials: Vec::new(), starts: Vec::new() }
+            }
+            Some(search) => self.study.fit_member(search, job, &self.cache, token, tell)?,
+            None => self.study.manifest.perform(job, &self.cache, token, tell)?,
+        };
+        self.study.write_record(job, &record)?;
+        self.jobs().remove(&job.number);
+        Ok(())
+    }
+
+    fn jobs(&self) -> MutexGuard<'_, BTreeMap<usize, Unfinished>> {
+        self.jobs.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A heartbeat that cannot be written costs only the live curves.
+    fn beat(&self) {
+        let heartbeat = Heartbeat {
+            shard: self.shard,
+            host: store::host_name(),
+            pid: std::process::id(),
+            updated: store::now(),
+            jobs: self.jobs().clone(),
+        };
+        stored::write(
+            &self.study.folder.file(&self.shard.file("ron")),
+            stored::to_ron(&heartbeat, 1),
+        )
+        .ok();
+    }
+}
+
+impl Drop for Worker<'_> {
+    fn drop(&mut self) {
+        std::fs::remove_file(self.study.folder.file(&self.shard.file("ron"))).ok();
+    }
+}

@@ -1,0 +1,42 @@
+//! Why a run cannot begin, or cannot take a change.
+
+use crate::cancel::Cancelled;
+use crate::learn::LearnError;
+use crate::run::scenario::ScenarioError;
+use crate::setting::SettingError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum TrainError {
+    #[error(transparent)]
+    Learn(#[from] LearnError),
+    #[error(transparent)]
+    Setting(#[from] SettingError),
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+    /// The data of a fold cannot be prepared.
+    #[error(transparent)]
+    Fold(#[from] ScenarioError),
+    #[error(
+        "the untrained network's error is too large to compute: scale the data with --scale std, \
+         or start from smaller weights"
+    )]
+    StartOverflows,
+    #[error("the run trained `{trained}`, but its scenario now says `{planned}`; change that back")]
+    KindChanged { trained: &'static str, planned: &'static str },
+    #[error("the journal does not fit the checkpoint")]
+    JournalMismatch,
+    #[error("a replay takes no changes until it has ended")]
+    Replaying,
+    #[error("the history has no step {0}")]
+    NoSuchStep(u64),
+    #[error("that epoch is on an abandoned branch")]
+    AbandonedBranch,
+    #[error("this run always starts from its --init weights")]
+    FixedStart,
+}
+
+impl TrainError {
+    pub(super) fn is_cancelled(&self) -> bool {
+        matches!(self, Self::Cancelled(_) | Self::Learn(LearnError::Cancelled(_)))
+    }
+}

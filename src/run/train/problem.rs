@@ -1,0 +1,41 @@
+//! What viewers are told of the problem itself: its parts that can be edited, and how a linear fit
+//! does on it.
+
+use crate::data::Dataset;
+use crate::learn::{Kind, LossKind};
+use crate::math::stats::mean;
+use crate::model::{Baselines, Metrics};
+use crate::run::protocol::Problem;
+use crate::run::scenario::Plan;
+
+/// None for a kind of network that has nothing to edit.
+pub fn problem(plan: &Plan) -> Option<Problem> {
+    let Plan { design, data, .. } = plan;
+    let is_mlp = design.kind == Kind::Mlp;
+    let has_layers = is_mlp || design.kind == Kind::Elman;
+    let is_editable =
+        has_layers || matches!(design.kind, Kind::Rbf | Kind::Perceptron | Kind::Adaline);
+    let activation = design.activation.first().map_or("tansig".into(), ToString::to_string);
+    is_editable.then(|| Problem {
+        hidden: design.hidden.clone().filter(|_| has_layers),
+        activation: has_layers.then_some(activation),
+        members: is_mlp.then(|| design.members.unwrap_or(1)),
+        inputs: data.codec.input_names(),
+        targets: data.codec.target_names(),
+        has_classes: data.codec.labels().is_some(),
+        lags: data.codec.lags().unwrap_or(0),
+    })
+}
+
+/// A linear fit's loss on the rows that choose the best epoch, where it compares with the net's.
+pub fn linear_loss(data: &Dataset, kind: LossKind) -> Option<f64> {
+    let part = if data.validation.is_empty() { &data.train } else { &data.validation };
+    if !kind.is_open_ended() || part.weights.is_some() {
+        return None;
+    }
+    let predicted = Baselines::fit(data, false).linear(part)?;
+    match Metrics::of(&data.codec, part.actual.as_ref(), &predicted) {
+        Metrics::Numbers(scores) => Some(mean(scores.iter().map(|score| score.mse))),
+        Metrics::Classes(score) => (kind == LossKind::CrossEntropy).then_some(score.log_loss),
+    }
+}

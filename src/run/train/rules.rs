@@ -1,0 +1,120 @@
+//! The stop rules, and how each is lifted when the user wants to go on.
+
+use super::TrainError;
+use super::progress::Progress;
+use crate::learn::{AnyLearner, LearnError};
+use crate::run::protocol::{Change, JournalEntry, Stop};
+use crate::run::scenario::{Limits, Plan};
+use crate::setting::SettingValue;
+
+/// What a divergence leaves of the learning rate.
+const GENTLER: f64 = 0.2;
+
+/// The first rule that holds.
+pub fn first_holding(progress: &Progress) -> Option<Stop> {
+    use Stop::*;
+    let rules: &[Stop] = match progress.state.learner.prelude() {
+        Some(_) => &[Diverged, Goal, Epochs, Time],
+        None => &[Diverged, Goal, Epochs, Time, Gradient, MinStep, Validation],
+    };
+    rules.iter().copied().find(|&rule| holds(rule, progress))
+}
+
+fn holds(rule: Stop, progress: &Progress) -> bool {
+    let Progress { state, limits, .. } = progress;
+    let measures = state.learner.measures();
+    let at_most = |value: Option<f64>, limit: f64| value.is_some_and(|value| value <= limit);
+    match rule {
+        Stop::Diverged => state.has_diverged(),
+        Stop::Goal => {
+            state.learner.loss_kind().has_goal() && at_most(measures.losses[0], limits.goal)
+        }
+        Stop::Epochs => state.epoch >= limits.epochs,
+        Stop::Time => limits.time > 0.0 && progress.seconds - progress.restarted_at >= limits.time,
+        Stop::Gradient => at_most(measures.gradient, limits.min_grad),
+        Stop::MinStep => limits.min_step > 0.0 && at_most(measures.movement, limits.min_step),
+        Stop::Validation => limits.patience > 0 && state.val_fail >= limits.patience,
+        Stop::Mu | Stop::NoStep | Stop::User => false,
+    }
+}
+
+/// Refuses a stop rule that could never fire for this kind of network.
+pub fn check_applicable(limits: &Limits, learner: &AnyLearner) -> Result<(), TrainError> {
+    let has_gradient = learner.measures().gradient.is_some();
+    let rules = [
+        ("goal", limits.goal, learner.loss_kind().has_goal()),
+        ("min_grad", limits.min_grad, has_gradient),
+        ("min_step", limits.min_step, has_gradient),
+    ];
+    match rules.into_iter().find(|&(_, limit, applies)| limit > 0.0 && !applies) {
+        Some((option, ..)) => {
+            Err(LearnError::UnusedOption { option, kind: learner.kind().name() }.into())
+        }
+        None => Ok(()),
+    }
+}
+
+/// The changes that let training go on after `stop`. A limit that the user has moved since is
+/// left as they set it.
+pub fn lift(stop: Stop, progress: &Progress, plan: &Plan) -> Vec<Change> {
+    let Progress { state, limits, row, .. } = progress;
+    let waive = |setting: &str| Change::Waive { setting: setting.into() };
+    let mut changes = Vec::new();
+    match stop {
+        Stop::Validation => {
+            if row.val_fail.is_some_and(|count| count >= limits.patience) {
+                changes.push(waive("patience"));
+            }
+            changes.push(Change::BackToBest);
+        }
+        Stop::Diverged => {
+            changes.extend(gentler_rate(progress));
+            changes.push(Change::BackToBest);
+        }
+        Stop::Mu | Stop::NoStep => changes.push(Change::Lift),
+        _ => {}
+    }
+    if holds(Stop::Epochs, progress) {
+        let value = (state.epoch + plan.limits.epochs.max(100)) as f64;
+        changes.push(Change::Limit { setting: "epochs".into(), value });
+    }
+    let others = [
+        (Stop::Goal, "goal"),
+        (Stop::Time, "time"),
+        (Stop::Gradient, "min_grad"),
+        (Stop::MinStep, "min_step"),
+    ];
+    let binding = others.into_iter().filter(|&(rule, _)| holds(rule, progress));
+    changes.extend(binding.map(|(_, setting)| waive(setting)));
+    changes.push(Change::Continue);
+    changes
+}
+
+/// The rules that stand waived, each with the value that it was last given.
+pub fn waived(journal: &[JournalEntry], plan: &Plan) -> Vec<(String, f64)> {
+    let waiver = |SettingValue { setting, mut value, .. }| {
+        let mut is_waived = false;
+        for entry in journal {
+            match &entry.change {
+                Change::Limit { setting: name, value: given } if *name == setting.name => {
+                    value = *given;
+                    is_waived = false;
+                }
+                Change::Waive { setting: name } if *name == setting.name => is_waived = true,
+                _ => {}
+            }
+        }
+        is_waived.then(|| (setting.name.into(), value))
+    };
+    plan.limits.settings().filter_map(waiver).collect()
+}
+
+/// A lower rate than the one that diverged, unless the user has lowered it already.
+fn gentler_rate(progress: &Progress) -> Option<Change> {
+    let state = &progress.state;
+    let setting = state.algorithm.setting("lr").ok()?;
+    let now = state.learner.get("lr")?;
+    let diverged_at = progress.row.lr.filter(|&diverged_at| now >= diverged_at)?;
+    let value = format!("{:.1e}", (diverged_at * GENTLER).max(setting.min)).parse().ok()?;
+    Some(Change::Set { setting: "lr".into(), value })
+}

@@ -1,0 +1,241 @@
+//! Takes a network's picture for viewers: weights, and predictions on a bounded sample of rows.
+
+use faer::{Mat, MatRef};
+
+use super::series_chart::{Answered, chart};
+use crate::data::{Codec, Dataset, Part, Quantity};
+use crate::learn::{AnyLearner, Network, WeightTable};
+use crate::model::{Level, Metrics, Model, Predictions};
+use crate::run::protocol::{
+    Grid, Miss, SeriesChart, ShownRows, Snapshot, SplitFit, Surface, Thumbnails,
+};
+
+const MOST_TARGETS: usize = 16;
+const LIVE_SERIES_ROWS: usize = 20_000;
+const WORST_ROWS: usize = 40;
+/// The most rows or columns of a weight table that any screen could show.
+const TABLE_SIDE: usize = 256;
+/// Grid points per axis, for one input and for two.
+const GRID_POINTS: [usize; 2] = [240, 96];
+const THUMBNAIL_SIDE: usize = 24;
+/// The most units of a layer that get a thumbnail.
+const THUMBNAIL_UNITS: usize = 32;
+
+/// The rows and the grid on which one fit's snapshots are all taken.
+pub struct Snapshotter {
+    samples: [Part; 3],
+    /// The inputs, if they are just one or two numbers.
+    plain: Vec<Quantity>,
+    axes: Vec<Grid>,
+    untrained: Option<Surface>,
+}
+
+impl Snapshotter {
+    pub fn new(data: &Dataset, untrained: Option<&Network>, most_rows: usize) -> Self {
+        let rows: usize = data.parts().iter().map(|part| part.rows()).sum();
+        let series = data.codec.lags().is_some();
+        let samples = data.parts().map(|part| {
+            let count = (part.rows() * most_rows.min(rows)).div_ceil(rows);
+            // A series is only legible in consecutive rows.
+            let pick = |k| if series { part.rows() - count + k } else { k * part.rows() / count };
+            part.select(&(0..count).map(pick).collect::<Vec<_>>())
+        });
+        let plain =
+            data.codec.plain_inputs().filter(|inputs| inputs.len() <= 2).unwrap_or_default();
+        let mut snapshotter = Self { samples, plain, axes: Vec::new(), untrained: None };
+        let unknowns = data.unknowns.iter().map(|rows| &rows.inputs);
+        let drawn = snapshotter.samples.iter().map(|part| &part.inputs).chain(unknowns);
+        let drawn: Vec<_> =
+            drawn.map(|inputs| snapshotter.plain_columns(inputs.as_ref())).collect();
+        snapshotter.axes = (0..snapshotter.plain.len())
+            .map(|axis| {
+                grid(drawn.iter().flat_map(|columns| &columns[axis]), snapshotter.plain.len())
+            })
+            .collect();
+        let untrained = untrained.filter(|_| snapshotter.axes.len() == 1);
+        snapshotter.untrained =
+            untrained.and_then(|network| snapshotter.surface(network, &data.codec, None));
+        snapshotter
+    }
+
+    /// Of a learner's present weights, on the samples.
+    pub fn in_training(&self, learner: &AnyLearner, data: &Dataset) -> Snapshot {
+        let model = Model::new(data, learner.network());
+        let mut snapshot = self.take(&model.network, data, None);
+        snapshot.series = self.chart(&model, &model, data, None, false);
+        snapshot.picture = snapshot.picture.or_else(|| learner.picture(data));
+        snapshot
+    }
+
+    /// With the model that a run ended with, the scores and the worst rows come from every row.
+    pub fn take(&self, network: &Network, data: &Dataset, end: Option<&Model>) -> Snapshot {
+        let whole = end.is_some();
+        let codec = end.map_or(&data.codec, |model| &model.codec);
+        let predictions = Predictions::of_parts(network, codec, self.samples.each_ref());
+        let unknowns = data.unknowns.as_ref().map(|rows| self.plain_columns(rows.inputs.as_ref()));
+        let complete = self.samples.iter().zip(data.parts()).all(|(a, b)| a.rows() == b.rows());
+        let all = (whole && !complete).then(|| Predictions::of_parts(network, codec, data.parts()));
+        let judged = self.samples[0].inputs.as_ref();
+        let mut picture = network.picture(if whole { data.train.inputs.as_ref() } else { judged });
+        for point in picture.iter_mut().flat_map(|picture| picture.points_mut()) {
+            *point = point.iter().zip(&self.plain).map(|(&x, input)| input.decode(x)).collect();
+        }
+        Snapshot {
+            tables: tables(network, judged.subrows(0, judged.nrows().min(500))),
+            samples: [0, 1, 2].map(|split| ShownRows {
+                inputs: self.plain_columns(self.samples[split].inputs.as_ref()),
+                actual: columns(&self.samples[split].actual),
+                predicted: columns(&predictions[split].values),
+            }),
+            fits: [0, 1, 2].map(|split| match &all {
+                Some(all) => fit(codec, data.parts()[split], &all[split]),
+                None => fit(codec, &self.samples[split], &predictions[split]),
+            }),
+            picture,
+            whole: whole || complete,
+            surface: self.surface(network, codec, end),
+            untrained: self.untrained.clone(),
+            unknowns: unknowns.unwrap_or_default(),
+            series: None,
+            thumbnails: self.thumbnails(network),
+        }
+    }
+
+    /// Of a series. While a long one trains, only the samples are answered for.
+    pub fn chart(
+        &self,
+        model: &Model,
+        forecaster: &Model,
+        data: &Dataset,
+        free_run: Option<&Mat<f64>>,
+        whole: bool,
+    ) -> Option<SeriesChart> {
+        data.codec.aim()?;
+        let rows: usize = data.parts().iter().map(|part| part.rows()).sum();
+        let parts =
+            if whole || rows <= LIVE_SERIES_ROWS { data.parts() } else { self.samples.each_ref() };
+        let predictions = Predictions::of_parts(&model.network, &data.codec, parts);
+        let is_free_run_whole = self.samples.iter().map(Part::rows).sum::<usize>() == rows;
+        chart(
+            data,
+            forecaster,
+            &Answered { parts, predictions: &predictions, free_run, is_free_run_whole },
+        )
+    }
+
+    fn plain_columns(&self, features: MatRef<f64>) -> Vec<Vec<f64>> {
+        let columns = self.plain.iter().zip(features.col_iter());
+        columns.map(|(input, x)| x.iter().map(|&x| input.decode(x)).collect()).collect()
+    }
+
+    /// The encoded inputs at each point of a grid with `points` to an axis.
+    fn grid_features(&self, points: usize) -> Mat<f64> {
+        Mat::from_fn(points.pow(self.axes.len() as u32), self.axes.len(), |at, axis| {
+            let grid = Grid { points, ..self.axes[axis] };
+            self.plain[axis].encode(grid.value([at % points, at / points][axis]))
+        })
+    }
+
+    fn surface(&self, network: &Network, codec: &Codec, end: Option<&Model>) -> Option<Surface> {
+        let features = self.grid_features(self.axes.first()?.points);
+        let predicted = Predictions::of(network, codec, features.as_ref());
+        let end = end.filter(|_| self.axes.len() == 1);
+        let intervals =
+            end.and_then(|model| model.intervals(features.as_ref(), &predicted, Level::USUAL).ok());
+        let [low, high] = intervals
+            .map_or_else(Default::default, |ends| [ends.low, ends.high].each_ref().map(columns));
+        let confidence = predicted.probabilities.iter().flat_map(Mat::row_iter).map(lead).collect();
+        Some(Surface {
+            axes: self.axes.clone(),
+            values: columns(&predicted.values),
+            low,
+            high,
+            confidence,
+        })
+    }
+
+    fn thumbnails(&self, network: &Network) -> Option<Thumbnails> {
+        let net = network.as_layers().filter(|_| !self.axes.is_empty())?;
+        let mut outputs = net.activations(self.grid_features(THUMBNAIL_SIDE).as_ref());
+        outputs.pop();
+        let of_layer = |layer: &Mat<f64>| {
+            let units = layer.col_iter().take(THUMBNAIL_UNITS);
+            units.map(|unit| unit.iter().map(|&output| output as f32).collect()).collect()
+        };
+        let layers: Vec<_> = outputs.iter().map(of_layer).collect();
+        (!layers.is_empty()).then_some(Thumbnails { side: THUMBNAIL_SIDE, layers })
+    }
+}
+
+/// How far the greatest share lies above the next.
+fn lead(shares: faer::RowRef<f64>) -> f32 {
+    let top_two = |(first, second): (f64, f64), &share: &f64| {
+        (first.max(share), second.max(first.min(share)))
+    };
+    let (first, second) = shares.iter().fold((0.0, 0.0), top_two);
+    (first - second) as f32
+}
+
+/// A network's weights, cut to what a screen could show.
+pub fn tables(network: &Network, sample: MatRef<f64>) -> Vec<WeightTable> {
+    let mut tables = network.tables(sample);
+    for table in &mut tables {
+        if table.weights.len().max(table.weights.first().map_or(0, Vec::len)) > TABLE_SIDE {
+            table.title += &format!(", first {TABLE_SIDE}");
+            table.biases.truncate(TABLE_SIDE);
+            table.weights.truncate(TABLE_SIDE);
+            table.weights.iter_mut().for_each(|row| row.truncate(TABLE_SIDE));
+        }
+    }
+    tables
+}
+
+/// A map has a margin, so that no point lies on its edge.
+fn grid<'a>(values: impl Iterator<Item = &'a f64>, dimensions: usize) -> Grid {
+    let (low, high) =
+        values.fold((f64::MAX, f64::MIN), |(low, high), &x| (low.min(x), high.max(x)));
+    let margin = if high > low { (high - low) * [0.0, 0.08][dimensions - 1] } else { 1.0 };
+    Grid { low: low - margin, high: high + margin, points: GRID_POINTS[dimensions - 1] }
+}
+
+/// The first few, which are all that anyone is shown.
+fn columns(matrix: &Mat<f64>) -> Vec<Vec<f64>> {
+    (0..matrix.ncols().min(MOST_TARGETS)).map(|j| matrix.col_as_slice(j).to_vec()).collect()
+}
+
+fn fit(codec: &Codec, part: &Part, prediction: &Predictions) -> SplitFit {
+    if part.is_empty() {
+        return SplitFit::default();
+    }
+    let worst = (0..part.actual.ncols().min(MOST_TARGETS)).map(|j| worst(part, prediction, j));
+    let worst = worst.collect();
+    match Metrics::of(codec, part.actual.as_ref(), prediction) {
+        Metrics::Numbers(scores) => SplitFit { scores, confusion: None, worst },
+        Metrics::Classes(score) => {
+            SplitFit { scores: Vec::new(), confusion: Some(score.confusion), worst }
+        }
+    }
+}
+
+fn worst(part: &Part, prediction: &Predictions, target: usize) -> Vec<Miss> {
+    let miss = |row: usize| {
+        let actual = part.actual[(row, target)];
+        let predicted = prediction.values[(row, target)];
+        let size = match &prediction.probabilities {
+            Some(shares) if (actual as usize) < shares.ncols() => {
+                1.0 - shares[(row, actual as usize)]
+            }
+            Some(_) => 1.0,
+            None => (actual - predicted).abs(),
+        };
+        Miss { line: part.lines[row], actual, predicted, size }
+    };
+    let mut misses: Vec<Miss> = (0..part.rows()).map(miss).collect();
+    let worst_first = |a: &Miss, b: &Miss| b.size.total_cmp(&a.size);
+    if misses.len() > WORST_ROWS {
+        misses.select_nth_unstable_by(WORST_ROWS, worst_first);
+    }
+    let mut misses = misses[..misses.len().min(WORST_ROWS)].to_vec();
+    misses.sort_by(worst_first);
+    misses
+}

@@ -1,0 +1,236 @@
+//! Everything that decides the next epoch. A copy of it is a keyframe to rewind to.
+
+use super::TrainError;
+use crate::cancel::{CancelToken, Cancelled};
+use crate::data::Dataset;
+use crate::learn::{AlgorithmChoice, AnyLearner, Network, PerSplit};
+use crate::math::optim::{MIN_GAIN, Outcome};
+use crate::run::protocol::{BestEpoch, Change, Row, Stop};
+use crate::run::scenario::Plan;
+
+/// A loss this many times the untrained one has blown up, finite or not.
+const BLOW_UP: f64 = 1e3;
+
+#[derive(Clone)]
+pub struct State {
+    pub learner: AnyLearner,
+    /// As the user set it, which is what a restart begins with.
+    pub algorithm: AlgorithmChoice,
+    /// Algorithms used before, so that switching back finds their settings.
+    pub earlier: Vec<AlgorithmChoice>,
+    pub seed: u64,
+    pub epoch: u64,
+    pub val_fail: u64,
+    /// The scaled training loss above which the run has diverged.
+    pub ceiling: f64,
+    /// Whether the targets are scaled unequally, so that the scaled loss is another curve.
+    pub scaled_differs: bool,
+    pub best: Best,
+}
+
+/// The best weights so far.
+#[derive(Clone)]
+pub struct Best {
+    pub at: BestEpoch,
+    /// The scaled validation loss, or without validation rows the scaled training loss.
+    pub score: f64,
+    pub network: Network,
+}
+
+/// The row of the history that a state belongs to.
+#[derive(Clone, Copy, Default)]
+pub struct Place {
+    pub step: u64,
+    pub branch: u64,
+}
+
+/// What an untrained state is made from.
+#[derive(Clone)]
+pub struct StartingPoint {
+    pub algorithm: AlgorithmChoice,
+    pub seed: u64,
+    pub place: Place,
+}
+
+impl StartingPoint {
+    pub fn of(plan: &Plan) -> Self {
+        Self { algorithm: plan.algorithm.clone(), seed: plan.seed, place: Place::default() }
+    }
+}
+
+/// The loss that chooses the best epoch.
+fn deciding(losses: PerSplit) -> f64 {
+    losses[1].or(losses[0]).unwrap_or(f64::NAN)
+}
+
+impl Best {
+    fn of(learner: &AnyLearner, scaled_differs: bool, epoch: u64, place: Place) -> Self {
+        let Place { step, branch } = place;
+        let measures = learner.measures();
+        let losses = measures.losses;
+        let score = deciding(measures.scaled);
+        let criterion = if scaled_differs { score } else { deciding(losses) };
+        let at = BestEpoch { step, branch, epoch, losses, criterion };
+        Self { at, score, network: learner.network() }
+    }
+}
+
+impl State {
+    /// Epoch 0.
+    pub fn new(
+        plan: &Plan,
+        StartingPoint { algorithm, seed, place }: StartingPoint,
+        token: &CancelToken,
+    ) -> Result<Self, TrainError> {
+        let learner = plan.learner(&algorithm, seed, token)?;
+        let gains = plan.data.codec.target_gains();
+        let scaled_differs = gains.is_none_or(|gains| gains.iter().any(|&gain| gain != gains[0]));
+        let best = Best::of(&learner, scaled_differs, 0, place);
+        // A start that is nearly perfect, as --init can give, must not make any step a blow-up.
+        let targets = &plan.data.train.targets;
+        let no_net = targets.squared_norm_l2() / (targets.nrows() * targets.ncols()).max(1) as f64;
+        let untrained = learner.measures().scaled[0].unwrap_or(0.0).max(no_net).max(1e-6);
+        let ceiling =
+            if learner.loss_kind().is_open_ended() { BLOW_UP * untrained } else { f64::MAX };
+        let earlier = Vec::new();
+        let state = Self {
+            learner,
+            algorithm,
+            earlier,
+            seed,
+            epoch: 0,
+            val_fail: 0,
+            ceiling,
+            scaled_differs,
+            best,
+        };
+        if state.has_diverged() {
+            return Err(TrainError::StartOverflows);
+        }
+        Ok(state)
+    }
+
+    /// Takes one epoch, or says why none can be taken.
+    pub fn step(
+        &mut self,
+        data: &Dataset,
+        place: Place,
+        token: &CancelToken,
+    ) -> Result<Option<Stop>, Cancelled> {
+        let in_prelude = self.learner.prelude().is_some();
+        match self.learner.step(data, token)? {
+            Outcome::MuLimit => return Ok(Some(Stop::Mu)),
+            Outcome::NoStep => return Ok(Some(Stop::NoStep)),
+            Outcome::Moved | Outcome::Refused => self.epoch += 1,
+        }
+        let score = deciding(self.learner.measures().scaled);
+        let validates = self.learner.measures().scaled[1].is_some();
+        let lowest = self.best.score;
+        if score < lowest || (!validates && self.learner.keeps_last()) {
+            let best = Best::of(&self.learner, self.scaled_differs, self.epoch, place);
+            if self.has_diverged() || !best.network.is_sound() {
+                return Ok(None);
+            }
+            self.best = best;
+        }
+        let min_gain = self.learner.get(&MIN_GAIN.name).unwrap_or(0.0);
+        if !validates || score < lowest * (1.0 - min_gain) {
+            self.val_fail = 0;
+        } else if !in_prelude && score != lowest {
+            self.val_fail += 1;
+        }
+        Ok(None)
+    }
+
+    pub fn has_diverged(&self) -> bool {
+        let measures = self.learner.measures();
+        let is_sound =
+            measures.scaled[0].is_some_and(|loss| loss.is_finite() && loss <= self.ceiling);
+        !is_sound || measures.movement.is_some_and(f64::is_infinite)
+    }
+
+    /// Makes a change, or on an error none. A rewind or the next fit replaces the state, and is
+    /// not made here.
+    pub fn steer(
+        &mut self,
+        change: &Change,
+        plan: &Plan,
+        place: Place,
+        token: &CancelToken,
+    ) -> Result<(), TrainError> {
+        match change {
+            Change::Set { setting, value } => {
+                self.learner.set(setting, *value)?;
+                // The settings of a prelude are not the algorithm's.
+                if self.algorithm.setting(setting).is_ok() {
+                    self.algorithm.set(setting, *value)?;
+                }
+            }
+            Change::Hold { setting, held } => {
+                self.algorithm.hold(setting, *held)?;
+                self.learner.hold(setting, *held)?;
+            }
+            Change::Switch { algorithm } => {
+                self.switch(AlgorithmChoice::named(algorithm)?, plan)?
+            }
+            Change::Restart { seed } => {
+                let fresh = Self::new(
+                    plan,
+                    StartingPoint { algorithm: self.algorithm.clone(), seed: *seed, place },
+                    token,
+                )?;
+                *self = Self { earlier: std::mem::take(&mut self.earlier), ..fresh };
+            }
+            Change::BackToBest => {
+                self.learner.adopt(&self.best.network, &plan.data, token)?;
+                self.epoch = self.best.at.epoch;
+                self.best.at = BestEpoch { step: place.step, branch: place.branch, ..self.best.at };
+            }
+            Change::Lift => self.learner.lift(),
+            // The search for a step that came to nothing still left its trace, in mu for one.
+            Change::Stop(Stop::Mu | Stop::NoStep) => {
+                return Ok(self.learner.step(&plan.data, token).map(drop)?);
+            }
+            Change::Limit { .. }
+            | Change::Waive { .. }
+            | Change::Rewind { .. }
+            | Change::NextFit
+            | Change::Stop(_)
+            | Change::Continue => {
+                return Ok(());
+            }
+        }
+        // The patience starts afresh, so that the change has time to take effect.
+        self.val_fail = 0;
+        Ok(())
+    }
+
+    fn switch(&mut self, next: AlgorithmChoice, plan: &Plan) -> Result<(), TrainError> {
+        plan.design.kind.admit(&next)?;
+        let same = |known: &&AlgorithmChoice| known.name() == next.name();
+        let next = self.earlier.iter().chain([&self.algorithm]).find(same).cloned().unwrap_or(next);
+        self.learner.switch(&next, &plan.data)?;
+        self.earlier.push(std::mem::replace(&mut self.algorithm, next));
+        self.earlier.retain(|earlier| earlier.name() != self.algorithm.name());
+        Ok(())
+    }
+
+    pub fn row(&self, Place { step, branch }: Place, seconds: f64) -> Row {
+        let learner = &self.learner;
+        let measures = self.learner.measures();
+        Row {
+            step,
+            branch,
+            epoch: self.epoch,
+            seconds,
+            losses: measures.losses,
+            scaled: if self.scaled_differs { measures.scaled } else { [None; 3] },
+            gradient: measures.gradient,
+            lr: learner.get("lr"),
+            momentum: learner.get("momentum"),
+            mu: learner.get("mu"),
+            val_fail: measures.losses[1].map(|_| self.val_fail),
+            figures: learner.figures().into_iter().map(|(name, v)| (name.into(), v)).collect(),
+        }
+    }
+}

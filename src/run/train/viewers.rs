@@ -1,0 +1,85 @@
+//! A trainer's viewers. It never waits for one: whoever has not taken the last frame misses the
+//! next, and whoever lets replies pile up is dropped.
+
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::Sender;
+
+use super::remote::ViewerId;
+use crate::run::protocol::{Event, Interest};
+
+const FRAME_PERIOD: Duration = Duration::from_millis(50);
+const STATUS_PERIOD: Duration = Duration::from_secs(1);
+/// Making frames may take one part in this many of the trainer's time.
+const FRAME_SHARE: u32 = 80;
+
+#[derive(Default)]
+pub struct Viewers {
+    viewers: Vec<Viewer>,
+}
+
+struct Viewer {
+    id: ViewerId,
+    interest: Interest,
+    events: Sender<Event>,
+    /// It has not seen how things stand now.
+    behind: bool,
+    due: Instant,
+}
+
+impl Viewers {
+    pub fn add(&mut self, id: ViewerId, interest: Interest, events: Sender<Event>) {
+        let behind = interest != Interest::Replies;
+        self.viewers.push(Viewer { id, interest, events, behind, due: Instant::now() });
+    }
+
+    /// What the viewer had been interested in, if it was still here.
+    pub fn remove(&mut self, id: ViewerId) -> Option<Interest> {
+        let at = self.viewers.iter().position(|viewer| viewer.id == id)?;
+        Some(self.viewers.remove(at).interest)
+    }
+
+    pub fn has_dashboard(&self) -> bool {
+        self.viewers.iter().any(|viewer| viewer.interest == Interest::Frames)
+    }
+
+    /// The viewer's queue, for another thread to answer it on.
+    pub fn queue(&self, id: ViewerId) -> Option<Sender<Event>> {
+        Some(self.viewers.iter().find(|viewer| viewer.id == id)?.events.clone())
+    }
+
+    pub fn tell(&mut self, id: ViewerId, event: Event) {
+        let viewer = self.viewers.iter().find(|viewer| viewer.id == id);
+        if viewer.is_some_and(|viewer| viewer.events.try_send(event).is_err()) {
+            self.remove(id);
+        }
+    }
+
+    /// Notes that things have moved on; `urgently` skips the wait for the next frame.
+    pub fn mark_behind(&mut self, urgently: bool) {
+        for viewer in self.viewers.iter_mut().filter(|v| v.interest != Interest::Replies) {
+            viewer.behind = true;
+            if urgently {
+                viewer.due = Instant::now();
+            }
+        }
+    }
+
+    /// When the next viewer is to be brought up to date, if any needs it.
+    pub fn due(&self) -> Option<Instant> {
+        self.viewers.iter().filter(|viewer| viewer.behind).map(|viewer| viewer.due).min()
+    }
+
+    /// Brings up to date those that are due and have room for `backlog` unread events.
+    pub fn update(&mut self, backlog: usize, mut news: impl FnMut(Interest) -> Event) {
+        let now = Instant::now();
+        for viewer in self.viewers.iter_mut().filter(|viewer| viewer.behind && viewer.due <= now) {
+            if viewer.events.len() <= backlog {
+                viewer.behind = viewer.events.try_send(news(viewer.interest)).is_err();
+            }
+            let period =
+                if viewer.interest == Interest::Frames { FRAME_PERIOD } else { STATUS_PERIOD };
+            viewer.due = now + period.max(now.elapsed() * FRAME_SHARE);
+        }
+    }
+}

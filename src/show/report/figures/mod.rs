@@ -1,0 +1,125 @@
+//! The figures that suit a run or a study, from what the dashboard would show of it.
+//!
+//! [`RunData::results`] and [`RunData::diagnostics`] list a run's. The function for a figure gives
+//! `None` where that figure does not apply.
+
+mod classes;
+mod detection;
+mod fit;
+mod inputs;
+mod intervals;
+mod maps;
+mod series;
+pub mod study;
+mod training;
+mod weights;
+
+use super::figure::Figure;
+use crate::model::explore::Explorer;
+use crate::run::protocol::{AnswerKind, Frame, RunInfo, SPLITS, Snapshot};
+use crate::show::view::{Axis, extent};
+
+/// The splits as a sentence names them.
+pub const SPLIT_NAMES: [&str; 3] = ["training", "validation", "test"];
+/// More targets than this are left to the table of scores.
+pub const MOST_TARGETS: usize = 4;
+
+/// All that a run's figures are made from.
+pub struct RunData<'a> {
+    pub run_info: &'a RunInfo,
+    pub frame: &'a Frame,
+    /// A cross-validation's answers, in the place of the validation rows'.
+    pub out_of_fold: Option<&'a Snapshot>,
+    /// For the maps; none if the model cannot be asked what if.
+    pub explorer: Option<&'a Explorer>,
+}
+
+/// Predictions beside the truth, however the model was made.
+#[derive(Clone, Copy)]
+struct Predictions<'a> {
+    targets: &'a [String],
+    labels: &'a [String],
+    /// Its samples hold every row.
+    snapshot: &'a Snapshot,
+    /// The splits as titles name them.
+    names: [&'static str; 3],
+    /// The splits as the CSV files name them.
+    keys: [&'static str; 3],
+}
+
+impl<'a> RunData<'a> {
+    /// The figures on how well the model fits. A map or a memory has none.
+    pub fn results(&self) -> Vec<Figure> {
+        if !self.run_info.loss_kind.is_fit() {
+            return Vec::new();
+        }
+        let predictions = self.predictions();
+        let mut figures = match self.run_info.answer_kind {
+            AnswerKind::Classification => detection::figures(self).into_iter().map(Some).collect(),
+            AnswerKind::Series => vec![series::forecast(self), series::autocorrelation(self)],
+            AnswerKind::Regression => vec![fit::curve(self)],
+        };
+        if predictions.labels.is_empty() {
+            figures.extend([
+                fit::scatter(predictions),
+                intervals::intervals(self),
+                fit::errors(predictions),
+            ]);
+        } else {
+            figures.extend([classes::confusion(predictions), classes::map(self)]);
+        }
+        figures.push(inputs::importance(self));
+        figures.extend(self.targets().map(|(target, _)| inputs::responses(self, target)));
+        figures.push(maps::maps(self));
+        drawable(figures)
+    }
+
+    /// The figures on how training went.
+    pub fn diagnostics(&self) -> Vec<Figure> {
+        drawable([training::loss(self), training::state(self), weights::maps(self)])
+    }
+
+    fn targets(&self) -> impl Iterator<Item = (usize, &'a str)> + use<'a> {
+        self.predictions().targets()
+    }
+
+    fn predictions(&self) -> Predictions<'a> {
+        let RunInfo { targets, labels, .. } = self.run_info;
+        let (snapshot, names, keys) = match self.out_of_fold {
+            Some(snapshot) => (snapshot, ["out-of-fold"; 3], ["folds"; 3]),
+            None => (&*self.frame.snapshot, SPLIT_NAMES, SPLITS),
+        };
+        Predictions { targets, labels, snapshot, names, keys }
+    }
+}
+
+impl<'a> Predictions<'a> {
+    /// Those that get figures, each with its place.
+    fn targets(self) -> impl Iterator<Item = (usize, &'a str)> {
+        self.targets.iter().map(String::as_str).enumerate().take(MOST_TARGETS)
+    }
+}
+
+fn drawable(figures: impl IntoIterator<Item = Option<Figure>>) -> Vec<Figure> {
+    figures.into_iter().flatten().filter(|figure| !figure.panels.is_empty()).collect()
+}
+
+/// An axis on whose ends no point lies.
+fn padded((low, high): (f64, f64), ticks: usize) -> Axis {
+    let margin = (high - low) * 0.04;
+    Axis::linear((low - margin, high + margin), ticks)
+}
+
+/// The name of a figure that there is one of for each target.
+fn numbered(name: &str, target: usize, targets: usize) -> String {
+    if targets > 1 { format!("{name}-{}", target + 1) } else { name.into() }
+}
+
+/// A logarithmic axis, unless no value is above 0.
+fn log_axis(values: impl Iterator<Item = f64>, ticks: usize) -> Option<Axis> {
+    let values: Vec<f64> = values.collect();
+    match extent(values.iter().copied().filter(|&value| value > 0.0)) {
+        Some(range) => Some(Axis::logarithmic(range, ticks)),
+        None => extent(values).map(|(low, _)| Axis::rounded((low, 1.0), ticks)),
+    }
+}

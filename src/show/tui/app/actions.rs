@@ -1,0 +1,182 @@
+//! Where a key goes, and what it does in a run if it only changes what is on show or opens
+//! something.
+
+use crossterm::event::KeyEvent;
+use signal_hook::consts::SIGINT;
+
+use super::{App, ExitCause, PresetUse, Screen};
+use crate::run::protocol::{Command, Tone};
+use crate::show::tui::action::{Action, View};
+use crate::show::tui::catalog::{OnQuit, Request};
+use crate::show::tui::keys;
+use crate::show::tui::overlay::{Overlay, Reply};
+use crate::show::tui::run::{ShownRun, neighbour};
+
+impl App {
+    /// A key goes to a progress bar, an overlay, the top's filter or the table of keys, in that
+    /// order.
+    pub fn press(&mut self, key: KeyEvent) {
+        if self.leaving.is_none() {
+            self.notice = None;
+        }
+        if keys::is_interrupt(key) {
+            self.leave(ExitCause::Signalled(SIGINT));
+        } else if let Some(pick) = self.pending_pick.take_if(|pick| pick.title.is_some()) {
+            pick.token.cancel();
+        } else if let Some(overlay) = &mut self.overlay {
+            if let Some(answer) = overlay.press(key) {
+                self.overlay = None;
+                self.take_answer(answer);
+            }
+        } else if self.screen == Screen::Top && self.top.takes_as_text(key) {
+            self.top.type_in(key);
+        } else if let Some(action) = keys::action(key, self.view()) {
+            self.perform(action);
+            self.ask_for_the_past();
+        }
+    }
+
+    fn take_answer(&mut self, answer: Reply) {
+        match answer {
+            Reply::Close => {}
+            Reply::Open(request) => self.open(request),
+            Reply::AskAbout { file, target } => {
+                self.overlay = Some(Overlay::questions(file, target))
+            }
+            Reply::AskHorizon { file, target } => {
+                self.overlay = Some(Overlay::horizon(file, target))
+            }
+            Reply::AskFile(run) => self.overlay = Some(Overlay::path_to_predict(run)),
+            Reply::Algorithm(name) => self.send(Command::Set(vec![("algorithm".into(), name)])),
+            Reply::Value(name, value) => self.set(&name, value),
+            Reply::Input(value) if let Some(profiler) = self.profiler() => profiler.set(value),
+            Reply::Row(line) if let Some(profiler) = self.profiler() => profiler.load_line(line),
+            Reply::Input(_) | Reply::Row(_) => {}
+            Reply::Edit(edit) => self.edit(edit),
+            Reply::SaveAs(name) => self.ask_for_preset(PresetUse::SaveAs(name)),
+        }
+    }
+
+    pub(super) fn perform(&mut self, action: Action) {
+        match action {
+            Action::Quit if self.is_showing_an_entry() => {
+                self.send(Command::Stop);
+                self.close_run();
+                self.go_back();
+            }
+            Action::Quit => self.leave(ExitCause::Quit),
+            Action::Detach => self.leave(ExitCause::Detached),
+            Action::Top => self.go(Screen::Top),
+            Action::Help => self.overlay = Some(Overlay::help(self.view())),
+            _ => {
+                if let Err(why_not) = self.perform_on_screen(action) {
+                    self.notify(Tone::Plain, why_not);
+                }
+            }
+        }
+    }
+
+    /// Whether the run on show was opened from a race, which quitting it goes back to.
+    fn is_showing_an_entry(&self) -> bool {
+        let has_entries = self.race.as_ref().is_some_and(|race| !race.board.blends);
+        let came_from_race = self.back_stack.last() == Some(&Screen::Race);
+        self.screen == Screen::Run && has_entries && came_from_race && self.owns_run()
+    }
+
+    /// Here and in all that it calls, an error says why the key does nothing just now.
+    fn perform_on_screen(&mut self, action: Action) -> Result<(), String> {
+        if let Some(outcome) = self.perform_in_profiler(action) {
+            return outcome;
+        }
+        match self.screen {
+            Screen::Top => self.perform_in_top(action),
+            Screen::Race => self.perform_in_race(action),
+            Screen::Run => self.perform_in_run(action),
+            Screen::Model => {
+                if action == Action::Back {
+                    self.go_back();
+                }
+                Ok(())
+            }
+        }
+    }
+
+    fn perform_in_run(&mut self, action: Action) -> Result<(), String> {
+        let Some(run) = &mut self.run else { return Ok(()) };
+        if look_about(run, action) {
+            return Ok(());
+        }
+        let frame = run.latest.clone();
+        let folder = run.folder.clone();
+        match action {
+            Action::Back => self.go_back(),
+            Action::Select(direction) => self.select(direction),
+            Action::Verdict => {
+                let ending =
+                    frame.ending.as_ref().ok_or("The verdict comes when training ends.")?;
+                self.overlay = Some(Overlay::verdict(ending));
+            }
+            Action::NextTry(direction) => self.next_try(direction)?,
+            Action::Undo => self.undo()?,
+            Action::Keep if run.own_try().is_none_or(|own| own.number == 1) => {
+                return Err("This is a run of its own already.".into());
+            }
+            Action::Keep => self.open(Request::Keep(folder)),
+            Action::Export => self.overlay = Some(Overlay::formats(&folder)),
+            Action::Report => self.open(Request::Report(folder)),
+            Action::Predict => self.overlay = Some(Overlay::tables(&folder, self.catalog.tables())),
+            Action::Compare => self.overlay = Some(Overlay::comparisons(&folder)),
+            Action::Auto => self.open(Request::Auto(folder)),
+            Action::Reload => self.open(Request::Again(folder)),
+            // The keys below need a trainer that takes commands.
+            _ if let Some(why) = &frame.status.read_only => self.notify(Tone::Warning, why),
+            Action::Stop => {
+                if let Some(connection) = &mut self.connection {
+                    connection.on_quit = OnQuit::Stop;
+                }
+                self.leave(ExitCause::Quit);
+            }
+            Action::Nudge(direction) => self.step_field(direction)?,
+            Action::Type => self.open_field(),
+            Action::FollowAdvice => self.follow_advice()?,
+            _ => self.steer(action)?,
+        }
+        Ok(())
+    }
+}
+
+/// Performs a key that only changes what is on show. False for any other.
+fn look_about(run: &mut ShownRun, action: Action) -> bool {
+    let viewport = &mut run.viewport;
+    match action {
+        Action::Show(view) => run.show(view),
+        Action::NextView(direction) => {
+            run.show(neighbour(&View::OF_A_RUN, &run.view, direction).unwrap_or_default());
+        }
+        Action::Back if viewport.cursor.is_some() || viewport.zoom.is_some() => viewport.reset(),
+        Action::Back if run.filled.is_some() => run.filled = None,
+        Action::Cursor(direction) => {
+            run.playback.pause();
+            viewport.move_cursor(direction, &run.latest);
+        }
+        Action::Play | Action::Pause if run.playback.is_playing() => run.playback.pause(),
+        Action::Play if run.latest.status.read_only.is_none() => {
+            viewport.reset();
+            viewport.cursor = Some(0);
+            run.playback.play(&run.latest);
+        }
+        Action::Zoom(direction) => viewport.zoom(direction, &run.latest),
+        Action::Pan(direction) => viewport.pan(direction, &run.latest),
+        Action::LogAxis => viewport.linear = !viewport.linear,
+        Action::Squared => viewport.squared = !viewport.squared,
+        Action::Fill => run.filled = Some(run.filled.map_or(0, |pane| pane + 1)),
+        Action::Target => run.target += 1,
+        Action::MeanResponses => run.what_if.shows_means = !run.what_if.shows_means,
+        // No profiler is on show, or it would have taken the key.
+        Action::WhatIf(_) => {}
+        Action::Cell { down, right } => run.move_cell(down, right),
+        Action::Scroll(lines) => run.scroll.update(|scroll| scroll.saturating_add_signed(lines)),
+        _ => return false,
+    }
+    true
+}

@@ -1,0 +1,128 @@
+//! The settings pane's keys, and the tries that edits of the problem make.
+
+use std::path::PathBuf;
+
+use super::{App, PresetUse};
+use crate::run::protocol::{Edit, Tone};
+use crate::setting::StepDirection;
+use crate::show::tui::action::Action;
+use crate::show::tui::catalog::Request;
+use crate::show::tui::overlay::Overlay;
+use crate::show::tui::run::{Field, ShownRun, neighbour};
+use crate::show::view::NextStep;
+
+impl App {
+    /// Chooses another line, and says what it is for.
+    pub(super) fn select(&mut self, direction: StepDirection) {
+        let Some(run) = &mut self.run else { return };
+        run.selected = neighbour(&run.fields(), &run.field(), direction).unwrap_or_default();
+        let name = run.selected.name();
+        let help = match run.setting(&name).map(|current| current.setting) {
+            Some(setting) if setting.adapts => {
+                format!("{}. It adjusts itself; h holds it", setting.help.trim_end_matches('.'))
+            }
+            Some(setting) => setting.help.trim_end_matches('.').into(),
+            None => run.selected.help().into(),
+        };
+        self.notify(Tone::Plain, format!("{name}: {help}."));
+    }
+
+    pub(super) fn step_field(&mut self, direction: StepDirection) -> Result<(), String> {
+        let Some(run) = &self.run else { return Ok(()) };
+        match (run.field(), run.problem()) {
+            (Field::Setting(name), _) if let Some(current) = run.setting(&name) => {
+                self.nudge(&current, direction);
+            }
+            (Field::Inputs | Field::Algorithm | Field::More, _) | (_, None) => self.open_field(),
+            (field, Some(problem)) => {
+                let edit = field.step(problem, &run.run_info.report, direction);
+                self.edit(edit.ok_or("It steps no further; enter takes any value.")?);
+            }
+        }
+        Ok(())
+    }
+
+    /// What Enter does on the chosen line.
+    pub(super) fn open_field(&mut self) {
+        let Some(run) = &mut self.run else { return };
+        match run.field() {
+            Field::More => run.is_unfolded = !run.is_unfolded,
+            Field::Task => {
+                let has_numbers = run.problem().is_some_and(|problem| !problem.has_classes);
+                self.edit(Edit::Classes(has_numbers));
+            }
+            Field::Algorithm => {
+                let present = &run.frame.status.algorithm;
+                self.overlay = Some(Overlay::algorithms(&run.run_info.algorithms, present));
+            }
+            Field::Setting(name) => self.overlay = run.setting(&name).map(Overlay::value),
+            field => {
+                let report = &run.run_info.report;
+                self.overlay = run.problem().map(|problem| Overlay::field(field, problem, report));
+            }
+        }
+    }
+
+    /// Shows the edit at once. Edits that come while a try is being begun go into the next one.
+    pub(super) fn edit(&mut self, edit: Edit) {
+        let Some(run) = &mut self.run else { return };
+        let Some(mut draft) = run.problem().cloned() else { return };
+        draft.apply(&edit);
+        if Some(&draft) == run.problem() {
+            return;
+        }
+        run.draft = Some(draft);
+        self.edits.push(edit);
+        if self.visited.last() != Some(&run.folder) {
+            self.visited.push(run.folder.clone());
+        }
+        if !self.is_making_a_try() && self.pending_pick.is_none() {
+            self.ask_for_preset(PresetUse::Try);
+        }
+    }
+
+    pub(super) fn follow_advice(&mut self) -> Result<(), String> {
+        let suggestion = self.run.as_ref().and_then(ShownRun::suggestion);
+        match suggestion.ok_or("The verdict has no advice just now.")?.step {
+            NextStep::Resize(sizes) => self.edit(Edit::Hidden(sizes)),
+            NextStep::TrainOn => self.perform(Action::Pause),
+            NextStep::Search => self.perform(Action::Auto),
+        }
+        Ok(())
+    }
+
+    /// The try on show, or the one that is being opened in its place.
+    fn chosen_try(&self) -> Option<&PathBuf> {
+        match self.pending_pick.as_ref().map(|pick| &pick.request) {
+            Some(Request::Run(opening)) => Some(opening),
+            _ => self.connection.as_ref().map(|run| &run.folder),
+        }
+    }
+
+    pub(super) fn next_try(&mut self, direction: StepDirection) -> Result<(), String> {
+        let Some((run, now)) = self.run.as_ref().zip(self.chosen_try()) else { return Ok(()) };
+        let ranked: Vec<PathBuf> =
+            run.tries.ranked().iter().map(|own| own.folder.clone()).collect();
+        let next = neighbour(&ranked, now, direction).filter(|next| next != now);
+        let next = next.ok_or("There is one try so far; , and . on a setting make another.")?;
+        if !self.is_making_a_try() {
+            self.visited.push(now.clone());
+            self.open_try(Request::Run(next));
+        }
+        Ok(())
+    }
+
+    /// Goes back to the try that was on show before.
+    pub(super) fn undo(&mut self) -> Result<(), String> {
+        if self.is_making_a_try() {
+            return Ok(());
+        }
+        let now = self.chosen_try().cloned();
+        while now.is_some() && self.visited.last() == now.as_ref() {
+            self.visited.pop();
+        }
+        let earlier = self.visited.pop().ok_or("No try was on show before this one.")?;
+        self.open_try(Request::Run(earlier));
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+//! What goes by the clock: progress bars, playback, and reading the top and the tries again.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::worker::WorkerResult;
+use super::{App, Redraw, Screen};
+use crate::show::tui::catalog::{Listing, Tries};
+
+/// How often a progress bar or a playback moves.
+const TICK: Duration = Duration::from_millis(70);
+const TRIES_POLL: Duration = Duration::from_millis(400);
+const TOP_POLL: Duration = Duration::from_secs(1);
+
+impl App {
+    /// When [`Self::tick`] next has something to do.
+    pub fn next_tick(&self) -> Option<Instant> {
+        let is_playing = self.run.as_ref().is_some_and(|run| run.playback.is_playing());
+        let shows_progress = self.pending_pick.as_ref().is_some_and(|pick| pick.title.is_some());
+        let tick = (is_playing || shows_progress).then_some(self.last_tick + TICK);
+        tick.into_iter().chain(self.next_poll).min()
+    }
+
+    /// Does whatever is due.
+    pub fn tick(&mut self) -> Redraw {
+        self.last_tick = Instant::now();
+        if self.next_poll.take_if(|due| *due <= self.last_tick).is_some() {
+            self.poll();
+            self.refresh_profiler();
+        }
+        let Some(run) = self.run.as_mut().filter(|run| run.playback.is_playing()) else {
+            return Redraw::soon_if(self.pending_pick.is_some());
+        };
+        run.viewport.cursor =
+            run.viewport.cursor.and_then(|at| run.playback.advance(at, &run.latest));
+        self.ask_for_the_past();
+        Redraw::Soon
+    }
+
+    pub(super) fn poll_soon(&mut self) {
+        self.next_poll = Some(Instant::now());
+    }
+
+    fn poll(&self) {
+        let catalog = self.catalog.clone();
+        if self.screen == Screen::Top {
+            self.workers.spawn(move || WorkerResult::Listings(catalog.listings()));
+        } else if self.screen == Screen::Run
+            && let Some(run) = &self.run
+        {
+            let folder = run.folder.clone();
+            self.workers
+                .spawn(move || WorkerResult::Tries { tries: catalog.tries(&folder), folder });
+        }
+    }
+
+    pub(super) fn take_listings(&mut self, listings: Vec<Listing>) -> Redraw {
+        self.next_poll.get_or_insert(Instant::now() + TOP_POLL);
+        Redraw::soon_if(self.top.update(listings))
+    }
+
+    pub(super) fn take_tries(&mut self, folder: &Path, tries: Tries) -> Redraw {
+        let Some(run) = self.run.as_mut().filter(|run| run.folder == folder) else {
+            return Redraw::Needless;
+        };
+        if tries.all.len() > 1 && tries.all.iter().any(|own| own.is_training) {
+            self.next_poll.get_or_insert(Instant::now() + TRIES_POLL);
+        }
+        let has_changed = tries != run.tries;
+        run.tries = tries;
+        Redraw::soon_if(has_changed)
+    }
+}

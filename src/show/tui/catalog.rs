@@ -1,0 +1,217 @@
+//! What the dashboard may ask of the world beyond its trainer.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crossbeam_channel::Receiver;
+
+use crate::cancel::CancelToken;
+use crate::model::explore::Explorer;
+use crate::run::protocol::{Choice, Edit, Leaderboard, Link, Problem};
+
+/// Something to open or to do. A run or a study is named by its folder.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Request {
+    /// A preset's name or a scenario's file, to train.
+    Source(PathBuf),
+    /// A table, whose columns are wanted.
+    Table(PathBuf),
+    /// Trains on a table.
+    Fit {
+        file: PathBuf,
+        target: String,
+        question: Question,
+    },
+    /// Shows a run.
+    Run(PathBuf),
+    /// A new run of this one's scenario, read again from its file.
+    Again(PathBuf),
+    /// A new try beside this run: `scenario` has its settings as they are now, and `problem` names
+    /// the columns that it came to use.
+    Try {
+        run: PathBuf,
+        scenario: String,
+        problem: Problem,
+        edits: Vec<Edit>,
+    },
+    /// Makes a try into a run of its own.
+    Keep(PathBuf),
+    Export {
+        run: PathBuf,
+        format: String,
+    },
+    Report(PathBuf),
+    /// A model's file or its run, to be asked what if.
+    Model(PathBuf),
+    Predict {
+        run: PathBuf,
+        file: PathBuf,
+    },
+    /// A study that varies a run's scenario, as `--vary` says it.
+    Compare {
+        run: PathBuf,
+        vary: String,
+    },
+    Auto(PathBuf),
+    Study(PathBuf),
+    /// A run of one entry's best start.
+    Entry {
+        study: PathBuf,
+        number: usize,
+    },
+    /// Takes up a study's work.
+    Continue(PathBuf),
+    Stop(PathBuf),
+    Remove(Vec<PathBuf>),
+}
+
+/// What is asked of a target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Question {
+    /// Whatever the column's values suggest.
+    Usual,
+    Number,
+    Classes,
+    Forecast {
+        horizon: usize,
+    },
+    Simulation,
+}
+
+/// What came of a [`Request`].
+pub enum Opened {
+    Run(OpenRun),
+    Study(OpenStudy),
+    Model(Arc<Explorer>),
+    /// A table's columns, and the index of the likeliest target.
+    Columns {
+        file: PathBuf,
+        columns: Vec<Choice>,
+        guess: usize,
+    },
+    /// What was done, in a sentence.
+    Done(String),
+}
+
+/// A run whose trainer can be heard.
+pub struct OpenRun {
+    pub folder: PathBuf,
+    pub link: Link,
+    pub on_quit: OnQuit,
+}
+
+/// What quitting does to a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OnQuit {
+    /// This dashboard began it.
+    Stop,
+    /// Its trainer was at work before, and stays as it is.
+    Detach,
+    /// Its trainer was started only to show it, and leaves unless it is training.
+    Release,
+}
+
+/// A study, and how it stands.
+pub struct OpenStudy {
+    pub folder: PathBuf,
+    pub board: Leaderboard,
+    /// Each later board that differs from the one before.
+    pub boards: Receiver<Leaderboard>,
+}
+
+/// The parts of the top, in their order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Section {
+    Running,
+    Recent,
+    Files,
+    Presets,
+}
+
+/// A line of the top.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Listing {
+    pub section: Section,
+    pub choice: Choice,
+    pub request: Request,
+    /// Of a run or a study.
+    pub details: Option<Details>,
+}
+
+/// How a run or a study stands, in the words of the top's columns.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Details {
+    pub folder: PathBuf,
+    pub state: String,
+    pub method: String,
+    pub progress: String,
+    /// Epochs and losses, on the validation rows if there are any.
+    pub curve: Vec<(f64, f64)>,
+    /// What those losses are, such as `RMSE`.
+    pub measure: String,
+    pub score: String,
+    /// The time left, or else its age.
+    pub time: String,
+}
+
+/// A run and the edits of it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tries {
+    /// The first run's name.
+    pub name: String,
+    /// By their numbers, from 1.
+    pub all: Vec<Try>,
+}
+
+/// One of a run's tries, as their table lists it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Try {
+    pub number: usize,
+    pub folder: PathBuf,
+    /// The net, the algorithm, and how its data differs from the first's.
+    pub label: String,
+    /// Only tries with the same target and measure are ranked together.
+    pub target: String,
+    pub measure: String,
+    pub error: Option<f64>,
+    pub is_training: bool,
+    /// A stop rule ended it.
+    pub is_finished: bool,
+}
+
+/// The files and processes outside the dashboard. Every error is a whole message for the user, and
+/// any of these may be slow.
+pub trait Catalog: Send + Sync {
+    /// The lines of the top.
+    fn listings(&self) -> Vec<Listing>;
+
+    /// The tables in this folder.
+    fn tables(&self) -> Vec<PathBuf>;
+
+    /// The tries that this run is one of.
+    fn tries(&self, run: &Path) -> Tries;
+
+    /// Does what was picked, and tells its progress through `token`.
+    fn open(&self, request: &Request, token: &CancelToken) -> Result<Opened, String>;
+
+    /// Writes a run's settings as a new scenario file, and gives its path.
+    fn save(&self, run: &Path, name: &str, scenario: &str) -> Result<PathBuf, String>;
+}
+
+impl Tries {
+    /// Question by question, the lowest error first.
+    pub fn ranked(&self) -> Vec<&Try> {
+        let group = |own: &Try| self.all.iter().position(|other| other.is_rival_of(own));
+        let error = |own: &Try| own.error.unwrap_or(f64::INFINITY);
+        let mut ranked: Vec<&Try> = self.all.iter().collect();
+        ranked.sort_by(|a, b| group(a).cmp(&group(b)).then(error(a).total_cmp(&error(b))));
+        ranked
+    }
+}
+
+impl Try {
+    /// Whether their errors can be compared.
+    pub fn is_rival_of(&self, other: &Self) -> bool {
+        self.target == other.target && self.measure == other.measure
+    }
+}

@@ -1,0 +1,240 @@
+//! A chart with labelled axes, drawn in braille: two dots across and four down in each cell.
+
+use ratatui::buffer::Cell;
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::Span;
+
+use super::{Canvas, span, widest};
+use crate::run::protocol;
+use crate::show::view::Axis;
+
+const BRAILLE: u32 = 0x2800;
+/// The bit for each dot of a cell, by column and row.
+const DOTS: [[u32; 4]; 2] = [[0x01, 0x02, 0x04, 0x40], [0x08, 0x10, 0x20, 0x80]];
+
+/// An area of a canvas, drawn on in the units of two axes.
+pub struct Plot<'a, 'b> {
+    pub canvas: &'a mut Canvas<'b>,
+    /// Inside the axes.
+    pub area: Rect,
+    pub x: Axis,
+    pub y: Axis,
+}
+
+/// How a line is drawn.
+#[derive(Clone, Copy)]
+pub struct Stroke {
+    style: Style,
+    /// Dots on, in every run of six across.
+    dash: i64,
+}
+
+impl Stroke {
+    /// With no gaps.
+    pub fn solid(style: Style) -> Self {
+        Self::dashed(style, 6)
+    }
+
+    /// With `dash` dots on in every six across.
+    pub fn dashed(style: Style, dash: i64) -> Self {
+        Self { style, dash }
+    }
+}
+
+impl<'a, 'b> Plot<'a, 'b> {
+    /// The number of labels that an area has room for, across and down.
+    pub fn ticks(area: Rect) -> (usize, usize) {
+        (usize::from(area.width / 10), usize::from(area.height / 2).clamp(3, 7))
+    }
+
+    /// The rows that an area has inside the axes.
+    pub fn rows(area: Rect) -> u16 {
+        area.height - u16::from(area.height >= 4)
+    }
+
+    /// Draws the axes. In a cramped area their labels are shed.
+    pub fn new(canvas: &'a mut Canvas<'b>, area: Rect, x: Axis, y: Axis) -> Self {
+        let labels: Vec<String> = y.ticks.iter().map(|&tick| y.label(tick)).collect();
+        let gutter = if area.width >= 18 { widest(&labels, 9) as u16 + 1 } else { 0 };
+        let foot = area.height - Self::rows(area);
+        let inside = Rect::new(area.x + gutter, area.y, area.width - gutter, area.height - foot);
+        let mut plot = Self { canvas, area: inside, x, y };
+        if gutter > 0 && !inside.is_empty() {
+            plot.label_y(area.x, &labels);
+        }
+        if foot > 0 && !inside.is_empty() {
+            plot.label_x(area);
+        }
+        plot
+    }
+
+    fn label_y(&mut self, left: u16, labels: &[String]) {
+        let theme = self.canvas.theme;
+        let rule = self.area.x - 1;
+        for row in self.area.rows() {
+            self.canvas.put(rule, row.y, '│', theme.faint());
+        }
+        for (&tick, label) in self.y.ticks.clone().iter().zip(labels) {
+            let Some((_, y)) = self.cell(self.x.low, tick) else { continue };
+            let label = format!("{label:>0$}", usize::from(rule - left));
+            self.canvas.line(Rect::new(left, y, rule - left, 1), span(label, theme.quiet()));
+            self.canvas.put(rule, y, '┤', theme.faint());
+        }
+    }
+
+    fn label_x(&mut self, whole: Rect) {
+        let mut free = whole.x;
+        for tick in self.x.ticks.clone() {
+            let Some((x, _)) = self.cell(tick, self.y.low) else { continue };
+            let label = span(self.x.label(tick), self.canvas.theme.quiet());
+            let width = label.width() as u16;
+            let start = x.saturating_sub(width / 2).min(whole.right().saturating_sub(width));
+            if start >= free {
+                self.canvas.line(Rect::new(start, self.area.bottom(), width, 1), label);
+                free = start + width + 1;
+            }
+        }
+    }
+
+    /// A point in dots from the top left; it may lie outside, but not absurdly far.
+    fn dots(&self, x: f64, y: f64) -> Option<(i64, i64)> {
+        let place = |share: f64, dots: f64| (share.clamp(-4.0, 5.0) * (dots - 1.0)).round() as i64;
+        let across = self.x.share(x);
+        let down = 1.0 - self.y.share(y);
+        let width = f64::from(self.area.width) * 2.0;
+        let height = f64::from(self.area.height) * 4.0;
+        (!across.is_nan() && !down.is_nan()).then(|| (place(across, width), place(down, height)))
+    }
+
+    fn cell_of(&self, (x, y): (i64, i64)) -> Option<(u16, u16)> {
+        let column = u16::try_from(x.div_euclid(2)).ok()?;
+        let row = u16::try_from(y.div_euclid(4)).ok()?;
+        (column < self.area.width && row < self.area.height)
+            .then(|| (self.area.x + column, self.area.y + row))
+    }
+
+    /// The column and row of a point on the screen, if it lies inside.
+    pub fn cell(&self, x: f64, y: f64) -> Option<(u16, u16)> {
+        self.cell_of(self.dots(x, y)?)
+    }
+
+    /// A cell has one colour. The last to be drawn has it, and faint dots give way altogether.
+    fn set(&mut self, dot: (i64, i64), style: Style) {
+        let Some((x, y)) = self.cell_of(dot) else { return };
+        let cell = &self.canvas.buffer[(x, y)];
+        let theme = self.canvas.theme;
+        let glyph = cell.symbol().chars().next().map_or(0, u32::from);
+        let is_faint = [theme.faint(), theme.quiet()].iter().any(|faint| faint.fg == Some(cell.fg));
+        let joins = glyph & !0xff == BRAILLE && (!is_faint || style.fg == Some(cell.fg));
+        let earlier = if joins { glyph } else { BRAILLE };
+        let dots = earlier | DOTS[dot.0 as usize % 2][dot.1 as usize % 4];
+        self.canvas.put(x, y, char::from_u32(dots).unwrap_or(' '), style);
+    }
+
+    /// One braille dot.
+    pub fn dot(&mut self, x: f64, y: f64, style: Style) {
+        if let Some(dot) = self.dots(x, y) {
+            self.set(dot, style);
+        }
+    }
+
+    /// Four dots within one cell, which place a point more finely than a glyph can.
+    pub fn blob(&mut self, x: f64, y: f64, style: Style) {
+        let Some((x, y)) = self.dots(x, y) else { return };
+        let left = x & !1;
+        let top = y.min((y & !3) + 2);
+        for dot in [(left, top), (left + 1, top), (left, top + 1), (left + 1, top + 1)] {
+            self.set(dot, style);
+        }
+    }
+
+    /// A glyph in the cell of a point.
+    pub fn marker(&mut self, x: f64, y: f64, glyph: char, style: Style) {
+        if let Some((x, y)) = self.cell(x, y) {
+            self.canvas.put(x, y, glyph, style);
+        }
+    }
+
+    /// A straight line.
+    pub fn segment(&mut self, from: (f64, f64), to: (f64, f64), stroke: Stroke) {
+        let Some(from) = self.dots(from.0, from.1) else { return };
+        let Some(to) = self.dots(to.0, to.1) else { return };
+        let length = (to.0 - from.0).abs().max((to.1 - from.1).abs());
+        for along in 0..=length {
+            let share = along as f64 / length.max(1) as f64;
+            let between = |from: i64, to: i64| from + ((to - from) as f64 * share).round() as i64;
+            let dot = (between(from.0, to.0), between(from.1, to.1));
+            if dot.0.rem_euclid(6) < stroke.dash {
+                self.set(dot, stroke.style);
+            }
+        }
+    }
+
+    /// A line through these points in turn. NaN breaks it.
+    pub fn polyline(&mut self, points: impl IntoIterator<Item = (f64, f64)>, stroke: Stroke) {
+        let mut last = None;
+        for point in points {
+            self.segment(last.unwrap_or(point), point, stroke);
+            last = Some(point);
+        }
+    }
+
+    /// A track over epochs: a line through each bucket, which reaches to its low and its high.
+    pub fn track(
+        &mut self,
+        spans: impl Iterator<Item = Option<(u64, protocol::Span)>>,
+        stroke: Stroke,
+    ) {
+        let mut last = None;
+        for bucket in spans {
+            let Some((epoch, span)) = bucket else {
+                last = None;
+                continue;
+            };
+            let epoch = epoch as f64;
+            let point = (epoch, span.last);
+            self.segment(last.unwrap_or(point), point, stroke);
+            if span.high > span.low {
+                self.segment((epoch, span.low), (epoch, span.high), Stroke::solid(stroke.style));
+            }
+            last = Some(point);
+        }
+    }
+
+    /// A vertical line through the cells that are still empty.
+    pub fn vertical_line(&mut self, x: f64, glyph: char, style: Style) {
+        let Some((x, _)) = self.cell(x, self.y.low) else { return };
+        for y in self.area.top()..self.area.bottom() {
+            if self.is_free(x, y, 1) {
+                self.canvas.put(x, y, glyph, style);
+            }
+        }
+    }
+
+    /// A horizontal line through the cells of row `y` that are still untouched.
+    pub fn level(&mut self, y: u16, glyph: char, style: Style) {
+        for x in self.area.left()..self.area.right() {
+            if self.canvas.buffer[(x, y)] == Cell::EMPTY {
+                self.canvas.put(x, y, glyph, style);
+            }
+        }
+    }
+
+    fn is_free(&self, x: u16, y: u16, width: u16) -> bool {
+        let inside = |x| self.area.contains((x, y).into());
+        (x..x.saturating_add(width))
+            .all(|x| inside(x) && self.canvas.buffer[(x, y)].symbol() == " ")
+    }
+
+    /// Writes beside a column, in the first of `rows` where it covers nothing.
+    pub fn annotate(&mut self, x: u16, rows: impl IntoIterator<Item = u16>, text: Span) {
+        let width = text.width() as u16;
+        let starts = [Some(x + 1), x.checked_sub(width)];
+        for y in rows {
+            if let Some(x) = starts.into_iter().flatten().find(|&x| self.is_free(x, y, width)) {
+                return self.canvas.line(Rect::new(x, y, width, 1), text);
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! The dashboard: the top, a race or a run. Of a trainer it holds a link and nothing else; of the
+//! world outside, a [`Catalog`].
+//!
+//! Start at [`dashboard`], the loop that waits for news and decides when to draw.
+//!
+//! | Part | Its job |
+//! | --- | --- |
+//! | `app` | All the state, and what each event and key does to it |
+//! | `action`, `keys` | What a key can do, and the table of which key does it |
+//! | `screen` | Draws the state, by way of `top`, `race`, `run`, `profiler` and `overlay` |
+//! | `draw`, `theme` | Boxes, plots and bars, and their colours |
+//! | `terminal` | The real terminal, which the tests do without |
+
+mod action;
+mod app;
+mod catalog;
+mod draw;
+mod key_bar;
+mod keys;
+mod overlay;
+mod profiler;
+mod race;
+mod run;
+mod screen;
+mod terminal;
+#[cfg(test)]
+mod tests;
+mod theme;
+mod top;
+
+use std::io;
+use std::sync::Arc;
+use std::time::Instant;
+
+use crossbeam_channel::{at, never, select_biased};
+
+use self::app::{App, Redraw};
+pub use self::app::{DashboardExit, ExitCause, LastRun};
+pub use self::catalog::{
+    Catalog, Details, Listing, OnQuit, OpenRun, OpenStudy, Opened, Question, Request, Section,
+    Tries, Try,
+};
+pub use self::terminal::{Appearance, Terminal};
+use self::terminal::{ByteBudget, TerminalEvent};
+pub use self::theme::{DARK_BACKGROUND, LIGHT_BACKGROUND};
+
+/// Shows a run or a study, or else the top, until the user leaves.
+pub fn dashboard(
+    terminal: &mut Terminal,
+    first: Option<Opened>,
+    catalog: Arc<dyn Catalog>,
+) -> io::Result<DashboardExit> {
+    let mut app = App::new(first, catalog);
+    let mut budget = ByteBudget::new(terminal.is_low_bandwidth);
+    let mut redraw = Redraw::Now;
+    loop {
+        if let Some(exit) = app.exit() {
+            return Ok(exit);
+        }
+        let now = Instant::now();
+        let due = match redraw {
+            Redraw::Now => Some(now),
+            Redraw::Soon => Some(budget.next_frame),
+            Redraw::Needless => {
+                app.has_newer_snapshot().then_some(budget.next_snapshot.max(budget.next_frame))
+            }
+        };
+        if due.is_some_and(|due| due <= now) && terminal.inputs.is_empty() {
+            let is_urgent = redraw == Redraw::Now;
+            let has_snapshot = app.compose(is_urgent || budget.next_snapshot <= now);
+            let bytes = terminal.draw(|buffer, theme| screen::draw(buffer, theme, &mut app))?;
+            budget.spend(bytes, has_snapshot || is_urgent);
+            redraw = Redraw::Needless;
+        } else {
+            redraw = redraw.max(take_next(terminal, &mut app, due)?);
+        }
+    }
+}
+
+/// Waits until something happens or the `deadline` comes. Keys go before all else.
+fn take_next(
+    terminal: &mut Terminal,
+    app: &mut App,
+    deadline: Option<Instant>,
+) -> io::Result<Redraw> {
+    Ok(select_biased! {
+        recv(terminal.inputs) -> input => {
+            match input.map_err(io::Error::other)? {
+                TerminalEvent::Key(key) => app.press(key),
+                TerminalEvent::Resize => {}
+                TerminalEvent::Background(colour) => terminal.theme.background = colour,
+                TerminalEvent::Suspend => terminal.suspend()?,
+                TerminalEvent::Signal(signal) => app.leave(ExitCause::Signalled(signal)),
+            }
+            Redraw::Now
+        }
+        recv(app.results()) -> result => {
+            result.map_or(Redraw::Needless, |result| app.take_result(result))
+        }
+        recv(app.next_tick().map_or_else(never, at)) -> _ => app.tick(),
+        recv(app.events()) -> event => app.take_event(event.ok()),
+        recv(app.boards()) -> board => app.take_board(board.ok()),
+        recv(deadline.map_or_else(never, at)) -> _ => Redraw::Needless,
+    })
+}

@@ -1,0 +1,215 @@
+//! Each menu, prompt and text that the dashboard can open.
+
+use std::path::{Path, PathBuf};
+
+use super::menu::{Item, Menu};
+use super::prompt::Prompt;
+use super::{Overlay, Reply};
+use crate::run::protocol::{Choice, DataReport, Edit, Ending, Line, Problem, Tone};
+use crate::setting::SettingValue;
+use crate::show::tui::action::View;
+use crate::show::tui::catalog::{Question, Request};
+use crate::show::tui::run::{Field, possible_inputs};
+
+const WHICH_TARGET: &str = "Which column is to be predicted?";
+
+const FORMATS: [(&str, &str); 6] = [
+    ("python", "A module that needs only NumPy"),
+    ("c", "One C file with no dependencies"),
+    ("matlab", "A function for MATLAB or Octave"),
+    ("onnx", "For onnxruntime and other engines"),
+    ("xlsx", "A workbook whose formulas are the model"),
+    ("json", "The weights and the scaling as data"),
+];
+
+/// What may be compared, and that as `--vary` says it.
+const COMPARISONS: [(&str, &str); 3] = [
+    ("hidden units", "hidden=2,4,8,16,32"),
+    ("algorithms", "algorithm=lm,br,lbfgs,scg,adam"),
+    ("activations", "activation=tansig,relu,logsig,gaussian"),
+];
+
+impl Overlay {
+    /// The keys of a view.
+    pub fn help(view: View) -> Self {
+        Self::Help { view, scroll: 0 }
+    }
+
+    /// Lines that any key closes.
+    pub fn text(title: &'static str, lines: Vec<Line>) -> Self {
+        Self::Text { title, lines, scroll: 0, on_yes: None }
+    }
+
+    /// The whole verdict.
+    pub fn verdict(ending: &Ending) -> Self {
+        let mut lines = vec![ending.reason.clone()];
+        lines.extend(ending.verdict.iter().cloned());
+        if let Some(earlier) = &ending.earlier {
+            let saved = format!(
+                "The saved model is a better one, by {} on an earlier branch:",
+                earlier.algorithm
+            );
+            lines.push(Tone::Warning.says(saved));
+            lines.extend(earlier.verdict.first().cloned());
+        }
+        Self::text("Verdict", lines)
+    }
+
+    /// Asks before folders are removed.
+    pub fn removal(folders: Vec<PathBuf>) -> Self {
+        let mut lines =
+            vec![Tone::Warning.says("These folders go for good, with every file in them:")];
+        lines.extend(folders.iter().map(|folder| Tone::Plain.says(folder.to_string_lossy())));
+        let on_yes = Some(Reply::Open(Request::Remove(folders)));
+        Self::Text { title: "Remove?", lines, scroll: 0, on_yes }
+    }
+
+    /// Asks which of a table's columns to train for.
+    pub fn targets(file: &Path, columns: Vec<Choice>, guess: usize) -> Self {
+        let item = |Choice { name, about }| {
+            let fit =
+                Request::Fit { file: file.into(), target: name.clone(), question: Question::Usual };
+            let on_tab = Some(Reply::AskAbout { file: file.into(), target: name.clone() });
+            Item { on_tab, ..Item::new(name, about, Reply::Open(fit)) }
+        };
+        let menu = Menu::new(WHICH_TARGET, columns.into_iter().map(item), guess);
+        let keys = "enter trains · tab asks for classes, a forecast or a simulation";
+        Self::Menu(menu.with_keys(keys))
+    }
+
+    /// Asks what kind of answer is wanted for a target.
+    pub fn questions(file: PathBuf, target: String) -> Self {
+        let fit = |question| {
+            Reply::Open(Request::Fit { file: file.clone(), target: target.clone(), question })
+        };
+        let horizon = Reply::AskHorizon { file: file.clone(), target: target.clone() };
+        let items = [
+            Item::new("classes", "Each of its values is a label", fit(Question::Classes)),
+            Item::new(
+                "a number",
+                "Predict its value from the other columns",
+                fit(Question::Number),
+            ),
+            Item::new("a forecast", "The rows are a series: look some rows ahead", horizon),
+            Item::new(
+                "a simulation",
+                "The rows are a system's record: run it from its inputs",
+                fit(Question::Simulation),
+            ),
+        ];
+        Self::Menu(Menu::new("What is asked of it?", items, 0))
+    }
+
+    /// Asks how far to forecast.
+    pub fn horizon(file: PathBuf, target: String) -> Self {
+        Self::Prompt(Prompt::new("Horizon", "How many rows to look ahead.", "12", move |text| {
+            let horizon =
+                text.parse().ok().filter(|&rows| rows > 0).ok_or("Give a whole number from 1.")?;
+            let question = Question::Forecast { horizon };
+            Ok(Reply::Open(Request::Fit { file: file.clone(), target: target.clone(), question }))
+        }))
+    }
+
+    /// Asks which algorithm to switch to.
+    pub fn algorithms(choices: &[Choice], present: &str) -> Self {
+        let item =
+            |own: &Choice| Item::new(&own.name, &own.about, Reply::Algorithm(own.name.clone()));
+        let at = choices.iter().position(|choice| choice.name == present).unwrap_or(0);
+        Self::Menu(Menu::new("Switch algorithm, keeping the weights", choices.iter().map(item), at))
+    }
+
+    /// Asks for a setting's value.
+    pub fn value(SettingValue { setting, value, .. }: SettingValue) -> Self {
+        let title = setting.name.to_string();
+        let about = format!("{}: {}.", setting.help.trim_end_matches('.'), setting.allowed());
+        let shown = setting.show(value);
+        Self::Prompt(Prompt::new(title, about, shown.clone(), move |text| {
+            // What is shown is rounded, so taking it would be a change.
+            if text == shown {
+                return Ok(Reply::Close);
+            }
+            let value = setting.parse(text).map_err(|problem| problem.to_string())?;
+            Ok(Reply::Value(setting.name.to_string(), value))
+        }))
+    }
+
+    /// Asks for a part of the problem.
+    pub fn field(field: Field, problem: &Problem, report: &DataReport) -> Self {
+        let column = |at: usize| {
+            let own = &report.columns[at];
+            let about = format!("{}: {}", own.kind, own.detail);
+            Item::new(&own.name, about, Reply::Edit(Edit::Target(own.name.clone())))
+        };
+        match field {
+            Field::Inputs => {
+                let items = possible_inputs(problem, report).into_iter().map(column);
+                Self::Menu(Menu::new("Inputs", items, 0).with_ticks(problem.inputs.clone()))
+            }
+            Field::Target => {
+                let items = (0..report.columns.len()).map(column);
+                Self::Menu(Menu::new(WHICH_TARGET, items, report.target.unwrap_or(0)))
+            }
+            Field::Activation => {
+                let names = Problem::ACTIVATIONS;
+                let at = names.iter().position(|&name| Some(name) == problem.activation.as_deref());
+                let items = names
+                    .map(|name| Item::new(name, "", Reply::Edit(Edit::Activation(name.into()))));
+                Self::Menu(Menu::new("Activation", items, at.unwrap_or(0)))
+            }
+            _ => {
+                let now = field.value(problem, report).unwrap_or_default().replace("off", "0");
+                let problem = problem.clone();
+                let about = format!("{}.", field.help());
+                Self::Prompt(Prompt::new(field.name(), about, now, move |text| {
+                    field.parse(text, &problem).map(Reply::Edit)
+                }))
+            }
+        }
+    }
+
+    /// Asks what to call a saved scenario.
+    pub fn file_name(suggestion: String) -> Self {
+        let about = "A new scenario file, with the settings as they are now.";
+        Self::Prompt(Prompt::new("Save as a preset", about, suggestion, |name| {
+            Ok(Reply::SaveAs(name.into()))
+        }))
+    }
+
+    /// Asks what to export a run's model as.
+    pub fn formats(run: &Path) -> Self {
+        let item = |(format, about): (&str, &str)| {
+            let export = Request::Export { run: run.into(), format: format.into() };
+            Item::new(format, about, Reply::Open(export))
+        };
+        Self::Menu(Menu::new("Export the model as", FORMATS.map(item), 0))
+    }
+
+    /// Asks what to vary in a race.
+    pub fn comparisons(run: &Path) -> Self {
+        let item = |(name, vary): (&str, &str)| {
+            let compare = Request::Compare { run: run.into(), vary: vary.into() };
+            Item::new(name, vary, Reply::Open(compare))
+        };
+        Self::Menu(Menu::new("Race, from five starts each", COMPARISONS.map(item), 0))
+    }
+
+    /// Asks which file a run is to predict.
+    pub fn tables(run: &Path, files: Vec<PathBuf>) -> Self {
+        let item = |file: PathBuf| {
+            let name = file.to_string_lossy().into_owned();
+            Item::new(name, "", Reply::Open(Request::Predict { run: run.into(), file }))
+        };
+        let other = Item::new("another file", "Type its path", Reply::AskFile(run.into()));
+        Self::Menu(Menu::new("Predict the rows of", files.into_iter().map(item).chain([other]), 0))
+    }
+
+    /// Asks for the path of that file, if it lies elsewhere.
+    pub fn path_to_predict(run: PathBuf) -> Self {
+        Self::Prompt(Prompt::new("Predict the rows of", "The path of a table.", "", move |path| {
+            match path {
+                "" => Ok(Reply::Close),
+                _ => Ok(Reply::Open(Request::Predict { run: run.clone(), file: path.into() })),
+            }
+        }))
+    }
+}

@@ -1,0 +1,228 @@
+//! The loss chart: each split's curve, abandoned branches, the linear fit, the goal, marks for live
+//! changes, the best epoch and the cursor.
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::Span;
+
+use crate::run::protocol::{self, Bucket, SPLITS, Track};
+use crate::show::tui::draw::{Canvas, Plot, Stroke, span};
+use crate::show::tui::run::{SHORT_SPLITS, ShownRun};
+use crate::show::tui::theme::{Shade, Theme};
+use crate::show::view::{Axis, LossScale, loss_range, merged_marks, trace};
+use crate::text::{brief, significant, thousands};
+
+/// A goal further below the curves than this factor would squeeze them flat, and is left off.
+const GOAL_REACH: f64 = 1e4;
+
+/// The title has each split's loss, and the lower border the best epoch.
+pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
+    let theme = canvas.theme;
+    let scale = LossScale::new(&run.run_info, run.viewport.squared);
+    let buckets = run.visible_buckets();
+    let values = legend_values(run).map(|loss| loss.map(|loss| scale.of(loss)));
+    let inside = canvas.pane(area, &scale.title, legend(values, area.width, theme));
+    canvas.footnote(area, footnote(run, &scale, theme));
+    let Some((low, high)) = range(run, &buckets) else {
+        return canvas
+            .placeholder(inside, "The loss is zero, which a log axis cannot show: press l.");
+    };
+
+    // The names at the curves' ends need room on the right.
+    let has_names = values.iter().flatten().count() > 1 && inside.width > 36;
+    let margin = if has_names { 5 } else { 1 };
+    let plot_area = Rect { width: inside.width.saturating_sub(margin), ..inside };
+    let axis = if run.viewport.linear { Axis::rounded } else { Axis::logarithmic };
+    let y = axis((scale.of(low), scale.of(high)), Plot::ticks(plot_area).1);
+    let y = y.on_rows(Plot::rows(plot_area));
+    let plot = &mut Plot::new(canvas, plot_area, epoch_axis(run, plot_area), y);
+
+    curves(plot, run, &buckets, &scale);
+    markers(plot, run, &buckets, &scale);
+    if has_names && !run.playback.is_playing() {
+        name_curves(plot, &buckets, &scale);
+    }
+    marks(plot, run);
+    if let Some(linear) = run.frame.linear_loss.map(|loss| scale.of(loss)) {
+        level(plot, linear, format!("linear fit {}", significant(linear, 3)));
+    }
+    if let Some(goal) = goal(run).map(|loss| scale.of(loss)) {
+        level(plot, goal, format!("goal {}", brief(goal)));
+    }
+    name_earlier_try(plot, run, &scale);
+}
+
+/// None if there is none, or if the curves are in other units than it is.
+fn goal(run: &ShownRun) -> Option<f64> {
+    let status = &run.frame.status;
+    status.value("goal").filter(|&goal| goal > 0.0 && status.row.scaled[0].is_none())
+}
+
+/// The abandoned branches and the try that was on show before, within the zoom.
+fn earlier_curves(
+    run: &ShownRun,
+) -> impl Iterator<Item = impl Iterator<Item = (u64, protocol::Span)>> {
+    let window = run.viewport.window(&run.frame);
+    let abandoned = run.frame.timeline.abandoned.iter().map(|branch| &branch.0);
+    let curves = abandoned.chain(run.earlier_try.iter().map(|(_, curve)| curve));
+    curves.map(move |curve| curve.iter().copied().filter(move |&(epoch, _)| window.contains(epoch)))
+}
+
+/// The least and the greatest loss to show.
+fn range(run: &ShownRun, buckets: &[&Bucket]) -> Option<(f64, f64)> {
+    let ShownRun { frame, viewport, .. } = run;
+    let is_zoomed = viewport.zoom.is_some();
+    let first_sixteenth = viewport.window(frame).last.div_ceil(16).min(frame.status.row.epoch / 3);
+    let settled_from = if is_zoomed { 0 } else { first_sixteenth };
+    let (low, high) = loss_range(buckets, settled_from, frame.linear_loss, !viewport.linear)?;
+    // An earlier curve may lower the floor, to be beaten; one that blew up must not raise the
+    // ceiling.
+    let earlier_lows = earlier_curves(run).flatten().map(|(_, span)| span.low);
+    let near_goal = goal(run).filter(|goal| !is_zoomed && goal * GOAL_REACH > low);
+    let floors = earlier_lows.chain(near_goal).filter(|&floor| floor > 0.0);
+    Some((floors.fold(low, f64::min), high))
+}
+
+fn curves(plot: &mut Plot, run: &ShownRun, buckets: &[&Bucket], scale: &LossScale) {
+    let theme = plot.canvas.theme;
+    let scaled = |(epoch, span): (u64, protocol::Span)| (epoch, scale.of_span(span));
+    for curve in earlier_curves(run) {
+        plot.track(curve.map(scaled).map(Some), Stroke::dashed(theme.faint(), 3));
+    }
+    let played_to = run.viewport.cursor.filter(|_| run.playback.is_playing()).unwrap_or(u64::MAX);
+    let played = &buckets[..buckets.partition_point(|bucket| bucket.last <= played_to)];
+    // Where curves share a cell, the one that chooses the best epoch has it.
+    for split in [2, 0, 1] {
+        let points = trace(played, Track::LOSSES[split]).map(|point| point.map(scaled));
+        plot.track(points, Stroke::solid(theme.split(split)));
+    }
+}
+
+fn name_earlier_try(plot: &mut Plot, run: &ShownRun, scale: &LossScale) {
+    let Some((number, curve)) = &run.earlier_try else { return };
+    let window = run.viewport.window(&run.frame);
+    let Some(&(epoch, end)) = curve.iter().rfind(|(epoch, _)| window.contains(*epoch)) else {
+        return;
+    };
+    let Some((x, y)) = plot.cell(epoch as f64, scale.of(end.last)) else { return };
+    let name = span(format!(" try {number} "), plot.canvas.theme.faint());
+    plot.annotate(x, [y, y.saturating_sub(1)], name);
+}
+
+/// The epochs on show, labelled to suit an area.
+pub fn epoch_axis(run: &ShownRun, area: Rect) -> Axis {
+    let window = run.viewport.window(&run.frame);
+    Axis::counting(window.first, window.last, Plot::ticks(area).0)
+}
+
+/// The cursor, and the marks of live changes. Where their labels compete for room, the latest wins.
+pub fn marks(plot: &mut Plot, run: &ShownRun) {
+    let accent = plot.canvas.theme.accent();
+    if let Some(cursor) = run.viewport.cursor {
+        plot.vertical_line(cursor as f64, '┃', Style::new());
+    }
+    let epochs_per_cell = (plot.x.high - plot.x.low) / f64::from(plot.area.width.max(1));
+    let marks = merged_marks(&run.frame.marks, (3.0 * epochs_per_cell) as u64);
+    for mark in &marks {
+        plot.vertical_line(mark.epoch as f64, '╎', accent);
+    }
+    for mark in marks.iter().rev() {
+        if let Some((x, _)) = plot.cell(mark.epoch as f64, plot.y.low) {
+            plot.annotate(x, plot.area.top()..plot.area.bottom(), span(&mark.label, accent));
+        }
+    }
+}
+
+/// The start that lies above the chart, any blow-up, and the best epoch.
+fn markers(plot: &mut Plot, run: &ShownRun, buckets: &[&Bucket], scale: &LossScale) {
+    let theme = plot.canvas.theme;
+    if let Some(first) = buckets.first()
+        && let Some(losses) = first.span(Track::Train)
+        && scale.of(losses.high) > plot.y.high
+    {
+        plot.marker(first.last as f64, plot.y.high, '▲', theme.quiet());
+    }
+    for bucket in buckets.iter().filter(|bucket| bucket.broken) {
+        plot.marker(bucket.last as f64, plot.y.high, '×', theme.fg(Shade::RED).bold());
+    }
+    let best = run.frame.branch_best;
+    if !run.playback.is_playing() {
+        plot.marker(best.epoch as f64, scale.of(best.criterion), '◆', Style::new());
+    }
+}
+
+/// A level line behind the curves. One that lies above the chart is only named.
+fn level(plot: &mut Plot, value: f64, name: String) {
+    let theme = plot.canvas.theme;
+    let right = plot.area.right();
+    let Some((_, y)) = plot.cell(plot.x.low, value) else {
+        if value > plot.y.high {
+            plot.annotate(right, [plot.area.y], span(name + " ↑", theme.quiet()));
+        }
+        return;
+    };
+    plot.annotate(right, [y, y.saturating_sub(1), y + 1], span(format!(" {name} "), theme.quiet()));
+    plot.level(y, '┄', theme.faint());
+}
+
+/// At the cursor; or once training has ended, of the weights that are kept.
+fn legend_values(run: &ShownRun) -> [Option<f64>; 3] {
+    let frame = &run.frame;
+    let best = frame.branch_best;
+    let is_best = |bucket: &&Bucket| bucket.last >= best.epoch;
+    let bucket = match (run.at_cursor(), &frame.ending) {
+        (None, Some(_)) if frame.status.row.scaled[0].is_none() => return best.losses,
+        (None, Some(_)) => frame.timeline.curve.buckets().iter().find(is_best),
+        (at_cursor, _) => at_cursor,
+    };
+    let read =
+        |bucket: &Bucket| Track::LOSSES.map(|track| bucket.span(track).map(|span| span.last));
+    bucket.map_or(frame.status.row.charted(), read)
+}
+
+/// Each value keeps its width, so that the line does not jitter.
+fn legend(values: [Option<f64>; 3], width: u16, theme: &Theme) -> Vec<Span<'static>> {
+    let names = if width >= 76 { SPLITS } else { SHORT_SPLITS };
+    let digits = if width >= 64 { 6 } else { 4 };
+    let entry = |split: usize| {
+        let text = format!("{} {:<digits$}", names[split], significant(values[split]?, 3));
+        Some(span(text, theme.split(split)))
+    };
+    (0..3).filter_map(entry).collect()
+}
+
+fn footnote(run: &ShownRun, scale: &LossScale, theme: &Theme) -> Span<'static> {
+    let best = run.frame.branch_best;
+    let epoch = thousands(best.epoch);
+    match (run.at_cursor(), &run.frame.ending) {
+        (Some(bucket), _) => {
+            span(format!("┃ at epoch {}", thousands(bucket.last)), Style::new().bold())
+        }
+        (None, Some(ending)) if ending.earlier.is_none() => {
+            span(format!("figures of the kept model, ◆ epoch {epoch}"), theme.quiet())
+        }
+        (None, _) => {
+            let loss = significant(scale.of(best.criterion), 3);
+            span(format!("◆ best {loss} at epoch {epoch}"), theme.quiet())
+        }
+    }
+}
+
+/// Names each curve at its end, so that colour alone does not tell them apart.
+fn name_curves(plot: &mut Plot, buckets: &[&Bucket], scale: &LossScale) {
+    let Some(last) = buckets.last() else { return };
+    let end = |split: usize| {
+        let value = scale.of(last.span(Track::LOSSES[split])?.last);
+        Some((plot.cell((last.last as f64).min(plot.x.high), value)?, value, split))
+    };
+    let mut ends: Vec<_> = (0..3).filter_map(end).collect();
+    ends.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let mut free = plot.area.y;
+    for (at, &((x, y), _, split)) in ends.iter().enumerate() {
+        let lowest = plot.area.bottom().saturating_sub((ends.len() - at) as u16);
+        let y = y.min(lowest).max(free);
+        let name = span(SHORT_SPLITS[split], plot.canvas.theme.split(split));
+        plot.canvas.line(Rect::new(x + 1, y, 5, u16::from(y < plot.area.bottom())), name);
+        free = y + 1;
+    }
+}

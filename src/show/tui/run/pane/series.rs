@@ -1,0 +1,100 @@
+//! A whole series in time, with the model's answers along it and the errors' autocorrelation below.
+
+use ratatui::layout::Rect;
+use ratatui::text::Span;
+
+use super::Legend;
+use crate::run::protocol::{SeriesChart, TargetChart};
+use crate::show::tui::draw::{Canvas, Plot, Stroke, span, widest};
+use crate::show::tui::theme::Shade;
+use crate::show::view::{Axis, extent};
+
+/// In a lower pane the autocorrelation is left out.
+const ROOM_FOR_BOTH: u16 = 9;
+const BARS: [char; 9] = ['·', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+
+/// Draws one target of the series.
+pub fn draw(canvas: &mut Canvas, area: Rect, chart: &SeriesChart, target: usize) -> Legend {
+    let Some(own) = chart.targets.get(target) else { return Vec::new() };
+    let mut above = area;
+    if area.height >= ROOM_FOR_BOTH && !own.autocorrelation.is_empty() {
+        above.height -= 1;
+        autocorrelation(canvas, Rect::new(area.x, above.bottom(), area.width, 1), own);
+    }
+    record(canvas, above, chart, own);
+
+    let theme = canvas.theme;
+    let mut legend = vec![
+        span("╌ actual ", theme.quiet()),
+        span(format!("━ {} ", chart.kind), theme.fg(Shade::BLUE)),
+    ];
+    if !own.fan[1].is_empty() {
+        legend.push(span("━ 90% fan ", theme.accent()));
+    } else if !own.free_run.is_empty() {
+        legend.push(span("━ free run ", theme.accent()));
+    }
+    legend.extend(chart.record.iter().map(|record| span(record, theme.quiet())));
+    let room = usize::from(area.width).saturating_sub(2);
+    while legend.iter().map(Span::width).sum::<usize>() > room {
+        legend.pop();
+    }
+    legend
+}
+
+fn record(canvas: &mut Canvas, area: Rect, chart: &SeriesChart, own: &TargetChart) {
+    let Some(range) = extent(own.anchors()) else { return };
+    let theme = canvas.theme;
+    let x = Axis { low: 0.0, high: chart.end, log: false, ticks: Vec::new() };
+    let plot = &mut Plot::new(canvas, area, x, Axis::rounded(range, Plot::ticks(area).1));
+    let dash = if theme.has_colour() { 6 } else { 1 };
+    plot.polyline(own.actual.iter().copied(), Stroke::dashed(theme.quiet(), dash));
+    for (points, colour) in own.predicted.iter().zip(Shade::SPLITS) {
+        plot.polyline(points.iter().copied(), Stroke::solid(theme.fg(colour)));
+    }
+    let [low, forecast, high] = &own.fan;
+    for bound in [low, high] {
+        plot.polyline(bound.iter().copied(), Stroke::dashed(theme.accent(), 1));
+    }
+    for line in [forecast, &own.free_run] {
+        plot.polyline(line.iter().copied(), Stroke::solid(theme.accent()));
+    }
+    for &start in chart.starts[1..].iter().flatten() {
+        plot.vertical_line(start, '╎', theme.faint());
+    }
+
+    let foot = Rect::new(area.x, plot.area.bottom(), area.width, 1).intersection(area);
+    label_times(plot, foot, chart);
+}
+
+fn label_times(plot: &mut Plot, foot: Rect, chart: &SeriesChart) {
+    let width = widest(chart.times.iter().map(|(_, time)| time), 24) as u16;
+    let mut free = foot.x;
+    for (place, time) in chart.ticks(usize::from(plot.area.width / (width + width / 2 + 2)) + 1) {
+        let Some((x, _)) = plot.cell(*place, plot.y.low) else { continue };
+        let label = span(time, plot.canvas.theme.quiet());
+        let width = label.width() as u16;
+        let start = x.saturating_sub(width / 2).min(foot.right().saturating_sub(width)).max(foot.x);
+        if start >= free {
+            plot.canvas.line(Rect { x: start, width, ..foot }.intersection(foot), label);
+            free = start + width + 1;
+        }
+    }
+}
+
+/// A bar for the size at each lag, or a dot where that could be chance.
+fn autocorrelation(canvas: &mut Canvas, area: Rect, own: &TargetChart) {
+    let theme = canvas.theme;
+    let title = if area.width >= 56 { "errors' autocorrelation" } else { "error ACF" };
+    let lags =
+        own.autocorrelation.len().min(usize::from(area.width).saturating_sub(title.len() + 12));
+    let mut line = vec![span(format!("{title}, lag 1 "), theme.quiet())];
+    for &correlation in &own.autocorrelation[..lags] {
+        let is_clear = correlation.abs() > own.chance;
+        let height = if is_clear { (correlation.abs() * 8.0).ceil().min(8.0) as usize } else { 0 };
+        let colour = if correlation > 0.0 { Shade::ORANGE } else { Shade::BLUE };
+        let style = if is_clear { theme.fg(colour) } else { theme.faint() };
+        line.push(span(BARS[height].to_string(), style));
+    }
+    line.push(span(format!(" {lags}"), theme.quiet()));
+    canvas.line(area, line);
+}

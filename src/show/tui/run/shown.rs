@@ -1,0 +1,293 @@
+//! One run on show: the latest from its trainer, and where the user is looking.
+
+use std::cell::Cell;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::field::Field;
+use super::playback::Playback;
+use super::viewport::Viewport;
+use crate::run::protocol::{AnswerKind, Bucket, Frame, Problem, RunInfo, Snapshot, Span, Track};
+use crate::setting::SettingValue;
+use crate::show::tui::action::View;
+use crate::show::tui::catalog::{Tries, Try};
+use crate::show::tui::profiler::Profiler;
+use crate::show::view::{self, PATIENCE, Suggestion, WeightGrid};
+
+/// All that a run's panes draw from.
+pub struct ShownRun {
+    pub folder: PathBuf,
+    pub run_info: Arc<RunInfo>,
+    /// What the panes draw: the latest frame, but for a snapshot that is older or is the cursor's.
+    pub frame: Arc<Frame>,
+    /// The trainer's last frame.
+    pub latest: Arc<Frame>,
+    pub view: View,
+    /// The pane that fills the window, by its place among the view's.
+    pub filled: Option<usize>,
+    pub viewport: Viewport,
+    pub playback: Playback,
+    /// The chosen line of the settings pane.
+    pub selected: Field,
+    /// Whether the settings that are seldom used are on show.
+    pub is_unfolded: bool,
+    /// Values that were asked for and are not yet confirmed. They show at once.
+    pub pending: Vec<(String, f64)>,
+    /// The problem with the edits whose try has not begun.
+    pub draft: Option<Problem>,
+    pub tries: Tries,
+    /// The number of the try that was on show before, and its deciding loss by epoch.
+    pub earlier_try: Option<(usize, Vec<(u64, Span)>)>,
+    /// Counts presses of the key for the next target, whatever the view has to choose from.
+    pub target: usize,
+    /// The cursor among the weights: a row counted through all the grids, and a column.
+    pub cell: (usize, usize),
+    /// The first line of a list that is on show. Drawing brings it back within the list.
+    pub scroll: Cell<usize>,
+    pub what_if: WhatIfState,
+    /// How far a long step has come.
+    pub busy: Option<f64>,
+}
+
+/// The profiler of view 6, and how it keeps up with the run.
+#[derive(Default)]
+pub struct WhatIfState {
+    /// None for a model that cannot be asked.
+    pub profiler: Option<Profiler>,
+    /// Whether the mean responses are on show in its place.
+    pub shows_means: bool,
+    pub is_loading: bool,
+    /// The step, and whether training had ended, when the model was last asked for.
+    pub moment: Option<(u64, bool)>,
+    /// When the model may next be loaded; none before the first time.
+    pub next_load: Option<Instant>,
+}
+
+/// The settings that are never folded away, in their order.
+const LEADING: [&str; 4] = ["lr", "mu", "momentum", "pace"];
+
+impl ShownRun {
+    /// On the overview, with no zoom.
+    pub fn new(folder: PathBuf, run_info: Arc<RunInfo>, frame: Arc<Frame>) -> Self {
+        let viewport = Viewport::new(!run_info.loss_kind.is_open_ended());
+        Self {
+            folder,
+            run_info,
+            latest: frame.clone(),
+            frame,
+            view: View::default(),
+            filled: None,
+            viewport,
+            playback: Playback::default(),
+            selected: Field::default(),
+            is_unfolded: false,
+            pending: Vec::new(),
+            draft: None,
+            tries: Tries::default(),
+            earlier_try: None,
+            target: 0,
+            cell: (0, 0),
+            scroll: Cell::new(0),
+            what_if: WhatIfState::default(),
+            busy: None,
+        }
+    }
+
+    /// Takes over the user's place from another try of the same run.
+    pub fn follow_on(&mut self, earlier: Self) {
+        let is_rival = earlier.run_info.targets == self.run_info.targets
+            && earlier.run_info.loss == self.run_info.loss;
+        if is_rival && earlier.folder != self.folder {
+            let track = earlier.deciding_track();
+            let buckets = earlier.latest.timeline.curve.buckets().iter();
+            let curve = buckets.filter_map(|own| Some((own.last, own.span(track)?))).collect();
+            self.earlier_try = Some((earlier.own_try().map_or(1, |own| own.number), curve));
+            self.viewport.linear = earlier.viewport.linear;
+        }
+        self.viewport.squared = earlier.viewport.squared;
+        self.view = earlier.view;
+        self.filled = earlier.filled;
+        self.selected = earlier.selected;
+        self.is_unfolded = earlier.is_unfolded;
+        self.what_if.profiler = earlier.what_if.profiler;
+        self.draft = earlier.draft;
+        self.tries = earlier.tries;
+    }
+
+    /// Switches to a view, from its top and with all its panes.
+    pub fn show(&mut self, view: View) {
+        self.view = view;
+        self.scroll.set(0);
+        self.filled = None;
+    }
+
+    /// None while another view is on show, or the mean responses.
+    pub fn profiler_on_show(&mut self) -> Option<&mut Profiler> {
+        let is_on_show = self.view == View::Inputs && !self.what_if.shows_means;
+        self.what_if.profiler.as_mut().filter(|_| is_on_show)
+    }
+
+    /// Moves the cursor among the weights, and keeps it on one.
+    pub fn move_cell(&mut self, down: isize, right: isize) {
+        let grids = self.weight_grids();
+        let widths: Vec<usize> = grids.iter().flat_map(|grid| &grid.cells).map(Vec::len).collect();
+        let (row, column) = self.cell;
+        let row = row.saturating_add_signed(down).min(widths.len().saturating_sub(1));
+        let last_column = widths.get(row).map_or(0, |width| width.saturating_sub(1));
+        self.cell = (row, column.saturating_add_signed(right).min(last_column));
+    }
+
+    /// The weights on show, layer by layer.
+    pub fn weight_grids(&self) -> Vec<WeightGrid> {
+        WeightGrid::all(&self.frame.snapshot.tables, &self.run_info)
+    }
+
+    /// Shows a new frame at once, but for its snapshot, which waits for [`Self::compose`].
+    pub fn take_frame(&mut self, frame: Arc<Frame>) {
+        self.viewport.follow(&self.latest, &frame);
+        self.latest = frame;
+        self.busy = None;
+        self.compose(false);
+    }
+
+    fn wanted_snapshot(&self) -> &Arc<Snapshot> {
+        self.playback
+            .past_snapshot
+            .as_ref()
+            .map_or(&self.latest.snapshot, |past_snapshot| &past_snapshot.snapshot)
+    }
+
+    /// Whether a snapshot is waiting to be drawn.
+    pub fn has_newer_snapshot(&self) -> bool {
+        !Arc::ptr_eq(self.wanted_snapshot(), &self.frame.snapshot)
+    }
+
+    /// Makes the frame to draw. True if its snapshot is a new one.
+    pub fn compose(&mut self, may_change_snapshot: bool) -> bool {
+        let changes = may_change_snapshot && self.has_newer_snapshot();
+        let snapshot = if changes { self.wanted_snapshot() } else { &self.frame.snapshot }.clone();
+        self.frame = if Arc::ptr_eq(&snapshot, &self.latest.snapshot) {
+            self.latest.clone()
+        } else {
+            Arc::new(Frame { snapshot, ..Frame::clone(&self.latest) })
+        };
+        changes
+    }
+
+    /// The loss that chooses the best epoch.
+    fn deciding_track(&self) -> Track {
+        if self.frame.status.row.losses[1].is_some() { Track::Validation } else { Track::Train }
+    }
+
+    /// The history within the zoom.
+    pub fn visible_buckets(&self) -> Vec<&Bucket> {
+        let window = self.viewport.window(&self.frame);
+        view::visible(&self.frame.timeline.curve, &self.viewport.detail, window)
+    }
+
+    /// The figures at the cursor.
+    pub fn at_cursor(&self) -> Option<&Bucket> {
+        let cursor = self.viewport.cursor?;
+        self.visible_buckets().into_iter().find(|bucket| bucket.last >= cursor)
+    }
+
+    /// With any edits whose try has not begun.
+    pub fn problem(&self) -> Option<&Problem> {
+        self.draft.as_ref().or(self.run_info.problem.as_ref())
+    }
+
+    /// The try on show, if there are several.
+    pub fn own_try(&self) -> Option<&Try> {
+        let all = &self.tries.all;
+        all.iter().find(|own| own.folder == self.folder).filter(|_| all.len() > 1)
+    }
+
+    /// The verdict's advice, if a key can follow it.
+    pub fn suggestion(&self) -> Option<Suggestion> {
+        let advice = self.frame.ending.as_ref()?.advice?;
+        view::suggestion(advice, self.run_info.problem.as_ref()?)
+    }
+
+    /// The lines of the settings pane.
+    pub fn fields(&self) -> Vec<Field> {
+        let is_leading = |name: &String| {
+            LEADING.contains(&name.as_str()) || Some(name.as_str()) == self.rate_name()
+        };
+        let names = self.settings().into_iter().map(|current| current.setting.name.to_string());
+        let (leading, others): (Vec<_>, Vec<_>) = names.partition(is_leading);
+        let mut fields = self.problem().map(Field::of_problem).unwrap_or_default();
+        fields.push(Field::Algorithm);
+        fields.extend(leading.into_iter().map(Field::Setting));
+        fields.push(Field::More);
+        if self.is_unfolded {
+            fields.extend(others.into_iter().map(Field::Setting));
+        }
+        fields
+    }
+
+    /// The chosen line, or the first if that one has gone.
+    pub fn field(&self) -> Field {
+        let mut fields = self.fields();
+        if fields.contains(&self.selected) { self.selected.clone() } else { fields.swap_remove(0) }
+    }
+
+    /// Every setting that applies, pending values included. The rate comes first.
+    pub fn settings(&self) -> Vec<SettingValue> {
+        let status = &self.frame.status;
+        let applies = |current: &&SettingValue| match &*current.setting.name {
+            PATIENCE => status.row.val_fail.is_some(),
+            "min_grad" | "min_step" => status.row.gradient.is_some(),
+            "goal" => self.run_info.loss_kind.has_goal(),
+            _ => true,
+        };
+        let mut all: Vec<_> =
+            status.limits.iter().chain(&status.settings).filter(applies).cloned().collect();
+        for current in &mut all {
+            let asked = self.pending.iter().rfind(|(name, _)| *name == current.setting.name);
+            current.value = asked.map_or(current.value, |&(_, value)| value);
+        }
+        all.sort_by_key(|current| {
+            let name = &*current.setting.name;
+            let rank = LEADING.iter().position(|&leading| leading == name);
+            (Some(name) != self.rate_name(), rank.unwrap_or(LEADING.len()))
+        });
+        all
+    }
+
+    /// One of [`Self::settings`].
+    pub fn setting(&self, name: &str) -> Option<SettingValue> {
+        self.settings().into_iter().find(|current| current.setting.name == name)
+    }
+
+    /// The setting that + and - move: the learning rate, or else mu, or else the algorithm's first.
+    pub fn rate_name(&self) -> Option<&str> {
+        let names = || self.frame.status.settings.iter().map(|current| &*current.setting.name);
+        ["lr", "mu"].into_iter().find(|&rate| names().any(|name| name == rate)).or(names().next())
+    }
+
+    /// How many targets there are to choose among.
+    pub fn targets(&self) -> usize {
+        self.frame.snapshot.samples[0].actual.len().max(1)
+    }
+
+    /// The place of the target on show.
+    pub fn target(&self) -> usize {
+        self.target % self.targets()
+    }
+
+    /// Of the target on show.
+    pub fn target_name(&self) -> &str {
+        self.run_info.targets.get(self.target()).map_or("", String::as_str)
+    }
+
+    /// Whether the target is a class.
+    pub fn has_classes(&self) -> bool {
+        self.run_info.answer_kind == AnswerKind::Classification
+    }
+
+    /// The name of a class, by its number.
+    pub fn label(&self, class: f64) -> &str {
+        self.run_info.labels.get(class as usize).map_or("(new)", String::as_str)
+    }
+}

@@ -1,0 +1,82 @@
+//! The Fit view.
+//!
+//! ```text
+//! train          | validation     | test
+//! the errors' histogram | the worst rows
+//! ```
+
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+
+use crate::run::protocol::{Picture, SPLITS};
+use crate::show::tui::draw::{Canvas, histogram, plain, span, tiles};
+use crate::show::tui::run::pane::{self, Pane};
+use crate::show::tui::run::{SHORT_SPLITS, ShownRun};
+use crate::show::tui::theme::Shade;
+use crate::show::view::errors;
+use crate::text::{clip, counted, significant};
+
+const SPLIT_PANES: [Pane; 3] = [split_fit::<0>, split_fit::<1>, split_fit::<2>];
+
+/// A map or a memory has its own picture instead.
+pub fn draw(canvas: &mut Canvas, area: Rect, run: &mut ShownRun) {
+    match &run.frame.snapshot.picture {
+        Some(Picture::Lattice(lattice)) => pane::lattice::draw_all(canvas, area, run, lattice),
+        Some(Picture::Patterns(rows)) => pane::patterns::draw(canvas, area, rows),
+        Some(Picture::Centres(_)) | None => {
+            let panes = layout(area, run);
+            super::draw_panes(canvas, area, run, panes);
+        }
+    }
+}
+
+fn layout(area: Rect, run: &ShownRun) -> Vec<(Pane, Rect)> {
+    let classes = run.run_info.labels.len() as u16;
+    // A matrix needs its full size, so the splits that matter least make room for it.
+    let least_width = (classes * 4 + 14).max(24);
+    let most_splits = usize::from(area.width / least_width).max(1);
+    let mut splits: Vec<Pane> =
+        run.frame.snapshot.splits().map(|(split, _)| SPLIT_PANES[split]).collect();
+    splits.drain(..splits.len().saturating_sub(most_splits));
+
+    let mut upper_height = Fill(1);
+    let mut worst_width = (area.width / 2).clamp(44, 60).min(area.width);
+    if run.has_classes() {
+        upper_height = Length((classes + 3).max(area.height / 3).min(area.height * 3 / 4));
+        worst_width = area.width;
+    }
+    let [upper, lower] = Layout::vertical([upper_height, Fill(1)]).areas(area);
+    let [left, right] = Layout::horizontal([Fill(1), Length(worst_width)]).areas(lower);
+    let places = tiles(upper, splits.len(), 1);
+    let mut panes: Vec<(Pane, Rect)> = splits.into_iter().zip(places).collect();
+    panes.push((pane::worst_rows::draw, right));
+    if !run.has_classes() {
+        panes.push((error_histogram, left));
+    }
+    panes
+}
+
+/// One split's scores, over its confusion matrix or its scatter.
+fn split_fit<const SPLIT: usize>(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
+    let scores = run.frame.snapshot.fits[SPLIT].scores.get(run.target());
+    let rmse = scores.map(|score| format!("RMSE {}", significant(score.rmse, 3)));
+    let notes = pane::prediction::score(run, SPLIT).into_iter().chain(rmse);
+    let notes = notes.map(|text| span(text, canvas.theme.split(SPLIT))).collect();
+    let names = if area.width >= 30 { SPLITS } else { SHORT_SPLITS };
+    let inside = canvas.pane(area, names[SPLIT], notes);
+    let legend = if run.has_classes() {
+        pane::confusion::draw(canvas, inside, run, SPLIT)
+    } else {
+        pane::scatter::draw(canvas, inside, run, SPLIT..SPLIT + 1)
+    };
+    canvas.footnote(area, legend);
+}
+
+fn error_histogram(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
+    let errors = errors(&run.frame.snapshot, run.target());
+    let name = plain(clip(run.target_name(), 24));
+    let rows = span(counted(errors.len(), "row"), canvas.theme.quiet());
+    let inside = canvas.pane(area, "Errors", vec![name, rows]);
+    histogram(canvas, inside, &errors, Some(Shade::VIOLET));
+    canvas.quiet_footnote(area, "actual - predicted →");
+}

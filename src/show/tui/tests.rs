@@ -1,0 +1,370 @@
+//! The dashboard on a real trainer, drawn to memory.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crossbeam_channel::unbounded;
+use crossterm::event::KeyCode;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use termprofile::TermProfile;
+use unicode_width::UnicodeWidthStr;
+
+use super::action::View;
+use super::app::{App, Screen};
+use super::theme::Theme;
+use super::{
+    Catalog, DARK_BACKGROUND, Details, Listing, OnQuit, OpenRun, Opened, Request, Section, Tries,
+    Try, keys, terminal,
+};
+use crate::cancel::CancelToken;
+use crate::model::explore::Explorer;
+use crate::run::protocol::{Choice, Event, Interest, Link, Phase, Row, Stop, Timeline};
+use crate::run::scenario::{Plan, Scenario};
+use crate::run::train::{Conclusion, Mode, Presenter, Recorder, Session, Trainer};
+use crate::stored::FileError;
+
+const THEME: Theme =
+    Theme { depth: TermProfile::NoColor, background: DARK_BACKGROUND, ascii: false };
+
+/// Keeps nothing, and has nothing to open.
+struct Nowhere;
+
+impl Recorder for Nowhere {
+    fn scenario(&self) -> Scenario {
+        preset("xor")
+    }
+
+    fn row(&mut self, _: &Row) -> Result<(), FileError> {
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<(), FileError> {
+        Ok(())
+    }
+
+    fn journal(&mut self, _: &Session) -> Result<(), FileError> {
+        Ok(())
+    }
+
+    fn save(&mut self, _: &Session, _: Phase, _: Option<&Conclusion>) -> Result<(), FileError> {
+        Ok(())
+    }
+}
+
+impl Catalog for Nowhere {
+    fn listings(&self) -> Vec<Listing> {
+        let choice = Choice { name: "强度\x1b[2J".into(), about: "A run".into() };
+        let details =
+            Details { curve: vec![(0.0, 9.0), (1.0, 3.0), (40.0, 0.0)], ..Details::default() };
+        vec![Listing {
+            section: Section::Recent,
+            choice,
+            request: Request::Run("2".into()),
+            details: Some(details),
+        }]
+    }
+
+    fn tables(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    fn tries(&self, _: &Path) -> Tries {
+        let numbered = |number: usize| Try {
+            number,
+            folder: number.to_string().into(),
+            label: "8 -强度\x1b[2J".into(),
+            target: (number % 2).to_string(),
+            measure: "RMSE".into(),
+            error: [Some(0.5), None, Some(f64::INFINITY)][number % 3],
+            is_training: false,
+            is_finished: number > 1,
+        };
+        Tries { name: "run-1".into(), all: (1..6).map(numbered).collect() }
+    }
+
+    fn open(&self, _: &Request, _: &CancelToken) -> Result<Opened, String> {
+        Err("nothing to open".into())
+    }
+
+    fn save(&self, _: &Path, name: &str, _: &str) -> Result<PathBuf, String> {
+        Ok(name.into())
+    }
+}
+
+fn preset(name: &str) -> Scenario {
+    Scenario::load(&Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("presets/{name}.ron")))
+        .unwrap()
+}
+
+/// Names that are wide, that a terminal would obey, and that are far too long.
+fn awkward() -> Scenario {
+    let row = |i: u32| {
+        let kind = ["甲", "\u{9b}2J"][i as usize % 2];
+        // On a lattice, distances tie, and each processor's rounding would settle them its own way.
+        let uneven = f64::from(i * 5 % 13) + f64::from(i.pow(3) % 97) / 100.0;
+        format!("{},{uneven:.2},{kind},{},{}\n", i * 7 % 11, i * i % 17, i * 3 % 19)
+    };
+    let header = format!("强度,a\x1b[2Jb,kind,{},抗压\n", "long".repeat(60));
+    let table = (0..60).map(row).fold(header, |all, row| all + &row);
+    Scenario::parse(&format!(r#"(data: (source: Table({table:?}), target: ["4", "5"]))"#), "")
+        .unwrap()
+}
+
+/// For a snapshot: the default algorithm works partly in f32, and so shows other digits on another
+/// processor.
+fn awkward_in_f64() -> Scenario {
+    let mut scenario = awkward();
+    scenario.training.choose(crate::learn::AlgorithmChoice::named("lm").unwrap());
+    scenario
+}
+
+fn untrained(scenario: &Scenario) -> Session {
+    let token = CancelToken::default();
+    let data = Arc::new(scenario.dataset(None, &token).unwrap());
+    let plan = Plan::new(scenario, data, &[]).unwrap();
+    Session::new(Arc::new(plan), &token).unwrap()
+}
+
+fn trainer(scenario: Scenario) -> Trainer<Nowhere> {
+    let session = untrained(&scenario);
+    let mut timeline = Timeline::default();
+    timeline.push(&session.progress().row);
+    let mode = Mode { for_dashboard: true, lingers: true, ..Mode::default() };
+    Trainer::new(session, Presenter::new("run-1".into(), timeline), Nowhere, mode)
+}
+
+/// A dashboard on a run that has ended within `epochs`.
+fn finished(mut scenario: Scenario, epochs: u64) -> App {
+    scenario.training.epochs = Some(epochs);
+    let mut trainer = trainer(scenario);
+    let remote = trainer.remote();
+    let (commands, sent) = unbounded();
+    let (handle, events) = remote.join(Interest::Frames);
+    std::thread::spawn(move || drop(trainer.run()));
+    std::thread::spawn(move || {
+        for command in sent {
+            handle.send(command);
+        }
+        remote.signal(0);
+    });
+    let link = Link { commands, events: events.clone() };
+    let run = OpenRun { folder: "1".into(), link, on_quit: OnQuit::Stop };
+    let mut app = App::new(Some(Opened::Run(run)), Arc::new(Nowhere));
+    while app.run.as_ref().is_none_or(|run| run.frame.ending.is_none()) {
+        app.take_event(Some(timeless(events.recv().unwrap())));
+        app.compose(true);
+    }
+    app
+}
+
+/// A dashboard on the model that a run has after a few epochs.
+fn profiling(scenario: Scenario) -> App {
+    let mut session = untrained(&scenario);
+    for _ in 0..8 {
+        session.advance(&mut || 0.0, &CancelToken::default()).unwrap();
+    }
+    let model = Conclusion::of(&session, Stop::Epochs).model;
+    let explorer = Explorer::new(model, Some(&session.plan().data)).unwrap();
+    App::new(Some(Opened::Model(explorer.into())), Arc::new(Nowhere))
+}
+
+fn press(app: &mut App, keys: &str) {
+    for key in keys.chars() {
+        app.press(KeyCode::Char(key).into());
+    }
+}
+
+/// Takes the results of the work that has ended, and waits for none.
+fn take_results(app: &mut App) {
+    for result in app.results().try_iter() {
+        app.take_result(result);
+    }
+}
+
+fn timeless(mut event: Event) -> Event {
+    if let Event::Frame(frame) = &mut event {
+        Arc::make_mut(frame).status.row.seconds = 1.0;
+    }
+    event
+}
+
+fn screen(app: &mut App, (width, height): (u16, u16), theme: &Theme) -> String {
+    let mut buffer = Buffer::empty(Rect::new(0, 0, width, height));
+    app.compose(true);
+    super::screen::draw(&mut buffer, theme, app);
+    if theme.ascii {
+        terminal::flatten(&mut buffer);
+    }
+    let line = |y: u16| {
+        let mut text = String::new();
+        while let Some(cell) = buffer.cell((text.width() as u16, y)) {
+            text += Some(cell.symbol()).filter(|symbol| symbol.width() > 0).unwrap_or(" ");
+        }
+        text.trim_end().to_owned() + "\n"
+    };
+    (0..height).map(line).collect()
+}
+
+#[test]
+fn every_view_looks_as_it_did() {
+    let mut app = finished(preset("momentum"), 300);
+    for (key, name) in
+        "123456?".chars().zip(["overview", "fit", "weights", "state", "data", "inputs", "help"])
+    {
+        app.press(KeyCode::Char(key).into());
+        app.compose(true);
+        // This catalog has no model to give view 6, which then shows the mean responses.
+        while app.run.as_ref().is_some_and(|run| run.what_if.is_loading) {
+            app.take_result(app.results().recv().unwrap());
+        }
+        insta::assert_snapshot!(name, screen(&mut app, (80, 24), &THEME));
+    }
+}
+
+#[test]
+fn every_job_looks_as_it_did() {
+    for name in ["midges", "plant", "som", "hopfield"] {
+        insta::assert_snapshot!(name, screen(&mut finished(preset(name), 3), (100, 30), &THEME));
+    }
+    let mut app = finished(awkward_in_f64(), 3);
+    insta::assert_snapshot!("awkward", screen(&mut app, (100, 30), &THEME));
+}
+
+#[test]
+fn a_regularised_net_shows_its_effective_weights() {
+    let screen = screen(&mut finished(awkward(), 3), (100, 30), &THEME);
+    assert!(screen.contains(" effective weights"), "{screen}");
+}
+
+#[test]
+fn the_profiler_follows_its_keys() {
+    let mut app = profiling(awkward_in_f64());
+
+    let answer = |app: &App| {
+        let profiler = app.bare_model.as_ref().unwrap();
+        (profiler.point.clone(), profiler.explorer.answer(&profiler.point).values[0])
+    };
+    press(&mut app, ")");
+    insta::assert_snapshot!("profiler", screen(&mut app, (100, 30), &THEME));
+
+    let (row, in_row) = answer(&app);
+    let shares = app.bare_model.as_ref().unwrap().explorer.shares(&row);
+    let of_inputs: f64 = shares.by_input.iter().map(|by_output| by_output[0]).sum();
+    assert!((shares.usual[0] + of_inputs - in_row).abs() < 1e-9);
+    let [least, greatest] = ["lm", "M"].map(|keys| {
+        press(&mut app, keys);
+        app.take_result(app.results().recv().unwrap());
+        answer(&app)
+    });
+    assert!(least.1 < greatest.1 && least.0[0] == row[0] && greatest.0[0] == row[0]);
+    app.press(KeyCode::Enter.into());
+    press(&mut app, "1e4");
+    app.press(KeyCode::Enter.into());
+    assert!(screen(&mut app, (100, 30), &THEME).contains("far outside the data"));
+}
+
+#[test]
+fn no_keys_at_any_size_upset_the_profiler() {
+    let bindings = keys::bindings().filter(|binding| binding.applies_in(View::Model));
+    let mut codes: Vec<_> = bindings.flat_map(|binding| binding.keys).map(|key| key.0).collect();
+    codes.extend("90-".chars().map(KeyCode::Char));
+    codes.retain(|code| !matches!(code, KeyCode::Char('q' | 'Q')));
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(2);
+    for scenario in
+        ["momentum", "midges", "perceptron", "rbf"].map(preset).into_iter().chain([awkward()])
+    {
+        let mut app = profiling(scenario);
+        for turn in 0..300 {
+            app.press((*codes.choose(&mut rng).unwrap()).into());
+            take_results(&mut app);
+            app.screen = Screen::Model;
+            let size = (rng.random_range(38..130), rng.random_range(9..40));
+            let depth = [TermProfile::NoColor, TermProfile::TrueColor][turn % 2];
+            let screen = screen(&mut app, size, &Theme { depth, ascii: true, ..THEME });
+            assert!(!screen.contains(|c: char| c.is_control() && c != '\n'), "{screen:?}");
+        }
+    }
+}
+
+#[test]
+fn the_smallest_window_shows_the_score() {
+    let screen = screen(&mut finished(awkward(), 3), (40, 10), &THEME);
+    assert!(screen.contains("Test RMSE"), "{screen}");
+}
+
+#[test]
+fn the_cursors_picture_is_the_net_as_it_was_at_that_epoch() {
+    let mut app = finished(preset("momentum"), 40);
+    for _ in 0..16 {
+        app.press(KeyCode::Left.into());
+    }
+    let epoch = |app: &App| app.run.as_ref().and_then(|run| run.playback.epoch(&run.latest));
+    while epoch(&app) != Some(25) {
+        app.take_event(app.events().recv().ok());
+    }
+    app.compose(true);
+    let weights = |app: App| app.run.unwrap().frame.snapshot.tables.clone();
+    assert_eq!(weights(app), weights(finished(preset("momentum"), 25)));
+}
+
+#[test]
+fn ascii_leaves_nothing_else_on_any_view() {
+    for name in ["momentum", "midges", "plant", "som", "hopfield", "rbf"] {
+        let mut app = finished(preset(name), 3);
+        for key in "123456?".chars() {
+            app.press(KeyCode::Char(key).into());
+            let theme = Theme { depth: TermProfile::TrueColor, ascii: true, ..THEME };
+            let screen = screen(&mut app, (120, 36), &theme);
+            assert!(screen.is_ascii(), "{name}, {key}:\n{screen}");
+        }
+    }
+}
+
+#[test]
+fn no_keys_at_any_size_panic_or_let_a_control_character_through() {
+    let mut codes: Vec<_> =
+        keys::bindings().flat_map(|binding| binding.keys).map(|key| key.0).collect();
+    codes.extend("0e强".chars().map(KeyCode::Char).chain([KeyCode::Backspace, KeyCode::Esc]));
+    codes.retain(|code| !matches!(code, KeyCode::Char('q' | 'Q' | 'd')));
+    let names =
+        "momentum midges spirals plant autoencoder perceptron adaline rbf elman som hopfield bam";
+    let depths = [TermProfile::NoColor, TermProfile::Ansi16, TermProfile::TrueColor];
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    for scenario in names.split(' ').map(preset).chain([awkward()]) {
+        let mut app = finished(scenario, 5);
+        let events = app.events();
+        for turn in 0..400 {
+            app.press((*codes.choose(&mut rng).unwrap()).into());
+            app.tick();
+            take_results(&mut app);
+            for event in events.try_iter().take(8) {
+                app.take_event(Some(event));
+            }
+            // Esc leads away from the run, and nothing that the top lists here opens.
+            if turn % 16 == 0 {
+                app.screen = Screen::Run;
+            }
+            let most = [(4, 4), (90, 28), (90, 28), (240, 70)][turn % 4];
+            let size = (rng.random_range(0..most.0), rng.random_range(0..most.1));
+            let theme =
+                Theme { depth: *depths.choose(&mut rng).unwrap(), ascii: turn % 7 == 0, ..THEME };
+            let screen = screen(&mut app, size, &theme);
+            assert!(!screen.contains(|c: char| c.is_control() && c != '\n'), "{screen:?}");
+        }
+    }
+}
+
+#[test]
+fn a_viewer_that_joins_as_the_trainer_leaves_is_let_go() {
+    let mut trainer = trainer(preset("xor"));
+    let remote = trainer.remote();
+    remote.signal(0);
+    let (_handle, events) = remote.join(Interest::Frames);
+    trainer.run();
+    drop(trainer);
+    assert!(events.try_recv().is_err_and(|error| error.is_disconnected()));
+}

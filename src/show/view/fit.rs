@@ -1,0 +1,84 @@
+//! How well a model fits: its predictions against the truth, and the inputs that they rest on.
+
+use super::extent;
+use crate::run::protocol::{Influence, Snapshot};
+
+/// The split that is least used in training and has rows.
+pub fn held_out(snapshot: &Snapshot) -> usize {
+    snapshot.samples.iter().rposition(|sample| sample.rows() > 0).unwrap_or(0)
+}
+
+/// Actual less predicted, over the sampled rows of every split.
+pub fn errors(snapshot: &Snapshot, target: usize) -> Vec<f64> {
+    snapshot.pairs(target).map(|(actual, predicted)| actual - predicted).collect()
+}
+
+/// One range for actual and predicted values. Wild predictions widen it only so far, so that they
+/// do not squeeze the rest into a dot.
+pub fn scatter_range(snapshot: &Snapshot, target: usize) -> Option<(f64, f64)> {
+    let (low, high) = extent(snapshot.pairs(target).map(|(actual, _)| actual))?;
+    let margin = (high - low) / 2.0;
+    let predicted = snapshot.pairs(target).map(|(_, y)| y.max(low - margin).min(high + margin));
+    extent(predicted.chain([low, high]))
+}
+
+/// Whether the errors are too small to show beside the range of the target.
+pub fn is_near_perfect(snapshot: &Snapshot, target: usize) -> bool {
+    let score = snapshot.fits[held_out(snapshot)].scores.get(target);
+    score.and_then(|score| score.r2).is_some_and(|r2| r2 > 0.99)
+}
+
+/// Each sampled row's split and place in it, with the splits evenly mixed. Drawn in this order,
+/// each split shows in proportion to its rows.
+pub fn interleaved(snapshot: &Snapshot) -> Vec<(usize, usize)> {
+    let mut rows = Vec::new();
+    for (split, sample) in snapshot.splits() {
+        rows.extend((0..sample.rows()).map(|row| (split, row)));
+    }
+    let share =
+        |&(split, row): &(usize, usize)| (row as f64 + 0.5) / snapshot.samples[split].rows() as f64;
+    rows.sort_by(|a, b| share(a).total_cmp(&share(b)));
+    rows
+}
+
+/// The inputs, with the one that matters most to a target first.
+pub fn by_importance(influences: &[Influence], target: usize) -> Vec<&Influence> {
+    let mut ranked: Vec<&Influence> = influences.iter().collect();
+    ranked.sort_by(|a, b| b.importance[target].total_cmp(&a.importance[target]));
+    ranked
+}
+
+/// What an input's importance is, when its values are shuffled.
+pub fn importance_measure(has_classes: bool) -> &'static str {
+    if has_classes { "log loss added" } else { "RMSE added" }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::run::protocol::ShownRows;
+
+    fn sample(actual: &[f64], predicted: &[f64]) -> ShownRows {
+        ShownRows {
+            inputs: Vec::new(),
+            actual: vec![actual.into()],
+            predicted: vec![predicted.into()],
+        }
+    }
+
+    #[test]
+    fn a_wild_prediction_widens_the_range_by_half_at_most() {
+        let mut snapshot = Snapshot::default();
+        snapshot.samples[0] = sample(&[0.0, 10.0], &[-1.0, 1e9]);
+        assert_eq!(scatter_range(&snapshot, 0), Some((-1.0, 15.0)));
+    }
+
+    #[test]
+    fn a_small_split_is_drawn_amid_a_large_one() {
+        let mut snapshot = Snapshot::default();
+        snapshot.samples[0] = sample(&[0.0; 4], &[0.0; 4]);
+        snapshot.samples[1] = sample(&[0.0], &[0.0]);
+        assert_eq!(interleaved(&snapshot), [(0, 0), (0, 1), (1, 0), (0, 2), (0, 3)]);
+        assert_eq!(held_out(&snapshot), 1);
+    }
+}

@@ -1,0 +1,32 @@
+//! What is worth showing of a run or a study, as plain data that the dashboard and the report
+//! share.
+//!
+//! Each file is a few functions from `protocol`'s types to numbers or words, and none draws
+//! anything. Start with [`Axis`], which every chart has two of.
+
+mod advice;
+mod axis;
+mod fit;
+mod hint;
+mod histogram;
+mod loss;
+mod marks;
+mod standings;
+mod stop_rules;
+mod weight_grid;
+mod window;
+
+pub use self::advice::{NextStep, Suggestion, suggestion};
+pub use self::axis::{Axis, extent};
+pub use self::fit::{
+    by_importance, errors, held_out, importance_measure, interleaved, is_near_perfect,
+    scatter_range,
+};
+pub use self::hint::hint;
+pub use self::histogram::Histogram;
+pub use self::loss::{LossScale, loss_range};
+pub use self::marks::merged_marks;
+pub use self::standings::{BEST, RECOMMENDED, StandingsColumn, race_axes, standings};
+pub use self::stop_rules::{PATIENCE, StopRule, stop_rules};
+pub use self::weight_grid::WeightGrid;
+pub use self::window::{Window, trace, visible};
