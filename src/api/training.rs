@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use super::error::Error;
 use super::fit::Fit;
 use super::monitor::Monitor;
-use crate::run::protocol::{Event, Interest, LossKind, Phase, Row, SPLITS};
+use crate::data::PerSplit;
+use crate::run::protocol::{Event, Interest, LossKind, Phase, Row};
 use crate::run::store::{Folder, Run, Server, Store};
 use crate::run::train::{Conclusion, Exit, Mode, Session, Trainer};
 use crate::text::significant;
@@ -27,7 +28,7 @@ pub struct Epoch {
 
 impl Epoch {
     fn of(row: &Row) -> Self {
-        let [train, validation, _] = row.losses;
+        let PerSplit { train, validation, .. } = row.losses;
         Self { number: row.epoch, train: train.unwrap_or(f64::NAN), validation }
     }
 }
@@ -141,8 +142,8 @@ impl LossWording {
         let losses =
             row.losses.map(|loss| if self.takes_root { loss.map(f64::sqrt) } else { loss });
         let mut line = format!("epoch {:<7}{}", row.epoch, self.measure);
-        for (name, value) in SPLITS.into_iter().zip(losses).chain([("lr", row.lr), ("mu", row.mu)])
-        {
+        let losses = losses.iter().map(|(split, &loss)| (split.key(), loss));
+        for (name, value) in losses.chain([("lr", row.lr), ("mu", row.mu)]) {
             if let Some(value) = value {
                 line += &format!("  {name} {}", significant(value, 4));
             }

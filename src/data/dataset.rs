@@ -1,7 +1,7 @@
 //! The matrices that a net trains on, with all that is known of how they were made.
 
 use super::resample::{HeldOut, Partition, Resampling, RowsMet};
-use super::{Codec, DataReport, DataSpec, Encoded, Input, Output, Part, Tables};
+use super::{Codec, DataReport, DataSpec, Encoded, Input, Output, Part, PerSplit, Tables};
 
 /// What bears on how the rows are split, beside the spec.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -54,6 +54,11 @@ impl Dataset {
     /// The training, validation and test rows.
     pub fn parts(&self) -> [&Part; 3] {
         [&self.train, &self.validation, &self.test]
+    }
+
+    /// The same, by name.
+    pub fn splits(&self) -> PerSplit<&Part> {
+        self.parts().into()
     }
 
     /// Whether it is a table whose rows are held out in time order, and yet no series.

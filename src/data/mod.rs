@@ -21,6 +21,7 @@ mod expression;
 mod limits;
 mod note;
 mod part;
+mod per_split;
 mod prepare;
 mod read;
 mod report;
@@ -45,6 +46,7 @@ pub use self::error::DataError;
 pub use self::expression::{Expression, find_name};
 pub use self::note::Note;
 pub use self::part::{Part, select_rows};
+pub use self::per_split::{PerSplit, SplitId};
 pub use self::read::{Cells, Markers, Purpose, ReadOptions, Source, Stream, drain};
 pub use self::report::{ColumnReport, ColumnStatistics, DataReport};
 pub use self::resample::{

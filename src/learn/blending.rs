@@ -16,7 +16,7 @@ use super::{
     Network, OwnVerdict,
 };
 use crate::cancel::{CancelToken, Cancelled};
-use crate::data::{Dataset, Part};
+use crate::data::{Dataset, Part, SplitId};
 use crate::math::net::Loss;
 use crate::math::optim::{Info, Outcome};
 use crate::math::stats::evenly;
@@ -113,7 +113,7 @@ impl Blending {
         let blend = self.blend();
         let mut measures = Measures::default();
         let splits = self.splits.get_or_init(|| splits(self.library(), data));
-        for (at, split) in splits.iter().enumerate() {
+        for (at, split) in SplitId::ALL.into_iter().zip(splits) {
             if !split.rows.is_empty() {
                 let zeros = Mat::zeros(split.rows.rows(), blend.outputs);
                 let sum = self.picks().iter().fold(zeros, |sum, &pick| sum + &split.outputs[pick]);

@@ -7,13 +7,12 @@ use faer::Mat;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::measures::{TEST, TRAIN, VALIDATION};
 use super::mlp::Mlp;
 use super::{
     AlgorithmChoice, LearnError, Learner, LearnerSpec, LossKind, Measures, Network, OwnVerdict,
 };
 use crate::cancel::{CancelToken, Cancelled};
-use crate::data::{Dataset, FEWEST_TO_SPLIT, Partition};
+use crate::data::{Dataset, FEWEST_TO_SPLIT, Partition, SplitId};
 use crate::math::net::Net;
 use crate::math::optim::{MIN_GAIN, Outcome};
 use crate::math::stats::{mean, stacked};
@@ -116,7 +115,7 @@ impl Committee {
 
     fn measure(&mut self, data: &Dataset) {
         let network = self.network();
-        for (split, part) in [(TRAIN, &data.train), (TEST, &data.test)] {
+        for (split, part) in [(SplitId::Train, &data.train), (SplitId::Test, &data.test)] {
             if !part.is_empty() {
                 let outputs = network.predict(part.inputs.as_ref());
                 self.measures.record(split, self.loss_kind().of(&outputs, part, &data.codec));
@@ -125,8 +124,8 @@ impl Committee {
         let over_members = |figure: fn(&Member) -> Option<f64>| {
             self.members.iter().map(figure).collect::<Option<Vec<f64>>>().map(mean)
         };
-        self.measures.losses[VALIDATION] = over_members(|member| member.at_best.losses[VALIDATION]);
-        self.measures.scaled[VALIDATION] = over_members(|member| member.at_best.scaled[VALIDATION]);
+        self.measures.losses.validation = over_members(|member| member.at_best.losses.validation);
+        self.measures.scaled.validation = over_members(|member| member.at_best.scaled.validation);
         self.measure_steps();
     }
 
@@ -167,18 +166,18 @@ impl Member {
         let is_searching = self.learner.prelude().is_some();
         let outcome = self.learner.step(data, token)?;
         let now = self.learner.measures();
-        let has_blown_up = !now.scaled[TRAIN].is_some_and(f64::is_finite);
+        let has_blown_up = !now.scaled.train.is_some_and(f64::is_finite);
         self.is_stuck = has_blown_up || outcome.is_stuck();
-        let losses = now.scaled[VALIDATION].zip(self.at_best.scaled[VALIDATION]);
+        let losses = now.scaled.validation.zip(self.at_best.scaled.validation);
         let is_better = match losses {
             Some((loss, lowest)) => loss < lowest,
-            None => self.learner.keeps_last() || now.scaled[TRAIN] < self.at_best.scaled[TRAIN],
+            None => self.learner.keeps_last() || now.scaled.train < self.at_best.scaled.train,
         };
         let is_better = is_better && !has_blown_up;
         let share = 1.0 - self.learner.get(&MIN_GAIN.name).unwrap_or(0.0);
         if is_better && losses.is_none_or(|(loss, lowest)| loss < share * lowest) {
             self.fails = 0;
-        } else if now.scaled[VALIDATION].is_some() && outcome == Outcome::Moved && !is_searching {
+        } else if now.scaled.validation.is_some() && outcome == Outcome::Moved && !is_searching {
             self.fails += 1;
         }
         if is_better {
@@ -300,7 +299,7 @@ impl Learner for Committee {
 
     fn own_verdict(&self, _: &Dataset) -> Option<OwnVerdict> {
         let members = counted(self.members.len(), "member");
-        let how = if self.measures.scaled[VALIDATION].is_some() {
+        let how = if self.measures.scaled.validation.is_some() {
             "stopped, each on its own fold"
         } else {
             "converged"

@@ -3,17 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::loss::LossValue;
-use crate::data::{Dataset, Part};
-
-/// A figure for the training, validation and test rows; none for a split without rows.
-pub type PerSplit = [Option<f64>; 3];
-
-/// The place of the training rows in a [`PerSplit`].
-pub const TRAIN: usize = 0;
-/// The place of the validation rows.
-pub const VALIDATION: usize = 1;
-/// The place of the test rows.
-pub const TEST: usize = 2;
+use crate::data::{Dataset, Part, PerSplit, SplitId};
 
 /// How a learner stands after its last step.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -31,13 +21,13 @@ pub struct Measures {
 
 impl Measures {
     /// Sets a split's loss in both of its units.
-    pub(super) fn record(&mut self, split: usize, loss: LossValue) {
+    pub(super) fn record(&mut self, split: SplitId, loss: LossValue) {
         self.losses[split] = Some(loss.original);
         self.scaled[split] = Some(loss.scaled);
     }
 }
 
-/// Each split that has rows, with its place in a [`PerSplit`].
-pub fn parts_with_rows(data: &Dataset) -> impl Iterator<Item = (usize, &Part)> {
-    data.parts().into_iter().enumerate().filter(|(_, part)| !part.is_empty())
+/// Each split that has rows.
+pub fn parts_with_rows(data: &Dataset) -> impl Iterator<Item = (SplitId, &Part)> {
+    SplitId::ALL.into_iter().zip(data.parts()).filter(|(_, part)| !part.is_empty())
 }

@@ -45,7 +45,7 @@ pub use self::learner::{Learner, OwnVerdict};
 pub use self::linear::{fit_linear, refit_by_evidence};
 pub use self::loss::LossKind;
 use self::loss::LossValue;
-pub use self::measures::{Measures, PerSplit};
+pub use self::measures::Measures;
 pub use self::mlp::rows_of;
 pub use self::network::{
     Context, Lattice, Map, Memory, Network, Picture, Radial, Recall, SeriesModel, WeightTable,

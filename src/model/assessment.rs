@@ -4,19 +4,14 @@ use faer::Mat;
 
 use super::diagnosis::Diagnosis;
 use super::{Answers, Baselines, Comparison, Coverage, Metrics, Model, Predictions, Rolling};
-use crate::data::{Codec, Dataset, Encoded, History, Part};
-
-// The places of the splits in `Dataset::parts`.
-pub(super) const TRAINING: usize = 0;
-pub(super) const VALIDATION: usize = 1;
-pub(super) const TEST: usize = 2;
+use crate::data::{Codec, Dataset, Encoded, History, Part, PerSplit, SplitId};
 
 /// All that is measured of a trained model. The verdict and the summary are both told from it.
 pub struct Assessment {
-    /// For the training, validation and test rows; None for a split that has none.
-    pub metrics: [Option<Metrics>; 3],
-    /// The place of the last split that has rows, which is the one least used in training.
-    pub judged: usize,
+    /// None for a split that has none.
+    pub metrics: PerSplit<Option<Metrics>>,
+    /// The last split that has rows, which is the one least used in training.
+    pub judged: SplitId,
     /// The model beside its baselines on the judged split.
     pub comparison: Comparison,
     pub folds: Option<FoldScores>,
@@ -50,20 +45,20 @@ impl Assessment {
     /// Scores a model on the data that it was trained on. A cross-validation adds its `folds`.
     pub fn of(model: &Model, data: &Dataset) -> Self {
         let codec = &model.codec;
-        let parts = data.parts();
-        let predicted = Predictions::of_parts(&model.network, codec, parts);
+        let parts = data.splits();
+        let predicted = PerSplit::from(Predictions::of_parts(&model.network, codec, data.parts()));
         let score = |Part { actual, units, .. }: &Part, predicted| {
             Metrics::in_full(codec, actual.as_ref(), predicted, units)
         };
-        let mut metrics = [TRAINING, VALIDATION, TEST].map(|split| {
+        let mut metrics = PerSplit::from_fn(|split| {
             (!parts[split].is_empty()).then(|| score(parts[split], &predicted[split]))
         });
-        let coverage = Coverage::of(model, &data.test, &predicted[TEST]);
+        let coverage = Coverage::of(model, &data.test, &predicted.test);
 
-        let judged = parts.iter().rposition(|part| !part.is_empty()).unwrap_or(TRAINING);
+        let judged = parts.most_held_out(|part| !part.is_empty());
         let part = parts[judged];
-        let baselines = Baselines::fit(data, judged == TEST);
-        let answers = Answers::of_part(part, Vec::from(predicted).swap_remove(judged), &baselines);
+        let baselines = Baselines::fit(data, judged == SplitId::Test);
+        let answers = Answers::of_part(part, predicted[judged].clone(), &baselines);
         let (answers, rolling) = answers.over_series(model, part.history.as_ref());
         let comparison = answers.compare(codec, data.held_out.is_in_order);
         if rolling.is_some() {
@@ -84,18 +79,21 @@ impl Assessment {
     /// The comparison that the verdict rests on: the folds', unless there are test rows.
     pub fn decisive(&self) -> &Comparison {
         match &self.folds {
-            Some(folds) if self.judged != TEST => &folds.pooled,
+            Some(folds) if self.judged != SplitId::Test => &folds.pooled,
             _ => &self.comparison,
         }
+    }
+
+    /// The judged split, as a headline names it.
+    pub fn judged_title(&self) -> &'static str {
+        PerSplit::new("Training-only", "Validation", "Test")[self.judged]
     }
 
     /// The rows of [`Self::decisive`], as a sentence names them.
     pub fn decisive_rows(&self) -> &'static str {
         match self.judged {
-            TEST => "test",
-            _ if self.folds.is_some() => "out-of-fold",
-            VALIDATION => "validation",
-            _ => "training",
+            SplitId::Train | SplitId::Validation if self.folds.is_some() => "out-of-fold",
+            judged => judged.word(),
         }
     }
 }

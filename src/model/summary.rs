@@ -8,7 +8,7 @@ use super::{
     Assessment, BaselineKind, Comparison, Coverage, Detection, FoldScores, FreeRun, Influence,
     Line, Metrics, Model, Rolling, Score,
 };
-use crate::data::{Aim, Codec, Dataset, Note, SplitBy};
+use crate::data::{Aim, Codec, Dataset, Note, SplitBy, SplitId};
 use crate::math::stats::{mean, standard_deviation};
 
 /// A larger table of confusions would dwarf the rest.
@@ -170,10 +170,10 @@ impl<Training> Summary<Training> {
         notes: &[Note],
     ) -> Self {
         let codec = &data.codec;
-        let [train, validation, test] = [0, 1, 2].map(|split| {
+        let [train, validation, test] = SplitId::ALL.map(|split| {
             let scores = MetricsSummary::of(assessment.metrics[split].as_ref()?, codec);
             // Without targets no row is scored, but they are still counted.
-            Some(MetricsSummary { rows: scores.rows.max(data.parts()[split].rows()), ..scores })
+            Some(MetricsSummary { rows: scores.rows.max(data.splits()[split].rows()), ..scores })
         });
         let folds = assessment.folds.as_ref().map(|folds| FoldSummary::of(folds, codec));
         Self {

@@ -115,7 +115,7 @@ fn of_run(folder: &Folder) -> Option<(Section, Details)> {
     let rows = history.map(|mut history| history.outline(CURVE_POINTS)).unwrap_or_default();
     let (measure, best) = status.best_error();
     let loss = |row: &Row| {
-        let loss = row.losses[1].or(row.losses[0])?;
+        let loss = row.losses.deciding()?;
         Some((row.epoch as f64, if measure == status.loss { loss } else { loss.sqrt() }))
     };
     let epoch = rows.last().map_or(status.epoch, |row| row.epoch);

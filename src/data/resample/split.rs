@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::resampling::{Partition, Resampling};
 use crate::data::error::quoted;
-use crate::data::{DataError, Table, bare_option};
+use crate::data::{DataError, SplitId, Table, bare_option};
 use crate::text::counted;
 
 /// Which rows train, which validate and which test.
@@ -51,13 +51,6 @@ pub struct Fold {
     /// Each repeat draws the folds afresh.
     #[serde(default)]
     pub repeat: usize,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Use {
-    Train,
-    Validation,
-    Test,
 }
 
 impl Fold {
@@ -179,18 +172,27 @@ impl Split {
     }
 }
 
-fn by_use(rows: &[usize], uses: &[Use]) -> Partition {
-    let having = |wanted: Use| rows.iter().copied().filter(|&row| uses[row] == wanted).collect();
-    Partition { fit: having(Use::Train), stop: having(Use::Validation), score: having(Use::Test) }
+fn by_use(rows: &[usize], uses: &[SplitId]) -> Partition {
+    let having =
+        |wanted: SplitId| rows.iter().copied().filter(|&row| uses[row] == wanted).collect();
+    Partition {
+        fit: having(SplitId::Train),
+        stop: having(SplitId::Validation),
+        score: having(SplitId::Test),
+    }
 }
 
-fn listed_uses(table: &Table, validation: &[usize], test: &[usize]) -> Result<Vec<Use>, DataError> {
-    let mut uses = vec![Use::Train; table.rows()];
-    for (rows, wanted) in [(validation, Use::Validation), (test, Use::Test)] {
+fn listed_uses(
+    table: &Table,
+    validation: &[usize],
+    test: &[usize],
+) -> Result<Vec<SplitId>, DataError> {
+    let mut uses = vec![SplitId::Train; table.rows()];
+    for (rows, wanted) in [(validation, SplitId::Validation), (test, SplitId::Test)] {
         for &row in rows {
             let fault = match uses.get_mut(row.wrapping_sub(1)) {
                 None => ", which is not there",
-                Some(Use::Validation | Use::Test) => " twice",
+                Some(SplitId::Validation | SplitId::Test) => " twice",
                 Some(unlisted) => {
                     *unlisted = wanted;
                     continue;
@@ -205,17 +207,17 @@ fn listed_uses(table: &Table, validation: &[usize], test: &[usize]) -> Result<Ve
 
 /// Each row's use, as a column names it. Its numbers are JMP's; without a 0 they could as well
 /// count from 1, and are refused.
-fn uses_in_column(table: &Table, rows: &[usize], name: &str) -> Result<Vec<Use>, DataError> {
+fn uses_in_column(table: &Table, rows: &[usize], name: &str) -> Result<Vec<SplitId>, DataError> {
     let column = &table.columns[table.select("--split", &[name.into()])?[0]];
     let counts_from_0 = column.present_numbers().any(|number| number == 0.0);
-    let mut uses = vec![Use::Train; table.rows()];
+    let mut uses = vec![SplitId::Train; table.rows()];
     for &row in rows {
         uses[row] = match column.text(row).to_lowercase().as_str() {
-            "train" | "training" | "0" => Use::Train,
-            "validation" | "validate" | "valid" | "val" | "dev" => Use::Validation,
-            "test" | "testing" => Use::Test,
-            "1" if counts_from_0 => Use::Validation,
-            "2" if counts_from_0 => Use::Test,
+            "train" | "training" | "0" => SplitId::Train,
+            "validation" | "validate" | "valid" | "val" | "dev" => SplitId::Validation,
+            "test" | "testing" => SplitId::Test,
+            "1" if counts_from_0 => SplitId::Validation,
+            "2" if counts_from_0 => SplitId::Test,
             _ => {
                 let cell = quoted(&column.text(row));
                 let problem =

@@ -49,7 +49,7 @@ impl Trial {
     fn train(&mut self, epochs: usize) -> Vec<f64> {
         let losses = (0..epochs).map_while(|_| {
             let outcome = self.learner.step(&self.data, &CancelToken::default()).unwrap();
-            (outcome != Outcome::NoStep).then(|| self.learner.measures().losses[0].unwrap())
+            (outcome != Outcome::NoStep).then(|| self.learner.measures().losses.train.unwrap())
         });
         losses.collect()
     }
@@ -164,7 +164,7 @@ fn ols_finds_the_bumps_that_made_the_data() {
 #[test]
 fn exact_interpolates_with_the_least_norm_and_follows_a_live_spread() {
     let mut trial = Trial::of(Kind::Rbf, "exact", &[("spread", 0.01)], "x,y\n0,3\n1.5,6\n4,-1");
-    assert!(trial.train(5).iter().eq([&trial.learner.measures().losses[0].unwrap()]));
+    assert!(trial.train(5).iter().eq([&trial.learner.measures().losses.train.unwrap()]));
     // Narrow units give wᵢ + b = tᵢ, and the least norm then has b = Σt / (rows + 1).
     let Network::Radial(net) = trial.learner.network() else { panic!("not an RBF net") };
     assert_near(&[&net.weights[0][..], &net.biases].concat(), &[1.0, 4.0, -3.0, 2.0], 1e-12);
@@ -241,7 +241,7 @@ fn memories_mend_their_cues_and_never_gain_energy() {
         let mut trial =
             Trial::new(Design { kind, ..Design::default() }, algorithm, &[("noise", 0.1)], spec);
         let energies =
-            [vec![trial.learner.measures().losses[0].unwrap()], trial.train(200)].concat();
+            [vec![trial.learner.measures().losses.train.unwrap()], trial.train(200)].concat();
         assert!(
             (2..200).contains(&energies.len()) && energies.is_sorted_by(|a, b| a >= b),
             "{algorithm}: {energies:?}"

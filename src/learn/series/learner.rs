@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::rows::{TargetSeries, judging_problem, problem, training_problem};
 use crate::cancel::{CancelToken, Cancelled, uncancellable};
-use crate::data::{Dataset, History, Part};
-use crate::learn::measures::{TRAIN, VALIDATION, parts_with_rows};
+use crate::data::{Dataset, History, Part, SplitId};
+use crate::learn::measures::parts_with_rows;
 use crate::learn::{
     AlgorithmChoice, LearnError, Learner, LearnerSpec, LossKind, Measures, Network, OwnVerdict,
     SeriesModel,
@@ -146,7 +146,8 @@ impl SeriesLearner {
         let gains = data.codec.quantities().iter().map(|target| target.scaling().gain);
         let gains: Vec<f64> = gains.collect();
         for (split, part) in parts_with_rows(data) {
-            let Some(losses) = uncancellable(|token| Ok(self.losses(part, split == TRAIN, token)))
+            let Some(losses) =
+                uncancellable(|token| Ok(self.losses(part, split == SplitId::Train, token)))
             else {
                 continue;
             };
@@ -157,7 +158,7 @@ impl SeriesLearner {
         if let Some(search) = self.search.as_ref().filter(|search| !search.members().is_empty()) {
             // It is shown, but the search has made its own choice of weights.
             let held_out = mean(search.members().iter().map(|trial| trial.loss));
-            self.measures.losses[VALIDATION] =
+            self.measures.losses.validation =
                 Some(held_out * mean(gains.iter().map(|gain| gain * gain)));
         }
         let gradients = self.descents.iter().map(|own| own.optimizer.gradient_norm(&own.point));

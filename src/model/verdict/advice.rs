@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::{Dataset, SplitBy};
 use crate::learn::Network;
-use crate::model::assessment::TRAINING;
 use crate::model::diagnosis::Diagnosis;
 use crate::model::{Assessment, BaselineKind, Model};
 
@@ -39,7 +38,7 @@ impl Advice {
             return None;
         }
         let loss = comparison.metrics.loss(target);
-        let training = assessment.metrics[TRAINING].as_ref();
+        let training = assessment.metrics.train.as_ref();
         let overfits = loss > OVERFIT * training.map_or(0.0, |metrics| metrics.loss(target));
         let is_ahead = comparison.beats_all(target);
         let linear = comparison.baselines.iter().find(|own| own.kind == BaselineKind::Linear);

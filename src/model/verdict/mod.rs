@@ -13,9 +13,9 @@ pub use self::advice::Advice;
 pub use self::line::{Line, Tone};
 use self::line::{figure, out_of};
 use self::scores::ScoredRows;
-use super::assessment::{TEST, TRAINING, VALIDATION};
+
 use super::{Assessment, Coverage, FoldScores, Metrics, Model};
-use crate::data::{Codec, Dataset, Series};
+use crate::data::{Codec, Dataset, Series, SplitId};
 use crate::math::stats::{mean, standard_deviation};
 use crate::text::{counted, listed, significant};
 
@@ -46,7 +46,7 @@ impl Assessment {
     /// What was measured, with no advice.
     pub fn findings(&self, model: &Model, data: &Dataset) -> Vec<Line> {
         let mut lines = Vec::new();
-        if self.judged == TEST || self.folds.is_none() {
+        if self.judged == SplitId::Test || self.folds.is_none() {
             lines.extend(self.on_judged_split(&model.codec, data));
         }
         if let Some(folds) = &self.folds {
@@ -58,9 +58,9 @@ impl Assessment {
     fn on_judged_split(&self, codec: &Codec, data: &Dataset) -> Vec<Line> {
         let comparison = &self.comparison;
         let rows = ScoredRows {
-            name: ["Training-only", "Validation", "Test"][self.judged],
+            name: self.judged_title(),
             count: comparison.metrics.rows(),
-            are_held_out: self.judged != TRAINING,
+            are_held_out: self.judged != SplitId::Train,
         };
         let more = |target| {
             let of_series =
@@ -71,7 +71,7 @@ impl Assessment {
         let mut lines = comparison.lines(codec, rows, more);
         let tone = if rows.are_held_out { Tone::Plain } else { Tone::Warning };
         lines.push(tone.says(data.held_out.sentence()));
-        if self.judged == VALIDATION {
+        if self.judged == SplitId::Validation {
             lines.push(Tone::Warning.says("These rows chose the best epoch, so they flatter it."));
         }
         lines
@@ -90,17 +90,17 @@ impl Assessment {
 
     /// The errors on the splits before the judged one.
     fn other_splits(&self) -> Option<Line> {
-        let measure = match self.metrics[TRAINING].as_ref()? {
+        let measure = match self.metrics.train.as_ref()? {
             Metrics::Numbers(scores) if scores.is_empty() => return None,
             Metrics::Numbers(scores) if scores.len() > 1 => "RMSE of the first target",
             Metrics::Numbers(_) => "RMSE",
             Metrics::Classes(_) => "Accuracy",
         };
-        let shown = if self.folds.is_some() { 1 } else { self.judged };
+        let first_unshown = if self.folds.is_some() { SplitId::Validation } else { self.judged };
         let mut figures = Vec::new();
-        for (name, metrics) in ["training", "validation"].iter().zip(&self.metrics).take(shown) {
+        for (split, metrics) in self.metrics.iter().filter(|&(split, _)| split < first_unshown) {
             if let Some(metrics) = metrics {
-                figures.push(format!("{name} {}", figure(metrics, 0)));
+                figures.push(format!("{} {}", split.word(), figure(metrics, 0)));
             }
         }
         if figures.is_empty() {

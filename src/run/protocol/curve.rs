@@ -114,7 +114,7 @@ mod tests {
         let mut curve = Curve::default();
         for epoch in 0..1_000_000 {
             let loss = if epoch == 123_457 { 50.0 } else { 1.0 };
-            curve.push(&Row { epoch, losses: [Some(loss), None, None], ..Row::default() });
+            curve.push(&Row { epoch, losses: [Some(loss), None, None].into(), ..Row::default() });
         }
         assert!((512..=1024).contains(&curve.buckets().len()));
         let spiked = |bucket: &&Bucket| bucket.span(Track::Train).unwrap().high == 50.0;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{DataReport, Ending, Problem, Row, Snapshot, Stop, Timeline};
-use crate::learn::{LossKind, PerSplit};
+use super::{DataReport, Ending, PerSplit, Problem, Row, Snapshot, Stop, Timeline};
+use crate::learn::LossKind;
 use crate::setting::SettingValue;
 
 /// What never changes in a run.
@@ -25,7 +25,7 @@ pub struct RunInfo {
     /// The classes; empty for any other kind of answer.
     pub labels: Vec<String>,
     /// How many rows each split has.
-    pub rows: [usize; 3],
+    pub rows: PerSplit<usize>,
     /// How the data was read.
     pub report: DataReport,
     /// The choices that were made for the user, each with its reason.

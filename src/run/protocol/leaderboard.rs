@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Line;
+use super::{Line, SplitId};
 use crate::math::stats::quantile;
 
 /// A curve keeps every early epoch, and later ones at gaps of one part in this many.
@@ -116,12 +116,16 @@ impl Leaderboard {
 }
 
 impl Basis {
+    pub fn split(self) -> SplitId {
+        match self {
+            Self::Training => SplitId::Train,
+            Self::Validation => SplitId::Validation,
+        }
+    }
+
     /// As in "the validation rows".
     pub fn word(self) -> &'static str {
-        match self {
-            Self::Training => "training",
-            Self::Validation => "validation",
-        }
+        self.split().word()
     }
 }
 

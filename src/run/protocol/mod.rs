@@ -30,7 +30,7 @@ pub use self::ending::{EarlierBest, Ending, JudgedErrors};
 pub use self::frame::{AnswerKind, BestEpoch, ChangeMark, Choice, Frame, Phase, RunInfo, Status};
 pub use self::leaderboard::{Basis, EntryResult, Leaderboard, LossCurve, Quartiles};
 pub use self::problem::{Edit, Problem};
-pub use self::row::{Row, SPLITS, Track};
+pub use self::row::{Row, Track};
 pub use self::series::{SeriesChart, TargetChart, TimePoint};
 pub use self::snapshot::{
     Grid, Miss, PastSnapshot, ShownRows, Snapshot, SplitFit, Surface, Thumbnails,
@@ -38,7 +38,7 @@ pub use self::snapshot::{
 pub use self::timeline::Timeline;
 
 // These travel inside events, and viewers may not import the modules that define them.
-pub use crate::data::{DataReport, Note};
+pub use crate::data::{DataReport, Note, PerSplit, SplitId};
 pub use crate::learn::{Lattice, LossKind, Picture, WeightTable};
 pub use crate::model::{
     Advice, Confusion, Coverage, DetectionCurves, Influence, IntervalRow, Line, OperatingPoint,

@@ -2,10 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::learn::PerSplit;
-
-/// The splits' names, in the order of every per-split array.
-pub const SPLITS: [&str; 3] = ["train", "validation", "test"];
+use crate::data::PerSplit;
 
 /// The figures of one epoch: a line of `history.csv`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -48,8 +45,7 @@ pub enum Track {
 }
 
 impl Track {
-    /// In the order of [`SPLITS`].
-    pub const LOSSES: [Self; 3] = [Self::Train, Self::Validation, Self::Test];
+    pub const LOSSES: PerSplit<Self> = PerSplit::new(Self::Train, Self::Validation, Self::Test);
     pub(super) const ALL: [Self; 8] = {
         use Track::*;
         [Train, Validation, Test, Gradient, Lr, Mu, ValFail, Gamk]
@@ -59,7 +55,7 @@ impl Track {
 impl Row {
     /// The losses that choose the best epoch, which are the ones to draw.
     pub fn charted(&self) -> PerSplit {
-        if self.scaled[0].is_some() { self.scaled } else { self.losses }
+        if self.scaled.train.is_some() { self.scaled } else { self.losses }
     }
 
     /// One of the algorithm's own figures.
@@ -70,7 +66,9 @@ impl Row {
     /// None for a track that this algorithm or split lacks.
     pub fn value(&self, track: Track) -> Option<f64> {
         match track {
-            Track::Train | Track::Validation | Track::Test => self.charted()[track as usize],
+            Track::Train => self.charted().train,
+            Track::Validation => self.charted().validation,
+            Track::Test => self.charted().test,
             Track::Gradient => self.gradient,
             Track::Lr => self.lr,
             Track::Mu => self.mu,

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::PerSplit;
+
 /// A row's place in time, from 0, and a value there. A NaN value breaks the line.
 pub type TimePoint = (f64, f64);
 
@@ -14,8 +16,8 @@ pub struct SeriesChart {
     pub end: f64,
     /// Evenly spaced places from 0 to `end`, each with its date or its row's number.
     pub times: Vec<(f64, String)>,
-    /// Where the training, validation and test rows begin.
-    pub starts: [Option<f64>; 3],
+    /// Where the validation and the test rows begin.
+    pub borders: Vec<f64>,
     /// What the predictions are, in a few words.
     pub kind: String,
     pub targets: Vec<TargetChart>,
@@ -25,8 +27,7 @@ pub struct SeriesChart {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct TargetChart {
     pub actual: Vec<TimePoint>,
-    /// For the training, validation and test rows.
-    pub predicted: [Vec<TimePoint>; 3],
+    pub predicted: PerSplit<Vec<TimePoint>>,
     /// Of a net of the next row: the held-out rows when its predictions are fed back.
     pub free_run: Vec<TimePoint>,
     /// A forecast with its 90% interval: the low, the forecast itself and the high.

@@ -4,16 +4,15 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Confusion, Picture, Score, SeriesChart, WeightTable};
+use super::{Confusion, PerSplit, Picture, Score, SeriesChart, SplitId, WeightTable};
 
 /// What the pictures of a network are drawn from.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Snapshot {
     /// The weights, layer by layer.
     pub tables: Vec<WeightTable>,
-    /// For the training, validation and test rows.
-    pub samples: [ShownRows; 3],
-    pub fits: [SplitFit; 3],
+    pub samples: PerSplit<ShownRows>,
+    pub fits: PerSplit<SplitFit>,
     /// Whether `fits` count every row, and not only the samples.
     pub whole: bool,
     pub surface: Option<Surface>,
@@ -99,18 +98,18 @@ pub struct Grid {
 
 impl Snapshot {
     /// The samples of the splits that have rows, each with its split.
-    pub fn splits(&self) -> impl DoubleEndedIterator<Item = (usize, &ShownRows)> {
-        self.samples.iter().enumerate().filter(|(_, sample)| sample.rows() > 0)
+    pub fn splits(&self) -> impl DoubleEndedIterator<Item = (SplitId, &ShownRows)> {
+        self.samples.iter().filter(|(_, sample)| sample.rows() > 0)
     }
 
     /// How many rows were sampled, over all splits.
     pub fn sampled_rows(&self) -> usize {
-        self.samples.iter().map(ShownRows::rows).sum()
+        self.splits().map(|(_, sample)| sample.rows()).sum()
     }
 
     /// The actual and the predicted value of each sampled row, over all splits.
     pub fn pairs(&self, target: usize) -> impl Iterator<Item = (f64, f64)> {
-        self.samples.iter().flat_map(move |sample| sample.pairs(target))
+        self.splits().flat_map(move |(_, sample)| sample.pairs(target))
     }
 }
 

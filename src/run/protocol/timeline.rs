@@ -111,7 +111,7 @@ mod tests {
         let mut timeline = Timeline::default();
         let rows = (0..10).map(|epoch| (0, epoch)).chain((4..8).map(|epoch| (1, epoch)));
         for (step, (branch, epoch)) in (0..).zip(rows) {
-            let losses = [Some(1.0), None, None];
+            let losses = [Some(1.0), None, None].into();
             timeline.push(&Row { step, branch, epoch, losses, ..Row::default() });
         }
         assert_eq!(timeline.lineage.steps(2..=20), [2..=3, 10..=13]);

@@ -6,16 +6,22 @@ use std::ops::RangeInclusive;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
+use crate::data::{PerSplit, SplitId};
 use crate::math::optim::FIGURES;
 use crate::run::protocol::{Curve, Row, Timeline};
 use crate::stored::FileError;
 
 const FIXED: &str =
     "step,branch,epoch,seconds,train,validation,test,gradient,lr,momentum,mu,val_fail";
-const SCALED: [&str; 3] = ["scaled_train", "scaled_validation", "scaled_test"];
+const SCALED: PerSplit<&str> = PerSplit::new("scaled_train", "scaled_validation", "scaled_test");
 /// More than any row takes.
 const ROW_BYTES: u64 = 512;
 const BUFFER_BYTES: usize = 1 << 16;
+
+/// The split whose scaled loss a column holds.
+fn scaled_split(column: &str) -> Option<SplitId> {
+    SplitId::ALL.into_iter().find(|&split| SCALED[split] == column)
+}
 
 /// The columns after the fixed ones, as a file's header has them.
 struct Extras(Vec<String>);
@@ -36,7 +42,7 @@ impl Extras {
         for count in [row.step, row.branch, row.epoch] {
             cell(whole.format(count));
         }
-        let [train, validation, test] = row.losses;
+        let PerSplit { train, validation, test } = row.losses;
         let figures = [
             Some(row.seconds),
             train,
@@ -52,7 +58,7 @@ impl Extras {
         }
         cell(row.val_fail.map_or("", |count| whole.format(count)));
         for name in &self.0 {
-            let value = match SCALED.iter().position(|scaled| scaled == name) {
+            let value = match scaled_split(name) {
                 Some(split) => row.scaled[split],
                 None => row.figure(name),
             };
@@ -74,7 +80,7 @@ impl Extras {
             branch,
             epoch,
             seconds: figure()?,
-            losses: [figure(), figure(), figure()],
+            losses: [figure(), figure(), figure()].into(),
             gradient: figure(),
             lr: figure(),
             momentum: figure(),
@@ -83,7 +89,7 @@ impl Extras {
             ..Row::default()
         };
         for name in &self.0 {
-            match (SCALED.iter().position(|scaled| scaled == name), figure()) {
+            match (scaled_split(name), figure()) {
                 (Some(split), value) => row.scaled[split] = value,
                 (None, value) => row.figures.extend(value.map(|value| (name.clone(), value))),
             }
@@ -104,7 +110,7 @@ pub struct HistoryWriter {
 
 impl HistoryWriter {
     pub fn create(path: PathBuf, first: &Row) -> Result<Self, FileError> {
-        let scaled = SCALED.iter().filter(|_| first.scaled[0].is_some());
+        let scaled = SCALED.each_ref().into_iter().filter(|_| first.scaled.train.is_some());
         let extras = Extras(scaled.chain(FIGURES).map(|&name| name.into()).collect());
         let header = extras.0.iter().fold(FIXED.to_owned(), |header, name| header + "," + name);
         let file = File::create(&path).map_err(FileError::writing(&path))?;
@@ -268,8 +274,8 @@ mod tests {
         let row = |step: u64| Row {
             step,
             epoch: step,
-            losses: [Some(1.0 / (step + 3) as f64), None, Some(f64::INFINITY)],
-            scaled: [Some(0.1), None, Some(0.2)],
+            losses: [Some(1.0 / (step + 3) as f64), None, Some(f64::INFINITY)].into(),
+            scaled: [Some(0.1), None, Some(0.2)].into(),
             val_fail: Some(2),
             figures: vec![("gamk".into(), 7.5)],
             ..Row::default()

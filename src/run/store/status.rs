@@ -5,6 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use serde::{Deserialize, Serialize};
 
 use super::{Folder, system};
+use crate::data::PerSplit;
 use crate::run::protocol::{LossKind, Phase, Stop};
 use crate::run::train::Session;
 use crate::stored::{self, FileError};
@@ -55,7 +56,7 @@ pub fn now() -> u64 {
 impl StatusFile {
     pub(super) fn of(session: &Session, phase: Phase) -> Self {
         let progress = session.progress();
-        let [train, validation, _] = progress.best_epoch().losses;
+        let PerSplit { train, validation, .. } = progress.best_epoch().losses;
         Self {
             phase,
             algorithm: progress.algorithm().into(),

@@ -11,6 +11,7 @@ use super::manifest::Entry;
 use super::trial::Trial;
 use super::verdict::verdict;
 use super::{Manifest, Strategy};
+use crate::data::SplitId;
 use crate::run::protocol::{Basis, EntryResult, Leaderboard, LossCurve, Quartiles, Stop};
 
 /// The standard error of a median is this many interquartile ranges over √n, for normal scatter.
@@ -122,7 +123,7 @@ impl<'a> RankedEntry<'a> {
         trials.sort_by(|a, b| a.error(basis).total_cmp(&b.error(basis)));
         let begun = || trials.iter().filter(|trial| trial.failure.is_none());
         let stopped_by = |stop| trials.iter().filter(move |trial| trial.stop == stop);
-        let [train, validation, test] = [0, 1, 2]
+        let [train, validation, test] = SplitId::ALL
             .map(|split| Quartiles::of(trials.iter().filter_map(|trial| trial.errors[split])));
         let ranking_errors = trials.iter().map(|trial| match (basis, trial.stop) {
             (Basis::Training, Stop::Goal) => 0.0,

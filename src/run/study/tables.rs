@@ -3,7 +3,8 @@
 use serde_json::{Map, Value, json};
 
 use super::trial::Trial;
-use crate::run::protocol::{EntryResult, Leaderboard, Quartiles, SPLITS};
+use crate::data::SplitId;
+use crate::run::protocol::{EntryResult, Leaderboard, Quartiles};
 use crate::run::store::Folder;
 use crate::stored::{self, FileError};
 use crate::text::spreadsheet_text;
@@ -59,7 +60,11 @@ pub(super) fn write_leaderboard(folder: &Folder, board: &Leaderboard) -> Result<
             if board.blends {
                 cells.extend(named([("share", json!(entry.share.unwrap_or(0.0)))]));
             }
-            let errors = SPLITS.into_iter().zip([entry.train, entry.validation, entry.test]);
+            let errors = SplitId::ALL.map(SplitId::key).into_iter().zip([
+                entry.train,
+                entry.validation,
+                entry.test,
+            ]);
             let costs = [
                 ("epochs", entry.epochs),
                 ("epochs_to_goal", entry.epochs_to_goal),
@@ -98,7 +103,7 @@ pub(super) fn write_trials<'a>(
             ("seconds", json!(trial.seconds)),
             ("weights", json!(trial.weights)),
         ]));
-        cells.extend(named(SPLITS.into_iter().zip(trial.errors.map(|error| json!(error)))));
+        cells.extend(named(trial.errors.iter().map(|(split, error)| (split.key(), json!(error)))));
         Some(cells)
     };
     write_csv(folder, TRIALS, trials.into_iter().filter_map(row))

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::measure::Criterion;
 use crate::cancel::{CancelToken, Cancelled};
-use crate::learn::{Network, PerSplit};
+use crate::data::PerSplit;
+use crate::learn::Network;
 use crate::model::Predictions;
 use crate::run::protocol::{Basis, LossCurve, Row, Stop};
 use crate::run::scenario::Plan;
@@ -61,7 +62,7 @@ impl Trial {
             epochs: 0,
             seconds: 0.0,
             weights: 0,
-            errors: [None; 3],
+            errors: PerSplit::default(),
             sampling_error: 0.0,
             error_rate: None,
             loss: String::new(),
@@ -83,7 +84,7 @@ impl Trial {
         let mut trial = Self::unbegun(slot, plan.seed);
         let mut curve = LossCurve::default();
         let mut follow = |row: &Row| {
-            curve.push(row.epoch, row.charted()[basis as usize].unwrap_or(f64::NAN));
+            curve.push(row.epoch, row.charted()[basis.split()].unwrap_or(f64::NAN));
             observe(&curve);
             ControlFlow::Continue(())
         };
@@ -121,25 +122,29 @@ impl Trial {
         }
         // Under folds, entries are ranked on rows that did not even stop their training.
         let parts = [&data.train, &data.validation, &data.fold, &data.test];
-        let predicted = Predictions::of_parts(&model.network, &model.codec, parts);
-        let ranked = if data.fold.is_empty() { 1 } else { 2 };
-        let scores = [0, ranked, 3].map(|at| {
-            let score = measure.score(&predicted[at], parts[at], &data.train);
-            Some(score).filter(|(mean, _)| mean.is_finite())
+        let [train, validation, fold, test] =
+            Predictions::of_parts(&model.network, &model.codec, parts);
+        let ranked = if data.fold.is_empty() {
+            (&data.validation, &validation)
+        } else {
+            (&data.fold, &fold)
+        };
+        let answers = PerSplit::new((&data.train, &train), ranked, (&data.test, &test));
+        let scores = answers.map(|(part, predicted)| {
+            Some(measure.score(predicted, part, &data.train)).filter(|(mean, _)| mean.is_finite())
         });
         self.errors = scores.map(|score| score.map(|(mean, _)| mean));
         if data.codec.labels().is_some() {
-            let at = if parts[ranked].is_empty() { 0 } else { ranked };
-            self.error_rate =
-                Some(Criterion::ErrorRate.score(&predicted[at], parts[at], &data.train).0);
+            let (part, predicted) = if ranked.0.is_empty() { answers.train } else { ranked };
+            self.error_rate = Some(Criterion::ErrorRate.score(predicted, part, &data.train).0);
         }
-        self.sampling_error = scores[1].map_or(0.0, |(_, error)| error);
+        self.sampling_error = scores.validation.map_or(0.0, |(_, error)| error);
         model.network
     }
 
     /// The error that ranks it, which is infinite if it has none.
     pub fn error(&self, basis: Basis) -> f64 {
-        self.errors[basis as usize].unwrap_or(f64::INFINITY)
+        self.errors[basis.split()].unwrap_or(f64::INFINITY)
     }
 }
 

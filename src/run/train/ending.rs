@@ -1,7 +1,7 @@
 //! Turns a conclusion into what viewers are told of it.
 
 use super::conclusion::Conclusion;
-use crate::data::{Dataset, SplitBy, Tie};
+use crate::data::{Dataset, SplitBy, SplitId, Tie};
 use crate::model::{Advice, Assessment, BaselineKind, Influence, Metrics};
 use crate::run::protocol::{Ending, JudgedErrors};
 
@@ -25,10 +25,8 @@ fn judged_errors(assessment: &Assessment, data: &Dataset, targets: usize) -> Jud
     let comparison = assessment.decisive();
     let errors = |metrics: &Metrics| (0..targets).map(|target| metrics.error(target)).collect();
     let (split, rows) = match &assessment.folds {
-        Some(folds) if assessment.judged < 2 => ("Cross-validated", folds.rows()),
-        _ => {
-            (["Training-only", "Validation", "Test"][assessment.judged], comparison.metrics.rows())
-        }
+        Some(folds) if assessment.judged != SplitId::Test => ("Cross-validated", folds.rows()),
+        _ => (assessment.judged_title(), comparison.metrics.rows()),
     };
     let baselines = comparison.baselines.iter().rev();
     JudgedErrors {

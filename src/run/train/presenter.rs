@@ -11,7 +11,7 @@ use super::progress::Progress;
 use super::session::Session;
 use super::snapshot::{self, Snapshotter};
 use crate::cancel::uncancellable;
-use crate::data::{Codec, DataReport};
+use crate::data::{Codec, DataReport, PerSplit};
 use crate::learn::Network;
 use crate::run::protocol::{
     AnswerKind, Change, ChangeMark, Choice, EarlierBest, Ending, Frame, JournalEntry, Phase,
@@ -74,7 +74,7 @@ impl Presenter {
         RunInfo {
             title: plan.title.clone(),
             about: plan.about.clone(),
-            rows: plan.data.parts().map(|part| part.rows()),
+            rows: plan.data.splits().map(|part| part.rows()),
             report: DataReport { notes: plan.notes.clone(), ..plan.data.report.clone() },
             defaults: plan.reasons.clone(),
             algorithms: plan.design.kind.algorithms().into_iter().map(choice).collect(),
@@ -103,7 +103,7 @@ impl Presenter {
             outputs,
             targets: codec.target_names(),
             labels: codec.labels().unwrap_or_default().to_vec(),
-            rows: [0; 3],
+            rows: PerSplit::default(),
             report: DataReport::default(),
             defaults: Vec::new(),
             algorithms: Vec::new(),
@@ -121,7 +121,7 @@ impl Presenter {
             return known.clone();
         }
         self.linear_loss = Arc::default();
-        if self.is_for_report || progress.row.scaled[0].is_some() {
+        if self.is_for_report || progress.row.scaled.train.is_some() {
             self.linear_loss.get_or_init(|| None);
         }
         let cell = self.linear_loss.clone();
@@ -268,7 +268,7 @@ impl Presenter {
 impl Progress {
     /// The loss as a chart names it.
     pub fn loss_title(&self) -> String {
-        let scaled = if self.row.scaled[0].is_some() { "scaled " } else { "" };
+        let scaled = if self.row.scaled.train.is_some() { "scaled " } else { "" };
         format!("{scaled}{}", self.loss_kind().label())
     }
 

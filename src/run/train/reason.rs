@@ -35,7 +35,7 @@ fn of_rule(session: &Session, stop: Stop, assessment: &Assessment) -> Line {
     let limits = &session.progress().limits;
     let row = &session.progress().row;
     let epoch = thousands(row.epoch);
-    let loss = significant(row.losses[0].unwrap_or(0.0), 3);
+    let loss = significant(row.losses.train.unwrap_or(0.0), 3);
     let is_short_of_goal = limits.goal > 0.0;
     let is_final_fit = assessment.folds.is_some() && limits.epochs != session.plan().limits.epochs;
     let settled = |sign: &str| {
@@ -98,7 +98,7 @@ fn weights_kept(session: &Session, has_own_verdict: bool) -> Option<String> {
     let is_of_left_branch = best.step != progress.state.best.at.step;
     let branch = if is_of_left_branch { " of an earlier branch" } else { "" };
     // A verdict is of the training rows, on which the last weights may be the better.
-    let names_rows = has_own_verdict && !is_committee && best.losses[1].is_some();
+    let names_rows = has_own_verdict && !is_committee && best.losses.validation.is_some();
     let rows = if names_rows { " on the validation rows" } else { "" };
     Some(format!("The best weights{rows}, from epoch {}{branch}, are kept.", thousands(best.epoch)))
 }

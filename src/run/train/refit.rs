@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::session::Session;
 use crate::cancel::CancelToken;
-use crate::data::{Aim, Dataset, Input};
+use crate::data::{Aim, Dataset, Input, SplitId};
 use crate::learn::{AnyLearner, Network};
 use crate::math::net::Net;
 use crate::math::optim::Outcome;
@@ -18,8 +18,10 @@ const EPOCHS: std::ops::RangeInclusive<u64> = 3..=30;
 pub fn saved_model(session: &Session, scored: &Model, assessment: &Assessment) -> Model {
     let data = &session.present_plan().data;
     let mut model = scored.clone();
-    if let Some(history) =
-        data.parts()[assessment.judged].history.as_ref().filter(|_| assessment.judged > 0)
+    if let Some(history) = data.splits()[assessment.judged]
+        .history
+        .as_ref()
+        .filter(|_| assessment.judged != SplitId::Train)
     {
         model.spreads = scored.spreads_on(history, &assessment.comparison.metrics);
     }
@@ -65,7 +67,7 @@ fn refitted(session: &Session) -> Option<Network> {
         learner.adopt(&progress.best().network, &plan.data, &token).ok()?;
         epochs = (best_epoch / 4).clamp(*EPOCHS.start(), *EPOCHS.end());
     }
-    let loss = |learner: &AnyLearner| learner.measures().scaled[0].unwrap_or(f64::INFINITY);
+    let loss = |learner: &AnyLearner| learner.measures().scaled.train.unwrap_or(f64::INFINITY);
     let mut best = (loss(&learner), learner.network());
     for _ in 0..epochs {
         if matches!(learner.step(&plan.data, &token).ok()?, Outcome::MuLimit | Outcome::NoStep) {

@@ -27,7 +27,7 @@ fn holds(rule: Stop, progress: &Progress) -> bool {
     match rule {
         Stop::Diverged => state.has_diverged(),
         Stop::Goal => {
-            state.learner.loss_kind().has_goal() && at_most(measures.losses[0], limits.goal)
+            state.learner.loss_kind().has_goal() && at_most(measures.losses.train, limits.goal)
         }
         Stop::Epochs => state.epoch >= limits.epochs,
         Stop::Time => limits.time > 0.0 && progress.seconds - progress.restarted_at >= limits.time,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use faer::Mat;
 
-use crate::data::{Aim, Dataset, Part, Records};
+use crate::data::{Aim, Dataset, Part, PerSplit, Records, SplitId};
 use crate::math::sequence::autocorrelation;
 use crate::model::{Model, Predictions};
 use crate::run::protocol::{SeriesChart, TargetChart, TimePoint};
@@ -19,8 +19,8 @@ const LEVEL: f64 = 0.9;
 
 /// Some rows of each split, and the answers for them.
 pub struct Answered<'a> {
-    pub parts: [&'a Part; 3],
-    pub predictions: &'a [Predictions; 3],
+    pub parts: PerSplit<&'a Part>,
+    pub predictions: &'a PerSplit<Predictions>,
     /// On the last split that has rows.
     pub free_run: Option<&'a Mat<f64>>,
     /// A report gives every row of that run.
@@ -48,15 +48,15 @@ pub fn chart(data: &Dataset, model: &Model, answered: &Answered) -> Option<Serie
     let mut places: Vec<usize> = (0..=TIME_STEPS).map(|step| step * end / TIME_STEPS).collect();
     places.dedup();
 
-    let judged = answered.parts.iter().rposition(|part| !part.is_empty())?;
+    let judged = answered.parts.most_held_out(|part| !part.is_empty());
     // A forecast's errors are alike within a horizon whatever the model, so the fit's are taken.
-    let correlated = if matches!(aim, Aim::Horizon(_)) { 0 } else { judged };
+    let correlated = if matches!(aim, Aim::Horizon(_)) { SplitId::Train } else { judged };
     let target = |target: usize| {
         let line = |part: &Part, values: &Mat<f64>| {
             thinned(axis.points(part, values.col_as_slice(target)), end)
         };
         let predicted =
-            |split: usize| line(answered.parts[split], &answered.predictions[split].values);
+            |split: SplitId| line(answered.parts[split], &answered.predictions[split].values);
         let along = |values: &Mat<f64>, first: usize| {
             values.col(target).iter().zip(first..).map(|(&y, place)| (place as f64, y)).collect()
         };
@@ -67,7 +67,7 @@ pub fn chart(data: &Dataset, model: &Model, answered: &Answered) -> Option<Serie
         let errors = errors(answered.parts[correlated], &answered.predictions[correlated], target);
         TargetChart {
             actual: thinned(axis.actual(data, target), end),
-            predicted: [0, 1, 2].map(predicted),
+            predicted: PerSplit::from_fn(predicted),
             free_run: answered.free_run.map_or(Vec::new(), |run| {
                 let points = axis.points(answered.parts[judged], run.col_as_slice(target));
                 if answered.is_free_run_whole { points.collect() } else { thinned(points, end) }
@@ -83,7 +83,7 @@ pub fn chart(data: &Dataset, model: &Model, answered: &Answered) -> Option<Serie
         record,
         end: end as f64,
         times: places.into_iter().map(|place| (place as f64, axis.time(place))).collect(),
-        starts: data.parts().map(start),
+        borders: [&data.validation, &data.test].into_iter().filter_map(start).collect(),
         kind: match aim {
             Aim::NextRow => "one step ahead",
             Aim::FreeRun => "free run",

@@ -3,7 +3,7 @@
 use faer::{Mat, MatRef};
 
 use super::series_chart::{Answered, chart};
-use crate::data::{Codec, Dataset, Part, Quantity};
+use crate::data::{Codec, Dataset, Part, PerSplit, Quantity};
 use crate::learn::{AnyLearner, Network, WeightTable};
 use crate::model::{Level, Metrics, Model, Predictions};
 use crate::run::protocol::{
@@ -23,7 +23,7 @@ const THUMBNAIL_UNITS: usize = 32;
 
 /// The rows and the grid on which one fit's snapshots are all taken.
 pub struct Snapshotter {
-    samples: [Part; 3],
+    samples: PerSplit<Part>,
     /// The inputs, if they are just one or two numbers.
     plain: Vec<Quantity>,
     axes: Vec<Grid>,
@@ -34,7 +34,7 @@ impl Snapshotter {
     pub fn new(data: &Dataset, untrained: Option<&Network>, most_rows: usize) -> Self {
         let rows: usize = data.parts().iter().map(|part| part.rows()).sum();
         let series = data.codec.lags().is_some();
-        let samples = data.parts().map(|part| {
+        let samples = data.splits().map(|part| {
             let count = (part.rows() * most_rows.min(rows)).div_ceil(rows);
             // A series is only legible in consecutive rows.
             let pick = |k| if series { part.rows() - count + k } else { k * part.rows() / count };
@@ -44,7 +44,7 @@ impl Snapshotter {
             data.codec.plain_inputs().filter(|inputs| inputs.len() <= 2).unwrap_or_default();
         let mut snapshotter = Self { samples, plain, axes: Vec::new(), untrained: None };
         let unknowns = data.unknowns.iter().map(|rows| &rows.inputs);
-        let drawn = snapshotter.samples.iter().map(|part| &part.inputs).chain(unknowns);
+        let drawn = snapshotter.samples.iter().map(|(_, part)| &part.inputs).chain(unknowns);
         let drawn: Vec<_> =
             drawn.map(|inputs| snapshotter.plain_columns(inputs.as_ref())).collect();
         snapshotter.axes = (0..snapshotter.plain.len())
@@ -71,24 +71,25 @@ impl Snapshotter {
     pub fn take(&self, network: &Network, data: &Dataset, end: Option<&Model>) -> Snapshot {
         let whole = end.is_some();
         let codec = end.map_or(&data.codec, |model| &model.codec);
-        let predictions = Predictions::of_parts(network, codec, self.samples.each_ref());
+        let predict = |parts| PerSplit::from(Predictions::of_parts(network, codec, parts));
+        let predictions = predict(self.samples.each_ref());
         let unknowns = data.unknowns.as_ref().map(|rows| self.plain_columns(rows.inputs.as_ref()));
-        let complete = self.samples.iter().zip(data.parts()).all(|(a, b)| a.rows() == b.rows());
-        let all = (whole && !complete).then(|| Predictions::of_parts(network, codec, data.parts()));
-        let judged = self.samples[0].inputs.as_ref();
+        let complete = self.has_every_row(data);
+        let all = (whole && !complete).then(|| predict(data.parts()));
+        let judged = self.samples.train.inputs.as_ref();
         let mut picture = network.picture(if whole { data.train.inputs.as_ref() } else { judged });
         for point in picture.iter_mut().flat_map(|picture| picture.points_mut()) {
             *point = point.iter().zip(&self.plain).map(|(&x, input)| input.decode(x)).collect();
         }
         Snapshot {
             tables: tables(network, judged.subrows(0, judged.nrows().min(500))),
-            samples: [0, 1, 2].map(|split| ShownRows {
+            samples: PerSplit::from_fn(|split| ShownRows {
                 inputs: self.plain_columns(self.samples[split].inputs.as_ref()),
                 actual: columns(&self.samples[split].actual),
                 predicted: columns(&predictions[split].values),
             }),
-            fits: [0, 1, 2].map(|split| match &all {
-                Some(all) => fit(codec, data.parts()[split], &all[split]),
+            fits: PerSplit::from_fn(|split| match &all {
+                Some(all) => fit(codec, data.splits()[split], &all[split]),
                 None => fit(codec, &self.samples[split], &predictions[split]),
             }),
             picture,
@@ -115,12 +116,21 @@ impl Snapshotter {
         let parts =
             if whole || rows <= LIVE_SERIES_ROWS { data.parts() } else { self.samples.each_ref() };
         let predictions = Predictions::of_parts(&model.network, &data.codec, parts);
-        let is_free_run_whole = self.samples.iter().map(Part::rows).sum::<usize>() == rows;
+        let is_free_run_whole = self.has_every_row(data);
         chart(
             data,
             forecaster,
-            &Answered { parts, predictions: &predictions, free_run, is_free_run_whole },
+            &Answered {
+                parts: parts.into(),
+                predictions: &predictions.into(),
+                free_run,
+                is_free_run_whole,
+            },
         )
+    }
+
+    fn has_every_row(&self, data: &Dataset) -> bool {
+        self.samples.each_ref().map(Part::rows) == data.parts().map(Part::rows)
     }
 
     fn plain_columns(&self, features: MatRef<f64>) -> Vec<Vec<f64>> {

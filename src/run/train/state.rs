@@ -2,8 +2,8 @@
 
 use super::TrainError;
 use crate::cancel::{CancelToken, Cancelled};
-use crate::data::Dataset;
-use crate::learn::{AlgorithmChoice, AnyLearner, Network, PerSplit};
+use crate::data::{Dataset, PerSplit};
+use crate::learn::{AlgorithmChoice, AnyLearner, Network};
 use crate::math::optim::{MIN_GAIN, Outcome};
 use crate::run::protocol::{BestEpoch, Change, Row, Stop};
 use crate::run::scenario::Plan;
@@ -60,7 +60,7 @@ impl StartingPoint {
 
 /// The loss that chooses the best epoch.
 fn deciding(losses: PerSplit) -> f64 {
-    losses[1].or(losses[0]).unwrap_or(f64::NAN)
+    losses.deciding().unwrap_or(f64::NAN)
 }
 
 impl Best {
@@ -89,7 +89,7 @@ impl State {
         // A start that is nearly perfect, as --init can give, must not make any step a blow-up.
         let targets = &plan.data.train.targets;
         let no_net = targets.squared_norm_l2() / (targets.nrows() * targets.ncols()).max(1) as f64;
-        let untrained = learner.measures().scaled[0].unwrap_or(0.0).max(no_net).max(1e-6);
+        let untrained = learner.measures().scaled.train.unwrap_or(0.0).max(no_net).max(1e-6);
         let ceiling =
             if learner.loss_kind().is_open_ended() { BLOW_UP * untrained } else { f64::MAX };
         let earlier = Vec::new();
@@ -124,7 +124,7 @@ impl State {
             Outcome::Moved | Outcome::Refused => self.epoch += 1,
         }
         let score = deciding(self.learner.measures().scaled);
-        let validates = self.learner.measures().scaled[1].is_some();
+        let validates = self.learner.measures().scaled.validation.is_some();
         let lowest = self.best.score;
         if score < lowest || (!validates && self.learner.keeps_last()) {
             let best = Best::of(&self.learner, self.scaled_differs, self.epoch, place);
@@ -145,7 +145,7 @@ impl State {
     pub fn has_diverged(&self) -> bool {
         let measures = self.learner.measures();
         let is_sound =
-            measures.scaled[0].is_some_and(|loss| loss.is_finite() && loss <= self.ceiling);
+            measures.scaled.train.is_some_and(|loss| loss.is_finite() && loss <= self.ceiling);
         !is_sound || measures.movement.is_some_and(f64::is_infinite)
     }
 
@@ -224,12 +224,12 @@ impl State {
             epoch: self.epoch,
             seconds,
             losses: measures.losses,
-            scaled: if self.scaled_differs { measures.scaled } else { [None; 3] },
+            scaled: if self.scaled_differs { measures.scaled } else { PerSplit::default() },
             gradient: measures.gradient,
             lr: learner.get("lr"),
             momentum: learner.get("momentum"),
             mu: learner.get("mu"),
-            val_fail: measures.losses[1].map(|_| self.val_fail),
+            val_fail: measures.losses.validation.map(|_| self.val_fail),
             figures: learner.figures().into_iter().map(|(name, v)| (name.into(), v)).collect(),
         }
     }

@@ -37,7 +37,7 @@ impl Conclusion {
             Summary::new(run, training, &plan.data, &self.assessment, &self.verdict, &plan.notes);
         let metrics = &mut summary.metrics;
         let splits = [&mut metrics.train, &mut metrics.validation, &mut metrics.test];
-        for (scores, loss) in splits.into_iter().zip(best.losses) {
+        for (scores, &loss) in splits.into_iter().zip(best.losses.each_ref()) {
             if let Some(scores) = scores {
                 scores.add_loss(summary.training.loss, loss);
             }

@@ -128,7 +128,7 @@ fn each_rule_stops_the_run_and_can_be_lifted() {
 fn the_model_has_the_weights_of_the_lowest_validation_loss() {
     let mut session = session("algorithm: Lm, patience: Off");
     let rows = train(&mut session, 30);
-    let loss = |row: &Row| row.losses[1].unwrap();
+    let loss = |row: &Row| row.losses.validation.unwrap();
     let lowest = rows.iter().min_by(|a, b| loss(a).total_cmp(&loss(b))).unwrap();
     assert!(lowest.epoch < 30);
     assert_eq!(session.progress().best_epoch().epoch, lowest.epoch);

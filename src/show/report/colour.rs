@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::run::protocol::PerSplit;
+
 /// Red, green and blue.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Colour(u8, u8, u8);
@@ -23,7 +25,7 @@ const ORANGE: Colour = Colour(230, 159, 0);
 const GREEN: Colour = Colour(0, 158, 115);
 
 /// For the training, validation and test rows.
-pub const SPLITS: [Colour; 3] = [BLUE, ORANGE, GREEN];
+pub const SPLITS: PerSplit<Colour> = PerSplit::new(BLUE, ORANGE, GREEN);
 const SERIES: [Colour; 10] = [
     BLUE,
     ORANGE,

@@ -6,7 +6,7 @@ use crate::data::Dataset;
 use crate::model::explore::Explorer;
 use crate::model::{Answers, Metrics};
 use crate::run::protocol::{
-    Frame, Line, Phase, RunInfo, ShownRows, Snapshot, SplitFit, Stop, Tone,
+    Frame, Line, Phase, RunInfo, ShownRows, Snapshot, SplitFit, SplitId, Stop, Tone,
 };
 use crate::run::store::Review;
 use crate::run::train::{Conclusion, Presenter};
@@ -109,18 +109,18 @@ fn findings_and_advice(
 
 /// Where no test rows were kept: the folds' answers, in the place of the validation rows'.
 fn out_of_fold(end: &Conclusion) -> Option<Snapshot> {
-    let folds = end.assessment.folds.as_ref().filter(|_| end.assessment.judged < 2)?;
+    let folds = end.assessment.folds.as_ref().filter(|_| end.assessment.judged != SplitId::Test)?;
     let all = Answers::stacked(&Vec::from_iter(&end.out_of_fold));
     let columns = |all: &faer::Mat<f64>| {
         all.col_iter().map(|column| column.iter().copied().collect()).collect()
     };
     let mut snapshot = Snapshot::default();
-    snapshot.samples[1] = ShownRows {
+    snapshot.samples.validation = ShownRows {
         inputs: Vec::new(),
         actual: columns(&all.actual),
         predicted: columns(&all.model.values),
     };
-    snapshot.fits[1] = match &folds.pooled.metrics {
+    snapshot.fits.validation = match &folds.pooled.metrics {
         Metrics::Numbers(scores) => SplitFit { scores: scores.clone(), ..SplitFit::default() },
         Metrics::Classes(score) => {
             SplitFit { confusion: Some(score.confusion.clone()), ..SplitFit::default() }

@@ -5,7 +5,7 @@
 use ratatui::style::{Color, Modifier, Style};
 use termprofile::TermProfile;
 
-use crate::run::protocol::Tone;
+use crate::run::protocol::{PerSplit, SplitId, Tone};
 
 /// Red, green and blue.
 pub type Rgb = [u8; 3];
@@ -40,7 +40,7 @@ impl Shade {
     pub const GREY: Self = Self::new([125, 131, 141], 244, Color::DarkGray);
 
     /// For the training, validation and test rows, in every pane.
-    pub const SPLITS: [Self; 3] = [Self::BLUE, Self::ORANGE, Self::GREEN];
+    pub const SPLITS: PerSplit<Self> = PerSplit::new(Self::BLUE, Self::ORANGE, Self::GREEN);
 
     const fn new(rgb: Rgb, among_256: u8, among_16: Color) -> Self {
         Self { rgb, among_256, among_16 }
@@ -88,7 +88,7 @@ impl Theme {
     }
 
     /// What belongs to the training, the validation or the test rows.
-    pub fn split(&self, split: usize) -> Style {
+    pub fn split(&self, split: SplitId) -> Style {
         self.fg(Shade::SPLITS[split])
     }
 

@@ -1,11 +1,11 @@
 //! How well a model fits: its predictions against the truth, and the inputs that they rest on.
 
 use super::extent;
-use crate::run::protocol::{Influence, Snapshot};
+use crate::run::protocol::{Influence, Snapshot, SplitId};
 
 /// The split that is least used in training and has rows.
-pub fn held_out(snapshot: &Snapshot) -> usize {
-    snapshot.samples.iter().rposition(|sample| sample.rows() > 0).unwrap_or(0)
+pub fn held_out(snapshot: &Snapshot) -> SplitId {
+    snapshot.samples.most_held_out(|sample| sample.rows() > 0)
 }
 
 /// Actual less predicted, over the sampled rows of every split.
@@ -30,13 +30,14 @@ pub fn is_near_perfect(snapshot: &Snapshot, target: usize) -> bool {
 
 /// Each sampled row's split and place in it, with the splits evenly mixed. Drawn in this order,
 /// each split shows in proportion to its rows.
-pub fn interleaved(snapshot: &Snapshot) -> Vec<(usize, usize)> {
+pub fn interleaved(snapshot: &Snapshot) -> Vec<(SplitId, usize)> {
     let mut rows = Vec::new();
     for (split, sample) in snapshot.splits() {
         rows.extend((0..sample.rows()).map(|row| (split, row)));
     }
-    let share =
-        |&(split, row): &(usize, usize)| (row as f64 + 0.5) / snapshot.samples[split].rows() as f64;
+    let share = |&(split, row): &(SplitId, usize)| {
+        (row as f64 + 0.5) / snapshot.samples[split].rows() as f64
+    };
     rows.sort_by(|a, b| share(a).total_cmp(&share(b)));
     rows
 }
@@ -69,16 +70,18 @@ mod tests {
     #[test]
     fn a_wild_prediction_widens_the_range_by_half_at_most() {
         let mut snapshot = Snapshot::default();
-        snapshot.samples[0] = sample(&[0.0, 10.0], &[-1.0, 1e9]);
+        snapshot.samples.train = sample(&[0.0, 10.0], &[-1.0, 1e9]);
         assert_eq!(scatter_range(&snapshot, 0), Some((-1.0, 15.0)));
     }
 
     #[test]
     fn a_small_split_is_drawn_amid_a_large_one() {
         let mut snapshot = Snapshot::default();
-        snapshot.samples[0] = sample(&[0.0; 4], &[0.0; 4]);
-        snapshot.samples[1] = sample(&[0.0], &[0.0]);
-        assert_eq!(interleaved(&snapshot), [(0, 0), (0, 1), (1, 0), (0, 2), (0, 3)]);
-        assert_eq!(held_out(&snapshot), 1);
+        snapshot.samples.train = sample(&[0.0; 4], &[0.0; 4]);
+        snapshot.samples.validation = sample(&[0.0], &[0.0]);
+        use SplitId::{Train, Validation};
+        let expected = [(Train, 0), (Train, 1), (Validation, 0), (Train, 2), (Train, 3)];
+        assert_eq!(interleaved(&snapshot), expected);
+        assert_eq!(held_out(&snapshot), Validation);
     }
 }

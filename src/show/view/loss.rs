@@ -58,7 +58,8 @@ pub fn loss_range(
 ) -> Option<(f64, f64)> {
     let range_from = |epoch: u64| {
         let later = buckets.iter().filter(|bucket| bucket.last >= epoch);
-        let spans = later.flat_map(|bucket| Track::LOSSES.map(|track| bucket.span(track)));
+        let spans =
+            later.flat_map(|bucket| Track::LOSSES.each_ref().map(|&track| bucket.span(track)));
         let losses = spans.flatten().flat_map(|span| [span.low, span.high]);
         extent(losses.filter(|&loss| !is_log || loss > 0.0))
     };
@@ -80,7 +81,7 @@ mod tests {
     fn the_first_steep_fall_is_clipped_and_a_linear_fit_nearby_is_in_range() {
         let mut curve = Curve::default();
         for (epoch, loss) in (0..).zip([9000.0, 300.0, 20.0, 12.0, 10.0]) {
-            curve.push(&Row { epoch, losses: [Some(loss), None, None], ..Row::default() });
+            curve.push(&Row { epoch, losses: [Some(loss), None, None].into(), ..Row::default() });
         }
         let buckets: Vec<_> = curve.buckets().iter().collect();
         assert_eq!(loss_range(&buckets, 0, None, true), Some((10.0, 9000.0)));

@@ -35,7 +35,7 @@ pub fn stop_rules(frame: &Frame) -> Vec<StopRule> {
         let progress = counting_up(epochs as f64, limit(PATIENCE));
         add("patience", progress, "ends when validation stops improving");
     }
-    if let Some(loss) = row.losses[0] {
+    if let Some(loss) = row.losses.train {
         let progress = falling(first_loss(frame), loss, limit("goal"));
         add("goal", progress, "ends when the loss is low enough");
     }
@@ -58,7 +58,7 @@ fn first_value(frame: &Frame, track: Track) -> Option<f64> {
 fn first_loss(frame: &Frame) -> Option<f64> {
     let first = first_value(frame, Track::Train)?;
     let row = &frame.status.row;
-    let in_both_units = row.losses[0].zip(row.scaled[0]);
+    let in_both_units = row.losses.train.zip(row.scaled.train);
     Some(in_both_units.map_or(first, |(loss, scaled)| first * loss / scaled))
 }
 

@@ -100,7 +100,7 @@ impl Search {
         if !held_out.is_empty() {
             let predicted = Predictions::decode(as_in_blend(answers, &held_out, loss), &data.codec);
             let (error, _) = Criterion::of(data).score(&predicted, &held_out, &data.train);
-            trial.errors[1] = Some(error).filter(|error| error.is_finite());
+            trial.errors.validation = Some(error).filter(|error| error.is_finite());
             trial.error_rate = data
                 .codec
                 .labels()

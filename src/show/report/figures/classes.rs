@@ -1,7 +1,7 @@
 //! How classes are told apart, and which are mistaken for which.
 
 use super::{Predictions, RunData};
-use crate::run::protocol::{Grid, SPLITS};
+use crate::run::protocol::Grid;
 use crate::show::report::colour::{self, Colour};
 use crate::show::report::figure::{
     CellGrid, FULL_WIDTH, Figure, Mark, MarkKind, Panel, TitledAxis,
@@ -39,7 +39,7 @@ pub fn map(run: &RunData) -> Option<Figure> {
         for (split, sample) in snapshot.splits() {
             for row in (0..sample.rows()).filter(|&row| sample.actual[0][row] == class as f64) {
                 let [x, y] = [0, 1].map(|axis| sample.inputs[axis][row]);
-                csv.row([SPLITS[split], label], [x, y]);
+                csv.row([split.key(), label], [x, y]);
                 points.push((x, y));
             }
         }

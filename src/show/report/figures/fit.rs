@@ -1,7 +1,7 @@
 //! Numeric predictions set against the truth.
 
-use super::{Predictions, RunData, SPLIT_NAMES, padded};
-use crate::run::protocol::{SPLITS, ShownRows, Snapshot, Surface};
+use super::{Predictions, RunData, padded};
+use crate::run::protocol::{ShownRows, Snapshot, Surface};
 use crate::show::report::colour;
 use crate::show::report::figure::{Coordinates, Figure, Mark, MarkKind, Panel, TitledAxis};
 use crate::show::report::figure_csv::FigureCsv;
@@ -47,8 +47,10 @@ fn curve_marks(
     for (split, sample) in snapshot.splits() {
         let rows = sample.inputs[0].iter().zip(&sample.actual[target]);
         let points: Vec<Coordinates> = rows.map(|(&x, &y)| (x, y)).collect();
-        record(SPLITS[split], &points);
-        marks.push(MarkKind::Dots(points, split).named(SPLIT_NAMES[split], colour::SPLITS[split]));
+        record(split.key(), &points);
+        marks.push(
+            MarkKind::Dots(points, split as usize).named(split.word(), colour::SPLITS[split]),
+        );
     }
     let points = grid.points_of(&surface.values[target]);
     record("network", &points);

@@ -1,7 +1,7 @@
 //! How much the model leans on each input, and how it responds to it.
 
-use super::{RunData, SPLIT_NAMES, numbered, padded};
-use crate::run::protocol::Influence;
+use super::{RunData, numbered, padded};
+use crate::run::protocol::{Influence, SplitId};
 use crate::show::report::colour;
 use crate::show::report::figure::{Coordinates, Figure, MarkKind, Panel, TitledAxis};
 use crate::show::report::figure_csv::FigureCsv;
@@ -18,8 +18,10 @@ fn ranked<'a>(run: &RunData<'a>, target: usize) -> Option<Vec<&'a Influence>> {
 
 /// The rows that influences are judged on.
 fn judged_split(run: &RunData) -> &'static str {
-    let split = [1, 2].into_iter().find(|&split| run.run_info.rows[split] > 0);
-    SPLIT_NAMES[split.unwrap_or(0)]
+    let split = [SplitId::Validation, SplitId::Test]
+        .into_iter()
+        .find(|&split| run.run_info.rows[split] > 0);
+    split.unwrap_or(SplitId::Train).word()
 }
 
 /// The end of a caption, if inputs are left out.

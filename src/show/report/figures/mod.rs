@@ -16,11 +16,9 @@ mod weights;
 
 use super::figure::Figure;
 use crate::model::explore::Explorer;
-use crate::run::protocol::{AnswerKind, Frame, RunInfo, SPLITS, Snapshot};
+use crate::run::protocol::{AnswerKind, Frame, PerSplit, RunInfo, Snapshot, SplitId};
 use crate::show::view::{Axis, extent};
 
-/// The splits as a sentence names them.
-pub const SPLIT_NAMES: [&str; 3] = ["training", "validation", "test"];
 /// More targets than this are left to the table of scores.
 pub const MOST_TARGETS: usize = 4;
 
@@ -42,9 +40,9 @@ struct Predictions<'a> {
     /// Its samples hold every row.
     snapshot: &'a Snapshot,
     /// The splits as titles name them.
-    names: [&'static str; 3],
+    names: PerSplit<&'static str>,
     /// The splits as the CSV files name them.
-    keys: [&'static str; 3],
+    keys: PerSplit<&'static str>,
 }
 
 impl<'a> RunData<'a> {
@@ -86,8 +84,12 @@ impl<'a> RunData<'a> {
     fn predictions(&self) -> Predictions<'a> {
         let RunInfo { targets, labels, .. } = self.run_info;
         let (snapshot, names, keys) = match self.out_of_fold {
-            Some(snapshot) => (snapshot, ["out-of-fold"; 3], ["folds"; 3]),
-            None => (&*self.frame.snapshot, SPLIT_NAMES, SPLITS),
+            Some(snapshot) => (snapshot, ["out-of-fold"; 3].into(), ["folds"; 3].into()),
+            None => (
+                &*self.frame.snapshot,
+                PerSplit::from_fn(SplitId::word),
+                PerSplit::from_fn(SplitId::key),
+            ),
         };
         Predictions { targets, labels, snapshot, names, keys }
     }

@@ -1,6 +1,6 @@
 //! A whole series with the model's answers along it, and the autocorrelation of its errors.
 
-use super::{MOST_TARGETS, RunData, SPLIT_NAMES, padded};
+use super::{MOST_TARGETS, RunData, padded};
 use crate::run::protocol::{SeriesChart, TargetChart, TimePoint};
 use crate::show::report::colour;
 use crate::show::report::figure::{Figure, Mark, MarkKind, Panel, TitledAxis};
@@ -46,7 +46,7 @@ fn drawn_lines(run: &RunData, chart: &SeriesChart) -> FigureCsv {
     for (name, target_chart) in targets(run, chart) {
         let [low, forecast, high] = &target_chart.fan;
         let mut lines = vec![("actual", &target_chart.actual)];
-        lines.extend(SPLIT_NAMES.into_iter().zip(&target_chart.predicted));
+        lines.extend(target_chart.predicted.iter().map(|(split, points)| (split.word(), points)));
         lines.push(("running free", &target_chart.free_run));
         lines.extend([("low", low), ("forecast", forecast), ("high", high)]);
         for (line, points) in lines {
@@ -88,9 +88,9 @@ fn marks(chart: &SeriesChart, target_chart: &TargetChart) -> Vec<Mark> {
         marks.push(MarkKind::Band(steps).named("90% interval", colour::RED));
     }
     marks.push(line(&target_chart.actual).named("actual", colour::tint(colour::BLACK, 0.5)));
-    for (split, points) in target_chart.predicted.iter().enumerate() {
+    for (split, points) in target_chart.predicted.iter() {
         if !points.is_empty() {
-            marks.push(line(points).named(SPLIT_NAMES[split], colour::SPLITS[split]));
+            marks.push(line(points).named(split.word(), colour::SPLITS[split]));
         }
     }
     for (name, points) in [("running free", &target_chart.free_run), ("forecast", forecast)] {
@@ -98,7 +98,7 @@ fn marks(chart: &SeriesChart, target_chart: &TargetChart) -> Vec<Mark> {
             marks.push(line(points).named(name, colour::RED));
         }
     }
-    for &start in chart.starts[1..].iter().flatten() {
+    for &start in &chart.borders {
         marks.push(
             MarkKind::VerticalLine(start, String::new()).coloured(colour::tint(colour::BLACK, 0.4)),
         );

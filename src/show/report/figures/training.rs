@@ -1,7 +1,7 @@
 //! The history: the losses, and the algorithm's own figures.
 
-use super::{RunData, SPLIT_NAMES, log_axis};
-use crate::run::protocol::{Bucket, Curve, Frame, SPLITS, Span, Timeline, Track};
+use super::{RunData, log_axis};
+use crate::run::protocol::{Bucket, Curve, Frame, Span, Timeline, Track};
 use crate::show::report::colour::{self, Colour};
 use crate::show::report::figure::{Coordinates, Figure, Mark, MarkKind, Panel, TitledAxis};
 use crate::show::report::figure_csv::FigureCsv;
@@ -44,8 +44,8 @@ pub fn loss(run: &RunData) -> Option<Figure> {
     }
     let panel =
         Panel::new(epochs(last_epoch, 8), TitledAxis::new(&scale.title, y), Some(270.0), marks);
-    let tracks: Vec<_> =
-        Track::LOSSES.into_iter().zip(SPLITS).filter(|&(track, _)| has(curve, track)).collect();
+    let tracks = Track::LOSSES.iter().map(|(split, &track)| (track, split.key()));
+    let tracks: Vec<_> = tracks.filter(|&(track, _)| has(curve, track)).collect();
     let figure = Figure::new("loss", "Loss", vec![panel], csv_of(curve, &tracks));
     Some(figure.captioned(loss_caption(frame, &scale, kept_epoch)))
 }
@@ -67,9 +67,9 @@ fn loss_lines(timeline: &Timeline, scale: &LossScale) -> Vec<LossLine> {
         let points = branch.0.iter().flat_map(|&(epoch, span)| bucket_points(epoch, Some(span)));
         add(points.collect(), "abandoned (training)", colour::FAINT);
     }
-    for (split, track) in Track::LOSSES.into_iter().enumerate() {
+    for (split, &track) in Track::LOSSES.iter() {
         if has(&timeline.curve, track) {
-            add(line(&timeline.curve, track), SPLIT_NAMES[split], colour::SPLITS[split]);
+            add(line(&timeline.curve, track), split.word(), colour::SPLITS[split]);
         }
     }
     lines

@@ -146,7 +146,7 @@ fn ending(session: &Session) -> String {
         Some(Stop::User) => "was stopped on request".into(),
         Some(Stop::Diverged) => "diverged".into(),
     };
-    let chosen = match best.losses[1] {
+    let chosen = match best.losses.validation {
         Some(_) => ", which had the lowest validation loss,",
         None => "",
     };

@@ -1,9 +1,8 @@
 //! The table of scores: the model on each split, and its baselines.
 
 use super::PrintedTable;
-use crate::data::Codec;
+use crate::data::{Codec, SplitId};
 use crate::model::{Assessment, Comparison, Detection, Metrics};
-use crate::show::report::figures::SPLIT_NAMES;
 use crate::text::{r_squared, significant, thousands};
 
 /// Who predicted, on which rows, and how well.
@@ -68,18 +67,18 @@ fn caption(targets: &[String], detected: Option<(&str, f64)>) -> String {
 /// The network on each split, then the baselines on the rows that it is judged on.
 fn scored(assessment: &Assessment) -> Vec<Scored<'_>> {
     let predictor = "the network";
-    let judged = SPLIT_NAMES[assessment.judged];
+    let judged = assessment.judged.word();
     let mut all = Vec::new();
-    for (metrics, split) in assessment.metrics.iter().zip(SPLIT_NAMES) {
+    for (split, metrics) in assessment.metrics.iter() {
         if let Some(metrics) = metrics {
-            all.push(Scored { predictor, split, metrics });
+            all.push(Scored { predictor, split: split.word(), metrics });
         }
     }
     if let Some(free_run) = &assessment.free_run {
         let predictor = "the network, running free";
         all.push(Scored { predictor, split: judged, metrics: &free_run.metrics });
     }
-    if assessment.judged == 2 || assessment.folds.is_none() {
+    if assessment.judged == SplitId::Test || assessment.folds.is_none() {
         all.extend(baselines(&assessment.comparison, judged));
     }
     if let Some(folds) = &assessment.folds {

@@ -62,7 +62,7 @@ fn remark(run: &ShownRun, theme: &Theme, width: usize) -> Line<'static> {
         Some(ending) => ending.reason.clone(),
         None => {
             let can_steer = frame.status.read_only.is_none();
-            let hint = view::hint(frame, run.run_info.rows[0]).filter(|_| can_steer);
+            let hint = view::hint(frame, run.run_info.rows.train).filter(|_| can_steer);
             Tone::Aside.says(hint.unwrap_or(&run.run_info.about))
         }
     };

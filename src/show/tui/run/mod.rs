@@ -25,10 +25,10 @@ use ratatui::layout::{Layout, Rect};
 pub use self::field::{Field, neighbour, possible_inputs};
 pub use self::shown::ShownRun;
 use super::draw::Canvas;
-use crate::run::protocol::Line;
+use crate::run::protocol::{Line, PerSplit};
 
 /// The splits' names where room is short.
-const SHORT_SPLITS: [&str; 3] = ["train", "val", "test"];
+const SHORT_SPLITS: PerSplit<&str> = PerSplit::new("train", "val", "test");
 
 /// Draws the whole screen. `owns_run` tells whether quitting stops the run.
 pub fn draw(

@@ -177,7 +177,11 @@ impl ShownRun {
 
     /// The loss that chooses the best epoch.
     fn deciding_track(&self) -> Track {
-        if self.frame.status.row.losses[1].is_some() { Track::Validation } else { Track::Train }
+        if self.frame.status.row.losses.validation.is_some() {
+            Track::Validation
+        } else {
+            Track::Train
+        }
     }
 
     /// The history within the zoom.
@@ -268,7 +272,7 @@ impl ShownRun {
 
     /// How many targets there are to choose among.
     pub fn targets(&self) -> usize {
-        self.frame.snapshot.samples[0].actual.len().max(1)
+        self.frame.snapshot.samples.train.actual.len().max(1)
     }
 
     /// The place of the target on show.

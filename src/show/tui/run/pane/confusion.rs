@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 
 use super::Legend;
-use crate::run::protocol::Confusion;
+use crate::run::protocol::{Confusion, SplitId};
 use crate::show::tui::draw::{
     Canvas, gauge, gauge_line, plain, right_aligned, span, tiles, widest,
 };
@@ -15,14 +15,20 @@ use crate::text::pad;
 const RECALL_WIDTH: usize = 7;
 
 /// Draws the matrix of one split.
-pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun, split: usize) -> Legend {
+pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun, split: SplitId) -> Legend {
     if let Some(confusion) = &run.frame.snapshot.fits[split].confusion {
         matrix(canvas, area, &run.run_info.labels, confusion, split);
     }
     vec![span("actual ↓ predicted →", canvas.theme.quiet())]
 }
 
-fn matrix(canvas: &mut Canvas, area: Rect, labels: &[String], confusion: &Confusion, split: usize) {
+fn matrix(
+    canvas: &mut Canvas,
+    area: Rect,
+    labels: &[String],
+    confusion: &Confusion,
+    split: SplitId,
+) {
     let theme = canvas.theme;
     let width = usize::from(area.width);
     let digits = confusion.0.iter().flatten().max().map_or(1, |most| most.to_string().len());

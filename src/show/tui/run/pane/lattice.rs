@@ -59,7 +59,7 @@ fn grid_among_data(canvas: &mut Canvas, area: Rect, run: &ShownRun, lattice: &La
     let [x_name, y_name] = [0, 1].map(|axis| clip(&run.run_info.features[axis], 14));
     let inside = canvas.pane(area, "Map", Vec::new());
     canvas.quiet_footnote(area, format!("{y_name} ↑ {x_name} →"));
-    let [xs, ys] = &run.frame.snapshot.samples[0].inputs[..] else { return };
+    let [xs, ys] = &run.frame.snapshot.samples.train.inputs[..] else { return };
     let Some(x_range) = extent(xs.iter().copied()) else { return };
     let Some(y_range) = extent(ys.iter().copied()) else { return };
     let (across, down) = Plot::ticks(inside);

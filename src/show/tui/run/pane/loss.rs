@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Span;
 
-use crate::run::protocol::{self, Bucket, SPLITS, Track};
+use crate::run::protocol::{self, Bucket, PerSplit, SplitId, Track};
 use crate::show::tui::draw::{Canvas, Plot, Stroke, span};
 use crate::show::tui::run::{SHORT_SPLITS, ShownRun};
 use crate::show::tui::theme::{Shade, Theme};
@@ -29,7 +29,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     };
 
     // The names at the curves' ends need room on the right.
-    let has_names = values.iter().flatten().count() > 1 && inside.width > 36;
+    let has_names = values.each_ref().into_iter().flatten().count() > 1 && inside.width > 36;
     let margin = if has_names { 5 } else { 1 };
     let plot_area = Rect { width: inside.width.saturating_sub(margin), ..inside };
     let axis = if run.viewport.linear { Axis::rounded } else { Axis::logarithmic };
@@ -55,7 +55,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
 /// None if there is none, or if the curves are in other units than it is.
 fn goal(run: &ShownRun) -> Option<f64> {
     let status = &run.frame.status;
-    status.value("goal").filter(|&goal| goal > 0.0 && status.row.scaled[0].is_none())
+    status.value("goal").filter(|&goal| goal > 0.0 && status.row.scaled.train.is_none())
 }
 
 /// The abandoned branches and the try that was on show before, within the zoom.
@@ -92,7 +92,7 @@ fn curves(plot: &mut Plot, run: &ShownRun, buckets: &[&Bucket], scale: &LossScal
     let played_to = run.viewport.cursor.filter(|_| run.playback.is_playing()).unwrap_or(u64::MAX);
     let played = &buckets[..buckets.partition_point(|bucket| bucket.last <= played_to)];
     // Where curves share a cell, the one that chooses the best epoch has it.
-    for split in [2, 0, 1] {
+    for split in [SplitId::Test, SplitId::Train, SplitId::Validation] {
         let points = trace(played, Track::LOSSES[split]).map(|point| point.map(scaled));
         plot.track(points, Stroke::solid(theme.split(split)));
     }
@@ -166,12 +166,12 @@ fn level(plot: &mut Plot, value: f64, name: String) {
 }
 
 /// At the cursor; or once training has ended, of the weights that are kept.
-fn legend_values(run: &ShownRun) -> [Option<f64>; 3] {
+fn legend_values(run: &ShownRun) -> PerSplit {
     let frame = &run.frame;
     let best = frame.branch_best;
     let is_best = |bucket: &&Bucket| bucket.last >= best.epoch;
     let bucket = match (run.at_cursor(), &frame.ending) {
-        (None, Some(_)) if frame.status.row.scaled[0].is_none() => return best.losses,
+        (None, Some(_)) if frame.status.row.scaled.train.is_none() => return best.losses,
         (None, Some(_)) => frame.timeline.curve.buckets().iter().find(is_best),
         (at_cursor, _) => at_cursor,
     };
@@ -181,14 +181,14 @@ fn legend_values(run: &ShownRun) -> [Option<f64>; 3] {
 }
 
 /// Each value keeps its width, so that the line does not jitter.
-fn legend(values: [Option<f64>; 3], width: u16, theme: &Theme) -> Vec<Span<'static>> {
-    let names = if width >= 76 { SPLITS } else { SHORT_SPLITS };
+fn legend(values: PerSplit, width: u16, theme: &Theme) -> Vec<Span<'static>> {
+    let names = if width >= 76 { PerSplit::from_fn(SplitId::key) } else { SHORT_SPLITS };
     let digits = if width >= 64 { 6 } else { 4 };
-    let entry = |split: usize| {
+    let entry = |split: SplitId| {
         let text = format!("{} {:<digits$}", names[split], significant(values[split]?, 3));
         Some(span(text, theme.split(split)))
     };
-    (0..3).filter_map(entry).collect()
+    SplitId::ALL.into_iter().filter_map(entry).collect()
 }
 
 fn footnote(run: &ShownRun, scale: &LossScale, theme: &Theme) -> Span<'static> {
@@ -211,11 +211,11 @@ fn footnote(run: &ShownRun, scale: &LossScale, theme: &Theme) -> Span<'static> {
 /// Names each curve at its end, so that colour alone does not tell them apart.
 fn name_curves(plot: &mut Plot, buckets: &[&Bucket], scale: &LossScale) {
     let Some(last) = buckets.last() else { return };
-    let end = |split: usize| {
+    let end = |split: SplitId| {
         let value = scale.of(last.span(Track::LOSSES[split])?.last);
         Some((plot.cell((last.last as f64).min(plot.x.high), value)?, value, split))
     };
-    let mut ends: Vec<_> = (0..3).filter_map(end).collect();
+    let mut ends: Vec<_> = SplitId::ALL.into_iter().filter_map(end).collect();
     ends.sort_by(|a, b| b.1.total_cmp(&a.1));
     let mut free = plot.area.y;
     for (at, &((x, y), _, split)) in ends.iter().enumerate() {

@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::{Legend, class_map, confusion, curve, lattice, patterns, scatter, series};
-use crate::run::protocol::{AnswerKind, Picture};
+use crate::run::protocol::{AnswerKind, Picture, SplitId};
 use crate::show::tui::draw::{Canvas, span};
 use crate::show::tui::run::{SHORT_SPLITS, ShownRun};
 use crate::show::view::held_out;
@@ -24,14 +24,14 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     }
     let title = if run.targets() > 1 { clip(run.target_name(), 16) } else { "Predictions".into() };
     let inside = canvas.pane(area, &title, notes);
-    if snapshot.samples[0].rows() == 0 {
+    if snapshot.samples.train.rows() == 0 {
         return canvas.placeholder(inside, "The run's data is out of reach; see 5.");
     }
     let legend = picture(canvas, inside, run, split);
     canvas.footnote(area, legend);
 }
 
-fn picture(canvas: &mut Canvas, area: Rect, run: &ShownRun, split: usize) -> Legend {
+fn picture(canvas: &mut Canvas, area: Rect, run: &ShownRun, split: SplitId) -> Legend {
     let snapshot = &run.frame.snapshot;
     if let Some(chart) = &snapshot.series {
         return series::draw(canvas, area, chart, run.target());
@@ -46,14 +46,14 @@ fn picture(canvas: &mut Canvas, area: Rect, run: &ShownRun, split: usize) -> Leg
         (_, AnswerKind::Classification) => confusion::draw(canvas, area, run, split),
         (_, AnswerKind::Regression | AnswerKind::Series) => {
             // Without colour the splits could not be told apart, so only the one that counts shows.
-            let splits = if canvas.theme.has_colour() { 0..3 } else { split..split + 1 };
+            let splits = if canvas.theme.has_colour() { &SplitId::ALL[..] } else { &[split] };
             scatter::draw(canvas, area, run, splits)
         }
     }
 }
 
 /// A split's R² or accuracy.
-pub fn score(run: &ShownRun, split: usize) -> Option<String> {
+pub fn score(run: &ShownRun, split: SplitId) -> Option<String> {
     let fit = &run.frame.snapshot.fits[split];
     let about = if run.frame.snapshot.whole { "" } else { "≈" };
     match &fit.confusion {

@@ -15,7 +15,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     let target = run.target();
     let inside = canvas.pane(area, "Residuals", Vec::new());
     // Against a lone input they show where the curve misses; otherwise against the prediction.
-    let has_one_input = snapshot.samples[0].inputs.len() == 1;
+    let has_one_input = snapshot.samples.train.inputs.len() == 1;
     let mut points = Vec::new();
     for (split, row) in interleaved(snapshot) {
         let sample = &snapshot.samples[split];

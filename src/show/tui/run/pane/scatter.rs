@@ -1,18 +1,17 @@
 //! Predicted against actual values, about the diagonal of a perfect fit.
 
-use std::ops::Range;
-
 use ratatui::layout::Rect;
 
 use super::Legend;
+use crate::run::protocol::{PerSplit, SplitId};
 use crate::show::tui::draw::{Canvas, Plot, Stroke, span};
 use crate::show::tui::run::ShownRun;
 use crate::show::view::{Axis, interleaved, scatter_range};
 
-const SPLIT_MARKERS: [char; 3] = ['•', '+', '×'];
+const SPLIT_MARKERS: PerSplit<char> = PerSplit::new('•', '+', '×');
 
 /// Draws the rows of these splits.
-pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun, splits: Range<usize>) -> Legend {
+pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun, splits: &[SplitId]) -> Legend {
     let theme = canvas.theme;
     let snapshot = &run.frame.snapshot;
     let target = run.target();
@@ -34,7 +33,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun, splits: Range<usize
 }
 
 /// One of `count` rows: its split's marker while they are few, and else a dot.
-pub fn point(plot: &mut Plot, split: usize, (x, y): (f64, f64), count: usize) {
+pub fn point(plot: &mut Plot, split: SplitId, (x, y): (f64, f64), count: usize) {
     let style = plot.canvas.theme.split(split);
     if count <= usize::from(plot.area.width) {
         plot.marker(x, y, SPLIT_MARKERS[split], style);

@@ -48,8 +48,8 @@ fn record(canvas: &mut Canvas, area: Rect, chart: &SeriesChart, own: &TargetChar
     let plot = &mut Plot::new(canvas, area, x, Axis::rounded(range, Plot::ticks(area).1));
     let dash = if theme.has_colour() { 6 } else { 1 };
     plot.polyline(own.actual.iter().copied(), Stroke::dashed(theme.quiet(), dash));
-    for (points, colour) in own.predicted.iter().zip(Shade::SPLITS) {
-        plot.polyline(points.iter().copied(), Stroke::solid(theme.fg(colour)));
+    for (split, points) in own.predicted.iter() {
+        plot.polyline(points.iter().copied(), Stroke::solid(theme.split(split)));
     }
     let [low, forecast, high] = &own.fan;
     for bound in [low, high] {
@@ -58,7 +58,7 @@ fn record(canvas: &mut Canvas, area: Rect, chart: &SeriesChart, own: &TargetChar
     for line in [forecast, &own.free_run] {
         plot.polyline(line.iter().copied(), Stroke::solid(theme.accent()));
     }
-    for &start in chart.starts[1..].iter().flatten() {
+    for &start in &chart.borders {
         plot.vertical_line(start, '╎', theme.faint());
     }
 

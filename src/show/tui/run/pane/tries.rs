@@ -27,7 +27,7 @@ pub fn height(run: &ShownRun) -> u16 {
 pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     let theme = canvas.theme;
     let Some(shown) = run.own_try() else { return };
-    let basis = match run.frame.status.row.losses[1] {
+    let basis = match run.frame.status.row.losses.validation {
         Some(_) if area.width < 34 => "val",
         Some(_) => "validation",
         None => "training",

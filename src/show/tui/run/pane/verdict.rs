@@ -6,7 +6,7 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 
 use super::prediction;
-use crate::run::protocol::{Ending, JudgedErrors, SPLITS, Tone};
+use crate::run::protocol::{Ending, JudgedErrors, SplitId, Tone};
 use crate::show::tui::draw::{
     Canvas, gauge, gauge_line, padded, plain, row, span, strong, widest, wrap,
 };
@@ -102,23 +102,24 @@ fn so_far(run: &ShownRun) -> String {
             format!("RMSE {about}{}{}", significant(score.rmse, 4), r2.unwrap_or_default())
         }
         (None, None) => {
-            let loss = run.frame.status.row.losses[0].unwrap_or(f64::NAN);
+            let loss = run.frame.status.row.losses.train.unwrap_or(f64::NAN);
             return format!("{} {}", run.run_info.loss, significant(loss, 4));
         }
     };
-    let (initial, rest) = SPLITS[split].split_at(1);
+    let (initial, rest) = split.key().split_at(1);
     format!("{}{rest} {score} · for {}", initial.to_uppercase(), run.target_name())
 }
 
 /// The scores on the other splits, and what the net learns from.
 fn details_so_far(run: &ShownRun, theme: &Theme) -> Vec<Line<'static>> {
-    let score = |split: usize| {
-        let text = format!("{} {}   ", SPLITS[split], prediction::score(run, split)?);
+    let score = |split: SplitId| {
+        let text = format!("{} {}   ", split.key(), prediction::score(run, split)?);
         Some(span(text, theme.split(split)))
     };
-    let scores: Line = (0..held_out(&run.frame.snapshot)).filter_map(score).collect();
+    let others = SplitId::ALL.into_iter().filter(|&split| split < held_out(&run.frame.snapshot));
+    let scores: Line = others.filter_map(score).collect();
     let inputs = counted(run.run_info.features.len(), "input");
-    let rows = counted(run.run_info.rows[0], "training row");
+    let rows = counted(run.run_info.rows.train, "training row");
     let source = span(format!("From {inputs}, on {rows}."), theme.quiet()).into();
     if scores.spans.is_empty() { vec![source] } else { vec![scores, source] }
 }

@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
-use crate::run::protocol::Miss;
+use crate::run::protocol::{Miss, SplitId};
 use crate::show::tui::draw::{Canvas, below, padded, plain, right_aligned, row, span};
 use crate::show::tui::run::{SHORT_SPLITS, ShownRun};
 use crate::text::{pad, significant};
@@ -37,9 +37,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
 }
 
 /// Each with its split, the worst first.
-fn worst(run: &ShownRun) -> Vec<(usize, &Miss)> {
+fn worst(run: &ShownRun) -> Vec<(SplitId, &Miss)> {
     let mut misses = Vec::new();
-    for (split, fit) in run.frame.snapshot.fits.iter().enumerate() {
+    for (split, fit) in run.frame.snapshot.fits.iter() {
         if let Some(of_target) = fit.worst.get(run.target()) {
             misses.extend(of_target.iter().map(|miss| (split, miss)));
         }

@@ -8,7 +8,7 @@
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
-use crate::run::protocol::{Picture, SPLITS};
+use crate::run::protocol::{PerSplit, Picture, SplitId};
 use crate::show::tui::draw::{Canvas, histogram, plain, span, tiles};
 use crate::show::tui::run::pane::{self, Pane};
 use crate::show::tui::run::{SHORT_SPLITS, ShownRun};
@@ -16,7 +16,11 @@ use crate::show::tui::theme::Shade;
 use crate::show::view::errors;
 use crate::text::{clip, counted, significant};
 
-const SPLIT_PANES: [Pane; 3] = [split_fit::<0>, split_fit::<1>, split_fit::<2>];
+const SPLIT_PANES: PerSplit<Pane> = PerSplit::new(
+    |canvas, area, run| split_fit(canvas, area, run, SplitId::Train),
+    |canvas, area, run| split_fit(canvas, area, run, SplitId::Validation),
+    |canvas, area, run| split_fit(canvas, area, run, SplitId::Test),
+);
 
 /// A map or a memory has its own picture instead.
 pub fn draw(canvas: &mut Canvas, area: Rect, run: &mut ShownRun) {
@@ -57,17 +61,17 @@ fn layout(area: Rect, run: &ShownRun) -> Vec<(Pane, Rect)> {
 }
 
 /// One split's scores, over its confusion matrix or its scatter.
-fn split_fit<const SPLIT: usize>(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
-    let scores = run.frame.snapshot.fits[SPLIT].scores.get(run.target());
+fn split_fit(canvas: &mut Canvas, area: Rect, run: &ShownRun, split: SplitId) {
+    let scores = run.frame.snapshot.fits[split].scores.get(run.target());
     let rmse = scores.map(|score| format!("RMSE {}", significant(score.rmse, 3)));
-    let notes = pane::prediction::score(run, SPLIT).into_iter().chain(rmse);
-    let notes = notes.map(|text| span(text, canvas.theme.split(SPLIT))).collect();
-    let names = if area.width >= 30 { SPLITS } else { SHORT_SPLITS };
-    let inside = canvas.pane(area, names[SPLIT], notes);
+    let notes = pane::prediction::score(run, split).into_iter().chain(rmse);
+    let notes = notes.map(|text| span(text, canvas.theme.split(split))).collect();
+    let name = if area.width >= 30 { split.key() } else { SHORT_SPLITS[split] };
+    let inside = canvas.pane(area, name, notes);
     let legend = if run.has_classes() {
-        pane::confusion::draw(canvas, inside, run, SPLIT)
+        pane::confusion::draw(canvas, inside, run, split)
     } else {
-        pane::scatter::draw(canvas, inside, run, SPLIT..SPLIT + 1)
+        pane::scatter::draw(canvas, inside, run, &[split])
     };
     canvas.footnote(area, legend);
 }

@@ -31,11 +31,11 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &mut ShownRun) {
 /// The pictures of the model that there are, the most telling first.
 fn pictures(run: &ShownRun) -> Vec<Pane> {
     let snapshot = &run.latest.snapshot;
-    let has_residuals = !run.has_classes() && !snapshot.fits[0].scores.is_empty();
+    let has_residuals = !run.has_classes() && !snapshot.fits.train.scores.is_empty();
     let needs_residuals = run.latest.ending.is_some() && is_near_perfect(snapshot, run.target());
     // Its scatter is then a bare diagonal, whereas a curve is still worth seeing.
-    let is_scatter =
-        run.run_info.answer_kind == AnswerKind::Regression && snapshot.samples[0].inputs.len() != 1;
+    let is_scatter = run.run_info.answer_kind == AnswerKind::Regression
+        && snapshot.samples.train.inputs.len() != 1;
     let all: &[(Pane, bool)] = &[
         (pane::residuals::draw, needs_residuals && is_scatter),
         (pane::prediction::draw, true),
@@ -66,7 +66,7 @@ fn layout(area: Rect, run: &ShownRun) -> Vec<(Pane, Rect)> {
         _ => Fill(11),
     };
     let [upper, lower] = Layout::vertical([Fill(10), lower_height]).areas(main);
-    let has_worst = main.width >= WIDE && !run.frame.snapshot.fits[0].worst.is_empty();
+    let has_worst = main.width >= WIDE && !run.frame.snapshot.fits.train.worst.is_empty();
     let worst_width = if has_worst { 52 } else { 0 };
     let [chart, worst] = Layout::horizontal([Fill(1), Length(worst_width)]).areas(upper);
 
