@@ -23,9 +23,10 @@
 
 // What every room uses.
 mod cancel;
+mod text;
+
 mod setting;
 mod stored;
-mod text;
 
 // The eight rooms. Each uses only those above it.
 mod math;
