@@ -8,12 +8,13 @@ use std::sync::{Arc, OnceLock};
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
-use super::blend::{Blend, Library, loss_for};
+use super::auto::Library;
 use super::classic::info;
 use super::definition::KindDefinition;
+use super::network::blend::Blend;
 use super::{
     AlgorithmChoice, Choices, Design, LearnError, Learner, LearnerSpec, LossKind, Measures,
-    Network, OwnVerdict,
+    Network, OwnVerdict, loss_for,
 };
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, Part, SplitId};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::blend::Library;
+use super::auto::Library;
 use super::{Kind, LearnError};
 use crate::data::{DataSpec, Task};
 use crate::math::net::{Activation, Net, Start};

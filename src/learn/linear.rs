@@ -7,9 +7,8 @@ use faer::{Mat, MatRef};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
-use super::AlgorithmChoice;
-use super::blend::loss_for;
 use super::mlp::{NetObjective, rows_of};
+use super::{AlgorithmChoice, loss_for};
 use crate::cancel::{CancelToken, Cancelled, uncancellable};
 use crate::data::{Dataset, Part};
 use crate::math::linalg::{Cholesky, add_to_diagonal, gram, product};

@@ -106,3 +106,13 @@ impl LossKind {
         self != Self::Energy
     }
 }
+
+/// Cross-entropy for classes, which have a logit each unless they are coded as levels; otherwise
+/// squared error.
+pub fn loss_for(codec: &Codec) -> Loss {
+    if codec.labels().is_some() && codec.coding().is_none() {
+        Loss::CrossEntropy
+    } else {
+        Loss::Mse
+    }
+}

@@ -10,7 +10,6 @@
 
 mod algorithm;
 pub mod auto;
-pub mod blend;
 mod classic;
 mod committee;
 mod definition;
@@ -21,7 +20,7 @@ mod learner;
 mod linear;
 mod loss;
 mod measures;
-mod network;
+pub mod network;
 
 // The kinds of network.
 mod blending;
@@ -43,8 +42,8 @@ pub use self::design::Design;
 pub use self::error::LearnError;
 pub use self::learner::{Learner, OwnVerdict};
 pub use self::linear::{fit_linear, refit_by_evidence};
-pub use self::loss::LossKind;
 use self::loss::LossValue;
+pub use self::loss::{LossKind, loss_for};
 pub use self::measures::Measures;
 pub use self::mlp::rows_of;
 pub use self::network::{

@@ -267,6 +267,11 @@ pub fn orthonormal_basis(mut matrix: Mat<f64>) -> Mat<f64> {
     basis
 }
 
+/// These rows of a matrix.
+pub fn rows_at(matrix: MatRef<f64>, rows: &[usize]) -> Mat<f64> {
+    Mat::from_fn(rows.len(), matrix.ncols(), |at, column| matrix[(rows[at], column)])
+}
+
 #[cfg(test)]
 mod tests {
     use faer::mat;

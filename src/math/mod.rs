@@ -8,8 +8,10 @@
 pub mod forecast;
 pub mod least_squares;
 pub mod linalg;
+pub mod loss;
 pub mod net;
 pub mod optim;
 pub mod sequence;
 pub mod stats;
 pub mod system;
+pub mod temperature;

@@ -5,7 +5,8 @@ use faer::Mat;
 use super::baseline::{BaselineKind, Baselines, constant, persistence};
 use super::{Model, Predictions};
 use crate::data::{Dataset, Encoded, Part};
-use crate::learn::blend::{Blend, Library};
+use crate::learn::auto::Library;
+use crate::learn::network::blend::Blend;
 use crate::math::stats::stacked;
 
 /// The true targets of some rows, beside every prediction of them.

@@ -4,10 +4,11 @@ use faer::Mat;
 use rand::rngs::Xoshiro256PlusPlus;
 use serde::{Deserialize, Serialize};
 
+use super::columns;
 use super::holdout::Holdout;
 use crate::cancel::CancelToken;
 use crate::data::Dataset;
-use crate::learn::blend::{Member, columns};
+use crate::learn::network::blend::Member;
 use crate::math::net::{Activation, Loss, Net, Rows};
 
 /// The fitting of one member.

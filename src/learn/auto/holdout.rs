@@ -6,7 +6,7 @@
 
 use faer::{Mat, MatRef};
 
-use crate::learn::blend::row_loss;
+use crate::math::loss::row_loss;
 use crate::math::net::{Loss, Rows};
 
 /// Rows that a member is not fitted to.

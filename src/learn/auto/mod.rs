@@ -1,17 +1,23 @@
-//! The families that `auto` blends, each of which fits a [`crate::learn::blend::Member`] to some rows.
+//! The families that `auto` blends, each of which fits a [`crate::learn::network::blend::Member`] to some rows.
 //!
 //! A [`Recipe`] is a family with its settings, sized for the data; start with `recipe`. Each family
-//! (`polynomial`, `small`, `radial`, `minibatch`) takes a [`Fitting`] and gives a [`Fitted`].
+//! (`polynomial`, `small`, `radial`, `minibatch`) takes a [`Fitting`] and gives a [`Fitted`]. A
+//! [`Library`] keeps the members and their answers on held-out rows, from which `selection` gives
+//! each recipe its share of the blend.
 
 mod fitting;
 mod holdout;
+mod library;
 mod minibatch;
 mod polynomial;
 mod radial;
 mod recipe;
+mod selection;
 mod small;
 
 pub use self::fitting::{Fitted, Fitting};
 pub use self::holdout::Holdout;
+pub use self::library::{Candidate, Library, columns};
 pub use self::polynomial::indispensable_rows;
 pub use self::recipe::{Recipe, TableSize};
+pub use self::selection::{HeldOutAnswers, share_of};

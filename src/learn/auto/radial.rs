@@ -17,10 +17,11 @@ use rand::seq::{SliceRandom, index};
 
 use super::fitting::{Fitted, Fitting};
 use crate::cancel::Cancelled;
-use crate::learn::blend::{
-    FeatureMap, Member, Profile, RadialUnits, Warp, rows_at, squared_distances,
+use crate::learn::network::blend::Member;
+use crate::learn::network::feature_map::{
+    FeatureMap, Profile, RadialUnits, Warp, squared_distances,
 };
-use crate::math::linalg::{Cholesky, add_product, add_to_diagonal, to_rows};
+use crate::math::linalg::{Cholesky, add_product, add_to_diagonal, rows_at, to_rows};
 use crate::math::net::{Activation, Layer, Net, Shape};
 
 /// The rows that one step of the search sees.

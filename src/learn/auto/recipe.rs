@@ -10,7 +10,7 @@ use super::fitting::{Fitted, Fitting};
 use super::{minibatch, polynomial, radial, small};
 use crate::cancel::Cancelled;
 use crate::data::Dataset;
-use crate::learn::blend::Profile;
+use crate::learn::network::feature_map::Profile;
 use crate::text::suggest;
 
 /// Adam nets take fewer epochs once an epoch has more multiplications than this: 5,000 rows of a

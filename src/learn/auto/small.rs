@@ -7,7 +7,8 @@ use super::fitting::{Fitted, Fitting, with_linear_output};
 use super::holdout::EarlyStopping;
 use crate::cancel::Cancelled;
 use crate::data::Partition;
-use crate::learn::blend::{FeatureMap, Member, Warp};
+use crate::learn::network::blend::Member;
+use crate::learn::network::feature_map::{FeatureMap, Warp};
 use crate::learn::{self, AnyLearner, LearnerSpec};
 use crate::math::net::Activation;
 

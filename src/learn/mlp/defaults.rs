@@ -7,8 +7,7 @@ use super::layers::{
     MATRIX_BYTES, check_fit, check_output, follow_init, is_recurrent, matrix_bytes, shape,
 };
 use crate::data::{Dataset, FEWEST_TO_SPLIT, Note, Task};
-use crate::learn::blend::loss_for;
-use crate::learn::{AlgorithmChoice, Choices, Design, LearnError};
+use crate::learn::{AlgorithmChoice, Choices, Design, LearnError, loss_for};
 use crate::math::net::{Activation, Loss, Shape, Start};
 use crate::text::{counted, significant};
 

@@ -3,6 +3,8 @@
 //! [`Network`] has a variant for each form. The forms that are not a plain [`Net`] have a file
 //! each, and `tables` and `picture` are what viewers are shown of them.
 
+pub mod blend;
+pub mod feature_map;
 mod map;
 mod memory;
 mod picture;
@@ -14,6 +16,7 @@ mod tables;
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
+use self::blend::{Blend, Member};
 pub use self::map::Map;
 pub use self::memory::{Memory, Recall};
 pub use self::picture::{Lattice, Picture};
@@ -22,7 +25,6 @@ use self::recurrent::{context_size, with_context};
 pub use self::series::SeriesModel;
 pub use self::tables::WeightTable;
 use self::tables::{layer_tables, share_table};
-use super::blend::{Blend, Member};
 use crate::math::net::Net;
 
 /// Trained weights of any form. Several kinds may share one: a perceptron is `Layers`.

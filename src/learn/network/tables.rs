@@ -3,7 +3,7 @@
 use faer::MatRef;
 use serde::{Deserialize, Serialize};
 
-use crate::learn::blend::Blend;
+use super::blend::Blend;
 use crate::math::net::{Activation, Net};
 
 /// One matrix of weights, with a row for each unit.

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::data::stage::Formula;
-use crate::learn::blend::PiecewiseLine;
+use crate::learn::network::feature_map::PiecewiseLine;
 use crate::math::net::Activation;
 
 /// Names a vector: 0 for the features, and k + 1 for what step k makes.

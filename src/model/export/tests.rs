@@ -7,9 +7,8 @@ use super::{ExportError, Format, is_intact};
 use crate::cancel::CancelToken;
 use crate::data::{ReadOptions, Source, Table};
 use crate::learn::Network;
-use crate::learn::blend::{
-    Blend, Component, FeatureMap, Member, PiecewiseLine, Profile, RadialUnits,
-};
+use crate::learn::network::blend::{Blend, Component, Member};
+use crate::learn::network::feature_map::{FeatureMap, PiecewiseLine, Profile, RadialUnits};
 use crate::math::net::Loss;
 use crate::model::{Level, Model};
 

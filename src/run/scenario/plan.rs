@@ -7,7 +7,7 @@ use super::settings::{Assignment, Override};
 use super::{Limits, NetworkSpec, Scenario, ScenarioError};
 use crate::cancel::CancelToken;
 use crate::data::{DataSpec, Dataset, Note, Sampling};
-use crate::learn::blend::Library;
+use crate::learn::auto::Library;
 use crate::learn::{AlgorithmChoice, AnyLearner, Choices, Design, LearnError, LearnerSpec};
 use crate::math::optim::GeneticSearch;
 use crate::model::StartingWeights;

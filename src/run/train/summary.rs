@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::conclusion::Conclusion;
 use super::session::Session;
 use crate::learn::Network;
-use crate::learn::blend::Component;
+use crate::learn::network::blend::Component;
 use crate::model::Summary;
 use crate::run::protocol::Stop;
 

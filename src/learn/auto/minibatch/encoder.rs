@@ -10,7 +10,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand_distr::StandardNormal;
 
 use super::kernel::Parameters;
-use crate::learn::blend::{PiecewiseLine, is_graded, position, sorted_sample};
+use crate::learn::network::feature_map::{PiecewiseLine, is_graded, position, sorted_sample};
 
 const CURVES: usize = 2;
 /// The size of a new curve. A larger one starts as more noise than a small table can unlearn.

@@ -26,7 +26,8 @@ use self::network::{Examples, TrainingNet};
 use super::fitting::{Fitted, Fitting};
 use super::holdout::EarlyStopping;
 use crate::cancel::{CancelToken, Cancelled};
-use crate::learn::blend::{FeatureMap, Member, Warp};
+use crate::learn::network::blend::Member;
+use crate::learn::network::feature_map::{FeatureMap, Warp};
 use crate::math::net::Rows;
 
 /// The learning rate at the top of a cycle.

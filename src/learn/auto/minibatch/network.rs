@@ -9,7 +9,7 @@ use super::encoder::{Encoder, KnotPosition};
 use super::kernel::{Aligned, COLUMN_STEP, Parameters, ROW_STEP, silu};
 use super::layer::Dense;
 use super::{MinibatchSettings, widen};
-use crate::learn::blend::PiecewiseLine;
+use crate::learn::network::feature_map::PiecewiseLine;
 use crate::math::net::{Activation, Layer, Loss, Net, Rows, Shape};
 
 /// The share of the rate at which biases learn.

@@ -5,7 +5,7 @@ use pulp::Scalar;
 use rand::SeedableRng;
 
 use super::*;
-use crate::learn::blend::row_loss;
+use crate::math::loss::row_loss;
 use crate::math::net::Loss;
 
 const HYPER: MinibatchSettings = MinibatchSettings {

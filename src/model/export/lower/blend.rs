@@ -1,8 +1,10 @@
 //! The steps of a blend: each member's stages and layers, and then their mean.
 
 use crate::data::stage::{Formula, Transform};
-use crate::learn::blend::{Blend, FeatureMap, Member, Profile, RadialUnits, Temperature};
+use crate::learn::network::blend::{Blend, Member};
+use crate::learn::network::feature_map::{FeatureMap, Profile, RadialUnits};
 use crate::math::net::{Activation, Loss};
+use crate::math::temperature::Temperature;
 use crate::model::export::program::{Operation, Program, VectorId};
 
 impl Program {

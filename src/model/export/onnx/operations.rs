@@ -3,7 +3,7 @@
 use super::graph::Name;
 use super::protobuf::Graph;
 use crate::data::stage::{Binary, Formula, Unary};
-use crate::learn::blend::PiecewiseLine;
+use crate::learn::network::feature_map::PiecewiseLine;
 use crate::math::net::Activation;
 use crate::model::export::program::{Feature, FeatureRule, Operation, Program, Term};
 

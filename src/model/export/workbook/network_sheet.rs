@@ -4,7 +4,7 @@ use rust_xlsxwriter::{Format, Worksheet, XlsxError};
 
 use super::formulas::{self, activate, exp, literal};
 use super::layout::{CellRow, References, input_cell};
-use crate::learn::blend::PiecewiseLine;
+use crate::learn::network::feature_map::PiecewiseLine;
 use crate::math::net::Activation;
 use crate::model::export::program::{Instruction, Operation, Program, Term};
 use crate::model::export::spelling::Spelling;

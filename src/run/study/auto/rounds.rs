@@ -12,8 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::search::Search;
 use crate::data::Dataset;
-use crate::learn::auto::{Fitted, TableSize};
-use crate::learn::blend::{HeldOutAnswers, share_of};
+use crate::learn::auto::{Fitted, HeldOutAnswers, TableSize, share_of};
 use crate::math::stats::stacked;
 use crate::run::protocol::Leaderboard;
 use crate::run::study::manifest::VERSION;

@@ -2,7 +2,7 @@
 
 use crate::learn::Network;
 use crate::learn::auto::Recipe;
-use crate::learn::blend::Component;
+use crate::learn::network::blend::Component;
 use crate::math::net::Loss;
 use crate::run::train::Session;
 use crate::text::{counted, joined};

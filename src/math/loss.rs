@@ -2,18 +2,7 @@
 
 use faer::{Mat, MatRef};
 
-use crate::data::Codec;
-use crate::math::net::Loss;
-
-/// Cross-entropy for classes, which have a logit each unless they are coded as levels; otherwise
-/// squared error.
-pub fn loss_for(codec: &Codec) -> Loss {
-    if codec.labels().is_some() && codec.coding().is_none() {
-        Loss::CrossEntropy
-    } else {
-        Loss::Mse
-    }
-}
+use super::net::Loss;
 
 /// One row's mean squared error over its outputs, or the log loss of its logits.
 pub fn row_loss(loss: Loss, outputs: MatRef<f64>, targets: MatRef<f64>, row: usize) -> f64 {

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
-use super::member::Member;
-use super::mixture::{Blend, Component, weighted_sum};
-use super::selection::{HeldOutAnswers, rows_at, share_of};
+use super::selection::{HeldOutAnswers, share_of};
 use crate::data::Dataset;
+use crate::learn::network::blend::{Blend, Component, Member, weighted_sum};
+use crate::math::linalg::rows_at;
 use crate::math::net::Loss;
 use crate::stored::{FileError, read_binary, write_binary};
 

@@ -10,7 +10,7 @@
 use faer::{Mat, MatRef};
 
 use super::loss::{log_total, mean_loss};
-use crate::math::net::{Loss, Net};
+use super::net::{Loss, Net};
 
 /// Of Newton's method, and of each step until it lowers the loss.
 const MOST_STEPS: usize = 30;

@@ -7,11 +7,13 @@
 
 use faer::{Mat, MatRef};
 
-use super::loss::{loss_for, mean_loss};
-use super::temperature::Temperature;
 use crate::data::Dataset;
+use crate::learn::loss_for;
+use crate::math::linalg::rows_at;
+use crate::math::loss::mean_loss;
 use crate::math::net::Loss;
 use crate::math::stats::evenly;
+use crate::math::temperature::Temperature;
 
 const MOST_PICKS: usize = 20;
 /// More values than this would change the shares by less than a pick.
@@ -126,11 +128,6 @@ impl Selection {
 /// A recipe's share of some picks.
 pub fn share_of(recipe: usize, picks: &[usize]) -> f64 {
     picks.iter().filter(|&&pick| pick == recipe).count() as f64 / picks.len() as f64
-}
-
-/// These rows of a matrix.
-pub fn rows_at(matrix: MatRef<f64>, rows: &[usize]) -> Mat<f64> {
-    Mat::from_fn(rows.len(), matrix.ncols(), |at, column| matrix[(rows[at], column)])
 }
 
 #[cfg(test)]
