@@ -14,9 +14,9 @@ use super::origin::Origin;
 use super::training;
 use crate::cancel::{CancelToken, with_ticks};
 use crate::data::{Lags, Note};
-use crate::learn::{Kind, Network};
+use crate::learn::{Design, Kind, Network};
 use crate::run::protocol::Leaderboard;
-use crate::run::scenario::{NetworkSpec, Plan, Training};
+use crate::run::scenario::{Plan, Training};
 use crate::run::store::Run;
 use crate::run::study::{DatasetCache, Manifest, Study};
 use crate::run::train::Session;
@@ -57,7 +57,7 @@ impl NewSearch {
             continue_from(&earlier, &mut draft)?;
         }
         let Draft { mut scenario, method, .. } = draft;
-        scenario.network = NetworkSpec { kind: Kind::Blend, ..NetworkSpec::default() };
+        scenario.network = Design { kind: Kind::Blend, ..Design::default() };
         scenario.training = Training { seed: scenario.training.seed, ..Training::default() };
         let cache = DatasetCache::new(&scenario.data.source, origin.held.clone());
         let data = cache.dataset(&scenario, token)?;
@@ -91,7 +91,7 @@ fn series_run(
     token: &CancelToken,
 ) -> Result<Run, Error> {
     let Draft { mut scenario, method, .. } = draft;
-    scenario.network = NetworkSpec::default();
+    scenario.network = Design::default();
     scenario.training =
         Training { seed: scenario.training.seed, time: method.time, ..Training::default() };
     if scenario.data.simulate {

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::mlp::Mlp;
 use super::{
     AlgorithmChoice, LearnError, Learner, LearnerSpec, LossKind, Measures, Network, OwnVerdict,
+    Steerable,
 };
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, FEWEST_TO_SPLIT, Partition, SplitId};
@@ -102,6 +103,18 @@ impl Committee {
         };
         committee.measure(spec.data);
         Ok(committee)
+    }
+
+    /// The lines of the rows that its members stopped on, and each member's outputs for its own.
+    pub fn out_of_fold(&self, data: &Dataset) -> Option<(Vec<u32>, Mat<f64>)> {
+        let folds = self.folds.get_or_init(|| folds(data, self.members.len(), self.seed));
+        let pairs = self.members.iter().zip(folds);
+        let outputs: Vec<_> = pairs
+            .map(|(member, fold)| member.best.predict(fold.validation.inputs.as_ref()))
+            .collect();
+        let lines: Vec<u32> =
+            folds.iter().flat_map(|fold| fold.validation.lines.iter().copied()).collect();
+        (!lines.is_empty()).then(|| (lines, stacked(&Vec::from_iter(&outputs))))
     }
 
     /// Any member would do for what they have in common, such as their settings.
@@ -219,6 +232,39 @@ impl Learner for Committee {
         Network::Committee(nets.map(Net::clone).collect())
     }
 
+    fn loss_kind(&self) -> LossKind {
+        self.first().loss_kind()
+    }
+
+    fn keeps_last(&self) -> bool {
+        true
+    }
+
+    fn prelude(&self) -> Option<&'static str> {
+        self.first().prelude()
+    }
+
+    fn remark(&self) -> Option<String> {
+        Some(format!(
+            "{} of {} training",
+            self.active_count(),
+            counted(self.members.len(), "member")
+        ))
+    }
+
+    fn own_verdict(&self, _: &Dataset) -> Option<OwnVerdict> {
+        let members = counted(self.members.len(), "member");
+        let how = if self.measures.scaled.validation.is_some() {
+            "stopped, each on its own fold"
+        } else {
+            "converged"
+        };
+        (self.active_count() == 0)
+            .then(|| OwnVerdict::new(true, format!("All {members} have {how}.")))
+    }
+}
+
+impl Steerable for Committee {
     /// The committee is always at its best, so each member just goes back to its own.
     fn adopt(&mut self, _: &Network, data: &Dataset, token: &CancelToken) -> Result<(), Cancelled> {
         let folds = self.folds.get_or_init(|| folds(data, self.members.len(), self.seed));
@@ -270,53 +316,11 @@ impl Learner for Committee {
         self.change(|learner| learner.hold(setting, held))
     }
 
-    fn loss_kind(&self) -> LossKind {
-        self.first().loss_kind()
-    }
-
     fn lift(&mut self) {
         for member in &mut self.members {
             member.learner.lift();
             member.reset_patience();
         }
-    }
-
-    fn keeps_last(&self) -> bool {
-        true
-    }
-
-    fn prelude(&self) -> Option<&'static str> {
-        self.first().prelude()
-    }
-
-    fn remark(&self) -> Option<String> {
-        Some(format!(
-            "{} of {} training",
-            self.active_count(),
-            counted(self.members.len(), "member")
-        ))
-    }
-
-    fn own_verdict(&self, _: &Dataset) -> Option<OwnVerdict> {
-        let members = counted(self.members.len(), "member");
-        let how = if self.measures.scaled.validation.is_some() {
-            "stopped, each on its own fold"
-        } else {
-            "converged"
-        };
-        (self.active_count() == 0)
-            .then(|| OwnVerdict::new(true, format!("All {members} have {how}.")))
-    }
-
-    fn out_of_fold(&self, data: &Dataset) -> Option<(Vec<u32>, Mat<f64>)> {
-        let folds = self.folds.get_or_init(|| folds(data, self.members.len(), self.seed));
-        let pairs = self.members.iter().zip(folds);
-        let outputs: Vec<_> = pairs
-            .map(|(member, fold)| member.best.predict(fold.validation.inputs.as_ref()))
-            .collect();
-        let lines: Vec<u32> =
-            folds.iter().flat_map(|fold| fold.validation.lines.iter().copied()).collect();
-        (!lines.is_empty()).then(|| (lines, stacked(&Vec::from_iter(&outputs))))
     }
 
     fn figures(&self) -> Vec<(&'static str, f64)> {

@@ -1,7 +1,9 @@
 //! What each kind of network says about itself, and what its learner is built from.
 
+use super::auto::Library;
 use super::{AlgorithmChoice, Design, LearnError};
-use crate::data::{DataSpec, Dataset, Note};
+use crate::data::{DataSpec, Dataset, Note, Task};
+use crate::math::net::Net;
 use crate::math::optim::Info;
 
 /// All that is known of a kind before it has a learner.
@@ -10,8 +12,7 @@ pub struct KindDefinition {
     pub name: &'static str,
     /// Those that can train it.
     pub algorithms: fn() -> Vec<&'static Info>,
-    /// The parts of a design that mean something for this kind.
-    pub options: &'static [&'static str],
+
     /// A limit on epochs in place of the algorithm's own.
     pub epochs: Option<u64>,
     /// Fills in what this kind needs of the data, before the data is prepared.
@@ -21,11 +22,10 @@ pub struct KindDefinition {
 }
 
 impl KindDefinition {
-    /// A kind with no options, which takes the data as it is and starts with its first algorithm.
+    /// A kind that takes the data as it is and starts with its first algorithm.
     pub const DEFAULT: Self = Self {
         name: "",
         algorithms: Vec::new,
-        options: &[],
         epochs: None,
         shape_data: |_| Ok(()),
         choose: |design, algorithm, _| Ok(Choices::given_or_first(algorithm, design)),
@@ -61,6 +61,36 @@ pub struct LearnerSpec<'a> {
     pub algorithm: &'a AlgorithmChoice,
     pub data: &'a Dataset,
     pub seed: u64,
+    /// The weights to start from, in place of random ones.
+    pub init: Option<&'a Net>,
+    /// What the design's `library` holds.
+    pub library: Option<&'a Library>,
     /// The epochs that a committee's member goes on for without a better loss on its fold.
     pub patience: u64,
+}
+
+impl<'a> LearnerSpec<'a> {
+    /// For one net from random weights.
+    pub fn new(
+        design: &'a Design,
+        algorithm: &'a AlgorithmChoice,
+        data: &'a Dataset,
+        seed: u64,
+    ) -> Self {
+        Self { design, algorithm, data, seed, init: None, library: None, patience: 0 }
+    }
+}
+
+/// For the kinds that fit targets by plain least squares.
+pub(super) fn unweighted_targets(spec: &mut DataSpec) -> Result<(), LearnError> {
+    if spec.task == Some(Task::Clustering) {
+        return Err(LearnError::conflict("only a som does without a target", "leave out --task"));
+    }
+    if spec.class_weights.is_some() {
+        return Err(LearnError::conflict(
+            "only an mlp weighs classes",
+            "leave out --class-weights",
+        ));
+    }
+    Ok(())
 }

@@ -1,75 +1,156 @@
-//! The network that a user asks for. Whatever is left open, its [`Kind`] chooses from the data.
+//! The network that a user asks for: its options, the kinds that take each, and its layers.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::path::PathBuf;
 
-use super::auto::Library;
-use super::{Kind, LearnError};
-use crate::data::{DataSpec, Task};
-use crate::math::net::{Activation, Net, Start};
+use serde::{Deserialize, Serialize};
+
+use super::committee::MOST_MEMBERS;
+use super::{AlgorithmChoice, Choices, Kind, LearnError, notation, series};
+use crate::data::Dataset;
+use crate::math::net::{Activation, Layer, Net, Shape, Start};
 use crate::math::system::Structure;
+use crate::text::counted;
 
-/// A kind of network and its sizes. `None` leaves a choice open.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// The `network` part of a scenario. `None` leaves a choice open, for the kind to make.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename = "NetworkSpec")]
 pub struct Design {
     pub kind: Kind,
     /// The units of each hidden layer; of a map, the sides of its grid.
     pub hidden: Option<Vec<usize>>,
     /// One for all hidden layers, or one for each.
+    #[serde(with = "notation::one_or_many")]
     pub activation: Vec<Activation>,
     pub output_activation: Option<Activation>,
     /// Whether the inputs also feed the outputs directly.
     pub linear: Option<bool>,
     pub start: Option<Start>,
-    /// Weights to start from, which also settle the layers.
-    pub init: Option<Net>,
+    /// A file of weights to start from, which also settle the layers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub init: Option<PathBuf>,
     /// The settings of a genetic search for the starting weights.
+    #[serde(with = "notation::genetic", skip_serializing_if = "Option::is_none")]
     pub genetic: Option<BTreeMap<String, f64>>,
-    /// Of a committee: 2 or more.
+    /// Of a committee. A completed design has 2 or more, or none.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub members: Option<usize>,
-    /// Of a blend: its trained members.
-    pub library: Option<Arc<Library>>,
+    /// The file of a blend's trained members, as `auto` leaves it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub library: Option<PathBuf>,
     /// Of a state-space net.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub states: Option<usize>,
     /// Search among many simulators, with this multiple of the usual work.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub effort: Option<f64>,
     /// The wiring that was chosen for a simulator.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub recipe: Option<Structure>,
-    /// No kind of simulator was asked for, so either may be chosen.
+    /// The kind only stands in for any that suits the data, as none was asked for.
+    #[serde(skip)]
     pub is_kind_open: bool,
 }
 
 impl Design {
-    /// The options that have been given, by their names in a scenario.
-    pub(super) fn given(&self) -> impl Iterator<Item = &'static str> {
-        let options = [
-            ("hidden", self.hidden.is_some()),
-            ("activation", !self.activation.is_empty()),
-            ("output_activation", self.output_activation.is_some()),
-            ("linear", self.linear.is_some()),
-            ("start", self.start.is_some()),
-            ("init", self.init.is_some()),
-            ("genetic", self.genetic.is_some()),
-            ("members", self.members.is_some()),
-            ("library", self.library.is_some()),
-            ("states", self.states.is_some()),
-            ("effort", self.effort.is_some()),
-            ("recipe", self.recipe.is_some()),
+    /// The first option that has been given, and means nothing to this kind.
+    fn unused_option(&self) -> Option<&'static str> {
+        use Kind::*;
+        let options: &[(_, bool, &[Kind])] = &[
+            ("hidden", self.hidden.is_some(), &[Mlp, Elman, Som, Narx, StateSpace, Forecaster]),
+            ("activation", !self.activation.is_empty(), &[Mlp, Elman]),
+            ("output_activation", self.output_activation.is_some(), &[Mlp, Elman]),
+            ("linear", self.linear.is_some(), &[Mlp, Elman]),
+            ("start", self.start.is_some(), &[Mlp, Elman, Som]),
+            ("init", self.init.is_some(), &[Mlp]),
+            ("genetic", self.genetic.is_some(), &[Mlp, Elman]),
+            ("members", self.members.is_some(), &[Mlp]),
+            ("library", self.library.is_some(), &[Blend]),
+            ("states", self.states.is_some(), &[StateSpace]),
+            ("effort", self.effort.is_some(), &[Narx, StateSpace]),
+            ("recipe", self.recipe.is_some(), &[Narx, StateSpace]),
         ];
-        options.into_iter().filter_map(|(name, given)| given.then_some(name))
+        let unused = options.iter().find(|(_, given, kinds)| *given && !kinds.contains(&self.kind));
+        unused.map(|&(name, ..)| name)
+    }
+
+    /// Fills in everything that was left open, from the data.
+    pub fn complete(
+        &mut self,
+        algorithm: Option<AlgorithmChoice>,
+        data: &Dataset,
+    ) -> Result<Choices, LearnError> {
+        // `hidden: [0]` is how people write "none".
+        self.hidden.iter_mut().filter(|sizes| **sizes == [0]).for_each(Vec::clear);
+        self.members = self.members.filter(|_| self.is_committee());
+        series::suit_kind(self, data)?;
+        if let Some(algorithm) = &algorithm {
+            self.kind.admit(algorithm)?;
+        }
+        if let Some(option) = self.unused_option() {
+            return Err(LearnError::UnusedOption { option, kind: self.kind.name() });
+        }
+        if self.members.is_some_and(|count| !(2..=MOST_MEMBERS).contains(&count)) {
+            let problem = format!("a committee has 2 to {MOST_MEMBERS} members");
+            return Err(LearnError::TooLarge { problem, way_out: "change --members" });
+        }
+        (self.kind.definition().choose)(self, algorithm, data)
+    }
+
+    pub fn is_committee(&self) -> bool {
+        self.members.is_some_and(|count| count != 1)
+    }
+
+    /// Whether the first layer also takes its own outputs from the row before.
+    pub(super) fn is_recurrent(&self) -> bool {
+        self.kind == Kind::Elman
+    }
+
+    /// The layers of a completed design.
+    pub(super) fn shape(&self, data: &Dataset) -> Result<Shape, LearnError> {
+        let hidden = self.hidden.as_deref().filter(|sizes| *sizes != [0]).unwrap_or_default();
+        if self.activation.len() > 1 && self.activation.len() != hidden.len() {
+            let given = counted(self.activation.len(), "activation");
+            let problem = format!("{given} for {}", counted(hidden.len(), "hidden layer"));
+            return Err(LearnError::conflict(problem, "give one for all, or one for each"));
+        }
+        let output = self.output_activation.unwrap_or(Activation::Purelin);
+        let layers = hidden.iter().copied().zip(self.activation.iter().copied().cycle());
+        let layers = layers.chain([(data.codec.output_count(), output)]);
+        let layers = layers.map(|(units, activation)| Layer { units, activation }).collect();
+        let context = hidden.first().filter(|_| self.is_recurrent()).unwrap_or(&0);
+        let inputs = data.codec.feature_count().saturating_add(*context);
+        Ok(Shape::new(inputs, layers, self.linear == Some(true))?)
+    }
+
+    /// Takes the layers from the starting weights, and refuses a design that says otherwise.
+    pub fn follow_init(&mut self, net: &Net, data: &Dataset) -> Result<(), LearnError> {
+        if self.kind != Kind::Mlp {
+            // Completing the design will refuse the option.
+            return Ok(());
+        }
+        let Some((output, hidden)) = net.shape.layers().split_last() else { return Ok(()) };
+        self.hidden.get_or_insert_with(|| hidden.iter().map(|layer| layer.units).collect());
+        if self.activation.is_empty() {
+            self.activation = hidden.iter().map(|layer| layer.activation).collect();
+        }
+        self.output_activation.get_or_insert(output.activation);
+        self.linear.get_or_insert(net.shape.has_linear());
+        let wanted = self.shape(data)?;
+        if wanted == net.shape {
+            return Ok(());
+        }
+        let given = describe(&net.shape);
+        let wanted = describe(&wanted);
+        let problem = format!(
+            "the starting weights are for {given}, but the data and settings call for {wanted}"
+        );
+        Err(LearnError::conflict(problem, "change them to fit, or leave out --init"))
     }
 }
 
-/// For the kinds that fit targets by plain least squares.
-pub(super) fn unweighted_targets(spec: &mut DataSpec) -> Result<(), LearnError> {
-    if spec.task == Some(Task::Clustering) {
-        return Err(LearnError::conflict("only a som does without a target", "leave out --task"));
-    }
-    if spec.class_weights.is_some() {
-        return Err(LearnError::conflict(
-            "only an mlp weighs classes",
-            "leave out --class-weights",
-        ));
-    }
-    Ok(())
+fn describe(shape: &Shape) -> String {
+    let layers = shape.layers().iter().map(|l| format!(", {} {}", l.units, l.activation));
+    let linear = if shape.has_linear() { " and a linear connection" } else { "" };
+    format!("{}{}{linear}", counted(shape.inputs(), "input"), layers.collect::<String>())
 }

@@ -12,7 +12,6 @@ use crate::math::optim;
 pub static DEFINITION: KindDefinition = KindDefinition {
     name: "elman",
     algorithms: || optim::all().collect(),
-    options: &["hidden", "activation", "output_activation", "linear", "start", "genetic"],
     shape_data,
     choose,
     ..KindDefinition::DEFAULT

@@ -2,9 +2,8 @@
 
 use std::str::FromStr;
 
-use super::committee::MOST_MEMBERS;
-use super::{AlgorithmChoice, Choices, Design, Kind, LearnError, series};
-use crate::data::{DataSpec, Dataset};
+use super::{AlgorithmChoice, Kind, LearnError};
+use crate::data::DataSpec;
 use crate::math::optim::Info;
 use crate::text::{listed, suggest};
 
@@ -47,29 +46,6 @@ impl FromStr for Kind {
         Self::all()
             .find(|kind| kind.name().eq_ignore_ascii_case(text))
             .ok_or_else(|| suggest(text, Self::all().map(Self::name)))
-    }
-}
-
-impl Design {
-    /// Fills in everything that was left open, from the data.
-    pub fn complete(
-        &mut self,
-        algorithm: Option<AlgorithmChoice>,
-        data: &Dataset,
-    ) -> Result<Choices, LearnError> {
-        series::suit_kind(self, data)?;
-        if let Some(algorithm) = &algorithm {
-            self.kind.admit(algorithm)?;
-        }
-        let definition = self.kind.definition();
-        if let Some(option) = self.given().find(|option| !definition.options.contains(option)) {
-            return Err(LearnError::UnusedOption { option, kind: definition.name });
-        }
-        if self.members.is_some_and(|count| !(2..=MOST_MEMBERS).contains(&count)) {
-            let problem = format!("a committee has 2 to {MOST_MEMBERS} members");
-            return Err(LearnError::TooLarge { problem, way_out: "change --members" });
-        }
-        (definition.choose)(self, algorithm, data)
     }
 }
 

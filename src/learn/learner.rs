@@ -1,8 +1,6 @@
-//! The interface through which the trainer drives every kind of network.
+//! The interfaces through which the trainer drives every kind of network.
 
-use faer::Mat;
-
-use super::{AlgorithmChoice, Design, LearnError, LossKind, Measures, Network, Picture};
+use super::{AlgorithmChoice, LearnError, LossKind, Measures, Network, Picture};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Dataset;
 use crate::math::optim::Outcome;
@@ -24,7 +22,7 @@ impl OwnVerdict {
     }
 }
 
-/// A network under training, with its algorithm and settings.
+/// A network as the training loop sees it.
 pub trait Learner {
     /// Takes one epoch. A cancelled step changes nothing.
     fn step(&mut self, data: &Dataset, token: &CancelToken) -> Result<Outcome, Cancelled>;
@@ -35,6 +33,38 @@ pub trait Learner {
     /// What has been learnt so far.
     fn network(&self) -> Network;
 
+    /// What its losses measure.
+    fn loss_kind(&self) -> LossKind;
+
+    /// Whether, with no validation rows, the last weights are the result and not the lowest loss.
+    fn keeps_last(&self) -> bool {
+        false
+    }
+
+    /// Names the stage that comes before training proper, while it lasts. No stop rule but the
+    /// limits on epochs and time applies during it.
+    fn prelude(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// A few words to show beside the settings.
+    fn remark(&self) -> Option<String> {
+        None
+    }
+
+    /// How it has fared, where the usual verdict would not say.
+    fn own_verdict(&self, _data: &Dataset) -> Option<OwnVerdict> {
+        None
+    }
+
+    /// What there is to see of the learner that its network does not hold.
+    fn picture(&self, _data: &Dataset) -> Option<Picture> {
+        None
+    }
+}
+
+/// What a user can do to a learner while it trains.
+pub trait Steerable {
     /// Goes on from a network that this learner gave earlier.
     fn adopt(
         &mut self,
@@ -58,50 +88,8 @@ pub trait Learner {
     /// Fixes or frees a setting that the algorithm adjusts.
     fn hold(&mut self, setting: &str, held: bool) -> Result<(), SettingError>;
 
-    /// What its losses measure.
-    fn loss_kind(&self) -> LossKind;
-
-    /// Takes back from its design what a checkpoint leaves out.
-    fn restore(&mut self, _design: &Design) {}
-
     /// Makes a step possible again after one could not be found.
     fn lift(&mut self) {}
-
-    /// Whether, with no validation rows, the last weights are the result and not the lowest loss.
-    fn keeps_last(&self) -> bool {
-        false
-    }
-
-    /// Names the stage that comes before training proper, while it lasts. No stop rule but the
-    /// limits on epochs and time applies during it.
-    fn prelude(&self) -> Option<&'static str> {
-        None
-    }
-
-    /// A few words to show beside the settings.
-    fn remark(&self) -> Option<String> {
-        None
-    }
-
-    /// How it has fared, where the usual verdict would not say.
-    fn own_verdict(&self, _data: &Dataset) -> Option<OwnVerdict> {
-        None
-    }
-
-    /// Its network for more rows than it was trained on, if that takes more than further epochs.
-    fn refitted(&self, _data: &Dataset) -> Option<Network> {
-        None
-    }
-
-    /// What there is to see of the learner that its network does not hold.
-    fn picture(&self, _data: &Dataset) -> Option<Picture> {
-        None
-    }
-
-    /// The lines of training rows that some part of it left out, and that part's outputs for them.
-    fn out_of_fold(&self, _data: &Dataset) -> Option<(Vec<u32>, Mat<f64>)> {
-        None
-    }
 
     /// Figures of the algorithm's own, named as in [`crate::math::optim::FIGURES`].
     fn figures(&self) -> Vec<(&'static str, f64)> {

@@ -21,9 +21,10 @@ mod linear;
 mod loss;
 mod measures;
 pub mod network;
+pub mod notation;
 
 // The kinds of network.
-mod blending;
+mod blended;
 mod elman;
 mod mlp;
 mod series;
@@ -33,6 +34,7 @@ use std::ops::{Deref, DerefMut};
 use serde::{Deserialize, Serialize};
 
 pub use self::algorithm::{AlgorithmChoice, all_algorithms};
+use self::blended::Blended;
 use self::classic::{Classic, adaline, memory, perceptron, rbf, som};
 use self::committee::Committee;
 pub use self::committee::{COMMITTEE_FOLDS, nth_seed};
@@ -40,7 +42,7 @@ use self::definition::KindDefinition;
 pub use self::definition::{Choices, LearnerSpec};
 pub use self::design::Design;
 pub use self::error::LearnError;
-pub use self::learner::{Learner, OwnVerdict};
+pub use self::learner::{Learner, OwnVerdict, Steerable};
 pub use self::linear::{fit_linear, refit_by_evidence};
 use self::loss::LossValue;
 pub use self::loss::{LossKind, loss_for};
@@ -50,6 +52,7 @@ pub use self::network::{
     Context, Lattice, Map, Memory, Network, Picture, Radial, Recall, SeriesModel, WeightTable,
 };
 use crate::cancel::CancelToken;
+use crate::setting::SettingValue;
 
 /// Makes two enums of the list. Each line has a kind's learner, its [`KindDefinition`], and the
 /// function that builds that learner.
@@ -59,17 +62,19 @@ macro_rules! kinds {
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
         pub enum Kind {
             $($(#[$attribute])* $kind,)*
+            Blend,
         }
 
         impl Kind {
             /// In the order of the list.
             pub fn all() -> impl Iterator<Item = Kind> {
-                [$(Kind::$kind,)*].into_iter()
+                [$(Kind::$kind,)* Kind::Blend].into_iter()
             }
 
             fn definition(self) -> &'static KindDefinition {
                 match self {
                     $(Kind::$kind => &$definition,)*
+                    Kind::Blend => &blended::DEFINITION,
                 }
             }
         }
@@ -79,6 +84,7 @@ macro_rules! kinds {
         pub enum AnyLearner {
             $($kind(Box<$learner>),)*
             Committee(Box<Committee>),
+            Blend(Box<Blended>),
         }
 
         impl AnyLearner {
@@ -89,6 +95,7 @@ macro_rules! kinds {
                 }
                 Ok(match spec.design.kind {
                     $(Kind::$kind => Self::$kind(Box::new($build(spec, token)?)),)*
+                    Kind::Blend => Self::Blend(Box::new(Blended::new(spec)?)),
                 })
             }
 
@@ -97,6 +104,27 @@ macro_rules! kinds {
                 match self {
                     $(Self::$kind(_) => Kind::$kind,)*
                     Self::Committee(_) => Kind::Mlp,
+                    Self::Blend(_) => Kind::Blend,
+                }
+            }
+
+            /// None for a blend, which is finished.
+            pub fn steering(&self) -> Option<&dyn Steerable> {
+                match self {
+                    $(Self::$kind(learner) => Some(learner.as_ref()),)*
+                    Self::Committee(committee) => Some(committee.as_ref()),
+                    Self::Blend(_) => None,
+                }
+            }
+
+            /// Refuses to change a blend.
+            pub fn steer(&mut self) -> Result<&mut dyn Steerable, LearnError> {
+                match self {
+                    $(Self::$kind(learner) => Ok(learner.as_mut()),)*
+                    Self::Committee(committee) => Ok(committee.as_mut()),
+                    Self::Blend(_) => {
+                        Err(LearnError::conflict("a blend is finished", "`nntop auto` makes another"))
+                    }
                 }
             }
         }
@@ -108,6 +136,7 @@ macro_rules! kinds {
                 match self {
                     $(Self::$kind(learner) => learner.as_ref(),)*
                     Self::Committee(committee) => committee.as_ref(),
+                    Self::Blend(blended) => blended.as_ref(),
                 }
             }
         }
@@ -117,10 +146,23 @@ macro_rules! kinds {
                 match self {
                     $(Self::$kind(learner) => learner.as_mut(),)*
                     Self::Committee(committee) => committee.as_mut(),
+                    Self::Blend(blended) => blended.as_mut(),
                 }
             }
         }
     };
+}
+
+impl AnyLearner {
+    /// The value of one setting now.
+    pub fn get(&self, setting: &str) -> Option<f64> {
+        self.steering()?.get(setting)
+    }
+
+    /// Every setting that can be changed live, with its value now.
+    pub fn settings(&self) -> Vec<SettingValue> {
+        self.steering().map(Steerable::settings).unwrap_or_default()
+    }
 }
 
 kinds! {
@@ -133,7 +175,7 @@ kinds! {
     Som(som::Som): som::DEFINITION, Classic::new;
     Hopfield(memory::AssociativeMemory): memory::HOPFIELD, Classic::new;
     Bam(memory::AssociativeMemory): memory::BAM, Classic::new;
-    Blend(blending::Blending): blending::DEFINITION, blending::Blending::new;
+
     Narx(series::SeriesLearner): series::NARX, series::build_simulator;
     StateSpace(series::SeriesLearner): series::STATE_SPACE, series::build_simulator;
     Forecaster(series::SeriesLearner): series::FORECASTER, series::build_forecaster;

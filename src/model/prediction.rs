@@ -1,17 +1,22 @@
 //! A network's answers, in the user's units.
 
 use faer::{Mat, MatRef};
+use serde::{Deserialize, Serialize};
 
 use crate::data::{Codec, Part, Task, select_rows};
+use crate::learn::auto::columns;
 use crate::learn::{Context, Network};
 use crate::math::stats::stacked;
 
 /// A model's answers for some rows.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Predictions {
     /// A column per target in its own units, or one column of class indices.
+    #[serde(with = "columns")]
     pub values: Mat<f64>,
     /// For classes, a column per label.
+    #[serde(with = "columns::optional")]
     pub probabilities: Option<Mat<f64>>,
 }
 

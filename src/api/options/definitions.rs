@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::value::{Given, assignment, layer_sizes, number, two_numbers, whole, yes_or_no};
 use super::{Apply, Draft, FlagForm, OptionDefinition, OptionGroup};
 use crate::data::Source;
-use crate::learn::AlgorithmChoice;
-use crate::run::scenario::{NetworkSpec, Override, TIME};
+use crate::learn::{AlgorithmChoice, Design};
+use crate::run::scenario::{Override, TIME};
 use crate::run::study::EFFORT;
 
 impl OptionDefinition {
@@ -293,7 +293,7 @@ fn set_kind(draft: &mut Draft, given: Given) -> Result<(), String> {
     let mut kind = None;
     given.set(&mut kind, str::parse)?;
     if let Some(kind) = kind.filter(|&kind| kind != draft.scenario.network.kind) {
-        draft.scenario.network = NetworkSpec { kind, ..NetworkSpec::default() };
+        draft.scenario.network = Design { kind, ..Design::default() };
         draft.scenario.training.algorithm = None;
     }
     Ok(())
@@ -302,7 +302,7 @@ fn set_kind(draft: &mut Draft, given: Given) -> Result<(), String> {
 /// Nor do its layers say anything about weights from a file.
 fn set_init(draft: &mut Draft, given: Given) -> Result<(), String> {
     let network = &mut draft.scenario.network;
-    *network = NetworkSpec { kind: network.kind, ..NetworkSpec::default() };
+    *network = Design { kind: network.kind, ..Design::default() };
     given.set(&mut network.init, str::parse)
 }
 

@@ -6,8 +6,9 @@ use crate::cancel::CancelToken;
 use crate::cli::control;
 use crate::cli::failure::{CommandResult, Failure};
 use crate::data::{Lags, Source, Task};
+use crate::learn::Design;
 use crate::run::protocol::{Command, Edit, Problem, Stop};
-use crate::run::scenario::{NetworkSpec, Plan, Scenario, Training};
+use crate::run::scenario::{Plan, Scenario, Training};
 use crate::run::store::{Folder, HELD_DATA, Run, RunState, StatusFile};
 use crate::run::train::Session;
 use crate::show::tui::{Tries, Try};
@@ -219,7 +220,7 @@ fn choose_afresh(scenario: &mut Scenario) {
     data.coding = None;
     data.class_weights = None;
     data.autoencode = false;
-    *network = NetworkSpec { kind: network.kind, ..NetworkSpec::default() };
+    *network = Design { kind: network.kind, ..Design::default() };
     let Training { folds, repeats, seed, pace, .. } = *training;
     *training = Training { folds, repeats, seed, pace, ..Training::default() };
 }

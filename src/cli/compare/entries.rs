@@ -85,8 +85,8 @@ pub fn create(
             let mut scenario = scenario.clone();
             scenario.data.source = case.source.unwrap_or(scenario.data.source);
             let planned = planner.plan(scenario, &mut settings, token);
-            let (plan, scenario) = planned.map_err(|failure| with_entry(failure, &settings))?;
-            Ok(PlannedEntry { case: case.name, settings, plan, init: scenario.network.init })
+            let (plan, _) = planned.map_err(|failure| with_entry(failure, &settings))?;
+            Ok(PlannedEntry { case: case.name, settings, plan })
         });
     let manifest = Manifest::new(&method, planned_entries)?;
     if let Some(refusal) = planner.refusals.into_values().flatten().next() {

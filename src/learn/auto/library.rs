@@ -1,14 +1,14 @@
 //! All that a blend is made from: each recipe's members, and its answers on held-out rows.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use faer::{Mat, MatRef};
+use faer::Mat;
 use serde::{Deserialize, Serialize};
 
 use super::selection::{HeldOutAnswers, share_of};
 use crate::data::Dataset;
-use crate::learn::network::blend::{Blend, Component, Member, weighted_sum};
+use crate::learn::network::blend::{Blend, Component, Member};
 use crate::math::linalg::rows_at;
 use crate::math::net::Loss;
 use crate::stored::{FileError, read_binary, write_binary};
@@ -18,9 +18,6 @@ const VERSION: u32 = 2;
 /// The members that `auto` fitted to one dataset, whose training rows it counts from 0.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Library {
-    /// The file that holds it.
-    #[serde(skip)]
-    pub path: PathBuf,
     /// That of the dataset.
     pub fingerprint: u64,
     /// The training rows that each fold held out.
@@ -50,25 +47,32 @@ impl Library {
 
     /// Refuses a file that is damaged or of another version.
     pub fn load(path: &Path) -> Result<Self, FileError> {
-        Ok(Self { path: path.into(), ..read_binary(path, VERSION)? })
+        read_binary(path, VERSION)
     }
 
-    /// Writes it to [`Self::path`].
-    pub fn save(&self) -> Result<(), FileError> {
-        write_binary(&self.path, VERSION, self)
+    pub fn save(&self, path: &Path) -> Result<(), FileError> {
+        write_binary(path, VERSION, self)
     }
 
-    /// The blend of the first `count` picks.
-    pub fn blend(&self, count: usize, inputs: usize, loss: Loss) -> Blend {
+    /// The blend of its picks.
+    pub fn blend(&self, inputs: usize, loss: Loss) -> Blend {
         let component = |(at, candidate): (usize, &Candidate)| Component {
             recipe: candidate.recipe.clone(),
-            share: share_of(at, &self.picks[..count]),
+            share: share_of(at, &self.picks),
             members: candidate.members.clone(),
         };
         let mut components: Vec<_> = self.candidates.iter().enumerate().map(component).collect();
         components.retain(|component| component.share > 0.0);
         components.sort_by(|a, b| b.share.total_cmp(&a.share));
         Blend { inputs, outputs: self.candidates[0].answers.ncols(), loss, components }
+    }
+
+    /// The mean of the picks' raw outputs, on the rows of one fold after another.
+    pub fn held_out_outputs(&self) -> Mat<f64> {
+        let zeros =
+            Mat::zeros(self.candidates[0].answers.nrows(), self.candidates[0].answers.ncols());
+        let sum = self.picks.iter().fold(zeros, |sum, &pick| sum + &self.candidates[pick].answers);
+        sum / self.picks.len() as f64
     }
 
     /// For each fold, the raw outputs on its rows of a blend that those rows had no say in: neither
@@ -98,26 +102,43 @@ impl Library {
     }
 }
 
-impl Candidate {
-    /// The mean raw outputs of its members.
-    pub fn predict(&self, inputs: MatRef<f64>) -> Mat<f64> {
-        let members = self.members.iter().map(|(part, member)| (*part, member));
-        weighted_sum(members, inputs, self.answers.ncols())
-    }
-}
-
 /// Stores a matrix as its columns.
 pub mod columns {
     use faer::Mat;
-    use serde::{Deserialize, Deserializer, Serializer};
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    fn slices(matrix: &Mat<f64>) -> Vec<&[f64]> {
+        (0..matrix.ncols()).map(|column| matrix.col_as_slice(column)).collect()
+    }
+
+    fn matrix(columns: Vec<Vec<f64>>) -> Mat<f64> {
+        let rows = columns.iter().map(Vec::len).min().unwrap_or(0);
+        Mat::from_fn(rows, columns.len(), |row, column| columns[column][row])
+    }
 
     pub fn serialize<S: Serializer>(matrix: &Mat<f64>, to: S) -> Result<S::Ok, S::Error> {
-        to.collect_seq((0..matrix.ncols()).map(|column| matrix.col_as_slice(column)))
+        slices(matrix).serialize(to)
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Mat<f64>, D::Error> {
-        let columns = Vec::<Vec<f64>>::deserialize(from)?;
-        let rows = columns.iter().map(Vec::len).min().unwrap_or(0);
-        Ok(Mat::from_fn(rows, columns.len(), |row, column| columns[column][row]))
+        Vec::deserialize(from).map(matrix)
+    }
+
+    /// The same, for a matrix that may be lacking.
+    pub mod optional {
+        use super::*;
+
+        pub fn serialize<S: Serializer>(
+            matrix: &Option<Mat<f64>>,
+            to: S,
+        ) -> Result<S::Ok, S::Error> {
+            matrix.as_ref().map(slices).serialize(to)
+        }
+
+        pub fn deserialize<'de, D: Deserializer<'de>>(
+            from: D,
+        ) -> Result<Option<Mat<f64>>, D::Error> {
+            Ok(Option::deserialize(from)?.map(matrix))
+        }
     }
 }

@@ -47,13 +47,7 @@ pub fn fit(hyper: &SmallNetSettings, mut fitting: Fitting) -> Result<Option<Fitt
         ..learn::Design::default()
     };
     let Ok(choices) = design.complete(None, &data) else { return Ok(None) };
-    let spec = LearnerSpec {
-        design: &design,
-        algorithm: &choices.algorithm,
-        data: &data,
-        seed: fitting.rng.random(),
-        patience: 0,
-    };
+    let spec = LearnerSpec::new(&design, &choices.algorithm, &data, fitting.rng.random());
     let Ok(mut learner) = AnyLearner::build(spec, fitting.token) else {
         return fitting.token.check().map(|()| None);
     };

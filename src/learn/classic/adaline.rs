@@ -45,7 +45,7 @@ const NLMS_SETTINGS: &[Setting] = &[Setting::new(
 pub static DEFINITION: KindDefinition = KindDefinition {
     name: "adaline",
     algorithms: || vec![&LMS, &NLMS],
-    shape_data: crate::learn::design::unweighted_targets,
+    shape_data: crate::learn::definition::unweighted_targets,
     ..KindDefinition::DEFAULT
 };
 

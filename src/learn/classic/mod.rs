@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::measures::parts_with_rows;
 use super::{
     AlgorithmChoice, LearnError, Learner, LearnerSpec, LossKind, LossValue, Measures, Network,
-    OwnVerdict, Picture,
+    OwnVerdict, Picture, Steerable,
 };
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, Part};
@@ -127,6 +127,28 @@ impl<R: Rule> Learner for Classic<R> {
         self.rule.network()
     }
 
+    fn loss_kind(&self) -> LossKind {
+        R::LOSS
+    }
+
+    fn keeps_last(&self) -> bool {
+        R::KEEPS_LAST
+    }
+
+    fn remark(&self) -> Option<String> {
+        self.rule.remark(&self.algorithm)
+    }
+
+    fn own_verdict(&self, data: &Dataset) -> Option<OwnVerdict> {
+        self.rule.own_verdict(data)
+    }
+
+    fn picture(&self, data: &Dataset) -> Option<Picture> {
+        self.rule.picture(data)
+    }
+}
+
+impl<R: Rule> Steerable for Classic<R> {
     fn adopt(
         &mut self,
         network: &Network,
@@ -164,25 +186,5 @@ impl<R: Rule> Learner for Classic<R> {
 
     fn hold(&mut self, setting: &str, held: bool) -> Result<(), SettingError> {
         self.algorithm.hold(setting, held)
-    }
-
-    fn loss_kind(&self) -> LossKind {
-        R::LOSS
-    }
-
-    fn keeps_last(&self) -> bool {
-        R::KEEPS_LAST
-    }
-
-    fn remark(&self) -> Option<String> {
-        self.rule.remark(&self.algorithm)
-    }
-
-    fn own_verdict(&self, data: &Dataset) -> Option<OwnVerdict> {
-        self.rule.own_verdict(data)
-    }
-
-    fn picture(&self, data: &Dataset) -> Option<Picture> {
-        self.rule.picture(data)
     }
 }

@@ -49,7 +49,7 @@ const CANDIDATE_BLOCK: usize = 64;
 pub static DEFINITION: KindDefinition = KindDefinition {
     name: "rbf",
     algorithms: || vec![&OLS, &EXACT],
-    shape_data: crate::learn::design::unweighted_targets,
+    shape_data: crate::learn::definition::unweighted_targets,
     ..KindDefinition::DEFAULT
 };
 

@@ -78,7 +78,6 @@ const MOST_UNITS: usize = 10_000;
 pub static DEFINITION: KindDefinition = KindDefinition {
     name: "som",
     algorithms: || vec![&BATCH, &ONLINE],
-    options: &["hidden", "start"],
     shape_data,
     choose,
     ..KindDefinition::DEFAULT

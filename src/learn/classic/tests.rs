@@ -28,16 +28,7 @@ impl Trial {
             algorithm.set(name, value).unwrap();
         }
         design.complete(Some(algorithm.clone()), &data).unwrap();
-        let learner = AnyLearner::build(
-            LearnerSpec {
-                design: &design,
-                algorithm: &algorithm,
-                data: &data,
-                seed: 1,
-                patience: 0,
-            },
-            token,
-        );
+        let learner = AnyLearner::build(LearnerSpec::new(&design, &algorithm, &data, 1), token);
         Self { learner: learner.unwrap(), data }
     }
 
@@ -168,7 +159,7 @@ fn exact_interpolates_with_the_least_norm_and_follows_a_live_spread() {
     // Narrow units give wᵢ + b = tᵢ, and the least norm then has b = Σt / (rows + 1).
     let Network::Radial(net) = trial.learner.network() else { panic!("not an RBF net") };
     assert_near(&[&net.weights[0][..], &net.biases].concat(), &[1.0, 4.0, -3.0, 2.0], 1e-12);
-    trial.learner.set("spread", 2.0).unwrap();
+    trial.learner.steer().unwrap().set("spread", 2.0).unwrap();
     assert!(trial.train(1)[0] < 1e-20 && trial.learner.network() != Network::Radial(net));
 }
 

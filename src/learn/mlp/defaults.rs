@@ -3,9 +3,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::layers::{
-    MATRIX_BYTES, check_fit, check_output, follow_init, is_recurrent, matrix_bytes, shape,
-};
+use super::layers::{MATRIX_BYTES, check_fit, check_output, matrix_bytes};
 use crate::data::{Dataset, FEWEST_TO_SPLIT, Note, Task};
 use crate::learn::{AlgorithmChoice, Choices, Design, LearnError, loss_for};
 use crate::math::net::{Activation, Loss, Shape, Start};
@@ -36,9 +34,6 @@ pub fn choose(
 ) -> Result<Choices, LearnError> {
     if data.codec.task() == Task::Clustering {
         return Err(LearnError::conflict("an mlp needs a target", "name one with --target"));
-    }
-    if let Some(net) = design.init.clone() {
-        follow_init(design, &net, data)?;
     }
     let mut reasons = Vec::new();
     let shape = choose_layers(design, algorithm.as_ref(), data, &mut reasons)?;
@@ -71,13 +66,13 @@ fn choose_layers(
     let all_open = design.hidden.is_none() && design.activation.is_empty() && algorithm.is_none();
     let is_series = data.codec.lags().is_some();
     let rows: usize = data.parts().iter().map(|part| part.rows()).sum();
-    if all_open && is_series && !is_recurrent(design) && rows < FEWEST_TO_SPLIT {
+    if all_open && is_series && !design.is_recurrent() && rows < FEWEST_TO_SPLIT {
         design.hidden = Some(Vec::new());
         reasons.push("no hidden layer, as so short a series cannot show a curve to be real".into());
     }
 
     let chooses_size = design.hidden.is_none();
-    let is_plain = !is_series && !is_recurrent(design) && design.linear != Some(true);
+    let is_plain = !is_series && !design.is_recurrent() && design.linear != Some(true);
     let may_grow = is_plain && algorithm.is_none_or(is_self_regularising);
     let hidden = design.hidden.get_or_insert_with(|| hidden_layers(data, may_grow));
     if design.activation.is_empty() && !hidden.is_empty() {
@@ -87,12 +82,12 @@ fn choose_layers(
     if design.output_activation.is_none() {
         design.output_activation = Some(output_activation(algorithm, data, reasons));
     }
-    if all_open && too_large_for_gauss_newton(&shape(design, data)?, data).is_some() {
+    if all_open && too_large_for_gauss_newton(&design.shape(data)?, data).is_some() {
         design.hidden = Some(vec![hidden_units(data, 24..=64)]);
         design.activation = vec![Activation::Relu];
     }
 
-    let shape = shape(design, data)?;
+    let shape = design.shape(data)?;
     check_output(&shape, data)?;
     if chooses_size {
         let units: Vec<String> = design.hidden.iter().flatten().map(usize::to_string).collect();

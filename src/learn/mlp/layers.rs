@@ -1,66 +1,17 @@
-//! The layers that a design describes, and whether they suit the data and the algorithm.
+//! Whether a net's layers suit the data and the algorithm.
 
 use crate::data::{Dataset, Task};
-use crate::learn::{Design, Kind, LearnError};
-use crate::math::net::{Activation, Layer, Loss, Net, Shape};
+use crate::learn::LearnError;
+use crate::math::net::{Loss, Shape};
 use crate::math::optim::Info;
 use crate::text::{brief, counted};
 
 /// The most that an algorithm's weights × weights matrices may take.
 pub const MATRIX_BYTES: f64 = 4e9;
 
-/// Whether the first layer also takes its own outputs from the row before.
-pub fn is_recurrent(design: &Design) -> bool {
-    design.kind == Kind::Elman
-}
-
 /// The size of one weights × weights matrix.
 pub fn matrix_bytes(shape: &Shape) -> f64 {
     (shape.weight_count() as f64).powi(2) * 8.0
-}
-
-/// The layers of a completed design.
-pub fn shape(design: &Design, data: &Dataset) -> Result<Shape, LearnError> {
-    let hidden = design.hidden.as_deref().unwrap_or_default();
-    if design.activation.len() > 1 && design.activation.len() != hidden.len() {
-        let given = counted(design.activation.len(), "activation");
-        let problem = format!("{given} for {}", counted(hidden.len(), "hidden layer"));
-        return Err(LearnError::conflict(problem, "give one for all, or one for each"));
-    }
-    let output = design.output_activation.unwrap_or(Activation::Purelin);
-    let layers = hidden.iter().copied().zip(design.activation.iter().copied().cycle());
-    let layers = layers.chain([(data.codec.output_count(), output)]);
-    let layers = layers.map(|(units, activation)| Layer { units, activation }).collect();
-    let context = hidden.first().filter(|_| is_recurrent(design)).unwrap_or(&0);
-    let inputs = data.codec.feature_count().saturating_add(*context);
-    Ok(Shape::new(inputs, layers, design.linear == Some(true))?)
-}
-
-/// Takes the layers from the starting weights, and refuses a design that says otherwise.
-pub fn follow_init(design: &mut Design, net: &Net, data: &Dataset) -> Result<(), LearnError> {
-    let Some((output, hidden)) = net.shape.layers().split_last() else { return Ok(()) };
-    design.hidden.get_or_insert_with(|| hidden.iter().map(|layer| layer.units).collect());
-    if design.activation.is_empty() {
-        design.activation = hidden.iter().map(|layer| layer.activation).collect();
-    }
-    design.output_activation.get_or_insert(output.activation);
-    design.linear.get_or_insert(net.shape.has_linear());
-    let wanted = shape(design, data)?;
-    if wanted == net.shape {
-        return Ok(());
-    }
-    let given = describe(&net.shape);
-    let wanted = describe(&wanted);
-    let problem = format!(
-        "the starting weights are for {given}, but the data and settings call for {wanted}"
-    );
-    Err(LearnError::conflict(problem, "change them to fit, or leave out --init"))
-}
-
-fn describe(shape: &Shape) -> String {
-    let layers = shape.layers().iter().map(|l| format!(", {} {}", l.units, l.activation));
-    let linear = if shape.has_linear() { " and a linear connection" } else { "" };
-    format!("{}{}{linear}", counted(shape.inputs(), "input"), layers.collect::<String>())
 }
 
 /// Refuses a softmax where the targets are not one output for each class.

@@ -1,7 +1,7 @@
 //! The multilayer perceptron: a feed-forward net under any of the optimisers.
 //!
-//! [`Mlp`] is the learner. `defaults` chooses what the user left open, `layers` turns a design into
-//! a shape, and `objective` shows the net's loss to the optimiser.
+//! [`Mlp`] is the learner. `defaults` chooses what the user left open, `layers` refuses a shape
+//! that does not suit, and `objective` shows the net's loss to the optimiser.
 
 mod defaults;
 mod layers;
@@ -19,7 +19,9 @@ pub use self::objective::rows_of;
 use super::definition::KindDefinition;
 use super::measures::parts_with_rows;
 use super::network::recurrent::with_context;
-use super::{AlgorithmChoice, LearnError, Learner, LearnerSpec, LossKind, Measures, Network};
+use super::{
+    AlgorithmChoice, LearnError, Learner, LearnerSpec, LossKind, Measures, Network, Steerable,
+};
 use crate::cancel::{CancelToken, Cancelled, uncancellable};
 use crate::data::Dataset;
 use crate::math::net::{Losses, Net, Rows, Shape, Start};
@@ -32,16 +34,6 @@ use crate::text::significant;
 pub static DEFINITION: KindDefinition = KindDefinition {
     name: "mlp",
     algorithms: || optim::all().collect(),
-    options: &[
-        "hidden",
-        "activation",
-        "output_activation",
-        "linear",
-        "start",
-        "init",
-        "genetic",
-        "members",
-    ],
     choose,
     ..KindDefinition::DEFAULT
 };
@@ -68,11 +60,11 @@ impl Mlp {
     pub fn new(spec: LearnerSpec, token: &CancelToken) -> Result<Self, LearnError> {
         let LearnerSpec { design, algorithm, data, seed, .. } = spec;
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let Net { shape, weights } = match &design.init {
+        let Net { shape, weights } = match spec.init {
             Some(net) => net.clone(),
             None => {
                 let start = design.start.unwrap_or(Start::Glorot);
-                starting_net(layers::shape(design, data)?, start, data, &mut rng)
+                starting_net(design.shape(data)?, start, data, &mut rng)
             }
         };
 
@@ -81,7 +73,7 @@ impl Mlp {
         let losses = objective.into_losses(point.loss);
         let mut mlp = Self {
             shape,
-            recurrent: layers::is_recurrent(design),
+            recurrent: design.is_recurrent(),
             point,
             optimizer: algorithm.optimizer()?,
             search: design.genetic.as_ref().map(genetic_search).transpose()?,
@@ -178,6 +170,25 @@ impl Learner for Mlp {
         if self.recurrent { Network::Recurrent(net) } else { Network::Layers(net) }
     }
 
+    fn loss_kind(&self) -> LossKind {
+        self.shape.loss_kind().into()
+    }
+
+    fn keeps_last(&self) -> bool {
+        self.optimizer.keeps_last()
+    }
+
+    fn prelude(&self) -> Option<&'static str> {
+        self.search.as_ref().map(|_| "genetic search")
+    }
+
+    fn remark(&self) -> Option<String> {
+        let (_, effective) = self.figures().into_iter().find(|&(name, _)| name == optim::GAMK)?;
+        Some(format!("{} effective weights", significant(effective, 3)))
+    }
+}
+
+impl Steerable for Mlp {
     fn adopt(
         &mut self,
         network: &Network,
@@ -222,25 +233,8 @@ impl Learner for Mlp {
         self.optimizer.hold(setting, held)
     }
 
-    fn loss_kind(&self) -> LossKind {
-        self.shape.loss_kind().into()
-    }
-
     fn lift(&mut self) {
         self.optimizer.lift();
-    }
-
-    fn keeps_last(&self) -> bool {
-        self.optimizer.keeps_last()
-    }
-
-    fn prelude(&self) -> Option<&'static str> {
-        self.search.as_ref().map(|_| "genetic search")
-    }
-
-    fn remark(&self) -> Option<String> {
-        let (_, effective) = self.figures().into_iter().find(|&(name, _)| name == optim::GAMK)?;
-        Some(format!("{} effective weights", significant(effective, 3)))
     }
 
     fn figures(&self) -> Vec<(&'static str, f64)> {

@@ -17,14 +17,8 @@ const EPOCHS: u64 = 25;
 const MOST_LAGS: usize = 200;
 
 /// Its entry in the list of kinds.
-pub static FORECASTER: KindDefinition = KindDefinition {
-    name: "forecaster",
-    algorithms,
-    shape_data,
-    options: &["hidden"],
-    epochs: Some(EPOCHS),
-    choose,
-};
+pub static FORECASTER: KindDefinition =
+    KindDefinition { name: "forecaster", algorithms, shape_data, epochs: Some(EPOCHS), choose };
 
 fn shape_data(spec: &mut DataSpec) -> Result<(), LearnError> {
     if spec.horizon.is_none() {

@@ -12,7 +12,7 @@ use crate::data::{Dataset, History, Part, SplitId};
 use crate::learn::measures::parts_with_rows;
 use crate::learn::{
     AlgorithmChoice, LearnError, Learner, LearnerSpec, LossKind, Measures, Network, OwnVerdict,
-    SeriesModel,
+    SeriesModel, Steerable,
 };
 use crate::math::forecast::{Forecaster, Residuals};
 use crate::math::optim::{Objective, Optimizer, Outcome, Point};
@@ -69,6 +69,16 @@ impl SeriesLearner {
         };
         learner.take_up_weights(spec.data, token)?;
         Ok(learner)
+    }
+
+    /// Of a search: its chosen structures, fitted to more rows.
+    pub fn refitted(&self, data: &Dataset) -> Option<Network> {
+        let (Some(search), SeriesModel::Simulator(simulator)) = (&self.search, &self.model) else {
+            return None;
+        };
+        let members = uncancellable(|token| search.members_for(&problem(&data.train, token)));
+        let members = if members.is_empty() { simulator.members.clone() } else { members };
+        Some(Network::Series(SeriesModel::Simulator(Simulator { members, ..simulator.clone() })))
     }
 
     /// Does `work` on a copy of each descent with its net's objective, and keeps the results unless
@@ -261,6 +271,37 @@ impl Learner for SeriesLearner {
         Network::Series(self.model.clone())
     }
 
+    fn loss_kind(&self) -> LossKind {
+        LossKind::Mse
+    }
+
+    /// A forecaster's training loss is not quite what its net minimises.
+    fn keeps_last(&self) -> bool {
+        matches!(self.model, SeriesModel::Forecasters(_))
+            || self.optimizer().is_none_or(Optimizer::keeps_last)
+    }
+
+    fn remark(&self) -> Option<String> {
+        let (done, all) = self.search.as_ref()?.progress();
+        Some(format!("search: {done} of {all} done"))
+    }
+
+    fn own_verdict(&self, _: &Dataset) -> Option<OwnVerdict> {
+        let search = self.search.as_ref().filter(|search| search.is_done())?;
+        let members = search.members();
+        let votes =
+            |at: &usize| members.iter().filter(|own| own.recipe == members[*at].recipe).count();
+        let usual = &members[(0..members.len()).rev().max_by_key(votes)?].recipe;
+        let kept = match members.len() {
+            1 => format!("kept the best ({usual})"),
+            count => format!("kept the median of the {count} best nets (such as {usual})"),
+        };
+        let tried = counted(search.recipe_count(), "recipe");
+        Some(OwnVerdict::new(true, format!("Ranked {tried} by their free runs, and {kept}.")))
+    }
+}
+
+impl Steerable for SeriesLearner {
     /// A forecaster's net is of use only beside the linear model that it was trained with.
     fn adopt(
         &mut self,
@@ -320,48 +361,10 @@ impl Learner for SeriesLearner {
         self.change(setting, |optimizer| optimizer.hold(setting, held))
     }
 
-    fn loss_kind(&self) -> LossKind {
-        LossKind::Mse
-    }
-
     fn lift(&mut self) {
         for descent in &mut self.descents {
             descent.optimizer.lift();
         }
-    }
-
-    /// A forecaster's training loss is not quite what its net minimises.
-    fn keeps_last(&self) -> bool {
-        matches!(self.model, SeriesModel::Forecasters(_))
-            || self.optimizer().is_none_or(Optimizer::keeps_last)
-    }
-
-    fn remark(&self) -> Option<String> {
-        let (done, all) = self.search.as_ref()?.progress();
-        Some(format!("search: {done} of {all} done"))
-    }
-
-    fn own_verdict(&self, _: &Dataset) -> Option<OwnVerdict> {
-        let search = self.search.as_ref().filter(|search| search.is_done())?;
-        let members = search.members();
-        let votes =
-            |at: &usize| members.iter().filter(|own| own.recipe == members[*at].recipe).count();
-        let usual = &members[(0..members.len()).rev().max_by_key(votes)?].recipe;
-        let kept = match members.len() {
-            1 => format!("kept the best ({usual})"),
-            count => format!("kept the median of the {count} best nets (such as {usual})"),
-        };
-        let tried = counted(search.recipe_count(), "recipe");
-        Some(OwnVerdict::new(true, format!("Ranked {tried} by their free runs, and {kept}.")))
-    }
-
-    fn refitted(&self, data: &Dataset) -> Option<Network> {
-        let (Some(search), SeriesModel::Simulator(simulator)) = (&self.search, &self.model) else {
-            return None;
-        };
-        let members = uncancellable(|token| search.members_for(&problem(&data.train, token)));
-        let members = if members.is_empty() { simulator.members.clone() } else { members };
-        Some(Network::Series(SeriesModel::Simulator(Simulator { members, ..simulator.clone() })))
     }
 
     fn figures(&self) -> Vec<(&'static str, f64)> {

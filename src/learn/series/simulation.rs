@@ -19,24 +19,12 @@ const MOST_STATES: usize = 40;
 const MOST_WEIGHTS: usize = 5000;
 
 /// A net that feeds back its outputs.
-pub static NARX: KindDefinition = KindDefinition {
-    name: "narx",
-    algorithms,
-    shape_data,
-    options: &["hidden", "effort", "recipe"],
-    epochs: Some(EPOCHS),
-    choose,
-};
+pub static NARX: KindDefinition =
+    KindDefinition { name: "narx", algorithms, shape_data, epochs: Some(EPOCHS), choose };
 
 /// A net that feeds back states of its own.
-pub static STATE_SPACE: KindDefinition = KindDefinition {
-    name: "statespace",
-    algorithms,
-    shape_data,
-    options: &["hidden", "states", "effort", "recipe"],
-    epochs: Some(EPOCHS),
-    choose,
-};
+pub static STATE_SPACE: KindDefinition =
+    KindDefinition { name: "statespace", algorithms, shape_data, epochs: Some(EPOCHS), choose };
 
 fn shape_data(spec: &mut DataSpec) -> Result<(), LearnError> {
     spec.simulate = true;

@@ -5,8 +5,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::{ScenarioError, Training, notation};
+use super::{ScenarioError, Training};
 use crate::data::{Dataset, Fold};
+use crate::learn::notation;
 
 const MOST_FITS: usize = 5000;
 

@@ -1,8 +1,9 @@
 //! The settings of the stop rules, as settings.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Training;
+use crate::learn::notation::{raw, value_of};
 use crate::math::optim::Info;
 use crate::setting::{self, Setting, SettingError, SettingValue, Step};
 
@@ -103,4 +104,26 @@ impl Limits {
         let settings = Self::SETTINGS.iter().cloned().zip(values);
         settings.map(|(setting, value)| SettingValue { setting, value, held: false })
     }
+}
+
+/// Makes a function for each field of [`Training`] that reads it through its setting.
+macro_rules! readers {
+    ($($name:ident: $type:ty = $setting:ident;)*) => {$(
+        pub fn $name<'de, D: Deserializer<'de>>(input: D) -> Result<Option<$type>, D::Error> {
+            match raw(input)?.as_str() {
+                "None" => Ok(None),
+                text => value_of(&$setting, text).map(|value| Some(value as $type)),
+            }
+        }
+    )*};
+}
+
+readers! {
+    epochs: u64 = EPOCHS;
+    goal: f64 = GOAL;
+    patience: u64 = PATIENCE;
+    min_grad: f64 = MIN_GRAD;
+    min_step: f64 = MIN_STEP;
+    time: f64 = TIME;
+    pace: f64 = PACE;
 }

@@ -6,8 +6,7 @@
 mod dataset;
 mod folds;
 mod limits;
-mod network;
-mod notation;
+
 mod plan;
 mod settings;
 #[cfg(test)]
@@ -19,12 +18,12 @@ use serde::{Deserialize, Serialize};
 
 pub use self::folds::Folds;
 pub use self::limits::{Limits, PACE, TIME};
-pub use self::network::NetworkSpec;
+
 pub use self::plan::Plan;
 pub use self::settings::{Assignment, Override};
 
 use crate::data::{DataError, DataSpec};
-use crate::learn::{AlgorithmChoice, LearnError};
+use crate::learn::{AlgorithmChoice, Design, LearnError, notation};
 use crate::setting::SettingError;
 
 use crate::stored::{self, FileError};
@@ -59,7 +58,7 @@ pub struct Scenario {
     pub about: String,
     pub data: DataSpec,
     #[serde(default)]
-    pub network: NetworkSpec,
+    pub network: Design,
     #[serde(default)]
     pub training: Training,
 }
@@ -70,24 +69,24 @@ pub struct Scenario {
 pub struct Training {
     #[serde(with = "notation::algorithm")]
     pub algorithm: Option<AlgorithmChoice>,
-    #[serde(deserialize_with = "notation::epochs")]
+    #[serde(deserialize_with = "limits::epochs")]
     pub epochs: Option<u64>,
-    #[serde(deserialize_with = "notation::goal")]
+    #[serde(deserialize_with = "limits::goal")]
     pub goal: Option<f64>,
-    #[serde(deserialize_with = "notation::patience", alias = "max_fail")]
+    #[serde(deserialize_with = "limits::patience", alias = "max_fail")]
     pub patience: Option<u64>,
-    #[serde(deserialize_with = "notation::min_grad")]
+    #[serde(deserialize_with = "limits::min_grad")]
     pub min_grad: Option<f64>,
-    #[serde(deserialize_with = "notation::min_step")]
+    #[serde(deserialize_with = "limits::min_step")]
     pub min_step: Option<f64>,
-    #[serde(deserialize_with = "notation::time")]
+    #[serde(deserialize_with = "limits::time")]
     pub time: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub folds: Option<Folds>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub repeats: Option<usize>,
     pub seed: Option<u64>,
-    #[serde(deserialize_with = "notation::pace")]
+    #[serde(deserialize_with = "limits::pace")]
     pub pace: Option<f64>,
 }
 
@@ -98,7 +97,7 @@ impl Scenario {
             title: String::new(),
             about: String::new(),
             data,
-            network: NetworkSpec::default(),
+            network: Design::default(),
             training: Training::default(),
         }
     }

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::folds::CrossValidation;
 use super::settings::{Assignment, Override};
-use super::{Limits, NetworkSpec, Scenario, ScenarioError};
+use super::{Limits, Scenario, ScenarioError};
 use crate::cancel::CancelToken;
 use crate::data::{DataSpec, Dataset, Note, Sampling};
 use crate::learn::auto::Library;
-use crate::learn::{AlgorithmChoice, AnyLearner, Choices, Design, LearnError, LearnerSpec};
+use crate::learn::{AlgorithmChoice, AnyLearner, Choices, Design, Kind, LearnError, LearnerSpec};
+use crate::math::net::Net;
 use crate::math::optim::GeneticSearch;
 use crate::model::StartingWeights;
 use crate::setting::{self, SettingError};
@@ -20,6 +21,10 @@ pub struct Plan {
     pub about: String,
     pub data: Arc<Dataset>,
     pub design: Design,
+    /// The weights to start from: those of the design's file, or of the entry before in a study.
+    pub init: Option<Net>,
+    /// What the design's `library` holds.
+    pub library: Option<Arc<Library>>,
     pub algorithm: AlgorithmChoice,
     pub limits: Limits,
     pub cross_validation: Option<CrossValidation>,
@@ -38,11 +43,13 @@ impl Plan {
         data: Arc<Dataset>,
         overrides: &[Override],
     ) -> Result<Self, ScenarioError> {
-        let start = scenario.network.init.as_deref().map(StartingWeights::load).transpose()?;
+        let mut design = scenario.network.clone();
+        let start = design.init.as_deref().map(StartingWeights::load).transpose()?;
         let init = start.map(|start| start.for_codec(&data.codec)).transpose()?;
-        let mut design = scenario.network.design(init);
-        design.library =
-            scenario.network.library.as_deref().map(Library::load).transpose()?.map(Arc::new);
+        if let Some(net) = &init {
+            design.follow_init(net, &data)?;
+        }
+        let library = design.library.as_deref().map(Library::load).transpose()?.map(Arc::new);
         let Choices { algorithm, patience, reasons, notes } =
             design.complete(scenario.training.algorithm.clone(), &data)?;
         let mut limits = Limits::new(&scenario.training, algorithm.info());
@@ -64,6 +71,8 @@ impl Plan {
             notes: [&data.report.notes[..], &notes].concat(),
             data,
             design,
+            init,
+            library,
             algorithm,
             reasons,
         };
@@ -138,19 +147,24 @@ impl Plan {
         seed: u64,
         token: &CancelToken,
     ) -> Result<AnyLearner, LearnError> {
-        let patience = self.limits.patience;
-        AnyLearner::build(
-            LearnerSpec { design: &self.design, algorithm, data: &self.data, seed, patience },
-            token,
-        )
+        let spec = LearnerSpec {
+            init: self.init.as_ref(),
+            library: self.library.as_deref(),
+            patience: self.limits.patience,
+            ..LearnerSpec::new(&self.design, algorithm, &self.data, seed)
+        };
+        AnyLearner::build(spec, token)
     }
 
-    /// Every setting, defaults filled in. Starting weights are not a file yet, so `init` is empty.
+    /// Every setting, defaults filled in.
     pub fn scenario(&self) -> Scenario {
         let mut scenario = Scenario::new(self.data.spec.clone());
         scenario.title = self.title.clone();
         scenario.about = self.about.clone();
-        scenario.network = NetworkSpec::of(self.design.clone());
+        scenario.network = self.design.clone();
+        if std::mem::take(&mut scenario.network.is_kind_open) {
+            scenario.network.kind = Kind::default();
+        }
         self.limits.write_to(&mut scenario.training);
         scenario.training.algorithm = Some(self.algorithm.clone());
         scenario.training.folds = self.cross_validation.map(|folds| folds.asked);

@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 use super::Folder;
 use crate::data::Codec;
 use crate::run::protocol::{Change, JournalEntry};
-use crate::run::train::{Progress, Session, StoredProgress};
+use crate::run::train::{Progress, Session};
 use crate::setting::canonical;
 use crate::stored::{self, FileError};
 
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 pub struct Checkpoint {
     /// Its run's scenario needs migrating too.
@@ -34,7 +34,7 @@ struct CheckpointFile {
     columns: Vec<String>,
     history_bytes: u64,
     reasons: Vec<String>,
-    progress: StoredProgress,
+    progress: Progress,
 }
 
 impl Checkpoint {
@@ -46,14 +46,7 @@ impl Checkpoint {
         if is_format_1 {
             progress.migrate_from_format_1();
         }
-        Ok(Self {
-            is_format_1,
-            fingerprint,
-            columns,
-            history_bytes,
-            reasons,
-            progress: progress.into(),
-        })
+        Ok(Self { is_format_1, fingerprint, columns, history_bytes, reasons, progress })
     }
 
     pub fn write(session: &Session, history_bytes: u64, folder: &Folder) -> Result<(), FileError> {
@@ -63,7 +56,7 @@ impl Checkpoint {
             columns: column_names(&session.plan().data.codec),
             history_bytes,
             reasons: session.plan().reasons.clone(),
-            progress: session.progress().clone().into(),
+            progress: session.progress().clone(),
         };
         stored::write(&folder.file(Folder::CHECKPOINT), stored::sealed(&stored::to_ron(&file, 3)))
     }

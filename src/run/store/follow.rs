@@ -87,7 +87,12 @@ impl Follower {
         let checkpoint = Checkpoint::read(&self.folder)?;
         let journal = read_journal(&self.folder)?;
         self.history.extend(&mut self.presenter.timeline, checkpoint.history_bytes)?;
-        let progress = checkpoint.progress;
+        let mut progress = checkpoint.progress;
+        if self.plan.is_none()
+            && let Ok(model) = Model::load(self.folder.path())
+        {
+            progress.take_members_of(model.network);
+        }
         let status = Status { read_only: Some(self.why.clone()), ..progress.status(phase) };
         let Some(plan) = self.plan.clone() else {
             return Ok(self.presenter.frame_without_data(&progress, &journal, status));

@@ -73,8 +73,8 @@ impl Run {
         }
         let run = Self::open(folder, token)?;
         let [found, wanted] = [&run.session, &session].map(Session::plan);
-        let is_same = found.data.fingerprint == wanted.data.fingerprint
-            && found.design.init == wanted.design.init;
+        let is_same =
+            found.data.fingerprint == wanted.data.fingerprint && found.init == wanted.init;
         if is_same { Ok(run) } else { Err(occupied) }
     }
 
@@ -89,7 +89,7 @@ impl Run {
         if let Some(bytes) = held {
             stored::write_private(&folder.file(HELD_DATA), bytes)?;
         }
-        if let Some(net) = &session.plan().design.init {
+        if let Some(net) = &session.plan().init {
             let rows_met = session.plan().data.sampling.rows_met.as_ref();
             StartingWeights::save(net, rows_met, &folder.file(STARTING_WEIGHTS))?;
         }
@@ -204,7 +204,7 @@ fn stored_scenario(session: &Session, is_held: bool) -> Result<Scenario, FileErr
     if is_held {
         scenario.data.source = Source::File(HELD_DATA.into());
     }
-    if session.plan().design.init.is_some() {
+    if session.plan().init.is_some() {
         scenario.network.init = Some(STARTING_WEIGHTS.into());
     }
     Ok(scenario)

@@ -54,9 +54,8 @@ impl Manifest {
                     plan.learner(&plan.algorithm, plan.seed, token).map_err(TrainError::from)?;
                 let fresh = fresh.network();
                 let inputs = plan.data.train.inputs.as_ref();
-                plan.design.init =
-                    fresh.as_layers().and_then(|fresh| resized(trained, fresh, inputs));
-                record.starts.extend(plan.design.init.clone().map(|start| (entry, start)));
+                plan.init = fresh.as_layers().and_then(|fresh| resized(trained, fresh, inputs));
+                record.starts.extend(plan.init.clone().map(|start| (entry, start)));
             }
             let slot = Slot { entry, restart: job.restart, fold: job.fold };
             let observe = |curve: &LossCurve| tell(JobUpdate::Curve(entry, curve));
@@ -82,7 +81,7 @@ impl Manifest {
         let cache = DatasetCache::default();
         self.check_data(&cache, token)?;
         let mut plan = self.plan(trial.entry, trial.fold, &cache, token)?;
-        plan.design.init = start.or(plan.design.init);
+        plan.init = start.or(plan.init);
         // A scenario has one seed, which must deal the rows, so other weights come by a restart.
         let restart = JournalEntry { step: 1, change: Change::Restart { seed: trial.seed } };
         let journal = if trial.seed == plan.seed { Vec::new() } else { vec![restart] };

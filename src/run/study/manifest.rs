@@ -1,7 +1,6 @@
 //! `study.ron`: every entry with nothing left open, which is all that a worker needs to know.
 
 use std::ops::Range;
-use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -11,9 +10,9 @@ use super::{Combination, DatasetCache, Method, Strategy, StudyError};
 use crate::cancel::CancelToken;
 use crate::data::{DataSpec, Dataset, Fold, Split};
 use crate::learn::auto::Recipe;
-use crate::learn::{AlgorithmChoice, Kind};
+use crate::learn::{AlgorithmChoice, Design, Kind};
 use crate::run::protocol::Basis;
-use crate::run::scenario::{NetworkSpec, Plan, Scenario, Training};
+use crate::run::scenario::{Plan, Scenario, Training};
 use crate::stored::FileError;
 use crate::text::listed;
 
@@ -61,7 +60,7 @@ pub(super) struct Entry {
     pub settings: Combination,
     /// Its place in the study's `data`.
     pub data: usize,
-    pub network: NetworkSpec,
+    pub network: Design,
     pub training: Training,
     /// Whether it starts from the trained net of the entry before it.
     pub follows: bool,
@@ -72,7 +71,6 @@ pub struct PlannedEntry {
     pub case: String,
     pub settings: Combination,
     pub plan: Plan,
-    pub init: Option<PathBuf>,
 }
 
 /// Entries that are trained one after another, from one start on one fold.
@@ -186,13 +184,13 @@ impl Manifest {
 
     /// False if the study has this entry already.
     fn add(&mut self, planned: PlannedEntry) -> Result<bool, StudyError> {
-        let PlannedEntry { case, settings, plan, init } = planned;
+        let PlannedEntry { case, settings, plan } = planned;
         let measure = Criterion::of(&plan.data);
         if !self.entries.is_empty() && measure != self.measure {
             return Err(StudyError::MixedMeasures(self.measure.name(), measure.name()));
         }
         let mut scenario = plan.scenario();
-        scenario.network.init = init;
+
         scenario.training.pace = None;
         for path in scenario.paths_mut() {
             *path = std::path::absolute(&path).map_err(FileError::reading(path))?;

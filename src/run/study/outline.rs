@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::vary::{self, Combination, Vary};
 use super::{MOST_ENTRIES, StudyError};
 use crate::data::{DataSpec, Source};
+use crate::learn::Design;
 use crate::learn::auto::Recipe;
-use crate::run::scenario::{NetworkSpec, Scenario, Training};
+use crate::run::scenario::{Scenario, Training};
 use crate::stored::{self, FileError};
 
 #[derive(Clone, Debug, Deserialize)]
@@ -21,7 +22,7 @@ pub struct Outline {
     about: String,
     data: DataSpec,
     #[serde(default)]
-    network: NetworkSpec,
+    network: Design,
     #[serde(default)]
     training: Training,
     #[serde(default)]

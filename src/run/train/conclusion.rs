@@ -6,7 +6,7 @@ use super::reason::reason;
 use super::refit::saved_model;
 use super::session::Session;
 
-use crate::learn::Network;
+use crate::learn::{AnyLearner, Learner, Network};
 use crate::model::{
     Answers, Assessment, CalibrationRows, FoldScores, Line, Model, Predictions, Tone,
 };
@@ -69,10 +69,10 @@ impl Conclusion {
 
 fn out_of_fold(session: &Session, model: &Model) -> Vec<Answers> {
     let plan = session.plan();
-    match (&model.network, &plan.design.library) {
+    match (&model.network, &plan.library) {
         (Network::Blend(blend), Some(library)) => Answers::of_blend(blend, library, &plan.data),
         _ if session.fold().is_some() => Vec::new(),
-        _ => session.progress().folds.iter().map(|fold| fold.answers.clone()).collect(),
+        _ => session.progress().folds.iter().map(|fold| fold.answers()).collect(),
     }
 }
 
@@ -83,9 +83,9 @@ fn unmet_rows(session: &Session, model: &Model, folds: &[Answers]) -> Option<Cal
         let all = Answers::stacked(&Vec::from_iter(folds));
         return Some(CalibrationRows::out_of_fold(data, &all.lines, &all.model));
     }
-    let learner = &session.progress().state.learner;
+    let AnyLearner::Committee(committee) = &session.progress().state.learner else { return None };
     let (lines, outputs) =
-        learner.out_of_fold(data).filter(|_| learner.network() == model.network)?;
+        committee.out_of_fold(data).filter(|_| committee.network() == model.network)?;
     Some(CalibrationRows::out_of_fold(data, &lines, &Predictions::decode(outputs, &data.codec)))
 }
 

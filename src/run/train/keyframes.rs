@@ -97,7 +97,7 @@ impl Keyframes {
         let mut end = target;
         let mut state = loop {
             let frame = self.frames.iter().rfind(|frame| frame.step <= end);
-            let start = frame.map_or(origin.place.step, |frame| frame.step);
+            let start = frame.map_or(origin.step, |frame| frame.step);
             let rewind = journal.iter().rev().find_map(|entry| match entry.change {
                 Change::Rewind { step } if (start + 1..=end).contains(&entry.step) => {
                     Some((entry.step, step))

@@ -21,7 +21,7 @@ mod session;
 mod snapshot;
 mod state;
 mod steering;
-mod stored;
+
 mod summary;
 #[cfg(test)]
 mod tests;
@@ -34,5 +34,5 @@ pub use self::presenter::Presenter;
 pub use self::progress::Progress;
 pub use self::remote::Remote;
 pub use self::session::Session;
-pub use self::stored::StoredProgress;
+
 pub use self::trainer::{Exit, Mode, Pace, Recorder, Trainer};

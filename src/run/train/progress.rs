@@ -2,13 +2,19 @@
 
 use std::sync::Arc;
 
+use faer::Mat;
+use serde::{Deserialize, Serialize};
+
 use super::state::{Best, Place, StartingPoint, State};
-use crate::learn::LossKind;
-use crate::model::Answers;
+use crate::learn::auto::columns;
+use crate::learn::{AlgorithmChoice, LossKind, Network};
+use crate::model::{Answers, BaselineKind, Predictions};
 use crate::run::protocol::{BestEpoch, Row, Stop};
 use crate::run::scenario::Limits;
 
-#[derive(Clone)]
+/// Its fields, and those of its parts, are the checkpoint's format.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Progress {
     /// The last row of the history.
     pub row: Row,
@@ -23,17 +29,57 @@ pub struct Progress {
     pub(super) retired: Option<Best>,
     pub(super) state: State,
     /// The folds of a cross-validation that are done.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub folds: Vec<Arc<FinishedFold>>,
     /// Where the present fit began, once one fold is done. No rewind reaches behind it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) origin: Option<StartingPoint>,
 }
 
+/// A fold's best epoch, beside the parts of its [`Answers`].
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct FinishedFold {
     pub best_epoch: u64,
-    pub answers: Answers,
+    lines: Vec<u32>,
+    units: Vec<u32>,
+    #[serde(with = "columns")]
+    actual: Mat<f64>,
+    model: Predictions,
+    baselines: Vec<(BaselineKind, Predictions)>,
+}
+
+impl FinishedFold {
+    pub(super) fn new(best_epoch: u64, answers: Answers) -> Self {
+        let Answers { lines, units, actual, model, baselines } = answers;
+        Self { best_epoch, lines, units, actual, model, baselines }
+    }
+
+    pub fn answers(&self) -> Answers {
+        Answers {
+            lines: self.lines.clone(),
+            units: self.units.clone(),
+            actual: self.actual.clone(),
+            model: self.model.clone(),
+            baselines: self.baselines.clone(),
+        }
+    }
 }
 
 impl Progress {
+    pub fn migrate_from_format_1(&mut self) {
+        self.state.algorithm.migrate_from_format_1();
+        self.state.earlier.iter_mut().for_each(AlgorithmChoice::migrate_from_format_1);
+    }
+
+    /// For a run whose data is out of reach: gives a blend the members of the saved model.
+    pub fn take_members_of(&mut self, saved: Network) {
+        if matches!(saved, Network::Blend(_)) {
+            self.retired = None;
+            self.state.best.network = saved;
+        }
+    }
+
     /// The best weights on any branch.
     pub(super) fn best(&self) -> &Best {
         let own = &self.state.best;

@@ -13,7 +13,7 @@ pub fn reason(
     assessment: &Assessment,
     own_verdict: Option<&OwnVerdict>,
 ) -> Line {
-    let is_blend = session.plan().design.library.is_some();
+    let is_blend = session.plan().library.is_some();
     let mut line = match (stop, own_verdict) {
         (Stop::NoStep, Some(own_verdict)) if is_blend => {
             return Tone::Good.says(&own_verdict.outcome);

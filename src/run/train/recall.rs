@@ -59,7 +59,7 @@ struct Recall {
 
 impl Recall {
     fn approach(&mut self, target: u64, past: &Past) -> Result<(u64, State), TrainError> {
-        let first = past.origin.place.step;
+        let first = past.origin.step;
         let known = self.reached.merged_with(&past.keyframes, first);
         let start = known.latest_step(target).unwrap_or(first);
         let step = target.min(start + self.stride).max(first);

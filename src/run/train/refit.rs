@@ -49,7 +49,9 @@ fn refitted(session: &Session) -> Option<Network> {
     let state = &progress.state;
     let plan = session.present_plan();
     let plan = Plan { data: Arc::new(plan.data.on_all_rows()), ..plan.clone() };
-    if let Some(network) = state.learner.refitted(&plan.data) {
+    if let AnyLearner::Narx(search) | AnyLearner::StateSpace(search) = &state.learner
+        && let Some(network) = search.refitted(&plan.data)
+    {
         return Some(network);
     }
     if let Some(net) = progress.best().network.as_layers().and_then(|net| updated(net, &plan.data))
@@ -64,7 +66,7 @@ fn refitted(session: &Session) -> Option<Network> {
     let best_epoch = progress.best_epoch().epoch;
     let mut epochs = best_epoch;
     if !starts_afresh {
-        learner.adopt(&progress.best().network, &plan.data, &token).ok()?;
+        learner.steer().ok()?.adopt(&progress.best().network, &plan.data, &token).ok()?;
         epochs = (best_epoch / 4).clamp(*EPOCHS.start(), *EPOCHS.end());
     }
     let loss = |learner: &AnyLearner| learner.measures().scaled.train.unwrap_or(f64::INFINITY);

@@ -63,7 +63,10 @@ impl Session {
         if planned != trained {
             return Err(TrainError::KindChanged { trained, planned });
         }
-        progress.state.learner.restore(&plan.design);
+        if plan.library.is_some() {
+            progress.retired = None;
+            progress.state.rebuild(&plan)?;
+        }
         let rewinds_forward =
             |e: &JournalEntry| matches!(e.change, Change::Rewind { step } if step >= e.step);
         if progress.applied > journal.len()
@@ -267,7 +270,7 @@ impl Session {
             Change::Rewind { step } => {
                 let origin =
                     self.progress.origin.clone().unwrap_or_else(|| StartingPoint::of(plan));
-                if !(origin.place.step..place.step).contains(&step) {
+                if !(origin.step..place.step).contains(&step) {
                     return Err(TrainError::NoSuchStep(step));
                 }
                 self.progress.state =
@@ -293,14 +296,11 @@ impl Session {
         let answers = Answers::of_fold(&self.model(), &finished.data);
         let stopped_early = !finished.data.validation.is_empty();
         let fold_plan = self.plan.of_fold(self.progress.folds.len() + 1)?.map(Arc::new);
-        let State { algorithm, seed, .. } = &self.progress.state;
-        let origin = StartingPoint { algorithm: algorithm.clone(), seed: *seed, place };
+        let origin = self.progress.state.starting_point(self.progress.state.seed, place);
         let state = State::new(fold_plan.as_ref().unwrap_or(&self.plan), origin.clone(), token)?;
 
         let progress = &mut self.progress;
-        progress
-            .folds
-            .push(Arc::new(FinishedFold { best_epoch: progress.best_epoch().epoch, answers }));
+        progress.folds.push(Arc::new(FinishedFold::new(progress.best_epoch().epoch, answers)));
         progress.state = state;
         progress.origin = Some(origin);
         progress.restarted_at = progress.seconds;

@@ -1,9 +1,12 @@
 //! Everything that decides the next epoch. A copy of it is a keyframe to rewind to.
 
+use serde::{Deserialize, Serialize, Serializer};
+
 use super::TrainError;
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, PerSplit};
-use crate::learn::{AlgorithmChoice, AnyLearner, Network};
+use crate::learn::network::blend::Blend;
+use crate::learn::{AlgorithmChoice, AnyLearner, Network, Steerable};
 use crate::math::optim::{MIN_GAIN, Outcome};
 use crate::run::protocol::{BestEpoch, Change, Row, Stop};
 use crate::run::scenario::Plan;
@@ -11,7 +14,8 @@ use crate::run::scenario::Plan;
 /// A loss this many times the untrained one has blown up, finite or not.
 const BLOW_UP: f64 = 1e3;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct State {
     pub learner: AnyLearner,
     /// As the user set it, which is what a restart begins with.
@@ -29,11 +33,13 @@ pub struct State {
 }
 
 /// The best weights so far.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Best {
     pub at: BestEpoch,
     /// The scaled validation loss, or without validation rows the scaled training loss.
     pub score: f64,
+    #[serde(serialize_with = "without_members")]
     pub network: Network,
 }
 
@@ -45,16 +51,29 @@ pub struct Place {
 }
 
 /// What an untrained state is made from.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct StartingPoint {
     pub algorithm: AlgorithmChoice,
     pub seed: u64,
-    pub place: Place,
+    /// These two are its [`Place`].
+    pub step: u64,
+    pub branch: u64,
 }
 
 impl StartingPoint {
     pub fn of(plan: &Plan) -> Self {
-        Self { algorithm: plan.algorithm.clone(), seed: plan.seed, place: Place::default() }
+        Self { algorithm: plan.algorithm.clone(), seed: plan.seed, step: 0, branch: 0 }
+    }
+}
+
+/// A blend's members are large, and both its library and its model have them.
+fn without_members<S: Serializer>(network: &Network, out: S) -> Result<S::Ok, S::Error> {
+    match network {
+        Network::Blend(blend) => {
+            Network::Blend(Blend { components: Vec::new(), ..*blend }).serialize(out)
+        }
+        other => other.serialize(out),
     }
 }
 
@@ -79,13 +98,13 @@ impl State {
     /// Epoch 0.
     pub fn new(
         plan: &Plan,
-        StartingPoint { algorithm, seed, place }: StartingPoint,
+        StartingPoint { algorithm, seed, step, branch }: StartingPoint,
         token: &CancelToken,
     ) -> Result<Self, TrainError> {
         let learner = plan.learner(&algorithm, seed, token)?;
         let gains = plan.data.codec.target_gains();
         let scaled_differs = gains.is_none_or(|gains| gains.iter().any(|&gain| gain != gains[0]));
-        let best = Best::of(&learner, scaled_differs, 0, place);
+        let best = Best::of(&learner, scaled_differs, 0, Place { step, branch });
         // A start that is nearly perfect, as --init can give, must not make any step a blow-up.
         let targets = &plan.data.train.targets;
         let no_net = targets.squared_norm_l2() / (targets.nrows() * targets.ncols()).max(1) as f64;
@@ -108,6 +127,11 @@ impl State {
             return Err(TrainError::StartOverflows);
         }
         Ok(state)
+    }
+
+    /// For an untrained state under the same algorithm.
+    pub fn starting_point(&self, seed: u64, Place { step, branch }: Place) -> StartingPoint {
+        StartingPoint { algorithm: self.algorithm.clone(), seed, step, branch }
     }
 
     /// Takes one epoch, or says why none can be taken.
@@ -142,6 +166,14 @@ impl State {
         Ok(None)
     }
 
+    /// Takes a blend from its library again, as a checkpoint leaves its members out.
+    pub fn rebuild(&mut self, plan: &Plan) -> Result<(), TrainError> {
+        self.learner = plan.learner(&self.algorithm, self.seed, &CancelToken::default())?;
+        let BestEpoch { step, branch, epoch, .. } = self.best.at;
+        self.best = Best::of(&self.learner, self.scaled_differs, epoch, Place { step, branch });
+        Ok(())
+    }
+
     pub fn has_diverged(&self) -> bool {
         let measures = self.learner.measures();
         let is_sound =
@@ -160,7 +192,7 @@ impl State {
     ) -> Result<(), TrainError> {
         match change {
             Change::Set { setting, value } => {
-                self.learner.set(setting, *value)?;
+                self.learner.steer()?.set(setting, *value)?;
                 // The settings of a prelude are not the algorithm's.
                 if self.algorithm.setting(setting).is_ok() {
                     self.algorithm.set(setting, *value)?;
@@ -168,25 +200,22 @@ impl State {
             }
             Change::Hold { setting, held } => {
                 self.algorithm.hold(setting, *held)?;
-                self.learner.hold(setting, *held)?;
+                self.learner.steer()?.hold(setting, *held)?;
             }
             Change::Switch { algorithm } => {
                 self.switch(AlgorithmChoice::named(algorithm)?, plan)?
             }
             Change::Restart { seed } => {
-                let fresh = Self::new(
-                    plan,
-                    StartingPoint { algorithm: self.algorithm.clone(), seed: *seed, place },
-                    token,
-                )?;
+                let fresh = Self::new(plan, self.starting_point(*seed, place), token)?;
                 *self = Self { earlier: std::mem::take(&mut self.earlier), ..fresh };
             }
             Change::BackToBest => {
-                self.learner.adopt(&self.best.network, &plan.data, token)?;
+                self.learner.steer()?.adopt(&self.best.network, &plan.data, token)?;
                 self.epoch = self.best.at.epoch;
                 self.best.at = BestEpoch { step: place.step, branch: place.branch, ..self.best.at };
             }
-            Change::Lift => self.learner.lift(),
+            // A blend has nothing to lift, and simply ends again.
+            Change::Lift => self.learner.steer().into_iter().for_each(Steerable::lift),
             // The search for a step that came to nothing still left its trace, in mu for one.
             Change::Stop(Stop::Mu | Stop::NoStep) => {
                 return Ok(self.learner.step(&plan.data, token).map(drop)?);
@@ -209,7 +238,7 @@ impl State {
         plan.design.kind.admit(&next)?;
         let same = |known: &&AlgorithmChoice| known.name() == next.name();
         let next = self.earlier.iter().chain([&self.algorithm]).find(same).cloned().unwrap_or(next);
-        self.learner.switch(&next, &plan.data)?;
+        self.learner.steer()?.switch(&next, &plan.data)?;
         self.earlier.push(std::mem::replace(&mut self.algorithm, next));
         self.earlier.retain(|earlier| earlier.name() != self.algorithm.name());
         Ok(())
@@ -217,7 +246,8 @@ impl State {
 
     pub fn row(&self, Place { step, branch }: Place, seconds: f64) -> Row {
         let learner = &self.learner;
-        let measures = self.learner.measures();
+        let measures = learner.measures();
+        let figures = learner.steering().map(Steerable::figures).unwrap_or_default();
         Row {
             step,
             branch,
@@ -230,7 +260,7 @@ impl State {
             momentum: learner.get("momentum"),
             mu: learner.get("mu"),
             val_fail: measures.losses.validation.map(|_| self.val_fail),
-            figures: learner.figures().into_iter().map(|(name, v)| (name.into(), v)).collect(),
+            figures: figures.into_iter().map(|(name, v)| (name.into(), v)).collect(),
         }
     }
 }

@@ -30,8 +30,7 @@ impl Conclusion {
             best_branch: best.branch,
             stop: self.stop,
             reason: self.reason.text.clone(),
-            seconds: progress.row.seconds
-                + plan.design.library.as_ref().map_or(0.0, |own| own.seconds),
+            seconds: progress.row.seconds + plan.library.as_ref().map_or(0.0, |own| own.seconds),
         };
         let mut summary =
             Summary::new(run, training, &plan.data, &self.assessment, &self.verdict, &plan.notes);

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use super::{Conclusion, Session, StoredProgress, TrainError, rules, steering};
+use super::{Conclusion, Progress, Session, TrainError, rules, steering};
 use crate::cancel::CancelToken;
 use crate::run::protocol::{Change, Row, Stop};
 use crate::run::scenario::{Plan, Scenario};
@@ -69,10 +69,10 @@ fn a_checkpoint_goes_on_as_if_nothing_had_happened() {
     for training in [GDM, "algorithm: Br, folds: 3, epochs: 4"] {
         let mut live = session(training);
         train(&mut live, 3);
-        let text = stored::to_ron(&StoredProgress::from(live.progress().clone()), 3);
-        let progress: StoredProgress = stored::from_ron(&text, "").unwrap();
+        let text = stored::to_ron(live.progress(), 3);
+        let progress: Progress = stored::from_ron(&text, "").unwrap();
         let mut restored =
-            Session::restore(live.shared_plan(), progress.into(), live.journal().into()).unwrap();
+            Session::restore(live.shared_plan(), progress, live.journal().into()).unwrap();
         assert_eq!(finish(&mut restored), finish(&mut live));
         assert_eq!(restored.model(), live.model(), "{training}");
     }

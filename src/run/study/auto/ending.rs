@@ -29,7 +29,7 @@ impl Study {
         token: &CancelToken,
     ) -> Result<(), StudyError> {
         if !self.folder.file(Folder::SCENARIO).exists() {
-            self.library(search, data)?.save()?;
+            self.library(search, data)?.save(&self.folder.file(Library::FILE_NAME))?;
             let mut scenario = self.manifest.scenario(0, 0);
             scenario.title = self.manifest.title.clone();
             scenario.network.library = Some(Library::FILE_NAME.into());
@@ -72,7 +72,6 @@ impl Study {
             });
         }
         Ok(Library {
-            path: self.folder.file(Library::FILE_NAME),
             fingerprint: data.fingerprint,
             folds: fitted_recipes.folds,
             candidates,

@@ -118,7 +118,7 @@ impl<R: Recorder> Trainer<R> {
         if !new_weights {
             return Ok(progress.state.seed);
         }
-        if plan.design.init.is_some() {
+        if plan.init.is_some() {
             return Err(TrainError::FixedStart);
         }
         Ok(plan.seed.wrapping_add(progress.row.branch + 1))

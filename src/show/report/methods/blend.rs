@@ -10,7 +10,7 @@ use crate::text::{counted, joined};
 /// None for a run of anything else.
 pub fn paragraph(session: &Session) -> Option<String> {
     let plan = session.plan();
-    let library = plan.design.library.as_ref()?;
+    let library = plan.library.as_ref()?;
     let Network::Blend(blend) = session.model().network else { return None };
     let described = |Component { recipe, share, members }: &Component| {
         let about = recipe.parse::<Recipe>().map_or(recipe.as_str(), |recipe| recipe.about());

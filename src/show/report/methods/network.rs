@@ -18,7 +18,7 @@ pub fn sentences(session: &Session) -> String {
     };
     let mut text = layers(net, network.sizes()[0]);
     text += &format!(" The starting weights {}, and the random seed was {seed}.", start(plan));
-    if net.can_start_from_linear_fit() && plan.design.init.is_none() {
+    if net.can_start_from_linear_fit() && plan.init.is_none() {
         text += " The direct connections were then set to the least-squares fit, and the other \
                  output weights made small.";
     }
@@ -27,7 +27,7 @@ pub fn sentences(session: &Session) -> String {
 
 fn start(plan: &Plan) -> String {
     match plan.design.start {
-        _ if plan.design.init.is_some() => "were taken from an earlier net".into(),
+        _ if plan.init.is_some() => "were taken from an earlier net".into(),
         _ if plan.design.genetic.is_some() => "came from a genetic search".into(),
         Some(Start::NguyenWidrow) => "were drawn by the Nguyen-Widrow method".into(),
         Some(Start::Glorot) => "were drawn by Glorot's method".into(),

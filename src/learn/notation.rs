@@ -8,7 +8,6 @@ use serde::de::{self, Deserializer, MapAccess, Visitor};
 use serde::ser::{self, Serializer};
 use serde::{Deserialize, Serialize};
 
-use super::limits::{EPOCHS, GOAL, MIN_GRAD, MIN_STEP, PACE, PATIENCE, TIME};
 use crate::setting::{self, Setting};
 use crate::stored::{dialect, explain};
 
@@ -25,7 +24,7 @@ fn reparse<T: de::DeserializeOwned, E: de::Error>(text: &str) -> Result<T, E> {
     dialect().from_str(text).map_err(|error| E::custom(explain(&error.code)))
 }
 
-fn value_of<E: de::Error>(setting: &Setting, text: &str) -> Result<f64, E> {
+pub fn value_of<E: de::Error>(setting: &Setting, text: &str) -> Result<f64, E> {
     setting.parse(&text.replace('_', "")).map_err(E::custom)
 }
 
@@ -68,27 +67,6 @@ impl<'de> Visitor<'de> for Fields {
         }
         Ok(self)
     }
-}
-
-macro_rules! limits {
-    ($($name:ident: $type:ty = $setting:ident;)*) => {$(
-        pub fn $name<'de, D: Deserializer<'de>>(input: D) -> Result<Option<$type>, D::Error> {
-            match raw(input)?.as_str() {
-                "None" => Ok(None),
-                text => value_of(&$setting, text).map(|value| Some(value as $type)),
-            }
-        }
-    )*};
-}
-
-limits! {
-    epochs: u64 = EPOCHS;
-    goal: f64 = GOAL;
-    patience: u64 = PATIENCE;
-    min_grad: f64 = MIN_GRAD;
-    min_step: f64 = MIN_STEP;
-    time: f64 = TIME;
-    pace: f64 = PACE;
 }
 
 /// `Lm`, `Sgd(lr: 0.01, batch: All)` or `Lm(mu: 1, hold: ["mu"])`.

@@ -1,0 +1,104 @@
+//! What `auto` ends in, as the network of a run: a blend that is whole at epoch 0.
+//!
+//! Its members are trained already, and lie in a [`Library`](super::auto::Library). The validation
+//! rows are those that their folds held out.
+
+use serde::{Deserialize, Serialize};
+
+use super::classic::info;
+use super::definition::KindDefinition;
+use super::network::blend::Blend;
+use super::{LearnError, Learner, LearnerSpec, LossKind, Measures, Network, OwnVerdict, loss_for};
+use crate::cancel::{CancelToken, Cancelled};
+use crate::data::{Dataset, SplitId};
+use crate::math::net::Loss;
+use crate::math::optim::{Info, Outcome};
+use crate::math::stats::evenly;
+use crate::text::counted;
+
+/// The training and the test loss are measured on no more rows than this.
+const MOST_ROWS: usize = 10_000;
+
+static GREEDY: Info =
+    info("greedy", "Adds to a blend the recipe that lowers its held-out loss most", &[], 100);
+
+/// Its entry in the list of kinds.
+pub static DEFINITION: KindDefinition =
+    KindDefinition { name: "blend", algorithms: || vec![&GREEDY], ..KindDefinition::DEFAULT };
+
+/// Format 2 has more fields, which are of no more use.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Blended {
+    loss: Loss,
+    measures: Measures,
+    /// A run that is opened takes it from its library again.
+    #[serde(skip, default = "no_members")]
+    blend: Blend,
+}
+
+fn no_members() -> Blend {
+    Blend { inputs: 0, outputs: 0, loss: Loss::Mse, components: Vec::new() }
+}
+
+impl Blended {
+    /// Refuses a library that is of other rows.
+    pub fn new(spec: LearnerSpec) -> Result<Self, LearnError> {
+        let LearnerSpec { library, data, .. } = spec;
+        let lacking =
+            || LearnError::conflict("a blend needs trained members", "`nntop auto` makes one");
+        let library = library.ok_or_else(lacking)?;
+        if library.fingerprint != data.fingerprint {
+            return Err(LearnError::conflict(
+                "this blend's members were trained on other rows",
+                "`nntop auto DATA --init RUN` trains its recipes on these",
+            ));
+        }
+        let loss = loss_for(&data.codec);
+        let blend = library.blend(data.codec.feature_count(), loss);
+        let mut measures = Measures::default();
+        for (split, part) in data.splits().iter() {
+            let (rows, outputs) = if split == SplitId::Validation {
+                (
+                    data.train.select(&library.folds.concat()),
+                    blend.finish(library.held_out_outputs()),
+                )
+            } else {
+                let rows = part.select(&Vec::from_iter(evenly(part.rows(), MOST_ROWS)));
+                let outputs = blend.predict(rows.inputs.as_ref());
+                (rows, outputs)
+            };
+            if !rows.is_empty() {
+                measures.record(split, LossKind::from(loss).of(&outputs, &rows, &data.codec));
+            }
+        }
+        Ok(Self { loss, measures, blend })
+    }
+}
+
+impl Learner for Blended {
+    fn step(&mut self, _: &Dataset, _: &CancelToken) -> Result<Outcome, Cancelled> {
+        Ok(Outcome::NoStep)
+    }
+
+    fn measures(&self) -> &Measures {
+        &self.measures
+    }
+
+    fn network(&self) -> Network {
+        Network::Blend(self.blend.clone())
+    }
+
+    fn loss_kind(&self) -> LossKind {
+        self.loss.into()
+    }
+
+    fn remark(&self) -> Option<String> {
+        let members = self.blend.members().count();
+        (members > 0).then(|| counted(members, "member"))
+    }
+
+    fn own_verdict(&self, _: &Dataset) -> Option<OwnVerdict> {
+        let outcome = format!("The blend has {}: {}.", self.remark()?, self.blend.composition());
+        Some(OwnVerdict::new(true, outcome))
+    }
+}
