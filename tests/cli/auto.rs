@@ -30,6 +30,7 @@ fn it_ends_in_an_ordinary_run() {
     // The noise alone has a standard deviation of 0.29.
     assert!(["folds", "test"].iter().all(|split| metrics[split]["rmse"].as_f64() < Some(0.45)));
     assert_eq!(sandbox.read("best/folds.csv").lines().count(), 171);
+    assert!(sandbox.read("best/checkpoint.ron").len() < 5000, "it repeats the members");
     assert_eq!(sandbox.json("runs")[0]["state"], "finished");
     assert_eq!(sandbox.json("resume best")["metrics"], *metrics);
     assert_eq!(sandbox.json("train best/scenario.ron")["metrics"], *metrics);

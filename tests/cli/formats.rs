@@ -167,9 +167,9 @@ fn a_file_from_a_newer_release_or_an_edited_checkpoint_is_named_as_such() {
         ("study/study.ron", "compare study"),
     ];
     for (file, line) in uses {
-        sandbox.write(file, sandbox.read(file).replace("version: 1,", "version: 3, novelty: [],"));
+        sandbox.write(file, sandbox.read(file).replace("version: 1,", "version: 99, novelty: [],"));
         let message = sandbox.refused(line);
-        assert!(message.contains("has format 3") && message.contains("newer nntop"), "{message}");
+        assert!(message.contains("has format 99") && message.contains("newer nntop"), "{message}");
     }
     let file = "runs/rbf/checkpoint.ron";
     sandbox.write(file, sandbox.read(file).replace("inputs: ", "inputs: 1"));

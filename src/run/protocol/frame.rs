@@ -123,6 +123,11 @@ impl Status {
         self.settings.iter().chain(&self.limits).find(|current| current.setting.name == name)
     }
 
+    /// Whether the network was whole before any epoch, as a blend is, and so has no history to draw.
+    pub fn took_no_epochs(&self) -> bool {
+        self.phase == Phase::Ended(Stop::NoStep) && self.row.step == 0
+    }
+
     /// The present value of such a setting.
     pub fn value(&self, name: &str) -> Option<f64> {
         self.setting(name).map(|current| current.value)

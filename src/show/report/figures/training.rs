@@ -20,6 +20,9 @@ const STATE: [(Track, &str, &str); 5] = [
 /// Each split's loss by epoch, with the changes that were made and the epoch that was kept.
 pub fn loss(run: &RunData) -> Option<Figure> {
     let frame = run.frame;
+    if frame.status.took_no_epochs() {
+        return None;
+    }
     let curve = &frame.timeline.curve;
     let scale = LossScale::new(run.run_info, false);
     let lines = loss_lines(&frame.timeline, &scale);

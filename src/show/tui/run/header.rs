@@ -47,6 +47,7 @@ fn progress(run: &ShownRun, width: u16, theme: &Theme) -> Line<'static> {
         span(format!("  {:>6} epochs/s", brief(speed.parse().unwrap_or(0.0))), theme.quiet()),
     ];
     parts.truncate(match width {
+        _ if status.took_no_epochs() => 1,
         0..52 => 1,
         52..72 => 2,
         72..88 if !is_training => 2,

@@ -66,8 +66,14 @@ fn layout(area: Rect, run: &ShownRun) -> Vec<(Pane, Rect)> {
         _ => Fill(11),
     };
     let [upper, lower] = Layout::vertical([Fill(10), lower_height]).areas(main);
-    let has_worst = main.width >= WIDE && !run.frame.snapshot.fits.train.worst.is_empty();
-    let worst_width = if has_worst { 52 } else { 0 };
+    let has_chart = !run.frame.status.took_no_epochs();
+    let has_room = main.width >= WIDE || !has_chart;
+    let has_worst = has_room && !run.frame.snapshot.fits.train.worst.is_empty();
+    let worst_width = match (has_worst, has_chart) {
+        (false, _) => 0,
+        (true, true) => 52,
+        (true, false) => main.width,
+    };
     let [chart, worst] = Layout::horizontal([Fill(1), Length(worst_width)]).areas(upper);
 
     let pictures = pictures(run);
