@@ -14,9 +14,10 @@ use super::{
 };
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, FEWEST_TO_SPLIT, Partition, SplitId};
+use crate::math::linalg::stacked;
 use crate::math::net::Net;
-use crate::math::optim::{MIN_GAIN, Outcome};
-use crate::math::stats::{mean, stacked};
+use crate::math::optim::{Fails, MIN_GAIN, Outcome, is_gain};
+use crate::math::stats::mean;
 use crate::setting::{Setting, SettingError, SettingValue, Step};
 use crate::text::counted;
 
@@ -55,7 +56,7 @@ struct Member {
     best: Network,
     at_best: Measures,
     /// Its epochs since the last gain that counted.
-    fails: u64,
+    fails: Fails,
     /// Its algorithm found no step, or it blew up.
     is_stuck: bool,
 }
@@ -91,7 +92,13 @@ impl Committee {
             let own = LearnerSpec { data, seed: nth_seed(spec.seed, number), ..spec };
             let learner = Mlp::new(own, token)?;
             let at_best = learner.measures().clone();
-            Ok(Member { best: learner.network(), at_best, learner, fails: 0, is_stuck: false })
+            Ok(Member {
+                best: learner.network(),
+                at_best,
+                learner,
+                fails: Fails::default(),
+                is_stuck: false,
+            })
         };
         let members = folds.iter().enumerate().map(member).collect::<Result<_, LearnError>>()?;
         let mut committee = Self {
@@ -166,11 +173,11 @@ impl Committee {
 
 impl Member {
     fn is_active(&self, patience: u64) -> bool {
-        !self.is_stuck && (patience == 0 || self.fails < patience)
+        !self.is_stuck && !self.fails.exhaust(patience)
     }
 
     fn reset_patience(&mut self) {
-        self.fails = 0;
+        self.fails = Fails::default();
         self.is_stuck = false;
     }
 
@@ -187,12 +194,10 @@ impl Member {
             None => self.learner.keeps_last() || now.scaled.train < self.at_best.scaled.train,
         };
         let is_better = is_better && !has_blown_up;
-        let share = 1.0 - self.learner.get(&MIN_GAIN.name).unwrap_or(0.0);
-        if is_better && losses.is_none_or(|(loss, lowest)| loss < share * lowest) {
-            self.fails = 0;
-        } else if now.scaled.validation.is_some() && outcome == Outcome::Moved && !is_searching {
-            self.fails += 1;
-        }
+        let least_gain = self.learner.get(&MIN_GAIN.name).unwrap_or(0.0);
+        let has_gained = losses.is_none_or(|(loss, lowest)| is_gain(loss, lowest, least_gain));
+        let counts = now.scaled.validation.is_some() && outcome == Outcome::Moved && !is_searching;
+        self.fails.note(is_better && has_gained, counts);
         if is_better {
             self.at_best = now.clone();
             self.best = self.learner.network();

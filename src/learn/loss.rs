@@ -4,8 +4,8 @@ use faer::Mat;
 use serde::{Deserialize, Serialize};
 
 use crate::data::{Codec, Part};
+use crate::math::loss::{log_loss, mean_loss, weighted_mean};
 use crate::math::net::Loss;
-use crate::math::stats::mean;
 
 /// One loss in both of its units.
 #[derive(Clone, Copy)]
@@ -48,26 +48,19 @@ impl From<Loss> for LossKind {
 impl LossKind {
     /// The cross-entropy of a network's outputs, or for any other kind their mean squared error.
     pub(super) fn of(self, outputs: &Mat<f64>, part: &Part, codec: &Codec) -> LossValue {
-        let weight = |row: usize| part.weights.as_ref().map_or(1.0, |weights| weights[row]);
+        let weights = part.weights.as_deref();
         if self == Self::CrossEntropy {
-            let share =
-                |row: usize| outputs[(row, part.actual[(row, 0)] as usize)].max(f64::MIN_POSITIVE);
-            return LossValue::plain(mean(
-                (0..part.rows()).map(|row| -share(row).ln() * weight(row)),
-            ));
+            let loss = |row: usize| log_loss(outputs[(row, part.actual[(row, 0)] as usize)]);
+            return LossValue::plain(weighted_mean(part.rows(), weights, loss));
         }
-        let mse = |errors: Mat<f64>| {
-            let of_row = |row: usize| {
-                let squares: f64 = errors.row(row).iter().map(|error| error * error).sum();
-                weight(row) * squares / errors.ncols() as f64
-            };
-            mean((0..errors.nrows()).map(of_row))
+        let mse = |outputs: &Mat<f64>, targets: &Mat<f64>| {
+            mean_loss(Loss::Mse, outputs.as_ref(), targets.as_ref(), weights)
         };
-        let scaled = mse(outputs - &part.targets);
+        let scaled = mse(outputs, &part.targets);
         if codec.quantities().is_empty() {
             return LossValue::plain(scaled);
         }
-        LossValue { original: mse(codec.decode(outputs.as_ref()) - &part.actual), scaled }
+        LossValue { original: mse(&codec.decode(outputs.as_ref()), &part.actual), scaled }
     }
 
     /// As the summary names it.

@@ -18,6 +18,8 @@ use faer::perm::Perm;
 use faer::prelude::default;
 use faer::{Accum, ColRef, Conj, Mat, MatMut, MatRef, Par};
 
+use super::stats::mean;
+
 /// A matrix of `f64`, owned or borrowed.
 pub trait Matrix: AsMatRef<T = f64, Rows = usize, Cols = usize> {}
 
@@ -200,6 +202,16 @@ impl Svd {
         .ok()?;
         Some(Self { u, values: entries(&values), v })
     }
+
+    /// The least-squares X of A·X = `right`, with `reciprocal(value)` in place of each 1/value. That
+    /// is how a ridge or a cut-off tames the small ones.
+    pub fn solve(&self, right: impl Matrix, reciprocal: impl Fn(f64) -> f64) -> Mat<f64> {
+        let mut along = product(self.u.transpose(), right);
+        for (mut row, &value) in along.row_iter_mut().zip(&self.values) {
+            row *= faer::Scale(reciprocal(value));
+        }
+        product(&self.v, along)
+    }
 }
 
 /// A symmetric matrix as vectors·diag(values)·vectorsᵀ.
@@ -268,8 +280,27 @@ pub fn orthonormal_basis(mut matrix: Mat<f64>) -> Mat<f64> {
 }
 
 /// These rows of a matrix.
-pub fn rows_at(matrix: MatRef<f64>, rows: &[usize]) -> Mat<f64> {
+pub fn select_rows(matrix: MatRef<f64>, rows: &[usize]) -> Mat<f64> {
     Mat::from_fn(rows.len(), matrix.ncols(), |at, column| matrix[(rows[at], column)])
+}
+
+/// The rows of several matrices, one below the other.
+pub fn stacked(all: &[&Mat<f64>]) -> Mat<f64> {
+    let rows = all.iter().map(|matrix| matrix.nrows()).sum();
+    let mut whole = Mat::zeros(rows, all.first().map_or(0, |matrix| matrix.ncols()));
+    let mut first = 0;
+    for matrix in all {
+        whole.subrows_mut(first, matrix.nrows()).copy_from(matrix);
+        first += matrix.nrows();
+    }
+    whole
+}
+
+/// The columns less their means, and those means.
+pub fn centred(matrix: impl Matrix) -> (Mat<f64>, Vec<f64>) {
+    let matrix = matrix.as_mat_ref();
+    let means: Vec<f64> = matrix.col_iter().map(|column| mean(column.iter())).collect();
+    (Mat::from_fn(matrix.nrows(), means.len(), |row, at| matrix[(row, at)] - means[at]), means)
 }
 
 #[cfg(test)]

@@ -1,8 +1,17 @@
-//! The losses by which members are stopped and blended, from raw outputs.
+//! The loss of answers that are at hand: raw outputs, or probabilities.
 
 use faer::{Mat, MatRef};
 
 use super::net::Loss;
+use super::stats::mean;
+
+/// A probability of 0 for the true class costs as much as this one, so that a log loss is finite.
+pub const LEAST_PROBABILITY: f64 = 1e-15;
+
+/// The loss of a row that gave its true class this probability.
+pub fn log_loss(probability: f64) -> f64 {
+    -probability.max(LEAST_PROBABILITY).ln()
+}
 
 /// One row's mean squared error over its outputs, or the log loss of its logits.
 pub fn row_loss(loss: Loss, outputs: MatRef<f64>, targets: MatRef<f64>, row: usize) -> f64 {
@@ -20,13 +29,16 @@ pub fn mean_loss(
     targets: MatRef<f64>,
     weights: Option<&[f64]>,
 ) -> f64 {
-    let weighted =
-        |row| row_loss(loss, outputs, targets, row) * weights.map_or(1.0, |all| all[row]);
-    (0..outputs.nrows()).map(weighted).sum::<f64>() / outputs.nrows() as f64
+    weighted_mean(outputs.nrows(), weights, |row| row_loss(loss, outputs, targets, row))
+}
+
+/// The mean of a loss over some rows, whose weights have a mean of 1.
+pub fn weighted_mean(rows: usize, weights: Option<&[f64]>, loss: impl Fn(usize) -> f64) -> f64 {
+    mean((0..rows).map(|row| loss(row) * weights.map_or(1.0, |all| all[row])))
 }
 
 /// ln Σ exp over a row, from which a logit's probability is exp(logit − that).
-pub fn log_total(logits: MatRef<f64>, row: usize) -> f64 {
+fn log_total(logits: MatRef<f64>, row: usize) -> f64 {
     let largest = logits.row(row).iter().copied().fold(f64::MIN, f64::max);
     largest + logits.row(row).iter().map(|logit| (logit - largest).exp()).sum::<f64>().ln()
 }

@@ -11,7 +11,9 @@ pub mod linalg;
 pub mod loss;
 pub mod net;
 pub mod optim;
-pub mod sequence;
 pub mod stats;
 pub mod system;
 pub mod temperature;
+pub mod vector;
+
+pub use self::stats as sequence;

@@ -1,26 +1,50 @@
-//! Makes a recipe's logits as confident as its held-out answers warrant.
+//! Makes a classifier's logits as confident as its held-out answers warrant.
 //!
 //! ```text
 //! logit′ = scale·logit + shift of the class
 //! ```
 //!
-//! It is temperature scaling (Guo and others, 2017) with a bias, on Platt's softened targets, which
-//! keep the scale finite where no answer is wrong.
+//! It is temperature scaling (Guo and others, 2017) with a bias, fitted by Newton's method.
 
 use faer::{Mat, MatRef};
 
-use super::loss::{log_total, mean_loss};
-use super::net::{Loss, Net};
+use super::linalg::centred;
+use super::loss::{mean_loss, probabilities};
+use super::net::{Loss, Net, Rows};
+use super::stats::mean;
+use super::vector::{dot, plus, squared_norm};
 
 /// Of Newton's method, and of each step until it lowers the loss.
 const MOST_STEPS: usize = 30;
 const MOST_HALVINGS: i32 = 12;
+/// Logits that deviate by more than this give probabilities of 0 and 1, which have no curvature.
+const SATURATED: f64 = 20.0;
 
-/// A scale for all of a recipe's outputs, and a shift for each.
+/// What holds a fit back.
+struct Restraint {
+    /// Of a normal prior at no change, on the scale and on the gap between two shifts.
+    precision: f64,
+    /// A negative scale would turn chance mistakes into a rule.
+    scales: (f64, f64),
+    has_shifts: bool,
+    /// The share of the loss below which a step's gain ends the fit.
+    least_gain: f64,
+}
+
+/// The rows that a temperature is fitted to.
+struct Fit<'a> {
+    /// Their inputs are the logits.
+    rows: Rows<'a>,
+    restraint: Restraint,
+    /// Scaling about these logits leaves the shifts nearly as they should be.
+    pivots: Vec<f64>,
+}
+
+/// A scale for all the outputs, and a shift for each.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Temperature {
-    scale: f64,
-    shifts: Vec<f64>,
+    pub scale: f64,
+    pub shifts: Vec<f64>,
 }
 
 impl Temperature {
@@ -29,77 +53,35 @@ impl Temperature {
         Self { scale, shifts: vec![0.0; outputs] }
     }
 
-    /// The map with the least log loss on these rows.
+    /// The map with the least log loss on these rows. Platt's softened targets keep its scale finite
+    /// where no answer is wrong.
     pub fn fit(logits: MatRef<f64>, targets: MatRef<f64>, weights: Option<&[f64]>) -> Self {
         let (rows, classes) = logits.shape();
         let softened = Mat::from_fn(rows, classes, |row, class| {
             (rows as f64 * targets[(row, class)] + 1.0 / classes as f64) / (rows as f64 + 1.0)
         });
-        let loss_of = |mapped: &Mat<f64>| {
-            mean_loss(Loss::CrossEntropy, mapped.as_ref(), softened.as_ref(), weights)
+        let restraint = Restraint {
+            precision: 0.0,
+            scales: (0.0, f64::MAX),
+            has_shifts: true,
+            least_gain: 1e-5,
         };
-        let mut map = Self::scaling(1.0, classes);
-        let mut mapped = logits.to_owned();
-        let mut loss = loss_of(&mapped);
-        for _ in 0..MOST_STEPS {
-            let step = Self::newton_step(logits, mapped.as_ref(), softened.as_ref(), weights);
-            let mut trials = (0..MOST_HALVINGS).map(|halvings| {
-                let next = map.moved(&step, 0.5_f64.powi(halvings));
-                let mapped = next.apply(logits);
-                (loss_of(&mapped), next, mapped)
-            });
-            let better = trials.find(|(next_loss, ..)| *next_loss < loss);
-            let Some((next_loss, next, next_mapped)) = better else { break };
-            let has_settled = next_loss > loss * (1.0 - 1e-5);
-            loss = next_loss;
-            map = next;
-            mapped = next_mapped;
-            if has_settled {
-                break;
-            }
-        }
-        map
+        Fit::new(Rows { inputs: logits, targets: softened.as_ref(), weights }, restraint).best()
     }
 
-    /// With the shifts' curvature taken as diagonal, so that many classes cost little.
-    fn newton_step(
-        logits: MatRef<f64>,
-        mapped: MatRef<f64>,
-        targets: MatRef<f64>,
-        weights: Option<&[f64]>,
-    ) -> Self {
-        let (rows, classes) = logits.shape();
-        // Scaling about the mean logits leaves the shifts nearly as they should be.
-        let means: Vec<f64> = logits.col_iter().map(|logits| logits.sum() / rows as f64).collect();
-        // Each is a slope and a curvature.
-        let mut of_scale = [0.0, 1e-12];
-        let mut of_shifts = vec![[0.0, 1.0]; classes];
-        for row in 0..rows {
-            let weight = weights.map_or(1.0, |all| all[row]);
-            let total = log_total(mapped, row);
-            let mut expected = 0.0;
-            for (class, of_shift) in of_shifts.iter_mut().enumerate() {
-                let p = (mapped[(row, class)] - total).exp();
-                let z = logits[(row, class)] - means[class];
-                let error = weight * (p - targets[(row, class)]);
-                of_shift[0] += error;
-                of_shift[1] += 2.0 * weight * p * (1.0 - p);
-                of_scale[0] += error * z;
-                of_scale[1] += weight * p * z * z;
-                expected += p * z;
-            }
-            of_scale[1] -= weight * expected * expected;
-        }
-        let scale = (-of_scale[0] / of_scale[1].max(1e-12)).clamp(-5.0, 5.0);
-        let shift =
-            |([slope, curvature], mean): (&[f64; 2], f64)| -slope / curvature - scale * mean;
-        Self { scale, shifts: of_shifts.iter().zip(means).map(shift).collect() }
-    }
-
-    /// A negative scale would turn a member's chance mistakes into a rule.
-    fn moved(&self, step: &Self, share: f64) -> Self {
-        let shifts = self.shifts.iter().zip(&step.shifts).map(|(shift, by)| shift + share * by);
-        Self { scale: (self.scale + share * step.scale).max(0.0), shifts: shifts.collect() }
+    /// The same under a prior at no change, so that a few rows cannot do harm, and with shifts only
+    /// for two classes. `classes` has each row's true class.
+    pub fn fit_cautiously(logits: MatRef<f64>, classes: &[f64]) -> Self {
+        let is_true = |row: usize, class: usize| f64::from(classes[row] == class as f64);
+        let targets = Mat::from_fn(logits.nrows(), logits.ncols(), is_true);
+        let restraint = Restraint {
+            precision: 0.3_f64.powi(-2),
+            scales: (0.1, 4.0),
+            has_shifts: logits.ncols() == 2,
+            least_gain: 1e-12,
+        };
+        Fit::new(Rows { inputs: logits, targets: targets.as_ref(), weights: None }, restraint)
+            .best()
     }
 
     /// Maps each row of outputs.
@@ -110,15 +92,98 @@ impl Temperature {
 
     /// Makes the map part of a net's linear last layer.
     pub fn apply_to(&self, net: &mut Net) {
-        let sizes = net.shape.sizes();
-        let bias = sizes[sizes.len() - 2];
-        let unit_size = bias + 1 + if net.shape.has_linear() { sizes[0] } else { 0 };
-        for (unit, shift) in net.weights.rchunks_mut(unit_size).zip(self.shifts.iter().rev()) {
-            for weight in unit.iter_mut() {
+        for ((on_hidden, bias, on_inputs), shift) in net.output_units_mut().zip(&self.shifts) {
+            for weight in on_hidden.iter_mut().chain(on_inputs) {
                 *weight *= self.scale;
             }
-            unit[bias] += shift;
+            *bias = *bias * self.scale + shift;
         }
+    }
+}
+
+impl<'a> Fit<'a> {
+    fn new(rows: Rows<'a>, restraint: Restraint) -> Self {
+        let means: Vec<f64> = rows.inputs.col_iter().map(|logits| mean(logits.iter())).collect();
+        let level = mean(&means);
+        let pivot = |mean: &f64| if restraint.has_shifts { mean - level } else { 0.0 };
+        Self { rows, pivots: means.iter().map(pivot).collect(), restraint }
+    }
+
+    fn best(&self) -> Temperature {
+        let mut map = self.start();
+        let mut cost = self.cost(&map);
+        for _ in 0..MOST_STEPS {
+            let step = self.newton_step(&map);
+            let attempts =
+                (0..MOST_HALVINGS).map(|halvings| self.moved(&map, &step, 0.5_f64.powi(halvings)));
+            let better =
+                attempts.map(|next| (self.cost(&next), next)).find(|(next, _)| *next < cost);
+            let Some((next_cost, next)) = better else { break };
+            map = next;
+            if next_cost > cost * (1.0 - self.restraint.least_gain) {
+                break;
+            }
+            cost = next_cost;
+        }
+        map
+    }
+
+    /// No change, or for saturated logits the map that gives them a deviation of 1.
+    fn start(&self) -> Temperature {
+        let (gaps, _) = centred(self.rows.inputs.transpose());
+        let deviation = (gaps.squared_norm_l2() / (gaps.nrows() * gaps.ncols()) as f64).sqrt();
+        let scale = if deviation > SATURATED { deviation.recip() } else { 1.0 };
+        Temperature::scaling(scale, self.pivots.len())
+    }
+
+    /// The mean log loss, with the prior's share of it.
+    fn cost(&self, map: &Temperature) -> f64 {
+        let Rows { inputs: logits, targets, weights } = self.rows;
+        let change = (map.scale - 1.0).powi(2) / 2.0 + squared_norm(&map.shifts);
+        mean_loss(Loss::CrossEntropy, map.apply(logits).as_ref(), targets, weights)
+            + self.restraint.precision * change / logits.nrows() as f64
+    }
+
+    /// With the shifts' curvature taken as diagonal, so that many classes cost little.
+    fn newton_step(&self, map: &Temperature) -> Temperature {
+        let Self { rows, restraint, pivots } = self;
+        let Restraint { precision, scales: (least, most), has_shifts, .. } = *restraint;
+        // Each is a slope and a curvature, which begin as the prior's.
+        let mut of_scale = [
+            precision * (map.scale - 1.0 - 2.0 * dot(pivots, &map.shifts)),
+            precision * (1.0 + 2.0 * squared_norm(pivots)),
+        ];
+        let of_shift = |shift: &f64| [2.0 * precision * shift, (2.0 * precision).max(1.0)];
+        let mut of_shifts: Vec<[f64; 2]> = map.shifts.iter().map(of_shift).collect();
+        let shares = probabilities(map.apply(rows.inputs).as_ref());
+        for row in 0..shares.nrows() {
+            let weight = rows.weight(row);
+            let mut expected = 0.0;
+            for (class, of_shift) in of_shifts.iter_mut().enumerate() {
+                let p = shares[(row, class)];
+                let z = rows.inputs[(row, class)] - pivots[class];
+                let error = weight * (p - rows.targets[(row, class)]);
+                of_shift[0] += error;
+                of_shift[1] += 2.0 * weight * p * (1.0 - p);
+                of_scale[0] += error * z;
+                of_scale[1] += weight * p * z * z;
+                expected += p * z;
+            }
+            of_scale[1] -= weight * expected * expected;
+        }
+        let wanted = (-of_scale[0] / of_scale[1].max(1e-12)).clamp(-5.0, 5.0);
+        let is_at_limit = map.scale == if wanted < 0.0 { least } else { most };
+        let scale = if is_at_limit { 0.0 } else { wanted };
+        let shift = |([slope, curvature], pivot): (&[f64; 2], &f64)| {
+            if has_shifts { -slope / curvature - scale * pivot } else { 0.0 }
+        };
+        Temperature { scale, shifts: of_shifts.iter().zip(pivots).map(shift).collect() }
+    }
+
+    fn moved(&self, map: &Temperature, step: &Temperature, share: f64) -> Temperature {
+        let (least, most) = self.restraint.scales;
+        let scale = (map.scale + share * step.scale).clamp(least, most);
+        Temperature { scale, shifts: plus(&map.shifts, share, &step.shifts) }
     }
 }
 
@@ -133,11 +198,38 @@ mod tests {
         let is_second = |row: usize| ((row % 1000) as f64) < 1000.0 * chance(row);
         let targets = Mat::from_fn(3000, 2, |row, class| f64::from(is_second(row) == (class == 1)));
         let odds = |row: usize| (chance(row) / (1.0 - chance(row))).ln();
-        let logits = Mat::from_fn(3000, 2, |row, class| class as f64 * (4.0 * odds(row) + 2.0));
-        let mapped =
-            Temperature::fit(logits.as_ref(), targets.as_ref(), None).apply(logits.as_ref());
-        for row in [0, 1000, 2000] {
-            assert!((mapped[(row, 1)] - mapped[(row, 0)] - odds(row)).abs() < 0.03);
+        for (boldness, bias, level) in
+            [(4.0, 2.0, 0.0), (100.0, 0.0, 0.0), (1.0, 300.0, 0.0), (1.0, 0.0, 300.0)]
+        {
+            let logit = |row, class| level + class as f64 * (boldness * odds(row) + bias);
+            let logits = Mat::from_fn(3000, 2, logit);
+            let mapped =
+                Temperature::fit(logits.as_ref(), targets.as_ref(), None).apply(logits.as_ref());
+            for row in [0, 1000, 2000] {
+                assert!(
+                    (mapped[(row, 1)] - mapped[(row, 0)] - odds(row)).abs() < 0.03,
+                    "{boldness}, {bias}, {level}"
+                );
+            }
         }
+    }
+
+    #[test]
+    fn a_classifier_that_is_twice_too_sure_has_its_logits_halved() {
+        // It gives odds of 9 to 1, and is right 3 times in 4.
+        let rows = 8000;
+        let logits = Mat::from_fn(rows, 2, |row, class| f64::from(row % 2 == class) * 9f64.ln());
+        let class = |row: usize| ((row + usize::from(row % 8 < 2)) % 2) as f64;
+        let map =
+            Temperature::fit_cautiously(logits.as_ref(), &Vec::from_iter((0..rows).map(class)));
+        assert!((map.scale - 0.5).abs() < 0.005 && (map.shifts[1] - map.shifts[0]).abs() < 1e-9);
+    }
+
+    #[test]
+    fn a_cautious_fit_to_no_rows_changes_nothing() {
+        assert_eq!(
+            Temperature::fit_cautiously(Mat::zeros(0, 2).as_ref(), &[]),
+            Temperature::scaling(1.0, 2)
+        );
     }
 }

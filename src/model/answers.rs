@@ -7,7 +7,7 @@ use super::{Model, Predictions};
 use crate::data::{Dataset, Encoded, Part};
 use crate::learn::auto::Library;
 use crate::learn::network::blend::Blend;
-use crate::math::stats::stacked;
+use crate::math::linalg::stacked;
 
 /// The true targets of some rows, beside every prediction of them.
 #[derive(Clone, Debug, PartialEq)]

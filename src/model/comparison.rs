@@ -92,12 +92,12 @@ impl Comparison {
     /// Whether the model's loss is less than a baseline's, level with it or greater. NaN is greater
     /// than any.
     pub(super) fn compare_loss(&self, rival: &ScoredBaseline, target: usize) -> Ordering {
-        let own = self.metrics.loss(target);
+        let loss = self.metrics.loss(target);
         let rival = rival.metrics.loss(target);
-        if (own - rival).abs() <= TIE * rival {
+        if (loss - rival).abs() <= TIE * rival {
             return Ordering::Equal;
         }
-        own.partial_cmp(&rival).unwrap_or(Ordering::Greater)
+        loss.partial_cmp(&rival).unwrap_or(Ordering::Greater)
     }
 
     /// Whether the model is ahead of every baseline, if only by chance, or makes no error.

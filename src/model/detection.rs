@@ -222,12 +222,12 @@ fn area_under_roc(cases: &[RankedRow]) -> Option<Area> {
         return None;
     }
     // A tie counts as half.
-    let share_below = |others: &[f64], own: f64| {
-        let places = others.partition_point(|&other| other < own)
-            + others.partition_point(|&other| other <= own);
+    let share_below = |others: &[f64], probability: f64| {
+        let places = others.partition_point(|&other| other < probability)
+            + others.partition_point(|&other| other <= probability);
         places as f64 / (2 * others.len()) as f64
     };
-    let auc = mean(positives.iter().map(|&own| share_below(&negatives, own)));
+    let auc = mean(positives.iter().map(|&probability| share_below(&negatives, probability)));
 
     let mut influences = BTreeMap::<u32, f64>::new();
     for case in cases {
@@ -249,7 +249,7 @@ fn area_under_roc(cases: &[RankedRow]) -> Option<Area> {
         let high = if auc == 1.0 { 1.0 } else { 1.0 - bound };
         return Some(Area { low, auc, high });
     }
-    let variance = influences.values().map(|own| own * own).sum::<f64>() * fewer / (fewer - 1.0);
+    let variance = influences.values().map(|size| size * size).sum::<f64>() * fewer / (fewer - 1.0);
     let reach = Z_95 * variance.sqrt() / (auc * (1.0 - auc));
     let end = |side: f64| 1.0 / (1.0 + (1.0 / auc - 1.0) * (-side * reach).exp());
     Some(Area { low: end(-1.0), auc, high: end(1.0) })

@@ -9,8 +9,10 @@ use faer::Mat;
 
 use super::baseline::{Baselines, constant};
 use super::{Model, Predictions};
-use crate::data::{Dataset, Part, select_rows};
-use crate::math::stats::{correlation, evenly, mean};
+use crate::data::{Dataset, Part};
+use crate::math::linalg::{select_rows, to_rows};
+use crate::math::stats::{correlation, evenly, least, mean};
+use crate::math::vector::squared_distances_to;
 
 /// The training rows that losses are compared on.
 const MOST_ROWS: usize = 20_000;
@@ -58,11 +60,11 @@ impl Diagnosis {
                 mean((0..sample.rows()).map(|row| prediction.row_loss(actual, row, target)))
             };
             // Both are shares of a constant's loss.
-            let own = loss(&predicted) / loss(&constant);
+            let left = loss(&predicted) / loss(&constant);
             let linear = linear.as_ref().map_or(1.0, |linear| loss(linear) / loss(&constant));
             let is_linear_real = linear < 1.0 - by_chance.max(0.2) || is_too_small;
-            let learnt_nothing = own > 0.9 && (leaves_a_pattern || is_too_small);
-            learnt_nothing || (is_linear_real && !drifts && own > 1.2 * linear + margin)
+            let learnt_nothing = left > 0.9 && (leaves_a_pattern || is_too_small);
+            learnt_nothing || (is_linear_real && !drifts && left > 1.2 * linear + margin)
         });
         Self { leaves_a_pattern, underfits }
     }
@@ -97,19 +99,13 @@ fn neighbours_err_alike(part: &Part, predicted: &Predictions) -> bool {
 
 /// For each row, the other row that lies nearest to it.
 fn nearest_neighbours(inputs: &Mat<f64>) -> Vec<usize> {
-    let rows = inputs.nrows();
-    let nearest = |own: usize| {
-        let mut distances = vec![0.0; rows];
-        for feature in 0..inputs.ncols() {
-            let column = inputs.col_as_slice(feature);
-            for (distance, x) in distances.iter_mut().zip(column) {
-                *distance += (x - column[own]).powi(2);
-            }
-        }
-        distances[own] = f64::INFINITY;
-        (0..rows).min_by(|&a, &b| distances[a].total_cmp(&distances[b])).unwrap_or(own)
+    let columns: Vec<&[f64]> = (0..inputs.ncols()).map(|at| inputs.col_as_slice(at)).collect();
+    let nearest = |(row, point): (usize, &Vec<f64>)| {
+        let mut squares = squared_distances_to(&columns, point);
+        squares[row] = f64::INFINITY;
+        least(squares)
     };
-    (0..rows).map(nearest).collect()
+    to_rows(inputs).iter().enumerate().map(nearest).collect()
 }
 
 #[cfg(test)]

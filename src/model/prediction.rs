@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::data::{Codec, Part, Task, select_rows};
 use crate::learn::auto::columns;
 use crate::learn::{Context, Network};
-use crate::math::stats::stacked;
+use crate::math::linalg::stacked;
 
 /// A model's answers for some rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -6,10 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::detection::Cases;
 use super::{Confusion, Detection, Predictions};
 use crate::data::Codec;
+use crate::math::loss::log_loss;
 use crate::math::stats::{mean, quantile, sorted};
-
-/// A probability of 0 for the true class costs as much as this one, so that a log loss is finite.
-const LEAST_PROBABILITY: f64 = 1e-15;
 
 /// The error on one numeric target, in its own units.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -75,8 +73,7 @@ impl Predictions {
         match &self.probabilities {
             Some(shares) if !class.is_nan() => {
                 let is_known = (class as usize) < shares.ncols();
-                let share = if is_known { shares[(row, class as usize)] } else { 0.0 };
-                -share.max(LEAST_PROBABILITY).ln()
+                log_loss(if is_known { shares[(row, class as usize)] } else { 0.0 })
             }
             _ => self.row_error(actual, row, target),
         }

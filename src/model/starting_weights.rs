@@ -84,7 +84,9 @@ impl StartingWeights {
     pub fn for_codec(self, codec: &Codec) -> Result<Net, FileError> {
         let invalid = |problem: String| FileError::invalid(&self.path, problem);
         let net = match &self.codec {
-            Some(own) if own != codec => rescaled(&self.net, own, codec).map_err(invalid)?,
+            Some(earlier) if earlier != codec => {
+                rescaled(&self.net, earlier, codec).map_err(invalid)?
+            }
             _ => self.net,
         };
         if net.is_finite() {

@@ -58,7 +58,7 @@ impl IntervalSummary {
             level: coverage.level,
             rows: coverage.rows,
             coverage: mean((0..coverage.held.len()).map(|target| coverage.share(target))),
-            mean_width: mean(coverage.mean_width.iter().copied()),
+            mean_width: mean(coverage.mean_width.iter()),
         }
     }
 }
@@ -232,7 +232,7 @@ fn baseline_summaries(comparison: &Comparison, codec: &Codec) -> BaselineSummari
     comparison
         .baselines
         .iter()
-        .map(|own| (own.kind, MetricsSummary::of(&own.metrics, codec)))
+        .map(|rival| (rival.kind, MetricsSummary::of(&rival.metrics, codec)))
         .collect()
 }
 
@@ -248,7 +248,7 @@ impl MetricsSummary {
                 Some(Figures::Classes {
                     accuracy: score.confusion.accuracy(),
                     log_loss: score.log_loss,
-                    positive: score.detection.as_ref().map(|own| labels[own.class].clone()),
+                    positive: score.detection.as_ref().map(|found| labels[found.class].clone()),
                     detection: score.detection.clone(),
                     recall: labels.iter().cloned().zip(recalls).collect(),
                     labels: labels.into(),
@@ -339,6 +339,6 @@ impl FoldSummary {
 
 impl BetweenFolds {
     fn of(values: &[f64]) -> Self {
-        Self { mean: mean(values.iter().copied()), sd: standard_deviation(values) }
+        Self { mean: mean(values), sd: standard_deviation(values) }
     }
 }

@@ -8,6 +8,7 @@ use faer::{Mat, MatRef};
 
 use crate::math::loss::row_loss;
 use crate::math::net::{Loss, Rows};
+use crate::math::optim::Fails;
 
 /// Rows that a member is not fitted to.
 #[derive(Clone, Copy)]
@@ -26,7 +27,7 @@ pub struct EarlyStopping<'a, T> {
     lowest: f64,
     answers: Mat<f64>,
     best: Option<(u64, T)>,
-    last_gain: u64,
+    fails: Fails,
 }
 
 impl<'a, T> EarlyStopping<'a, T> {
@@ -40,7 +41,7 @@ impl<'a, T> EarlyStopping<'a, T> {
             lowest: f64::INFINITY,
             answers,
             best: None,
-            last_gain: 0,
+            fails: Fails::default(),
         }
     }
 
@@ -57,10 +58,12 @@ impl<'a, T> EarlyStopping<'a, T> {
             let error = if self.loss == Loss::Mse { loss } else { (-loss).exp_m1().powi(2) };
             sums[usize::from(half)] += error * rows.weight(row);
         }
+        self.fails
+            .note(sums.iter().zip(self.lowest_of_half).any(|(&sum, lowest)| sum <= lowest), true);
         for (half, &sum) in sums.iter().enumerate() {
             if sum <= self.lowest_of_half[half] {
                 self.lowest_of_half[half] = sum;
-                self.last_gain = epoch;
+
                 for row in (0..outputs.nrows()).filter(|&row| in_second_half[row] != (half == 1)) {
                     self.answers.row_mut(row).copy_from(outputs.row(row));
                 }
@@ -74,9 +77,9 @@ impl<'a, T> EarlyStopping<'a, T> {
         total / in_second_half.len() as f64
     }
 
-    /// The last epoch at which either half did better than before.
-    pub fn last_gain(&self) -> u64 {
-        self.last_gain
+    /// The epochs since either half did better than before.
+    pub fn fails(&self) -> Fails {
+        self.fails
     }
 
     /// The best epoch, its state and the answers; none if no loss was a number.
@@ -100,7 +103,7 @@ mod tests {
         for (epoch, outputs) in (1..).zip([[0.0, 5.0], [1.0, 1.0], [4.0, 0.0], [9.0, 9.0]]) {
             stopping.offer(epoch, mat![[outputs[0]], [outputs[1]]].as_ref(), || outputs);
         }
-        assert_eq!(stopping.last_gain(), 3);
+        assert_eq!(stopping.fails(), Fails(1));
         assert_eq!(stopping.finish(), Some((2, [1.0, 1.0], mat![[4.0], [5.0]])));
     }
 }

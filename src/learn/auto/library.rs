@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::selection::{HeldOutAnswers, share_of};
 use crate::data::Dataset;
 use crate::learn::network::blend::{Blend, Component, Member};
-use crate::math::linalg::rows_at;
+use crate::math::linalg::select_rows;
 use crate::math::net::Loss;
 use crate::stored::{FileError, read_binary, write_binary};
 
@@ -92,7 +92,7 @@ impl Library {
     /// For each fold, one candidate's raw outputs on its rows.
     pub fn answers_of(&self, candidate: usize) -> Vec<Mat<f64>> {
         let answers = self.candidates[candidate].answers.as_ref();
-        self.places_by_fold().map(|places| rows_at(answers, &places)).collect()
+        self.places_by_fold().map(|places| select_rows(answers, &places)).collect()
     }
 
     /// Where each fold's rows are among a candidate's answers.

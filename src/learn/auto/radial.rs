@@ -21,8 +21,8 @@ use crate::learn::network::blend::Member;
 use crate::learn::network::feature_map::{
     FeatureMap, Profile, RadialUnits, Warp, squared_distances,
 };
-use crate::math::linalg::{Cholesky, add_product, add_to_diagonal, rows_at, to_rows};
-use crate::math::net::{Activation, Layer, Net, Shape};
+use crate::math::linalg::{Cholesky, add_product, add_to_diagonal, centred, select_rows, to_rows};
+use crate::math::net::Net;
 
 /// The rows that one step of the search sees.
 const BATCH: usize = 200;
@@ -49,15 +49,8 @@ pub fn fit(hyper: RadialSettings, mut fitting: Fitting) -> Result<Option<Fitted>
     let count = fitting.fit.inputs.nrows();
     let mut chosen = index::sample(&mut fitting.rng, count, count.min(most_units)).into_vec();
     chosen.sort_unstable();
-    let inputs = warp.apply(rows_at(fitting.fit.inputs, &chosen).as_ref());
-    let mut targets = rows_at(fitting.fit.targets, &chosen);
-    let means: Vec<f64> = targets.col_iter().map(|t| t.sum() / t.nrows() as f64).collect();
-    for (column, mean) in targets.col_iter_mut().zip(&means) {
-        for target in column.iter_mut() {
-            *target -= mean;
-        }
-    }
-
+    let inputs = warp.apply(select_rows(fitting.fit.inputs, &chosen).as_ref());
+    let (targets, means) = centred(select_rows(fitting.fit.targets, &chosen));
     let kernel = Kernel::search(hyper, inputs.as_ref(), targets.as_ref(), &mut fitting)?;
     let centres = kernel.points(inputs.as_ref());
     let mut covariance = squared_distances(centres.as_ref(), centres.as_ref());
@@ -68,14 +61,11 @@ pub fn fit(hyper: RadialSettings, mut fitting: Fitting) -> Result<Option<Fitted>
     let Some(factor) = factorise(covariance, kernel.noise()) else { return Ok(None) };
     let solution = factor.solve(&targets);
 
-    let output = Layer { units: means.len(), activation: Activation::Purelin };
-    let Ok(shape) = Shape::new(chosen.len(), vec![output], false) else { return Ok(None) };
-    let units = solution.col_iter().zip(&means);
-    let weights = units.flat_map(|(weights, mean)| weights.iter().chain([mean])).copied().collect();
+    let net = Net::affine(solution.as_ref(), &means);
     let centres = to_rows(centres);
     let radial_units = RadialUnits { gains: kernel.gains(), centres, profile };
     let stages = vec![FeatureMap::Warp(warp), FeatureMap::RadialUnits(radial_units)];
-    let member = Member::new(stages, Net { shape, weights });
+    let member = Member::new(stages, net);
     Ok(Some(fitting.answered_by(member)))
 }
 
@@ -113,8 +103,8 @@ impl Kernel {
                 });
             }
             let rows = &order[..batch];
-            let Some(mut gradient) =
-                kernel.gradient(rows_at(inputs, rows).as_ref(), rows_at(targets, rows).as_ref())
+            let Some(mut gradient) = kernel
+                .gradient(select_rows(inputs, rows).as_ref(), select_rows(targets, rows).as_ref())
             else {
                 kernel.logs[width] += 1.0;
                 continue;

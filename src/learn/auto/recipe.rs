@@ -134,8 +134,8 @@ impl Recipe {
             Some(Family::Minibatch(hyper)) => minibatch::fit(hyper, fitting)?,
             None => None,
         };
-        Ok(fitted.filter(|own| {
-            own.member.fits(size.inputs, size.outputs) && own.answers.is_all_finite()
+        Ok(fitted.filter(|fitted| {
+            fitted.member.fits(size.inputs, size.outputs) && fitted.answers.is_all_finite()
         }))
     }
 

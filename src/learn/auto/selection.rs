@@ -9,7 +9,7 @@ use faer::{Mat, MatRef};
 
 use crate::data::Dataset;
 use crate::learn::loss_for;
-use crate::math::linalg::rows_at;
+use crate::math::linalg::select_rows;
 use crate::math::loss::mean_loss;
 use crate::math::net::Loss;
 use crate::math::stats::evenly;
@@ -42,7 +42,7 @@ impl HeldOutAnswers {
         let weights = data.train.weights.as_ref();
         Self {
             loss: loss_for(&data.codec),
-            targets: rows_at(data.train.targets.as_ref(), rows),
+            targets: select_rows(data.train.targets.as_ref(), rows),
             weights: weights.map(|all| rows.iter().map(|&row| all[row]).collect()),
             by_recipe,
         }
@@ -52,9 +52,13 @@ impl HeldOutAnswers {
     pub fn at(&self, rows: &[usize]) -> Self {
         Self {
             loss: self.loss,
-            targets: rows_at(self.targets.as_ref(), rows),
+            targets: select_rows(self.targets.as_ref(), rows),
             weights: self.weights.as_ref().map(|all| rows.iter().map(|&row| all[row]).collect()),
-            by_recipe: self.by_recipe.iter().map(|own| rows_at(own.as_ref(), rows)).collect(),
+            by_recipe: self
+                .by_recipe
+                .iter()
+                .map(|answers| select_rows(answers.as_ref(), rows))
+                .collect(),
         }
     }
 

@@ -59,7 +59,7 @@ pub fn fit(hyper: &SmallNetSettings, mut fitting: Fitting) -> Result<Option<Fitt
         let outputs = net.predict(held_out.as_ref());
         let loss = stopping.offer(epoch, outputs.as_ref(), || net);
         (fitting.observe)(epoch, loss);
-        if outcome.is_stuck() || epoch >= stopping.last_gain() + PATIENCE {
+        if outcome.is_stuck() || stopping.fails().exhaust(PATIENCE) {
             break;
         }
     }

@@ -15,7 +15,8 @@ use crate::learn::definition::KindDefinition;
 use crate::learn::{AlgorithmChoice, LearnError, LearnerSpec, LossKind, Network};
 use crate::math::linalg::{eigenvalues, gram};
 use crate::math::net::Activation;
-use crate::math::optim::{Info, Outcome, dot};
+use crate::math::optim::{Info, Outcome};
+use crate::math::vector::dot;
 use crate::setting::{Setting, Step};
 use crate::text::significant;
 

@@ -16,9 +16,9 @@ use crate::learn::definition::KindDefinition;
 use crate::learn::{
     AlgorithmChoice, LearnError, LearnerSpec, LossKind, Network, OwnVerdict, Radial,
 };
-use crate::math::linalg::{Svd, orthonormal_basis, product};
+use crate::math::linalg::{Svd, orthonormal_basis, product, select_rows, to_rows};
 use crate::math::optim::{Info, Outcome};
-use crate::math::stats::evenly;
+use crate::math::stats::{evenly, mean, sorted};
 use crate::setting::{Setting, Step};
 use crate::text::counted;
 
@@ -61,20 +61,15 @@ pub struct Gaussians {
     natural_spread: f64,
 }
 
-fn centre(inputs: MatRef<f64>, row: usize) -> Vec<f64> {
-    inputs.row(row).iter().copied().collect()
-}
-
 /// The mean distance within which a row finds a fifth of the others: units overlap, yet stay local.
 fn natural_spread(inputs: MatRef<f64>) -> f64 {
     let sample = evenly(inputs.nrows(), 200);
     let reach = |row: usize| {
         let distances = sample.clone().map(|other| (inputs.row(row) - inputs.row(other)).norm_l2());
-        let mut distances: Vec<f64> = distances.filter(|&distance| distance > 0.0).collect();
-        distances.sort_by(f64::total_cmp);
+        let distances = sorted(distances.filter(|&distance| distance > 0.0));
         distances.get(distances.len() / 5).copied().unwrap_or(1.0)
     };
-    sample.clone().map(reach).sum::<f64>() / sample.clone().count() as f64
+    mean(sample.clone().map(reach))
 }
 
 fn responses(spread: f64, centres: &[Vec<f64>], inputs: MatRef<f64>) -> Mat<f64> {
@@ -85,14 +80,8 @@ fn responses(spread: f64, centres: &[Vec<f64>], inputs: MatRef<f64>) -> Mat<f64>
 
 /// Least squares through the singular values that rise above rounding; zeros if there are none.
 fn least_norm_solution(design: &Mat<f64>, targets: &Mat<f64>) -> Mat<f64> {
-    let Some(Svd { u, values, v }) = Svd::of(design) else {
-        return Mat::zeros(design.ncols(), targets.ncols());
-    };
-    let mut along = product(u.transpose(), targets);
-    for (mut row, &value) in along.row_iter_mut().zip(&values) {
-        row *= faer::Scale(if value > 1e-10 * values[0] { 1.0 / value } else { 0.0 });
-    }
-    product(v, along)
+    let Some(svd) = Svd::of(design) else { return Mat::zeros(design.ncols(), targets.ncols()) };
+    svd.solve(targets, |value| if value > 1e-10 * svd.values[0] { 1.0 / value } else { 0.0 })
 }
 
 impl Gaussians {
@@ -112,7 +101,7 @@ impl Gaussians {
         let spread = self.radial.spread;
         let basis = orthonormal_basis(responses(spread, &self.radial.centres, inputs));
         let rows = evenly(inputs.nrows(), (MOST_RESPONSES / inputs.nrows()).max(CANDIDATE_BLOCK));
-        let candidates: Vec<_> = rows.map(|row| centre(inputs, row)).collect();
+        let candidates = to_rows(select_rows(inputs, &Vec::from_iter(rows)));
         let target_squares: Vec<f64> =
             targets.col_iter().map(|t| t.squared_norm_l2().max(f64::MIN_POSITIVE)).collect();
         let mut best = None;
@@ -147,8 +136,7 @@ impl Gaussians {
         let mut design = responses(*spread, centres, data.train.inputs.as_ref());
         design.resize_with(design.nrows(), centres.len() + 1, |_, _| 1.0);
         let solution = least_norm_solution(&design, &data.train.targets);
-        *weights =
-            (0..solution.ncols()).map(|output| solution.col_as_slice(output).to_vec()).collect();
+        *weights = to_rows(solution.transpose());
         *biases = weights.iter_mut().filter_map(Vec::pop).collect();
     }
 }
@@ -183,7 +171,7 @@ impl Rule for Gaussians {
         let inputs = data.train.inputs.as_ref();
         self.radial.spread = self.spread(algorithm);
         if algorithm.is(&EXACT) {
-            self.radial.centres = (0..inputs.nrows()).map(|row| centre(inputs, row)).collect();
+            self.radial.centres = to_rows(inputs);
         } else if self.radial.centres.len() < inputs.nrows() {
             let next = self.next_centre(data, token)?;
             self.radial.centres.extend(next);

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::data::{Dataset, Part};
 use crate::learn::{LearnError, Network};
 use crate::math::net::{Activation, Layer, Net, Shape};
-use crate::math::optim::dot;
+use crate::math::vector::dot;
 
 /// A net with no hidden layer.
 #[derive(Clone, Serialize, Deserialize)]

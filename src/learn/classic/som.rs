@@ -22,7 +22,7 @@ use crate::learn::{
     AlgorithmChoice, Choices, Design, LearnError, LearnerSpec, LossKind, LossValue, Map, Network,
     OwnVerdict,
 };
-use crate::math::linalg::{Eigen, gram};
+use crate::math::linalg::{Eigen, centred, gram};
 use crate::math::net::Start;
 use crate::math::optim::{Info, Outcome};
 use crate::setting::{Setting, Step};
@@ -134,8 +134,7 @@ pub struct MapRule {
 /// Units spread evenly over the plane in which the rows vary most.
 fn along_principal_components(inputs: &Mat<f64>, rows: usize, columns: usize) -> Vec<Vec<f64>> {
     let (count, width) = inputs.shape();
-    let means: Vec<f64> = inputs.col_iter().map(|column| column.sum() / count as f64).collect();
-    let centred = Mat::from_fn(count, width, |row, at| inputs[(row, at)] - means[at]);
+    let (centred, means) = centred(inputs);
     let eigen = Eigen::of(gram(centred) / count as f64);
     // Eigenvalues come in rising order.
     let offset = |rank: usize, at: usize| {

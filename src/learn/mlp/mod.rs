@@ -26,7 +26,7 @@ use crate::cancel::{CancelToken, Cancelled, uncancellable};
 use crate::data::Dataset;
 use crate::math::net::{Losses, Net, Rows, Shape, Start};
 use crate::math::optim::{self, GeneticSearch, Optimizer, Outcome, Point};
-use crate::math::sequence::range;
+use crate::math::stats::range;
 use crate::setting::{SettingError, SettingValue};
 use crate::text::significant;
 

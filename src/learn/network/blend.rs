@@ -58,12 +58,15 @@ impl Blend {
     pub fn is_sound(&self) -> bool {
         let total: f64 = self.members().map(|(share, _)| share).sum();
         (total - 1.0).abs() < 1e-9
-            && self.members().all(|(share, own)| share > 0.0 && own.fits(self.inputs, self.outputs))
+            && self
+                .members()
+                .all(|(share, member)| share > 0.0 && member.fits(self.inputs, self.outputs))
     }
 
     /// Its recipes and their shares, such as `65% radial and 35% adam`.
     pub fn composition(&self) -> String {
-        let each = |own: &Component| format!("{:.0}% {}", 100.0 * own.share, own.recipe);
+        let each =
+            |component: &Component| format!("{:.0}% {}", 100.0 * component.share, component.recipe);
         crate::text::joined(self.components.iter().map(each).collect(), "and")
     }
 }

@@ -4,6 +4,7 @@ use faer::{Mat, MatRef, RowRef};
 use serde::{Deserialize, Serialize};
 
 use super::picture::Lattice;
+use crate::math::vector::squared_distance;
 
 /// A trained map, which answers a row with its nearest unit.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -101,7 +102,7 @@ impl Map {
 }
 
 fn distance(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum::<f64>().sqrt()
+    squared_distance(a, b).sqrt()
 }
 
 #[cfg(test)]

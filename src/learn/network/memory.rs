@@ -4,7 +4,7 @@ use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
 use crate::math::linalg::to_rows;
-use crate::math::optim::dot;
+use crate::math::vector::dot;
 
 /// Recall ends sooner than this, unless a cue lies just between two patterns.
 const MOST_SWEEPS: usize = 200;

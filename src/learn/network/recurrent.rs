@@ -21,14 +21,14 @@ pub fn with_context(
     let hidden = Shape::new(shape.inputs(), shape.layers()[..1].to_vec(), false);
     let hidden = hidden.expect("the first layer of a net is a net");
     let weights = &weights[..hidden.weight_count()];
-    let own = inputs.ncols();
+    let width = inputs.ncols();
     state.resize(context_size(shape), 0.0);
     let mut rows = Mat::zeros(inputs.nrows(), shape.inputs());
     let mut row = Mat::zeros(1, shape.inputs());
     for at in 0..inputs.nrows() {
-        row.row_mut(0).subcols_mut(0, own).copy_from(inputs.row(at));
+        row.row_mut(0).subcols_mut(0, width).copy_from(inputs.row(at));
         for (unit, &output) in state.iter().enumerate() {
-            row[(0, own + unit)] = output;
+            row[(0, width + unit)] = output;
         }
         rows.row_mut(at).copy_from(row.row(0));
         let outputs = uncancellable(|token| hidden.forward(weights, row.as_ref(), token));

@@ -20,7 +20,9 @@ impl SeriesModel {
     pub fn kind_name(&self) -> &'static str {
         match self {
             Self::Simulator(Simulator { members, .. }) if members.len() > 1 => "committee",
-            Self::Simulator(own) if own.members.iter().any(|m| m.wiring.states > 0) => "statespace",
+            Self::Simulator(simulator) if simulator.members.iter().any(|m| m.wiring.states > 0) => {
+                "statespace"
+            }
             Self::Simulator(_) => "narx",
             Self::Forecasters(_) => "forecaster",
         }
@@ -29,7 +31,7 @@ impl SeriesModel {
     /// How many columns it predicts.
     pub fn targets(&self) -> usize {
         match self {
-            Self::Simulator(own) => own.arx.wiring.outputs,
+            Self::Simulator(simulator) => simulator.arx.wiring.outputs,
             Self::Forecasters(all) => all.len(),
         }
     }
@@ -37,23 +39,28 @@ impl SeriesModel {
     /// The net of each member, or of each target.
     pub fn nets(&self) -> Vec<&Net> {
         match self {
-            Self::Simulator(own) => own.members.iter().map(|member| &member.net).collect(),
-            Self::Forecasters(all) => all.iter().map(|own| &own.members.net).collect(),
+            Self::Simulator(simulator) => {
+                simulator.members.iter().map(|member| &member.net).collect()
+            }
+            Self::Forecasters(all) => {
+                all.iter().map(|forecaster| &forecaster.members.net).collect()
+            }
         }
     }
 
     /// Whether its parts fit together and every number is finite.
     pub fn is_sound(&self) -> bool {
-        let inputs = if let Self::Simulator(own) = self { own.rest.len() } else { usize::MAX };
+        let inputs =
+            if let Self::Simulator(simulator) = self { simulator.rest.len() } else { usize::MAX };
         self.fits(inputs, self.targets())
     }
 
     /// For one that was loaded: whether it is whole and finite, and suits these columns.
     pub fn fits(&self, inputs: usize, targets: usize) -> bool {
         match self {
-            Self::Simulator(own) => own.fits(inputs, targets),
+            Self::Simulator(simulator) => simulator.fits(inputs, targets),
             Self::Forecasters(all) => {
-                all.len() == targets && all.iter().all(|own| own.fits(inputs))
+                all.len() == targets && all.iter().all(|forecaster| forecaster.fits(inputs))
             }
         }
     }
@@ -64,8 +71,8 @@ impl SeriesModel {
             taps.iter().map(|tap| tap.named(&names[tap.source])).collect::<Vec<_>>()
         };
         match self {
-            Self::Simulator(own) => {
-                let wiring = &own.members[0].wiring;
+            Self::Simulator(simulator) => {
+                let wiring = &simulator.members[0].wiring;
                 let states = (1..=wiring.states).map(|state| format!("state {state}"));
                 let signals: Vec<String> = targets.iter().cloned().chain(states).collect();
                 let mut taps = named(&wiring.feedback, &signals);

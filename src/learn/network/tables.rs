@@ -65,10 +65,10 @@ pub fn layer_tables(net: &Net, sample: MatRef<f64>) -> Vec<WeightTable> {
 
 /// A blend's last layer: the share of each recipe in each output.
 pub fn share_table(blend: &Blend) -> WeightTable {
-    let shares: Vec<f64> = blend.components.iter().map(|own| own.share).collect();
+    let shares: Vec<f64> = blend.components.iter().map(|component| component.share).collect();
     WeightTable {
         to_outputs: true,
-        sources: blend.components.iter().map(|own| own.recipe.clone()).collect(),
+        sources: blend.components.iter().map(|component| component.recipe.clone()).collect(),
         ..WeightTable::new("shares", vec![shares; blend.outputs])
     }
 }

@@ -99,8 +99,8 @@ impl SeriesLearner {
                 }
             }
             SeriesModel::Forecasters(all) => {
-                let of_target = |(target, own): (usize, &Forecaster)| {
-                    let linear = &own.members.linear;
+                let of_target = |(target, forecaster): (usize, &Forecaster)| {
+                    let linear = &forecaster.members.linear;
                     Residuals::of(
                         linear,
                         &TargetSeries::of(&data.train, target, linear.season()).series(),

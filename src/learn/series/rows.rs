@@ -13,7 +13,8 @@ pub const FEWEST_ROWS: usize = 3;
 /// The free runs through a part, cut to length for training.
 pub fn problem<'a>(part: &'a Part, token: &'a CancelToken) -> Identification<'a> {
     let history = part.history.as_ref().expect("the rows of a series have their history");
-    let stretches: Vec<Stretch> = history.stretches().into_iter().map(|(_, own)| own).collect();
+    let stretches: Vec<Stretch> =
+        history.stretches().into_iter().map(|(_, stretch)| stretch).collect();
     let warm_up = warm_up_for(history.records.timeline.len());
     Identification::new(history.records.signals(), &stretches, warm_up, token)
 }
@@ -27,9 +28,11 @@ pub fn training_problem<'a>(data: &'a Dataset, token: &'a CancelToken) -> Identi
 pub fn judging_problem<'a>(part: &'a Part, token: &'a CancelToken) -> Identification<'a> {
     let cut = problem(part, token);
     match &part.history {
-        Some(history) if part.rows() <= MOST_ROWS => {
-            cut.on(history.stretches().iter().map(|(_, own)| own.trimmed(cut.warm_up)).collect())
-        }
+        Some(history) if part.rows() <= MOST_ROWS => cut.on(history
+            .stretches()
+            .iter()
+            .map(|(_, stretch)| stretch.trimmed(cut.warm_up))
+            .collect()),
         _ => cut.thinned(MOST_ROWS),
     }
 }

@@ -5,11 +5,12 @@
 //! value, and as strongly as predicts each row best from the others. After a shift in level, plain
 //! least squares would explain the jump by the noise before it, and then explode.
 
-use faer::{Mat, MatRef};
+use faer::{ColRef, Mat, MatRef};
 
-use crate::math::linalg::{Svd, product_with_vector};
+use crate::math::linalg::{Svd, centred, product_with_vector};
 use crate::math::net::{Activation, Net};
-use crate::math::sequence::{least, mean};
+use crate::math::stats::{least, mean};
+use crate::math::vector::plus;
 
 /// The newest rows that are fitted.
 const MOST_ROWS: usize = 20_000;
@@ -37,14 +38,15 @@ impl Net {
         if (units > 0 && linear.is_none()) || units + inputs.ncols() > MOST_FEATURES {
             return None;
         }
-        let ridge = Ridge::of(faer::concat![[hidden, inputs]])?;
+        let features = faer::concat![[hidden, inputs]];
+        let svd = Svd::of(centred(&features).0)?;
         for (at, &(input, weight)) in last_values.iter().enumerate() {
             let direct = linear.as_ref().map_or(&[][..], |rows| &rows[at]);
             let earlier = [&output.weights[at], direct].concat();
             let mut repeating = vec![0.0; earlier.len()];
             repeating[units + input] = weight;
             let values: Vec<f64> = targets.get(first.., at).iter().copied().collect();
-            let (mut weights, bias) = ridge.fit(&values, [earlier, repeating]);
+            let (mut weights, bias) = best_ridge(&features, &svd, &values, [earlier, repeating]);
             if let Some(rows) = &mut linear {
                 rows[at] = weights.split_off(units);
             }
@@ -55,74 +57,44 @@ impl Net {
     }
 }
 
-/// Centred features, as U·diag(s)·Vᵀ.
-struct Ridge {
-    features: Mat<f64>,
-    u: Mat<f64>,
-    s: Vec<f64>,
-    v: Mat<f64>,
+/// The weights and the bias, under whichever prior and penalty has the least mean absolute
+/// leave-one-out error. `svd` is that of the centred features.
+fn best_ridge(
+    features: &Mat<f64>,
+    svd: &Svd,
+    values: &[f64],
+    priors: [Vec<f64>; 2],
+) -> (Vec<f64>, f64) {
+    let residuals_of =
+        |weights: &[f64]| plus(values, -1.0, &product_with_vector(features, weights));
+    let mut fits = Vec::new();
+    for prior in priors {
+        let residuals = residuals_of(&prior);
+        for power in (-12..=4).rev() {
+            let penalty = (svd.values[0].powi(2) + 1e-100) * 10f64.powi(power);
+            let step =
+                svd.solve(ColRef::from_slice(&residuals).as_mat(), |s| s / (s * s + penalty));
+            let weights = plus(&prior, 1.0, step.col_as_slice(0));
+            fits.push((leave_one_out_error(svd, &residuals_of(&weights), penalty), weights));
+        }
+    }
+    let (_, weights) = fits.swap_remove(least(fits.iter().map(|(error, _)| *error)));
+    let bias = mean(residuals_of(&weights));
+    (weights, bias)
 }
 
-impl Ridge {
-    fn of(features: Mat<f64>) -> Option<Self> {
-        let means: Vec<f64> =
-            (0..features.ncols()).map(|j| mean(features.col_as_slice(j))).collect();
-        let centred =
-            Mat::from_fn(features.nrows(), means.len(), |i, j| features[(i, j)] - means[j]);
-        let Svd { u, values, v } = Svd::of(centred)?;
-        Some(Self { features, u, s: values, v })
-    }
-
-    fn residuals(&self, values: &[f64], weights: &[f64]) -> Vec<f64> {
-        let fitted = product_with_vector(&self.features, weights);
-        values.iter().zip(fitted.iter()).map(|(value, fitted)| value - fitted).collect()
-    }
-
-    /// The weights and the bias, under whichever prior and penalty has the least mean absolute
-    /// leave-one-out error.
-    fn fit(&self, values: &[f64], priors: [Vec<f64>; 2]) -> (Vec<f64>, f64) {
-        let mut fits = Vec::new();
-        for prior in priors {
-            let residuals = self.residuals(values, &prior);
-            let shares = product_with_vector(self.u.transpose(), &residuals);
-            for power in (-12..=4).rev() {
-                let penalty = (self.s[0].powi(2) + 1e-100) * 10f64.powi(power);
-                let error = self.leave_one_out_error(&residuals, &shares, penalty);
-                fits.push((error, self.weights(&prior, &shares, penalty)));
-            }
+/// The summed absolute error that a ridge with these residuals would make on each row, were it
+/// left out.
+fn leave_one_out_error(svd: &Svd, residuals: &[f64], penalty: f64) -> f64 {
+    let centre = mean(residuals);
+    let mut leverages = vec![1.0 / residuals.len() as f64; residuals.len()];
+    for (k, s) in svd.values.iter().enumerate() {
+        let kept = s * s / (s * s + penalty);
+        for (leverage, u) in leverages.iter_mut().zip(svd.u.col_as_slice(k)) {
+            *leverage += u * u * kept;
         }
-        let (_, weights) = fits.swap_remove(least(fits.iter().map(|(error, _)| *error)));
-        let bias = mean(&self.residuals(values, &weights));
-        (weights, bias)
     }
-
-    /// The prior's weights, moved towards least squares. `shares` is Uᵀ times the prior's
-    /// residuals.
-    fn weights(&self, prior: &[f64], shares: &[f64], penalty: f64) -> Vec<f64> {
-        let mut weights = prior.to_vec();
-        for (k, s) in self.s.iter().enumerate() {
-            let step = shares[k] * s / (s.powi(2) + penalty);
-            for (weight, v) in weights.iter_mut().zip(self.v.col_as_slice(k)) {
-                *weight += step * v;
-            }
-        }
-        weights
-    }
-
-    /// The summed absolute error that those weights would make on each row, were it left out.
-    fn leave_one_out_error(&self, residuals: &[f64], shares: &[f64], penalty: f64) -> f64 {
-        let centre = mean(residuals);
-        let mut errors: Vec<f64> = residuals.iter().map(|value| value - centre).collect();
-        let mut leverages = vec![1.0 / errors.len() as f64; errors.len()];
-        for (k, s) in self.s.iter().enumerate() {
-            let kept = s * s / (s * s + penalty);
-            for (row, u) in self.u.col_as_slice(k).iter().enumerate() {
-                errors[row] -= u * kept * shares[k];
-                leverages[row] += u * u * kept;
-            }
-        }
-        errors.iter().zip(&leverages).map(|(e, h)| e.abs() / (1.0 - h).max(1e-9)).sum()
-    }
+    residuals.iter().zip(&leverages).map(|(e, h)| (e - centre).abs() / (1.0 - h).max(1e-9)).sum()
 }
 
 #[cfg(test)]

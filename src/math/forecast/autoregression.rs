@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::math::least_squares::ProductSums;
-use crate::math::sequence::{deviation, differences, lagged_products, least, mean, winsorised};
+use crate::math::stats::{
+    deviation, differences, lagged_products, least, mean, mean_or_zero, winsorised,
+};
 
 /// The 5% point of the test for a stationary level.
 const KPSS_CRITICAL: f64 = 0.463;
@@ -64,9 +66,13 @@ impl Autoregression {
     pub fn scores(&self, values: &[f64]) -> Scores {
         let mut values =
             if self.differenced { winsorised(differences(values, 1)) } else { values.to_vec() };
-        let own =
-            || (mean(&values), deviation(&values).max(1e-9 * mean(&values).abs()).max(1e-150));
-        let (centre, spread) = self.standard.unwrap_or_else(own);
+        let measured = || {
+            (
+                mean_or_zero(&values),
+                deviation(&values).max(1e-9 * mean_or_zero(&values).abs()).max(1e-150),
+            )
+        };
+        let (centre, spread) = self.standard.unwrap_or_else(measured);
         for value in values.iter_mut() {
             *value = (*value - centre) / spread;
         }
@@ -134,8 +140,9 @@ impl Autoregression {
                 return false;
             }
             let pairs = slopes.iter().zip(slopes.iter().rev());
-            slopes =
-                pairs.map(|(own, mirror)| (own + last * mirror) / (1.0 - last * last)).collect();
+            slopes = pairs
+                .map(|(slope, mirror)| (slope + last * mirror) / (1.0 - last * last))
+                .collect();
         }
         true
     }

@@ -8,8 +8,9 @@ use super::members::{MEMBERS, Members, WITHOUT_NET};
 use super::residuals::Residuals;
 use super::spread::Spread;
 use crate::cancel::{CancelToken, Cancelled};
-use crate::math::optim::{Optimizer, dot};
+use crate::math::optim::Optimizer;
 use crate::math::system::MOST_DELAY;
+use crate::math::vector::dot;
 
 /// How the net is trained outside a run's own epochs, as in a backtest.
 #[derive(Clone)]

@@ -7,7 +7,7 @@ use super::linear::{Adjusted, LinearModel, Past};
 use super::residuals::SCORE_GAIN;
 use super::smoothing::{damped_trend, seasonal_naive, theta};
 use crate::math::net::Net;
-use crate::math::sequence::{differences, mean};
+use crate::math::stats::{differences, mean};
 
 /// Autoregression, a damped trend and Theta, first without the net and then with it.
 pub const MEMBERS: usize = 2 * WITHOUT_NET;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::math::sequence::{deviation, least, mean};
+use crate::math::stats::{deviation, least, mean, mean_or_zero};
 
 /// The Box-Cox powers 1, ½ and 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,7 +24,7 @@ impl Power {
             let of_series = |values: &&[f64]| {
                 let spreads = values.rchunks_exact(season.max(2)).map(spread);
                 let spreads: Vec<f64> = spreads.filter(|spread| spread.is_finite()).collect();
-                deviation(&spreads) / mean(&spreads).max(f64::MIN_POSITIVE)
+                deviation(&spreads) / mean_or_zero(&spreads).max(f64::MIN_POSITIVE)
             };
             // A transform must do clearly better than none.
             let handicap = if *power == Self::None { 1.0 } else { 1.15 };

@@ -12,10 +12,11 @@ use rand::rngs::Xoshiro256PlusPlus;
 
 use super::linear::{Adjusted, LinearModel, Past, Whitener};
 use crate::cancel::{CancelToken, Cancelled, uncancellable};
-use crate::math::linalg::gram;
-use crate::math::net::{Activation, Layer, Net, Rows, Shape, Start};
-use crate::math::optim::{Objective, Optimizer, Point, dot};
-use crate::math::sequence::deviation;
+use crate::math::linalg::{gram, select_rows};
+use crate::math::net::{Net, Rows, Shape, Start};
+use crate::math::optim::{Objective, Optimizer};
+use crate::math::stats::deviation;
+use crate::math::vector::dot;
 
 /// The rows of all series together that the net learns from.
 const MOST_ROWS: usize = 6000;
@@ -87,13 +88,8 @@ impl Residuals {
 
     /// A net whose units add nothing yet, so that it starts as the linear model.
     pub fn starting_net(&self, units: usize, seed: u64) -> Net {
-        let layers = [
-            Layer { units, activation: Activation::Tansig },
-            Layer { units: 1, activation: Activation::Purelin },
-        ];
-        let layers = layers.into_iter().filter(|layer| layer.units > 0).collect();
         let width = self.features.ncols();
-        let shape = Shape::new(width, layers, false).expect("sizes are checked beforehand");
+        let shape = Shape::shallow(width, units, 1, false);
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let mut net = Net::start(shape, Start::NguyenWidrow, &vec![(-1.0, 1.0); width], &mut rng);
         net.weights[units * (width + 1)..].fill(0.0);
@@ -117,14 +113,9 @@ impl Residuals {
             return Ok(());
         }
         let mut objective = self.objective(&net.shape, token);
-        let mut point = Point::at(net.weights.clone(), &mut objective)?;
-        let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
-        for _ in 0..epochs {
-            let outcome = optimizer.step(&mut point, &mut objective, &mut rng)?;
-            if outcome.is_stuck() {
-                break;
-            }
-        }
+        let point = optimizer.descend(&net.weights, &mut objective, epochs, |_, outcome, _| {
+            Ok(!outcome.is_stuck())
+        })?;
         if point.loss.is_finite() {
             net.weights = point.weights;
         }
@@ -224,7 +215,7 @@ impl Objective for OneStep<'_> {
     fn jacobian(&mut self, w: &[f64], batch: &[usize]) -> (Mat<f64>, Vec<f64>) {
         let derivatives = self.derivatives(w);
         let errors = self.errors(w);
-        let chosen = Mat::from_fn(batch.len(), w.len(), |i, j| derivatives[(batch[i], j)]);
+        let chosen = select_rows(derivatives.as_ref(), batch);
         (chosen, batch.iter().map(|&row| errors[row]).collect())
     }
 }

@@ -4,7 +4,7 @@
 //! leaves at the same place in each cycle, weighted by `memory`^(cycles apart). The memory, and how
 //! far the indices are shrunk towards 0, are those that best predict each row from the others.
 
-use crate::math::sequence::{autocorrelation, differences, least, mean, median, winsorised};
+use crate::math::stats::{autocorrelation, differences, least, mean, median, winsorised};
 
 const MEMORIES: [f64; 6] = [1.0, 0.9, 0.8, 0.65, 0.5, 0.3];
 /// The rows times the share explained, below which a pattern may well be chance.
@@ -139,8 +139,8 @@ fn detrended(values: &[f64], period: usize) -> Vec<f64> {
 
 /// For each row, the weighted sum of the values at its place in every cycle, and of the weights.
 fn weighted_sums(values: &[f64], period: usize, memory: f64) -> Vec<[f64; 2]> {
-    let own = |row: usize| [values[row], 1.0];
-    let mut sums: Vec<[f64; 2]> = (0..values.len()).map(own).collect();
+    let term = |row: usize| [values[row], 1.0];
+    let mut sums: Vec<[f64; 2]> = (0..values.len()).map(term).collect();
     for row in period..values.len() {
         sums[row] = [0, 1].map(|i| sums[row][i] + memory * sums[row - period][i]);
     }
@@ -149,7 +149,7 @@ fn weighted_sums(values: &[f64], period: usize, memory: f64) -> Vec<[f64; 2]> {
         let later = &mut later[row % period];
         for i in 0..2 {
             sums[row][i] += later[i];
-            later[i] = memory * (later[i] + own(row)[i]);
+            later[i] = memory * (later[i] + term(row)[i]);
         }
     }
     sums

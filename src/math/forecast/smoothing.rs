@@ -6,7 +6,7 @@
 //!
 //! Gardner and McKenzie, "Forecasting trends in time series", 1985.
 
-use crate::math::sequence::{least, line, mean};
+use crate::math::stats::{least, line, mean};
 
 /// Older rows than these have no bearing on the level or the trend.
 const MOST_ROWS: usize = 1000;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::math::sequence::least;
+use crate::math::stats::least;
 
 /// The errors come from the same origins that settled the blend, which flatters it.
 const WIDENING: f64 = 1.1;

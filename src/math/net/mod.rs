@@ -19,7 +19,7 @@ mod gauss_newton;
 mod kernel;
 pub mod lanes;
 mod limits;
-mod linear_fit;
+
 mod network;
 mod passes;
 
@@ -31,10 +31,11 @@ mod shape;
 mod start;
 mod terms;
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 mod transfer;
 
 pub use self::activation::{Activation, Loss};
+pub use self::blocks::chunks;
 pub use self::error::NetError;
 pub use self::exponential::tanh;
 #[cfg(test)]

@@ -36,6 +36,17 @@ struct Stored {
 }
 
 impl Net {
+    /// A linear layer, from a column of slopes and a bias for each output.
+    pub fn affine(slopes: MatRef<f64>, biases: &[f64]) -> Net {
+        let units = slopes.col_iter().zip(biases);
+        let weights =
+            units.flat_map(|(slopes, bias)| slopes.iter().chain([bias])).copied().collect();
+        Net {
+            shape: Shape::single_layer(slopes.nrows(), biases.len(), Activation::Purelin),
+            weights,
+        }
+    }
+
     /// Checks that the sizes fit together. `linear` has a row per output and a weight per input.
     pub fn from_layers(
         layers: Vec<LayerWeights>,
@@ -96,6 +107,16 @@ impl Net {
         let units = self.weights[layout.weights()].chunks(layout.features);
         let rows = units.map(|unit| unit[layout.inputs + 1..].to_vec());
         self.shape.has_linear().then(|| rows.collect())
+    }
+
+    /// For each output: its weights on the layer before, its bias, and any weights on the inputs.
+    pub fn output_units_mut(&mut self) -> impl Iterator<Item = (&mut [f64], &mut f64, &mut [f64])> {
+        let layout = self.shape.output_layout();
+        self.weights[layout.weights()].chunks_mut(layout.features).map(|unit| {
+            let (before, rest) = unit.split_at_mut(layout.inputs);
+            let (bias, on_inputs) = rest.split_at_mut(1);
+            (before, &mut bias[0], on_inputs)
+        })
     }
 
     /// Whether every weight is a number. Reading checks sizes only, since the state of a diverged

@@ -3,6 +3,8 @@
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
+use crate::math::linalg::select_rows;
+
 /// The rows that are worth waking a thread for.
 const TASK_ROWS: usize = 1 << 14;
 
@@ -34,12 +36,10 @@ impl PickedRows {
 impl Rows<'_> {
     /// The rows in `list`, each with its weight multiplied by its factor.
     pub fn pick(&self, list: &[usize], factors: &[f64]) -> PickedRows {
-        let pick =
-            |all: MatRef<f64>| Mat::from_fn(list.len(), all.ncols(), |n, a| all[(list[n], a)]);
         let weights = list.iter().zip(factors).map(|(&row, factor)| factor * self.weight(row));
         PickedRows {
-            inputs: pick(self.inputs),
-            targets: pick(self.targets),
+            inputs: select_rows(self.inputs, list),
+            targets: select_rows(self.targets, list),
             weights: weights.collect(),
         }
     }

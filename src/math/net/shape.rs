@@ -114,10 +114,18 @@ impl Shape {
         Ok(Self::lay_out(spec))
     }
 
-    /// One purelin layer, of whatever size the data has.
-    pub(super) fn affine(inputs: usize, outputs: usize) -> Shape {
-        let layers = vec![Layer { units: outputs, activation: Activation::Purelin }];
-        Self::lay_out(Spec { inputs, layers, linear: false })
+    /// One layer, of whatever size the data has.
+    pub fn single_layer(inputs: usize, units: usize, activation: Activation) -> Shape {
+        Self::lay_out(Spec { inputs, layers: vec![Layer { units, activation }], linear: false })
+    }
+
+    /// A layer of tansig units, if there are to be any, under linear outputs.
+    pub fn shallow(inputs: usize, units: usize, outputs: usize, linear: bool) -> Shape {
+        let mut layers = vec![Layer { units: outputs, activation: Activation::Purelin }];
+        if units > 0 {
+            layers.insert(0, Layer { units, activation: Activation::Tansig });
+        }
+        Self::new(inputs, layers, linear).expect("the sizes are checked beforehand")
     }
 
     fn lay_out(spec: Spec) -> Shape {

@@ -4,9 +4,9 @@
 //! decay without knowing of it.
 
 use super::settings::Settings;
-use super::vector::{plus, squared_norm};
 use super::{Info, Objective, Point, Rng};
 use crate::cancel::Cancelled;
+use crate::math::vector::{plus, squared_norm};
 use crate::setting::Setting;
 
 /// The implementing type is the algorithm's state, and its default is the state before any step.

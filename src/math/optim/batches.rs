@@ -4,8 +4,8 @@ use rand::seq::SliceRandom;
 
 use super::Rng;
 use super::algorithm::{CostedPoint, EpochContext, Move};
-use super::vector::add;
 use crate::cancel::Cancelled;
+use crate::math::vector::add;
 use crate::setting::{Setting, Step};
 
 /// The setting `batch`, with an algorithm's own default.

@@ -13,8 +13,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::algorithm::Cache;
-use super::vector::{norm, scaled};
 use crate::cancel::{CancelToken, Cancelled};
+use crate::math::vector::{norm, scaled};
 
 /// A smaller matrix is factorised before one other thread could be of use.
 pub const PARALLEL_FROM: usize = 1024;

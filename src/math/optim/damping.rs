@@ -9,8 +9,8 @@ use super::algorithm::{CostedPoint, EpochContext, Move};
 use super::cholesky::{PARALLEL_FROM, Workspace};
 use super::linear_system::LinearSystem;
 use super::settings::Settings;
-use super::vector::scaled;
 use crate::cancel::Cancelled;
+use crate::math::vector::scaled;
 use crate::setting::{Setting, Step};
 
 /// The setting `mu`, with an algorithm's own default.

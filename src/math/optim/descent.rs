@@ -7,8 +7,8 @@ use super::Info;
 use super::algorithm::{Algorithm, CostedPoint, EpochContext, Move};
 use super::line_search::{self, ALPHA, BETA, flatness};
 use super::settings::{DECAY, Settings};
-use super::vector::{dot, norm, plus, scaled};
 use crate::cancel::Cancelled;
+use crate::math::vector::{dot, norm, plus, scaled};
 use crate::setting::Setting;
 
 /// The history's column for the length that the line search found.

@@ -17,8 +17,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::penalty::Penalty;
-use super::vector::squared_norm;
 use super::{Objective, Point};
+use crate::math::vector::squared_norm;
 
 /// The estimates hold only near a minimum, so a ridge follows them by at most a factor an epoch:
 /// upwards, one in this range.

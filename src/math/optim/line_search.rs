@@ -9,8 +9,8 @@
 //! Nocedal and Wright, *Numerical Optimization*, section 3.5.
 
 use super::algorithm::{CostedPoint, EpochContext};
-use super::vector::dot;
 use crate::cancel::Cancelled;
+use crate::math::vector::dot;
 use crate::setting::{Setting, Step};
 
 /// The constant of the first Wolfe condition.

@@ -13,8 +13,8 @@ use faer::Mat;
 
 use super::Objective;
 use super::cholesky::{CholeskyFactor, Precision, Workspace, row_products};
-use super::vector::{add, dot};
 use crate::cancel::{CancelToken, Cancelled};
+use crate::math::vector::{add, dot};
 
 /// The system without its shift, so that it serves every trial of an epoch.
 #[derive(Debug)]

@@ -24,14 +24,13 @@ mod linear_system;
 
 mod objective;
 mod optimizer;
+mod patience;
 mod penalty;
 mod sample;
 mod settings;
-mod symmetric;
 
 #[cfg(test)]
 mod tests;
-mod vector;
 
 pub use self::algorithms::all;
 pub use self::algorithms::br::GAMK;
@@ -39,9 +38,9 @@ pub use self::genetic::GeneticSearch;
 pub use self::info::Info;
 pub use self::objective::{Objective, Point, Work};
 pub use self::optimizer::{Optimizer, Outcome};
+pub use self::patience::{Fails, is_gain};
 pub use self::sample::Sample;
 pub use self::settings::MIN_GAIN;
-pub use self::vector::dot;
 
 /// Every name that [`Optimizer::figures`] can give.
 pub const FIGURES: &[&str] = &[GAMK, algorithms::br::SSX, descent::STEP_LENGTH];

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::mem::take;
 
+use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
 
 use super::algorithm::{CostedPoint, EpochContext, Move, penalised_gradient};
-use super::algorithms::AnyAlgorithm;
+use super::algorithms::{AnyAlgorithm, all};
 use super::settings::{DECAY, Settings};
-use super::vector::norm;
 use super::{Info, Objective, Point, Rng, damping};
 use crate::cancel::Cancelled;
+use crate::math::vector::norm;
 use crate::setting::{Setting, SettingError, SettingValue};
 
 /// How an attempt at an epoch ended.
@@ -48,6 +49,18 @@ impl Optimizer {
             algorithm: AnyAlgorithm::start(info),
             settings: Settings::new(info.name, info.settings),
         }
+    }
+
+    /// The algorithm of this name, with the settings in which it differs from the default.
+    ///
+    /// # Panics
+    /// On a name or a value that is unknown or out of range, so it is not for what a user gives.
+    pub fn named(name: &str, settings: &[(&str, f64)]) -> Optimizer {
+        let mut optimizer = Self::new(all().find(|info| info.name == name).expect("an algorithm"));
+        for &(setting, value) in settings {
+            optimizer.set(setting, value).expect("it is within the setting's range");
+        }
+        optimizer
     }
 
     /// Which algorithm it is.
@@ -100,8 +113,8 @@ impl Optimizer {
 
     /// The norm of the gradient of what is being minimised, penalty included.
     pub fn gradient_norm(&self, point: &Point) -> f64 {
-        let own = self.algorithm.own_gradient(point);
-        let penalised = own.or_else(|| penalised_gradient(point, self.decay()));
+        let of_algorithm = self.algorithm.own_gradient(point);
+        let penalised = of_algorithm.or_else(|| penalised_gradient(point, self.decay()));
         norm(penalised.as_ref().unwrap_or(&point.gradient))
     }
 
@@ -145,6 +158,25 @@ impl Optimizer {
                 Outcome::NoStep
             }
         })
+    }
+
+    /// Takes up to `epochs` epochs from `weights` in one go, for as long as `goes_on` says after each.
+    pub fn descend(
+        &mut self,
+        weights: &[f64],
+        objective: &mut dyn Objective,
+        epochs: usize,
+        mut goes_on: impl FnMut(&Self, Outcome, &Point) -> Result<bool, Cancelled>,
+    ) -> Result<Point, Cancelled> {
+        let mut point = Point::at(weights.to_vec(), objective)?;
+        let mut rng = Rng::seed_from_u64(0);
+        for _ in 0..epochs {
+            let outcome = self.step(&mut point, objective, &mut rng)?;
+            if !goes_on(self, outcome, &point)? {
+                break;
+            }
+        }
+        Ok(point)
     }
 
     fn decay(&self) -> f64 {

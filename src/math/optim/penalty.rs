@@ -1,7 +1,7 @@
 //! Weight decay that may differ from weight to weight.
 
 use super::Point;
-use super::vector::{dot, plus};
+use crate::math::vector::{dot, plus};
 
 /// decay·wᵀMw, for a diagonal M.
 pub struct Penalty {

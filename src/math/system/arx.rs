@@ -4,7 +4,7 @@ use super::model::{System, Tap, Wiring};
 use super::problem::Identification;
 use crate::cancel::Cancelled;
 use crate::math::least_squares::ProductSums;
-use crate::math::sequence::least;
+use crate::math::stats::least;
 
 /// Enough rows to settle a linear model.
 pub const LINEAR_ROWS: usize = 20_000;

@@ -10,7 +10,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::math::net::{Activation, Layer, Net, Shape};
+use crate::math::net::{Activation, Net, Shape};
 
 /// The longest delay that a tap may have.
 pub const MOST_DELAY: usize = 10_000;
@@ -101,12 +101,7 @@ impl Wiring {
     /// A net from each hidden unit's weights and bias, and each signal's linear weights and bias.
     /// The hidden units add nothing yet.
     pub(super) fn net(&self, hidden: &[Vec<f64>], linear: &[Vec<f64>]) -> Net {
-        let layers = [
-            Layer { units: hidden.len(), activation: Activation::Tansig },
-            Layer { units: self.signals(), activation: Activation::Purelin },
-        ];
-        let layers = layers.into_iter().filter(|layer| layer.units > 0).collect();
-        let shape = Shape::new(self.taps(), layers, true).expect("orders are checked beforehand");
+        let shape = Shape::shallow(self.taps(), hidden.len(), self.signals(), true);
         let mut weights = hidden.concat();
         for row in linear {
             if hidden.is_empty() {

@@ -15,7 +15,8 @@ use super::simulation::{Simulation, WeightMatrices};
 use crate::cancel::{CancelToken, Cancelled, uncancellable};
 use crate::math::net::lanes::vectorised;
 use crate::math::optim::{Objective, Work};
-use crate::math::sequence::mean;
+use crate::math::stats::mean;
+use crate::math::vector::add;
 
 /// Errors whose derivatives are gathered before they are multiplied out.
 const CHUNK_ERRORS: usize = 128;
@@ -79,7 +80,7 @@ impl FreeRunObjective<'_> {
         })?;
         let mut total = zeros();
         for squares in groups.iter() {
-            add(&mut total, squares);
+            add(&mut total, 1.0, squares);
         }
         let rows = rows_in(self.stretches).max(1) as f64;
         Ok(total.iter().map(|squares| squares / rows).collect())
@@ -98,16 +99,16 @@ impl FreeRunObjective<'_> {
         let moved = anchor.map(|_| WeightMatrices::new(self.system, w));
         let zeros = || (0.0, vec![0.0; w.len()]);
         let groups = self.in_groups(places, token, zeros, |stretch, (squares, sums)| {
-            let (own_squares, own_sums) =
+            let (of_stretch, slopes) =
                 squares_and_gradient(&matrices, moved.as_ref(), self.data, stretch);
-            *squares += own_squares;
-            add(sums, &own_sums);
+            *squares += of_stretch;
+            add(sums, 1.0, &slopes);
         })?;
         let errors: usize = places.iter().map(|&at| self.errors_in(&self.stretches[at])).sum();
         let errors = errors.max(1) as f64;
         gradient.fill(0.0);
         for (_, sums) in groups.iter() {
-            add(gradient, sums);
+            add(gradient, 1.0, sums);
         }
         for slope in gradient.iter_mut() {
             *slope /= errors;
@@ -132,12 +133,6 @@ impl FreeRunObjective<'_> {
             add_products(products, &chunk, filled);
         })?;
         Ok(groups.into_iter().reduce(|sum, group| sum + group).unwrap_or_else(zeros))
-    }
-}
-
-fn add(sums: &mut [f64], terms: &[f64]) {
-    for (sum, term) in sums.iter_mut().zip(terms) {
-        *sum += term;
     }
 }
 

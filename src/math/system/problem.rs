@@ -1,13 +1,11 @@
 //! Rows to fit a system to, and a loop that does it in one go.
 
-use rand::SeedableRng;
-use rand::rngs::Xoshiro256PlusPlus;
-
 use super::model::System;
 use super::objective::FreeRunObjective;
 use super::signals::{Signals, Stretch, rows_in, thinned};
 use crate::cancel::{CancelToken, Cancelled};
-use crate::math::optim::{self, Objective, Optimizer, Outcome, Point};
+use crate::math::optim::{Objective, Optimizer, Outcome};
+use crate::math::stats::range;
 
 /// Training runs are cut at this many rows, which bounds their memory and lets threads share them.
 const LONGEST_RUN: usize = 1024;
@@ -16,11 +14,11 @@ const FEWEST_RUNS: usize = 5;
 const LONG_FROM: usize = 5000;
 
 /// An algorithm's name, and the settings in which it differs from the default.
-pub type AlgorithmChoice = (&'static str, &'static [(&'static str, f64)]);
+pub type NamedAlgorithm = (&'static str, &'static [(&'static str, f64)]);
 /// Short steps, so that the held-out rows can stop a net before it has learnt the noise.
-const CAUTIOUS: AlgorithmChoice = ("lm", &[("mu", 1.0), ("mu_dec", 0.4), ("mu_inc", 4.0)]);
+const CAUTIOUS: NamedAlgorithm = ("lm", &[("mu", 1.0), ("mu_dec", 0.4), ("mu_inc", 4.0)]);
 /// The error of a free run has long, curved valleys, which fastlm's steps follow.
-const FAST: AlgorithmChoice = ("fastlm", &[]);
+const FAST: NamedAlgorithm = ("fastlm", &[]);
 
 /// The rows of an identification.
 #[derive(Clone)]
@@ -68,7 +66,8 @@ impl<'a> Identification<'a> {
     /// The rows in `count` blocks of time: for each, the problem on the others and that on it.
     pub fn folds(&self, count: usize) -> Vec<(Self, Self)> {
         let longest = self.rows().div_ceil(count).max(1);
-        let pieces = self.stretches.iter().flat_map(|own| own.pieces(self.warm_up, longest));
+        let pieces =
+            self.stretches.iter().flat_map(|stretch| stretch.pieces(self.warm_up, longest));
         let pieces: Vec<Stretch> = pieces.collect();
         let count = count.min(pieces.len());
         let fold = |fold: usize| {
@@ -97,9 +96,10 @@ impl<'a> Identification<'a> {
             return self.clone();
         }
         let mut order: Vec<(f64, &Stretch)> =
-            self.stretches.iter().map(|own| (swing(own), own)).collect();
+            self.stretches.iter().map(|stretch| (swing(stretch), stretch)).collect();
         order.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let mut others: Vec<Stretch> = order.into_iter().map(|(_, own)| own.clone()).collect();
+        let mut others: Vec<Stretch> =
+            order.into_iter().map(|(_, stretch)| stretch.clone()).collect();
         let count = others.len().saturating_mul(rows / 3) / self.rows().max(1);
         let mut kept: Vec<Stretch> = others.drain(..count.min(others.len())).collect();
         kept.extend(thinned(&others, rows.saturating_sub(rows_in(&kept))));
@@ -122,9 +122,7 @@ impl<'a> Identification<'a> {
     pub fn output_limits(&self, margin: f64) -> Vec<(f64, f64)> {
         let limits = |output: usize| {
             let rows = self.stretches.iter().flat_map(|stretch| stretch.start..stretch.free.end);
-            let values = rows.map(|row| self.data.outputs[(row, output)]);
-            let low = values.clone().fold(f64::INFINITY, f64::min);
-            let high = values.fold(f64::NEG_INFINITY, f64::max);
+            let (low, high) = range(rows.map(|row| self.data.outputs[(row, output)]));
             let room = margin * (high - low);
             if low <= high { (low - room, high + room) } else { (0.0, 0.0) }
         };
@@ -144,13 +142,14 @@ impl<'a> Identification<'a> {
     }
 
     /// The algorithm that suits this many rows.
-    pub fn algorithm(&self) -> AlgorithmChoice {
+    pub fn algorithm(&self) -> NamedAlgorithm {
         if self.is_long { FAST } else { CAUTIOUS }
     }
 
     /// A fresh optimizer of [`Self::algorithm`].
     pub fn optimizer(&self) -> Optimizer {
-        optimizer_of(self.algorithm())
+        let (name, settings) = self.algorithm();
+        Optimizer::named(name, settings)
     }
 
     /// Takes up to `epochs` epochs. After each, `goes_on` sees the weights
@@ -163,34 +162,25 @@ impl<'a> Identification<'a> {
         mut goes_on: impl FnMut(&[f64], f64) -> Result<bool, Cancelled>,
     ) -> Result<(), Cancelled> {
         let mut objective = self.objective(system);
-        let mut point = Point::at(system.net.weights.clone(), &mut objective)?;
-        let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
         optimizer.lift();
-        for _ in 0..epochs {
-            let outcome = optimizer.step(&mut point, &mut objective, &mut rng)?;
-            if outcome != Outcome::Moved || !goes_on(&point.weights, point.loss)? {
-                break;
-            }
-        }
+        let point = optimizer.descend(
+            &system.net.weights,
+            &mut objective,
+            epochs,
+            |_, outcome, point| {
+                Ok(outcome == Outcome::Moved && goes_on(&point.weights, point.loss)?)
+            },
+        )?;
         system.net.weights = point.weights;
         Ok(())
     }
 
     /// Descends until an epoch gains next to nothing, which suits a system with no hidden units.
     pub fn refine(&self, system: &mut System, epochs: usize) -> Result<(), Cancelled> {
-        let mut optimizer = optimizer_of(("lm", &[("mu_dec", 0.4), ("mu_inc", 4.0)]));
+        let mut optimizer = Optimizer::named("lm", &[("mu_dec", 0.4), ("mu_inc", 4.0)]);
         let mut last = f64::INFINITY;
         self.descend(system, &mut optimizer, epochs, |_, loss| {
             Ok(loss < 0.999 * std::mem::replace(&mut last, loss))
         })
     }
-}
-
-fn optimizer_of((name, settings): AlgorithmChoice) -> Optimizer {
-    let info = optim::all().find(|info| info.name == name).expect("it is an algorithm");
-    let mut optimizer = Optimizer::new(info);
-    for &(setting, value) in settings {
-        optimizer.set(setting, value).expect("it is within the setting's range");
-    }
-    optimizer
 }

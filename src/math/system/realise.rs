@@ -16,9 +16,9 @@ use super::arx::WIDE_MARGIN;
 use super::model::{System, Tap, Wiring};
 use super::problem::Identification;
 use crate::cancel::Cancelled;
-use crate::math::linalg::{Cholesky, Lu, Svd, add_to_diagonal, gram, product, to_rows};
+use crate::math::linalg::{Cholesky, Lu, Svd, add_to_diagonal, centred, gram, product, to_rows};
 use crate::math::net::Net;
-use crate::math::sequence::mean;
+use crate::math::stats::mean_or_zero;
 
 /// The states' standard deviation, like that of a column scaled to ±1.
 const STATE_SIZE: f64 = 0.4;
@@ -78,7 +78,7 @@ impl Identification<'_> {
         let mean_of = |values: MatRef<f64>, column: usize| {
             let known = self.fitted_rows().map(|(row, _)| values[(row, column)]);
             let known: Vec<f64> = known.filter(|value| !value.is_nan()).collect();
-            mean(&known)
+            mean_or_zero(&known)
         };
         let centre: Vec<f64> =
             wiring.drive.iter().map(|tap| mean_of(self.data.inputs, tap.source)).collect();
@@ -158,9 +158,7 @@ impl Identification<'_> {
             });
         }
         let count = rows.len() / taps;
-        let centre = |tap| rows.iter().skip(tap).step_by(taps).sum::<f64>() / count.max(1) as f64;
-        let means: Vec<f64> = (0..taps).map(centre).collect();
-        let centred = Mat::from_fn(count, taps, |row, tap| rows[row * taps + tap] - means[tap]);
+        let (centred, means) = centred(MatRef::from_row_major_slice(&rows, count, taps));
         (means, gram(centred) / count.max(1) as f64)
     }
 }

@@ -15,7 +15,7 @@ use super::problem::Identification;
 use super::recipe::Structure;
 use super::trial::{Contender, HeldStretches};
 use crate::cancel::Cancelled;
-use crate::math::sequence::least;
+use crate::math::stats::least;
 
 const FOLDS: usize = 5;
 const KEPT_PER_FOLD: usize = 3;
@@ -31,7 +31,7 @@ struct Heat {
     trials: usize,
     rows: usize,
     epochs: usize,
-    patience: usize,
+    patience: u64,
     /// The operations that it may take at an effort of 1, or else it takes fewer epochs.
     work: f64,
 }
@@ -45,7 +45,7 @@ const RACE: [Heat; 4] = [
     Heat { trials: 3, rows: 10_000, epochs: 120, patience: 40, work: 6e11 },
     Heat { trials: 2, rows: 24_000, epochs: 150, patience: 30, work: 9e11 },
 ];
-const POLISH: Heat = Heat { trials: 2, rows: 100_000, epochs: 15, patience: ALL, work: 4e11 };
+const POLISH: Heat = Heat { trials: 2, rows: 100_000, epochs: 15, patience: 0, work: 4e11 };
 
 impl Heat {
     fn epochs<'a>(
@@ -194,8 +194,8 @@ impl StructureSearch {
 fn interleaved<'a>(problem: &Identification<'a>) -> HeldStretches<'a> {
     let side = |is_held_out: bool| {
         let all = problem.stretches.iter().enumerate();
-        let own = all.filter(|(place, _)| (place % FOLDS == 2) == is_held_out);
-        problem.on(own.map(|(_, stretch)| stretch.clone()).collect())
+        let on_side = all.filter(|(place, _)| (place % FOLDS == 2) == is_held_out);
+        problem.on(on_side.map(|(_, stretch)| stretch.clone()).collect())
     };
     (side(false), side(true).thinned(JUDGING_ROWS))
 }

@@ -13,6 +13,7 @@ use super::padded::padded;
 use super::signals::{Signals, Stretch};
 use super::simulation::{Simulation, WeightMatrices};
 use crate::math::net::lanes::{Lanes, registers, registers_mut, vectorised};
+use crate::math::vector::add;
 
 /// Registers that are summed side by side, so that no addition waits for the one before.
 const UNROLLED: usize = 4;
@@ -112,25 +113,25 @@ impl<'a> Derivatives<'a> {
         }
         for signal in 0..wiring.signals() {
             self.carry(simd, signal);
-            let own = &mut self.now[signal];
-            add(&mut own[system.unit_weight(signal, 0)..], units, 1.0);
+            let now = &mut self.now[signal];
+            add(&mut now[system.unit_weight(signal, 0)..], 1.0, units);
             let (taps, _) = simulation.taps.split_at(wiring.taps());
-            add(&mut own[system.linear_weight(signal, 0)..], taps, 1.0);
-            own[system.linear_weight(signal, taps.len())] += 1.0;
+            add(&mut now[system.linear_weight(signal, 0)..], 1.0, taps);
+            now[system.linear_weight(signal, taps.len())] += 1.0;
         }
 
         let (outputs, states) = self.now.split_at_mut(wiring.outputs);
-        for (output, own) in outputs.iter_mut().enumerate() {
+        for (output, now) in outputs.iter_mut().enumerate() {
             if simulation.sees(row, output) {
                 for (state, gains) in states.iter_mut().zip(&system.gains) {
-                    add(state, own, -gains[output]);
+                    add(state, -gains[output], now);
                 }
-                own.fill(0.0);
+                now.fill(0.0);
             }
         }
-        for (own, &is_within_limits) in self.now.iter_mut().zip(&simulation.is_within_limits) {
+        for (now, &is_within_limits) in self.now.iter_mut().zip(&simulation.is_within_limits) {
             if is_within_limits == 0.0 {
-                own.fill(0.0);
+                now.fill(0.0);
             }
         }
     }
@@ -142,29 +143,21 @@ impl<'a> Derivatives<'a> {
         let height = padded(wiring.signals());
         let mixing = registers::<S>(&self.mixing[signal]).as_chunks::<UNROLLED>().0;
         let by_hidden = registers::<S>(&self.by_hidden).as_chunks::<UNROLLED>().0;
-        let own = registers_mut::<S>(&mut self.now[signal]).as_chunks_mut::<UNROLLED>().0;
-        for ((own, mixing), by_hidden) in own.iter_mut().zip(mixing).zip(by_hidden) {
+        let now = registers_mut::<S>(&mut self.now[signal]).as_chunks_mut::<UNROLLED>().0;
+        for ((now, mixing), by_hidden) in now.iter_mut().zip(mixing).zip(by_hidden) {
             for i in 0..UNROLLED {
-                own[i] = (Lanes(simd, mixing[i]) * Lanes(simd, by_hidden[i])).1;
+                now[i] = (Lanes(simd, mixing[i]) * Lanes(simd, by_hidden[i])).1;
             }
         }
         for (tap, by_tap) in wiring.feedback.iter().zip(self.by_taps.chunks_exact(height)) {
             let earlier = &self.past[tap.delay - 1][tap.source];
             let earlier = registers::<S>(earlier).as_chunks::<UNROLLED>().0;
             let factor = Lanes::splat(simd, by_tap[signal]);
-            for (own, earlier) in own.iter_mut().zip(earlier) {
+            for (now, earlier) in now.iter_mut().zip(earlier) {
                 for i in 0..UNROLLED {
-                    own[i] = Lanes(simd, earlier[i]).mul_add(factor, Lanes(simd, own[i])).1;
+                    now[i] = Lanes(simd, earlier[i]).mul_add(factor, Lanes(simd, now[i])).1;
                 }
             }
         }
-    }
-}
-
-/// sums += factor · terms
-#[inline(always)]
-fn add(sums: &mut [f64], terms: &[f64], factor: f64) {
-    for (sum, term) in sums.iter_mut().zip(terms) {
-        *sum += factor * term;
     }
 }

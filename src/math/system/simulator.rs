@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::model::{MOST_DELAY, System};
 use super::signals::{Signals, Stretch};
-
-use crate::math::sequence::{mean, median};
+use crate::math::stats::{mean_or_zero, median};
 
 /// Systems that each run free by themselves. The answer is their median, which one that goes
 /// astray does not move.
@@ -26,7 +25,8 @@ pub struct Simulator {
 impl Simulator {
     /// The outputs on the free rows.
     pub fn simulate(&self, data: Signals, stretch: &Stretch) -> Mat<f64> {
-        let runs: Vec<_> = self.members.iter().map(|own| self.run(own, data, stretch)).collect();
+        let runs: Vec<_> =
+            self.members.iter().map(|system| self.run(system, data, stretch)).collect();
         let mut values = vec![0.0; runs.len()];
         Mat::from_fn(stretch.free.len(), self.arx.wiring.outputs, |row, output| {
             for (value, run) in values.iter_mut().zip(&runs) {
@@ -50,7 +50,7 @@ impl Simulator {
                     }
                 }
             }
-            mean(&squares)
+            mean_or_zero(&squares)
         };
         (0..data.outputs.ncols()).map(loss).collect()
     }

@@ -7,7 +7,8 @@ use rand::{RngExt, SeedableRng};
 use super::model::Wiring;
 use super::*;
 use crate::cancel::CancelToken;
-use crate::math::optim::{Objective, dot};
+use crate::math::optim::Objective;
+use crate::math::vector::dot;
 
 /// Two inputs and two outputs that feed each other, the second input after a dead time of 3.
 struct Plant {

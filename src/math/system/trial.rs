@@ -7,7 +7,7 @@ use super::model::System;
 use super::problem::Identification;
 use super::recipe::Structure;
 use crate::cancel::Cancelled;
-use crate::math::optim::{Objective, Optimizer};
+use crate::math::optim::{Fails, Objective, Optimizer, is_gain};
 
 /// A gain of less than this share of the held-out loss does not renew a trial's patience.
 const LEAST_GAIN: f64 = 0.005;
@@ -75,7 +75,7 @@ impl Contender {
         folds: &[HeldStretches],
         rows: usize,
         epochs: usize,
-        patience: usize,
+        patience: u64,
     ) -> Result<(), Cancelled> {
         trials.par_iter_mut().with_max_len(1).try_for_each(|trial| {
             let (fitted, held_out) = &folds[trial.fold];
@@ -88,7 +88,7 @@ impl Contender {
         fitted: &Identification,
         held_out: &Identification,
         epochs: usize,
-        patience: usize,
+        patience: u64,
     ) -> Result<(), Cancelled> {
         if !self.is_active(patience) {
             return Ok(());
@@ -106,10 +106,10 @@ impl Contender {
                 self.best_epoch = self.epoch;
                 self.best.net.weights.copy_from_slice(weights);
             }
-            if loss < self.last_gain.1 * (1.0 - LEAST_GAIN) {
+            if is_gain(loss, self.last_gain.1, LEAST_GAIN) {
                 self.last_gain = (self.epoch, loss);
             }
-            Ok(self.epoch - self.last_gain.0 < patience)
+            Ok(!Fails((self.epoch - self.last_gain.0) as u64).exhaust(patience))
         })?;
         // Epochs in which no step could be found use up its patience too.
         self.epoch = before + epochs;
@@ -118,8 +118,8 @@ impl Contender {
     }
 
     /// A linear model is fitted from the start.
-    pub fn is_active(&self, patience: usize) -> bool {
-        self.recipe.units > 0 && self.epoch - self.last_gain.0 < patience
+    pub fn is_active(&self, patience: u64) -> bool {
+        self.recipe.units > 0 && !Fails((self.epoch - self.last_gain.0) as u64).exhaust(patience)
     }
 
     /// Goes back to its best weights, with fresh damping and patience.

@@ -156,7 +156,7 @@ fn as_probability(text: &str, explorer: &Explorer) -> String {
         .and_then(|rest| rest.trim_start().strip_prefix('='))
         .unwrap_or(text)
         .trim();
-    match labels.iter().position(|own| own == label) {
+    match labels.iter().position(|known| known == label) {
         Some(class) => explorer.outputs[class].clone(),
         None if text == target && labels.len() == 2 => {
             explorer.outputs[explorer.first_output()].clone()

@@ -4,7 +4,7 @@
 //! The curvature is BFGS's. Each quadratic programme is solved in its dual, a multiplier at a time
 //! (Hildreth's method), and a cap on the multipliers lets it go on where the constraints conflict.
 
-use crate::math::optim::dot;
+use crate::math::vector::{Symmetric, add, dot, plus, scaled};
 
 const ITERATIONS: usize = 40;
 const RESTORATIONS: usize = 8;
@@ -66,14 +66,11 @@ struct Iterate {
 
 impl Iterate {
     fn lagrangian_slope(&self, multipliers: &[f64]) -> Vec<f64> {
-        let of_constraints = |axis: usize| {
-            self.excess_slopes
-                .iter()
-                .zip(multipliers)
-                .map(|(slope, multiplier)| multiplier * slope[axis])
-                .sum::<f64>()
-        };
-        self.cost_slope.iter().enumerate().map(|(axis, own)| own + of_constraints(axis)).collect()
+        let mut total = self.cost_slope.clone();
+        for (slope, &multiplier) in self.excess_slopes.iter().zip(multipliers) {
+            add(&mut total, multiplier, slope);
+        }
+        total
     }
 
     fn moved(&self, step: &[f64], length: f64) -> Vec<f64> {
@@ -85,27 +82,30 @@ impl Solver<'_> {
     /// The place where a descent from `start` ends. It may break constraints that conflict.
     pub fn solve(&self, start: Vec<f64>) -> Vec<f64> {
         let mut current = self.linearise(start);
-        let mut inverse = scaled_identity(current.at.len(), FIRST_STEP);
+        let mut inverse = Symmetric::diagonal(current.at.len(), FIRST_STEP);
         let mut is_fresh = true;
         let mut penalty: f64 = 1.0;
         for _ in 0..ITERATIONS {
             let (step, multipliers) = self.step(&current, &current.cost_slope, &inverse);
-            penalty =
-                multipliers.iter().fold(penalty / 2.0, |most, own| most.max(1.5 * own.abs() + 0.1));
+            penalty = multipliers
+                .iter()
+                .fold(penalty / 2.0, |most, next| most.max(1.5 * next.abs() + 0.1));
             let Some(next) = self.search_line(&current, &step, penalty) else {
                 if is_fresh {
                     break;
                 }
-                inverse = scaled_identity(current.at.len(), FIRST_STEP);
+                inverse = Symmetric::diagonal(current.at.len(), FIRST_STEP);
                 is_fresh = true;
                 continue;
             };
             let next = self.linearise(next);
-            let slope_change = difference_of(
-                &next.lagrangian_slope(&multipliers),
-                &current.lagrangian_slope(&multipliers),
-            );
-            update_inverse(&mut inverse, &difference_of(&next.at, &current.at), &slope_change);
+            let slope = |iterate: &Iterate| iterate.lagrangian_slope(&multipliers);
+            let slope_change = plus(&slope(&next), -1.0, &slope(&current));
+            let moved = plus(&next.at, -1.0, &current.at);
+            // A step along which the slope did not rise tells nothing of the curvature.
+            if dot(&moved, &slope_change) > 1e-3 * dot(&moved, &moved) {
+                inverse.learn_curvature(&moved, &slope_change);
+            }
             is_fresh = false;
             current = next;
         }
@@ -129,7 +129,7 @@ impl Solver<'_> {
             if current.evaluation.violations(self.is_equality).all(|violation| violation < 1e-13) {
                 break;
             }
-            let (step, _) = self.step(&current, &vec![0.0; size], &scaled_identity(size, 1.0));
+            let (step, _) = self.step(&current, &vec![0.0; size], &Symmetric::diagonal(size, 1.0));
             current = self.linearise(current.moved(&step, 1.0));
         }
         current.at
@@ -150,26 +150,25 @@ impl Solver<'_> {
                 .map(|(axis, near)| (of(near) - of(&evaluation)) / difference(axis));
             slopes.map(|slope| if slope.is_finite() { slope } else { 0.0 }).collect::<Vec<f64>>()
         };
-        let cost_slope = slope(&|own| own.cost);
-        let excess_slopes =
-            (0..evaluation.excesses.len()).map(|which| slope(&|own| own.excesses[which])).collect();
+        let cost_slope = slope(&|near| near.cost);
+        let excess_slopes = (0..evaluation.excesses.len())
+            .map(|which| slope(&|near| near.excesses[which]))
+            .collect();
         Iterate { at, evaluation, cost_slope, excess_slopes }
     }
 
     /// The least of the quadratic model within the linearised constraints, and their multipliers.
-    fn step(&self, current: &Iterate, slope: &[f64], inverse: &[Vec<f64>]) -> (Vec<f64>, Vec<f64>) {
-        let times_inverse =
-            |vector: &[f64]| Vec::from_iter(inverse.iter().map(|row| dot(row, vector)));
-        let mut step: Vec<f64> = times_inverse(slope).iter().map(|own| -own).collect();
+    fn step(&self, current: &Iterate, slope: &[f64], inverse: &Symmetric) -> (Vec<f64>, Vec<f64>) {
+        let mut step = scaled(-1.0, &inverse.times(slope));
         let responses: Vec<Vec<f64>> =
-            current.excess_slopes.iter().map(|slope| times_inverse(slope)).collect();
+            current.excess_slopes.iter().map(|slope| inverse.times(slope)).collect();
         let mut multipliers = vec![0.0; responses.len()];
         let mut of_box = vec![0.0; step.len()];
         for _ in 0..SWEEPS {
             let mut movement: f64 = 0.0;
             let mut shift = |step: &mut [f64], response: &[f64], change: f64| {
-                for (own, response) in step.iter_mut().zip(response) {
-                    *own -= change * response;
+                for (part, response) in step.iter_mut().zip(response) {
+                    *part -= change * response;
                     movement = movement.max((change * response).abs());
                 }
             };
@@ -185,7 +184,7 @@ impl Solver<'_> {
                     multipliers[which] = wanted;
                 }
             }
-            for (axis, response) in inverse.iter().enumerate() {
+            for (axis, response) in inverse.rows().enumerate() {
                 let unheld = current.at[axis] + step[axis] + of_box[axis] * response[axis];
                 let wanted = (unheld - unheld.clamp(0.0, 1.0)) / response[axis];
                 if wanted != of_box[axis] {
@@ -197,36 +196,10 @@ impl Solver<'_> {
                 break;
             }
         }
-        for own in step.iter_mut().filter(|own| !own.is_finite()) {
-            *own = 0.0;
+        for part in step.iter_mut().filter(|part| !part.is_finite()) {
+            *part = 0.0;
         }
         (step, multipliers)
-    }
-}
-
-fn difference_of(a: &[f64], b: &[f64]) -> Vec<f64> {
-    a.iter().zip(b).map(|(a, b)| a - b).collect()
-}
-
-fn scaled_identity(size: usize, scale: f64) -> Vec<Vec<f64>> {
-    (0..size)
-        .map(|row| (0..size).map(|column| scale * f64::from(row == column)).collect())
-        .collect()
-}
-
-/// The BFGS update. It passes over a step along which the slope did not rise.
-fn update_inverse(inverse: &mut [Vec<f64>], step: &[f64], slope_change: &[f64]) {
-    let rise = dot(step, slope_change);
-    if rise <= 1e-3 * dot(step, step) {
-        return;
-    }
-    let response = Vec::from_iter(inverse.iter().map(|row| dot(row, slope_change)));
-    let factor = (1.0 + dot(slope_change, &response) / rise) / rise;
-    for (i, row) in inverse.iter_mut().enumerate() {
-        for (j, cell) in row.iter_mut().enumerate() {
-            *cell +=
-                factor * step[i] * step[j] - (response[i] * step[j] + step[i] * response[j]) / rise;
-        }
     }
 }
 

@@ -2,7 +2,8 @@
 
 use super::program::{Feature, FeatureRule, Operation, Program, Term};
 use crate::math::net::Activation;
-use crate::math::optim::dot;
+use crate::math::stats::least;
+use crate::math::vector::{dot, squared_distance};
 
 impl Program {
     /// The outputs for one row of raw inputs, in which a category is its label's number.
@@ -79,16 +80,11 @@ fn weighted_sums(terms: &[Term], biases: &[f64], vectors: &[Vec<f64>]) -> Vec<f6
 }
 
 fn squared_distances(point: &[f64], centres: &[Vec<f64>]) -> impl Iterator<Item = f64> {
-    centres.iter().map(move |centre| centre.iter().zip(point).map(|(c, x)| (x - c).powi(2)).sum())
+    centres.iter().map(move |centre| squared_distance(point, centre))
 }
 
 fn classify(outputs: &[f64]) -> Vec<f64> {
-    let mut best = 0;
-    for (class, &output) in outputs.iter().enumerate() {
-        if output > outputs[best] {
-            best = class;
-        }
-    }
+    let best = least(outputs.iter().map(|output| -output));
     let clamped = activate(Activation::Satlin, outputs);
     let total: f64 = clamped.iter().sum();
     let even_share = 1.0 / clamped.len() as f64;

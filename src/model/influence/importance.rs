@@ -70,9 +70,10 @@ impl Importance {
     ) -> Self {
         let rows = (0..actual.nrows()).filter(|&row| !actual[(row, target)].is_nan());
         let before = |row| intact.row_loss(actual, row, target);
-        let after = |row| mean(shuffled.iter().map(|own| own.row_loss(actual, row, target)));
+        let after =
+            |row| mean(shuffled.iter().map(|answers| answers.row_loss(actual, row, target)));
         let rises: Vec<f64> = rows.clone().map(|row| after(row) - before(row)).collect();
-        let rise = mean(rises.iter().copied());
+        let rise = mean(rises.iter());
         let standard_error = (standard_deviation(&rises) / (rises.len() as f64).sqrt()).max(0.0);
         if intact.probabilities.is_some() {
             return Self { added_loss: rise, standard_error };

@@ -14,7 +14,8 @@ use self::importance::Shuffler;
 use self::response::{BackgroundRows, ResponseLine};
 use self::variable::Variable;
 use super::Model;
-use crate::data::{Dataset, Input, select_rows};
+use crate::data::{Dataset, Input};
+use crate::math::linalg::select_rows;
 use crate::math::stats::evenly;
 
 const RUG_MARKS: usize = 100;
@@ -85,8 +86,11 @@ impl Influence {
             };
             Self {
                 name: variable.name,
-                importance: importances.iter().map(|own| own.added_loss).collect(),
-                standard_error: importances.iter().map(|own| own.standard_error).collect(),
+                importance: importances.iter().map(|importance| importance.added_loss).collect(),
+                standard_error: importances
+                    .iter()
+                    .map(|importance| importance.standard_error)
+                    .collect(),
                 at: points.iter().map(|point| point.at).collect(),
                 categories,
                 response: background.curves(&points, ResponseLine::Response),

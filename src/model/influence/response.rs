@@ -169,7 +169,7 @@ impl<'a> BackgroundRows<'a> {
             _ => return 0.0,
         };
         if point.rows.is_empty() {
-            return mean(reaches.iter().copied());
+            return mean(reaches.iter());
         }
         mean(point.rows.iter().map(|&row| reaches[row]))
     }

@@ -7,7 +7,7 @@ use faer::Mat;
 use crate::data::{History, Quantity, Records};
 use crate::learn::{Context, Network};
 use crate::math::forecast::Spread;
-use crate::math::sequence::range;
+use crate::math::stats::range;
 use crate::model::Model;
 
 /// How far ahead, and from how many origins, the errors are measured that give an interval.

@@ -6,9 +6,10 @@ use faer::Mat;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::data::{Aim, Encoded, History, Note, Table, select_rows};
+use crate::data::{Aim, Encoded, History, Note, Table};
 use crate::learn::{Network, SeriesModel};
 use crate::math::forecast::Forecaster;
+use crate::math::linalg::select_rows;
 use crate::math::stats::mean;
 use crate::model::{Answers, BaselineKind, Model, Predictions};
 use crate::text::counted;
@@ -75,7 +76,8 @@ impl Answers {
         let baseline = |(at, kind): (usize, BaselineKind)| {
             (kind, Predictions::numbers(matrix(&|outcome| outcome.baselines[at])))
         };
-        let line_at = |place| lines[history.places.partition_point(|&own| (own as usize) < place)];
+        let line_at =
+            |place| lines[history.places.partition_point(|&other| (other as usize) < place)];
         Self {
             lines: rows.iter().map(|outcome| line_at(outcome.place)).collect(),
             units: rows.iter().map(|outcome| outcome.place as u32).collect(),
@@ -97,9 +99,9 @@ impl Model {
         let actual = rows.actual.as_ref()?;
         let is_met = self.rows_met.among(table, &self.codec.layout);
         let mut kept: Vec<usize> = Vec::new();
-        for (own, _) in history.stretches() {
+        for (span, _) in history.stretches() {
             let known =
-                own.filter(|&at| history.records.is_known(history.place(at))).collect::<Vec<_>>();
+                span.filter(|&at| history.records.is_known(history.place(at))).collect::<Vec<_>>();
             let last_met = known.iter().rposition(|&at| is_met[rows.rows[at]]);
             let first = last_met.map(|last| last + 1).filter(|&first| first < known.len());
             kept.extend(&known[first.unwrap_or(known.len() / 2)..]);
@@ -168,7 +170,7 @@ fn outcomes(
             actual,
             forecast: forecast.values[step],
             without_net: forecast.without_net[step],
-            baselines: baselines.each_ref().map(|own| own[step]),
+            baselines: baselines.each_ref().map(|path| path[step]),
             is_covered: (low..=high).contains(&actual),
             scaled_error: (forecast.values[step] - actual).abs() / naive_error,
         }

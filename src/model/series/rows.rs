@@ -21,12 +21,14 @@ impl Predictions {
         let Network::Series(model) = network else { return None };
         let history = history?;
         let outputs = match model {
-            SeriesModel::Simulator(own) => free_run(own, history, Simulator::simulate),
+            SeriesModel::Simulator(simulator) => free_run(simulator, history, Simulator::simulate),
             SeriesModel::Forecasters(all) => {
                 let answer = if is_training { fitted } else { forecast };
                 let mut outputs = Mat::zeros(history.places.len(), all.len());
-                for (target, own) in all.iter().enumerate() {
-                    outputs.col_as_slice_mut(target).copy_from_slice(&answer(own, target, history));
+                for (target, forecaster) in all.iter().enumerate() {
+                    outputs
+                        .col_as_slice_mut(target)
+                        .copy_from_slice(&answer(forecaster, target, history));
                 }
                 outputs
             }
@@ -40,8 +42,8 @@ impl Predictions {
         codec: &Codec,
         history: Option<&History>,
     ) -> Option<(BaselineKind, Self)> {
-        let Network::Series(SeriesModel::Simulator(own)) = network else { return None };
-        let outputs = free_run(own, history?, Simulator::simulate_arx);
+        let Network::Series(SeriesModel::Simulator(simulator)) = network else { return None };
+        let outputs = free_run(simulator, history?, Simulator::simulate_arx);
         Some((BaselineKind::Arx, Self::decode(outputs, codec)))
     }
 }

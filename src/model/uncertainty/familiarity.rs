@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::whitening::Whitening;
 use crate::data::{Codec, Dataset, Input, Part};
-use crate::math::stats::{mean, sorted};
+use crate::math::stats::{mean, range, sorted};
+use crate::math::vector::squared_distances_to;
 
 /// From this novelty on, a row is far outside and not just outside.
 pub const FAR: f64 = 2.0;
@@ -44,30 +45,15 @@ pub struct Familiarity {
 /// For each centre, the units of the rows that it is the mean of.
 pub type CentreUnits = Vec<Vec<u32>>;
 
-/// From each row of `columns` to a point.
-fn squared_distances(columns: &[Vec<f64>], point: &[f64]) -> Vec<f64> {
-    let mut squares = vec![0.0; columns[0].len()];
-    for (column, at) in columns.iter().zip(point) {
-        for (square, x) in squares.iter_mut().zip(column) {
-            *square += (x - at) * (x - at);
-        }
-    }
-    squares
-}
-
 impl Familiarity {
     /// Fits it to the training rows.
     pub(super) fn fit(data: &Dataset) -> (Self, CentreUnits) {
         let part = data.train.sample(MOST_ROWS);
         let whitening = Whitening::fit(&part.inputs, &indicators(&data.codec));
         let (centres, centre_units) = centres(&whitening.apply(part.inputs.as_ref()), &part.units);
-        let range = |feature: usize| {
-            let values = [&data.train, &data.validation]
-                .into_iter()
-                .flat_map(|own| own.inputs.col_as_slice(feature));
-            values.fold((f64::MAX, f64::MIN), |(low, high), &x| (low.min(x), high.max(x)))
-        };
-        let ranges = (0..part.inputs.ncols()).map(range).collect();
+        let values = |at| [&data.train, &data.validation].map(|part| part.inputs.col_as_slice(at));
+        let ranges =
+            (0..part.inputs.ncols()).map(|at| range(values(at).into_iter().flatten())).collect();
         let mut familiarity = Self { whitening, centres, radius: 1.0, ranges };
 
         let is_own = |centre: usize, row: usize| centre_units[centre].contains(&part.units[row]);
@@ -89,7 +75,7 @@ impl Familiarity {
         let columns = self.whitening.apply(inputs);
         let mut least = vec![f64::INFINITY; inputs.nrows()];
         for (centre, point) in self.centres.iter().enumerate() {
-            for (row, square) in squared_distances(&columns, point).into_iter().enumerate() {
+            for (row, square) in squared_distances_to(&columns, point).into_iter().enumerate() {
                 if square < least[row] && !is_excluded(centre, row) {
                     least[row] = square;
                 }
@@ -182,16 +168,16 @@ fn centres(columns: &[Vec<f64>], units: &[u32]) -> (Vec<Vec<f64>>, CentreUnits) 
         let furthest = (0..rows).max_by(|&a, &b| gaps[a].total_cmp(&gaps[b]));
         let Some(first) = furthest.filter(|&row| gaps[row] > 0.0) else { break };
         let point: Vec<f64> = columns.iter().map(|column| column[first]).collect();
-        let squares = squared_distances(columns, &point);
+        let squares = squared_distances_to(columns, &point);
         for (gap, &square) in gaps.iter_mut().zip(&squares) {
             *gap = gap.min(square);
         }
 
-        let own = with_nearest_units(first, &squares, units);
+        let members = with_nearest_units(first, &squares, units);
         let rounded =
-            |column: &Vec<f64>| (mean(own.iter().map(|&row| column[row])) * 1e3).round() / 1e3;
+            |column: &Vec<f64>| (mean(members.iter().map(|&row| column[row])) * 1e3).round() / 1e3;
         centres.push(columns.iter().map(rounded).collect());
-        centre_units.push(own.iter().map(|&row| units[row]).collect());
+        centre_units.push(members.iter().map(|&row| units[row]).collect());
     }
     (centres, centre_units)
 }

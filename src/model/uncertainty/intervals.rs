@@ -87,7 +87,7 @@ fn noise_terms(inputs: MatRef<f64>, centres: &Mat<f64>, uses_features: bool) -> 
 /// of Fisher scoring.
 fn fit_noise(terms: Mat<f64>, sizes: &Mat<f64>, like: &Part, data: &Dataset) -> Net {
     let least: Vec<f64> =
-        sizes.col_iter().map(|own| LEAST_ERROR * mean(own.iter().copied()) + 1e-15).collect();
+        sizes.col_iter().map(|sizes| LEAST_ERROR * mean(sizes.iter()) + 1e-15).collect();
     let size = |row: usize, target: usize| sizes[(row, target)] + least[target];
     let logs = Mat::from_fn(sizes.nrows(), sizes.ncols(), |row, target| size(row, target).ln());
     let mut rows = Part { inputs: terms, targets: logs, ..like.clone() };

@@ -48,8 +48,7 @@ impl Whitening {
         if width > MOST_WHITENED {
             return None;
         }
-        let means: Vec<f64> =
-            inputs.col_iter().map(|column| mean(column.iter().copied())).collect();
+        let means: Vec<f64> = inputs.col_iter().map(|column| mean(column.iter())).collect();
         let standard =
             Mat::from_fn(rows, width, |row, at| (inputs[(row, at)] - means[at]) / deviations[at]);
         let mut covariance = gram(&standard) / rows as f64;

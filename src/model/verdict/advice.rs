@@ -32,7 +32,8 @@ impl Advice {
         data: &Dataset,
     ) -> Option<Self> {
         let comparison = assessment.decisive();
-        let is_clearly_ahead = comparison.baselines.iter().all(|own| own.clearly_beaten[target]);
+        let is_clearly_ahead =
+            comparison.baselines.iter().all(|rival| rival.clearly_beaten[target]);
         // None of it bears on a model that keeps its own past.
         if is_clearly_ahead || data.codec.is_sequential() {
             return None;
@@ -41,7 +42,7 @@ impl Advice {
         let training = assessment.metrics.train.as_ref();
         let overfits = loss > OVERFIT * training.map_or(0.0, |metrics| metrics.loss(target));
         let is_ahead = comparison.beats_all(target);
-        let linear = comparison.baselines.iter().find(|own| own.kind == BaselineKind::Linear);
+        let linear = comparison.baselines.iter().find(|rival| rival.kind == BaselineKind::Linear);
         let is_linear_ahead = linear.is_some_and(|linear| linear.clearly_ahead[target]);
         let is_single_layer = model.network.sizes().len() == 2;
         // A blend has tried the larger and the smaller nets already.

@@ -129,7 +129,7 @@ impl FoldScores {
             repeats => format!("{repeats} repeats of {}", counted(self.folds, "fold")),
         };
         let errors: Vec<f64> = self.each.iter().map(|fold| fold.error(target)).collect();
-        let mean = mean(errors.iter().copied());
+        let mean = mean(errors.iter());
         let deviation = standard_deviation(&errors);
         let figures = match self.pooled.metrics {
             Metrics::Numbers(_) => {

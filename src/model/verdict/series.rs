@@ -35,15 +35,15 @@ impl Comparison {
 impl Rolling {
     /// How a target was scored, and what its net added to an error of `rmse`.
     fn line(&self, target: usize, rmse: f64) -> Line {
-        let own = &self.targets[target];
+        let figures = &self.targets[target];
         let ahead =
             if self.steps == 1 { "1 row".into() } else { format!("1 to {} rows", self.steps) };
         let mut mase = String::new();
-        if own.mase.is_finite() {
-            mase = format!("MASE {}, and ", significant(own.mase, 3));
+        if figures.mase.is_finite() {
+            mase = format!("MASE {}, and ", significant(figures.mase, 3));
         }
-        let without = significant(own.rmse_without_net, 4);
-        let net = match 1.0 - rmse / own.rmse_without_net {
+        let without = significant(figures.rmse_without_net, 4);
+        let net = match 1.0 - rmse / figures.rmse_without_net {
             gain if gain >= SLIGHT => {
                 format!("cut the error by {:.0}%, from {without}", 100.0 * gain)
             }
@@ -55,7 +55,7 @@ impl Rolling {
         Tone::Plain.says(format!(
             "That is {ahead} ahead, from {}: {mase}{:.0}% within the 90% interval. The net {net}.",
             counted(self.origins, "origin"),
-            100.0 * own.coverage
+            100.0 * figures.coverage
         ))
     }
 }

@@ -56,10 +56,8 @@ impl Criterion {
         };
         let units: Vec<f64> = (0..train.actual.ncols()).map(unit).collect();
         let row_error = |row: usize| {
-            let of_target = |(target, unit): (usize, &f64)| match &predicted.probabilities {
-                Some(all) if self == Self::LogLoss => {
-                    -all[(row, part.actual[(row, 0)] as usize)].max(f64::EPSILON).ln()
-                }
+            let of_target = |(target, unit): (usize, &f64)| match self {
+                Self::LogLoss => predicted.row_loss(part.actual.as_ref(), row, target),
                 _ => predicted.row_error(part.actual.as_ref(), row, target) / unit,
             };
             mean(units.iter().enumerate().map(of_target))

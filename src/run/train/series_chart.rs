@@ -5,7 +5,7 @@ use std::ops::Range;
 use faer::Mat;
 
 use crate::data::{Aim, Dataset, Part, PerSplit, Records, SplitId};
-use crate::math::sequence::autocorrelation;
+use crate::math::stats::autocorrelation;
 use crate::model::{Model, Predictions};
 use crate::run::protocol::{SeriesChart, TargetChart, TimePoint};
 

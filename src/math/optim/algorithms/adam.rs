@@ -14,7 +14,7 @@ use crate::math::optim::Info;
 use crate::math::optim::algorithm::{Algorithm, CostedPoint, EpochContext, Move};
 use crate::math::optim::batches::{batch_size, sweep};
 use crate::math::optim::settings::{DECAY, fraction, learning_rate};
-use crate::math::optim::vector::start_if_stale;
+use crate::math::vector::start_if_stale;
 use crate::setting::{Setting, Step};
 
 const LR: Setting =

@@ -11,8 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::math::optim::Info;
 use crate::math::optim::descent::{Direction, LastStep, NEWTON_SETTINGS};
 use crate::math::optim::settings::Settings;
-use crate::math::optim::symmetric::Symmetric;
-use crate::math::optim::vector::{dot, norm, plus, scaled};
+use crate::math::vector::{Symmetric, dot, norm, scaled};
 
 /// Over a shorter step, the change in the gradient is mostly rounding.
 const TINY_STEP: f64 = 1e-12;
@@ -38,16 +37,13 @@ impl Direction for Bfgs {
     const IS_NEWTON: bool = true;
 
     fn next(&mut self, LastStep { g, s, y, .. }: &LastStep, _: &Settings) -> Option<Vec<f64>> {
-        let sy = dot(s, y);
-        let is_informative = sy > 0.0 && norm(s) > TINY_STEP;
+        let is_informative = dot(s, y) > 0.0 && norm(s) > TINY_STEP;
         if !is_informative {
             return None;
         }
         let h = &mut self.inverse_hessian;
         h.start_if_stale(g.len(), 1.0);
-        let hy = h.times(y);
-        let half = scaled((1.0 + dot(y, &hy) / sy) / (2.0 * sy), s);
-        h.add_products(s, &plus(&half, -1.0 / sy, &hy));
+        h.learn_curvature(s, y);
         Some(scaled(-1.0, &h.times(g)))
     }
 }

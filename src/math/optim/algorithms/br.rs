@@ -24,8 +24,8 @@ use crate::math::optim::evidence::Evidence;
 use crate::math::optim::fast::Stepper;
 use crate::math::optim::linear_system::LinearSystem;
 use crate::math::optim::penalty::Penalty;
-use crate::math::optim::vector::squared_norm;
 use crate::math::optim::{Info, MIN_GAIN, Objective, Point};
+use crate::math::vector::squared_norm;
 use crate::setting::{Setting, Step};
 
 const MU: Setting = damping(0.005);
@@ -142,8 +142,11 @@ impl Algorithm for Br {
 
     fn figures(&self) -> Vec<(&'static str, f64)> {
         let matlab = self.estimate.iter().map(|now| (now.gamma, now.squared_weights));
-        let own = self.evidence.iter().map(|now| (now.gamma, now.squared_weights));
-        matlab.chain(own).flat_map(|(gamma, squares)| [(GAMK, gamma), (SSX, squares)]).collect()
+        let by_evidence = self.evidence.iter().map(|now| (now.gamma, now.squared_weights));
+        matlab
+            .chain(by_evidence)
+            .flat_map(|(gamma, squares)| [(GAMK, gamma), (SSX, squares)])
+            .collect()
     }
 }
 

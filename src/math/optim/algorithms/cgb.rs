@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::math::optim::Info;
 use crate::math::optim::descent::{CONJUGATE_SETTINGS, Direction, LastStep};
 use crate::math::optim::settings::Settings;
-use crate::math::optim::vector::{add, dot, squared_norm};
+use crate::math::vector::{add, dot, squared_norm};
 
 /// Remembers d_t and y_t.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

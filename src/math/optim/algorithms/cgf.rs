@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::math::optim::Info;
 use crate::math::optim::descent::{CONJUGATE_SETTINGS, Direction, LastStep};
 use crate::math::optim::settings::Settings;
-use crate::math::optim::vector::squared_norm;
+use crate::math::vector::squared_norm;
 
 /// Needs nothing but the last step.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -9,7 +9,7 @@ use crate::cancel::Cancelled;
 use crate::math::optim::Info;
 use crate::math::optim::algorithm::{Algorithm, CostedPoint, EpochContext, Move};
 use crate::math::optim::settings::{DECAY, fraction, learning_rate};
-use crate::math::optim::vector::{sign, start_if_stale};
+use crate::math::vector::{sign, start_if_stale};
 use crate::setting::{Setting, Step};
 
 const LR: Setting = learning_rate(0.01, "The learning rate that each weight starts with");
@@ -59,14 +59,14 @@ impl Algorithm for DeltaBarDelta {
             rate,
             mean_gradient: 0.0,
         });
-        epoch.move_each(from, &mut self.weights, |own, g| {
-            match sign(g) * sign(own.mean_gradient) {
-                1.0 => own.rate += kappa,
-                -1.0 => own.rate *= 1.0 - phi,
+        epoch.move_each(from, &mut self.weights, |memory, g| {
+            match sign(g) * sign(memory.mean_gradient) {
+                1.0 => memory.rate += kappa,
+                -1.0 => memory.rate *= 1.0 - phi,
                 _ => {}
             }
-            own.mean_gradient = theta * own.mean_gradient + (1.0 - theta) * g;
-            -own.rate * g
+            memory.mean_gradient = theta * memory.mean_gradient + (1.0 - theta) * g;
+            -memory.rate * g
         })
     }
 }

@@ -17,8 +17,7 @@ use crate::math::optim::Info;
 use crate::math::optim::algorithm::{Algorithm, CostedPoint, EpochContext, Move};
 use crate::math::optim::batches::shuffled;
 use crate::math::optim::settings::DECAY;
-use crate::math::optim::symmetric::Symmetric;
-use crate::math::optim::vector::{add, dot, scaled};
+use crate::math::vector::{Symmetric, add, dot, scaled};
 use crate::setting::{Setting, Step};
 
 const COVARIANCE: Setting = Setting::new(

@@ -7,7 +7,7 @@ use crate::cancel::Cancelled;
 use crate::math::optim::Info;
 use crate::math::optim::algorithm::{Algorithm, CostedPoint, EpochContext, Move};
 use crate::math::optim::settings::{DECAY, LR, MOMENTUM};
-use crate::math::optim::vector::start_if_stale;
+use crate::math::vector::start_if_stale;
 
 /// Remembers dw_prev.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

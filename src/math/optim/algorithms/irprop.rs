@@ -9,7 +9,7 @@ use crate::cancel::Cancelled;
 use crate::math::optim::Info;
 use crate::math::optim::algorithm::{Algorithm, CostedPoint, EpochContext, Move};
 use crate::math::optim::settings::DECAY;
-use crate::math::optim::vector::{sign, start_if_stale};
+use crate::math::vector::{sign, start_if_stale};
 use crate::setting::{Setting, Step};
 
 const DELTAMIN: Setting =

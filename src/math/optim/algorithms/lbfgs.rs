@@ -10,7 +10,7 @@ use crate::math::optim::Info;
 use crate::math::optim::descent::{Direction, LOOSE_BETA, LastStep};
 use crate::math::optim::line_search::ALPHA;
 use crate::math::optim::settings::{DECAY, Settings};
-use crate::math::optim::vector::{add, dot, scaled, squared_norm};
+use crate::math::vector::{add, dot, scaled, squared_norm};
 use crate::setting::{Setting, Step};
 
 const MEMORY: Setting =

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::math::optim::Info;
 use crate::math::optim::descent::{Direction, LastStep, NEWTON_SETTINGS};
 use crate::math::optim::settings::Settings;
-use crate::math::optim::vector::{add, dot, plus, scaled};
+use crate::math::vector::{add, dot, plus, scaled};
 
 /// Needs nothing but the last step.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

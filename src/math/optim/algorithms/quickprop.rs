@@ -11,7 +11,7 @@ use crate::cancel::Cancelled;
 use crate::math::optim::Info;
 use crate::math::optim::algorithm::{Algorithm, CostedPoint, EpochContext, Move};
 use crate::math::optim::settings::{DECAY, learning_rate};
-use crate::math::optim::vector::{sign, start_if_stale};
+use crate::math::vector::{sign, start_if_stale};
 use crate::setting::{Setting, Step};
 
 const LR: Setting = learning_rate(0.1, "Learning rate of the gradient step added to each jump");

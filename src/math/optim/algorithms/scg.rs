@@ -15,7 +15,7 @@ use crate::cancel::Cancelled;
 use crate::math::optim::Info;
 use crate::math::optim::algorithm::{Algorithm, CostedPoint, EpochContext, Move};
 use crate::math::optim::settings::DECAY;
-use crate::math::optim::vector::{dot, plus, scaled, squared_norm, start_if_stale};
+use crate::math::vector::{dot, plus, scaled, squared_norm, start_if_stale};
 use crate::setting::{Setting, Step};
 
 const SIGMA: Setting = Setting::new(

@@ -9,7 +9,7 @@ use crate::math::optim::Info;
 use crate::math::optim::algorithm::{Algorithm, CostedPoint, EpochContext, Move};
 use crate::math::optim::batches::{batch_size, sweep};
 use crate::math::optim::settings::{DECAY, LR, MOMENTUM};
-use crate::math::optim::vector::start_if_stale;
+use crate::math::vector::start_if_stale;
 use crate::setting::Setting;
 
 const BATCH: Setting = batch_size(0.0);

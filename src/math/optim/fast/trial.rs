@@ -18,8 +18,8 @@
 use crate::cancel::Cancelled;
 use crate::math::optim::linear_system::Damped;
 use crate::math::optim::penalty::Penalty;
-use crate::math::optim::vector::{add, dot, plus, scaled};
 use crate::math::optim::{Objective, Point};
+use crate::math::vector::{add, dot, plus, scaled};
 
 /// A correction is not worth a pass if it promises less than this share of what has been gained.
 const WORTHWHILE: f64 = 0.1;

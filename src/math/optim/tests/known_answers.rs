@@ -2,7 +2,7 @@
 //! hand are tested in each algorithm's own file.
 
 use super::*;
-use crate::math::optim::vector::{dot, norm, plus};
+use crate::math::vector::{dot, norm, plus};
 
 fn least_squares(run: &Bench) -> Vec<f64> {
     Net::least_squares(run.fit.data()).weights

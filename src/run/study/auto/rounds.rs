@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::search::Search;
 use crate::data::Dataset;
 use crate::learn::auto::{Fitted, HeldOutAnswers, TableSize, share_of};
-use crate::math::stats::stacked;
+use crate::math::linalg::stacked;
 use crate::run::protocol::Leaderboard;
 use crate::run::study::manifest::VERSION;
 use crate::run::study::{Study, StudyError};
