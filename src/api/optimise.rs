@@ -52,7 +52,7 @@ impl Model {
 
 impl Optima {
     pub(crate) fn find(explorer: &Explorer, options: &OptimiseOptions) -> Result<Self, Error> {
-        let problem = options.problem(explorer)?;
+        let problem = options.optimisation(explorer)?;
         let points = points(&problem, options)?;
         let found = Found { explorer, problem, answers: explorer.answers(&points), points };
         let mut rows = ResultTable::default();

@@ -1,7 +1,9 @@
 //! Numerics on plain numbers. Nothing here knows of columns, files or runs.
 //!
-//! - [`stats`], [`linalg`] and [`least_squares`] serve every other room.
+//! - [`stats`], [`vector`] and [`linalg`] serve every other room.
 //! - [`net`] has the layers, and the forward, gradient and Gauss-Newton passes.
+//! - [`least_squares`] makes linear fits, [`loss`] scores answers, and [`temperature`] calibrates
+//!   those of a classifier.
 //! - [`optim`] has the training algorithms, each one step on an objective.
 //! - [`system`] identifies a system from its inputs, and [`forecast`] looks some rows ahead.
 

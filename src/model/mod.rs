@@ -11,13 +11,10 @@
 //! calibrated probabilities, `influence` tells what each input does, and `series` holds all that
 //! differs for a time series.
 
-mod answers;
 mod assessment;
 mod baseline;
 mod comparison;
-mod confusion;
 mod coverage;
-mod csv;
 mod detection;
 mod diagnosis;
 pub mod explore;
@@ -35,23 +32,20 @@ mod verdict;
 
 use faer::{Mat, MatRef};
 
-pub use self::answers::Answers;
 pub use self::assessment::{Assessment, FoldScores, FreeRun};
 pub use self::baseline::{BaselineKind, Baselines};
-pub use self::comparison::Comparison;
-pub use self::confusion::Confusion;
+pub use self::comparison::{Answers, Comparison};
 pub use self::coverage::{Coverage, IntervalRow};
-pub use self::csv::CsvWriter;
-pub use self::detection::{Detection, DetectionCurves, OperatingPoint};
+pub use self::detection::{Confusion, Detection, DetectionCurves, OperatingPoint};
 pub use self::file::FILE_NAME;
 pub use self::influence::Influence;
-pub use self::prediction::Predictions;
+pub use self::prediction::{CsvWriter, Predictions};
 pub use self::score::{Metrics, Score};
 pub use self::series::{RecordForecast, Rolling};
 pub use self::starting_weights::StartingWeights;
 pub use self::summary::{EvaluationSummary, Summary};
 pub use self::uncertainty::{
-    Calibration, CalibrationRows, FAR, Familiarity, IntervalRecipe, Intervals, Level, Uncertainty,
+    Calibration, CalibrationRows, FAR, Familiarity, IntervalSource, Intervals, Level, Uncertainty,
     Whitening,
 };
 pub use self::verdict::{Advice, Line, Tone};

@@ -113,7 +113,7 @@ fn rescaled(net: &Net, old: &Codec, new: &Codec) -> Result<Net, String> {
     let mut linear = net.linear();
     let last = layers.len() - 1;
 
-    let maps = if new.pca.is_some() { Vec::new() } else { feature_maps(old, new) };
+    let maps = if new.pca.is_some() { Vec::new() } else { rescalings(old, new) };
     let first = &mut layers[0];
     absorb(&maps, &mut first.weights, &mut first.biases);
     let output = &mut layers[last];
@@ -145,13 +145,13 @@ fn check_same_names(role: &str, old: Vec<String>, new: Vec<String>) -> Result<()
 
 /// old feature = slope · new feature + shift
 #[derive(Clone, Copy)]
-struct FeatureMap {
+struct Rescaling {
     slope: f64,
     shift: f64,
 }
 
 /// Changes a layer that read the old features into one that reads the new.
-fn absorb(maps: &[FeatureMap], weights: &mut [Vec<f64>], biases: &mut [f64]) {
+fn absorb(maps: &[Rescaling], weights: &mut [Vec<f64>], biases: &mut [f64]) {
     for (weights, bias) in weights.iter_mut().zip(biases) {
         for (weight, map) in weights.iter_mut().zip(maps) {
             *bias += *weight * map.shift;
@@ -160,19 +160,19 @@ fn absorb(maps: &[FeatureMap], weights: &mut [Vec<f64>], biases: &mut [f64]) {
     }
 }
 
-fn feature_maps(old: &Codec, new: &Codec) -> Vec<FeatureMap> {
+fn rescalings(old: &Codec, new: &Codec) -> Vec<Rescaling> {
     let mut maps = Vec::new();
     for (at, (old_input, new_input)) in old.inputs.iter().zip(&new.inputs).enumerate() {
         let map = match (old_input, new_input) {
-            (Input::Number(old), Input::Number(new)) => FeatureMap {
+            (Input::Number(old), Input::Number(new)) => Rescaling {
                 slope: new.scaling().gain / old.scaling().gain,
                 shift: old.scaling().apply(new.scaling().offset),
             },
             (Input::Category(old), Input::Category(new)) => {
                 let slope = (old.levels.1 - old.levels.0) / (new.levels.1 - new.levels.0);
-                FeatureMap { slope, shift: old.levels.0 - slope * new.levels.0 }
+                Rescaling { slope, shift: old.levels.0 - slope * new.levels.0 }
             }
-            _ => FeatureMap { slope: 1.0, shift: 0.0 },
+            _ => Rescaling { slope: 1.0, shift: 0.0 },
         };
         maps.extend(std::iter::repeat_n(map, new_input.width() * new.delays(at).len()));
     }

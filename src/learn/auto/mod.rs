@@ -1,12 +1,11 @@
-//! The families that `auto` blends, each of which fits a [`crate::learn::network::blend::Member`] to some rows.
+//! How `auto` makes a [`super::network::blend::Blend`]: the families of members, and their shares.
 //!
 //! A [`Recipe`] is a family with its settings, sized for the data; start with `recipe`. Each family
 //! (`polynomial`, `small`, `radial`, `minibatch`) takes a [`Fitting`] and gives a [`Fitted`]. A
 //! [`Library`] keeps the members and their answers on held-out rows, from which `selection` gives
-//! each recipe its share of the blend.
+//! each recipe its share. `run::study` spreads the fits over the workers.
 
 mod fitting;
-mod holdout;
 mod library;
 mod minibatch;
 mod polynomial;
@@ -15,8 +14,7 @@ mod recipe;
 mod selection;
 mod small;
 
-pub use self::fitting::{Fitted, Fitting};
-pub use self::holdout::Holdout;
+pub use self::fitting::{Fitted, Fitting, Holdout};
 pub use self::library::{Candidate, Library, columns};
 pub use self::polynomial::indispensable_rows;
 pub use self::recipe::{Recipe, TableSize};

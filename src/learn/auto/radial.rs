@@ -43,15 +43,15 @@ pub struct RadialSettings {
 }
 
 /// Fits a net; none if its equations cannot be solved.
-pub fn fit(hyper: RadialSettings, mut fitting: Fitting) -> Result<Option<Fitted>, Cancelled> {
-    let RadialSettings { profile, most_units, .. } = hyper;
+pub fn fit(settings: RadialSettings, mut fitting: Fitting) -> Result<Option<Fitted>, Cancelled> {
+    let RadialSettings { profile, most_units, .. } = settings;
     let warp = Warp::fit(fitting.fit.inputs);
     let count = fitting.fit.inputs.nrows();
     let mut chosen = index::sample(&mut fitting.rng, count, count.min(most_units)).into_vec();
     chosen.sort_unstable();
     let inputs = warp.apply(select_rows(fitting.fit.inputs, &chosen).as_ref());
     let (targets, means) = centred(select_rows(fitting.fit.targets, &chosen));
-    let kernel = Kernel::search(hyper, inputs.as_ref(), targets.as_ref(), &mut fitting)?;
+    let kernel = Kernel::search(settings, inputs.as_ref(), targets.as_ref(), &mut fitting)?;
     let centres = kernel.points(inputs.as_ref());
     let mut covariance = squared_distances(centres.as_ref(), centres.as_ref());
     for unit in 0..covariance.ncols() {
@@ -64,8 +64,8 @@ pub fn fit(hyper: RadialSettings, mut fitting: Fitting) -> Result<Option<Fitted>
     let net = Net::affine(solution.as_ref(), &means);
     let centres = to_rows(centres);
     let radial_units = RadialUnits { gains: kernel.gains(), centres, profile };
-    let stages = vec![FeatureMap::Warp(warp), FeatureMap::RadialUnits(radial_units)];
-    let member = Member::new(stages, net);
+    let maps = vec![FeatureMap::Warp(warp), FeatureMap::RadialUnits(radial_units)];
+    let member = Member::new(maps, net);
     Ok(Some(fitting.answered_by(member)))
 }
 

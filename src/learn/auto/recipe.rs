@@ -129,9 +129,9 @@ impl Recipe {
         let fitted = match self.family(size) {
             Some(Family::Plane) => polynomial::fit_plane(&fitting),
             Some(Family::Quadratic) => polynomial::fit_quadratic(&fitting)?,
-            Some(Family::Small(hyper)) => small::fit(&hyper, fitting)?,
-            Some(Family::Radial(hyper)) => radial::fit(hyper, fitting)?,
-            Some(Family::Minibatch(hyper)) => minibatch::fit(hyper, fitting)?,
+            Some(Family::Small(settings)) => small::fit(&settings, fitting)?,
+            Some(Family::Radial(settings)) => radial::fit(settings, fitting)?,
+            Some(Family::Minibatch(settings)) => minibatch::fit(settings, fitting)?,
             None => None,
         };
         Ok(fitted.filter(|fitted| {
@@ -141,9 +141,9 @@ impl Recipe {
 
     fn family(self, size: TableSize) -> Option<Family> {
         use minibatch::MinibatchSettings as Adam;
-        let adam = |hyper: Adam| {
-            (hyper.bins == 0 || size.inputs <= MOST_ENCODED_COLUMNS)
-                .then_some(Family::Minibatch(hyper))
+        let adam = |settings: Adam| {
+            (settings.bins == 0 || size.inputs <= MOST_ENCODED_COLUMNS)
+                .then_some(Family::Minibatch(settings))
         };
         match self {
             Self::Linear => Some(Family::Plane),

@@ -3,8 +3,7 @@
 
 use rand::RngExt;
 
-use super::fitting::{Fitted, Fitting, with_linear_output};
-use super::holdout::EarlyStopping;
+use super::fitting::{EarlyStopping, Fitted, Fitting, with_linear_output};
 use crate::cancel::Cancelled;
 use crate::data::Partition;
 use crate::learn::network::blend::Member;
@@ -29,20 +28,20 @@ pub struct SmallNetSettings {
 }
 
 /// Trains a net; none if it cannot be trained.
-pub fn fit(hyper: &SmallNetSettings, mut fitting: Fitting) -> Result<Option<Fitted>, Cancelled> {
+pub fn fit(settings: &SmallNetSettings, mut fitting: Fitting) -> Result<Option<Fitted>, Cancelled> {
     let fit = evenly(fitting.data.train.rows(), MOST_ROWS).collect();
     let mut data = fitting.data.restricted(&Partition { fit, ..Partition::default() });
     let mut held_out = fitting.holdout.rows.inputs.to_owned();
-    let mut stages = Vec::new();
-    if hyper.warps {
+    let mut maps = Vec::new();
+    if settings.warps {
         let warp = Warp::fit(data.train.inputs.as_ref());
         data.train.inputs = warp.apply(data.train.inputs.as_ref());
         held_out = warp.apply(held_out.as_ref());
-        stages.push(FeatureMap::Warp(warp));
+        maps.push(FeatureMap::Warp(warp));
     }
 
     let mut design = learn::Design {
-        hidden: Some(hyper.hidden.clone()),
+        hidden: Some(settings.hidden.clone()),
         activation: vec![Activation::Tansig],
         ..learn::Design::default()
     };
@@ -53,7 +52,7 @@ pub fn fit(hyper: &SmallNetSettings, mut fitting: Fitting) -> Result<Option<Fitt
     };
 
     let mut stopping = EarlyStopping::new(fitting.holdout, fitting.loss);
-    for epoch in 1..=fitting.last_epoch.unwrap_or(hyper.epochs) {
+    for epoch in 1..=fitting.last_epoch.unwrap_or(settings.epochs) {
         let outcome = learner.step(&data, fitting.token)?;
         let Some(net) = learner.network().as_layers().and_then(with_linear_output) else { break };
         let outputs = net.predict(held_out.as_ref());
@@ -63,7 +62,6 @@ pub fn fit(hyper: &SmallNetSettings, mut fitting: Fitting) -> Result<Option<Fitt
             break;
         }
     }
-    let fitted =
-        |(epoch, net, answers)| Fitted { member: Member::new(stages, net), epoch, answers };
+    let fitted = |(epoch, net, answers)| Fitted { member: Member::new(maps, net), epoch, answers };
     Ok(stopping.finish().map(fitted))
 }

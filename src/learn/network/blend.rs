@@ -81,21 +81,22 @@ pub fn weighted_sum<'a>(
     members.fold(zeros, |sum, (share, member)| sum + member.predict(inputs) * share)
 }
 
-/// The rows that go through the stages together. A radial stage makes thousands of columns.
+/// The rows that go through the maps together. A radial map makes thousands of columns.
 const CHUNK_ROWS: usize = 240;
 
-/// Some stages and then a net, whose outputs are scaled targets or the classes' logits.
+/// Some maps and then a net, whose outputs are scaled targets or the classes' logits.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Member {
-    pub stages: Vec<FeatureMap>,
+    #[serde(rename = "stages")]
+    pub maps: Vec<FeatureMap>,
     pub net: Net,
 }
 
 impl Member {
-    /// The net must take what the last stage gives.
-    pub fn new(stages: Vec<FeatureMap>, net: Net) -> Self {
-        Self { stages, net }
+    /// The net must take what the last map gives.
+    pub fn new(maps: Vec<FeatureMap>, net: Net) -> Self {
+        Self { maps, net }
     }
 
     /// The outputs for each row of features.
@@ -103,23 +104,23 @@ impl Member {
         let mut outputs = Mat::zeros(inputs.nrows(), self.net.shape.outputs());
         let chunks = outputs.par_row_chunks_mut(CHUNK_ROWS).zip(inputs.par_row_chunks(CHUNK_ROWS));
         chunks.for_each(|(mut outputs, inputs)| {
-            outputs.copy_from(self.net.predict(self.staged(inputs).as_ref()));
+            outputs.copy_from(self.net.predict(self.mapped(inputs).as_ref()));
         });
         outputs
     }
 
     /// What the net sees of some rows.
-    pub fn staged(&self, inputs: MatRef<f64>) -> Mat<f64> {
+    pub fn mapped(&self, inputs: MatRef<f64>) -> Mat<f64> {
         let mut rows = inputs.to_owned();
-        for stage in &self.stages {
-            rows = stage.apply(rows.as_ref());
+        for map in &self.maps {
+            rows = map.apply(rows.as_ref());
         }
         rows
     }
 
     /// Whether it is whole and finite, and takes and gives these numbers of values.
     pub fn fits(&self, inputs: usize, outputs: usize) -> bool {
-        let width = self.stages.iter().try_fold(inputs, |width, stage| stage.width_after(width));
+        let width = self.maps.iter().try_fold(inputs, |width, map| map.width_after(width));
         width == Some(self.net.shape.inputs())
             && self.net.shape.outputs() == outputs
             && self.net.is_finite()
@@ -127,6 +128,6 @@ impl Member {
 
     /// The fitted numbers that it holds.
     pub fn number_count(&self) -> usize {
-        self.net.weights.len() + self.stages.iter().map(FeatureMap::number_count).sum::<usize>()
+        self.net.weights.len() + self.maps.iter().map(FeatureMap::number_count).sum::<usize>()
     }
 }

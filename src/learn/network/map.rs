@@ -3,7 +3,7 @@
 use faer::{Mat, MatRef, RowRef};
 use serde::{Deserialize, Serialize};
 
-use super::picture::Lattice;
+use super::shown::Lattice;
 use crate::math::vector::squared_distance;
 
 /// A trained map, which answers a row with its nearest unit.

@@ -1,17 +1,16 @@
 //! What a learner has learnt, apart from how it was trained: enough to predict and to be looked at.
 //!
 //! [`Network`] has a variant for each form. The forms that are not a plain [`Net`] have a file
-//! each, and `tables` and `picture` are what viewers are shown of them.
+//! each, and `shown` has what viewers see of them.
 
 pub mod blend;
 pub mod feature_map;
 mod map;
 mod memory;
-mod picture;
 mod radial;
 pub(super) mod recurrent;
 mod series;
-mod tables;
+mod shown;
 
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
@@ -19,12 +18,11 @@ use serde::{Deserialize, Serialize};
 use self::blend::{Blend, Member};
 pub use self::map::Map;
 pub use self::memory::{Memory, Recall};
-pub use self::picture::{Lattice, Picture};
 pub use self::radial::Radial;
 use self::recurrent::{context_size, with_context};
 pub use self::series::SeriesModel;
-pub use self::tables::WeightTable;
-use self::tables::{layer_tables, share_table};
+pub use self::shown::{Lattice, Picture, WeightTable};
+use self::shown::{layer_tables, share_table};
 use crate::math::net::Net;
 
 /// Trained weights of any form. Several kinds may share one: a perceptron is `Layers`.

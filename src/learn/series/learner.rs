@@ -6,7 +6,7 @@ use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use serde::{Deserialize, Serialize};
 
-use super::rows::{TargetSeries, judging_problem, problem, training_problem};
+use super::rows::{TargetSeries, identification, rows_to_judge_on, rows_to_train_on};
 use crate::cancel::{CancelToken, Cancelled, uncancellable};
 use crate::data::{Dataset, History, Part, SplitId};
 use crate::learn::measures::parts_with_rows;
@@ -32,7 +32,7 @@ const MEASURED_ROWS: usize = 2000;
 pub struct SeriesLearner {
     model: SeriesModel,
     /// For each net of the model. A search has none, and trains its own.
-    descents: Vec<NetTraining>,
+    descents: Vec<NetInTraining>,
     search: Option<StructureSearch>,
     rng: Xoshiro256PlusPlus,
     measures: Measures,
@@ -44,7 +44,7 @@ pub struct SeriesLearner {
 /// Where one net stands, and its optimizer.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct NetTraining {
+struct NetInTraining {
     point: Point,
     optimizer: Optimizer,
 }
@@ -58,7 +58,7 @@ impl SeriesLearner {
         token: &CancelToken,
     ) -> Result<Self, LearnError> {
         let descent =
-            NetTraining { point: Point::default(), optimizer: spec.algorithm.optimizer()? };
+            NetInTraining { point: Point::default(), optimizer: spec.algorithm.optimizer()? };
         let mut learner = Self {
             descents: vec![descent; if search.is_some() { 0 } else { model.nets().len() }],
             model,
@@ -76,7 +76,8 @@ impl SeriesLearner {
         let (Some(search), SeriesModel::Simulator(simulator)) = (&self.search, &self.model) else {
             return None;
         };
-        let members = uncancellable(|token| search.members_for(&problem(&data.train, token)));
+        let members =
+            uncancellable(|token| search.members_for(&identification(&data.train, token)));
         let members = if members.is_empty() { simulator.members.clone() } else { members };
         Some(Network::Series(SeriesModel::Simulator(Simulator { members, ..simulator.clone() })))
     }
@@ -87,14 +88,14 @@ impl SeriesLearner {
         &mut self,
         data: &Dataset,
         token: &CancelToken,
-        mut work: impl FnMut(&mut NetTraining, &mut dyn Objective) -> Result<(), Cancelled>,
+        mut work: impl FnMut(&mut NetInTraining, &mut dyn Objective) -> Result<(), Cancelled>,
     ) -> Result<(), Cancelled> {
         let mut descents = self.descents.clone();
         match &mut self.model {
             SeriesModel::Simulator(Simulator { members, .. }) => {
-                let problem = training_problem(data, token);
+                let identification = rows_to_train_on(data, token);
                 for (descent, system) in descents.iter_mut().zip(members) {
-                    work(descent, &mut problem.objective(system))?;
+                    work(descent, &mut identification.objective(system))?;
                     system.net.weights.clone_from(&descent.point.weights);
                 }
             }
@@ -144,8 +145,8 @@ impl SeriesLearner {
         if search.is_done() {
             return Ok(Outcome::NoStep);
         }
-        search.step(&problem(&data.train, token))?;
-        simulator.members = search.members().iter().map(|trial| trial.best.clone()).collect();
+        search.step(&identification(&data.train, token))?;
+        simulator.members = search.members().iter().map(|member| member.best.clone()).collect();
         self.search = Some(search);
         self.measure(data);
         Ok(Outcome::Moved)
@@ -167,7 +168,7 @@ impl SeriesLearner {
         }
         if let Some(search) = self.search.as_ref().filter(|search| !search.members().is_empty()) {
             // It is shown, but the search has made its own choice of weights.
-            let held_out = mean(search.members().iter().map(|trial| trial.loss));
+            let held_out = mean(search.members().iter().map(|member| member.loss));
             self.measures.losses.validation =
                 Some(held_out * mean(gains.iter().map(|gain| gain * gain)));
         }
@@ -188,8 +189,8 @@ impl SeriesLearner {
         let losses: Vec<f64> = match &self.model {
             SeriesModel::Forecasters(all) => all.iter().enumerate().map(of_target).collect(),
             SeriesModel::Simulator(simulator) => {
-                let problem = judging_problem(part, token);
-                simulator.losses(problem.data, &problem.stretches)
+                let identification = rows_to_judge_on(part, token);
+                simulator.losses(identification.data, &identification.stretches)
             }
         };
         (is_training || losses.iter().all(|loss| !loss.is_nan())).then_some(losses)
@@ -249,7 +250,7 @@ impl Learner for SeriesLearner {
         let mut rng = self.rng.clone();
         let mut outcomes = Vec::new();
         let mut movement: f64 = 0.0;
-        self.descend(data, token, |NetTraining { point, optimizer }, objective| {
+        self.descend(data, token, |NetInTraining { point, optimizer }, objective| {
             let before = point.weights.clone();
             outcomes.push(optimizer.step(point, objective, &mut rng)?);
             movement = movement.max(point.movement_from(&before));
@@ -289,14 +290,15 @@ impl Learner for SeriesLearner {
     fn own_verdict(&self, _: &Dataset) -> Option<OwnVerdict> {
         let search = self.search.as_ref().filter(|search| search.is_done())?;
         let members = search.members();
-        let votes =
-            |at: &usize| members.iter().filter(|own| own.recipe == members[*at].recipe).count();
-        let usual = &members[(0..members.len()).rev().max_by_key(votes)?].recipe;
+        let votes = |at: &usize| {
+            members.iter().filter(|own| own.structure == members[*at].structure).count()
+        };
+        let usual = &members[(0..members.len()).rev().max_by_key(votes)?].structure;
         let kept = match members.len() {
             1 => format!("kept the best ({usual})"),
             count => format!("kept the median of the {count} best nets (such as {usual})"),
         };
-        let tried = counted(search.recipe_count(), "recipe");
+        let tried = counted(search.structure_count(), "recipe");
         Some(OwnVerdict::new(true, format!("Ranked {tried} by their free runs, and {kept}.")))
     }
 }
@@ -314,7 +316,7 @@ impl Steerable for SeriesLearner {
             (SeriesModel::Simulator(own), Network::Series(SeriesModel::Simulator(given))) => {
                 own.members.clone_from(&given.members);
                 for system in own.members.iter_mut() {
-                    problem(&data.train, token).cover(system);
+                    identification(&data.train, token).cover(system);
                 }
             }
             (SeriesModel::Forecasters(own), Network::Series(SeriesModel::Forecasters(given))) => {

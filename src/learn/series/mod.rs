@@ -1,18 +1,29 @@
 //! The kinds of network that keep their own past: `narx` and `statespace`, which are fitted to a
 //! free run, and `forecaster`, which looks over a horizon.
 //!
-//! `simulation` and `horizon` set each job up from a dataset. One [`SeriesLearner`] then trains
-//! either under any optimiser, or carries out `auto`'s search.
+//! `simulator` and `forecaster` set each job up from the `rows` of a dataset. One [`SeriesLearner`]
+//! then trains either under any optimiser, or carries out `auto`'s search. `update` serves an
+//! ordinary net of the next row.
+//!
+//! A series takes this way through the rooms:
+//!
+//! | Step | Where |
+//! | --- | --- |
+//! | Rows become records in time order | `data::series` |
+//! | A system is identified | [`crate::math::system`] |
+//! | A forecaster is fitted | [`crate::math::forecast`] |
+//! | Either is trained epoch by epoch, and kept as a [`super::SeriesModel`] | here |
+//! | It is scored, and gives the rows to come | `model::series` |
 
-mod horizon;
+mod forecaster;
 mod learner;
 mod rows;
-mod simulation;
+mod simulator;
 mod update;
 
-pub(super) use self::horizon::{FORECASTER, build_forecaster};
+pub(super) use self::forecaster::{FORECASTER, build_forecaster};
 pub(super) use self::learner::SeriesLearner;
-pub(super) use self::simulation::{NARX, STATE_SPACE, build_simulator};
+pub(super) use self::simulator::{NARX, STATE_SPACE, build_simulator};
 use super::{Design, Kind, LearnError};
 use crate::data::{Aim, Dataset};
 use crate::math::optim::{self, Info};

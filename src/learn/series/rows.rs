@@ -11,7 +11,7 @@ pub const MOST_ROWS: usize = 32_000;
 pub const FEWEST_ROWS: usize = 3;
 
 /// The free runs through a part, cut to length for training.
-pub fn problem<'a>(part: &'a Part, token: &'a CancelToken) -> Identification<'a> {
+pub fn identification<'a>(part: &'a Part, token: &'a CancelToken) -> Identification<'a> {
     let history = part.history.as_ref().expect("the rows of a series have their history");
     let stretches: Vec<Stretch> =
         history.stretches().into_iter().map(|(_, stretch)| stretch).collect();
@@ -20,13 +20,13 @@ pub fn problem<'a>(part: &'a Part, token: &'a CancelToken) -> Identification<'a>
 }
 
 /// Those that an epoch goes through.
-pub fn training_problem<'a>(data: &'a Dataset, token: &'a CancelToken) -> Identification<'a> {
-    problem(&data.train, token).sample(MOST_ROWS)
+pub fn rows_to_train_on<'a>(data: &'a Dataset, token: &'a CancelToken) -> Identification<'a> {
+    identification(&data.train, token).sample(MOST_ROWS)
 }
 
 /// Those that a held-out loss is measured on: uncut, unless the rows are very many.
-pub fn judging_problem<'a>(part: &'a Part, token: &'a CancelToken) -> Identification<'a> {
-    let cut = problem(part, token);
+pub fn rows_to_judge_on<'a>(part: &'a Part, token: &'a CancelToken) -> Identification<'a> {
+    let cut = identification(part, token);
     match &part.history {
         Some(history) if part.rows() <= MOST_ROWS => cut.on(history
             .stretches()

@@ -8,14 +8,14 @@
 //! effects, the autoregression, the net, the blend and the intervals. Seasons, level and trend are
 //! worked out afresh from the series at hand, so one model serves many series and later rows.
 //!
-//! Start with `linear`, then `members` and `forecaster`.
+//! Start with `linear`, then `members` and `forecaster`. This folder has the numerics.
+//! `learn::series` trains them on a dataset, and its overview tells where the rest of a series' way
+//! lies.
 
 mod autoregression;
-mod backtest;
 mod forecaster;
 mod linear;
 mod members;
-mod power;
 mod residuals;
 mod season;
 mod smoothing;
@@ -23,11 +23,9 @@ mod spread;
 #[cfg(test)]
 mod tests;
 
-pub use self::backtest::spaced;
-pub use self::forecaster::{Forecast, Forecaster, NetTraining};
-pub use self::linear::{ForecastSpec, Past};
+pub use self::forecaster::{Forecast, Forecaster, NetTraining, spaced};
+pub use self::linear::{ForecastSpec, Past, Power};
 pub use self::members::Members;
-pub use self::power::Power;
 pub use self::residuals::Residuals;
 pub use self::season::find_period;
 pub use self::spread::Spread;

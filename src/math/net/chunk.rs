@@ -15,10 +15,10 @@ use std::ops::Range;
 
 use faer::MatRef;
 
+use super::activation::{Outputs, activate, cross_entropy, squared_error};
 use super::kernel::{Weights, combine, multiply};
 use super::lanes::{lane_count, vectorised};
 use super::shape::PlacedLayer;
-use super::transfer::{Outputs, activate, cross_entropy, squared_error};
 use super::{Loss, Rows, Shape};
 
 /// The rows of a matrix that a chunk takes in.

@@ -1,6 +1,5 @@
 //! What can be wrong with the description of a network.
 
-use super::limits::{MOST_LAYERS, MOST_UNITS, MOST_WEIGHTS};
 use crate::text::{clip, counted, suggest, thousands};
 
 /// A fault in a network's layers, weights or start. Layers and units are counted from 1.
@@ -48,3 +47,10 @@ pub enum NetError {
     #[error("`linear` passes by the hidden layers, but there are none; leave it out")]
     LinearWithoutHidden,
 }
+
+/// The most weights and biases that a network may have, whether it is built or loaded.
+pub const MOST_WEIGHTS: usize = 10_000_000;
+/// Units in all. Each takes a column in every chunk of rows, however few its weights.
+pub const MOST_UNITS: usize = 50_000;
+/// Layers, the output layer included.
+pub const MOST_LAYERS: usize = 100;

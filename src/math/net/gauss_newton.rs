@@ -25,12 +25,11 @@ use std::ops::Range;
 
 use faer::{Mat, MatMut};
 
-use super::blocks::{chunks, run};
 use super::float::Float;
-use super::products::{Product, sum_products};
+use super::products::{Product, Terms, sum_products};
+use super::rows::{chunks, run};
 use super::sensitivity::Sensitivities;
 use super::shape::PlacedLayer;
-use super::terms::Terms;
 use super::{Activation, Loss, Rows, Shape};
 use crate::cancel::{CancelToken, Cancelled};
 

@@ -7,18 +7,15 @@
 //!
 //! Start with `shape`, then `passes` for the loss and the gradient, which work through the rows a
 //! `chunk` at a time. JᵀJ is planned in `gauss_newton` and summed in `products`. The vector
-//! arithmetic is in `kernel` and `transfer`, on the types of [`lanes`]. [`linalg`] has the general
-//! products and factorisations that other modules need.
+//! arithmetic is in `kernel` and `activation`, on the types of [`lanes`].
 
 mod activation;
-mod blocks;
 mod chunk;
 mod error;
 mod exponential;
 mod gauss_newton;
 mod kernel;
 pub mod lanes;
-mod limits;
 
 mod network;
 mod passes;
@@ -29,19 +26,17 @@ mod rows;
 mod sensitivity;
 mod shape;
 mod start;
-mod terms;
 #[cfg(test)]
 pub(super) mod tests;
-mod transfer;
 
 pub use self::activation::{Activation, Loss};
-pub use self::blocks::chunks;
 pub use self::error::NetError;
 pub use self::exponential::tanh;
 #[cfg(test)]
 pub use self::network::LayerWeights;
 pub use self::network::Net;
 pub use self::passes::Losses;
+pub use self::rows::chunks;
 pub use self::rows::{PickedRows, Rows};
 pub use self::shape::{Layer, Shape};
 pub use self::start::Start;

@@ -7,10 +7,10 @@ use std::ops::Range;
 
 use faer::{Mat, MatRef};
 
-use super::blocks::{BAND, add_up, blocks, chunks, run};
 use super::chunk::{Chunk, RowSelection};
 use super::kernel::{ProductGrid, add_dots};
 use super::lanes::vectorised;
+use super::rows::{BAND, add_up, blocks, chunks, run};
 use super::shape::PlacedLayer;
 use super::{Loss, Rows, Shape};
 use crate::cancel::{CancelToken, Cancelled};

@@ -11,10 +11,10 @@
 
 use faer::Mat;
 
-use super::blocks::{BAND, chunks};
 use super::chunk::{Chunk, RowSelection};
 use super::kernel::multiply;
 use super::lanes::vectorised;
+use super::rows::{BAND, chunks};
 use super::{Activation, Loss, Rows, Shape};
 
 /// Where a chunk keeps the deltas of every output, and how to fill them in.

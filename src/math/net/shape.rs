@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::limits::{MOST_LAYERS, MOST_UNITS, MOST_WEIGHTS};
+use super::error::{MOST_LAYERS, MOST_UNITS, MOST_WEIGHTS};
 use super::{Activation, Loss, NetError};
 
 /// Units that share an activation, each connected to every output of the layer before.

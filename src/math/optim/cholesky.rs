@@ -34,7 +34,7 @@ pub enum Precision {
     Double,
 }
 
-/// Memory for a factor, kept from one trial and one epoch to the next.
+/// Memory for a factor, kept from one attempt and one epoch to the next.
 #[derive(Clone, Debug, Default)]
 pub struct Workspace {
     single: Cache<Mat<f32>>,

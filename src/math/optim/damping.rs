@@ -1,7 +1,7 @@
 //! The search for a damping mu that `lm` and `br` share.
 //!
 //! While mu ≤ mu_max, try the step for that mu. If the cost is strictly lower, move there and
-//! multiply mu by mu_dec; otherwise multiply it by mu_inc. A held mu gets a single trial.
+//! multiply mu by mu_dec; otherwise multiply it by mu_inc. A held mu gets a single attempt.
 
 use std::ops::Range;
 
@@ -24,7 +24,7 @@ pub const MU: Setting = damping(0.001);
 /// Applied after a step is taken.
 pub const MU_DEC: Setting =
     Setting::new("mu_dec", 0.1, [1e-6, 1.0], Step::Ladder, "Multiplies mu after a good step");
-/// Applied after a trial fails.
+/// Applied after an attempt fails.
 pub const MU_INC: Setting =
     Setting::new("mu_inc", 10.0, [1.1, 1e6], Step::Ladder, "Multiplies mu after a failed trial");
 /// Past it, the epoch ends in [`Move::MuLimit`].
@@ -46,10 +46,10 @@ fn search(
         epoch.objective.token().check()?;
         if let Some(step) = step_for(mu) {
             // Taking the gradient with the loss spares an accepted step a second pass.
-            let trial = epoch.evaluate_along(from, 1.0, &step)?;
-            if trial.cost < from.cost {
+            let attempt = epoch.evaluate_along(from, 1.0, &step)?;
+            if attempt.cost < from.cost {
                 epoch.settings.adapt(&MU, mu * decrease);
-                return Ok(Move::To(trial));
+                return Ok(Move::To(attempt));
             }
         }
         if held {
@@ -76,7 +76,7 @@ pub fn search_system(
     let solve = |mu: f64, workspace: &mut Workspace| {
         Some(system.damped(ridge + mu_scale * mu, workspace)?.step(&right, ridge, from.weights()))
     };
-    // Most epochs need a second trial, which an idle thread can prepare beside the first.
+    // Most epochs need a second attempt, which an idle thread can prepare beside the first.
     let looks_ahead = LOOK_AHEAD.contains(&system.size())
         && rayon::current_num_threads() > 1
         && !epoch.settings.is_held(&MU);
@@ -95,7 +95,7 @@ pub fn search_system(
 }
 
 /// If mu has passed its limit, starts it again. A limit below the default is raised to that, as
-/// the same trials would only fail once more.
+/// the same attempts would only fail once more.
 pub fn lift(settings: &mut Settings) {
     if let (Some(mu), Some(limit)) = (settings.get(&MU.name), settings.get(&MU_MAX.name))
         && mu > limit

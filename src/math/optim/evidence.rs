@@ -16,7 +16,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::penalty::Penalty;
+use super::objective::Penalty;
 use super::{Objective, Point};
 use crate::math::vector::squared_norm;
 

@@ -4,7 +4,7 @@
 //! φ(a) ≤ φ(0) + alpha·a·φ′(0)        |φ′(a)| ≤ beta·|φ′(0)|
 //! ```
 //!
-//! It lengthens the step until a minimum is bracketed, then narrows the bracket. Each trial is
+//! It lengthens the step until a minimum is bracketed, then narrows the bracket. Each attempt is
 //! the minimum of the cubic through two earlier ones, where that is safe.
 //! Nocedal and Wright, *Numerical Optimization*, section 3.5.
 
@@ -33,7 +33,7 @@ pub const BETA: Setting = flatness(0.1);
 
 const MOST_TRIALS: usize = 30;
 const MOST_GROWTH: f64 = 10.0;
-/// A trial keeps this share of the bracket between itself and either end.
+/// An attempt keeps this share of the bracket between itself and either end.
 const MARGIN: f64 = 1e-4;
 
 /// a, φ(a) and φ′(a).
@@ -45,7 +45,7 @@ struct LinePoint {
 }
 
 /// Searches along a downhill `direction`, starting at `length`, and gives the length taken and
-/// the place reached. If the slope never flattens, as at a kink, that is the lowest trial that fell
+/// the place reached. If the slope never flattens, as at a kink, that is the lowest attempt that fell
 /// far enough.
 ///
 /// With `polish`, a length that passes by luck is interpolated once more. That makes the search
@@ -60,7 +60,7 @@ pub fn search(
     let [alpha, beta] = epoch.values([&ALPHA, &BETA]);
     let start = LinePoint { length: 0.0, cost: from.cost, slope: dot(from.gradient(), direction) };
     let is_flat = |point: LinePoint| point.slope.abs() <= beta * start.slope.abs();
-    // `low` is the best trial yet. A minimum lies between it and `far`, once there is one.
+    // `low` is the best attempt yet. A minimum lies between it and `far`, once there is one.
     let mut low = start;
     let mut far: Option<LinePoint> = None;
     let mut best = None;
@@ -68,20 +68,20 @@ pub fn search(
     let mut widths = [f64::INFINITY; 2];
     for _ in 0..MOST_TRIALS {
         let evaluation = epoch.evaluate_along(from, length, direction)?;
-        let trial = LinePoint {
+        let attempt = LinePoint {
             length,
             cost: evaluation.cost,
             slope: dot(evaluation.gradient(), direction),
         };
         let before = low;
-        if trial.cost < low.cost && trial.cost <= start.cost + alpha * length * start.slope {
-            if trial.slope * far.map_or(1.0, |far| far.length - low.length) >= 0.0 {
+        if attempt.cost < low.cost && attempt.cost <= start.cost + alpha * length * start.slope {
+            if attempt.slope * far.map_or(1.0, |far| far.length - low.length) >= 0.0 {
                 far = Some(low);
             }
-            low = trial;
+            low = attempt;
             best = Some((length, evaluation));
         } else {
-            far = Some(trial);
+            far = Some(attempt);
         }
         if is_flat(low) && (!polish || interpolated || is_flat(before)) {
             break;

@@ -16,7 +16,7 @@ use super::cholesky::{CholeskyFactor, Precision, Workspace, row_products};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::math::vector::{add, dot};
 
-/// The system without its shift, so that it serves every trial of an epoch.
+/// The system without its shift, so that it serves every attempt of an epoch.
 #[derive(Debug)]
 pub struct LinearSystem {
     form: Form,

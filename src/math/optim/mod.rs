@@ -7,7 +7,7 @@
 //! of them their live settings, weight decay, cancelling and stored form. Start with `objective`,
 //! `algorithm` and `algorithms/gdm.rs`. What several algorithms share lies beside them: `descent`
 //! and `line_search` for those that choose a direction; `damping`, `linear_system`, `fast` and
-//! `evidence` for those of the Levenberg-Marquardt family.
+//! `evidence` for those of the Levenberg-Marquardt family. `patience` is the rule of early stopping.
 
 mod algorithm;
 mod algorithms;
@@ -18,24 +18,22 @@ mod descent;
 mod evidence;
 mod fast;
 mod genetic;
-mod info;
 mod line_search;
 mod linear_system;
 
 mod objective;
 mod optimizer;
 mod patience;
-mod penalty;
 mod sample;
 mod settings;
 
 #[cfg(test)]
 mod tests;
 
+pub use self::algorithm::Info;
 pub use self::algorithms::all;
 pub use self::algorithms::br::GAMK;
 pub use self::genetic::GeneticSearch;
-pub use self::info::Info;
 pub use self::objective::{Objective, Point, Work};
 pub use self::optimizer::{Optimizer, Outcome};
 pub use self::patience::{Fails, is_gain};

@@ -1,10 +1,11 @@
-//! What an algorithm minimises, and where it stands.
+//! What an algorithm minimises, where it stands, and the weight decay that may be added.
 
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
 use super::Sample;
 use crate::cancel::{CancelToken, Cancelled};
+use crate::math::vector::{dot, plus};
 
 /// A mean loss over training rows, as a function of the weights `w`.
 ///
@@ -102,5 +103,34 @@ impl Point {
     pub fn movement_from(&self, before: &[f64]) -> f64 {
         let moves = before.iter().zip(&self.weights).map(|(old, new)| (new - old).abs());
         moves.fold(0.0, f64::max)
+    }
+}
+
+/// decay·wᵀMw, for a diagonal M.
+pub struct Penalty {
+    pub decay: f64,
+    /// The diagonal of M.
+    pub metric: Vec<f64>,
+}
+
+impl Penalty {
+    /// The same decay for each of this many weights.
+    pub fn uniform(decay: f64, weights: usize) -> Self {
+        Self { decay, metric: vec![1.0; weights] }
+    }
+
+    /// M·vector
+    pub fn weigh(&self, vector: &[f64]) -> Vec<f64> {
+        vector.iter().zip(&self.metric).map(|(entry, metric)| entry * metric).collect()
+    }
+
+    /// The loss with the penalty.
+    pub fn cost(&self, point: &Point) -> f64 {
+        point.loss + self.decay * dot(&point.weights, &self.weigh(&point.weights))
+    }
+
+    /// The gradient of the cost.
+    pub fn gradient(&self, point: &Point) -> Vec<f64> {
+        plus(&point.gradient, 2.0 * self.decay, &self.weigh(&point.weights))
     }
 }

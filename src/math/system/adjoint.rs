@@ -1,8 +1,7 @@
 //! The gradient of a free run's squared errors, by backpropagation through time.
 
-use super::model::System;
+use super::model::{Signals, Stretch, System};
 use super::padded::{PaddedMatrix, padded};
-use super::signals::{Signals, Stretch};
 use super::simulation::{Simulation, WeightMatrices};
 use crate::math::net::lanes::vectorised;
 

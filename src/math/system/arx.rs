@@ -1,7 +1,7 @@
 //! Linear models fitted one step ahead: the baseline, and the first guess at every net.
 
+use super::identification::Identification;
 use super::model::{System, Tap, Wiring};
-use super::problem::Identification;
 use crate::cancel::Cancelled;
 use crate::math::least_squares::ProductSums;
 use crate::math::stats::least;

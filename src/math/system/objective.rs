@@ -8,9 +8,8 @@ use faer::{Accum, Mat, Par};
 use rayon::prelude::*;
 
 use super::adjoint::squares_and_gradient;
-use super::model::System;
+use super::model::{Signals, Stretch, System, rows_in};
 use super::sensitivity::each_derivative;
-use super::signals::{Signals, Stretch, rows_in};
 use super::simulation::{Simulation, WeightMatrices};
 use crate::cancel::{CancelToken, Cancelled, uncancellable};
 use crate::math::net::lanes::vectorised;

@@ -13,8 +13,8 @@
 use faer::{Mat, MatRef};
 
 use super::arx::WIDE_MARGIN;
+use super::identification::Identification;
 use super::model::{System, Tap, Wiring};
-use super::problem::Identification;
 use crate::cancel::Cancelled;
 use crate::math::linalg::{Cholesky, Lu, Svd, add_to_diagonal, centred, gram, product, to_rows};
 use crate::math::net::Net;

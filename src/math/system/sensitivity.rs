@@ -9,8 +9,8 @@
 
 use pulp::Simd;
 
+use super::model::{Signals, Stretch};
 use super::padded::padded;
-use super::signals::{Signals, Stretch};
 use super::simulation::{Simulation, WeightMatrices};
 use crate::math::net::lanes::{Lanes, registers, registers_mut, vectorised};
 use crate::math::vector::add;

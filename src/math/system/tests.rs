@@ -29,7 +29,7 @@ impl Plant {
         Self { inputs, outputs: y, token: CancelToken::default() }
     }
 
-    fn problem(&self, stretches: &[Stretch]) -> Identification<'_> {
+    fn identification(&self, stretches: &[Stretch]) -> Identification<'_> {
         let data = Signals { inputs: self.inputs.as_ref(), outputs: self.outputs.as_ref() };
         Identification::new(data, stretches, 10, &self.token)
     }
@@ -42,11 +42,14 @@ fn the_gradient_and_the_jacobian_match_finite_differences() {
     plant.outputs[(4, 1)] = f64::NAN;
     plant.outputs[(30, 0)] = f64::NAN;
     let stretches = vec![Stretch { start: 0, free: 10..50 }, Stretch { start: 50, free: 56..90 }];
-    let problem = plant.problem(&stretches).on(stretches);
+    let identification = plant.identification(&stretches).on(stretches);
     for wiring in [Wiring::narx(2, 2, &[0, 3]), Wiring::state_space(2, 3, &[0, 3])] {
-        let recipe = Structure { wiring, units: 3, saturates: true };
-        let mut system =
-            problem.with_units(&problem.linear_start(&recipe.wiring).unwrap(), &recipe, 1);
+        let structure = Structure { wiring, units: 3, saturates: true };
+        let mut system = identification.with_units(
+            &identification.linear_start(&structure.wiring).unwrap(),
+            &structure,
+            1,
+        );
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(2);
         for gain in system.gains.iter_mut().flatten() {
             *gain = rng.random_range(-0.3..0.3);
@@ -55,7 +58,7 @@ fn the_gradient_and_the_jacobian_match_finite_differences() {
         let w: Vec<f64> =
             system.net.weights.iter().map(|w| w + rng.random_range(-0.05..0.05)).collect();
 
-        let mut objective = problem.objective(&system);
+        let mut objective = identification.objective(&system);
         let mut gradient = vec![0.0; w.len()];
         let loss = objective.gradient(&w, &mut gradient).unwrap();
         let (jacobian, errors) = objective.jacobian(&w, &[0, 1]);
@@ -67,10 +70,10 @@ fn the_gradient_and_the_jacobian_match_finite_differences() {
                 w[j] += shift;
                 (objective.loss(&w).unwrap(), objective.jacobian(&w, &[0, 1]).1)
             });
-            assert!(((above.0 - below.0) / 2e-6 - gradient[j]).abs() < 1e-7, "{recipe}: {j}");
+            assert!(((above.0 - below.0) / 2e-6 - gradient[j]).abs() < 1e-7, "{structure}: {j}");
             for i in 0..errors.len() {
                 let slope = (below.1[i] - above.1[i]) / 2e-6;
-                assert!((slope - jacobian[(i, j)]).abs() < 1e-6, "{recipe}: {i}, {j}");
+                assert!((slope - jacobian[(i, j)]).abs() < 1e-6, "{structure}: {i}, {j}");
             }
             for k in 0..=j {
                 let product = dot(jacobian.col_as_slice(j), jacobian.col_as_slice(k));
@@ -83,12 +86,12 @@ fn the_gradient_and_the_jacobian_match_finite_differences() {
 #[test]
 fn a_linear_plant_is_recovered_with_its_dead_time_by_either_start() {
     let plant = Plant::new(400, |u| u);
-    let problem = plant.problem(&[Stretch { start: 0, free: 10..400 }]);
-    assert_eq!(problem.dead_times(), [0, 3]);
+    let identification = plant.identification(&[Stretch { start: 0, free: 10..400 }]);
+    assert_eq!(identification.dead_times(), [0, 3]);
     // A little of a wrong first state outlasts each warm-up, where true outputs leave nothing.
     let starts = [(Wiring::narx(2, 1, &[0, 3]), 1e-8), (Wiring::state_space(2, 2, &[0, 3]), 1e-5)];
     for (wiring, most) in starts {
-        let loss = problem.loss(&problem.linear_start(&wiring).unwrap()).unwrap();
+        let loss = identification.loss(&identification.linear_start(&wiring).unwrap()).unwrap();
         assert!(loss < most, "{loss}");
     }
 }
@@ -96,14 +99,19 @@ fn a_linear_plant_is_recovered_with_its_dead_time_by_either_start() {
 #[test]
 fn units_add_nothing_at_first_and_then_learn_what_a_linear_model_cannot() {
     let plant = Plant::new(400, |u| u * u);
-    let problem = plant.problem(&[Stretch { start: 0, free: 10..300 }]);
-    let recipe =
+    let identification = plant.identification(&[Stretch { start: 0, free: 10..300 }]);
+    let structure =
         Structure { wiring: Wiring::state_space(2, 2, &[0, 3]), units: 4, saturates: false };
-    let linear = problem.linear_start(&recipe.wiring).unwrap();
-    let mut system = problem.with_units(&linear, &recipe, 1);
-    assert!((problem.loss(&system).unwrap() - problem.loss(&linear).unwrap()).abs() < 1e-12);
-    problem.descend(&mut system, &mut problem.optimizer(), 60, |_, _| Ok(true)).unwrap();
-    let later = plant.problem(&[Stretch { start: 0, free: 300..400 }]);
+    let linear = identification.linear_start(&structure.wiring).unwrap();
+    let mut system = identification.with_units(&linear, &structure, 1);
+    assert!(
+        (identification.loss(&system).unwrap() - identification.loss(&linear).unwrap()).abs()
+            < 1e-12
+    );
+    identification
+        .descend(&mut system, &mut identification.optimizer(), 60, |_, _| Ok(true))
+        .unwrap();
+    let later = plant.identification(&[Stretch { start: 0, free: 300..400 }]);
     assert!(later.loss(&system).unwrap() < 0.01 * later.loss(&linear).unwrap());
 }
 
@@ -112,13 +120,14 @@ fn a_search_gives_the_same_members_on_any_number_of_threads() {
     let plant = Plant::new(150, f64::tanh);
     let members = [1, 3].map(|threads| {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
-            let problem = plant.problem(&[Stretch { start: 0, free: 10..150 }]);
+            let identification = plant.identification(&[Stretch { start: 0, free: 10..150 }]);
             let given = StructureSpec { states: Some(2), ..StructureSpec::default() };
-            let mut search = StructureSearch::new(&problem, problem.candidates(&given), 0.1, 1);
+            let mut search =
+                StructureSearch::new(&identification, identification.candidates(&given), 0.1, 1);
             while !search.is_done() {
-                search.step(&problem).unwrap();
+                search.step(&identification).unwrap();
             }
-            search.members().iter().map(|trial| trial.best.clone()).collect::<Vec<_>>()
+            search.members().iter().map(|contender| contender.best.clone()).collect::<Vec<_>>()
         })
     });
     assert_eq!(members[0].len(), 15);

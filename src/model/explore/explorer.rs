@@ -2,10 +2,11 @@
 
 use faer::Mat;
 
-use super::{Answer, ExploreError, Factor};
-use crate::data::{Dataset, Task};
+use super::ExploreError;
+use crate::data::{Dataset, Input, Task};
 use crate::math::stats::{evenly, mean};
-use crate::model::{Level, Model};
+use crate::model::{FAR, Level, Model};
+use crate::text::significant;
 
 /// Of a larger table, an even sample stands for the rows.
 const MOST_ROWS: usize = 20_000;
@@ -162,4 +163,101 @@ fn real_rows(data: &Dataset) -> Vec<RealRow> {
     }
     rows.sort_by_key(|row| row.line);
     rows
+}
+
+/// The model's answer at one point.
+#[derive(Clone, Debug)]
+pub struct Answer {
+    /// For each output.
+    pub values: Vec<f64>,
+    /// The ends of each one's 90% interval; empty where the model has none.
+    pub intervals: Vec<[f64; 2]>,
+    /// Below 1 among the training rows, and greater the further it is from them.
+    pub novelty: f64,
+}
+
+/// Where a point lies, beside the training rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nearness {
+    Familiar,
+    BarelyOutside,
+    FarOutside,
+}
+
+impl Answer {
+    /// Its novelty in three grades.
+    pub fn nearness(&self) -> Nearness {
+        match self.novelty {
+            ..1.0 => Nearness::Familiar,
+            1.0..FAR => Nearness::BarelyOutside,
+            _ => Nearness::FarOutside,
+        }
+    }
+}
+
+/// An input's name and range. A category's values are the indices of its labels.
+#[derive(PartialEq)]
+pub struct Factor {
+    pub name: String,
+    /// In the training rows.
+    pub low: f64,
+    pub high: f64,
+    pub is_whole: bool,
+    /// Empty for a number.
+    pub labels: Vec<String>,
+    /// The rows in each equal part of its range, or with each label.
+    pub counts: Vec<u32>,
+}
+
+impl Factor {
+    /// `is_whole` and `counts` are what the training rows showed of the input.
+    pub(super) fn new(input: &Input, is_whole: bool, counts: Vec<u32>) -> Self {
+        let name = input.name().into();
+        match input {
+            Input::Number(number) => Self {
+                name,
+                low: number.min,
+                high: number.max,
+                is_whole,
+                labels: Vec::new(),
+                counts,
+            },
+            Input::Category(category) => {
+                let labels = category.labels.clone();
+                let high = (labels.len() - 1) as f64;
+                Self { name, low: 0.0, high, is_whole: true, labels, counts }
+            }
+        }
+    }
+
+    /// False for a category.
+    pub fn is_number(&self) -> bool {
+        self.labels.is_empty()
+    }
+
+    /// A value as a person would write it.
+    pub fn shown(&self, value: f64) -> String {
+        match self.labels.get(value as usize) {
+            Some(label) => label.clone(),
+            None if self.is_whole && value.fract() == 0.0 => value.to_string(),
+            None => {
+                let digits = 4.0 + (value.abs() / (self.high - self.low)).log10().clamp(0.0, 8.0);
+                significant(value, digits as usize)
+            }
+        }
+    }
+
+    /// The value at the middle of one of `cells` equal parts of its range.
+    pub fn in_cell(&self, cell: usize, cells: usize) -> f64 {
+        self.low + (self.high - self.low) * (cell as f64 + 0.5) / cells as f64
+    }
+
+    /// The distance between two values, in shares of its range. Two labels are 1 apart.
+    pub(super) fn gap(&self, a: f64, b: f64) -> f64 {
+        if self.is_number() && self.high > self.low {
+            (a - b).abs() / (self.high - self.low)
+        } else {
+            f64::from(a != b)
+        }
+    }
 }

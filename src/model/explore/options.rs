@@ -1,6 +1,6 @@
-//! An optimisation as the user words it, and its reading into a problem.
+//! An optimisation as the user words it, and its reading into a optimisation.
 
-use super::problem::{Condition, Goal, Optimisation, Sense};
+use super::optimisation::{Condition, Goal, Optimisation, Sense};
 use super::{ExploreError, Explorer, Factor};
 use crate::data::{Expression, find_name};
 use crate::text::suggest;
@@ -59,44 +59,48 @@ impl Factor {
 
 impl OptimiseOptions {
     /// Reads every option against a model's names and ranges.
-    pub(crate) fn problem<'a>(
+    pub(crate) fn optimisation<'a>(
         &self,
         explorer: &'a Explorer,
     ) -> Result<Optimisation<'a>, ExploreError> {
-        let mut problem = Optimisation::new(explorer, self.beyond);
+        let mut optimisation = Optimisation::new(explorer, self.beyond);
         let inputs = Vec::from_iter(explorer.factors.iter().map(|factor| factor.name.clone()));
-        self.narrow_ranges(&mut problem, &inputs)?;
+        self.narrow_ranges(&mut optimisation, &inputs)?;
 
         let names = [inputs, explorer.outputs.clone()].concat();
-        problem.goals = self.goals(explorer, &names)?;
+        optimisation.goals = self.goals(explorer, &names)?;
         for given in &self.conditions {
             for (excess, is_equality) in Expression::comparisons(given, &names)? {
                 refuse_categories(&excess, given, explorer)?;
-                problem.conditions.push(Condition { text: given.clone(), excess, is_equality });
+                optimisation.conditions.push(Condition {
+                    text: given.clone(),
+                    excess,
+                    is_equality,
+                });
             }
         }
-        Ok(problem)
+        Ok(optimisation)
     }
 
     fn narrow_ranges(
         &self,
-        problem: &mut Optimisation,
+        optimisation: &mut Optimisation,
         inputs: &[String],
     ) -> Result<(), ExploreError> {
-        let factors = &problem.explorer.factors;
+        let factors = &optimisation.explorer.factors;
         for (names, is_whole) in [(&self.whole, true), (&self.continuous, false)] {
             for name in names {
                 let input = find_name(name, inputs)?;
-                problem.ranges[input].is_whole = is_whole || !factors[input].is_number();
+                optimisation.ranges[input].is_whole = is_whole || !factors[input].is_number();
             }
         }
         for given in &self.bound {
             let (input, text) = assignment(given, inputs, "write it as INPUT=LOW..HIGH")?;
-            bound(problem, input, text, given)?;
+            bound(optimisation, input, text, given)?;
         }
         for given in &self.fix {
             let (input, text) = assignment(given, inputs, "write it as INPUT=VALUE")?;
-            problem.fix(input, factors[input].read(text)?);
+            optimisation.fix(input, factors[input].read(text)?);
         }
         Ok(())
     }
@@ -185,13 +189,13 @@ fn assignment<'a>(
 }
 
 fn bound(
-    problem: &mut Optimisation,
+    optimisation: &mut Optimisation,
     input: usize,
     text: &str,
     given: &str,
 ) -> Result<(), ExploreError> {
-    let factor = &problem.explorer.factors[input];
-    let range = &mut problem.ranges[input];
+    let factor = &optimisation.explorer.factors[input];
+    let range = &mut optimisation.ranges[input];
     if !factor.is_number() {
         range.labels = text.split(',').map(|label| factor.read(label)).collect::<Result<_, _>>()?;
         return Ok(());

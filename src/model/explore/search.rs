@@ -4,7 +4,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
-use super::problem::Range;
+use super::optimisation::Range;
 use super::solver::{CostAndExcesses, Solver};
 use super::{Answer, ExploreError, InputPoint, Optimisation};
 use crate::math::stats::{evenly, standard_deviation};
@@ -17,7 +17,7 @@ const RANDOM_CANDIDATES: usize = 500;
 pub(super) const FEW_STARTS: usize = 6;
 /// The least distance between starts, in shares of an input's range.
 const STARTS_APART: f64 = 0.15;
-const DISCRETE_ROUNDS: usize = 3;
+const DISCRETE_TURNS: usize = 3;
 const MOST_MOVES: usize = 30;
 /// With more whole inputs, no pair is moved together.
 const MOST_PAIRED: usize = 16;
@@ -31,9 +31,9 @@ const INEQUALITY_SLACK: f64 = 1e-10;
 /// A function of a point and the model's answer there.
 pub(super) type Cost<'a> = &'a (dyn Fn(&[f64], &Answer) -> f64 + Sync);
 
-/// A problem with one cost, and everything scaled to a size near 1.
+/// A optimisation with one cost, and everything scaled to a size near 1.
 pub(super) struct MultiStart<'a> {
-    problem: &'a Optimisation<'a>,
+    optimisation: &'a Optimisation<'a>,
     candidates: &'a Candidates,
     cost: Cost<'a>,
     /// It holds where this is at most 0.
@@ -50,20 +50,21 @@ pub(super) struct Candidates {
 }
 
 impl Candidates {
-    /// Known points and then random ones, each moved to the nearest that the problem allows.
-    pub(super) fn of(problem: &Optimisation) -> Self {
+    /// Known points and then random ones, each moved to the nearest that the optimisation allows.
+    pub(super) fn of(optimisation: &Optimisation) -> Self {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
-        let known = &problem.explorer.known;
+        let known = &optimisation.explorer.known;
         let sample = evenly(known.len(), KNOWN_CANDIDATES);
-        let mut points: Vec<InputPoint> = sample.map(|at| problem.allowed(&known[at])).collect();
+        let mut points: Vec<InputPoint> =
+            sample.map(|at| optimisation.allowed(&known[at])).collect();
         for _ in 0..RANDOM_CANDIDATES {
-            let values = problem.ranges.iter().map(|range| match &range.labels[..] {
+            let values = optimisation.ranges.iter().map(|range| match &range.labels[..] {
                 [] => range.low + rng.random::<f64>() * (range.high - range.low),
                 labels => labels[rng.random_range(..labels.len())],
             });
-            points.push(problem.allowed(&Vec::from_iter(values)));
+            points.push(optimisation.allowed(&Vec::from_iter(values)));
         }
-        Self { answers: problem.explorer.answers(&points), points }
+        Self { answers: optimisation.explorer.answers(&points), points }
     }
 
     fn iter(&self) -> impl Iterator<Item = (&InputPoint, &Answer)> {
@@ -80,13 +81,13 @@ fn spread(values: impl Iterator<Item = f64>) -> f64 {
 impl<'a> MultiStart<'a> {
     /// Takes its scales from the candidates.
     pub(super) fn new(
-        problem: &'a Optimisation<'a>,
+        optimisation: &'a Optimisation<'a>,
         cost: Cost<'a>,
         extra_condition: Option<Cost<'a>>,
         candidates: &'a Candidates,
     ) -> Self {
         let mut search = Self {
-            problem,
+            optimisation,
             candidates,
             cost,
             extra_condition,
@@ -101,18 +102,18 @@ impl<'a> MultiStart<'a> {
         let excesses: Vec<Vec<f64>> =
             candidates.iter().map(|(point, answer)| search.excesses(point, answer)).collect();
         for which in 0..excesses[0].len() {
-            let is_novelty = which == problem.conditions.len() && !problem.goes_beyond;
+            let is_novelty = which == optimisation.conditions.len() && !optimisation.goes_beyond;
             let scale =
                 if is_novelty { 1.0 } else { spread(excesses.iter().map(|all| all[which])) };
             search.excess_scales.push(scale);
-            let condition = problem.conditions.get(which);
+            let condition = optimisation.conditions.get(which);
             search.is_equality.push(condition.is_some_and(|condition| condition.is_equality));
         }
         search
     }
 
     fn excesses(&self, point: &[f64], answer: &Answer) -> Vec<f64> {
-        let mut excesses = self.problem.excesses(point, answer);
+        let mut excesses = self.optimisation.excesses(point, answer);
         if let Some(excess) = self.extra_condition {
             excesses.push(excess(point, answer));
         }
@@ -128,7 +129,7 @@ impl<'a> MultiStart<'a> {
     }
 
     fn evaluate(&self, points: &[InputPoint]) -> Vec<CostAndExcesses> {
-        let answers = self.problem.explorer.answers(points);
+        let answers = self.optimisation.explorer.answers(points);
         points.iter().zip(answers).map(|(point, answer)| self.evaluation(point, &answer)).collect()
     }
 
@@ -184,8 +185,9 @@ impl<'a> MultiStart<'a> {
 
         let mut starts = given.to_vec();
         for (_, point) in ranked {
-            let is_apart =
-                |start: &InputPoint| self.problem.explorer.distance(start, point) > STARTS_APART;
+            let is_apart = |start: &InputPoint| {
+                self.optimisation.explorer.distance(start, point) > STARTS_APART
+            };
             if starts.len() < count && starts.iter().all(is_apart) {
                 starts.push(point.clone());
             }
@@ -206,47 +208,55 @@ impl<'a> MultiStart<'a> {
 
     /// What kept every descent from a feasible end, of which `nearest` came closest.
     fn why_none(&self, nearest: &CostAndExcesses, count: usize) -> ExploreError {
-        let problem = self.problem;
-        if !problem.goes_beyond && self.extra_condition.is_none() {
-            let beyond = Optimisation { goes_beyond: true, ..problem.clone() };
+        let optimisation = self.optimisation;
+        if !optimisation.goes_beyond && self.extra_condition.is_none() {
+            let beyond = Optimisation { goes_beyond: true, ..optimisation.clone() };
             let found = MultiStart::new(&beyond, self.cost, None, self.candidates).run(&[], count);
             return found.err().unwrap_or(ExploreError::OnlyUnfamiliar);
         }
         let broken =
-            self.broken(nearest).into_iter().filter_map(|which| problem.conditions.get(which));
+            self.broken(nearest).into_iter().filter_map(|which| optimisation.conditions.get(which));
         let mut texts: Vec<String> =
             broken.map(|condition| format!("`{}`", condition.text)).collect();
         texts.dedup();
         if texts.is_empty() {
             return ExploreError::Undefined;
         }
-        let others =
-            if texts.len() < problem.conditions.len() { " with the other conditions" } else { "" };
+        let others = if texts.len() < optimisation.conditions.len() {
+            " with the other conditions"
+        } else {
+            ""
+        };
         ExploreError::Unsatisfied(joined(texts, "and") + others)
     }
 
     /// Whole numbers move freely at first. Then they, the categories and the other numbers move in
     /// turn.
     fn descend(&self, start: InputPoint) -> InputPoint {
-        let mut point = self.problem.allowed(&self.descend_continuously(start, true));
+        let mut point = self.optimisation.allowed(&self.descend_continuously(start, true));
         let has_wholes =
-            self.problem.ranges.iter().any(|range| range.is_whole && range.is_free_number());
+            self.optimisation.ranges.iter().any(|range| range.is_whole && range.is_free_number());
         if has_wholes {
             point = self.descend_continuously(point, false);
         }
-        for _ in 0..DISCRETE_ROUNDS {
+        for _ in 0..DISCRETE_TURNS {
             let stepped = self.step_discretely(point.clone());
             if stepped == point {
                 break;
             }
             point = self.descend_continuously(stepped, false);
         }
-        self.problem.ranges.iter().zip(point).map(|(range, value)| range.tidied(value)).collect()
+        self.optimisation
+            .ranges
+            .iter()
+            .zip(point)
+            .map(|(range, value)| range.tidied(value))
+            .collect()
     }
 
     /// Moves the free numbers, which the solver sees as shares of their ranges.
     fn descend_continuously(&self, start: InputPoint, moves_wholes: bool) -> InputPoint {
-        let ranges = &self.problem.ranges;
+        let ranges = &self.optimisation.ranges;
         let free: Vec<usize> = (0..start.len())
             .filter(|&at| ranges[at].is_free_number() && (moves_wholes || !ranges[at].is_whole))
             .collect();
@@ -287,7 +297,7 @@ impl<'a> MultiStart<'a> {
     /// The point itself, then each with one label or whole number changed, or with a unit passed
     /// between two.
     fn neighbours(&self, point: &InputPoint) -> Vec<InputPoint> {
-        let ranges = &self.problem.ranges;
+        let ranges = &self.optimisation.ranges;
         let changed = |changes: &[(usize, f64)]| {
             let mut other = point.clone();
             for &(at, value) in changes.iter() {

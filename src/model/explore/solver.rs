@@ -26,7 +26,7 @@ pub struct CostAndExcesses {
     pub excesses: Vec<f64>,
 }
 
-/// A problem on the unit box.
+/// A optimisation on the unit box.
 pub struct Solver<'a> {
     /// Evaluates a batch of places.
     pub evaluate: &'a dyn Fn(&[Vec<f64>]) -> Vec<CostAndExcesses>,
@@ -115,10 +115,10 @@ impl Solver<'_> {
     /// The best place along a step, if it has a lower merit than the present one.
     fn search_line(&self, current: &Iterate, step: &[f64], penalty: f64) -> Option<Vec<f64>> {
         let merit_of = |evaluation: &CostAndExcesses| evaluation.merit(self.is_equality, penalty);
-        let trials = LENGTHS.map(|length| current.moved(step, length));
-        let evaluations = (self.evaluate)(&trials);
+        let places = LENGTHS.map(|length| current.moved(step, length));
+        let evaluations = (self.evaluate)(&places);
         let merits = evaluations.iter().map(merit_of);
-        let (merit, best) = merits.zip(trials).min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let (merit, best) = merits.zip(places).min_by(|a, b| a.0.total_cmp(&b.0))?;
         (merit < merit_of(&current.evaluation) - 1e-11).then_some(best)
     }
 

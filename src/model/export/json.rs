@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 use super::program::Program;
 use super::{SIGNATURE, checksum};
 use crate::data::StoredCodec;
-use crate::model::{IntervalRecipe, Model};
+use crate::model::{IntervalSource, Model};
 
 const VERSION: u32 = 2;
 
 /// The JSON text. `program` gives the description, and `model` the columns.
-pub fn write(program: &Program, model: &Model, interval: Option<IntervalRecipe>) -> String {
+pub fn write(program: &Program, model: &Model, interval: Option<IntervalSource>) -> String {
     let mut document = json!({
         "about": format!("{SIGNATURE} {}: {}.", env!("CARGO_PKG_VERSION"), program.network),
         "checksum": checksum::BLANK,
@@ -23,14 +23,14 @@ pub fn write(program: &Program, model: &Model, interval: Option<IntervalRecipe>)
     for (field, value) in program.stored.as_object().into_iter().flatten() {
         document[field] = value.clone();
     }
-    if let Some(recipe) = interval {
-        document["interval"] = interval_fields(recipe);
+    if let Some(source) = interval {
+        document["interval"] = interval_fields(source);
     }
     document["rows_met"] = json!(model.rows_met);
     crate::text::json(&document)
 }
 
-fn interval_fields(IntervalRecipe { familiarity, calibration, level }: IntervalRecipe) -> Value {
+fn interval_fields(IntervalSource { familiarity, calibration, level }: IntervalSource) -> Value {
     let multipliers: Option<Vec<f64>> = calibration.map(|calibration| {
         let targets = 0..calibration.targets.len();
         targets.map(|target| calibration.multiplier(target, level)).collect()

@@ -25,7 +25,7 @@ use std::str::FromStr;
 pub use self::checksum::is_intact;
 use self::code::Language;
 use self::program::Program;
-use super::{IntervalRecipe, Model};
+use super::{IntervalSource, Model};
 use crate::learn::{Network, SeriesModel};
 use crate::text::{clip, suggest};
 
@@ -85,7 +85,7 @@ impl Format {
         self,
         model: &Model,
         name: Option<&str>,
-        interval: Option<IntervalRecipe>,
+        interval: Option<IntervalSource>,
     ) -> Result<Vec<u8>, ExportError> {
         let name = name::checked(self, name)?;
         let content = match &model.network {
@@ -99,7 +99,7 @@ impl Format {
         self,
         model: &Model,
         name: &str,
-        interval: Option<IntervalRecipe>,
+        interval: Option<IntervalSource>,
     ) -> Result<Vec<u8>, ExportError> {
         let program = Program::of(model, interval)
             .map_err(|what| self.cannot_express(what, "`nntop predict` runs it"))?;

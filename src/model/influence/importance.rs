@@ -5,8 +5,7 @@ use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 
-use super::sample_rows;
-use super::variable::Variable;
+use super::{Variable, sample_rows};
 use crate::math::stats::{mean, standard_deviation};
 use crate::model::{Model, Predictions};
 

@@ -6,8 +6,7 @@
 
 use faer::{Mat, MatRef};
 
-use super::sample_rows;
-use super::variable::Variable;
+use super::{Variable, sample_rows};
 use crate::data::Category;
 use crate::math::stats::{mean, quantile, sorted};
 use crate::model::{Level, Model, Predictions};

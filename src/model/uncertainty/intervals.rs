@@ -19,8 +19,7 @@ use std::collections::HashMap;
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
-use super::level::{IntervalError, Level};
-use super::{CalibrationRows, MOST_ROWS};
+use super::{CalibrationRows, IntervalError, Level, MOST_ROWS};
 use crate::data::stage::Real;
 use crate::data::{Codec, Dataset, Part, Quantity};
 use crate::learn::fit_linear;

@@ -10,10 +10,11 @@ mod classes;
 mod familiarity;
 mod histogram;
 mod intervals;
-mod level;
 mod whitening;
 
 use std::collections::{HashMap, HashSet};
+use std::fmt;
+use std::str::FromStr;
 
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
@@ -21,13 +22,12 @@ use serde::{Deserialize, Serialize};
 pub use self::familiarity::{FAR, Familiarity};
 use self::histogram::InputHistogram;
 pub use self::intervals::Calibration;
-use self::level::IntervalError;
-pub use self::level::Level;
 pub use self::whitening::Whitening;
 use super::{Model, Predictions};
 use crate::data::{Codec, Dataset, Part};
 use crate::learn::Network;
 use crate::math::stats::evenly;
+use crate::text::{brief, counted};
 
 /// More rows than this hardly move a calibration.
 const MOST_ROWS: usize = 5000;
@@ -58,7 +58,7 @@ pub struct CalibrationRows {
 
 /// What intervals at a level are made from. Classes have a familiarity alone.
 #[derive(Clone, Copy)]
-pub struct IntervalRecipe<'a> {
+pub struct IntervalSource<'a> {
     pub familiarity: &'a Familiarity,
     pub calibration: Option<&'a Calibration>,
     pub level: Level,
@@ -138,21 +138,21 @@ impl Model {
     }
 
     /// What intervals at a level are made from, or why this model has none.
-    pub fn interval_recipe(&self, level: Level) -> Result<IntervalRecipe<'_>, IntervalError> {
+    pub fn interval_recipe(&self, level: Level) -> Result<IntervalSource<'_>, IntervalError> {
         if self.codec.is_sequential() {
             return Err(IntervalError::Sequential);
         }
         let uncertainty = self.uncertainty.as_ref().ok_or(IntervalError::Uncalibrated)?;
-        let recipe = IntervalRecipe {
+        let source = IntervalSource {
             familiarity: &uncertainty.familiarity,
             calibration: uncertainty.intervals.as_ref(),
             level,
         };
-        match (recipe.calibration, self.codec.quantities().len()) {
-            (_, 0) => Ok(recipe),
+        match (source.calibration, self.codec.quantities().len()) {
+            (_, 0) => Ok(source),
             (Some(calibration), _) => {
                 calibration.check(level)?;
-                Ok(recipe)
+                Ok(source)
             }
             (None, 1..=MOST_TARGETS) => Err(IntervalError::NothingHeldOut),
             (None, _) => Err(IntervalError::TooManyTargets(MOST_TARGETS)),
@@ -166,7 +166,7 @@ impl Model {
         predicted: &Predictions,
         level: Level,
     ) -> Result<Intervals, IntervalError> {
-        let IntervalRecipe { familiarity, calibration, .. } = self.interval_recipe(level)?;
+        let IntervalSource { familiarity, calibration, .. } = self.interval_recipe(level)?;
         let novelty = familiarity.novelty(inputs);
         let [low, high] = match calibration {
             Some(calibration) => calibration.ends(&self.codec, inputs, predicted, &novelty, level),
@@ -200,5 +200,81 @@ impl Uncertainty {
         self.familiarity.is_sound(codec.feature_count())
             && (codec.series.is_some() || self.inputs.len() == codec.inputs.len())
             && self.intervals.as_ref().is_none_or(|calibration| calibration.is_sound(codec))
+    }
+}
+
+/// The share of rows that an interval is to hold.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Level(f64);
+
+/// Why a model gives no interval at a level.
+#[derive(Debug, thiserror::Error)]
+pub enum IntervalError {
+    #[error(
+        "this model holds no calibration, as it is from nntop 0.1, is still training or is of a \
+         kind that has none; stop its run, or train its scenario.ron again"
+    )]
+    Uncalibrated,
+    #[error(
+        "this model's errors grow with the rows that it looks ahead; `nntop forecast --interval` \
+         gives its intervals"
+    )]
+    Sequential,
+    #[error(
+        "no rows were held out to calibrate this model on; train it with validation rows, --folds \
+         or --members"
+    )]
+    NothingHeldOut,
+    #[error("intervals are for at most {0} targets; train with fewer")]
+    TooManyTargets(usize),
+    #[error(
+        "a {level} interval needs {} to be calibrated on, and this model had {has}; ask for at \
+         most {highest}, or train with --folds 5 or --members 5, which calibrate on every row",
+        counted(*.needs, .unit)
+    )]
+    TooFewRows { level: Level, needs: usize, has: usize, unit: &'static str, highest: String },
+}
+
+impl Level {
+    /// The one that verdicts and figures use.
+    pub const USUAL: Self = Self(0.9);
+
+    /// From 0 to 1.
+    pub fn share(self) -> f64 {
+        self.0
+    }
+}
+
+impl FromStr for Level {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let share = match text.trim().strip_suffix('%') {
+            Some(percent) => percent.parse().map(|percent: f64| percent / 100.0),
+            None => text.trim().parse(),
+        };
+        match share {
+            Ok(share) if share > 0.0 && share < 1.0 => Ok(Self(share)),
+            _ => Err("give a share between 0 and 1, such as 0.9"),
+        }
+    }
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}%", brief(100.0 * self.0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_level_is_a_share_or_a_percentage_short_of_certainty() {
+        assert_eq!(["0.9", " 90% "].map(str::parse), [Ok(Level::USUAL); 2]);
+        for text in ["90", "1", "0", "100%", "NaN", ""] {
+            assert!(text.parse::<Level>().is_err(), "{text}");
+        }
     }
 }

@@ -1,23 +1,20 @@
 //! An assessment in plain words: the error on unseen rows first, then what to set it against.
 //!
 //! A verdict is a list of [`Line`]s. Start with [`Assessment::verdict`], which gathers them from
-//! `scores`, `classes`, `series` and `advice`.
+//! `scores`,  `series` and `advice`.
 
 mod advice;
-mod classes;
-mod line;
 mod scores;
 mod series;
 
-pub use self::advice::Advice;
-pub use self::line::{Line, Tone};
-use self::line::{figure, out_of};
-use self::scores::ScoredRows;
+use serde::{Deserialize, Serialize};
 
+pub use self::advice::Advice;
+use self::scores::ScoredRows;
 use super::{Assessment, Coverage, FoldScores, Metrics, Model};
 use crate::data::{Codec, Dataset, Series, SplitId};
 use crate::math::stats::{mean, standard_deviation};
-use crate::text::{counted, listed, significant};
+use crate::text::{counted, listed, significant, thousands};
 
 /// The most predictions of unknown rows that are listed.
 const MOST_UNKNOWNS: usize = 8;
@@ -180,4 +177,41 @@ fn columns_used(codec: &Codec, data: &Dataset) -> Line {
         codec.series.as_ref().map(Series::basis).unwrap_or_default(),
         listed(codec.input_names(), 12)
     ))
+}
+
+/// A sentence or two, which each front end shows in the style of its tone.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Line {
+    pub tone: Tone,
+    pub text: String,
+}
+
+/// How much a line matters, and whether its news is good.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Tone {
+    Headline,
+    Good,
+    Warning,
+    Plain,
+    Aside,
+}
+
+impl Tone {
+    /// A line in this tone.
+    pub fn says(self, text: impl Into<String>) -> Line {
+        Line { tone: self, text: text.into() }
+    }
+}
+
+/// A target's RMSE, or the accuracy in per cent.
+pub(super) fn figure(metrics: &Metrics, target: usize) -> String {
+    match metrics {
+        Metrics::Numbers(scores) => significant(scores[target].rmse, 4),
+        Metrics::Classes(score) => format!("{:.1}%", score.confusion.accuracy() * 100.0),
+    }
+}
+
+/// `12 of 1,500`.
+pub(super) fn out_of(some: usize, all: usize) -> String {
+    format!("{} of {}", thousands(some as u64), thousands(all as u64))
 }

@@ -1,6 +1,6 @@
 //! What the verdict says of a series, beside the error and the baselines.
 
-use super::line::{Line, Tone};
+use super::{Line, Tone};
 use crate::data::Dataset;
 use crate::learn::{Network, SeriesModel};
 use crate::math::forecast::{Forecaster, Power};

@@ -23,8 +23,7 @@ use rand::seq::SliceRandom;
 
 use self::kernel::Parameters;
 use self::network::{Examples, TrainingNet};
-use super::fitting::{Fitted, Fitting};
-use super::holdout::EarlyStopping;
+use super::fitting::{EarlyStopping, Fitted, Fitting};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::learn::network::blend::Member;
 use crate::learn::network::feature_map::{FeatureMap, Warp};
@@ -54,22 +53,22 @@ pub struct MinibatchSettings {
 }
 
 /// Trains a net; none if it cannot be trained.
-pub fn fit(hyper: MinibatchSettings, mut fitting: Fitting) -> Result<Option<Fitted>, Cancelled> {
+pub fn fit(settings: MinibatchSettings, mut fitting: Fitting) -> Result<Option<Fitted>, Cancelled> {
     let warp = Warp::fit(fitting.fit.inputs);
     let inputs = warp.apply(fitting.fit.inputs);
     let rows = Rows { inputs: inputs.as_ref(), ..fitting.fit };
-    let mut network = TrainingNet::new(hyper, rows, fitting.loss, &mut fitting.rng);
+    let mut network = TrainingNet::new(settings, rows, fitting.loss, &mut fitting.rng);
     let examples = network.examples(rows);
     let inputs = warp.apply(fitting.holdout.rows.inputs);
     let held_out = network.examples(Rows { inputs: inputs.as_ref(), ..fitting.holdout.rows });
 
     let mut order: Vec<usize> = (0..fitting.fit.inputs.nrows()).collect();
     let mut stopping = EarlyStopping::new(fitting.holdout, fitting.loss);
-    for number in 1..=fitting.last_epoch.unwrap_or(hyper.epochs) {
+    for number in 1..=fitting.last_epoch.unwrap_or(settings.epochs) {
         order.shuffle(&mut fitting.rng);
         let outputs = pulp::Arch::new().dispatch(Pass {
             number,
-            hyper,
+            settings,
             network: &mut network,
             examples: &examples,
             held_out: &held_out,
@@ -82,18 +81,18 @@ pub fn fit(hyper: MinibatchSettings, mut fitting: Fitting) -> Result<Option<Fitt
     }
     let Some((epoch, snapshot, answers)) = stopping.finish() else { return Ok(None) };
     let Some((curves, net)) = network.export(&snapshot) else { return Ok(None) };
-    let mut stages = vec![FeatureMap::Warp(warp)];
+    let mut maps = vec![FeatureMap::Warp(warp)];
     if !curves.is_empty() {
-        stages.push(FeatureMap::Curves(curves));
+        maps.push(FeatureMap::Curves(curves));
     }
-    Ok(Some(Fitted { member: Member::new(stages, net), epoch, answers }))
+    Ok(Some(Fitted { member: Member::new(maps, net), epoch, answers }))
 }
 
 /// One pass over the rows, which gives the outputs on the held-out ones.
 struct Pass<'a> {
     /// From 1.
     number: u64,
-    hyper: MinibatchSettings,
+    settings: MinibatchSettings,
     network: &'a mut TrainingNet,
     examples: &'a Examples,
     held_out: &'a Examples,
@@ -108,11 +107,11 @@ impl WithSimd for Pass<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
         let rows = self.order.len();
-        let batches = rows.div_ceil(self.hyper.batch);
+        let batches = rows.div_ceil(self.settings.batch);
         for batch in 0..batches {
             self.token.check()?;
             let step = (self.number as usize - 1) * batches + batch + 1;
-            let progress = step as f32 / (self.hyper.epochs as usize * batches) as f32;
+            let progress = step as f32 / (self.settings.epochs as usize * batches) as f32;
             let cycle = (1.0 - (TAU * (1.0 + 15.0 * progress).log2()).cos()) / 2.0;
             let batch = &self.order[batch * rows / batches..(batch + 1) * rows / batches];
             self.network.differentiate(simd, self.examples, batch, self.rng);

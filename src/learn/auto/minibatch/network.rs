@@ -17,7 +17,7 @@ const BIAS_RATE: f32 = 0.1;
 
 /// The parameters, and the memory for one batch.
 pub struct TrainingNet {
-    hyper: MinibatchSettings,
+    settings: MinibatchSettings,
     loss: Loss,
     /// The columns of the data.
     columns: usize,
@@ -47,31 +47,31 @@ pub struct Examples {
 impl TrainingNet {
     /// The rows give the encodings their knots.
     pub fn new(
-        hyper: MinibatchSettings,
+        settings: MinibatchSettings,
         rows: Rows,
         loss: Loss,
         rng: &mut Xoshiro256PlusPlus,
     ) -> Self {
         let columns = rows.inputs.ncols();
-        let batch = hyper.batch.next_multiple_of(ROW_STEP);
-        let encoder = Encoder::new(rows.inputs, hyper.bins, rng);
+        let batch = settings.batch.next_multiple_of(ROW_STEP);
+        let encoder = Encoder::new(rows.inputs, settings.bins, rng);
         let mut layers = Vec::new();
         let mut inputs = columns + encoder.width();
         let width = inputs.next_multiple_of(COLUMN_STEP);
-        for _ in 0..hyper.layers {
-            let mut layer = Dense::new(inputs, hyper.units, batch);
+        for _ in 0..settings.layers {
+            let mut layer = Dense::new(inputs, settings.units, batch);
             layer.randomise(rng);
             layers.push(layer);
-            inputs = hyper.units;
+            inputs = settings.units;
         }
         layers.push(Dense::new(inputs, rows.targets.ncols(), batch));
         let mut scales = Parameters::zeros(width);
         scales.values.fill(1.0);
         let widest = width.max(layers[0].width);
-        let kept = 1.0 - hyper.dropout;
+        let kept = 1.0 - settings.dropout;
         let mask = |_| if rng.random::<f32>() < kept { kept.recip() } else { 0.0 };
         Self {
-            hyper,
+            settings,
             loss,
             columns,
             batch,
@@ -103,10 +103,10 @@ impl TrainingNet {
     /// The outputs for every row.
     #[inline(always)]
     pub fn predict<S: Simd>(&mut self, simd: S, examples: &Examples) -> Mat<f64> {
-        let mut outputs = Mat::zeros(examples.count, self.layers[self.hyper.layers].units);
+        let mut outputs = Mat::zeros(examples.count, self.layers[self.settings.layers].units);
         for batch in Vec::from_iter(0..examples.count).chunks(self.batch) {
             self.forward(simd, examples, batch, None);
-            let last = &self.layers[self.hyper.layers];
+            let last = &self.layers[self.settings.layers];
             for (&row, found) in batch.iter().zip(last.outputs.chunks_exact(last.width)) {
                 for (out, &y) in outputs.row_mut(row).iter_mut().zip(found) {
                     *out = y.into();
@@ -144,10 +144,10 @@ impl TrainingNet {
         let mut inputs = &*self.scaled;
         for (number, layer) in self.layers.iter_mut().enumerate() {
             layer.forward(simd, inputs, rows);
-            if number < self.hyper.layers {
+            if number < self.settings.layers {
                 let outputs = &mut layer.outputs[..rows * layer.width];
                 silu(outputs, &mut layer.deltas);
-                if let Some(rng) = rng.as_mut().filter(|_| self.hyper.dropout > 0.0) {
+                if let Some(rng) = rng.as_mut().filter(|_| self.settings.dropout > 0.0) {
                     let masks =
                         &self.masks[rng.random_range(0..self.masks.len() - outputs.len())..];
                     scale_by(&mut layer.deltas[..outputs.len()], masks);
@@ -161,7 +161,7 @@ impl TrainingNet {
     /// Gives the last layer the derivatives of the batch's mean loss, up to a constant factor.
     #[inline(always)]
     fn score(&mut self, examples: &Examples, batch: &[usize]) {
-        let last = &mut self.layers[self.hyper.layers];
+        let last = &mut self.layers[self.settings.layers];
         last.deltas.fill(0.0);
         let rows =
             last.outputs.chunks_exact_mut(last.width).zip(last.deltas.chunks_exact_mut(last.width));
@@ -218,7 +218,7 @@ impl TrainingNet {
     /// Moves everything along the gradient. A `rate` of 1 would move each weight by its own size.
     #[inline(always)]
     pub fn update(&mut self, rate: f32) {
-        let MinibatchSettings { decay, sparsity, scale_rate, .. } = self.hyper;
+        let MinibatchSettings { decay, sparsity, scale_rate, .. } = self.settings;
         for layer in &mut self.layers {
             layer.weights.update(rate * layer.weight_size(), rate * decay);
             layer.biases.update(rate * BIAS_RATE, 0.0);
@@ -254,7 +254,7 @@ impl TrainingNet {
         let mut outline = Vec::new();
         let mut weights = Vec::new();
         for (number, layer) in self.layers.iter().enumerate() {
-            let is_hidden = number < self.hyper.layers;
+            let is_hidden = number < self.settings.layers;
             let activation = if is_hidden { Activation::Silu } else { Activation::Purelin };
             outline.push(Layer { units: layer.units, activation });
             for unit in 0..layer.units {

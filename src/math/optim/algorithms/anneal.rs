@@ -57,11 +57,11 @@ impl Algorithm for Anneal {
         let mut cost = from.cost;
         for (at, &before) in from.weights().iter().enumerate() {
             weights[at] += spread * epoch.rng.sample::<f64, _>(StandardNormal);
-            let trial = epoch.cost(&weights)?;
-            if trial < cost
-                || epoch.rng.random::<f64>() < ((cost - trial) / absolute_temperature).exp()
+            let attempt = epoch.cost(&weights)?;
+            if attempt < cost
+                || epoch.rng.random::<f64>() < ((cost - attempt) / absolute_temperature).exp()
             {
-                cost = trial;
+                cost = attempt;
             } else {
                 weights[at] = before;
             }

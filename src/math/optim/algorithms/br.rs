@@ -23,7 +23,7 @@ use crate::math::optim::damping::{self, MU_DEC, MU_INC, MU_MAX, damping};
 use crate::math::optim::evidence::Evidence;
 use crate::math::optim::fast::Stepper;
 use crate::math::optim::linear_system::LinearSystem;
-use crate::math::optim::penalty::Penalty;
+use crate::math::optim::objective::Penalty;
 use crate::math::optim::{Info, MIN_GAIN, Objective, Point};
 use crate::math::vector::squared_norm;
 use crate::setting::{Setting, Step};

@@ -7,7 +7,7 @@ use crate::math::optim::Info;
 use crate::math::optim::algorithm::{Algorithm, CostedPoint, EpochContext, Move};
 use crate::math::optim::damping::{MU_MAX, damping};
 use crate::math::optim::fast::Stepper;
-use crate::math::optim::penalty::Penalty;
+use crate::math::optim::objective::Penalty;
 use crate::math::optim::settings::{DECAY, MIN_GAIN};
 
 /// Remembers which rows are in play.

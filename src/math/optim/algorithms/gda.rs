@@ -49,19 +49,19 @@ impl Algorithm for Gda {
     };
 
     fn step(&mut self, from: &CostedPoint, epoch: &mut EpochContext) -> Result<Move, Cancelled> {
-        let trial = epoch.evaluate_along(from, -epoch.settings.of(&LR), from.gradient())?;
-        Ok(judge(from, trial, &mut epoch.settings))
+        let attempt = epoch.evaluate_along(from, -epoch.settings.of(&LR), from.gradient())?;
+        Ok(judge(from, attempt, &mut epoch.settings))
     }
 }
 
-/// Takes or refuses a trial, and adapts the rate.
-pub fn judge(from: &CostedPoint, trial: CostedPoint, settings: &mut Settings) -> Move {
+/// Takes or refuses an attempt, and adapts the rate.
+pub fn judge(from: &CostedPoint, attempt: CostedPoint, settings: &mut Settings) -> Move {
     let lr = settings.of(&LR);
-    if trial.cost < from.cost {
+    if attempt.cost < from.cost {
         settings.adapt(&LR, lr * settings.of(&LR_INC));
-    } else if !trial.cost.is_finite() || trial.cost > settings.of(&MAX_PERF_INC) * from.cost {
+    } else if !attempt.cost.is_finite() || attempt.cost > settings.of(&MAX_PERF_INC) * from.cost {
         settings.adapt(&LR, lr * settings.of(&LR_DEC));
         return Move::Refused;
     }
-    Move::To(trial)
+    Move::To(attempt)
 }

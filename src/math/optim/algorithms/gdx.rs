@@ -29,8 +29,8 @@ impl Algorithm for Gdx {
     fn step(&mut self, from: &CostedPoint, epoch: &mut EpochContext) -> Result<Move, Cancelled> {
         let [lr, momentum] = epoch.values([&LR, &MOMENTUM]);
         smooth(&mut self.last_step, from.gradient(), lr, momentum);
-        let trial = epoch.evaluate_along(from, 1.0, &self.last_step)?;
-        let taken = judge(from, trial, &mut epoch.settings);
+        let attempt = epoch.evaluate_along(from, 1.0, &self.last_step)?;
+        let taken = judge(from, attempt, &mut epoch.settings);
         if matches!(taken, Move::Refused) {
             self.last_step.clear();
         }

@@ -73,19 +73,19 @@ impl Algorithm for Scg {
             epoch.settings.adapt(&LAMBDA, LAMBDA.default);
             return Ok(Move::NoStep);
         }
-        let trial = epoch.evaluate(weights)?;
-        let rho = if trial.cost.is_finite() {
-            2.0 * delta * (from.cost - trial.cost) / (m * m)
+        let attempt = epoch.evaluate(weights)?;
+        let rho = if attempt.cost.is_finite() {
+            2.0 * delta * (from.cost - attempt.cost) / (m * m)
         } else {
             -1.0
         };
 
         let taken = if rho >= 0.0 {
-            let g_new = trial.gradient();
+            let g_new = attempt.gradient();
             let restarts = self.epochs.is_multiple_of(g.len());
             let beta = if restarts { 0.0 } else { (squared_norm(g_new) - dot(g_new, g)) / m };
             self.direction = plus(&scaled(beta, &self.direction), -1.0, g_new);
-            Move::To(trial)
+            Move::To(attempt)
         } else {
             self.refused = Some(model);
             Move::Refused

@@ -2,7 +2,7 @@
 //!
 //! - Only a sample of the rows is *in play* at first. It grows whenever progress on it stalls.
 //! - JᵀJ comes from a smaller sample still, and in f32 while the damping hides the rounding.
-//! - Each factor serves several passes, which bend the step along the valley (`trial`).
+//! - Each factor serves several passes, which bend the step along the valley (`correction`).
 //! - mu follows the gain ratio (Nielsen, 1999), and is a share of JᵀJ's mean diagonal.
 //!
 //! An epoch takes steps on the sample and then one pass over all rows, and does not end until that
@@ -11,18 +11,18 @@
 //! but not where it ends.
 
 mod budget;
-mod trial;
+mod correction;
 
 use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
 use self::budget::RowBudget;
-use self::trial::TrialStep;
+use self::correction::Attempt;
 use super::algorithm::{Cache, CostedPoint, EpochContext, Move};
 use super::cholesky::{Precision, Workspace};
 use super::damping::{MU, MU_MAX};
 use super::linear_system::LinearSystem;
-use super::penalty::Penalty;
+use super::objective::Penalty;
 use super::sample::{Sample, Sampler};
 use super::{Objective, Point, Rng};
 use crate::cancel::Cancelled;
@@ -31,8 +31,8 @@ use crate::cancel::Cancelled;
 const GROWTH: usize = 3;
 /// The share of [`RowBudget::overfit`] that a step must gain for its sample to be kept.
 const STALLED: f64 = 0.25;
-/// The trials that one system gets. mu grows by 4 after the first, then by 8, and so on.
-const TRIALS: i32 = 4;
+/// The attempts that one system gets. mu grows by 4 after the first, then by 8, and so on.
+const ATTEMPTS: i32 = 4;
 /// The shift, as a share of the mean curvature, below which f32 would blur the system.
 const SINGLE_FLOOR: f64 = 1e-6;
 
@@ -165,20 +165,20 @@ impl Stepper {
         state.spent += work;
 
         let mut success = None;
-        for attempt in 0..TRIALS {
+        for failures in 0..ATTEMPTS {
             in_play.token().check()?;
             let shift = state.mu * curvature;
             if let Some(system) = &system.damped(ridge + shift, &mut self.workspace) {
                 let errors = budget.errors;
-                let trial = TrialStep { from: &state.point, system, penalty, shift, errors };
-                let (found, passes) = trial.run(in_play, most_passes)?;
+                let attempt = Attempt { from: &state.point, system, penalty, shift, errors };
+                let (found, passes) = attempt.run(in_play, most_passes)?;
                 state.spent += passes as f64 * correction;
                 success = found;
             }
             if success.is_some() || is_held {
                 break;
             }
-            state.mu *= 4.0 * 2f64.powi(attempt);
+            state.mu *= 4.0 * 2f64.powi(failures);
         }
         let has_moved = success.is_some();
         if let Some(success) = success {

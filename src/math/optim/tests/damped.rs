@@ -36,7 +36,7 @@ fn a_singular_system_is_a_failed_trial() {
     assert!(run.setting("mu") > 1e-19);
 }
 
-/// A run whose first trials overshoot: a unit far out on its flat tail, and next to no damping.
+/// A run whose first attempts overshoot: a unit far out on its flat tail, and next to no damping.
 fn too_bold() -> Bench {
     let shape = shape(1, &[(1, Activation::Tansig)]);
     let fit = Fit::new(shape, Mat::zeros(3, 1), Mat::full(3, 1, 0.5));

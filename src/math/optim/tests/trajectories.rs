@@ -51,7 +51,7 @@ fn compare(run: &mut Bench, reference: &Value, what: &str) {
     let mut refusals = Vec::new();
     for (epoch, &mse) in numbers(&reference["mse"]).iter().enumerate().skip(1) {
         let mu_before = run.optimizer.get("mu");
-        // lm's refused trials lie within an epoch, and show as a mu that did not fall.
+        // lm's refused attempts lie within an epoch, and show as a mu that did not fall.
         if run.step() == Outcome::Refused
             || mu_before.is_some_and(|mu| run.setting("mu") > 0.5 * mu)
         {

@@ -6,7 +6,7 @@ use crate::data::stage::{Formula, Real};
 use crate::data::{Codec, Quantity};
 use crate::math::net::Activation;
 use crate::model::export::program::{Operation, Program, Term, VectorId};
-use crate::model::{Calibration, Familiarity, IntervalRecipe, Level, Whitening};
+use crate::model::{Calibration, Familiarity, IntervalSource, Level, Whitening};
 
 /// Keeps a square finite however far out a row lies.
 const FURTHEST: f64 = 1e100;
@@ -16,20 +16,20 @@ impl Program {
     pub(super) fn add_intervals(
         &mut self,
         codec: &Codec,
-        recipe: IntervalRecipe,
+        source: IntervalSource,
         features: VectorId,
         answer: VectorId,
     ) {
-        self.interval = Some(recipe.level.to_string());
-        let squared_novelty = self.squared_novelty(recipe.familiarity, features);
+        self.interval = Some(source.level.to_string());
+        let squared_novelty = self.squared_novelty(source.familiarity, features);
         let mut sources = self.elements(answer);
-        if let Some(calibration) = recipe.calibration {
+        if let Some(calibration) = source.calibration {
             let targets = codec.quantities();
             let scalings = targets.iter().map(|target| target.encode(Formula::X));
             let centres = self.elementwise("The answer on the net's scale", answer, scalings);
             let noise = self.log_noise(calibration, features, centres);
             let half_width =
-                self.half_width(calibration, recipe.level, centres, noise, squared_novelty);
+                self.half_width(calibration, source.level, centres, noise, squared_novelty);
             let low = self.interval_end("The low end", targets, centres, half_width, -1.0);
             let high = self.interval_end("The high end", targets, centres, half_width, 1.0);
             for target in 0..targets.len() {

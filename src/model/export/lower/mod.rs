@@ -1,22 +1,19 @@
 //! From a model to a [`Program`]. Start at [`Program::of`], which calls the other files in the
-//! order of the steps that they add: `inputs`, `network` or `blend`, `classes`, `intervals`.
+//! order of the steps that they add: `columns`, `network`, `intervals`.
 
-mod blend;
-mod classes;
-mod inputs;
+mod columns;
 mod intervals;
 mod network;
-mod series;
 
 use super::program::{Operation, Program, ProgramOutput, Term, VectorId};
 use crate::data::stage::Formula;
 use crate::data::{Codec, Output, Projection, Quantity};
 use crate::math::net::Activation;
-use crate::model::{IntervalRecipe, Intervals, Model};
+use crate::model::{IntervalSource, Intervals, Model};
 
 impl Program {
     /// The program that gives a model's answers. The error names what no format can express.
-    pub fn of(model: &Model, interval: Option<IntervalRecipe>) -> Result<Self, String> {
+    pub fn of(model: &Model, interval: Option<IntervalSource>) -> Result<Self, String> {
         let codec = &model.codec;
         let (mut program, scalings) = Self::with_inputs(codec);
         let mut features = program.elementwise("Scale the numbers", 0, scalings);
@@ -29,8 +26,8 @@ impl Program {
             Output::Classes(classes) => program.classify(classes, outputs),
             Output::Nothing => return Err("a model that has no target".into()),
         };
-        if let Some(recipe) = interval {
-            program.add_intervals(codec, recipe, features, answer);
+        if let Some(source) = interval {
+            program.add_intervals(codec, source, features, answer);
         }
         program.outputs = program.describe_outputs(codec);
         if !program.outputs.iter().all(|output| output.sample.is_finite()) {

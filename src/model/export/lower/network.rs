@@ -1,12 +1,20 @@
-//! The steps of each kind of network that can be exported.
+//! The steps of each kind of network that can be exported, and the description of a simulator or a
+//! forecaster, which keep a state that no step can express.
 
 use std::f64::consts::LN_2;
 
+use faer::{Mat, RowRef};
 use serde_json::json;
 
-use crate::learn::{Network, Radial};
-use crate::math::net::{Activation, Net};
-use crate::model::export::program::{Operation, Program, Term, VectorId};
+use crate::data::Codec;
+use crate::data::stage::{Formula, Transform};
+use crate::learn::network::blend::{Blend, Member};
+use crate::learn::network::feature_map::{FeatureMap, Profile, RadialUnits};
+use crate::learn::{Network, Radial, SeriesModel};
+use crate::math::net::{Activation, Loss, Net};
+use crate::math::system::{Signals, Simulator, Stretch};
+use crate::math::temperature::Temperature;
+use crate::model::export::program::{Operation, Program, ProgramOutput, Term, VectorId};
 use crate::text::{counted, dashed};
 
 impl Program {
@@ -89,5 +97,104 @@ impl Program {
         let units = self.push("Gaussian units", radial.centres.len(), operation);
         let term = Term { from: units, weights: radial.weights.clone() };
         Ok(self.affine("Output layer", vec![term], radial.biases.clone()))
+    }
+}
+
+impl Program {
+    /// Gives the vector of the blend's outputs.
+    pub(super) fn blend(&mut self, blend: &Blend, features: VectorId) -> VectorId {
+        let count = blend.members().count() as f64;
+        let mut outputs = Vec::new();
+        for component in &blend.components {
+            for (part, member) in component.members.iter() {
+                let title = format!("Member {} ({})", outputs.len() + 1, component.recipe);
+                let weight = count * component.share * part;
+                outputs.push(self.member(member, weight, features, &title));
+            }
+        }
+        let mean = self.mean(outputs);
+        if blend.loss == Loss::Mse {
+            return mean;
+        }
+        self.weighted_sum("From logits to probabilities", &[(mean, 1.0)], Activation::Softmax)
+    }
+
+    /// Its outputs are multiplied by `weight`, so that a plain mean gives each member its share.
+    fn member(
+        &mut self,
+        member: &Member,
+        weight: f64,
+        features: VectorId,
+        title: &str,
+    ) -> VectorId {
+        let mut from = features;
+        for map in &member.maps {
+            from = self.feature_map(map, from, title);
+        }
+        let mut net = member.net.clone();
+        Temperature::scaling(weight, net.shape.outputs()).apply_to(&mut net);
+        self.layers(&net, from, &format!("{title}, layer"))
+    }
+
+    fn feature_map(&mut self, map: &FeatureMap, from: VectorId, member: &str) -> VectorId {
+        let width = self.size_of(from);
+        let title = |action: &str| format!("{member}: {action}");
+        match map {
+            FeatureMap::Warp(warp) => {
+                let formulas = warp.columns.iter().map(|stages| stages.apply(Formula::X));
+                self.elementwise(&title("even out the features"), from, formulas)
+            }
+            FeatureMap::Curves(curves) => {
+                let operation = Operation::Curves { from, curves: curves.clone() };
+                self.push(&title("add the learned encodings"), width + curves.len(), operation)
+            }
+            FeatureMap::Products(pairs) => {
+                let operation = Operation::Products { from, pairs: pairs.clone() };
+                self.push(&title("add the products"), width + pairs.len(), operation)
+            }
+            FeatureMap::RadialUnits(RadialUnits { gains, centres, profile }) => {
+                let from = self.multiply(&title("divide by the widths"), from, gains);
+                let tip = (*profile == Profile::Peaked).then_some(Profile::TIP);
+                let operation =
+                    Operation::Radial { from, centres: centres.clone(), sharpness: 1.0, tip };
+                self.push(&title("radial units"), centres.len(), operation)
+            }
+        }
+    }
+}
+
+impl Program {
+    /// The inputs and outputs of one row of a series, with no steps.
+    pub fn of_series(series: &SeriesModel, codec: &Codec) -> Self {
+        let (mut program, _) = Self::with_inputs(codec);
+        let samples = match series {
+            SeriesModel::Simulator(simulator) => {
+                let nets = counted(simulator.members.len(), "net");
+                program.network =
+                    format!("a simulator of {nets}, whose sample is the first step from rest");
+                program.first_step_from_rest(simulator, codec)
+            }
+            SeriesModel::Forecasters(_) => {
+                program.network = "a forecaster".into();
+                vec![f64::NAN; codec.output_count()]
+            }
+        };
+        program.stored = json!({ "series": series });
+        let outputs = codec.target_names().into_iter().zip(samples);
+        program.outputs = outputs.map(|(name, sample)| ProgramOutput { name, sample }).collect();
+        program
+    }
+
+    /// A simulator's answer to the sample row.
+    fn first_step_from_rest(&self, simulator: &Simulator, codec: &Codec) -> Vec<f64> {
+        let mut features = Vec::new();
+        for (column, input) in codec.inputs.iter().zip(&self.inputs) {
+            features.extend((0..column.width()).map(|which| column.feature(which, input.sample)));
+        }
+        let outputs = Mat::zeros(1, codec.output_count());
+        let signals =
+            Signals { inputs: RowRef::from_slice(&features).as_mat(), outputs: outputs.as_ref() };
+        let simulated = simulator.simulate(signals, &Stretch::whole(0..1));
+        codec.decode(simulated.as_ref()).row(0).iter().copied().collect()
     }
 }

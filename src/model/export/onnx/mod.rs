@@ -1,9 +1,7 @@
 //! A program as an ONNX graph in doubles: `inputs` [rows, inputs] to `outputs` [rows, outputs].
 //!
-//! `operations` has the nodes for each step, `graph` the ways to add a node, and `protobuf` the
-//! file's messages.
+//! `operations` has the nodes for each step, and `protobuf` the file's messages.
 
-mod graph;
 mod operations;
 mod protobuf;
 
@@ -11,8 +9,8 @@ use prost::Message;
 use serde_json::{Value, json};
 
 use self::protobuf::{
-    DOUBLE, Dimension, Graph, ModelProto, OperatorSet, Property, TensorShape, TensorType, Type,
-    ValueInfo,
+    Attribute, DOUBLE, Dimension, Graph, INT_ATTRIBUTE, INT64, ModelProto, Node, OperatorSet,
+    Property, Tensor, TensorShape, TensorType, Type, ValueInfo,
 };
 use super::code::Language;
 use super::program::Program;
@@ -64,6 +62,89 @@ fn rows_of(name: &str, columns: usize) -> ValueInfo {
     ];
     let tensor_type = TensorType { elem_type: DOUBLE, shape: TensorShape { dim } };
     ValueInfo { name: name.into(), kind: Type { tensor_type } }
+}
+
+/// A tensor of the graph, by its name.
+pub type Name = String;
+
+impl Graph {
+    /// A node with no attribute.
+    pub fn op(&mut self, operator: &str, operands: &[&str]) -> Name {
+        self.add_node(operator, operands, None)
+    }
+
+    /// A node with one attribute, which is a whole number.
+    pub fn op_with(
+        &mut self,
+        operator: &str,
+        operands: &[&str],
+        attribute: &str,
+        value: i64,
+    ) -> Name {
+        let attribute = Attribute { name: attribute.into(), i: value, kind: INT_ATTRIBUTE };
+        self.add_node(operator, operands, Some(attribute))
+    }
+
+    /// A node whose second operand is one number.
+    pub fn op_scalar(&mut self, operator: &str, x: &str, value: f64) -> Name {
+        let constant = self.vector(&[value]);
+        self.op(operator, &[x, &constant])
+    }
+
+    /// These columns of a matrix.
+    pub fn columns(&mut self, x: &str, columns: impl IntoIterator<Item = usize>) -> Name {
+        let columns = self.integers(columns.into_iter().map(|column| column as i64).collect());
+        self.op_with("Gather", &[x, &columns], "axis", 1)
+    }
+
+    /// Matrices side by side.
+    pub fn concat(&mut self, parts: &[impl AsRef<str>]) -> Name {
+        let parts: Vec<&str> = parts.iter().map(AsRef::as_ref).collect();
+        self.op_with("Concat", &parts, "axis", 1)
+    }
+
+    /// Whole numbers or truth values as doubles.
+    pub fn cast(&mut self, x: &str) -> Name {
+        self.op_with("Cast", &[x], "to", DOUBLE.into())
+    }
+
+    /// A constant of one dimension.
+    pub fn vector(&mut self, values: &[f64]) -> Name {
+        self.doubles(vec![values.len() as i64], values.into())
+    }
+
+    /// A constant of two dimensions.
+    pub fn matrix(&mut self, rows: &[Vec<f64>]) -> Name {
+        self.doubles(vec![rows.len() as i64, rows[0].len() as i64], rows.concat())
+    }
+
+    /// A constant list of places or axes.
+    pub fn integers(&mut self, int64_data: Vec<i64>) -> Name {
+        let dims = vec![int64_data.len() as i64];
+        self.add_constant(Tensor { dims, data_type: INT64, int64_data, ..Tensor::default() })
+    }
+
+    fn doubles(&mut self, dims: Vec<i64>, double_data: Vec<f64>) -> Name {
+        self.add_constant(Tensor { dims, data_type: DOUBLE, double_data, ..Tensor::default() })
+    }
+
+    fn add_constant(&mut self, tensor: Tensor) -> Name {
+        let name = format!("constant{}", self.initializer.len());
+        self.initializer.push(Tensor { name: name.clone(), ..tensor });
+        name
+    }
+
+    fn add_node(
+        &mut self,
+        operator: &str,
+        operands: &[&str],
+        attribute: Option<Attribute>,
+    ) -> Name {
+        let output = format!("{}{}", operator.to_lowercase(), self.node.len());
+        let input = operands.iter().map(|&name| name.into()).collect();
+        self.node.push(Node { input, output: output.clone(), op_type: operator.into(), attribute });
+        output
+    }
 }
 
 #[cfg(test)]

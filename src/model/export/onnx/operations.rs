@@ -1,6 +1,6 @@
 //! The nodes for a program's features and for each of its operations.
 
-use super::graph::Name;
+use super::Name;
 use super::protobuf::Graph;
 use crate::data::stage::{Binary, Formula, Unary};
 use crate::learn::network::feature_map::PiecewiseLine;

@@ -1,13 +1,12 @@
 //! A program as a workbook: a sheet to type the inputs on, and one of live formulas behind it.
 
-mod formulas;
-mod layout;
+mod cells;
 mod network_sheet;
 mod predict_sheet;
 
 use rust_xlsxwriter::{Workbook, Worksheet, XlsxError};
 
-use self::layout::{NETWORK_SHEET, PREDICT_SHEET};
+use self::cells::{NETWORK_SHEET, PREDICT_SHEET};
 use super::program::{Operation, Program};
 use super::{ExportError, Format, checksum};
 use crate::text::thousands;

@@ -2,8 +2,7 @@
 
 use rust_xlsxwriter::{Format, Worksheet, XlsxError};
 
-use super::formulas::{self, activate, exp, literal};
-use super::layout::{CellRow, References, input_cell};
+use super::cells::{self, CellRow, References, activate, exp, input_cell, literal};
 use crate::learn::network::feature_map::PiecewiseLine;
 use crate::math::net::Activation;
 use crate::model::export::program::{Instruction, Operation, Program, Term};
@@ -21,13 +20,13 @@ pub fn write(sheet: &mut Worksheet, program: &Program) -> Result<References, Xls
         categories.push(writer.labels(&input.name, &input.labels)?);
     }
     let read = |at: usize| match categories[at] {
-        Some(labels) => formulas::read_label(&input_cell(at), labels),
-        None => formulas::read_number(&input_cell(at), &program.missing_numbers),
+        Some(labels) => cells::read_label(&input_cell(at), labels),
+        None => cells::read_number(&input_cell(at), &program.missing_numbers),
     };
     let inputs = writer.formulas("inputs as numbers", categories.len(), read)?;
 
     writer.heading("Fill and encode the inputs")?;
-    let feature = |at: usize| formulas::feature(&program.features[at], inputs);
+    let feature = |at: usize| cells::feature(&program.features[at], inputs);
     let mut vectors = vec![writer.formulas("features", program.features.len(), feature)?];
     for step in &program.steps {
         writer.heading(&step.title)?;

@@ -10,7 +10,7 @@
 
 use rust_xlsxwriter::{DataValidation, Format, FormatAlign, FormatBorder, Worksheet, XlsxError};
 
-use super::layout::{FIRST_INPUT_ROW, References};
+use super::cells::{FIRST_INPUT_ROW, References};
 use crate::model::export::SIGNATURE;
 use crate::model::export::program::Program;
 use crate::text::{listed, printable};

@@ -154,14 +154,14 @@ impl<'a> Optimisation<'a> {
         point: &InputPoint,
         locked: &[bool],
     ) -> Self {
-        let mut problem = Self::new(explorer, false);
+        let mut optimisation = Self::new(explorer, false);
         let sense = if is_greatest { Sense::Greatest } else { Sense::Least };
         let expression = Expression::Variable(point.len() + output);
-        problem.goals.push(Goal { text: explorer.outputs[output].clone(), expression, sense });
+        optimisation.goals.push(Goal { text: explorer.outputs[output].clone(), expression, sense });
         for input in (0..point.len()).filter(|&input| locked[input]) {
-            problem.fix(input, point[input]);
+            optimisation.fix(input, point[input]);
         }
-        problem
+        optimisation
     }
 
     /// Leaves an input one value.

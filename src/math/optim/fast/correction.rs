@@ -17,7 +17,7 @@
 
 use crate::cancel::Cancelled;
 use crate::math::optim::linear_system::Damped;
-use crate::math::optim::penalty::Penalty;
+use crate::math::optim::objective::Penalty;
 use crate::math::optim::{Objective, Point};
 use crate::math::vector::{add, dot, plus, scaled};
 
@@ -29,7 +29,7 @@ const HOPELESS: f64 = 30.0;
 const SHORTER: f64 = 0.45;
 
 /// One value of mu, with the system factored for it.
-pub struct TrialStep<'a> {
+pub struct Attempt<'a> {
     pub from: &'a Point,
     pub system: &'a Damped<'a>,
     pub penalty: &'a Penalty,
@@ -46,7 +46,7 @@ pub struct Success {
     pub gain_ratio: f64,
 }
 
-impl TrialStep<'_> {
+impl Attempt<'_> {
     /// Looks at up to `most` points, and if all fail at a shorter step. Gives the best, with the
     /// number of passes that it took.
     pub fn run(
@@ -61,7 +61,7 @@ impl TrialStep<'_> {
         let mut mixer = AndersonMixer::default();
         let plain = iterate.next.clone();
         let mut step = plain.clone();
-        let mut best: Option<TrialPoint> = None;
+        let mut best: Option<Probe> = None;
         let mut previous = f64::INFINITY;
         let mut passes = 0;
         loop {
@@ -87,7 +87,7 @@ impl TrialStep<'_> {
             let tried = self.evaluate(objective, &scaled(SHORTER, &plain), false)?;
             best = Some(tried).filter(|tried| tried.cost < start);
         }
-        let Some(TrialPoint { mut point, cost, is_anchored }) = best else {
+        let Some(Probe { mut point, cost, is_anchored }) = best else {
             return Ok((None, passes));
         };
         if is_anchored {
@@ -102,7 +102,7 @@ impl TrialStep<'_> {
         objective: &mut dyn Objective,
         step: &[f64],
         may_go_on: bool,
-    ) -> Result<TrialPoint, Cancelled> {
+    ) -> Result<Probe, Cancelled> {
         let weights = plus(&self.from.weights, 1.0, step);
         let mut gradient = vec![0.0; weights.len()];
         let mut anchored = None;
@@ -113,7 +113,7 @@ impl TrialStep<'_> {
             Some(loss) => Point { weights, loss, gradient },
             None => Point::at(weights, objective)?,
         };
-        Ok(TrialPoint { cost: self.penalty.cost(&point), point, is_anchored: anchored.is_some() })
+        Ok(Probe { cost: self.penalty.cost(&point), point, is_anchored: anchored.is_some() })
     }
 
     /// Solves for R at `step`, which led to `point`.
@@ -126,7 +126,7 @@ impl TrialStep<'_> {
 }
 
 /// Where a step leads.
-struct TrialPoint {
+struct Probe {
     point: Point,
     cost: f64,
     /// Whether the point's gradient is by the old J, and so not the true one.

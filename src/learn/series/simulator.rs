@@ -1,13 +1,12 @@
 //! Sets up the identification of a system from a dataset.
 
 use super::learner::SeriesLearner;
-use super::rows::{MOST_ROWS, problem};
+use super::rows::{MOST_ROWS, identification};
 use super::{algorithms, given_drive, given_units, layer_of};
 use crate::cancel::{CancelToken, uncancellable};
 use crate::data::{DataSpec, Dataset, Input, Lags};
-use crate::learn::SeriesModel;
 use crate::learn::definition::KindDefinition;
-use crate::learn::{AlgorithmChoice, Choices, Design, Kind, LearnError, LearnerSpec};
+use crate::learn::{AlgorithmChoice, Choices, Design, Kind, LearnError, LearnerSpec, SeriesModel};
 use crate::math::system::{
     Identification, Simulator, Structure, StructureSearch, StructureSpec, SystemForm,
 };
@@ -58,91 +57,98 @@ fn choose(
     let given = given(design, data)?;
 
     let token = CancelToken::default();
-    let problem = problem(&data.train, &token);
-    let mut choices = Choices::of(algorithm.map_or_else(|| suited_to(&problem), Ok)?);
-    let mut recipes = affordable_recipes(design.recipe.take(), &given, &problem, data)?;
+    let identification = identification(&data.train, &token);
+    let mut choices = Choices::of(algorithm.map_or_else(|| suited_to(&identification), Ok)?);
+    let mut structures =
+        affordable_structures(design.recipe.take(), &given, &identification, data)?;
     if let Some(effort) = design.effort {
         if !(0.01..=1000.0).contains(&effort) {
             return Err(LearnError::conflict("the effort is out of range", "give 0.01 to 1000"));
         }
-        choices.reasons.push(format!("a search among {}", counted(recipes.len(), "recipe")));
+        choices.reasons.push(format!("a search among {}", counted(structures.len(), "recipe")));
         return Ok(Choices { patience: Some(0), ..choices });
     }
 
     // One net is wanted, to be watched as it learns: of each wiring, the first that has units.
-    if given.units.is_none() && recipes.iter().any(|recipe| recipe.units > 0) {
-        recipes.retain(|recipe| recipe.units > 0);
+    if given.units.is_none() && structures.iter().any(|structure| structure.units > 0) {
+        structures.retain(|structure| structure.units > 0);
     }
-    recipes.dedup_by(|later, first| later.wiring == first.wiring);
-    let recipe = uncancellable(|_| problem.screen(&recipes));
-    if recipes.len() > 1 {
-        choices.reasons.push(format!("{recipe}: the best free run of {} tried", recipes.len()));
+    structures.dedup_by(|later, first| later.wiring == first.wiring);
+    let structure = uncancellable(|_| identification.screen(&structures));
+    if structures.len() > 1 {
+        choices
+            .reasons
+            .push(format!("{structure}: the best free run of {} tried", structures.len()));
     }
     if data.train.rows() > MOST_ROWS {
         choices
             .reasons
             .push(format!("epochs on about {} of the rows", thousands(MOST_ROWS as u64)));
     }
-    let states = Some(recipe.wiring.states).filter(|&states| states > 0);
+    let states = Some(structure.wiring.states).filter(|&states| states > 0);
     design.kind = if states.is_some() { Kind::StateSpace } else { Kind::Narx };
     design.is_kind_open = false;
     design.states = states;
-    design.hidden = Some(layer_of(recipe.units));
-    design.recipe = Some(recipe);
+    design.hidden = Some(layer_of(structure.units));
+    design.recipe = Some(structure);
     Ok(choices)
 }
 
-/// The recipe that was chosen earlier, if it still applies, or else the candidates. Those with too
+/// The structure that was chosen earlier, if it still applies, or else the candidates. Those with too
 /// many weights are left out.
-fn affordable_recipes(
+fn affordable_structures(
     earlier: Option<Structure>,
     given: &StructureSpec,
-    problem: &Identification,
+    identification: &Identification,
     data: &Dataset,
 ) -> Result<Vec<Structure>, LearnError> {
     let inputs = data.codec.feature_count();
     let outputs = data.codec.output_count();
-    let mut recipes = match earlier {
-        Some(recipe) if recipe.wiring.fits(inputs, outputs) && given.admits(&recipe) => {
-            vec![recipe]
+    let mut structures = match earlier {
+        Some(structure) if structure.wiring.fits(inputs, outputs) && given.admits(&structure) => {
+            vec![structure]
         }
-        _ => problem.candidates(given),
+        _ => identification.candidates(given),
     };
-    let least = recipes[0].weight_count();
-    recipes.retain(|recipe| recipe.weight_count() <= MOST_WEIGHTS);
-    if recipes.is_empty() {
+    let least = structures[0].weight_count();
+    structures.retain(|structure| structure.weight_count() <= MOST_WEIGHTS);
+    if structures.is_empty() {
         let problem = format!("{} are too many for a free run", counted(least, "weight"));
         return Err(LearnError::TooLarge { problem, way_out: "use fewer inputs, lags or units" });
     }
-    Ok(recipes)
+    Ok(structures)
 }
 
-fn suited_to(problem: &Identification) -> Result<AlgorithmChoice, LearnError> {
-    let (name, settings) = problem.algorithm();
+fn suited_to(identification: &Identification) -> Result<AlgorithmChoice, LearnError> {
+    let (name, settings) = identification.algorithm();
     let mut algorithm = AlgorithmChoice::named(name)?;
     settings.iter().try_for_each(|&(setting, value)| algorithm.set(setting, value))?;
     Ok(algorithm)
 }
 
-/// Starts from the linear model of the design's recipe, or sets up a search among recipes.
+/// Starts from the linear model of the design's structure, or sets up a search among structures.
 pub fn build_simulator(
     spec: LearnerSpec,
     token: &CancelToken,
 ) -> Result<SeriesLearner, LearnError> {
     let LearnerSpec { design, data, seed, .. } = spec;
-    let problem = problem(&data.train, token);
-    let arx = problem.best_arx()?;
+    let identification = identification(&data.train, token);
+    let arx = identification.best_arx()?;
     let first = match &design.recipe {
-        Some(recipe) => problem.with_units(&problem.linear_start(&recipe.wiring)?, recipe, seed),
+        Some(structure) => identification.with_units(
+            &identification.linear_start(&structure.wiring)?,
+            structure,
+            seed,
+        ),
         None => arx.clone(),
     };
     let simulator =
-        Simulator { members: vec![first], arx, warm_up: problem.warm_up, rest: rest(data) };
+        Simulator { members: vec![first], arx, warm_up: identification.warm_up, rest: rest(data) };
     let mut search = None;
     if let Some(effort) = design.effort {
-        let mut recipes = problem.candidates(&given(design, data)?);
-        recipes.retain(|recipe| recipe.weight_count() <= MOST_WEIGHTS);
-        search = Some(StructureSearch::new(&problem, recipes, effort, seed));
+        let mut structures = identification.candidates(&given(design, data)?);
+        structures.retain(|structure| structure.weight_count() <= MOST_WEIGHTS);
+        search = Some(StructureSearch::new(&identification, structures, effort, seed));
     }
     SeriesLearner::new(SeriesModel::Simulator(simulator), search, spec, token)
 }

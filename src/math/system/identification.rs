@@ -1,8 +1,7 @@
 //! Rows to fit a system to, and a loop that does it in one go.
 
-use super::model::System;
+use super::model::{Signals, Stretch, System, rows_in, thinned};
 use super::objective::FreeRunObjective;
-use super::signals::{Signals, Stretch, rows_in, thinned};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::math::optim::{Objective, Optimizer, Outcome};
 use crate::math::stats::range;
@@ -63,7 +62,7 @@ impl<'a> Identification<'a> {
         Self { stretches, ..*self }
     }
 
-    /// The rows in `count` blocks of time: for each, the problem on the others and that on it.
+    /// The rows in `count` blocks of time: for each, the identification on the others and that on it.
     pub fn folds(&self, count: usize) -> Vec<(Self, Self)> {
         let longest = self.rows().div_ceil(count).max(1);
         let pieces =
