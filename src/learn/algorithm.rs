@@ -16,7 +16,7 @@ pub fn all_algorithms() -> impl Iterator<Item = &'static Info> {
 }
 
 /// The choice of an algorithm, for any kind of network. It holds no state of training.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Stored", into = "Stored")]
 pub struct AlgorithmChoice {
     info: &'static Info,
@@ -24,7 +24,8 @@ pub struct AlgorithmChoice {
     held: BTreeSet<String>,
 }
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+/// By name, so that reading it checks every value.
+#[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Stored {
     name: String,
@@ -35,7 +36,9 @@ struct Stored {
 impl AlgorithmChoice {
     /// With default settings.
     pub fn new(info: &'static Info) -> Self {
-        Self { info, settings: BTreeMap::new(), held: BTreeSet::new() }
+        let defaults =
+            info.settings.iter().map(|setting| (setting.name.to_string(), setting.default));
+        Self { info, settings: defaults.collect(), held: BTreeSet::new() }
     }
 
     /// Finds an algorithm by its name or an alias, in any letter case.
@@ -94,15 +97,12 @@ impl AlgorithmChoice {
 
     /// Every setting with its chosen value, or else its default.
     pub fn values(&self) -> impl Iterator<Item = (&'static Setting, f64)> {
-        let value = |setting: &Setting| {
-            self.settings.get(&*setting.name).copied().unwrap_or(setting.default)
-        };
-        self.info.settings.iter().map(move |setting| (setting, value(setting)))
+        self.info.settings.iter().map(|setting| (setting, self.value(&setting.name)))
     }
 
     /// The value of one of its settings.
     pub(super) fn value(&self, name: &str) -> f64 {
-        self.values().find(|(setting, _)| setting.name == name).map_or(f64::NAN, |(_, value)| value)
+        self.settings.get(name).copied().unwrap_or(f64::NAN)
     }
 
     /// Whether it is that algorithm.
@@ -125,9 +125,8 @@ impl AlgorithmChoice {
 }
 
 impl From<AlgorithmChoice> for Stored {
-    fn from(algorithm: AlgorithmChoice) -> Self {
-        let settings = algorithm.values().map(|(setting, value)| (setting.name.to_string(), value));
-        Self { name: algorithm.name().into(), settings: settings.collect(), held: algorithm.held }
+    fn from(AlgorithmChoice { info, settings, held }: AlgorithmChoice) -> Self {
+        Self { name: info.name.into(), settings, held }
     }
 }
 
@@ -139,17 +138,5 @@ impl TryFrom<Stored> for AlgorithmChoice {
         stored.settings.iter().try_for_each(|(name, &value)| algorithm.set(name, value))?;
         stored.held.iter().try_for_each(|name| algorithm.hold(name, true))?;
         Ok(algorithm)
-    }
-}
-
-impl PartialEq for AlgorithmChoice {
-    fn eq(&self, other: &Self) -> bool {
-        Stored::from(self.clone()) == Stored::from(other.clone())
-    }
-}
-
-impl std::fmt::Debug for AlgorithmChoice {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        Stored::from(self.clone()).fmt(f)
     }
 }

@@ -1,14 +1,15 @@
 //! What `auto` ends in, as the network of a run: a blend that is whole at epoch 0.
 //!
-//! Its members are trained already, and lie in a [`Library`](super::auto::Library). The validation
+//! Its members are trained already, and lie in a [`Library`]. The validation
 //! rows are those that their folds held out.
 
 use serde::{Deserialize, Serialize};
 
+use super::auto::Library;
 use super::classic::info;
 use super::definition::KindDefinition;
 use super::network::blend::Blend;
-use super::{LearnError, Learner, LearnerSpec, LossKind, Measures, Network, OwnVerdict, loss_for};
+use super::{LearnError, Learner, LossKind, Measures, Network, OwnVerdict, loss_for};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, SplitId};
 use crate::math::net::Loss;
@@ -42,11 +43,7 @@ fn no_members() -> Blend {
 
 impl Blended {
     /// Refuses a library that is of other rows.
-    pub fn new(spec: LearnerSpec) -> Result<Self, LearnError> {
-        let LearnerSpec { library, data, .. } = spec;
-        let lacking =
-            || LearnError::conflict("a blend needs trained members", "`nntop auto` makes one");
-        let library = library.ok_or_else(lacking)?;
+    pub fn new(library: &Library, data: &Dataset) -> Result<Self, LearnError> {
         if library.fingerprint != data.fingerprint {
             return Err(LearnError::conflict(
                 "this blend's members were trained on other rows",

@@ -1,6 +1,5 @@
 //! What each kind of network says about itself, and what its learner is built from.
 
-use super::auto::Library;
 use super::{AlgorithmChoice, Design, LearnError};
 use crate::data::{DataSpec, Dataset, Note, Task};
 use crate::math::net::Net;
@@ -63,8 +62,7 @@ pub struct LearnerSpec<'a> {
     pub seed: u64,
     /// The weights to start from, in place of random ones.
     pub init: Option<&'a Net>,
-    /// What the design's `library` holds.
-    pub library: Option<&'a Library>,
+
     /// The epochs that a committee's member goes on for without a better loss on its fold.
     pub patience: u64,
 }
@@ -77,7 +75,7 @@ impl<'a> LearnerSpec<'a> {
         data: &'a Dataset,
         seed: u64,
     ) -> Self {
-        Self { design, algorithm, data, seed, init: None, library: None, patience: 0 }
+        Self { design, algorithm, data, seed, init: None, patience: 0 }
     }
 }
 

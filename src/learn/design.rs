@@ -5,8 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::committee::MOST_MEMBERS;
-use super::{AlgorithmChoice, Choices, Kind, LearnError, notation, series};
+use super::{Kind, LearnError, notation};
 use crate::data::Dataset;
 use crate::math::net::{Activation, Layer, Net, Shape, Start};
 use crate::math::system::Structure;
@@ -54,7 +53,7 @@ pub struct Design {
 
 impl Design {
     /// The first option that has been given, and means nothing to this kind.
-    fn unused_option(&self) -> Option<&'static str> {
+    pub(super) fn unused_option(&self) -> Option<&'static str> {
         use Kind::*;
         let options: &[(_, bool, &[Kind])] = &[
             ("hidden", self.hidden.is_some(), &[Mlp, Elman, Som, Narx, StateSpace, Forecaster]),
@@ -72,29 +71,6 @@ impl Design {
         ];
         let unused = options.iter().find(|(_, given, kinds)| *given && !kinds.contains(&self.kind));
         unused.map(|&(name, ..)| name)
-    }
-
-    /// Fills in everything that was left open, from the data.
-    pub fn complete(
-        &mut self,
-        algorithm: Option<AlgorithmChoice>,
-        data: &Dataset,
-    ) -> Result<Choices, LearnError> {
-        // `hidden: [0]` is how people write "none".
-        self.hidden.iter_mut().filter(|sizes| **sizes == [0]).for_each(Vec::clear);
-        self.members = self.members.filter(|_| self.is_committee());
-        series::suit_kind(self, data)?;
-        if let Some(algorithm) = &algorithm {
-            self.kind.admit(algorithm)?;
-        }
-        if let Some(option) = self.unused_option() {
-            return Err(LearnError::UnusedOption { option, kind: self.kind.name() });
-        }
-        if self.members.is_some_and(|count| !(2..=MOST_MEMBERS).contains(&count)) {
-            let problem = format!("a committee has 2 to {MOST_MEMBERS} members");
-            return Err(LearnError::TooLarge { problem, way_out: "change --members" });
-        }
-        (self.kind.definition().choose)(self, algorithm, data)
     }
 
     pub fn is_committee(&self) -> bool {

@@ -2,8 +2,9 @@
 
 use std::str::FromStr;
 
-use super::{AlgorithmChoice, Kind, LearnError};
-use crate::data::DataSpec;
+use super::committee::MOST_MEMBERS;
+use super::{AlgorithmChoice, Choices, Design, Kind, LearnError, series};
+use crate::data::{DataSpec, Dataset};
 use crate::math::optim::Info;
 use crate::text::{listed, suggest};
 
@@ -46,6 +47,31 @@ impl FromStr for Kind {
         Self::all()
             .find(|kind| kind.name().eq_ignore_ascii_case(text))
             .ok_or_else(|| suggest(text, Self::all().map(Self::name)))
+    }
+}
+
+impl Design {
+    /// Fills in everything that was left open, from the data.
+    pub fn complete(
+        &mut self,
+        algorithm: Option<AlgorithmChoice>,
+        data: &Dataset,
+    ) -> Result<Choices, LearnError> {
+        // `hidden: [0]` is how people write "none".
+        self.hidden.iter_mut().filter(|sizes| **sizes == [0]).for_each(Vec::clear);
+        self.members = self.members.filter(|_| self.is_committee());
+        series::suit_kind(self, data)?;
+        if let Some(algorithm) = &algorithm {
+            self.kind.admit(algorithm)?;
+        }
+        if let Some(option) = self.unused_option() {
+            return Err(LearnError::UnusedOption { option, kind: self.kind.name() });
+        }
+        if self.members.is_some_and(|count| !(2..=MOST_MEMBERS).contains(&count)) {
+            let problem = format!("a committee has 2 to {MOST_MEMBERS} members");
+            return Err(LearnError::TooLarge { problem, way_out: "change --members" });
+        }
+        (self.kind.definition().choose)(self, algorithm, data)
     }
 }
 

@@ -1,4 +1,4 @@
-//! The interfaces through which the trainer drives every kind of network.
+//! The interfaces through which the trainer drives and steers a network.
 
 use super::{AlgorithmChoice, LearnError, LossKind, Measures, Network, Picture};
 use crate::cancel::{CancelToken, Cancelled};

@@ -5,8 +5,9 @@
 //! and [`AnyLearner::build`] makes the learner. What that has learnt is a [`Network`], which
 //! predicts and is stored without it.
 //!
-//! Start with `learner`, then `adaline` for a small kind and `mlp` for the main one. A new kind is
-//! a file like those, and a line in the list below.
+//! Start with `learner`, then `classic/adaline` for a small kind and `mlp` for the main one. A new
+//! kind is a file like those, and a line in the list below. `committee` trains several nets as one
+//! learner. `auto` fits the members of a blend, and `blended` holds the result as a run's network.
 
 mod algorithm;
 pub mod auto;
@@ -34,7 +35,7 @@ use std::ops::{Deref, DerefMut};
 use serde::{Deserialize, Serialize};
 
 pub use self::algorithm::{AlgorithmChoice, all_algorithms};
-use self::blended::Blended;
+pub use self::blended::Blended;
 use self::classic::{Classic, adaline, memory, perceptron, rbf, som};
 use self::committee::Committee;
 pub use self::committee::{COMMITTEE_FOLDS, nth_seed};
@@ -95,7 +96,10 @@ macro_rules! kinds {
                 }
                 Ok(match spec.design.kind {
                     $(Kind::$kind => Self::$kind(Box::new($build(spec, token)?)),)*
-                    Kind::Blend => Self::Blend(Box::new(Blended::new(spec)?)),
+                    Kind::Blend => {
+                        let problem = "a blend needs trained members";
+                        return Err(LearnError::conflict(problem, "`nntop auto` makes one"));
+                    }
                 })
             }
 

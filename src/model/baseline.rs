@@ -46,6 +46,21 @@ impl BaselineKind {
         }
     }
 
+    /// Its name beside a bar.
+    pub fn short_name(self) -> &'static str {
+        match self {
+            Self::Mean => "mean",
+            Self::Majority => "majority",
+            Self::Linear => "linear",
+            Self::Persistence => "last value",
+            Self::Latest => "latest",
+            Self::Arx => "arx",
+            Self::SeasonalNaive => "last season",
+            Self::DampedTrend => "damped trend",
+            Self::Theta => "theta",
+        }
+    }
+
     /// Whether it gives every row the same answer.
     pub fn is_constant(self) -> bool {
         matches!(self, Self::Mean | Self::Majority)

@@ -8,13 +8,9 @@
 //! [`Leaderboard`] is to a study what a frame is to a run.
 
 mod change;
-mod curve;
-mod ending;
 mod frame;
 mod leaderboard;
 mod problem;
-mod row;
-mod series;
 mod snapshot;
 mod timeline;
 
@@ -25,17 +21,17 @@ use crossbeam_channel::{Receiver, Sender};
 use serde::{Deserialize, Serialize};
 
 pub use self::change::{Change, JournalEntry, Stop};
-pub use self::curve::{Bucket, Curve, Span};
-pub use self::ending::{EarlierBest, Ending, JudgedErrors};
-pub use self::frame::{AnswerKind, BestEpoch, ChangeMark, Choice, Frame, Phase, RunInfo, Status};
+pub use self::frame::{
+    AnswerKind, BestEpoch, ChangeMark, Choice, EarlierBest, Ending, Frame, JudgedErrors, Phase,
+    RunInfo, Status,
+};
 pub use self::leaderboard::{Basis, EntryResult, Leaderboard, LossCurve, Quartiles};
 pub use self::problem::{Edit, Problem};
-pub use self::row::{Row, Track};
-pub use self::series::{SeriesChart, TargetChart, TimePoint};
 pub use self::snapshot::{
-    Grid, Miss, PastSnapshot, ShownRows, Snapshot, SplitFit, Surface, Thumbnails,
+    Grid, Miss, PastSnapshot, SeriesChart, ShownRows, Snapshot, SplitFit, Surface, TargetChart,
+    Thumbnails, TimePoint,
 };
-pub use self::timeline::Timeline;
+pub use self::timeline::{Bucket, Curve, Row, Span, Timeline, Track};
 
 // These travel inside events, and viewers may not import the modules that define them.
 pub use crate::data::{DataReport, Note, PerSplit, SplitId};

@@ -1,11 +1,12 @@
 //! What to train: the RON types, their defaults and their checks.
 //!
 //! A [`Scenario`] is what the user wrote, and leaves much open. With its data it becomes a
-//! [`Plan`], which leaves nothing open. Start with `plan.rs`.
+//! [`Plan`], which leaves nothing open. Start with `plan.rs`. `dataset.rs` prepares the data,
+//! `settings.rs` has the stop rules and the overrides, and `folds.rs` the cross-validation. The
+//! options of the network are those of [`Design`].
 
 mod dataset;
 mod folds;
-mod limits;
 
 mod plan;
 mod settings;
@@ -17,7 +18,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub use self::folds::Folds;
-pub use self::limits::{Limits, PACE, TIME};
+pub use self::settings::{Limits, PACE, TIME};
 
 pub use self::plan::Plan;
 pub use self::settings::{Assignment, Override};
@@ -69,24 +70,24 @@ pub struct Scenario {
 pub struct Training {
     #[serde(with = "notation::algorithm")]
     pub algorithm: Option<AlgorithmChoice>,
-    #[serde(deserialize_with = "limits::epochs")]
+    #[serde(deserialize_with = "settings::epochs")]
     pub epochs: Option<u64>,
-    #[serde(deserialize_with = "limits::goal")]
+    #[serde(deserialize_with = "settings::goal")]
     pub goal: Option<f64>,
-    #[serde(deserialize_with = "limits::patience", alias = "max_fail")]
+    #[serde(deserialize_with = "settings::patience", alias = "max_fail")]
     pub patience: Option<u64>,
-    #[serde(deserialize_with = "limits::min_grad")]
+    #[serde(deserialize_with = "settings::min_grad")]
     pub min_grad: Option<f64>,
-    #[serde(deserialize_with = "limits::min_step")]
+    #[serde(deserialize_with = "settings::min_step")]
     pub min_step: Option<f64>,
-    #[serde(deserialize_with = "limits::time")]
+    #[serde(deserialize_with = "settings::time")]
     pub time: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub folds: Option<Folds>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub repeats: Option<usize>,
     pub seed: Option<u64>,
-    #[serde(deserialize_with = "limits::pace")]
+    #[serde(deserialize_with = "settings::pace")]
     pub pace: Option<f64>,
 }
 
@@ -129,6 +130,14 @@ impl Scenario {
         self.training.algorithm.iter_mut().for_each(AlgorithmChoice::migrate_from_format_1);
     }
 
+    /// For a scenario that is to be stored elsewhere than the working directory.
+    pub fn make_paths_absolute(&mut self) -> Result<(), FileError> {
+        for path in self.paths_mut() {
+            *path = std::path::absolute(&path).map_err(FileError::reading(path))?;
+        }
+        Ok(())
+    }
+
     /// Every file that the scenario names.
     pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         self.data.paths_mut().chain(&mut self.network.init).chain(&mut self.network.library)
@@ -138,7 +147,7 @@ impl Scenario {
 impl Training {
     /// Naming the algorithm that is there already keeps its settings.
     pub fn choose(&mut self, algorithm: AlgorithmChoice) {
-        self.algorithm.take_if(|own| own.name() != algorithm.name());
+        self.algorithm.take_if(|chosen| chosen.name() != algorithm.name());
         self.algorithm.get_or_insert(algorithm);
     }
 }

@@ -8,7 +8,9 @@ use super::{Limits, Scenario, ScenarioError};
 use crate::cancel::CancelToken;
 use crate::data::{DataSpec, Dataset, Note, Sampling};
 use crate::learn::auto::Library;
-use crate::learn::{AlgorithmChoice, AnyLearner, Choices, Design, Kind, LearnError, LearnerSpec};
+use crate::learn::{
+    AlgorithmChoice, AnyLearner, Blended, Choices, Design, Kind, LearnError, LearnerSpec,
+};
 use crate::math::net::Net;
 use crate::math::optim::GeneticSearch;
 use crate::model::StartingWeights;
@@ -102,12 +104,12 @@ impl Plan {
             Override::Hold { name } => return self.algorithm.hold(name, true),
         };
         let of_search = if self.design.genetic.is_some() { GeneticSearch::SETTINGS } else { &[] };
-        let own = [of_search, self.algorithm.info().settings].concat();
-        match Assignment::parse(name, text, &own, self.algorithm.name())? {
+        let tunable = [of_search, self.algorithm.info().settings].concat();
+        match Assignment::parse(name, text, &tunable, self.algorithm.name())? {
             Assignment::Pace(rate) => self.pace = rate,
             Assignment::Limit { setting, value } => self.limits.set(&setting, value)?,
             Assignment::Learner { setting, value } => match &mut self.design.genetic {
-                Some(settings) if of_search.iter().any(|own| own.name == setting) => {
+                Some(settings) if of_search.iter().any(|known| known.name == setting) => {
                     settings.insert(setting, value);
                 }
                 _ => self.algorithm.set(&setting, value)?,
@@ -147,9 +149,12 @@ impl Plan {
         seed: u64,
         token: &CancelToken,
     ) -> Result<AnyLearner, LearnError> {
+        if let Some(library) = &self.library {
+            return Ok(AnyLearner::Blend(Box::new(Blended::new(library, &self.data)?)));
+        }
         let spec = LearnerSpec {
             init: self.init.as_ref(),
-            library: self.library.as_deref(),
+
             patience: self.limits.patience,
             ..LearnerSpec::new(&self.design, algorithm, &self.data, seed)
         };

@@ -98,6 +98,6 @@ fn a_files_paths_are_relative_to_itself() {
         r#"(data: (source: File("a.csv"), test: File("/b.csv")), network: (init: "w.json"))"#;
     std::fs::write(&path, text).unwrap();
     let paths: Vec<PathBuf> =
-        Scenario::load(&path).unwrap().paths_mut().map(|own| own.clone()).collect();
+        Scenario::load(&path).unwrap().paths_mut().map(|path| path.clone()).collect();
     assert_eq!(paths, [folder.path().join("a.csv"), "/b.csv".into(), folder.path().join("w.json")]);
 }

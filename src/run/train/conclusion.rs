@@ -1,16 +1,18 @@
-//! What a run came to: its best model, how that scores, and why training stopped.
+//! What a run came to: its best model, how that scores, why training stopped, and `summary.json`.
 
 use std::sync::OnceLock;
 
-use super::reason::reason;
+use serde::Serialize;
+
 use super::refit::saved_model;
 use super::session::Session;
-
-use crate::learn::{AnyLearner, Learner, Network};
+use crate::learn::network::blend::Component;
+use crate::learn::{AnyLearner, Learner, Network, OwnVerdict};
 use crate::model::{
-    Answers, Assessment, CalibrationRows, FoldScores, Line, Model, Predictions, Tone,
+    Answers, Assessment, CalibrationRows, FoldScores, Line, Model, Predictions, Summary, Tone,
 };
 use crate::run::protocol::Stop;
+use crate::text::{brief, counted, significant, thousands};
 
 /// A run's best model, calibrated and scored.
 pub struct Conclusion {
@@ -100,4 +102,171 @@ fn fold_scores(session: &Session, answers: &[Answers], model: &Model) -> Option<
             plan.data.held_out.is_in_order,
         )
     })
+}
+
+/// `own_verdict` is what the learner says of itself, if it says anything.
+fn reason(
+    session: &Session,
+    stop: Stop,
+    assessment: &Assessment,
+    own_verdict: Option<&OwnVerdict>,
+) -> Line {
+    let is_blend = session.plan().library.is_some();
+    let mut line = match (stop, own_verdict) {
+        (Stop::NoStep, Some(own_verdict)) if is_blend => {
+            return Tone::Good.says(&own_verdict.outcome);
+        }
+        (Stop::Goal | Stop::Epochs | Stop::NoStep, Some(own_verdict)) => {
+            let tone = if own_verdict.succeeded { Tone::Good } else { Tone::Warning };
+            let epoch = thousands(session.progress().row.epoch);
+            tone.says(format!("Ended at epoch {epoch}. {}", own_verdict.outcome))
+        }
+        _ => of_rule(session, stop, assessment),
+    };
+    if let Some(kept) = weights_kept(session, own_verdict.is_some()) {
+        line.text += &format!(" {kept}");
+    }
+    line
+}
+
+fn of_rule(session: &Session, stop: Stop, assessment: &Assessment) -> Line {
+    let limits = &session.progress().limits;
+    let row = &session.progress().row;
+    let epoch = thousands(row.epoch);
+    let loss = significant(row.losses.train.unwrap_or(0.0), 3);
+    let is_short_of_goal = limits.goal > 0.0;
+    let is_final_fit = assessment.folds.is_some() && limits.epochs != session.plan().limits.epochs;
+    let settled = |sign: &str| {
+        if !is_short_of_goal && !assessment.diagnosis.underfits {
+            return Tone::Good.says(format!("Converged at epoch {epoch}: {sign}."));
+        }
+        Tone::Warning.says(format!(
+            "Stuck at epoch {epoch}: {sign} while the fit is still poor (loss {loss}). \
+             New starting weights or more units may help."
+        ))
+    };
+    match stop {
+        Stop::Goal => Tone::Good.says(format!(
+            "Goal met at epoch {epoch}: the training loss fell to {loss}, within {}.",
+            brief(limits.goal)
+        )),
+        Stop::Epochs if is_final_fit => Tone::Plain.says(format!(
+            "Fitted the final model to all {} for {}, the median of the folds' best.",
+            counted(session.plan().data.train.rows(), "row"),
+            counted(row.epoch as usize, "epoch")
+        )),
+        Stop::Epochs if is_short_of_goal => Tone::Warning.says(format!(
+            "Reached the limit of {epoch} epochs at a loss of {loss}, short of the goal of {}.",
+            brief(limits.goal)
+        )),
+        Stop::Epochs => Tone::Plain.says(format!("Reached the limit of {epoch} epochs.")),
+        Stop::Time => Tone::Plain.says(format!("Reached the time limit at epoch {epoch}.")),
+        Stop::Gradient => settled("the gradient vanished"),
+        Stop::MinStep => settled("the weights stopped moving"),
+        Stop::Mu | Stop::NoStep => settled("no step lowers the loss any further"),
+        Stop::Validation => Tone::Plain.says(format!(
+            "Stopped at epoch {epoch}: the validation loss had not improved for {}.",
+            counted(row.val_fail.unwrap_or(0) as usize, "epoch")
+        )),
+        Stop::User if let Some((fold, fits)) = session.fold() => Tone::Warning.says(format!(
+            "Stopped on request in fold {fold} of {fits}, whose model this is; resuming goes on."
+        )),
+        Stop::User => Tone::Plain.says(format!("Stopped on request at epoch {epoch}.")),
+        Stop::Diverged => {
+            let cause = row.lr.map(|lr| format!(", as lr {} is too high", brief(lr)));
+            let cause = cause.unwrap_or_default();
+            Tone::Warning.says(format!("Diverged at epoch {epoch}: the loss blew up{cause}."))
+        }
+    }
+}
+
+/// None if they are simply the last.
+fn weights_kept(session: &Session, has_own_verdict: bool) -> Option<String> {
+    let progress = session.progress();
+    let best = progress.best_epoch();
+    let row = &progress.row;
+    if best.step == 0 && row.step > 0 {
+        return Some("No epoch did better than the starting weights, so those are kept.".into());
+    }
+    // Each member of a committee keeps its own best.
+    let is_committee = session.plan().design.members.is_some();
+    if best.step == row.step || (is_committee && best.branch == row.branch) {
+        return None;
+    }
+    let is_of_left_branch = best.step != progress.state.best.at.step;
+    let branch = if is_of_left_branch { " of an earlier branch" } else { "" };
+    // A verdict is of the training rows, on which the last weights may be the better.
+    let names_rows = has_own_verdict && !is_committee && best.losses.validation.is_some();
+    let rows = if names_rows { " on the validation rows" } else { "" };
+    Some(format!("The best weights{rows}, from epoch {}{branch}, are kept.", thousands(best.epoch)))
+}
+
+impl Conclusion {
+    /// The content of `summary.json`.
+    pub fn summary(&self, run: &str, session: &Session) -> Summary<TrainingSummary> {
+        let progress = session.progress();
+        let plan = session.present_plan();
+        let best = progress.best_epoch();
+        let blend =
+            if let Network::Blend(blend) = &self.model.network { Some(blend) } else { None };
+        let training = TrainingSummary {
+            network: plan.design.kind.name(),
+            members: blend.map(|blend| blend.members().count()).or(plan.design.members),
+            blend: blend.map(|blend| blend.components.iter().map(ComponentSummary::of).collect()),
+            algorithm: session.algorithm_of_best(),
+            seed: plan.seed,
+            sizes: self.model.network.sizes(),
+            loss: progress.loss_kind().key(),
+            epochs: progress.row.epoch,
+            best_epoch: best.epoch,
+            best_branch: best.branch,
+            stop: self.stop,
+            reason: self.reason.text.clone(),
+            seconds: progress.row.seconds
+                + plan.library.as_ref().map_or(0.0, |library| library.seconds),
+        };
+        let mut summary =
+            Summary::new(run, training, &plan.data, &self.assessment, &self.verdict, &plan.notes);
+        let metrics = &mut summary.metrics;
+        let splits = [&mut metrics.train, &mut metrics.validation, &mut metrics.test];
+        for (scores, &loss) in splits.into_iter().zip(best.losses.each_ref()) {
+            if let Some(scores) = scores {
+                scores.add_loss(summary.training.loss, loss);
+            }
+        }
+        summary
+    }
+}
+
+/// What a summary says of how a run trained.
+#[derive(Serialize)]
+pub struct TrainingSummary {
+    network: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    members: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    blend: Option<Vec<ComponentSummary>>,
+    algorithm: &'static str,
+    seed: u64,
+    sizes: Vec<usize>,
+    loss: &'static str,
+    epochs: u64,
+    best_epoch: u64,
+    best_branch: u64,
+    stop: Stop,
+    reason: String,
+    seconds: f64,
+}
+
+#[derive(Serialize)]
+struct ComponentSummary {
+    recipe: String,
+    share: f64,
+    members: usize,
+}
+
+impl ComponentSummary {
+    fn of(Component { recipe, share, members }: &Component) -> Self {
+        Self { recipe: recipe.clone(), share: *share, members: members.len() }
+    }
 }

@@ -11,6 +11,14 @@ use crate::run::scenario::Plan;
 const MOST_FRAMES: usize = 64;
 const MOST_BYTES: usize = 256 << 20;
 
+/// All that decides the earlier states of the fit under way.
+pub struct Trail {
+    pub plan: Arc<Plan>,
+    pub origin: StartingPoint,
+    pub journal: Vec<JournalEntry>,
+    pub keyframes: Keyframes,
+}
+
 /// States at evenly spaced steps; the spacing doubles whenever there are too many.
 #[derive(Clone, Default)]
 pub struct Keyframes {
@@ -70,33 +78,27 @@ impl Keyframes {
         }
     }
 
-    /// The states of both from step `first` on.
-    pub fn merged_with(&self, other: &Self, first: u64) -> Self {
-        let all = self.frames.iter().chain(&other.frames);
-        let mut frames: Vec<_> = all.filter(|frame| frame.step >= first).cloned().collect();
-        frames.sort_by_key(|frame| frame.step);
-        Self { frames, level: 0 }
+    /// Adds the states of `other` from step `first` on.
+    pub fn merge(&mut self, other: &Self, first: u64) {
+        self.frames.extend(other.frames.iter().filter(|frame| frame.step >= first).cloned());
+        self.frames.sort_by_key(|frame| frame.step);
     }
 
     /// The last step up to `end` whose state is here.
     pub fn latest_step(&self, end: u64) -> Option<u64> {
         self.frames.iter().map(|frame| frame.step).rfind(|&step| step <= end)
     }
+}
 
+impl Trail {
     /// The state just after row `target` was written.
-    pub fn recompute(
-        &self,
-        target: u64,
-        plan: &Plan,
-        origin: StartingPoint,
-        journal: &[JournalEntry],
-        token: &CancelToken,
-    ) -> Result<State, TrainError> {
+    pub fn state_at(&self, target: u64, token: &CancelToken) -> Result<State, TrainError> {
+        let Self { plan, origin, journal, keyframes } = self;
         // Follow rewinds back to a keyframe, noting each stretch that must then be trained again.
         let mut stretches = Vec::new();
         let mut end = target;
         let mut state = loop {
-            let frame = self.frames.iter().rfind(|frame| frame.step <= end);
+            let frame = keyframes.frames.iter().rfind(|frame| frame.step <= end);
             let start = frame.map_or(origin.step, |frame| frame.step);
             let rewind = journal.iter().rev().find_map(|entry| match entry.change {
                 Change::Rewind { step } if (start + 1..=end).contains(&entry.step) => {
@@ -108,7 +110,7 @@ impl Keyframes {
             match (rewind, frame) {
                 (Some((_, source)), _) => end = source,
                 (None, Some(frame)) => break frame.state.clone(),
-                (None, None) => break State::new(plan, origin, token)?,
+                (None, None) => break State::new(plan, origin.clone(), token)?,
             }
         };
         for (start, end) in stretches.into_iter().rev() {

@@ -1,21 +1,21 @@
-//! Presents a session to viewers: its introduction, its status and its frames.
+//! Presents a session to viewers: its introduction, its status, its frames and its ending.
 
 use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::Instant;
 
 use super::conclusion::Conclusion;
-use super::ending::ending;
 use super::problem::{linear_loss, problem};
 use super::progress::Progress;
 use super::session::Session;
 use super::snapshot::{self, Snapshotter};
 use crate::cancel::uncancellable;
-use crate::data::{Codec, DataReport, PerSplit};
+use crate::data::{Codec, DataReport, Dataset, PerSplit, SplitBy, SplitId, Tie};
 use crate::learn::Network;
+use crate::model::{Advice, Assessment, Influence, Metrics};
 use crate::run::protocol::{
-    AnswerKind, Change, ChangeMark, Choice, EarlierBest, Ending, Frame, JournalEntry, Phase,
-    RunInfo, Snapshot, Status, Timeline,
+    AnswerKind, Change, ChangeMark, Choice, EarlierBest, Ending, Frame, JournalEntry, JudgedErrors,
+    Phase, RunInfo, Snapshot, Status, Timeline,
 };
 
 const SAMPLE_ROWS: usize = 2000;
@@ -194,11 +194,11 @@ impl Presenter {
         let learner = &progress.state.learner;
         let is_outdone = progress.best_epoch().step != progress.state.best.at.step;
         let outdone = saved.filter(|_| is_outdone && !self.is_for_report);
-        let own = outdone.map(|saved| Conclusion::of(&session.present_branch(), saved.stop));
-        let end = own.as_ref().or(saved);
+        let present = outdone.map(|saved| Conclusion::of(&session.present_branch(), saved.stop));
+        let end = present.as_ref().or(saved);
         self.ending = end.map(|end| {
             let has_own_verdict =
-                learner.own_verdict(data).is_some_and(|own| !own.findings.is_empty());
+                learner.own_verdict(data).is_some_and(|verdict| !verdict.findings.is_empty());
             let earlier = outdone.map(|saved| EarlierBest {
                 algorithm: session.algorithm_of_best().into(),
                 reason: saved.reason.clone(),
@@ -290,5 +290,46 @@ impl Progress {
             trouble: None,
             read_only: None,
         }
+    }
+}
+
+/// `has_own_verdict` is for the networks that give a verdict of themselves in place of scores.
+fn ending(end: &Conclusion, data: &Dataset, has_own_verdict: bool) -> Ending {
+    let targets = if has_own_verdict { 0 } else { data.train.actual.ncols() };
+    Ending {
+        reason: end.reason.clone(),
+        verdict: end.verdict.clone(),
+        judged_errors: (targets > 0).then(|| judged_errors(&end.assessment, data, targets)),
+        advice: (0..targets).find_map(|at| Advice::of(&end.assessment, at, &end.model, data)),
+        influences: Influence::all(&end.model, data),
+        coverage: end.assessment.coverage.clone(),
+        detection: end.assessment.decisive().curves.clone(),
+        scored_on: end.assessment.decisive_rows().into(),
+        earlier: None,
+    }
+}
+
+fn judged_errors(assessment: &Assessment, data: &Dataset, targets: usize) -> JudgedErrors {
+    let comparison = assessment.decisive();
+    let errors = |metrics: &Metrics| (0..targets).map(|target| metrics.error(target)).collect();
+    let (split, rows) = match &assessment.folds {
+        Some(folds) if assessment.judged != SplitId::Test => ("Cross-validated", folds.rows()),
+        _ => (assessment.judged_title(), comparison.metrics.rows()),
+    };
+    let baselines = comparison.baselines.iter().rev();
+    JudgedErrors {
+        question: matches!(data.held_out.by, SplitBy::Groups | SplitBy::Time)
+            .then(|| data.held_out.question())
+            .filter(|_| data.codec.lags().is_none() && data.held_out.tie != Tie::Copies),
+        split: split.into(),
+        rows,
+        errors: errors(&comparison.metrics),
+        r2: match &comparison.metrics {
+            Metrics::Numbers(scores) => scores.iter().map(|score| score.r2).collect(),
+            Metrics::Classes(_) => vec![None],
+        },
+        baselines: baselines
+            .map(|baseline| (baseline.kind.short_name().into(), errors(&baseline.metrics)))
+            .collect(),
     }
 }

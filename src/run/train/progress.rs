@@ -82,8 +82,8 @@ impl Progress {
 
     /// The best weights on any branch.
     pub(super) fn best(&self) -> &Best {
-        let own = &self.state.best;
-        self.retired.as_ref().filter(|retired| retired.score < own.score).unwrap_or(own)
+        let present = &self.state.best;
+        self.retired.as_ref().filter(|retired| retired.score < present.score).unwrap_or(present)
     }
 
     pub fn best_epoch(&self) -> BestEpoch {

@@ -10,27 +10,18 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Sender, unbounded};
 
 use super::TrainError;
-use super::keyframes::Keyframes;
+use super::keyframes::{Keyframes, Trail};
 use super::snapshot::Snapshotter;
-use super::state::{StartingPoint, State};
+use super::state::State;
 use crate::cancel::CancelToken;
-use crate::run::protocol::{Event, JournalEntry, PastSnapshot};
-use crate::run::scenario::Plan;
+use crate::run::protocol::{Event, PastSnapshot};
 
 /// About how long the training for one answer may take.
 const SLICE: Duration = Duration::from_millis(60);
 
-/// All that decides the earlier states of the fit under way.
-pub struct Past {
-    pub plan: Arc<Plan>,
-    pub origin: StartingPoint,
-    pub journal: Vec<JournalEntry>,
-    pub keyframes: Keyframes,
-}
-
 pub struct RecallRequest {
     pub step: u64,
-    pub past: Past,
+    pub trail: Trail,
     pub snapshotter: Arc<Snapshotter>,
     pub viewer: Sender<Event>,
 }
@@ -39,10 +30,10 @@ pub struct RecallRequest {
 pub fn serve() -> Sender<RecallRequest> {
     let (requests, queue) = unbounded::<RecallRequest>();
     thread::spawn(move || {
-        let mut recall = Recall { reached: Keyframes::default(), stride: 1 };
-        for RecallRequest { step, past, snapshotter, viewer } in queue {
-            let Ok((step, state)) = recall.approach(step, &past) else { continue };
-            let snapshot = snapshotter.in_training(&state.learner, &past.plan.data);
+        let mut recall = Recaller { reached: Keyframes::default(), stride: 1 };
+        for RecallRequest { step, mut trail, snapshotter, viewer } in queue {
+            let Ok((step, state)) = recall.approach(step, &mut trail) else { continue };
+            let snapshot = snapshotter.in_training(&state.learner, &trail.plan.data);
             viewer
                 .try_send(Event::PastSnapshot(PastSnapshot { step, snapshot: Arc::new(snapshot) }))
                 .ok();
@@ -51,23 +42,21 @@ pub fn serve() -> Sender<RecallRequest> {
     requests
 }
 
-struct Recall {
+struct Recaller {
     reached: Keyframes,
     /// The steps that fit in a slice.
     stride: u64,
 }
 
-impl Recall {
-    fn approach(&mut self, target: u64, past: &Past) -> Result<(u64, State), TrainError> {
-        let first = past.origin.step;
-        let known = self.reached.merged_with(&past.keyframes, first);
-        let start = known.latest_step(target).unwrap_or(first);
+impl Recaller {
+    fn approach(&mut self, target: u64, trail: &mut Trail) -> Result<(u64, State), TrainError> {
+        let first = trail.origin.step;
+        trail.keyframes.merge(&self.reached, first);
+        let start = trail.keyframes.latest_step(target).unwrap_or(first);
         let step = target.min(start + self.stride).max(first);
 
         let began = Instant::now();
-        let token = CancelToken::default();
-        let state =
-            known.recompute(step, &past.plan, past.origin.clone(), &past.journal, &token)?;
+        let state = trail.state_at(step, &CancelToken::default())?;
         if step > start {
             let slices = began.elapsed().as_secs_f64() / SLICE.as_secs_f64();
             let fitting = ((step - start) as f64 / slices) as u64;

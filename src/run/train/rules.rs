@@ -1,11 +1,13 @@
-//! The stop rules, and how each is lifted when the user wants to go on.
+//! The stop rules, how each is lifted when the user wants to go on, and the changes that a typed
+//! setting comes to.
 
 use super::TrainError;
 use super::progress::Progress;
-use crate::learn::{AnyLearner, LearnError};
+use crate::learn::{AlgorithmChoice, AnyLearner, LearnError};
+use crate::math::optim::Info;
 use crate::run::protocol::{Change, JournalEntry, Stop};
-use crate::run::scenario::{Limits, Plan};
-use crate::setting::SettingValue;
+use crate::run::scenario::{Assignment, Limits, Plan};
+use crate::setting::{Setting, SettingValue};
 
 /// What a divergence leaves of the learning rate.
 const GENTLER: f64 = 0.2;
@@ -117,4 +119,54 @@ fn gentler_rate(progress: &Progress) -> Option<Change> {
     let diverged_at = progress.row.lr.filter(|&diverged_at| now >= diverged_at)?;
     let value = format!("{:.1e}", (diverged_at * GENTLER).max(setting.min)).parse().ok()?;
     Some(Change::Set { setting: "lr".into(), value })
+}
+
+/// What a `set` command comes to.
+#[derive(Default)]
+pub struct Steering {
+    pub changes: Vec<Change>,
+    pub pace: Option<f64>,
+}
+
+/// Checks `name=value` pairs. A switch of algorithm comes first, so that the rest may tune it.
+pub fn interpret(pairs: &[(String, String)], progress: &Progress) -> Result<Steering, TrainError> {
+    let (switches, settings): (Vec<_>, Vec<_>) =
+        pairs.iter().partition(|(name, _)| name.eq_ignore_ascii_case("algorithm"));
+    let mut steering = Steering::default();
+    let mut algorithm = progress.state.algorithm.info();
+    let mut tunable: Vec<Setting> =
+        progress.state.learner.settings().into_iter().map(|s| s.setting).collect();
+    if let Some((_, name)) = switches.last() {
+        let next = AlgorithmChoice::named(name)?.info();
+        steering.changes.push(Change::Switch { algorithm: next.name.into() });
+        steering.changes.extend(limits_for(next, algorithm, &progress.limits));
+        algorithm = next;
+        tunable = next.settings.to_vec();
+    }
+    for (name, text) in settings {
+        match Assignment::parse(name, text, &tunable, algorithm.name)? {
+            Assignment::Learner { setting, value } => {
+                steering.changes.push(Change::Set { setting, value })
+            }
+            Assignment::Limit { setting, value } => {
+                steering.changes.push(Change::Limit { setting, value })
+            }
+            Assignment::Pace(rate) => steering.pace = Some(rate),
+        }
+    }
+    Ok(steering)
+}
+
+/// Limits that stood at the old algorithm's defaults move to the new one's: lm's patience would
+/// stop gradient descent before it had begun. So would a shorter one, which moves up too.
+fn limits_for(next: &Info, old: &Info, limits: &Limits) -> impl Iterator<Item = Change> {
+    let is_short = (1..old.patience).contains(&limits.patience) && next.patience > old.patience;
+    let patience = if is_short { old.patience } else { limits.patience };
+    let each = [
+        ("epochs", limits.epochs as f64, old.epochs as f64, next.epochs.max(old.epochs) as f64),
+        ("patience", patience as f64, old.patience as f64, next.patience as f64),
+        ("min_grad", limits.min_grad, old.min_grad, next.min_grad),
+    ];
+    let moving = each.into_iter().filter(|(_, now, old, next)| now == old && now != next);
+    moving.map(|(setting, _, _, value)| Change::Limit { setting: setting.into(), value })
 }

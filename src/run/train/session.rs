@@ -9,9 +9,8 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use super::keyframes::Keyframes;
+use super::keyframes::{Keyframes, Trail};
 use super::progress::{FinishedFold, Progress};
-use super::recall::Past;
 use super::state::{Place, StartingPoint, State};
 use super::{TrainError, rules};
 use crate::cancel::CancelToken;
@@ -171,9 +170,9 @@ impl Session {
     }
 
     /// What any earlier state of the fit under way can be recomputed from.
-    pub(super) fn fit_so_far(&self) -> Past {
+    pub(super) fn trail(&self) -> Trail {
         let plan = self.fold_plan.as_ref().unwrap_or(&self.plan).clone();
-        Past {
+        Trail {
             origin: self.progress.origin.clone().unwrap_or_else(|| StartingPoint::of(&plan)),
             plan,
             journal: self.past().to_vec(),
@@ -220,8 +219,7 @@ impl Session {
     /// Ends training here, whatever the journal held further on.
     pub fn end(&mut self, stop: Stop) {
         self.journal.truncate(self.progress.applied);
-        self.journal
-            .push(JournalEntry { step: self.progress.row.step + 1, change: Change::Stop(stop) });
+        self.record(Change::Stop(stop));
         self.progress.applied += 1;
         self.progress.stop = Some(stop);
     }
@@ -238,8 +236,7 @@ impl Session {
         let before = self.progress.clone();
         let mut rows = Vec::new();
         for change in changes {
-            self.journal
-                .push(JournalEntry { step: self.progress.row.step + 1, change: change.clone() });
+            self.record(change.clone());
             match self.enact(change, token) {
                 Ok(true) => rows.push(self.progress.row.clone()),
                 Ok(false) => {}
@@ -251,6 +248,10 @@ impl Session {
             }
         }
         Ok(rows)
+    }
+
+    fn record(&mut self, change: Change) {
+        self.journal.push(JournalEntry { step: self.progress.row.step + 1, change });
     }
 
     /// Makes the journal's next change. True if that wrote a row.
@@ -268,13 +269,11 @@ impl Session {
             Change::Waive { ref setting } => self.progress.limits.set(setting, 0.0)?,
             Change::Restart { .. } => self.progress.restarted_at = self.progress.seconds,
             Change::Rewind { step } => {
-                let origin =
-                    self.progress.origin.clone().unwrap_or_else(|| StartingPoint::of(plan));
-                if !(origin.step..place.step).contains(&step) {
+                let trail = self.trail();
+                if !(trail.origin.step..place.step).contains(&step) {
                     return Err(TrainError::NoSuchStep(step));
                 }
-                self.progress.state =
-                    self.keyframes.recompute(step, plan, origin, self.past(), token)?;
+                self.progress.state = trail.state_at(step, token)?;
             }
             Change::NextFit => self.begin_next_fit(place, token)?,
             Change::Stop(stop) => self.progress.stop = Some(stop),

@@ -77,18 +77,14 @@ fn without_members<S: Serializer>(network: &Network, out: S) -> Result<S::Ok, S:
     }
 }
 
-/// The loss that chooses the best epoch.
-fn deciding(losses: PerSplit) -> f64 {
-    losses.deciding().unwrap_or(f64::NAN)
-}
-
 impl Best {
     fn of(learner: &AnyLearner, scaled_differs: bool, epoch: u64, place: Place) -> Self {
         let Place { step, branch } = place;
         let measures = learner.measures();
         let losses = measures.losses;
-        let score = deciding(measures.scaled);
-        let criterion = if scaled_differs { score } else { deciding(losses) };
+        let [score, loss] =
+            [measures.scaled, losses].map(|each| each.deciding().unwrap_or(f64::NAN));
+        let criterion = if scaled_differs { score } else { loss };
         let at = BestEpoch { step, branch, epoch, losses, criterion };
         Self { at, score, network: learner.network() }
     }
@@ -147,7 +143,7 @@ impl State {
             Outcome::NoStep => return Ok(Some(Stop::NoStep)),
             Outcome::Moved | Outcome::Refused => self.epoch += 1,
         }
-        let score = deciding(self.learner.measures().scaled);
+        let score = self.learner.measures().scaled.deciding().unwrap_or(f64::NAN);
         let validates = self.learner.measures().scaled.validation.is_some();
         let lowest = self.best.score;
         if score < lowest || (!validates && self.learner.keeps_last()) {

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use super::{Conclusion, Progress, Session, TrainError, rules, steering};
+use super::{Conclusion, Progress, Session, TrainError, rules};
 use crate::cancel::CancelToken;
 use crate::run::protocol::{Change, Row, Stop};
 use crate::run::scenario::{Plan, Scenario};
@@ -42,7 +42,7 @@ fn finish(session: &mut Session) -> Stop {
 
 fn set(session: &mut Session, pairs: &[(&str, &str)]) -> Result<(), TrainError> {
     let pairs: Vec<_> = pairs.iter().map(|&(name, value)| (name.into(), value.into())).collect();
-    let changes = steering::interpret(&pairs, session)?.changes;
+    let changes = rules::interpret(&pairs, session.progress())?.changes;
     session.change(&changes, &token()).map(drop)
 }
 

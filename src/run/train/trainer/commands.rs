@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use super::{COMMAND_BACKLOG, Pace, Recorder, Trainer};
 use crate::run::protocol::{Change, Command, Event, Phase, Refusal, Stop};
-use crate::run::train::remote::ViewerId;
-use crate::run::train::{TrainError, recall, rules, steering};
+use crate::run::train::viewers::ViewerId;
+use crate::run::train::{TrainError, recall, rules};
 
 impl<R: Recorder> Trainer<R> {
     pub(super) fn answer(&mut self, id: ViewerId, command: Command) {
@@ -29,7 +29,7 @@ impl<R: Recorder> Trainer<R> {
         let Some(viewer) = self.viewers.queue(id) else { return };
         let request = recall::RecallRequest {
             step: step.min(self.session.progress().row.step),
-            past: self.session.fit_so_far(),
+            trail: self.session.trail(),
             snapshotter: self.presenter.snapshotter(&self.session),
             viewer,
         };
@@ -67,7 +67,7 @@ impl<R: Recorder> Trainer<R> {
     fn carry_out(&mut self, command: &Command) -> Result<(), TrainError> {
         match *command {
             Command::Set(ref pairs) => {
-                let request = steering::interpret(pairs, &self.session)?;
+                let request = rules::interpret(pairs, self.session.progress())?;
                 self.change(&request.changes)?;
                 if let Some(rate) = request.pace {
                     self.mode.pace = Pace { rate, only_watched: self.viewers.has_dashboard() };

@@ -11,9 +11,8 @@ use crossbeam_channel::{Receiver, Sender};
 
 use super::conclusion::Conclusion;
 use super::presenter::Presenter;
-use super::remote::{Message, Remote};
 use super::session::{Session, stopwatch};
-use super::viewers::Viewers;
+use super::viewers::{Message, Remote, Viewers};
 use super::{TrainError, recall};
 use crate::run::protocol::{Command, Event, Interest, Phase, Row, Status, Stop};
 use crate::run::scenario::{PACE, Scenario};
