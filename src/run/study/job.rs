@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::manifest::{Job, VERSION};
 use super::resize::resized;
-use super::trial::{Slot, Trial};
+use super::trial::Trial;
 use super::{DatasetCache, Manifest, Strategy, StudyError};
 use crate::cancel::CancelToken;
 use crate::learn::{Network, nth_seed};
@@ -29,6 +29,12 @@ pub(super) struct JobRecord {
     pub starts: Vec<(usize, Net)>,
 }
 
+impl JobRecord {
+    pub fn of(trials: Vec<Trial>) -> Self {
+        Self { version: VERSION, trials, starts: Vec::new() }
+    }
+}
+
 /// What a job has to show before it is finished.
 pub(super) enum JobUpdate<'a> {
     Curve(usize, &'a LossCurve),
@@ -43,7 +49,7 @@ impl Manifest {
         token: &CancelToken,
         mut tell: impl FnMut(JobUpdate),
     ) -> Result<JobRecord, StudyError> {
-        let mut record = JobRecord { version: VERSION, trials: Vec::new(), starts: Vec::new() };
+        let mut record = JobRecord::of(Vec::new());
         let mut trained: Option<Network> = None;
         for entry in job.entries.clone() {
             let mut plan = self.plan(entry, job.fold, cache, token)?;
@@ -57,13 +63,12 @@ impl Manifest {
                 plan.init = fresh.as_layers().and_then(|fresh| resized(trained, fresh, inputs));
                 record.starts.extend(plan.init.clone().map(|start| (entry, start)));
             }
-            let slot = Slot { entry, restart: job.restart, fold: job.fold };
+            let mut trial = Trial::unbegun(entry, job, plan.seed);
             let observe = |curve: &LossCurve| tell(JobUpdate::Curve(entry, curve));
-            let (trial, network) =
-                Trial::run(plan, slot, self.basis, self.measure, token, observe)?;
+            trained = trial.run(plan, self, token, observe)?;
             tell(JobUpdate::Trial(&trial));
             record.trials.push(trial);
-            trained = network;
+
             if self.strategy == Strategy::Grow && is_grown(&record.trials, self.basis) {
                 break;
             }

@@ -13,7 +13,6 @@ use crate::learn::auto::Recipe;
 use crate::learn::{AlgorithmChoice, Design, Kind};
 use crate::run::protocol::Basis;
 use crate::run::scenario::{Plan, Scenario, Training};
-use crate::stored::FileError;
 use crate::text::listed;
 
 /// Of `study.ron`, and of the files of finished jobs.
@@ -110,13 +109,9 @@ impl Manifest {
         Method { restarts, folds, strategy: self.strategy, ..Method::default() }
     }
 
-    /// Takes the entries one at a time, as each may hold a dataset of its own.
-    pub fn new<E: From<StudyError>>(
-        method: &Method,
-        planned_entries: impl IntoIterator<Item = Result<PlannedEntry, E>>,
-    ) -> Result<Self, E> {
+    fn empty(method: &Method) -> Self {
         let (restarts, folds) = method.repeats();
-        let mut manifest = Self {
+        Self {
             version: VERSION,
             title: String::new(),
             about: String::new(),
@@ -128,7 +123,15 @@ impl Manifest {
             data: Vec::new(),
             entries: Vec::new(),
             search: None,
-        };
+        }
+    }
+
+    /// Takes the entries one at a time, as each may hold a dataset of its own.
+    pub fn new<E: From<StudyError>>(
+        method: &Method,
+        planned_entries: impl IntoIterator<Item = Result<PlannedEntry, E>>,
+    ) -> Result<Self, E> {
+        let mut manifest = Self::empty(method);
         let mut targets = Vec::new();
         for planned in planned_entries {
             let planned = planned?;
@@ -155,10 +158,8 @@ impl Manifest {
         data: &Dataset,
     ) -> Result<Self, StudyError> {
         let search = Search::new(method, data)?;
-        let mut spec = data.spec.clone();
-        for path in spec.paths_mut() {
-            *path = std::path::absolute(&path).map_err(FileError::reading(path))?;
-        }
+        let mut prepared = Scenario::new(data.spec.clone());
+        prepared.make_paths_absolute()?;
         let entry = |recipe: &Recipe| Entry {
             group: String::new(),
             settings: vec![("recipe".into(), recipe.to_string())],
@@ -168,17 +169,15 @@ impl Manifest {
             follows: false,
         };
         Ok(Self {
-            version: VERSION,
             title: scenario.title.clone(),
             about: scenario.about.clone(),
-            strategy: Strategy::Grid,
             restarts: 1,
             folds: search.folds,
-            basis: Basis::Validation,
             measure: Criterion::of(data),
-            data: vec![SharedData { spec, fingerprint: data.fingerprint }],
+            data: vec![SharedData { spec: prepared.data, fingerprint: data.fingerprint }],
             entries: search.recipes.iter().map(entry).collect(),
             search: Some(search),
+            ..Self::empty(&Method::default())
         })
     }
 
@@ -192,9 +191,7 @@ impl Manifest {
         let mut scenario = plan.scenario();
 
         scenario.training.pace = None;
-        for path in scenario.paths_mut() {
-            *path = std::path::absolute(&path).map_err(FileError::reading(path))?;
-        }
+        scenario.make_paths_absolute()?;
         let Scenario { title, about, data, network, training } = scenario;
         self.title = title;
         self.about = about;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
+use super::manifest::{Job, Manifest};
 use super::measure::Criterion;
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::PerSplit;
@@ -42,21 +43,13 @@ pub(super) struct Trial {
     pub failure: Option<String>,
 }
 
-/// Which trial of a study is meant.
-#[derive(Clone, Copy)]
-pub(super) struct Slot {
-    pub entry: usize,
-    pub restart: usize,
-    pub fold: usize,
-}
-
 impl Trial {
     /// One that has no figures yet.
-    pub fn unbegun(slot: Slot, seed: u64) -> Self {
+    pub fn unbegun(entry: usize, job: &Job, seed: u64) -> Self {
         Self {
-            entry: slot.entry,
-            restart: slot.restart,
-            fold: slot.fold,
+            entry,
+            restart: job.restart,
+            fold: job.fold,
             seed,
             stop: Stop::Diverged,
             epochs: 0,
@@ -72,19 +65,17 @@ impl Trial {
     }
 
     /// Trains a plan to its end, and shows `observe` the curve as it grows. A plan that cannot be
-    /// trained gives a failed trial and no network, and spoils nothing else.
+    /// trained makes it a failed trial, gives no network, and spoils nothing else.
     pub fn run(
+        &mut self,
         plan: Plan,
-        slot: Slot,
-        basis: Basis,
-        measure: Criterion,
+        manifest: &Manifest,
         token: &CancelToken,
         mut observe: impl FnMut(&LossCurve),
-    ) -> Result<(Self, Option<Network>), Cancelled> {
-        let mut trial = Self::unbegun(slot, plan.seed);
+    ) -> Result<Option<Network>, Cancelled> {
         let mut curve = LossCurve::default();
         let mut follow = |row: &Row| {
-            curve.push(row.epoch, row.charted()[basis.split()].unwrap_or(f64::NAN));
+            curve.push(row.epoch, row.charted()[manifest.basis.split()].unwrap_or(f64::NAN));
             observe(&curve);
             ControlFlow::Continue(())
         };
@@ -93,19 +84,18 @@ impl Trial {
             _ = follow(&session.progress().row);
             Ok((session.run_to_end(token, follow)?, session))
         };
-        let network = match train() {
+        match train() {
             Ok((stop, session)) => {
-                trial.stop = stop;
-                trial.curve = Arc::new(curve);
-                Some(trial.score(&session, measure))
+                self.stop = stop;
+                self.curve = Arc::new(curve);
+                Ok(Some(self.score(&session, manifest.measure)))
             }
             Err(error) => {
                 token.check()?;
-                trial.failure = Some(error.to_string());
-                None
+                self.failure = Some(error.to_string());
+                Ok(None)
             }
-        };
-        Ok((trial, network))
+        }
     }
 
     fn score(&mut self, session: &Session, measure: Criterion) -> Network {
@@ -148,7 +138,7 @@ impl Trial {
     }
 }
 
-pub(super) fn weight_count(network: &Network) -> usize {
+fn weight_count(network: &Network) -> usize {
     let tables = network.tables(Mat::zeros(0, network.sizes()[0]).as_ref());
     tables.iter().flat_map(|table| table.weights.iter().chain([&table.biases])).map(Vec::len).sum()
 }

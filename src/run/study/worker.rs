@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::auto::{Round, Search};
 use super::heartbeat::{Heartbeat, Unfinished};
 use super::job::{JobRecord, JobUpdate};
-use super::manifest::{Job, VERSION};
+use super::manifest::Job;
 use super::shard::{DIRECTORY, Shard};
 use super::{DatasetCache, Study, StudyError, parallel};
 use crate::cancel::{CancelToken, with_ticks};
@@ -160,7 +160,7 @@ impl<'a> Worker<'a> {
         };
         let record = match &self.study.manifest.search {
             Some(search) if search.skips(job.entries.start, self.began.elapsed()) => {
-                JobRecord { version: VERSION, trials: Vec::new(), starts: Vec::new() }
+                JobRecord::of(Vec::new())
             }
             Some(search) => self.study.fit_member(search, job, &self.cache, token, tell)?,
             None => self.study.manifest.perform(job, &self.cache, token, tell)?,

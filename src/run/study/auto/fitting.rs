@@ -19,9 +19,9 @@ use crate::math::temperature::Temperature;
 use crate::model::Predictions;
 use crate::run::protocol::{LossCurve, Stop};
 use crate::run::study::job::{JobRecord, JobUpdate};
-use crate::run::study::manifest::{Job, VERSION};
+use crate::run::study::manifest::Job;
 use crate::run::study::measure::Criterion;
-use crate::run::study::trial::{Slot, Trial};
+use crate::run::study::trial::Trial;
 use crate::run::study::{DatasetCache, Study, StudyError};
 
 impl Study {
@@ -35,19 +35,19 @@ impl Study {
         mut tell: impl FnMut(JobUpdate),
     ) -> Result<JobRecord, StudyError> {
         let data = cache.dataset(&self.manifest.scenario(0, 0), token)?;
-        let slot = Slot { entry: job.entries.start, restart: 0, fold: job.fold };
+        let entry = job.entries.start;
         let mut last_epoch = None;
-        if slot.fold >= search.folds {
+        if job.fold >= search.folds {
             let mut reader = self.reader();
             let on_folds = reader
                 .finished_trials()?
-                .filter(|own| own.entry == slot.entry && own.fold < search.folds);
+                .filter(|own| own.entry == entry && own.fold < search.folds);
             last_epoch = Some(quantile(&sorted(on_folds.map(|own| own.epochs as f64)), 0.5) as u64);
         }
-        let observe = |curve: &LossCurve| tell(JobUpdate::Curve(slot.entry, curve));
-        let (trial, fitted) = search.fit(slot, last_epoch, &data, token, observe)?;
+        let observe = |curve: &LossCurve| tell(JobUpdate::Curve(entry, curve));
+        let (trial, fitted) = search.fit(job, last_epoch, &data, token, observe)?;
         fitted.iter().try_for_each(|fitted| self.write_member(job.number, fitted))?;
-        Ok(JobRecord { version: VERSION, trials: vec![trial], starts: Vec::new() })
+        Ok(JobRecord::of(vec![trial]))
     }
 }
 
@@ -56,20 +56,20 @@ impl Search {
     /// A recipe that fails gives no member.
     fn fit(
         &self,
-        slot: Slot,
+        job: &Job,
         last_epoch: Option<u64>,
         data: &Dataset,
         token: &CancelToken,
         mut observe: impl FnMut(&LossCurve),
     ) -> Result<(Trial, Option<Fitted>), Cancelled> {
         let began = Instant::now();
-        let recipe = self.recipes[slot.entry];
-        let (fit, held_out) = self.rows(slot.fold, data);
+        let recipe = self.recipes[job.entries.start];
+        let (fit, held_out) = self.rows(job.fold, data);
         let fold = data.restricted(&Partition { fit, ..Partition::default() });
         let held_out = data.train.select(&held_out);
         let loss = loss_for(&data.codec);
         // The seed does not depend on which other recipes take part.
-        let seed = nth_seed(data.sampling.seed, 100 * recipe as usize + slot.fold);
+        let seed = nth_seed(data.sampling.seed, 100 * recipe as usize + job.fold);
 
         let mut curve = LossCurve::default();
         let fitting = Fitting {
@@ -87,7 +87,7 @@ impl Search {
         };
         let fitted = recipe.fit(TableSize::of(data, self.effort), fitting)?;
 
-        let mut trial = Trial::unbegun(slot, seed);
+        let mut trial = Trial::unbegun(job.entries.start, job, seed);
         trial.seconds = began.elapsed().as_secs_f64();
         let Some(Fitted { member, epoch, answers }) = &fitted else {
             trial.failure = Some(format!("`{recipe}` found no finite fit"));
