@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::auto::Library;
 use super::classic::info;
-use super::definition::KindDefinition;
+use super::learner::KindDefinition;
 use super::network::blend::Blend;
-use super::{LearnError, Learner, LossKind, Measures, Network, OwnVerdict, loss_for};
+use super::{LearnError, Learner, LearnerVerdict, LossKind, Measures, Network, loss_for};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, SplitId};
 use crate::math::net::Loss;
@@ -94,8 +94,8 @@ impl Learner for Blended {
         (members > 0).then(|| counted(members, "member"))
     }
 
-    fn own_verdict(&self, _: &Dataset) -> Option<OwnVerdict> {
+    fn verdict(&self, _: &Dataset) -> Option<LearnerVerdict> {
         let outcome = format!("The blend has {}: {}.", self.remark()?, self.blend.composition());
-        Some(OwnVerdict::new(true, outcome))
+        Some(LearnerVerdict::new(true, outcome))
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::mlp::Mlp;
 use super::{
-    AlgorithmChoice, LearnError, Learner, LearnerSpec, LossKind, Measures, Network, OwnVerdict,
+    AlgorithmChoice, LearnError, Learner, LearnerSpec, LearnerVerdict, LossKind, Measures, Network,
     Steerable,
 };
 use crate::cancel::{CancelToken, Cancelled};
@@ -39,7 +39,7 @@ const MEMBER_PATIENCE: Setting = Setting::new(
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Committee {
-    members: Vec<Member>,
+    members: Vec<CommitteeMember>,
     seed: u64,
     patience: u64,
     /// Of the members' best nets together. The validation loss is the mean of theirs.
@@ -51,7 +51,7 @@ pub struct Committee {
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Member {
+struct CommitteeMember {
     learner: Mlp,
     best: Network,
     at_best: Measures,
@@ -89,10 +89,10 @@ impl Committee {
     ) -> Result<Self, LearnError> {
         let folds = folds(spec.data, count, spec.seed);
         let member = |(number, data)| {
-            let own = LearnerSpec { data, seed: nth_seed(spec.seed, number), ..spec };
-            let learner = Mlp::new(own, token)?;
+            let spec = LearnerSpec { data, seed: nth_seed(spec.seed, number), ..spec };
+            let learner = Mlp::new(spec, token)?;
             let at_best = learner.measures().clone();
-            Ok(Member {
+            Ok(CommitteeMember {
                 best: learner.network(),
                 at_best,
                 learner,
@@ -141,7 +141,7 @@ impl Committee {
                 self.measures.record(split, self.loss_kind().of(&outputs, part, &data.codec));
             }
         }
-        let over_members = |figure: fn(&Member) -> Option<f64>| {
+        let over_members = |figure: fn(&CommitteeMember) -> Option<f64>| {
             self.members.iter().map(figure).collect::<Option<Vec<f64>>>().map(mean)
         };
         self.measures.losses.validation = over_members(|member| member.at_best.losses.validation);
@@ -166,12 +166,12 @@ impl Committee {
         change: impl Fn(&mut Mlp) -> Result<(), SettingError>,
     ) -> Result<(), SettingError> {
         self.members.iter_mut().try_for_each(|member| change(&mut member.learner))?;
-        self.members.iter_mut().for_each(Member::reset_patience);
+        self.members.iter_mut().for_each(CommitteeMember::reset_patience);
         Ok(())
     }
 }
 
-impl Member {
+impl CommitteeMember {
     fn is_active(&self, patience: u64) -> bool {
         !self.is_stuck && !self.fails.exhaust(patience)
     }
@@ -257,7 +257,7 @@ impl Learner for Committee {
         ))
     }
 
-    fn own_verdict(&self, _: &Dataset) -> Option<OwnVerdict> {
+    fn verdict(&self, _: &Dataset) -> Option<LearnerVerdict> {
         let members = counted(self.members.len(), "member");
         let how = if self.measures.scaled.validation.is_some() {
             "stopped, each on its own fold"
@@ -265,7 +265,7 @@ impl Learner for Committee {
             "converged"
         };
         (self.active_count() == 0)
-            .then(|| OwnVerdict::new(true, format!("All {members} have {how}.")))
+            .then(|| LearnerVerdict::new(true, format!("All {members} have {how}.")))
     }
 }
 
@@ -284,7 +284,7 @@ impl Steerable for Committee {
 
     fn switch(&mut self, algorithm: &AlgorithmChoice, data: &Dataset) -> Result<(), LearnError> {
         self.members.iter_mut().try_for_each(|member| member.learner.switch(algorithm, data))?;
-        self.members.iter_mut().for_each(Member::reset_patience);
+        self.members.iter_mut().for_each(CommitteeMember::reset_patience);
         if self.patience > 0 {
             self.patience = self.patience.max(algorithm.info().patience);
         }

@@ -44,8 +44,8 @@ pub struct Design {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub effort: Option<f64>,
     /// The wiring that was chosen for a simulator.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub recipe: Option<Structure>,
+    #[serde(rename = "recipe", skip_serializing_if = "Option::is_none")]
+    pub structure: Option<Structure>,
     /// The kind only stands in for any that suits the data, as none was asked for.
     #[serde(skip)]
     pub is_kind_open: bool,
@@ -67,7 +67,7 @@ impl Design {
             ("library", self.library.is_some(), &[Blend]),
             ("states", self.states.is_some(), &[StateSpace]),
             ("effort", self.effort.is_some(), &[Narx, StateSpace]),
-            ("recipe", self.recipe.is_some(), &[Narx, StateSpace]),
+            ("recipe", self.structure.is_some(), &[Narx, StateSpace]),
         ];
         let unused = options.iter().find(|(_, given, kinds)| *given && !kinds.contains(&self.kind));
         unused.map(|&(name, ..)| name)

@@ -13,20 +13,17 @@ mod algorithm;
 pub mod auto;
 mod classic;
 mod committee;
-mod definition;
 mod design;
 mod error;
 mod kind;
 mod learner;
 mod linear;
 mod loss;
-mod measures;
 pub mod network;
 pub mod notation;
 
 // The kinds of network.
 mod blended;
-mod elman;
 mod mlp;
 mod series;
 
@@ -39,15 +36,13 @@ pub use self::blended::Blended;
 use self::classic::{Classic, adaline, memory, perceptron, rbf, som};
 use self::committee::Committee;
 pub use self::committee::{COMMITTEE_FOLDS, nth_seed};
-use self::definition::KindDefinition;
-pub use self::definition::{Choices, LearnerSpec};
 pub use self::design::Design;
 pub use self::error::LearnError;
-pub use self::learner::{Learner, OwnVerdict, Steerable};
+use self::learner::KindDefinition;
+pub use self::learner::{Choices, Learner, LearnerSpec, LearnerVerdict, Steerable};
 pub use self::linear::{fit_linear, refit_by_evidence};
 use self::loss::LossValue;
-pub use self::loss::{LossKind, loss_for};
-pub use self::measures::Measures;
+pub use self::loss::{LossKind, Measures, loss_for};
 pub use self::mlp::rows_of;
 pub use self::network::{
     Context, Lattice, Map, Memory, Network, Picture, Radial, Recall, SeriesModel, WeightTable,
@@ -175,7 +170,7 @@ kinds! {
     Perceptron(perceptron::Perceptron): perceptron::DEFINITION, Classic::new;
     Adaline(adaline::Adaline): adaline::DEFINITION, Classic::new;
     Rbf(rbf::Rbf): rbf::DEFINITION, Classic::new;
-    Elman(mlp::Mlp): elman::DEFINITION, mlp::Mlp::new;
+    Elman(mlp::Mlp): mlp::elman::DEFINITION, mlp::Mlp::new;
     Som(som::Som): som::DEFINITION, Classic::new;
     Hopfield(memory::AssociativeMemory): memory::HOPFIELD, Classic::new;
     Bam(memory::AssociativeMemory): memory::BAM, Classic::new;

@@ -11,7 +11,7 @@ use super::single_layer::{SingleLayer, with_bias};
 use super::{Classic, Rule, info};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Dataset;
-use crate::learn::definition::KindDefinition;
+use crate::learn::learner::KindDefinition;
 use crate::learn::{AlgorithmChoice, LearnError, LearnerSpec, LossKind, Network};
 use crate::math::linalg::{eigenvalues, gram};
 use crate::math::net::Activation;
@@ -46,7 +46,7 @@ const NLMS_SETTINGS: &[Setting] = &[Setting::new(
 pub static DEFINITION: KindDefinition = KindDefinition {
     name: "adaline",
     algorithms: || vec![&LMS, &NLMS],
-    shape_data: crate::learn::definition::unweighted_targets,
+    shape_data: crate::learn::learner::unweighted_targets,
     ..KindDefinition::DEFAULT
 };
 

@@ -15,9 +15,9 @@ use serde::{Deserialize, Serialize};
 use super::{Classic, Rule, info};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{DataSpec, Dataset, Part, Scale, Split, Task};
-use crate::learn::definition::KindDefinition;
+use crate::learn::learner::KindDefinition;
 use crate::learn::{
-    AlgorithmChoice, LearnError, LearnerSpec, LossKind, LossValue, Memory, Network, OwnVerdict,
+    AlgorithmChoice, LearnError, LearnerSpec, LearnerVerdict, LossKind, LossValue, Memory, Network,
     Picture, Recall,
 };
 use crate::math::linalg::{Svd, gram, product, to_rows};
@@ -236,7 +236,7 @@ impl Rule for RecallState {
         LossValue::plain(energies.sum::<f64>() / self.states.len() as f64)
     }
 
-    fn own_verdict(&self, data: &Dataset) -> Option<OwnVerdict> {
+    fn verdict(&self, data: &Dataset) -> Option<LearnerVerdict> {
         let patterns = to_rows(&data.train.inputs);
         let answers = to_rows(&data.train.targets);
         let right = |outputs: &mut dyn Iterator<Item = Vec<f64>>| {
@@ -258,7 +258,7 @@ impl Rule for RecallState {
             findings.push("The patterns are too many or too alike for this memory.".into());
         }
         let outcome = format!("Recall has settled on {recalled} of {all}.");
-        Some(OwnVerdict { succeeded: recalled == patterns.len(), outcome, findings })
+        Some(LearnerVerdict { succeeded: recalled == patterns.len(), outcome, findings })
     }
 
     fn picture(&self, data: &Dataset) -> Option<Picture> {

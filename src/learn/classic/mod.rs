@@ -12,10 +12,10 @@ pub mod tests;
 
 use serde::{Deserialize, Serialize};
 
-use super::measures::parts_with_rows;
+use super::loss::parts_with_rows;
 use super::{
-    AlgorithmChoice, LearnError, Learner, LearnerSpec, LossKind, LossValue, Measures, Network,
-    OwnVerdict, Picture, Steerable,
+    AlgorithmChoice, LearnError, Learner, LearnerSpec, LearnerVerdict, LossKind, LossValue,
+    Measures, Network, Picture, Steerable,
 };
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, Part};
@@ -64,7 +64,7 @@ pub trait Rule: Clone {
         None
     }
 
-    fn own_verdict(&self, _data: &Dataset) -> Option<OwnVerdict> {
+    fn verdict(&self, _data: &Dataset) -> Option<LearnerVerdict> {
         None
     }
 
@@ -139,8 +139,8 @@ impl<R: Rule> Learner for Classic<R> {
         self.rule.remark(&self.algorithm)
     }
 
-    fn own_verdict(&self, data: &Dataset) -> Option<OwnVerdict> {
-        self.rule.own_verdict(data)
+    fn verdict(&self, data: &Dataset) -> Option<LearnerVerdict> {
+        self.rule.verdict(data)
     }
 
     fn picture(&self, data: &Dataset) -> Option<Picture> {

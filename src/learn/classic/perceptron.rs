@@ -10,9 +10,9 @@ use super::single_layer::SingleLayer;
 use super::{Classic, Rule, info};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{DataSpec, Dataset, Part, Task};
-use crate::learn::definition::KindDefinition;
+use crate::learn::learner::KindDefinition;
 use crate::learn::{
-    AlgorithmChoice, LearnError, LearnerSpec, LossKind, LossValue, Network, OwnVerdict,
+    AlgorithmChoice, LearnError, LearnerSpec, LearnerVerdict, LossKind, LossValue, Network,
 };
 use crate::math::net::Activation;
 use crate::math::optim::{Info, Outcome};
@@ -99,7 +99,7 @@ impl Rule for Thresholds {
         LossValue { original: mistakes, scaled: mistakes / part.rows() as f64 }
     }
 
-    fn own_verdict(&self, data: &Dataset) -> Option<OwnVerdict> {
+    fn verdict(&self, data: &Dataset) -> Option<LearnerVerdict> {
         let border = if data.codec.feature_count() > 2 { "plane" } else { "line" };
         let wrong = self.loss(&data.train, data).original as usize;
         let outcome = if wrong == 0 {
@@ -111,6 +111,6 @@ impl Rule for Thresholds {
                 counted(wrong, "row")
             )
         };
-        Some(OwnVerdict::new(wrong == 0, outcome))
+        Some(LearnerVerdict::new(wrong == 0, outcome))
     }
 }

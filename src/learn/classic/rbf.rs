@@ -12,9 +12,9 @@ use serde::{Deserialize, Serialize};
 use super::{Classic, Rule, info};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Dataset;
-use crate::learn::definition::KindDefinition;
+use crate::learn::learner::KindDefinition;
 use crate::learn::{
-    AlgorithmChoice, LearnError, LearnerSpec, LossKind, Network, OwnVerdict, Radial,
+    AlgorithmChoice, LearnError, LearnerSpec, LearnerVerdict, LossKind, Network, Radial,
 };
 use crate::math::linalg::{Svd, orthonormal_basis, product, select_rows, to_rows};
 use crate::math::optim::{Info, Outcome};
@@ -49,7 +49,7 @@ const CANDIDATE_BLOCK: usize = 64;
 pub static DEFINITION: KindDefinition = KindDefinition {
     name: "rbf",
     algorithms: || vec![&OLS, &EXACT],
-    shape_data: crate::learn::definition::unweighted_targets,
+    shape_data: crate::learn::learner::unweighted_targets,
     ..KindDefinition::DEFAULT
 };
 
@@ -212,7 +212,7 @@ impl Rule for Gaussians {
         Some(counted(self.radial.centres.len(), "centre"))
     }
 
-    fn own_verdict(&self, data: &Dataset) -> Option<OwnVerdict> {
+    fn verdict(&self, data: &Dataset) -> Option<LearnerVerdict> {
         if self.radial.centres.len() != data.train.rows() {
             return None;
         }
@@ -222,8 +222,8 @@ impl Rule for Gaussians {
         if !held_out.is_empty() && self.loss(held_out, data).scaled > mean_square {
             let outcome = "A centre on every row fits the noise too, and fails on the validation \
                            rows: use --algorithm ols.";
-            return Some(OwnVerdict::new(false, outcome));
+            return Some(LearnerVerdict::new(false, outcome));
         }
-        Some(OwnVerdict::new(true, "Every training row is a centre."))
+        Some(LearnerVerdict::new(true, "Every training row is a centre."))
     }
 }

@@ -17,10 +17,10 @@ use serde::{Deserialize, Serialize};
 use super::{Classic, Rule, info};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{DataSpec, Dataset, Part, Split, Task};
-use crate::learn::definition::KindDefinition;
+use crate::learn::learner::KindDefinition;
 use crate::learn::{
-    AlgorithmChoice, Choices, Design, LearnError, LearnerSpec, LossKind, LossValue, Map, Network,
-    OwnVerdict,
+    AlgorithmChoice, Choices, Design, LearnError, LearnerSpec, LearnerVerdict, LossKind, LossValue,
+    Map, Network,
 };
 use crate::math::linalg::{Eigen, centred, gram};
 use crate::math::net::Start;
@@ -301,7 +301,7 @@ impl Rule for MapRule {
         (setting == "radius").then(|| self.first_radius(algorithm))
     }
 
-    fn own_verdict(&self, data: &Dataset) -> Option<OwnVerdict> {
+    fn verdict(&self, data: &Dataset) -> Option<LearnerVerdict> {
         let part = &data.train;
         let units = self.map.weights.len();
         let used = self.map.hits(part.inputs.as_ref()).into_iter().filter(|&hits| hits > 0).count();
@@ -316,6 +316,6 @@ impl Rule for MapRule {
                 counted(part.rows(), "row")
             ),
         ];
-        Some(OwnVerdict { findings, ..OwnVerdict::new(true, "The map is laid out.") })
+        Some(LearnerVerdict { findings, ..LearnerVerdict::new(true, "The map is laid out.") })
     }
 }

@@ -237,7 +237,7 @@ fn memories_mend_their_cues_and_never_gain_energy() {
             (2..200).contains(&energies.len()) && energies.is_sorted_by(|a, b| a >= b),
             "{algorithm}: {energies:?}"
         );
-        assert!(trial.learner.own_verdict(&trial.data).unwrap().succeeded, "{algorithm}");
+        assert!(trial.learner.verdict(&trial.data).unwrap().succeeded, "{algorithm}");
 
         let Part { inputs, targets, .. } = &trial.data.train;
         let cues =

@@ -1,13 +1,13 @@
-//! The size, start and algorithm of a net whose user named none. `docs/defaults.md` has the
-//! measurements behind each rule.
+//! The size, start and algorithm of a net whose user named none, and whether those that were named
+//! suit the data and each other. `docs/defaults.md` has the measurements behind each rule.
 
 use std::ops::RangeInclusive;
 
-use super::layers::{MATRIX_BYTES, check_fit, check_output, matrix_bytes};
 use crate::data::{Dataset, FEWEST_TO_SPLIT, Note, Task};
 use crate::learn::{AlgorithmChoice, Choices, Design, LearnError, loss_for};
 use crate::math::net::{Activation, Loss, Shape, Start};
-use crate::text::{counted, significant};
+use crate::math::optim::Info;
+use crate::text::{brief, counted, significant};
 
 /// The arithmetic in the system of one default epoch: about half a second on two cores.
 const SYSTEM_FLOPS: f64 = 3e10;
@@ -225,10 +225,55 @@ fn algorithm_for(shape: &Shape, data: &Dataset) -> Result<Choices, LearnError> {
     Ok(Choices { reasons, patience, ..Choices::of(algorithm) })
 }
 
+/// The most that an algorithm's weights × weights matrices may take.
+pub const MATRIX_BYTES: f64 = 4e9;
+
+/// The size of one weights × weights matrix.
+pub fn matrix_bytes(shape: &Shape) -> f64 {
+    (shape.weight_count() as f64).powi(2) * 8.0
+}
+
+/// Refuses a softmax where the targets are not one output for each class.
+pub fn check_output(shape: &Shape, data: &Dataset) -> Result<(), LearnError> {
+    let one_per_class = data.codec.task() == Task::Classification && data.codec.coding().is_none();
+    if shape.loss_kind() == Loss::CrossEntropy && !one_per_class {
+        let way_out = "add --task classification, or choose another --output-activation";
+        return Err(LearnError::conflict(
+            "a softmax output is for classes with no --coding",
+            way_out,
+        ));
+    }
+    Ok(())
+}
+
+/// Refuses an algorithm that cannot train this net, or not within memory.
+pub fn check_fit(info: &Info, shape: &Shape) -> Result<(), LearnError> {
+    let name = info.name;
+    if info.squared_error_only && shape.loss_kind() != Loss::Mse {
+        return Err(LearnError::conflict(
+            format!(
+                "{name} uses squared error, and this net has a softmax output with cross-entropy"
+            ),
+            format!("choose lm, or start a run with --algorithm {name} and no softmax"),
+        ));
+    }
+    let bytes = info.square_matrices as f64 * matrix_bytes(shape);
+    if bytes > MATRIX_BYTES {
+        let problem = format!(
+            "{name} on {} needs {} GB for its matrices, and the limit is {} GB",
+            counted(shape.weight_count(), "weight"),
+            brief(bytes / 1e9),
+            brief(MATRIX_BYTES / 1e9)
+        );
+        let way_out = "choose fewer --hidden units, or --algorithm scg or lbfgs";
+        return Err(LearnError::TooLarge { problem, way_out });
+    }
+    Ok(())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-
     use crate::learn::classic::tests::dataset;
 
     fn completed(table: &str) -> (Design, Choices) {

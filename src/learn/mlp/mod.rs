@@ -1,10 +1,10 @@
 //! The multilayer perceptron: a feed-forward net under any of the optimisers.
 //!
-//! [`Mlp`] is the learner. `defaults` chooses what the user left open, `layers` refuses a shape
-//! that does not suit, and `objective` shows the net's loss to the optimiser.
+//! [`Mlp`] is the learner. `defaults` chooses what the user left open, and
+//! `objective` shows the net's loss to the optimiser. `elman` is the same learner with a context.
 
 mod defaults;
-mod layers;
+pub mod elman;
 mod objective;
 
 use std::collections::BTreeMap;
@@ -13,11 +13,11 @@ use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use serde::{Deserialize, Serialize};
 
-pub(super) use self::defaults::choose;
+use self::defaults::choose;
 pub(super) use self::objective::NetObjective;
 pub use self::objective::rows_of;
-use super::definition::KindDefinition;
-use super::measures::parts_with_rows;
+use super::learner::KindDefinition;
+use super::loss::parts_with_rows;
 use super::network::recurrent::with_context;
 use super::{
     AlgorithmChoice, LearnError, Learner, LearnerSpec, LossKind, Measures, Network, Steerable,
@@ -206,7 +206,7 @@ impl Steerable for Mlp {
     }
 
     fn switch(&mut self, algorithm: &AlgorithmChoice, _: &Dataset) -> Result<(), LearnError> {
-        layers::check_fit(algorithm.info(), &self.shape)?;
+        defaults::check_fit(algorithm.info(), &self.shape)?;
         self.optimizer = algorithm.optimizer()?;
         self.search = None;
         self.measures.gradient = Some(self.optimizer.gradient_norm(&self.point));

@@ -5,7 +5,7 @@ use super::rows::{FEWEST_ROWS, TargetSeries};
 use super::{algorithms, given_drive, given_units, layer_of};
 use crate::cancel::CancelToken;
 use crate::data::{Aim, DataSpec, Dataset, Lags, TargetTransform};
-use crate::learn::definition::KindDefinition;
+use crate::learn::learner::KindDefinition;
 use crate::learn::{AlgorithmChoice, Choices, Design, LearnError, LearnerSpec, SeriesModel};
 use crate::math::forecast::{ForecastSpec, Forecaster, Members, NetTraining, Power, find_period};
 use crate::text::counted;

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::rows::{TargetSeries, identification, rows_to_judge_on, rows_to_train_on};
 use crate::cancel::{CancelToken, Cancelled, uncancellable};
 use crate::data::{Dataset, History, Part, SplitId};
-use crate::learn::measures::parts_with_rows;
+use crate::learn::loss::parts_with_rows;
 use crate::learn::{
-    AlgorithmChoice, LearnError, Learner, LearnerSpec, LossKind, Measures, Network, OwnVerdict,
+    AlgorithmChoice, LearnError, Learner, LearnerSpec, LearnerVerdict, LossKind, Measures, Network,
     SeriesModel, Steerable,
 };
 use crate::math::forecast::{Forecaster, Residuals};
@@ -287,7 +287,7 @@ impl Learner for SeriesLearner {
         Some(format!("search: {done} of {all} done"))
     }
 
-    fn own_verdict(&self, _: &Dataset) -> Option<OwnVerdict> {
+    fn verdict(&self, _: &Dataset) -> Option<LearnerVerdict> {
         let search = self.search.as_ref().filter(|search| search.is_done())?;
         let members = search.members();
         let votes = |at: &usize| {
@@ -299,7 +299,7 @@ impl Learner for SeriesLearner {
             count => format!("kept the median of the {count} best nets (such as {usual})"),
         };
         let tried = counted(search.structure_count(), "recipe");
-        Some(OwnVerdict::new(true, format!("Ranked {tried} by their free runs, and {kept}.")))
+        Some(LearnerVerdict::new(true, format!("Ranked {tried} by their free runs, and {kept}.")))
     }
 }
 

@@ -5,7 +5,7 @@ use super::rows::{MOST_ROWS, identification};
 use super::{algorithms, given_drive, given_units, layer_of};
 use crate::cancel::{CancelToken, uncancellable};
 use crate::data::{DataSpec, Dataset, Input, Lags};
-use crate::learn::definition::KindDefinition;
+use crate::learn::learner::KindDefinition;
 use crate::learn::{AlgorithmChoice, Choices, Design, Kind, LearnError, LearnerSpec, SeriesModel};
 use crate::math::system::{
     Identification, Simulator, Structure, StructureSearch, StructureSpec, SystemForm,
@@ -60,7 +60,7 @@ fn choose(
     let identification = identification(&data.train, &token);
     let mut choices = Choices::of(algorithm.map_or_else(|| suited_to(&identification), Ok)?);
     let mut structures =
-        affordable_structures(design.recipe.take(), &given, &identification, data)?;
+        affordable_structures(design.structure.take(), &given, &identification, data)?;
     if let Some(effort) = design.effort {
         if !(0.01..=1000.0).contains(&effort) {
             return Err(LearnError::conflict("the effort is out of range", "give 0.01 to 1000"));
@@ -90,7 +90,7 @@ fn choose(
     design.is_kind_open = false;
     design.states = states;
     design.hidden = Some(layer_of(structure.units));
-    design.recipe = Some(structure);
+    design.structure = Some(structure);
     Ok(choices)
 }
 
@@ -134,7 +134,7 @@ pub fn build_simulator(
     let LearnerSpec { design, data, seed, .. } = spec;
     let identification = identification(&data.train, token);
     let arx = identification.best_arx()?;
-    let first = match &design.recipe {
+    let first = match &design.structure {
         Some(structure) => identification.with_units(
             &identification.linear_start(&structure.wiring)?,
             structure,

@@ -1,4 +1,4 @@
-//! From trials to a leaderboard: the order of the entries, and the one to recommend.
+//! From trials to a leaderboard: the order of the entries, the one to recommend, and the verdict.
 //!
 //! Entries are ranked by their median validation error. Without validation rows it is the median
 //! training error, in which every trial that met its goal counts as 0, since how far the last step
@@ -9,10 +9,12 @@
 
 use super::manifest::Entry;
 use super::trial::Trial;
-use super::verdict::verdict;
 use super::{Manifest, Strategy};
 use crate::data::SplitId;
-use crate::run::protocol::{Basis, EntryResult, Leaderboard, LossCurve, Quartiles, Stop};
+use crate::run::protocol::{
+    Basis, EntryResult, Leaderboard, Line, LossCurve, Quartiles, Stop, Tone,
+};
+use crate::text::{brief, counted, significant};
 
 /// The standard error of a median is this many interquartile ranges over √n, for normal scatter.
 const MEDIAN_ERROR: f64 = 1.253 / 1.349;
@@ -56,8 +58,8 @@ pub(super) fn leaderboard<'a>(
             manifest.strategy == Strategy::Grow && manifest.entries[result.number - 1].follows;
         !(may_not_come && trials.is_empty() && result.running.is_empty())
     });
-    entries.sort_by_cached_key(|own| {
-        manifest.entries.iter().position(|entry| entry.group == own.result.group)
+    entries.sort_by_cached_key(|ranked| {
+        manifest.entries.iter().position(|entry| entry.group == ranked.result.group)
     });
     for group in entries.chunk_by_mut(|a, b| a.result.group == b.result.group) {
         rank(group, manifest);
@@ -88,18 +90,19 @@ pub(super) fn leaderboard<'a>(
 
 fn rank(group: &mut [RankedEntry], manifest: &Manifest) {
     // A size that few chains grew to has only the luckier ones to show.
-    let most = group.iter().map(|own| own.trials.len()).max().unwrap_or(0);
-    let is_thin = |own: &RankedEntry| own.trials.len() * 2 < most;
-    let key = |own: &RankedEntry| {
-        let EntryResult { epochs, epochs_to_goal, weights, .. } = own.result;
+    let most = group.iter().map(|entry| entry.trials.len()).max().unwrap_or(0);
+    let is_thin = |entry: &RankedEntry| entry.trials.len() * 2 < most;
+    let key = |entry: &RankedEntry| {
+        let EntryResult { epochs, epochs_to_goal, weights, .. } = entry.result;
         let epochs = epochs_to_goal.or(epochs).map_or(f64::INFINITY, |epochs| epochs.median);
         let tie_break =
             if manifest.basis == Basis::Training { epochs } else { weights.unwrap_or(0) as f64 };
-        [f64::from(is_thin(own)), own.ranking_error, -own.goal_share(), tie_break]
+        [f64::from(is_thin(entry)), entry.ranking_error, -entry.goal_share(), tie_break]
     };
     group.sort_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(std::cmp::Ordering::Equal));
-    for (rank, own) in (1..).zip(group.iter_mut().filter(|own| own.ranking_error.is_finite())) {
-        own.result.rank = Some(rank);
+    for (rank, entry) in (1..).zip(group.iter_mut().filter(|entry| entry.ranking_error.is_finite()))
+    {
+        entry.result.rank = Some(rank);
     }
     if manifest.search.is_some() {
         return;
@@ -107,13 +110,15 @@ fn rank(group: &mut [RankedEntry], manifest: &Manifest) {
     let best = &group[0];
     let highest_error = best.ranking_error + best.noise(manifest);
     let least_share = best.least_equal_share(manifest.basis);
-    let is_close = |own: &&mut RankedEntry| {
-        own.result.rank.is_some()
-            && !is_thin(own)
-            && own.ranking_error <= highest_error
-            && own.goal_share() >= least_share
+    let is_close = |entry: &&mut RankedEntry| {
+        entry.result.rank.is_some()
+            && !is_thin(entry)
+            && entry.ranking_error <= highest_error
+            && entry.goal_share() >= least_share
     };
-    if let Some(smallest) = group.iter_mut().filter(is_close).min_by_key(|own| own.result.weights) {
+    if let Some(smallest) =
+        group.iter_mut().filter(is_close).min_by_key(|entry| entry.result.weights)
+    {
         smallest.result.recommended = true;
     }
 }
@@ -184,5 +189,94 @@ impl<'a> RankedEntry<'a> {
         let count = self.trials.len() as f64;
         let chance = (met + 1) as f64 / (self.trials.len() + 2) as f64;
         self.goal_share() - (chance * (1.0 - chance) / count).sqrt()
+    }
+}
+
+/// `failure` is why some trial could not begin.
+fn verdict(board: &Leaderboard, manifest: &Manifest, failure: Option<&str>) -> Vec<Line> {
+    let mut lines = Vec::new();
+    let is_alone = board.groups().count() == 1;
+    for group in board.groups().filter(|group| group[0].rank.is_some()) {
+        lines.extend(of_group(group, board, is_alone));
+    }
+    if board.basis == Basis::Training {
+        lines.push(Tone::Plain.says(
+            "There are no validation rows, so entries are ranked on training error and speed; \
+             --folds 5 judges them on unseen rows.",
+        ));
+    }
+    let split_of = |entry: &Entry| (&manifest.data[entry.data].spec.split, entry.training.seed);
+    let is_split_apart = |pair: &[_]| split_of(&pair[0]) != split_of(&pair[1]);
+    if board.basis == Basis::Validation && manifest.entries.windows(2).any(is_split_apart) {
+        lines.push(
+            Tone::Warning
+                .says("The entries have different validation rows, which adds to the noise."),
+        );
+    }
+    if manifest.folds_chose_epochs() {
+        lines.push(Tone::Warning.says(
+            "In this study of an earlier release each fold also chose the epoch, so its errors are \
+             too low; a new study scores honestly.",
+        ));
+    }
+    let diverged: usize = board.entries.iter().map(|entry| entry.diverged).sum();
+    if diverged > 0 {
+        let diverged = counted(diverged, "trial");
+        lines.push(Tone::Warning.says(match failure {
+            Some(why) => format!("{diverged} diverged or could not begin: {why}."),
+            None => format!("{diverged} diverged, and scored with the best weights before that."),
+        }));
+    }
+    lines
+}
+
+/// Of the entries that are ranked together, the best first. `is_alone` if there are no others.
+fn of_group(group: &[EntryResult], board: &Leaderboard, is_alone: bool) -> Vec<Line> {
+    let best = &group[0];
+    let place = if is_alone { String::new() } else { format!(" for {}", best.group) };
+    let mut lines =
+        vec![Tone::Headline.says(format!("Best{place}: {}, {}.", best.label, record(best, board)))];
+    let median = |entry: &EntryResult| entry.error(board.basis).map(|error| error.median);
+    let ties = group[1..].iter().filter(|other| median(other) == median(best)).count();
+    if ties > 0 {
+        lines.push(Tone::Plain.says(format!(
+            "That is a tie with {}, which these rows cannot settle; --folds 5 judges on more.",
+            counted(ties, "other")
+        )));
+    }
+    let recommended = group.iter().find(|entry| entry.recommended);
+    if let Some(smallest) = recommended.filter(|smallest| smallest.weights < best.weights) {
+        lines.push(Tone::Good.says(format!(
+            "Smallest within the noise of it: {} ({}), {}.",
+            smallest.label,
+            counted(smallest.weights.unwrap_or(0), "weight"),
+            record(smallest, board)
+        )));
+    }
+    if let Some(test) = best.test.filter(|_| is_alone) {
+        lines.push(Tone::Aside.says(format!(
+            "The test rows chose nothing; on them the best has a median {} of {}.",
+            board.measure,
+            significant(test.median, 3)
+        )));
+    }
+    lines
+}
+
+/// How an entry did, as a phrase.
+fn record(entry: &EntryResult, board: &Leaderboard) -> String {
+    let error = entry.error(board.basis).map_or(f64::NAN, |error| error.median);
+    match (board.basis, entry.goal_met, entry.epochs_to_goal) {
+        (Basis::Training, Some(met), Some(epochs)) => format!(
+            "which met the goal in {met} of {}, in a median of {} epochs",
+            counted(entry.trials, "start"),
+            brief(epochs.median)
+        ),
+        _ => format!(
+            "with a median {} {} of {}",
+            board.basis.word(),
+            board.measure,
+            significant(error, 3)
+        ),
     }
 }

@@ -19,7 +19,7 @@ const MOST_ROWS: usize = 4000;
 const RIDGE: f64 = 1e-9;
 
 /// `trained` in the shape of `fresh`, an untrained net that supplies any new units.
-pub(super) fn resized(trained: &Net, fresh: &Net, inputs: MatRef<f64>) -> Option<Net> {
+pub fn resized(trained: &Net, fresh: &Net, inputs: MatRef<f64>) -> Option<Net> {
     let at = trained.shape.layers().len().checked_sub(2)?;
     let mut net = trained.clone();
     while net.shape.layers()[at].units > fresh.shape.layers().get(at)?.units {

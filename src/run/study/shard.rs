@@ -26,9 +26,9 @@ impl Shard {
     /// Deals the jobs out entry by entry, so that no shard gets all of a slow one.
     pub(super) fn take(self, mut jobs: Vec<Job>) -> Vec<Job> {
         jobs.sort_by_key(|job| job.entries.start);
-        let mut own: Vec<_> = jobs.into_iter().skip(self.index - 1).step_by(self.of).collect();
-        own.sort_by_key(|job| job.number);
-        own
+        let mut share: Vec<_> = jobs.into_iter().skip(self.index - 1).step_by(self.of).collect();
+        share.sort_by_key(|job| job.number);
+        share
     }
 }
 

@@ -123,8 +123,9 @@ fn varied(board: &Leaderboard) -> Vec<&str> {
 }
 
 fn identity(entry: &EntryResult, names: &[&str]) -> Cells {
-    let value =
-        |name: &str| entry.settings.iter().find(|(own, _)| own == name).map(|(_, value)| value);
+    let value = |name: &str| {
+        entry.settings.iter().find(|(varied, _)| varied == name).map(|(_, value)| value)
+    };
     let settings = names.iter().map(|&name| (name, json!(value(name))));
     named(
         [("entry", json!(entry.number)), ("group", json!(entry.group))].into_iter().chain(settings),

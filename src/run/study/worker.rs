@@ -1,6 +1,8 @@
 //! A process that does a study's jobs, or its share of them, and says how it is getting on.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -9,7 +11,7 @@ use super::heartbeat::{Heartbeat, Unfinished};
 use super::job::{JobRecord, JobUpdate};
 use super::manifest::Job;
 use super::shard::{DIRECTORY, Shard};
-use super::{DatasetCache, Study, StudyError, parallel};
+use super::{DatasetCache, Study, StudyError};
 use crate::cancel::{CancelToken, with_ticks};
 use crate::run::store::{self, Lock, RunError};
 use crate::stored;
@@ -92,11 +94,11 @@ impl<'a> Worker<'a> {
             let round = self.study.round(search, number, &data)?;
             let mut jobs = self.study.manifest.jobs();
             jobs.retain(|job| round.jobs.contains(&job.number));
-            let mut own = self.shard.take(jobs.clone());
+            let mut share = self.shard.take(jobs.clone());
             if search.time.is_some() {
-                own.sort_by_key(|job| job.entries.start);
+                share.sort_by_key(|job| job.entries.start);
             }
-            self.perform_all(&own, token)?;
+            self.perform_all(&share, token)?;
             self.await_or_take_over(jobs, token)?;
         }
         while !self.study.has_blend() {
@@ -128,7 +130,7 @@ impl<'a> Worker<'a> {
                 let theirs = other.shard.take(jobs.clone());
                 left.retain(|job| {
                     !other.jobs.contains_key(&job.number)
-                        && theirs.iter().all(|own| own.number != job.number)
+                        && theirs.iter().all(|taken| taken.number != job.number)
                 });
             }
             if left.is_empty() {
@@ -140,7 +142,7 @@ impl<'a> Worker<'a> {
     }
 
     fn perform_all(&self, jobs: &[Job], token: &CancelToken) -> Result<(), StudyError> {
-        parallel::share(jobs, |job| self.perform(job, token))
+        share_among_cores(jobs, |job| self.perform(job, token))
     }
 
     fn perform(&self, job: &Job, token: &CancelToken) -> Result<(), StudyError> {
@@ -195,4 +197,33 @@ impl Drop for Worker<'_> {
     fn drop(&mut self) {
         std::fs::remove_file(self.study.folder.file(&self.shard.file("ron"))).ok();
     }
+}
+
+/// Begins the tasks in order. After an error no more are begun.
+///
+/// Each runner has a pool of its own. In a shared one, a thread that waits within a trial would
+/// take up another whole trial meanwhile, and both would report the seconds of the two.
+fn share_among_cores<Task: Sync>(
+    tasks: &[Task],
+    work: impl Fn(&Task) -> Result<(), StudyError> + Sync,
+) -> Result<(), StudyError> {
+    let threads = rayon::current_num_threads();
+    let runners = threads.min(tasks.len());
+    let next = AtomicUsize::new(0);
+    let take_tasks = || {
+        while let Some(task) = tasks.get(next.fetch_add(1, Relaxed)) {
+            work(task).inspect_err(|_| next.store(tasks.len(), Relaxed))?;
+        }
+        Ok(())
+    };
+    let run = || match rayon::ThreadPoolBuilder::new().num_threads(threads / runners).build() {
+        Ok(pool) => pool.install(take_tasks),
+        Err(_) => take_tasks(),
+    };
+    std::thread::scope(|scope| {
+        let runners: Vec<_> = (0..runners).map(|_| scope.spawn(run)).collect();
+        runners.into_iter().try_for_each(|runner| {
+            runner.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    })
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::refit::saved_model;
 use super::session::Session;
 use crate::learn::network::blend::Component;
-use crate::learn::{AnyLearner, Learner, Network, OwnVerdict};
+use crate::learn::{AnyLearner, Learner, LearnerVerdict, Network};
 use crate::model::{
     Answers, Assessment, CalibrationRows, FoldScores, Line, Model, Predictions, Summary, Tone,
 };
@@ -37,7 +37,8 @@ impl Conclusion {
             // The calibration has chosen another threshold.
             for Answers { model: predicted, .. } in &mut out_of_fold {
                 let shares = predicted.probabilities.as_ref();
-                if let Some(classes) = shares.and_then(|own| model.decide_afresh(&data.codec, own))
+                if let Some(classes) =
+                    shares.and_then(|shares| model.decide_afresh(&data.codec, shares))
                 {
                     predicted.values = classes;
                 }
@@ -47,10 +48,10 @@ impl Conclusion {
             folds: fold_scores(session, &out_of_fold, &model),
             ..Assessment::of(&model, data)
         };
-        let own_verdict = session.progress().state.learner.own_verdict(data);
-        let reason = reason(session, stop, &assessment, own_verdict.as_ref());
-        let verdict = match own_verdict
-            .map(|own_verdict| own_verdict.findings)
+        let learner_verdict = session.progress().state.learner.verdict(data);
+        let reason = reason(session, stop, &assessment, learner_verdict.as_ref());
+        let verdict = match learner_verdict
+            .map(|verdict| verdict.findings)
             .filter(|findings| !findings.is_empty())
         {
             Some(findings) => {
@@ -93,7 +94,7 @@ fn unmet_rows(session: &Session, model: &Model, folds: &[Answers]) -> Option<Cal
 
 fn fold_scores(session: &Session, answers: &[Answers], model: &Model) -> Option<FoldScores> {
     let plan = session.plan();
-    let folds = plan.cross_validation.map_or(answers.len(), |own| own.folds);
+    let folds = plan.cross_validation.map_or(answers.len(), |folds| folds.folds);
     (!answers.is_empty()).then(|| {
         FoldScores::of(
             &Vec::from_iter(answers),
@@ -104,26 +105,26 @@ fn fold_scores(session: &Session, answers: &[Answers], model: &Model) -> Option<
     })
 }
 
-/// `own_verdict` is what the learner says of itself, if it says anything.
+/// `learner_verdict` is what the learner says of itself, if it says anything.
 fn reason(
     session: &Session,
     stop: Stop,
     assessment: &Assessment,
-    own_verdict: Option<&OwnVerdict>,
+    learner_verdict: Option<&LearnerVerdict>,
 ) -> Line {
     let is_blend = session.plan().library.is_some();
-    let mut line = match (stop, own_verdict) {
-        (Stop::NoStep, Some(own_verdict)) if is_blend => {
-            return Tone::Good.says(&own_verdict.outcome);
+    let mut line = match (stop, learner_verdict) {
+        (Stop::NoStep, Some(verdict)) if is_blend => {
+            return Tone::Good.says(&verdict.outcome);
         }
-        (Stop::Goal | Stop::Epochs | Stop::NoStep, Some(own_verdict)) => {
-            let tone = if own_verdict.succeeded { Tone::Good } else { Tone::Warning };
+        (Stop::Goal | Stop::Epochs | Stop::NoStep, Some(verdict)) => {
+            let tone = if verdict.succeeded { Tone::Good } else { Tone::Warning };
             let epoch = thousands(session.progress().row.epoch);
-            tone.says(format!("Ended at epoch {epoch}. {}", own_verdict.outcome))
+            tone.says(format!("Ended at epoch {epoch}. {}", verdict.outcome))
         }
         _ => of_rule(session, stop, assessment),
     };
-    if let Some(kept) = weights_kept(session, own_verdict.is_some()) {
+    if let Some(kept) = weights_kept(session, learner_verdict.is_some()) {
         line.text += &format!(" {kept}");
     }
     line
@@ -181,7 +182,7 @@ fn of_rule(session: &Session, stop: Stop, assessment: &Assessment) -> Line {
 }
 
 /// None if they are simply the last.
-fn weights_kept(session: &Session, has_own_verdict: bool) -> Option<String> {
+fn weights_kept(session: &Session, has_learner_verdict: bool) -> Option<String> {
     let progress = session.progress();
     let best = progress.best_epoch();
     let row = &progress.row;
@@ -196,7 +197,7 @@ fn weights_kept(session: &Session, has_own_verdict: bool) -> Option<String> {
     let is_of_left_branch = best.step != progress.state.best.at.step;
     let branch = if is_of_left_branch { " of an earlier branch" } else { "" };
     // A verdict is of the training rows, on which the last weights may be the better.
-    let names_rows = has_own_verdict && !is_committee && best.losses.validation.is_some();
+    let names_rows = has_learner_verdict && !is_committee && best.losses.validation.is_some();
     let rows = if names_rows { " on the validation rows" } else { "" };
     Some(format!("The best weights{rows}, from epoch {}{branch}, are kept.", thousands(best.epoch)))
 }

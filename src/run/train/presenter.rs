@@ -197,14 +197,14 @@ impl Presenter {
         let present = outdone.map(|saved| Conclusion::of(&session.present_branch(), saved.stop));
         let end = present.as_ref().or(saved);
         self.ending = end.map(|end| {
-            let has_own_verdict =
-                learner.own_verdict(data).is_some_and(|verdict| !verdict.findings.is_empty());
+            let has_learner_verdict =
+                learner.verdict(data).is_some_and(|verdict| !verdict.findings.is_empty());
             let earlier = outdone.map(|saved| EarlierBest {
                 algorithm: session.algorithm_of_best().into(),
                 reason: saved.reason.clone(),
                 verdict: saved.verdict.clone(),
             });
-            Arc::new(Ending { earlier, ..ending(end, data, has_own_verdict) })
+            Arc::new(Ending { earlier, ..ending(end, data, has_learner_verdict) })
         });
         let snapshotter = self.snapshotter(session);
         let Some(end) = end else { return snapshotter.in_training(learner, data) };
@@ -293,9 +293,9 @@ impl Progress {
     }
 }
 
-/// `has_own_verdict` is for the networks that give a verdict of themselves in place of scores.
-fn ending(end: &Conclusion, data: &Dataset, has_own_verdict: bool) -> Ending {
-    let targets = if has_own_verdict { 0 } else { data.train.actual.ncols() };
+/// `has_learner_verdict` is for the networks that give a verdict of themselves in place of scores.
+fn ending(end: &Conclusion, data: &Dataset, has_learner_verdict: bool) -> Ending {
+    let targets = if has_learner_verdict { 0 } else { data.train.actual.ncols() };
     Ending {
         reason: end.reason.clone(),
         verdict: end.verdict.clone(),

@@ -35,7 +35,7 @@ fn holds(rule: Stop, progress: &Progress) -> bool {
         Stop::Time => limits.time > 0.0 && progress.seconds - progress.restarted_at >= limits.time,
         Stop::Gradient => at_most(measures.gradient, limits.min_grad),
         Stop::MinStep => limits.min_step > 0.0 && at_most(measures.movement, limits.min_step),
-        Stop::Validation => limits.patience > 0 && state.val_fail >= limits.patience,
+        Stop::Validation => state.val_fail.exhaust(limits.patience),
         Stop::Mu | Stop::NoStep | Stop::User => false,
     }
 }

@@ -60,9 +60,9 @@ pub fn chart(data: &Dataset, model: &Model, answered: &Answered) -> Option<Serie
         let along = |values: &Mat<f64>, first: usize| {
             values.col(target).iter().zip(first..).map(|(&y, place)| (place as f64, y)).collect()
         };
-        let fan = fan.as_ref().and_then(|own| {
-            let [low, high] = own.bounds.as_ref()?;
-            Some([low, &own.values, high].map(|values| along(values, own.places.start)))
+        let fan = fan.as_ref().and_then(|forecast| {
+            let [low, high] = forecast.bounds.as_ref()?;
+            Some([low, &forecast.values, high].map(|values| along(values, forecast.places.start)))
         });
         let errors = errors(answered.parts[correlated], &answered.predictions[correlated], target);
         TargetChart {
@@ -125,14 +125,17 @@ impl TimeAxis<'_> {
     }
 
     fn time(&self, place: usize) -> String {
-        let (records, own, length) = match self.test_file {
+        let (records, within, length) = match self.test_file {
             Some(test) if place >= self.shown.end => {
                 (test, place - self.shown.end, test.timeline.len())
             }
             _ => (self.main, place, self.shown.end),
         };
-        let known = own.min(length - 1);
-        records.timeline.time_after(known, own - known).unwrap_or_else(|| (own + 1).to_string())
+        let known = within.min(length - 1);
+        records
+            .timeline
+            .time_after(known, within - known)
+            .unwrap_or_else(|| (within + 1).to_string())
     }
 
     /// A part's values, with a break wherever its rows do not follow one another.
@@ -150,7 +153,7 @@ impl TimeAxis<'_> {
         let main = main.map(move |run| (self.main, 0, run));
         let test = self.test_file.into_iter();
         let test = test
-            .flat_map(move |own| own.timeline.runs().map(move |run| (own, self.shown.end, run)));
+            .flat_map(move |test| test.timeline.runs().map(move |run| (test, self.shown.end, run)));
         main.chain(test).flat_map(move |(records, offset, run)| {
             let scaled = run.map(move |place| (place + offset, records.outputs[(place, target)]));
             let known = scaled.filter(|(_, value)| !value.is_nan());

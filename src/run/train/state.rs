@@ -7,7 +7,7 @@ use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, PerSplit};
 use crate::learn::network::blend::Blend;
 use crate::learn::{AlgorithmChoice, AnyLearner, Network, Steerable};
-use crate::math::optim::{MIN_GAIN, Outcome};
+use crate::math::optim::{Fails, MIN_GAIN, Outcome, is_gain};
 use crate::run::protocol::{BestEpoch, Change, Row, Stop};
 use crate::run::scenario::Plan;
 
@@ -24,7 +24,7 @@ pub struct State {
     pub earlier: Vec<AlgorithmChoice>,
     pub seed: u64,
     pub epoch: u64,
-    pub val_fail: u64,
+    pub val_fail: Fails,
     /// The scaled training loss above which the run has diverged.
     pub ceiling: f64,
     /// Whether the targets are scaled unequally, so that the scaled loss is another curve.
@@ -114,7 +114,7 @@ impl State {
             earlier,
             seed,
             epoch: 0,
-            val_fail: 0,
+            val_fail: Fails::default(),
             ceiling,
             scaled_differs,
             best,
@@ -154,11 +154,8 @@ impl State {
             self.best = best;
         }
         let min_gain = self.learner.get(&MIN_GAIN.name).unwrap_or(0.0);
-        if !validates || score < lowest * (1.0 - min_gain) {
-            self.val_fail = 0;
-        } else if !in_prelude && score != lowest {
-            self.val_fail += 1;
-        }
+        let has_gained = !validates || is_gain(score, lowest, min_gain);
+        self.val_fail.note(has_gained, !in_prelude && score != lowest);
         Ok(None)
     }
 
@@ -226,7 +223,7 @@ impl State {
             }
         }
         // The patience starts afresh, so that the change has time to take effect.
-        self.val_fail = 0;
+        self.val_fail = Fails::default();
         Ok(())
     }
 
@@ -255,7 +252,7 @@ impl State {
             lr: learner.get("lr"),
             momentum: learner.get("momentum"),
             mu: learner.get("mu"),
-            val_fail: measures.losses.validation.map(|_| self.val_fail),
+            val_fail: measures.losses.validation.map(|_| self.val_fail.0),
             figures: figures.into_iter().map(|(name, v)| (name.into(), v)).collect(),
         }
     }

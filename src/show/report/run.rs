@@ -102,9 +102,10 @@ fn findings_and_advice(
     run_info: &RunInfo,
 ) -> (Vec<Line>, Vec<Line>) {
     let findings = end.assessment.findings(&end.model, data);
-    let has_own_verdict = !run_info.loss_kind.is_fit() || findings.first() != end.verdict.first();
+    let has_learner_verdict =
+        !run_info.loss_kind.is_fit() || findings.first() != end.verdict.first();
     let lines = end.verdict.iter().filter(|line| line.tone != Tone::Aside).cloned();
-    lines.partition(|line| has_own_verdict || findings.contains(line))
+    lines.partition(|line| has_learner_verdict || findings.contains(line))
 }
 
 /// Where no test rows were kept: the folds' answers, in the place of the validation rows'.

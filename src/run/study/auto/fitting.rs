@@ -41,8 +41,9 @@ impl Study {
             let mut reader = self.reader();
             let on_folds = reader
                 .finished_trials()?
-                .filter(|own| own.entry == entry && own.fold < search.folds);
-            last_epoch = Some(quantile(&sorted(on_folds.map(|own| own.epochs as f64)), 0.5) as u64);
+                .filter(|trial| trial.entry == entry && trial.fold < search.folds);
+            last_epoch =
+                Some(quantile(&sorted(on_folds.map(|trial| trial.epochs as f64)), 0.5) as u64);
         }
         let observe = |curve: &LossCurve| tell(JobUpdate::Curve(entry, curve));
         let (trial, fitted) = search.fit(job, last_epoch, &data, token, observe)?;

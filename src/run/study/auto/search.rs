@@ -66,7 +66,7 @@ impl Search {
         let is_wanted =
             |recipe: &Recipe| method.recipes.is_empty() || method.recipes.contains(recipe);
         let mut recipes =
-            Vec::from_iter(Recipe::all().filter(|own| is_wanted(own) && own.suits(size)));
+            Vec::from_iter(Recipe::all().filter(|recipe| is_wanted(recipe) && recipe.suits(size)));
         if recipes.is_empty() {
             return Err(StudyError::NoRecipe);
         }

@@ -3,9 +3,10 @@
 //! It is the multilayer net with that context as further inputs. Derivatives take the context as
 //! given, with no unrolling through time; every loss comes from running the series afresh.
 
-use super::definition::KindDefinition;
-use super::{AlgorithmChoice, Choices, Design, LearnError, mlp};
+use super::defaults;
 use crate::data::{DataSpec, Dataset, Lags, Split};
+use crate::learn::learner::KindDefinition;
+use crate::learn::{AlgorithmChoice, Choices, Design, LearnError};
 use crate::math::optim;
 
 /// Its entry in the list of kinds.
@@ -38,5 +39,5 @@ fn choose(
         return Err(LearnError::conflict("an elman net has one hidden layer", "give --hidden N"));
     }
     let algorithm = algorithm.map_or_else(|| AlgorithmChoice::named("gdx"), Ok)?;
-    mlp::choose(design, Some(algorithm), data)
+    defaults::choose(design, Some(algorithm), data)
 }
