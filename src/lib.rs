@@ -47,10 +47,12 @@ mod api;
 #[cfg(feature = "cli")]
 mod cli;
 
+#[doc(hidden)]
+pub use api::options::in_python;
 pub use api::{
     Cells, Check, Epoch, Error, ErrorKind, EvaluateOptions, Evaluation, ExportOptions, Fit,
     ForecastOptions, Model, Monitor, Note, Optima, OptimiseOptions, PredictOptions, Prediction,
-    ResultTable, ResultWriter, Scenario, Table, usable_cores,
+    ResultTable, ResultWriter, Scenario, Standings, Table, usable_cores,
 };
 #[cfg(feature = "report")]
 pub use api::{Report, ReportOptions};

@@ -155,6 +155,18 @@ pub fn joined(mut items: Vec<String>, word: &str) -> String {
     if items.is_empty() { last } else { format!("{} {word} {last}", items.join(", ")) }
 }
 
+/// Reads the value of `--hidden`. No layer comes out as one of 0 units.
+pub fn layer_sizes(text: &str) -> Result<Vec<usize>, &'static str> {
+    let text = if text.eq_ignore_ascii_case("none") { "0" } else { text };
+    let sizes: Result<_, _> = text.split(['x', 'X', ',']).map(|size| size.trim().parse()).collect();
+    sizes.map_err(|_| "give sizes such as 20 or 24x16, or 0 for none")
+}
+
+/// Hidden layers as `--hidden` takes them: `24x16`, or `none`.
+pub fn layers(sizes: &[usize]) -> String {
+    if sizes.is_empty() { "none".into() } else { dashed(sizes).replace('-', "x") }
+}
+
 /// A network's sizes, as `8-20-1`.
 pub fn dashed(sizes: &[usize]) -> String {
     sizes.iter().map(usize::to_string).collect::<Vec<_>>().join("-")

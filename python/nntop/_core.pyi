@@ -3,7 +3,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias, final
 
-__all__ = ["VERSION", "Model", "Table", "command_line", "train"]
+__all__ = ["VERSION", "Model", "Table", "command_line", "in_python", "train"]
 
 _Path: TypeAlias = str | PathLike[str]
 _Columns: TypeAlias = list[tuple[str, bytes | list[str]]]
@@ -52,4 +52,5 @@ def train(
     threads: int | None,
     show_progress: Callable[[str], None],
 ) -> tuple[Model, str, str, _Notes, bool]: ...
+def in_python(text: str, for_estimator: bool) -> str: ...
 def command_line(arguments: Sequence[str], launcher: Sequence[str]) -> int: ...

@@ -27,6 +27,12 @@ mod _core {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+    /// A message of the engine, with arguments in place of flags.
+    #[pyfunction]
+    fn in_python(text: &str, for_estimator: bool) -> String {
+        nntop::in_python(text, for_estimator)
+    }
+
     /// Runs the `nntop` command, and gives its exit code.
     #[pyfunction]
     fn command_line(py: Python, arguments: Vec<OsString>, launcher: Vec<OsString>) -> u8 {

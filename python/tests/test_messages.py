@@ -31,7 +31,7 @@ def test_flags_are_reworded_and_the_users_own_words_are_not(text, expected):
 def test_every_flag_in_the_engines_messages_is_an_argument(command):
     flags = set()
     for path in SOURCE.rglob("*.rs"):
-        if path.relative_to(SOURCE).parts[0] not in ("cli", "tui"):
+        if not path.relative_to(SOURCE).as_posix().startswith(("cli/", "api/runs/", "show/tui/")):
             flags.update(re.findall(r"""(?<=[ "(])--[a-z]+(?:-[a-z]+)*""", path.read_text()))
     assert len(flags) > 50
     named = {re.match(r"`(\w+)", reworded(flag))[1] for flag in flags}

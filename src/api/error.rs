@@ -3,6 +3,9 @@
 use std::fmt::Display;
 use std::io;
 
+use serde::{Deserialize, Serialize};
+
+use crate::cancel::Cancelled;
 use crate::data::DataError;
 use crate::learn::LearnError;
 use crate::model::explore::ExploreError;
@@ -27,7 +30,7 @@ pub struct Error {
 }
 
 /// What a program may want to tell apart among errors.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// The data, an option or a stored file is wrong.
@@ -64,6 +67,12 @@ impl Error {
 
     pub(crate) fn interrupted() -> Self {
         Self::new(ErrorKind::Interrupted, "training was interrupted")
+    }
+}
+
+impl From<Cancelled> for Error {
+    fn from(_: Cancelled) -> Self {
+        Self::interrupted()
     }
 }
 
@@ -111,7 +120,6 @@ impl From<RunError> for Error {
         match error {
             RunError::File(error) => error.into(),
             RunError::Scenario(error) => error.into(),
-            RunError::NotFound(_) => Self::new(ErrorKind::Unreadable, error),
             RunError::Unreachable { .. } => Self::system(error),
             _ => Self::input(error),
         }

@@ -1,4 +1,4 @@
-//! What came of training.
+//! What came of training, and of a comparison.
 
 use serde_json::Value;
 
@@ -8,7 +8,7 @@ use crate::data::Note;
 use crate::model::Line;
 use crate::run::protocol::Stop;
 use crate::run::store::Folder;
-use crate::run::study::Study;
+use crate::run::study::{self, Study};
 use crate::run::train::{Conclusion, Session};
 
 /// The result of training: the best model, and how good it is.
@@ -74,6 +74,43 @@ impl Fit {
     pub(super) fn without_folder(mut self) -> Self {
         self.model.run = None;
         self.summary["run"] = "".into();
+        self
+    }
+}
+
+/// The result of a comparison: its entries, ranked.
+#[derive(Clone, Debug)]
+pub struct Standings {
+    verdict: String,
+    summary: Value,
+    notes: Vec<Note>,
+}
+
+impl Standings {
+    /// Which entry leads, and whether its lead is more than noise.
+    pub fn verdict(&self) -> &str {
+        &self.verdict
+    }
+
+    /// What `nntop compare --json` prints, such as `["entries"]`, the best first.
+    pub fn summary(&self) -> &Value {
+        &self.summary
+    }
+
+    /// What was made of the data, and what may mislead.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+
+    pub(super) fn of(study: &Study, notes: Vec<Note>) -> Result<Self, Error> {
+        let board = study.reader().leaderboard()?;
+        let summary = study::summary(&study.folder, &board);
+        Ok(Self { verdict: paragraph(&board.verdict), summary, notes })
+    }
+
+    /// For when its folder is about to be removed.
+    pub(super) fn without_folder(mut self) -> Self {
+        self.summary["study"] = "".into();
         self
     }
 }

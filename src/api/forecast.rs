@@ -33,7 +33,10 @@ impl Model {
 
         let mut results = ResultTable::default();
         for (target, name) in codec.target_names().iter().enumerate() {
-            results.push_numbers(name, stacked(outlooks.iter().map(|own| &own.values), target));
+            results.push_numbers(
+                name,
+                stacked(outlooks.iter().map(|outlook| &outlook.values), target),
+            );
         }
         if options.interval.is_some() {
             push_intervals(&mut results, codec, &future, &outlooks);
@@ -57,7 +60,8 @@ fn push_intervals(
 ) {
     for (target, name) in codec.target_names().iter().enumerate() {
         for (side, end) in ["low", "high"].iter().enumerate() {
-            let bounds = outlooks.iter().flat_map(|own| &own.bounds).map(|both| &both[side]);
+            let bounds =
+                outlooks.iter().flat_map(|outlook| &outlook.bounds).map(|both| &both[side]);
             results.push_numbers(&format!("{name}_{end}"), stacked(bounds, target));
         }
     }

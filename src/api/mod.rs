@@ -8,32 +8,37 @@
 //! A few owned types stand before the engine, which stays free to change. Nothing here prints.
 //! Start with `scenario.rs`; each thing that a [`Model`] can do has a file of its own.
 
+mod compare;
 mod error;
 mod evaluate;
 mod export;
 mod fit;
 mod forecast;
+mod lookup;
 mod model;
 mod monitor;
 mod optimise;
 pub(crate) mod options;
-pub(crate) mod origin;
+mod order;
+mod origin;
 mod overwriting;
 mod predict;
 pub(crate) mod presets;
 #[cfg(feature = "report")]
 mod report;
 mod results;
+#[cfg(feature = "cli")]
+pub(crate) mod runs;
 mod scenario;
 mod search;
 mod table;
-pub(crate) mod training;
+mod training;
 mod unfamiliar;
 
 pub use self::error::{Error, ErrorKind};
 pub use self::evaluate::{Check, EvaluateOptions, Evaluation};
 pub use self::export::ExportOptions;
-pub use self::fit::Fit;
+pub use self::fit::{Fit, Standings};
 pub use self::forecast::ForecastOptions;
 pub use self::model::Model;
 pub use self::monitor::Monitor;
@@ -43,9 +48,9 @@ pub use self::predict::{PredictOptions, Prediction};
 pub use self::report::{Report, ReportOptions};
 pub use self::results::{ResultTable, ResultWriter};
 pub use self::scenario::Scenario;
-pub(crate) use self::search::{NewSearch, leader_line};
 pub use self::table::Table;
 pub use self::training::Epoch;
+pub(crate) use self::{lookup::Lookup, order::Order, training::Saved};
 pub use crate::data::{Cells, Note};
 pub use crate::model::explore::OptimiseOptions;
 pub use crate::run::store::usable_cores;

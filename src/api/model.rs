@@ -5,9 +5,10 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::error::Error;
+use super::lookup::Lookup;
 use super::origin::is_scenario;
 use crate::model::{self, Level};
-use crate::run::store::{self, Folder};
+use crate::run::store::Folder;
 use crate::run::study::Study;
 use crate::stored::FileError;
 
@@ -32,10 +33,10 @@ impl Model {
 
     /// Opens a model file, or the model of a run, by the run's folder or name.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let mut path = store::locate(path.as_ref());
+        let mut path = Lookup::of(path.as_ref()).path();
         refuse_study(&path)?;
         if !path.exists() && path.components().count() == 1 && path.extension().is_none() {
-            path = store::find(&path)?.path().into();
+            path = Lookup::of(&path).run()?.path().into();
         }
         let inner = model::Model::load(&path).map_err(|error| match error {
             FileError::Syntax { .. } | FileError::Invalid { .. }
@@ -117,7 +118,7 @@ impl Model {
 }
 
 fn refuse_study(path: &Path) -> Result<(), Error> {
-    let study = Study::open(path)?.filter(|study| Folder::at(study.folder.path()).is_none());
+    let study = Study::open(path)?.filter(|study| !study.folder.is_run());
     let Some(study) = study else { return Ok(()) };
     let shown = path.display();
     let way_out = if study.is_searching() {

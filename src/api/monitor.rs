@@ -3,7 +3,8 @@
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use signal_hook::consts::SIGINT;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
+use signal_hook::iterator::Signals;
 
 use super::error::Error;
 use crate::cancel::CancelToken;
@@ -21,6 +22,8 @@ struct State {
     line: Option<String>,
     /// Of a training that has a folder.
     trainer: Option<Remote>,
+    /// The first that interrupted it.
+    signal: Option<i32>,
 }
 
 impl Monitor {
@@ -33,10 +36,35 @@ impl Monitor {
     /// Has the training end soon, with [`ErrorKind::Interrupted`](crate::ErrorKind::Interrupted).
     /// One that has a folder is saved first.
     pub fn interrupt(&self) {
+        self.interrupt_by(SIGINT);
+    }
+
+    /// One that SIGINT, SIGTERM and the warnings of schedulers interrupt. From now on the process
+    /// also outlives a hang-up and a file-size limit, which would kill it unsaved.
+    pub(crate) fn on_signals() -> Result<Self, Error> {
+        let monitor = Self::default();
+        let listener = monitor.clone();
+        let mut signals = Signals::new([SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU])?;
+        std::thread::spawn(move || {
+            signals.forever().for_each(|signal| listener.interrupt_by(signal))
+        });
+        for outlived in [SIGHUP, SIGXFSZ] {
+            signal_hook::flag::register(outlived, Arc::default())?;
+        }
+        Ok(monitor)
+    }
+
+    /// What interrupted the work. A stop that another nntop asked for counts as SIGTERM.
+    pub(crate) fn signal(&self) -> Option<i32> {
+        self.token.check().err().map(|_| self.state().signal.unwrap_or(SIGTERM))
+    }
+
+    fn interrupt_by(&self, signal: i32) {
+        self.state().signal.get_or_insert(signal);
         self.token.cancel();
         let trainer = self.state().trainer.clone();
         if let Some(trainer) = trainer {
-            trainer.signal(SIGINT);
+            trainer.signal(signal);
         }
     }
 
@@ -51,8 +79,8 @@ impl Monitor {
     /// Passes an interruption on to this trainer, even one that has come already.
     pub(super) fn connect(&self, trainer: Remote) {
         self.state().trainer = Some(trainer);
-        if self.token.check().is_err() {
-            self.interrupt();
+        if let Some(signal) = self.signal() {
+            self.interrupt_by(signal);
         }
     }
 

@@ -5,7 +5,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::error::{Error, ErrorKind};
-use super::options::Draft;
 use super::presets;
 use crate::cancel::CancelToken;
 use crate::data::{self, DataSpec, Dataset, Source, Stream};
@@ -37,10 +36,14 @@ impl Origin {
         Self { held: Some(held), ..Self::new(name, Scenario::new(DataSpec::new(source))) }
     }
 
+    pub fn piped(held: Arc<HeldData>) -> Self {
+        Self::holding("stdin", held)
+    }
+
     pub fn of(source: &Path) -> Result<Self, Error> {
         let name = &*source.file_stem().unwrap_or_default().to_string_lossy();
         if let Some(held) = read_pipe(source)? {
-            return Ok(Self::holding("stdin", Arc::new(held)));
+            return Ok(Self::piped(Arc::new(held)));
         }
         // A run's folder may have a preset's name; `./NAME` then means the folder.
         if let Some(preset) = presets::find(&source.to_string_lossy()).filter(|_| !source.is_file())
@@ -71,10 +74,6 @@ impl Origin {
             return Err(Error::new(ErrorKind::Unreadable, message));
         }
         Ok(Self::new(name, Scenario::new(DataSpec::new(Source::File(source.into())))))
-    }
-
-    pub fn draft(&self) -> Draft {
-        Draft::new(self.scenario.clone(), self.method.clone().unwrap_or_default())
     }
 
     /// The data of `scenario`, which is this one's with any options applied.

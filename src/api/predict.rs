@@ -156,7 +156,7 @@ impl<'a> Predictor<'a> {
                 places.iter().map(|place| place.map(|at| intervals.row(at))).collect();
             for (column, name) in Intervals::names(codec).iter().enumerate() {
                 let cell =
-                    |row: &Option<Vec<f64>>| row.as_ref().map_or(f64::NAN, |own| own[column]);
+                    |row: &Option<Vec<f64>>| row.as_ref().map_or(f64::NAN, |cells| cells[column]);
                 results.push_numbers(name, by_row.iter().map(cell));
             }
         }

@@ -16,11 +16,13 @@ pub struct Preset {
 }
 
 impl Preset {
-    pub fn scenario(self) -> Scenario {
-        self.outline().0
+    /// Its title, and a sentence or two about it.
+    pub fn description(self) -> (String, String) {
+        let (Scenario { title, about, .. }, _) = self.outline();
+        (title, about)
     }
 
-    pub fn outline(self) -> (Scenario, Method) {
+    pub(super) fn outline(self) -> (Scenario, Method) {
         Outline::parse(self.text, self.name).expect("a test parses every preset")
     }
 }

@@ -38,7 +38,7 @@ impl ResultTable {
 
     /// The cells of the first column with this name.
     pub fn column(&self, name: &str) -> Option<&Cells> {
-        self.columns().find(|(own, _)| *own == name).map(|(_, cells)| cells)
+        self.columns().find(|(known, _)| *known == name).map(|(_, cells)| cells)
     }
 
     /// What was made of the rows, and which answers are in doubt.

@@ -2,78 +2,64 @@
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::error::Error;
-use super::fit::Fit;
+use super::fit::{Fit, Standings};
 use super::monitor::Monitor;
-use super::options::{Draft, FOR_AUTO, FOR_INSPECT, FOR_TRAIN, OptionGroup, Options};
-use super::origin::{self, Origin};
-use super::search::NewSearch;
+use super::order::{Order, Subject};
 use super::table::Table;
 use super::training::{self, Epoch};
-use crate::cancel::CancelToken;
-use crate::data::Dataset;
-use crate::run::scenario::{self, Plan};
-use crate::run::store::{self, Run};
-use crate::run::study::Study;
-use crate::run::train::Session;
+use super::{compare, search};
+use crate::run::scenario;
+use crate::run::store;
 
 /// Data and options. Whatever is not set is chosen from the data, and mistakes are reported when
 /// it is trained.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Scenario {
-    source: Source,
-    options: Options,
-    out: Option<PathBuf>,
+    order: Order,
     monitor: Monitor,
-}
-
-#[derive(Clone, Debug)]
-enum Source {
-    Table(Table),
-    Named(PathBuf),
-    Parsed(Box<scenario::Scenario>),
 }
 
 impl Scenario {
     /// Predicts the table's last column from the others, until told otherwise.
     pub fn new(table: Table) -> Self {
-        Self { options: table.options.clone(), ..Self::of(Source::Table(table)) }
+        let options = table.options.clone();
+        Self { order: Order::new(Subject::Table(table), options), monitor: Monitor::default() }
     }
 
     /// Whatever `nntop train` takes: a data file, a preset's name, a `.ron` scenario, or the folder
     /// of a run to train again.
     pub fn named(source: impl Into<PathBuf>) -> Self {
-        Self::of(Source::Named(source.into()))
+        Self::of(Subject::Named(source.into().into()))
     }
 
     /// Reads a `.ron` scenario, which can say all that the command line can.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Ok(Self::of(Source::Parsed(Box::new(scenario::Scenario::load(path.as_ref())?))))
+        Ok(Self::of(Subject::Parsed(Box::new(scenario::Scenario::load(path.as_ref())?))))
     }
 
     /// The same from text, whose paths are relative to the working directory.
     pub fn from_ron(text: &str) -> Result<Self, Error> {
-        Ok(Self::of(Source::Parsed(Box::new(scenario::Scenario::parse(text, "the scenario")?))))
+        Ok(Self::of(Subject::Parsed(Box::new(scenario::Scenario::parse(text, "the scenario")?))))
     }
 
-    fn of(source: Source) -> Self {
-        Self { source, options: Options::default(), out: None, monitor: Monitor::default() }
+    fn of(subject: Subject) -> Self {
+        Self { order: Order::new(subject, Default::default()), monitor: Monitor::default() }
     }
 
-    /// Any flag of `nntop train` or `nntop auto` about the data, the network or the training, such
-    /// as `("group", "patient")`, `("folds", 5)` or `("simulate", true)`. For a list, give each
-    /// value in a call of its own.
+    /// Any flag of `nntop train`, `auto` or `compare` about the data, the network or the training,
+    /// such as `("group", "patient")`, `("folds", 5)` or `("simulate", true)`. For a list, give
+    /// each value in a call of its own.
     pub fn option(mut self, name: &str, value: impl ToString) -> Self {
-        self.options.push(name, value);
+        self.order.options.push(name, value);
         self
     }
 
     /// The columns to predict.
     pub fn targets(mut self, names: &[&str]) -> Self {
-        self.options.remove("target");
+        self.order.options.remove("target");
         names.iter().fold(self, |scenario, name| scenario.option("target", name))
     }
 
@@ -102,7 +88,7 @@ impl Scenario {
     /// it, and it has a [`Report`](crate::Report). If the same training was cut short there, it
     /// goes on.
     pub fn out(self, folder: impl Into<PathBuf>) -> Self {
-        Self { out: Some(folder.into()), ..self }
+        Self { order: self.order.with_out(Some(folder.into())), ..self }
     }
 
     /// Lets another thread follow the training, and interrupt it.
@@ -120,98 +106,42 @@ impl Scenario {
         &self,
         observe: impl FnMut(Epoch) -> ControlFlow<()>,
     ) -> Result<Fit, Error> {
-        if let Some(search) = self.continued_search() {
-            return search.auto();
+        let Self { order, monitor } = self;
+        if let Some(order) = order.continued_search() {
+            return Self { order, monitor: monitor.clone() }.auto();
         }
-        self.monitor.unless_interrupted(|token| match self.out {
-            Some(_) => training::in_folder(self.create_run(token)?, &self.monitor, observe),
-            None => training::in_memory(self.session(token)?.1, &self.monitor, observe),
+        monitor.unless_interrupted(|token| match order.out() {
+            Some(_) => training::in_folder(order.create_run(token)?, monitor, observe),
+            None => training::in_memory(order.session(token)?.1, monitor, observe),
         })
     }
 
     /// Searches for the best model unaided, as `nntop auto` does.
     pub fn auto(&self) -> Result<Fit, Error> {
-        if self.out.is_some() {
-            return self.monitor.unless_interrupted(|token| {
-                self.create_search(false, token)?.finish(&self.monitor)
-            });
+        self.in_folder(search::perform, Fit::without_folder)
+    }
+
+    /// Races settings against each other, as `nntop compare` does. They are given as options, such
+    /// as `("vary", "hidden=2..8")`, `("restarts", 10)` and `("grow", true)`.
+    pub fn compare(&self) -> Result<Standings, Error> {
+        self.in_folder(compare::perform, Standings::without_folder)
+    }
+
+    /// A study keeps its trials in files, so one that is not to be kept gets a folder for a while.
+    fn in_folder<T>(
+        &self,
+        perform: fn(&Order, &Monitor) -> Result<T, Error>,
+        forget_folder: fn(T) -> T,
+    ) -> Result<T, Error> {
+        let perform = |order| self.monitor.unless_interrupted(|_| perform(order, &self.monitor));
+        if self.order.out().is_some() {
+            return perform(&self.order);
         }
-        // A search keeps its members in files.
         let scratch = tempfile::tempdir()?;
         let folder = scratch.path().canonicalize()?.join("auto");
-        let fit = self.clone().out(&folder).auto();
+        let order = self.order.clone().with_out(Some(folder.clone()));
+        let outcome = perform(&order);
         store::unregister(&folder);
-        fit.map(Fit::without_folder)
-    }
-
-    pub(crate) fn with_options(self, options: Options) -> Self {
-        Self { options, ..self }
-    }
-
-    pub(crate) fn with_out(self, out: Option<PathBuf>) -> Self {
-        Self { out, ..self }
-    }
-
-    /// If `init` names a blend, the search that continues it. A blend has no weights to start from.
-    pub(crate) fn continued_search(&self) -> Option<Self> {
-        let init = store::locate(Path::new(self.options.values("init").last()?));
-        Study::open(&init).ok()?.filter(Study::has_blend)?;
-        let mut search = self.clone();
-        search.options.retain(FOR_AUTO);
-        Some(search)
-    }
-
-    /// Checks all the input, and only then makes a folder: by default the next `runs/NAME-N`.
-    pub(crate) fn create_run(&self, token: &CancelToken) -> Result<Run, Error> {
-        let (origin, session) = self.session(token)?;
-        let out = self.out.as_deref();
-        Ok(Run::create_or_take_up(session, &origin.name, out, origin.held_bytes(), token)?)
-    }
-
-    /// The same for a search. One that `is_shared` is to be done in shards, or only shown.
-    pub(crate) fn create_search(
-        &self,
-        is_shared: bool,
-        token: &CancelToken,
-    ) -> Result<NewSearch, Error> {
-        let origin = self.origin()?;
-        let draft = self.draft(&origin, FOR_AUTO)?;
-        NewSearch::create(&origin, draft, self.out.as_deref(), is_shared, token)
-    }
-
-    /// The data, as training would prepare it.
-    pub(crate) fn dataset(&self, token: &CancelToken) -> Result<Dataset, Error> {
-        let origin = self.origin_of_one_run()?;
-        origin.dataset(&self.draft(&origin, FOR_INSPECT)?.scenario, token)
-    }
-
-    fn session(&self, token: &CancelToken) -> Result<(Origin, Session), Error> {
-        let origin = self.origin_of_one_run()?;
-        let Draft { scenario, overrides, .. } = self.draft(&origin, FOR_TRAIN)?;
-        let data = origin.dataset(&scenario, token)?;
-        let plan = Plan::new(&scenario, Arc::new(data), &overrides)?;
-        Ok((origin, Session::new(Arc::new(plan), token)?))
-    }
-
-    fn origin(&self) -> Result<Origin, Error> {
-        match &self.source {
-            Source::Table(table) => table.origin(),
-            Source::Named(name) => Origin::of(name),
-            Source::Parsed(scenario) => Ok(Origin::new("scenario", (**scenario).clone())),
-        }
-    }
-
-    fn origin_of_one_run(&self) -> Result<Origin, Error> {
-        let origin = self.origin()?;
-        match &self.source {
-            Source::Named(name) if origin.method.is_some() => Err(origin::is_a_study(name)),
-            _ => Ok(origin),
-        }
-    }
-
-    fn draft(&self, origin: &Origin, sections: &[&'static OptionGroup]) -> Result<Draft, Error> {
-        let mut draft = origin.draft();
-        self.options.apply(sections, &mut draft)?;
-        Ok(draft)
+        outcome.map(forget_folder)
     }
 }

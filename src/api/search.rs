@@ -3,93 +3,65 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::error::Error;
 use super::fit::Fit;
 use super::model::Model;
 use super::monitor::Monitor;
-use super::options::Draft;
-use super::origin::Origin;
+use super::options::{Draft, FOR_AUTO};
+use super::order::Order;
 use super::training;
-use crate::cancel::{CancelToken, with_ticks};
+use crate::cancel::CancelToken;
 use crate::data::{Lags, Note};
 use crate::learn::{Design, Kind, Network};
-use crate::run::protocol::Leaderboard;
 use crate::run::scenario::{Plan, Training};
 use crate::run::store::Run;
 use crate::run::study::{DatasetCache, Manifest, Study};
 use crate::run::train::Session;
-use crate::text::{significant, thousands};
 
-const MONITOR_PERIOD: Duration = Duration::from_millis(250);
-
-/// A search that has its folder, and is yet to be done.
-pub enum NewSearch {
-    /// A simulator's search is an ordinary run, and a forecaster is a blend already.
-    Series(Box<Run>),
-    /// With the notes on its data.
-    Table(Box<Study>, Vec<Note>),
+/// Does the search in this process.
+pub(super) fn perform(order: &Order, monitor: &Monitor) -> Result<Fit, Error> {
+    let order = &order.repeatable()?;
+    if is_of_series(order)? {
+        let run = series_run(order, monitor.token())?;
+        return training::in_folder(run, monitor, |_| ControlFlow::Continue(()));
+    }
+    let (study, notes) = create(order, monitor.token())?;
+    training::finish_study(&study, monitor)?;
+    Fit::of_blend(&study, notes)
 }
 
-impl NewSearch {
-    /// Checks all the input, and only then makes a folder, or joins the same search in `out`.
-    pub(super) fn create(
-        origin: &Origin,
-        mut draft: Draft,
-        out: Option<&Path>,
-        is_shared: bool,
-        token: &CancelToken,
-    ) -> Result<Self, Error> {
-        if draft.scenario.data.simulate || draft.scenario.data.horizon.is_some() {
-            if is_shared {
-                return Err(Error::input(
-                    "--simulate and --horizon go with neither --shard nor --show",
-                ));
-            }
-            if draft.earlier_blend.is_some() || !draft.method.recipes.is_empty() {
-                let message = "--simulate and --horizon go with neither --init nor --recipes";
-                return Err(Error::input(message));
-            }
-            return Ok(Self::Series(Box::new(series_run(origin, draft, out, token)?)));
-        }
-        if let Some(earlier) = draft.earlier_blend.take() {
-            continue_from(&earlier, &mut draft)?;
-        }
-        let Draft { mut scenario, method, .. } = draft;
-        scenario.network = Design { kind: Kind::Blend, ..Design::default() };
-        scenario.training = Training { seed: scenario.training.seed, ..Training::default() };
-        let cache = DatasetCache::new(&scenario.data.source, origin.held.clone());
-        let data = cache.dataset(&scenario, token)?;
-        let manifest = Manifest::of_search(&method, &scenario, &data)?;
-        let study = Study::create(manifest, &origin.name, out, &cache)?;
-        Ok(Self::Table(Box::new(study), data.report.notes.clone()))
-    }
-
-    /// Does it in this process.
-    pub(super) fn finish(self, monitor: &Monitor) -> Result<Fit, Error> {
-        match self {
-            Self::Series(run) => training::in_folder(*run, monitor, |_| ControlFlow::Continue(())),
-            Self::Table(study, notes) => {
-                let mut reader = study.reader();
-                let show = || {
-                    if let Ok(board) = reader.leaderboard() {
-                        monitor.show(leader_line(&board));
-                    }
-                };
-                with_ticks(MONITOR_PERIOD, show, || study.work(None, monitor.token()))?;
-                Fit::of_blend(&study, notes)
-            }
-        }
-    }
+/// Such a search is no study: a simulator's is an ordinary run, and a forecaster is a blend already.
+pub(super) fn is_of_series(order: &Order) -> Result<bool, Error> {
+    let data = order.draft(&order.origin()?, FOR_AUTO)?.scenario.data;
+    Ok(data.simulate || data.horizon.is_some())
 }
 
-fn series_run(
-    origin: &Origin,
-    draft: Draft,
-    out: Option<&Path>,
-    token: &CancelToken,
-) -> Result<Run, Error> {
+/// Checks all the input, and only then makes a folder, or joins the same search in the order's.
+/// Also gives the notes on the data.
+pub(super) fn create(order: &Order, token: &CancelToken) -> Result<(Study, Vec<Note>), Error> {
+    let origin = order.origin()?;
+    let mut draft = order.draft(&origin, FOR_AUTO)?;
+    if let Some(earlier) = draft.earlier_blend.take() {
+        continue_from(&earlier, &mut draft)?;
+    }
+    let Draft { mut scenario, method, .. } = draft;
+    scenario.network = Design { kind: Kind::Blend, ..Design::default() };
+    scenario.training = Training { seed: scenario.training.seed, ..Training::default() };
+    let cache = DatasetCache::new(&scenario.data.source, origin.held.clone());
+    let data = cache.dataset(&scenario, token)?;
+    let manifest = Manifest::of_search(&method, &scenario, &data)?;
+    let study = Study::create(manifest, &origin.name, order.out(), &cache)?;
+    Ok((study, data.report.notes.clone()))
+}
+
+/// The same for a series.
+pub(super) fn series_run(order: &Order, token: &CancelToken) -> Result<Run, Error> {
+    let origin = order.origin()?;
+    let draft = order.draft(&origin, FOR_AUTO)?;
+    if draft.earlier_blend.is_some() || !draft.method.recipes.is_empty() {
+        return Err(Error::input("--simulate and --horizon go with neither --init nor --recipes"));
+    }
     let Draft { mut scenario, method, .. } = draft;
     scenario.network = Design::default();
     scenario.training =
@@ -102,7 +74,7 @@ fn series_run(
     let plan = Plan::new(&scenario, Arc::new(origin.dataset(&scenario, token)?), &[])?;
     let session = Session::new(Arc::new(plan), token)?;
     let name = format!("{}-auto", origin.name);
-    Ok(Run::create_or_take_up(session, &name, out, origin.held_bytes(), token)?)
+    Ok(Run::create_or_take_up(session, &name, order.out(), origin.held_bytes(), token)?)
 }
 
 /// The members are trained afresh: had they gone on from their weights, every old row would have
@@ -114,7 +86,7 @@ fn continue_from(earlier: &Path, draft: &mut Draft) -> Result<(), Error> {
         let way_out = "`nntop train --init` continues a single net";
         return Err(Error::input(format!("{shown} is no blend; {way_out}")));
     };
-    let recipes = blend.components.iter().filter_map(|own| own.recipe.parse().ok());
+    let recipes = blend.components.iter().filter_map(|component| component.recipe.parse().ok());
     draft.method.recipes = recipes.collect();
     let spec = &mut draft.scenario.data;
     if spec.target.is_empty() && spec.inputs.is_empty() && spec.ignore.is_empty() {
@@ -126,18 +98,4 @@ fn continue_from(earlier: &Path, draft: &mut Draft) -> Result<(), Error> {
         spec.lags = Some(Lags::Listed(series.delays[0].clone()));
     }
     Ok(())
-}
-
-/// How much of a study is done, and which entry leads.
-pub fn leader_line(board: &Leaderboard) -> String {
-    let done = thousands(board.done as u64);
-    let mut line = format!("{done}/{} done", thousands(board.planned as u64));
-    if let Some(best) = board.entries.first()
-        && let Some(error) = best.error(board.basis)
-    {
-        let error = significant(error.median, 3);
-        let rows = board.basis.word();
-        line += &format!("  leading: {}, {rows} {} {error}", best.name(), board.measure);
-    }
-    line
 }

@@ -1,4 +1,4 @@
-//! Training to the end in this process, with a run's folder or without.
+//! Training to the end in this process: a study, or a run with a folder or without.
 
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
@@ -6,13 +6,16 @@ use std::time::{Duration, Instant};
 use super::error::Error;
 use super::fit::Fit;
 use super::monitor::Monitor;
+use crate::cancel::with_ticks;
 use crate::data::PerSplit;
-use crate::run::protocol::{Event, Interest, LossKind, Phase, Row};
+use crate::run::protocol::{Event, Interest, Leaderboard, LossKind, Phase, Row};
 use crate::run::store::{Folder, Run, Server, Store};
+use crate::run::study::Study;
 use crate::run::train::{Conclusion, Exit, Mode, Session, Trainer};
-use crate::text::significant;
+use crate::text::{significant, thousands};
 
 const MONITOR_PERIOD: Duration = Duration::from_millis(100);
+const STUDY_PERIOD: Duration = Duration::from_millis(250);
 
 /// How training stands after an epoch. Losses are in the targets' own units.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -73,7 +76,7 @@ pub(super) fn in_folder(
 
 /// Trains with the run's socket open, so that other processes can watch and steer. `tell` gets a
 /// line of progress about once a second.
-pub fn serve(
+pub(super) fn serve(
     mut trainer: Trainer<Store>,
     tell: impl Fn(String) + Send,
     mut observe: impl FnMut(Epoch) -> ControlFlow<()>,
@@ -112,8 +115,32 @@ pub fn serve(
     saved
 }
 
+pub(super) fn finish_study(study: &Study, monitor: &Monitor) -> Result<(), Error> {
+    let mut reader = study.reader();
+    let show = || {
+        if let Ok(board) = reader.leaderboard() {
+            monitor.show(leader_line(&board));
+        }
+    };
+    Ok(with_ticks(STUDY_PERIOD, show, || study.work(None, monitor.token()))?)
+}
+
+/// How much of a study is done, and which entry leads.
+pub(super) fn leader_line(board: &Leaderboard) -> String {
+    let done = thousands(board.done as u64);
+    let mut line = format!("{done}/{} done", thousands(board.planned as u64));
+    if let Some(best) = board.entries.first()
+        && let Some(error) = best.error(board.basis)
+    {
+        let error = significant(error.median, 3);
+        let rows = board.basis.word();
+        line += &format!("  leading: {}, {rows} {} {error}", best.name(), board.measure);
+    }
+    line
+}
+
 /// The error of a run that could not be saved.
-pub fn unsaved(trouble: &str, folder: &Folder) -> Error {
+pub(super) fn unsaved(trouble: &str, folder: &Folder) -> Error {
     let way_out = match Folder::at(folder.path()) {
         Some(_) => {
             format!("once that is mended, `nntop resume {folder}` goes on from the last save")

@@ -2,28 +2,31 @@
 //! share.
 
 use std::marker::PhantomData;
+use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches};
 
+use super::output::{self, CommandResult};
+use crate::api::Lookup;
 use crate::api::options::{self, FlagForm, OptionDefinition, OptionGroup, Options};
-use crate::learn::{Kind, all_algorithms};
+use crate::api::runs::RunHandle;
 
-/// Stands for the sections of options that a command takes.
-pub trait Sections {
+/// Stands for the groups of options that a command takes.
+pub trait Groups {
     const ALL: &[&OptionGroup];
 }
 
-macro_rules! sections {
-    ($($name:ident = $sections:ident;)*) => {$(
+macro_rules! groups {
+    ($($name:ident = $groups:ident;)*) => {$(
         pub struct $name;
 
-        impl Sections for $name {
-            const ALL: &[&OptionGroup] = options::$sections;
+        impl Groups for $name {
+            const ALL: &[&OptionGroup] = options::$groups;
         }
     )*};
 }
 
-sections! {
+groups! {
     ForTrain = FOR_TRAIN;
     ForCompare = FOR_COMPARE;
     ForAuto = FOR_AUTO;
@@ -31,17 +34,17 @@ sections! {
     ForReading = FOR_READING;
 }
 
-/// A flag for each option of some sections.
+/// A flag for each option of some groups.
 pub struct OptionFlags<S> {
     pub options: Options,
-    sections: PhantomData<S>,
+    groups: PhantomData<S>,
 }
 
-impl<S: Sections> clap::Args for OptionFlags<S> {
+impl<S: Groups> clap::Args for OptionFlags<S> {
     fn augment_args(mut command: Command) -> Command {
-        for section in S::ALL {
-            let flags = section.definitions.iter().map(flag);
-            command = command.args(flags.map(|flag| flag.help_heading(section.heading)));
+        for group in S::ALL {
+            let flags = group.definitions.iter().map(flag);
+            command = command.args(flags.map(|flag| flag.help_heading(group.heading)));
         }
         command
     }
@@ -51,9 +54,9 @@ impl<S: Sections> clap::Args for OptionFlags<S> {
     }
 }
 
-impl<S: Sections> FromArgMatches for OptionFlags<S> {
+impl<S: Groups> FromArgMatches for OptionFlags<S> {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let mut flags = Self { options: Options::default(), sections: PhantomData };
+        let mut flags = Self { options: Options::default(), groups: PhantomData };
         flags.update_from_arg_matches(matches)?;
         Ok(flags)
     }
@@ -71,13 +74,10 @@ impl<S: Sections> FromArgMatches for OptionFlags<S> {
 fn flag(definition: &'static OptionDefinition) -> Arg {
     let check = |text: &str| definition.check(text).map(|()| text.to_owned());
     let mut flag = Arg::new(definition.name).long(definition.name).value_parser(check);
-    flag = match definition.name {
-        "algorithm" => flag.help(format!("{}; {}", algorithm_names(), definition.help)),
-        "network" => flag.help(format!("{}; {}", kind_names(), definition.help)),
-        "patience" => flag.help(definition.help).visible_alias("max-fail"),
-        "set" => flag.help(definition.help).long_help(settings_help(definition.help)),
-        _ => flag.help(definition.help),
-    };
+    flag = flag.help(definition.short_help()).visible_aliases(definition.alias);
+    if let Some(help) = definition.long_help() {
+        flag = flag.long_help(help);
+    }
     flag = flag.conflicts_with_all(definition.rival);
     if definition.form == FlagForm::Switch {
         return flag.action(ArgAction::Set).num_args(0).default_missing_value("yes");
@@ -92,23 +92,14 @@ fn flag(definition: &'static OptionDefinition) -> Arg {
     }
 }
 
-/// Less those that come only of `auto` and `--horizon`.
-fn kind_names() -> String {
-    let kinds = Kind::all().filter(|kind| ![Kind::Blend, Kind::Forecaster].contains(kind));
-    Vec::from_iter(kinds.map(Kind::name)).join(", ")
+#[derive(clap::Args)]
+pub struct RunArg {
+    /// A run's folder or name
+    pub run: PathBuf,
 }
 
-fn algorithm_names() -> String {
-    Vec::from_iter(Kind::Mlp.algorithms().iter().map(|info| info.name)).join(", ")
-}
-
-fn settings_help(start: &str) -> String {
-    let mut help = format!("{start}. They are, with their defaults:\n");
-    for info in all_algorithms() {
-        help += &format!("\n{}:", info.name);
-        for setting in info.settings {
-            help += &format!(" {}={}", setting.name, setting.show(setting.default));
-        }
+impl RunArg {
+    pub fn find(&self) -> CommandResult<RunHandle> {
+        Ok(RunHandle::find(&Lookup::aloud(&self.run, output::remark))?)
     }
-    help
 }

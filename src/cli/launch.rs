@@ -1,21 +1,22 @@
-//! The choice between a dashboard, plain lines and the background, for a run that is to be trained.
+//! The choice between a dashboard, plain lines and the background, for a run and for a study.
 
-use super::background::{self, ServeOptions};
-use super::catalog::RunOpener;
-use super::failure::CommandResult;
-use super::{dashboard, headless, output};
-use crate::api::Scenario;
-use crate::run::scenario::PACE;
-use crate::run::store::{Run, Store};
-use crate::run::train::{Mode, Pace, Trainer};
-use crate::show::tui::Appearance;
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::dashboard;
+use super::output::{self, CommandResult, Failure};
+use crate::api::options::pace;
+use crate::api::runs::{Audience, Dashboard, Launch, Manner, Ready, Share, StudyHandle};
+use crate::api::{Monitor, Order, Saved};
+use crate::show::tui::{Appearance, ExitCause};
 
 #[derive(clap::Args, Clone, Copy, Default)]
 #[command(next_help_heading = "Running")]
 pub struct LaunchFlags {
     /// At most N epochs a second; 0 for no limit
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
-    #[arg(value_parser = |text: &str| PACE.parse(text))]
+    #[arg(value_parser = pace)]
     pub pace: Option<f64>,
     /// Start paused
     #[arg(long)]
@@ -32,42 +33,155 @@ pub struct LaunchFlags {
 }
 
 impl LaunchFlags {
-    /// A trainer for this process, which has caught up with the run's journal. It ignores the pace
-    /// that a scenario sets for watching.
-    pub fn trainer(self, run: Run) -> CommandResult<Trainer<Store>> {
-        let pace = Pace { rate: self.pace.unwrap_or(0.0), only_watched: false };
-        let mut trainer = run.into_trainer(Mode { paused: self.paused, pace, ..Mode::default() });
-        trainer.catch_up()?;
-        Ok(trainer)
-    }
-
     /// `reload` is what the dashboard trains when it is asked to read the source again.
     pub fn launch(
         self,
-        trainer: Trainer<Store>,
-        reload: Option<Scenario>,
+        launch: Launch,
+        reload: Option<Order>,
         appearance: Appearance,
     ) -> CommandResult {
-        if !self.detach && (self.headless || self.json || !dashboard::is_possible()) {
-            return headless::train(trainer, self.json);
-        }
-        let folder = trainer.recorder().folder().clone();
-        if self.detach {
-            output::remark_notes(&trainer.session().plan().notes);
-        }
-        // The child takes over the folder's lock, and reads the data for itself.
-        drop(trainer);
-        let options =
-            ServeOptions { paused: self.paused, pace: self.pace, for_dashboard: !self.detach };
-        output::with_progress("Starting", |token| background::start(&folder, options, token))?;
-        if !self.detach {
-            let opener = RunOpener::default();
-            opener.adopt(&folder, reload);
-            dashboard::show(&folder, opener, appearance)
-        } else if self.json {
-            output::say_json(&serde_json::json!({ "run": folder.to_string() }))
+        let audience = if self.detach {
+            Audience::Nobody
+        } else if self.headless || self.json || !dashboard::is_possible() {
+            Audience::Caller
         } else {
-            output::say(&folder)
+            Audience::Dashboard
+        };
+        let manner = Manner { paused: self.paused, pace: self.pace, audience };
+        if audience == Audience::Caller {
+            return train_aloud(output::loading(|token| launch.prepare(manner, token))?, self.json);
+        }
+        let started = output::loading(|token| launch.start(manner, token))?;
+        started.remarks.iter().for_each(output::remark);
+        let run = &started.run;
+        if self.detach {
+            output::remark_notes(&started.notes);
+            return say_folder("run", run.to_string(), self.json);
+        }
+        dashboard::show_run(run, appearance, |dashboard, token| dashboard.adopt(run, reload, token))
+    }
+}
+
+fn say_folder(kind: &str, folder: String, json: bool) -> CommandResult {
+    if json { output::say_json(&json!({ kind: folder })) } else { output::say(folder) }
+}
+
+/// Trains in this process: progress lines on standard error, the result on standard output.
+pub fn train_aloud(ready: Ready, json: bool) -> CommandResult {
+    let monitor = Monitor::on_signals()?;
+    let run = ready.run();
+    ready.remarks.iter().for_each(output::remark);
+    output::remark_notes(ready.notes());
+    for default in ready.defaults() {
+        output::remark(format!("default: {default}"));
+    }
+    let Saved { fit, signal } = ready.train(&monitor, output::remark)?;
+    if json {
+        output::say_json(fit.summary())?;
+    } else {
+        output::say(format!("{}\nSaved in {run}", fit.verdict()))?;
+    }
+    match signal {
+        Some(signal) => Err(Failure::signalled(signal)),
+        None if fit.has_diverged() => Err(Failure::diverged("training")),
+        None => Ok(()),
+    }
+}
+
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Running")]
+pub struct StudyFlags {
+    /// The study's folder [default: runs/NAME-study-N, or runs/NAME-auto-N]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Print a progress line and a table, with no race
+    #[arg(long)]
+    pub headless: bool,
+    /// Print the summary as JSON, with no race
+    #[arg(long)]
+    pub json: bool,
+    /// Train in the background, and print the study's folder
+    #[arg(long, group = "mode")]
+    pub detach: bool,
+    /// Do share K of N of the trials, beside others in the same folder
+    #[arg(long, value_name = "K/N", group = "mode")]
+    shard: Option<Share>,
+    /// Only show the study as it stands, and train nothing
+    #[arg(long, group = "mode")]
+    show: bool,
+}
+
+impl StudyFlags {
+    /// The choices that were made for a run.
+    pub fn like(LaunchFlags { headless, json, detach, .. }: LaunchFlags) -> Self {
+        Self { headless, json, detach, ..Self::default() }
+    }
+
+    /// Those of `--show`.
+    pub fn only_showing() -> Self {
+        Self { show: true, ..Self::default() }
+    }
+
+    /// Whether only a share of the work is to be done, or none.
+    pub fn is_partial(&self) -> bool {
+        self.shard.is_some() || self.show
+    }
+
+    /// Refuses what makes no sense for a study that has no folder yet.
+    pub fn check_new(&self) -> CommandResult {
+        if self.shard.is_some() && self.out.is_none() {
+            return Err(Failure::usage("shards share one folder: name it with --out"));
+        }
+        Ok(())
+    }
+
+    /// Does the study or shows it, in the way that the flags and the terminal call for.
+    pub fn launch(&self, study: &StudyHandle, appearance: Appearance) -> CommandResult {
+        if self.detach {
+            study.start_worker()?;
+            say_folder("study", study.to_string(), self.json)
+        } else if !(self.headless || self.json || self.shard.is_some()) && dashboard::is_possible()
+        {
+            self.race(study, appearance)
+        } else if self.show {
+            say_results(study, self.json)
+        } else {
+            self.work_aloud(study)
         }
     }
+
+    fn race(&self, study: &StudyHandle, appearance: Appearance) -> CommandResult {
+        let dashboard = Dashboard::default();
+        let race =
+            if self.show { Dashboard::watch(study.clone()) } else { dashboard.race(study.clone()) };
+        let parting = dashboard::show(dashboard, Some(race?), appearance)?;
+        say_results(study, false)?;
+        match parting.exit.cause {
+            ExitCause::Signalled(signal) => Err(Failure::signalled(signal)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Works in this process, with a line of progress.
+    fn work_aloud(&self, study: &StudyHandle) -> CommandResult {
+        let monitor = Monitor::on_signals()?;
+        let worked = output::with_status(study.progress(), || study.work(self.shard, &monitor));
+        if let Some(signal) = monitor.signal() {
+            say_results(study, self.json).ok();
+            return Err(Failure::signalled(signal));
+        }
+        worked?;
+        say_results(study, self.json)
+    }
+}
+
+fn say_results(study: &StudyHandle, json: bool) -> CommandResult {
+    let results = study.results()?;
+    if json {
+        output::say_json(&results.summary)?;
+    } else {
+        output::say_table(results.table)?;
+        output::say(format!("\n{}", results.text))?;
+    }
+    if results.has_diverged { Err(Failure::diverged("every trial")) } else { Ok(()) }
 }

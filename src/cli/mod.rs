@@ -1,44 +1,18 @@
-//! The command line: a file for each subcommand. This module alone prints and picks exit codes.
+//! The command line. This module alone prints and picks exit codes.
 //!
 //! A subcommand turns its flags into a call of [`crate::api`], and prints what comes back. Start
-//! with `train.rs`; `launch.rs` then chooses between plain lines, the background and the dashboard,
-//! which reaches runs and files through `catalog`.
+//! with `training.rs`; `launch.rs` then chooses between plain lines, the background and the
+//! dashboard. `runs.rs` lists and steers, `models.rs` applies a model, and `reference.rs` explains.
 
 mod allocator;
-mod auto;
-mod background;
-mod catalog;
-mod compare;
-mod control;
 mod dashboard;
-mod evaluate;
-mod export;
-mod failure;
 mod flags;
-mod forecast;
-mod headless;
-mod inspect;
 mod launch;
-mod lookup;
-mod manual;
-mod operands;
-mod optimise;
+mod models;
 mod output;
-
-mod predict;
-mod presets;
-mod program;
-mod remove;
-mod replay;
-mod report;
-
-mod resume;
+mod reference;
 mod runs;
-mod signals;
-mod standings;
-mod study;
-mod train;
-mod worker;
+mod training;
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
@@ -46,8 +20,8 @@ use std::num::NonZeroUsize;
 use clap::{CommandFactory, Parser, Subcommand};
 
 pub use self::allocator::Allocator;
-use self::failure::{CommandResult, Failure};
-use crate::run::store::usable_cores;
+use self::output::{CommandResult, Failure};
+use crate::api::{self, usable_cores};
 
 /// Train small neural networks on tables, and watch them learn.
 ///
@@ -67,54 +41,51 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Train on a preset, a .ron scenario or a data file
-    Train(train::Args),
+    Train(training::TrainArgs),
     /// Race settings against each other: nntop compare DATA --vary hidden=2..8
-    Compare(compare::Args),
+    Compare(training::CompareArgs),
     /// Search for the best model unaided, and keep a blend of several families
-    Auto(auto::Args),
+    Auto(training::AutoArgs),
     /// Show how a table is read, and each column's role
-    Inspect(inspect::Args),
+    Inspect(reference::InspectArgs),
     /// List the presets, or print one as RON to start from
-    Presets(presets::Args),
+    Presets(reference::PresetsArgs),
     /// Write a model's predictions for a table, as CSV or JSON lines
-    Predict(predict::Args),
+    Predict(models::PredictArgs),
     /// Score a model on other rows, and check it against a limit or another model
-    Evaluate(evaluate::Args),
+    Evaluate(models::EvaluateArgs),
     /// Find the inputs that give the best answer, or the next experiments to run
     #[command(visible_alias = "optimize")]
-    Optimise(optimise::Args),
+    Optimise(models::OptimiseArgs),
     /// Continue a series into the future, as CSV
-    Forecast(forecast::Args),
+    Forecast(models::ForecastArgs),
     /// Write a model as C, Python, MATLAB, ONNX, a workbook or JSON
-    Export(export::Args),
+    Export(models::ExportArgs),
     /// Write a run up as an HTML page, with its figures as SVG, PDF, PNG and CSV
-    Report(report::Args),
+    Report(models::ReportArgs),
     /// List your runs
-    Runs(runs::Args),
+    Runs(runs::ListArgs),
     /// Remove runs or studies, after asking
-    Remove(remove::Args),
+    Remove(runs::RemoveArgs),
     /// Open the dashboard on a run
-    Attach(dashboard::AttachArgs),
+    Attach(runs::AttachArgs),
     /// Change a run's settings: nntop set RUN lr=0.05 momentum=0.8
-    Set(control::SetArgs),
+    Set(runs::SetArgs),
     /// Pause a run
-    Pause(control::RunArg),
+    Pause(flags::RunArg),
     /// Stop a run and save it
-    Stop(control::RunArg),
+    Stop(flags::RunArg),
     /// Go on with a run that was paused, stopped or killed
-    Resume(resume::Args),
+    Resume(training::ResumeArgs),
     /// Repeat a run from its journal, live changes and all
-    Replay(replay::Args),
+    Replay(training::ReplayArgs),
     /// Print a shell's completion script
-    Completions(manual::CompletionArgs),
+    Completions(reference::CompletionArgs),
     /// Print or install the manual pages
-    Man(manual::ManArgs),
-    /// Train a run for a dashboard or in the background
+    Man(reference::ManArgs),
+    /// Train a run or do a study, for a dashboard or in the background
     #[command(hide = true)]
-    Serve(background::Args),
-    /// Do a study's trials for a race or in the background
-    #[command(hide = true)]
-    ServeStudy(study::ServeArgs),
+    Serve,
 }
 
 /// The whole of the `nntop` program. Gives its exit code.
@@ -123,7 +94,7 @@ enum Command {
 /// and is empty if that is this very binary.
 pub fn main(arguments: Vec<OsString>, launcher: Vec<OsString>) -> u8 {
     allocator::end_process_on_failure();
-    program::set_launcher(launcher);
+    api::runs::set_launcher(launcher);
     let line = Cli::parse_from(["nntop".into()].into_iter().chain(arguments));
     let Err(Failure { code, message }) = dispatch(line) else { return 0 };
     if !message.is_empty() {
@@ -137,33 +108,29 @@ fn dispatch(Cli { command, threads, appearance }: Cli) -> CommandResult {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(Failure::fault)?;
     let appearance = appearance.appearance();
     match command {
-        None if dashboard::is_possible() => dashboard::pick(appearance),
+        None if dashboard::is_possible() => dashboard::browse(None, appearance),
         None => output::say(Cli::command().render_help()),
-        Some(Command::Train(args)) => train::run(args, appearance),
-        Some(Command::Compare(args)) => compare::run(args, appearance),
-        Some(Command::Auto(args)) => auto::run(args, appearance),
-        Some(Command::Inspect(args)) => inspect::run(args),
-        Some(Command::Presets(args)) => presets::run(args),
-        Some(Command::Predict(args)) => predict::run(args),
-        Some(Command::Evaluate(args)) => evaluate::run(args),
-        Some(Command::Optimise(args)) => optimise::run(args),
-        Some(Command::Forecast(args)) => forecast::run(args),
-        Some(Command::Export(args)) => export::run(args),
-        Some(Command::Report(args)) => report::run(args),
-        Some(Command::Runs(args)) => runs::run(args),
-        Some(Command::Attach(args)) => match study::searching(args.run.as_deref()) {
-            Some(study) => study::watch(&study, appearance),
-            None => dashboard::attach(args, appearance),
-        },
-        Some(Command::Remove(args)) => remove::run(args),
-        Some(Command::Set(args)) => control::set(args),
-        Some(Command::Pause(args)) => control::pause(args),
-        Some(Command::Stop(args)) => control::stop(args),
-        Some(Command::Resume(args)) => resume::run(args, appearance),
-        Some(Command::Replay(args)) => replay::run(args),
-        Some(Command::Completions(args)) => manual::completions(args, Cli::command()),
-        Some(Command::Man(args)) => manual::man(args, Cli::command()),
-        Some(Command::Serve(args)) => background::serve(args),
-        Some(Command::ServeStudy(args)) => study::serve(args),
+        Some(Command::Train(args)) => training::train(args, appearance),
+        Some(Command::Compare(args)) => training::compare(args, appearance),
+        Some(Command::Auto(args)) => training::auto(args, appearance),
+        Some(Command::Inspect(args)) => reference::inspect(args),
+        Some(Command::Presets(args)) => reference::presets(args),
+        Some(Command::Predict(args)) => models::predict(args),
+        Some(Command::Evaluate(args)) => models::evaluate(args),
+        Some(Command::Optimise(args)) => models::optimise(args),
+        Some(Command::Forecast(args)) => models::forecast(args),
+        Some(Command::Export(args)) => models::export(args),
+        Some(Command::Report(args)) => models::report(args),
+        Some(Command::Runs(args)) => runs::list(args),
+        Some(Command::Attach(args)) => runs::attach(args, appearance),
+        Some(Command::Remove(args)) => runs::remove(args),
+        Some(Command::Set(args)) => runs::set(args),
+        Some(Command::Pause(args)) => runs::pause(args),
+        Some(Command::Stop(args)) => runs::stop(args),
+        Some(Command::Resume(args)) => training::resume(args, appearance),
+        Some(Command::Replay(args)) => training::replay(args),
+        Some(Command::Completions(args)) => reference::completions(args, Cli::command()),
+        Some(Command::Man(args)) => reference::man(args, Cli::command()),
+        Some(Command::Serve) => Ok(api::runs::serve()?),
     }
 }

@@ -1,4 +1,5 @@
-//! Results go to standard output and remarks to standard error, both safe for a terminal.
+//! How a command speaks and how it ends. Results go to standard output and remarks to standard
+//! error, both safe for a terminal; a failure is a message and an exit code.
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
@@ -6,10 +7,9 @@ use std::time::{Duration, Instant};
 
 use unicode_width::UnicodeWidthStr;
 
-use super::failure::CommandResult;
+use crate::api::runs::note_line;
+use crate::api::{Error, ErrorKind, Note};
 use crate::cancel::{CancelToken, with_ticks};
-use crate::data::Note;
-use crate::model::Line;
 use crate::text::{clip, json, pad, printable};
 
 /// Work that is quicker than this shows no progress.
@@ -30,21 +30,13 @@ pub fn say_json(value: &impl serde::Serialize) -> CommandResult {
     Ok(io::stdout().write_all(json(value).as_bytes())?)
 }
 
-pub fn say_lines<'a>(lines: impl IntoIterator<Item = &'a Line>) -> CommandResult {
-    lines.into_iter().try_for_each(|line| say(&line.text))
-}
-
 /// Training must go on when nobody is left to read its remarks.
 pub fn remark(text: impl Display) {
     io::stderr().write_all(safe(text).as_bytes()).ok();
 }
 
-pub fn note(note: &Note) -> String {
-    format!("{}: {}", if note.warning { "warning" } else { "note" }, note.text)
-}
-
 pub fn remark_notes(notes: &[Note]) {
-    notes.iter().map(note).for_each(remark);
+    notes.iter().map(note_line).for_each(remark);
 }
 
 /// Rows in aligned columns.
@@ -62,26 +54,23 @@ pub fn say_table<Row: AsRef<[String]>>(rows: impl IntoIterator<Item = Row>) -> C
     })
 }
 
-/// Runs `work`, and calls `tell` with the share that is done for as long as it lasts.
-pub fn reporting_progress<T>(
-    mut tell: impl FnMut(f64) + Send,
-    work: impl FnOnce(&CancelToken) -> T,
-) -> T {
-    let token = CancelToken::default();
-    with_ticks(TICK, || tell(token.progress()), || work(&token))
+pub fn loading<T>(work: impl FnOnce(&CancelToken) -> T) -> T {
+    with_progress("Loading", work)
 }
 
 /// Runs `work` with a progress bar on a terminal, which is wiped away afterwards.
 pub fn with_progress<T>(doing: &str, work: impl FnOnce(&CancelToken) -> T) -> T {
     let terminal = io::stderr().is_terminal();
     let mut shown = false;
-    let tick = |share: f64| {
+    let token = CancelToken::default();
+    let tick = || {
         if terminal {
+            let share = token.progress();
             let bar = "#".repeat((share * 30.0) as usize);
             shown = write!(io::stderr(), "\r{doing} [{bar:<30}] {:3.0}%", share * 100.0).is_ok();
         }
     };
-    let result = reporting_progress(tick, work);
+    let result = with_ticks(TICK, tick, || work(&token));
     if shown {
         write!(io::stderr(), "\r\x1b[2K").ok();
     }
@@ -108,4 +97,54 @@ pub fn with_status<T>(mut line: impl FnMut() -> String + Send, work: impl FnOnce
         write!(io::stderr(), "\r\x1b[2K").ok();
     }
     result
+}
+
+pub type CommandResult<T = ()> = Result<T, Failure>;
+
+#[derive(Debug)]
+pub struct Failure {
+    pub code: u8,
+    /// Empty when all has been said.
+    pub message: String,
+}
+
+impl Failure {
+    pub fn new(code: u8, message: impl Display) -> Self {
+        Self { code, message: message.to_string() }
+    }
+
+    /// Something went wrong that the user's input did not cause.
+    pub fn fault(message: impl Display) -> Self {
+        Self::new(1, message)
+    }
+
+    /// Wrong usage or input.
+    pub fn usage(message: impl Display) -> Self {
+        Self::new(2, message)
+    }
+
+    /// A model is worse than it was required to be.
+    pub fn failed_check() -> Self {
+        Self::new(3, "")
+    }
+
+    pub fn signalled(signal: i32) -> Self {
+        Self::new(128 + signal as u8, "")
+    }
+
+    pub fn diverged(what: &str) -> Self {
+        Self::fault(format!("{what} diverged; try a lower --lr, or another --algorithm"))
+    }
+}
+
+impl<E: Into<Error>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        let error = error.into();
+        match error.kind() {
+            // Whoever read the output has what they wanted.
+            ErrorKind::ClosedPipe => Self::new(0, ""),
+            ErrorKind::System | ErrorKind::Interrupted => Self::fault(error),
+            ErrorKind::Input | ErrorKind::NoInputs | ErrorKind::Unreadable => Self::usage(error),
+        }
+    }
 }

@@ -1,146 +1,120 @@
-//! `nntop runs`.
+//! The commands about runs that exist: `runs`, `attach`, `set`, `pause`, `stop` and `remove`.
 
-use serde_json::json;
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 
-use super::failure::CommandResult;
-use super::output;
-use crate::run::protocol::Leaderboard;
-use crate::run::store::{self, Folder, RunState, StatusFile};
-use crate::run::study::Study;
-use crate::text::{duration, significant, thousands};
+use super::dashboard;
+use super::flags::RunArg;
+use super::launch::StudyFlags;
+use super::output::{self, CommandResult, Failure};
+use crate::api::options::assignment;
+use crate::api::runs::{Listed, Removal, RunHandle, StudyHandle};
+use crate::api::{Lookup, Model};
+use crate::show::tui::{Appearance, Opened};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ListArgs {
     /// Print the list as JSON
     #[arg(long)]
     json: bool,
 }
 
-struct ListedRun {
-    folder: Folder,
-    /// None for a run that was killed before its first save.
-    status: Option<StatusFile>,
-    state: RunState,
-}
-
-impl ListedRun {
-    fn of(folder: Folder) -> Self {
-        let status = StatusFile::read(&folder).ok();
-        let state = status.as_ref().map_or(RunState::Interrupted, |status| status.state(&folder));
-        Self { folder, status, state }
-    }
-
-    fn to_json(&self) -> serde_json::Value {
-        let status = self.status.as_ref();
-        json!({
-            "name": self.folder.name(),
-            "run": self.folder.path().to_string_lossy(),
-            "state": self.state.word(),
-            "stop": if let RunState::Finished(stop) = self.state { Some(stop) } else { None },
-            "cause": self.state.cause(&self.folder),
-            "algorithm": status.map(|status| &status.algorithm),
-            "epoch": status.map_or(0, |status| status.epoch),
-            "best_error": status.and_then(|status| status.best_loss),
-            "loss": status.map(|status| &status.loss),
-            "age_seconds": status.map(StatusFile::age_seconds),
-            "host": status.map(|status| &status.host),
-            "pid": status.and_then(|status| status.pid).filter(|_| self.folder.is_locked()),
-        })
-    }
-
-    /// The name, state, epoch, best error, age and folder.
-    fn cells(&self) -> [String; 6] {
-        let of_status = |cell: fn(&StatusFile) -> Option<String>| {
-            self.status.as_ref().and_then(cell).unwrap_or("-".into())
-        };
-        let host = self.status.as_ref().and_then(|status| status.elsewhere(&self.folder));
-        let mut state = self.state.word().to_owned();
-        if let Some(host) = host {
-            state += &format!(" on {host}");
-        }
-        if let Some(cause) = self.state.cause(&self.folder) {
-            state += &format!(" ({cause})");
-        }
-        [
-            self.folder.name(),
-            state,
-            of_status(|status| Some(thousands(status.epoch))),
-            of_status(|status| {
-                let (measure, error) = status.best_error();
-                Some(format!("{} {measure}", significant(error?, 4)))
-            }),
-            of_status(|status| Some(duration(status.age_seconds()))),
-            self.folder.to_string(),
-        ]
-    }
-}
-
-/// An `auto` that has yet to become a run.
-struct ListedSearch {
-    folder: Folder,
-    board: Leaderboard,
-}
-
-impl ListedSearch {
-    fn of(study: &Study) -> Option<Self> {
-        Some(Self { folder: study.folder.clone(), board: study.reader().leaderboard().ok()? })
-    }
-
-    fn state(&self) -> &'static str {
-        if self.board.workers > 0 { "searching" } else { RunState::Interrupted.word() }
-    }
-
-    fn best_error(&self) -> Option<f64> {
-        Some(self.board.entries.first()?.validation?.median)
-    }
-
-    fn to_json(&self) -> serde_json::Value {
-        json!({
-            "name": self.folder.name(),
-            "run": self.folder.path().to_string_lossy(),
-            "state": self.state(),
-            "done": self.board.done,
-            "planned": self.board.planned,
-            "best_error": self.best_error(),
-            "loss": self.board.measure,
-        })
-    }
-
-    fn cells(&self) -> [String; 6] {
-        let best = self
-            .best_error()
-            .map(|error| format!("{} {}", significant(error, 4), self.board.measure));
-        [
-            self.folder.name(),
-            self.state().into(),
-            format!("{}/{} fits", self.board.done, self.board.planned),
-            best.unwrap_or("-".into()),
-            "-".into(),
-            self.folder.to_string(),
-        ]
-    }
-}
-
-pub fn run(Args { json }: Args) -> CommandResult {
-    let runs: Vec<_> = store::known_runs().into_iter().map(ListedRun::of).collect();
-    let searches: Vec<_> = Study::searching().iter().filter_map(ListedSearch::of).collect();
+pub fn list(ListArgs { json }: ListArgs) -> CommandResult {
+    let runs = Listed::runs();
     if json {
-        return output::say_json(
-            &searches
-                .iter()
-                .map(ListedSearch::to_json)
-                .chain(runs.iter().map(ListedRun::to_json))
-                .collect::<Vec<_>>(),
-        );
+        return output::say_json(&Vec::from_iter(runs.iter().map(Listed::to_json)));
     }
-    if runs.is_empty() && searches.is_empty() {
+    if runs.is_empty() {
         return output::say("No runs yet; `nntop train momentum` begins one.");
     }
     let heads = ["RUN", "STATE", "EPOCH", "BEST ERROR", "AGE", "FOLDER"].map(String::from);
-    output::say_table(
-        [heads]
-            .into_iter()
-            .chain(searches.iter().map(ListedSearch::cells))
-            .chain(runs.iter().map(ListedRun::cells)),
-    )
+    output::say_table([heads].into_iter().chain(runs.iter().map(Listed::cells)))
+}
+
+#[derive(clap::Args)]
+pub struct AttachArgs {
+    /// A run's folder or name, or a model file to ask what if [default: one that is training, or
+    /// else the latest; those here first]
+    run: Option<PathBuf>,
+}
+
+pub fn attach(AttachArgs { run }: AttachArgs, appearance: Appearance) -> CommandResult {
+    let run = match run {
+        Some(name) if let Some(study) = StudyHandle::searching(&Lookup::of(&name)) => {
+            return StudyFlags::only_showing().launch(&study, appearance);
+        }
+        Some(path) if path.is_file() => {
+            let model = Model::load(path)?;
+            let explorer = output::loading(|token| model.explorer(token))?;
+            require_terminal()?;
+            return dashboard::browse(Some(Opened::Model(explorer.into())), appearance);
+        }
+        Some(run) => RunArg { run }.find()?,
+        None => RunHandle::latest()?,
+    };
+    require_terminal()?;
+    dashboard::show_run(&run, appearance, |dashboard, token| dashboard.join(&run, token))
+}
+
+fn require_terminal() -> CommandResult {
+    let way_out = "attach needs a terminal; `nntop runs` shows how runs stand without one";
+    if dashboard::is_possible() { Ok(()) } else { Err(Failure::usage(way_out)) }
+}
+
+#[derive(clap::Args)]
+pub struct SetArgs {
+    #[command(flatten)]
+    run: RunArg,
+    /// Settings of the algorithm or the stop rules, `pace`, or `algorithm`
+    #[arg(required = true, value_name = "NAME=VALUE", value_parser = assignment)]
+    settings: Vec<(String, String)>,
+}
+
+pub fn set(SetArgs { run, settings }: SetArgs) -> CommandResult {
+    let run = run.find()?;
+    Ok(output::loading(|token| run.set(settings, token))?)
+}
+
+pub fn pause(run: RunArg) -> CommandResult {
+    let run = run.find()?;
+    Ok(output::loading(|token| run.pause(token))?)
+}
+
+pub fn stop(run: RunArg) -> CommandResult {
+    let run = run.find()?;
+    output::loading(|token| run.stop(token))?;
+    output::say(format!("Saved in {run}"))
+}
+
+#[derive(clap::Args)]
+pub struct RemoveArgs {
+    /// The folders or names of runs and studies
+    #[arg(required = true, value_name = "RUN")]
+    runs: Vec<PathBuf>,
+    /// Do not ask first
+    #[arg(long)]
+    yes: bool,
+}
+
+pub fn remove(RemoveArgs { runs, yes }: RemoveArgs) -> CommandResult {
+    let folders = runs.iter().map(|run| Removal::of(run)).collect::<Result<Vec<_>, _>>()?;
+    if !yes {
+        if !io::stdin().is_terminal() {
+            return Err(Failure::usage(
+                "there is no terminal to ask on, so nothing was removed; add --yes",
+            ));
+        }
+        folders.iter().for_each(output::remark);
+        output::remark("Remove for good, with every file inside? [y/N]");
+        let mut answer = String::new();
+        io::stdin().read_line(&mut answer)?;
+        if !["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) {
+            return output::say("Nothing was removed.");
+        }
+    }
+    for folder in &folders {
+        folder.carry_out()?;
+        output::say(format!("Removed {folder}"))?;
+    }
+    Ok(())
 }

@@ -39,3 +39,15 @@ fn a_module_uses_only_those_above_it_and_the_dashboard_no_part_of_the_trainer() 
         assert_eq!(used, None, "{name}");
     }
 }
+
+#[test]
+fn the_commands_reach_the_engine_only_through_the_api() {
+    let allowed = ["api", "cancel", "stored::FileError", "text", "show::tui"];
+    for file in sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src/cli")) {
+        let text = std::fs::read_to_string(&file).unwrap();
+        for path in text.split("crate::").skip(1) {
+            let is_allowed = allowed.iter().any(|start| path.starts_with(start));
+            assert!(is_allowed, "{}: crate::{}", file.display(), path.lines().next().unwrap());
+        }
+    }
+}

@@ -30,6 +30,26 @@ fn the_library_trains_the_very_model_that_the_command_does() {
 }
 
 #[test]
+fn the_library_ranks_entries_as_the_command_does() {
+    let sandbox = Sandbox::new();
+    sandbox.write_waves("waves.csv", 60);
+    let printed = sandbox.json("compare waves.csv --vary hidden=1,4 --restarts 2 --epochs 10");
+    let scenario = Scenario::named(sandbox.path("waves.csv")).set("epochs", 10.0);
+    let scenario = scenario.option("vary", "hidden=1,4").option("restarts", 2);
+    let standings = scenario.compare().unwrap();
+
+    let ranking = |summary: &serde_json::Value| {
+        let entries = summary["entries"].as_array().unwrap().iter();
+        Vec::from_iter(entries.map(|entry| (entry["number"].clone(), entry["validation"].clone())))
+    };
+    assert_eq!(ranking(standings.summary()), ranking(&printed));
+    assert_eq!(ranking(&printed)[0].0, 2);
+    assert!(standings.verdict().contains("hidden=4"), "{}", standings.verdict());
+    let refusal = scenario.train().unwrap_err().to_string();
+    assert_eq!(refusal, "--vary is only for `nntop compare`; leave it out");
+}
+
+#[test]
 fn an_observer_can_stop_training_and_mistakes_are_errors() {
     let xor = Table::from_text("a,b,odd\n0,0,no\n0,1,yes\n1,0,yes\n1,1,no\n");
     let scenario = Scenario::new(xor.clone()).targets(&["odd"]).hidden(&[6]);

@@ -40,7 +40,7 @@ pub fn within_limit(summary: &Value, figure: &str, limit: f64) -> Result<Check, 
         None => (summary, figure.to_lowercase()),
     };
     let known: Vec<&str> =
-        ERRORS.into_iter().chain(SHARES).filter(|own| scores.get(own).is_some()).collect();
+        ERRORS.into_iter().chain(SHARES).filter(|figure| scores.get(figure).is_some()).collect();
     if !known.contains(&name.as_str()) {
         let way_out = suggest(&name, known);
         return Err(Error::input(format!("this model has no `{}`; {way_out}", clip(&name, 40))));
@@ -71,13 +71,17 @@ fn scores_of_target<'a>(summary: &'a Value, target: &str) -> Result<&'a Value, E
 }
 
 /// A check for each target, on the rows that both models answer.
-pub fn no_worse(own: &ScoredRows, rival: &ScoredRows, tolerance: f64) -> Result<Vec<Check>, Error> {
+pub fn no_worse(
+    tested: &ScoredRows,
+    rival: &ScoredRows,
+    tolerance: f64,
+) -> Result<Vec<Check>, Error> {
     if !(0.0..=1.0).contains(&tolerance) {
         let way_out = "give a share from 0 to 1, such as 0.02";
         return Err(Error::input(format!("--tolerance cannot be `{tolerance}`: {way_out}")));
     }
-    let targets = own.model.codec.target_names();
-    let has_classes = own.model.codec.labels().is_some();
+    let targets = tested.model.codec.target_names();
+    let has_classes = tested.model.codec.labels().is_some();
     let other = &rival.model.codec;
     if other.target_names() != targets || other.labels().is_some() != has_classes {
         let theirs = listed(other.target_names(), 6);
@@ -87,22 +91,22 @@ pub fn no_worse(own: &ScoredRows, rival: &ScoredRows, tolerance: f64) -> Result<
         )));
     }
     let rival_places: HashMap<u32, usize> = rival.rows.lines.iter().copied().zip(0..).collect();
-    let in_both = own
+    let in_both = tested
         .rows
         .lines
         .iter()
         .zip(0..)
         .filter_map(|(line, place)| Some((place, *rival_places.get(line)?)));
-    let (own_places, rival_places): (Vec<usize>, Vec<usize>) = in_both.unzip();
-    let own = metrics_at(own, &own_places)?;
+    let (tested_places, rival_places): (Vec<usize>, Vec<usize>) = in_both.unzip();
+    let tested = metrics_at(tested, &tested_places)?;
     let rival = metrics_at(rival, &rival_places)?;
 
     let name = if has_classes { "log_loss" } else { "rmse" };
-    let rows = counted(own.rows(), "row");
+    let rows = counted(tested.rows(), "row");
     let mut checks = Vec::new();
     for (index, target) in targets.iter().enumerate() {
         let figure = if targets.len() > 1 { format!("{target}.{name}") } else { name.into() };
-        let value = own.loss(index);
+        let value = tested.loss(index);
         let limit = rival.loss(index) * (1.0 + tolerance);
         let passed = value <= limit;
         let text = format!(
@@ -113,7 +117,7 @@ pub fn no_worse(own: &ScoredRows, rival: &ScoredRows, tolerance: f64) -> Result<
         );
         checks.push(Check {
             figure,
-            value: Some(value).filter(|own| own.is_finite()),
+            value: Some(value).filter(|value| value.is_finite()),
             limit,
             passed,
             text,

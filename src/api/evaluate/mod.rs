@@ -1,6 +1,7 @@
 //! A model's scores on other rows, and whether they are good enough.
 
 mod checks;
+mod tables;
 
 use serde_json::{Value, json};
 
@@ -35,9 +36,9 @@ pub struct Evaluation {
     summary: Value,
     notes: Vec<Note>,
     checks: Vec<Check>,
-    pub(crate) confusion: Option<Confusion>,
+    confusion: Option<Confusion>,
     /// The most important first.
-    pub(crate) influences: Vec<Influence>,
+    influences: Vec<Influence>,
 }
 
 impl Evaluation {

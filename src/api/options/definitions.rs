@@ -2,17 +2,28 @@
 
 use std::path::PathBuf;
 
-use super::value::{Given, assignment, layer_sizes, number, two_numbers, whole, yes_or_no};
+use super::value::{Given, assignment, number, two_numbers, whole, yes_or_no};
 use super::{Apply, Draft, FlagForm, OptionDefinition, OptionGroup};
 use crate::data::Source;
-use crate::learn::{AlgorithmChoice, Design};
+use crate::learn::{AlgorithmChoice, Design, Kind, all_algorithms};
 use crate::run::scenario::{Override, TIME};
-use crate::run::study::EFFORT;
+use crate::run::study::{EFFORT, Strategy};
+use crate::text::layer_sizes;
 
 impl OptionDefinition {
     const fn new(form: FlagForm, name: &'static str, value_name: &'static str) -> Self {
         let apply: Apply = assign_setting;
-        Self { name, form, value_name, help: "", takes_hyphens: false, rival: None, apply }
+        Self {
+            name,
+            form,
+            value_name,
+            help: "",
+            takes_hyphens: false,
+            choices: None,
+            alias: None,
+            rival: None,
+            apply,
+        }
     }
 
     const fn help(self, help: &'static str) -> Self {
@@ -26,6 +37,14 @@ impl OptionDefinition {
 
     const fn with_hyphens(self) -> Self {
         Self { takes_hyphens: true, ..self }
+    }
+
+    const fn among(self, choices: fn() -> Vec<&'static str>) -> Self {
+        Self { choices: Some(choices), ..self }
+    }
+
+    const fn also_called(self, alias: &'static str) -> Self {
+        Self { alias: Some(alias), ..self }
     }
 
     const fn excluding(self, rival: &'static str) -> Self {
@@ -184,6 +203,7 @@ pub static READING: OptionGroup = OptionGroup {
 pub static NETWORK: OptionGroup = OptionGroup { heading: "Network", definitions: &[
     value("network", "KIND")
         .help("narx and statespace are for --simulate [default: mlp]")
+        .among(kind_names)
         .does(set_kind),
     value("init", "FILE").help("Start from a model, or from layers in JSON").does(set_init),
     value("hidden", "SIZES")
@@ -215,6 +235,7 @@ pub static TRAINING: OptionGroup = OptionGroup {
     definitions: &[
         value("algorithm", "ALGORITHM")
             .help("or MATLAB's name for one [default: from the data]")
+            .among(algorithm_names)
             .does(set_algorithm),
         value("lr", "RATE").help("The learning rate"),
         value("momentum", "SHARE").help("The share of the last step that carries over"),
@@ -222,6 +243,7 @@ pub static TRAINING: OptionGroup = OptionGroup {
         value("epochs", "N").help("Stop after this many epochs"),
         value("goal", "LOSS").help("Stop at this training loss"),
         value("patience", "N")
+            .also_called("max-fail")
             .help("Stop after N epochs with no better validation loss; 0 never does"),
         value("min-grad", "SIZE").help("Stop when the gradient is this small"),
         value("min-step", "SIZE").help("Stop when no weight moves further than this"),
@@ -247,6 +269,28 @@ pub static FOLDS: OptionGroup = OptionGroup { heading: "Cross-validation", defin
         .does(|draft, given| given.set(&mut draft.scenario.training.repeats, whole)),
 ]};
 
+pub static STUDY: OptionGroup = OptionGroup { heading: "Study", definitions: &[
+    repeated("vary", "NAME=VALUES")
+        .help(
+            "A flag or setting and its values: hidden=2..8, hidden=10..50:10 or algorithm=lm,gdx; \
+             may be repeated. Put ; between values that hold commas",
+        )
+        .does(|draft, given| given.set_all(&mut draft.vary)),
+    value("restarts", "N")
+        .help("Starting weights to try for each entry [default: 5, or 1 with --folds]")
+        .does(|draft, given| given.set(&mut draft.method.restarts, whole)),
+    value("folds", "K")
+        .help("Cross-validate over K folds of the rows that are not test rows")
+        .does(|draft, given| given.set(&mut draft.method.folds, whole)),
+    switch("grow")
+        .help("Add hidden units to a trained net until its error stops falling")
+        .does(|draft, given| set_strategy(draft, given, Strategy::Grow)),
+    switch("prune")
+        .help("Remove a trained net's least useful hidden units, retraining each time")
+        .excluding("grow")
+        .does(|draft, given| set_strategy(draft, given, Strategy::Prune)),
+]};
+
 pub static SEARCH: OptionGroup = OptionGroup { heading: "Search", definitions: &[
     value("effort", "N")
         .help("Multiplies the work that goes into each member [default: 1]")
@@ -268,6 +312,27 @@ pub static SEARCH: OptionGroup = OptionGroup { heading: "Search", definitions: &
         .help("Decides the split, the folds and the starting weights [default: 1]")
         .does(|draft, given| given.set(&mut draft.scenario.training.seed, whole)),
 ]};
+
+/// Less those that come only of `auto` and `--horizon`.
+fn kind_names() -> Vec<&'static str> {
+    let kinds = Kind::all().filter(|kind| ![Kind::Blend, Kind::Forecaster].contains(kind));
+    kinds.map(Kind::name).collect()
+}
+
+fn algorithm_names() -> Vec<&'static str> {
+    Kind::Mlp.algorithms().iter().map(|info| info.name).collect()
+}
+
+pub fn settings_help() -> String {
+    let mut help = "They are, with their defaults:\n".to_owned();
+    for info in all_algorithms() {
+        help += &format!("\n{}:", info.name);
+        for setting in info.settings {
+            help += &format!(" {}={}", setting.name, setting.show(setting.default));
+        }
+    }
+    help
+}
 
 fn file(text: &str) -> Result<Source, std::convert::Infallible> {
     Ok(Source::File(PathBuf::from(text)))
@@ -312,6 +377,13 @@ fn set_genetic(draft: &mut Draft, given: Given) -> Result<(), String> {
         genetic.get_or_insert_default();
     } else {
         *genetic = None;
+    }
+    Ok(())
+}
+
+fn set_strategy(draft: &mut Draft, given: Given, strategy: Strategy) -> Result<(), String> {
+    if yes_or_no(given.text())? {
+        draft.method.strategy = strategy;
     }
     Ok(())
 }

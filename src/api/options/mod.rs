@@ -1,24 +1,31 @@
 //! The options that override a scenario. `definitions.rs` lists them once, for the command line's
-//! flags and help, for `compare --vary`, and for [`crate::Scenario::option`].
+//! flags and help, for `compare --vary`, for the dashboard's edits, for
+//! [`crate::Scenario::option`], and for the wording of messages in `python.rs`.
 
 mod definitions;
+mod python;
 mod value;
 
 use std::path::PathBuf;
 
-use self::definitions::{DATA, FOLDS, NETWORK, READING, SEARCH, TRAINING};
+use serde::{Deserialize, Serialize};
+
+use self::definitions::{DATA, FOLDS, NETWORK, READING, SEARCH, STUDY, TRAINING};
+pub use self::python::in_python;
 use self::value::Given;
-pub use self::value::assignment;
+pub use self::value::{assignment, level, pace};
 use super::error::Error;
 use crate::data::{DataSpec, ReadOptions, Source};
 use crate::run::scenario::{Override, Scenario};
-use crate::run::study::Method;
+use crate::run::study::{Method, Vary};
 use crate::setting;
 use crate::text::{clip, suggest};
 
 /// The options of each command.
 pub const FOR_TRAIN: &[&OptionGroup] = &[&DATA, &READING, &NETWORK, &TRAINING, &FOLDS];
-pub const FOR_COMPARE: &[&OptionGroup] = &[&DATA, &READING, &NETWORK, &TRAINING];
+pub const FOR_COMPARE: &[&OptionGroup] = &[&STUDY, &DATA, &READING, &NETWORK, &TRAINING];
+/// Those that a comparison can vary.
+pub const FOR_ENTRY: &[&OptionGroup] = &[&DATA, &READING, &NETWORK, &TRAINING];
 pub const FOR_AUTO: &[&OptionGroup] = &[&SEARCH, &DATA, &READING];
 pub const FOR_INSPECT: &[&OptionGroup] = &[&DATA, &READING];
 pub const FOR_READING: &[&OptionGroup] = &[&READING];
@@ -36,9 +43,13 @@ pub struct OptionDefinition {
     pub form: FlagForm,
     /// What stands for its value in the help.
     pub value_name: &'static str,
-    pub help: &'static str,
+    help: &'static str,
+    /// Its values, where they come from a list elsewhere. The help begins with them.
+    choices: Option<fn() -> Vec<&'static str>>,
     /// Whether a value such as `-1..1` is to be taken for its own, and not for another flag.
     pub takes_hyphens: bool,
+    /// Another name for its flag.
+    pub alias: Option<&'static str>,
     /// An option that it cannot go with.
     pub rival: Option<&'static str>,
     apply: Apply,
@@ -68,27 +79,41 @@ pub struct Draft {
     /// The algorithm's settings, which must wait until the algorithm is known.
     pub overrides: Vec<Override>,
     pub method: Method,
+    /// What is to be varied, over and above what the method and its cases say.
+    pub vary: Vec<Vary>,
     /// The blend that `auto` is to continue.
     pub earlier_blend: Option<PathBuf>,
 }
 
 /// Names with their values, as they were given. They are checked when they are applied.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Options(Vec<(String, String)>);
 
-/// Every option of these sections.
+/// Every option of these groups.
 pub fn definitions(
-    sections: &[&'static OptionGroup],
+    groups: &[&'static OptionGroup],
 ) -> impl Iterator<Item = &'static OptionDefinition> {
-    sections.iter().flat_map(|section| section.definitions)
+    groups.iter().flat_map(|group| group.definitions)
 }
 
-/// The option of this name among these sections.
-pub fn find(sections: &[&'static OptionGroup], name: &str) -> Option<&'static OptionDefinition> {
-    definitions(sections).find(|definition| definition.name == name)
+/// The option of this name among these groups.
+pub fn find(groups: &[&'static OptionGroup], name: &str) -> Option<&'static OptionDefinition> {
+    definitions(groups).find(|definition| definition.name == name)
 }
 
 impl OptionDefinition {
+    pub fn short_help(&self) -> String {
+        match self.choices {
+            Some(choices) => format!("{}; {}", choices().join(", "), self.help),
+            None => self.help.into(),
+        }
+    }
+
+    /// Only `set` has more to say: every setting.
+    pub fn long_help(&self) -> Option<String> {
+        (self.name == "set").then(|| format!("{}. {}", self.help, definitions::settings_help()))
+    }
+
     /// Refuses a value that is wrong whatever the scenario.
     pub fn check(&self, value: &str) -> Result<(), String> {
         (self.apply)(&mut Draft::blank(), Given::new(self.name, &[value]))
@@ -97,7 +122,7 @@ impl OptionDefinition {
 
 impl Draft {
     pub fn new(scenario: Scenario, method: Method) -> Self {
-        Self { scenario, overrides: Vec::new(), method, earlier_blend: None }
+        Self { scenario, overrides: Vec::new(), method, vary: Vec::new(), earlier_blend: None }
     }
 
     fn blank() -> Self {
@@ -113,7 +138,7 @@ impl Options {
 
     /// Forgets what was given for this option.
     pub fn remove(&mut self, name: &str) {
-        self.0.retain(|(own, _)| own != name);
+        self.0.retain(|(given, _)| given != name);
     }
 
     pub fn is_empty(&self) -> bool {
@@ -122,20 +147,20 @@ impl Options {
 
     /// What was given for this option, in order.
     pub fn values(&self, name: &str) -> Vec<&str> {
-        self.0.iter().filter(|(own, _)| own == name).map(|(_, value)| value.as_str()).collect()
+        self.0.iter().filter(|(given, _)| given == name).map(|(_, value)| value.as_str()).collect()
     }
 
-    /// Leaves out those that these sections lack.
-    pub fn retain(&mut self, sections: &[&'static OptionGroup]) {
-        self.0.retain(|(name, _)| find(sections, name).is_some());
+    /// Leaves out those that these groups lack.
+    pub fn retain(&mut self, groups: &[&'static OptionGroup]) {
+        self.0.retain(|(name, _)| find(groups, name).is_some());
     }
 
-    /// All must be of these sections.
-    pub fn apply(&self, sections: &[&'static OptionGroup], draft: &mut Draft) -> Result<(), Error> {
-        if let Some((name, _)) = self.0.iter().find(|(name, _)| find(sections, name).is_none()) {
-            return Err(misplaced(name, sections));
+    /// All must be of these groups.
+    pub fn apply(&self, groups: &[&'static OptionGroup], draft: &mut Draft) -> Result<(), Error> {
+        if let Some((name, _)) = self.0.iter().find(|(name, _)| find(groups, name).is_none()) {
+            return Err(misplaced(name, groups));
         }
-        for definition in definitions(sections) {
+        for definition in definitions(groups) {
             let name = definition.name;
             let values = self.values(name);
             if values.is_empty() {
@@ -161,13 +186,14 @@ impl Options {
 }
 
 /// The refusal of an option that is unknown, or belongs to another command.
-fn misplaced(name: &str, sections: &[&'static OptionGroup]) -> Error {
+fn misplaced(name: &str, groups: &[&'static OptionGroup]) -> Error {
     let command = match (find(FOR_TRAIN, name), find(FOR_AUTO, name)) {
         (Some(_), Some(_)) => "training",
         (Some(_), None) => "`nntop train`",
         (None, Some(_)) => "`nntop auto`",
+        (None, None) if find(FOR_COMPARE, name).is_some() => "`nntop compare`",
         (None, None) => {
-            let known = definitions(sections).map(|definition| definition.name.replace('-', "_"));
+            let known = definitions(groups).map(|definition| definition.name.replace('-', "_"));
             let name = clip(&name.replace('-', "_"), 40);
             return Error::input(format!("there is no option `{name}`; {}", suggest(&name, known)));
         }

@@ -3,6 +3,9 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
+use crate::model::Level;
+use crate::run::scenario::PACE;
+
 /// What was given for one option: at least one text.
 #[derive(Clone, Copy)]
 pub struct Given<'a> {
@@ -57,10 +60,14 @@ pub fn number(text: &str) -> Result<f64, &'static str> {
     text.parse().map_err(|_| "give a number")
 }
 
-pub fn layer_sizes(text: &str) -> Result<Vec<usize>, &'static str> {
-    let text = if text.eq_ignore_ascii_case("none") { "0" } else { text };
-    let sizes: Result<_, _> = text.split(['x', 'X', ',']).map(|size| size.trim().parse()).collect();
-    sizes.map_err(|_| "give sizes such as 20 or 24x16, or 0 for none")
+/// Reads `0.9` or `90%`.
+pub fn level(text: &str) -> Result<f64, &'static str> {
+    text.parse().map(Level::share)
+}
+
+/// Epochs a second.
+pub fn pace(text: &str) -> Result<f64, String> {
+    PACE.parse(text).map_err(|error| error.to_string())
 }
 
 pub fn two_numbers(text: &str) -> Result<(f64, f64), &'static str> {

@@ -5,11 +5,10 @@ mod files;
 use std::path::{Path, PathBuf};
 
 use super::error::Error;
+use super::lookup::Lookup;
 use crate::cancel::CancelToken;
 use crate::data::Note;
-use crate::run::protocol::Event;
 use crate::run::store::{self, Folder, Review, RunError};
-use crate::run::study::Study;
 use crate::show::report::{self, Fonts, relabelled};
 use crate::stored::FileError;
 use crate::text::printable;
@@ -60,7 +59,7 @@ impl Report {
         }
         let fonts = fonts(options.font.as_deref())?;
         let Content { mut report, folder, lack_of_data } =
-            Content::read(&store::locate(run), &options.labels, token)?;
+            Content::read(&Lookup::of(run), &options.labels, token)?;
         if let Some(width) = options.width {
             report.set_figure_width(width);
         }
@@ -99,9 +98,13 @@ struct Content {
 }
 
 impl Content {
-    fn read(path: &Path, labels: &[(String, String)], token: &CancelToken) -> Result<Self, Error> {
-        let Some(study) = Study::open(path)? else {
-            return Self::of_run(store::find(path)?, labels, token);
+    fn read(
+        lookup: &Lookup,
+        labels: &[(String, String)],
+        token: &CancelToken,
+    ) -> Result<Self, Error> {
+        let Some(study) = lookup.study()? else {
+            return Self::of_run(lookup.run()?, labels, token);
         };
         let board = study.reader().leaderboard()?;
         if study.has_blend() {
@@ -133,9 +136,7 @@ impl Content {
     }
 
     fn without_data(folder: Folder, cause: RunError, token: &CancelToken) -> Result<Self, Error> {
-        let events = store::follow(&folder, String::new(), token)?.events;
-        let Ok(Event::RunInfo(run_info)) = events.recv() else { return Err(cause.into()) };
-        let Ok(Event::Frame(frame)) = events.recv() else { return Err(cause.into()) };
+        let (run_info, frame) = store::last_saved(&folder, token)?;
         let note = Note::warning(format!("The report has only the curves and weights, as {cause}"));
         Ok(Self {
             report: report::Report::without_data(&run_info, &frame),

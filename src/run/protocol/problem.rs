@@ -1,47 +1,56 @@
-//! The parts of a scenario that a viewer may edit. Each edit calls for a new fit.
+//! The options of a run that a viewer may edit. Each edit calls for a new fit.
+
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-/// What is fitted to what. An option that this kind of network lacks is `None`.
+use crate::math::net::Activation;
+use crate::text::layer_sizes;
+
+/// An option of `nntop train`, with its value as it would be typed: a text for each item of a list.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Problem {
-    pub hidden: Option<Vec<usize>>,
-    pub activation: Option<String>,
-    pub members: Option<usize>,
-    pub inputs: Vec<String>,
-    pub targets: Vec<String>,
-    pub has_classes: bool,
-    /// 0 unless the rows are a series.
-    pub lags: usize,
+pub struct Edit {
+    pub option: String,
+    pub texts: Vec<String>,
 }
 
-/// A new value for one part of a [`Problem`].
-#[derive(Clone, Debug, PartialEq)]
-pub enum Edit {
-    Hidden(Vec<usize>),
-    Activation(String),
-    Members(usize),
-    Inputs(Vec<String>),
-    Target(String),
-    Classes(bool),
-    Lags(usize),
+/// The values that a run's options have come to. Those that its kind of network lacks are absent.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Problem(BTreeMap<String, Vec<String>>);
+
+impl Edit {
+    pub fn new(option: &str, text: impl ToString) -> Self {
+        Self::list(option, vec![text.to_string()])
+    }
+
+    pub fn list(option: &str, texts: Vec<String>) -> Self {
+        Self { option: option.into(), texts }
+    }
 }
 
 impl Problem {
-    /// The activations that suit a hidden layer.
-    pub const ACTIVATIONS: [&str; 6] =
-        ["tansig", "relu", "logsig", "gaussian", "satlin", "purelin"];
+    /// Those that suit a hidden layer, the most usual first.
+    pub fn activations() -> [String; 7] {
+        use Activation::*;
+        [Tansig, Relu, Logsig, Gaussian, Satlin, Purelin, Silu].map(|known| known.to_string())
+    }
 
-    /// Shows an edit before its fit has begun.
-    pub fn apply(&mut self, edit: &Edit) {
-        match edit.clone() {
-            Edit::Hidden(sizes) => self.hidden = Some(sizes),
-            Edit::Activation(name) => self.activation = Some(name),
-            Edit::Members(count) => self.members = Some(count),
-            Edit::Inputs(names) => self.inputs = names,
-            Edit::Target(name) => self.targets = vec![name],
-            Edit::Classes(has_classes) => self.has_classes = has_classes,
-            Edit::Lags(count) => self.lags = count,
-        }
+    pub fn apply(&mut self, Edit { option, texts }: Edit) {
+        self.0.insert(option, texts);
+    }
+
+    pub fn texts(&self, option: &str) -> &[String] {
+        self.0.get(option).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn text(&self, option: &str) -> Option<&str> {
+        self.texts(option).first().map(String::as_str)
+    }
+
+    /// The units in each hidden layer.
+    pub fn hidden(&self) -> Option<Vec<usize>> {
+        let mut sizes = layer_sizes(self.text("hidden")?).ok()?;
+        sizes.retain(|&units| units > 0);
+        Some(sizes)
     }
 }

@@ -1,9 +1,13 @@
 //! A run's folder: claiming one, the names in it, and the lock that its trainer holds.
 
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
 
 use super::{RunError, registry};
 use crate::stored::{self, FileError};
@@ -11,7 +15,8 @@ use crate::stored::{self, FileError};
 pub const LOCK: &str = ".lock";
 
 /// The folder of a run or a study, by its canonical path.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(from = "OsString", into = "OsString")]
 pub struct Folder(PathBuf);
 
 /// Where a folder lies, seen from the working directory. The nearest comes first.
@@ -53,6 +58,17 @@ impl Folder {
     pub fn holding(path: &Path, name: &str) -> Option<Self> {
         let folder = Self(path.canonicalize().ok()?);
         (folder.file(name).is_file() && folder.file(LOCK).is_file()).then_some(folder)
+    }
+
+    /// This user's runs and studies: those that are registered, and those in `runs/` here.
+    pub fn known() -> Vec<Self> {
+        let folders = registry::places().filter_map(|place| Self::holding(&place, LOCK));
+        Vec::from_iter(BTreeSet::from_iter(folders))
+    }
+
+    /// Whether it holds a run. A search holds one only once it has ended.
+    pub fn is_run(&self) -> bool {
+        self.file(Self::SCENARIO).is_file()
     }
 
     /// Makes `out`, or else the first free `runs/NAME-N`.
@@ -162,6 +178,19 @@ impl Folder {
     pub fn is_file_locked(&self, name: &str) -> bool {
         let probe = File::open(self.file(name)).map(|file| file.try_lock_shared());
         matches!(probe, Ok(Err(fs::TryLockError::WouldBlock)))
+    }
+}
+
+/// A path travels between processes as its bytes, which need not be UTF-8.
+impl From<OsString> for Folder {
+    fn from(path: OsString) -> Self {
+        Self(path.into())
+    }
+}
+
+impl From<Folder> for OsString {
+    fn from(folder: Folder) -> Self {
+        folder.0.into()
     }
 }
 

@@ -12,7 +12,7 @@ use super::history::HistoryReader;
 use super::{Folder, Run, RunError, StatusFile};
 use crate::cancel::CancelToken;
 use crate::model::Model;
-use crate::run::protocol::{Event, Frame, Link, Note, Phase, Refusal, Status};
+use crate::run::protocol::{Event, Frame, Link, Note, Phase, Refusal, RunInfo, Status};
 use crate::run::scenario::Plan;
 use crate::run::train::{Conclusion, Presenter, Session};
 
@@ -28,24 +28,15 @@ struct Follower {
     shown: Option<StatusFile>,
 }
 
+/// How a run was last saved, from its files alone.
+pub fn last_saved(folder: &Folder, token: &CancelToken) -> Result<(RunInfo, Frame), RunError> {
+    let (mut follower, run_info) = Follower::open(folder, String::new(), token)?;
+    Ok((run_info, follower.frame(StatusFile::read(folder)?.phase)?))
+}
+
 /// `why` says why the run takes no commands.
 pub fn follow(folder: &Folder, why: String, token: &CancelToken) -> Result<Link, RunError> {
-    let presenter = Presenter::new(folder.name(), Default::default());
-    let session = Run::peek(folder, token);
-    let run_info = match &session {
-        Ok(session) => presenter.run_info(session),
-        Err(error) => {
-            let checkpoint = Checkpoint::read(folder)?;
-            let model = Model::load(folder.path())?;
-            let mut run_info = presenter.run_info_without_data(&checkpoint.progress, &model.codec);
-            run_info.report.notes.push(Note::warning(error.to_string()));
-            run_info
-        }
-    };
-    let plan = session.ok().map(|session| session.shared_plan());
-    let history = HistoryReader::open(&folder.file(Folder::HISTORY))?;
-    let mut follower =
-        Follower { folder: folder.clone(), why, plan, history, presenter, shown: None };
+    let (mut follower, run_info) = Follower::open(folder, why, token)?;
     let first = follower.next_frame()?;
 
     let (commands, requests) = unbounded();
@@ -72,6 +63,29 @@ pub fn follow(folder: &Folder, why: String, token: &CancelToken) -> Result<Link,
 }
 
 impl Follower {
+    fn open(
+        folder: &Folder,
+        why: String,
+        token: &CancelToken,
+    ) -> Result<(Self, RunInfo), RunError> {
+        let presenter = Presenter::new(folder.name(), Default::default());
+        let session = Run::peek(folder, token);
+        let run_info = match &session {
+            Ok(session) => presenter.run_info(session),
+            Err(error) => {
+                let checkpoint = Checkpoint::read(folder)?;
+                let model = Model::load(folder.path())?;
+                let mut run_info =
+                    presenter.run_info_without_data(&checkpoint.progress, &model.codec);
+                run_info.report.notes.push(Note::warning(error.to_string()));
+                run_info
+            }
+        };
+        let plan = session.ok().map(|session| session.shared_plan());
+        let history = HistoryReader::open(&folder.file(Folder::HISTORY))?;
+        Ok((Self { folder: folder.clone(), why, plan, history, presenter, shown: None }, run_info))
+    }
+
     /// A frame, if the run has been saved since the last.
     fn next_frame(&mut self) -> Result<Option<Event>, RunError> {
         let status = StatusFile::read(&self.folder)?;

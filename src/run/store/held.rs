@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::cancel::CancelToken;
 use crate::data::{DataError, ReadOptions, Table};
 
@@ -10,6 +12,7 @@ use crate::data::{DataError, ReadOptions, Table};
 pub const HELD_DATA: &str = "input.dat";
 
 /// What a pipe sent, or a program handed over.
+#[derive(Serialize, Deserialize)]
 pub struct HeldData {
     /// What messages call it.
     pub name: String,

@@ -5,7 +5,6 @@
 
 mod checkpoint;
 mod client;
-mod finding;
 mod folder;
 mod follow;
 mod held;
@@ -19,12 +18,11 @@ mod server;
 mod sources;
 mod status;
 mod system;
-mod wire;
+pub mod wire;
 
 pub use self::client::{Connection, link};
-pub use self::finding::{find, known_folders, known_runs, locate};
 pub use self::folder::{Folder, LOCK, Lock, Whereabouts};
-pub use self::follow::follow;
+pub use self::follow::{follow, last_saved};
 pub use self::held::{HELD_DATA, HeldData};
 pub use self::history::HistoryReader;
 pub use self::opening::Run;
@@ -61,6 +59,4 @@ pub enum RunError {
     DataChanged { run: String },
     #[error("cannot reach the trainer of {run}: {cause}")]
     Unreachable { run: String, cause: std::io::Error },
-    #[error("{0}")]
-    NotFound(String),
 }

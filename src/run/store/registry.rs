@@ -5,7 +5,14 @@ use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
-pub fn directory() -> Option<PathBuf> {
+/// Every folder that is registered, and every entry of `runs/` here. They may have gone.
+pub fn places() -> impl Iterator<Item = PathBuf> {
+    let parents = directory().into_iter().chain([PathBuf::from("runs")]);
+    let entries = parents.filter_map(|parent| parent.read_dir().ok()).flatten().flatten();
+    entries.map(|entry| entry.path())
+}
+
+fn directory() -> Option<PathBuf> {
     Some(etcetera::choose_base_strategy().ok()?.state_dir()?.join("nntop/runs"))
 }
 

@@ -110,6 +110,18 @@ impl StatusFile {
     }
 }
 
+impl Folder {
+    /// What has become of its run. One that was killed before its first save has no status.
+    pub fn state(&self) -> RunState {
+        StatusFile::read(self).map_or(RunState::Interrupted, |status| status.state(self))
+    }
+
+    /// The other host that is training its run now, if one is.
+    pub fn other_host(&self) -> Option<String> {
+        Some(StatusFile::read(self).ok()?.elsewhere(self)?.into())
+    }
+}
+
 impl RunState {
     /// Why a run that was interrupted lost its trainer.
     pub fn cause(self, folder: &Folder) -> Option<String> {

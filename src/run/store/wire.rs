@@ -1,4 +1,4 @@
-//! Messages on the control socket: a length of four bytes, then the value in postcard's encoding.
+//! Messages between nntop's processes: a length of four bytes, then the value in postcard's encoding.
 
 use std::io::{self, ErrorKind, Read, Write};
 

@@ -105,18 +105,6 @@ impl Study {
         Ok(found)
     }
 
-    /// This user's studies and searches.
-    pub fn known_folders() -> Vec<Folder> {
-        store::known_folders(MANIFEST)
-    }
-
-    /// The searches among this user's folders that have yet to become runs.
-    pub fn searching() -> Vec<Self> {
-        let folders = Self::known_folders();
-        let studies = folders.iter().filter_map(|folder| Self::open(folder.path()).ok()?);
-        studies.filter(Self::is_searching).collect()
-    }
-
     /// Whether it is a search that has yet to become a run.
     pub fn is_searching(&self) -> bool {
         self.manifest.search.is_some() && !self.folder.file(Folder::SCENARIO).exists()

@@ -3,10 +3,12 @@
 
 use crate::data::Dataset;
 use crate::learn::{Kind, LossKind};
+use crate::math::net::Activation;
 use crate::math::stats::mean;
 use crate::model::{Baselines, Metrics};
-use crate::run::protocol::Problem;
+use crate::run::protocol::{Edit, Problem};
 use crate::run::scenario::Plan;
+use crate::text::layers;
 
 /// None for a kind of network that has nothing to edit.
 pub fn problem(plan: &Plan) -> Option<Problem> {
@@ -15,16 +17,25 @@ pub fn problem(plan: &Plan) -> Option<Problem> {
     let has_layers = is_mlp || design.kind == Kind::Elman;
     let is_editable =
         has_layers || matches!(design.kind, Kind::Rbf | Kind::Perceptron | Kind::Adaline);
-    let activation = design.activation.first().map_or("tansig".into(), ToString::to_string);
-    is_editable.then(|| Problem {
-        hidden: design.hidden.clone().filter(|_| has_layers),
-        activation: has_layers.then_some(activation),
-        members: is_mlp.then(|| design.members.unwrap_or(1)),
-        inputs: data.codec.input_names(),
-        targets: data.codec.target_names(),
-        has_classes: data.codec.labels().is_some(),
-        lags: data.codec.lags().unwrap_or(0),
-    })
+    let codec = &data.codec;
+    let mut values = Problem::default();
+    values.apply(Edit::list("inputs", codec.input_names()));
+    values.apply(Edit::list("target", codec.target_names()));
+    values.apply(Edit::new("task", codec.task()));
+    values.apply(Edit::new("lags", codec.lags().unwrap_or(0)));
+    if let Some(sizes) = design.hidden.as_ref().filter(|_| has_layers) {
+        values.apply(Edit::new("hidden", layers(sizes)));
+    }
+    if has_layers {
+        values.apply(Edit::new(
+            "activation",
+            design.activation.first().unwrap_or(&Activation::Tansig),
+        ));
+    }
+    if is_mlp {
+        values.apply(Edit::new("members", design.members.unwrap_or(1)));
+    }
+    is_editable.then_some(values)
 }
 
 /// A linear fit's loss on the rows that choose the best epoch, where it compares with the net's.

@@ -2,7 +2,7 @@
 
 use crate::setting::StepDirection;
 
-/// What is on the screen. The names of a run's views are their tabs' too.
+/// What is on the screen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum View {
     #[default]
@@ -22,6 +22,21 @@ impl View {
     /// In the order of the tabs.
     pub const OF_A_RUN: [Self; 6] =
         [Self::Overview, Self::Fit, Self::Weights, Self::State, Self::Data, Self::Inputs];
+
+    /// Of a run's view, what its tab says.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Overview => "Overview",
+            Self::Fit => "Fit",
+            Self::Weights => "Weights",
+            Self::State => "State",
+            Self::Data => "Data",
+            Self::Inputs => "Inputs",
+            Self::Race => "Race",
+            Self::Model => "Model",
+            Self::Top => "Top",
+        }
+    }
 }
 
 /// What a key does. The table in `keys` has a line of help for each.

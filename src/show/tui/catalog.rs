@@ -7,7 +7,7 @@ use crossbeam_channel::Receiver;
 
 use crate::cancel::CancelToken;
 use crate::model::explore::Explorer;
-use crate::run::protocol::{Choice, Edit, Leaderboard, Link, Problem};
+use crate::run::protocol::{Choice, Edit, Leaderboard, Link};
 
 /// Something to open or to do. A run or a study is named by its folder.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,12 +26,12 @@ pub enum Request {
     Run(PathBuf),
     /// A new run of this one's scenario, read again from its file.
     Again(PathBuf),
-    /// A new try beside this run: `scenario` has its settings as they are now, and `problem` names
+    /// A new try beside this run: `scenario` has its settings as they are now, and `inputs` are
     /// the columns that it came to use.
     Try {
         run: PathBuf,
         scenario: String,
-        problem: Problem,
+        inputs: Vec<String>,
         edits: Vec<Edit>,
     },
     /// Makes a try into a run of its own.
@@ -198,11 +198,22 @@ pub trait Catalog: Send + Sync {
     fn save(&self, run: &Path, name: &str, scenario: &str) -> Result<PathBuf, String>;
 }
 
+impl Section {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Running => "Running",
+            Self::Recent => "Recent",
+            Self::Files => "Files",
+            Self::Presets => "Presets",
+        }
+    }
+}
+
 impl Tries {
     /// Question by question, the lowest error first.
     pub fn ranked(&self) -> Vec<&Try> {
-        let group = |own: &Try| self.all.iter().position(|other| other.is_rival_of(own));
-        let error = |own: &Try| own.error.unwrap_or(f64::INFINITY);
+        let group = |one: &Try| self.all.iter().position(|other| other.is_rival_of(one));
+        let error = |one: &Try| one.error.unwrap_or(f64::INFINITY);
         let mut ranked: Vec<&Try> = self.all.iter().collect();
         ranked.sort_by(|a, b| group(a).cmp(&group(b)).then(error(a).total_cmp(&error(b))));
         ranked

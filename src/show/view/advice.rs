@@ -1,6 +1,7 @@
 //! The verdict's advice as one step that a key can take.
 
 use crate::run::protocol::{Advice, Problem};
+use crate::text::layers;
 
 /// The hidden layer that a linear model is offered.
 const FIRST_UNITS: usize = 8;
@@ -27,10 +28,7 @@ impl NextStep {
     pub fn phrase(&self) -> String {
         match self {
             Self::Resize(sizes) if sizes.is_empty() => "tries that".into(),
-            Self::Resize(sizes) => {
-                let sizes: Vec<String> = sizes.iter().map(usize::to_string).collect();
-                format!("tries {} units", sizes.join("x"))
-            }
+            Self::Resize(sizes) => format!("tries {} units", layers(sizes)),
             Self::TrainOn => "trains on".into(),
             Self::Search => "searches other models".into(),
         }
@@ -38,8 +36,9 @@ impl NextStep {
 }
 
 /// None for advice that no key can follow.
-pub fn suggestion(advice: Advice, problem: &Problem) -> Option<Suggestion> {
-    let hidden = problem.hidden.as_deref();
+pub fn suggestion(advice: Advice, options: &Problem) -> Option<Suggestion> {
+    let hidden = options.hidden();
+    let hidden = hidden.as_deref();
     let has_layers = hidden.is_some_and(|sizes| !sizes.is_empty());
     let (finding, step) = match advice {
         Advice::AddHiddenLayer | Advice::TrainLarger => {

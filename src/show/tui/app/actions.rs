@@ -118,7 +118,7 @@ impl App {
             }
             Action::NextTry(direction) => self.next_try(direction)?,
             Action::Undo => self.undo()?,
-            Action::Keep if run.own_try().is_none_or(|own| own.number == 1) => {
+            Action::Keep if run.this_try().is_none_or(|shown| shown.number == 1) => {
                 return Err("This is a run of its own already.".into());
             }
             Action::Keep => self.open(Request::Keep(folder)),

@@ -1,4 +1,4 @@
-//! The settings pane's keys, and the tries that edits of the problem make.
+//! The settings pane's keys, and the tries that edits of the options make.
 
 use std::path::PathBuf;
 
@@ -8,7 +8,7 @@ use crate::setting::StepDirection;
 use crate::show::tui::action::Action;
 use crate::show::tui::catalog::Request;
 use crate::show::tui::overlay::Overlay;
-use crate::show::tui::run::{Field, ShownRun, neighbour};
+use crate::show::tui::run::{Field, ShownRun, neighbour, resize};
 use crate::show::view::NextStep;
 
 impl App {
@@ -16,7 +16,7 @@ impl App {
     pub(super) fn select(&mut self, direction: StepDirection) {
         let Some(run) = &mut self.run else { return };
         run.selected = neighbour(&run.fields(), &run.field(), direction).unwrap_or_default();
-        let name = run.selected.name();
+        let name = run.selected.name().to_owned();
         let help = match run.setting(&name).map(|current| current.setting) {
             Some(setting) if setting.adapts => {
                 format!("{}. It adjusts itself; h holds it", setting.help.trim_end_matches('.'))
@@ -29,13 +29,13 @@ impl App {
 
     pub(super) fn step_field(&mut self, direction: StepDirection) -> Result<(), String> {
         let Some(run) = &self.run else { return Ok(()) };
-        match (run.field(), run.problem()) {
+        match (run.field(), run.options()) {
             (Field::Setting(name), _) if let Some(current) = run.setting(&name) => {
                 self.nudge(&current, direction);
             }
             (Field::Inputs | Field::Algorithm | Field::More, _) | (_, None) => self.open_field(),
-            (field, Some(problem)) => {
-                let edit = field.step(problem, &run.run_info.report, direction);
+            (field, Some(options)) => {
+                let edit = field.step(options, &run.run_info.report, direction);
                 self.edit(edit.ok_or("It steps no further; enter takes any value.")?);
             }
         }
@@ -48,8 +48,7 @@ impl App {
         match run.field() {
             Field::More => run.is_unfolded = !run.is_unfolded,
             Field::Task => {
-                let has_numbers = run.problem().is_some_and(|problem| !problem.has_classes);
-                self.edit(Edit::Classes(has_numbers));
+                self.step_field(StepDirection::Up).ok();
             }
             Field::Algorithm => {
                 let present = &run.frame.status.algorithm;
@@ -58,7 +57,7 @@ impl App {
             Field::Setting(name) => self.overlay = run.setting(&name).map(Overlay::value),
             field => {
                 let report = &run.run_info.report;
-                self.overlay = run.problem().map(|problem| Overlay::field(field, problem, report));
+                self.overlay = run.options().map(|options| Overlay::field(field, options, report));
             }
         }
     }
@@ -66,9 +65,9 @@ impl App {
     /// Shows the edit at once. Edits that come while a try is being begun go into the next one.
     pub(super) fn edit(&mut self, edit: Edit) {
         let Some(run) = &mut self.run else { return };
-        let Some(mut draft) = run.problem().cloned() else { return };
-        draft.apply(&edit);
-        if Some(&draft) == run.problem() {
+        let Some(mut draft) = run.options().cloned() else { return };
+        draft.apply(edit.clone());
+        if Some(&draft) == run.options() {
             return;
         }
         run.draft = Some(draft);
@@ -84,7 +83,7 @@ impl App {
     pub(super) fn follow_advice(&mut self) -> Result<(), String> {
         let suggestion = self.run.as_ref().and_then(ShownRun::suggestion);
         match suggestion.ok_or("The verdict has no advice just now.")?.step {
-            NextStep::Resize(sizes) => self.edit(Edit::Hidden(sizes)),
+            NextStep::Resize(sizes) => self.edit(resize(&sizes)),
             NextStep::TrainOn => self.perform(Action::Pause),
             NextStep::Search => self.perform(Action::Auto),
         }
@@ -102,7 +101,7 @@ impl App {
     pub(super) fn next_try(&mut self, direction: StepDirection) -> Result<(), String> {
         let Some((run, now)) = self.run.as_ref().zip(self.chosen_try()) else { return Ok(()) };
         let ranked: Vec<PathBuf> =
-            run.tries.ranked().iter().map(|own| own.folder.clone()).collect();
+            run.tries.ranked().iter().map(|one| one.folder.clone()).collect();
         let next = neighbour(&ranked, now, direction).filter(|next| next != now);
         let next = next.ok_or("There is one try so far; , and . on a setting make another.")?;
         if !self.is_making_a_try() {

@@ -144,8 +144,9 @@ impl App {
                 let edits = std::mem::take(&mut self.edits);
                 let run_info =
                     self.run_info.as_ref().or(self.run.as_ref().map(|run| &run.run_info));
-                if let Some(problem) = run_info.and_then(|run_info| run_info.problem.clone()) {
-                    self.open_try(Request::Try { run: folder, scenario, problem, edits });
+                if let Some(options) = run_info.and_then(|run_info| run_info.problem.as_ref()) {
+                    let inputs = options.texts("inputs").to_vec();
+                    self.open_try(Request::Try { run: folder, scenario, inputs, edits });
                 }
             }
             Some(PresetUse::SaveAs(name)) => match self.catalog.save(&folder, &name, &scenario) {

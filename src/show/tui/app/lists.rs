@@ -12,7 +12,8 @@ use crate::show::tui::overlay::Overlay;
 impl App {
     pub(super) fn perform_in_top(&mut self, action: Action) -> Result<(), String> {
         let chosen = self.top.chosen().cloned();
-        let folder = chosen.as_ref().and_then(|own| Some(own.details.as_ref()?.folder.clone()));
+        let folder =
+            chosen.as_ref().and_then(|listing| Some(listing.details.as_ref()?.folder.clone()));
         match action {
             Action::Scroll(lines) => self.top.move_by(lines),
             Action::Narrow => self.top.filter = Some(String::new()),

@@ -45,7 +45,7 @@ impl App {
                 self.nudge(&pace, direction);
             }
             Action::Hold => {
-                let selected = run.setting(&run.field().name());
+                let selected = run.setting(run.field().name());
                 let adapting =
                     selected.into_iter().chain(run.settings()).find(|s| s.setting.adapts);
                 let SettingValue { setting, held, .. } =

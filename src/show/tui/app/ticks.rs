@@ -63,7 +63,7 @@ impl App {
         let Some(run) = self.run.as_mut().filter(|run| run.folder == folder) else {
             return Redraw::Needless;
         };
-        if tries.all.len() > 1 && tries.all.iter().any(|own| own.is_training) {
+        if tries.all.len() > 1 && tries.all.iter().any(|one| one.is_training) {
             self.next_poll.get_or_insert(Instant::now() + TRIES_POLL);
         }
         let has_changed = tries != run.tries;

@@ -112,8 +112,9 @@ impl Overlay {
 
     /// Asks which algorithm to switch to.
     pub fn algorithms(choices: &[Choice], present: &str) -> Self {
-        let item =
-            |own: &Choice| Item::new(&own.name, &own.about, Reply::Algorithm(own.name.clone()));
+        let item = |choice: &Choice| {
+            Item::new(&choice.name, &choice.about, Reply::Algorithm(choice.name.clone()))
+        };
         let at = choices.iter().position(|choice| choice.name == present).unwrap_or(0);
         Self::Menu(Menu::new("Switch algorithm, keeping the weights", choices.iter().map(item), at))
     }
@@ -133,35 +134,37 @@ impl Overlay {
         }))
     }
 
-    /// Asks for a part of the problem.
-    pub fn field(field: Field, problem: &Problem, report: &DataReport) -> Self {
+    /// Asks for the value of an option.
+    pub fn field(field: Field, options: &Problem, report: &DataReport) -> Self {
         let column = |at: usize| {
-            let own = &report.columns[at];
-            let about = format!("{}: {}", own.kind, own.detail);
-            Item::new(&own.name, about, Reply::Edit(Edit::Target(own.name.clone())))
+            let column = &report.columns[at];
+            let about = format!("{}: {}", column.kind, column.detail);
+            Item::new(&column.name, about, Reply::Edit(Edit::new("target", &column.name)))
         };
         match field {
             Field::Inputs => {
-                let items = possible_inputs(problem, report).into_iter().map(column);
-                Self::Menu(Menu::new("Inputs", items, 0).with_ticks(problem.inputs.clone()))
+                let items = possible_inputs(options, report).into_iter().map(column);
+                Self::Menu(
+                    Menu::new("Inputs", items, 0).with_ticks(options.texts("inputs").to_vec()),
+                )
             }
             Field::Target => {
                 let items = (0..report.columns.len()).map(column);
                 Self::Menu(Menu::new(WHICH_TARGET, items, report.target.unwrap_or(0)))
             }
             Field::Activation => {
-                let names = Problem::ACTIVATIONS;
-                let at = names.iter().position(|&name| Some(name) == problem.activation.as_deref());
+                let names = Problem::activations();
+                let at = names.iter().position(|name| Some(&**name) == options.text("activation"));
                 let items = names
-                    .map(|name| Item::new(name, "", Reply::Edit(Edit::Activation(name.into()))));
+                    .map(|name| Item::new(&name, "", Reply::Edit(Edit::new("activation", &name))));
                 Self::Menu(Menu::new("Activation", items, at.unwrap_or(0)))
             }
             _ => {
-                let now = field.value(problem, report).unwrap_or_default().replace("off", "0");
-                let problem = problem.clone();
+                let now = field.value(options, report).unwrap_or_default().replace("off", "0");
+                let options = options.clone();
                 let about = format!("{}.", field.help());
-                Self::Prompt(Prompt::new(field.name(), about, now, move |text| {
-                    field.parse(text, &problem).map(Reply::Edit)
+                Self::Prompt(Prompt::new(field.name().to_owned(), about, now, move |text| {
+                    field.parse(text, &options).map(Reply::Edit)
                 }))
             }
         }

@@ -90,7 +90,8 @@ impl Menu {
         let last = self.shown().len().saturating_sub(1);
         match key.code {
             KeyCode::Enter if let Some(ticked) = &self.ticked => {
-                return (!ticked.is_empty()).then(|| Reply::Edit(Edit::Inputs(ticked.clone())));
+                return (!ticked.is_empty())
+                    .then(|| Reply::Edit(Edit::list("inputs", ticked.clone())));
             }
             KeyCode::Char(' ') if self.ticked.is_some() => self.toggle_tick(),
             KeyCode::Tab if let Some(answer) = &self.chosen_item()?.on_tab => {

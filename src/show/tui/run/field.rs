@@ -1,8 +1,8 @@
-//! The lines of the settings pane, and the edits that stepping those of the problem makes.
+//! The lines of the settings pane, and the edits that stepping those of the options makes.
 
 use crate::run::protocol::{DataReport, Edit, Problem};
 use crate::setting::StepDirection;
-use crate::text::listed;
+use crate::text::{layer_sizes, layers, listed};
 
 /// The values that a key steps through, for a layer's units and then for the members and the lags.
 const UNITS: [usize; 18] = [1, 2, 3, 4, 6, 8, 12, 16, 20, 24, 32, 48, 64, 96, 128, 192, 256, 512];
@@ -48,14 +48,6 @@ fn step_sizes(sizes: &[usize], direction: StepDirection) -> Option<Vec<usize>> {
     }
 }
 
-fn parse_sizes(text: &str) -> Result<Vec<usize>, &'static str> {
-    if ["0", "none"].contains(&text) {
-        return Ok(Vec::new());
-    }
-    let sizes: Result<_, _> = text.split(['x', ',']).map(|size| size.trim().parse()).collect();
-    sizes.map_err(|_| "Give sizes such as 20 or 24x16, or 0 for none.")
-}
-
 /// The item after or before `now`, round and round.
 pub fn neighbour<T: PartialEq + Clone>(
     items: &[T],
@@ -69,27 +61,34 @@ pub fn neighbour<T: PartialEq + Clone>(
 }
 
 impl Field {
-    /// The fields that this problem has.
-    pub fn of_problem(problem: &Problem) -> Vec<Self> {
-        let all = [
-            (Self::Hidden, problem.hidden.is_some()),
-            (Self::Layers, problem.hidden.is_some()),
-            (Self::Activation, problem.activation.is_some()),
-            (Self::Members, problem.members.is_some()),
-            (Self::Inputs, true),
-            (Self::Target, true),
-            (Self::Task, true),
-            (Self::Lags, true),
-        ];
-        all.into_iter().filter_map(|(field, applies)| applies.then_some(field)).collect()
+    /// The fields of a run that has these options.
+    pub fn of_options(options: &Problem) -> Vec<Self> {
+        use Field::*;
+        let mut fields = vec![Hidden, Layers, Activation, Members, Inputs, Target, Task, Lags];
+        fields.retain(|field| field.text(options).is_some());
+        fields
     }
 
-    /// What the pane calls it. For a setting, the trainer knows it by this too.
-    pub fn name(&self) -> String {
+    /// What the pane calls it, and the trainer or the table of options too.
+    pub fn name(&self) -> &str {
         match self {
-            Self::Setting(name) => name.clone(),
-            _ => format!("{self:?}").to_lowercase(),
+            Self::Hidden => "hidden",
+            Self::Layers => "layers",
+            Self::Activation => "activation",
+            Self::Members => "members",
+            Self::Inputs => "inputs",
+            Self::Target => "target",
+            Self::Task => "task",
+            Self::Lags => "lags",
+            Self::Algorithm => "algorithm",
+            Self::Setting(name) => name,
+            Self::More => "more",
         }
+    }
+
+    /// The text of the option that it edits.
+    fn text<'a>(&self, options: &'a Problem) -> Option<&'a str> {
+        options.text(if *self == Self::Layers { "hidden" } else { self.name() })
     }
 
     /// Empty for a setting, which has its own.
@@ -111,86 +110,89 @@ impl Field {
         }
     }
 
-    /// Its value in a problem, as text. None for a field that is no part of the problem.
-    pub fn value(&self, problem: &Problem, report: &DataReport) -> Option<String> {
-        Some(match self {
-            Self::Hidden => match problem.hidden.as_deref()? {
-                [] => "none".into(),
-                sizes => sizes.iter().map(usize::to_string).collect::<Vec<_>>().join("x"),
-            },
-            Self::Layers => problem.hidden.as_ref()?.len().to_string(),
-            Self::Activation => problem.activation.clone()?,
-            Self::Members => problem.members?.to_string(),
-            Self::Inputs => {
-                format!("{} of {}", problem.inputs.len(), possible_inputs(problem, report).len())
+    /// Its value, as the pane shows it. None for a field that is none of the options.
+    pub fn value(&self, options: &Problem, report: &DataReport) -> Option<String> {
+        Some(match (self, self.text(options)?) {
+            (Self::Layers, _) => options.hidden()?.len().to_string(),
+            (Self::Inputs, _) => {
+                let possible = possible_inputs(options, report).len();
+                format!("{} of {possible}", options.texts("inputs").len())
             }
-            Self::Target => listed(&problem.targets, 2),
-            Self::Task => if problem.has_classes { "classes" } else { "numbers" }.into(),
-            Self::Lags if problem.lags == 0 => "off".into(),
-            Self::Lags => problem.lags.to_string(),
-            Self::Algorithm | Self::Setting(_) | Self::More => return None,
+            (Self::Target, _) => listed(options.texts("target"), 2),
+            (Self::Task, "classification") => "classes".into(),
+            (Self::Task, _) => "numbers".into(),
+            (Self::Lags, "0") => "off".into(),
+            (_, text) => text.into(),
         })
     }
 
     /// The edit that a key makes. None at the end of the field's range.
     pub fn step(
         &self,
-        problem: &Problem,
+        options: &Problem,
         report: &DataReport,
         direction: StepDirection,
     ) -> Option<Edit> {
-        Some(match self {
-            Self::Hidden => Edit::Hidden(step_sizes(problem.hidden.as_deref()?, direction)?),
+        let now = self.text(options)?;
+        let next_count =
+            |counts| Some(next_among(counts, now.parse().ok()?, direction)?.to_string());
+        let next_name = |names: &[String]| neighbour(names, &now.into(), direction);
+        let text = match self {
+            Self::Hidden => layers(&step_sizes(&options.hidden()?, direction)?),
             Self::Layers => {
-                let mut sizes = problem.hidden.clone()?;
+                let mut sizes = options.hidden()?;
                 if direction == StepDirection::Up {
                     sizes.push(sizes.last().copied().unwrap_or(NEW_LAYER));
                 } else {
                     sizes.pop()?;
                 }
-                Edit::Hidden(sizes)
+                return Some(resize(&sizes));
             }
-            Self::Activation => {
-                let now = problem.activation.as_deref()?;
-                Edit::Activation(neighbour(&Problem::ACTIVATIONS, &now, direction)?.into())
-            }
-            Self::Members => Edit::Members(next_among(&MEMBERS, problem.members?, direction)?),
+            Self::Activation => next_name(&Problem::activations())?,
+            Self::Members => next_count(&MEMBERS)?,
             Self::Target => {
-                let in_use =
-                    report.columns.iter().filter(|own| ["input", "target"].contains(&&*own.role));
-                let names: Vec<String> = in_use.map(|column| column.name.clone()).collect();
-                Edit::Target(neighbour(&names, problem.targets.first()?, direction)?)
+                let in_use = report
+                    .columns
+                    .iter()
+                    .filter(|column| ["input", "target"].contains(&&*column.role));
+                next_name(&Vec::from_iter(in_use.map(|column| column.name.clone())))?
             }
-            Self::Task => Edit::Classes(!problem.has_classes),
-            Self::Lags => Edit::Lags(next_among(&LAGS, problem.lags, direction)?),
+            Self::Task => next_name(&["regression", "classification"].map(String::from))?,
+            Self::Lags => next_count(&LAGS)?,
             Self::Inputs | Self::Algorithm | Self::Setting(_) | Self::More => return None,
-        })
+        };
+        Some(Edit::new(self.name(), text))
     }
 
     /// Reads what was typed for a field that holds numbers.
-    pub fn parse(&self, text: &str, problem: &Problem) -> Result<Edit, String> {
-        let count = || text.parse::<usize>().map_err(|_| "Give a whole number.".to_owned());
-        Ok(match self {
-            Self::Members => Edit::Members(count()?),
-            Self::Lags => Edit::Lags(count()?),
-            Self::Layers => {
-                let units = problem.hidden.iter().flatten().next().copied().unwrap_or(NEW_LAYER);
-                let layers = count()?;
-                if layers > 64 {
-                    return Err("Give at most 64.".into());
-                }
-                Edit::Hidden(vec![units; layers])
+    pub fn parse(&self, text: &str, options: &Problem) -> Result<Edit, String> {
+        if *self == Self::Hidden {
+            let sizes =
+                layer_sizes(text).map_err(|_| "Give sizes such as 20 or 24x16, or 0 for none.")?;
+            return Ok(resize(if sizes == [0] { &[] } else { &sizes }));
+        }
+        match text.parse::<usize>().map_err(|_| "Give a whole number.")? {
+            count if *self != Self::Layers => Ok(Edit::new(self.name(), count)),
+            65.. => Err("Give at most 64.".into()),
+            count => {
+                let units = options.hidden().and_then(|sizes| sizes.first().copied());
+                Ok(resize(&vec![units.unwrap_or(NEW_LAYER); count]))
             }
-            _ => Edit::Hidden(parse_sizes(text)?),
-        })
+        }
     }
 }
 
+/// The edit that gives the net these hidden layers.
+pub fn resize(sizes: &[usize]) -> Edit {
+    Edit::new("hidden", layers(sizes))
+}
+
 /// The places in the report of the columns that are inputs or could be.
-pub fn possible_inputs(problem: &Problem, report: &DataReport) -> Vec<usize> {
+pub fn possible_inputs(options: &Problem, report: &DataReport) -> Vec<usize> {
     let is_possible = |&at: &usize| {
         let column = &report.columns[at];
-        problem.inputs.contains(&column.name) || !["target", "group"].contains(&&*column.role)
+        options.texts("inputs").contains(&column.name)
+            || !["target", "group"].contains(&&*column.role)
     };
     (0..report.columns.len()).filter(is_possible).collect()
 }
@@ -208,9 +210,10 @@ mod tests {
 
     #[test]
     fn sizes_are_read_as_they_are_shown() {
-        assert_eq!(parse_sizes("24x16"), Ok(vec![24, 16]));
-        assert_eq!(parse_sizes("none"), Ok(Vec::new()));
-        assert!(parse_sizes("24x").is_err());
+        let read = |text| Field::Hidden.parse(text, &Problem::default());
+        assert_eq!(read("24,16"), Ok(Edit::new("hidden", "24x16")));
+        assert_eq!(read("0"), Ok(Edit::new("hidden", "none")));
+        assert!(read("24x").is_err());
     }
 
     #[test]

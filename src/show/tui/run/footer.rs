@@ -100,7 +100,7 @@ fn applies(action: Action, run: &ShownRun, owns_run: bool) -> bool {
         Action::Stop => can_steer && !has_ended && !owns_run,
         Action::Play => can_steer && !run.playback.is_playing() && status.phase != Phase::Training,
         Action::Rewind => can_steer && run.viewport.cursor.is_some(),
-        Action::Undo => run.own_try().is_some(),
+        Action::Undo => run.this_try().is_some(),
         Action::Export | Action::Report | Action::Predict | Action::Compare | Action::Auto => {
             has_ended
         }

@@ -19,8 +19,8 @@ pub fn status_line(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     let room = usize::from(area.width).saturating_sub(right.width() + 10);
     let method = status.prelude.as_ref().unwrap_or(&status.algorithm);
     let net = format!(" · {} · {method}", dashed(&status.sizes));
-    let name = match run.own_try() {
-        Some(own) => format!("{} try {}", run.tries.name, own.number),
+    let name = match run.this_try() {
+        Some(shown) => format!("{} try {}", run.tries.name, shown.number),
         None => run.run_info.name.clone(),
     };
     let name = strong(clip(&name, room.saturating_sub(net.chars().count()).max(room.min(8))));
@@ -85,7 +85,8 @@ pub fn tabs(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     for (number, view) in (1..).zip(View::OF_A_RUN) {
         let is_shown = view == run.view;
         let is_named = is_shown || area.width >= 64;
-        let text = if is_named { format!(" {number} {view:?} ") } else { format!(" {number} ") };
+        let text =
+            if is_named { format!(" {number} {} ", view.title()) } else { format!(" {number} ") };
         let style = if is_shown { Style::new().reversed().bold() } else { theme.quiet() };
         tabs.push_span(span(text, style));
     }

@@ -22,7 +22,7 @@ mod views;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
-pub use self::field::{Field, neighbour, possible_inputs};
+pub use self::field::{Field, neighbour, possible_inputs, resize};
 pub use self::shown::ShownRun;
 use super::draw::Canvas;
 use crate::run::protocol::{Line, PerSplit};

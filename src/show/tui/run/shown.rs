@@ -101,8 +101,9 @@ impl ShownRun {
         if is_rival && earlier.folder != self.folder {
             let track = earlier.deciding_track();
             let buckets = earlier.latest.timeline.curve.buckets().iter();
-            let curve = buckets.filter_map(|own| Some((own.last, own.span(track)?))).collect();
-            self.earlier_try = Some((earlier.own_try().map_or(1, |own| own.number), curve));
+            let curve =
+                buckets.filter_map(|bucket| Some((bucket.last, bucket.span(track)?))).collect();
+            self.earlier_try = Some((earlier.this_try().map_or(1, |one| one.number), curve));
             self.viewport.linear = earlier.viewport.linear;
         }
         self.viewport.squared = earlier.viewport.squared;
@@ -197,14 +198,14 @@ impl ShownRun {
     }
 
     /// With any edits whose try has not begun.
-    pub fn problem(&self) -> Option<&Problem> {
+    pub fn options(&self) -> Option<&Problem> {
         self.draft.as_ref().or(self.run_info.problem.as_ref())
     }
 
     /// The try on show, if there are several.
-    pub fn own_try(&self) -> Option<&Try> {
+    pub fn this_try(&self) -> Option<&Try> {
         let all = &self.tries.all;
-        all.iter().find(|own| own.folder == self.folder).filter(|_| all.len() > 1)
+        all.iter().find(|one| one.folder == self.folder).filter(|_| all.len() > 1)
     }
 
     /// The verdict's advice, if a key can follow it.
@@ -220,7 +221,7 @@ impl ShownRun {
         };
         let names = self.settings().into_iter().map(|current| current.setting.name.to_string());
         let (leading, others): (Vec<_>, Vec<_>) = names.partition(is_leading);
-        let mut fields = self.problem().map(Field::of_problem).unwrap_or_default();
+        let mut fields = self.options().map(Field::of_options).unwrap_or_default();
         fields.push(Field::Algorithm);
         fields.extend(leading.into_iter().map(Field::Setting));
         fields.push(Field::More);

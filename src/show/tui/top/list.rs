@@ -55,8 +55,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect, top: &Top) {
             chosen_line = lines.len();
         }
         let style = theme.item(is_chosen);
-        let is_own = |folder: &_| listing.details.as_ref().is_some_and(|own| own.folder == *folder);
-        let mark = top.marked.iter().position(is_own);
+        let is_listed =
+            |folder: &_| listing.details.as_ref().is_some_and(|details| details.folder == *folder);
+        let mark = top.marked.iter().position(is_listed);
         let mut line = Line::from(vec![
             span(pointer(is_chosen), style),
             mark.map_or(plain("  "), |mark| span("● ", theme.fg(Shade::class(mark)))),
@@ -74,7 +75,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, top: &Top) {
 }
 
 fn heading(section: Section, width: u16, theme: &Theme) -> Line<'static> {
-    let title = format!(" {section:?} ");
+    let title = format!(" {} ", section.title());
     let rule = "─".repeat(usize::from(width).saturating_sub(title.len() + 1));
     Line::from(vec![strong(title), span(rule, theme.faint())])
 }

@@ -62,8 +62,9 @@ impl Top {
 
     fn place(&self) -> usize {
         let shown = self.shown();
-        let chosen = shown.iter().position(|own| Some(&own.request) == self.chosen.as_ref());
-        let is_named = |own: &&Listing| Some(own.choice.name.to_lowercase()) == self.filter;
+        let chosen =
+            shown.iter().position(|listing| Some(&listing.request) == self.chosen.as_ref());
+        let is_named = |listing: &&Listing| Some(listing.choice.name.to_lowercase()) == self.filter;
         chosen.or_else(|| shown.iter().position(is_named)).unwrap_or(0)
     }
 
@@ -156,8 +157,12 @@ impl Top {
     /// Whether a key does anything just now.
     fn offers(&self, action: Action) -> bool {
         match action {
-            Action::Mark | Action::Remove => self.chosen().is_some_and(|own| own.details.is_some()),
-            Action::Stop => self.chosen().is_some_and(|own| own.section == Section::Running),
+            Action::Mark | Action::Remove => {
+                self.chosen().is_some_and(|listing| listing.details.is_some())
+            }
+            Action::Stop => {
+                self.chosen().is_some_and(|listing| listing.section == Section::Running)
+            }
             Action::Back => self.filter.is_some(),
             _ => true,
         }

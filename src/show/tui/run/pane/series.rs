@@ -15,22 +15,22 @@ const BARS: [char; 9] = ['·', '▁', '▂', '▃', '▄', '▅', '▆', '▇', 
 
 /// Draws one target of the series.
 pub fn draw(canvas: &mut Canvas, area: Rect, chart: &SeriesChart, target: usize) -> Legend {
-    let Some(own) = chart.targets.get(target) else { return Vec::new() };
+    let Some(lines) = chart.targets.get(target) else { return Vec::new() };
     let mut above = area;
-    if area.height >= ROOM_FOR_BOTH && !own.autocorrelation.is_empty() {
+    if area.height >= ROOM_FOR_BOTH && !lines.autocorrelation.is_empty() {
         above.height -= 1;
-        autocorrelation(canvas, Rect::new(area.x, above.bottom(), area.width, 1), own);
+        autocorrelation(canvas, Rect::new(area.x, above.bottom(), area.width, 1), lines);
     }
-    record(canvas, above, chart, own);
+    record(canvas, above, chart, lines);
 
     let theme = canvas.theme;
     let mut legend = vec![
         span("╌ actual ", theme.quiet()),
         span(format!("━ {} ", chart.kind), theme.fg(Shade::BLUE)),
     ];
-    if !own.fan[1].is_empty() {
+    if !lines.fan[1].is_empty() {
         legend.push(span("━ 90% fan ", theme.accent()));
-    } else if !own.free_run.is_empty() {
+    } else if !lines.free_run.is_empty() {
         legend.push(span("━ free run ", theme.accent()));
     }
     legend.extend(chart.record.iter().map(|record| span(record, theme.quiet())));
@@ -41,21 +41,21 @@ pub fn draw(canvas: &mut Canvas, area: Rect, chart: &SeriesChart, target: usize)
     legend
 }
 
-fn record(canvas: &mut Canvas, area: Rect, chart: &SeriesChart, own: &TargetChart) {
-    let Some(range) = extent(own.anchors()) else { return };
+fn record(canvas: &mut Canvas, area: Rect, chart: &SeriesChart, lines: &TargetChart) {
+    let Some(range) = extent(lines.anchors()) else { return };
     let theme = canvas.theme;
     let x = Axis { low: 0.0, high: chart.end, log: false, ticks: Vec::new() };
     let plot = &mut Plot::new(canvas, area, x, Axis::rounded(range, Plot::ticks(area).1));
     let dash = if theme.has_colour() { 6 } else { 1 };
-    plot.polyline(own.actual.iter().copied(), Stroke::dashed(theme.quiet(), dash));
-    for (split, points) in own.predicted.iter() {
+    plot.polyline(lines.actual.iter().copied(), Stroke::dashed(theme.quiet(), dash));
+    for (split, points) in lines.predicted.iter() {
         plot.polyline(points.iter().copied(), Stroke::solid(theme.split(split)));
     }
-    let [low, forecast, high] = &own.fan;
+    let [low, forecast, high] = &lines.fan;
     for bound in [low, high] {
         plot.polyline(bound.iter().copied(), Stroke::dashed(theme.accent(), 1));
     }
-    for line in [forecast, &own.free_run] {
+    for line in [forecast, &lines.free_run] {
         plot.polyline(line.iter().copied(), Stroke::solid(theme.accent()));
     }
     for &start in &chart.borders {
@@ -82,14 +82,14 @@ fn label_times(plot: &mut Plot, foot: Rect, chart: &SeriesChart) {
 }
 
 /// A bar for the size at each lag, or a dot where that could be chance.
-fn autocorrelation(canvas: &mut Canvas, area: Rect, own: &TargetChart) {
+fn autocorrelation(canvas: &mut Canvas, area: Rect, lines: &TargetChart) {
     let theme = canvas.theme;
     let title = if area.width >= 56 { "errors' autocorrelation" } else { "error ACF" };
     let lags =
-        own.autocorrelation.len().min(usize::from(area.width).saturating_sub(title.len() + 12));
+        lines.autocorrelation.len().min(usize::from(area.width).saturating_sub(title.len() + 12));
     let mut line = vec![span(format!("{title}, lag 1 "), theme.quiet())];
-    for &correlation in &own.autocorrelation[..lags] {
-        let is_clear = correlation.abs() > own.chance;
+    for &correlation in &lines.autocorrelation[..lags] {
+        let is_clear = correlation.abs() > lines.chance;
         let height = if is_clear { (correlation.abs() * 8.0).ceil().min(8.0) as usize } else { 0 };
         let colour = if correlation > 0.0 { Shade::ORANGE } else { Shade::BLUE };
         let style = if is_clear { theme.fg(colour) } else { theme.faint() };

@@ -1,4 +1,4 @@
-//! The settings: first the problem, whose edits are new tries, then what is tuned live.
+//! The settings: first the options, whose edits are new tries, then what is tuned live.
 
 use ratatui::layout::Rect;
 use ratatui::text::Line;
@@ -74,7 +74,7 @@ fn line(
     let label_width = room.saturating_sub(plain(&value).width());
     Line::from(vec![
         span(pointer(is_chosen), style),
-        span(pad(&label, label_width), if is_chosen { style } else { theme.quiet() }),
+        span(pad(label, label_width), if is_chosen { style } else { theme.quiet() }),
         span(value, style),
         span(mark, theme.quiet()),
         span(format!(" {}", keys(field, is_chosen, run)), theme.accent()),
@@ -88,23 +88,23 @@ fn other_value(field: &Field, run: &ShownRun) -> String {
         Field::More if run.is_unfolded => "▲".into(),
         Field::More => "▼".into(),
         _ => run
-            .problem()
-            .and_then(|problem| field.value(problem, &run.run_info.report))
+            .options()
+            .and_then(|options| field.value(options, &run.run_info.report))
             .unwrap_or_default(),
     }
 }
 
 /// Whether the field shows a value that was asked for and does not hold yet.
 fn is_pending(field: &Field, run: &ShownRun) -> bool {
-    let value_in = |problem| field.value(problem, &run.run_info.report);
+    let value_in = |options| field.value(options, &run.run_info.report);
     let is_edited =
-        run.problem().and_then(value_in) != run.run_info.problem.as_ref().and_then(value_in);
+        run.options().and_then(value_in) != run.run_info.problem.as_ref().and_then(value_in);
     is_edited || run.pending.iter().any(|(name, _)| *name == field.name())
 }
 
 /// The keys that move a field.
 fn keys(field: &Field, is_chosen: bool, run: &ShownRun) -> &'static str {
-    match field.name().as_str() {
+    match field.name() {
         name if Some(name) == run.rate_name() => "- +",
         "momentum" => "[ ]",
         "pace" => "< >",

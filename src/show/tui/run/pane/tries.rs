@@ -26,7 +26,7 @@ pub fn height(run: &ShownRun) -> u16 {
 /// Draws the pane, if the run has several tries.
 pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     let theme = canvas.theme;
-    let Some(shown) = run.own_try() else { return };
+    let Some(shown) = run.this_try() else { return };
     let basis = match run.frame.status.row.losses.validation {
         Some(_) if area.width < 34 => "val",
         Some(_) => "validation",
@@ -45,8 +45,8 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
             let heading = format!(" {} of {}", rivals[0].measure, rivals[0].target);
             lines.push(Line::from(span(clip(&heading, inside.width.into()), theme.quiet())));
         }
-        for (place, own) in rivals.iter().enumerate() {
-            let is_chosen = own.number == shown.number;
+        for (place, rival) in rivals.iter().enumerate() {
+            let is_chosen = rival.number == shown.number;
             if is_chosen {
                 chosen_line = lines.len();
             }
@@ -68,7 +68,7 @@ impl Widths {
     /// The bars get what the labels leave, unless that is too little to read.
     fn fitting(tries: &[&Try], width: u16) -> Self {
         let room = usize::from(width).saturating_sub(LEAD + TAIL);
-        let label = widest(tries.iter().map(|own| &own.label), room) + 1;
+        let label = widest(tries.iter().map(|rival| &rival.label), room) + 1;
         let bar = room.saturating_sub(label).min(40);
         if bar >= 4 { Self { label, bar } } else { Self { label: room, bar: 0 } }
     }
@@ -82,14 +82,14 @@ fn line(
     widths: &Widths,
     theme: &Theme,
 ) -> Line<'static> {
-    let own = rivals[place];
+    let rival = rivals[place];
     let style = theme.item(is_chosen);
     let star = if place == 0 && rivals.len() > 1 { BEST } else { ' ' };
     let largest = rivals.iter().filter_map(|rival| rival.error).fold(f64::MIN_POSITIVE, f64::max);
-    let share = own.error.unwrap_or(0.0) / largest;
+    let share = rival.error.unwrap_or(0.0) / largest;
     let [filled, empty] = gauge(share, widths.bar, theme.fg(Shade::ORANGE), theme);
-    let error = own.error.map_or("-".into(), |error| significant(error, 3));
-    let state = match own {
+    let error = rival.error.map_or("-".into(), |error| significant(error, 3));
+    let state = match rival {
         Try { is_training: true, .. } => "▶",
         Try { is_finished: false, .. } => "‖",
         _ => " ",
@@ -97,8 +97,8 @@ fn line(
     Line::from(vec![
         span(pointer(is_chosen), style),
         span(star.to_string(), theme.fg(Shade::GREEN)),
-        span(format!("{:>2} ", own.number), theme.quiet()),
-        span(pad(&own.label, widths.label), style),
+        span(format!("{:>2} ", rival.number), theme.quiet()),
+        span(pad(&rival.label, widths.label), style),
         filled,
         empty,
         span(format!("{error:>7}"), style),

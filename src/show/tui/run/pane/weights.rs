@@ -81,7 +81,8 @@ fn stack(
 
     let mut y = 0;
     for (at, (grid, height)) in grids.iter().zip(heights).enumerate() {
-        let cursor = cursor.filter(|cursor| cursor.grid == at).map(|own| (own.row, own.column));
+        let cursor =
+            cursor.filter(|cursor| cursor.grid == at).map(|cursor| (cursor.row, cursor.column));
         let reach = shared_reach.unwrap_or_else(|| grid.largest());
         let map = HeatMap { grid, reach, cell_width, cursor };
         if titled {

@@ -90,7 +90,7 @@ fn layout(area: Rect, run: &ShownRun) -> Vec<(Pane, Rect)> {
         panes.push((pane::worst_rows::draw, worst));
     }
     panes.push((pane::settings::draw, settings));
-    if run.own_try().is_some() {
+    if run.this_try().is_some() {
         panes.push((pane::tries::draw, tries));
     }
     panes.push((pane::verdict::draw, verdict));
@@ -120,7 +120,7 @@ fn picture_widths(area: Rect, pictures: usize, run: &ShownRun) -> Vec<Constraint
 /// The places of the settings, of the tries, and of a picture if there is one more and room for it.
 fn side_column(area: Rect, run: &ShownRun, has_more: bool) -> [Rect; 3] {
     let settings = pane::settings::height(run);
-    let tries = if run.own_try().is_some() { pane::tries::height(run) } else { 0 };
+    let tries = if run.this_try().is_some() { pane::tries::height(run) } else { 0 };
     let below_settings = area.height.saturating_sub(settings);
     let spare = below_settings.saturating_sub(tries);
     let heights = if has_more && spare >= PANE_HEIGHT {

@@ -1,14 +1,16 @@
-//! From a source and flags to a study. A varied value goes through the very flag that it names, so
-//! whatever `train` can set, `compare` can vary.
+//! `compare`: from an order to a study. A varied value goes through the very option that it names,
+//! so whatever `train` can set, `compare` can vary.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
-use super::MethodFlags;
-use crate::api::options::{self, Draft, FOR_COMPARE, FlagForm, Options};
-use crate::api::origin::Origin;
+use super::error::Error;
+use super::fit::Standings;
+use super::monitor::Monitor;
+use super::options::{self, Draft, FOR_COMPARE, FOR_ENTRY, FlagForm, Options};
+use super::order::Order;
+use super::origin::Origin;
+use super::training;
 use crate::cancel::CancelToken;
-use crate::cli::failure::{CommandResult, Failure};
 use crate::data::Note;
 use crate::learn::Kind;
 use crate::math::optim::GeneticSearch;
@@ -29,7 +31,7 @@ struct Planner<'a> {
     cache: &'a DatasetCache,
     /// For each of the algorithms' settings that was held or set: why no entry so far could take
     /// it.
-    refusals: BTreeMap<SettingUse, Option<Failure>>,
+    refusals: BTreeMap<SettingUse, Option<Error>>,
     /// On the first entry's data.
     notes: Option<Vec<Note>>,
 }
@@ -48,59 +50,60 @@ impl SettingUse {
     }
 }
 
-/// Checks all the input, and only then makes a folder. Also gives the notes on the data.
-pub fn create(
-    source: &Path,
-    given: &MethodFlags,
-    options: &Options,
-    out: Option<&Path>,
-    token: &CancelToken,
-) -> CommandResult<(Study, Vec<Note>)> {
-    let Origin { name, scenario, method, held } = Origin::of(source)?;
-    let mut method = method.unwrap_or_default();
-    method.restarts = given.restarts.or(method.restarts);
-    method.folds = given.folds.or(method.folds);
-    method.strategy = given.strategy().unwrap_or(method.strategy);
-    method.check(method.combinations(&given.vary)?.len())?;
+/// Does the comparison in this process.
+pub(super) fn perform(order: &Order, monitor: &Monitor) -> Result<Standings, Error> {
+    let (study, notes) = create(order, monitor.token())?;
+    training::finish_study(&study, monitor)?;
+    Standings::of(&study, notes)
+}
 
+/// Checks all the input, and only then makes a folder. Also gives the notes on the data.
+pub(super) fn create(order: &Order, token: &CancelToken) -> Result<(Study, Vec<Note>), Error> {
+    let origin = order.origin()?;
+    let Draft { mut method, vary, .. } = order.draft(&origin, FOR_COMPARE)?;
+    method.check(method.combinations(&vary)?.len())?;
+
+    let Origin { name, scenario, held, .. } = origin;
+    let mut options = order.options.clone();
+    options.retain(FOR_ENTRY);
     let cache = DatasetCache::new(&scenario.data.source, held);
     let mut planner = Planner {
-        options,
+        options: &options,
         folds: method.folds,
         cache: &cache,
         refusals: BTreeMap::new(),
         notes: None,
     };
     if method.strategy != Strategy::Grid && !method.vary.iter().any(|vary| vary.name == "hidden") {
-        let (plain, _) = planner.plan(scenario.clone(), &mut Vec::new(), token)?;
+        let plain = planner.plan(scenario.clone(), &mut Vec::new(), token)?;
         let is_unlimited = method.strategy == Strategy::Grow && options.values("hidden").is_empty();
         if plain.design.kind == Kind::Mlp {
             method.vary.push(sizes(&plain, is_unlimited));
         }
     }
-    let combinations = method.combinations(&given.vary)?;
+    let combinations = method.combinations(&vary)?;
     method.check(combinations.len())?;
     let planned_entries =
-        combinations.into_iter().map(|(case, mut settings)| -> CommandResult<_> {
+        combinations.into_iter().map(|(case, mut settings)| -> Result<_, Error> {
             let mut scenario = scenario.clone();
             scenario.data.source = case.source.unwrap_or(scenario.data.source);
             let planned = planner.plan(scenario, &mut settings, token);
-            let (plan, _) = planned.map_err(|failure| with_entry(failure, &settings))?;
+            let plan = planned.map_err(|error| with_entry(error, &settings))?;
             Ok(PlannedEntry { case: case.name, settings, plan })
         });
     let manifest = Manifest::new(&method, planned_entries)?;
     if let Some(refusal) = planner.refusals.into_values().flatten().next() {
         return Err(refusal);
     }
-    Ok((Study::create(manifest, &name, out, &cache)?, planner.notes.unwrap_or_default()))
+    Ok((Study::create(manifest, &name, order.out(), &cache)?, planner.notes.unwrap_or_default()))
 }
 
 /// Every size of the last hidden layer, up to the plan's own or else to a general limit.
 fn sizes(plan: &Plan, unlimited: bool) -> Vary {
     let mut hidden = plan.design.hidden.clone().unwrap_or_default();
-    let own = hidden.pop().unwrap_or(0);
+    let last = hidden.pop().unwrap_or(0);
     let before: String = hidden.iter().map(|units| format!("{units}x")).collect();
-    let most = if unlimited { MOST_GROWN } else { own.min(MOST_ENTRIES + 1) };
+    let most = if unlimited { MOST_GROWN } else { last.min(MOST_ENTRIES + 1) };
     Vary {
         name: "hidden".into(),
         values: (most.min(1)..=most).map(|units| format!("{before}{units}")).collect(),
@@ -108,16 +111,12 @@ fn sizes(plan: &Plan, unlimited: bool) -> Vary {
 }
 
 /// Says which entry failed.
-fn with_entry(failure: Failure, settings: &Combination) -> Failure {
+fn with_entry(error: Error, settings: &Combination) -> Error {
     let each: String = settings
         .iter()
         .map(|(name, value)| format!(" {}", clip(&format!("{name}={value}"), 60)))
         .collect();
-    if each.is_empty() {
-        failure
-    } else {
-        Failure { message: format!("with{each}: {}", failure.message), ..failure }
-    }
+    if each.is_empty() { error } else { Error::new(error.kind(), format!("with{each}: {error}")) }
 }
 
 impl Planner<'_> {
@@ -128,10 +127,10 @@ impl Planner<'_> {
         scenario: Scenario,
         settings: &mut Combination,
         token: &CancelToken,
-    ) -> CommandResult<(Plan, Scenario)> {
+    ) -> Result<Plan, Error> {
         let mut draft = Draft::new(scenario, Method::default());
-        self.options.apply(FOR_COMPARE, &mut draft)?;
-        as_options(settings)?.apply(FOR_COMPARE, &mut draft)?;
+        self.options.apply(FOR_ENTRY, &mut draft)?;
+        as_options(settings)?.apply(FOR_ENTRY, &mut draft)?;
         let Draft { mut scenario, mut overrides, .. } = draft;
         // A study has its own folds.
         scenario.training.folds = None;
@@ -139,7 +138,7 @@ impl Planner<'_> {
         if let Some(folds) = self.folds {
             self.cache.fold(&mut scenario, folds, token)?;
         } else if scenario.network.is_committee() {
-            return Err(Failure::usage(
+            return Err(Error::input(
                 "a committee has no validation rows to be ranked on; add --folds 5",
             ));
         }
@@ -155,7 +154,7 @@ impl Planner<'_> {
                 }
                 planned => {
                     self.refusals.extend(overrides.iter().map(|one| (SettingUse::of(one), None)));
-                    return Ok((planned?, scenario));
+                    return Ok(planned?);
                 }
             }
         }
@@ -163,10 +162,10 @@ impl Planner<'_> {
 }
 
 /// An entry's values, each under the option or the algorithm's setting that it names.
-fn as_options(settings: &Combination) -> CommandResult<Options> {
+fn as_options(settings: &Combination) -> Result<Options, Error> {
     let mut given = Options::default();
     for (name, value) in settings {
-        match options::find(FOR_COMPARE, name) {
+        match options::find(FOR_ENTRY, name) {
             Some(option) if option.form == FlagForm::List => {
                 value.split(',').for_each(|item| given.push(name, item));
             }
@@ -180,15 +179,15 @@ fn as_options(settings: &Combination) -> CommandResult<Options> {
     Ok(given)
 }
 
-fn unknown(name: &str) -> Failure {
-    let flags = options::definitions(FOR_COMPARE).map(|option| option.name);
+fn unknown(name: &str) -> Error {
+    let flags = options::definitions(FOR_ENTRY).map(|option| option.name);
     let known: Vec<&str> =
         flags.chain(all_settings().into_iter().map(|setting| &*setting.name)).collect();
     let way_out = match nearest(name, &known) {
         Some(near) => format!("did you mean `{near}`?"),
         None => "`nntop train --help` lists them".into(),
     };
-    Failure::usage(format!("there is no flag or setting `{}`; {way_out}", clip(name, 40)))
+    Error::input(format!("there is no flag or setting `{}`; {way_out}", clip(name, 40)))
 }
 
 fn all_settings() -> Vec<&'static Setting> {

@@ -1,0 +1,131 @@
+//! The lines of the top: runs and studies, the files here, and the presets.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::listing::{self, Listed};
+use crate::api::origin::is_scenario;
+use crate::api::presets;
+use crate::run::protocol::Choice;
+use crate::run::store::Folder;
+use crate::show::tui::{Details, Listing, Request, Section};
+use crate::text::{duration, thousands};
+
+const TABLE_ENDINGS: [&str; 14] = [
+    "csv", "tsv", "tab", "txt", "dat", "data", "tra", "xls", "xlsx", "xlsm", "ods", "mat", "gz",
+    "tes",
+];
+const MOST_RUNS: usize = 200;
+const MOST_STUDIES: usize = 12;
+
+/// From one unit to many, then other jobs, then other kinds of network. Any others follow.
+const TEACHING_ORDER: [&str; 19] = [
+    "momentum",
+    "perceptron",
+    "perceptron-xor",
+    "xor",
+    "adaline",
+    "parabola-gd",
+    "parabola-gdx",
+    "parabola",
+    "sine",
+    "midges",
+    "spirals",
+    "drug-sales",
+    "chaos",
+    "plant",
+    "autoencoder",
+    "rbf",
+    "elman",
+    "som",
+    "hopfield",
+];
+
+/// Remembers, of the runs and studies that have ended, when they were saved and what was read.
+#[derive(Default)]
+pub struct TopLines(BTreeMap<Folder, (SystemTime, Details)>);
+
+impl TopLines {
+    pub fn read(&mut self) -> Vec<Listing> {
+        let (runs, studies) = listing::known();
+        let folders =
+            runs.into_iter().take(MOST_RUNS).chain(studies.into_iter().take(MOST_STUDIES));
+        let mut dated: Vec<_> = folders.filter_map(|folder| self.dated_line(folder)).collect();
+        // Live runs are saved all the time, and must not change places for that.
+        dated.sort_by_key(|(saved, line)| {
+            let recency = (line.section != Section::Running).then_some(std::cmp::Reverse(*saved));
+            (line.section, recency, line.choice.name.clone())
+        });
+        let runs = dated.into_iter().map(|(_, line)| line);
+        runs.chain(files().into_iter().map(of_file)).chain(of_presets()).collect()
+    }
+
+    fn dated_line(&mut self, folder: Folder) -> Option<(SystemTime, Listing)> {
+        let saved = listing::saved_at(&folder);
+        let (is_live, mut details) = match self.0.get(&folder) {
+            Some((then, details)) if *then == saved => (false, details.clone()),
+            _ => {
+                let listed = Listed::read(folder.clone())?;
+                (listed.is_live(), listed.details()?)
+            }
+        };
+        if !is_live {
+            let age = saved.elapsed().map_or(0, |age| age.as_secs());
+            // Some file systems would not show another save within the same second.
+            if age > 1 {
+                self.0.insert(folder.clone(), (saved, details.clone()));
+            }
+            details.time =
+                if age < 60 { "just now".into() } else { format!("{} ago", duration(age)) };
+        }
+        let section = if is_live { Section::Running } else { Section::Recent };
+        let choice = Choice { name: folder.name(), about: folder.to_string() };
+        let path = folder.path().into();
+        let request = if folder.is_run() { Request::Run(path) } else { Request::Study(path) };
+        Some((saved, Listing { section, choice, request, details: Some(details) }))
+    }
+}
+
+/// The tables and scenarios in the working directory.
+pub fn files() -> Vec<PathBuf> {
+    let is_table = |file: &Path| {
+        let ending = file.extension().unwrap_or_default();
+        TABLE_ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known))
+    };
+    let entries = std::fs::read_dir(".").into_iter().flatten().flatten();
+    let mut files: Vec<PathBuf> = entries.map(|entry| entry.file_name().into()).collect();
+    files.retain(|file| (is_table(file) || is_scenario(file)) && file.is_file());
+    files.sort();
+    files
+}
+
+fn of_file(file: PathBuf) -> Listing {
+    let name = file.to_string_lossy().into_owned();
+    let (about, request) = if is_scenario(&file) {
+        ("a scenario".into(), Request::Source(file))
+    } else {
+        let bytes = file.metadata().map_or(0, |found| found.len());
+        (format!("a table of {} kB", thousands(bytes.div_ceil(1000))), Request::Table(file))
+    };
+    Listing { section: Section::Files, choice: Choice { name, about }, request, details: None }
+}
+
+fn of_presets() -> impl Iterator<Item = Listing> {
+    let mut all: Vec<_> = presets::all().filter(|preset| !preset.is_study).collect();
+    all.sort_by_key(|preset| {
+        let place = |name: &str| TEACHING_ORDER.iter().position(|&known| known == name);
+        let siblings = || place(preset.name.split('-').next()?);
+        place(preset.name).or_else(siblings).unwrap_or(usize::MAX)
+    });
+    all.into_iter().map(|preset| {
+        let (title, about) = preset.description();
+        let choice = Choice { name: preset.name.into(), about: format!("{title}. {about}") };
+        Listing {
+            section: Section::Presets,
+            choice,
+            request: Request::Source(preset.name.into()),
+            details: None,
+        }
+    })
+}

@@ -1,0 +1,236 @@
+//! Tries: edits of a run's problem. Each is an ordinary run, in the first run's `tries` folder.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{launch, steering};
+use crate::api::error::Error;
+use crate::api::options::{Draft, FOR_TRAIN, Options};
+use crate::cancel::CancelToken;
+use crate::data::Lags;
+use crate::learn::Design;
+use crate::run::protocol::{Command, Edit, Stop};
+use crate::run::scenario::{Plan, Scenario, Training};
+use crate::run::store::{Folder, Run, RunState, StatusFile};
+use crate::run::study::Method;
+use crate::run::train::Session;
+use crate::show::tui::{Tries, Try};
+use crate::text::{layers, listed};
+
+const TRIES: &str = "tries";
+/// The earlier tries that may go on training beside a new one.
+const MOST_BESIDE: usize = 2;
+
+/// Edits of a run.
+#[derive(Serialize, Deserialize)]
+pub struct NewTry {
+    pub run: Folder,
+    /// In RON, with the run's settings as they are now.
+    pub scenario: String,
+    /// The columns that the run came to use.
+    pub inputs: Vec<String>,
+    pub edits: Vec<Edit>,
+}
+
+pub enum Made {
+    Now(Box<Run>),
+    /// A finished try has the very same scenario.
+    Before(Folder),
+}
+
+/// The run that this one is a try of, or else itself.
+pub fn first(run: &Folder) -> Folder {
+    let tries = run.path().parent().filter(|parent| parent.ends_with(TRIES));
+    tries.and_then(|tries| Folder::at(tries.parent()?)).unwrap_or_else(|| run.clone())
+}
+
+/// With their numbers, in order.
+fn siblings(run: &Folder) -> Vec<(usize, Folder)> {
+    let first = first(run);
+    let numbered = |entry: std::fs::DirEntry| {
+        let folder = Folder::at(&entry.path())?;
+        Some((folder.name().rsplit_once("-try")?.1.parse().ok()?, folder))
+    };
+    let entries = first.file(TRIES).read_dir().into_iter().flatten().flatten();
+    let mut all: Vec<_> = entries.filter_map(numbered).chain([(1, first)]).collect();
+    all.sort();
+    all
+}
+
+pub fn list(run: &Folder) -> Tries {
+    let read = |(number, folder): (usize, Folder)| {
+        let scenario = Scenario::load(&folder.file(Folder::SCENARIO)).ok()?;
+        Some((number, StatusFile::read(&folder).ok()?, scenario, folder))
+    };
+    let all: Vec<_> = siblings(run).into_iter().filter_map(read).collect();
+    let describe = |(number, status, scenario, folder): &(usize, StatusFile, Scenario, Folder)| {
+        let state = status.state(folder);
+        let (measure, error) = status.best_error();
+        Try {
+            number: *number,
+            folder: folder.path().into(),
+            label: label(scenario, &all[0].2, &status.algorithm),
+            target: listed(&status.targets, 2)
+                + if scenario.data.is_series() { " in time" } else { "" },
+            measure: measure.into(),
+            error,
+            is_training: state == RunState::Training,
+            is_finished: matches!(state, RunState::Finished(stop) if stop != Stop::User),
+        }
+    };
+    Tries { name: first(run).name(), all: all.iter().map(describe).collect() }
+}
+
+/// Its size, and how else it differs from the first; that comes early, as the end may be cut off.
+fn label(edited: &Scenario, first: &Scenario, algorithm: &str) -> String {
+    let sizes = edited.network.hidden.as_deref().unwrap_or_default();
+    let mut words = vec![if sizes.is_empty() { "linear".into() } else { layers(sizes) }];
+    words.extend(edited.network.members.map(|count| format!("×{count}")));
+    words.extend(edited.data.switched_off.iter().map(|name| format!("-{name}")));
+    if edited.data.inputs.len() > first.data.inputs.len() {
+        words.extend(edited.data.inputs.last().map(|added| format!("+{added}")));
+    }
+    if edited.data.lags != first.data.lags {
+        words.push(format!(
+            "lags {}",
+            edited.data.lags.iter().flat_map(Lags::delays).max().unwrap_or(0)
+        ));
+    }
+    words.extend(
+        edited.network.activation.first().filter(|_| !sizes.is_empty()).map(ToString::to_string),
+    );
+    words.push(algorithm.into());
+    words.join(" ")
+}
+
+impl NewTry {
+    pub fn make(&self, token: &CancelToken) -> Result<Made, Error> {
+        let run = &self.run;
+        let mut draft =
+            Draft::new(Scenario::parse(&self.scenario, &run.name())?, Method::default());
+        for edit in &self.edits {
+            apply(edit, &self.inputs, &mut draft)?;
+        }
+        let scenario = draft.scenario;
+        let plan = Plan::new(&scenario, Arc::new(scenario.dataset(None, token)?), &[])?;
+        let siblings = siblings(run);
+        let wanted = plan.scenario();
+        if let Some((_, twin)) = siblings.iter().find(|(_, folder)| has_run(folder, &wanted)) {
+            return Ok(Made::Before(twin.clone()));
+        }
+        let held = launch::data_within(run, &scenario.data.source)?;
+        let first = first(run);
+        let place = |number: usize| first.file(TRIES).join(format!("{}-try{number}", first.name()));
+        let last = siblings.last().map_or(1, |(number, _)| *number);
+        let out = (last + 1..).map(place).find(|path| !path.exists());
+        let session = Session::new(Arc::new(plan), token)?;
+        Ok(Made::Now(Box::new(Run::create(session, "", out.as_deref(), held.as_deref())?)))
+    }
+}
+
+/// Whether the folder holds this scenario, trained to its end with nobody steering.
+fn has_run(folder: &Folder, wanted: &Scenario) -> bool {
+    let is_plain = StatusFile::read(folder).is_ok_and(|status| {
+        status.moment.1 == 1
+            && matches!(status.state(folder), RunState::Finished(stop) if stop != Stop::User)
+    });
+    let pathless = |mut scenario: Scenario| {
+        scenario.paths_mut().for_each(|path| path.clear());
+        scenario.training.pace = None;
+        scenario
+    };
+    is_plain
+        && Scenario::load(&folder.file(Folder::SCENARIO))
+            .is_ok_and(|stored| pathless(stored) == pathless(wanted.clone()))
+}
+
+/// Stops the oldest tries among `started` that still train, lest they take every core from the
+/// newest.
+pub fn make_room(newest: &Folder, mut started: Vec<Folder>) {
+    started.retain(|folder| first(folder) == first(newest));
+    std::thread::spawn(move || {
+        let is_training = |folder: &&Folder| folder.state() == RunState::Training;
+        for folder in started.iter().rev().filter(is_training).skip(MOST_BESIDE) {
+            steering::command_live(folder, &Command::Stop).ok();
+        }
+    });
+}
+
+/// Gives the option its value, and forgets what a stored scenario spells out that followed from the
+/// old one.
+fn apply(edit: &Edit, inputs: &[String], draft: &mut Draft) -> Result<(), Error> {
+    let Edit { option, texts } = edit;
+    let was_series = draft.scenario.data.lags.is_some();
+    match option.as_str() {
+        "inputs" => switch_inputs(texts, inputs, draft)?,
+        "lags" if texts == &["0"] => draft.scenario.data.lags = None,
+        _ => give(option, texts, draft)?,
+    }
+    let Scenario { data, network, .. } = &mut draft.scenario;
+    match option.as_str() {
+        "members" => return Ok(()),
+        "hidden" => {
+            let sizes = network.hidden.get_or_insert_default();
+            sizes.retain(|&units| units > 0);
+            if network.activation.len() != sizes.len() {
+                network.activation.truncate(usize::from(!sizes.is_empty()));
+            }
+            network.linear.take_if(|_| sizes.is_empty());
+        }
+        "target" => {
+            for names in [&mut data.inputs, &mut data.ignore, &mut data.switched_off] {
+                names.retain(|name| !texts.contains(name));
+            }
+            data.task = None;
+            choose_afresh(&mut draft.scenario);
+        }
+        "task" => choose_afresh(&mut draft.scenario),
+        "lags" if !was_series || data.lags.is_none() => {
+            data.input_lags.clear();
+            data.bridge = None;
+            data.refit = None;
+            data.split = None;
+            data.group = None;
+            data.scale = None;
+            choose_afresh(&mut draft.scenario);
+        }
+        _ => {}
+    }
+    draft.scenario.network.init = None;
+    Ok(())
+}
+
+fn give(option: &str, texts: &[String], draft: &mut Draft) -> Result<(), Error> {
+    let mut options = Options::default();
+    texts.iter().for_each(|text| options.push(option, text));
+    options.apply(FOR_TRAIN, draft)
+}
+
+/// An input that is switched off still has its part in dealing the rows, so the split stays.
+fn switch_inputs(wanted: &[String], in_use: &[String], draft: &mut Draft) -> Result<(), Error> {
+    let mut dealt_by = [in_use, &draft.scenario.data.switched_off].concat();
+    let added: Vec<String> =
+        wanted.iter().filter(|name| !dealt_by.contains(name)).cloned().collect();
+    if !added.is_empty() {
+        draft.scenario.data.ignore.retain(|name| !added.contains(name));
+        dealt_by.extend(added);
+        give("inputs", &dealt_by, draft)?;
+    }
+    dealt_by.retain(|name| !wanted.contains(name));
+    draft.scenario.data.switched_off = dealt_by;
+    Ok(())
+}
+
+/// Another question calls for other defaults.
+fn choose_afresh(scenario: &mut Scenario) {
+    let Scenario { data, network, training, .. } = scenario;
+    data.target_scale = None;
+    data.target_transform = None;
+    data.coding = None;
+    data.class_weights = None;
+    data.autoencode = false;
+    *network = Design { kind: network.kind, ..Design::default() };
+    let Training { folds, repeats, seed, pace, .. } = *training;
+    *training = Training { folds, repeats, seed, pace, ..Training::default() };
+}
