@@ -2,11 +2,14 @@
 //!
 //! ```text
 //! Table ─► Scenario ─train, auto─► Fit ─► Model ─answer, forecast, optimise─► ResultTable
-//!                                           └─evaluate, export, report
+//!             └─compare─► Standings         └─evaluate, export, report
 //! ```
 //!
 //! A few owned types stand before the engine, which stays free to change. Nothing here prints.
 //! Start with `scenario.rs`; each thing that a [`Model`] can do has a file of its own.
+//!
+//! Behind a scenario stands an `order`: a name that `origin` and `lookup` resolve, and `options`
+//! from the one table. `runs` has what only the command and its dashboard need.
 
 mod compare;
 mod error;
@@ -21,7 +24,6 @@ mod optimise;
 pub(crate) mod options;
 mod order;
 mod origin;
-mod overwriting;
 mod predict;
 pub(crate) mod presets;
 #[cfg(feature = "report")]

@@ -16,6 +16,7 @@ use self::value::Given;
 pub use self::value::{assignment, level, pace};
 use super::error::Error;
 use crate::data::{DataSpec, ReadOptions, Source};
+use crate::run::protocol::Edit;
 use crate::run::scenario::{Override, Scenario};
 use crate::run::study::{Method, Vary};
 use crate::setting;
@@ -182,6 +183,16 @@ impl Options {
         let mut draft = Draft::blank();
         self.apply(FOR_READING, &mut draft)?;
         Ok(draft.scenario.data.read)
+    }
+}
+
+impl<'a> FromIterator<&'a Edit> for Options {
+    fn from_iter<Edits: IntoIterator<Item = &'a Edit>>(edits: Edits) -> Self {
+        let mut options = Self::default();
+        for Edit { option, texts } in edits {
+            texts.iter().for_each(|text| options.push(option, text));
+        }
+        options
     }
 }
 

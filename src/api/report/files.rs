@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use crate::api::error::Error;
-use crate::api::overwriting::writable;
+use crate::api::export::writable;
 use crate::show::report::{Rendered, SIGNATURE};
 use crate::stored::{self, FileError};
 

@@ -124,6 +124,8 @@ impl Content {
         let review = match Review::of(&folder, token) {
             Ok(review) => review,
             Err(error @ (RunError::Scenario(_) | RunError::DataChanged { .. })) => {
+                // Data that was given up on is not out of reach.
+                token.check()?;
                 return Self::without_data(folder, error, token);
             }
             Err(error) => return Err(error.into()),

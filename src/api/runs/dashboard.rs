@@ -23,11 +23,11 @@ use crate::api::{
 };
 use crate::cancel::CancelToken;
 use crate::data::ReadOptions;
-use crate::run::protocol::{Choice, Command, Interest, Phase, Stop};
+use crate::run::protocol::{Choice, Command, Edit, Interest, Phase, Stop};
 use crate::run::store::{self, Connection, Folder};
 use crate::show::tui::{
     self, Appearance, Catalog, DashboardExit, ExitCause, LastRun, Listing, OnQuit, OpenRun,
-    OpenStudy, Opened, Question, Request, Terminal, Tries,
+    OpenStudy, Opened, Request, Terminal, Tries,
 };
 use crate::stored::FileError;
 use crate::text::counted;
@@ -132,25 +132,17 @@ impl Dashboard {
         self.adopt(&started.run, Some(order), token)
     }
 
-    fn fit(
+    fn train_picked(
         &self,
-        file: &Path,
-        target: &str,
-        question: Question,
+        source: &Path,
+        options: &[Edit],
         token: &CancelToken,
     ) -> Result<Opened, Error> {
-        let mut order = order_of(file)?;
-        order.options.push("target", target);
-        match question {
-            Question::Usual => {}
-            Question::Number => order.options.push("task", "regression"),
-            Question::Classes => order.options.push("task", "classification"),
-            Question::Forecast { horizon } => order.options.push("horizon", horizon),
-            Question::Simulation => order.options.push("simulate", true),
-        }
+        let mut order = Order::named(source, options.iter().collect())?;
+        let has_only_target = options.len() == 1;
         match self.train(order.clone(), token) {
             // A column with nothing beside it to predict from can only be a series.
-            Err(error) if error.kind() == ErrorKind::NoInputs && question == Question::Usual => {
+            Err(error) if error.kind() == ErrorKind::NoInputs && has_only_target => {
                 order.options.push("lags", PICKED_LAGS);
                 self.train(order, token)
             }
@@ -192,9 +184,8 @@ impl Dashboard {
         let run_at = |path: &Path| RunHandle::find(&Lookup::of(path));
         let study_at = |path: &Path| open_study(path).map(StudyHandle);
         match request {
-            Request::Source(source) => self.train(order_of(source)?, token),
+            Request::Train { source, options } => self.train_picked(source, options, token),
             Request::Table(file) => columns(file, token),
-            Request::Fit { file, target, question } => self.fit(file, target, *question, token),
             Request::Run(run) => self.join(&run_at(run)?, token),
             Request::Again(run) => {
                 let reload = self.begun().reloads.get(run).cloned();

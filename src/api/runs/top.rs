@@ -103,7 +103,7 @@ pub fn files() -> Vec<PathBuf> {
 fn of_file(file: PathBuf) -> Listing {
     let name = file.to_string_lossy().into_owned();
     let (about, request) = if is_scenario(&file) {
-        ("a scenario".into(), Request::Source(file))
+        ("a scenario".into(), Request::Train { source: file, options: Vec::new() })
     } else {
         let bytes = file.metadata().map_or(0, |found| found.len());
         (format!("a table of {} kB", thousands(bytes.div_ceil(1000))), Request::Table(file))
@@ -124,7 +124,7 @@ fn of_presets() -> impl Iterator<Item = Listing> {
         Listing {
             section: Section::Presets,
             choice,
-            request: Request::Source(preset.name.into()),
+            request: Request::Train { source: preset.name.into(), options: Vec::new() },
             details: None,
         }
     })

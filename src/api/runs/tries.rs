@@ -165,7 +165,7 @@ fn apply(edit: &Edit, inputs: &[String], draft: &mut Draft) -> Result<(), Error>
     match option.as_str() {
         "inputs" => switch_inputs(texts, inputs, draft)?,
         "lags" if texts == &["0"] => draft.scenario.data.lags = None,
-        _ => give(option, texts, draft)?,
+        _ => Options::from_iter([edit]).apply(FOR_TRAIN, draft)?,
     }
     let Scenario { data, network, .. } = &mut draft.scenario;
     match option.as_str() {
@@ -201,12 +201,6 @@ fn apply(edit: &Edit, inputs: &[String], draft: &mut Draft) -> Result<(), Error>
     Ok(())
 }
 
-fn give(option: &str, texts: &[String], draft: &mut Draft) -> Result<(), Error> {
-    let mut options = Options::default();
-    texts.iter().for_each(|text| options.push(option, text));
-    options.apply(FOR_TRAIN, draft)
-}
-
 /// An input that is switched off still has its part in dealing the rows, so the split stays.
 fn switch_inputs(wanted: &[String], in_use: &[String], draft: &mut Draft) -> Result<(), Error> {
     let mut dealt_by = [in_use, &draft.scenario.data.switched_off].concat();
@@ -215,7 +209,7 @@ fn switch_inputs(wanted: &[String], in_use: &[String], draft: &mut Draft) -> Res
     if !added.is_empty() {
         draft.scenario.data.ignore.retain(|name| !added.contains(name));
         dealt_by.extend(added);
-        give("inputs", &dealt_by, draft)?;
+        Options::from_iter([&Edit::list("inputs", dealt_by.clone())]).apply(FOR_TRAIN, draft)?;
     }
     dealt_by.retain(|name| !wanted.contains(name));
     draft.scenario.data.switched_off = dealt_by;

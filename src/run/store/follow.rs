@@ -1,4 +1,5 @@
-//! Shows a run from its files alone: one that another host is training, or whose data has gone.
+//! A run read from its files alone: to be written about, or to be shown while another host trains it
+//! or after its data has gone.
 
 use std::sync::Arc;
 use std::thread;
@@ -9,10 +10,14 @@ use crossbeam_channel::{RecvTimeoutError, bounded, unbounded};
 use super::checkpoint::{Checkpoint, read_journal};
 use super::client::DetailReader;
 use super::history::HistoryReader;
+use super::opening::load;
+use super::sources::Copies;
 use super::{Folder, Run, RunError, StatusFile};
 use crate::cancel::CancelToken;
 use crate::model::Model;
-use crate::run::protocol::{Event, Frame, Link, Note, Phase, Refusal, RunInfo, Status};
+use crate::run::protocol::{
+    Change, Event, Frame, Link, Note, Phase, Refusal, RunInfo, Status, Timeline,
+};
 use crate::run::scenario::Plan;
 use crate::run::train::{Conclusion, Presenter, Session};
 
@@ -114,5 +119,33 @@ impl Follower {
         let session = Session::restore(plan, progress, journal)?;
         let end = session.ended().map(|stop| Conclusion::of(&session, stop));
         Ok(self.presenter.frame(&session, status, end.as_ref()))
+    }
+}
+
+/// A run with its whole history.
+pub struct Review {
+    pub session: Session,
+    pub timeline: Timeline,
+    /// The journal's changes, each with the epoch that the run had reached.
+    pub changes: Vec<(u64, Change)>,
+}
+
+impl Review {
+    /// The run as last saved. Its trainer may still be at work.
+    pub fn of(folder: &Folder, token: &CancelToken) -> Result<Self, RunError> {
+        let (session, _, bytes) = load(folder, Copies::Allowed, token)?;
+        let mut history = HistoryReader::open(&folder.file(Folder::HISTORY))?;
+        let mut timeline = Timeline::default();
+        history.extend(&mut timeline, bytes)?;
+        if session.progress().row.branch > 0 {
+            // A rewind into the middle of a bucket has dropped the epochs before it there.
+            timeline.curve = history.curve(&timeline.lineage.steps(0..=u64::MAX));
+        }
+        let mut epoch_before = |step: u64| {
+            let row = step.saturating_sub(1);
+            history.curve(&[row..=row]).buckets().first().map_or(0, |bucket| bucket.last)
+        };
+        let changes = session.past().iter().map(|e| (epoch_before(e.step), e.change.clone()));
+        Ok(Self { changes: changes.collect(), session, timeline })
     }
 }

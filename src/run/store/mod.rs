@@ -1,7 +1,8 @@
 //! A run's life outside memory: its folder, its checkpoint, and the socket that steers it.
 //!
 //! A [`Run`] is a session with its [`Folder`], which it saves through a [`Store`]. Start with
-//! `opening.rs`. `server.rs` and `client.rs` are the two ends of the socket.
+//! `opening.rs`. `server.rs` and `client.rs` are the two ends of the socket, and `follow.rs`
+//! reads a run with no trainer.
 
 mod checkpoint;
 mod client;
@@ -12,7 +13,6 @@ mod history;
 mod opening;
 mod registry;
 mod results;
-mod review;
 mod saving;
 mod server;
 mod sources;
@@ -22,12 +22,11 @@ pub mod wire;
 
 pub use self::client::{Connection, link};
 pub use self::folder::{Folder, LOCK, Lock, Whereabouts};
-pub use self::follow::{follow, last_saved};
+pub use self::follow::{Review, follow, last_saved};
 pub use self::held::{HELD_DATA, HeldData};
 pub use self::history::HistoryReader;
 pub use self::opening::Run;
 pub use self::registry::unregister;
-pub use self::review::Review;
 pub use self::saving::Store;
 pub use self::server::Server;
 pub use self::status::{RunState, SILENCE_SECONDS, StatusFile, now};

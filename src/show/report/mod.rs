@@ -12,12 +12,10 @@
 mod colour;
 mod draw;
 mod figure;
-mod figure_csv;
 mod figures;
 mod fonts;
 mod methods;
 mod pdf;
-mod png;
 mod relabel;
 mod run;
 mod study;
@@ -26,14 +24,17 @@ mod tables;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, context};
 use rayon::prelude::*;
+use resvg::tiny_skia::{Pixmap, Transform};
+use resvg::usvg::Tree;
 use serde::Serialize;
 
 use self::figure::Figure;
-pub use self::fonts::Fonts;
-pub use self::relabel::relabelled;
 use self::tables::PrintedTable;
 use crate::run::protocol::Line;
 use crate::text::printable;
+
+pub use self::fonts::Fonts;
+pub use self::relabel::relabelled;
 
 /// Near the top of every page, so that a later report knows what it may replace.
 pub const SIGNATURE: &str = r#"<meta name="generator" content="nntop"#;
@@ -123,5 +124,17 @@ impl Report {
 
 fn png_and_pdf(svg: &str, fonts: &Fonts) -> Result<(Vec<u8>, Vec<u8>), String> {
     let tree = fonts.parse(svg)?;
-    Ok((png::png(&tree)?, pdf::pdf(&tree)))
+    Ok((png(&tree)?, pdf::pdf(&tree)))
+}
+
+/// From the 96 dots an inch of CSS to the 300 of print.
+const ZOOM: f32 = 300.0 / 96.0;
+
+/// The file's bytes, or why there can be none.
+fn png(tree: &Tree) -> Result<Vec<u8>, String> {
+    let size = tree.size().to_int_size().scale_by(ZOOM);
+    let picture = size.and_then(|size| Pixmap::new(size.width(), size.height()));
+    let mut picture = picture.ok_or("it is too large")?;
+    resvg::render(tree, Transform::from_scale(ZOOM, ZOOM), &mut picture.as_mut());
+    picture.encode_png().map_err(|error| error.to_string())
 }

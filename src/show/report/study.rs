@@ -1,10 +1,11 @@
 //! What a report says of a study.
 
-use super::{Report, figures, tables};
-use crate::run::protocol::{Leaderboard, Tone};
+use super::tables::PrintedTable;
+use super::{Report, figures};
+use crate::run::protocol::{EntryResult, Leaderboard, Tone};
 use crate::run::study::{Method, Strategy};
-use crate::show::view::{BEST, RECOMMENDED};
-use crate::text::{counted, shell_word};
+use crate::show::view::{BEST, RECOMMENDED, StandingsColumn, standings};
+use crate::text::{counted, shell_word, significant};
 
 impl Report {
     /// The report of a study. `folder` is as a command would name it.
@@ -24,7 +25,7 @@ impl Report {
             title: if board.title.is_empty() { &board.name } else { &board.title }.clone(),
             subtitle: format!("Study {}", board.name),
             verdict,
-            tables: vec![tables::leaderboard::table(board)],
+            tables: vec![leaderboard(board)],
             figures: figures::study::figures(board),
             methods: vec![methods(board, method)],
             commands: keep.into_iter().collect(),
@@ -34,7 +35,7 @@ impl Report {
 
     /// Adds to the report of a blend the race between its recipes.
     pub fn with_recipes(mut self, board: &Leaderboard) -> Self {
-        self.tables.push(tables::leaderboard::table(board));
+        self.tables.push(leaderboard(board));
         self.figures.extend(figures::study::figures(board));
         self
     }
@@ -62,4 +63,26 @@ fn methods(board: &Leaderboard, method: &Method) -> String {
          in the study's study.ron.",
         board.measure
     )
+}
+
+/// The terminal's table, with the test error beside the error that ranks.
+fn leaderboard(board: &Leaderboard) -> PrintedTable {
+    let mut columns = standings(board);
+    if board.entries.iter().any(|entry| entry.test.is_some()) {
+        let cells = board.entries.iter().map(test_error).collect();
+        let is_error =
+            |column: &StandingsColumn| column.head == board.measure || column.head == "middle half";
+        let place = columns.iter().rposition(is_error).map_or(columns.len(), |at| at + 1);
+        columns.insert(
+            place,
+            StandingsColumn { head: "test".into(), cells, is_text: false, drop_order: 0 },
+        );
+    }
+    let heads: Vec<&str> = columns.iter().map(|column| column.head.as_str()).collect();
+    let row = |at: usize| columns.iter().map(|column| column.cells[at].clone()).collect();
+    PrintedTable::new("Leaderboard", &heads, 2, (0..board.entries.len()).map(row).collect())
+}
+
+fn test_error(entry: &EntryResult) -> String {
+    entry.test.map(|errors| significant(errors.median, 3)).unwrap_or_default()
 }

@@ -12,16 +12,13 @@ use crate::run::protocol::{Choice, Edit, Leaderboard, Link};
 /// Something to open or to do. A run or a study is named by its folder.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Request {
-    /// A preset's name or a scenario's file, to train.
-    Source(PathBuf),
+    /// Trains a preset, a scenario's file or a table, with these options.
+    Train {
+        source: PathBuf,
+        options: Vec<Edit>,
+    },
     /// A table, whose columns are wanted.
     Table(PathBuf),
-    /// Trains on a table.
-    Fit {
-        file: PathBuf,
-        target: String,
-        question: Question,
-    },
     /// Shows a run.
     Run(PathBuf),
     /// A new run of this one's scenario, read again from its file.
@@ -63,19 +60,6 @@ pub enum Request {
     Continue(PathBuf),
     Stop(PathBuf),
     Remove(Vec<PathBuf>),
-}
-
-/// What is asked of a target.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Question {
-    /// Whatever the column's values suggest.
-    Usual,
-    Number,
-    Classes,
-    Forecast {
-        horizon: usize,
-    },
-    Simulation,
 }
 
 /// What came of a [`Request`].

@@ -37,8 +37,7 @@ use crossbeam_channel::{at, never, select_biased};
 use self::app::{App, Redraw};
 pub use self::app::{DashboardExit, ExitCause, LastRun};
 pub use self::catalog::{
-    Catalog, Details, Listing, OnQuit, OpenRun, OpenStudy, Opened, Question, Request, Section,
-    Tries, Try,
+    Catalog, Details, Listing, OnQuit, OpenRun, OpenStudy, Opened, Request, Section, Tries, Try,
 };
 pub use self::terminal::{Appearance, Terminal};
 use self::terminal::{ByteBudget, TerminalEvent};

@@ -7,26 +7,18 @@
 mod advice;
 mod axis;
 mod fit;
-mod hint;
-mod histogram;
 mod loss;
-mod marks;
 mod standings;
 mod stop_rules;
 mod weight_grid;
-mod window;
 
-pub use self::advice::{NextStep, Suggestion, suggestion};
+pub use self::advice::{NextStep, Suggestion, hint, suggestion};
 pub use self::axis::{Axis, extent};
 pub use self::fit::{
-    by_importance, errors, held_out, importance_measure, interleaved, is_near_perfect,
+    Histogram, by_importance, errors, held_out, importance_measure, interleaved, is_near_perfect,
     scatter_range,
 };
-pub use self::hint::hint;
-pub use self::histogram::Histogram;
-pub use self::loss::{LossScale, loss_range};
-pub use self::marks::merged_marks;
+pub use self::loss::{LossScale, Window, loss_range, merged_marks, trace, visible};
 pub use self::standings::{BEST, RECOMMENDED, StandingsColumn, race_axes, standings};
 pub use self::stop_rules::{PATIENCE, StopRule, stop_rules};
 pub use self::weight_grid::WeightGrid;
-pub use self::window::{Window, trace, visible};

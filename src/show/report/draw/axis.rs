@@ -1,10 +1,9 @@
-//! One side of a panel: its title, and those of its ticks whose labels have room.
+//! A panel's axes, and the rectangle between them that its marks are drawn in.
 
-use super::area::PlotArea;
 use super::svg::{Anchor, Pen, Svg};
 use super::text::{NORMAL, SMALL, TextBlock};
 use crate::show::report::colour;
-use crate::show::report::figure::TitledAxis;
+use crate::show::report::figure::{Coordinates, TitledAxis};
 
 const TICK: f64 = 3.5;
 const GAP: f64 = 3.0;
@@ -136,8 +135,33 @@ fn typeset(label: &str) -> String {
     text.replace('-', "−")
 }
 
+/// A rectangle in pixels, from the figure's top left.
+#[derive(Clone, Copy)]
+pub struct PlotArea {
+    pub left: f64,
+    pub top: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+impl PlotArea {
+    /// Its lower edge.
+    pub fn bottom(&self) -> f64 {
+        self.top + self.height
+    }
+
+    /// The place at these shares of the way across and up. What lies beyond is put at the edge.
+    pub fn at(&self, (across, up): Coordinates) -> Coordinates {
+        (
+            self.left + across.clamp(0.0, 1.0) * self.width,
+            self.top + (1.0 - up.clamp(0.0, 1.0)) * self.height,
+        )
+    }
+}
+
 #[cfg(test)]
 mod tests {
+
     #[test]
     fn exponents_are_raised_and_the_minus_is_a_real_one() {
         assert_eq!(["-2e-3", "1e10", "-0.5"].map(super::typeset), ["−2×10⁻³", "10¹⁰", "−0.5"]);

@@ -3,15 +3,12 @@
 //! Type has one size whatever the figure's width, so a figure is laid out afresh for a narrow
 //! column and never shrunk.
 
-mod area;
 mod axis;
-mod heat_map;
 mod marks;
 mod svg;
 mod text;
 
-use self::area::PlotArea;
-use self::axis::AxisLabels;
+use self::axis::{AxisLabels, PlotArea};
 use self::marks::MarkPainter;
 use self::svg::{Anchor, Pen, Svg};
 use self::text::{NORMAL, SMALL, TextBlock};
@@ -150,7 +147,7 @@ fn plot(svg: &mut Svg, panel: &Panel, area: PlotArea) {
     }
     let shares = |(x, y)| (panel.x.axis.share(x), panel.y.axis.share(y));
     if let Some(map) = &panel.heat_map {
-        heat_map::draw(svg, map, |point| area.at(shares(point)));
+        marks::heat_map(svg, map, |point| area.at(shares(point)));
     }
     MarkPainter::new(svg, area, &shares).marks(&panel.marks);
     let corners = [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0), (0.0, 0.0)];

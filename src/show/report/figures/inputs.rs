@@ -3,8 +3,7 @@
 use super::{RunData, numbered, padded};
 use crate::run::protocol::{Influence, SplitId};
 use crate::show::report::colour;
-use crate::show::report::figure::{Coordinates, Figure, MarkKind, Panel, TitledAxis};
-use crate::show::report::figure_csv::FigureCsv;
+use crate::show::report::figure::{Coordinates, Figure, FigureCsv, MarkKind, Panel, TitledAxis};
 use crate::show::view::{Axis, by_importance, extent, importance_measure};
 
 const MOST_BARS: usize = 20;

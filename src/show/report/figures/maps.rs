@@ -5,8 +5,7 @@ use crate::math::stats::evenly;
 use crate::model::explore::{Answer, AnswerMap, Explorer, InputPoint, Nearness};
 use crate::run::protocol::Influence;
 use crate::show::report::colour::{self, Colour};
-use crate::show::report::figure::{CellGrid, Figure, Mark, MarkKind, Panel, TitledAxis};
-use crate::show::report::figure_csv::FigureCsv;
+use crate::show::report::figure::{CellGrid, Figure, FigureCsv, Mark, MarkKind, Panel, TitledAxis};
 use crate::show::view::{Axis, by_importance, extent};
 use crate::text::{brief, listed};
 

@@ -4,10 +4,8 @@
 //! `None` where that figure does not apply.
 
 mod classes;
-mod detection;
 mod fit;
 mod inputs;
-mod intervals;
 mod maps;
 mod series;
 pub mod study;
@@ -53,14 +51,14 @@ impl<'a> RunData<'a> {
         }
         let predictions = self.predictions();
         let mut figures = match self.run_info.answer_kind {
-            AnswerKind::Classification => detection::figures(self).into_iter().map(Some).collect(),
+            AnswerKind::Classification => classes::detection(self).into_iter().map(Some).collect(),
             AnswerKind::Series => vec![series::forecast(self), series::autocorrelation(self)],
             AnswerKind::Regression => vec![fit::curve(self)],
         };
         if predictions.labels.is_empty() {
             figures.extend([
                 fit::scatter(predictions),
-                intervals::intervals(self),
+                fit::intervals(self),
                 fit::errors(predictions),
             ]);
         } else {

@@ -3,8 +3,7 @@
 use super::{MOST_TARGETS, RunData, padded};
 use crate::run::protocol::{SeriesChart, TargetChart, TimePoint};
 use crate::show::report::colour;
-use crate::show::report::figure::{Figure, Mark, MarkKind, Panel, TitledAxis};
-use crate::show::report::figure_csv::FigureCsv;
+use crate::show::report::figure::{Figure, FigureCsv, Mark, MarkKind, Panel, TitledAxis};
 use crate::show::view::{Axis, extent, held_out};
 
 fn targets<'a>(

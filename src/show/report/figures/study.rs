@@ -3,8 +3,7 @@
 use super::{drawable, log_axis};
 use crate::run::protocol::{Basis, EntryResult, Leaderboard, LossCurve, Quartiles};
 use crate::show::report::colour;
-use crate::show::report::figure::{Figure, MarkKind, Panel, TitledAxis};
-use crate::show::report::figure_csv::FigureCsv;
+use crate::show::report::figure::{Figure, FigureCsv, MarkKind, Panel, TitledAxis};
 use crate::show::view::race_axes;
 
 const MOST_GROUPS: usize = 12;

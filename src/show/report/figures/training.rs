@@ -3,8 +3,9 @@
 use super::{RunData, log_axis};
 use crate::run::protocol::{Bucket, Curve, Frame, Span, Timeline, Track};
 use crate::show::report::colour::{self, Colour};
-use crate::show::report::figure::{Coordinates, Figure, Mark, MarkKind, Panel, TitledAxis};
-use crate::show::report::figure_csv::FigureCsv;
+use crate::show::report::figure::{
+    Coordinates, Figure, FigureCsv, Mark, MarkKind, Panel, TitledAxis,
+};
 use crate::show::view::{Axis, LossScale, extent};
 use crate::text::{listed, thousands};
 

@@ -2,8 +2,7 @@
 
 use super::RunData;
 use crate::show::report::colour;
-use crate::show::report::figure::{CellGrid, Figure, Panel, TitledAxis};
-use crate::show::report::figure_csv::FigureCsv;
+use crate::show::report::figure::{CellGrid, Figure, FigureCsv, Panel, TitledAxis};
 use crate::show::view::{Axis, WeightGrid};
 
 /// Steps in a colour scale.

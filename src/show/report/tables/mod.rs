@@ -1,7 +1,6 @@
 //! A [`PrintedTable`] of text for the page, LaTeX and CSV. Each other file here makes one of them.
 
 pub mod data;
-pub mod leaderboard;
 pub mod scores;
 
 use serde::Serialize;

@@ -1,13 +1,16 @@
-//! Where a key goes, and what it does in a run if it only changes what is on show or opens
-//! something.
+//! Where a key goes, and what it does in the top, in a race, or in a run if it only changes what is
+//! on show or opens something.
 
+use std::path::PathBuf;
+
+use crossbeam_channel::never;
 use crossterm::event::KeyEvent;
 use signal_hook::consts::SIGINT;
 
 use super::{App, ExitCause, PresetUse, Screen};
 use crate::run::protocol::{Command, Tone};
 use crate::show::tui::action::{Action, View};
-use crate::show::tui::catalog::{OnQuit, Request};
+use crate::show::tui::catalog::{OnQuit, Request, Section};
 use crate::show::tui::keys;
 use crate::show::tui::overlay::{Overlay, Reply};
 use crate::show::tui::run::{ShownRun, neighbour};
@@ -40,13 +43,7 @@ impl App {
         match answer {
             Reply::Close => {}
             Reply::Open(request) => self.open(request),
-            Reply::AskAbout { file, target } => {
-                self.overlay = Some(Overlay::questions(file, target))
-            }
-            Reply::AskHorizon { file, target } => {
-                self.overlay = Some(Overlay::horizon(file, target))
-            }
-            Reply::AskFile(run) => self.overlay = Some(Overlay::path_to_predict(run)),
+            Reply::Ask(question) => self.overlay = Some(question()),
             Reply::Algorithm(name) => self.send(Command::Set(vec![("algorithm".into(), name)])),
             Reply::Value(name, value) => self.set(&name, value),
             Reply::Input(value) if let Some(profiler) = self.profiler() => profiler.set(value),
@@ -179,4 +176,83 @@ fn look_about(run: &mut ShownRun, action: Action) -> bool {
         _ => return false,
     }
     true
+}
+
+impl App {
+    pub(super) fn perform_in_top(&mut self, action: Action) -> Result<(), String> {
+        let chosen = self.top.chosen().cloned();
+        let folder =
+            chosen.as_ref().and_then(|listing| Some(listing.details.as_ref()?.folder.clone()));
+        match action {
+            Action::Scroll(lines) => self.top.move_by(lines),
+            Action::Narrow => self.top.filter = Some(String::new()),
+            Action::Back if self.top.filter.is_some() => self.top.filter = None,
+            Action::Back => self.go_back(),
+            Action::Open if folder.is_some() && folder == self.connected_folder() => {
+                self.go(Screen::Run)
+            }
+            Action::Open if let Some(listing) = &chosen => self.open(listing.request.clone()),
+            Action::Mark => {
+                self.top.toggle_mark(folder.ok_or("Only a run or a study has a curve.")?)
+            }
+            Action::Stop => {
+                let is_running = chosen.is_some_and(|listing| listing.section == Section::Running);
+                let folder = folder.filter(|_| is_running).ok_or("That is not running.")?;
+                self.open(Request::Stop(folder));
+            }
+            Action::Remove if !self.top.marked.is_empty() => {
+                self.ask_to_remove(self.top.marked.clone())
+            }
+            Action::Remove => {
+                let folder = folder.ok_or("Only runs and studies are removed here.")?;
+                self.ask_to_remove(vec![folder]);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Closes what is open in those folders first, as a trainer that only shows a run would hold on
+    /// to it.
+    fn ask_to_remove(&mut self, folders: Vec<PathBuf>) {
+        let is_idle = self.run.as_ref().is_some_and(|run| run.latest.ending.is_some());
+        let lies_within = |run: PathBuf| folders.iter().any(|folder| run.starts_with(folder));
+        if is_idle && self.connected_folder().is_some_and(lies_within) {
+            self.close_run();
+        }
+        if self.race.take_if(|race| folders.contains(&race.folder)).is_some() {
+            self.boards = never();
+            self.back_stack.retain(|&screen| screen != Screen::Race);
+        }
+        self.overlay = Some(Overlay::removal(folders));
+    }
+
+    pub(super) fn perform_in_race(&mut self, action: Action) -> Result<(), String> {
+        let Some(race) = &mut self.race else { return Ok(()) };
+        let study = race.folder.clone();
+        let board = &race.board;
+        match action {
+            Action::Scroll(lines) => race.move_by(lines),
+            Action::Back => self.go_back(),
+            Action::Open if board.blends && board.is_complete() => self.open(Request::Run(study)),
+            Action::Open if board.blends => {
+                return Err("The blend opens when the search ends.".into());
+            }
+            Action::Open => {
+                let number = race.entry().number;
+                self.open(Request::Entry { study, number });
+            }
+            Action::Pause if board.is_complete() => {}
+            Action::Pause if board.workers == 0 => self.open(Request::Continue(study)),
+            Action::Stop if board.workers == 0 => self.perform(Action::Quit),
+            Action::Pause | Action::Stop => {
+                self.open(Request::Stop(study));
+                if let Some(pick) = &mut self.pending_pick {
+                    pick.is_last = action == Action::Stop;
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
 }

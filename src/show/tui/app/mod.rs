@@ -1,13 +1,12 @@
 //! The dashboard's state, [`App`]. It takes events and keys, and knows nothing of drawing.
 //!
-//! Start at [`App::press`] in `actions`, which hands a key to `lists`, `editing`, `steering` or
+//! Start at [`App::press`] in `actions`, which hands a key to `editing`, `steering` or
 //! `profiling`. `events` takes what a trainer says. Slow work goes through `worker`: `opening` has
 //! what the user waits for, and `ticks` what goes by the clock.
 
 mod actions;
 mod editing;
 mod events;
-mod lists;
 mod opening;
 mod profiling;
 mod steering;

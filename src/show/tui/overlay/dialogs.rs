@@ -1,15 +1,19 @@
 //! Each menu, prompt and text that the dashboard can open.
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::menu::{Item, Menu};
 use super::prompt::Prompt;
 use super::{Overlay, Reply};
+use crate::model::explore::{Explorer, InputPoint};
 use crate::run::protocol::{Choice, DataReport, Edit, Ending, Line, Problem, Tone};
 use crate::setting::SettingValue;
 use crate::show::tui::action::View;
-use crate::show::tui::catalog::{Question, Request};
+use crate::show::tui::catalog::Request;
 use crate::show::tui::run::{Field, possible_inputs};
+use crate::text::{clip, listed};
 
 const WHICH_TARGET: &str = "Which column is to be predicted?";
 
@@ -28,6 +32,10 @@ const COMPARISONS: [(&str, &str); 3] = [
     ("algorithms", "algorithm=lm,br,lbfgs,scg,adam"),
     ("activations", "activation=tansig,relu,logsig,gaussian"),
 ];
+
+fn train<const N: usize>(file: &Path, options: [&Edit; N]) -> Reply {
+    Reply::Open(Request::Train { source: file.into(), options: options.map(Edit::clone).into() })
+}
 
 impl Overlay {
     /// The keys of a view.
@@ -67,10 +75,11 @@ impl Overlay {
     /// Asks which of a table's columns to train for.
     pub fn targets(file: &Path, columns: Vec<Choice>, guess: usize) -> Self {
         let item = |Choice { name, about }| {
-            let fit =
-                Request::Fit { file: file.into(), target: name.clone(), question: Question::Usual };
-            let on_tab = Some(Reply::AskAbout { file: file.into(), target: name.clone() });
-            Item { on_tab, ..Item::new(name, about, Reply::Open(fit)) }
+            let source = file.to_owned();
+            let target = Edit::new("target", &name);
+            let train = train(&source, [&target]);
+            let on_tab = Some(Reply::ask(move || Self::questions(&source, &target)));
+            Item { on_tab, ..Item::new(name, about, train) }
         };
         let menu = Menu::new(WHICH_TARGET, columns.into_iter().map(item), guess);
         let keys = "enter trains · tab asks for classes, a forecast or a simulation";
@@ -78,35 +87,32 @@ impl Overlay {
     }
 
     /// Asks what kind of answer is wanted for a target.
-    pub fn questions(file: PathBuf, target: String) -> Self {
-        let fit = |question| {
-            Reply::Open(Request::Fit { file: file.clone(), target: target.clone(), question })
-        };
-        let horizon = Reply::AskHorizon { file: file.clone(), target: target.clone() };
+    fn questions(file: &Path, target: &Edit) -> Self {
+        let fit = |option, text| train(file, [target, &Edit::new(option, text)]);
+        let (source, column) = (file.to_owned(), target.clone());
+        let horizon = Reply::ask(move || Self::horizon(source.clone(), column.clone()));
         let items = [
-            Item::new("classes", "Each of its values is a label", fit(Question::Classes)),
+            Item::new("classes", "Each of its values is a label", fit("task", "classification")),
             Item::new(
                 "a number",
                 "Predict its value from the other columns",
-                fit(Question::Number),
+                fit("task", "regression"),
             ),
             Item::new("a forecast", "The rows are a series: look some rows ahead", horizon),
             Item::new(
                 "a simulation",
                 "The rows are a system's record: run it from its inputs",
-                fit(Question::Simulation),
+                fit("simulate", "yes"),
             ),
         ];
         Self::Menu(Menu::new("What is asked of it?", items, 0))
     }
 
     /// Asks how far to forecast.
-    pub fn horizon(file: PathBuf, target: String) -> Self {
+    fn horizon(file: PathBuf, target: Edit) -> Self {
         Self::Prompt(Prompt::new("Horizon", "How many rows to look ahead.", "12", move |text| {
-            let horizon =
-                text.parse().ok().filter(|&rows| rows > 0).ok_or("Give a whole number from 1.")?;
-            let question = Question::Forecast { horizon };
-            Ok(Reply::Open(Request::Fit { file: file.clone(), target: target.clone(), question }))
+            let rows: NonZeroUsize = text.parse().map_err(|_| "Give a whole number from 1.")?;
+            Ok(train(&file, [&target, &Edit::new("horizon", rows)]))
         }))
     }
 
@@ -202,17 +208,53 @@ impl Overlay {
             let name = file.to_string_lossy().into_owned();
             Item::new(name, "", Reply::Open(Request::Predict { run: run.into(), file }))
         };
-        let other = Item::new("another file", "Type its path", Reply::AskFile(run.into()));
+        let folder = run.to_owned();
+        let ask = Reply::ask(move || Self::path_to_predict(folder.clone()));
+        let other = Item::new("another file", "Type its path", ask);
         Self::Menu(Menu::new("Predict the rows of", files.into_iter().map(item).chain([other]), 0))
     }
 
     /// Asks for the path of that file, if it lies elsewhere.
-    pub fn path_to_predict(run: PathBuf) -> Self {
+    fn path_to_predict(run: PathBuf) -> Self {
         Self::Prompt(Prompt::new("Predict the rows of", "The path of a table.", "", move |path| {
             match path {
                 "" => Ok(Reply::Close),
                 _ => Ok(Reply::Open(Request::Predict { run: run.clone(), file: path.into() })),
             }
         }))
+    }
+}
+
+impl Overlay {
+    /// Asks for the value of one input at the point.
+    pub fn input_value(explorer: Arc<Explorer>, input: usize, point: &InputPoint) -> Self {
+        let factor = &explorer.factors[input];
+        let about = if factor.is_number() {
+            format!(
+                "The training rows had {} to {}.",
+                factor.shown(factor.low),
+                factor.shown(factor.high)
+            )
+        } else {
+            format!("One of {}.", listed(&factor.labels, 12))
+        };
+        let title = clip(&factor.name, 40);
+        let present = factor.shown(point[input]);
+        let read = move |text: &str| {
+            explorer.factors[input].read(text).map(Reply::Input).map_err(|error| error.to_string())
+        };
+        Self::Prompt(Prompt::new(title, about, present, read))
+    }
+
+    /// Asks for the line of a row. The explorer must have rows.
+    pub fn row(explorer: Arc<Explorer>) -> Self {
+        let first = explorer.rows[0].line;
+        let read = move |text: &str| {
+            let line =
+                text.parse().ok().filter(|&line| explorer.rows.iter().any(|row| row.line == line));
+            line.map(Reply::Row).ok_or_else(|| "No row that is at hand lies on that line.".into())
+        };
+        let about = "Its line in the data file.";
+        Self::Prompt(Prompt::new("Go to a row", about, first.to_string(), read))
     }
 }

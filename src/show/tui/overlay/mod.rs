@@ -1,15 +1,14 @@
 //! What opens over the dashboard and takes the keys until it is answered.
 //!
-//! An [`Overlay`] is a menu, a prompt or a text, and ends in an [`Reply`] for the app to act on.
+//! An [`Overlay`] is a menu, a prompt or a text, and ends in a [`Reply`] for the app to act on.
 //! Start at `dialogs`, which makes each one.
 
 mod dialogs;
 mod help;
 mod menu;
 mod prompt;
-mod what_if;
 
-use std::path::PathBuf;
+use std::rc::Rc;
 
 use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::Rect;
@@ -43,17 +42,8 @@ pub enum Overlay {
 pub enum Reply {
     Close,
     Open(Request),
-    /// The user wants to say what is asked of this target.
-    AskAbout {
-        file: PathBuf,
-        target: String,
-    },
-    AskHorizon {
-        file: PathBuf,
-        target: String,
-    },
-    /// The file for this run to predict lies elsewhere.
-    AskFile(PathBuf),
+    /// It leads to a further question.
+    Ask(Rc<dyn Fn() -> Overlay>),
     Algorithm(String),
     /// A setting's name and its new value.
     Value(String, f64),
@@ -62,6 +52,12 @@ pub enum Reply {
     Row(u32),
     Edit(Edit),
     SaveAs(String),
+}
+
+impl Reply {
+    fn ask(question: impl Fn() -> Overlay + 'static) -> Self {
+        Self::Ask(Rc::new(question))
+    }
 }
 
 impl Overlay {

@@ -1,10 +1,9 @@
 //! The real terminal: taking it over, counting the bytes drawn, and always handing it back.
 //!
-//! Start at [`Terminal`]. `input` has what comes from it, `look` what it can show, and `budget` how
+//! Start at [`Terminal`]. `input` has what comes from it, `appearance` what it can show, and `budget` how
 //! often it may be drawn on.
 
 mod appearance;
-mod ascii;
 mod budget;
 mod input;
 
@@ -20,8 +19,7 @@ use crossterm::{cursor, execute, queue};
 use ratatui::backend::CrosstermBackend;
 use ratatui::buffer::Buffer;
 
-pub use self::appearance::Appearance;
-pub use self::ascii::flatten;
+pub use self::appearance::{Appearance, flatten};
 pub use self::budget::ByteBudget;
 pub use self::input::TerminalEvent;
 use super::theme::Theme;
