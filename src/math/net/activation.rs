@@ -50,6 +50,17 @@ impl Activation {
         "tansig", "logsig", "purelin", "satlin", "gaussian", "relu", "silu", "softmax", "hardlim",
     ];
 
+    /// Those that suit a hidden layer, the most usual first.
+    pub const FOR_HIDDEN: [Self; 7] = [
+        Self::Tansig,
+        Self::Relu,
+        Self::Logsig,
+        Self::Gaussian,
+        Self::Satlin,
+        Self::Purelin,
+        Self::Silu,
+    ];
+
     /// Refuses a slope that is not a positive number.
     pub fn check(&self) -> Result<(), NetError> {
         match *self {
@@ -63,10 +74,18 @@ impl Activation {
 
 impl fmt::Display for Activation {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::SlopedLogsig(slope) => f.pad(&format!("logsig:{slope}")),
-            plain => f.pad(&format!("{plain:?}").to_lowercase()),
-        }
+        f.pad(match self {
+            Self::SlopedLogsig(slope) => return f.pad(&format!("logsig:{slope}")),
+            Self::Tansig => "tansig",
+            Self::Logsig => "logsig",
+            Self::Purelin => "purelin",
+            Self::Satlin => "satlin",
+            Self::Gaussian => "gaussian",
+            Self::Relu => "relu",
+            Self::Silu => "silu",
+            Self::Softmax => "softmax",
+            Self::Hardlim => "hardlim",
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Advice, Coverage, DataReport, DetectionCurves, Influence, Line, PerSplit, Problem, Row,
+    Advice, Coverage, DataReport, DetectionCurves, Influence, Line, OptionValues, PerSplit, Row,
     Snapshot, Stop, Timeline,
 };
 use crate::learn::LossKind;
@@ -36,7 +36,7 @@ pub struct RunInfo {
     /// Those that the run can switch to.
     pub algorithms: Vec<Choice>,
     /// None where there is nothing to edit.
-    pub problem: Option<Problem>,
+    pub options: Option<OptionValues>,
 }
 
 /// What kind of answer the network gives.

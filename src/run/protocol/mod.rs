@@ -10,7 +10,7 @@
 mod change;
 mod frame;
 mod leaderboard;
-mod problem;
+mod options;
 mod snapshot;
 mod timeline;
 
@@ -26,7 +26,7 @@ pub use self::frame::{
     RunInfo, Status,
 };
 pub use self::leaderboard::{Basis, EntryResult, Leaderboard, LossCurve, Quartiles};
-pub use self::problem::{Edit, Problem};
+pub use self::options::{Edit, OptionValues};
 pub use self::snapshot::{
     Grid, Miss, PastSnapshot, SeriesChart, ShownRows, Snapshot, SplitFit, Surface, TargetChart,
     Thumbnails, TimePoint,
@@ -36,6 +36,7 @@ pub use self::timeline::{Bucket, Curve, Row, Span, Timeline, Track};
 // These travel inside events, and viewers may not import the modules that define them.
 pub use crate::data::{DataReport, Note, PerSplit, SplitId};
 pub use crate::learn::{Lattice, LossKind, Picture, WeightTable};
+pub use crate::math::net::Activation;
 pub use crate::model::{
     Advice, Confusion, Coverage, DetectionCurves, Influence, IntervalRow, Line, OperatingPoint,
     Score, Tone,

@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Instant;
 
 use super::conclusion::Conclusion;
-use super::problem::{linear_loss, problem};
+use super::problem::{editable_options, linear_loss};
 use super::progress::Progress;
 use super::session::Session;
 use super::snapshot::{self, Snapshotter};
@@ -78,7 +78,7 @@ impl Presenter {
             report: DataReport { notes: plan.notes.clone(), ..plan.data.report.clone() },
             defaults: plan.reasons.clone(),
             algorithms: plan.design.kind.algorithms().into_iter().map(choice).collect(),
-            problem: problem(plan),
+            options: editable_options(plan),
             ..self.run_info_without_data(session.progress(), &plan.data.codec)
         }
     }
@@ -107,7 +107,7 @@ impl Presenter {
             report: DataReport::default(),
             defaults: Vec::new(),
             algorithms: Vec::new(),
-            problem: None,
+            options: None,
         }
     }
 

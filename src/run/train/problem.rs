@@ -1,4 +1,4 @@
-//! What viewers are told of the problem itself: its parts that can be edited, and how a linear fit
+//! What viewers are told of the problem itself: its options that can be edited, and how a linear fit
 //! does on it.
 
 use crate::data::Dataset;
@@ -6,19 +6,19 @@ use crate::learn::{Kind, LossKind};
 use crate::math::net::Activation;
 use crate::math::stats::mean;
 use crate::model::{Baselines, Metrics};
-use crate::run::protocol::{Edit, Problem};
+use crate::run::protocol::{Edit, OptionValues};
 use crate::run::scenario::Plan;
 use crate::text::layers;
 
 /// None for a kind of network that has nothing to edit.
-pub fn problem(plan: &Plan) -> Option<Problem> {
+pub fn editable_options(plan: &Plan) -> Option<OptionValues> {
     let Plan { design, data, .. } = plan;
     let is_mlp = design.kind == Kind::Mlp;
     let has_layers = is_mlp || design.kind == Kind::Elman;
     let is_editable =
         has_layers || matches!(design.kind, Kind::Rbf | Kind::Perceptron | Kind::Adaline);
     let codec = &data.codec;
-    let mut values = Problem::default();
+    let mut values = OptionValues::default();
     values.apply(Edit::list("inputs", codec.input_names()));
     values.apply(Edit::list("target", codec.target_names()));
     values.apply(Edit::new("task", codec.task()));

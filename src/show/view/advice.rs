@@ -1,7 +1,7 @@
 //! Advice: a hint from the shape of the loss curves while training goes on, and afterwards the
 //! verdict's, as one step that a key can take.
 
-use crate::run::protocol::{Advice, Curve, Frame, Problem, Span, Track};
+use crate::run::protocol::{Advice, Curve, Frame, OptionValues, Span, Track};
 use crate::text::layers;
 
 /// The hidden layer that a linear model is offered.
@@ -37,7 +37,7 @@ impl NextStep {
 }
 
 /// None for advice that no key can follow.
-pub fn suggestion(advice: Advice, options: &Problem) -> Option<Suggestion> {
+pub fn suggestion(advice: Advice, options: &OptionValues) -> Option<Suggestion> {
     let hidden = options.hidden();
     let hidden = hidden.as_deref();
     let has_layers = hidden.is_some_and(|sizes| !sizes.is_empty());

@@ -144,7 +144,7 @@ impl App {
                 let edits = std::mem::take(&mut self.edits);
                 let run_info =
                     self.run_info.as_ref().or(self.run.as_ref().map(|run| &run.run_info));
-                if let Some(options) = run_info.and_then(|run_info| run_info.problem.as_ref()) {
+                if let Some(options) = run_info.and_then(|run_info| run_info.options.as_ref()) {
                     let inputs = options.texts("inputs").to_vec();
                     self.open_try(Request::Try { run: folder, scenario, inputs, edits });
                 }

@@ -8,7 +8,9 @@ use super::menu::{Item, Menu};
 use super::prompt::Prompt;
 use super::{Overlay, Reply};
 use crate::model::explore::{Explorer, InputPoint};
-use crate::run::protocol::{Choice, DataReport, Edit, Ending, Line, Problem, Tone};
+use crate::run::protocol::{
+    Activation, Choice, DataReport, Edit, Ending, Line, OptionValues, Tone,
+};
 use crate::setting::SettingValue;
 use crate::show::tui::action::View;
 use crate::show::tui::catalog::Request;
@@ -141,7 +143,7 @@ impl Overlay {
     }
 
     /// Asks for the value of an option.
-    pub fn field(field: Field, options: &Problem, report: &DataReport) -> Self {
+    pub fn field(field: Field, options: &OptionValues, report: &DataReport) -> Self {
         let column = |at: usize| {
             let column = &report.columns[at];
             let about = format!("{}: {}", column.kind, column.detail);
@@ -159,7 +161,7 @@ impl Overlay {
                 Self::Menu(Menu::new(WHICH_TARGET, items, report.target.unwrap_or(0)))
             }
             Field::Activation => {
-                let names = Problem::activations();
+                let names = Activation::FOR_HIDDEN.map(|known| known.to_string());
                 let at = names.iter().position(|name| Some(&**name) == options.text("activation"));
                 let items = names
                     .map(|name| Item::new(&name, "", Reply::Edit(Edit::new("activation", &name))));

@@ -1,6 +1,6 @@
 //! The lines of the settings pane, and the edits that stepping those of the options makes.
 
-use crate::run::protocol::{DataReport, Edit, Problem};
+use crate::run::protocol::{Activation, DataReport, Edit, OptionValues};
 use crate::setting::StepDirection;
 use crate::text::{layer_sizes, layers, listed};
 
@@ -62,7 +62,7 @@ pub fn neighbour<T: PartialEq + Clone>(
 
 impl Field {
     /// The fields of a run that has these options.
-    pub fn of_options(options: &Problem) -> Vec<Self> {
+    pub fn of_options(options: &OptionValues) -> Vec<Self> {
         use Field::*;
         let mut fields = vec![Hidden, Layers, Activation, Members, Inputs, Target, Task, Lags];
         fields.retain(|field| field.text(options).is_some());
@@ -87,7 +87,7 @@ impl Field {
     }
 
     /// The text of the option that it edits.
-    fn text<'a>(&self, options: &'a Problem) -> Option<&'a str> {
+    fn text<'a>(&self, options: &'a OptionValues) -> Option<&'a str> {
         options.text(if *self == Self::Layers { "hidden" } else { self.name() })
     }
 
@@ -111,7 +111,7 @@ impl Field {
     }
 
     /// Its value, as the pane shows it. None for a field that is none of the options.
-    pub fn value(&self, options: &Problem, report: &DataReport) -> Option<String> {
+    pub fn value(&self, options: &OptionValues, report: &DataReport) -> Option<String> {
         Some(match (self, self.text(options)?) {
             (Self::Layers, _) => options.hidden()?.len().to_string(),
             (Self::Inputs, _) => {
@@ -129,7 +129,7 @@ impl Field {
     /// The edit that a key makes. None at the end of the field's range.
     pub fn step(
         &self,
-        options: &Problem,
+        options: &OptionValues,
         report: &DataReport,
         direction: StepDirection,
     ) -> Option<Edit> {
@@ -148,7 +148,7 @@ impl Field {
                 }
                 return Some(resize(&sizes));
             }
-            Self::Activation => next_name(&Problem::activations())?,
+            Self::Activation => next_name(&Activation::FOR_HIDDEN.map(|known| known.to_string()))?,
             Self::Members => next_count(&MEMBERS)?,
             Self::Target => {
                 let in_use = report
@@ -165,7 +165,7 @@ impl Field {
     }
 
     /// Reads what was typed for a field that holds numbers.
-    pub fn parse(&self, text: &str, options: &Problem) -> Result<Edit, String> {
+    pub fn parse(&self, text: &str, options: &OptionValues) -> Result<Edit, String> {
         if *self == Self::Hidden {
             let sizes =
                 layer_sizes(text).map_err(|_| "Give sizes such as 20 or 24x16, or 0 for none.")?;
@@ -188,7 +188,7 @@ pub fn resize(sizes: &[usize]) -> Edit {
 }
 
 /// The places in the report of the columns that are inputs or could be.
-pub fn possible_inputs(options: &Problem, report: &DataReport) -> Vec<usize> {
+pub fn possible_inputs(options: &OptionValues, report: &DataReport) -> Vec<usize> {
     let is_possible = |&at: &usize| {
         let column = &report.columns[at];
         options.texts("inputs").contains(&column.name)
@@ -210,7 +210,7 @@ mod tests {
 
     #[test]
     fn sizes_are_read_as_they_are_shown() {
-        let read = |text| Field::Hidden.parse(text, &Problem::default());
+        let read = |text| Field::Hidden.parse(text, &OptionValues::default());
         assert_eq!(read("24,16"), Ok(Edit::new("hidden", "24x16")));
         assert_eq!(read("0"), Ok(Edit::new("hidden", "none")));
         assert!(read("24x").is_err());

@@ -8,7 +8,9 @@ use std::time::Instant;
 use super::field::Field;
 use super::playback::Playback;
 use super::viewport::Viewport;
-use crate::run::protocol::{AnswerKind, Bucket, Frame, Problem, RunInfo, Snapshot, Span, Track};
+use crate::run::protocol::{
+    AnswerKind, Bucket, Frame, OptionValues, RunInfo, Snapshot, Span, Track,
+};
 use crate::setting::SettingValue;
 use crate::show::tui::action::View;
 use crate::show::tui::catalog::{Tries, Try};
@@ -35,7 +37,7 @@ pub struct ShownRun {
     /// Values that were asked for and are not yet confirmed. They show at once.
     pub pending: Vec<(String, f64)>,
     /// The problem with the edits whose try has not begun.
-    pub draft: Option<Problem>,
+    pub draft: Option<OptionValues>,
     pub tries: Tries,
     /// The number of the try that was on show before, and its deciding loss by epoch.
     pub earlier_try: Option<(usize, Vec<(u64, Span)>)>,
@@ -198,8 +200,8 @@ impl ShownRun {
     }
 
     /// With any edits whose try has not begun.
-    pub fn options(&self) -> Option<&Problem> {
-        self.draft.as_ref().or(self.run_info.problem.as_ref())
+    pub fn options(&self) -> Option<&OptionValues> {
+        self.draft.as_ref().or(self.run_info.options.as_ref())
     }
 
     /// The try on show, if there are several.
@@ -211,7 +213,7 @@ impl ShownRun {
     /// The verdict's advice, if a key can follow it.
     pub fn suggestion(&self) -> Option<Suggestion> {
         let advice = self.frame.ending.as_ref()?.advice?;
-        view::suggestion(advice, self.run_info.problem.as_ref()?)
+        view::suggestion(advice, self.run_info.options.as_ref()?)
     }
 
     /// The lines of the settings pane.

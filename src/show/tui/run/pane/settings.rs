@@ -98,7 +98,7 @@ fn other_value(field: &Field, run: &ShownRun) -> String {
 fn is_pending(field: &Field, run: &ShownRun) -> bool {
     let value_in = |options| field.value(options, &run.run_info.report);
     let is_edited =
-        run.options().and_then(value_in) != run.run_info.problem.as_ref().and_then(value_in);
+        run.options().and_then(value_in) != run.run_info.options.as_ref().and_then(value_in);
     is_edited || run.pending.iter().any(|(name, _)| *name == field.name())
 }
 

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::math::net::Activation;
 use crate::text::layer_sizes;
 
 /// An option of `nntop train`, with its value as it would be typed: a text for each item of a list.
@@ -16,7 +15,7 @@ pub struct Edit {
 
 /// The values that a run's options have come to. Those that its kind of network lacks are absent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Problem(BTreeMap<String, Vec<String>>);
+pub struct OptionValues(BTreeMap<String, Vec<String>>);
 
 impl Edit {
     pub fn new(option: &str, text: impl ToString) -> Self {
@@ -28,13 +27,7 @@ impl Edit {
     }
 }
 
-impl Problem {
-    /// Those that suit a hidden layer, the most usual first.
-    pub fn activations() -> [String; 7] {
-        use Activation::*;
-        [Tansig, Relu, Logsig, Gaussian, Satlin, Purelin, Silu].map(|known| known.to_string())
-    }
-
+impl OptionValues {
     pub fn apply(&mut self, Edit { option, texts }: Edit) {
         self.0.insert(option, texts);
     }
