@@ -8,8 +8,10 @@ use std::path::{Path, PathBuf};
 
 use ron::extensions::Extensions;
 use ron::ser::PrettyConfig;
+use ron::value::RawValue;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::ser::Error as _;
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::text::{clip, suggest};
 
@@ -58,6 +60,14 @@ pub fn dialect() -> ron::Options {
 pub fn to_ron(value: &impl Serialize, depth: usize) -> String {
     let style = PrettyConfig::new().depth_limit(depth).compact_arrays(depth > 1);
     dialect().to_string_pretty(value, style).expect("nntop's types all fit RON") + "\n"
+}
+
+/// For `serialize_with`: gives a large field of a scenario's part more lines than its depth would.
+pub fn spread_out<S: Serializer>(value: &impl Serialize, out: S) -> Result<S::Ok, S::Error> {
+    let style = PrettyConfig::new().depth_limit(3);
+    let text = dialect().to_string_pretty(value, style).map_err(S::Error::custom)?;
+    let indented = text.replace('\n', "\n        ");
+    RawValue::from_ron(&indented).map_err(S::Error::custom)?.serialize(out)
 }
 
 pub fn from_ron<T: DeserializeOwned>(text: &str, origin: &str) -> Result<T, FileError> {

@@ -1,34 +1,35 @@
 //! From a file to matrices, and from a net's outputs back to the user's units.
 //!
 //! ```text
-//! Source ─read─► Table ─roles─► columns ─resample─► rows ─fit─► Codec ─encode─► Dataset
+//! file ─► guess ─► Schema ─► apply ─► Table ─► Resampling, Codec ─► Dataset
 //! ```
 //!
-//! A [`Table`] holds cells and knows nothing of their use. A [`Codec`] is all that is fitted to the
-//! training rows; it travels with the model, and encodes new rows just as it did those. The main
-//! type is [`Dataset`], which has a [`Part`] for each use of the rows.
+//! Start with `dataset/prepare.rs`, which takes these steps in turn, as a [`DataSpec`] asks.
 //!
-//! Start with `prepare/mod.rs`, which takes these steps in turn, as a [`DataSpec`] asks. `columns`
-//! judges and finds single columns, and `series` puts rows in time order.
+//! | Part | Its job |
+//! | --- | --- |
+//! | `cell`, `column`, `table` | What one cell's text means; what a column holds; cells with no use yet |
+//! | `source`, `read` | Where a table is and how it was read; each format of file |
+//! | `guess`, `schema` | The rules for each column's use; their decisions, which a run stores |
+//! | `series`, `resample` | Rows in time order; rows held out in units |
+//! | `stage`, `codec` | All that is fitted to the training rows, and encodes new rows alike |
+//! | `dataset` | The matrices, with a [`Part`] for each use of the rows |
 
 mod bare_option;
+mod cell;
 mod codec;
-mod columns;
+mod column;
 mod dataset;
-mod encode;
 mod error;
 mod expression;
+mod guess;
 mod limits;
-mod note;
-mod part;
 mod per_split;
-mod prepare;
 mod read;
-mod report;
 mod resample;
-mod roles;
+mod schema;
 mod series;
-mod sources;
+mod source;
 mod spec;
 pub mod stage;
 mod table;
@@ -36,23 +37,28 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+pub use self::cell::Markers;
+pub use self::codec::encode::{Encoded, InputFindings};
+pub use self::codec::future::RowsToForecast;
+pub use self::codec::records::{History, Records};
 pub use self::codec::{
-    Category, ClassRule, Classes, Codec, Input, Output, Projection, Quantity, Scale, StoredCodec,
+    Category, ClassRule, Classes, Codec, Input, Output, Projection, Quantity, StoredCodec,
 };
-pub use self::columns::layout::Layout;
+pub use self::column::finding::Layout;
+pub use self::dataset::met::RowsMet;
+pub use self::dataset::part::{Part, select_rows};
+pub use self::dataset::recover::Traces;
+pub use self::dataset::report::{ColumnReport, ColumnStatistics, DataReport};
+pub use self::dataset::tables::Tables;
 pub use self::dataset::{Dataset, Sampling};
-pub use self::encode::{Encoded, InputFindings};
-pub use self::error::DataError;
+pub use self::error::{DataError, Note};
 pub use self::expression::{Expression, find_name};
-pub use self::note::Note;
-pub use self::part::{Part, select_rows};
 pub use self::per_split::{PerSplit, SplitId};
-pub use self::read::{Cells, Markers, Purpose, ReadOptions, Source, Stream, drain};
-pub use self::report::{ColumnReport, ColumnStatistics, DataReport};
-pub use self::resample::{
-    FEWEST_TO_SPLIT, Fold, Group, HeldOut, Partition, RowsMet, Split, SplitBy, Tie,
-};
-pub use self::series::{Aim, History, InputLags, Lags, Records, RowsToForecast, Series};
-pub use self::sources::Tables;
-pub use self::spec::{ClassWeights, DataSpec, TargetTransform, Task};
+pub use self::read::{Cells, Stream, drain};
+pub use self::resample::{FEWEST_TO_SPLIT, Fold, Group, HeldOut, Partition, Split, SplitBy, Tie};
+pub use self::schema::{Schema, Task};
+pub use self::series::{Aim, InputLags, Lags, Series};
+pub use self::source::{Purpose, ReadOptions, Source};
+pub use self::spec::{ClassWeights, DataSpec, TargetTransform};
+pub use self::stage::Scale;
 pub use self::table::Table;

@@ -4,9 +4,11 @@ use std::borrow::Cow;
 
 use csv::StringRecord;
 
+use super::DataError;
+use super::cell::number::{is_code, number_text};
 use super::error::{at_line, quoted};
 use super::limits::LARGEST;
-use super::{DataError, Note};
+use super::source::{ColumnReading, Measures, Reading};
 use crate::text::counted;
 
 /// Cells as a file had them, with no use given to any column.
@@ -16,11 +18,7 @@ pub struct Table {
     pub(super) name: String,
     pub(super) columns: Vec<Column>,
     pub(super) lines: Vec<u32>,
-    pub(super) has_header: bool,
-    pub(super) has_decimal_comma: bool,
-    /// How the table was read.
-    pub(super) facts: Vec<(String, String)>,
-    pub(super) notes: Vec<Note>,
+    pub(super) reading: Reading,
     /// Each row as the file has it, if that was asked for.
     pub(super) written: Vec<StringRecord>,
 }
@@ -35,6 +33,10 @@ pub(super) struct Column {
     pub variable: Option<String>,
     /// What every cell had beside its number, or a row of units had above it, such as `kg`.
     pub unit: Option<String>,
+    /// The marks in it that stood for no value, such as `NA`.
+    pub marks: Vec<String>,
+    /// How its words were read as numbers, if they were.
+    pub measures: Option<Measures>,
     /// NaN where the cell is a word or is missing.
     pub numbers: Vec<f64>,
     /// Per row, 1 + the index of its word, or 0. It ends at the last row that has a word. A number
@@ -64,6 +66,24 @@ impl Column {
     /// A column in which NaN is a missing cell.
     pub fn of_numbers(name: String, numbers: Vec<f64>) -> Self {
         Self { name, numbers, ..Self::default() }
+    }
+
+    /// Records that this text stood for no value in it.
+    pub fn note_mark(&mut self, text: &str) {
+        if !text.is_empty() && !self.marks.iter().any(|mark| mark == text) {
+            self.marks.push(text.into());
+        }
+    }
+
+    /// What was decided of it.
+    pub fn reading(&self) -> ColumnReading {
+        ColumnReading {
+            name: self.name.clone(),
+            unnamed: self.unnamed,
+            unit: self.unit.clone(),
+            missing: self.marks.clone(),
+            measures: self.measures.clone(),
+        }
     }
 
     /// The place among `words` of a row's word, if it has one.
@@ -126,21 +146,6 @@ impl Column {
     }
 }
 
-/// Digits that would not come back from a number as they were: `007`, or a very long ID.
-pub(super) fn is_code(text: &str) -> bool {
-    (text.len() > 15 || (text.len() > 1 && text.starts_with('0')))
-        && text.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-/// The shortest text that reads back as the number; nothing for NaN.
-pub(super) fn number_text(number: f64) -> String {
-    match number.abs() {
-        size if size.is_nan() => String::new(),
-        size if size == 0.0 || (1e-7..1e16).contains(&size) => (number + 0.0).to_string(),
-        _ => format!("{number:e}"),
-    }
-}
-
 impl Table {
     /// What messages call the table.
     pub fn name(&self) -> &str {
@@ -181,12 +186,28 @@ impl Table {
         }
     }
 
-    /// Takes out the rows for which `is_removed` is true.
-    pub(super) fn remove_rows(&mut self, is_removed: &[bool]) {
+    /// Whether a row has a value in each of these columns.
+    pub(super) fn has_all(&self, columns: &[usize], row: usize) -> bool {
+        columns.iter().all(|&column| self.columns[column].has(row))
+    }
+
+    /// The rows that have a value in each of these columns.
+    pub(super) fn rows_with(&self, columns: &[usize]) -> Vec<usize> {
+        (0..self.rows()).filter(|&row| self.has_all(columns, row)).collect()
+    }
+
+    /// Takes out the rows on these lines, which rise, and records them as summaries.
+    pub(super) fn remove_summaries(&mut self, lines: Vec<u32>) {
         fn remove<T>(cells: &mut Vec<T>, is_removed: &[bool]) {
             let mut is_removed = is_removed.iter();
             cells.retain(|_| is_removed.next() == Some(&false));
         }
+        if lines.is_empty() {
+            return;
+        }
+        let is_removed =
+            &Vec::from_iter(self.lines.iter().map(|line| lines.binary_search(line).is_ok()));
+        self.reading.summaries = lines;
         remove(&mut self.lines, is_removed);
         remove(&mut self.written, is_removed);
         for column in &mut self.columns {
@@ -197,13 +218,13 @@ impl Table {
 
     /// Records something of how the table was read, for the report.
     pub(super) fn add_fact(&mut self, name: &str, value: impl Into<String>) {
-        self.facts.push((name.into(), value.into()));
+        self.reading.facts.push((name.into(), value.into()));
     }
 
     /// A separator at the end of each line makes a column that is none.
     pub(super) fn remove_trailing_blank_columns(&mut self) {
         let is_blank = |column: &mut Column| column.unnamed && column.filled() == 0;
-        while self.has_header && self.columns.pop_if(is_blank).is_some() {}
+        while self.reading.has_header && self.columns.pop_if(is_blank).is_some() {}
     }
 
     /// A row's file and line, as the place of an error.

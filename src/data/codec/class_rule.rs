@@ -10,7 +10,7 @@
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
-use crate::data::columns::names::Names;
+use crate::data::cell::names::Names;
 use crate::data::error::{check_share, quoted};
 use crate::data::{DataError, DataSpec};
 use crate::text::suggest;

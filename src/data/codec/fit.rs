@@ -3,16 +3,16 @@
 use rayon::prelude::*;
 
 use super::training_values::{TargetOfRow, TrainingValues};
-use crate::data::columns::labels::Tally;
-use crate::data::error::quoted;
-use crate::data::note::few;
-use crate::data::roles::{Reason, Role, Roles};
+use crate::data::cell::names::fold;
+use crate::data::column::labels::Tally;
+use crate::data::error::{few, quoted};
+use crate::data::schema::{Reason, Role, Schema};
 use crate::data::spec::TargetTransform;
 use crate::data::{
-    Aim, Category, Classes, Codec, DataError, DataSpec, Input, Layout, Note, Output, Quantity,
-    Scale, Table,
+    Aim, Category, Classes, Codec, DataError, DataSpec, Input, Lags, Layout, Note, Output,
+    Quantity, Scale, Series, Table,
 };
-use crate::text::{brief, joined, printable};
+use crate::text::{brief, joined, printable, suggest};
 
 /// What a codec is fitted to.
 pub struct CodecFitter<'a> {
@@ -26,13 +26,13 @@ impl CodecFitter<'_> {
     /// A codec without principal components, which are fitted to the features that it makes.
     pub fn fit(
         &self,
-        roles: &mut Roles,
+        schema: &mut Schema,
         classes: Option<Classes>,
         notes: &mut Vec<Note>,
     ) -> Result<Codec, DataError> {
         let spec = self.spec;
         let scale = self.scale();
-        let numeric_targets = if classes.is_some() { Vec::new() } else { roles.targets.clone() };
+        let numeric_targets = if classes.is_some() { Vec::new() } else { schema.targets.clone() };
         // Targets that are inputs too keep to their plain scale.
         let transform = match spec.aim() {
             None => spec.target_transform,
@@ -48,9 +48,9 @@ impl CodecFitter<'_> {
             move |row: usize| target.encode(self.table.columns[column].numbers[row])
         });
         let first_target = first_target.as_ref().map(|target| target as TargetOfRow);
-        let mut inputs = self.inputs(roles, first_target, notes)?;
+        let mut inputs = self.inputs(schema, first_target, notes)?;
         if spec.autoencode {
-            targets = self.targets(&roles.inputs(), target_scale, Some(TargetTransform::None))?;
+            targets = self.targets(&schema.inputs(), target_scale, Some(TargetTransform::None))?;
         }
         let is_fed_back = spec.aim() == Some(Aim::NextRow);
         if is_fed_back {
@@ -58,7 +58,7 @@ impl CodecFitter<'_> {
             inputs.splice(..0, past.into_iter().map(Input::Number));
         }
         if inputs.is_empty() && spec.horizon.is_none() {
-            return Err(self.no_inputs(roles));
+            return Err(self.no_inputs(schema));
         }
         let output = match classes {
             Some(classes) => Output::Classes(classes),
@@ -67,11 +67,11 @@ impl CodecFitter<'_> {
         };
         let fed_back = if is_fed_back { numeric_targets.len() } else { 0 };
         Ok(Codec {
-            series: spec.series(&inputs, fed_back, self.names(&roles.keys.record))?,
+            series: spec.series(&inputs, fed_back, self.names(&schema.keys.record))?,
             inputs,
             pca: None,
             output,
-            clock: self.names(&roles.keys.clock),
+            clock: self.names(&schema.keys.clock),
             layout: Layout::of(self.table),
             missing: spec.read.missing.clone(),
         })
@@ -85,18 +85,18 @@ impl CodecFitter<'_> {
         columns.iter().map(|&column| self.table.columns[column].name.clone()).collect()
     }
 
-    fn no_inputs(&self, roles: &Roles) -> DataError {
+    fn no_inputs(&self, schema: &Schema) -> DataError {
         let table = self.table;
         if self.rows.len() == 1 {
             let way_out = "add rows or, if each column is an example, --transpose";
             return DataError::content(&table.name, "one training row is too few", way_out);
         }
-        let targets: Vec<_> = self.names(&roles.targets).iter().map(|name| quoted(name)).collect();
+        let targets: Vec<_> = self.names(&schema.targets).iter().map(|name| quoted(name)).collect();
         let mut problem = String::from("there is no usable input");
         if !targets.is_empty() {
             problem += &format!(" for {}", few(&targets));
         }
-        for (reason, names) in roles.left_out_unasked(table) {
+        for (reason, names) in schema.left_out_unasked(table) {
             problem += &format!(", leaving out {} ({})", few(&names), reason.phrase());
         }
         if self.spec.simulate {
@@ -124,29 +124,30 @@ impl CodecFitter<'_> {
     /// The inputs that vary over the training rows. The others are marked as left out.
     fn inputs(
         &self,
-        roles: &mut Roles,
+        schema: &mut Schema,
         target: Option<TargetOfRow>,
         notes: &mut Vec<Note>,
     ) -> Result<Vec<Input>, DataError> {
         let fit = |column: usize| {
-            let is_named = roles.roles[column] == Role::Input { named: true };
+            let is_named = schema.columns[column].role == Role::Input { named: true };
             let mut notes = Vec::new();
-            let input =
-                if roles.kinds[column].is_numeric() || !self.table.columns[column].has_words() {
-                    self.number(column, is_named, target)
-                } else {
-                    self.category(column, is_named, &mut notes)
-                };
+            let input = if schema.columns[column].kind.is_numeric()
+                || !self.table.columns[column].has_words()
+            {
+                self.number(column, is_named, target)
+            } else {
+                self.category(column, is_named, &mut notes)
+            };
             (column, input, notes)
         };
-        let fitted: Vec<_> = roles.inputs().into_par_iter().map(fit).collect();
+        let fitted: Vec<_> = schema.inputs().into_par_iter().map(fit).collect();
 
         let mut inputs = Vec::new();
         for (column, input, own_notes) in fitted {
             notes.extend(own_notes);
             match input? {
                 Some(input) => inputs.push(input),
-                None => roles.roles[column] = Role::LeftOut(Reason::Constant),
+                None => schema.columns[column].role = Role::LeftOut(Reason::Constant),
             }
         }
         Ok(inputs)
@@ -214,4 +215,32 @@ fn stage_note(target: &Quantity) -> Option<Note> {
     Some(Note::info(format!(
         "The target {name} piles up at its limit, and is never predicted {ends}."
     )))
+}
+
+impl DataSpec {
+    /// What a codec keeps of a series. The first `fed_back` of its `inputs` are the targets.
+    fn series(
+        &self,
+        inputs: &[Input],
+        fed_back: usize,
+        record: Vec<String>,
+    ) -> Result<Option<Series>, DataError> {
+        let Some(aim) = self.aim() else { return Ok(None) };
+        let others: Vec<&str> = inputs[fed_back..].iter().map(Input::name).collect();
+        let mut named = self.input_lags.iter().filter_map(|own| own.column.as_ref());
+        if let Some(name) = named.find(|name| others.iter().all(|other| fold(other) != fold(name)))
+        {
+            let problem = format!("--input-lags names {}, which is no input", quoted(name));
+            return Err(DataError::setting(problem, suggest(name, &others)));
+        }
+        let lags = self.lags.as_ref().map(Lags::delays).unwrap_or_default();
+        let delays = |(at, input): (usize, &Input)| match aim {
+            Aim::NextRow => {
+                self.delays_of(input.name()).filter(|_| at >= fed_back).unwrap_or(lags.clone())
+            }
+            Aim::FreeRun | Aim::Horizon(_) => vec![0],
+        };
+        let delays = inputs.iter().enumerate().map(delays).collect();
+        Ok(Some(Series { aim, delays, record, bridge: self.bridge.unwrap_or(0) }))
+    }
 }

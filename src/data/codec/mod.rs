@@ -6,18 +6,18 @@
 //! 2. in a series, each such feature gives way to its value at each of its delays;
 //! 3. with `pca`, the features give way to their principal components.
 //!
-//! Start with `fit.rs`, which makes a codec from the training rows. `data::encode` then applies it
+//! Start with `fit.rs`, which makes a codec from the training rows. `encode.rs` then applies it
 //! to any table, and `stored.rs` is its form in a file.
 
 mod check;
 mod class_rule;
-pub(super) mod fit;
-mod input;
-mod output;
+mod columns;
+pub mod encode;
+pub mod fit;
+pub mod future;
 mod pca;
 mod points;
-mod quantity;
-mod scale;
+pub mod records;
 mod stored;
 mod training_values;
 
@@ -26,13 +26,10 @@ use std::collections::BTreeMap;
 use faer::{Mat, MatRef};
 
 pub use self::class_rule::ClassRule;
-pub use self::input::{Category, Input};
-pub use self::output::{Classes, Output};
+pub use self::columns::{Category, Classes, Input, Output, Quantity};
 pub use self::pca::Projection;
-pub use self::quantity::Quantity;
-pub use self::scale::Scale;
 pub use self::stored::StoredCodec;
-use super::read::is_placeholder;
+use super::cell::is_placeholder;
 use super::stage::Stage;
 use super::{Aim, DataError, Layout, ReadOptions, Series, Task};
 use crate::math::system::Tap;

@@ -1,6 +1,6 @@
 //! Chooses and fits the stages of a numeric column, from its values in the training rows.
 
-use crate::data::columns::moments::Moments;
+use crate::data::column::moments::Moments;
 use crate::data::error::quoted;
 use crate::data::spec::TargetTransform;
 use crate::data::stage::{Bounds, Log, SoftClip, Stage, Transform};

@@ -2,17 +2,17 @@
 
 use std::mem::take;
 
-use super::cell::Look;
 use super::decimal::choose_decimal;
 use super::delimited::Separator;
 use super::heading::Heading;
 use super::notation::Notation;
-use super::number::Decimal;
-use super::options::Purpose;
 use super::pattern::Pattern;
 use super::record::{TextRow, cells_with_lines};
 use super::vocabulary::{Vocabulary, marker_note};
+use crate::data::cell::look::Look;
+use crate::data::cell::number::Decimal;
 use crate::data::error::{at_line, quoted};
+use crate::data::source::{LineKind, Purpose};
 use crate::data::{DataError, Note, ReadOptions, Table, limits};
 use crate::text::counted;
 
@@ -97,15 +97,16 @@ impl<'a> Body<'a> {
     /// Takes away the rows and the notes so far. More rows may follow.
     pub fn take_rows(&mut self) -> Table {
         let table = &mut self.table;
+        let reading = table.reading.clone();
+        table.reading.facts.clear();
+        table.reading.notes.clear();
+        table.reading.passed_over.clear();
         let columns = self.vocabularies.iter_mut().zip(&mut table.columns);
         let mut part = Table {
             name: table.name.clone(),
             columns: columns.map(|(vocabulary, column)| vocabulary.take_cells(column)).collect(),
             lines: take(&mut table.lines),
-            has_header: table.has_header,
-            has_decimal_comma: table.has_decimal_comma,
-            facts: take(&mut table.facts),
-            notes: take(&mut table.notes),
+            reading,
             written: take(&mut table.written),
         };
         part.remove_trailing_blank_columns();
@@ -118,7 +119,10 @@ impl<'a> Body<'a> {
         if record.is_blank() {
             return self.add_blank(record);
         }
-        if self.heading.is_some_and(|heading| heading.has(record)) || self.is_comment(record) {
+        let is_names = self.heading.is_some_and(|heading| heading.has(record));
+        if is_names || self.is_comment(record) {
+            let why = if is_names { LineKind::Names } else { LineKind::Comment };
+            self.table.reading.pass_over(record.line, why);
             self.passed_over += 1;
             return Ok(());
         }
@@ -139,6 +143,9 @@ impl<'a> Body<'a> {
     /// Among rows to predict, an empty one keeps its place.
     fn add_blank(&mut self, record: &TextRow) -> Result<(), DataError> {
         let is_empty = record.filled().next().is_none();
+        if !is_empty {
+            self.table.reading.pass_over(record.line, LineKind::Ruled);
+        }
         if !is_empty || self.purpose == Purpose::Examples || !self.doubtful.is_empty() {
             return Ok(());
         }
@@ -212,26 +219,30 @@ impl<'a> Body<'a> {
         if let Some(record) = self.doubtful.iter().find(is_row) {
             return Err(record.ragged(&self.table.name, self.pattern.width()));
         }
+        for record in &self.doubtful {
+            self.table.reading.pass_over(record.line, LineKind::Footer);
+        }
+        self.table.reading.passed_over.sort_by_key(|&(first, ..)| first);
         if let Some(first) = self.doubtful.first() {
             let lines = counted(self.doubtful.len(), "line");
             let text = first.filled().next();
-            self.table.notes.push(Note::info(format!(
+            self.table.reading.notes.push(Note::info(format!(
                 "Passed over {lines} of text below the table, from line {}: {}.",
                 first.line,
                 quoted(text.unwrap_or(""))
             )));
         }
-        self.table.notes.extend(self.first_commented_out.map(|line| {
+        self.table.reading.notes.extend(self.first_commented_out.map(|line| {
             Note::info(format!("Passed over rows that are commented out, first on line {line}."))
         }));
-        self.table.notes.extend(self.first_like_a_comment.map(|line| {
+        self.table.reading.notes.extend(self.first_like_a_comment.map(|line| {
             Note::warning(format!("Line {line} begins like a comment, but was read as a row. If it is a comment, delete it."))
         }));
         if self.passed_over > 0 {
             let lines = counted(self.passed_over, "line");
             self.table.add_fact("comments", format!("{lines} of comments or repeated names"));
         }
-        self.table.notes.extend(marker_note(&self.table.columns, &self.vocabularies));
+        self.table.reading.notes.extend(marker_note(&self.table.columns, &self.vocabularies));
         Ok(self.table)
     }
 }

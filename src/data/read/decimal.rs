@@ -1,8 +1,8 @@
 //! Whether a table writes its decimals with a point or with a comma.
 
 use super::delimited::Separator;
-use super::measure::Measure;
-use super::number::Decimal;
+use crate::data::cell::measure::Measure;
+use crate::data::cell::number::Decimal;
 use crate::data::error::at_line;
 use crate::data::{DataError, Note, ReadOptions, Table};
 use crate::text::clip;
@@ -40,7 +40,7 @@ pub fn choose_decimal<'a>(
         MarkEvidence::Unclear { line, cell, .. } => {
             // Semicolons come from the countries where a point marks thousands.
             if separator == Some(Separator::Byte(b';')) {
-                table.notes.push(Note::warning(format!(
+                table.reading.notes.push(Note::warning(format!(
                     "Read the point in `{cell}` (line {line}) as a decimal point. \
                      If it marks thousands, give --decimal ,"
                 )));
@@ -49,7 +49,7 @@ pub fn choose_decimal<'a>(
         }
     };
     if decimal == Decimal::Comma {
-        table.has_decimal_comma = true;
+        table.reading.decimal = Decimal::Comma;
         table.add_fact("decimal mark", "comma");
     }
     Ok(Some(decimal))

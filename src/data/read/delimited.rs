@@ -2,9 +2,9 @@
 
 use csv::StringRecord;
 
-use super::cell::{Look, Markers};
-use super::number::any_number;
 use super::record::{TextRow, sample, usual_width};
+use crate::data::cell::look::{Look, Markers};
+use crate::data::cell::number::any_number;
 use crate::data::{DataError, limits};
 
 /// What parts the cells of a line.

@@ -28,9 +28,9 @@ pub fn table(
         name: place,
         lines: (1..=xs.len() as u32).collect(),
         columns: vec![Column::of_numbers("x".into(), xs), Column::of_numbers("y".into(), ys)],
-        has_header: true,
         ..Table::default()
     };
+    table.reading.has_header = true;
     table.add_fact(
         "format",
         format!("{}, for x from {from} to {to} in steps of {step}", table.name),

@@ -6,11 +6,11 @@
 
 use std::ops::Range;
 
-use super::cell::{Look, is_placeholder};
 use super::heading::{Heading, all_differ};
-use super::number::any_number;
 use super::pattern::Pattern;
 use super::record::TextRow;
+use crate::data::cell::look::{Look, is_placeholder};
+use crate::data::cell::number::any_number;
 use crate::data::error::{at_line, quoted};
 use crate::data::{DataError, ReadOptions};
 

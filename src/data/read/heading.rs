@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::pattern::Pattern;
 use super::record::TextRow;
-use crate::data::columns::names::tidy;
+use crate::data::cell::names::tidy;
 use crate::data::table::Column;
 use crate::data::{Note, Table};
 
@@ -64,7 +64,7 @@ impl Heading {
         }
         for TextRow { line, .. } in &self.others {
             let text = format!("Passed over line {line}, which has words in place of numbers.");
-            table.notes.push(Note::info(text));
+            table.reading.notes.push(Note::info(text));
         }
     }
 

@@ -1,11 +1,9 @@
-//! From a source to a [`Table`]. Text and workbooks become records, and share the way from there.
+//! From a source to a [`Table`]. Text and workbooks become rows of text, and share the way from there.
 //!
-//! Start with `tabulate.rs`, which takes those steps in turn. `stream.rs` takes them a part at a
-//! time.
+//! A file is read by guessing, which leaves a `Reading` in the table, or by applying such a reading.
+//! Start with `tabulate.rs`, which takes the steps in turn. `stream.rs` takes them a part at a time.
 
-mod blocks;
 mod body;
-mod cell;
 mod decimal;
 mod delimited;
 mod format;
@@ -13,10 +11,7 @@ mod formula;
 mod header;
 mod heading;
 mod matlab;
-mod measure;
 mod notation;
-mod number;
-mod options;
 mod packed;
 mod pattern;
 mod record;
@@ -33,21 +28,19 @@ use std::io::Read;
 use std::path::Path;
 
 use flate2::read::MultiGzDecoder;
-
-pub use self::cell::Markers;
-pub(super) use self::cell::is_placeholder;
+use xxhash_rust::xxh3::xxh3_64;
 
 use self::format::FileFormat;
-pub(super) use self::measure::Measure;
-pub(super) use self::number::any_number;
-pub use self::options::{Purpose, ReadOptions, Source};
-pub use self::packed::Cells;
-pub use self::stream::Stream;
-pub(super) use self::units::Trained;
-
+use self::notation::Notation;
+use super::source::{ReadOptions, Source};
+use super::table::Column;
 use super::{DataError, Table, limits};
 use crate::cancel::CancelToken;
 use crate::text::printable;
+
+pub use self::packed::Cells;
+pub use self::stream::Stream;
+pub(super) use self::units::Trained;
 
 impl Table {
     /// Reads the whole of a source.
@@ -58,8 +51,13 @@ impl Table {
     ) -> Result<Self, DataError> {
         match source {
             Source::File(path) => read_file(path, options, token),
-            Source::Formula { y, from, to, step } => formula::table(y, *from, *to, *step, token),
-            Source::Table(text) => text::read("the inline table", text, options, token),
+            Source::Formula { y, from, to, step } => {
+                let text = format!("{y} {from} {to} {step}");
+                read_once(text.as_bytes(), options, |_| formula::table(y, *from, *to, *step, token))
+            }
+            Source::Table(text) => read_once(text.as_bytes(), options, |options| {
+                text::read("the inline table", text, options, token)
+            }),
         }
     }
 
@@ -71,12 +69,46 @@ impl Table {
         token: &CancelToken,
     ) -> Result<Self, DataError> {
         limits::FILE.check(bytes.len(), || name.into())?;
-        if FileFormat::of(bytes) == FileFormat::Gzip {
-            let unpacked = drain(name, MultiGzDecoder::new(bytes), token)?;
-            return read_unpacked(name, &unpacked, options, token);
-        }
-        read_unpacked(name, bytes, options, token)
+        read_once(bytes, options, |options| {
+            if FileFormat::of(bytes) == FileFormat::Gzip {
+                let unpacked = drain(name, MultiGzDecoder::new(bytes), token)?;
+                return read_unpacked(name, &unpacked, options, token);
+            }
+            read_unpacked(name, bytes, options, token)
+        })
     }
+}
+
+/// Has `read` apply the known reading, if that is of these very `bytes`. Otherwise it guesses, and
+/// the table records what it decided.
+fn read_once(
+    bytes: &[u8],
+    options: &ReadOptions,
+    read: impl FnOnce(&ReadOptions) -> Result<Table, DataError>,
+) -> Result<Table, DataError> {
+    let digest = xxh3_64(bytes);
+    let asked = options.clone().knowing(None);
+    let known = options.known.as_deref();
+    let Some(known) = known.filter(|known| known.digest == digest && known.asked == asked) else {
+        let mut table = read(&asked)?;
+        table.reading.digest = digest;
+        table.reading.asked = asked;
+        table.reading.columns = table.columns.iter().map(Column::reading).collect();
+        return Ok(table);
+    };
+    let mut table = read(options)?;
+    let notation = Notation { decimal: known.decimal, markers: options.markers() };
+    for (column, decided) in table.columns.iter_mut().zip(&known.columns) {
+        if let Some(measures) = &decided.measures {
+            notation.convert(column, measures);
+        }
+        column.name.clone_from(&decided.name);
+        column.unnamed = decided.unnamed;
+        column.unit.clone_from(&decided.unit);
+    }
+    table.remove_summaries(known.summaries.clone());
+    table.reading = known.clone();
+    Ok(table)
 }
 
 fn read_unpacked(

@@ -6,12 +6,13 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::cell::{Markers, is_placeholder};
-use super::measure::{Measure, MeasureForm, seconds};
-use super::number::Decimal;
-use crate::data::columns::dates::is_date;
-use crate::data::columns::kind::{are_few_codes, are_labels};
+use crate::data::cell::dates::is_date;
+use crate::data::cell::look::{Markers, is_placeholder};
+use crate::data::cell::measure::{Measure, MeasureForm, seconds};
+use crate::data::cell::number::Decimal;
+use crate::data::column::kind::{are_few_codes, are_labels};
 use crate::data::error::quoted;
+use crate::data::source::{ColumnReading, Measures, Reading};
 use crate::data::table::Column;
 use crate::data::{Note, Table, limits};
 use crate::text::{counted, listed};
@@ -42,7 +43,7 @@ struct Word<'a> {
 struct Conversion {
     /// By the word's index. NaN is a missing cell.
     values: BTreeMap<usize, f64>,
-    unit: Option<String>,
+    measures: Measures,
     /// The rules that were used, as phrases.
     rules: Vec<String>,
 }
@@ -50,14 +51,23 @@ struct Conversion {
 impl Notation {
     /// That of a table which has been read.
     pub fn of(table: &Table) -> Self {
-        let decimal = if table.has_decimal_comma { Decimal::Comma } else { Decimal::Point };
-        Self { decimal, markers: Markers::default() }
+        Self { decimal: table.reading.decimal, markers: Markers::default() }
+    }
+
+    /// That of each column of a known reading.
+    pub fn of_columns(known: &Reading) -> impl Iterator<Item = Self> {
+        let of_column = |column: &ColumnReading| Self {
+            decimal: known.decimal,
+            markers: Markers::only(&column.missing),
+        };
+        known.columns.iter().map(of_column)
     }
 
     /// A column that is known to hold numbers, if every one of its words can be read as one.
     pub fn as_numbers(&self, column: &Column) -> Option<Column> {
+        let words = self.words(column)?;
         let mut converted = column.clone();
-        self.conversion(&self.words(column)?, column).apply(&mut converted);
+        self.conversion(&words, words.guess_measures(column)).apply(&mut converted);
         let are_usable = converted.present_numbers().all(|number| number.abs() <= limits::LARGEST);
         (are_usable && !converted.has_words()).then_some(converted)
     }
@@ -74,11 +84,18 @@ impl Notation {
             let follows_date = index > 0 && dated[index - 1];
             let Some(words) = self.words(column) else { continue };
             if words.are_numbers(column, &self.markers) && !words.are_times(column, follows_date) {
-                let conversion = self.conversion(&words, column);
+                let conversion = self.conversion(&words, words.guess_measures(column));
                 notes.extend(conversion.apply(column).map(|note| (index, note)));
             }
         }
         notes
+    }
+
+    /// Converts a column as was decided before.
+    pub fn convert(&self, column: &mut Column, measures: &Measures) {
+        if let Some(words) = self.words(column) {
+            self.conversion(&words, measures.clone()).apply(column);
+        }
     }
 
     /// None if there are no words, or if the first of them show that it is a column of text.
@@ -101,27 +118,15 @@ impl Notation {
         Some(Words { words: words.collect(), numbers: column.present_numbers().count() })
     }
 
-    /// Words in another unit than the column's stay words, and are refused if the column is used.
-    fn conversion(&self, words: &Words, column: &Column) -> Conversion {
-        let has_plain = column.present_numbers().any(|number| number != 0.0);
-        let multiplies = words.have_multipliers(has_plain);
+    fn conversion(&self, words: &Words, measures: Measures) -> Conversion {
+        let Measures { ref unit, multiplies } = measures;
         let factor = |measure: &Measure| measure.multiplier().filter(|_| multiplies);
-        let unit_of = |measure: &Measure| match factor(measure) {
-            Some(_) => measure.prefix.to_owned(),
-            None => [measure.prefix, measure.suffix].concat(),
-        };
-        let mut units = BTreeMap::<String, usize>::new();
-        for (word, measure) in words.measures() {
-            *units.entry(unit_of(measure)).or_default() += word.count;
-        }
-        let commonest = units.into_iter().max_by_key(|(_, count)| *count).map(|(unit, _)| unit);
-        let unit = commonest.filter(|_| !has_plain).unwrap_or_default();
-
+        let unit_of = |measure: &Measure| unit_of(measure, multiplies);
         let mut conversion = Conversion::default();
         let mut forms = BTreeMap::<MeasureForm, (&str, usize)>::new();
         for (word, measure) in words.measures() {
             let is_bare_bound = measure.is_bound() && unit_of(measure).is_empty();
-            if unit_of(measure) != unit && !is_bare_bound {
+            if unit_of(measure) != *unit && !is_bare_bound {
                 continue;
             }
             let number = measure.number() * factor(measure).unwrap_or(1.0);
@@ -142,7 +147,7 @@ impl Notation {
             let cells = counted(placeholders.iter().map(|word| word.count).sum(), "cell");
             conversion.rules.push(format!("{texts} is a missing value ({cells})"));
         }
-        conversion.unit = Some(unit).filter(|unit| !unit.is_empty());
+        conversion.measures = measures;
         conversion
     }
 }
@@ -239,6 +244,18 @@ impl<'a> Words<'a> {
         follows_date || (runs_on && (2 * evens + 2 >= steps || self.words.iter().any(is_late)))
     }
 
+    /// The commonest unit is the column's, unless some of its numbers have none.
+    fn guess_measures(&self, column: &Column) -> Measures {
+        let has_plain = column.present_numbers().any(|number| number != 0.0);
+        let multiplies = self.have_multipliers(has_plain);
+        let mut units = BTreeMap::<String, usize>::new();
+        for (word, measure) in self.measures() {
+            *units.entry(unit_of(measure, multiplies)).or_default() += word.count;
+        }
+        let commonest = units.into_iter().max_by_key(|(_, count)| *count).map(|(unit, _)| unit);
+        Measures { unit: commonest.filter(|_| !has_plain).unwrap_or_default(), multiplies }
+    }
+
     /// `K` throughout a column may be kelvins, and `M` moles in a litre, so there it is a unit.
     fn have_multipliers(&self, has_plain: bool) -> bool {
         let mut scaled = self.measures().filter(|(_, measure)| measure.multiplier().is_some());
@@ -247,6 +264,13 @@ impl<'a> Words<'a> {
             || (has_plain && !word.text.contains(' '))
             || scaled.any(|(_, measure)| measure.multiplier() != first.multiplier())
     }
+}
+
+fn unit_of(measure: &Measure, multiplies: bool) -> String {
+    if multiplies && measure.multiplier().is_some() {
+        return measure.prefix.to_owned();
+    }
+    [measure.prefix, measure.suffix].concat()
 }
 
 fn has_one_colon(text: &str) -> bool {
@@ -276,10 +300,12 @@ impl Conversion {
             }
         }
         let mut text = format!("Read {} as numbers", quoted(&column.name));
-        if let Some(unit) = self.unit {
-            text += &format!(" in {}", quoted(&unit));
-            column.unit = Some(unit);
+        let unit = &self.measures.unit;
+        if !unit.is_empty() {
+            text += &format!(" in {}", quoted(unit));
+            column.unit = Some(unit.clone());
         }
+        column.measures = Some(self.measures);
         if !self.rules.is_empty() {
             text += &format!(": {}", self.rules.join("; "));
         }

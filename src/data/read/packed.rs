@@ -5,7 +5,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::cell::trim;
 use super::decimal::choose_decimal;
 use super::format::PACKED_SIGNATURE;
 use super::heading::unique_columns;
@@ -13,7 +12,9 @@ use super::notation::Notation;
 use super::record::SAMPLE_ROWS;
 use super::summary::drop_summaries;
 use super::vocabulary::{Vocabulary, marker_note};
-use crate::data::columns::names::tidy;
+use crate::data::cell::look::trim;
+use crate::data::cell::names::tidy;
+use crate::data::cell::number::number_text;
 use crate::data::table::Column;
 use crate::data::{DataError, ReadOptions, Table, limits};
 
@@ -55,6 +56,7 @@ impl Cells {
                     if number.is_infinite() {
                         vocabulary.push(column, &number.to_string(), notation);
                     } else if notation.markers.has_number(number) {
+                        column.note_mark(&number_text(number));
                         column.numbers.push(f64::NAN);
                     } else {
                         column.numbers.push(number);
@@ -90,9 +92,16 @@ pub fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Table, Da
         name: name.into(),
         columns: unique_columns(columns.iter().map(|(name, _)| tidy(name))),
         lines: (1..=rows as u32).collect(),
-        has_header: columns.iter().any(|(name, _)| !name.is_empty()),
         ..Table::default()
     };
+    if let Some(known) = &options.known {
+        let columns = columns.into_iter().zip(&mut table.columns);
+        for (((_, cells), column), notation) in columns.zip(Notation::of_columns(known)) {
+            cells.fill(column, &notation);
+        }
+        return Ok(table);
+    }
+    table.reading.has_header = columns.iter().any(|(name, _)| !name.is_empty());
     table.add_fact("format", "columns from a program");
 
     let first_texts = columns.iter().flat_map(|(_, cells)| (1..).zip(cells.first_texts()));
@@ -102,9 +111,9 @@ pub fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Table, Da
     for ((_, cells), column) in columns.into_iter().zip(&mut table.columns) {
         vocabularies.push(cells.fill(column, &notation));
     }
-    table.notes.extend(marker_note(&table.columns, &vocabularies));
+    table.reading.notes.extend(marker_note(&table.columns, &vocabularies));
     let conversions = notation.apply(&mut table);
-    table.notes.extend(conversions.into_values());
+    table.reading.notes.extend(conversions.into_values());
     if options.keeps_every_row() {
         // A program asks in batches, down to one row.
         table.columns.iter_mut().for_each(|column| column.is_partial = true);

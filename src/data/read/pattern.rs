@@ -1,8 +1,8 @@
 //! What a table's rows usually look like, so that any line can be held against it.
 
-use super::cell::{Look, Markers};
 use super::record::{TextRow, usual_width};
-use crate::data::columns::kind::is_hash_code;
+use crate::data::cell::look::{Look, Markers};
+use crate::data::column::kind::is_hash_code;
 
 /// The usual shape of a table's rows.
 pub struct Pattern<'a> {

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use csv::StringRecord;
 
-use super::cell::{Look, Markers, trim};
-use super::measure::is_common_unit;
 use crate::data::DataError;
+use crate::data::cell::look::{Look, Markers, trim};
+use crate::data::cell::measure::is_common_unit;
 use crate::data::error::at_line;
 use crate::text::counted;
 

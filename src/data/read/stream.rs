@@ -4,18 +4,21 @@
 //! whole file. What is short, or is no text, is read whole.
 
 use std::collections::BTreeSet;
-use std::io::Read;
-use std::time::Duration;
+use std::io::{self, BufRead, BufReader, Read};
+use std::time::{Duration, Instant};
 
-use super::blocks::Blocks;
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
+use flate2::bufread::MultiGzDecoder;
+
 use super::body::Body;
 use super::delimited::Lines;
 use super::format::{self, FileFormat};
 use super::record::{TextRow, sample};
 use super::tabulate::TableStart;
-use super::text::{self, Dialect, PendingText};
+use super::text::{self, PendingText, TextDialect};
 use crate::cancel::CancelToken;
 use crate::data::{DataError, Note, ReadOptions, Table, limits};
+use crate::text::printable;
 
 /// A source that ends within this many bytes is read whole.
 const START_BYTES: usize = 4 << 20;
@@ -84,7 +87,7 @@ fn read_text<E: From<DataError>>(
     let mut pending = PendingText::new(name, options)?;
     pending.push(start, false)?;
     format::check_text(name, pending.whole_lines())?;
-    let dialect = Dialect::of(pending.whole_lines(), options)?;
+    let dialect = TextDialect::of(pending.whole_lines(), options)?;
     let split =
         |lines: Lines| Vec::from_iter(lines.records(dialect.separator, Some(dialect.width)));
 
@@ -113,7 +116,7 @@ fn read_text<E: From<DataError>>(
         parts.body.settle_decimal(&records, Some(dialect.separator), options)?;
         parts.add(records.into_iter())?;
     }
-    Ok(parts.body.finish()?.notes)
+    Ok(parts.body.finish()?.reading.notes)
 }
 
 /// Gathers records, and hands them on as tables.
@@ -142,10 +145,91 @@ impl<E: From<DataError>, Take: FnMut(Table) -> Result<(), E>> Parts<'_, Take> {
         let mut part = self.body.take_rows();
         for (column, note) in self.body.notation().apply(&mut part) {
             if self.columns_noted.insert(column) {
-                part.notes.push(note);
+                part.reading.notes.push(note);
             }
         }
         (self.take)(part)
+    }
+}
+
+const BLOCK_BYTES: usize = 1 << 16;
+const BLOCKS_AHEAD: usize = 16;
+
+type Block = io::Result<Vec<u8>>;
+
+/// The receiving end. The thread keeps only a few blocks ahead of it.
+pub struct Blocks {
+    name: String,
+    /// None once the stream has ended.
+    arrivals: Option<Receiver<Block>>,
+    is_live: bool,
+}
+
+impl Blocks {
+    /// gzip is unpacked on the way.
+    pub fn new(name: &str, reader: Box<dyn Read + Send>, is_live: bool) -> Self {
+        let (sender, arrivals) = bounded(BLOCKS_AHEAD);
+        std::thread::spawn(move || {
+            if let Err(error) = fetch(reader, &sender) {
+                sender.send(Err(error)).ok();
+            }
+        });
+        Self { name: printable(name), arrivals: Some(arrivals), is_live }
+    }
+
+    /// Those of a stream that has ended.
+    pub fn none() -> Self {
+        Self { name: String::new(), arrivals: None, is_live: false }
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.arrivals.is_none()
+    }
+
+    /// Appends about `wanted` bytes. Of a live stream, only those that come within `wait` of the
+    /// first.
+    pub fn append_to(
+        &mut self,
+        bytes: &mut Vec<u8>,
+        wanted: usize,
+        wait: Duration,
+    ) -> Result<(), DataError> {
+        let enough = bytes.len() + wanted;
+        let mut deadline = None;
+        while let Some(arrivals) = self.arrivals.as_ref().filter(|_| bytes.len() < enough) {
+            let arrival = match deadline {
+                Some(deadline) => arrivals.recv_deadline(deadline),
+                None => arrivals.recv().map_err(Into::into),
+            };
+            match arrival {
+                Ok(Ok(block)) => bytes.extend(block),
+                Ok(Err(cause)) => return Err(DataError::Io { name: self.name.clone(), cause }),
+                Err(RecvTimeoutError::Timeout) => break,
+                Err(RecvTimeoutError::Disconnected) => self.arrivals = None,
+            }
+            if self.is_live {
+                deadline.get_or_insert_with(|| Instant::now() + wait);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Returns at the stream's end, or when nobody wants any more of it.
+fn fetch(reader: Box<dyn Read + Send>, sender: &Sender<Block>) -> io::Result<()> {
+    let mut raw = BufReader::with_capacity(BLOCK_BYTES, reader);
+    let mut unpacked: Box<dyn BufRead> = match FileFormat::of(raw.fill_buf()?) {
+        FileFormat::Gzip => {
+            Box::new(BufReader::with_capacity(BLOCK_BYTES, MultiGzDecoder::new(raw)))
+        }
+        _ => Box::new(raw),
+    };
+    loop {
+        let block = unpacked.fill_buf()?.to_vec();
+        unpacked.consume(block.len());
+        if block.is_empty() || sender.send(Ok(block)).is_err() {
+            return Ok(());
+        }
     }
 }
 

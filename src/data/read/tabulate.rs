@@ -1,18 +1,20 @@
 //! Records to a table: finds its top and its notation in a sample, then reads the whole body.
 
 use super::body::Body;
-use super::cell::Markers;
 use super::decimal::choose_decimal;
 use super::delimited::Separator;
 use super::header::{TableHead, find_top};
 use super::heading::name_columns;
-
-use super::number::Decimal;
+use super::notation::Notation;
 use super::pattern::Pattern;
 use super::record::{TextRow, cells_with_lines, sample, usual_width};
 use super::summary::drop_summaries;
+use super::vocabulary::Vocabulary;
 use crate::cancel::CancelToken;
-
+use crate::data::cell::look::Markers;
+use crate::data::cell::number::Decimal;
+use crate::data::source::{Dialect, Reading};
+use crate::data::table::Column;
 use crate::data::{DataError, Note, ReadOptions, Table, limits};
 use crate::text::counted;
 
@@ -20,12 +22,32 @@ use crate::text::counted;
 pub struct RecordSource<'a> {
     pub name: &'a str,
     pub format: String,
+    pub dialect: Dialect,
     /// A workbook has none.
     pub separator: Option<Separator>,
     pub last_line: usize,
 }
 
 impl RecordSource<'_> {
+    /// Hands on each record, and shows how far that has come.
+    fn take_each(
+        &self,
+        records: impl Iterator<Item = TextRow>,
+        token: &CancelToken,
+        mut take: impl FnMut(&TextRow) -> Result<(), DataError>,
+    ) -> Result<(), DataError> {
+        token.begin(self.last_line);
+        let mut reported = 0;
+        for record in records {
+            if record.line >= reported + 1024 {
+                token.advance(record.line - reported)?;
+                reported = record.line;
+            }
+            take(&record)?;
+        }
+        Ok(token.advance(self.last_line)?)
+    }
+
     fn is_aligned(&self) -> bool {
         self.separator == Some(Separator::Spaces)
     }
@@ -61,8 +83,13 @@ impl<'a> TableStart<'a> {
             return Err(heading.main.ragged(name, pattern.width()));
         }
 
-        let mut table =
-            Table { name: name.into(), has_header: heading.is_some(), ..Table::default() };
+        let reading = Reading {
+            dialect: source.dialect.clone(),
+            has_header: heading.is_some(),
+            first_line: top.first_line,
+            ..Reading::default()
+        };
+        let mut table = Table { name: name.into(), reading, ..Table::default() };
         table.add_fact("format", &source.format);
         describe_top(&mut table, &top, &sample);
         sample.retain(|record| record.line >= top.first_line);
@@ -117,18 +144,13 @@ fn tabulate_rows(
     token: &CancelToken,
 ) -> Result<Table, DataError> {
     let first = sample(&mut records);
-    let start = TableStart::find(&source, &first, markers, options)?;
-    token.begin(source.last_line);
-    let mut body = start.body(options);
-    let mut reported = 0;
-    for record in first.into_iter().chain(records).filter(|record| start.has_below(record)) {
-        if record.line >= reported + 1024 {
-            token.advance(record.line - reported)?;
-            reported = record.line;
-        }
-        body.add(&record)?;
+    if let Some(known) = &options.known {
+        return apply(&source, first, records, known, token);
     }
-    token.advance(source.last_line)?;
+    let start = TableStart::find(&source, &first, markers, options)?;
+    let mut body = start.body(options);
+    let below = first.into_iter().chain(records).filter(|record| start.has_below(record));
+    source.take_each(below, token, |record| body.add(record))?;
     let notation = body.notation().clone();
     let mut table = body.finish()?;
     if table.rows() == 0 {
@@ -137,16 +159,51 @@ fn tabulate_rows(
     }
     table.remove_trailing_blank_columns();
     let conversions = notation.apply(&mut table);
-    table.notes.extend(conversions.into_values());
+    table.reading.notes.extend(conversions.into_values());
     if !options.keeps_every_row() {
         drop_summaries(&mut table);
     }
-    table.notes.extend(empty_line_note(&table));
+    table.reading.notes.extend(empty_line_note(&table));
     let is_guess = options.decimal.is_none() && options.delimiter.is_none();
-    if source.is_aligned() && is_guess && table.has_decimal_comma && table.columns.len() == 1 {
+    if source.is_aligned()
+        && is_guess
+        && table.reading.decimal == Decimal::Comma
+        && table.columns.len() == 1
+    {
         let text = "Read one column with decimal commas. If it is two, give --delimiter comma.";
-        table.notes.push(Note::warning(text));
+        table.reading.notes.push(Note::warning(text));
     }
+    Ok(table)
+}
+
+/// The cells of the rows that a reading names. The `first` records are the sample of them.
+fn apply(
+    source: &RecordSource,
+    first: Vec<TextRow>,
+    rest: impl Iterator<Item = TextRow>,
+    known: &Reading,
+    token: &CancelToken,
+) -> Result<Table, DataError> {
+    let sample =
+        first.iter().filter(|record| record.line >= known.first_line && !record.is_blank());
+    let reader = |(column, notation)| {
+        (Vocabulary::new(sample.clone().map(|record| record.text(column))), notation)
+    };
+    let mut readers: Vec<_> = Notation::of_columns(known).enumerate().map(reader).collect();
+    let columns = vec![Column::default(); readers.len()];
+    let mut table = Table { name: source.name.into(), columns, ..Table::default() };
+
+    let is_row =
+        |record: &TextRow| known.has_row_at(record.line) && record.filled().next().is_some();
+    source.take_each(first.into_iter().chain(rest).filter(is_row), token, |record| {
+        limits::CELLS.check((table.rows() + 1) * readers.len(), || source.name.into())?;
+        table.lines.push(record.line as u32);
+        let columns = table.columns.iter_mut().zip(&mut readers).enumerate();
+        for (at, (column, (vocabulary, notation))) in columns {
+            vocabulary.push(column, record.text(at), notation);
+        }
+        Ok(())
+    })?;
     Ok(table)
 }
 
@@ -167,7 +224,7 @@ fn describe_top(table: &mut Table, top: &TableHead, sample: &[TextRow]) {
         table.add_fact("skipped", format!("{lines} above the table"));
         if top.heading.is_none() {
             let text = format!("Passed over {lines} above the data, and found no names there.");
-            table.notes.push(Note::info(text));
+            table.reading.notes.push(Note::info(text));
         }
     }
     match &top.heading {

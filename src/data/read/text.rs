@@ -7,6 +7,7 @@ use super::format;
 use super::tabulate::{RecordSource, tabulate};
 use crate::cancel::CancelToken;
 use crate::data::error::at_line;
+use crate::data::source::Dialect;
 use crate::data::{DataError, ReadOptions, Table, limits};
 
 const ENCODINGS: &str = "an encoding such as windows-1252, gbk, shift_jis or utf-16";
@@ -49,7 +50,7 @@ pub fn read(
     token: &CancelToken,
 ) -> Result<Table, DataError> {
     let last_line = check_lines(name, Lines::new(text))?;
-    let dialect = Dialect::of(text, options)?;
+    let dialect = TextDialect::of(text, options)?;
     let records = below_skipped(text, options).records(dialect.separator, Some(dialect.width));
     tabulate(dialect.source(name, last_line), records, options, token)
 }
@@ -73,14 +74,17 @@ pub fn below_skipped<'a>(text: &'a str, options: &ReadOptions) -> Lines<'a> {
 
 /// How a text's lines split into cells.
 #[derive(Clone, Copy)]
-pub struct Dialect {
+pub struct TextDialect {
     pub separator: Separator,
     /// The number of cells in a row.
     pub width: usize,
 }
 
-impl Dialect {
+impl TextDialect {
     pub fn of(text: &str, options: &ReadOptions) -> Result<Self, DataError> {
+        if let Some(&Dialect::Text { delimiter, width }) = options.known_dialect() {
+            return Ok(Self { separator: Separator::parse(&delimiter.to_string())?, width });
+        }
         let given = options.delimiter.as_deref().map(Separator::parse).transpose()?;
         let (separator, width) = below_skipped(text, options).dialect(given, &options.markers());
         Ok(Self { separator, width })
@@ -91,7 +95,12 @@ impl Dialect {
             0 | 1 => "text, one column".into(),
             _ => format!("text, separated by {}", self.separator.describe()),
         };
-        RecordSource { name, format, separator: Some(self.separator), last_line }
+        let delimiter = match self.separator {
+            Separator::Byte(byte) => byte.into(),
+            Separator::Spaces => ' ',
+        };
+        let dialect = Dialect::Text { delimiter, width: self.width };
+        RecordSource { name, format, dialect, separator: Some(self.separator), last_line }
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::measure::{is_common_unit, multiplier};
 use super::notation::Notation;
-use crate::data::columns::names::{bracketed_unit, truth_value};
+use crate::data::cell::measure::{is_common_unit, multiplier};
+use crate::data::cell::names::{bracketed_unit, truth_value};
 use crate::data::error::quoted;
 use crate::data::table::{Column, FRACTION};
 use crate::data::{DataError, Table};

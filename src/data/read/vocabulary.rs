@@ -3,9 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use super::notation::Notation;
-use crate::data::columns::kind::are_labels;
+use crate::data::cell::number::{is_code, number_text};
+use crate::data::column::kind::are_labels;
 use crate::data::error::quoted;
-use crate::data::table::{Column, is_code};
+use crate::data::table::Column;
 use crate::data::{Note, limits};
 use crate::text::{counted, shell_word};
 
@@ -37,7 +38,10 @@ impl Vocabulary {
     #[inline]
     pub fn push(&mut self, column: &mut Column, text: &str, notation: &Notation) {
         let (number, is_spelt) = match notation.decimal.parse(text) {
-            Some(number) if notation.markers.has_number(number) => (f64::NAN, false),
+            Some(number) if notation.markers.has_number(number) => {
+                column.note_mark(&number_text(number));
+                (f64::NAN, false)
+            }
             Some(number) => {
                 let may_be_label =
                     self.keeps_spellings && column.words.len() <= limits::LABELS.most;
@@ -45,6 +49,7 @@ impl Vocabulary {
             }
             None if notation.markers.has_word(text) => {
                 self.count_marker(text);
+                column.note_mark(text);
                 (f64::NAN, false)
             }
             None => (f64::NAN, true),

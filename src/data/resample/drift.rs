@@ -3,11 +3,10 @@
 //! If they do, a row drawn at random has near copies on both sides among the training rows, and any
 //! input that drifts serves to look them up. Only later rows then give an honest score.
 
-use super::hashes::mixed;
 use crate::data::Table;
-use crate::data::columns::clock::{clock_columns, times};
-use crate::data::columns::dates::READINGS;
-use crate::data::columns::kind::ColumnKind;
+use crate::data::cell::dates::DATE_ORDERS;
+use crate::data::column::clock::times;
+use crate::data::column::hashes::mixed;
 use crate::math::stats::{correlation, sorted};
 
 /// A weaker likeness gives too little away to matter.
@@ -18,44 +17,41 @@ const FEWEST_MOMENTS: u32 = 10;
 
 /// The order in time of a table's rows, which may lie in any order.
 pub struct Chronology {
-    /// The column that tells the time.
-    pub name: String,
+    /// The columns that tell the time, the most significant first.
+    pub clock: Vec<usize>,
     /// For each row, the place in time of its moment. Rows with no time count as the earliest.
     pub moment_of: Vec<u32>,
-    /// The time is an input with nothing beside it or in no order, as on the axis of a curve.
-    is_axis: bool,
+    is_sorted: bool,
 }
 
 impl Chronology {
-    /// None if no column tells the time. `free` are the columns that are not targets.
-    pub fn of(
-        table: &Table,
-        kinds: &[ColumnKind],
-        free: &[usize],
-        inputs: &[usize],
-    ) -> Option<Self> {
-        let clock = clock_columns(table, kinds, free);
-        let &first = clock.first()?;
-        let times = row_times(table, &clock)?;
+    /// None if there is no `clock`, or it cannot be read.
+    pub fn of(table: &Table, clock: &[usize]) -> Option<Self> {
+        clock.first()?;
+        let times = row_times(table, clock)?;
         let mut distinct = times.clone();
         distinct.sort_unstable_by(f64::total_cmp);
         distinct.dedup();
         let moment = |time: &f64| distinct.partition_point(|earlier| earlier < time) as u32;
 
-        let is_sorted = times.is_sorted() || times.iter().rev().is_sorted();
-        let has_other_inputs = inputs.iter().any(|input| !clock.contains(input));
         Some(Self {
-            name: table.columns[first].name.clone(),
+            clock: clock.into(),
             moment_of: times.iter().map(moment).collect(),
-            is_axis: inputs.contains(&first)
-                && !(has_other_inputs && (is_sorted || clock.len() > 1)),
+            is_sorted: times.is_sorted() || times.iter().rev().is_sorted(),
         })
+    }
+
+    /// Whether the time is an input with nothing beside it or in no order, as on a curve's axis.
+    pub fn is_axis_among(&self, inputs: &[usize]) -> bool {
+        let has_other_inputs = inputs.iter().any(|input| !self.clock.contains(input));
+        let is_in_order = self.is_sorted || self.clock.len() > 1;
+        inputs.contains(&self.clock[0]) && !(has_other_inputs && is_in_order)
     }
 
     /// Whether neighbours in time have like targets, by their ranks or by how often they share a
     /// class.
     pub fn drifts(&self, rows: &[usize], targets: &[&[f64]], are_classes: bool) -> bool {
-        if self.is_axis || self.moment_of.iter().all(|&moment| moment + 1 < FEWEST_MOMENTS) {
+        if self.moment_of.iter().all(|&moment| moment + 1 < FEWEST_MOMENTS) {
             return false;
         }
         // Within a moment the file's own order may follow the target, so it is not used.
@@ -87,7 +83,8 @@ fn row_times(table: &Table, clock: &[usize]) -> Option<Vec<f64>> {
 
     // Where days and months could be swapped, the reading that keeps the best order is right.
     let clock: Vec<usize> = (0..clock.len()).collect();
-    let readings = READINGS.iter().filter_map(|&reading| times(&only_times, &clock, reading).ok());
+    let readings =
+        DATE_ORDERS.iter().filter_map(|&date_order| times(&only_times, &clock, date_order).ok());
     let reversals = |times: &Vec<f64>| {
         let falls = times.windows(2).filter(|pair| pair[1] < pair[0]).count();
         let rises = times.windows(2).filter(|pair| pair[1] > pair[0]).count();

@@ -1,10 +1,14 @@
 //! Ties the rows that must not be parted into units.
 
 use std::collections::HashSet;
+use std::convert::Infallible;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
 
 use super::drift::Chronology;
-use super::hashes::{cell_keys, distinct_count, first_with_same, mixed, row_keys};
 use crate::data::Table;
+use crate::data::column::hashes::{cell_keys, distinct_count, first_with_same, mixed, row_keys};
 use crate::data::series::TimeOrder;
 use crate::data::table::Column;
 
@@ -52,8 +56,9 @@ impl Units {
     }
 
     /// The rows of one moment are a unit.
-    pub fn of_moments(chronology: Chronology) -> Self {
-        Self::new(chronology.moment_of, Tie::Time(Some(chronology.name)))
+    pub fn of_moments(table: &Table, chronology: Chronology) -> Self {
+        let name = table.columns[chronology.clock[0]].name.clone();
+        Self::new(chronology.moment_of, Tie::Time(Some(name)))
     }
 
     /// The rows with the same inputs are a unit, unless the inputs have very few combinations.
@@ -117,6 +122,25 @@ fn joined(a: &[u32], b: &[u32]) -> Vec<u32> {
         parents[own.max(other) as usize] = own.min(other);
     }
     (0..a.len() as u32).map(|row| root(&mut parents, row)).collect()
+}
+
+/// What a scenario says of groups. Where it says nothing, a column is looked for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Group {
+    /// Every row is a unit of its own, even a copy of another.
+    None,
+    /// No column is a group, but rows with the same inputs stay together.
+    Copies,
+    /// Rows that share a value in this column stay together.
+    Column(String),
+}
+
+impl FromStr for Group {
+    type Err = Infallible;
+
+    fn from_str(text: &str) -> Result<Self, Infallible> {
+        Ok(if text.eq_ignore_ascii_case("none") { Self::None } else { Self::Column(text.into()) })
+    }
 }
 
 #[cfg(test)]

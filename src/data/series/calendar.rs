@@ -4,8 +4,8 @@
 use jiff::civil::{DateTime, Weekday};
 use jiff::{SignedDuration, ToSpan};
 
-use crate::data::columns::dates::{DAY, EPOCH, HOUR, seconds_since_epoch};
-use crate::data::table::number_text;
+use crate::data::cell::dates::{DAY, EPOCH, HOUR, seconds_since_epoch};
+use crate::data::cell::number::number_text;
 use crate::text::significant;
 
 const MONTH: f64 = 365.25 * DAY / 12.0;

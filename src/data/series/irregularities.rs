@@ -1,6 +1,6 @@
 //! What the user is told of times that do not follow one another evenly.
 
-use super::keys::Keys;
+use super::Keys;
 use crate::data::error::quoted;
 use crate::data::{DataError, Note, Table};
 use crate::text::counted;

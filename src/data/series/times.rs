@@ -1,9 +1,14 @@
 //! Reads a series' clock as numbers, and measures the steps between them.
 
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
 use super::calendar::TimeFormat;
 use crate::data::Table;
-use crate::data::columns::clock::{is_time_of_day, times};
-use crate::data::columns::dates::{Reading, date, from_digits, seconds_since_epoch};
+use crate::data::cell::dates::{DateOrder, date, from_digits, seconds_since_epoch};
+use crate::data::column::clock::{is_time_of_day, times};
+use crate::data::column::hashes::{first_with_same, row_keys};
 
 /// Each step from a row to the next of its record. Rows beyond `times` have none.
 pub fn steps<'a>(times: &'a [f64], records: &'a [Vec<usize>]) -> impl Iterator<Item = f64> + Clone {
@@ -36,7 +41,7 @@ pub fn best_times(
     if let Some(times) = years_with_parts(table, clock) {
         return Ok(times);
     }
-    let mut best = times(table, clock, Reading::DayFirst);
+    let mut best = times(table, clock, DateOrder::DayFirst);
     if !table.columns[clock[0]].has_words() {
         return best;
     }
@@ -45,11 +50,11 @@ pub fn best_times(
         let gaps = steps(times, records).filter(|step| step.abs() > 1.5 * usual).count();
         (faults(times, records), gaps)
     };
-    for reading in [Reading::MonthFirst, Reading::YearFirst] {
+    for date_order in [DateOrder::MonthFirst, DateOrder::YearFirst] {
         if best.as_ref().is_ok_and(|times| flaws(times) == (0, 0)) {
             break;
         }
-        best = match (best, times(table, clock, reading)) {
+        best = match (best, times(table, clock, date_order)) {
             (Ok(best), Ok(other)) => Ok(if flaws(&other) < flaws(&best) { other } else { best }),
             // The reading that got furthest shows the cell that is really at fault.
             (Err(row), Err(other_row)) => Err(row.max(other_row)),
@@ -99,4 +104,38 @@ pub fn years_with_parts(table: &Table, clock: &[usize]) -> Option<Vec<f64>> {
         (is_year(year) && part.fract() == 0.0).then(|| seconds_since_epoch(day))
     };
     years.iter().zip(parts).map(time).collect()
+}
+
+/// The columns of a table that put its rows in order.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Keys {
+    /// Those that tell the time, the most significant first.
+    pub clock: Vec<usize>,
+    /// Those that tell one record from another.
+    pub record: Vec<usize>,
+}
+
+impl Keys {
+    /// Whether no column does.
+    pub fn is_empty(&self) -> bool {
+        self.clock.is_empty() && self.record.is_empty()
+    }
+}
+
+/// The rows of each record in file order, the records in the order that they first appear.
+pub fn rows_by_record(table: &Table, columns: &[usize]) -> Vec<Vec<usize>> {
+    if columns.is_empty() {
+        return vec![(0..table.rows()).collect()];
+    }
+    let firsts = first_with_same(row_keys(table, columns).into_iter());
+    let mut places = HashMap::new();
+    let mut records: Vec<Vec<usize>> = Vec::new();
+    for (row, first) in firsts.into_iter().enumerate() {
+        let place = *places.entry(first).or_insert(records.len());
+        if place == records.len() {
+            records.push(Vec::new());
+        }
+        records[place].push(row);
+    }
+    records
 }

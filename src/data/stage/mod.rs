@@ -9,6 +9,7 @@ mod affine;
 mod bounds;
 mod formula;
 mod log;
+mod scale;
 mod soft_clip;
 
 use serde::{Deserialize, Serialize};
@@ -17,6 +18,7 @@ pub use self::affine::Affine;
 pub use self::bounds::Bounds;
 pub use self::formula::{Binary, Formula, Real, Unary};
 pub use self::log::Log;
+pub use self::scale::Scale;
 pub use self::soft_clip::SoftClip;
 
 /// A function of one number that can be undone.

@@ -30,7 +30,7 @@ fn a_workbook_gives_its_sheet_of_data() {
     let table = read(workbook(|sheet| _ = sheet.write(4, 3, "2,5").unwrap()));
     assert_eq!(dump(&table), "day,x,y | 2024-01-03,1.234,7 | 2024-01-04,0.5,2.5");
     assert_eq!(table.lines, [4, 5]);
-    assert_noted(&table.notes, "--sheet picks another: Notes");
+    assert_noted(&table.reading.notes, "--sheet picks another: Notes");
 
     let on_sheet = |name| read_with(workbook(|_| ()), &from_ron(&format!("(sheet: {name:?})")));
     assert_eq!(["DATA", "2"].map(|name| on_sheet(name).unwrap().rows()), [2, 2]);
@@ -130,7 +130,7 @@ fn every_kind_of_matlab_variable_is_read_or_named() {
         assert_eq!(dump(&table), expected);
         for skipped in ["`n` (one number)", "`wave` (complex numbers)", "`names` (1×2, of another"]
         {
-            assert_noted(&table.notes, skipped);
+            assert_noted(&table.reading.notes, skipped);
         }
         let chosen = |name: &str| read_with(bytes, &from_ron(&format!("(variables: [{name:?}])")));
         assert_eq!(

@@ -32,7 +32,6 @@ fn columns_find_their_roles() {
         ("a,b,name,same,void,row", "", "a -> b"),
         ("row,b", "", "row -> b"),
         ("cycle,a,b", "", "cycle a -> b"),
-        ("cycle,time,b", "counters_are_ids: true", "time -> b"),
         ("time,a,b", "", "time a -> b"),
         ("row,a,rare,b", r#"inputs: ["ROW", "3"]"#, "row rare -> b"),
         ("a,b,c,d", r#"target: ["4", "a"], ignore: ["B"]"#, "c -> d a"),

@@ -6,6 +6,7 @@ mod new_rows;
 mod preparing;
 mod properties;
 mod reading;
+mod schema;
 mod series;
 
 use super::*;

@@ -1,8 +1,8 @@
 //! Text files as people have them.
 
 use super::*;
-use crate::data::columns::kind::ColumnKind;
-use crate::data::columns::labels::Tally;
+use crate::data::column::kind::ColumnKind;
+use crate::data::column::labels::Tally;
 
 #[test]
 fn every_dress_of_a_table_reads_as_the_clean_one() {
@@ -233,7 +233,7 @@ fn numbers_in_any_notation_are_read_by_a_stated_rule() {
     for (cells, numbers, rule) in cases {
         let table = column_of(cells);
         assert_eq!(&table.numbers(0).unwrap()[..numbers.len()], numbers, "{cells:?}");
-        assert_noted(&table.notes, rule);
+        assert_noted(&table.reading.notes, rule);
     }
     let cell = |row| if row == 9 { "None".into() } else { noise(row, 1).to_string() };
     let table = read(lines("x,y", 40, |row| format!("{},{}", cell(row), noise(row, 0))));
@@ -282,7 +282,7 @@ fn guesses_are_told() {
         ("a,b\n1.5 kg,1\n2 kg,2", "Read `a` as numbers in `kg`"),
     ];
     for (text, expected) in cases {
-        assert_noted(&read(text).notes, expected);
+        assert_noted(&read(text).reading.notes, expected);
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Scenario, ScenarioError};
 use crate::cancel::CancelToken;
-use crate::data::{DataSpec, Dataset, Sampling, Scale, Table, Tables};
+use crate::data::{DataSpec, Dataset, Sampling, Scale, Table, Tables, Traces};
 use crate::learn::Kind;
 use crate::math::net::Activation;
 use crate::model::StartingWeights;
@@ -22,6 +22,17 @@ impl Scenario {
             None => Tables::read(&spec, token)?,
         };
         Ok(Dataset::prepare(&tables, &spec, self.sampling()?)?)
+    }
+
+    /// The data of a scenario that was stored without a schema, read as it was then.
+    pub fn recover_dataset(
+        &self,
+        traces: impl FnOnce() -> Traces,
+        is_right: impl Fn(&Dataset) -> bool,
+        token: &CancelToken,
+    ) -> Option<Dataset> {
+        let spec = self.data_spec().ok().filter(|spec| spec.schema.is_none())?;
+        traces().recover(&spec, &self.sampling().ok()?, is_right, token)
     }
 
     /// The scenario's own, with what the network needs filled in.

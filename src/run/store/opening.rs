@@ -64,9 +64,14 @@ impl Run {
             }
         }
         let occupied = RunError::Occupied(folder.to_string());
-        let scenario = stored_scenario(&session, held.is_some())?.to_ron();
-        let is_alike =
-            stored::read_text(&folder.file(Folder::SCENARIO)).is_ok_and(|s| s == scenario);
+        // The fingerprint speaks for the data, and an earlier release stored no schema.
+        let as_asked = |mut scenario: Scenario| {
+            scenario.data.schema = None;
+            scenario.to_ron()
+        };
+        let wanted = as_asked(stored_scenario(&session, held.is_some())?);
+        let found = stored::read_ron(&folder.file(Folder::SCENARIO)).map(as_asked);
+        let is_alike = found.is_ok_and(|found| found == wanted);
         let state = StatusFile::read(&folder).map(|status| status.state(&folder));
         if !is_alike || state.is_ok_and(|state| state != RunState::Interrupted) {
             return Err(occupied);
@@ -134,8 +139,13 @@ impl Run {
         }
         let (session, scenario, bytes) = load(&folder, Copies::Refused, token)?;
         // The next checkpoint will be of the present format, so the scenario must be too.
-        if Checkpoint::read(&folder)?.is_format_1 {
-            stored::write(&path, migrated(stored::read_ron(&path)?, &folder).to_ron())?;
+        let mut as_stored: Scenario = stored::read_ron(&path)?;
+        if as_stored.data.schema.is_none() {
+            if Checkpoint::read(&folder)?.is_format_1 {
+                as_stored.migrate_from_format_1();
+            }
+            as_stored.data.schema.clone_from(&scenario.data.schema);
+            stored::write(&path, as_stored.to_ron())?;
         }
         let mut timeline = Timeline::default();
         HistoryReader::open(&folder.file(Folder::HISTORY))?.extend(&mut timeline, bytes)?;
@@ -160,20 +170,6 @@ impl Run {
     }
 }
 
-/// The scenario of a format 1 run. Its model says which columns it took, whatever today's rules
-/// would choose.
-fn migrated(mut scenario: Scenario, folder: &Folder) -> Scenario {
-    scenario.migrate_from_format_1();
-    if let Ok(Model { codec, .. }) = Model::load(folder.path()) {
-        let data = &mut scenario.data;
-        data.inputs = codec.input_names();
-        if !data.autoencode {
-            data.target = codec.target_names();
-        }
-    }
-    scenario
-}
-
 /// The session, its scenario and the length of its history.
 pub(super) fn load(
     folder: &Folder,
@@ -184,11 +180,12 @@ pub(super) fn load(
         Checkpoint::read(folder)?;
     let mut scenario = Scenario::load(&folder.file(Folder::SCENARIO))?;
     if is_format_1 {
-        scenario = migrated(scenario, folder);
+        scenario.migrate_from_format_1();
         columns = Model::load(folder.path()).map_or(columns, |model| column_names(&model.codec));
     }
     let expected = Expected { fingerprint, columns };
     let data = sources::find(&mut scenario, &expected, folder, copies, token)?;
+    scenario.data.schema.clone_from(&data.spec.schema);
     let plan = Plan { reasons, ..Plan::new(&scenario, Arc::new(data), &[])? };
     let session = Session::restore(Arc::new(plan), progress, read_journal(folder)?);
     let session = session.map_err(|error| FileError::invalid(folder.path(), error))?;

@@ -1,5 +1,6 @@
 //! `predictions.csv`, `folds.csv` and `summary.json`, which describe the weights in `model.ron`.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use super::Folder;
@@ -48,6 +49,19 @@ fn out_of_fold(end: &Conclusion, folds: usize, out: &mut dyn Write) -> io::Resul
         csv.end_row()?;
     }
     csv.finish()
+}
+
+/// The lines of the run's own data file that `predictions.csv` has, if that is there.
+pub fn predicted_lines(folder: &Folder, has_test_file: bool) -> Option<BTreeSet<u32>> {
+    let mut lines = BTreeSet::new();
+    for record in csv::Reader::from_path(folder.file(Folder::PREDICTIONS)).ok()?.records() {
+        let record = record.ok()?;
+        let split = record.get(1)?;
+        if split != "unknown" && !(has_test_file && split == "test") {
+            lines.insert(record[0].parse().ok()?);
+        }
+    }
+    Some(lines)
 }
 
 /// Results of earlier weights would mislead, so they go once training has moved on.

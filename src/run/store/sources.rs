@@ -5,10 +5,11 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use super::checkpoint::column_names;
+use super::results::predicted_lines;
 use super::{Folder, RunError};
 use crate::cancel::CancelToken;
-use crate::data::Dataset;
-
+use crate::data::{Dataset, Traces};
+use crate::model::Model;
 use crate::run::scenario::Scenario;
 
 /// The folder of the copies, which are there for the report.
@@ -35,7 +36,29 @@ impl Expected {
     fn is_met_by(&self, data: &Dataset) -> bool {
         let names = column_names(&data.codec);
         let has_moved = |(then, now): (&String, &String)| then != now && self.columns.contains(now);
-        data.fingerprint == self.fingerprint && !self.columns.iter().zip(&names).any(has_moved)
+        data.has_fingerprint(self.fingerprint) && !self.columns.iter().zip(&names).any(has_moved)
+    }
+
+    /// The scenario's data. Without a schema, what the run has stored says how it was read.
+    fn read(
+        &self,
+        scenario: &Scenario,
+        folder: &Folder,
+        token: &CancelToken,
+    ) -> Result<Dataset, RunError> {
+        let changed = || RunError::DataChanged { run: folder.to_string() };
+        let error = match scenario.dataset(None, token) {
+            Ok(data) if self.is_met_by(&data) => return Ok(data),
+            // The values are the same, so it is the names that have changed.
+            Ok(data) if data.has_fingerprint(self.fingerprint) => return Err(changed()),
+            Ok(_) => changed(),
+            Err(error) => error.into(),
+        };
+        let traces = || Traces {
+            codec: Model::load(folder.path()).ok().map(|model| model.codec),
+            lines: predicted_lines(folder, scenario.data.test.is_some()),
+        };
+        scenario.recover_dataset(traces, |data| self.is_met_by(data), token).ok_or(error)
     }
 }
 
@@ -63,11 +86,7 @@ pub fn find(
     copies: Copies,
     token: &CancelToken,
 ) -> Result<Dataset, RunError> {
-    let read = |scenario: &Scenario| -> Result<Dataset, RunError> {
-        let data = scenario.dataset(None, token)?;
-        let changed = || RunError::DataChanged { run: folder.to_string() };
-        expected.is_met_by(&data).then_some(data).ok_or_else(changed)
-    };
+    let read = |scenario: &Scenario| expected.read(scenario, folder, token);
     let redirected = |to: &dyn Fn(usize, &Path) -> Option<PathBuf>| {
         let mut other = scenario.clone();
         for (index, path) in other.data.paths_mut().enumerate() {

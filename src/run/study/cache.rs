@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::cancel::CancelToken;
-use crate::data::{DataSpec, Dataset, Fold, ReadOptions, Sampling, Source, Table};
+use crate::data::{DataSpec, Dataset, Fold, ReadOptions, Sampling, Schema, Source, Table, Traces};
 use crate::run::scenario::{Scenario, ScenarioError};
 use crate::run::store::HeldData;
 
@@ -21,6 +21,8 @@ pub struct DatasetCache {
 struct Cached {
     table: Option<((Source, ReadOptions), Arc<Table>)>,
     datasets: Vec<((DataSpec, Sampling), Arc<Dataset>)>,
+    /// For the specs of a study that stored no schema, whatever their folds.
+    recovered: Vec<(DataSpec, Option<Arc<Schema>>)>,
 }
 
 impl DatasetCache {
@@ -42,7 +44,13 @@ impl DatasetCache {
         if let Some((_, ready)) = cached.datasets.iter().find(|(known, _)| *known == key) {
             return Ok(ready.clone());
         }
-        let origin = (of.data.source.clone(), of.data.read.clone());
+        let mut of = of.clone();
+        if let Some((_, schema)) =
+            cached.recovered.iter().find(|(spec, _)| *spec == of_any_fold(&of))
+        {
+            of.data.schema.clone_from(schema);
+        }
+        let origin = (of.data.source.clone(), of.data.reading());
         let table = match cached.table.take().filter(|(known, _)| *known == origin) {
             Some((_, table)) => table,
             None => match self.held.as_ref().filter(|(source, _)| *source == origin.0) {
@@ -59,6 +67,27 @@ impl DatasetCache {
         Ok(data)
     }
 
+    /// Whether the scenario's data is still that which had this fingerprint.
+    pub(super) fn finds(
+        &self,
+        scenario: &Scenario,
+        fingerprint: u64,
+        token: &CancelToken,
+    ) -> Result<bool, ScenarioError> {
+        let is_right = |data: &Dataset| data.has_fingerprint(fingerprint);
+        let as_read_today = self.dataset(scenario, token).map(|data| is_right(&data));
+        if matches!(as_read_today, Ok(true)) {
+            return as_read_today;
+        }
+        let Some(data) = scenario.recover_dataset(Traces::default, is_right, token) else {
+            return as_read_today;
+        };
+        let mut cached = self.cached.lock().unwrap_or_else(PoisonError::into_inner);
+        cached.datasets.clear();
+        cached.recovered.push((of_any_fold(scenario), data.spec.schema));
+        Ok(true)
+    }
+
     /// Makes a scenario the first of `folds` folds, which keep its test rows apart.
     pub fn fold(
         &self,
@@ -70,6 +99,10 @@ impl DatasetCache {
         scenario.data.fold = Some(Fold { index: 0, of: folds, repeat: 0 });
         Ok(())
     }
+}
+
+fn of_any_fold(scenario: &Scenario) -> DataSpec {
+    DataSpec { fold: None, split: None, ..scenario.data.clone() }
 }
 
 fn values(data: &Dataset) -> usize {

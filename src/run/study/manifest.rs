@@ -16,7 +16,7 @@ use crate::run::scenario::{Plan, Scenario, Training};
 use crate::text::listed;
 
 /// Of `study.ron`, and of the files of finished jobs.
-pub(super) const VERSION: u32 = 2;
+pub(super) const VERSION: u32 = 3;
 
 const MOST_TRIALS: usize = 20_000;
 /// Enough starts for a median, where no folds give one.
@@ -291,7 +291,7 @@ impl Manifest {
             let Some(entry) = self.entries.iter().position(|entry| entry.data == index) else {
                 continue;
             };
-            if cache.dataset(&self.scenario(entry, 0), token)?.fingerprint != shared.fingerprint {
+            if !cache.finds(&self.scenario(entry, 0), shared.fingerprint, token)? {
                 return Err(StudyError::DataChanged);
             }
         }

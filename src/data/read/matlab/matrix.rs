@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::array::Array;
-use crate::data::read::cell::Markers;
+use crate::data::cell::look::Markers;
 use crate::data::table::Column;
 
 /// A variable or a struct's field that could be part of a table.

@@ -10,8 +10,9 @@ mod v73;
 
 use self::array::Damaged;
 use self::matrix::{Contents, NamedMatrix, UnusableValue};
-use crate::data::columns::names::{Names, is_result_variable};
+use crate::data::cell::names::{Names, is_result_variable};
 use crate::data::error::quoted;
+use crate::data::source::Dialect;
 use crate::data::table::Column;
 use crate::data::{DataError, Note, ReadOptions, Table, limits};
 use crate::text::{listed, suggest};
@@ -23,23 +24,27 @@ pub fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Table, Da
     let contents = contents(bytes).map_err(|Damaged| {
         DataError::content(name, "this MATLAB file is cut short or damaged", "save it again")
     })?;
-    let is_chosen = !options.variables.is_empty();
-    let mut matrices = if is_chosen {
-        choose(name, &contents, &options.variables)?
-    } else {
-        principal(name, &contents)?
+    let variables = match options.known_dialect() {
+        Some(Dialect::Matrices(known)) => known,
+        _ => &options.variables,
     };
+    let is_chosen = !variables.is_empty();
+    let mut matrices =
+        if is_chosen { choose(name, &contents, variables)? } else { principal(name, &contents)? };
     let examples = count_examples(name, &matrices, options.transpose)?;
     let lines = (1..=examples as u32).collect();
-    let mut table = Table { name: name.into(), lines, has_header: true, ..Table::default() };
+    let mut table = Table { name: name.into(), lines, ..Table::default() };
+    table.reading.has_header = true;
     if !is_chosen {
         let fits = |matrix: &&NamedMatrix| matrix.ends().contains(&examples);
         let (fitting, unfit): (Vec<_>, Vec<_>) = contents.matrices.iter().partition(fits);
         matrices = fitting;
         // The last column is the default target, and labels are likelier to be that.
         matrices.sort_by_key(|matrix| matrix.has_labels());
-        table.notes.extend(skipped(name, &contents, &unfit)?);
+        table.reading.notes.extend(skipped(name, &contents, &unfit)?);
     }
+    table.reading.dialect =
+        Dialect::Matrices(matrices.iter().map(|matrix| matrix.path.clone()).collect());
     table.add_fact("format", format!("MATLAB file: {}", described(&matrices)));
     for matrix in &matrices {
         let shares_name = matrices.iter().filter(|other| other.name() == matrix.name()).count() > 1;
@@ -77,7 +82,7 @@ fn add_matrix(
     if let Some(classes) = as_classes(variable, &columns) {
         let name = quoted(variable);
         let text = format!("Read {name}, with a single 1 in each example, as {count} classes.");
-        table.notes.push(Note::info(text));
+        table.reading.notes.push(Note::info(text));
         columns = vec![classes];
     }
     for column in columns {

@@ -12,7 +12,7 @@ mod tests;
 
 use self::marks::RowMark;
 use self::statistics::{Block, Statistic, last_digit};
-use crate::data::columns::moments::Moments;
+use crate::data::column::moments::Moments;
 use crate::data::table::Column;
 use crate::data::{Note, Table};
 use crate::text::listed;
@@ -27,14 +27,17 @@ const USUAL: &[Statistic] = &[Statistic::Total, Statistic::Deviation];
 pub fn drop_summaries(table: &mut Table) {
     let is_summary = find(table);
     let rows = (0..table.rows()).filter(|&row| is_summary[row]);
-    let lines: Vec<String> = rows.map(|row| table.line(row).to_string()).collect();
+    let lines: Vec<u32> = rows.map(|row| table.lines[row]).collect();
     let text = match &lines[..] {
         [] => return,
         [line] => format!("Left out line {line}, which sums up other rows."),
-        _ => format!("Left out lines {}, which sum up other rows.", listed(&lines, 20)),
+        _ => format!(
+            "Left out lines {}, which sum up other rows.",
+            listed(lines.iter().map(u32::to_string), 20)
+        ),
     };
-    table.notes.push(Note::info(text));
-    table.remove_rows(&is_summary);
+    table.reading.notes.push(Note::info(text));
+    table.remove_summaries(lines);
 }
 
 /// For each row, whether it is a summary.

@@ -4,10 +4,9 @@ use std::io::{Cursor, Read};
 
 use calamine::{Data, Dimensions, Reader, Sheets, Xls, XlsOptions, Xlsx, XlsxError};
 
-use super::address::Address;
+use super::cell::{Address, Value};
 use super::ods;
 use super::sheet::{Sheet, SheetCell};
-use super::value::Value;
 use crate::cancel::CancelToken;
 use crate::data::read::format::FileFormat;
 use crate::data::{DataError, limits};

@@ -1,13 +1,12 @@
 //! Excel and OpenDocument workbooks: chooses a sheet, and hands its rows on as records.
 //!
-//! [`book`] reads a file's sheets, each as a [`Sheet`] of [`value`]s, and [`sheet`] makes the
+//! [`book`] reads a file's sheets, each as a [`Sheet`] of [`cell`]s, and [`sheet`] makes the
 //! table.
 
-mod address;
 mod book;
+mod cell;
 mod ods;
 mod sheet;
-mod value;
 
 use calamine::{SheetType, SheetVisible};
 
@@ -15,8 +14,9 @@ use self::book::Book;
 use self::sheet::Sheet;
 use super::format::check_zip;
 use crate::cancel::CancelToken;
-use crate::data::columns::names::Names;
+use crate::data::cell::names::Names;
 use crate::data::error::quoted;
+use crate::data::source::Dialect;
 use crate::data::{DataError, Note, ReadOptions, Table};
 use crate::text::{listed, suggest};
 
@@ -33,7 +33,11 @@ pub fn read(
     check_zip(name, bytes)?;
     let mut book = Book::open(name, bytes, token)?;
     let sheets: Vec<String> = book.sheets().into_iter().map(|about| about.name).collect();
-    let mut sheet = match &options.sheet {
+    let wanted = match options.known_dialect() {
+        Some(Dialect::Sheet(known)) => Some(known),
+        _ => options.sheet.as_ref(),
+    };
+    let mut sheet = match wanted {
         Some(wanted) => {
             let index = Names::new(&sheets).find_or_count(wanted).ok_or_else(|| {
                 let problem = format!("there is no sheet {}", quoted(wanted));
@@ -49,10 +53,10 @@ pub fn read(
         **other != sheet.name && book.read(other, 1).is_ok_and(|other| !other.cells.is_empty())
     };
     let others = listed(sheets.iter().filter(has_cells), 6);
-    if options.sheet.is_none() && !others.is_empty() {
+    if wanted.is_none() && !others.is_empty() {
         let text =
             format!("Read sheet {} only; --sheet picks another: {others}.", quoted(&sheet.name));
-        table.notes.push(Note::info(text));
+        table.reading.notes.push(Note::info(text));
     }
     Ok(table)
 }

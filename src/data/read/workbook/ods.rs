@@ -8,7 +8,7 @@ use std::ops::Range;
 use calamine::Dimensions;
 use quick_xml::events::{BytesStart, Event};
 
-use super::address::Address;
+use super::cell::Address;
 
 /// What is known of one sheet.
 #[derive(Default)]

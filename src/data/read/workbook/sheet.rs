@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use calamine::Dimensions;
 
-use super::address::Address;
-use super::value::Value;
+use super::cell::{Address, Value};
 use crate::cancel::CancelToken;
+use crate::data::cell::number::Decimal;
 use crate::data::error::quoted;
 use crate::data::read::decimal::are_with_commas;
 use crate::data::read::record::TextRow;
 use crate::data::read::tabulate::{RecordSource, tabulate};
+use crate::data::source::Dialect;
 use crate::data::table::FRACTION;
 use crate::data::{DataError, Note, ReadOptions, Table, limits};
 
@@ -136,11 +137,16 @@ impl Sheet {
         let first = self.cells.partition_point(|cell| cell.address.line() <= skipped_lines);
         let cells = &self.cells[first..];
         let span = self.span_of(cells, file)?;
-        let decimal = options.decimal.or(has_decimal_commas(cells).then_some(','));
+        let has_commas = match &options.known {
+            Some(known) => known.decimal == Decimal::Comma,
+            None => has_decimal_commas(cells),
+        };
+        let decimal = options.decimal.or(has_commas.then_some(','));
         let options = ReadOptions { decimal, ..options.clone() };
         let source = RecordSource {
             name: file,
             format: format!("workbook, sheet {}", quoted(&self.name)),
+            dialect: Dialect::Sheet(self.name.clone()),
             separator: None,
             last_line: cells.last().map_or(0, |cell| cell.address.line()),
         };
@@ -175,7 +181,7 @@ impl Sheet {
             }
         }
         if let Some(address) = self.stray_formula {
-            table.notes.push(Note::warning(format!(
+            table.reading.notes.push(Note::warning(format!(
                 "Formulas with no stored result count as missing, the first in cell {address}. \
                  To store them, open the workbook in a spreadsheet and save it."
             )));

@@ -1,0 +1,255 @@
+//! A model's inputs and outputs, as the training rows had them.
+
+use std::ops::Range;
+
+use faer::{Mat, MatRef};
+
+use super::class_rule::greatest;
+use crate::data::ClassRule;
+use crate::data::stage::{Affine, Bounds, Real, Stage, Transform};
+
+/// An input column, as the training rows had it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Input {
+    Number(Quantity),
+    Category(Category),
+}
+
+/// A column of labels. Each has an indicator, but of two labels only the second.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Category {
+    pub name: String,
+    pub labels: Vec<String>,
+    /// Each label's share of the training rows. For a missing or unknown label, each indicator is
+    /// that share of the way from off to on.
+    pub shares: Vec<f64>,
+    /// An indicator's (off, on) values.
+    pub levels: (f64, f64),
+}
+
+impl Category {
+    /// The labels that have an indicator.
+    pub fn indicated(&self) -> Range<usize> {
+        usize::from(self.labels.len() == 2)..self.labels.len()
+    }
+
+    #[inline]
+    fn indicator(&self, which: usize, value: f64) -> f64 {
+        let label = self.indicated().start + which;
+        let (off, on) = self.levels;
+        if value == label as f64 {
+            on
+        } else if (0.0..self.labels.len() as f64).contains(&value) {
+            off
+        } else {
+            off + (on - off) * self.shares[label]
+        }
+    }
+}
+
+impl Input {
+    /// The column's name.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Number(Quantity { name, .. }) | Self::Category(Category { name, .. }) => name,
+        }
+    }
+
+    /// None for categories.
+    pub fn as_number(&self) -> Option<&Quantity> {
+        match self {
+            Self::Number(number) => Some(number),
+            Self::Category(_) => None,
+        }
+    }
+
+    /// The number of features that the column gives, before lags.
+    pub fn width(&self) -> usize {
+        match self {
+            Self::Number(_) => 1,
+            Self::Category(category) => category.indicated().len(),
+        }
+    }
+
+    /// One of those features, from the number or the label's index; NaN is a missing cell.
+    #[inline]
+    pub fn feature(&self, which: usize, value: f64) -> f64 {
+        match self {
+            Self::Number(number) => number.encode(if value.is_nan() { number.mean } else { value }),
+            Self::Category(category) => category.indicator(which, value),
+        }
+    }
+
+    /// `age`, or `sex=male`.
+    pub(super) fn feature_names(&self) -> Vec<String> {
+        match self {
+            Self::Number(number) => vec![number.name.clone()],
+            Self::Category(category) => {
+                let labels = &category.labels[category.indicated()];
+                labels.iter().map(|label| format!("{}={label}", category.name)).collect()
+            }
+        }
+    }
+}
+
+/// A numeric input or target. Its range and mean are in its own units.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Quantity {
+    pub name: String,
+    pub min: f64,
+    pub max: f64,
+    /// Fills the missing cells of an input.
+    pub mean: f64,
+    /// From the user's units to the net's.
+    pub stages: Vec<Stage>,
+    /// What its cells had beside their numbers, such as `kg`.
+    pub unit: Option<String>,
+}
+
+impl Quantity {
+    /// From the user's units to the net's.
+    #[inline]
+    pub fn encode<T: Real>(&self, value: T) -> T {
+        self.stages.apply(value)
+    }
+
+    /// From the net's units to the user's.
+    #[inline]
+    pub fn decode<T: Real>(&self, scaled: T) -> T {
+        self.stages.invert(scaled)
+    }
+
+    /// The last stage.
+    pub fn scaling(&self) -> Affine {
+        match self.stages.last() {
+            Some(Stage::Affine(affine)) => *affine,
+            _ => Affine { gain: 1.0, offset: 0.0 },
+        }
+    }
+
+    /// The one affine map that its stages come to over the training range, if they do.
+    pub fn as_affine(&self) -> Option<Affine> {
+        let (Stage::Affine(affine), earlier) = self.stages.split_last()? else { return None };
+        earlier.is_identity_between(self.min, self.max).then_some(*affine)
+    }
+
+    /// A scaled value as it would be without a clip before the scaling.
+    pub(in crate::data) fn unclipped(&self, scaled: f64) -> f64 {
+        let [Stage::SoftClip(clip), Stage::Affine(affine)] = self.stages[..] else { return scaled };
+        let clipped = affine.invert(scaled);
+        if (clip.low..=clip.high).contains(&clipped) {
+            scaled
+        } else {
+            affine.apply(clip.invert(clipped))
+        }
+    }
+
+    /// Whether the net sees its log.
+    pub fn is_logged(&self) -> bool {
+        self.stages.iter().any(|stage| matches!(stage, Stage::Log(_)))
+    }
+
+    /// The limits that it is never predicted beyond, if it has any.
+    pub fn bounds(&self) -> Option<Bounds> {
+        self.stages.iter().find_map(|stage| match stage {
+            Stage::Bounds(bounds) => Some(*bounds),
+            _ => None,
+        })
+    }
+
+    /// Whether one that was loaded has finite numbers and sensible stages.
+    pub(in crate::data) fn is_sound(&self) -> bool {
+        [self.min, self.max, self.mean].iter().all(|value| value.is_finite())
+            && self.stages.is_sound()
+    }
+}
+
+/// The targets, as the training rows had them.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Output {
+    /// No target, as in clustering.
+    Nothing,
+    Numbers(Vec<Quantity>),
+    Classes(Classes),
+}
+
+/// A target of labels.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Classes {
+    pub name: String,
+    pub labels: Vec<String>,
+    /// The outputs' (off, on) values; two classes then share one output, on for the first.
+    /// Without it there is an output per class, which is its probability.
+    pub coding: Option<(f64, f64)>,
+    /// A model of format 1 has none.
+    pub rule: Option<ClassRule>,
+}
+
+impl Classes {
+    /// The number of outputs that a net needs for them.
+    pub fn output_count(&self) -> usize {
+        if self.coding.is_some() && self.labels.len() == 2 { 1 } else { self.labels.len() }
+    }
+
+    /// How strongly a row's outputs speak for a label: 0 at off and 1 at on.
+    fn support(&self, outputs: MatRef<f64>, row: usize, label: usize) -> f64 {
+        let (off, on) = self.coding.unwrap_or((0.0, 1.0));
+        let level = |output: usize| (outputs[(row, output)] - off) / (on - off);
+        if label < self.output_count() { level(label) } else { 1.0 - level(0) }
+    }
+
+    /// One column of class indices.
+    pub(super) fn decide(&self, outputs: MatRef<f64>) -> Mat<f64> {
+        if let Some(rule) = self.rule.as_ref().filter(|rule| rule.decision_weights.is_some()) {
+            return rule.decide(&self.probabilities(outputs));
+        }
+        Mat::from_fn(outputs.nrows(), 1, |row, _| {
+            greatest(self.labels.len(), |label| self.support(outputs, row, label)) as f64
+        })
+    }
+
+    /// A column per label. Coded outputs are clamped to their range first.
+    pub(super) fn probabilities(&self, outputs: MatRef<f64>) -> Mat<f64> {
+        let labels = self.labels.len();
+        let support = |row, label| self.support(outputs, row, label).clamp(0.0, 1.0);
+        let sums: Vec<f64> = (0..outputs.nrows())
+            .map(|row| (0..labels).map(|label| support(row, label)).sum())
+            .collect();
+        let mut shares = Mat::from_fn(outputs.nrows(), labels, |row, label| {
+            if sums[row] > 0.0 { support(row, label) / sums[row] } else { 1.0 / labels as f64 }
+        });
+        if let Some(rule) = &self.rule {
+            rule.apply(&mut shares);
+        }
+        shares
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use faer::mat;
+
+    use super::*;
+
+    #[test]
+    fn a_missing_or_unknown_label_gets_the_average_of_each_indicator() {
+        let input = Input::Category(Category {
+            name: "wood".into(),
+            labels: ["ash", "elm", "oak"].map(String::from).into(),
+            shares: vec![0.5, 0.25, 0.25],
+            levels: (-1.0, 1.0),
+        });
+        let features = |value| [0, 1, 2].map(|which| input.feature(which, value));
+        assert_eq!(features(1.0), [-1.0, 1.0, -1.0]);
+        assert_eq!([features(f64::NAN), features(3.0)], [[0.0, -0.5, -0.5]; 2]);
+    }
+
+    #[test]
+    fn two_coded_classes_share_one_output() {
+        let labels = vec!["yes".into(), "no".into()];
+        let classes = Classes { name: "ok".into(), labels, coding: Some((-1.0, 1.0)), rule: None };
+        let outputs = mat![[0.5], [-3.0]];
+        assert_eq!(classes.probabilities(outputs.as_ref()), mat![[0.75, 0.25], [0.0, 1.0]]);
+        assert_eq!(classes.decide(outputs.as_ref()), mat![[0.0], [1.0]]);
+    }
+}

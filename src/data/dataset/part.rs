@@ -1,0 +1,114 @@
+//! Rows that have one use, as matrices for a net.
+
+use faer::{Mat, MatRef};
+
+use crate::data::codec::encode::MatchedTable;
+use crate::data::{DataError, History};
+use crate::math::stats::{evenly, mean};
+
+/// Rows that have one use, in file order, or in time order for a series.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Part {
+    /// A column for each feature.
+    pub inputs: Mat<f64>,
+    /// Scaled or coded, as the net should give them.
+    pub targets: Mat<f64>,
+    /// The targets in their own units, or one column of class indices.
+    pub actual: Mat<f64>,
+    /// Each row's class weight, with a mean of 1.
+    pub weights: Option<Vec<f64>>,
+    /// Each row's line in its file.
+    pub lines: Vec<u32>,
+    /// Rows with the same number are of one group, set of copies or moment, and so not independent.
+    pub units: Vec<u32>,
+    /// Where the rows lie in their series, if they are of one.
+    pub history: Option<History>,
+}
+
+impl Part {
+    /// Encodes some `rows` of a table. `unit_of` has the unit of each of the table's rows.
+    pub(super) fn new(
+        bound: &MatchedTable,
+        rows: &[usize],
+        unit_of: &[u32],
+        class_weights: Option<&[f64]>,
+    ) -> Result<Self, DataError> {
+        let codec = bound.codec;
+        let actual = bound.actual(rows);
+        let (off, on) = codec.coding().unwrap_or((0.0, 1.0));
+        let target = |row: usize, output: usize| match codec.quantities().get(output) {
+            Some(target) => target.encode(actual[(row, output)]),
+            None if actual[(row, 0)] == output as f64 => on,
+            None => off,
+        };
+        let weights = class_weights.map(|of_class| {
+            with_mean_one(actual.col_as_slice(0).iter().map(|&class| of_class[class as usize]))
+        });
+
+        Ok(Self {
+            inputs: bound.features(rows)?,
+            targets: Mat::from_fn(rows.len(), codec.output_count(), target),
+            weights,
+            lines: bound.table.lines_of(rows),
+            units: rows.iter().map(|&row| unit_of[row]).collect(),
+            history: bound.history(rows),
+            actual,
+        })
+    }
+
+    /// The number of its rows.
+    pub fn rows(&self) -> usize {
+        self.lines.len()
+    }
+
+    /// Whether it has no rows.
+    pub fn is_empty(&self) -> bool {
+        self.lines.is_empty()
+    }
+
+    /// Some of its rows, in the order given.
+    pub fn select(&self, rows: &[usize]) -> Self {
+        self.gather(&rows.iter().map(|&row| (self, row)).collect::<Vec<_>>())
+    }
+
+    /// At most `most` of its rows, evenly spaced.
+    pub fn sample(&self, most: usize) -> Self {
+        self.select(&Vec::from_iter(evenly(self.rows(), most)))
+    }
+
+    /// A part like this one, made of the given rows of any parts that have its columns.
+    pub fn gather(&self, rows: &[(&Self, usize)]) -> Self {
+        let matrix = |of: fn(&Self) -> &Mat<f64>| {
+            let cell = |at: usize, column| {
+                let (part, row) = rows[at];
+                of(part)[(row, column)]
+            };
+            Mat::from_fn(rows.len(), of(self).ncols(), cell)
+        };
+        let weight =
+            |&(part, row): &(&Self, usize)| part.weights.as_ref().map_or(1.0, |all| all[row]);
+        let place = |&(part, row): &(&Self, usize)| Some(part.history.as_ref()?.places[row]);
+        Self {
+            inputs: matrix(|part| &part.inputs),
+            targets: matrix(|part| &part.targets),
+            actual: matrix(|part| &part.actual),
+            weights: self.weights.as_ref().map(|_| with_mean_one(rows.iter().map(weight))),
+            lines: rows.iter().map(|&(part, row)| part.lines[row]).collect(),
+            units: rows.iter().map(|&(part, row)| part.units[row]).collect(),
+            history: self.history.as_ref().map(|own| History {
+                records: own.records.clone(),
+                places: rows.iter().filter_map(place).collect(),
+            }),
+        }
+    }
+}
+
+/// Some rows of a matrix, in the order given.
+pub fn select_rows(matrix: MatRef<f64>, rows: &[usize]) -> Mat<f64> {
+    Mat::from_fn(rows.len(), matrix.ncols(), |row, column| matrix[(rows[row], column)])
+}
+
+fn with_mean_one(weights: impl Iterator<Item = f64> + Clone) -> Vec<f64> {
+    let mean = mean(weights.clone());
+    weights.map(|weight| weight / mean).collect()
+}

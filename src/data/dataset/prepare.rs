@@ -1,0 +1,196 @@
+//! From tables and a spec to a dataset: the schema, then the rows, the codec and the matrices.
+
+use std::sync::Arc;
+
+use super::classes::{class_counts, class_weights, find_classes};
+use super::splitting::{RowSplit, UsableRows, rows_with_history, rows_with_targets};
+use super::test_file::TestFile;
+use super::{advice, fingerprint};
+use crate::data::codec::fit::CodecFitter;
+use crate::data::column::labels::indices;
+use crate::data::schema::{Reason, Role, Schema};
+use crate::data::series::TimeOrder;
+use crate::data::{
+    ClassRule, Codec, DataError, DataReport, DataSpec, Dataset, Note, Part, Projection, Sampling,
+    Scale, Tables, Task,
+};
+
+impl Dataset {
+    /// Makes the dataset that a spec describes. The same arguments always give the same dataset.
+    pub fn prepare(
+        tables: &Tables,
+        spec: &DataSpec,
+        sampling: impl Into<Sampling>,
+    ) -> Result<Self, DataError> {
+        spec.check()?;
+        let sampling = sampling.into();
+        let table = &*tables.main;
+        let mut spec = spec.clone();
+        let mut notes = table.reading.notes.clone();
+
+        // The use of each column.
+        let mut stored = tables.schema(&spec)?;
+        let mut schema = stored.clone();
+        notes.extend_from_slice(&schema.notes);
+        let mut timeline = TimeOrder::default();
+        if spec.is_series() {
+            let bridge = spec.resolve_bridge(table.rows());
+            timeline = TimeOrder::of(table, &schema.keys, &schema.targets, bridge, &mut notes)?;
+        }
+        let mut classes = None;
+        if schema.task == Task::Classification {
+            classes = Some(find_classes(tables, &schema, &spec, &mut notes)?);
+        }
+        let class_of =
+            classes.as_ref().map(|own| indices(&table.columns[schema.targets[0]], &own.labels));
+
+        // The use of each row.
+        let targets = if spec.autoencode { schema.inputs() } else { schema.targets.clone() };
+        let rows = match spec.aim() {
+            Some(aim) => rows_with_history(table, &targets, &timeline, aim, spec.reach())?,
+            None => rows_with_targets(table, &targets, &mut notes)?,
+        };
+        if spec.is_series() {
+            spec.resolve_series(&timeline, sampling.is_cross_validated);
+        }
+        let usable = UsableRows {
+            table,
+            rows: &rows,
+            schema: &schema,
+            timeline: &timeline,
+            class_of: class_of.as_deref(),
+        };
+        let RowSplit { train, validation, test, fold, unit_of, mut held_out } =
+            usable.split(&mut spec, &sampling, &mut notes)?;
+
+        // The codec, from the training rows alone.
+        let mut switched_off = table.select("switched_off", &spec.switched_off)?;
+        switched_off.retain(|column| schema.inputs().contains(column));
+        schema.assign(&switched_off, Role::LeftOut(Reason::Ignored));
+        spec.task = Some(schema.task);
+        // The task, the split and the group have been filled in to match it.
+        stored.question = spec.question();
+        spec.schema = Some(Arc::new(stored));
+        resolve_scales(&mut spec, &schema);
+        let seen = timeline.with_history(&train, spec.reach());
+        drop(timeline);
+        let fitter = CodecFitter { table, spec: &spec, rows: &seen };
+        let mut codec = fitter.fit(&mut schema, classes, &mut notes)?;
+        // Binding would repeat the timeline's notes, so its own are dropped.
+        if let Some(keep) = spec.pca {
+            let features = codec.bind(table, &mut Vec::new())?.features(&train)?;
+            codec.pca = Some(Projection::fit(features, keep)?);
+        }
+        let bound = codec.bind(table, &mut Vec::new())?;
+        let counts = class_counts(&bound, &train);
+        let weights =
+            spec.class_weights.as_ref().map(|given| class_weights(given, &codec, &counts));
+        let weights = weights.transpose()?;
+        let met_before = sampling.rows_met.clone().unwrap_or_default();
+        let refitted = if spec.refit == Some(true) { &test[..] } else { &[] };
+        let rows_met = met_before.with_rows(&codec, table, &[&train, &validation, refitted]);
+
+        notes.extend(schema.left_out_notes(table));
+        notes.extend(bound.filled_note(&bound.rows_read(&rows)));
+        // Patterns are stored as they are, and none of the advice on fitting bears on them.
+        let advises = !spec.keep_constants;
+        if advises {
+            notes.extend(advice::on_training_rows(&bound, &train, &counts));
+        }
+
+        // The matrices.
+        let part = |rows: &[usize]| Part::new(&bound, rows, &unit_of, weights.as_deref());
+        let mut parts = [part(&train)?, part(&validation)?, part(&test)?];
+        let mut fingerprint;
+        if let Some(test_table) = &tables.test {
+            let mut file = TestFile::read(
+                test_table,
+                &codec,
+                held_out.group(),
+                weights.as_deref(),
+                &mut notes,
+            )?;
+            fingerprint = fingerprint::of_parts([&parts[0], &parts[1], &file.part]);
+            let was_met = met_before.among(test_table, &codec.layout);
+            held_out.rows_met = file.remove_met_rows([&parts[0], &parts[1]], &was_met);
+            file.describe_in(&mut held_out, schema.group().map(|at| &table.columns[at]), &train);
+            parts[2] = file.part;
+        } else {
+            fingerprint = fingerprint::of_parts(parts.each_ref());
+        }
+        let fingerprint_in_format_1 = fingerprint;
+        if let Some(projection) = &codec.pca {
+            let plain = Codec { pca: None, ..codec.clone() };
+            let bound = plain.bind(table, &mut Vec::new())?;
+            let part = |rows: &[usize]| Part::new(&bound, rows, &unit_of, weights.as_deref());
+            let test = match &tables.test {
+                Some(file) => {
+                    TestFile::read(
+                        file,
+                        &plain,
+                        held_out.group(),
+                        weights.as_deref(),
+                        &mut Vec::new(),
+                    )?
+                    .part
+                }
+                None => part(&test)?,
+            };
+            let unprojected = fingerprint::of_parts([&part(&train)?, &part(&validation)?, &test]);
+            fingerprint = fingerprint::with_projection(unprojected, projection);
+        }
+        if advises && !sampling.is_cross_validated {
+            notes.extend(advice::on_split(&parts, rows.len()));
+        }
+        let fold = part(&fold)?;
+        let unknowns = tables.unknowns.as_ref().map(|table| codec.encode(table)).transpose()?;
+        for note in unknowns.iter().flat_map(|rows| &rows.notes) {
+            notes.push(Note { text: format!("Unknown rows: {}", note.text), ..note.clone() });
+        }
+
+        add_class_rule(&mut codec, &spec, &counts, weights.as_deref())?;
+        let report = DataReport::new(tables, &spec, &schema, &codec, &parts, &held_out, notes);
+        let [train, validation, test] = parts;
+        Ok(Self {
+            codec,
+            train,
+            validation,
+            test,
+            fold,
+            unknowns,
+            held_out,
+            rows_met,
+            report,
+            spec,
+            tables: sampling.is_cross_validated.then(|| tables.clone()),
+            sampling,
+            fingerprint,
+            fingerprint_in_format_1,
+        })
+    }
+}
+
+/// Fills in the scales that the spec leaves open.
+fn resolve_scales(spec: &mut DataSpec, schema: &Schema) {
+    // A series' past may leave its range, and an autoencoder must give back what it takes.
+    let may_clip = !spec.is_series() && !schema.targets.is_empty();
+    let scale = *spec.scale.get_or_insert(if may_clip { Scale::Robust } else { Scale::Std });
+    spec.target_scale.get_or_insert(scale);
+}
+
+/// Gives a codec of classes its rule. For any other, the flags that set one are refused.
+fn add_class_rule(
+    codec: &mut Codec,
+    spec: &DataSpec,
+    counts: &[usize],
+    weights: Option<&[f64]>,
+) -> Result<(), DataError> {
+    if let Some(classes) = codec.classes() {
+        let is_softmax = classes.coding.is_none();
+        let rule = ClassRule::new(spec, &classes.labels, counts, weights, is_softmax)?;
+        codec.set_class_rule(rule);
+    } else if spec.positive.is_some() || spec.threshold.is_some() || spec.sensitivity.is_some() {
+        return Err(DataError::needs_two_classes());
+    }
+    Ok(())
+}

@@ -1,0 +1,216 @@
+//! What was made of the data, in words: how it was read, each column's role, and what to beware of.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::data::column::kind::ColumnKind;
+use crate::data::column::labels::Tally;
+use crate::data::error::few;
+use crate::data::schema::{Reason, Role, Schema};
+use crate::data::table::Column;
+use crate::data::{Codec, DataSpec, HeldOut, Input, Note, Part, Tables};
+use crate::text::{brief, clip, counted, printable, thousands};
+
+/// What `nntop inspect` shows. All its text is safe to print.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct DataReport {
+    /// Named facts of the whole table, such as its format, size and split.
+    pub facts: Vec<(String, String)>,
+    pub columns: Vec<ColumnReport>,
+    pub notes: Vec<Note>,
+    /// Nobody named the target.
+    pub target_guessed: bool,
+    /// The place among `columns` of the first target.
+    #[serde(default)]
+    pub target: Option<usize>,
+}
+
+/// One column of the table.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ColumnReport {
+    pub name: String,
+    /// `input`, `target`, `group` or `left out`.
+    pub role: String,
+    /// What it holds, such as `number` or `3 categories`.
+    pub kind: String,
+    /// The range or the labels and the count of missing cells, or why the column is left out.
+    pub detail: String,
+    /// Of an input or a target, over all the table's rows.
+    #[serde(default)]
+    pub statistics: Option<ColumnStatistics>,
+}
+
+/// The figures that a paper's table of variables gives for a column.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ColumnStatistics {
+    Numbers {
+        present: usize,
+        missing: usize,
+        mean: f64,
+        deviation: f64,
+        least: f64,
+        greatest: f64,
+    },
+    /// Each with its count.
+    Labels {
+        labels: Vec<(String, usize)>,
+        missing: usize,
+    },
+}
+
+impl DataReport {
+    /// Describes a dataset from the pieces that it is about to be made of.
+    pub(super) fn new(
+        tables: &Tables,
+        spec: &DataSpec,
+        schema: &Schema,
+        codec: &Codec,
+        parts: &[Part; 3],
+        held_out: &HeldOut,
+        notes: Vec<Note>,
+    ) -> Self {
+        let table = &tables.main;
+        let mut facts = table.reading.facts.clone();
+        let mut add = |name: &str, value: String| facts.push((name.into(), printable(&value)));
+        let rows = counted(table.rows(), "row");
+        add("size", format!("{rows}, {}", counted(table.columns.len(), "column")));
+        add("task", task_phrase(codec, spec));
+        if let Some((split, scale)) = spec.split.as_ref().zip(spec.scale) {
+            let [train, validation, test] =
+                parts.each_ref().map(|part| thousands(part.rows() as u64));
+            let own_file = if tables.test.is_some() { " (given apart)" } else { "" };
+            let sizes = format!("{train} training, {validation} validation, {test} test");
+            add("split", format!("{split}: {sizes}{own_file}"));
+            if held_out.rows > 0 {
+                add("score", held_out.sentence());
+            }
+            match spec.target_scale.filter(|&of_targets| of_targets != scale) {
+                Some(of_targets) => add("scaling", format!("inputs {scale}, targets {of_targets}")),
+                None => add("scaling", scale.to_string()),
+            }
+        }
+        if let Some(pca) = &codec.pca {
+            let kept = pca.components.len();
+            let all = pca.means.len();
+            let share = 100.0 * pca.variance_kept;
+            add("components", format!("{kept} of {all}, with {share:.1}% of the variance"));
+        }
+
+        let column = |at: usize| {
+            ColumnReport::of(
+                &table.columns[at],
+                schema.columns[at].kind,
+                schema.columns[at].role,
+                codec,
+            )
+        };
+        Self {
+            facts,
+            columns: (0..table.columns.len()).into_par_iter().map(column).collect(),
+            notes,
+            target_guessed: schema.is_target_guessed(),
+            target: schema.targets.first().copied(),
+        }
+    }
+}
+
+fn task_phrase(codec: &Codec, spec: &DataSpec) -> String {
+    match (codec.labels(), &codec.series) {
+        (Some(labels), _) => format!("classification into {}", counted(labels.len(), "class")),
+        (_, Some(series)) => series.task(),
+        _ if spec.autoencode => "reproducing the inputs".into(),
+        _ => codec.task().to_string(),
+    }
+}
+
+impl ColumnReport {
+    fn of(column: &Column, kind: ColumnKind, role: Role, codec: &Codec) -> Self {
+        let classes = codec.labels().filter(|_| role == Role::Target);
+        let is_own =
+            |input: &Input| matches!(input, Input::Category(own) if own.name == column.name);
+        let missing = column.numbers.len() - column.filled();
+        let statistics = match role {
+            Role::LeftOut(_) => None,
+            _ if classes.is_some() || codec.inputs.iter().any(is_own) => {
+                Some(ColumnStatistics::of_labels(column, missing))
+            }
+            _ => Some(ColumnStatistics::of_numbers(column, missing)),
+        };
+
+        let mut detail = match role {
+            Role::LeftOut(reason) => reason.phrase().into(),
+            _ => statistics.as_ref().map(ColumnStatistics::phrase).unwrap_or_default(),
+        };
+        if missing > 0 && kind != ColumnKind::Empty {
+            detail += &format!("; {} missing", thousands(missing as u64));
+        }
+        let role = match role {
+            Role::Input { .. } => "input",
+            Role::Target => "target",
+            Role::LeftOut(Reason::Group) => "group",
+            Role::LeftOut(_) => "left out",
+        };
+        let kind = classes.map_or(kind.describe(), |labels| counted(labels.len(), "class"));
+        Self { name: printable(&column.name), role: role.into(), kind, detail, statistics }
+    }
+}
+
+impl ColumnStatistics {
+    fn of_labels(column: &Column, missing: usize) -> Self {
+        let labels = Tally::of(column, 0..column.numbers.len()).labels();
+        let names = labels.names.iter().map(|name| printable(name));
+        Self::Labels { labels: names.zip(labels.counts).collect(), missing }
+    }
+
+    /// In two passes, as a column may be long.
+    fn of_numbers(column: &Column, missing: usize) -> Self {
+        let mut present = 0;
+        let mut sum = 0.0;
+        let mut least = f64::INFINITY;
+        let mut greatest = f64::NEG_INFINITY;
+        for value in column.present_numbers() {
+            present += 1;
+            sum += value;
+            least = least.min(value);
+            greatest = greatest.max(value);
+        }
+        let mean = sum / present as f64;
+        let squares: f64 = column.present_numbers().map(|value| (value - mean).powi(2)).sum();
+        let deviation = (squares / (present as f64 - 1.0)).sqrt();
+        Self::Numbers { present, missing, mean, deviation, least, greatest }
+    }
+
+    /// The range, or the first few labels with their counts.
+    fn phrase(&self) -> String {
+        match self {
+            Self::Numbers { least, greatest, .. } => {
+                format!("{} to {}", brief(*least), brief(*greatest))
+            }
+            Self::Labels { labels, .. } => {
+                let each =
+                    labels.iter().map(|(name, count)| format!("{} ({count})", clip(name, 30)));
+                few(&Vec::from_iter(each))
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_columns_figures_pass_over_its_missing_cells() {
+        let column = Column::of_numbers("x".into(), vec![5.0, f64::NAN, 1.0, 3.0]);
+        let expected = ColumnStatistics::Numbers {
+            present: 3,
+            missing: 1,
+            mean: 3.0,
+            deviation: 2.0,
+            least: 1.0,
+            greatest: 5.0,
+        };
+        assert_eq!(ColumnStatistics::of_numbers(&column, 1), expected);
+        assert_eq!(expected.phrase(), "1 to 5");
+    }
+}

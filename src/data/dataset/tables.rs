@@ -1,0 +1,64 @@
+//! The tables that a spec names.
+
+use std::sync::Arc;
+
+use crate::cancel::CancelToken;
+use crate::data::{DataError, DataSpec, ReadOptions, Schema, Source, Table};
+
+/// The tables that a spec names, read once and prepared any number of times.
+#[derive(Clone, Debug)]
+pub struct Tables {
+    pub main: Arc<Table>,
+    pub test: Option<Table>,
+    pub unknowns: Option<Table>,
+}
+
+impl Tables {
+    /// Reads every source of the spec.
+    pub fn read(spec: &DataSpec, token: &CancelToken) -> Result<Self, DataError> {
+        spec.check()?;
+        Self::from_table(Table::read(&spec.source, &spec.reading(), token)?, spec, token)
+    }
+
+    /// Reads the other sources, where the main table is at hand already, as from standard input.
+    pub fn from_table(
+        main: impl Into<Arc<Table>>,
+        spec: &DataSpec,
+        token: &CancelToken,
+    ) -> Result<Self, DataError> {
+        let mut tables = Self { main: main.into(), test: None, unknowns: None };
+        if let Some(source) = &spec.test {
+            let known = spec.schema.as_ref().and_then(|schema| schema.test_file.clone());
+            let options = options_for(source, spec).knowing(known);
+            tables.test = Some(Table::read(source, &options, token)?);
+        }
+        if let Some(source) = &spec.unknowns {
+            let options = options_for(source, spec).to_predict(false);
+            tables.unknowns = Some(Table::read(source, &options, token)?);
+        }
+        Ok(tables)
+    }
+
+    /// The spec's own schema, for as long as that holds, and otherwise a fresh guess.
+    pub(super) fn schema(&self, spec: &DataSpec) -> Result<Schema, DataError> {
+        let holds = |schema: &&Schema| {
+            schema.file == self.main.reading && schema.question == spec.question()
+        };
+        let mut schema = match spec.schema.as_deref().filter(holds) {
+            Some(stored) => stored.check(&self.main).map(|()| stored.clone())?,
+            None => Schema::guess(&self.main, spec)?,
+        };
+        schema.test_file = self.test.as_ref().map(|table| table.reading.clone());
+        Ok(schema)
+    }
+}
+
+/// The layout of a file says nothing of a table that is written into the scenario.
+fn options_for(source: &Source, spec: &DataSpec) -> ReadOptions {
+    let options = spec.read.clone();
+    if matches!(source, Source::File(_)) || matches!(spec.source, Source::Table(_)) {
+        return options;
+    }
+    let ReadOptions { missing, not_missing, .. } = options;
+    ReadOptions { missing, not_missing, ..ReadOptions::default() }
+}

@@ -1,0 +1,285 @@
+//! The rows of a table in time order, record by record, and where they break.
+
+use std::ops::Range;
+
+use super::calendar::Calendar;
+use super::irregularities::{Irregularities, out_of_order, unreadable};
+use super::times::{best_times, rows_by_record, steps, time_format, usual_step};
+use super::{Aim, Keys};
+use crate::data::{DataError, Note, Table};
+use crate::math::system::warm_up_for;
+
+/// Stands for the row of a place that a gap lacks.
+const NO_ROW: u32 = u32::MAX;
+/// A step of more rows than this is a gap.
+const GAP: f64 = 1.5;
+
+/// The place of each row in a series. The default is that of a table which is no series, where each
+/// row's place is its own number.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TimeOrder {
+    /// The row at each place, and the place of each row.
+    rows: Vec<u32>,
+    places: Vec<u32>,
+    /// By place; none without a clock.
+    times: Vec<f64>,
+    calendar: Option<Calendar>,
+    pub records: Vec<Record>,
+    /// The places, rising, that no lag reaches back from: the first of a record or after a long
+    /// gap.
+    starts: Vec<usize>,
+}
+
+/// One experiment, or one of many series.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    /// Its cell in each of the columns that tell records apart.
+    pub labels: Vec<String>,
+    pub places: Range<usize>,
+}
+
+impl TimeOrder {
+    /// Puts a table's rows in order. A row on which any of `targets` is missing counts as a gap
+    /// too. Gaps of up to `bridge` rows break nothing.
+    pub(in crate::data) fn of(
+        table: &Table,
+        keys: &Keys,
+        targets: &[usize],
+        bridge: usize,
+        notes: &mut Vec<Note>,
+    ) -> Result<Self, DataError> {
+        let mut records = rows_by_record(table, &keys.record);
+        let mut timeline = Self { places: vec![0; table.rows()], ..Self::default() };
+        let mut irregular = Irregularities::default();
+        let mut times = Vec::new();
+        if !keys.clock.is_empty() {
+            times = best_times(table, &keys.clock, &records)
+                .map_err(|row| unreadable(table, keys, row))?;
+            let usual = usual_step(steps(&times, &records)).unwrap_or(1.0);
+            timeline.calendar = Some(Calendar::of(time_format(table, &keys.clock), &times, usual));
+            let count =
+                |sign: f64| steps(&times, &records).filter(|step| step * sign > 0.0).count();
+            irregular.is_reversed = count(-1.0) > count(1.0);
+        }
+        if irregular.is_reversed {
+            for rows in &mut records {
+                rows.reverse();
+            }
+        }
+        let gaps = timeline.gap_count(&times, &records);
+        // Gaps this frequent are the series' own rhythm; breaking at each would leave nothing.
+        let is_uneven = gaps > 3 && 10 * gaps > table.rows();
+        let longest_bridged = (!is_uneven).then_some(bridge);
+
+        for rows in &records {
+            let label = |&column: &usize| table.columns[column].text(rows[0]).into_owned();
+            timeline.begin_record(keys.record.iter().map(label).collect());
+            for (at, &row) in rows.iter().enumerate() {
+                let time = times.get(row).copied();
+                let before = at.checked_sub(1).and_then(|at| times.get(rows[at]).copied());
+                if let Some(step) = before.zip(time)
+                    && !timeline.advance(step, row, longest_bridged, &mut irregular)
+                {
+                    return Err(out_of_order(table, keys, row, rows[at - 1]));
+                }
+                timeline.push(Some(row), time);
+            }
+        }
+        timeline.break_at_unknowns(table, targets, bridge, &mut irregular);
+        notes.extend(irregular.notes(table, keys, timeline.records.len()));
+        Ok(timeline)
+    }
+
+    /// The number of steps in which a row or more is lacking.
+    fn gap_count(&self, times: &[f64], records: &[Vec<usize>]) -> usize {
+        let Some(calendar) = self.calendar else { return 0 };
+        let is_gap = |pair: &&[usize]| {
+            let step = times.get(pair[0]).zip(times.get(pair[1]));
+            step.is_some_and(|(&from, &to)| calendar.rows_between(from, to) > GAP)
+        };
+        records.iter().flat_map(|rows| rows.windows(2)).filter(is_gap).count()
+    }
+
+    fn begin_record(&mut self, labels: Vec<String>) {
+        let place = self.rows.len();
+        self.records.push(Record { labels, places: place..place });
+        self.starts.push(place);
+    }
+
+    /// Adds a place to the last record. With no `time`, it has the next that is due.
+    fn push(&mut self, row: Option<usize>, time: Option<f64>) {
+        if let Some(calendar) = self.calendar {
+            let due = || self.times.last().map_or(0.0, |&last| calendar.after(last, 1));
+            self.times.push(time.unwrap_or_else(due));
+        }
+        if let Some(row) = row {
+            self.places[row] = self.rows.len() as u32;
+        }
+        self.rows.push(row.map_or(NO_ROW, |row| row as u32));
+        if let Some(record) = self.records.last_mut() {
+            record.places.end += 1;
+        }
+    }
+
+    /// Deals with whatever lies between two times, before `row`. Without `bridge`, gaps are only
+    /// noted. False if the times are out of order.
+    fn advance(
+        &mut self,
+        (from, to): (f64, f64),
+        row: usize,
+        bridge: Option<usize>,
+        irregular: &mut Irregularities,
+    ) -> bool {
+        let (Some(calendar), Some(record)) = (self.calendar, self.records.last()) else {
+            return true;
+        };
+        let rows = calendar.rows_between(from, to);
+        if calendar.is_clock_change(from, to) {
+            irregular.clock_changes.push(row);
+        } else if rows == 0.0 {
+            irregular.repeats.push(row);
+        } else if rows < 0.0 {
+            let is_restart = to == self.times[record.places.start] && record.places.len() > 2;
+            if !is_restart {
+                return false;
+            }
+            irregular.restarts.push(row);
+            self.begin_record(record.labels.clone());
+        } else if rows > GAP {
+            let lacking = rows.round() as usize - 1;
+            match bridge {
+                None => irregular.uneven.push(row),
+                Some(most) if lacking <= most => (0..lacking).for_each(|_| self.push(None, None)),
+                Some(_) => {
+                    irregular.long_gaps.push(row);
+                    self.starts.push(self.rows.len());
+                }
+            }
+        }
+        true
+    }
+
+    /// Sorts the runs of places with no target, between two that have one, into short and long.
+    fn break_at_unknowns(
+        &mut self,
+        table: &Table,
+        targets: &[usize],
+        bridge: usize,
+        irregular: &mut Irregularities,
+    ) {
+        let mut last_known = None;
+        let mut starts = Vec::new();
+        for place in 0..self.len() {
+            if self.starts.binary_search(&place).is_ok() {
+                last_known = None;
+            }
+            let is_known = |&row: &usize| table.has_all(targets, row);
+            let Some(row) = self.row(place).filter(is_known) else { continue };
+            match last_known.replace(place).map(|last| place - last - 1) {
+                None | Some(0) => {}
+                Some(lacking) if lacking <= bridge => irregular.short_gaps.push(row),
+                Some(_) => {
+                    irregular.long_gaps.push(row);
+                    starts.push(place);
+                }
+            }
+        }
+        self.starts.extend(starts);
+        self.starts.sort_unstable();
+    }
+
+    /// The number of places.
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// The table row at a place; None where a gap lacks it.
+    pub fn row(&self, place: usize) -> Option<usize> {
+        self.rows.get(place).filter(|&&row| row != NO_ROW).map(|&row| row as usize)
+    }
+
+    /// The place of a table row.
+    pub fn place(&self, row: usize) -> usize {
+        self.places.get(row).map_or(row, |&place| place as usize)
+    }
+
+    /// The unbroken run of places that a place is in.
+    pub fn run_around(&self, place: usize) -> Range<usize> {
+        let next = self.starts.partition_point(|&start| start <= place);
+        self.starts[next - 1]..self.starts.get(next).copied().unwrap_or(self.len())
+    }
+
+    /// Every unbroken run of places.
+    pub fn runs(&self) -> impl Iterator<Item = Range<usize>> {
+        self.starts.iter().map(|&start| self.run_around(start))
+    }
+
+    /// The rows, by place, that have enough known rows before them to be predicted. `reach` is the
+    /// longest delay.
+    pub(in crate::data) fn predictable(
+        &self,
+        aim: Aim,
+        reach: usize,
+        is_known: impl Fn(usize) -> bool,
+    ) -> Vec<usize> {
+        let mut rows = Vec::new();
+        for run in self.runs() {
+            let mut known = run.clone().filter(|&place| self.row(place).is_some_and(&is_known));
+            let first = known.next();
+            let end = known.next_back().or(first).map_or(run.start, |last| last + 1);
+            let places = match (aim, first) {
+                (Aim::FreeRun, None) => run,
+                (Aim::FreeRun, Some(first)) => {
+                    let warm_up = warm_up_for(self.len()).min(run.len().div_ceil(4));
+                    end.min(first + warm_up)..run.end
+                }
+                (_, None) => continue,
+                (_, Some(first)) => first + reach.max(1)..run.end.min(end + 1),
+            };
+            rows.extend(places.filter_map(|place| self.row(place)));
+        }
+        rows
+    }
+
+    /// These rows with those that delays of up to `reach` read, in file order.
+    pub(in crate::data) fn with_history(&self, rows: &[usize], reach: usize) -> Vec<usize> {
+        if self.starts.is_empty() {
+            return rows.into();
+        }
+        let mut read = Vec::new();
+        let mut unread = 0;
+        for place in rows.iter().map(|&row| self.place(row)) {
+            let first = place.saturating_sub(reach).max(self.run_around(place).start).max(unread);
+            read.extend((first..=place).filter_map(|place| self.row(place)));
+            unread = unread.max(place + 1);
+        }
+        read.sort_unstable();
+        read
+    }
+
+    /// The time so many rows after a place, in words; None without a clock.
+    pub fn time_after(&self, place: usize, rows: usize) -> Option<String> {
+        let calendar = self.calendar?;
+        let record = &self.records[self.records.partition_point(|own| own.places.end <= place)];
+        let known = (place + rows).min(record.places.end - 1);
+        Some(calendar.written(calendar.after(self.times[known], place + rows - known)))
+    }
+
+    /// The rows in a season, then in any longer cycle; None if the times do not tell.
+    pub fn periods(&self) -> Option<Vec<usize>> {
+        self.calendar?.periods(*self.times.first()?)
+    }
+
+    /// For each row, a rank that rises through its record. The records' ends have the same rank, so
+    /// that holding out the latest rows takes the same share of each.
+    pub(in crate::data) fn ranks(&self) -> Vec<u32> {
+        let longest = self.records.iter().map(|record| record.places.len()).max().unwrap_or(0);
+        let mut ranks = vec![0; self.places.len()];
+        for Record { places, .. } in &self.records {
+            for (place, row) in places.clone().filter_map(|place| Some((place, self.row(place)?))) {
+                ranks[row] = ((place - places.start + 1) * longest / places.len() - 1) as u32;
+            }
+        }
+        ranks
+    }
+}
