@@ -53,7 +53,7 @@ impl Scenario {
             spec.scale.get_or_insert(Scale::Std);
         }
         if let Some(reachable) =
-            self.network.output_activation.and_then(|own| reachable_scale(own, spec.scale))
+            self.network.output_activation.and_then(|output| reachable_scale(output, spec.scale))
         {
             spec.target_scale.get_or_insert(reachable);
         }

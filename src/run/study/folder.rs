@@ -7,9 +7,10 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry::Vacant;
 use std::path::{Path, PathBuf};
 
-use super::heartbeat::Heartbeat;
 use super::job::JobRecord;
 use super::manifest::{Job, VERSION};
+use super::search::ENDED;
+use super::shard::Heartbeat;
 use super::trial::Trial;
 use super::{DatasetCache, Manifest, Shard, StudyError, ranking, tables};
 use crate::cancel::CancelToken;
@@ -108,6 +109,11 @@ impl Study {
     /// Whether it is a search that has yet to become a run.
     pub fn is_searching(&self) -> bool {
         self.manifest.search.is_some() && !self.folder.file(Folder::SCENARIO).exists()
+    }
+
+    /// Whether it is a search that has ended in a run.
+    pub fn has_blend(&self) -> bool {
+        self.folder.file(ENDED).exists()
     }
 
     /// The subcommand that makes a study of its kind.
@@ -225,7 +231,7 @@ impl ResultReader<'_> {
             ..ranking::leaderboard(&self.study.manifest, trials, running)
         };
         if let Some(search) = &self.study.manifest.search {
-            self.study.show_rounds(search, &mut board)?;
+            search.show_rounds(&self.study.folder, &mut board)?;
         }
         Ok(board)
     }
@@ -257,9 +263,9 @@ impl ResultReader<'_> {
             .finished
             .iter()
             .flat_map(|(job, trials)| trials.iter().map(move |trial| (job, trial)));
-        let own = all.filter(|(_, trial)| trial.entry + 1 == number);
+        let of_entry = all.filter(|(_, trial)| trial.entry + 1 == number);
         let best =
-            own.min_by(|a, b| a.1.error(manifest.basis).total_cmp(&b.1.error(manifest.basis)));
+            of_entry.min_by(|a, b| a.1.error(manifest.basis).total_cmp(&b.1.error(manifest.basis)));
         let (job, trial) = best.ok_or_else(|| {
             let entries = manifest.entries.len();
             if (1..=entries).contains(&number) {

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::auto::Search;
 use super::measure::Criterion;
+use super::search::Search;
 use super::{Combination, DatasetCache, Method, Strategy, StudyError};
 use crate::cancel::CancelToken;
 use crate::data::{DataSpec, Dataset, Fold, Split};
@@ -135,15 +135,15 @@ impl Manifest {
         let mut targets = Vec::new();
         for planned in planned_entries {
             let planned = planned?;
-            let own = listed(planned.plan.data.codec.target_names(), 3);
+            let names = listed(planned.plan.data.codec.target_names(), 3);
             if manifest.add(planned)? {
-                targets.push(own);
+                targets.push(names);
             }
         }
         // Errors on different targets say nothing about each other.
-        if method.cases.is_empty() && targets.iter().any(|own| *own != targets[0]) {
-            for (entry, own) in manifest.entries.iter_mut().zip(targets) {
-                entry.group = own;
+        if method.cases.is_empty() && targets.iter().any(|names| *names != targets[0]) {
+            for (entry, names) in manifest.entries.iter_mut().zip(targets) {
+                entry.group = names;
             }
         }
         link(&mut manifest.entries, method.strategy)?;
@@ -230,7 +230,10 @@ impl Manifest {
         let trials = self.entries.len().saturating_mul(self.restarts).saturating_mul(self.folds);
         (1..=MOST_TRIALS).contains(&trials)
             && self.entries.iter().all(|entry| entry.data < self.data.len())
-            && self.search.as_ref().is_none_or(|own| own.is_sound(self.entries.len(), self.folds))
+            && self
+                .search
+                .as_ref()
+                .is_none_or(|search| search.is_sound(self.entries.len(), self.folds))
     }
 
     /// Start by start, so that every entry has a result early on.

@@ -9,30 +9,32 @@
 //! job is a pure function of the [`Manifest`], so any process may do any job, in any order.
 //! In `auto` the jobs come in rounds, each of which follows from the one before.
 //!
-//! Start with `manifest.rs`, and then `worker.rs`.
+//! Start with `manifest.rs`, and then `worker.rs`, which does each `job.rs` and its `trial.rs`.
+//! `folder.rs` keeps the results, `ranking.rs` orders them and `tables.rs` writes them out.
+//! `search.rs` is what `auto` adds to a manifest, and `auto/` carries it out.
 
 mod auto;
 mod cache;
 mod error;
 mod folder;
-mod heartbeat;
 mod job;
 mod manifest;
 mod measure;
 mod outline;
 mod ranking;
 mod resize;
+mod search;
 mod shard;
 mod tables;
 mod trial;
 mod worker;
 
-pub use self::auto::EFFORT;
 pub use self::cache::DatasetCache;
 pub use self::error::StudyError;
 pub use self::folder::Study;
 pub use self::manifest::{Manifest, PlannedEntry};
 pub use self::outline::{Combination, MOST_ENTRIES, Method, Outline, Strategy, Vary};
+pub use self::search::EFFORT;
 pub use self::shard::Shard;
 pub use self::tables::summary;
 pub use self::worker::Worker;

@@ -6,11 +6,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::auto::{Round, Search};
-use super::heartbeat::{Heartbeat, Unfinished};
 use super::job::{JobRecord, JobUpdate};
 use super::manifest::Job;
-use super::shard::{DIRECTORY, Shard};
+use super::search::{Round, Search};
+use super::shard::{DIRECTORY, Heartbeat, Shard, Unfinished};
 use super::{DatasetCache, Study, StudyError};
 use crate::cancel::{CancelToken, with_ticks};
 use crate::run::store::{self, Lock, RunError};

@@ -7,7 +7,6 @@ use faer::Mat;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
-use super::search::Search;
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, Part, Partition};
 use crate::learn::auto::{Fitted, Fitting, Holdout, TableSize};
@@ -21,6 +20,7 @@ use crate::run::protocol::{LossCurve, Stop};
 use crate::run::study::job::{JobRecord, JobUpdate};
 use crate::run::study::manifest::Job;
 use crate::run::study::measure::Criterion;
+use crate::run::study::search::Search;
 use crate::run::study::trial::Trial;
 use crate::run::study::{DatasetCache, Study, StudyError};
 

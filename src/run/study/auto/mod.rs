@@ -5,13 +5,7 @@
 //! 3. Those with a share in the blend get final members, fitted to all those rows.
 //!
 //! Each job fits one member (`fitting`), and each round follows from the jobs before it (`rounds`).
-//! The members then go into a library, from which an ordinary run is made in the study's own folder
-//! (`ending`).
+//! The members then go into a library, whose blend becomes an ordinary run in the study's folder.
 
-mod ending;
 mod fitting;
 mod rounds;
-mod search;
-
-pub use self::rounds::Round;
-pub use self::search::{EFFORT, Search};

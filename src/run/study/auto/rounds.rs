@@ -1,40 +1,28 @@
-//! The jobs of each round, which follow from the members of the rounds before it.
-//!
-//! A round is written down by whichever worker gets there first, so that a viewer can tell how the
-//! search stands without reading the data.
+//! The jobs of each round, which follow from the members of the rounds before it, and the run that
+//! the last round ends in.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::path::PathBuf;
 
 use faer::Mat;
-use serde::{Deserialize, Serialize};
 
-use super::search::Search;
+use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Dataset;
-use crate::learn::auto::{Fitted, HeldOutAnswers, TableSize, share_of};
+use crate::learn::auto::{Candidate, Fitted, HeldOutAnswers, Library, TableSize, share_of};
+use crate::learn::network::blend::Member;
 use crate::math::linalg::stacked;
-use crate::run::protocol::Leaderboard;
+use crate::model::Line;
+use crate::run::store::{Folder, Run};
 use crate::run::study::manifest::VERSION;
+use crate::run::study::search::{ENDED, ROUNDS, Round, Search};
 use crate::run::study::{Study, StudyError};
+use crate::run::train::{Exit, Mode};
 use crate::stored::{self, FileError, read_binary, write_binary};
 
-const ROUNDS: &str = "rounds";
-/// Is written last of all, with the verdict of the run.
-pub(super) const ENDED: &str = "rounds/verdict.ron";
 /// Until the library is written, each job's member is kept here.
 pub(super) const MEMBERS: &str = "members";
 /// A cheap recipe with no share so far still goes on if its loss is within this factor of the best.
 const CLOSE: f64 = 1.05;
-
-/// The jobs that may be done side by side.
-#[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Round {
-    pub jobs: Vec<usize>,
-    /// By entry: its share in a blend of the members so far.
-    pub shares: BTreeMap<usize, f64>,
-}
 
 /// The recipes that have a member on each of some folds, and what those answered.
 pub(super) struct FittedRecipes {
@@ -44,37 +32,7 @@ pub(super) struct FittedRecipes {
     pub answers: HeldOutAnswers,
 }
 
-impl Round {
-    pub const COUNT: usize = 3;
-
-    fn first(search: &Search) -> Self {
-        Self {
-            jobs: jobs(search, &Vec::from_iter(0..search.recipes.len()), 0..search.first_folds),
-            ..Self::default()
-        }
-    }
-}
-
-/// Fold by fold, so that every recipe has a result early on.
-fn jobs(search: &Search, entries: &[usize], slots: Range<usize>) -> Vec<usize> {
-    slots.flat_map(|slot| entries.iter().map(move |&entry| search.job(entry, slot))).collect()
-}
-
 impl Study {
-    /// Whether it is a search that has ended in a run.
-    pub fn has_blend(&self) -> bool {
-        self.folder.file(ENDED).exists()
-    }
-
-    /// The round with this number, from 1, if it has been proposed.
-    fn known_round(&self, search: &Search, number: usize) -> Result<Option<Round>, FileError> {
-        if number == 1 {
-            return Ok(Some(Round::first(search)));
-        }
-        let path = self.round_path(number);
-        path.exists().then(|| stored::read_ron(&path)).transpose()
-    }
-
     /// Proposes it if need be, for which the rounds before it must be done.
     pub(in crate::run::study) fn round(
         &self,
@@ -82,17 +40,17 @@ impl Study {
         number: usize,
         data: &Dataset,
     ) -> Result<Round, StudyError> {
-        if let Some(round) = self.known_round(search, number)? {
+        if let Some(round) = search.known_round(&self.folder, number)? {
             return Ok(round);
         }
         let is_last = number == Round::COUNT;
-        let fitted_recipes = self.fitted_recipes(
+        let fitted = self.fitted_recipes(
             search,
             if is_last { search.folds } else { search.first_folds },
             data,
         )?;
-        let selection = fitted_recipes.answers.select();
-        let shares = fitted_recipes
+        let selection = fitted.answers.select();
+        let shares = fitted
             .entries
             .iter()
             .enumerate()
@@ -100,12 +58,12 @@ impl Study {
         let shares: BTreeMap<usize, f64> = shares.filter(|&(_, share)| share > 0.0).collect();
 
         let jobs = if is_last {
-            let finals = |&entry: &usize| jobs(search, &[entry], search.final_slots(entry));
+            let finals = |&entry: &usize| search.jobs(&[entry], search.final_slots(entry));
             shares.keys().flat_map(finals).collect()
         } else {
-            let own = selection.temperatures.iter().zip(&fitted_recipes.answers.by_recipe);
-            let losses: Vec<f64> = own
-                .map(|(map, own)| fitted_recipes.answers.loss_of(map.apply(own.as_ref()).as_ref()))
+            let each = selection.temperatures.iter().zip(&fitted.answers.by_recipe);
+            let losses: Vec<f64> = each
+                .map(|(map, outputs)| fitted.answers.loss_of(map.apply(outputs.as_ref()).as_ref()))
                 .collect();
             let lowest = losses.iter().copied().fold(f64::INFINITY, f64::min);
             let size = TableSize::of(data, search.effort);
@@ -114,44 +72,14 @@ impl Study {
                 let is_close = loss <= CLOSE * lowest && !search.recipes[entry].is_costly(size);
                 entry == 0 || shares.contains_key(&entry) || is_close
             };
-            let survivors = fitted_recipes.entries.iter().copied().zip(losses).filter(goes_on);
+            let survivors = fitted.entries.iter().copied().zip(losses).filter(goes_on);
             let survivors: Vec<usize> = survivors.map(|(entry, _)| entry).collect();
-            jobs(search, &survivors, search.first_folds..search.folds)
+            search.jobs(&survivors, search.first_folds..search.folds)
         };
         let round = Round { jobs, shares };
         self.make_directory(ROUNDS)?;
-        stored::write(&self.round_path(number), stored::to_ron(&round, 2))?;
+        stored::write(&Round::path(&self.folder, number), stored::to_ron(&round, 2))?;
         Ok(round)
-    }
-
-    /// Gives a leaderboard the shares so far, and the most jobs that the search may come to.
-    pub(in crate::run::study) fn show_rounds(
-        &self,
-        search: &Search,
-        board: &mut Leaderboard,
-    ) -> Result<(), FileError> {
-        let all = 0..search.recipes.len();
-        let mut shares = BTreeMap::new();
-        // Making the run counts as one more job.
-        board.planned = 1;
-        for number in 1..=Round::COUNT {
-            let round = self.known_round(search, number)?;
-            board.planned += match &round {
-                Some(round) => round.jobs.len(),
-                None if number == Round::COUNT => {
-                    all.clone().map(|entry| search.final_slots(entry).len()).sum()
-                }
-                None => all.len() * (search.folds - search.first_folds),
-            };
-            shares = round.map_or(shares, |round| round.shares);
-        }
-        board.done =
-            if self.has_blend() { board.planned } else { board.done.min(board.planned - 1) };
-        for entry in &mut board.entries {
-            entry.label = search.recipes[entry.number - 1].to_string();
-            entry.share = shares.get(&(entry.number - 1)).copied();
-        }
-        Ok(())
     }
 
     /// The recipes that have a member on each of the first `count` folds.
@@ -167,9 +95,12 @@ impl Study {
         for entry in 0..search.recipes.len() {
             let mut answers: Vec<Mat<f64>> = Vec::new();
             for (slot, rows) in folds.iter().enumerate() {
-                let own = self.read_member(search.job(entry, slot))?.map(|fitted| fitted.answers);
+                let outputs =
+                    self.read_member(search.job(entry, slot))?.map(|fitted| fitted.answers);
                 answers.extend(
-                    own.filter(|own| own.shape() == (rows.len(), data.codec.output_count())),
+                    outputs.filter(|outputs| {
+                        outputs.shape() == (rows.len(), data.codec.output_count())
+                    }),
                 );
             }
             if answers.len() == count {
@@ -201,8 +132,100 @@ impl Study {
     fn member_path(&self, job: usize) -> PathBuf {
         self.folder.file(&format!("{MEMBERS}/{job}.bin"))
     }
+}
 
-    fn round_path(&self, number: usize) -> PathBuf {
-        self.folder.file(&format!("{ROUNDS}/{number}.ron"))
+/// An exact recipe whose members hold more numbers than this keeps only its final one.
+const LARGE_MEMBER: usize = 20_000;
+
+impl Study {
+    /// What the run that a search ended in came to.
+    pub fn blend_ending(&self) -> Result<Vec<Line>, FileError> {
+        stored::read_ron(&self.folder.file(ENDED))
+    }
+
+    /// Each step is skipped if an earlier process has taken it.
+    pub(in crate::run::study) fn make_run(
+        &self,
+        search: &Search,
+        data: &Dataset,
+        token: &CancelToken,
+    ) -> Result<(), StudyError> {
+        if !self.folder.file(Folder::SCENARIO).exists() {
+            self.library(search, data)?.save(&self.folder.file(Library::FILE_NAME))?;
+            let mut scenario = self.manifest.scenario(0, 0);
+            scenario.title = self.manifest.title.clone();
+            scenario.network.library = Some(Library::FILE_NAME.into());
+            for path in scenario.data.paths_mut() {
+                *path = path.strip_prefix(self.folder.path()).unwrap_or(path).into();
+            }
+            stored::write(&self.folder.file(Folder::SCENARIO), scenario.to_ron())?;
+        }
+        let end = match Run::open(self.folder.clone(), token)?.into_trainer(Mode::default()).run() {
+            Exit::Ended(end) | Exit::Signalled(_, end) => end,
+            Exit::Unsaved(trouble) => {
+                return Err(StudyError::Unsaved { trouble, folder: self.folder.to_string() });
+            }
+            Exit::Abandoned => return Err(Cancelled.into()),
+        };
+        let lines = [vec![end.reason], end.verdict].concat();
+        stored::write(&self.folder.file(ENDED), stored::to_ron(&lines, 1))?;
+        // The library has all that is still needed of them.
+        std::fs::remove_dir_all(self.folder.file(MEMBERS)).ok();
+        Ok(())
+    }
+
+    fn library(&self, search: &Search, data: &Dataset) -> Result<Library, StudyError> {
+        let seconds = self.reader().finished_trials()?.map(|trial| trial.seconds).sum();
+        let fitted_recipes = self.fitted_recipes(search, search.folds, data)?;
+        let selection = fitted_recipes.answers.select();
+        let mut candidates = Vec::new();
+        for (at, (&entry, temperature)) in
+            fitted_recipes.entries.iter().zip(&selection.temperatures).enumerate()
+        {
+            let mut members = Vec::new();
+            if selection.picks.contains(&at) {
+                members = self.members(search, entry, data)?;
+            }
+            members.iter_mut().for_each(|(_, member)| temperature.apply_to(&mut member.net));
+            candidates.push(Candidate {
+                recipe: search.recipes[entry].to_string(),
+                members: members.into(),
+                answers: temperature.apply(fitted_recipes.answers.by_recipe[at].as_ref()),
+            });
+        }
+        Ok(Library {
+            fingerprint: data.fingerprint,
+            folds: fitted_recipes.folds,
+            candidates,
+            picks: selection.picks,
+            seconds,
+        })
+    }
+
+    /// An entry's members, each with its part of the entry's share.
+    fn members(
+        &self,
+        search: &Search,
+        entry: usize,
+        data: &Dataset,
+    ) -> Result<Vec<(f64, Member)>, StudyError> {
+        let read = |slots: std::ops::Range<usize>| -> Result<Vec<Member>, StudyError> {
+            let each = slots.map(|slot| self.read_member(search.job(entry, slot)));
+            let each: Vec<_> = each.collect::<Result<_, _>>()?;
+            Ok(each.into_iter().flatten().map(|fitted| fitted.member).collect())
+        };
+        let is_exact = search.recipes[entry].is_exact();
+        let finals = read(search.final_slots(entry))?;
+        let kept_folds = match finals.first() {
+            Some(member) if is_exact && member.number_count() > LARGE_MEMBER => 0,
+            // The earlier folds have seen only the distant past.
+            _ if data.held_out.is_in_order => 1,
+            _ => search.folds,
+        };
+        let folds = read(0..kept_folds)?;
+        let final_weight = search.recipes[entry].final_weight(folds.len());
+        let total = folds.len() as f64 + final_weight * finals.len() as f64;
+        let folds = folds.into_iter().map(|member| (1.0 / total, member));
+        Ok(folds.chain(finals.into_iter().map(|member| (final_weight / total, member))).collect())
     }
 }

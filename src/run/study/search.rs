@@ -1,15 +1,30 @@
-//! What is settled before a search begins.
+//! What `auto` settles before it begins, and the rounds of jobs that it has proposed so far.
+//!
+//! A round is written down by whichever worker gets there first, so that a viewer can tell how the
+//! search stands without reading the data.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::StudyError;
+use super::outline::Method;
 use crate::data::Dataset;
 use crate::learn::auto::{Recipe, TableSize, indispensable_rows};
-use crate::run::study::StudyError;
-use crate::run::study::outline::Method;
+use crate::run::protocol::Leaderboard;
+use crate::run::store::Folder;
 use crate::setting::{Setting, Step};
+use crate::stored::{self, FileError};
 
 pub const EFFORT: Setting =
     Setting::new("effort", 1.0, [0.01, 1000.0], Step::Ladder, "Multiplies the work");
+
+/// The directory of the rounds.
+pub const ROUNDS: &str = "rounds";
+/// Is written last of all, with the verdict of the run.
+pub const ENDED: &str = "rounds/verdict.ron";
 
 const FEWEST_UNITS: usize = 4;
 /// With fewer rows than this, a fold holds out a tenth of them and not a fifth.
@@ -38,6 +53,24 @@ pub struct Search {
     /// quadratic is undetermined, and a fold that lacked them would condemn the very model that the
     /// design was made for.
     pub always_fitted: Vec<usize>,
+}
+
+/// The jobs that may be done side by side.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Round {
+    pub jobs: Vec<usize>,
+    /// By entry: its share in a blend of the members so far.
+    pub shares: BTreeMap<usize, f64>,
+}
+
+impl Round {
+    pub const COUNT: usize = 3;
+
+    /// Of the round with this number, from 1.
+    pub fn path(folder: &Folder, number: usize) -> PathBuf {
+        folder.file(&format!("{ROUNDS}/{number}.ron"))
+    }
 }
 
 impl Search {
@@ -119,8 +152,52 @@ impl Search {
         slot * self.recipes.len() + entry + 1
     }
 
+    /// Fold by fold, so that every recipe has a result early on.
+    pub fn jobs(&self, entries: &[usize], slots: Range<usize>) -> Vec<usize> {
+        slots.flat_map(|slot| entries.iter().map(move |&entry| self.job(entry, slot))).collect()
+    }
+
+    /// The round with this number, from 1, if it has been proposed.
+    pub fn known_round(&self, folder: &Folder, number: usize) -> Result<Option<Round>, FileError> {
+        if number == 1 {
+            let jobs = self.jobs(&Vec::from_iter(0..self.recipes.len()), 0..self.first_folds);
+            return Ok(Some(Round { jobs, ..Round::default() }));
+        }
+        let path = Round::path(folder, number);
+        path.exists().then(|| stored::read_ron(&path)).transpose()
+    }
+
+    /// Gives a leaderboard the shares so far, and the most jobs that the search may come to.
+    pub fn show_rounds(&self, folder: &Folder, board: &mut Leaderboard) -> Result<(), FileError> {
+        let all = 0..self.recipes.len();
+        let mut shares = BTreeMap::new();
+        // Making the run counts as one more job.
+        board.planned = 1;
+        for number in 1..=Round::COUNT {
+            let round = self.known_round(folder, number)?;
+            board.planned += match &round {
+                Some(round) => round.jobs.len(),
+                None if number == Round::COUNT => {
+                    all.clone().map(|entry| self.final_slots(entry).len()).sum()
+                }
+                None => all.len() * (self.folds - self.first_folds),
+            };
+            shares = round.map_or(shares, |round| round.shares);
+        }
+        board.done = if folder.file(ENDED).exists() {
+            board.planned
+        } else {
+            board.done.min(board.planned - 1)
+        };
+        for entry in &mut board.entries {
+            entry.label = self.recipes[entry.number - 1].to_string();
+            entry.share = shares.get(&(entry.number - 1)).copied();
+        }
+        Ok(())
+    }
+
     /// The slots of an entry's final members.
-    pub fn final_slots(&self, entry: usize) -> std::ops::Range<usize> {
+    pub fn final_slots(&self, entry: usize) -> Range<usize> {
         self.folds..self.folds + if self.recipes[entry].is_exact() { 1 } else { self.final_nets }
     }
 
