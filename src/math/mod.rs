@@ -17,5 +17,3 @@ pub mod stats;
 pub mod system;
 pub mod temperature;
 pub mod vector;
-
-pub use self::stats as sequence;

@@ -9,8 +9,8 @@ use faer::Mat;
 use crate::data::series::{Aim, Series, TimeOrder};
 use crate::data::{Codec, Input, Output, Quantity};
 use crate::math::forecast::{Forecast, Forecaster, Past, spaced};
-use crate::math::sequence::range;
 use crate::math::stats::evenly;
+use crate::math::stats::range;
 use crate::math::system::{Signals, Stretch};
 
 /// A whole table, as a codec encodes it, with a row for each place.

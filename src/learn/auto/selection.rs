@@ -12,7 +12,7 @@ use crate::learn::loss_for;
 use crate::math::linalg::select_rows;
 use crate::math::loss::mean_loss;
 use crate::math::net::Loss;
-use crate::math::stats::evenly;
+use crate::math::stats::{evenly, least};
 use crate::math::temperature::Temperature;
 
 const MOST_PICKS: usize = 20;
@@ -106,8 +106,7 @@ impl HeldOutAnswers {
         for count in 1..=MOST_PICKS {
             let losses =
                 mapped.iter().map(|next| self.loss_of(((&sum + next) / count as f64).as_ref()));
-            let best = losses.enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
-            let pick = best.map_or(0, |(recipe, _)| recipe);
+            let pick = least(losses);
             sum += &mapped[pick];
             picks.push(pick);
         }

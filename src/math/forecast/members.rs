@@ -104,9 +104,9 @@ impl Members {
     pub fn unit(&self, past: Past) -> f64 {
         let values = self.linear.transformed(past.newest(self.linear.window()));
         let season = if values.len() > 2 * self.linear.season() { self.linear.season() } else { 1 };
-        let changes: Vec<f64> = differences(&values, season).iter().map(|c| c.abs()).collect();
+        let change = mean(differences(&values, season).into_iter().map(f64::abs));
         let level = values.last().map_or(0.0, |value| value.abs());
-        mean(&changes).max(1e-9 * level).max(1e-150)
+        change.max(1e-9 * level).max(1e-150)
     }
 }
 

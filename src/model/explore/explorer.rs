@@ -4,7 +4,7 @@ use faer::Mat;
 
 use super::ExploreError;
 use crate::data::{Dataset, Input, Task};
-use crate::math::stats::{evenly, mean};
+use crate::math::stats::mean;
 use crate::model::{FAR, Level, Model};
 use crate::text::significant;
 
@@ -148,9 +148,9 @@ fn real_rows(data: &Dataset) -> Vec<RealRow> {
     let classes = data.codec.labels().map(<[String]>::len);
     let mut rows = Vec::new();
     // The lines of a test file are not lines of the table.
-    let own_parts = if data.spec.test.is_some() { 2 } else { 3 };
-    for part in data.parts().into_iter().take(own_parts) {
-        let part = part.select(&Vec::from_iter(evenly(part.rows(), MOST_ROWS)));
+    let parts_of_table = if data.spec.test.is_some() { 2 } else { 3 };
+    for part in data.parts().into_iter().take(parts_of_table) {
+        let part = part.sample(MOST_ROWS);
         for (row, point) in data.codec.points_of(part.inputs.as_ref()).into_iter().enumerate() {
             let measured = match classes {
                 Some(classes) => (0..classes)

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::optimisation::Range;
 use super::solver::{CostAndExcesses, Solver};
 use super::{Answer, ExploreError, InputPoint, Optimisation};
-use crate::math::stats::{evenly, standard_deviation};
+use crate::math::stats::{evenly, least, standard_deviation};
 use crate::text::joined;
 
 const KNOWN_CANDIDATES: usize = 1000;
@@ -285,10 +285,9 @@ impl<'a> MultiStart<'a> {
         for _ in 0..MOST_MOVES {
             let mut options = self.neighbours(&point);
             let evaluations = self.evaluate(&options);
-            let merits = evaluations.iter().map(|evaluation| self.merit(evaluation));
-            match merits.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)) {
-                Some((best @ 1.., _)) => point = options.swap_remove(best),
-                _ => break,
+            match least(evaluations.iter().map(|evaluation| self.merit(evaluation))) {
+                0 => break,
+                best => point = options.swap_remove(best),
             }
         }
         point

@@ -10,7 +10,7 @@ use crate::data::{Aim, Encoded, History, Note, Table};
 use crate::learn::{Network, SeriesModel};
 use crate::math::forecast::Forecaster;
 use crate::math::linalg::select_rows;
-use crate::math::stats::mean;
+use crate::math::stats::{differences, mean};
 use crate::model::{Answers, BaselineKind, Model, Predictions};
 use crate::text::counted;
 
@@ -160,8 +160,7 @@ fn outcomes(
     let forecast = records.forecast(forecaster, target, places.clone(), Some(LEVEL));
     let baselines = forecaster.members.baselines(records.past(first, &values), places.len());
     let lag = if values.len() > season { season } else { 1 };
-    let naive_error =
-        mean(values.iter().skip(lag).zip(&values).map(|(later, earlier)| (later - earlier).abs()));
+    let naive_error = mean(differences(&values, lag).into_iter().map(f64::abs));
     let outcome = |(step, place): (usize, usize)| {
         let actual = records.outputs[(place, target)];
         let (low, high) = forecast.bounds[step];

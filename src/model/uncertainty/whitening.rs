@@ -6,8 +6,8 @@
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
-use crate::math::linalg::{Cholesky, Lu, gram};
-use crate::math::stats::{mean, standard_deviation};
+use crate::math::linalg::{Cholesky, Lu, centred, gram};
+use crate::math::stats::standard_deviation;
 
 /// More features than this are only scaled.
 const MOST_WHITENED: usize = 48;
@@ -48,9 +48,8 @@ impl Whitening {
         if width > MOST_WHITENED {
             return None;
         }
-        let means: Vec<f64> = inputs.col_iter().map(|column| mean(column.iter())).collect();
-        let standard =
-            Mat::from_fn(rows, width, |row, at| (inputs[(row, at)] - means[at]) / deviations[at]);
+        let (centred, _) = centred(inputs);
+        let standard = Mat::from_fn(rows, width, |row, at| centred[(row, at)] / deviations[at]);
         let mut covariance = gram(&standard) / rows as f64;
         // With few rows for the features, some directions are thin by chance.
         let by_chance = (width as f64 / rows as f64).powi(2);
@@ -74,9 +73,9 @@ impl Whitening {
             let mut sums = vec![0.0; inputs.nrows()];
             for (at, &weight) in weights.iter().enumerate() {
                 if weight != 0.0 {
-                    sums.iter_mut()
-                        .zip(inputs.col(at).iter())
-                        .for_each(|(sum, x)| *sum += weight * x);
+                    for (sum, x) in sums.iter_mut().zip(inputs.col(at).iter()) {
+                        *sum += weight * x;
+                    }
                 }
             }
             sums
