@@ -12,7 +12,7 @@ use super::linalg::centred;
 use super::loss::{mean_loss, probabilities};
 use super::net::{Loss, Net, Rows};
 use super::stats::mean;
-use super::vector::{dot, plus, squared_norm};
+use super::vector::{plus, squared_norm};
 
 /// Of Newton's method, and of each step until it lowers the loss.
 const MOST_STEPS: usize = 30;
@@ -36,7 +36,8 @@ struct Fit<'a> {
     /// Their inputs are the logits.
     rows: Rows<'a>,
     restraint: Restraint,
-    /// Scaling about these logits leaves the shifts nearly as they should be.
+    /// The logit of each class that a change of scale leaves as it is: 0 under a prior, which holds
+    /// the shifts there.
     pivots: Vec<f64>,
 }
 
@@ -66,7 +67,10 @@ impl Temperature {
             has_shifts: true,
             least_gain: 1e-5,
         };
-        Fit::new(Rows { inputs: logits, targets: softened.as_ref(), weights }, restraint).best()
+        // Scaling about the mean logits leaves the shifts nearly as they should be.
+        let pivots = logits.col_iter().map(|logits| mean(logits.iter())).collect();
+        let rows = Rows { inputs: logits, targets: softened.as_ref(), weights };
+        Fit { rows, restraint, pivots }.best()
     }
 
     /// The same under a prior at no change, so that a few rows cannot do harm, and with shifts only
@@ -80,8 +84,8 @@ impl Temperature {
             has_shifts: logits.ncols() == 2,
             least_gain: 1e-12,
         };
-        Fit::new(Rows { inputs: logits, targets: targets.as_ref(), weights: None }, restraint)
-            .best()
+        let rows = Rows { inputs: logits, targets: targets.as_ref(), weights: None };
+        Fit { rows, restraint, pivots: vec![0.0; logits.ncols()] }.best()
     }
 
     /// Maps each row of outputs.
@@ -101,14 +105,7 @@ impl Temperature {
     }
 }
 
-impl<'a> Fit<'a> {
-    fn new(rows: Rows<'a>, restraint: Restraint) -> Self {
-        let means: Vec<f64> = rows.inputs.col_iter().map(|logits| mean(logits.iter())).collect();
-        let level = mean(&means);
-        let pivot = |mean: &f64| if restraint.has_shifts { mean - level } else { 0.0 };
-        Self { rows, pivots: means.iter().map(pivot).collect(), restraint }
-    }
-
+impl Fit<'_> {
     fn best(&self) -> Temperature {
         let mut map = self.start();
         let mut cost = self.cost(&map);
@@ -149,10 +146,7 @@ impl<'a> Fit<'a> {
         let Self { rows, restraint, pivots } = self;
         let Restraint { precision, scales: (least, most), has_shifts, .. } = *restraint;
         // Each is a slope and a curvature, which begin as the prior's.
-        let mut of_scale = [
-            precision * (map.scale - 1.0 - 2.0 * dot(pivots, &map.shifts)),
-            precision * (1.0 + 2.0 * squared_norm(pivots)),
-        ];
+        let mut of_scale = [precision * (map.scale - 1.0), precision];
         let of_shift = |shift: &f64| [2.0 * precision * shift, (2.0 * precision).max(1.0)];
         let mut of_shifts: Vec<[f64; 2]> = map.shifts.iter().map(of_shift).collect();
         let shares = probabilities(map.apply(rows.inputs).as_ref());
@@ -231,5 +225,21 @@ mod tests {
             Temperature::fit_cautiously(Mat::zeros(0, 2).as_ref(), &[]),
             Temperature::scaling(1.0, 2)
         );
+    }
+
+    #[test]
+    fn a_cautious_fit_to_a_rare_class_ends_where_the_slopes_vanish() {
+        let odds = |row: usize| 1.0 - row as f64 / 20.0;
+        let logits = Mat::from_fn(200, 2, |row, class| class as f64 * odds(row));
+        let classes = Vec::from_iter((0..200).map(|row| f64::from(row < 24 && row % 5 != 4)));
+        let map = Temperature::fit_cautiously(logits.as_ref(), &classes);
+        let shares = probabilities(map.apply(logits.as_ref()).as_ref());
+        let mut by_scale = (map.scale - 1.0) / 0.09;
+        let mut by_shift = (map.shifts[1] - map.shifts[0]) / 0.09;
+        for (row, class) in classes.iter().enumerate() {
+            by_scale += (shares[(row, 1)] - class) * odds(row);
+            by_shift += shares[(row, 1)] - class;
+        }
+        assert!(by_scale.abs() < 1e-3 && by_shift.abs() < 1e-3, "{by_scale}, {by_shift}");
     }
 }
