@@ -10,6 +10,8 @@ use super::{FOR_AUTO, FOR_TRAIN, FlagForm, OptionDefinition, find};
 const RENAMED: [(&str, &str); 3] = [("set", "settings"), ("label", "labels"), ("limit", "limits")];
 /// The switches of a model's methods, which are not in the table.
 const METHOD_SWITCHES: [&str; 3] = ["beyond", "force", "keep"];
+/// The words that mean something to an option that takes any text.
+const SPECIAL_TEXTS: [&str; 2] = ["none", "comma"];
 const PLACEHOLDERS: [&str; 5] = ["N", "H", "K", "M", "FILE"];
 const PHRASES: [(&str, &str); 10] = [
     ("`nntop auto`", "`nntop.auto()`"),
@@ -94,7 +96,8 @@ fn literal(word: &str, definition: Option<&OptionDefinition>) -> Option<String> 
     let takes = |text| definition.is_some_and(|definition| definition.check(text).is_ok());
     // One that takes any text, such as a column's name, would take the next word of any sentence.
     let takes_any_text = takes("any text");
-    let is_value = !word.is_empty() && takes(word) && (!takes_any_text || word == "none");
+    let is_value =
+        !word.is_empty() && takes(word) && (!takes_any_text || SPECIAL_TEXTS.contains(&word));
     is_value.then(|| match word {
         "yes" => "True".into(),
         "no" => "False".into(),
@@ -112,6 +115,7 @@ mod tests {
             ("give --folds 4 or fewer", "give `folds=4` or fewer"),
             ("or give --group none to score", "or give `group='none'` to score"),
             ("give --header no, or --scale std.", "give `header=False`, or `scale='std'`."),
+            ("give --delimiter comma.", "give `delimiter='comma'`."),
             ("--split or --target names it", "`split` or `target` names it"),
             ("leave out --target-transform", "leave out `target_transform`"),
             ("add --simulate or --force", "add `simulate=True` or `force=True`"),
