@@ -146,7 +146,8 @@ fn against_baselines(judged_errors: &JudgedErrors, run: &ShownRun) -> Vec<Bar> {
     let of_net = judged_errors.errors[target];
     let mut baselines: Vec<_> =
         judged_errors.baselines.iter().map(|(name, errors)| (name, errors[target])).collect();
-    baselines.sort_by(|a, b| a.1.total_cmp(&b.1));
+    // In single precision, so that two which differ only by rounding keep their order.
+    baselines.sort_by(|a, b| (a.1 as f32).total_cmp(&(b.1 as f32)));
     let errors = || baselines.iter().map(|&(_, error)| error);
     let is_beaten = errors().any(|error| error < of_net);
     let largest = errors().chain([of_net]).fold(f64::MIN_POSITIVE, f64::max);
