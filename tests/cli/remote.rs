@@ -291,3 +291,13 @@ fn a_file_system_without_sockets_still_lets_a_run_be_steered() {
     sandbox.ok("stop run");
     comes_to_rest(&sandbox, "run", "stopped");
 }
+
+#[test]
+fn a_fault_in_the_data_reaches_the_user_from_the_trainer_that_reads_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write_waves("waves.csv", 20);
+    let aloud = sandbox.refused("train waves.csv --target height --headless");
+    assert!(aloud.contains("`height`"), "{aloud}");
+    assert_eq!(sandbox.refused("train waves.csv --target height --detach"), aloud);
+    assert!(!sandbox.path("runs").exists());
+}
