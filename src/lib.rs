@@ -17,7 +17,6 @@
 //! # Ok::<(), nntop::Error>(())
 //! ```
 
-#![warn(missing_docs)]
 // Parts of the engine serve only the command line.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 

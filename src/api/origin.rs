@@ -78,7 +78,7 @@ impl Origin {
 
     /// The data of `scenario`, which is this one's with any options applied.
     pub fn dataset(&self, scenario: &Scenario, token: &CancelToken) -> Result<Dataset, Error> {
-        let table = self.held.as_ref().map(|held| held.table(&scenario.data.read, token));
+        let table = self.held.as_ref().map(|held| held.table(&scenario.data.reading(), token));
         Ok(scenario.dataset(table.transpose()?.map(Arc::new), token)?)
     }
 

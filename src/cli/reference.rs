@@ -39,7 +39,13 @@ pub fn inspect(InspectArgs { file, json, flags }: InspectArgs) -> CommandResult 
     let mut rows = vec![["#", "COLUMN", "ROLE", "KIND", "VALUES"].map(String::from)];
     for (index, column) in report.columns.into_iter().enumerate() {
         let number = (index + 1).to_string();
-        rows.push([number, clip(&column.name, 48), column.role, column.kind, column.detail]);
+        rows.push([
+            number,
+            clip(&column.name, 48),
+            column.role.name().into(),
+            column.kind,
+            column.detail,
+        ]);
     }
     output::say_table(rows)?;
     if !report.notes.is_empty() {

@@ -48,7 +48,7 @@ pub use self::column::finding::Layout;
 pub use self::dataset::met::RowsMet;
 pub use self::dataset::part::{Part, select_rows};
 pub use self::dataset::recover::Traces;
-pub use self::dataset::report::{ColumnReport, ColumnStatistics, DataReport};
+pub use self::dataset::report::{ColumnReport, ColumnStatistics, DataReport, ShownRole};
 pub use self::dataset::tables::Tables;
 pub use self::dataset::{Dataset, Sampling};
 pub use self::error::{DataError, Note};

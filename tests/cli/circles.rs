@@ -1,4 +1,4 @@
-//! No source files import each other in a circle.
+//! No source files, and no folders, import each other in a circle.
 //!
 //! A name that is re-exported counts as an import of the file that defines it. A module and the
 //! files in its own folder may use each other, as a type and its parts do.
@@ -109,8 +109,24 @@ fn circle_from(start: &Names, imports: &BTreeMap<Names, BTreeSet<Names>>) -> Opt
     None
 }
 
+/// Each import, as one between the two files or folders that lie side by side above its ends.
+fn between_siblings(
+    imports: &BTreeMap<Names, BTreeSet<Names>>,
+) -> BTreeMap<Names, BTreeSet<Names>> {
+    let mut lifted: BTreeMap<_, _> =
+        imports.keys().map(|module| (module.clone(), BTreeSet::new())).collect();
+    for (module, others) in imports {
+        for other in others {
+            if let Some(depth) = module.iter().zip(other).position(|(a, b)| a != b) {
+                lifted.get_mut(&module[..=depth]).unwrap().insert(other[..=depth].to_vec());
+            }
+        }
+    }
+    lifted
+}
+
 #[test]
-fn no_files_import_each_other_in_a_circle() {
+fn no_files_or_folders_import_each_other_in_a_circle() {
     let mut modules = BTreeMap::new();
     read_modules(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), Vec::new(), &mut modules);
     let named: BTreeMap<_, _> =
@@ -122,7 +138,9 @@ fn no_files_import_each_other_in_a_circle() {
         imports.insert(module.clone(), others.collect::<BTreeSet<_>>());
     }
     assert!(imports.values().map(BTreeSet::len).sum::<usize>() > modules.len());
-    let circles: BTreeSet<_> =
-        imports.keys().filter_map(|module| circle_from(module, &imports)).collect();
-    assert!(circles.is_empty(), "{circles:#?}");
+    for imports in [between_siblings(&imports), imports] {
+        let circles: BTreeSet<_> =
+            imports.keys().filter_map(|module| circle_from(module, &imports)).collect();
+        assert!(circles.is_empty(), "{circles:#?}");
+    }
 }

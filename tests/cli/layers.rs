@@ -51,3 +51,14 @@ fn the_commands_reach_the_engine_only_through_the_api() {
         }
     }
 }
+
+#[test]
+fn every_path_that_the_architecture_names_is_there() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let page = std::fs::read_to_string(root.join("docs/architecture.md")).unwrap();
+    let paths: Vec<_> = page.split('`').filter(|code| code.starts_with("src/")).collect();
+    assert!(paths.len() > 10);
+    for path in paths {
+        assert!(root.join(path).exists(), "{path}");
+    }
+}

@@ -29,8 +29,7 @@ pub struct DataReport {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ColumnReport {
     pub name: String,
-    /// `input`, `target`, `group` or `left out`.
-    pub role: String,
+    pub role: ShownRole,
     /// What it holds, such as `number` or `3 categories`.
     pub kind: String,
     /// The range or the labels and the count of missing cells, or why the column is left out.
@@ -38,6 +37,28 @@ pub struct ColumnReport {
     /// Of an input or a target, over all the table's rows.
     #[serde(default)]
     pub statistics: Option<ColumnStatistics>,
+}
+
+/// What a column is used for, without the reason.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ShownRole {
+    Input,
+    Target,
+    Group,
+    #[serde(rename = "left out")]
+    LeftOut,
+}
+
+impl ShownRole {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Input => "input",
+            Self::Target => "target",
+            Self::Group => "group",
+            Self::LeftOut => "left out",
+        }
+    }
 }
 
 /// The figures that a paper's table of variables gives for a column.
@@ -145,13 +166,13 @@ impl ColumnReport {
             detail += &format!("; {} missing", thousands(missing as u64));
         }
         let role = match role {
-            Role::Input { .. } => "input",
-            Role::Target => "target",
-            Role::LeftOut(Reason::Group) => "group",
-            Role::LeftOut(_) => "left out",
+            Role::Input { .. } => ShownRole::Input,
+            Role::Target => ShownRole::Target,
+            Role::LeftOut(Reason::Group) => ShownRole::Group,
+            Role::LeftOut(_) => ShownRole::LeftOut,
         };
         let kind = classes.map_or(kind.describe(), |labels| counted(labels.len(), "class"));
-        Self { name: printable(&column.name), role: role.into(), kind, detail, statistics }
+        Self { name: printable(&column.name), role, kind, detail, statistics }
     }
 }
 

@@ -34,7 +34,7 @@ pub use self::snapshot::{
 pub use self::timeline::{Bucket, Curve, Row, Span, Timeline, Track};
 
 // These travel inside events, and viewers may not import the modules that define them.
-pub use crate::data::{DataReport, Note, PerSplit, SplitId};
+pub use crate::data::{DataReport, Note, PerSplit, ShownRole, SplitId};
 pub use crate::learn::{Lattice, LossKind, Picture, WeightTable};
 pub use crate::math::net::Activation;
 pub use crate::model::{

@@ -25,7 +25,7 @@ pub fn table(columns: &[ColumnReport]) -> Option<PrintedTable> {
 /// A row for the column, and for a category one more for each label.
 fn rows_of(ColumnReport { name, role, statistics, .. }: &ColumnReport) -> Vec<Vec<String>> {
     let first_cells =
-        |present, missing| vec![name.clone(), role.clone(), count(present), count(missing)];
+        |present, missing| vec![name.clone(), role.name().into(), count(present), count(missing)];
     match statistics {
         &Some(ColumnStatistics::Numbers { present, missing, mean, deviation, least, greatest }) => {
             let mut row = first_cells(present, missing);

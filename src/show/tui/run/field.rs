@@ -1,6 +1,6 @@
 //! The lines of the settings pane, and the edits that stepping those of the options makes.
 
-use crate::run::protocol::{Activation, DataReport, Edit, OptionValues};
+use crate::run::protocol::{Activation, DataReport, Edit, OptionValues, ShownRole};
 use crate::setting::StepDirection;
 use crate::text::{layer_sizes, layers, listed};
 
@@ -154,7 +154,7 @@ impl Field {
                 let in_use = report
                     .columns
                     .iter()
-                    .filter(|column| ["input", "target"].contains(&&*column.role));
+                    .filter(|column| matches!(column.role, ShownRole::Input | ShownRole::Target));
                 next_name(&Vec::from_iter(in_use.map(|column| column.name.clone())))?
             }
             Self::Task => next_name(&["regression", "classification"].map(String::from))?,
@@ -192,7 +192,7 @@ pub fn possible_inputs(options: &OptionValues, report: &DataReport) -> Vec<usize
     let is_possible = |&at: &usize| {
         let column = &report.columns[at];
         options.texts("inputs").contains(&column.name)
-            || !["target", "group"].contains(&&*column.role)
+            || !matches!(column.role, ShownRole::Target | ShownRole::Group)
     };
     (0..report.columns.len()).filter(is_possible).collect()
 }

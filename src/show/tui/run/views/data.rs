@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
 
-use crate::run::protocol::{DataReport, Note, RunInfo};
+use crate::run::protocol::{DataReport, Note, RunInfo, ShownRole};
 use crate::show::tui::draw::{Canvas, padded, plain, span, strong, widest, wrap};
 use crate::show::tui::run::ShownRun;
 use crate::show::tui::theme::{Shade, Theme};
@@ -55,12 +55,12 @@ fn columns(report: &DataReport, width: u16, theme: &Theme) -> Vec<Line<'static>>
         |name: &str, role: &str| format!("{}  {}", pad(name, name_width), pad(role, ROLE_WIDTH));
     let mut lines = vec![strong(format!("   # {}kind", cells("column", "role"))).into()];
     for (number, column) in (1..).zip(&report.columns) {
-        let style = match column.role.as_str() {
-            "target" => theme.accent().bold(),
-            "left out" => theme.quiet(),
+        let style = match column.role {
+            ShownRole::Target => theme.accent().bold(),
+            ShownRole::LeftOut => theme.quiet(),
             _ => Style::new(),
         };
-        let text = cells(&column.name, &column.role) + &pad(&column.kind, kind_width);
+        let text = cells(&column.name, column.role.name()) + &pad(&column.kind, kind_width);
         let lead = vec![span(format!("{number:>4} "), theme.quiet()), span(text, style)];
         lines.extend(hanging(lead.into(), &column.detail, theme.quiet(), width));
     }
