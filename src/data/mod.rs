@@ -46,7 +46,7 @@ pub use self::codec::{
 };
 pub use self::column::finding::Layout;
 pub use self::dataset::met::RowsMet;
-pub use self::dataset::part::{Part, select_rows};
+pub use self::dataset::part::Part;
 pub use self::dataset::recover::Traces;
 pub use self::dataset::report::{ColumnReport, ColumnStatistics, DataReport, ShownRole};
 pub use self::dataset::tables::Tables;

@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Codec, Part, Task, select_rows};
+use crate::data::{Codec, Part, Task};
 use crate::learn::auto::columns;
 use crate::learn::{Context, Map, Network};
-use crate::math::linalg::stacked;
+use crate::math::linalg::{select_rows, stacked};
 use crate::text::{copied_text, spreadsheet_text};
 
 /// A model's answers for some rows.

@@ -1,6 +1,6 @@
 //! Rows that have one use, as matrices for a net.
 
-use faer::{Mat, MatRef};
+use faer::Mat;
 
 use crate::data::codec::encode::MatchedTable;
 use crate::data::{DataError, History};
@@ -101,11 +101,6 @@ impl Part {
             }),
         }
     }
-}
-
-/// Some rows of a matrix, in the order given.
-pub fn select_rows(matrix: MatRef<f64>, rows: &[usize]) -> Mat<f64> {
-    Mat::from_fn(rows.len(), matrix.ncols(), |row, column| matrix[(rows[row], column)])
 }
 
 fn with_mean_one(weights: impl Iterator<Item = f64> + Clone) -> Vec<f64> {
