@@ -1,9 +1,40 @@
 //! A table from a formula in `x`.
 
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+use rand_distr::StandardNormal;
+
 use crate::cancel::CancelToken;
 use crate::data::error::quoted;
 use crate::data::table::Column;
 use crate::data::{DataError, Expression, Table, limits};
+
+const MOST_NOISE: f64 = 1e100;
+
+/// Normal noise. Its seed comes from the formula and the grid, so that test rows get their own.
+#[derive(Clone, Copy, Default)]
+pub struct Noise {
+    pub deviation: f64,
+    pub seed: u64,
+}
+
+impl Noise {
+    /// The words for a table with this noise, from those for one without.
+    pub fn added_to(self, words: String) -> String {
+        if self.deviation == 0.0 {
+            words
+        } else {
+            format!("{words}, with noise of {}", self.deviation)
+        }
+    }
+
+    fn disturb(self, values: &mut [f64]) {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(self.seed);
+        for value in values.iter_mut().filter(|_| self.deviation > 0.0) {
+            *value += self.deviation * rng.sample::<f64, _>(StandardNormal);
+        }
+    }
+}
 
 /// The columns `x` and `y`, from `from` to `to` inclusive.
 pub fn table(
@@ -11,11 +42,16 @@ pub fn table(
     from: f64,
     to: f64,
     step: f64,
+    noise: Noise,
     token: &CancelToken,
 ) -> Result<Table, DataError> {
     let place = format!("the formula {}", quoted(formula));
     let term = Expression::parse(formula, &["x".into()])?;
     let xs = grid(&place, from, to, step)?;
+    if !(0.0..=MOST_NOISE).contains(&noise.deviation) {
+        let problem = format!("a noise of {:?} is no standard deviation", noise.deviation);
+        return Err(DataError::content(&place, problem, "give a `noise` from 0 to 1e100"));
+    }
     token.begin(xs.len());
     let value = |&x: &f64| {
         token.advance(1)?;
@@ -23,7 +59,8 @@ pub fn table(
         let undefined = || DataError::content(&place, problem(), "change `from`, `to` or `step`");
         Some(term.at(&[x])).filter(|y| y.is_finite()).ok_or_else(undefined)
     };
-    let ys = xs.iter().map(value).collect::<Result<_, _>>()?;
+    let mut ys = xs.iter().map(value).collect::<Result<Vec<_>, _>>()?;
+    noise.disturb(&mut ys);
     let mut table = Table {
         name: place,
         lines: (1..=xs.len() as u32).collect(),
@@ -33,7 +70,7 @@ pub fn table(
     table.reading.has_header = true;
     table.add_fact(
         "format",
-        format!("{}, for x from {from} to {to} in steps of {step}", table.name),
+        noise.added_to(format!("{}, for x from {from} to {to} in steps of {step}", table.name)),
     );
     Ok(table)
 }
@@ -69,6 +106,23 @@ mod tests {
     }
 
     #[test]
+    fn noise_has_its_deviation_and_is_the_same_at_every_reading() {
+        let read = |deviation| {
+            let noise = Noise { deviation, seed: 7 };
+            let table = table("3", 0.0, 1999.0, 1.0, noise, &CancelToken::default());
+            table.map(|table| table.columns[1].numbers.clone())
+        };
+        let ys = read(0.5).unwrap();
+        let variance = ys.iter().map(|y| (y - 3.0).powi(2)).sum::<f64>() / 2000.0;
+        assert!((variance.sqrt() - 0.5).abs() < 0.03, "{variance}");
+        assert_eq!(ys, read(0.5).unwrap());
+        assert_eq!(read(0.0).unwrap(), [3.0; 2000]);
+        for bad in [-1.0, f64::NAN, f64::INFINITY] {
+            assert!(read(bad).unwrap_err().to_string().contains("give a `noise` from 0"));
+        }
+    }
+
+    #[test]
     fn faults_are_named() {
         let deep = "(".repeat(500);
         let cases = [
@@ -81,8 +135,9 @@ mod tests {
             ("x", f64::NAN, "a step above 0"),
         ];
         for (formula, step, expected) in cases {
-            let error =
-                table(formula, 0.0, 1.0, step, &CancelToken::default()).unwrap_err().to_string();
+            let error = table(formula, 0.0, 1.0, step, Noise::default(), &CancelToken::default())
+                .unwrap_err()
+                .to_string();
             assert!(error.contains(expected), "{error}");
         }
     }

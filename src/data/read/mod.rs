@@ -51,9 +51,12 @@ impl Table {
     ) -> Result<Self, DataError> {
         match source {
             Source::File(path) => read_file(path, options, token),
-            Source::Formula { y, from, to, step } => {
+            Source::Formula { y, from, to, step, noise } => {
                 let text = format!("{y} {from} {to} {step}");
-                read_once(text.as_bytes(), options, |_| formula::table(y, *from, *to, *step, token))
+                let noise = formula::Noise { deviation: *noise, seed: xxh3_64(text.as_bytes()) };
+                read_once(noise.added_to(text).as_bytes(), options, |_| {
+                    formula::table(y, *from, *to, *step, noise, token)
+                })
             }
             Source::Table(text) => read_once(text.as_bytes(), options, |options| {
                 text::read("the inline table", text, options, token)

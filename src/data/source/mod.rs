@@ -22,6 +22,9 @@ pub enum Source {
         from: f64,
         to: f64,
         step: f64,
+        /// The standard deviation of normal noise on `y`, which is the same at every reading.
+        #[serde(default, skip_serializing_if = "reading::is_default")]
+        noise: f64,
     },
     /// Delimited text, read as a file would be.
     Table(String),

@@ -144,7 +144,7 @@ fn any_formula_gives_finite_values_or_an_error() {
     let mut tables = 0;
     for _ in 0..5000 {
         let y = (0..dice.below(8)).map(|_| dice.pick(tokens)).collect();
-        let source = Source::Formula { y, from: -1.0, to: 1.0, step: 0.5 };
+        let source = Source::Formula { y, from: -1.0, to: 1.0, step: 0.5, noise: 0.0 };
         if let Ok(table) = Table::read(&source, &ReadOptions::default(), &CancelToken::default()) {
             assert!(table.columns[1].numbers.iter().all(|y| y.is_finite()));
             tables += 1;

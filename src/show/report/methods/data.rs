@@ -19,7 +19,10 @@ pub fn paragraph(data: &Dataset, loss: LossKind) -> String {
 fn source(source: &Source) -> String {
     match source {
         Source::File(path) => path.file_name().unwrap_or_default().to_string_lossy().into(),
-        Source::Formula { y, .. } => format!("the formula y = {y}"),
+        Source::Formula { y, noise: 0.0, .. } => format!("the formula y = {y}"),
+        Source::Formula { y, noise, .. } => {
+            format!("the formula y = {y}, with normal noise of standard deviation {noise}")
+        }
         Source::Table(_) => "a table in the scenario".into(),
     }
 }
