@@ -91,18 +91,18 @@ fn a_run_steered_by_hand_replays_to_the_same_bits() {
 fn a_saved_preset_reloads_and_a_fault_in_it_leaves_the_run_alone() {
     let sandbox = Sandbox::new();
     let mut screen = paused(&sandbox, "momentum");
-    screen.press("+smine\r");
+    screen.press("+:save\rmine\r");
     screen.wait_for("Saved mine.ron");
     let saved = sandbox.read("mine.ron");
     assert!(saved.contains("lr: 0.02"), "{saved}");
 
     sandbox.write("mine.ron", saved.replace("hidden", "hiden"));
-    screen.press("L");
+    screen.press(":reload\r");
     screen.wait_for("did you mean `hidden`");
     assert_eq!(sandbox.json("runs")[0]["state"], "paused");
 
     sandbox.write("mine.ron", saved.replace("[8]", "[5]"));
-    screen.press("xL");
+    screen.press("x:reload\r");
     screen.wait_for("mine-1 · 1-5-1");
     assert!(eventually(|| sandbox.path("runs/momentum-1/summary.json").exists()));
 }
@@ -163,7 +163,7 @@ fn going_on_after_a_validation_stop_waives_that_rule_for_its_branch_alone() {
     let line = "train waves.csv --algorithm lm --hidden 12 --patience 2 --epochs 40 --min-grad 0 --out run";
     let mut screen = Screen::open(&sandbox, line);
     screen.wait_for("validation stop");
-    screen.press("nsmine\r");
+    screen.press("n:save\rmine\r");
     screen.wait_for("Saved mine.ron");
     assert!(sandbox.read("mine.ron").contains("patience: 2"));
     screen.press("r ");

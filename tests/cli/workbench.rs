@@ -21,10 +21,10 @@ fn an_edit_is_a_try_that_outlasts_the_dashboard_and_can_be_undone_or_kept() {
     let sandbox = Sandbox::new();
     let mut screen = finished(&sandbox);
     let second = "runs/waves-1/tries/waves-1-try2";
-    screen.press(".");
+    screen.press(":hidden\r3\r");
     screen.wait_for("waves-1 try 2 · 2-3-1");
     wait_for_file(&sandbox, &mut screen, &format!("{second}/summary.json"));
-    screen.press("u");
+    screen.press(":undo\r");
     screen.wait_for("waves-1 try 1 · 2-2-1");
     screen.press(".");
     screen.wait_for("waves-1 try 2");
@@ -33,9 +33,9 @@ fn an_edit_is_a_try_that_outlasts_the_dashboard_and_can_be_undone_or_kept() {
 
     let mut screen = Screen::open(&sandbox, "attach waves-1");
     screen.wait_for("3 tansig lm");
-    screen.press("j");
+    screen.press(":next try\r");
     screen.wait_for("waves-1 try 2");
-    screen.press("K");
+    screen.press(":keep\r");
     screen.wait_for("Kept as the run runs/waves-2");
     assert_eq!(
         sandbox.read("runs/waves-2/model.ron"),
@@ -52,7 +52,7 @@ fn an_input_is_switched_off_on_the_same_split() {
     sandbox.write("table.csv", format!("a,b,y\n{rows}"));
     let mut screen = Screen::open(&sandbox, "train table.csv --epochs 3");
     screen.wait_for("Verdict");
-    screen.press(&format!("{}\r{DOWN} \r", DOWN.repeat(4)));
+    screen.press(&format!(":set inputs\r{DOWN} \r"));
     screen.wait_for("try 2 · 1-");
     let second = "runs/table-1/tries/table-1-try2/predictions.csv";
     wait_for_file(&sandbox, &mut screen, second);
@@ -66,10 +66,10 @@ fn the_finished_screen_exports_predicts_and_compares() {
     let mut screen = finished(&sandbox);
     screen.press("e\r");
     screen.wait_for("Wrote model_waves_1.py");
-    screen.press("P\r");
+    screen.press(":predict\r\r");
     screen.wait_for("Wrote waves-predicted-1.csv");
     assert_eq!(sandbox.read("waves-predicted-1.csv").lines().count(), 61);
-    screen.press("c\r");
+    screen.press(":study\r\r");
     screen.wait_for("Leaderboard");
     screen.press("\x1b");
     screen.wait_for("Verdict");

@@ -257,7 +257,7 @@ impl Catalog for Dashboard {
         let written =
             File::create_new(&path).and_then(|mut file| file.write_all(scenario.as_bytes()));
         written.map_err(|cause| {
-            format!("Cannot save {}: {cause}. Press s for another name.", path.display())
+            format!("Cannot save {}: {cause}. Type :save for another name.", path.display())
         })?;
         self.begun().reloads.extend(order_of(&path).map(|order| (run.into(), order)));
         Ok(path)

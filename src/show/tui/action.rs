@@ -39,7 +39,7 @@ impl View {
     }
 }
 
-/// What a key does. The table in `keys` has a line of help for each.
+/// What a key or a line of the menu does. The table in `keys` has a line of help for each.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
     Show(View),
@@ -54,20 +54,13 @@ pub enum Action {
     Algorithm,
     Rate(StepDirection),
     Momentum(StepDirection),
-    Pace(StepDirection),
-    /// Chooses another line of the settings pane.
-    Select(StepDirection),
-    /// Steps the chosen setting.
+    /// Steps the chosen value, such as a setting.
     Nudge(StepDirection),
-    /// Asks for the chosen setting's value.
-    Type,
     Hold,
     NextTry(StepDirection),
     Undo,
     Keep,
     FollowAdvice,
-    /// Moves the cursor along the epochs.
-    Cursor(StepDirection),
     Play,
     Zoom(StepDirection),
     Pan(StepDirection),
@@ -79,12 +72,10 @@ pub enum Action {
     Rewind,
     /// Shows the next target or class.
     Target,
-    /// Moves the cursor among the weights.
-    Cell {
-        down: isize,
-        right: isize,
-    },
+    /// Moves this many lines down, in whatever the view lists.
     Scroll(isize),
+    /// Moves sideways: along the epochs, the weights or an input's range.
+    Across(StepDirection),
     WhatIf(WhatIf),
     MeanResponses,
     Verdict,
@@ -96,7 +87,7 @@ pub enum Action {
     Save,
     Top,
     Reload,
-    /// Opens a list's chosen line.
+    /// Opens what is chosen: a line of a list, or the prompt for a value.
     Open,
     Mark,
     Remove,
@@ -104,17 +95,31 @@ pub enum Action {
     Narrow,
     Back,
     Help,
+    /// Opens the menu of every action.
+    Menu,
     Detach,
     Stop,
     Quit,
 }
 
-/// What a key does in the profiler.
+impl Action {
+    /// What tells it from the others on its line of the help.
+    pub fn variant(self) -> Option<&'static str> {
+        let either = |direction, [down, up]: [_; 2]| {
+            Some(if direction == StepDirection::Up { up } else { down })
+        };
+        match self {
+            Self::Show(view) => Some(view.title()),
+            Self::Rate(way) | Self::Momentum(way) | Self::Nudge(way) => either(way, ["down", "up"]),
+            Self::Zoom(way) => either(way, ["out", "in"]),
+            _ => None,
+        }
+    }
+}
+
+/// What can be asked of the profiler.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum WhatIf {
-    /// Moves the chosen input by this many steps.
-    Move(f64),
-    Type,
     Lock,
     Extreme {
         is_greatest: bool,

@@ -7,7 +7,6 @@ use super::action::View;
 use super::draw::{Canvas, span};
 use super::keys::{self, Binding};
 
-/// `entry` gives a key's word and rank, if the key does anything just now.
 struct Entry {
     keys: &'static str,
     word: &'static str,

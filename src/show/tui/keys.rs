@@ -1,4 +1,7 @@
-//! The one table behind the keys, the key bar and the help: of runs, races and the top alike.
+//! The one table behind the keys, the menu, the key bar and the help.
+//!
+//! A key has one [`Action`] wherever it applies, and the view says what that acts on. Keys are few:
+//! what is seldom needed has only a line in the menu.
 
 use crossterm::event::KeyCode::{self, *};
 use crossterm::event::{KeyEvent, KeyModifiers};
@@ -7,7 +10,7 @@ use super::action::View::{self, Data, Fit, Inputs, Model, Overview, Race, State,
 use super::action::{Action, WhatIf};
 use crate::setting::StepDirection::{Down as Less, Up as More};
 
-/// A line of the help: a key, or a few that belong together.
+/// A key, or a few that belong together; or an action that only the menu offers.
 pub struct Binding {
     /// The keys as the help and the key bar name them.
     pub shown: &'static str,
@@ -16,6 +19,7 @@ pub struct Binding {
     pub bar: (&'static str, u8),
     pub views: &'static [View],
     pub keys: &'static [(KeyCode, Action)],
+    action: Action,
 }
 
 /// A binding for every view of a run, which stays off the key bar.
@@ -24,7 +28,12 @@ const fn bind(
     help: &'static str,
     keys: &'static [(KeyCode, Action)],
 ) -> Binding {
-    Binding { shown, help, bar: ("", 0), views: &View::OF_A_RUN, keys }
+    Binding { shown, help, bar: ("", 0), views: &View::OF_A_RUN, keys, action: keys[0].1 }
+}
+
+/// An action of every view of a run, with no key.
+const fn menu(help: &'static str, action: Action) -> Binding {
+    Binding { shown: "", help, bar: ("", 0), views: &View::OF_A_RUN, keys: &[], action }
 }
 
 impl Binding {
@@ -43,7 +52,21 @@ impl Binding {
 
     /// What its first key does, which stands for the others in the key bar.
     pub fn action(&self) -> Action {
-        self.keys[0].1
+        self.action
+    }
+
+    /// Each of its actions once, with the name of the key for it if there is one.
+    pub fn actions(&self) -> Vec<(Action, String)> {
+        let name = |code: KeyCode| match code {
+            Char(typed) if typed != ' ' => typed.into(),
+            _ => code.to_string().to_lowercase(),
+        };
+        let mut all = Vec::from_iter(self.keys.iter().map(|&(code, action)| (action, name(code))));
+        all.dedup_by_key(|(action, _)| *action);
+        if all.is_empty() {
+            all.push((self.action, String::new()));
+        }
+        all
     }
 }
 
@@ -56,105 +79,106 @@ const LISTS: &[View] = &[Race, View::Top];
 const PROFILING: &[View] = &[Inputs, Model];
 const TOP: &[View] = &[View::Top];
 
+const UP_AND_DOWN: &[(KeyCode, Action)] = &[
+    (Up, Action::Scroll(-1)),
+    (Down, Action::Scroll(1)),
+    (PageUp, Action::Scroll(-10)),
+    (PageDown, Action::Scroll(10)),
+    (Home, Action::Scroll(isize::MIN)),
+    (End, Action::Scroll(isize::MAX)),
+];
+const SIDEWAYS: &[(KeyCode, Action)] =
+    &[(Left, Action::Across(Less)), (Right, Action::Across(More))];
+const ENTER: &[(KeyCode, Action)] = &[(Enter, Action::Open)];
+const LESS_OR_MORE: &[(KeyCode, Action)] =
+    &[(Char(','), Action::Nudge(Less)), (Char('.'), Action::Nudge(More))];
+
 /// Every binding, under the headings of the help.
 #[rustfmt::skip]
 pub const GROUPS: &[(&str, &[Binding])] = {
-    use Action::{Algorithm, Auto, Back, Cell, Compare, Cursor, Detach, Export, Fill, FollowAdvice, Help, Hold, Keep, LogAxis, Mark, Momentum, Narrow, NextTry, NextView, Nudge, Open, Pace, Pan, Play, Predict, Quit, Rate, Reload, Remove, Report, Restart, Rewind, Save, Scroll, Select, Show, Squared, Step, Stop, Target, Pause, Top, Type, Undo, Verdict, Zoom};
+    use Action::{Algorithm, Auto, Back, Compare, Detach, Export, Fill, FollowAdvice, Help, Hold, Keep, LogAxis, MeanResponses, Mark, Momentum, Narrow, NextTry, NextView, Pan, Play, Predict, Quit, Rate, Reload, Remove, Report, Restart, Rewind, Save, Show, Squared, Step, Stop, Target, Pause, Top, Undo, Verdict, Zoom};
     &[
-        ("Settings", &[
-            bind("↑↓", "choose a setting", &[(Up, Select(Less)), (Down, Select(More))]).only(OVERVIEW).bar("setting", 2),
-            bind(", .", "step it down or up", &[(Char(','), Nudge(Less)), (Char('.'), Nudge(More))]).only(OVERVIEW).bar("change", 2),
-            bind("enter", "type or pick its value", &[(Enter, Type)]).only(OVERVIEW),
+        ("Tuning", &[
             bind("- +", "learning rate, or mu", &[(Char('-'), Rate(Less)), (Char('+'), Rate(More)), (Char('='), Rate(More))]),
             bind("[ ]", "momentum", &[(Char('['), Momentum(Less)), (Char(']'), Momentum(More))]),
-            bind("< >", "pace", &[(Char('<'), Pace(Less)), (Char('>'), Pace(More))]),
-            bind("h", "hold a self-adjusting one", &[(Char('h'), Hold)]).only(OVERVIEW),
+            bind("a", "switch algorithm", &[(Char('a'), Algorithm)]).bar("algorithm", 5),
+            menu("hold or free a self-adjusting setting", Hold),
+        ]),
+        ("Moving", &[
+            bind("↑↓", "choose a setting", UP_AND_DOWN).only(OVERVIEW).bar("setting", 2),
+            bind("↑↓", "scroll a list", UP_AND_DOWN).only(&[Fit, Data]).bar("scroll", 2),
+            bind("↑↓", "choose a weight's row", UP_AND_DOWN).only(&[Weights]).bar("row", 2),
+            bind("↑↓", "choose an input", UP_AND_DOWN).only(PROFILING).bar("input", 2),
+            bind("↑↓", "choose a line", UP_AND_DOWN).only(LISTS).bar("choose", 3),
+            bind(", .", "step the chosen setting", LESS_OR_MORE).only(OVERVIEW).bar("change", 2),
+            bind("enter", "type or pick its value", ENTER).only(&[Overview, Inputs, Model]),
+            bind("enter", "open it", ENTER).only(LISTS).bar("open", 1),
+            bind("←→", "go to an epoch", SIDEWAYS).only(&[Overview, Fit, State]).bar("scrub", 6),
+            bind("←→", "choose a weight's column", SIDEWAYS).only(&[Weights]).bar("column", 2),
+            bind("←→", "move the input", SIDEWAYS).only(PROFILING).bar("move", 1),
         ]),
         ("Lists", &[
-            bind("↑↓", "choose a line", &[
-                (Up, Scroll(-1)), (Down, Scroll(1)), (PageUp, Scroll(-10)), (PageDown, Scroll(10)),
-                (Home, Scroll(isize::MIN)), (End, Scroll(isize::MAX)),
-            ]).only(LISTS).bar("choose", 3),
-            bind("j k", "the same", &[(Char('k'), Scroll(-1)), (Char('j'), Scroll(1))]).only(&[View::Race]),
-            bind("enter", "open it", &[(Enter, Open)]).only(LISTS).bar("open", 1),
-            bind("space", "mark it, to overlay curves", &[(Char(' '), Mark)]).only(TOP).bar("mark", 2),
-            bind("/", "narrow by name, or just type", &[(Char('/'), Narrow)]).only(TOP).bar("narrow", 4),
+            bind("*", "mark it, to compare", &[(Char('*'), Mark)]).only(TOP).bar("mark", 2),
             bind("D", "remove it, or those marked", &[(Char('D'), Remove), (Delete, Remove)]).only(TOP).bar("remove", 4),
+            menu("narrow by name, or just type", Narrow).only(TOP),
         ]),
         ("What if", &[
-            bind("↑↓", "choose an input", &[(Up, Scroll(-1)), (Down, Scroll(1)), (PageUp, Scroll(-10)), (PageDown, Scroll(10))])
-                .only(PROFILING).bar("input", 2),
-            bind("←→", "move it", &[(Left, Action::WhatIf(WhatIf::Move(-1.0))), (Right, Action::WhatIf(WhatIf::Move(1.0)))])
-                .only(PROFILING).bar("move", 1),
-            bind("enter", "type its value", &[(Enter, Action::WhatIf(WhatIf::Type))]).only(PROFILING),
-            bind("l", "lock it, for m and M", &[(Char('l'), Action::WhatIf(WhatIf::Lock))]).only(PROFILING).bar("lock", 2),
-            bind("m M", "find the least or the greatest", &[
-                (Char('m'), Action::WhatIf(WhatIf::Extreme { is_greatest: false })),
-                (Char('M'), Action::WhatIf(WhatIf::Extreme { is_greatest: true })),
-            ]).only(PROFILING).bar("least, greatest", 2),
-            bind("x", "map it against another", &[(Char('x'), Action::WhatIf(WhatIf::Map))]).only(PROFILING).bar("map", 2),
-            bind("( )", "step through the worst rows", &[
-                (Char('('), Action::WhatIf(WhatIf::Worst(-1))), (Char(')'), Action::WhatIf(WhatIf::Worst(1))),
-            ]).only(PROFILING).bar("worst rows", 3),
-            bind("g", "go to a row by its line", &[(Char('g'), Action::WhatIf(WhatIf::Row))]).only(PROFILING).bar("row", 4),
-            bind("z", "back to a typical row", &[(Char('z'), Action::WhatIf(WhatIf::Typical))]).only(PROFILING),
-            bind("f", "mean responses, and back", &[(Char('f'), Action::MeanResponses)]).only(&[View::Inputs]).bar("means", 5),
-        ]),
-        ("Tries", &[
-            bind("j k", "the next or the last try", &[(Char('j'), NextTry(More)), (Char('k'), NextTry(Less))]),
-            bind("u", "back to the try before", &[(Char('u'), Undo)]).bar("undo", 7),
-            bind("K", "keep it as a run of its own", &[(Char('K'), Keep)]),
-            bind("i", "follow the advice", &[(Char('i'), FollowAdvice)]),
+            menu("find the least answer", Action::WhatIf(WhatIf::Extreme { is_greatest: false })).only(PROFILING),
+            menu("find the greatest answer", Action::WhatIf(WhatIf::Extreme { is_greatest: true })).only(PROFILING),
+            menu("lock or unlock the input", Action::WhatIf(WhatIf::Lock)).only(PROFILING),
+            menu("map the input against another", Action::WhatIf(WhatIf::Map)).only(PROFILING),
+            menu("next worst row", Action::WhatIf(WhatIf::Worst(1))).only(PROFILING),
+            menu("previous worst row", Action::WhatIf(WhatIf::Worst(-1))).only(PROFILING),
+            menu("go to a row by its line", Action::WhatIf(WhatIf::Row)).only(PROFILING),
+            menu("back to a typical row", Action::WhatIf(WhatIf::Typical)).only(PROFILING),
+            menu("mean responses, and back", MeanResponses).only(&[Inputs]),
         ]),
         ("Training", &[
             bind("space", "pause, or continue", &[(Char(' '), Pause)]).only(RUN_OR_RACE).bar("pause", 1),
             bind("n", "take one epoch", &[(Char('n'), Step)]).bar("step", 7),
             bind("r", "restart, same weights", &[(Char('r'), Restart { new_weights: false })]).bar("restart", 5),
             bind("R", "restart, new weights", &[(Char('R'), Restart { new_weights: true })]),
-            bind("a", "switch algorithm", &[(Char('a'), Algorithm)]).bar("algorithm", 5),
+            bind("i", "follow the advice", &[(Char('i'), FollowAdvice)]),
+            menu("next try", NextTry(More)),
+            menu("previous try", NextTry(Less)),
+            menu("undo: back to the try before", Undo),
+            menu("keep the try as a separate run", Keep),
         ]),
         ("Time", &[
             bind("p", "play the run back", &[(Char('p'), Play)]).bar("play", 3),
-            bind("←→", "go to an epoch", &[(Left, Cursor(Less)), (Right, Cursor(More))])
-                .only(&[View::Overview, View::Fit, View::State]).bar("scrub", 6),
-            bind("b", "train on from that epoch", &[(Char('b'), Rewind)]).bar("branch here", 2),
-            bind("z x", "zoom in or out", &[(Char('z'), Zoom(More)), (Char('x'), Zoom(Less))]).only(CHARTS).bar("zoom", 9),
-            bind("( )", "pan", &[(Char('('), Pan(Less)), (Char(')'), Pan(More))]).only(CHARTS),
+            bind("b", "branch from the epoch on show", &[(Char('b'), Rewind)]).bar("branch here", 2),
+            bind("z x", "zoom", &[(Char('z'), Zoom(More)), (Char('x'), Zoom(Less))]).only(CHARTS).bar("zoom", 9),
+            menu("pan to earlier epochs", Pan(Less)).only(CHARTS),
+            menu("pan to later epochs", Pan(More)).only(CHARTS),
         ]),
         ("Views", &[
             bind("1-6 tab", "change view", &[
-                (Char('1'), Show(View::Overview)), (Char('2'), Show(View::Fit)), (Char('3'), Show(View::Weights)),
-                (Char('4'), Show(View::State)), (Char('5'), Show(View::Data)), (Char('6'), Show(View::Inputs)),
+                (Char('1'), Show(Overview)), (Char('2'), Show(Fit)), (Char('3'), Show(Weights)),
+                (Char('4'), Show(State)), (Char('5'), Show(Data)), (Char('6'), Show(Inputs)),
                 (Tab, NextView(More)), (BackTab, NextView(Less)),
             ]),
             bind("f", "fill the window, pane by pane", &[(Char('f'), Fill)]).only(WITH_PANES).bar("fill", 7),
-            bind("l", "log or linear axis", &[(Char('l'), LogAxis)]).only(OVERVIEW),
-            bind("m", "RMSE or MSE", &[(Char('m'), Squared)]).only(OVERVIEW),
-            bind("t", "next target or class", &[(Char('t'), Target)])
-                .only(&[View::Overview, View::Fit, View::Inputs, View::Model]).bar("target", 3),
-            bind("←↑↓→", "read a weight", &[
-                (Left, Cell { down: 0, right: -1 }), (Right, Cell { down: 0, right: 1 }),
-                (Up, Cell { down: -1, right: 0 }), (Down, Cell { down: 1, right: 0 }),
-            ]).only(&[View::Weights]).bar("read a weight", 2),
-            bind("↑↓", "scroll a list", &[(Up, Scroll(-1)), (Down, Scroll(1)), (PageUp, Scroll(-10)), (PageDown, Scroll(10))])
-                .only(&[View::Fit, View::Data]).bar("scroll", 2),
+            bind("t", "next target or class", &[(Char('t'), Target)]).only(&[Overview, Fit, Inputs, Model]).bar("target", 3),
             bind("v", "the whole verdict", &[(Char('v'), Verdict)]),
+            menu("log or linear axis", LogAxis).only(OVERVIEW),
+            menu("RMSE or MSE", Squared).only(OVERVIEW),
         ]),
         ("Results", &[
             bind("e", "export the model", &[(Char('e'), Export)]).bar("export", 3),
             bind("w", "write the report", &[(Char('w'), Report)]).bar("report", 4),
-            bind("P", "predict a file", &[(Char('P'), Predict)]).bar("predict", 5),
-            bind("c", "compare settings in a race", &[(Char('c'), Compare)]).bar("compare", 5),
             bind("A", "let auto search", &[(Char('A'), Auto)]).bar("auto", 4),
-            bind("s", "save settings as a preset", &[(Char('s'), Save)]).bar("save", 10),
-            bind("L", "reload the scenario", &[(Char('L'), Reload)]),
+            menu("predict a file", Predict),
+            menu("study sizes, algorithms or activations", Compare),
+            menu("save the settings as a scenario", Save),
+            menu("reload the scenario", Reload),
         ]),
         ("Leaving", &[
             bind("esc", "go back; nothing stops", &[(Esc, Back)]).only(EVERY).bar("back", 8),
-            bind("o", "the top: runs, files, presets", &[(Char('o'), Top)]).only(RUN_OR_RACE),
+            menu("the top: runs, files, presets", Top).only(RUN_OR_RACE),
             bind("d", "detach; training goes on", &[(Char('d'), Detach)]).only(RUN_OR_RACE).bar("detach", 5),
             bind("Q", "stop it, whoever began it", &[(Char('Q'), Stop)]).only(EVERY).bar("stop", 5),
-            bind("?", "this help", &[(Char('?'), Help)]).only(EVERY).bar("help", 1),
+            bind(":", "find any action by typing", &[(Char(':'), Action::Menu)]).only(EVERY).bar("menu", 1),
+            bind("?", "help on the keys", &[(Char('?'), Help)]).only(EVERY).bar("help", 3),
             bind("q", "quit; stops what you began", &[(Char('q'), Quit)]).only(EVERY).bar("quit", 1),
         ]),
     ]
@@ -187,12 +211,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn no_key_has_two_meanings_in_one_view() {
-        for &view in EVERY {
-            let keys = bindings().filter(|binding| binding.applies_in(view)).flat_map(|b| b.keys);
-            for &(code, meaning) in keys {
-                assert_eq!(action(code.into(), view), Some(meaning), "{code} in {view:?}");
-            }
+    fn a_key_has_one_meaning_in_every_view() {
+        let keys = || bindings().flat_map(|binding| binding.keys);
+        for (code, meaning) in keys() {
+            assert!(keys().all(|(other, action)| other != code || action == meaning), "{code}");
         }
+    }
+
+    #[test]
+    fn there_are_about_thirty_keys_beside_those_for_moving() {
+        let keys = bindings().flat_map(|binding| binding.keys);
+        let mut typed: Vec<char> = keys.filter_map(|(code, _)| code.as_char()).collect();
+        typed.retain(|key| !key.is_ascii_digit() && *key != '=');
+        typed.sort_unstable();
+        typed.dedup();
+        assert!(typed.len() <= 32, "{typed:?}");
     }
 }

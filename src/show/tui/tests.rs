@@ -174,7 +174,13 @@ fn profiling(scenario: Scenario) -> App {
 
 fn press(app: &mut App, keys: &str) {
     for key in keys.chars() {
-        app.press(KeyCode::Char(key).into());
+        app.press(if key == '\r' { KeyCode::Enter } else { KeyCode::Char(key) }.into());
+    }
+}
+
+fn sometimes_use_the_menu(app: &mut App, lines: &[&keys::Binding], rng: &mut Xoshiro256PlusPlus) {
+    if app.overlay.is_none() && rng.random_bool(0.3) {
+        press(app, &format!(":{}\r", lines.choose(rng).unwrap().help));
     }
 }
 
@@ -248,14 +254,14 @@ fn the_profiler_follows_its_keys() {
         let profiler = app.bare_model.as_ref().unwrap();
         (profiler.point.clone(), profiler.explorer.answer(&profiler.point).values[0])
     };
-    press(&mut app, ")");
+    press(&mut app, ":next worst\r");
     insta::assert_snapshot!("profiler", screen(&mut app, (100, 30), &THEME));
 
     let (row, in_row) = answer(&app);
     let shares = app.bare_model.as_ref().unwrap().explorer.shares(&row);
     let of_inputs: f64 = shares.by_input.iter().map(|by_output| by_output[0]).sum();
     assert!((shares.usual[0] + of_inputs - in_row).abs() < 1e-9);
-    let [least, greatest] = ["lm", "M"].map(|keys| {
+    let [least, greatest] = [":lock\r:least\r", ":greatest\r"].map(|keys| {
         press(&mut app, keys);
         app.take_result(app.results().recv().unwrap());
         answer(&app)
@@ -269,8 +275,9 @@ fn the_profiler_follows_its_keys() {
 
 #[test]
 fn no_keys_at_any_size_upset_the_profiler() {
-    let bindings = keys::bindings().filter(|binding| binding.applies_in(View::Model));
-    let mut codes: Vec<_> = bindings.flat_map(|binding| binding.keys).map(|key| key.0).collect();
+    let bindings = || keys::bindings().filter(|binding| binding.applies_in(View::Model));
+    let mut codes: Vec<_> = bindings().flat_map(|binding| binding.keys).map(|key| key.0).collect();
+    let in_menu: Vec<_> = bindings().filter(|binding| binding.keys.is_empty()).collect();
     codes.extend("90-".chars().map(KeyCode::Char));
     codes.retain(|code| !matches!(code, KeyCode::Char('q' | 'Q')));
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(2);
@@ -280,6 +287,7 @@ fn no_keys_at_any_size_upset_the_profiler() {
         let mut app = profiling(scenario);
         for turn in 0..300 {
             app.press((*codes.choose(&mut rng).unwrap()).into());
+            sometimes_use_the_menu(&mut app, &in_menu, &mut rng);
             take_results(&mut app);
             app.screen = Screen::Model;
             let size = (rng.random_range(38..130), rng.random_range(9..40));
@@ -288,6 +296,31 @@ fn no_keys_at_any_size_upset_the_profiler() {
             assert!(!screen.contains(|c: char| c.is_control() && c != '\n'), "{screen:?}");
         }
     }
+}
+
+#[test]
+fn the_menu_finds_an_action_by_its_words_shows_its_key_and_repeats_it() {
+    let mut app = finished(preset("momentum"), 3);
+    press(&mut app, "2:up rate");
+    let menu = screen(&mut app, (80, 24), &THEME);
+    assert!(menu.lines().any(|line| line.contains("mu: up") && line.contains(" + ")), "{menu}");
+
+    app.press(KeyCode::Esc.into());
+    let is_linear = |app: &App| app.run.as_ref().unwrap().viewport.linear;
+    press(&mut app, ":linear\r");
+    assert!(is_linear(&app) && app.run.as_ref().unwrap().view == View::Overview);
+    press(&mut app, ":\r");
+    assert!(!is_linear(&app));
+}
+
+#[test]
+fn six_algorithms_come_before_more_and_typing_finds_the_rest() {
+    let mut app = finished(preset("momentum"), 3);
+    press(&mut app, "a");
+    let menu = screen(&mut app, (80, 24), &THEME);
+    assert!(menu.contains(" adam ") && menu.contains(" more ") && !menu.contains(" rprop "));
+    press(&mut app, "rpr");
+    assert!(screen(&mut app, (80, 24), &THEME).contains(" rprop "));
 }
 
 #[test]
@@ -330,6 +363,7 @@ fn no_keys_at_any_size_panic_or_let_a_control_character_through() {
         keys::bindings().flat_map(|binding| binding.keys).map(|key| key.0).collect();
     codes.extend("0e强".chars().map(KeyCode::Char).chain([KeyCode::Backspace, KeyCode::Esc]));
     codes.retain(|code| !matches!(code, KeyCode::Char('q' | 'Q' | 'd')));
+    let in_menu: Vec<_> = keys::bindings().filter(|binding| binding.keys.is_empty()).collect();
     let names =
         "momentum midges spirals plant autoencoder perceptron adaline rbf elman som hopfield bam";
     let depths = [TermProfile::NoColor, TermProfile::Ansi16, TermProfile::TrueColor];
@@ -339,6 +373,7 @@ fn no_keys_at_any_size_panic_or_let_a_control_character_through() {
         let events = app.events();
         for turn in 0..400 {
             app.press((*codes.choose(&mut rng).unwrap()).into());
+            sometimes_use_the_menu(&mut app, &in_menu, &mut rng);
             app.tick();
             take_results(&mut app);
             for event in events.try_iter().take(8) {

@@ -9,6 +9,7 @@ use signal_hook::consts::SIGINT;
 
 use super::{App, ExitCause, PresetUse, Screen};
 use crate::run::protocol::{Command, Tone};
+use crate::setting::StepDirection;
 use crate::show::tui::action::{Action, View};
 use crate::show::tui::catalog::{OnQuit, Request, Section};
 use crate::show::tui::keys;
@@ -35,14 +36,23 @@ impl App {
             self.top.type_in(key);
         } else if let Some(action) = keys::action(key, self.view()) {
             self.perform(action);
-            self.ask_for_the_past();
         }
+        self.ask_for_the_past();
     }
 
     fn take_answer(&mut self, answer: Reply) {
         match answer {
             Reply::Close => {}
             Reply::Open(request) => self.open(request),
+            Reply::Perform(action, view) => {
+                let is_elsewhere = view != self.view();
+                if let Some(run) = self.run.as_mut().filter(|_| is_elsewhere) {
+                    run.show(view);
+                }
+                self.last_from_menu = Some(action);
+                self.perform(action);
+            }
+            Reply::Field(field) => self.open_named_field(field),
             Reply::Ask(question) => self.overlay = Some(question()),
             Reply::Algorithm(name) => self.send(Command::Set(vec![("algorithm".into(), name)])),
             Reply::Value(name, value) => self.set(&name, value),
@@ -65,6 +75,11 @@ impl App {
             Action::Detach => self.leave(ExitCause::Detached),
             Action::Top => self.go(Screen::Top),
             Action::Help => self.overlay = Some(Overlay::help(self.view())),
+            Action::Menu => {
+                let run = self.run.as_ref().filter(|_| self.screen == Screen::Run);
+                let fields = run.map(ShownRun::all_fields).unwrap_or_default();
+                self.overlay = Some(Overlay::actions(self.view(), fields, self.last_from_menu));
+            }
             _ => {
                 if let Err(why_not) = self.perform_on_screen(action) {
                     self.notify(Tone::Plain, why_not);
@@ -107,7 +122,9 @@ impl App {
         let folder = run.folder.clone();
         match action {
             Action::Back => self.go_back(),
-            Action::Select(direction) => self.select(direction),
+            Action::Scroll(..0) => self.select(StepDirection::Down),
+            Action::Scroll(_) => self.select(StepDirection::Up),
+            Action::WhatIf(_) => return Err("That is for the profiler, once it is on show.".into()),
             Action::Verdict => {
                 let ending =
                     frame.ending.as_ref().ok_or("The verdict comes when training ends.")?;
@@ -134,7 +151,7 @@ impl App {
                 self.leave(ExitCause::Quit);
             }
             Action::Nudge(direction) => self.step_field(direction)?,
-            Action::Type => self.open_field(),
+            Action::Open if run.view == View::Overview => self.open_field(),
             Action::FollowAdvice => self.follow_advice()?,
             _ => self.steer(action)?,
         }
@@ -152,7 +169,11 @@ fn look_about(run: &mut ShownRun, action: Action) -> bool {
         }
         Action::Back if viewport.cursor.is_some() || viewport.zoom.is_some() => viewport.reset(),
         Action::Back if run.filled.is_some() => run.filled = None,
-        Action::Cursor(direction) => {
+        Action::Across(StepDirection::Up) if run.view == View::Weights => run.move_cell(0, 1),
+        Action::Across(StepDirection::Down) if run.view == View::Weights => run.move_cell(0, -1),
+        // No profiler is on show, or it would have taken the key.
+        Action::Across(_) if run.view == View::Inputs => {}
+        Action::Across(direction) => {
             run.playback.pause();
             viewport.move_cursor(direction, &run.latest);
         }
@@ -169,10 +190,10 @@ fn look_about(run: &mut ShownRun, action: Action) -> bool {
         Action::Fill => run.filled = Some(run.filled.map_or(0, |pane| pane + 1)),
         Action::Target => run.target += 1,
         Action::MeanResponses => run.what_if.shows_means = !run.what_if.shows_means,
-        // No profiler is on show, or it would have taken the key.
-        Action::WhatIf(_) => {}
-        Action::Cell { down, right } => run.move_cell(down, right),
-        Action::Scroll(lines) => run.scroll.update(|scroll| scroll.saturating_add_signed(lines)),
+        Action::Scroll(lines) if run.view == View::Weights => run.move_cell(lines, 0),
+        Action::Scroll(lines) if run.view != View::Overview => {
+            run.scroll.update(|scroll| scroll.saturating_add_signed(lines));
+        }
         _ => return false,
     }
     true

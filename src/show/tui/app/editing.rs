@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{App, PresetUse};
 use crate::run::protocol::{Edit, Tone};
 use crate::setting::StepDirection;
-use crate::show::tui::action::Action;
+use crate::show::tui::action::{Action, View};
 use crate::show::tui::catalog::Request;
 use crate::show::tui::overlay::Overlay;
 use crate::show::tui::run::{Field, ShownRun, neighbour, resize};
@@ -15,14 +15,17 @@ impl App {
     /// Chooses another line, and says what it is for.
     pub(super) fn select(&mut self, direction: StepDirection) {
         let Some(run) = &mut self.run else { return };
-        run.selected = neighbour(&run.fields(), &run.field(), direction).unwrap_or_default();
-        let name = run.selected.name().to_owned();
+        run.selected = neighbour(&run.fields(), &run.field(), direction);
+        let name = run.field().name().to_owned();
         let help = match run.setting(&name).map(|current| current.setting) {
             Some(setting) if setting.adapts => {
-                format!("{}. It adjusts itself; h holds it", setting.help.trim_end_matches('.'))
+                format!(
+                    "{}. It adjusts itself; :hold stops that",
+                    setting.help.trim_end_matches('.')
+                )
             }
             Some(setting) => setting.help.trim_end_matches('.').into(),
-            None => run.selected.help().into(),
+            None => run.field().help().into(),
         };
         self.notify(Tone::Plain, format!("{name}: {help}."));
     }
@@ -40,6 +43,15 @@ impl App {
             }
         }
         Ok(())
+    }
+
+    /// Chooses a line from anywhere, and opens it.
+    pub(super) fn open_named_field(&mut self, field: Field) {
+        let Some(run) = &mut self.run else { return };
+        run.is_unfolded |= !run.fields().contains(&field);
+        run.selected = Some(field);
+        run.show(View::Overview);
+        self.perform(Action::Open);
     }
 
     /// What Enter does on the chosen line.

@@ -151,7 +151,7 @@ impl App {
             }
             Some(PresetUse::SaveAs(name)) => match self.catalog.save(&folder, &name, &scenario) {
                 Ok(path) => {
-                    let text = format!("Saved {}. Edit it, and L runs it.", path.display());
+                    let text = format!("Saved {}. Edit it, and :reload runs it.", path.display());
                     self.notify(Tone::Good, text);
                 }
                 Err(problem) => self.notify(Tone::Warning, problem),

@@ -21,7 +21,7 @@ use crossbeam_channel::{Receiver, never};
 
 use self::opening::PendingPick;
 use self::worker::{WorkerResult, Workers};
-use super::action::View;
+use super::action::{Action, View};
 use super::catalog::{Catalog, OnQuit, OpenRun, Opened};
 use super::overlay::Overlay;
 use super::profiler::Profiler;
@@ -105,6 +105,8 @@ pub struct App {
 
     /// Where Esc goes back to, the latest last.
     back_stack: Vec<Screen>,
+    /// What was last taken from the menu.
+    last_from_menu: Option<Action>,
     /// In frames.
     notice_age: u32,
     /// The notice only says that a command is under way, and goes with the reply.
@@ -151,6 +153,7 @@ impl App {
             notice: None,
             pending_pick: None,
             back_stack: Vec::new(),
+            last_from_menu: None,
             notice_age: 0,
             notice_awaits_reply: false,
             catalog,

@@ -9,6 +9,7 @@ use super::{App, Screen};
 use crate::cancel::CancelToken;
 use crate::model::explore::{Explorer, InputPoint, Optimisation};
 use crate::run::protocol::Tone;
+use crate::setting::StepDirection;
 use crate::show::tui::action::{Action, View, WhatIf};
 use crate::show::tui::catalog::{Opened, Request};
 use crate::show::tui::overlay::Overlay;
@@ -34,6 +35,13 @@ impl App {
         let profiler = self.profiler()?;
         match action {
             Action::Scroll(lines) => profiler.select(lines),
+            Action::Across(StepDirection::Up) => profiler.nudge(1.0),
+            Action::Across(StepDirection::Down) => profiler.nudge(-1.0),
+            Action::Open => {
+                let explorer = profiler.explorer.clone();
+                self.overlay =
+                    Some(Overlay::input_value(explorer, profiler.selected, &profiler.point));
+            }
             Action::Target => profiler.next_output(),
             Action::WhatIf(action) => return Some(self.what_if(action)),
             _ => return None,
@@ -45,15 +53,10 @@ impl App {
         let Some(profiler) = self.profiler() else { return Ok(()) };
         let explorer = profiler.explorer.clone();
         match action {
-            WhatIf::Move(steps) => profiler.nudge(steps),
             WhatIf::Lock => profiler.toggle_lock(),
             WhatIf::Typical => profiler.go_to(explorer.typical()),
             WhatIf::Map => profiler.toggle_map()?,
             WhatIf::Worst(step) => profiler.step_through_worst(step)?,
-            WhatIf::Type => {
-                self.overlay =
-                    Some(Overlay::input_value(explorer, profiler.selected, &profiler.point))
-            }
             WhatIf::Row if explorer.rows.is_empty() => return Err(NO_ROWS.into()),
             WhatIf::Row => self.overlay = Some(Overlay::row(explorer)),
             WhatIf::Extreme { is_greatest } => self.seek_optimum(is_greatest),

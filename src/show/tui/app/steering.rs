@@ -40,10 +40,6 @@ impl App {
                 let momentum = run.setting("momentum").ok_or_else(|| lacking("momentum"))?;
                 self.nudge(&momentum, direction);
             }
-            Action::Pace(direction) => {
-                let pace = run.setting("pace").ok_or_else(|| lacking("pace"))?;
-                self.nudge(&pace, direction);
-            }
             Action::Hold => {
                 let selected = run.setting(run.field().name());
                 let adapting =

@@ -12,12 +12,16 @@ use crate::run::protocol::{
     Activation, Choice, DataReport, Edit, Ending, Line, OptionValues, Tone,
 };
 use crate::setting::SettingValue;
-use crate::show::tui::action::View;
+use crate::show::tui::action::{Action, View};
 use crate::show::tui::catalog::Request;
+use crate::show::tui::keys;
 use crate::show::tui::run::{Field, possible_inputs};
 use crate::text::{clip, listed};
 
 const WHICH_TARGET: &str = "Which column is to be predicted?";
+
+/// One of each family, for those who do not know the rest by name.
+const COMMON_ALGORITHMS: [&str; 6] = ["br", "lm", "lbfgs", "adam", "sgd", "gdm"];
 
 const FORMATS: [(&str, &str); 6] = [
     ("python", "A module that needs only NumPy"),
@@ -39,10 +43,54 @@ fn train<const N: usize>(file: &Path, options: [&Edit; N]) -> Reply {
     Reply::Open(Request::Train { source: file.into(), options: options.map(Edit::clone).into() })
 }
 
+fn algorithm_items(choices: &[Choice]) -> Vec<Item> {
+    let item =
+        |Choice { name, about }: &Choice| Item::new(name, about, Reply::Algorithm(name.clone()));
+    choices.iter().map(item).collect()
+}
+
+fn algorithm_menu(items: Vec<Item>, present: &str) -> Overlay {
+    let mut listed = items.iter().filter(|item| !item.is_tucked_away);
+    let at = listed.position(|item| item.choice.name == present).unwrap_or(0);
+    Overlay::Menu(Menu::new("Switch algorithm, keeping the weights", items, at))
+}
+
 impl Overlay {
     /// The keys of a view.
     pub fn help(view: View) -> Self {
         Self::Help { view, scroll: 0 }
+    }
+
+    /// Every action of the screen that has this view, with its key, and then the `fields` of its
+    /// settings. It opens on the `last` that was taken, so that Enter repeats that.
+    pub fn actions(view: View, fields: Vec<Field>, last: Option<Action>) -> Self {
+        let views = if View::OF_A_RUN.contains(&view) { &View::OF_A_RUN[..] } else { &[] };
+        let mut items = Vec::new();
+        let mut chosen = 0;
+        for binding in keys::bindings() {
+            let Some(&view) = [view].iter().chain(views).find(|&&view| binding.applies_in(view))
+            else {
+                continue;
+            };
+            for (action, key) in binding.actions() {
+                use Action::{Across, NextView, Open, Scroll};
+                if matches!(action, Scroll(_) | Across(_) | Open | NextView(_) | Action::Menu) {
+                    continue;
+                }
+                if last == Some(action) {
+                    chosen = items.len();
+                }
+                let name = match action.variant() {
+                    Some(variant) => format!("{}: {variant}", binding.help),
+                    None => binding.help.into(),
+                };
+                items.push(Item::new(name, key, Reply::Perform(action, view)));
+            }
+        }
+        let set =
+            |field: Field| Item::new(format!("set {}", field.name()), "", Reply::Field(field));
+        items.extend(fields.into_iter().map(set));
+        Self::Menu(Menu::new("Do", items, chosen))
     }
 
     /// Lines that any key closes.
@@ -118,13 +166,22 @@ impl Overlay {
         }))
     }
 
-    /// Asks which algorithm to switch to.
+    /// Asks which algorithm to switch to. The common ones and the `present` one are listed, and
+    /// typing finds any.
     pub fn algorithms(choices: &[Choice], present: &str) -> Self {
-        let item = |choice: &Choice| {
-            Item::new(&choice.name, &choice.about, Reply::Algorithm(choice.name.clone()))
-        };
-        let at = choices.iter().position(|choice| choice.name == present).unwrap_or(0);
-        Self::Menu(Menu::new("Switch algorithm, keeping the weights", choices.iter().map(item), at))
+        let is_few = choices.len() <= COMMON_ALGORITHMS.len();
+        let is_listed = |name: &str| is_few || name == present || COMMON_ALGORITHMS.contains(&name);
+        let mut items = algorithm_items(choices);
+        for item in &mut items {
+            item.is_tucked_away = !is_listed(&item.choice.name);
+        }
+        let others = items.iter().filter(|item| item.is_tucked_away).count();
+        if others > 0 {
+            let (choices, present) = (choices.to_vec(), present.to_owned());
+            let all = Reply::ask(move || algorithm_menu(algorithm_items(&choices), &present));
+            items.push(Item::new("more", format!("{others} others"), all));
+        }
+        algorithm_menu(items, present)
     }
 
     /// Asks for a setting's value.
@@ -181,7 +238,7 @@ impl Overlay {
     /// Asks what to call a saved scenario.
     pub fn file_name(suggestion: String) -> Self {
         let about = "A new scenario file, with the settings as they are now.";
-        Self::Prompt(Prompt::new("Save as a preset", about, suggestion, |name| {
+        Self::Prompt(Prompt::new("Save as a scenario", about, suggestion, |name| {
             Ok(Reply::SaveAs(name.into()))
         }))
     }

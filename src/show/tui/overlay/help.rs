@@ -1,4 +1,4 @@
-//! Every key, in as many columns as fit.
+//! A view's keys, in as many columns as fit.
 
 use ratatui::layout::Rect;
 use ratatui::text::Line;
@@ -18,7 +18,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, view: View, scroll: usize) -> usize
     let count = (usize::from(area.width.saturating_sub(4)) / WIDTH).clamp(1, 3);
     let mut columns: Vec<Vec<Line>> = vec![Vec::new(); count];
     for (title, bindings) in GROUPS {
-        if bindings.iter().any(|binding| binding.applies_in(view))
+        if bindings.iter().any(|binding| is_listed(binding, view))
             && let Some(shortest) = columns.iter_mut().min_by_key(|column| column.len())
         {
             shortest.extend(group(title, bindings, view, canvas.theme));
@@ -33,16 +33,18 @@ pub fn draw(canvas: &mut Canvas, area: Rect, view: View, scroll: usize) -> usize
         }
     }
     let size = ((WIDTH * count) as u16, rows);
-    let inside = canvas.window(area, size, "Keys", "Ctrl-C quits · Ctrl-Z suspends");
+    let inside = canvas.window(area, size, "Keys", ": has more · Ctrl-C quits · Ctrl-Z suspends");
     canvas.scrolled(inside, lines, scroll)
 }
 
+fn is_listed(binding: &Binding, view: View) -> bool {
+    binding.applies_in(view) && !binding.keys.is_empty()
+}
+
 fn group(title: &str, bindings: &[Binding], view: View, theme: &Theme) -> Vec<Line<'static>> {
-    // In a run, a group also lists its keys of the run's other views.
-    let views = if View::OF_A_RUN.contains(&view) { &View::OF_A_RUN[..] } else { &[view] };
     let mut lines = vec![strong(pad(title, WIDTH)).into()];
     for binding in bindings {
-        if views.iter().any(|&view| binding.applies_in(view)) {
+        if is_listed(binding, view) {
             let keys = span(pad(binding.shown, KEY_WIDTH), theme.accent());
             lines.push(Line::from(vec![keys, plain(pad(binding.help, HELP_WIDTH))]));
         }

@@ -19,6 +19,8 @@ pub struct Item {
     pub choice: Choice,
     pub answer: Reply,
     pub on_tab: Option<Reply>,
+    /// It is listed only once something has been typed.
+    pub is_tucked_away: bool,
 }
 
 /// Items, of which one is chosen.
@@ -36,7 +38,8 @@ pub struct Menu {
 impl Item {
     /// One that only Enter answers.
     pub fn new(name: impl Into<String>, about: impl Into<String>, answer: Reply) -> Self {
-        Self { choice: Choice { name: name.into(), about: about.into() }, answer, on_tab: None }
+        let choice = Choice { name: name.into(), about: about.into() };
+        Self { choice, answer, on_tab: None, is_tucked_away: false }
     }
 }
 
@@ -81,7 +84,11 @@ impl Menu {
     }
 
     fn shown(&self) -> Vec<&Item> {
-        let passes = |item: &&Item| item.choice.name.to_lowercase().contains(&self.filter);
+        let passes = |item: &&Item| {
+            let name = item.choice.name.to_lowercase();
+            let is_hidden = item.is_tucked_away && self.filter.is_empty();
+            !is_hidden && self.filter.split(' ').all(|word| name.contains(word))
+        };
         self.items.iter().filter(passes).collect()
     }
 
@@ -115,9 +122,15 @@ impl Menu {
         None
     }
 
+    /// The very name, or else the first that begins so, or else the first with a word that does.
     fn choose_best_match(&mut self) {
-        let is_exact = |item: &&Item| item.choice.name.to_lowercase() == self.filter;
-        self.chosen = self.shown().iter().position(is_exact).unwrap_or(0);
+        let distance = |item: &Item| {
+            let name = item.choice.name.to_lowercase();
+            let begins_a_word = name.split(' ').any(|word| word.starts_with(&self.filter));
+            (name != self.filter, !name.starts_with(&self.filter), !begins_a_word)
+        };
+        let shown = self.shown();
+        self.chosen = (0..shown.len()).min_by_key(|&at| distance(shown[at])).unwrap_or(0);
     }
 
     /// Draws it in the middle of the area.
@@ -127,7 +140,7 @@ impl Menu {
         let list =
             Rect { height: inside.height.saturating_sub(FOOT).max(inside.height.min(3)), ..inside };
         let names = self.items.iter().map(|item| &item.choice.name);
-        let name_width = widest(names, usize::from(inside.width / 2));
+        let name_width = widest(names, usize::from(inside.width * 2 / 3));
         let about_width = usize::from(inside.width).saturating_sub(name_width + 9);
         let mut lines = Vec::new();
         for (at, Item { choice, .. }) in self.shown().into_iter().enumerate() {
@@ -159,7 +172,8 @@ impl Menu {
             self.items.iter().map(|item| item.choice.name.len() + item.choice.about.len());
         let wanted = (lengths.max().unwrap_or(0) + 16).clamp(self.keys.len() + 2, 104) as u16;
         let width = wanted.min(area.width.saturating_sub(6));
-        let height = self.items.len() + usize::from(FOOT);
+        let listed = self.items.iter().filter(|item| !item.is_tucked_away).count();
+        let height = listed + usize::from(FOOT);
         let mut title = self.title.to_owned();
         if !self.filter.is_empty() {
             title += &format!(": {}", self.filter);

@@ -15,9 +15,10 @@ use ratatui::layout::Rect;
 
 use self::menu::Menu;
 use self::prompt::Prompt;
-use super::action::View;
+use super::action::{Action, View};
 use super::catalog::Request;
 use super::draw::{Canvas, wrap};
+use super::run::Field;
 use crate::run::protocol::{Edit, Line};
 
 /// A window over the screen.
@@ -42,6 +43,10 @@ pub enum Overlay {
 pub enum Reply {
     Close,
     Open(Request),
+    /// An action, and the view to perform it in.
+    Perform(Action, View),
+    /// A line of the settings, to be given a value.
+    Field(Field),
     /// It leads to a further question.
     Ask(Rc<dyn Fn() -> Overlay>),
     Algorithm(String),

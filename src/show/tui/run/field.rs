@@ -12,9 +12,8 @@ const LAGS: [usize; 12] = [0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 36, 48];
 const NEW_LAYER: usize = 4;
 
 /// A line of the settings pane.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Field {
-    #[default]
     Hidden,
     Layers,
     Activation,

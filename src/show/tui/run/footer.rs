@@ -91,19 +91,17 @@ fn applies(action: Action, run: &ShownRun, owns_run: bool) -> bool {
     match action {
         Action::Target if run.has_classes() => run.view == View::Inputs,
         Action::Target => run.targets() > 1,
-        Action::WhatIf(_) => run.what_if.profiler.is_some() && !run.what_if.shows_means,
-        Action::MeanResponses => has_ended && run.what_if.profiler.is_some(),
-        Action::Pause | Action::Nudge(_) | Action::Save => can_steer,
+        Action::Across(_) if run.view == View::Inputs => {
+            run.what_if.profiler.is_some() && !run.what_if.shows_means
+        }
+        Action::Pause | Action::Nudge(_) => can_steer,
         Action::Step | Action::Restart { .. } | Action::Algorithm | Action::Detach => {
             can_steer && !has_ended
         }
         Action::Stop => can_steer && !has_ended && !owns_run,
         Action::Play => can_steer && !run.playback.is_playing() && status.phase != Phase::Training,
         Action::Rewind => can_steer && run.viewport.cursor.is_some(),
-        Action::Undo => run.this_try().is_some(),
-        Action::Export | Action::Report | Action::Predict | Action::Compare | Action::Auto => {
-            has_ended
-        }
+        Action::Export | Action::Report | Action::Auto => has_ended,
         _ => true,
     }
 }

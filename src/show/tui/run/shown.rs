@@ -30,8 +30,8 @@ pub struct ShownRun {
     pub filled: Option<usize>,
     pub viewport: Viewport,
     pub playback: Playback,
-    /// The chosen line of the settings pane.
-    pub selected: Field,
+    /// The line of the settings pane that the user chose.
+    pub selected: Option<Field>,
     /// Whether the settings that are seldom used are on show.
     pub is_unfolded: bool,
     /// Values that were asked for and are not yet confirmed. They show at once.
@@ -67,7 +67,7 @@ pub struct WhatIfState {
 }
 
 /// The settings that are never folded away, in their order.
-const LEADING: [&str; 4] = ["lr", "mu", "momentum", "pace"];
+const LEADING: [&str; 6] = ["lr", "mu", "momentum", "schedule", "batch", "pace"];
 
 impl ShownRun {
     /// On the overview, with no zoom.
@@ -82,7 +82,7 @@ impl ShownRun {
             filled: None,
             viewport,
             playback: Playback::default(),
-            selected: Field::default(),
+            selected: None,
             is_unfolded: false,
             pending: Vec::new(),
             draft: None,
@@ -216,27 +216,32 @@ impl ShownRun {
         view::suggestion(advice, self.run_info.options.as_ref()?)
     }
 
-    /// The lines of the settings pane.
+    /// The lines of the settings pane: what is tuned live, and then the options.
     pub fn fields(&self) -> Vec<Field> {
-        let is_leading = |name: &String| {
-            LEADING.contains(&name.as_str()) || Some(name.as_str()) == self.rate_name()
-        };
-        let names = self.settings().into_iter().map(|current| current.setting.name.to_string());
-        let (leading, others): (Vec<_>, Vec<_>) = names.partition(is_leading);
-        let mut fields = self.options().map(Field::of_options).unwrap_or_default();
-        fields.push(Field::Algorithm);
-        fields.extend(leading.into_iter().map(Field::Setting));
-        fields.push(Field::More);
+        let is_leading = |name: &str| LEADING.contains(&name) || Some(name) == self.rate_name();
+        let all = self.all_fields();
+        let is_folded =
+            |field: &&Field| matches!(field, Field::Setting(_)) && !is_leading(field.name());
+        let (folded, mut fields): (Vec<_>, Vec<_>) = all.iter().partition(is_folded);
+        fields.push(&Field::More);
         if self.is_unfolded {
-            fields.extend(others.into_iter().map(Field::Setting));
+            fields.extend(folded);
         }
-        fields
+        fields.into_iter().cloned().collect()
     }
 
-    /// The chosen line, or the first if that one has gone.
+    /// All that can be given a value, folded away or not.
+    pub fn all_fields(&self) -> Vec<Field> {
+        let names = self.settings().into_iter().map(|current| current.setting.name.to_string());
+        let options = self.options().map(Field::of_options).unwrap_or_default();
+        names.map(Field::Setting).chain([Field::Algorithm]).chain(options).collect()
+    }
+
+    /// The chosen line, or the first if there is none or it has gone.
     pub fn field(&self) -> Field {
         let mut fields = self.fields();
-        if fields.contains(&self.selected) { self.selected.clone() } else { fields.swap_remove(0) }
+        let chosen = self.selected.clone().filter(|chosen| fields.contains(chosen));
+        chosen.unwrap_or_else(|| fields.swap_remove(0))
     }
 
     /// Every setting that applies, pending values included. The rate comes first.

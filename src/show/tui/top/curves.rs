@@ -35,7 +35,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, top: &Top) {
 
     let (epochs, losses): (Vec<f64>, Vec<f64>) = curves.iter().flat_map(RunCurve::points).unzip();
     let Some(((_, last_epoch), losses)) = extent(epochs).zip(extent(losses)) else {
-        return canvas.placeholder(inside, "Choose a run, or mark several with space.");
+        return canvas.placeholder(inside, "Choose a run, or mark several with *.");
     };
     canvas.quiet_footnote(area, "epoch");
     let (across, down) = Plot::ticks(inside);

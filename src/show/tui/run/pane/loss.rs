@@ -25,7 +25,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     canvas.footnote(area, footnote(run, &scale, theme));
     let Some((low, high)) = range(run, &buckets) else {
         return canvas
-            .placeholder(inside, "The loss is zero, which a log axis cannot show: press l.");
+            .placeholder(inside, "The loss is zero, which a log axis cannot show: type :linear.");
     };
 
     // The names at the curves' ends need room on the right.

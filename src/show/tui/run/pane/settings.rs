@@ -1,4 +1,4 @@
-//! The settings: first the options, whose edits are new tries, then what is tuned live.
+//! The settings: first what is tuned live, then the options, whose edits are new tries.
 
 use ratatui::layout::Rect;
 use ratatui::text::Line;
@@ -21,15 +21,17 @@ pub fn height(run: &ShownRun) -> u16 {
 /// Draws the pane, scrolled to the chosen line.
 pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     let theme = canvas.theme;
-    let inside = canvas.pane(area, "Settings", Vec::new());
+    let inside = canvas.pane(area, "Tuning", Vec::new());
     let width = usize::from(inside.width).min(48);
     let chosen = run.field();
+    let first_option =
+        run.options().and_then(|options| Field::of_options(options).into_iter().next());
     let mut lines = Vec::new();
     let mut chosen_line = 0;
     for field in run.fields() {
-        if field == Field::Algorithm && !lines.is_empty() {
-            let rule = "─".repeat(width.saturating_sub(11));
-            lines.push(Line::from(vec![strong(" Tuning "), span(rule + "──", theme.faint())]));
+        if Some(&field) == first_option.as_ref() {
+            let rule = "─".repeat(width.saturating_sub(12));
+            lines.push(Line::from(vec![strong(" Network "), span(rule + "──", theme.faint())]));
         }
         if field == chosen {
             chosen_line = lines.len();
@@ -107,7 +109,6 @@ fn keys(field: &Field, is_chosen: bool, run: &ShownRun) -> &'static str {
     match field.name() {
         name if Some(name) == run.rate_name() => "- +",
         "momentum" => "[ ]",
-        "pace" => "< >",
         "algorithm" => "a",
         _ if is_chosen => ", .",
         _ => "",

@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 
 use crate::show::tui::catalog::Try;
-use crate::show::tui::draw::{Canvas, gauge, plain, pointer, span, widest};
+use crate::show::tui::draw::{Canvas, gauge, pointer, span, widest};
 use crate::show::tui::run::ShownRun;
 use crate::show::tui::theme::{Shade, Theme};
 use crate::show::view::BEST;
@@ -54,9 +54,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
         }
     }
     canvas.scrolled(inside, lines, chosen_line.saturating_sub(usize::from(inside.height / 2)));
-    let key = |text| span(text, theme.accent().bold());
-    let word = |text| span(text, theme.quiet());
-    canvas.footnote(area, vec![key("j k"), word(" show"), plain("  "), key("K"), word(" keep")]);
+    canvas.quiet_footnote(area, ":next try");
 }
 
 struct Widths {
