@@ -23,6 +23,7 @@ Texts: TypeAlias = str | Collection[str] | None
 def load(path: Path, *, threads: int | None = None) -> "Model":
     """Opens a model file, or the model of a run, by the run's folder or name."""
     core = _core.Model.load(path)
+    tell(core.notes())
     summary = json.loads(core.summary() or "{}")
     lines = [summary.get("reason", ""), *summary.get("verdict", [])]
     return Model(core, summary, reworded("\n".join(lines).strip()), thread_count(threads), None)

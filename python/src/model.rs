@@ -71,6 +71,10 @@ impl Model {
         self.0.run().map(PathBuf::from)
     }
 
+    fn notes(&self) -> Notes {
+        notes(&self.0.notes())
+    }
+
     fn summary(&self) -> Option<String> {
         self.0.summary().map(|summary| summary.to_string())
     }

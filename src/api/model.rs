@@ -7,8 +7,9 @@ use serde_json::Value;
 use super::error::Error;
 use super::lookup::Lookup;
 use super::origin::is_scenario;
+use crate::data::Note;
 use crate::model::{self, Level};
-use crate::run::store::Folder;
+use crate::run::store::{Folder, RunState, StatusFile};
 use crate::run::study::Study;
 use crate::stored::FileError;
 
@@ -105,6 +106,25 @@ impl Model {
     /// That run's summary, as [`Fit::summary`](crate::Fit::summary), if its training has ended.
     pub fn summary(&self) -> Option<Value> {
         self.run.as_ref()?.summary().ok()
+    }
+
+    /// What its user must know, whatever it is used for: that its run has not finished training.
+    pub fn notes(&self) -> Vec<Note> {
+        let Some(run) = &self.run else { return Vec::new() };
+        let Ok(status) = StatusFile::read(run) else { return Vec::new() };
+        let state = status.state(run);
+        if matches!(state, RunState::Finished(_)) {
+            return Vec::new();
+        }
+        let way_out = match state {
+            RunState::Training => String::new(),
+            _ => format!(" `nntop resume {run}` goes on, and `nntop stop {run}` settles for them."),
+        };
+        vec![Note::warning(format!(
+            "{run} has not finished training (it is {}), so these are only its best weights so \
+             far.{way_out}",
+            state.word()
+        ))]
     }
 
     /// Of two classes: says which to detect, or from what probability, or both.

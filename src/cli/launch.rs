@@ -144,7 +144,7 @@ impl StudyFlags {
         {
             self.race(study, appearance)
         } else if self.show {
-            say_results(study, self.json)
+            self.say_results(study)
         } else {
             self.work_aloud(study)
         }
@@ -155,7 +155,7 @@ impl StudyFlags {
         let race =
             if self.show { Dashboard::watch(study.clone()) } else { dashboard.race(study.clone()) };
         let parting = dashboard::show(dashboard, Some(race?), appearance)?;
-        say_results(study, false)?;
+        self.say_results(study)?;
         match parting.exit.cause {
             ExitCause::Signalled(signal) => Err(Failure::signalled(signal)),
             _ => Ok(()),
@@ -167,21 +167,24 @@ impl StudyFlags {
         let monitor = Monitor::on_signals()?;
         let worked = output::with_status(study.progress(), || study.work(self.shard, &monitor));
         if let Some(signal) = monitor.signal() {
-            say_results(study, self.json).ok();
+            self.say_results(study).ok();
             return Err(Failure::signalled(signal));
         }
         worked?;
-        say_results(study, self.json)
+        self.say_results(study)
     }
-}
 
-fn say_results(study: &StudyHandle, json: bool) -> CommandResult {
-    let results = study.results()?;
-    if json {
-        output::say_json(&results.summary)?;
-    } else {
-        output::say_table(results.table)?;
-        output::say(format!("\n{}", results.text))?;
+    fn say_results(&self, study: &StudyHandle) -> CommandResult {
+        let results = study.results()?;
+        if self.json {
+            output::say_json(&results.summary)?;
+        } else if self.shard.is_some() && !results.is_complete {
+            // One share's ranking would be taken for the study's.
+            output::say(results.text)?;
+        } else {
+            output::say_table(results.table)?;
+            output::say(format!("\n{}", results.text))?;
+        }
+        if results.has_diverged { Err(Failure::diverged("every trial")) } else { Ok(()) }
     }
-    if results.has_diverged { Err(Failure::diverged("every trial")) } else { Ok(()) }
 }

@@ -61,7 +61,9 @@ impl RowsFlag {
 }
 
 fn load_model(name: &Path) -> CommandResult<Model> {
-    Ok(Model::load(Lookup::aloud(name, output::remark).path())?)
+    let model = Model::load(Lookup::aloud(name, output::remark).path())?;
+    output::remark_notes(&model.notes());
+    Ok(model)
 }
 
 #[derive(clap::Args)]

@@ -88,16 +88,19 @@ pub fn stop(run: RunArg) -> CommandResult {
 
 #[derive(clap::Args)]
 pub struct RemoveArgs {
-    /// The folders or names of runs and studies
+    /// The folders of runs and studies, or the names of those under the working folder
     #[arg(required = true, value_name = "RUN")]
     runs: Vec<PathBuf>,
     /// Do not ask first
     #[arg(long)]
     yes: bool,
+    /// Also remove the files in them that nntop did not write
+    #[arg(long)]
+    force: bool,
 }
 
-pub fn remove(RemoveArgs { runs, yes }: RemoveArgs) -> CommandResult {
-    let folders = runs.iter().map(|run| Removal::of(run)).collect::<Result<Vec<_>, _>>()?;
+pub fn remove(RemoveArgs { runs, yes, force }: RemoveArgs) -> CommandResult {
+    let folders = runs.iter().map(|run| Removal::named(run)).collect::<Result<Vec<_>, _>>()?;
     if !yes {
         if !io::stdin().is_terminal() {
             return Err(Failure::usage(
@@ -105,7 +108,8 @@ pub fn remove(RemoveArgs { runs, yes }: RemoveArgs) -> CommandResult {
             ));
         }
         folders.iter().for_each(output::remark);
-        output::remark("Remove for good, with every file inside? [y/N]");
+        let files = if force { "every file inside" } else { "all that nntop wrote there" };
+        output::remark(format!("Remove for good, with {files}? [y/N]"));
         let mut answer = String::new();
         io::stdin().read_line(&mut answer)?;
         if !["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) {
@@ -113,8 +117,7 @@ pub fn remove(RemoveArgs { runs, yes }: RemoveArgs) -> CommandResult {
         }
     }
     for folder in &folders {
-        folder.carry_out()?;
-        output::say(format!("Removed {folder}"))?;
+        output::say(folder.carry_out(force)?)?;
     }
     Ok(())
 }

@@ -45,6 +45,7 @@ pub use self::codec::{
     Category, ClassRule, Classes, Codec, Input, Output, Projection, Quantity, StoredCodec,
 };
 pub use self::column::finding::Layout;
+pub use self::dataset::extracts::CopyFor;
 pub use self::dataset::met::RowsMet;
 pub use self::dataset::part::Part;
 pub use self::dataset::recover::Traces;

@@ -150,6 +150,7 @@ pub enum Reason {
     Text,
     NotNumeric,
     Sibling,
+    Withheld,
 }
 
 impl Reason {
@@ -179,6 +180,7 @@ impl Reason {
             Self::Date => "dates or times",
             Self::Text => "names or free text",
             Self::NotNumeric => "an autoencoder takes only numbers",
+            Self::Withheld => "not in the run's copy of the data",
             Self::Sibling => "named like the target, so probably another result",
         }
     }

@@ -49,6 +49,8 @@ pub(super) struct Column {
     pub lacks_results: bool,
     /// These are only some of its cells, so it is not known to be empty.
     pub is_partial: bool,
+    /// The table is a run's copy, which has only stand-ins for these cells.
+    pub is_withheld: bool,
 }
 
 /// The unit of a workbook's percentages, which hold 0.5 where they show 50%.

@@ -121,7 +121,41 @@ fn the_same_command_goes_on_with_a_run_that_was_cut_short() {
     assert!(sandbox.run(&format!("{line} --detach")).err.contains("it goes on from epoch"));
     sandbox.ok("stop run");
     assert!(sandbox.run("replay run").err.contains("bit for bit"));
-    assert!(sandbox.refused(line).contains("not empty"));
+    assert!(sandbox.ok(line).contains("Stopped on request"));
+}
+
+#[test]
+fn the_same_command_on_a_finished_run_prints_its_result_and_changes_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.write_waves("waves.csv", 40);
+    let line = "train waves.csv --hidden 2 --epochs 3 --out run";
+    let first = sandbox.json(line);
+    let files = || {
+        ["history.csv", "model.ron", "status.ron"].map(|name| sandbox.read(&format!("run/{name}")))
+    };
+    let before = files();
+    assert_eq!(sandbox.json(line), first);
+    assert!(sandbox.run(line).err.contains("has ended already"));
+    assert_eq!(files(), before);
+    sandbox.write_waves("waves.csv", 41);
+    sandbox.refused(line);
+}
+
+#[test]
+fn a_run_that_a_signal_cut_short_says_so_wherever_it_is_used() {
+    let sandbox = Sandbox::new();
+    sandbox.write_waves("waves.csv", 40);
+    let mut command = sandbox.command("train waves.csv --hidden 2 --paused --out run");
+    let trainer = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    assert!(eventually(|| sandbox.path("run/.control").exists()));
+    kill(trainer.id(), Signal::TERM);
+    assert!(trainer.wait_with_output().unwrap().stdout.starts_with(b"Cut short at epoch 0"));
+    assert!(sandbox.read("run/summary.json").contains("\"stop\": \"interrupted\""));
+    let warns = |line: &str| sandbox.run(line).err.contains("run has not finished training");
+    let uses = ["predict run waves.csv", "export run/model.ron --to c", "evaluate run waves.csv"];
+    assert!(uses.into_iter().all(warns));
+    sandbox.ok("stop run");
+    assert!(!uses.into_iter().any(warns));
 }
 
 #[test]

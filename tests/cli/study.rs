@@ -264,3 +264,46 @@ fn a_blend_and_a_study_go_by_their_names_and_a_preset_by_its_own() {
     assert_eq!(sandbox.json("train xor")["metrics"]["train"]["rows"], 4);
     assert_eq!(sandbox.json("train ./xor")["metrics"]["train"]["rows"], 140);
 }
+
+#[test]
+fn pruning_that_was_interrupted_keeps_its_sizes_and_ends_as_if_it_had_not_been() {
+    use std::process::Stdio;
+
+    use crate::support::{eventually, kill};
+
+    let sandbox = Sandbox::new();
+    sandbox.write_waves("waves.csv", 60);
+    let line = "compare waves.csv --prune --hidden 12 --algorithm gdx --epochs 200 --restarts 1";
+    let mut command = sandbox.command(&format!("{line} --out cut"));
+    let mut worker = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let [progress, record] =
+        ["cut/trials/1.part", "cut/trials/1.ron"].map(|name| sandbox.path(name));
+    assert!(eventually(|| progress.exists() || record.exists()));
+    kill(worker.id(), rustix::process::Signal::KILL);
+    worker.wait().unwrap();
+    let figures = |line: &str, field: &str| {
+        let entries = sandbox.json(line)["entries"].as_array().unwrap().clone();
+        Vec::from_iter(
+            entries.iter().map(|entry| entry[field].clone()).filter(|cell| !cell.is_null()),
+        )
+    };
+    let seconds_so_far = figures("compare cut --show", "seconds");
+    assert!(!seconds_so_far.is_empty());
+
+    assert_eq!(
+        figures("compare cut", "validation"),
+        figures(&format!("{line} --out whole"), "validation")
+    );
+    let seconds = figures("compare cut", "seconds");
+    assert!(seconds_so_far.iter().all(|of_size| seconds.contains(of_size)));
+}
+
+#[test]
+fn only_the_shard_that_completes_a_study_names_the_best() {
+    let sandbox = Sandbox::new();
+    let shard =
+        |k| sandbox.ok(&format!("compare xor --vary hidden=2,3 --epochs 2 --shard {k}/2 --out s"));
+    assert_eq!(shard(1), "5 of 10 done so far; `nntop compare s` goes on.\n");
+    assert!(!sandbox.ok("compare s --show").contains("Best"));
+    assert!(shard(2).contains("Best: hidden="));
+}

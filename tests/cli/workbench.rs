@@ -114,7 +114,7 @@ fn a_run_is_removed_only_when_that_is_confirmed() {
     screen.wait_for("Remove?");
     assert!(sandbox.path("first").exists());
     screen.press("y");
-    screen.wait_for("Removed 1 folder");
+    screen.wait_for("Removed first");
     assert!(!sandbox.path("first").exists());
 
     sandbox.ok("train xor --out second");

@@ -9,6 +9,9 @@ use crate::api::export::writable;
 use crate::show::report::{Rendered, SIGNATURE};
 use crate::stored::{self, FileError};
 
+/// Within the run's folder.
+pub const USUAL_FOLDER: &str = "report";
+pub const USUAL_PAGE: &str = "report.html";
 /// Lists the files of a report, each with its checksum. A later one may replace or remove those
 /// that are still as they were.
 const FILE_LIST: &str = ".nntop-report";
@@ -55,6 +58,16 @@ pub fn write(
     let written = places.iter().try_for_each(|(_, path, content)| stored::write(path, content));
     stored::write(&figures.join(FILE_LIST), places.iter().map(line).collect::<String>())?;
     Ok(written?)
+}
+
+/// The files of the report in a run's own folder that are still as they were written.
+#[cfg(feature = "cli")]
+pub fn unchanged_files(run: &crate::run::store::Folder) -> Vec<std::path::PathBuf> {
+    let figures = run.file(USUAL_FOLDER);
+    let list = FileList::read(&figures);
+    let path_of = |name: &str| figures.join(if name == PAGE { USUAL_PAGE } else { name });
+    let unchanged = list.names().filter(|name| !list.has_changed(name, &path_of(name)));
+    unchanged.chain([FILE_LIST]).map(path_of).collect()
 }
 
 fn checksum(content: &[u8]) -> String {

@@ -4,6 +4,8 @@ mod files;
 
 use std::path::{Path, PathBuf};
 
+#[cfg(feature = "cli")]
+pub(super) use self::files::unchanged_files;
 use super::error::Error;
 use super::lookup::Lookup;
 use crate::cancel::CancelToken;
@@ -64,7 +66,7 @@ impl Report {
             report.set_figure_width(width);
         }
         let rendered = report.render(&fonts).map_err(Error::system)?;
-        let usual_out = || Path::new(&folder.to_string()).join("report");
+        let usual_out = || Path::new(&folder.to_string()).join(files::USUAL_FOLDER);
         let (page, figures) = places(options.out.clone().unwrap_or_else(usual_out));
         files::write(&rendered, &page, &figures, lack_of_data.is_some(), options.force)?;
         let notes = lack_of_data.into_iter().chain(rendered.stand_ins.map(Note::info)).collect();
@@ -82,7 +84,7 @@ fn fonts(extra: Option<&Path>) -> Result<Fonts, Error> {
 fn places(out: PathBuf) -> (PathBuf, PathBuf) {
     let ending = out.extension().unwrap_or_default();
     if !ending.eq_ignore_ascii_case("html") && !ending.eq_ignore_ascii_case("htm") {
-        return (out.join("report.html"), out);
+        return (out.join(files::USUAL_PAGE), out);
     }
     let mut figures = out.with_extension("").into_os_string();
     figures.push("-figures");

@@ -9,7 +9,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::background::Errand;
 use super::launch::{Audience, Launch, Manner, open_study};
 use super::note_line;
-use super::steering::{Removal, RunHandle, command_live};
+use super::removal::Removal;
+use super::steering::{RunHandle, command_live};
 use super::studies::{Search, StudyHandle};
 use super::top::{self, TopLines};
 use super::tries::{self, NewTry};
@@ -30,7 +31,6 @@ use crate::show::tui::{
     OpenStudy, Opened, Request, Terminal, Tries,
 };
 use crate::stored::FileError;
-use crate::text::counted;
 
 const PICKED_LAGS: usize = 4;
 const WATCHED: Manner = Manner { paused: false, pace: None, audience: Audience::Dashboard };
@@ -227,8 +227,9 @@ impl Dashboard {
             Request::Remove(paths) => {
                 let removals: Result<Vec<_>, _> =
                     paths.iter().map(|path| Removal::of(path)).collect();
-                removals?.iter().try_for_each(Removal::carry_out)?;
-                Ok(Opened::Done(format!("Removed {}.", counted(paths.len(), "folder"))))
+                let done: Result<Vec<_>, _> =
+                    removals?.iter().map(|removal| removal.carry_out(false)).collect();
+                Ok(Opened::Done(done?.join(". ") + "."))
             }
         }
     }

@@ -82,6 +82,9 @@ impl Launch {
         let mut ready = Ready::new(run, manner)?;
         let Row { step, epoch, .. } = ready.trainer.session().progress().row;
         match self {
+            Self::New(_) | Self::Series(_) if step > 0 && ready.run().has_ended() => {
+                ready.remarks.push("note: This run has ended already; nothing is trained.".into());
+            }
             Self::New(_) if step > 0 => {
                 let remark =
                     format!("note: This run was cut short; it goes on from epoch {epoch}.");

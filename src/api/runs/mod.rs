@@ -11,6 +11,7 @@ mod background;
 mod dashboard;
 mod launch;
 mod listing;
+mod removal;
 mod steering;
 mod studies;
 mod top;
@@ -20,7 +21,8 @@ pub use self::background::{serve, set_launcher};
 pub use self::dashboard::{Dashboard, Parting};
 pub use self::launch::{Audience, Launch, Manner, Ready};
 pub use self::listing::Listed;
-pub use self::steering::{Removal, RunHandle};
+pub use self::removal::Removal;
+pub use self::steering::RunHandle;
 pub use self::studies::{Search, Share, StudyHandle};
 use crate::data::Note;
 

@@ -1,7 +1,6 @@
-//! What is done to a run from outside: changing, pausing, stopping, resuming and removing it.
+//! What is done to a run from outside: changing, pausing, stopping and resuming it.
 
 use std::fmt;
-use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -9,9 +8,8 @@ use crate::api::error::Error;
 use crate::api::lookup::Lookup;
 use crate::cancel::CancelToken;
 use crate::run::protocol::{Command, Interest, Phase, Stop};
-use crate::run::store::{self, Connection, Folder, Run, RunState, StatusFile};
+use crate::run::store::{Connection, Folder, Run, RunState, StatusFile};
 use crate::run::train::Mode;
-use crate::stored::FileError;
 
 /// A run in its folder, whether or not a trainer is at work on it. It is shown as that folder.
 #[derive(Clone, Serialize, Deserialize)]
@@ -20,6 +18,10 @@ pub struct RunHandle(pub(super) Folder);
 impl RunHandle {
     pub fn find(lookup: &Lookup) -> Result<Self, Error> {
         lookup.run().map(Self)
+    }
+
+    pub(super) fn has_ended(&self) -> bool {
+        matches!(self.0.state(), RunState::Finished(_))
     }
 
     /// Settings by their names, with their values as typed.
@@ -120,49 +122,4 @@ pub(super) fn to_resume(
         None => {}
     }
     Ok(commands)
-}
-
-/// A run or a study in which nothing is at work. It is shown as its folder.
-pub struct Removal(Folder);
-
-impl Removal {
-    pub fn of(name: &Path) -> Result<Self, Error> {
-        let lookup = Lookup::of(name);
-        let study = lookup.study()?;
-        let board = study.as_ref().and_then(|study| study.reader().leaderboard().ok());
-        let has_workers = board.is_some_and(|board| board.workers > 0);
-        let folder = study.map_or_else(|| lookup.run(), |study| Ok(study.folder))?;
-        if std::env::current_dir()?.starts_with(folder.path()) {
-            return Err(Error::input(format!(
-                "{folder} holds the working directory; remove it from elsewhere"
-            )));
-        }
-        let mut within = Folder::known();
-        within.retain(|inner| inner.path().starts_with(folder.path()));
-        within.push(folder.clone());
-        let is_in_use =
-            |run: &&Folder| has_workers || run.is_locked() || run.other_host().is_some();
-        match within.iter().find(is_in_use) {
-            Some(busy) => Err(Error::input(format!(
-                "{busy} is in use; stop it, or close its dashboard, first"
-            ))),
-            None => Ok(Self(folder)),
-        }
-    }
-
-    pub fn carry_out(&self) -> Result<(), Error> {
-        let path = self.0.path();
-        // A try has gone with the run that it lay in.
-        if path.exists() {
-            std::fs::remove_dir_all(path).map_err(FileError::writing(path))?;
-        }
-        store::unregister(path);
-        Ok(())
-    }
-}
-
-impl fmt::Display for Removal {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.0.fmt(f)
-    }
 }

@@ -52,6 +52,7 @@ pub struct Results {
     /// The verdict, and what the user can do next.
     pub text: String,
     pub summary: Value,
+    pub is_complete: bool,
     /// Whether every trial has.
     pub has_diverged: bool,
 }
@@ -160,7 +161,12 @@ impl StudyHandle {
     /// A search that has ended gives its recipes, and then the run that they ended in.
     pub fn results(&self) -> Result<Results, Error> {
         let study = &self.0;
-        let board = study.reader().leaderboard()?;
+        let mut board = study.reader().leaderboard()?;
+        if !board.is_complete() {
+            // The trials that are yet to come may well overturn those so far.
+            board.verdict.clear();
+            board.entries.iter_mut().for_each(|entry| entry.recommended = false);
+        }
         let table = table(&board);
         if study.has_blend() {
             let text = format!("{}\nSaved in {self}", paragraph(&study.blend_ending()?));
@@ -168,6 +174,7 @@ impl StudyHandle {
                 table,
                 text,
                 summary: study.folder.summary()?,
+                is_complete: true,
                 has_diverged: false,
             });
         }
@@ -177,6 +184,7 @@ impl StudyHandle {
             table,
             text: verdict + &next_step(study, &board),
             summary: study::summary(&study.folder, &board),
+            is_complete: board.is_complete(),
             has_diverged: board.is_complete() && have_all_diverged,
         })
     }

@@ -18,7 +18,7 @@ use crate::run::train::Session;
 use crate::show::tui::{Tries, Try};
 use crate::text::{layers, listed};
 
-const TRIES: &str = "tries";
+pub const TRIES: &str = "tries";
 /// The earlier tries that may go on training beside a new one.
 const MOST_BESIDE: usize = 2;
 

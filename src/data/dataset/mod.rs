@@ -4,6 +4,7 @@
 
 mod advice;
 mod classes;
+pub mod extracts;
 mod fingerprint;
 pub mod met;
 pub mod part;

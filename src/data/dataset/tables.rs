@@ -46,7 +46,11 @@ impl Tables {
         };
         let mut schema = match spec.schema.as_deref().filter(holds) {
             Some(stored) => stored.check(&self.main).map(|()| stored.clone())?,
-            None => Schema::guess(&self.main, spec)?,
+            None => {
+                let mut guessed = Schema::guess(&self.main, spec)?;
+                guessed.leave_out_withheld(&self.main)?;
+                guessed
+            }
         };
         schema.test_file = self.test.as_ref().map(|table| table.reading.clone());
         Ok(schema)

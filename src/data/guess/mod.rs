@@ -312,18 +312,18 @@ fn not_the_target(column: &Column, reason: Reason, target: &Column) -> Option<No
     )))
 }
 
-/// Warns of a column that was left out as text, if it is mostly numbers.
+/// Warns of a column that was left out as text, if it is mostly numbers. A run stores this, so it
+/// quotes no cell, which may be an ID.
 fn taken_for_codes(table: &Table, column: &Column) -> Option<Note> {
-    let (row, word) = column.word_cells().next()?;
+    let (row, _) = column.word_cells().next()?;
     if 2 * column.present_numbers().count() < column.filled() {
         return None;
     }
     Some(Note::warning(format!(
-        "Took {} for codes, though it is mostly numbers: line {} has {}. If they are \
+        "Took {} for codes, though it is mostly numbers: line {} has none. If they are \
          measurements, correct such cells.",
         quoted(&column.name),
-        table.line(row),
-        quoted(word)
+        table.line(row)
     )))
 }
 

@@ -11,7 +11,7 @@ use super::record::{TextRow, cells_with_lines};
 use super::vocabulary::{Vocabulary, marker_note};
 use crate::data::cell::look::Look;
 use crate::data::cell::number::Decimal;
-use crate::data::error::{at_line, quoted};
+use crate::data::error::at_line;
 use crate::data::source::{LineKind, Purpose};
 use crate::data::{DataError, Note, ReadOptions, Table, limits};
 use crate::text::counted;
@@ -225,11 +225,9 @@ impl<'a> Body<'a> {
         self.table.reading.passed_over.sort_by_key(|&(first, ..)| first);
         if let Some(first) = self.doubtful.first() {
             let lines = counted(self.doubtful.len(), "line");
-            let text = first.filled().next();
             self.table.reading.notes.push(Note::info(format!(
-                "Passed over {lines} of text below the table, from line {}: {}.",
-                first.line,
-                quoted(text.unwrap_or(""))
+                "Passed over {lines} of text below the table, from line {}.",
+                first.line
             )));
         }
         self.table.reading.notes.extend(self.first_commented_out.map(|line| {

@@ -17,6 +17,8 @@ pub enum FileFormat {
     Matlab,
     /// Columns that a program handed over.
     Packed,
+    /// What a run keeps of its data.
+    Extract,
     /// One that is not read: what it is, and the way out.
     Foreign(&'static str, &'static str),
 }
@@ -26,8 +28,10 @@ const AS_CSV: &str = "save the table as CSV";
 
 /// The digit is the format's version.
 pub const PACKED_SIGNATURE: &[u8] = b"\x89nntop table 2\n";
+pub const EXTRACT_SIGNATURE: &[u8] = b"\x89nntop extract 3\n";
 
-const SIGNATURES: [(&[u8], FileFormat); 22] = [
+const SIGNATURES: [(&[u8], FileFormat); 23] = [
+    (EXTRACT_SIGNATURE, FileFormat::Extract),
     (PACKED_SIGNATURE, FileFormat::Packed),
     (b"\x1f\x8b", FileFormat::Gzip),
     (b"PK\x03\x04", FileFormat::Zip),

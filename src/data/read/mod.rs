@@ -6,6 +6,7 @@
 mod body;
 mod decimal;
 mod delimited;
+mod extract;
 mod format;
 mod formula;
 mod header;
@@ -38,6 +39,7 @@ use super::{DataError, Table, limits};
 use crate::cancel::CancelToken;
 use crate::text::printable;
 
+pub(super) use self::extract::{GroupNumbers, Kept};
 pub use self::packed::Cells;
 pub use self::stream::Stream;
 pub(super) use self::units::Trained;
@@ -72,6 +74,9 @@ impl Table {
         token: &CancelToken,
     ) -> Result<Self, DataError> {
         limits::FILE.check(bytes.len(), || name.into())?;
+        if FileFormat::of(bytes) == FileFormat::Extract {
+            return extract::read(name, bytes, options);
+        }
         read_once(bytes, options, |options| {
             if FileFormat::of(bytes) == FileFormat::Gzip {
                 let unpacked = drain(name, MultiGzDecoder::new(bytes), token)?;
@@ -125,7 +130,9 @@ fn read_unpacked(
         FileFormat::Packed => packed::read(name, bytes, options),
         FileFormat::Zip | FileFormat::Xls => workbook::read(name, bytes, options, token),
         FileFormat::Matlab => matlab::read(name, bytes, options),
-        FileFormat::Gzip => Err(format::foreign(name, "packed twice", "unpack it first")),
+        FileFormat::Gzip | FileFormat::Extract => {
+            Err(format::foreign(name, "packed twice", "unpack it first"))
+        }
         FileFormat::Foreign(what, way_out) => Err(format::foreign(name, what, way_out)),
     }
 }

@@ -83,6 +83,8 @@ pub enum Stop {
     NoStep,
     User,
     Diverged,
+    /// Training has not ended, but was cut short. No journal has this.
+    Interrupted,
 }
 
 impl Change {
@@ -120,6 +122,7 @@ impl Stop {
             Self::NoStep => "settled",
             Self::User => "stopped",
             Self::Diverged => "diverged",
+            Self::Interrupted => "interrupted",
         }
     }
 }

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
 use std::io::{self, ErrorKind};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{RunError, registry};
+use super::{Lock, RunError, registry};
 use crate::stored::{self, FileError};
 
 pub const LOCK: &str = ".lock";
@@ -28,9 +28,6 @@ pub enum Whereabouts {
     Elsewhere,
 }
 
-/// The right to write in a folder. The system takes it back however the process ends.
-pub struct Lock(#[expect(dead_code, reason = "held until dropped")] File);
-
 impl Folder {
     pub const SCENARIO: &str = "scenario.ron";
     pub const HISTORY: &str = "history.csv";
@@ -39,6 +36,8 @@ impl Folder {
     pub const PREDICTIONS: &str = "predictions.csv";
     pub const FOLDS: &str = "folds.csv";
     pub const SUMMARY: &str = "summary.json";
+    /// A copy of the weights that `--init` named.
+    pub const STARTING_WEIGHTS: &str = "init.json";
     pub const STATUS: &str = "status.ron";
     pub const SOCKET: &str = ".control";
     /// Why the last trainer left before its run had ended.
@@ -85,14 +84,34 @@ impl Folder {
         if fs::read_dir(&path).map_err(unwritable(&path))?.next().is_some() {
             return Err(occupied());
         }
-        match File::create_new(path.join(LOCK)) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => Err(occupied()),
-            created => {
-                let path = created.and_then(|_| path.canonicalize()).map_err(unwritable(&path))?;
-                registry::register(&path);
-                Ok(Self(path))
+        let lock_file = match File::create_new(path.join(LOCK)) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => return Err(occupied()),
+            created => created.map_err(unwritable(&path))?,
+        };
+        Lock::check_support(&lock_file, &path.join(LOCK))
+            .inspect_err(|_| _ = fs::remove_file(path.join(LOCK)))?;
+        let path = path.canonicalize().map_err(unwritable(&path))?;
+        registry::register(&path);
+        Ok(Self(path))
+    }
+
+    /// Shuts out of it whoever cannot read this file.
+    pub fn make_as_private_as(&self, file: &Path) {
+        const GROUP: u32 = 0o070;
+        const OTHERS: u32 = 0o007;
+        let (Ok(folder), Ok(file)) = (self.0.metadata(), file.canonicalize()) else { return };
+        let mut mode = folder.mode();
+        // A folder above them both shuts the same people out of either.
+        for place in file.ancestors().take_while(|place| !self.0.starts_with(place)) {
+            let Ok(found) = place.metadata() else { continue };
+            let admitted = found.mode() & if found.is_dir() { 0o011 } else { 0o044 };
+            let admits_group = admitted & GROUP != 0 && found.gid() == folder.gid();
+            if admitted & OTHERS == 0 {
+                mode &= if admits_group { !OTHERS } else { !(GROUP | OTHERS) };
             }
         }
+        // Some file systems have no permissions to set.
+        fs::set_permissions(&self.0, Permissions::from_mode(mode)).ok();
     }
 
     pub fn path(&self) -> &Path {
@@ -157,18 +176,7 @@ impl Folder {
 
     /// Takes the lock of this name, which may stand for a part of the folder.
     pub fn lock_file(&self, name: &str) -> Result<Lock, RunError> {
-        let path = self.file(name);
-        let file = File::options().append(true).create(true).open(&path);
-        let file = file.map_err(FileError::writing(&path))?;
-        // Someone who only looks, or a trainer on its way out, holds the lock for a moment.
-        for _ in 0..100 {
-            match file.try_lock() {
-                Ok(()) => return Ok(Lock(file)),
-                Err(fs::TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
-                Err(fs::TryLockError::Error(cause)) => Err(FileError::writing(&path)(cause))?,
-            }
-        }
-        Err(RunError::Busy(self.to_string()))
+        Lock::take(&self.file(name))?.ok_or_else(|| RunError::Busy(self.to_string()))
     }
 
     pub fn is_locked(&self) -> bool {
@@ -176,8 +184,7 @@ impl Folder {
     }
 
     pub fn is_file_locked(&self, name: &str) -> bool {
-        let probe = File::open(self.file(name)).map(|file| file.try_lock_shared());
-        matches!(probe, Ok(Err(fs::TryLockError::WouldBlock)))
+        Lock::is_taken(&self.file(name))
     }
 }
 

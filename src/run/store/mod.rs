@@ -6,10 +6,11 @@
 
 mod checkpoint;
 mod client;
+mod copies;
 mod folder;
 mod follow;
-mod held;
 mod history;
+mod lock;
 mod opening;
 mod registry;
 mod results;
@@ -21,15 +22,16 @@ mod system;
 pub mod wire;
 
 pub use self::client::{Connection, link};
-pub use self::folder::{Folder, LOCK, Lock, Whereabouts};
+pub use self::copies::{HeldData, HeldFiles, is_copy};
+pub use self::folder::{Folder, LOCK, Whereabouts};
 pub use self::follow::{Review, follow, last_saved};
-pub use self::held::{HELD_DATA, HeldData};
 pub use self::history::HistoryReader;
+pub use self::lock::{Lock, SILENCE_SECONDS, now};
 pub use self::opening::Run;
 pub use self::registry::unregister;
 pub use self::saving::Store;
 pub use self::server::Server;
-pub use self::status::{RunState, SILENCE_SECONDS, StatusFile, now};
+pub use self::status::{RunState, StatusFile};
 pub use self::system::{begin_session, host_name, own_executable, usable_cores, wait_for_hang_up};
 
 use super::scenario::ScenarioError;
@@ -49,6 +51,11 @@ pub enum RunError {
     Occupied(String),
     #[error("cannot make the run's folder {path}: {cause}; name another with --out")]
     Unwritable { path: String, cause: std::io::Error },
+    #[error(
+        "{0} lies on a file system that has no locks (flock), without which two trainers could \
+         spoil one run; name a folder on another with --out, or have this one mounted with `flock`"
+    )]
+    NoLocks(String),
     #[error("{0} is in use by another nntop; `nntop attach {0}` shows it")]
     Busy(String),
     #[error(

@@ -4,22 +4,18 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::checkpoint::{Checkpoint, column_names, read_journal};
-use super::folder::Lock;
-use super::held::HELD_DATA;
+use super::copies::{self, HeldFiles, is_copy};
 use super::history::{HistoryReader, HistoryWriter};
 use super::saving::Store;
 use super::sources::{self, Copies, Expected};
-use super::{Folder, LOCK, RunError, RunState, StatusFile, registry};
+use super::{Folder, LOCK, Lock, RunError, StatusFile, registry};
 use crate::cancel::CancelToken;
-use crate::data::Source;
+use crate::data::DataSpec;
 use crate::model::{Model, StartingWeights};
 use crate::run::protocol::{Phase, Timeline};
 use crate::run::scenario::{Plan, Scenario};
 use crate::run::train::{Mode, Presenter, Recorder, Session, Trainer};
 use crate::stored::{self, DRAFT_PREFIX, FileError};
-
-/// A copy of the weights that `--init` named.
-const STARTING_WEIGHTS: &str = "init.json";
 
 /// A session and its folder, which this process alone may now write to.
 pub struct Run {
@@ -36,13 +32,14 @@ impl Run {
         out: Option<&Path>,
         held: Option<&[u8]>,
     ) -> Result<Self, RunError> {
+        let first_files = FirstFiles::of(&session, held)?;
         let folder = Folder::claim(name, out)?;
         let lock = folder.lock()?;
-        Self::fill(session, folder, held, lock)
+        Self::fill(session, folder, first_files, lock)
     }
 
-    /// Goes on in `out` if the very same run was cut short there, as when a job is queued again.
-    /// Otherwise as [`Self::create`].
+    /// Opens the run in `out` if it is the very same, finished or not, as when a job is queued
+    /// again. Otherwise as [`Self::create`].
     pub fn create_or_take_up(
         session: Session,
         name: &str,
@@ -54,13 +51,14 @@ impl Run {
         let Some(folder) = claimed.filter(|folder| !folder.is_locked()) else {
             return Self::create(session, name, out, held);
         };
+        let first_files = FirstFiles::of(&session, held)?;
         if holds_only_preliminaries(&folder) {
             let lock = folder.lock()?;
             // Another may have begun here while this one waited for the lock.
             if holds_only_preliminaries(&folder) {
                 remove_drafts(&folder);
                 registry::register(folder.path());
-                return Self::fill(session, folder, held, lock);
+                return Self::fill(session, folder, first_files, lock);
             }
         }
         let occupied = RunError::Occupied(folder.to_string());
@@ -69,11 +67,9 @@ impl Run {
             scenario.data.schema = None;
             scenario.to_ron()
         };
-        let wanted = as_asked(stored_scenario(&session, held.is_some())?);
+        let wanted = as_asked(first_files.scenario);
         let found = stored::read_ron(&folder.file(Folder::SCENARIO)).map(as_asked);
-        let is_alike = found.is_ok_and(|found| found == wanted);
-        let state = StatusFile::read(&folder).map(|status| status.state(&folder));
-        if !is_alike || state.is_ok_and(|state| state != RunState::Interrupted) {
+        if !found.is_ok_and(|found| found == wanted) {
             return Err(occupied);
         }
         let run = Self::open(folder, token)?;
@@ -87,20 +83,17 @@ impl Run {
     fn fill(
         session: Session,
         folder: Folder,
-        held: Option<&[u8]>,
+        FirstFiles { mut scenario, held }: FirstFiles,
         lock: Lock,
     ) -> Result<Self, RunError> {
-        let mut scenario = stored_scenario(&session, held.is_some())?;
-        if let Some(bytes) = held {
-            stored::write_private(&folder.file(HELD_DATA), bytes)?;
-        }
+        session.plan().scenario().data.paths_mut().for_each(|path| folder.make_as_private_as(path));
+        held.write(&folder)?;
         if let Some(net) = &session.plan().init {
             let rows_met = session.plan().data.sampling.rows_met.as_ref();
-            StartingWeights::save(net, rows_met, &folder.file(STARTING_WEIGHTS))?;
+            StartingWeights::save(net, rows_met, &folder.file(Folder::STARTING_WEIGHTS))?;
         }
         stored::write(&folder.file(Folder::SCENARIO), scenario.to_ron())?;
         scenario.paths_mut().for_each(|path| *path = folder.path().join(&path));
-        sources::keep_copies(&scenario, &folder);
         Self::begin(session, folder, scenario, lock)
     }
 
@@ -110,6 +103,9 @@ impl Run {
         scenario: Scenario,
         lock: Lock,
     ) -> Result<Self, RunError> {
+        let spec =
+            DataSpec { source: scenario.data.source.clone(), ..session.plan().data.spec.clone() };
+        copies::keep(&spec, &folder).ok();
         let first = &session.progress().row;
         let history = HistoryWriter::create(folder.file(Folder::HISTORY), first)?;
         let mut timeline = Timeline::default();
@@ -134,7 +130,6 @@ impl Run {
             let scenario = Scenario::load(&path)?;
             let plan = Plan::new(&scenario, Arc::new(scenario.dataset(None, token)?), &[])?;
             let session = Session::new(Arc::new(plan), token)?;
-            sources::keep_copies(&scenario, &folder);
             return Self::begin(session, folder, scenario, lock);
         }
         let (session, scenario, bytes) = load(&folder, Copies::Refused, token)?;
@@ -192,19 +187,26 @@ pub(super) fn load(
     Ok((session, scenario, history_bytes))
 }
 
-/// The scenario as its file has it: with absolute paths, but for the files in the run's folder.
-fn stored_scenario(session: &Session, is_held: bool) -> Result<Scenario, FileError> {
-    let mut scenario = session.plan().scenario();
-    for path in scenario.paths_mut() {
-        *path = std::path::absolute(&path).map_err(FileError::reading(path))?;
+/// What is to be written down of a new run.
+struct FirstFiles {
+    /// With absolute paths, but for the files in the run's folder.
+    scenario: Scenario,
+    held: HeldFiles,
+}
+
+impl FirstFiles {
+    fn of(session: &Session, held_bytes: Option<&[u8]>) -> Result<Self, RunError> {
+        let mut scenario = session.plan().scenario();
+        scenario.make_paths_absolute()?;
+        let mut held = HeldFiles::default();
+        if let Some(bytes) = held_bytes {
+            held.stand_in(bytes, &mut scenario.data)?;
+        }
+        if session.plan().init.is_some() {
+            scenario.network.init = Some(Folder::STARTING_WEIGHTS.into());
+        }
+        Ok(Self { scenario, held })
     }
-    if is_held {
-        scenario.data.source = Source::File(HELD_DATA.into());
-    }
-    if session.plan().init.is_some() {
-        scenario.network.init = Some(STARTING_WEIGHTS.into());
-    }
-    Ok(scenario)
 }
 
 /// Whether its trainer was killed before it had written down its scenario.
@@ -213,7 +215,9 @@ fn holds_only_preliminaries(folder: &Folder) -> bool {
     entries.all(|entry| {
         let name = entry.file_name();
         let name = name.to_string_lossy();
-        [LOCK, HELD_DATA, STARTING_WEIGHTS].contains(&&*name) || name.starts_with(DRAFT_PREFIX)
+        [LOCK, Folder::STARTING_WEIGHTS].contains(&&*name)
+            || is_copy(&name, folder)
+            || name.starts_with(DRAFT_PREFIX)
     })
 }
 

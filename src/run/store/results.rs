@@ -11,11 +11,11 @@ use crate::stored::{self, FileError};
 
 pub fn write(folder: &Folder, session: &Session, end: &Conclusion) -> Result<(), FileError> {
     let summary = end.summary(&folder.to_string(), session);
+    stored::write(&folder.file(Folder::SUMMARY), crate::text::json(&summary))?;
     let data = &session.present_plan().data;
     stored::write_with(&folder.file(Folder::PREDICTIONS), |out| {
         predictions(&end.model, data, out)
     })?;
-    stored::write(&folder.file(Folder::SUMMARY), crate::text::json(&summary))?;
     match &end.assessment.folds {
         Some(scores) => stored::write_with(&folder.file(Folder::FOLDS), |out| {
             out_of_fold(end, scores.folds, out)

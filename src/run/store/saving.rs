@@ -6,9 +6,8 @@
 use signal_hook::low_level::signal_name;
 
 use super::checkpoint::{Checkpoint, write_journal};
-use super::folder::Lock;
 use super::history::HistoryWriter;
-use super::{Folder, StatusFile, results};
+use super::{Folder, Lock, StatusFile, results};
 use crate::model::{self, Model};
 use crate::run::protocol::{Phase, Row};
 use crate::run::scenario::Scenario;
@@ -90,11 +89,12 @@ impl Store {
 
     /// Leaves word for `nntop runs` of why the trainer goes before its run has ended.
     pub fn note_exit(&self, exit: &Exit) {
-        let cause = match exit {
-            Exit::Signalled(signal, _) => signal_name(*signal).unwrap_or("a signal"),
-            Exit::Unsaved(trouble) => trouble,
-            Exit::Ended(_) | Exit::Abandoned => return,
-        };
+        if let Exit::Unsaved(trouble) = exit {
+            self.note_cause(trouble);
+        }
+    }
+
+    fn note_cause(&self, cause: &str) {
         // The folder's name may by now be another run's.
         if self.history.check_in_place().is_ok() {
             std::fs::write(self.folder.file(Folder::EXIT), cause).ok();
@@ -111,6 +111,10 @@ impl Store {
 impl Recorder for Store {
     fn scenario(&self) -> Scenario {
         self.scenario.clone()
+    }
+
+    fn note_signal(&self, signal: i32) {
+        self.note_cause(signal_name(signal).unwrap_or("a signal"));
     }
 
     fn row(&mut self, row: &Row) -> Result<(), FileError> {

@@ -1,21 +1,14 @@
 //! Finding a run's data again: where it was, where its project has moved to, or in the run's copy.
 
-use std::fs::{self, DirBuilder};
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use super::checkpoint::column_names;
 use super::results::predicted_lines;
-use super::{Folder, RunError};
+use super::{Folder, RunError, copies};
 use crate::cancel::CancelToken;
 use crate::data::{Dataset, Traces};
 use crate::model::Model;
 use crate::run::scenario::Scenario;
-
-/// The folder of the copies, which are there for the report.
-pub const COPIES: &str = ".data";
-/// A larger file is not copied, lest a sweep of runs fill the disk.
-const MOST_BYTES: u64 = 20_000_000;
 
 /// What the data must be for a run to go on with it.
 pub struct Expected {
@@ -62,22 +55,6 @@ impl Expected {
     }
 }
 
-/// Only the owner can read the copies, as they have every column. A run can do without them.
-pub fn keep_copies(scenario: &Scenario, folder: &Folder) {
-    for (index, path) in scenario.data.clone().paths_mut().enumerate() {
-        let is_small = path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MOST_BYTES);
-        if is_small && !path.starts_with(folder.path()) {
-            DirBuilder::new().mode(0o700).create(folder.file(COPIES)).ok();
-            let copy = copy_of(index, folder);
-            fs::copy(path, &copy).inspect_err(|_| _ = fs::remove_file(&copy)).ok();
-        }
-    }
-}
-
-fn copy_of(index: usize, folder: &Folder) -> PathBuf {
-    folder.file(COPIES).join(index.to_string())
-}
-
 /// The data that the run began with. The `scenario` is given the paths at which it now lies.
 pub fn find(
     scenario: &mut Scenario,
@@ -106,7 +83,7 @@ pub fn find(
     if copies == Copies::Refused {
         return Err(error);
     }
-    let copy = |index, _: &Path| Some(copy_of(index, folder)).filter(|copy| copy.exists());
+    let copy = |index, _: &Path| Some(copies::path_of(index, folder)).filter(|copy| copy.exists());
     let (_, mut data) = redirected(&copy).ok_or(error)?;
     // What is written of the run names its files, and not their copies.
     for (path, own) in data.spec.paths_mut().zip(scenario.data.paths_mut()) {

@@ -1,19 +1,13 @@
 //! `status.ron`: the few facts about a run that a list of runs shows.
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
 use serde::{Deserialize, Serialize};
 
-use super::{Folder, system};
+use super::{Folder, LOCK, Lock, SILENCE_SECONDS, now, system};
 use crate::data::PerSplit;
 use crate::run::protocol::{LossKind, Phase, Stop};
 use crate::run::train::Session;
 use crate::stored::{self, FileError};
 use crate::text::clip;
-
-/// A trainer on another host whose status is older than this is taken for dead, unless the file
-/// system shows its lock.
-pub const SILENCE_SECONDS: u64 = 60;
 
 /// It is written anew at every save.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,11 +40,6 @@ pub enum RunState {
     Paused,
     Finished(Stop),
     Interrupted,
-}
-
-/// Seconds since 1970.
-pub fn now() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs())
 }
 
 impl StatusFile {
@@ -95,9 +84,10 @@ impl StatusFile {
 
     /// The other host that is training the run now, if one is.
     pub fn elsewhere(&self, folder: &Folder) -> Option<&str> {
-        let heard_from = self.pid.is_some() && self.age_seconds() < SILENCE_SECONDS;
-        (self.host != system::host_name() && (heard_from || folder.is_locked()))
-            .then_some(&self.host)
+        let gives_signs =
+            || self.age_seconds() < SILENCE_SECONDS || Lock::was_touched_lately(&folder.file(LOCK));
+        let is_alive = || (self.pid.is_some() && gives_signs()) || folder.is_locked();
+        (self.host != system::host_name() && is_alive()).then_some(&self.host)
     }
 
     pub fn state(&self, folder: &Folder) -> RunState {

@@ -1,26 +1,29 @@
 //! A study's folder, which any number of processes on any number of hosts may share.
 //!
 //! Nothing in it is ever appended to or edited. A job is done when its file exists, and since a job
-//! is a pure function, two workers that happen to do the same one write the same results.
+//! is a pure function, two workers that happen to do the same one write the same results. A job that
+//! grows or prunes also has a file of its sizes so far, which is replaced after each.
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry::Vacant;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::job::JobRecord;
+use super::job::{JobProgress, JobRecord};
 use super::manifest::{Job, VERSION};
-use super::search::ENDED;
-use super::shard::Heartbeat;
+use super::search::{ENDED, MEMBERS, ROUNDS};
+use super::shard::{ENDING_LOCK, Heartbeat, WORKERS};
 use super::trial::Trial;
 use super::{DatasetCache, Manifest, Shard, StudyError, ranking, tables};
 use crate::cancel::CancelToken;
 use crate::data::Source;
 use crate::run::protocol::Leaderboard;
-use crate::run::store::{self, Folder, Run, RunError};
+use crate::run::store::{self, Folder, HeldFiles, Run, RunError};
 use crate::stored::{self, FileError};
 
 const MANIFEST: &str = "study.ron";
 const RECORDS: &str = "trials";
+/// Ends the name of a job's file until the job is done.
+const UNFINISHED: &str = "part";
 
 /// A study on disk.
 #[derive(Clone)]
@@ -69,11 +72,14 @@ impl Study {
         out: Option<&Path>,
         cache: &DatasetCache,
     ) -> Result<Self, StudyError> {
-        let held = cache.held();
-        if let Some((Source::File(pipe), _)) = held {
-            let pipe = std::path::absolute(pipe).map_err(FileError::reading(pipe))?;
-            let paths = manifest.data.iter_mut().flat_map(|shared| shared.spec.paths_mut());
-            paths.filter(|path| **path == pipe).for_each(|path| *path = store::HELD_DATA.into());
+        let paths = manifest.data.iter_mut().flat_map(|shared| shared.spec.paths_mut());
+        let sources = BTreeSet::from_iter(paths.map(|path| path.clone()));
+        let mut held_files = HeldFiles::default();
+        if let Some((Source::File(pipe), held)) = cache.held() {
+            let pipe = Source::File(std::path::absolute(pipe).map_err(FileError::reading(pipe))?);
+            for shared in manifest.data.iter_mut().filter(|shared| shared.spec.source == pipe) {
+                held_files.stand_in(&held.bytes, &mut shared.spec)?;
+            }
         }
         let kind = if manifest.search.is_some() { "auto" } else { "study" };
         let folder = match (Folder::claim(&format!("{name}-{kind}"), out), out) {
@@ -86,9 +92,8 @@ impl Study {
             // Of the shards that begin together, the first to get the lock writes the study down.
             let _lock = folder.lock()?;
             if !folder.file(MANIFEST).exists() {
-                if let Some((_, held)) = held {
-                    stored::write_private(&folder.file(store::HELD_DATA), &held.bytes)?;
-                }
+                sources.iter().for_each(|source| folder.make_as_private_as(source));
+                held_files.write(&folder)?;
                 stored::write(&folder.file(MANIFEST), stored::to_ron(&manifest, 3))?;
             }
         }
@@ -160,15 +165,35 @@ impl Study {
 
     pub(super) fn write_record(&self, job: &Job, record: &JobRecord) -> Result<(), FileError> {
         self.make_directory(RECORDS)?;
-        stored::write(&self.record_path(job.number), stored::to_ron(record, 3))
+        stored::write(&self.record_path(job.number), stored::to_ron(record, 3))?;
+        std::fs::remove_file(self.progress_path(job)).ok();
+        Ok(())
+    }
+
+    fn progress_path(&self, job: &Job) -> PathBuf {
+        self.record_path(job.number).with_extension(UNFINISHED)
+    }
+
+    pub(super) fn write_progress(
+        &self,
+        job: &Job,
+        progress: &JobProgress,
+    ) -> Result<(), FileError> {
+        self.make_directory(RECORDS)?;
+        stored::write(&self.progress_path(job), stored::sealed(&stored::to_ron(progress, 3)))
+    }
+
+    /// How far a job had come when it was interrupted. If that cannot be told, it begins again.
+    pub(super) fn read_progress(&self, job: &Job) -> Option<JobProgress> {
+        let version_of = |progress: &JobProgress| progress.record.version;
+        let progress = stored::read_sealed(&self.progress_path(job), VERSION, version_of).ok()?;
+        progress.record.is_of(job).then_some(progress)
     }
 
     fn read_record(&self, job: &Job) -> Result<JobRecord, StudyError> {
         let path = self.record_path(job.number);
         match stored::read_versioned(&path, VERSION, |record: &JobRecord| record.version) {
-            Ok(record) if record.trials.iter().all(|trial| job.entries.contains(&trial.entry)) => {
-                Ok(record)
-            }
+            Ok(record) if record.is_of(job) => Ok(record),
             Ok(_) => {
                 Err(StudyError::DamagedTrial(FileError::invalid(&path, "it is of another study")))
             }
@@ -178,11 +203,25 @@ impl Study {
     }
 }
 
+/// Whether a file, by its path within a study's folder, is one that a study writes.
+pub fn is_study_file(name: &str) -> bool {
+    let Some((directory, file)) = name.split_once('/') else {
+        return [MANIFEST, tables::LEADERBOARD, tables::TRIALS].contains(&name);
+    };
+    let (stem, ending) = file.split_once('.').unwrap_or_default();
+    let is_numbered = stem.split("-of-").all(|number| number.parse::<usize>().is_ok());
+    match (directory, ending) {
+        (RECORDS, "ron" | UNFINISHED) | (ROUNDS, "ron") | (MEMBERS, "bin") if is_numbered => true,
+        (WORKERS, "ron" | "lock" | "stop") if is_numbered => true,
+        _ => [ENDED, ENDING_LOCK].contains(&name),
+    }
+}
+
 /// Whether it holds a study, or was claimed for one that has not been written down.
 fn is_for_a_study(folder: &Folder) -> bool {
     let is_preliminary = |file: std::fs::DirEntry| {
         file.file_name().as_encoded_bytes().starts_with(b".")
-            || file.file_name() == store::HELD_DATA
+            || store::is_copy(&file.file_name().to_string_lossy(), folder)
     };
     folder.path().read_dir().into_iter().flatten().flatten().all(is_preliminary)
         || folder.file(MANIFEST).exists()
@@ -221,7 +260,16 @@ impl ResultReader<'_> {
         let jobs = heartbeats.iter().flat_map(|heartbeat| &heartbeat.jobs);
         let jobs: BTreeMap<_, _> =
             jobs.filter(|(job, _)| !self.finished.contains_key(job)).collect();
+        let is_left = |job: &&Job| {
+            job.entries.len() > 1
+                && !self.finished.contains_key(&job.number)
+                && !jobs.contains_key(&job.number)
+        };
+        let interrupted = self.jobs.iter().filter(is_left);
+        let interrupted =
+            Vec::from_iter(interrupted.filter_map(|job| self.study.read_progress(job)));
         let trials = self.trials().chain(jobs.values().flat_map(|job| &job.trials));
+        let trials = trials.chain(interrupted.iter().flat_map(|progress| &progress.record.trials));
         let running = jobs.values().filter_map(|job| job.running.as_ref());
         let mut board = Leaderboard {
             name: self.study.folder.name(),

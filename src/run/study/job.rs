@@ -13,6 +13,7 @@ use crate::learn::{Network, nth_seed};
 use crate::math::net::Net;
 use crate::run::protocol::{Basis, Change, JournalEntry, LossCurve, Stop};
 use crate::run::train::{Session, TrainError};
+use crate::stored::FileError;
 
 /// Growth ends after this many sizes in a row that bring no gain.
 const MOST_IDLE_SIZES: usize = 3;
@@ -33,6 +34,19 @@ impl JobRecord {
     pub fn of(trials: Vec<Trial>) -> Self {
         Self { version: VERSION, trials, starts: Vec::new() }
     }
+
+    pub fn is_of(&self, job: &Job) -> bool {
+        self.trials.iter().all(|trial| job.entries.contains(&trial.entry))
+    }
+}
+
+/// A job between two of its entries.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct JobProgress {
+    pub record: JobRecord,
+    /// The net of the last trial, unless that failed.
+    trained: Option<Net>,
 }
 
 /// What a job has to show before it is finished.
@@ -42,20 +56,25 @@ pub(super) enum JobUpdate<'a> {
 }
 
 impl Manifest {
+    /// Goes on from an `earlier` worker's progress, and gives `save` its own after each entry.
     pub(super) fn perform(
         &self,
         job: &Job,
         cache: &DatasetCache,
         token: &CancelToken,
+        earlier: Option<JobProgress>,
+        save: impl Fn(&JobProgress) -> Result<(), FileError>,
         mut tell: impl FnMut(JobUpdate),
     ) -> Result<JobRecord, StudyError> {
-        let mut record = JobRecord::of(Vec::new());
-        let mut trained: Option<Network> = None;
-        for entry in job.entries.clone() {
+        let unbegun = JobProgress { record: JobRecord::of(Vec::new()), trained: None };
+        let mut progress = earlier.unwrap_or(unbegun);
+        progress.record.trials.iter().for_each(|trial| tell(JobUpdate::Trial(trial)));
+        for entry in job.entries.clone().skip(progress.record.trials.len()) {
+            let JobProgress { record, trained } = &mut progress;
             let mut plan = self.plan(entry, job.fold, cache, token)?;
             // The first start is the run that `nntop train` makes.
             plan.seed = nth_seed(plan.seed, job.restart);
-            if let Some(trained) = trained.as_ref().and_then(Network::as_layers) {
+            if let Some(trained) = trained {
                 let fresh =
                     plan.learner(&plan.algorithm, plan.seed, token).map_err(TrainError::from)?;
                 let fresh = fresh.network();
@@ -65,15 +84,19 @@ impl Manifest {
             }
             let mut trial = Trial::unbegun(entry, job, plan.seed);
             let observe = |curve: &LossCurve| tell(JobUpdate::Curve(entry, curve));
-            trained = trial.run(plan, self, token, observe)?;
+            let network = trial.run(plan, self, token, observe)?;
+            *trained = network.as_ref().and_then(Network::as_layers).cloned();
             tell(JobUpdate::Trial(&trial));
             record.trials.push(trial);
 
-            if self.strategy == Strategy::Grow && is_grown(&record.trials, self.basis) {
+            let is_last = entry + 1 == job.entries.end
+                || (self.strategy == Strategy::Grow && is_grown(&record.trials, self.basis));
+            if is_last {
                 break;
             }
+            save(&progress)?;
         }
-        Ok(record)
+        Ok(progress.record)
     }
 
     /// A session at epoch 0 that will repeat a trial bit for bit.

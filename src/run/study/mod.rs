@@ -31,7 +31,7 @@ mod worker;
 
 pub use self::cache::DatasetCache;
 pub use self::error::StudyError;
-pub use self::folder::Study;
+pub use self::folder::{Study, is_study_file};
 pub use self::manifest::{Manifest, PlannedEntry};
 pub use self::outline::{Combination, MOST_ENTRIES, Method, Outline, Strategy, Vary};
 pub use self::search::EFFORT;

@@ -23,6 +23,8 @@ pub const EFFORT: Setting =
 
 /// The directory of the rounds.
 pub const ROUNDS: &str = "rounds";
+/// Until the library is written, each job's member is kept here.
+pub const MEMBERS: &str = "members";
 /// Is written last of all, with the verdict of the run.
 pub const ENDED: &str = "rounds/verdict.ron";
 

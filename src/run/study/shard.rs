@@ -13,7 +13,9 @@ use crate::run::store::{self, Folder};
 use crate::stored;
 
 /// Holds each worker's lock and heartbeat.
-pub(super) const DIRECTORY: &str = "workers";
+pub(super) const WORKERS: &str = "workers";
+/// Is held by the one worker that makes a search's run.
+pub(super) const ENDING_LOCK: &str = "workers/ending.lock";
 
 /// Share `index` of `of`, counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,7 +28,7 @@ impl Shard {
     pub const WHOLE: Self = Self { index: 1, of: 1 };
 
     pub(super) fn file(self, ending: &str) -> String {
-        format!("{DIRECTORY}/{}-of-{}.{ending}", self.index, self.of)
+        format!("{WORKERS}/{}-of-{}.{ending}", self.index, self.of)
     }
 
     /// Deals the jobs out entry by entry, so that no shard gets all of a slow one.
@@ -73,7 +75,7 @@ pub(super) struct Unfinished {
 impl Heartbeat {
     /// Of the workers that are alive.
     pub fn all(folder: &Folder) -> Vec<Self> {
-        let files = folder.file(DIRECTORY).read_dir().into_iter().flatten().flatten();
+        let files = folder.file(WORKERS).read_dir().into_iter().flatten().flatten();
         let files = files
             .map(|file| file.path())
             .filter(|path| path.extension().is_some_and(|e| e == "ron"));

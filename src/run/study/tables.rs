@@ -9,8 +9,8 @@ use crate::run::store::Folder;
 use crate::stored::{self, FileError};
 use crate::text::spreadsheet_text;
 
-const LEADERBOARD: &str = "leaderboard.csv";
-const TRIALS: &str = "trials.csv";
+pub const LEADERBOARD: &str = "leaderboard.csv";
+pub const TRIALS: &str = "trials.csv";
 
 /// A row's cells, each under its column's name.
 type Cells = Vec<(String, Value)>;

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::job::{JobRecord, JobUpdate};
 use super::manifest::Job;
 use super::search::{Round, Search};
-use super::shard::{DIRECTORY, Heartbeat, Shard, Unfinished};
+use super::shard::{ENDING_LOCK, Heartbeat, Shard, Unfinished, WORKERS};
 use super::{DatasetCache, Study, StudyError};
 use crate::cancel::{CancelToken, with_ticks};
 use crate::run::store::{self, Lock, RunError};
@@ -47,7 +47,7 @@ impl Study {
 impl<'a> Worker<'a> {
     /// Claims a share, and checks the data.
     pub fn join(study: &'a Study, shard: Shard, token: &CancelToken) -> Result<Self, StudyError> {
-        study.make_directory(DIRECTORY)?;
+        study.make_directory(WORKERS)?;
         let lock = study.folder.lock_file(&shard.file("lock")).map_err(|error| match error {
             RunError::Busy(manifest) => {
                 StudyError::Busy { folder: manifest, command: study.command() }
@@ -68,7 +68,7 @@ impl<'a> Worker<'a> {
         Ok(worker)
     }
 
-    /// Does the jobs of its share that have no record yet. A cancelled job leaves none.
+    /// Does the jobs of its share that have no record yet.
     pub fn work(self, token: &CancelToken) -> Result<(), StudyError> {
         let period = if self.shard == Shard::WHOLE { BEAT } else { SHARD_BEAT };
         let tick = || {
@@ -102,7 +102,7 @@ impl<'a> Worker<'a> {
         }
         while !self.study.has_blend() {
             token.check()?;
-            match self.study.folder.lock_file(&format!("{DIRECTORY}/ending.lock")) {
+            match self.study.folder.lock_file(ENDING_LOCK) {
                 Ok(_lock) if !self.study.has_blend() => {
                     self.study.make_run(search, &data, token)?
                 }
@@ -164,7 +164,11 @@ impl<'a> Worker<'a> {
                 JobRecord::of(Vec::new())
             }
             Some(search) => self.study.fit_member(search, job, &self.cache, token, tell)?,
-            None => self.study.manifest.perform(job, &self.cache, token, tell)?,
+            None => {
+                let earlier = self.study.read_progress(job);
+                let save = |progress: &_| self.study.write_progress(job, progress);
+                self.study.manifest.perform(job, &self.cache, token, earlier, save, tell)?
+            }
         };
         self.study.write_record(job, &record)?;
         self.jobs().remove(&job.number);

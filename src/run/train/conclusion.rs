@@ -173,6 +173,13 @@ fn of_rule(session: &Session, stop: Stop, assessment: &Assessment) -> Line {
             "Stopped on request in fold {fold} of {fits}, whose model this is; resuming goes on."
         )),
         Stop::User => Tone::Plain.says(format!("Stopped on request at epoch {epoch}.")),
+        Stop::Interrupted => {
+            let fold = session.fold().map(|(fold, fits)| format!(" of fold {fold} of {fits}"));
+            Tone::Warning.says(format!(
+                "Cut short at epoch {epoch}{}, before training had ended; resuming goes on.",
+                fold.unwrap_or_default()
+            ))
+        }
         Stop::Diverged => {
             let cause = row.lr.map(|lr| format!(", as lr {} is too high", brief(lr)));
             let cause = cause.unwrap_or_default();

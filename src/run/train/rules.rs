@@ -36,7 +36,7 @@ fn holds(rule: Stop, progress: &Progress) -> bool {
         Stop::Gradient => at_most(measures.gradient, limits.min_grad),
         Stop::MinStep => limits.min_step > 0.0 && at_most(measures.movement, limits.min_step),
         Stop::Validation => state.val_fail.exhaust(limits.patience),
-        Stop::Mu | Stop::NoStep | Stop::User => false,
+        Stop::Mu | Stop::NoStep | Stop::User | Stop::Interrupted => false,
     }
 }
 

@@ -20,7 +20,7 @@ impl Report {
     pub fn of_run(name: &str, folder: &str, review: &Review) -> Self {
         let session = &review.session;
         let data = &session.present_plan().data;
-        let stop = session.ended().unwrap_or(Stop::User);
+        let stop = session.ended().unwrap_or(Stop::Interrupted);
         let end = Conclusion::of(session, stop);
         let mut presenter = Presenter::new(name.into(), review.timeline.clone()).with_every_row();
         let run_info = presenter.run_info(session);

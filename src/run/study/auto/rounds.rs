@@ -14,13 +14,11 @@ use crate::math::linalg::stacked;
 use crate::model::Line;
 use crate::run::store::{Folder, Run};
 use crate::run::study::manifest::VERSION;
-use crate::run::study::search::{ENDED, ROUNDS, Round, Search};
+use crate::run::study::search::{ENDED, MEMBERS, ROUNDS, Round, Search};
 use crate::run::study::{Study, StudyError};
 use crate::run::train::{Exit, Mode};
 use crate::stored::{self, FileError, read_binary, write_binary};
 
-/// Until the library is written, each job's member is kept here.
-pub(super) const MEMBERS: &str = "members";
 /// A cheap recipe with no share so far still goes on if its loss is within this factor of the best.
 const CLOSE: f64 = 1.05;
 

@@ -32,6 +32,9 @@ pub trait Recorder: Send {
     /// The scenario that the run began with, fit to be saved anywhere.
     fn scenario(&self) -> Scenario;
 
+    /// Leaves word of the signal that the trainer goes for.
+    fn note_signal(&self, _signal: i32) {}
+
     /// Takes a row of the history. It is kept until it has been written, whatever fails.
     fn row(&mut self, row: &Row) -> Result<(), FileError>;
 
@@ -268,16 +271,21 @@ impl<R: Recorder> Trainer<R> {
                     return Some(self.trouble.clone().map_or(Exit::Abandoned, Exit::Unsaved));
                 }
             }
-            Message::Signal(signal) => {
-                let end = self.conclusion.take();
-                let end = end.unwrap_or_else(|| Conclusion::of(&self.session, Stop::User));
-                return Some(match self.recorder.save(&self.session, self.phase(), Some(&end)) {
-                    Ok(()) => Exit::Signalled(signal, Box::new(end)),
-                    Err(error) => Exit::Unsaved(error.to_string()),
-                });
-            }
+            Message::Signal(signal) => return Some(self.leave_on(signal)),
         }
         None
+    }
+
+    /// A kill may follow at any moment, so the weights are saved before they are scored.
+    fn leave_on(&mut self, signal: i32) -> Exit {
+        self.recorder.note_signal(signal);
+        self.save();
+        let end = self.conclusion.take();
+        let end = end.unwrap_or_else(|| Conclusion::of(&self.session, Stop::Interrupted));
+        match self.recorder.save(&self.session, self.phase(), Some(&end)) {
+            Ok(()) => Exit::Signalled(signal, Box::new(end)),
+            Err(error) => Exit::Unsaved(error.to_string()),
+        }
     }
 
     fn save(&mut self) {

@@ -145,6 +145,7 @@ fn ending(session: &Session) -> String {
         }
         Some(Stop::User) => "was stopped on request".into(),
         Some(Stop::Diverged) => "diverged".into(),
+        Some(Stop::Interrupted) => "was cut short".into(),
     };
     let chosen = match best.losses.validation {
         Some(_) => ", which had the lowest validation loss,",

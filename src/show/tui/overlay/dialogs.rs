@@ -116,7 +116,7 @@ impl Overlay {
     /// Asks before folders are removed.
     pub fn removal(folders: Vec<PathBuf>) -> Self {
         let mut lines =
-            vec![Tone::Warning.says("These folders go for good, with every file in them:")];
+            vec![Tone::Warning.says("All that nntop wrote in these folders goes for good:")];
         lines.extend(folders.iter().map(|folder| Tone::Plain.says(folder.to_string_lossy())));
         let on_yes = Some(Reply::Open(Request::Remove(folders)));
         Self::Text { title: "Remove?", lines, scroll: 0, on_yes }
