@@ -9,6 +9,8 @@ import numpy as np
 
 from ._messages import InputError
 
+_RENAMED = {"settings": "set", "as_": "as"}
+
 
 def text(value: object) -> str:
     """A value as it would be typed. A whole number has no point, whatever its type."""
@@ -33,7 +35,7 @@ def options(arguments: Mapping[str, Any]) -> list[tuple[str, str]]:
     pairs = []
     for name, value in arguments.items():
         if value is not None:
-            pairs += [("set" if name == "settings" else name, item) for item in _values(name, value)]
+            pairs += [(_RENAMED.get(name, name), item) for item in _values(name, value)]
     return pairs
 
 

@@ -74,6 +74,10 @@ pub(super) fn create(order: &Order, token: &CancelToken) -> Result<(Study, Vec<N
         refusals: BTreeMap::new(),
         notes: None,
     };
+    if method.folds.is_none() {
+        method.folds = planner.folds_called_for(scenario.clone(), token);
+        planner.folds = method.folds;
+    }
     if method.strategy != Strategy::Grid && !method.vary.iter().any(|vary| vary.name == "hidden") {
         let plain = planner.plan(scenario.clone(), &mut Vec::new(), token)?;
         let is_unlimited = method.strategy == Strategy::Grow && options.values("hidden").is_empty();
@@ -120,6 +124,16 @@ fn with_entry(error: Error, settings: &Combination) -> Error {
 }
 
 impl Planner<'_> {
+    /// A fold for each group, where those are too few to set any aside. A fault in the data is left
+    /// for the entry that has it.
+    fn folds_called_for(&self, scenario: Scenario, token: &CancelToken) -> Option<usize> {
+        let mut draft = Draft::new(scenario, Method::default());
+        self.options.apply(FOR_ENTRY, &mut draft).ok()?;
+        draft.scenario.training.folds = None;
+        let data = self.cache.dataset(&draft.scenario, token).ok()?;
+        data.sampling.is_cross_validated.then(|| data.resampling(0).most_folds())
+    }
+
     /// A setting that this entry's algorithm lacks is taken out of `settings`, so that
     /// `--vary algorithm=lm,gd --vary lr=0.1,0.01` has one entry for lm and two for gd.
     fn plan(

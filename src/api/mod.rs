@@ -52,7 +52,11 @@ pub use self::results::{ResultTable, ResultWriter};
 pub use self::scenario::Scenario;
 pub use self::table::Table;
 pub use self::training::Epoch;
-pub(crate) use self::{lookup::Lookup, order::Order, training::Saved};
+pub(crate) use self::{
+    lookup::Lookup,
+    order::{DataReport, Order},
+    training::Saved,
+};
 pub use crate::data::{Cells, Note};
 pub use crate::model::explore::OptimiseOptions;
 pub use crate::run::store::usable_cores;

@@ -13,7 +13,7 @@ use super::origin::{self, Origin};
 use super::presets;
 use super::table::Table;
 use crate::cancel::CancelToken;
-use crate::data::DataReport;
+pub use crate::data::DataReport;
 use crate::run::scenario::{Plan, Scenario};
 use crate::run::store::{HeldData, Run};
 use crate::run::study::Study;
@@ -95,10 +95,22 @@ impl Order {
         Some(search)
     }
 
-    /// How training would read and prepare the data.
+    /// The same, of a table that can be trained on.
     pub fn inspect(&self, token: &CancelToken) -> Result<DataReport, Error> {
+        let (report, refusal) = self.describe(token)?;
+        refusal.map_or(Ok(report), Err)
+    }
+
+    /// How training would read and prepare the data. A table that it would refuse is still
+    /// described, beside the refusal.
+    pub fn describe(&self, token: &CancelToken) -> Result<(DataReport, Option<Error>), Error> {
         let origin = self.origin_of_one_run()?;
-        Ok(origin.dataset(&self.draft(&origin, FOR_INSPECT)?.scenario, token)?.report)
+        let scenario = self.draft(&origin, FOR_INSPECT)?.scenario;
+        let table = origin.table(&scenario, token)?;
+        Ok(match scenario.dataset(Some(table.clone()), token) {
+            Ok(data) => (data.report, None),
+            Err(refusal) => (DataReport::of_table(&table, &scenario.data), Some(refusal.into())),
+        })
     }
 
     /// Checks all the input, and only then makes a folder: by default the next `runs/NAME-N`.

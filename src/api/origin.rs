@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::error::{Error, ErrorKind};
 use super::presets;
 use crate::cancel::CancelToken;
-use crate::data::{self, DataSpec, Dataset, Source, Stream};
+use crate::data::{self, DataSpec, Dataset, Source, Stream, Table};
 use crate::run::scenario::Scenario;
 use crate::run::store::{Folder, HeldData};
 use crate::run::study::{Method, Outline, Study};
@@ -78,8 +78,17 @@ impl Origin {
 
     /// The data of `scenario`, which is this one's with any options applied.
     pub fn dataset(&self, scenario: &Scenario, token: &CancelToken) -> Result<Dataset, Error> {
-        let table = self.held.as_ref().map(|held| held.table(&scenario.data.reading(), token));
-        Ok(scenario.dataset(table.transpose()?.map(Arc::new), token)?)
+        Ok(scenario.dataset(Some(self.table(scenario, token)?), token)?)
+    }
+
+    /// Its main table.
+    pub fn table(&self, scenario: &Scenario, token: &CancelToken) -> Result<Arc<Table>, Error> {
+        scenario.data.check()?;
+        let options = scenario.data.reading();
+        Ok(Arc::new(match &self.held {
+            Some(held) => held.table(&options, token)?,
+            None => Table::read(&scenario.data.source, &options, token)?,
+        }))
     }
 
     pub fn held_bytes(&self) -> Option<&[u8]> {

@@ -160,7 +160,7 @@ impl LossWording {
     fn of(session: &Session) -> Self {
         let progress = session.progress();
         Self {
-            measure: progress.loss_title().replace("MSE", "RMSE"),
+            measure: progress.loss_kind().label().replace("MSE", "RMSE"),
             takes_root: progress.loss_kind() == LossKind::Mse,
         }
     }

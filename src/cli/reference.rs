@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::flags::{ForInspect, OptionFlags};
 use super::output::{self, CommandResult, Failure};
+use crate::api::DataReport;
 use crate::api::Order;
 use crate::api::presets::{self, Preset};
 use crate::api::runs::note_line;
@@ -27,7 +28,12 @@ pub struct InspectArgs {
 
 pub fn inspect(InspectArgs { file, json, flags }: InspectArgs) -> CommandResult {
     let order = Order::named(&file, flags.options)?;
-    let report = output::loading(|token| order.inspect(token))?;
+    let (report, refusal) = output::loading(|token| order.describe(token))?;
+    show_report(report, json)?;
+    refusal.map_or(Ok(()), |refusal| Err(refusal.into()))
+}
+
+fn show_report(report: DataReport, json: bool) -> CommandResult {
     if json {
         let mut findings = serde_json::json!(report);
         findings["facts"] = report.facts.into_iter().collect();

@@ -47,6 +47,8 @@ pub(super) struct Question {
     pub target: Vec<String>,
     pub inputs: Vec<String>,
     pub ignore: Vec<String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub kinds: BTreeMap<String, GivenKind>,
     pub task: Option<Task>,
     #[serde(with = "super::bare_option", skip_serializing_if = "Option::is_none")]
     pub group: Option<Group>,
@@ -64,7 +66,28 @@ pub(super) struct Question {
 pub(super) struct ColumnUse {
     pub name: String,
     pub kind: ColumnKind,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_kind_given: bool,
     pub role: Role,
+}
+
+/// What `--as` says that a column holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum GivenKind {
+    Number,
+    Category,
+}
+
+impl FromStr for GivenKind {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.trim().to_lowercase().as_str() {
+            "number" => Ok(Self::Number),
+            "category" => Ok(Self::Category),
+            _ => Err("give COLUMN=number or COLUMN=category"),
+        }
+    }
 }
 
 /// Why the targets are the targets.
@@ -83,8 +106,16 @@ pub(super) enum Together {
     Nothing,
     /// Those with the same inputs.
     Copies,
-    /// Those with one value in this column.
-    Group(usize),
+    /// Those with one value in this column. Format 2 took each blank in it for a group of its own.
+    Group {
+        column: usize,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        parts_blanks: bool,
+    },
+    /// Those of one stretch of a record, which is so many rows long.
+    Stretches(usize),
+    /// Near copies, which lie within this distance of one of them.
+    Clusters(f64),
     /// Those of one moment, by these columns.
     Moment(Vec<usize>),
     /// Those that lie equally far through the records of a series.
@@ -197,6 +228,12 @@ impl Schema {
         self.having(|role| matches!(role, Role::Input { .. }))
     }
 
+    pub(super) fn numeric_inputs(&self) -> Vec<usize> {
+        let mut inputs = self.inputs();
+        inputs.retain(|&column| self.columns[column].kind.is_numeric());
+        inputs
+    }
+
     /// The column whose values are held out whole. A series has its records instead.
     pub(super) fn group(&self) -> Option<usize> {
         self.having(|role| role == Role::LeftOut(Reason::Group)).pop()
@@ -210,6 +247,20 @@ impl Schema {
         self.target_choice != TargetChoice::Given
     }
 
+    /// Why a column has its role.
+    pub(super) fn reason_for(&self, column: usize) -> &'static str {
+        let ColumnUse { kind, role, is_kind_given, .. } = self.columns[column];
+        match (role, self.target_choice) {
+            (Role::LeftOut(reason), _) => reason.phrase(),
+            (Role::Target, TargetChoice::Called) => "the file calls it so",
+            (Role::Target, TargetChoice::Last) => "the last column that could be one",
+            (Role::Target | Role::Input { named: true }, _) => "as asked",
+            _ if is_kind_given => "as asked",
+            _ if kind.is_numeric() => "numbers that vary",
+            _ => "labels that repeat",
+        }
+    }
+
     pub(super) fn assign(&mut self, columns: &[usize], role: Role) {
         for &column in columns {
             self.columns[column].role = role;
@@ -219,7 +270,7 @@ impl Schema {
     /// Refuses one that was edited so that it no longer describes the table.
     pub(super) fn check(&self, table: &Table) -> Result<(), DataError> {
         let tied = match &self.together {
-            Together::Group(column) => std::slice::from_ref(column),
+            Together::Group { column, .. } => std::slice::from_ref(column),
             Together::Moment(clock) => clock,
             _ => &[],
         };
@@ -232,7 +283,7 @@ impl Schema {
             && (self.task != Task::Classification || self.targets.len() == 1)
             && self.question.is_series == (self.together == Together::Series)
             && self.question.task.is_none_or(|task| task == self.task || self.question.autoencode)
-            && self.together != Together::Moment(Vec::new());
+            && ![Together::Moment(Vec::new()), Together::Stretches(0)].contains(&self.together);
         if is_sound {
             return Ok(());
         }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use csv::StringRecord;
 
 use super::DataError;
+use super::cell::measure::seconds;
 use super::cell::number::{is_code, number_text};
 use super::error::{at_line, quoted};
 use super::limits::LARGEST;
@@ -77,6 +78,19 @@ impl Column {
         }
     }
 
+    /// Empties the cells whose numbers are marks, and records those.
+    pub fn take_as_missing(&mut self, is_mark: impl Fn(f64) -> bool) {
+        for row in 0..self.numbers.len() {
+            if is_mark(self.numbers[row]) {
+                self.note_mark(&number_text(self.numbers[row]));
+                self.numbers[row] = f64::NAN;
+                if let Some(code) = self.word_codes.get_mut(row) {
+                    *code = 0;
+                }
+            }
+        }
+    }
+
     /// What was decided of it.
     pub fn reading(&self) -> ColumnReading {
         ColumnReading {
@@ -103,6 +117,19 @@ impl Column {
         }
         let word = self.word_index(row).filter(|word| !self.missing_words.contains(word));
         word.map_or(Cell::Missing, |word| Cell::Word(&self.words[word]))
+    }
+
+    /// The first of its words that is a duration in two parts, such as `6:00`.
+    pub fn short_duration(&self) -> Option<&str> {
+        let mut words = self.words.iter().map(|word| &**word);
+        words.find(|word| word.matches(':').count() == 1 && seconds(word).is_some())
+    }
+
+    /// Whether it holds durations, of which none is in two parts.
+    pub fn has_hours(&self) -> bool {
+        self.measures.is_some()
+            && self.words.iter().any(|word| word.contains(':'))
+            && self.short_duration().is_none()
     }
 
     /// Whether a row's cell is not missing.

@@ -71,6 +71,8 @@ impl BaselineKind {
 pub struct Baselines<'a> {
     data: &'a Dataset,
     linear: Option<Net>,
+    /// A linear fit to the targets as they stand, with those that it fits better than by their logs.
+    plain: Option<(Net, Vec<usize>)>,
     /// The targets of the latest known row, in a table that drifts.
     latest: Option<Mat<f64>>,
 }
@@ -87,12 +89,14 @@ impl<'a> Baselines<'a> {
 
         // With no bottleneck, an autoencoder's linear fit would only copy its inputs.
         let mut linear = None;
+        let mut plain = None;
         if !data.spec.autoencode && codec.output_count() > 0 && !codec.is_sequential() {
             let step = rows.clone().count().div_ceil(MOST_ROWS).max(1);
             let sample: Vec<_> = rows.clone().step_by(step).collect();
             let mut sample = data.train.gather(&sample);
             codec.undo_clipping(&mut sample.inputs);
             linear = fit_linear(&sample, data);
+            plain = linear.as_ref().and_then(|by_logs| plain_fit(sample, by_logs, data));
         }
 
         let mut latest = None;
@@ -100,7 +104,7 @@ impl<'a> Baselines<'a> {
             let last = rows.max_by_key(|(part, row)| part.units[*row]);
             latest = last.map(|(part, row)| part.actual.subrows(row, 1).to_owned());
         }
-        Self { data, linear, latest }
+        Self { data, linear, plain, latest }
     }
 
     /// The prediction of each baseline that applies to this data.
@@ -126,8 +130,31 @@ impl<'a> Baselines<'a> {
         let net = self.linear.as_ref()?;
         let mut inputs = part.inputs.clone();
         self.data.codec.undo_clipping(&mut inputs);
-        Some(Predictions::decode(net.predict(inputs.as_ref()), &self.data.codec))
+        let mut predicted = Predictions::decode(net.predict(inputs.as_ref()), &self.data.codec);
+        if let Some((plain, targets)) = &self.plain {
+            let values = plain.predict(inputs.as_ref());
+            for &target in targets {
+                predicted.values.col_mut(target).copy_from(values.col(target));
+            }
+        }
+        Some(predicted)
     }
+}
+
+/// None unless some target is fitted by its log. A line through logs is a curve, which can run away.
+fn plain_fit(rows: Part, by_logs: &Net, data: &Dataset) -> Option<(Net, Vec<usize>)> {
+    let quantities = data.codec.quantities();
+    quantities.iter().find(|target| target.is_logged())?;
+    let rows = Part { targets: rows.actual.clone(), ..rows };
+    let net = fit_linear(&rows, data)?;
+    let errors = net.predict(rows.inputs.as_ref()) - &rows.actual;
+    let errors_by_logs =
+        data.codec.decode(by_logs.predict(rows.inputs.as_ref()).as_ref()) - &rows.actual;
+    let is_better = |&target: &usize| {
+        quantities[target].is_logged()
+            && errors.col(target).norm_l2() < errors_by_logs.col(target).norm_l2()
+    };
+    Some((net, (0..quantities.len()).filter(is_better).collect()))
 }
 
 /// The mean of each target in `known`, or its commonest class, for `rows` rows.

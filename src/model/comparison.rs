@@ -107,6 +107,23 @@ impl Comparison {
         loss.partial_cmp(&rival).unwrap_or(Ordering::Greater)
     }
 
+    /// The loss of the mean, or of the commonest class.
+    pub(super) fn constant_loss(&self, target: usize) -> f64 {
+        let constant = self.baselines.iter().find(|rival| rival.kind.is_constant());
+        constant.map_or(f64::NAN, |constant| constant.metrics.loss(target))
+    }
+
+    /// Of so many targets, those of which the most is left unlearnt come first.
+    pub(super) fn worst_first(&self, targets: usize) -> Vec<usize> {
+        let left = |&target: &usize| match self.constant_loss(target) {
+            to_learn if to_learn > 0.0 => self.metrics.loss(target) / to_learn,
+            _ => 0.0,
+        };
+        let mut order: Vec<usize> = (0..targets).collect();
+        order.sort_by(|a, b| left(b).total_cmp(&left(a)));
+        order
+    }
+
     /// Whether the model is ahead of every baseline, if only by chance, or makes no error.
     pub(super) fn beats_all(&self, target: usize) -> bool {
         self.metrics.error(target) == 0.0

@@ -9,7 +9,7 @@ use faer::Mat;
 
 use super::baseline::{Baselines, constant};
 use super::{Model, Predictions};
-use crate::data::{Dataset, Part};
+use crate::data::{Dataset, Part, Quantity};
 use crate::math::linalg::{select_rows, to_rows};
 use crate::math::stats::{correlation, evenly, least, mean};
 use crate::math::vector::squared_distances_to;
@@ -59,6 +59,9 @@ impl Diagnosis {
             let loss = |prediction: &Predictions| {
                 mean((0..sample.rows()).map(|row| prediction.row_loss(actual, row, target)))
             };
+            if codec.quantities().get(target).is_some_and(Quantity::is_constant) {
+                return false;
+            }
             // Both are shares of a constant's loss.
             let left = loss(&predicted) / loss(&constant);
             let linear = linear.as_ref().map_or(1.0, |linear| loss(linear) / loss(&constant));

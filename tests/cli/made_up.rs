@@ -53,6 +53,25 @@ pub fn grouped_noise(seed: u64, column: &str, label: impl Fn(usize) -> String) -
     })
 }
 
+/// 40 settings, each met five times but for a little jitter, with an unrelated response.
+pub fn clustered_noise(seed: u64) -> String {
+    let mut dice = Dice::new(seed);
+    let settings: Vec<[f64; 4]> = (0..40).map(|_| dice.normals()).collect();
+    table("a,b,c,y", 200, |row| {
+        settings[row % 40].map(|value| format!("{:.3}", value + 0.01 * dice.normal())).join(",")
+    })
+}
+
+/// Four drifts that have nothing to do with one another, and no column of times.
+pub fn undated_drifts(seed: u64) -> String {
+    let mut dice = Dice::new(seed);
+    let mut drifts = [0.0; 4];
+    table("a,b,c,y", 400, |_| {
+        drifts = drifts.map(|value| 0.99 * value + dice.normal());
+        drifts.map(|value| format!("{value:.3}")).join(",")
+    })
+}
+
 /// 40 settings, each measured five times, with a response that has nothing to do with them.
 pub fn copied_noise(seed: u64) -> String {
     let mut dice = Dice::new(seed);

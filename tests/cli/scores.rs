@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::made_up::{Dice, copied_noise, dated_noise, grouped_noise, regression, table};
+use crate::made_up::{
+    Dice, clustered_noise, copied_noise, dated_noise, grouped_noise, regression, table,
+    undated_drifts,
+};
 use crate::support::{Sandbox, column, numbers};
 
 fn number(value: &Value) -> f64 {
@@ -41,10 +44,12 @@ fn rates<const N: usize>(
 #[test]
 fn grouped_copied_and_drifting_noise_score_at_chance_under_every_command() {
     type Maker = fn(u64) -> String;
-    let kinds: [(&str, Maker); 3] = [
+    let kinds: [(&str, Maker); 5] = [
         ("groups", |seed| grouped_noise(seed, "subject_id", |subject| subject.to_string())),
         ("rows", copied_noise),
         ("time", |seed| dated_noise(seed, 1.0)),
+        ("stretches", undated_drifts),
+        ("clusters", clustered_noise),
     ];
     for (by, make) in kinds {
         let [mut of_train, mut of_auto, mut of_folds, mut of_compare] = [const { Vec::new() }; 4];
@@ -114,7 +119,8 @@ fn a_factor_stays_an_input_and_too_few_groups_are_explained() {
     );
     let summary = sandbox.json("train t.csv");
     assert_eq!(summary["inputs"], serde_json::json!(["machine", "dose", "x"]));
-    assert!(summary["notes"].to_string().contains("too few groups"));
+    sandbox.write("two.csv", sandbox.read("t.csv").replace("machine", "machine_id"));
+    assert!(sandbox.ok("inspect two.csv").contains("too few groups"));
     assert!(sandbox.refused("train t.csv --group machine").contains("only 2 groups"));
     assert!(
         sandbox
@@ -277,4 +283,101 @@ fn advice_follows_the_fault() {
     let [overfits] =
         rates(straight, "--split 70/0/30 --hidden 25 --algorithm lm --epochs 30", ["far better"]);
     assert!(overfits >= 18, "{overfits}");
+}
+
+#[test]
+fn with_few_groups_every_command_holds_out_each_in_turn() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.csv", grouped_noise(1, "patient_id", |subject| (subject % 4).to_string()));
+    let trained = sandbox.json("train t.csv --epochs 5 --out run");
+    assert_eq!(trained["metrics"]["folds"]["folds"], 4);
+    sandbox.ok("resume run --epochs 6");
+    let searched = sandbox.json("auto t.csv --effort 0.01 --recipes quadratic");
+    for summary in [trained, searched] {
+        assert_eq!(summary["split"]["by"], "groups");
+        assert!(summary["metrics"]["test"].is_null() && says(&summary, "new subjects"));
+    }
+    assert_eq!(sandbox.json("compare t.csv --vary hidden=2 --epochs 5")["done"], 4);
+}
+
+#[test]
+fn no_sentence_is_said_of_data_that_it_is_false_of() {
+    let clear = |seed| regression(seed, 150, |[a, b, _, noise]| a + b + 0.02 * noise);
+    let false_of_a_clear_line =
+        ["Neither it nor", "far better", "still poor", "misses", "simpler rule"];
+    let counts = rates(clear, "", false_of_a_clear_line);
+    assert!(counts.iter().sum::<usize>() <= 1, "{counts:?}");
+    let [suffices] = rates(clear, "", ["A linear fit does as well"]);
+    assert!(suffices >= 10, "{suffices}");
+
+    // One subject cannot prove a pattern, but nor does it show that there is none.
+    let subjects = |seed| {
+        let mut dice = Dice::new(seed);
+        table("subject_id,x,y", 160, |row| {
+            let [x, noise] = dice.normals();
+            format!("{},{x:.3},{:.3}", row / 20, x + 0.1 * noise)
+        })
+    };
+    assert_eq!(rates(subjects, "--split 70/15/15", ["Neither it nor"]), [0]);
+
+    let constant = |seed| regression(seed, 60, |_| 5.0);
+    let phrases = ["nothing to learn", "still poor", "misses", "did not beat"];
+    assert_eq!(rates(constant, "", phrases), [20, 0, 0, 0]);
+
+    let separable = |seed| {
+        let mut dice = Dice::new(seed);
+        table("a,b,kind", 150, |row| {
+            let [a, b] = dice.normals();
+            format!("{:.3},{b:.3},{}", a + 7.0 * (row % 3) as f64, ["p", "q", "r"][row % 3])
+        })
+    };
+    assert_eq!(rates(separable, "", ["far better", "Neither it nor"]), [0, 0]);
+    let [lasting] = rates(|seed| dated_noise(seed, 1.0), "", ["learnt from the past"]);
+    assert!(lasting >= 10, "{lasting}");
+}
+
+#[test]
+fn a_row_that_is_left_out_has_its_say_in_a_second_score() {
+    let text = regression(1, 100, |[a, b, _, noise]| a + b + 0.1 * noise) + "0,0,0,1000";
+    let summary = trained_on(&text, "");
+    let rows = number(&summary["metrics"]["test"]["rows"]) + 1.0;
+    let verdict = summary["verdict"].to_string();
+    let rmse = verdict.split("With it, the RMSE would be ").nth(1).unwrap();
+    let rmse: f64 = rmse[..rmse.find(".\"").unwrap()].parse().unwrap();
+    assert!((rmse * rows.sqrt() / 1000.0 - 1.0).abs() < 0.01, "{verdict}");
+}
+
+#[test]
+fn the_linear_baseline_of_a_logged_target_is_the_better_of_the_two() {
+    let mut dice = Dice::new(1);
+    let text = table("x,y", 200, |_| {
+        let x = (2.0 * dice.normal()).exp();
+        format!("{x:.4},{:.4}", 3.0 * x * (1.0 + 0.001 * dice.normal()))
+    });
+    let summary = trained_on(&text, "--target-transform log --outliers keep --epochs 2");
+    let baselines = &summary["baselines"];
+    assert!(number(&baselines["linear"]["rmse"]) < 0.02 * number(&baselines["mean"]["rmse"]));
+}
+
+#[test]
+fn of_many_targets_the_worst_leads() {
+    let mut dice = Dice::new(1);
+    let text = table("x,p,q,r,s,hopeless", 80, |_| {
+        let [x, noise] = dice.normals();
+        [x, 2.0 * x, -x, x + 1.0, 3.0 * x, noise].map(|value| format!("{value:.3}")).join(",")
+    });
+    let summary = trained_on(&text, "--target 2-6 --epochs 10");
+    let verdict = summary["verdict"].to_string();
+    assert!(
+        verdict.split(" for ").find(|rest| rest.contains("R²")).unwrap().starts_with("hopeless")
+    );
+}
+
+#[test]
+fn inspect_shows_a_table_that_cannot_be_trained_on() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.csv", "a,b\n1,x\n2,x\n3,x");
+    let ran = sandbox.run("inspect t.csv");
+    assert!(ran.code == Some(2) && ran.err.contains("only one class"), "{}", ran.err);
+    assert!(ran.out.contains("3 rows, 2 columns") && ran.out.contains("1 to 3"), "{}", ran.out);
 }

@@ -78,6 +78,9 @@ pub static DATA: OptionGroup = OptionGroup { heading: "Data", definitions: &[
     list("ignore", "COLUMNS")
         .help("Columns to leave out")
         .does(|draft, given| given.set_all(&mut draft.scenario.data.ignore)),
+    list("as", "COLUMN=KIND")
+        .help("Take a column for a number or a category, whatever it looks like")
+        .does(set_kinds),
     value("task", "TASK")
         .help("regression or classification [default: text, or only 0 and 1, is classes]")
         .does(|draft, given| given.set(&mut draft.scenario.data.task, str::parse)),
@@ -336,6 +339,14 @@ pub fn settings_help() -> String {
 
 fn file(text: &str) -> Result<Source, std::convert::Infallible> {
     Ok(Source::File(PathBuf::from(text)))
+}
+
+fn set_kinds(draft: &mut Draft, given: Given) -> Result<(), String> {
+    for text in given.texts {
+        let (column, kind) = text.rsplit_once('=').unwrap_or((text, ""));
+        draft.scenario.data.kinds.insert(column.trim().into(), kind.parse()?);
+    }
+    Ok(())
 }
 
 /// A saved scenario spells out a refit that followed from its split being the default.

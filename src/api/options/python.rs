@@ -7,7 +7,8 @@
 use super::{FOR_AUTO, FOR_TRAIN, FlagForm, OptionDefinition, find};
 
 /// The arguments that are not called as their flags are.
-const RENAMED: [(&str, &str); 3] = [("set", "settings"), ("label", "labels"), ("limit", "limits")];
+const RENAMED: [(&str, &str); 4] =
+    [("as", "as_"), ("set", "settings"), ("label", "labels"), ("limit", "limits")];
 /// The switches of a model's methods, which are not in the table.
 const METHOD_SWITCHES: [&str; 3] = ["beyond", "force", "keep"];
 /// The words that mean something to an option that takes any text.

@@ -62,9 +62,10 @@ impl Markers {
     }
 
     /// Without those that are among these `labels`.
-    pub fn except(self, labels: &[String]) -> Self {
+    pub fn except(mut self, labels: &[String]) -> Self {
         let labels = labels.iter().map(|label| trim(label)).filter(|label| !label.is_empty());
-        Self { kept: labels.map(str::to_owned).collect(), ..self }
+        self.kept.extend(labels.map(str::to_owned));
+        self
     }
 
     /// Whether the text is a label here, though it usually marks a missing value.
@@ -91,8 +92,17 @@ impl Markers {
             || self.words.iter().any(|marker| marker.eq_ignore_ascii_case(text))
     }
 
+    /// A mark such as −999.9 is also itself in single precision.
     pub fn has_number(&self, number: f64) -> bool {
-        self.numbers.contains(&number)
+        let is_rounded = |mark: f64| {
+            !self.is_closed && f64::from(mark as f32) != mark && mark as f32 == number as f32
+        };
+        self.numbers.iter().any(|&mark| mark == number || is_rounded(mark))
+    }
+
+    /// Whether the user said that this number is a value.
+    pub fn keeps_number(&self, number: f64) -> bool {
+        Self::new(&self.kept).has_number(number)
     }
 }
 

@@ -8,6 +8,6 @@ pub mod measure;
 pub mod names;
 pub mod number;
 
-pub use self::look::{Markers, is_placeholder};
+pub use self::look::{Look, Markers, is_placeholder};
 pub use self::measure::Measure;
 pub use self::number::any_number;

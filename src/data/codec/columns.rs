@@ -6,6 +6,7 @@ use faer::{Mat, MatRef};
 
 use super::class_rule::greatest;
 use crate::data::ClassRule;
+use crate::data::column::moments::is_flat;
 use crate::data::stage::{Affine, Bounds, Real, Stage, Transform};
 
 /// An input column, as the training rows had it.
@@ -104,6 +105,8 @@ pub struct Quantity {
     pub stages: Vec<Stage>,
     /// What its cells had beside their numbers, such as `kg`.
     pub unit: Option<String>,
+    /// Its cells were durations, each with its hours.
+    pub has_hours: bool,
 }
 
 impl Quantity {
@@ -142,6 +145,11 @@ impl Quantity {
         } else {
             affine.apply(clip.invert(clipped))
         }
+    }
+
+    /// Whether it has one value in every training row.
+    pub fn is_constant(&self) -> bool {
+        is_flat(self.min, self.max)
     }
 
     /// Whether the net sees its log.

@@ -105,9 +105,16 @@ impl Codec {
             names.iter().filter(|n| !input_names.contains(n)).cloned().collect();
         let matched = self.layout.matched(table, &optional)?;
         let numbers = |trained: &Quantity, column: usize| {
-            let Quantity { name, unit, min, max, .. } = trained;
-            table
-                .numbers_like(column, &Trained { name, unit: unit.as_deref(), range: [*min, *max] })
+            let Quantity { name, unit, min, max, has_hours, .. } = trained;
+            table.numbers_like(
+                column,
+                &Trained {
+                    name,
+                    unit: unit.as_deref(),
+                    range: [*min, *max],
+                    has_hours: *has_hours,
+                },
+            )
         };
         let labelled = |labels, column: usize| Cow::Owned(indices(&table.columns[column], labels));
         let columns = input_names.iter().map(|name| matched.require(table, name));

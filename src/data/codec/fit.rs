@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::training_values::{TargetOfRow, TrainingValues};
 use crate::data::cell::names::fold;
+use crate::data::column::kind::ColumnKind;
 use crate::data::column::labels::Tally;
 use crate::data::error::{few, quoted};
 use crate::data::schema::{Reason, Role, Schema};
@@ -73,7 +74,7 @@ impl CodecFitter<'_> {
             output,
             clock: self.names(&schema.keys.clock),
             layout: Layout::of(self.table),
-            missing: spec.read.missing.clone(),
+            missing: [spec.read.missing.clone(), self.table.marks_found()].concat(),
         })
     }
 
@@ -130,10 +131,12 @@ impl CodecFitter<'_> {
     ) -> Result<Vec<Input>, DataError> {
         let fit = |column: usize| {
             let is_named = schema.columns[column].role == Role::Input { named: true };
+            let has_labels = match schema.columns[column].kind {
+                ColumnKind::Categories(_) => true,
+                kind => !kind.is_numeric() && self.table.columns[column].has_words(),
+            };
             let mut notes = Vec::new();
-            let input = if schema.columns[column].kind.is_numeric()
-                || !self.table.columns[column].has_words()
-            {
+            let input = if !has_labels {
                 self.number(column, is_named, target)
             } else {
                 self.category(column, is_named, &mut notes)

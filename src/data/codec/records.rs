@@ -347,8 +347,15 @@ mod tests {
     #[test]
     fn a_widened_range_ends_at_the_values_that_the_file_has() {
         let stages = vec![Stage::Affine(Affine { gain: 5.35, offset: 6.05 })];
-        let mut power =
-            Quantity { name: "W".into(), min: 0.7, max: 11.4, mean: 6.0, stages, unit: None };
+        let mut power = Quantity {
+            name: "W".into(),
+            min: 0.7,
+            max: 11.4,
+            mean: 6.0,
+            stages,
+            unit: None,
+            has_hours: false,
+        };
         power.widen(&[0.0, 5.0, 11.9].map(|value| power.encode(value)));
         assert_eq!([power.min, power.max], [0.0, 11.9]);
     }

@@ -55,22 +55,24 @@ struct Number {
     stages: Vec<Stage>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     unit: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    has_hours: bool,
 }
 
 impl From<Quantity> for Number {
     fn from(quantity: Quantity) -> Self {
         let scaling = quantity.as_affine().filter(|_| quantity.bounds().is_none());
-        let Quantity { name, min, max, mean, stages, unit } = quantity;
-        Self { name, min, max, mean, scaling, stages, unit }
+        let Quantity { name, min, max, mean, stages, unit, has_hours } = quantity;
+        Self { name, min, max, mean, scaling, stages, unit, has_hours }
     }
 }
 
 impl From<Number> for Quantity {
-    fn from(Number { name, min, max, mean, scaling, mut stages, unit }: Number) -> Self {
+    fn from(Number { name, min, max, mean, scaling, mut stages, unit, has_hours }: Number) -> Self {
         if stages.is_empty() {
             stages.extend(scaling.map(Stage::Affine));
         }
-        Self { name, min, max, mean, stages, unit }
+        Self { name, min, max, mean, stages, unit, has_hours }
     }
 }
 

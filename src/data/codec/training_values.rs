@@ -131,6 +131,14 @@ impl<'a> TrainingValues<'a> {
         }
         stages.push(Stage::Affine(scale.fit(&moments)));
         let column = &self.table.columns[self.column];
-        Quantity { name: column.name.clone(), min, max, mean, stages, unit: column.unit.clone() }
+        Quantity {
+            name: column.name.clone(),
+            min,
+            max,
+            mean,
+            stages,
+            unit: column.unit.clone(),
+            has_hours: column.has_hours(),
+        }
     }
 }

@@ -52,8 +52,20 @@ impl ColumnKind {
         if numbers > 0 && are_few_codes(distinct, filled, worded.iter().map(|(_, count)| **count)) {
             return Self::Categories(distinct);
         }
+        // So are a few whole numbers with a list of them here and there: `5`, `7` and `2,5,8`.
+        let is_list = |name: &str| {
+            name.split([',', ';', '|', '+']).all(|code| code.trim().parse::<u32>().is_ok())
+        };
+        let are_whole = column.present_numbers().all(|number| number.fract() == 0.0);
+        if are_whole
+            && distinct <= 20
+            && are_labels(distinct, filled)
+            && worded.iter().all(|(name, _)| is_list(name))
+        {
+            return Self::Categories(distinct);
+        }
         // Tickets such as 113803 and A/5 21171 are text, and so is `#12` among whole numbers.
-        let has_codes = column.present_numbers().all(|number| number.fract() == 0.0)
+        let has_codes = are_whole
             && ((worded.len() >= 20 && 10 * words > filled)
                 || worded.iter().all(|(name, _)| is_hash_code(name)));
         let is_numeric = numbers >= words || distinct - worded.len() > 2 * worded.len() + 2;

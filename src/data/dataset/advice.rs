@@ -2,20 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
+use super::leaks;
+use crate::data::cell::{Markers, any_number};
 use crate::data::codec::encode::MatchedTable;
-use crate::data::column::moments::{Moments, is_flat};
+use crate::data::column::moments::Moments;
 use crate::data::error::{few, quoted};
 use crate::data::resample::FEWEST_TO_SPLIT;
 use crate::data::{Classes, Input, Note, Part, Quantity, Table};
-use crate::math::stats::correlation;
 use crate::text::{brief, counted};
 
-/// No more targets than this are searched for inputs that give them away.
-const MOST_TARGETS: usize = 20;
-/// An input that correlates more with a target may have been worked out from it.
-const LEAK_CORRELATION: f64 = 0.95;
 /// A target with more whole values than this is no set of classes.
 const MOST_WHOLE_VALUES: usize = 12;
 
@@ -44,17 +39,13 @@ pub fn on_training_rows(bound: &MatchedTable, rows: &[usize], class_counts: &[us
 
     let mut notes = Vec::from_iter(transposed(bound.table));
     notes.extend(markers(inputs.iter().chain(&targets), rows));
-    for target in &targets {
-        notes.extend(on_target(target, rows, targets.len() == 1));
+    notes.extend(constant_targets(&targets));
+    if let [target] = &targets[..] {
+        notes.extend(may_be_classes(target, rows));
     }
-    for target in targets.iter().take(MOST_TARGETS) {
-        notes.extend(leaks(&target.quantity.name, target.values, &inputs, rows));
-    }
+    notes.extend(leaks::note(bound, rows));
     if let Some(classes) = bound.codec.classes() {
         notes.extend(absent_classes(classes, class_counts));
-        if class_counts.len() == 2 {
-            notes.extend(leaks(&classes.name, &bound.targets[0], &inputs, rows));
-        }
     }
     notes
 }
@@ -100,16 +91,20 @@ fn transposed(table: &Table) -> Option<Note> {
     })
 }
 
-/// Tells of a target that is constant, or that may be classes.
-fn on_target(column: &NumericColumn, rows: &[usize], is_alone: bool) -> Option<Note> {
+fn constant_targets(targets: &[NumericColumn]) -> Option<Note> {
+    let quantities = targets.iter().map(|target| target.quantity);
+    let constant = quantities.filter(|target| target.is_constant());
+    let phrases: Vec<String> = constant
+        .map(|target| format!("{} is {}", quoted(&target.name), brief(target.mean)))
+        .collect();
+    let text =
+        format!("The target {} in every training row: there is nothing to learn.", few(&phrases));
+    (!phrases.is_empty()).then(|| Note::warning(text))
+}
+
+fn may_be_classes(column: &NumericColumn, rows: &[usize]) -> Option<Note> {
     let NumericColumn { quantity: target, values } = *column;
     let name = quoted(&target.name);
-    if is_flat(target.min, target.max) {
-        let value = brief(target.mean);
-        return Some(Note::warning(format!(
-            "The target {name} is {value} in every training row: there is nothing to learn."
-        )));
-    }
     let mut distinct = Vec::new();
     for value in rows.iter().map(|&row| values[row]) {
         if !distinct.contains(&value) {
@@ -119,7 +114,7 @@ fn on_target(column: &NumericColumn, rows: &[usize], is_alone: bool) -> Option<N
             return None;
         }
     }
-    (is_alone && rows.len() >= 3 * distinct.len()).then(|| {
+    (distinct.len() > 1 && rows.len() >= 3 * distinct.len()).then(|| {
         Note::info(format!(
             "The target {name} has only {} whole values. If they are classes, use --task \
              classification.",
@@ -151,7 +146,7 @@ fn markers<'a>(columns: impl Iterator<Item = &'a NumericColumn<'a>>, rows: &[usi
 /// Whether a column's lowest or highest value is of the kind that stands for no value: −200 or
 /// 9999, far from the rest or the only one below zero.
 fn is_marker(end: f64, values: &[f64], rows: &[usize]) -> bool {
-    let is_nines = [99.0, 999.0, 9999.0, 99999.0, 999999.0].contains(&end.abs()) || end == -9.0;
+    let is_nines = [99.0, 999.0, 9999.0, 99999.0].contains(&end.abs()) || end == -9.0;
     let is_round = end == -1.0 || (end < 0.0 && end > -1e9 && end % 100.0 == 0.0);
     if !is_nines && !is_round {
         return false;
@@ -166,24 +161,23 @@ fn is_marker(end: f64, values: &[f64], rows: &[usize]) -> bool {
     (is_nines || rows.len() > others.len() + 1) && (gap > rest.max - rest.min || is_lone_negative)
 }
 
-/// Tells of inputs so like the target that they may have been worked out from it.
-fn leaks(name: &str, target: &[f64], inputs: &[NumericColumn], rows: &[usize]) -> Option<Note> {
-    let if_close = |input: &NumericColumn| {
-        let r = correlation(rows.iter().map(|&row| (input.values[row], target[row])));
-        let is_close = r.abs() > LEAK_CORRELATION;
-        is_close.then(|| format!("{} (r = {r:.3})", quoted(&input.quantity.name)))
+/// Tells of the marks for missing that the user gave, and that no cell has.
+pub fn unmatched_marks(table: &Table) -> Option<Note> {
+    let columns = &table.reading.columns;
+    let is_met = |given: &String| {
+        let marker = Markers::new(std::slice::from_ref(given));
+        let is_it = |mark: &String| {
+            mark.eq_ignore_ascii_case(given.trim())
+                || any_number(mark).is_some_and(|mark| marker.has_number(mark))
+        };
+        columns.iter().flat_map(|column| &column.missing).any(is_it)
     };
-    let close: Vec<String> = inputs.par_iter().filter_map(if_close).collect();
-    // A few rows line up by chance.
-    if close.is_empty() || rows.len() < 10 {
-        return None;
-    }
-    let text = format!("The target {} closely follows {}.", quoted(name), few(&close));
-    // A lone input is meant to explain the target.
-    if inputs.len() == 1 {
-        return Some(Note::info(text));
-    }
-    Some(Note::warning(text + " If that is not known beforehand, --ignore it."))
+    let given = table.reading.asked.missing.iter().filter(|mark| !mark.trim().is_empty());
+    let unmet: Vec<String> = given.filter(|mark| !is_met(mark)).map(|mark| quoted(mark)).collect();
+    // A mark may have stood before a unit, where it is not recorded.
+    let may_be_hidden = table.columns.iter().any(|column| !column.missing_words.is_empty());
+    let text = format!("No cell is {}, which --missing names.", few(&unmet));
+    (!unmet.is_empty() && !may_be_hidden).then(|| Note::warning(text))
 }
 
 #[cfg(test)]

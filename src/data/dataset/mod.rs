@@ -6,6 +6,7 @@ mod advice;
 mod classes;
 pub mod extracts;
 mod fingerprint;
+mod leaks;
 pub mod met;
 pub mod part;
 mod prepare;
@@ -28,8 +29,16 @@ pub struct Sampling {
     pub pools_validation: bool,
     /// Folds give the score, so no test rows are held out unless the spec asks for them.
     pub is_cross_validated: bool,
+    /// The learner scores itself on folds of its training rows, as a blend does.
+    pub has_own_folds: bool,
     /// The rows that the starting weights have met, if there are such weights.
     pub rows_met: Option<RowsMet>,
+}
+
+impl Sampling {
+    fn is_scored_by_folds(&self) -> bool {
+        self.is_cross_validated || self.has_own_folds
+    }
 }
 
 /// A plain split by this seed.
@@ -51,6 +60,8 @@ pub struct Dataset {
     pub test: Part,
     /// In one fold of a cross-validation, the rows that it scores. They too choose nothing in it.
     pub fold: Part,
+    /// These were left out, each for a value far beyond all the others.
+    pub outliers: Part,
     /// Rows with no target, to predict once training ends.
     pub unknowns: Option<Encoded>,
     pub held_out: HeldOut,
@@ -139,6 +150,7 @@ impl Dataset {
             validation: part(&partition.stop),
             fold: part(&partition.score),
             test: part(&[]),
+            outliers: part(&[]),
             unknowns: None,
             held_out: self.held_out.clone(),
             rows_met: self.rows_met.clone(),

@@ -12,7 +12,7 @@ use crate::data::schema::{Reason, Role, Schema};
 use crate::data::series::TimeOrder;
 use crate::data::{
     ClassRule, Codec, DataError, DataReport, DataSpec, Dataset, Note, Part, Projection, Sampling,
-    Scale, Tables, Task,
+    Scale, SplitBy, Tables, Task,
 };
 
 impl Dataset {
@@ -23,7 +23,7 @@ impl Dataset {
         sampling: impl Into<Sampling>,
     ) -> Result<Self, DataError> {
         spec.check()?;
-        let sampling = sampling.into();
+        let mut sampling = sampling.into();
         let table = &*tables.main;
         let mut spec = spec.clone();
         let mut notes = table.reading.notes.clone();
@@ -31,6 +31,7 @@ impl Dataset {
         // The use of each column.
         let mut stored = tables.schema(&spec)?;
         let mut schema = stored.clone();
+        notes.extend(advice::unmatched_marks(table));
         notes.extend_from_slice(&schema.notes);
         let mut timeline = TimeOrder::default();
         if spec.is_series() {
@@ -60,8 +61,8 @@ impl Dataset {
             timeline: &timeline,
             class_of: class_of.as_deref(),
         };
-        let RowSplit { train, validation, test, fold, unit_of, mut held_out } =
-            usable.split(&mut spec, &sampling, &mut notes)?;
+        let RowSplit { train, validation, test, fold, outliers, unit_of, mut held_out } =
+            usable.split(&mut spec, &mut sampling, &mut notes)?;
 
         // The codec, from the training rows alone.
         let mut switched_off = table.select("switched_off", &spec.switched_off)?;
@@ -139,10 +140,11 @@ impl Dataset {
             let unprojected = fingerprint::of_parts([&part(&train)?, &part(&validation)?, &test]);
             fingerprint = fingerprint::with_projection(unprojected, projection);
         }
-        if advises && !sampling.is_cross_validated {
+        if advises && (!sampling.is_scored_by_folds() || held_out.by == SplitBy::None) {
             notes.extend(advice::on_split(&parts, rows.len()));
         }
         let fold = part(&fold)?;
+        let outliers = part(&outliers)?;
         let unknowns = tables.unknowns.as_ref().map(|table| codec.encode(table)).transpose()?;
         for note in unknowns.iter().flat_map(|rows| &rows.notes) {
             notes.push(Note { text: format!("Unknown rows: {}", note.text), ..note.clone() });
@@ -157,6 +159,7 @@ impl Dataset {
             validation,
             test,
             fold,
+            outliers,
             unknowns,
             held_out,
             rows_met,

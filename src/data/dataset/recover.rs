@@ -7,13 +7,14 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::tables::options_for;
 use crate::cancel::CancelToken;
 use crate::data::cell::names::{begins_or_ends_with, words};
 use crate::data::column::kind::{ColumnKind, counts_rows};
-use crate::data::schema::{Reason, Role, Schema, TargetChoice};
+use crate::data::schema::{Reason, Role, Schema, TargetChoice, Together};
 use crate::data::source::Reading;
 use crate::data::table::Column;
-use crate::data::{Codec, DataSpec, Dataset, Input, ReadOptions, Sampling, Table, Tables};
+use crate::data::{Codec, DataSpec, Dataset, Input, ReadOptions, Sampling, Source, Table, Tables};
 
 /// A bare row was taken for a summary only this near to either end of a table.
 const MOST_ROWS_AT_AN_END: usize = 2;
@@ -35,8 +36,23 @@ impl Traces {
         is_right: impl Fn(&Dataset) -> bool,
         token: &CancelToken,
     ) -> Option<Dataset> {
-        let whole = self.whole_table(spec, token)?;
-        let others = Tables::from_table(whole.table.clone(), spec, token).ok()?;
+        let whole = as_format_2_read(&spec.source, &spec.read, self.codec.as_ref(), token)?;
+        let test = match &spec.test {
+            Some(source) => {
+                Some(as_format_2_read(source, &options_for(source, spec), None, token)?)
+            }
+            None => None,
+        };
+        let mut others = Tables::from_table(
+            whole.table.clone(),
+            &DataSpec { test: None, ..spec.clone() },
+            token,
+        )
+        .ok()?;
+        others.test = test.map(|WholeTable { mut table, summaries }| {
+            table.remove_summaries(summaries);
+            table
+        });
         let pinned = self.pinned(spec, &whole.table);
         for summaries in self.possible_summaries(&whole, &pinned[0]) {
             let mut table = whole.table.clone();
@@ -44,7 +60,7 @@ impl Traces {
             let tables = Tables { main: table.into(), ..others.clone() };
             for pinned in &pinned {
                 token.check().ok()?;
-                let schema = self.schema(&tables.main, spec, pinned).map(Arc::new);
+                let schema = self.schema(&tables, spec, pinned).map(Arc::new);
                 let spec = DataSpec { schema, ..spec.clone() };
                 let data = Dataset::prepare(&tables, &spec, sampling.clone());
                 if let Some(data) = data.ok().filter(&is_right) {
@@ -53,30 +69,6 @@ impl Traces {
             }
         }
         None
-    }
-
-    /// The table under the model's names, with the marks for missing that those formats knew.
-    fn whole_table(&self, spec: &DataSpec, token: &CancelToken) -> Option<WholeTable> {
-        let read = |options: &ReadOptions| Table::read(&spec.source, options, token).ok();
-        // Where a number could be read in two ways, they took its point for a decimal one.
-        let guessed = read(&spec.read)
-            .or_else(|| read(&ReadOptions { decimal: Some('.'), ..spec.read.clone() }))?;
-        let mut reading = Reading { asked: spec.read.clone(), ..guessed.reading };
-        let summaries = std::mem::take(&mut reading.summaries);
-        let marks: Vec<String> = spec.read.markers().words().map(String::from).collect();
-        for column in &mut reading.columns {
-            column.missing.retain(|mark| spec.read.markers().has_word(mark));
-            column.missing.extend_from_slice(&marks);
-        }
-        if let Some(Codec { layout, .. }) = &self.codec {
-            reading.has_header = layout.has_header;
-            for (column, name) in reading.columns.iter_mut().zip(&layout.columns) {
-                column.unnamed &= column.name == *name;
-                column.name.clone_from(name);
-            }
-        }
-        let table = read(&spec.read.clone().knowing(Some(reading)))?;
-        Some(WholeTable { table, summaries })
     }
 
     /// Specs that name the columns, and so leave no rule anything to say of them.
@@ -100,7 +92,7 @@ impl Traces {
         let WholeTable { table, summaries } = whole;
         let mut possible = Vec::new();
         if let Some(used) = &self.lines
-            && let Ok(schema) = Schema::guess(table, pinned)
+            && let Ok(schema) = Schema::guess(table, None, pinned)
         {
             let lines = table.rows_with(&schema.targets).into_iter().map(|row| table.lines[row]);
             let is_summary = |line: &u32| {
@@ -124,9 +116,14 @@ impl Traces {
     }
 
     /// The schema that `spec` would have had, if it came to the columns that `pinned` names.
-    fn schema(&self, table: &Table, spec: &DataSpec, pinned: &DataSpec) -> Option<Schema> {
-        let mut schema = Schema::guess(table, pinned).ok()?;
+    fn schema(&self, tables: &Tables, spec: &DataSpec, pinned: &DataSpec) -> Option<Schema> {
+        let table = &*tables.main;
+        let mut schema = Schema::guess(table, None, pinned).ok()?;
         schema.question = spec.question();
+        schema.test_file = tables.test.as_ref().map(|table| table.reading.clone());
+        if let Together::Group { parts_blanks, .. } = &mut schema.together {
+            *parts_blanks = true;
+        }
         if spec.target.is_empty() && !pinned.target.is_empty() {
             schema.target_choice = TargetChoice::Last;
         }
@@ -149,6 +146,37 @@ impl Traces {
         }
         Some(schema)
     }
+}
+
+/// A table under the names of its model, with just the marks for missing that formats 1 and 2 knew.
+fn as_format_2_read(
+    source: &Source,
+    options: &ReadOptions,
+    codec: Option<&Codec>,
+    token: &CancelToken,
+) -> Option<WholeTable> {
+    let read = |options: &ReadOptions| Table::read(source, options, token).ok();
+    // Where a number could be read in two ways, they took its point for a decimal one.
+    let guessed =
+        read(options).or_else(|| read(&ReadOptions { decimal: Some('.'), ..options.clone() }))?;
+    let mut reading = Reading { asked: options.clone(), ..guessed.reading };
+    let summaries = std::mem::take(&mut reading.summaries);
+    let markers = options.markers();
+    for column in &mut reading.columns {
+        column.missing.retain(|mark| markers.has_word(mark));
+        column.missing.extend(markers.words().map(String::from));
+    }
+    if let Some(Codec { layout, .. }) = codec {
+        reading.has_header = layout.has_header;
+        for (column, name) in reading.columns.iter_mut().zip(&layout.columns) {
+            column.unnamed &= column.name == *name;
+            column.name.clone_from(name);
+        }
+    }
+    // Today's notes are of today's decisions.
+    reading.notes.clear();
+    let table = read(&options.clone().knowing(Some(reading)))?;
+    Some(WholeTable { table, summaries })
 }
 
 /// A table with even those rows that today's rules take for `summaries`.

@@ -6,10 +6,14 @@ use serde::{Deserialize, Serialize};
 use crate::data::column::kind::ColumnKind;
 use crate::data::column::labels::Tally;
 use crate::data::error::few;
-use crate::data::schema::{Reason, Role, Schema};
+use crate::data::schema::{ColumnUse, Reason, Role, Schema};
 use crate::data::table::Column;
-use crate::data::{Codec, DataSpec, HeldOut, Input, Note, Part, Tables};
+use crate::data::{Codec, DataSpec, HeldOut, Note, Part, SplitBy, Table, Tables};
+use crate::math::stats::{evenly, range};
 use crate::text::{brief, clip, counted, printable, thousands};
+
+const FIRST_ROWS: usize = 5;
+const BINS: usize = 12;
 
 /// What `nntop inspect` shows. All its text is safe to print.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -34,6 +38,12 @@ pub struct ColumnReport {
     pub kind: String,
     /// The range or the labels and the count of missing cells, or why the column is left out.
     pub detail: String,
+    /// Why it has its role.
+    pub reason: String,
+    /// Its cells in the first few rows.
+    pub first_cells: Vec<String>,
+    /// How many of its numbers lie in each of some equal steps, or have each of its first labels.
+    pub histogram: Vec<usize>,
     /// Of an input or a target, over all the table's rows.
     #[serde(default)]
     pub statistics: Option<ColumnStatistics>,
@@ -91,10 +101,8 @@ impl DataReport {
         notes: Vec<Note>,
     ) -> Self {
         let table = &tables.main;
-        let mut facts = table.reading.facts.clone();
+        let mut facts = facts_of(table);
         let mut add = |name: &str, value: String| facts.push((name.into(), printable(&value)));
-        let rows = counted(table.rows(), "row");
-        add("size", format!("{rows}, {}", counted(table.columns.len(), "column")));
         add("task", task_phrase(codec, spec));
         if let Some((split, scale)) = spec.split.as_ref().zip(spec.scale) {
             let [train, validation, test] =
@@ -104,6 +112,8 @@ impl DataReport {
             add("split", format!("{split}: {sizes}{own_file}"));
             if held_out.rows > 0 {
                 add("score", held_out.sentence());
+            } else if held_out.by != SplitBy::None {
+                add("score", held_out.sentence_on_folds());
             }
             match spec.target_scale.filter(|&of_targets| of_targets != scale) {
                 Some(of_targets) => add("scaling", format!("inputs {scale}, targets {of_targets}")),
@@ -117,14 +127,7 @@ impl DataReport {
             add("components", format!("{kept} of {all}, with {share:.1}% of the variance"));
         }
 
-        let column = |at: usize| {
-            ColumnReport::of(
-                &table.columns[at],
-                schema.columns[at].kind,
-                schema.columns[at].role,
-                codec,
-            )
-        };
+        let column = |at: usize| ColumnReport::of(table, at, schema, Some(codec));
         Self {
             facts,
             columns: (0..table.columns.len()).into_par_iter().map(column).collect(),
@@ -133,6 +136,26 @@ impl DataReport {
             target: schema.targets.first().copied(),
         }
     }
+
+    /// Describes a table that cannot be trained on, as far as anything could be made of it.
+    pub fn of_table(table: &Table, spec: &DataSpec) -> Self {
+        let schema =
+            Schema::guess(table, None, spec).unwrap_or_else(|_| Schema::undecided(table, spec));
+        let column = |at: usize| ColumnReport::of(table, at, &schema, None);
+        Self {
+            facts: facts_of(table),
+            columns: (0..table.columns.len()).into_par_iter().map(column).collect(),
+            notes: [&table.reading.notes[..], &schema.notes].concat(),
+            target_guessed: schema.is_target_guessed(),
+            target: schema.targets.first().copied(),
+        }
+    }
+}
+
+fn facts_of(table: &Table) -> Vec<(String, String)> {
+    let size =
+        format!("{}, {}", counted(table.rows(), "row"), counted(table.columns.len(), "column"));
+    [&table.reading.facts[..], &[("size".into(), size)]].concat()
 }
 
 fn task_phrase(codec: &Codec, spec: &DataSpec) -> String {
@@ -145,19 +168,25 @@ fn task_phrase(codec: &Codec, spec: &DataSpec) -> String {
 }
 
 impl ColumnReport {
-    fn of(column: &Column, kind: ColumnKind, role: Role, codec: &Codec) -> Self {
-        let classes = codec.labels().filter(|_| role == Role::Target);
-        let is_own =
-            |input: &Input| matches!(input, Input::Category(own) if own.name == column.name);
+    fn of(table: &Table, at: usize, schema: &Schema, codec: Option<&Codec>) -> Self {
+        let column = &table.columns[at];
+        let ColumnUse { kind, role, .. } = schema.columns[at];
+        let classes = codec.and_then(Codec::labels).filter(|_| role == Role::Target);
         let missing = column.numbers.len() - column.filled();
+        let has_labels = classes.is_some() || (!kind.is_numeric() && column.has_words());
         let statistics = match role {
             Role::LeftOut(_) => None,
-            _ if classes.is_some() || codec.inputs.iter().any(is_own) => {
+            _ if has_labels || matches!(kind, ColumnKind::Categories(_)) => {
                 Some(ColumnStatistics::of_labels(column, missing))
             }
             _ => Some(ColumnStatistics::of_numbers(column, missing)),
         };
-
+        let histogram = match &statistics {
+            Some(ColumnStatistics::Labels { labels, .. }) => {
+                labels.iter().take(BINS).map(|(_, count)| *count).collect()
+            }
+            _ => histogram(&column.numbers),
+        };
         let mut detail = match role {
             Role::LeftOut(reason) => reason.phrase().into(),
             _ => statistics.as_ref().map(ColumnStatistics::phrase).unwrap_or_default(),
@@ -172,8 +201,33 @@ impl ColumnReport {
             Role::LeftOut(_) => ShownRole::LeftOut,
         };
         let kind = classes.map_or(kind.describe(), |labels| counted(labels.len(), "class"));
-        Self { name: printable(&column.name), role, kind, detail, statistics }
+        let cell = |row: usize| printable(&clip(&column.text(row), 24));
+        Self {
+            name: printable(&column.name),
+            role,
+            kind,
+            detail,
+            reason: schema.reason_for(at).into(),
+            first_cells: (0..table.rows().min(FIRST_ROWS)).map(cell).collect(),
+            histogram,
+            statistics,
+        }
     }
+}
+
+/// Empty if there are no numbers, or all are the same.
+fn histogram(numbers: &[f64]) -> Vec<usize> {
+    let sample =
+        || evenly(numbers.len(), 10_000).map(|row| numbers[row]).filter(|value| !value.is_nan());
+    let (least, greatest) = range(sample());
+    if least >= greatest {
+        return Vec::new();
+    }
+    let mut counts = vec![0; BINS];
+    for value in sample() {
+        counts[(((value - least) / (greatest - least) * BINS as f64) as usize).min(BINS - 1)] += 1;
+    }
+    counts
 }
 
 impl ColumnStatistics {

@@ -4,16 +4,16 @@ use super::Sampling;
 use crate::data::codec::encode::too_short;
 use crate::data::error::{few, quoted};
 use crate::data::resample::{
-    Chronology, FEWEST_TO_SPLIT, Fold, Group, HeldOut, Partition, Resampling, Split, SplitBy, Tie,
-    Units,
+    Chronology, FEWEST_GROUPS, FEWEST_TO_SPLIT, Fold, Group, HeldOut, Partition, Resampling, Split,
+    SplitBy, Tie, Units,
 };
 use crate::data::schema::{Schema, Together};
 use crate::data::series::TimeOrder;
 use crate::data::{Aim, DataError, DataSpec, Layout, Note, Table};
 use crate::text::{brief, counted, printable};
 
-/// Training, validation and test each need one.
-const FEWEST_GROUPS: usize = 3;
+/// With fewer groups, the test rows would be those of just one.
+const FEWEST_GROUPS_TO_TEST: usize = 14;
 
 /// The rows to be split, and what is known of them.
 pub struct UsableRows<'a> {
@@ -32,6 +32,7 @@ pub struct RowSplit {
     pub validation: Vec<usize>,
     pub test: Vec<usize>,
     pub fold: Vec<usize>,
+    pub outliers: Vec<usize>,
     /// The unit of each row of the table.
     pub unit_of: Vec<u32>,
     pub held_out: HeldOut,
@@ -61,14 +62,21 @@ impl RowOrder<'_> {
 }
 
 impl UsableRows<'_> {
-    /// Splits the rows, and fills in the split and the group of `spec`.
+    /// Splits the rows, and fills in the split and the group of `spec`. Where the groups are few, it
+    /// makes the `sampling` one of folds.
     pub fn split(
         &self,
         spec: &mut DataSpec,
-        sampling: &Sampling,
+        sampling: &mut Sampling,
         notes: &mut Vec<Note>,
     ) -> Result<RowSplit, DataError> {
         let units = self.units()?;
+        let is_open = spec.split.is_none() && spec.test.is_none() && sampling.rows_met.is_none();
+        let has_few_groups = (1..FEWEST_GROUPS_TO_TEST).contains(&units.group_count(self.rows));
+        if is_open && has_few_groups && spec.fold.is_none() {
+            sampling.is_cross_validated = true;
+            sampling.pools_validation = true;
+        }
         let is_by_time = matches!(units.tie, Tie::Time(_));
         let split = self.resolve_split(spec, is_by_time, sampling.is_cross_validated);
         let is_in_order = is_by_time || matches!(split, Split::Blocks(..));
@@ -107,7 +115,8 @@ impl UsableRows<'_> {
         }
 
         let judged = if test.is_empty() { &validation } else { &test };
-        let is_scored = !judged.is_empty() || sampling.is_cross_validated;
+        let is_scored =
+            !judged.is_empty() || (sampling.is_scored_by_folds() && split != Split::None);
         let held_out = HeldOut {
             by: if is_scored { split_by(&split, &units.tie) } else { SplitBy::None },
             tie: units.tie.clone(),
@@ -118,19 +127,28 @@ impl UsableRows<'_> {
             rows_sharing_a_unit: if split.is_given() { units.shared(judged, &train) } else { 0 },
             rows_met: is_met.iter().filter(|&&is_met| is_met).count(),
             start_is_unknown: sampling.rows_met.as_ref().is_some_and(|met| met.is_unknown()),
-            outlier_lines: self.table.lines_of(&left_out),
         };
 
         spec.split = Some(split);
         match held_out.group() {
             Some(name) => spec.group = Some(Group::Column(name.into())),
+            // These are looked for again if the question changes.
+            None if matches!(units.tie, Tie::Stretches(_) | Tie::Clusters) => {}
             None if spec.group.is_none() => spec.group = Some(Group::Copies),
             None => {}
         }
         for rows in [&mut train, &mut validation, &mut test, &mut fold] {
             rows.sort_unstable_by_key(|&row| self.timeline.place(row));
         }
-        Ok(RowSplit { train, validation, test, fold, unit_of: units.of_row, held_out })
+        Ok(RowSplit {
+            train,
+            validation,
+            test,
+            fold,
+            outliers: left_out,
+            unit_of: units.of_row,
+            held_out,
+        })
     }
 
     /// The split to use: the one given, as it applies to this data, or else the default.
@@ -162,7 +180,13 @@ impl UsableRows<'_> {
         Ok(match &schema.together {
             Together::Nothing => Units::single(table),
             Together::Copies => Units::of_copies(table, &schema.inputs()),
-            Together::Group(group) => Units::of_groups(table, *group, &schema.inputs()),
+            &Together::Group { column, parts_blanks } => {
+                Units::of_groups(table, column, parts_blanks, &schema.inputs())
+            }
+            &Together::Stretches(length) => Units::of_stretches(table, length),
+            &Together::Clusters(radius) => {
+                Units::of_clusters(table, &schema.numeric_inputs(), radius)
+            }
             Together::Moment(clock) => {
                 let way_out = "delete `schema` from the scenario";
                 let unreadable =
@@ -219,6 +243,8 @@ impl UsableRows<'_> {
         }
         let noun = match tie {
             Tie::Group(_) => "group",
+            Tie::Stretches(_) => "stretch",
+            Tie::Clusters => "cluster",
             Tie::Copies => "distinct row",
             _ => "row",
         };
@@ -235,6 +261,8 @@ fn split_by(split: &Split, tie: &Tie) -> SplitBy {
     match tie {
         _ if split.is_given() => SplitBy::Given,
         Tie::Group(_) => SplitBy::Groups,
+        Tie::Stretches(_) => SplitBy::Stretches,
+        Tie::Clusters => SplitBy::Clusters,
         Tie::Time(_) => SplitBy::Time,
         _ if matches!(split, Split::Blocks(..)) => SplitBy::Given,
         _ => SplitBy::Rows,

@@ -29,11 +29,13 @@ impl Tables {
         let mut tables = Self { main: main.into(), test: None, unknowns: None };
         if let Some(source) = &spec.test {
             let known = spec.schema.as_ref().and_then(|schema| schema.test_file.clone());
-            let options = options_for(source, spec).knowing(known);
+            let mut options = options_for(source, spec).knowing(known);
+            options.missing.extend(tables.main.marks_found());
             tables.test = Some(Table::read(source, &options, token)?);
         }
         if let Some(source) = &spec.unknowns {
-            let options = options_for(source, spec).to_predict(false);
+            let mut options = options_for(source, spec).to_predict(false);
+            options.missing.extend(tables.main.marks_found());
             tables.unknowns = Some(Table::read(source, &options, token)?);
         }
         Ok(tables)
@@ -41,24 +43,23 @@ impl Tables {
 
     /// The spec's own schema, for as long as that holds, and otherwise a fresh guess.
     pub(super) fn schema(&self, spec: &DataSpec) -> Result<Schema, DataError> {
+        let test_file = self.test.as_ref().map(|table| table.reading.clone());
         let holds = |schema: &&Schema| {
-            schema.file == self.main.reading && schema.question == spec.question()
+            schema.file == self.main.reading
+                && schema.test_file == test_file
+                && schema.question == spec.question()
         };
-        let mut schema = match spec.schema.as_deref().filter(holds) {
-            Some(stored) => stored.check(&self.main).map(|()| stored.clone())?,
-            None => {
-                let mut guessed = Schema::guess(&self.main, spec)?;
-                guessed.leave_out_withheld(&self.main)?;
-                guessed
-            }
-        };
-        schema.test_file = self.test.as_ref().map(|table| table.reading.clone());
-        Ok(schema)
+        if let Some(stored) = spec.schema.as_deref().filter(holds) {
+            return stored.check(&self.main).map(|()| stored.clone());
+        }
+        let mut guessed = Schema::guess(&self.main, self.test.as_ref(), spec)?;
+        guessed.leave_out_withheld(&self.main)?;
+        Ok(Schema { test_file, ..guessed })
     }
 }
 
 /// The layout of a file says nothing of a table that is written into the scenario.
-fn options_for(source: &Source, spec: &DataSpec) -> ReadOptions {
+pub fn options_for(source: &Source, spec: &DataSpec) -> ReadOptions {
     let options = spec.read.clone();
     if matches!(source, Source::File(_)) || matches!(spec.source, Source::Table(_)) {
         return options;

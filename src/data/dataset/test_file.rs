@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::met::repeated_rows;
 use super::splitting::{rows_with_history, rows_with_targets};
-use crate::data::resample::group_keys;
+use crate::data::column::hashes::cell_keys;
 use crate::data::table::Column;
 use crate::data::{Codec, DataError, HeldOut, Note, Part, SplitBy, Table};
 
@@ -44,7 +44,7 @@ impl TestFile {
 
         let group = group.and_then(|name| matched.get(name));
         let groups: Option<Vec<u64>> =
-            group.map(|column| group_keys(&table.columns[column]).collect());
+            group.map(|column| cell_keys(&table.columns[column]).collect());
         let mut first_of_group = HashMap::new();
         let unit = |row: usize| match &groups {
             Some(keys) => *first_of_group.entry(keys[row]).or_insert(row as u32),
@@ -78,7 +78,7 @@ impl TestFile {
         held_out.rows = self.rows.len();
         held_out.rows_sharing_a_unit = 0;
         if let Some((own_keys, group)) = self.groups.as_ref().zip(group) {
-            let keys: Vec<u64> = group_keys(group).collect();
+            let keys: Vec<u64> = cell_keys(group).collect();
             let trained: HashSet<u64> = train.iter().map(|&row| keys[row]).collect();
             let sharing = self.rows.iter().filter(|&&row| trained.contains(&own_keys[row]));
             held_out.rows_sharing_a_unit = sharing.count();

@@ -1,157 +1,205 @@
 //! Finds the column that tells which subject, specimen or machine a row is of.
 //!
 //! A net recognises a subject by its other inputs and recalls its answer, so a score on rows of
-//! known subjects says nothing of new ones. The column is told by its name, or in any language by
-//! how it behaves.
+//! known subjects says nothing of new ones. Such a column is an identifier, which a column of many
+//! labels need not be. Its values must show that; a name only lowers the bar.
 
 use std::collections::HashSet;
 
+use super::likeness::{Values, count_distinct};
 use crate::data::cell::names::words;
 use crate::data::column::hashes::{cell_keys, distinct_count, first_with_same};
 use crate::data::column::kind::ColumnKind;
 use crate::data::error::quoted;
-use crate::data::resample::group_keys;
+use crate::data::resample::FEWEST_GROUPS;
+use crate::data::schema::Schema;
 use crate::data::table::Column;
-use crate::data::{Note, Table};
+use crate::data::{Note, Table, Task};
+use crate::math::stats::range;
 
-/// With fewer, a column is more likely a factor of the experiment than a sample of subjects.
-const FEWEST_GROUPS: usize = 5;
-/// The same, where the name says nothing.
+/// With fewer, a column that has no telling name is more likely a factor of the experiment.
 const FEWEST_UNNAMED_GROUPS: usize = 10;
 /// With no more than this, a column such as `region_id` holds the codes of categories.
 const MOST_CODES: usize = 20;
 
-const TIME_WORDS: &[&str] = &["year", "month", "week", "day", "hour", "time", "period", "age"];
+const ID_WORDS: &[&str] = &["id", "ids", "uid", "uuid", "guid", "identifier", "mrn", "pid", "编号"];
+const NUMBER_WORDS: &[&str] = &["no", "nr", "num", "number", "code", "name", "key", "serial"];
+#[rustfmt::skip]
+const SUBJECT_WORDS: &[&str] = &[
+    "subject", "subj", "usubj", "rand", "patient", "participant", "person", "individual",
+    "respondent", "donor", "child", "student", "user", "customer", "speaker", "player", "household",
+    "animal", "mouse", "rat", "chick", "specimen", "sample", "batch", "lot", "wafer", "machine",
+    "engine", "device", "unit", "battery", "cell", "well", "proband", "sujet", "paciente", "患者",
+];
 
-/// The likeliest of `candidates` to be the group; of two that are as likely, the one with the
-/// larger groups.
-pub fn find_group(
-    table: &Table,
-    kinds: &[ColumnKind],
-    candidates: &[usize],
-    targets: &[usize],
-    notes: &mut Vec<Note>,
-) -> Option<usize> {
-    let mut found = Vec::new();
-    let mut too_few = None;
-    for &index in candidates {
-        let Some(candidate) = Candidate::of(table, index, kinds[index]) else { continue };
-        let groups = candidate.groups;
-        let called = evidence_of_name(&candidate.column.name);
-        match called {
-            Some(Certainty::CalledSubject) if groups < FEWEST_GROUPS => too_few = Some(candidate),
-            Some(Certainty::CalledSubject) => found.push((Certainty::CalledSubject, groups, index)),
-            Some(evidence) if groups > MOST_CODES => found.push((evidence, groups, index)),
-            _ if candidate.behaves_like_an_id(called.is_some(), targets) => {
-                found.push((called.unwrap_or(Certainty::Behaviour), groups, index));
-            }
-            _ => {}
+/// What a column's name suggests, the weakest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Hint {
+    Nothing,
+    /// `battery`, which may as well be a measurement.
+    Noun,
+    /// `region_id`, which may be the code of a category.
+    Id,
+    /// `patient_id`, `Batch no.` or `ID`.
+    SubjectId,
+}
+
+impl Hint {
+    fn of(name: &str) -> Self {
+        let mut words = words(name);
+        // `RANDID` runs its words together, and `acid` is a word of its own.
+        if let [only] = &words[..]
+            && let Some(stem) = only.strip_suffix("id").filter(|stem| SUBJECT_WORDS.contains(stem))
+        {
+            words = vec![stem.into(), "id".into()];
+        }
+        let has = |known: &[&str]| words.iter().any(|word| known.contains(&word.as_str()));
+        let is_id = has(ID_WORDS);
+        let is_numbered = is_id || has(NUMBER_WORDS) || name.contains('#');
+        let mut others: Vec<&str> = words.iter().map(String::as_str).collect();
+        others.retain(|word| !ID_WORDS.contains(word) && !NUMBER_WORDS.contains(word));
+        match others[..] {
+            [] if is_id => Self::SubjectId,
+            [word] if SUBJECT_WORDS.contains(&word) && is_numbered => Self::SubjectId,
+            [word] if SUBJECT_WORDS.contains(&word) => Self::Noun,
+            _ if is_id => Self::Id,
+            _ => Self::Nothing,
         }
     }
-    let best = found
-        .into_iter()
-        .min_by_key(|&(evidence, groups, _)| (std::cmp::Reverse(evidence), groups));
-    if let (None, Some(candidate)) = (best, too_few) {
-        notes.push(Note::warning(format!(
-            "{} has only {} values, too few groups to hold any out, so the score is for new rows \
-             of these same ones. Name it with --group to hold one out all the same.",
-            quoted(&candidate.column.name),
-            candidate.groups
-        )));
-    }
-    best.map(|(.., index)| index)
+}
+
+/// The likeliest of `columns` to be the group; of two that are as likely, the one with the larger
+/// groups. Otherwise, a note if one would have been but for having too few.
+pub fn find_group(
+    table: &Table,
+    schema: &Schema,
+    columns: &[usize],
+) -> Result<usize, Option<Note>> {
+    let candidates = columns.iter().filter_map(|&index| Candidate::of(table, schema, index));
+    let (enough, too_few): (Vec<_>, Vec<_>) = candidates
+        .filter(Candidate::is_identifier)
+        .partition(|candidate| candidate.usable_groups() >= FEWEST_GROUPS);
+    let best = enough.iter().min_by_key(|found| (std::cmp::Reverse(found.hint), found.groups));
+    best.map(|found| found.index).ok_or_else(|| {
+        Some(Note::warning(format!(
+            "{} has too few groups with a target to hold any out, so the score is for new rows \
+             of these same ones.",
+            quoted(&too_few.first()?.column.name)
+        )))
+    })
+}
+
+/// Whether most rows of the `test` table are of groups that the main table's `column` has too.
+pub fn shares_groups(column: &Column, test: &Table) -> bool {
+    let Ok(found) = test.select("--test", std::slice::from_ref(&column.name)) else { return false };
+    let known: HashSet<u64> = cell_keys(column).collect();
+    2 * cell_keys(&test.columns[found[0]]).filter(|key| known.contains(key)).count() > test.rows()
 }
 
 /// A column of labels or whole numbers, some of which repeat.
 struct Candidate<'a> {
     table: &'a Table,
+    schema: &'a Schema,
     index: usize,
     column: &'a Column,
-    kind: ColumnKind,
+    hint: Hint,
     /// For each row, the first row of its group.
     firsts: Vec<u32>,
     groups: usize,
 }
 
 impl<'a> Candidate<'a> {
-    fn of(table: &'a Table, index: usize, kind: ColumnKind) -> Option<Self> {
+    fn of(table: &'a Table, schema: &'a Schema, index: usize) -> Option<Self> {
         let column = &table.columns[index];
-        let is_named = evidence_of_name(&column.name).is_some();
+        let hint = Hint::of(&column.name);
         let is_whole = || column.present_numbers().all(|number| number.fract() == 0.0);
-        let may_be = match kind {
+        let may_be = match schema.columns[index].kind {
             ColumnKind::Empty | ColumnKind::Date => false,
             _ if column.has_words() => true,
-            // An unnamed number is suspected only where equal values lie together.
-            _ => is_whole() && (is_named || 2 * run_count(column) <= table.rows()),
+            // This spares most columns of numbers their sorting.
+            _ => is_whole() && (hint > Hint::Nothing || 2 * run_count(column) <= table.rows()),
         };
         if !may_be || 2 * column.filled() < table.rows() {
             return None;
         }
-        let firsts = first_with_same(group_keys(column));
+        let firsts = first_with_same(cell_keys(column));
         let groups = distinct_count(&firsts);
-        if groups < 2 || groups == table.rows() {
-            return None;
-        }
-        Some(Self { table, index, column, kind, firsts, groups })
+        let candidate = Self { table, schema, index, column, hint, firsts, groups };
+        (2..column.filled()).contains(&groups).then_some(candidate)
     }
 
-    /// Whether it has many small groups, which lie together or keep other columns fixed.
-    fn behaves_like_an_id(&self, is_called_id: bool, targets: &[usize]) -> bool {
-        let fewest = if is_called_id { FEWEST_GROUPS } else { FEWEST_UNNAMED_GROUPS };
-        let rows = self.table.rows();
-        if self.groups < fewest || 4 * self.largest_group() > rows || 3 * self.groups > 2 * rows {
-            return false;
-        }
-        // Names that are no input in any case cost nothing to respect.
-        if self.kind == ColumnKind::Text {
-            return true;
-        }
+    fn is_identifier(&self) -> bool {
         let is_labelled = self.column.has_words();
-        if !is_labelled && !is_called_id && !self.is_a_numbering() {
-            return false;
+        let is_many =
+            self.groups >= FEWEST_UNNAMED_GROUPS && 3 * self.groups <= 2 * self.table.rows();
+        let holds_together = || self.lies_in_blocks() || self.fixed_columns().next().is_some();
+        match self.hint {
+            Hint::SubjectId => true,
+            Hint::Id => self.groups > MOST_CODES || (self.groups >= 5 && holds_together()),
+            Hint::Noun if is_labelled => {
+                self.groups >= FEWEST_UNNAMED_GROUPS || self.is_numbering() || holds_together()
+            }
+            Hint::Noun => self.is_numbering() && holds_together(),
+            Hint::Nothing if !is_many => false,
+            Hint::Nothing if is_labelled => {
+                (self.is_numbering() && holds_together()) || self.can_be_recalled()
+            }
+            Hint::Nothing => self.is_numbering() && self.lies_in_blocks() && self.can_be_recalled(),
         }
-        let others = (0..self.table.columns.len()).filter(|&other| other != self.index);
-        let (fixed_targets, fixed_traits): (Vec<usize>, Vec<usize>) =
-            others.filter(|&other| self.fixes(other)).partition(|other| targets.contains(other));
-        if is_called_id || (is_labelled && self.is_a_numbered_label()) {
-            let lies_together = run_count(self.column) == self.groups;
-            return lies_together || fixed_targets.len() + fixed_traits.len() > 0;
+    }
+
+    /// The number of groups that have a row with its targets.
+    fn usable_groups(&self) -> usize {
+        let rows = self.table.rows_with(&[&self.schema.targets[..], &[self.index]].concat());
+        HashSet::<u32>::from_iter(rows.into_iter().map(|row| self.firsts[row])).len()
+    }
+
+    fn lies_in_blocks(&self) -> bool {
+        run_count(self.column) == self.groups
+    }
+
+    /// Whether the values count the groups: 1, 2, 3 and so on, or `M01`, `M02`, `M03`.
+    fn is_numbering(&self) -> bool {
+        if self.column.has_words() {
+            let stem = |word: &'a str| word.trim_end_matches(|c: char| c.is_ascii_digit());
+            return HashSet::<&str>::from_iter(self.column.words.iter().map(|word| stem(word)))
+                .len()
+                == 1;
         }
-        !fixed_targets.is_empty() || fixed_traits.len() >= 2
+        let (low, high) = range(&self.column.numbers);
+        let is_year = (1900.0..2100.0).contains(&low);
+        high - low < 1.5 * self.groups as f64 && !is_year
     }
 
-    fn largest_group(&self) -> usize {
-        let mut sizes = vec![0; self.firsts.len()];
-        for &first in &self.firsts {
-            sizes[first as usize] += 1;
-        }
-        sizes.into_iter().max().unwrap_or(0)
+    /// Whether a group has one target, or else has much the same target and two measurements of
+    /// its own to be known by, as a subject has an age and a height.
+    fn can_be_recalled(&self) -> bool {
+        let Self { table, schema, .. } = *self;
+        let (targets, traits): (Vec<usize>, Vec<usize>) =
+            self.fixed_columns().partition(|column| schema.targets.contains(column));
+        let is_telling = |&&column: &&usize| {
+            2 * count_distinct(table.columns[column].present_numbers()) >= self.groups
+        };
+        let has_like_targets = || {
+            let mut by_group = table.rows_with(&schema.targets);
+            by_group.sort_by_key(|&row| self.firsts[row]);
+            let are_classes = schema.task == Task::Classification;
+            let likeness = |&target: &usize| {
+                Values::of(&table.columns[target], are_classes).likeness(&by_group, 1)
+            };
+            schema.targets.iter().any(|target| likeness(target) > 0.4)
+        };
+        !targets.is_empty() || (traits.iter().filter(is_telling).count() >= 2 && has_like_targets())
     }
 
-    /// Whether the values are 1, 2, 3 and so on, each in one block, and not a time.
-    fn is_a_numbering(&self) -> bool {
-        let low = self.column.present_numbers().reduce(f64::min);
-        let high = self.column.present_numbers().reduce(f64::max);
-        let is_dense =
-            low.zip(high).is_some_and(|(low, high)| high - low < 1.5 * self.groups as f64);
-        let is_time =
-            words(&self.column.name).iter().any(|word| TIME_WORDS.contains(&word.as_str()));
-        is_dense && !is_time && run_count(self.column) == self.groups
-    }
-
-    /// Whether the labels are one stem with a number, as `M01`, `M02` and `M03` are.
-    fn is_a_numbered_label(&self) -> bool {
-        let stem = |word: &'a str| word.trim_end_matches(|c: char| c.is_ascii_digit());
-        let stems: HashSet<&str> = self.column.words.iter().map(|word| stem(word)).collect();
-        stems.len() == 1
-    }
-
-    /// Whether another column varies, but never within a group, as a subject's sex does.
-    fn fixes(&self, other: usize) -> bool {
-        let keys: Vec<u64> = cell_keys(&self.table.columns[other]).collect();
-        let is_fixed =
-            keys.iter().zip(&self.firsts).all(|(key, &first)| *key == keys[first as usize]);
-        is_fixed && keys.iter().any(|key| *key != keys[0])
+    /// The other columns that vary, but never within a group.
+    fn fixed_columns(&self) -> impl Iterator<Item = usize> {
+        (0..self.table.columns.len()).filter(|&other| {
+            let keys: Vec<u64> = cell_keys(&self.table.columns[other]).collect();
+            let mut in_groups = (0..keys.len()).filter(|&row| self.column.has(row));
+            let is_fixed = in_groups.all(|row| keys[row] == keys[self.firsts[row] as usize]);
+            other != self.index && is_fixed && keys.iter().any(|key| *key != keys[0])
+        })
     }
 }
 
@@ -161,71 +209,6 @@ fn run_count(column: &Column) -> usize {
     keys.chunk_by(|a, b| a == b).count()
 }
 
-const ID_WORDS: &[&str] =
-    &["id", "ids", "uid", "uuid", "guid", "identifier", "ident", "mrn", "pid", "sn", "编号"];
-const NUMBER_WORDS: &[&str] = &["no", "nr", "num", "number", "code", "name", "key", "serial"];
-#[rustfmt::skip]
-const SUBJECT_WORDS: &[&str] = &[
-    "subject", "subj", "patient", "pat", "participant", "person", "individual", "respondent",
-    "volunteer", "donor", "child", "student", "user", "customer", "client", "speaker", "writer",
-    "athlete", "player", "driver", "household", "family",
-    "animal", "mouse", "rat", "cow", "chick",
-    "specimen", "sample", "batch", "lot", "wafer", "coupon",
-    "machine", "engine", "device", "unit", "battery", "cell", "turbine", "vehicle", "bearing",
-    "well",
-    "proband", "probe", "maschine", "sujet", "sujeto", "paciente", "paziente", "患者", "受试者",
-];
-/// Words that are as often a measurement or a category, and so need `id` or `no` beside them.
-const AMBIGUOUS_WORDS: &[&str] = &[
-    "pat",
-    "child",
-    "family",
-    "household",
-    "lot",
-    "batch",
-    "cell",
-    "bearing",
-    "vehicle",
-    "device",
-];
-
-/// How surely a column identifies something, the weakest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Certainty {
-    Behaviour,
-    CalledId,
-    CalledSubject,
-}
-
-/// None if the name does not say that the column identifies anything.
-pub fn evidence_of_name(name: &str) -> Option<Certainty> {
-    let words = words(name);
-    if let [only] = &words[..]
-        && is_run_together_id(only)
-    {
-        return Some(Certainty::CalledSubject);
-    }
-    let mut others: Vec<&str> = words.iter().map(String::as_str).collect();
-    let has_id = others.iter().any(|word| ID_WORDS.contains(word));
-    others.retain(|word| !ID_WORDS.contains(word) && !NUMBER_WORDS.contains(word));
-    match others[..] {
-        [] if has_id => Some(Certainty::CalledSubject),
-        [word] if SUBJECT_WORDS.contains(&word) => {
-            let is_bare = words.len() == 1 && !name.contains('#');
-            let is_ambiguous = is_bare && AMBIGUOUS_WORDS.contains(&word);
-            (!is_ambiguous).then_some(Certainty::CalledSubject)
-        }
-        _ => has_id.then_some(Certainty::CalledId),
-    }
-}
-
-/// `RANDID` and `subjid` run their words together; `acid` and `COVID` are words of their own.
-fn is_run_together_id(word: &str) -> bool {
-    word.strip_suffix("id").is_some_and(|stem| {
-        SUBJECT_WORDS.contains(&stem) || ["rand", "usubj", "case", "study"].contains(&stem)
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -233,11 +216,12 @@ mod tests {
     #[test]
     fn a_name_tells_of_a_subject_of_some_id_or_of_nothing() {
         for name in ["ID", "Patient No.", "RANDID", "batch #", "cellID"] {
-            assert_eq!(evidence_of_name(name), Some(Certainty::CalledSubject), "{name}");
+            assert_eq!(Hint::of(name), Hint::SubjectId, "{name}");
         }
-        assert_eq!(evidence_of_name("region_id"), Some(Certainty::CalledId));
-        for name in ["acid", "batch", "patient age", "number"] {
-            assert_eq!(evidence_of_name(name), None, "{name}");
+        assert_eq!(Hint::of("region_id"), Hint::Id);
+        assert_eq!(Hint::of("battery"), Hint::Noun);
+        for name in ["acid", "patient age", "number"] {
+            assert_eq!(Hint::of(name), Hint::Nothing, "{name}");
         }
     }
 }

@@ -5,45 +5,57 @@
 
 mod groups;
 mod keys;
+mod likeness;
 mod outliers;
 mod targets;
+mod together;
 
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use self::groups::find_group;
-use super::column::clock::clock_columns;
+use self::groups::{find_group, shares_groups};
 use super::column::kind::{ColumnKind, counts_rows, is_constant};
-use super::column::labels::{Tally, indices};
+use super::column::labels::Tally;
 use super::error::quoted;
-use super::resample::Chronology;
-use super::schema::{ColumnUse, Reason, Role, Schema, TargetChoice, Together};
+use super::schema::{ColumnUse, GivenKind, Reason, Role, Schema, TargetChoice, Together};
 use super::series::Keys;
 use super::table::Column;
-use super::{DataError, DataSpec, Group, Note, Source, Split, Table, Task};
+use super::{DataError, DataSpec, Group, Note, Source, Split, Table, Task, limits};
 
 impl Schema {
-    /// Makes each decision as the spec says, or else as the table suggests.
-    pub(super) fn guess(table: &Table, spec: &DataSpec) -> Result<Self, DataError> {
+    /// With each column's kind, and nothing else decided.
+    pub(super) fn undecided(table: &Table, spec: &DataSpec) -> Self {
         let undecided = |(index, column): (usize, &Column)| ColumnUse {
             name: column.name.clone(),
             kind: ColumnKind::of(column, index == 0 && table.reading.has_header),
+            is_kind_given: false,
             role: Role::Input { named: false },
         };
-        let mut schema = Self {
+        Self {
             question: spec.question(),
             file: table.reading.clone(),
             test_file: None,
             columns: table.columns.par_iter().enumerate().map(undecided).collect(),
-            targets: table.select("--target", &spec.target)?,
+            targets: Vec::new(),
             target_choice: TargetChoice::Given,
             task: Task::Regression,
             keys: Keys::default(),
             together: Together::Series,
             outliers: BTreeMap::new(),
             notes: Vec::new(),
-        };
+        }
+    }
+
+    /// Makes each decision as the spec says, or else as the table suggests.
+    pub(super) fn guess(
+        table: &Table,
+        test: Option<&Table>,
+        spec: &DataSpec,
+    ) -> Result<Self, DataError> {
+        let mut schema = Self::undecided(table, spec);
+        schema.targets = table.select("--target", &spec.target)?;
+        schema.overrule_kinds(table, spec)?;
         schema.apply_flags(table, spec)?;
         if spec.is_series() {
             schema.find_keys(table, spec);
@@ -57,60 +69,17 @@ impl Schema {
         schema.task = schema.task_of(table, spec)?;
         schema.leave_out_unusable(table, spec);
         if !spec.is_series() {
-            schema.look_for_group(table, spec);
+            schema.look_for_group(table, test, spec);
             schema.separate_siblings(table);
         }
         let doubts = review(table, &schema)?;
         schema.notes.extend(doubts);
         if !spec.is_series() {
             let rows = table.rows_with(&schema.targets);
-            schema.together = schema.find_together(table, spec, &rows)?;
+            schema.together = together::Rows::new(table, &schema, &rows).together(spec)?;
             schema.outliers = schema.find_outliers(table, spec, &rows);
         }
         Ok(schema)
-    }
-
-    /// What ties those of the table's `rows` that would give one another away.
-    fn find_together(
-        &self,
-        table: &Table,
-        spec: &DataSpec,
-        rows: &[usize],
-    ) -> Result<Together, DataError> {
-        let chronology = || {
-            let clock =
-                clock_columns(table, &self.kinds(), &self.having(|role| role != Role::Target));
-            Chronology::of(table, &clock)
-        };
-        if spec.split.as_ref().is_some_and(Split::is_by_time) {
-            let problem = "no column tells the time";
-            let way_out = "add a column of dates, or take the rows as they lie with --split blocks";
-            let missing = || DataError::content(table.name(), problem, way_out);
-            return Ok(Together::Moment(chronology().ok_or_else(missing)?.clock));
-        }
-        if let Some(group) = self.group() {
-            return Ok(Together::Group(group));
-        }
-        if spec.split.is_none()
-            && let Some(chronology) = chronology().filter(|found| self.drifts(table, found, rows))
-        {
-            return Ok(Together::Moment(chronology.clock));
-        }
-        Ok(if spec.group == Some(Group::None) { Together::Nothing } else { Together::Copies })
-    }
-
-    fn drifts(&self, table: &Table, chronology: &Chronology, rows: &[usize]) -> bool {
-        if chronology.is_axis_among(&self.inputs()) {
-            return false;
-        }
-        let targets = self.targets.iter().map(|&target| &table.columns[target]);
-        if self.task != Task::Classification {
-            let numbers: Vec<&[f64]> = targets.map(|target| &target.numbers[..]).collect();
-            return chronology.drifts(rows, &numbers, false);
-        }
-        let target = &table.columns[self.targets[0]];
-        let labels = Tally::of(target, 0..table.rows()).labels();
-        chronology.drifts(rows, &[&indices(target, &labels.names)], true)
     }
 
     /// The slips among the table's `rows`. A formula makes none, and a pattern is kept as it is.
@@ -126,14 +95,12 @@ impl Schema {
         if is_exempt || self.question.keep_outliers {
             return BTreeMap::new();
         }
-        let mut inputs = self.inputs();
-        inputs.retain(|&column| self.columns[column].kind.is_numeric());
         let targets = if self.task == Task::Classification { &[] } else { &self.targets[..] };
-        outliers::find(table, rows, &inputs, targets)
+        outliers::find(table, rows, &self.numeric_inputs(), targets)
     }
 
     /// The columns that no flag has spoken for, and no rule has yet left out.
-    fn undecided(&self) -> Vec<usize> {
+    fn open_columns(&self) -> Vec<usize> {
         self.having(|role| role == Role::Input { named: false })
     }
 
@@ -144,7 +111,7 @@ impl Schema {
             None => None,
         };
         let keys =
-            Keys::find(table, &self.kinds(), &self.undecided(), record, self.targets.is_empty());
+            Keys::find(table, &self.kinds(), &self.open_columns(), record, self.targets.is_empty());
         if keys.clock.is_empty() {
             let text = "No column tells the time, so the first row counts as the oldest.";
             self.notes.push(Note::info(text));
@@ -199,7 +166,7 @@ impl Schema {
 
     /// Finds the group, unless the spec has decided it. A column that was ignored may still be the
     /// group, but not one that was named as an input.
-    fn look_for_group(&mut self, table: &Table, spec: &DataSpec) {
+    fn look_for_group(&mut self, table: &Table, test: Option<&Table>, spec: &DataSpec) {
         // These splits ask another question than that of new subjects, or none.
         let is_moot =
             spec.split.as_ref().is_some_and(|split| *split == Split::None || split.is_by_time());
@@ -213,13 +180,42 @@ impl Schema {
             )
         };
         let mut candidates = self.having(|role| !is_spoken_for(role));
+        candidates.retain(|&column| !self.columns[column].is_kind_given);
         if let [only_input] = self.inputs()[..] {
             candidates.retain(|&column| column != only_input);
         }
-        let group = find_group(table, &self.kinds(), &candidates, &self.targets, &mut self.notes);
-        if let Some(group) = group {
+        let group = match find_group(table, self, &candidates) {
+            Ok(group) => group,
+            Err(note) => return self.notes.extend(note),
+        };
+        let column = &table.columns[group];
+        if !test.is_some_and(|test| shares_groups(column, test)) {
             self.columns[group].role = Role::LeftOut(Reason::Group);
+            return;
         }
+        // The question is then of new rows of known subjects, and it helps to know which.
+        let labels = Tally::of(column, 0..table.rows()).labels().names.len();
+        let was_asked_away =
+            matches!(self.columns[group].role, Role::LeftOut(Reason::Ignored | Reason::NotNamed));
+        if labels <= limits::LABELS.most && 2 * labels <= table.rows() && !was_asked_away {
+            self.columns[group].kind = ColumnKind::Categories(labels);
+            self.columns[group].role = Role::Input { named: false };
+        }
+    }
+
+    /// Gives the columns that `--as` names their kinds.
+    fn overrule_kinds(&mut self, table: &Table, spec: &DataSpec) -> Result<(), DataError> {
+        for (name, kind) in &spec.kinds {
+            for index in table.select("--as", std::slice::from_ref(name))? {
+                let labels = || Tally::of(&table.columns[index], 0..table.rows()).labels();
+                self.columns[index].is_kind_given = true;
+                self.columns[index].kind = match kind {
+                    GivenKind::Number => ColumnKind::Number,
+                    GivenKind::Category => ColumnKind::Categories(labels().names.len()),
+                };
+            }
+        }
+        Ok(())
     }
 
     /// Leaves out the columns that cannot help, or that could give the answer away.

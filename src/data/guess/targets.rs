@@ -14,7 +14,7 @@ impl Schema {
         table: &Table,
         spec: &DataSpec,
     ) -> Result<(), DataError> {
-        let mut possible = self.undecided();
+        let mut possible = self.open_columns();
         possible.retain(|&at| {
             !matches!(
                 self.columns[at].kind,
@@ -63,7 +63,12 @@ impl Schema {
         let is_text =
             |&at: &usize| table.columns[at].has_words() && !self.columns[at].kind.is_numeric();
         let text = self.targets.iter().copied().find(is_text);
-        let has_classes = text.is_some() || self.is_zero_or_one(table, spec);
+        let has_classes = match self.targets[..] {
+            [target] if self.columns[target].is_kind_given => {
+                !self.columns[target].kind.is_numeric()
+            }
+            _ => text.is_some() || self.is_zero_or_one(table, spec),
+        };
         let task =
             spec.task.unwrap_or(if has_classes { Task::Classification } else { Task::Regression });
         match (task, text) {
@@ -93,10 +98,19 @@ impl Schema {
 
     /// `Y2` is no input to `Y1`. Of other numbered pairs that is only a suspicion, so they stay.
     pub(super) fn separate_siblings(&mut self, table: &Table) {
+        let variable = |column: usize| table.columns[column].variable.as_deref();
+        if self.targets.first().and_then(|&target| variable(target)) == Some("t") {
+            let mut answers = self.open_columns();
+            // The toolbox's scripts leave a net's outputs and its errors in the workspace.
+            answers.retain(|&column| matches!(variable(column), Some("y" | "e")));
+            if answers.len() < self.inputs().len() {
+                self.assign(&answers, Role::LeftOut(Reason::Sibling));
+            }
+        }
         let stem = |column: usize| stem(&table.columns[column].name);
         let Some(target) = self.targets.first().and_then(|&column| stem(column)) else { return };
         let is_sibling = |&column: &usize| stem(column).as_ref() == Some(&target);
-        let siblings: Vec<usize> = self.undecided().into_iter().filter(is_sibling).collect();
+        let siblings: Vec<usize> = self.open_columns().into_iter().filter(is_sibling).collect();
         if siblings.is_empty() || siblings.len() == self.inputs().len() {
             return;
         }
@@ -130,12 +144,16 @@ fn stem(name: &str) -> Option<String> {
 /// The columns that the file itself marks as targets.
 fn called_targets(table: &Table, possible: &[usize]) -> Vec<usize> {
     let variable = |column: usize| table.columns[column].variable.as_deref();
-    // Beside a `y`, MATLAB's `t` is the time.
-    let results = possible
-        .iter()
-        .filter_map(|&column| variable(column))
-        .filter(|name| is_result_variable(name));
-    if let Some(result) = results.max_by_key(|name| !name.eq_ignore_ascii_case("t")) {
+    let results = possible.iter().filter_map(|&column| Some((column, variable(column)?)));
+    // MATLAB's `t` is the targets, and `y` what some net made of them, unless `t` is the time.
+    let precedence = |&(column, name): &(usize, &str)| match name.eq_ignore_ascii_case("t") {
+        true if table.columns[column].numbers.is_sorted_by(|a, b| a < b) => 0,
+        true => 2,
+        false => 1,
+    };
+    if let Some((_, result)) =
+        results.filter(|(_, name)| is_result_variable(name)).max_by_key(precedence)
+    {
         let part: Vec<_> =
             possible.iter().copied().filter(|&c| variable(c) == Some(result)).collect();
         return if part.len() < possible.len() { part } else { Vec::new() };

@@ -37,7 +37,8 @@ pub fn find_top(
     if rows.is_empty() {
         return Ok(TableHead { first_line: usize::MAX, ..TableHead::default() });
     }
-    let search = HeaderSearch { name, rows, pattern, is_aligned };
+    let search =
+        HeaderSearch { name, rows, pattern, is_aligned, may_drop_rows: !options.keeps_every_row() };
     let (start, is_named) = match options.skip {
         Some(_) => (0, search.is_names(0) || search.names_all_but_row_names(0)),
         None => search.start(),
@@ -53,11 +54,8 @@ pub fn find_top(
     }
     // NumPy and gnuplot put the names in a comment.
     let comment = comments.into_iter().rfind(|comment| comment.line < first.line);
-    if let Some(comment) = comment.filter(|comment| search.could_name(comment)) {
-        return Ok(TableHead {
-            heading: Some(Heading::new(&[], comment.clone(), &[])),
-            ..headless
-        });
+    if let Some(names) = comment.and_then(|comment| search.names_in(comment)) {
+        return Ok(TableHead { heading: Some(Heading::new(&[], names, &[])), ..headless });
     }
     if options.header == Some(true) || search.is_numbered_names(start) {
         return Ok(search.named_from(start));
@@ -70,6 +68,8 @@ struct HeaderSearch<'a> {
     rows: Vec<&'a TextRow>,
     pattern: &'a Pattern<'a>,
     is_aligned: bool,
+    /// Among rows to predict, one that has only dashes still gets its answer.
+    may_drop_rows: bool,
 }
 
 impl HeaderSearch<'_> {
@@ -143,6 +143,23 @@ impl HeaderSearch<'_> {
         let agreement = self.pattern.agreement(record);
         let is_wordy = agreement.misfits > agreement.fits || self.pattern.value_columns() == 0;
         is_wordy && self.is_full(record)
+    }
+
+    /// The names in a comment, if they fit the columns. The sign itself is never a name: at most it
+    /// heads the numbers of the rows.
+    fn names_in(&self, comment: &TextRow) -> Option<TextRow> {
+        let mut names = comment.clone();
+        if !comment.text(0).contains(char::is_alphanumeric) {
+            let counts = |pair: &[&TextRow]| {
+                let [one, next] = [0, 1].map(|at| any_number(pair[at].text(0)));
+                one.is_some_and(|one| next == Some(one + 1.0))
+            };
+            if self.is_aligned && !self.rows.windows(2).all(counts) {
+                return None;
+            }
+            names.cells = [""].into_iter().chain(comment.cells.iter().skip(1)).collect();
+        }
+        self.could_name(comment).then_some(names)
     }
 
     fn is_names(&self, row: usize) -> bool {
@@ -221,7 +238,10 @@ impl HeaderSearch<'_> {
             let agreement = self.pattern.agreement(below);
             let is_wordy = agreement.misfits > 1 || (agreement.misfits == 1 && below.has_units());
             let says_more = below.filled().any(|text| !is_placeholder(text));
-            self.pattern.spans(below) && agreement.fits == 0 && is_wordy && says_more
+            let has_only_dashes =
+                below.filled().all(|text| text.chars().all(|c| "-–—".contains(c)));
+            let is_units = (is_wordy && says_more) || (has_only_dashes && self.may_drop_rows);
+            self.pattern.spans(below) && agreement.fits == 0 && is_units
         };
         let count = self.rows[row + 1..].iter().take(MOST_LINES).take_while(is_heading).count();
         let below = &self.rows[row + 1..][..count];
@@ -307,8 +327,10 @@ impl HeaderSearch<'_> {
         } else {
             values > 0 || above.filled().count() > 1
         };
+        // A title may have numbers in it, but has words where a row that was cut short has none.
+        let is_title = values > 0 && self.pattern.agreement(above).misfits > 0;
         let is_under_names = !self.is_aligned && touching.take(3).any(|row| self.is_names(row));
-        if !self.pattern.spans(above) && (is_row || is_under_names) {
+        if !self.pattern.spans(above) && ((is_row && !is_title) || is_under_names) {
             return Err(above.ragged(self.name, self.pattern.width()));
         }
         Ok(())

@@ -11,6 +11,7 @@ mod format;
 mod formula;
 mod header;
 mod heading;
+mod marks;
 mod matlab;
 mod notation;
 mod packed;
@@ -33,6 +34,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use self::format::FileFormat;
 use self::notation::Notation;
+use super::cell::any_number;
 use super::source::{ReadOptions, Source};
 use super::table::Column;
 use super::{DataError, Table, limits};
@@ -109,6 +111,10 @@ fn read_once(
     for (column, decided) in table.columns.iter_mut().zip(&known.columns) {
         if let Some(measures) = &decided.measures {
             notation.convert(column, measures);
+        }
+        let marks: Vec<f64> = decided.missing.iter().filter_map(|mark| any_number(mark)).collect();
+        if !marks.is_empty() {
+            column.take_as_missing(|cell| marks.contains(&cell));
         }
         column.name.clone_from(&decided.name);
         column.unnamed = decided.unnamed;

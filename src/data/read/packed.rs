@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::decimal::choose_decimal;
 use super::format::PACKED_SIGNATURE;
 use super::heading::unique_columns;
+use super::marks::{keeping_codes, take_nines};
 use super::notation::Notation;
-use super::record::SAMPLE_ROWS;
+use super::record::{PlacedCell, SAMPLE_ROWS};
 use super::summary::drop_summaries;
 use super::vocabulary::{Vocabulary, marker_note};
 use crate::data::cell::look::trim;
@@ -104,9 +105,16 @@ pub fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Table, Da
     table.reading.has_header = columns.iter().any(|(name, _)| !name.is_empty());
     table.add_fact("format", "columns from a program");
 
-    let first_texts = columns.iter().flat_map(|(_, cells)| (1..).zip(cells.first_texts()));
+    let first_texts = columns.iter().enumerate().flat_map(|(column, (_, cells))| {
+        (1..).zip(cells.first_texts()).map(move |(line, text)| PlacedCell { line, column, text })
+    });
     let decimal = choose_decimal(&mut table, first_texts, None, options)?;
-    let notation = Notation { decimal: decimal.unwrap_or_default(), markers: options.markers() };
+    let mut markers = options.markers();
+    if !options.keeps_every_row() {
+        markers =
+            keeping_codes(markers, columns.iter().map(|(_, cells)| cells.first_texts().collect()));
+    }
+    let notation = Notation { decimal: decimal.unwrap_or_default(), markers };
     let mut vocabularies = Vec::new();
     for ((_, cells), column) in columns.into_iter().zip(&mut table.columns) {
         vocabularies.push(cells.fill(column, &notation));
@@ -118,6 +126,7 @@ pub fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Table, Da
         // A program asks in batches, down to one row.
         table.columns.iter_mut().for_each(|column| column.is_partial = true);
     } else {
+        take_nines(&mut table, &notation.markers);
         drop_summaries(&mut table);
     }
     Ok(table)

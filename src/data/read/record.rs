@@ -126,7 +126,20 @@ pub fn usual_width(sample: &[TextRow], markers: &Markers) -> usize {
     votes.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(width, _)| width)
 }
 
-/// Every cell of the records, each with its line.
-pub fn cells_with_lines(records: &[TextRow]) -> impl Iterator<Item = (usize, &str)> {
-    records.iter().flat_map(|record| record.texts().map(|text| (record.line, text)))
+/// A cell's text, and where it lies.
+pub struct PlacedCell<'a> {
+    pub line: usize,
+    pub column: usize,
+    pub text: &'a str,
+}
+
+/// Every cell of the records.
+pub fn cells_with_lines(records: &[TextRow]) -> impl Iterator<Item = PlacedCell<'_>> {
+    records.iter().flat_map(|record| {
+        record.texts().enumerate().map(|(column, text)| PlacedCell {
+            line: record.line,
+            column,
+            text,
+        })
+    })
 }

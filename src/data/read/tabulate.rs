@@ -5,6 +5,7 @@ use super::decimal::choose_decimal;
 use super::delimited::Separator;
 use super::header::{TableHead, find_top};
 use super::heading::name_columns;
+use super::marks::{keeping_codes, take_nines};
 use super::notation::Notation;
 use super::pattern::Pattern;
 use super::record::{TextRow, cells_with_lines, sample, usual_width};
@@ -147,7 +148,14 @@ fn tabulate_rows(
     if let Some(known) = &options.known {
         return apply(&source, first, records, known, token);
     }
-    let start = TableStart::find(&source, &first, markers, options)?;
+    let mut markers = markers.clone();
+    if !options.keeps_every_row() {
+        let width = usual_width(&first, &markers);
+        let rows = first.iter().filter(|record| record.width() == width);
+        let cells = |column| rows.clone().map(|record| record.text(column)).collect();
+        markers = keeping_codes(markers, (0..width).map(cells));
+    }
+    let start = TableStart::find(&source, &first, &markers, options)?;
     let mut body = start.body(options);
     let below = first.into_iter().chain(records).filter(|record| start.has_below(record));
     source.take_each(below, token, |record| body.add(record))?;
@@ -161,6 +169,7 @@ fn tabulate_rows(
     let conversions = notation.apply(&mut table);
     table.reading.notes.extend(conversions.into_values());
     if !options.keeps_every_row() {
+        take_nines(&mut table, &markers);
         drop_summaries(&mut table);
     }
     table.reading.notes.extend(empty_line_note(&table));

@@ -15,6 +15,8 @@ pub struct Trained<'a> {
     pub name: &'a str,
     pub unit: Option<&'a str>,
     pub range: [f64; 2],
+    /// It had durations, and none was written as `6:00`.
+    pub has_hours: bool,
 }
 
 impl Table {
@@ -37,6 +39,15 @@ impl Table {
             None => (Cow::Borrowed(self.numbers(column)?), cells.unit.clone()),
         };
         let name = quoted(trained.name);
+        let short_duration = cells.short_duration().filter(|_| trained.has_hours);
+        if let Some(cell) = short_duration {
+            let problem = format!(
+                "{} in column {name} may be hours or minutes, as in training each duration had three parts",
+                quoted(cell)
+            );
+            let way_out = format!("write it as {cell}:00 or as 0:{cell:0>5}");
+            return Err(DataError::content(&self.name, problem, way_out));
+        }
         let Some([factor, rival]) = trained.factors(unit.as_deref()) else {
             let then = quoted(trained.unit.or(bracketed_unit(trained.name)).unwrap_or_default());
             let now = quoted(&unit.unwrap_or_default());
@@ -76,6 +87,8 @@ impl Trained<'_> {
         const DAY: f64 = 86_400.0;
         let named = bracketed_unit(self.name);
         Some(match (self.unit, unit) {
+            // A workbook takes `6:00` for hours, and a file of text for minutes.
+            (Some("s"), Some("s")) if !self.has_hours => [1.0, 1.0 / 60.0],
             (then, now) if then == now => [1.0; 2],
             (Some("%"), Some(FRACTION)) => [100.0; 2],
             (Some(FRACTION), Some("%")) => [0.01; 2],

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::units::Tie;
 use crate::data::error::quoted;
-use crate::text::{counted, listed, thousands};
+use crate::text::{counted, thousands};
 
 /// What parts the scored rows from the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -12,6 +12,8 @@ use crate::text::{counted, listed, thousands};
 pub enum SplitBy {
     Rows,
     Groups,
+    Stretches,
+    Clusters,
     Time,
     Given,
     None,
@@ -36,8 +38,6 @@ pub struct HeldOut {
     pub rows_met: usize,
     /// The starting weights carry no record of the rows that they have met.
     pub start_is_unknown: bool,
-    /// Rows that were left out for a value far beyond all others.
-    pub outlier_lines: Vec<u32>,
 }
 
 impl HeldOut {
@@ -61,9 +61,27 @@ impl HeldOut {
             ),
             (_, Tie::Time(Some(name))) => format!("the latest {rows} by {}", quoted(name)),
             (_, Tie::Time(None)) => format!("the latest {rows}"),
+            (_, Tie::Stretches(length)) => {
+                format!("{rows} of this record, in whole stretches of {length}")
+            }
+            (_, Tie::Clusters) => format!("{rows} in whole clusters of near copies"),
             (_, Tie::Copies) => format!("{rows} at random, those with the same inputs together"),
             _ => format!("{rows} at random"),
         }
+    }
+
+    /// What each fold held out and what the score is for, in a sentence.
+    pub fn sentence_on_folds(&self) -> String {
+        let among = if self.all_groups > 0 {
+            format!(" (of {})", counted(self.all_groups, "group"))
+        } else {
+            String::new()
+        };
+        format!(
+            "Each fold held out {}{among}: the score is for {}.",
+            self.what_in_folds(),
+            self.question()
+        )
     }
 
     /// What each fold held out, in a phrase.
@@ -71,6 +89,8 @@ impl HeldOut {
         match &self.tie {
             Tie::Group(name) => format!("whole groups of {}", quoted(name)),
             _ if self.is_in_order => "a stretch of rows, and learnt only from earlier ones".into(),
+            Tie::Stretches(length) => format!("whole stretches of {}", counted(*length, "row")),
+            Tie::Clusters => "whole clusters of near copies".into(),
             Tie::Copies => "rows at random, those with the same inputs together".into(),
             _ => "rows at random".into(),
         }
@@ -80,6 +100,8 @@ impl HeldOut {
     pub fn question(&self) -> String {
         match &self.tie {
             Tie::Group(_) => "new subjects".into(),
+            Tie::Stretches(_) => "other times".into(),
+            Tie::Clusters => "new clusters".into(),
             Tie::Time(_) => "later times".into(),
             Tie::FewCombinations(count) => {
                 format!("new rows at the same {}", counted(*count, "setting"))
@@ -123,13 +145,6 @@ impl HeldOut {
                     .into(),
             );
         }
-        let lines = listed(self.outlier_lines.iter().map(u32::to_string), 6);
-        let subject = match self.outlier_lines.len() {
-            0 => return caveats,
-            1 => format!("Line {lines}, far beyond all other rows, counts"),
-            _ => format!("Lines {lines}, far beyond all other rows, count"),
-        };
-        caveats.push(format!("{subject} in neither the fit nor the score."));
         caveats
     }
 }

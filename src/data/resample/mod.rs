@@ -5,14 +5,16 @@
 //! A [`Resampling`] puts the units in an order, and every split and fold of `train`,
 //! `compare` and `auto` is cut from such an order. Start with `resampling.rs`.
 
-mod drift;
+mod chronology;
 mod held_out;
+mod near_copies;
 mod resampling;
 mod split;
 mod units;
 
-pub use self::drift::Chronology;
+pub use self::chronology::Chronology;
 pub use self::held_out::{HeldOut, SplitBy};
+pub use self::near_copies::Points;
 pub use self::resampling::{Partition, Resampling};
 pub use self::split::{FEWEST_TO_SPLIT, Fold, Split};
-pub use self::units::{FEWEST_COMBINATIONS, Group, Tie, Units, group_keys};
+pub use self::units::{FEWEST_COMBINATIONS, FEWEST_GROUPS, Group, Tie, Units};

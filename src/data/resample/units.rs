@@ -6,15 +6,18 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::drift::Chronology;
+use super::Points;
+use super::chronology::Chronology;
 use crate::data::Table;
 use crate::data::column::hashes::{cell_keys, distinct_count, first_with_same, mixed, row_keys};
 use crate::data::series::TimeOrder;
-use crate::data::table::Column;
 
 /// With fewer combinations of the inputs than this, any new row repeats one of them. Holding out
 /// whole combinations would then ask a question that nobody has, and leave the model blind to them.
 pub const FEWEST_COMBINATIONS: usize = 8;
+
+/// Training, validation and test each need one.
+pub const FEWEST_GROUPS: usize = 3;
 
 /// What ties rows into a unit.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +30,10 @@ pub enum Tie {
     Copies,
     /// Rows with one value in this column, and their copies.
     Group(String),
+    /// Rows of one stretch of a record, which is so many rows long.
+    Stretches(usize),
+    /// Rows whose inputs are nearly the same.
+    Clusters,
     /// Rows of one moment, by this column if any tells the time.
     Time(Option<String>),
 }
@@ -36,8 +43,8 @@ pub struct Units {
     /// For each row of the table: the number of its unit's first row, or the unit's place in time.
     pub of_row: Vec<u32>,
     pub tie: Tie,
-    /// For each row, the first row of its group; empty unless a column is the group.
-    group_of_row: Vec<u32>,
+    /// For each row, the first row of its group, if it has one; empty unless a column is the group.
+    group_of_row: Vec<Option<u32>>,
 }
 
 impl Units {
@@ -61,6 +68,17 @@ impl Units {
         Self::new(chronology.moment_of, Tie::Time(Some(name)))
     }
 
+    /// Each stretch of so many rows is a unit.
+    pub fn of_stretches(table: &Table, length: usize) -> Self {
+        let of_row = (0..table.rows()).map(|row| (row - row % length) as u32).collect();
+        Self::new(of_row, Tie::Stretches(length))
+    }
+
+    /// The near copies of one row, by these numeric inputs, are a unit.
+    pub fn of_clusters(table: &Table, inputs: &[usize], radius: f64) -> Self {
+        Self::new(Points::of(table, inputs).clusters(radius), Tie::Clusters)
+    }
+
     /// The rows with the same inputs are a unit, unless the inputs have very few combinations.
     pub fn of_copies(table: &Table, inputs: &[usize]) -> Self {
         let of_row = first_with_same(row_keys(table, inputs).into_iter());
@@ -73,24 +91,31 @@ impl Units {
         }
     }
 
-    /// The rows of a group are a unit. Groups that share a copy are one, unless the inputs are so
+    /// The rows of a group are a unit, and so are those of none, which may be of one subject.
+    /// Groups that share a copy are one, unless the inputs are so
     /// coarse that this would chain most groups together.
-    pub fn of_groups(table: &Table, group: usize, inputs: &[usize]) -> Self {
+    pub fn of_groups(table: &Table, group: usize, parts_blanks: bool, inputs: &[usize]) -> Self {
         let column = &table.columns[group];
-        let groups = first_with_same(group_keys(column));
+        let key =
+            |(key, row): (u64, u64)| if key == 0 && parts_blanks { mixed(2, row) } else { key };
+        let groups = first_with_same(cell_keys(column).zip(0..).map(key));
+        let is_named = |row: usize| parts_blanks || column.has(row);
         let joined = joined(&groups, &Self::of_copies(table, inputs).of_row);
-        let keeps_most = 5 * distinct_count(&joined) >= 4 * distinct_count(&groups);
+        let left = distinct_count(&joined);
+        let keeps_most = 5 * left >= 4 * distinct_count(&groups);
         Self {
             of_row: if keeps_most { joined } else { groups.clone() },
             tie: Tie::Group(column.name.clone()),
-            group_of_row: groups,
+            group_of_row: (0..table.rows())
+                .map(|row| is_named(row).then_some(groups[row]))
+                .collect(),
         }
     }
 
     /// The number of groups that these rows are of, as the user counts them: two that were joined
     /// into one unit are still two.
     pub fn group_count(&self, rows: &[usize]) -> usize {
-        let groups = rows.iter().filter_map(|&row| self.group_of_row.get(row));
+        let groups = rows.iter().filter_map(|&row| *self.group_of_row.get(row)?);
         groups.collect::<HashSet<_>>().len()
     }
 
@@ -99,11 +124,6 @@ impl Units {
         let units: HashSet<u32> = others.iter().map(|&row| self.of_row[row]).collect();
         rows.iter().filter(|&&row| units.contains(&self.of_row[row])).count()
     }
-}
-
-/// The key of each row's group. A row with no group is a group of its own.
-pub fn group_keys(column: &Column) -> impl Iterator<Item = u64> {
-    cell_keys(column).zip(0..).map(|(key, row)| if key == 0 { mixed(2, row) } else { key })
 }
 
 /// The finest units that part neither those of `a` nor those of `b`, by union-find.
@@ -151,7 +171,8 @@ mod tests {
     fn groups_that_share_a_copy_are_one_unit_but_count_as_two_groups() {
         // The last row has the input of the first.
         let rows: String = (0..20).map(|row| format!("{},{}\n", row / 2, row % 19)).collect();
-        let units = Units::of_groups(&crate::data::tests::read(format!("id,x\n{rows}")), 0, &[1]);
+        let units =
+            Units::of_groups(&crate::data::tests::read(format!("id,x\n{rows}")), 0, false, &[1]);
         assert_eq!(units.of_row[16..], [16, 16, 0, 0]);
         assert_eq!(units.group_count(&Vec::from_iter(0..20)), 10);
     }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::error::check_share;
 use super::limits::LARGEST;
-use super::schema::{Question, Schema, Task};
+use super::schema::{GivenKind, Question, Schema, Task};
 use super::stage::{Stage, Transform};
 use super::{
     DataError, Fold, Group, InputLags, Lags, ReadOptions, Scale, Source, Split, bare_option,
@@ -63,6 +63,9 @@ pub struct DataSpec {
     pub inputs: Vec<String>,
     #[serde(default)]
     pub ignore: Vec<String>,
+    /// By column, a kind in place of that which would be guessed.
+    #[serde(default, rename = "as", skip_serializing_if = "BTreeMap::is_empty")]
+    pub kinds: BTreeMap<String, GivenKind>,
     /// Inputs that the net does not get. They still tell which rows are copies, so that the split
     /// is the same with them and without.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -156,6 +159,7 @@ impl DataSpec {
             target: Vec::new(),
             inputs: Vec::new(),
             ignore: Vec::new(),
+            kinds: BTreeMap::new(),
             switched_off: Vec::new(),
             task: None,
             lags: None,
@@ -198,6 +202,7 @@ impl DataSpec {
             target: self.target.clone(),
             inputs: self.inputs.clone(),
             ignore: self.ignore.clone(),
+            kinds: self.kinds.clone(),
             task: self.task,
             group: self.group.clone(),
             split_column: self.split.as_ref().and_then(Split::column).cloned(),

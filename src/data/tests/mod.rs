@@ -2,6 +2,7 @@
 
 mod binary_files;
 mod columns;
+mod guesses;
 mod new_rows;
 mod preparing;
 mod properties;

@@ -79,6 +79,16 @@ fn headers_and_cells_are_what_they_seem() {
             "firm,Sales,,Cost,\n,2019,2020,2019,2020\na,1,2,3,4\nb,5,6,7,9",
             "firm,Sales 2019,Sales 2020,Cost 2019,Cost 2020 | a,1,2,3,4 | b,5,6,7,9",
         ),
+        ("# flow rate\n1.5 3 6\n2 6 11", "column 1,column 2,column 3 | 1.5,3,6 | 2,6,11"),
+        ("# flow rate\n1 3 6\n2 6 11", "column 1,flow,rate | 1,3,6 | 2,6,11"),
+        ("#,flow\n7,3\n2,6", "column 1,flow | 7,3 | 2,6"),
+        ("HUT,12.5\n1,2,3\n4,5,7", "column 1,column 2,column 3 | 1,2,3 | 4,5,7"),
+        ("12.5 100 m\n1 2 3 4\n4 5 7 9", "column 1,column 2,column 3,column 4 | 1,2,3,4 | 4,5,7,9"),
+        ("day,y\n,-\n2024-01-01,1\n2024-01-02,5", "day,y | 2024-01-01,1 | 2024-01-02,5"),
+        ("zone,y\nEU,1\nNA,2\nAPAC,4", "zone,y | EU,1 | NA,2 | APAC,4"),
+        ("zone,y\nEU,NA\nNA,2\nAPAC,4", "zone,y | EU, | ,2 | APAC,4"),
+        ("sex,y\nM,1\nNA,2\nF,4", "sex,y | M,1 | ,2 | F,4"),
+        ("a,b\n1.234,980\n5.678,2", "a,b | 1.234,980 | 5.678,2"),
         ("0,1,2,3\n.5,1,1,1", "0,1,2,3 | 0.5,1,1,1"),
         ("a,b,c\nNA,?,\n#N/A,nan,1\n1,2,3", "a,b,c | ,, | ,,1 | 1,2,3"),
         ("id,y\n007,1\n12345678901234567890,2", "id,y | 007,1 | 12345678901234567890,2"),
@@ -123,6 +133,8 @@ fn what_cannot_be_read_surely_is_refused_with_its_line() {
         ("a,b\nx,1\n\"y,2\nz,3\n", "line 3: a quote is never closed"),
         ("a,b\nx,1\n\"y,2\nz,3\n\"w,4\nv,5", "line 3: a quote is never closed"),
         ("a;b\n1,234;1\n5,678;2", "line 2: the comma in `1,234` may mark decimals or thousands"),
+        ("a;b\n1.234;1", "line 2: the point in `1.234` may mark decimals or thousands"),
+        ("a\tb\n1\t2.111\n2\t980", "line 2: the point in `2.111`"),
         ("about 3,2,7\n4,5,6\n7,8,9", "line 1: `about 3` is no number, so this may be names"),
         ("0,1,2\n0.1,1,2", "--header yes"),
         ("a,b\n", "no rows of data"),
@@ -275,10 +287,9 @@ fn labels_that_look_like_numbers_stay_as_they_were_written() {
 #[test]
 fn guesses_are_told() {
     let cases = [
-        ("a;b\n1.234;1", "If it marks thousands"),
         ("Title\n1,5\n2,7", "If it is two"),
         ("y\n1\n\n2", "the first being line 3"),
-        ("a,b\nNA,1\nEU,2\nAS,3\nEU,4", "Took `NA` in `a` for a missing value (1 cell)"),
+        ("a,b\nNA,1\nred,2\ntan,3\nred,4", "Took `NA` in `a` for a missing value (1 cell)"),
         ("a,b\n1.5 kg,1\n2 kg,2", "Read `a` as numbers in `kg`"),
     ];
     for (text, expected) in cases {

@@ -8,7 +8,7 @@ use crate::data::schema::{Reason, Role, Together};
 /// Has a title, units, measures, marks, a comment, a ruled line, a total, a slip and a footer.
 fn awkward_text() -> String {
     let row = |row: usize| {
-        let load = if row == 30 { 400.0 } else { noise(row, 2) };
+        let load = if row == 30 { 9e6 } else { noise(row, 2) };
         let depth = if row == 7 { "n/a".into() } else { noise(row, 3).to_string() };
         let before = [(10, "# checked\n"), (20, "----\n")].into_iter().find(|(at, _)| *at == row);
         let before = before.map_or("", |(_, line)| line);
@@ -39,7 +39,7 @@ fn applying_a_schema_gives_what_guessing_it_gave() {
     assert_eq!(schema.file.passed_over.len(), 3);
     assert_eq!(schema.file.summaries, [65]);
     assert_eq!(schema.file.columns[2].missing, ["n/a"]);
-    assert_eq!(schema.together, Together::Group(0));
+    assert_eq!(schema.together, Together::Group { column: 0, parts_blanks: false });
     assert_eq!(Vec::from_iter(schema.outliers.clone()), [(34, 3)]);
 
     let applied = again(&guessed.spec).unwrap();

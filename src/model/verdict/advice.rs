@@ -2,13 +2,18 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Dataset, SplitBy};
+use crate::data::{Dataset, Quantity, SplitBy};
 use crate::learn::Network;
 use crate::model::diagnosis::Diagnosis;
 use crate::model::{Assessment, BaselineKind, Model};
 
 /// A held-out error this many times the training error is a real gap.
 const OVERFIT: f64 = 1.3;
+
+/// But only if that gap is at least this share of all that there was to learn.
+const LEAST_GAP: f64 = 0.05;
+/// A model that leaves no more than this share unlearnt has found something, sure or not.
+const MOST_LEFT: f64 = 0.7;
 
 /// The next thing to try, or the reason to try nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,12 +40,15 @@ impl Advice {
         let is_clearly_ahead =
             comparison.baselines.iter().all(|rival| rival.clearly_beaten[target]);
         // None of it bears on a model that keeps its own past.
-        if is_clearly_ahead || data.codec.is_sequential() {
+        let is_constant = data.codec.quantities().get(target).is_some_and(Quantity::is_constant);
+        if is_clearly_ahead || is_constant || data.codec.is_sequential() {
             return None;
         }
         let loss = comparison.metrics.loss(target);
         let training = assessment.metrics.train.as_ref();
-        let overfits = loss > OVERFIT * training.map_or(0.0, |metrics| metrics.loss(target));
+        let training = training.map_or(0.0, |metrics| metrics.loss(target));
+        let to_learn = comparison.constant_loss(target);
+        let overfits = loss > OVERFIT * training && loss - training > LEAST_GAP * to_learn;
         let is_ahead = comparison.beats_all(target);
         let linear = comparison.baselines.iter().find(|rival| rival.kind == BaselineKind::Linear);
         let is_linear_ahead = linear.is_some_and(|linear| linear.clearly_ahead[target]);
@@ -69,8 +77,9 @@ impl Advice {
         if overfits && is_linear_ahead && can_shrink && !data.held_out.is_in_order {
             return Some(Self::TrySmaller);
         }
-        if !comparison.has_signal[target] {
-            let is_by_time = data.held_out.by == SplitBy::Time;
+        let least = linear.map_or(loss, |linear| linear.metrics.loss(target).min(loss));
+        let is_by_time = data.held_out.by == SplitBy::Time;
+        if !comparison.has_signal[target] && (is_by_time || least > MOST_LEFT * to_learn) {
             return Some(if is_by_time { Self::PatternDoesNotLast } else { Self::NoPatternFound });
         }
         if linear.is_some_and(|linear| linear.metrics.loss(target) <= 1.01 * loss) {

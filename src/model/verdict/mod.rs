@@ -9,12 +9,13 @@ mod series;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::advice::Advice;
 use self::scores::ScoredRows;
 use super::{Assessment, Coverage, FoldScores, Metrics, Model};
-use crate::data::{Codec, Dataset, Series, SplitId};
+use crate::data::{Codec, Dataset, Quantity, Series, SplitId};
 use crate::math::stats::{mean, standard_deviation};
 use crate::text::{counted, listed, significant, thousands};
+
+pub use self::advice::Advice;
 
 /// The most predictions of unknown rows that are listed.
 const MOST_UNKNOWNS: usize = 8;
@@ -22,11 +23,18 @@ const MOST_UNKNOWNS: usize = 8;
 impl Assessment {
     /// The whole verdict on a trained model.
     pub fn verdict(&self, model: &Model, data: &Dataset) -> Vec<Line> {
+        let targets = data.codec.quantities();
+        if !targets.is_empty() && targets.iter().all(Quantity::is_constant) {
+            let nothing =
+                Tone::Warning.says("The target never varies, so there is nothing to learn.");
+            return vec![nothing, columns_used(&model.codec, data)];
+        }
         let mut lines = self.findings(model, data);
         for caveat in data.held_out.caveats() {
             lines.push(Tone::Plain.says(caveat));
         }
-        let mut targets = 0..data.train.actual.ncols();
+        lines.extend(self.with_outliers(model, data));
+        let mut targets = self.decisive().worst_first(data.train.actual.ncols()).into_iter();
         if let Some(advice) = targets.find_map(|target| Advice::of(self, target, model, data)) {
             lines.push(Tone::Plain.says(advice.sentence()));
         }
@@ -74,6 +82,41 @@ impl Assessment {
         lines
     }
 
+    /// Names the rows that were left out as slips, and gives the score that counts them.
+    fn with_outliers(&self, model: &Model, data: &Dataset) -> Option<Line> {
+        let part = &data.outliers;
+        let lines = listed(part.lines.iter().map(u32::to_string), 6);
+        let (subject, them) = match part.rows() {
+            0 => return None,
+            1 => (format!("Line {lines}, far beyond all other rows, counts"), "it"),
+            _ => (format!("Lines {lines}, far beyond all other rows, count"), "them"),
+        };
+        let scored = &self.decisive().metrics;
+        let far =
+            Metrics::of(&data.codec, part.actual.as_ref(), &model.predict(part.inputs.as_ref()));
+        let pooled = |figure: &dyn Fn(&Metrics) -> f64| {
+            let sum = figure(scored) * scored.rows() as f64 + figure(&far) * far.rows() as f64;
+            sum / (scored.rows() + far.rows()) as f64
+        };
+        let rmse = |target| significant(pooled(&|metrics| metrics.loss(target)).sqrt(), 4);
+        let score = match scored {
+            Metrics::Numbers(scores) => {
+                format!("RMSE would be {}", listed((0..scores.len()).map(rmse), 4))
+            }
+            Metrics::Classes(_) => {
+                format!(
+                    "accuracy would be {:.1}%",
+                    100.0 * (1.0 - pooled(&|metrics| metrics.error(0)))
+                )
+            }
+        };
+        Some(
+            Tone::Plain.says(format!(
+                "{subject} in neither the fit nor the score. With {them}, the {score}."
+            )),
+        )
+    }
+
     /// A hint for a model that can tell a rare class apart, but seldom finds it the likelier.
     fn threshold_hint(&self, data: &Dataset) -> Option<Line> {
         const HINT: &str = "A lower --threshold finds more, with more false alarms; \
@@ -111,11 +154,7 @@ impl FoldScores {
     fn lines(&self, data: &Dataset) -> Vec<Line> {
         let rows = ScoredRows { name: "Cross-validated", count: self.rows(), are_held_out: true };
         let mut lines = self.pooled.lines(&data.codec, rows, |target| vec![self.spread(target)]);
-        lines.push(Tone::Plain.says(format!(
-            "Each fold held out {}: the score is for {}.",
-            data.held_out.what_in_folds(),
-            data.held_out.question()
-        )));
+        lines.push(Tone::Plain.says(data.held_out.sentence_on_folds()));
         lines
     }
 

@@ -51,15 +51,21 @@ impl Comparison {
     ) -> Vec<Line> {
         let names = codec.target_names();
         let mut lines = Vec::new();
-        for (target, name) in names.iter().enumerate().take(MOST_TARGETS) {
-            lines.push(self.headline(codec, rows, target, &clip(name, 40)));
+        let mut order: Vec<usize> = (0..names.len()).collect();
+        if names.len() > MOST_TARGETS {
+            order = self.worst_first(names.len());
+        }
+        for target in order.into_iter().take(MOST_TARGETS) {
+            lines.push(self.headline(codec, rows, target, &clip(&names[target], 40)));
             lines.push(self.against_baselines(target, rows.are_held_out));
             lines.extend(more(target));
         }
         if names.len() > MOST_TARGETS {
             let all = names.len();
             let beaten = (0..all).filter(|&target| self.beats_all(target)).count();
-            let text = format!("It beats every baseline on {beaten} of {all} targets.");
+            let text = format!(
+                "Those are the {MOST_TARGETS} that it fits worst. It beats every baseline on {beaten} of {all} targets."
+            );
             lines.push(Tone::Plain.says(text));
         }
         if let (Metrics::Classes(score), Some(labels)) = (&self.metrics, codec.labels()) {

@@ -70,6 +70,7 @@ impl Scenario {
                 || self.network.kind == Kind::Blend
                 || self.network.effort.is_some(),
             is_cross_validated,
+            has_own_folds: self.network.kind == Kind::Blend,
             rows_met: start.map(|start| start.rows_met),
         })
     }

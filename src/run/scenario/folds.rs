@@ -31,7 +31,9 @@ impl CrossValidation {
     pub(super) fn new(training: &Training, data: &Dataset) -> Result<Option<Self>, ScenarioError> {
         let repeats = training.repeats.unwrap_or(1);
         let refuse = |problem, way_out| Err(ScenarioError::Folds { problem, way_out });
-        let Some(asked) = training.folds else {
+        // Where the groups are few, the data itself asks for each to be held out in turn.
+        let of_data = data.sampling.is_cross_validated && !data.sampling.has_own_folds;
+        let Some(asked) = training.folds.or(of_data.then_some(Folds::LeaveOneOut)) else {
             return match training.repeats {
                 Some(_) => refuse("--repeats repeats a cross-validation", "add --folds K"),
                 None => Ok(None),

@@ -40,18 +40,20 @@ impl Expected {
         token: &CancelToken,
     ) -> Result<Dataset, RunError> {
         let changed = || RunError::DataChanged { run: folder.to_string() };
-        let error = match scenario.dataset(None, token) {
-            Ok(data) if self.is_met_by(&data) => return Ok(data),
-            // The values are the same, so it is the names that have changed.
-            Ok(data) if data.has_fingerprint(self.fingerprint) => return Err(changed()),
-            Ok(_) => changed(),
-            Err(error) => error.into(),
+        let as_read_today = match scenario.dataset(None, token) {
+            Ok(data) if !data.has_fingerprint(self.fingerprint) => Err(changed()),
+            Ok(data) if !self.is_met_by(&data) => return Err(changed()),
+            Ok(data) if column_names(&data.codec) == self.columns => return Ok(data),
+            // The file's names have changed, or the rules that find them.
+            other => other.map_err(RunError::from),
         };
         let traces = || Traces {
             codec: Model::load(folder.path()).ok().map(|model| model.codec),
             lines: predicted_lines(folder, scenario.data.test.is_some()),
         };
-        scenario.recover_dataset(traces, |data| self.is_met_by(data), token).ok_or(error)
+        scenario
+            .recover_dataset(traces, |data| self.is_met_by(data), token)
+            .map_or(as_read_today, Ok)
     }
 }
 

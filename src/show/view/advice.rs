@@ -132,7 +132,9 @@ fn diagnose(train: &[Span], validation: &[Span], is_noisy: bool) -> Option<Sympt
     let rise = |pair: &[Span]| (pair[1].high / pair[0].last).ln().max(0.0);
     let rises: f64 = train.windows(2).map(rise).sum();
     let change_of_train = change(train)?;
-    if change_of_train < 0.99 && change(validation).is_some_and(|change| change > 1.03) {
+    // A loss that is still the lower of the two may rise a little, and mean nothing.
+    let has_gap = validation.last().is_some_and(|span| span.last > 1.3 * d.last);
+    if has_gap && change_of_train < 0.99 && change(validation).is_some_and(|change| change > 1.03) {
         Some(Symptom::Overfitting)
     } else if rises > 0.5 {
         (!is_noisy).then_some(Symptom::Ringing)

@@ -164,7 +164,6 @@ impl NamedMatrix {
         let column = |index: usize| {
             let places = (index * between_columns..).step_by(between_examples).take(examples);
             let numbers = places.clone().map(|place| self.numbers[place]);
-            let numbers = numbers.map(|n| if markers.has_number(n) { f64::NAN } else { n });
             let own = if count == 1 { name.into() } else { format!("{name}({})", index + 1) };
             let mut column = Column::of_numbers(own, numbers.collect());
             let mut codes = HashMap::new();

@@ -10,6 +10,7 @@ mod v73;
 
 use self::array::Damaged;
 use self::matrix::{Contents, NamedMatrix, UnusableValue};
+use super::marks::take_nines;
 use crate::data::cell::names::{Names, is_result_variable};
 use crate::data::error::quoted;
 use crate::data::source::Dialect;
@@ -29,9 +30,12 @@ pub fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Table, Da
         _ => &options.variables,
     };
     let is_chosen = !variables.is_empty();
-    let mut matrices =
-        if is_chosen { choose(name, &contents, variables)? } else { principal(name, &contents)? };
-    let examples = count_examples(name, &matrices, options.transpose)?;
+    let mut matrices = choose(name, &contents, variables)?;
+    let examples = if is_chosen {
+        shared_length(name, &matrices, options.transpose)?
+    } else {
+        principal_length(name, &contents, options.transpose)?
+    };
     let lines = (1..=examples as u32).collect();
     let mut table = Table { name: name.into(), lines, ..Table::default() };
     table.reading.has_header = true;
@@ -50,6 +54,15 @@ pub fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Table, Da
         let shares_name = matrices.iter().filter(|other| other.name() == matrix.name()).count() > 1;
         let variable = if shares_name { &matrix.path } else { matrix.name() };
         add_matrix(&mut table, matrix, variable, options)?;
+    }
+    if options.known.is_none() {
+        let markers = options.markers();
+        for column in &mut table.columns {
+            column.take_as_missing(|cell| markers.has_number(cell));
+        }
+        if !options.keeps_every_row() {
+            take_nines(&mut table, &markers);
+        }
     }
     Ok(table)
 }
@@ -122,9 +135,9 @@ fn described_others<'a>(others: impl Iterator<Item = &'a UnusableValue>) -> Stri
     phrases[..phrases.len() - more].join(", ") + &ending
 }
 
-/// The matrices that must agree in length: the largest, and the plain ones beside it. The others
-/// join them if they can.
-fn principal<'a>(name: &str, contents: &'a Contents) -> Result<Vec<&'a NamedMatrix>, DataError> {
+/// The length that the largest matrix shares with the plain ones beside it. Those that are far
+/// shorter than it are settings, such as the sizes of layers.
+fn principal_length(name: &str, contents: &Contents, transpose: bool) -> Result<usize, DataError> {
     let largest = contents.matrices.iter().max_by_key(|m| (!m.has_labels(), m.numbers.len()));
     let Some(largest) = largest else {
         let mut problem = String::from("there is no matrix");
@@ -133,11 +146,15 @@ fn principal<'a>(name: &str, contents: &'a Contents) -> Result<Vec<&'a NamedMatr
         }
         return Err(DataError::content(name, problem, PLAIN_MATRICES));
     };
+    let longest = |matrix: &NamedMatrix| matrix.size.iter().copied().max().unwrap_or(0);
     let is_principal = |matrix: &&NamedMatrix| {
-        let is_beside = matrix.is_plain && matrix.size.len() == 2;
+        let is_long = 2 * longest(matrix) >= longest(largest);
+        let is_beside = matrix.is_plain
+            && matrix.size.len() == 2
+            && (is_long || is_result_variable(&matrix.path));
         matrix.path == largest.path || (is_beside && matrix.parent() == largest.parent())
     };
-    Ok(contents.matrices.iter().filter(is_principal).collect())
+    shared_length(name, &Vec::from_iter(contents.matrices.iter().filter(is_principal)), transpose)
 }
 
 /// Names all that was not read. If a target is among it, an input would take its place.
@@ -199,7 +216,7 @@ fn choose<'a>(
 }
 
 /// The length that all the matrices share. Of two, the longer, unless `transpose` asks otherwise.
-fn count_examples(
+fn shared_length(
     name: &str,
     matrices: &[&NamedMatrix],
     transpose: bool,

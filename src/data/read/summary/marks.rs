@@ -7,8 +7,10 @@ use crate::data::table::{Cell, Column};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum RowMark {
     None,
-    /// A word, as the other rows have.
+    /// A word that other rows have too, or a code like theirs.
     Label,
+    /// A word of its own, as the other rows have: `Mean` may stand among towns.
+    Name,
     /// An empty cell in a column that has few.
     Gap,
     /// A word unlike the rest of its column: among numbers, among codes such as `S12`, or alone
@@ -31,11 +33,15 @@ pub fn of(table: &Table) -> Vec<RowMark> {
             continue;
         }
         let has_few_gaps = 3 * filled >= 2 * table.rows();
-        let is_odd = odd_words(column, filled);
+        let uses = word_uses(column);
+        let is_odd = odd_words(&uses, filled);
         for (row, mark) in marks.iter_mut().enumerate() {
             let own = match (column.cell(row), column.word_index(row)) {
                 (Cell::Missing, _) if has_few_gaps => RowMark::Gap,
                 (Cell::Word(_), Some(word)) if is_odd[word] => RowMark::OddLabel,
+                (Cell::Word(_), Some(word)) if uses[word].cells == 1 && !uses[word].has_digit => {
+                    RowMark::Name
+                }
                 (Cell::Word(_), _) => RowMark::Label,
                 _ => RowMark::None,
             };
@@ -56,8 +62,7 @@ struct WordUse {
 
 /// For each of the column's words, whether it lacks a trait that most of the cells have. A number
 /// has every trait, and one of them is to be a number.
-fn odd_words(column: &Column, filled: usize) -> Vec<bool> {
-    let uses = word_uses(column);
+fn odd_words(uses: &[WordUse], filled: usize) -> Vec<bool> {
     let word_cells: usize = uses.iter().map(|word| word.cells).sum();
     let numbers = filled - word_cells;
     let is_number = |_: &WordUse| false;
@@ -70,7 +75,7 @@ fn odd_words(column: &Column, filled: usize) -> Vec<bool> {
         let words_with_trait = uses.iter().filter(|word| has_trait(word));
         let cells_with_trait: usize = words_with_trait.map(|word| word.cells).sum();
         if 2 * (numbers + cells_with_trait) > filled {
-            for (is_odd, word) in is_odd.iter_mut().zip(&uses) {
+            for (is_odd, word) in is_odd.iter_mut().zip(uses) {
                 *is_odd |= !has_trait(word);
             }
         }

@@ -11,10 +11,10 @@ mod statistics;
 mod tests;
 
 use self::marks::RowMark;
-use self::statistics::{Block, Statistic, last_digit};
-use crate::data::column::moments::Moments;
+use self::statistics::{Block, Statistic};
 use crate::data::table::Column;
 use crate::data::{Note, Table};
+use crate::math::stats::range;
 use crate::text::listed;
 
 /// In a longer table, a row that does not stand out is only tried near either end.
@@ -90,7 +90,7 @@ struct ScanPosition {
 
 impl SummarySearch<'_> {
     /// Spares a long table of bare numbers its scans, unless a row near an end is far out, as a sum
-    /// would be, or about the mean.
+    /// would be.
     fn may_have_summaries(&self) -> bool {
         if self.marks.iter().any(|&mark| mark != RowMark::None) {
             return true;
@@ -98,12 +98,8 @@ impl SummarySearch<'_> {
         let Some(column) = self.columns.first() else { return false };
         let (head, rest) = column.split_at(NEAR_END);
         let (middle, tail) = rest.split_at(rest.len() - NEAR_END);
-        let Some(spread) = Moments::of_values(middle.iter().copied()) else { return true };
-        let is_ordinary = |&value: &f64| {
-            let rounding = last_digit(value).max(0.02 * spread.deviation);
-            value.abs() <= 2.0 * spread.max.max(-spread.min)
-                && (value - spread.mean).abs() > rounding
-        };
+        let (least, greatest) = range(middle);
+        let is_ordinary = |value: &f64| value.abs() <= 2.0 * greatest.max(-least);
         !head.iter().chain(tail).all(is_ordinary)
     }
 
@@ -186,13 +182,13 @@ impl SummarySearch<'_> {
         let is_likely_position = position.rows_left < NEAR_END || position.follows_summary;
         let stands_out = mark.stands_out() && self.marked_rows <= MOST_ROWS_TRIED;
         // A designed experiment's centre point is the mean of its other rows, and the last row of a
-        // sweep may repeat their greatest.
+        // sweep may repeat their greatest. So a row that does not stand out can only be a total,
+        // unless it has a name of its own or follows a summary.
         match mark {
             _ if self.marks.len() > MOST_ROWS_TRIED && !is_likely_position && !stands_out => &[],
-            RowMark::None if position.follows_summary => USUAL,
-            RowMark::None if position.rows_left < 2 => &[Statistic::Sum, Statistic::Mean],
             RowMark::None => &[Statistic::Sum],
-            RowMark::Label | RowMark::Gap if !is_likely_position => &[Statistic::Total],
+            RowMark::Label if !position.follows_summary => &[Statistic::Sum],
+            RowMark::Name | RowMark::Gap if !is_likely_position => &[Statistic::Total],
             _ => &Statistic::ALL,
         }
     }

@@ -6,7 +6,6 @@ use super::marks::RowMark;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Statistic {
     Sum,
-    Mean,
     /// Sums in some columns and means in others.
     Total,
     /// A standard deviation or error, a variance or a coefficient of variation.
@@ -19,7 +18,7 @@ pub enum Statistic {
 }
 
 impl Statistic {
-    /// `Total` covers `Sum` and `Mean`.
+    /// `Total` covers `Sum`.
     pub const ALL: [Self; 8] = [
         Self::Total,
         Self::Deviation,
@@ -187,10 +186,15 @@ impl RowAgainstBlock<'_> {
         self.rows.iter().rev().take(200).copied()
     }
 
-    /// The share of the block's rows that have the cell's very value.
+    /// The share of the block's rows that have the cell's very value. Beside one wild value, all
+    /// the others are as good as the same.
     fn share_like(&self, cell: &ComparedCell) -> f64 {
-        let like = self.recent().filter(|&row| cell.column[row] == cell.value);
-        like.count() as f64 / self.recent().len() as f64
+        let share_within = |gap: f64| {
+            let like = self.recent().filter(|&row| (cell.column[row] - cell.value).abs() <= gap);
+            like.count() as f64 / self.recent().len() as f64
+        };
+        let close = share_within(0.01 * cell.sums.deviation());
+        if close > 0.5 { close } else { share_within(0.0) }
     }
 
     /// If the cell is that statistic of its column, the chance that an ordinary one would be too.
@@ -202,7 +206,6 @@ impl RowAgainstBlock<'_> {
         let exactly = |expected: f64| (cell.value == expected).then_some(1.0 / count);
         match statistic {
             Statistic::Sum => self.fit_sum(cell),
-            Statistic::Mean => near(mean),
             Statistic::Total => self.fit_sum(cell).or_else(|| near(mean)),
             Statistic::Deviation => {
                 let of_population = deviation * (1.0 - 1.0 / count).sqrt();
@@ -241,7 +244,7 @@ impl RowAgainstBlock<'_> {
         let is_doubling = (sum - 2.0 * greatest).abs() < 0.05 * sum.abs();
         // The terms may have been rounded, and a published total may cover rows that are not shown.
         let slack = match self.mark {
-            RowMark::None | RowMark::Label if is_doubling => return None,
+            RowMark::None | RowMark::Label | RowMark::Name if is_doubling => return None,
             RowMark::None if !is_far_out => return None,
             RowMark::None => 0.0,
             _ if is_far_out && self.is_whole_table => 0.02 * sum.abs(),

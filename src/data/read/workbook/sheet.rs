@@ -9,7 +9,7 @@ use crate::cancel::CancelToken;
 use crate::data::cell::number::Decimal;
 use crate::data::error::quoted;
 use crate::data::read::decimal::are_with_commas;
-use crate::data::read::record::TextRow;
+use crate::data::read::record::{PlacedCell, TextRow};
 use crate::data::read::tabulate::{RecordSource, tabulate};
 use crate::data::source::Dialect;
 use crate::data::table::FRACTION;
@@ -228,7 +228,11 @@ fn rows_of(cells: &[SheetCell]) -> impl Iterator<Item = &[SheetCell]> {
 /// Numbers are written out in the notation of those that the sheet holds as text.
 fn has_decimal_commas(cells: &[SheetCell]) -> bool {
     let texts = cells.iter().take(100_000).filter_map(|cell| match &cell.value {
-        Value::Text(text) => Some((cell.address.line(), text.trim())),
+        Value::Text(text) => Some(PlacedCell {
+            line: cell.address.line(),
+            column: cell.address.column as usize,
+            text: text.trim(),
+        }),
         _ => None,
     });
     are_with_commas(texts)

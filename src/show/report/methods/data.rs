@@ -69,6 +69,12 @@ fn split(data: &Dataset, rows: [usize; 3]) -> String {
         Some(Split::Random(..)) if let Some(group) = data.held_out.group() => {
             &format!("at random, keeping the rows of each {group} together,")
         }
+        Some(Split::Random(..)) if let Tie::Stretches(length) = data.held_out.tie => {
+            &format!("at random, in whole stretches of {length} rows,")
+        }
+        Some(Split::Random(..)) if data.held_out.tie == Tie::Clusters => {
+            "at random, keeping rows with nearly the same inputs together,"
+        }
         Some(Split::Random(..)) if data.held_out.tie == Tie::Copies => {
             "at random, keeping rows with the same inputs together,"
         }
@@ -135,8 +141,8 @@ fn preparation(data: &Dataset) -> Vec<String> {
     for target in codec.quantities().iter().filter(|target| target.is_logged()) {
         sentences.push(format!("The logarithm of {} was fitted.", target.name));
     }
-    if !data.held_out.outlier_lines.is_empty() {
-        let rows = counted(data.held_out.outlier_lines.len(), "row");
+    if !data.outliers.lines.is_empty() {
+        let rows = counted(data.outliers.lines.len(), "row");
         sentences.push(format!("A value far beyond all others excluded {rows}."));
     }
     if data.spec.class_weights.is_some() {

@@ -1,19 +1,8 @@
-//! Whether the rows of a dated table resemble their neighbours in time.
-//!
-//! If they do, a row drawn at random has near copies on both sides among the training rows, and any
-//! input that drifts serves to look them up. Only later rows then give an honest score.
+//! The order in time of a dated table's rows.
 
 use crate::data::Table;
 use crate::data::cell::dates::DATE_ORDERS;
 use crate::data::column::clock::times;
-use crate::data::column::hashes::mixed;
-use crate::math::stats::{correlation, sorted};
-
-/// A weaker likeness gives too little away to matter.
-const LEAST_CORRELATION: f64 = 0.1;
-/// Independent rows pass this once in about four thousand tables.
-const STANDARD_ERRORS: f64 = 3.5;
-const FEWEST_MOMENTS: u32 = 10;
 
 /// The order in time of a table's rows, which may lie in any order.
 pub struct Chronology {
@@ -47,24 +36,6 @@ impl Chronology {
         let is_in_order = self.is_sorted || self.clock.len() > 1;
         inputs.contains(&self.clock[0]) && !(has_other_inputs && is_in_order)
     }
-
-    /// Whether neighbours in time have like targets, by their ranks or by how often they share a
-    /// class.
-    pub fn drifts(&self, rows: &[usize], targets: &[&[f64]], are_classes: bool) -> bool {
-        if self.moment_of.iter().all(|&moment| moment + 1 < FEWEST_MOMENTS) {
-            return false;
-        }
-        // Within a moment the file's own order may follow the target, so it is not used.
-        let mut order = rows.to_vec();
-        order.sort_by_cached_key(|&row| (self.moment_of[row], mixed(3, row as u64)));
-        let least = LEAST_CORRELATION.max(STANDARD_ERRORS / (rows.len() as f64).sqrt());
-        targets.iter().any(|target| {
-            let values: Vec<f64> = order.iter().map(|&row| target[row]).collect();
-            let likeness =
-                if are_classes { agreement(&values) } else { rank_autocorrelation(&values) };
-            likeness > least
-        })
-    }
 }
 
 /// Each row's time, or minus infinity where it is missing. None if one cannot be read.
@@ -95,38 +66,4 @@ fn row_times(table: &Table, clock: &[usize]) -> Option<Vec<f64>> {
         all[row] = time;
     }
     Some(all)
-}
-
-/// Spearman's correlation of each value with the next.
-fn rank_autocorrelation(values: &[f64]) -> f64 {
-    let sorted = sorted(values.iter().copied());
-    let rank = |value: &f64| {
-        (sorted.partition_point(|other| other < value)
-            + sorted.partition_point(|other| other <= value)) as f64
-    };
-    let ranks: Vec<f64> = values.iter().map(rank).collect();
-    correlation(ranks.windows(2).map(|pair| (pair[0], pair[1])))
-}
-
-/// Cohen's kappa between each row's class and the next row's.
-fn agreement(classes: &[f64]) -> f64 {
-    let count = classes.len() as f64;
-    let sorted = sorted(classes.iter().copied());
-    let shares = sorted.chunk_by(|a, b| a == b).map(|class| class.len() as f64 / count);
-    let by_chance: f64 = shares.map(|share| share * share).sum();
-    let seen = classes.windows(2).filter(|pair| pair[0] == pair[1]).count() as f64 / (count - 1.0);
-    (seen - by_chance) / (1.0 - by_chance)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn neighbours_are_alike_in_a_trend_and_unlike_in_an_alternation() {
-        assert!((rank_autocorrelation(&[1.0, 2.0, 4.0, 80.0, 1600.0]) - 1.0).abs() < 1e-12);
-        assert_eq!(agreement(&[0.0, 1.0, 0.0, 1.0]), -1.0);
-        // Two of three pairs agree, where half would by chance.
-        assert!((agreement(&[0.0, 0.0, 1.0, 1.0]) - 1.0 / 3.0).abs() < 1e-12);
-    }
 }
