@@ -5,14 +5,16 @@ import fcntl
 import json
 import os
 import pty
+import re
 import select
+import shlex
 import struct
 import subprocess
 import sys
 import tempfile
 import termios
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, TypeAlias
@@ -28,6 +30,8 @@ _scratch = tempfile.TemporaryDirectory()
 SCRATCH = Path(_scratch.name)
 # A state folder of its own keeps these runs out of the user's `nntop runs`.
 ENVIRONMENT = {**os.environ, "XDG_STATE_HOME": str(SCRATCH / "state")}
+FRAME_END = b"\x1b[?2026l"
+ENDLESS = ["--epochs", "1e9", "--min-grad", "0", "--patience", "0", "--goal", "0"]
 
 
 def nntop(*arguments: object) -> Any:
@@ -55,6 +59,11 @@ def usage_of(*arguments: object) -> Usage:
     return Usage(seconds, user + system, kibibytes * 1024 / 1e6, done.stdout)
 
 
+def processor_seconds(pids: list[int]) -> float:
+    fields = [Path(f"/proc/{pid}/stat").read_text().rsplit(")")[1].split() for pid in pids]
+    return sum(int(own[11]) + int(own[12]) for own in fields) / os.sysconf("SC_CLK_TCK")
+
+
 def epoch_seconds(summary: dict[str, Any]) -> Floats:
     with open(SCRATCH / summary["run"] / "history.csv") as history:
         return np.diff([float(row["seconds"]) for row in csv.DictReader(history)])
@@ -74,45 +83,50 @@ def smooth_table(name: str, rows: int, inputs: int, outputs: int) -> tuple[list[
 
 
 class Terminal:
-    """nntop in a pseudo-terminal with true colour. What it writes goes to `listener`."""
+    """nntop in a pseudo-terminal with true colour, on this machine or by way of an `ssh` command."""
 
-    def __init__(
-        self,
-        arguments: Sequence[object],
-        size: tuple[int, int] = (120, 36),
-        listener: Callable[[bytes], None] = lambda data: None,
-    ) -> None:
-        self.listener = listener
+    def __init__(self, arguments: Sequence[object], size: tuple[int, int] = (120, 36), ssh: Sequence[str] = ()) -> None:
         self.master, slave = pty.openpty()
+        # Where it is read and typed on, which may be the other end of a relay.
+        self.line = self.master
+        self.unanswered = b""
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", size[1], size[0], 0, 0))
-        kept = {name: ENVIRONMENT[name] for name in ["PATH", "XDG_STATE_HOME"]}
+        variables = {name: ENVIRONMENT[name] for name in ["PATH", "XDG_STATE_HOME"]}
+        variables |= {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
+        command = [str(BINARY), *map(str, arguments)]
+        if ssh:
+            settings = [f"{name}={value}" for name, value in variables.items()]
+            command = [*ssh, shlex.join(["env", "-i", "-C", str(SCRATCH), *settings, *command])]
         self.began = time.monotonic()
         self.process = subprocess.Popen(
-            ["setsid", "--ctty", BINARY, *map(str, arguments)],
-            stdin=slave,
-            stdout=slave,
-            stderr=slave,
-            cwd=SCRATCH,
-            env={**kept, "TERM": "xterm-256color", "COLORTERM": "truecolor"},
+            ["setsid", "--ctty", *command], stdin=slave, stdout=slave, stderr=slave, cwd=SCRATCH, env=variables
         )
         os.close(slave)
+
+    def answer(self, data: bytes) -> None:
+        """Tells where the cursor is when asked, as a real terminal does."""
+        *asked, rest = re.split(rb"\x1b\[(\d+;\d+)H\x1b\[6n", self.unanswered + data)
+        self.unanswered = rest[-16:]
+        for place in asked[1::2]:
+            os.write(self.line, b"\x1b[" + place + b"R")
 
     def read(self, seconds: float, until: bytes | None = None) -> bytes:
         """The bytes that come within `seconds`, or up to the moment that `until` is among them."""
         seen, deadline = b"", time.monotonic() + seconds
         while (left := deadline - time.monotonic()) > 0:
-            if select.select([self.master], [], [], left)[0]:
-                data = os.read(self.master, 1 << 16)
-                self.listener(data)
+            if select.select([self.line], [], [], left)[0]:
+                if not (data := os.read(self.line, 1 << 16)):
+                    raise ConnectionError("the relay has closed")
+                self.answer(data)
                 seen += data
-                if until and until in seen:
+                if until and until in seen[-len(data) - len(until) :]:
                     return seen
         if until:
             raise TimeoutError(f"{until!r} did not appear")
         return seen
 
     def press(self, keys: str) -> None:
-        os.write(self.master, keys.encode())
+        os.write(self.line, keys.encode())
 
     def __enter__(self) -> Self:
         return self

@@ -8,7 +8,7 @@ from itertools import pairwise
 import pyte
 from PIL import Image, ImageDraw, ImageFont
 
-from common import ROOT, SCRATCH, Terminal
+from common import FRAME_END, ROOT, SCRATCH, Terminal
 
 COLUMNS, ROWS = 112, 38
 WIDTH, HEIGHT, MARGIN = 9, 18, 12
@@ -16,7 +16,6 @@ INK, PAPER = "#d8dce2", "#14161a"
 FONTS = {bold: ImageFont.truetype(f"DejaVuSansMono{'-Bold' * bold}.ttf", 15) for bold in [False, True]}
 # The bits of a braille character, row by row.
 DOTS = [(0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80)]
-FRAME_END = b"\x1b[?2026l"
 DOWN = "\x1b[B"
 
 # Each scene is a command line, and the keys to press with the seconds to film after each.

@@ -1,6 +1,5 @@
 """What the dashboard costs at 120×36: bytes, processor time and delays."""
 
-import os
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,15 +7,7 @@ from statistics import median
 
 import pyte
 
-from common import SCRATCH, Terminal, epoch_seconds, nntop, smooth_table
-
-FRAME_END = b"\x1b[?2026l"
-ENDLESS = ["--epochs", "1e9", "--min-grad", "0", "--patience", "0"]
-
-
-def processor_seconds(pids: list[int]) -> float:
-    fields = [Path(f"/proc/{pid}/stat").read_text().rsplit(")")[1].split() for pid in pids]
-    return sum(int(own[11]) + int(own[12]) for own in fields) / os.sysconf("SC_CLK_TCK")
+from common import ENDLESS, FRAME_END, SCRATCH, Terminal, epoch_seconds, nntop, processor_seconds, smooth_table
 
 
 def trainers() -> list[int]:
@@ -33,15 +24,6 @@ def traffic(arguments: Sequence[object]) -> float:
             terminal.read(0.5)
             rates.append(len(terminal.read(8)) / 8e3)
     return max(rates)
-
-
-def large_window(arguments: Sequence[object]) -> str:
-    """Frames and kilobytes a second while training, at 200×50."""
-    with Terminal(arguments, (200, 50)) as terminal:
-        terminal.read(5, until=FRAME_END)
-        terminal.read(1)
-        seen = terminal.read(8)
-    return f"{seen.count(FRAME_END) / 8:.1f} frames and {len(seen) / 8e3:.1f} kB a second"
 
 
 def at_rest(arguments: Sequence[object]) -> tuple[int, float]:
@@ -119,7 +101,6 @@ if __name__ == "__main__":
     for name, source in sources.items():
         usual, frugal = (traffic(["train", *source, *ENDLESS, *more]) for more in [[], ["--low-bandwidth"]])
         print(f"{name}: {usual:.1f} kB/s; with --low-bandwidth {frugal:.1f} kB/s")
-    print(f"at 200×50: {large_window(['train', *busy, *ENDLESS])}")
     for state, line in [("paused", ["momentum", "--paused"]), ("finished", ["parabola", "--pace", "0"])]:
         print("{}: {} bytes in 5 s, {:.1f}% of a core".format(state, *at_rest(["train", *line])))
     with Terminal(["train", *busy, *ENDLESS]) as terminal:

@@ -36,7 +36,7 @@ pub use self::assessment::{Assessment, FoldScores, FreeRun};
 pub use self::baseline::{BaselineKind, Baselines};
 pub use self::comparison::{Answers, Comparison};
 pub use self::coverage::{Coverage, IntervalRow};
-pub use self::detection::{Confusion, Detection, DetectionCurves, OperatingPoint};
+pub use self::detection::{Cases, Confusion, Detection, DetectionCurves, OperatingPoint};
 pub use self::file::FILE_NAME;
 pub use self::influence::Influence;
 pub use self::prediction::{CsvWriter, Predictions};

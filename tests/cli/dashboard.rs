@@ -136,6 +136,18 @@ fn ctrl_c_and_sigterm_save_and_hand_the_terminal_back() {
 }
 
 #[test]
+fn a_terminal_that_never_answers_is_drawn_on_and_obeyed() {
+    let sandbox = Sandbox::new();
+    let mut screen = Screen::open(&sandbox, "train midges --pace 0");
+    screen.answers = false;
+    screen.wait_for("q quit");
+    screen.press("3");
+    screen.wait_for("Spread");
+    screen.press("q");
+    assert_eq!(screen.exit_code(), Some(0));
+}
+
+#[test]
 fn a_terminal_without_braille_is_sent_none() {
     let sandbox = Sandbox::new();
     for variable in [("LC_ALL", "C"), ("TERM", "linux")] {

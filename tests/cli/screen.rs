@@ -20,6 +20,10 @@ pub struct Screen {
     master: File,
     child: Child,
     parser: vt100::Parser,
+    /// Whether it tells where its cursor is when asked, as real terminals do.
+    pub answers: bool,
+    /// The last bytes that came, which may be that question.
+    recent: [u8; 4],
 }
 
 impl Screen {
@@ -48,16 +52,27 @@ impl Screen {
         command.env("LC_ALL", "C.UTF-8").envs(variables.iter().copied());
         let child = command.stdin(stream()).stdout(stream()).stderr(stream()).spawn().unwrap();
         fcntl_setfl(&master, OFlags::NONBLOCK).unwrap();
-        Self { master: master.into(), child, parser: vt100::Parser::new(ROWS, COLUMNS, 0) }
+        let parser = vt100::Parser::new(ROWS, COLUMNS, 0);
+        Self { master: master.into(), child, parser, answers: true, recent: [0; 4] }
     }
 
     /// What the terminal shows now.
     pub fn text(&mut self) -> String {
         let mut bytes = [0; 1 << 14];
         while let Ok(count @ 1..) = self.master.read(&mut bytes) {
-            self.parser.process(&bytes[..count]);
+            bytes[..count].iter().for_each(|&byte| self.take(byte));
         }
         self.parser.screen().contents()
+    }
+
+    fn take(&mut self, byte: u8) {
+        self.parser.process(&[byte]);
+        self.recent.rotate_left(1);
+        self.recent[3] = byte;
+        if self.answers && self.recent == *b"\x1b[6n" {
+            let (row, column) = self.parser.screen().cursor_position();
+            write!(self.master, "\x1b[{};{}R", row + 1, column + 1).ok();
+        }
     }
 
     /// Fails unless the terminal comes to show this.

@@ -24,6 +24,7 @@ pub use self::series::SeriesModel;
 pub use self::shown::{Lattice, Picture, WeightTable};
 use self::shown::{layer_tables, share_table};
 use crate::math::net::Net;
+use crate::text::dashed;
 
 /// Trained weights of any form. Several kinds may share one: a perceptron is `Layers`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -118,6 +119,34 @@ impl Network {
             Self::Map(map) => vec![map.weights.first().map_or(0, Vec::len), map.weights.len()],
             Self::Series(model) => model.nets().first().map_or(Vec::new(), |net| net.shape.sizes()),
             Self::Memory(memory) => vec![memory.inputs(), memory.weights.len()],
+        }
+    }
+
+    /// What it is in a word: the sizes of one net, or else how it is made up.
+    pub fn outline(&self) -> String {
+        let sizes = dashed(&self.sizes());
+        match (self, self.net_count()) {
+            (Self::Blend(blend), _) => format!("blend of {}", blend.members().count()),
+            (Self::Series(SeriesModel::Forecasters(_)), _) => "forecaster".into(),
+            (_, 1) => sizes,
+            (_, count) => format!("committee of {count}, {sizes}"),
+        }
+    }
+
+    /// A title for [`Self::tables`], where they are not the whole model's weights.
+    pub fn part_in_tables(&self) -> Option<String> {
+        match (self, self.net_count()) {
+            (Self::Blend(_), _) => Some("Shares".into()),
+            (Self::Series(SeriesModel::Forecasters(_)), _) => Some("Its net only".into()),
+            (_, count) => (count > 1).then(|| format!("Member 1 of {count}")),
+        }
+    }
+
+    fn net_count(&self) -> usize {
+        match self {
+            Self::Committee(members) => members.len(),
+            Self::Series(model) => model.nets().len(),
+            _ => 1,
         }
     }
 

@@ -35,6 +35,12 @@ pub struct RealRow {
 }
 
 impl Explorer {
+    /// Each class with its column, such as `outcome = failed`. None for numbers.
+    pub fn class_names(&self) -> Option<Vec<String>> {
+        let target = self.model.codec.target_names().concat();
+        Some(self.model.codec.labels()?.iter().map(|label| format!("{target} = {label}")).collect())
+    }
+
     /// Refuses a model whose answers do not follow from its inputs alone. `data` is what it was
     /// trained on, if that is at hand.
     pub fn new(model: Model, data: Option<&Dataset>) -> Result<Self, ExploreError> {

@@ -75,6 +75,8 @@ pub struct Status {
     pub phase: Phase,
     /// Of the network's layers, from the inputs to the outputs.
     pub sizes: Vec<usize>,
+    /// The model in a word, such as `8-20-1` or `forecaster`.
+    pub outline: String,
     pub algorithm: String,
     /// The stage before training proper, while it lasts.
     pub prelude: Option<String>,
@@ -143,6 +145,8 @@ pub struct Ending {
     /// Why training stopped, in a sentence.
     pub reason: Line,
     pub verdict: Vec<Line>,
+    /// Of the model that is kept, as the verdict measures them.
+    pub losses: PerSplit,
     /// None for a network that is not judged against baselines.
     pub judged_errors: Option<JudgedErrors>,
     pub advice: Option<Advice>,
@@ -157,7 +161,7 @@ pub struct Ending {
     pub earlier: Option<EarlierBest>,
 }
 
-/// The errors that the verdict rests on. Each is an RMSE, or the share of rows in the wrong class.
+/// The errors that the verdict rests on. Each is an RMSE, or of classes a log loss.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct JudgedErrors {
     /// What the score is for, such as `new subjects`, where that is more than new rows.
@@ -168,6 +172,8 @@ pub struct JudgedErrors {
     /// For each target.
     pub errors: Vec<f64>,
     pub r2: Vec<Option<f64>>,
+    /// Of classes.
+    pub accuracy: Option<f64>,
     /// Each baseline's short name, and its error for each target.
     pub baselines: Vec<(String, Vec<f64>)>,
 }

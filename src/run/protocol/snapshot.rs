@@ -5,13 +5,17 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Confusion, PerSplit, Picture, Score, SplitId, WeightTable};
+use super::{Confusion, DetectionCurves, PerSplit, Picture, Score, SplitId, WeightTable};
 
 /// What the pictures of a network are drawn from.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Snapshot {
+    /// The epoch that the weights are from.
+    pub epoch: u64,
     /// The weights, layer by layer.
     pub tables: Vec<WeightTable>,
+    /// Their title, where they are not the whole model's.
+    pub part_in_tables: Option<String>,
     pub samples: PerSplit<ShownRows>,
     pub fits: PerSplit<SplitFit>,
     /// Whether `fits` count every row, and not only the samples.
@@ -24,6 +28,8 @@ pub struct Snapshot {
     /// Rows that came without a target: their inputs, as in [`ShownRows::inputs`].
     pub unknowns: Vec<Vec<f64>>,
     pub series: Option<SeriesChart>,
+    /// Of two classes, on the rows that are most held out.
+    pub detection: Option<DetectionCurves>,
     /// Where there is a surface and a hidden layer.
     pub thumbnails: Option<Thumbnails>,
 }
@@ -64,7 +70,7 @@ pub struct SplitFit {
 }
 
 /// A row that is badly predicted.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Miss {
     /// In the data file.
     pub line: u32,
@@ -72,6 +78,8 @@ pub struct Miss {
     pub predicted: f64,
     /// The absolute error, or for classes the probability withheld from the right one.
     pub size: f64,
+    /// Its inputs, as the profiler takes them. Empty where they are very many, or a series's past.
+    pub point: Vec<f64>,
 }
 
 /// The predictions over a regular grid of one or two inputs.
@@ -98,6 +106,11 @@ pub struct Grid {
 }
 
 impl Snapshot {
+    /// What stands before a score of `fits`: `≈` if it is only an estimate.
+    pub fn about(&self) -> &'static str {
+        if self.whole { "" } else { "≈" }
+    }
+
     /// The samples of the splits that have rows, each with its split.
     pub fn splits(&self) -> impl DoubleEndedIterator<Item = (SplitId, &ShownRows)> {
         self.samples.iter().filter(|(_, sample)| sample.rows() > 0)
@@ -153,10 +166,13 @@ pub type TimePoint = (f64, f64);
 pub struct SeriesChart {
     /// Which record this is, if there are others that are not shown.
     pub record: Option<String>,
-    /// The last place on the axis.
+    /// The first and the last place on the axis.
+    pub start: f64,
     pub end: f64,
-    /// Evenly spaced places from 0 to `end`, each with its date or its row's number.
+    /// Evenly spaced places from `start` to `end`, each with its date or its row's number.
     pub times: Vec<(f64, String)>,
+    /// The date or the number of each row that is forecast.
+    pub fan_times: Vec<String>,
     /// Where the validation and the test rows begin.
     pub borders: Vec<f64>,
     /// What the predictions are, in a few words.
@@ -180,6 +196,11 @@ pub struct TargetChart {
 }
 
 impl SeriesChart {
+    /// Whether it is of a forecaster.
+    pub fn has_fan(&self) -> bool {
+        !self.fan_times.is_empty()
+    }
+
     /// At most `most` of its times, evenly spaced, with the first and the last.
     pub fn ticks(&self, most: usize) -> impl Iterator<Item = &(f64, String)> {
         let gaps = self.times.len().saturating_sub(1).max(1);

@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Instant;
 
 use super::conclusion::Conclusion;
-use super::problem::{editable_options, linear_loss};
+use super::problem::{as_loss, editable_options, linear_loss};
 use super::progress::Progress;
 use super::session::Session;
 use super::snapshot::{self, Snapshotter};
@@ -20,9 +20,9 @@ use crate::run::protocol::{
 
 const SAMPLE_ROWS: usize = 2000;
 /// Taking snapshots may take one part in this many of the trainer's time.
-const SNAPSHOT_SHARE: u32 = 40;
+const SNAPSHOT_SHARE: u32 = 8;
 /// A run that is held to a pace is there to be watched.
-const PACED_SNAPSHOT_SHARE: u32 = 4;
+const PACED_SNAPSHOT_SHARE: u32 = 2;
 
 /// Makes frames, and keeps what would be costly to make anew for each.
 pub struct Presenter {
@@ -204,17 +204,23 @@ impl Presenter {
                 reason: saved.reason.clone(),
                 verdict: saved.verdict.clone(),
             });
-            Arc::new(Ending { earlier, ..ending(end, data, has_learner_verdict) })
+            Arc::new(Ending { earlier, ..ending(end, progress, data, has_learner_verdict) })
         });
         let snapshotter = self.snapshotter(session);
-        let Some(end) = end else { return snapshotter.in_training(learner, data) };
-        let mut snapshot = snapshotter.take(&end.model.network, data, Some(&end.model));
+        let Some(end) = end else { return snapshotter.in_training(&progress.state, data) };
+        let epoch = progress.state.best.at.epoch;
+        let mut snapshot = snapshotter.take(&end.model.network, epoch, data, Some(&end.model));
         // A forecaster is quickly fitted again, and its fan should be that of `nntop forecast`.
         let forecaster =
             if data.spec.horizon.is_some() { end.saved_model(session) } else { &end.model };
         let free_run = end.assessment.free_run.as_ref().map(|free| &free.values);
         snapshot.series = snapshotter.chart(&end.model, forecaster, data, free_run, true);
         snapshot.picture = snapshot.picture.or_else(|| learner.picture(data));
+        // A forecaster is judged from many origins, and the snapshot answers from few.
+        let judged = end.assessment.judged;
+        if let Metrics::Numbers(scores) = &end.assessment.comparison.metrics {
+            snapshot.fits[judged].scores.clone_from(scores);
+        }
         snapshot
     }
 
@@ -274,12 +280,14 @@ impl Progress {
 
     pub fn status(&self, phase: Phase) -> Status {
         let learner = &self.state.learner;
+        let network = match phase {
+            Phase::Ended(_) => &self.state.best.network,
+            _ => &learner.network(),
+        };
         Status {
             phase,
-            sizes: match phase {
-                Phase::Ended(_) => self.state.best.network.sizes(),
-                _ => learner.network().sizes(),
-            },
+            sizes: network.sizes(),
+            outline: network.outline(),
             algorithm: self.algorithm().into(),
             prelude: learner.prelude().map(Into::into),
             remark: learner.remark(),
@@ -294,11 +302,24 @@ impl Progress {
 }
 
 /// `has_learner_verdict` is for the networks that give a verdict of themselves in place of scores.
-fn ending(end: &Conclusion, data: &Dataset, has_learner_verdict: bool) -> Ending {
+fn ending(
+    end: &Conclusion,
+    progress: &Progress,
+    data: &Dataset,
+    has_learner_verdict: bool,
+) -> Ending {
     let targets = if has_learner_verdict { 0 } else { data.train.actual.ncols() };
+    // The history's are from before the calibration, and of a forecaster from fewer origins.
+    let loss = |split: SplitId| {
+        let metrics = end.assessment.metrics[split].as_ref();
+        let loss = metrics
+            .and_then(|metrics| as_loss(metrics, progress.loss_kind(), data.splits()[split]));
+        progress.state.best.at.losses[split].map(|in_history| loss.unwrap_or(in_history))
+    };
     Ending {
         reason: end.reason.clone(),
         verdict: end.verdict.clone(),
+        losses: PerSplit::from_fn(loss),
         judged_errors: (targets > 0).then(|| judged_errors(&end.assessment, data, targets)),
         advice: (0..targets).find_map(|at| Advice::of(&end.assessment, at, &end.model, data)),
         influences: Influence::all(&end.model, data),
@@ -311,7 +332,7 @@ fn ending(end: &Conclusion, data: &Dataset, has_learner_verdict: bool) -> Ending
 
 fn judged_errors(assessment: &Assessment, data: &Dataset, targets: usize) -> JudgedErrors {
     let comparison = assessment.decisive();
-    let errors = |metrics: &Metrics| (0..targets).map(|target| metrics.error(target)).collect();
+    let errors = |metrics: &Metrics| (0..targets).map(|target| metrics.loss(target)).collect();
     let (split, rows) = match &assessment.folds {
         Some(folds) if assessment.judged != SplitId::Test => ("Cross-validated", folds.rows()),
         _ => (assessment.judged_title(), comparison.metrics.rows()),
@@ -327,6 +348,10 @@ fn judged_errors(assessment: &Assessment, data: &Dataset, targets: usize) -> Jud
         r2: match &comparison.metrics {
             Metrics::Numbers(scores) => scores.iter().map(|score| score.r2).collect(),
             Metrics::Classes(_) => vec![None],
+        },
+        accuracy: match &comparison.metrics {
+            Metrics::Numbers(_) => None,
+            Metrics::Classes(score) => Some(score.confusion.accuracy()),
         },
         baselines: baselines
             .map(|baseline| (baseline.kind.short_name().into(), errors(&baseline.metrics)))

@@ -1,7 +1,7 @@
 //! What viewers are told of the problem itself: its options that can be edited, and how a linear fit
 //! does on it.
 
-use crate::data::Dataset;
+use crate::data::{Dataset, Part};
 use crate::learn::{Kind, LossKind};
 use crate::math::net::Activation;
 use crate::math::stats::mean;
@@ -41,12 +41,18 @@ pub fn editable_options(plan: &Plan) -> Option<OptionValues> {
 /// A linear fit's loss on the rows that choose the best epoch, where it compares with the net's.
 pub fn linear_loss(data: &Dataset, kind: LossKind) -> Option<f64> {
     let part = if data.validation.is_empty() { &data.train } else { &data.validation };
-    if !kind.is_open_ended() || part.weights.is_some() {
-        return None;
-    }
-    let predicted = Baselines::fit(data, false).linear(part)?;
-    match Metrics::of(&data.codec, part.actual.as_ref(), &predicted) {
-        Metrics::Numbers(scores) => Some(mean(scores.iter().map(|score| score.mse))),
-        Metrics::Classes(score) => (kind == LossKind::CrossEntropy).then_some(score.log_loss),
+    let predicted = kind.is_open_ended().then(|| Baselines::fit(data, false).linear(part))??;
+    as_loss(&Metrics::of(&data.codec, part.actual.as_ref(), &predicted), kind, part)
+}
+
+/// The scores on a part as a loss of this kind, where they tell that.
+pub fn as_loss(metrics: &Metrics, kind: LossKind, part: &Part) -> Option<f64> {
+    match (metrics, kind) {
+        _ if part.weights.is_some() => None,
+        (Metrics::Numbers(scores), LossKind::Mse) => {
+            Some(mean(scores.iter().map(|score| score.mse)))
+        }
+        (Metrics::Classes(score), LossKind::CrossEntropy) => Some(score.log_loss),
+        _ => None,
     }
 }

@@ -17,7 +17,7 @@ use crate::cancel::CancelToken;
 use crate::run::protocol::{Event, PastSnapshot};
 
 /// About how long the training for one answer may take.
-const SLICE: Duration = Duration::from_millis(60);
+const SLICE: Duration = Duration::from_millis(30);
 
 pub struct RecallRequest {
     pub step: u64,
@@ -33,7 +33,7 @@ pub fn serve() -> Sender<RecallRequest> {
         let mut recall = Recaller { reached: Keyframes::default(), stride: 1 };
         for RecallRequest { step, mut trail, snapshotter, viewer } in queue {
             let Ok((step, state)) = recall.approach(step, &mut trail) else { continue };
-            let snapshot = snapshotter.in_training(&state.learner, &trail.plan.data);
+            let snapshot = snapshotter.in_training(&state, &trail.plan.data);
             viewer
                 .try_send(Event::PastSnapshot(PastSnapshot { step, snapshot: Arc::new(snapshot) }))
                 .ok();

@@ -1,6 +1,6 @@
 //! Lays a series and a model's answers along one axis of time.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use faer::Mat;
 
@@ -16,6 +16,9 @@ const MOST_TARGETS: usize = 8;
 const MOST_LAGS: usize = 40;
 const CORRELATED_ROWS: usize = 20_000;
 const LEVEL: f64 = 0.9;
+/// A forecast is shown after this many times its length of the past, and at least so many rows.
+const PAST_HORIZONS: usize = 3;
+const LEAST_PAST: usize = 24;
 
 /// Some rows of each split, and the answers for them.
 pub struct Answered<'a> {
@@ -23,8 +26,8 @@ pub struct Answered<'a> {
     pub predictions: &'a PerSplit<Predictions>,
     /// On the last split that has rows.
     pub free_run: Option<&'a Mat<f64>>,
-    /// A report gives every row of that run.
-    pub is_free_run_whole: bool,
+    /// A report gives every row of that run, and the whole past of a forecast.
+    pub is_for_report: bool,
 }
 
 /// None unless the data is a series. `model` draws the fan.
@@ -45,7 +48,12 @@ pub fn chart(data: &Dataset, model: &Model, answered: &Answered) -> Option<Serie
     let fan = fan(aim, model, &axis);
     let fan_end = fan.as_ref().map_or(0, |outlook| outlook.places.end);
     let end = axis.len().max(fan_end).max(2) - 1;
-    let mut places: Vec<usize> = (0..=TIME_STEPS).map(|step| step * end / TIME_STEPS).collect();
+    let ahead = fan.as_ref().map_or(0..0, |outlook| outlook.places.clone());
+    let past = (PAST_HORIZONS * ahead.len()).max(LEAST_PAST);
+    let first = if answered.is_for_report { 0 } else { ahead.start.saturating_sub(past) };
+    let drawn = first..=end;
+    let mut places: Vec<usize> =
+        (0..=TIME_STEPS).map(|step| first + step * (end - first) / TIME_STEPS).collect();
     places.dedup();
 
     let judged = answered.parts.most_held_out(|part| !part.is_empty());
@@ -53,7 +61,7 @@ pub fn chart(data: &Dataset, model: &Model, answered: &Answered) -> Option<Serie
     let correlated = if matches!(aim, Aim::Horizon(_)) { SplitId::Train } else { judged };
     let target = |target: usize| {
         let line = |part: &Part, values: &Mat<f64>| {
-            thinned(axis.points(part, values.col_as_slice(target)), end)
+            thinned(axis.points(part, values.col_as_slice(target)), &drawn)
         };
         let predicted =
             |split: SplitId| line(answered.parts[split], &answered.predictions[split].values);
@@ -66,11 +74,11 @@ pub fn chart(data: &Dataset, model: &Model, answered: &Answered) -> Option<Serie
         });
         let errors = errors(answered.parts[correlated], &answered.predictions[correlated], target);
         TargetChart {
-            actual: thinned(axis.actual(data, target), end),
+            actual: thinned(axis.actual(data, target), &drawn),
             predicted: PerSplit::from_fn(predicted),
             free_run: answered.free_run.map_or(Vec::new(), |run| {
                 let points = axis.points(answered.parts[judged], run.col_as_slice(target));
-                if answered.is_free_run_whole { points.collect() } else { thinned(points, end) }
+                if answered.is_for_report { points.collect() } else { thinned(points, &drawn) }
             }),
             fan: fan.unwrap_or_default(),
             autocorrelation: autocorrelation(&errors, (errors.len() / 3).min(MOST_LAGS)),
@@ -81,7 +89,9 @@ pub fn chart(data: &Dataset, model: &Model, answered: &Answered) -> Option<Serie
         |part: &Part| (0..part.rows()).find_map(|row| axis.place(part, row)).map(|at| at as f64);
     Some(SeriesChart {
         record,
+        start: first as f64,
         end: end as f64,
+        fan_times: ahead.map(|place| axis.time(place)).collect(),
         times: places.into_iter().map(|place| (place as f64, axis.time(place))).collect(),
         borders: [&data.validation, &data.test].into_iter().filter_map(start).collect(),
         kind: match aim {
@@ -181,11 +191,14 @@ fn errors(part: &Part, prediction: &Predictions, target: usize) -> Vec<f64> {
 }
 
 /// Keeps the lowest and the highest point of each bucket, so that no spike is lost.
-fn thinned(points: impl Iterator<Item = TimePoint>, end: usize) -> Vec<TimePoint> {
-    let width = (end + 1).div_ceil(BUCKETS) as f64;
+fn thinned(
+    points: impl Iterator<Item = TimePoint>,
+    drawn: &RangeInclusive<usize>,
+) -> Vec<TimePoint> {
+    let width = drawn.clone().count().div_ceil(BUCKETS) as f64;
     let mut kept = Vec::new();
     let mut bucket: Option<[TimePoint; 2]> = None;
-    for point in points {
+    for point in points.filter(|point| point.0.is_nan() || point.0 >= *drawn.start() as f64) {
         let is_in =
             |[low, _]: &[TimePoint; 2]| (low.0 / width).floor() == (point.0 / width).floor();
         if let Some(mut ends) = bucket.take_if(|bucket| !is_in(bucket)) {

@@ -3,14 +3,16 @@
 use faer::{Mat, MatRef};
 
 use super::series_chart::{Answered, chart};
-use crate::data::{Codec, Dataset, Part, PerSplit, Quantity};
-use crate::learn::{AnyLearner, Network, WeightTable};
-use crate::model::{Level, Metrics, Model, Predictions};
+use super::state::State;
+use crate::data::{Aim, Codec, Dataset, Part, PerSplit, Quantity};
+use crate::learn::{Network, WeightTable};
+use crate::model::{Cases, DetectionCurves, Level, Metrics, Model, Predictions};
 use crate::run::protocol::{
     Grid, Miss, SeriesChart, ShownRows, Snapshot, SplitFit, Surface, Thumbnails,
 };
 
 const MOST_TARGETS: usize = 16;
+const MOST_INPUTS_OF_A_MISS: usize = 256;
 const LIVE_SERIES_ROWS: usize = 20_000;
 const WORST_ROWS: usize = 40;
 /// The most rows or columns of a weight table that any screen could show.
@@ -28,6 +30,8 @@ pub struct Snapshotter {
     plain: Vec<Quantity>,
     axes: Vec<Grid>,
     untrained: Option<Surface>,
+    /// The samples have no limit, and a series is charted from its start.
+    is_for_report: bool,
 }
 
 impl Snapshotter {
@@ -42,7 +46,9 @@ impl Snapshotter {
         });
         let plain =
             data.codec.plain_inputs().filter(|inputs| inputs.len() <= 2).unwrap_or_default();
-        let mut snapshotter = Self { samples, plain, axes: Vec::new(), untrained: None };
+        let is_for_report = most_rows == usize::MAX;
+        let mut snapshotter =
+            Self { samples, plain, axes: Vec::new(), untrained: None, is_for_report };
         let unknowns = data.unknowns.iter().map(|rows| &rows.inputs);
         let drawn = snapshotter.samples.iter().map(|(_, part)| &part.inputs).chain(unknowns);
         let drawn: Vec<_> =
@@ -59,16 +65,23 @@ impl Snapshotter {
     }
 
     /// Of a learner's present weights, on the samples.
-    pub fn in_training(&self, learner: &AnyLearner, data: &Dataset) -> Snapshot {
+    pub fn in_training(&self, state: &State, data: &Dataset) -> Snapshot {
+        let learner = &state.learner;
         let model = Model::new(data, learner.network());
-        let mut snapshot = self.take(&model.network, data, None);
+        let mut snapshot = self.take(&model.network, state.epoch, data, None);
         snapshot.series = self.chart(&model, &model, data, None, false);
         snapshot.picture = snapshot.picture.or_else(|| learner.picture(data));
         snapshot
     }
 
     /// With the model that a run ended with, the scores and the worst rows come from every row.
-    pub fn take(&self, network: &Network, data: &Dataset, end: Option<&Model>) -> Snapshot {
+    pub fn take(
+        &self,
+        network: &Network,
+        epoch: u64,
+        data: &Dataset,
+        end: Option<&Model>,
+    ) -> Snapshot {
         let whole = end.is_some();
         let codec = end.map_or(&data.codec, |model| &model.codec);
         let predict = |parts| PerSplit::from(Predictions::of_parts(network, codec, parts));
@@ -81,8 +94,13 @@ impl Snapshotter {
         for point in picture.iter_mut().flat_map(|picture| picture.points_mut()) {
             *point = point.iter().zip(&self.plain).map(|(&x, input)| input.decode(x)).collect();
         }
+        let held_out = self.samples.most_held_out(|part| !part.is_empty());
+        let Part { actual, units, .. } = &self.samples[held_out];
+        let cases = Cases::of(codec, actual.as_ref(), &predictions[held_out], units);
         Snapshot {
+            epoch,
             tables: tables(network, judged.subrows(0, judged.nrows().min(500))),
+            part_in_tables: network.part_in_tables(),
             samples: PerSplit::from_fn(|split| ShownRows {
                 inputs: self.plain_columns(self.samples[split].inputs.as_ref()),
                 actual: columns(&self.samples[split].actual),
@@ -93,11 +111,13 @@ impl Snapshotter {
                 None => fit(codec, &self.samples[split], &predictions[split]),
             }),
             picture,
-            whole: whole || complete,
+            // Until the end, a forecaster is scored from only a few origins.
+            whole: whole || (complete && !matches!(codec.aim(), Some(Aim::Horizon(_)))),
             surface: self.surface(network, codec, end),
             untrained: self.untrained.clone(),
             unknowns: unknowns.unwrap_or_default(),
             series: None,
+            detection: cases.as_ref().and_then(DetectionCurves::of),
             thumbnails: self.thumbnails(network),
         }
     }
@@ -116,7 +136,6 @@ impl Snapshotter {
         let parts =
             if whole || rows <= LIVE_SERIES_ROWS { data.parts() } else { self.samples.each_ref() };
         let predictions = Predictions::of_parts(&model.network, &data.codec, parts);
-        let is_free_run_whole = self.has_every_row(data);
         chart(
             data,
             forecaster,
@@ -124,7 +143,7 @@ impl Snapshotter {
                 parts: parts.into(),
                 predictions: &predictions.into(),
                 free_run,
-                is_free_run_whole,
+                is_for_report: self.is_for_report,
             },
         )
     }
@@ -217,7 +236,8 @@ fn fit(codec: &Codec, part: &Part, prediction: &Predictions) -> SplitFit {
     if part.is_empty() {
         return SplitFit::default();
     }
-    let worst = (0..part.actual.ncols().min(MOST_TARGETS)).map(|j| worst(part, prediction, j));
+    let worst =
+        (0..part.actual.ncols().min(MOST_TARGETS)).map(|j| worst(codec, part, prediction, j));
     let worst = worst.collect();
     match Metrics::of(codec, part.actual.as_ref(), prediction) {
         Metrics::Numbers(scores) => SplitFit { scores, confusion: None, worst },
@@ -227,25 +247,34 @@ fn fit(codec: &Codec, part: &Part, prediction: &Predictions) -> SplitFit {
     }
 }
 
-fn worst(part: &Part, prediction: &Predictions, target: usize) -> Vec<Miss> {
-    let miss = |row: usize| {
+fn worst(codec: &Codec, part: &Part, prediction: &Predictions, target: usize) -> Vec<Miss> {
+    let size = |row: usize| {
         let actual = part.actual[(row, target)];
-        let predicted = prediction.values[(row, target)];
-        let size = match &prediction.probabilities {
+        match &prediction.probabilities {
             Some(shares) if (actual as usize) < shares.ncols() => {
                 1.0 - shares[(row, actual as usize)]
             }
             Some(_) => 1.0,
-            None => (actual - predicted).abs(),
-        };
-        Miss { line: part.lines[row], actual, predicted, size }
+            None => (actual - prediction.values[(row, target)]).abs(),
+        }
     };
-    let mut misses: Vec<Miss> = (0..part.rows()).map(miss).collect();
-    let worst_first = |a: &Miss, b: &Miss| b.size.total_cmp(&a.size);
-    if misses.len() > WORST_ROWS {
-        misses.select_nth_unstable_by(WORST_ROWS, worst_first);
+    let mut rows: Vec<(f64, usize)> = (0..part.rows()).map(|row| (size(row), row)).collect();
+    let worst_first = |a: &(f64, usize), b: &(f64, usize)| b.0.total_cmp(&a.0);
+    if rows.len() > WORST_ROWS {
+        rows.select_nth_unstable_by(WORST_ROWS, worst_first);
     }
-    let mut misses = misses[..misses.len().min(WORST_ROWS)].to_vec();
-    misses.sort_by(worst_first);
-    misses
+    rows.truncate(WORST_ROWS);
+    rows.sort_by(worst_first);
+    let has_points = codec.aim().is_none() && codec.inputs.len() <= MOST_INPUTS_OF_A_MISS;
+    let miss = |(size, row): (f64, usize)| {
+        let points = has_points.then(|| codec.points_of(part.inputs.as_ref().subrows(row, 1)));
+        Miss {
+            line: part.lines[row],
+            actual: part.actual[(row, target)],
+            predicted: prediction.values[(row, target)],
+            size,
+            point: points.unwrap_or_default().concat(),
+        }
+    };
+    rows.into_iter().map(miss).collect()
 }

@@ -13,10 +13,10 @@ use crossbeam_channel::{Receiver, Sender, bounded};
 use crate::cancel::CancelToken;
 use crate::run::protocol::{Command, Event, Interest};
 
-const FRAME_PERIOD: Duration = Duration::from_millis(50);
+const FRAME_PERIOD: Duration = Duration::from_millis(40);
 const STATUS_PERIOD: Duration = Duration::from_secs(1);
 /// Making frames may take one part in this many of the trainer's time.
-const FRAME_SHARE: u32 = 80;
+const FRAME_SHARE: u32 = 20;
 
 #[derive(Default)]
 pub struct Viewers {

@@ -39,8 +39,8 @@ pub use self::app::{DashboardExit, ExitCause, LastRun};
 pub use self::catalog::{
     Catalog, Details, Listing, OnQuit, OpenRun, OpenStudy, Opened, Request, Section, Tries, Try,
 };
+use self::terminal::TerminalEvent;
 pub use self::terminal::{Appearance, Terminal};
-use self::terminal::{ByteBudget, TerminalEvent};
 pub use self::theme::{DARK_BACKGROUND, LIGHT_BACKGROUND};
 
 /// Shows a run or a study, or else the top, until the user leaves.
@@ -50,29 +50,30 @@ pub fn dashboard(
     catalog: Arc<dyn Catalog>,
 ) -> io::Result<DashboardExit> {
     let mut app = App::new(first, catalog);
-    let mut budget = ByteBudget::new(terminal.is_low_bandwidth);
     let mut redraw = Redraw::Now;
     loop {
         if let Some(exit) = app.exit() {
             return Ok(exit);
         }
         let now = Instant::now();
-        let due = match redraw {
-            Redraw::Now => Some(now),
-            Redraw::Soon => Some(budget.next_frame),
-            Redraw::Needless => {
-                app.has_newer_snapshot().then_some(budget.next_snapshot.max(budget.next_frame))
-            }
-        };
-        if due.is_some_and(|due| due <= now) && terminal.inputs.is_empty() {
-            let is_urgent = redraw == Redraw::Now;
-            let has_snapshot = app.compose(is_urgent || budget.next_snapshot <= now);
-            let bytes = terminal.draw(|buffer, theme| screen::draw(buffer, theme, &mut app))?;
-            budget.spend(bytes, has_snapshot || is_urgent);
-            redraw = Redraw::Needless;
-        } else {
+        let has_sent_pictures = !terminal.owes_pictures();
+        let is_awaited = redraw == Redraw::Now;
+        let has_news =
+            redraw == Redraw::Soon || (has_sent_pictures && app.has_pictures_to_update());
+        let frame_due =
+            if is_awaited { Some(now) } else { has_news.then(|| terminal.next_frame()) };
+        let due = if terminal.owes_cells() { Some(now) } else { frame_due };
+        let due = due.map(|due| due.max(terminal.ready_at(now, is_awaited)));
+        if due.is_none_or(|due| due > now) || !terminal.inputs.is_empty() {
             redraw = redraw.max(take_next(terminal, &mut app, due)?);
+            continue;
         }
+        if frame_due.is_some_and(|due| due <= now) {
+            app.compose(has_sent_pictures);
+            terminal.paint(is_awaited, |canvas| screen::draw(canvas, &mut app))?;
+            redraw = Redraw::Needless;
+        }
+        terminal.send()?;
     }
 }
 
@@ -88,6 +89,10 @@ fn take_next(
                 TerminalEvent::Key(key) => app.press(key),
                 TerminalEvent::Resize => {}
                 TerminalEvent::Background(colour) => terminal.theme.background = colour,
+                TerminalEvent::Column(column, at) => {
+                    terminal.take_answer(column, at);
+                    return Ok(Redraw::Needless);
+                }
                 TerminalEvent::Suspend => terminal.suspend()?,
                 TerminalEvent::Signal(signal) => app.leave(ExitCause::Signalled(signal)),
             }

@@ -1,20 +1,18 @@
 //! The whole screen: the top, a race or a run, and whatever is open over it.
 
-use ratatui::buffer::Buffer;
 use ratatui::text::Line;
 
 use super::app::{App, Screen};
 use super::draw::{Canvas, below, gauge, row};
 use super::run;
-use super::theme::Theme;
 
 /// In columns and rows.
 const SMALLEST: (u16, u16) = (40, 10);
 
-/// Fills the buffer. It changes the app only to keep scrolling within reach, and to cache.
-pub fn draw(buffer: &mut Buffer, theme: &Theme, app: &mut App) {
-    let area = buffer.area;
-    let canvas = &mut Canvas { buffer, theme };
+/// Fills the canvas. It changes the app only to keep scrolling within reach, and to cache.
+pub fn draw(canvas: &mut Canvas, app: &mut App) {
+    let area = canvas.buffer.area;
+    let theme = canvas.theme;
     let (width, height) = SMALLEST;
     if area.width < width || area.height < height {
         return canvas

@@ -15,6 +15,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::action::View;
 use super::app::{App, Screen};
+use super::draw::Canvas;
 use super::theme::Theme;
 use super::{
     Catalog, DARK_BACKGROUND, Details, Listing, OnQuit, OpenRun, Opened, Request, Section, Tries,
@@ -22,7 +23,7 @@ use super::{
 };
 use crate::cancel::CancelToken;
 use crate::model::explore::Explorer;
-use crate::run::protocol::{Choice, Event, Interest, Link, Phase, Row, Stop, Timeline};
+use crate::run::protocol::{Choice, Event, Frame, Interest, Link, Phase, Row, Stop, Timeline};
 use crate::run::scenario::{Plan, Scenario};
 use crate::run::train::{Conclusion, Mode, Presenter, Recorder, Session, Trainer};
 use crate::stored::FileError;
@@ -198,10 +199,14 @@ fn timeless(mut event: Event) -> Event {
     event
 }
 
-fn screen(app: &mut App, (width, height): (u16, u16), theme: &Theme) -> String {
-    let mut buffer = Buffer::empty(Rect::new(0, 0, width, height));
+fn screen(app: &mut App, size: (u16, u16), theme: &Theme) -> String {
     app.compose(true);
-    super::screen::draw(&mut buffer, theme, app);
+    drawn(app, size, theme)
+}
+
+fn drawn(app: &mut App, (width, height): (u16, u16), theme: &Theme) -> String {
+    let mut buffer = Buffer::empty(Rect::new(0, 0, width, height));
+    super::screen::draw(&mut Canvas::new(&mut buffer, theme), app);
     if theme.ascii {
         terminal::flatten(&mut buffer);
     }
@@ -342,6 +347,67 @@ fn the_cursors_picture_is_the_net_as_it_was_at_that_epoch() {
     app.compose(true);
     let weights = |app: App| app.run.unwrap().frame.snapshot.tables.clone();
     assert_eq!(weights(app), weights(finished(preset("momentum"), 25)));
+}
+
+#[test]
+fn a_picture_that_the_link_holds_back_names_its_epoch_while_the_numbers_go_on() {
+    let in_training = |epochs| {
+        let mut frame = Frame::clone(&finished(preset("momentum"), epochs).run.unwrap().latest);
+        frame.status.phase = Phase::Training;
+        Some(Event::Frame(Arc::new(Frame { ending: None, ..frame })))
+    };
+    let mut app = finished(preset("momentum"), 3);
+    app.take_event(in_training(5));
+    assert!(screen(&mut app, (120, 36), &THEME).contains("Weights ──"));
+    app.take_event(in_training(9));
+    app.compose(false);
+    let screen = drawn(&mut app, (120, 36), &THEME);
+    assert!(screen.contains("Weights ─ epoch 5") && screen.contains("At epoch 9"), "{screen}");
+}
+
+/// One row in ten is a case, and the input hardly tells which.
+fn rare_outcome() -> Scenario {
+    let row = |i: u32| format!("{},{},{}\n", i * 37 % 101, i * 53 % 89, u32::from(i * i % 31 < 3));
+    let table = (0..200).map(row).fold(String::from("a,b,ill\n"), |all, row| all + &row);
+    let data = format!(r#"(source: Table({table:?}), task: Classification)"#);
+    Scenario::parse(&format!("(data: {data}, network: (hidden: [2]))"), "").unwrap()
+}
+
+#[test]
+fn the_smallest_usual_overview_has_the_curve_the_predictions_and_the_weights() {
+    for name in ["momentum", "midges", "plant", "spirals"] {
+        let screen = screen(&mut finished(preset(name), 3), (80, 24), &THEME);
+        let has_all =
+            ["kept model", "╭ Predictions", "╭ Weights"].map(|part| screen.contains(part));
+        assert_eq!(has_all, [true; 3], "{screen}");
+    }
+}
+
+#[test]
+fn the_chart_and_the_bars_give_the_log_loss_that_the_verdict_does() {
+    let mut app = finished(rare_outcome(), 3);
+    let screen = screen(&mut app, (120, 36), &THEME);
+    let log_loss = screen.split("log loss ").nth(1).unwrap().split(' ').next().unwrap();
+    assert!(screen.contains(&format!("─ test {log_loss}")), "{screen}");
+    assert!(screen.contains(&format!(" {log_loss} │")), "{screen}");
+}
+
+#[test]
+fn a_forecast_shows_its_numbers_and_has_one_test_error() {
+    let row = |i: u32| format!("{}\n", 50 + i % 7 * 4 + i * i % 5);
+    let table = (0..150).map(row).fold(String::from("sold\n"), |all, row| all + &row);
+    let scenario = format!("(data: (source: Table({table:?}), horizon: 7))");
+    let mut app = finished(Scenario::parse(&scenario, "").unwrap(), 2);
+    let overview = screen(&mut app, (120, 36), &THEME);
+    for part in ["· forecaster ·", "Forecast ─ 151: ", "forecast    5%   95%", " 157 "] {
+        assert!(overview.contains(part), "no `{part}` in\n{overview}");
+    }
+    let frame = app.run.unwrap().frame;
+    let ending = frame.ending.as_ref().unwrap();
+    let rmse = ending.judged_errors.as_ref().unwrap().errors[0];
+    assert_eq!(frame.snapshot.fits.test.scores[0].rmse, rmse);
+    assert_eq!(ending.losses.test.map(f64::sqrt), Some(rmse));
+    assert_eq!(frame.snapshot.series.as_ref().unwrap().start, 126.0);
 }
 
 #[test]

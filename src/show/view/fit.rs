@@ -1,7 +1,7 @@
 //! How well a model fits: its predictions against the truth, and the inputs that they rest on.
 
 use super::extent;
-use crate::run::protocol::{Influence, Snapshot, SplitId};
+use crate::run::protocol::{Influence, Miss, Snapshot, SplitId};
 
 /// The split that is least used in training and has rows.
 pub fn held_out(snapshot: &Snapshot) -> SplitId {
@@ -22,12 +22,6 @@ pub fn scatter_range(snapshot: &Snapshot, target: usize) -> Option<(f64, f64)> {
     extent(predicted.chain([low, high]))
 }
 
-/// Whether the errors are too small to show beside the range of the target.
-pub fn is_near_perfect(snapshot: &Snapshot, target: usize) -> bool {
-    let score = snapshot.fits[held_out(snapshot)].scores.get(target);
-    score.and_then(|score| score.r2).is_some_and(|r2| r2 > 0.99)
-}
-
 /// Each sampled row's split and place in it, with the splits evenly mixed. Drawn in this order,
 /// each split shows in proportion to its rows.
 pub fn interleaved(snapshot: &Snapshot) -> Vec<(SplitId, usize)> {
@@ -40,6 +34,18 @@ pub fn interleaved(snapshot: &Snapshot) -> Vec<(SplitId, usize)> {
     };
     rows.sort_by(|a, b| share(a).total_cmp(&share(b)));
     rows
+}
+
+/// Over all splits, the worst first.
+pub fn worst_rows(snapshot: &Snapshot, target: usize) -> Vec<(SplitId, &Miss)> {
+    const MOST_ROWS: usize = 40;
+    let mut misses = Vec::new();
+    for (split, fit) in snapshot.fits.iter() {
+        misses.extend(fit.worst.get(target).into_iter().flatten().map(|miss| (split, miss)));
+    }
+    misses.sort_by(|a, b| b.1.size.total_cmp(&a.1.size));
+    misses.truncate(MOST_ROWS);
+    misses
 }
 
 /// The inputs, with the one that matters most to a target first.

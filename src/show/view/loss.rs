@@ -1,13 +1,16 @@
 //! How a loss is charted: in which units, over what range and stretch of the history, and with
 //! which marks of live changes.
 
+use std::convert::identity;
 use std::ops::RangeInclusive;
 
 use super::extent;
 use crate::run::protocol::{Bucket, ChangeMark, Curve, LossKind, RunInfo, Span, Track};
 
-/// The linear fit may raise the chart's ceiling by this factor, and no more.
-const LINEAR_REACH: f64 = 30.0;
+/// The epochs that matter keep at least one part in this many of a chart's height.
+const HEIGHT_SHARE: f64 = 3.0;
+/// A loss that is twice the untrained one, and this many times the least, has blown up.
+const BLOW_UP: f64 = 10.0;
 const LONGEST_UNIT: usize = 10;
 
 /// A squared error is shown by its root, which has the target's units.
@@ -51,28 +54,67 @@ fn unit(name: &str) -> Option<&str> {
     inside.split(',').next().map(str::trim).filter(|unit| (1..=LONGEST_UNIT).contains(&unit.len()))
 }
 
-/// The least and the greatest loss to chart, which take in a `linear` fit's if it is near. The
-/// steep fall before the epoch `settled_from` may lie above the range.
-pub fn loss_range(
-    buckets: &[&Bucket],
-    settled_from: u64,
-    linear: Option<f64>,
-    is_log: bool,
-) -> Option<(f64, f64)> {
-    let range_from = |epoch: u64| {
-        let later = buckets.iter().filter(|bucket| bucket.last >= epoch);
-        let spans =
-            later.flat_map(|bucket| Track::LOSSES.each_ref().map(|&track| bucket.span(track)));
-        let losses = spans.flatten().flat_map(|span| [span.low, span.high]);
-        extent(losses.filter(|&loss| !is_log || loss > 0.0))
-    };
-    let (low, highest) = range_from(0)?;
-    let high = range_from(settled_from).map_or(highest, |(_, high)| high);
-    let nearby = low / LINEAR_REACH..high * LINEAR_REACH;
-    match linear {
-        Some(linear) if nearby.contains(&linear) => Some((low.min(linear), high.max(linear))),
-        _ => Some((low, high)),
+/// What decides the range of a loss chart.
+pub struct LossFocus<'a> {
+    /// Those on show.
+    pub buckets: &'a [&'a Bucket],
+    /// The steep fall before this epoch may lie above the range.
+    pub settled_from: u64,
+    /// The epochs from this one on, around the last live change, must not be squeezed flat.
+    pub changed_from: u64,
+    /// Making room for them hides no epoch from this one on.
+    pub kept_from: u64,
+    pub untrained: f64,
+    pub is_log: bool,
+}
+
+impl LossFocus<'_> {
+    /// The least and the greatest loss to chart. Each of the `references`, such as a goal, is taken
+    /// in if that leaves the epochs that matter their share. A blow-up never is.
+    pub fn range(&self, references: impl IntoIterator<Item = f64>) -> Option<(f64, f64)> {
+        let (least, _) = extent(self.losses_from(0))?;
+        let is_blown = |loss| least > 0.0 && loss > f64::max(BLOW_UP * least, 2.0 * self.untrained);
+        let highest_from = |epoch| {
+            extent(self.losses_from(epoch).filter(|&loss| !is_blown(loss))).map(|(_, high)| high)
+        };
+        let settled = highest_from(self.settled_from).or(highest_from(0))?;
+        let recent = highest_from(self.changed_from).filter(|&high| least < high && high < settled);
+
+        let [height, loss_at]: [fn(f64) -> f64; 2] =
+            if self.is_log { [f64::ln, f64::exp] } else { [identity, identity] };
+        let room = HEIGHT_SHARE * (height(recent.unwrap_or(settled)) - height(least));
+        let kept = highest_from(self.kept_from).unwrap_or(least);
+        let mut range = (least, settled.min(loss_at(height(least) + room).max(kept)));
+        for reference in references.into_iter().filter(|&loss| self.is_chartable(loss)) {
+            let wider = (range.0.min(reference), range.1.max(reference));
+            if room == 0.0 || height(wider.1) - height(wider.0) <= room {
+                range = wider;
+            }
+        }
+        Some(range)
     }
+
+    /// The epoch and the value of the greatest loss among the epochs that matter.
+    pub fn peak(&self) -> Option<(u64, f64)> {
+        let later = self.buckets.iter().filter(|bucket| bucket.last >= self.changed_from);
+        let peaks = later.filter_map(|bucket| Some((bucket.last, extent(losses_in(bucket))?.1)));
+        peaks.max_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    fn losses_from(&self, epoch: u64) -> impl Iterator<Item = f64> {
+        let later = self.buckets.iter().filter(move |bucket| bucket.last >= epoch);
+        later.flat_map(|bucket| losses_in(bucket)).filter(|&loss| self.is_chartable(loss))
+    }
+
+    fn is_chartable(&self, loss: f64) -> bool {
+        !self.is_log || loss > 0.0
+    }
+}
+
+/// The low and the high of each split.
+fn losses_in(bucket: &Bucket) -> impl Iterator<Item = f64> {
+    let spans = Track::LOSSES.each_ref().map(|&track| bucket.span(track));
+    spans.into_iter().flatten().flat_map(|span| [span.low, span.high])
 }
 
 /// The epochs on show, both ends included.
@@ -161,16 +203,50 @@ mod tests {
     use super::*;
     use crate::run::protocol::{Curve, Row};
 
-    #[test]
-    fn the_first_steep_fall_is_clipped_and_a_linear_fit_nearby_is_in_range() {
+    /// Of a loss for each epoch, the first of which is a steep fall.
+    fn range(losses: &[f64], changed_from: u64, references: &[f64]) -> (f64, f64) {
         let mut curve = Curve::default();
-        for (epoch, loss) in (0..).zip([9000.0, 300.0, 20.0, 12.0, 10.0]) {
+        for (epoch, &loss) in (0..).zip(losses) {
             curve.push(&Row { epoch, losses: [Some(loss), None, None].into(), ..Row::default() });
         }
-        let buckets: Vec<_> = curve.buckets().iter().collect();
-        assert_eq!(loss_range(&buckets, 0, None, true), Some((10.0, 9000.0)));
-        assert_eq!(loss_range(&buckets, 2, Some(90.0), true), Some((10.0, 90.0)));
-        assert_eq!(loss_range(&buckets, 2, Some(5000.0), true), Some((10.0, 20.0)));
+        let buckets = &Vec::from_iter(curve.buckets());
+        let untrained = losses[0];
+        let kept_from = losses.len() as u64 / 2;
+        let focus = LossFocus {
+            buckets,
+            settled_from: 1,
+            changed_from,
+            kept_from,
+            untrained,
+            is_log: true,
+        };
+        focus.range(references.iter().copied()).unwrap()
+    }
+
+    #[test]
+    fn the_first_fall_is_clipped_and_only_a_reference_nearby_is_in_range() {
+        let losses = [9000.0, 20.0, 12.0, 10.0];
+        assert_eq!(range(&losses, 1, &[]), (10.0, 20.0));
+        assert_eq!(range(&losses, 1, &[90.0, 8.0, 0.1, 30.0]), (8.0, 30.0));
+        assert_eq!(range(&[5.0, 5.0], 1, &[2.0]), (2.0, 5.0));
+    }
+
+    #[test]
+    fn what_a_change_did_has_a_third_of_the_height() {
+        let (low, high) = range(&[9.0, 4.0, 1.0, 0.5, 0.6, 0.5], 3, &[2.7]);
+        assert!(low == 0.5 && (high - 0.5 * 1.2f64.powi(3)).abs() < 1e-12, "{low} to {high}");
+        assert_eq!(range(&[9.0, 4.0, 2.0, 1.0, 0.5], 2, &[]), (0.5, 4.0));
+        assert_eq!(range(&[9.0, 4.0, 3.0, 2.0, 0.6, 0.5], 4, &[]), (0.5, 2.0));
+    }
+
+    #[test]
+    fn a_blow_up_is_off_the_scale_and_a_mere_rise_is_not() {
+        assert_eq!(range(&[9.0, 2.0, 1.0, 1e3, 1e9], 1, &[]), (1.0, 2.0));
+        assert_eq!(range(&[3.0, 2.0, 1.0, 5.0], 1, &[]), (1.0, 5.0));
+    }
+
+    #[test]
+    fn a_unit_is_read_from_the_brackets() {
         assert_eq!(unit("strength(MPa, megapascals) "), Some("MPa"));
     }
 

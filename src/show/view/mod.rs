@@ -15,10 +15,10 @@ mod weight_grid;
 pub use self::advice::{NextStep, Suggestion, hint, suggestion};
 pub use self::axis::{Axis, extent};
 pub use self::fit::{
-    Histogram, by_importance, errors, held_out, importance_measure, interleaved, is_near_perfect,
-    scatter_range,
+    Histogram, by_importance, errors, held_out, importance_measure, interleaved, scatter_range,
+    worst_rows,
 };
-pub use self::loss::{LossScale, Window, loss_range, merged_marks, trace, visible};
+pub use self::loss::{LossFocus, LossScale, Window, merged_marks, trace, visible};
 pub use self::standings::{BEST, RECOMMENDED, StandingsColumn, race_axes, standings};
 pub use self::stop_rules::{PATIENCE, StopRule, stop_rules};
 pub use self::weight_grid::WeightGrid;

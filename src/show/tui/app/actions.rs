@@ -136,6 +136,7 @@ impl App {
                 return Err("This is a run of its own already.".into());
             }
             Action::Keep => self.open(Request::Keep(folder)),
+            Action::Open if run.view == View::Fit => self.open_worst_row()?,
             Action::Export => self.overlay = Some(Overlay::formats(&folder)),
             Action::Report => self.open(Request::Report(folder)),
             Action::Predict => self.overlay = Some(Overlay::tables(&folder, self.catalog.tables())),

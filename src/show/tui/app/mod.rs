@@ -218,16 +218,18 @@ impl App {
         self.on_quit() == Some(OnQuit::Stop)
     }
 
-    /// Whether a snapshot is waiting to be drawn.
-    pub fn has_newer_snapshot(&self) -> bool {
-        self.screen == Screen::Run && self.run.as_ref().is_some_and(ShownRun::has_newer_snapshot)
+    /// Whether the pictures on show are to change, once they have been sent.
+    pub fn has_pictures_to_update(&self) -> bool {
+        self.screen == Screen::Run
+            && self.run.as_ref().is_some_and(ShownRun::has_pictures_to_update)
     }
 
-    /// Readies the frame to draw. True if its snapshot is a new one.
-    pub fn compose(&mut self, may_change_snapshot: bool) -> bool {
+    /// Readies the frame to draw.
+    pub fn compose(&mut self, has_sent_pictures: bool) {
         self.refresh_profiler();
-        let run = self.run.as_mut().filter(|_| self.screen == Screen::Run);
-        run.is_some_and(|run| run.compose(may_change_snapshot))
+        if let Some(run) = &mut self.run {
+            run.compose(has_sent_pictures);
+        }
     }
 
     /// None while the dashboard is to stay open.

@@ -8,12 +8,13 @@ use super::worker::WorkerResult;
 use super::{App, Screen};
 use crate::cancel::CancelToken;
 use crate::model::explore::{Explorer, InputPoint, Optimisation};
-use crate::run::protocol::Tone;
+use crate::run::protocol::{AnswerKind, Miss, Tone};
 use crate::setting::StepDirection;
 use crate::show::tui::action::{Action, View, WhatIf};
 use crate::show::tui::catalog::{Opened, Request};
 use crate::show::tui::overlay::Overlay;
 use crate::show::tui::profiler::{NO_ROWS, Profiler};
+use crate::show::view::worst_rows;
 
 /// A run in training is saved about this often.
 const RELOAD: Duration = Duration::from_secs(2);
@@ -136,6 +137,32 @@ impl App {
         match (&mut what_if.profiler, explorer) {
             (Some(profiler), Some(explorer)) => profiler.take_model(explorer),
             (profiler, explorer) => *profiler = explorer.map(Profiler::new),
+        }
+        self.show_opened_row();
+    }
+
+    /// Takes the chosen one of the worst rows to the profiler.
+    pub(super) fn open_worst_row(&mut self) -> Result<(), String> {
+        let Some(run) = &mut self.run else { return Ok(()) };
+        if run.run_info.answer_kind == AnswerKind::Series {
+            return Err("A row of a series rests on its past, and cannot be asked alone.".into());
+        }
+        let worst = worst_rows(&run.frame.snapshot, run.target());
+        let (_, miss) = worst.get(run.scroll.get()).or(worst.last()).ok_or("No row is listed.")?;
+        run.what_if.opened_row = Some(Miss::clone(miss));
+        run.what_if.shows_means = false;
+        run.show(View::Inputs);
+        self.show_opened_row();
+        Ok(())
+    }
+
+    fn show_opened_row(&mut self) {
+        let Some(run) = &mut self.run else { return };
+        let target = run.target();
+        if let Some(profiler) = &mut run.what_if.profiler
+            && let Some(miss) = run.what_if.opened_row.take()
+        {
+            profiler.load_miss(&miss, target);
         }
     }
 }

@@ -8,7 +8,7 @@ use super::{App, Redraw, Screen};
 use crate::show::tui::catalog::{Listing, Tries};
 
 /// How often a progress bar or a playback moves.
-const TICK: Duration = Duration::from_millis(70);
+const TICK: Duration = Duration::from_millis(40);
 const TRIES_POLL: Duration = Duration::from_millis(400);
 const TOP_POLL: Duration = Duration::from_secs(1);
 

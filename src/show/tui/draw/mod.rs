@@ -23,6 +23,8 @@ use crate::text::{clip, printable};
 pub struct Canvas<'a> {
     pub buffer: &'a mut Buffer,
     pub theme: &'a Theme,
+    /// The areas that a slow link sends before the pictures, as it does all text.
+    pub hastened: Vec<Rect>,
 }
 
 /// Text that is safe to show, whoever wrote it.
@@ -105,7 +107,12 @@ pub fn row(area: Rect, index: usize) -> Rect {
     Rect { y: area.y + index, height: u16::from(index < area.height), ..area }
 }
 
-impl Canvas<'_> {
+impl<'a> Canvas<'a> {
+    /// With nothing hastened.
+    pub fn new(buffer: &'a mut Buffer, theme: &'a Theme) -> Self {
+        Self { buffer, theme, hastened: Vec::new() }
+    }
+
     /// Draws a rounded box, and gives the area inside it. `notes` follow the title while they fit.
     pub fn pane(&mut self, area: Rect, title: &str, notes: Vec<Span<'static>>) -> Rect {
         let border = self.theme.faint();
@@ -154,6 +161,7 @@ impl Canvas<'_> {
         let down = Constraint::Length(height.saturating_add(2));
         let frame = area.centered(across, down);
         Clear.render(frame, self.buffer);
+        self.hastened.push(frame);
         // A wide character that the box has cut in two would cover its border.
         for y in frame.top()..frame.bottom() {
             if let Some(cell) = self.buffer.cell_mut((frame.x.wrapping_sub(1), y))

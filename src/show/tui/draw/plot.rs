@@ -1,8 +1,8 @@
 //! A chart with labelled axes, drawn in braille: two dots across and four down in each cell.
 
 use ratatui::buffer::Cell;
-use ratatui::layout::Rect;
-use ratatui::style::Style;
+use ratatui::layout::{Position, Rect};
+use ratatui::style::{Color, Style};
 use ratatui::text::Span;
 
 use super::{Canvas, span, widest};
@@ -12,6 +12,11 @@ use crate::show::view::Axis;
 const BRAILLE: u32 = 0x2800;
 /// The bit for each dot of a cell, by column and row.
 const DOTS: [[u32; 4]; 2] = [[0x01, 0x02, 0x04, 0x40], [0x08, 0x10, 0x20, 0x80]];
+
+/// In cells, how far one of several lines that meet keeps its colour.
+const STRIPE: usize = 3;
+/// A level line, which anything may cover.
+const LEVEL: char = '┄';
 
 /// An area of a canvas, drawn on in the units of two axes.
 pub struct Plot<'a, 'b> {
@@ -202,6 +207,41 @@ impl<'a, 'b> Plot<'a, 'b> {
         }
     }
 
+    /// Draws each of the `layers`. A cell has one colour, so where layers meet they take turns.
+    pub fn weave<L>(&mut self, layers: &[L], draw: impl Fn(&mut Self, &L)) {
+        for layer in layers {
+            draw(self, layer);
+        }
+        for (turn, layer) in layers.iter().enumerate().rev().skip(1) {
+            let is_of_another =
+                |cell: &Position| usize::from(cell.x) / STRIPE % layers.len() != turn;
+            let others = self.area.positions().filter(is_of_another);
+            let kept: Vec<_> =
+                others.map(|cell| (cell, self.canvas.buffer[cell].clone())).collect();
+            draw(self, layer);
+            for (place, cell) in kept {
+                self.canvas.buffer[place] = cell;
+            }
+        }
+    }
+
+    /// Tints the cells between two lines, behind whatever is drawn on them.
+    pub fn band(&mut self, low: &[(f64, f64)], high: &[(f64, f64)], tint: Color) {
+        let column = |&(x, _): &(f64, f64)| self.cell(x, self.y.low).map(|(column, _)| column);
+        let columns: Vec<_> = low.iter().map(column).collect();
+        let Some(&first) = columns.first() else { return };
+        for x in first.unwrap_or(self.area.x)..self.area.right() {
+            let at = columns.partition_point(|&column| column < Some(x));
+            let row = |line: &[(f64, f64)]| {
+                Some(self.cell(self.x.low, line.get(at)?.1.clamp(self.y.low, self.y.high))?.1)
+            };
+            let Some((top, bottom)) = row(high).zip(row(low)) else { continue };
+            for y in top..=bottom {
+                self.canvas.buffer[(x, y)].set_bg(tint);
+            }
+        }
+    }
+
     /// A vertical line through the cells that are still empty.
     pub fn vertical_line(&mut self, x: f64, glyph: char, style: Style) {
         let Some((x, _)) = self.cell(x, self.y.low) else { return };
@@ -213,28 +253,78 @@ impl<'a, 'b> Plot<'a, 'b> {
     }
 
     /// A horizontal line through the cells of row `y` that are still untouched.
-    pub fn level(&mut self, y: u16, glyph: char, style: Style) {
+    pub fn level(&mut self, y: u16, style: Style) {
         for x in self.area.left()..self.area.right() {
             if self.canvas.buffer[(x, y)] == Cell::EMPTY {
-                self.canvas.put(x, y, glyph, style);
+                self.canvas.put(x, y, LEVEL, style);
             }
         }
     }
 
     fn is_free(&self, x: u16, y: u16, width: u16) -> bool {
         let inside = |x| self.area.contains((x, y).into());
-        (x..x.saturating_add(width))
-            .all(|x| inside(x) && self.canvas.buffer[(x, y)].symbol() == " ")
+        let is_blank = |x| self.canvas.buffer[(x, y)].symbol().starts_with([' ', LEVEL]);
+        (x..x.saturating_add(width)).all(|x| inside(x) && is_blank(x))
+    }
+
+    /// Names a value beside its level, as far to the right as that covers nothing. One that is off
+    /// the scale is named at the edge.
+    pub fn name_level(&mut self, value: f64, name: &str, style: Style) {
+        let all_rows = self.area.top()..self.area.bottom();
+        let (rows, arrow) = match self.cell(self.x.low, value) {
+            Some((_, y)) => (vec![y, y.saturating_sub(1), y + 1], ""),
+            None if value > self.y.high => (all_rows.collect(), "▲ "),
+            None => (all_rows.rev().collect(), "▼ "),
+        };
+        let text = span(format!(" {arrow}{name} "), style);
+        let width = text.width() as u16;
+        let starts = self.area.left()..self.area.right();
+        let mut places = rows.iter().flat_map(|&y| starts.clone().rev().map(move |x| (x, y)));
+        if let Some((x, y)) = places.find(|&(x, y)| self.is_free(x, y, width)) {
+            self.canvas.line(Rect::new(x, y, width, 1), text);
+        }
     }
 
     /// Writes beside a column, in the first of `rows` where it covers nothing.
     pub fn annotate(&mut self, x: u16, rows: impl IntoIterator<Item = u16>, text: Span) {
         let width = text.width() as u16;
         let starts = [Some(x + 1), x.checked_sub(width)];
+        // Two labels keep a cell apart.
+        let is_word = |x: u16, y| {
+            let cell = self.canvas.buffer.cell((x, y));
+            cell.is_some_and(|cell| cell.symbol().starts_with(char::is_alphanumeric))
+        };
+        let fits = |x: u16, y| {
+            self.is_free(x, y, width) && !is_word(x.wrapping_sub(1), y) && !is_word(x + width, y)
+        };
         for y in rows {
-            if let Some(x) = starts.into_iter().flatten().find(|&x| self.is_free(x, y, width)) {
+            if let Some(x) = starts.into_iter().flatten().find(|&x| fits(x, y)) {
                 return self.canvas.line(Rect::new(x, y, width, 1), text);
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ratatui::buffer::Buffer;
+    use termprofile::TermProfile;
+
+    use super::*;
+    use crate::show::tui::theme::{DARK_BACKGROUND, Theme};
+
+    #[test]
+    fn lines_that_meet_each_keep_some_cells_and_lines_apart_keep_all() {
+        let theme = Theme { depth: TermProfile::Ansi16, background: DARK_BACKGROUND, ascii: false };
+        let area = Rect::new(0, 0, 18, 2);
+        let mut buffer = Buffer::empty(area);
+        let axis = Axis::linear((0.0, 1.0), 2);
+        let canvas = &mut Canvas::new(&mut buffer, &theme);
+        let lines = [(0.0, Color::Red), (0.0, Color::Blue), (1.0, Color::Green)];
+        Plot { canvas, area, x: axis.clone(), y: axis }.weave(&lines, |plot, &(y, colour)| {
+            plot.segment((0.0, y), (1.0, y), Stroke::solid(Style::new().fg(colour)));
+        });
+        let cells = |colour| buffer.content.iter().filter(|cell| cell.fg == colour).count();
+        assert_eq!([Color::Red, Color::Blue, Color::Green].map(cells), [6, 12, 18]);
     }
 }

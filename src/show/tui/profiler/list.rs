@@ -10,7 +10,7 @@ use crate::show::tui::theme::Shade;
 use crate::show::view::importance_measure;
 use crate::text::{clip, pad, significant};
 
-const FIGURE_WIDTH: usize = 8;
+const FIGURE_WIDTH: usize = 9;
 
 /// A figure for each input that has one, and what those figures are.
 struct Effects {

@@ -21,7 +21,7 @@ use super::action::View;
 use super::draw::{Canvas, plain, span, strong};
 use super::key_bar;
 use crate::model::explore::{Answer, AnswerMap, Explorer, InputPoint, Nearness, Shares};
-use crate::run::protocol::{self, Influence, Tone};
+use crate::run::protocol::{self, Influence, Miss, Tone};
 use crate::text::{brief, clip, significant};
 
 /// About this many presses cross an input's range.
@@ -42,11 +42,18 @@ pub struct Profiler {
     pub output: usize,
     /// The input that runs up the map, while one is shown.
     mapped: Option<usize>,
-    /// The real row that the point is, by its place among the explorer's.
-    row: Option<usize>,
+    /// The real row that the point is.
+    row: Option<ShownRow>,
     /// The explorer's rows, the furthest off first, once they have been asked for.
     worst_rows: Option<Vec<usize>>,
     cache: Cache,
+}
+
+/// A row of the data, by its line in the file.
+struct ShownRow {
+    line: u32,
+    /// For each output that it is known of; for a class, 1 or 0.
+    measured: HashMap<usize, f64>,
 }
 
 /// What has been worked out for the present point.
@@ -79,11 +86,9 @@ impl Profiler {
             *self = Self::new(explorer);
             return;
         }
-        let line = self.line();
         self.explorer = explorer;
         self.worst_rows = None;
-        self.go_to(self.point.clone());
-        self.row = self.explorer.rows.iter().position(|row| Some(row.line) == line);
+        self.cache = Cache::default();
     }
 
     /// Moves to a point that is no row of the data.
@@ -147,7 +152,7 @@ impl Profiler {
     }
 
     fn line(&self) -> Option<u32> {
-        Some(self.explorer.rows[self.row?].line)
+        self.row.as_ref().map(|row| row.line)
     }
 
     /// Moves to the row on this line of the data file.
@@ -158,15 +163,45 @@ impl Profiler {
     }
 
     fn load_row(&mut self, row: usize) {
-        self.go_to(self.explorer.rows[row].point.clone());
-        self.row = Some(row);
+        let row = &self.explorer.rows[row];
+        let measured = row.measured.iter().copied().enumerate().collect();
+        let shown = ShownRow { line: row.line, measured };
+        self.go_to(row.point.clone());
+        self.row = Some(shown);
+    }
+
+    /// Moves to a row that is badly predicted, which the explorer's sample may lack. It shows the
+    /// `target`, or of classes the one that the row is of.
+    pub fn load_miss(&mut self, miss: &Miss, target: usize) {
+        if miss.point.len() != self.point.len() {
+            return self.load_line(miss.line);
+        }
+        let (output, value) = match self.explorer.class_names() {
+            Some(_) => (miss.actual as usize, 1.0),
+            None => (target, miss.actual),
+        };
+        self.go_to(miss.point.clone());
+        self.row = Some(ShownRow { line: miss.line, measured: [(output, value)].into() });
+        if output < self.explorer.outputs.len() {
+            self.output = output;
+            self.worst_rows = None;
+        }
+    }
+
+    /// Of the output on show. A class is named with its column, as `1` alone says nothing.
+    fn output_name(&self) -> String {
+        match self.explorer.class_names() {
+            Some(names) => format!("p({})", names[self.output]),
+            None => self.explorer.outputs[self.output].clone(),
+        }
     }
 
     /// From the worst, or on from the row on show.
     pub fn step_through_worst(&mut self, step: isize) -> Result<(), String> {
+        let line = self.line();
         let worst = self.worst_rows.get_or_insert_with(|| self.explorer.worst_rows(self.output));
         let last = worst.len().checked_sub(1).ok_or(NO_ROWS)?;
-        let now = worst.iter().position(|&row| Some(row) == self.row);
+        let now = worst.iter().position(|&row| Some(self.explorer.rows[row].line) == line);
         let rank = now.map_or(0, |rank| rank.saturating_add_signed(step).min(last));
         let row = worst[rank];
         self.load_row(row);
@@ -201,7 +236,7 @@ impl Profiler {
 
     fn headline(&self, canvas: &Canvas, answer: &Answer, width: u16) -> Line<'static> {
         let theme = canvas.theme;
-        let name = clip(&self.explorer.outputs[self.output], usize::from(width / 4));
+        let name = clip(&self.output_name(), usize::from(width / 3));
         let mut spans =
             vec![strong(format!(" {name} = {}", significant(answer.values[self.output], 4)))];
         if let Some(ends) = answer.intervals.get(self.output) {
@@ -214,9 +249,13 @@ impl Profiler {
             Nearness::FarOutside => (Tone::Warning, "far outside the data: a guess"),
         };
         spans.push(span(format!("   {place}"), theme.tone(tone)));
-        if let Some(row) = self.row.map(|row| &self.explorer.rows[row]) {
-            let measured = brief(row.measured[self.output]);
-            spans.push(span(format!("   line {}, measured {measured}", row.line), theme.quiet()));
+        if let Some(ShownRow { line, measured }) = &self.row {
+            let measured =
+                measured.get(&self.output).map(|&value| format!(", measured {}", brief(value)));
+            spans.push(span(
+                format!("   line {line}{}", measured.unwrap_or_default()),
+                theme.quiet(),
+            ));
         }
         Line::from(spans)
     }

@@ -64,7 +64,7 @@ fn race(entries: usize) -> Race {
 fn screen(race: &Race, width: u16, height: u16) -> String {
     let mut buffer = Buffer::empty(Rect::new(0, 0, width, height));
     let theme = &Theme { depth: TermProfile::TrueColor, background: DARK_BACKGROUND, ascii: false };
-    race.draw(&mut Canvas { buffer: &mut buffer, theme }, Rect::new(0, 0, width, height), None);
+    race.draw(&mut Canvas::new(&mut buffer, theme), Rect::new(0, 0, width, height), None);
     buffer.content.iter().map(|cell| cell.symbol()).collect()
 }
 

@@ -89,6 +89,7 @@ fn applies(action: Action, run: &ShownRun, owns_run: bool) -> bool {
     let can_steer = status.read_only.is_none();
     let has_ended = run.frame.ending.is_some();
     match action {
+        Action::Open if run.view == View::Fit => run.frame.snapshot.series.is_none(),
         Action::Target if run.has_classes() => run.view == View::Inputs,
         Action::Target => run.targets() > 1,
         Action::Across(_) if run.view == View::Inputs => {

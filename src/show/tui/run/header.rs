@@ -9,7 +9,7 @@ use crate::run::protocol::{Phase, Stop};
 use crate::show::tui::action::View;
 use crate::show::tui::draw::{Canvas, plain, span, strong};
 use crate::show::tui::theme::{Shade, Theme};
-use crate::text::{brief, clip, counted, dashed, significant, thousands};
+use crate::text::{brief, clip, counted, significant, thousands};
 
 /// The run's name and net on the left, and its progress on the right.
 pub fn status_line(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
@@ -18,7 +18,7 @@ pub fn status_line(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     let right = progress(run, area.width, theme);
     let room = usize::from(area.width).saturating_sub(right.width() + 10);
     let method = status.prelude.as_ref().unwrap_or(&status.algorithm);
-    let net = format!(" · {} · {method}", dashed(&status.sizes));
+    let net = format!(" · {} · {method}", status.outline);
     let name = match run.this_try() {
         Some(shown) => format!("{} try {}", run.tries.name, shown.number),
         None => run.run_info.name.clone(),

@@ -9,7 +9,7 @@ use super::field::Field;
 use super::playback::Playback;
 use super::viewport::Viewport;
 use crate::run::protocol::{
-    AnswerKind, Bucket, Frame, OptionValues, RunInfo, Snapshot, Span, Track,
+    AnswerKind, Bucket, Frame, Miss, OptionValues, Phase, RunInfo, Snapshot, Span, Track,
 };
 use crate::setting::SettingValue;
 use crate::show::tui::action::View;
@@ -45,11 +45,13 @@ pub struct ShownRun {
     pub target: usize,
     /// The cursor among the weights: a row counted through all the grids, and a column.
     pub cell: (usize, usize),
-    /// The first line of a list that is on show. Drawing brings it back within the list.
+    /// The first line of a list that is on show, or its chosen one. Drawing brings it back within the list.
     pub scroll: Cell<usize>,
     pub what_if: WhatIfState,
     /// How far a long step has come.
     pub busy: Option<f64>,
+    /// For how many more frames the pictures name their epoch.
+    dated_frames: u8,
 }
 
 /// The profiler of view 6, and how it keeps up with the run.
@@ -60,12 +62,16 @@ pub struct WhatIfState {
     /// Whether the mean responses are on show in its place.
     pub shows_means: bool,
     pub is_loading: bool,
+    /// The row to go to once the model has been loaded.
+    pub opened_row: Option<Miss>,
     /// The step, and whether training had ended, when the model was last asked for.
     pub moment: Option<(u64, bool)>,
     /// When the model may next be loaded; none before the first time.
     pub next_load: Option<Instant>,
 }
 
+/// Pictures that have lagged name their epoch for this long, so that the name does not flicker.
+const DATED_FRAMES: u8 = 30;
 /// The settings that are never folded away, in their order.
 const LEADING: [&str; 6] = ["lr", "mu", "momentum", "schedule", "batch", "pace"];
 
@@ -93,6 +99,7 @@ impl ShownRun {
             scroll: Cell::new(0),
             what_if: WhatIfState::default(),
             busy: None,
+            dated_frames: 0,
         }
     }
 
@@ -151,31 +158,54 @@ impl ShownRun {
         self.viewport.follow(&self.latest, &frame);
         self.latest = frame;
         self.busy = None;
-        self.compose(false);
+        self.show_snapshot(self.frame.snapshot.clone());
     }
 
-    fn wanted_snapshot(&self) -> &Arc<Snapshot> {
-        self.playback
-            .past_snapshot
-            .as_ref()
-            .map_or(&self.latest.snapshot, |past_snapshot| &past_snapshot.snapshot)
+    /// The latest or the cursor's. Numbers are read from it while the pictures may lag.
+    pub fn newest_snapshot(&self) -> &Arc<Snapshot> {
+        let past = self.playback.past_snapshot.as_ref();
+        past.map_or(&self.latest.snapshot, |past| &past.snapshot)
     }
 
-    /// Whether a snapshot is waiting to be drawn.
-    pub fn has_newer_snapshot(&self) -> bool {
-        !Arc::ptr_eq(self.wanted_snapshot(), &self.frame.snapshot)
+    /// Whether [`Self::compose`] would change the pictures, once they have been sent.
+    pub fn has_pictures_to_update(&self) -> bool {
+        let is_outdated = !Arc::ptr_eq(self.newest_snapshot(), &self.frame.snapshot);
+        is_outdated || (self.dated_frames > 0 && self.is_at_rest())
     }
 
-    /// Makes the frame to draw. True if its snapshot is a new one.
-    pub fn compose(&mut self, may_change_snapshot: bool) -> bool {
-        let changes = may_change_snapshot && self.has_newer_snapshot();
-        let snapshot = if changes { self.wanted_snapshot() } else { &self.frame.snapshot }.clone();
+    fn is_at_rest(&self) -> bool {
+        self.latest.status.phase != Phase::Training && !self.playback.is_playing()
+    }
+
+    /// Makes the frame to draw. Moving pictures are held until the terminal has them whole, or it
+    /// would only ever get parts.
+    pub fn compose(&mut self, has_sent_pictures: bool) {
+        if has_sent_pictures || self.is_at_rest() {
+            self.show_snapshot(self.newest_snapshot().clone());
+        }
+        let is_present = self.viewport.cursor.is_none() && self.latest.ending.is_none();
+        let epoch = self.viewport.cursor.or(is_present.then_some(self.latest.status.row.epoch));
+        let is_behind = epoch.is_some_and(|epoch| epoch != self.frame.snapshot.epoch);
+        self.dated_frames = match self.is_at_rest() {
+            true => 0,
+            false if is_behind || !has_sent_pictures => DATED_FRAMES,
+            false => self.dated_frames.saturating_sub(1),
+        };
+    }
+
+    fn show_snapshot(&mut self, snapshot: Arc<Snapshot>) {
         self.frame = if Arc::ptr_eq(&snapshot, &self.latest.snapshot) {
             self.latest.clone()
         } else {
             Arc::new(Frame { snapshot, ..Frame::clone(&self.latest) })
         };
-        changes
+    }
+
+    /// The epoch of the pictures, if they lag behind the one in the header.
+    pub fn lagging_epoch(&self) -> Option<u64> {
+        let epoch = self.frame.snapshot.epoch;
+        let misses_cursor = self.viewport.cursor.is_some_and(|cursor| cursor != epoch);
+        (self.dated_frames > 0 || misses_cursor).then_some(epoch)
     }
 
     /// The loss that chooses the best epoch.
@@ -296,6 +326,11 @@ impl ShownRun {
     /// Whether the target is a class.
     pub fn has_classes(&self) -> bool {
         self.run_info.answer_kind == AnswerKind::Classification
+    }
+
+    /// A class with its column, such as `outcome = failed`.
+    pub fn class_name(&self, class: usize) -> String {
+        format!("{} = {}", self.target_name(), self.label(class as f64))
     }
 
     /// The name of a class, by its number.

@@ -1,55 +1,61 @@
-//! The real terminal: taking it over, counting the bytes drawn, and always handing it back.
+//! The real terminal: taking it over, drawing on it as fast as it takes, and always handing it back.
 //!
-//! Start at [`Terminal`]. `input` has what comes from it, `appearance` what it can show, and `budget` how
-//! often it may be drawn on.
+//! Start at [`Terminal`]. `input` has what comes from it, and `appearance` what it can show. `pace`
+//! says how much may be sent, and `backlog` what goes first.
 
 mod appearance;
-mod budget;
+mod backlog;
 mod input;
+mod pace;
 
+use std::cell::RefCell;
 use std::io::{self, Write};
-use std::mem::ManuallyDrop;
-use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
 
 use crossbeam_channel::Receiver;
-use crossterm::terminal::{self, BeginSynchronizedUpdate, EndSynchronizedUpdate};
+use crossterm::terminal::{self, BeginSynchronizedUpdate, ClearType, EndSynchronizedUpdate};
 use crossterm::{cursor, execute, queue};
-use ratatui::backend::CrosstermBackend;
+use ratatui::backend::{Backend, CrosstermBackend};
 use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
 
 pub use self::appearance::{Appearance, flatten};
-pub use self::budget::ByteBudget;
+use self::backlog::{Backlog, Rank};
 pub use self::input::TerminalEvent;
+use self::pace::Pace;
+use super::draw::Canvas;
 use super::theme::Theme;
 
 /// Standard output's terminal, in raw mode and on its alternate screen until this is dropped.
 pub struct Terminal {
-    /// Its destructor panics on a terminal that has gone, and `hand_back` does the same job.
-    screen: ManuallyDrop<ratatui::Terminal<CrosstermBackend<Metered>>>,
-    sent: Arc<AtomicUsize>,
-    /// The link is a slow one.
-    pub is_low_bandwidth: bool,
+    pace: Pace,
+    backlog: Backlog,
+    /// The user is waiting for what is owed.
+    is_awaited: bool,
+    painted: Instant,
+    /// Those sent since then for the numbers and the curve.
+    prompt_bytes: usize,
     pub theme: Theme,
     pub inputs: Receiver<TerminalEvent>,
 }
 
-/// Standard output, with its bytes counted.
-struct Metered {
-    stdout: io::BufWriter<io::Stdout>,
-    sent: Arc<AtomicUsize>,
+/// Bytes to send, which can be counted while they are being written.
+#[derive(Default)]
+struct Outgoing(RefCell<Vec<u8>>);
+
+impl Outgoing {
+    fn len(&self) -> usize {
+        self.0.borrow().len()
+    }
 }
 
-impl Write for Metered {
+impl Write for &Outgoing {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let count = self.stdout.write(bytes)?;
-        self.sent.fetch_add(count, Relaxed);
-        Ok(count)
+        self.0.borrow_mut().write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.stdout.flush()
+        Ok(())
     }
 }
 
@@ -72,42 +78,133 @@ impl Terminal {
             hand_back();
             report_panic(panic);
         }));
-        let sent = Arc::<AtomicUsize>::default();
-        let stdout = io::BufWriter::with_capacity(1 << 16, io::stdout());
-        let backend = CrosstermBackend::new(Metered { stdout, sent: sent.clone() });
-        let screen = ManuallyDrop::new(ratatui::Terminal::new(backend)?);
         let theme = appearance.theme();
         take_over().inspect_err(|_| hand_back())?;
-        let ask_background = appearance.background.is_none() && theme.has_tints();
-        let inputs = input::listen(ask_background).inspect_err(|_| hand_back())?;
-        Ok(Self { screen, sent, is_low_bandwidth: appearance.low_bandwidth, theme, inputs })
+        let now = Instant::now();
+        let mut terminal = Self {
+            pace: Pace::new(appearance.low_bandwidth, now),
+            backlog: Backlog::default(),
+            is_awaited: false,
+            painted: now,
+            prompt_bytes: 0,
+            theme,
+            inputs: input::listen().inspect_err(|_| hand_back())?,
+        };
+        // Waiting for the answers would hold up the first frame. The second times a bare round trip.
+        if appearance.background.is_none() && theme.has_tints() {
+            io::stdout().write_all(b"\x1b]11;?\x1b\\")?;
+        }
+        terminal.write(Vec::new())?;
+        Ok(terminal)
     }
 
-    /// Sends one frame, and gives the bytes that it took.
-    pub fn draw(&mut self, paint: impl FnOnce(&mut Buffer, &Theme)) -> io::Result<usize> {
-        queue!(self.screen.backend_mut(), BeginSynchronizedUpdate)?;
-        self.screen.draw(|frame| {
-            paint(frame.buffer_mut(), &self.theme);
-            if self.theme.ascii {
-                flatten(frame.buffer_mut());
+    /// When the next frame is due that nobody has asked for. While pictures wait, the numbers and the
+    /// curve leave them half of the link.
+    pub fn next_frame(&self) -> Instant {
+        let bytes = if self.owes_pictures() { self.prompt_bytes } else { 0 };
+        self.painted + self.pace.frame_period(bytes)
+    }
+
+    /// When the link next has room, for what is owed or for a frame that `is_awaited`.
+    pub fn ready_at(&self, now: Instant, is_awaited: bool) -> Instant {
+        self.pace.ready_at(now, is_awaited || self.is_awaited)
+    }
+
+    /// Whether any of the last frame has yet to be sent.
+    pub fn owes_cells(&self) -> bool {
+        self.backlog.owes(Rank::Text)
+    }
+
+    /// Whether any of its pictures has.
+    pub fn owes_pictures(&self) -> bool {
+        self.backlog.owes(Rank::Picture)
+    }
+
+    /// Makes a frame, for [`Self::send`].
+    pub fn paint(&mut self, is_awaited: bool, draw: impl FnOnce(&mut Canvas)) -> io::Result<()> {
+        let (width, height) = terminal::size()?;
+        let area = Rect::new(0, 0, width, height);
+        if area != self.backlog.area() {
+            execute!(io::stdout(), terminal::Clear(ClearType::All))?;
+            self.backlog = Backlog::new(area);
+        }
+        self.is_awaited |= is_awaited;
+        self.painted = Instant::now();
+        self.prompt_bytes = 0;
+        let mut frame = Buffer::empty(area);
+        let mut canvas = Canvas::new(&mut frame, &self.theme);
+        draw(&mut canvas);
+        let hastened = canvas.hastened;
+        if self.theme.ascii {
+            flatten(&mut frame);
+        }
+        self.backlog.replace(&frame, &hastened);
+        Ok(())
+    }
+
+    /// Sends as much of the frame as the link has room for.
+    pub fn send(&mut self) -> io::Result<()> {
+        let room = self.pace.room(Instant::now(), self.is_awaited);
+        let outgoing = Outgoing::default();
+        let mut backend = CrosstermBackend::new(&outgoing);
+        queue!(backend, BeginSynchronizedUpdate)?;
+        let mut count = 0;
+        let mut prompt_bytes = 0;
+        let fitting = self.backlog.cells().take_while(|_| outgoing.len() < room);
+        backend.draw(fitting.map(|(rank, place, cell)| {
+            count += 1;
+            if rank < Rank::Picture {
+                prompt_bytes = outgoing.len();
             }
-        })?;
-        execute!(self.screen.backend_mut(), EndSynchronizedUpdate)?;
-        Ok(self.sent.swap(0, Relaxed))
+            (place.x, place.y, cell)
+        }))?;
+        queue!(backend, EndSynchronizedUpdate)?;
+        self.backlog.settle(count);
+        self.prompt_bytes += prompt_bytes;
+        self.is_awaited &= self.owes_cells();
+        if count == 0 { Ok(()) } else { self.write(outgoing.0.take()) }
+    }
+
+    /// The batch ends by asking where the cursor is, whose column is the batch's mark.
+    fn write(&mut self, mut batch: Vec<u8>) -> io::Result<()> {
+        const QUESTION_BYTES: usize = 11;
+        if let Some(mark) = self.pace.spend(batch.len() + QUESTION_BYTES, Instant::now()) {
+            write!(batch, "\x1b[1;{mark}H\x1b[6n")?;
+        }
+        let mut stdout = io::stdout().lock();
+        stdout.write_all(&batch)?;
+        stdout.flush()
+    }
+
+    /// Takes the answer to a batch's question.
+    pub fn take_answer(&mut self, column: u16, at: Instant) {
+        self.pace.take_answer(column, at);
+    }
+
+    /// An answer that came later would be typed into the shell.
+    fn await_answers(&mut self) {
+        while let Some(deadline) = self.pace.given_up_at()
+            && let Ok(input) = self.inputs.recv_deadline(deadline)
+        {
+            if let TerminalEvent::Column(column, at) = input {
+                self.take_answer(column, at);
+            }
+        }
     }
 
     /// Gives the shell its terminal, and returns when the user brings the program back.
     pub fn suspend(&mut self) -> io::Result<()> {
+        self.await_answers();
         hand_back();
         signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGTSTP)?;
-        take_over()?;
-        let size = self.screen.size()?;
-        self.screen.resize(size.into())
+        self.backlog = Backlog::default();
+        take_over()
     }
 }
 
 impl Drop for Terminal {
     fn drop(&mut self) {
+        self.await_answers();
         hand_back();
     }
 }

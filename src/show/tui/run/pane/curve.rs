@@ -55,21 +55,25 @@ fn steady_range(
     Some(with_margins.unwrap_or((low, high)))
 }
 
-/// A few rows are blobs on top of the curve. Many would hide it, and are dots beneath it.
+/// A few rows are blobs on top of the curve. Many are dots, which share its cells with it.
 fn curve_and_rows(plot: &mut Plot, curve: Vec<(f64, f64)>, snapshot: &Snapshot, target: usize) {
     let theme = plot.canvas.theme;
-    let stroke = Stroke::solid(theme.accent());
     let is_sparse = snapshot.sampled_rows() * 3 <= usize::from(plot.area.width) * 2;
-    if is_sparse {
-        plot.polyline(curve.iter().copied(), stroke);
-    }
     let draw_row = if is_sparse { Plot::blob } else { Plot::dot };
-    for (split, sample) in snapshot.splits().rev() {
-        for (&x, &y) in sample.inputs[0].iter().zip(&sample.actual[target]) {
-            draw_row(plot, x, y, theme.split(split));
+    let draw_curve =
+        |plot: &mut Plot| plot.polyline(curve.iter().copied(), Stroke::solid(theme.accent()));
+    let draw_rows = |plot: &mut _| {
+        for (split, sample) in snapshot.splits().rev() {
+            for (&x, &y) in sample.inputs[0].iter().zip(&sample.actual[target]) {
+                draw_row(plot, x, y, theme.split(split));
+            }
         }
-    }
-    if !is_sparse {
-        plot.polyline(curve, stroke);
+    };
+    if is_sparse {
+        draw_curve(plot);
+        draw_rows(plot);
+    } else {
+        let layers: [&dyn Fn(&mut _); 2] = [&|plot| draw_curve(plot), &draw_rows];
+        plot.weave(&layers, |plot, layer| layer(plot));
     }
 }

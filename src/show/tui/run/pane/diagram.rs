@@ -3,6 +3,7 @@
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
+use super::picture_box;
 use crate::run::protocol::WeightTable;
 use crate::show::tui::draw::{Canvas, Plot, Stroke, padded};
 use crate::show::tui::run::ShownRun;
@@ -33,7 +34,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     let theme = canvas.theme;
     let tables = &run.frame.snapshot.tables;
     let sizes = sizes(tables);
-    let area = padded(canvas.pane(area, "Network", Vec::new()));
+    let area = padded(picture_box(canvas, area, run, "Network", Vec::new()));
     let x = Axis::linear((0.0, (sizes.len() - 1) as f64), 2);
     let y = Axis::linear((0.0, 1.0), 2);
     let plot = &mut Plot { canvas, area, x, y };

@@ -3,6 +3,7 @@
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
+use super::picture_box;
 use crate::run::protocol::Lattice;
 use crate::show::tui::draw::{Canvas, Plot, Stroke, span, tiles};
 use crate::show::tui::run::ShownRun;
@@ -18,7 +19,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun, lattice: &Lattice) 
     if is_planar(lattice) {
         grid_among_data(canvas, area, run, lattice);
     } else {
-        hits(canvas, area, lattice);
+        hits(canvas, area, run, lattice);
     }
 }
 
@@ -29,16 +30,16 @@ pub fn draw_all(canvas: &mut Canvas, area: Rect, run: &ShownRun, lattice: &Latti
         grid_among_data(canvas, places[0], run, lattice);
         places = tiles(places[1], 2, u16::MAX);
     }
-    hits(canvas, places[0], lattice);
-    distances(canvas, places[1], lattice);
+    hits(canvas, places[0], run, lattice);
+    distances(canvas, places[1], run, lattice);
 }
 
 fn is_planar(lattice: &Lattice) -> bool {
     lattice.units.first().is_some_and(|unit| unit.len() == 2)
 }
 
-fn hits(canvas: &mut Canvas, area: Rect, lattice: &Lattice) {
-    let inside = canvas.pane(area, "Hits", Vec::new());
+fn hits(canvas: &mut Canvas, area: Rect, run: &ShownRun, lattice: &Lattice) {
+    let inside = picture_box(canvas, area, run, "Hits", Vec::new());
     let rows = lattice.hits.len() / lattice.columns;
     let is_whole = rows <= inside.height.into() && lattice.columns <= inside.width.into();
     let legend = if is_whole { "rows won by each unit" } else { "some of the units only" };
@@ -47,8 +48,8 @@ fn hits(canvas: &mut Canvas, area: Rect, lattice: &Lattice) {
     patches(canvas, inside, lattice.columns, &hits, Shade::BLUE, |hits| hits.to_string());
 }
 
-fn distances(canvas: &mut Canvas, area: Rect, lattice: &Lattice) {
-    let inside = canvas.pane(area, "Neighbour distances", Vec::new());
+fn distances(canvas: &mut Canvas, area: Rect, run: &ShownRun, lattice: &Lattice) {
+    let inside = picture_box(canvas, area, run, "Neighbour distances", Vec::new());
     canvas.quiet_footnote(area, "ridges part the clusters");
     let label = |gap| significant(gap, 2);
     patches(canvas, inside, lattice.columns, &lattice.gaps, Shade::ORANGE, label);
@@ -57,7 +58,7 @@ fn distances(canvas: &mut Canvas, area: Rect, lattice: &Lattice) {
 fn grid_among_data(canvas: &mut Canvas, area: Rect, run: &ShownRun, lattice: &Lattice) {
     let theme = canvas.theme;
     let [x_name, y_name] = [0, 1].map(|axis| clip(&run.run_info.features[axis], 14));
-    let inside = canvas.pane(area, "Map", Vec::new());
+    let inside = picture_box(canvas, area, run, "Map", Vec::new());
     canvas.quiet_footnote(area, format!("{y_name} ↑ {x_name} →"));
     let [xs, ys] = &run.frame.snapshot.samples.train.inputs[..] else { return };
     let Some(x_range) = extent(xs.iter().copied()) else { return };

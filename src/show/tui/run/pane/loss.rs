@@ -9,11 +9,8 @@ use crate::run::protocol::{self, Bucket, PerSplit, SplitId, Track};
 use crate::show::tui::draw::{Canvas, Plot, Stroke, span};
 use crate::show::tui::run::{SHORT_SPLITS, ShownRun};
 use crate::show::tui::theme::{Shade, Theme};
-use crate::show::view::{Axis, LossScale, loss_range, merged_marks, trace};
+use crate::show::view::{Axis, LossFocus, LossScale, extent, merged_marks, trace};
 use crate::text::{brief, significant, thousands};
-
-/// A goal further below the curves than this factor would squeeze them flat, and is left off.
-const GOAL_REACH: f64 = 1e4;
 
 /// The title has each split's loss, and the lower border the best epoch.
 pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
@@ -22,8 +19,10 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     let buckets = run.visible_buckets();
     let values = legend_values(run).map(|loss| loss.map(|loss| scale.of(loss)));
     let inside = canvas.pane(area, &scale.title, legend(values, area.width, theme));
+    canvas.hastened.push(area);
     canvas.footnote(area, footnote(run, &scale, theme));
-    let Some((low, high)) = range(run, &buckets) else {
+    let focus = focus(run, &buckets);
+    let Some((low, high)) = focus.range(references(run)) else {
         return canvas
             .placeholder(inside, "The loss is zero, which a log axis cannot show: type :linear.");
     };
@@ -42,12 +41,16 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     if has_names && !run.playback.is_playing() {
         name_curves(plot, &buckets, &scale);
     }
-    marks(plot, run);
-    if let Some(linear) = run.frame.linear_loss.map(|loss| scale.of(loss)) {
-        level(plot, linear, format!("linear fit {}", significant(linear, 3)));
+    let levels = levels(run, &scale);
+    for (value, _) in &levels {
+        if let Some((_, y)) = plot.cell(plot.x.low, *value) {
+            plot.level(y, theme.faint());
+        }
     }
-    if let Some(goal) = goal(run).map(|loss| scale.of(loss)) {
-        level(plot, goal, format!("goal {}", brief(goal)));
+    marks(plot, run);
+    name_peak(plot, &focus, &scale);
+    for (value, name) in levels {
+        plot.name_level(value, &name, theme.quiet());
     }
     name_earlier_try(plot, run, &scale);
 }
@@ -68,19 +71,31 @@ fn earlier_curves(
     curves.map(move |curve| curve.iter().copied().filter(move |&(epoch, _)| window.contains(epoch)))
 }
 
-/// The least and the greatest loss to show.
-fn range(run: &ShownRun, buckets: &[&Bucket]) -> Option<(f64, f64)> {
+/// The epochs that matter: those since shortly before the last change on show, or else all but the
+/// first fall.
+fn focus<'a>(run: &ShownRun, buckets: &'a [&'a Bucket]) -> LossFocus<'a> {
     let ShownRun { frame, viewport, .. } = run;
-    let is_zoomed = viewport.zoom.is_some();
-    let first_sixteenth = viewport.window(frame).last.div_ceil(16).min(frame.status.row.epoch / 3);
-    let settled_from = if is_zoomed { 0 } else { first_sixteenth };
-    let (low, high) = loss_range(buckets, settled_from, frame.linear_loss, !viewport.linear)?;
-    // An earlier curve may lower the floor, to be beaten; one that blew up must not raise the
-    // ceiling.
-    let earlier_lows = earlier_curves(run).flatten().map(|(_, span)| span.low);
-    let near_goal = goal(run).filter(|goal| !is_zoomed && goal * GOAL_REACH > low);
-    let floors = earlier_lows.chain(near_goal).filter(|&floor| floor > 0.0);
-    Some((floors.fold(low, f64::min), high))
+    let window = viewport.window(frame);
+    let first_sixteenth = window.last.div_ceil(16).min(frame.status.row.epoch / 3);
+    let settled_from = if viewport.zoom.is_some() { 0 } else { first_sixteenth };
+    let last_change = frame.marks.iter().rfind(|mark| window.contains(mark.epoch));
+    let before_change = last_change.map(|mark| mark.epoch - (mark.epoch - window.first) / 4);
+    let start = frame.timeline.curve.buckets().first().and_then(|first| first.span(Track::Train));
+    LossFocus {
+        buckets,
+        settled_from,
+        changed_from: before_change.unwrap_or(0).max(settled_from),
+        kept_from: window.first
+            + frame.status.row.epoch.min(window.last).saturating_sub(window.first) / 3,
+        untrained: start.map_or(0.0, |span| span.high),
+        is_log: !viewport.linear,
+    }
+}
+
+/// The losses to beat: the least of each earlier curve, the linear fit's and the goal.
+fn references(run: &ShownRun) -> impl Iterator<Item = f64> {
+    let lows = earlier_curves(run).filter_map(|curve| extent(curve.map(|(_, span)| span.low)));
+    lows.map(|(low, _)| low).chain(run.frame.linear_loss).chain(goal(run))
 }
 
 fn curves(plot: &mut Plot, run: &ShownRun, buckets: &[&Bucket], scale: &LossScale) {
@@ -91,11 +106,27 @@ fn curves(plot: &mut Plot, run: &ShownRun, buckets: &[&Bucket], scale: &LossScal
     }
     let played_to = run.viewport.cursor.filter(|_| run.playback.is_playing()).unwrap_or(u64::MAX);
     let played = &buckets[..buckets.partition_point(|bucket| bucket.last <= played_to)];
-    // Where curves share a cell, the one that chooses the best epoch has it.
-    for split in [SplitId::Test, SplitId::Train, SplitId::Validation] {
+    let splits = SplitId::ALL.into_iter();
+    let splits: Vec<_> =
+        splits.filter(|&split| run.frame.status.row.charted()[split].is_some()).collect();
+    plot.weave(&splits, |plot, &split| {
         let points = trace(played, Track::LOSSES[split]).map(|point| point.map(scaled));
         plot.track(points, Stroke::solid(theme.split(split)));
-    }
+    });
+}
+
+/// Says how far the loss went, if it has left the chart.
+fn name_peak(plot: &mut Plot, focus: &LossFocus, scale: &LossScale) {
+    let broken = focus.buckets.iter().rfind(|bucket| bucket.broken);
+    let (epoch, value) = match (broken, focus.peak()) {
+        (Some(bucket), _) => (bucket.last, "no number".into()),
+        (_, Some((epoch, loss))) if scale.of(loss) > plot.y.high => {
+            (epoch, significant(scale.of(loss), 3))
+        }
+        _ => return,
+    };
+    let style = plot.canvas.theme.fg(Shade::RED);
+    plot.name_level(f64::INFINITY, &format!("{value} at epoch {}", thousands(epoch)), style);
 }
 
 fn name_earlier_try(plot: &mut Plot, run: &ShownRun, scale: &LossScale) {
@@ -151,18 +182,17 @@ fn markers(plot: &mut Plot, run: &ShownRun, buckets: &[&Bucket], scale: &LossSca
     }
 }
 
-/// A level line behind the curves. One that lies above the chart is only named.
-fn level(plot: &mut Plot, value: f64, name: String) {
-    let theme = plot.canvas.theme;
-    let right = plot.area.right();
-    let Some((_, y)) = plot.cell(plot.x.low, value) else {
-        if value > plot.y.high {
-            plot.annotate(right, [plot.area.y], span(name + " ↑", theme.quiet()));
-        }
-        return;
-    };
-    plot.annotate(right, [y, y.saturating_sub(1), y + 1], span(format!(" {name} "), theme.quiet()));
-    plot.level(y, '┄', theme.faint());
+/// The linear fit and the goal, each with its name.
+fn levels(run: &ShownRun, scale: &LossScale) -> Vec<(f64, String)> {
+    // The verdict has another figure for the linear fit, from the test rows.
+    let split =
+        run.frame.status.row.losses.validation.map_or(SplitId::Train, |_| SplitId::Validation);
+    let linear = run.frame.linear_loss.map(|loss| scale.of(loss)).map(|linear| {
+        (linear, format!("linear fit, {} {}", SHORT_SPLITS[split], significant(linear, 3)))
+    });
+    let goal =
+        goal(run).map(|loss| scale.of(loss)).map(|goal| (goal, format!("goal {}", brief(goal))));
+    linear.into_iter().chain(goal).collect()
 }
 
 /// At the cursor; or once training has ended, of the weights that are kept.
@@ -171,7 +201,7 @@ fn legend_values(run: &ShownRun) -> PerSplit {
     let best = frame.branch_best;
     let is_best = |bucket: &&Bucket| bucket.last >= best.epoch;
     let bucket = match (run.at_cursor(), &frame.ending) {
-        (None, Some(_)) if frame.status.row.scaled.train.is_none() => return best.losses,
+        (None, Some(ending)) if frame.status.row.scaled.train.is_none() => return ending.losses,
         (None, Some(_)) => frame.timeline.curve.buckets().iter().find(is_best),
         (at_cursor, _) => at_cursor,
     };

@@ -4,7 +4,9 @@
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Style};
 
+use super::picture_box;
 use crate::show::tui::draw::{Canvas, padded, row, span};
+use crate::show::tui::run::ShownRun;
 use crate::show::tui::theme::{Shade, Theme};
 
 const NAME_WIDTH: u16 = 7;
@@ -33,8 +35,8 @@ fn total_height(rows: &[&PatternRow], zoom: usize) -> usize {
 }
 
 /// Draws the pane, as large as it has room for.
-pub fn draw(canvas: &mut Canvas, area: Rect, rows: &[PatternRow]) {
-    let inside = padded(canvas.pane(area, "Patterns", Vec::new()));
+pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun, rows: &[PatternRow]) {
+    let inside = padded(picture_box(canvas, area, run, "Patterns", Vec::new()));
     let room = usize::from(inside.height) + 1;
     let mut shown: Vec<&PatternRow> = rows.iter().collect();
     // In a low pane the present state matters most, and then the cue.

@@ -2,33 +2,45 @@
 
 use ratatui::layout::Rect;
 
-use super::{Legend, class_map, confusion, curve, lattice, patterns, scatter, series};
-use crate::run::protocol::{AnswerKind, Picture, SplitId};
+use super::{Legend, class_map, confusion, curve, lattice, patterns, picture_box, scatter, series};
+use crate::run::protocol::{AnswerKind, Picture, SeriesChart, Snapshot, SplitId};
 use crate::show::tui::draw::{Canvas, span};
 use crate::show::tui::run::{SHORT_SPLITS, ShownRun};
 use crate::show::view::held_out;
-use crate::text::{clip, r_squared};
+use crate::text::{clip, r_squared, significant};
 
 /// The title has the score on the held-out rows.
 pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     let snapshot = &run.frame.snapshot;
     match &snapshot.picture {
         Some(Picture::Lattice(lattice)) => return lattice::draw(canvas, area, run, lattice),
-        Some(Picture::Patterns(rows)) => return patterns::draw(canvas, area, rows),
+        Some(Picture::Patterns(rows)) => return patterns::draw(canvas, area, run, rows),
         Some(Picture::Centres(_)) | None => {}
     }
     let split = held_out(snapshot);
     let mut notes = Vec::new();
-    if let Some(score) = score(run, split) {
+    if let Some(score) = score(snapshot, split, run.target()) {
         notes.push(span(format!("{} {score}", SHORT_SPLITS[split]), canvas.theme.split(split)));
     }
-    let title = if run.targets() > 1 { clip(run.target_name(), 16) } else { "Predictions".into() };
-    let inside = canvas.pane(area, &title, notes);
+    let forecast = snapshot.series.as_ref().and_then(|chart| next_forecast(chart, run.target()));
+    let title = match &forecast {
+        _ if run.targets() > 1 => clip(run.target_name(), 16),
+        Some(_) => "Forecast".into(),
+        None => "Predictions".into(),
+    };
+    notes.splice(..0, forecast.map(|forecast| span(forecast, canvas.theme.accent())));
+    let inside = picture_box(canvas, area, run, &title, notes);
     if snapshot.samples.train.rows() == 0 {
         return canvas.placeholder(inside, "The run's data is out of reach; see 5.");
     }
     let legend = picture(canvas, inside, run, split);
     canvas.footnote(area, legend);
+}
+
+/// Even a pane with no room for a table has one number.
+fn next_forecast(chart: &SeriesChart, target: usize) -> Option<String> {
+    let (_, value) = chart.targets.get(target)?.fan[1].first()?;
+    Some(format!("{}: {}", chart.fan_times.first()?, significant(*value, 4)))
 }
 
 fn picture(canvas: &mut Canvas, area: Rect, run: &ShownRun, split: SplitId) -> Legend {
@@ -53,11 +65,11 @@ fn picture(canvas: &mut Canvas, area: Rect, run: &ShownRun, split: SplitId) -> L
 }
 
 /// A split's R² or accuracy.
-pub fn score(run: &ShownRun, split: SplitId) -> Option<String> {
-    let fit = &run.frame.snapshot.fits[split];
-    let about = if run.frame.snapshot.whole { "" } else { "≈" };
+pub fn score(snapshot: &Snapshot, split: SplitId, target: usize) -> Option<String> {
+    let fit = &snapshot.fits[split];
+    let about = snapshot.about();
     match &fit.confusion {
         Some(confusion) => Some(format!("{about}{:.1}% right", confusion.accuracy() * 100.0)),
-        None => Some(format!("R² {about}{}", r_squared(fit.scores.get(run.target())?.r2?))),
+        None => Some(format!("R² {about}{}", r_squared(fit.scores.get(target)?.r2?))),
     }
 }

@@ -2,6 +2,7 @@
 
 use ratatui::layout::Rect;
 
+use super::picture_box;
 use super::scatter::point;
 use crate::show::tui::draw::{Canvas, Plot};
 use crate::show::tui::run::ShownRun;
@@ -13,7 +14,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     let theme = canvas.theme;
     let snapshot = &run.frame.snapshot;
     let target = run.target();
-    let inside = canvas.pane(area, "Residuals", Vec::new());
+    let inside = picture_box(canvas, area, run, "Residuals", Vec::new());
     // Against a lone input they show where the curve misses; otherwise against the prediction.
     let has_one_input = snapshot.samples.train.inputs.len() == 1;
     let mut points = Vec::new();
@@ -33,7 +34,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
         point(plot, split, (x, error), points.len());
     }
     if let Some((_, y)) = plot.cell(plot.x.low, 0.0) {
-        plot.level(y, '┄', theme.faint());
+        plot.level(y, theme.faint());
     }
     let name = run.run_info.features.first().filter(|_| has_one_input);
     let name = name.map_or("predicted".into(), |name| clip(name, 12));

@@ -3,6 +3,7 @@
 
 use ratatui::layout::Rect;
 
+use super::picture_box;
 use crate::show::tui::draw::{Canvas, Plot, Stroke, below, grid_points, padded, row, span};
 use crate::show::tui::run::ShownRun;
 use crate::show::tui::theme::Shade;
@@ -17,7 +18,7 @@ const SHADES: f64 = 4.0;
 pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     let Some(thumbnails) = &run.frame.snapshot.thumbnails else { return };
     let layers = &thumbnails.layers;
-    let inside = padded(canvas.pane(area, "Hidden units", Vec::new()));
+    let inside = padded(picture_box(canvas, area, run, "Hidden units", Vec::new()));
     let sizes: Vec<usize> = layers.iter().map(Vec::len).collect();
     let side = largest_side(inside, &sizes);
     let across = in_a_row(inside, side);

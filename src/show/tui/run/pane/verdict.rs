@@ -6,7 +6,7 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 
 use super::prediction;
-use crate::run::protocol::{Ending, JudgedErrors, SplitId, Tone};
+use crate::run::protocol::{self, Ending, JudgedErrors, SeriesChart, SplitId, Tone};
 use crate::show::tui::draw::{
     Canvas, gauge, gauge_line, padded, plain, row, span, strong, widest, wrap,
 };
@@ -27,9 +27,10 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     let theme = canvas.theme;
     let ending = run.frame.ending.as_deref().filter(|_| run.viewport.cursor.is_none());
     let (headline, bars) = match ending {
-        Some(Ending { judged_errors: Some(judged_errors), .. }) => {
-            (judged(judged_errors, run), against_baselines(judged_errors, run))
-        }
+        Some(Ending { judged_errors: Some(judged_errors), verdict, .. }) => (
+            judged(judged_errors, run),
+            against_baselines(judged_errors, standing(verdict, run), run),
+        ),
         Some(Ending { verdict, .. }) => {
             (verdict.first().map(|line| line.text.clone()).unwrap_or_default(), Vec::new())
         }
@@ -41,15 +42,14 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
         return canvas.line(row(inside, 1), in_one_line(&bars, inside.width, theme));
     }
 
-    let title = match run.playback.epoch(&run.frame) {
-        Some(epoch) => format!("At epoch {}", thousands(epoch)),
-        None if ending.is_some() => "Verdict".into(),
-        None => "So far".into(),
+    let title = match ending {
+        Some(_) => "Verdict".into(),
+        None => format!("At epoch {}", thousands(run.newest_snapshot().epoch)),
     };
     let inside = padded(canvas.pane(area, &title, Vec::new()));
     let bars_width = if bars.is_empty() { 0 } else { (inside.width / 3).min(52) };
     let [text, right] = Layout::horizontal([Fill(1), Length(bars_width)]).spacing(2).areas(inside);
-    let name_width = widest(bars.iter().map(|bar| &bar.name), 10);
+    let name_width = widest(bars.iter().map(|bar| &bar.name), 12);
     canvas.lines(right, bars.iter().map(|bar| bar.line(name_width, right.width.into(), theme)));
 
     let mut lines = vec![Line::from(strong(clip(&headline, text.width.into())))];
@@ -68,33 +68,31 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
 /// out no figure.
 fn judged(judged_errors: &JudgedErrors, run: &ShownRun) -> String {
     let target = run.target().min(judged_errors.errors.len() - 1);
-    let measure = if run.has_classes() { "accuracy" } else { "RMSE" };
-    let r2 = judged_errors
-        .r2
-        .get(target)
-        .copied()
-        .flatten()
-        .map(|r2| format!(" · R² {}", r_squared(r2)));
+    let error = judged_errors.errors[target];
+    let mut parts = vec![match judged_errors.accuracy {
+        Some(share) => format!("accuracy {:.1}% · log loss {}", 100.0 * share, figure(error, run)),
+        None => format!("RMSE {}", figure(error, run)),
+    }];
+    parts.extend(
+        judged_errors.r2.get(target).copied().flatten().map(|r2| format!("R² {}", r_squared(r2))),
+    );
     let detection = run.frame.ending.as_ref().and_then(|ending| ending.detection.as_ref());
-    let auc = detection.map(|curves| format!(" · AUC {:.3}", curves.auc));
+    parts.extend(detection.map(|curves| format!("AUC {:.3}", curves.auc)));
+    let is_forecast = run.frame.snapshot.series.as_ref().is_some_and(SeriesChart::has_fan);
+    let count = counted(judged_errors.rows, if is_forecast { "forecast" } else { "row" });
     let question = judged_errors.question.as_ref().map(|question| format!(" of {question}"));
-    format!(
-        "{} {measure} {}{} · {}{} · for {}",
-        judged_errors.split,
-        figure(judged_errors.errors[target], run),
-        r2.or(auc).unwrap_or_default(),
-        counted(judged_errors.rows, "row"),
-        question.unwrap_or_default(),
-        run.target_name()
-    )
+    parts.push(count + &question.unwrap_or_default());
+    format!("{} {} · for {}", judged_errors.split, parts.join(" · "), run.target_name())
 }
 
 /// The headline until then.
 fn so_far(run: &ShownRun) -> String {
-    let snapshot = &run.frame.snapshot;
+    let snapshot = run.newest_snapshot();
     let split = held_out(snapshot);
     let fit = &snapshot.fits[split];
-    let about = if snapshot.whole { "" } else { "≈" };
+    // Until the snapshot has caught up, the chart has a later figure.
+    let is_current = run.viewport.cursor.is_some() || snapshot.epoch == run.frame.status.row.epoch;
+    let about = if is_current { snapshot.about() } else { "≈" };
     let score = match (&fit.confusion, fit.scores.get(run.target())) {
         (Some(confusion), _) => format!("accuracy {about}{:.1}%", confusion.accuracy() * 100.0),
         (None, Some(score)) => {
@@ -112,11 +110,13 @@ fn so_far(run: &ShownRun) -> String {
 
 /// The scores on the other splits, and what the net learns from.
 fn details_so_far(run: &ShownRun, theme: &Theme) -> Vec<Line<'static>> {
+    let snapshot = run.newest_snapshot();
     let score = |split: SplitId| {
-        let text = format!("{} {}   ", split.key(), prediction::score(run, split)?);
+        let text =
+            format!("{} {}   ", split.key(), prediction::score(snapshot, split, run.target())?);
         Some(span(text, theme.split(split)))
     };
-    let others = SplitId::ALL.into_iter().filter(|&split| split < held_out(&run.frame.snapshot));
+    let others = SplitId::ALL.into_iter().filter(|&split| split < held_out(snapshot));
     let scores: Line = others.filter_map(score).collect();
     let inputs = counted(run.run_info.features.len(), "input");
     let rows = counted(run.run_info.rows.train, "training row");
@@ -124,40 +124,52 @@ fn details_so_far(run: &ShownRun, theme: &Theme) -> Vec<Line<'static>> {
     if scores.spans.is_empty() { vec![source] } else { vec![scores, source] }
 }
 
-/// An RMSE as it is, and a share of wrong classes as the accuracy.
+/// An RMSE or a log loss, with the digits that the verdict gives it.
 fn figure(error: f64, run: &ShownRun) -> String {
-    if run.has_classes() { format!("{:.1}%", 100.0 * (1.0 - error)) } else { significant(error, 4) }
+    significant(error, if run.has_classes() { 3 } else { 4 })
+}
+
+/// The place of the chosen target's headline in the verdict, which lists only the first few.
+fn headline_of(verdict: &[protocol::Line], run: &ShownRun) -> Option<usize> {
+    (0..verdict.len()).filter(|&at| verdict[at].tone == Tone::Headline).nth(run.target())
+}
+
+/// The colour of the sentence that weighs the model against its baselines.
+fn standing(verdict: &[protocol::Line], run: &ShownRun) -> Shade {
+    match headline_of(verdict, run).and_then(|at| verdict.get(at + 1)).map(|line| line.tone) {
+        Some(Tone::Good) => Shade::GREEN,
+        Some(Tone::Warning) => Shade::RED,
+        _ => Shade::BLUE,
+    }
 }
 
 /// The verdict's sentences on the chosen target. The advice is left to its key.
 fn findings(ending: &Ending, run: &ShownRun, width: u16, theme: &Theme) -> Vec<Line<'static>> {
     let verdict = &ending.verdict;
-    let mut headlines = (0..verdict.len()).filter(|&at| verdict[at].tone == Tone::Headline);
-    let headline = headlines.nth(run.target()).unwrap_or(0);
+    let headline = headline_of(verdict, run).unwrap_or(0);
     let advice =
         ending.advice.filter(|_| run.suggestion().is_some()).map(|advice| advice.sentence());
     let lines = verdict.iter().skip(headline + 1).filter(|line| Some(&*line.text) != advice);
     lines.flat_map(|line| wrap(&line.text, theme.tone(line.tone), width)).collect()
 }
 
-/// A shorter bar is a smaller error; for classes, a longer one is more rows right.
-fn against_baselines(judged_errors: &JudgedErrors, run: &ShownRun) -> Vec<Bar> {
+/// A shorter bar is a smaller error.
+fn against_baselines(judged_errors: &JudgedErrors, colour: Shade, run: &ShownRun) -> Vec<Bar> {
     let target = run.target().min(judged_errors.errors.len() - 1);
-    let of_net = judged_errors.errors[target];
+    let of_model = judged_errors.errors[target];
     let mut baselines: Vec<_> =
         judged_errors.baselines.iter().map(|(name, errors)| (name, errors[target])).collect();
     // In single precision, so that two which differ only by rounding keep their order.
     baselines.sort_by(|a, b| (a.1 as f32).total_cmp(&(b.1 as f32)));
-    let errors = || baselines.iter().map(|&(_, error)| error);
-    let is_beaten = errors().any(|error| error < of_net);
-    let largest = errors().chain([of_net]).fold(f64::MIN_POSITIVE, f64::max);
+    let errors = baselines.iter().map(|&(_, error)| error);
+    let largest = errors.chain([of_model]).fold(f64::MIN_POSITIVE, f64::max);
     let bar = |name: &str, error: f64, colour| Bar {
         name: name.into(),
-        share: if run.has_classes() { 1.0 - error } else { error / largest },
+        share: error / largest,
         reading: figure(error, run),
         colour,
     };
-    let mut bars = vec![bar("net", of_net, if is_beaten { Shade::RED } else { Shade::GREEN })];
+    let mut bars = vec![bar("model", of_model, colour)];
     bars.extend(baselines.iter().map(|&(name, error)| bar(name, error, Shade::GREY)));
     bars
 }
@@ -189,9 +201,10 @@ fn progress(run: &ShownRun) -> Vec<Bar> {
 }
 
 fn in_one_line(bars: &[Bar], width: u16, theme: &Theme) -> Line<'static> {
-    const NARROWEST: u16 = 19;
+    const LEAST_BESIDE_NAME: usize = 13;
     const GAP: usize = 3;
-    let most = usize::from(width / NARROWEST);
+    let most =
+        usize::from(width) / (widest(bars.iter().map(|bar| &bar.name), 12) + LEAST_BESIDE_NAME);
     let shown = &bars[..bars.len().min(most)];
     // A lone bar is no longer than one of three.
     let places = shown.len().max(3).min(most.max(1));

@@ -3,6 +3,7 @@
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
+use super::picture_box;
 use crate::show::tui::draw::{
     Canvas, HeatMap, heat_scale, padded, plain, row, span, strong, widest,
 };
@@ -20,13 +21,13 @@ struct Cursor {
 
 /// With no cursor, as the overview has it.
 pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
-    draw_grids(canvas, area, &run.weight_grids(), None);
+    draw_grids(canvas, area, run, &run.weight_grids(), None);
 }
 
 /// Draws the pane with a cursor, whose weight is spelt out in the title.
 pub fn draw_with_cursor(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     let grids = run.weight_grids();
-    draw_grids(canvas, area, &grids, locate(&grids, run.cell));
+    draw_grids(canvas, area, run, &grids, locate(&grids, run.cell));
 }
 
 /// `row` is counted through all the grids.
@@ -40,7 +41,13 @@ fn locate(grids: &[WeightGrid], (mut row, column): (usize, usize)) -> Option<Cur
     None
 }
 
-fn draw_grids(canvas: &mut Canvas, area: Rect, grids: &[WeightGrid], cursor: Option<Cursor>) {
+fn draw_grids(
+    canvas: &mut Canvas,
+    area: Rect,
+    run: &ShownRun,
+    grids: &[WeightGrid],
+    cursor: Option<Cursor>,
+) {
     let mut notes = Vec::new();
     if let Some(Cursor { grid, row, column }) = cursor {
         let [from, to] =
@@ -48,7 +55,8 @@ fn draw_grids(canvas: &mut Canvas, area: Rect, grids: &[WeightGrid], cursor: Opt
         notes.push(strong(significant(grids[grid].cells[row][column], 4)));
         notes.push(plain(format!("{from} → {to}")));
     }
-    let inside = padded(canvas.pane(area, "Weights", notes));
+    let title = run.frame.snapshot.part_in_tables.as_deref().unwrap_or("Weights");
+    let inside = padded(picture_box(canvas, area, run, title, notes));
     let shared_reach = stack(canvas, inside, grids, cursor);
     canvas.footnote(area, heat_scale(shared_reach, canvas.theme));
 }
@@ -105,6 +113,9 @@ fn heading(canvas: &mut Canvas, area: Rect, map: &HeatMap, indent: usize) {
     let cell = usize::from(map.cell_width);
     let scale = format!("{} ±{}", grid.activation, significant(map.reach, 2));
     let mut line = vec![plain(&grid.title), span(format!(" {}  ", scale.trim()), theme.quiet())];
+    if line.iter().map(|part| part.width()).sum::<usize>() > usize::from(area.width) + 2 {
+        line[1] = span(format!(" ±{}  ", significant(map.reach, 2)), theme.quiet());
+    }
     let mut used: usize = line.iter().map(|part| part.width()).sum();
     let stride = if cell >= 3 { 1 } else { 10 / cell };
     for (at, name) in grid.columns.iter().enumerate().filter(|(at, _)| (at + 1) % stride == 0) {

@@ -3,50 +3,42 @@
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
-use crate::run::protocol::{Miss, SplitId};
-use crate::show::tui::draw::{Canvas, below, padded, plain, right_aligned, row, span};
+use super::picture_box;
+use crate::run::protocol::Miss;
+use crate::show::tui::action::View;
+use crate::show::tui::draw::{Canvas, below, padded, plain, pointer, right_aligned, row, span};
 use crate::show::tui::run::{SHORT_SPLITS, ShownRun};
+use crate::show::view::worst_rows;
 use crate::text::{pad, significant};
 
-const MOST_ROWS: usize = 40;
-
-/// For the target on show. The list scrolls.
+/// For the target on show. In the Fit view one row is chosen.
 pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     let theme = canvas.theme;
     let mut notes = Vec::new();
     if !run.frame.snapshot.whole {
         notes.push(span("of a sample", theme.quiet()));
     }
-    let inside = padded(canvas.pane(area, "Worst rows", notes));
+    let inside = padded(picture_box(canvas, area, run, "Worst rows", notes));
     let width = (usize::from(inside.width).saturating_sub(14) / 3).min(24);
     let columns = |cells: [String; 3]| cells.map(|cell| right_aligned(&cell, width)).concat();
 
-    let predicted = if width > 9 { "predicted" } else { "net" };
+    let predicted = if width > 9 { "predicted" } else { "model" };
     let last = if run.has_classes() { "p(actual)" } else { "error" };
     let heads = columns(["actual", predicted, last].map(Into::into));
     canvas.line(row(inside, 0), span(format!("   line split{heads}"), theme.quiet()));
     let mut lines = Vec::new();
-    for (split, miss) in worst(run) {
+    let worst = worst_rows(&run.frame.snapshot, run.target());
+    run.scroll.update(|chosen| chosen.min(worst.len().saturating_sub(1)));
+    for (at, (split, miss)) in worst.into_iter().enumerate() {
+        let is_chosen = run.view == View::Fit && at == run.scroll.get();
         lines.push(Line::from(vec![
-            plain(format!("{:>7} ", miss.line)),
+            span(format!("{}{:>6} ", pointer(is_chosen), miss.line), theme.item(is_chosen)),
             span(pad(SHORT_SPLITS[split], 5), theme.split(split)),
             plain(columns(cells(miss, run))),
         ]));
     }
-    run.scroll.update(|scroll| canvas.scrolled(below(inside, 1), lines, scroll));
-}
-
-/// Each with its split, the worst first.
-fn worst(run: &ShownRun) -> Vec<(SplitId, &Miss)> {
-    let mut misses = Vec::new();
-    for (split, fit) in run.frame.snapshot.fits.iter() {
-        if let Some(of_target) = fit.worst.get(run.target()) {
-            misses.extend(of_target.iter().map(|miss| (split, miss)));
-        }
-    }
-    misses.sort_by(|a, b| b.1.size.total_cmp(&a.1.size));
-    misses.truncate(MOST_ROWS);
-    misses
+    let list = below(inside, 1);
+    canvas.scrolled(list, lines, run.scroll.get().saturating_sub(usize::from(list.height / 2)));
 }
 
 fn cells(&Miss { actual, predicted, size, .. }: &Miss, run: &ShownRun) -> [String; 3] {

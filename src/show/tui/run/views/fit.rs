@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! train          | validation     | test
-//! the errors' histogram | the worst rows
+//! the errors' histogram, or a ROC curve | the worst rows
 //! ```
 
 use ratatui::layout::Constraint::{Fill, Length};
@@ -26,7 +26,7 @@ const SPLIT_PANES: PerSplit<Pane> = PerSplit::new(
 pub fn draw(canvas: &mut Canvas, area: Rect, run: &mut ShownRun) {
     match &run.frame.snapshot.picture {
         Some(Picture::Lattice(lattice)) => pane::lattice::draw_all(canvas, area, run, lattice),
-        Some(Picture::Patterns(rows)) => pane::patterns::draw(canvas, area, rows),
+        Some(Picture::Patterns(rows)) => pane::patterns::draw(canvas, area, run, rows),
         Some(Picture::Centres(_)) | None => {
             let panes = layout(area, run);
             super::draw_panes(canvas, area, run, panes);
@@ -44,30 +44,34 @@ fn layout(area: Rect, run: &ShownRun) -> Vec<(Pane, Rect)> {
     splits.drain(..splits.len().saturating_sub(most_splits));
 
     let mut upper_height = Fill(1);
-    let mut worst_width = (area.width / 2).clamp(44, 60).min(area.width);
     if run.has_classes() {
-        upper_height = Length((classes + 3).max(area.height / 3).min(area.height * 3 / 4));
-        worst_width = area.width;
+        upper_height = Length((classes + 3).max(area.height / 4).min(area.height * 3 / 4));
     }
+    let summary: Option<Pane> = match classes {
+        _ if !run.has_classes() => Some(error_histogram),
+        2 => Some(pane::roc::draw),
+        _ => None,
+    };
+    let worst_width = if summary.is_some() { (area.width / 2).clamp(44, 60) } else { area.width };
     let [upper, lower] = Layout::vertical([upper_height, Fill(1)]).areas(area);
     let [left, right] = Layout::horizontal([Fill(1), Length(worst_width)]).areas(lower);
     let places = tiles(upper, splits.len(), 1);
     let mut panes: Vec<(Pane, Rect)> = splits.into_iter().zip(places).collect();
     panes.push((pane::worst_rows::draw, right));
-    if !run.has_classes() {
-        panes.push((error_histogram, left));
-    }
+    panes.extend(summary.map(|pane| (pane, left)));
     panes
 }
 
 /// One split's scores, over its confusion matrix or its scatter.
 fn split_fit(canvas: &mut Canvas, area: Rect, run: &ShownRun, split: SplitId) {
-    let scores = run.frame.snapshot.fits[split].scores.get(run.target());
-    let rmse = scores.map(|score| format!("RMSE {}", significant(score.rmse, 3)));
-    let notes = pane::prediction::score(run, split).into_iter().chain(rmse);
+    let snapshot = &run.frame.snapshot;
+    let scores = snapshot.fits[split].scores.get(run.target());
+    let rmse =
+        scores.map(|score| format!("RMSE {}{}", snapshot.about(), significant(score.rmse, 3)));
+    let notes = pane::prediction::score(snapshot, split, run.target()).into_iter().chain(rmse);
     let notes = notes.map(|text| span(text, canvas.theme.split(split))).collect();
     let name = if area.width >= 30 { split.key() } else { SHORT_SPLITS[split] };
-    let inside = canvas.pane(area, name, notes);
+    let inside = pane::picture_box(canvas, area, run, name, notes);
     let legend = if run.has_classes() {
         pane::confusion::draw(canvas, inside, run, split)
     } else {
@@ -80,7 +84,7 @@ fn error_histogram(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     let errors = errors(&run.frame.snapshot, run.target());
     let name = plain(clip(run.target_name(), 24));
     let rows = span(counted(errors.len(), "row"), canvas.theme.quiet());
-    let inside = canvas.pane(area, "Errors", vec![name, rows]);
+    let inside = pane::picture_box(canvas, area, run, "Errors", vec![name, rows]);
     histogram(canvas, inside, &errors, Some(Shade::VIOLET));
     canvas.quiet_footnote(area, "actual - predicted →");
 }

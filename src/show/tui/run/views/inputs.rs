@@ -54,13 +54,13 @@ fn importance(canvas: &mut Canvas, area: Rect, run: &ShownRun, ranked: &[&Influe
     canvas.quiet_footnote(area, format!("{} if shuffled", importance_measure(run.has_classes())));
     let name_width =
         widest(ranked.iter().map(|input| &input.name), usize::from(inside.width / 2) - 1);
-    let bar_width = usize::from(inside.width).saturating_sub(name_width + 9);
+    let bar_width = usize::from(inside.width).saturating_sub(name_width + 10);
     let most = ranked[0].importance[target].max(f64::MIN_POSITIVE);
     let lines = ranked[run.scroll.get()..].iter().map(|input| {
         let importance = input.importance[target];
         let name = plain(pad(&input.name, name_width) + " ");
         let bar = gauge(importance / most, bar_width, theme.fg(Shade::BLUE), theme);
-        gauge_line(name, bar, plain(format!("{:>8}", significant(importance, 2))))
+        gauge_line(name, bar, plain(format!(" {:>8}", significant(importance, 2))))
     });
     canvas.lines(inside, lines);
 }
@@ -68,7 +68,7 @@ fn importance(canvas: &mut Canvas, area: Rect, run: &ShownRun, ranked: &[&Influe
 fn responses(canvas: &mut Canvas, area: Rect, run: &ShownRun, ranked: &[&Influence]) {
     let output = run.target % ranked[0].response.len().max(1);
     let name = if run.has_classes() {
-        format!("p({})", run.label(output as f64))
+        format!("p({})", run.class_name(output))
     } else {
         run.target_name().into()
     };

@@ -3,7 +3,7 @@
 //! ```text
 //! the verdict, with the baselines as bars
 //! loss chart              | worst rows | settings
-//! predictions | units | weights | …    | tries, and one more picture
+//! predictions | weights | units | …    | tries, and one more picture
 //! ```
 
 use ratatui::layout::Constraint::{self, Fill, Length};
@@ -13,10 +13,11 @@ use crate::run::protocol::AnswerKind;
 use crate::show::tui::draw::Canvas;
 use crate::show::tui::run::ShownRun;
 use crate::show::tui::run::pane::{self, Pane};
-use crate::show::view::is_near_perfect;
 
 /// The least width of a pane under the chart.
-const PANE_WIDTH: u16 = 38;
+const PANE_WIDTH: u16 = 34;
+/// What the weights get in any case.
+const LEAST_WEIGHTS_WIDTH: u16 = 18;
 const SERIES_WIDTH: u16 = 84;
 const PANE_HEIGHT: u16 = 9;
 /// With this much room, the chart shares its row.
@@ -28,21 +29,16 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &mut ShownRun) {
     super::draw_panes(canvas, area, run, panes);
 }
 
-/// The pictures of the model that there are, the most telling first.
+/// The pictures of the model that there are, the most telling first. No score decides that, so they
+/// stay where they are.
 fn pictures(run: &ShownRun) -> Vec<Pane> {
     let snapshot = &run.latest.snapshot;
     let has_residuals = !run.has_classes() && !snapshot.fits.train.scores.is_empty();
-    let needs_residuals = run.latest.ending.is_some() && is_near_perfect(snapshot, run.target());
-    // Its scatter is then a bare diagonal, whereas a curve is still worth seeing.
-    let is_scatter = run.run_info.answer_kind == AnswerKind::Regression
-        && snapshot.samples.train.inputs.len() != 1;
     let all: &[(Pane, bool)] = &[
-        (pane::residuals::draw, needs_residuals && is_scatter),
         (pane::prediction::draw, true),
-        (pane::residuals::draw, needs_residuals && !is_scatter),
-        (pane::thumbnails::draw, snapshot.thumbnails.is_some()),
         (pane::weights::draw, true),
-        (pane::residuals::draw, has_residuals && !needs_residuals),
+        (pane::thumbnails::draw, snapshot.thumbnails.is_some()),
+        (pane::residuals::draw, has_residuals),
         (pane::diagram::draw, pane::diagram::height(&snapshot.tables).is_some()),
     ];
     all.iter().filter(|(_, applies)| *applies).map(|&(pane, _)| pane).collect()
@@ -97,23 +93,21 @@ fn layout(area: Rect, run: &ShownRun) -> Vec<(Pane, Rect)> {
     panes
 }
 
-/// For as many of the `pictures` as fit side by side. The first may have a width of its own.
+/// For as many of the `pictures` as fit side by side, and at least the predictions and the weights.
 fn picture_widths(area: Rect, pictures: usize, run: &ShownRun) -> Vec<Constraint> {
-    let (first, count) = if pane::class_map::applies(run) {
-        let width = pane::class_map::pane_width(area.height);
-        let rest = area.width.saturating_sub(width);
-        let others = if rest >= 16 { (rest / PANE_WIDTH).max(1) } else { 0 };
-        (Length(width), 1 + others)
-    } else if run.run_info.answer_kind == AnswerKind::Series {
-        let width = area.width.min(SERIES_WIDTH);
-        (Length(width), 1 + (area.width - width) / PANE_WIDTH)
-    } else {
-        (Fill(5), (area.width / PANE_WIDTH).max(1))
+    let most = area.width.saturating_sub(LEAST_WEIGHTS_WIDTH);
+    let first = match run.run_info.answer_kind {
+        _ if pane::class_map::applies(run) => Some(pane::class_map::pane_width(area.height)),
+        AnswerKind::Series => Some(SERIES_WIDTH.max(area.width / 2)),
+        _ => None,
     };
-    let mut widths = vec![Fill(4); usize::from(count).min(pictures)];
-    if widths.len() > 1 {
-        widths[0] = first;
-    }
+    let first = first.map(|width| width.min(most));
+    let count = match first {
+        Some(width) => 1 + (area.width - width) / PANE_WIDTH,
+        None => area.width / PANE_WIDTH,
+    };
+    let mut widths = vec![Fill(4); usize::from(count.max(2)).min(pictures)];
+    widths[0] = first.map_or(Fill(5), Length);
     widths
 }
 

@@ -68,6 +68,11 @@ enum Content {
 
 /// The charts share the loss chart's zoom and cursor.
 pub fn draw(canvas: &mut Canvas, area: Rect, run: &mut ShownRun) {
+    if run.frame.status.took_no_epochs() {
+        let inside = canvas.pane(area, "State", Vec::new());
+        return canvas
+            .placeholder(inside, "This model was whole before any epoch, so it has no history.");
+    }
     let rules = stop_rules(&run.frame);
     let [upper, lower] = Layout::vertical([Fill(1), Length(rules.len() as u16 + 2)]).areas(area);
     let charts: Vec<Content> = FIGURES

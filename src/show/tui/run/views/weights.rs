@@ -18,13 +18,13 @@ use crate::show::tui::theme::Theme;
 use crate::show::view::WeightGrid;
 use crate::text::{counted, listed};
 
-/// A narrow window has only the heat maps.
+/// A narrow window has only the heat maps, and a blend only its shares.
 pub fn draw(canvas: &mut Canvas, area: Rect, run: &mut ShownRun) {
     let tables = &run.frame.snapshot.tables;
-    let side_width = if area.width >= 72 { (area.width * 3 / 10).max(24) } else { 0 };
+    let has_units = !run.frame.status.took_no_epochs();
+    let side_width = if area.width >= 72 && has_units { (area.width * 3 / 10).max(24) } else { 0 };
     let [maps, side] = Layout::horizontal([Fill(1), Length(side_width)]).areas(area);
-    let health_height =
-        health(tables, canvas.theme, side.width.saturating_sub(4)).len().min(6) as u16;
+    let health_height = if side.height >= 30 { 4 } else { 2 };
     let least_for_diagram = pane::diagram::height(tables);
     let diagram_height = match least_for_diagram {
         Some(least) if least + 12 <= side.height.max(20) => {
@@ -45,12 +45,12 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &mut ShownRun) {
 fn spread(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     let weights: Vec<f64> = WeightGrid::values(&run.weight_grids()).collect();
     let count = span(counted(weights.len(), "weight"), canvas.theme.quiet());
-    let inside = canvas.pane(area, "Spread", vec![count]);
+    let inside = pane::picture_box(canvas, area, run, "Spread", vec![count]);
     histogram(canvas, inside, &weights, None);
 }
 
 fn units(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
-    let inside = padded(canvas.pane(area, "Units", Vec::new()));
+    let inside = padded(pane::picture_box(canvas, area, run, "Units", Vec::new()));
     canvas.lines(inside, health(&run.frame.snapshot.tables, canvas.theme, inside.width));
 }
 
