@@ -174,7 +174,7 @@ impl StudyFlags {
         self.say_results(study)
     }
 
-    fn say_results(&self, study: &StudyHandle) -> CommandResult {
+    pub fn say_results(&self, study: &StudyHandle) -> CommandResult {
         let results = study.results()?;
         if self.json {
             output::say_json(&results.summary)?;

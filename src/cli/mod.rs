@@ -71,6 +71,8 @@ enum Command {
     Attach(runs::AttachArgs),
     /// Change a run's settings: nntop set RUN lr=0.05 momentum=0.8
     Set(runs::SetArgs),
+    /// Return when a run or a study ends, with the exit code that training it would have given
+    Wait(flags::RunArg),
     /// Pause a run
     Pause(flags::RunArg),
     /// Stop a run and save it
@@ -125,6 +127,7 @@ fn dispatch(Cli { command, threads, appearance }: Cli) -> CommandResult {
         Some(Command::Attach(args)) => runs::attach(args, appearance),
         Some(Command::Remove(args)) => runs::remove(args),
         Some(Command::Set(args)) => runs::set(args),
+        Some(Command::Wait(args)) => runs::wait(args),
         Some(Command::Pause(args)) => runs::pause(args),
         Some(Command::Stop(args)) => runs::stop(args),
         Some(Command::Resume(args)) => training::resume(args, appearance),

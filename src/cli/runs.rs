@@ -1,4 +1,4 @@
-//! The commands about runs that exist: `runs`, `attach`, `set`, `pause`, `stop` and `remove`.
+//! The commands about runs that exist: `runs`, `attach`, `set`, `wait`, `pause`, `stop` and `remove`.
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -8,7 +8,7 @@ use super::flags::RunArg;
 use super::launch::StudyFlags;
 use super::output::{self, CommandResult, Failure};
 use crate::api::options::assignment;
-use crate::api::runs::{Listed, Removal, RunHandle, StudyHandle};
+use crate::api::runs::{self, Awaited, Listed, Removal, RunHandle, StudyHandle};
 use crate::api::{Lookup, Model};
 use crate::show::tui::{Appearance, Opened};
 
@@ -73,6 +73,17 @@ pub struct SetArgs {
 pub fn set(SetArgs { run, settings }: SetArgs) -> CommandResult {
     let run = run.find()?;
     Ok(output::loading(|token| run.set(settings, token))?)
+}
+
+pub fn wait(RunArg { run }: RunArg) -> CommandResult {
+    match runs::wait(&Lookup::aloud(&run, output::remark))? {
+        Awaited::Diverged => Err(Failure::diverged("training")),
+        Awaited::Ended(sentence) => output::say(sentence),
+        Awaited::Signalled { signal, sentence } => {
+            Err(Failure { message: sentence, ..Failure::signalled(signal) })
+        }
+        Awaited::Study(study) => StudyFlags::only_showing().say_results(&study),
+    }
 }
 
 pub fn pause(run: RunArg) -> CommandResult {

@@ -301,3 +301,23 @@ fn a_fault_in_the_data_reaches_the_user_from_the_trainer_that_reads_it() {
     assert_eq!(sandbox.refused("train waves.csv --target height --detach"), aloud);
     assert!(!sandbox.path("runs").exists());
 }
+
+#[test]
+fn wait_returns_when_a_run_ends_with_the_code_that_train_would_have_given() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("train momentum --epochs 20 --pace 40 --detach --out slow");
+    assert!(sandbox.ok("wait slow").contains("epoch limit"));
+    assert!(sandbox.path("slow/summary.json").exists());
+
+    sandbox.ok("train momentum --lr 9 --detach --out wild");
+    assert_eq!(sandbox.command("wait wild").output().unwrap().status.code(), Some(1));
+
+    sandbox.ok(&format!("{ENDLESS} --pace 20 --detach --out cut"));
+    let mut waiting = sandbox.command("wait cut").stderr(Stdio::null()).spawn().unwrap();
+    kill(listed(&sandbox, "cut")["pid"].as_u64().unwrap() as u32, Signal::TERM);
+    assert_eq!(waiting.wait().unwrap().code(), Some(143));
+
+    sandbox.ok("compare xor --vary hidden=2,3 --epochs 5 --detach --out sizes");
+    assert!(sandbox.ok("wait sizes").contains("hidden=3"));
+    assert!(sandbox.refused("wait nothing").contains("there is no run"));
+}

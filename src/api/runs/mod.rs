@@ -16,6 +16,7 @@ mod steering;
 mod studies;
 mod top;
 mod tries;
+mod waiting;
 
 pub use self::background::{serve, set_launcher};
 pub use self::dashboard::{Dashboard, Parting};
@@ -24,6 +25,7 @@ pub use self::listing::Listed;
 pub use self::removal::Removal;
 pub use self::steering::RunHandle;
 pub use self::studies::{Search, Share, StudyHandle};
+pub use self::waiting::{Awaited, wait};
 use crate::data::Note;
 
 /// A note as a line of its own, which says whether it is a warning.
