@@ -14,18 +14,23 @@ use crate::show::tui::{Appearance, Opened};
 
 #[derive(clap::Args)]
 pub struct ListArgs {
+    /// List the runs in this folder and below it, such as those that a class has handed in
+    folder: Option<PathBuf>,
     /// Print the list as JSON
     #[arg(long)]
     json: bool,
 }
 
-pub fn list(ListArgs { json }: ListArgs) -> CommandResult {
-    let runs = Listed::runs();
+pub fn list(ListArgs { folder, json }: ListArgs) -> CommandResult {
+    let runs = folder.as_deref().map_or_else(|| Ok(Listed::runs()), Listed::runs_in)?;
     if json {
         return output::say_json(&Vec::from_iter(runs.iter().map(Listed::to_json)));
     }
     if runs.is_empty() {
-        return output::say("No runs yet; `nntop train momentum` begins one.");
+        return output::say(match folder {
+            Some(_) => "There are no runs in that folder, or below it.",
+            None => "No runs yet; `nntop train momentum` begins one.",
+        });
     }
     let heads = ["RUN", "STATE", "EPOCH", "BEST ERROR", "AGE", "FOLDER"].map(String::from);
     output::say_table([heads].into_iter().chain(runs.iter().map(Listed::cells)))

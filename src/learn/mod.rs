@@ -43,7 +43,8 @@ pub use self::learner::{Choices, Learner, LearnerSpec, LearnerVerdict, Steerable
 pub use self::linear::{fit_linear, refit_by_evidence};
 use self::loss::LossValue;
 pub use self::loss::{LossKind, Measures, loss_for};
-pub use self::mlp::rows_of;
+pub use self::mlp::rehearsal::{RefusedStep, RowChoice, Update};
+pub use self::mlp::{Mlp, rows_of};
 pub use self::network::{
     Context, Lattice, Map, Memory, Network, Picture, Radial, Recall, SeriesModel, WeightTable,
 };
@@ -153,6 +154,11 @@ macro_rules! kinds {
 }
 
 impl AnyLearner {
+    /// The learner, if it is one multilayer perceptron.
+    pub fn as_mlp(&self) -> Option<&Mlp> {
+        if let Self::Mlp(mlp) = self { Some(mlp) } else { None }
+    }
+
     /// The value of one setting now.
     pub fn get(&self, setting: &str) -> Option<f64> {
         self.steering()?.get(setting)

@@ -112,7 +112,7 @@ fn the_picker_leads_from_a_file_to_a_target_to_a_run() {
     let sandbox = Sandbox::new();
     sandbox.write_waves("waves.csv", 60);
     let mut screen = Screen::open(&sandbox, "");
-    screen.wait_for("Presets");
+    screen.wait_for("A short course");
     screen.press("wav\r");
     screen.wait_for("Which column");
     screen.press("b\r");

@@ -25,6 +25,7 @@ mod series;
 mod study;
 mod support;
 mod tables;
+mod teaching;
 mod train;
 mod uncertainty;
 mod workbench;

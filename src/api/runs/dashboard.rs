@@ -185,6 +185,9 @@ impl Dashboard {
         let study_at = |path: &Path| open_study(path).map(StudyHandle);
         match request {
             Request::Train { source, options } => self.train_picked(source, options, token),
+            Request::Race(preset) => {
+                self.race_anew(StudyHandle::new_comparison(&order_of(preset)?, token)?.0)
+            }
             Request::Table(file) => columns(file, token),
             Request::Run(run) => self.join(&run_at(run)?, token),
             Request::Again(run) => {

@@ -121,6 +121,10 @@ impl Ready {
             rate => Pace { rate: rate.unwrap_or(0.0), only_watched: false },
         };
         let for_dashboard = audience == Audience::Dashboard;
+        // A lesson is read before it is run.
+        let is_unbegun = run.session.progress().row.step == 0 && run.session.journal().is_empty();
+        let paused =
+            paused || (for_dashboard && is_unbegun && !run.session.plan().lesson.is_empty());
         let lingers = audience != Audience::Caller;
         let mut trainer = run.into_trainer(Mode { paused, pace, for_dashboard, lingers });
         trainer.catch_up()?;

@@ -1,7 +1,8 @@
 //! This user's runs and studies and how each stands, for `nntop runs` and for the top.
 
 use std::cmp::Reverse;
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde_json::{Value, json};
@@ -12,6 +13,7 @@ use crate::run::protocol::{Leaderboard, Row};
 use crate::run::store::{Folder, HistoryReader, RunState, StatusFile};
 use crate::run::study::Study;
 use crate::show::tui::Details;
+use crate::stored::FileError;
 use crate::text::{duration, significant, thousands};
 
 const CURVE_POINTS: usize = 120;
@@ -34,6 +36,18 @@ pub(super) fn known() -> (Vec<Folder>, Vec<Folder>) {
     let mut folders = Folder::known();
     folders.sort_by_cached_key(|folder| Reverse(saved_at(folder)));
     folders.into_iter().partition(Folder::is_run)
+}
+
+/// A run is known here by its visible files, as a copy may have lost the others. Links are not
+/// followed, and a run's tries are part of it.
+fn runs_below(path: PathBuf) -> Vec<Folder> {
+    if [Folder::SCENARIO, Folder::STATUS].iter().all(|name| path.join(name).is_file()) {
+        return vec![Folder::of_path(path)];
+    }
+    let entries = path.read_dir().into_iter().flatten().flatten();
+    let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+    let folders = BTreeSet::from_iter(folders.map(|entry| entry.path()));
+    folders.into_iter().flat_map(runs_below).collect()
 }
 
 /// Every save renames a file into the folder or into one just below it.
@@ -65,6 +79,13 @@ impl Listed {
         searches.retain(|folder| Study::open(folder.path()).is_ok_and(is_searching));
         searches.append(&mut runs);
         searches.into_iter().filter_map(Self::read).collect()
+    }
+
+    /// The runs in a folder and in any below it, whoever trained them, in the order of their paths.
+    pub fn runs_in(folder: &Path) -> Result<Vec<Self>, Error> {
+        let top = folder.canonicalize().map_err(FileError::reading(folder))?;
+        top.read_dir().map_err(FileError::reading(folder))?;
+        Ok(runs_below(top).into_iter().filter_map(Self::read).collect())
     }
 
     /// None if the folder holds nothing that can be read.

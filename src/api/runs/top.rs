@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use super::listing::{self, Listed};
 use crate::api::origin::is_scenario;
-use crate::api::presets;
+use crate::api::presets::{self, Preset};
 use crate::run::protocol::Choice;
 use crate::run::store::Folder;
 use crate::show::tui::{Details, Listing, Request, Section};
@@ -19,27 +19,19 @@ const TABLE_ENDINGS: [&str; 14] = [
 const MOST_RUNS: usize = 200;
 const MOST_STUDIES: usize = 12;
 
-/// From one unit to many, then other jobs, then other kinds of network. Any others follow.
-const TEACHING_ORDER: [&str; 19] = [
+/// From one neuron to Levenberg-Marquardt, as `docs/teaching.md` takes them, and on to the size of
+/// a net.
+const COURSE: [&str; 10] = [
+    "neuron",
+    "midges-online",
+    "saturation",
     "momentum",
-    "perceptron",
-    "perceptron-xor",
+    "valley",
+    "parabola-trainers",
+    "overfit",
     "xor",
-    "adaline",
-    "parabola-gd",
-    "parabola-gdx",
-    "parabola",
-    "sine",
-    "midges",
-    "spirals",
-    "drug-sales",
-    "chaos",
-    "plant",
-    "autoencoder",
-    "rbf",
-    "elman",
-    "som",
-    "hopfield",
+    "parabola-sizes",
+    "sine-family",
 ];
 
 /// Remembers, of the runs and studies that have ended, when they were saved and what was read.
@@ -111,20 +103,27 @@ fn of_file(file: PathBuf) -> Listing {
     Listing { section: Section::Files, choice: Choice { name, about }, request, details: None }
 }
 
+/// The course, numbered, and then the others by name.
 fn of_presets() -> impl Iterator<Item = Listing> {
-    let mut all: Vec<_> = presets::all().filter(|preset| !preset.is_study).collect();
-    all.sort_by_key(|preset| {
-        let place = |name: &str| TEACHING_ORDER.iter().position(|&known| known == name);
-        let siblings = || place(preset.name.split('-').next()?);
-        place(preset.name).or_else(siblings).unwrap_or(usize::MAX)
-    });
-    all.into_iter().map(|preset| {
+    let number = |preset: &Preset| (1..).zip(COURSE).find(|(_, name)| *name == preset.name);
+    let mut all: Vec<_> = presets::all().collect();
+    all.sort_by_key(|preset| number(preset).map_or(usize::MAX, |(number, _)| number));
+    all.into_iter().map(move |preset| {
         let (title, about) = preset.description();
-        let choice = Choice { name: preset.name.into(), about: format!("{title}. {about}") };
+        let (section, title) = match number(&preset) {
+            Some((number, _)) => (Section::Course, format!("{number:>2}. {title}")),
+            None => (Section::Presets, title),
+        };
+        let source = preset.name.into();
+        let (request, about) = if preset.is_study {
+            (Request::Race(source), format!("{title}: a race. {about}"))
+        } else {
+            (Request::Train { source, options: Vec::new() }, format!("{title}. {about}"))
+        };
         Listing {
-            section: Section::Presets,
-            choice,
-            request: Request::Train { source: preset.name.into(), options: Vec::new() },
+            section,
+            choice: Choice { name: preset.name.into(), about },
+            request,
             details: None,
         }
     })

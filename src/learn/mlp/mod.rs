@@ -2,10 +2,12 @@
 //!
 //! [`Mlp`] is the learner. `defaults` chooses what the user left open, and
 //! `objective` shows the net's loss to the optimiser. `elman` is the same learner with a context.
+//! `rehearsal` watches the next epoch before it is taken.
 
 mod defaults;
 pub mod elman;
 mod objective;
+pub mod rehearsal;
 
 use std::collections::BTreeMap;
 

@@ -25,7 +25,11 @@ pub struct NetObjective<'a> {
     source: RowSource<'a>,
     token: CancelToken,
     latest: Option<Losses>,
+    watcher: Option<Watcher<'a>>,
 }
+
+/// Is shown the weights at which each gradient is taken, and the rows if they are only a batch.
+pub type Watcher<'a> = &'a mut dyn FnMut(&[f64], Option<&[usize]>);
 
 enum RowSource<'a> {
     Plain(Rows<'a>),
@@ -64,7 +68,24 @@ impl<'a> NetObjective<'a> {
         let is_recurrent = shape.inputs() > rows.inputs.ncols();
         let source =
             if is_recurrent { RowSource::Recurrent(rows, None) } else { RowSource::Plain(rows) };
-        Self { shape: Cow::Borrowed(shape), source, token: token.clone(), latest: None }
+        Self {
+            shape: Cow::Borrowed(shape),
+            source,
+            token: token.clone(),
+            latest: None,
+            watcher: None,
+        }
+    }
+
+    /// The same objective, which tells `watcher` what is asked of it.
+    pub fn watched(self, watcher: Watcher<'a>) -> Self {
+        Self { watcher: Some(watcher), ..self }
+    }
+
+    fn tell(&mut self, w: &[f64], batch: Option<&[usize]>) {
+        if let Some(watcher) = &mut self.watcher {
+            watcher(w, batch);
+        }
     }
 
     /// Each output's share of `loss`, if that was the last one computed. It saves a pass.
@@ -97,12 +118,14 @@ impl Objective for NetObjective<'_> {
     }
 
     fn gradient(&mut self, w: &[f64], gradient: &mut [f64]) -> Result<f64, Cancelled> {
+        self.tell(w, None);
         let rows = self.source.rows_at(&self.shape, w, true);
         let losses = self.shape.gradient(w, rows, gradient, &self.token)?;
         Ok(self.latest.insert(losses).mean)
     }
 
     fn batch_gradient(&mut self, w: &[f64], batch: &[usize], gradient: &mut [f64]) {
+        self.tell(w, Some(batch));
         self.shape.batch_gradient(w, self.source.rows_at(&self.shape, w, false), batch, gradient);
     }
 
@@ -149,6 +172,7 @@ impl Objective for NetObjective<'_> {
             source: RowSource::Sample(picked),
             token: self.token.clone(),
             latest: None,
+            watcher: None,
         }))
     }
 

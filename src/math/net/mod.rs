@@ -7,7 +7,8 @@
 //!
 //! Start with `shape`, then `passes` for the loss and the gradient, which work through the rows a
 //! `chunk` at a time. JᵀJ is planned in `gauss_newton` and summed in `products`. The vector
-//! arithmetic is in `kernel` and `activation`, on the types of [`lanes`].
+//! arithmetic is in `kernel` and `activation`, on the types of [`lanes`]. `row_pass` and `plane` are
+//! there to explain training, and take no part in it.
 
 mod activation;
 mod chunk;
@@ -19,9 +20,11 @@ pub mod lanes;
 
 mod network;
 mod passes;
+mod plane;
 
 mod float;
 mod products;
+mod row_pass;
 mod rows;
 mod sensitivity;
 mod shape;
@@ -36,6 +39,8 @@ pub use self::exponential::tanh;
 pub use self::network::LayerWeights;
 pub use self::network::Net;
 pub use self::passes::Losses;
+pub use self::plane::Plane;
+pub use self::row_pass::UnitPass;
 pub use self::rows::chunks;
 pub use self::rows::{PickedRows, Rows};
 pub use self::shape::{Layer, Shape};

@@ -3,6 +3,8 @@
 //! An algorithm sees the *cost* E + decay·‖w‖² and that cost's gradient, so it serves weight
 //! decay without knowing of it.
 
+use serde::{Deserialize, Serialize};
+
 use super::settings::Settings;
 use super::{Objective, Point, Rng};
 use crate::cancel::Cancelled;
@@ -31,6 +33,22 @@ pub trait Algorithm: Clone + Default {
     fn figures(&self) -> Vec<(&'static str, f64)> {
         Vec::new()
     }
+
+    /// Its next step, if that is simple enough to be worked by hand.
+    fn delta_rule(&self, _settings: &Settings) -> Option<DeltaRule> {
+        None
+    }
+}
+
+/// The step dw = momentum·dw_prev − rate·g.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct DeltaRule {
+    pub rate: f64,
+    /// Whether the rate is (1 − momentum)·lr, and not lr itself.
+    pub is_smoothed: bool,
+    pub momentum: f64,
+    /// Empty before the first step.
+    pub last_step: Vec<f64>,
 }
 
 /// An [`super::Outcome`], with the place that was reached.

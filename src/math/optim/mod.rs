@@ -30,7 +30,7 @@ mod settings;
 #[cfg(test)]
 mod tests;
 
-pub use self::algorithm::Info;
+pub use self::algorithm::{DeltaRule, Info};
 pub use self::algorithms::all;
 pub use self::algorithms::br::GAMK;
 pub use self::genetic::GeneticSearch;

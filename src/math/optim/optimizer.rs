@@ -6,7 +6,7 @@ use std::mem::take;
 use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
 
-use super::algorithm::{CostedPoint, EpochContext, Move, penalised_gradient};
+use super::algorithm::{CostedPoint, DeltaRule, EpochContext, Move, penalised_gradient};
 use super::algorithms::{AnyAlgorithm, all};
 use super::settings::{DECAY, Settings};
 use super::{Info, Objective, Point, Rng, damping};
@@ -123,6 +123,11 @@ impl Optimizer {
         self.algorithm.figures()
     }
 
+    /// The next step, if that is simple enough to be worked by hand.
+    pub fn delta_rule(&self) -> Option<DeltaRule> {
+        self.algorithm.delta_rule(&self.settings)
+    }
+
     /// Takes one epoch. If it is cancelled, `self`, `point` and `rng` are as they were.
     pub fn step(
         &mut self,
@@ -179,7 +184,8 @@ impl Optimizer {
         Ok(point)
     }
 
-    fn decay(&self) -> f64 {
+    /// The factor of ‖w‖² in the cost.
+    pub fn decay(&self) -> f64 {
         self.get(&DECAY.name).unwrap_or(0.0)
     }
 }

@@ -54,6 +54,11 @@ pub enum Change {
     },
     /// A new branch from the best weights of this one.
     BackToBest,
+    /// A new branch from the present weights, but for the one at this place in their vector.
+    Weight {
+        index: usize,
+        value: f64,
+    },
     /// Scores the fold that has ended, and begins the next one or the final fit on a new branch.
     NextFit,
     /// Lets an algorithm that found no step try again.
@@ -92,7 +97,11 @@ impl Change {
     pub fn branches(&self) -> bool {
         matches!(
             self,
-            Self::Restart { .. } | Self::Rewind { .. } | Self::BackToBest | Self::NextFit
+            Self::Restart { .. }
+                | Self::Rewind { .. }
+                | Self::BackToBest
+                | Self::Weight { .. }
+                | Self::NextFit
         )
     }
 
@@ -103,6 +112,7 @@ impl Change {
             Self::Hold { setting, held: true } => Some(format!("{setting} held")),
             Self::Hold { setting, held: false } => Some(format!("{setting} free")),
             Self::Switch { algorithm } => Some(algorithm.clone()),
+            Self::Weight { value, .. } => Some(format!("weight {}", brief(*value))),
             _ => None,
         }
     }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Advice, Coverage, DataReport, DetectionCurves, Influence, Line, OptionValues, PerSplit, Row,
-    Snapshot, Stop, Timeline,
+    Advice, Coverage, DataReport, DetectionCurves, Influence, LessonStep, Line, OptionValues,
+    PerSplit, Row, Snapshot, Stop, Timeline,
 };
 use crate::learn::LossKind;
 use crate::setting::SettingValue;
@@ -17,6 +17,7 @@ pub struct RunInfo {
     pub name: String,
     pub title: String,
     pub about: String,
+    pub lesson: Vec<LessonStep>,
     pub answer_kind: AnswerKind,
     /// The loss as a chart names it, such as `MSE`.
     pub loss: String,

@@ -19,6 +19,8 @@ pub struct Leaderboard {
     pub name: String,
     pub title: String,
     pub about: String,
+    /// The epochs a second at which to show the race.
+    pub pace: Option<f64>,
     /// What every error is, such as `RMSE` or `log loss`.
     pub measure: String,
     /// What the curves show, which is seldom the measure.

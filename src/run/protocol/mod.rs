@@ -9,7 +9,9 @@
 
 mod change;
 mod frame;
+mod inside;
 mod leaderboard;
+mod lesson;
 mod options;
 mod snapshot;
 mod timeline;
@@ -25,7 +27,12 @@ pub use self::frame::{
     AnswerKind, BestEpoch, ChangeMark, Choice, EarlierBest, Ending, Frame, JudgedErrors, Phase,
     RunInfo, Status,
 };
+pub use self::inside::{
+    ErrorSurface, Inside, InsideQuery, NetNames, PlaneKind, RefusedMove, Spot, WeightPath,
+    WorkedRow,
+};
 pub use self::leaderboard::{Basis, EntryResult, Leaderboard, LossCurve, Quartiles};
+pub use self::lesson::LessonStep;
 pub use self::options::{Edit, OptionValues};
 pub use self::snapshot::{
     Grid, Miss, PastSnapshot, SeriesChart, ShownRows, Snapshot, SplitFit, Surface, TargetChart,
@@ -35,8 +42,8 @@ pub use self::timeline::{Bucket, Curve, Row, Span, Timeline, Track};
 
 // These travel inside events, and viewers may not import the modules that define them.
 pub use crate::data::{DataReport, Note, PerSplit, ShownRole, SplitId};
-pub use crate::learn::{Lattice, LossKind, Picture, WeightTable};
-pub use crate::math::net::Activation;
+pub use crate::learn::{Lattice, LossKind, Picture, RowChoice, WeightTable};
+pub use crate::math::net::{Activation, UnitPass};
 pub use crate::model::{
     Advice, Confusion, Coverage, DetectionCurves, Influence, IntervalRow, Line, OperatingPoint,
     Score, Tone,
@@ -48,7 +55,7 @@ pub struct Link {
     pub events: Receiver<Event>,
 }
 
-/// What a viewer asks of a trainer. All but `Detail` and `Recall` are answered by one
+/// What a viewer asks of a trainer. All but `Detail`, `Recall` and `Inside` are answered by one
 /// [`Event::Reply`], once they have taken effect.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Command {
@@ -72,6 +79,11 @@ pub enum Command {
     Rewind {
         step: u64,
     },
+    /// Sets one weight, by its place in the network's vector, and pauses.
+    Weight {
+        index: usize,
+        value: f64,
+    },
     /// Ends training and saves the run.
     Stop,
     /// The viewer is leaving on purpose, and the run is to stay as it is.
@@ -85,6 +97,8 @@ pub enum Command {
     Recall {
         step: u64,
     },
+    /// Asks for a row's pass and the error surface, which come as [`Event::Inside`].
+    Inside(InsideQuery),
 }
 
 /// What a trainer tells a viewer.
@@ -102,6 +116,8 @@ pub enum Event {
     Preset(String),
     Detail(Curve),
     PastSnapshot(PastSnapshot),
+    /// Or why this network has no such thing to show.
+    Inside(Result<Arc<Inside>, String>),
 }
 
 /// Why a command did not wholly succeed.
@@ -134,6 +150,6 @@ impl Command {
 
     /// Whether it gets an [`Event::Reply`].
     pub fn is_answered(&self) -> bool {
-        !matches!(self, Self::Detail(_) | Self::Recall { .. })
+        !matches!(self, Self::Detail(_) | Self::Recall { .. } | Self::Inside(_))
     }
 }

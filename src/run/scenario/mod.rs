@@ -25,6 +25,7 @@ pub use self::settings::{Assignment, Override};
 
 use crate::data::{DataError, DataSpec};
 use crate::learn::{AlgorithmChoice, Design, LearnError, notation};
+use crate::run::protocol::LessonStep;
 use crate::setting::SettingError;
 
 use crate::stored::{self, FileError};
@@ -57,6 +58,8 @@ pub struct Scenario {
     pub title: String,
     #[serde(default)]
     pub about: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lesson: Vec<LessonStep>,
     pub data: DataSpec,
     #[serde(default)]
     pub network: Design,
@@ -97,6 +100,7 @@ impl Scenario {
         Self {
             title: String::new(),
             about: String::new(),
+            lesson: Vec::new(),
             data,
             network: Design::default(),
             training: Training::default(),

@@ -14,6 +14,7 @@ use crate::learn::{
 use crate::math::net::Net;
 use crate::math::optim::GeneticSearch;
 use crate::model::StartingWeights;
+use crate::run::protocol::LessonStep;
 use crate::setting::{self, SettingError};
 
 /// All that decides a run, but for the changes that are made while it trains.
@@ -21,6 +22,7 @@ use crate::setting::{self, SettingError};
 pub struct Plan {
     pub title: String,
     pub about: String,
+    pub lesson: Vec<LessonStep>,
     pub data: Arc<Dataset>,
     pub design: Design,
     /// The weights to start from: those of the design's file, or of the entry before in a study.
@@ -66,6 +68,7 @@ impl Plan {
         let mut plan = Self {
             title: scenario.title.clone(),
             about: scenario.about.clone(),
+            lesson: scenario.lesson.clone(),
             limits,
             cross_validation: CrossValidation::new(&scenario.training, &data)?,
             seed: scenario.seed(),
@@ -166,6 +169,7 @@ impl Plan {
         let mut scenario = Scenario::new(self.data.spec.clone());
         scenario.title = self.title.clone();
         scenario.about = self.about.clone();
+        scenario.lesson = self.lesson.clone();
         scenario.network = self.design.clone();
         if std::mem::take(&mut scenario.network.is_kind_open) {
             scenario.network.kind = Kind::default();

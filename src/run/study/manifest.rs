@@ -29,6 +29,9 @@ pub struct Manifest {
     pub(super) version: u32,
     pub title: String,
     pub about: String,
+    /// For whoever watches; the workers take no notice of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pace: Option<f64>,
     pub(super) strategy: Strategy,
     pub(super) restarts: usize,
     /// 1 for the scenario's own split.
@@ -115,6 +118,7 @@ impl Manifest {
             version: VERSION,
             title: String::new(),
             about: String::new(),
+            pace: None,
             strategy: method.strategy,
             restarts,
             folds,
@@ -190,9 +194,9 @@ impl Manifest {
         }
         let mut scenario = plan.scenario();
 
-        scenario.training.pace = None;
+        self.pace = scenario.training.pace.take().filter(|&pace| pace > 0.0);
         scenario.make_paths_absolute()?;
-        let Scenario { title, about, data, network, training } = scenario;
+        let Scenario { title, about, data, network, training, .. } = scenario;
         self.title = title;
         self.about = about;
         self.measure = measure;
@@ -264,13 +268,7 @@ impl Manifest {
             }
             _ => {}
         }
-        Scenario {
-            title: self.entries[entry].label(),
-            about: String::new(),
-            data,
-            network,
-            training,
-        }
+        Scenario { title: self.entries[entry].label(), network, training, ..Scenario::new(data) }
     }
 
     pub(super) fn plan(

@@ -11,6 +11,7 @@ use super::StudyError;
 use crate::data::{DataSpec, Source};
 use crate::learn::Design;
 use crate::learn::auto::Recipe;
+use crate::run::protocol::LessonStep;
 use crate::run::scenario::{Scenario, Training};
 use crate::stored::{self, FileError};
 use crate::text::clip;
@@ -22,6 +23,9 @@ pub struct Outline {
     title: String,
     #[serde(default)]
     about: String,
+    /// A race shows none, but a scenario that has one can be raced.
+    #[serde(default)]
+    lesson: Vec<LessonStep>,
     data: DataSpec,
     #[serde(default)]
     network: Design,
@@ -78,8 +82,9 @@ impl Outline {
     }
 
     pub fn parse(text: &str, origin: &str) -> Result<(Scenario, Method), FileError> {
-        let Self { title, about, data, network, training, study } = stored::from_ron(text, origin)?;
-        Ok((Scenario { title, about, data, network, training }, study))
+        let Self { title, about, lesson, data, network, training, study } =
+            stored::from_ron(text, origin)?;
+        Ok((Scenario { title, about, lesson, data, network, training }, study))
     }
 
     /// Reads a file, whose paths are relative to itself.

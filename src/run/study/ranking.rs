@@ -68,6 +68,7 @@ pub(super) fn leaderboard<'a>(
         name: String::new(),
         title: manifest.title.clone(),
         about: manifest.about.clone(),
+        pace: manifest.pace,
         measure: manifest.measure.name().into(),
         loss: if let [only] = losses[..] {
             only.clone()

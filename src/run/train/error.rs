@@ -33,6 +33,10 @@ pub enum TrainError {
     AbandonedBranch,
     #[error("this run always starts from its --init weights")]
     FixedStart,
+    #[error("this network has no weight {} to edit", .0.saturating_add(1))]
+    NoSuchWeight(usize),
+    #[error("with a weight of {0:?} the error blows up; give one nearer to 0")]
+    WeightBlowsUp(f64),
 }
 
 impl TrainError {

@@ -114,23 +114,34 @@ impl Trail {
             }
         };
         for (start, end) in stretches.into_iter().rev() {
-            let (past, coming) = journal.split_at(journal.partition_point(|e| e.step <= start));
-            let mut branch = past.iter().filter(|entry| entry.change.branches()).count() as u64;
-            let mut coming = coming.iter().peekable();
             for step in start + 1..=end {
-                let branch_before = branch;
-                while let Some(JournalEntry { change, .. }) =
-                    coming.next_if(|entry| entry.step == step)
-                {
-                    branch += u64::from(change.branches());
-                    state.steer(change, plan, Place { step, branch }, token)?;
-                }
-                if branch == branch_before {
-                    state.step(&plan.data, Place { step, branch }, token)?;
+                if let Some(place) = self.steer(&mut state, step, token)? {
+                    state.step(&plan.data, place, token)?;
                 }
                 token.check()?;
             }
         }
         Ok(state)
+    }
+
+    /// Makes the changes that come before row `step`. Gives the place of the epoch that writes that
+    /// row, or none if a change has written it.
+    pub fn steer(
+        &self,
+        state: &mut State,
+        step: u64,
+        token: &CancelToken,
+    ) -> Result<Option<Place>, TrainError> {
+        let (past, coming) = self.journal.split_at(self.journal.partition_point(|e| e.step < step));
+        let branch = past.iter().filter(|entry| entry.change.branches()).count() as u64;
+        let mut place = Place { step, branch };
+        for JournalEntry { change, .. } in coming.iter().take_while(|entry| entry.step == step) {
+            place.branch += u64::from(change.branches());
+            match change {
+                Change::Rewind { step } => *state = self.state_at(*step, token)?,
+                _ => state.steer(change, &self.plan, place, token)?,
+            }
+        }
+        Ok((place.branch == branch).then_some(place))
     }
 }

@@ -5,10 +5,13 @@
 //! checkpoint holds, `rules.rs` stops and steers, and `keyframes.rs` and `recall.rs` go back to
 //! earlier epochs. `conclusion.rs` scores the result, which `refit.rs` takes on to a series' newest
 //! rows. `presenter.rs` makes frames of `snapshot.rs` and `series_chart.rs`, for `viewers.rs`.
+//! `inside.rs` works out one row's pass, and `paths.rs` the error surface.
 
 mod conclusion;
 mod error;
+mod inside;
 mod keyframes;
+mod paths;
 mod presenter;
 mod problem;
 mod progress;
@@ -27,6 +30,9 @@ mod viewers;
 
 pub use self::conclusion::Conclusion;
 pub use self::error::TrainError;
+#[cfg(test)]
+pub use self::inside::look_inside;
+pub use self::paths::error_surface;
 pub use self::presenter::Presenter;
 pub use self::progress::Progress;
 pub use self::session::Session;

@@ -74,6 +74,7 @@ impl Presenter {
         RunInfo {
             title: plan.title.clone(),
             about: plan.about.clone(),
+            lesson: plan.lesson.clone(),
             rows: plan.data.splits().map(|part| part.rows()),
             report: DataReport { notes: plan.notes.clone(), ..plan.data.report.clone() },
             defaults: plan.reasons.clone(),
@@ -92,6 +93,7 @@ impl Presenter {
             name: self.name.clone(),
             title: String::new(),
             about: String::new(),
+            lesson: Vec::new(),
             answer_kind: match (codec.labels(), codec.lags()) {
                 (Some(_), _) => AnswerKind::Classification,
                 (None, Some(_)) => AnswerKind::Series,

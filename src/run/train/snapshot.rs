@@ -165,7 +165,13 @@ impl Snapshotter {
         })
     }
 
-    fn surface(&self, network: &Network, codec: &Codec, end: Option<&Model>) -> Option<Surface> {
+    /// The predictions over one or two inputs, with the intervals of a model that has them.
+    pub fn surface(
+        &self,
+        network: &Network,
+        codec: &Codec,
+        end: Option<&Model>,
+    ) -> Option<Surface> {
         let features = self.grid_features(self.axes.first()?.points);
         let predicted = Predictions::of(network, codec, features.as_ref());
         let end = end.filter(|_| self.axes.len() == 1);

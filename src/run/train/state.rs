@@ -7,6 +7,7 @@ use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, PerSplit};
 use crate::learn::network::blend::Blend;
 use crate::learn::{AlgorithmChoice, AnyLearner, Network, Steerable};
+use crate::math::net::Net;
 use crate::math::optim::{Fails, MIN_GAIN, Outcome, is_gain};
 use crate::run::protocol::{BestEpoch, Change, Row, Stop};
 use crate::run::scenario::Plan;
@@ -207,6 +208,9 @@ impl State {
                 self.epoch = self.best.at.epoch;
                 self.best.at = BestEpoch { step: place.step, branch: place.branch, ..self.best.at };
             }
+            Change::Weight { index, value } => {
+                self.set_weight(*index, *value, plan, place, token)?
+            }
             // A blend has nothing to lift, and simply ends again.
             Change::Lift => self.learner.steer().into_iter().for_each(Steerable::lift),
             // The search for a step that came to nothing still left its trace, in mu for one.
@@ -224,6 +228,28 @@ impl State {
         }
         // The patience starts afresh, so that the change has time to take effect.
         self.val_fail = Fails::default();
+        Ok(())
+    }
+
+    /// The edited weights begin a branch, and so are its best.
+    fn set_weight(
+        &mut self,
+        index: usize,
+        value: f64,
+        plan: &Plan,
+        place: Place,
+        token: &CancelToken,
+    ) -> Result<(), TrainError> {
+        let mlp = self.learner.as_mlp().ok_or(TrainError::NoSuchWeight(index))?;
+        let mut net = Net { shape: mlp.shape().clone(), weights: mlp.weights().to_vec() };
+        *net.weights.get_mut(index).ok_or(TrainError::NoSuchWeight(index))? = value;
+        let mut edited = self.clone();
+        edited.learner.steer()?.adopt(&Network::Layers(net), &plan.data, token)?;
+        edited.best = Best::of(&edited.learner, self.scaled_differs, self.epoch, place);
+        if edited.has_diverged() || !edited.best.network.is_sound() {
+            return Err(TrainError::WeightBlowsUp(value));
+        }
+        *self = edited;
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! What a report says of a single run.
 
-use super::figures::{MOST_TARGETS, RunData};
+use super::figures::{MOST_TARGETS, RunData, surface};
 use super::{Report, methods, tables};
 use crate::data::Dataset;
 use crate::model::explore::Explorer;
@@ -9,7 +9,7 @@ use crate::run::protocol::{
     Frame, Line, Phase, RunInfo, ShownRows, Snapshot, SplitFit, SplitId, Stop, Tone,
 };
 use crate::run::store::Review;
-use crate::run::train::{Conclusion, Presenter};
+use crate::run::train::{Conclusion, Presenter, error_surface};
 use crate::text::{dashed, thousands};
 
 const REPEATS: &str =
@@ -36,6 +36,7 @@ impl Report {
             explorer: explorer.as_ref(),
         });
 
+        report.diagnostics.extend(error_surface(session).as_ref().map(surface::figure));
         let (findings, advice) = findings_and_advice(&end, data, &run_info);
         report.verdict = findings;
         report.notes.splice(..0, advice);

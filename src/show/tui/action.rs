@@ -12,6 +12,7 @@ pub enum View {
     State,
     Data,
     Inputs,
+    Inside,
     Race,
     /// A model without a run.
     Model,
@@ -20,8 +21,15 @@ pub enum View {
 
 impl View {
     /// In the order of the tabs.
-    pub const OF_A_RUN: [Self; 6] =
-        [Self::Overview, Self::Fit, Self::Weights, Self::State, Self::Data, Self::Inputs];
+    pub const OF_A_RUN: [Self; 7] = [
+        Self::Overview,
+        Self::Fit,
+        Self::Weights,
+        Self::State,
+        Self::Data,
+        Self::Inputs,
+        Self::Inside,
+    ];
 
     /// Of a run's view, what its tab says.
     pub fn title(self) -> &'static str {
@@ -32,6 +40,7 @@ impl View {
             Self::State => "State",
             Self::Data => "Data",
             Self::Inputs => "Inputs",
+            Self::Inside => "Inside",
             Self::Race => "Race",
             Self::Model => "Model",
             Self::Top => "Top",
@@ -78,6 +87,9 @@ pub enum Action {
     Across(StepDirection),
     WhatIf(WhatIf),
     MeanResponses,
+    Inside(InsideAction),
+    /// Goes to the next step of the lesson, or to the one before.
+    Lesson(StepDirection),
     Verdict,
     Export,
     Report,
@@ -111,6 +123,7 @@ impl Action {
         match self {
             Self::Show(view) => Some(view.title()),
             Self::Rate(way) | Self::Momentum(way) | Self::Nudge(way) => either(way, ["down", "up"]),
+            Self::Lesson(way) => either(way, ["back", "next"]),
             Self::Zoom(way) => either(way, ["out", "in"]),
             _ => None,
         }
@@ -130,4 +143,21 @@ pub enum WhatIf {
     /// Goes this far along the list of the worst rows.
     Worst(isize),
     Typical,
+}
+
+/// What can be asked of the Inside view.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum InsideAction {
+    AskRow,
+    AskUnit,
+    /// Follows this training row.
+    Row(usize),
+    /// Chooses the weight at this place in the network's vector.
+    Choose(usize),
+    /// Gives the chosen weight this value.
+    Set(f64),
+    /// Lays the chosen weight along the surface's first or second axis.
+    Axis(usize),
+    /// Lays the surface on the plane that best holds the paths.
+    FitPlane,
 }

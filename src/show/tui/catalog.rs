@@ -17,6 +17,8 @@ pub enum Request {
         source: PathBuf,
         options: Vec<Edit>,
     },
+    /// Races a preset that is a study.
+    Race(PathBuf),
     /// A table, whose columns are wanted.
     Table(PathBuf),
     /// Shows a run.
@@ -109,6 +111,8 @@ pub enum Section {
     Running,
     Recent,
     Files,
+    /// The presets that teach, in their order.
+    Course,
     Presets,
 }
 
@@ -188,7 +192,8 @@ impl Section {
             Self::Running => "Running",
             Self::Recent => "Recent",
             Self::Files => "Files",
-            Self::Presets => "Presets",
+            Self::Course => "A short course",
+            Self::Presets => "More presets",
         }
     }
 }

@@ -6,8 +6,8 @@
 use crossterm::event::KeyCode::{self, *};
 use crossterm::event::{KeyEvent, KeyModifiers};
 
-use super::action::View::{self, Data, Fit, Inputs, Model, Overview, Race, State, Weights};
-use super::action::{Action, WhatIf};
+use super::action::View::{self, Data, Fit, Inputs, Inside, Model, Overview, Race, State, Weights};
+use super::action::{Action, InsideAction, WhatIf};
 use crate::setting::StepDirection::{Down as Less, Up as More};
 
 /// A key, or a few that belong together; or an action that only the menu offers.
@@ -70,9 +70,11 @@ impl Binding {
     }
 }
 
-const EVERY: &[View] = &[Overview, Fit, Weights, State, Data, Inputs, Race, Model, View::Top];
-const RUN_OR_RACE: &[View] = &[Overview, Fit, Weights, State, Data, Inputs, Race];
-const WITH_PANES: &[View] = &[Overview, Fit, Weights, State];
+const EVERY: &[View] =
+    &[Overview, Fit, Weights, State, Data, Inputs, Inside, Race, Model, View::Top];
+const RUN_OR_RACE: &[View] = &[Overview, Fit, Weights, State, Data, Inputs, Inside, Race];
+const WITH_PANES: &[View] = &[Overview, Fit, Weights, State, Inside];
+const INSIDE: &[View] = &[Inside];
 const OVERVIEW: &[View] = &[Overview];
 const CHARTS: &[View] = &[Overview, State];
 const LISTS: &[View] = &[Race, View::Top];
@@ -135,7 +137,19 @@ pub const GROUPS: &[(&str, &[Binding])] = {
             menu("back to a typical row", Action::WhatIf(WhatIf::Typical)).only(PROFILING),
             menu("mean responses, and back", MeanResponses).only(&[Inputs]),
         ]),
+        ("Inside", &[
+            bind("←→", "step through the row's pass", SIDEWAYS).only(INSIDE).bar("pass", 1),
+            bind("↑↓", "choose a weight, and its unit", UP_AND_DOWN).only(INSIDE).bar("weight", 2),
+            bind(", .", "previous or next row", LESS_OR_MORE).only(INSIDE).bar("row", 3),
+            bind("enter", "edit the weight", ENTER).only(INSIDE).bar("edit", 2),
+            menu("follow a row, by its number", Action::Inside(InsideAction::AskRow)).only(INSIDE),
+            menu("look inside a unit", Action::Inside(InsideAction::AskUnit)).only(INSIDE),
+            menu("surface: this weight across", Action::Inside(InsideAction::Axis(0))).only(INSIDE),
+            menu("surface: this weight upwards", Action::Inside(InsideAction::Axis(1))).only(INSIDE),
+            menu("surface: the plane of the path", Action::Inside(InsideAction::FitPlane)).only(INSIDE),
+        ]),
         ("Training", &[
+            bind("l L", "step of the lesson", &[(Char('l'), Action::Lesson(More)), (Char('L'), Action::Lesson(Less))]).bar("lesson", 1),
             bind("space", "pause, or continue", &[(Char(' '), Pause)]).only(RUN_OR_RACE).bar("pause", 1),
             bind("n", "take one epoch", &[(Char('n'), Step)]).bar("step", 7),
             bind("r", "restart, same weights", &[(Char('r'), Restart { new_weights: false })]).bar("restart", 5),
@@ -147,17 +161,17 @@ pub const GROUPS: &[(&str, &[Binding])] = {
             menu("keep the try as a separate run", Keep),
         ]),
         ("Time", &[
-            bind("p", "play the run back", &[(Char('p'), Play)]).bar("play", 3),
+            bind("p", "play the run back", &[(Char('p'), Play)]).only(RUN_OR_RACE).bar("play", 3),
             bind("b", "branch from the epoch on show", &[(Char('b'), Rewind)]).bar("branch here", 2),
             bind("z x", "zoom", &[(Char('z'), Zoom(More)), (Char('x'), Zoom(Less))]).only(CHARTS).bar("zoom", 9),
             menu("pan to earlier epochs", Pan(Less)).only(CHARTS),
             menu("pan to later epochs", Pan(More)).only(CHARTS),
         ]),
         ("Views", &[
-            bind("1-6 tab", "change view", &[
+            bind("1-7 tab", "change view", &[
                 (Char('1'), Show(Overview)), (Char('2'), Show(Fit)), (Char('3'), Show(Weights)),
                 (Char('4'), Show(State)), (Char('5'), Show(Data)), (Char('6'), Show(Inputs)),
-                (Tab, NextView(More)), (BackTab, NextView(Less)),
+                (Char('7'), Show(Inside)), (Tab, NextView(More)), (BackTab, NextView(Less)),
             ]),
             bind("f", "fill the window, pane by pane", &[(Char('f'), Fill)]).only(WITH_PANES).bar("fill", 7),
             bind("t", "next target or class", &[(Char('t'), Target)]).only(&[Overview, Fit, Inputs, Model]).bar("target", 3),

@@ -224,7 +224,7 @@ fn drawn(app: &mut App, (width, height): (u16, u16), theme: &Theme) -> String {
 fn every_view_looks_as_it_did() {
     let mut app = finished(preset("momentum"), 300);
     for (key, name) in
-        "123456?".chars().zip(["overview", "fit", "weights", "state", "data", "inputs", "help"])
+        "1234567?".chars().zip(["overview", "fit", "weights", "state", "data", "inputs", "help"])
     {
         app.press(KeyCode::Char(key).into());
         app.compose(true);
@@ -468,4 +468,46 @@ fn a_viewer_that_joins_as_the_trainer_leaves_is_let_go() {
     trainer.run();
     drop(trainer);
     assert!(events.try_recv().is_err_and(|error| error.is_disconnected()));
+}
+
+/// Takes events until the Inside view has had the answer to all that it asked.
+fn await_inside(app: &mut App) {
+    let events = app.events();
+    while app.run.as_ref().unwrap().walk.is_awaited {
+        app.take_event(Some(timeless(events.recv().unwrap())));
+    }
+}
+
+#[test]
+fn a_pass_is_uncovered_step_by_step_and_leads_on_to_the_next_row() {
+    let mut app = finished(preset("midges-online"), 0);
+    await_inside(&mut app);
+    for (steps, name) in [(2, "forward"), (3, "backward"), (4, "update")] {
+        (0..steps).for_each(|_| app.press(KeyCode::Right.into()));
+        insta::assert_snapshot!(name, screen(&mut app, (80, 24), &THEME));
+    }
+    assert!(screen(&mut app, (80, 24), &Theme { ascii: true, ..THEME }).is_ascii());
+    for (key, place) in [(KeyCode::Right, "update 2 of 15"), (KeyCode::Left, "update 1 of 15")] {
+        app.press(key.into());
+        await_inside(&mut app);
+        assert!(screen(&mut app, (80, 24), &THEME).contains(place));
+    }
+}
+
+#[test]
+fn the_inside_view_draws_any_net_at_any_size() {
+    for scenario in
+        ["saturation", "xor", "autoencoder", "plant"].map(preset).into_iter().chain([awkward()])
+    {
+        let mut app = finished(scenario, 3);
+        press(&mut app, "7");
+        await_inside(&mut app);
+        for (turn, size) in
+            [(40, 10), (57, 19), (80, 24), (200, 60)].repeat(6).into_iter().enumerate()
+        {
+            app.press([KeyCode::Right, KeyCode::PageDown, KeyCode::Char('f')][turn % 3].into());
+            let screen = screen(&mut app, size, &THEME);
+            assert!(!screen.contains(|c: char| c.is_control() && c != '\n'), "{screen}");
+        }
+    }
 }

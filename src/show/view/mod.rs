@@ -10,7 +10,11 @@ mod fit;
 mod loss;
 mod standings;
 mod stop_rules;
+mod surface;
+#[cfg(test)]
+mod tests;
 mod weight_grid;
+mod working;
 
 pub use self::advice::{NextStep, Suggestion, hint, suggestion};
 pub use self::axis::{Axis, extent};
@@ -22,3 +26,4 @@ pub use self::loss::{LossFocus, LossScale, Window, merged_marks, trace, visible}
 pub use self::standings::{BEST, RECOMMENDED, StandingsColumn, race_axes, standings};
 pub use self::stop_rules::{PATIENCE, StopRule, stop_rules};
 pub use self::weight_grid::WeightGrid;
+pub use self::working::{Equation, Stage, WeightChange, figure};

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::cancel::Cancelled;
 use crate::math::optim::Info;
-use crate::math::optim::algorithm::{Algorithm, CostedPoint, EpochContext, Move};
-use crate::math::optim::settings::{DECAY, LR};
+use crate::math::optim::algorithm::{Algorithm, CostedPoint, DeltaRule, EpochContext, Move};
+use crate::math::optim::settings::{DECAY, LR, Settings};
 
 /// Remembers nothing.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -20,6 +20,10 @@ impl Algorithm for Gd {
         settings: &[LR, DECAY],
         ..Info::FIRST_ORDER
     };
+
+    fn delta_rule(&self, settings: &Settings) -> Option<DeltaRule> {
+        Some(DeltaRule { rate: settings.of(&LR), ..DeltaRule::default() })
+    }
 
     fn step(&mut self, from: &CostedPoint, epoch: &mut EpochContext) -> Result<Move, Cancelled> {
         epoch.evaluate_along(from, -epoch.settings.of(&LR), from.gradient()).map(Move::To)

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cancel::Cancelled;
 use crate::math::optim::Info;
-use crate::math::optim::algorithm::{Algorithm, CostedPoint, EpochContext, Move};
+use crate::math::optim::algorithm::{Algorithm, CostedPoint, DeltaRule, EpochContext, Move};
 use crate::math::optim::settings::{self, DECAY, Settings};
 use crate::setting::{Setting, Step};
 
@@ -47,6 +47,10 @@ impl Algorithm for Gda {
         settings: &[LR, LR_INC, LR_DEC, MAX_PERF_INC, DECAY],
         ..Info::FIRST_ORDER
     };
+
+    fn delta_rule(&self, settings: &Settings) -> Option<DeltaRule> {
+        Some(DeltaRule { rate: settings.of(&LR), ..DeltaRule::default() })
+    }
 
     fn step(&mut self, from: &CostedPoint, epoch: &mut EpochContext) -> Result<Move, Cancelled> {
         let attempt = epoch.evaluate_along(from, -epoch.settings.of(&LR), from.gradient())?;

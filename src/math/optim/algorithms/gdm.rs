@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::cancel::Cancelled;
 use crate::math::optim::Info;
-use crate::math::optim::algorithm::{Algorithm, CostedPoint, EpochContext, Move};
-use crate::math::optim::settings::{DECAY, LR, MOMENTUM};
+use crate::math::optim::algorithm::{Algorithm, CostedPoint, DeltaRule, EpochContext, Move};
+use crate::math::optim::settings::{DECAY, LR, MOMENTUM, Settings};
 use crate::math::vector::start_if_stale;
 
 /// Remembers dw_prev.
@@ -25,11 +25,22 @@ impl Algorithm for Gdm {
         ..Info::FIRST_ORDER
     };
 
+    fn delta_rule(&self, settings: &Settings) -> Option<DeltaRule> {
+        Some(smoothed_rule(&self.last_step, settings.of(&LR), settings.of(&MOMENTUM)))
+    }
+
     fn step(&mut self, from: &CostedPoint, epoch: &mut EpochContext) -> Result<Move, Cancelled> {
         let [lr, momentum] = epoch.values([&LR, &MOMENTUM]);
         smooth(&mut self.last_step, from.gradient(), lr, momentum);
         epoch.evaluate_along(from, 1.0, &self.last_step).map(Move::To)
     }
+}
+
+/// What [`smooth`] is about to do.
+pub fn smoothed_rule(last_step: &[f64], lr: f64, momentum: f64) -> DeltaRule {
+    let is_smoothed = !last_step.is_empty();
+    let rate = if is_smoothed { (1.0 - momentum) * lr } else { lr };
+    DeltaRule { rate, is_smoothed, momentum, last_step: last_step.to_vec() }
 }
 
 /// Turns the last step, if there was one, into the next.

@@ -4,11 +4,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::gda::{LR, LR_DEC, LR_INC, MAX_PERF_INC, judge};
-use super::gdm::smooth;
+use super::gdm::{smooth, smoothed_rule};
 use crate::cancel::Cancelled;
 use crate::math::optim::Info;
-use crate::math::optim::algorithm::{Algorithm, CostedPoint, EpochContext, Move};
-use crate::math::optim::settings::{DECAY, MOMENTUM};
+use crate::math::optim::algorithm::{Algorithm, CostedPoint, DeltaRule, EpochContext, Move};
+use crate::math::optim::settings::{DECAY, MOMENTUM, Settings};
 
 /// Remembers dw_prev.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -25,6 +25,10 @@ impl Algorithm for Gdx {
         settings: &[LR, MOMENTUM, LR_INC, LR_DEC, MAX_PERF_INC, DECAY],
         ..Info::FIRST_ORDER
     };
+
+    fn delta_rule(&self, settings: &Settings) -> Option<DeltaRule> {
+        Some(smoothed_rule(&self.last_step, settings.of(&LR), settings.of(&MOMENTUM)))
+    }
 
     fn step(&mut self, from: &CostedPoint, epoch: &mut EpochContext) -> Result<Move, Cancelled> {
         let [lr, momentum] = epoch.values([&LR, &MOMENTUM]);

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::algorithm::{Algorithm, CostedPoint, EpochContext, Move};
+use super::algorithm::{Algorithm, CostedPoint, DeltaRule, EpochContext, Move};
 use super::descent::Descent;
-use super::settings::MOST_SETTINGS;
+use super::settings::{MOST_SETTINGS, Settings};
 use super::{Info, Point};
 use crate::cancel::Cancelled;
 use crate::setting::Setting;
@@ -54,6 +54,10 @@ macro_rules! algorithms {
 
             pub fn own_gradient(&self, point: &Point) -> Option<Vec<f64>> {
                 match self { $(Self::$variant(state) => state.own_gradient(point),)* }
+            }
+
+            pub fn delta_rule(&self, settings: &Settings) -> Option<DeltaRule> {
+                match self { $(Self::$variant(state) => state.delta_rule(settings),)* }
             }
 
             pub fn figures(&self) -> Vec<(&'static str, f64)> {

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::cancel::Cancelled;
 use crate::math::optim::Info;
-use crate::math::optim::algorithm::{Algorithm, CostedPoint, EpochContext, Move};
+use crate::math::optim::algorithm::{Algorithm, CostedPoint, DeltaRule, EpochContext, Move};
 use crate::math::optim::batches::{batch_size, sweep};
-use crate::math::optim::settings::{DECAY, LR, MOMENTUM};
+use crate::math::optim::settings::{DECAY, LR, MOMENTUM, Settings};
 use crate::math::vector::start_if_stale;
 use crate::setting::Setting;
 
@@ -30,6 +30,11 @@ impl Algorithm for Sgd {
         goes_row_by_row: true,
         ..Info::FIRST_ORDER
     };
+
+    fn delta_rule(&self, settings: &Settings) -> Option<DeltaRule> {
+        let [rate, momentum] = [&LR, &MOMENTUM].map(|setting| settings.of(setting));
+        Some(DeltaRule { rate, is_smoothed: false, momentum, last_step: self.last_step.clone() })
+    }
 
     fn step(&mut self, from: &CostedPoint, epoch: &mut EpochContext) -> Result<Move, Cancelled> {
         let [lr, momentum, batch] = epoch.values([&LR, &MOMENTUM, &BATCH]);

@@ -4,17 +4,17 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use super::{COMMAND_BACKLOG, Pace, Recorder, Trainer};
-use crate::run::protocol::{Change, Command, Event, Phase, Refusal, Stop};
+use crate::run::protocol::{Change, Command, Event, InsideQuery, Phase, Refusal, Stop};
 use crate::run::train::viewers::ViewerId;
-use crate::run::train::{TrainError, recall, rules};
+use crate::run::train::{TrainError, inside, recall, rules};
 
 impl<R: Recorder> Trainer<R> {
     pub(super) fn answer(&mut self, id: ViewerId, command: Command) {
-        if let Command::Recall { step } = command {
-            return self.recall(id, step);
-        }
-        if command == Command::Preset {
-            self.viewers.tell(id, Event::Preset(self.preset()));
+        match command {
+            Command::Recall { step } => return self.recall(id, step),
+            Command::Inside(query) => return self.look_inside(id, query),
+            Command::Preset => self.viewers.tell(id, Event::Preset(self.preset())),
+            _ => {}
         }
         let outcome = self.obey(&command);
         self.viewers.mark_behind(true);
@@ -34,6 +34,13 @@ impl<R: Recorder> Trainer<R> {
             viewer,
         };
         self.recall.get_or_insert_with(recall::serve).send(request).ok();
+    }
+
+    fn look_inside(&mut self, id: ViewerId, query: InsideQuery) {
+        let Some(viewer) = self.viewers.queue(id) else { return };
+        let snapshotter = self.presenter.snapshotter(&self.session);
+        let request = inside::Request::new(query, &self.session, snapshotter);
+        self.inside.get_or_insert_with(inside::serve).send((request, viewer)).ok();
     }
 
     /// Carries out a command, and returns once it has taken effect and is on disk.
@@ -102,11 +109,16 @@ impl<R: Recorder> Trainer<R> {
                 self.change(&[Change::Rewind { step }])?;
                 self.mode.paused = true;
             }
+            Command::Weight { index, value } => {
+                self.change(&[Change::Weight { index, value }])?;
+                self.mode.paused = true;
+            }
             Command::Stop if self.session.ended().is_none() => self.session.end(Stop::User),
             Command::Stop
             | Command::Detach
             | Command::Preset
             | Command::Detail(_)
+            | Command::Inside(_)
             | Command::Recall { .. } => {}
         }
         Ok(())

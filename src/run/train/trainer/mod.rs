@@ -13,7 +13,7 @@ use super::conclusion::Conclusion;
 use super::presenter::Presenter;
 use super::session::{Session, stopwatch};
 use super::viewers::{Message, Remote, Viewers};
-use super::{TrainError, recall};
+use super::{TrainError, inside, recall};
 use crate::run::protocol::{Command, Event, Interest, Phase, Row, Status, Stop};
 use crate::run::scenario::{PACE, Scenario};
 use crate::setting::SettingValue;
@@ -93,6 +93,8 @@ pub struct Trainer<R> {
     viewers: Viewers,
     /// Started when a viewer first looks back.
     recall: Option<Sender<recall::RecallRequest>>,
+    /// Started when a viewer first looks inside.
+    inside: Option<Sender<(inside::Request, Sender<Event>)>>,
     conclusion: Option<Conclusion>,
     trouble: Option<String>,
     clock: Box<dyn FnMut() -> f64 + Send>,
@@ -113,6 +115,7 @@ impl<R: Recorder> Trainer<R> {
             inbox,
             viewers: Viewers::default(),
             recall: None,
+            inside: None,
             conclusion: None,
             trouble: None,
             clock: Box::new(stopwatch()),

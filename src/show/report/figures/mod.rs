@@ -9,6 +9,7 @@ mod inputs;
 mod maps;
 mod series;
 pub mod study;
+pub mod surface;
 mod training;
 mod weights;
 

@@ -99,6 +99,7 @@ fn clause(change: &Change) -> Option<String> {
         Change::Restart { seed } => format!("training began again from seed {seed}"),
         Change::Rewind { step } => format!("training went back to step {step} of its history"),
         Change::BackToBest => "training went back to its best weights".into(),
+        Change::Weight { index, value } => format!("weight {} was set to {value}", index + 1),
         Change::Lift => "the search for a step was begun afresh".into(),
         Change::NextFit | Change::Stop(_) | Change::Continue => return None,
     })

@@ -37,7 +37,7 @@ impl App {
         } else if let Some(action) = keys::action(key, self.view()) {
             self.perform(action);
         }
-        self.ask_for_the_past();
+        self.ask_for_more();
     }
 
     fn take_answer(&mut self, answer: Reply) {
@@ -103,7 +103,10 @@ impl App {
         match self.screen {
             Screen::Top => self.perform_in_top(action),
             Screen::Race => self.perform_in_race(action),
-            Screen::Run => self.perform_in_run(action),
+            Screen::Run => match self.perform_inside(action) {
+                Some(()) => Ok(()),
+                None => self.perform_in_run(action),
+            },
             Screen::Model => {
                 if action == Action::Back {
                     self.go_back();
@@ -131,6 +134,7 @@ impl App {
                 self.overlay = Some(Overlay::verdict(ending));
             }
             Action::NextTry(direction) => self.next_try(direction)?,
+            Action::Lesson(direction) => run.step_lesson(direction)?,
             Action::Undo => self.undo()?,
             Action::Keep if run.this_try().is_none_or(|shown| shown.number == 1) => {
                 return Err("This is a run of its own already.".into());
@@ -255,6 +259,7 @@ impl App {
         let board = &race.board;
         match action {
             Action::Scroll(lines) => race.move_by(lines),
+            Action::Play => race.toggle_play(),
             Action::Back => self.go_back(),
             Action::Open if board.blends && board.is_complete() => self.open(Request::Run(study)),
             Action::Open if board.blends => {

@@ -8,6 +8,7 @@ use super::{App, ExitCause, PresetUse, Redraw, Screen};
 use crate::run::protocol::{
     Event, Frame, Leaderboard, PastSnapshot, Phase, Refusal, RunInfo, Tone,
 };
+use crate::show::tui::action::View;
 use crate::show::tui::catalog::Request;
 use crate::show::tui::run::ShownRun;
 
@@ -22,6 +23,7 @@ impl App {
             Some(Event::PastSnapshot(past_snapshot)) => {
                 return self.take_past_snapshot(past_snapshot);
             }
+            Some(Event::Inside(answer)) => return self.take_inside(answer),
             Some(Event::RunInfo(run_info)) => self.run_info = Some(run_info),
             Some(Event::Busy(share)) => {
                 if let Some(run) = &mut self.run {
@@ -64,6 +66,7 @@ impl App {
     fn take_frame(&mut self, frame: Arc<Frame>) -> Redraw {
         if let Some(run_info) = self.run_info.take() {
             self.take_first_frame(run_info, frame);
+            self.ask_for_more();
             return Redraw::Now;
         }
         let is_new_phase = self.phase() != Some(frame.status.phase);
@@ -77,7 +80,7 @@ impl App {
         if let Some(run) = &mut self.run {
             run.take_frame(frame);
         }
-        self.ask_for_the_past();
+        self.ask_for_more();
         Redraw::now_if(is_new_phase)
     }
 
@@ -100,16 +103,19 @@ impl App {
         run.playback.take(past_snapshot, &run.latest);
         let is_at_cursor = run.playback.epoch(&run.latest) == run.viewport.cursor;
         let answers_a_key = is_at_cursor && !run.playback.is_playing();
-        self.ask_for_the_past();
+        self.ask_for_more();
         Redraw::now_if(answers_a_key)
     }
 
-    /// Asks for whatever the zoom and the cursor need and the frame lacks.
-    pub(super) fn ask_for_the_past(&mut self) {
+    /// Asks for whatever the zoom, the cursor and the view need and the frame lacks.
+    pub(super) fn ask_for_more(&mut self) {
         let Some(run) = self.run.as_mut().filter(|_| self.run_info.is_none()) else { return };
         let detail = run.viewport.wanted_detail(&run.latest);
         let past_snapshot = run.playback.request(run.viewport.cursor, &run.latest);
-        for request in detail.into_iter().chain(past_snapshot) {
+        let looks_inside = run.view == View::Inside && run.latest.status.read_only.is_none();
+        let step = run.step_at_cursor();
+        let inside = looks_inside.then(|| run.walk.request(step)).flatten();
+        for request in detail.into_iter().chain(past_snapshot).chain(inside) {
             self.send(request);
         }
     }

@@ -1,6 +1,6 @@
 //! The dashboard's state, [`App`]. It takes events and keys, and knows nothing of drawing.
 //!
-//! Start at [`App::press`] in `actions`, which hands a key to `editing`, `steering` or
+//! Start at [`App::press`] in `actions`, which hands a key to `editing`, `steering`, `walking` or
 //! `profiling`. `events` takes what a trainer says. Slow work goes through `worker`: `opening` has
 //! what the user waits for, and `ticks` what goes by the clock.
 
@@ -11,6 +11,7 @@ mod opening;
 mod profiling;
 mod steering;
 mod ticks;
+mod walking;
 mod worker;
 
 use std::path::PathBuf;

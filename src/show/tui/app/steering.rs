@@ -58,7 +58,7 @@ impl App {
     }
 
     /// Sends a command, and brings the cursor back to the present.
-    fn command(&mut self, command: Command, under_way: &str) {
+    pub(super) fn command(&mut self, command: Command, under_way: &str) {
         if let Some(run) = &mut self.run {
             run.viewport.cursor = None;
         }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::worker::WorkerResult;
 use super::{App, Redraw, Screen};
 use crate::show::tui::catalog::{Listing, Tries};
+use crate::show::tui::race::Race;
 
 /// How often a progress bar or a playback moves.
 const TICK: Duration = Duration::from_millis(40);
@@ -17,7 +18,8 @@ impl App {
     pub fn next_tick(&self) -> Option<Instant> {
         let is_playing = self.run.as_ref().is_some_and(|run| run.playback.is_playing());
         let shows_progress = self.pending_pick.as_ref().is_some_and(|pick| pick.title.is_some());
-        let tick = (is_playing || shows_progress).then_some(self.last_tick + TICK);
+        let is_racing = self.race.as_ref().is_some_and(Race::is_playing);
+        let tick = (is_playing || is_racing || shows_progress).then_some(self.last_tick + TICK);
         tick.into_iter().chain(self.next_poll).min()
     }
 
@@ -28,12 +30,14 @@ impl App {
             self.poll();
             self.refresh_profiler();
         }
+        let race = self.race.as_mut().filter(|race| race.is_playing());
+        let is_racing = race.map(Race::advance).is_some();
         let Some(run) = self.run.as_mut().filter(|run| run.playback.is_playing()) else {
-            return Redraw::soon_if(self.pending_pick.is_some());
+            return Redraw::soon_if(is_racing || self.pending_pick.is_some());
         };
         run.viewport.cursor =
             run.viewport.cursor.and_then(|at| run.playback.advance(at, &run.latest));
-        self.ask_for_the_past();
+        self.ask_for_more();
         Redraw::Soon
     }
 

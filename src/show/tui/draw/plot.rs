@@ -161,6 +161,14 @@ impl<'a, 'b> Plot<'a, 'b> {
         }
     }
 
+    /// Brackets around the cell of a point.
+    pub fn ring(&mut self, (x, y): (f64, f64)) {
+        if let Some((x, y)) = self.cell(x, y) {
+            self.canvas.put(x.saturating_sub(1), y, '(', Style::new().bold());
+            self.canvas.put(x + 1, y, ')', Style::new().bold());
+        }
+    }
+
     /// A straight line.
     pub fn segment(&mut self, from: (f64, f64), to: (f64, f64), stroke: Stroke) {
         let Some(from) = self.dots(from.0, from.1) else { return };

@@ -5,6 +5,7 @@
 
 mod dialogs;
 mod help;
+mod inside;
 mod menu;
 mod prompt;
 

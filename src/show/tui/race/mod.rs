@@ -12,10 +12,12 @@
 mod board;
 mod chrome;
 mod curves;
+mod replay;
 #[cfg(test)]
 mod tests;
 
 use std::path::PathBuf;
+use std::time::Instant;
 
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
@@ -34,12 +36,15 @@ pub struct Race {
     pub board: Leaderboard,
     /// The number of the entry that the user chose; until they do, the leader is on show.
     chosen: Option<usize>,
+    /// When the curves began to be uncovered, for as long as that lasts.
+    played_from: Option<Instant>,
 }
 
 impl Race {
-    /// With the leader chosen.
+    /// With the leader chosen. A study that has a pace is played at it.
     pub fn new(folder: PathBuf, board: Leaderboard) -> Self {
-        Self { folder, board, chosen: None }
+        let played_from = board.pace.map(|_| Instant::now());
+        Self { folder, board, chosen: None, played_from }
     }
 
     /// Chooses the entry this many lines further down.
@@ -85,9 +90,13 @@ impl Race {
             Layout::vertical([Length(1), Fill(1), Length(rows), Length(foot), Length(1)])
                 .areas(area);
         chrome::header(canvas, header, &self.board);
-        curves::draw(canvas, charts, self);
-        board::draw(canvas, table, self);
-        canvas.lines(padded(foot), verdict);
+        if let Some(epoch) = self.epoch() {
+            replay::draw(canvas, charts.union(foot), self, epoch);
+        } else {
+            curves::draw(canvas, charts, self);
+            board::draw(canvas, table, self);
+            canvas.lines(padded(foot), verdict);
+        }
         chrome::key_bar(canvas, keys, &self.board);
     }
 }

@@ -48,6 +48,7 @@ fn race(entries: usize) -> Race {
             name: "sizes\x1b[2J".into(),
             title: "Which size?".into(),
             about: String::new(),
+            pace: None,
             measure: "MSE".into(),
             loss: "MSE".into(),
             basis: Basis::Validation,

@@ -49,6 +49,9 @@ fn trouble(run: &ShownRun) -> Option<protocol::Line> {
 fn remark(run: &ShownRun, theme: &Theme, width: usize) -> Line<'static> {
     let frame = &run.frame;
     let line = match &frame.ending {
+        _ if let Some((row, stage)) = run.worked_row().zip(run.walk.stage) => {
+            Tone::Aside.says(stage.sentence(row, run.walk.unit_of(row)))
+        }
         _ if run.viewport.cursor.is_some() => {
             Tone::Aside.says("b trains on from this epoch; esc comes back to the present.")
         }
@@ -99,6 +102,7 @@ fn applies(action: Action, run: &ShownRun, owns_run: bool) -> bool {
         Action::Step | Action::Restart { .. } | Action::Algorithm | Action::Detach => {
             can_steer && !has_ended
         }
+        Action::Lesson(_) => !run.run_info.lesson.is_empty(),
         Action::Stop => can_steer && !has_ended && !owns_run,
         Action::Play => can_steer && !run.playback.is_playing() && status.phase != Phase::Training,
         Action::Rewind => can_steer && run.viewport.cursor.is_some(),

@@ -8,10 +8,12 @@ use std::time::Instant;
 use super::field::Field;
 use super::playback::Playback;
 use super::viewport::Viewport;
+use super::walk::Walk;
 use crate::run::protocol::{
-    AnswerKind, Bucket, Frame, Miss, OptionValues, Phase, RunInfo, Snapshot, Span, Track,
+    AnswerKind, Bucket, Frame, LessonStep, Miss, OptionValues, Phase, RunInfo, Snapshot, Span,
+    Track, WorkedRow,
 };
-use crate::setting::SettingValue;
+use crate::setting::{SettingValue, StepDirection};
 use crate::show::tui::action::View;
 use crate::show::tui::catalog::{Tries, Try};
 use crate::show::tui::profiler::Profiler;
@@ -48,6 +50,9 @@ pub struct ShownRun {
     /// The first line of a list that is on show, or its chosen one. Drawing brings it back within the list.
     pub scroll: Cell<usize>,
     pub what_if: WhatIfState,
+    pub walk: Walk,
+    /// The step of the lesson that is on show.
+    pub lesson_step: usize,
     /// How far a long step has come.
     pub busy: Option<f64>,
     /// For how many more frames the pictures name their epoch.
@@ -75,16 +80,21 @@ const DATED_FRAMES: u8 = 30;
 /// The settings that are never folded away, in their order.
 const LEADING: [&str; 6] = ["lr", "mu", "momentum", "schedule", "batch", "pace"];
 
+fn view_of(step: &LessonStep) -> Option<View> {
+    View::OF_A_RUN.get(step.view?.checked_sub(1)?).copied()
+}
+
 impl ShownRun {
-    /// On the overview, with no zoom.
+    /// With no zoom, on the overview or where its lesson begins.
     pub fn new(folder: PathBuf, run_info: Arc<RunInfo>, frame: Arc<Frame>) -> Self {
+        let view = run_info.lesson.first().and_then(view_of).unwrap_or_default();
         let viewport = Viewport::new(!run_info.loss_kind.is_open_ended());
         Self {
             folder,
             run_info,
             latest: frame.clone(),
             frame,
-            view: View::default(),
+            view,
             filled: None,
             viewport,
             playback: Playback::default(),
@@ -98,6 +108,8 @@ impl ShownRun {
             cell: (0, 0),
             scroll: Cell::new(0),
             what_if: WhatIfState::default(),
+            walk: Walk::default(),
+            lesson_step: 0,
             busy: None,
             dated_frames: 0,
         }
@@ -118,6 +130,7 @@ impl ShownRun {
         self.viewport.squared = earlier.viewport.squared;
         self.view = earlier.view;
         self.filled = earlier.filled;
+        self.lesson_step = earlier.lesson_step;
         self.selected = earlier.selected;
         self.is_unfolded = earlier.is_unfolded;
         self.what_if.profiler = earlier.what_if.profiler;
@@ -130,6 +143,32 @@ impl ShownRun {
         self.view = view;
         self.scroll.set(0);
         self.filled = None;
+    }
+
+    /// Goes to the lesson's next step or the one before, and to any view that it names.
+    pub fn step_lesson(&mut self, direction: StepDirection) -> Result<(), &'static str> {
+        let lesson = &self.run_info.lesson;
+        let ahead = if direction == StepDirection::Up { 1 } else { -1 };
+        let next = self.lesson_step.saturating_add_signed(ahead);
+        let step = lesson.get(next).ok_or(match lesson.len() {
+            0 => "This run has no lesson; `nntop train neuron` has one.",
+            _ => "That was the last step. Esc leads to the top, which has the next lesson.",
+        })?;
+        if let Some(view) = view_of(step).filter(|&view| view != self.view) {
+            self.show(view);
+        }
+        self.lesson_step = next;
+        Ok(())
+    }
+
+    /// The row of the history that the cursor is on.
+    pub fn step_at_cursor(&self) -> Option<u64> {
+        self.latest.timeline.lineage.step_of(self.viewport.cursor?)
+    }
+
+    /// The row whose pass is on show.
+    pub fn worked_row(&self) -> Option<&WorkedRow> {
+        Some(&self.walk.inside()?.row).filter(|_| self.view == View::Inside)
     }
 
     /// None while another view is on show, or the mean responses.
@@ -156,6 +195,7 @@ impl ShownRun {
     /// Shows a new frame at once, but for its snapshot, which waits for [`Self::compose`].
     pub fn take_frame(&mut self, frame: Arc<Frame>) {
         self.viewport.follow(&self.latest, &frame);
+        self.walk.follow(&self.latest, &frame);
         self.latest = frame;
         self.busy = None;
         self.show_snapshot(self.frame.snapshot.clone());

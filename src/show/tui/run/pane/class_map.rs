@@ -41,6 +41,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun, surface: &Surface) 
     let plot = &mut Plot::new(canvas, square, x, y);
     regions(plot, surface);
     rows(plot, &run.frame.snapshot);
+    if let Some(&[Some(x), Some(y)]) = run.worked_row().map(|row| &row.unscaled[..]) {
+        plot.ring((x, y));
+    }
     legend(&run.run_info, area.width, canvas.theme)
 }
 

@@ -32,6 +32,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun, surface: &Surface) 
         plot.polyline(untrained, Stroke::dashed(theme.faint(), 3));
     }
     curve_and_rows(plot, points(surface), snapshot, target);
+    if let Some(row) = run.worked_row() {
+        plot.ring((row.unscaled[0].unwrap_or(f64::NAN), row.actual[target]));
+    }
     if let Some(Picture::Centres(centres)) = &snapshot.picture {
         for &x in centres.iter().flatten() {
             plot.marker(x, surface.values[target][grid.index(x)], '▲', theme.fg(Shade::ORANGE));

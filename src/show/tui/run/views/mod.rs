@@ -1,9 +1,10 @@
-//! A run's six views. Each file sketches its layout, divides the area and calls on panes to fill
+//! A run's seven views. Each file sketches its layout, divides the area and calls on panes to fill
 //! it.
 
 mod data;
 mod fit;
 mod inputs;
+mod inside;
 mod overview;
 mod state;
 mod weights;
@@ -23,6 +24,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &mut ShownRun) {
         View::State => state::draw(canvas, area, run),
         View::Data => data::draw(canvas, area, run),
         View::Inputs => inputs::draw(canvas, area, run),
+        View::Inside => inside::draw(canvas, area, run),
         View::Overview | View::Race | View::Model | View::Top => overview::draw(canvas, area, run),
     }
 }
