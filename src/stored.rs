@@ -222,8 +222,8 @@ pub fn write_binary(path: &Path, version: u32, value: &impl Serialize) -> Result
     })
 }
 
-/// Reads what [`write`] wrote.
-pub fn read_binary<T: DeserializeOwned>(path: &Path, known: u32) -> Result<T, FileError> {
+/// Reads the version and the value that [`write_binary`] wrote.
+pub fn read_binary<T: DeserializeOwned>(path: &Path, known: u32) -> Result<(u32, T), FileError> {
     let damaged = || FileError::invalid(path, "the file is damaged; train again in a new folder");
     if !path.metadata().map_err(FileError::reading(path))?.is_file() {
         return Err(damaged());
@@ -238,6 +238,6 @@ pub fn read_binary<T: DeserializeOwned>(path: &Path, known: u32) -> Result<T, Fi
         found if found > known => {
             Err(FileError::Newer { origin: path.display().to_string(), found, known })
         }
-        _ => postcard::from_bytes(body).map_err(|_| damaged()),
+        found => Ok((found, postcard::from_bytes(body).map_err(|_| damaged())?)),
     }
 }

@@ -228,7 +228,9 @@ class Model:
             interval: Appends each target's prediction interval at this level, and `unfamiliar`.
             force: Replaces a file that is not an earlier export, or has been changed since.
         """
-        return self._core.export(out, {"to": to, "name": name, "interval": interval, "force": force})
+        content = self._core.export(out, {"to": to, "name": name, "interval": interval, "force": force})
+        tell(self._core.export_notes())
+        return content
 
     def report(
         self,

@@ -75,6 +75,10 @@ impl Model {
         notes(&self.0.notes())
     }
 
+    fn export_notes(&self) -> Notes {
+        notes(&self.0.export_notes())
+    }
+
     fn summary(&self) -> Option<String> {
         self.0.summary().map(|summary| summary.to_string())
     }

@@ -168,7 +168,9 @@ impl Planner<'_> {
                 }
                 planned => {
                     self.refusals.extend(overrides.iter().map(|one| (SettingUse::of(one), None)));
-                    return Ok(planned?);
+                    let plan = planned?;
+                    plan.check_sensitivity()?;
+                    return Ok(plan);
                 }
             }
         }

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::error::Error;
 use super::model::{Model, level};
+use crate::data::Note;
+use crate::learn::Network;
 use crate::model::export::{ExportError, Format, is_intact};
 use crate::stored;
 
@@ -51,6 +53,20 @@ impl Model {
         let is_untouched = |path: &Path| std::fs::read(path).is_ok_and(|found| is_intact(&found));
         stored::write(&writable(file, options.force, is_untouched)?, &content)?;
         Ok(content.len())
+    }
+
+    /// What to know before an export is passed on: that training rows can be read from it.
+    pub fn export_notes(&self) -> Vec<Note> {
+        let network = &self.inner.network;
+        let way_out = match network {
+            Network::Blend(_) => "A blend from this release's `nntop auto` holds none.",
+            _ => "A net of another kind holds none.",
+        };
+        let text = format!(
+            "This export holds rows of the training data, as the centres of its radial units. \
+             {way_out}"
+        );
+        Vec::from_iter(network.holds_rows().then(|| Note::warning(text)))
     }
 
     fn export_for(&self, file: Option<&Path>, options: &ExportOptions) -> Result<Vec<u8>, Error> {

@@ -125,6 +125,7 @@ impl Order {
         let Draft { scenario, overrides, .. } = self.draft(&origin, FOR_TRAIN)?;
         let data = origin.dataset(&scenario, token)?;
         let plan = Plan::new(&scenario, Arc::new(data), &overrides)?;
+        plan.check_sensitivity()?;
         Ok((origin, Session::new(Arc::new(plan), token)?))
     }
 

@@ -274,6 +274,7 @@ pub fn export(
     decision.apply(&mut model)?;
     if let Some(out) = &out {
         let size = model.export_to(out, &options)?;
+        output::remark_notes(&model.export_notes());
         output::remark(format!("Wrote {} ({}).", out.display(), file_size(size)));
         return Ok(());
     }
@@ -282,7 +283,9 @@ pub fn export(
         let ending = format.ending();
         return Err(Failure::usage(format!("{ending} is not text; add --out model.{ending}")));
     }
-    stdout.write_all(&model.export(&options)?)?;
+    let content = model.export(&options)?;
+    output::remark_notes(&model.export_notes());
+    stdout.write_all(&content)?;
     Ok(stdout.flush()?)
 }
 

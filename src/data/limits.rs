@@ -56,5 +56,11 @@ pub const UNPACKED_CELLS: Limit = Limit::new(
     "delete any cell that lies far from the rest, or save the sheet as xlsx or CSV",
 );
 
+pub const UNPACKED_TEXT: Limit = Limit::new(
+    250_000_000,
+    "bytes of long texts in a workbook",
+    "delete the columns of long texts, or save the sheet as CSV",
+);
+
 /// The largest size of a number. Sums of squares of such numbers are still finite.
 pub const LARGEST: f64 = 1e100;

@@ -38,6 +38,7 @@ mod table;
 mod tests;
 
 pub use self::cell::Markers;
+pub use self::cell::names::truth_value;
 pub use self::codec::encode::{Encoded, InputFindings};
 pub use self::codec::future::RowsToForecast;
 pub use self::codec::records::{History, Records};

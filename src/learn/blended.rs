@@ -38,7 +38,13 @@ pub struct Blended {
 }
 
 fn no_members() -> Blend {
-    Blend { inputs: 0, outputs: 0, loss: Loss::Mse, components: Vec::new() }
+    Blend {
+        inputs: 0,
+        outputs: 0,
+        loss: Loss::Mse,
+        components: Vec::new(),
+        has_mixed_centres: true,
+    }
 }
 
 impl Blended {

@@ -67,7 +67,7 @@ pub fn nth_seed(seed: u64, number: usize) -> u64 {
 }
 
 /// For each member, the training rows split into those that it fits and those that stop it.
-fn folds(data: &Dataset, members: usize, seed: u64) -> Vec<Dataset> {
+pub fn folds(data: &Dataset, members: usize, seed: u64) -> Vec<Dataset> {
     let fold = |member: usize| {
         let of = members.clamp(*COMMITTEE_FOLDS.start(), *COMMITTEE_FOLDS.end());
         let order = data.resampling(nth_seed(seed, member / of));

@@ -35,7 +35,7 @@ pub use self::algorithm::{AlgorithmChoice, all_algorithms};
 pub use self::blended::Blended;
 use self::classic::{Classic, adaline, memory, perceptron, rbf, som};
 use self::committee::Committee;
-pub use self::committee::{COMMITTEE_FOLDS, nth_seed};
+pub use self::committee::{COMMITTEE_FOLDS, folds as committee_folds, nth_seed};
 pub use self::design::Design;
 pub use self::error::LearnError;
 use self::learner::KindDefinition;

@@ -50,6 +50,24 @@ pub fn add_product(sum: &mut Mat<f64>, a: impl Matrix, b: impl Matrix, scale: f6
     matmul(sum, Accum::Add, a.as_mat_ref(), b.as_mat_ref(), scale, Par::Seq);
 }
 
+/// Adds AᵀA to the lower triangle of `sum`, in half the time of the whole.
+pub fn add_lower_gram(sum: &mut Mat<f64>, a: impl Matrix) {
+    use faer::linalg::matmul::triangular::BlockStructure::{Rectangular, TriangularLower};
+    use faer::linalg::matmul::triangular::matmul;
+    let a = a.as_mat_ref();
+    matmul(
+        sum,
+        TriangularLower,
+        Accum::Add,
+        a.transpose(),
+        Rectangular,
+        a,
+        Rectangular,
+        1.0,
+        Par::Seq,
+    );
+}
+
 /// Adds shift·I to a square matrix.
 pub fn add_to_diagonal(matrix: &mut Mat<f64>, shift: f64) {
     for i in 0..matrix.nrows() {

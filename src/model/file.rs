@@ -1,6 +1,7 @@
 //! A model as its file holds it.
 //!
 //! Format 1 lacks `rows_met`, `spreads` and `uncertainty`, and has a `scaling` in place of stages.
+//! In format 2, a blend lacks `has_mixed_centres`.
 
 use std::path::Path;
 
@@ -12,7 +13,7 @@ use crate::learn::Network;
 use crate::math::forecast::Spread;
 use crate::stored::{self, FileError};
 
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 /// A model's name inside a run's folder.
 pub const FILE_NAME: &str = "model.ron";
 

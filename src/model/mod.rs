@@ -45,8 +45,8 @@ pub use self::series::{RecordForecast, Rolling};
 pub use self::starting_weights::StartingWeights;
 pub use self::summary::{EvaluationSummary, Summary};
 pub use self::uncertainty::{
-    Calibration, CalibrationRows, FAR, Familiarity, IntervalSource, Intervals, Level, Uncertainty,
-    Whitening,
+    Calibration, CalibrationRows, FAR, Familiarity, IntervalSource, Intervals, Level, TooFewCases,
+    Uncertainty, Whitening, check_sensitivity,
 };
 pub use self::verdict::{Advice, Line, Tone};
 use crate::data::{Codec, Dataset, Encoded, RowsMet};

@@ -224,6 +224,21 @@ fn the_slurm_script_shares_out_an_array_that_has_a_step() {
 }
 
 #[test]
+fn the_slurm_script_of_one_run_can_be_submitted_again() {
+    let sandbox = Sandbox::new();
+    sandbox.write("srun", "#!/bin/sh\nshift; exec \"$@\"\n");
+    fs::set_permissions(sandbox.path("srun"), Permissions::from_mode(0o755)).unwrap();
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/slurm-run.sh");
+    for _ in 0..2 {
+        let mut command = Command::new("sh");
+        command.args(["-c", "PATH=$PWD:$PATH bash \"$0\" run xor --epochs 2", script]);
+        command.env("NNTOP", BINARY).env("XDG_STATE_HOME", sandbox.path(".state"));
+        let ran = Ran::of(command.current_dir(sandbox.path("")));
+        assert!(ran.code == Some(0) && ran.out.ends_with("Saved in run\n"), "{}", ran.err);
+    }
+}
+
+#[test]
 fn leaving_a_run_that_was_only_attached_to_does_not_stop_it() {
     let sandbox = Sandbox::new();
     sandbox.ok("train momentum --epochs 1e9 --min-grad 0 --pace 50 --detach --out run");

@@ -1,6 +1,7 @@
 //! Past a limit comes a quick refusal, and damaged files give an error. All under a cap on memory
 //! and on processor time, which only an attempt at the impossible would reach.
 
+use std::io::{Cursor, Write};
 use std::process::Command;
 
 use rand::rngs::Xoshiro256PlusPlus;
@@ -127,4 +128,49 @@ fn a_spoilt_scenario_model_or_run_gives_a_result_or_an_error() {
             assert!(matches!(ran.code, Some(0..=2)), "{line}: {:?} {}\n{text}", ran.code, ran.err);
         }
     }
+}
+
+#[test]
+fn a_workbook_costs_what_its_distinct_texts_do() {
+    let sandbox = Sandbox::new();
+    let long = "long text ".repeat(3200);
+    let mut book = rust_xlsxwriter::Workbook::new();
+    let sheet = book.add_worksheet();
+    sheet.write_row(0, 0, ["x", "memo", "y"]).unwrap();
+    // The texts are lengthened below, which spares writing them for every row.
+    for row in 1..50_000 {
+        sheet.write_row(row, 0, [row % 7, 0, row % 5]).unwrap();
+        sheet.write(row, 1, ["TEXT0", "TEXT1"][row as usize % 2]).unwrap();
+    }
+    let book = book.save_to_buffer().unwrap();
+    sandbox.write("shared.xlsx", with_texts(&book, |xml| xml.replace("TEXT", &long)));
+    let ran = capped(&sandbox, "inspect shared.xlsx");
+    assert!(ran.code == Some(0) && ran.out.contains("2 categories"), "{}{}", ran.out, ran.err);
+
+    let runs = format!("</t></r><r><t>{long}").repeat(4);
+    for text in ["x".repeat(5_000_000), runs] {
+        sandbox.write(
+            "huge.xlsx",
+            with_texts(&book, |xml| xml.replace("<t>TEXT1</t>", &format!("<r><t>{text}</t></r>"))),
+        );
+        let ran = capped(&sandbox, "inspect huge.xlsx");
+        assert!(ran.code == Some(2) && ran.err.contains("100,000 bytes in a cell"), "{}", ran.err);
+    }
+}
+
+/// The workbook with its shared texts edited.
+fn with_texts(book: &[u8], edit: impl Fn(&str) -> String) -> Vec<u8> {
+    let mut old = zip::ZipArchive::new(Cursor::new(book)).unwrap();
+    let mut new = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let name = "xl/sharedStrings.xml";
+    for index in 0..old.len() {
+        let part = old.by_index_raw(index).unwrap();
+        if part.name().unwrap() != name {
+            new.raw_copy_file(part).unwrap();
+        }
+    }
+    let texts = std::io::read_to_string(old.by_name(name).unwrap()).unwrap();
+    new.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+    new.write_all(edit(&texts).as_bytes()).unwrap();
+    new.finish().unwrap().into_inner()
 }

@@ -101,3 +101,25 @@ fn evaluate_exits_with_3_when_a_model_is_worse_than_a_limit_or_another() {
     sandbox.ok("train waves.csv --target a --out other");
     assert!(sandbox.refused("evaluate run waves.csv --against other").contains("the same job"));
 }
+
+#[test]
+fn an_empty_input_is_filled_with_a_warning_however_its_rows_come() {
+    let sandbox = Sandbox::new();
+    sandbox.write_waves("waves.csv", 40);
+    sandbox.ok("train waves.csv --hidden 2 --epochs 1 --out run");
+    sandbox.write("new.csv", "a,b\n0.5,\n0.25,\n");
+    let from_file = sandbox.run("predict run new.csv");
+    for sender in ["cat new.csv", "(head -n 2 new.csv; sleep 0.3; tail -n 1 new.csv)"] {
+        let mut command = std::process::Command::new("sh");
+        command.args(["-c", &format!("{sender} | \"$0\" predict run -"), crate::support::BINARY]);
+        let piped = crate::support::Ran::of(command.current_dir(sandbox.path("")));
+        for ran in [&from_file, &piped] {
+            assert!(
+                ran.code == Some(0) && ran.err.contains("No row has a value for `b`"),
+                "{}",
+                ran.err
+            );
+        }
+        assert_eq!(piped.out, from_file.out);
+    }
+}

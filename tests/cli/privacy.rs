@@ -5,7 +5,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 
-use crate::support::{Ran, Sandbox};
+use serde_json::Value;
+
+use crate::support::{Ran, Sandbox, numbers};
 
 const TRAIN: &str = "--target outcome --group patient --ignore zip --hidden 2 --epochs 2";
 
@@ -144,4 +146,45 @@ fn a_run_or_a_study_is_as_private_as_its_file() {
             sandbox.ok("remove out --yes");
         }
     }
+}
+
+#[test]
+fn no_centre_of_a_blend_is_a_training_row_and_an_export_that_has_rows_says_so() {
+    let sandbox = Sandbox::new();
+    sandbox.write_waves("t.csv", 60);
+    let table = sandbox.read("t.csv");
+    let rows = Vec::from_iter(numbers(&table, "a").into_iter().zip(numbers(&table, "b")));
+    for recipe in ["radial", "radial-peaked"] {
+        sandbox.ok(&format!(
+            "auto t.csv --recipes {recipe} --scale none --effort 0.01 --out {recipe}"
+        ));
+        // Every format is spelt from the same numbers as this, which are those of model.ron.
+        let ran = sandbox.run(&format!("export {recipe} --to json"));
+        assert!(ran.err.is_empty(), "{}", ran.err);
+        let export: Value = serde_json::from_str(&ran.out).unwrap();
+        let component = &export["blend"]["components"][0];
+        assert_eq!(component["recipe"], recipe);
+        for member in component["members"].as_array().unwrap() {
+            let [warp, units] = [0, 1].map(|at| &member[1]["stages"][at]);
+            let units = &units["RadialUnits"];
+            // The value of an input at a centre, whose stages are straight this near the mean.
+            let value = |centre: &Value, input: usize| {
+                let affine = &warp["Warp"][input][0]["Affine"];
+                let [place, narrowing, gain, offset] =
+                    [&centre[input], &units["gains"][input], &affine["gain"], &affine["offset"]]
+                        .map(|number| number.as_f64().unwrap());
+                place / narrowing * gain + offset
+            };
+            for centre in units["centres"].as_array().unwrap() {
+                let gap = |&(a, b): &(f64, f64)| (a - value(centre, 0)).hypot(b - value(centre, 1));
+                let least_gap = rows.iter().map(gap).fold(f64::INFINITY, f64::min);
+                assert!((1e-5..0.2).contains(&least_gap), "{least_gap}");
+            }
+        }
+    }
+
+    sandbox.ok("train t.csv --network rbf --epochs 3 --out rbf");
+    let ran = sandbox.run("export rbf --to c");
+    assert!(ran.err.contains("holds rows of the training data"), "{}", ran.err);
+    assert!(ran.out.contains("whose centres are rows of the training data"));
 }

@@ -267,10 +267,6 @@ fn a_blend_and_a_study_go_by_their_names_and_a_preset_by_its_own() {
 
 #[test]
 fn pruning_that_was_interrupted_keeps_its_sizes_and_ends_as_if_it_had_not_been() {
-    use std::process::Stdio;
-
-    use crate::support::{eventually, kill};
-
     let sandbox = Sandbox::new();
     sandbox.write_waves("waves.csv", 60);
     let line = "compare waves.csv --prune --hidden 12 --algorithm gdx --epochs 200 --restarts 1";
@@ -279,7 +275,7 @@ fn pruning_that_was_interrupted_keeps_its_sizes_and_ends_as_if_it_had_not_been()
     let [progress, record] =
         ["cut/trials/1.part", "cut/trials/1.ron"].map(|name| sandbox.path(name));
     assert!(eventually(|| progress.exists() || record.exists()));
-    kill(worker.id(), rustix::process::Signal::KILL);
+    kill(worker.id(), Signal::KILL);
     worker.wait().unwrap();
     let figures = |line: &str, field: &str| {
         let entries = sandbox.json(line)["entries"].as_array().unwrap().clone();

@@ -185,3 +185,29 @@ fn a_loose_fit_is_doubted_where_it_predicts_beyond_every_target() {
     let [low, high] = ["y_low", "y_high"].map(|end| numbers(&predicted, end));
     assert!(high[1] - low[1] > 1.5 * (high[0] - low[0]), "{predicted}");
 }
+
+#[test]
+fn a_sensitivity_that_the_cases_cannot_vouch_for_is_refused() {
+    let sandbox = Sandbox::new();
+    let row = |i: usize| {
+        format!("{},{}\n", (i as f64 * 0.618_034).fract(), ["ill", "well"][usize::from(i >= 40)])
+    };
+    sandbox.write("t.csv", (0..200).map(row).fold("x,state\n".to_owned(), |all, row| all + &row));
+    let line = |command: &str, share: f64| format!("{command} t.csv --sensitivity {share}");
+    // Of the 40 cases, 6 are validation rows and 6 test rows.
+    for (command, cases, highest) in [
+        ("train --hidden 1 --epochs 1", 6, 0.857),
+        ("compare --hidden 1 --epochs 1 --restarts 1", 6, 0.857),
+        ("train --hidden 1 --epochs 1 --folds 2", 40, 0.975),
+        ("auto --recipes linear", 34, 0.971),
+    ] {
+        let message = sandbox.refused(&line(command, 0.99));
+        let expected = format!("would be {cases}; ask for at most {highest},");
+        assert!(
+            message.contains("needs 99 rows of `ill`") && message.contains(&expected),
+            "{message}"
+        );
+        sandbox.ok(&line(command, highest));
+    }
+    assert!(sandbox.refused(&line("train --split none", 0.5)).contains("would be 0"));
+}

@@ -8,6 +8,7 @@ use faer::Mat;
 
 use super::records::{History, Records};
 use crate::data::cell::names::Names;
+use crate::data::column::finding::Matched;
 use crate::data::column::labels::indices;
 use crate::data::error::{few, quoted};
 use crate::data::read::Trained;
@@ -117,7 +118,10 @@ impl Codec {
             )
         };
         let labelled = |labels, column: usize| Cow::Owned(indices(&table.columns[column], labels));
-        let columns = input_names.iter().map(|name| matched.require(table, name));
+        // Rows that are answered one by one may come one by one, and so lack an input by chance.
+        let may_be_empty = table.reading.asked.keeps_every_row() && self.series.is_none();
+        let find = if may_be_empty { Matched::find } else { Matched::require };
+        let columns = input_names.iter().map(|name| find(&matched, table, name));
         let columns: Vec<usize> = columns.collect::<Result<_, _>>()?;
         let inputs = self.inputs.iter().zip(&columns).map(|(input, &column)| match input {
             Input::Number(number) => numbers(number, column),
@@ -318,8 +322,6 @@ impl InputFindings {
         Some(Note::info(format!("Filled {cells} {bridged}with the training average: {columns}.")))
     }
 
-    /// A whole file with such an input is refused, but a stream or a program's batch may lack it by
-    /// chance.
     fn empty_note(&self, codec: &Codec) -> Option<Note> {
         let empty = self.cells_filled.iter().filter(|&(_, &count)| count == self.rows);
         let names: Vec<String> =

@@ -92,22 +92,34 @@ impl Matched {
         self.0.get(name).copied()
     }
 
-    /// A column that must be there, in the same unit, and not be empty.
-    pub fn require(&self, table: &Table, name: &str) -> Result<usize, DataError> {
-        let (problem, way_out) = match self.get(name) {
-            Some(column) if table.columns[column].is_empty() => ("is empty", "fill it in".into()),
-            Some(column) => match other_units(name, &table.columns[column].name) {
-                None => return Ok(column),
-                Some([then, now]) => {
-                    let way_out = format!("convert it from {} to {}", quoted(now), quoted(then));
-                    ("is in another unit", way_out)
-                }
-            },
-            None => ("is missing", format!("the table has {}", listed(table.column_names(), 12))),
+    /// A column that must be there, in the same unit.
+    pub fn find(&self, table: &Table, name: &str) -> Result<usize, DataError> {
+        let Some(column) = self.get(name) else {
+            let way_out = format!("the table has {}", listed(table.column_names(), 12));
+            return Err(unfit(table, name, "is missing", &way_out));
         };
-        let problem = format!("column {}, which the model needs, {problem}", quoted(name));
-        Err(DataError::content(&table.name, problem, way_out))
+        match other_units(name, &table.columns[column].name) {
+            None => Ok(column),
+            Some([then, now]) => {
+                let way_out = format!("convert it from {} to {}", quoted(now), quoted(then));
+                Err(unfit(table, name, "is in another unit", &way_out))
+            }
+        }
     }
+
+    /// The same, and it must not be empty.
+    pub fn require(&self, table: &Table, name: &str) -> Result<usize, DataError> {
+        let column = self.find(table, name)?;
+        if table.columns[column].is_empty() {
+            return Err(unfit(table, name, "is empty", "fill it in"));
+        }
+        Ok(column)
+    }
+}
+
+fn unfit(table: &Table, name: &str, problem: &str, way_out: &str) -> DataError {
+    let problem = format!("column {}, which the model needs, {problem}", quoted(name));
+    DataError::content(&table.name, problem, way_out)
 }
 
 /// The number of columns up to the last that has a name or a value.

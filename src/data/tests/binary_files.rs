@@ -54,6 +54,16 @@ fn sheet_of(
 }
 
 #[test]
+fn long_texts_come_through_whole() {
+    let [name, first, second] = ["name", "1", "2"].map(|end| "é long text ".repeat(40) + end);
+    let bytes = sheet_of(|sheet| {
+        sheet.write_column(0, 0, [&name, &first, &second, &first])?.write(0, 1, "y")?;
+        sheet.write_column(1, 1, [1, 2, 4]).map(drop)
+    });
+    assert_eq!(dump(&read(bytes)), format!("{name},y | {first},1 | {second},2 | {first},4"));
+}
+
+#[test]
 fn each_cell_of_a_merged_range_holds_its_value() {
     let table = read(sheet_of(|sheet| {
         let ranges = [

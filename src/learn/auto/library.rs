@@ -13,7 +13,9 @@ use crate::math::linalg::select_rows;
 use crate::math::net::Loss;
 use crate::stored::{FileError, read_binary, write_binary};
 
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
+/// It differs only in its radial units, which lie on training rows.
+const VERSION_WITH_ROWS: u32 = 2;
 
 /// The members that `auto` fitted to one dataset, whose training rows it counts from 0.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -28,6 +30,9 @@ pub struct Library {
     pub picks: Vec<usize>,
     /// The time that all the recipes took to train, summed over the cores.
     pub seconds: f64,
+    /// As in a [`Blend`]. The file's version tells.
+    #[serde(skip)]
+    pub has_mixed_centres: bool,
 }
 
 /// A recipe that was tried on every fold.
@@ -47,11 +52,12 @@ impl Library {
 
     /// Refuses a file that is damaged or of another version.
     pub fn load(path: &Path) -> Result<Self, FileError> {
-        read_binary(path, VERSION)
+        let (version, library) = read_binary(path, VERSION)?;
+        Ok(Self { has_mixed_centres: version > VERSION_WITH_ROWS, ..library })
     }
 
     pub fn save(&self, path: &Path) -> Result<(), FileError> {
-        write_binary(path, VERSION, self)
+        write_binary(path, if self.has_mixed_centres { VERSION } else { VERSION_WITH_ROWS }, self)
     }
 
     /// The blend of its picks.
@@ -64,7 +70,8 @@ impl Library {
         let mut components: Vec<_> = self.candidates.iter().enumerate().map(component).collect();
         components.retain(|component| component.share > 0.0);
         components.sort_by(|a, b| b.share.total_cmp(&a.share));
-        Blend { inputs, outputs: self.candidates[0].answers.ncols(), loss, components }
+        let outputs = self.candidates[0].answers.ncols();
+        Blend { inputs, outputs, loss, components, has_mixed_centres: self.has_mixed_centres }
     }
 
     /// The mean of the picks' raw outputs, on the rows of one fold after another.

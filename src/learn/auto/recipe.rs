@@ -22,7 +22,7 @@ const MOST_SPARE_EFFORT: f64 = 2.5;
 /// Encodings triple the first layer, which a wider table than this cannot pay for.
 const MOST_ENCODED_COLUMNS: usize = 500;
 /// A radial net's factorisation grows as the cube of this, and its memory as the square.
-const MOST_RADIAL_UNITS: f64 = 10_000.0;
+const MOST_RADIAL_ROWS: f64 = 10_000.0;
 const COSTLY_RADIAL_ROWS: usize = 6000;
 /// The multiplications of one Gauss-Newton epoch on a few thousand rows.
 const SMALL_EPOCH_WORK: f64 = 1.2e8;
@@ -89,8 +89,8 @@ impl Recipe {
             Self::Quadratic => "a penalised quadratic surface",
             Self::Small => "one small tanh layer under regularised Levenberg-Marquardt",
             Self::SmallDeep => "two small tanh layers under regularised Levenberg-Marquardt",
-            Self::Radial => "a Gaussian-process mean, with a squared-exponential kernel",
-            Self::RadialPeaked => "a Gaussian-process mean, with an exponential kernel",
+            Self::Radial => "a sparse Gaussian-process mean, with a squared-exponential kernel",
+            Self::RadialPeaked => "a sparse Gaussian-process mean, with an exponential kernel",
             Self::Adam => "three SiLU layers under Adam",
             Self::AdamCoarse => "three SiLU layers under Adam, on 12-bin encodings",
             Self::AdamFine => "three SiLU layers under Adam, on 32-bin encodings",
@@ -236,11 +236,11 @@ impl TableSize {
     fn radial(self, profile: Profile, likeness: f64) -> Option<radial::RadialSettings> {
         // Smooth units gain little from crowding, and so are not worth the largest systems.
         let part = if profile == Profile::Gaussian { 0.4 } else { 1.0 };
-        let most_units = (part * MOST_RADIAL_UNITS * self.effort.min(1.0).cbrt()) as usize;
+        let most_rows = (part * MOST_RADIAL_ROWS * self.effort.min(1.0).cbrt()) as usize;
         let steps = (50.0 * self.effort.sqrt()).clamp(10.0, 500.0) as i32;
-        (self.rows <= 2 * most_units).then_some(radial::RadialSettings {
+        (self.rows <= 2 * most_rows).then_some(radial::RadialSettings {
             profile,
-            most_units,
+            most_rows,
             steps,
             likeness,
         })

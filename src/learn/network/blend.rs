@@ -24,6 +24,9 @@ pub struct Blend {
     pub loss: Loss,
     /// The largest share first.
     pub components: Vec<Component>,
+    /// Its radial units lie between training rows. In format 2 they lie on them.
+    #[serde(default)]
+    pub has_mixed_centres: bool,
 }
 
 /// The members of one recipe.
@@ -61,6 +64,12 @@ impl Blend {
             && self
                 .members()
                 .all(|(share, member)| share > 0.0 && member.fits(self.inputs, self.outputs))
+    }
+
+    /// Whether training rows can be read from it.
+    pub fn holds_rows(&self) -> bool {
+        let mut maps = self.members().flat_map(|(_, member)| &member.maps);
+        !self.has_mixed_centres && maps.any(|map| matches!(map, FeatureMap::RadialUnits(_)))
     }
 
     /// Its recipes and their shares, such as `65% radial and 35% adam`.

@@ -177,6 +177,16 @@ impl Network {
         }
     }
 
+    /// Whether it is made of training rows, which can be read from it.
+    pub fn holds_rows(&self) -> bool {
+        match self {
+            Self::Radial(radial) => !radial.centres.is_empty(),
+            Self::Blend(blend) => blend.holds_rows(),
+            Self::Map(_) | Self::Memory(_) => true,
+            Self::Layers(_) | Self::Committee(_) | Self::Recurrent(_) | Self::Series(_) => false,
+        }
+    }
+
     /// The feed-forward net, if that is what this is.
     pub fn as_layers(&self) -> Option<&Net> {
         if let Self::Layers(net) = self { Some(net) } else { None }

@@ -17,7 +17,7 @@ impl Program {
     }
 
     fn feature(&self, feature: &Feature, inputs: &[f64]) -> f64 {
-        let x = inputs[feature.input];
+        let x = self.inputs[feature.input].read(inputs[feature.input]);
         match feature.rule {
             FeatureRule::Number if x.is_nan() || self.missing_numbers.contains(&x) => feature.fill,
             FeatureRule::Number => x,

@@ -44,10 +44,23 @@ pub struct ProgramInput {
     /// The range in the training rows.
     pub min: f64,
     pub max: f64,
-    /// A category's labels, which the value counts from 0; empty for a number.
+    /// A category's labels; empty for a number.
     pub labels: Vec<String>,
+    /// The value that stands for each label, where some labels are numbers themselves. Otherwise
+    /// it is empty, and the value is the label's place from 0.
+    pub codes: Vec<f64>,
     /// Its value in the sample row, by which users can check an export.
     pub sample: f64,
+}
+
+impl ProgramInput {
+    /// What the features are made from: a number as it is, or a label's place.
+    pub fn read(&self, value: f64) -> f64 {
+        if self.codes.is_empty() {
+            return value;
+        }
+        self.codes.iter().position(|&code| code == value).map_or(f64::NAN, |place| place as f64)
+    }
 }
 
 /// One value of the answer.
@@ -63,7 +76,7 @@ pub struct ProgramOutput {
 pub struct Feature {
     /// A place in [`Program::inputs`].
     pub input: usize,
-    /// The feature's value where the input is missing, or is no label's number.
+    /// The feature's value where the input is missing, or stands for no label.
     pub fill: f64,
     #[serde(flatten)]
     pub rule: FeatureRule,

@@ -109,7 +109,7 @@ fn blend_from(model: &Model) -> Model {
         members: [(1.0, Member::new(stages, net.clone()))].into(),
     };
     let components = vec![component(0.25, Vec::new()), component(0.75, stages)];
-    let blend = Blend { inputs, outputs: 1, loss: Loss::Mse, components };
+    let blend = Blend { inputs, outputs: 1, loss: Loss::Mse, components, has_mixed_centres: true };
     Model { network: Network::Blend(blend), ..model.clone() }
 }
 

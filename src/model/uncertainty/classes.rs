@@ -2,15 +2,18 @@
 //!
 //! The correction is a cautious [`Temperature`], fitted to rows that did not fit the weights.
 
+use std::collections::HashSet;
+
 use faer::Mat;
 
-use super::{CalibrationRows, MOST_ROWS};
-use crate::data::{ClassRule, Codec, Dataset};
+use super::{CalibrationRows, MOST_ROWS, highest_share, units_needed};
+use crate::data::{ClassRule, Codec, Dataset, Part};
 use crate::learn::Network;
 use crate::math::loss::LEAST_PROBABILITY;
 use crate::math::stats::sorted;
 use crate::math::temperature::Temperature;
 use crate::model::Model;
+use crate::text::{clip, counted};
 
 /// The rule that does what `rule` does, and then the correction.
 fn corrected(mut rule: ClassRule, correction: &Temperature) -> ClassRule {
@@ -33,6 +36,48 @@ fn threshold_for(sensitivity: f64, rising: &[f64]) -> Option<f64> {
     let missed = ((1.0 - sensitivity) * (rising.len() + 1) as f64 + 1e-9) as usize;
     let least_found = rising.get(missed.saturating_sub(1))?;
     Some(least_found * (1.0 - 1e-9))
+}
+
+/// The rows of a class that a threshold will be chosen on are too few for its sensitivity.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "--sensitivity {asked} needs {} of `{class}` to choose its threshold on, and there would be \
+     {has}; {way_out}",
+    counted(*.needs, .unit)
+)]
+pub struct TooFewCases {
+    asked: f64,
+    class: String,
+    needs: usize,
+    has: usize,
+    unit: &'static str,
+    way_out: String,
+}
+
+/// Refuses a sensitivity that no threshold chosen on the rows of these parts could vouch for.
+pub fn check_sensitivity(data: &Dataset, calibrated_on: &[Part]) -> Result<(), TooFewCases> {
+    let positive = data.codec.class_rule().and_then(|rule| rule.positive);
+    let Some((asked, positive)) = data.spec.sensitivity.zip(positive) else { return Ok(()) };
+    let rows =
+        calibrated_on.iter().flat_map(|part| part.units.iter().zip(part.actual.col_as_slice(0)));
+    let cases = rows.filter(|&(_, &class)| class == positive as f64);
+    let has = HashSet::<&u32>::from_iter(cases.map(|(unit, _)| unit)).len();
+    let needs = units_needed(asked);
+    if has >= needs {
+        return Ok(());
+    }
+    let more_rows = if data.sampling.pools_validation {
+        "add rows of that class"
+    } else {
+        "train with --folds 5, which chooses on every row"
+    };
+    let way_out = match has {
+        0 => more_rows.into(),
+        _ => format!("ask for at most {}, or {more_rows}", highest_share(has)),
+    };
+    let class = clip(&data.codec.labels().unwrap_or_default()[positive], 60);
+    let unit = if data.held_out.group().is_some() { "group" } else { "row" };
+    Err(TooFewCases { asked, class, needs, has, unit, way_out })
 }
 
 impl Model {

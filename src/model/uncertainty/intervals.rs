@@ -229,18 +229,17 @@ impl Calibration {
 
     /// Refuses a level that so few units cannot vouch for.
     pub(super) fn check(&self, level: Level) -> Result<(), IntervalError> {
-        let needs = (level.share() / (1.0 - level.share()) - 1e-9).ceil() as usize;
+        let needs = super::units_needed(level.share());
         if self.units >= needs {
             return Ok(());
         }
-        let highest = (1000 * self.units / (self.units + 1)) as f64 / 1000.0;
         let unit = if self.has_groups { "group" } else { "row" };
         Err(IntervalError::TooFewRows {
             level,
             needs,
             has: self.units,
             unit,
-            highest: highest.to_string(),
+            highest: super::highest_share(self.units).to_string(),
         })
     }
 

@@ -19,6 +19,7 @@ use std::str::FromStr;
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
+pub use self::classes::{TooFewCases, check_sensitivity};
 pub use self::familiarity::{FAR, Familiarity};
 use self::histogram::InputHistogram;
 pub use self::intervals::Calibration;
@@ -79,7 +80,7 @@ impl CalibrationRows {
         let row_of_line: HashMap<u32, usize> = data.train.lines.iter().copied().zip(0..).collect();
         let mut answers = Vec::new();
         let mut rows = Vec::new();
-        for at in evenly(lines.len(), MOST_ROWS) {
+        for at in evenly(lines.len(), Self::most(data)) {
             if let Some(&row) = row_of_line.get(&lines[at]) {
                 answers.push(at);
                 rows.push(row);
@@ -92,13 +93,18 @@ impl CalibrationRows {
         }
     }
 
+    /// A threshold needs every case of a rare class.
+    fn most(data: &Dataset) -> usize {
+        if data.spec.sensitivity.is_some() { usize::MAX } else { MOST_ROWS }
+    }
+
     /// A row that was answered in several repeats counts once.
     fn rows(&self) -> usize {
         HashSet::<&u32>::from_iter(&self.part.lines).len()
     }
 
     fn validation(model: &Model, data: &Dataset) -> Self {
-        let part = data.validation.sample(MOST_ROWS);
+        let part = data.validation.sample(Self::most(data));
         Self { predicted: model.predict(part.inputs.as_ref()), part, are_out_of_fold: false }
     }
 }
@@ -201,6 +207,17 @@ impl Uncertainty {
             && (codec.series.is_some() || self.inputs.len() == codec.inputs.len())
             && self.intervals.as_ref().is_none_or(|calibration| calibration.is_sound(codec))
     }
+}
+
+/// A new unit lies within the most extreme of n with a chance of n / (n + 1). So this many vouch
+/// for a share.
+fn units_needed(share: f64) -> usize {
+    (share / (1.0 - share) - 1e-9).ceil() as usize
+}
+
+/// The share that so many units vouch for, rounded down.
+fn highest_share(units: usize) -> f64 {
+    (1000 * units / (units + 1)) as f64 / 1000.0
 }
 
 /// The share of rows that an interval is to hold.

@@ -25,6 +25,7 @@ pub use self::settings::{Assignment, Override};
 
 use crate::data::{DataError, DataSpec};
 use crate::learn::{AlgorithmChoice, Design, LearnError, notation};
+use crate::model::TooFewCases;
 use crate::run::protocol::LessonStep;
 use crate::setting::SettingError;
 
@@ -43,6 +44,8 @@ pub enum ScenarioError {
     Learn(#[from] LearnError),
     #[error(transparent)]
     Setting(#[from] SettingError),
+    #[error(transparent)]
+    Sensitivity(#[from] TooFewCases),
     /// The override at this place names no setting of the algorithm in use.
     #[error("{error}")]
     NoSuchSetting { place: usize, error: SettingError },

@@ -182,4 +182,25 @@ impl Plan {
         scenario.training.pace = Some(self.pace);
         scenario
     }
+
+    /// For a new run alone: one that is stored must open, whatever it was promised.
+    pub fn check_sensitivity(&self) -> Result<(), ScenarioError> {
+        let data = &self.data;
+        if data.spec.sensitivity.is_none() {
+            return Ok(());
+        }
+        let calibrated_on = match (self.cross_validation, self.design.members) {
+            (Some(CrossValidation { folds, .. }), _) => {
+                let order = data.resampling(self.seed);
+                let scored = |fold| data.train.select(&order.scoring_fold(fold, folds).score);
+                (0..folds).map(scored).collect()
+            }
+            (None, Some(members)) if self.design.is_committee() => {
+                let folds = crate::learn::committee_folds(data, members, self.seed);
+                folds.into_iter().map(|fold| fold.validation).collect()
+            }
+            _ => vec![data.validation.clone()],
+        };
+        Ok(crate::model::check_sensitivity(data, &calibrated_on)?)
+    }
 }

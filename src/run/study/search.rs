@@ -13,7 +13,9 @@ use super::StudyError;
 use super::outline::Method;
 use crate::data::Dataset;
 use crate::learn::auto::{Recipe, TableSize, indispensable_rows};
+use crate::model::check_sensitivity;
 use crate::run::protocol::Leaderboard;
+use crate::run::scenario::ScenarioError;
 use crate::run::store::Folder;
 use crate::setting::{Setting, Step};
 use crate::stored::{self, FileError};
@@ -121,7 +123,7 @@ impl Search {
         let enough_folds = (ROWS_TO_JUDGE_BY * folds).div_ceil(size.rows).min(folds);
         // Folds in time order never learn from the latest rows.
         let has_finals = size.rows <= PLENTY_OF_ROWS || data.held_out.is_in_order;
-        Ok(Self {
+        let search = Self {
             recipes,
             effort: size.effort,
             time,
@@ -130,7 +132,13 @@ impl Search {
             // Against the clock each recipe is finished before the next, so that some are whole.
             first_folds: if time.is_some() { folds } else { enough_folds },
             final_nets: if has_finals { Self::MOST_FINALS } else { 0 },
-        })
+        };
+        if data.spec.sensitivity.is_some() {
+            let answered = |slot| data.train.select(&search.rows(slot, data).1);
+            check_sensitivity(data, &Vec::from_iter((0..folds).map(answered)))
+                .map_err(ScenarioError::from)?;
+        }
+        Ok(search)
     }
 
     /// Whether one that was read from a file makes sense for a study of this size.

@@ -158,23 +158,51 @@ fn matlab_agrees_in_octave() {
 }
 
 #[test]
-fn a_label_that_is_a_number_is_not_taken_for_its_place() {
+fn a_label_that_is_a_number_is_not_taken_for_its_place_and_names_are_matched() {
     let sandbox = Sandbox::new();
-    let row =
-        |i: usize| format!("{},{},{}\n", i % 7, ["1", "2", "3", "4+"][i % 4], 10 * (i % 4 + 1));
-    sandbox.write("t.csv", (0..60).map(row).fold("x,rooms,y\n".to_owned(), |all, row| all + &row));
+    let row = |i: usize| {
+        let rooms = ["1", "2", "3", "4+"][i % 4];
+        let is_heated = i.is_multiple_of(3);
+        format!("{},{rooms},{is_heated},{}\n", i % 7, 10 * (i % 4 + 1) + usize::from(is_heated))
+    };
+    let head = "x,rooms,heated,y\n".to_owned();
+    sandbox.write("t.csv", (0..84).map(row).fold(head, |all, row| all + &row));
     sandbox.ok("train t.csv --hidden 0 --out run");
-    if have_python("numpy") {
-        sandbox.ok("export run --out net.py");
-        let rows = "[dict(x=1, rooms=n) for n in (1, 2.0, 3, '4+')]";
-        let script =
-            format!("python3 -c \"import net; print(*net.predict({rows})[:, 0].round())\"");
-        assert_eq!(shell(&sandbox, &script), "10.0 20.0 30.0 40.0\n");
+    for ending in ["py", "m", "c", "onnx"] {
+        sandbox.ok(&format!("export run --out net.{ending}"));
+    }
+    let assert_answers = |file: &str, code: &str, command: &str| {
+        sandbox.write(file, code);
+        let out = shell(&sandbox, command);
+        assert!(!out.is_empty() && out.lines().all(|line| line.trim() == "11 20 30 41"), "{out}");
+    };
+    if have_python("numpy, pandas") {
+        assert_answers("try.py", include_str!("labels.py"), "python3 try.py");
     }
     if have_octave() {
-        sandbox.ok("export run --out net.m");
-        let script = "printf('%.0f ', net({1, 1; 1, 2; 1, 3; 1, '4+'}))";
-        assert_eq!(shell(&sandbox, &format!("{OCTAVE} --eval \"{script}\"")), "10 20 30 40 ");
+        assert_answers("labels.m", include_str!("labels.m"), &format!("{OCTAVE} labels.m"));
+    }
+    let coded = "[[1, 1, 1], [1, 2, 0], [1, 3, 0], [1, -1001, 1]]";
+    if have_python("onnxruntime") {
+        let code = format!(
+            "import onnxruntime\n\
+             answers = onnxruntime.InferenceSession('net.onnx').run(None, dict(inputs={coded}))\n\
+             print(*(round(row[0]) for row in answers[0]))"
+        );
+        assert_answers("try.py", &code, "python3 try.py");
+    }
+    if have("gcc", "command -v gcc") {
+        let rows = coded.replace('[', "{").replace(']', "}");
+        let code = format!(
+            "#include <stdio.h>\n#include \"net.c\"\n\
+             int main(void) {{ double rows[4][3] = {rows}, y;\n\
+             for (int i = 0; i < 4; i++) {{ predict(rows[i], &y); printf(\"%.0f \", y); }} }}"
+        );
+        assert_answers(
+            "try.c",
+            &code,
+            "gcc -std=c99 -Wall -Wconversion -Werror try.c -lm; ./a.out",
+        );
     }
 }
 

@@ -14,7 +14,7 @@ def python():
     import numpy as np
 
     warnings.simplefilter("error")
-    warnings.filterwarnings("ignore", ".*(counts as missing|a bare number)")
+    warnings.filterwarnings("ignore", ".*counts as missing")
     for case in CASES:
         net, coded = importlib.import_module(case["name"]), np.array(case["coded"], dtype=float)
         outputs = net.outputs(coded)

@@ -2,9 +2,10 @@
 
 use std::io::{Cursor, Read};
 
-use calamine::{Data, Dimensions, Reader, Sheets, Xls, XlsOptions, Xlsx, XlsxError};
+use calamine::{Data, DataRef, Dimensions, Reader, Sheets, Xls, XlsOptions, Xlsx, XlsxError};
 
 use super::cell::{Address, Value};
+use super::long_texts::LongTexts;
 use super::ods;
 use super::sheet::{Sheet, SheetCell};
 use crate::cancel::CancelToken;
@@ -18,6 +19,8 @@ pub struct Book<'a> {
     sheets: Sheets<Cursor<&'a [u8]>>,
     /// Of an ods file, what its reader does not tell of each sheet.
     surveys: Vec<ods::Survey>,
+    /// Its sheets have stand-ins for these.
+    pub long_texts: LongTexts,
     token: &'a CancelToken,
 }
 
@@ -37,7 +40,7 @@ impl<'a> Book<'a> {
             Xls::new_with_options(Cursor::new(bytes), options).map(Sheets::Xls).map_err(Into::into)
         };
         let sheets = sheets.map_err(|cause| unreadable(file, cause))?;
-        Ok(Self { file, bytes, sheets, surveys, token })
+        Ok(Self { file, bytes, sheets, surveys, long_texts: LongTexts::default(), token })
     }
 
     pub fn sheets(&self) -> Vec<calamine::Sheet> {
@@ -48,6 +51,15 @@ impl<'a> Book<'a> {
     pub fn read(&mut self, name: &str, most: usize) -> Result<Sheet, DataError> {
         let file = self.file;
         let mut sheet = Sheet { name: name.into(), ..Sheet::default() };
+        let mut shortened = |data: &DataRef| -> Result<Data, DataError> {
+            Ok(match data {
+                DataRef::SharedString(text) => {
+                    Data::String(self.long_texts.shorten_shared(text, file)?)
+                }
+                DataRef::String(text) => Data::String(self.long_texts.shorten(text, file)?),
+                other => other.clone().into(),
+            })
+        };
         if let Sheets::Xlsx(book) = &mut self.sheets {
             let mut reader = book.worksheet_cells_reader(name).map_err(|e| unreadable(file, e))?;
             while sheet.cells.len() < most
@@ -58,16 +70,28 @@ impl<'a> Book<'a> {
                 limits::CELLS.check(sheet.cells.len(), || file.into())?;
                 let format = reader.styles().get(style).and_then(|s| s.number_format.as_ref());
                 let format = format.map_or("", |format| &format.format_code);
-                let data = cell.get_value().clone().into();
+                let data = shortened(cell.get_value())?;
                 sheet.has_empty_cells |= data == Data::Empty;
                 sheet.add(cell.get_position().into(), Value::of(data, format));
+            }
+        } else if let Sheets::Xlsb(book) = &mut self.sheets {
+            let mut reader = book.worksheet_cells_reader(name).map_err(|e| unreadable(file, e))?;
+            while sheet.cells.len() < most
+                && let Some(cell) = reader.next_cell().map_err(|e| unreadable(file, e))?
+            {
+                limits::CELLS.check(sheet.cells.len(), || file.into())?;
+                sheet.add(cell.get_position().into(), Value::of(shortened(cell.get_value())?, ""));
             }
         } else {
             let range = self.sheets.worksheet_range(name).map_err(|e| unreadable(file, e))?;
             let (top, left) = range.start().unwrap_or_default();
             for (row, column, data) in range.used_cells().take(most) {
                 let address = Address { row: top + row as u32, column: left + column as u32 };
-                sheet.add(address, Value::of(data.clone(), ""));
+                let data = match data {
+                    Data::String(text) => Data::String(self.long_texts.shorten(text, file)?),
+                    other => other.clone(),
+                };
+                sheet.add(address, Value::of(data, ""));
             }
         }
         sheet.cells.sort_by_key(|cell| cell.address);
@@ -126,7 +150,7 @@ fn formulas(book: &mut Xlsx<Cursor<&[u8]>>, name: &str) -> Result<Vec<SheetCell>
     let mut formulas = Vec::new();
     while let Some(cell) = reader.next_cell_with_formula()? {
         if let Some(formula) = cell.formula {
-            let is_stored = Data::from(cell.value) != Data::Empty;
+            let is_stored = cell.value != DataRef::Empty;
             let value = Value::Formula { formula, is_stored };
             formulas.push(SheetCell { address: cell.pos.into(), value });
         }

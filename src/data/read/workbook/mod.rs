@@ -5,6 +5,7 @@
 
 mod book;
 mod cell;
+mod long_texts;
 mod ods;
 mod sheet;
 
@@ -31,6 +32,7 @@ pub fn read(
     token: &CancelToken,
 ) -> Result<Table, DataError> {
     check_zip(name, bytes)?;
+    long_texts::check_packed(name, bytes)?;
     let mut book = Book::open(name, bytes, token)?;
     let sheets: Vec<String> = book.sheets().into_iter().map(|about| about.name).collect();
     let wanted = match options.known_dialect() {
@@ -49,6 +51,7 @@ pub fn read(
     };
     book.complete(&mut sheet)?;
     let mut table = sheet.tabulate(name, options, token)?;
+    book.long_texts.restore(&mut table)?;
     let has_cells = |other: &&String| {
         **other != sheet.name && book.read(other, 1).is_ok_and(|other| !other.cells.is_empty())
     };

@@ -81,7 +81,7 @@ impl Survey {
 }
 
 /// The rows or columns from `start` that an attribute counts; one if there is none.
-fn counted_range(start: u32, tag: &BytesStart, attribute: &str) -> Range<u32> {
+pub fn counted_range(start: u32, tag: &BytesStart, attribute: &str) -> Range<u32> {
     let count = tag.try_get_attribute(attribute).ok().flatten();
     let count: u64 = count.and_then(|count| count.value.parse().ok()).unwrap_or(1);
     start..start.saturating_add(count.try_into().unwrap_or(u32::MAX))

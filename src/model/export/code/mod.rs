@@ -32,8 +32,19 @@ impl Language {
             Self::Matlab => include_str!("templates/matlab.jinja"),
         };
         let about = self.about(program);
+        let reading = self.reading(program, name);
         let formulas: Vec<_> = program.steps.iter().map(|step| self.expressions(step)).collect();
-        self.render(template, program, context! { name, about, formulas })
+        self.render(template, program, context! { name, about, formulas, reading })
+    }
+
+    /// The functions by which the caller's names and labels are read.
+    fn reading(self, program: &Program, name: &str) -> String {
+        let template = match self {
+            Self::C => include_str!("templates/inputs.c.jinja"),
+            Self::Python => include_str!("templates/inputs.python.jinja"),
+            Self::Matlab => include_str!("templates/inputs.matlab.jinja"),
+        };
+        self.render(template, program, context! { name })
     }
 
     /// The lines that list a program's inputs and outputs, fit for a comment.

@@ -105,6 +105,7 @@ impl Language {
         let values = context! {
             name,
             about => self.about(program),
+            reading => self.reading(program, name),
             members => Serde(members),
             rest => state_at_rest,
             earlier => earlier_features,

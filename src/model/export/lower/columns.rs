@@ -4,7 +4,7 @@
 use serde_json::Value;
 
 use crate::data::stage::{Formula, Real};
-use crate::data::{Aim, ClassRule, Classes, Codec, Input, Markers, Quantity};
+use crate::data::{Aim, ClassRule, Classes, Codec, Input, Markers, Quantity, truth_value};
 use crate::math::net::Activation;
 use crate::math::system::Tap;
 use crate::model::export::program::{
@@ -73,17 +73,37 @@ impl Program {
                 if self.missing_numbers.contains(&sample) {
                     sample = number.mean;
                 }
-                ProgramInput { name, min: number.min, max: number.max, labels: Vec::new(), sample }
+                let &Quantity { min, max, .. } = number;
+                ProgramInput { name, min, max, labels: Vec::new(), codes: Vec::new(), sample }
             }
             Input::Category(category) => {
                 let labels = category.labels.clone();
                 let max = (labels.len() - 1) as f64;
-                let sample = (place % labels.len()) as f64;
-                ProgramInput { name, min: 0.0, max, labels, sample }
+                let codes = codes_of(&labels);
+                let sample = place % labels.len();
+                let sample = codes.get(sample).copied().unwrap_or(sample as f64);
+                ProgramInput { name, min: 0.0, max, labels, codes, sample }
             }
         };
         self.inputs.push(input);
     }
+}
+
+/// A label that is a number or a truth value stands for itself, as a caller would mistake its place
+/// for it. The others then get numbers that nobody would take for a label. Empty if all are words.
+fn codes_of(labels: &[String]) -> Vec<f64> {
+    let value = |label: &String| {
+        truth_value(label).or(label.parse().ok()).filter(|value: &f64| value.is_finite())
+    };
+    let values: Vec<Option<f64>> = labels.iter().map(value).collect();
+    if values.iter().all(Option::is_none) {
+        return Vec::new();
+    }
+    // `1.1` and `1.10` cannot both.
+    let is_unique =
+        |&value: &f64| values.iter().filter(|&&other| other == Some(value)).count() == 1;
+    let mut spare = (1001..).map(|n| -f64::from(n)).filter(|&code| !values.contains(&Some(code)));
+    values.iter().filter_map(|value| value.filter(is_unique).or_else(|| spare.next())).collect()
 }
 
 /// A short number away from the mean. At the mean a standardised input is 0, which would hide a

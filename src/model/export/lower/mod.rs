@@ -21,6 +21,9 @@ impl Program {
             features = program.project(pca, features);
         }
         let outputs = program.network(&model.network, features)?;
+        if model.network.holds_rows() {
+            program.network += ", whose centres are rows of the training data";
+        }
         let answer = match &codec.output {
             Output::Numbers(targets) => program.unscale(targets, outputs),
             Output::Classes(classes) => program.classify(classes, outputs),

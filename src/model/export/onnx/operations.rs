@@ -11,7 +11,8 @@ impl Graph {
     /// Vector 0. Every feature is worked out both as a number and as an indicator, and keeps one.
     pub fn features(&mut self, program: &Program) -> Name {
         let features = &program.features;
-        let x = self.columns("inputs", features.iter().map(|feature| feature.input));
+        let inputs = self.with_places(program);
+        let x = self.columns(&inputs, features.iter().map(|feature| feature.input));
         let fills: Vec<f64> = features.iter().map(|feature| feature.fill).collect();
         let fills = self.vector(&fills);
 
@@ -38,6 +39,30 @@ impl Graph {
         }
         let is_category = self.op_scalar("Greater", &labels, 0.0);
         self.op("Where", &[&is_category, &indicators, &numbers])
+    }
+
+    /// The inputs, with each code as its label's place, or −1 if it is no label's.
+    fn with_places(&mut self, program: &Program) -> Name {
+        let mut parts = vec![Name::from("inputs")];
+        let mut sources = Vec::from_iter(0..program.inputs.len());
+        for (at, input) in
+            program.inputs.iter().enumerate().filter(|(_, input)| !input.codes.is_empty())
+        {
+            let given = self.columns("inputs", [at]);
+            let codes = self.vector(&input.codes);
+            let is_code = self.op("Equal", &[&given, &codes]);
+            let is_code = self.cast(&is_code);
+            let from_1 =
+                self.matrix(&Vec::from_iter((1..=input.codes.len()).map(|n| vec![n as f64])));
+            let place_from_1 = self.op("MatMul", &[&is_code, &from_1]);
+            sources[at] = program.inputs.len() + parts.len() - 1;
+            parts.push(self.op_scalar("Sub", &place_from_1, 1.0));
+        }
+        if parts.len() == 1 {
+            return parts.remove(0);
+        }
+        let all = self.concat(&parts);
+        self.columns(&all, sources)
     }
 
     /// The vector that one step makes from the earlier `vectors`.

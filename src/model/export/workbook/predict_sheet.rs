@@ -69,7 +69,7 @@ fn write_inputs(
         let x = references.inputs.qualified_cell(at);
         let line = row + 1;
         let note = if let Some(labels) = references.categories[at] {
-            let sample = printable(&input.labels[input.sample as usize]);
+            let sample = printable(&input.labels[input.read(input.sample) as usize]);
             sheet.write_string_with_format(row, 1, &sample, &text_field)?;
             sheet.write_string_with_format(row, 2, sample, &right)?;
             sheet.write_string(row, 3, listed(&input.labels, 8))?;

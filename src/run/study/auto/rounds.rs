@@ -124,7 +124,7 @@ impl Study {
     /// None if its job failed, ran out of time, or was never proposed.
     pub(super) fn read_member(&self, job: usize) -> Result<Option<Fitted>, FileError> {
         let path = self.member_path(job);
-        path.exists().then(|| read_binary(&path, VERSION)).transpose()
+        path.exists().then(|| read_binary(&path, VERSION).map(|(_, fitted)| fitted)).transpose()
     }
 
     fn member_path(&self, job: usize) -> PathBuf {
@@ -197,6 +197,8 @@ impl Study {
             candidates,
             picks: selection.picks,
             seconds,
+            // A search that an earlier release began may have members of that release.
+            has_mixed_centres: self.manifest.version > 2,
         })
     }
 
