@@ -31,6 +31,19 @@ fn a_lesson_waits_steps_through_a_row_and_outlasts_training_and_its_edit_replays
 }
 
 #[test]
+fn a_try_in_a_lesson_trains_at_once_and_keeps_its_step() {
+    let sandbox = Sandbox::new();
+    let mut screen = Screen::open(&sandbox, "train overfit --epochs 3");
+    screen.wait_for("paused");
+    screen.press("l:set hidden\r4\r");
+    screen.wait_for("1-4-1");
+    screen.wait_for("epoch limit");
+    screen.wait_for("The training error kept falling");
+    screen.press("q");
+    assert_eq!(screen.exit_code(), Some(0));
+}
+
+#[test]
 fn the_top_has_a_course_whose_races_are_played_at_their_pace() {
     let sandbox = Sandbox::new();
     let mut screen = Screen::open(&sandbox, "");

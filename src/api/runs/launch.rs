@@ -79,6 +79,11 @@ impl Launch {
                 open_study(study.path())?.reader().run_of(*number, token)?
             }
         };
+        // A lesson is read before it is run.
+        let opens_a_lesson = matches!(self, Self::New(_))
+            && manner.audience == Audience::Dashboard
+            && !run.session.plan().lesson.is_empty();
+        let manner = Manner { paused: manner.paused || opens_a_lesson, ..manner };
         let mut ready = Ready::new(run, manner)?;
         let Row { step, epoch, .. } = ready.trainer.session().progress().row;
         match self {
@@ -121,10 +126,6 @@ impl Ready {
             rate => Pace { rate: rate.unwrap_or(0.0), only_watched: false },
         };
         let for_dashboard = audience == Audience::Dashboard;
-        // A lesson is read before it is run.
-        let is_unbegun = run.session.progress().row.step == 0 && run.session.journal().is_empty();
-        let paused =
-            paused || (for_dashboard && is_unbegun && !run.session.plan().lesson.is_empty());
         let lingers = audience != Audience::Caller;
         let mut trainer = run.into_trainer(Mode { paused, pace, for_dashboard, lingers });
         trainer.catch_up()?;

@@ -224,7 +224,7 @@ fn drawn(app: &mut App, (width, height): (u16, u16), theme: &Theme) -> String {
 fn every_view_looks_as_it_did() {
     let mut app = finished(preset("momentum"), 300);
     for (key, name) in
-        "1234567?".chars().zip(["overview", "fit", "weights", "state", "data", "inputs", "help"])
+        "123456?".chars().zip(["overview", "fit", "weights", "state", "data", "inputs", "help"])
     {
         app.press(KeyCode::Char(key).into());
         app.compose(true);
@@ -414,7 +414,7 @@ fn a_forecast_shows_its_numbers_and_has_one_test_error() {
 fn ascii_leaves_nothing_else_on_any_view() {
     for name in ["momentum", "midges", "plant", "som", "hopfield", "rbf"] {
         let mut app = finished(preset(name), 3);
-        for key in "123456?".chars() {
+        for key in "1234567?".chars() {
             app.press(KeyCode::Char(key).into());
             let theme = Theme { depth: TermProfile::TrueColor, ascii: true, ..THEME };
             let screen = screen(&mut app, (120, 36), &theme);

@@ -31,7 +31,10 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun, inside: &Inside) {
     let notes = [remark, format!("across: {x_title}"), format!("up: {y_title}")];
     let title = if is_wide { "Error surface" } else { "Error" };
     let place = canvas.pane(area, title, notes.map(|note| span(note, theme.quiet())).into());
-    canvas.footnote(area, legend(surface, area.width, theme));
+    let legend = legend(surface, area.width, theme);
+    if !legend.spans.is_empty() {
+        canvas.footnote(area, legend);
+    }
 
     let (across, down) = Plot::ticks(place);
     let [x, y] = surface.axes.map(|grid| (grid.low, grid.high));

@@ -89,16 +89,20 @@ fn input_line(row: &WorkedRow, run: &ShownRun, width: usize, theme: &Theme) -> L
         let given = given.filter(|given| *given != brief(scaled));
         let given =
             given.map(|given| format!("{} → ", given.replace('-', "−"))).unwrap_or_default();
-        [span(format!(" {} ", clip(name, 12)), theme.quiet()), plain(given + &figure(scaled) + " ")]
+        [span(format!(" {} ", clip(name, 16)), theme.quiet()), plain(given + &figure(scaled) + " ")]
     };
     let unit = run.walk.unit_of(row);
     let output = if unit.layer + 1 == row.names.units.len() { unit.place } else { 0 };
-    let actual = if run.has_classes() {
-        clip(run.label(row.actual[0]), 10)
-    } else {
-        brief(row.actual[output])
+    let actual = match &row.targets[..] {
+        _ if !run.has_classes() => Some(brief(row.actual[output])),
+        [_] => Some(clip(run.label(row.actual[0]), 10)),
+        _ => None,
     };
-    let target = entry("target t", Some(actual), row.targets[output]);
+    let name = match &row.names.units[row.names.units.len() - 1][..] {
+        [_] => "target t".into(),
+        outputs => format!("t for {}", outputs[output]),
+    };
+    let target = entry(&name, actual, row.targets[output]);
 
     let mut line = Line::default();
     let room = width.saturating_sub(target.iter().map(Span::width).sum::<usize>() + 2);
@@ -196,6 +200,9 @@ fn formula_lines(row: &WorkedRow, walk: &Walk, width: u16, theme: &Theme) -> Vec
     let spare_lines = usize::from(FORMULA_LINES) - equations.len();
     let mut lines = Vec::new();
     for (at, Equation { name, symbols, numbers, result }) in equations.into_iter().enumerate() {
+        // A raised digit would come down among the others.
+        let square = if theme.ascii { "^2" } else { "²" };
+        let [symbols, numbers] = [symbols, numbers].map(|text| text.replace('²', square));
         let mut line =
             Line::from(vec![plain(format!(" {name} = ")), span(symbols + " = ", theme.quiet())]);
         let ending = [

@@ -33,7 +33,7 @@ pub fn activation(canvas: &mut Canvas, area: Rect, run: &ShownRun, Inside { row,
 
     let spanned = sums.iter().copied().chain([SHAPED.low, SHAPED.high, unit.sum]);
     let (across, down) = Plot::ticks(inside);
-    let x = Axis::rounded(extent(spanned).unwrap_or_default(), across.max(3));
+    let x = Axis::rounded(extent(spanned).unwrap_or_default(), across.max(4));
     let grid = Grid { low: x.low, high: x.high, points: 241 };
     let curve = Vec::from_iter((0..grid.points).map(|at| point(grid.value(at))));
     let outputs = extent(curve.iter().map(|point| point.1)).unwrap_or_default();
