@@ -74,7 +74,7 @@ impl CodecFitter<'_> {
             output,
             clock: self.names(&schema.keys.clock),
             layout: Layout::of(self.table),
-            missing: [spec.read.missing.clone(), self.table.marks_found()].concat(),
+            missing: [&spec.read.missing[..], &self.table.reading.marks_found].concat(),
         })
     }
 

@@ -175,6 +175,7 @@ fn as_format_2_read(
     }
     // Today's notes are of today's decisions.
     reading.notes.clear();
+    reading.marks_found.clear();
     let table = read(&options.clone().knowing(Some(reading)))?;
     Some(WholeTable { table, summaries })
 }

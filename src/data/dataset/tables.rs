@@ -30,12 +30,12 @@ impl Tables {
         if let Some(source) = &spec.test {
             let known = spec.schema.as_ref().and_then(|schema| schema.test_file.clone());
             let mut options = options_for(source, spec).knowing(known);
-            options.missing.extend(tables.main.marks_found());
+            options.missing.extend_from_slice(&tables.main.reading.marks_found);
             tables.test = Some(Table::read(source, &options, token)?);
         }
         if let Some(source) = &spec.unknowns {
             let mut options = options_for(source, spec).to_predict(false);
-            options.missing.extend(tables.main.marks_found());
+            options.missing.extend_from_slice(&tables.main.reading.marks_found);
             tables.unknowns = Some(Table::read(source, &options, token)?);
         }
         Ok(tables)

@@ -1,6 +1,6 @@
 //! Numbers that stand for no value, as −999 does, and labels that only look as if they did.
 
-use crate::data::cell::number::{any_number, number_text};
+use crate::data::cell::number::number_text;
 use crate::data::cell::{Look, Markers};
 use crate::data::error::{few, quoted};
 use crate::data::table::Column;
@@ -31,7 +31,15 @@ pub fn take_nines(table: &mut Table, markers: &Markers) {
         }
         columns.iter_mut().for_each(|column| column.take_as_missing(|cell| cell == mark));
         let names: Vec<String> = columns.iter().map(|column| quoted(&column.name)).collect();
+        let could_be_value = |column: &Column| {
+            let (least, greatest) = range(&column.numbers);
+            (least..=greatest).contains(&mark)
+        };
+        let is_plain_mark = !table.columns.iter().any(could_be_value);
         let mark = short_text(mark);
+        if is_plain_mark {
+            table.reading.marks_found.push(mark.clone());
+        }
         table.reading.notes.push(Note::omission(format!(
             "Took {mark} in {} for a missing value ({}). If it is a value, give --not-missing {mark}.",
             few(&names),
@@ -55,27 +63,6 @@ fn stands_clear(end: f64, column: &Column) -> bool {
 /// A number that was kept in single precision, as it was typed.
 fn short_text(number: f64) -> String {
     (number as f32).to_string().parse().map_or_else(|_| brief(number), number_text)
-}
-
-impl Table {
-    /// The numbers that were found to mark a missing value, and can mean nothing else in any
-    /// column. Other tables like this one are read with them.
-    pub(in crate::data) fn marks_found(&self) -> Vec<String> {
-        let asked = self.reading.asked.markers();
-        let marks = self.reading.columns.iter().flat_map(|column| &column.missing);
-        let mut numbers: Vec<f64> = marks.filter_map(|mark| any_number(mark)).collect();
-        numbers.sort_by(f64::total_cmp);
-        numbers.dedup();
-        let could_be_value = |mark: f64, column: &Column| {
-            let (least, greatest) = range(&column.numbers);
-            (least..=greatest).contains(&mark)
-        };
-        numbers.retain(|&mark| {
-            !asked.has_number(mark)
-                && !self.columns.iter().any(|column| could_be_value(mark, column))
-        });
-        numbers.into_iter().map(short_text).collect()
-    }
 }
 
 /// These markers, less `NA` if every column of the sample that has it is of such codes as `EU` and

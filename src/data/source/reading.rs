@@ -20,6 +20,10 @@ pub struct Reading {
     /// No data lies above this line.
     pub first_line: usize,
     pub columns: Vec<ColumnReading>,
+    /// The numbers that were found to mark a missing value, and can mean nothing else in any column.
+    /// New rows are read with them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub marks_found: Vec<String>,
     /// The lines below it that are no rows: the first and the last of each stretch, and why.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub passed_over: Vec<(usize, usize, LineKind)>,
