@@ -99,7 +99,8 @@ pub(super) fn create(order: &Order, token: &CancelToken) -> Result<(Study, Vec<N
     if let Some(refusal) = planner.refusals.into_values().flatten().next() {
         return Err(refusal);
     }
-    Ok((Study::create(manifest, &name, order.out(), &cache)?, planner.notes.unwrap_or_default()))
+    let notes = planner.notes.unwrap_or_default();
+    Ok((Study::create(manifest, &name, order.out(), cache)?, notes))
 }
 
 /// Every size of the last hidden layer, up to the plan's own or else to a general limit.

@@ -95,15 +95,9 @@ impl Order {
         Some(search)
     }
 
-    /// The same, of a table that can be trained on.
-    pub fn inspect(&self, token: &CancelToken) -> Result<DataReport, Error> {
-        let (report, refusal) = self.describe(token)?;
-        refusal.map_or(Ok(report), Err)
-    }
-
     /// How training would read and prepare the data. A table that it would refuse is still
     /// described, beside the refusal.
-    pub fn describe(&self, token: &CancelToken) -> Result<(DataReport, Option<Error>), Error> {
+    pub fn inspect(&self, token: &CancelToken) -> Result<(DataReport, Option<Error>), Error> {
         let origin = self.origin_of_one_run()?;
         let scenario = self.draft(&origin, FOR_INSPECT)?.scenario;
         let table = origin.table(&scenario, token)?;

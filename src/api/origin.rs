@@ -83,7 +83,7 @@ impl Origin {
 
     /// Its main table.
     pub fn table(&self, scenario: &Scenario, token: &CancelToken) -> Result<Arc<Table>, Error> {
-        scenario.data.check()?;
+        scenario.data_spec()?.check()?;
         let options = scenario.data.reading();
         Ok(Arc::new(match &self.held {
             Some(held) => held.table(&options, token)?,

@@ -51,7 +51,7 @@ pub(super) fn create(order: &Order, token: &CancelToken) -> Result<(Study, Vec<N
     let cache = DatasetCache::new(&scenario.data.source, origin.held.clone());
     let data = cache.dataset(&scenario, token)?;
     let manifest = Manifest::of_search(&method, &scenario, &data)?;
-    let study = Study::create(manifest, &origin.name, order.out(), &cache)?;
+    let study = Study::create(manifest, &origin.name, order.out(), cache)?;
     Ok((study, data.report.notes.clone()))
 }
 

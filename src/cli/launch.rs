@@ -7,7 +7,7 @@ use serde_json::json;
 use super::dashboard;
 use super::output::{self, CommandResult, Failure};
 use crate::api::options::pace;
-use crate::api::runs::{Audience, Dashboard, Launch, Manner, Ready, Share, StudyHandle};
+use crate::api::runs::{Audience, Dashboard, Launch, Manner, NewStudy, Ready, Share, StudyHandle};
 use crate::api::{Monitor, Order, Saved};
 use crate::show::tui::{Appearance, ExitCause};
 
@@ -127,12 +127,22 @@ impl StudyFlags {
         self.shard.is_some() || self.show
     }
 
-    /// Refuses what makes no sense for a study that has no folder yet.
-    pub fn check_new(&self) -> CommandResult {
+    /// Makes a study in the process that is to work on it, and then launches it.
+    pub fn begin(&self, new_study: NewStudy, appearance: Appearance) -> CommandResult {
         if self.shard.is_some() && self.out.is_none() {
             return Err(Failure::usage("shards share one folder: name it with --out"));
         }
-        Ok(())
+        let (study, notes) = if self.detach || (self.has_a_race() && !self.show) {
+            output::loading(|token| new_study.start(token))?
+        } else {
+            output::loading(|token| new_study.create(token))?
+        };
+        output::remark_notes(&notes);
+        self.launch(&study, appearance)
+    }
+
+    fn has_a_race(&self) -> bool {
+        !(self.headless || self.json || self.shard.is_some()) && dashboard::is_possible()
     }
 
     /// Does the study or shows it, in the way that the flags and the terminal call for.
@@ -140,8 +150,7 @@ impl StudyFlags {
         if self.detach {
             study.start_worker()?;
             say_folder("study", study.to_string(), self.json)
-        } else if !(self.headless || self.json || self.shard.is_some()) && dashboard::is_possible()
-        {
+        } else if self.has_a_race() {
             self.race(study, appearance)
         } else if self.show {
             self.say_results(study)

@@ -28,7 +28,7 @@ pub struct InspectArgs {
 
 pub fn inspect(InspectArgs { file, json, flags }: InspectArgs) -> CommandResult {
     let order = Order::named(&file, flags.options)?;
-    let (report, refusal) = output::loading(|token| order.describe(token))?;
+    let (report, refusal) = output::loading(|token| order.inspect(token))?;
     show_report(report, json)?;
     refusal.map_or(Ok(()), |refusal| Err(refusal.into()))
 }

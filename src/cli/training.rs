@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::flags::{ForAuto, ForCompare, ForTrain, OptionFlags, RunArg};
 use super::launch::{LaunchFlags, StudyFlags, train_aloud};
 use super::output::{self, CommandResult, Failure};
-use crate::api::runs::{Launch, Manner, Search, StudyHandle};
+use crate::api::runs::{Launch, Manner, NewStudy, Search, StudyHandle};
 use crate::api::{Lookup, Order};
 use crate::show::tui::Appearance;
 
@@ -67,12 +67,7 @@ fn search(order: &Order, running: &StudyFlags, appearance: Appearance) -> Comman
             let flags = LaunchFlags { headless, json, detach, ..LaunchFlags::default() };
             flags.launch(launch, None, appearance)
         }
-        Search::New => {
-            running.check_new()?;
-            let (study, notes) = output::loading(|token| StudyHandle::new_search(order, token))?;
-            output::remark_notes(&notes);
-            running.launch(&study, appearance)
-        }
+        Search::New(search) => running.begin(search, appearance),
     }
 }
 
@@ -102,13 +97,7 @@ pub fn compare(args: CompareArgs, appearance: Appearance) -> CommandResult {
         (None, Some(_)) => {
             Err(Failure::usage("--keep takes an entry from a study; name the study's folder"))
         }
-        (None, None) => {
-            running.check_new()?;
-            let (study, notes) =
-                output::loading(|token| StudyHandle::new_comparison(&order, token))?;
-            output::remark_notes(&notes);
-            running.launch(&study, appearance)
-        }
+        (None, None) => running.begin(NewStudy::Comparison(order), appearance),
     }
 }
 

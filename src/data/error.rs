@@ -93,7 +93,7 @@ pub struct Note {
     pub warning: bool,
     /// One or two whole sentences.
     pub text: String,
-    #[serde(skip)]
+    #[serde(default)]
     pub(crate) is_omission: bool,
 }
 

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use csv::StringRecord;
 
-use super::DataError;
 use super::cell::measure::seconds;
 use super::cell::number::{is_code, number_text};
 use super::error::{at_line, quoted};
 use super::limits::LARGEST;
 use super::source::{ColumnReading, Measures, Reading};
+use super::{DataError, ReadOptions};
 use crate::text::counted;
 
 /// Cells as a file had them, with no use given to any column.
@@ -179,6 +179,12 @@ impl Table {
     /// What messages call the table.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Whether reading its source again with these options would give this table.
+    pub fn was_read_with(&self, options: &ReadOptions) -> bool {
+        let is_as_known = options.known.as_ref().is_none_or(|known| **known == self.reading);
+        is_as_known && options.clone().knowing(None) == self.reading.asked
     }
 
     /// The number of rows of data.

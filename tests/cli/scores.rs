@@ -303,10 +303,14 @@ fn with_few_groups_every_command_holds_out_each_in_turn() {
 #[test]
 fn no_sentence_is_said_of_data_that_it_is_false_of() {
     let clear = |seed| regression(seed, 150, |[a, b, _, noise]| a + b + 0.02 * noise);
-    let false_of_a_clear_line =
-        ["Neither it nor", "far better", "still poor", "misses", "simpler rule"];
+    let false_of_a_clear_line = ["Neither it nor", "far better", "still poor", "simpler rule"];
     let counts = rates(clear, "", false_of_a_clear_line);
     assert!(counts.iter().sum::<usize>() <= 1, "{counts:?}");
+    // A net does now and then stop short of the noise, and only then is it told so.
+    for summary in (0..20).map(|seed| trained_on(&clear(seed), "")) {
+        let stops_short = number(&summary["metrics"]["train"]["rmse"]) > 1.5 * 0.02;
+        assert!(stops_short || !says(&summary, "misses"), "{summary}");
+    }
     let [suffices] = rates(clear, "", ["A linear fit does as well"]);
     assert!(suffices >= 10, "{suffices}");
 

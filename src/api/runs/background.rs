@@ -12,6 +12,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::launch::{self, Audience, Launch, Manner, Ready};
+use super::new_study::NewStudy;
 use super::steering::RunHandle;
 use super::tries::{Made, NewTry};
 use crate::api::error::{Error, ErrorKind};
@@ -19,7 +20,7 @@ use crate::api::monitor::Monitor;
 use crate::cancel::{CancelToken, with_ticks};
 use crate::data::Note;
 use crate::run::store::{self, Folder, Server, wire};
-use crate::run::study::{Shard, Worker};
+use crate::run::study::{Shard, Study, Worker};
 
 const PROGRESS_PERIOD: Duration = Duration::from_millis(100);
 const PROGRESS_STEPS: usize = 1000;
@@ -33,6 +34,7 @@ pub(super) enum Errand {
     Train(Launch, Manner),
     Try(NewTry),
     Study(Folder),
+    NewStudy(NewStudy),
 }
 
 /// What a child tells its parent.
@@ -120,7 +122,13 @@ pub fn serve() -> Result<(), Error> {
                 Ok(())
             }
         },
-        Errand::Study(folder) => work_on(folder),
+        Errand::Study(folder) => {
+            work_on(&preparing(|_| launch::open_study(folder.path()))?, Vec::new())
+        }
+        Errand::NewStudy(new_study) => {
+            let (study, notes) = preparing(|token| new_study.make(token))?;
+            work_on(&study, notes)
+        }
     }
 }
 
@@ -149,11 +157,15 @@ fn train(ready: Ready) -> Result<(), Error> {
     Ok(())
 }
 
-fn work_on(folder: Folder) -> Result<(), Error> {
-    let study = preparing(|_| launch::open_study(folder.path()))?;
+fn work_on(study: &Study, notes: Vec<Note>) -> Result<(), Error> {
+    let started = Started { notes, ..Started::at(study.folder.clone()) };
+    if !preparing(|_| Ok(study.needs_a_worker()?))? {
+        announce(started);
+        return Ok(());
+    }
     let monitor = preparing(|_| Monitor::on_signals())?;
-    let worker = preparing(|token| Ok(Worker::join(&study, Shard::WHOLE, token)?))?;
-    announce(Started::at(folder));
+    let worker = preparing(|token| Ok(Worker::join(study, Shard::WHOLE, token)?))?;
+    announce(started);
     Ok(worker.work(monitor.token())?)
 }
 

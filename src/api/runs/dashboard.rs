@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::background::Errand;
 use super::launch::{Audience, Launch, Manner, open_study};
+use super::new_study::NewStudy;
 use super::note_line;
 use super::removal::Removal;
 use super::steering::{RunHandle, command_live};
@@ -23,7 +24,7 @@ use crate::api::{
     ReportOptions, ResultWriter, Table,
 };
 use crate::cancel::CancelToken;
-use crate::data::ReadOptions;
+use crate::data::ColumnReport;
 use crate::run::protocol::{Choice, Command, Edit, Interest, Phase, Stop};
 use crate::run::store::{self, Connection, Folder};
 use crate::show::tui::{
@@ -162,7 +163,7 @@ impl Dashboard {
     fn compare(&self, run: &Path, vary: &str, token: &CancelToken) -> Result<Opened, Error> {
         let mut order = order_of(run)?;
         order.options.push("vary", vary);
-        self.race_anew(StudyHandle::new_comparison(&order, token)?.0)
+        self.race_anew(NewStudy::Comparison(order).start(token)?.0)
     }
 
     fn auto(&self, run: &Path, token: &CancelToken) -> Result<Opened, Error> {
@@ -170,7 +171,7 @@ impl Dashboard {
         match Search::of(&order)? {
             Search::Earlier(study) => self.race_anew(study),
             Search::Series(launch) => self.adopt(&launch.start(WATCHED, token)?.run, None, token),
-            Search::New => self.race_anew(StudyHandle::new_search(&order, token)?.0),
+            Search::New(search) => self.race_anew(search.start(token)?.0),
         }
     }
 
@@ -186,7 +187,7 @@ impl Dashboard {
         match request {
             Request::Train { source, options } => self.train_picked(source, options, token),
             Request::Race(preset) => {
-                self.race_anew(StudyHandle::new_comparison(&order_of(preset)?, token)?.0)
+                self.race_anew(NewStudy::Comparison(order_of(preset)?).start(token)?.0)
             }
             Request::Table(file) => columns(file, token),
             Request::Run(run) => self.join(&run_at(run)?, token),
@@ -297,24 +298,14 @@ fn stop(path: &Path) -> Result<(), Error> {
 }
 
 fn columns(file: &Path, token: &CancelToken) -> Result<Opened, Error> {
-    let (columns, guess): (Vec<Choice>, _) = match order_of(file)?.inspect(token) {
-        Ok(report) => {
-            let columns = report.columns.iter().map(|column| Choice {
-                name: column.name.clone(),
-                about: format!("{}: {}", column.kind, column.detail),
-            });
-            (columns.collect(), report.target)
-        }
-        // A table whose guessed target will not do still has columns to choose from.
-        Err(_) => {
-            let table = Table::from_file(file).with_token(token).read(&ReadOptions::default())?;
-            let choice = |(column, name)| Choice {
-                name,
-                about: format!("begins with {}", table.cell_text(0, column)),
-            };
-            (table.column_names().into_iter().enumerate().map(choice).collect(), None)
-        }
+    // A table whose guessed target will not do still has columns to choose from.
+    let (report, _) = order_of(file)?.inspect(token)?;
+    let choice = |column: ColumnReport| Choice {
+        about: format!("{}: {}", column.kind, column.detail),
+        name: column.name,
     };
+    let columns: Vec<Choice> = report.columns.into_iter().map(choice).collect();
+    let guess = report.target;
     let guess = guess.unwrap_or(columns.len().saturating_sub(1));
     Ok(Opened::Columns { file: file.into(), columns, guess })
 }

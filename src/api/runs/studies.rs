@@ -7,14 +7,15 @@ use std::{fmt, thread};
 use crossbeam_channel::{Receiver, bounded};
 use serde_json::Value;
 
-use super::background::Errand;
-use super::launch::Launch;
+use super::background::{Errand, Started};
+use super::launch::{Launch, open_study};
+use super::new_study::NewStudy;
 use crate::api::error::Error;
 use crate::api::fit::paragraph;
 use crate::api::lookup::Lookup;
 use crate::api::monitor::Monitor;
 use crate::api::order::Order;
-use crate::api::{compare, search, training};
+use crate::api::{search, training};
 use crate::cancel::CancelToken;
 use crate::data::Note;
 use crate::run::protocol::Leaderboard;
@@ -37,8 +38,7 @@ pub enum Search {
     Earlier(StudyHandle),
     /// The search of a series is an ordinary run.
     Series(Launch),
-    /// A study that [`StudyHandle::new_search`] has yet to make.
-    New,
+    New(NewStudy),
 }
 
 /// One of several equal parts of a study's work, written `K/N`.
@@ -66,8 +66,21 @@ impl Search {
                 study.folder
             ))),
             _ if search::is_of_series(order)? => Ok(Self::Series(Launch::Series(order.clone()))),
-            _ => Ok(Self::New),
+            _ => Ok(Self::New(NewStudy::Search(order.clone()))),
         }
+    }
+}
+
+impl NewStudy {
+    /// Makes it in this process, and gives the notes on its data.
+    pub fn create(&self, token: &CancelToken) -> Result<(StudyHandle, Vec<Note>), Error> {
+        self.make(token).map(|(study, notes)| (StudyHandle(study), notes))
+    }
+
+    /// The same in a process of its own, which then works on it.
+    pub fn start(self, token: &CancelToken) -> Result<(StudyHandle, Vec<Note>), Error> {
+        let Started { run, notes, .. } = Errand::NewStudy(self).send(token)?;
+        Ok((StudyHandle(open_study(run.0.path())?), notes))
     }
 }
 
@@ -94,16 +107,6 @@ impl StudyHandle {
         lookup.study().ok()?.filter(Study::is_searching).map(Self)
     }
 
-    /// With the notes on its data.
-    pub fn new_comparison(order: &Order, token: &CancelToken) -> Result<(Self, Vec<Note>), Error> {
-        compare::create(order, token).map(|(study, notes)| (Self(study), notes))
-    }
-
-    /// With the notes on its data.
-    pub fn new_search(order: &Order, token: &CancelToken) -> Result<(Self, Vec<Note>), Error> {
-        search::create(order, token).map(|(study, notes)| (Self(study), notes))
-    }
-
     /// An ordinary run of an entry's best trial.
     pub fn entry(&self, number: usize) -> Launch {
         Launch::Entry { study: self.0.folder.clone(), number }
@@ -122,8 +125,7 @@ impl StudyHandle {
 
     /// Starts a worker in the background, unless there is nothing to do or others are doing it.
     pub fn start_worker(&self) -> Result<(), Error> {
-        let board = self.0.reader().leaderboard()?;
-        if board.is_complete() || board.workers > 0 {
+        if !self.0.needs_a_worker()? {
             return Ok(());
         }
         Errand::Study(self.0.folder.clone()).send(&CancelToken::default()).map(drop)

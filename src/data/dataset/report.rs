@@ -114,6 +114,9 @@ impl DataReport {
                 add("score", held_out.sentence());
             } else if held_out.by != SplitBy::None {
                 add("score", held_out.sentence_on_folds());
+                if held_out.all_groups > 0 {
+                    add("groups", thousands(held_out.all_groups as u64));
+                }
             }
             match spec.target_scale.filter(|&of_targets| of_targets != scale) {
                 Some(of_targets) => add("scaling", format!("inputs {scale}, targets {of_targets}")),

@@ -72,13 +72,8 @@ impl HeldOut {
 
     /// What each fold held out and what the score is for, in a sentence.
     pub fn sentence_on_folds(&self) -> String {
-        let among = if self.all_groups > 0 {
-            format!(" (of {})", counted(self.all_groups, "group"))
-        } else {
-            String::new()
-        };
         format!(
-            "Each fold held out {}{among}: the score is for {}.",
+            "Each fold held out {}: the score is for {}.",
             self.what_in_folds(),
             self.question()
         )

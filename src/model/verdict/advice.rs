@@ -13,7 +13,7 @@ const OVERFIT: f64 = 1.3;
 /// But only if that gap is at least this share of all that there was to learn.
 const LEAST_GAP: f64 = 0.05;
 /// A model that leaves no more than this share unlearnt has found something, sure or not.
-const MOST_LEFT: f64 = 0.7;
+const MOST_LEFT: f64 = 0.8;
 
 /// The next thing to try, or the reason to try nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

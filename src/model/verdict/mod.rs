@@ -98,7 +98,7 @@ impl Assessment {
             let sum = figure(scored) * scored.rows() as f64 + figure(&far) * far.rows() as f64;
             sum / (scored.rows() + far.rows()) as f64
         };
-        let rmse = |target| significant(pooled(&|metrics| metrics.loss(target)).sqrt(), 4);
+        let rmse = |target| significant(pooled(&|metrics| metrics.error(target).powi(2)).sqrt(), 4);
         let score = match scored {
             Metrics::Numbers(scores) => {
                 format!("RMSE would be {}", listed((0..scores.len()).map(rmse), 4))

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::cancel::CancelToken;
-use crate::data::{DataSpec, Dataset, Fold, ReadOptions, Sampling, Schema, Source, Table, Traces};
+use crate::data::{DataSpec, Dataset, Fold, Sampling, Schema, Source, Table, Traces};
 use crate::run::scenario::{Scenario, ScenarioError};
 use crate::run::store::HeldData;
 
@@ -19,7 +19,7 @@ pub struct DatasetCache {
 
 #[derive(Default)]
 struct Cached {
-    table: Option<((Source, ReadOptions), Arc<Table>)>,
+    table: Option<(Source, Arc<Table>)>,
     datasets: Vec<((DataSpec, Sampling), Arc<Dataset>)>,
     /// For the specs of a study that stored no schema, whatever their folds.
     recovered: Vec<(DataSpec, Option<Arc<Schema>>)>,
@@ -40,8 +40,12 @@ impl DatasetCache {
         token: &CancelToken,
     ) -> Result<Arc<Dataset>, ScenarioError> {
         let mut cached = self.cached.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = (of.data_spec()?, of.sampling()?);
-        if let Some((_, ready)) = cached.datasets.iter().find(|(known, _)| *known == key) {
+        let key = (with_absolute_paths(&of.data_spec()?), of.sampling()?);
+        // A study's entries name the spec that the data came to, and not the one that was given.
+        let is_ready = |(known, data): &&((DataSpec, Sampling), Arc<Dataset>)| {
+            *known == key || (data.sampling == key.1 && with_absolute_paths(&data.spec) == key.0)
+        };
+        if let Some((_, ready)) = cached.datasets.iter().find(is_ready) {
             return Ok(ready.clone());
         }
         let mut of = of.clone();
@@ -50,15 +54,18 @@ impl DatasetCache {
         {
             of.data.schema.clone_from(schema);
         }
-        let origin = (of.data.source.clone(), of.data.reading());
-        let table = match cached.table.take().filter(|(known, _)| *known == origin) {
+        let options = of.data.reading();
+        let is_same = |(source, table): &(Source, Arc<Table>)| {
+            *source == key.0.source && table.was_read_with(&options)
+        };
+        let table = match cached.table.take().filter(is_same) {
             Some((_, table)) => table,
-            None => match self.held.as_ref().filter(|(source, _)| *source == origin.0) {
-                Some((_, held)) => held.table(&origin.1, token)?.into(),
-                None => Table::read(&origin.0, &origin.1, token)?.into(),
+            None => match self.held.as_ref().filter(|(source, _)| *source == of.data.source) {
+                Some((_, held)) => held.table(&options, token)?.into(),
+                None => Table::read(&of.data.source, &options, token)?.into(),
             },
         };
-        cached.table = Some((origin, table.clone()));
+        cached.table = Some((key.0.source.clone(), table.clone()));
         let data = Arc::new(of.dataset(Some(table), token)?);
         if cached.datasets.iter().map(|(_, data)| values(data)).sum::<usize>() > MOST_VALUES {
             cached.datasets.clear();
@@ -99,6 +106,14 @@ impl DatasetCache {
         scenario.data.fold = Some(Fold { index: 0, of: folds, repeat: 0 });
         Ok(())
     }
+}
+
+fn with_absolute_paths(spec: &DataSpec) -> DataSpec {
+    let mut spec = spec.clone();
+    for path in spec.paths_mut() {
+        *path = std::path::absolute(&path).unwrap_or(path.clone());
+    }
+    spec
 }
 
 fn of_any_fold(scenario: &Scenario) -> DataSpec {

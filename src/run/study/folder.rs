@@ -7,6 +7,7 @@
 use std::collections::btree_map::Entry::Vacant;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::job::{JobProgress, JobRecord};
 use super::manifest::{Job, VERSION};
@@ -30,6 +31,8 @@ const UNFINISHED: &str = "part";
 pub struct Study {
     pub folder: Folder,
     pub manifest: Manifest,
+    /// Whoever made the study has its data here already.
+    pub(super) cache: Arc<DatasetCache>,
 }
 
 /// Follows a study's files, reading each only once.
@@ -62,7 +65,7 @@ impl Study {
             *path = folder.path().join(&path);
             folder.follow_move(path);
         }
-        Ok(Some(Self { folder, manifest }))
+        Ok(Some(Self { folder, manifest, cache: Arc::default() }))
     }
 
     /// Gives a study a new folder, or joins the very same study in `out`.
@@ -70,7 +73,7 @@ impl Study {
         mut manifest: Manifest,
         name: &str,
         out: Option<&Path>,
-        cache: &DatasetCache,
+        cache: DatasetCache,
     ) -> Result<Self, StudyError> {
         let paths = manifest.data.iter_mut().flat_map(|shared| shared.spec.paths_mut());
         let sources = BTreeSet::from_iter(paths.map(|path| path.clone()));
@@ -108,7 +111,7 @@ impl Study {
                 command: found.command(),
             });
         }
-        Ok(found)
+        Ok(Self { cache: Arc::new(cache), ..found })
     }
 
     /// Whether it is a search that has yet to become a run.
@@ -303,7 +306,7 @@ impl ResultReader<'_> {
     /// A new run, at epoch 0, of the best trial of the entry with this number.
     pub fn run_of(&mut self, number: usize, token: &CancelToken) -> Result<Run, StudyError> {
         self.catch_up()?;
-        let Study { folder, manifest } = self.study;
+        let Study { folder, manifest, .. } = self.study;
         if manifest.search.is_some() {
             return Err(StudyError::RecipeIsNoRun { folder: folder.to_string() });
         }

@@ -10,7 +10,7 @@ use super::job::{JobRecord, JobUpdate};
 use super::manifest::Job;
 use super::search::{Round, Search};
 use super::shard::{ENDING_LOCK, Heartbeat, Shard, Unfinished, WORKERS};
-use super::{DatasetCache, Study, StudyError};
+use super::{Study, StudyError};
 use crate::cancel::{CancelToken, with_ticks};
 use crate::run::store::{self, Lock, RunError};
 use crate::stored;
@@ -23,13 +23,18 @@ const SHARD_BEAT: Duration = Duration::from_secs(2);
 pub struct Worker<'a> {
     study: &'a Study,
     shard: Shard,
-    cache: DatasetCache,
     jobs: Mutex<BTreeMap<usize, Unfinished>>,
     began: Instant,
     _lock: Lock,
 }
 
 impl Study {
+    /// Whether there is work left, and nobody is doing it.
+    pub fn needs_a_worker(&self) -> Result<bool, StudyError> {
+        let board = self.reader().leaderboard()?;
+        Ok(!board.is_complete() && board.workers == 0)
+    }
+
     /// Does a shard, or else waits for any other workers and does whatever they leave.
     pub fn work(&self, shard: Option<Shard>, token: &CancelToken) -> Result<(), StudyError> {
         let mut reader = self.reader();
@@ -55,15 +60,9 @@ impl<'a> Worker<'a> {
             other => other.into(),
         })?;
         std::fs::remove_file(study.stop_request(shard)).ok();
-        let worker = Self {
-            study,
-            shard,
-            cache: DatasetCache::default(),
-            jobs: Mutex::default(),
-            began: Instant::now(),
-            _lock: lock,
-        };
-        study.manifest.check_data(&worker.cache, token)?;
+        let worker =
+            Self { study, shard, jobs: Mutex::default(), began: Instant::now(), _lock: lock };
+        study.manifest.check_data(&study.cache, token)?;
         worker.beat();
         Ok(worker)
     }
@@ -88,7 +87,7 @@ impl<'a> Worker<'a> {
 
     /// Round by round, and then the run.
     fn search(&self, search: &Search, token: &CancelToken) -> Result<(), StudyError> {
-        let data = self.cache.dataset(&self.study.manifest.scenario(0, 0), token)?;
+        let data = self.study.cache.dataset(&self.study.manifest.scenario(0, 0), token)?;
         for number in 1..=Round::COUNT {
             let round = self.study.round(search, number, &data)?;
             let mut jobs = self.study.manifest.jobs();
@@ -163,11 +162,11 @@ impl<'a> Worker<'a> {
             Some(search) if search.skips(job.entries.start, self.began.elapsed()) => {
                 JobRecord::of(Vec::new())
             }
-            Some(search) => self.study.fit_member(search, job, &self.cache, token, tell)?,
+            Some(search) => self.study.fit_member(search, job, &self.study.cache, token, tell)?,
             None => {
                 let earlier = self.study.read_progress(job);
                 let save = |progress: &_| self.study.write_progress(job, progress);
-                self.study.manifest.perform(job, &self.cache, token, earlier, save, tell)?
+                self.study.manifest.perform(job, &self.study.cache, token, earlier, save, tell)?
             }
         };
         self.study.write_record(job, &record)?;

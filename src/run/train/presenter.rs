@@ -341,7 +341,7 @@ fn judged_errors(assessment: &Assessment, data: &Dataset, targets: usize) -> Jud
     };
     let baselines = comparison.baselines.iter().rev();
     JudgedErrors {
-        question: matches!(data.held_out.by, SplitBy::Groups | SplitBy::Time)
+        question: (!matches!(data.held_out.by, SplitBy::Rows | SplitBy::Given | SplitBy::None))
             .then(|| data.held_out.question())
             .filter(|_| data.codec.lags().is_none() && data.held_out.tie != Tie::Copies),
         split: split.into(),
