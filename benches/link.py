@@ -1,6 +1,6 @@
 """The dashboard at 200×50 over quick and slow links: through a throttled relay, and a real ssh through that.
 
-Needs sshd, which it starts on 127.0.0.1 with keys of its own.
+Needs sshd, which it starts on 127.0.0.1 with keys of its own. As root, sshd needs the folder /run/sshd.
 """
 
 import os
@@ -123,12 +123,12 @@ def rates(before: bytes, seen: bytes, seconds: float) -> str:
 
 
 def key_delay(terminal: Terminal) -> float:
-    """Milliseconds from asking for the help until it begins to show."""
+    """Milliseconds from a key until its notice shows."""
     began = time.monotonic()
-    terminal.press("?")
-    terminal.read(60, until=b"Moving")
+    terminal.press("v")
+    terminal.read(60, until=b"verdict")
     delay = (time.monotonic() - began) * 1e3
-    terminal.press("?")
+    terminal.press("1")
     terminal.read(2)
     return delay
 
@@ -163,7 +163,7 @@ def frame_cost(arguments: Sequence[object]) -> str:
 
 if __name__ == "__main__":
     # Small batches at a high rate keep every picture on the move.
-    restless = ["--algorithm", "adam", "--batch", 16, "--lr", 0.05, "--pace", 0, "--threads", 1]
+    restless = ["--algorithm", "adam", "--set", "batch=16", "--lr", 0.05, "--pace", 0, "--threads", 1]
     spirals = ["spirals", *restless]
     table = [*smooth_table("table", 4000, 8, 1)[0], "--hidden", 20, *restless]
     for name, source in {"spirals": spirals, "8-20-1": table}.items():

@@ -6,7 +6,7 @@ use ratatui::layout::{Position, Rect};
 use ratatui::style::Color;
 use unicode_width::UnicodeWidthStr;
 
-/// The order in which changed cells are sent.
+/// The usual order in which changed cells are sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
     Text,
@@ -37,8 +37,8 @@ impl Backlog {
         self.shown.area
     }
 
-    /// Takes a frame of the screen's size.
-    pub fn replace(&mut self, frame: &Buffer, hastened: &[Rect]) {
+    /// Takes a frame of the screen's size. In `pictures_turn`, they go before what is `hastened`.
+    pub fn replace(&mut self, frame: &Buffer, hastened: &[Rect], pictures_turn: bool) {
         let ranked = |(x, y, cell): (u16, u16, &Cell)| {
             let place = Position { x, y };
             let rank = match hastened.iter().any(|area| area.contains(place)) {
@@ -50,14 +50,10 @@ impl Backlog {
         };
         self.owed = self.shown.diff(frame).into_iter().map(ranked).collect();
         self.owed.sort_by_key(|&(rank, Position { x, y }, _)| {
-            (rank, rank == Rank::Picture && frame.index_of(x, y) <= self.swept_to)
+            let waits = pictures_turn && rank == Rank::Hastened;
+            (waits, rank, rank == Rank::Picture && frame.index_of(x, y) <= self.swept_to)
         });
         self.owed.reverse();
-    }
-
-    /// Whether any cell of this rank, or of a later one, has yet to be sent.
-    pub fn owes(&self, rank: Rank) -> bool {
-        self.owed.first().is_some_and(|&(latest, ..)| latest >= rank)
     }
 
     /// The cells that are owed, in their order.
@@ -102,19 +98,21 @@ mod tests {
     fn numbers_go_before_the_curve_and_that_before_the_pictures() {
         let frame = Buffer::with_lines(["▀▀⠉⠒42"]);
         let mut backlog = Backlog::new(frame.area);
-        backlog.replace(&frame, &[Rect::new(2, 0, 2, 1)]);
+        backlog.replace(&frame, &[Rect::new(2, 0, 2, 1)], true);
+        assert_eq!(String::from_iter(backlog.cells().map(|(.., cell)| cell.symbol())), "42▀▀⠉⠒");
+        backlog.replace(&frame, &[Rect::new(2, 0, 2, 1)], false);
         assert_eq!(send(&mut backlog, 6), "42⠉⠒▀▀");
         assert_eq!(backlog.shown, frame);
-        backlog.replace(&frame, &[]);
-        assert!(!backlog.owes(Rank::Text));
+        backlog.replace(&frame, &[], false);
+        assert_eq!(backlog.cells().count(), 0);
     }
 
     #[test]
     fn a_picture_that_keeps_changing_is_still_swept_to_its_end() {
         let mut backlog = Backlog::new(Rect::new(0, 0, 5, 1));
-        backlog.replace(&Buffer::with_lines([" ⠁⠂⠃⠄"]), &[]);
+        backlog.replace(&Buffer::with_lines([" ⠁⠂⠃⠄"]), &[], false);
         assert_eq!(send(&mut backlog, 2), "⠁⠂");
-        backlog.replace(&Buffer::with_lines([" ⡁⡂⡃⡄"]), &[]);
+        backlog.replace(&Buffer::with_lines([" ⡁⡂⡃⡄"]), &[], false);
         assert_eq!(send(&mut backlog, 4), "⡃⡄⡁⡂");
     }
 }

@@ -26,6 +26,9 @@ use self::pace::Pace;
 use super::draw::Canvas;
 use super::theme::Theme;
 
+/// A curve that has had this many more bytes than the pictures gives them a turn.
+const CURVE_LEAD: usize = 2000;
+
 /// Standard output's terminal, in raw mode and on its alternate screen until this is dropped.
 pub struct Terminal {
     pace: Pace,
@@ -33,8 +36,10 @@ pub struct Terminal {
     /// The user is waiting for what is owed.
     is_awaited: bool,
     painted: Instant,
-    /// Those sent since then for the numbers and the curve.
-    prompt_bytes: usize,
+    /// Those sent since then for text.
+    text_bytes: usize,
+    /// How many more bytes the curve has had than the pictures that are waiting.
+    curve_lead: usize,
     pub theme: Theme,
     pub inputs: Receiver<TerminalEvent>,
 }
@@ -86,7 +91,8 @@ impl Terminal {
             backlog: Backlog::default(),
             is_awaited: false,
             painted: now,
-            prompt_bytes: 0,
+            text_bytes: 0,
+            curve_lead: 0,
             theme,
             inputs: input::listen().inspect_err(|_| hand_back())?,
         };
@@ -98,10 +104,10 @@ impl Terminal {
         Ok(terminal)
     }
 
-    /// When the next frame is due that nobody has asked for. While pictures wait, the numbers and the
-    /// curve leave them half of the link.
+    /// When the next frame is due that nobody has asked for. While more is owed, text leaves most of
+    /// the link to that.
     pub fn next_frame(&self) -> Instant {
-        let bytes = if self.owes_pictures() { self.prompt_bytes } else { 0 };
+        let bytes = if self.owes_cells() { self.text_bytes } else { 0 };
         self.painted + self.pace.frame_period(bytes)
     }
 
@@ -112,12 +118,12 @@ impl Terminal {
 
     /// Whether any of the last frame has yet to be sent.
     pub fn owes_cells(&self) -> bool {
-        self.backlog.owes(Rank::Text)
+        self.backlog.cells().next().is_some()
     }
 
     /// Whether any of its pictures has.
     pub fn owes_pictures(&self) -> bool {
-        self.backlog.owes(Rank::Picture)
+        self.backlog.cells().any(|(rank, ..)| rank == Rank::Picture)
     }
 
     /// Makes a frame, for [`Self::send`].
@@ -130,7 +136,10 @@ impl Terminal {
         }
         self.is_awaited |= is_awaited;
         self.painted = Instant::now();
-        self.prompt_bytes = 0;
+        self.text_bytes = 0;
+        if is_awaited || !self.owes_pictures() {
+            self.curve_lead = 0;
+        }
         let mut frame = Buffer::empty(area);
         let mut canvas = Canvas::new(&mut frame, &self.theme);
         draw(&mut canvas);
@@ -138,7 +147,7 @@ impl Terminal {
         if self.theme.ascii {
             flatten(&mut frame);
         }
-        self.backlog.replace(&frame, &hastened);
+        self.backlog.replace(&frame, &hastened, self.curve_lead > CURVE_LEAD);
         Ok(())
     }
 
@@ -149,18 +158,22 @@ impl Terminal {
         let mut backend = CrosstermBackend::new(&outgoing);
         queue!(backend, BeginSynchronizedUpdate)?;
         let mut count = 0;
-        let mut prompt_bytes = 0;
+        let mut counted = outgoing.len();
         let fitting = self.backlog.cells().take_while(|_| outgoing.len() < room);
         backend.draw(fitting.map(|(rank, place, cell)| {
             count += 1;
-            if rank < Rank::Picture {
-                prompt_bytes = outgoing.len();
+            // These are the bytes of the cell before, which is nearly always of the same rank.
+            let bytes = outgoing.len() - counted;
+            counted += bytes;
+            match rank {
+                Rank::Text => self.text_bytes += bytes,
+                Rank::Hastened => self.curve_lead += bytes,
+                Rank::Picture => self.curve_lead = self.curve_lead.saturating_sub(bytes),
             }
             (place.x, place.y, cell)
         }))?;
         queue!(backend, EndSynchronizedUpdate)?;
         self.backlog.settle(count);
-        self.prompt_bytes += prompt_bytes;
         self.is_awaited &= self.owes_cells();
         if count == 0 { Ok(()) } else { self.write(outgoing.0.take()) }
     }

@@ -122,14 +122,14 @@ impl Pace {
         Some(self.unanswered.back()?.sent + patience)
     }
 
-    /// The time from one frame to the next, if `bytes` in each are to take half of the link.
+    /// The time from one frame to the next, if `bytes` in each are to take a third of the link.
     pub fn frame_period(&self, bytes: usize) -> Duration {
         let trip = self.shortest_trip.unwrap_or_default() + QUEUE;
         let measured = self.window as f64 / trip.as_secs_f64();
         let rate = self.cap().map_or(measured, |cap| cap.min(measured));
         let shortest =
             if self.is_low_bandwidth { SHORTEST_LOW_BANDWIDTH_FRAME } else { SHORTEST_FRAME };
-        shortest.max(Duration::from_secs_f64(2.0 * bytes as f64 / rate))
+        shortest.max(Duration::from_secs_f64(3.0 * bytes as f64 / rate))
     }
 
     fn cap(&self) -> Option<f64> {
