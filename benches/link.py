@@ -162,8 +162,8 @@ def frame_cost(arguments: Sequence[object]) -> str:
 
 
 if __name__ == "__main__":
-    # Small batches at a high rate keep every picture on the move.
-    restless = ["--algorithm", "adam", "--set", "batch=16", "--lr", 0.05, "--pace", 0, "--threads", 1]
+    # Small batches, a high rate and weight decay keep every picture on the move.
+    restless = ["--algorithm", "adam", "--set", "batch=16", "--set", "decay=1e-3", "--lr", 0.05, "--pace", 0, "--threads", 1]
     spirals = ["spirals", *restless]
     table = [*smooth_table("table", 4000, 8, 1)[0], "--hidden", 20, *restless]
     for name, source in {"spirals": spirals, "8-20-1": table}.items():

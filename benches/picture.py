@@ -16,12 +16,14 @@ INK, PAPER = "#d8dce2", "#14161a"
 FONTS = {bold: ImageFont.truetype(f"DejaVuSansMono{'-Bold' * bold}.ttf", 15) for bold in [False, True]}
 # The bits of a braille character, row by row.
 DOTS = [(0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80)]
-DOWN = "\x1b[B"
 
 # Each scene is a command line, and the keys to press with the seconds to film after each.
 SCENES = [
     (["spirals", "--pace", "10"], [("", 6.0)]),
-    (["beams.csv", "--hidden", "2"], [("", 2.0), (".", 1.5), (".", 1.5), (".", 2.0), (DOWN + ".", 3.0), ("p", 5.5)]),
+    (
+        ["beams.csv", "--hidden", "8", "--algorithm", "adam", "--lr", "0.001", "--patience", "0", "--pace", "20"],
+        [("", 3.0), ("+++", 3.0), ("+", 3.0), ("----", 4.0)],
+    ),
 ]
 
 
@@ -57,7 +59,7 @@ def film(line: list[str], keys: list[tuple[str, float]]) -> list[tuple[Image.Ima
     """Each frame with its milliseconds. They are drawn afterwards, which leaves the processor to nntop."""
     chunks = []
     with Terminal(["train", *line, "--theme", "dark"], (COLUMNS, ROWS)) as terminal:
-        chunks.append((terminal.read(30, until=b"Settings"), time.monotonic()))
+        chunks.append((terminal.read(30, until=b"Tuning"), time.monotonic()))
         for pressed, seconds in keys:
             terminal.press(pressed)
             end = time.monotonic() + seconds

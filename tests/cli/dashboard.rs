@@ -148,6 +148,28 @@ fn a_terminal_that_never_answers_is_drawn_on_and_obeyed() {
 }
 
 #[test]
+fn a_threshold_that_keys_moved_is_the_models_and_a_worst_row_opens() {
+    let sandbox = Sandbox::new();
+    let mut screen = Screen::open(&sandbox, "train midges --pace 0 --epochs 5 --out run");
+    screen.wait_for("Verdict");
+    screen.press("2,,");
+    screen.wait_for("◆ threshold 0.40");
+    screen.press("\r");
+    screen.wait_for(", measured 1");
+    screen.wait_for("p(species = ");
+    screen.press("q");
+    assert_eq!(screen.exit_code(), Some(0));
+
+    sandbox.ok("replay run --out again");
+    for run in ["run", "again"] {
+        assert!(sandbox.read(&format!("{run}/summary.json")).contains("At a threshold of 0.40"));
+        let export = |flags: &str| sandbox.ok(&format!("export {run} --to c {flags}"));
+        assert_eq!(export(""), export("--threshold 0.4"));
+        assert_ne!(export(""), export("--threshold 0.5"));
+    }
+}
+
+#[test]
 fn a_terminal_without_braille_is_sent_none() {
     let sandbox = Sandbox::new();
     for variable in [("LC_ALL", "C"), ("TERM", "linux")] {

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::text::brief;
 
+/// The name by which a [`Change::Threshold`] is set.
+pub const THRESHOLD: &str = "threshold";
+
 /// A change, and when it was made.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -66,6 +69,8 @@ pub enum Change {
     Stop(Stop),
     /// Training goes on after a stop.
     Continue,
+    /// Of two classes, the concluded model's threshold. It has no bearing on the training.
+    Threshold(f64),
 }
 
 /// Why training ended.

@@ -22,7 +22,7 @@ use std::sync::Arc;
 use crossbeam_channel::{Receiver, Sender};
 use serde::{Deserialize, Serialize};
 
-pub use self::change::{Change, JournalEntry, Stop};
+pub use self::change::{Change, JournalEntry, Stop, THRESHOLD};
 pub use self::frame::{
     AnswerKind, BestEpoch, ChangeMark, Choice, EarlierBest, Ending, Frame, JudgedErrors, Phase,
     RunInfo, Status,

@@ -33,8 +33,10 @@ impl Conclusion {
         let data = &session.present_plan().data;
         let mut out_of_fold = out_of_fold(session, &model);
         model.calibrate(data, unmet_rows(session, &model, &out_of_fold));
-        if data.spec.sensitivity.is_some() {
-            // The calibration has chosen another threshold.
+        // The threshold was checked when it was set.
+        model.codec.decide_by(None, session.threshold()).ok();
+        if data.spec.sensitivity.or(session.threshold()).is_some() {
+            // The folds' answers were decided by another threshold.
             for Answers { model: predicted, .. } in &mut out_of_fold {
                 let shares = predicted.probabilities.as_ref();
                 if let Some(classes) =

@@ -33,6 +33,8 @@ pub enum TrainError {
     AbandonedBranch,
     #[error("this run always starts from its --init weights")]
     FixedStart,
+    #[error("{0}")]
+    Threshold(String),
     #[error("this network has no weight {} to edit", .0.saturating_add(1))]
     NoSuchWeight(usize),
     #[error("with a weight of {0:?} the error blows up; give one nearer to 0")]

@@ -5,7 +5,7 @@ use super::TrainError;
 use super::progress::Progress;
 use crate::learn::{AlgorithmChoice, AnyLearner, LearnError};
 use crate::math::optim::Info;
-use crate::run::protocol::{Change, JournalEntry, Stop};
+use crate::run::protocol::{Change, JournalEntry, Stop, THRESHOLD};
 use crate::run::scenario::{Assignment, Limits, Plan};
 use crate::setting::{Setting, SettingValue};
 
@@ -144,6 +144,11 @@ pub fn interpret(pairs: &[(String, String)], progress: &Progress) -> Result<Stee
         tunable = next.settings.to_vec();
     }
     for (name, text) in settings {
+        if name == THRESHOLD {
+            let not_a_number = |_| TrainError::Threshold("the threshold must be a number".into());
+            steering.changes.push(Change::Threshold(text.parse().map_err(not_a_number)?));
+            continue;
+        }
         match Assignment::parse(name, text, &tunable, algorithm.name)? {
             Assignment::Learner { setting, value } => {
                 steering.changes.push(Change::Set { setting, value })

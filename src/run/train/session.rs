@@ -140,6 +140,14 @@ impl Session {
         Model::new(&self.present_plan().data, self.progress.best().network.clone())
     }
 
+    /// The threshold that the user last set while the run was open, if any.
+    pub fn threshold(&self) -> Option<f64> {
+        self.past().iter().rev().find_map(|entry| match entry.change {
+            Change::Threshold(threshold) => Some(threshold),
+            _ => None,
+        })
+    }
+
     /// The algorithm that found the best weights, which may be on an earlier branch.
     pub fn algorithm_of_best(&self) -> &'static str {
         let mut step = self.progress.best_epoch().step;
@@ -278,6 +286,10 @@ impl Session {
             Change::NextFit => self.begin_next_fit(place, token)?,
             Change::Stop(stop) => self.progress.stop = Some(stop),
             Change::Continue => self.progress.stop = None,
+            Change::Threshold(threshold) => {
+                let outcome = self.model().codec.decide_by(None, Some(threshold));
+                outcome.map_err(|error| TrainError::Threshold(error.to_string()))?;
+            }
             _ => {}
         }
         self.progress.applied += 1;

@@ -222,6 +222,7 @@ impl State {
             | Change::Rewind { .. }
             | Change::NextFit
             | Change::Stop(_)
+            | Change::Threshold(_)
             | Change::Continue => {
                 return Ok(());
             }

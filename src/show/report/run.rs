@@ -10,7 +10,7 @@ use crate::run::protocol::{
 };
 use crate::run::store::Review;
 use crate::run::train::{Conclusion, Presenter, error_surface};
-use crate::text::{dashed, thousands};
+use crate::text::thousands;
 
 const REPEATS: &str =
     "With the same data, release of nntop and kind of processor, this repeats the run exactly:";
@@ -70,7 +70,7 @@ impl Report {
         let RunInfo { name, title, report, .. } = run.run_info;
         Self {
             title: if title.is_empty() { name } else { title }.clone(),
-            subtitle: format!("Run {name} · {} network", dashed(&run.frame.status.sizes)),
+            subtitle: format!("Run {name} · model: {}", run.frame.status.outline),
             data: tables::data::table(&report.columns),
             figures: run.results(),
             diagnostics: run.diagnostics(),

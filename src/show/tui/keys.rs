@@ -115,6 +115,7 @@ pub const GROUPS: &[(&str, &[Binding])] = {
             bind("↑↓", "choose a line", UP_AND_DOWN).only(LISTS).bar("choose", 3),
             bind(", .", "step the chosen setting", LESS_OR_MORE).only(OVERVIEW).bar("change", 2),
             bind("enter", "type or pick its value", ENTER).only(&[Overview, Inputs, Model]),
+            bind(", .", "step the threshold", LESS_OR_MORE).only(&[Fit]).bar("threshold", 1),
             bind("enter", "open the row in view 6", ENTER).only(&[Fit]).bar("open", 2),
             bind("enter", "open it", ENTER).only(LISTS).bar("open", 1),
             bind("←→", "go to an epoch", SIDEWAYS).only(&[Overview, Fit, State]).bar("scrub", 6),

@@ -2,6 +2,7 @@
 
 use super::extent;
 use crate::run::protocol::{Influence, Miss, Snapshot, SplitId};
+use crate::setting::StepDirection;
 
 /// The split that is least used in training and has rows.
 pub fn held_out(snapshot: &Snapshot) -> SplitId {
@@ -46,6 +47,18 @@ pub fn worst_rows(snapshot: &Snapshot, target: usize) -> Vec<(SplitId, &Miss)> {
     misses.sort_by(|a, b| b.1.size.total_cmp(&a.1.size));
     misses.truncate(MOST_ROWS);
     misses
+}
+
+/// The next round threshold. They lie closer towards either end, where a rare class needs them.
+pub fn next_threshold(now: f64, direction: StepDirection) -> f64 {
+    let lower = [1, 2, 5].into_iter().chain((10..100).step_by(10)).chain((100..=500).step_by(50));
+    let thousandths = lower.flat_map(|lower| [lower, 1000 - lower]);
+    let all = thousandths.map(|thousandths| f64::from(thousandths) / 1000.0);
+    let next = match direction {
+        StepDirection::Up => all.filter(|&next| next > now + 1e-9).reduce(f64::min),
+        StepDirection::Down => all.filter(|&next| next < now - 1e-9).reduce(f64::max),
+    };
+    next.unwrap_or(now)
 }
 
 /// The inputs, with the one that matters most to a target first.
@@ -93,6 +106,13 @@ mod tests {
             actual: vec![actual.into()],
             predicted: vec![predicted.into()],
         }
+    }
+
+    #[test]
+    fn a_threshold_steps_to_round_values_and_stays_within_0_and_1() {
+        let down = |now| next_threshold(now, StepDirection::Down);
+        assert_eq!([0.5, 0.213, 0.1, 0.01, 0.001].map(down), [0.45, 0.2, 0.09, 0.005, 0.001]);
+        assert_eq!([0.9, 0.999].map(|now| next_threshold(now, StepDirection::Up)), [0.91, 0.999]);
     }
 
     #[test]

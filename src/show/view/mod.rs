@@ -19,8 +19,8 @@ mod working;
 pub use self::advice::{NextStep, Suggestion, hint, suggestion};
 pub use self::axis::{Axis, extent};
 pub use self::fit::{
-    Histogram, by_importance, errors, held_out, importance_measure, interleaved, scatter_range,
-    worst_rows,
+    Histogram, by_importance, errors, held_out, importance_measure, interleaved, next_threshold,
+    scatter_range, worst_rows,
 };
 pub use self::loss::{LossFocus, LossScale, Window, merged_marks, trace, visible};
 pub use self::standings::{BEST, RECOMMENDED, StandingsColumn, race_axes, standings};

@@ -158,7 +158,8 @@ impl<R: Recorder> Trainer<R> {
             // A failure shows again in the save that follows every command.
             self.recorder.row(&row).ok();
         }
-        self.conclusion.take_if(|_| self.session.ended().is_none());
+        let has_threshold = changes.iter().any(|change| matches!(change, Change::Threshold(_)));
+        self.conclusion.take_if(|_| has_threshold || self.session.ended().is_none());
         Ok(())
     }
 

@@ -18,7 +18,7 @@ pub fn paragraphs(review: &Review, run_info: &RunInfo, end: &Conclusion) -> Vec<
         format!("{} {}", network::sentences(session), training::sentences(review, run_info))
     });
     let mut paragraphs = vec![data::paragraph(&session.plan().data, run_info.loss_kind), model];
-    paragraphs.extend(uncertainty::paragraph(end, &session.present_plan().data));
+    paragraphs.extend(uncertainty::paragraph(end, session));
     paragraphs
 }
 

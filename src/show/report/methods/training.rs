@@ -101,7 +101,7 @@ fn clause(change: &Change) -> Option<String> {
         Change::BackToBest => "training went back to its best weights".into(),
         Change::Weight { index, value } => format!("weight {} was set to {value}", index + 1),
         Change::Lift => "the search for a step was begun afresh".into(),
-        Change::NextFit | Change::Stop(_) | Change::Continue => return None,
+        Change::NextFit | Change::Stop(_) | Change::Threshold(_) | Change::Continue => return None,
     })
 }
 

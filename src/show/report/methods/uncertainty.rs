@@ -1,12 +1,13 @@
 //! How a model's intervals, probabilities and scores were worked out.
 
-use crate::data::{ClassRule, Dataset};
+use crate::data::ClassRule;
 use crate::model::{Calibration, Uncertainty};
-use crate::run::train::Conclusion;
+use crate::run::train::{Conclusion, Session};
 use crate::text::{counted, significant};
 
 /// None if there is nothing to say.
-pub fn paragraph(end: &Conclusion, data: &Dataset) -> Option<String> {
+pub fn paragraph(end: &Conclusion, session: &Session) -> Option<String> {
+    let data = &session.present_plan().data;
     let model = &end.model;
     let uncertainty = model.uncertainty.as_ref()?;
     let mut sentences = Vec::new();
@@ -20,7 +21,7 @@ pub fn paragraph(end: &Conclusion, data: &Dataset) -> Option<String> {
         if uncertainty.rows > 0 && !model.has_own_temperature() {
             sentences.push(probabilities(rule, labels, uncertainty));
         }
-        sentences.extend(threshold(rule, labels, uncertainty, data));
+        sentences.extend(threshold(rule, labels, uncertainty, session));
     }
     if !data.test.is_empty() {
         sentences.push("The test rows had no part in fitting, stopping or calibration.".into());
@@ -72,13 +73,16 @@ fn threshold(
     rule: &ClassRule,
     labels: &[String],
     uncertainty: &Uncertainty,
-    data: &Dataset,
+    session: &Session,
 ) -> Option<String> {
+    let data = &session.present_plan().data;
     let class = &labels[rule.positive?];
     let threshold = significant(rule.threshold()?, 3);
     let mut text =
         format!("A row was taken for the class {class} from a probability of {threshold}");
-    if let Some(sensitivity) = data.spec.sensitivity {
+    if session.threshold().is_some() {
+        text += ", chosen by hand once these scores were known";
+    } else if let Some(sensitivity) = data.spec.sensitivity {
         let rows =
             if uncertainty.rows > 0 { &calibration_rows(uncertainty) } else { "the training rows" };
         text += &format!(", chosen on {rows} for a sensitivity of {sensitivity}");

@@ -8,13 +8,14 @@ use crossterm::event::KeyEvent;
 use signal_hook::consts::SIGINT;
 
 use super::{App, ExitCause, PresetUse, Screen};
-use crate::run::protocol::{Command, Tone};
+use crate::run::protocol::{Command, THRESHOLD, Tone};
 use crate::setting::StepDirection;
 use crate::show::tui::action::{Action, View};
 use crate::show::tui::catalog::{OnQuit, Request, Section};
 use crate::show::tui::keys;
 use crate::show::tui::overlay::{Overlay, Reply};
 use crate::show::tui::run::{ShownRun, neighbour};
+use crate::show::view::next_threshold;
 
 impl App {
     /// A key goes to a progress bar, an overlay, the top's filter or the table of keys, in that
@@ -154,6 +155,12 @@ impl App {
                     connection.on_quit = OnQuit::Stop;
                 }
                 self.leave(ExitCause::Quit);
+            }
+            Action::Nudge(direction) if run.view == View::Fit => {
+                let now = run
+                    .threshold()
+                    .ok_or("Two classes have a threshold, once training has ended.")?;
+                self.set(THRESHOLD, next_threshold(now, direction));
             }
             Action::Nudge(direction) => self.step_field(direction)?,
             Action::Open if run.view == View::Overview => self.open_field(),

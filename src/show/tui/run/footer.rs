@@ -92,6 +92,7 @@ fn applies(action: Action, run: &ShownRun, owns_run: bool) -> bool {
     let can_steer = status.read_only.is_none();
     let has_ended = run.frame.ending.is_some();
     match action {
+        Action::Nudge(_) if run.view == View::Fit => can_steer && run.threshold().is_some(),
         Action::Open if run.view == View::Fit => run.frame.snapshot.series.is_none(),
         Action::Target if run.has_classes() => run.view == View::Inputs,
         Action::Target => run.targets() > 1,

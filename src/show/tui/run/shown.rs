@@ -11,7 +11,7 @@ use super::viewport::Viewport;
 use super::walk::Walk;
 use crate::run::protocol::{
     AnswerKind, Bucket, Frame, LessonStep, Miss, OptionValues, Phase, RunInfo, Snapshot, Span,
-    Track, WorkedRow,
+    THRESHOLD, Track, WorkedRow,
 };
 use crate::setting::{SettingValue, StepDirection};
 use crate::show::tui::action::View;
@@ -371,6 +371,13 @@ impl ShownRun {
     /// A class with its column, such as `outcome = failed`.
     pub fn class_name(&self, class: usize) -> String {
         format!("{} = {}", self.target_name(), self.label(class as f64))
+    }
+
+    /// Of two classes once training has ended, the one last asked for or else the model's.
+    pub fn threshold(&self) -> Option<f64> {
+        let curves = self.latest.ending.as_ref()?.detection.as_ref()?;
+        let asked = self.pending.iter().rfind(|(name, _)| name == THRESHOLD);
+        Some(asked.map_or(curves.chosen.threshold, |&(_, value)| value))
     }
 
     /// The name of a class, by its number.

@@ -39,11 +39,13 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     let chosen = curves.chosen;
     plot.marker(chosen.false_alarm_rate, chosen.sensitivity, '◆', theme.accent().bold());
 
+    // A threshold that was asked for shows at once, and its counts follow.
+    let threshold = run.threshold().unwrap_or(chosen.threshold);
     let percent = |share: f64| format!("{:.1}%", 100.0 * share);
     let readings = [
         span(format!("false alarms {}", percent(chosen.false_alarm_rate)), Style::new()),
         span(format!("found {}", percent(chosen.sensitivity)), Style::new()),
-        span(format!("◆ threshold {}", significant(chosen.threshold, 2)), theme.accent().bold()),
+        span(format!("◆ threshold {}", significant(threshold, 2)), theme.accent().bold()),
     ];
     let width = readings.iter().map(|reading| reading.width()).max().unwrap_or(0) as u16;
     plot.segment((0.0, 0.0), (1.0, 1.0), Stroke::dashed(theme.faint(), 2));
