@@ -138,10 +138,10 @@ fn new_rows_are_matched_by_name_and_their_faults_are_reported() {
     assert_eq!(column(&ran.out, "note"), ["first", "'@gap", "new", "far"]);
     assert!(["Filled", "elm", "outside"].iter().all(|word| ran.err.contains(word)), "{}", ran.err);
 
-    for lacking in ["kind\nash\n", "age,kind\n,ash\nNA,oak\n"] {
-        sandbox.write("lacking.csv", lacking);
-        assert!(sandbox.refused("predict run lacking.csv").contains("`age`"));
-    }
+    sandbox.write("lacking.csv", "kind\nash\n");
+    assert!(sandbox.refused("predict run lacking.csv").contains("`age`"));
+    sandbox.write("empty.csv", "age,kind\n,ash\nNA,oak\n");
+    assert!(sandbox.run("predict run empty.csv").err.contains("No row has a value for `age`"));
 }
 
 #[test]
