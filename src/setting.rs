@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::{brief, clip, suggest};
+use crate::text::{brief, clip, joined, suggest};
 
 /// A setting's name, range and help.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,7 +17,8 @@ pub struct Setting {
     pub step: Step,
     /// The algorithm moves this value itself, unless the user holds it.
     pub adapts: bool,
-    /// The word that stands for zero, such as `all` for a batch size; empty if there is none.
+    /// The word that stands for zero, such as `all` for a batch size; empty if there is none. Under
+    /// [`Step::Word`], those for 1, 2 and so on follow it, apart by spaces.
     pub zero_word: Cow<'static, str>,
 }
 
@@ -33,6 +34,8 @@ pub enum Step {
     /// Ever closer to 1, as a momentum or a decay factor needs.
     TowardsOne,
     Plus(f64),
+    /// From word to word: it has no other values.
+    Word,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,10 +77,24 @@ impl Setting {
         self
     }
 
-    pub const fn zero_means(mut self, word: &'static str) -> Self {
-        // A constant may not run a destructor, and the borrowed word has nothing to free.
-        std::mem::forget(std::mem::replace(&mut self.zero_word, Cow::Borrowed(word)));
+    pub const fn zero_means(self, word: &'static str) -> Self {
+        self.with_words(word)
+    }
+
+    pub const fn with_words(mut self, words: &'static str) -> Self {
+        // A constant may not run a destructor, and the borrowed words have nothing to free.
+        std::mem::forget(std::mem::replace(&mut self.zero_word, Cow::Borrowed(words)));
         self
+    }
+
+    /// Each word, with the value that it stands for.
+    pub fn words(&self) -> impl Iterator<Item = (f64, &str)> {
+        (0u8..).map(f64::from).zip(self.zero_word.split_whitespace())
+    }
+
+    /// The word for a value, if it has one.
+    pub fn word(&self, value: f64) -> Option<&str> {
+        self.words().find(|&(meant, _)| meant == value).map(|(_, word)| word)
     }
 
     pub fn check(&self, value: f64) -> Result<f64, SettingError> {
@@ -91,15 +108,16 @@ impl Setting {
     /// Reads a value as a user types it.
     pub fn parse(&self, text: &str) -> Result<f64, SettingError> {
         let text = text.trim();
-        if !self.zero_word.is_empty() && text.eq_ignore_ascii_case(&self.zero_word) {
-            return Ok(0.0);
+        if let Some((value, _)) = self.words().find(|(_, word)| text.eq_ignore_ascii_case(word)) {
+            return Ok(value);
         }
-        text.parse().ok().and_then(|value| self.check(value).ok()).ok_or_else(|| self.refuse(text))
+        let number = text.parse().ok().filter(|_| self.step != Step::Word);
+        number.and_then(|value| self.check(value).ok()).ok_or_else(|| self.refuse(text))
     }
 
     pub fn show(&self, value: f64) -> String {
         match self.step {
-            _ if value == 0.0 && !self.zero_word.is_empty() => self.zero_word.to_string(),
+            _ if let Some(word) = self.word(value) => word.into(),
             Step::Count => value.to_string(),
             _ => brief(value),
         }
@@ -107,6 +125,9 @@ impl Setting {
 
     /// The values that are accepted, as a phrase.
     pub fn allowed(&self) -> String {
+        if self.step == Step::Word {
+            return joined(self.words().map(|(_, word)| word.into()).collect(), "or");
+        }
         let kind = if self.step == Step::Count { "a whole number" } else { "a number" };
         let range = format!("{kind} from {} to {}", brief(self.min), brief(self.max));
         if self.zero_word.is_empty() { range } else { format!("{range}, or `{}`", self.zero_word) }
@@ -145,6 +166,7 @@ impl Setting {
             Step::Count => decades(&[1.0, 2.0, 5.0], 1.0),
             Step::Decade => decades(&[1.0], lowest),
             Step::TowardsOne => vec![0.0, 0.1, 0.5, 0.8, 0.9, 0.95, 0.97, 0.99, 0.999, 0.9999],
+            Step::Word => self.words().map(|(value, _)| value).collect(),
             Step::Plus(gap) => {
                 [-1.0, 0.0, 1.0].map(|by| round(((value / gap).round() + by) * gap)).to_vec()
             }

@@ -50,6 +50,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     algorithm: str | None = None
     lr: float | None = None
     momentum: float | None = None
+    schedule: str | None = None
     mu: float | None = None
     settings: Mapping[str, object] | None = None
     hold: Texts = None

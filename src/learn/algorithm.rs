@@ -9,6 +9,10 @@ use crate::math::optim::{Info, Optimizer};
 use crate::setting::{self, Setting, SettingError};
 use crate::text::suggest;
 
+const BATCH: &str = "batch";
+/// From here on, all rows make too few steps in an epoch, and eight make needlessly many.
+const MANY_ROWS: usize = 1000;
+
 /// The algorithms of every kind of network, each once.
 pub fn all_algorithms() -> impl Iterator<Item = &'static Info> {
     let mut seen = BTreeSet::new();
@@ -34,11 +38,27 @@ struct Stored {
 }
 
 impl AlgorithmChoice {
-    /// With default settings.
+    /// With default settings. The size of a batch is left open, for [`Self::suit_batch`].
     pub fn new(info: &'static Info) -> Self {
-        let defaults =
-            info.settings.iter().map(|setting| (setting.name.to_string(), setting.default));
+        let is_open = |setting: &Setting| info.goes_row_by_row && setting.name == BATCH;
+        let settled = info.settings.iter().filter(|setting| !is_open(setting));
+        let defaults = settled.map(|setting| (setting.name.to_string(), setting.default));
         Self { info, settings: defaults.collect(), held: BTreeSet::new() }
+    }
+
+    /// Settles a batch that is still open. On many training `rows` it is the power of two at or
+    /// below their square root, and is given back.
+    pub fn suit_batch(&mut self, rows: usize) -> Option<usize> {
+        let usual =
+            self.setting(BATCH).ok().filter(|_| !self.settings.contains_key(BATCH))?.default;
+        let suited = (rows >= MANY_ROWS).then(|| 1 << rows.isqrt().ilog2());
+        self.settings.insert(BATCH.into(), suited.map_or(usual, |size| size as f64));
+        suited
+    }
+
+    /// None if it takes no batches, or their size is still open.
+    pub fn batch(&self) -> Option<f64> {
+        self.settings.get(BATCH).copied()
     }
 
     /// Finds an algorithm by its name or an alias, in any letter case.
@@ -100,9 +120,15 @@ impl AlgorithmChoice {
         self.info.settings.iter().map(|setting| (setting, self.value(&setting.name)))
     }
 
+    /// Those of [`Self::values`] that are not left open.
+    pub(super) fn settled_values(&self) -> impl Iterator<Item = (&'static Setting, f64)> {
+        self.values().filter(|(setting, _)| self.settings.contains_key(&*setting.name))
+    }
+
     /// The value of one of its settings.
     pub(super) fn value(&self, name: &str) -> f64 {
-        self.settings.get(name).copied().unwrap_or(f64::NAN)
+        let default = || self.setting(name).map_or(f64::NAN, |setting| setting.default);
+        self.settings.get(name).copied().unwrap_or_else(default)
     }
 
     /// Whether it is that algorithm.

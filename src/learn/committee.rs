@@ -15,6 +15,7 @@ use super::{
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, FEWEST_TO_SPLIT, Partition, SplitId};
 use crate::math::linalg::stacked;
+use crate::math::loss::log_loss;
 use crate::math::net::Net;
 use crate::math::optim::{Fails, MIN_GAIN, Outcome, is_gain};
 use crate::math::stats::mean;
@@ -25,6 +26,9 @@ use crate::text::counted;
 pub const MOST_MEMBERS: usize = 200;
 /// A member stops on a tenth to a fifth of the rows.
 pub const COMMITTEE_FOLDS: std::ops::RangeInclusive<usize> = 5..=10;
+
+/// Enough to measure how far members differ.
+const SPREAD_ROWS: usize = 2000;
 
 const MEMBER_PATIENCE: Setting = Setting::new(
     "member_fail",
@@ -122,6 +126,57 @@ impl Committee {
         let lines: Vec<u32> =
             folds.iter().flat_map(|fold| fold.validation.lines.iter().copied()).collect();
         (!lines.is_empty()).then(|| (lines, stacked(&Vec::from_iter(&outputs))))
+    }
+
+    /// The loss that it would have on the rows that a single net validates on, had it not trained on
+    /// them. None if the split has no such rows.
+    ///
+    /// A mean's loss is its members' mean loss less their spread about it (Krogh and Vedelsby, "Neural
+    /// network ensembles, cross validation, and active learning", 1995). Each of those rows gives the
+    /// loss of the members that only stopped on it, and the spread needs no targets.
+    pub fn estimated_loss(&self, data: &Dataset) -> Option<f64> {
+        let folds = self.folds.get_or_init(|| folds(data, self.members.len(), self.seed));
+        let mut sum = 0.0;
+        let mut count = 0;
+        for (member, Dataset { validation, .. }) in self.members.iter().zip(folds) {
+            let is_pooled =
+                |&row: &usize| data.held_out.pooled_lines.contains(&validation.lines[row]);
+            let part = validation.select(&Vec::from_iter((0..validation.rows()).filter(is_pooled)));
+            if !part.is_empty() {
+                let outputs = member.best.predict(part.inputs.as_ref());
+                sum +=
+                    self.loss_kind().of(&outputs, &part, &data.codec).original * part.rows() as f64;
+                count += part.rows();
+            }
+        }
+        let of_members = (count > 0).then(|| sum / count as f64)?;
+        // A few far rows can swell the spread, and must not make the estimate absurd.
+        Some((of_members - self.spread(data)).max(of_members / 2.0))
+    }
+
+    /// The members' mean loss if the committee's answers were the truth, less the committee's. It is
+    /// taken on inputs that none has met, if there are any.
+    fn spread(&self, data: &Dataset) -> f64 {
+        let part = if data.test.is_empty() { &data.train } else { &data.test }.sample(SPREAD_ROWS);
+        let together = self.network().predict(part.inputs.as_ref());
+        let of_member = |member: &CommitteeMember| {
+            let alone = member.best.predict(part.inputs.as_ref());
+            if self.loss_kind() == LossKind::CrossEntropy {
+                let cells = together.col_iter().zip(alone.col_iter());
+                let shares = cells.flat_map(|(together, alone)| together.iter().zip(alone.iter()));
+                let excess = shares
+                    .map(|(&together, &alone)| together * (log_loss(alone) - log_loss(together)));
+                return excess.sum::<f64>() / part.rows() as f64;
+            }
+            let has_units = !data.codec.quantities().is_empty();
+            let gap = if has_units {
+                data.codec.decode(alone.as_ref()) - data.codec.decode(together.as_ref())
+            } else {
+                alone - &together
+            };
+            gap.squared_norm_l2() / (gap.nrows() * gap.ncols()) as f64
+        };
+        mean(self.members.iter().map(of_member))
     }
 
     /// Any member would do for what they have in common, such as their settings.

@@ -35,7 +35,7 @@ fn capitalised(word: &str) -> String {
 /// `name: value`, at full precision.
 fn field(setting: &Setting, value: f64) -> String {
     let value = match setting.step {
-        _ if value == 0.0 && !setting.zero_word.is_empty() => capitalised(&setting.zero_word),
+        _ if let Some(word) = setting.word(value) => capitalised(word),
         setting::Step::Count => value.to_string(),
         _ => format!("{value:?}"),
     };
@@ -104,7 +104,7 @@ pub mod algorithm {
     ) -> Result<S::Ok, S::Error> {
         let Some(algorithm) = value else { return out.serialize_none() };
         let mut fields: Vec<_> =
-            algorithm.values().map(|(setting, value)| field(setting, value)).collect();
+            algorithm.settled_values().map(|(setting, value)| field(setting, value)).collect();
         let held: Vec<_> = algorithm.held().collect();
         if !held.is_empty() {
             fields.push(format!("hold: {held:?}"));

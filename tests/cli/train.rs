@@ -186,3 +186,14 @@ fn a_closed_pipe_ends_the_program_quietly() {
         assert!(ran.code == Some(0) && !ran.err.contains("error"), "{line}: {}", ran.err);
     }
 }
+
+#[test]
+fn a_schedule_is_a_flag_that_the_stored_scenario_keeps() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("train momentum --schedule step --epochs 8 --out run");
+    assert!(sandbox.read("run/scenario.ron").contains("schedule: Step"));
+    assert_eq!(numbers(&sandbox.read("run/history.csv"), "lr")[8], 0.01 * 0.01);
+    assert!(sandbox.refused("train momentum --schedule fast").contains("cosine or step"));
+    let lacking = sandbox.refused("train parabola --algorithm lm --schedule cosine");
+    assert!(lacking.contains("--algorithm") && lacking.contains("adam"), "{lacking}");
+}

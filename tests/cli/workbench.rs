@@ -1,7 +1,7 @@
 //! Tries, the keys of the finished screen, and the top.
 
 use crate::screen::Screen;
-use crate::support::{Sandbox, column, eventually};
+use crate::support::{Sandbox, column, eventually, numbers};
 
 const DOWN: &str = "\x1b[B";
 
@@ -32,8 +32,12 @@ fn an_edit_is_a_try_that_outlasts_the_dashboard_and_can_be_undone_or_kept() {
     assert_eq!(screen.exit_code(), Some(0));
 
     let mut screen = Screen::open(&sandbox, "attach waves-1");
-    screen.wait_for("3 tansig lm");
-    screen.press(":next try\r");
+    screen.wait_for("Tries");
+    screen.press("c");
+    screen.wait_for("each at its best epoch");
+    let table = screen.text();
+    assert!(table.contains("hidden") && !table.contains("activation"), "{table}");
+    screen.press(if table.contains("★ 1") { "\x1b[B\r" } else { "\x1b[A\r" });
     screen.wait_for("waves-1 try 2");
     screen.press(":keep\r");
     screen.wait_for("Kept as the run runs/waves-2");
@@ -110,7 +114,7 @@ fn a_run_is_removed_only_when_that_is_confirmed() {
     sandbox.ok("train xor --out first");
     let mut screen = Screen::open(&sandbox, "");
     screen.wait_for("Recent");
-    screen.press("DnD");
+    screen.press("\x1b[3~n:remove\r");
     screen.wait_for("Remove?");
     assert!(sandbox.path("first").exists());
     screen.press("y");
@@ -124,4 +128,29 @@ fn a_run_is_removed_only_when_that_is_confirmed() {
     screen.wait_for("Nothing was removed");
     sandbox.ok("remove second --yes");
     assert!(!sandbox.path("second").exists());
+}
+
+#[test]
+fn branches_are_compared_by_the_settings_that_each_ended_with() {
+    let sandbox = Sandbox::new();
+    let mut screen = Screen::open(&sandbox, "train momentum --epochs 30 --pace 0");
+    screen.wait_for("epoch limit");
+    screen.press("+rc");
+    screen.wait_for("★ 1.2  0.02");
+    screen.wait_for("1.1  0.01");
+}
+
+#[test]
+fn the_winner_of_a_race_of_rates_is_adopted_and_the_run_still_replays() {
+    let sandbox = Sandbox::new();
+    let mut screen = Screen::open(&sandbox, "train momentum --epochs 10 --pace 0 --out run");
+    screen.wait_for("epoch limit");
+    screen.press("T");
+    screen.wait_for("epochs each");
+    screen.press("\r");
+    screen.wait_for("limit of 110 epochs");
+    screen.press("q");
+    screen.exit_code();
+    assert!(numbers(&sandbox.read("run/history.csv"), "lr")[110] > 0.01);
+    sandbox.ok("replay run");
 }

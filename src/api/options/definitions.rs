@@ -242,6 +242,8 @@ pub static TRAINING: OptionGroup = OptionGroup {
             .does(set_algorithm),
         value("lr", "RATE").help("The learning rate"),
         value("momentum", "SHARE").help("The share of the last step that carries over"),
+        value("schedule", "NAME")
+            .help("How the learning rate moves: constant, plateau, cosine or step"),
         value("mu", "MU").help("Levenberg-Marquardt's first damping"),
         value("epochs", "N").help("Stop after this many epochs"),
         value("goal", "LOSS").help("Stop at this training loss"),

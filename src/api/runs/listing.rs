@@ -7,16 +7,15 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde_json::{Value, json};
 
+use super::contenders::StoredRun;
 use super::steering::RunHandle;
 use crate::api::error::Error;
-use crate::run::protocol::{Leaderboard, Row};
-use crate::run::store::{Folder, HistoryReader, RunState, StatusFile};
+use crate::run::protocol::{Contender, Leaderboard};
+use crate::run::store::{Folder, RunState, StatusFile};
 use crate::run::study::Study;
 use crate::show::tui::Details;
 use crate::stored::FileError;
 use crate::text::{duration, significant, thousands};
-
-const CURVE_POINTS: usize = 120;
 
 /// A run or a study, as it stands.
 pub struct Listed {
@@ -116,6 +115,16 @@ impl Listed {
         }
     }
 
+    /// To its limits, for a run that is training.
+    fn seconds_left(&self) -> Option<u64> {
+        let Content::Run(RunState::Training, Some(status)) = &self.content else { return None };
+        Some(status.seconds_left?.saturating_sub(status.age_seconds()))
+    }
+
+    fn time_left(&self) -> Option<String> {
+        self.seconds_left().map(|seconds| format!("{} left at most", duration(seconds)))
+    }
+
     pub fn to_json(&self) -> Value {
         let name = self.folder.name();
         let run = self.folder.path().to_string_lossy();
@@ -133,6 +142,7 @@ impl Listed {
                     "best_error": status.and_then(|status| status.best_loss),
                     "loss": status.map(|status| &status.loss),
                     "age_seconds": status.map(StatusFile::age_seconds),
+                    "seconds_left": self.seconds_left(),
                     "host": status.map(|status| &status.host),
                     "pid": status.and_then(|status| status.pid).filter(|_| self.folder.is_locked()),
                 })
@@ -155,6 +165,7 @@ impl Listed {
         let (progress, best, age) = match &self.content {
             Content::Run(run_state, status) => {
                 state.extend(self.folder.other_host().map(|host| format!(" on {host}")));
+                state.extend(self.time_left().map(|time| format!(" ({time})")));
                 state.extend(run_state.cause(&self.folder).map(|cause| format!(" ({cause})")));
                 let status = status.as_ref();
                 let epoch = status.map(|status| thousands(status.epoch));
@@ -175,41 +186,29 @@ impl Listed {
     /// Its columns in the top. None if it has nothing to show yet.
     pub(super) fn details(&self) -> Option<Details> {
         match &self.content {
-            Content::Run(state, status) => Some(self.run_details(*state, status.as_ref()?)),
+            Content::Run(state, status) => self.run_details(*state, status.as_ref()?),
             Content::Study(board, command) => self.study_details(board, command),
         }
     }
 
-    fn run_details(&self, state: RunState, status: &StatusFile) -> Details {
+    fn run_details(&self, state: RunState, status: &StatusFile) -> Option<Details> {
         let folder = &self.folder;
-        let history = HistoryReader::open(&folder.file(Folder::HISTORY));
-        let rows = history.map(|mut history| history.outline(CURVE_POINTS)).unwrap_or_default();
+        let contender = StoredRun::read(folder)?.whole();
         let (measure, best) = status.best_error();
-        let loss = |row: &Row| {
-            let loss = row.losses.deciding()?;
-            Some((row.epoch as f64, if measure == status.loss { loss } else { loss.sqrt() }))
-        };
-        let epoch = rows.last().map_or(status.epoch, |row| row.epoch);
+        let epoch = contender.trace.0.last().map_or(0, |point| point.epoch).max(status.epoch);
         let limit = status.epoch_limit.filter(|_| self.is_live());
-        let time_left = limit.zip(rows.last()).filter(|_| state == RunState::Training).and_then(
-            |(limit, last)| {
-                let seconds = last.seconds / last.step as f64 * limit.saturating_sub(epoch) as f64;
-                seconds.is_finite().then(|| format!("{} left at most", duration(seconds as u64)))
-            },
-        );
-        Details {
+        Some(Details {
             folder: folder.path().into(),
             state: state.word().into(),
             method: status.algorithm.clone(),
             progress: thousands(epoch)
                 + &limit.map(|limit| format!("/{}", thousands(limit))).unwrap_or_default(),
-            curve: rows.iter().filter_map(loss).filter(|(_, loss)| loss.is_finite()).collect(),
-            measure: measure.into(),
+            contender,
             score: score(folder)
                 .or(best.map(|best| format!("best {measure} {}", significant(best, 3))))
                 .unwrap_or_default(),
-            time: time_left.unwrap_or_default(),
-        }
+            time: self.time_left().unwrap_or_default(),
+        })
     }
 
     fn study_details(&self, board: &Leaderboard, command: &str) -> Option<Details> {
@@ -221,8 +220,6 @@ impl Listed {
         };
         let test = leader.test.map(|error| ("test", error));
         let error = test.or(leader.error(board.basis).map(|error| (board.basis.word(), error)));
-        let takes_root = board.loss == "MSE";
-        let points = leader.typical_curve().into_iter().flat_map(|curve| curve.points());
         Some(Details {
             folder: self.folder.path().into(),
             state: state.into(),
@@ -232,10 +229,11 @@ impl Listed {
                 thousands(board.done as u64),
                 thousands(board.planned as u64)
             ),
-            curve: points
-                .map(|(epoch, loss)| (epoch, if takes_root { loss.sqrt() } else { loss }))
-                .collect(),
-            measure: if takes_root { "RMSE".into() } else { board.loss.clone() },
+            contender: Contender {
+                name: self.folder.name(),
+                note: format!("its entry {}", leader.number),
+                ..board.contender(leader)
+            },
             score: error.map_or(String::new(), |(rows, error)| {
                 format!("{rows} {} {}", board.measure, significant(error.median, 3))
             }),

@@ -8,6 +8,7 @@
 //! Whichever process is to train is the one that reads the data. Start with `launch.rs`.
 
 mod background;
+mod contenders;
 mod dashboard;
 mod launch;
 mod listing;

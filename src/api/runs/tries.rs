@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::contenders::StoredRun;
 use super::{launch, steering};
 use crate::api::error::Error;
 use crate::api::options::{Draft, FOR_TRAIN, Options};
 use crate::cancel::CancelToken;
-use crate::data::Lags;
 use crate::learn::Design;
 use crate::run::protocol::{Command, Edit, Stop};
 use crate::run::scenario::{Plan, Scenario, Training};
@@ -16,7 +16,6 @@ use crate::run::store::{Folder, Run, RunState, StatusFile};
 use crate::run::study::Method;
 use crate::run::train::Session;
 use crate::show::tui::{Tries, Try};
-use crate::text::{layers, listed};
 
 pub const TRIES: &str = "tries";
 /// The earlier tries that may go on training beside a new one.
@@ -58,50 +57,21 @@ fn siblings(run: &Folder) -> Vec<(usize, Folder)> {
     all
 }
 
+/// The third branch of the second try is named `2.3`, and a try's only branch by its number alone.
 pub fn list(run: &Folder) -> Tries {
-    let read = |(number, folder): (usize, Folder)| {
-        let scenario = Scenario::load(&folder.file(Folder::SCENARIO)).ok()?;
-        Some((number, StatusFile::read(&folder).ok()?, scenario, folder))
-    };
-    let all: Vec<_> = siblings(run).into_iter().filter_map(read).collect();
-    let describe = |(number, status, scenario, folder): &(usize, StatusFile, Scenario, Folder)| {
-        let state = status.state(folder);
-        let (measure, error) = status.best_error();
-        Try {
-            number: *number,
-            folder: folder.path().into(),
-            label: label(scenario, &all[0].2, &status.algorithm),
-            target: listed(&status.targets, 2)
-                + if scenario.data.is_series() { " in time" } else { "" },
-            measure: measure.into(),
-            error,
-            is_training: state == RunState::Training,
-            is_finished: matches!(state, RunState::Finished(stop) if stop != Stop::User),
+    let mut all = Vec::new();
+    for (number, folder) in siblings(run) {
+        let Some(stored) = StoredRun::read(&folder) else { continue };
+        let is_training = stored.state() == RunState::Training;
+        let branches = stored.branches();
+        let has_several = branches.len() > 1;
+        for (place, mut contender) in (1..).zip(branches) {
+            contender.name =
+                if has_several { format!("{number}.{place}") } else { number.to_string() };
+            all.push(Try { number, folder: folder.path().into(), is_training, contender });
         }
-    };
-    Tries { name: first(run).name(), all: all.iter().map(describe).collect() }
-}
-
-/// Its size, and how else it differs from the first; that comes early, as the end may be cut off.
-fn label(edited: &Scenario, first: &Scenario, algorithm: &str) -> String {
-    let sizes = edited.network.hidden.as_deref().unwrap_or_default();
-    let mut words = vec![if sizes.is_empty() { "linear".into() } else { layers(sizes) }];
-    words.extend(edited.network.members.map(|count| format!("×{count}")));
-    words.extend(edited.data.switched_off.iter().map(|name| format!("-{name}")));
-    if edited.data.inputs.len() > first.data.inputs.len() {
-        words.extend(edited.data.inputs.last().map(|added| format!("+{added}")));
     }
-    if edited.data.lags != first.data.lags {
-        words.push(format!(
-            "lags {}",
-            edited.data.lags.iter().flat_map(Lags::delays).max().unwrap_or(0)
-        ));
-    }
-    words.extend(
-        edited.network.activation.first().filter(|_| !sizes.is_empty()).map(ToString::to_string),
-    );
-    words.push(algorithm.into());
-    words.join(" ")
+    Tries { name: first(run).name(), all }
 }
 
 impl NewTry {

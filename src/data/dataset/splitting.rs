@@ -1,5 +1,7 @@
 //! Splits a table's usable rows by their use, as the spec says or as an honest score needs.
 
+use std::collections::BTreeSet;
+
 use super::Sampling;
 use crate::data::codec::encode::too_short;
 use crate::data::error::{few, quoted};
@@ -110,7 +112,9 @@ impl UsableRows<'_> {
             self.check_folds(&units.tie, &pool, of)?;
             Partition { fit: train, stop: validation, score: fold } = pool.scoring_fold(index, of);
         }
+        let mut pooled_lines = BTreeSet::new();
         if sampling.pools_validation {
+            pooled_lines.extend(validation.iter().map(|&row| self.table.line(row) as u32));
             train.append(&mut validation);
         }
 
@@ -126,6 +130,7 @@ impl UsableRows<'_> {
             all_groups: units.group_count(self.rows),
             rows_sharing_a_unit: if split.is_given() { units.shared(judged, &train) } else { 0 },
             rows_met: is_met.iter().filter(|&&is_met| is_met).count(),
+            pooled_lines,
             start_is_unknown: sampling.rows_met.as_ref().is_some_and(|met| met.is_unknown()),
         };
 

@@ -1,5 +1,7 @@
 //! What was held out, and so which question a score answers.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::units::Tie;
@@ -38,6 +40,8 @@ pub struct HeldOut {
     pub rows_met: usize,
     /// The starting weights carry no record of the rows that they have met.
     pub start_is_unknown: bool,
+    /// The lines of the rows that train, but would have been validation rows had they not been pooled.
+    pub pooled_lines: BTreeSet<u32>,
 }
 
 impl HeldOut {

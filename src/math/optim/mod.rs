@@ -25,6 +25,7 @@ mod objective;
 mod optimizer;
 mod patience;
 mod sample;
+mod schedule;
 mod settings;
 
 #[cfg(test)]
@@ -38,6 +39,7 @@ pub use self::objective::{Objective, Point, Work};
 pub use self::optimizer::{Optimizer, Outcome};
 pub use self::patience::{Fails, is_gain};
 pub use self::sample::Sample;
+pub use self::schedule::{SCHEDULE, Schedule, Scheduler};
 pub use self::settings::MIN_GAIN;
 
 /// Every name that [`Optimizer::figures`] can give.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::math::optim::SCHEDULE;
 use crate::text::brief;
 
 /// The name by which a [`Change::Threshold`] is set.
@@ -20,7 +21,7 @@ pub struct JournalEntry {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub enum Change {
-    /// A setting of the algorithm.
+    /// A setting of the algorithm, or the schedule of its rate.
     Set {
         #[serde(rename = "knob")]
         setting: String,
@@ -113,6 +114,9 @@ impl Change {
     /// The words that mark the change on the loss curve, if it bends the curve.
     pub fn label(&self) -> Option<String> {
         match self {
+            Self::Set { setting, value } if *setting == SCHEDULE.name => {
+                Some(format!("{setting} {}", SCHEDULE.show(*value)))
+            }
             Self::Set { setting, value } => Some(format!("{setting} {}", brief(*value))),
             Self::Hold { setting, held: true } => Some(format!("{setting} held")),
             Self::Hold { setting, held: false } => Some(format!("{setting} free")),

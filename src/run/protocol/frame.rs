@@ -90,6 +90,8 @@ pub struct Status {
     pub row: Row,
     /// Over all branches.
     pub best: BestEpoch,
+    /// To the limits on epochs and time, at the present speed; none until that is known.
+    pub seconds_left: Option<u64>,
     /// Why the run cannot be saved just now.
     pub trouble: Option<String>,
     /// Why the run takes no commands from here.

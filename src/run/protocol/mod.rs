@@ -8,6 +8,7 @@
 //! [`Leaderboard`] is to a study what a frame is to a run.
 
 mod change;
+mod contender;
 mod frame;
 mod inside;
 mod leaderboard;
@@ -23,6 +24,7 @@ use crossbeam_channel::{Receiver, Sender};
 use serde::{Deserialize, Serialize};
 
 pub use self::change::{Change, JournalEntry, Stop, THRESHOLD};
+pub use self::contender::{Contender, RateRace, Trace, Waypoint};
 pub use self::frame::{
     AnswerKind, BestEpoch, ChangeMark, Choice, EarlierBest, Ending, Frame, JudgedErrors, Phase,
     RunInfo, Status,
@@ -61,6 +63,10 @@ pub struct Link {
 pub enum Command {
     /// Names and values as typed; `algorithm` is a name too. All take effect, or none.
     Set(Vec<(String, String)>),
+    /// As `Set`, and training goes on under them even if it had paused or ended.
+    Adopt(Vec<(String, String)>),
+    /// Begins a race of rates beside the run, whose standings come as [`Event::RateRace`].
+    RaceRates,
     /// Stops the algorithm from adapting a setting, or lets it again.
     Hold {
         setting: String,
@@ -116,6 +122,7 @@ pub enum Event {
     Preset(String),
     Detail(Curve),
     PastSnapshot(PastSnapshot),
+    RateRace(RateRace),
     /// Or why this network has no such thing to show.
     Inside(Result<Arc<Inside>, String>),
 }

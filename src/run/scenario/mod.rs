@@ -25,6 +25,7 @@ pub use self::settings::{Assignment, Override};
 
 use crate::data::{DataError, DataSpec};
 use crate::learn::{AlgorithmChoice, Design, LearnError, notation};
+use crate::math::optim::Schedule;
 use crate::model::TooFewCases;
 use crate::run::protocol::LessonStep;
 use crate::setting::SettingError;
@@ -76,6 +77,8 @@ pub struct Scenario {
 pub struct Training {
     #[serde(with = "notation::algorithm")]
     pub algorithm: Option<AlgorithmChoice>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub schedule: Option<Schedule>,
     #[serde(deserialize_with = "settings::epochs")]
     pub epochs: Option<u64>,
     #[serde(deserialize_with = "settings::goal")]

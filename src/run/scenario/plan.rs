@@ -12,10 +12,11 @@ use crate::learn::{
     AlgorithmChoice, AnyLearner, Blended, Choices, Design, Kind, LearnError, LearnerSpec,
 };
 use crate::math::net::Net;
-use crate::math::optim::GeneticSearch;
+use crate::math::optim::{GeneticSearch, SCHEDULE, Schedule};
 use crate::model::StartingWeights;
 use crate::run::protocol::LessonStep;
 use crate::setting::{self, SettingError};
+use crate::text::counted;
 
 /// All that decides a run, but for the changes that are made while it trains.
 #[derive(Clone)]
@@ -30,6 +31,7 @@ pub struct Plan {
     /// What the design's `library` holds.
     pub library: Option<Arc<Library>>,
     pub algorithm: AlgorithmChoice,
+    pub schedule: Schedule,
     pub limits: Limits,
     pub cross_validation: Option<CrossValidation>,
     pub seed: u64,
@@ -69,6 +71,7 @@ impl Plan {
             title: scenario.title.clone(),
             about: scenario.about.clone(),
             lesson: scenario.lesson.clone(),
+            schedule: scenario.training.schedule.unwrap_or_default(),
             limits,
             cross_validation: CrossValidation::new(&scenario.training, &data)?,
             seed: scenario.seed(),
@@ -84,7 +87,10 @@ impl Plan {
         for (place, one) in overrides.iter().enumerate() {
             plan.apply(one).map_err(|error| plan.explain(place, one, error))?;
         }
-
+        let rows = plan.data.train.rows();
+        if let Some(size) = plan.algorithm.suit_batch(rows) {
+            plan.reasons.push(format!("batches of {size}, for {}", counted(rows, "training row")));
+        }
         plan.explain_defaults(scenario, limits.patience);
         Ok(plan)
     }
@@ -109,6 +115,7 @@ impl Plan {
         let of_search = if self.design.genetic.is_some() { GeneticSearch::SETTINGS } else { &[] };
         let tunable = [of_search, self.algorithm.info().settings].concat();
         match Assignment::parse(name, text, &tunable, self.algorithm.name())? {
+            Assignment::Schedule(schedule) => self.schedule = schedule,
             Assignment::Pace(rate) => self.pace = rate,
             Assignment::Limit { setting, value } => self.limits.set(&setting, value)?,
             Assignment::Learner { setting, value } => match &mut self.design.genetic {
@@ -125,7 +132,10 @@ impl Plan {
     fn explain(&self, place: usize, one: &Override, mut error: SettingError) -> ScenarioError {
         let SettingError::Unknown { way_out, .. } = &mut error else { return error.into() };
         let mut owners = self.design.kind.algorithms();
-        owners.retain(|info| setting::find(info.settings, one.name(), "").is_ok());
+        owners.retain(|info| {
+            let schedule = Schedule::suits(info.settings).then_some(&SCHEDULE);
+            setting::find(info.settings.iter().chain(schedule), one.name(), "").is_ok()
+        });
         if matches!(one, Override::Set { .. }) && !owners.is_empty() {
             let owners: Vec<_> = owners.iter().map(|info| info.name).collect();
             *way_out = format!("name an --algorithm that has: {}", owners.join(", "));
@@ -176,6 +186,7 @@ impl Plan {
         }
         self.limits.write_to(&mut scenario.training);
         scenario.training.algorithm = Some(self.algorithm.clone());
+        scenario.training.schedule = Some(self.schedule).filter(|&it| it != Schedule::Constant);
         scenario.training.folds = self.cross_validation.map(|folds| folds.asked);
         scenario.training.repeats = self.cross_validation.map(|folds| folds.repeats);
         scenario.training.seed = Some(self.seed);

@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Training;
 use crate::learn::notation::{raw, value_of};
-use crate::math::optim::Info;
+use crate::math::optim::{Info, SCHEDULE, Schedule};
 use crate::setting::{self, Setting, SettingError, SettingValue, Step};
 
 /// What is said of one setting, as it was typed.
@@ -25,6 +25,7 @@ pub enum Override {
 pub enum Assignment {
     Learner { setting: String, value: f64 },
     Limit { setting: String, value: f64 },
+    Schedule(Schedule),
     Pace(f64),
 }
 
@@ -47,12 +48,15 @@ impl Assignment {
         tunable: &[Setting],
         algorithm: &str,
     ) -> Result<Self, SettingError> {
+        let of_run = Schedule::suits(tunable).then_some(&SCHEDULE).into_iter().chain([&PACE]);
         let found =
-            setting::find(tunable.iter().chain(Limits::SETTINGS).chain([&PACE]), name, algorithm)?;
+            setting::find(tunable.iter().chain(Limits::SETTINGS).chain(of_run), name, algorithm)?;
         let setting = found.name.to_string();
         let value = found.parse(text)?;
         Ok(if *found == PACE {
             Self::Pace(value)
+        } else if *found == SCHEDULE {
+            Self::Schedule(Schedule::of_value(value))
         } else if tunable.contains(found) {
             Self::Learner { setting, value }
         } else {

@@ -21,6 +21,7 @@ mod status;
 mod system;
 pub mod wire;
 
+pub use self::checkpoint::read_journal;
 pub use self::client::{Connection, link};
 pub use self::copies::{HeldData, HeldFiles, is_copy};
 pub use self::folder::{Folder, LOCK, Whereabouts};

@@ -24,6 +24,13 @@ pub struct StatusFile {
     /// What kind of loss that is, such as `MSE`.
     #[serde(default)]
     pub loss: String,
+    /// For a committee, whose `best_loss` is only its members': an estimate that can be set beside a
+    /// single net's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub estimated_loss: Option<f64>,
+    /// To its limits, as of `updated`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seconds_left: Option<u64>,
     /// The last step and the length of the journal, which together name what was saved.
     pub moment: (u64, usize),
     pub host: String,
@@ -54,6 +61,8 @@ impl StatusFile {
             epoch_limit: Some(progress.limits.epochs),
             best_loss: validation.or(train),
             loss: progress.loss_kind().label().into(),
+            estimated_loss: session.estimated_loss(),
+            seconds_left: session.seconds_left().filter(|_| phase == Phase::Training),
             moment: (progress.row.step, session.past().len()),
             host: system::host_name(),
             pid: Some(std::process::id()),

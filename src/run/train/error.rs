@@ -29,6 +29,8 @@ pub enum TrainError {
     Replaying,
     #[error("the history has no step {0}")]
     NoSuchStep(u64),
+    #[error("this algorithm has no rate to race; choose another")]
+    NoRate,
     #[error("that epoch is on an abandoned branch")]
     AbandonedBranch,
     #[error("this run always starts from its --init weights")]

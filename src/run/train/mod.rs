@@ -6,6 +6,8 @@
 //! earlier epochs. `conclusion.rs` scores the result, which `refit.rs` takes on to a series' newest
 //! rows. `presenter.rs` makes frames of `snapshot.rs` and `series_chart.rs`, for `viewers.rs`.
 //! `inside.rs` works out one row's pass, and `paths.rs` the error surface.
+//! `rate_race.rs` tries other rates beside the run, and `stability.rs` knows the way back from a bad
+//! one.
 
 mod conclusion;
 mod error;
@@ -15,12 +17,15 @@ mod paths;
 mod presenter;
 mod problem;
 mod progress;
+mod rate_race;
 mod recall;
 mod refit;
 mod rules;
 mod series_chart;
 mod session;
 mod snapshot;
+mod speed;
+mod stability;
 mod state;
 
 #[cfg(test)]

@@ -293,10 +293,11 @@ impl Progress {
             algorithm: self.algorithm().into(),
             prelude: learner.prelude().map(Into::into),
             remark: learner.remark(),
-            settings: learner.settings(),
+            settings: self.state.settings(),
             limits: self.limits.settings().collect(),
             row: self.row.clone(),
             best: self.best_epoch(),
+            seconds_left: None,
             trouble: None,
             read_only: None,
         }

@@ -3,14 +3,12 @@
 
 use super::TrainError;
 use super::progress::Progress;
+use super::state::State;
 use crate::learn::{AlgorithmChoice, AnyLearner, LearnError};
-use crate::math::optim::Info;
+use crate::math::optim::{Info, SCHEDULE};
 use crate::run::protocol::{Change, JournalEntry, Stop, THRESHOLD};
 use crate::run::scenario::{Assignment, Limits, Plan};
 use crate::setting::{Setting, SettingValue};
-
-/// What a divergence leaves of the learning rate.
-const GENTLER: f64 = 0.2;
 
 /// The first rule that holds.
 pub fn first_holding(progress: &Progress) -> Option<Stop> {
@@ -70,7 +68,7 @@ pub fn lift(stop: Stop, progress: &Progress, plan: &Plan) -> Vec<Change> {
             changes.push(Change::BackToBest);
         }
         Stop::Diverged => {
-            changes.extend(gentler_rate(progress));
+            changes.extend(state.stability.recovery(&state.settings_in_force(), row));
             changes.push(Change::BackToBest);
         }
         Stop::Mu | Stop::NoStep => changes.push(Change::Lift),
@@ -111,16 +109,6 @@ pub fn waived(journal: &[JournalEntry], plan: &Plan) -> Vec<(String, f64)> {
     plan.limits.settings().filter_map(waiver).collect()
 }
 
-/// A lower rate than the one that diverged, unless the user has lowered it already.
-fn gentler_rate(progress: &Progress) -> Option<Change> {
-    let state = &progress.state;
-    let setting = state.algorithm.setting("lr").ok()?;
-    let now = state.learner.get("lr")?;
-    let diverged_at = progress.row.lr.filter(|&diverged_at| now >= diverged_at)?;
-    let value = format!("{:.1e}", (diverged_at * GENTLER).max(setting.min)).parse().ok()?;
-    Some(Change::Set { setting: "lr".into(), value })
-}
-
 /// What a `set` command comes to.
 #[derive(Default)]
 pub struct Steering {
@@ -129,7 +117,11 @@ pub struct Steering {
 }
 
 /// Checks `name=value` pairs. A switch of algorithm comes first, so that the rest may tune it.
-pub fn interpret(pairs: &[(String, String)], progress: &Progress) -> Result<Steering, TrainError> {
+pub fn interpret(
+    pairs: &[(String, String)],
+    progress: &Progress,
+    plan: &Plan,
+) -> Result<Steering, TrainError> {
     let (switches, settings): (Vec<_>, Vec<_>) =
         pairs.iter().partition(|(name, _)| name.eq_ignore_ascii_case("algorithm"));
     let mut steering = Steering::default();
@@ -137,8 +129,10 @@ pub fn interpret(pairs: &[(String, String)], progress: &Progress) -> Result<Stee
     let mut tunable: Vec<Setting> =
         progress.state.learner.settings().into_iter().map(|s| s.setting).collect();
     if let Some((_, name)) = switches.last() {
-        let next = AlgorithmChoice::named(name)?.info();
+        let choice = AlgorithmChoice::named(name)?;
+        let next = choice.info();
         steering.changes.push(Change::Switch { algorithm: next.name.into() });
+        steering.changes.extend(batch_for(choice, &progress.state, plan));
         steering.changes.extend(limits_for(next, algorithm, &progress.limits));
         algorithm = next;
         tunable = next.settings.to_vec();
@@ -156,10 +150,25 @@ pub fn interpret(pairs: &[(String, String)], progress: &Progress) -> Result<Stee
             Assignment::Limit { setting, value } => {
                 steering.changes.push(Change::Limit { setting, value })
             }
+            Assignment::Schedule(schedule) => steering
+                .changes
+                .push(Change::Set { setting: SCHEDULE.name.to_string(), value: schedule.value() }),
             Assignment::Pace(rate) => steering.pace = Some(rate),
         }
     }
     Ok(steering)
+}
+
+/// The batch that was last in use goes on under the `next` algorithm. A first one suits the rows.
+fn batch_for(mut next: AlgorithmChoice, state: &State, plan: &Plan) -> Option<Change> {
+    if next.batch().is_some() {
+        return None;
+    }
+    next.suit_batch(plan.data.train.rows());
+    let suited = next.batch()?;
+    let last =
+        state.earlier.iter().chain([&state.algorithm]).rev().find_map(AlgorithmChoice::batch);
+    Some(Change::Set { setting: "batch".into(), value: last.unwrap_or(suited) })
 }
 
 /// Limits that stood at the old algorithm's defaults move to the new one's: lm's patience would

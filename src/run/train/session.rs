@@ -11,10 +11,11 @@ use std::sync::Arc;
 
 use super::keyframes::{Keyframes, Trail};
 use super::progress::{FinishedFold, Progress};
+use super::speed::Speed;
 use super::state::{Place, StartingPoint, State};
 use super::{TrainError, rules};
 use crate::cancel::CancelToken;
-use crate::learn::AlgorithmChoice;
+use crate::learn::{AlgorithmChoice, AnyLearner};
 use crate::model::{Answers, Model};
 use crate::run::protocol::{Change, JournalEntry, Row, Stop};
 use crate::run::scenario::Plan;
@@ -27,6 +28,7 @@ pub struct Session {
     progress: Progress,
     journal: Vec<JournalEntry>,
     keyframes: Keyframes,
+    speed: Speed,
 }
 
 impl Session {
@@ -48,7 +50,14 @@ impl Session {
             folds: Vec::new(),
             origin: None,
         };
-        Ok(Self { plan, fold_plan, progress, journal: Vec::new(), keyframes: Keyframes::default() })
+        Ok(Self {
+            plan,
+            fold_plan,
+            progress,
+            journal: Vec::new(),
+            keyframes: Keyframes::default(),
+            speed: Speed::default(),
+        })
     }
 
     /// A run from its checkpoint. The journal may reach further.
@@ -75,7 +84,18 @@ impl Session {
             return Err(TrainError::JournalMismatch);
         }
         let fold_plan = plan.of_fold(progress.folds.len())?.map(Arc::new);
-        Ok(Self { plan, fold_plan, progress, journal, keyframes: Keyframes::default() })
+        // A checkpoint of an earlier format does not have it.
+        if progress.state.scheduler.last_epoch == 0 {
+            progress.state.scheduler.last_epoch = progress.limits.epochs;
+        }
+        Ok(Self {
+            plan,
+            fold_plan,
+            progress,
+            journal,
+            keyframes: Keyframes::default(),
+            speed: Speed::default(),
+        })
     }
 
     /// The same run, under a plan that differs only in its names.
@@ -136,6 +156,25 @@ impl Session {
         self.progress.stop.filter(ends_the_run).filter(|_| !self.is_catching_up())
     }
 
+    /// To the limits on epochs and time, of this fit and any that follow it, at the present speed.
+    pub fn seconds_left(&self) -> Option<u64> {
+        let Progress { limits, row, seconds, restarted_at, .. } = &self.progress;
+        let each = self.speed.seconds_per_epoch()?;
+        let time = if limits.time > 0.0 { limits.time } else { f64::INFINITY };
+        let of_this = (limits.epochs.saturating_sub(row.epoch) as f64 * each)
+            .min(time - (seconds - restarted_at));
+        let later_fits = self.fold().map_or(0, |(fold, folds)| folds + 1 - fold);
+        let of_later = later_fits as f64 * (limits.epochs as f64 * each).min(time);
+        Some((of_this + of_later).ceil() as u64)
+    }
+
+    /// Of a committee: the loss that it would have on a single net's validation rows, had it not met
+    /// them.
+    pub fn estimated_loss(&self) -> Option<f64> {
+        let AnyLearner::Committee(committee) = &self.progress.state.learner else { return None };
+        committee.estimated_loss(&self.present_plan().data)
+    }
+
     pub fn model(&self) -> Model {
         Model::new(&self.present_plan().data, self.progress.best().network.clone())
     }
@@ -174,6 +213,7 @@ impl Session {
             progress: Progress { retired: None, ..self.progress.clone() },
             journal: self.journal.clone(),
             keyframes: Keyframes::default(),
+            speed: self.speed,
         }
     }
 
@@ -206,7 +246,9 @@ impl Session {
         }
         let plan = self.fold_plan.as_ref().unwrap_or(&self.plan);
         let stalled = self.progress.state.step(&plan.data, place, token)?;
-        self.progress.seconds += clock();
+        let seconds = clock();
+        self.progress.seconds += seconds;
+        self.speed.note_epoch(seconds);
         match stalled {
             Some(stop) => self.end(stop),
             None => self.write_row(place),

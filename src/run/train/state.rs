@@ -3,14 +3,16 @@
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::TrainError;
+use super::stability::Stability;
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, PerSplit};
 use crate::learn::network::blend::Blend;
 use crate::learn::{AlgorithmChoice, AnyLearner, Network, Steerable};
 use crate::math::net::Net;
-use crate::math::optim::{Fails, MIN_GAIN, Outcome, is_gain};
+use crate::math::optim::{Fails, MIN_GAIN, Outcome, SCHEDULE, Schedule, Scheduler, is_gain};
 use crate::run::protocol::{BestEpoch, Change, Row, Stop};
 use crate::run::scenario::Plan;
+use crate::setting::SettingValue;
 
 /// A loss this many times the untrained one has blown up, finite or not.
 const BLOW_UP: f64 = 1e3;
@@ -31,6 +33,10 @@ pub struct State {
     /// Whether the targets are scaled unequally, so that the scaled loss is another curve.
     pub scaled_differs: bool,
     pub best: Best,
+    #[serde(default)]
+    pub scheduler: Scheduler,
+    #[serde(default)]
+    pub stability: Stability,
 }
 
 /// The best weights so far.
@@ -60,11 +66,14 @@ pub struct StartingPoint {
     /// These two are its [`Place`].
     pub step: u64,
     pub branch: u64,
+    #[serde(default)]
+    pub scheduler: Scheduler,
 }
 
 impl StartingPoint {
     pub fn of(plan: &Plan) -> Self {
-        Self { algorithm: plan.algorithm.clone(), seed: plan.seed, step: 0, branch: 0 }
+        let scheduler = Scheduler::new(plan.schedule, plan.limits.epochs);
+        Self { algorithm: plan.algorithm.clone(), seed: plan.seed, step: 0, branch: 0, scheduler }
     }
 }
 
@@ -95,7 +104,7 @@ impl State {
     /// Epoch 0.
     pub fn new(
         plan: &Plan,
-        StartingPoint { algorithm, seed, step, branch }: StartingPoint,
+        StartingPoint { algorithm, seed, step, branch, scheduler }: StartingPoint,
         token: &CancelToken,
     ) -> Result<Self, TrainError> {
         let learner = plan.learner(&algorithm, seed, token)?;
@@ -119,6 +128,8 @@ impl State {
             ceiling,
             scaled_differs,
             best,
+            scheduler,
+            stability: Stability::default(),
         };
         if state.has_diverged() {
             return Err(TrainError::StartOverflows);
@@ -128,7 +139,8 @@ impl State {
 
     /// For an untrained state under the same algorithm.
     pub fn starting_point(&self, seed: u64, Place { step, branch }: Place) -> StartingPoint {
-        StartingPoint { algorithm: self.algorithm.clone(), seed, step, branch }
+        let scheduler = self.scheduler.afresh();
+        StartingPoint { algorithm: self.algorithm.clone(), seed, step, branch, scheduler }
     }
 
     /// Takes one epoch, or says why none can be taken.
@@ -144,6 +156,11 @@ impl State {
             Outcome::NoStep => return Ok(Some(Stop::NoStep)),
             Outcome::Moved | Outcome::Refused => self.epoch += 1,
         }
+        if !in_prelude {
+            let loss = self.learner.measures().scaled.train.unwrap_or(f64::NAN);
+            self.stability.note_epoch(loss);
+            self.follow_schedule(loss);
+        }
         let score = self.learner.measures().scaled.deciding().unwrap_or(f64::NAN);
         let validates = self.learner.measures().scaled.validation.is_some();
         let lowest = self.best.score;
@@ -158,6 +175,42 @@ impl State {
         let has_gained = !validates || is_gain(score, lowest, min_gain);
         self.val_fail.note(has_gained, !in_prelude && score != lowest);
         Ok(None)
+    }
+
+    fn follow_schedule(&mut self, loss: f64) {
+        if self.scheduler.schedule == Schedule::Constant
+            || !Schedule::suits(self.algorithm.info().settings)
+        {
+            return;
+        }
+        let Some(rate) = self.learner.get("lr") else { return };
+        let next = self.scheduler.next_rate(self.epoch, rate, loss);
+        if next != rate
+            && let Ok(learner) = self.learner.steer()
+        {
+            // A rate below the setting's range stays where it was.
+            learner.set("lr", next).ok();
+        }
+    }
+
+    /// Those of the learner, and the schedule if it has a rate for one.
+    pub fn settings(&self) -> Vec<SettingValue> {
+        let mut settings = self.learner.settings();
+        if Schedule::suits(self.algorithm.info().settings) {
+            let value = self.scheduler.schedule.value();
+            settings.push(SettingValue { setting: SCHEDULE.clone(), value, held: false });
+        }
+        settings
+    }
+
+    /// The algorithm as it was chosen, but at the rate that it has come to.
+    pub fn settings_in_force(&self) -> AlgorithmChoice {
+        let mut choice = self.algorithm.clone();
+        if let Some(rate) = self.learner.get("lr") {
+            // The learner has passed the same check.
+            choice.set("lr", rate).ok();
+        }
+        choice
     }
 
     /// Takes a blend from its library again, as a checkpoint leaves its members out.
@@ -184,9 +237,19 @@ impl State {
         place: Place,
         token: &CancelToken,
     ) -> Result<(), TrainError> {
+        if matches!(change, Change::Set { .. } | Change::Switch { .. }) {
+            self.stability.note_change(self.settings_in_force(), self.has_diverged());
+        }
         match change {
+            Change::Set { setting, value } if *setting == SCHEDULE.name => {
+                let schedule = Schedule::of_value(SCHEDULE.check(*value)?);
+                self.scheduler = Scheduler::new(schedule, self.scheduler.last_epoch);
+            }
             Change::Set { setting, value } => {
                 self.learner.steer()?.set(setting, *value)?;
+                if setting == "lr" {
+                    self.scheduler = self.scheduler.afresh();
+                }
                 // The settings of a prelude are not the algorithm's.
                 if self.algorithm.setting(setting).is_ok() {
                     self.algorithm.set(setting, *value)?;
@@ -199,9 +262,14 @@ impl State {
             Change::Switch { algorithm } => {
                 self.switch(AlgorithmChoice::named(algorithm)?, plan)?
             }
+            Change::Limit { setting, value } if setting == "epochs" => {
+                self.scheduler.last_epoch = *value as u64;
+                return Ok(());
+            }
             Change::Restart { seed } => {
                 let fresh = Self::new(plan, self.starting_point(*seed, place), token)?;
-                *self = Self { earlier: std::mem::take(&mut self.earlier), ..fresh };
+                let earlier = std::mem::take(&mut self.earlier);
+                *self = Self { earlier, stability: self.stability.restarted(), ..fresh };
             }
             Change::BackToBest => {
                 self.learner.steer()?.adopt(&self.best.network, &plan.data, token)?;
@@ -259,6 +327,11 @@ impl State {
         let same = |known: &&AlgorithmChoice| known.name() == next.name();
         let next = self.earlier.iter().chain([&self.algorithm]).find(same).cloned().unwrap_or(next);
         self.learner.steer()?.switch(&next, &plan.data)?;
+        self.scheduler = self.scheduler.afresh();
+        if self.has_diverged() {
+            // Another algorithm is the user's way out, which no recovery should undo.
+            self.stability = Stability::default();
+        }
         self.earlier.push(std::mem::replace(&mut self.algorithm, next));
         self.earlier.retain(|earlier| earlier.name() != self.algorithm.name());
         Ok(())

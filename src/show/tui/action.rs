@@ -13,6 +13,10 @@ pub enum View {
     Data,
     Inputs,
     Inside,
+    /// A run's tries and branches, compared.
+    Tries,
+    /// A race of rates from a run's present weights.
+    Rates,
     Race,
     /// A model without a run.
     Model,
@@ -31,6 +35,11 @@ impl View {
         Self::Inside,
     ];
 
+    /// Whether it is one of a run's, with a tab or without.
+    pub fn is_of_a_run(self) -> bool {
+        !matches!(self, Self::Race | Self::Model | Self::Top)
+    }
+
     /// Of a run's view, what its tab says.
     pub fn title(self) -> &'static str {
         match self {
@@ -41,6 +50,8 @@ impl View {
             Self::Data => "Data",
             Self::Inputs => "Inputs",
             Self::Inside => "Inside",
+            Self::Tries => "Compare",
+            Self::Rates => "Race of rates",
             Self::Race => "Race",
             Self::Model => "Model",
             Self::Top => "Top",
@@ -66,7 +77,8 @@ pub enum Action {
     /// Steps the chosen value, such as a setting.
     Nudge(StepDirection),
     Hold,
-    NextTry(StepDirection),
+    /// Races rates and momentums around the present ones.
+    RaceRates,
     Undo,
     Keep,
     FollowAdvice,
@@ -121,6 +133,7 @@ impl Action {
             Some(if direction == StepDirection::Up { up } else { down })
         };
         match self {
+            Self::Show(View::Tries) => None,
             Self::Show(view) => Some(view.title()),
             Self::Rate(way) | Self::Momentum(way) | Self::Nudge(way) => either(way, ["down", "up"]),
             Self::Lesson(way) => either(way, ["back", "next"]),

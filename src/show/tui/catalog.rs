@@ -7,7 +7,7 @@ use crossbeam_channel::Receiver;
 
 use crate::cancel::CancelToken;
 use crate::model::explore::Explorer;
-use crate::run::protocol::{Choice, Edit, Leaderboard, Link};
+use crate::run::protocol::{Choice, Contender, Edit, Leaderboard, Link};
 
 /// Something to open or to do. A run or a study is named by its folder.
 #[derive(Clone, Debug, PartialEq)]
@@ -133,38 +133,28 @@ pub struct Details {
     pub state: String,
     pub method: String,
     pub progress: String,
-    /// Epochs and losses, on the validation rows if there are any.
-    pub curve: Vec<(f64, f64)>,
-    /// What those losses are, such as `RMSE`.
-    pub measure: String,
+    pub contender: Contender,
     pub score: String,
     /// The time left, or else its age.
     pub time: String,
 }
 
-/// A run and the edits of it.
+/// A run, the edits of it, and the branches of each.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tries {
     /// The first run's name.
     pub name: String,
-    /// By their numbers, from 1.
+    /// By their numbers, from 1. A try is here once for each of its branches.
     pub all: Vec<Try>,
 }
 
-/// One of a run's tries, as their table lists it.
+/// A branch of one of a run's tries.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Try {
     pub number: usize,
     pub folder: PathBuf,
-    /// The net, the algorithm, and how its data differs from the first's.
-    pub label: String,
-    /// Only tries with the same target and measure are ranked together.
-    pub target: String,
-    pub measure: String,
-    pub error: Option<f64>,
     pub is_training: bool,
-    /// A stop rule ended it.
-    pub is_finished: bool,
+    pub contender: Contender,
 }
 
 /// The files and processes outside the dashboard. Every error is a whole message for the user, and
@@ -199,19 +189,8 @@ impl Section {
 }
 
 impl Tries {
-    /// Question by question, the lowest error first.
-    pub fn ranked(&self) -> Vec<&Try> {
-        let group = |one: &Try| self.all.iter().position(|other| other.is_rival_of(one));
-        let error = |one: &Try| one.error.unwrap_or(f64::INFINITY);
-        let mut ranked: Vec<&Try> = self.all.iter().collect();
-        ranked.sort_by(|a, b| group(a).cmp(&group(b)).then(error(a).total_cmp(&error(b))));
-        ranked
-    }
-}
-
-impl Try {
-    /// Whether their errors can be compared.
-    pub fn is_rival_of(&self, other: &Self) -> bool {
-        self.target == other.target && self.measure == other.measure
+    /// Whether there is more than one try, and not only branches of one.
+    pub fn are_several(&self) -> bool {
+        self.all.iter().any(|one| one.number != self.all[0].number)
     }
 }

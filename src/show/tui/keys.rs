@@ -45,9 +45,11 @@ impl Binding {
         Self { views, ..self }
     }
 
-    /// Whether its keys have this meaning in that view.
+    /// Whether its keys apply in that view. What applies under every tab of a run does so in its
+    /// other views too.
     pub fn applies_in(&self, view: View) -> bool {
-        self.views.contains(&view)
+        let is_of_every_tab = View::OF_A_RUN.iter().all(|tab| self.views.contains(tab));
+        self.views.contains(&view) || (is_of_every_tab && view.is_of_a_run())
     }
 
     /// What its first key does, which stands for the others in the key bar.
@@ -77,7 +79,7 @@ const WITH_PANES: &[View] = &[Overview, Fit, Weights, State, Inside];
 const INSIDE: &[View] = &[Inside];
 const OVERVIEW: &[View] = &[Overview];
 const CHARTS: &[View] = &[Overview, State];
-const LISTS: &[View] = &[Race, View::Top];
+const LISTS: &[View] = &[View::Tries, View::Rates, Race, View::Top];
 const PROFILING: &[View] = &[Inputs, Model];
 const TOP: &[View] = &[View::Top];
 
@@ -98,11 +100,13 @@ const LESS_OR_MORE: &[(KeyCode, Action)] =
 /// Every binding, under the headings of the help.
 #[rustfmt::skip]
 pub const GROUPS: &[(&str, &[Binding])] = {
-    use Action::{Algorithm, Auto, Back, Compare, Detach, Export, Fill, FollowAdvice, Help, Hold, Keep, LogAxis, MeanResponses, Mark, Momentum, Narrow, NextTry, NextView, Pan, Play, Predict, Quit, Rate, Reload, Remove, Report, Restart, Rewind, Save, Show, Squared, Step, Stop, Target, Pause, Top, Undo, Verdict, Zoom};
+    use Action::{Algorithm, Auto, Back, Compare, Detach, Export, Fill, FollowAdvice, Help, Hold, Keep, LogAxis, MeanResponses, Mark, Momentum, Narrow, RaceRates, NextView, Pan, Play, Predict, Quit, Rate, Reload, Remove, Report, Restart, Rewind, Save, Show, Squared, Step, Stop, Target, Pause, Top, Undo, Verdict, Zoom};
     &[
         ("Tuning", &[
             bind("- +", "learning rate, or mu", &[(Char('-'), Rate(Less)), (Char('+'), Rate(More)), (Char('='), Rate(More))]),
             bind("[ ]", "momentum", &[(Char('['), Momentum(Less)), (Char(']'), Momentum(More))]),
+            bind("T", "race rates and momentums", &[(Char('T'), RaceRates)]).bar("race rates", 3),
+            bind("c", "compare tries and branches", &[(Char('c'), Show(View::Tries))]).bar("compare", 4),
             bind("a", "switch algorithm", &[(Char('a'), Algorithm)]).bar("algorithm", 5),
             menu("hold or free a self-adjusting setting", Hold),
         ]),
@@ -117,14 +121,16 @@ pub const GROUPS: &[(&str, &[Binding])] = {
             bind("enter", "type or pick its value", ENTER).only(&[Overview, Inputs, Model]),
             bind(", .", "step the threshold", LESS_OR_MORE).only(&[Fit]).bar("threshold", 1),
             bind("enter", "open the row in view 6", ENTER).only(&[Fit]).bar("open", 2),
-            bind("enter", "open it", ENTER).only(LISTS).bar("open", 1),
+            bind("enter", "open it", ENTER).only(&[View::Tries, Race, View::Top]).bar("open", 1),
+            bind("enter", "adopt its settings", ENTER).only(&[View::Rates]).bar("adopt", 1),
+            bind("←→", "by epochs or by seconds", SIDEWAYS).only(LISTS),
             bind("←→", "go to an epoch", SIDEWAYS).only(&[Overview, Fit, State]).bar("scrub", 6),
             bind("←→", "choose a weight's column", SIDEWAYS).only(&[Weights]).bar("column", 2),
             bind("←→", "move the input", SIDEWAYS).only(PROFILING).bar("move", 1),
         ]),
         ("Lists", &[
             bind("*", "mark it, to compare", &[(Char('*'), Mark)]).only(TOP).bar("mark", 2),
-            bind("D", "remove it, or those marked", &[(Char('D'), Remove), (Delete, Remove)]).only(TOP).bar("remove", 4),
+            bind("del", "remove it, or those marked", &[(Delete, Remove)]).only(TOP).bar("remove", 4),
             menu("narrow by name, or just type", Narrow).only(TOP),
         ]),
         ("What if", &[
@@ -156,8 +162,6 @@ pub const GROUPS: &[(&str, &[Binding])] = {
             bind("r", "restart, same weights", &[(Char('r'), Restart { new_weights: false })]).bar("restart", 5),
             bind("R", "restart, new weights", &[(Char('R'), Restart { new_weights: true })]),
             bind("i", "follow the advice", &[(Char('i'), FollowAdvice)]),
-            menu("next try", NextTry(More)),
-            menu("previous try", NextTry(Less)),
             menu("undo: back to the try before", Undo),
             menu("keep the try as a separate run", Keep),
         ]),

@@ -8,12 +8,14 @@
 //! | `app` | All the state, and what each event and key does to it |
 //! | `action`, `keys` | What a key can do, and the table of which key does it |
 //! | `screen` | Draws the state, by way of `top`, `race`, `run`, `profiler` and `overlay` |
+//! | `comparison` | The table and the chart that tries, rates, marked runs and studies share |
 //! | `draw`, `theme` | Boxes, plots and bars, and their colours |
-//! | `terminal` | The real terminal, which the tests do without |
+//! | `terminal`, `window` | The real terminal and its window, which the tests do without |
 
 mod action;
 mod app;
 mod catalog;
+mod comparison;
 mod draw;
 mod key_bar;
 mod keys;
@@ -27,6 +29,7 @@ mod terminal;
 mod tests;
 mod theme;
 mod top;
+mod window;
 
 use std::io;
 use std::sync::Arc;
@@ -42,6 +45,7 @@ pub use self::catalog::{
 use self::terminal::TerminalEvent;
 pub use self::terminal::{Appearance, Terminal};
 pub use self::theme::{DARK_BACKGROUND, LIGHT_BACKGROUND};
+use self::window::Window;
 
 /// Shows a run or a study, or else the top, until the user leaves.
 pub fn dashboard(
@@ -50,6 +54,7 @@ pub fn dashboard(
     catalog: Arc<dyn Catalog>,
 ) -> io::Result<DashboardExit> {
     let mut app = App::new(first, catalog);
+    let mut window = Window::open(terminal.theme.ascii)?;
     let mut redraw = Redraw::Now;
     loop {
         if let Some(exit) = app.exit() {
@@ -71,6 +76,10 @@ pub fn dashboard(
         if frame_due.is_some_and(|due| due <= now) {
             app.compose(has_sent_pictures);
             terminal.paint(is_awaited, |canvas| screen::draw(canvas, &mut app))?;
+            window.set_title(&app.title())?;
+            if std::mem::take(&mut app.owes_bell) {
+                window.ring_bell()?;
+            }
             redraw = Redraw::Needless;
         }
         terminal.send()?;

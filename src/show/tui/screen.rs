@@ -21,7 +21,9 @@ pub fn draw(canvas: &mut Canvas, app: &mut App) {
     let owns_run = app.owns_run();
     let notice = app.notice.as_ref();
     match (app.screen, &mut app.run, &app.race) {
-        (Screen::Run, Some(run), _) => run::draw(canvas, area, run, notice, owns_run),
+        (Screen::Run, Some(run), _) => {
+            run::draw(canvas, area, run, &app.comparing, notice, owns_run)
+        }
         (Screen::Race, _, Some(race)) => race.draw(canvas, area, notice),
         (Screen::Model, ..) if let Some(profiler) = &mut app.bare_model => {
             profiler.draw_alone(canvas, area, notice)

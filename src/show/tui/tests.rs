@@ -24,6 +24,7 @@ use super::{
 use crate::cancel::CancelToken;
 use crate::model::explore::Explorer;
 use crate::run::protocol::{Choice, Event, Frame, Interest, Link, Phase, Row, Stop, Timeline};
+use crate::run::protocol::{Contender, Trace, Waypoint};
 use crate::run::scenario::{Plan, Scenario};
 use crate::run::train::{Conclusion, Mode, Presenter, Recorder, Session, Trainer};
 use crate::stored::FileError;
@@ -56,11 +57,23 @@ impl Recorder for Nowhere {
     }
 }
 
+fn contender(number: usize) -> Contender {
+    let waypoint = |(epoch, error)| Waypoint { epoch, seconds: epoch as f64 / 9.0, error };
+    Contender {
+        name: number.to_string(),
+        measure: "RMSE".into(),
+        question: (number % 2).to_string(),
+        settings: vec![("without".into(), format!("强度\x1b[2J{number}"))],
+        trace: Trace([(0, 9.0), (1, 3.0), (40, 0.0)].map(waypoint).into()),
+        error: [Some(0.5), None, Some(f64::INFINITY)][number % 3],
+        ..Contender::default()
+    }
+}
+
 impl Catalog for Nowhere {
     fn listings(&self) -> Vec<Listing> {
         let choice = Choice { name: "强度\x1b[2J".into(), about: "A run".into() };
-        let details =
-            Details { curve: vec![(0.0, 9.0), (1.0, 3.0), (40.0, 0.0)], ..Details::default() };
+        let details = Details { contender: contender(1), ..Details::default() };
         vec![Listing {
             section: Section::Recent,
             choice,
@@ -77,12 +90,8 @@ impl Catalog for Nowhere {
         let numbered = |number: usize| Try {
             number,
             folder: number.to_string().into(),
-            label: "8 -强度\x1b[2J".into(),
-            target: (number % 2).to_string(),
-            measure: "RMSE".into(),
-            error: [Some(0.5), None, Some(f64::INFINITY)][number % 3],
             is_training: false,
-            is_finished: number > 1,
+            contender: contender(number),
         };
         Tries { name: "run-1".into(), all: (1..6).map(numbered).collect() }
     }

@@ -4,9 +4,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use super::{COMMAND_BACKLOG, Pace, Recorder, Trainer};
+use crate::math::optim::Schedule;
 use crate::run::protocol::{Change, Command, Event, InsideQuery, Phase, Refusal, Stop};
 use crate::run::train::viewers::ViewerId;
-use crate::run::train::{TrainError, inside, recall, rules};
+use crate::run::train::{TrainError, inside, rate_race, recall, rules};
 
 impl<R: Recorder> Trainer<R> {
     pub(super) fn answer(&mut self, id: ViewerId, command: Command) {
@@ -16,13 +17,21 @@ impl<R: Recorder> Trainer<R> {
             Command::Preset => self.viewers.tell(id, Event::Preset(self.preset())),
             _ => {}
         }
-        let outcome = self.obey(&command);
+        let outcome =
+            if command == Command::RaceRates { self.race_rates(id) } else { self.obey(&command) };
         self.viewers.mark_behind(true);
         self.publish(COMMAND_BACKLOG);
         self.viewers.tell(id, Event::Reply(outcome));
         if command == Command::Detach {
             self.viewers.remove(id);
         }
+    }
+
+    fn race_rates(&mut self, id: ViewerId) -> Result<(), Refusal> {
+        let Some(viewer) = self.viewers.queue(id) else { return Ok(()) };
+        let race = rate_race::begin(&self.session, viewer);
+        self.race = Some(race.map_err(|error| Refusal::Invalid(error.to_string()))?);
+        Ok(())
     }
 
     fn recall(&mut self, id: ViewerId, step: u64) {
@@ -73,13 +82,12 @@ impl<R: Recorder> Trainer<R> {
 
     fn carry_out(&mut self, command: &Command) -> Result<(), TrainError> {
         match *command {
-            Command::Set(ref pairs) => {
-                let request = rules::interpret(pairs, self.session.progress())?;
-                self.change(&request.changes)?;
-                if let Some(rate) = request.pace {
-                    self.mode.pace = Pace { rate, only_watched: self.viewers.has_dashboard() };
-                    self.next_epoch = Instant::now();
-                }
+            Command::Set(ref pairs) => self.set(pairs)?,
+            Command::Adopt(ref pairs) => {
+                self.race = None;
+                self.lift()?;
+                self.set(pairs)?;
+                self.mode.paused = false;
             }
             Command::Hold { ref setting, held } => {
                 self.change(&[Change::Hold { setting: setting.clone(), held }])?;
@@ -117,9 +125,20 @@ impl<R: Recorder> Trainer<R> {
             Command::Stop
             | Command::Detach
             | Command::Preset
+            | Command::RaceRates
             | Command::Detail(_)
             | Command::Inside(_)
             | Command::Recall { .. } => {}
+        }
+        Ok(())
+    }
+
+    fn set(&mut self, pairs: &[(String, String)]) -> Result<(), TrainError> {
+        let request = rules::interpret(pairs, self.session.progress(), self.session.plan())?;
+        self.change(&request.changes)?;
+        if let Some(rate) = request.pace {
+            self.mode.pace = Pace { rate, only_watched: self.viewers.has_dashboard() };
+            self.next_epoch = Instant::now();
         }
         Ok(())
     }
@@ -178,6 +197,8 @@ impl<R: Recorder> Trainer<R> {
             scenario.training.epochs = Some(self.session.plan().limits.epochs);
         }
         scenario.training.algorithm = Some(progress.state.algorithm.clone());
+        let schedule = progress.state.scheduler.schedule;
+        scenario.training.schedule = Some(schedule).filter(|&it| it != Schedule::Constant);
         scenario.training.pace = Some(self.mode.pace.rate);
         scenario.to_ron()
     }

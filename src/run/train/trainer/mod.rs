@@ -11,6 +11,7 @@ use crossbeam_channel::{Receiver, Sender};
 
 use super::conclusion::Conclusion;
 use super::presenter::Presenter;
+use super::rate_race::RaceHandle;
 use super::session::{Session, stopwatch};
 use super::viewers::{Message, Remote, Viewers};
 use super::{TrainError, inside, recall};
@@ -95,6 +96,7 @@ pub struct Trainer<R> {
     recall: Option<Sender<recall::RecallRequest>>,
     /// Started when a viewer first looks inside.
     inside: Option<Sender<(inside::Request, Sender<Event>)>>,
+    race: Option<RaceHandle>,
     conclusion: Option<Conclusion>,
     trouble: Option<String>,
     clock: Box<dyn FnMut() -> f64 + Send>,
@@ -116,6 +118,7 @@ impl<R: Recorder> Trainer<R> {
             viewers: Viewers::default(),
             recall: None,
             inside: None,
+            race: None,
             conclusion: None,
             trouble: None,
             clock: Box::new(stopwatch()),
@@ -337,7 +340,11 @@ impl<R: Recorder> Trainer<R> {
         if let Some((fold, fits)) = self.session.fold() {
             status.prelude = Some(format!("fold {fold} of {fits}"));
         }
-        Status { trouble: self.trouble.clone(), ..status }
+        Status {
+            seconds_left: self.session.seconds_left(),
+            trouble: self.trouble.clone(),
+            ..status
+        }
     }
 
     fn phase(&self) -> Phase {

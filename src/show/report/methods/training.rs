@@ -1,6 +1,7 @@
 //! The algorithm and its settings, what was changed as it ran, and why it stopped.
 
 use crate::learn::{AlgorithmChoice, COMMITTEE_FOLDS};
+use crate::math::optim::{SCHEDULE, Schedule};
 use crate::run::protocol::{Change, RunInfo, Stop};
 use crate::run::scenario::Plan;
 use crate::run::store::{Folder, Review};
@@ -48,6 +49,9 @@ fn algorithm(plan: &Plan, loss: &str) -> String {
         let held = if algorithm.held().any(|name| name == setting.name) { " held at" } else { "" };
         settings += &format!(", {}{held} {value}", setting.name);
     }
+    if plan.schedule != Schedule::Constant {
+        settings += &format!(", schedule {}", plan.schedule);
+    }
     let version = env!("CARGO_PKG_VERSION");
     format!("It was trained in nntop {version} on the {loss}, by {}.", method(algorithm, &settings))
 }
@@ -85,6 +89,9 @@ fn steering(changes: &[(u64, Change)]) -> Option<String> {
 
 fn clause(change: &Change) -> Option<String> {
     Some(match change {
+        Change::Set { setting, value } if *setting == SCHEDULE.name => {
+            format!("the schedule became {}", SCHEDULE.show(*value))
+        }
         Change::Set { setting, value } => format!("{setting} was set to {}", exact(*value)),
         Change::Limit { setting, value } => {
             format!("the limit {setting} was set to {}", exact(*value))

@@ -12,6 +12,7 @@ use crate::run::protocol::{Command, THRESHOLD, Tone};
 use crate::setting::StepDirection;
 use crate::show::tui::action::{Action, View};
 use crate::show::tui::catalog::{OnQuit, Request, Section};
+use crate::show::tui::comparison::Comparison;
 use crate::show::tui::keys;
 use crate::show::tui::overlay::{Overlay, Reply};
 use crate::show::tui::run::{ShownRun, neighbour};
@@ -119,7 +120,13 @@ impl App {
 
     fn perform_in_run(&mut self, action: Action) -> Result<(), String> {
         let Some(run) = &mut self.run else { return Ok(()) };
-        if look_about(run, action) {
+        if action == Action::Show(View::Tries) {
+            self.comparing.comparison = Comparison::of_tries(&run.tries, &run.folder);
+            run.show(View::Tries);
+            self.poll_soon();
+            return Ok(());
+        }
+        if compare(run, &mut self.comparing.comparison, action) || look_about(run, action) {
             return Ok(());
         }
         let frame = run.latest.clone();
@@ -134,7 +141,7 @@ impl App {
                     frame.ending.as_ref().ok_or("The verdict comes when training ends.")?;
                 self.overlay = Some(Overlay::verdict(ending));
             }
-            Action::NextTry(direction) => self.next_try(direction)?,
+            Action::Open if run.view == View::Tries => self.open_chosen_try(),
             Action::Lesson(direction) => run.step_lesson(direction)?,
             Action::Undo => self.undo()?,
             Action::Keep if run.this_try().is_none_or(|shown| shown.number == 1) => {
@@ -169,6 +176,18 @@ impl App {
         }
         Ok(())
     }
+}
+
+/// Performs a key that moves about in a comparison. False for any other.
+fn compare(run: &mut ShownRun, comparison: &mut Comparison, action: Action) -> bool {
+    match action {
+        _ if !matches!(run.view, View::Tries | View::Rates) => return false,
+        Action::Scroll(lines) => comparison.move_by(lines),
+        Action::Across(_) => comparison.is_by_seconds ^= true,
+        Action::Back => run.show(View::Overview),
+        _ => return false,
+    }
+    true
 }
 
 /// Performs a key that only changes what is on show. False for any other.
@@ -218,6 +237,7 @@ impl App {
             chosen.as_ref().and_then(|listing| Some(listing.details.as_ref()?.folder.clone()));
         match action {
             Action::Scroll(lines) => self.top.move_by(lines),
+            Action::Across(_) => self.top.is_by_seconds ^= true,
             Action::Narrow => self.top.filter = Some(String::new()),
             Action::Back if self.top.filter.is_some() => self.top.filter = None,
             Action::Back => self.go_back(),
@@ -265,7 +285,8 @@ impl App {
         let study = race.folder.clone();
         let board = &race.board;
         match action {
-            Action::Scroll(lines) => race.move_by(lines),
+            Action::Scroll(lines) => race.comparison.move_by(lines),
+            Action::Across(_) => race.comparison.is_by_seconds ^= true,
             Action::Play => race.toggle_play(),
             Action::Back => self.go_back(),
             Action::Open if board.blends && board.is_complete() => self.open(Request::Run(study)),

@@ -110,17 +110,22 @@ impl App {
         }
     }
 
-    pub(super) fn next_try(&mut self, direction: StepDirection) -> Result<(), String> {
-        let Some((run, now)) = self.run.as_ref().zip(self.chosen_try()) else { return Ok(()) };
-        let ranked: Vec<PathBuf> =
-            run.tries.ranked().iter().map(|one| one.folder.clone()).collect();
-        let next = neighbour(&ranked, now, direction).filter(|next| next != now);
-        let next = next.ok_or("There is one try so far; , and . on a setting make another.")?;
-        if !self.is_making_a_try() {
-            self.visited.push(now.clone());
+    /// Shows the try that is chosen in their comparison.
+    pub(super) fn open_chosen_try(&mut self) {
+        let Some(run) = &mut self.run else { return };
+        let chosen = run
+            .tries
+            .all
+            .iter()
+            .find(|one| Some(&one.contender) == self.comparing.comparison.contender());
+        let next = chosen.map(|one| one.folder.clone()).filter(|next| *next != run.folder);
+        let now = run.folder.clone();
+        run.show(View::Overview);
+        if let Some(next) = next.filter(|_| !self.is_making_a_try()) {
+            self.visited.push(now);
             self.open_try(Request::Run(next));
         }
-        Ok(())
+        self.poll_soon();
     }
 
     /// Goes back to the try that was on show before.

@@ -6,7 +6,7 @@ use crossbeam_channel::never;
 
 use super::{App, ExitCause, PresetUse, Redraw, Screen};
 use crate::run::protocol::{
-    Event, Frame, Leaderboard, PastSnapshot, Phase, Refusal, RunInfo, Tone,
+    Event, Frame, Leaderboard, PastSnapshot, Phase, Refusal, RunInfo, Status, Stop, Tone,
 };
 use crate::show::tui::action::View;
 use crate::show::tui::catalog::Request;
@@ -14,6 +14,17 @@ use crate::show::tui::run::ShownRun;
 
 /// A notice outlasts this many frames of training; at rest it stays until the next key.
 const NOTICE_FRAMES: u32 = 80;
+
+/// A run that ends sooner than this has kept nobody waiting.
+const SECONDS_FOR_BELL: f64 = 1.0;
+
+fn calls_for_bell(status: &Status) -> bool {
+    match status.phase {
+        Phase::Ended(Stop::Diverged) => true,
+        Phase::Ended(Stop::User) | Phase::Training | Phase::Paused => false,
+        Phase::Ended(_) => status.row.seconds >= SECONDS_FOR_BELL,
+    }
+}
 
 impl App {
     /// Takes an event, or none when the trainer has gone.
@@ -39,6 +50,13 @@ impl App {
                 }
                 return Redraw::now_if(self.phase() != Some(Phase::Training));
             }
+            Some(Event::RateRace(race)) => {
+                if self.view() != View::Rates {
+                    return Redraw::Needless;
+                }
+                self.comparing.take_race(race);
+                return Redraw::Soon;
+            }
             Some(Event::Status(_)) => return Redraw::Soon,
             None => self.lose_connection(),
         }
@@ -55,7 +73,8 @@ impl App {
             return Redraw::Now;
         };
         let has_just_ended = board.is_complete() && !race.board.is_complete();
-        race.board = board;
+        race.take_board(board);
+        self.owes_bell |= has_just_ended;
         if has_just_ended && race.board.blends && self.screen == Screen::Race {
             let blend = Request::Run(race.folder.clone());
             self.open(blend);
@@ -75,6 +94,8 @@ impl App {
             self.notice = None;
         }
         if is_new_phase {
+            self.owes_bell |=
+                self.phase() == Some(Phase::Training) && calls_for_bell(&frame.status);
             self.poll_soon();
         }
         if let Some(run) = &mut self.run {

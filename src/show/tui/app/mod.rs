@@ -27,7 +27,7 @@ use super::catalog::{Catalog, OnQuit, OpenRun, Opened};
 use super::overlay::Overlay;
 use super::profiler::Profiler;
 use super::race::Race;
-use super::run::ShownRun;
+use super::run::{self, Comparing, ShownRun};
 use super::top::Top;
 use crate::run::protocol::{Command, Edit, Event, Frame, Leaderboard, Line, Phase, RunInfo, Tone};
 
@@ -97,12 +97,17 @@ pub struct App {
     pub top: Top,
     pub race: Option<Race>,
     pub run: Option<ShownRun>,
+    /// For the run's views that have no tab.
+    pub comparing: Comparing,
     pub bare_model: Option<Profiler>,
     pub overlay: Option<Overlay>,
     /// Takes the place of the usual message, until the next key.
     pub notice: Option<Line>,
     /// What the catalog is doing for the user.
     pub pending_pick: Option<PendingPick>,
+
+    /// Something has ended that the user may have been waiting for.
+    pub owes_bell: bool,
 
     /// Where Esc goes back to, the latest last.
     back_stack: Vec<Screen>,
@@ -149,10 +154,12 @@ impl App {
             top: Top::default(),
             race: None,
             run: None,
+            comparing: Comparing::default(),
             bare_model: None,
             overlay: None,
             notice: None,
             pending_pick: None,
+            owes_bell: false,
             back_stack: Vec::new(),
             last_from_menu: None,
             notice_age: 0,
@@ -202,7 +209,7 @@ impl App {
         match result {
             WorkerResult::Opened { pick, outcome } => self.finish_pick(pick, *outcome),
             WorkerResult::Listings(listings) => self.take_listings(listings),
-            WorkerResult::Tries { folder, tries } => self.take_tries(&folder, tries),
+            WorkerResult::Tries { folder, tries, took } => self.take_tries(&folder, tries, took),
             WorkerResult::Model { folder, explorer, took } => {
                 self.take_model(&folder, explorer, took);
                 Redraw::Now
@@ -230,6 +237,17 @@ impl App {
         self.refresh_profiler();
         if let Some(run) = &mut self.run {
             run.compose(has_sent_pictures);
+        }
+    }
+
+    /// For the terminal's window: how the run or the race on show stands.
+    pub fn title(&self) -> String {
+        match (self.screen, &self.run, &self.race) {
+            (Screen::Run, Some(run), _) => run::window_title(run),
+            (Screen::Race, _, Some(Race { board, .. })) => {
+                format!("{}/{} · {} · nntop", board.done, board.planned, board.name)
+            }
+            _ => "nntop".into(),
         }
     }
 

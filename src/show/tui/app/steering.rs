@@ -3,8 +3,9 @@
 use super::App;
 use crate::run::protocol::{Command, Phase, Tone};
 use crate::setting::{SettingValue, StepDirection};
-use crate::show::tui::action::Action;
+use crate::show::tui::action::{Action, View};
 use crate::show::tui::overlay::Overlay;
+use crate::show::tui::run::Comparing;
 
 impl App {
     pub(super) fn steer(&mut self, action: Action) -> Result<(), String> {
@@ -39,6 +40,21 @@ impl App {
             Action::Momentum(direction) => {
                 let momentum = run.setting("momentum").ok_or_else(|| lacking("momentum"))?;
                 self.nudge(&momentum, direction);
+            }
+            Action::RaceRates => {
+                if ["lr", "mu"].iter().all(|rate| run.setting(rate).is_none()) {
+                    return Err(lacking("rate"));
+                }
+                self.comparing = Comparing::default();
+                run.show(View::Rates);
+                self.send(Command::RaceRates);
+            }
+            Action::Open if run.view == View::Rates => {
+                let lane =
+                    self.comparing.comparison.contender().ok_or("The race has only just begun.")?;
+                let settings = lane.settings.clone();
+                run.show(View::Overview);
+                self.command(Command::Adopt(settings), "Adopting…");
             }
             Action::Hold => {
                 let selected = run.setting(run.field().name());
@@ -80,10 +96,10 @@ impl App {
 
     /// The new value shows at once, and holds from the trainer's reply.
     pub(super) fn set(&mut self, name: &str, value: f64) {
-        if let Some(run) = &mut self.run {
-            run.pending.push((name.into(), value));
-        }
-        self.send(Command::Set(vec![(name.into(), value.to_string())]));
+        let Some(run) = &mut self.run else { return };
+        run.pending.push((name.into(), value));
+        let word = run.setting(name).and_then(|now| now.setting.word(value).map(String::from));
+        self.send(Command::Set(vec![(name.into(), word.unwrap_or(value.to_string()))]));
     }
 }
 

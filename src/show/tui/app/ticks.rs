@@ -5,12 +5,15 @@ use std::time::{Duration, Instant};
 
 use super::worker::WorkerResult;
 use super::{App, Redraw, Screen};
+use crate::show::tui::action::View;
 use crate::show::tui::catalog::{Listing, Tries};
 use crate::show::tui::race::Race;
 
 /// How often a progress bar or a playback moves.
 const TICK: Duration = Duration::from_millis(40);
 const TRIES_POLL: Duration = Duration::from_millis(400);
+/// Reading long histories takes no more than one part in this many of the time.
+const POLL_SHARE: u32 = 10;
 const TOP_POLL: Duration = Duration::from_secs(1);
 
 impl App {
@@ -53,8 +56,11 @@ impl App {
             && let Some(run) = &self.run
         {
             let folder = run.folder.clone();
-            self.workers
-                .spawn(move || WorkerResult::Tries { tries: catalog.tries(&folder), folder });
+            self.workers.spawn(move || {
+                let began = Instant::now();
+                let tries = catalog.tries(&folder);
+                WorkerResult::Tries { folder, tries, took: began.elapsed() }
+            });
         }
     }
 
@@ -63,14 +69,18 @@ impl App {
         Redraw::soon_if(self.top.update(listings))
     }
 
-    pub(super) fn take_tries(&mut self, folder: &Path, tries: Tries) -> Redraw {
+    pub(super) fn take_tries(&mut self, folder: &Path, tries: Tries, took: Duration) -> Redraw {
         let Some(run) = self.run.as_mut().filter(|run| run.folder == folder) else {
             return Redraw::Needless;
         };
-        if tries.all.len() > 1 && tries.all.iter().any(|one| one.is_training) {
-            self.next_poll.get_or_insert(Instant::now() + TRIES_POLL);
+        let is_on_show = tries.are_several() || run.view == View::Tries;
+        if is_on_show && tries.all.iter().any(|one| one.is_training) {
+            self.next_poll.get_or_insert(Instant::now() + TRIES_POLL.max(took * POLL_SHARE));
         }
         let has_changed = tries != run.tries;
+        if run.view == View::Tries {
+            self.comparing.comparison.take_tries(&tries);
+        }
         run.tries = tries;
         Redraw::soon_if(has_changed)
     }

@@ -21,6 +21,7 @@ pub enum WorkerResult {
     Tries {
         folder: PathBuf,
         tries: Tries,
+        took: Duration,
     },
     /// A run's model, unless it cannot be asked what if.
     Model {

@@ -11,7 +11,7 @@ use crate::model::explore::{Explorer, InputPoint};
 use crate::run::protocol::{
     Activation, Choice, DataReport, Edit, Ending, Line, OptionValues, Tone,
 };
-use crate::setting::SettingValue;
+use crate::setting::{SettingValue, Step};
 use crate::show::tui::action::{Action, View};
 use crate::show::tui::catalog::Request;
 use crate::show::tui::keys;
@@ -64,7 +64,7 @@ impl Overlay {
     /// Every action of the screen that has this view, with its key, and then the `fields` of its
     /// settings. It opens on the `last` that was taken, so that Enter repeats that.
     pub fn actions(view: View, fields: Vec<Field>, last: Option<Action>) -> Self {
-        let views = if View::OF_A_RUN.contains(&view) { &View::OF_A_RUN[..] } else { &[] };
+        let views = if view.is_of_a_run() { &View::OF_A_RUN[..] } else { &[] };
         let mut items = Vec::new();
         let mut chosen = 0;
         for binding in keys::bindings() {
@@ -187,6 +187,10 @@ impl Overlay {
     /// Asks for a setting's value.
     pub fn value(SettingValue { setting, value, .. }: SettingValue) -> Self {
         let title = setting.name.to_string();
+        if setting.step == Step::Word {
+            let item = |(value, word)| Item::new(word, "", Reply::Value(title.clone(), value));
+            return Self::Menu(Menu::new("Choose", setting.words().map(item), value as usize));
+        }
         let about = format!("{}: {}.", setting.help.trim_end_matches('.'), setting.allowed());
         let shown = setting.show(value);
         Self::Prompt(Prompt::new(title, about, shown.clone(), move |text| {

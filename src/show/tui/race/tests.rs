@@ -8,6 +8,7 @@ use termprofile::TermProfile;
 use super::*;
 use crate::run::protocol::{Basis, LossCurve, Quartiles};
 use crate::show::tui::DARK_BACKGROUND;
+use crate::show::tui::theme::Theme;
 
 /// The larger net is the better, and the last has no result yet.
 fn race(entries: usize) -> Race {
@@ -86,9 +87,11 @@ fn a_race_draws_at_every_size_and_shows_no_control_character() {
 fn the_choice_scrolls_into_view_and_stays_with_its_entry_as_ranks_change() {
     let mut race = race(60);
     assert!(screen(&race, 80, 24).contains("★ 60  hidden=60"));
-    race.move_by(isize::MAX);
-    race.move_by(-1);
+    race.comparison.move_by(isize::MAX);
+    race.comparison.move_by(-1);
     assert!(screen(&race, 80, 24).contains("59/60"));
-    race.board.entries.reverse();
+    let mut reversed = race.board.clone();
+    reversed.entries.reverse();
+    race.take_board(reversed);
     assert_eq!(race.entry().number, 2);
 }

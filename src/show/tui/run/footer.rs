@@ -42,8 +42,11 @@ fn trouble(run: &ShownRun) -> Option<protocol::Line> {
     let reason = &run.frame.ending.as_ref()?.reason.text;
     let shows_divergence =
         status.phase == Phase::Ended(Stop::Diverged) && run.viewport.cursor.is_none();
-    shows_divergence
-        .then(|| Tone::Warning.says(format!("{reason} Space goes back to them with a lower rate.")))
+    shows_divergence.then(|| {
+        Tone::Warning.says(format!(
+            "{reason} Space goes back to the best weights and to settings that were stable."
+        ))
+    })
 }
 
 fn remark(run: &ShownRun, theme: &Theme, width: usize) -> Line<'static> {
@@ -55,6 +58,8 @@ fn remark(run: &ShownRun, theme: &Theme, width: usize) -> Line<'static> {
         _ if run.viewport.cursor.is_some() => {
             Tone::Aside.says("b trains on from this epoch; esc comes back to the present.")
         }
+        _ if run.view == View::Rates => Tone::Aside
+            .says("Each is ranked by its mean over the last quarter. The run itself is untouched."),
         Some(ending) if let Some(earlier) = &ending.earlier => Tone::Plain.says(format!(
             "The saved model is a better one, by {} on an earlier branch: v has both.",
             earlier.algorithm
@@ -106,6 +111,8 @@ fn applies(action: Action, run: &ShownRun, owns_run: bool) -> bool {
         Action::Lesson(_) => !run.run_info.lesson.is_empty(),
         Action::Stop => can_steer && !has_ended && !owns_run,
         Action::Play => can_steer && !run.playback.is_playing() && status.phase != Phase::Training,
+        Action::RaceRates => can_steer && status.setting("lr").is_some(),
+        Action::Show(View::Tries) => run.tries.all.len() > 1 && run.view != View::Tries,
         Action::Rewind => can_steer && run.viewport.cursor.is_some(),
         Action::Export | Action::Report | Action::Auto => has_ended,
         _ => true,
@@ -121,6 +128,7 @@ fn word_and_rank(binding: &Binding, run: &ShownRun) -> (&'static str, u8) {
             Phase::Ended(_) => ("train on", 6),
         },
         Action::Target if run.has_classes() => ("class", binding.bar.1),
+        Action::Back if !View::OF_A_RUN.contains(&run.view) => ("back", 2),
         _ => binding.bar,
     }
 }

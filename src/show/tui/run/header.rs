@@ -9,7 +9,7 @@ use crate::run::protocol::{Phase, Stop};
 use crate::show::tui::action::View;
 use crate::show::tui::draw::{Canvas, plain, span, strong};
 use crate::show::tui::theme::{Shade, Theme};
-use crate::text::{brief, clip, counted, significant, thousands};
+use crate::text::{brief, clip, counted, duration, significant, thousands};
 
 /// The run's name and net on the left, and its progress on the right.
 pub fn status_line(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
@@ -19,7 +19,7 @@ pub fn status_line(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     let room = usize::from(area.width).saturating_sub(right.width() + 10);
     let method = status.prelude.as_ref().unwrap_or(&status.algorithm);
     let net = format!(" · {} · {method}", status.outline);
-    let name = match run.this_try() {
+    let name = match run.this_try().filter(|_| run.tries.are_several()) {
         Some(shown) => format!("{} try {}", run.tries.name, shown.number),
         None => run.run_info.name.clone(),
     };
@@ -40,22 +40,44 @@ fn progress(run: &ShownRun, width: u16, theme: &Theme) -> Line<'static> {
     let digits =
         if is_training { limit.len().min(thousands(epoch.max(100) * 10).len()) } else { 0 };
     let speed = significant(status.row.step as f64 / status.row.seconds.max(1e-9), 2);
+    // The time that is left matters more than the time that has gone.
+    let left = time_left(run).map(|left| span(format!("  {left:>19}"), theme.quiet()));
     let mut parts = vec![
         span(state, theme.fg(colour).bold()),
         plain(format!("  epoch {:>digits$}/{limit}", thousands(epoch))),
         span(format!("  {:>5}", clock(status.row.seconds)), theme.quiet()),
         span(format!("  {:>6} epochs/s", brief(speed.parse().unwrap_or(0.0))), theme.quiet()),
     ];
+    let has_more = left.is_some();
+    parts.splice(2..2, left);
     parts.truncate(match width {
         _ if status.took_no_epochs() => 1,
         0..52 => 1,
         52..72 => 2,
         72..88 if !is_training => 2,
         72..104 => 3,
-        _ => 4,
+        104..124 if has_more => 4,
+        _ => parts.len(),
     });
     parts.push(plain(" "));
     Line::from(parts).right_aligned()
+}
+
+/// To the limit on epochs or time; another rule may end the run sooner.
+fn time_left(run: &ShownRun) -> Option<String> {
+    let seconds =
+        run.frame.status.seconds_left.filter(|_| run.frame.status.phase == Phase::Training)?;
+    Some(format!("{} left at most", duration(seconds)))
+}
+
+/// What matters most comes first, as a terminal's tab shows only the start.
+pub fn window_title(run: &ShownRun) -> String {
+    let state = match run.frame.status.phase {
+        Phase::Training => time_left(run).unwrap_or("training".into()),
+        Phase::Paused => "paused".into(),
+        Phase::Ended(stop) => stop.phrase().into(),
+    };
+    format!("{state} · {} · nntop", run.run_info.name)
 }
 
 fn state(run: &ShownRun) -> (String, Shade) {
@@ -84,11 +106,15 @@ pub fn tabs(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     let mut tabs = Line::from(plain(" "));
     for (number, view) in (1..).zip(View::OF_A_RUN) {
         let is_shown = view == run.view;
-        let is_named = is_shown || area.width >= 64;
+        let is_named = is_shown
+            || (area.width >= 64 && (View::OF_A_RUN.contains(&run.view) || area.width >= 100));
         let text =
             if is_named { format!(" {number} {} ", view.title()) } else { format!(" {number} ") };
         let style = if is_shown { Style::new().reversed().bold() } else { theme.quiet() };
         tabs.push_span(span(text, style));
+    }
+    if !View::OF_A_RUN.contains(&run.view) {
+        tabs.push_span(span(format!(" {} ", run.view.title()), Style::new().reversed().bold()));
     }
     let warnings = run.run_info.report.notes.iter().filter(|note| note.warning).count();
     let aside = if run.frame.status.read_only.is_some() {

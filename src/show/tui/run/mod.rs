@@ -11,6 +11,7 @@
 //!
 //! Each file of `views` lays out one view, and each of `pane` draws one box.
 
+mod comparing;
 mod field;
 mod footer;
 mod header;
@@ -25,7 +26,9 @@ mod walk;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
+pub use self::comparing::Comparing;
 pub use self::field::{Field, neighbour, possible_inputs, resize};
+pub use self::header::window_title;
 pub use self::shown::ShownRun;
 use super::action::View;
 use super::draw::Canvas;
@@ -39,6 +42,7 @@ pub fn draw(
     canvas: &mut Canvas,
     area: Rect,
     run: &mut ShownRun,
+    comparing: &Comparing,
     notice: Option<&Line>,
     owns_run: bool,
 ) {
@@ -47,7 +51,11 @@ pub fn draw(
     let [header, tabs, body, message, lesson, key_bar] = Layout::vertical(heights).areas(area);
     header::status_line(canvas, header, run);
     header::tabs(canvas, tabs, run);
-    views::draw(canvas, body, run);
+    match run.view {
+        View::Tries => comparing.draw_tries(canvas, body),
+        View::Rates => comparing.draw_race(canvas, body),
+        _ => views::draw(canvas, body, run),
+    }
     footer::message(canvas, message, run, notice);
     lesson::draw(canvas, lesson, run);
     footer::key_bar(canvas, key_bar, run, owns_run);

@@ -10,8 +10,8 @@ use super::playback::Playback;
 use super::viewport::Viewport;
 use super::walk::Walk;
 use crate::run::protocol::{
-    AnswerKind, Bucket, Frame, LessonStep, Miss, OptionValues, Phase, RunInfo, Snapshot, Span,
-    THRESHOLD, Track, WorkedRow,
+    AnswerKind, Bucket, Frame, LessonStep, Miss, OptionValues, Phase, RunInfo, Snapshot, THRESHOLD,
+    WorkedRow,
 };
 use crate::setting::{SettingValue, StepDirection};
 use crate::show::tui::action::View;
@@ -41,8 +41,6 @@ pub struct ShownRun {
     /// The problem with the edits whose try has not begun.
     pub draft: Option<OptionValues>,
     pub tries: Tries,
-    /// The number of the try that was on show before, and its deciding loss by epoch.
-    pub earlier_try: Option<(usize, Vec<(u64, Span)>)>,
     /// Counts presses of the key for the next target, whatever the view has to choose from.
     pub target: usize,
     /// The cursor among the weights: a row counted through all the grids, and a column.
@@ -103,7 +101,6 @@ impl ShownRun {
             pending: Vec::new(),
             draft: None,
             tries: Tries::default(),
-            earlier_try: None,
             target: 0,
             cell: (0, 0),
             scroll: Cell::new(0),
@@ -119,12 +116,7 @@ impl ShownRun {
     pub fn follow_on(&mut self, earlier: Self) {
         let is_rival = earlier.run_info.targets == self.run_info.targets
             && earlier.run_info.loss == self.run_info.loss;
-        if is_rival && earlier.folder != self.folder {
-            let track = earlier.deciding_track();
-            let buckets = earlier.latest.timeline.curve.buckets().iter();
-            let curve =
-                buckets.filter_map(|bucket| Some((bucket.last, bucket.span(track)?))).collect();
-            self.earlier_try = Some((earlier.this_try().map_or(1, |one| one.number), curve));
+        if is_rival {
             self.viewport.linear = earlier.viewport.linear;
         }
         self.viewport.squared = earlier.viewport.squared;
@@ -246,15 +238,6 @@ impl ShownRun {
         let epoch = self.frame.snapshot.epoch;
         let misses_cursor = self.viewport.cursor.is_some_and(|cursor| cursor != epoch);
         (self.dated_frames > 0 || misses_cursor).then_some(epoch)
-    }
-
-    /// The loss that chooses the best epoch.
-    fn deciding_track(&self) -> Track {
-        if self.frame.status.row.losses.validation.is_some() {
-            Track::Validation
-        } else {
-            Track::Train
-        }
     }
 
     /// The history within the zoom.

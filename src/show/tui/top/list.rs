@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 
 use super::Top;
 use crate::show::tui::catalog::{Details, Section};
-use crate::show::tui::draw::{Canvas, plain, pointer, span, sparkline, strong, widest};
+use crate::show::tui::draw::{Canvas, pointer, span, sparkline, strong, widest};
 use crate::show::tui::theme::{Shade, Theme};
 use crate::text::{clip, pad};
 
@@ -25,10 +25,14 @@ const COLUMNS: [Column; 6] = [
     Column { text: |details| details.state.clone(), drop_order: 1 },
     Column { text: |details| details.method.clone(), drop_order: 4 },
     Column { text: |details| details.progress.clone(), drop_order: 5 },
-    Column { text: |details| sparkline(&details.curve, SPARKLINE), drop_order: 2 },
+    Column { text: |details| sparkline(&curve(details), SPARKLINE), drop_order: 2 },
     Column { text: |details| details.score.clone(), drop_order: 0 },
     Column { text: |details| details.time.clone(), drop_order: 3 },
 ];
+
+fn curve(details: &Details) -> Vec<(f64, f64)> {
+    details.contender.trace.0.iter().map(|point| (point.epoch as f64, point.error)).collect()
+}
 
 /// Draws the list, scrolled to the chosen line.
 pub fn draw(canvas: &mut Canvas, area: Rect, top: &Top) {
@@ -55,12 +59,11 @@ pub fn draw(canvas: &mut Canvas, area: Rect, top: &Top) {
             chosen_line = lines.len();
         }
         let style = theme.item(is_chosen);
-        let is_listed =
-            |folder: &_| listing.details.as_ref().is_some_and(|details| details.folder == *folder);
-        let mark = top.marked.iter().position(is_listed);
+        let is_marked =
+            listing.details.as_ref().is_some_and(|details| top.marked.contains(&details.folder));
         let mut line = Line::from(vec![
             span(pointer(is_chosen), style),
-            mark.map_or(plain("  "), |mark| span("● ", theme.fg(Shade::class(mark)))),
+            span(if is_marked { "● " } else { "  " }, theme.accent()),
             span(pad(&clip(&listing.choice.name, names - 2), names), style),
         ]);
         match &listing.details {

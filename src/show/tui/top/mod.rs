@@ -2,12 +2,11 @@
 //!
 //! ```text
 //! header
-//! the list                 │ the curves of the marked runs, or of the chosen one
+//! the list                 │ the marked runs compared, or the chosen one's curve
 //! a notice, or the chosen line in full
 //! key bar
 //! ```
 
-mod curves;
 mod list;
 
 use std::path::PathBuf;
@@ -19,9 +18,10 @@ use ratatui::text::Line;
 
 use super::action::{Action, View};
 use super::catalog::{Listing, Request, Section};
+use super::comparison::Comparison;
 use super::draw::{Canvas, padded, plain, span, wrap};
 use super::{key_bar, keys};
-use crate::run::protocol::{self, Tone};
+use crate::run::protocol::{self, Contender, Tone};
 
 /// Older runs are found by narrowing.
 const RECENT: usize = 10;
@@ -36,6 +36,8 @@ pub struct Top {
     pub marked: Vec<PathBuf>,
     /// Only names that hold this are listed.
     pub filter: Option<String>,
+    /// The chart's axis has seconds, and not epochs.
+    pub is_by_seconds: bool,
 }
 
 impl Top {
@@ -129,7 +131,7 @@ impl Top {
         let [lines, chart] = self.layout(body).areas(body);
         list::draw(canvas, lines, self);
         if !chart.is_empty() {
-            curves::draw(canvas, chart, self);
+            self.draw_comparison(canvas, chart);
         }
 
         let about = self.chosen().map(|listing| Tone::Aside.says(&listing.choice.about));
@@ -141,6 +143,34 @@ impl Top {
         });
     }
 
+    /// Of the marked runs; or else the chosen one's curve.
+    fn draw_comparison(&self, canvas: &mut Canvas, area: Rect) {
+        let chosen = self.chosen().and_then(|listing| listing.details.as_ref());
+        let all_details = self.listings.iter().filter_map(|listing| listing.details.as_ref());
+        let marked = all_details.filter(|details| self.marked.contains(&details.folder));
+        let shown = marked.chain(chosen.filter(|_| self.marked.is_empty()));
+        let mut comparison = Comparison::default();
+        let mut contenders: Vec<Contender> = Vec::new();
+        for details in shown {
+            let mut contender = details.contender.clone();
+            // Runs in different places may have one name.
+            if contenders.iter().any(|known| known.name == contender.name) {
+                contender.name = details.folder.display().to_string();
+            }
+            if Some(details) == chosen {
+                comparison.chosen = Some(contender.name.clone());
+            }
+            contenders.push(contender);
+        }
+        comparison.take_contenders("run", &contenders);
+        comparison.is_by_seconds = self.is_by_seconds;
+        if self.marked.is_empty() {
+            comparison.draw_chart(canvas, area, None);
+        } else {
+            comparison.draw(canvas, area, "Marked", "");
+        }
+    }
+
     /// The list, and the curves beside or below it if there is room.
     fn layout(&self, area: Rect) -> Layout {
         let has_curves = self.listings.iter().any(|listing| listing.details.is_some());
@@ -148,7 +178,7 @@ impl Top {
         if has_curves && area.width >= 160 {
             Layout::horizontal([Length(104), Fill(1)])
         } else if has_curves && area.height >= least_height {
-            Layout::vertical([Fill(3), Fill(2)])
+            Layout::vertical([Fill(3), Fill(if self.marked.is_empty() { 2 } else { 7 })])
         } else {
             Layout::vertical([Fill(3), Length(0)])
         }

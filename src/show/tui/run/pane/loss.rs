@@ -52,7 +52,6 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     for (value, name) in levels {
         plot.name_level(value, &name, theme.quiet());
     }
-    name_earlier_try(plot, run, &scale);
 }
 
 /// None if there is none, or if the curves are in other units than it is.
@@ -61,13 +60,12 @@ fn goal(run: &ShownRun) -> Option<f64> {
     status.value("goal").filter(|&goal| goal > 0.0 && status.row.scaled.train.is_none())
 }
 
-/// The abandoned branches and the try that was on show before, within the zoom.
+/// The abandoned branches, within the zoom.
 fn earlier_curves(
     run: &ShownRun,
 ) -> impl Iterator<Item = impl Iterator<Item = (u64, protocol::Span)>> {
     let window = run.viewport.window(&run.frame);
-    let abandoned = run.frame.timeline.abandoned.iter().map(|branch| &branch.0);
-    let curves = abandoned.chain(run.earlier_try.iter().map(|(_, curve)| curve));
+    let curves = run.frame.timeline.abandoned.iter().map(|branch| &branch.0);
     curves.map(move |curve| curve.iter().copied().filter(move |&(epoch, _)| window.contains(epoch)))
 }
 
@@ -127,17 +125,6 @@ fn name_peak(plot: &mut Plot, focus: &LossFocus, scale: &LossScale) {
     };
     let style = plot.canvas.theme.fg(Shade::RED);
     plot.name_level(f64::INFINITY, &format!("{value} at epoch {}", thousands(epoch)), style);
-}
-
-fn name_earlier_try(plot: &mut Plot, run: &ShownRun, scale: &LossScale) {
-    let Some((number, curve)) = &run.earlier_try else { return };
-    let window = run.viewport.window(&run.frame);
-    let Some(&(epoch, end)) = curve.iter().rfind(|(epoch, _)| window.contains(*epoch)) else {
-        return;
-    };
-    let Some((x, y)) = plot.cell(epoch as f64, scale.of(end.last)) else { return };
-    let name = span(format!(" try {number} "), plot.canvas.theme.faint());
-    plot.annotate(x, [y, y.saturating_sub(1)], name);
 }
 
 /// The epochs on show, labelled to suit an area.

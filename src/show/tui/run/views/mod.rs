@@ -25,7 +25,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &mut ShownRun) {
         View::Data => data::draw(canvas, area, run),
         View::Inputs => inputs::draw(canvas, area, run),
         View::Inside => inside::draw(canvas, area, run),
-        View::Overview | View::Race | View::Model | View::Top => overview::draw(canvas, area, run),
+        _ => overview::draw(canvas, area, run),
     }
 }
 
