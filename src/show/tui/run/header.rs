@@ -41,7 +41,7 @@ fn progress(run: &ShownRun, width: u16, theme: &Theme) -> Line<'static> {
         if is_training { limit.len().min(thousands(epoch.max(100) * 10).len()) } else { 0 };
     let speed = significant(status.row.step as f64 / status.row.seconds.max(1e-9), 2);
     // The time that is left matters more than the time that has gone.
-    let left = time_left(run).map(|left| span(format!("  {left:>19}"), theme.quiet()));
+    let left = time_left(run).map(|left| span(format!("  {left:>11}"), theme.quiet()));
     let mut parts = vec![
         span(state, theme.fg(colour).bold()),
         plain(format!("  epoch {:>digits$}/{limit}", thousands(epoch))),
@@ -56,7 +56,7 @@ fn progress(run: &ShownRun, width: u16, theme: &Theme) -> Line<'static> {
         52..72 => 2,
         72..88 if !is_training => 2,
         72..104 => 3,
-        104..124 if has_more => 4,
+        104..116 if has_more => 4,
         _ => parts.len(),
     });
     parts.push(plain(" "));
@@ -67,13 +67,13 @@ fn progress(run: &ShownRun, width: u16, theme: &Theme) -> Line<'static> {
 fn time_left(run: &ShownRun) -> Option<String> {
     let seconds =
         run.frame.status.seconds_left.filter(|_| run.frame.status.phase == Phase::Training)?;
-    Some(format!("{} left at most", duration(seconds)))
+    Some(format!("{} left", duration(seconds)))
 }
 
 /// What matters most comes first, as a terminal's tab shows only the start.
 pub fn window_title(run: &ShownRun) -> String {
     let state = match run.frame.status.phase {
-        Phase::Training => time_left(run).unwrap_or("training".into()),
+        Phase::Training => time_left(run).map_or("training".into(), |left| left + " at most"),
         Phase::Paused => "paused".into(),
         Phase::Ended(stop) => stop.phrase().into(),
     };
