@@ -135,7 +135,8 @@ def key_delay(terminal: Terminal) -> float:
 
 def training(relay: Relay, port: int | None, arguments: Sequence[object]) -> str:
     with through(relay, port, ["train", *arguments, *ENDLESS]) as terminal:
-        before = terminal.read(60, until=b"Weights") + terminal.read(3)
+        # The boxes are found on the first screen, which a slow link takes seconds to bring.
+        before = terminal.read(60, until=b"Weights") + terminal.read(12)
         seen = terminal.read(8)
         delays = [key_delay(terminal) for _ in range(5)]
         queue = f"longest queue {max(relay.waits):.2f} s; a key in {median(delays):.0f} ms, at worst {max(delays):.0f}"

@@ -24,6 +24,8 @@ const UNANSWERED_CAP: f64 = 18_000.0;
 const LOW_BANDWIDTH_CAP: f64 = 2_400.0;
 const SHORTEST_FRAME: Duration = Duration::from_millis(33);
 const SHORTEST_LOW_BANDWIDTH_FRAME: Duration = Duration::from_millis(250);
+/// One costly frame, such as that of a new table of rows, does not hold up the numbers.
+const LONGEST_FRAME: Duration = Duration::from_millis(300);
 /// Questions are told apart by a column of the screen, and every usable screen has these.
 const MARKS: u16 = 32;
 
@@ -129,7 +131,7 @@ impl Pace {
         let rate = self.cap().map_or(measured, |cap| cap.min(measured));
         let shortest =
             if self.is_low_bandwidth { SHORTEST_LOW_BANDWIDTH_FRAME } else { SHORTEST_FRAME };
-        shortest.max(Duration::from_secs_f64(3.0 * bytes as f64 / rate))
+        Duration::from_secs_f64(3.0 * bytes as f64 / rate).clamp(shortest, LONGEST_FRAME)
     }
 
     fn cap(&self) -> Option<f64> {
@@ -197,6 +199,15 @@ mod tests {
             let (rate, longest_wait) = flood(false, link, |_| true);
             assert!(rate > 0.9 * link.0 && longest_wait < 1.0, "{link:?}: {rate}, {longest_wait}");
         }
+    }
+
+    #[test]
+    fn a_costly_frame_delays_the_next_only_so_long() {
+        let pace = Pace::new(false, Instant::now());
+        assert_eq!(
+            [0, SCREEN].map(|bytes| pace.frame_period(bytes)),
+            [SHORTEST_FRAME, LONGEST_FRAME]
+        );
     }
 
     #[test]
