@@ -33,6 +33,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     let (across, down) = Plot::ticks(inside);
     let [x, y] = [across, down].map(|ticks| Axis::linear((0.0, 1.0), ticks));
     let plot = &mut Plot::new(canvas, inside, x, y);
+    plot.segment((0.0, 0.0), (1.0, 1.0), Stroke::dashed(theme.faint(), 2));
     let place = |point: &OperatingPoint| (point.false_alarm_rate, point.sensitivity);
     let points = [(0.0, 0.0)].into_iter().chain(curves.points.iter().map(place));
     plot.polyline(points, Stroke::solid(theme.split(split)));
@@ -41,14 +42,15 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
 
     // A threshold that was asked for shows at once, and its counts follow.
     let threshold = run.threshold().unwrap_or(chosen.threshold);
-    let percent = |share: f64| format!("{:.1}%", 100.0 * share);
+    let is_counted = (threshold - chosen.threshold).abs() < 1e-9;
+    let percent =
+        |share: f64| if is_counted { format!("{:.1}%", 100.0 * share) } else { "…".into() };
     let readings = [
         span(format!("false alarms {}", percent(chosen.false_alarm_rate)), Style::new()),
         span(format!("found {}", percent(chosen.sensitivity)), Style::new()),
         span(format!("◆ threshold {}", significant(threshold, 2)), theme.accent().bold()),
     ];
     let width = readings.iter().map(|reading| reading.width()).max().unwrap_or(0) as u16;
-    plot.segment((0.0, 0.0), (1.0, 1.0), Stroke::dashed(theme.faint(), 2));
     for (row, reading) in plot.area.rows().rev().zip(readings) {
         let x = row.right().saturating_sub(width + 1).max(row.x);
         plot.canvas.line(Rect { x, width, ..row }.intersection(row), reading);
