@@ -140,6 +140,12 @@ pub fn winsorised(mut changes: Vec<f64>) -> Vec<f64> {
     changes
 }
 
+/// A value's place among the sorted ones. Equal values share the middle of their places.
+pub fn rank(sorted: &[f64], value: f64) -> f64 {
+    let below = sorted.partition_point(|&other| other < value);
+    (below + sorted.partition_point(|&other| other <= value)) as f64 / 2.0
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

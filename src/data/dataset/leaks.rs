@@ -8,7 +8,7 @@ use crate::data::codec::encode::MatchedTable;
 use crate::data::error::{few, quoted};
 use crate::data::{Input, Note};
 use crate::math::least_squares::ProductSums;
-use crate::math::stats::{correlation, deviation, evenly, mean};
+use crate::math::stats::{correlation, deviation, evenly, mean, rank, sorted};
 use crate::text::joined;
 
 /// Fewer rows line up by chance.
@@ -61,26 +61,26 @@ pub fn note(bound: &MatchedTable, rows: &[usize]) -> Option<Note> {
 
 /// The inputs that are all but the target itself, or its log or any such function.
 fn followed(target: &Sample, inputs: &[Sample]) -> Option<String> {
-    let mut rising: Vec<usize> = (0..target.values.len()).collect();
-    rising.sort_by(|&a, &b| target.values[a].total_cmp(&target.values[b]));
+    let target_ranks = ranks(&target.values);
     let if_close = |input: &Sample| {
         let r = correlation(input.values.iter().copied().zip(target.values.iter().copied()));
         let name = quoted(input.name);
         if r.abs() > 0.95 {
             return Some(format!("{name} (r = {r:.3})"));
         }
-        let steps =
-            rising.windows(2).filter(|pair| target.values[pair[0]] != target.values[pair[1]]);
-        let steps = steps.map(|pair| input.values[pair[1]] - input.values[pair[0]]);
-        let rises = steps.clone().filter(|&step| step > 0.0).count();
-        let falls = steps.filter(|&step| step < 0.0).count();
-        // Rounding may turn a few neighbours round.
-        let is_in_step = rises.max(falls) >= 2 * FEWEST_ROWS + 20 * rises.min(falls);
+        let by_rank =
+            correlation(ranks(&input.values).into_iter().zip(target_ranks.iter().copied()));
+        let is_in_step = by_rank.abs() > 0.999 && target.is_number;
         is_in_step.then(|| format!("{name} (in the same order, as its log would be)"))
     };
     let close: Vec<String> =
         inputs.par_iter().filter(|input| input.is_number).filter_map(if_close).collect();
     (!close.is_empty()).then(|| format!("closely follows {}", few(&close)))
+}
+
+fn ranks(values: &[f64]) -> Vec<f64> {
+    let rising = sorted(values.iter().copied());
+    values.iter().map(|&value| if value.is_nan() { value } else { rank(&rising, value) }).collect()
 }
 
 /// The inputs that the target is a sum, a difference or a mean of.
@@ -102,10 +102,11 @@ fn summed(target: &Sample, inputs: &[Sample]) -> Option<String> {
     let is_exact = fit.variance.sqrt() < 0.01 * spread && sums.rows() >= terms.len() + FEWEST_ROWS;
     let mut parts: Vec<(&Sample, f64)> = terms.into_iter().zip(fit.slopes).collect();
     parts.retain(|(term, slope)| slope.abs() * deviation(&present(term)) > 0.01 * spread);
-    let weighs_alike =
-        |(_, slope): &(&Sample, f64)| (slope.abs() / parts[0].1.abs() - 1.0).abs() < 0.02;
+    let all_weigh =
+        |weight: f64| parts.iter().all(|(_, slope)| (slope.abs() / weight - 1.0).abs() < 0.02);
     let names = parts.iter().map(|(term, _)| quoted(term.name)).collect();
-    let is_sum = is_exact && parts.len() > 1 && parts.iter().all(weighs_alike);
+    let is_sum =
+        is_exact && parts.len() > 1 && (all_weigh(1.0) || all_weigh(1.0 / parts.len() as f64));
     is_sum.then(|| format!("is made up of {}", joined(names, "and")))
 }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::data::column::labels::{Tally, indices};
 use crate::data::table::Column;
-use crate::math::stats::{correlation, evenly, sorted};
+use crate::math::stats::{correlation, evenly, rank, sorted};
 
 /// More pairs of rows than this tell no more.
 const MOST_PAIRS: usize = 20_000;
@@ -42,11 +42,8 @@ impl<'a> Values<'a> {
             let seen = pairs.iter().filter(|(a, b)| a == b).count() as f64 / count;
             return (seen - by_chance) / (1.0 - by_chance);
         }
-        let rank = |value: f64| {
-            let below = rising.partition_point(|&other| other < value);
-            (below + rising.partition_point(|&other| other <= value)) as f64
-        };
-        let ranks: Vec<_> = pairs.iter().map(|&(a, b)| (rank(a), rank(b))).collect();
+        let ranks: Vec<_> =
+            pairs.iter().map(|&(a, b)| (rank(&rising, a), rank(&rising, b))).collect();
         correlation(ranks.iter().copied())
     }
 

@@ -144,6 +144,8 @@ fn an_input_that_gives_the_answer_away_is_named() {
     assert!(fee.unwrap().contains("`c` (which tells"));
     assert_eq!(warning(|[a, b, c]| [a, b, c, a + 1.5 * b * c]), None);
     assert_eq!(warning(|[a, b, c]| [a, b, c, a + 1.5 * b + c]), None);
+    assert_eq!(warning(|[a, b, c]| [a, b, c, 7.0 * (a + b)]), None);
+    assert_eq!(warning(|[a, b, c]| [a, b, c, c + 20.0 * f64::from(a * b > 0.0)]), None);
     assert_eq!(warning(|[a, b, c]| [a, b, c.max(0.0), f64::from(a + b + c > 0.0)]), None);
 }
 
