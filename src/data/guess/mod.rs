@@ -15,6 +15,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use self::groups::{find_group, shares_groups};
+use super::column::hashes::{cell_keys, first_with_same};
 use super::column::kind::{ColumnKind, counts_rows, is_constant};
 use super::column::labels::Tally;
 use super::error::quoted;
@@ -70,6 +71,7 @@ impl Schema {
         schema.leave_out_unusable(table, spec);
         if !spec.is_series() {
             schema.look_for_group(table, test, spec);
+            schema.leave_out_aliases(table);
             schema.separate_siblings(table);
         }
         let doubts = review(table, &schema)?;
@@ -201,6 +203,16 @@ impl Schema {
             self.columns[group].kind = ColumnKind::Categories(labels);
             self.columns[group].role = Role::Input { named: false };
         }
+    }
+
+    /// Labels that go one to one with the groups, as their names do, tell nothing of a new group.
+    fn leave_out_aliases(&mut self, table: &Table) {
+        let firsts = |column: usize| first_with_same(cell_keys(&table.columns[column]));
+        let Some(groups) = self.group().map(firsts) else { return };
+        let mut aliases = self.open_columns();
+        aliases
+            .retain(|&column| !self.columns[column].kind.is_numeric() && firsts(column) == groups);
+        self.assign(&aliases, Role::LeftOut(Reason::Serial));
     }
 
     /// Gives the columns that `--as` names their kinds.

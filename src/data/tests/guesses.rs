@@ -122,6 +122,13 @@ fn few_groups_are_each_held_out_in_turn_and_blanks_are_no_groups() {
 }
 
 #[test]
+fn the_names_of_subjects_are_no_input_but_their_sex_is() {
+    let subject = |row: usize| format!("{0},name {0},{1}", row / 12, ["f", "m"][row / 12 % 2]);
+    let data = prepare(&with_first_column("id,name,sex", subject), "");
+    assert_eq!(data.codec.input_names(), ["sex", "x"]);
+}
+
+#[test]
 fn a_group_that_the_test_file_shares_is_an_input() {
     let main = with_first_column("subject_id", |row| (row / 10).to_string());
     let inputs = |subject: usize| {
