@@ -9,6 +9,7 @@ use super::{launch, steering};
 use crate::api::error::Error;
 use crate::api::options::{Draft, FOR_TRAIN, Options};
 use crate::cancel::CancelToken;
+use crate::data::Group;
 use crate::learn::Design;
 use crate::run::protocol::{Command, Edit, Stop};
 use crate::run::scenario::{Plan, Scenario, Training};
@@ -152,6 +153,18 @@ fn apply(edit: &Edit, inputs: &[String], draft: &mut Draft) -> Result<(), Error>
             for names in [&mut data.inputs, &mut data.ignore, &mut data.switched_off] {
                 names.retain(|name| !texts.contains(name));
             }
+            release_group(&mut draft.scenario, texts);
+            draft.scenario.data.task = None;
+            choose_afresh(&mut draft.scenario);
+        }
+        "group" => {
+            for names in [&mut data.inputs, &mut data.switched_off] {
+                names.retain(|name| !texts.contains(name));
+            }
+            deal_afresh(&mut draft.scenario);
+        }
+        // The target's kind is the task.
+        "as" if !inputs.iter().any(|input| texts[0].starts_with(&format!("{input}="))) => {
             data.task = None;
             choose_afresh(&mut draft.scenario);
         }
@@ -178,12 +191,28 @@ fn switch_inputs(wanted: &[String], in_use: &[String], draft: &mut Draft) -> Res
         wanted.iter().filter(|name| !dealt_by.contains(name)).cloned().collect();
     if !added.is_empty() {
         draft.scenario.data.ignore.retain(|name| !added.contains(name));
+        release_group(&mut draft.scenario, &added);
         dealt_by.extend(added);
         Options::from_iter([&Edit::list("inputs", dealt_by.clone())]).apply(FOR_TRAIN, draft)?;
     }
     dealt_by.retain(|name| !wanted.contains(name));
     draft.scenario.data.switched_off = dealt_by;
     Ok(())
+}
+
+/// Gives up the group, if its column is among those that are wanted for something else.
+fn release_group(scenario: &mut Scenario, wanted: &[String]) {
+    if matches!(&scenario.data.group, Some(Group::Column(name)) if wanted.contains(name)) {
+        scenario.data.group = Some(Group::Copies);
+        deal_afresh(scenario);
+    }
+}
+
+/// Other groups call for another split, and perhaps for folds.
+fn deal_afresh(scenario: &mut Scenario) {
+    scenario.data.split = None;
+    scenario.training.folds = None;
+    scenario.training.repeats = None;
 }
 
 /// Another question calls for other defaults.

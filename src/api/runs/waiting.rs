@@ -26,7 +26,7 @@ pub enum Awaited {
         sentence: String,
     },
     /// A study, all of whose trials have ended.
-    Study(StudyHandle),
+    Study(Box<StudyHandle>),
 }
 
 /// Returns when the work ends. A pause is waited out, unless its trainer leaves.
@@ -38,7 +38,7 @@ pub fn wait(lookup: &Lookup) -> Result<Awaited, Error> {
     }
     match study {
         Some(study) if study.reader().leaderboard()?.is_complete() => {
-            Ok(Awaited::Study(StudyHandle(study)))
+            Ok(Awaited::Study(Box::new(StudyHandle(study))))
         }
         Some(study) => Err(Error::system(format!(
             "{folder} is unfinished, and nothing is at work on it; `nntop {} {folder}` goes on",

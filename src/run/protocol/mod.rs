@@ -43,7 +43,7 @@ pub use self::snapshot::{
 pub use self::timeline::{Bucket, Curve, Row, Span, Timeline, Track};
 
 // These travel inside events, and viewers may not import the modules that define them.
-pub use crate::data::{DataReport, Note, PerSplit, ShownRole, SplitId};
+pub use crate::data::{ColumnReport, DataReport, Note, PerSplit, ShownRole, SplitId};
 pub use crate::learn::{Lattice, LossKind, Picture, RowChoice, WeightTable};
 pub use crate::math::net::{Activation, UnitPass};
 pub use crate::model::{

@@ -113,7 +113,8 @@ pub const GROUPS: &[(&str, &[Binding])] = {
         ("Moving", &[
             bind("↑↓", "choose a setting", UP_AND_DOWN).only(OVERVIEW).bar("setting", 2),
             bind("↑↓", "choose a badly predicted row", UP_AND_DOWN).only(&[Fit]).bar("row", 2),
-            bind("↑↓", "scroll a list", UP_AND_DOWN).only(&[Data]).bar("scroll", 2),
+            bind("↑↓", "choose a column", UP_AND_DOWN).only(&[Data]).bar("column", 2),
+            bind("enter", "change its role or kind", ENTER).only(&[Data]).bar("change", 1),
             bind("↑↓", "choose a weight's row", UP_AND_DOWN).only(&[Weights]).bar("row", 2),
             bind("↑↓", "choose an input", UP_AND_DOWN).only(PROFILING).bar("input", 2),
             bind("↑↓", "choose a line", UP_AND_DOWN).only(LISTS).bar("choose", 3),

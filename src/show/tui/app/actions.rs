@@ -171,6 +171,7 @@ impl App {
             }
             Action::Nudge(direction) => self.step_field(direction)?,
             Action::Open if run.view == View::Overview => self.open_field(),
+            Action::Open if run.view == View::Data => self.open_column()?,
             Action::FollowAdvice => self.follow_advice()?,
             _ => self.steer(action)?,
         }

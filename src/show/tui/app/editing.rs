@@ -8,7 +8,7 @@ use crate::setting::StepDirection;
 use crate::show::tui::action::{Action, View};
 use crate::show::tui::catalog::Request;
 use crate::show::tui::overlay::Overlay;
-use crate::show::tui::run::{Field, ShownRun, neighbour, resize};
+use crate::show::tui::run::{Field, ShownRun, chosen_column, neighbour, resize};
 use crate::show::view::NextStep;
 
 impl App {
@@ -72,6 +72,15 @@ impl App {
                 self.overlay = run.options().map(|options| Overlay::field(field, options, report));
             }
         }
+    }
+
+    /// What Enter does in the Data view.
+    pub(super) fn open_column(&mut self) -> Result<(), String> {
+        let Some(run) = &self.run else { return Ok(()) };
+        let options = run.options().ok_or("This kind of network has no tries.")?;
+        let column = run.run_info.report.columns.get(chosen_column(run));
+        self.overlay = column.map(|column| Overlay::column(column, options));
+        Ok(())
     }
 
     /// Shows the edit at once. Edits that come while a try is being begun go into the next one.

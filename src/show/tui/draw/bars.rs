@@ -62,3 +62,12 @@ pub fn sparkline(curve: &[(f64, f64)], width: usize) -> String {
         |level: &f64| EIGHTHS[(((level - low) / (high - low) * 5.0).round() as usize).min(5)];
     levels.iter().map(glyph).collect()
 }
+
+/// Counts as one line of bars, with a gap for each count of 0.
+pub fn small_histogram(counts: &[usize]) -> String {
+    let tallest = counts.iter().copied().max().unwrap_or(0).max(1);
+    let glyph = |count: &usize| {
+        (6 * count).div_ceil(tallest).checked_sub(1).map_or(' ', |level| EIGHTHS[level])
+    };
+    counts.iter().map(glyph).collect()
+}

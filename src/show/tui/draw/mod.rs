@@ -12,7 +12,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 use unicode_width::UnicodeWidthStr;
 
-pub use self::bars::{gauge, gauge_line, histogram, sparkline};
+pub use self::bars::{gauge, gauge_line, histogram, small_histogram, sparkline};
 pub use self::heat::{HeatMap, heat_scale};
 pub use self::plot::{Plot, Stroke};
 

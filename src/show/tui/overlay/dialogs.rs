@@ -9,7 +9,7 @@ use super::prompt::Prompt;
 use super::{Overlay, Reply};
 use crate::model::explore::{Explorer, InputPoint};
 use crate::run::protocol::{
-    Activation, Choice, DataReport, Edit, Ending, Line, OptionValues, Tone,
+    Activation, Choice, ColumnReport, DataReport, Edit, Ending, Line, OptionValues, ShownRole, Tone,
 };
 use crate::setting::{SettingValue, Step};
 use crate::show::tui::action::{Action, View};
@@ -237,6 +237,40 @@ impl Overlay {
                 }))
             }
         }
+    }
+
+    /// Asks what else a column is to be.
+    pub fn column(column: &ColumnReport, options: &OptionValues) -> Self {
+        let name = &column.name;
+        let mut others = options.texts("inputs").to_vec();
+        others.retain(|input| input != name);
+        let with_it = [&others[..], std::slice::from_ref(name)].concat();
+        let kind = |kind: &str| Edit::new("as", format!("{name}={kind}"));
+        let roles = [
+            (ShownRole::Input, "the net predicts from it", Edit::list("inputs", with_it)),
+            (ShownRole::Target, "the net predicts it", Edit::new("target", name)),
+            (
+                ShownRole::Group,
+                "rows that share a value are held out together",
+                Edit::new("group", name),
+            ),
+            (ShownRole::LeftOut, "the net does not get it", Edit::list("inputs", others)),
+        ];
+        let is_open = |role: ShownRole| match column.role {
+            // Another column must become the target first.
+            ShownRole::Target => false,
+            ShownRole::Group => matches!(role, ShownRole::Input | ShownRole::Target),
+            present => role != present,
+        };
+        let roles = roles.into_iter().filter(|(role, ..)| is_open(*role));
+        let roles = roles.map(|(role, about, edit)| (role.name(), about, edit));
+        let kinds = [
+            ("number", "its values are amounts", kind("number")),
+            ("category", "its values are labels, in no order", kind("category")),
+        ];
+        let items =
+            roles.chain(kinds).map(|(name, about, edit)| Item::new(name, about, Reply::Edit(edit)));
+        Self::Menu(Menu::new("Try this column as", items, 0))
     }
 
     /// Asks what to call a saved scenario.

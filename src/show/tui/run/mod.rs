@@ -30,6 +30,7 @@ pub use self::comparing::Comparing;
 pub use self::field::{Field, neighbour, possible_inputs, resize};
 pub use self::header::window_title;
 pub use self::shown::ShownRun;
+pub use self::views::data::chosen_column;
 use super::action::View;
 use super::draw::Canvas;
 use crate::run::protocol::{Line, PerSplit};

@@ -1,7 +1,7 @@
 //! A run's seven views. Each file sketches its layout, divides the area and calls on panes to fill
 //! it.
 
-mod data;
+pub mod data;
 mod fit;
 mod inputs;
 mod inside;
