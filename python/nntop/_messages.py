@@ -3,7 +3,7 @@
 import logging
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from types import FrameType
@@ -41,7 +41,7 @@ def reworded(text: str) -> str:
 
 
 @contextmanager
-def in_estimators_words() -> Iterator[None]:
+def in_estimator() -> Iterator[None]:
     token = _is_in_estimator.set(True)
     try:
         yield
@@ -54,10 +54,13 @@ def error(kind: str, message: str) -> Error:
     return {"InputError": InputError, "FileError": FileError, "Error": Error}[kind](reworded(message))
 
 
-def tell(notes: Iterable[tuple[str, bool]]) -> None:
-    """Raises the warnings among the notes, and logs the others."""
+def tell(notes: Iterable[tuple[str, bool]], always: Collection[str] = ()) -> None:
+    """Raises the warnings among the notes, and logs the others.
+
+    An estimator is fitted and asked many times over, so it raises only those that are `always` to be heard.
+    """
     for text, is_warning in notes:
-        if is_warning:
+        if text in always or (is_warning and not _is_in_estimator.get()):
             warn(reworded(text))
         else:
             LOG.info("%s", reworded(text))

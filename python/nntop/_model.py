@@ -1,9 +1,11 @@
 """A trained model, and all that can be asked of it."""
 
+import html
 import json
 import os
 import pathlib
 import sys
+from base64 import b64encode
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, TypeAlias, overload
 
@@ -39,9 +41,14 @@ class Model:
         summary: What `nntop train --json` prints, such as `summary["metrics"]["test"]["rmse"]`. A bare model file
             has an empty one.
         verdict: Why training stopped, and the error on unseen rows beside that of simpler models.
+        notes: What its fit made of the data, and what may mislead.
         run: The folder of its run, if it has one.
         threads: How many it works on. None is every core.
     """
+
+    notes: Sequence[str] = ()
+    _history: Sequence[tuple[int, float, float | None]] = ()
+    _fit: _core.Fit | None = None
 
     def __init__(
         self, core: _core.Model, summary: dict[str, Any], verdict: str, threads: int | None, library: str | None
@@ -53,12 +60,30 @@ class Model:
         self.run = core.run()
         self.threads = threads
 
+    @classmethod
+    def _of_fit(cls, fit: _core.Fit, threads: int | None, library: str | None) -> "Model":
+        model = cls(fit.model(), json.loads(fit.summary()), reworded(fit.verdict()), threads, library)
+        model.notes = [reworded(note) for note, _ in fit.notes()]
+        model._history = fit.history()
+        model._fit = fit
+        return model
+
+    def _repr_html_(self) -> str:
+        """What a notebook shows. Each figure is an image, so that its styles and the page's stay apart."""
+        lines = "".join(f"<p>{html.escape(line)}</p>" for line in [*self.verdict.splitlines(), *self.notes])
+        figures = self.figures() if self._fit or self.run else {}
+        images = "".join(
+            f'<img alt="{html.escape(name)}" src="data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}">'
+            for name, svg in figures.items()
+        )
+        return f"<div><p><b>nntop model of {html.escape(', '.join(self.targets))}</b></p>{lines}{images}</div>"
+
     def __repr__(self) -> str:
         return f"<nntop.Model of {self.targets} from {self.inputs}>\n{self.verdict}".strip()
 
     def __getstate__(self) -> dict[str, Any]:
-        """A pickle holds the model's file, and so opens in every later release."""
-        return {**vars(self), "_core": self._core.to_ron()}
+        """A pickle holds the model's file, and so opens in every later release. It holds no training row."""
+        return {**vars(self), "_core": self._core.to_ron(), "_fit": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _core=_core.Model.from_ron(state["_core"]))
@@ -77,6 +102,13 @@ class Model:
     def labels(self) -> list[Any]:
         """The classes: truth values or numbers if all are, and otherwise texts. Empty unless the target is a class."""
         return list(_tables.label_values(self._core.labels()).tolist())
+
+    @property
+    def history(self) -> Frame:
+        """The loss curve of its fit: `epoch`, `train` and `validation`. Empty for `auto`, and for what was loaded."""
+        epoch, train, validation = np.array(self._history, dtype=float).reshape(-1, 3).T
+        results = [("epoch", epoch.astype(int)), ("train", train), ("validation", validation)]
+        return _tables.frame(results, self._usual_library())
 
     def save(self, path: Path) -> None:
         """Writes a model file, which `nntop.load` and the command open. It replaces only another model."""
@@ -241,21 +273,34 @@ class Model:
         font: Path | None = None,
         force: bool = False,
     ) -> pathlib.Path:
-        """Writes its run up as an HTML page with figures and tables, and gives the page's path.
+        """Writes its training up as an HTML page with figures and tables, and gives the page's path.
 
         Args:
-            out: A folder, or `NAME.html`. By default, `report` in the run's folder.
+            out: A folder, or `NAME.html`. By default, `report` in the run's folder, or else in the working one.
             labels: What to call columns, such as `{"fc": "Strength (MPa)"}`.
             width: Of every figure, in millimetres.
             font: For the characters that the built-in font lacks.
             force: Replaces files that no report wrote, or that have been changed since.
         """
-        if self.run is None:
-            raise InputError("a report is made from a run's folder, and this model has none; train it with `out`")
         options = {"out": out, "labels": list((labels or {}).items()), "width": width, "font": font, "force": force}
-        page, notes = _core.Model.report(self.run, options, self.threads)
+        if self._fit:
+            page, notes = self._fit.report(options, self.threads)
+        else:
+            page, notes = _core.Model.report(self._folder(), options, self.threads)
         tell(notes)
         return page
+
+    def figures(self) -> dict[str, str]:
+        """The report's figures by name, as SVG."""
+        return dict(self._fit.figures(self.threads) if self._fit else _core.Model.figures(self._folder(), self.threads))
+
+    def _folder(self) -> pathlib.Path:
+        if self.run is None:
+            raise InputError(
+                "a report needs the training data, which a pickle or a model file does not hold; "
+                "ask for it where the model was fitted, or train with `out`"
+            )
+        return self.run
 
     def _table(self, data: Data, reading: Mapping[str, Any]) -> _core.Table:
         table = _core.Table.from_file(data) if _tables.is_path(data) else self._columns(data).table("data")

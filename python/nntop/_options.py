@@ -78,6 +78,24 @@ def thread_count(threads: object) -> int | None:
     return int(threads)
 
 
+def estimator_threads(n_jobs: object) -> int | None:
+    """As joblib counts: -1 is every core, and -2 all but one."""
+    if not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise InputError(f"`n_jobs` cannot be `{n_jobs}`: give 1 or more, or -1 for every core")
+    if n_jobs == -1:
+        return None
+    return int(n_jobs) if int(n_jobs) > 0 else max(1, (os.cpu_count() or 1) + 1 + int(n_jobs))
+
+
+def estimator_seed(random_state: object) -> object:
+    """A generator gives another seed to each fit."""
+    if isinstance(random_state, np.random.RandomState):
+        return random_state.randint(2**31)
+    if isinstance(random_state, np.random.Generator):
+        return random_state.integers(2**31)
+    return random_state
+
+
 def _is_many(value: object) -> TypeGuard[Iterable[object]]:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 

@@ -1,14 +1,41 @@
-"""A line that says how a training is going: in a notebook's cell, or on standard error."""
+"""How a training is going: a line in a notebook's cell or on standard error, or a call for each epoch."""
 
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 # A fit that is quicker than this shows nothing unasked, and nor does a search over many such fits.
 _QUIET_SECONDS = 1.0
 _LOG_PERIOD_SECONDS = 5.0
+
+#: Whether to show a line, or a function to call with each epoch's figures.
+Progress: TypeAlias = bool | Callable[[dict[str, float]], object] | None
+
+
+@dataclass(frozen=True)
+class Watchers:
+    """What the engine calls while it trains."""
+
+    show_line: Callable[[str], None]
+    on_epoch: Callable[[int, float, float | None], object] | None
+
+
+@contextmanager
+def watchers(progress: Progress, footer: str) -> Iterator[Watchers]:
+    if callable(progress):
+        yield Watchers(lambda _: None, lambda *epoch: progress(_figures(*epoch)))
+    else:
+        with progress_line(progress, footer) as show:
+            yield Watchers(show, None)
+
+
+def _figures(epoch: int, train: float, validation: float | None) -> dict[str, float]:
+    """All are numbers, as a tracker of experiments wants them."""
+    figures = {"epoch": epoch, "train": train}
+    return figures if validation is None else figures | {"validation": validation}
 
 
 @contextmanager

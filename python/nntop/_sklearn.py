@@ -11,7 +11,9 @@ if TYPE_CHECKING or find_spec("sklearn") is not None:
 else:
     DataConversionWarning = UserWarning
 
-    class BaseEstimator: ...
+    class BaseEstimator:
+        def set_params(self, **params: Any) -> None:
+            vars(self).update(params)
 
     class ClassifierMixin:
         def score(self, X: Any, y: Any) -> float:

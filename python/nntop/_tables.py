@@ -8,6 +8,8 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
+from importlib import import_module
+from importlib.util import find_spec
 from numbers import Real
 from typing import Any, TypeAlias
 
@@ -18,17 +20,30 @@ from . import _core
 from ._messages import InputError
 from ._options import text
 
-#: A file's path, a pandas or polars frame, a mapping from names to columns, or an array with a row for each example.
+#: A file's path, a frame of any library, a mapping from names to columns, or an array with a row for each example.
 Data: TypeAlias = Any
 #: A pandas or polars frame, or a dict of arrays.
 Frame: TypeAlias = Any
-#: The bytes of its doubles, or its texts.
-Column: TypeAlias = bytes | list[str]
 #: Named columns of answers. Two may have one name.
 Results: TypeAlias = list[tuple[str, NDArray[Any]]]
 
 # Larger whole numbers, such as some IDs, would be rounded as doubles.
 _LARGEST_EXACT = 2**53
+
+
+class Categorical(np.ndarray[Any, Any]):
+    """An array whose values are categories, whatever they look like."""
+
+
+@dataclass(frozen=True)
+class Labels:
+    """The texts of such an array."""
+
+    labels: list[str]
+
+
+#: The bytes of its doubles, its texts, or its labels.
+Column: TypeAlias = bytes | list[str] | Labels
 
 
 def is_path(data: Data) -> bool:
@@ -65,6 +80,13 @@ class Columns:
         elif isinstance(data, Mapping):
             names = list(data)
             series = list(data.values())
+        elif _is_arrow_table(data):
+            table = import_module("pyarrow").table(data)
+            names = table.column_names
+            series = table.columns
+        elif hasattr(data, "columns"):
+            names = list(data.columns)
+            series = [data[own] for own in names]
         elif getattr(getattr(data, "dtype", None), "names", None):
             names = list(data.dtype.names)
             series = [data[field] for field in names]
@@ -102,8 +124,33 @@ class Columns:
 
 
 def array(values: Any) -> NDArray[Any]:
-    """Any column or matrix as an array that has lost nothing of its values."""
+    """Any column or matrix as an array that has lost nothing of its values, nor that they are categories."""
+    found = _plain_array(values)
+    return found.view(Categorical) if _is_categorical(values) else found
+
+
+def _is_categorical(values: Any) -> bool:
+    kind = getattr(values, "type" if _is_arrow_column(values) else "dtype", None)
+    return type(kind).__name__ in ("CategoricalDtype", "Categorical", "Enum", "DictionaryType")
+
+
+def _is_arrow_table(data: Data) -> bool:
+    has_columns = hasattr(data, "column_names") or hasattr(data, "columns") or hasattr(data, "schema")
+    return has_columns and hasattr(data, "__arrow_c_stream__") and find_spec("pyarrow") is not None
+
+
+def _is_arrow_column(values: Any) -> bool:
+    pyarrow = sys.modules.get("pyarrow")
+    return pyarrow is not None and isinstance(values, pyarrow.Array | pyarrow.ChunkedArray)
+
+
+def _plain_array(values: Any) -> NDArray[Any]:
     library = library_of(values)
+    if _is_arrow_column(values):
+        if getattr(values.type, "tz", None) is not None:
+            return np.asarray(import_module("pyarrow.compute").local_timestamp(values))
+        is_exact = values.null_count == 0 or sys.modules["pyarrow"].types.is_temporal(values.type)
+        return np.asarray(values) if is_exact else np.array(values.to_pylist(), dtype=object)
     if library == "pandas" and values.ndim == 1 and not isinstance(values.dtype, np.dtype):
         if getattr(values.dtype, "tz", None) is not None:
             # The hour on the clock is what seasons follow.
@@ -127,6 +174,8 @@ def column(values: NDArray[Any], name: str) -> Column:
     if values.ndim != 1:
         raise InputError(f"each column of `{name}` must have one dimension, and one has the shape {values.shape}")
     refuse_complex(values, name)
+    if isinstance(values, Categorical):
+        return Labels([cell_text(cell) for cell in values.tolist()])
     if kind == "f" or (kind in "iu" and np.abs(values.astype(np.float64)).max(initial=0) < _LARGEST_EXACT):
         return values.astype(np.float64, copy=False).tobytes()
     if kind == "m":
@@ -164,7 +213,7 @@ def is_missing(cell: object) -> bool:
     return isinstance(cell, float | np.floating) and bool(np.isnan(cell))
 
 
-def arrays(columns: list[tuple[str, Column]]) -> Results:
+def arrays(columns: list[tuple[str, bytes | list[str]]]) -> Results:
     """The engine's results. A text that is missing is None."""
     return [(name, _result_array(cells)) for name, cells in columns]
 
@@ -191,7 +240,7 @@ def frame(results: Results, library: str | None, index: object = None) -> Frame:
     return dict(results)
 
 
-def _result_array(cells: Column) -> NDArray[Any]:
+def _result_array(cells: bytes | list[str]) -> NDArray[Any]:
     if isinstance(cells, bytes):
         return np.frombuffer(cells).copy()
     return np.array([cell or None for cell in cells], dtype=object)

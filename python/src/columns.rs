@@ -11,6 +11,7 @@ use crate::call::{Notes, call, notes};
 #[derive(FromPyObject)]
 enum ColumnIn {
     Numbers(PyBackedBytes),
+    Labels { labels: Vec<String> },
     Texts(Vec<String>),
 }
 
@@ -53,6 +54,7 @@ impl ColumnIn {
                 let (doubles, _) = bytes.as_chunks();
                 Cells::Numbers(doubles.iter().copied().map(f64::from_ne_bytes).collect())
             }
+            Self::Labels { labels } => Cells::Labels(labels),
             Self::Texts(texts) => Cells::Texts(texts),
         }
     }
@@ -64,7 +66,7 @@ pub fn results(table: &ResultTable) -> Results {
             Cells::Numbers(numbers) => {
                 ColumnOut::Numbers(numbers.iter().flat_map(|number| number.to_ne_bytes()).collect())
             }
-            Cells::Texts(texts) => ColumnOut::Texts(texts.clone()),
+            Cells::Texts(texts) | Cells::Labels(texts) => ColumnOut::Texts(texts.clone()),
         };
         (name.to_owned(), column)
     };

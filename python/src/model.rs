@@ -31,6 +31,10 @@ fn field<'py, T: FromPyObjectOwned<'py>>(dict: &Bound<'py, PyDict>, name: &str) 
     })
 }
 
+pub fn report_options(dict: &Bound<PyDict>) -> PyResult<ReportOptions> {
+    Ok(options!(dict as ReportOptions { out, labels, width, font, force }))
+}
+
 #[pymethods]
 impl Model {
     #[staticmethod]
@@ -166,8 +170,17 @@ impl Model {
         options: &Bound<PyDict>,
         threads: Option<usize>,
     ) -> PyResult<(PathBuf, Notes)> {
-        let options = options!(options as ReportOptions { out, labels, width, font, force });
+        let options = report_options(options)?;
         let report = call(py, threads, || Report::write(run, &options))?;
         Ok((report.page, notes(&report.notes)))
+    }
+
+    #[staticmethod]
+    fn figures(
+        py: Python,
+        run: PathBuf,
+        threads: Option<usize>,
+    ) -> PyResult<Vec<(String, String)>> {
+        call(py, threads, || Report::figures_of(run))
     }
 }

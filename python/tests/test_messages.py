@@ -39,6 +39,6 @@ def test_every_flag_in_the_engines_messages_is_an_argument(command):
     of_training = re.findall(r"^ +--([a-z-]+)", command("train --help") + command("auto --help"), re.MULTILINE)
     methods = [method for _, method in inspect.getmembers(nntop.Model, inspect.isfunction)]
     arguments = {name for method in methods for name in inspect.signature(method).parameters}
-    arguments |= {flag.replace("-", "_") for flag in of_training} | {"settings"}
+    arguments |= {flag.replace("-", "_") for flag in of_training} | {"settings", "as_"}
     of_compare_alone = {"restarts", "vary"}
     assert named - arguments <= of_compare_alone

@@ -1,13 +1,18 @@
 //! What came of training, and of a comparison.
 
+use std::fmt;
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use super::error::Error;
 use super::model::Model;
+use super::training::Epoch;
+use crate::cancel::CancelToken;
 use crate::data::Note;
 use crate::model::Line;
-use crate::run::protocol::Stop;
-use crate::run::store::Folder;
+use crate::run::protocol::{Leaderboard, Stop};
+use crate::run::store::{Folder, Review};
 use crate::run::study::{self, Study};
 use crate::run::train::{Conclusion, Session};
 
@@ -19,6 +24,22 @@ pub struct Fit {
     summary: Value,
     notes: Vec<Note>,
     has_diverged: bool,
+    pub(super) history: Vec<Epoch>,
+    /// Of a fit that has no folder.
+    pub(super) unsaved: Option<Arc<UnsavedRun>>,
+}
+
+/// What a report would read from a run's folder, the data included.
+pub(super) struct UnsavedRun {
+    pub review: Review,
+    /// Of a search.
+    pub recipes: Option<Leaderboard>,
+}
+
+impl fmt::Debug for UnsavedRun {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("UnsavedRun").finish_non_exhaustive()
+    }
 }
 
 impl Fit {
@@ -47,6 +68,11 @@ impl Fit {
         self.has_diverged
     }
 
+    /// The loss curve: each epoch that led to the end. A search has none.
+    pub fn history(&self) -> &[Epoch] {
+        &self.history
+    }
+
     pub(super) fn of(session: &Session, end: &Conclusion, folder: Option<&Folder>) -> Self {
         let run = folder.map(Folder::to_string).unwrap_or_default();
         Self {
@@ -55,6 +81,8 @@ impl Fit {
             summary: serde_json::json!(end.summary(&run, session)),
             notes: session.plan().notes.clone(),
             has_diverged: end.stop == Stop::Diverged,
+            history: Vec::new(),
+            unsaved: None,
         }
     }
 
@@ -67,14 +95,21 @@ impl Fit {
             model,
             notes,
             has_diverged: false,
+            history: Vec::new(),
+            unsaved: None,
         })
     }
 
     /// For when its folder is about to be removed.
-    pub(super) fn without_folder(mut self) -> Self {
-        self.model.run = None;
+    pub(super) fn without_folder(mut self) -> Result<Self, Error> {
+        if let Some(folder) = self.model.run.take() {
+            let review = Review::of(&folder, &CancelToken::default())?;
+            let study = Study::open(folder.path())?;
+            let recipes = study.map(|study| study.reader().leaderboard()).transpose()?;
+            self.unsaved = Some(Arc::new(UnsavedRun { review, recipes }));
+        }
         self.summary["run"] = "".into();
-        self
+        Ok(self)
     }
 }
 

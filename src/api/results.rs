@@ -132,7 +132,7 @@ impl<W: Write> ResultWriter<W> {
                 match &column.cells {
                     Cells::Numbers(numbers) => csv.number(numbers[row])?,
                     Cells::Texts(texts) if column.is_copied => csv.copied(&texts[row])?,
-                    Cells::Texts(texts) => csv.text(&texts[row])?,
+                    Cells::Texts(texts) | Cells::Labels(texts) => csv.text(&texts[row])?,
                 }
             }
             csv.end_row()?;
@@ -154,6 +154,6 @@ fn json_cell(cells: &Cells, row: usize) -> Value {
     match cells {
         Cells::Numbers(numbers) => numbers[row].into(),
         Cells::Texts(texts) if texts[row].is_empty() => Value::Null,
-        Cells::Texts(texts) => texts[row].as_str().into(),
+        Cells::Texts(texts) | Cells::Labels(texts) => texts[row].as_str().into(),
     }
 }

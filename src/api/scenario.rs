@@ -85,8 +85,7 @@ impl Scenario {
     }
 
     /// Keeps the training in a new folder, as an ordinary run: `nntop attach` watches and steers
-    /// it, and it has a [`Report`](crate::Report). If the same training was cut short there, it
-    /// goes on.
+    /// it. If the same training was cut short there, it goes on.
     pub fn out(self, folder: impl Into<PathBuf>) -> Self {
         Self { order: self.order.with_out(Some(folder.into())), ..self }
     }
@@ -104,16 +103,25 @@ impl Scenario {
     /// The same, showing `observe` each epoch. If it breaks, the best model so far is the result.
     pub fn train_watched(
         &self,
-        observe: impl FnMut(Epoch) -> ControlFlow<()>,
+        mut observe: impl FnMut(Epoch) -> ControlFlow<()>,
     ) -> Result<Fit, Error> {
         let Self { order, monitor } = self;
         if let Some(order) = order.continued_search() {
             return Self { order, monitor: monitor.clone() }.auto();
         }
-        monitor.unless_interrupted(|token| match order.out() {
+        let mut history: Vec<Epoch> = Vec::new();
+        let observe = |epoch: Epoch| {
+            // A rewind, or the next fold, leaves the later epochs behind.
+            history.truncate(history.partition_point(|earlier| earlier.number < epoch.number));
+            history.push(epoch);
+            observe(epoch)
+        };
+        let mut fit = monitor.unless_interrupted(|token| match order.out() {
             Some(_) => training::in_folder(order.create_run(token)?, monitor, observe),
             None => training::in_memory(order.session(token)?.1, monitor, observe),
-        })
+        })?;
+        fit.history = history;
+        Ok(fit)
     }
 
     /// Searches for the best model unaided, as `nntop auto` does.
@@ -124,14 +132,14 @@ impl Scenario {
     /// Races settings against each other, as `nntop compare` does. They are given as options, such
     /// as `("vary", "hidden=2..8")`, `("restarts", 10)` and `("grow", true)`.
     pub fn compare(&self) -> Result<Standings, Error> {
-        self.in_folder(compare::perform, Standings::without_folder)
+        self.in_folder(compare::perform, |standings| Ok(standings.without_folder()))
     }
 
     /// A study keeps its trials in files, so one that is not to be kept gets a folder for a while.
     fn in_folder<T>(
         &self,
         perform: fn(&Order, &Monitor) -> Result<T, Error>,
-        forget_folder: fn(T) -> T,
+        forget_folder: fn(T) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let perform = |order| self.monitor.unless_interrupted(|_| perform(order, &self.monitor));
         if self.order.out().is_some() {
@@ -140,8 +148,8 @@ impl Scenario {
         let scratch = tempfile::tempdir()?;
         let folder = scratch.path().canonicalize()?.join("auto");
         let order = self.order.clone().with_out(Some(folder.clone()));
-        let outcome = perform(&order);
+        let outcome = perform(&order).and_then(forget_folder);
         store::unregister(&folder);
-        outcome.map(forget_folder)
+        outcome
     }
 }

@@ -1,15 +1,16 @@
 //! Training to the end in this process: a study, or a run with a folder or without.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::error::Error;
-use super::fit::Fit;
+use super::fit::{Fit, UnsavedRun};
 use super::monitor::Monitor;
 use crate::cancel::with_ticks;
 use crate::data::PerSplit;
-use crate::run::protocol::{Event, Interest, Leaderboard, LossKind, Phase, Row};
-use crate::run::store::{Folder, Run, Server, Store};
+use crate::run::protocol::{Event, Interest, Leaderboard, LossKind, Phase, Row, Timeline};
+use crate::run::store::{Folder, Review, Run, Server, Store};
 use crate::run::study::Study;
 use crate::run::train::{Conclusion, Exit, Mode, Session, Trainer};
 use crate::text::{significant, thousands};
@@ -50,14 +51,20 @@ pub(super) fn in_memory(
 ) -> Result<Fit, Error> {
     let wording = LossWording::of(&session);
     let mut due = Instant::now();
+    let mut timeline = Timeline::default();
+    timeline.push(&session.progress().row);
     let stop = session.run_to_end(monitor.token(), |row| {
+        timeline.push(row);
         if Instant::now() >= due {
             monitor.show(wording.line(row));
             due = Instant::now() + MONITOR_PERIOD;
         }
         observe(Epoch::of(row))
     })?;
-    Ok(Fit::of(&session, &Conclusion::of(&session, stop), None))
+    let mut fit = Fit::of(&session, &Conclusion::of(&session, stop), None);
+    let review = Review::unsteered(session, timeline);
+    fit.unsaved = Some(Arc::new(UnsavedRun { review, recipes: None }));
+    Ok(fit)
 }
 
 pub(super) fn in_folder(

@@ -113,6 +113,11 @@ impl Note {
         Self { is_omission: true, ..Self::info(text) }
     }
 
+    /// Whether it tells of data that was set aside.
+    pub fn is_omission(&self) -> bool {
+        self.is_omission
+    }
+
     /// Whether a program that does not show every note should still show this one: it is a
     /// warning, or tells of data that was set aside.
     pub fn must_be_shown(&self) -> bool {

@@ -48,6 +48,8 @@ pub(super) struct Column {
     pub missing_words: Vec<usize>,
     /// The words are a workbook's formulas, whose results were never stored.
     pub lacks_results: bool,
+    /// Its source has types, and says that these are categories.
+    pub is_categorical: bool,
     /// These are only some of its cells, so it is not known to be empty.
     pub is_partial: bool,
     /// The table is a run's copy, which has only stand-ins for these cells.

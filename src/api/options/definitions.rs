@@ -112,8 +112,8 @@ pub static DATA: OptionGroup = OptionGroup { heading: "Data", definitions: &[
         .help("Hold out whole groups of rows that share a value, or none [default: a subject's ID]")
         .does(|draft, given| given.set(&mut draft.scenario.data.group, str::parse)),
     value("test", "FILE")
-        .help("Take the test rows from a file of their own")
-        .does(|draft, given| given.set(&mut draft.scenario.data.test, file)),
+        .help("Take the test rows from a file of their own, or with none set none aside")
+        .does(set_test),
     value("unknowns", "FILE")
         .help("Rows without a target, to be predicted at the end")
         .does(|draft, given| given.set(&mut draft.scenario.data.unknowns, file)),
@@ -348,6 +348,13 @@ fn set_kinds(draft: &mut Draft, given: Given) -> Result<(), String> {
         let (column, kind) = text.rsplit_once('=').unwrap_or((text, ""));
         draft.scenario.data.kinds.insert(column.trim().into(), kind.parse()?);
     }
+    Ok(())
+}
+
+fn set_test(draft: &mut Draft, given: Given) -> Result<(), String> {
+    let data = &mut draft.scenario.data;
+    data.no_test_rows = given.text() == "none";
+    data.test = (!data.no_test_rows).then(|| Source::File(given.text().into()));
     Ok(())
 }
 

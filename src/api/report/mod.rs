@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 #[cfg(feature = "cli")]
 pub(super) use self::files::unchanged_files;
 use super::error::Error;
+use super::fit::{Fit, UnsavedRun};
 use super::lookup::Lookup;
 use crate::cancel::CancelToken;
 use crate::data::Note;
@@ -19,7 +20,7 @@ use crate::text::printable;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ReportOptions {
     /// A folder for the page and its figures, or `NAME.html`, with the figures in `NAME-figures`.
-    /// By default, `report` in the run's folder.
+    /// By default, `report` in the run's folder, or with none in the working directory.
     pub out: Option<PathBuf>,
     /// Columns, each with what to call it.
     pub labels: Vec<(String, String)>,
@@ -49,28 +50,54 @@ impl Report {
         Self::write_with_token(run.as_ref(), options, &CancelToken::default())
     }
 
+    /// The figures of such a report, each as its name and its SVG. Nothing is written.
+    pub fn figures_of(run: impl AsRef<Path>) -> Result<Vec<(String, String)>, Error> {
+        let content = Content::read(&Lookup::of(run.as_ref()), &[], &CancelToken::default())?;
+        Ok(content.report.drawings())
+    }
+
     /// `token` shows how far the loading has come.
     pub(crate) fn write_with_token(
         run: &Path,
         options: &ReportOptions,
         token: &CancelToken,
     ) -> Result<Self, Error> {
+        Self::write_content(options, || Content::read(&Lookup::of(run), &options.labels, token))
+    }
+
+    /// The options are checked first, as the content may take long.
+    fn write_content(
+        options: &ReportOptions,
+        content: impl FnOnce() -> Result<Content, Error>,
+    ) -> Result<Self, Error> {
         if let Some(width) = options.width.filter(|width| !(50.0..=400.0).contains(width)) {
             let way_out = "give 50 to 400 millimetres, such as 89";
             return Err(Error::input(format!("--width cannot be `{width}`: {way_out}")));
         }
         let fonts = fonts(options.font.as_deref())?;
-        let Content { mut report, folder, lack_of_data } =
-            Content::read(&Lookup::of(run), &options.labels, token)?;
+        let Content { mut report, folder, lack_of_data } = content()?;
         if let Some(width) = options.width {
             report.set_figure_width(width);
         }
         let rendered = report.render(&fonts).map_err(Error::system)?;
-        let usual_out = || Path::new(&folder.to_string()).join(files::USUAL_FOLDER);
+        let home = folder.as_ref().map(Folder::to_string).unwrap_or_default();
+        let usual_out = || Path::new(&home).join(files::USUAL_FOLDER);
         let (page, figures) = places(options.out.clone().unwrap_or_else(usual_out));
         files::write(&rendered, &page, &figures, lack_of_data.is_some(), options.force)?;
         let notes = lack_of_data.into_iter().chain(rendered.stand_ins.map(Note::info)).collect();
         Ok(Self { page, figures, notes })
+    }
+}
+
+impl Fit {
+    /// Writes it up as [`Report::write`] does, whether or not it has a folder.
+    pub fn report(&self, options: &ReportOptions) -> Result<Report, Error> {
+        Report::write_content(options, || Content::of_fit(self, &options.labels))
+    }
+
+    /// The figures of that report, each as its name and its SVG.
+    pub fn figures(&self) -> Result<Vec<(String, String)>, Error> {
+        Ok(Content::of_fit(self, &[])?.report.drawings())
     }
 }
 
@@ -94,7 +121,7 @@ fn places(out: PathBuf) -> (PathBuf, PathBuf) {
 /// What a report is to say.
 struct Content {
     report: report::Report,
-    folder: Folder,
+    folder: Option<Folder>,
     /// Why it must do without the run's data, if it must.
     lack_of_data: Option<Note>,
 }
@@ -115,7 +142,19 @@ impl Content {
         }
         let report =
             report::Report::of_study(&board, &study.manifest.method(), &study.folder.to_string());
-        Ok(Self { report, folder: study.folder, lack_of_data: None })
+        Ok(Self { report, folder: Some(study.folder), lack_of_data: None })
+    }
+
+    fn of_fit(fit: &Fit, labels: &[(String, String)]) -> Result<Self, Error> {
+        let Some(UnsavedRun { review, recipes }) = fit.unsaved.as_deref() else {
+            let run = fit.model().run().expect("a fit is either saved or unsaved");
+            return Self::read(&Lookup::of(run), labels, &CancelToken::default());
+        };
+        let mut content = Self::of_review(review.clone(), None, labels)?;
+        if let Some(board) = recipes {
+            content.report = content.report.with_recipes(board);
+        }
+        Ok(content)
     }
 
     fn of_run(
@@ -132,10 +171,21 @@ impl Content {
             }
             Err(error) => return Err(error.into()),
         };
+        Self::of_review(review, Some(folder), labels)
+    }
+
+    fn of_review(
+        review: Review,
+        folder: Option<Folder>,
+        labels: &[(String, String)],
+    ) -> Result<Self, Error> {
         let shown = |(column, label): &(String, String)| (column.clone(), printable(label));
         let review =
             relabelled(review, &Vec::from_iter(labels.iter().map(shown))).map_err(Error::input)?;
-        let report = report::Report::of_run(&folder.name(), &folder.to_string(), &review);
+        let targets = || review.session.plan().data.codec.target_names().join(", ");
+        let name = folder.as_ref().map_or_else(targets, Folder::name);
+        let path = folder.as_ref().map(Folder::to_string);
+        let report = report::Report::of_run(&name, path.as_deref(), &review);
         Ok(Self { report, folder, lack_of_data: None })
     }
 
@@ -144,7 +194,7 @@ impl Content {
         let note = Note::warning(format!("The report has only the curves and weights, as {cause}"));
         Ok(Self {
             report: report::Report::without_data(&run_info, &frame),
-            folder,
+            folder: Some(folder),
             lack_of_data: Some(note),
         })
     }

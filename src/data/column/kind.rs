@@ -32,6 +32,9 @@ impl ColumnKind {
         let words = column.word_cells().count();
         match (numbers, words) {
             (0, 0) => Self::Empty,
+            _ if column.is_categorical => {
+                Self::Categories(Tally::of(column, 0..column.numbers.len()).labels().names.len())
+            }
             _ if column.lacks_results => Self::Number,
             (_, 0) if column.present_numbers().all(|n| from_digits(n).is_some()) => Self::Date,
             (_, 0) if is_serial(column, is_first_under_header) => Self::Serial,

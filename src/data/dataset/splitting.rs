@@ -73,7 +73,7 @@ impl UsableRows<'_> {
         notes: &mut Vec<Note>,
     ) -> Result<RowSplit, DataError> {
         let units = self.units()?;
-        let is_open = spec.split.is_none() && spec.test.is_none() && sampling.rows_met.is_none();
+        let is_open = spec.split.is_none() && spec.has_test_share() && sampling.rows_met.is_none();
         let has_few_groups = (1..FEWEST_GROUPS_TO_TEST).contains(&units.group_count(self.rows));
         if is_open && has_few_groups && spec.fold.is_none() {
             sampling.is_cross_validated = true;
@@ -163,10 +163,10 @@ impl UsableRows<'_> {
             Some(given) => given.clone(),
             None if is_cross_validated => by_shares(100.0, 0.0, 0.0),
             None if self.rows.len() < FEWEST_TO_SPLIT => Split::None,
-            None if spec.test.is_some() => by_shares(85.0, 15.0, 0.0),
+            None if !spec.has_test_share() => by_shares(85.0, 15.0, 0.0),
             None => by_shares(70.0, 15.0, 15.0),
         };
-        if spec.test.is_some() {
+        if !spec.has_test_share() {
             split.give_up_test_share();
         }
         match split {

@@ -26,6 +26,8 @@ pub enum Cells {
     Numbers(Vec<f64>),
     /// Labels, dates, or anything else that a file could hold. An empty text is a missing value.
     Texts(Vec<String>),
+    /// Texts that are categories whatever they look like, as codes are. No result has them.
+    Labels(Vec<String>),
 }
 
 impl From<Vec<f64>> for Cells {
@@ -38,18 +40,26 @@ impl Cells {
     pub(crate) fn rows(&self) -> usize {
         match self {
             Self::Numbers(numbers) => numbers.len(),
-            Self::Texts(texts) => texts.len(),
+            Self::Texts(texts) | Self::Labels(texts) => texts.len(),
+        }
+    }
+
+    /// None of them, if they are numbers.
+    fn texts(&self) -> &[String] {
+        match self {
+            Self::Numbers(_) => &[],
+            Self::Texts(texts) | Self::Labels(texts) => texts,
         }
     }
 
     fn first_texts(&self) -> impl Iterator<Item = &str> {
-        let texts = if let Self::Texts(texts) = self { &texts[..] } else { &[] };
-        texts.iter().take(SAMPLE_ROWS).map(|text| trim(text))
+        self.texts().iter().take(SAMPLE_ROWS).map(|text| trim(text))
     }
 
     /// Adds them all to an empty column.
     fn fill(self, column: &mut Column, notation: &Notation) -> Vocabulary {
         let mut vocabulary = Vocabulary::new(self.first_texts());
+        column.is_categorical = matches!(self, Self::Labels(_));
         match self {
             Self::Numbers(numbers) => {
                 column.numbers.reserve_exact(numbers.len());
@@ -64,7 +74,7 @@ impl Cells {
                     }
                 }
             }
-            Self::Texts(texts) => {
+            Self::Texts(texts) | Self::Labels(texts) => {
                 for text in &texts {
                     vocabulary.push(column, trim(text), notation);
                 }
@@ -144,11 +154,7 @@ fn check_shape(name: &str, columns: &[(String, Cells)]) -> Result<usize, DataErr
     }
     limits::COLUMNS.check(columns.len(), || name.into())?;
     limits::CELLS.check(rows * columns.len(), || name.into())?;
-    for (_, cells) in columns {
-        if let Cells::Texts(texts) = cells {
-            let longest = texts.iter().map(String::len).max().unwrap_or(0);
-            limits::CELL.check(longest, || name.into())?;
-        }
-    }
+    let texts = columns.iter().flat_map(|(_, cells)| cells.texts());
+    limits::CELL.check(texts.map(String::len).max().unwrap_or(0), || name.into())?;
     Ok(rows)
 }

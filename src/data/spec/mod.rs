@@ -51,6 +51,9 @@ pub struct DataSpec {
     /// Test rows that come apart from the main table.
     #[serde(default)]
     pub test: Option<Source>,
+    /// Holds out rows only to stop on: whoever asks for that scores the model for themselves.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub no_test_rows: bool,
     /// Rows with no target, to predict once training ends.
     #[serde(default)]
     pub unknowns: Option<Source>,
@@ -154,6 +157,7 @@ impl DataSpec {
         Self {
             source,
             test: None,
+            no_test_rows: false,
             unknowns: None,
             read: ReadOptions::default(),
             target: Vec::new(),
@@ -194,6 +198,11 @@ impl DataSpec {
     /// How to read its source: as its schema says, if that is of the very same file.
     pub fn reading(&self) -> ReadOptions {
         self.read.clone().knowing(self.schema.as_ref().map(|schema| schema.file.clone()))
+    }
+
+    /// Whether a share of the main table may be held out for testing.
+    pub(super) fn has_test_share(&self) -> bool {
+        self.test.is_none() && !self.no_test_rows
     }
 
     /// All of it that a schema depends on, beside the file.

@@ -105,7 +105,7 @@ impl DataSpec {
             let length = timeline.len() / timeline.records.len();
             let usual = (length * 15 / 100).clamp(horizon, MOST_HORIZONS * horizon);
             let held_out = usual.min(length / 3);
-            let is_split = length >= FEWEST_TO_TEST && self.test.is_none();
+            let is_split = length >= FEWEST_TO_TEST && self.has_test_share();
             // The first row of a series has no past, and so is in no split.
             let shares =
                 Split::Blocks(length.saturating_sub(held_out + 1) as f64, 0.0, held_out as f64);

@@ -123,6 +123,7 @@ impl Follower {
 }
 
 /// A run with its whole history.
+#[derive(Clone)]
 pub struct Review {
     pub session: Session,
     pub timeline: Timeline,
@@ -131,6 +132,13 @@ pub struct Review {
 }
 
 impl Review {
+    /// Of a run that nobody steered, so that its only change is its end.
+    pub fn unsteered(session: Session, timeline: Timeline) -> Self {
+        let last_epoch = session.progress().row.epoch;
+        let changes = session.past().iter().map(|entry| (last_epoch, entry.change.clone()));
+        Self { changes: changes.collect(), session: session.without_keyframes(), timeline }
+    }
+
     /// The run as last saved. Its trainer may still be at work.
     pub fn of(folder: &Folder, token: &CancelToken) -> Result<Self, RunError> {
         let (session, _, bytes) = load(folder, Copies::Allowed, token)?;

@@ -21,6 +21,7 @@ use crate::run::protocol::{Change, JournalEntry, Row, Stop};
 use crate::run::scenario::Plan;
 
 /// A run in memory: its plan, how far it has come, and the journal of changes that led there.
+#[derive(Clone)]
 pub struct Session {
     plan: Arc<Plan>,
     /// Of the fold under way, if any is.
@@ -96,6 +97,11 @@ impl Session {
             keyframes: Keyframes::default(),
             speed: Speed::default(),
         })
+    }
+
+    /// The same run, less the earlier states that only make a rewind quick.
+    pub fn without_keyframes(self) -> Self {
+        Self { keyframes: Keyframes::default(), ..self }
     }
 
     /// The same run, under a plan that differs only in its names.

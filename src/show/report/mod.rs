@@ -87,6 +87,12 @@ impl Report {
         }
     }
 
+    /// Each figure's name and SVG, the results first.
+    pub fn drawings(&self) -> Vec<(String, String)> {
+        let figures = self.figures.iter().chain(&self.diagnostics);
+        figures.map(|figure| (figure.name.clone(), draw::svg(figure))).collect()
+    }
+
     /// Draws the figures, and fills in the page.
     pub fn render(&self, fonts: &Fonts) -> Result<Rendered, ReportError> {
         let figures: Vec<&Figure> = self.figures.iter().chain(&self.diagnostics).collect();

@@ -16,8 +16,8 @@ const REPEATS: &str =
     "With the same data, release of nntop and kind of processor, this repeats the run exactly:";
 
 impl Report {
-    /// The report of a run. `folder` is as a command would name it.
-    pub fn of_run(name: &str, folder: &str, review: &Review) -> Self {
+    /// The report of a run. `folder` is as a command would name it, if it has one.
+    pub fn of_run(name: &str, folder: Option<&str>, review: &Review) -> Self {
         let session = &review.session;
         let data = &session.present_plan().data;
         let stop = session.ended().unwrap_or(Stop::Interrupted);
@@ -52,7 +52,8 @@ impl Report {
             report.tables.push(tables::scores::table(&end.assessment, &end.model.codec));
         }
         report.methods = methods::paragraphs(review, &run_info, &end);
-        report.commands.push((REPEATS.into(), methods::command(review, folder)));
+        let repeat = |folder| (REPEATS.into(), methods::command(review, folder));
+        report.commands.extend(folder.map(repeat));
         report
     }
 
