@@ -9,7 +9,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::column::kind::ColumnKind;
+use super::column::kind::{ColumnKind, GivenKind};
 use super::error::{few, quoted};
 use super::series::Keys;
 use super::source::Reading;
@@ -69,25 +69,6 @@ pub(super) struct ColumnUse {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_kind_given: bool,
     pub role: Role,
-}
-
-/// What `--as` says that a column holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum GivenKind {
-    Number,
-    Category,
-}
-
-impl FromStr for GivenKind {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text.trim().to_lowercase().as_str() {
-            "number" => Ok(Self::Number),
-            "category" => Ok(Self::Category),
-            _ => Err("give COLUMN=number or COLUMN=category"),
-        }
-    }
 }
 
 /// Why the targets are the targets.

@@ -79,7 +79,7 @@ pub static DATA: OptionGroup = OptionGroup { heading: "Data", definitions: &[
         .help("Columns to leave out")
         .does(|draft, given| given.set_all(&mut draft.scenario.data.ignore)),
     list("as", "COLUMN=KIND")
-        .help("Take a column for a number or a category, whatever it looks like")
+        .help("A column's kind: number, category, log, count, angle, angle:PERIOD or calendar")
         .does(set_kinds),
     value("task", "TASK")
         .help("regression or classification [default: text, or only 0 and 1, is classes]")

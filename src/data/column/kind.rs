@@ -1,10 +1,12 @@
 //! What a column holds, judged from its cells and its name.
 
 use std::collections::HashSet;
+use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
 use super::labels::Tally;
+use crate::data::DataError;
 use crate::data::cell::dates::{DATE_ORDERS, DateOrder, from_digits, is_date};
 use crate::data::cell::names::{begins_or_ends_with, words};
 use crate::data::cell::{Measure, any_number};
@@ -16,13 +18,80 @@ pub enum ColumnKind {
     Empty,
     /// Numbers, perhaps with stray words among them, which are refused once the column is used.
     Number,
+    /// Positive numbers that vary by factors.
+    Log,
+    /// Numbers of things or events: 0 or more.
+    Count,
+    /// Numbers that come round again after this period.
+    Angle(f64),
     /// Whole numbers that count or identify the rows.
     Serial,
     Date,
+    /// Dates or times that tell the hour, the weekday and the time of year.
+    Calendar,
     /// Labels, so many different ones.
     Categories(usize),
     /// Words that seldom repeat: names, IDs, remarks.
     Text,
+}
+
+/// What `--as` says that a column holds.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum GivenKind {
+    Number,
+    Category,
+    Log,
+    Count,
+    /// With its period, which is 360 for degrees.
+    Angle(f64),
+    Calendar,
+}
+
+impl GivenKind {
+    /// The kind of a column that is said to hold this.
+    pub(in crate::data) fn of(self, column: &Column) -> ColumnKind {
+        match self {
+            Self::Number => ColumnKind::Number,
+            Self::Category => {
+                let labels = Tally::of(column, 0..column.numbers.len()).labels();
+                ColumnKind::Categories(labels.names.len())
+            }
+            Self::Log => ColumnKind::Log,
+            Self::Count => ColumnKind::Count,
+            Self::Angle(period) => ColumnKind::Angle(period),
+            Self::Calendar => ColumnKind::Calendar,
+        }
+    }
+
+    /// Refuses an angle whose period is not positive.
+    pub fn check(&self) -> Result<(), DataError> {
+        match self {
+            Self::Angle(period) if !(1e-12..=1e12).contains(period) => {
+                Err(DataError::value("an angle's period", period, "a positive number such as 24"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl FromStr for GivenKind {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let allowed = "give COLUMN=number, category, log, count, angle, angle:PERIOD or calendar";
+        match text.trim().to_lowercase().as_str() {
+            "number" => Ok(Self::Number),
+            "category" => Ok(Self::Category),
+            "log" => Ok(Self::Log),
+            "count" => Ok(Self::Count),
+            "angle" => Ok(Self::Angle(360.0)),
+            "calendar" => Ok(Self::Calendar),
+            other => {
+                let period = other.strip_prefix("angle:").ok_or(allowed)?;
+                period.trim().parse().map(Self::Angle).map_err(|_| allowed)
+            }
+        }
+    }
 }
 
 impl ColumnKind {
@@ -85,7 +154,7 @@ impl ColumnKind {
 
     /// Whether its cells are meant as numbers.
     pub fn is_numeric(self) -> bool {
-        matches!(self, Self::Number | Self::Serial)
+        matches!(self, Self::Number | Self::Log | Self::Count | Self::Angle(_) | Self::Serial)
     }
 
     /// In a word or two, for a report.
@@ -93,7 +162,11 @@ impl ColumnKind {
         match self {
             Self::Empty => "empty".into(),
             Self::Number | Self::Serial => "number".into(),
+            Self::Log => "log".into(),
+            Self::Count => "count".into(),
+            Self::Angle(_) => "angle".into(),
             Self::Date => "date".into(),
+            Self::Calendar => "calendar".into(),
             Self::Categories(1) => "1 category".into(),
             Self::Categories(count) => format!("{count} categories"),
             Self::Text => "text".into(),
@@ -212,7 +285,8 @@ pub fn is_constant(column: &Column, kind: ColumnKind) -> bool {
     let mut values = column.present_numbers();
     let first = values.next();
     match kind {
-        ColumnKind::Number => values.all(|value| Some(value) == first) && !column.has_words(),
-        _ => kind == ColumnKind::Categories(1),
+        ColumnKind::Categories(labels) => labels == 1,
+        ColumnKind::Serial => false,
+        _ => kind.is_numeric() && values.all(|value| Some(value) == first) && !column.has_words(),
     }
 }

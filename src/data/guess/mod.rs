@@ -19,7 +19,7 @@ use super::column::hashes::{cell_keys, first_with_same};
 use super::column::kind::{ColumnKind, counts_rows, is_constant};
 use super::column::labels::Tally;
 use super::error::quoted;
-use super::schema::{ColumnUse, GivenKind, Reason, Role, Schema, TargetChoice, Together};
+use super::schema::{ColumnUse, Reason, Role, Schema, TargetChoice, Together};
 use super::series::Keys;
 use super::table::Column;
 use super::{DataError, DataSpec, Group, Note, Source, Split, Table, Task, limits};
@@ -219,12 +219,8 @@ impl Schema {
     fn overrule_kinds(&mut self, table: &Table, spec: &DataSpec) -> Result<(), DataError> {
         for (name, kind) in &spec.kinds {
             for index in table.select("--as", std::slice::from_ref(name))? {
-                let labels = || Tally::of(&table.columns[index], 0..table.rows()).labels();
                 self.columns[index].is_kind_given = true;
-                self.columns[index].kind = match kind {
-                    GivenKind::Number => ColumnKind::Number,
-                    GivenKind::Category => ColumnKind::Categories(labels().names.len()),
-                };
+                self.columns[index].kind = kind.of(&table.columns[index]);
             }
         }
         Ok(())
@@ -245,7 +241,7 @@ impl Schema {
                 ColumnKind::Serial => Reason::Serial,
                 ColumnKind::Date => Reason::Date,
                 ColumnKind::Text => Reason::Text,
-                ColumnKind::Number | ColumnKind::Categories(_) => continue,
+                _ => continue,
             };
             self.columns[column].role = Role::LeftOut(reason);
         }

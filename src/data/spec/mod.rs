@@ -10,9 +10,10 @@ use std::sync::Arc;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
+use super::column::kind::GivenKind;
 use super::error::check_share;
 use super::limits::LARGEST;
-use super::schema::{GivenKind, Question, Schema, Task};
+use super::schema::{Question, Schema, Task};
 use super::stage::{Stage, Transform};
 use super::{
     DataError, Fold, Group, InputLags, Lags, ReadOptions, Scale, Source, Split, bare_option,
@@ -249,6 +250,7 @@ impl DataSpec {
     pub fn check(&self) -> Result<(), DataError> {
         self.split.iter().try_for_each(Split::check)?;
         self.fold.iter().try_for_each(Fold::check)?;
+        self.kinds.values().try_for_each(GivenKind::check)?;
         if !self.earlier_stages.values().all(|stages| stages.is_sound()) {
             return Err(DataError::setting("earlier_stages make no sense", "leave them out"));
         }
