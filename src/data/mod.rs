@@ -43,7 +43,7 @@ pub use self::codec::encode::{Encoded, InputFindings};
 pub use self::codec::future::RowsToForecast;
 pub use self::codec::records::{History, Records};
 pub use self::codec::{
-    Category, ClassRule, Classes, Codec, Input, Output, Projection, Quantity, StoredCodec,
+    Category, ClassRule, Classes, Codec, Input, Output, Projection, Quantity, StoredCodec, Weighing,
 };
 pub use self::column::finding::Layout;
 pub use self::dataset::extracts::CopyFor;

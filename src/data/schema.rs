@@ -13,7 +13,7 @@ use super::column::kind::{ColumnKind, GivenKind};
 use super::error::{few, quoted};
 use super::series::Keys;
 use super::source::Reading;
-use super::{DataError, Group, Note, Table};
+use super::{DataError, Group, Note, Table, Weighing};
 
 /// What was made of a table. Columns are given by their places, from 0.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,6 +53,8 @@ pub(super) struct Question {
     #[serde(with = "super::bare_option", skip_serializing_if = "Option::is_none")]
     pub group: Option<Group>,
     pub split_column: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weighing: Option<Weighing>,
     pub is_split_by_time: bool,
     pub is_series: bool,
     pub autoencode: bool,
@@ -151,6 +153,7 @@ pub enum Reason {
     Ignored,
     NotNamed,
     Split,
+    Weights,
     Group,
     Record,
     Clock,
@@ -168,7 +171,8 @@ pub enum Reason {
 impl Reason {
     /// Whether it needs a note: the user did not ask for it, and no other note tells of it.
     pub(super) fn is_worth_telling(self) -> bool {
-        !matches!(self, Self::Ignored | Self::NotNamed | Self::Split | Self::Clock | Self::Group)
+        use Reason::*;
+        !matches!(self, Ignored | NotNamed | Split | Weights | Clock | Group)
     }
 
     /// Whether such a column might have told something of the target.
@@ -182,6 +186,7 @@ impl Reason {
             Self::Ignored => "as asked",
             Self::NotNamed => "not among the inputs named",
             Self::Split => "gives the split",
+            Self::Weights => "tells how much each row counts",
             Self::Group => "rows that share a value are held out together",
             Self::Record => "tells one record from another",
             Self::Clock => "gives the time order",
@@ -218,6 +223,12 @@ impl Schema {
     /// The column whose values are held out whole. A series has its records instead.
     pub(super) fn group(&self) -> Option<usize> {
         self.having(|role| role == Role::LeftOut(Reason::Group)).pop()
+    }
+
+    /// How the rows are weighed, and the place of the column that does it.
+    pub(super) fn weighing(&self) -> Option<(Weighing, usize)> {
+        let column = self.having(|role| role == Role::LeftOut(Reason::Weights)).pop()?;
+        Some((self.question.weighing.as_ref()?.named(&self.columns[column].name), column))
     }
 
     pub(super) fn kinds(&self) -> Vec<ColumnKind> {

@@ -26,6 +26,11 @@ impl Kind {
 
     /// Fills in what it needs of the data, and refuses what it cannot use.
     pub fn shape_data(self, spec: &mut DataSpec) -> Result<(), LearnError> {
+        let is_backpropagated = matches!(self, Self::Mlp | Self::Elman | Self::Blend);
+        if let Some(weighing) = spec.weighing().filter(|_| !is_backpropagated) {
+            let way_out = format!("leave out {} or --network", weighing.flag());
+            return Err(LearnError::conflict("only an mlp weighs rows", way_out));
+        }
         (self.definition().shape_data)(spec)
     }
 

@@ -4,7 +4,7 @@ use faer::Mat;
 use serde::{Deserialize, Serialize};
 
 use crate::data::{Codec, Dataset, Part, PerSplit, SplitId};
-use crate::math::loss::{log_loss, mean_loss, weighted_mean};
+use crate::math::loss::{log_loss, mean_loss, mean_over_rows};
 use crate::math::net::Loss;
 
 /// One loss in both of its units.
@@ -51,7 +51,7 @@ impl LossKind {
         let weights = part.weights.as_deref();
         if self == Self::CrossEntropy {
             let loss = |row: usize| log_loss(outputs[(row, part.actual[(row, 0)] as usize)]);
-            return LossValue::plain(weighted_mean(part.rows(), weights, loss));
+            return LossValue::plain(mean_over_rows(part.rows(), weights, loss));
         }
         let mse = |outputs: &Mat<f64>, targets: &Mat<f64>| {
             mean_loss(Loss::Mse, outputs.as_ref(), targets.as_ref(), weights)

@@ -33,6 +33,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::algorithm::{AlgorithmChoice, all_algorithms};
 pub use self::blended::Blended;
+#[cfg(test)]
+pub use self::classic::tests::dataset;
 use self::classic::{Classic, adaline, memory, perceptron, rbf, som};
 use self::committee::Committee;
 pub use self::committee::{COMMITTEE_FOLDS, folds as committee_folds, nth_seed};

@@ -29,11 +29,11 @@ pub fn mean_loss(
     targets: MatRef<f64>,
     weights: Option<&[f64]>,
 ) -> f64 {
-    weighted_mean(outputs.nrows(), weights, |row| row_loss(loss, outputs, targets, row))
+    mean_over_rows(outputs.nrows(), weights, |row| row_loss(loss, outputs, targets, row))
 }
 
 /// The mean of a loss over some rows, whose weights have a mean of 1.
-pub fn weighted_mean(rows: usize, weights: Option<&[f64]>, loss: impl Fn(usize) -> f64) -> f64 {
+pub fn mean_over_rows(rows: usize, weights: Option<&[f64]>, loss: impl Fn(usize) -> f64) -> f64 {
     mean((0..rows).map(|row| loss(row) * weights.map_or(1.0, |all| all[row])))
 }
 

@@ -13,6 +13,23 @@ pub fn mean(values: impl IntoIterator<Item = impl Borrow<f64>>) -> f64 {
     sum / count
 }
 
+/// Of (value, weight) pairs. NaN of none.
+pub fn weighted_mean(pairs: impl IntoIterator<Item = (f64, f64)>) -> f64 {
+    let mut total = 0.0;
+    let mut sum = 0.0;
+    for (value, weight) in pairs {
+        total += weight;
+        sum += weight * value;
+    }
+    sum / total
+}
+
+/// Weights in the same proportions.
+pub fn with_mean_one(weights: impl Iterator<Item = f64> + Clone) -> Vec<f64> {
+    let mean = mean(weights.clone()).max(f64::MIN_POSITIVE);
+    weights.map(|weight| weight / mean).collect()
+}
+
 /// The mean, or 0 of no values.
 pub fn mean_or_zero(values: &[f64]) -> f64 {
     if values.is_empty() { 0.0 } else { mean(values) }

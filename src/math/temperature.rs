@@ -75,7 +75,7 @@ impl Temperature {
 
     /// The same under a prior at no change, so that a few rows cannot do harm, and with shifts only
     /// for two classes. `classes` has each row's true class.
-    pub fn fit_cautiously(logits: MatRef<f64>, classes: &[f64]) -> Self {
+    pub fn fit_cautiously(logits: MatRef<f64>, classes: &[f64], weights: Option<&[f64]>) -> Self {
         let is_true = |row: usize, class: usize| f64::from(classes[row] == class as f64);
         let targets = Mat::from_fn(logits.nrows(), logits.ncols(), is_true);
         let restraint = Restraint {
@@ -84,7 +84,7 @@ impl Temperature {
             has_shifts: logits.ncols() == 2,
             least_gain: 1e-12,
         };
-        let rows = Rows { inputs: logits, targets: targets.as_ref(), weights: None };
+        let rows = Rows { inputs: logits, targets: targets.as_ref(), weights };
         Fit { rows, restraint, pivots: vec![0.0; logits.ncols()] }.best()
     }
 
@@ -214,15 +214,18 @@ mod tests {
         let rows = 8000;
         let logits = Mat::from_fn(rows, 2, |row, class| f64::from(row % 2 == class) * 9f64.ln());
         let class = |row: usize| ((row + usize::from(row % 8 < 2)) % 2) as f64;
-        let map =
-            Temperature::fit_cautiously(logits.as_ref(), &Vec::from_iter((0..rows).map(class)));
+        let map = Temperature::fit_cautiously(
+            logits.as_ref(),
+            &Vec::from_iter((0..rows).map(class)),
+            None,
+        );
         assert!((map.scale - 0.5).abs() < 0.005 && (map.shifts[1] - map.shifts[0]).abs() < 1e-9);
     }
 
     #[test]
     fn a_cautious_fit_to_no_rows_changes_nothing() {
         assert_eq!(
-            Temperature::fit_cautiously(Mat::zeros(0, 2).as_ref(), &[]),
+            Temperature::fit_cautiously(Mat::zeros(0, 2).as_ref(), &[], None),
             Temperature::scaling(1.0, 2)
         );
     }
@@ -232,7 +235,7 @@ mod tests {
         let odds = |row: usize| 1.0 - row as f64 / 20.0;
         let logits = Mat::from_fn(200, 2, |row, class| class as f64 * odds(row));
         let classes = Vec::from_iter((0..200).map(|row| f64::from(row < 24 && row % 5 != 4)));
-        let map = Temperature::fit_cautiously(logits.as_ref(), &classes);
+        let map = Temperature::fit_cautiously(logits.as_ref(), &classes, None);
         let shares = probabilities(map.apply(logits.as_ref()).as_ref());
         let mut by_scale = (map.scale - 1.0) / 0.09;
         let mut by_shift = (map.shifts[1] - map.shifts[0]) / 0.09;

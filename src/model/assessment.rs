@@ -3,7 +3,9 @@
 use faer::Mat;
 
 use super::diagnosis::Diagnosis;
-use super::{Answers, Baselines, Comparison, Coverage, Metrics, Model, Predictions, Rolling};
+use super::{
+    Answers, Baselines, Comparison, Coverage, Metrics, Model, Predictions, Rolling, Truth,
+};
 use crate::data::{Codec, Dataset, Encoded, History, Part, PerSplit, SplitId};
 
 /// All that is measured of a trained model. The verdict and the summary are both told from it.
@@ -47,8 +49,8 @@ impl Assessment {
         let codec = &model.codec;
         let parts = data.splits();
         let predicted = PerSplit::from(Predictions::of_parts(&model.network, codec, data.parts()));
-        let score = |Part { actual, units, .. }: &Part, predicted| {
-            Metrics::in_full(codec, actual.as_ref(), predicted, units)
+        let score = |part: &Part, predicted| {
+            Metrics::in_full(Truth::of(codec, part), predicted, &part.units)
         };
         let mut metrics = PerSplit::from_fn(|split| {
             (!parts[split].is_empty()).then(|| score(parts[split], &predicted[split]))
@@ -128,8 +130,12 @@ impl Answers {
 
 impl Comparison {
     /// Scores a model on rows from another file. None if no row has its targets.
-    pub fn on_new_rows(model: &Model, rows: &Encoded) -> Option<(Self, Option<Rolling>)> {
-        let answers = Answers::of_new_rows(model, rows)?;
+    pub fn on_new_rows(
+        model: &Model,
+        rows: &Encoded,
+        weights: Option<Vec<f64>>,
+    ) -> Option<(Self, Option<Rolling>)> {
+        let answers = Answers::of_new_rows(model, rows, weights)?;
         let (answers, rolling) = answers.over_series(model, rows.history.as_ref());
         let comparison = answers.compare(&model.codec, model.codec.series.is_some());
         (comparison.metrics.rows() > 0).then_some((comparison, rolling))
@@ -141,7 +147,7 @@ impl FreeRun {
     pub fn of(model: &Model, history: Option<&History>, actual: &Mat<f64>) -> Option<Self> {
         let run = model.free_run(history)?;
         let prediction = Predictions::numbers(run.values);
-        let metrics = Metrics::of(&model.codec, actual.as_ref(), &prediction);
+        let metrics = Metrics::of(Truth::unweighted(&model.codec, actual.as_ref()), &prediction);
         Some(Self { values: prediction.values, metrics, was_held: run.first_held.is_some() })
     }
 }

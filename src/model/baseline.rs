@@ -1,13 +1,13 @@
 //! Simpler ways to predict, which a model must beat to be worth having.
 
-use faer::{Mat, MatRef};
+use faer::Mat;
 use serde::{Deserialize, Serialize};
 
-use super::Predictions;
+use super::{Predictions, Truth};
 use crate::data::{Codec, Dataset, History, Part};
 use crate::learn::fit_linear;
 use crate::math::net::Net;
-use crate::math::stats::mean;
+use crate::math::stats::with_mean_one;
 
 /// More rows than this hardly move a linear fit.
 const MOST_ROWS: usize = 50_000;
@@ -113,7 +113,7 @@ impl<'a> Baselines<'a> {
         if codec.output_count() == 0 {
             return Vec::new();
         }
-        let mut all = vec![constant(codec, self.data.train.actual.as_ref(), part.rows())];
+        let mut all = vec![constant(Truth::of(codec, &self.data.train), part.rows())];
         if let Some(prediction) = self.linear(part) {
             all.push((BaselineKind::Linear, prediction));
         }
@@ -158,18 +158,20 @@ fn plain_fit(rows: Part, by_logs: &Net, data: &Dataset) -> Option<(Net, Vec<usiz
 }
 
 /// The mean of each target in `known`, or its commonest class, for `rows` rows.
-pub fn constant(codec: &Codec, known: MatRef<f64>, rows: usize) -> (BaselineKind, Predictions) {
-    let present = |target: usize| known.col(target).iter().copied().filter(|value| !value.is_nan());
+pub fn constant(known: Truth, rows: usize) -> (BaselineKind, Predictions) {
+    let Truth { codec, actual, .. } = known;
     let repeated = |row: &[f64]| Mat::from_fn(rows, row.len(), |_, column| row[column]);
     let Some(labels) = codec.labels() else {
-        let means: Vec<f64> = (0..known.ncols()).map(|target| mean(present(target))).collect();
+        let mean = |target| known.mean(target, |row| actual[(row, target)]);
+        let means: Vec<f64> = (0..actual.ncols()).map(mean).collect();
         return (BaselineKind::Mean, Predictions::numbers(repeated(&means)));
     };
     // Half a row for each class keeps one that is absent from being impossible.
     let mut counts = vec![0.5; labels.len()];
-    for class in present(0) {
-        if let Some(count) = counts.get_mut(class as usize) {
-            *count += 1.0;
+    let weights = with_mean_one((0..actual.nrows()).map(|row| known.weight(row)));
+    for (&class, weight) in actual.col(0).iter().zip(weights) {
+        if let Some(count) = counts.get_mut(class as usize).filter(|_| !class.is_nan()) {
+            *count += weight;
         }
     }
     let total: f64 = counts.iter().sum();

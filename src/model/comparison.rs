@@ -8,7 +8,7 @@ use faer::Mat;
 use super::baseline::{Baselines, constant, persistence};
 use super::detection::Cases;
 use super::significance::SignFlipTest;
-use super::{BaselineKind, DetectionCurves, Metrics, Model, Predictions};
+use super::{BaselineKind, DetectionCurves, Metrics, Model, Predictions, Truth};
 use crate::data::{Codec, Dataset, Encoded, Part};
 use crate::learn::auto::Library;
 use crate::learn::network::blend::Blend;
@@ -44,12 +44,13 @@ impl Answers {
     /// Scores the model and its baselines. `is_in_order` tells that the units follow one another in
     /// time.
     pub fn compare(&self, codec: &Codec, is_in_order: bool) -> Comparison {
-        let actual = self.actual.as_ref();
+        let truth = self.truth(codec);
+        let actual = truth.actual;
         let targets = || 0..actual.ncols();
         let test = SignFlipTest::new(&self.units, is_in_order);
         let leads = |one: &Predictions, other: &Predictions, target: usize| {
-            let loss = |prediction: &Predictions, row| prediction.row_loss(actual, row, target);
-            test.is_significant(|row| loss(other, row) - loss(one, row))
+            let loss = |prediction: &Predictions, row| truth.row_loss(prediction, row, target);
+            test.is_significant(|row| truth.weight(row) * (loss(other, row) - loss(one, row)))
         };
         // Where a record drifts, any guess may happen to lie nearer than the mean for a whole
         // stretch. Only following the stretch's own ups and downs shows skill.
@@ -91,7 +92,11 @@ impl Answers {
 
     /// The metrics of one prediction of these rows.
     pub(super) fn metrics_of(&self, prediction: &Predictions, codec: &Codec) -> Metrics {
-        Metrics::in_full(codec, self.actual.as_ref(), prediction, &self.units)
+        Metrics::in_full(self.truth(codec), prediction, &self.units)
+    }
+
+    fn truth<'a>(&'a self, codec: &'a Codec) -> Truth<'a> {
+        Truth { codec, actual: self.actual.as_ref(), weights: self.weights.as_deref() }
     }
 }
 
@@ -139,6 +144,8 @@ pub struct Answers {
     /// Each row's unit, as in [`Part::units`].
     pub units: Vec<u32>,
     pub actual: Mat<f64>,
+    /// As in [`Part::score_weights`].
+    pub weights: Option<Vec<f64>>,
     pub model: Predictions,
     pub baselines: Vec<(BaselineKind, Predictions)>,
 }
@@ -150,20 +157,28 @@ impl Answers {
             lines: part.lines.clone(),
             units: part.units.clone(),
             actual: part.actual.clone(),
+            weights: part.score_weights.clone(),
             model: predicted,
             baselines: baselines.predict(part),
         }
     }
 
     /// The answers for rows from another file; None if it lacks the targets.
-    pub(super) fn of_new_rows(model: &Model, rows: &Encoded) -> Option<Self> {
+    pub(super) fn of_new_rows(
+        model: &Model,
+        rows: &Encoded,
+        weights: Option<Vec<f64>>,
+    ) -> Option<Self> {
         let actual = rows.actual.clone()?;
-        let mut baselines = vec![constant(&model.codec, actual.as_ref(), actual.nrows())];
+        let truth =
+            Truth { codec: &model.codec, actual: actual.as_ref(), weights: weights.as_deref() };
+        let mut baselines = vec![constant(truth, actual.nrows())];
         baselines.extend(persistence(&model.codec, rows.history.as_ref()));
         Some(Self {
             lines: rows.lines.clone(),
             units: (0..actual.nrows() as u32).collect(),
             actual,
+            weights,
             model: model.predict_rows(rows),
             baselines,
         })
@@ -179,12 +194,12 @@ impl Answers {
         let of_fold = |(rows, (blended, linear)): (&Vec<usize>, _)| {
             let part = data.train.select(rows);
             let mut baselines = vec![
-                constant(&data.codec, data.train.actual.as_ref(), part.rows()),
+                constant(Truth::of(&data.codec, &data.train), part.rows()),
                 (BaselineKind::Linear, decode(linear)),
             ];
             baselines.extend(persistence(&data.codec, part.history.as_ref()));
-            let model = decode(blended);
-            Self { lines: part.lines, units: part.units, actual: part.actual, model, baselines }
+            let Part { lines, units, actual, score_weights: weights, .. } = part;
+            Self { lines, units, actual, weights, model: decode(blended), baselines }
         };
         library.folds.iter().zip(outputs).map(of_fold).collect()
     }
@@ -200,12 +215,14 @@ impl Answers {
                 baselines.push((kind, Predictions::stacked(&predictions)));
             }
         }
+        let weights: Option<Vec<_>> = all.iter().map(|one| one.weights.as_deref()).collect();
         let actuals: Vec<_> = all.iter().map(|one| &one.actual).collect();
         let predictions: Vec<_> = all.iter().map(|one| &one.model).collect();
         Self {
             lines: all.iter().flat_map(|one| one.lines.iter().copied()).collect(),
             units: all.iter().flat_map(|one| one.units.iter().copied()).collect(),
             actual: stacked(&actuals),
+            weights: weights.map(|each| each.concat()),
             model: Predictions::stacked(&predictions),
             baselines,
         }

@@ -8,10 +8,10 @@ use std::collections::HashSet;
 use faer::Mat;
 
 use super::baseline::{Baselines, constant};
-use super::{Model, Predictions};
+use super::{Model, Predictions, Truth};
 use crate::data::{Dataset, Part, Quantity};
 use crate::math::linalg::{select_rows, to_rows};
-use crate::math::stats::{correlation, evenly, least, mean};
+use crate::math::stats::{correlation, evenly, least};
 use crate::math::vector::squared_distances_to;
 
 /// The training rows that losses are compared on.
@@ -41,7 +41,7 @@ impl Diagnosis {
             return Self::default();
         }
         let sample = data.train.sample(MOST_ROWS);
-        let actual = sample.actual.as_ref();
+        let truth = Truth::of(codec, &sample);
         let predicted = model.predict(sample.inputs.as_ref());
         let is_too_small = sample.rows() < FEWEST_ROWS;
         // In a drifting table, neighbours in the inputs are neighbours in time, and alike for that.
@@ -49,15 +49,15 @@ impl Diagnosis {
         let leaves_a_pattern =
             !is_too_small && !drifts && neighbours_err_alike(&sample, &predicted);
 
-        let (_, constant) = constant(codec, actual, sample.rows());
+        let (_, constant) = constant(truth, sample.rows());
         let linear = baselines.linear(&sample);
         // What a linear fit may gain on noise, just by having a weight for each input.
         let by_chance = 3.0 * (codec.feature_count() + 2) as f64 / sample.rows() as f64;
         // Under a penalty a classifier is less sure than a linear fit, though it is as often right.
         let margin = if codec.labels().is_some() { 0.3 } else { 1e-3 };
-        let underfits = (0..actual.ncols()).any(|target| {
+        let underfits = (0..sample.actual.ncols()).any(|target| {
             let loss = |prediction: &Predictions| {
-                mean((0..sample.rows()).map(|row| prediction.row_loss(actual, row, target)))
+                truth.mean(target, |row| truth.row_loss(prediction, row, target))
             };
             if codec.quantities().get(target).is_some_and(Quantity::is_constant) {
                 return false;

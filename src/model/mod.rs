@@ -40,7 +40,7 @@ pub use self::detection::{Cases, Confusion, Detection, DetectionCurves, Operatin
 pub use self::file::FILE_NAME;
 pub use self::influence::Influence;
 pub use self::prediction::{CsvWriter, Predictions};
-pub use self::score::{Metrics, Score};
+pub use self::score::{Metrics, Score, Truth};
 pub use self::series::{RecordForecast, Rolling};
 pub use self::starting_weights::StartingWeights;
 pub use self::summary::{EvaluationSummary, Summary};

@@ -5,9 +5,19 @@ use serde::{Deserialize, Serialize};
 
 use super::detection::Cases;
 use super::{Confusion, Detection, Predictions};
-use crate::data::Codec;
+use crate::data::{Codec, Part};
 use crate::math::loss::log_loss;
-use crate::math::stats::{mean, quantile, sorted};
+use crate::math::stats::{quantile, sorted, weighted_mean};
+
+/// The targets of some rows, as predictions are held against them.
+#[derive(Clone, Copy)]
+pub struct Truth<'a> {
+    pub codec: &'a Codec,
+    /// In the targets' own units, or one column of class indices. NaN where there is no value.
+    pub actual: MatRef<'a, f64>,
+    /// How much each row counts.
+    pub weights: Option<&'a [f64]>,
+}
 
 /// The error on one numeric target, in its own units.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,6 +26,10 @@ pub struct Score {
     pub mse: f64,
     pub rmse: f64,
     pub mae: f64,
+    /// The mean of |error / actual|, as a share. None where an actual value is 0.
+    pub mape: Option<f64>,
+    /// The largest |error|.
+    pub max_error: f64,
     /// None where the target does not vary.
     pub r2: Option<f64>,
     /// The median of |error| / actual, for a target that is fitted by its log.
@@ -26,6 +40,8 @@ pub struct Score {
 #[derive(Clone, Debug, PartialEq)]
 pub struct ClassScore {
     pub confusion: Confusion,
+    /// With each row counted by its weight, where the confusion counts rows.
+    pub accuracy: f64,
     pub log_loss: f64,
     /// Only for two classes, and only from [`Metrics::in_full`].
     pub detection: Option<Detection>,
@@ -42,56 +58,91 @@ pub enum Metrics {
 impl Score {
     /// Takes (actual, predicted) pairs, and passes over those without an actual value.
     pub fn of(pairs: impl Iterator<Item = (f64, f64)> + Clone) -> Self {
-        let pairs = pairs.filter(|(actual, _)| !actual.is_nan());
-        let errors = pairs.clone().map(|(actual, predicted)| actual - predicted);
-        let centre = mean(pairs.clone().map(|(actual, _)| actual));
-        let variance = mean(pairs.clone().map(|(actual, _)| (actual - centre).powi(2)));
-        let mse = mean(errors.clone().map(|error| error * error));
+        Self::weighted(pairs.map(|(actual, predicted)| (actual, predicted, 1.0)))
+    }
+
+    /// The same of (actual, predicted, weight).
+    fn weighted(rows: impl Iterator<Item = (f64, f64, f64)> + Clone) -> Self {
+        let rows = rows.filter(|&(actual, _, weight)| !actual.is_nan() && weight > 0.0);
+        let mean = |figure: &dyn Fn(f64, f64) -> f64| {
+            weighted_mean(
+                rows.clone().map(|(actual, answer, weight)| (figure(actual, answer), weight)),
+            )
+        };
+        let centre = mean(&|actual, _| actual);
+        let variance = mean(&|actual, _| (actual - centre).powi(2));
+        let mse = mean(&|actual, predicted| (actual - predicted).powi(2));
+        let mape = mean(&|actual, predicted| (predicted / actual - 1.0).abs());
+        let errors = rows.clone().map(|(actual, predicted, _)| (actual - predicted).abs());
         let varies = variance > (centre * 1e-14).powi(2);
         Self {
-            rows: pairs.count(),
+            rows: rows.clone().count(),
             mse,
             rmse: mse.sqrt(),
-            mae: mean(errors.map(f64::abs)),
+            mae: mean(&|actual, predicted| (actual - predicted).abs()),
+            mape: mape.is_finite().then_some(mape),
+            max_error: errors.max_by(f64::total_cmp).unwrap_or(f64::NAN),
             r2: varies.then(|| 1.0 - mse / variance),
             relative_error: None,
         }
     }
 }
 
-impl Predictions {
+impl<'a> Truth<'a> {
+    /// Of the rows of a part.
+    pub fn of(codec: &'a Codec, part: &'a Part) -> Self {
+        Self { codec, actual: part.actual.as_ref(), weights: part.score_weights.as_deref() }
+    }
+
+    /// With every row counting alike.
+    pub fn unweighted(codec: &'a Codec, actual: MatRef<'a, f64>) -> Self {
+        Self { codec, actual, weights: None }
+    }
+
+    /// How much a row counts.
+    pub fn weight(&self, row: usize) -> f64 {
+        self.weights.map_or(1.0, |all| all[row])
+    }
+
+    /// The mean of a figure over the rows that have this target.
+    pub fn mean(&self, target: usize, figure: impl Fn(usize) -> f64) -> f64 {
+        let rows = (0..self.actual.nrows()).filter(|&row| !self.actual[(row, target)].is_nan());
+        weighted_mean(rows.map(|row| (figure(row), self.weight(row))))
+    }
+
     /// The squared error of one row, or for classes 1 if it is wrong. NaN without an actual value.
-    pub fn row_error(&self, actual: MatRef<f64>, row: usize, target: usize) -> f64 {
-        let square = (self.values[(row, target)] - actual[(row, target)]).powi(2);
-        if self.probabilities.is_some() && square > 0.0 { 1.0 } else { square }
+    pub fn row_error(&self, predicted: &Predictions, row: usize, target: usize) -> f64 {
+        let square = (predicted.values[(row, target)] - self.actual[(row, target)]).powi(2);
+        if predicted.probabilities.is_some() && square > 0.0 { 1.0 } else { square }
     }
 
     /// As [`Self::row_error`], but for classes the log loss, which sees a skill that the likeliest
     /// class hides.
-    pub fn row_loss(&self, actual: MatRef<f64>, row: usize, target: usize) -> f64 {
-        let class = actual[(row, target)];
-        match &self.probabilities {
+    pub fn row_loss(&self, predicted: &Predictions, row: usize, target: usize) -> f64 {
+        let class = self.actual[(row, target)];
+        match &predicted.probabilities {
             Some(shares) if !class.is_nan() => {
                 let is_known = (class as usize) < shares.ncols();
                 log_loss(if is_known { shares[(row, class as usize)] } else { 0.0 })
             }
-            _ => self.row_error(actual, row, target),
+            _ => self.row_error(predicted, row, target),
         }
     }
 }
 
 impl Metrics {
-    /// Scores a prediction against the `actual` targets, passing over those that are NaN.
-    pub fn of(codec: &Codec, actual: MatRef<f64>, predicted: &Predictions) -> Self {
-        let rows = 0..actual.nrows();
+    /// Scores a prediction, passing over the targets that have no value.
+    pub fn of(truth: Truth, predicted: &Predictions) -> Self {
+        let Truth { codec, actual, .. } = truth;
         let pairs = |column| {
-            rows.clone().map(move |row| (actual[(row, column)], predicted.values[(row, column)]))
+            let pair = move |row| (actual[(row, column)], predicted.values[(row, column)]);
+            (0..actual.nrows()).map(pair)
         };
         if let Some(labels) = codec.labels() {
-            let losses = rows.clone().map(|row| predicted.row_loss(actual, row, 0));
             return Self::Classes(ClassScore {
                 confusion: Confusion::of(labels.len(), pairs(0)),
-                log_loss: mean(losses.filter(|loss| !loss.is_nan())),
+                accuracy: truth.mean(0, |row| 1.0 - truth.row_error(predicted, row, 0)),
+                log_loss: truth.mean(0, |row| truth.row_loss(predicted, row, 0)),
                 detection: None,
             });
         }
@@ -99,21 +150,19 @@ impl Metrics {
             let shares = pairs(column).map(|(actual, predicted)| (predicted / actual - 1.0).abs());
             let is_logged = codec.quantities().get(column).is_some_and(|target| target.is_logged());
             let relative_error = is_logged.then(|| quantile(&sorted(shares), 0.5));
-            Score { relative_error, ..Score::of(pairs(column)) }
+            let rows = pairs(column).enumerate();
+            let rows =
+                rows.map(|(row, (actual, predicted))| (actual, predicted, truth.weight(row)));
+            Score { relative_error, ..Score::weighted(rows) }
         };
         Self::Numbers((0..actual.ncols()).map(score).collect())
     }
 
     /// As [`Self::of`], with the slower figures of detection too. `units` has each row's unit.
-    pub fn in_full(
-        codec: &Codec,
-        actual: MatRef<f64>,
-        predicted: &Predictions,
-        units: &[u32],
-    ) -> Self {
-        let mut metrics = Self::of(codec, actual, predicted);
+    pub fn in_full(truth: Truth, predicted: &Predictions, units: &[u32]) -> Self {
+        let mut metrics = Self::of(truth, predicted);
         if let Self::Classes(score) = &mut metrics {
-            let cases = Cases::of(codec, actual, predicted, units);
+            let cases = Cases::of(truth.codec, truth.actual, predicted, units);
             score.detection = cases.map(|cases| Detection::of(&cases, &score.confusion));
         }
         metrics
@@ -139,7 +188,7 @@ impl Metrics {
     pub fn error(&self, target: usize) -> f64 {
         match self {
             Self::Numbers(scores) => scores[target].rmse,
-            Self::Classes(score) => 1.0 - score.confusion.accuracy(),
+            Self::Classes(score) => 1.0 - score.accuracy,
         }
     }
 }
@@ -147,6 +196,16 @@ impl Metrics {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::learn::dataset;
+
+    #[test]
+    fn a_weight_counts_as_so_many_copies() {
+        let weighted =
+            Score::weighted([(1.0, 2.0, 2.0), (5.0, 3.0, 1.0), (9.0, 0.0, 0.0)].into_iter());
+        let copied = Score::of([(1.0, 2.0), (1.0, 2.0), (5.0, 3.0)].into_iter());
+        assert_eq!((weighted.mse, weighted.mae, weighted.rows), (copied.mse, copied.mae, 2));
+        assert!((weighted.r2.unwrap() - copied.r2.unwrap()).abs() < 1e-15);
+    }
 
     #[test]
     fn scores_match_a_sum_by_hand() {
@@ -163,8 +222,10 @@ mod tests {
             probabilities: Some(faer::mat![[0.25, 0.75], [0.25, 0.75]]),
         };
         let actual = faer::mat![[0.0], [2.0]];
-        let losses = [0, 1].map(|row| prediction.row_loss(actual.as_ref(), row, 0));
+        let codec = dataset("x,y\n0,a\n1,b").codec;
+        let truth = Truth::unweighted(&codec, actual.as_ref());
+        let losses = [0, 1].map(|row| truth.row_loss(&prediction, row, 0));
         assert!((losses[0] - 4f64.ln()).abs() < 1e-15 && (losses[1] - 34.5388).abs() < 1e-4);
-        assert_eq!(prediction.row_error(actual.as_ref(), 0, 0), 1.0);
+        assert_eq!(truth.row_error(&prediction, 0, 0), 1.0);
     }
 }

@@ -246,7 +246,7 @@ impl MetricsSummary {
                 let recalls = (0..labels.len()).map(|class| score.confusion.recall(class));
                 let is_small = labels.len() <= MOST_CLASSES_IN_TABLE;
                 Some(Figures::Classes {
-                    accuracy: score.confusion.accuracy(),
+                    accuracy: score.accuracy,
                     log_loss: score.log_loss,
                     positive: score.detection.as_ref().map(|found| labels[found.class].clone()),
                     detection: score.detection.clone(),

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::ScoredRows;
 use crate::api::error::Error;
 use crate::data::Note;
-use crate::model::Metrics;
+use crate::model::{Metrics, Truth};
 use crate::text::{clip, counted, listed, significant, suggest};
 
 /// The figures of which less is better, and those of which more is. The latter are at most 1.
@@ -98,8 +98,11 @@ pub fn no_worse(
         .zip(0..)
         .filter_map(|(line, place)| Some((place, *rival_places.get(line)?)));
     let (tested_places, rival_places): (Vec<usize>, Vec<usize>) = in_both.unzip();
-    let tested = metrics_at(tested, &tested_places)?;
-    let rival = metrics_at(rival, &rival_places)?;
+    // Both are scored by the weights of the one that is tested.
+    let weights = tested.weights.as_ref();
+    let weights = weights.map(|all| Vec::from_iter(tested_places.iter().map(|&place| all[place])));
+    let tested = metrics_at(tested, &tested_places, weights.as_deref())?;
+    let rival = metrics_at(rival, &rival_places, weights.as_deref())?;
 
     let name = if has_classes { "log_loss" } else { "rmse" };
     let rows = counted(tested.rows(), "row");
@@ -126,12 +129,17 @@ pub fn no_worse(
     Ok(checks)
 }
 
-fn metrics_at(scored: &ScoredRows, places: &[usize]) -> Result<Metrics, Error> {
+fn metrics_at(
+    scored: &ScoredRows,
+    places: &[usize],
+    weights: Option<&[f64]>,
+) -> Result<Metrics, Error> {
     let actual = scored.rows.actual.as_ref().ok_or_else(|| scored.lack_targets())?;
     let actual =
         Mat::from_fn(places.len(), actual.ncols(), |row, column| actual[(places[row], column)]);
     let predicted = scored.model.predict_rows(&scored.rows).select(places);
-    Ok(Metrics::of(&scored.model.codec, actual.as_ref(), &predicted))
+    let truth = Truth { codec: &scored.model.codec, actual: actual.as_ref(), weights };
+    Ok(Metrics::of(truth, &predicted))
 }
 
 /// Rows that the other model was trained on flatter it.

@@ -73,6 +73,7 @@ struct ScoredRows<'a> {
     model: &'a model::Model,
     table: data::Table,
     rows: Encoded,
+    weights: Option<Vec<f64>>,
 }
 
 impl<'a> ScoredRows<'a> {
@@ -84,7 +85,15 @@ impl<'a> ScoredRows<'a> {
         rows.notes.extend(unfamiliar.notes());
         let note = model.keep_rows_to_score(&table, &mut rows);
         rows.notes.extend(note);
-        Ok(Self { model, table, rows })
+        let weights = model.codec.row_weights(&table, &rows.rows)?;
+        if let Some(column) = model.codec.weighing.as_ref().map(|weighing| weighing.column()) {
+            let column = clip(column, 40);
+            rows.notes.push(Note::info(match weights {
+                Some(_) => format!("The errors are weighted by `{column}`."),
+                None => format!("There is no column `{column}`, so every row counts alike."),
+            }));
+        }
+        Ok(Self { model, table, rows, weights })
     }
 
     /// How many the weights have met, if the model says.
@@ -144,8 +153,8 @@ impl Model {
 fn score(scored: &ScoredRows, with_importance: bool) -> Result<Evaluation, Error> {
     let ScoredRows { model, rows, .. } = scored;
     let actual = rows.actual.as_ref().ok_or_else(|| scored.lack_targets())?;
-    let (comparison, rolling) =
-        Comparison::on_new_rows(model, rows).ok_or_else(|| scored.lack_targets())?;
+    let (comparison, rolling) = Comparison::on_new_rows(model, rows, scored.weights.clone())
+        .ok_or_else(|| scored.lack_targets())?;
     let rows_met = scored.rows_met();
     let free_run = FreeRun::of(model, rows.history.as_ref(), actual);
     let of_series = |target| {

@@ -141,6 +141,19 @@ pub static DATA: OptionGroup = OptionGroup { heading: "Data", definitions: &[
     value("class-weights", "WEIGHTS")
         .help("balanced, or a list such as rare=5,common=1")
         .does(|draft, given| given.set(&mut draft.scenario.data.class_weights, str::parse)),
+    value("weights", "COLUMN")
+        .help("The column that tells how much each row counts, in the fit and the scores")
+        .does(|draft, given| {
+            draft.scenario.data.sigma = None;
+            given.set(&mut draft.scenario.data.weights, str::parse)
+        }),
+    value("sigma", "COLUMN")
+        .help("The column of the target's standard deviation, which weighs a row by 1/sigma^2")
+        .excluding("weights")
+        .does(|draft, given| {
+            draft.scenario.data.weights = None;
+            given.set(&mut draft.scenario.data.sigma, str::parse)
+        }),
     value("positive", "LABEL")
         .help("Of two classes, the one to detect [default: the rarer]")
         .with_hyphens()

@@ -102,9 +102,7 @@ impl Codec {
     ) -> Result<MatchedTable<'a>, DataError> {
         let names = self.target_names();
         let input_names = self.input_names();
-        let optional: Vec<String> =
-            names.iter().filter(|n| !input_names.contains(n)).cloned().collect();
-        let matched = self.layout.matched(table, &optional)?;
+        let matched = self.layout.matched(table, &self.optional_names())?;
         let numbers = |trained: &Quantity, column: usize| {
             let Quantity { name, unit, min, max, has_hours, .. } = trained;
             table.numbers_like(

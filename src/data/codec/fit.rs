@@ -75,6 +75,7 @@ impl CodecFitter<'_> {
             clock: self.names(&schema.keys.clock),
             layout: Layout::of(self.table),
             missing: [&spec.read.missing[..], &self.table.reading.marks_found].concat(),
+            weighing: schema.weighing().map(|(weighing, _)| weighing),
         })
     }
 

@@ -20,6 +20,7 @@ mod points;
 pub mod records;
 mod stored;
 mod training_values;
+mod weighing;
 
 use std::collections::BTreeMap;
 
@@ -29,6 +30,7 @@ pub use self::class_rule::ClassRule;
 pub use self::columns::{Category, Classes, Input, Output, Quantity};
 pub use self::pca::Projection;
 pub use self::stored::StoredCodec;
+pub use self::weighing::Weighing;
 use super::cell::is_placeholder;
 use super::stage::Stage;
 use super::{Aim, DataError, Layout, ReadOptions, Series, Task};
@@ -47,6 +49,7 @@ pub struct Codec {
     pub layout: Layout,
     /// The training file's own marks for a missing cell.
     pub missing: Vec<String>,
+    pub weighing: Option<Weighing>,
 }
 
 impl Codec {
@@ -167,6 +170,15 @@ impl Codec {
     pub fn target_names(&self) -> Vec<String> {
         let numbers = self.quantities().iter().map(|target| target.name.clone());
         numbers.chain(self.classes().map(|classes| classes.name.clone())).collect()
+    }
+
+    /// The columns that rows to be predicted need not have.
+    fn optional_names(&self) -> Vec<String> {
+        let inputs = self.input_names();
+        let mut names = self.target_names();
+        names.retain(|name| !inputs.contains(name));
+        names.extend(self.weighing.iter().map(|weighing| weighing.column().clone()));
+        names
     }
 
     /// The net's outputs: the targets, or the labels that have an output.

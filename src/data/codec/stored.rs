@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::codec::{self, Codec};
 use crate::data::stage::{Affine, Stage};
-use crate::data::{ClassRule, Layout, Projection, Quantity, Series};
+use crate::data::{ClassRule, Layout, Projection, Quantity, Series, Weighing};
 
 /// A [`Codec`] as it is stored.
 #[derive(Serialize, Deserialize)]
@@ -20,6 +20,8 @@ pub struct StoredCodec {
     clock: Vec<String>,
     layout: Layout,
     missing: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    weighing: Option<Weighing>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -77,7 +79,9 @@ impl From<Number> for Quantity {
 }
 
 impl From<Codec> for StoredCodec {
-    fn from(Codec { inputs, series, pca, output, clock, layout, missing }: Codec) -> Self {
+    fn from(
+        Codec { inputs, series, pca, output, clock, layout, missing, weighing }: Codec,
+    ) -> Self {
         let lags = series.as_ref().map(Series::reach).filter(|&reach| reach > 0);
         let input = |input| match input {
             codec::Input::Number(number) => Input::Number(number.into()),
@@ -95,13 +99,13 @@ impl From<Codec> for StoredCodec {
             }
         };
         let inputs = inputs.into_iter().map(input).collect();
-        Self { inputs, lags, series, pca, output, clock, layout, missing }
+        Self { inputs, lags, series, pca, output, clock, layout, missing, weighing }
     }
 }
 
 impl From<StoredCodec> for Codec {
     fn from(
-        StoredCodec { inputs, lags, series, pca, output, clock, layout, missing }: StoredCodec,
+        StoredCodec { inputs, lags, series, pca, output, clock, layout, missing, weighing }: StoredCodec,
     ) -> Self {
         let series = series.or_else(|| lags.map(|lags| Series::of_last(lags, inputs.len())));
         let input = |input| match input {
@@ -120,6 +124,6 @@ impl From<StoredCodec> for Codec {
             }
         };
         let inputs = inputs.into_iter().map(input).collect();
-        Self { inputs, series, pca, output, clock, layout, missing }
+        Self { inputs, series, pca, output, clock, layout, missing, weighing }
     }
 }

@@ -3,8 +3,8 @@
 use faer::Mat;
 
 use crate::data::codec::encode::MatchedTable;
-use crate::data::{DataError, History};
-use crate::math::stats::{evenly, mean};
+use crate::data::{DataError, History, Weighing};
+use crate::math::stats::{evenly, with_mean_one};
 
 /// Rows that have one use, in file order, or in time order for a series.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,8 +15,10 @@ pub struct Part {
     pub targets: Mat<f64>,
     /// The targets in their own units, or one column of class indices.
     pub actual: Mat<f64>,
-    /// Each row's class weight, with a mean of 1.
+    /// How much each row counts in the fit, with a mean of 1.
     pub weights: Option<Vec<f64>>,
+    /// The user's own weights, which count in the scores too. Those of classes do not.
+    pub score_weights: Option<Vec<f64>>,
     /// Each row's line in its file.
     pub lines: Vec<u32>,
     /// Rows with the same number are of one group, set of copies or moment, and so not independent.
@@ -41,14 +43,25 @@ impl Part {
             None if actual[(row, 0)] == output as f64 => on,
             None => off,
         };
-        let weights = class_weights.map(|of_class| {
-            with_mean_one(actual.col_as_slice(0).iter().map(|&class| of_class[class as usize]))
-        });
+        let score_weights = codec.row_weights(bound.table, rows)?;
+        let is_sigma = matches!(codec.weighing, Some(Weighing::Sigma(_)));
+        let weight = |row: usize| {
+            let own = score_weights.as_ref().map_or(1.0, |all| all[row]);
+            match (class_weights, codec.quantities()) {
+                (Some(of_class), _) => own * of_class[actual[(row, 0)] as usize],
+                // The deviation of a log is σ over the value.
+                (_, [target]) if is_sigma && target.is_logged() => own * actual[(row, 0)].powi(2),
+                _ => own,
+            }
+        };
+        let is_weighted = class_weights.is_some() || score_weights.is_some();
+        let weights = is_weighted.then(|| with_mean_one((0..rows.len()).map(weight)));
 
         Ok(Self {
             inputs: bound.features(rows)?,
             targets: Mat::from_fn(rows.len(), codec.output_count(), target),
             weights,
+            score_weights,
             lines: bound.table.lines_of(rows),
             units: rows.iter().map(|&row| unit_of[row]).collect(),
             history: bound.history(rows),
@@ -85,14 +98,17 @@ impl Part {
             };
             Mat::from_fn(rows.len(), of(self).ncols(), cell)
         };
-        let weight =
-            |&(part, row): &(&Self, usize)| part.weights.as_ref().map_or(1.0, |all| all[row]);
+        let weights = |of: fn(&Self) -> Option<&Vec<f64>>| {
+            let weight = move |&(part, row): &(&Self, usize)| of(part).map_or(1.0, |all| all[row]);
+            of(self).map(|_| rows.iter().map(weight))
+        };
         let place = |&(part, row): &(&Self, usize)| Some(part.history.as_ref()?.places[row]);
         Self {
             inputs: matrix(|part| &part.inputs),
             targets: matrix(|part| &part.targets),
             actual: matrix(|part| &part.actual),
-            weights: self.weights.as_ref().map(|_| with_mean_one(rows.iter().map(weight))),
+            weights: weights(|part| part.weights.as_ref()).map(with_mean_one),
+            score_weights: weights(|part| part.score_weights.as_ref()).map(Vec::from_iter),
             lines: rows.iter().map(|&(part, row)| part.lines[row]).collect(),
             units: rows.iter().map(|&(part, row)| part.units[row]).collect(),
             history: self.history.as_ref().map(|own| History {
@@ -101,9 +117,4 @@ impl Part {
             }),
         }
     }
-}
-
-fn with_mean_one(weights: impl Iterator<Item = f64> + Clone) -> Vec<f64> {
-    let mean = mean(weights.clone());
-    weights.map(|weight| weight / mean).collect()
 }

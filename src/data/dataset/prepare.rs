@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::classes::{class_counts, class_weights, find_classes};
-use super::splitting::{RowSplit, UsableRows, rows_with_history, rows_with_targets};
+use super::splitting::{
+    RowSplit, UsableRows, rows_with_history, rows_with_targets, rows_with_weight,
+};
 use super::test_file::TestFile;
 use super::{advice, fingerprint};
 use crate::data::codec::fit::CodecFitter;
@@ -47,10 +49,14 @@ impl Dataset {
 
         // The use of each row.
         let targets = if spec.autoencode { schema.inputs() } else { schema.targets.clone() };
-        let rows = match spec.aim() {
+        let mut rows = match spec.aim() {
             Some(aim) => rows_with_history(table, &targets, &timeline, aim, spec.reach())?,
             None => rows_with_targets(table, &targets, &mut notes)?,
         };
+        if let Some((weighing, column)) = schema.weighing() {
+            rows =
+                rows_with_weight(table, &rows, &weighing.read(table, column, &rows)?, &mut notes)?;
+        }
         if spec.is_series() {
             spec.resolve_series(&timeline, sampling.is_cross_validated);
         }

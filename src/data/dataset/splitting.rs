@@ -296,6 +296,25 @@ pub fn rows_with_targets(
     Ok(rows)
 }
 
+/// Those of the `rows` whose `weights` are not 0. The others get a note.
+pub fn rows_with_weight(
+    table: &Table,
+    rows: &[usize],
+    weights: &[f64],
+    notes: &mut Vec<Note>,
+) -> Result<Vec<usize>, DataError> {
+    let counting = rows.iter().zip(weights).filter(|&(_, &weight)| weight > 0.0);
+    let kept: Vec<usize> = counting.map(|(&row, _)| row).collect();
+    if kept.is_empty() {
+        return Err(DataError::content(&table.name, "every weight is zero", "check --weights"));
+    }
+    if kept.len() < rows.len() {
+        let dropped = counted(rows.len() - kept.len(), "row");
+        notes.push(Note::info(format!("Dropped {dropped} with a weight of 0.")));
+    }
+    Ok(kept)
+}
+
 /// The rows of a series that have their `targets`, and the rows before them that delays of up to
 /// `reach` read.
 pub fn rows_with_history(

@@ -139,18 +139,20 @@ impl Schema {
                 "name the one with the larger groups",
             ));
         }
+        let (weights_flag, weights) = weights_column(table, spec)?;
         let mut inputs = table.select("--inputs", &spec.inputs)?;
         let mut ignored = table.select("--ignore", &spec.ignore)?;
         // The past of a series' target is an input in any case.
         inputs.retain(|column| !spec.is_series() || !self.targets.contains(column));
         inputs.retain(|column| !ignored.contains(column));
-        ignored.retain(|column| !split.contains(column) && !group.contains(column));
+        ignored.retain(|column| [&split, &group, &weights].iter().all(|own| !own.contains(column)));
         let lists = [
             ("--target", self.targets.clone(), Role::Target),
             ("--inputs", inputs, Role::Input { named: true }),
             ("--ignore", ignored, Role::LeftOut(Reason::Ignored)),
             ("--split", split, Role::LeftOut(Reason::Split)),
             ("--group", group, Role::LeftOut(Reason::Group)),
+            (weights_flag, weights, Role::LeftOut(Reason::Weights)),
         ];
         let mut flags = vec![None; self.columns.len()];
         for (flag, columns, role) in lists {
@@ -178,7 +180,9 @@ impl Schema {
         let is_spoken_for = |role| {
             matches!(
                 role,
-                Role::Target | Role::Input { named: true } | Role::LeftOut(Reason::Split)
+                Role::Target
+                    | Role::Input { named: true }
+                    | Role::LeftOut(Reason::Split | Reason::Weights)
             )
         };
         let mut candidates = self.having(|role| !is_spoken_for(role));
@@ -253,6 +257,16 @@ impl Schema {
         {
             self.columns[serial].role = Role::Input { named: false };
         }
+    }
+}
+
+/// The flag that weighs the rows, and its column if it was given.
+fn weights_column(table: &Table, spec: &DataSpec) -> Result<(&'static str, Vec<usize>), DataError> {
+    let Some(weighing) = spec.weighing() else { return Ok(Default::default()) };
+    let flag = weighing.flag();
+    match table.select(flag, std::slice::from_ref(weighing.column()))? {
+        columns if columns.len() == 1 => Ok((flag, columns)),
+        _ => Err(DataError::setting(format!("{flag} takes one column"), "name just one")),
     }
 }
 

@@ -79,6 +79,9 @@ impl Schema {
                 "classification takes one target",
                 "name one column of labels with --target",
             )),
+            (Task::Classification, _) if spec.sigma.is_some() => {
+                Err(DataError::setting("--sigma is for a numeric target", "use --weights"))
+            }
             (Task::Classification | Task::Clustering, _) if spec.is_series() => {
                 Err(DataError::setting("a series is of numbers", "name a numeric --target"))
             }

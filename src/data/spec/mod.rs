@@ -16,7 +16,8 @@ use super::limits::LARGEST;
 use super::schema::{Question, Schema, Task};
 use super::stage::{Stage, Transform};
 use super::{
-    DataError, Fold, Group, InputLags, Lags, ReadOptions, Scale, Source, Split, bare_option,
+    DataError, Fold, Group, InputLags, Lags, ReadOptions, Scale, Source, Split, Weighing,
+    bare_option,
 };
 use crate::stored;
 
@@ -119,6 +120,12 @@ pub struct DataSpec {
     pub coding: Option<(f64, f64)>,
     #[serde(default)]
     pub class_weights: Option<ClassWeights>,
+    /// The column that tells how much each row counts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weights: Option<String>,
+    /// The column of each target's standard deviation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sigma: Option<String>,
     /// Of two classes, the one to detect.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub positive: Option<String>,
@@ -184,6 +191,8 @@ impl DataSpec {
             pca: None,
             coding: None,
             class_weights: None,
+            weights: None,
+            sigma: None,
             positive: None,
             threshold: None,
             sensitivity: None,
@@ -206,6 +215,11 @@ impl DataSpec {
         self.test.is_none() && !self.no_test_rows
     }
 
+    /// How the rows are weighed, if they are.
+    pub fn weighing(&self) -> Option<Weighing> {
+        self.weights.clone().map(Weighing::Weights).or(self.sigma.clone().map(Weighing::Sigma))
+    }
+
     /// All of it that a schema depends on, beside the file.
     pub(super) fn question(&self) -> Question {
         Question {
@@ -216,6 +230,7 @@ impl DataSpec {
             task: self.task,
             group: self.group.clone(),
             split_column: self.split.as_ref().and_then(Split::column).cloned(),
+            weighing: self.weighing(),
             is_split_by_time: self.split.as_ref().is_some_and(Split::is_by_time),
             is_series: self.is_series(),
             autoencode: self.autoencode,
@@ -256,6 +271,16 @@ impl DataSpec {
         }
         self.scale.iter().chain(&self.target_scale).try_for_each(Scale::check)?;
         self.class_weights.iter().try_for_each(ClassWeights::check)?;
+        if self.weights.is_some() && self.sigma.is_some() {
+            return Err(DataError::setting(
+                "--weights and --sigma both weigh the rows",
+                "keep one",
+            ));
+        }
+        if let Some(weighing) = self.weighing().filter(|_| self.is_series()) {
+            let problem = format!("{} is for a table, not a series", weighing.flag());
+            return Err(DataError::setting(problem, "leave it out"));
+        }
         if let Some(share) = self.sensitivity {
             check_share("--sensitivity", share)?;
             if self.threshold.is_some() {

@@ -9,6 +9,7 @@ mod properties;
 mod reading;
 mod schema;
 mod series;
+mod targets;
 
 use super::*;
 use crate::cancel::CancelToken;

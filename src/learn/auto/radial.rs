@@ -33,7 +33,7 @@ use crate::learn::network::feature_map::{
 use crate::math::linalg::{
     Cholesky, add_lower_gram, add_product, add_to_diagonal, centred, select_rows, to_rows,
 };
-use crate::math::net::Net;
+use crate::math::net::{Net, Rows};
 
 /// The rows that one step of the search sees.
 const BATCH: usize = 200;
@@ -73,7 +73,12 @@ pub fn fit(settings: RadialSettings, mut fitting: Fitting) -> Result<Option<Fitt
     chosen.sort_unstable();
     let inputs = warp.apply(select_rows(fitting.fit.inputs, &chosen).as_ref());
     let (targets, means) = centred(select_rows(fitting.fit.targets, &chosen));
-    let kernel = Kernel::search(settings, inputs.as_ref(), targets.as_ref(), &mut fitting)?;
+    // The weights of classes are left to the temperature.
+    let is_weighted = fitting.data.codec.weighing.is_some();
+    let weight = |&row: &usize| if is_weighted { fitting.fit.weight(row) } else { 1.0 };
+    let row_weights = Vec::from_iter(chosen.iter().map(weight));
+    let rows = Rows::weighted(inputs.as_ref(), targets.as_ref(), &row_weights);
+    let kernel = Kernel::search(settings, rows, &mut fitting)?;
     let units = Vec::from_iter(chosen.iter().map(|&row| fitting.data.train.units[row]));
     let most_centres = (UNIT_SHARE * most_rows as f64) as usize;
     let points = kernel.points(inputs.as_ref());
@@ -81,8 +86,8 @@ pub fn fit(settings: RadialSettings, mut fitting: Fitting) -> Result<Option<Fitt
     if centres.nrows() == 0 {
         return Ok(None);
     }
-    let weights =
-        kernel.weights(centres.as_ref(), points.as_ref(), targets.as_ref(), fitting.token)?;
+    let rows = Rows { inputs: points.as_ref(), ..rows };
+    let weights = kernel.weights(centres.as_ref(), rows, fitting.token)?;
     let Some(weights) = weights else { return Ok(None) };
 
     let net = Net::affine(weights.as_ref(), &means);
@@ -138,10 +143,10 @@ impl Kernel {
     /// Finds the gains and the noise by Adam, with short memories to suit so few steps.
     fn search(
         RadialSettings { profile, steps, likeness, .. }: RadialSettings,
-        inputs: MatRef<f64>,
-        targets: MatRef<f64>,
+        rows: Rows,
         fitting: &mut Fitting,
     ) -> Result<Self, Cancelled> {
+        let inputs = rows.inputs;
         let (count, width) = inputs.shape();
         let mut logs = vec![(0.3 / (width as f64).sqrt()).ln(); width];
         logs.push(0.05_f64.ln());
@@ -160,10 +165,8 @@ impl Kernel {
                     squares[(a, 0)].total_cmp(&squares[(b, 0)])
                 });
             }
-            let rows = &order[..batch];
-            let Some(mut gradient) = kernel
-                .gradient(select_rows(inputs, rows).as_ref(), select_rows(targets, rows).as_ref())
-            else {
+            let picked = rows.pick(&order[..batch], &[1.0; BATCH]);
+            let Some(mut gradient) = kernel.gradient(picked.rows()) else {
                 kernel.logs[width] += 1.0;
                 continue;
             };
@@ -219,10 +222,10 @@ impl Kernel {
     fn weights(
         &self,
         centres: MatRef<f64>,
-        points: MatRef<f64>,
-        targets: MatRef<f64>,
+        all: Rows,
         token: &CancelToken,
     ) -> Result<Option<Mat<f64>>, Cancelled> {
+        let Rows { inputs: points, targets, .. } = all;
         let mut left = self.responses(centres, centres);
         let mut right = Mat::zeros(centres.nrows(), targets.ncols());
         for start in (0..points.nrows()).step_by(BLOCK_ROWS) {
@@ -231,12 +234,14 @@ impl Kernel {
             // A column for each row, as that is what is weighed.
             let mut responses = self.responses(centres, points.subrows(start, rows));
             let mut targets = targets.subrows(start, rows).to_owned();
-            for (mut of_row, mut target) in responses.col_iter_mut().zip(targets.row_iter_mut()) {
+            let pairs = responses.col_iter_mut().zip(targets.row_iter_mut());
+            for (row, (mut of_row, mut target)) in (start..).zip(pairs) {
                 let unreached = match self.profile {
                     Profile::Gaussian => 0.0,
                     Profile::Peaked => 1.0 - of_row.as_ref().max().unwrap_or(0.0).powi(2),
                 };
-                let deviation = (self.noise() + UNREACHED_SHARE * unreached).sqrt();
+                let deviation =
+                    (self.noise() / all.weight(row) + UNREACHED_SHARE * unreached).sqrt();
                 of_row /= deviation;
                 target /= deviation;
             }
@@ -248,7 +253,8 @@ impl Kernel {
     }
 
     /// The gradient by `logs` of the cost on some rows; none if their covariance is singular.
-    fn gradient(&self, inputs: MatRef<f64>, targets: MatRef<f64>) -> Option<Vec<f64>> {
+    fn gradient(&self, rows: Rows) -> Option<Vec<f64>> {
+        let Rows { inputs, targets, .. } = rows;
         let count = inputs.nrows();
         let points = self.points(inputs);
         let squares = squared_distances(points.as_ref(), points.as_ref());
@@ -256,7 +262,11 @@ impl Kernel {
         for j in 0..count {
             self.profile.respond(&mut responses.col_as_slice_mut(j)[j..]);
         }
-        let factor = factorise(responses.clone(), self.noise())?;
+        let mut covariance = responses.clone();
+        for row in 0..count {
+            covariance[(row, row)] += self.noise() / rows.weight(row);
+        }
+        let factor = Cholesky::of(covariance)?;
 
         // Twice the cost's derivative by the covariance: its inverse, less n·a·aᵀ/(tᵀa).
         let mut slopes = factor.inverse();
@@ -266,7 +276,8 @@ impl Kernel {
             a *= (count as f64 / targets.ncols() as f64 / fit.max(1e-100)).sqrt();
         }
         add_product(&mut slopes, &solution, solution.transpose(), -1.0);
-        let by_noise = 0.5 * self.noise() * slopes.diagonal().column_vector().sum();
+        let on_diagonal = (0..count).map(|row| slopes[(row, row)] / rows.weight(row));
+        let by_noise = 0.5 * self.noise() * on_diagonal.sum::<f64>();
 
         // Now by each r², below the diagonal; and r² = Σ (pᵢ − pⱼ)² has the slope 2·(pᵢ − pⱼ)².
         let mut totals = vec![0.0; count];
@@ -324,7 +335,11 @@ mod tests {
         let [points, targets] = [points.as_ref(), targets.as_ref()];
         let exact =
             factorise(kernel.responses(points, points), kernel.noise()).unwrap().solve(targets);
-        let weights = kernel.weights(points, points, targets, &CancelToken::default());
+        let weights = kernel.weights(
+            points,
+            Rows::weighted(points, targets, &[1.0; 9]),
+            &CancelToken::default(),
+        );
         assert!((weights.unwrap().unwrap() - exact).norm_max() < 1e-9);
     }
 
@@ -332,13 +347,18 @@ mod tests {
     fn the_gradient_is_that_of_the_evidence() {
         let inputs = Mat::from_fn(12, 2, |row, a| ((row * (3 + a)) as f64).sin());
         let targets = Mat::from_fn(12, 2, |row, k| ((row + k) as f64).cos());
+        let weights = Vec::from_iter((1..=12).map(|row| f64::from(row) / 6.0));
+        let rows = Rows::weighted(inputs.as_ref(), targets.as_ref(), &weights);
         let cost = |kernel: &Kernel| {
             let points = kernel.points(inputs.as_ref());
             let mut responses = squared_distances(points.as_ref(), points.as_ref());
             for j in 0..12 {
                 kernel.profile.respond(responses.col_as_slice_mut(j));
             }
-            let factor = factorise(responses, kernel.noise()).unwrap();
+            for (row, weight) in weights.iter().enumerate() {
+                responses[(row, row)] += kernel.noise() / weight;
+            }
+            let factor = factorise(responses, 0.0).unwrap();
             let fits = targets.transpose() * factor.solve(&targets);
             3.0 * (fits[(0, 0)] * fits[(1, 1)]).ln()
                 + (0..12).map(|i| factor.lower()[(i, i)].ln()).sum::<f64>()
@@ -349,7 +369,7 @@ mod tests {
                 logs[at] += by;
                 Kernel { profile, logs }
             };
-            let gradient = moved(0, 0.0).gradient(inputs.as_ref(), targets.as_ref()).unwrap();
+            let gradient = moved(0, 0.0).gradient(rows).unwrap();
             for (at, slope) in gradient.into_iter().enumerate() {
                 let expected = (cost(&moved(at, 1e-4)) - cost(&moved(at, -1e-4))) / 2e-4;
                 assert!((slope - expected).abs() < 1e-5, "{profile:?} {at}: {slope}, {expected}");

@@ -35,12 +35,16 @@ pub struct PickedRows {
 impl PickedRows {
     /// The copy, as a pass takes it.
     pub fn rows(&self) -> Rows<'_> {
-        let weights = Some(&self.weights[..]);
-        Rows { inputs: self.inputs.as_ref(), targets: self.targets.as_ref(), weights }
+        Rows::weighted(self.inputs.as_ref(), self.targets.as_ref(), &self.weights)
     }
 }
 
-impl Rows<'_> {
+impl<'a> Rows<'a> {
+    /// Rows that each have a weight.
+    pub fn weighted(inputs: MatRef<'a, f64>, targets: MatRef<'a, f64>, weights: &'a [f64]) -> Self {
+        Self { inputs, targets, weights: Some(weights) }
+    }
+
     /// The rows in `list`, each with its weight multiplied by its factor.
     pub fn pick(&self, list: &[usize], factors: &[f64]) -> PickedRows {
         let weights = list.iter().zip(factors).map(|(&row, factor)| factor * self.weight(row));

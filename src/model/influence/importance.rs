@@ -7,7 +7,7 @@ use rand::seq::SliceRandom;
 
 use super::{Variable, sample_rows};
 use crate::math::stats::{mean, standard_deviation};
-use crate::model::{Model, Predictions};
+use crate::model::{Model, Predictions, Truth};
 
 /// Each input is shuffled among this many rows, or more where the inputs are few.
 const SHUFFLED_ROWS: usize = 1000;
@@ -54,23 +54,18 @@ impl<'a> Shuffler<'a> {
             order.shuffle(&mut self.rng);
             shuffled.push(self.model.predict(variable.reordered(&self.inputs, &order).as_ref()));
         }
-        let of_target =
-            |target| Importance::of(&self.intact, &shuffled, self.actual.as_ref(), target);
+        let truth = Truth::unweighted(&self.model.codec, self.actual.as_ref());
+        let of_target = |target| Importance::of(&self.intact, &shuffled, truth, target);
         (0..self.actual.ncols()).map(of_target).collect()
     }
 }
 
 impl Importance {
-    fn of(
-        intact: &Predictions,
-        shuffled: &[Predictions],
-        actual: MatRef<f64>,
-        target: usize,
-    ) -> Self {
+    fn of(intact: &Predictions, shuffled: &[Predictions], truth: Truth, target: usize) -> Self {
+        let actual = truth.actual;
         let rows = (0..actual.nrows()).filter(|&row| !actual[(row, target)].is_nan());
-        let before = |row| intact.row_loss(actual, row, target);
-        let after =
-            |row| mean(shuffled.iter().map(|answers| answers.row_loss(actual, row, target)));
+        let before = |row| truth.row_loss(intact, row, target);
+        let after = |row| mean(shuffled.iter().map(|answers| truth.row_loss(answers, row, target)));
         let rises: Vec<f64> = rows.clone().map(|row| after(row) - before(row)).collect();
         let rise = mean(rises.iter());
         let standard_error = (standard_deviation(&rises) / (rises.len() as f64).sqrt()).max(0.0);
@@ -98,7 +93,9 @@ mod tests {
         let actual = mat![[0.0], [0.0], [f64::NAN]];
         let intact = Predictions::numbers(mat![[1.0], [-1.0], [9.0]]);
         let shuffled = Predictions::numbers(mat![[1.0], [7.0], [0.0]]);
-        let importance = Importance::of(&intact, &[shuffled], actual.as_ref(), 0);
+        let codec = crate::learn::dataset("x,y\n0,2\n1,3").codec;
+        let truth = Truth::unweighted(&codec, actual.as_ref());
+        let importance = Importance::of(&intact, &[shuffled], truth, 0);
         // The RMSE goes from 1 to 5, and the squares rise by 0 and 48.
         assert_eq!(importance.added_loss, 4.0);
         assert!((importance.standard_error - 2.4).abs() < 1e-12);

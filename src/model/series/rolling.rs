@@ -82,6 +82,7 @@ impl Answers {
             lines: rows.iter().map(|outcome| line_at(outcome.place)).collect(),
             units: rows.iter().map(|outcome| outcome.place as u32).collect(),
             actual: matrix(&|outcome| outcome.actual),
+            weights: None,
             model: Predictions::numbers(matrix(&|outcome| outcome.forecast)),
             baselines: BASELINES.into_iter().enumerate().map(baseline).collect(),
         }

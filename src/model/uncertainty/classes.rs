@@ -11,6 +11,7 @@ use crate::data::{ClassRule, Codec, Dataset, Part};
 use crate::learn::Network;
 use crate::math::loss::LEAST_PROBABILITY;
 use crate::math::stats::sorted;
+use crate::math::stats::with_mean_one;
 use crate::math::temperature::Temperature;
 use crate::model::Model;
 use crate::text::{clip, counted};
@@ -95,7 +96,9 @@ impl Model {
         let mut correction = Temperature::scaling(1.0, class_count);
         if !self.has_own_temperature() {
             let logits = Mat::from_fn(rows, class_count, |row, at| probabilities[(row, at)].ln());
-            correction = Temperature::fit_cautiously(logits.as_ref(), classes);
+            let weights = unmet.part.score_weights.as_ref();
+            let weights = weights.map(|all| with_mean_one(all.iter().copied()));
+            correction = Temperature::fit_cautiously(logits.as_ref(), classes, weights.as_deref());
         }
         let floor_only = ClassRule { floor: rule.floor, ..ClassRule::plain(class_count) };
         corrected(floor_only, &correction).apply(&mut probabilities);

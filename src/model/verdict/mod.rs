@@ -10,10 +10,10 @@ mod series;
 use serde::{Deserialize, Serialize};
 
 use self::scores::ScoredRows;
-use super::{Assessment, Coverage, FoldScores, Metrics, Model};
+use super::{Assessment, Coverage, FoldScores, Metrics, Model, Truth};
 use crate::data::{Codec, Dataset, Quantity, Series, SplitId};
 use crate::math::stats::{mean, standard_deviation};
-use crate::text::{counted, listed, significant, thousands};
+use crate::text::{clip, counted, listed, significant, thousands};
 
 pub use self::advice::Advice;
 
@@ -32,6 +32,12 @@ impl Assessment {
         let mut lines = self.findings(model, data);
         for caveat in data.held_out.caveats() {
             lines.push(Tone::Plain.says(caveat));
+        }
+        if let Some(weighing) = &data.codec.weighing {
+            let column = weighing.column();
+            lines.push(
+                Tone::Plain.says(format!("The errors are weighted by {}.", clip(column, 40))),
+            );
         }
         lines.extend(self.with_outliers(model, data));
         let mut targets = self.decisive().worst_first(data.train.actual.ncols()).into_iter();
@@ -92,8 +98,7 @@ impl Assessment {
             _ => (format!("Lines {lines}, far beyond all other rows, count"), "them"),
         };
         let scored = &self.decisive().metrics;
-        let far =
-            Metrics::of(&data.codec, part.actual.as_ref(), &model.predict(part.inputs.as_ref()));
+        let far = Metrics::of(Truth::of(&data.codec, part), &model.predict(part.inputs.as_ref()));
         let pooled = |figure: &dyn Fn(&Metrics) -> f64| {
             let sum = figure(scored) * scored.rows() as f64 + figure(&far) * far.rows() as f64;
             sum / (scored.rows() + far.rows()) as f64
@@ -246,7 +251,7 @@ impl Tone {
 pub(super) fn figure(metrics: &Metrics, target: usize) -> String {
     match metrics {
         Metrics::Numbers(scores) => significant(scores[target].rmse, 4),
-        Metrics::Classes(score) => format!("{:.1}%", score.confusion.accuracy() * 100.0),
+        Metrics::Classes(score) => format!("{:.1}%", score.accuracy * 100.0),
     }
 }
 

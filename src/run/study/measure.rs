@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::data::{Dataset, Part};
-use crate::math::stats::{mean, standard_deviation};
-use crate::model::Predictions;
+use crate::math::stats::{mean, standard_deviation, with_mean_one};
+use crate::model::{Predictions, Truth};
 
 /// It depends on the data alone, so that entries with different losses or scalings can be ranked
 /// together.
@@ -46,22 +46,30 @@ impl Criterion {
     }
 
     /// The error on some rows, and its standard error.
-    pub fn score(self, predicted: &Predictions, part: &Part, train: &Part) -> (f64, f64) {
+    pub fn score(self, predicted: &Predictions, part: &Part, data: &Dataset) -> (f64, f64) {
+        let truth = Truth::of(&data.codec, part);
         let is_relative = matches!(self, Self::RelativeRmse | Self::RelativeMse);
         let unit = |target: usize| {
-            let values = train.actual.col_as_slice(target);
-            let centre = mean(values.iter().copied());
-            let variance = mean(values.iter().map(|value| (value - centre).powi(2)));
-            if is_relative && variance > 0.0 { variance } else { 1.0 }
+            let values = data.train.actual.col_as_slice(target).iter().copied();
+            let values = values.filter(|value| !value.is_nan());
+            let centre = mean(values.clone());
+            let variance = mean(values.map(|value| (value - centre).powi(2)));
+            // The rows that have this target stand for all.
+            let share =
+                mean(part.actual.col(target).iter().map(|value| f64::from(!value.is_nan())));
+            share * if is_relative && variance > 0.0 { variance } else { 1.0 }
         };
-        let units: Vec<f64> = (0..train.actual.ncols()).map(unit).collect();
+        let units: Vec<f64> = (0..part.actual.ncols()).map(unit).collect();
+        let weights = part.score_weights.as_ref().or(part.weights.as_ref());
+        let weights =
+            with_mean_one((0..part.rows()).map(|row| weights.map_or(1.0, |all| all[row])));
         let row_error = |row: usize| {
             let of_target = |(target, unit): (usize, &f64)| match self {
-                Self::LogLoss => predicted.row_loss(part.actual.as_ref(), row, target),
-                _ => predicted.row_error(part.actual.as_ref(), row, target) / unit,
+                _ if part.actual[(row, target)].is_nan() => 0.0,
+                Self::LogLoss => truth.row_loss(predicted, row, target),
+                _ => truth.row_error(predicted, row, target) / unit,
             };
-            mean(units.iter().enumerate().map(of_target))
-                * part.weights.as_ref().map_or(1.0, |weights| weights[row])
+            mean(units.iter().enumerate().map(of_target)) * weights[row]
         };
         let errors: Vec<f64> = (0..part.rows()).map(row_error).collect();
         let mut standard_error = standard_deviation(&errors) / (errors.len() as f64).sqrt();

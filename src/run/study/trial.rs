@@ -121,12 +121,12 @@ impl Trial {
         };
         let answers = PerSplit::new((&data.train, &train), ranked, (&data.test, &test));
         let scores = answers.map(|(part, predicted)| {
-            Some(measure.score(predicted, part, &data.train)).filter(|(mean, _)| mean.is_finite())
+            Some(measure.score(predicted, part, data)).filter(|(mean, _)| mean.is_finite())
         });
         self.errors = scores.map(|score| score.map(|(mean, _)| mean));
         if data.codec.labels().is_some() {
             let (part, predicted) = if ranked.0.is_empty() { answers.train } else { ranked };
-            self.error_rate = Some(Criterion::ErrorRate.score(predicted, part, &data.train).0);
+            self.error_rate = Some(Criterion::ErrorRate.score(predicted, part, data).0);
         }
         self.sampling_error = scores.validation.map_or(0.0, |(_, error)| error);
         model.network

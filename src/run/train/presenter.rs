@@ -354,7 +354,7 @@ fn judged_errors(assessment: &Assessment, data: &Dataset, targets: usize) -> Jud
         },
         accuracy: match &comparison.metrics {
             Metrics::Numbers(_) => None,
-            Metrics::Classes(score) => Some(score.confusion.accuracy()),
+            Metrics::Classes(score) => Some(score.accuracy),
         },
         baselines: baselines
             .map(|baseline| (baseline.kind.short_name().into(), errors(&baseline.metrics)))

@@ -5,7 +5,7 @@ use crate::data::{Dataset, Part};
 use crate::learn::{Kind, LossKind};
 use crate::math::net::Activation;
 use crate::math::stats::mean;
-use crate::model::{Baselines, Metrics};
+use crate::model::{Baselines, Metrics, Truth};
 use crate::run::protocol::{Edit, OptionValues};
 use crate::run::scenario::Plan;
 use crate::text::layers;
@@ -42,13 +42,13 @@ pub fn editable_options(plan: &Plan) -> Option<OptionValues> {
 pub fn linear_loss(data: &Dataset, kind: LossKind) -> Option<f64> {
     let part = if data.validation.is_empty() { &data.train } else { &data.validation };
     let predicted = kind.is_open_ended().then(|| Baselines::fit(data, false).linear(part))??;
-    as_loss(&Metrics::of(&data.codec, part.actual.as_ref(), &predicted), kind, part)
+    as_loss(&Metrics::of(Truth::of(&data.codec, part), &predicted), kind, part)
 }
 
 /// The scores on a part as a loss of this kind, where they tell that.
 pub fn as_loss(metrics: &Metrics, kind: LossKind, part: &Part) -> Option<f64> {
     match (metrics, kind) {
-        _ if part.weights.is_some() => None,
+        _ if part.weights.is_some() && part.score_weights.is_none() => None,
         (Metrics::Numbers(scores), LossKind::Mse) => {
             Some(mean(scores.iter().map(|score| score.mse)))
         }

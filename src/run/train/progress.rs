@@ -45,14 +45,16 @@ pub struct FinishedFold {
     units: Vec<u32>,
     #[serde(with = "columns")]
     actual: Mat<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    weights: Option<Vec<f64>>,
     model: Predictions,
     baselines: Vec<(BaselineKind, Predictions)>,
 }
 
 impl FinishedFold {
     pub(super) fn new(best_epoch: u64, answers: Answers) -> Self {
-        let Answers { lines, units, actual, model, baselines } = answers;
-        Self { best_epoch, lines, units, actual, model, baselines }
+        let Answers { lines, units, actual, weights, model, baselines } = answers;
+        Self { best_epoch, lines, units, actual, weights, model, baselines }
     }
 
     pub fn answers(&self) -> Answers {
@@ -60,6 +62,7 @@ impl FinishedFold {
             lines: self.lines.clone(),
             units: self.units.clone(),
             actual: self.actual.clone(),
+            weights: self.weights.clone(),
             model: self.model.clone(),
             baselines: self.baselines.clone(),
         }

@@ -6,7 +6,7 @@ use super::series_chart::{Answered, chart};
 use super::state::State;
 use crate::data::{Aim, Codec, Dataset, Part, PerSplit, Quantity};
 use crate::learn::{Network, WeightTable};
-use crate::model::{Cases, DetectionCurves, Level, Metrics, Model, Predictions};
+use crate::model::{Cases, DetectionCurves, Level, Metrics, Model, Predictions, Truth};
 use crate::run::protocol::{
     Grid, Miss, SeriesChart, ShownRows, Snapshot, SplitFit, Surface, Thumbnails,
 };
@@ -245,7 +245,7 @@ fn fit(codec: &Codec, part: &Part, prediction: &Predictions) -> SplitFit {
     let worst =
         (0..part.actual.ncols().min(MOST_TARGETS)).map(|j| worst(codec, part, prediction, j));
     let worst = worst.collect();
-    match Metrics::of(codec, part.actual.as_ref(), prediction) {
+    match Metrics::of(Truth::of(codec, part), prediction) {
         Metrics::Numbers(scores) => SplitFit { scores, confusion: None, worst },
         Metrics::Classes(score) => {
             SplitFit { scores: Vec::new(), confusion: Some(score.confusion), worst }

@@ -101,12 +101,12 @@ impl Search {
         trial.curve = Arc::new(curve);
         if !held_out.is_empty() {
             let predicted = Predictions::decode(as_in_blend(answers, &held_out, loss), &data.codec);
-            let (error, _) = Criterion::of(data).score(&predicted, &held_out, &data.train);
+            let (error, _) = Criterion::of(data).score(&predicted, &held_out, data);
             trial.errors.validation = Some(error).filter(|error| error.is_finite());
             trial.error_rate = data
                 .codec
                 .labels()
-                .map(|_| Criterion::ErrorRate.score(&predicted, &held_out, &data.train).0);
+                .map(|_| Criterion::ErrorRate.score(&predicted, &held_out, data).0);
         }
         Ok((trial, fitted))
     }

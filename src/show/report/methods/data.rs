@@ -1,6 +1,6 @@
 //! Where the data came from, how its rows were divided, and how its columns were prepared.
 
-use crate::data::{Codec, Dataset, Input, Scale, Source, Split, Tie};
+use crate::data::{Codec, Dataset, Input, Scale, Source, Split, Tie, Weighing};
 use crate::learn::LossKind;
 use crate::show::report::figures::MOST_TARGETS;
 use crate::text::{counted, joined, thousands};
@@ -144,6 +144,13 @@ fn preparation(data: &Dataset) -> Vec<String> {
     if !data.outliers.lines.is_empty() {
         let rows = counted(data.outliers.lines.len(), "row");
         sentences.push(format!("A value far beyond all others excluded {rows}."));
+    }
+    if let Some(weighing) = &codec.weighing {
+        let weight = match weighing {
+            Weighing::Weights(name) => name.clone(),
+            Weighing::Sigma(name) => format!("the inverse square of {name}"),
+        };
+        sentences.push(format!("Each row was weighted by {weight}, in the fit and the errors."));
     }
     if data.spec.class_weights.is_some() {
         sentences.push("Each row's loss was weighted by its class.".into());

@@ -106,8 +106,7 @@ fn figures(metrics: &Metrics, target: usize) -> Vec<String> {
             vec![significant(score.rmse, 4), significant(score.mae, 4), r2]
         }
         Metrics::Classes(score) => {
-            let mut cells =
-                vec![percent(score.confusion.accuracy()), format!("{:.4}", score.log_loss)];
+            let mut cells = vec![percent(score.accuracy), format!("{:.4}", score.log_loss)];
             if let Some(detection) = &score.detection {
                 cells.extend(detection_figures(detection));
             }
