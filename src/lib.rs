@@ -49,7 +49,7 @@ mod cli;
 #[doc(hidden)]
 pub use api::options::in_python;
 pub use api::{
-    Cells, Check, Epoch, Error, ErrorKind, EvaluateOptions, Evaluation, ExportOptions, Fit,
+    Cells, Check, Epoch, Error, ErrorKind, EvaluateOptions, Evaluation, Export, ExportOptions, Fit,
     ForecastOptions, Model, Monitor, Note, Optima, OptimiseOptions, PredictOptions, Prediction,
     ResultTable, ResultWriter, Scenario, Standings, Table, usable_cores,
 };

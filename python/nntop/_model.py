@@ -121,14 +121,23 @@ class Model:
         decided.run = self.run
         return decided
 
-    def answer(self, data: Data, *, interval: float | None = None, keep: bool = False, **reading: Any) -> Frame:
+    def answer(
+        self,
+        data: Data,
+        *,
+        interval: float | None = None,
+        derivatives: bool = False,
+        keep: bool = False,
+        **reading: Any,
+    ) -> Frame:
         """All the columns that `nntop predict` prints, as a frame like `data`.
 
         Args:
             interval: Adds each target's prediction interval at this level, such as 0.9, and `unfamiliar`.
+            derivatives: Adds the exact slopes `d(TARGET)/d(INPUT)` by each numeric input, in the data's units.
             keep: Adds the table's own columns, as text.
         """
-        results = self._answer(self._table(data, reading), interval, keep)
+        results = self._answer(self._table(data, reading), interval, keep, derivatives)
         library = _tables.library_of(data)
         index = data.index if library == "pandas" else None
         return _tables.frame(results, library or self._usual_library(), index)
@@ -239,10 +248,20 @@ class Model:
         to: str | None = ...,
         name: str | None = ...,
         interval: float | None = ...,
+        derivatives: bool = ...,
+        float32: bool = ...,
         force: bool = ...,
     ) -> None: ...
     @overload
-    def export(self, *, to: str, name: str | None = ..., interval: float | None = ...) -> bytes: ...
+    def export(
+        self,
+        *,
+        to: str,
+        name: str | None = ...,
+        interval: float | None = ...,
+        derivatives: bool = ...,
+        float32: bool = ...,
+    ) -> bytes: ...
     def export(
         self,
         out: Path | None = None,
@@ -250,19 +269,24 @@ class Model:
         to: str | None = None,
         name: str | None = None,
         interval: float | None = None,
+        derivatives: bool = False,
+        float32: bool = False,
         force: bool = False,
     ) -> bytes | None:
         """Writes it as C, Python, MATLAB, ONNX, a workbook or JSON. With no `out`, gives the content.
 
         Args:
-            to: `c`, `python`, `matlab`, `onnx`, `xlsx` or `json`. By default, the ending of `out` tells.
+            to: `c`, its header `h`, `python`, `matlab`, `onnx`, `xlsx` or `json`. By default, the ending of `out` tells.
             name: The function's, in C or MATLAB.
             interval: Appends each target's prediction interval at this level, and `unfamiliar`.
+            derivatives: Appends the exact slopes `d(TARGET)/d(INPUT)`, in C, Python or MATLAB.
+            float32: Computes in single precision, in C or ONNX. The file states the largest error that this costs.
             force: Replaces a file that is not an earlier export, or has been changed since.
         """
-        content = self._core.export(out, {"to": to, "name": name, "interval": interval, "force": force})
-        tell(self._core.export_notes())
-        return content
+        options = {"to": to, "name": name, "interval": interval, "force": force}
+        content, notes = self._core.export(out, options | {"derivatives": derivatives, "float32": float32})
+        tell(notes)
+        return content if out is None else None
 
     def report(
         self,
@@ -316,8 +340,11 @@ class Model:
         has_inputs_alone = len(columns.arrays) == len(self.inputs) and set(self.inputs).isdisjoint(self.targets)
         return Columns(self.inputs if has_inputs_alone else None, columns.arrays)
 
-    def _answer(self, table: _core.Table, interval: float | None = None, keep: bool = False) -> Results:
-        columns, notes = self._core.answer(table, {"interval": interval, "keep": keep}, self.threads)
+    def _answer(
+        self, table: _core.Table, interval: float | None = None, keep: bool = False, derivatives: bool = False
+    ) -> Results:
+        options = {"interval": interval, "keep": keep, "derivatives": derivatives}
+        columns, notes = self._core.answer(table, options, self.threads)
         tell(notes)
         results = _tables.arrays(columns)
         if labels := self._core.labels():

@@ -79,10 +79,6 @@ impl Model {
         notes(&self.0.notes())
     }
 
-    fn export_notes(&self) -> Notes {
-        notes(&self.0.export_notes())
-    }
-
     fn summary(&self) -> Option<String> {
         self.0.summary().map(|summary| summary.to_string())
     }
@@ -105,7 +101,7 @@ impl Model {
         options: &Bound<PyDict>,
         threads: Option<usize>,
     ) -> PyResult<Results> {
-        let options = options!(options as PredictOptions { interval, keep });
+        let options = options!(options as PredictOptions { interval, derivatives, keep });
         call(py, threads, || Ok(results(&self.0.answer(&table.0, options)?)))
     }
 
@@ -148,18 +144,17 @@ impl Model {
         call(py, threads, || Ok(results(&self.0.optimise(&options)?.rows)))
     }
 
-    /// Writes the file, or with none gives its content.
+    /// Writes the file if there is one. Gives its content and the notes.
     fn export(
         &self,
         py: Python,
         out: Option<PathBuf>,
         options: &Bound<PyDict>,
-    ) -> PyResult<Option<Vec<u8>>> {
-        let options = options!(options as ExportOptions { to, name, interval, force });
-        call(py, Some(1), || match out {
-            Some(out) => self.0.export_to(out, &options).map(|_| None),
-            None => self.0.export(&options).map(Some),
-        })
+    ) -> PyResult<(Vec<u8>, Notes)> {
+        let options =
+            options!(options as ExportOptions { to, name, interval, derivatives, float32, force });
+        let export = call(py, Some(1), || self.0.export_with_notes(out.as_deref(), &options))?;
+        Ok((export.content, notes(&export.notes)))
     }
 
     /// Gives the page's path and the notes.

@@ -59,4 +59,5 @@ pub(crate) use self::{
 };
 pub use crate::data::{Cells, Note};
 pub use crate::model::explore::OptimiseOptions;
+pub use crate::model::export::Export;
 pub use crate::run::store::usable_cores;

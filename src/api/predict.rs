@@ -7,6 +7,7 @@ use super::table::Table;
 use super::unfamiliar::UnfamiliarRows;
 use crate::data::{self, InputFindings, Note, Purpose, ReadOptions};
 use crate::learn::Network;
+use crate::model::export::Derivatives;
 use crate::model::{self, Intervals, Level};
 
 /// What [`Model::answer`] adds to the predictions.
@@ -14,6 +15,8 @@ use crate::model::{self, Intervals, Level};
 pub struct PredictOptions {
     /// The ends of each target's prediction interval at this level, such as 0.9, and `unfamiliar`.
     pub interval: Option<f64>,
+    /// The exact slopes `d(TARGET)/d(INPUT)` by each numeric input, in the data's units.
+    pub derivatives: bool,
     /// The table's own columns, as text.
     pub keep: bool,
 }
@@ -103,6 +106,7 @@ impl Model {
 struct Predictor<'a> {
     model: &'a model::Model,
     level: Option<Level>,
+    derivatives: Option<Derivatives>,
     keeps_columns: bool,
     /// The names of the columns to copy, which the first part settles.
     kept: Option<Vec<String>>,
@@ -120,9 +124,13 @@ impl<'a> Predictor<'a> {
         if let Some(level) = level {
             model.interval_recipe(level).map_err(Error::input)?;
         }
+        let derivatives = options.derivatives.then(|| Derivatives::of(model)).transpose();
+        let refusal =
+            |what| Error::input(format!("--derivatives cannot take {what}; leave it out"));
         Ok(Self {
             model,
             level,
+            derivatives: derivatives.map_err(refusal)?,
             keeps_columns: options.keep,
             kept: None,
             findings: InputFindings::default(),
@@ -158,6 +166,12 @@ impl<'a> Predictor<'a> {
                 let cell =
                     |row: &Option<Vec<f64>>| row.as_ref().map_or(f64::NAN, |cells| cells[column]);
                 results.push_numbers(name, by_row.iter().map(cell));
+            }
+        }
+        if let Some(derivatives) = &self.derivatives {
+            let slopes = derivatives.at(&codec.points_in(table, &rows.rows)?);
+            for (column, name) in derivatives.names().enumerate() {
+                results.push_numbers(name, placed(slopes.as_ref(), column, &places));
             }
         }
         if self.keeps_columns {

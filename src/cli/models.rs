@@ -8,7 +8,7 @@ use super::flags::{ForReading, OptionFlags};
 use super::output::{self, CommandResult, Failure};
 use crate::api::options::level;
 use crate::api::{
-    EvaluateOptions, Evaluation, ExportOptions, ForecastOptions, Lookup, Model, Optima,
+    EvaluateOptions, Evaluation, Export, ExportOptions, ForecastOptions, Lookup, Model, Optima,
     OptimiseOptions, PredictOptions, Report, ReportOptions, ResultWriter, Table,
 };
 
@@ -74,6 +74,9 @@ pub struct PredictArgs {
     /// Add each target's prediction interval at this level, such as 0.9, and `unfamiliar`
     #[arg(long, value_name = "LEVEL", value_parser = level)]
     interval: Option<f64>,
+    /// Add the exact slopes d(TARGET)/d(INPUT) by each numeric input, in the data's units
+    #[arg(long)]
+    derivatives: bool,
     #[command(flatten)]
     decision: DecisionFlags,
     #[command(flatten)]
@@ -83,15 +86,16 @@ pub struct PredictArgs {
 }
 
 pub fn predict(
-    PredictArgs { keep, interval, decision, rows, operands }: PredictArgs,
+    PredictArgs { keep, interval, derivatives, decision, rows, operands }: PredictArgs,
 ) -> CommandResult {
     let (mut model, table) = operands.open()?;
     decision.apply(&mut model)?;
     let mut writer = rows.writer();
-    let notes = model.answer_in_parts(&table, PredictOptions { interval, keep }, |part| {
-        output::remark_notes(part.notes());
-        writer.write(&part)
-    })?;
+    let notes =
+        model.answer_in_parts(&table, PredictOptions { interval, derivatives, keep }, |part| {
+            output::remark_notes(part.notes());
+            writer.write(&part)
+        })?;
     output::remark_notes(&notes);
     Ok(())
 }
@@ -245,7 +249,7 @@ pub fn forecast(ForecastArgs { steps, interval, rows, operands }: ForecastArgs) 
 pub struct ExportArgs {
     /// A model file, or a run's folder or name
     model: PathBuf,
-    /// json, c, python, matlab, onnx or xlsx [default: by the ending of --out]
+    /// json, c, h (its header), python, matlab, onnx or xlsx [default: by the ending of --out]
     #[arg(long, value_name = "FORMAT", required_unless_present = "out")]
     to: Option<String>,
     /// The file to write [default: standard output]
@@ -257,6 +261,12 @@ pub struct ExportArgs {
     /// Append each target's prediction interval at this level, such as 0.9, and `unfamiliar`
     #[arg(long, value_name = "LEVEL", value_parser = level)]
     interval: Option<f64>,
+    /// Append the exact slopes d(TARGET)/d(INPUT), in c, python or matlab
+    #[arg(long)]
+    derivatives: bool,
+    /// Compute in single precision, in c or onnx, and state the largest error that this costs
+    #[arg(long)]
+    float32: bool,
     #[command(flatten)]
     decision: DecisionFlags,
     /// Replace a file that is not an earlier export, or has been changed since
@@ -264,28 +274,26 @@ pub struct ExportArgs {
     force: bool,
 }
 
-pub fn export(
-    ExportArgs { model, to, out, name, interval, decision, force }: ExportArgs,
-) -> CommandResult {
-    let out = out.filter(|out| out != Path::new("-"));
-    let options = ExportOptions { to, name, interval, force };
+pub fn export(args: ExportArgs) -> CommandResult {
+    let ExportArgs { to, name, interval, derivatives, float32, force, .. } = args;
+    let options = ExportOptions { to, name, interval, derivatives, float32, force };
+    let out = args.out.filter(|out| out != Path::new("-"));
     let format = options.format(out.as_deref())?;
-    let mut model = load_model(&model)?;
-    decision.apply(&mut model)?;
-    if let Some(out) = &out {
-        let size = model.export_to(out, &options)?;
-        output::remark_notes(&model.export_notes());
-        output::remark(format!("Wrote {} ({}).", out.display(), file_size(size)));
-        return Ok(());
-    }
+    let mut model = load_model(&args.model)?;
+    args.decision.apply(&mut model)?;
     let mut stdout = io::stdout();
-    if !format.is_text() && stdout.is_terminal() {
+    if out.is_none() && !format.is_text() && stdout.is_terminal() {
         let ending = format.ending();
         return Err(Failure::usage(format!("{ending} is not text; add --out model.{ending}")));
     }
-    let content = model.export(&options)?;
-    output::remark_notes(&model.export_notes());
-    stdout.write_all(&content)?;
+    let Export { content, notes, .. } = model.export_with_notes(out.as_deref(), &options)?;
+    match out {
+        Some(out) => {
+            output::remark(format!("Wrote {} ({}).", out.display(), file_size(content.len())))
+        }
+        None => stdout.write_all(&content)?,
+    }
+    output::remark_notes(&notes);
     Ok(stdout.flush()?)
 }
 

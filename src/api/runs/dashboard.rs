@@ -328,7 +328,7 @@ fn predict(run: &Path, file: &Path) -> Result<String, Error> {
     let mut rows = Vec::new();
     let mut writer = ResultWriter::csv(&mut rows);
     let mut notes = Vec::new();
-    let options = PredictOptions { keep: true, interval: None };
+    let options = PredictOptions { keep: true, ..PredictOptions::default() };
     let last_notes =
         Model::load(run)?.answer_in_parts(&Table::from_file(file), options, |part| {
             notes.extend_from_slice(part.notes());

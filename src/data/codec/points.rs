@@ -1,14 +1,35 @@
 //! Between features and *points*: a value for each input in its own units, or its label's index.
-//! A series has no points.
+//! Only [`Codec::points_in`] takes a series.
 
 use faer::{Mat, MatRef};
 
-use crate::data::{Codec, Input, Projection, Quantity};
+use super::records::by_place;
+use crate::data::{Codec, DataError, Input, Projection, Quantity, Table};
 
 /// Undoing a scaling leaves a value this many digits.
 const SOUND_DIGITS: usize = 12;
 
 impl Codec {
+    /// The points of some rows of a table, with NaN for a missing cell. In a series, an input has a
+    /// value for each of its delays, and the rows must have their history.
+    pub fn points_in(&self, table: &Table, rows: &[usize]) -> Result<Vec<Vec<f64>>, DataError> {
+        let matched = self.bind(table, &mut Vec::new())?;
+        let mut points = vec![Vec::new(); rows.len()];
+        for (at, given) in matched.inputs.iter().enumerate() {
+            let points = points.iter_mut().zip(rows);
+            let Some((series, records)) = self.series.as_ref().zip(matched.records.as_ref()) else {
+                points.for_each(|(point, &row)| point.push(given[row]));
+                continue;
+            };
+            let values = by_place(self, series, &records.timeline, at, given);
+            for (point, &row) in points {
+                let place = records.timeline.place(row);
+                point.extend(self.delays(at).iter().map(|delay| values[place - delay]));
+            }
+        }
+        Ok(points)
+    }
+
     /// The net's inputs, with a row for each point.
     pub fn features_of(&self, points: &[Vec<f64>]) -> Mat<f64> {
         let mut sources = Vec::new();

@@ -44,25 +44,11 @@ impl Records {
         inputs: &[Cow<[f64]>],
         targets: &[Cow<[f64]>],
     ) -> Self {
-        let by_place = |values: &[f64]| {
-            let value = |place| timeline.row(place).map_or(f64::NAN, |row| values[row]);
-            (0..timeline.len()).map(value).collect::<Vec<f64>>()
-        };
         let width = codec.inputs.iter().map(Input::width).sum();
         let mut features = Mat::zeros(timeline.len(), width);
         let mut columns = features.col_iter_mut();
         for (at, (input, given)) in codec.inputs.iter().zip(inputs).enumerate() {
-            let mut values = by_place(given);
-            for run in timeline.runs() {
-                bridge(&mut values[run], series.bridge, matches!(input, Input::Number(_)));
-            }
-            // A net of the next row fills an input's empty cell as its exports must, with the
-            // average.
-            if series.aim == Aim::NextRow && at >= codec.output_count() {
-                for (row, &value) in given.iter().enumerate() {
-                    values[timeline.place(row)] = value;
-                }
-            }
+            let values = by_place(codec, series, &timeline, at, given);
             for (which, column) in (0..input.width()).zip(&mut columns) {
                 for (feature, &value) in column.iter_mut().zip(&values) {
                     *feature = input.feature(which, value);
@@ -177,6 +163,28 @@ impl Records {
     pub fn past<'a>(&'a self, first: usize, values: &'a [f64]) -> Past<'a> {
         Past { values, inputs: self.inputs.get(first.., ..) }
     }
+}
+
+/// The values that are `given` for one input in each row, by place and with short gaps bridged.
+pub(super) fn by_place(
+    codec: &Codec,
+    series: &Series,
+    timeline: &TimeOrder,
+    input: usize,
+    given: &[f64],
+) -> Vec<f64> {
+    let value = |place| timeline.row(place).map_or(f64::NAN, |row| given[row]);
+    let mut values: Vec<f64> = (0..timeline.len()).map(value).collect();
+    for run in timeline.runs() {
+        bridge(&mut values[run], series.bridge, matches!(codec.inputs[input], Input::Number(_)));
+    }
+    // A net of the next row fills an input's empty cell as its exports must, with the average.
+    if series.aim == Aim::NextRow && input >= codec.output_count() {
+        for (row, &value) in given.iter().enumerate() {
+            values[timeline.place(row)] = value;
+        }
+    }
+    values
 }
 
 /// The runs of NaN.

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::affine::Affine;
 pub use self::bounds::Bounds;
-pub use self::formula::{Binary, Formula, Real, Unary};
+pub use self::formula::{Formula, Function, Real};
 pub use self::log::Log;
 pub use self::scale::Scale;
 pub use self::soft_clip::SoftClip;
@@ -116,8 +116,9 @@ mod tests {
         for value in [0.01, 0.5, 7.0, 1e6] {
             let scaled = stages.apply(value);
             assert!((stages.invert(scaled) / value - 1.0).abs() < 1e-12);
-            assert_eq!(stages.apply(Formula::X).value_at(value), scaled);
-            assert_eq!(stages.invert(Formula::X).value_at(scaled), stages.invert(scaled));
+            let value_at = |formula: Formula, x: f64| formula.value(&|_| x, &Function::of);
+            assert_eq!(value_at(stages.apply(Formula::X), value), scaled);
+            assert_eq!(value_at(stages.invert(Formula::X), scaled), stages.invert(scaled));
         }
     }
 

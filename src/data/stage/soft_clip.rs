@@ -42,10 +42,13 @@ impl SoftClip {
 
     /// `bend` maps a distance outside, in widths, to the distance that it becomes.
     fn bent<T: Real>(&self, value: T, bend: impl Fn(T) -> T) -> T {
-        let inside = value.clone().at_least(self.low).at_most(self.high);
-        let above = (value.clone() - self.high.into()).at_least(0.0) / self.width.into();
-        let below = (T::from(self.low) - value).at_least(0.0) / self.width.into();
-        inside + (bend(above) - bend(below)) * self.width.into()
+        let [low, high] = [self.low, self.high].map(T::from);
+        let bent =
+            |distance: T| bend(distance.at_least(0.0) / self.width.into()) * self.width.into();
+        let above = || high.clone() + bent(value.clone() - high.clone());
+        let below = || low.clone() - bent(low.clone() - value.clone());
+        let not_above = || value.clone().if_below(low.clone(), below, || value.clone());
+        high.clone().if_below(value.clone(), above, not_above)
     }
 }
 

@@ -1,11 +1,14 @@
 //! A model with its data, which answers for points in the user's own units.
 
+use std::sync::OnceLock;
+
 use faer::Mat;
 
 use super::ExploreError;
 use crate::data::{Dataset, Input, Task};
 use crate::math::stats::mean;
-use crate::model::{FAR, Level, Model};
+use crate::model::export::Derivatives;
+use crate::model::{FAR, IntervalSource, Level, Model};
 use crate::text::significant;
 
 /// Of a larger table, an even sample stands for the rows.
@@ -24,6 +27,8 @@ pub struct Explorer {
     pub rows: Vec<RealRow>,
     /// Points where the data lie: those rows, or else the centres that the model keeps.
     pub(super) known: Vec<InputPoint>,
+    /// Made when a search first needs them.
+    derivatives: OnceLock<Option<Derivatives>>,
 }
 
 /// A row of the table, with its line in the file.
@@ -68,7 +73,7 @@ impl Explorer {
         if known.is_empty() {
             known.push(factors.iter().map(|factor| factor.low).collect());
         }
-        Ok(Self { model, factors, outputs, rows, known })
+        Ok(Self { model, factors, outputs, rows, known, derivatives: OnceLock::new() })
     }
 
     /// Whether the outputs are probabilities.
@@ -107,6 +112,29 @@ impl Explorer {
             novelty,
         };
         novelty.into_iter().enumerate().map(answer).collect()
+    }
+
+    /// The answers at points very `near` one, along the model's exact slopes there.
+    pub(super) fn answers_near(&self, point: &[f64], near: &[InputPoint]) -> Vec<Answer> {
+        let derivatives = self.derivatives.get_or_init(|| {
+            let source = IntervalSource {
+                familiarity: &self.model.uncertainty.as_ref()?.familiarity,
+                calibration: self
+                    .model
+                    .interval_recipe(Level::USUAL)
+                    .ok()
+                    .and_then(|source| source.calibration),
+                level: Level::USUAL,
+            };
+            Derivatives::with_doubt(&self.model, source).ok()
+        });
+        let Some(derivatives) = derivatives else { return self.answers(near) };
+        let answer = |mut values: Vec<f64>| {
+            let novelty = values.pop().unwrap_or_default().max(0.0).sqrt();
+            let ends = values.split_off(self.outputs.len());
+            Answer { values, intervals: ends.as_chunks().0.into(), novelty }
+        };
+        derivatives.along_tangents(point, near).into_iter().map(answer).collect()
     }
 
     /// For one point; many are quicker through [`Self::answers`].

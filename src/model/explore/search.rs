@@ -273,10 +273,24 @@ impl<'a> MultiStart<'a> {
         };
         let evaluate =
             |places: &[Vec<f64>]| self.evaluate(&Vec::from_iter(places.iter().map(point_at)));
+        let evaluate_near = |places: &[Vec<f64>]| {
+            let points = Vec::from_iter(places.iter().map(point_at));
+            let answers =
+                self.optimisation.explorer.answers_near(&points[points.len() - 1], &points);
+            points
+                .iter()
+                .zip(answers)
+                .map(|(point, answer)| self.evaluation(point, &answer))
+                .collect()
+        };
         let shares = free
             .iter()
             .map(|&at| (start[at] - ranges[at].low) / (ranges[at].high - ranges[at].low));
-        let solver = Solver { evaluate: &evaluate, is_equality: &self.is_equality };
+        let solver = Solver {
+            evaluate: &evaluate,
+            evaluate_near: &evaluate_near,
+            is_equality: &self.is_equality,
+        };
         point_at(&solver.solve(shares.collect()))
     }
 

@@ -1,6 +1,6 @@
 //! A local minimum in the unit box under constraints, by sequential quadratic programming.
 //!
-//! Slopes are forward differences, taken in one batch, so every kind of network is served alike.
+//! Slopes are forward differences of the user's formulas, along the model's exact tangents.
 //! The curvature is BFGS's. Each quadratic programme is solved in its dual, a multiplier at a time
 //! (Hildreth's method), and a cap on the multipliers lets it go on where the constraints conflict.
 
@@ -26,10 +26,14 @@ pub struct CostAndExcesses {
     pub excesses: Vec<f64>,
 }
 
-/// A optimisation on the unit box.
+/// Evaluates a batch of places.
+type Evaluate<'a> = &'a dyn Fn(&[Vec<f64>]) -> Vec<CostAndExcesses>;
+
+/// An optimisation on the unit box.
 pub struct Solver<'a> {
-    /// Evaluates a batch of places.
-    pub evaluate: &'a dyn Fn(&[Vec<f64>]) -> Vec<CostAndExcesses>,
+    pub evaluate: Evaluate<'a>,
+    /// For places that all lie very near the last of them. It need be right only to first order.
+    pub evaluate_near: Evaluate<'a>,
     /// For each constraint.
     pub is_equality: &'a [bool],
 }
@@ -141,7 +145,7 @@ impl Solver<'_> {
         for (axis, place) in places[..at.len()].iter_mut().enumerate() {
             place[axis] += difference(axis);
         }
-        let mut evaluated = (self.evaluate)(&places);
+        let mut evaluated = (self.evaluate_near)(&places);
         let evaluation = evaluated.swap_remove(at.len());
         let slope = |of: &dyn Fn(&CostAndExcesses) -> f64| {
             let slopes = evaluated
@@ -219,7 +223,7 @@ mod tests {
                 .map(|(cost, excesses)| CostAndExcesses { cost, excesses })
                 .collect()
         };
-        Solver { evaluate: &evaluate, is_equality }.solve(start.into())
+        Solver { evaluate: &evaluate, evaluate_near: &evaluate, is_equality }.solve(start.into())
     }
 
     fn assert_near(got: &[f64], expected: &[f64]) {

@@ -9,12 +9,15 @@
 
 mod checksum;
 mod code;
+mod derivatives;
 mod interpreter;
 mod json;
 mod lower;
 mod name;
 mod onnx;
+mod precision;
 mod program;
+mod rounding;
 mod spelling;
 #[cfg(test)]
 mod tests;
@@ -23,9 +26,11 @@ mod workbook;
 use std::str::FromStr;
 
 pub use self::checksum::is_intact;
-use self::code::Language;
+use self::code::{Language, header_of};
+pub use self::derivatives::Derivatives;
 use self::program::Program;
 use super::{IntervalSource, Model};
+use crate::data::Note;
 use crate::learn::{Network, SeriesModel};
 use crate::text::{clip, suggest};
 
@@ -37,10 +42,34 @@ const SIGNATURE: &str = "Exported by nntop";
 pub enum Format {
     Json,
     C,
+    /// The declarations that the C file begins with.
+    Header,
     Python,
     Matlab,
     Onnx,
     Xlsx,
+}
+
+/// What an export is to have beside a model's answers.
+#[derive(Clone, Copy, Default)]
+pub struct Extras<'a> {
+    /// The function's, in C or MATLAB.
+    pub name: Option<&'a str>,
+    pub interval: Option<IntervalSource<'a>>,
+    pub derivatives: bool,
+    pub float32: bool,
+}
+
+/// A model in a form that runs without nntop.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Export {
+    /// Of the file.
+    pub content: Vec<u8>,
+    /// Of a C file, its header.
+    pub header: Option<Vec<u8>>,
+    /// What to know before it is used or passed on, such as the error of single precision.
+    pub notes: Vec<Note>,
 }
 
 /// Why an export was refused.
@@ -56,9 +85,10 @@ pub enum ExportError {
 
 impl Format {
     /// Each format with its name and its files' ending.
-    const ALL: [(Self, &str, &str); 6] = [
+    const ALL: [(Self, &str, &str); 7] = [
         (Self::Json, "json", "json"),
         (Self::C, "c", "c"),
+        (Self::Header, "h", "h"),
         (Self::Python, "python", "py"),
         (Self::Matlab, "matlab", "m"),
         (Self::Onnx, "onnx", "onnx"),
@@ -80,37 +110,59 @@ impl Format {
         !matches!(self, Self::Onnx | Self::Xlsx)
     }
 
-    /// The content of the exported file. `name` is the function's, in C or MATLAB.
-    pub fn export(
-        self,
-        model: &Model,
-        name: Option<&str>,
-        interval: Option<IntervalSource>,
-    ) -> Result<Vec<u8>, ExportError> {
-        let name = name::checked(self, name)?;
-        let content = match &model.network {
-            Network::Series(series) => self.export_series(series, model, name)?,
-            _ => self.export_program(model, name, interval)?,
+    /// Writes a model in this format.
+    pub fn export(self, model: &Model, extras: Extras) -> Result<Export, ExportError> {
+        let is_c = matches!(self, Self::C | Self::Header);
+        if extras.float32 && !(is_c || self == Self::Onnx) {
+            return Err(self.cannot_express("single precision", "--float32 is for c and onnx"));
+        }
+        if extras.derivatives && self.language().is_none() {
+            return Err(self.cannot_express("slopes", "--derivatives is for c, python and matlab"));
+        }
+        let name = name::checked(if is_c { Self::C } else { self }, extras.name)?;
+        let (content, rounding) = match &model.network {
+            Network::Series(series) => (self.export_series(series, model, name, extras)?, None),
+            _ => self.export_program(model, name, extras)?,
         };
-        Ok(checksum::filled_in(content))
+        let header = is_c.then(|| header_of(&String::from_utf8_lossy(&content)).into());
+        let (content, header) = match (self, header) {
+            (Self::Header, Some(header)) => (header, None),
+            (_, header) => (content, header),
+        };
+        Ok(Export {
+            content: checksum::filled_in(content),
+            header: header.map(checksum::filled_in),
+            notes: rounding.into_iter().chain(note_of_rows(&model.network)).collect(),
+        })
     }
 
+    fn language(self) -> Option<Language> {
+        match self {
+            Self::C | Self::Header => Some(Language::C),
+            Self::Python => Some(Language::Python),
+            Self::Matlab => Some(Language::Matlab),
+            Self::Json | Self::Onnx | Self::Xlsx => None,
+        }
+    }
+
+    /// The content, and what single precision costs.
     fn export_program(
         self,
         model: &Model,
         name: &str,
-        interval: Option<IntervalSource>,
-    ) -> Result<Vec<u8>, ExportError> {
-        let program = Program::of(model, interval)
-            .map_err(|what| self.cannot_express(what, "`nntop predict` runs it"))?;
-        Ok(match self {
-            Self::Json => json::write(&program, model, interval).into(),
-            Self::C => Language::C.write(&program, name).into(),
-            Self::Python => Language::Python.write(&program, name).into(),
-            Self::Matlab => Language::Matlab.write(&program, name).into(),
-            Self::Onnx => onnx::write(&program),
-            Self::Xlsx => workbook::write(&program)?,
-        })
+        extras: Extras,
+    ) -> Result<(Vec<u8>, Option<Note>), ExportError> {
+        let mut program = Program::of(model, extras.interval, extras.derivatives)
+            .map_err(|what| self.cannot_express(what, "`nntop predict` gives its answers"))?;
+        let rounding = extras.float32.then(|| program.turn_to_single()).transpose();
+        let rounding = rounding.map_err(|what| self.cannot_express(what, "leave out --float32"))?;
+        let content = match (self, self.language()) {
+            (_, Some(language)) => language.write(&program, name).into(),
+            (Self::Onnx, _) => onnx::write(&program),
+            (Self::Xlsx, _) => workbook::write(&program)?,
+            _ => json::write(&program, model, extras.interval).into(),
+        };
+        Ok((content, rounding))
     }
 
     /// Only JSON holds a forecaster, and only code can keep a simulator's state.
@@ -119,7 +171,14 @@ impl Format {
         series: &SeriesModel,
         model: &Model,
         name: &str,
+        extras: Extras,
     ) -> Result<Vec<u8>, ExportError> {
+        if extras.derivatives || extras.float32 {
+            return Err(self.cannot_express(
+                "a simulator or a forecaster with --derivatives or --float32",
+                "a model trained with --lags alone takes both",
+            ));
+        }
         let program = Program::of_series(series, &model.codec);
         if self == Self::Json {
             return Ok(json::write(&program, model, None).into());
@@ -130,16 +189,11 @@ impl Format {
                 "`nntop forecast` runs it, and a model trained with --lags alone can be exported",
             ));
         };
-        let language = match self {
-            Self::C => Language::C,
-            Self::Python => Language::Python,
-            Self::Matlab => Language::Matlab,
-            Self::Json | Self::Onnx | Self::Xlsx => {
-                return Err(self.cannot_express(
-                    "a simulator, which keeps a state from row to row",
-                    "export it to c, python or matlab",
-                ));
-            }
+        let Some(language) = self.language() else {
+            return Err(self.cannot_express(
+                "a simulator, which keeps a state from row to row",
+                "export it to c, python or matlab",
+            ));
         };
         Ok(language.write_simulator(&program, simulator, &model.codec, name).into())
     }
@@ -147,6 +201,18 @@ impl Format {
     fn cannot_express(self, what: impl Into<String>, way_out: &'static str) -> ExportError {
         ExportError::Inexpressible { format: self.name(), what: what.into(), way_out }
     }
+}
+
+/// A warning, if training rows can be read from an export of this network.
+fn note_of_rows(network: &Network) -> Option<Note> {
+    let way_out = match network {
+        Network::Blend(_) => "A blend from this release's `nntop auto` holds none.",
+        _ => "A net of another kind holds none.",
+    };
+    let text = format!(
+        "This export holds rows of the training data, as the centres of its radial units. {way_out}"
+    );
+    network.holds_rows().then(|| Note::warning(text))
 }
 
 /// Reads a format's name or its files' ending.

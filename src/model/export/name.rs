@@ -12,7 +12,7 @@ const TYPE_ENDINGS: &str = "f l ll f16 f32 f64 f128 f32x f64x d32 d64 d128";
 const TAKEN_IN_MATLAB: &str = "break case catch classdef continue do else elseif end for function \
     global if otherwise parfor persistent return spmd switch try until while char double error exp \
     find isfinite str2double iscell ischar isempty ismember isnan isnumeric log max min NaN numel size strcmp strcmpi \
-    strtrim sum tanh warning zeros";
+    strtrim sum tanh warning zeros atan sin sqrt true";
 
 const LONGEST: usize = 48;
 
@@ -39,7 +39,9 @@ fn is_identifier(name: &str) -> bool {
 
 fn is_taken_in_c(name: &str) -> bool {
     let mut stems = TYPE_ENDINGS.split(' ').filter_map(|ending| name.strip_suffix(ending));
-    is_among(TAKEN_IN_C, name) || stems.any(|stem| is_among(TAKEN_IN_C, stem))
+    is_among(TAKEN_IN_C, name)
+        || is_among("inputs outputs", name)
+        || stems.any(|stem| is_among(TAKEN_IN_C, stem))
 }
 
 fn is_among(words: &str, name: &str) -> bool {

@@ -1,20 +1,22 @@
 //! A model as a short program over vectors, which every format can spell.
 //!
 //! Vector 0 holds the features of a row of inputs. Step k makes vector k + 1 from earlier ones, and
-//! the last vector is the answer.
+//! one of them is the answer. Most steps are formulas, which need no code in any format.
 
 use serde::Serialize;
 use serde_json::Value;
 
+use super::precision::Precision;
 use crate::data::stage::Formula;
 use crate::learn::network::feature_map::PiecewiseLine;
-use crate::math::net::Activation;
 
 /// Names a vector: 0 for the features, and k + 1 for what step k makes.
 pub type VectorId = usize;
+/// Names one element: a vector, and a place in it.
+pub type Place = (VectorId, usize);
 
 /// A model's inputs, its outputs, and the steps from the one to the other.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Program {
     /// What kind of network this is, in a phrase.
     pub network: String,
@@ -35,6 +37,19 @@ pub struct Program {
     pub missing_words: Vec<String>,
     pub features: Vec<Feature>,
     pub steps: Vec<Instruction>,
+    /// The vector of the outputs, but for any slopes.
+    pub answer: VectorId,
+    pub slopes: Option<SlopeLoop>,
+    pub precision: Precision,
+}
+
+/// After all other steps, those that make slopes run once for each numeric input.
+#[derive(Serialize)]
+pub struct SlopeLoop {
+    /// Places in [`Program::inputs`].
+    pub inputs: Vec<usize>,
+    /// What each run gives. Among the outputs, one element's slopes by every input stand together.
+    pub result: VectorId,
 }
 
 /// One value that the caller gives.
@@ -69,6 +84,16 @@ pub struct ProgramOutput {
     pub name: String,
     /// What nntop itself answers to the inputs' samples.
     pub sample: f64,
+    /// What single precision costs it, unless it is a class or a flag.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub largest_error: Option<String>,
+}
+
+impl ProgramOutput {
+    /// From its name and its sample.
+    pub fn new((name, sample): (String, f64)) -> Self {
+        Self { name, sample, largest_error: None }
+    }
 }
 
 /// One element of vector 0, made from one input.
@@ -98,53 +123,88 @@ pub struct Instruction {
     pub title: String,
     /// The length of the vector that it makes.
     pub size: usize,
+    /// Whether it is in the [`SlopeLoop`].
+    pub is_slope: bool,
+    /// The vector whose step declares its weights: its own, or the one that it is the slope of.
+    pub weights_of: VectorId,
     #[serde(flatten)]
     pub operation: Operation,
 }
 
 /// How a vector is made from earlier ones. `interpreter` is the exact definition of each.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 #[serde(tag = "operation", rename_all = "lowercase")]
 pub enum Operation {
-    /// activation(biases + Σ weights · vector). A logsig's slope has gone into the weights.
-    Layer { terms: Vec<Term>, biases: Vec<f64>, activation: Activation },
-    /// exp(−sharpness · d) for each centre, where d is r² = ‖vector − centre‖², or √(r² + tip).
-    Radial { from: VectorId, centres: Vec<Vec<f64>>, sharpness: f64, tip: Option<f64> },
-    /// The vector, and then the value of each curve.
-    Curves { from: VectorId, curves: Vec<PiecewiseLine> },
-    /// The vector, and then the product of each of these pairs of its elements.
-    Products { from: VectorId, pairs: Vec<(usize, usize)> },
+    /// biases + Σ weights · vector
+    Sums { terms: Vec<Term>, biases: Vec<f64> },
     /// A formula for each element. A template gets them spelt in its own language.
-    Elementwise {
-        from: VectorId,
+    Formulas {
         #[serde(skip)]
-        formulas: Vec<Formula>,
+        elements: Vec<Element>,
     },
-    /// The mean of these vectors, element by element.
-    Mean { of: Vec<VectorId> },
-    /// The least ‖vector − centre‖².
+    /// ‖vector − centre‖² for each centre.
+    Distances { from: VectorId, centres: Vec<Vec<f64>> },
+    /// The first centre that is nearest to the vector.
     Nearest { from: VectorId, centres: Vec<Vec<f64>> },
-    /// These elements of these vectors.
-    Pick { sources: Vec<(VectorId, usize)> },
-    /// The place of the first largest element, then the elements clamped to 0..=1 as shares of
-    /// their sum, or equal shares if that is 0.
-    Classify { from: VectorId },
+    /// The value of each curve.
+    Curves { from: VectorId, curves: Vec<PiecewiseLine> },
+    /// The place of the first greatest element, and then its value.
+    Greatest { from: VectorId },
+    /// In the [`SlopeLoop`]: 1 for the input whose turn it is, and 0 for the others.
+    Direction,
 }
 
 /// A matrix times a vector.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Term {
     pub from: VectorId,
     /// A row for each unit.
     pub weights: Vec<Vec<f64>>,
 }
 
+/// A formula of some elements of earlier vectors.
+#[derive(Clone)]
+pub struct Element {
+    pub formula: Formula,
+    pub operands: Vec<Place>,
+}
+
+impl Element {
+    /// The slope of whatever does not move.
+    pub const ZERO: Self = Self { formula: Formula::ZERO, operands: Vec::new() };
+
+    /// `Formula::X` is the first of the operands, and `Formula::Y` the second.
+    pub fn new(formula: Formula, operands: impl Into<Vec<Place>>) -> Self {
+        Self { formula, operands: operands.into() }
+    }
+
+    /// Another element, as it is.
+    pub fn copy(place: Place) -> Self {
+        Self::new(Formula::X, [place])
+    }
+
+    /// Adds an operand, and gives what stands for it in the formula.
+    pub fn reads(&mut self, place: Place) -> Formula {
+        self.operands.push(place);
+        Formula::Operand(self.operands.len() - 1)
+    }
+}
+
 impl Program {
     /// Adds a step, and gives the vector that it makes.
     pub fn push(&mut self, title: &str, size: usize, operation: Operation) -> VectorId {
-        self.steps.push(Instruction { title: title.into(), size, operation });
-        self.steps.len()
+        let vector = self.steps.len() + 1;
+        let title = title.into();
+        self.steps.push(Instruction {
+            title,
+            size,
+            is_slope: false,
+            weights_of: vector,
+            operation,
+        });
+        vector
     }
+
     /// How many elements a vector has.
     pub fn size_of(&self, vector: VectorId) -> usize {
         vector.checked_sub(1).map_or(self.features.len(), |step| self.steps[step].size)

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::program::Program;
-use super::{ExportError, Format, is_intact};
+use super::{ExportError, Extras, Format, is_intact};
 use crate::cancel::CancelToken;
 use crate::data::{ReadOptions, Source, Table};
 use crate::learn::Network;
@@ -52,7 +52,8 @@ static MODELS: LazyLock<Vec<(&str, Model)>> = LazyLock::new(|| {
 /// Programs that between them use every operation.
 pub fn example_programs() -> &'static [Program] {
     static PROGRAMS: LazyLock<Vec<Program>> = LazyLock::new(|| {
-        let lower = |model: &Model| Program::of(model, model.interval_recipe(Level::USUAL).ok());
+        let lower =
+            |model: &Model| Program::of(model, model.interval_recipe(Level::USUAL).ok(), false);
         MODELS.iter().map(|(_, model)| lower(model).unwrap()).collect()
     });
     &PROGRAMS
@@ -155,7 +156,7 @@ fn assert_close(got: &[f64], expected: &[f64], name: &str) {
 fn assert_programs_agree(level: Option<Level>) {
     for (name, model) in MODELS.iter() {
         let interval = level.map(|level| model.interval_recipe(level).unwrap());
-        let program = Program::of(model, interval).unwrap();
+        let program = Program::of(model, interval, false).unwrap();
         assert_eq!(program.inputs[2].labels, KINDS);
         let expected = answers(model, rows_as_table(), level);
         assert_eq!(expected.len(), ROWS.len());
@@ -176,9 +177,35 @@ fn a_program_gives_its_models_intervals() {
 }
 
 #[test]
+fn a_programs_slopes_are_the_limit_of_its_models_differences() {
+    for (name, model) in MODELS.iter() {
+        let program = Program::of(model, None, true).unwrap();
+        // The last row is where the soft clips bend.
+        for row in [ROWS[0], ROWS[1], [4e3, -2.0, 1.0]] {
+            let answer_near = |input: usize, step: f64| {
+                let mut point = row.to_vec();
+                point[input] += step;
+                let predicted = model.predict(model.codec.features_of(&[point]).as_ref());
+                predicted.probabilities.unwrap_or(predicted.values)
+            };
+            let slopes = program.run(&row).split_off(program.size_of(program.answer));
+            for (input, range) in [1e3, 1.0].into_iter().enumerate() {
+                let rises = answer_near(input, 1e-6 * range) - answer_near(input, -1e-6 * range);
+                assert_eq!(slopes.len(), 2 * rises.ncols());
+                for (output, rise) in rises.row(0).iter().enumerate() {
+                    let (got, expected) = (slopes[2 * output + input] * range, rise / 2e-6);
+                    let allowed = 1e-6 * (1.0 + expected.abs());
+                    assert!((got - expected).abs() < allowed, "{name}: {got} is not {expected}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
 fn a_lagged_input_is_the_value_in_that_earlier_row() {
     let model = trained(r#"target: ["y"], lags: 2"#, "hidden: [2]");
-    let program = Program::of(&model, None).unwrap();
+    let program = Program::of(&model, None, false).unwrap();
     let table = "a,b,kind,y\n100,0.1,b,0.5\n200,0.2,c,0.6\n300,0.3,=1+1,0.7\n";
     let value = |name: &str| match name {
         "a[-2]" => 100.0,
@@ -212,7 +239,8 @@ fn outputs_are_named_as_predict_names_its_columns() {
 fn every_format_carries_a_checksum_that_holds() {
     for (name, model) in MODELS.iter() {
         for (format, ..) in Format::ALL {
-            assert!(is_intact(&format.export(model, None, None).unwrap()), "{name} as {format:?}");
+            let export = format.export(model, Extras::default()).unwrap();
+            assert!(is_intact(&export.content), "{name} as {format:?}");
         }
     }
 }
@@ -221,7 +249,7 @@ fn every_format_carries_a_checksum_that_holds() {
 fn a_label_that_looks_like_a_formula_is_text_in_a_workbook() {
     use calamine::{Data, Reader, Xlsx};
 
-    let bytes = Format::Xlsx.export(&MODELS[0].1, None, None).unwrap();
+    let bytes = Format::Xlsx.export(&MODELS[0].1, Extras::default()).unwrap().content;
     let mut workbook = Xlsx::new(std::io::Cursor::new(bytes)).unwrap();
     let cells = workbook.worksheet_range("Network").unwrap();
     assert!(cells.used_cells().any(|(.., cell)| *cell == Data::String(KINDS[0].into())));
@@ -230,7 +258,7 @@ fn a_label_that_looks_like_a_formula_is_text_in_a_workbook() {
 #[test]
 fn a_network_with_a_state_is_refused() {
     let model = trained(r#"target: ["y"]"#, "kind: Elman");
-    let refusal = Format::C.export(&model, None, None).unwrap_err();
+    let refusal = Format::C.export(&model, Extras::default()).unwrap_err();
     assert!(matches!(refusal, ExportError::Inexpressible { format: "c", .. }), "{refusal}");
 }
 

@@ -24,13 +24,15 @@ use crate::data::stage::Real;
 use crate::data::{Codec, Dataset, Part, Quantity};
 use crate::learn::fit_linear;
 use crate::math::net::Net;
-use crate::math::stats::{mean, quantile, sorted, standard_deviation};
+use crate::math::stats::{evenly, mean, quantile, sorted, standard_deviation};
 use crate::model::{Model, Predictions};
 
 /// With more features than this, the noise is a function of the predictions alone.
 const MOST_FEATURES: usize = 48;
-/// The most quantiles of the scores that a model stores.
-const MOST_SCORES: usize = 1000;
+/// Of more targets than this, an even sample speaks for all in the model of the noise.
+const MOST_PREDICTIONS: usize = 16;
+/// The most quantiles of a target's scores that a model stores, and the most if it has more targets.
+const MOST_SCORES: [usize; 2] = [1000, 200];
 /// The spread that is added for each factor of e beyond the data, in the target's deviations.
 const REACH: f64 = 0.3;
 /// A prediction one deviation beyond the targets' range gains this many usual spreads.
@@ -74,10 +76,12 @@ pub struct TargetCalibration {
 /// prediction on the net's own scale.
 fn noise_terms(inputs: MatRef<f64>, centres: &Mat<f64>, uses_features: bool) -> Mat<f64> {
     let features = if uses_features { inputs.ncols() } else { 0 };
-    let plain = features + centres.ncols();
+    let targets = Calibration::telling_targets(centres.ncols());
+    let plain = features + targets.len();
     Mat::from_fn(inputs.nrows(), 2 * plain, |row, term| {
         let at = term % plain;
-        let value = if at < features { inputs[(row, at)] } else { centres[(row, at - features)] };
+        let value =
+            if at < features { inputs[(row, at)] } else { centres[(row, targets[at - features])] };
         if term < plain { value } else { value * value }
     })
 }
@@ -185,14 +189,20 @@ impl Calibration {
 
         let centres = codec.encode_targets(unmet.predicted.values.as_ref());
         let spreads = self.spreads(part.inputs.as_ref(), &centres, novelty);
+        let most = MOST_SCORES[usize::from(self.targets.len() > MOST_PREDICTIONS)];
         for (at, target) in self.targets.iter_mut().enumerate() {
             let score_and_weight = |row: usize| {
                 let error = part.targets[(row, at)] - centres[(row, at)];
                 let score = (error.abs() / spreads[(row, at)]).min(f64::MAX);
                 (score, unit_sizes[&part.units[row]].recip())
             };
-            target.scores = at_even_shares((0..part.rows()).map(score_and_weight).collect());
+            target.scores = at_even_shares((0..part.rows()).map(score_and_weight).collect(), most);
         }
+    }
+
+    /// Of this many targets, those whose predictions the model of the noise reads.
+    pub fn telling_targets(count: usize) -> Vec<usize> {
+        evenly(count, MOST_PREDICTIONS).collect()
     }
 
     /// The log of the factor by which the noise grows away from the data.
@@ -275,7 +285,7 @@ impl Calibration {
     pub(super) fn is_sound(&self, codec: &Codec) -> bool {
         let targets = codec.quantities().len();
         let features = if self.uses_features { codec.feature_count() } else { 0 };
-        self.noise.shape.sizes() == [2 * (features + targets), targets]
+        self.noise.shape.sizes() == [2 * (features + targets.min(MOST_PREDICTIONS)), targets]
             && self.noise.is_finite()
             && (1..u32::MAX as usize).contains(&self.units)
             && self.targets.len() == targets
@@ -285,10 +295,10 @@ impl Calibration {
 }
 
 /// Of (score, weight) pairs, the least scores that hold 1/n, 2/n and so on of all the weight.
-fn at_even_shares(mut weighted: Vec<(f64, f64)>) -> Vec<f64> {
+fn at_even_shares(mut weighted: Vec<(f64, f64)>, most: usize) -> Vec<f64> {
     weighted.sort_by(|a, b| a.0.total_cmp(&b.0));
     let total: f64 = weighted.iter().map(|(_, weight)| weight).sum();
-    let count = weighted.len().min(MOST_SCORES);
+    let count = weighted.len().min(most);
     let mut scores = Vec::new();
     let mut held = 0.0;
     for (score, weight) in weighted {
@@ -306,7 +316,7 @@ mod tests {
     #[test]
     fn a_large_group_counts_for_no_more_than_a_small_one() {
         let third = 1.0 / 3.0;
-        let scores = at_even_shares(vec![(2.0, third), (9.0, 1.0), (1.0, third), (3.0, third)]);
+        let scores = at_even_shares(vec![(2.0, third), (9.0, 1.0), (1.0, third), (3.0, third)], 9);
         assert_eq!(scores, [2.0, 3.0, 9.0, 9.0]);
     }
 }

@@ -32,8 +32,6 @@ use crate::text::{brief, counted};
 
 /// More rows than this hardly move a calibration.
 const MOST_ROWS: usize = 5000;
-/// With more targets than this, a model gets no intervals.
-const MOST_TARGETS: usize = 16;
 
 /// All that calibration has fitted. Its fields, and theirs, are what a model stores.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -123,7 +121,7 @@ impl Model {
         }
         let unmet = out_of_fold.unwrap_or_else(|| CalibrationRows::validation(self, data));
         let (familiarity, centre_units) = Familiarity::fit(data);
-        let has_numbers = (1..=MOST_TARGETS).contains(&self.codec.quantities().len());
+        let has_numbers = !self.codec.quantities().is_empty();
         let intervals = (has_numbers && !unmet.part.is_empty()).then(|| {
             let novelty = familiarity.novelty_apart(&unmet.part, &centre_units);
             Calibration::fit(self, data, &unmet, &novelty, familiarity.radius)
@@ -160,8 +158,8 @@ impl Model {
                 calibration.check(level)?;
                 Ok(source)
             }
-            (None, 1..=MOST_TARGETS) => Err(IntervalError::NothingHeldOut),
-            (None, _) => Err(IntervalError::TooManyTargets(MOST_TARGETS)),
+            (None, _) if uncertainty.rows == 0 => Err(IntervalError::NothingHeldOut),
+            (None, _) => Err(IntervalError::EarlierRelease),
         }
     }
 
@@ -242,8 +240,10 @@ pub enum IntervalError {
          or --members"
     )]
     NothingHeldOut,
-    #[error("intervals are for at most {0} targets; train with fewer")]
-    TooManyTargets(usize),
+    #[error(
+        "an earlier nntop fitted no intervals to so many targets; train its scenario.ron again"
+    )]
+    EarlierRelease,
     #[error(
         "a {level} interval needs {} to be calibrated on, and this model had {has}; ask for at \
          most {highest}, or train with --folds 5 or --members 5, which calibrate on every row",

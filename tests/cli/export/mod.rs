@@ -8,7 +8,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use self::models::{Case, cases, flags};
+use self::models::{Case, cases};
 use crate::support::{Ran, Sandbox, numbers};
 
 const OCTAVE: &str = "octave-cli --no-init-file --no-history --quiet";
@@ -44,10 +44,10 @@ fn shell(sandbox: &Sandbox, script: &str) -> String {
 /// Writes each case's export, and `cases.json` for the scripts that run them.
 fn exported(ending: &str) -> (Sandbox, Vec<Case>) {
     let sandbox = Sandbox::new();
-    let cases = cases(&sandbox);
+    let cases = cases(&sandbox, ending);
     let mut listed = Vec::new();
-    for Case { name, typed, coded, .. } in &cases {
-        sandbox.ok(&format!("export {name} --out {name}_net.{ending} {}", flags(name)));
+    for Case { name, flags, typed, coded, .. } in &cases {
+        sandbox.ok(&format!("export {name} --out {name}_net.{ending} {flags}"));
         listed.push(json!({ "name": format!("{name}_net"), "typed": typed, "coded": coded }));
     }
     sandbox.write("cases.json", json!(listed).to_string());
@@ -90,11 +90,11 @@ fn c_compiles_without_a_warning_and_agrees() {
     }
     let (sandbox, cases) = exported("c");
     let mut calls = String::new();
-    for (at, Case { name, coded, expected, labels, .. }) in cases.iter().enumerate() {
+    for (at, Case { name, flags, coded, expected, labels, .. }) in cases.iter().enumerate() {
         // The first keeps the usual name.
         let function = if at == 0 { "predict" } else { name };
         if at > 0 {
-            sandbox.ok(&format!("export {name} --out {name}_net.c --name {name} {}", flags(name)));
+            sandbox.ok(&format!("export {name} --out {name}_net.c --name {name} {flags}"));
         }
         let rows =
             joined(coded, ", ", |row| joined(row, ", ", |x| format!("{x:?}").to_uppercase()));

@@ -12,14 +12,17 @@ const MARK: f64 = -200.0;
 const WITH_INTERVALS: [&str; 7] =
     ["deep", "projected", "detector", "logged", "bounded", "committee", "quadratic"];
 
-/// What `export` and `predict` are given for a model.
-pub fn flags(name: &str) -> &'static str {
-    if WITH_INTERVALS.contains(&name) { "--interval 0.8" } else { "" }
+/// What `export` and `predict` are given for a model, whose export has this ending.
+fn flags(name: &str, ending: &str) -> String {
+    let interval = if WITH_INTERVALS.contains(&name) { "--interval 0.8" } else { "" };
+    let has_slopes = ["c", "py", "m"].contains(&ending) && name != "plain";
+    format!("{interval} {}", if has_slopes { "--derivatives" } else { "" })
 }
 
 /// A model, the rows to give its exports, and what `nntop predict` makes of them.
 pub struct Case {
     pub name: &'static str,
+    pub flags: String,
     /// As a person would type them: numbers, labels and nulls.
     pub typed: Vec<Vec<Value>>,
     /// The same with labels numbered, and then the export's own sample row.
@@ -81,7 +84,7 @@ fn write_table(sandbox: &Sandbox, name: &str, rows: &[Vec<Value>]) {
 }
 
 /// Trains a model of each design.
-pub fn cases(sandbox: &Sandbox) -> Vec<Case> {
+pub fn cases(sandbox: &Sandbox, ending: &str) -> Vec<Case> {
     write_table(sandbox, "train.csv", &(1..150).map(row).collect::<Vec<_>>());
     write_table(sandbox, "new.csv", &hard_rows());
     let designs = [
@@ -115,12 +118,13 @@ pub fn cases(sandbox: &Sandbox) -> Vec<Case> {
         );
     }
     let names = designs.map(|(name, _)| name).into_iter().chain(blends.map(|(name, ..)| name));
-    names.map(|name| case(sandbox, name)).collect()
+    names.map(|name| case(sandbox, name, flags(name, ending))).collect()
 }
 
 /// Reads the order of the inputs from the JSON export, as a user would.
-fn case(sandbox: &Sandbox, name: &'static str) -> Case {
-    let export = sandbox.ok(&format!("export {name} --to json {}", flags(name)));
+fn case(sandbox: &Sandbox, name: &'static str, flags: String) -> Case {
+    let export =
+        sandbox.ok(&format!("export {name} --to json {}", flags.replace("--derivatives", "")));
     let json: Value = serde_json::from_str(&export).unwrap();
     let [inputs, outputs] = ["inputs", "outputs"].map(|side| json[side].as_array().unwrap());
     let labels = json["columns"]["output"]["Classes"]["labels"].clone();
@@ -135,12 +139,18 @@ fn case(sandbox: &Sandbox, name: &'static str) -> Case {
         coded.push(cells.iter().zip(inputs).map(|(cell, input)| code(cell, input)).collect());
         typed.push(cells);
     }
-    let predicted = sandbox.ok(&format!("predict {name} new.csv {}", flags(name)));
+    let predicted = sandbox.ok(&format!("predict {name} new.csv {flags}"));
     let mut expected = exported_columns(&predicted, lags, &labels);
     let samples = |side: &[Value]| side.iter().map(|end| end["sample"].as_f64().unwrap()).collect();
     coded.push(samples(inputs));
     expected.push(samples(outputs));
-    Case { name, typed, coded, expected, labels }
+    if flags.contains("--derivatives") {
+        // JSON has no slopes.
+        let c = sandbox.ok(&format!("export {name} --to c {flags}"));
+        let listed = c.lines().find_map(|line| line.strip_prefix(" * Sample outputs: ")).unwrap();
+        *expected.last_mut().unwrap() = listed.split(", ").map(|y| y.parse().unwrap()).collect();
+    }
+    Case { name, flags, typed, coded, expected, labels }
 }
 
 /// What an input, such as `y[-2]`, holds when `row` is predicted.

@@ -1,19 +1,27 @@
 //! A program as source code. Each language is a template, and a way to quote the user's text.
 
+mod assignments;
 mod simulator;
 
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 
-use super::program::{Instruction, Operation, Program, VectorId};
-use super::spelling::{Spelling, number};
+use super::precision::{Precision, TANH, TANH_LIMIT};
+use super::program::Program;
+use super::spelling::{Spelling, float, number};
 use super::{SIGNATURE, checksum};
-use crate::data::stage::Formula;
 use crate::text::printable;
 
 /// How many numbers go on a line of code.
 const PER_LINE: usize = 4;
+/// The last line of `header.c.jinja`.
+const HEADER_END: &str = "\n#endif /* The end of the header */\n";
+
+/// A C file begins with its header, and so compiles without it too.
+pub fn header_of(c_file: &str) -> &str {
+    c_file.split_inclusive(HEADER_END).next().unwrap_or_default()
+}
 
 /// A language that has templates.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,14 +35,26 @@ impl Language {
     /// One source file, with a function called `name` where the language takes one.
     pub fn write(self, program: &Program, name: &str) -> String {
         let template = match self {
-            Self::C => include_str!("templates/c.jinja"),
+            Self::C => concat!(
+                include_str!("templates/header.c.jinja"),
+                include_str!("templates/floats.c.jinja"),
+                include_str!("templates/c.jinja"),
+            ),
             Self::Python => include_str!("templates/python.jinja"),
             Self::Matlab => include_str!("templates/matlab.jinja"),
         };
-        let about = self.about(program);
-        let reading = self.reading(program, name);
-        let formulas: Vec<_> = program.steps.iter().map(|step| self.expressions(step)).collect();
-        self.render(template, program, context! { name, about, formulas, reading })
+        let spelling = self.spelling(program, name);
+        let vectors = 1..=program.steps.len();
+        let assignments = vectors.map(|vector| self.assignments(program, vector, spelling));
+        let values = context! {
+            name,
+            about => self.about(program),
+            reading => self.reading(program, name),
+            assignments => Serde(Vec::from_iter(assignments)),
+            tanh => Serde(TANH),
+            tanh_limit => TANH_LIMIT,
+        };
+        self.render(template, program, spelling, values)
     }
 
     /// The functions by which the caller's names and labels are read.
@@ -44,7 +64,7 @@ impl Language {
             Self::Python => include_str!("templates/inputs.python.jinja"),
             Self::Matlab => include_str!("templates/inputs.matlab.jinja"),
         };
-        self.render(template, program, context! { name })
+        self.render(template, program, self.spelling(program, name), context! { name })
     }
 
     /// The lines that list a program's inputs and outputs, fit for a comment.
@@ -55,35 +75,22 @@ impl Language {
             checksum => checksum::BLANK,
             version => env!("CARGO_PKG_VERSION"),
         };
-        let text = self.render(include_str!("templates/about.jinja"), program, values);
+        let text = self.render(include_str!("templates/about.jinja"), program, Spelling::C, values);
         text.lines().map(Into::into).collect()
     }
 
-    /// The expression of each element of an element-wise step; none for any other step.
-    fn expressions(self, step: &Instruction) -> Vec<String> {
-        let Operation::Elementwise { from, formulas } = &step.operation else { return Vec::new() };
-        let spell = |(at, formula)| self.spell(formula, &self.element(*from, at));
-        formulas.iter().enumerate().map(spell).collect()
-    }
-
-    /// How the templates refer to one element of a vector.
-    fn element(self, vector: VectorId, at: usize) -> String {
-        match self {
-            Self::C => format!("v{vector}[{at}]"),
-            Self::Python => format!("v{vector}[:, {at}]"),
-            Self::Matlab => format!("v{vector}(:, {})", at + 1),
+    fn spelling<'a>(self, program: &Program, name: &'a str) -> Spelling<'a> {
+        match (self, program.precision) {
+            (Self::C, Precision::Double) => Spelling::C,
+            (Self::C, Precision::Single) => Spelling::SingleC(name),
+            (Self::Python, _) => Spelling::Python,
+            (Self::Matlab, _) => Spelling::Matlab,
         }
     }
 
-    fn spell(self, formula: &Formula, x: &str) -> String {
-        match self {
-            Self::C => Spelling::C.spell(formula, x),
-            Self::Python => Spelling::PYTHON.spell(formula, x),
-            Self::Matlab => Spelling::MATLAB.spell(formula, x),
-        }
-    }
-
-    fn render(self, template: &str, program: &Program, extra: Value) -> String {
+    fn render(self, template: &str, program: &Program, spelling: Spelling, extra: Value) -> String {
+        let is_single = matches!(spelling, Spelling::SingleC(_));
+        let number = if is_single { float } else { number };
         let mut syntax = SyntaxConfig::builder();
         syntax.trim_blocks(true).lstrip_blocks(true).keep_trailing_newline(true);
         let mut jinja = Environment::new();
@@ -91,8 +98,11 @@ impl Language {
         jinja.set_undefined_behavior(UndefinedBehavior::Strict);
         jinja.add_filter("quoted", move |text: &str| self.quoted(text));
         jinja.add_filter("number", number);
-        jinja.add_filter("numbers", move |values: Vec<f64>, indent| self.numbers(&values, indent));
-        let values = context! { program => Serde(program), ..extra };
+        jinja.add_filter("numbers", move |values: Vec<f64>, indent| {
+            self.listed(&Vec::from_iter(values.into_iter().map(number)), indent)
+        });
+        let real = if is_single { "float" } else { "double" };
+        let values = context! { program => Serde(program), real, ..extra };
         jinja.render_str(template, values).expect("the templates fit every program")
     }
 
@@ -112,8 +122,7 @@ impl Language {
     }
 
     /// A list over several lines, of which all but the first are indented.
-    fn numbers(self, values: &[f64], indent: usize) -> String {
-        let numbers: Vec<String> = values.iter().copied().map(number).collect();
+    fn listed(self, numbers: &[String], indent: usize) -> String {
         let lines: Vec<String> = numbers.chunks(PER_LINE).map(|line| line.join(", ")).collect();
         let continuation = if self == Self::Matlab { " ..." } else { "" };
         lines.join(&format!(",{continuation}\n{:indent$}", ""))
@@ -142,8 +151,8 @@ mod tests {
 
     #[test]
     fn a_long_list_goes_on_in_the_languages_own_way() {
-        let values = [1.0, 2.0, 3.0, 4.0, 5.0];
-        assert_eq!(Language::C.numbers(&values, 2), "1.0, 2.0, 3.0, 4.0,\n  5.0");
-        assert_eq!(Language::Matlab.numbers(&values, 2), "1.0, 2.0, 3.0, 4.0, ...\n  5.0");
+        let values = [1.0, 2.0, 3.0, 4.0, 5.0].map(number);
+        assert_eq!(Language::C.listed(&values, 2), "1.0, 2.0, 3.0, 4.0,\n  5.0");
+        assert_eq!(Language::Matlab.listed(&values, 2), "1.0, 2.0, 3.0, 4.0, ...\n  5.0");
     }
 }

@@ -82,7 +82,7 @@ impl Language {
             state_at_rest.extend(system.settled(&simulator.rest).repeat(system.wiring.depth()));
         }
 
-        let spell = |formula: Formula| self.spell(&formula, "x");
+        let spell = |formula: Formula| self.spelling(program, name).spell(&formula, &["x"]);
         let mut scale_inputs = Vec::new();
         for input in &codec.inputs {
             match input {
@@ -98,7 +98,10 @@ impl Language {
         }
 
         let template = match self {
-            Self::C => include_str!("templates/step.c.jinja"),
+            Self::C => concat!(
+                include_str!("templates/header.c.jinja"),
+                include_str!("templates/step.c.jinja")
+            ),
             Self::Python => include_str!("templates/step.python.jinja"),
             Self::Matlab => include_str!("templates/step.matlab.jinja"),
         };
@@ -114,6 +117,6 @@ impl Language {
             scale_outputs,
             unscale_outputs,
         };
-        self.render(template, program, values)
+        self.render(template, program, self.spelling(program, name), values)
     }
 }

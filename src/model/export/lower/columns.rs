@@ -1,14 +1,12 @@
 //! The steps at either end of a network: from the inputs to its features, with missing values,
 //! categories and lags; and from its outputs to a class and each class's probability.
 
-use serde_json::Value;
-
 use crate::data::stage::{Formula, Real};
 use crate::data::{Aim, ClassRule, Classes, Codec, Input, Markers, Quantity, truth_value};
 use crate::math::net::Activation;
 use crate::math::system::Tap;
 use crate::model::export::program::{
-    Feature, FeatureRule, Operation, Program, ProgramInput, Term, VectorId,
+    Element, Feature, FeatureRule, Operation, Program, ProgramInput, Term, VectorId,
 };
 use crate::text::brief;
 
@@ -17,17 +15,11 @@ impl Program {
     pub(super) fn with_inputs(codec: &Codec) -> (Self, Vec<Formula>) {
         let markers = Markers::new(&codec.missing);
         let mut program = Self {
-            network: String::new(),
-            stored: Value::Null,
-            inputs: Vec::new(),
-            outputs: Vec::new(),
             labels: codec.labels().unwrap_or_default().to_vec(),
             series: codec.aim() == Some(Aim::NextRow),
-            interval: None,
             missing_numbers: markers.numbers().into(),
             missing_words: markers.words().map(str::to_uppercase).collect(),
-            features: Vec::new(),
-            steps: Vec::new(),
+            ..Self::default()
         };
         let mut scalings = Vec::new();
         for (at, column) in codec.inputs.iter().enumerate() {
@@ -130,8 +122,18 @@ impl Program {
         classes.rule.as_ref().map_or(answer, |rule| self.apply_class_rule(rule, answer))
     }
 
+    /// The place of the greatest element, then the elements clamped to 0..=1 as shares of their
+    /// sum, or equal shares if that is 0.
     fn class_and_shares(&mut self, title: &str, from: VectorId) -> VectorId {
-        self.push(title, 1 + self.size_of(from), Operation::Classify { from })
+        let class = self.push("The class with the most", 2, Operation::Greatest { from });
+        let clamped = self.activate(from, Activation::Satlin);
+        let total = self.total(clamped);
+        let even_share = 1.0 / self.size_of(from) as f64;
+        let share = Formula::X / Formula::Y.at_least(f64::MIN_POSITIVE);
+        let share = Formula::ZERO.if_below(Formula::Y, || share, || even_share.into());
+        let of_class = |place| Element::new(share.clone(), [place, (total, 0)]);
+        let shares = self.elements(clamped).into_iter().map(of_class);
+        self.formulas(title, [Element::copy((class, 0))].into_iter().chain(shares))
     }
 
     /// `answer` holds the class with the greatest output, and then each one's share.

@@ -5,24 +5,39 @@
 use crate::data::stage::{Formula, Real};
 use crate::data::{Codec, Quantity};
 use crate::math::net::Activation;
-use crate::model::export::program::{Operation, Program, Term, VectorId};
+use crate::model::export::program::{Element, Operation, Place, Program, Term, VectorId};
 use crate::model::{Calibration, Familiarity, IntervalSource, Level, Whitening};
 
 /// Keeps a square finite however far out a row lies.
 const FURTHEST: f64 = 1e100;
 
 impl Program {
-    /// Follows the `answer` with the ends of each target's interval, and the flag.
+    /// Follows the answer with the ends of each target's interval, and the flag.
     pub(super) fn add_intervals(
         &mut self,
         codec: &Codec,
         source: IntervalSource,
         features: VectorId,
-        answer: VectorId,
     ) {
         self.interval = Some(source.level.to_string());
+        let (ends, squared_novelty) = self.ends_and_novelty(codec, source, features);
+        let sources = self.elements(self.answer).into_iter().chain(ends);
+        let flag = Formula::X.if_below(1.0.into(), || Formula::ZERO, || 1.0.into());
+        let elements = sources.map(Element::copy).chain([Element::new(flag, [squared_novelty])]);
+        self.answer =
+            self.formulas("The answer, its interval and whether it is unfamiliar", elements);
+    }
+
+    /// Each target's low and high end, and the squared novelty.
+    pub(super) fn ends_and_novelty(
+        &mut self,
+        codec: &Codec,
+        source: IntervalSource,
+        features: VectorId,
+    ) -> (Vec<Place>, Place) {
+        let answer = self.answer;
         let squared_novelty = self.squared_novelty(source.familiarity, features);
-        let mut sources = self.elements(answer);
+        let mut ends = Vec::new();
         if let Some(calibration) = source.calibration {
             let targets = codec.quantities();
             let scalings = targets.iter().map(|target| target.encode(Formula::X));
@@ -33,14 +48,10 @@ impl Program {
             let low = self.interval_end("The low end", targets, centres, half_width, -1.0);
             let high = self.interval_end("The high end", targets, centres, half_width, 1.0);
             for target in 0..targets.len() {
-                sources.extend([(low, target), (high, target)]);
+                ends.extend([(low, target), (high, target)]);
             }
         }
-        let terms = vec![Term { from: squared_novelty, weights: vec![vec![1.0]] }];
-        let flag =
-            self.layer("Whether the row is unfamiliar", terms, vec![-1.0], Activation::Hardlim);
-        sources.push((flag, 0));
-        self.pick("The answer, its interval and that flag", sources);
+        (ends, (squared_novelty, 0))
     }
 
     fn squared_novelty(&mut self, familiarity: &Familiarity, features: VectorId) -> VectorId {
@@ -58,8 +69,11 @@ impl Program {
             let whitened = self.whiten(&familiarity.whitening, features);
             let nearest =
                 Operation::Nearest { from: whitened, centres: familiarity.centres.clone() };
-            let from = self.push("The squared distance to the nearest training centre", 1, nearest);
-            terms.push(Term { from, weights: vec![vec![familiarity.radius.powi(-2)]] });
+            let width = self.size_of(whitened);
+            let centre = self.push("The nearest training centre", width, nearest);
+            let square = (Formula::X - Formula::Y) * (Formula::X - Formula::Y);
+            let from = self.combine("The squared gaps to it", &[whitened, centre], square);
+            terms.push(Term { from, weights: vec![vec![familiarity.radius.powi(-2); width]] });
         }
         self.affine("The squared novelty", terms, vec![0.0])
     }
@@ -82,6 +96,9 @@ impl Program {
         features: VectorId,
         centres: VectorId,
     ) -> VectorId {
+        let telling = Calibration::telling_targets(self.size_of(centres));
+        let telling = telling.into_iter().map(|target| (centres, target)).collect();
+        let centres = self.pick("The answers that tell of the noise", telling);
         let mut regressors =
             if calibration.uses_features { vec![features, centres] } else { vec![centres] };
         for from in regressors.clone() {

@@ -1,19 +1,75 @@
 //! From a model to a [`Program`]. Start at [`Program::of`], which calls the other files in the
-//! order of the steps that they add: `columns`, `network`, `intervals`.
+//! order of the steps that they add: `columns`, `network`, `intervals`, `slopes`.
 
 mod columns;
 mod intervals;
 mod network;
+mod slopes;
 
-use super::program::{Operation, Program, ProgramOutput, Term, VectorId};
-use crate::data::stage::Formula;
-use crate::data::{Codec, Output, Projection, Quantity};
+use super::program::{Element, Operation, Place, Program, ProgramOutput, Term, VectorId};
+use crate::data::stage::{Formula, Function, Real};
+use crate::data::{Output, Projection, Quantity};
 use crate::math::net::Activation;
 use crate::model::{IntervalSource, Intervals, Model};
 
+/// Keeps an exponential finite in single precision, where what it divides is as good as 0.
+const GREATEST_POWER: f64 = 80.0;
+
 impl Program {
-    /// The program that gives a model's answers. The error names what no format can express.
-    pub fn of(model: &Model, interval: Option<IntervalSource>) -> Result<Self, String> {
+    /// The program that gives a model's answers, then any intervals, then any derivatives. The
+    /// error names what no format can express.
+    pub fn of(
+        model: &Model,
+        interval: Option<IntervalSource>,
+        derivatives: bool,
+    ) -> Result<Self, String> {
+        let (mut program, features) = Self::of_answer(model)?;
+        let codec = &model.codec;
+        let mut names = codec.target_names();
+        names.extend(program.labels.iter().map(|label| format!("p({label})")));
+        let smooth = program.smooth_outputs();
+        let smooth_names = Vec::from_iter(smooth.iter().map(|&(_, at)| names[at].clone()));
+        if let Some(source) = interval {
+            program.add_intervals(codec, source, features);
+            names.extend(Intervals::names(codec));
+        }
+        if derivatives {
+            let inputs = program.add_slopes(&smooth);
+            if inputs.is_empty() {
+                return Err("a model with no numeric input to have a slope by".into());
+            }
+            for output in smooth_names {
+                let name =
+                    |&input: &usize| format!("d({output})/d({})", program.inputs[input].name);
+                names.extend(inputs.iter().map(name));
+            }
+        }
+        let samples = program.run(&Vec::from_iter(program.inputs.iter().map(|input| input.sample)));
+        if !samples.iter().all(|sample| sample.is_finite()) {
+            return Err("a model whose answers overflow".into());
+        }
+        program.outputs = names.into_iter().zip(samples).map(ProgramOutput::new).collect();
+        Ok(program)
+    }
+
+    /// For a search: the answer without its class, any intervals' ends and the squared novelty,
+    /// and then the slopes of them all.
+    pub fn with_doubt(model: &Model, source: IntervalSource) -> Result<Self, String> {
+        let (mut program, features) = Self::of_answer(model)?;
+        let (ends, squared_novelty) = program.ends_and_novelty(&model.codec, source, features);
+        let places = [program.smooth_outputs(), ends, vec![squared_novelty]].concat();
+        program.answer = program.pick("The answer and its doubt", places.clone());
+        program.add_slopes(&places);
+        Ok(program)
+    }
+
+    /// The elements of the answer that have slopes: all but a class.
+    fn smooth_outputs(&self) -> Vec<Place> {
+        self.elements(self.answer).split_off(usize::from(!self.labels.is_empty()))
+    }
+
+    /// The steps as far as the answer, and the vector of the network's inputs.
+    fn of_answer(model: &Model) -> Result<(Self, VectorId), String> {
         let codec = &model.codec;
         let (mut program, scalings) = Self::with_inputs(codec);
         let mut features = program.elementwise("Scale the numbers", 0, scalings);
@@ -24,19 +80,12 @@ impl Program {
         if model.network.holds_rows() {
             program.network += ", whose centres are rows of the training data";
         }
-        let answer = match &codec.output {
+        program.answer = match &codec.output {
             Output::Numbers(targets) => program.unscale(targets, outputs),
             Output::Classes(classes) => program.classify(classes, outputs),
             Output::Nothing => return Err("a model that has no target".into()),
         };
-        if let Some(source) = interval {
-            program.add_intervals(codec, source, features, answer);
-        }
-        program.outputs = program.describe_outputs(codec);
-        if !program.outputs.iter().all(|output| output.sample.is_finite()) {
-            return Err("a model whose answers overflow".into());
-        }
-        Ok(program)
+        Ok((program, features))
     }
 
     /// The means go first: taken into the biases, they would cost unscaled columns their digits.
@@ -51,18 +100,6 @@ impl Program {
         let formulas = targets.iter().map(|target| target.decode(Formula::X));
         self.elementwise("Back to the targets' units", outputs, formulas)
     }
-
-    /// The columns of `nntop predict`, with the answer to the sample row.
-    fn describe_outputs(&self, codec: &Codec) -> Vec<ProgramOutput> {
-        let mut names = codec.target_names();
-        names.extend(self.labels.iter().map(|label| format!("p({label})")));
-        if self.interval.is_some() {
-            names.extend(Intervals::names(codec));
-        }
-        let sample_row: Vec<f64> = self.inputs.iter().map(|input| input.sample).collect();
-        let samples = names.into_iter().zip(self.run(&sample_row));
-        samples.map(|(name, sample)| ProgramOutput { name, sample }).collect()
-    }
 }
 
 /// The kinds of step that several files add. Each gives the vector that it makes.
@@ -74,26 +111,79 @@ impl Program {
         biases: Vec<f64>,
         activation: Activation,
     ) -> VectorId {
-        self.push(title, biases.len(), Operation::Layer { terms, biases, activation })
+        let sums = self.affine(title, terms, biases);
+        self.activate(sums, activation)
     }
 
     fn affine(&mut self, title: &str, terms: Vec<Term>, biases: Vec<f64>) -> VectorId {
-        self.layer(title, terms, biases, Activation::Purelin)
+        self.push(title, biases.len(), Operation::Sums { terms, biases })
     }
 
+    fn activate(&mut self, sums: VectorId, activation: Activation) -> VectorId {
+        let n = Formula::X;
+        let over_one_plus_decay = |top: Formula, n: Formula| {
+            top / (Formula::from(1.0) + (Formula::ZERO - n.at_least(-GREATEST_POWER)).exp())
+        };
+        let formula = match activation {
+            Activation::Purelin => return sums,
+            Activation::Softmax => return self.softmax(sums),
+            Activation::Tansig => n.through(Function::Tanh),
+            Activation::Logsig => over_one_plus_decay(1.0.into(), n),
+            Activation::SlopedLogsig(slope) => over_one_plus_decay(1.0.into(), n * slope.into()),
+            Activation::Silu => over_one_plus_decay(n.clone().at_least(-GREATEST_POWER), n),
+            Activation::Satlin => n.at_least(0.0).at_most(1.0),
+            Activation::Gaussian => (Formula::ZERO - n.clone() * n).exp(),
+            Activation::Relu => n.at_least(0.0),
+            Activation::Hardlim => n.if_below(Formula::ZERO, || Formula::ZERO, || 1.0.into()),
+        };
+        self.map(&format!("Apply {activation}"), sums, formula)
+    }
+
+    fn softmax(&mut self, from: VectorId) -> VectorId {
+        let greatest = self.push("The greatest sum", 2, Operation::Greatest { from });
+        let greatest = self.pick("Its value", vec![(greatest, 1)]);
+        let powers =
+            self.combine("Powers of e", &[from, greatest], (Formula::X - Formula::Y).exp());
+        let total = self.total(powers);
+        self.combine("Their shares", &[powers, total], Formula::X / Formula::Y)
+    }
+
+    /// A vector of one element.
+    fn total(&mut self, from: VectorId) -> VectorId {
+        let term = Term { from, weights: vec![vec![1.0; self.size_of(from)]] };
+        self.affine("Their sum", vec![term], vec![0.0])
+    }
+
+    fn formulas(&mut self, title: &str, elements: impl IntoIterator<Item = Element>) -> VectorId {
+        let elements = Vec::from_iter(elements);
+        self.push(title, elements.len(), Operation::Formulas { elements })
+    }
+
+    /// One formula of several vectors, place by place. A vector of one element serves every place.
+    fn combine(&mut self, title: &str, of: &[VectorId], formula: Formula) -> VectorId {
+        let size = of.iter().map(|&vector| self.size_of(vector)).max().unwrap_or(0);
+        let element = |at: usize| {
+            let operands = of.iter().map(|&vector| (vector, at % self.size_of(vector)));
+            Element::new(formula.clone(), Vec::from_iter(operands))
+        };
+        let elements = Vec::from_iter((0..size).map(element));
+        self.formulas(title, elements)
+    }
+
+    /// A formula for each element of one vector.
     fn elementwise(
         &mut self,
         title: &str,
         from: VectorId,
         formulas: impl IntoIterator<Item = Formula>,
     ) -> VectorId {
-        let formulas: Vec<Formula> = formulas.into_iter().collect();
-        self.push(title, formulas.len(), Operation::Elementwise { from, formulas })
+        let element = |(at, formula)| Element::new(formula, [(from, at)]);
+        self.formulas(title, formulas.into_iter().enumerate().map(element))
     }
 
     /// One formula for every element.
     fn map(&mut self, title: &str, from: VectorId, formula: Formula) -> VectorId {
-        self.elementwise(title, from, vec![formula; self.size_of(from)])
+        self.combine(title, &[from], formula)
     }
 
     /// Each element times its own factor.
@@ -108,30 +198,28 @@ impl Program {
         parts: &[(VectorId, f64)],
         activation: Activation,
     ) -> VectorId {
-        let size = self.size_of(parts[0].0);
-        let terms =
-            parts.iter().map(|&(from, weight)| Term { from, weights: diagonal(size, weight) });
-        self.layer(title, terms.collect(), vec![0.0; size], activation)
+        let (vectors, weights): (Vec<VectorId>, Vec<f64>) = parts.iter().copied().unzip();
+        let sum = self.combine(title, &vectors, weighted_operands(&weights));
+        self.activate(sum, activation)
     }
 
     fn mean(&mut self, members: Vec<VectorId>) -> VectorId {
-        self.push("The members' mean", self.size_of(members[0]), Operation::Mean { of: members })
+        let mean = weighted_operands(&vec![1.0; members.len()]) / (members.len() as f64).into();
+        self.combine("The members' mean", &members, mean)
     }
 
-    fn pick(&mut self, title: &str, sources: Vec<(VectorId, usize)>) -> VectorId {
-        self.push(title, sources.len(), Operation::Pick { sources })
+    fn pick(&mut self, title: &str, sources: Vec<Place>) -> VectorId {
+        self.formulas(title, sources.into_iter().map(Element::copy))
     }
 
     /// Every element of a vector, as [`Self::pick`] takes them.
-    fn elements(&self, vector: VectorId) -> Vec<(VectorId, usize)> {
+    fn elements(&self, vector: VectorId) -> Vec<Place> {
         (0..self.size_of(vector)).map(|at| (vector, at)).collect()
     }
 }
 
-fn diagonal(size: usize, value: f64) -> Vec<Vec<f64>> {
-    let mut rows = vec![vec![0.0; size]; size];
-    for (at, row) in rows.iter_mut().enumerate() {
-        row[at] = value;
-    }
-    rows
+fn weighted_operands(weights: &[f64]) -> Formula {
+    let terms =
+        weights.iter().enumerate().map(|(at, &weight)| Formula::Operand(at) * weight.into());
+    terms.fold(Formula::ZERO, |sum, term| sum + term).simplified()
 }

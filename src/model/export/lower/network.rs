@@ -7,14 +7,14 @@ use faer::{Mat, RowRef};
 use serde_json::json;
 
 use crate::data::Codec;
-use crate::data::stage::{Formula, Transform};
+use crate::data::stage::{Formula, Function, Real, Transform};
 use crate::learn::network::blend::{Blend, Member};
 use crate::learn::network::feature_map::{FeatureMap, Profile, RadialUnits};
 use crate::learn::{Network, Radial, SeriesModel};
 use crate::math::net::{Activation, Loss, Net};
 use crate::math::system::{Signals, Simulator, Stretch};
 use crate::math::temperature::Temperature;
-use crate::model::export::program::{Operation, Program, ProgramOutput, Term, VectorId};
+use crate::model::export::program::{Element, Operation, Program, ProgramOutput, Term, VectorId};
 use crate::text::{counted, dashed};
 
 impl Program {
@@ -59,22 +59,13 @@ impl Program {
         let mut from = features;
         for (number, layer) in (1..).zip(net.layers()) {
             let title = format!("{title} {number}: {}", layer.activation);
-            let mut biases = layer.biases;
-            let mut activation = layer.activation;
             let mut terms = vec![Term { from, weights: layer.weights }];
             if number == last
                 && let Some(weights) = net.linear()
             {
                 terms.push(Term { from: features, weights });
             }
-            if let Activation::SlopedLogsig(slope) = activation {
-                let weights = terms.iter_mut().flat_map(|term| term.weights.iter_mut().flatten());
-                for weight in weights.chain(&mut biases) {
-                    *weight *= slope;
-                }
-                activation = Activation::Logsig;
-            }
-            from = self.layer(&title, terms, biases, activation);
+            from = self.layer(&title, terms, layer.biases, layer.activation);
         }
         from
     }
@@ -93,10 +84,22 @@ impl Program {
         if centres.is_empty() || !sharpness.is_finite() {
             return Err("a radial-basis net with no units, or none of any width".into());
         }
-        let operation = Operation::Radial { from, centres, sharpness, tip: None };
-        let units = self.push("Gaussian units", radial.centres.len(), operation);
+        let gaussian = (Formula::X * (-sharpness).into()).exp();
+        let units = self.radial_units("Gaussian units", from, centres, gaussian);
         let term = Term { from: units, weights: radial.weights.clone() };
         Ok(self.affine("Output layer", vec![term], radial.biases.clone()))
+    }
+
+    /// `profile` is a unit's output, from its squared distance.
+    fn radial_units(
+        &mut self,
+        title: &str,
+        from: VectorId,
+        centres: Vec<Vec<f64>>,
+        profile: Formula,
+    ) -> VectorId {
+        let squares = self.push(title, centres.len(), Operation::Distances { from, centres });
+        self.map("From squared distances to outputs", squares, profile)
     }
 }
 
@@ -137,7 +140,7 @@ impl Program {
     }
 
     fn feature_map(&mut self, map: &FeatureMap, from: VectorId, member: &str) -> VectorId {
-        let width = self.size_of(from);
+        let copies = self.elements(from).into_iter().map(Element::copy);
         let title = |action: &str| format!("{member}: {action}");
         match map {
             FeatureMap::Warp(warp) => {
@@ -146,18 +149,24 @@ impl Program {
             }
             FeatureMap::Curves(curves) => {
                 let operation = Operation::Curves { from, curves: curves.clone() };
-                self.push(&title("add the learned encodings"), width + curves.len(), operation)
+                let values = self.push(&title("learned encodings"), curves.len(), operation);
+                let values = self.elements(values).into_iter().map(Element::copy);
+                self.formulas(&title("add the encodings"), copies.chain(values))
             }
             FeatureMap::Products(pairs) => {
-                let operation = Operation::Products { from, pairs: pairs.clone() };
-                self.push(&title("add the products"), width + pairs.len(), operation)
+                let product = |&(a, b): &(usize, usize)| {
+                    Element::new(Formula::X * Formula::Y, [(from, a), (from, b)])
+                };
+                self.formulas(&title("add the products"), copies.chain(pairs.iter().map(product)))
             }
             FeatureMap::RadialUnits(RadialUnits { gains, centres, profile }) => {
                 let from = self.multiply(&title("divide by the widths"), from, gains);
-                let tip = (*profile == Profile::Peaked).then_some(Profile::TIP);
-                let operation =
-                    Operation::Radial { from, centres: centres.clone(), sharpness: 1.0, tip };
-                self.push(&title("radial units"), centres.len(), operation)
+                let distance = match profile {
+                    Profile::Peaked => (Formula::X + Profile::TIP.into()).through(Function::Sqrt),
+                    _ => Formula::X,
+                };
+                let profile = (Formula::ZERO - distance).exp();
+                self.radial_units(&title("radial units"), from, centres.clone(), profile)
             }
         }
     }
@@ -181,7 +190,7 @@ impl Program {
         };
         program.stored = json!({ "series": series });
         let outputs = codec.target_names().into_iter().zip(samples);
-        program.outputs = outputs.map(|(name, sample)| ProgramOutput { name, sample }).collect();
+        program.outputs = outputs.map(ProgramOutput::new).collect();
         program
     }
 

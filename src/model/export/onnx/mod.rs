@@ -1,4 +1,4 @@
-//! A program as an ONNX graph in doubles: `inputs` [rows, inputs] to `outputs` [rows, outputs].
+//! A program as an ONNX graph: `inputs` [rows, inputs] to `outputs` [rows, outputs].
 //!
 //! `operations` has the nodes for each step, and `protobuf` the file's messages.
 
@@ -9,10 +9,11 @@ use prost::Message;
 use serde_json::{Value, json};
 
 use self::protobuf::{
-    Attribute, DOUBLE, Dimension, Graph, INT_ATTRIBUTE, INT64, ModelProto, Node, OperatorSet,
-    Property, Tensor, TensorShape, TensorType, Type, ValueInfo,
+    Attribute, DOUBLE, Dimension, FLOAT, Graph, INT_ATTRIBUTE, INT64, ModelProto, Node,
+    OperatorSet, Property, Tensor, TensorShape, TensorType, Type, ValueInfo,
 };
 use super::code::Language;
+use super::precision::Precision;
 use super::program::Program;
 
 const IR_VERSION: i64 = 8;
@@ -46,12 +47,31 @@ fn graph_of(program: &Program) -> Graph {
     };
     let mut vectors = vec![graph.features(program)];
     for step in &program.steps {
-        vectors.push(graph.operation(&step.operation, &vectors, program));
+        vectors.push(graph.operation(&step.operation, &vectors));
     }
     if let Some(last) = graph.node.last_mut() {
         last.output = graph.output.name.clone();
     }
+    if program.precision == Precision::Single {
+        turn_to_floats(&mut graph);
+    }
     graph
+}
+
+/// A double can enter a graph only as its input, as a constant or by a cast.
+fn turn_to_floats(graph: &mut Graph) {
+    for end in [&mut graph.input, &mut graph.output] {
+        end.kind.tensor_type.elem_type = FLOAT;
+    }
+    for tensor in graph.initializer.iter_mut().filter(|tensor| tensor.data_type == DOUBLE) {
+        let floats = tensor.double_data.drain(..).map(|x| Precision::Single.round(x) as f32);
+        tensor.float_data = floats.collect();
+        tensor.data_type = FLOAT;
+    }
+    let casts = graph.node.iter_mut().filter(|node| node.op_type == "Cast");
+    for to in casts.flat_map(|node| &mut node.attribute) {
+        to.i = FLOAT.into();
+    }
 }
 
 /// Declares a matrix with any number of rows.

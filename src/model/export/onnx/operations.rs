@@ -1,11 +1,13 @@
 //! The nodes for a program's features and for each of its operations.
 
+use std::f64::consts::FRAC_PI_2;
+
 use super::Name;
-use super::protobuf::Graph;
-use crate::data::stage::{Binary, Formula, Unary};
+use super::protobuf::{FLOAT, Graph};
+use crate::data::stage::{Formula, Function, Real};
 use crate::learn::network::feature_map::PiecewiseLine;
-use crate::math::net::Activation;
-use crate::model::export::program::{Feature, FeatureRule, Operation, Program, Term};
+use crate::model::export::program::{Element, Feature, FeatureRule, Operation, Program, Term};
+use crate::model::export::spelling::names;
 
 impl Graph {
     /// Vector 0. Every feature is worked out both as a number and as an indicator, and keeps one.
@@ -66,61 +68,28 @@ impl Graph {
     }
 
     /// The vector that one step makes from the earlier `vectors`.
-    pub fn operation(
-        &mut self,
-        operation: &Operation,
-        vectors: &[Name],
-        program: &Program,
-    ) -> Name {
+    pub fn operation(&mut self, operation: &Operation, vectors: &[Name]) -> Name {
         match operation {
-            Operation::Layer { terms, biases, activation } => {
-                let sums = self.weighted_sums(terms, biases, vectors);
-                self.activate(*activation, sums)
-            }
-            Operation::Radial { from, centres, sharpness, tip } => {
-                let mut distances = self.squared_distances(&vectors[*from], centres);
-                if let Some(tip) = tip {
-                    let raised = self.op_scalar("Add", &distances, *tip);
-                    distances = self.op("Sqrt", &[&raised]);
-                }
-                self.decay(&distances, *sharpness)
-            }
-            Operation::Curves { from, curves } => {
-                let values = self.curves(&vectors[*from], curves);
-                self.concat(&[&vectors[*from], &values])
-            }
-            Operation::Products { from, pairs } => {
-                let left = self.columns(&vectors[*from], pairs.iter().map(|pair| pair.0));
-                let right = self.columns(&vectors[*from], pairs.iter().map(|pair| pair.1));
-                let products = self.op("Mul", &[&left, &right]);
-                self.concat(&[&vectors[*from], &products])
-            }
-            Operation::Elementwise { from, formulas } => {
-                self.elementwise(&vectors[*from], formulas)
+            Operation::Sums { terms, biases } => self.weighted_sums(terms, biases, vectors),
+            Operation::Formulas { elements } => self.formulas(elements, vectors),
+            Operation::Distances { from, centres } => {
+                let centres = self.matrix(centres);
+                self.squared_distances(&vectors[*from], &centres)
             }
             Operation::Nearest { from, centres } => {
-                // Older operator sets give ReduceMin its axes as a list, and ArgMin as one number.
-                let distances = self.squared_distances(&vectors[*from], centres);
-                let nearest = self.op_with("ArgMin", &[&distances], "axis", 1);
-                self.op_with("GatherElements", &[&distances, &nearest], "axis", 1)
+                let centres = self.matrix(centres);
+                let squares = self.squared_distances(&vectors[*from], &centres);
+                let nearest = self.op_with("ArgMin", &[&squares], "axis", 1);
+                self.op("GatherND", &[&centres, &nearest])
             }
-            Operation::Pick { sources } => {
-                let mut parts = Vec::new();
-                for of_one_vector in sources.chunk_by(|a, b| a.0 == b.0) {
-                    let (from, _) = of_one_vector[0];
-                    parts.push(
-                        self.columns(&vectors[from], of_one_vector.iter().map(|&(_, at)| at)),
-                    );
-                }
-                self.concat(&parts)
+            Operation::Curves { from, curves } => self.curves(&vectors[*from], curves),
+            Operation::Greatest { from } => {
+                let place = self.op_with("ArgMax", &[&vectors[*from]], "axis", 1);
+                let value = self.op_with("GatherElements", &[&vectors[*from], &place], "axis", 1);
+                let place = self.cast(&place);
+                self.concat(&[place, value])
             }
-            Operation::Mean { of } => {
-                let members: Vec<&str> =
-                    of.iter().map(|&member| vectors[member].as_str()).collect();
-                let sum = self.op("Sum", &members);
-                self.op_scalar("Div", &sum, of.len() as f64)
-            }
-            Operation::Classify { from } => self.classify(&vectors[*from], program.size_of(*from)),
+            Operation::Direction => unreachable!("ONNX is refused derivatives"),
         }
     }
 
@@ -137,12 +106,11 @@ impl Graph {
     }
 
     /// A column for each centre.
-    fn squared_distances(&mut self, x: &str, centres: &[Vec<f64>]) -> Name {
+    fn squared_distances(&mut self, x: &str, centres: &str) -> Name {
         let middle_axis = self.integers(vec![1]);
         let last_axis = self.integers(vec![2]);
-        let centres = self.matrix(centres);
         let rows = self.op("Unsqueeze", &[x, &middle_axis]);
-        let gaps = self.op("Sub", &[&rows, &centres]);
+        let gaps = self.op("Sub", &[&rows, centres]);
         let squares = self.op("Mul", &[&gaps, &gaps]);
         self.op_with("ReduceSum", &[&squares, &last_axis], "keepdims", 0)
     }
@@ -158,7 +126,8 @@ impl Graph {
         let numbers = self.op("Unsqueeze", &[&numbers, &last_axis]);
         let gaps = self.op("Sub", &[&numbers, &starts]);
         let shares = self.op("Div", &[&gaps, &widths]);
-        let shares = self.clamp(&shares);
+        let shares = self.op_scalar("Max", &shares, 0.0);
+        let shares = self.op_scalar("Min", &shares, 1.0);
         let terms = self.op("Mul", &[&shares, &rises]);
         let sums = self.op_with("ReduceSum", &[&terms, &last_axis], "keepdims", 0);
         let first_values: Vec<f64> = curves.iter().map(|curve| curve.values[0]).collect();
@@ -167,14 +136,23 @@ impl Graph {
     }
 
     /// Elements whose formulas have one form are worked out together, and then put back in order.
-    fn elementwise(&mut self, x: &str, formulas: &[Formula]) -> Name {
-        let groups = group_by_form(formulas);
+    fn formulas(&mut self, elements: &[Element], vectors: &[Name]) -> Name {
+        let groups = group_by_form(elements);
         let mut results = Vec::new();
         for group in &groups {
-            let columns = self.columns(x, group.iter().copied());
-            let by_column: Vec<_> = group.iter().map(|&at| formulas[at].constants()).collect();
+            let members = || group.iter().map(|&at| &elements[at]);
+            let Element { formula, operands } = &elements[group[0]];
+            let mut columns = Vec::new();
+            for (operand, &(from, _)) in operands.iter().enumerate() {
+                let places = members().map(|member| member.operands[operand].1);
+                columns.push(self.columns(&vectors[from], places));
+            }
+            let by_column: Vec<_> = members().map(|member| member.formula.constants()).collect();
             let mut constants = (0..).map(|place| by_column.iter().map(|all| all[place]).collect());
-            results.push(self.formula(&formulas[group[0]], &columns, &mut constants));
+            results.push(self.formula(formula, &columns, &mut constants));
+        }
+        if results.len() == 1 {
+            return results.remove(0);
         }
         let joined = self.concat(&results);
         let order = groups.concat();
@@ -187,84 +165,39 @@ impl Graph {
     fn formula(
         &mut self,
         formula: &Formula,
-        x: &str,
+        operands: &[Name],
         constants: &mut dyn Iterator<Item = Vec<f64>>,
     ) -> Name {
-        match formula {
-            Formula::X => x.into(),
-            Formula::Constant(_) => self.vector(&constants.next().unwrap_or_default()),
-            Formula::Unary(function, operand) => {
-                let operand = self.formula(operand, x, constants);
-                let operator = match function {
-                    Unary::Ln => "Log",
-                    Unary::Exp => "Exp",
-                };
-                self.op(operator, &[&operand])
-            }
-            Formula::Binary(operator, left, right) => {
-                let left = self.formula(left, x, constants);
-                let right = self.formula(right, x, constants);
-                let operator = match operator {
-                    Binary::Add => "Add",
-                    Binary::Subtract => "Sub",
-                    Binary::Multiply => "Mul",
-                    Binary::Divide => "Div",
-                    Binary::Max => "Max",
-                    Binary::Min => "Min",
-                };
-                self.op(operator, &[&left, &right])
-            }
+        let (function, arguments) = match formula {
+            Formula::Operand(place) => return operands[*place].clone(),
+            Formula::Constant(_) => return self.vector(&constants.next().unwrap_or_default()),
+            Formula::Call(function, arguments) => (*function, arguments),
+        };
+        let mut arguments: Vec<Name> =
+            arguments.iter().map(|argument| self.formula(argument, operands, constants)).collect();
+        if function == Function::IfBelow {
+            let is_below = self.op("Less", &[&arguments[0], &arguments[1]]);
+            arguments.splice(..2, [is_below]);
         }
-    }
-
-    fn activate(&mut self, activation: Activation, n: Name) -> Name {
-        match activation {
-            Activation::Purelin => n,
-            Activation::Tansig => self.op("Tanh", &[&n]),
-            Activation::Logsig | Activation::SlopedLogsig(_) => self.op("Sigmoid", &[&n]),
-            Activation::Softmax => self.op("Softmax", &[&n]),
-            Activation::Relu => self.op("Relu", &[&n]),
-            Activation::Satlin => self.clamp(&n),
-            Activation::Gaussian => {
-                let square = self.op("Mul", &[&n, &n]);
-                self.decay(&square, 1.0)
-            }
-            Activation::Silu => {
-                // onnxruntime would fuse n · Sigmoid(n) into an operator that has no doubles.
-                let decay = self.decay(&n, 1.0);
-                let divisor = self.op_scalar("Add", &decay, 1.0);
-                self.op("Div", &[&n, &divisor])
-            }
-            Activation::Hardlim => {
-                let is_on = self.op_scalar("GreaterOrEqual", &n, 0.0);
-                self.cast(&is_on)
-            }
+        if function == Function::Atan {
+            return self.atan(&arguments[0]);
         }
+        let [.., operator] = names(function);
+        self.op(operator, &Vec::from_iter(arguments.iter().map(Name::as_str)))
     }
 
-    fn classify(&mut self, outputs: &str, classes: usize) -> Name {
-        let best = self.op_with("ArgMax", &[outputs], "axis", 1);
-        let best = self.cast(&best);
-        let clamped = self.clamp(outputs);
-        let class_axis = self.integers(vec![1]);
-        let total = self.op("ReduceSum", &[&clamped, &class_axis]);
-        let has_total = self.op_scalar("Greater", &total, 0.0);
-        let shares = self.op("Div", &[&clamped, &total]);
-        let even_share = self.vector(&[1.0 / classes as f64]);
-        let shares = self.op("Where", &[&has_total, &shares, &even_share]);
-        self.concat(&[best, shares])
-    }
-
-    /// To 0..=1.
-    fn clamp(&mut self, x: &str) -> Name {
-        let raised = self.op_scalar("Max", x, 0.0);
-        self.op_scalar("Min", &raised, 1.0)
-    }
-
-    /// exp(−rate · x)
-    fn decay(&mut self, x: &str, rate: f64) -> Name {
-        let exponent = self.op_scalar("Mul", x, -rate);
-        self.op("Exp", &[&exponent])
+    /// onnxruntime has it only in floats. What that guess y misses is (x cos y − sin y) / (cos y +
+    /// x sin y), to well within a double's last bit.
+    fn atan(&mut self, ratio: &str) -> Name {
+        let float = self.op_with("Cast", &[ratio], "to", FLOAT.into());
+        let guess = self.op("Atan", &[&float]);
+        let guess = self.cast(&guess);
+        let x = || Formula::X.at_least(-1e30).at_most(1e30);
+        let sin = || Formula::Y.sin();
+        let cos = || (Formula::Y + FRAC_PI_2.into()).sin();
+        let refined = Formula::Y + (x() * cos() - sin()) / (cos() + x() * sin());
+        let mut constants = refined.constants().into_iter().map(|constant| vec![constant]);
+        self.formula(&refined, &[ratio.into(), guess], &mut constants)
     }
 }
 
@@ -294,11 +227,15 @@ fn by_bin(
     rows
 }
 
-/// The places of the formulas, with those together that differ in their constants alone.
-fn group_by_form(formulas: &[Formula]) -> Vec<Vec<usize>> {
+/// The places of the elements, with those together that have one form and read the same vectors.
+fn group_by_form(elements: &[Element]) -> Vec<Vec<usize>> {
+    let are_alike = |a: &Element, b: &Element| {
+        let [own, others] = [a, b].map(|element| element.operands.iter().map(|place| place.0));
+        own.eq(others) && a.formula.has_form_of(&b.formula)
+    };
     let mut groups: Vec<Vec<usize>> = Vec::new();
-    for (at, formula) in formulas.iter().enumerate() {
-        match groups.iter_mut().find(|group| formulas[group[0]].has_form_of(formula)) {
+    for (at, element) in elements.iter().enumerate() {
+        match groups.iter_mut().find(|group| are_alike(&elements[group[0]], element)) {
             Some(group) => group.push(at),
             None => groups.push(vec![at]),
         }

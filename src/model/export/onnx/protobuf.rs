@@ -3,6 +3,8 @@
 
 use prost::Message;
 
+/// The `TensorProto.DataType` of floats.
+pub const FLOAT: i32 = 1;
 /// The `TensorProto.DataType` of whole numbers.
 pub const INT64: i32 = 7;
 /// The `TensorProto.DataType` of doubles.
@@ -91,6 +93,8 @@ pub struct Tensor {
     pub dims: Vec<i64>,
     #[prost(int32, tag = 2)]
     pub data_type: i32,
+    #[prost(float, repeated, tag = 4)]
+    pub float_data: Vec<f32>,
     #[prost(int64, repeated, tag = 7)]
     pub int64_data: Vec<i64>,
     #[prost(string, tag = 8)]

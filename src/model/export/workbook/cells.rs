@@ -1,9 +1,8 @@
 //! Where things lie in the workbook, so that each sheet can refer to the other, and the text of the
-//! formulas that read an input, make a feature and apply an activation.
+//! formulas that read an input and make a feature.
 
 use rust_xlsxwriter::utility::{cell_range_absolute, row_col_to_cell};
 
-use crate::math::net::Activation;
 use crate::model::export::program::{Feature, FeatureRule};
 use crate::model::export::spelling::number;
 
@@ -92,25 +91,4 @@ pub fn feature(feature: &Feature, inputs: CellRow) -> String {
 /// A number, with a capital before its exponent.
 pub fn literal(value: f64) -> String {
     number(value).to_uppercase()
-}
-
-/// A spreadsheet may call an underflow an error, so the exponent has a floor.
-pub fn exp(exponent: &str) -> String {
-    format!("EXP(MAX(-700,{exponent}))")
-}
-
-/// The output of unit `at`. Those of a softmax have yet to be divided by their sum.
-pub fn activate(activation: Activation, sums: CellRow, at: usize) -> String {
-    let n = sums.cell(at);
-    match activation {
-        Activation::Purelin => n,
-        Activation::Tansig => format!("TANH({n})"),
-        Activation::Logsig | Activation::SlopedLogsig(_) => format!("(1+TANH({n}/2))/2"),
-        Activation::Satlin => format!("MIN(MAX({n},0),1)"),
-        Activation::Gaussian => exp(&format!("-{n}*{n}")),
-        Activation::Relu => format!("MAX({n},0)"),
-        Activation::Silu => format!("{n}*(1+TANH({n}/2))/2"),
-        Activation::Hardlim => format!("IF({n}<0,0,1)"),
-        Activation::Softmax => exp(&format!("{n}-MAX({})", sums.range())),
-    }
 }

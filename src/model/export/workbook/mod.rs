@@ -25,7 +25,9 @@ pub fn write(program: &Program) -> Result<Vec<u8>, ExportError> {
         return Err(refusal(format!("a layer of {widest} values, as a row holds {most}")));
     }
     for step in &program.steps {
-        if matches!(&step.operation, Operation::Mean { of } if of.len() > MOST_MEMBERS) {
+        if let Operation::Formulas { elements } = &step.operation
+            && elements.iter().any(|element| element.operands.len() > MOST_MEMBERS)
+        {
             return Err(refusal(format!("a committee of more than {MOST_MEMBERS} nets")));
         }
     }

@@ -2,10 +2,9 @@
 
 use rust_xlsxwriter::{Format, Worksheet, XlsxError};
 
-use super::cells::{self, CellRow, References, activate, exp, input_cell, literal};
+use super::cells::{self, CellRow, References, input_cell};
 use crate::learn::network::feature_map::PiecewiseLine;
-use crate::math::net::Activation;
-use crate::model::export::program::{Instruction, Operation, Program, Term};
+use crate::model::export::program::{Element, Instruction, Operation, Program, Term};
 use crate::model::export::spelling::Spelling;
 use crate::text::printable;
 
@@ -32,7 +31,7 @@ pub fn write(sheet: &mut Worksheet, program: &Program) -> Result<References, Xls
         writer.heading(&step.title)?;
         vectors.push(writer.step(step, &vectors)?);
     }
-    Ok(References { inputs, categories, labels, answer: vectors[program.steps.len()] })
+    Ok(References { inputs, categories, labels, answer: vectors[program.answer] })
 }
 
 /// Writes one row below another, each with a title in its first cell.
@@ -45,58 +44,46 @@ impl SheetWriter<'_> {
     /// Gives the row of the vector that the step makes.
     fn step(&mut self, step: &Instruction, vectors: &[CellRow]) -> Result<CellRow, XlsxError> {
         match &step.operation {
-            Operation::Layer { terms, biases, activation } => {
-                self.layer(terms, biases, *activation, vectors)
+            Operation::Sums { terms, biases } => self.sums(terms, biases, vectors),
+            Operation::Formulas { elements } => self.formulas("values", step.size, |at| {
+                let Element { formula, operands } = &elements[at];
+                let cells = operands.iter().map(|&(from, element)| vectors[from].cell(element));
+                let text = Spelling::Workbook.spell(formula, &Vec::from_iter(cells));
+                text.replace(' ', "").to_uppercase()
+            }),
+            Operation::Distances { from, centres } => {
+                let centres = self.unit_rows("centre", centres)?;
+                self.squared_distances(vectors[*from], &centres)
             }
-            Operation::Radial { from, centres, sharpness, tip } => {
-                let squares = self.squared_distances(vectors[*from], centres)?;
-                let rate = literal(*sharpness);
-                self.formulas("outputs", step.size, |at| match tip {
-                    Some(tip) => exp(&format!("-{rate}*SQRT({}+{})", squares[at], literal(*tip))),
-                    None => exp(&format!("-{rate}*{}", squares[at])),
+            Operation::Nearest { from, centres } => {
+                let centres = self.unit_rows("centre", centres)?;
+                let squares = self.squared_distances(vectors[*from], &centres)?.range();
+                let (first, last) = (centres[0], centres[centres.len() - 1]);
+                self.formulas("nearest", step.size, |at| {
+                    let column = format!("{}:{}", first.cell(at), last.cell(at));
+                    format!("INDEX({column},MATCH(MIN({squares}),{squares},0),1)")
                 })
             }
             Operation::Curves { from, curves } => {
-                let from = vectors[*from];
                 let mut values = Vec::new();
                 for curve in curves {
-                    values.push(self.curve(curve, &from.cell(curve.column))?);
+                    values.push(self.curve(curve, &vectors[*from].cell(curve.column))?);
                 }
-                self.extended(from, values)
+                self.formulas("values", step.size, |at| values[at].clone())
             }
-            Operation::Products { from, pairs } => {
-                let from = vectors[*from];
-                let product =
-                    |&(a, b): &(usize, usize)| format!("{}*{}", from.cell(a), from.cell(b));
-                self.extended(from, pairs.iter().map(product).collect())
+            Operation::Greatest { from } => {
+                let all = vectors[*from].range();
+                let both = [format!("MATCH(MAX({all}),{all},0)-1"), format!("MAX({all})")];
+                self.formulas("place and value", step.size, |at| both[at].clone())
             }
-            Operation::Elementwise { from, formulas } => self.formulas("values", step.size, |at| {
-                let text = Spelling::WORKBOOK.spell(&formulas[at], &vectors[*from].cell(at));
-                text.replace(' ', "").to_uppercase()
-            }),
-            Operation::Nearest { from, centres } => {
-                let squares = self.squared_distances(vectors[*from], centres)?;
-                let squares =
-                    self.formulas("squared distances", squares.len(), |at| squares[at].clone())?;
-                self.formulas("least", 1, |_| format!("MIN({})", squares.range()))
-            }
-            Operation::Pick { sources } => self.formulas("values", step.size, |at| {
-                let (from, element) = sources[at];
-                vectors[from].cell(element)
-            }),
-            Operation::Mean { of } => self.formulas("mean", step.size, |at| {
-                let cells: Vec<_> = of.iter().map(|&member| vectors[member].cell(at)).collect();
-                format!("({})/{}", cells.join("+"), of.len())
-            }),
-            Operation::Classify { from } => self.classify(vectors[*from]),
+            Operation::Direction => unreachable!("a workbook is refused derivatives"),
         }
     }
 
-    fn layer(
+    fn sums(
         &mut self,
         terms: &[Term],
         biases: &[f64],
-        activation: Activation,
         vectors: &[CellRow],
     ) -> Result<CellRow, XlsxError> {
         let size = biases.len();
@@ -109,35 +96,16 @@ impl SheetWriter<'_> {
             }
         }
         let biases = self.numbers("biases", biases)?;
-        let sums = self.formulas("sums", size, |at| biases.cell(at) + &products[at])?;
-        let outputs = self.formulas("outputs", size, |at| activate(activation, sums, at))?;
-        if activation != Activation::Softmax {
-            return Ok(outputs);
-        }
-        self.formulas("shares", size, |at| format!("{}/SUM({})", outputs.cell(at), outputs.range()))
+        self.formulas("sums", size, |at| biases.cell(at) + &products[at])
     }
 
-    fn classify(&mut self, outputs: CellRow) -> Result<CellRow, XlsxError> {
-        let classes = outputs.size;
-        let clamped =
-            self.formulas("clamped", classes, |at| activate(Activation::Satlin, outputs, at))?;
-        let all = outputs.range();
-        let total = format!("SUM({})", clamped.range());
-        self.formulas("class and probabilities", 1 + classes, |at| match at {
-            0 => format!("MATCH(MAX({all}),{all},0)-1"),
-            _ => format!("IF({total}>0,{}/{total},1/{classes})", clamped.cell(at - 1)),
-        })
-    }
-
-    /// Writes the centres, and gives the formula of each one's squared distance from `point`.
     fn squared_distances(
         &mut self,
         point: CellRow,
-        centres: &[Vec<f64>],
-    ) -> Result<Vec<String>, XlsxError> {
-        let centres = self.unit_rows("centre", centres)?;
-        let point = point.range();
-        Ok(centres.iter().map(|centre| format!("SUMXMY2({point},{})", centre.range())).collect())
+        centres: &[CellRow],
+    ) -> Result<CellRow, XlsxError> {
+        let square = |at: usize| format!("SUMXMY2({},{})", point.range(), centres[at].range());
+        self.formulas("squared distances", centres.len(), square)
     }
 
     /// Writes a curve's knots and values, and gives the formula of its value at `x`.
@@ -151,12 +119,6 @@ impl SheetWriter<'_> {
         let [from, to] = bin_ends(&knots);
         let [low, high] = bin_ends(&values);
         Ok(format!("{low}+({high}-{low})*({x}-{from})/({to}-{from})"))
-    }
-
-    /// A vector, and then more formulas.
-    fn extended(&mut self, from: CellRow, more: Vec<String>) -> Result<CellRow, XlsxError> {
-        let all: Vec<String> = (0..from.size).map(|at| from.cell(at)).chain(more).collect();
-        self.formulas("values", all.len(), |at| all[at].clone())
     }
 
     fn heading(&mut self, title: &str) -> Result<(), XlsxError> {
