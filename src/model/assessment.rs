@@ -4,7 +4,8 @@ use faer::Mat;
 
 use super::diagnosis::Diagnosis;
 use super::{
-    Answers, Baselines, Comparison, Coverage, Metrics, Model, Predictions, Rolling, Truth,
+    Answers, Baselines, Comparison, Coverage, Metrics, Model, Predictions, Quadratic, Rolling,
+    Truth,
 };
 use crate::data::{Codec, Dataset, Encoded, History, Part, PerSplit, SplitId};
 
@@ -22,6 +23,8 @@ pub struct Assessment {
     pub free_run: Option<FreeRun>,
     pub rolling: Option<Rolling>,
     pub diagnosis: Diagnosis,
+    /// The baseline of that name, for its coefficients.
+    pub quadratic: Option<Quadratic>,
 }
 
 /// The judged rows of a series, as they come out when predictions are fed back.
@@ -75,6 +78,7 @@ impl Assessment {
             free_run: FreeRun::of(model, part.history.as_ref(), &part.actual),
             rolling,
             diagnosis: Diagnosis::of(model, data, &baselines),
+            quadratic: baselines.quadratic,
         }
     }
 

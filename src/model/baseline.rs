@@ -3,7 +3,7 @@
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
-use super::{Predictions, Truth};
+use super::{Predictions, Quadratic, Truth};
 use crate::data::{Codec, Dataset, History, Part};
 use crate::learn::fit_linear;
 use crate::math::net::Net;
@@ -19,6 +19,8 @@ pub enum BaselineKind {
     Mean,
     Majority,
     Linear,
+    /// Of a small table: the response surface.
+    Quadratic,
     /// In a series, the row before.
     Persistence,
     /// In a dated table, the latest row that is not scored.
@@ -37,6 +39,7 @@ impl BaselineKind {
             Self::Mean => "the mean",
             Self::Majority => "the commonest class",
             Self::Linear => "a linear fit",
+            Self::Quadratic => "a quadratic",
             Self::Persistence => "repeating the last value",
             Self::Latest => "the latest value known",
             Self::Arx => "a linear ARX model",
@@ -52,6 +55,7 @@ impl BaselineKind {
             Self::Mean => "mean",
             Self::Majority => "majority",
             Self::Linear => "linear",
+            Self::Quadratic => "quadratic",
             Self::Persistence => "last value",
             Self::Latest => "latest",
             Self::Arx => "arx",
@@ -73,6 +77,7 @@ pub struct Baselines<'a> {
     linear: Option<Net>,
     /// A linear fit to the targets as they stand, with those that it fits better than by their logs.
     plain: Option<(Net, Vec<usize>)>,
+    pub quadratic: Option<Quadratic>,
     /// The targets of the latest known row, in a table that drifts.
     latest: Option<Mat<f64>>,
 }
@@ -99,12 +104,14 @@ impl<'a> Baselines<'a> {
             plain = linear.as_ref().and_then(|by_logs| plain_fit(sample, by_logs, data));
         }
 
+        let quadratic = Quadratic::fit(data, rows.clone());
+
         let mut latest = None;
         if data.drifts() && codec.labels().is_none() {
             let last = rows.max_by_key(|(part, row)| part.units[*row]);
             latest = last.map(|(part, row)| part.actual.subrows(row, 1).to_owned());
         }
-        Self { data, linear, plain, latest }
+        Self { data, linear, plain, quadratic, latest }
     }
 
     /// The prediction of each baseline that applies to this data.
@@ -116,6 +123,9 @@ impl<'a> Baselines<'a> {
         let mut all = vec![constant(Truth::of(codec, &self.data.train), part.rows())];
         if let Some(prediction) = self.linear(part) {
             all.push((BaselineKind::Linear, prediction));
+        }
+        if let Some(quadratic) = &self.quadratic {
+            all.push((BaselineKind::Quadratic, quadratic.predict(codec, part)));
         }
         all.extend(persistence(codec, part.history.as_ref()));
         if let Some(latest) = &self.latest {

@@ -8,7 +8,7 @@ use faer::Mat;
 use super::baseline::{Baselines, constant, persistence};
 use super::detection::Cases;
 use super::significance::SignFlipTest;
-use super::{BaselineKind, DetectionCurves, Metrics, Model, Predictions, Truth};
+use super::{BaselineKind, DetectionCurves, Metrics, Model, Predictions, Quadratic, Truth};
 use crate::data::{Codec, Dataset, Encoded, Part};
 use crate::learn::auto::Library;
 use crate::learn::network::blend::Blend;
@@ -197,6 +197,10 @@ impl Answers {
                 constant(Truth::of(&data.codec, &data.train), part.rows()),
                 (BaselineKind::Linear, decode(linear)),
             ];
+            let others = (0..data.train.rows()).filter(|row| !rows.contains(row));
+            if let Some(quadratic) = Quadratic::fit(data, others.map(|row| (&data.train, row))) {
+                baselines.push((BaselineKind::Quadratic, quadratic.predict(&data.codec, &part)));
+            }
             baselines.extend(persistence(&data.codec, part.history.as_ref()));
             let Part { lines, units, actual, score_weights: weights, .. } = part;
             Self { lines, units, actual, weights, model: decode(blended), baselines }
@@ -204,13 +208,16 @@ impl Answers {
         library.folds.iter().zip(outputs).map(of_fold).collect()
     }
 
+    fn baseline(&self, kind: BaselineKind) -> Option<&Predictions> {
+        self.baselines.iter().find(|(known, _)| *known == kind).map(|(_, prediction)| prediction)
+    }
+
     /// The rows of several, one below the other, with the baselines that all of them have.
     pub fn stacked(all: &[&Self]) -> Self {
         let mut baselines = Vec::new();
         let of_first = all.first().into_iter().flat_map(|first| &first.baselines);
-        for (at, &(kind, _)) in of_first.enumerate() {
-            let predictions: Option<Vec<&Predictions>> =
-                all.iter().map(|one| Some(&one.baselines.get(at)?.1)).collect();
+        for &(kind, _) in of_first {
+            let predictions: Option<Vec<_>> = all.iter().map(|one| one.baseline(kind)).collect();
             if let Some(predictions) = predictions {
                 baselines.push((kind, Predictions::stacked(&predictions)));
             }

@@ -22,6 +22,7 @@ pub mod export;
 mod file;
 mod influence;
 mod prediction;
+mod quadratic;
 mod score;
 mod series;
 mod significance;
@@ -40,6 +41,7 @@ pub use self::detection::{Cases, Confusion, Detection, DetectionCurves, Operatin
 pub use self::file::FILE_NAME;
 pub use self::influence::Influence;
 pub use self::prediction::{CsvWriter, Predictions};
+pub use self::quadratic::Quadratic;
 pub use self::score::{Metrics, Score, Truth};
 pub use self::series::{RecordForecast, Rolling};
 pub use self::starting_weights::StartingWeights;

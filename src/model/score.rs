@@ -212,6 +212,9 @@ mod tests {
         let score = Score::of([(1.0, 2.0), (3.0, 3.0), (f64::NAN, 9.0), (5.0, 3.0)].into_iter());
         assert_eq!((score.rows, score.mse, score.mae), (3, 5.0 / 3.0, 1.0));
         assert!((score.r2.unwrap() - 0.375).abs() < 1e-15);
+        assert!((score.mape.unwrap() - 1.4 / 3.0).abs() < 1e-15);
+        assert_eq!(score.max_error, 2.0);
+        assert_eq!(Score::of([(0.0, 1.0), (1.0, 1.0)].into_iter()).mape, None);
         assert_eq!(Score::of([(0.1, 0.0); 3].into_iter()).r2, None);
     }
 

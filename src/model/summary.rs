@@ -92,11 +92,14 @@ pub struct MetricsSummary {
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Figures {
-    /// With several targets these are means over them, and `targets` has each one's own.
+    /// With several targets these are means over them, but for the largest error, and `targets`
+    /// has each one's own.
     Numbers {
         mse: f64,
         rmse: f64,
         mae: f64,
+        mape: Option<f64>,
+        max_error: f64,
         r2: Option<f64>,
         #[serde(skip_serializing_if = "Option::is_none")]
         relative_error: Option<f64>,
@@ -262,9 +265,13 @@ impl MetricsSummary {
     /// The figures that one number can stand for, by name.
     fn headline_figures(&self) -> Vec<(&'static str, Option<f64>)> {
         match self.figures {
-            Some(Figures::Numbers { mse, rmse, mae, r2, .. }) => {
-                vec![("mse", Some(mse)), ("rmse", Some(rmse)), ("mae", Some(mae)), ("r2", r2)]
-            }
+            Some(Figures::Numbers { mse, rmse, mae, mape, r2, .. }) => vec![
+                ("mse", Some(mse)),
+                ("rmse", Some(rmse)),
+                ("mae", Some(mae)),
+                ("mape", mape),
+                ("r2", r2),
+            ],
             Some(Figures::Classes { accuracy, log_loss, ref detection, .. }) => {
                 let mut figures = vec![("accuracy", Some(accuracy)), ("log_loss", Some(log_loss))];
                 if let Some(detection) = detection {
@@ -306,6 +313,8 @@ impl Figures {
             mse,
             rmse: mse.sqrt(),
             mae: mean(scores.iter().map(|score| score.mae)),
+            mape: over_targets(|score| score.mape),
+            max_error: scores.iter().map(|score| score.max_error).fold(f64::NAN, f64::max),
             r2: over_targets(|score| score.r2),
             relative_error: over_targets(|score| score.relative_error),
             targets,

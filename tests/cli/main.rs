@@ -14,6 +14,7 @@ mod library;
 mod limits;
 mod made_up;
 mod optimise;
+mod paper;
 mod pipelines;
 mod privacy;
 mod remote;

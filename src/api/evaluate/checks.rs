@@ -1,4 +1,4 @@
-//! Whether a model is within a limit, or no worse than another, so that a job can gate on it.
+//! Whether a model is within a limit, or no worse than another, so that a job can fail on it.
 
 use std::collections::HashMap;
 
@@ -13,7 +13,8 @@ use crate::model::{Metrics, Truth};
 use crate::text::{clip, counted, listed, significant, suggest};
 
 /// The figures of which less is better, and those of which more is. The latter are at most 1.
-const ERRORS: [&str; 6] = ["rmse", "mse", "mae", "relative_error", "log_loss", "brier"];
+const ERRORS: [&str; 8] =
+    ["rmse", "mse", "mae", "mape", "max_error", "relative_error", "log_loss", "brier"];
 const SHARES: [&str; 6] =
     ["r2", "accuracy", "auc", "average_precision", "sensitivity", "specificity"];
 

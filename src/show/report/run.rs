@@ -50,6 +50,8 @@ impl Report {
         }
         if run_info.loss_kind.is_fit() {
             report.tables.push(tables::scores::table(&end.assessment, &end.model.codec));
+            let quadratic = end.assessment.quadratic.as_ref();
+            report.tables.extend(quadratic.map(|fit| tables::quadratic::table(fit, &data.codec)));
         }
         report.methods = methods::paragraphs(review, &run_info, &end);
         let repeat = |folder| (REPEATS.into(), methods::command(review, folder));

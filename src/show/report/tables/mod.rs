@@ -1,6 +1,7 @@
 //! A [`PrintedTable`] of text for the page, LaTeX and CSV. Each other file here makes one of them.
 
 pub mod data;
+pub mod quadratic;
 pub mod scores;
 
 use serde::Serialize;
@@ -35,6 +36,17 @@ impl PrintedTable {
     /// With the sentences that follow its title.
     pub fn captioned(self, caption: impl Into<String>) -> Self {
         Self { caption: caption.into(), ..self }
+    }
+
+    /// Drops the first column, of targets, if it names the same one throughout.
+    fn without_lone_target(mut self) -> Self {
+        if self.rows.iter().all(|row| row[0] == self.rows[0][0]) {
+            for row in self.rows.iter_mut().chain([&mut self.heads]) {
+                row.remove(0);
+            }
+            self.words -= 1;
+        }
+        self
     }
 
     /// The content of its CSV file.

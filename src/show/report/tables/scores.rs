@@ -16,14 +16,9 @@ struct Scored<'a> {
 pub fn table(assessment: &Assessment, codec: &Codec) -> PrintedTable {
     let targets = codec.target_names();
     let detected = detected_class(codec);
-    let mut heads = vec!["Predicted by", "Split"];
-    if targets.len() != 1 {
-        heads.insert(0, "Target");
-    }
-    let words = heads.len();
-    heads.push("Rows");
+    let mut heads = vec!["Target", "Predicted by", "Split", "Rows"];
     match codec.labels() {
-        None => heads.extend(["RMSE", "MAE", "R²"]),
+        None => heads.extend(["RMSE", "MAE", "MAPE", "Max error", "R²"]),
         Some(_) => heads.extend(["Accuracy", "Log loss"]),
     }
     if detected.is_some() {
@@ -33,15 +28,15 @@ pub fn table(assessment: &Assessment, codec: &Codec) -> PrintedTable {
     let mut rows = Vec::new();
     for (target, name) in targets.iter().enumerate() {
         for Scored { predictor, split, metrics } in scored(assessment) {
-            let mut row = vec![predictor.into(), split.into(), thousands(metrics.rows() as u64)];
-            if targets.len() > 1 {
-                row.insert(0, name.clone());
-            }
+            let count = thousands(metrics.rows() as u64);
+            let mut row = vec![name.clone(), predictor.into(), split.into(), count];
             row.extend(figures(metrics, target));
             rows.push(row);
         }
     }
-    PrintedTable::new("Scores", &heads, words, rows).captioned(caption(&targets, detected))
+    PrintedTable::new("Scores", &heads, 3, rows)
+        .without_lone_target()
+        .captioned(caption(&targets, detected))
 }
 
 /// Of two classes, the label of the one to detect and its threshold.
@@ -103,7 +98,10 @@ fn figures(metrics: &Metrics, target: usize) -> Vec<String> {
         Metrics::Numbers(scores) => {
             let score = scores[target];
             let r2 = score.r2.map(r_squared).unwrap_or_default();
-            vec![significant(score.rmse, 4), significant(score.mae, 4), r2]
+            let mape = score.mape.map(|share| significant(100.0 * share, 3) + "%");
+            let [rmse, mae, largest] =
+                [score.rmse, score.mae, score.max_error].map(|error| significant(error, 4));
+            vec![rmse, mae, mape.unwrap_or_default(), largest, r2]
         }
         Metrics::Classes(score) => {
             let mut cells = vec![percent(score.accuracy), format!("{:.4}", score.log_loss)];
