@@ -158,7 +158,9 @@ impl Planner<'_> {
             ));
         }
         let data = self.cache.dataset(&scenario, token)?;
-        self.notes.get_or_insert_with(|| data.report.notes.clone());
+        self.notes.get_or_insert_with(|| {
+            [data.report.notes.clone(), self.options.idle_for(FOR_ENTRY, &data)].concat()
+        });
 
         loop {
             match Plan::new(&scenario, data.clone(), &overrides) {

@@ -118,7 +118,8 @@ impl Order {
         let origin = self.origin_of_one_run()?;
         let Draft { scenario, overrides, .. } = self.draft(&origin, FOR_TRAIN)?;
         let data = origin.dataset(&scenario, token)?;
-        let plan = Plan::new(&scenario, Arc::new(data), &overrides)?;
+        let mut plan = Plan::new(&scenario, Arc::new(data), &overrides)?;
+        plan.notes.extend(self.options.idle_for(FOR_TRAIN, &plan.data));
         plan.check_sensitivity()?;
         Ok((origin, Session::new(Arc::new(plan), token)?))
     }

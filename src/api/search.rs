@@ -52,7 +52,7 @@ pub(super) fn create(order: &Order, token: &CancelToken) -> Result<(Study, Vec<N
     let data = cache.dataset(&scenario, token)?;
     let manifest = Manifest::of_search(&method, &scenario, &data)?;
     let study = Study::create(manifest, &origin.name, order.out(), cache)?;
-    Ok((study, data.report.notes.clone()))
+    Ok((study, [data.report.notes.clone(), order.options.idle_for(FOR_AUTO, &data)].concat()))
 }
 
 /// The same for a series.
@@ -71,7 +71,8 @@ pub(super) fn series_run(order: &Order, token: &CancelToken) -> Result<Run, Erro
         // The search ends by itself.
         scenario.training.epochs = Some(1_000_000);
     }
-    let plan = Plan::new(&scenario, Arc::new(origin.dataset(&scenario, token)?), &[])?;
+    let mut plan = Plan::new(&scenario, Arc::new(origin.dataset(&scenario, token)?), &[])?;
+    plan.notes.extend(order.options.idle_for(FOR_AUTO, &plan.data));
     let session = Session::new(Arc::new(plan), token)?;
     let name = format!("{}-auto", origin.name);
     Ok(Run::create_or_take_up(session, &name, order.out(), origin.held_bytes(), token)?)

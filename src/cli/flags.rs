@@ -43,8 +43,10 @@ pub struct OptionFlags<S> {
 impl<S: Groups> clap::Args for OptionFlags<S> {
     fn augment_args(mut command: Command) -> Command {
         for group in S::ALL {
-            let flags = group.definitions.iter().map(flag);
-            command = command.args(flags.map(|flag| flag.help_heading(group.heading)));
+            let placed = |definition: &'static OptionDefinition| {
+                flag(definition).help_heading((!definition.is_common).then_some(group.heading))
+            };
+            command = command.args(group.definitions.iter().map(placed));
         }
         command
     }
@@ -74,7 +76,7 @@ impl<S: Groups> FromArgMatches for OptionFlags<S> {
 fn flag(definition: &'static OptionDefinition) -> Arg {
     let check = |text: &str| definition.check(text).map(|()| text.to_owned());
     let mut flag = Arg::new(definition.name).long(definition.name).value_parser(check);
-    flag = flag.help(definition.short_help()).visible_aliases(definition.alias);
+    flag = flag.help(definition.help).visible_aliases(definition.alias);
     if let Some(help) = definition.long_help() {
         flag = flag.long_help(help);
     }

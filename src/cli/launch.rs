@@ -22,13 +22,13 @@ pub struct LaunchFlags {
     #[arg(long)]
     pub paused: bool,
     /// Print plain lines, with no dashboard
-    #[arg(long)]
+    #[arg(long, help_heading = None)]
     pub headless: bool,
     /// Print the summary as JSON, with no dashboard
     #[arg(long)]
     pub json: bool,
     /// Train in the background, and print the run's folder
-    #[arg(long, conflicts_with = "headless")]
+    #[arg(long, conflicts_with = "headless", help_heading = None)]
     pub detach: bool,
 }
 
@@ -92,16 +92,16 @@ pub fn train_aloud(ready: Ready, json: bool) -> CommandResult {
 #[command(next_help_heading = "Running")]
 pub struct StudyFlags {
     /// The study's folder [default: runs/NAME-study-N, or runs/NAME-auto-N]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", help_heading = None)]
     pub out: Option<PathBuf>,
     /// Print a progress line and a table, with no race
-    #[arg(long)]
+    #[arg(long, help_heading = None)]
     pub headless: bool,
     /// Print the summary as JSON, with no race
     #[arg(long)]
     pub json: bool,
     /// Train in the background, and print the study's folder
-    #[arg(long, group = "mode")]
+    #[arg(long, group = "mode", help_heading = None)]
     pub detach: bool,
     /// Do share K of N of the trials, beside others in the same folder
     #[arg(long, value_name = "K/N", group = "mode")]

@@ -7,6 +7,7 @@
 mod allocator;
 mod dashboard;
 mod flags;
+mod help;
 mod launch;
 mod models;
 mod output;
@@ -17,7 +18,7 @@ mod training;
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub use self::allocator::Allocator;
 use self::output::{CommandResult, Failure};
@@ -31,7 +32,7 @@ use crate::api::{self, usable_cores};
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
-    /// Threads to train on [default: the cores that this process may use]
+    /// Threads to work on [default: the cores that this process may use]
     #[arg(long, global = true, value_name = "N", display_order = 900)]
     threads: Option<NonZeroUsize>,
     #[command(flatten)]
@@ -42,7 +43,7 @@ struct Cli {
 enum Command {
     /// Train on a preset, a .ron scenario or a data file
     Train(training::TrainArgs),
-    /// Race settings against each other: nntop compare DATA --vary hidden=2..8
+    /// Race settings against each other
     Compare(training::CompareArgs),
     /// Search for the best model unaided, and keep a blend of several families
     Auto(training::AutoArgs),
@@ -54,7 +55,7 @@ enum Command {
     Predict(models::PredictArgs),
     /// Score a model on other rows, and check it against a limit or another model
     Evaluate(models::EvaluateArgs),
-    /// Find the inputs that give the best answer, or the next experiments to run
+    /// Find the best inputs, or the next experiments to run
     #[command(visible_alias = "optimize")]
     Optimise(models::OptimiseArgs),
     /// Continue a series into the future, as CSV
@@ -69,9 +70,9 @@ enum Command {
     Remove(runs::RemoveArgs),
     /// Open the dashboard on a run
     Attach(runs::AttachArgs),
-    /// Change a run's settings: nntop set RUN lr=0.05 momentum=0.8
+    /// Change a run's settings, even while it trains
     Set(runs::SetArgs),
-    /// Return when a run or a study ends, with the exit code that training it would have given
+    /// Return when a run or a study ends, with its exit code
     Wait(flags::RunArg),
     /// Pause a run
     Pause(flags::RunArg),
@@ -97,12 +98,17 @@ enum Command {
 pub fn main(arguments: Vec<OsString>, launcher: Vec<OsString>) -> u8 {
     allocator::end_process_on_failure();
     api::runs::set_launcher(launcher);
-    let line = Cli::parse_from(["nntop".into()].into_iter().chain(arguments));
+    let matches = command_line().get_matches_from(["nntop".into()].into_iter().chain(arguments));
+    let line = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let Err(Failure { code, message }) = dispatch(line) else { return 0 };
     if !message.is_empty() {
         output::remark(format!("error: {message}"));
     }
     code
+}
+
+fn command_line() -> clap::Command {
+    help::tailored(Cli::command())
 }
 
 fn dispatch(Cli { command, threads, appearance }: Cli) -> CommandResult {
@@ -111,7 +117,7 @@ fn dispatch(Cli { command, threads, appearance }: Cli) -> CommandResult {
     let appearance = appearance.appearance();
     match command {
         None if dashboard::is_possible() => dashboard::browse(None, appearance),
-        None => output::say(Cli::command().render_help()),
+        None => output::say(command_line().render_help()),
         Some(Command::Train(args)) => training::train(args, appearance),
         Some(Command::Compare(args)) => training::compare(args, appearance),
         Some(Command::Auto(args)) => training::auto(args, appearance),
@@ -132,8 +138,8 @@ fn dispatch(Cli { command, threads, appearance }: Cli) -> CommandResult {
         Some(Command::Stop(args)) => runs::stop(args),
         Some(Command::Resume(args)) => training::resume(args, appearance),
         Some(Command::Replay(args)) => training::replay(args),
-        Some(Command::Completions(args)) => reference::completions(args, Cli::command()),
-        Some(Command::Man(args)) => reference::man(args, Cli::command()),
+        Some(Command::Completions(args)) => reference::completions(args, command_line()),
+        Some(Command::Man(args)) => reference::man(args, command_line()),
         Some(Command::Serve) => Ok(api::runs::serve()?),
     }
 }

@@ -18,7 +18,7 @@ pub struct TrainArgs {
     #[command(flatten)]
     launch: LaunchFlags,
     /// The run's folder [default: runs/NAME-N]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", help_heading = None)]
     out: Option<PathBuf>,
 }
 
@@ -80,7 +80,7 @@ pub struct CompareArgs {
     #[command(flatten)]
     running: StudyFlags,
     /// Make an ordinary run of this entry's best trial
-    #[arg(long, value_name = "ENTRY", group = "mode")]
+    #[arg(long, value_name = "ENTRY", group = "mode", help_heading = None)]
     keep: Option<usize>,
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::value::{Given, assignment, number, two_numbers, whole, yes_or_no};
-use super::{Apply, Draft, FlagForm, OptionDefinition, OptionGroup};
+use super::{Apply, Draft, FlagForm, OptionDefinition, OptionGroup, Scope};
 use crate::data::Source;
 use crate::learn::{AlgorithmChoice, Design, Kind, all_algorithms};
 use crate::run::scenario::{Override, TIME};
@@ -18,6 +18,8 @@ impl OptionDefinition {
             form,
             value_name,
             help: "",
+            is_common: false,
+            scope: None,
             takes_hyphens: false,
             choices: None,
             alias: None,
@@ -33,6 +35,14 @@ impl OptionDefinition {
     /// Without this, the option sets the algorithm's setting or the stop rule of its own name.
     const fn does(self, apply: Apply) -> Self {
         Self { apply, ..self }
+    }
+
+    const fn common(self) -> Self {
+        Self { is_common: true, ..self }
+    }
+
+    const fn only_for(self, scope: Scope) -> Self {
+        Self { scope: Some(scope), ..self }
     }
 
     const fn with_hyphens(self) -> Self {
@@ -68,15 +78,17 @@ const fn list(name: &'static str, value_name: &'static str) -> OptionDefinition 
     OptionDefinition::new(FlagForm::List, name, value_name)
 }
 
-pub static DATA: OptionGroup = OptionGroup { heading: "Data", definitions: &[
+pub static COLUMNS: OptionGroup = OptionGroup { heading: "Columns", definitions: &[
     list("target", "COLUMNS")
-        .help("The columns to predict, by name or number [default: the last]")
+        .help("What to predict [default: the last column]")
+        .common()
         .does(|draft, given| given.set_all(&mut draft.scenario.data.target)),
     list("inputs", "COLUMNS")
         .help("The columns to predict from [default: all that can be used]")
         .does(|draft, given| given.set_all(&mut draft.scenario.data.inputs)),
     list("ignore", "COLUMNS")
         .help("Columns to leave out")
+        .common()
         .does(|draft, given| given.set_all(&mut draft.scenario.data.ignore)),
     list("as", "COLUMN=KIND")
         .help("A column's kind: number, category, log, count, angle, angle:PERIOD or calendar")
@@ -84,8 +96,28 @@ pub static DATA: OptionGroup = OptionGroup { heading: "Data", definitions: &[
     value("task", "TASK")
         .help("regression or classification [default: text, or only 0 and 1, is classes]")
         .does(|draft, given| given.set(&mut draft.scenario.data.task, str::parse)),
+    value("weights", "COLUMN")
+        .help("The column that tells how much each row counts, in the fit and the scores")
+        .does(|draft, given| {
+            draft.scenario.data.sigma = None;
+            given.set(&mut draft.scenario.data.weights, str::parse)
+        }),
+    value("sigma", "COLUMN")
+        .help("The column of the target's standard deviation, which weighs a row by 1/sigma^2")
+        .excluding("weights")
+        .does(|draft, given| {
+            draft.scenario.data.weights = None;
+            given.set(&mut draft.scenario.data.sigma, str::parse)
+        }),
+    switch("autoencode")
+        .help("Make the inputs the targets too")
+        .does(|draft, given| given.switch(&mut draft.scenario.data.autoencode)),
+]};
+
+pub static SERIES: OptionGroup = OptionGroup { heading: "Time series", definitions: &[
     value("horizon", "H")
         .help("Forecast a series H rows ahead")
+        .common()
         .does(|draft, given| given.set(&mut draft.scenario.data.horizon, whole)),
     value("season", "M")
         .help("The rows in a season; 1 for none [default: from the dates]")
@@ -102,6 +134,9 @@ pub static DATA: OptionGroup = OptionGroup { heading: "Data", definitions: &[
     value("bridge", "N")
         .help("Carry a series across gaps of up to N rows [default: 3, or more for --horizon]")
         .does(|draft, given| given.set(&mut draft.scenario.data.bridge, whole)),
+]};
+
+pub static HELD_OUT: OptionGroup = OptionGroup { heading: "Held-out rows", definitions: &[
     value("split", "SPLIT")
         .help("70/15/15, none, time, blocks:70/15/15, rows:VALIDATION/TEST or column:NAME")
         .does(set_split),
@@ -109,7 +144,8 @@ pub static DATA: OptionGroup = OptionGroup { heading: "Data", definitions: &[
         .help("Once scored, fit a series' model to the held-out rows too [default: unless --split]")
         .does(|draft, given| given.set(&mut draft.scenario.data.refit, yes_or_no)),
     value("group", "COLUMN")
-        .help("Hold out whole groups of rows that share a value, or none [default: a subject's ID]")
+        .help("Hold out whole groups, such as patients, or none")
+        .common()
         .does(|draft, given| given.set(&mut draft.scenario.data.group, str::parse)),
     value("test", "FILE")
         .help("Take the test rows from a file of their own, or with none set none aside")
@@ -117,43 +153,40 @@ pub static DATA: OptionGroup = OptionGroup { heading: "Data", definitions: &[
     value("unknowns", "FILE")
         .help("Rows without a target, to be predicted at the end")
         .does(|draft, given| given.set(&mut draft.scenario.data.unknowns, file)),
+]};
+
+pub static SCALING: OptionGroup = OptionGroup { heading: "Scaling", definitions: &[
     value("scale", "SCALE")
         .help("robust, std, minmax, none or a range such as 0.2..0.8")
         .with_hyphens()
         .does(set_scale),
     value("target-scale", "SCALE")
         .help("Another scaling for the targets")
+        .only_for(Scope::Numbers)
         .with_hyphens()
         .does(|draft, given| given.set(&mut draft.scenario.data.target_scale, str::parse)),
     value("target-transform", "log|none")
         .help("log or none [default: a log for a target that spans decades]")
+        .only_for(Scope::Numbers)
         .does(|draft, given| given.set(&mut draft.scenario.data.target_transform, str::parse)),
     value("outliers", "keep|drop")
         .help("What becomes of a row with a value far beyond all others [default: drop]")
+        .only_for(Scope::Tables)
         .does(|draft, given| given.set(&mut draft.scenario.data.outliers, str::parse)),
     value("pca", "SHARE")
         .help("Keep the principal components with this share of the variance, or this many")
         .does(|draft, given| given.set(&mut draft.scenario.data.pca, number)),
+]};
+
+pub static CLASSES: OptionGroup = OptionGroup { heading: "Classes", definitions: &[
     value("coding", "OFF,ON")
         .help("Train classes by squared error on these two values, such as 0.1,0.9")
+        .only_for(Scope::Classes)
         .with_hyphens()
         .does(|draft, given| given.set(&mut draft.scenario.data.coding, two_numbers)),
     value("class-weights", "WEIGHTS")
         .help("balanced, or a list such as rare=5,common=1")
         .does(|draft, given| given.set(&mut draft.scenario.data.class_weights, str::parse)),
-    value("weights", "COLUMN")
-        .help("The column that tells how much each row counts, in the fit and the scores")
-        .does(|draft, given| {
-            draft.scenario.data.sigma = None;
-            given.set(&mut draft.scenario.data.weights, str::parse)
-        }),
-    value("sigma", "COLUMN")
-        .help("The column of the target's standard deviation, which weighs a row by 1/sigma^2")
-        .excluding("weights")
-        .does(|draft, given| {
-            draft.scenario.data.weights = None;
-            given.set(&mut draft.scenario.data.sigma, str::parse)
-        }),
     value("positive", "LABEL")
         .help("Of two classes, the one to detect [default: the rarer]")
         .with_hyphens()
@@ -171,9 +204,6 @@ pub static DATA: OptionGroup = OptionGroup { heading: "Data", definitions: &[
             draft.scenario.data.threshold = None;
             given.set(&mut draft.scenario.data.sensitivity, number)
         }),
-    switch("autoencode")
-        .help("Make the inputs the targets too")
-        .does(|draft, given| given.switch(&mut draft.scenario.data.autoencode)),
 ]};
 
 pub static READING: OptionGroup = OptionGroup {
@@ -218,12 +248,13 @@ pub static READING: OptionGroup = OptionGroup {
 
 pub static NETWORK: OptionGroup = OptionGroup { heading: "Network", definitions: &[
     value("network", "KIND")
-        .help("narx and statespace are for --simulate [default: mlp]")
+        .help("The kind of network; narx and statespace are for --simulate [default: mlp]")
         .among(kind_names)
         .does(set_kind),
     value("init", "FILE").help("Start from a model, or from layers in JSON").does(set_init),
     value("hidden", "SIZES")
-        .help("Hidden layers: 20, 24x16, or 0 for none [default: from the data]")
+        .help("Hidden layers: 20, 24x16, or 0 for none")
+        .common()
         .does(|draft, given| given.set(&mut draft.scenario.network.hidden, layer_sizes)),
     list("activation", "NAMES")
         .help("tansig, logsig[:SLOPE], purelin, satlin, gaussian, relu or silu; or one per layer")
@@ -250,22 +281,15 @@ pub static TRAINING: OptionGroup = OptionGroup {
     heading: "Training",
     definitions: &[
         value("algorithm", "ALGORITHM")
-            .help("or MATLAB's name for one [default: from the data]")
+            .help("Such as br, lm, gdm or adam, or MATLAB's name")
+            .common()
             .among(algorithm_names)
             .does(set_algorithm),
-        value("lr", "RATE").help("The learning rate"),
-        value("momentum", "SHARE").help("The share of the last step that carries over"),
+        value("lr", "RATE").help("The learning rate").common(),
+        value("momentum", "SHARE").help("The share of the last step that carries over").common(),
         value("schedule", "NAME")
             .help("How the learning rate moves: constant, plateau, cosine or step"),
         value("mu", "MU").help("Levenberg-Marquardt's first damping"),
-        value("epochs", "N").help("Stop after this many epochs"),
-        value("goal", "LOSS").help("Stop at this training loss"),
-        value("patience", "N")
-            .also_called("max-fail")
-            .help("Stop after N epochs with no better validation loss; 0 never does"),
-        value("min-grad", "SIZE").help("Stop when the gradient is this small"),
-        value("min-step", "SIZE").help("Stop when no weight moves further than this"),
-        value("time", "SECONDS").help("Stop after this many seconds"),
         repeated("set", "NAME=VALUE")
             .help("Any setting of the algorithm; may be repeated")
             .does(assign_named_settings),
@@ -273,14 +297,30 @@ pub static TRAINING: OptionGroup = OptionGroup {
             .help("Keep a setting fixed that the algorithm would adjust")
             .does(hold_settings),
         value("seed", "SEED")
-            .help("Decides the split and the starting weights [default: 1]")
+            .help("Decides the split and the start [default: 1]")
+            .common()
             .does(|draft, given| given.set(&mut draft.scenario.training.seed, whole)),
     ],
 };
 
-pub static FOLDS: OptionGroup = OptionGroup { heading: "Cross-validation", definitions: &[
+pub static STOPPING: OptionGroup = OptionGroup {
+    heading: "Stopping",
+    definitions: &[
+        value("epochs", "N").help("Stop after this many epochs").common(),
+        value("goal", "LOSS").help("Stop at this training loss"),
+        value("patience", "N")
+            .also_called("max-fail")
+            .help("Stop after N epochs with no better validation loss; 0 never does"),
+        value("min-grad", "SIZE").help("Stop when the gradient is this small"),
+        value("min-step", "SIZE").help("Stop when no weight moves further than this"),
+        value("time", "SECONDS").help("Stop after this many seconds"),
+    ],
+};
+
+pub static FOLDS: OptionGroup = OptionGroup { heading: "Held-out rows", definitions: &[
     value("folds", "K|loo")
-        .help("Score on K folds, or with loo on each row or group in turn; then fit to all of them")
+        .help("Cross-validate, and then fit to all the rows")
+        .common()
         .does(|draft, given| given.set(&mut draft.scenario.training.folds, str::parse)),
     value("repeats", "R")
         .help("Deal the folds afresh this many times")
@@ -293,15 +333,19 @@ pub static STUDY: OptionGroup = OptionGroup { heading: "Study", definitions: &[
             "A flag or setting and its values: hidden=2..8, hidden=10..50:10 or algorithm=lm,gdx; \
              may be repeated. Put ; between values that hold commas",
         )
+        .common()
         .does(|draft, given| given.set_all(&mut draft.vary)),
     value("restarts", "N")
         .help("Starting weights to try for each entry [default: 5, or 1 with --folds]")
+        .common()
         .does(|draft, given| given.set(&mut draft.method.restarts, whole)),
     value("folds", "K")
         .help("Cross-validate over K folds of the rows that are not test rows")
+        .common()
         .does(|draft, given| given.set(&mut draft.method.folds, whole)),
     switch("grow")
         .help("Add hidden units to a trained net until its error stops falling")
+        .common()
         .does(|draft, given| set_strategy(draft, given, Strategy::Grow)),
     switch("prune")
         .help("Remove a trained net's least useful hidden units, retraining each time")
@@ -312,9 +356,12 @@ pub static STUDY: OptionGroup = OptionGroup { heading: "Study", definitions: &[
 pub static SEARCH: OptionGroup = OptionGroup { heading: "Search", definitions: &[
     value("effort", "N")
         .help("Multiplies the work that goes into each member [default: 1]")
+        .only_for(Scope::Searches)
+        .common()
         .does(|draft, given| given.set(&mut draft.method.effort, |text| EFFORT.parse(text))),
     value("time", "SECONDS")
         .help("Finish within about this many seconds, even if the work is not done")
+        .common()
         .does(|draft, given| given.set(&mut draft.method.time, |text| TIME.parse(text))),
     list("recipes", "NAMES")
         .help(

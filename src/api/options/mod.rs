@@ -10,25 +10,34 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use self::definitions::{DATA, FOLDS, NETWORK, READING, SEARCH, STUDY, TRAINING};
+use self::definitions::{
+    CLASSES, COLUMNS, FOLDS, HELD_OUT, NETWORK, READING, SCALING, SEARCH, SERIES, STOPPING, STUDY,
+    TRAINING,
+};
 pub use self::python::in_python;
 use self::value::Given;
 pub use self::value::{assignment, level, pace};
 use super::error::Error;
-use crate::data::{DataSpec, ReadOptions, Source};
+use crate::data::{DataSpec, Dataset, Note, ReadOptions, Source, Task};
 use crate::run::protocol::Edit;
 use crate::run::scenario::{Override, Scenario};
 use crate::run::study::{Method, Vary};
 use crate::setting;
 use crate::text::{clip, suggest};
 
-/// The options of each command.
-pub const FOR_TRAIN: &[&OptionGroup] = &[&DATA, &READING, &NETWORK, &TRAINING, &FOLDS];
-pub const FOR_COMPARE: &[&OptionGroup] = &[&STUDY, &DATA, &READING, &NETWORK, &TRAINING];
+/// The options of a command: its own groups, and then those about the data.
+macro_rules! with_data {
+    ($($own:ident),*) => {
+        &[$(&$own,)* &COLUMNS, &HELD_OUT, &CLASSES, &SERIES, &SCALING, &READING]
+    };
+}
+
+pub const FOR_TRAIN: &[&OptionGroup] = with_data![NETWORK, TRAINING, STOPPING, FOLDS];
+pub const FOR_COMPARE: &[&OptionGroup] = with_data![STUDY, NETWORK, TRAINING, STOPPING];
 /// Those that a comparison can vary.
-pub const FOR_ENTRY: &[&OptionGroup] = &[&DATA, &READING, &NETWORK, &TRAINING];
-pub const FOR_AUTO: &[&OptionGroup] = &[&SEARCH, &DATA, &READING];
-pub const FOR_INSPECT: &[&OptionGroup] = &[&DATA, &READING];
+pub const FOR_ENTRY: &[&OptionGroup] = with_data![NETWORK, TRAINING, STOPPING];
+pub const FOR_AUTO: &[&OptionGroup] = with_data![SEARCH];
+pub const FOR_INSPECT: &[&OptionGroup] = with_data![];
 pub const FOR_READING: &[&OptionGroup] = &[&READING];
 
 /// Options that the help shows under one heading.
@@ -44,8 +53,12 @@ pub struct OptionDefinition {
     pub form: FlagForm,
     /// What stands for its value in the help.
     pub value_name: &'static str,
-    help: &'static str,
-    /// Its values, where they come from a list elsewhere. The help begins with them.
+    pub help: &'static str,
+    /// Whether most people need it, so that the short help shows it.
+    pub is_common: bool,
+    /// Elsewhere it does no harm, and a warning says that it does nothing.
+    scope: Option<Scope>,
+    /// Its values, where they come from a list elsewhere. The long help ends with them.
     choices: Option<fn() -> Vec<&'static str>>,
     /// Whether a value such as `-1..1` is to be taken for its own, and not for another flag.
     pub takes_hyphens: bool,
@@ -54,6 +67,30 @@ pub struct OptionDefinition {
     /// An option that it cannot go with.
     pub rival: Option<&'static str>,
     apply: Apply,
+}
+
+/// The problems on which an option has an effect.
+#[derive(Clone, Copy)]
+enum Scope {
+    Numbers,
+    Classes,
+    Tables,
+    Searches,
+}
+
+impl Scope {
+    /// Why this data is outside it, if it is.
+    fn excludes(self, data: &Dataset) -> Option<&'static str> {
+        let has_classes = data.codec.task() == Task::Classification;
+        let is_forecast = data.spec.horizon.is_some();
+        match self {
+            Self::Numbers if has_classes => Some("the target is classes"),
+            Self::Classes if !has_classes => Some("the target is not classes"),
+            Self::Tables if data.spec.is_series() => Some("a series keeps all its rows"),
+            Self::Searches if is_forecast => Some("a forecaster always fits the same members"),
+            _ => None,
+        }
+    }
 }
 
 /// An error says what to give instead.
@@ -103,16 +140,14 @@ pub fn find(groups: &[&'static OptionGroup], name: &str) -> Option<&'static Opti
 }
 
 impl OptionDefinition {
-    pub fn short_help(&self) -> String {
-        match self.choices {
-            Some(choices) => format!("{}; {}", choices().join(", "), self.help),
-            None => self.help.into(),
-        }
-    }
-
-    /// Only `set` has more to say: every setting.
+    /// With its values or, for `set`, with every setting.
     pub fn long_help(&self) -> Option<String> {
-        (self.name == "set").then(|| format!("{}. {}", self.help, definitions::settings_help()))
+        let more = match self.choices {
+            Some(choices) => format!("One of {}", choices().join(", ")),
+            None if self.name == "set" => definitions::settings_help(),
+            None => return None,
+        };
+        Some(format!("{}. {more}", self.help))
     }
 
     /// Refuses a value that is wrong whatever the scenario.
@@ -176,6 +211,16 @@ impl Options {
             })?;
         }
         Ok(())
+    }
+
+    /// A warning for each of those in these groups that does nothing for this data.
+    pub fn idle_for(&self, groups: &[&'static OptionGroup], data: &Dataset) -> Vec<Note> {
+        let given = definitions(groups).filter(|option| !self.values(option.name).is_empty());
+        let warning = |option: &OptionDefinition| {
+            let reason = option.scope?.excludes(data)?;
+            Some(Note::warning(format!("--{} does nothing here: {reason}.", option.name)))
+        };
+        given.filter_map(warning).collect()
     }
 
     /// How to read a table, from options that are all about that.

@@ -155,3 +155,27 @@ fn completions_and_manual_pages_come_from_the_command_line() {
     sandbox.ok("man --out pages");
     assert!(sandbox.read("pages/nntop-train.1").contains("hidden"));
 }
+
+#[test]
+fn the_short_help_fits_a_screen_and_lists_only_what_does_something() {
+    let sandbox = Sandbox::new();
+    for command in commands(&sandbox.ok("--help")) {
+        let help = sandbox.ok(&format!("{command} -h"));
+        assert!(help.lines().count() <= 40, "{help}");
+    }
+    let help = sandbox.ok("train -h");
+    assert!(help.contains("Examples:") && help.contains("--lr") && !help.contains("--min-grad"));
+    assert!(sandbox.ok("train --help").contains("--ascii"));
+    let help = sandbox.ok("runs --help");
+    assert!(!help.contains("--ascii") && !help.contains("--threads"), "{help}");
+    sandbox.ok("runs --ascii --threads 1");
+}
+
+#[test]
+fn a_flag_that_does_nothing_for_the_data_says_so() {
+    let sandbox = Sandbox::new();
+    let remarks = |line: &str| sandbox.run(line).err;
+    assert!(remarks("auto ferry --effort 2").contains("--effort does nothing here"));
+    assert!(remarks("train sine --epochs 1 --coding 0,1").contains("--coding does nothing here"));
+    assert!(!remarks("train xor --epochs 1 --coding 0,1").contains("does nothing"));
+}
