@@ -80,7 +80,7 @@ impl Model {
 
     /// The columns that it needs.
     pub fn inputs(&self) -> Vec<String> {
-        self.inner.codec.input_names()
+        self.inner.codec.input_columns()
     }
 
     /// The columns that it predicts.

@@ -92,7 +92,7 @@ fn continue_from(earlier: &Path, draft: &mut Draft) -> Result<(), Error> {
     let spec = &mut draft.scenario.data;
     if spec.target.is_empty() && spec.inputs.is_empty() && spec.ignore.is_empty() {
         spec.target = model.codec.target_names();
-        spec.inputs = model.codec.input_names();
+        spec.inputs = model.codec.input_columns();
     }
     spec.task.get_or_insert(model.codec.task());
     if let (None, Some(series)) = (&spec.lags, &model.codec.series) {

@@ -41,7 +41,8 @@ const EXAMPLES: [(&str, &str); 16] = [
 
 /// The same command line, with each command's help made its own.
 pub fn tailored(line: Command) -> Command {
-    let shared: Vec<Arg> = line.get_arguments().filter(|arg| arg.is_global_set()).cloned().collect();
+    let shared: Vec<Arg> =
+        line.get_arguments().filter(|arg| arg.is_global_set()).cloned().collect();
     // A command's own copy of a global flag takes the place of the one that it would inherit.
     line.mut_subcommands(|command| tailored_command(command.args(&shared)))
 }

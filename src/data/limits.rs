@@ -42,6 +42,7 @@ pub const LABELS: Limit = Limit::new(
     "categories or classes",
     "choose other columns with --target and --inputs, or another --task",
 );
+pub const MANY_LABELS: Limit = Limit::new(200_000, "labels", "--ignore the column");
 pub const FEATURES: Limit =
     Limit::new(50_000, "inputs to the net", "use fewer --inputs or fewer --lags");
 pub const PCA_FEATURES: Limit = Limit::new(2_000, "inputs to --pca", "use fewer --inputs");

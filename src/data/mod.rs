@@ -10,7 +10,7 @@
 //! | --- | --- |
 //! | `cell`, `column`, `table` | What one cell's text means; what a column holds; cells with no use yet |
 //! | `source`, `read` | Where a table is and how it was read; each format of file |
-//! | `guess`, `schema` | The rules for each column's use; their decisions, which a run stores |
+//! | `evidence`, `guess`, `schema` | What bears on the targets; the rules for each column's use; their decisions, which a run stores |
 //! | `series`, `resample` | Rows in time order; rows held out in units |
 //! | `stage`, `codec` | All that is fitted to the training rows, and encodes new rows alike |
 //! | `dataset` | The matrices, with a [`Part`] for each use of the rows |
@@ -21,6 +21,7 @@ mod codec;
 mod column;
 mod dataset;
 mod error;
+mod evidence;
 mod expression;
 mod guess;
 mod limits;
@@ -46,6 +47,7 @@ pub use self::codec::{
     Category, ClassRule, Classes, Codec, Input, Output, Projection, Quantity, StoredCodec, Weighing,
 };
 pub use self::column::finding::Layout;
+pub use self::column::stamps::{CalendarPart, Stamps};
 pub use self::dataset::extracts::CopyFor;
 pub use self::dataset::met::RowsMet;
 pub use self::dataset::part::Part;

@@ -10,6 +10,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::column::kind::{ColumnKind, GivenKind};
+use super::column::stamps::CalendarPart;
 use super::error::{few, quoted};
 use super::series::Keys;
 use super::source::Reading;
@@ -70,6 +71,12 @@ pub(super) struct ColumnUse {
     pub kind: ColumnKind,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_kind_given: bool,
+    /// Of an input of numbers: the net is told which cells are blank.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub flags_blanks: bool,
+    /// Of a calendar: the parts that are inputs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calendar: Vec<CalendarPart>,
     pub role: Role,
 }
 
@@ -214,6 +221,16 @@ impl Schema {
         self.having(|role| matches!(role, Role::Input { .. }))
     }
 
+    /// Those by which rows are copies. Whether stamps are an input is decided after the split.
+    pub(super) fn inputs_but_calendars(&self) -> Vec<usize> {
+        let mut inputs = self.inputs();
+        inputs.retain(|&at| {
+            let ColumnUse { kind, role, .. } = self.columns[at];
+            kind != ColumnKind::Calendar || role == Role::Input { named: true }
+        });
+        inputs
+    }
+
     pub(super) fn numeric_inputs(&self) -> Vec<usize> {
         let mut inputs = self.inputs();
         inputs.retain(|&column| self.columns[column].kind.is_numeric());
@@ -248,6 +265,8 @@ impl Schema {
             (Role::Target, TargetChoice::Last) => "the last column that could be one",
             (Role::Target | Role::Input { named: true }, _) => "as asked",
             _ if is_kind_given => "as asked",
+            _ if kind == ColumnKind::Calendar => "its calendar helps on held-out rows",
+            _ if kind == ColumnKind::Log => "numbers that span decades",
             _ if kind.is_numeric() => "numbers that vary",
             _ => "labels that repeat",
         }
@@ -301,6 +320,7 @@ impl Schema {
         self.left_out_unasked(table).into_iter().map(|(reason, names)| {
             let way_back = match reason {
                 Reason::Sibling => " To use such a column, add it to --target or --inputs.",
+                Reason::Date => " For the hour, weekday and season, give --as COLUMN=calendar.",
                 Reason::Serial | Reason::MostlyEmpty => {
                     " To use such a column, list it in --inputs."
                 }

@@ -2,11 +2,12 @@
 //!
 //! - [`stats`], [`vector`] and [`linalg`] serve every other room.
 //! - [`net`] has the layers, and the forward, gradient and Gauss-Newton passes.
-//! - [`least_squares`] makes linear fits, [`loss`] scores answers, and [`temperature`] calibrates
-//!   those of a classifier.
+//! - [`least_squares`] makes linear fits and [`effects`] additive ones. [`loss`] scores answers,
+//!   and [`temperature`] calibrates those of a classifier.
 //! - [`optim`] has the training algorithms, each one step on an objective.
 //! - [`system`] identifies a system from its inputs, and [`forecast`] looks some rows ahead.
 
+pub mod effects;
 pub mod forecast;
 pub mod least_squares;
 pub mod linalg;

@@ -76,6 +76,7 @@ impl StartingWeights {
         let Some(codec) = &self.codec else { return };
         spec.task.get_or_insert(codec.task());
         spec.earlier_stages = codec.stages_before_scaling();
+        spec.earlier_features = Some(codec.inputs.iter().flat_map(Input::feature_names).collect());
     }
 
     /// The net for rows that `codec` encodes. Bare layers are taken as they are. A model's weights
@@ -163,18 +164,28 @@ fn absorb(maps: &[Rescaling], weights: &mut [Vec<f64>], biases: &mut [f64]) {
 fn rescalings(old: &Codec, new: &Codec) -> Vec<Rescaling> {
     let mut maps = Vec::new();
     for (at, (old_input, new_input)) in old.inputs.iter().zip(&new.inputs).enumerate() {
-        let map = match (old_input, new_input) {
-            (Input::Number(old), Input::Number(new)) => Rescaling {
-                slope: new.scaling().gain / old.scaling().gain,
-                shift: old.scaling().apply(new.scaling().offset),
-            },
-            (Input::Category(old), Input::Category(new)) => {
-                let slope = (old.levels.1 - old.levels.0) / (new.levels.1 - new.levels.0);
-                Rescaling { slope, shift: old.levels.0 - slope * new.levels.0 }
+        let between = |old: (f64, f64), new: (f64, f64)| {
+            let slope = (old.1 - old.0) / (new.1 - new.0);
+            Rescaling { slope, shift: old.0 - slope * new.0 }
+        };
+        let map = |which: usize| match (old_input, new_input) {
+            (Input::Number(old), Input::Number(new)) if which == 0 && !new.is_angle() => {
+                Rescaling {
+                    slope: new.scaling().gain / old.scaling().gain,
+                    shift: old.scaling().apply(new.scaling().offset),
+                }
             }
+            (Input::Number(_), Input::Number(_)) if new_input.is_indicator(which) => {
+                let levels =
+                    |input: &Input| (input.feature(which, 0.0), input.feature(which, f64::NAN));
+                between(levels(old_input), levels(new_input))
+            }
+            (Input::Category(old), Input::Category(new)) => between(old.levels, new.levels),
             _ => Rescaling { slope: 1.0, shift: 0.0 },
         };
-        maps.extend(std::iter::repeat_n(map, new_input.width() * new.delays(at).len()));
+        for which in 0..new_input.width() {
+            maps.extend(std::iter::repeat_n(map(which), new.delays(at).len()));
+        }
     }
     maps
 }

@@ -182,7 +182,7 @@ impl<Training> Summary<Training> {
         Self {
             run: run.into(),
             training,
-            inputs: codec.input_names(),
+            inputs: codec.input_columns(),
             targets: codec.target_names(),
             target_guessed: data.report.target_guessed,
             split: SplitSummary {

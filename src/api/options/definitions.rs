@@ -78,63 +78,73 @@ const fn list(name: &'static str, value_name: &'static str) -> OptionDefinition 
     OptionDefinition::new(FlagForm::List, name, value_name)
 }
 
-pub static COLUMNS: OptionGroup = OptionGroup { heading: "Columns", definitions: &[
-    list("target", "COLUMNS")
-        .help("What to predict [default: the last column]")
-        .common()
-        .does(|draft, given| given.set_all(&mut draft.scenario.data.target)),
-    list("inputs", "COLUMNS")
-        .help("The columns to predict from [default: all that can be used]")
-        .does(|draft, given| given.set_all(&mut draft.scenario.data.inputs)),
-    list("ignore", "COLUMNS")
-        .help("Columns to leave out")
-        .common()
-        .does(|draft, given| given.set_all(&mut draft.scenario.data.ignore)),
-    list("as", "COLUMN=KIND")
-        .help("A column's kind: number, category, log, count, angle, angle:PERIOD or calendar")
-        .does(set_kinds),
-    value("task", "TASK")
-        .help("regression or classification [default: text, or only 0 and 1, is classes]")
-        .does(|draft, given| given.set(&mut draft.scenario.data.task, str::parse)),
-    value("weights", "COLUMN")
-        .help("The column that tells how much each row counts, in the fit and the scores")
-        .does(|draft, given| {
-            draft.scenario.data.sigma = None;
-            given.set(&mut draft.scenario.data.weights, str::parse)
-        }),
-    value("sigma", "COLUMN")
-        .help("The column of the target's standard deviation, which weighs a row by 1/sigma^2")
-        .excluding("weights")
-        .does(|draft, given| {
-            draft.scenario.data.weights = None;
-            given.set(&mut draft.scenario.data.sigma, str::parse)
-        }),
-    switch("autoencode")
-        .help("Make the inputs the targets too")
-        .does(|draft, given| given.switch(&mut draft.scenario.data.autoencode)),
-]};
+pub static COLUMNS: OptionGroup = OptionGroup {
+    heading: "Columns",
+    definitions: &[
+        list("target", "COLUMNS")
+            .help("What to predict [default: the last column]")
+            .common()
+            .does(|draft, given| given.set_all(&mut draft.scenario.data.target)),
+        list("inputs", "COLUMNS")
+            .help("The columns to predict from [default: all that can be used]")
+            .does(|draft, given| given.set_all(&mut draft.scenario.data.inputs)),
+        list("ignore", "COLUMNS")
+            .help("Columns to leave out")
+            .common()
+            .does(|draft, given| given.set_all(&mut draft.scenario.data.ignore)),
+        list("as", "COLUMN=KIND")
+            .help("A column's kind: number, category, log, count, angle, angle:PERIOD or calendar")
+            .does(set_kinds),
+        value("task", "TASK")
+            .help("regression or classification [default: text, or only 0 and 1, is classes]")
+            .does(|draft, given| given.set(&mut draft.scenario.data.task, str::parse)),
+        value("weights", "COLUMN")
+            .help("The column that tells how much each row counts, in the fit and the scores")
+            .does(|draft, given| {
+                draft.scenario.data.sigma = None;
+                given.set(&mut draft.scenario.data.weights, str::parse)
+            }),
+        value("sigma", "COLUMN")
+            .help("The column of the target's standard deviation, which weighs a row by 1/sigma^2")
+            .excluding("weights")
+            .does(|draft, given| {
+                draft.scenario.data.weights = None;
+                given.set(&mut draft.scenario.data.sigma, str::parse)
+            }),
+        switch("autoencode")
+            .help("Make the inputs the targets too")
+            .does(|draft, given| given.switch(&mut draft.scenario.data.autoencode)),
+    ],
+};
 
-pub static SERIES: OptionGroup = OptionGroup { heading: "Time series", definitions: &[
-    value("horizon", "H")
-        .help("Forecast a series H rows ahead")
-        .common()
-        .does(|draft, given| given.set(&mut draft.scenario.data.horizon, whole)),
-    value("season", "M")
-        .help("The rows in a season; 1 for none [default: from the dates]")
-        .does(|draft, given| given.set(&mut draft.scenario.data.season, whole)),
-    switch("simulate")
-        .help("Identify a system: fit a net that runs free from its inputs")
-        .does(|draft, given| given.switch(&mut draft.scenario.data.simulate)),
-    value("lags", "N|DELAYS")
-        .help("Predict each row of a series from the N before it, or from delays such as 1,2,12")
-        .does(|draft, given| given.set(&mut draft.scenario.data.lags, str::parse)),
-    repeated("input-lags", "DELAYS")
-        .help("The delays of a series' inputs, as 0..3, or of one, as valve=2,3; may be repeated")
-        .does(|draft, given| given.set_all(&mut draft.scenario.data.input_lags)),
-    value("bridge", "N")
-        .help("Carry a series across gaps of up to N rows [default: 3, or more for --horizon]")
-        .does(|draft, given| given.set(&mut draft.scenario.data.bridge, whole)),
-]};
+pub static SERIES: OptionGroup = OptionGroup {
+    heading: "Time series",
+    definitions: &[
+        value("horizon", "H")
+            .help("Forecast a series H rows ahead")
+            .common()
+            .does(|draft, given| given.set(&mut draft.scenario.data.horizon, whole)),
+        value("season", "M")
+            .help("The rows in a season; 1 for none [default: from the dates]")
+            .does(|draft, given| given.set(&mut draft.scenario.data.season, whole)),
+        switch("simulate")
+            .help("Identify a system: fit a net that runs free from its inputs")
+            .does(|draft, given| given.switch(&mut draft.scenario.data.simulate)),
+        value("lags", "N|DELAYS")
+            .help(
+                "Predict each row of a series from the N before it, or from delays such as 1,2,12",
+            )
+            .does(|draft, given| given.set(&mut draft.scenario.data.lags, str::parse)),
+        repeated("input-lags", "DELAYS")
+            .help(
+                "The delays of a series' inputs, as 0..3, or of one, as valve=2,3; may be repeated",
+            )
+            .does(|draft, given| given.set_all(&mut draft.scenario.data.input_lags)),
+        value("bridge", "N")
+            .help("Carry a series across gaps of up to N rows [default: 3, or more for --horizon]")
+            .does(|draft, given| given.set(&mut draft.scenario.data.bridge, whole)),
+    ],
+};
 
 pub static HELD_OUT: OptionGroup = OptionGroup { heading: "Held-out rows", definitions: &[
     value("split", "SPLIT")
@@ -155,56 +165,62 @@ pub static HELD_OUT: OptionGroup = OptionGroup { heading: "Held-out rows", defin
         .does(|draft, given| given.set(&mut draft.scenario.data.unknowns, file)),
 ]};
 
-pub static SCALING: OptionGroup = OptionGroup { heading: "Scaling", definitions: &[
-    value("scale", "SCALE")
-        .help("robust, std, minmax, none or a range such as 0.2..0.8")
-        .with_hyphens()
-        .does(set_scale),
-    value("target-scale", "SCALE")
-        .help("Another scaling for the targets")
-        .only_for(Scope::Numbers)
-        .with_hyphens()
-        .does(|draft, given| given.set(&mut draft.scenario.data.target_scale, str::parse)),
-    value("target-transform", "log|none")
-        .help("log or none [default: a log for a target that spans decades]")
-        .only_for(Scope::Numbers)
-        .does(|draft, given| given.set(&mut draft.scenario.data.target_transform, str::parse)),
-    value("outliers", "keep|drop")
-        .help("What becomes of a row with a value far beyond all others [default: drop]")
-        .only_for(Scope::Tables)
-        .does(|draft, given| given.set(&mut draft.scenario.data.outliers, str::parse)),
-    value("pca", "SHARE")
-        .help("Keep the principal components with this share of the variance, or this many")
-        .does(|draft, given| given.set(&mut draft.scenario.data.pca, number)),
-]};
+pub static SCALING: OptionGroup = OptionGroup {
+    heading: "Scaling",
+    definitions: &[
+        value("scale", "SCALE")
+            .help("robust, std, minmax, none or a range such as 0.2..0.8")
+            .with_hyphens()
+            .does(set_scale),
+        value("target-scale", "SCALE")
+            .help("Another scaling for the targets")
+            .only_for(Scope::Numbers)
+            .with_hyphens()
+            .does(|draft, given| given.set(&mut draft.scenario.data.target_scale, str::parse)),
+        value("target-transform", "log|none")
+            .help("log or none [default: a log for a target that spans decades]")
+            .only_for(Scope::Numbers)
+            .does(|draft, given| given.set(&mut draft.scenario.data.target_transform, str::parse)),
+        value("outliers", "keep|drop")
+            .help("What becomes of a row with a value far beyond all others [default: drop]")
+            .only_for(Scope::Tables)
+            .does(|draft, given| given.set(&mut draft.scenario.data.outliers, str::parse)),
+        value("pca", "SHARE")
+            .help("Keep the principal components with this share of the variance, or this many")
+            .does(|draft, given| given.set(&mut draft.scenario.data.pca, number)),
+    ],
+};
 
-pub static CLASSES: OptionGroup = OptionGroup { heading: "Classes", definitions: &[
-    value("coding", "OFF,ON")
-        .help("Train classes by squared error on these two values, such as 0.1,0.9")
-        .only_for(Scope::Classes)
-        .with_hyphens()
-        .does(|draft, given| given.set(&mut draft.scenario.data.coding, two_numbers)),
-    value("class-weights", "WEIGHTS")
-        .help("balanced, or a list such as rare=5,common=1")
-        .does(|draft, given| given.set(&mut draft.scenario.data.class_weights, str::parse)),
-    value("positive", "LABEL")
-        .help("Of two classes, the one to detect [default: the rarer]")
-        .with_hyphens()
-        .does(|draft, given| given.set(&mut draft.scenario.data.positive, str::parse)),
-    value("threshold", "P")
-        .help("The probability from which a row is taken for that class [default: 0.5]")
-        .does(|draft, given| {
-            draft.scenario.data.sensitivity = None;
-            given.set(&mut draft.scenario.data.threshold, number)
-        }),
-    value("sensitivity", "SHARE")
-        .help("Choose the threshold on held-out rows, so as to find this share of that class")
-        .excluding("threshold")
-        .does(|draft, given| {
-            draft.scenario.data.threshold = None;
-            given.set(&mut draft.scenario.data.sensitivity, number)
-        }),
-]};
+pub static CLASSES: OptionGroup = OptionGroup {
+    heading: "Classes",
+    definitions: &[
+        value("coding", "OFF,ON")
+            .help("Train classes by squared error on these two values, such as 0.1,0.9")
+            .only_for(Scope::Classes)
+            .with_hyphens()
+            .does(|draft, given| given.set(&mut draft.scenario.data.coding, two_numbers)),
+        value("class-weights", "WEIGHTS")
+            .help("balanced, or a list such as rare=5,common=1")
+            .does(|draft, given| given.set(&mut draft.scenario.data.class_weights, str::parse)),
+        value("positive", "LABEL")
+            .help("Of two classes, the one to detect [default: the rarer]")
+            .with_hyphens()
+            .does(|draft, given| given.set(&mut draft.scenario.data.positive, str::parse)),
+        value("threshold", "P")
+            .help("The probability from which a row is taken for that class [default: 0.5]")
+            .does(|draft, given| {
+                draft.scenario.data.sensitivity = None;
+                given.set(&mut draft.scenario.data.threshold, number)
+            }),
+        value("sensitivity", "SHARE")
+            .help("Choose the threshold on held-out rows, so as to find this share of that class")
+            .excluding("threshold")
+            .does(|draft, given| {
+                draft.scenario.data.threshold = None;
+                given.set(&mut draft.scenario.data.sensitivity, number)
+            }),
+    ],
+};
 
 pub static READING: OptionGroup = OptionGroup {
     heading: "Reading the table",
@@ -317,15 +333,18 @@ pub static STOPPING: OptionGroup = OptionGroup {
     ],
 };
 
-pub static FOLDS: OptionGroup = OptionGroup { heading: "Held-out rows", definitions: &[
-    value("folds", "K|loo")
-        .help("Cross-validate, and then fit to all the rows")
-        .common()
-        .does(|draft, given| given.set(&mut draft.scenario.training.folds, str::parse)),
-    value("repeats", "R")
-        .help("Deal the folds afresh this many times")
-        .does(|draft, given| given.set(&mut draft.scenario.training.repeats, whole)),
-]};
+pub static FOLDS: OptionGroup = OptionGroup {
+    heading: "Held-out rows",
+    definitions: &[
+        value("folds", "K|loo")
+            .help("Cross-validate, and then fit to all the rows")
+            .common()
+            .does(|draft, given| given.set(&mut draft.scenario.training.folds, str::parse)),
+        value("repeats", "R")
+            .help("Deal the folds afresh this many times")
+            .does(|draft, given| given.set(&mut draft.scenario.training.repeats, whole)),
+    ],
+};
 
 pub static STUDY: OptionGroup = OptionGroup { heading: "Study", definitions: &[
     repeated("vary", "NAME=VALUES")

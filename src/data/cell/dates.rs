@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::Offset;
+use serde::{Deserialize, Serialize};
 
 /// In seconds.
 pub const HOUR: f64 = 3600.0;
@@ -12,7 +13,7 @@ pub const DAY: f64 = 24.0 * HOUR;
 pub const EPOCH: DateTime = jiff::civil::date(2000, 1, 1).at(0, 0, 0, 0);
 
 /// A way to read three bare numbers, such as `01.02.03`. A column must keep to one.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum DateOrder {
     DayFirst,
     MonthFirst,

@@ -30,6 +30,8 @@ impl Codec {
             input.is_some_and(|input| input.name == target.name)
         };
         self.pca.is_none()
+            && self.inputs_with_effects().next().is_none()
+            && !self.inputs.iter().filter_map(Input::as_number).any(Quantity::flags_blanks)
             && !targets.is_empty()
             && series.fits(self.inputs.len(), targets.len())
             && (self.is_sequential() || targets.iter().enumerate().all(is_fed_back))
@@ -45,6 +47,10 @@ impl Input {
                     && category.shares.len() == category.labels.len()
                     && are_finite(&category.shares)
                     && rises(category.levels)
+                    && category
+                        .effects
+                        .iter()
+                        .all(|own| own.len() == category.labels.len() && are_finite(own))
             }
         }
     }

@@ -1,8 +1,10 @@
 //! A model's inputs and outputs, as the training rows had them.
 
+use std::f64::consts::FRAC_PI_2;
 use std::ops::Range;
 
 use faer::{Mat, MatRef};
+use serde::{Deserialize, Serialize};
 
 use super::class_rule::greatest;
 use crate::data::ClassRule;
@@ -16,7 +18,8 @@ pub enum Input {
     Category(Category),
 }
 
-/// A column of labels. Each has an indicator, but of two labels only the second.
+/// A column of labels. Each has an indicator, but of two labels only the second. Many labels have
+/// their effects instead.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Category {
     pub name: String,
@@ -26,16 +29,26 @@ pub struct Category {
     pub shares: Vec<f64>,
     /// An indicator's (off, on) values.
     pub levels: (f64, f64),
+    /// For each feature, each label's effect on a target; 0 for any other. Empty for indicators.
+    pub effects: Vec<Vec<f64>>,
 }
 
 impl Category {
+    /// Whether the net sees its labels' effects, and no indicators.
+    pub fn has_effects(&self) -> bool {
+        !self.effects.is_empty()
+    }
+
     /// The labels that have an indicator.
     pub fn indicated(&self) -> Range<usize> {
         usize::from(self.labels.len() == 2)..self.labels.len()
     }
 
     #[inline]
-    fn indicator(&self, which: usize, value: f64) -> f64 {
+    fn feature(&self, which: usize, value: f64) -> f64 {
+        if let Some(effects) = self.effects.get(which) {
+            return effects.get(value as usize).filter(|_| value >= 0.0).map_or(0.0, |own| *own);
+        }
         let label = self.indicated().start + which;
         let (off, on) = self.levels;
         if value == label as f64 {
@@ -67,7 +80,8 @@ impl Input {
     /// The number of features that the column gives, before lags.
     pub fn width(&self) -> usize {
         match self {
-            Self::Number(_) => 1,
+            Self::Number(number) => number.formulas() + usize::from(number.flags_blanks()),
+            Self::Category(category) if category.has_effects() => category.effects.len(),
             Self::Category(category) => category.indicated().len(),
         }
     }
@@ -76,25 +90,54 @@ impl Input {
     #[inline]
     pub fn feature(&self, which: usize, value: f64) -> f64 {
         match self {
-            Self::Number(number) => number.encode(if value.is_nan() { number.mean } else { value }),
-            Self::Category(category) => category.indicator(which, value),
+            Self::Number(number) => match number.features.blank_levels {
+                Some((off, on)) if which == number.formulas() => {
+                    if value.is_nan() {
+                        on
+                    } else {
+                        off
+                    }
+                }
+                _ => number.formula(which, if value.is_nan() { number.mean } else { value }),
+            },
+            Self::Category(category) => category.feature(which, value),
         }
     }
 
-    /// `age`, or `sex=male`.
-    pub(super) fn feature_names(&self) -> Vec<String> {
+    /// Whether that feature is only ever off or on.
+    pub fn is_indicator(&self, which: usize) -> bool {
         match self {
-            Self::Number(number) => vec![number.name.clone()],
+            Self::Number(number) => which == number.formulas(),
+            Self::Category(category) => !category.has_effects(),
+        }
+    }
+
+    /// `age`, `blank(age)`, `sin(wind)`, `sex=male` or `effect(district)`.
+    pub fn feature_names(&self) -> Vec<String> {
+        let name = self.name();
+        let count = |number: usize| if number > 1 { number.to_string() } else { String::new() };
+        match self {
+            Self::Number(number) => {
+                let feature = |which: usize| match which {
+                    _ if self.is_indicator(which) => format!("blank({name})"),
+                    _ if !number.is_angle() => name.into(),
+                    _ => format!("{}{}({name})", ["sin", "cos"][which % 2], count(which / 2 + 1)),
+                };
+                (0..self.width()).map(feature).collect()
+            }
+            Self::Category(category) if category.has_effects() => (1..=self.width())
+                .map(|number| format!("effect{}({name})", count(number)))
+                .collect(),
             Self::Category(category) => {
                 let labels = &category.labels[category.indicated()];
-                labels.iter().map(|label| format!("{}={label}", category.name)).collect()
+                labels.iter().map(|label| format!("{name}={label}")).collect()
             }
         }
     }
 }
 
 /// A numeric input or target. Its range and mean are in its own units.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Quantity {
     pub name: String,
     pub min: f64,
@@ -107,9 +150,46 @@ pub struct Quantity {
     pub unit: Option<String>,
     /// Its cells were durations, each with its hours.
     pub has_hours: bool,
+    pub features: NumberFeatures,
+}
+
+/// What the net sees of an input of numbers. By default that is just the result of its stages.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct NumberFeatures {
+    /// Of an angle, whose stages give θ in radians: the net sees sin kθ and cos kθ for k up to this.
+    pub waves: usize,
+    /// The (off, on) values of a last feature, which is on for a blank.
+    pub blank_levels: Option<(f64, f64)>,
 }
 
 impl Quantity {
+    /// Whether it is an input that comes round again.
+    pub fn is_angle(&self) -> bool {
+        self.features.waves > 0
+    }
+
+    /// Whether it is an input whose blanks the net is told of.
+    pub fn flags_blanks(&self) -> bool {
+        self.features.blank_levels.is_some()
+    }
+
+    /// How many of an input's features are functions of its value. Any flag comes after them.
+    pub fn formulas(&self) -> usize {
+        (2 * self.features.waves).max(1)
+    }
+
+    /// One of those features.
+    #[inline]
+    pub fn formula<T: Real>(&self, which: usize, value: T) -> T {
+        let encoded = self.encode(value);
+        if !self.is_angle() {
+            return encoded;
+        }
+        let [turns, phase] = [(which / 2 + 1) as f64, (which % 2) as f64 * FRAC_PI_2];
+        (encoded * turns.into() + phase.into()).sin()
+    }
+
     /// From the user's units to the net's.
     #[inline]
     pub fn encode<T: Real>(&self, value: T) -> T {
@@ -133,7 +213,7 @@ impl Quantity {
     /// The one affine map that its stages come to over the training range, if they do.
     pub fn as_affine(&self) -> Option<Affine> {
         let (Stage::Affine(affine), earlier) = self.stages.split_last()? else { return None };
-        earlier.is_identity_between(self.min, self.max).then_some(*affine)
+        (earlier.is_identity_between(self.min, self.max) && !self.is_angle()).then_some(*affine)
     }
 
     /// A scaled value as it would be without a clip before the scaling.
@@ -169,6 +249,8 @@ impl Quantity {
     pub(in crate::data) fn is_sound(&self) -> bool {
         [self.min, self.max, self.mean].iter().all(|value| value.is_finite())
             && self.stages.is_sound()
+            && self.features.waves <= 100
+            && self.features.blank_levels.is_none_or(|(off, on)| (on - off).is_finite())
     }
 }
 
@@ -246,6 +328,7 @@ mod tests {
             labels: ["ash", "elm", "oak"].map(String::from).into(),
             shares: vec![0.5, 0.25, 0.25],
             levels: (-1.0, 1.0),
+            effects: Vec::new(),
         });
         let features = |value| [0, 1, 2].map(|which| input.feature(which, value));
         assert_eq!(features(1.0), [-1.0, 1.0, -1.0]);

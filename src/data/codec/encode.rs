@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use faer::Mat;
 
+use super::label_effects::LabelEffects;
 use super::records::{History, Records};
 use crate::data::cell::names::Names;
 use crate::data::column::finding::Matched;
@@ -41,6 +42,8 @@ pub struct MatchedTable<'a> {
     /// Of a series: the columns that order it, and its values in that order.
     pub keys: Keys,
     pub records: Option<Arc<Records>>,
+    /// Of the training table, what its training rows see of many labels.
+    pub label_effects: Option<&'a LabelEffects>,
 }
 
 impl Encoded {
@@ -101,7 +104,6 @@ impl Codec {
         notes: &mut Vec<Note>,
     ) -> Result<MatchedTable<'a>, DataError> {
         let names = self.target_names();
-        let input_names = self.input_names();
         let matched = self.layout.matched(table, &self.optional_names())?;
         let numbers = |trained: &Quantity, column: usize| {
             let Quantity { name, unit, min, max, has_hours, .. } = trained;
@@ -119,11 +121,18 @@ impl Codec {
         // Rows that are answered one by one may come one by one, and so lack an input by chance.
         let may_be_empty = table.reading.asked.keeps_every_row() && self.series.is_none();
         let find = if may_be_empty { Matched::find } else { Matched::require };
-        let columns = input_names.iter().map(|name| find(&matched, table, name));
+        let columns = self.inputs.iter().map(|input| find(&matched, table, self.column_of(input)));
         let columns: Vec<usize> = columns.collect::<Result<_, _>>()?;
-        let inputs = self.inputs.iter().zip(&columns).map(|(input, &column)| match input {
-            Input::Number(number) => numbers(number, column),
-            Input::Category(category) => Ok(labelled(&category.labels, column)),
+        let mut moments = BTreeMap::new();
+        let inputs = self.inputs.iter().zip(&columns).map(|(input, &column)| {
+            match (self.calendar_of(input), input) {
+                (Some((stamps, part)), _) => {
+                    let read = || stamps.order.moments(&table.columns[column]);
+                    Ok(part.of(moments.entry(column).or_insert_with(read)).into())
+                }
+                (None, Input::Number(number)) => numbers(number, column),
+                (None, Input::Category(category)) => Ok(labelled(&category.labels, column)),
+            }
         });
         let inputs = inputs.collect::<Result<_, _>>()?;
         let targets = names.iter().map(|name| matched.require(table, name).ok());
@@ -141,6 +150,7 @@ impl Codec {
             targets,
             keys: Keys::default(),
             records: None,
+            label_effects: None,
         };
         if let Some(series) = &self.series {
             let present =
@@ -196,10 +206,13 @@ impl MatchedTable<'_> {
         }
         let mut features = Mat::zeros(rows.len(), width);
         let mut columns = features.col_iter_mut();
-        for (input, values) in self.codec.inputs.iter().zip(&self.inputs) {
+        for (at, (input, values)) in self.codec.inputs.iter().zip(&self.inputs).enumerate() {
+            let fitted = self.label_effects.and_then(|all| all.get(&self.columns[at]));
             for (which, column) in (0..input.width()).zip(&mut columns) {
+                let out_of_fold = fitted.map(|fitted| &fitted.out_of_fold[which]);
                 for (feature, &row) in column.iter_mut().zip(rows) {
-                    *feature = input.feature(which, values[row]);
+                    let own = out_of_fold.map(|all| all[row]).filter(|own| !own.is_nan());
+                    *feature = own.unwrap_or_else(|| input.feature(which, values[row]));
                 }
             }
         }
@@ -208,6 +221,12 @@ impl MatchedTable<'_> {
             Some(pca) => pca.apply(&features),
             None => features,
         })
+    }
+
+    /// For each input that the net sees by its effects, the index of each row's label.
+    pub fn many_labels(&self, rows: &[usize]) -> Mat<f64> {
+        let inputs = Vec::from_iter(self.codec.inputs_with_effects());
+        Mat::from_fn(rows.len(), inputs.len(), |row, at| self.inputs[inputs[at]][rows[row]])
     }
 
     /// The targets of these rows, in their own units or as class indices.
@@ -262,6 +281,7 @@ impl InputFindings {
             let cells = &bound.table.columns[bound.columns[index]];
             for &row in rows {
                 match input {
+                    Input::Number(own) if own.is_angle() => {}
                     Input::Number(own) if values[row] < own.min || values[row] > own.max => {
                         is_outside[row] = true;
                         self.inputs_outside.insert(index);
@@ -299,7 +319,7 @@ impl InputFindings {
         let mut notes = Vec::from_iter(self.filled_note(codec));
         notes.extend(self.empty_note(codec));
         for (&index, unknown) in &self.unknown_labels {
-            notes.push(unknown.note(codec.inputs[index].name()));
+            notes.push(unknown.note(&codec.inputs[index]));
         }
         notes.extend(self.outside_note(codec));
         notes
@@ -317,7 +337,15 @@ impl InputFindings {
         let columns = few(&Vec::from_iter(self.cells_filled.iter().map(column)));
         let bridged =
             if codec.is_sequential() { "from the rows on either side, or else " } else { "" };
-        Some(Note::info(format!("Filled {cells} {bridged}with the training average: {columns}.")))
+        let is_flagged =
+            |&index: &usize| codec.inputs[index].as_number().is_some_and(Quantity::flags_blanks);
+        let flagged = match self.cells_filled.keys().any(is_flagged) {
+            true => " Where training had many, the net knows them for blanks.",
+            false => "",
+        };
+        Some(Note::info(format!(
+            "Filled {cells} {bridged}with the training average: {columns}.{flagged}"
+        )))
     }
 
     fn empty_note(&self, codec: &Codec) -> Option<Note> {
@@ -359,16 +387,18 @@ impl UnknownLabels {
         }
     }
 
-    fn note(&self, input: &str) -> Note {
+    fn note(&self, input: &Input) -> Note {
         let labels = self.labels.iter().map(|label| quoted(label));
         let labels = if self.labels.len() < MOST_LABELS_KEPT {
             listed(labels, LABELS_SHOWN)
         } else {
             listed(labels.take(LABELS_SHOWN), LABELS_SHOWN) + " and many more"
         };
+        let has_effects = matches!(input, Input::Category(own) if own.has_effects());
+        let seen = if has_effects { "seen twice" } else { "seen" };
         Note::warning(format!(
-            "{} has labels not seen in training in {}, taken as missing: {labels}.",
-            quoted(input),
+            "{} has labels not {seen} in training in {}, taken as missing: {labels}.",
+            quoted(input.name()),
             counted(self.rows, "row"),
         ))
     }

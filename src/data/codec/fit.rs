@@ -1,17 +1,14 @@
 //! Fitting a codec: fills, scalings and categories, all from the training rows.
 
-use rayon::prelude::*;
-
+use super::label_effects::LabelEffects;
 use super::training_values::{TargetOfRow, TrainingValues};
 use crate::data::cell::names::fold;
-use crate::data::column::kind::ColumnKind;
-use crate::data::column::labels::Tally;
 use crate::data::error::{few, quoted};
-use crate::data::schema::{Reason, Role, Schema};
+use crate::data::schema::Schema;
 use crate::data::spec::TargetTransform;
 use crate::data::{
-    Aim, Category, Classes, Codec, DataError, DataSpec, Input, Lags, Layout, Note, Output,
-    Quantity, Scale, Series, Table,
+    Aim, Classes, Codec, DataError, DataSpec, Input, Lags, Layout, Note, Output, Quantity, Scale,
+    Series, Table,
 };
 use crate::text::{brief, joined, printable, suggest};
 
@@ -21,6 +18,7 @@ pub struct CodecFitter<'a> {
     pub spec: &'a DataSpec,
     /// The training rows, with the rows that their lags reach.
     pub rows: &'a [usize],
+    pub label_effects: &'a LabelEffects,
 }
 
 impl CodecFitter<'_> {
@@ -70,6 +68,7 @@ impl CodecFitter<'_> {
         Ok(Codec {
             series: spec.series(&inputs, fed_back, self.names(&schema.keys.record))?,
             inputs,
+            stamps: self.stamps(schema),
             pca: None,
             output,
             clock: self.names(&schema.keys.clock),
@@ -79,7 +78,7 @@ impl CodecFitter<'_> {
         })
     }
 
-    fn scale(&self) -> Scale {
+    pub(super) fn scale(&self) -> Scale {
         self.spec.scale.unwrap_or(Scale::Std)
     }
 
@@ -121,84 +120,6 @@ impl CodecFitter<'_> {
             }
         }
         Ok(targets)
-    }
-
-    /// The inputs that vary over the training rows. The others are marked as left out.
-    fn inputs(
-        &self,
-        schema: &mut Schema,
-        target: Option<TargetOfRow>,
-        notes: &mut Vec<Note>,
-    ) -> Result<Vec<Input>, DataError> {
-        let fit = |column: usize| {
-            let is_named = schema.columns[column].role == Role::Input { named: true };
-            let has_labels = match schema.columns[column].kind {
-                ColumnKind::Categories(_) => true,
-                kind => !kind.is_numeric() && self.table.columns[column].has_words(),
-            };
-            let mut notes = Vec::new();
-            let input = if !has_labels {
-                self.number(column, is_named, target)
-            } else {
-                self.category(column, is_named, &mut notes)
-            };
-            (column, input, notes)
-        };
-        let fitted: Vec<_> = schema.inputs().into_par_iter().map(fit).collect();
-
-        let mut inputs = Vec::new();
-        for (column, input, own_notes) in fitted {
-            notes.extend(own_notes);
-            match input? {
-                Some(input) => inputs.push(input),
-                None => schema.columns[column].role = Role::LeftOut(Reason::Constant),
-            }
-        }
-        Ok(inputs)
-    }
-
-    /// None if it does not vary.
-    fn number(
-        &self,
-        column: usize,
-        is_named: bool,
-        target: Option<TargetOfRow>,
-    ) -> Result<Option<Input>, DataError> {
-        let Some(values) = TrainingValues::of(self.table, column, self.rows, self.spec)? else {
-            return Ok(None);
-        };
-        let varies = !values.is_constant() && (is_named || !values.is_rounding_noise());
-        if !varies && !self.spec.keep_constants {
-            return Ok(None);
-        }
-        Ok(Some(Input::Number(values.input(self.scale(), target))))
-    }
-
-    /// None if it has only one label.
-    fn category(
-        &self,
-        column: usize,
-        is_named: bool,
-        notes: &mut Vec<Note>,
-    ) -> Result<Option<Input>, DataError> {
-        let column = &self.table.columns[column];
-        let labels =
-            Tally::of(column, self.rows.iter().copied()).labels().accept(&column.name, notes)?;
-        let total: usize = labels.counts.iter().sum();
-        if is_named && labels.hardly_repeat() {
-            let problem =
-                format!("the text in column {} hardly ever repeats", quoted(&column.name));
-            return Err(DataError::content(&self.table.name, problem, "take it out of --inputs"));
-        }
-        if labels.names.len() < 2 {
-            return Ok(None);
-        }
-        Ok(Some(Input::Category(Category {
-            name: column.name.clone(),
-            shares: labels.counts.iter().map(|&count| count as f64 / total as f64).collect(),
-            labels: labels.names,
-            levels: self.scale().indicator_levels(),
-        })))
     }
 }
 

@@ -29,6 +29,7 @@ impl RowsToForecast {
         codec.numeric_inputs().any(|(feature, number)| {
             let range = number.encode(number.min)..=number.encode(number.max);
             !targets.contains(&number.name)
+                && !number.is_angle()
                 && !range.contains(&self.records.inputs[(place, feature)])
         })
     }
@@ -89,7 +90,7 @@ impl Codec {
         delay: usize,
     ) -> DataError {
         let targets = self.target_names();
-        let others = self.input_names().into_iter().filter(|name| !targets.contains(name));
+        let others = self.input_columns().into_iter().filter(|name| !targets.contains(name));
         let others: Vec<String> = others.map(|name| quoted(&name)).collect();
         let verb = if steps == 1 { "needs" } else { "need" };
         let problem = format!(

@@ -1,8 +1,8 @@
 //! All that a model must know of its columns, to turn rows into features and outputs into answers.
 //!
 //! The main type is [`Codec`]. The features of a row are made in three steps:
-//! 1. each `input` in turn gives one feature through its stages if it is a number, or its
-//!    indicators;
+//! 1. each `input` in turn gives its own: a number through its stages, an angle its waves, a flag
+//!    for blanks, and labels their indicators or their effects;
 //! 2. in a series, each such feature gives way to its value at each of its delays;
 //! 3. with `pca`, the features give way to their principal components.
 //!
@@ -15,6 +15,8 @@ mod columns;
 pub mod encode;
 pub mod fit;
 pub mod future;
+mod inputs;
+pub mod label_effects;
 mod pca;
 mod points;
 pub mod records;
@@ -33,7 +35,7 @@ pub use self::stored::StoredCodec;
 pub use self::weighing::Weighing;
 use super::cell::is_placeholder;
 use super::stage::Stage;
-use super::{Aim, DataError, Layout, ReadOptions, Series, Task};
+use super::{Aim, CalendarPart, DataError, Layout, ReadOptions, Series, Stamps, Task};
 use crate::math::system::Tap;
 
 /// The encoding of a table's rows for a net, and the decoding of its outputs.
@@ -41,6 +43,8 @@ use crate::math::system::Tap;
 pub struct Codec {
     /// For the next row of a series the targets come first, since their past is an input.
     pub inputs: Vec<Input>,
+    /// The columns of time stamps, whose parts are among the inputs.
+    pub stamps: Vec<Stamps>,
     pub series: Option<Series>,
     pub pca: Option<Projection>,
     pub output: Output,
@@ -152,7 +156,28 @@ impl Codec {
         Ok(())
     }
 
-    /// The names of the input columns.
+    /// The columns that the inputs are read from. One of time stamps may give several.
+    pub fn input_columns(&self) -> Vec<String> {
+        let column = |input: &Input| self.column_of(input).into();
+        let mut columns: Vec<String> = self.inputs.iter().map(column).collect();
+        columns.dedup();
+        columns
+    }
+
+    fn column_of<'a>(&'a self, input: &'a Input) -> &'a str {
+        self.calendar_of(input).map_or(input.name(), |(stamps, _)| &stamps.column)
+    }
+
+    /// The stamps that an input is a part of, if it is one.
+    pub fn calendar_of(&self, input: &Input) -> Option<(&Stamps, CalendarPart)> {
+        self.stamps.iter().find_map(|stamps| {
+            let part =
+                stamps.parts.iter().find(|part| part.named(&stamps.column) == input.name())?;
+            Some((stamps, *part))
+        })
+    }
+
+    /// The names of the inputs, which are those of their columns or such as `hour(time)`.
     pub fn input_names(&self) -> Vec<String> {
         self.inputs.iter().map(|input| input.name().into()).collect()
     }
@@ -245,7 +270,10 @@ impl Codec {
     /// The inputs, if each is a number and one feature.
     pub fn plain_inputs(&self) -> Option<Vec<Quantity>> {
         let is_plain = self.series.is_none() && self.pca.is_none();
-        self.inputs.iter().map(|input| input.as_number().filter(|_| is_plain).cloned()).collect()
+        self.inputs
+            .iter()
+            .map(|input| input.as_number().filter(|_| is_plain && input.width() == 1).cloned())
+            .collect()
     }
 
     /// Makes each feature of a clipped input a straight function of that input again.

@@ -1,10 +1,13 @@
 //! Between features and *points*: a value for each input in its own units, or its label's index.
 //! Only [`Codec::points_in`] takes a series.
 
+use std::f64::consts::TAU;
+
 use faer::{Mat, MatRef};
 
 use super::records::by_place;
 use crate::data::{Codec, DataError, Input, Projection, Quantity, Table};
+use crate::math::stats::least;
 
 /// Undoing a scaling leaves a value this many digits.
 const SOUND_DIGITS: usize = 12;
@@ -46,6 +49,13 @@ impl Codec {
         }
     }
 
+    /// The places of the inputs that the net sees by their labels' effects.
+    pub fn inputs_with_effects(&self) -> impl Iterator<Item = usize> {
+        let has_effects =
+            |&at: &usize| matches!(&self.inputs[at], Input::Category(own) if own.has_effects());
+        (0..self.inputs.len()).filter(has_effects)
+    }
+
     /// The point of each row. What principal components have left out stays lost, and a missing
     /// cell is its average.
     pub fn points_of(&self, features: MatRef<f64>) -> Vec<Vec<f64>> {
@@ -78,22 +88,34 @@ impl Input {
     /// The number, or the index of the label, that gives these features or the nearest to them.
     fn value_of(&self, features: &[f64]) -> f64 {
         let category = match self {
-            Self::Number(number) => return number.rounded(number.decode(features[0])),
+            Self::Number(number) => return number.rounded(number.value_of(features)),
             Self::Category(category) => category,
         };
+        if !category.has_effects() && category.labels.len() > 2 {
+            return least(features.iter().map(|indicator| -indicator)) as f64;
+        }
         let gap = |label: usize| -> f64 {
             let of_feature = |which: usize| features[which] - self.feature(which, label as f64);
             (0..features.len()).map(|which| of_feature(which).abs()).sum()
         };
-        let nearest = (0..category.labels.len()).min_by(|&a, &b| gap(a).total_cmp(&gap(b)));
-        nearest.unwrap_or(0) as f64
+        least((0..category.labels.len()).map(gap)) as f64
     }
 }
 
 impl Quantity {
+    /// The value of an input that has these features. An angle is in the turn that its range is in.
+    pub fn value_of(&self, features: &[f64]) -> f64 {
+        if !self.is_angle() {
+            return self.decode(features[0]);
+        }
+        let first = self.encode(self.min) - 1e-9;
+        self.decode(first + (features[0].atan2(features[1]) - first).rem_euclid(TAU))
+    }
+
     /// A decoded value without the error that scaling and unscaling have left in its last digits.
     pub(in crate::data) fn rounded(&self, value: f64) -> f64 {
-        let size = self.min.abs().max(self.max.abs()).max(1e-200);
+        let size = if self.is_logged() { value } else { self.min.abs().max(self.max.abs()) };
+        let size = size.max(1e-200);
         let unit = 10f64.powi(SOUND_DIGITS as i32 - size.log10().ceil() as i32);
         let value = (value * unit).round() / unit;
         // Through text, to the float nearest those digits. Adding 0 turns −0 into 0.

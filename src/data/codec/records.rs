@@ -175,8 +175,9 @@ pub(super) fn by_place(
 ) -> Vec<f64> {
     let value = |place| timeline.row(place).map_or(f64::NAN, |row| given[row]);
     let mut values: Vec<f64> = (0..timeline.len()).map(value).collect();
+    let is_on_a_line = codec.inputs[input].as_number().is_some_and(|number| !number.is_angle());
     for run in timeline.runs() {
-        bridge(&mut values[run], series.bridge, matches!(codec.inputs[input], Input::Number(_)));
+        bridge(&mut values[run], series.bridge, is_on_a_line);
     }
     // A net of the next row fills an input's empty cell as its exports must, with the average.
     if series.aim == Aim::NextRow && input >= codec.output_count() {
@@ -201,7 +202,7 @@ fn gaps(values: &[f64]) -> Vec<Range<usize>> {
 }
 
 /// Fills each gap of up to `most` values that has a value on both sides: along a straight line, or
-/// for labels with the one before.
+/// for labels and angles with the one before.
 fn bridge(values: &mut [f64], most: usize, is_numeric: bool) {
     for gap in gaps(values) {
         if gap.start > 0 && gap.end < values.len() && gap.len() <= most {
@@ -219,7 +220,9 @@ impl Codec {
     pub fn widen_ranges(&mut self, records: &Records) {
         let mut feature = 0;
         for input in &mut self.inputs {
-            if let Input::Number(number) = input {
+            if let Input::Number(number) = input
+                && !number.is_angle()
+            {
                 number.widen(records.inputs.col_as_slice(feature));
             }
             feature += input.width();
@@ -361,8 +364,7 @@ mod tests {
             max: 11.4,
             mean: 6.0,
             stages,
-            unit: None,
-            has_hours: false,
+            ..Quantity::default()
         };
         power.widen(&[0.0, 5.0, 11.9].map(|value| power.encode(value)));
         assert_eq!([power.min, power.max], [0.0, 11.9]);

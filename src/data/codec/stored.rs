@@ -3,14 +3,17 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::columns::NumberFeatures;
 use crate::data::codec::{self, Codec};
 use crate::data::stage::{Affine, Stage};
-use crate::data::{ClassRule, Layout, Projection, Quantity, Series, Weighing};
+use crate::data::{ClassRule, Layout, Projection, Quantity, Series, Stamps, Weighing};
 
 /// A [`Codec`] as it is stored.
 #[derive(Serialize, Deserialize)]
 pub struct StoredCodec {
     inputs: Vec<Input>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    stamps: Vec<Stamps>,
     /// Format 1 has only this of a series: every input at delays 1 to this.
     lags: Option<usize>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -27,7 +30,14 @@ pub struct StoredCodec {
 #[derive(Serialize, Deserialize)]
 enum Input {
     Number(Number),
-    Category { name: String, labels: Vec<String>, shares: Vec<f64>, levels: (f64, f64) },
+    Category {
+        name: String,
+        labels: Vec<String>,
+        shares: Vec<f64>,
+        levels: (f64, f64),
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        effects: Vec<Vec<f64>>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -59,34 +69,42 @@ struct Number {
     unit: Option<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     has_hours: bool,
+    #[serde(default, skip_serializing_if = "is_plain")]
+    features: NumberFeatures,
+}
+
+fn is_plain(features: &NumberFeatures) -> bool {
+    *features == NumberFeatures::default()
 }
 
 impl From<Quantity> for Number {
     fn from(quantity: Quantity) -> Self {
         let scaling = quantity.as_affine().filter(|_| quantity.bounds().is_none());
-        let Quantity { name, min, max, mean, stages, unit, has_hours } = quantity;
-        Self { name, min, max, mean, scaling, stages, unit, has_hours }
+        let Quantity { name, min, max, mean, stages, unit, has_hours, features } = quantity;
+        Self { name, min, max, mean, scaling, stages, unit, has_hours, features }
     }
 }
 
 impl From<Number> for Quantity {
-    fn from(Number { name, min, max, mean, scaling, mut stages, unit, has_hours }: Number) -> Self {
+    fn from(
+        Number { name, min, max, mean, scaling, mut stages, unit, has_hours, features }: Number,
+    ) -> Self {
         if stages.is_empty() {
             stages.extend(scaling.map(Stage::Affine));
         }
-        Self { name, min, max, mean, stages, unit, has_hours }
+        Self { name, min, max, mean, stages, unit, has_hours, features }
     }
 }
 
 impl From<Codec> for StoredCodec {
     fn from(
-        Codec { inputs, series, pca, output, clock, layout, missing, weighing }: Codec,
+        Codec { inputs, stamps, series, pca, output, clock, layout, missing, weighing }: Codec,
     ) -> Self {
         let lags = series.as_ref().map(Series::reach).filter(|&reach| reach > 0);
         let input = |input| match input {
             codec::Input::Number(number) => Input::Number(number.into()),
-            codec::Input::Category(codec::Category { name, labels, shares, levels }) => {
-                Input::Category { name, labels, shares, levels }
+            codec::Input::Category(codec::Category { name, labels, shares, levels, effects }) => {
+                Input::Category { name, labels, shares, levels, effects }
             }
         };
         let output = match output {
@@ -99,19 +117,19 @@ impl From<Codec> for StoredCodec {
             }
         };
         let inputs = inputs.into_iter().map(input).collect();
-        Self { inputs, lags, series, pca, output, clock, layout, missing, weighing }
+        Self { inputs, stamps, lags, series, pca, output, clock, layout, missing, weighing }
     }
 }
 
 impl From<StoredCodec> for Codec {
     fn from(
-        StoredCodec { inputs, lags, series, pca, output, clock, layout, missing, weighing }: StoredCodec,
+        StoredCodec { inputs, stamps, lags, series, pca, output, clock, layout, missing, weighing }: StoredCodec,
     ) -> Self {
         let series = series.or_else(|| lags.map(|lags| Series::of_last(lags, inputs.len())));
         let input = |input| match input {
             Input::Number(number) => codec::Input::Number(number.into()),
-            Input::Category { name, labels, shares, levels } => {
-                codec::Input::Category(codec::Category { name, labels, shares, levels })
+            Input::Category { name, labels, shares, levels, effects } => {
+                codec::Input::Category(codec::Category { name, labels, shares, levels, effects })
             }
         };
         let output = match output {
@@ -124,6 +142,6 @@ impl From<StoredCodec> for Codec {
             }
         };
         let inputs = inputs.into_iter().map(input).collect();
-        Self { inputs, series, pca, output, clock, layout, missing, weighing }
+        Self { inputs, stamps, series, pca, output, clock, layout, missing, weighing }
     }
 }

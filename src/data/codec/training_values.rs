@@ -1,11 +1,13 @@
 //! Chooses and fits the stages of a numeric column, from its values in the training rows.
 
+use crate::data::column::kind::ColumnKind;
 use crate::data::column::moments::Moments;
 use crate::data::error::quoted;
+use crate::data::limits::LARGEST;
 use crate::data::spec::TargetTransform;
 use crate::data::stage::{Bounds, Log, SoftClip, Stage, Transform};
 use crate::data::{DataError, DataSpec, Quantity, Scale, Table};
-use crate::math::stats::{correlation, evenly, sorted};
+use crate::math::stats::{correlation, evenly, quantile, sorted};
 use crate::text::brief;
 
 /// The shape of a column is judged on at most this many rows.
@@ -76,6 +78,37 @@ impl<'a> TrainingValues<'a> {
         self.scaled(vec![Stage::SoftClip(clip)], scale)
     }
 
+    /// The column as an input of the `kind` log or count. With zeros it is seen by ln(1 + x/w),
+    /// where w is 1 for a count, and otherwise about its least positive value.
+    pub fn logged_input(&self, kind: ColumnKind, scale: Scale) -> Result<Quantity, DataError> {
+        if let Some(&row) = self.rows.iter().find(|&&row| self.values[row] < 0.0)
+            && self.earlier.is_none()
+        {
+            let name = quoted(&self.table.columns[self.column].name);
+            let problem = format!("{name} is {}, which is below 0", brief(self.values[row]));
+            return Err(DataError::content(
+                &self.table.place(row),
+                problem,
+                "take it for a number with --as",
+            ));
+        }
+        let from_zero = |width: f64| Stage::SoftClip(SoftClip { low: 0.0, high: 0.0, width });
+        let stages = match (self.earlier, kind) {
+            (Some(earlier), _) => earlier.into(),
+            (_, ColumnKind::Count) => vec![from_zero(1.0)],
+            _ if self.moments.min > 0.0 => vec![Stage::Log(Log::fit(self.moments.min))],
+            _ => {
+                let positive = sorted(self.sorted().into_iter().filter(|&value| value > 0.0));
+                vec![from_zero(quantile(&positive, 0.02).max(1.0 / LARGEST))]
+            }
+        };
+        let mut input = self.scaled(stages, scale);
+        // A blank stands in the middle of what the net sees, which the plain mean is far above.
+        let seen = Moments::of_values(self.rows.iter().map(|&row| input.encode(self.values[row])));
+        input.mean = seen.map_or(input.mean, |seen| input.decode(seen.mean));
+        Ok(input)
+    }
+
     /// The column as a target. Without a `transform`, a log or bounds are taken where the values
     /// call for them.
     pub fn target(
@@ -139,6 +172,7 @@ impl<'a> TrainingValues<'a> {
             stages,
             unit: column.unit.clone(),
             has_hours: column.has_hours(),
+            ..Quantity::default()
         }
     }
 }

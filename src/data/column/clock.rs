@@ -17,12 +17,11 @@ pub fn clock_columns(table: &Table, kinds: &[ColumnKind], free: &[usize]) -> Vec
     let find = |test: &dyn Fn(&Column, ColumnKind) -> bool| {
         free.iter().copied().find(|&column| test(&table.columns[column], kinds[column]))
     };
-    let called = |part: Field| {
-        find(&|column, kind| kind != ColumnKind::Date && Field::of(column) == Some(part))
-    };
-    let time = find(&|column, kind| kind == ColumnKind::Date && is_time_of_day(column));
+    let called =
+        |part: Field| find(&|column, kind| !kind.is_dated() && Field::of(column) == Some(part));
+    let time = find(&|column, kind| kind.is_dated() && is_time_of_day(column));
     let hour = time.or(called(Field::Hour));
-    if let Some(date) = find(&|column, kind| kind == ColumnKind::Date && !is_time_of_day(column)) {
+    if let Some(date) = find(&|column, kind| kind.is_dated() && !is_time_of_day(column)) {
         // A column of hours adds nothing to dates that have their own times.
         let has_time = table.columns[date].words.iter().any(|word| word.contains(':'));
         let mut clock = vec![date];

@@ -31,6 +31,8 @@ pub enum ColumnKind {
     Calendar,
     /// Labels, so many different ones.
     Categories(usize),
+    /// So many labels that the net sees their effects, and not an indicator for each.
+    ManyLabels(usize),
     /// Words that seldom repeat: names, IDs, remarks.
     Text,
 }
@@ -157,6 +159,11 @@ impl ColumnKind {
         matches!(self, Self::Number | Self::Log | Self::Count | Self::Angle(_) | Self::Serial)
     }
 
+    /// Whether its cells are meant as dates or times.
+    pub fn is_dated(self) -> bool {
+        matches!(self, Self::Date | Self::Calendar)
+    }
+
     /// In a word or two, for a report.
     pub fn describe(self) -> String {
         match self {
@@ -168,7 +175,7 @@ impl ColumnKind {
             Self::Date => "date".into(),
             Self::Calendar => "calendar".into(),
             Self::Categories(1) => "1 category".into(),
-            Self::Categories(count) => format!("{count} categories"),
+            Self::Categories(count) | Self::ManyLabels(count) => format!("{count} categories"),
             Self::Text => "text".into(),
         }
     }

@@ -21,6 +21,10 @@ impl Tally {
     /// Counts the texts in these rows too. It gives up once there are far more than there may be
     /// labels.
     pub fn add(&mut self, column: &Column, rows: impl Iterator<Item = usize>) {
+        self.add_up_to(5 * limits::LABELS.most, column, rows);
+    }
+
+    fn add_up_to(&mut self, most: usize, column: &Column, rows: impl Iterator<Item = usize>) {
         let mut words = vec![0; column.words.len()];
         let mut numbers = HashMap::<_, usize>::new();
         let mut distinct_words = 0;
@@ -33,7 +37,7 @@ impl Tally {
                 }
                 _ => {}
             }
-            if distinct_words + numbers.len() > 5 * limits::LABELS.most {
+            if distinct_words + numbers.len() > most {
                 self.gave_up = true;
                 break;
             }
@@ -50,6 +54,13 @@ impl Tally {
     pub fn of(column: &Column, rows: impl Iterator<Item = usize>) -> Self {
         let mut tally = Self::default();
         tally.add(column, rows);
+        tally
+    }
+
+    /// The same, for an input that may have thousands of labels.
+    pub fn of_many(column: &Column, rows: impl Iterator<Item = usize>) -> Self {
+        let mut tally = Self::default();
+        tally.add_up_to(5 * limits::MANY_LABELS.most, column, rows);
         tally
     }
 

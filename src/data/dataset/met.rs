@@ -72,7 +72,7 @@ impl RowsMet {
 impl Filter {
     fn of(codec: &Codec, table: &Table, rows: &[usize]) -> Self {
         let mut filter = Self {
-            columns: [codec.input_names(), codec.target_names()].concat(),
+            columns: [codec.input_columns(), codec.target_names()].concat(),
             rows_above: codec.lags().map_or(0, |lags| lags.clamp(2, MOST_ROWS_ABOVE)),
             bits: String::new(),
         };

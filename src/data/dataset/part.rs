@@ -3,7 +3,7 @@
 use faer::Mat;
 
 use crate::data::codec::encode::MatchedTable;
-use crate::data::{DataError, History, Weighing};
+use crate::data::{Codec, DataError, History, Input, Weighing};
 use crate::math::stats::{evenly, with_mean_one};
 
 /// Rows that have one use, in file order, or in time order for a series.
@@ -11,6 +11,8 @@ use crate::math::stats::{evenly, with_mean_one};
 pub struct Part {
     /// A column for each feature.
     pub inputs: Mat<f64>,
+    /// For each input that is seen by its effects, the index of the label, which those do not show.
+    pub many_labels: Mat<f64>,
     /// Scaled or coded, as the net should give them.
     pub targets: Mat<f64>,
     /// The targets in their own units, or one column of class indices.
@@ -59,6 +61,7 @@ impl Part {
 
         Ok(Self {
             inputs: bound.features(rows)?,
+            many_labels: bound.many_labels(rows),
             targets: Mat::from_fn(rows.len(), codec.output_count(), target),
             weights,
             score_weights,
@@ -77,6 +80,21 @@ impl Part {
     /// Whether it has no rows.
     pub fn is_empty(&self) -> bool {
         self.lines.is_empty()
+    }
+
+    /// Each row's value of each input, as [`Codec::points_of`] has it, with its own label of many.
+    pub fn points(&self, codec: &Codec) -> Vec<Vec<f64>> {
+        let mut points = codec.points_of(self.inputs.as_ref());
+        for (input, labels) in codec.inputs_with_effects().zip(self.many_labels.col_iter()) {
+            for (point, &label) in points.iter_mut().zip(labels.iter()) {
+                // One that is not stored keeps the label whose effect is nearest to none.
+                if matches!(&codec.inputs[input], Input::Category(own) if label < own.labels.len() as f64)
+                {
+                    point[input] = label;
+                }
+            }
+        }
+        points
     }
 
     /// Some of its rows, in the order given.
@@ -105,6 +123,7 @@ impl Part {
         let place = |&(part, row): &(&Self, usize)| Some(part.history.as_ref()?.places[row]);
         Self {
             inputs: matrix(|part| &part.inputs),
+            many_labels: matrix(|part| &part.many_labels),
             targets: matrix(|part| &part.targets),
             actual: matrix(|part| &part.actual),
             weights: weights(|part| part.weights.as_ref()).map(with_mean_one),

@@ -9,7 +9,9 @@ use super::splitting::{
 use super::test_file::TestFile;
 use super::{advice, fingerprint};
 use crate::data::codec::fit::CodecFitter;
+use crate::data::codec::label_effects::fit_label_effects;
 use crate::data::column::labels::indices;
+use crate::data::evidence::Evidence;
 use crate::data::schema::{Reason, Role, Schema};
 use crate::data::series::TimeOrder;
 use crate::data::{
@@ -71,6 +73,10 @@ impl Dataset {
             usable.split(&mut spec, &mut sampling, &mut notes)?;
 
         // The codec, from the training rows alone.
+        if spec.schema.as_deref() != Some(&stored) {
+            stored.settle_inputs(table, &spec, &train)?;
+            schema.columns.clone_from(&stored.columns);
+        }
         let mut switched_off = table.select("switched_off", &spec.switched_off)?;
         switched_off.retain(|column| schema.inputs().contains(column));
         schema.assign(&switched_off, Role::LeftOut(Reason::Ignored));
@@ -81,14 +87,17 @@ impl Dataset {
         resolve_scales(&mut spec, &schema);
         let seen = timeline.with_history(&train, spec.reach());
         drop(timeline);
-        let fitter = CodecFitter { table, spec: &spec, rows: &seen };
+        let label_effects =
+            &fit_label_effects(Evidence { table, schema: &schema, rows: &train }, &unit_of)?;
+        let fitter = CodecFitter { table, spec: &spec, rows: &seen, label_effects };
         let mut codec = fitter.fit(&mut schema, classes, &mut notes)?;
         // Binding would repeat the timeline's notes, so its own are dropped.
         if let Some(keep) = spec.pca {
             let features = codec.bind(table, &mut Vec::new())?.features(&train)?;
             codec.pca = Some(Projection::fit(features, keep)?);
         }
-        let bound = codec.bind(table, &mut Vec::new())?;
+        let mut bound = codec.bind(table, &mut Vec::new())?;
+        bound.label_effects = Some(label_effects);
         let counts = class_counts(&bound, &train);
         let weights =
             spec.class_weights.as_ref().map(|given| class_weights(given, &codec, &counts));
@@ -98,6 +107,7 @@ impl Dataset {
         let rows_met = met_before.with_rows(&codec, table, &[&train, &validation, refitted]);
 
         notes.extend(schema.left_out_notes(table));
+        notes.extend(schema.input_notes());
         notes.extend(bound.filled_note(&bound.rows_read(&rows)));
         // Patterns are stored as they are, and none of the advice on fitting bears on them.
         let advises = !spec.keep_constants;

@@ -179,6 +179,10 @@ impl ColumnReport {
         let has_labels = classes.is_some() || (!kind.is_numeric() && column.has_words());
         let statistics = match role {
             Role::LeftOut(_) => None,
+            _ if kind == ColumnKind::Calendar => None,
+            _ if matches!(kind, ColumnKind::ManyLabels(_)) => {
+                Some(ColumnStatistics::of_commonest(column, missing))
+            }
             _ if has_labels || matches!(kind, ColumnKind::Categories(_)) => {
                 Some(ColumnStatistics::of_labels(column, missing))
             }
@@ -192,6 +196,7 @@ impl ColumnReport {
         };
         let mut detail = match role {
             Role::LeftOut(reason) => reason.phrase().into(),
+            _ if kind == ColumnKind::Calendar => schema.columns[at].calendar_phrase(),
             _ => statistics.as_ref().map(ColumnStatistics::phrase).unwrap_or_default(),
         };
         if missing > 0 && kind != ColumnKind::Empty {
@@ -238,6 +243,16 @@ impl ColumnStatistics {
         let labels = Tally::of(column, 0..column.numbers.len()).labels();
         let names = labels.names.iter().map(|name| printable(name));
         Self::Labels { labels: names.zip(labels.counts).collect(), missing }
+    }
+
+    /// Of many labels, just the commonest.
+    fn of_commonest(column: &Column, missing: usize) -> Self {
+        let all = Tally::of_many(column, 0..column.numbers.len()).labels();
+        let mut labels =
+            Vec::from_iter(all.names.iter().map(|name| printable(name)).zip(all.counts));
+        labels.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        labels.truncate(BINS);
+        Self::Labels { labels, missing }
     }
 
     /// In two passes, as a column may be long.

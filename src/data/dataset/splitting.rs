@@ -184,9 +184,9 @@ impl UsableRows<'_> {
         let Self { table, schema, .. } = *self;
         Ok(match &schema.together {
             Together::Nothing => Units::single(table),
-            Together::Copies => Units::of_copies(table, &schema.inputs()),
+            Together::Copies => Units::of_copies(table, &schema.inputs_but_calendars()),
             &Together::Group { column, parts_blanks } => {
-                Units::of_groups(table, column, parts_blanks, &schema.inputs())
+                Units::of_groups(table, column, parts_blanks, &schema.inputs_but_calendars())
             }
             &Together::Stretches(length) => Units::of_stretches(table, length),
             &Together::Clusters(radius) => {

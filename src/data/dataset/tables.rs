@@ -53,6 +53,7 @@ impl Tables {
             return stored.check(&self.main).map(|()| stored.clone());
         }
         let mut guessed = Schema::guess(&self.main, self.test.as_ref(), spec)?;
+        guessed.admit_many_labels(&self.main, spec);
         guessed.leave_out_withheld(&self.main)?;
         Ok(Schema { test_file, ..guessed })
     }

@@ -68,6 +68,11 @@ impl Hint {
     }
 }
 
+/// Whether a column is called as a subject's ID is.
+pub fn is_named_as_subject(name: &str) -> bool {
+    Hint::of(name) == Hint::SubjectId
+}
+
 /// The likeliest of `columns` to be the group; of two that are as likely, the one with the larger
 /// groups. Otherwise, a note if one would have been but for having too few.
 pub fn find_group(

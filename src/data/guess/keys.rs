@@ -37,7 +37,7 @@ impl Keys {
         numeric.truncate(MOST_CANDIDATES);
 
         let mut clock = clock_columns(table, kinds, free);
-        if clock.len() < 2 && !clock.iter().any(|&column| kinds[column] == ColumnKind::Date) {
+        if clock.len() < 2 && !clock.iter().any(|&column| kinds[column].is_dated()) {
             clock = year_and_part(table, &numeric).unwrap_or(clock);
         }
         let is_record_given = record.is_some();
@@ -132,7 +132,9 @@ fn record_candidates(table: &Table, kinds: &[ColumnKind], free: &[usize]) -> Vec
         let is_whole = column.present_numbers().all(|number| number.fract() == 0.0);
         let is_time = words(&column.name).iter().any(|word| TIME_WORDS.contains(&word.as_str()));
         let is_label =
-            !matches!(kinds[index], ColumnKind::Empty | ColumnKind::Date) && is_whole && !is_time;
+            !matches!(kinds[index], ColumnKind::Empty | ColumnKind::Date | ColumnKind::Calendar)
+                && is_whole
+                && !is_time;
         if !is_label || column.filled() < table.rows() {
             return false;
         }

@@ -4,6 +4,7 @@
 //! Start with [`Schema::guess`], which first obeys the flags and then guesses the rest.
 
 mod groups;
+mod inputs;
 mod keys;
 mod likeness;
 mod outliers;
@@ -31,6 +32,8 @@ impl Schema {
             name: column.name.clone(),
             kind: ColumnKind::of(column, index == 0 && table.reading.has_header),
             is_kind_given: false,
+            flags_blanks: false,
+            calendar: Vec::new(),
             role: Role::Input { named: false },
         };
         Self {
@@ -118,7 +121,10 @@ impl Schema {
             let text = "No column tells the time, so the first row counts as the oldest.";
             self.notes.push(Note::info(text));
         }
-        self.assign(&keys.clock, Role::LeftOut(Reason::Clock));
+        let mut clock = keys.clock.clone();
+        // A forecaster finds the calendar for itself.
+        clock.retain(|&at| spec.horizon.is_some() || self.columns[at].kind != ColumnKind::Calendar);
+        self.assign(&clock, Role::LeftOut(Reason::Clock));
         self.assign(&keys.record, Role::LeftOut(Reason::Record));
         self.keys = keys;
     }

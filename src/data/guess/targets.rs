@@ -18,7 +18,7 @@ impl Schema {
         possible.retain(|&at| {
             !matches!(
                 self.columns[at].kind,
-                ColumnKind::Empty | ColumnKind::Date | ColumnKind::Text
+                ColumnKind::Empty | ColumnKind::Date | ColumnKind::Calendar | ColumnKind::Text
             )
         });
         let is_likely = |&at: &usize| is_likely_target(table, at, self.columns[at].kind);

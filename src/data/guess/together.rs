@@ -78,7 +78,7 @@ impl<'a> Rows<'a> {
     fn drift_along(&self, chronology: &Chronology) -> bool {
         let has_few_moments =
             chronology.moment_of.iter().all(|&moment| moment + 1 < FEWEST_MOMENTS);
-        if has_few_moments || chronology.is_axis_among(&self.schema.inputs()) {
+        if has_few_moments || chronology.is_axis_among(&self.schema.inputs_but_calendars()) {
             return false;
         }
         // Within a moment the file's own order may follow the target, so it is not used.

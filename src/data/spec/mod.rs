@@ -145,6 +145,9 @@ pub struct DataSpec {
     /// stand in for any that would be fitted.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub earlier_stages: BTreeMap<String, Vec<Stage>>,
+    /// The features of starting weights, which a fresh guess follows.
+    #[serde(skip)]
+    pub earlier_features: Option<Vec<String>>,
     /// What was guessed of the table, once it has been.
     #[serde(
         default,
@@ -199,6 +202,7 @@ impl DataSpec {
             autoencode: false,
             keep_constants: false,
             earlier_stages: BTreeMap::new(),
+            earlier_features: None,
             schema: None,
             retired_1: IgnoredAny,
             retired_2: IgnoredAny,
@@ -218,6 +222,11 @@ impl DataSpec {
     /// How the rows are weighed, if they are.
     pub fn weighing(&self) -> Option<Weighing> {
         self.weights.clone().map(Weighing::Weights).or(self.sigma.clone().map(Weighing::Sigma))
+    }
+
+    /// Whether the starting weights read a feature of this name; None if there are none.
+    pub(super) fn had_feature(&self, name: &str) -> Option<bool> {
+        Some(self.earlier_features.as_ref()?.iter().any(|feature| feature == name))
     }
 
     /// All of it that a schema depends on, beside the file.

@@ -1,4 +1,4 @@
-//! The natural logarithm, for a positive target that spans decades.
+//! The natural logarithm, for a positive column that spans decades.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,8 +6,6 @@ use super::{Real, Transform};
 use crate::data::limits::LARGEST;
 use crate::math::stats::{quantile, skewness};
 
-/// The least ratio of the 98th percentile to the 2nd.
-const SPAN: f64 = 100.0;
 const FEWEST_VALUES: usize = 12;
 
 /// ln max(value, least)
@@ -18,6 +16,9 @@ pub struct Log {
 }
 
 impl Log {
+    /// The least ratio of the 98th percentile to the 2nd, in values that suit it.
+    pub const SPAN: f64 = 100.0;
+
     /// For values of which `min` is the least.
     pub fn fit(min: f64) -> Self {
         Self { least: (min / 1e3).max(f64::MIN_POSITIVE) }
@@ -32,7 +33,7 @@ impl Log {
             return false;
         }
         let logs: Vec<f64> = sorted.iter().map(|value| value.ln()).collect();
-        let spans_decades = quantile(sorted, 0.98) >= SPAN * quantile(sorted, 0.02);
+        let spans_decades = quantile(sorted, 0.98) >= Self::SPAN * quantile(sorted, 0.02);
         spans_decades && 2.0 * skewness(&logs).abs() < skewness(sorted)
     }
 }

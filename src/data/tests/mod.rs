@@ -3,6 +3,7 @@
 mod binary_files;
 mod columns;
 mod guesses;
+mod inputs;
 mod new_rows;
 mod preparing;
 mod properties;

@@ -185,7 +185,7 @@ fn real_rows(data: &Dataset) -> Vec<RealRow> {
     let parts_of_table = if data.spec.test.is_some() { 2 } else { 3 };
     for part in data.parts().into_iter().take(parts_of_table) {
         let part = part.sample(MOST_ROWS);
-        for (row, point) in data.codec.points_of(part.inputs.as_ref()).into_iter().enumerate() {
+        for (row, point) in part.points(&data.codec).into_iter().enumerate() {
             let measured = match classes {
                 Some(classes) => (0..classes)
                     .map(|class| f64::from(part.actual[(row, 0)] == class as f64))

@@ -46,7 +46,8 @@ impl Program {
             FeatureRule::Number => x,
             FeatureRule::Indicator { label, on, .. } if x == label as f64 => on,
             FeatureRule::Indicator { labels, off, .. } if is_label(x, labels) => off,
-            FeatureRule::Indicator { .. } => feature.fill,
+            FeatureRule::Effect { ref values, labels } if is_label(x, labels) => values[x as usize],
+            FeatureRule::Indicator { .. } | FeatureRule::Effect { .. } => feature.fill,
         }
     }
 }

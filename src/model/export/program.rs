@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::precision::Precision;
+use crate::data::CalendarPart;
 use crate::data::stage::Formula;
 use crate::learn::network::feature_map::PiecewiseLine;
 
@@ -64,6 +65,9 @@ pub struct ProgramInput {
     /// The value that stands for each label, where some labels are numbers themselves. Otherwise
     /// it is empty, and the value is the label's place from 0.
     pub codes: Vec<f64>,
+    /// Of a part of a calendar: the column of stamps that it is of, and which part.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calendar: Option<(String, CalendarPart)>,
     /// Its value in the sample row, by which users can check an export.
     pub sample: f64,
 }
@@ -108,13 +112,15 @@ pub struct Feature {
 }
 
 /// How an input that is present becomes a feature.
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Serialize)]
 #[serde(tag = "rule", rename_all = "lowercase")]
 pub enum FeatureRule {
     /// The input as it is.
     Number,
     /// `on` for this one of `labels` labels, and `off` for the others.
     Indicator { label: usize, labels: usize, off: f64, on: f64 },
+    /// One of these values for each of `labels` labels.
+    Effect { values: Vec<f64>, labels: usize },
 }
 
 /// An operation, with the comment that introduces it in an export.

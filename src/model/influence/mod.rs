@@ -14,11 +14,13 @@ use serde::{Deserialize, Serialize};
 use self::importance::Shuffler;
 use self::response::{BackgroundRows, ResponseLine};
 use super::Model;
-use crate::data::{Codec, Dataset, Input};
+use crate::data::{Category, Codec, Dataset, Input};
 use crate::math::linalg::select_rows;
 use crate::math::stats::evenly;
 
 const RUG_MARKS: usize = 100;
+/// Of many labels, only the commonest have a response.
+const LABELS_SHOWN: usize = 20;
 /// Every input costs a pass over all the others, so the work grows as the square of their number.
 const MOST_FEATURES: usize = 256;
 
@@ -74,11 +76,15 @@ impl Influence {
 
         let influence = |variable: Variable| {
             let importances = shuffler.importances(&variable);
+            let measured = variable.without_blanks(&background.inputs);
+            let measured = measured.map(|rows| BackgroundRows::new(model, rows.as_ref()));
+            let background = measured.as_ref().unwrap_or(&background);
             let mut categories = Vec::new();
             let mut rug = Vec::new();
             let points = if let Some(Input::Category(category)) = variable.input {
-                categories.clone_from(&category.labels);
-                background.by_category(&variable, category)
+                let labels = commonest(category);
+                categories.extend(labels.iter().map(|&label| category.labels[label].clone()));
+                background.by_category(&variable, category, &labels)
             } else {
                 let values = variable.values(&background.inputs);
                 rug.extend(evenly(values.len(), RUG_MARKS).map(|row| values[row]));
@@ -101,6 +107,17 @@ impl Influence {
         };
         Variable::all(&model.codec).into_iter().map(influence).collect()
     }
+}
+
+/// The labels to show, in their own order.
+fn commonest(category: &Category) -> Vec<usize> {
+    let mut labels = Vec::from_iter(0..category.labels.len());
+    if category.has_effects() {
+        labels.sort_by(|&a, &b| category.shares[b].total_cmp(&category.shares[a]));
+        labels.truncate(LABELS_SHOWN);
+        labels.sort_unstable();
+    }
+    labels
 }
 
 /// At most `most` rows, evenly spaced.
@@ -137,11 +154,24 @@ impl<'a> Variable<'a> {
 
     /// Each row's value of a number, in its own units; in a series, at its first lag.
     pub fn values(&self, inputs: &Mat<f64>) -> Vec<f64> {
-        let value = |&feature: &f64| match self.input {
-            Some(Input::Number(number)) => number.decode(feature),
-            _ => feature,
+        let value = |row: usize| {
+            let at_first_lag = self.features.clone().step_by(self.lags());
+            let features = Vec::from_iter(at_first_lag.map(|feature| inputs[(row, feature)]));
+            self.input.and_then(Input::as_number).map_or(features[0], |own| own.value_of(&features))
         };
-        inputs.col_as_slice(self.features.start).iter().map(value).collect()
+        (0..inputs.nrows()).map(value).collect()
+    }
+
+    fn lags(&self) -> usize {
+        self.features.len() / self.input.map_or(1, Input::width)
+    }
+
+    /// Of a number that flags its blanks, the rows that have a value, if any do.
+    fn without_blanks(&self, inputs: &Mat<f64>) -> Option<Mat<f64>> {
+        let (off, _) = self.input?.as_number()?.features.blank_levels?;
+        let flags = inputs.col_as_slice(self.features.end - 1);
+        let rows = Vec::from_iter((0..flags.len()).filter(|&row| flags[row] == off));
+        (!rows.is_empty()).then(|| select_rows(inputs.as_ref(), &rows))
     }
 
     /// The rows, each with this variable taken from the row that `order` has in its place.
@@ -154,13 +184,13 @@ impl<'a> Variable<'a> {
 
     /// The rows with this variable at `value(row)`. In a series a number's other lags move with it.
     pub fn moved(&self, inputs: &Mat<f64>, value: impl Fn(usize) -> f64) -> Mat<f64> {
-        let lags = self.features.len() / self.input.map_or(1, Input::width);
+        let lags = self.lags();
         let is_category = matches!(self.input, Some(Input::Category(_)));
         let mut moved = inputs.clone();
         for row in 0..inputs.nrows() {
             let value = value(row);
-            let at_first_lag = inputs[(row, self.features.start)];
             for (at, feature) in self.features.clone().enumerate() {
+                let at_first_lag = inputs[(row, feature - at % lags)];
                 let level = self.input.map_or(value, |input| input.feature(at / lags, value));
                 let offset = if is_category { 0.0 } else { inputs[(row, feature)] - at_first_lag };
                 moved[(row, feature)] = level + offset;

@@ -8,7 +8,7 @@ use faer::{Mat, MatRef};
 
 use super::{Variable, sample_rows};
 use crate::data::Category;
-use crate::math::stats::{mean, quantile, sorted};
+use crate::math::stats::{evenly, mean, quantile, sorted};
 use crate::model::{Level, Model, Predictions};
 
 const MOST_ROWS: usize = 1000;
@@ -119,12 +119,17 @@ impl<'a> BackgroundRows<'a> {
         points
     }
 
-    /// The response to categories. Each is given to the rows that stay familiar with it.
-    pub fn by_category(&self, variable: &Variable, category: &Category) -> Vec<CurvePoint> {
+    /// The response to some `labels`. Each is given to the rows that stay familiar with it.
+    pub fn by_category(
+        &self,
+        variable: &Variable,
+        category: &Category,
+        labels: &[usize],
+    ) -> Vec<CurvePoint> {
         // A column of many categories shares out the rows that one of few would get.
-        let rows_each = (4 * MOST_ROWS / category.labels.len()).max(ROWS_IN_A_STEP);
+        let rows_each = (4 * MOST_ROWS / labels.len()).max(ROWS_IN_A_STEP);
         let inputs = sample_rows(self.inputs.as_ref(), rows_each);
-        let point = |label: usize| {
+        let point = |(at, &label): (usize, &usize)| {
             let moved = variable.moved(&inputs, |_| label as f64);
             let novelty = self.model.novelty(moved.as_ref()).unwrap_or(vec![0.0; moved.nrows()]);
             let limit = novelty.iter().copied().fold(f64::INFINITY, f64::min).max(1.0);
@@ -134,13 +139,17 @@ impl<'a> BackgroundRows<'a> {
             let has_label = |&row: &usize| {
                 variable.features.clone().all(|at| self.inputs[(row, at)] == moved[(0, at)])
             };
-            CurvePoint {
-                at: label as f64,
-                answers: (0..answers.ncols()).map(typical).collect(),
-                rows: (0..self.inputs.nrows()).filter(has_label).collect(),
-            }
+            let all = self.inputs.nrows();
+            // An effect does not show its label, so as many other rows stand in.
+            let rows = match category.has_effects() {
+                true => {
+                    evenly(all, (category.shares[label] * all as f64).ceil() as usize).collect()
+                }
+                false => (0..all).filter(has_label).collect(),
+            };
+            CurvePoint { at: at as f64, answers: (0..answers.ncols()).map(typical).collect(), rows }
         };
-        (0..category.labels.len()).map(point).collect()
+        labels.iter().enumerate().map(point).collect()
     }
 
     /// One curve for each target or class, in its own units. A model of numbers that has no

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::whitening::Whitening;
-use crate::data::{Codec, Dataset, Input, Part};
+use crate::data::{Codec, Dataset, Part};
 use crate::math::stats::{mean, range, sorted};
 use crate::math::vector::squared_distances_to;
 
@@ -144,7 +144,7 @@ impl Familiarity {
     }
 }
 
-/// For each feature, whether it is a category's indicator.
+/// For each feature, whether it is an indicator.
 fn indicators(codec: &Codec) -> Vec<bool> {
     if codec.pca.is_some() || codec.series.is_some() {
         return vec![false; codec.feature_count()];
@@ -152,7 +152,7 @@ fn indicators(codec: &Codec) -> Vec<bool> {
     codec
         .inputs
         .iter()
-        .flat_map(|input| vec![matches!(input, Input::Category(_)); input.width()])
+        .flat_map(|input| (0..input.width()).map(|which| input.is_indicator(which)))
         .collect()
 }
 

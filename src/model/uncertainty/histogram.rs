@@ -26,7 +26,7 @@ impl InputHistogram {
         if data.codec.series.is_some() {
             return Vec::new();
         }
-        let points = data.codec.points_of(data.train.sample(MOST_ROWS).inputs.as_ref());
+        let points = data.train.sample(MOST_ROWS).points(&data.codec);
         let of_input = |(at, input): (usize, &Input)| {
             let values: Vec<f64> = points.iter().map(|point| point[at]).collect();
             match input {

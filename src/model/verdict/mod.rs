@@ -219,7 +219,7 @@ fn columns_used(codec: &Codec, data: &Dataset) -> Line {
         "Predicts {}{guessed} from {}{}.",
         listed(codec.target_names(), 6),
         codec.series.as_ref().map(Series::basis).unwrap_or_default(),
-        listed(codec.input_names(), 12)
+        listed(codec.input_columns(), 12)
     ))
 }
 

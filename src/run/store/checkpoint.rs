@@ -64,7 +64,7 @@ impl Checkpoint {
 
 /// The inputs, and then the targets.
 pub fn column_names(codec: &Codec) -> Vec<String> {
-    [codec.input_names(), codec.target_names()].concat()
+    [codec.input_columns(), codec.target_names()].concat()
 }
 
 pub fn read_journal(folder: &Folder) -> Result<Vec<JournalEntry>, FileError> {

@@ -190,7 +190,8 @@ fn unscaled(codec: &Codec, features: &[f64]) -> Vec<Option<f64>> {
         return vec![None; features.len()];
     }
     let numbers = codec.inputs.iter().flat_map(|input| {
-        (0..input.width()).map(move |which| input.as_number().filter(|_| which == 0))
+        (0..input.width())
+            .map(move |which| input.as_number().filter(|number| which == 0 && !number.is_angle()))
     });
     numbers.zip(features).map(|(number, &feature)| Some(number?.decode(feature))).collect()
 }

@@ -19,7 +19,7 @@ pub fn editable_options(plan: &Plan) -> Option<OptionValues> {
         has_layers || matches!(design.kind, Kind::Rbf | Kind::Perceptron | Kind::Adaline);
     let codec = &data.codec;
     let mut values = OptionValues::default();
-    values.apply(Edit::list("inputs", codec.input_names()));
+    values.apply(Edit::list("inputs", codec.input_columns()));
     values.apply(Edit::list("target", codec.target_names()));
     values.apply(Edit::new("task", codec.task()));
     values.apply(Edit::new("lags", codec.lags().unwrap_or(0)));

@@ -273,7 +273,7 @@ fn worst(codec: &Codec, part: &Part, prediction: &Predictions, target: usize) ->
     rows.sort_by(worst_first);
     let has_points = codec.aim().is_none() && codec.inputs.len() <= MOST_INPUTS_OF_A_MISS;
     let miss = |(size, row): (f64, usize)| {
-        let points = has_points.then(|| codec.points_of(part.inputs.as_ref().subrows(row, 1)));
+        let points = has_points.then(|| part.select(&[row]).points(codec));
         Miss {
             line: part.lines[row],
             actual: part.actual[(row, target)],

@@ -51,6 +51,18 @@ fn row(i: usize) -> Vec<Value> {
     inputs.into_iter().chain(rest).collect()
 }
 
+/// With many labels in one input, and many blanks in another.
+fn rich_row(i: usize) -> Vec<Value> {
+    let mut row = row(i);
+    if i > 60 {
+        row[3] = json!(format!("k{}", i % 44));
+    }
+    if i.is_multiple_of(7) {
+        row[2] = Value::Null;
+    }
+    row
+}
+
 fn hard_rows() -> Vec<Vec<Value>> {
     let mut rows: Vec<_> = (200..208).map(row).collect();
     let changes = [
@@ -106,6 +118,9 @@ pub fn cases(sandbox: &Sandbox, ending: &str) -> Vec<Case> {
     for (name, flags) in designs {
         sandbox.ok(&format!("train {data} --epochs 6 --out {name} {flags}"));
     }
+    write_table(sandbox, "rich.csv", &(1..300).map(rich_row).collect::<Vec<_>>());
+    let kinds = "--target y,z --hidden 3 --as 1=angle:700,2=log --epochs 6 --out kinds";
+    sandbox.ok(&format!("train {} {kinds}", data.replace("train.csv", "rich.csv")));
     let blends = [
         ("quadratic", "y", "quadratic"),
         ("encoded", "y", "adam-coarse"),
@@ -117,7 +132,11 @@ pub fn cases(sandbox: &Sandbox, ending: &str) -> Vec<Case> {
             sandbox.json(&format!("auto {data} {flags}"))["blend"].to_string().contains(recipe)
         );
     }
-    let names = designs.map(|(name, _)| name).into_iter().chain(blends.map(|(name, ..)| name));
+    let names = designs
+        .map(|(name, _)| name)
+        .into_iter()
+        .chain(blends.map(|(name, ..)| name))
+        .chain(["kinds"]);
     names.map(|name| case(sandbox, name, flags(name, ending))).collect()
 }
 

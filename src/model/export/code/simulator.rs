@@ -86,7 +86,9 @@ impl Language {
         let mut scale_inputs = Vec::new();
         for input in &codec.inputs {
             match input {
-                Input::Number(number) => scale_inputs.push(spell(number.encode(Formula::X))),
+                Input::Number(number) => scale_inputs.extend(
+                    (0..number.formulas()).map(|which| spell(number.formula(which, Formula::X))),
+                ),
                 Input::Category(_) => scale_inputs.extend(vec![spell(Formula::X); input.width()]),
             }
         }

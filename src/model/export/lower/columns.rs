@@ -4,11 +4,15 @@
 use crate::data::stage::{Formula, Real};
 use crate::data::{Aim, ClassRule, Classes, Codec, Input, Markers, Quantity, truth_value};
 use crate::math::net::Activation;
+use crate::math::stats::sorted;
 use crate::math::system::Tap;
 use crate::model::export::program::{
     Element, Feature, FeatureRule, Operation, Program, ProgramInput, Term, VectorId,
 };
 use crate::text::brief;
+
+/// What a blank is filled with on its way to its flag: far below any value, in either precision.
+const BLANK: f64 = -1e37;
 
 impl Program {
     /// A program with no steps yet, and the formula that scales each of its features.
@@ -24,6 +28,11 @@ impl Program {
         let mut scalings = Vec::new();
         for (at, column) in codec.inputs.iter().enumerate() {
             scalings.extend(program.add_column(column, codec.delays(at)));
+            if let Some(input) = program.inputs.last_mut().filter(|last| last.name == column.name())
+            {
+                input.calendar =
+                    codec.calendar_of(column).map(|(own, part)| (own.column.clone(), part));
+            }
         }
         (program, scalings)
     }
@@ -38,8 +47,18 @@ impl Program {
         let mut scalings = Vec::new();
         for which in 0..column.width() {
             let (rule, fill, scaling) = match column {
+                Input::Number(_) if column.is_indicator(which) => {
+                    let [on, off] = [f64::NAN, 0.0].map(|value| column.feature(which, value));
+                    let flag =
+                        Formula::X.if_below((BLANK / 10.0).into(), || on.into(), || off.into());
+                    (FeatureRule::Number, BLANK, flag)
+                }
                 Input::Number(number) => {
-                    (FeatureRule::Number, number.mean, number.encode(Formula::X))
+                    (FeatureRule::Number, number.mean, number.formula(which, Formula::X))
+                }
+                Input::Category(category) if category.has_effects() => {
+                    let values = category.effects[which].clone();
+                    (FeatureRule::Effect { labels: values.len(), values }, 0.0, Formula::X)
                 }
                 Input::Category(category) => {
                     let label = category.indicated().start + which;
@@ -50,7 +69,7 @@ impl Program {
                 }
             };
             for input in first..self.inputs.len() {
-                self.features.push(Feature { input, fill, rule });
+                self.features.push(Feature { input, fill, rule: rule.clone() });
                 scalings.push(scaling.clone());
             }
         }
@@ -66,7 +85,15 @@ impl Program {
                     sample = number.mean;
                 }
                 let &Quantity { min, max, .. } = number;
-                ProgramInput { name, min, max, labels: Vec::new(), codes: Vec::new(), sample }
+                ProgramInput {
+                    name,
+                    min,
+                    max,
+                    labels: Vec::new(),
+                    codes: Vec::new(),
+                    calendar: None,
+                    sample,
+                }
             }
             Input::Category(category) => {
                 let labels = category.labels.clone();
@@ -74,7 +101,7 @@ impl Program {
                 let codes = codes_of(&labels);
                 let sample = place % labels.len();
                 let sample = codes.get(sample).copied().unwrap_or(sample as f64);
-                ProgramInput { name, min: 0.0, max, labels, codes, sample }
+                ProgramInput { name, min: 0.0, max, labels, codes, calendar: None, sample }
             }
         };
         self.inputs.push(input);
@@ -92,8 +119,10 @@ fn codes_of(labels: &[String]) -> Vec<f64> {
         return Vec::new();
     }
     // `1.1` and `1.10` cannot both.
-    let is_unique =
-        |&value: &f64| values.iter().filter(|&&other| other == Some(value)).count() == 1;
+    let rising = sorted(values.iter().flatten().copied());
+    let is_unique = |&value: &f64| {
+        rising.get(rising.partition_point(|&other| other < value) + 1) != Some(&value)
+    };
     let mut spare = (1001..).map(|n| -f64::from(n)).filter(|&code| !values.contains(&Some(code)));
     values.iter().filter_map(|value| value.filter(is_unique).or_else(|| spare.next())).collect()
 }

@@ -63,7 +63,7 @@ impl Differentiation<'_> {
     fn of_features(&mut self) -> Operation {
         let direction = self.push("Which input moves", self.inputs.len(), Operation::Direction);
         let elements = self.program.features.iter().map(|feature| {
-            match (feature.rule, self.inputs.binary_search(&feature.input)) {
+            match (&feature.rule, self.inputs.binary_search(&feature.input)) {
                 (FeatureRule::Number, Ok(at)) => Element::copy((direction, at)),
                 _ => Element::ZERO,
             }

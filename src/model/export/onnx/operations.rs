@@ -3,7 +3,7 @@
 use std::f64::consts::FRAC_PI_2;
 
 use super::Name;
-use super::protobuf::{FLOAT, Graph};
+use super::protobuf::{FLOAT, Graph, INT64};
 use crate::data::stage::{Formula, Function, Real};
 use crate::learn::network::feature_map::PiecewiseLine;
 use crate::model::export::program::{Element, Feature, FeatureRule, Operation, Program, Term};
@@ -14,7 +14,7 @@ impl Graph {
     pub fn features(&mut self, program: &Program) -> Name {
         let features = &program.features;
         let inputs = self.with_places(program);
-        let x = self.columns(&inputs, features.iter().map(|feature| feature.input));
+        let x = self.with_effects(program, inputs);
         let fills: Vec<f64> = features.iter().map(|feature| feature.fill).collect();
         let fills = self.vector(&fills);
 
@@ -41,6 +41,31 @@ impl Graph {
         }
         let is_category = self.op_scalar("Greater", &labels, 0.0);
         self.op("Where", &[&is_category, &indicators, &numbers])
+    }
+
+    /// A column for each feature: its input, or the effect of that input's label.
+    fn with_effects(&mut self, program: &Program, inputs: Name) -> Name {
+        let mut parts = vec![inputs];
+        let mut sources = Vec::new();
+        for feature in &program.features {
+            let FeatureRule::Effect { values, labels } = &feature.rule else {
+                sources.push(feature.input);
+                continue;
+            };
+            let given = self.columns(&parts[0], [feature.input]);
+            let whole = self.op("Floor", &[&given]);
+            let whole = self.op_scalar("Max", &whole, 0.0);
+            let nearest = self.op_scalar("Min", &whole, *labels as f64);
+            let is_label = self.op("Equal", &[&given, &nearest]);
+            let no_label = self.vector(&[*labels as f64]);
+            let place = self.op("Where", &[&is_label, &given, &no_label]);
+            let place = self.op_with("Cast", &[&place], "to", INT64.into());
+            let effects = self.vector(&[&values[..], &[feature.fill]].concat());
+            sources.push(program.inputs.len() + parts.len() - 1);
+            parts.push(self.op("Gather", &[&effects, &place]));
+        }
+        let all = if parts.len() == 1 { parts.remove(0) } else { self.concat(&parts) };
+        self.columns(&all, sources)
     }
 
     /// The inputs, with each code as its label's place, or −1 if it is no label's.
@@ -204,7 +229,7 @@ impl Graph {
 /// The four fields of [`FeatureRule::Indicator`], each with a value for every feature: 0 for a number.
 fn indicator_fields(features: &[Feature]) -> [Vec<f64>; 4] {
     let fields = |feature: &Feature| match feature.rule {
-        FeatureRule::Number => [0.0; 4],
+        FeatureRule::Number | FeatureRule::Effect { .. } => [0.0; 4],
         FeatureRule::Indicator { label, labels, off, on } => [label as f64, labels as f64, off, on],
     };
     std::array::from_fn(|at| features.iter().map(|feature| fields(feature)[at]).collect())

@@ -76,11 +76,13 @@ pub fn read_label(typed: &str, labels: CellRow) -> String {
     lookup("", &lookup("LOWER", "\"\""))
 }
 
-/// A feature, from the inputs as they were read.
-pub fn feature(feature: &Feature, inputs: CellRow) -> String {
+/// A feature, from the inputs as they were read and any `effects` of its labels.
+pub fn feature(feature: &Feature, inputs: CellRow, effects: Option<CellRow>) -> String {
     let x = inputs.cell(feature.input);
     let if_present = match feature.rule {
-        FeatureRule::Number => x.clone(),
+        FeatureRule::Number | FeatureRule::Effect { .. } => {
+            effects.map_or(x.clone(), |row| format!("INDEX({},1,{x}+1)", row.range()))
+        }
         FeatureRule::Indicator { label, off, on, .. } => {
             format!("IF({x}={label},{},{})", literal(on), literal(off))
         }

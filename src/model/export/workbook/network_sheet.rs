@@ -4,7 +4,7 @@ use rust_xlsxwriter::{Format, Worksheet, XlsxError};
 
 use super::cells::{self, CellRow, References, input_cell};
 use crate::learn::network::feature_map::PiecewiseLine;
-use crate::model::export::program::{Element, Instruction, Operation, Program, Term};
+use crate::model::export::program::{Element, FeatureRule, Instruction, Operation, Program, Term};
 use crate::model::export::spelling::Spelling;
 use crate::text::printable;
 
@@ -25,7 +25,16 @@ pub fn write(sheet: &mut Worksheet, program: &Program) -> Result<References, Xls
     let inputs = writer.formulas("inputs as numbers", categories.len(), read)?;
 
     writer.heading("Fill and encode the inputs")?;
-    let feature = |at: usize| cells::feature(&program.features[at], inputs);
+    let mut effects = Vec::new();
+    for feature in &program.features {
+        effects.push(match &feature.rule {
+            FeatureRule::Effect { values, .. } => {
+                Some(writer.numbers("effects of labels", values)?)
+            }
+            _ => None,
+        });
+    }
+    let feature = |at: usize| cells::feature(&program.features[at], inputs, effects[at]);
     let mut vectors = vec![writer.formulas("features", program.features.len(), feature)?];
     for step in &program.steps {
         writer.heading(&step.title)?;

@@ -1,9 +1,9 @@
 //! Where the data came from, how its rows were divided, and how its columns were prepared.
 
-use crate::data::{Codec, Dataset, Input, Scale, Source, Split, Tie, Weighing};
+use crate::data::{Codec, Dataset, Input, Quantity, Scale, Source, Split, Tie, Weighing};
 use crate::learn::LossKind;
 use crate::show::report::figures::MOST_TARGETS;
-use crate::text::{counted, joined, thousands};
+use crate::text::{counted, joined, listed, thousands};
 
 /// The first paragraph of the methods.
 pub fn paragraph(data: &Dataset, loss: LossKind) -> String {
@@ -124,9 +124,30 @@ fn scaled(scale: Scale) -> String {
 fn preparation(data: &Dataset) -> Vec<String> {
     let codec = &data.codec;
     let mut sentences = Vec::new();
-    if codec.inputs.iter().any(|input| matches!(input, Input::Category(_))) {
-        sentences.push("Categories were coded as indicators.".into());
-    }
+    let mut of_inputs = |is_so: &dyn Fn(&Input) -> bool, what: &str| {
+        let names =
+            Vec::from_iter(codec.inputs.iter().filter(|input| is_so(input)).map(Input::name));
+        if !names.is_empty() {
+            sentences.push(what.replace("{}", &listed(names, 6)));
+        }
+    };
+    let is_number =
+        |input: &Input, is_so: fn(&Quantity) -> bool| input.as_number().is_some_and(is_so);
+    let has_effects = |input: &Input| matches!(input, Input::Category(own) if own.has_effects());
+    of_inputs(
+        &|input| input.as_number().is_none() && !has_effects(input),
+        "Categories were coded as indicators.",
+    );
+    of_inputs(
+        &has_effects,
+        "The labels of {} were coded by their shrunken additive effects, out of fold in training.",
+    );
+    of_inputs(&|input| is_number(input, Quantity::is_logged), "The logarithm was taken of {}.");
+    of_inputs(&|input| is_number(input, Quantity::is_angle), "Sines and cosines stood for {}.");
+    of_inputs(
+        &|input| is_number(input, Quantity::flags_blanks),
+        "An indicator marked the blanks of {}.",
+    );
     sentences.push("Any missing input took its training mean.".into());
     if let Some(pca) = &codec.pca {
         let kept = counted(pca.components.len(), "principal component");

@@ -267,6 +267,10 @@ impl Overlay {
         let kinds = [
             ("number", "its values are amounts", kind("number")),
             ("category", "its values are labels, in no order", kind("category")),
+            ("log", "its values vary by factors", kind("log")),
+            ("count", "it counts things or events", kind("count")),
+            ("angle", "degrees, which come round again at 360", kind("angle")),
+            ("calendar", "its stamps tell the hour, weekday and season", kind("calendar")),
         ];
         let items =
             roles.chain(kinds).map(|(name, about, edit)| Item::new(name, about, Reply::Edit(edit)));
