@@ -120,6 +120,15 @@ pub fn thousands(count: u64) -> String {
     }
 }
 
+/// `12 kB`, `3.4 MB`, `1.2 GB`.
+pub fn byte_size(bytes: usize) -> String {
+    match bytes {
+        0..1_000_000 => format!("{} kB", bytes.div_ceil(1000)),
+        1_000_000..1_000_000_000 => format!("{:.1} MB", bytes as f64 / 1e6),
+        _ => format!("{:.1} GB", bytes as f64 / 1e9),
+    }
+}
+
 /// A span of time in its largest whole unit.
 pub fn duration(seconds: u64) -> String {
     match seconds {

@@ -37,7 +37,7 @@ impl Table {
     fn from_columns(py: Python, name: &str, columns: Vec<(String, ColumnIn)>) -> PyResult<Self> {
         call(py, Some(1), || {
             let columns = columns.into_iter().map(|(name, column)| (name, column.into_cells()));
-            nntop::Table::from_cells(name, &Vec::from_iter(columns)).map(Self)
+            nntop::Table::from_cells(name, Vec::from_iter(columns)).map(Self)
         })
     }
 

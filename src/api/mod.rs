@@ -24,6 +24,7 @@ mod optimise;
 pub(crate) mod options;
 mod order;
 mod origin;
+mod parquet;
 mod predict;
 pub(crate) mod presets;
 #[cfg(feature = "report")]

@@ -31,6 +31,8 @@ pub struct Order {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Subject {
     Named(OsString),
+    /// Data files that make one table.
+    Files(Vec<OsString>),
     Piped(Arc<HeldData>),
     #[serde(skip)]
     Table(Table),
@@ -46,6 +48,14 @@ impl Order {
     /// A pipe is drained at once, as only this process can read it, and only once.
     pub fn named(source: &Path, options: Options) -> Result<Self, Error> {
         Self::new(Subject::Named(source.into()), options).repeatable()
+    }
+
+    /// One path may name anything to train. Several are the files of one table.
+    pub fn of_paths(paths: &[PathBuf], options: Options) -> Result<Self, Error> {
+        match paths {
+            [source] => Self::named(source, options),
+            _ => Ok(Self::new(Subject::Files(paths.iter().map(Into::into).collect()), options)),
+        }
     }
 
     /// The same order, which can be read twice even if its data comes from a pipe.
@@ -70,9 +80,12 @@ impl Order {
 
     /// The same order for a new folder, if its source can be read anew.
     pub fn again(&self) -> Option<Self> {
-        let Subject::Named(name) = &self.subject else { return None };
-        let is_there =
-            Path::new(name).is_file() || presets::find(&name.to_string_lossy()).is_some();
+        let is_there = match &self.subject {
+            Subject::Named(name) => {
+                Path::new(name).is_file() || presets::find(&name.to_string_lossy()).is_some()
+            }
+            other => matches!(other, Subject::Files(_)),
+        };
         is_there.then(|| self.clone().with_out(None))
     }
 
@@ -127,6 +140,7 @@ impl Order {
     pub(super) fn origin(&self) -> Result<Origin, Error> {
         match &self.subject {
             Subject::Named(name) => Origin::of(Path::new(name)),
+            Subject::Files(paths) => Origin::of_files(paths.iter().map(Into::into).collect()),
             Subject::Piped(held) => Ok(Origin::piped(held.clone())),
             Subject::Table(table) => table.origin(),
             Subject::Parsed(scenario) => Ok(Origin::new("scenario", (**scenario).clone())),

@@ -1,7 +1,7 @@
 //! What a name for something to train stands for: a preset, a scenario, a run, a file or a pipe.
 
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::error::{Error, ErrorKind};
@@ -74,6 +74,19 @@ impl Origin {
             return Err(Error::new(ErrorKind::Unreadable, message));
         }
         Ok(Self::new(name, Scenario::new(DataSpec::new(Source::File(source.into())))))
+    }
+
+    /// Of the table that several files make. Its runs are named after the first.
+    pub fn of_files(paths: Vec<PathBuf>) -> Result<Self, Error> {
+        if let Some(other) = paths.iter().find(|path| is_scenario(path) || !path.exists()) {
+            return Err(Error::new(
+                ErrorKind::Unreadable,
+                format!("there is no data file {}; several names must all be of such files, and a list in an option takes commas", other.display()),
+            ));
+        }
+        let first = paths.first().and_then(|path| path.file_stem()).unwrap_or_default();
+        let name = first.to_string_lossy().into_owned();
+        Ok(Self::new(&name, Scenario::new(DataSpec::new(Source::Files(paths)))))
     }
 
     /// The data of `scenario`, which is this one's with any options applied.

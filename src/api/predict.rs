@@ -1,8 +1,10 @@
 //! A model's answer to each row of a table.
 
+use std::path::Path;
+
 use super::error::Error;
 use super::model::{Model, level};
-use super::results::{ResultTable, placed};
+use super::results::{ResultFile, ResultTable, placed};
 use super::table::Table;
 use super::unfamiliar::UnfamiliarRows;
 use crate::data::{self, InputFindings, Note, Purpose, ReadOptions};
@@ -57,13 +59,16 @@ impl Model {
 
     /// The same as the columns that `nntop predict` prints, with notes on any rows in doubt.
     pub fn answer(&self, table: &Table, options: PredictOptions) -> Result<ResultTable, Error> {
-        let mut predictor = Predictor::new(&self.inner, options)?;
-        let mut results = predictor.answer(&table.read(&self.reading(table, options)?)?)?;
-        results.notes.extend(predictor.notes());
+        let mut results = ResultTable::default();
+        let notes = self.answer_in_parts(table, options, |part| {
+            results.append(part);
+            Ok(())
+        })?;
+        results.notes.extend(notes);
         Ok(results)
     }
 
-    /// The same a part at a time: in constant memory from a text file of any length, and from a
+    /// The same a part at a time: in constant memory from text or Parquet of any length, and from a
     /// pipe as its rows arrive. Gives the notes that must wait for the last row.
     ///
     /// A series is read whole, as its rows must be put in order.
@@ -74,26 +79,42 @@ impl Model {
         mut take: impl FnMut(ResultTable) -> std::io::Result<()>,
     ) -> Result<Vec<Note>, Error> {
         let codec = &self.inner.codec;
-        let looks_back =
-            codec.series.is_some() || matches!(self.inner.network, Network::Recurrent(_));
-        let stream = if looks_back { None } else { table.stream()? };
-        let Some(stream) = stream else {
-            take(self.answer(table, options)?)?;
-            return Ok(Vec::new());
-        };
         let mut predictor = Predictor::new(&self.inner, options)?;
-        let is_live = stream.is_live;
-        let is_answerable = |part: &data::Table| codec.encode(part).is_ok();
         let reading = self.reading(table, options)?;
-        let mut notes =
-            stream.read_parts(&reading, is_answerable, |part| -> Result<(), Error> {
-                let mut results = predictor.answer(&part)?;
-                if is_live && part.is_partial() {
-                    results.notes.extend(predictor.warnings_so_far());
-                }
-                Ok(take(results)?)
-            })?;
+        if codec.series.is_some() || matches!(self.inner.network, Network::Recurrent(_)) {
+            let mut results = predictor.answer(&table.read(&reading)?)?;
+            results.notes.extend(predictor.notes());
+            take(results)?;
+            return Ok(Vec::new());
+        }
+        let is_answerable = |part: &data::Table| codec.encode(part).is_ok();
+        let mut notes = table.read_parts(&reading, is_answerable, |part, is_live| {
+            let mut results = predictor.answer(&part)?;
+            if is_live && part.is_partial() {
+                results.notes.extend(predictor.warnings_so_far());
+            }
+            Ok(take(results)?)
+        })?;
         notes.extend(predictor.notes());
+        Ok(notes)
+    }
+
+    /// The same into a file, whose ending tells its format: `parquet`, `jsonl` or `json`, and
+    /// otherwise CSV. Gives all the notes.
+    pub fn answer_to(
+        &self,
+        table: &Table,
+        options: PredictOptions,
+        out: impl AsRef<Path>,
+    ) -> Result<Vec<Note>, Error> {
+        let mut file = ResultFile::new(out.as_ref(), table.paths())?;
+        let mut notes = Vec::new();
+        let last_notes = self.answer_in_parts(table, options, |mut part| {
+            notes.append(&mut part.notes);
+            file.write(&part)
+        })?;
+        file.finish()?;
+        notes.extend(last_notes);
         Ok(notes)
     }
 

@@ -1,12 +1,18 @@
-//! The rows that a model gives, and their writing as CSV or as JSON lines.
+//! The rows that a model gives, and their writing as CSV, JSON lines or Parquet.
 
+use std::fs::File;
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use faer::MatRef;
 use serde_json::{Map, Value};
 
+use super::error::Error;
+use super::origin::is_scenario;
+use super::parquet::ParquetWriter;
 use crate::data::{Cells, Codec, Note};
 use crate::model::{CsvWriter, Predictions};
+use crate::stored::FileError;
 use crate::text::json_line;
 
 /// Named columns of answers, as the `nntop` command prints them. NaN and empty texts stand where
@@ -44,6 +50,18 @@ impl ResultTable {
     /// What was made of the rows, and which answers are in doubt.
     pub fn notes(&self) -> &[Note] {
         &self.notes
+    }
+
+    /// Adds the rows and the notes of a table with the same columns.
+    pub(super) fn append(&mut self, mut more: Self) {
+        self.notes.append(&mut more.notes);
+        if self.columns.is_empty() {
+            self.columns = more.columns;
+            return;
+        }
+        for (column, more) in self.columns.iter_mut().zip(&more.columns) {
+            column.cells.append(&more.cells);
+        }
     }
 
     pub(super) fn push_numbers(&mut self, name: &str, numbers: impl IntoIterator<Item = f64>) {
@@ -147,6 +165,84 @@ impl<W: Write> ResultWriter<W> {
             out.write_all(json_line(&Map::from_iter(table.columns.iter().map(cell))).as_bytes())?;
         }
         out.flush()
+    }
+}
+
+/// So many cells make a row group.
+const GROUP_CELLS: usize = 500_000;
+
+/// A file of results. It is not touched until there are some, and is removed unless it is finished.
+pub(super) struct ResultFile<'a> {
+    path: &'a Path,
+    format: Option<FileWriter>,
+}
+
+enum FileWriter {
+    Text(ResultWriter<File>),
+    /// With the rows that do not yet fill a row group.
+    Parquet(Box<ParquetWriter>, File, ResultTable),
+}
+
+impl<'a> ResultFile<'a> {
+    /// Refuses a place that would spoil a model, or any of the `sources` of the rows.
+    pub fn new(path: &'a Path, sources: &[PathBuf]) -> Result<Self, Error> {
+        let folder = std::path::absolute(path)?.parent().and_then(|own| own.canonicalize().ok());
+        let places = [path.canonicalize().ok(), folder];
+        let is_spoilt = |source: &PathBuf| source.canonicalize().is_ok_and(|own| places.contains(&Some(own)));
+        if sources.iter().any(is_spoilt) || is_scenario(path) {
+            let path = path.display();
+            return Err(Error::input(format!(
+                "--out {path} would spoil the data or a model; name another file"
+            )));
+        }
+        Ok(Self { path, format: None })
+    }
+
+    pub fn write(&mut self, table: &ResultTable) -> io::Result<()> {
+        let format = match self.format.take() {
+            Some(format) => format,
+            None => self.create(table)?,
+        };
+        match self.format.insert(format) {
+            FileWriter::Text(writer) => writer.write(table),
+            FileWriter::Parquet(writer, file, pending) => {
+                if pending.rows() * pending.columns.len() >= GROUP_CELLS {
+                    writer.write(std::mem::take(pending).columns().map(|(_, cells)| cells), file)?;
+                }
+                pending.append(table.clone());
+                Ok(())
+            }
+        }
+    }
+
+    fn create(&self, first: &ResultTable) -> io::Result<FileWriter> {
+        let file = File::create(self.path).map_err(FileError::writing(self.path));
+        let file = file.map_err(io::Error::other)?;
+        let ending = self.path.extension().unwrap_or_default().to_ascii_lowercase();
+        Ok(match ending.to_str() {
+            Some("parquet" | "pq") => {
+                let writer = ParquetWriter::new(first.columns())?;
+                FileWriter::Parquet(writer.into(), file, ResultTable::default())
+            }
+            Some("json" | "jsonl" | "ndjson") => FileWriter::Text(ResultWriter::json_lines(file)),
+            _ => FileWriter::Text(ResultWriter::csv(file)),
+        })
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        if let Some(FileWriter::Parquet(mut writer, mut file, pending)) = self.format.take() {
+            writer.write(pending.columns().map(|(_, cells)| cells), &mut file)?;
+            writer.finish(&mut file)?;
+        }
+        Ok(())
+    }
+}
+
+impl Drop for ResultFile<'_> {
+    fn drop(&mut self) {
+        if self.format.is_some() && self.path.symlink_metadata().is_ok_and(|own| own.is_file()) {
+            std::fs::remove_file(self.path).ok();
+        }
     }
 }
 

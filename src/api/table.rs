@@ -1,6 +1,5 @@
 //! Rows to train on, or to predict.
 
-use std::fs::File;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,7 +7,7 @@ use super::error::Error;
 use super::options::Options;
 use super::origin::{self, Origin};
 use crate::cancel::CancelToken;
-use crate::data::{self, Cells, Codec, DataSpec, Purpose, ReadOptions, Source, Stream};
+use crate::data::{self, Cells, Codec, DataFrame, DataSpec, Note, Purpose, ReadOptions, Source};
 use crate::run::scenario::Scenario;
 use crate::run::store::HeldData;
 
@@ -24,12 +23,19 @@ pub struct Table {
 enum Content {
     Source(Source),
     Held(Arc<HeldData>),
+    Cells { name: String, columns: Arc<Vec<(String, Cells)>> },
 }
 
 impl Table {
-    /// Delimited text, a workbook or a MATLAB file; or `-`, for standard input.
+    /// Delimited text, Parquet, a workbook, or a MATLAB or NumPy file; a folder of such files; or
+    /// `-`, for standard input.
     pub fn from_file(path: impl Into<PathBuf>) -> Self {
         Self::of(Content::Source(Source::File(path.into())))
+    }
+
+    /// Files with the same columns, one below the other.
+    pub fn from_files(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self::of(Content::Source(Source::of_paths(paths.into_iter().map(Into::into).collect())))
     }
 
     /// The content of a CSV file, or of any other delimited text.
@@ -42,16 +48,17 @@ impl Table {
         columns: impl IntoIterator<Item = (Name, Vec<f64>)>,
     ) -> Result<Self, Error> {
         let column = |(name, numbers): (Name, _)| (name.into(), Cells::Numbers(numbers));
-        Self::from_cells("the table", &Vec::from_iter(columns.into_iter().map(column)))
+        Self::from_cells("the table", Vec::from_iter(columns.into_iter().map(column)))
     }
 
     /// Named columns of numbers and of texts, whose cells mean what they would in a file. If every
     /// name is empty, the columns go by their places.
     ///
     /// Messages call the table `name`, and its first row line 1.
-    pub fn from_cells(name: &str, columns: &[(String, Cells)]) -> Result<Self, Error> {
-        let held = HeldData { name: name.into(), bytes: data::Table::pack(name, columns)? };
-        Ok(Self::of(Content::Held(Arc::new(held))))
+    pub fn from_cells(name: &str, columns: impl Into<Vec<(String, Cells)>>) -> Result<Self, Error> {
+        let columns = columns.into();
+        DataFrame::of(name, &columns)?;
+        Ok(Self::of(Content::Cells { name: name.into(), columns: Arc::new(columns) }))
     }
 
     fn of(content: Content) -> Self {
@@ -89,6 +96,7 @@ impl Table {
         Ok(match self.repeatable()?.content {
             Content::Source(source) => Origin::new("table", Scenario::new(DataSpec::new(source))),
             Content::Held(held) => Origin::holding("table", held),
+            Content::Cells { name, columns } => Origin::holding("table", packed(name, &columns).into()),
         })
     }
 
@@ -105,18 +113,41 @@ impl Table {
         Ok(match self.repeatable()?.content {
             Content::Source(source) => data::Table::read(&source, options, &self.token)?,
             Content::Held(held) => held.table(options, &self.token)?,
+            Content::Cells { name, columns } => packed(name, &columns).table(options, &self.token)?,
         })
     }
 
-    /// None if it is in memory already, or if its file cannot be opened, which reading it will
-    /// tell.
-    pub(super) fn stream(&self) -> Result<Option<Stream>, Error> {
-        let Content::Source(Source::File(path)) = &self.content else { return Ok(None) };
-        if let Some(pipe) = origin::open_pipe(path)? {
-            return Ok(Some(pipe));
-        }
-        let name = path.display().to_string();
-        let file = File::open(path).ok();
-        Ok(file.map(|file| Stream { name, reader: Box::new(file), is_live: false }))
+    /// The files and folders that it is read from.
+    pub(super) fn paths(&self) -> &[PathBuf] {
+        if let Content::Source(source) = &self.content { source.paths() } else { &[] }
     }
+
+    /// Hands `take` the rows in order, a part at a time, each with whether it is of a pipe. Gives
+    /// the notes on the table's end. `is_answerable` tells a pipe's rows from any prose above them.
+    pub(super) fn read_parts(
+        &self,
+        options: &ReadOptions,
+        is_answerable: impl Fn(&data::Table) -> bool,
+        mut take: impl FnMut(data::Table, bool) -> Result<(), Error>,
+    ) -> Result<Vec<Note>, Error> {
+        if let [path] = self.paths()
+            && let Some(pipe) = origin::open_pipe(path)?
+        {
+            return pipe.read_parts(options, is_answerable, |part| take(part, true));
+        }
+        let mut take = |part| take(part, false);
+        match (&self.content, self.paths()) {
+            (Content::Cells { name, columns }, _) => {
+                DataFrame::of(name, columns)?.read_parts(options, &self.token, take)?;
+            }
+            (_, []) => take(self.read(options)?)?,
+            (_, paths) => return data::Table::read_parts(paths, options, &self.token, take),
+        }
+        Ok(Vec::new())
+    }
+}
+
+/// Columns as bytes, which a run can know again and keep.
+fn packed(name: String, columns: &[(String, Cells)]) -> HeldData {
+    HeldData { name, bytes: data::Table::pack(columns) }
 }

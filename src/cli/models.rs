@@ -11,21 +11,24 @@ use crate::api::{
     EvaluateOptions, Evaluation, Export, ExportOptions, ForecastOptions, Lookup, Model, Optima,
     OptimiseOptions, PredictOptions, Report, ReportOptions, ResultWriter, Table,
 };
+use crate::cancel::CancelToken;
+use crate::text::byte_size;
 
 /// A model, and a table to apply it to.
 #[derive(clap::Args)]
 struct Operands {
     /// A model file, or a run's folder or name
     model: PathBuf,
-    /// A data file, or - for standard input
-    data: PathBuf,
+    /// A data file, several or a folder of them, or - for standard input
+    #[arg(required = true)]
+    data: Vec<PathBuf>,
     #[command(flatten)]
     reading: OptionFlags<ForReading>,
 }
 
 impl Operands {
     fn open(self) -> CommandResult<(Model, Table)> {
-        let table = Table::from_file(self.data).with_options(self.reading.options);
+        let table = Table::from_files(self.data).with_options(self.reading.options);
         Ok((load_model(&self.model)?, table))
     }
 }
@@ -77,6 +80,9 @@ pub struct PredictArgs {
     /// Add the exact slopes d(TARGET)/d(INPUT) by each numeric input, in the data's units
     #[arg(long)]
     derivatives: bool,
+    /// The file to write: Parquet, JSON lines or CSV, by its ending [default: standard output]
+    #[arg(long, value_name = "FILE", conflicts_with = "json")]
+    out: Option<PathBuf>,
     #[command(flatten)]
     decision: DecisionFlags,
     #[command(flatten)]
@@ -86,16 +92,29 @@ pub struct PredictArgs {
 }
 
 pub fn predict(
-    PredictArgs { keep, interval, derivatives, decision, rows, operands }: PredictArgs,
+    PredictArgs { keep, interval, derivatives, out, decision, rows, operands }: PredictArgs,
 ) -> CommandResult {
     let (mut model, table) = operands.open()?;
     decision.apply(&mut model)?;
-    let mut writer = rows.writer();
-    let notes =
-        model.answer_in_parts(&table, PredictOptions { interval, derivatives, keep }, |part| {
+    let options = PredictOptions { interval, derivatives, keep };
+    let out = out.filter(|out| out != Path::new("-"));
+    let answer = |token: &CancelToken| {
+        let table = table.with_token(token);
+        if let Some(out) = &out {
+            return model.answer_to(&table, options, out);
+        }
+        let mut writer = rows.writer();
+        model.answer_in_parts(&table, options, |part| {
             output::remark_notes(part.notes());
             writer.write(&part)
-        })?;
+        })
+    };
+    // Rows that go by on the terminal show their own progress.
+    let notes = if out.is_none() && io::stdout().is_terminal() {
+        answer(&CancelToken::default())?
+    } else {
+        output::with_progress("Predicting", answer)?
+    };
     output::remark_notes(&notes);
     Ok(())
 }
@@ -289,19 +308,12 @@ pub fn export(args: ExportArgs) -> CommandResult {
     let Export { content, notes, .. } = model.export_with_notes(out.as_deref(), &options)?;
     match out {
         Some(out) => {
-            output::remark(format!("Wrote {} ({}).", out.display(), file_size(content.len())))
+            output::remark(format!("Wrote {} ({}).", out.display(), byte_size(content.len())))
         }
         None => stdout.write_all(&content)?,
     }
     output::remark_notes(&notes);
     Ok(stdout.flush()?)
-}
-
-fn file_size(bytes: usize) -> String {
-    match bytes {
-        0..1_000_000 => format!("{} kB", bytes.div_ceil(1000)),
-        _ => format!("{:.1} MB", bytes as f64 / 1e6),
-    }
 }
 
 #[derive(clap::Args)]

@@ -17,8 +17,9 @@ use crate::text::{clip, suggest};
 
 #[derive(clap::Args)]
 pub struct InspectArgs {
-    /// A data file, a scenario or a preset, or - for standard input
-    file: PathBuf,
+    /// Data files or their folder, a scenario or a preset, or - for standard input
+    #[arg(required = true)]
+    file: Vec<PathBuf>,
     /// Print the findings as JSON
     #[arg(long)]
     json: bool,
@@ -27,7 +28,7 @@ pub struct InspectArgs {
 }
 
 pub fn inspect(InspectArgs { file, json, flags }: InspectArgs) -> CommandResult {
-    let order = Order::named(&file, flags.options)?;
+    let order = Order::of_paths(&file, flags.options)?;
     let (report, refusal) = output::loading(|token| order.inspect(token))?;
     show_report(report, json)?;
     refusal.map_or(Ok(()), |refusal| Err(refusal.into()))

@@ -11,8 +11,9 @@ use crate::show::tui::Appearance;
 
 #[derive(clap::Args)]
 pub struct TrainArgs {
-    /// A preset's name, a .ron scenario, a data file, or - for standard input
-    source: PathBuf,
+    /// A preset's name, a .ron scenario, data files or their folder, or - for standard input
+    #[arg(required = true)]
+    source: Vec<PathBuf>,
     #[command(flatten)]
     flags: OptionFlags<ForTrain>,
     #[command(flatten)]
@@ -24,7 +25,7 @@ pub struct TrainArgs {
 
 pub fn train(args: TrainArgs, appearance: Appearance) -> CommandResult {
     let TrainArgs { source, flags, launch, out } = args;
-    let mut order = Order::named(&source, flags.options)?.with_out(out);
+    let mut order = Order::of_paths(&source, flags.options)?.with_out(out);
     if let Some(pace) = launch.pace {
         // In the scenario, the pace holds for whoever watches the run later.
         order.options.push("set", format!("pace={pace}"));
@@ -41,7 +42,8 @@ pub fn train(args: TrainArgs, appearance: Appearance) -> CommandResult {
 pub struct AutoArgs {
     /// A data file, a preset's name, a .ron scenario, - for standard input, or the folder of an
     /// earlier auto to go on with
-    source: PathBuf,
+    #[arg(required = true)]
+    source: Vec<PathBuf>,
     #[command(flatten)]
     flags: OptionFlags<ForAuto>,
     #[command(flatten)]
@@ -52,7 +54,7 @@ pub fn auto(
     AutoArgs { source, flags, running }: AutoArgs,
     appearance: Appearance,
 ) -> CommandResult {
-    let order = Order::named(&source, flags.options)?.with_out(running.out.clone());
+    let order = Order::of_paths(&source, flags.options)?.with_out(running.out.clone());
     search(&order, &running, appearance)
 }
 
@@ -74,7 +76,8 @@ fn search(order: &Order, running: &StudyFlags, appearance: Appearance) -> Comman
 #[derive(clap::Args)]
 pub struct CompareArgs {
     /// A preset's name, a .ron scenario or study, a data file, or a study's folder to go on with
-    source: PathBuf,
+    #[arg(required = true)]
+    source: Vec<PathBuf>,
     #[command(flatten)]
     flags: OptionFlags<ForCompare>,
     #[command(flatten)]
@@ -86,7 +89,7 @@ pub struct CompareArgs {
 
 pub fn compare(args: CompareArgs, appearance: Appearance) -> CommandResult {
     let CompareArgs { source, flags, running, keep } = args;
-    let order = Order::named(&source, flags.options)?.with_out(running.out.clone());
+    let order = Order::of_paths(&source, flags.options)?.with_out(running.out.clone());
     match (StudyHandle::earlier(&order, output::remark)?, keep) {
         (Some(study), None) => running.launch(&study, appearance),
         (Some(study), Some(entry)) => {

@@ -40,10 +40,21 @@ pub enum DataError {
     Damaged(&'static str),
 }
 
+const NO_ROWS: &str = "there are no rows of data";
+
 impl DataError {
     /// A fault in a table.
     pub(super) fn content(place: &str, problem: impl Display, way_out: impl Display) -> Self {
         Self::Content { place: shown(place), problem: shown(problem), way_out: shown(way_out) }
+    }
+
+    /// A table with nothing in it.
+    pub(super) fn no_rows(place: &str, way_out: &str) -> Self {
+        Self::content(place, NO_ROWS, way_out)
+    }
+
+    pub(super) fn is_lack_of_rows(&self) -> bool {
+        matches!(self, Self::Content { problem, .. } if problem == NO_ROWS)
     }
 
     /// A fault in the flags or the scenario.

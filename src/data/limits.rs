@@ -1,7 +1,13 @@
-//! Sizes well above real use, past which data is refused before it costs time or memory.
+//! Sizes past which data is refused before it costs time or memory. Some lie well above real use,
+//! and the others follow the memory that this process may have.
+
+use std::sync::LazyLock;
+
+use rustix::process::{Resource, getrlimit};
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::DataError;
-use crate::text::{printable, thousands};
+use crate::text::{byte_size, printable, thousands};
 
 /// The most that is accepted of something, with the way out for more.
 pub struct Limit {
@@ -28,15 +34,68 @@ impl Limit {
     }
 }
 
+/// As much of something as there is memory for.
+pub struct MemoryLimit {
+    pub bytes_each: usize,
+}
+
+impl MemoryLimit {
+    pub fn most(&self) -> usize {
+        *USABLE_MEMORY / self.bytes_each
+    }
+
+    /// Refuses a `count` that will not fit, and says what it would need.
+    pub fn check(&self, count: usize, place: impl FnOnce() -> String) -> Result<(), DataError> {
+        match count.saturating_mul(self.bytes_each) {
+            bytes if fits(bytes) => Ok(()),
+            bytes => check_memory(bytes, &place()),
+        }
+    }
+}
+
+/// The system is not even asked about so few bytes.
+pub const SURELY_FITS: usize = 32_000_000;
+
+/// The least of the machine's memory, a cgroup's limit and `ulimit -v`, in bytes.
+static USABLE_MEMORY: LazyLock<usize> = LazyLock::new(|| {
+    let Ok(mut system) = System::new() else { return usize::MAX };
+    system.refresh_memory();
+    let of_cgroup = sysinfo::get_current_pid().ok().and_then(|id| {
+        let nothing = ProcessRefreshKind::nothing();
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, nothing);
+        Some(system.process(id)?.cgroup_limits()?.total_memory)
+    });
+    let limits = [Some(system.total_memory()), of_cgroup, getrlimit(Resource::As).current];
+    let least = limits.into_iter().flatten().filter(|&bytes| bytes > 0).min();
+    least.and_then(|bytes| bytes.try_into().ok()).unwrap_or(usize::MAX)
+});
+
+fn fits(bytes: usize) -> bool {
+    bytes <= SURELY_FITS || bytes <= *USABLE_MEMORY
+}
+
+/// Refuses work on the data at `place` that needs more `bytes` than this process may have.
+pub fn check_memory(bytes: usize, place: &str) -> Result<(), DataError> {
+    if fits(bytes) {
+        return Ok(());
+    }
+    let [needed, usable] = [bytes, *USABLE_MEMORY].map(byte_size);
+    let problem = format!("it needs {needed} of memory or more, and this process may use {usable}");
+    Err(DataError::content(place, problem, format!("allow it more, or {USE_A_SAMPLE}")))
+}
+
 const USE_A_SAMPLE: &str = "use a sample of the rows";
 const CHECK_IT_IS_A_TABLE: &str = "check that this is a table, with a line for each row";
 
-pub const FILE: Limit = Limit::new(2_000_000_000, "bytes in a file", USE_A_SAMPLE);
+pub const FILE: MemoryLimit = MemoryLimit { bytes_each: 1 };
+/// A value is held in the table and again as a net's input, and its row has some bookkeeping.
+pub const CELLS: MemoryLimit = MemoryLimit { bytes_each: 20 };
+/// Lines are counted in 32 bits.
+pub const ROWS: Limit = Limit::new(2_000_000_000, "rows", USE_A_SAMPLE);
 pub const LINE: Limit = Limit::new(4_000_000, "bytes in a line", CHECK_IT_IS_A_TABLE);
 pub const CELL: Limit = Limit::new(100_000, "bytes in a cell", CHECK_IT_IS_A_TABLE);
 pub const COLUMNS: Limit =
     Limit::new(20_000, "columns", "if each column is an example, add --transpose");
-pub const CELLS: Limit = Limit::new(250_000_000, "values", USE_A_SAMPLE);
 pub const LABELS: Limit = Limit::new(
     1_000,
     "categories or classes",

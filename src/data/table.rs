@@ -93,6 +93,11 @@ impl Column {
         }
     }
 
+    /// The unit that stood above it, and not beside its numbers.
+    pub fn written_unit(&self) -> Option<&String> {
+        self.unit.as_ref().filter(|_| self.measures.is_none())
+    }
+
     /// What was decided of it.
     pub fn reading(&self) -> ColumnReading {
         ColumnReading {
@@ -266,7 +271,11 @@ impl Table {
 
     /// A row's file and line, as the place of an error.
     pub(super) fn place(&self, row: usize) -> String {
-        at_line(&self.name, self.line(row))
+        let line = self.line(row);
+        match self.reading.files.iter().rfind(|file| file.lines_before < line) {
+            Some(file) => at_line(&file.name, line - file.lines_before),
+            None => at_line(&self.name, line),
+        }
     }
 
     /// The line of each of these rows.

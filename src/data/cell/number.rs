@@ -33,7 +33,10 @@ impl Decimal {
 
     /// Decimal commas, groups of thousands, typographic signs and Fortran's `1.0D+03`.
     fn parse_dressed(self, text: &str) -> Option<f64> {
-        if text.starts_with(|c: char| c.is_ascii_alphabetic()) {
+        let is_date = |pair: &[u8]| pair[0].is_ascii_digit() && b"-/:".contains(&pair[1]);
+        if text.starts_with(|c: char| c.is_ascii_alphabetic())
+            || text.as_bytes().windows(2).any(is_date)
+        {
             return None;
         }
         let (mark, other) = if self == Self::Point { ('.', ',') } else { (',', '.') };

@@ -62,7 +62,7 @@ impl Tables {
 /// The layout of a file says nothing of a table that is written into the scenario.
 pub fn options_for(source: &Source, spec: &DataSpec) -> ReadOptions {
     let options = spec.read.clone();
-    if matches!(source, Source::File(_)) || matches!(spec.source, Source::Table(_)) {
+    if !source.paths().is_empty() || matches!(spec.source, Source::Table(_)) {
         return options;
     }
     let ReadOptions { missing, not_missing, .. } = options;

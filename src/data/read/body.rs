@@ -1,27 +1,29 @@
 //! Which records below a table's heading are its rows, and which are comments or a footer.
 
+use std::borrow::Cow;
 use std::mem::take;
+use std::ops::Range;
 
 use super::decimal::choose_decimal;
 use super::delimited::Separator;
+use super::filling::Filling;
 use super::heading::Heading;
 use super::notation::Notation;
 use super::pattern::Pattern;
+use super::plain::RowJudge;
 use super::record::{TextRow, cells_with_lines};
 use super::vocabulary::{Vocabulary, marker_note};
-use crate::data::cell::look::Look;
+use crate::data::cell::look::{Look, trim};
 use crate::data::cell::number::Decimal;
-use crate::data::error::at_line;
 use crate::data::source::{LineKind, Purpose};
-use crate::data::{DataError, Note, ReadOptions, Table, limits};
+use crate::data::{DataError, Note, ReadOptions, Table};
 use crate::text::counted;
 
 const LONGEST_FOOTER: usize = 200;
 
 /// A table whose rows are being added.
 pub struct Body<'a> {
-    table: Table,
-    vocabularies: Vec<Vocabulary>,
+    filling: Filling,
     pattern: &'a Pattern<'a>,
     heading: Option<&'a Heading>,
     notation: Notation,
@@ -49,16 +51,16 @@ impl<'a> Body<'a> {
         decimal: Option<Decimal>,
         purpose: Purpose,
     ) -> Self {
-        let vocabulary = |column| Vocabulary::new(sample.iter().map(|record| record.text(column)));
+        let notation =
+            Notation { decimal: decimal.unwrap_or_default(), markers: pattern.markers.clone() };
+        let vocabulary = |column| {
+            Vocabulary::new(sample.iter().map(|record| record.text(column)), notation.clone())
+        };
         Self {
-            table,
-            vocabularies: (0..pattern.width()).map(vocabulary).collect(),
+            filling: Filling::new(table, (0..pattern.width()).map(vocabulary)),
             pattern,
             heading,
-            notation: Notation {
-                decimal: decimal.unwrap_or_default(),
-                markers: pattern.markers.clone(),
-            },
+            notation,
             is_decimal_settled: decimal.is_some(),
             purpose,
             doubtful: Vec::new(),
@@ -70,11 +72,15 @@ impl<'a> Body<'a> {
     }
 
     pub fn rows(&self) -> usize {
-        self.table.rows()
+        self.filling.table.rows()
     }
 
     pub fn notation(&self) -> &Notation {
         &self.notation
+    }
+
+    pub fn is_decimal_settled(&self) -> bool {
+        self.is_decimal_settled
     }
 
     /// Takes the decimal mark from these records, if no number so far has had one.
@@ -86,43 +92,30 @@ impl<'a> Body<'a> {
     ) -> Result<(), DataError> {
         if !self.is_decimal_settled
             && let Some(decimal) =
-                choose_decimal(&mut self.table, cells_with_lines(records), separator, options)?
+                choose_decimal(&mut self.filling.table, cells_with_lines(records), separator, options)?
         {
             self.notation.decimal = decimal;
+            self.filling.vocabularies.iter_mut().for_each(|own| own.notation.decimal = decimal);
             self.is_decimal_settled = true;
         }
         Ok(())
     }
 
     /// Takes away the rows and the notes so far. More rows may follow.
-    pub fn take_rows(&mut self) -> Table {
-        let table = &mut self.table;
-        let reading = table.reading.clone();
-        table.reading.facts.clear();
-        table.reading.notes.clear();
-        table.reading.passed_over.clear();
-        let columns = self.vocabularies.iter_mut().zip(&mut table.columns);
-        let mut part = Table {
-            name: table.name.clone(),
-            columns: columns.map(|(vocabulary, column)| vocabulary.take_cells(column)).collect(),
-            lines: take(&mut table.lines),
-            reading,
-            written: take(&mut table.written),
-        };
-        part.remove_trailing_blank_columns();
-        part
+    pub fn take_part(&mut self) -> Table {
+        self.filling.take_part(&self.notation)
     }
 
     /// Takes the next record: as a row, or else as a comment or a line of a footer.
-    pub fn add(&mut self, record: &TextRow) -> Result<(), DataError> {
-        record.check_quotes(&self.table.name)?;
+    fn judge(&mut self, record: &TextRow) -> Result<(), DataError> {
+        record.check_quotes(&self.filling.table.name)?;
         if record.is_blank() {
             return self.add_blank(record);
         }
-        let is_names = self.heading.is_some_and(|heading| heading.has(record));
+        let is_names = self.heading.is_some_and(|heading| heading.has(record.texts()));
         if is_names || self.is_comment(record) {
             let why = if is_names { LineKind::Names } else { LineKind::Comment };
-            self.table.reading.pass_over(record.line, why);
+            self.filling.table.reading.pass_over(record.line, why);
             self.passed_over += 1;
             return Ok(());
         }
@@ -144,7 +137,7 @@ impl<'a> Body<'a> {
     fn add_blank(&mut self, record: &TextRow) -> Result<(), DataError> {
         let is_empty = record.filled().next().is_none();
         if !is_empty {
-            self.table.reading.pass_over(record.line, LineKind::Ruled);
+            self.filling.table.reading.pass_over(record.line, LineKind::Ruled);
         }
         if !is_empty || self.purpose == Purpose::Examples || !self.doubtful.is_empty() {
             return Ok(());
@@ -170,7 +163,7 @@ impl<'a> Body<'a> {
         let cell = record.text(0).trim_start_matches(['#', '%', '@', '/', ' ']);
         let look = Look::of(cell, self.pattern.markers);
         let is_usual =
-            self.vocabularies[0].has(cell) || (look.is_value() && look == self.pattern.columns[0]);
+            self.filling.knows(0, cell) || (look.is_value() && look == self.pattern.columns[0]);
         let first =
             if is_usual { &mut self.first_commented_out } else { &mut self.first_like_a_comment };
         first.get_or_insert(record.line);
@@ -184,28 +177,22 @@ impl<'a> Body<'a> {
         let (Some((column, text)), None) = (filled.next(), filled.next()) else { return false };
         self.pattern.used_columns() > 1
             && (self.purpose == Purpose::Examples || self.pattern.columns[column].is_value())
-            && !self.vocabularies[column].has(text)
+            && !self.filling.knows(column, text)
             && Look::of(text, self.pattern.markers) == Look::Word
     }
 
     fn push(&mut self, record: &TextRow) -> Result<(), DataError> {
-        let Table { name, columns, lines, written, .. } = &mut self.table;
         if !self.pattern.spans(record) {
-            return Err(record.ragged(name, columns.len()));
+            return Err(record.ragged(&self.filling.table.name, self.pattern.width()));
         }
-        limits::CELLS.check((lines.len() + 1) * columns.len(), || name.clone())?;
-        lines.push(record.line as u32);
-        if self.purpose == (Purpose::Questions { keeps_text: true }) {
-            written.push(record.cells.iter().collect());
+        if self.keeps_text() {
+            self.filling.table.written.push(record.cells.iter().collect());
         }
-        let texts = record.texts().chain(std::iter::repeat(""));
-        for ((column, vocabulary), text) in
-            columns.iter_mut().zip(&mut self.vocabularies).zip(texts)
-        {
-            limits::CELL.check(text.len(), || at_line(name, record.line))?;
-            vocabulary.push(column, text, &self.notation);
-        }
-        Ok(())
+        self.filling.add_record(record)
+    }
+
+    fn keeps_text(&self) -> bool {
+        self.purpose == Purpose::Questions { keeps_text: true }
     }
 
     /// Ends the table, with notes on the lines that were no rows.
@@ -213,34 +200,54 @@ impl<'a> Body<'a> {
         // A last row that was cut short is no footer.
         let is_row = |record: &&TextRow| {
             let agreement = self.pattern.agreement(record);
-            let first = self.vocabularies.first().is_some_and(|words| words.has(record.text(0)));
+            let first = self.filling.knows(0, record.text(0));
             first || agreement.fits > agreement.misfits
         };
         if let Some(record) = self.doubtful.iter().find(is_row) {
-            return Err(record.ragged(&self.table.name, self.pattern.width()));
+            return Err(record.ragged(&self.filling.table.name, self.pattern.width()));
         }
         for record in &self.doubtful {
-            self.table.reading.pass_over(record.line, LineKind::Footer);
+            self.filling.table.reading.pass_over(record.line, LineKind::Footer);
         }
-        self.table.reading.passed_over.sort_by_key(|&(first, ..)| first);
+        self.filling.table.reading.passed_over.sort_by_key(|&(first, ..)| first);
         if let Some(first) = self.doubtful.first() {
             let lines = counted(self.doubtful.len(), "line");
-            self.table.reading.notes.push(Note::info(format!(
+            self.filling.table.reading.notes.push(Note::info(format!(
                 "Passed over {lines} of text below the table, from line {}.",
                 first.line
             )));
         }
-        self.table.reading.notes.extend(self.first_commented_out.map(|line| {
+        self.filling.table.reading.notes.extend(self.first_commented_out.map(|line| {
             Note::info(format!("Passed over rows that are commented out, first on line {line}."))
         }));
-        self.table.reading.notes.extend(self.first_like_a_comment.map(|line| {
+        self.filling.table.reading.notes.extend(self.first_like_a_comment.map(|line| {
             Note::warning(format!("Line {line} begins like a comment, but was read as a row. If it is a comment, delete it."))
         }));
         if self.passed_over > 0 {
             let lines = counted(self.passed_over, "line");
-            self.table.add_fact("comments", format!("{lines} of comments or repeated names"));
+            self.filling.table.add_fact("comments", format!("{lines} of comments or repeated names"));
         }
-        self.table.reading.notes.extend(marker_note(&self.table.columns, &self.vocabularies));
-        Ok(self.table)
+        self.filling.table.reading.notes.extend(marker_note(&self.filling.table.columns, &self.filling.vocabularies));
+        Ok(self.filling.table)
+    }
+}
+
+impl RowJudge for Body<'_> {
+    fn filling(&self) -> &Filling {
+        &self.filling
+    }
+
+    fn add(&mut self, record: &TextRow) -> Result<(), DataError> {
+        self.judge(record)
+    }
+
+    fn doubts(&self, cells: &[Cow<str>]) -> bool {
+        let texts = cells.iter().map(|cell| trim(cell));
+        let begins_oddly = trim(&cells[0]).starts_with(['#', '%', '@', '/', '`']);
+        self.keeps_text() || begins_oddly || self.heading.is_some_and(|heading| heading.has(texts))
+    }
+
+    fn open_to(&mut self, _: Range<usize>) -> Option<&mut Filling> {
+        (self.doubtful.is_empty() && self.empty_lines.is_empty()).then_some(&mut self.filling)
     }
 }

@@ -41,6 +41,9 @@ impl Separator {
     /// that is not within a quoted cell.
     pub fn whole_records(self, text: &str) -> usize {
         let bytes = text.as_bytes();
+        if memchr::memchr(b'"', bytes).is_none() {
+            return memchr::memrchr2(b'\n', b'\r', bytes).map_or(0, |at| at + 1);
+        }
         let mut length = 0;
         let mut is_quoted = false;
         // A quote straight after the closing one is a quote within the cell.
@@ -102,6 +105,32 @@ impl<'a> Lines<'a> {
     /// For text that goes on from the line with this number.
     pub fn after(line: usize, text: &'a str) -> Self {
         Self { text, line: line + 1 }
+    }
+
+    /// The number of the line that comes next.
+    pub fn next_line(&self) -> usize {
+        self.line
+    }
+
+    /// Parts it just before the line with this number.
+    pub fn split_at(self, line: usize) -> (Self, Self) {
+        let mut rest = self;
+        rest.by_ref().take(line - self.line).for_each(drop);
+        (Self { text: &self.text[..self.text.len() - rest.text.len()], ..self }, rest)
+    }
+
+    /// Takes away whole records, of about so many bytes. Their lines are not counted.
+    pub fn take_records(&mut self, separator: Separator, bytes: usize) -> Option<&'a str> {
+        let sizes = (0..).map(|doublings| bytes << doublings).take_while(|&size| size < self.text.len());
+        let starts = sizes.map(|size| &self.text[..self.text.floor_char_boundary(size)]);
+        let mut ends = starts.map(|start| separator.whole_records(start));
+        let mut end = ends.find(|&end| end > 0).unwrap_or(self.text.len());
+        if self.text[..end].ends_with('\r') && self.text[end..].starts_with('\n') {
+            end += 1;
+        }
+        let (taken, rest) = self.text.split_at(end);
+        self.text = rest;
+        (!taken.is_empty()).then_some(taken)
     }
 
     /// `width` helps to tell words from cells in aligned text.

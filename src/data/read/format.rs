@@ -15,6 +15,9 @@ pub enum FileFormat {
     /// A workbook in Excel's old binary format.
     Xls,
     Matlab,
+    Parquet,
+    /// One NumPy array.
+    Npy,
     /// Columns that a program handed over.
     Packed,
     /// What a run keeps of its data.
@@ -24,11 +27,13 @@ pub enum FileFormat {
 }
 
 const UNPACK: &str = "unpack it first; only gzip is read as it is";
-const AS_CSV: &str = "save the table as CSV";
+const AS_CSV: &str = "save the table as CSV or Parquet";
 
 /// The digit is the format's version.
 pub const PACKED_SIGNATURE: &[u8] = b"\x89nntop table 2\n";
 pub const EXTRACT_SIGNATURE: &[u8] = b"\x89nntop extract 3\n";
+
+pub const NPY_SIGNATURE: &[u8] = b"\x93NUMPY";
 
 const SIGNATURES: [(&[u8], FileFormat); 23] = [
     (EXTRACT_SIGNATURE, FileFormat::Extract),
@@ -41,8 +46,8 @@ const SIGNATURES: [(&[u8], FileFormat); 23] = [
     (b"\x28\xb5\x2f\xfd", FileFormat::Foreign("packed with zstd", UNPACK)),
     (b"7z\xbc\xaf", FileFormat::Foreign("a 7z archive", UNPACK)),
     (b"Rar!\x1a", FileFormat::Foreign("a RAR archive", UNPACK)),
-    (b"\x93NUMPY", FileFormat::Foreign("a NumPy array (npy)", "save it with numpy.savetxt")),
-    (b"PAR1\x15", FileFormat::Foreign("a Parquet file", AS_CSV)),
+    (NPY_SIGNATURE, FileFormat::Npy),
+    (b"PAR1\x15", FileFormat::Parquet),
     (b"ARROW1\0", FileFormat::Foreign("an Arrow or Feather file", AS_CSV)),
     (b"\x89HDF", FileFormat::Foreign("an HDF5 file, and not one of MATLAB's", AS_CSV)),
     (b"SQLite format 3\0", FileFormat::Foreign("an SQLite database", AS_CSV)),
@@ -76,11 +81,21 @@ pub fn foreign(name: &str, what: &str, way_out: &str) -> DataError {
     DataError::content(name, format!("this is {what}, which nntop does not read"), way_out)
 }
 
+/// Whether a zip archive is one of NumPy's arrays.
+pub fn is_npz(bytes: &[u8]) -> bool {
+    zip_names(bytes).is_some_and(|files| files.first().is_some_and(|file| file.ends_with(".npy")))
+}
+
+/// The first files in a zip archive. None if it is damaged.
+fn zip_names(bytes: &[u8]) -> Option<Vec<String>> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).ok()?;
+    let name_of = |index| Some(archive.by_index_raw(index).ok()?.name().ok()?.into_owned());
+    Some((0..1000).map_while(name_of).collect())
+}
+
 /// Refuses a zip archive that is no workbook. One that is damaged is left to the workbook's reader.
 pub fn check_zip(name: &str, bytes: &[u8]) -> Result<(), DataError> {
-    let Ok(mut archive) = zip::ZipArchive::new(Cursor::new(bytes)) else { return Ok(()) };
-    let name_of = |index| Some(archive.by_index_raw(index).ok()?.name().ok()?.into_owned());
-    let files: Vec<String> = (0..1000).map_while(name_of).collect();
+    let Some(files) = zip_names(bytes) else { return Ok(()) };
     let is_of_workbook = |file: &String| file.starts_with("xl") || file == "content.xml";
     if files.iter().any(is_of_workbook) {
         return Ok(());

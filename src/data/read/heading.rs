@@ -46,10 +46,10 @@ impl Heading {
         Self { main, first_line: name_lines[0].line, name_lines, units, others: below }
     }
 
-    /// Whether the record repeats one of these lines, as where files were joined.
-    pub fn has(&self, record: &TextRow) -> bool {
+    /// Whether a record with these cells repeats one of these lines, as where files were joined.
+    pub fn has<'a>(&self, texts: impl Iterator<Item = &'a str> + Clone) -> bool {
         let mut lines = self.name_lines.iter().chain(&self.units).chain(&self.others);
-        lines.any(|line| line.texts().eq(record.texts()))
+        lines.any(|line| line.texts().eq(texts.clone()))
     }
 
     /// Tells the table where its names and units came from.

@@ -32,7 +32,7 @@ impl TextRow {
     }
 
     /// The cells, without their padding.
-    pub fn texts(&self) -> impl DoubleEndedIterator<Item = &str> {
+    pub fn texts(&self) -> impl DoubleEndedIterator<Item = &str> + Clone {
         self.cells.iter().map(trim)
     }
 

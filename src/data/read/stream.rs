@@ -1,10 +1,11 @@
 //! Rows to predict, read a part at a time: in constant memory, and from a pipe as they come.
 //!
 //! The start of the text settles the separator, the names and the look of a row, as it does for a
-//! whole file. What is short, or is no text, is read whole.
+//! whole file. What is short, or is neither text nor Parquet, is read whole.
 
-use std::collections::BTreeSet;
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
@@ -13,9 +14,12 @@ use flate2::bufread::MultiGzDecoder;
 use super::body::Body;
 use super::delimited::Lines;
 use super::format::{self, FileFormat};
-use super::record::{TextRow, sample};
+use super::plain::{self, RowJudge};
+use super::record::sample;
+use super::several::{self, Sequence};
 use super::tabulate::TableStart;
 use super::text::{self, PendingText, TextDialect};
+use super::{io_error, open_file, parquet};
 use crate::cancel::CancelToken;
 use crate::data::{DataError, Note, ReadOptions, Table, limits};
 use crate::text::printable;
@@ -65,6 +69,78 @@ impl Stream {
     }
 }
 
+impl Table {
+    /// Does what [`Stream::read_parts`] does, for each file that these paths stand for.
+    pub fn read_parts<E: From<DataError>>(
+        paths: &[PathBuf],
+        options: &ReadOptions,
+        token: &CancelToken,
+        mut take: impl FnMut(Table) -> Result<(), E>,
+    ) -> Result<Vec<Note>, E> {
+        if let [path] = paths
+            && !path.is_dir()
+        {
+            return read_file_in_parts(path, options, token, &mut take);
+        }
+        let mut sequence = Sequence::default();
+        let mut notes = Vec::new();
+        for file in several::files(paths)? {
+            sequence.next_file();
+            let mut take = |part| match sequence.conform(part, &file) {
+                Ok(part) => take(part).map_err(Halt::Other),
+                Err(error) => Err(Halt::Reading(error)),
+            };
+            match read_file_in_parts(&file.path, options, token, &mut take) {
+                Ok(of_file) => notes.extend(of_file),
+                Err(Halt::Reading(error)) if error.is_lack_of_rows() => {}
+                Err(Halt::Reading(error)) => return Err(error.into()),
+                Err(Halt::Other(error)) => return Err(error),
+            }
+        }
+        Ok(notes)
+    }
+}
+
+/// Why one file of several was not read to its end.
+enum Halt<E> {
+    Reading(DataError),
+    Other(E),
+}
+
+impl<E> From<DataError> for Halt<E> {
+    fn from(error: DataError) -> Self {
+        Self::Reading(error)
+    }
+}
+
+fn read_file_in_parts<E: From<DataError>>(
+    path: &Path,
+    options: &ReadOptions,
+    token: &CancelToken,
+    take: &mut impl FnMut(Table) -> Result<(), E>,
+) -> Result<Vec<Note>, E> {
+    let name = path.display().to_string();
+    let (file, start) = open_file(path)?;
+    if FileFormat::of(&start) == FileFormat::Parquet {
+        parquet::open(&name, file)?.read_parts(options, token, take)?;
+        return Ok(Vec::new());
+    }
+    token.begin(file.metadata().map_err(|cause| io_error(&name, cause))?.len() as usize);
+    let reader = Box::new(io::Cursor::new(start).chain(Counted(file, token.clone())));
+    Stream { name, reader, is_live: false }.read_parts(options, |_| false, take)
+}
+
+/// A file whose bytes are counted as they are read.
+struct Counted(File, CancelToken);
+
+impl Read for Counted {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.read(into)?;
+        self.1.advance(count).map_err(io::Error::other)?;
+        Ok(count)
+    }
+}
+
 /// Whether the start of a text has reached the table's rows, or a fault that no more text can mend.
 fn has_rows(start: &[u8], options: &ReadOptions, is_answerable: impl Fn(&Table) -> bool) -> bool {
     let mut has_rows = false;
@@ -82,28 +158,33 @@ fn read_text<E: From<DataError>>(
     start: &[u8],
     mut blocks: Blocks,
     options: &ReadOptions,
-    take: impl FnMut(Table) -> Result<(), E>,
+    mut take: impl FnMut(Table) -> Result<(), E>,
 ) -> Result<Vec<Note>, E> {
     let mut pending = PendingText::new(name, options)?;
     pending.push(start, false)?;
     format::check_text(name, pending.whole_lines())?;
     let dialect = TextDialect::of(pending.whole_lines(), options)?;
-    let split =
-        |lines: Lines| Vec::from_iter(lines.records(dialect.separator, Some(dialect.width)));
 
     let text = pending.take_records(dialect.separator)?;
     let mut last_line = text::check_lines(name, Lines::new(&text))?;
-    let lines = text::below_skipped(&text, options);
-    let mut records = lines.records(dialect.separator, Some(dialect.width));
+    let mut records = dialect.records(text::below_skipped(&text, options));
     let first = sample(&mut records);
     let markers = options.markers();
     let table = TableStart::find(&dialect.source(name, last_line), &first, &markers, options)?;
-    let mut parts = Parts { body: table.body(options), columns_noted: BTreeSet::new(), take };
-    parts.add(first.into_iter().chain(records).filter(|record| table.has_below(record)))?;
+    let mut body = table.body(options);
+    let mut hand_on = |body: &mut Body, least_rows: usize| {
+        if body.rows() >= least_rows { take(body.take_part()) } else { Ok(()) }
+    };
+    for record in first.into_iter().chain(records).filter(|record| table.has_below(record)) {
+        body.add(&record)?;
+        hand_on(&mut body, PART_ROWS)?;
+    }
+    hand_on(&mut body, 1)?;
 
+    let part_bytes = (PART_ROWS * text.len() / last_line.max(1)).clamp(1, PART_BYTES);
     while !blocks.has_ended() {
         let mut bytes = Vec::new();
-        blocks.append_to(&mut bytes, PART_BYTES, Duration::ZERO)?;
+        blocks.append_to(&mut bytes, part_bytes, Duration::ZERO)?;
         pending.push(&bytes, blocks.has_ended())?;
         let text = if blocks.has_ended() {
             pending.take_all()
@@ -112,44 +193,14 @@ fn read_text<E: From<DataError>>(
         };
         let lines = Lines::after(last_line, &text);
         last_line = text::check_lines(name, lines)?.max(last_line);
-        let records = split(lines);
-        parts.body.settle_decimal(&records, Some(dialect.separator), options)?;
-        parts.add(records.into_iter())?;
-    }
-    Ok(parts.body.finish()?.reading.notes)
-}
-
-/// Gathers records, and hands them on as tables.
-struct Parts<'a, Take> {
-    body: Body<'a>,
-    /// How a column's words are read as numbers is said once.
-    columns_noted: BTreeSet<usize>,
-    take: Take,
-}
-
-impl<E: From<DataError>, Take: FnMut(Table) -> Result<(), E>> Parts<'_, Take> {
-    fn add(&mut self, records: impl Iterator<Item = TextRow>) -> Result<(), E> {
-        for record in records {
-            self.body.add(&record)?;
-            if self.body.rows() >= PART_ROWS {
-                self.hand_on()?;
-            }
+        if !body.is_decimal_settled() {
+            let records = Vec::from_iter(dialect.records(lines));
+            body.settle_decimal(&records, Some(dialect.separator), options)?;
         }
-        self.hand_on()
+        plain::read(lines, dialect, &mut body, &CancelToken::default())?;
+        hand_on(&mut body, 1)?;
     }
-
-    fn hand_on(&mut self) -> Result<(), E> {
-        if self.body.rows() == 0 {
-            return Ok(());
-        }
-        let mut part = self.body.take_rows();
-        for (column, note) in self.body.notation().apply(&mut part) {
-            if self.columns_noted.insert(column) {
-                part.reading.notes.push(note);
-            }
-        }
-        (self.take)(part)
-    }
+    Ok(body.finish()?.reading.notes)
 }
 
 const BLOCK_BYTES: usize = 1 << 16;

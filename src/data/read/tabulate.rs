@@ -1,15 +1,21 @@
 //! Records to a table: finds its top and its notation in a sample, then reads the whole body.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use super::body::Body;
 use super::decimal::choose_decimal;
-use super::delimited::Separator;
+use super::delimited::{Lines, Separator};
+use super::filling::Filling;
 use super::header::{TableHead, find_top};
 use super::heading::name_columns;
 use super::marks::{keeping_codes, take_nines};
 use super::notation::Notation;
 use super::pattern::Pattern;
+use super::plain::{self, RowJudge};
 use super::record::{TextRow, cells_with_lines, sample, usual_width};
 use super::summary::drop_summaries;
+use super::text::TextDialect;
 use super::vocabulary::Vocabulary;
 use crate::cancel::CancelToken;
 use crate::data::cell::look::Markers;
@@ -27,6 +33,8 @@ pub struct RecordSource<'a> {
     /// A workbook has none.
     pub separator: Option<Separator>,
     pub last_line: usize,
+    /// What follows the records of a long text, and is not split into cells yet.
+    pub rest: Option<(Lines<'a>, TextDialect)>,
 }
 
 impl RecordSource<'_> {
@@ -35,7 +43,7 @@ impl RecordSource<'_> {
         &self,
         records: impl Iterator<Item = TextRow>,
         token: &CancelToken,
-        mut take: impl FnMut(&TextRow) -> Result<(), DataError>,
+        judge: &mut impl RowJudge,
     ) -> Result<(), DataError> {
         token.begin(self.last_line);
         let mut reported = 0;
@@ -44,7 +52,10 @@ impl RecordSource<'_> {
                 token.advance(record.line - reported)?;
                 reported = record.line;
             }
-            take(&record)?;
+            judge.add(&record)?;
+        }
+        if let Some((lines, dialect)) = self.rest {
+            plain::read(lines, dialect, judge, token)?;
         }
         Ok(token.advance(self.last_line)?)
     }
@@ -158,12 +169,12 @@ fn tabulate_rows(
     let start = TableStart::find(&source, &first, &markers, options)?;
     let mut body = start.body(options);
     let below = first.into_iter().chain(records).filter(|record| start.has_below(record));
-    source.take_each(below, token, |record| body.add(record))?;
+    source.take_each(below, token, &mut body)?;
     let notation = body.notation().clone();
     let mut table = body.finish()?;
     if table.rows() == 0 {
         let way_out = "check the file, and --skip, --header and --sheet if they are set";
-        return Err(DataError::content(source.name, "there are no rows of data", way_out));
+        return Err(DataError::no_rows(source.name, way_out));
     }
     table.remove_trailing_blank_columns();
     let conversions = notation.apply(&mut table);
@@ -195,25 +206,42 @@ fn apply(
 ) -> Result<Table, DataError> {
     let sample =
         first.iter().filter(|record| record.line >= known.first_line && !record.is_blank());
-    let reader = |(column, notation)| {
-        (Vocabulary::new(sample.clone().map(|record| record.text(column))), notation)
+    let vocabulary = |(column, notation)| {
+        Vocabulary::new(sample.clone().map(|record| record.text(column)), notation)
     };
-    let mut readers: Vec<_> = Notation::of_columns(known).enumerate().map(reader).collect();
-    let columns = vec![Column::default(); readers.len()];
-    let mut table = Table { name: source.name.into(), columns, ..Table::default() };
+    let columns = vec![Column::default(); known.columns.len()];
+    let table = Table { name: source.name.into(), columns, ..Table::default() };
+    let filling = Filling::new(table, Notation::of_columns(known).enumerate().map(vocabulary));
+    let mut rows = KnownRows { known, filling };
+    source.take_each(first.into_iter().chain(rest), token, &mut rows)?;
+    Ok(rows.filling.table)
+}
 
-    let is_row =
-        |record: &TextRow| known.has_row_at(record.line) && record.filled().next().is_some();
-    source.take_each(first.into_iter().chain(rest).filter(is_row), token, |record| {
-        limits::CELLS.check((table.rows() + 1) * readers.len(), || source.name.into())?;
-        table.lines.push(record.line as u32);
-        let columns = table.columns.iter_mut().zip(&mut readers).enumerate();
-        for (at, (column, (vocabulary, notation))) in columns {
-            vocabulary.push(column, record.text(at), notation);
+/// Takes for rows just the lines that a reading names.
+struct KnownRows<'a> {
+    known: &'a Reading,
+    filling: Filling,
+}
+
+impl RowJudge for KnownRows<'_> {
+    fn filling(&self) -> &Filling {
+        &self.filling
+    }
+
+    fn add(&mut self, record: &TextRow) -> Result<(), DataError> {
+        if self.known.has_row_at(record.line) && record.filled().next().is_some() {
+            self.filling.add_record(record)?;
         }
         Ok(())
-    })?;
-    Ok(table)
+    }
+
+    fn doubts(&self, _: &[Cow<str>]) -> bool {
+        false
+    }
+
+    fn open_to(&mut self, mut lines: Range<usize>) -> Option<&mut Filling> {
+        lines.all(|line| self.known.has_row_at(line)).then_some(&mut self.filling)
+    }
 }
 
 /// In a table of one column, an empty line and a missing value look the same.

@@ -4,6 +4,7 @@ use encoding_rs::{Decoder, Encoding, UTF_8};
 
 use super::delimited::{Lines, Separator};
 use super::format;
+use super::record::{TextRow, sample};
 use super::tabulate::{RecordSource, tabulate};
 use crate::cancel::CancelToken;
 use crate::data::error::at_line;
@@ -51,8 +52,23 @@ pub fn read(
 ) -> Result<Table, DataError> {
     let last_line = check_lines(name, Lines::new(text))?;
     let dialect = TextDialect::of(text, options)?;
-    let records = below_skipped(text, options).records(dialect.separator, Some(dialect.width));
-    tabulate(dialect.source(name, last_line), records, options, token)
+    let mut source = dialect.source(name, last_line);
+    let mut lines = below_skipped(text, options);
+    let mut records = dialect.records(lines);
+    sample(&mut records);
+    if let Some(next) = records.next().filter(|_| !options.transpose) {
+        let (start, rest) = lines.split_at(next.line);
+        lines = start;
+        source.rest = Some((rest, dialect));
+    }
+    tabulate(source, dialect.records(lines), options, token)
+}
+
+/// About how many cells a text of so many `bytes` has, by its `start`.
+pub fn estimate_cells(start: &[u8], bytes: usize, options: &ReadOptions) -> usize {
+    let text = String::from_utf8_lossy(start);
+    let width = TextDialect::of(&text, options).map_or(1, |dialect| dialect.width);
+    (Lines::new(&text).count() * width).saturating_mul(bytes / start.len().max(1))
 }
 
 /// Refuses a line that is too long. Gives the number of the last, or 0 if there is none.
@@ -90,6 +106,10 @@ impl TextDialect {
         Ok(Self { separator, width })
     }
 
+    pub fn records(self, lines: Lines<'_>) -> impl Iterator<Item = TextRow> {
+        lines.records(self.separator, Some(self.width))
+    }
+
     pub fn source(self, name: &str, last_line: usize) -> RecordSource<'_> {
         let format = match self.width {
             0 | 1 => "text, one column".into(),
@@ -100,7 +120,7 @@ impl TextDialect {
             Separator::Spaces => ' ',
         };
         let dialect = Dialect::Text { delimiter, width: self.width };
-        RecordSource { name, format, dialect, separator: Some(self.separator), last_line }
+        RecordSource { name, format, dialect, separator: Some(self.separator), last_line, rest: None }
     }
 }
 

@@ -1,6 +1,10 @@
 //! Cells to a column: each is parsed once, straight to a number where it is one.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 
 use super::notation::Notation;
 use crate::data::cell::number::{is_code, number_text};
@@ -16,7 +20,10 @@ const MOST_FIRST_LABELS: usize = 200;
 /// The words met so far in one column.
 #[derive(Clone, Default)]
 pub struct Vocabulary {
-    codes: HashMap<Box<str>, u32>,
+    pub notation: Notation,
+    /// The index of each among the column's words, with the hash that finds it.
+    indices: HashTable<(u32, u32)>,
+    hasher: RandomState,
     /// The numbers may be labels, so `1.10` must not become `1.1`.
     keeps_spellings: bool,
     /// The first word that was taken for a missing cell, such as `NA`, and how often it was.
@@ -25,18 +32,47 @@ pub struct Vocabulary {
 
 impl Vocabulary {
     /// For a column that begins with these cells.
-    pub fn new<'a>(first_cells: impl Iterator<Item = &'a str>) -> Self {
+    pub fn new<'a>(first_cells: impl Iterator<Item = &'a str>, notation: Notation) -> Self {
         let distinct: HashSet<&str> = first_cells.collect();
-        Self { keeps_spellings: distinct.len() <= MOST_FIRST_LABELS, ..Self::default() }
+        Self { notation, keeps_spellings: distinct.len() <= MOST_FIRST_LABELS, ..Self::default() }
     }
 
-    pub fn has(&self, text: &str) -> bool {
-        self.codes.contains_key(text)
+    /// Whether the column whose words these are has this one.
+    pub fn has(&self, column: &Column, text: &str) -> bool {
+        self.find(text, self.hash(text), &column.words).is_some()
+    }
+
+    /// The cell's number, if there is nothing else to keep of it.
+    #[inline]
+    pub fn plain_number(&self, text: &str) -> Option<f64> {
+        let number = self.notation.decimal.parse(text)?;
+        let is_spelt = is_code(text) || (self.keeps_spellings && has_own_spelling(text));
+        (!is_spelt && !self.notation.markers.has_number(number)).then_some(number)
+    }
+
+    /// Adds cells that came as numbers. NaN is a missing one.
+    pub fn push_numbers(&mut self, column: &mut Column, numbers: &[f64]) {
+        let markers = &self.notation.markers;
+        let are_finite = numbers.iter().fold(true, |all, number| all & !number.is_infinite());
+        if are_finite && markers.numbers().is_empty() {
+            return column.numbers.extend(numbers);
+        }
+        for &number in numbers {
+            if number.is_infinite() {
+                self.push(column, &number.to_string());
+            } else if self.notation.markers.has_number(number) {
+                column.note_mark(&number_text(number));
+                column.numbers.push(f64::NAN);
+            } else {
+                column.numbers.push(number);
+            }
+        }
     }
 
     /// Adds a cell to the end of the column whose words these are.
     #[inline]
-    pub fn push(&mut self, column: &mut Column, text: &str, notation: &Notation) {
+    pub fn push(&mut self, column: &mut Column, text: &str) {
+        let notation = &self.notation;
         let (number, is_spelt) = match notation.decimal.parse(text) {
             Some(number) if notation.markers.has_number(number) => {
                 column.note_mark(&number_text(number));
@@ -70,23 +106,30 @@ impl Vocabulary {
         let taken = Column { numbers, word_codes, is_partial: true, ..column.clone() };
         if column.words.len() > limits::LABELS.most {
             column.words.clear();
-            self.codes.clear();
+            self.indices.clear();
         }
         taken
     }
 
     /// 1 + the index of `text` among the column's `words`, to which it is added if it is new.
     fn code(&mut self, text: &str, words: &mut Vec<Box<str>>) -> u32 {
-        // Looking through a few words is quicker than hashing one.
-        let known = match words.len() {
-            ..=8 => words.iter().position(|word| **word == *text).map(|index| index as u32 + 1),
-            _ => self.codes.get(text).copied(),
-        };
-        known.unwrap_or_else(|| {
+        let hash = self.hash(text);
+        let index = self.find(text, hash, words).unwrap_or_else(|| {
+            let index = words.len() as u32;
             words.push(text.into());
-            self.codes.insert(text.into(), words.len() as u32);
-            words.len() as u32
-        })
+            self.indices.insert_unique(widened(hash), (index, hash), |&(_, hash)| widened(hash));
+            index
+        });
+        index + 1
+    }
+
+    fn hash(&self, text: &str) -> u32 {
+        self.hasher.hash_one(text) as u32
+    }
+
+    fn find(&self, text: &str, hash: u32, words: &[Box<str>]) -> Option<u32> {
+        let is_it = |&(index, own): &(u32, u32)| own == hash && *words[index as usize] == *text;
+        self.indices.find(widened(hash), is_it).map(|&(index, _)| index)
     }
 
     fn count_marker(&mut self, text: &str) {
@@ -95,6 +138,11 @@ impl Vocabulary {
             *count += usize::from(**marker == *text);
         }
     }
+}
+
+/// A hash table looks at both ends of a hash.
+fn widened(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 /// Says that a word such as `NA` may have been a label, unless it also stands among numbers.

@@ -9,13 +9,16 @@ use serde::{Deserialize, Serialize};
 
 use super::cell::look::Markers;
 
-pub use self::reading::{ColumnReading, Dialect, LineKind, Measures, Reading};
+pub use self::reading::{ColumnReading, Dialect, JoinedFile, LineKind, Measures, Reading};
 
 /// Where a table comes from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub enum Source {
+    /// A file, or a folder of files with the same columns.
     File(PathBuf),
+    /// Several of those, one below the other.
+    Files(Vec<PathBuf>),
     /// The columns `x`, in steps from `from` to `to` inclusive, and `y`, a formula in `x`.
     Formula {
         y: String,
@@ -28,6 +31,31 @@ pub enum Source {
     },
     /// Delimited text, read as a file would be.
     Table(String),
+}
+
+impl Source {
+    /// One file or folder, or several.
+    pub fn of_paths(mut paths: Vec<PathBuf>) -> Self {
+        if paths.len() == 1 { Self::File(paths.remove(0)) } else { Self::Files(paths) }
+    }
+
+    /// The files and folders that it names.
+    pub fn paths(&self) -> &[PathBuf] {
+        match self {
+            Self::File(path) => std::slice::from_ref(path),
+            Self::Files(paths) => paths,
+            Self::Formula { .. } | Self::Table(_) => &[],
+        }
+    }
+
+    /// The same, to be changed.
+    pub fn paths_mut(&mut self) -> &mut [PathBuf] {
+        match self {
+            Self::File(path) => std::slice::from_mut(path),
+            Self::Files(paths) => paths,
+            Self::Formula { .. } | Self::Table(_) => &mut [],
+        }
+    }
 }
 
 /// Each of these overrides what would be worked out from the file.
@@ -48,7 +76,7 @@ pub struct ReadOptions {
     /// Labels that would be taken for marks of a missing cell, such as `NA` for North America.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub not_missing: Vec<String>,
-    /// The matrices to take from a MATLAB file.
+    /// The matrices to take from a MATLAB or npz file.
     pub variables: Vec<String>,
     pub transpose: bool,
     /// The command sets this, and not the user.

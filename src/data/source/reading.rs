@@ -30,10 +30,24 @@ pub struct Reading {
     /// The lines of rows that sum up others.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub summaries: Vec<u32>,
+    /// The files that it was joined from, if it was.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<JoinedFile>,
     /// These two say the same in words, with the reasons.
     pub facts: Vec<(String, String)>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<Note>,
+}
+
+/// One of several files that make a table.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct JoinedFile {
+    pub name: String,
+    /// The table counts this file's lines on from those of the files before it.
+    pub lines_before: usize,
+    /// None in a part of a stream.
+    pub reading: Option<Reading>,
 }
 
 /// Where in a file the cells lie.

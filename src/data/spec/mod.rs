@@ -251,10 +251,7 @@ impl DataSpec {
     /// The paths of those of its sources that are files.
     pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let sources = [Some(&mut self.source), self.test.as_mut(), self.unknowns.as_mut()];
-        sources.into_iter().flatten().filter_map(|source| match source {
-            Source::File(path) => Some(path),
-            _ => None,
-        })
+        sources.into_iter().flatten().flat_map(Source::paths_mut)
     }
 
     /// Pins what format 1 did without saying, so that a run or a study of that format finds its

@@ -2,6 +2,7 @@
 
 mod binary_files;
 mod columns;
+mod formats;
 mod guesses;
 mod inputs;
 mod new_rows;

@@ -210,8 +210,8 @@ fn gzip_is_read_and_other_formats_are_told_as_what_they_are() {
     let cases: [(&[u8], &str); 7] = [
         (&packed[..packed.len() - 6], "cannot read t.csv"),
         (&archive.finish().unwrap().into_inner(), "a zip archive (of data.csv)"),
-        (b"\x93NUMPY\x01\0", "a NumPy array"),
-        (b"PAR1\x15\x04", "a Parquet file"),
+        (b"\x93NUMPY\x01\0", "this NumPy file is cut short"),
+        (b"PAR1\x15\x04", "this Parquet file is cut short"),
         (b"\n<HTML><table><tr><td>caf\xe9", "a web page"),
         (b"[ {\"a\": 1} ]", "JSON"),
         (b"# Created by Octave 7\n# name: x\n 1 2\n# name: t\n 3 4\n", "Octave's own text format"),

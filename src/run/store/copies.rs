@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Folder;
 use crate::cancel::CancelToken;
-use crate::data::{CopyFor, DataError, DataSpec, ReadOptions, Table, Tables};
+use crate::data::{CopyFor, DataError, DataSpec, ReadOptions, Source, Table, Tables};
 use crate::run::scenario::ScenarioError;
 use crate::stored::{self, FileError};
 
@@ -76,14 +76,15 @@ fn held_name(index: usize) -> String {
     if index == 0 { "input.dat".into() } else { format!("input-{}.dat", index + 1) }
 }
 
-/// Copies the spec's files, all or none. A run can do without them.
+/// Copies the spec's files, all or none, unless several make one table. A run can do without them.
 pub fn keep(spec: &DataSpec, folder: &Folder) -> Result<(), ScenarioError> {
     let paths = Vec::from_iter(spec.clone().paths_mut().map(|path| path.clone()));
     let is_worth_it = |path: &PathBuf| {
         let is_small = path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MOST_BYTES);
         is_small && !path.starts_with(folder.path())
     };
-    if paths.is_empty() || !paths.iter().all(is_worth_it) {
+    let is_joined = matches!(spec.source, Source::Files(_));
+    if paths.is_empty() || is_joined || !paths.iter().all(is_worth_it) {
         return Ok(());
     }
     let extracts = Tables::read(spec, &CancelToken::default())?.extracts(spec, CopyFor::Report)?;

@@ -31,7 +31,7 @@ pub struct Damaged;
 /// The number of elements, unless it is too many to hold.
 pub fn count(size: &[usize]) -> Option<usize> {
     let count = size.iter().try_fold(1usize, |count, &length| count.checked_mul(length))?;
-    (count <= limits::CELLS.most).then_some(count)
+    (count <= limits::CELLS.most()).then_some(count)
 }
 
 impl Array {

@@ -8,6 +8,7 @@ mod matrix;
 mod v5;
 mod v73;
 
+pub use self::array::Array;
 use self::array::Damaged;
 use self::matrix::{Contents, NamedMatrix, UnusableValue};
 use super::marks::take_nines;
@@ -22,20 +23,47 @@ const PLAIN_MATRICES: &str = "save the data as plain matrices, or as CSV with wr
 
 /// The variables of a MATLAB file that belong together, side by side.
 pub fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Table, DataError> {
-    let contents = contents(bytes).map_err(|Damaged| {
+    let is_hdf5 = bytes.get(512..).is_some_and(hdf5_pure::is_hdf5_bytes);
+    let variables = if is_hdf5 { v73::variables(bytes) } else { v5::variables(bytes) };
+    let variables = variables.map_err(|Damaged| {
         DataError::content(name, "this MATLAB file is cut short or damaged", "save it again")
     })?;
+    join(name, Container::Matlab, variables, options)
+}
+
+/// What kind of file some variables came in.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Container {
+    Matlab,
+    /// Here the examples run down the first axis, wherever they can.
+    Numpy,
+}
+
+/// Those of a file's variables that belong together, side by side.
+pub fn join(
+    name: &str,
+    container: Container,
+    variables: Vec<(String, Array)>,
+    options: &ReadOptions,
+) -> Result<Table, DataError> {
+    let mut contents = Contents::default();
+    for (name, array) in variables {
+        contents.add(name, array);
+    }
     let variables = match options.known_dialect() {
         Some(Dialect::Matrices(known)) => known,
         _ => &options.variables,
     };
     let is_chosen = !variables.is_empty();
     let mut matrices = choose(name, &contents, variables)?;
-    let examples = if is_chosen {
-        shared_length(name, &matrices, options.transpose)?
-    } else {
-        principal_length(name, &contents, options.transpose)?
-    };
+    if !is_chosen {
+        matrices = principal_matrices(name, &contents)?;
+    }
+    let height = matrices[0].size[0];
+    let lie_down = container == Container::Numpy
+        && !options.transpose
+        && matrices.iter().all(|matrix| matrix.size[0] == height);
+    let examples = if lie_down { height } else { shared_length(name, &matrices, options.transpose)? };
     let lines = (1..=examples as u32).collect();
     let mut table = Table { name: name.into(), lines, ..Table::default() };
     table.reading.has_header = true;
@@ -49,7 +77,11 @@ pub fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Table, Da
     }
     table.reading.dialect =
         Dialect::Matrices(matrices.iter().map(|matrix| matrix.path.clone()).collect());
-    table.add_fact("format", format!("MATLAB file: {}", described(&matrices)));
+    let format = match container {
+        Container::Matlab => "MATLAB file",
+        Container::Numpy => "NumPy arrays",
+    };
+    table.add_fact("format", format!("{format}: {}", described(&matrices)));
     for matrix in &matrices {
         let shares_name = matrices.iter().filter(|other| other.name() == matrix.name()).count() > 1;
         let variable = if shares_name { &matrix.path } else { matrix.name() };
@@ -65,16 +97,6 @@ pub fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Table, Da
         }
     }
     Ok(table)
-}
-
-fn contents(bytes: &[u8]) -> Result<Contents, Damaged> {
-    let is_hdf5 = bytes.get(512..).is_some_and(hdf5_pure::is_hdf5_bytes);
-    let variables = if is_hdf5 { v73::variables(bytes)? } else { v5::variables(bytes)? };
-    let mut contents = Contents::default();
-    for (name, array) in variables {
-        contents.add(name, array);
-    }
-    Ok(contents)
 }
 
 fn add_matrix(
@@ -135,9 +157,12 @@ fn described_others<'a>(others: impl Iterator<Item = &'a UnusableValue>) -> Stri
     phrases[..phrases.len() - more].join(", ") + &ending
 }
 
-/// The length that the largest matrix shares with the plain ones beside it. Those that are far
-/// shorter than it are settings, such as the sizes of layers.
-fn principal_length(name: &str, contents: &Contents, transpose: bool) -> Result<usize, DataError> {
+/// The largest matrix and the plain ones beside it. Those that are far shorter than it are
+/// settings, such as the sizes of layers.
+fn principal_matrices<'a>(
+    name: &str,
+    contents: &'a Contents,
+) -> Result<Vec<&'a NamedMatrix>, DataError> {
     let largest = contents.matrices.iter().max_by_key(|m| (!m.has_labels(), m.numbers.len()));
     let Some(largest) = largest else {
         let mut problem = String::from("there is no matrix");
@@ -154,7 +179,7 @@ fn principal_length(name: &str, contents: &Contents, transpose: bool) -> Result<
             && (is_long || is_result_variable(&matrix.path));
         matrix.path == largest.path || (is_beside && matrix.parent() == largest.parent())
     };
-    shared_length(name, &Vec::from_iter(contents.matrices.iter().filter(is_principal)), transpose)
+    Ok(contents.matrices.iter().filter(is_principal).collect())
 }
 
 /// Names all that was not read. If a target is among it, an input would take its place.

@@ -49,7 +49,7 @@ mod class {
 pub fn variables(bytes: &[u8]) -> Result<Vec<(String, Array)>, Damaged> {
     let (header, rest) = bytes.split_at_checked(HEADER_BYTES).ok_or(Damaged)?;
     let mut elements = Elements { rest, is_big_endian: header.ends_with(b"MI") };
-    let mut room = limits::FILE.most as u64;
+    let mut room = limits::FILE.most() as u64;
     let mut variables = Vec::new();
     while elements.rest.iter().any(|&byte| byte != 0) {
         let (kind, content) = elements.next()?;

@@ -16,7 +16,7 @@ impl From<hdf5_pure::Error> for Damaged {
 /// The file's variables. HDF5 keeps no order, so they come by the alphabet.
 pub fn variables(bytes: &[u8]) -> Result<Vec<(String, Array)>, Damaged> {
     let file = File::from_bytes(bytes.to_vec())?;
-    let mut reader = Reader { objects_left: bytes.len(), values_left: limits::CELLS.most };
+    let mut reader = Reader { objects_left: bytes.len(), values_left: limits::CELLS.most() };
     let variable = |(name, object)| Ok((name, reader.array(&object, 0)?));
     members(&file.root())?.into_iter().map(variable).collect()
 }

@@ -149,6 +149,7 @@ impl Sheet {
             dialect: Dialect::Sheet(self.name.clone()),
             separator: None,
             last_line: cells.last().map_or(0, |cell| cell.address.line()),
+            rest: None,
         };
         let mut table = tabulate(source, records(cells, span, &options), &options, token)?;
         if !options.transpose {
@@ -165,7 +166,7 @@ impl Sheet {
         let width = (rightmost.column - left) as usize + 1;
         let rows = rows_of(&self.cells).count();
         let widest_likely = 1000 + 50 * self.cells.len() / rows.max(1);
-        if width > widest_likely || width.saturating_mul(rows) > limits::CELLS.most {
+        if width > widest_likely || width.saturating_mul(rows) > limits::CELLS.most() {
             let problem = format!("cell {rightmost} lies far from the rest");
             return Err(DataError::content(file, problem, "delete it, or choose another --sheet"));
         }

@@ -18,7 +18,10 @@ pub fn paragraph(data: &Dataset, loss: LossKind) -> String {
 
 fn source(source: &Source) -> String {
     match source {
-        Source::File(path) => path.file_name().unwrap_or_default().to_string_lossy().into(),
+        Source::File(_) | Source::Files(_) => {
+            let paths = source.paths().iter();
+            listed(paths.map(|path| path.file_name().unwrap_or_default().to_string_lossy()), 3)
+        }
         Source::Formula { y, noise: 0.0, .. } => format!("the formula y = {y}"),
         Source::Formula { y, noise, .. } => {
             format!("the formula y = {y}, with normal noise of standard deviation {noise}")
