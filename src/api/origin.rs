@@ -81,7 +81,10 @@ impl Origin {
         if let Some(other) = paths.iter().find(|path| is_scenario(path) || !path.exists()) {
             return Err(Error::new(
                 ErrorKind::Unreadable,
-                format!("there is no data file {}; several names must all be of such files, and a list in an option takes commas", other.display()),
+                format!(
+                    "there is no data file {}; several names must all be of such files, and a list in an option takes commas",
+                    other.display()
+                ),
             ));
         }
         let first = paths.first().and_then(|path| path.file_stem()).unwrap_or_default();

@@ -188,7 +188,8 @@ impl<'a> ResultFile<'a> {
     pub fn new(path: &'a Path, sources: &[PathBuf]) -> Result<Self, Error> {
         let folder = std::path::absolute(path)?.parent().and_then(|own| own.canonicalize().ok());
         let places = [path.canonicalize().ok(), folder];
-        let is_spoilt = |source: &PathBuf| source.canonicalize().is_ok_and(|own| places.contains(&Some(own)));
+        let is_spoilt =
+            |source: &PathBuf| source.canonicalize().is_ok_and(|own| places.contains(&Some(own)));
         if sources.iter().any(is_spoilt) || is_scenario(path) {
             let path = path.display();
             return Err(Error::input(format!(
@@ -207,7 +208,8 @@ impl<'a> ResultFile<'a> {
             FileWriter::Text(writer) => writer.write(table),
             FileWriter::Parquet(writer, file, pending) => {
                 if pending.rows() * pending.columns.len() >= GROUP_CELLS {
-                    writer.write(std::mem::take(pending).columns().map(|(_, cells)| cells), file)?;
+                    writer
+                        .write(std::mem::take(pending).columns().map(|(_, cells)| cells), file)?;
                 }
                 pending.append(table.clone());
                 Ok(())

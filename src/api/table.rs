@@ -96,7 +96,9 @@ impl Table {
         Ok(match self.repeatable()?.content {
             Content::Source(source) => Origin::new("table", Scenario::new(DataSpec::new(source))),
             Content::Held(held) => Origin::holding("table", held),
-            Content::Cells { name, columns } => Origin::holding("table", packed(name, &columns).into()),
+            Content::Cells { name, columns } => {
+                Origin::holding("table", packed(name, &columns).into())
+            }
         })
     }
 
@@ -113,7 +115,9 @@ impl Table {
         Ok(match self.repeatable()?.content {
             Content::Source(source) => data::Table::read(&source, options, &self.token)?,
             Content::Held(held) => held.table(options, &self.token)?,
-            Content::Cells { name, columns } => packed(name, &columns).table(options, &self.token)?,
+            Content::Cells { name, columns } => {
+                packed(name, &columns).table(options, &self.token)?
+            }
         })
     }
 

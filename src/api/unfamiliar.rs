@@ -24,7 +24,7 @@ struct Tally {
 
 impl UnfamiliarRows {
     pub fn add(&mut self, model: &Model, rows: &Encoded) {
-        let Some(novelties) = model.novelty(rows.inputs.as_ref()) else { return };
+        let Some(novelties) = model.novelty_beyond_edge(rows.inputs.as_ref()) else { return };
         self.all_rows += novelties.len();
         for (novelty, &line) in novelties.into_iter().zip(&rows.lines) {
             if novelty >= FAR {
@@ -54,8 +54,10 @@ impl Tally {
     fn add(&mut self, novelty: f64, line: u32) {
         self.rows += 1;
         let place = self.furthest.partition_point(|&(other, _)| other >= novelty);
-        self.furthest.insert(place, (novelty, line));
-        self.furthest.truncate(LINES_SHOWN + 1);
+        if place <= LINES_SHOWN {
+            self.furthest.insert(place, (novelty, line));
+            self.furthest.truncate(LINES_SHOWN + 1);
+        }
     }
 
     /// Such as `2 of 40 rows (lines 7, 3) are unfamiliar`.

@@ -4,6 +4,8 @@
 //! number of threads from a global setting, and their last bits change with it. That setting
 //! belongs to whichever program embeds nntop, so nntop calls these functions instead.
 
+use std::borrow::Cow;
+
 use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt;
@@ -78,6 +80,14 @@ pub fn add_to_diagonal(matrix: &mut Mat<f64>, shift: f64) {
 /// A matrix as a vector for each row.
 pub fn to_rows(matrix: impl Matrix) -> Vec<Vec<f64>> {
     matrix.as_mat_ref().row_iter().map(|row| row.iter().copied().collect()).collect()
+}
+
+/// A column's values side by side, as they nearly always lie already.
+pub fn contiguous(column: ColRef<'_, f64>) -> Cow<'_, [f64]> {
+    match column.try_as_col_major() {
+        Some(column) => column.as_slice().into(),
+        None => column.iter().copied().collect(),
+    }
 }
 
 /// A symmetric, positive definite matrix as L·Lᵀ.

@@ -140,7 +140,9 @@ pub fn least(scores: impl IntoIterator<Item = f64>) -> usize {
 /// The least and the greatest of the values that are not NaN.
 pub fn range(values: impl IntoIterator<Item = impl Borrow<f64>>) -> (f64, f64) {
     let values = values.into_iter().map(|value| *value.borrow());
-    values.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), x| (low.min(x), high.max(x)))
+    // These are quicker than `min` and `max`, and pass over NaN as well.
+    let widen = |(low, high), x| (if x < low { x } else { low }, if x > high { x } else { high });
+    values.fold((f64::INFINITY, f64::NEG_INFINITY), widen)
 }
 
 /// Draws in the changes that lie far beyond the rest, some four deviations out. One shift in level

@@ -78,6 +78,9 @@ impl DateOrder {
             let time = Time::strptime("%H.%M.%S", text).ok();
             return time.filter(|_| text.len() >= "9.00.00".len()).map(Moment::TimeOfDay);
         }
+        if let Some(moment) = in_iso_form(text) {
+            return Some(Moment::Dated(moment));
+        }
         let Some(colon) = text.find(':') else {
             return self.parse_date(text).map(|date| Moment::Dated(date.into()));
         };
@@ -137,6 +140,17 @@ impl DateOrder {
             _ => None,
         }
     }
+}
+
+/// `2024-01-31` or `2024-01-31 18:30:00`: what long tables hold, and what every order reads alike.
+fn in_iso_form(text: &str) -> Option<DateTime> {
+    let is_iso = match text.as_bytes() {
+        [b'1' | b'2', _, _, _, b'-', _, _, b'-', _, _, time @ ..] => {
+            matches!(time, [] | [b' ' | b'T', _, _, b':', _, _, b':', _, _])
+        }
+        _ => false,
+    };
+    is_iso.then(|| text.parse().ok())?
 }
 
 fn parse_time(text: &str) -> Option<Time> {

@@ -1,5 +1,6 @@
 //! Finding a column, a sheet or a label by a name that may be spelt a little differently.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use unicode_normalization::UnicodeNormalization;
@@ -10,17 +11,28 @@ use crate::text::printable;
 
 /// Text as it is kept: in one Unicode form, with single spaces.
 pub fn tidy(text: &str) -> String {
+    if is_plain(text) {
+        return text.into();
+    }
     text.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
+}
+
+/// Whether it is of printable ASCII with single spaces, as most texts are.
+fn is_plain(text: &str) -> bool {
+    text.bytes().all(|byte| (b' '..=b'~').contains(&byte))
+        && !(text.starts_with(' ') || text.ends_with(' '))
+        && !text.as_bytes().windows(2).any(|pair| pair == b"  ")
 }
 
 /// What the spellings of one label share, whatever their case, width or closing full stop. The
 /// apostrophe is the one that guards `'=a` in a spreadsheet.
 pub fn fold(text: &str) -> String {
-    let text: String = printable(&tidy(text)).nfkc().collect();
+    let text: Cow<str> =
+        if is_plain(text) { text.into() } else { printable(&tidy(text)).nfkc().collect() };
     let core = text.trim_start_matches('\'').trim_end_matches('.');
     match any_number(core).filter(|_| core.len() <= 15) {
         Some(number) => number_text(number),
-        None if core.is_empty() => text,
+        None if core.is_empty() => text.into(),
         None => core.to_lowercase(),
     }
 }

@@ -1,39 +1,72 @@
 //! Hashes of cells and rows, by which equal ones are found. Such a *key* is the same in every
 //! release.
 
+use hashbrown::HashTable;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::data::Table;
 use crate::data::cell::names::fold;
 use crate::data::table::Column;
+use crate::math::net::lanes::vectorised;
 
 const CHUNK_ROWS: usize = 4096;
 
-/// From a row to a hash of its number, or of its label however that is spelt. Missing cells are 0.
-fn cell_key(column: &Column) -> impl Fn(usize) -> u64 + Sync {
-    let of_words: Vec<u64> = column.words.iter().map(|w| xxh3_64(fold(w).as_bytes())).collect();
-    move |row| match column.numbers[row] {
+/// A hash of a number. A missing one is 0.
+#[inline(always)]
+fn number_key(number: f64) -> u64 {
+    if number.is_nan() { 0 } else { mixed(1, (number + 0.0).to_bits()) }
+}
+
+/// A hash of a label, however that is spelt.
+fn word_key(word: &str) -> u64 {
+    xxh3_64(fold(word).as_bytes())
+}
+
+/// From a row to the key of its cell, given the keys of the column's words.
+fn cell_key(column: &Column, row: usize, of_word: impl Fn(usize) -> u64) -> u64 {
+    match column.numbers[row] {
         number if number.is_nan() => {
-            column.word_index(row).filter(|_| column.has(row)).map_or(0, |word| of_words[word])
+            column.word_index(row).filter(|_| column.has(row)).map_or(0, of_word)
         }
-        number => mixed(1, (number + 0.0).to_bits()),
+        number => number_key(number),
     }
+}
+
+fn word_keys(column: &Column) -> Vec<u64> {
+    column.words.par_iter().map(|word| word_key(word)).collect()
 }
 
 /// The key of each cell.
 pub fn cell_keys(column: &Column) -> impl Iterator<Item = u64> {
-    (0..column.numbers.len()).map(cell_key(column))
+    let of_words = word_keys(column);
+    (0..column.numbers.len()).map(move |row| cell_key(column, row, |word| of_words[word]))
+}
+
+/// Whether the cells of two rows have one key.
+pub fn are_same(column: &Column, rows: [usize; 2]) -> bool {
+    let key = |row| cell_key(column, row, |word| word_key(&column.words[word]));
+    column.cell(rows[0]) == column.cell(rows[1]) || key(rows[0]) == key(rows[1])
 }
 
 /// For each row, a key of its cells in these columns.
 pub fn row_keys(table: &Table, columns: &[usize]) -> Vec<u64> {
-    let cell_keys = Vec::from_iter(columns.iter().map(|&column| cell_key(&table.columns[column])));
+    let columns = columns.iter().map(|&column| &table.columns[column]);
+    let columns = Vec::from_iter(columns.map(|column| (column, word_keys(column))));
     let mut keys = vec![0; table.rows()];
     keys.par_chunks_mut(CHUNK_ROWS).enumerate().for_each(|(chunk, keys)| {
-        for cell_key in &cell_keys {
-            for (row, key) in (chunk * CHUNK_ROWS..).zip(&mut *keys) {
-                *key = mixed(*key, cell_key(row));
+        let start = chunk * CHUNK_ROWS;
+        for (column, of_words) in &columns {
+            if of_words.is_empty() {
+                vectorised!(|_simd| for (key, &number) in
+                    keys.iter_mut().zip(&column.numbers[start..])
+                {
+                    *key = mixed(*key, number_key(number));
+                });
+                continue;
+            }
+            for (row, key) in (start..).zip(&mut *keys) {
+                *key = mixed(*key, cell_key(column, row, |word| of_words[word]));
             }
         }
     });
@@ -41,22 +74,20 @@ pub fn row_keys(table: &Table, columns: &[usize]) -> Vec<u64> {
 }
 
 /// A key of both values, in this order.
+#[inline(always)]
 pub fn mixed(key: u64, more: u64) -> u64 {
     xxh3_64_with_seed(&more.to_le_bytes(), key)
 }
 
 /// For each place, the first place that has its key.
 pub fn first_with_same(keys: impl Iterator<Item = u64>) -> Vec<u32> {
-    let mut keyed: Vec<(u64, u32)> = keys.zip(0..).collect();
-    keyed.par_sort_unstable();
-    let mut firsts = vec![0; keyed.len()];
-    for same in keyed.chunk_by(|a, b| a.0 == b.0) {
-        let (_, first) = same[0];
-        for &(_, place) in same {
-            firsts[place as usize] = first;
-        }
-    }
-    firsts
+    let keys: Vec<u64> = keys.collect();
+    let key_at = |place: &u32| keys[*place as usize];
+    let mut firsts = HashTable::with_capacity(keys.len());
+    let first = |(&key, place): (&u64, u32)| {
+        *firsts.entry(key, |first| key_at(first) == key, key_at).or_insert(place).get()
+    };
+    keys.iter().zip(0..).map(first).collect()
 }
 
 /// How many different keys lie behind the result of [`first_with_same`].

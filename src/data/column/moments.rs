@@ -1,6 +1,11 @@
 //! The range, the mean and the standard deviation of a column.
 
 use crate::data::limits::LARGEST;
+use crate::math::net::lanes::vectorised;
+use crate::math::stats::range;
+
+/// So many running sums fill a vector register.
+const LANES: usize = 8;
 
 /// The first two moments of some numbers, with their range.
 #[derive(Clone, Copy, Debug)]
@@ -43,6 +48,32 @@ impl Moments {
         Some(Self { min, max, mean, deviation: (squares / (count - 1).max(1) as f64).sqrt() })
     }
 
+    /// The same of a whole column, in one pass and many times quicker. The last bits differ from
+    /// those of [`Self::of_values`], which stored runs depend on.
+    pub fn of_column(values: &[f64]) -> Option<Self> {
+        let first = values.iter().copied().find(|value| !value.is_nan())?;
+        let (blocks, rest) = values.as_chunks::<LANES>();
+        let last = std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(f64::NAN));
+        let [mut counts, mut sums, mut squares] = [[0.0; LANES]; 3];
+        let [mut mins, mut maxes] = [[first; LANES]; 2];
+        vectorised!(|_simd| for blocks in [blocks, &[last]] {
+            for block in blocks {
+                for (lane, &value) in block.iter().enumerate() {
+                    let offset = if value.is_nan() { 0.0 } else { value - first };
+                    counts[lane] += if value.is_nan() { 0.0 } else { 1.0 };
+                    sums[lane] += offset;
+                    squares[lane] += offset * offset;
+                    mins[lane] = if value < mins[lane] { value } else { mins[lane] };
+                    maxes[lane] = if value > maxes[lane] { value } else { maxes[lane] };
+                }
+            }
+        });
+        let [count, sum, squares] = [counts, sums, squares].map(|lanes| lanes.iter().sum::<f64>());
+        let (min, max) = range(mins.iter().chain(&maxes));
+        let variance = (squares - sum * sum / count).max(0.0) / (count - 1.0).max(1.0);
+        Some(Self { min, max, mean: first + sum / count, deviation: variance.sqrt() })
+    }
+
     /// Whether the range is too narrow to divide by.
     pub fn is_constant(&self) -> bool {
         is_flat(self.min, self.max)
@@ -61,8 +92,10 @@ mod tests {
     #[test]
     fn a_column_far_from_zero_keeps_its_digits() {
         let values = [3.0, f64::NAN, 1.0, 5.0].map(|value| 4e15 + value);
-        let Moments { min, max, mean, deviation } = Moments::of(&values, &[0, 1, 2, 3]).unwrap();
-        assert_eq!([min - 4e15, max - 4e15, mean - 4e15, deviation], [1.0, 5.0, 3.0, 2.0]);
+        for moments in [Moments::of(&values, &[0, 1, 2, 3]), Moments::of_column(&values)] {
+            let Moments { min, max, mean, deviation } = moments.unwrap();
+            assert_eq!([min - 4e15, max - 4e15, mean - 4e15, deviation], [1.0, 5.0, 3.0, 2.0]);
+        }
         assert!(Moments::of(&values, &[1]).is_none());
     }
 }

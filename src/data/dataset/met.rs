@@ -9,10 +9,12 @@ use serde::{Deserialize, Serialize};
 use crate::data::column::hashes::{mixed, row_keys};
 use crate::data::resample::FEWEST_COMBINATIONS;
 use crate::data::{Codec, Layout, Part, Table};
+use crate::math::net::lanes::vectorised;
 
 /// With these, a new row is taken for a met one about six times in a million.
 const BITS_PER_ROW: usize = 32;
 const PROBES: u64 = 8;
+const CHUNK_ROWS: usize = 4096;
 /// Beyond half a million rows a filter gets no larger, and errs more often.
 const MOST_BITS: usize = 1 << 24;
 /// In a series a value may well recur, so a row is known by the rows above it too.
@@ -78,14 +80,22 @@ impl Filter {
         };
         let keys = filter.keys(table, &codec.layout).unwrap_or_default();
         let bits = (BITS_PER_ROW * rows.len()).clamp(256, MOST_BITS);
-        let mut digits = vec![0u8; bits / 4];
-        for &key in rows.iter().filter_map(|&row| keys.get(row)) {
-            for bit in probes(key, bits) {
-                digits[bit / 4] |= 1 << (bit % 4);
+        let mut bytes = vec![0u8; bits.div_ceil(8)];
+        for rows in rows.chunks(CHUNK_ROWS) {
+            let keys = Vec::from_iter(rows.iter().filter_map(|&row| keys.get(row).copied()));
+            for probe in 0..PROBES {
+                let mut hashes = keys.clone();
+                vectorised!(|_simd| for hash in &mut hashes {
+                    *hash = mixed(*hash, probe);
+                });
+                for bit in hashes.into_iter().map(|hash| bit_of(hash, bits)) {
+                    bytes[bit / 8] |= 1 << (bit % 8);
+                }
             }
         }
+        let digits = bytes.into_iter().flat_map(|byte| [byte & 15, byte >> 4]);
         filter.bits =
-            digits.into_iter().filter_map(|digit| char::from_digit(digit.into(), 16)).collect();
+            digits.map(|digit| char::from(b"0123456789abcdef"[usize::from(digit)])).collect();
         filter
     }
 
@@ -103,13 +113,15 @@ impl Filter {
     fn holds(&self, key: u64) -> bool {
         let digit = |at: usize| char::from(self.bits.as_bytes()[at]).to_digit(16).unwrap_or(0);
         let is_set = |bit: usize| digit(bit / 4) >> (bit % 4) & 1 == 1;
-        !self.bits.is_empty() && probes(key, 4 * self.bits.len()).all(is_set)
+        let bit = |probe| bit_of(mixed(key, probe), 4 * self.bits.len());
+        !self.bits.is_empty() && (0..PROBES).map(bit).all(is_set)
     }
 }
 
-/// The bits that stand for a key, among so many.
-fn probes(key: u64, bits: usize) -> impl Iterator<Item = usize> {
-    (0..PROBES).map(move |probe| (mixed(key, probe) % bits as u64) as usize)
+/// The bit that stands for a hash, among so many.
+fn bit_of(hash: u64, bits: usize) -> usize {
+    // A long table's filter has a size that needs no division.
+    (if bits == MOST_BITS { hash % MOST_BITS as u64 } else { hash % bits as u64 }) as usize
 }
 
 /// For each row of a test file, whether it is a row of `seen` over again, inputs and targets alike.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::column::kind::ColumnKind;
 use crate::data::column::labels::Tally;
+use crate::data::column::moments::Moments;
 use crate::data::error::few;
 use crate::data::schema::{ColumnUse, Reason, Role, Schema};
 use crate::data::table::Column;
@@ -255,21 +256,11 @@ impl ColumnStatistics {
         Self::Labels { labels, missing }
     }
 
-    /// In two passes, as a column may be long.
     fn of_numbers(column: &Column, missing: usize) -> Self {
-        let mut present = 0;
-        let mut sum = 0.0;
-        let mut least = f64::INFINITY;
-        let mut greatest = f64::NEG_INFINITY;
-        for value in column.present_numbers() {
-            present += 1;
-            sum += value;
-            least = least.min(value);
-            greatest = greatest.max(value);
-        }
-        let mean = sum / present as f64;
-        let squares: f64 = column.present_numbers().map(|value| (value - mean).powi(2)).sum();
-        let deviation = (squares / (present as f64 - 1.0)).sqrt();
+        let present = column.present_numbers().count();
+        let moments = Moments::of_column(&column.numbers);
+        let figures = moments.map(|all| [all.mean, all.deviation, all.min, all.max]);
+        let [mean, deviation, least, greatest] = figures.unwrap_or([f64::NAN; 4]);
         Self::Numbers { present, missing, mean, deviation, least, greatest }
     }
 

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 
 use super::likeness::{Values, count_distinct};
 use crate::data::cell::names::words;
-use crate::data::column::hashes::{cell_keys, distinct_count, first_with_same};
+use crate::data::column::hashes::{are_same, cell_keys, distinct_count, first_with_same};
 use crate::data::column::kind::ColumnKind;
 use crate::data::error::quoted;
 use crate::data::resample::FEWEST_GROUPS;
@@ -160,16 +160,14 @@ impl<'a> Candidate<'a> {
     }
 
     fn lies_in_blocks(&self) -> bool {
-        run_count(self.column) == self.groups
+        self.firsts.chunk_by(|a, b| a == b).count() == self.groups
     }
 
     /// Whether the values count the groups: 1, 2, 3 and so on, or `M01`, `M02`, `M03`.
     fn is_numbering(&self) -> bool {
         if self.column.has_words() {
             let stem = |word: &'a str| word.trim_end_matches(|c: char| c.is_ascii_digit());
-            return HashSet::<&str>::from_iter(self.column.words.iter().map(|word| stem(word)))
-                .len()
-                == 1;
+            return self.column.words.windows(2).all(|pair| stem(&pair[0]) == stem(&pair[1]));
         }
         let (low, high) = range(&self.column.numbers);
         let is_year = (1900.0..2100.0).contains(&low);
@@ -200,10 +198,12 @@ impl<'a> Candidate<'a> {
     /// The other columns that vary, but never within a group.
     fn fixed_columns(&self) -> impl Iterator<Item = usize> {
         (0..self.table.columns.len()).filter(|&other| {
-            let keys: Vec<u64> = cell_keys(&self.table.columns[other]).collect();
-            let mut in_groups = (0..keys.len()).filter(|&row| self.column.has(row));
-            let is_fixed = in_groups.all(|row| keys[row] == keys[self.firsts[row] as usize]);
-            other != self.index && is_fixed && keys.iter().any(|key| *key != keys[0])
+            let is_like = |row, first| are_same(&self.table.columns[other], [row, first]);
+            let rows = 0..self.table.rows();
+            let mut in_groups = rows.clone().filter(|&row| self.column.has(row));
+            other != self.index
+                && in_groups.all(|row| is_like(row, self.firsts[row] as usize))
+                && !rows.into_iter().all(|row| is_like(row, 0))
         })
     }
 }

@@ -55,7 +55,9 @@ fn far_rows(values: &[f64], rows: &[usize]) -> Vec<usize> {
         (all.max - all.mean).max(all.mean - all.min) > 3.0 * all.deviation
             && (all.max - all.min) > 4.0 * all.deviation
     };
-    let Some(all) = Moments::of(values, rows).filter(is_suspect) else { return Vec::new() };
+    let is_whole = rows.len() == values.len();
+    let all = if is_whole { Moments::of_column(values) } else { Moments::of(values, rows) };
+    let Some(all) = all.filter(is_suspect) else { return Vec::new() };
     if rows.len() > 5 * SAMPLE_ROWS && !reaches_beyond_sample(&all, values, rows) {
         return Vec::new();
     }

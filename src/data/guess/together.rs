@@ -130,20 +130,44 @@ impl<'a> Rows<'a> {
         // Each with the number of probes that speak against it.
         let mut cuts: Vec<(f64, usize)> =
             (0..15).map(|step| (0.32 / 2f64.sqrt().powi(step), 0)).collect();
-        for probe in evenly(self.rows.len(), PROBES) {
-            let mut squares = points.squared_distances_from(self.rows[probe]);
-            let widest = GAP * cuts.first()?.0;
-            squares.retain(|&square| square > 0.0 && square <= widest * widest);
+        let probes = Vec::from_iter(evenly(self.rows.len(), PROBES).map(|at| self.rows[at]));
+        // Where there are no clusters, the first batch shows it.
+        for batch in probes.chunks(MOST_MISSES + 1) {
+            cuts.first()?;
+            let open = Vec::from_iter(cuts.iter().map(|&(cut, _)| (cut, false)));
+            let mut surroundings = vec![Surroundings { open }; batch.len()];
+            points.visit_distances(batch, |probe, squares| surroundings[probe].add(squares));
             for (cut, misses) in &mut cuts {
-                let within = |distance: f64| {
-                    squares.iter().filter(|&&square| square <= distance * distance).count()
-                };
-                let near = within(*cut);
-                *misses += usize::from(near == 0 || within(GAP * *cut) > near);
+                *misses +=
+                    surroundings.iter().filter(|own| !own.open.contains(&(*cut, true))).count();
             }
             cuts.retain(|&(_, misses)| misses <= MOST_MISSES);
         }
         cuts.iter().min_by_key(|&&(_, misses)| misses).map(|&(cut, _)| cut)
+    }
+}
+
+/// What lies around one row.
+#[derive(Clone)]
+struct Surroundings {
+    /// The cuts with no row in the gap beyond them, the widest first, each with whether a near copy
+    /// lies within it.
+    open: Vec<(f64, bool)>,
+}
+
+impl Surroundings {
+    /// Takes the squared distances of some more rows.
+    fn add(&mut self, squares: &[f64]) {
+        let reach = self.open.first().map_or(0.0, |&(cut, _)| (GAP * cut).powi(2));
+        if squares.iter().fold(true, |all, &square| all & (square > reach)) {
+            return;
+        }
+        for &square in squares.iter().filter(|&&square| square > 0.0 && square <= reach) {
+            self.open.retain_mut(|(cut, has_copy)| {
+                *has_copy |= square <= cut.powi(2);
+                square <= cut.powi(2) || square > (GAP * *cut).powi(2)
+            });
+        }
     }
 }
 

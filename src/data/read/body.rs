@@ -91,8 +91,12 @@ impl<'a> Body<'a> {
         options: &ReadOptions,
     ) -> Result<(), DataError> {
         if !self.is_decimal_settled
-            && let Some(decimal) =
-                choose_decimal(&mut self.filling.table, cells_with_lines(records), separator, options)?
+            && let Some(decimal) = choose_decimal(
+                &mut self.filling.table,
+                cells_with_lines(records),
+                separator,
+                options,
+            )?
         {
             self.notation.decimal = decimal;
             self.filling.vocabularies.iter_mut().for_each(|own| own.notation.decimal = decimal);
@@ -225,9 +229,15 @@ impl<'a> Body<'a> {
         }));
         if self.passed_over > 0 {
             let lines = counted(self.passed_over, "line");
-            self.filling.table.add_fact("comments", format!("{lines} of comments or repeated names"));
+            self.filling
+                .table
+                .add_fact("comments", format!("{lines} of comments or repeated names"));
         }
-        self.filling.table.reading.notes.extend(marker_note(&self.filling.table.columns, &self.filling.vocabularies));
+        self.filling
+            .table
+            .reading
+            .notes
+            .extend(marker_note(&self.filling.table.columns, &self.filling.vocabularies));
         Ok(self.filling.table)
     }
 }

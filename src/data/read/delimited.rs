@@ -121,7 +121,8 @@ impl<'a> Lines<'a> {
 
     /// Takes away whole records, of about so many bytes. Their lines are not counted.
     pub fn take_records(&mut self, separator: Separator, bytes: usize) -> Option<&'a str> {
-        let sizes = (0..).map(|doublings| bytes << doublings).take_while(|&size| size < self.text.len());
+        let sizes =
+            (0..).map(|doublings| bytes << doublings).take_while(|&size| size < self.text.len());
         let starts = sizes.map(|size| &self.text[..self.text.floor_char_boundary(size)]);
         let mut ends = starts.map(|start| separator.whole_records(start));
         let mut end = ends.find(|&end| end > 0).unwrap_or(self.text.len());

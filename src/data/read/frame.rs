@@ -83,7 +83,9 @@ impl Cells {
     }
 
     pub(super) fn of_texts<T: ToString>(values: impl Iterator<Item = Option<T>>) -> Self {
-        Self::Texts(values.map(|value| value.map(|own| own.to_string()).unwrap_or_default()).collect())
+        Self::Texts(
+            values.map(|value| value.map(|own| own.to_string()).unwrap_or_default()).collect(),
+        )
     }
 
     pub(super) fn of_truths(values: impl Iterator<Item = Option<bool>>) -> Self {
@@ -101,8 +103,12 @@ pub enum Counting {
     Ones,
     /// So many of them make 1, as in a decimal, or a duration that is read in seconds.
     Parts(f64),
-    SinceEpoch { tick: i128 },
-    SinceMidnight { tick: i128 },
+    SinceEpoch {
+        tick: i128,
+    },
+    SinceMidnight {
+        tick: i128,
+    },
 }
 
 impl Counting {
@@ -113,14 +119,17 @@ impl Counting {
             let number = |count: Option<i128>| count.map_or(f64::NAN, |count| count as f64 / parts);
             Cells::Numbers(counts.clone().map(number).collect())
         };
-        let moments = |tick: i128| counts.clone().map(move |count| moment(count?.checked_mul(tick)?));
+        let moments =
+            |tick: i128| counts.clone().map(move |count| moment(count?.checked_mul(tick)?));
         match self {
             Self::Ones if counts.clone().flatten().any(|n| n.unsigned_abs() >= LEAST_CODE) => {
                 Cells::of_texts(counts)
             }
             Self::Ones => numbers(1.0),
             Self::Parts(parts) => numbers(parts),
-            Self::SinceMidnight { tick } => Cells::of_texts(moments(tick).map(|at| Some(at?.time()))),
+            Self::SinceMidnight { tick } => {
+                Cells::of_texts(moments(tick).map(|at| Some(at?.time())))
+            }
             Self::SinceEpoch { tick }
                 if moments(tick).flatten().all(|at| at.time() == Time::midnight()) =>
             {
@@ -263,7 +272,8 @@ impl<'a> DataFrame<'a> {
             column.is_categorical = matches!(cells, Cells::Labels(_));
         }
         let mut table = Table { name: self.name.into(), columns, ..Table::default() };
-        let vocabulary = |(cells, notation): (&Cells, _)| Vocabulary::new(cells.first_texts(), notation);
+        let vocabulary =
+            |(cells, notation): (&Cells, _)| Vocabulary::new(cells.first_texts(), notation);
         if let Some(known) = &options.known {
             let vocabularies = first.iter().zip(Notation::of_columns(known)).map(vocabulary);
             return Ok((Filling::new(table, vocabularies), Notation::default()));
@@ -274,12 +284,17 @@ impl<'a> DataFrame<'a> {
         table.add_fact("format", self.format);
 
         let first_texts = first.iter().enumerate().flat_map(|(column, cells)| {
-            (1..).zip(cells.first_texts()).map(move |(line, text)| PlacedCell { line, column, text })
+            (1..).zip(cells.first_texts()).map(move |(line, text)| PlacedCell {
+                line,
+                column,
+                text,
+            })
         });
         let decimal = choose_decimal(&mut table, first_texts, None, options)?;
         let mut markers = options.markers();
         if !options.keeps_every_row() {
-            markers = keeping_codes(markers, first.iter().map(|cells| cells.first_texts().collect()));
+            markers =
+                keeping_codes(markers, first.iter().map(|cells| cells.first_texts().collect()));
         }
         let notation = Notation { decimal: decimal.unwrap_or_default(), markers };
         let vocabularies = first.iter().map(|cells| vocabulary((cells, notation.clone())));

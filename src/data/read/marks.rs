@@ -2,6 +2,7 @@
 
 use crate::data::cell::number::number_text;
 use crate::data::cell::{Look, Markers};
+use crate::data::column::moments::Moments;
 use crate::data::error::{few, quoted};
 use crate::data::table::Column;
 use crate::data::{Note, Table};
@@ -12,10 +13,10 @@ use crate::text::{brief, counted};
 /// values.
 pub fn take_nines(table: &mut Table, markers: &Markers) {
     let clear_ends = |column: &Column| {
-        let (least, greatest) = range(&column.numbers);
+        let ends = Moments::of_column(&column.numbers).map(|all| [all.min, all.max]);
         let is_mark =
             |&end: &f64| is_nines(end) && stands_clear(end, column) && !markers.keeps_number(end);
-        [least, greatest].into_iter().filter(is_mark).collect::<Vec<f64>>()
+        ends.into_iter().flatten().filter(is_mark).collect::<Vec<f64>>()
     };
     let found: Vec<Vec<f64>> = table.columns.iter().map(clear_ends).collect();
     let mut marks = found.concat();

@@ -154,7 +154,8 @@ fn idle_flags(reading: &Reading, asked: &ReadOptions) -> Vec<Note> {
         ("--skip", asked.skip.is_some() && !has_lines, "a text or a workbook"),
         ("--header", asked.header.is_some() && !has_lines, "a text or a workbook"),
     ];
-    let warning = |(flag, _, kind)| Note::warning(format!("{flag} does nothing here: it is for {kind}."));
+    let warning =
+        |(flag, _, kind)| Note::warning(format!("{flag} does nothing here: it is for {kind}."));
     flags.into_iter().filter(|&(_, is_idle, _)| is_idle).map(warning).collect()
 }
 
@@ -171,7 +172,9 @@ fn read_unpacked(
             parquet::open(name, Bytes::copy_from_slice(bytes))?.table(options, token)
         }
         FileFormat::Npy => numpy::open(name, bytes, options)?.table(options, token),
-        FileFormat::Zip if format::is_npz(bytes) => numpy::read_archive(name, bytes, options, token),
+        FileFormat::Zip if format::is_npz(bytes) => {
+            numpy::read_archive(name, bytes, options, token)
+        }
         FileFormat::Zip | FileFormat::Xls => workbook::read(name, bytes, options, token),
         FileFormat::Matlab => matlab::read(name, bytes, options),
         FileFormat::Gzip | FileFormat::Extract => {
@@ -232,7 +235,9 @@ fn read_file(path: &Path, options: &ReadOptions, token: &CancelToken) -> Result<
     if format == FileFormat::Parquet {
         let copy = file.try_clone().map_err(|cause| io_error(name, cause))?;
         let digest = digest(name, bytes, &file, token)?;
-        return read_once(digest, options, |options| parquet::open(name, copy)?.table(options, token));
+        return read_once(digest, options, |options| {
+            parquet::open(name, copy)?.table(options, token)
+        });
     }
     if format == FileFormat::Text && size > limits::SURELY_FITS / limits::CELLS.bytes_each {
         let cells = text::estimate_cells(&bytes, size, options);

@@ -159,7 +159,11 @@ impl Field {
     /// Up to eight bytes as one number.
     fn bits(&self, bytes: &[u8]) -> u64 {
         let append = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
-        if self.is_big_endian { bytes.iter().fold(0, append) } else { bytes.iter().rfold(0, append) }
+        if self.is_big_endian {
+            bytes.iter().fold(0, append)
+        } else {
+            bytes.iter().rfold(0, append)
+        }
     }
 
     fn cells<'a>(&self, values: impl Iterator<Item = &'a [u8]>) -> Cells {
@@ -167,14 +171,17 @@ impl Field {
         let unpadded = |text: String| Some(text.trim_end_matches('\0').to_owned());
         match self.scalar {
             Scalar::Truth => Cells::of_truths(values.map(|bytes| Some(bits(bytes) != 0))),
-            Scalar::Float => Cells::Numbers(Vec::from_iter(values.map(|bytes| match bytes.len() {
-                2 => f16::from_bits(bits(bytes) as u16).to_f64(),
-                4 => f32::from_bits(bits(bytes) as u32).into(),
-                _ => f64::from_bits(bits(bytes)),
-            }))),
+            Scalar::Float => {
+                Cells::Numbers(Vec::from_iter(values.map(|bytes| match bytes.len() {
+                    2 => f16::from_bits(bits(bytes) as u16).to_f64(),
+                    4 => f32::from_bits(bits(bytes) as u32).into(),
+                    _ => f64::from_bits(bits(bytes)),
+                })))
+            }
             Scalar::Signed(counting) => {
                 let unused = 64 - 8 * self.bytes.len();
-                let counts = values.map(|bytes| i128::from((bits(bytes) << unused) as i64 >> unused));
+                let counts =
+                    values.map(|bytes| i128::from((bits(bytes) << unused) as i64 >> unused));
                 counting.cells(&Vec::from_iter(counts.map(|n| (n != NO_TIME).then_some(n))))
             }
             Scalar::Unsigned => {
@@ -184,7 +191,9 @@ impl Field {
                 Cells::of_texts(values.map(|bytes| unpadded(String::from_utf8_lossy(bytes).into())))
             }
             Scalar::Unicode => Cells::of_texts(values.map(|bytes| {
-                unpadded(bytes.chunks(4).filter_map(|unit| char::from_u32(bits(unit) as u32)).collect())
+                unpadded(
+                    bytes.chunks(4).filter_map(|unit| char::from_u32(bits(unit) as u32)).collect(),
+                )
             })),
         }
     }
@@ -236,7 +245,8 @@ impl<'a> NumpyArray<'a> {
 
     /// A field of these elements, column by column.
     fn cells(&self, field: &Field, columns: Range<usize>, rows: Range<usize>) -> Cells {
-        let (down, across) = if self.is_column_major { (1, self.rows()) } else { (self.width(), 1) };
+        let (down, across) =
+            if self.is_column_major { (1, self.rows()) } else { (self.width(), 1) };
         let places = columns.flat_map(|column| {
             let start = self.stored_column(column) * across;
             rows.clone().map(move |row| (start + row * down) * self.element_bytes)
@@ -258,7 +268,9 @@ impl<'a> NumpyArray<'a> {
 
     fn as_matlab_holds_it(&self) -> Array {
         let matrix = |field: &Field| match self.cells(field, 0..self.width(), 0..self.rows()) {
-            Cells::Numbers(values) => Array::Numbers { size: vec![self.rows(), self.width()], values },
+            Cells::Numbers(values) => {
+                Array::Numbers { size: vec![self.rows(), self.width()], values }
+            }
             cells if self.width() == 1 => Array::Text(cells.texts().into()),
             cells => Array::Cells {
                 size: vec![self.rows(), self.width()],
@@ -285,6 +297,7 @@ fn split_header(bytes: &[u8]) -> Option<(Value, &[u8])> {
         _ => str::from_utf8(header).ok()?.into(),
     };
     // But for these, Python's literal is RON.
-    let header = header.replace('\'', "\"").replace(": True", ": true").replace(": False", ": false");
+    let header =
+        header.replace('\'', "\"").replace(": True", ": true").replace(": False", ": false");
     Some((ron::from_str(&header).ok()?, content))
 }

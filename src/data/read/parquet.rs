@@ -119,7 +119,17 @@ impl ParquetColumn {
         };
         let full_level = column.max_def_level();
         let is_categorical = in_pandas.is_some_and(|own| own["pandas_type"] == "categorical");
-        Some(Self { name, index, is_index, is_categorical, counting, storage, full_level, reader: None, next_group: 0 })
+        Some(Self {
+            name,
+            index,
+            is_index,
+            is_categorical,
+            counting,
+            storage,
+            full_level,
+            reader: None,
+            next_group: 0,
+        })
     }
 
     /// Its next rows, from as many row groups as it takes.
@@ -163,10 +173,12 @@ impl ParquetColumn {
                 wanted.each(reader, |value| into.truths.push(value))
             }
             Some(ColumnReader::Int32ColumnReader(reader)) => wanted.each(reader, |value| {
-                into.counts.push(value.map(|n| if is_unsigned { (n as u32).into() } else { n.into() }));
+                into.counts
+                    .push(value.map(|n| if is_unsigned { (n as u32).into() } else { n.into() }));
             }),
             Some(ColumnReader::Int64ColumnReader(reader)) => wanted.each(reader, |value| {
-                into.counts.push(value.map(|n| if is_unsigned { (n as u64).into() } else { n.into() }));
+                into.counts
+                    .push(value.map(|n| if is_unsigned { (n as u64).into() } else { n.into() }));
             }),
             Some(ColumnReader::Int96ColumnReader(reader)) => {
                 wanted.each(reader, |value| into.counts.push(value.map(|at| at.to_micros().into())))

@@ -64,14 +64,16 @@ fn add_files(
         files.push(TableFile { path: path.into(), partition });
         return Ok(());
     }
-    let entries = path.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let entries =
+        path.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut entries: Vec<PathBuf> =
         entries.map_err(|cause| io_error(&path.display().to_string(), cause))?;
     entries.sort_by_cached_key(|entry| in_counting_order(&file_name(entry)));
     for entry in entries {
         let name = file_name(&entry);
         let ending = entry.extension().unwrap_or_default();
-        let is_table = entry.is_file() && ENDINGS.iter().any(|own| ending.eq_ignore_ascii_case(own));
+        let is_table =
+            entry.is_file() && ENDINGS.iter().any(|own| ending.eq_ignore_ascii_case(own));
         // These are marks and locks, such as Spark's `_SUCCESS` and Excel's `~$`.
         if name.starts_with(['.', '_', '~']) || name.to_lowercase().starts_with("readme") {
             continue;
@@ -142,13 +144,21 @@ impl Sequence {
                 [] => format!("it has {}, which {first} lacks", few(&extra)),
                 _ => format!("it lacks {}, which {first} has", few(&lacking)),
             };
-            return Err(DataError::content(&table.name, problem, "give every file the same columns"));
+            return Err(DataError::content(
+                &table.name,
+                problem,
+                "give every file the same columns",
+            ));
         }
         for (column, name) in table.columns.iter_mut().zip(names) {
             column.name.clone_from(name);
         }
         for cells in &mut table.written {
-            *cells = places.iter().map(|&place| cells.get(place?)).map(Option::unwrap_or_default).collect();
+            *cells = places
+                .iter()
+                .map(|&place| cells.get(place?))
+                .map(Option::unwrap_or_default)
+                .collect();
         }
         let (name, lines_before) = (table.name.clone(), self.lines_before);
         table.lines.iter_mut().for_each(|line| *line = line.saturating_add(lines_before as u32));
@@ -189,7 +199,8 @@ pub fn read(
     let mut identity = String::new();
     for file in files(paths)? {
         let place = joined.as_ref().map_or(0, |joined| joined.table.reading.files.len());
-        let known = options.known.as_ref().and_then(|known| known.files.get(place)?.reading.clone());
+        let known =
+            options.known.as_ref().and_then(|known| known.files.get(place)?.reading.clone());
         let table = match read_file(&file.path, &options.clone().knowing(known), token) {
             Err(error) if error.is_lack_of_rows() => continue,
             other => other?,
@@ -241,7 +252,8 @@ fn append(joined: &mut Filling, mut file: Table) -> Result<(), DataError> {
     if file.reading.decimal == Decimal::Comma {
         table.reading.decimal = Decimal::Comma;
     }
-    for ((column, vocabulary), own) in table.columns.iter_mut().zip(vocabularies).zip(file.columns) {
+    for ((column, vocabulary), own) in table.columns.iter_mut().zip(vocabularies).zip(file.columns)
+    {
         if let Some((unit, earlier)) = own.written_unit().zip(column.unit.as_ref())
             && unit != earlier
         {
@@ -267,7 +279,8 @@ fn judge_as_one(table: &mut Table, options: &ReadOptions) {
     let files = table.reading.files.clone();
     let mut notes = Vec::new();
     for (file, reading) in files.iter().filter_map(|own| Some((own, own.reading.as_ref()?))) {
-        let of_file = |note: &Note| Note { text: format!("{}: {}", file.name, note.text), ..note.clone() };
+        let of_file =
+            |note: &Note| Note { text: format!("{}: {}", file.name, note.text), ..note.clone() };
         notes.extend(reading.notes.iter().filter(|note| note.must_be_shown()).map(of_file));
         if !reading.summaries.is_empty() {
             let rows = counted(reading.summaries.len(), "row");

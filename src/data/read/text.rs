@@ -120,7 +120,14 @@ impl TextDialect {
             Separator::Spaces => ' ',
         };
         let dialect = Dialect::Text { delimiter, width: self.width };
-        RecordSource { name, format, dialect, separator: Some(self.separator), last_line, rest: None }
+        RecordSource {
+            name,
+            format,
+            dialect,
+            separator: Some(self.separator),
+            last_line,
+            rest: None,
+        }
     }
 }
 

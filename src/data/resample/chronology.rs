@@ -18,14 +18,16 @@ impl Chronology {
     pub fn of(table: &Table, clock: &[usize]) -> Option<Self> {
         clock.first()?;
         let times = row_times(table, clock)?;
-        let mut distinct = times.clone();
-        distinct.sort_unstable_by(f64::total_cmp);
-        distinct.dedup();
-        let moment = |time: &f64| distinct.partition_point(|earlier| earlier < time) as u32;
+        let mut order = Vec::from_iter(times.iter().copied().zip(0..));
+        order.sort_unstable_by(|a: &(f64, usize), b| a.0.total_cmp(&b.0));
+        let mut moment_of = vec![0; times.len()];
+        for (rows, moment) in order.chunk_by(|a, b| a.0 == b.0).zip(0..) {
+            rows.iter().for_each(|&(_, row)| moment_of[row] = moment);
+        }
 
         Some(Self {
             clock: clock.into(),
-            moment_of: times.iter().map(moment).collect(),
+            moment_of,
             is_sorted: times.is_sorted() || times.iter().rev().is_sorted(),
         })
     }
@@ -42,20 +44,30 @@ impl Chronology {
 fn row_times(table: &Table, clock: &[usize]) -> Option<Vec<f64>> {
     let mut dated: Vec<usize> = (0..table.rows()).collect();
     dated.retain(|&row| clock.iter().all(|&column| table.columns[column].has(row)));
-    let columns = clock.iter().map(|&column| {
+    let column = |&column: &usize| {
         let mut column = table.columns[column].clone();
         column.numbers = dated.iter().map(|&row| column.numbers[row]).collect();
         let code = |&row: &usize| column.word_codes.get(row).copied().unwrap_or(0);
         column.word_codes = dated.iter().map(code).collect();
         column
-    });
-    let only_times =
-        Table { columns: columns.collect(), lines: table.lines_of(&dated), ..Table::default() };
+    };
+    let (only_times, places);
+    let (dated_table, clock) = if dated.len() == table.rows() {
+        (table, clock)
+    } else {
+        let columns = clock.iter().map(column).collect();
+        only_times = Table { columns, lines: table.lines_of(&dated), ..Table::default() };
+        places = Vec::from_iter(0..clock.len());
+        (&only_times, &places[..])
+    };
 
     // Where days and months could be swapped, the reading that keeps the best order is right.
-    let clock: Vec<usize> = (0..clock.len()).collect();
+    let mut words = clock.iter().flat_map(|&column| &dated_table.columns[column].words);
+    let begin_with_years =
+        words.all(|word| word.get(..4).is_some_and(|year| year.parse::<u16>().is_ok()));
+    let orders = if begin_with_years { &DATE_ORDERS[..1] } else { &DATE_ORDERS[..] };
     let readings =
-        DATE_ORDERS.iter().filter_map(|&date_order| times(&only_times, &clock, date_order).ok());
+        orders.iter().filter_map(|&date_order| times(dated_table, clock, date_order).ok());
     let reversals = |times: &Vec<f64>| {
         let falls = times.windows(2).filter(|pair| pair[1] < pair[0]).count();
         let rises = times.windows(2).filter(|pair| pair[1] > pair[0]).count();

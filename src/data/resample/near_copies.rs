@@ -1,11 +1,17 @@
 //! Rows as points, and the clusters of those that lie very close together.
 
+use std::collections::HashMap;
+
+use foldhash::fast::RandomState;
+
 use crate::data::Table;
 use crate::data::column::moments::Moments;
+use crate::math::net::lanes::vectorised;
 use crate::math::stats::evenly;
 
 /// Rows that are close in all their inputs are close in any few of them.
 const MOST_COLUMNS: usize = 12;
+const CHUNK_ROWS: usize = 512;
 
 /// A table's rows in standard scores over √columns, so that two at random lie about 1.4 apart.
 pub struct Points<'a> {
@@ -32,7 +38,7 @@ impl<'a> Points<'a> {
     pub fn of(table: &'a Table, columns: &[usize]) -> Self {
         let axis = |at: usize| {
             let values = &table.columns[columns[at]].numbers[..];
-            let moments = Moments::of_values(values.iter().copied())?;
+            let moments = Moments::of_column(values)?;
             let gain = moments.deviation.recip();
             (!moments.is_constant()).then_some(Axis { values, mean: moments.mean, gain })
         };
@@ -42,16 +48,27 @@ impl<'a> Points<'a> {
         Self { rows: table.rows(), axes }
     }
 
-    /// The squared distance of every row from this one.
-    pub fn squared_distances_from(&self, row: usize) -> Vec<f64> {
-        let mut squares = vec![0.0; self.rows];
-        for axis in &self.axes {
-            let centre = axis.place(axis.values[row]);
-            for (square, &value) in squares.iter_mut().zip(axis.values) {
-                *square += (axis.place(value) - centre).powi(2);
+    /// Shows `visit` the squared distances of all the rows from each of the `probes`, some rows at
+    /// a time, with that probe's place. One pass through memory serves them all.
+    pub fn visit_distances(&self, probes: &[usize], mut visit: impl FnMut(usize, &[f64])) {
+        let mut places = vec![[0.0; CHUNK_ROWS]; self.axes.len()];
+        vectorised!(|_simd| for start in (0..self.rows).step_by(CHUNK_ROWS) {
+            for (places, axis) in places.iter_mut().zip(&self.axes) {
+                for (place, &value) in places.iter_mut().zip(&axis.values[start..]) {
+                    *place = axis.place(value);
+                }
             }
-        }
-        squares
+            for (index, &probe) in probes.iter().enumerate() {
+                let mut squares = [0.0; CHUNK_ROWS];
+                for (places, axis) in places.iter().zip(&self.axes) {
+                    let centre = axis.place(axis.values[probe]);
+                    for (square, place) in squares.iter_mut().zip(places) {
+                        *square += (place - centre) * (place - centre);
+                    }
+                }
+                visit(index, &squares[..CHUNK_ROWS.min(self.rows - start)]);
+            }
+        });
     }
 
     /// For each row, the row that leads its cluster. A row joins a leader within `radius` of it, or
@@ -67,16 +84,27 @@ impl<'a> Points<'a> {
         let mut order: Vec<usize> = (0..self.rows).collect();
         order.sort_by(|&a, &b| along[a].total_cmp(&along[b]));
 
-        let mut leaders: Vec<usize> = Vec::new();
+        // Nor are they closer than on two axes, over which the leaders are filed in a grid.
+        let square_of = |row: usize| {
+            let mut steps = places(row).map(|place| (place / radius).floor() as i32);
+            [(); 2].map(|()| steps.next().unwrap_or(0))
+        };
+        let mut leaders = HashMap::<[i32; 2], Vec<usize>, RandomState>::default();
         let mut leader_of = vec![0; self.rows];
         for row in order {
-            let recent = leaders.iter().rev().copied();
-            let mut in_reach = recent.take_while(|&leader| along[row] - along[leader] <= radius);
-            let leader = in_reach.find(|&leader| is_near(row, leader)).unwrap_or(row);
-            if leader == row {
-                leaders.push(row);
+            let [x, y] = square_of(row);
+            let around = (0..9).map(|at| [x.wrapping_add(at / 3 - 1), y.wrapping_add(at % 3 - 1)]);
+            let near = around.filter_map(|square| {
+                let recent = leaders.get(&square)?.iter().rev().copied();
+                let mut in_reach =
+                    recent.take_while(|&leader| along[row] - along[leader] <= radius);
+                in_reach.find(|&leader| is_near(row, leader))
+            });
+            let latest = near.max_by(|&a, &b| along[a].total_cmp(&along[b]).then(a.cmp(&b)));
+            if latest.is_none() {
+                leaders.entry([x, y]).or_default().push(row);
             }
-            leader_of[row] = leader as u32;
+            leader_of[row] = latest.unwrap_or(row) as u32;
         }
         leader_of
     }

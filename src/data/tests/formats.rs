@@ -15,7 +15,8 @@ use super::*;
 /// Each row's line, and each cell's meaning and spelling.
 fn cells(table: &Table) -> Vec<String> {
     let row = |row| {
-        let cells = table.columns.iter().map(|own| format!("{:?} {}", own.cell(row), own.text(row)));
+        let cells =
+            table.columns.iter().map(|own| format!("{:?} {}", own.cell(row), own.text(row)));
         format!("{} {:?}", table.line(row), Vec::from_iter(cells))
     };
     (0..table.rows()).map(row).collect()
@@ -59,7 +60,9 @@ fn the_quick_way_through_a_long_text_gives_what_judging_each_record_does() {
 
 #[test]
 fn lines_are_counted_rightly_from_piece_to_piece() {
-    let line = |row| format!("{row},\"{}{}\"", "x".repeat(row % 300), ["", "\r\n"][usize::from(row == 3000)]);
+    let line = |row| {
+        format!("{row},\"{}{}\"", "x".repeat(row % 300), ["", "\r\n"][usize::from(row == 3000)])
+    };
     let table = read(lines("n,remark", 6000, line).replace("\"\n", "\"\r\n"));
     assert_eq!([table.rows(), table.line(2999), table.line(5999)], [6000, 3001, 6002]);
 }
@@ -77,7 +80,8 @@ fn parquet_file() -> Vec<u8> {
         optional int32 day (DATE); optional int64 at (TIMESTAMP(MILLIS, false));
         optional int64 id; repeated int32 tags; optional int64 __index_level_0__; }";
     let schema = parquet::schema::parser::parse_message_type(schema).unwrap();
-    let pandas = KeyValue::new("pandas".into(), r#"{"index_columns": ["__index_level_0__"]}"#.to_owned());
+    let pandas =
+        KeyValue::new("pandas".into(), r#"{"index_columns": ["__index_level_0__"]}"#.to_owned());
     let properties = WriterProperties::builder().set_key_value_metadata(Some(vec![pandas])).build();
     let mut file = SerializedFileWriter::new(Vec::new(), schema.into(), properties.into()).unwrap();
     for _ in 0..2 {
@@ -126,7 +130,15 @@ fn an_array_has_a_row_for_each_example_in_either_order_and_any_type() {
         (npy("'|i1'", "False", "(2, 3)", &[1, 2, 3, 4, 5, 255]), "1,2,3\n4,5,-1"),
         (npy("'>f4'", "True", "(2, 2)", &floats), "1.5,3\n2,4"),
         (npy("'|u1'", "True", "(1, 2, 3)", &[1, 4, 2, 5, 3, 6]), "1,2,3,4,5,6"),
-        (npy("[('T (K)', '<u2'), ('ok', '|b1'), ('w', '<U2')]", "False", "(1,)", b"\x2c\x01\x01a\0\0\0\0\0\0\0"), "T (K),ok,w\n300,True,a"),
+        (
+            npy(
+                "[('T (K)', '<u2'), ('ok', '|b1'), ('w', '<U2')]",
+                "False",
+                "(1,)",
+                b"\x2c\x01\x01a\0\0\0\0\0\0\0",
+            ),
+            "T (K),ok,w\n300,True,a",
+        ),
     ];
     for (array, text) in cases {
         assert_eq!(dump(&read(array)), dump(&read(text)));
@@ -135,13 +147,17 @@ fn an_array_has_a_row_for_each_example_in_either_order_and_any_type() {
 
     let x = npy("'|u1'", "False", "(2, 3)", &[1, 2, 3, 4, 5, 6]);
     let y = npy("'|S1'", "False", "(2,)", b"ab");
-    assert_eq!(dump(&read(npz([("y.npy", y), ("X.npy", x)]))), "X(1),X(2),X(3),y | 1,2,3,a | 4,5,6,b");
+    assert_eq!(
+        dump(&read(npz([("y.npy", y), ("X.npy", x)]))),
+        "X(1),X(2),X(3),y | 1,2,3,a | 4,5,6,b"
+    );
 }
 
 #[test]
 fn damaged_parquet_and_numpy_files_are_refused_or_read_without_a_panic() {
     let array = npy("[('a', '<M8[s]'), ('b', '<U2')]", "True", "(2, 2)", &[1; 64]);
-    let archive = npz([("x.npy", array.clone()), ("y.npy", npy("'<f2'", "False", "(2,)", &[1; 4]))]);
+    let archive =
+        npz([("x.npy", array.clone()), ("y.npy", npy("'<f2'", "False", "(2,)", &[1; 4]))]);
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
     for whole in [parquet_file(), array, archive] {
         assert!(read_with(&whole[..whole.len() - 3], &ReadOptions::default()).is_err());
@@ -190,7 +206,8 @@ fn a_folder_is_the_table_that_one_file_would_be() {
 
 #[test]
 fn the_names_of_partitions_are_columns_whole_and_in_parts() {
-    let folder = folder_of(&[("site=New%20York/a.csv", "x,y\n1,2\n"), ("site=Oslo/a.csv", "y,x\n4,3\n")]);
+    let folder =
+        folder_of(&[("site=New%20York/a.csv", "x,y\n1,2\n"), ("site=Oslo/a.csv", "y,x\n4,3\n")]);
     let table = read_folder(folder.path(), &ReadOptions::default()).unwrap();
     assert_eq!(dump(&table), "site,x,y | New York,1,2 | Oslo,3,4");
 
@@ -222,6 +239,9 @@ fn files_that_differ_in_their_columns_or_units_are_refused() {
 fn a_flag_for_another_kind_of_file_is_warned_of() {
     let options = from_ron(r#"(sheet: "2", delimiter: ",")"#);
     let notes = |bytes: &[u8]| read_with(bytes, &options).unwrap().reading.notes;
-    assert_eq!(notes(b"a,b\n1,2"), [Note::warning("--sheet does nothing here: it is for a workbook.")]);
+    assert_eq!(
+        notes(b"a,b\n1,2"),
+        [Note::warning("--sheet does nothing here: it is for a workbook.")]
+    );
     assert_noted(&notes(&parquet_file()), "--delimiter does nothing here");
 }

@@ -12,6 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::whitening::Whitening;
 use crate::data::{Codec, Dataset, Part};
+use crate::math::linalg::contiguous;
+use crate::math::net::lanes::vectorised;
 use crate::math::stats::{mean, range, sorted};
 use crate::math::vector::squared_distances_to;
 
@@ -29,6 +31,8 @@ const LEAST_RADIUS: f64 = 0.3;
 /// An input that lies this share of its range outside it makes a row unfamiliar by itself.
 const MARGIN: f64 = 0.25;
 const CHUNK_ROWS: usize = 512;
+const ROWS_AT_ONCE: usize = 16;
+const CENTRES_AT_ONCE: usize = 32;
 
 /// The region that the training rows cover.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,7 +61,7 @@ impl Familiarity {
         let mut familiarity = Self { whitening, centres, radius: 1.0, ranges };
 
         let is_own = |centre: usize, row: usize| centre_units[centre].contains(&part.units[row]);
-        let squares = familiarity.nearest(part.inputs.as_ref(), is_own);
+        let squares = familiarity.nearest(part.inputs.as_ref(), is_own, |_, _| false);
         let squares = sorted(squares.into_iter().filter(|square| square.is_finite()));
         let rank = (FAMILIAR_SHARE * (squares.len() + 1) as f64).ceil() as usize;
         let reach = squares.get(rank - 1).or(squares.last()).map(|square| square.sqrt());
@@ -70,16 +74,32 @@ impl Familiarity {
     }
 
     /// Each row's squared distance to the nearest centre, but for those that `is_excluded(centre,
-    /// row)`.
-    fn nearest(&self, inputs: MatRef<f64>, is_excluded: impl Fn(usize, usize) -> bool) -> Vec<f64> {
+    /// row)`. The search ends for a row once that is below what `is_enough` for it.
+    fn nearest(
+        &self,
+        inputs: MatRef<f64>,
+        is_excluded: impl Fn(usize, usize) -> bool,
+        is_enough: impl Fn(usize, f64) -> bool,
+    ) -> Vec<f64> {
         let columns = self.whitening.apply(inputs);
         let mut least = vec![f64::INFINITY; inputs.nrows()];
-        for (centre, point) in self.centres.iter().enumerate() {
-            for (row, square) in squared_distances_to(&columns, point).into_iter().enumerate() {
-                if square < least[row] && !is_excluded(centre, row) {
-                    least[row] = square;
+        let mut open: Vec<usize> = (0..inputs.nrows()).collect();
+        let mut points = vec![[0.0; ROWS_AT_ONCE]; columns.len()];
+        // The later centres lie further in, where most rows are.
+        for (round, centres) in self.centres.chunks(CENTRES_AT_ONCE).enumerate().rev() {
+            for rows in open.chunks(ROWS_AT_ONCE) {
+                for (values, column) in points.iter_mut().zip(&columns) {
+                    values.iter_mut().zip(rows).for_each(|(value, &row)| *value = column[row]);
+                }
+                let is_excluded = |centre: usize, lane: usize| {
+                    let row = rows[lane.min(rows.len() - 1)];
+                    is_excluded(round * CENTRES_AT_ONCE + centre, row)
+                };
+                for (&row, square) in rows.iter().zip(nearest_of(&points, centres, is_excluded)) {
+                    least[row] = least[row].min(square);
                 }
             }
+            open.retain(|&row| !is_enough(row, least[row]));
         }
         least
     }
@@ -97,32 +117,43 @@ impl Familiarity {
     fn novelty_of(
         &self,
         inputs: MatRef<f64>,
+        floor: f64,
         is_excluded: impl Fn(usize, usize) -> bool,
     ) -> Vec<f64> {
+        let mut outside = vec![0.0; inputs.nrows()];
+        for (&(low, high), column) in self.ranges.iter().zip(inputs.col_iter()) {
+            let steepness = Self::steepness((low, high));
+            for (square, &x) in outside.iter_mut().zip(&*contiguous(column)) {
+                *square += ((x - x.clamp(low, high)) * steepness).powi(2);
+            }
+        }
+        let squared = |row: usize, square: f64| square / self.radius.powi(2) + outside[row];
+        let is_enough = |row, square| squared(row, square) < floor * floor;
         let novelty = |(row, square): (usize, f64)| {
-            let squared_excess = |(&(low, high), &x): (&(f64, f64), &f64)| {
-                ((x - x.clamp(low, high)) * Self::steepness((low, high))).powi(2)
-            };
-            let outside = self.ranges.iter().zip(inputs.row(row).iter()).map(squared_excess);
-            let inside = if square.is_finite() { square / self.radius.powi(2) } else { 0.0 };
-            (inside + outside.sum::<f64>()).sqrt()
+            squared(row, if square.is_finite() { square } else { 0.0 }).sqrt()
         };
-        self.nearest(inputs, is_excluded).into_iter().enumerate().map(novelty).collect()
+        self.nearest(inputs, is_excluded, is_enough).into_iter().enumerate().map(novelty).collect()
     }
 
     /// For each row: 1 at the edge of the training rows, and more beyond it.
     pub fn novelty(&self, inputs: MatRef<f64>) -> Vec<f64> {
+        self.novelty_from(0.0, inputs)
+    }
+
+    /// The same, but a novelty below `floor` may be any value below it. That spares most rows the
+    /// search for their nearest centre.
+    pub fn novelty_from(&self, floor: f64, inputs: MatRef<f64>) -> Vec<f64> {
         let starts: Vec<usize> = (0..inputs.nrows()).step_by(CHUNK_ROWS).collect();
         let chunk = |&start: &usize| inputs.subrows(start, CHUNK_ROWS.min(inputs.nrows() - start));
         starts
             .par_iter()
-            .flat_map_iter(|start| self.novelty_of(chunk(start), |_, _| false))
+            .flat_map_iter(|start| self.novelty_of(chunk(start), floor, |_, _| false))
             .collect()
     }
 
     /// The novelty of rows of the main table, by the centres that their units had no part in.
     pub(super) fn novelty_apart(&self, part: &Part, centre_units: &CentreUnits) -> Vec<f64> {
-        self.novelty_of(part.inputs.as_ref(), |centre, row| {
+        self.novelty_of(part.inputs.as_ref(), 0.0, |centre, row| {
             centre_units[centre].contains(&part.units[row])
         })
     }
@@ -142,6 +173,31 @@ impl Familiarity {
             && self.ranges.len() == width
             && self.ranges.iter().all(|&(low, high)| low <= high && (high - low).is_finite())
     }
+}
+
+/// The squared distance from each of some points to the nearest of `centres`, but for those that
+/// `is_excluded(centre, point)`. The points are given feature by feature.
+fn nearest_of(
+    points: &[[f64; ROWS_AT_ONCE]],
+    centres: &[Vec<f64>],
+    is_excluded: impl Fn(usize, usize) -> bool,
+) -> [f64; ROWS_AT_ONCE] {
+    vectorised!(|_simd| {
+        let mut least = [f64::INFINITY; ROWS_AT_ONCE];
+        for (index, centre) in centres.iter().enumerate() {
+            let mut squares = [0.0; ROWS_AT_ONCE];
+            for (values, at) in points.iter().zip(centre) {
+                for (square, value) in squares.iter_mut().zip(values) {
+                    *square += (value - at) * (value - at);
+                }
+            }
+            for (point, (least, square)) in least.iter_mut().zip(squares).enumerate() {
+                *least =
+                    if square < *least && !is_excluded(index, point) { square } else { *least };
+            }
+        }
+        least
+    })
 }
 
 /// For each feature, whether it is an indicator.
@@ -209,6 +265,23 @@ mod tests {
         let novelty = familiarity.novelty(faer::mat![[10.0], [4.0], [18.0]].as_ref());
         // The last row is 4 radii from a centre, and 2 margins outside the range.
         assert_eq!(novelty, [0.0, 2.0, 20f64.sqrt()]);
+    }
+
+    #[test]
+    fn a_floor_changes_no_novelty_above_it_and_lifts_none_over_it() {
+        let familiarity = Familiarity {
+            whitening: Whitening::Diagonal(vec![1.0]),
+            centres: (0..100).map(|centre| vec![f64::from(centre * centre) / 50.0]).collect(),
+            radius: 0.8,
+            ranges: vec![(0.0, 190.0)],
+        };
+        let inputs = Mat::from_fn(700, 1, |row, _| row as f64 * 0.3);
+        let exact = familiarity.novelty(inputs.as_ref());
+        let floored = familiarity.novelty_from(1.0, inputs.as_ref());
+        assert_ne!(exact, floored);
+        assert!(
+            exact.iter().zip(floored).all(|(exact, floored)| exact.max(1.0) == floored.max(1.0))
+        );
     }
 
     #[test]

@@ -141,6 +141,11 @@ impl Model {
         Some(self.uncertainty.as_ref()?.familiarity.novelty(inputs))
     }
 
+    /// The same, but only those of 1 or more are exact.
+    pub fn novelty_beyond_edge(&self, inputs: MatRef<f64>) -> Option<Vec<f64>> {
+        Some(self.uncertainty.as_ref()?.familiarity.novelty_from(1.0, inputs))
+    }
+
     /// What intervals at a level are made from, or why this model has none.
     pub fn interval_recipe(&self, level: Level) -> Result<IntervalSource<'_>, IntervalError> {
         if self.codec.is_sequential() {

@@ -6,8 +6,9 @@
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
-use crate::math::linalg::{Cholesky, Lu, centred, gram};
+use crate::math::linalg::{Cholesky, Lu, centred, contiguous, gram};
 use crate::math::stats::standard_deviation;
+use crate::math::vector::add;
 
 /// More features than this are only scaled.
 const MOST_WHITENED: usize = 48;
@@ -73,9 +74,7 @@ impl Whitening {
             let mut sums = vec![0.0; inputs.nrows()];
             for (at, &weight) in weights.iter().enumerate() {
                 if weight != 0.0 {
-                    for (sum, x) in sums.iter_mut().zip(inputs.col(at).iter()) {
-                        *sum += weight * x;
-                    }
+                    add(&mut sums, weight, &contiguous(inputs.col(at)));
                 }
             }
             sums

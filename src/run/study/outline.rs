@@ -91,7 +91,8 @@ impl Outline {
     pub fn load(path: &Path) -> Result<(Scenario, Method), FileError> {
         let (mut scenario, mut method) =
             Self::parse(&stored::read_text(path)?, &path.display().to_string())?;
-        let of_cases = method.cases.iter_mut().flat_map(|case| &mut case.source).flat_map(Source::paths_mut);
+        let of_cases =
+            method.cases.iter_mut().flat_map(|case| &mut case.source).flat_map(Source::paths_mut);
         let folder = path.parent().unwrap_or(Path::new(""));
         scenario.paths_mut().chain(of_cases).for_each(|path| *path = folder.join(&path));
         Ok((scenario, method))

@@ -63,7 +63,8 @@ pub fn join(
     let lie_down = container == Container::Numpy
         && !options.transpose
         && matrices.iter().all(|matrix| matrix.size[0] == height);
-    let examples = if lie_down { height } else { shared_length(name, &matrices, options.transpose)? };
+    let examples =
+        if lie_down { height } else { shared_length(name, &matrices, options.transpose)? };
     let lines = (1..=examples as u32).collect();
     let mut table = Table { name: name.into(), lines, ..Table::default() };
     table.reading.has_header = true;
