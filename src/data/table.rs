@@ -4,12 +4,13 @@ use std::borrow::Cow;
 
 use csv::StringRecord;
 
-use super::cell::measure::seconds;
+use super::cell::measure::{Measure, MeasureForm, seconds};
 use super::cell::number::{is_code, number_text};
 use super::error::{at_line, quoted};
 use super::limits::LARGEST;
 use super::source::{ColumnReading, Measures, Reading};
 use super::{DataError, ReadOptions};
+use crate::math::net::Known;
 use crate::text::counted;
 
 /// Cells as a file had them, with no use given to any column.
@@ -168,6 +169,19 @@ impl Column {
         })
     }
 
+    /// What each row's number tells, if any is written as a limit, such as `<0.01`.
+    pub fn limits(&self) -> Option<Vec<Known>> {
+        let told_by = |word: &str| match Measure::parse_any(word).map(|measure| measure.form) {
+            Some(MeasureForm::Below) => Known::AtMost,
+            Some(MeasureForm::Above) => Known::AtLeast,
+            _ => Known::Exactly,
+        };
+        let of_word: Vec<Known> = self.words.iter().map(|word| told_by(word)).collect();
+        let of_row = |row| self.word_index(row).map_or(Known::Exactly, |word| of_word[word]);
+        let has_limits = of_word.iter().any(|&known| known != Known::Exactly);
+        has_limits.then(|| (0..self.numbers.len()).map(of_row).collect())
+    }
+
     /// Whether any cell is a word and not a number.
     pub fn has_words(&self) -> bool {
         self.word_cells().next().is_some()
@@ -236,6 +250,15 @@ impl Table {
     /// The rows that have a value in each of these columns.
     pub(super) fn rows_with(&self, columns: &[usize]) -> Vec<usize> {
         (0..self.rows()).filter(|&row| self.has_all(columns, row)).collect()
+    }
+
+    /// The rows that have all of these targets, or any of them if they `may_be_partial`.
+    pub(super) fn rows_with_targets(&self, targets: &[usize], may_be_partial: bool) -> Vec<usize> {
+        if !may_be_partial || targets.is_empty() {
+            return self.rows_with(targets);
+        }
+        let has_any = |&row: &usize| targets.iter().any(|&target| self.columns[target].has(row));
+        (0..self.rows()).filter(has_any).collect()
     }
 
     /// Takes out the rows on these lines, which rise, and records them as summaries.

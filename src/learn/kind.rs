@@ -31,6 +31,11 @@ impl Kind {
             let way_out = format!("leave out {} or --network", weighing.flag());
             return Err(LearnError::conflict("only an mlp weighs rows", way_out));
         }
+        spec.needs_whole_rows = !matches!(self, Self::Mlp | Self::Blend);
+        if spec.has_trends() && spec.needs_whole_rows {
+            let way_out = "leave out --network, or --increasing and --decreasing";
+            return Err(LearnError::conflict("only an mlp keeps to a trend", way_out));
+        }
         (self.definition().shape_data)(spec)
     }
 

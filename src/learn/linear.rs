@@ -1,7 +1,7 @@
 //! Ridge or logistic regression, with its penalty chosen on folds of the rows that it is fitted to.
 //!
 //! With the inputs standardised, it minimises the summed squared error or cross-entropy plus
-//! λ·Σ slope². This is the simple model that a careful analyst would fit, and so a fair baseline.
+//! λ·Σ slope², or the like under the rules of its cells. This is the simple model that a careful analyst would fit, and so a fair baseline.
 
 use faer::Mat;
 
@@ -22,10 +22,10 @@ const MOST_ROWS_TO_CHOOSE_ON: usize = 4000;
 const MOST_ROWS: usize = 50_000;
 /// The largest matrix that is factored.
 const MOST_UNKNOWNS: usize = 2000;
-/// From strong to weak. Logistic regression takes only the first ones.
+/// From strong to weak. An iterative fit takes only the first ones.
 const PENALTIES: [f64; 16] =
     [1e5, 1e4, 1e3, 3e2, 1e2, 3e1, 1e1, 3.0, 1.0, 0.3, 0.1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-8];
-const LOGISTIC_PENALTIES: usize = 13;
+const ITERATIVE_PENALTIES: usize = 13;
 /// Of L-BFGS, for each penalty that is tried and for the one that is chosen.
 const CHOOSING_STEPS: usize = 25;
 const FINAL_STEPS: usize = 150;
@@ -36,14 +36,15 @@ const BIAS_INPUT: f64 = 5.0;
 /// if that would be too large a net.
 pub fn fit_linear(part: &Part, data: &Dataset) -> Option<Net> {
     let is_logistic = loss_for(&data.codec) == Loss::CrossEntropy;
+    let is_iterative = is_logistic || part.cells.is_some();
     let width = part.inputs.ncols();
     let output = Layer { units: part.targets.ncols(), activation: Activation::Purelin };
     Shape::new(width + 1, vec![output], false).ok()?;
-    let most = if width > MOST_UNKNOWNS && !is_logistic { MOST_UNKNOWNS } else { MOST_ROWS };
+    let most = if width > MOST_UNKNOWNS && !is_iterative { MOST_UNKNOWNS } else { MOST_ROWS };
     let mut rows = part.sample(most);
     let scales = standardise(&mut rows.inputs);
 
-    let penalties = if is_logistic { &PENALTIES[..LOGISTIC_PENALTIES] } else { &PENALTIES[..] };
+    let penalties = if is_iterative { &PENALTIES[..ITERATIVE_PENALTIES] } else { &PENALTIES[..] };
     let to_choose_on = rows.sample(MOST_ROWS_TO_CHOOSE_ON);
     let penalty = choose_penalty(&to_choose_on, data, is_logistic, penalties);
     let mut net = PenaltyPath::new(&rows, is_logistic).fit(penalty, FINAL_STEPS);
@@ -109,7 +110,7 @@ fn choose_penalty(rows: &Part, data: &Dataset, is_logistic: bool, penalties: &[f
         if loss < lowest {
             best = penalty;
             lowest = loss;
-        } else if is_logistic && loss > 1.02 * lowest {
+        } else if matches!(paths[0], PenaltyPath::Iterative(_)) && loss > 1.02 * lowest {
             break;
         }
     }
@@ -119,13 +120,15 @@ fn choose_penalty(rows: &Part, data: &Dataset, is_logistic: bool, penalties: &[f
 /// Fits one set of rows under one penalty after another, and reuses what it can.
 enum PenaltyPath {
     Ridge(Ridge),
-    Logistic(Logistic),
+    Iterative(IterativeFit),
 }
 
 impl PenaltyPath {
     fn new(rows: &Part, is_logistic: bool) -> Self {
         if is_logistic {
-            Self::Logistic(Logistic::new(rows))
+            Self::Iterative(IterativeFit::new(rows, Activation::Softmax))
+        } else if rows.cells.is_some() {
+            Self::Iterative(IterativeFit::new(rows, Activation::Purelin))
         } else {
             Self::Ridge(Ridge::of(rows_of(rows)))
         }
@@ -134,24 +137,23 @@ impl PenaltyPath {
     fn fit(&mut self, penalty: f64, steps: usize) -> Net {
         match self {
             Self::Ridge(ridge) => ridge.fit(penalty),
-            Self::Logistic(logistic) => logistic.fit(penalty, steps),
+            Self::Iterative(iterative) => iterative.fit(penalty, steps),
         }
     }
 }
 
-/// Softmax regression by L-BFGS. Each fit starts from the last.
-struct Logistic {
+/// Any regression that has no closed form, by L-BFGS. Each fit starts from the last.
+struct IterativeFit {
     rows: Part,
     shape: Shape,
     weights: Vec<f64>,
 }
 
-impl Logistic {
-    fn new(rows: &Part) -> Self {
+impl IterativeFit {
+    fn new(rows: &Part, output: Activation) -> Self {
         let mut rows = rows.clone();
         rows.inputs.resize_with(rows.rows(), rows.inputs.ncols() + 1, |_, _| BIAS_INPUT);
-        let shape =
-            Shape::single_layer(rows.inputs.ncols(), rows.targets.ncols(), Activation::Softmax);
+        let shape = Shape::single_layer(rows.inputs.ncols(), rows.targets.ncols(), output);
         Self { weights: vec![0.0; shape.weight_count()], rows, shape }
     }
 
@@ -173,7 +175,11 @@ impl Logistic {
             weights.push(unit[inputs] * BIAS_INPUT + unit[inputs + 1]);
         }
         Net {
-            shape: Shape::single_layer(inputs, self.shape.outputs(), Activation::Softmax),
+            shape: Shape::single_layer(
+                inputs,
+                self.shape.outputs(),
+                self.shape.layers()[0].activation,
+            ),
             weights,
         }
     }

@@ -3,9 +3,10 @@
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Codec, Dataset, Part, PerSplit, SplitId};
+use crate::data::{Codec, Dataset, Part, PerSplit, Quantity, SplitId};
 use crate::math::loss::{log_loss, mean_loss, mean_over_rows};
 use crate::math::net::Loss;
+use crate::math::stats::mean;
 
 /// One loss in both of its units.
 #[derive(Clone, Copy)]
@@ -53,14 +54,24 @@ impl LossKind {
             let loss = |row: usize| log_loss(outputs[(row, part.actual[(row, 0)] as usize)]);
             return LossValue::plain(mean_over_rows(part.rows(), weights, loss));
         }
-        let mse = |outputs: &Mat<f64>, targets: &Mat<f64>| {
-            mean_loss(Loss::Mse, outputs.as_ref(), targets.as_ref(), weights)
-        };
-        let scaled = mse(outputs, &part.targets);
+        let scaled = mean_loss(Loss::Mse, outputs.as_ref(), part.as_rows());
         if codec.quantities().is_empty() {
             return LossValue::plain(scaled);
         }
-        LossValue { original: mse(&codec.decode(outputs.as_ref()), &part.actual), scaled }
+        let answers = codec.decode(outputs.as_ref());
+        let errors = |row: usize| {
+            let error = |(at, target): (usize, &Quantity)| {
+                target.error(part.actual[(row, at)], answers[(row, at)])
+            };
+            let has_value = |&(at, _): &(usize, _)| !part.actual[(row, at)].is_nan();
+            let squares = codec.quantities().iter().enumerate().filter(has_value).map(error);
+            squares.map(|error| error.powi(2)).sum::<f64>() / answers.ncols() as f64
+        };
+        let cells = part.actual.col_iter().flat_map(|target| target.iter());
+        let measured_share = mean(cells.map(|value| f64::from(!value.is_nan())));
+        let original =
+            mean_over_rows(part.rows(), weights, errors) / measured_share.max(f64::EPSILON);
+        LossValue { original, scaled }
     }
 
     /// As the summary names it.

@@ -306,7 +306,7 @@ mod tests {
     fn collinear_inputs_share_a_slope_and_constants_get_none() {
         let inputs = Mat::from_fn(30, 3, |n, a| [1e6 + n as f64, 0.1, 2.0 * n as f64][a]);
         let targets = Mat::from_fn(30, 1, |n, _| 4.0 * n as f64 + 7.0);
-        let rows = Rows { inputs: inputs.as_ref(), targets: targets.as_ref(), weights: None };
+        let rows = Rows::new(inputs.as_ref(), targets.as_ref());
         let fit = Net::least_squares(rows);
         for (found, expected) in fit.weights.iter().zip([2.0, 0.0, 1.0]) {
             assert_close(*found, expected, 1e-4);
@@ -357,7 +357,7 @@ mod tests {
         let targets = faer::mat![[1.0], [3.0], [5.0]];
         for width in [1, 5] {
             inputs.resize_with(3, width, |_, _| 0.0);
-            let rows = Rows { inputs: inputs.as_ref(), targets: targets.as_ref(), weights: None };
+            let rows = Rows::new(inputs.as_ref(), targets.as_ref());
             let weights = Ridge::of(rows).fit(2.0).weights;
             assert!((weights[0] - 1.0).abs() < 1e-12 && (weights[width] - 2.0).abs() < 1e-12);
         }

@@ -2,7 +2,7 @@
 
 use faer::{Mat, MatRef};
 
-use super::net::Loss;
+use super::net::{Loss, Rows};
 use super::stats::mean;
 
 /// A probability of 0 for the true class costs as much as this one, so that a log loss is finite.
@@ -13,23 +13,22 @@ pub fn log_loss(probability: f64) -> f64 {
     -probability.max(LEAST_PROBABILITY).ln()
 }
 
-/// One row's mean squared error over its outputs, or the log loss of its logits.
-pub fn row_loss(loss: Loss, outputs: MatRef<f64>, targets: MatRef<f64>, row: usize) -> f64 {
-    let pairs = outputs.row(row).iter().zip(targets.row(row).iter());
+/// One row's mean loss over its outputs, or the log loss of its logits. The inputs of the `rows`
+/// are not read.
+pub fn row_loss(loss: Loss, outputs: MatRef<f64>, rows: Rows, row: usize) -> f64 {
+    let pairs = outputs.row(row).iter().zip(rows.targets.row(row).iter());
+    let of_cell = |(output, (&y, &t)): (usize, (&f64, &f64))| {
+        rows.cells.map_or((y - t).powi(2), |cells| cells.loss(row, output, y, t).loss)
+    };
     match loss {
-        Loss::Mse => pairs.map(|(y, t)| (y - t).powi(2)).sum::<f64>() / outputs.ncols() as f64,
+        Loss::Mse => pairs.enumerate().map(of_cell).sum::<f64>() / outputs.ncols() as f64,
         Loss::CrossEntropy => log_total(outputs, row) - pairs.map(|(y, t)| y * t).sum::<f64>(),
     }
 }
 
 /// The mean of [`row_loss`], with each row counted by its weight.
-pub fn mean_loss(
-    loss: Loss,
-    outputs: MatRef<f64>,
-    targets: MatRef<f64>,
-    weights: Option<&[f64]>,
-) -> f64 {
-    mean_over_rows(outputs.nrows(), weights, |row| row_loss(loss, outputs, targets, row))
+pub fn mean_loss(loss: Loss, outputs: MatRef<f64>, rows: Rows) -> f64 {
+    mean_over_rows(outputs.nrows(), rows.weights, |row| row_loss(loss, outputs, rows, row))
 }
 
 /// The mean of a loss over some rows, whose weights have a mean of 1.
@@ -58,7 +57,12 @@ mod tests {
         let logits = faer::mat![[1000.0, 1000.0 + 3f64.ln()]];
         assert!((probabilities(logits.as_ref()) - faer::mat![[0.25, 0.75]]).norm_max() < 1e-12);
         let first_class = faer::mat![[1.0, 0.0]];
-        let loss = row_loss(Loss::CrossEntropy, logits.as_ref(), first_class.as_ref(), 0);
+        let loss = row_loss(
+            Loss::CrossEntropy,
+            logits.as_ref(),
+            Rows::new(logits.as_ref(), first_class.as_ref()),
+            0,
+        );
         assert!((loss - 4f64.ln()).abs() < 1e-12);
     }
 }

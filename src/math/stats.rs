@@ -30,6 +30,11 @@ pub fn with_mean_one(weights: impl Iterator<Item = f64> + Clone) -> Vec<f64> {
     weights.map(|weight| weight / mean).collect()
 }
 
+/// ln(1 + exp x), without overflow.
+pub fn softplus(x: f64) -> f64 {
+    x.max(0.0) + (-x.abs()).exp().ln_1p()
+}
+
 /// The mean, or 0 of no values.
 pub fn mean_or_zero(values: &[f64]) -> f64 {
     if values.is_empty() { 0.0 } else { mean(values) }

@@ -69,7 +69,7 @@ impl Temperature {
         };
         // Scaling about the mean logits leaves the shifts nearly as they should be.
         let pivots = logits.col_iter().map(|logits| mean(logits.iter())).collect();
-        let rows = Rows { inputs: logits, targets: softened.as_ref(), weights };
+        let rows = Rows { inputs: logits, targets: softened.as_ref(), weights, cells: None };
         Fit { rows, restraint, pivots }.best()
     }
 
@@ -84,7 +84,7 @@ impl Temperature {
             has_shifts: logits.ncols() == 2,
             least_gain: 1e-12,
         };
-        let rows = Rows { inputs: logits, targets: targets.as_ref(), weights };
+        let rows = Rows { inputs: logits, targets: targets.as_ref(), weights, cells: None };
         Fit { rows, restraint, pivots: vec![0.0; logits.ncols()] }.best()
     }
 
@@ -135,10 +135,9 @@ impl Fit<'_> {
 
     /// The mean log loss, with the prior's share of it.
     fn cost(&self, map: &Temperature) -> f64 {
-        let Rows { inputs: logits, targets, weights } = self.rows;
         let change = (map.scale - 1.0).powi(2) / 2.0 + squared_norm(&map.shifts);
-        mean_loss(Loss::CrossEntropy, map.apply(logits).as_ref(), targets, weights)
-            + self.restraint.precision * change / logits.nrows() as f64
+        mean_loss(Loss::CrossEntropy, map.apply(self.rows.inputs).as_ref(), self.rows)
+            + self.restraint.precision * change / self.rows.inputs.nrows() as f64
     }
 
     /// With the shifts' curvature taken as diagonal, so that many classes cost little.

@@ -3,6 +3,7 @@
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
+use super::uncertainty::with_means;
 use super::{Predictions, Quadratic, Truth};
 use crate::data::{Codec, Dataset, History, Part};
 use crate::learn::fit_linear;
@@ -75,6 +76,8 @@ impl BaselineKind {
 pub struct Baselines<'a> {
     data: &'a Dataset,
     linear: Option<Net>,
+    /// That of the linear fit, whose answers under a log are means too.
+    codec: Codec,
     /// A linear fit to the targets as they stand, with those that it fits better than by their logs.
     plain: Option<(Net, Vec<usize>)>,
     pub quadratic: Option<Quadratic>,
@@ -95,23 +98,34 @@ impl<'a> Baselines<'a> {
         // With no bottleneck, an autoencoder's linear fit would only copy its inputs.
         let mut linear = None;
         let mut plain = None;
+        let mut of_linear = codec.clone();
         if !data.spec.autoencode && codec.output_count() > 0 && !codec.is_sequential() {
             let step = rows.clone().count().div_ceil(MOST_ROWS).max(1);
             let sample: Vec<_> = rows.clone().step_by(step).collect();
             let mut sample = data.train.gather(&sample);
             codec.undo_clipping(&mut sample.inputs);
             linear = fit_linear(&sample, data);
-            plain = linear.as_ref().and_then(|by_logs| plain_fit(sample, by_logs, data));
+            if let Some(net) = &linear {
+                let mut predicted = Predictions::decode(net.predict(sample.inputs.as_ref()), codec);
+                of_linear = with_means(data, &sample, &predicted);
+                predicted.raise_to_means(&of_linear);
+                plain = plain_fit(sample, &predicted, data);
+            }
         }
 
         let quadratic = Quadratic::fit(data, rows.clone());
 
         let mut latest = None;
         if data.drifts() && codec.labels().is_none() {
-            let last = rows.max_by_key(|(part, row)| part.units[*row]);
-            latest = last.map(|(part, row)| part.actual.subrows(row, 1).to_owned());
+            let last = |_, target: usize| {
+                let values =
+                    rows.clone().map(|(part, row)| (part.units[row], part.actual[(row, target)]));
+                let known = values.filter(|(_, value)| !value.is_nan());
+                known.max_by_key(|&(unit, _)| unit).map_or(f64::NAN, |(_, value)| value)
+            };
+            latest = Some(Mat::from_fn(1, data.train.actual.ncols(), last));
         }
-        Self { data, linear, plain, quadratic, latest }
+        Self { data, linear, codec: of_linear, plain, quadratic, latest }
     }
 
     /// The prediction of each baseline that applies to this data.
@@ -140,7 +154,7 @@ impl<'a> Baselines<'a> {
         let net = self.linear.as_ref()?;
         let mut inputs = part.inputs.clone();
         self.data.codec.undo_clipping(&mut inputs);
-        let mut predicted = Predictions::decode(net.predict(inputs.as_ref()), &self.data.codec);
+        let mut predicted = Predictions::decode(net.predict(inputs.as_ref()), &self.codec);
         if let Some((plain, targets)) = &self.plain {
             let values = plain.predict(inputs.as_ref());
             for &target in targets {
@@ -152,14 +166,13 @@ impl<'a> Baselines<'a> {
 }
 
 /// None unless some target is fitted by its log. A line through logs is a curve, which can run away.
-fn plain_fit(rows: Part, by_logs: &Net, data: &Dataset) -> Option<(Net, Vec<usize>)> {
+fn plain_fit(rows: Part, by_logs: &Predictions, data: &Dataset) -> Option<(Net, Vec<usize>)> {
     let quantities = data.codec.quantities();
-    quantities.iter().find(|target| target.is_logged())?;
+    quantities.iter().find(|target| target.is_logged() && rows.cells.is_none())?;
     let rows = Part { targets: rows.actual.clone(), ..rows };
     let net = fit_linear(&rows, data)?;
     let errors = net.predict(rows.inputs.as_ref()) - &rows.actual;
-    let errors_by_logs =
-        data.codec.decode(by_logs.predict(rows.inputs.as_ref()).as_ref()) - &rows.actual;
+    let errors_by_logs = &by_logs.values - &rows.actual;
     let is_better = |&target: &usize| {
         quantities[target].is_logged()
             && errors.col(target).norm_l2() < errors_by_logs.col(target).norm_l2()
@@ -172,8 +185,7 @@ pub fn constant(known: Truth, rows: usize) -> (BaselineKind, Predictions) {
     let Truth { codec, actual, .. } = known;
     let repeated = |row: &[f64]| Mat::from_fn(rows, row.len(), |_, column| row[column]);
     let Some(labels) = codec.labels() else {
-        let mean = |target| known.mean(target, |row| actual[(row, target)]);
-        let means: Vec<f64> = (0..actual.ncols()).map(mean).collect();
+        let means: Vec<f64> = (0..actual.ncols()).map(|target| known.centre(target)).collect();
         return (BaselineKind::Mean, Predictions::numbers(repeated(&means)));
     };
     // Half a row for each class keeps one that is absent from being impossible.

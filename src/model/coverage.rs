@@ -17,6 +17,8 @@ pub struct Coverage {
     /// The share of rows that they were meant to hold.
     pub level: f64,
     pub rows: usize,
+    /// For each target, the number of rows that have a value.
+    pub measured: Vec<usize>,
     /// For each target, the number of rows within their interval.
     pub held: Vec<usize>,
     pub mean_width: Vec<f64>,
@@ -54,28 +56,32 @@ impl Coverage {
         let mut coverage = Self {
             level: Level::USUAL.share(),
             rows: test.rows(),
+            measured: Vec::new(),
             held: Vec::new(),
             mean_width: Vec::new(),
             shown: Vec::new(),
         };
-        for target in 0..ends.low.ncols() {
+        for (target, quantity) in model.codec.quantities().iter().enumerate() {
             let row = |row: usize| IntervalRow {
-                actual: test.actual[(row, target)],
+                actual: quantity
+                    .nearest(test.actual[(row, target)], predicted.values[(row, target)]),
                 predicted: predicted.values[(row, target)],
                 low: ends.low[(row, target)],
                 high: ends.high[(row, target)],
             };
             let mut rows: Vec<IntervalRow> = (0..test.rows()).map(row).collect();
+            rows.retain(|row| !row.actual.is_nan());
+            coverage.measured.push(rows.len());
             rows.sort_by(|a, b| a.predicted.total_cmp(&b.predicted));
             coverage.held.push(rows.iter().filter(|row| row.holds()).count());
             coverage.mean_width.push(mean(rows.iter().map(|row| row.high - row.low)));
             coverage.shown.push(evenly(rows.len(), MOST_SHOWN).map(|at| rows[at]).collect());
         }
-        Some(coverage)
+        (!coverage.measured.contains(&0)).then_some(coverage)
     }
 
     /// The share of a target's rows that lay within their interval.
     pub fn share(&self, target: usize) -> f64 {
-        self.held[target] as f64 / self.rows as f64
+        self.held[target] as f64 / self.measured[target] as f64
     }
 }

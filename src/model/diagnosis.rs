@@ -47,7 +47,7 @@ impl Diagnosis {
         // In a drifting table, neighbours in the inputs are neighbours in time, and alike for that.
         let drifts = data.drifts();
         let leaves_a_pattern =
-            !is_too_small && !drifts && neighbours_err_alike(&sample, &predicted);
+            !is_too_small && !drifts && neighbours_err_alike(&sample, truth, &predicted);
 
         let (_, constant) = constant(truth, sample.rows());
         let linear = baselines.linear(&sample);
@@ -74,7 +74,7 @@ impl Diagnosis {
 }
 
 /// Takes one row of each unit, as the rows of a subject are alike whatever the model does.
-fn neighbours_err_alike(part: &Part, predicted: &Predictions) -> bool {
+fn neighbours_err_alike(part: &Part, truth: Truth, predicted: &Predictions) -> bool {
     let mut seen = HashSet::new();
     let firsts: Vec<usize> = (0..part.rows()).filter(|&row| seen.insert(part.units[row])).collect();
     let most = MOST_NEIGHBOURS.min((MOST_DIFFERENCES / part.inputs.ncols()).isqrt());
@@ -88,7 +88,7 @@ fn neighbours_err_alike(part: &Part, predicted: &Predictions) -> bool {
         Some(shares) => {
             f64::from(part.actual[(rows[at], 0)] == output as f64) - shares[(rows[at], output)]
         }
-        None => part.actual[(rows[at], output)] - predicted.values[(rows[at], output)],
+        None => truth.error(predicted, rows[at], output),
     };
     let outputs = predicted.probabilities.as_ref().unwrap_or(&predicted.values).ncols();
     let mut pairs = Vec::new();

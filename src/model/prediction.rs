@@ -59,6 +59,13 @@ impl Predictions {
         }
     }
 
+    /// Takes medians to the means that a calibrated `codec` gives.
+    pub fn raise_to_means(&mut self, codec: &Codec) {
+        for (mut answers, target) in self.values.col_iter_mut().zip(codec.quantities()) {
+            answers *= target.mean_factor();
+        }
+    }
+
     /// Some of its rows, in the order given.
     pub fn select(&self, rows: &[usize]) -> Self {
         Self {

@@ -56,12 +56,13 @@ pub enum Metrics {
 }
 
 impl Score {
-    /// Takes (actual, predicted) pairs, and passes over those without an actual value.
+    /// Of (actual, predicted) pairs that all count alike.
+    #[cfg(test)]
     pub fn of(pairs: impl Iterator<Item = (f64, f64)> + Clone) -> Self {
         Self::weighted(pairs.map(|(actual, predicted)| (actual, predicted, 1.0)))
     }
 
-    /// The same of (actual, predicted, weight).
+    /// Takes (actual, predicted, weight), and passes over the rows without an actual value.
     fn weighted(rows: impl Iterator<Item = (f64, f64, f64)> + Clone) -> Self {
         let rows = rows.filter(|&(actual, _, weight)| !actual.is_nan() && weight > 0.0);
         let mean = |figure: &dyn Fn(f64, f64) -> f64| {
@@ -110,9 +111,29 @@ impl<'a> Truth<'a> {
         weighted_mean(rows.map(|row| (figure(row), self.weight(row))))
     }
 
+    /// A target's mean, which for an angle is its mean direction.
+    pub fn centre(&self, target: usize) -> f64 {
+        let value = |row: usize| self.actual[(row, target)];
+        match self.codec.quantities().get(target).filter(|quantity| quantity.turn().is_some()) {
+            Some(angle) => {
+                let mean =
+                    |of: fn(f64) -> f64| self.mean(target, |row| of(angle.encode(value(row))));
+                angle.answer(mean(f64::cos), mean(f64::sin))
+            }
+            None => self.mean(target, value),
+        }
+    }
+
+    /// Actual less predicted, for an angle the short way round.
+    pub fn error(&self, predicted: &Predictions, row: usize, target: usize) -> f64 {
+        let (actual, predicted) = (self.actual[(row, target)], predicted.values[(row, target)]);
+        let quantity = self.codec.quantities().get(target);
+        quantity.map_or(actual - predicted, |quantity| quantity.error(actual, predicted))
+    }
+
     /// The squared error of one row, or for classes 1 if it is wrong. NaN without an actual value.
     pub fn row_error(&self, predicted: &Predictions, row: usize, target: usize) -> f64 {
-        let square = (predicted.values[(row, target)] - self.actual[(row, target)]).powi(2);
+        let square = self.error(predicted, row, target).powi(2);
         if predicted.probabilities.is_some() && square > 0.0 { 1.0 } else { square }
     }
 
@@ -148,11 +169,13 @@ impl Metrics {
         }
         let score = |column: usize| {
             let shares = pairs(column).map(|(actual, predicted)| (predicted / actual - 1.0).abs());
-            let is_logged = codec.quantities().get(column).is_some_and(|target| target.is_logged());
-            let relative_error = is_logged.then(|| quantile(&sorted(shares), 0.5));
-            let rows = pairs(column).enumerate();
-            let rows =
-                rows.map(|(row, (actual, predicted))| (actual, predicted, truth.weight(row)));
+            let target = &codec.quantities()[column];
+            let relative_error = target.is_logged().then(|| quantile(&sorted(shares), 0.5));
+            let centre = target.turn().map_or(f64::NAN, |_| truth.centre(column));
+            let rows = pairs(column).enumerate().map(|(row, (actual, predicted))| {
+                let actual = target.nearest(actual, centre);
+                (actual, target.as_scored(predicted, actual), truth.weight(row))
+            });
             Score { relative_error, ..Score::weighted(rows) }
         };
         Self::Numbers((0..actual.ncols()).map(score).collect())
@@ -180,6 +203,14 @@ impl Metrics {
     pub fn rows(&self) -> usize {
         match self {
             Self::Numbers(scores) => scores.iter().map(|score| score.rows).max().unwrap_or(0),
+            Self::Classes(score) => score.confusion.rows(),
+        }
+    }
+
+    /// The number of those that have this target.
+    pub fn rows_of(&self, target: usize) -> usize {
+        match self {
+            Self::Numbers(scores) => scores[target].rows,
             Self::Classes(score) => score.confusion.rows(),
         }
     }

@@ -26,6 +26,7 @@ mod series;
 mod study;
 mod support;
 mod tables;
+mod targets;
 mod teaching;
 mod train;
 mod uncertainty;

@@ -111,6 +111,12 @@ pub static COLUMNS: OptionGroup = OptionGroup {
                 draft.scenario.data.weights = None;
                 given.set(&mut draft.scenario.data.sigma, str::parse)
             }),
+        list("increasing", "COLUMNS")
+            .help("Inputs that the answer never falls with")
+            .does(|draft, given| given.set_all(&mut draft.scenario.data.increasing)),
+        list("decreasing", "COLUMNS")
+            .help("Inputs that the answer never rises with")
+            .does(|draft, given| given.set_all(&mut draft.scenario.data.decreasing)),
         switch("autoencode")
             .help("Make the inputs the targets too")
             .does(|draft, given| given.switch(&mut draft.scenario.data.autoencode)),

@@ -126,6 +126,11 @@ impl<'a> Measure<'a> {
     }
 }
 
+/// The limit that [`Measure::number`] made this number of, where a value lies below it.
+pub fn detection_limit(number: f64) -> f64 {
+    if number > 0.0 { 2.0 * number } else { number }
+}
+
 /// What `K`, `M` and the like multiply by.
 pub fn multiplier(suffix: &str) -> Option<f64> {
     match suffix {

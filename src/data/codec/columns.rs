@@ -150,6 +150,8 @@ pub struct Quantity {
     pub unit: Option<String>,
     /// Its cells were durations, each with its hours.
     pub has_hours: bool,
+    /// Of a target: the ends beyond which it had only limits, and never a value.
+    pub measurable: Option<Bounds>,
     pub features: NumberFeatures,
 }
 
@@ -279,6 +281,13 @@ impl Classes {
     /// The number of outputs that a net needs for them.
     pub fn output_count(&self) -> usize {
         if self.coding.is_some() && self.labels.len() == 2 { 1 } else { self.labels.len() }
+    }
+
+    /// What a net is to give for rows of these classes.
+    pub(in crate::data) fn outputs(&self, classes: &[f64]) -> Mat<f64> {
+        let (off, on) = self.coding.unwrap_or((0.0, 1.0));
+        let level = |row: usize, output| if classes[row] == output as f64 { on } else { off };
+        Mat::from_fn(classes.len(), self.output_count(), level)
     }
 
     /// How strongly a row's outputs speak for a label: 0 at off and 1 at on.

@@ -15,6 +15,7 @@ use crate::data::error::{few, quoted};
 use crate::data::read::Trained;
 use crate::data::series::{Keys, TimeOrder};
 use crate::data::{Codec, DataError, Input, Note, Quantity, Table, limits};
+use crate::math::net::Known;
 use crate::text::{brief, counted, listed};
 
 /// New rows, ready for the net.
@@ -39,6 +40,8 @@ pub struct MatchedTable<'a> {
     pub inputs: Vec<Cow<'a, [f64]>>,
     /// Empty unless the table has them all.
     pub targets: Vec<Cow<'a, [f64]>>,
+    /// For each of those that has limits among its values: what each row's number tells.
+    pub(super) limits: Vec<Option<Vec<Known>>>,
     /// Of a series: the columns that order it, and its values in that order.
     pub keys: Keys,
     pub records: Option<Arc<Records>>,
@@ -137,6 +140,9 @@ impl Codec {
         let inputs = inputs.collect::<Result<_, _>>()?;
         let targets = names.iter().map(|name| matched.require(table, name).ok());
         let targets = targets.collect::<Option<Vec<usize>>>().unwrap_or_default();
+        let reads_limits = self.takes_partial_targets && self.classes().is_none();
+        let limits = |&column: &usize| reads_limits.then(|| table.columns[column].limits())?;
+        let limits = targets.iter().map(limits).collect();
         let targets = targets.into_iter().enumerate().map(|(index, column)| match self.labels() {
             Some(labels) => Ok(labelled(labels, column)),
             None => numbers(&self.quantities()[index], column),
@@ -148,6 +154,7 @@ impl Codec {
             columns,
             inputs,
             targets,
+            limits,
             keys: Keys::default(),
             records: None,
             label_effects: None,
@@ -229,9 +236,14 @@ impl MatchedTable<'_> {
         Mat::from_fn(rows.len(), inputs.len(), |row, at| self.inputs[inputs[at]][rows[row]])
     }
 
-    /// The targets of these rows, in their own units or as class indices.
+    /// The targets of these rows, in their own units or as class indices. A limit is no value.
     pub fn actual(&self, rows: &[usize]) -> Mat<f64> {
-        Mat::from_fn(rows.len(), self.targets.len(), |i, j| self.targets[j][rows[i]])
+        Mat::from_fn(rows.len(), self.targets.len(), |at, target| {
+            match self.known(rows[at], target) {
+                Known::Exactly => self.targets[target][rows[at]],
+                _ => f64::NAN,
+            }
+        })
     }
 
     /// Tells of the cells in these rows that were filled, are unknown, or lie outside the

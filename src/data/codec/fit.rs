@@ -1,11 +1,15 @@
 //! Fitting a codec: fills, scalings and categories, all from the training rows.
 
+use std::collections::BTreeMap;
+
 use super::label_effects::LabelEffects;
-use super::training_values::{TargetOfRow, TrainingValues};
+use super::training_values::{TargetForm, TargetOfRow, TrainingValues};
 use crate::data::cell::names::fold;
+use crate::data::column::kind::ColumnKind;
 use crate::data::error::{few, quoted};
-use crate::data::schema::Schema;
+use crate::data::schema::{ColumnUse, Schema};
 use crate::data::spec::TargetTransform;
+use crate::data::stage::{Bounds, Linked};
 use crate::data::{
     Aim, Classes, Codec, DataError, DataSpec, Input, Lags, Layout, Note, Output, Quantity, Scale,
     Series, Table,
@@ -40,8 +44,8 @@ impl CodecFitter<'_> {
             Some(_) => spec.target_transform.or(Some(TargetTransform::None)),
         };
         let target_scale = spec.target_scale.unwrap_or(scale);
-        let mut targets = self.targets(&numeric_targets, target_scale, transform)?;
-        notes.extend(targets.iter().filter_map(stage_note));
+        let mut targets = self.targets(schema, &numeric_targets, target_scale, transform)?;
+        notes.extend(stage_notes(&targets));
 
         let first_target = targets.first().zip(numeric_targets.first()).map(|(target, &column)| {
             move |row: usize| target.encode(self.table.columns[column].numbers[row])
@@ -49,11 +53,12 @@ impl CodecFitter<'_> {
         let first_target = first_target.as_ref().map(|target| target as TargetOfRow);
         let mut inputs = self.inputs(schema, first_target, notes)?;
         if spec.autoencode {
-            targets = self.targets(&schema.inputs(), target_scale, Some(TargetTransform::None))?;
+            targets =
+                self.targets(schema, &schema.inputs(), target_scale, Some(TargetTransform::None))?;
         }
         let is_fed_back = spec.aim() == Some(Aim::NextRow);
         if is_fed_back {
-            let past = self.targets(&numeric_targets, scale, transform)?;
+            let past = self.targets(schema, &numeric_targets, scale, transform)?;
             inputs.splice(..0, past.into_iter().map(Input::Number));
         }
         if inputs.is_empty() && spec.horizon.is_none() {
@@ -75,6 +80,7 @@ impl CodecFitter<'_> {
             layout: Layout::of(self.table),
             missing: [&spec.read.missing[..], &self.table.reading.marks_found].concat(),
             weighing: schema.weighing().map(|(weighing, _)| weighing),
+            takes_partial_targets: spec.takes_partial_targets(),
         })
     }
 
@@ -109,37 +115,86 @@ impl CodecFitter<'_> {
 
     fn targets(
         &self,
+        schema: &Schema,
         columns: &[usize],
         scale: Scale,
         transform: Option<TargetTransform>,
     ) -> Result<Vec<Quantity>, DataError> {
         let mut targets = Vec::new();
         for &column in columns {
-            if let Some(values) = TrainingValues::of(self.table, column, self.rows, self.spec)? {
-                targets.push(values.target(scale, transform)?);
-            }
+            let Some(values) = TrainingValues::of(self.table, column, self.rows, self.spec)? else {
+                let name = quoted(&self.table.columns[column].name);
+                let problem = format!("no training row has a value of the target {name}");
+                return Err(DataError::content(
+                    &self.table.name,
+                    problem,
+                    "leave it out of --target",
+                ));
+            };
+            targets.push(values.target(scale, transform, self.form_of(schema, column, scale)?)?);
         }
         Ok(targets)
     }
+
+    fn form_of(
+        &self,
+        schema: &Schema,
+        column: usize,
+        scale: Scale,
+    ) -> Result<TargetForm, DataError> {
+        let spec = self.spec;
+        let ColumnUse { mut kind, is_kind_given: mut is_given, .. } = schema.columns[column];
+        if spec.is_series() && matches!(kind, ColumnKind::Angle(_)) {
+            let way_out = "leave out --as, or make columns of its sine and its cosine";
+            return Err(DataError::setting("the target of a series cannot be an angle", way_out));
+        }
+        // These give back what they take, and have transforms of their own.
+        if spec.autoencode || (spec.horizon.is_some() && kind == ColumnKind::Log) {
+            (kind, is_given) = (ColumnKind::Number, false);
+        }
+        let is_partial = spec.takes_partial_targets();
+        // Any other scale was chosen for an output that is the target itself.
+        let may_link = is_partial && matches!(scale, Scale::Std | Scale::Robust);
+        let has_limits = is_partial && self.table.columns[column].limits().is_some();
+        Ok(TargetForm { kind, is_given, may_link, has_limits })
+    }
 }
 
-/// Says what was done to a target beyond scaling it.
-fn stage_note(target: &Quantity) -> Option<Note> {
-    let name = quoted(&target.name);
-    if target.is_logged() {
-        let range = format!("{} to {}", brief(target.min), brief(target.max));
-        return Some(Note::info(format!(
-            "The target {name} runs from {range}, and is fitted by its log; --target-transform \
-             none fits it as it stands."
-        )));
+/// Says what was done to the targets beyond scaling them, once for all that it was done to.
+fn stage_notes(targets: &[Quantity]) -> impl Iterator<Item = Note> {
+    let mut names_by_phrase = BTreeMap::<String, Vec<String>>::new();
+    for target in targets {
+        if let Some(phrase) = stage_phrase(target) {
+            names_by_phrase.entry(phrase).or_default().push(quoted(&target.name));
+        }
     }
-    let bounds = target.bounds()?;
-    let ends = [("below", bounds.floor), ("above", bounds.ceiling)];
-    let ends = ends.into_iter().filter_map(|(side, end)| Some(format!("{side} {}", brief(end?))));
-    let ends = joined(ends.collect(), "or");
-    Some(Note::info(format!(
-        "The target {name} piles up at its limit, and is never predicted {ends}."
-    )))
+    names_by_phrase.into_iter().map(|(phrase, names)| match &names[..] {
+        [name] => Note::info(format!("The target {name} {phrase}.")),
+        _ => Note::info(format!("Each of the targets {} {phrase}.", few(&names))),
+    })
+}
+
+fn stage_phrase(target: &Quantity) -> Option<String> {
+    Some(match (target.linked(), target.bounds()) {
+        _ if target.is_logged() => format!(
+            "runs from {} to {}, and is fitted by its log; --target-transform none fits it as it \
+             stands",
+            brief(target.min),
+            brief(target.max)
+        ),
+        (Some(Linked::Count { .. }), _) => "is a count, and is fitted as a Poisson rate".into(),
+        (Some(Linked::Chance), _) => "is 0 or 1, and its answer is the probability of a 1".into(),
+        (None, Some(Bounds { is_share: true, ceiling: Some(whole), .. })) => {
+            format!("is a share of {}, which their answers sum to", brief(whole))
+        }
+        (None, Some(Bounds { floor, ceiling, .. })) => {
+            let ends = [("below", floor), ("above", ceiling)].into_iter();
+            let ends = ends.filter_map(|(side, end)| Some(format!("{side} {}", brief(end?))));
+            let ends = joined(ends.collect(), "or");
+            format!("is never predicted {ends}, unless you give --target-transform none")
+        }
+        (None, None) => return None,
+    })
 }
 
 impl DataSpec {

@@ -21,6 +21,7 @@ mod pca;
 mod points;
 pub mod records;
 mod stored;
+mod targets;
 mod training_values;
 mod weighing;
 
@@ -54,6 +55,8 @@ pub struct Codec {
     /// The training file's own marks for a missing cell.
     pub missing: Vec<String>,
     pub weighing: Option<Weighing>,
+    /// A row may lack some of its targets, and `>90` in one is a limit and not a value.
+    pub takes_partial_targets: bool,
 }
 
 impl Codec {
@@ -210,7 +213,10 @@ impl Codec {
     pub fn output_names(&self) -> Vec<String> {
         match self.labels() {
             Some(labels) => labels[..self.output_count()].to_vec(),
-            None => self.target_names(),
+            None => {
+                let name = |&at: &usize| format!("{} (second)", self.quantities()[at].name);
+                [self.target_names(), self.angles().iter().map(name).collect()].concat()
+            }
         }
     }
 
@@ -230,7 +236,8 @@ impl Codec {
 
     /// The number of the net's outputs.
     pub fn output_count(&self) -> usize {
-        self.classes().map_or(self.quantities().len(), Classes::output_count)
+        let of_numbers = self.quantities().len() + self.angles().len();
+        self.classes().map_or(of_numbers, Classes::output_count)
     }
 
     /// Per output, the original units in one scaled unit; 1 for classes. None if a target has no
@@ -248,13 +255,10 @@ impl Codec {
         if let Some(classes) = self.classes() {
             return classes.decide(outputs);
         }
-        let targets = self.quantities();
-        Mat::from_fn(outputs.nrows(), targets.len(), |row, at| {
-            targets[at].decode(outputs[(row, at)])
-        })
+        self.answers(outputs)
     }
 
-    /// Numeric targets in their own units, as the net would give them.
+    /// Numeric targets in their own units, on the scale of their stages.
     pub fn encode_targets(&self, values: MatRef<f64>) -> Mat<f64> {
         let targets = self.quantities();
         Mat::from_fn(values.nrows(), values.ncols(), |row, at| {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::columns::NumberFeatures;
 use crate::data::codec::{self, Codec};
-use crate::data::stage::{Affine, Stage};
+use crate::data::stage::{Affine, Bounds, Stage};
 use crate::data::{ClassRule, Layout, Projection, Quantity, Series, Stamps, Weighing};
 
 /// A [`Codec`] as it is stored.
@@ -25,6 +25,8 @@ pub struct StoredCodec {
     missing: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     weighing: Option<Weighing>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    takes_partial_targets: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -69,6 +71,8 @@ struct Number {
     unit: Option<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     has_hours: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    measurable: Option<Bounds>,
     #[serde(default, skip_serializing_if = "is_plain")]
     features: NumberFeatures,
 }
@@ -80,25 +84,37 @@ fn is_plain(features: &NumberFeatures) -> bool {
 impl From<Quantity> for Number {
     fn from(quantity: Quantity) -> Self {
         let scaling = quantity.as_affine().filter(|_| quantity.bounds().is_none());
-        let Quantity { name, min, max, mean, stages, unit, has_hours, features } = quantity;
-        Self { name, min, max, mean, scaling, stages, unit, has_hours, features }
+        let Quantity { name, min, max, mean, stages, unit, has_hours, measurable, features } =
+            quantity;
+        Self { name, min, max, mean, scaling, stages, unit, has_hours, measurable, features }
     }
 }
 
 impl From<Number> for Quantity {
     fn from(
-        Number { name, min, max, mean, scaling, mut stages, unit, has_hours, features }: Number,
+        Number { name, min, max, mean, scaling, mut stages, unit, has_hours, measurable, features }: Number,
     ) -> Self {
         if stages.is_empty() {
             stages.extend(scaling.map(Stage::Affine));
         }
-        Self { name, min, max, mean, stages, unit, has_hours, features }
+        Self { name, min, max, mean, stages, unit, has_hours, measurable, features }
     }
 }
 
 impl From<Codec> for StoredCodec {
     fn from(
-        Codec { inputs, stamps, series, pca, output, clock, layout, missing, weighing }: Codec,
+        Codec {
+            inputs,
+            stamps,
+            series,
+            pca,
+            output,
+            clock,
+            layout,
+            missing,
+            weighing,
+            takes_partial_targets,
+        }: Codec,
     ) -> Self {
         let lags = series.as_ref().map(Series::reach).filter(|&reach| reach > 0);
         let input = |input| match input {
@@ -117,13 +133,37 @@ impl From<Codec> for StoredCodec {
             }
         };
         let inputs = inputs.into_iter().map(input).collect();
-        Self { inputs, stamps, lags, series, pca, output, clock, layout, missing, weighing }
+        Self {
+            inputs,
+            stamps,
+            lags,
+            series,
+            pca,
+            output,
+            clock,
+            layout,
+            missing,
+            weighing,
+            takes_partial_targets,
+        }
     }
 }
 
 impl From<StoredCodec> for Codec {
     fn from(
-        StoredCodec { inputs, stamps, lags, series, pca, output, clock, layout, missing, weighing }: StoredCodec,
+        StoredCodec {
+            inputs,
+            stamps,
+            lags,
+            series,
+            pca,
+            output,
+            clock,
+            layout,
+            missing,
+            weighing,
+            takes_partial_targets,
+        }: StoredCodec,
     ) -> Self {
         let series = series.or_else(|| lags.map(|lags| Series::of_last(lags, inputs.len())));
         let input = |input| match input {
@@ -142,6 +182,17 @@ impl From<StoredCodec> for Codec {
             }
         };
         let inputs = inputs.into_iter().map(input).collect();
-        Self { inputs, stamps, series, pca, output, clock, layout, missing, weighing }
+        Self {
+            inputs,
+            stamps,
+            series,
+            pca,
+            output,
+            clock,
+            layout,
+            missing,
+            weighing,
+            takes_partial_targets,
+        }
     }
 }

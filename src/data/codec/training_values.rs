@@ -1,13 +1,15 @@
 //! Chooses and fits the stages of a numeric column, from its values in the training rows.
 
+use crate::data::cell::measure::detection_limit;
 use crate::data::column::kind::ColumnKind;
 use crate::data::column::moments::Moments;
 use crate::data::error::quoted;
 use crate::data::limits::LARGEST;
 use crate::data::spec::TargetTransform;
-use crate::data::stage::{Bounds, Log, SoftClip, Stage, Transform};
+use crate::data::stage::{Bounds, Linked, Log, SoftClip, Stage, Transform, Turn};
 use crate::data::{DataError, DataSpec, Quantity, Scale, Table};
-use crate::math::stats::{correlation, evenly, quantile, sorted};
+use crate::math::net::Known;
+use crate::math::stats::{correlation, evenly, quantile, range, sorted};
 use crate::text::brief;
 
 /// The shape of a column is judged on at most this many rows.
@@ -19,6 +21,18 @@ const TREND: f64 = 3.0;
 
 /// From a row of the table to its first target, as the net is to give it.
 pub(super) type TargetOfRow<'a> = &'a (dyn Fn(usize) -> f64 + Sync);
+
+/// What a target is, and what may be made of it.
+#[derive(Clone, Copy)]
+pub(super) struct TargetForm {
+    pub kind: ColumnKind,
+    /// `--as` gave the kind.
+    pub is_given: bool,
+    /// Its output may be a log of its mean or of its odds.
+    pub may_link: bool,
+    /// A pile at one end is then of limits, and no bound.
+    pub has_limits: bool,
+}
 
 /// The training values of a numeric column, from which its stages are fitted.
 pub(super) struct TrainingValues<'a> {
@@ -109,33 +123,89 @@ impl<'a> TrainingValues<'a> {
         Ok(input)
     }
 
-    /// The column as a target. Without a `transform`, a log or bounds are taken where the values
-    /// call for them.
+    /// The column as a target of some kind. A `transform` overrules a kind that was only guessed.
     pub fn target(
         &self,
         scale: Scale,
         transform: Option<TargetTransform>,
+        form: TargetForm,
     ) -> Result<Quantity, DataError> {
+        let Moments { min, max, mean, .. } = self.moments;
+        let TargetForm { kind, is_given, may_link, has_limits } = form;
         let sorted = self.sorted();
-        let log = || Stage::Log(Log::fit(self.moments.min));
-        let stage = match transform {
-            Some(TargetTransform::None) => None,
-            Some(TargetTransform::Log) if self.moments.min <= 0.0 => return Err(self.has_no_log()),
-            Some(TargetTransform::Log) => Some(log()),
-            None if let Some(&[earlier]) = self.earlier => Some(earlier),
-            None if self.earlier.is_none() && self.moments.min > 0.0 && Log::suits(&sorted) => {
-                Some(log())
+        let may_link = may_link && !has_limits && self.earlier.is_none();
+        let piles = Bounds::fit(&sorted, min, max).filter(|_| !has_limits);
+        let has_no_logs_yet = self.earlier.is_none() && !is_given;
+        let stage = match (kind, transform) {
+            (ColumnKind::Angle(period), _) => Some(Stage::Turn(Turn::fit(min, period))),
+            (ColumnKind::Log, _) if is_given => Some(self.log()?),
+            (ColumnKind::Count, _) if min < 0.0 => {
+                return Err(self.refusal(|value| value < 0.0, "is no count"));
             }
-            None => Bounds::fit(&sorted, self.moments.min, self.moments.max).map(Stage::Bounds),
+            (_, Some(TargetTransform::Log)) => Some(self.log()?),
+            (_, Some(TargetTransform::None)) if !is_given => None,
+            _ if let Some(&[earlier]) = self.earlier => Some(earlier),
+            (ColumnKind::Number, _) if is_given => None,
+            (ColumnKind::Count, _) if may_link && mean > 0.0 => {
+                Some(Stage::Linked(Linked::Count { mean }))
+            }
+            (ColumnKind::Chance, _) if may_link => Some(Stage::Linked(Linked::Chance)),
+            (ColumnKind::Share(whole), _) => Some(Stage::Bounds(Bounds::of_share(whole))),
+            _ if has_no_logs_yet
+                && min > 0.0
+                && (kind == ColumnKind::Log || Log::suits(&sorted)) =>
+            {
+                Some(self.log()?)
+            }
+            (ColumnKind::Number | ColumnKind::Serial, _) => piles.map(Stage::Bounds),
+            _ => {
+                let piles = piles.unwrap_or_default();
+                let ceiling = if kind == ColumnKind::Chance { Some(1.0) } else { piles.ceiling };
+                Some(Stage::Bounds(Bounds { floor: piles.floor.or(Some(0.0)), ceiling, ..piles }))
+            }
         };
-        Ok(self.scaled(Vec::from_iter(stage), scale))
+        let mut target = self.scaled(Vec::from_iter(stage), scale);
+        if let Some(Stage::Turn(_) | Stage::Linked(_)) = stage {
+            // These have scales of their own.
+            target.stages.truncate(1);
+        }
+        if has_limits {
+            target.measurable = self.measurable();
+        }
+        Ok(target)
     }
 
-    fn has_no_log(&self) -> DataError {
-        let row = self.rows.iter().copied().find(|&row| self.values[row] <= 0.0).unwrap_or(0);
+    /// The outermost limits, where no value lies beyond them.
+    fn measurable(&self) -> Option<Bounds> {
+        let limits = self.table.columns[self.column].limits()?;
+        let range_of = |known: Known| {
+            range(
+                self.rows.iter().filter(|&&row| limits[row] == known).map(|&row| self.values[row]),
+            )
+        };
+        let (least, greatest) = range_of(Known::Exactly);
+        let floor = detection_limit(range_of(Known::AtMost).0);
+        let (_, ceiling) = range_of(Known::AtLeast);
+        Some(Bounds {
+            floor: (floor.is_finite() && floor <= least).then_some(floor),
+            ceiling: (ceiling.is_finite() && ceiling >= greatest).then_some(ceiling),
+            is_share: false,
+        })
+    }
+
+    fn log(&self) -> Result<Stage, DataError> {
+        if self.moments.min <= 0.0 {
+            return Err(self.refusal(|value| value <= 0.0, "has no log"));
+        }
+        Ok(Stage::Log(Log::fit(self.moments.min)))
+    }
+
+    /// Names the first value that `is_wrong` for what a flag has asked.
+    fn refusal(&self, is_wrong: fn(f64) -> bool, why: &str) -> DataError {
+        let row = self.rows.iter().copied().find(|&row| is_wrong(self.values[row])).unwrap_or(0);
         let name = quoted(&self.table.columns[self.column].name);
-        let problem = format!("{name} is {}, which has no log", brief(self.values[row]));
-        DataError::content(&self.table.place(row), problem, "leave out --target-transform")
+        let problem = format!("{name} is {}, which {why}", brief(self.values[row]));
+        DataError::content(&self.table.place(row), problem, "leave out --target-transform or --as")
     }
 
     fn sampled_rows(&self) -> impl Iterator<Item = usize> + Clone {
@@ -172,6 +242,7 @@ impl<'a> TrainingValues<'a> {
             stages,
             unit: column.unit.clone(),
             has_hours: column.has_hours(),
+            measurable: None,
             ..Quantity::default()
         }
     }

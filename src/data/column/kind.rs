@@ -22,6 +22,12 @@ pub enum ColumnKind {
     Log,
     /// Numbers of things or events: 0 or more.
     Count,
+    /// A target that runs down towards 0, and never below.
+    Amount,
+    /// A target of 0 and 1, beside others.
+    Chance,
+    /// One of several targets that sum to this whole.
+    Share(f64),
     /// Numbers that come round again after this period.
     Angle(f64),
     /// Whole numbers that count or identify the rows.
@@ -156,7 +162,10 @@ impl ColumnKind {
 
     /// Whether its cells are meant as numbers.
     pub fn is_numeric(self) -> bool {
-        matches!(self, Self::Number | Self::Log | Self::Count | Self::Angle(_) | Self::Serial)
+        !matches!(
+            self,
+            Self::Empty | Self::Date | Self::Calendar | Self::Categories(_) | Self::Text
+        )
     }
 
     /// Whether its cells are meant as dates or times.
@@ -171,6 +180,9 @@ impl ColumnKind {
             Self::Number | Self::Serial => "number".into(),
             Self::Log => "log".into(),
             Self::Count => "count".into(),
+            Self::Amount => "amount".into(),
+            Self::Chance => "0 or 1".into(),
+            Self::Share(_) => "share".into(),
             Self::Angle(_) => "angle".into(),
             Self::Date => "date".into(),
             Self::Calendar => "calendar".into(),

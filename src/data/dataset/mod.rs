@@ -15,10 +15,12 @@ pub mod report;
 mod splitting;
 pub mod tables;
 mod test_file;
+mod trends;
 
 use self::met::RowsMet;
 use super::resample::{HeldOut, Partition, Resampling};
 use super::{Codec, DataReport, DataSpec, Encoded, Input, Output, Part, PerSplit, Tables};
+use crate::math::net::Trends;
 
 /// What bears on how the rows are split, beside the spec.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -65,6 +67,8 @@ pub struct Dataset {
     /// Rows with no target, to predict once training ends.
     pub unknowns: Option<Encoded>,
     pub held_out: HeldOut,
+    /// Which way the answer must move with the features, if with any.
+    pub trends: Option<Trends>,
     /// What weights that are trained on this will have met.
     pub rows_met: RowsMet,
     pub report: DataReport,
@@ -153,6 +157,7 @@ impl Dataset {
             outliers: part(&[]),
             unknowns: None,
             held_out: self.held_out.clone(),
+            trends: self.trends.clone(),
             rows_met: self.rows_met.clone(),
             report: self.report.clone(),
             spec: self.spec.clone(),

@@ -4,6 +4,7 @@ use faer::Mat;
 
 use crate::data::codec::encode::MatchedTable;
 use crate::data::{Codec, DataError, History, Input, Weighing};
+use crate::math::net::{CellRules, Known, Rows};
 use crate::math::stats::{evenly, with_mean_one};
 
 /// Rows that have one use, in file order, or in time order for a series.
@@ -15,7 +16,9 @@ pub struct Part {
     pub many_labels: Mat<f64>,
     /// Scaled or coded, as the net should give them.
     pub targets: Mat<f64>,
-    /// The targets in their own units, or one column of class indices.
+    /// How each of those is scored, unless all have their squared error or are of classes.
+    pub cells: Option<CellRules>,
+    /// The targets in their own units, or one column of class indices. NaN for a gap or a limit.
     pub actual: Mat<f64>,
     /// How much each row counts in the fit, with a mean of 1.
     pub weights: Option<Vec<f64>>,
@@ -39,11 +42,9 @@ impl Part {
     ) -> Result<Self, DataError> {
         let codec = bound.codec;
         let actual = bound.actual(rows);
-        let (off, on) = codec.coding().unwrap_or((0.0, 1.0));
-        let target = |row: usize, output: usize| match codec.quantities().get(output) {
-            Some(target) => target.encode(actual[(row, output)]),
-            None if actual[(row, 0)] == output as f64 => on,
-            None => off,
+        let (targets, cells) = match codec.classes() {
+            Some(classes) => (classes.outputs(actual.col_as_slice(0)), None),
+            None => bound.outputs(rows),
         };
         let score_weights = codec.row_weights(bound.table, rows)?;
         let is_sigma = matches!(codec.weighing, Some(Weighing::Sigma(_)));
@@ -52,7 +53,9 @@ impl Part {
             match (class_weights, codec.quantities()) {
                 (Some(of_class), _) => own * of_class[actual[(row, 0)] as usize],
                 // The deviation of a log is σ over the value.
-                (_, [target]) if is_sigma && target.is_logged() => own * actual[(row, 0)].powi(2),
+                (_, [target]) if is_sigma && target.is_logged() => {
+                    own * bound.targets[0][rows[row]].powi(2)
+                }
                 _ => own,
             }
         };
@@ -62,7 +65,8 @@ impl Part {
         Ok(Self {
             inputs: bound.features(rows)?,
             many_labels: bound.many_labels(rows),
-            targets: Mat::from_fn(rows.len(), codec.output_count(), target),
+            targets,
+            cells,
             weights,
             score_weights,
             lines: bound.table.lines_of(rows),
@@ -97,6 +101,12 @@ impl Part {
         points
     }
 
+    /// As a net's passes take it.
+    pub fn as_rows(&self) -> Rows<'_> {
+        let (weights, cells) = (self.weights.as_deref(), self.cells.as_ref());
+        Rows { weights, cells, ..Rows::new(self.inputs.as_ref(), self.targets.as_ref()) }
+    }
+
     /// Some of its rows, in the order given.
     pub fn select(&self, rows: &[usize]) -> Self {
         self.gather(&rows.iter().map(|&row| (self, row)).collect::<Vec<_>>())
@@ -120,11 +130,18 @@ impl Part {
             let weight = move |&(part, row): &(&Self, usize)| of(part).map_or(1.0, |all| all[row]);
             of(self).map(|_| rows.iter().map(weight))
         };
+        let known = |at: usize, output| {
+            let (part, row) = rows[at];
+            part.cells.as_ref().map_or(Known::Exactly, |cells| cells.known(row, output))
+        };
+        let mut parts = rows.iter().map(|&(part, _)| part).chain([self]);
+        let links = parts.find_map(|part| Some(part.cells.as_ref()?.links().to_vec()));
         let place = |&(part, row): &(&Self, usize)| Some(part.history.as_ref()?.places[row]);
         Self {
             inputs: matrix(|part| &part.inputs),
             many_labels: matrix(|part| &part.many_labels),
             targets: matrix(|part| &part.targets),
+            cells: links.and_then(|links| CellRules::new(links, rows.len(), known)),
             actual: matrix(|part| &part.actual),
             weights: weights(|part| part.weights.as_ref()).map(with_mean_one),
             score_weights: weights(|part| part.score_weights.as_ref()).map(Vec::from_iter),

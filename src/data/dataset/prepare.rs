@@ -7,7 +7,7 @@ use super::splitting::{
     RowSplit, UsableRows, rows_with_history, rows_with_targets, rows_with_weight,
 };
 use super::test_file::TestFile;
-use super::{advice, fingerprint};
+use super::{advice, fingerprint, trends};
 use crate::data::codec::fit::CodecFitter;
 use crate::data::codec::label_effects::fit_label_effects;
 use crate::data::column::labels::indices;
@@ -53,7 +53,7 @@ impl Dataset {
         let targets = if spec.autoencode { schema.inputs() } else { schema.targets.clone() };
         let mut rows = match spec.aim() {
             Some(aim) => rows_with_history(table, &targets, &timeline, aim, spec.reach())?,
-            None => rows_with_targets(table, &targets, &mut notes)?,
+            None => rows_with_targets(table, &targets, spec.takes_partial_targets(), &mut notes)?,
         };
         if let Some((weighing, column)) = schema.weighing() {
             rows =
@@ -109,6 +109,7 @@ impl Dataset {
         notes.extend(schema.left_out_notes(table));
         notes.extend(schema.input_notes());
         notes.extend(bound.filled_note(&bound.rows_read(&rows)));
+        notes.extend(bound.limits_note(&rows));
         // Patterns are stored as they are, and none of the advice on fitting bears on them.
         let advises = !spec.keep_constants;
         if advises {
@@ -167,6 +168,7 @@ impl Dataset {
         }
 
         add_class_rule(&mut codec, &spec, &counts, weights.as_deref())?;
+        let trends = trends::find(table, &schema, &spec, &codec, &mut notes)?;
         let report = DataReport::new(tables, &spec, &schema, &codec, &parts, &held_out, notes);
         let [train, validation, test] = parts;
         Ok(Self {
@@ -178,6 +180,7 @@ impl Dataset {
             outliers,
             unknowns,
             held_out,
+            trends,
             rows_met,
             report,
             spec,

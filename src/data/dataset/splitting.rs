@@ -274,24 +274,30 @@ fn split_by(split: &Split, tie: &Tie) -> SplitBy {
     }
 }
 
-/// The rows that have all their `targets`. The others get a note.
+/// The rows that have all their `targets`, or any if they `may_be_partial`. The others get a note.
 pub fn rows_with_targets(
     table: &Table,
     targets: &[usize],
+    may_be_partial: bool,
     notes: &mut Vec<Note>,
 ) -> Result<Vec<usize>, DataError> {
-    let (rows, dropped): (Vec<usize>, Vec<usize>) =
-        (0..table.rows()).partition(|&row| table.has_all(targets, row));
+    let rows = table.rows_with_targets(targets, may_be_partial);
     if rows.is_empty() {
         let way_out = "check --target and --missing";
         return Err(DataError::content(&table.name, "no row has all the targets", way_out));
     }
-    if let Some(&first) = dropped.first() {
+    if let Some(first) = (0..table.rows()).find(|&row| rows.get(row) != Some(&row)) {
         notes.push(Note::omission(format!(
             "Dropped {} with a missing target, first on line {}.",
-            counted(dropped.len(), "row"),
+            counted(table.rows() - rows.len(), "row"),
             table.line(first)
         )));
+    }
+    let partial = rows.iter().filter(|&&row| !table.has_all(targets, row)).count();
+    if partial > 0 {
+        let rows = counted(partial, "row");
+        notes
+            .push(Note::info(format!("In {rows} some targets are missing, and the others count.")));
     }
     Ok(rows)
 }

@@ -37,7 +37,9 @@ impl TestFile {
             Some((series, timeline)) => {
                 rows_with_history(table, &targets, timeline, series.aim, series.reach())?
             }
-            None => rows_with_targets(table, &targets, &mut own_notes)?,
+            None => {
+                rows_with_targets(table, &targets, codec.takes_partial_targets, &mut own_notes)?
+            }
         };
         bound.review(&bound.rows_read(&rows), &mut own_notes);
         notes.extend(own_notes.iter().map(|note| Note::info(format!("Test rows: {}", note.text))));

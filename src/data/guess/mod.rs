@@ -8,6 +8,7 @@ mod inputs;
 mod keys;
 mod likeness;
 mod outliers;
+mod target_kinds;
 mod targets;
 mod together;
 
@@ -80,10 +81,11 @@ impl Schema {
         let doubts = review(table, &schema)?;
         schema.notes.extend(doubts);
         if !spec.is_series() {
-            let rows = table.rows_with(&schema.targets);
+            let rows = table.rows_with_targets(&schema.targets, spec.takes_partial_targets());
             schema.together = together::Rows::new(table, &schema, &rows).together(spec)?;
             schema.outliers = schema.find_outliers(table, spec, &rows);
         }
+        schema.guess_target_kinds(table, spec);
         Ok(schema)
     }
 

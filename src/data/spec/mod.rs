@@ -126,6 +126,11 @@ pub struct DataSpec {
     /// The column of each target's standard deviation.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sigma: Option<String>,
+    /// The inputs that the answer never falls with, and those that it never rises with.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub increasing: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub decreasing: Vec<String>,
     /// Of two classes, the one to detect.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub positive: Option<String>,
@@ -148,6 +153,13 @@ pub struct DataSpec {
     /// The features of starting weights, which a fresh guess follows.
     #[serde(skip)]
     pub earlier_features: Option<Vec<String>>,
+    /// The targets have no kinds, gaps or limits, and an answer under a log is a median, as in
+    /// formats 1 and 2.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_bare_targets: bool,
+    /// The kind of network needs a value for every target of a row, and fits each as it stands.
+    #[serde(skip)]
+    pub needs_whole_rows: bool,
     /// What was guessed of the table, once it has been.
     #[serde(
         default,
@@ -196,6 +208,8 @@ impl DataSpec {
             class_weights: None,
             weights: None,
             sigma: None,
+            increasing: Vec::new(),
+            decreasing: Vec::new(),
             positive: None,
             threshold: None,
             sensitivity: None,
@@ -203,6 +217,8 @@ impl DataSpec {
             keep_constants: false,
             earlier_stages: BTreeMap::new(),
             earlier_features: None,
+            has_bare_targets: false,
+            needs_whole_rows: false,
             schema: None,
             retired_1: IgnoredAny,
             retired_2: IgnoredAny,
@@ -227,6 +243,21 @@ impl DataSpec {
     /// Whether the starting weights read a feature of this name; None if there are none.
     pub(super) fn had_feature(&self, name: &str) -> Option<bool> {
         Some(self.earlier_features.as_ref()?.iter().any(|feature| feature == name))
+    }
+
+    /// Whether a row may lack some of its targets, or have only a limit for one.
+    pub(super) fn takes_partial_targets(&self) -> bool {
+        !(self.has_bare_targets || self.needs_whole_rows || self.is_series() || self.autoencode)
+    }
+
+    /// Whether the answer must rise or fall with some input.
+    pub fn has_trends(&self) -> bool {
+        !self.increasing.is_empty() || !self.decreasing.is_empty()
+    }
+
+    /// Whether an answer under a log is raised from the median to the mean.
+    pub fn answers_means(&self) -> bool {
+        !self.has_bare_targets && !self.is_series()
     }
 
     /// All of it that a schema depends on, beside the file.
@@ -267,6 +298,11 @@ impl DataSpec {
         self.target_scale.get_or_insert(scale);
     }
 
+    /// For the spec of a stored run or study. One with no schema is of format 1 or 2.
+    pub fn pin_earlier_targets(&mut self) {
+        self.has_bare_targets |= self.schema.is_none();
+    }
+
     /// Refuses the settings that no table could satisfy.
     pub fn check(&self) -> Result<(), DataError> {
         self.split.iter().try_for_each(Split::check)?;
@@ -286,6 +322,10 @@ impl DataSpec {
         if let Some(weighing) = self.weighing().filter(|_| self.is_series()) {
             let problem = format!("{} is for a table, not a series", weighing.flag());
             return Err(DataError::setting(problem, "leave it out"));
+        }
+        if self.has_trends() && (self.is_series() || self.pca.is_some()) {
+            let problem = "--increasing and --decreasing go with neither a series nor --pca";
+            return Err(DataError::setting(problem, "drop one of them"));
         }
         if let Some(share) = self.sensitivity {
             check_share("--sensitivity", share)?;

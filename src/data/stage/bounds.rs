@@ -1,4 +1,4 @@
-//! A floor or a ceiling at which a target piles up, and past which it is never predicted.
+//! A floor or a ceiling past which a target is never predicted.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,10 +8,13 @@ const FEWEST_IN_A_PILE: usize = 5;
 const LEAST_SHARE: f64 = 0.03;
 
 /// Leaves values as they are on their way to the net, and holds its answers within limits.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Bounds {
     pub floor: Option<f64>,
     pub ceiling: Option<f64>,
+    /// The answers of all such targets are made to sum to the ceiling.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_share: bool,
 }
 
 impl Bounds {
@@ -20,7 +23,12 @@ impl Bounds {
         let levels = || sorted.chunk_by(|a, b| a == b);
         let floor = pile(levels(), sorted.len()).filter(|&end| end == min);
         let ceiling = pile(levels().rev(), sorted.len()).filter(|&end| end == max);
-        (floor.is_some() || ceiling.is_some()).then_some(Self { floor, ceiling })
+        (floor.is_some() || ceiling.is_some()).then_some(Self { floor, ceiling, is_share: false })
+    }
+
+    /// Of a part of this whole. Its floor is just above 0, so that the parts never sum to 0.
+    pub fn of_share(whole: f64) -> Self {
+        Self { floor: Some(whole * 1e-12), ceiling: Some(whole), is_share: true }
     }
 }
 
@@ -67,7 +75,7 @@ mod tests {
         let capped: Vec<f64> = (1..=100).map(|value| f64::from(value.min(90))).collect();
         assert_eq!(
             Bounds::fit(&capped, 1.0, 90.0),
-            Some(Bounds { floor: None, ceiling: Some(90.0) })
+            Some(Bounds { floor: None, ceiling: Some(90.0), is_share: false })
         );
         let grid: Vec<f64> = (0..100).map(|row| f64::from(row / 10)).collect();
         assert_eq!(Bounds::fit(&grid, 0.0, 9.0), None);

@@ -8,18 +8,22 @@
 mod affine;
 mod bounds;
 mod formula;
+mod linked;
 mod log;
 mod scale;
 mod soft_clip;
+mod turn;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::affine::Affine;
 pub use self::bounds::Bounds;
 pub use self::formula::{Formula, Function, Real};
+pub use self::linked::Linked;
 pub use self::log::Log;
 pub use self::scale::Scale;
 pub use self::soft_clip::SoftClip;
+pub use self::turn::Turn;
 
 /// A function of one number that can be undone.
 pub trait Transform {
@@ -75,7 +79,7 @@ macro_rules! stages {
     };
 }
 
-stages!(Affine, Bounds, Log, SoftClip);
+stages!(Affine, Bounds, Log, SoftClip, Linked, Turn);
 
 /// Stages one after another.
 impl Transform for [Stage] {

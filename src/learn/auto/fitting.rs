@@ -98,7 +98,7 @@ impl<'a, T> EarlyStopping<'a, T> {
         let Holdout { rows, in_second_half } = self.holdout;
         let mut sums = [0.0; 2];
         for (row, &half) in in_second_half.iter().enumerate() {
-            let loss = row_loss(self.loss, outputs, rows.targets, row);
+            let loss = row_loss(self.loss, outputs, rows, row);
             // The log loss of a few confident mistakes would stop a net long before it has learnt
             // the rest, and a temperature mends those afterwards. So classes are judged by (1 −
             // p)².
@@ -144,7 +144,7 @@ mod tests {
     #[test]
     fn each_half_is_answered_by_the_epoch_that_the_other_chose() {
         let zeros = Mat::zeros(2, 1);
-        let rows = Rows { inputs: zeros.as_ref(), targets: zeros.as_ref(), weights: None };
+        let rows = Rows::new(zeros.as_ref(), zeros.as_ref());
         let mut stopping =
             EarlyStopping::new(Holdout { rows, in_second_half: &[false, true] }, Loss::Mse);
         for (epoch, outputs) in (1..).zip([[0.0, 5.0], [1.0, 1.0], [4.0, 0.0], [9.0, 9.0]]) {

@@ -1,5 +1,7 @@
 //! Ridge or logistic regression on the features, and for a designed experiment on their products.
 
+use std::borrow::Cow;
+
 use faer::MatRef;
 
 use super::fitting::{Fitted, Fitting, with_linear_output};
@@ -9,15 +11,31 @@ use crate::learn::network::blend::Member;
 use crate::learn::network::feature_map::{FeatureMap, is_graded, sorted_sample};
 use crate::learn::{fit_linear, refit_by_evidence};
 use crate::math::linalg::{Cholesky, add_to_diagonal, gram, product};
-use crate::math::net::Loss;
+use crate::math::net::{Loss, Net, Trends};
 
 /// A design has hardly more rows than terms, too few to choose a penalty on folds.
 const MOST_DESIGNED_ROWS: usize = 200;
 
 /// The linear baseline as a member; none if it would be too large.
 pub fn fit_plane(fitting: &Fitting) -> Option<Fitted> {
-    let net = with_linear_output(&fit_linear(&fitting.data.train, fitting.data)?)?;
-    Some(fitting.answered_by(Member::new(Vec::new(), net)))
+    let data = fitting.data;
+    let mut rows = Cow::Borrowed(&data.train);
+    loop {
+        let net = with_linear_output(&fit_linear(&rows, data)?)?;
+        let Some(input) = data.trends.as_ref().and_then(|trends| against_trend(&net, trends))
+        else {
+            return Some(fitting.answered_by(Member::new(Vec::new(), net)));
+        };
+        // A constant gets no slope.
+        rows.to_mut().inputs.col_mut(input).fill(0.0);
+    }
+}
+
+/// An input whose slope has the wrong sign, if any has.
+fn against_trend(plane: &Net, trends: &Trends) -> Option<usize> {
+    let signed = plane.weights.iter().zip(plane.shape.signs(trends));
+    let mut weights = signed.zip(plane.shape.weight_inputs());
+    weights.find(|&((weight, sign), _)| weight * f64::from(sign) < 0.0)?.1
 }
 
 /// The response surface of Box and Wilson (1951).

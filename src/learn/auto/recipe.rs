@@ -49,6 +49,10 @@ pub struct TableSize {
     pub rows: usize,
     pub inputs: usize,
     pub outputs: usize,
+    /// Some cells of the targets are missing, are limits, or have a loss of their own.
+    pub has_cell_rules: bool,
+    /// The answer must rise or fall with some inputs.
+    pub has_trends: bool,
     /// Multiplies the work.
     pub effort: f64,
 }
@@ -145,13 +149,17 @@ impl Recipe {
             (settings.bins == 0 || size.inputs <= MOST_ENCODED_COLUMNS)
                 .then_some(Family::Minibatch(settings))
         };
+        let can_keep_signs = matches!(self, Self::Linear | Self::Small | Self::SmallDeep);
         match self {
+            _ if size.has_trends && !can_keep_signs => None,
             Self::Linear => Some(Family::Plane),
             Self::Quadratic => size.has_room_for_quadratic().then_some(Family::Quadratic),
             Self::Small => size.small(|units| vec![units]).map(Family::Small),
             Self::SmallDeep => {
                 size.small(|units| vec![units, (2 * units / 3).max(2)]).map(Family::Small)
             }
+            // Their equations are those of plain least squares.
+            Self::Radial | Self::RadialPeaked if size.has_cell_rules => None,
             Self::Radial => size.radial(Profile::Gaussian, 5.0).map(Family::Radial),
             Self::RadialPeaked => size.radial(Profile::Peaked, 1.0).map(Family::Radial),
             Self::Adam => adam(Adam { dropout: 0.1, scale_rate: 1.0, ..size.adam(100.0) }),
@@ -171,7 +179,14 @@ impl TableSize {
     /// Of the training rows.
     pub fn of(data: &Dataset, effort: f64) -> Self {
         let inputs = data.codec.feature_count();
-        Self { rows: data.train.rows(), inputs, outputs: data.codec.output_count(), effort }
+        Self {
+            rows: data.train.rows(),
+            inputs,
+            outputs: data.codec.output_count(),
+            has_cell_rules: data.train.cells.is_some(),
+            has_trends: data.trends.is_some(),
+            effort,
+        }
     }
 
     /// How many times longer than a narrow table of 5,000 rows it would take at full length.
@@ -278,7 +293,14 @@ mod tests {
     #[test]
     fn a_quadratic_needs_a_row_for_every_two_terms() {
         // Three inputs give 10 terms.
-        let size = |rows| TableSize { rows, inputs: 3, outputs: 1, effort: 1.0 };
+        let size = |rows| TableSize {
+            rows,
+            inputs: 3,
+            outputs: 1,
+            has_cell_rules: false,
+            has_trends: false,
+            effort: 1.0,
+        };
         assert!(Recipe::Quadratic.suits(size(5)));
         assert!(!Recipe::Quadratic.suits(size(4)));
     }

@@ -11,7 +11,7 @@ use crate::data::Dataset;
 use crate::learn::loss_for;
 use crate::math::linalg::select_rows;
 use crate::math::loss::mean_loss;
-use crate::math::net::Loss;
+use crate::math::net::{CellRules, Loss, Rows};
 use crate::math::stats::{evenly, least};
 use crate::math::temperature::Temperature;
 
@@ -25,6 +25,7 @@ pub struct HeldOutAnswers {
     pub loss: Loss,
     pub targets: Mat<f64>,
     pub weights: Option<Vec<f64>>,
+    pub cells: Option<CellRules>,
     pub by_recipe: Vec<Mat<f64>>,
 }
 
@@ -44,6 +45,7 @@ impl HeldOutAnswers {
             loss: loss_for(&data.codec),
             targets: select_rows(data.train.targets.as_ref(), rows),
             weights: weights.map(|all| rows.iter().map(|&row| all[row]).collect()),
+            cells: data.train.cells.as_ref().map(|cells| cells.select(rows)),
             by_recipe,
         }
     }
@@ -54,6 +56,7 @@ impl HeldOutAnswers {
             loss: self.loss,
             targets: select_rows(self.targets.as_ref(), rows),
             weights: self.weights.as_ref().map(|all| rows.iter().map(|&row| all[row]).collect()),
+            cells: self.cells.as_ref().map(|cells| cells.select(rows)),
             by_recipe: self
                 .by_recipe
                 .iter()
@@ -64,7 +67,9 @@ impl HeldOutAnswers {
 
     /// The mean loss of some outputs on these rows; infinite if it is no number.
     pub fn loss_of(&self, outputs: MatRef<f64>) -> f64 {
-        let loss = mean_loss(self.loss, outputs, self.targets.as_ref(), self.weights.as_deref());
+        let (weights, cells) = (self.weights.as_deref(), self.cells.as_ref());
+        let rows = Rows { weights, cells, ..Rows::new(outputs, self.targets.as_ref()) };
+        let loss = mean_loss(self.loss, outputs, rows);
         if loss.is_nan() { f64::INFINITY } else { loss }
     }
 
@@ -143,6 +148,7 @@ mod tests {
             loss: Loss::Mse,
             targets: Mat::zeros(1, 1),
             weights: None,
+            cells: None,
             by_recipe: [f64::NAN, 1.0, -3.0, 1.5].map(|error| Mat::full(1, 1, error)).into(),
         };
         let selection = answers.select();

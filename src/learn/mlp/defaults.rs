@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use crate::data::{Dataset, FEWEST_TO_SPLIT, Note, Task};
 use crate::learn::{AlgorithmChoice, Choices, Design, LearnError, loss_for};
-use crate::math::net::{Activation, Loss, Shape, Start};
+use crate::math::net::{Activation, CellRules, Loss, Shape, Start};
 use crate::math::optim::Info;
 use crate::text::{brief, counted, significant};
 
@@ -45,7 +45,7 @@ pub fn choose(
     reasons.append(&mut choices.reasons);
     check_fit(choices.algorithm.info(), &shape)?;
 
-    let start = design.start.unwrap_or_else(|| start_for(&choices.algorithm, &shape));
+    let start = design.start.unwrap_or_else(|| start_for(&choices.algorithm, &shape, data));
     start.check()?;
     if design.start.is_none() && design.init.is_none() {
         reasons.push(format!("a {start} start"));
@@ -71,6 +71,7 @@ fn choose_layers(
         reasons.push("no hidden layer, as so short a series cannot show a curve to be real".into());
     }
 
+    let is_activation_open = design.activation.is_empty();
     let chooses_size = design.hidden.is_none();
     let is_plain = !is_series && !design.is_recurrent() && design.linear != Some(true);
     let may_grow = is_plain && algorithm.is_none_or(is_self_regularising);
@@ -87,7 +88,13 @@ fn choose_layers(
         design.activation = vec![Activation::Relu];
     }
 
+    if data.trends.is_some() && is_activation_open {
+        // Under positive weights, relu units could only bend upwards.
+        design.activation.fill(Activation::Tansig);
+    }
+
     let shape = design.shape(data)?;
+    check_trends(&shape, data)?;
     check_output(&shape, data)?;
     if chooses_size {
         let units: Vec<String> = design.hidden.iter().flatten().map(usize::to_string).collect();
@@ -98,9 +105,12 @@ fn choose_layers(
     Ok(shape)
 }
 
-fn start_for(algorithm: &AlgorithmChoice, shape: &Shape) -> Start {
+fn start_for(algorithm: &AlgorithmChoice, shape: &Shape, data: &Dataset) -> Start {
     // From small weights, br can take the bends of a curve for noise before it has found them.
-    let has_few_inputs = algorithm.name() == "br" && shape.inputs() <= FEW_INPUTS;
+    // But where rows count for little, or give only limits, nothing would straighten those bends.
+    let has_limits = data.train.cells.as_ref().is_some_and(CellRules::has_limits);
+    let is_even = data.codec.weighing.is_none() && !has_limits;
+    let has_few_inputs = algorithm.name() == "br" && shape.inputs() <= FEW_INPUTS && is_even;
     let needs_spread = (has_few_inputs || is_trainbr(algorithm)) && !shape.has_linear();
     if needs_spread { Start::NguyenWidrow } else { Start::Glorot }
 }
@@ -244,6 +254,18 @@ pub fn check_output(shape: &Shape, data: &Dataset) -> Result<(), LearnError> {
         ));
     }
     Ok(())
+}
+
+/// Refuses an activation that would undo the signs of the weights.
+fn check_trends(shape: &Shape, data: &Dataset) -> Result<(), LearnError> {
+    let mut activations = shape.layers().iter().map(|layer| layer.activation);
+    match activations.find(|activation| activation.can_fall() && data.trends.is_some()) {
+        Some(activation) => Err(LearnError::conflict(
+            format!("a {activation} unit both rises and falls, and so keeps to no trend"),
+            "choose tansig, or leave out --increasing and --decreasing",
+        )),
+        None => Ok(()),
+    }
 }
 
 /// Refuses an algorithm that cannot train this net, or not within memory.

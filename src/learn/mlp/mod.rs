@@ -9,6 +9,7 @@ pub mod elman;
 mod objective;
 pub mod rehearsal;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use rand::SeedableRng;
@@ -25,10 +26,10 @@ use super::{
     AlgorithmChoice, LearnError, Learner, LearnerSpec, LossKind, Measures, Network, Steerable,
 };
 use crate::cancel::{CancelToken, Cancelled, uncancellable};
-use crate::data::Dataset;
-use crate::math::net::{Losses, Net, Rows, Shape, Start};
-use crate::math::optim::{self, GeneticSearch, Optimizer, Outcome, Point};
-use crate::math::stats::range;
+use crate::data::{Dataset, Part};
+use crate::math::net::{CellRules, Known, Losses, Net, Rows, Shape, Start};
+use crate::math::optim::{self, GeneticSearch, Optimizer, Outcome, Point, Signs};
+use crate::math::stats::{mean, range};
 use crate::setting::{SettingError, SettingValue};
 use crate::text::significant;
 
@@ -55,6 +56,12 @@ pub struct Mlp {
     /// Original units per scaled unit, for each output. Empty where that is no fixed rate.
     gains: Vec<f64>,
     measures: Measures,
+    /// Each output's error on the measured cells, once it is known. Only limits need it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    noise: Vec<f64>,
+    /// Where weights must keep their signs, the `point` holds the parameters behind them.
+    #[serde(default, skip_serializing_if = "Signs::are_free")]
+    signs: Signs,
 }
 
 impl Mlp {
@@ -62,17 +69,19 @@ impl Mlp {
     pub fn new(spec: LearnerSpec, token: &CancelToken) -> Result<Self, LearnError> {
         let LearnerSpec { design, algorithm, data, seed, .. } = spec;
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let Net { shape, weights } = match spec.init {
+        let Net { shape, mut weights } = match spec.init {
             Some(net) => net.clone(),
             None => {
                 let start = design.start.unwrap_or(Start::Glorot);
                 starting_net(design.shape(data)?, start, data, &mut rng)
             }
         };
+        let signs = Signs(data.trends.as_ref().map_or(Vec::new(), |trends| shape.signs(trends)));
+        weights = signs.parameters(&signs.imposed(&weights));
 
-        let mut objective = NetObjective::new(&shape, &data.train, token);
-        let point = Point::at(weights, &mut objective)?;
-        let losses = objective.into_losses(point.loss);
+        let objective = NetObjective::new(&shape, &data.train, token);
+        let (point, losses) = objective.under(&signs, |objective| Point::at(weights, objective));
+        let point = point?;
         let mut mlp = Self {
             shape,
             recurrent: design.is_recurrent(),
@@ -82,15 +91,18 @@ impl Mlp {
             rng,
             gains: data.codec.target_gains().unwrap_or_default(),
             measures: Measures::default(),
+            noise: Vec::new(),
+            signs,
         };
         mlp.measure(losses, data);
         Ok(mlp)
     }
 
-    /// Finds each split's losses; `training` has those of the training rows if the step left them.
+    /// Finds each split's losses; `training` has the last that the step computed.
     /// The step is taken by now, so these short passes cannot be cancelled.
     fn measure(&mut self, mut training: Option<Losses>, data: &Dataset) {
-        let weights = &self.point.weights;
+        training.take_if(|losses| losses.mean != self.point.loss);
+        let weights = &self.signs.weights(&self.point.weights);
         let mut state = Vec::new();
         for (split, part) in parts_with_rows(data) {
             let rows = rows_of(part);
@@ -102,7 +114,7 @@ impl Mlp {
                 .take()
                 .unwrap_or_else(|| uncancellable(|token| self.shape.loss(weights, rows, token)));
             self.measures.scaled[split] = Some(losses.mean);
-            let original = if self.gains.is_empty() {
+            let original = if self.gains.is_empty() || part.cells.is_some() {
                 let outputs =
                     uncancellable(|token| self.shape.forward(weights, rows.inputs, token));
                 LossKind::Mse.of(&outputs, part, &data.codec).original
@@ -112,6 +124,40 @@ impl Mlp {
             self.measures.losses[split] = Some(original);
         }
         self.measures.gradient = Some(self.optimizer.gradient_norm(&self.point));
+    }
+
+    /// The rules of the training rows' cells, under the present noise.
+    fn cells<'a>(&self, train: &'a Part) -> Option<Cow<'a, CellRules>> {
+        let cells = train.cells.as_ref()?;
+        let is_known = self.noise.len() == self.shape.outputs();
+        Some(if is_known {
+            Cow::Owned(cells.with_noise(&self.noise))
+        } else {
+            Cow::Borrowed(cells)
+        })
+    }
+
+    /// How far beyond a limit its value is likely to lie depends on the noise, so the loss follows
+    /// that from epoch to epoch.
+    fn estimate_noise(&mut self, train: &Part) {
+        let Some(cells) = train.cells.as_ref().filter(|cells| cells.has_limits()) else { return };
+        let outputs = self.network().predict(train.inputs.as_ref());
+        let noise = |output: usize| {
+            let rows = (0..train.rows()).filter(|&row| cells.known(row, output) == Known::Exactly);
+            let errors = rows.map(|row| outputs[(row, output)] - train.targets[(row, output)]);
+            // Without a measured cell the mean is NaN, which `max` turns to 0.
+            mean(errors.map(|error| error * error)).max(0.0).sqrt()
+        };
+        self.noise = (0..outputs.ncols()).map(noise).collect();
+        let cells = cells.with_noise(&self.noise);
+        let rows = Rows { cells: Some(&cells), ..rows_of(train) };
+        self.point = uncancellable(|token| {
+            let objective = NetObjective::of_rows(&self.shape, rows, token);
+            let weights = self.point.weights.clone();
+            objective.under(&self.signs, |objective| Point::at(weights, objective)).0
+        });
+        // A copy has none of the sums that were kept for the earlier loss.
+        self.optimizer = self.optimizer.clone();
     }
 
     fn in_original_units(&self, losses: &Losses) -> f64 {
@@ -136,7 +182,7 @@ fn starting_net(shape: Shape, start: Start, data: &Dataset, rng: &mut Xoshiro256
     let mut ranges: Vec<_> = (0..inputs.ncols()).map(|at| range(inputs.col_as_slice(at))).collect();
     ranges.resize(shape.inputs(), (-1.0, 1.0));
     let mut net = Net::start(shape, start, &ranges, rng);
-    if net.can_start_from_linear_fit() {
+    if net.can_start_from_linear_fit() && data.train.cells.is_none() {
         // A context of zeros gets no part in the fit.
         let mut inputs = inputs.clone();
         inputs.resize_with(inputs.nrows(), ranges.len(), |_, _| 0.0);
@@ -148,16 +194,20 @@ fn starting_net(shape: Shape, start: Start, data: &Dataset, rng: &mut Xoshiro256
 impl Learner for Mlp {
     fn step(&mut self, data: &Dataset, token: &CancelToken) -> Result<Outcome, Cancelled> {
         let before = self.point.weights.clone();
-        let mut objective = NetObjective::new(&self.shape, &data.train, token);
-        let outcome = match &mut self.search {
-            Some(search) => search.step(&mut self.point, &mut objective, &mut self.rng)?,
-            None => self.optimizer.step(&mut self.point, &mut objective, &mut self.rng)?,
-        };
-        let losses = objective.into_losses(self.point.loss);
+        let cells = self.cells(&data.train);
+        let rows = Rows { cells: cells.as_deref(), ..rows_of(&data.train) };
+        let objective = NetObjective::of_rows(&self.shape, rows, token);
+        let (outcome, losses) = objective.under(&self.signs, |objective| match &mut self.search {
+            Some(search) => search.step(&mut self.point, objective, &mut self.rng),
+            None => self.optimizer.step(&mut self.point, objective, &mut self.rng),
+        });
+        let outcome = outcome?;
         self.search.take_if(|search| search.is_done());
         self.measures.movement =
             (outcome == Outcome::Moved).then(|| self.point.movement_from(&before));
         if before != self.point.weights {
+            let losses = losses.filter(|_| self.noise.is_empty());
+            self.estimate_noise(&data.train);
             self.measure(losses, data);
         }
         Ok(outcome)
@@ -168,7 +218,8 @@ impl Learner for Mlp {
     }
 
     fn network(&self) -> Network {
-        let net = Net { shape: self.shape.clone(), weights: self.point.weights.clone() };
+        let net =
+            Net { shape: self.shape.clone(), weights: self.signs.weights(&self.point.weights) };
         if self.recurrent { Network::Recurrent(net) } else { Network::Layers(net) }
     }
 
@@ -198,9 +249,12 @@ impl Steerable for Mlp {
         token: &CancelToken,
     ) -> Result<(), Cancelled> {
         let (Network::Layers(net) | Network::Recurrent(net)) = network else { return Ok(()) };
-        let mut objective = NetObjective::new(&self.shape, &data.train, token);
-        self.point = Point::at(net.weights.clone(), &mut objective)?;
-        let losses = objective.into_losses(self.point.loss);
+        let objective = NetObjective::new(&self.shape, &data.train, token);
+        let weights = self.signs.parameters(&net.weights);
+        let (point, losses) =
+            objective.under(&self.signs, |objective| Point::at(weights, objective));
+        self.point = point?;
+        self.noise.clear();
         self.optimizer.forget();
         self.measures.movement = None;
         self.measure(losses, data);

@@ -7,16 +7,12 @@ use faer::Mat;
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Part;
 use crate::learn::network::recurrent::with_context;
-use crate::math::net::{Loss, Losses, PickedRows, Rows, Shape};
-use crate::math::optim::{Objective, Sample, Work};
+use crate::math::net::{CellRules, Link, Loss, Losses, PickedRows, Rows, Shape};
+use crate::math::optim::{Objective, Sample, Signed, Signs, Work};
 
 /// A part as a net's passes take it.
 pub fn rows_of(part: &Part) -> Rows<'_> {
-    Rows {
-        inputs: part.inputs.as_ref(),
-        targets: part.targets.as_ref(),
-        weights: part.weights.as_deref(),
-    }
+    part.as_rows()
 }
 
 /// The mean loss of a shape on a part, as a function of the weights.
@@ -64,7 +60,11 @@ impl RowSource<'_> {
 impl<'a> NetObjective<'a> {
     /// A net with more inputs than the rows have is recurrent.
     pub fn new(shape: &'a Shape, part: &'a Part, token: &CancelToken) -> Self {
-        let rows = rows_of(part);
+        Self::of_rows(shape, rows_of(part), token)
+    }
+
+    /// The same, of any rows.
+    pub fn of_rows(shape: &'a Shape, rows: Rows<'a>, token: &CancelToken) -> Self {
         let is_recurrent = shape.inputs() > rows.inputs.ncols();
         let source =
             if is_recurrent { RowSource::Recurrent(rows, None) } else { RowSource::Plain(rows) };
@@ -88,9 +88,17 @@ impl<'a> NetObjective<'a> {
         }
     }
 
-    /// Each output's share of `loss`, if that was the last one computed. It saves a pass.
-    pub fn into_losses(self, loss: f64) -> Option<Losses> {
-        self.latest.filter(|latest| latest.mean == loss)
+    /// Does some work on it, in the parameters that keep the `signs`. Also gives the last losses that
+    /// were computed, if they are at hand, which may save a pass.
+    pub fn under<T>(
+        mut self,
+        signs: &Signs,
+        work: impl FnOnce(&mut dyn Objective) -> T,
+    ) -> (T, Option<Losses>) {
+        if signs.are_free() {
+            return (work(&mut self), self.latest);
+        }
+        (work(&mut Signed { signs: signs.clone(), of_weights: Box::new(self) }), None)
     }
 }
 
@@ -104,7 +112,12 @@ impl Objective for NetObjective<'_> {
     }
 
     fn is_squared_error(&self) -> bool {
-        self.shape.loss_kind() == Loss::Mse
+        let are_odds = |cells: &CellRules| cells.links().iter().all(|&link| link == Link::Logit);
+        self.shape.loss_kind() == Loss::Mse && !self.source.rows().cells.is_some_and(are_odds)
+    }
+
+    fn measured_count(&self) -> usize {
+        self.source.rows().cells.map_or(self.error_count(), CellRules::measured)
     }
 
     fn token(&self) -> &CancelToken {
@@ -178,5 +191,53 @@ impl Objective for NetObjective<'_> {
 
     fn weight_inputs(&self) -> Option<Vec<Option<usize>>> {
         Some(self.shape.weight_inputs())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::net::Activation::{Purelin, Softmax, Tansig};
+    use crate::math::net::tests::{RandomNet, assert_close};
+    use crate::math::net::{Net, Trends};
+
+    #[test]
+    fn any_parameters_keep_the_trends_and_have_the_slopes_of_their_loss() {
+        for (seed, last, outputs) in [(1, Purelin, vec![1, 1]), (2, Softmax, vec![1, -1])] {
+            let case = RandomNet::new(3, &[(4, Tansig), (3, Tansig), (2, last)], true, 30, seed);
+            let Net { shape, weights: theta } = &case.net;
+            let signs = Signs(shape.signs(&Trends { inputs: vec![1, 0, -1], outputs }));
+            let net = Net { shape: shape.clone(), weights: signs.weights(theta) };
+            for (back, theta) in signs.parameters(&net.weights).into_iter().zip(theta) {
+                assert_close(back, *theta, 1e-12);
+            }
+            for step in [[0.5, 0.0, 0.0], [0.0, 0.0, -30.0]] {
+                let moved = Mat::from_fn(30, 3, |row, at| case.inputs[(row, at)] + step[at]);
+                let rises = net.predict(moved.as_ref()) - net.predict(case.inputs.as_ref());
+                assert!(rises.col(0).iter().all(|&rise| rise >= 0.0));
+            }
+
+            let objective = NetObjective::of_rows(shape, case.rows(), &CancelToken::default());
+            objective.under(&signs, |objective| {
+                let mut gradient = vec![0.0; theta.len()];
+                objective.gradient(theta, &mut gradient).unwrap();
+                let (jacobian, errors) = objective.jacobian(theta, &Vec::from_iter(0..30));
+                let products = jacobian.transpose() * &jacobian;
+                let matrix = objective.gauss_newton(theta).unwrap();
+                for (index, &slope) in gradient.iter().enumerate() {
+                    let [before, after] = [-1e-6, 1e-6].map(|by| {
+                        let mut moved = theta.clone();
+                        moved[index] += by;
+                        objective.loss(&moved).unwrap()
+                    });
+                    assert_close(slope, (after - before) / 2e-6, 1e-7);
+                    let pull = crate::math::vector::dot(jacobian.col_as_slice(index), &errors);
+                    assert_close(slope, -2.0 * pull / objective.error_count() as f64, 1e-11);
+                    for row in index..theta.len() {
+                        assert_close(matrix[(row, index)], products[(row, index)], 1e-11);
+                    }
+                }
+            });
+        }
     }
 }

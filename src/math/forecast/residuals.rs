@@ -152,7 +152,7 @@ impl OneStep<'_> {
     fn derivatives(&self, w: &[f64]) -> Mat<f64> {
         let inputs = self.residuals.features.as_ref();
         let targets = Mat::zeros(inputs.nrows(), 1);
-        let rows = Rows { inputs, targets: targets.as_ref(), weights: None };
+        let rows = Rows::new(inputs, targets.as_ref());
         let (plain, _) = self.shape.jacobian(w, rows, &(0..inputs.nrows()).collect::<Vec<_>>());
         let mut whitened = Mat::zeros(self.rows(), w.len());
         for weight in 0..w.len() {

@@ -61,6 +61,11 @@ impl Activation {
         Self::Silu,
     ];
 
+    /// Whether its output can fall as its sum rises.
+    pub fn can_fall(self) -> bool {
+        matches!(self, Self::Gaussian | Self::Silu)
+    }
+
     /// Refuses a slope that is not a positive number.
     pub fn check(&self) -> Result<(), NetError> {
         match *self {

@@ -16,10 +16,11 @@ use std::ops::Range;
 use faer::MatRef;
 
 use super::activation::{Outputs, activate, cross_entropy, squared_error};
+use super::cells::CellLoss;
 use super::kernel::{Weights, combine, multiply};
 use super::lanes::{lane_count, vectorised};
 use super::shape::PlacedLayer;
-use super::{Loss, Rows, Shape};
+use super::{CellRules, Loss, Rows, Shape};
 
 /// The rows of a matrix that a chunk takes in.
 pub enum RowSelection<'a> {
@@ -32,6 +33,13 @@ impl RowSelection<'_> {
         match self {
             Self::Run(run) => run.len(),
             Self::Listed(list) => list.len(),
+        }
+    }
+
+    fn row(&self, place: usize) -> usize {
+        match self {
+            Self::Run(run) => run.start + place,
+            Self::Listed(list) => list[place],
         }
     }
 
@@ -186,7 +194,11 @@ impl<'a> Chunk<'a> {
 
     /// Adds each output's loss to its total, and puts the output layer's deltas in the first delta
     /// columns: the derivatives of half the squared error, or of the cross-entropy.
-    pub fn score(&mut self, targets: MatRef<f64>, selection: &RowSelection, totals: &mut [f64]) {
+    pub fn score(&mut self, rows: Rows, selection: &RowSelection, totals: &mut [f64]) {
+        if let Some(cells) = rows.cells {
+            return self.score_cells(cells, rows, selection, totals);
+        }
+        let targets = rows.targets;
         let shape = self.shape;
         let height = self.height;
         let layout = shape.output_layout();
@@ -202,6 +214,56 @@ impl<'a> Chunk<'a> {
             Loss::Mse => vectorised!(|simd| squared_error(simd, outputs, targets, totals)),
             Loss::CrossEntropy => vectorised!(|simd| cross_entropy(simd, outputs, targets, totals)),
         }
+    }
+
+    fn score_cells(
+        &mut self,
+        cells: &CellRules,
+        rows: Rows,
+        selection: &RowSelection,
+        totals: &mut [f64],
+    ) {
+        let shape = self.shape;
+        let height = self.height;
+        for (output, total) in totals.iter_mut().enumerate() {
+            let losses = self.cell_losses(cells, rows.targets, selection, output);
+            let (table, deltas) = self.split(shape.first_delta() + output, 1);
+            let slopes = &table[(shape.slope_column(shape.output_layout()) + output) * height..];
+            let weights = &table[shape.weight_column() * height..];
+            deltas.fill(0.0);
+            for (at, cell) in losses.iter().enumerate() {
+                *total += weights[at] * cell.loss;
+                deltas[at] = weights[at] * cell.slope * slopes[at];
+            }
+        }
+    }
+
+    /// Multiplies the slope of each output by the root of its cell's curvature, as JᵀJ needs it.
+    pub fn weigh_cells(&mut self, rows: Rows, selection: &RowSelection) {
+        let Some(cells) = rows.cells else { return };
+        let first_slope = self.shape.slope_column(self.shape.output_layout());
+        for output in 0..self.shape.outputs() {
+            let losses = self.cell_losses(cells, rows.targets, selection, output);
+            for (slope, cell) in self.split(first_slope + output, 1).1.iter_mut().zip(losses) {
+                *slope *= cell.curvature.sqrt();
+            }
+        }
+    }
+
+    /// Of one output, for each row that it holds.
+    fn cell_losses(
+        &self,
+        cells: &CellRules,
+        targets: MatRef<f64>,
+        selection: &RowSelection,
+        output: usize,
+    ) -> Vec<CellLoss> {
+        let values = self.column(self.shape.output_layout().first_output() + output);
+        let loss = |place: usize| {
+            let row = selection.row(place);
+            cells.loss(row, output, values[place], targets[(row, output)])
+        };
+        (0..selection.count()).map(loss).collect()
     }
 
     /// Carries the deltas of some `units` of a layer, in the columns at `from`, back to the whole

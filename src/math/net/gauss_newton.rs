@@ -49,7 +49,7 @@ impl Shape {
         rows: Rows,
         token: &CancelToken,
     ) -> Result<Mat<f64>, Cancelled> {
-        ProductPlan::new(self, w).evaluate::<f64>(rows, token)
+        ProductPlan::new(self, w, rows).evaluate::<f64>(rows, token)
     }
 
     /// As [`Self::gauss_newton`], to about seven digits in half the time.
@@ -59,7 +59,7 @@ impl Shape {
         rows: Rows,
         token: &CancelToken,
     ) -> Result<Mat<f64>, Cancelled> {
-        ProductPlan::new(self, w).evaluate::<f32>(rows, token)
+        ProductPlan::new(self, w, rows).evaluate::<f32>(rows, token)
     }
 
     /// Roughly the operations that take as long as [`Self::gradient`] on one row.
@@ -150,8 +150,8 @@ impl Pairs {
 }
 
 impl<'a> ProductPlan<'a> {
-    fn new(shape: &'a Shape, w: &'a [f64]) -> Self {
-        let deltas = Sensitivities::factored(shape);
+    fn new(shape: &'a Shape, w: &'a [f64], rows: Rows) -> Self {
+        let deltas = Sensitivities::factored(shape, rows);
         let mut plan = ProductPlan { shape, w, deltas, products: Vec::new(), blocks: Vec::new() };
         let last = shape.layouts().len() - 1;
         for (down, across) in (Pairs { down: last + 1, across: last + 1, symmetric: true }).iter() {

@@ -11,6 +11,7 @@
 //! there to explain training, and take no part in it.
 
 mod activation;
+mod cells;
 mod chunk;
 mod error;
 mod exponential;
@@ -30,9 +31,10 @@ mod sensitivity;
 mod shape;
 mod start;
 #[cfg(test)]
-pub(super) mod tests;
+pub(crate) mod tests;
 
 pub use self::activation::{Activation, Loss};
+pub use self::cells::{CellRules, Known, Link};
 pub use self::error::NetError;
 pub use self::exponential::tanh;
 #[cfg(test)]
@@ -43,5 +45,5 @@ pub use self::plane::Plane;
 pub use self::row_pass::UnitPass;
 pub use self::rows::chunks;
 pub use self::rows::{PickedRows, Rows};
-pub use self::shape::{Layer, Shape};
+pub use self::shape::{Layer, Shape, Trends};
 pub use self::start::Start;

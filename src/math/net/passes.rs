@@ -106,7 +106,7 @@ impl Shape {
     fn row_gradient(&self, w: &[f64], rows: Rows, row: &RowSelection, gradient: &mut [f64]) {
         let mut chunk = Chunk::new(self, w, self.unit_count());
         chunk.forward_weighted(rows, row);
-        chunk.score(rows.targets, row, &mut vec![0.0; self.outputs()]);
+        chunk.score(rows, row, &mut vec![0.0; self.outputs()]);
         let height = chunk.height();
         let scale = self.gradient_scale(1);
         self.backpropagate(&mut chunk, |layout, deltas, features| {
@@ -149,7 +149,7 @@ impl Shape {
                 };
                 chunk.use_weights(w);
                 chunk.forward_weighted(rows, &selection);
-                chunk.score(rows.targets, &selection, totals);
+                chunk.score(rows, &selection, totals);
                 if let Some(anchor) = anchor {
                     chunk.use_weights(anchor);
                     chunk.run_layers(self.layouts().len() - 1);

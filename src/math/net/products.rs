@@ -145,8 +145,7 @@ pub fn sum_products<T: Float>(
         TermColumns::<T>::with(spare + STRIP + panel, chunk_rows.min(count), |mut table| {
             let mut unreported = 0;
             for span in chunks(blocks[task / shares].clone(), chunk_rows) {
-                chunk.forward_weighted(rows, &RowSelection::Run(span.clone()));
-                deltas.fill(&mut chunk);
+                deltas.fill(&mut chunk, rows, &RowSelection::Run(span.clone()));
                 table.load(&chunk, spare);
                 let mut done = |sums: usize| {
                     unreported += sums * span.len();

@@ -128,7 +128,7 @@ mod tests {
     #[test]
     fn delta_times_feature_is_the_gradient_that_training_uses() {
         let (inputs, targets) = (mat![[0.3, -0.8]], mat![[0.0, 1.0]]);
-        let rows = Rows { inputs: inputs.as_ref(), targets: targets.as_ref(), weights: None };
+        let rows = Rows::new(inputs.as_ref(), targets.as_ref());
         for hidden in Activation::FOR_HIDDEN.into_iter().chain([SlopedLogsig(1.7), Hardlim]) {
             for (output, linear) in [(Logsig, false), (Softmax, false), (Purelin, true)] {
                 let layers = layers(&[(3, Tansig), (2, hidden), (2, output)]);

@@ -9,6 +9,7 @@ use std::ops::Range;
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
+use super::CellRules;
 use crate::cancel::Cancelled;
 use crate::math::linalg::select_rows;
 
@@ -23,6 +24,8 @@ pub struct Rows<'a> {
     pub targets: MatRef<'a, f64>,
     /// How much each row counts, with a mean of 1.
     pub weights: Option<&'a [f64]>,
+    /// None where each cell has the net's own loss.
+    pub cells: Option<&'a CellRules>,
 }
 
 /// A copy of some rows, with weights of their own.
@@ -30,19 +33,26 @@ pub struct PickedRows {
     inputs: Mat<f64>,
     targets: Mat<f64>,
     weights: Vec<f64>,
+    cells: Option<CellRules>,
 }
 
 impl PickedRows {
     /// The copy, as a pass takes it.
     pub fn rows(&self) -> Rows<'_> {
-        Rows::weighted(self.inputs.as_ref(), self.targets.as_ref(), &self.weights)
+        let rows = Rows::weighted(self.inputs.as_ref(), self.targets.as_ref(), &self.weights);
+        Rows { cells: self.cells.as_ref(), ..rows }
     }
 }
 
 impl<'a> Rows<'a> {
+    /// Rows that all count alike.
+    pub fn new(inputs: MatRef<'a, f64>, targets: MatRef<'a, f64>) -> Self {
+        Self { inputs, targets, weights: None, cells: None }
+    }
+
     /// Rows that each have a weight.
     pub fn weighted(inputs: MatRef<'a, f64>, targets: MatRef<'a, f64>, weights: &'a [f64]) -> Self {
-        Self { inputs, targets, weights: Some(weights) }
+        Self { weights: Some(weights), ..Self::new(inputs, targets) }
     }
 
     /// The rows in `list`, each with its weight multiplied by its factor.
@@ -52,6 +62,7 @@ impl<'a> Rows<'a> {
             inputs: select_rows(self.inputs, list),
             targets: select_rows(self.targets, list),
             weights: weights.collect(),
+            cells: self.cells.map(|cells| cells.select(list)),
         }
     }
 
@@ -153,7 +164,7 @@ mod tests {
         // The input has the mean 1 and the variance 3. The constant target adds nothing.
         let inputs = faer::mat![[0.0], [0.0], [0.0], [4.0]];
         let targets = Mat::ones(4, 1);
-        let rows = Rows { inputs: inputs.as_ref(), targets: targets.as_ref(), weights: None };
+        let rows = Rows::new(inputs.as_ref(), targets.as_ref());
         assert_eq!(rows.importance(), [2.0 + 1.0 / 3.0, 2.0 + 1.0 / 3.0, 2.0 + 1.0 / 3.0, 5.0]);
     }
 

@@ -11,6 +11,7 @@
 
 use faer::Mat;
 
+use super::cells::CellLoss;
 use super::chunk::{Chunk, RowSelection};
 use super::kernel::multiply;
 use super::lanes::vectorised;
@@ -35,8 +36,10 @@ impl<'a> Sensitivities<'a> {
 
     /// Under a linear output layer the last hidden one has `δ[k, i] = weight[k, i]·√w·slope[i]`.
     /// This keeps √w·slope, and writes out the deltas only if an earlier layer needs them.
-    pub fn factored(shape: &'a Shape) -> Self {
-        Self::new(shape, shape.output_layout().activation == Activation::Purelin)
+    /// That needs the cells of a row to weigh alike.
+    pub fn factored(shape: &'a Shape, rows: Rows) -> Self {
+        let is_linear = shape.output_layout().activation == Activation::Purelin;
+        Self::new(shape, is_linear && rows.cells.is_none())
     }
 
     fn new(shape: &'a Shape, factored: bool) -> Self {
@@ -92,8 +95,10 @@ impl<'a> Sensitivities<'a> {
         if self.factored { self.root() } else { self.starts[self.starts.len() - 1] + output }
     }
 
-    /// Fills in the deltas of a chunk that has gone forward with its weights.
-    pub fn fill(&self, chunk: &mut Chunk) {
+    /// Takes some rows forward through a chunk, and fills in their deltas.
+    pub fn fill(&self, chunk: &mut Chunk, rows: Rows, selection: &RowSelection) {
+        chunk.forward_weighted(rows, selection);
+        chunk.weigh_cells(rows, selection);
         let shape = self.shape;
         let height = chunk.height();
         let last = self.starts.len() - 1;
@@ -169,12 +174,14 @@ impl Shape {
         let deltas = Sensitivities::plain(self);
         let mut chunk = Chunk::new(self, w, deltas.width());
         for span in chunks(0..batch.len(), 5 * BAND) {
-            chunk.forward_weighted(rows, &RowSelection::Listed(&batch[span.clone()]));
-            deltas.fill(&mut chunk);
+            deltas.fill(&mut chunk, rows, &RowSelection::Listed(&batch[span.clone()]));
             for (n, &row) in batch[span.clone()].iter().enumerate() {
                 errors.extend((0..outputs).map(|k| {
                     let output = chunk.column(self.output_layout().first_output() + k)[n];
-                    let error = (rows.targets[(row, k)] - output) * chunk.column(deltas.root())[n];
+                    let target = rows.targets[(row, k)];
+                    let cell = rows.cells.map(|cells| cells.loss(row, k, output, target));
+                    let error = cell.map_or(target - output, CellLoss::scaled_error);
+                    let error = error * chunk.column(deltas.root())[n];
                     if is_squared { error } else { error / output.max(f64::MIN_POSITIVE).sqrt() }
                 }));
             }

@@ -15,6 +15,15 @@ pub struct Layer {
     pub activation: Activation,
 }
 
+/// Which way a network's outputs must move with its inputs.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trends {
+    /// For each input: 1 if the answer may only rise with it, −1 if it may only fall, or else 0.
+    pub inputs: Vec<i8>,
+    /// For each output: 1 if it rises with the answer, and −1 if it falls.
+    pub outputs: Vec<i8>,
+}
+
 /// A network without its weights.
 ///
 /// A vector of weights runs layer by layer and unit by unit. Each unit has a weight per output of
@@ -207,6 +216,26 @@ impl Shape {
             inputs.extend(unit.cycle().take(layout.weights().len()));
         }
         inputs
+    }
+
+    /// For each weight, the sign that it must have for the trends to hold, or 0. Every hidden unit
+    /// then rises with the answer, so long as no activation falls.
+    pub fn signs(&self, trends: &Trends) -> Vec<i8> {
+        let inputs = self.weight_inputs();
+        let mut signs = Vec::with_capacity(inputs.len());
+        for layout in &self.layouts {
+            let is_last = layout == self.output_layout();
+            for unit in 0..layout.units {
+                let of_unit = if is_last { trends.outputs[unit] } else { 1 };
+                let sign = |feature: usize| match inputs[layout.weight(unit, feature)] {
+                    Some(input) => of_unit * trends.inputs[input],
+                    None if feature == layout.inputs => 0,
+                    None => of_unit,
+                };
+                signs.extend((0..layout.features).map(sign));
+            }
+        }
+        signs
     }
 
     /// One for each layer, from the first hidden one.

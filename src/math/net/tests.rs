@@ -72,7 +72,7 @@ impl RandomNet {
     pub fn rows(&self) -> Rows<'_> {
         let inputs = self.inputs.as_ref();
         let targets = self.targets.as_ref();
-        Rows { inputs, targets, weights: self.weights.as_deref() }
+        Rows { inputs, targets, weights: self.weights.as_deref(), cells: None }
     }
 
     pub fn gradient(&self) -> (Losses, Vec<f64>) {
@@ -407,5 +407,53 @@ fn every_pass_reports_to_the_token_and_obeys_it() {
         token.cancel();
         assert_eq!(pass(&token), Some(Cancelled));
         assert!(token.progress() < 0.9);
+    }
+}
+
+/// Each kind of cell under each link that it can have.
+fn mixed_cells(case: &RandomNet) -> Option<CellRules> {
+    let links = [Link::Identity, Link::Log, Link::Logit].into_iter().cycle();
+    let links: Vec<Link> = links.take(case.targets.ncols()).collect();
+    let known = |row: usize, output: usize| {
+        let kinds = [Known::Not, Known::Exactly, Known::AtLeast, Known::AtMost];
+        kinds[(row + output) % if links[output] == Link::Identity { 4 } else { 2 }]
+    };
+    let cells = CellRules::new(links.clone(), case.inputs.nrows(), known)?;
+    Some(cells.with_noise(&vec![0.4; links.len()]))
+}
+
+#[test]
+fn cells_of_every_kind_have_the_gradient_and_the_curvature_of_their_losses() {
+    for case in cases(60).filter(|case| case.net.shape.loss_kind() == Loss::Mse) {
+        let cells = mixed_cells(&case).unwrap();
+        let rows = Rows { cells: Some(&cells), ..case.rows() };
+        let Net { shape, weights } = &case.net;
+        let mut gradient = vec![0.0; weights.len()];
+        uncancellable(|token| shape.gradient(weights, rows, &mut gradient, token));
+        let all = Vec::from_iter(0..case.inputs.nrows());
+        let (jacobian, errors) = shape.jacobian(weights, rows, &all);
+        for (index, &slope) in gradient.iter().enumerate() {
+            let moved = |by: f64| {
+                let mut w = weights.clone();
+                w[index] += by;
+                uncancellable(|token| shape.loss(&w, rows, token)).mean
+            };
+            assert_close(slope, (moved(1e-7) - moved(-1e-7)) / 2e-7, 1e-6);
+            let pull = crate::math::vector::dot(jacobian.col_as_slice(index), &errors);
+            assert_close(slope, -2.0 * pull / errors.len() as f64, 1e-11);
+        }
+
+        let mut expected = Mat::zeros(weights.len(), weights.len());
+        for row in all {
+            let (outputs, slopes) = case.plain_row(row);
+            for (k, &y) in outputs.iter().enumerate() {
+                let curvature = cells.loss(row, k, y, case.targets[(row, k)]).curvature;
+                let slopes = slopes.subrows(k, 1);
+                expected += slopes.transpose() * slopes * (case.weight(row) * curvature);
+            }
+        }
+        let found = uncancellable(|token| shape.gauss_newton(weights, rows, token));
+        assert_same_lower_triangle(&found, &expected);
+        assert_same_lower_triangle(&(jacobian.transpose() * &jacobian), &expected);
     }
 }

@@ -96,7 +96,7 @@ impl Evidence {
         at: &Point,
         determined: &[f64],
         inputs: &[Option<usize>],
-        is_squared_error: bool,
+        objective: &dyn Objective,
     ) {
         let each = determined.iter().zip(&at.weights);
         let each =
@@ -107,8 +107,9 @@ impl Evidence {
         let metric = metric(&by_weight, inputs);
         let weighted: f64 =
             by_weight.iter().zip(&metric).map(|(weight, m)| m * weight.squares).sum();
-        let freedom = (self.errors - self.gamma).max(1.0);
-        let noise = if is_squared_error { self.errors * at.loss / freedom } else { 1.0 };
+        let freedom = (objective.measured_count() as f64 - self.gamma).max(1.0);
+        let noise =
+            if objective.is_squared_error() { self.errors * at.loss / freedom } else { 1.0 };
         let margin = if inputs.iter().any(Option::is_some) { RELEVANCE_MARGIN } else { 1.0 };
         for (ridge, entry) in self.ridges.iter_mut().zip(metric) {
             let wanted = margin * entry * noise * self.gamma / weighted;

@@ -27,6 +27,7 @@ mod patience;
 mod sample;
 mod schedule;
 mod settings;
+mod signed;
 
 #[cfg(test)]
 mod tests;
@@ -41,6 +42,7 @@ pub use self::patience::{Fails, is_gain};
 pub use self::sample::Sample;
 pub use self::schedule::{SCHEDULE, Schedule, Scheduler};
 pub use self::settings::MIN_GAIN;
+pub use self::signed::{Signed, Signs};
 
 /// Every name that [`Optimizer::figures`] can give.
 pub const FIGURES: &[&str] = &[GAMK, algorithms::br::SSX, descent::STEP_LENGTH];

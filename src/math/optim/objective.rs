@@ -16,7 +16,7 @@ pub trait Objective {
     fn rows(&self) -> usize;
     /// The N for which Jᵀe = −(N/2)·g and the Gauss-Newton Hessian is (2/N)·JᵀJ, under any loss.
     fn error_count(&self) -> usize;
-    /// False under cross-entropy.
+    /// False under a log loss, which has no noise to estimate.
     fn is_squared_error(&self) -> bool;
     /// The algorithms' own long loops report and are cancelled through this.
     fn token(&self) -> &CancelToken;
@@ -30,6 +30,11 @@ pub trait Objective {
     fn gauss_newton(&mut self, w: &[f64]) -> Result<Mat<f64>, Cancelled>;
     /// J and e of the rows in `batch`. It is not called unless [`Self::jacobian_rows`] gives some.
     fn jacobian(&mut self, w: &[f64], batch: &[usize]) -> (Mat<f64>, Vec<f64>);
+
+    /// How many of the N errors are of measured values, and so tell of the noise.
+    fn measured_count(&self) -> usize {
+        self.error_count()
+    }
 
     /// The height of J over all rows, if there is a J.
     fn jacobian_rows(&self) -> Option<usize> {

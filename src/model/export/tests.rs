@@ -17,7 +17,7 @@ const KINDS: [&str; 3] = ["=1+1", "b", "c"];
 const MISSING: f64 = -200.0;
 
 /// Each model's name, with the fields of its scenario's `data` and `network`.
-const DESIGNS: [(&str, &str, &str); 9] = [
+const DESIGNS: [(&str, &str, &str); 11] = [
     ("plain", r#"target: ["y"]"#, "hidden: [3]"),
     (
         "deep",
@@ -31,6 +31,12 @@ const DESIGNS: [(&str, &str, &str); 9] = [
     ("softmax", r#"target: ["grade"]"#, "hidden: [3]"),
     ("detector", r#"target: ["side"], threshold: 0.3"#, "hidden: [2]"),
     ("coded", r#"target: ["side"], coding: (0.2, 0.8)"#, "hidden: [2]"),
+    (
+        "kinds",
+        r#"target: ["count", "flag", "angle"], as: {"count": Count, "angle": Angle(24)}"#,
+        "hidden: [3]",
+    ),
+    ("shares", r#"target: ["y", "part", "rest"]"#, "hidden: [3]"),
 ];
 
 /// Values of `a`, `b` and the number of `kind`: usual, missing in each way, and far out.
@@ -60,7 +66,7 @@ pub fn example_programs() -> &'static [Program] {
 }
 
 fn training_table() -> String {
-    let mut table = "a,b,kind,y,tail,grade,side\n".to_owned();
+    let mut table = "a,b,kind,y,tail,grade,side,count,flag,angle,part,rest\n".to_owned();
     for row in 1..=120 {
         let a = (row as f64 * 0.618_034).fract();
         let b = (row as f64 * 0.414_214).fract();
@@ -68,7 +74,8 @@ fn training_table() -> String {
         let tail = (3.0 * y).exp();
         let grade = ["low", "fair", "high"][(y.clamp(0.0, 1.0) * 2.5) as usize];
         let side = if a > b { "up" } else { "down" };
-        table += &format!("{},{b},{},{y},{tail},{grade},{side}\n", 1e3 * a, KINDS[row % 3]);
+        table += &format!("{},{b},{},{y},{tail},{grade},{side}", 1e3 * a, KINDS[row % 3]);
+        table += &format!(",{},{},{},{a},{}\n", tail.floor(), u8::from(a > b), 24.0 * b, 1.0 - a);
     }
     table
 }

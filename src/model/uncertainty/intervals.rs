@@ -14,17 +14,17 @@
 //! in it, and its rank allows for their number, so the level holds for a new row of a new unit
 //! however poor the model of the spread is.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use faer::{Mat, MatRef};
+use faer::{ColRef, Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
 use super::{CalibrationRows, IntervalError, Level, MOST_ROWS};
 use crate::data::stage::Real;
 use crate::data::{Codec, Dataset, Part, Quantity};
 use crate::learn::fit_linear;
-use crate::math::net::Net;
-use crate::math::stats::{evenly, mean, quantile, sorted, standard_deviation};
+use crate::math::net::{CellRules, Known, Link, Net};
+use crate::math::stats::{evenly, mean, quantile, range, sorted, standard_deviation};
 use crate::model::{Model, Predictions};
 
 /// With more features than this, the noise is a function of the predictions alone.
@@ -54,7 +54,7 @@ pub struct Calibration {
     pub targets: Vec<TargetCalibration>,
     /// The radius of the model's familiarity.
     pub radius: f64,
-    /// How many rows or groups it was calibrated on.
+    /// How many rows or groups it was calibrated on, for the target that had fewest.
     pub units: usize,
     pub has_groups: bool,
 }
@@ -86,14 +86,38 @@ fn noise_terms(inputs: MatRef<f64>, centres: &Mat<f64>, uses_features: bool) -> 
     })
 }
 
+/// The values that are not NaN.
+fn measured(values: ColRef<f64>) -> Vec<f64> {
+    values.iter().copied().filter(|value| !value.is_nan()).collect()
+}
+
+/// Each |error| on the scale of the `centres`, or NaN where the target has no value.
+fn error_sizes(
+    codec: &Codec,
+    part: &Part,
+    predicted: &Predictions,
+    centres: &Mat<f64>,
+) -> Mat<f64> {
+    Mat::from_fn(part.rows(), centres.ncols(), |row, at| {
+        let target = &codec.quantities()[at];
+        let actual = target.nearest(part.actual[(row, at)], predicted.values[(row, at)]);
+        (target.encode(actual) - centres[(row, at)]).abs()
+    })
+}
+
 /// Fits the errors' `sizes` by a gamma regression with a log link: a fit to the logs, then a step
 /// of Fisher scoring.
 fn fit_noise(terms: Mat<f64>, sizes: &Mat<f64>, like: &Part, data: &Dataset) -> Net {
     let least: Vec<f64> =
-        sizes.col_iter().map(|sizes| LEAST_ERROR * mean(sizes.iter()) + 1e-15).collect();
+        sizes.col_iter().map(|sizes| LEAST_ERROR * mean(measured(sizes)) + 1e-15).collect();
     let size = |row: usize, target: usize| sizes[(row, target)] + least[target];
-    let logs = Mat::from_fn(sizes.nrows(), sizes.ncols(), |row, target| size(row, target).ln());
-    let mut rows = Part { inputs: terms, targets: logs, ..like.clone() };
+    let known = |row, target| if size(row, target).is_nan() { Known::Not } else { Known::Exactly };
+    let cells = CellRules::new(vec![Link::Identity; sizes.ncols()], sizes.nrows(), known);
+    let logs = Mat::from_fn(sizes.nrows(), sizes.ncols(), |row, target| {
+        size(row, target).max(least[target]).ln()
+    });
+    // Rows that count for little in the fit are no less likely to be asked about.
+    let mut rows = Part { inputs: terms, targets: logs, weights: None, cells, ..like.clone() };
     let fit = |rows: &Part| fit_linear(rows, data).expect("the terms and the targets are few");
     let fitted = fit(&rows).predict(rows.inputs.as_ref());
     rows.targets = Mat::from_fn(sizes.nrows(), sizes.ncols(), |row, target| {
@@ -106,14 +130,17 @@ fn fit_noise(terms: Mat<f64>, sizes: &Mat<f64>, like: &Part, data: &Dataset) -> 
 impl TargetCalibration {
     /// All but the scores. `log_noise` is the fitted noise of the rows in `part`.
     fn fit(target: usize, log_noise: &[f64], part: &Part, data: &Dataset) -> Self {
+        let scaled = |part: &Part| {
+            let values = measured(part.actual.col(target)).into_iter();
+            Vec::from_iter(values.map(|value| data.codec.quantities()[target].encode(value)))
+        };
         let log_noise = sorted(log_noise.iter().copied());
-        let deviation = standard_deviation(part.targets.col_as_slice(target)).max(0.0);
-        let trained_on = data.train.targets.col(target);
+        let deviation = standard_deviation(&scaled(part)).max(0.0);
         let steepness = OVERSHOOT * quantile(&log_noise, 0.5).exp() / deviation.powi(2);
         Self {
             noise_range: (quantile(&log_noise, 0.02), quantile(&log_noise, 0.995)),
             reach: REACH * deviation,
-            range: (trained_on.min().unwrap_or(0.0), trained_on.max().unwrap_or(0.0)),
+            range: range(scaled(&data.train)),
             steepness: if steepness.is_finite() { steepness } else { 0.0 },
             scores: Vec::new(),
         }
@@ -167,9 +194,7 @@ impl Calibration {
         let uses_features = codec.feature_count() <= MOST_FEATURES;
         let centres = codec.encode_targets(predicted.values.as_ref());
         let terms = noise_terms(part.inputs.as_ref(), &centres, uses_features);
-        let sizes = Mat::from_fn(part.rows(), centres.ncols(), |row, at| {
-            (part.targets[(row, at)] - centres[(row, at)]).abs()
-        });
+        let sizes = error_sizes(codec, part, predicted, &centres);
         let noise = fit_noise(terms.clone(), &sizes, part, data);
         let log_noise = noise.predict(terms.as_ref());
         let target = |at: usize| TargetCalibration::fit(at, log_noise.col_as_slice(at), part, data);
@@ -180,23 +205,24 @@ impl Calibration {
     /// Finds the quantiles of |error| / spread, in which each unit counts once.
     fn fit_scores(&mut self, codec: &Codec, unmet: &CalibrationRows, novelty: &[f64]) {
         let part = &unmet.part;
-        let mut unit_sizes = HashMap::<u32, f64>::new();
-        for &unit in &part.units {
-            *unit_sizes.entry(unit).or_default() += 1.0;
-        }
-        self.units = unit_sizes.len();
-        self.has_groups = self.units < unmet.rows();
-
+        self.has_groups = HashSet::<&u32>::from_iter(&part.units).len() < unmet.rows();
         let centres = codec.encode_targets(unmet.predicted.values.as_ref());
         let spreads = self.spreads(part.inputs.as_ref(), &centres, novelty);
+        let sizes = error_sizes(codec, part, &unmet.predicted, &centres);
         let most = MOST_SCORES[usize::from(self.targets.len() > MOST_PREDICTIONS)];
+        self.units = usize::MAX;
         for (at, target) in self.targets.iter_mut().enumerate() {
+            let rows = (0..part.rows()).filter(|&row| !part.actual[(row, at)].is_nan());
+            let mut unit_sizes = HashMap::<u32, f64>::new();
+            for row in rows.clone() {
+                *unit_sizes.entry(part.units[row]).or_default() += 1.0;
+            }
+            self.units = self.units.min(unit_sizes.len());
             let score_and_weight = |row: usize| {
-                let error = part.targets[(row, at)] - centres[(row, at)];
-                let score = (error.abs() / spreads[(row, at)]).min(f64::MAX);
+                let score = (sizes[(row, at)] / spreads[(row, at)]).min(f64::MAX);
                 (score, unit_sizes[&part.units[row]].recip())
             };
-            target.scores = at_even_shares((0..part.rows()).map(score_and_weight).collect(), most);
+            target.scores = at_even_shares(rows.map(score_and_weight).collect(), most);
         }
     }
 
@@ -234,7 +260,8 @@ impl Calibration {
             // Undoing a log must not overflow.
             end = end.at_most(target.encode(1e100));
         }
-        target.decode(end)
+        // An end is a quantile, and no mean.
+        target.decode(end) / target.mean_factor().into()
     }
 
     /// Refuses a level that so few units cannot vouch for.

@@ -10,6 +10,7 @@ mod classes;
 mod familiarity;
 mod histogram;
 mod intervals;
+mod means;
 mod whitening;
 
 use std::collections::{HashMap, HashSet};
@@ -23,6 +24,7 @@ pub use self::classes::{TooFewCases, check_sensitivity};
 pub use self::familiarity::{FAR, Familiarity};
 use self::histogram::InputHistogram;
 pub use self::intervals::Calibration;
+pub(super) use self::means::with_means;
 pub use self::whitening::Whitening;
 use super::{Model, Predictions};
 use crate::data::{Codec, Dataset, Part};
@@ -122,11 +124,16 @@ impl Model {
         let unmet = out_of_fold.unwrap_or_else(|| CalibrationRows::validation(self, data));
         let (familiarity, centre_units) = Familiarity::fit(data);
         let has_numbers = !self.codec.quantities().is_empty();
-        let intervals = (has_numbers && !unmet.part.is_empty()).then(|| {
-            let novelty = familiarity.novelty_apart(&unmet.part, &centre_units);
-            Calibration::fit(self, data, &unmet, &novelty, familiarity.radius)
-        });
+        let has_values = |part: &Part| {
+            part.actual.col_iter().all(|target| target.iter().any(|value| !value.is_nan()))
+        };
+        let intervals =
+            (has_numbers && has_values(&unmet.part) && has_values(&data.train)).then(|| {
+                let novelty = familiarity.novelty_apart(&unmet.part, &centre_units);
+                Calibration::fit(self, data, &unmet, &novelty, familiarity.radius)
+            });
         self.calibrate_classes(data, &unmet);
+        self.calibrate_means(data, &unmet);
         self.uncertainty = Some(Uncertainty {
             familiarity,
             inputs: InputHistogram::of_inputs(data),

@@ -11,7 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use self::scores::ScoredRows;
 use super::{Assessment, Coverage, FoldScores, Metrics, Model, Truth};
+use crate::data::stage::Linked;
 use crate::data::{Codec, Dataset, Quantity, Series, SplitId};
+use crate::math::net::Known;
 use crate::math::stats::{mean, standard_deviation};
 use crate::text::{clip, counted, listed, significant, thousands};
 
@@ -39,6 +41,7 @@ impl Assessment {
                 Tone::Plain.says(format!("The errors are weighted by {}.", clip(column, 40))),
             );
         }
+        lines.extend(self.on_limits(model, data));
         lines.extend(self.with_outliers(model, data));
         let mut targets = self.decisive().worst_first(data.train.actual.ncols()).into_iter();
         if let Some(advice) = targets.find_map(|target| Advice::of(self, target, model, data)) {
@@ -76,7 +79,10 @@ impl Assessment {
         let more = |target| {
             let of_series =
                 comparison.series_line(target, self.free_run.as_ref(), self.rolling.as_ref());
-            let of_intervals = self.coverage.as_ref().map(|coverage| coverage.line(target));
+            let is_chance = |target: &Quantity| target.linked() == Some(Linked::Chance);
+            let coverage =
+                self.coverage.as_ref().filter(|_| !is_chance(&codec.quantities()[target]));
+            let of_intervals = coverage.map(|coverage| coverage.line(target));
             of_series.into_iter().chain(of_intervals).collect()
         };
         let mut lines = comparison.lines(codec, rows, more);
@@ -86,6 +92,24 @@ impl Assessment {
             lines.push(Tone::Warning.says("These rows chose the best epoch, so they flatter it."));
         }
         lines
+    }
+
+    /// How the model fares on the judged cells that have only a limit, if any have.
+    fn on_limits(&self, model: &Model, data: &Dataset) -> Option<Line> {
+        let part = data.splits()[self.judged];
+        let cells = part.cells.as_ref().filter(|cells| cells.has_limits())?;
+        let outputs = model.network.predict(part.inputs.as_ref());
+        let all = (0..part.rows()).flat_map(|row| (0..outputs.ncols()).map(move |at| (row, at)));
+        let limits =
+            all.filter(|&(row, at)| matches!(cells.known(row, at), Known::AtLeast | Known::AtMost));
+        let is_kept = |&cell: &(usize, usize)| {
+            cells.loss(cell.0, cell.1, outputs[cell], part.targets[cell]).loss == 0.0
+        };
+        Some(Tone::Plain.says(format!(
+            "The errors pass over limits. It answered beyond {} of those in the {} rows.",
+            out_of(limits.clone().filter(is_kept).count(), limits.count()),
+            self.judged.word()
+        )))
     }
 
     /// Names the rows that were left out as slips, and gives the score that counts them.
@@ -169,7 +193,12 @@ impl FoldScores {
             1 => counted(self.folds, "fold"),
             repeats => format!("{repeats} repeats of {}", counted(self.folds, "fold")),
         };
-        let errors: Vec<f64> = self.each.iter().map(|fold| fold.error(target)).collect();
+        let errors: Vec<f64> = self
+            .each
+            .iter()
+            .filter(|fold| fold.rows_of(target) > 0)
+            .map(|fold| fold.error(target))
+            .collect();
         let mean = mean(errors.iter());
         let deviation = standard_deviation(&errors);
         let figures = match self.pooled.metrics {
@@ -188,7 +217,8 @@ impl Coverage {
     /// A warning, if the intervals fall short of their level by more than chance explains.
     fn line(&self, target: usize) -> Line {
         let share = self.share(target);
-        let standard_error = (self.level * (1.0 - self.level) / self.rows as f64).sqrt();
+        let standard_error =
+            (self.level * (1.0 - self.level) / self.measured[target] as f64).sqrt();
         let falls_short = share < self.level - 0.05 - 2.0 * standard_error;
         let tone = if falls_short { Tone::Warning } else { Tone::Plain };
         tone.says(format!(
@@ -196,7 +226,7 @@ impl Coverage {
              average.",
             100.0 * self.level,
             100.0 * share,
-            out_of(self.held[target], self.rows),
+            out_of(self.held[target], self.measured[target]),
             significant(self.mean_width[target], 3)
         ))
     }

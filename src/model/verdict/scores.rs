@@ -56,7 +56,12 @@ impl Comparison {
             order = self.worst_first(names.len());
         }
         for target in order.into_iter().take(MOST_TARGETS) {
-            lines.push(self.headline(codec, rows, target, &clip(&names[target], 40)));
+            let name = clip(&names[target], 40);
+            if self.metrics.rows_of(target) == 0 {
+                lines.push(Tone::Warning.says(format!("No scored row has a value of {name}.")));
+                continue;
+            }
+            lines.push(self.headline(codec, rows, target, &name));
             lines.push(self.against_baselines(target, rows.are_held_out));
             lines.extend(more(target));
         }
@@ -96,7 +101,8 @@ impl Comparison {
             }
         }
         let noun = if matches!(codec.aim(), Some(Aim::Horizon(_))) { "forecast" } else { "row" };
-        Tone::Headline.says(format!("{text}, on {}.", counted(rows.count, noun)))
+        let count = rows.count * self.metrics.rows_of(target) / self.metrics.rows();
+        Tone::Headline.says(format!("{text}, on {}.", counted(count, noun)))
     }
 
     fn against_baselines(&self, target: usize, weighs_chance: bool) -> Line {

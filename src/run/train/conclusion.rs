@@ -33,6 +33,9 @@ impl Conclusion {
         let data = &session.present_plan().data;
         let mut out_of_fold = out_of_fold(session, &model);
         model.calibrate(data, unmet_rows(session, &model, &out_of_fold));
+        for fold in &mut out_of_fold {
+            fold.model.raise_to_means(&model.codec);
+        }
         // The threshold was checked when it was set.
         model.codec.decide_by(None, session.threshold()).ok();
         if data.spec.sensitivity.or(session.threshold()).is_some() {

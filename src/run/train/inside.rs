@@ -41,6 +41,11 @@ pub enum InsideError {
         "This view follows back-propagation through one mlp, and this run has another kind of network, or a committee."
     )]
     OtherKind,
+    #[error(
+        "This view follows the plain error of each output, and this run has more to it: counts, \
+         chances, angles, limits, gaps or trends."
+    )]
+    OtherLoss,
     #[error("Back-propagation begins when the genetic search has ended.")]
     Searching,
     #[error(transparent)]
@@ -124,6 +129,9 @@ impl Inspector {
             return Err(InsideError::Searching);
         }
         let (train, codec) = (&trail.plan.data.train, &trail.plan.data.codec);
+        if train.cells.is_some() || !codec.angles().is_empty() || trail.plan.data.trends.is_some() {
+            return Err(InsideError::OtherLoss);
+        }
         let choice = match query.row {
             RowChoice::Turn(turn) => RowChoice::Turn(turn.min(train.rows() - 1)),
             RowChoice::Row(row) => RowChoice::Row(row.min(train.rows() - 1)),

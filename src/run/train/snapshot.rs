@@ -261,10 +261,11 @@ fn worst(codec: &Codec, part: &Part, prediction: &Predictions, target: usize) ->
                 1.0 - shares[(row, actual as usize)]
             }
             Some(_) => 1.0,
-            None => (actual - prediction.values[(row, target)]).abs(),
+            None => Truth::of(codec, part).error(prediction, row, target).abs(),
         }
     };
     let mut rows: Vec<(f64, usize)> = (0..part.rows()).map(|row| (size(row), row)).collect();
+    rows.retain(|&(_, row)| !part.actual[(row, target)].is_nan());
     let worst_first = |a: &(f64, usize), b: &(f64, usize)| b.0.total_cmp(&a.0);
     if rows.len() > WORST_ROWS {
         rows.select_nth_unstable_by(WORST_ROWS, worst_first);

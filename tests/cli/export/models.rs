@@ -9,8 +9,17 @@ const KINDS: [&str; 4] = ["=1+1", "a*/b", "<b>\"'", "强度"];
 const MARK: f64 = -200.0;
 
 /// The models that are exported with intervals.
-const WITH_INTERVALS: [&str; 7] =
-    ["deep", "projected", "detector", "logged", "bounded", "committee", "quadratic"];
+const WITH_INTERVALS: [&str; 9] = [
+    "kinds",
+    "shares",
+    "deep",
+    "projected",
+    "detector",
+    "logged",
+    "bounded",
+    "committee",
+    "quadratic",
+];
 
 /// What `export` and `predict` are given for a model, whose export has this ending.
 fn flags(name: &str, ending: &str) -> String {
@@ -31,8 +40,8 @@ pub struct Case {
     pub labels: Vec<String>,
 }
 
-/// The five inputs, two numeric targets, two of classes, one that spans decades and one with
-/// limits.
+/// The five inputs, two numeric targets, two of classes, one that spans decades, one with
+/// limits, a count, a chance, an angle and two shares.
 fn row(i: usize) -> Vec<Value> {
     let [a, b, c] = [0.618_034, 0.414_214, 0.732_051].map(|k| (i as f64 * k).fract());
     let kind = i % 4;
@@ -48,7 +57,8 @@ fn row(i: usize) -> Vec<Value> {
         json!((3.0 * y).exp()),
         json!(y.clamp(0.5, 1.2)),
     ];
-    inputs.into_iter().chain(rest).collect()
+    let kinds = [y.exp().floor(), f64::from(a > c), 360.0 * b, c, 1.0 - c].map(Value::from);
+    inputs.into_iter().chain(rest).chain(kinds).collect()
 }
 
 /// With many labels in one input, and many blanks in another.
@@ -83,9 +93,8 @@ fn hard_rows() -> Vec<Vec<Value>> {
 
 fn write_table(sandbox: &Sandbox, name: &str, rows: &[Vec<Value>]) {
     let mut table = csv::Writer::from_path(sandbox.path(name)).unwrap();
-    table
-        .write_record(NAMES.iter().chain(&["y", "z", "grade", "side", "tail", "floored"]))
-        .unwrap();
+    let targets = "y z grade side tail floored count flag angle part rest";
+    table.write_record(NAMES.into_iter().chain(targets.split(' '))).unwrap();
     let text = |cell: &Value| match cell {
         Value::Number(number) => number.to_string(),
         other => other.as_str().unwrap_or_default().into(),
@@ -109,6 +118,8 @@ pub fn cases(sandbox: &Sandbox, ending: &str) -> Vec<Case> {
         ("series", "--target y --hidden 3 --lags 2"),
         ("logged", "--target tail --hidden 3 --target-transform log"),
         ("bounded", "--target floored --hidden 3"),
+        ("kinds", "--target count,flag,angle --as count=count,angle=angle --hidden 3"),
+        ("shares", "--target z,part,rest --hidden 3"),
         ("perceptron", "--target side --network perceptron"),
         ("adaline", "--target y --network adaline"),
         ("radial", "--target y,z --network rbf"),

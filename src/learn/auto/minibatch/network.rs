@@ -10,7 +10,7 @@ use super::kernel::{Aligned, COLUMN_STEP, Parameters, ROW_STEP, silu};
 use super::layer::Dense;
 use super::{MinibatchSettings, widen};
 use crate::learn::network::feature_map::PiecewiseLine;
-use crate::math::net::{Activation, Layer, Loss, Net, Rows, Shape};
+use crate::math::net::{Activation, CellRules, Layer, Loss, Net, Rows, Shape};
 
 /// The share of the rate at which biases learn.
 const BIAS_RATE: f32 = 0.1;
@@ -41,6 +41,7 @@ pub struct Examples {
     inputs: Vec<f32>,
     places: Vec<KnotPosition>,
     targets: Vec<f32>,
+    cells: Option<CellRules>,
     weights: Vec<f32>,
 }
 
@@ -96,6 +97,7 @@ impl TrainingNet {
             inputs: by_row(rows.inputs),
             places: self.encoder.places(rows.inputs),
             targets: by_row(rows.targets),
+            cells: rows.cells.cloned(),
             weights: (0..count).map(|row| rows.weight(row) as f32).collect(),
         }
     }
@@ -172,8 +174,10 @@ impl TrainingNet {
             }
             let weight = examples.weights[row] / batch.len() as f32;
             let targets = &examples.targets[row * last.units..];
-            for ((delta, output), target) in deltas.iter_mut().zip(outputs).zip(targets) {
-                *delta = weight * (*output - target);
+            for (at, (&y, &t)) in outputs.iter().zip(targets).enumerate() {
+                let of_cell =
+                    |cells: &CellRules| cells.loss(row, at, y.into(), t.into()).slope as f32;
+                deltas[at] = weight * examples.cells.as_ref().map_or(y - t, of_cell);
             }
         }
     }

@@ -44,7 +44,7 @@ fn after_three_steps<S: Simd>(simd: S, rows: Rows, loss: Loss) -> TrainingNet {
 #[test]
 fn the_f32_gradient_is_that_of_the_f64_member() {
     let (inputs, targets) = table();
-    let rows = Rows { inputs: inputs.as_ref(), targets: targets.as_ref(), weights: None };
+    let rows = Rows::new(inputs.as_ref(), targets.as_ref());
     // The squared error is halved and summed over the 3 outputs.
     for (loss, factor) in [(Loss::Mse, 1.5), (Loss::CrossEntropy, 1.0)] {
         let mut network = after_three_steps(Scalar, rows, loss);
@@ -55,7 +55,7 @@ fn the_f32_gradient_is_that_of_the_f64_member() {
             moved[group][at] += by;
             let (curves, net) = network.export(&moved).unwrap();
             let outputs = Member::new(vec![FeatureMap::Curves(curves)], net).predict(rows.inputs);
-            let each = (0..11).map(|row| row_loss(loss, outputs.as_ref(), rows.targets, row));
+            let each = (0..11).map(|row| row_loss(loss, outputs.as_ref(), rows, row));
             factor * each.sum::<f64>() / 11.0
         };
         for (group, gradient) in gradients.iter().enumerate() {
@@ -72,7 +72,7 @@ fn the_f32_gradient_is_that_of_the_f64_member() {
 #[test]
 fn the_width_of_the_registers_changes_no_bit() {
     let (inputs, targets) = table();
-    let rows = Rows { inputs: inputs.as_ref(), targets: targets.as_ref(), weights: None };
+    let rows = Rows::new(inputs.as_ref(), targets.as_ref());
     if let (Some(narrow), Some(wide)) = (pulp::x86::V3::try_new(), pulp::x86::V4::try_new()) {
         let expected = after_three_steps(narrow, rows, Loss::CrossEntropy).snapshot();
         assert_eq!(after_three_steps(wide, rows, Loss::CrossEntropy).snapshot(), expected);

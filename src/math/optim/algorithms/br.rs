@@ -95,7 +95,7 @@ impl Estimate {
         let squared_weights = squared_norm(&at.weights);
         let alpha = positive(gamma / (2.0 * squared_weights));
         // Cross-entropy has no noise to estimate.
-        let fitted = (errors - gamma) / (2.0 * errors * at.loss);
+        let fitted = (objective.measured_count() as f64 - gamma) / (2.0 * errors * at.loss);
         let beta = if objective.is_squared_error() { positive(fitted) } else { 0.5 };
         Self { gamma, beta, decay: alpha / (beta * errors), squared_weights }
     }
@@ -165,8 +165,7 @@ impl Br {
             let has_relevance = epoch.settings.of(&RELEVANCE) > 0.0;
             let inputs = epoch.objective.weight_inputs().filter(|_| has_relevance);
             let inputs = inputs.unwrap_or_else(|| vec![None; determined.len()]);
-            let is_squared_error = epoch.objective.is_squared_error();
-            evidence.update(&reached.point, &determined, &inputs, is_squared_error);
+            evidence.update(&reached.point, &determined, &inputs, epoch.objective);
             if let Some(start) = evidence.retreat(reached.point.loss) {
                 self.stepper = Stepper::default();
                 epoch.settings.adapt(&MU, MU.default);

@@ -76,7 +76,7 @@ fn a_sample_holds_a_rare_class_and_a_far_row_and_has_no_bias() {
     let is_rare = |row: usize| row % 5000 == 7;
     let inputs = Mat::from_fn(50_000, 1, |n, _| if n == 99 { 1e3 } else { (n as f64).sin() });
     let targets = Mat::from_fn(50_000, 2, |n, class| f64::from(is_rare(n) == (class == 1)));
-    let rows = Rows { inputs: inputs.as_ref(), targets: targets.as_ref(), weights: None };
+    let rows = Rows::new(inputs.as_ref(), targets.as_ref());
     let Sample { rows, factors } =
         Sampler::new(rows.importance()).draw(500, &mut Rng::seed_from_u64(1));
     assert!((7..50_000).step_by(5000).chain([99]).all(|row| rows.contains(&row)));

@@ -58,7 +58,7 @@ impl Fit {
 
     fn data(&self) -> Rows<'_> {
         let weights = self.row_weights.as_deref();
-        Rows { inputs: self.inputs.as_ref(), targets: self.targets.as_ref(), weights }
+        Rows { inputs: self.inputs.as_ref(), targets: self.targets.as_ref(), weights, cells: None }
     }
 }
 
@@ -133,7 +133,7 @@ impl Objective for Fit {
 
     fn over(&self, sample: &Sample) -> Option<Box<dyn Objective>> {
         let picked = self.data().pick(&sample.rows, &sample.factors);
-        let Rows { inputs, targets, weights } = picked.rows();
+        let Rows { inputs, targets, weights, .. } = picked.rows();
         Some(Box::new(Fit {
             row_weights: weights.map(<[f64]>::to_vec),
             token: self.token.clone(),

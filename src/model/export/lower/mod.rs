@@ -8,7 +8,7 @@ mod slopes;
 
 use super::program::{Element, Operation, Place, Program, ProgramOutput, Term, VectorId};
 use crate::data::stage::{Formula, Function, Real};
-use crate::data::{Output, Projection, Quantity};
+use crate::data::{Codec, Output, Projection, Quantity};
 use crate::math::net::Activation;
 use crate::model::{IntervalSource, Intervals, Model};
 
@@ -81,7 +81,7 @@ impl Program {
             program.network += ", whose centres are rows of the training data";
         }
         program.answer = match &codec.output {
-            Output::Numbers(targets) => program.unscale(targets, outputs),
+            Output::Numbers(_) => program.unscale(codec, outputs),
             Output::Classes(classes) => program.classify(classes, outputs),
             Output::Nothing => return Err("a model that has no target".into()),
         };
@@ -96,9 +96,27 @@ impl Program {
         self.affine("Principal components", vec![term], vec![0.0; pca.components.len()])
     }
 
-    fn unscale(&mut self, targets: &[Quantity], outputs: VectorId) -> VectorId {
-        let formulas = targets.iter().map(|target| target.decode(Formula::X));
-        self.elementwise("Back to the targets' units", outputs, formulas)
+    /// As [`Codec::decode`].
+    fn unscale(&mut self, codec: &Codec, outputs: VectorId) -> VectorId {
+        let answer = |(at, (target, second)): (usize, (&Quantity, usize))| {
+            let operands = [at, second].map(|output| (outputs, output));
+            let used = if second == at { &operands[..1] } else { &operands[..] };
+            Element::new(target.answer(Formula::X, Formula::Y), used.to_vec())
+        };
+        let targets = codec.quantities().iter().zip(codec.second_outputs()).enumerate();
+        let answers = self.formulas("Back to the targets' units", targets.map(answer));
+        let Some((parts, whole)) = codec.shares() else { return answers };
+        let places = 0..self.size_of(answers);
+        let weights = vec![places.clone().map(|at| f64::from(parts.contains(&at))).collect()];
+        let sum =
+            self.affine("The sum of the shares", vec![Term { from: answers, weights }], vec![0.0]);
+        let closed = |at: usize| {
+            if !parts.contains(&at) {
+                return Element::copy((answers, at));
+            }
+            Element::new(Formula::X / Formula::Y * whole.into(), [(answers, at), (sum, 0)])
+        };
+        self.formulas("Shares of the whole", places.map(closed))
     }
 }
 

@@ -1,9 +1,10 @@
 //! Where the data came from, how its rows were divided, and how its columns were prepared.
 
+use crate::data::stage::Linked;
 use crate::data::{Codec, Dataset, Input, Quantity, Scale, Source, Split, Tie, Weighing};
 use crate::learn::LossKind;
 use crate::show::report::figures::MOST_TARGETS;
-use crate::text::{counted, joined, listed, thousands};
+use crate::text::{brief, counted, joined, listed, thousands};
 
 /// The first paragraph of the methods.
 pub fn paragraph(data: &Dataset, loss: LossKind) -> String {
@@ -162,9 +163,7 @@ fn preparation(data: &Dataset) -> Vec<String> {
     if let Some((off, on)) = codec.coding() {
         sentences.push(format!("Classes were coded as {off} and {on}."));
     }
-    for target in codec.quantities().iter().filter(|target| target.is_logged()) {
-        sentences.push(format!("The logarithm of {} was fitted.", target.name));
-    }
+    sentences.extend(targets(data));
     if !data.outliers.lines.is_empty() {
         let rows = counted(data.outliers.lines.len(), "row");
         sentences.push(format!("A value far beyond all others excluded {rows}."));
@@ -178,6 +177,41 @@ fn preparation(data: &Dataset) -> Vec<String> {
     }
     if data.spec.class_weights.is_some() {
         sentences.push("Each row's loss was weighted by its class.".into());
+    }
+    sentences
+}
+
+/// What was made of the numeric targets, beyond scaling them.
+fn targets(data: &Dataset) -> Vec<String> {
+    let mut sentences = Vec::new();
+    for target in data.codec.quantities() {
+        let name = &target.name;
+        sentences.push(match target.linked() {
+            Some(Linked::Count { .. }) => {
+                format!("The count {name} was fitted by Poisson deviance.")
+            }
+            Some(Linked::Chance) => format!("The probability of {name} was fitted by log loss."),
+            None if target.turn().is_some() => {
+                format!("The sine and cosine of {name} were fitted.")
+            }
+            None if !target.is_logged() => continue,
+            None if data.spec.answers_means() => {
+                format!("The logarithm of {name} was fitted, and undone with a smearing factor.")
+            }
+            None => format!("The logarithm of {name} was fitted."),
+        });
+    }
+    if let Some((_, whole)) = data.codec.shares() {
+        sentences.push(format!("Predicted shares were scaled to sum to {}.", brief(whole)));
+    }
+    if data.train.cells.as_ref().is_some_and(|cells| cells.has_limits()) {
+        sentences.push("Censored values were fitted by a Tobit likelihood, and not scored.".into());
+    }
+    for (names, way) in [(&data.spec.increasing, "fall"), (&data.spec.decreasing, "rise")] {
+        if !names.is_empty() {
+            let names = joined(names.clone(), "or");
+            sentences.push(format!("The weights' signs let no prediction {way} with {names}."));
+        }
     }
     sentences
 }
