@@ -81,6 +81,16 @@ def heater(random: Random, seconds: int) -> Iterator[Row]:
         element += 0.05 * volts**2 - 0.2 * (element - plate)
 
 
+def sensor(random: Random) -> Iterator[Row]:
+    """A pressure sensor's calibration. Its span sags at the top and drifts with heat; its noise is 2 counts."""
+    for _ in range(300):
+        kilopascals = random.uniform(0, 500)
+        celsius = random.uniform(-20, 85)
+        span = 3400 * (1 - 0.002 * (celsius - 25))
+        counts = 300 + 0.01 * (celsius - 25) ** 2 + span * math.tanh(kilopascals / 450) + random.gauss(0, 2)
+        yield {"adc_counts": round(counts), "chip_C": f"{celsius:.1f}", "pressure_kPa": f"{kilopascals:.1f}"}
+
+
 def write(name: str, table: Iterable[Row]) -> None:
     rows = list(table)
     with Path(__file__).with_name(name).open("w", newline="") as file:
@@ -95,3 +105,4 @@ if __name__ == "__main__":
     write("bakery.csv", bakery(Random(1)))
     write("heater.csv", heater(Random(1), 800))
     write("heater-check.csv", heater(Random(2), 400))
+    write("sensor.csv", sensor(Random(1)))

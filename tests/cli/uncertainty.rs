@@ -44,6 +44,48 @@ fn intervals_hold_their_level_even_at_the_noisy_end() {
 }
 
 #[test]
+fn each_of_many_targets_gets_an_interval_that_holds_and_fits_its_noise() {
+    const TARGETS: usize = 40;
+    let noise = |target: usize| 0.01 * (1 + target) as f64;
+    let names = Vec::from_iter((0..TARGETS).map(|target| format!("y{target}")));
+    let rows = |seed, count| {
+        let mut dice = Dice::new(seed);
+        table(&format!("x,z,{}", names.join(",")), count, |_| {
+            let [x, z] = dice.normals();
+            let y = |at: usize| format!("{:.4}", x + z * (at as f64).sin() + noise(at) * dice.normal());
+            format!("{x:.4},{z:.4},{}", Vec::from_iter((0..TARGETS).map(y)).join(","))
+        })
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("t.csv", rows(1, 1000));
+    let new = rows(2, 400);
+    sandbox.write("new.csv", &new);
+    sandbox.ok("train t.csv --target 3-42 --hidden 0 --out run");
+    let predicted = sandbox.ok("predict run new.csv --interval 0.9");
+    let mut held = Vec::new();
+    for (target, name) in names.iter().enumerate() {
+        let [low, high] = ["low", "high"].map(|end| numbers(&predicted, &format!("{name}_{end}")));
+        let ends = || low.iter().zip(&high);
+        let width = mean(ends().map(|(low, high)| high - low)) / (2.0 * 1.645 * noise(target));
+        assert!((0.7..1.5).contains(&width), "{name}: {width}");
+        held.extend(ends().zip(numbers(&new, name)).map(|((&low, &high), y)| (low..=high).contains(&y)));
+    }
+    let share = mean(held.into_iter().map(f64::from));
+    assert!((0.88..0.93).contains(&share), "{share}");
+
+    // The export's own sample row, by its own arithmetic.
+    let export = sandbox.ok("export run --to json --interval 0.9");
+    let export: serde_json::Value = serde_json::from_str(&export).unwrap();
+    let [x, z] = [0, 1].map(|input| &export["inputs"][input]["sample"]);
+    sandbox.write("sample.csv", format!("x,z\n{x},{z}\n"));
+    let predicted = sandbox.ok("predict run sample.csv --interval 0.9");
+    for output in export["outputs"].as_array().unwrap() {
+        let expected = numbers(&predicted, output["name"].as_str().unwrap())[0];
+        assert!((output["sample"].as_f64().unwrap() - expected).abs() < 1e-10, "{output}");
+    }
+}
+
+#[test]
 fn intervals_hold_for_new_subjects_where_rows_come_in_groups() {
     let rows = |seed, subjects: usize| {
         let mut dice = Dice::new(seed);

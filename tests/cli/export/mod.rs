@@ -1,5 +1,6 @@
 //! Every export is run by the program that it is for, and must agree with `nntop predict`.
 
+mod firmware;
 mod models;
 mod step;
 

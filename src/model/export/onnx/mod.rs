@@ -69,7 +69,7 @@ fn turn_to_floats(graph: &mut Graph) {
         tensor.data_type = FLOAT;
     }
     let casts = graph.node.iter_mut().filter(|node| node.op_type == "Cast");
-    for to in casts.flat_map(|node| &mut node.attribute) {
+    for to in casts.flat_map(|node| &mut node.attribute).filter(|to| to.i == i64::from(DOUBLE)) {
         to.i = FLOAT.into();
     }
 }
