@@ -52,7 +52,8 @@ fn each_of_many_targets_gets_an_interval_that_holds_and_fits_its_noise() {
         let mut dice = Dice::new(seed);
         table(&format!("x,z,{}", names.join(",")), count, |_| {
             let [x, z] = dice.normals();
-            let y = |at: usize| format!("{:.4}", x + z * (at as f64).sin() + noise(at) * dice.normal());
+            let y =
+                |at: usize| format!("{:.4}", x + z * (at as f64).sin() + noise(at) * dice.normal());
             format!("{x:.4},{z:.4},{}", Vec::from_iter((0..TARGETS).map(y)).join(","))
         })
     };
@@ -68,7 +69,9 @@ fn each_of_many_targets_gets_an_interval_that_holds_and_fits_its_noise() {
         let ends = || low.iter().zip(&high);
         let width = mean(ends().map(|(low, high)| high - low)) / (2.0 * 1.645 * noise(target));
         assert!((0.7..1.5).contains(&width), "{name}: {width}");
-        held.extend(ends().zip(numbers(&new, name)).map(|((&low, &high), y)| (low..=high).contains(&y)));
+        held.extend(
+            ends().zip(numbers(&new, name)).map(|((&low, &high), y)| (low..=high).contains(&y)),
+        );
     }
     let share = mean(held.into_iter().map(f64::from));
     assert!((0.88..0.93).contains(&share), "{share}");

@@ -34,6 +34,7 @@ pub enum Function {
 
 impl Function {
     /// Its value at its first argument and any second. That of `IfBelow` is its test, as 1 or 0.
+    #[inline]
     pub fn of(self, a: f64, b: f64) -> f64 {
         match self {
             Self::Ln => a.ln(),
@@ -196,8 +197,13 @@ impl Formula {
             Self::Operand(place) => operand(*place),
             Self::Constant(value) => *value,
             Self::Call(function, arguments) => {
-                let argument =
-                    |at: usize| arguments.get(at).map_or(0.0, |own| own.value(operand, call));
+                // Most arguments are leaves, and are worth having without a call.
+                let argument = |at: usize| match arguments.get(at) {
+                    None => 0.0,
+                    Some(Self::Operand(place)) => operand(*place),
+                    Some(Self::Constant(value)) => *value,
+                    Some(inner) => inner.value(operand, call),
+                };
                 let value = call(*function, argument(0), argument(1));
                 match function {
                     Function::IfBelow => argument(if value == 1.0 { 2 } else { 3 }),

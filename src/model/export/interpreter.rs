@@ -1,7 +1,10 @@
 //! Runs a program on one row. It is the meaning of each operation, which every format must match.
 
-use super::precision::Precision;
-use super::program::{Element, Feature, FeatureRule, Operation, Program, ProgramInput, Term};
+use super::precision::{Precision, single_call};
+use super::program::{
+    Element, Feature, FeatureRule, Instruction, Operation, Program, ProgramInput, Stride, Term,
+};
+use crate::data::stage::Function;
 use crate::math::stats::least;
 
 impl Program {
@@ -33,8 +36,7 @@ impl Program {
     fn run_steps(&self, vectors: &mut [Vec<f64>], along: Option<usize>) {
         for (at, step) in self.steps.iter().enumerate() {
             if step.is_slope == along.is_some() {
-                let direction = (0..step.size).map(|input| f64::from(along == Some(input)));
-                vectors[at + 1] = step.operation.run(vectors, direction, self.precision);
+                vectors[at + 1] = step.run(vectors, along, self.precision);
             }
         }
     }
@@ -56,15 +58,10 @@ fn is_label(x: f64, labels: usize) -> bool {
     x.fract() == 0.0 && (0.0..labels as f64).contains(&x)
 }
 
-impl Operation {
-    fn run(
-        &self,
-        vectors: &[Vec<f64>],
-        direction: impl Iterator<Item = f64>,
-        precision: Precision,
-    ) -> Vec<f64> {
-        match self {
-            Self::Sums { terms, biases } => {
+impl Instruction {
+    fn run(&self, vectors: &[Vec<f64>], along: Option<usize>, precision: Precision) -> Vec<f64> {
+        match &self.operation {
+            Operation::Sums { terms, biases } => {
                 let sum = |(unit, &bias): (usize, &f64)| {
                     let add = |sum, Term { from, weights }: &Term| {
                         precision.add_dot(sum, &weights[unit], &vectors[*from])
@@ -73,31 +70,45 @@ impl Operation {
                 };
                 biases.iter().enumerate().map(sum).collect()
             }
-            Self::Formulas { elements } => {
-                let value = |Element { formula, operands }: &Element| {
-                    let operand = |at: usize| vectors[operands[at].0][operands[at].1];
-                    formula.value(&operand, &|function, a, b| precision.call(function, a, b))
-                };
-                elements.iter().map(value).collect()
+            Operation::Formulas { .. } => {
+                let mut values = Vec::with_capacity(self.size);
+                for Stride { count, element, .. } in &self.strides {
+                    values.extend((0..*count).map(|step| element.value(vectors, step, precision)));
+                }
+                values
             }
-            Self::Distances { from, centres } => {
+            Operation::Distances { from, centres } => {
                 let square =
                     |centre: &Vec<f64>| precision.squared_distance(&vectors[*from], centre);
                 centres.iter().map(square).collect()
             }
-            Self::Nearest { from, centres } => {
+            Operation::Nearest { from, centres } => {
                 let square =
                     |centre: &Vec<f64>| precision.squared_distance(&vectors[*from], centre);
                 centres[least(centres.iter().map(square))].clone()
             }
-            Self::Curves { from, curves } => {
+            Operation::Curves { from, curves } => {
                 curves.iter().map(|curve| curve.at(vectors[*from][curve.column])).collect()
             }
-            Self::Greatest { from } => {
+            Operation::Greatest { from } => {
                 let place = least(vectors[*from].iter().map(|value| -value));
                 vec![place as f64, vectors[*from][place]]
             }
-            Self::Direction => direction.collect(),
+            Operation::Direction => (0..self.size).map(|at| f64::from(along == Some(at))).collect(),
+        }
+    }
+}
+
+impl Element {
+    /// That of the element so many `steps` further along its stride.
+    fn value(&self, vectors: &[Vec<f64>], steps: usize, precision: Precision) -> f64 {
+        let operand = |operand: usize| {
+            let (vector, at) = self.operands[operand];
+            *vectors[vector].get(at + steps).unwrap_or(&vectors[vector][0])
+        };
+        match precision {
+            Precision::Double => self.formula.value(&operand, &Function::of),
+            Precision::Single => self.formula.value(&operand, &single_call),
         }
     }
 }

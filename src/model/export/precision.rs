@@ -33,14 +33,6 @@ impl Precision {
         (value.abs() as f32).clamp(f32::MIN_POSITIVE, f32::MAX).copysign(value as f32).into()
     }
 
-    /// As [`Function::of`].
-    pub fn call(self, function: Function, a: f64, b: f64) -> f64 {
-        match (self, function) {
-            (Self::Single, Function::Tanh) => single_tanh(a as f32).into(),
-            _ => self.round(function.of(self.round(a), self.round(b))),
-        }
-    }
-
     /// start + a·b
     pub fn add_dot(self, start: f64, a: &[f64], b: &[f64]) -> f64 {
         let add = |sum: f32, (&a, &b): (&f64, &f64)| sum + a as f32 * b as f32;
@@ -57,6 +49,15 @@ impl Precision {
             Self::Double => squared_distance(a, b),
             Self::Single => a.iter().zip(b).map(square).sum::<f32>().into(),
         }
+    }
+}
+
+/// As [`Function::of`], in single precision.
+pub fn single_call(function: Function, a: f64, b: f64) -> f64 {
+    let round = |value| Precision::Single.round(value);
+    match function {
+        Function::Tanh => single_tanh(a as f32).into(),
+        _ => round(function.of(round(a), round(b))),
     }
 }
 

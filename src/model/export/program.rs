@@ -135,6 +135,17 @@ pub struct Instruction {
     pub weights_of: VectorId,
     #[serde(flatten)]
     pub operation: Operation,
+    /// Its formulas again, if it has any, in as few loops as will do.
+    #[serde(skip)]
+    pub strides: Vec<Stride>,
+}
+
+/// `count` elements from the `first` on, which share its formula. From each to the next, every
+/// operand moves one place on, unless it is alone in its vector.
+pub struct Stride {
+    pub first: usize,
+    pub count: usize,
+    pub element: Element,
 }
 
 /// How a vector is made from earlier ones. `interpreter` is the exact definition of each.
@@ -201,14 +212,33 @@ impl Program {
     pub fn push(&mut self, title: &str, size: usize, operation: Operation) -> VectorId {
         let vector = self.steps.len() + 1;
         let title = title.into();
+        let mut strides = Vec::new();
+        if let Operation::Formulas { elements } = &operation {
+            let mut first = 0;
+            for alike in elements.chunk_by(|element, next| self.goes_on(element, next)) {
+                strides.push(Stride { first, count: alike.len(), element: alike[0].clone() });
+                first += alike.len();
+            }
+        }
         self.steps.push(Instruction {
             title,
             size,
             is_slope: false,
             weights_of: vector,
             operation,
+            strides,
         });
         vector
+    }
+
+    /// Whether `next` continues a [`Stride`], whose formula must read an operand that moves.
+    fn goes_on(&self, element: &Element, next: &Element) -> bool {
+        let moves = |&(vector, _): &Place| self.size_of(vector) > 1;
+        let moved = |place: &Place| (place.0, place.1 + usize::from(moves(place)));
+        let mut operands = element.operands.iter().enumerate();
+        element.operands.iter().map(moved).eq(next.operands.iter().copied())
+            && element.formula == next.formula
+            && operands.any(|(operand, place)| moves(place) && element.formula.uses(operand))
     }
 
     /// How many elements a vector has.

@@ -8,14 +8,13 @@ use super::precision::Precision;
 use super::program::{Program, ProgramInput};
 use crate::data::Note;
 use crate::math::stats::range;
-use crate::text::{listed, printable};
+use crate::text::{clip, printable};
 
 const ROWS: usize = 2000;
 /// Covers the rows that were not tried, and other compilers' order of arithmetic.
 const MARGIN: f64 = 2.0;
 /// An error above this share of an output's range is worth a warning.
 const HARMLESS_SHARE: f64 = 1e-3;
-const OUTPUTS_NAMED: usize = 3;
 
 impl Program {
     /// Turns to single precision, gives each output its largest error, and tells of those. The
@@ -45,7 +44,7 @@ impl Program {
             let (low, high) = range(pairs().map(|(exact, _)| exact));
             let size = if high - low > 1e-9 * high.abs() { high - low } else { high.abs() };
             let error = format!("{:.1e}", MARGIN * largest);
-            errors.push((largest / size, format!("{error} for {}", output.name)));
+            errors.push((largest / size, format!("{error} in `{}`", clip(&output.name, 60))));
             output.largest_error = Some(error);
         }
         Ok(note(errors))
@@ -77,18 +76,17 @@ impl ProgramInput {
 }
 
 /// Each error comes with its share of its output's range.
-fn note(mut errors: Vec<(f64, String)>) -> Note {
-    errors.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let Some(&(worst, _)) = errors.first() else {
+fn note(errors: Vec<(f64, String)>) -> Note {
+    let Some((worst, error)) = errors.iter().max_by(|a, b| a.0.total_cmp(&b.0)) else {
         return Note::info("Single precision can change only an answer on a border between two.");
     };
-    let errors = listed(errors.iter().map(|(_, text)| text), OUTPUTS_NAMED);
-    let text = format!("Within the training ranges, single precision errs by up to {errors}.");
-    if worst <= HARMLESS_SHARE {
-        return Note::info(text);
+    let others = if errors.len() > 1 { " The file states each output's error." } else { "" };
+    let text = format!("Within the training ranges, single precision errs by up to {error}.");
+    if *worst <= HARMLESS_SHARE {
+        return Note::info(text + others);
     }
     Note::warning(format!(
-        "{text} That is much. A float has 7 digits, so subtract an offset from any column that is \
-         large beside its range, and train again; or keep to doubles."
+        "{text} That is over 0.1% of its range. A float has 7 digits, so subtract an offset from any column that is \
+         large beside its range, and train again; or keep to doubles.{others}"
     ))
 }

@@ -86,7 +86,8 @@ fn trained(offset: f64) -> Sandbox {
         let y = (3.0 * a).sin() * b + f64::from(i % 2);
         format!("{},{b},{},{y}\n", a + offset, ["off", "on"][i as usize % 2])
     };
-    sandbox.write("t.csv", (0..100).map(row).fold("a,b,pump,y\n".to_owned(), |all, row| all + &row));
+    sandbox
+        .write("t.csv", (0..100).map(row).fold("a,b,pump,y\n".to_owned(), |all, row| all + &row));
     sandbox.ok("train t.csv --inputs a,b,pump --missing=-200 --hidden 8 --epochs 10 --out run");
     sandbox
 }
@@ -101,7 +102,8 @@ fn the_stated_error_holds_all_over_the_ranges_and_is_not_much_too_large() {
     sandbox.ok("export run --out net.c --float32");
     sandbox.write("compare.c", include_str!("compare.c"));
     let printed = shell(&sandbox, "gcc -O2 compare.c exact.c net.c -lm; ./a.out");
-    let [inside, far_out] = [0, 1].map(|at| printed.lines().nth(at).unwrap().parse::<f64>().unwrap());
+    let [inside, far_out] =
+        [0, 1].map(|at| printed.lines().nth(at).unwrap().parse::<f64>().unwrap());
     let stated = stated_errors(&sandbox.read("net.c"))[0].unwrap();
     assert!(inside <= stated && stated <= 4.0 * inside && stated < 1e-4, "{inside}, {stated}");
     // There the file's own logarithm is at work.
@@ -132,7 +134,8 @@ fn the_checked_entry_tells_of_missing_inputs_and_those_out_of_range() {
     sandbox.write("main.c", main);
     for (flag, real, speed) in [("", "double", ""), ("--float32", "float", "-ffast-math")] {
         sandbox.ok(&format!("export run --out net.c {flag}"));
-        let script = format!("gcc -O2 {speed} -c net.c; gcc -DREAL={real} main.c net.o -lm; ./a.out");
+        let script =
+            format!("gcc -O2 {speed} -c net.c; gcc -DREAL={real} main.c net.o -lm; ./a.out");
         assert_eq!(shell(&sandbox, &script), "0 0 1 1 1 2 3 ");
     }
 }

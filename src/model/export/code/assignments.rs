@@ -1,9 +1,9 @@
-//! A step's formulas as assignments. Neighbours that do the same along their vectors make one.
+//! A step's formulas as assignments, one for each stride of them.
 
 use serde::Serialize;
 
 use super::Language;
-use crate::model::export::program::{Element, Operation, Place, Program, VectorId};
+use crate::model::export::program::{Place, Program, Stride, VectorId};
 use crate::model::export::spelling::Spelling;
 
 /// `target = value`, for `count` elements. In C, `i` then counts them.
@@ -22,20 +22,13 @@ impl Language {
         vector: VectorId,
         spelling: Spelling,
     ) -> Vec<Assignment> {
-        let Operation::Formulas { elements } = &program.steps[vector - 1].operation else {
-            return Vec::new();
+        let assignment = |Stride { first, count, element }: &Stride| {
+            let span = |&place: &Place| self.span(place, *count, program.size_of(place.0));
+            let operands: Vec<String> = element.operands.iter().map(span).collect();
+            let value = spelling.spell(&element.formula, &operands);
+            Assignment { target: span(&(vector, *first)), value, count: *count }
         };
-        let mut assignments = Vec::new();
-        let mut first = 0;
-        for run in elements.chunk_by(|a, b| goes_on(program, a, b)) {
-            let count = run.len();
-            let span = |&place: &Place| self.span(place, count, program.size_of(place.0));
-            let operands: Vec<String> = run[0].operands.iter().map(span).collect();
-            let value = spelling.spell(&run[0].formula, &operands);
-            assignments.push(Assignment { target: span(&(vector, first)), value, count });
-            first += count;
-        }
-        assignments
+        program.steps[vector - 1].strides.iter().map(assignment).collect()
     }
 
     /// `count` elements from a place on, in a vector of this `size`.
@@ -51,15 +44,4 @@ impl Language {
             Self::Matlab => format!("v{vector}(:, {}:{})", at + 1, at + count),
         }
     }
-}
-
-/// Whether `next` is the same formula one place further on. An operand that is alone in its vector
-/// stays, but the formula must read one that moves.
-fn goes_on(program: &Program, element: &Element, next: &Element) -> bool {
-    let moves = |&(vector, _): &Place| program.size_of(vector) > 1;
-    let moved = element.operands.iter().map(|place| (place.0, place.1 + usize::from(moves(place))));
-    let mut operands = element.operands.iter().enumerate();
-    moved.eq(next.operands.iter().copied())
-        && element.formula == next.formula
-        && operands.any(|(operand, place)| moves(place) && element.formula.uses(operand))
 }
