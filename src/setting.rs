@@ -17,9 +17,9 @@ pub struct Setting {
     pub step: Step,
     /// The algorithm moves this value itself, unless the user holds it.
     pub adapts: bool,
-    /// The word that stands for zero, such as `all` for a batch size; empty if there is none. Under
-    /// [`Step::Word`], those for 1, 2 and so on follow it, apart by spaces.
-    pub zero_word: Cow<'static, str>,
+    /// The words that stand for 0, 1 and so on, apart by spaces: `all` for a batch size, or under
+    /// [`Step::Word`] one for each value.
+    pub word_list: Cow<'static, str>,
 }
 
 /// How a key press moves a value.
@@ -68,7 +68,7 @@ impl Setting {
             max,
             step,
             adapts: false,
-            zero_word: Cow::Borrowed(""),
+            word_list: Cow::Borrowed(""),
         }
     }
 
@@ -83,13 +83,13 @@ impl Setting {
 
     pub const fn with_words(mut self, words: &'static str) -> Self {
         // A constant may not run a destructor, and the borrowed words have nothing to free.
-        std::mem::forget(std::mem::replace(&mut self.zero_word, Cow::Borrowed(words)));
+        std::mem::forget(std::mem::replace(&mut self.word_list, Cow::Borrowed(words)));
         self
     }
 
     /// Each word, with the value that it stands for.
     pub fn words(&self) -> impl Iterator<Item = (f64, &str)> {
-        (0u8..).map(f64::from).zip(self.zero_word.split_whitespace())
+        (0u8..).map(f64::from).zip(self.word_list.split_whitespace())
     }
 
     /// The word for a value, if it has one.
@@ -130,7 +130,7 @@ impl Setting {
         }
         let kind = if self.step == Step::Count { "a whole number" } else { "a number" };
         let range = format!("{kind} from {} to {}", brief(self.min), brief(self.max));
-        if self.zero_word.is_empty() { range } else { format!("{range}, or `{}`", self.zero_word) }
+        if self.word_list.is_empty() { range } else { format!("{range}, or `{}`", self.word_list) }
     }
 
     /// The next round value in that direction, or the end of the range.

@@ -35,6 +35,8 @@ pub(crate) mod runs;
 mod scenario;
 mod search;
 mod table;
+#[cfg(test)]
+mod tests;
 mod training;
 mod unfamiliar;
 

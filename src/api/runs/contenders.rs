@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::data::Lags;
+use crate::data::{Group, Lags};
 use crate::learn::AlgorithmChoice;
 use crate::math::optim::{SCHEDULE, Schedule};
 use crate::run::protocol::{Change, Contender, JournalEntry, Row, Stop, Trace, Waypoint};
@@ -196,6 +196,10 @@ fn settings(scenario: &Scenario, journal: &[JournalEntry], step: u64) -> Vec<(St
     }
     let or_none = |text: String| if text.is_empty() { "-".into() } else { text };
     let lags = data.lags.iter().flat_map(Lags::delays).max();
+    let group = match &data.group {
+        Some(Group::Column(name)) => name.clone(),
+        _ => String::new(),
+    };
     let of_problem = [
         ("hidden", layers(network.hidden.as_deref().unwrap_or_default())),
         ("members", network.members.unwrap_or(1).to_string()),
@@ -205,6 +209,8 @@ fn settings(scenario: &Scenario, journal: &[JournalEntry], step: u64) -> Vec<(St
             "inputs",
             if data.inputs.is_empty() { "usual".into() } else { data.inputs.len().to_string() },
         ),
+        ("group", or_none(group)),
+        ("as", or_none(listed(data.kinds.keys(), 2))),
         ("lags", lags.unwrap_or(0).to_string()),
         ("algorithm", algorithm.name().into()),
     ];

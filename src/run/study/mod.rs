@@ -26,6 +26,8 @@ mod resize;
 mod search;
 mod shard;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod trial;
 mod worker;
 

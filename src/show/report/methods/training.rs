@@ -62,8 +62,8 @@ fn starting_value(setting: &Setting, chosen: f64, in_force: Option<f64>) -> Stri
         Some(settled) if settled != chosen => brief(settled).parse().unwrap_or(chosen),
         _ => chosen,
     };
-    let is_word = value == 0.0 && !setting.zero_word.is_empty();
-    if is_word { setting.zero_word.to_string() } else { exact(value) }
+    let word = setting.words().find(|&(meant, _)| meant == value);
+    word.map_or_else(|| exact(value), |(_, word)| word.into())
 }
 
 /// `changes` come with their epochs.
