@@ -354,7 +354,7 @@ pub fn report(ReportArgs { run, out, labels, width, font, force }: ReportArgs) -
     let report = output::loading(|token| Report::write_with_token(&run, &options, token))?;
     output::remark_notes(&report.notes);
     output::remark(format!(
-        "The figures are in {}, as SVG, PDF, PNG and CSV, and the tables as LaTeX and CSV.",
+        "Open the page below: it holds everything. {}/README.txt lists its parts, for a paper.",
         report.figures.display()
     ));
     output::say(report.page.display())

@@ -80,7 +80,12 @@ pub enum MarkKind {
     Dots(Vec<Coordinates>, usize),
     /// Dots too small to hide what lies under them.
     SmallDots(Vec<Coordinates>),
+    /// White dots with a rim, which show on any ground.
+    Beads(Vec<Coordinates>),
+    Star(Coordinates),
     Ring(Coordinates),
+    /// Filled, within closed outlines. One that runs the other way round is a hole.
+    Region(Vec<Vec<Coordinates>>),
     /// By opposite corners.
     Boxes(Vec<[Coordinates; 2]>),
     /// At each place along the bottom, its low and its high edge.

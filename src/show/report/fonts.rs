@@ -45,7 +45,10 @@ impl Fonts {
         let rare: BTreeSet<char> = svgs.concat().chars().filter(|c| !c.is_ascii()).collect();
         let lacking: HashSet<char> = rare.into_iter().filter(|&c| self.lacks(c)).collect();
         let mut runs = Vec::new();
-        let legible = svgs.iter().map(|svg| number_runs(svg, &lacking, &mut runs)).collect();
+        let is_lacking = |c| lacking.contains(&c);
+        let stand_in = |number, _: &str| format!("[{number}]");
+        let legible =
+            svgs.iter().map(|svg| number_runs(svg, is_lacking, &mut runs, stand_in)).collect();
         if runs.is_empty() {
             return (legible, None);
         }
@@ -66,19 +69,25 @@ impl Fonts {
     }
 }
 
-/// Replaces each run of `lacking` characters by its number among `runs`, to which new ones are
-/// added.
-fn number_runs<'a>(mut rest: &'a str, lacking: &HashSet<char>, runs: &mut Vec<&'a str>) -> String {
+/// Replaces each run of lacking characters by a `stand_in`, made from its number among `runs` and
+/// the run itself. New ones are added to `runs`.
+pub(super) fn number_runs<'a>(
+    mut rest: &'a str,
+    is_lacking: impl Fn(char) -> bool,
+    runs: &mut Vec<&'a str>,
+    stand_in: impl Fn(usize, &str) -> String,
+) -> String {
     let mut text = String::new();
-    while let Some(start) = rest.find(|c| lacking.contains(&c)) {
+    while let Some(start) = rest.find(&is_lacking) {
         let (before, from_run) = rest.split_at(start);
-        let length = from_run.find(|c| !lacking.contains(&c)).unwrap_or(from_run.len());
+        let length = from_run.find(|c| !is_lacking(c)).unwrap_or(from_run.len());
         let (run, after) = from_run.split_at(length);
         let place = runs.iter().position(|&known| known == run).unwrap_or(runs.len());
         if place == runs.len() {
             runs.push(run);
         }
-        text += &format!("{before}[{}]", place + 1);
+        text += before;
+        text += &stand_in(place + 1, run);
         rest = after;
     }
     text + rest

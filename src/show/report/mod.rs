@@ -10,22 +10,23 @@
 //! which gathers it, and [`Report::render`], which turns it into files.
 
 mod colour;
+mod contour;
 mod draw;
 mod figure;
 mod figures;
 mod fonts;
+mod markup;
 mod methods;
 mod pdf;
+mod png;
 mod relabel;
 mod run;
 mod study;
 mod tables;
 
 use minijinja::value::Serde;
-use minijinja::{Environment, UndefinedBehavior, context};
+use minijinja::{Environment, UndefinedBehavior, Value, context};
 use rayon::prelude::*;
-use resvg::tiny_skia::{Pixmap, Transform};
-use resvg::usvg::Tree;
 use serde::Serialize;
 
 use self::figure::Figure;
@@ -113,12 +114,29 @@ impl Report {
             files.push((format!("{}.tex", table.name), table.latex().into()));
             files.push((format!("{}.csv", table.name), table.csv()));
         }
+        files.push(("README.txt".into(), self.guide(&figures).into()));
         Ok(Rendered { page: self.page(&svgs, stand_ins.as_deref()), files, stand_ins })
+    }
+
+    /// Says what to open, and what each of the other files is for.
+    fn guide(&self, figures: &[&Figure]) -> String {
+        let line = |name: &str, title: &str| format!("  {name:<20}{}\n", printable(title));
+        let tables = self.tables.iter().chain(&self.data);
+        format!(
+            "Open the report's .html page: it holds everything.\n\
+             The files here are its parts, to put in a paper.\n\n\
+             Each figure is a .pdf for LaTeX, a .png for Word and slides, an .svg to edit,\n\
+             and a .csv of its numbers, to draw it your own way:\n{}\n\
+             Each table is a .tex for \\input, and a .csv for a spreadsheet or Word:\n{}",
+            figures.iter().map(|figure| line(&figure.name, &figure.title)).collect::<String>(),
+            tables.map(|table| line(&table.name, &table.title)).collect::<String>()
+        )
     }
 
     fn page(&self, svgs: &[String], stand_ins: Option<&str>) -> String {
         let mut jinja = Environment::new();
         jinja.set_undefined_behavior(UndefinedBehavior::Strict);
+        jinja.add_filter("marked", |text: &str| Value::from_safe_string(markup::html(text)));
         let version = env!("CARGO_PKG_VERSION");
         let values = context! { report => Serde(self), svgs => Serde(svgs), stand_ins, version };
         // The name's ending turns escaping on.
@@ -130,17 +148,5 @@ impl Report {
 
 fn png_and_pdf(svg: &str, fonts: &Fonts) -> Result<(Vec<u8>, Vec<u8>), String> {
     let tree = fonts.parse(svg)?;
-    Ok((png(&tree)?, pdf::pdf(&tree)))
-}
-
-/// From the 96 dots an inch of CSS to the 300 of print.
-const ZOOM: f32 = 300.0 / 96.0;
-
-/// The file's bytes, or why there can be none.
-fn png(tree: &Tree) -> Result<Vec<u8>, String> {
-    let size = tree.size().to_int_size().scale_by(ZOOM);
-    let picture = size.and_then(|size| Pixmap::new(size.width(), size.height()));
-    let mut picture = picture.ok_or("it is too large")?;
-    resvg::render(tree, Transform::from_scale(ZOOM, ZOOM), &mut picture.as_mut());
-    picture.encode_png().map_err(|error| error.to_string())
+    Ok((png::png(&tree)?, pdf::pdf(&tree)))
 }

@@ -31,6 +31,8 @@ pub fn pdf(tree: &Tree) -> Vec<u8> {
 
     let [catalog, pages, page, stream] = [1, 2, 3, 4].map(Ref::new);
     let mut pdf = Pdf::new();
+    // Transparency needs 1.4, and pdfTeX warns of any figure that is newer than its own 1.5.
+    pdf.set_version(1, 4);
     pdf.catalog(catalog).pages(pages);
     pdf.pages(pages).kids([page]).count(1);
     let mut page = pdf.page(page);

@@ -1,6 +1,6 @@
 //! What a report says of a single run.
 
-use super::figures::{MOST_TARGETS, RunData, surface};
+use super::figures::{MOST_TARGETS, RunData, TargetScale, surface};
 use super::{Report, methods, tables};
 use crate::data::Dataset;
 use crate::model::explore::Explorer;
@@ -34,6 +34,7 @@ impl Report {
             frame: &frame,
             out_of_fold: out_of_fold.as_ref(),
             explorer: explorer.as_ref(),
+            scales: TargetScale::all(data),
         });
 
         report.diagnostics.extend(error_surface(session).as_ref().map(surface::figure));
@@ -64,7 +65,7 @@ impl Report {
         let text = "The run's data is out of reach, so this shows only its curves and weights.";
         Self {
             verdict: vec![Tone::Warning.says(text)],
-            ..Self::with_figures(&RunData { run_info, frame, out_of_fold: None, explorer: None })
+            ..Self::with_figures(&RunData { run_info, frame, out_of_fold: None, explorer: None, scales: Vec::new() })
         }
     }
 

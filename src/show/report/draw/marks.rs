@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::axis::PlotArea;
 use super::svg::{Anchor, Pen, Svg};
 use super::text::{SMALL, TextBlock};
-use crate::show::report::colour::Colour;
+use crate::show::report::colour::{BLACK, Colour, WHITE};
 use crate::show::report::figure::{CellGrid, Coordinates, Mark, MarkKind};
 
 const BAND_OPACITY: f64 = 0.18;
@@ -46,8 +46,10 @@ impl<'a> MarkPainter<'a> {
             }
             MarkKind::Dots(_, symbol) => MarkKind::Dots(vec![(0.5, 0.5)], symbol),
             MarkKind::SmallDots(_) => MarkKind::SmallDots(vec![(0.3, 0.3), (0.6, 0.7), (0.9, 0.4)]),
+            MarkKind::Beads(_) => MarkKind::Beads(vec![(0.5, 0.5)]),
+            MarkKind::Star(_) => MarkKind::Star((0.5, 0.5)),
             MarkKind::Ring(_) => MarkKind::Ring((0.5, 0.5)),
-            MarkKind::Boxes(_) => MarkKind::Boxes(vec![[(0.25, 0.0), (1.0, 1.0)]]),
+            MarkKind::Boxes(_) | MarkKind::Region(_) => MarkKind::Boxes(vec![[(0.25, 0.0), (1.0, 1.0)]]),
             MarkKind::Band(_) => MarkKind::Band(vec![(0.0, [0.0, 1.0]), (1.0, [0.0, 1.0])]),
             MarkKind::Whiskers(_) => MarkKind::Whiskers(vec![[(0.5, 0.0), (0.5, 1.0)]]),
             MarkKind::Rug(_) => MarkKind::Rug(vec![0.2, 0.5, 0.6, 0.9]),
@@ -82,6 +84,18 @@ impl<'a> MarkPainter<'a> {
                     self.svg.disc(self.place(point), 0.7, colour, 0.55);
                 }
             }
+            MarkKind::Beads(points) => {
+                for &point in points {
+                    self.svg.disc(self.place(point), 2.6, WHITE, 1.0);
+                    self.svg.ring(self.place(point), 2.6, Pen::solid(colour, 0.9));
+                }
+            }
+            MarkKind::Star(at) => self.star(*at, colour),
+            MarkKind::Region(outlines) => {
+                let placed = |outline: &Vec<_>| outline.iter().map(|&at| self.place(at)).collect();
+                let outlines = Vec::from_iter(outlines.iter().map(placed));
+                self.svg.region(&outlines, colour);
+            }
             MarkKind::Ring(at) if is_finite(at) => {
                 self.svg.ring(self.place(*at), 4.5, Pen::solid(colour, 1.3))
             }
@@ -106,6 +120,18 @@ impl<'a> MarkPainter<'a> {
             ),
             MarkKind::VerticalLine(at, label) => self.vertical_line(*at, label, colour),
         }
+    }
+
+    fn star(&mut self, at: Coordinates, colour: Colour) {
+        let (x, y) = self.place(at);
+        let corner = |at: u8| {
+            let radius = if at.is_multiple_of(2) { 6.5 } else { 2.8 };
+            let (sine, cosine) = (36.0 * f64::from(at)).to_radians().sin_cos();
+            (x + radius * sine, y - radius * cosine)
+        };
+        let outline = Vec::from_iter((0..=10).map(corner));
+        self.svg.polygon(&outline, colour, 1.0);
+        self.svg.line(&outline, Pen::solid(BLACK, 0.8));
     }
 
     fn band(&mut self, spans: &[(f64, [f64; 2])], colour: Colour) {
@@ -225,7 +251,7 @@ fn rectangles(rows: &[Vec<Colour>]) -> Vec<([(usize, usize); 2], Colour)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::show::report::colour::{BLACK, BLUE, RED};
+    use crate::show::report::colour::{BLUE, RED};
 
     #[test]
     fn a_thinned_line_keeps_its_ends_and_its_spikes_in_order() {

@@ -13,11 +13,13 @@ use self::marks::MarkPainter;
 use self::svg::{Anchor, Pen, Svg};
 use self::text::{NORMAL, SMALL, TextBlock};
 use super::colour;
-use super::figure::{Figure, Mark, Panel, TitledAxis};
+use super::figure::{Figure, Mark, MarkKind, Panel, TitledAxis};
 
 /// In pixels.
 const EDGE: f64 = 4.0;
 const RIGHT_MARGIN: f64 = 16.0;
+/// On a panel's left, where its letter must fit.
+const LEAST_MARGIN: f64 = 28.0;
 const SWATCH: (f64, f64) = (20.0, 10.0);
 const GAP: f64 = 6.0;
 /// The share of a panel's cell that the names on its left may take.
@@ -28,24 +30,40 @@ pub fn svg(figure: &Figure) -> String {
     let grid = Grid::of(figure);
     let mut svg = Svg::default();
     let mut bottom = legend(&mut svg, figure, grid.first_margin);
+    let lettered = if figure.panels.len() > 1 { figure.panels.len() } else { 0 };
+    let mut letters = ('a'..='z').cycle().take(lettered);
     for row in figure.panels.chunks(figure.columns) {
-        bottom = panel_row(&mut svg, &grid, row, bottom);
+        bottom = panel_row(&mut svg, &grid, row, bottom, &mut letters);
     }
     svg.finish(figure.width, bottom.ceil())
 }
 
-/// Draws panels side by side below `start`, and gives their lower edge.
-fn panel_row(svg: &mut Svg, grid: &Grid, row: &[Panel], start: f64) -> f64 {
-    let title_room = grid.width + 2.0 * RIGHT_MARGIN;
+/// Draws panels side by side below `start`, each with the next of any `letters`, and gives their
+/// lower edge.
+fn panel_row(
+    svg: &mut Svg,
+    grid: &Grid,
+    row: &[Panel],
+    start: f64,
+    letters: &mut impl Iterator<Item = char>,
+) -> f64 {
+    let letters = letters.take(row.len()).map(|letter| format!("({letter})"));
+    let letters = Vec::from_iter(letters.map(|letter| TextBlock::line(&letter, NORMAL)));
+    let title_room = grid.width + EDGE;
     let titles: Vec<_> =
         row.iter().map(|panel| TextBlock::wrapped(&panel.title, NORMAL, title_room)).collect();
-    let top = start + 1.5 * GAP + titles.iter().map(TextBlock::height).fold(0.0, f64::max);
+    let above = titles.iter().chain(&letters).map(TextBlock::height).fold(0.0, f64::max);
+    let top = start + 1.5 * GAP + above;
     let mut bottom = start;
     for (column, (panel, title)) in row.iter().zip(&titles).enumerate() {
         let left = grid.left(column);
         let area = PlotArea { left, top, width: grid.width, height: grid.height(panel) };
         let above_middle = (left + area.width / 2.0, top - EDGE - title.height() / 2.0);
         svg.text(title, above_middle, Anchor::Middle, colour::BLACK);
+        if let Some(letter) = letters.get(column) {
+            let corner = (left - GAP, top - GAP - letter.height() / 2.0);
+            svg.text(letter, corner, Anchor::End, colour::BLACK);
+        }
         plot(svg, panel, area);
         grid.left_labels(row, column).draw(svg, &area);
         let below = AxisLabels::along(&panel.x, area.width);
@@ -75,7 +93,7 @@ impl Grid {
         };
         // A square plot's height, and so the lines of its title, follow from the margins.
         for _ in 0..2 {
-            let mut margins = [RIGHT_MARGIN; 2];
+            let mut margins = [LEAST_MARGIN; 2];
             for row in figure.panels.chunks(figure.columns) {
                 for column in 0..row.len() {
                     let margin = &mut margins[column.min(1)];
@@ -149,9 +167,14 @@ fn plot(svg: &mut Svg, panel: &Panel, area: PlotArea) {
     if let Some(map) = &panel.heat_map {
         marks::heat_map(svg, map, |point| area.at(shares(point)));
     }
-    MarkPainter::new(svg, area, &shares).marks(&panel.marks);
+    // A design's points often lie on the frame, and an optimum too.
+    let lies_over = |mark: &Mark| matches!(mark.shape, MarkKind::Beads(_) | MarkKind::Star(_));
+    let first_over = panel.marks.iter().position(lies_over).unwrap_or(panel.marks.len());
+    let (under, over) = panel.marks.split_at(first_over);
+    MarkPainter::new(svg, area, &shares).marks(under);
     let corners = [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0), (0.0, 0.0)];
     svg.line(&corners.map(|corner| area.at(corner)), Pen::solid(colour::GREY, 0.8));
+    MarkPainter::new(svg, area, &shares).marks(over);
 }
 
 /// Their shares of the way along a scale. A scale of names has none.

@@ -1,8 +1,9 @@
 //! The few SVG elements that figures are made of, placed in pixels from the top left.
 
-use super::text::{LEADING, TextBlock};
+use super::text::{LEADING, SCRIPT_SIZE, TextBlock};
 use crate::show::report::colour::Colour;
 use crate::show::report::figure::{Coordinates, PIXELS_PER_MM};
+use crate::show::report::markup::{self, Script};
 
 const FAMILY: &str = "DejaVu Sans, Arial, sans-serif";
 /// From the middle of a line of text down to its baseline, in sizes.
@@ -55,6 +56,28 @@ fn coordinates(points: &[Coordinates]) -> String {
     points.iter().map(|(x, y)| format!("{x:.1},{y:.1}")).collect::<Vec<_>>().join(" ")
 }
 
+/// A line of text with its subscripts and superscripts. Not every browser has `baseline-shift`.
+fn scripted(line: &str, size: f64) -> String {
+    let mut text = String::new();
+    let mut last_drop = 0.0;
+    for (script, span) in markup::spans(line) {
+        let (drop, scale) = match script {
+            Script::Plain => (0.0, 1.0),
+            Script::Sub => (0.2 * size, SCRIPT_SIZE),
+            Script::Super => (-0.35 * size, SCRIPT_SIZE),
+        };
+        let step = drop - std::mem::replace(&mut last_drop, drop);
+        let span = quick_xml::escape::escape(span);
+        if step == 0.0 && script == Script::Plain {
+            text += &span;
+        } else {
+            let size = scale * size;
+            text += &format!(r#"<tspan dy="{step:.1}" font-size="{size:.1}">{span}</tspan>"#);
+        }
+    }
+    text
+}
+
 impl Svg {
     /// Through these points in turn.
     pub fn line(&mut self, points: &[Coordinates], stroke: Pen) {
@@ -66,6 +89,14 @@ impl Svg {
     pub fn polygon(&mut self, points: &[Coordinates], colour: Colour, opacity: f64) {
         let points = coordinates(points);
         self.elements.push(format!(r#"<polygon points="{points}" {}/>"#, fill(colour, opacity)));
+    }
+
+    /// The same, within several outlines.
+    pub fn region(&mut self, outlines: &[Vec<Coordinates>], colour: Colour) {
+        let path = Vec::from_iter(outlines.iter().map(|outline| coordinates(outline))).join("Z M");
+        if !path.is_empty() {
+            self.elements.push(format!(r#"<path d="M{path}Z" fill="{colour}"/>"#));
+        }
     }
 
     /// A filled circle.
@@ -123,7 +154,7 @@ impl Svg {
         let size = block.size;
         for (at, line) in block.lines.iter().enumerate() {
             let y = y + size * (LEADING * (at as f64 + 0.5) + BASELINE) - block.height() / 2.0;
-            let text = quick_xml::escape::escape(line);
+            let text = scripted(line, size);
             self.elements.push(format!(
                 r#"<text x="{x:.1}" y="{y:.1}" font-size="{size}" text-anchor="{anchor}" fill="{colour}"{transform}>{text}</text>"#
             ));

@@ -5,12 +5,15 @@ use std::sync::LazyLock;
 use skrifa::instance::{LocationRef, Size};
 use skrifa::{FontRef, MetadataProvider};
 
+use crate::show::report::markup::{self, Script};
 use crate::text::printable;
 
 /// The size of labels, in pixels.
 pub const SMALL: f64 = 10.5;
 /// The size of titles, in pixels.
 pub const NORMAL: f64 = 11.5;
+/// The size of a subscript or a superscript, in sizes.
+pub const SCRIPT_SIZE: f64 = 0.75;
 /// From one line to the next, in sizes.
 pub const LEADING: f64 = 1.2;
 /// Only a name longer than any real one is cut.
@@ -24,7 +27,26 @@ fn width_of(text: &str, size: f64) -> f64 {
     let metrics = FONT.glyph_metrics(Size::new(size as f32), LocationRef::default());
     let glyphs = FONT.charmap();
     let advance = |c: char| glyphs.map(c).and_then(|glyph| metrics.advance_width(glyph));
-    text.chars().map(|c| advance(c).map_or(size, f64::from)).sum()
+    let width = |(script, span): (Script, &str)| {
+        let full: f64 = span.chars().map(|c| advance(c).map_or(size, f64::from)).sum();
+        if script == Script::Plain { full } else { SCRIPT_SIZE * full }
+    };
+    markup::spans(text).into_iter().map(width).sum()
+}
+
+/// The text, cut after each character that `ends_a_piece`, but never inside its markup.
+fn pieces(text: &str, ends_a_piece: impl Fn(char) -> bool) -> Vec<&str> {
+    let mut pieces = Vec::new();
+    let mut start = 0;
+    for (at, character) in text.char_indices() {
+        let end = at + character.len_utf8();
+        let may_end = ends_a_piece(character) && !markup::is_open(&text[start..end], &text[end..]);
+        if may_end || end == text.len() {
+            pieces.push(&text[start..end]);
+            start = end;
+        }
+    }
+    pieces
 }
 
 /// Lines of one size.
@@ -44,9 +66,9 @@ impl TextBlock {
     pub fn wrapped(text: &str, size: f64, width: f64) -> Self {
         let text = printable(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
         let fits = |text: &str| width_of(text.trim_end(), size) <= width;
-        let pieces = text.split_inclusive([' ', '_', '-', '/']).flat_map(|word| {
-            if fits(word) { vec![word] } else { word.split_inclusive(|_| true).collect() }
-        });
+        let words = pieces(&text, |c| " _-/".contains(c)).into_iter();
+        let pieces =
+            words.flat_map(|word| if fits(word) { vec![word] } else { pieces(word, |_| true) });
         let mut lines: Vec<String> = Vec::new();
         for piece in pieces {
             let is_full = lines.len() == MOST_LINES;
@@ -84,5 +106,11 @@ mod tests {
         let block = TextBlock::wrapped(name, NORMAL, 150.0);
         assert!(block.lines.len() > 1 && block.width() <= 150.0);
         assert_eq!(block.lines.concat().replace(' ', ""), name.replace(' ', ""));
+    }
+
+    #[test]
+    fn a_subscript_is_small_and_never_broken() {
+        assert!(width_of("q_{max}", NORMAL) < width_of("qmax", NORMAL));
+        assert_eq!(TextBlock::wrapped("q_{a b} g^{-1}", NORMAL, 32.0).lines, ["q_{a b}", "g^{-1}"]);
     }
 }

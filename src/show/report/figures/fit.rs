@@ -1,6 +1,6 @@
 //! Numeric predictions set against the truth.
 
-use super::{Predictions, RunData, padded};
+use super::{Predictions, RunData, TargetScale, padded};
 use crate::run::protocol::{IntervalRow, ShownRows, Snapshot, Surface};
 use crate::show::report::colour;
 use crate::show::report::figure::{
@@ -29,7 +29,7 @@ pub fn curve(run: &RunData) -> Option<Figure> {
             }
         });
         let x = TitledAxis::new(input, padded((grid.low, grid.high), 8));
-        let y = TitledAxis::new(name, padded(extent(heights)?, 7));
+        let y = TitledAxis::new(name, run.predictions().scale(target).axis(heights, 7)?);
         panels.push(Panel::new(x, y, Some(270.0), marks));
     }
     let caption = "The network's answer across the range of its input, with the data.";
@@ -72,7 +72,11 @@ pub(super) fn scatter(predictions: Predictions) -> Option<Figure> {
     let mut panels = Vec::new();
     let mut any_beyond = false;
     for (target, name) in predictions.targets() {
-        let axis = padded(scatter_range(snapshot, target)?, 6);
+        let pairs = snapshot.splits().flat_map(|(_, sample)| sample.pairs(target));
+        let axis = match predictions.scale(target) {
+            TargetScale::Linear => padded(scatter_range(snapshot, target)?, 6),
+            scale => scale.axis(pairs.map(|(actual, _)| actual), 6)?,
+        };
         for (split, sample) in snapshot.splits() {
             for (actual, predicted) in sample.pairs(target) {
                 csv.row([name, predictions.keys[split]], [actual, predicted]);
@@ -180,7 +184,7 @@ pub fn intervals(run: &RunData) -> Option<Figure> {
         for row in rows {
             csv.row([name], [row.actual, row.predicted, row.low, row.high]);
         }
-        panels.push(panel(rows, name, &level)?);
+        panels.push(panel(rows, name, run.predictions().scale(target), &level)?);
         shares.push(format!("{:.0}%", 100.0 * coverage.share(target)));
     }
     let mut caption = format!(
@@ -194,7 +198,7 @@ pub fn intervals(run: &RunData) -> Option<Figure> {
     Some(Figure::new("intervals", "Prediction intervals", panels, csv).captioned(caption))
 }
 
-fn panel(rows: &[IntervalRow], target: &str, level: &str) -> Option<Panel> {
+fn panel(rows: &[IntervalRow], target: &str, scale: TargetScale, level: &str) -> Option<Panel> {
     let mut whiskers = Vec::new();
     let mut predicted = Vec::new();
     let mut inside = Vec::new();
@@ -213,6 +217,6 @@ fn panel(rows: &[IntervalRow], target: &str, level: &str) -> Option<Panel> {
     ];
     let heights = rows.iter().flat_map(|row| [row.actual, row.low, row.high]);
     let x = TitledAxis::new("test row, by rising prediction", padded((1.0, rows.len() as f64), 8));
-    let y = TitledAxis::new(target, padded(extent(heights)?, 6));
+    let y = TitledAxis::new(target, scale.axis(heights, 6)?);
     Some(Panel::new(x, y, Some(230.0), marks))
 }

@@ -50,7 +50,7 @@ pub fn importance(run: &RunData) -> Option<Figure> {
         judged_split(run),
         omissions(MOST_BARS, ranked(run, 0)?.len())
     );
-    let figure = Figure::new("importance", "Input importance", panels, csv);
+    let figure = Figure::new("importance", "Permutation importance", panels, csv);
     Some(figure.in_columns(2, 560.0).captioned(caption))
 }
 
@@ -92,7 +92,7 @@ pub fn responses(run: &RunData, target: usize) -> Option<Figure> {
     for lines in shown.iter().flat_map(|input| [&input.response, &input.low, &input.high]) {
         heights.extend(drawn.iter().filter_map(|response| lines.get(response.output)).flatten());
     }
-    let y = TitledAxis::new(&y_title, padded(extent(heights)?, 6));
+    let y = TitledAxis::new(&y_title, run.predictions().scale(target).axis(heights, 6)?);
     let panels = shown.iter().filter_map(|input| response_panel(input, drawn, y.clone())).collect();
 
     let band = if shown[0].low.is_empty() {
@@ -103,7 +103,7 @@ pub fn responses(run: &RunData, target: usize) -> Option<Figure> {
         " The band is a 90% binomial interval for as many rows as lie there."
     };
     let mut caption = format!(
-        "Accumulated local effects, centred on the mean prediction. Each training row is moved only \
+        "Accumulated local effects (ALE, a form of partial dependence), centred on the mean prediction. Each training row is moved only \
          near its own value, so no curve passes through combinations that the data lack.{band} The \
          strokes along the bottom show where the rows lie.{}",
         omissions(MOST_CURVES, inputs.len())
@@ -115,7 +115,7 @@ pub fn responses(run: &RunData, target: usize) -> Option<Figure> {
     let csv = response_csv(&inputs, &responses, &run_info.labels, name);
     let file = numbered("response", target, run_info.targets.len());
     let columns = if shown.len() == 4 { 2 } else { 3 };
-    let figure = Figure::new(&file, &format!("Response of {name}"), panels, csv);
+    let figure = Figure::new(&file, &format!("Partial dependence of {name}"), panels, csv);
     Some(figure.in_columns(columns, 300.0).captioned(caption))
 }
 

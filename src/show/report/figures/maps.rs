@@ -1,39 +1,51 @@
-//! The answer over pairs of the inputs that matter most.
+//! Contour maps of the answer, over pairs of the inputs that matter most.
 
-use super::RunData;
+use super::{RunData, TargetScale};
 use crate::math::stats::evenly;
-use crate::model::explore::{Answer, AnswerMap, Explorer, InputPoint, Nearness};
+use crate::model::explore::{Explorer, Factor, InputPoint};
 use crate::run::protocol::Influence;
 use crate::show::report::colour::{self, Colour};
-use crate::show::report::figure::{CellGrid, Figure, FigureCsv, Mark, MarkKind, Panel, TitledAxis};
+use crate::show::report::contour::Field;
+use crate::show::report::figure::{
+    Coordinates, Figure, FigureCsv, Mark, MarkKind, Panel, TitledAxis,
+};
 use crate::show::view::{Axis, by_importance, extent};
-use crate::text::{brief, listed};
+use crate::text::{brief, joined, listed};
 
-/// Cells along each side of a map.
-const SIDE: usize = 80;
+/// Points along each side of a map.
+const SIDE: usize = 61;
 const MOST_INPUTS: usize = 3;
 const MOST_DOTS: usize = 1000;
+/// So few rows are the points of a design, and each is drawn to be seen.
+const MOST_DESIGN_POINTS: usize = 100;
 const BANDS: usize = 10;
 const UNFAMILIAR: Colour = colour::GRID;
+
+/// One output over two inputs, with the others held.
+struct Slice<'a> {
+    inputs: [usize; 2],
+    factors: [&'a Factor; 2],
+    answers: Field,
+    novelty: Field,
+}
 
 /// A panel for each pair, with the other inputs held as in a typical row.
 pub fn maps(run: &RunData) -> Option<Figure> {
     let explorer = run.explorer?;
     let inputs = strongest(&run.frame.ending.as_ref()?.influences, explorer);
     let point = explorer.typical();
-    let mut maps = Vec::new();
+    let output = explorer.first_output();
+    let mut slices = Vec::new();
     for (at, &across) in inputs.iter().enumerate() {
         for &up in &inputs[at + 1..] {
-            maps.push(explorer.map(&point, [across, up], [SIDE; 2]));
+            slices.push(Slice::through(&point, [across, up], explorer, output));
         }
     }
-    let output = explorer.first_output();
     let name = &explorer.outputs[output];
-    let bands = Bands::over(&maps, output)?;
-    let panels = maps.iter().map(|map| panel(map, explorer, &bands)).collect();
-    let csv = csv_of(&maps, explorer, output);
-    let figure = Figure::new("maps", &format!("Maps of {name}"), panels, csv);
-    Some(figure.in_columns(3, 380.0).captioned(caption(name, explorer, &point)))
+    let edges = band_edges(&slices, run.predictions().scale(output))?;
+    let panels = slices.iter().map(|slice| slice.panel(explorer, &edges)).collect();
+    let figure = Figure::new("maps", &format!("Contours of {name}"), panels, csv_of(&slices, name));
+    Some(figure.in_columns(3, 380.0).captioned(caption(name, &slices, explorer, &point)))
 }
 
 /// The most important of the numeric inputs that take more than two values.
@@ -48,95 +60,119 @@ fn strongest(influences: &[Influence], explorer: &Explorer) -> Vec<usize> {
     places.filter(is_continuous).take(MOST_INPUTS).collect()
 }
 
-fn is_familiar(answer: &Answer) -> bool {
-    answer.nearness() == Nearness::Familiar
+/// The least familiar answer, the round values above it, and the greatest.
+fn band_edges(slices: &[Slice], scale: TargetScale) -> Option<Vec<f64>> {
+    let answers = slices.iter().flat_map(Slice::familiar).map(|(_, answer)| answer);
+    let (low, high) = extent(answers.clone())?;
+    let round = scale.axis(answers, BANDS)?.ticks.into_iter();
+    let inner = round.filter(|&tick| low < tick && tick < high);
+    Some([low].into_iter().chain(inner).chain([high]).collect())
 }
 
-/// Ranges of one output that share a colour.
-struct Bands {
-    output: usize,
-    edges: Vec<f64>,
-}
-
-impl Bands {
-    fn over(maps: &[AnswerMap], output: usize) -> Option<Self> {
-        let familiar =
-            maps.iter().flat_map(|map| &map.answers).filter(|answer| is_familiar(answer));
-        let range = extent(familiar.map(|answer| answer.values[output]))?;
-        let edges = Axis::rounded(range, BANDS).ticks;
-        (edges.len() >= 2).then_some(Self { output, edges })
-    }
-
-    fn count(&self) -> usize {
-        self.edges.len() - 1
-    }
-
-    fn colour(&self, band: usize) -> Colour {
-        colour::level((band as f64 + 0.5) / self.count() as f64)
-    }
-
-    fn colour_of(&self, answer: &Answer) -> Colour {
-        if !is_familiar(answer) {
-            return UNFAMILIAR;
+impl<'a> Slice<'a> {
+    fn through(
+        point: &InputPoint,
+        inputs: [usize; 2],
+        explorer: &'a Explorer,
+        output: usize,
+    ) -> Self {
+        let factors = inputs.map(|at| &explorer.factors[at]);
+        let [across, up] = factors.map(|&Factor { low, high, .. }| {
+            Vec::from_iter((0..SIDE).map(|at| low + (high - low) * at as f64 / (SIDE - 1) as f64))
+        });
+        let points = (0..SIDE * SIDE).map(|at| {
+            let mut moved = point.clone();
+            moved[inputs[0]] = across[at % SIDE];
+            moved[inputs[1]] = up[at / SIDE];
+            moved
+        });
+        let answers = explorer.answers(&Vec::from_iter(points));
+        let field = |values| Field { across: across.clone(), up: up.clone(), values };
+        Self {
+            inputs,
+            factors,
+            answers: field(answers.iter().map(|answer| answer.values[output]).collect()),
+            novelty: field(answers.iter().map(|answer| answer.novelty).collect()),
         }
-        let band = self.edges[1..].partition_point(|&edge| edge < answer.values[self.output]);
-        self.colour(band.min(self.count() - 1))
     }
 
-    /// Marks that draw nothing, and put each colour in the legend.
-    fn legend(&self) -> Vec<Mark> {
+    /// Each point of the grid with its answer, and whether it is unfamiliar.
+    fn points(&self) -> impl Iterator<Item = (Coordinates, f64, bool)> + Clone {
+        let Field { across, up, values } = &self.answers;
+        (0..values.len()).map(move |at| {
+            ((across[at % SIDE], up[at / SIDE]), values[at], self.novelty.values[at] >= 1.0)
+        })
+    }
+
+    fn familiar(&self) -> impl Iterator<Item = (Coordinates, f64)> + Clone {
+        let familiar = self.points().filter(|&(.., is_unfamiliar)| !is_unfamiliar);
+        familiar.map(|(place, answer, _)| (place, answer))
+    }
+
+    /// The familiar points with the highest and with the lowest answer.
+    fn optima(&self) -> Option<[(Coordinates, f64); 2]> {
+        let by_answer = |a: &(_, f64), b: &(_, f64)| a.1.total_cmp(&b.1);
+        Some([self.familiar().max_by(by_answer)?, self.familiar().min_by(by_answer)?])
+    }
+
+    fn panel(&self, explorer: &Explorer, edges: &[f64]) -> Panel {
         let mut marks = Vec::new();
-        for (band, &[low, high]) in self.edges.array_windows().enumerate() {
-            let name = format!("{} to {}", brief(low), brief(high));
-            marks.push(MarkKind::Boxes(Vec::new()).named(&name, self.colour(band)));
+        for (band, &[low, high]) in edges.array_windows().enumerate() {
+            let colour = colour::level((band as f64 + 0.5) / (edges.len() - 1) as f64);
+            let level = if band == 0 { f64::NEG_INFINITY } else { low };
+            let name = format!("{} to {}", brief(low), brief(high)).replace('-', "−");
+            marks.push(Mark { name, ..self.answers.region(level, colour) });
         }
-        marks.push(MarkKind::Boxes(Vec::new()).named("unfamiliar", UNFAMILIAR));
-        marks
+        if self.points().any(|(.., is_unfamiliar)| is_unfamiliar) {
+            marks.push(Mark { name: "unfamiliar".into(), ..self.novelty.region(1.0, UNFAMILIAR) });
+        }
+
+        let rows = evenly(explorer.rows.len(), MOST_DOTS).map(|at| &explorer.rows[at].point);
+        let dots = rows.map(|row| (row[self.inputs[0]], row[self.inputs[1]])).collect();
+        let is_design = explorer.rows.len() <= MOST_DESIGN_POINTS;
+        let dots = if is_design { MarkKind::Beads(dots) } else { MarkKind::SmallDots(dots) };
+        marks.push(dots.named("rows", colour::BLACK));
+        if let Some([(highest, _), (lowest, _)]) = self.optima() {
+            marks.push(MarkKind::Star(highest).named("highest", colour::RED));
+            marks.push(MarkKind::Star(lowest).named("lowest", colour::WHITE));
+        }
+        let [x, y] = self.factors.map(|factor| {
+            TitledAxis::new(&factor.name, Axis::linear((factor.low, factor.high), 5))
+        });
+        Panel::new(x, y, None, marks)
     }
 }
 
-fn panel(map: &AnswerMap, explorer: &Explorer, bands: &Bands) -> Panel {
-    let [across, up] = map.inputs.map(|at| &explorer.factors[at]);
-    let colours = |row: &[Answer]| row.iter().map(|answer| bands.colour_of(answer)).collect();
-    let heat_map = CellGrid {
-        corners: [(across.low, up.low), (across.high, up.high)],
-        rows: map.answers.chunks(SIDE).map(colours).collect(),
-    };
-    let rows = evenly(explorer.rows.len(), MOST_DOTS).map(|at| &explorer.rows[at].point);
-    let dots = rows.map(|row| (row[map.inputs[0]], row[map.inputs[1]])).collect();
-    let mut marks = bands.legend();
-    marks.push(MarkKind::SmallDots(dots).named("rows", colour::BLACK));
-    let x = TitledAxis::new(&across.name, Axis::linear((across.low, across.high), 5));
-    let y = TitledAxis::new(&up.name, Axis::linear((up.low, up.high), 5));
-    Panel::new(x, y, None, marks).over(heat_map)
-}
-
-fn csv_of(maps: &[AnswerMap], explorer: &Explorer, output: usize) -> FigureCsv {
-    let mut csv =
-        FigureCsv::new(["across", "up", "x", "y", &explorer.outputs[output], "unfamiliar"]);
-    for map in maps {
-        let [across, up] = map.inputs.map(|at| &explorer.factors[at]);
-        for (cell, answer) in map.answers.iter().enumerate() {
-            let x = across.in_cell(cell % SIDE, SIDE);
-            let y = up.in_cell(cell / SIDE, SIDE);
-            let unfamiliar = f64::from(!is_familiar(answer));
-            csv.row([&across.name, &up.name], [x, y, answer.values[output], unfamiliar]);
+fn csv_of(slices: &[Slice], name: &str) -> FigureCsv {
+    let mut csv = FigureCsv::new(["across", "up", "x", "y", name, "unfamiliar"]);
+    for slice in slices {
+        for ((x, y), answer, is_unfamiliar) in slice.points() {
+            let names = slice.factors.map(|factor| &factor.name);
+            csv.row(names, [x, y, answer, f64::from(is_unfamiliar)]);
         }
     }
     csv
 }
 
-fn caption(name: &str, explorer: &Explorer, point: &InputPoint) -> String {
+fn caption(name: &str, slices: &[Slice], explorer: &Explorer, point: &InputPoint) -> String {
     let mut caption = format!(
-        "The predicted {name} over pairs of the most important inputs. Inputs unlike any in \
-         training are grey."
+        "The network's response surface: the predicted {name} over pairs of the most important \
+         inputs. Inputs unlike any in training are grey."
     );
+    let setting = |factor: &Factor, value| format!("{} = {}", factor.name, factor.shown(value));
     if point.len() > 2 {
-        let values = explorer.factors.iter().zip(point);
-        let held =
-            values.map(|(factor, &value)| format!("{} = {}", factor.name, factor.shown(value)));
+        let held = explorer.factors.iter().zip(point).map(|(factor, &at)| setting(factor, at));
         caption +=
             &format!(" The other inputs are held as in a typical row: {}.", listed(held, 12));
+    }
+    for (end, word) in ["highest", "lowest"].into_iter().enumerate() {
+        let optimum = |slice: &Slice| {
+            let ((x, y), answer) = slice.optima()?[end];
+            let [across, up] = slice.factors;
+            Some(format!("{} ({}, {})", brief(answer), setting(across, x), setting(up, y)))
+        };
+        let optima = joined(slices.iter().filter_map(optimum).collect(), "and");
+        caption += &format!(" A star marks the {word} on each map: {optima}.");
     }
     caption
 }

@@ -14,6 +14,9 @@ mod training;
 mod weights;
 
 use super::figure::Figure;
+use crate::data::stage::Log;
+use crate::data::{Dataset, Quantity};
+use crate::math::stats::sorted;
 use crate::model::explore::Explorer;
 use crate::run::protocol::{AnswerKind, Frame, PerSplit, RunInfo, Snapshot, SplitId};
 use crate::show::view::{Axis, extent};
@@ -29,6 +32,15 @@ pub struct RunData<'a> {
     pub out_of_fold: Option<&'a Snapshot>,
     /// For the maps; none if the model cannot be asked what if.
     pub explorer: Option<&'a Explorer>,
+    /// For each numeric target; none where the data is out of reach.
+    pub scales: Vec<TargetScale>,
+}
+
+/// The kind of axis that a target is drawn on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum TargetScale {
+    Linear,
+    Logarithmic,
 }
 
 /// Predictions beside the truth, however the model was made.
@@ -36,6 +48,7 @@ pub struct RunData<'a> {
 struct Predictions<'a> {
     targets: &'a [String],
     labels: &'a [String],
+    scales: &'a [TargetScale],
     /// Its samples hold every row.
     snapshot: &'a Snapshot,
     /// The splits as titles name them.
@@ -76,11 +89,11 @@ impl<'a> RunData<'a> {
         drawable([training::loss(self), training::state(self), weights::maps(self)])
     }
 
-    fn targets(&self) -> impl Iterator<Item = (usize, &'a str)> + use<'a> {
+    fn targets(&self) -> impl Iterator<Item = (usize, &str)> {
         self.predictions().targets()
     }
 
-    fn predictions(&self) -> Predictions<'a> {
+    fn predictions(&self) -> Predictions<'_> {
         let RunInfo { targets, labels, .. } = self.run_info;
         let (snapshot, names, keys) = match self.out_of_fold {
             Some(snapshot) => (snapshot, ["out-of-fold"; 3].into(), ["folds"; 3].into()),
@@ -90,7 +103,7 @@ impl<'a> RunData<'a> {
                 PerSplit::from_fn(SplitId::key),
             ),
         };
-        Predictions { targets, labels, snapshot, names, keys }
+        Predictions { targets, labels, scales: &self.scales, snapshot, names, keys }
     }
 }
 
@@ -98,6 +111,30 @@ impl<'a> Predictions<'a> {
     /// Those that get figures, each with its place.
     fn targets(self) -> impl Iterator<Item = (usize, &'a str)> {
         self.targets.iter().map(String::as_str).enumerate().take(MOST_TARGETS)
+    }
+
+    fn scale(self, target: usize) -> TargetScale {
+        self.scales.get(target).copied().unwrap_or(TargetScale::Linear)
+    }
+}
+
+impl TargetScale {
+    /// Logarithmic for each target that spans decades, as the fit would judge that.
+    pub fn all(data: &Dataset) -> Vec<Self> {
+        let scale = |(at, target): (usize, &Quantity)| {
+            let values = sorted(data.train.actual.col(at).iter().copied());
+            let spans_decades = target.min > 0.0 && (target.is_logged() || Log::suits(&values));
+            if spans_decades { Self::Logarithmic } else { Self::Linear }
+        };
+        data.codec.quantities().iter().enumerate().map(scale).collect()
+    }
+
+    /// An axis that holds these values of the target.
+    fn axis(self, values: impl IntoIterator<Item = f64>, ticks: usize) -> Option<Axis> {
+        match self {
+            Self::Linear => Some(padded(extent(values)?, ticks)),
+            Self::Logarithmic => log_axis(values.into_iter(), ticks),
+        }
     }
 }
 

@@ -1,8 +1,9 @@
 //! The error surface, with each branch's path on it.
 
 use crate::run::protocol::{ErrorSurface, PlaneKind, Spot, WeightPath};
-use crate::show::report::colour::{self, Colour};
-use crate::show::report::figure::{CellGrid, Figure, FigureCsv, Mark, MarkKind, Panel, TitledAxis};
+use crate::show::report::colour;
+use crate::show::report::contour::Field;
+use crate::show::report::figure::{Figure, FigureCsv, Mark, MarkKind, Panel, TitledAxis};
 use crate::show::view::Axis;
 use crate::text::{counted, significant, thousands};
 
@@ -16,23 +17,21 @@ const MOST_LABELLED: usize = 6;
 /// A contour map in grey, under paths in colour.
 pub fn figure(surface: &ErrorSurface) -> Figure {
     let contours = surface.contours(BANDS);
-    let [across, up] = surface.axes;
-    let shade = |point: usize| {
-        colour::tint(colour::GREY, 0.55 * surface.band(point, &contours) as f64 / BANDS as f64)
+    let [across, up] = surface.axes.map(|grid| (0..grid.points).map(|at| grid.value(at)).collect());
+    let values = surface.losses.iter().map(|loss| loss.min(f32::MAX).into()).collect();
+    let losses = Field { across, up, values };
+    let shade = |(band, &level): (usize, &f64)| {
+        losses.region(level, colour::tint(colour::GREY, 0.55 * band as f64 / BANDS as f64))
     };
-    let shades = Vec::from_iter((0..surface.losses.len()).map(shade));
-    let heat_map = CellGrid {
-        corners: [(across.low, up.low), (across.high, up.high)],
-        rows: shades.chunks(across.points).map(<[Colour]>::to_vec).collect(),
-    };
+    let mut marks = Vec::from_iter([f64::MIN].iter().chain(&contours).enumerate().map(shade));
     let taken = surface.paths.iter().filter(|path| path.epochs > 0);
-    let mut marks = Vec::from_iter(taken.flat_map(|path| path_marks(surface, path)));
+    marks.extend(taken.flat_map(|path| path_marks(surface, path)));
     marks.extend(surface.paths.iter().flat_map(|path| refusal_marks(surface, path)));
     let [x, y] = [0, 1].map(|at| {
         let grid = surface.axes[at];
         TitledAxis::new(&surface.titles[at], Axis::linear((grid.low, grid.high), 7))
     });
-    let panel = Panel::new(x, y, Some(HEIGHT), marks).over(heat_map);
+    let panel = Panel::new(x, y, Some(HEIGHT), marks);
     Figure::new("surface", "Error surface", vec![panel], csv_of(surface))
         .captioned(caption(surface, &contours))
 }

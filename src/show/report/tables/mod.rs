@@ -1,15 +1,14 @@
-//! A [`PrintedTable`] of text for the page, LaTeX and CSV. Each other file here makes one of them.
+//! A [`PrintedTable`] of text for the page, LaTeX and CSV. Each file here but `latex` makes one.
 
 pub mod data;
+mod latex;
 pub mod quadratic;
 pub mod scores;
 
 use serde::Serialize;
 
-use crate::text::{printable, spreadsheet_text};
+use crate::text::spreadsheet_text;
 
-/// A column of longer words than this is set as a paragraph.
-const LONGEST_UNBROKEN: usize = 24;
 const IN_MEMORY: &str = "rows of one length can always be written to memory";
 
 /// Rows of cells that are already formatted.
@@ -60,28 +59,6 @@ impl PrintedTable {
         }
         csv.into_inner().expect(IN_MEMORY)
     }
-
-    /// For `\input`. It needs no package.
-    pub fn latex(&self) -> String {
-        let line = |cells: &Vec<String>| {
-            let cells: Vec<String> = cells.iter().map(|cell| latex_text(cell)).collect();
-            format!("{} \\\\\n", cells.join(" & "))
-        };
-        let is_long = |column: usize| {
-            self.rows.iter().any(|row| row[column].chars().count() > LONGEST_UNBROKEN)
-        };
-        let words =
-            (0..self.words).map(|column| if is_long(column) { "p{0.28\\linewidth}" } else { "l" });
-        let columns = words.collect::<String>() + &"r".repeat(self.heads.len() - self.words);
-        format!(
-            "\\begin{{table}}\n\\centering\n\\small\n\\caption{{{}}}\n\\label{{{}}}\n\
-             \\begin{{tabular}}{{{columns}}}\n\\hline\n{}\\hline\n{}\\hline\n\\end{{tabular}}\n\\end{{table}}\n",
-            latex_text(format!("{}. {}", self.title, self.caption).trim_end()),
-            self.name,
-            line(&self.heads),
-            self.rows.iter().map(line).collect::<String>()
-        )
-    }
 }
 
 /// A number without its thousands' commas, and anything else as text.
@@ -91,38 +68,13 @@ fn csv_figure(text: &str) -> String {
     if is_number { bare } else { spreadsheet_text(text) }
 }
 
-/// Nothing in it is a command, and the signs that nntop itself writes need no Unicode font.
-fn latex_text(text: &str) -> String {
-    let spelt = |c: char| match c {
-        '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{c}"),
-        // After a row's end, these would be read as options of the line break.
-        '[' | ']' | '*' => format!("{{{c}}}"),
-        '\\' => "\\textbackslash{}".into(),
-        '^' => "\\textasciicircum{}".into(),
-        '~' => "\\textasciitilde{}".into(),
-        '<' | '>' | '|' => format!("${c}$"),
-        '²' => "$^2$".into(),
-        '³' => "$^3$".into(),
-        '±' => "$\\pm$".into(),
-        '−' => "$-$".into(),
-        '–' => "--".into(),
-        '★' => "$\\star$".into(),
-        '◇' => "$\\diamond$".into(),
-        _ => c.into(),
-    };
-    printable(text).chars().map(spelt).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn a_name_stays_text_in_latex_and_csv() {
-        let rows = vec![vec!["=a_1\\input{x}".into(), "-1,200".into()]];
-        let table = PrintedTable::new("Data", &["[name]", "R²"], 1, rows);
-        assert!(table.latex().contains("{[}name{]} & R$^2$ \\\\"));
-        assert!(table.latex().contains("=a\\_1\\textbackslash{}input\\{x\\} & -1,200 \\\\"));
-        assert!(String::from_utf8(table.csv()).unwrap().ends_with("'=a_1\\input{x},-1200\n"));
+    fn a_name_stays_text_in_csv_and_a_figure_is_a_number() {
+        let table = PrintedTable::new("Data", &["a", "b"], 1, vec![vec!["=a".into(), "-1,200".into()]]);
+        assert_eq!(table.csv(), b"a,b\n'=a,-1200\n");
     }
 }
