@@ -95,7 +95,12 @@ pub fn significant(value: f64, digits: usize) -> String {
 
 /// A number to four significant digits, without trailing zeros: for settings and axis labels.
 pub fn brief(value: f64) -> String {
-    let text = significant(value, 4);
+    rounded(value, 4)
+}
+
+/// A number to at most `digits` significant digits, without trailing zeros.
+pub fn rounded(value: f64, digits: usize) -> String {
+    let text = significant(value, digits);
     let (digits, exponent) = text.split_at(text.find('e').unwrap_or(text.len()));
     if !digits.contains('.') {
         return text;

@@ -129,7 +129,9 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _columns_with_other_jobs(self) -> list[str]:
         by_split = self.split.removeprefix("column:") if isinstance(self.split, str) else None
-        return [name for job in (self.group, self.weights, getattr(self, "sigma", None), by_split) for name in texts(job)]
+        return [
+            name for job in (self.group, self.weights, getattr(self, "sigma", None), by_split) for name in texts(job)
+        ]
 
     def _fit(
         self,
@@ -217,7 +219,9 @@ class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
         tags.target_tags.multi_output = True
         return tags
 
-    def fit(self, X: Data, y: Any, sample_weight: ArrayLike | None = None, *, groups: ArrayLike | None = None) -> "Regressor":
+    def fit(
+        self, X: Data, y: Any, sample_weight: ArrayLike | None = None, *, groups: ArrayLike | None = None
+    ) -> "Regressor":
         """Rows that share a value of `groups` stay on one side of every split."""
         self._fit(X, y, [np.asarray(target) for target in _target_arrays(y)], sample_weight, groups, task="regression")
         return self
@@ -249,7 +253,9 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     threshold: float | None = None
     sensitivity: float | None = None
 
-    def fit(self, X: Data, y: Any, sample_weight: ArrayLike | None = None, *, groups: ArrayLike | None = None) -> "Classifier":
+    def fit(
+        self, X: Data, y: Any, sample_weight: ArrayLike | None = None, *, groups: ArrayLike | None = None
+    ) -> "Classifier":
         """Rows that share a value of `groups` stay on one side of every split."""
         targets = _target_arrays(y)
         if len(targets) != 1:

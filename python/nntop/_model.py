@@ -127,6 +127,7 @@ class Model:
         *,
         interval: float | None = None,
         derivatives: bool = False,
+        shap: bool = False,
         keep: bool = False,
         **reading: Any,
     ) -> Frame:
@@ -135,9 +136,10 @@ class Model:
         Args:
             interval: Adds each target's prediction interval at this level, such as 0.9, and `unfamiliar`.
             derivatives: Adds the exact slopes `d(TARGET)/d(INPUT)` by each numeric input, in the data's units.
+            shap: Adds the SHAP values `shap(INPUT)`, and the `base_value` with which they sum to the answer.
             keep: Adds the table's own columns, as text.
         """
-        results = self._answer(self._table(data, reading), interval, keep, derivatives)
+        results = self._answer(self._table(data, reading), interval, keep, derivatives, shap)
         library = _tables.library_of(data)
         index = data.index if library == "pandas" else None
         return _tables.frame(results, library or self._usual_library(), index)
@@ -341,9 +343,14 @@ class Model:
         return Columns(self.inputs if has_inputs_alone else None, columns.arrays)
 
     def _answer(
-        self, table: _core.Table, interval: float | None = None, keep: bool = False, derivatives: bool = False
+        self,
+        table: _core.Table,
+        interval: float | None = None,
+        keep: bool = False,
+        derivatives: bool = False,
+        shap: bool = False,
     ) -> Results:
-        options = {"interval": interval, "keep": keep, "derivatives": derivatives}
+        options = {"interval": interval, "keep": keep, "derivatives": derivatives, "shap": shap}
         columns, notes = self._core.answer(table, options, self.threads)
         tell(notes)
         results = _tables.arrays(columns)

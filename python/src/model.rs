@@ -101,7 +101,7 @@ impl Model {
         options: &Bound<PyDict>,
         threads: Option<usize>,
     ) -> PyResult<Results> {
-        let options = options!(options as PredictOptions { interval, derivatives, keep });
+        let options = options!(options as PredictOptions { interval, derivatives, shap, keep });
         call(py, threads, || Ok(results(&self.0.answer(&table.0, options)?)))
     }
 

@@ -10,7 +10,7 @@ use super::unfamiliar::UnfamiliarRows;
 use crate::data::{self, InputFindings, Note, Purpose, ReadOptions};
 use crate::learn::Network;
 use crate::model::export::Derivatives;
-use crate::model::{self, Intervals, Level};
+use crate::model::{self, Intervals, Level, Shap};
 
 /// What [`Model::answer`] adds to the predictions.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -19,6 +19,8 @@ pub struct PredictOptions {
     pub interval: Option<f64>,
     /// The exact slopes `d(TARGET)/d(INPUT)` by each numeric input, in the data's units.
     pub derivatives: bool,
+    /// The SHAP values `shap(INPUT)`, and the `base_value` with which they sum to the answer.
+    pub shap: bool,
     /// The table's own columns, as text.
     pub keep: bool,
 }
@@ -128,6 +130,7 @@ struct Predictor<'a> {
     model: &'a model::Model,
     level: Option<Level>,
     derivatives: Option<Derivatives>,
+    shap: Option<Shap<'a>>,
     keeps_columns: bool,
     /// The names of the columns to copy, which the first part settles.
     kept: Option<Vec<String>>,
@@ -152,6 +155,7 @@ impl<'a> Predictor<'a> {
             model,
             level,
             derivatives: derivatives.map_err(refusal)?,
+            shap: options.shap.then(|| Shap::of(model)).transpose().map_err(Error::input)?,
             keeps_columns: options.keep,
             kept: None,
             findings: InputFindings::default(),
@@ -193,6 +197,12 @@ impl<'a> Predictor<'a> {
             let slopes = derivatives.at(&codec.points_in(table, &rows.rows)?);
             for (column, name) in derivatives.names().enumerate() {
                 results.push_numbers(name, placed(slopes.as_ref(), column, &places));
+            }
+        }
+        if let Some(shap) = &self.shap {
+            let values = shap.values(inputs);
+            for (column, name) in shap.names().iter().enumerate() {
+                results.push_numbers(name, placed(values.as_ref(), column, &places));
             }
         }
         if self.keeps_columns {

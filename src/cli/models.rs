@@ -80,6 +80,9 @@ pub struct PredictArgs {
     /// Add the exact slopes d(TARGET)/d(INPUT) by each numeric input, in the data's units
     #[arg(long)]
     derivatives: bool,
+    /// Add the SHAP values shap(INPUT), and the base_value with which they sum to the answer
+    #[arg(long)]
+    shap: bool,
     /// The file to write: Parquet, JSON lines or CSV, by its ending [default: standard output]
     #[arg(long, value_name = "FILE", conflicts_with = "json")]
     out: Option<PathBuf>,
@@ -92,11 +95,11 @@ pub struct PredictArgs {
 }
 
 pub fn predict(
-    PredictArgs { keep, interval, derivatives, out, decision, rows, operands }: PredictArgs,
+    PredictArgs { keep, interval, derivatives, shap, out, decision, rows, operands }: PredictArgs,
 ) -> CommandResult {
     let (mut model, table) = operands.open()?;
     decision.apply(&mut model)?;
-    let options = PredictOptions { interval, derivatives, keep };
+    let options = PredictOptions { interval, derivatives, shap, keep };
     let out = out.filter(|out| out != Path::new("-"));
     let answer = |token: &CancelToken| {
         let table = table.with_token(token);

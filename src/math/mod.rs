@@ -4,6 +4,7 @@
 //! - [`net`] has the layers, and the forward, gradient and Gauss-Newton passes.
 //! - [`least_squares`] makes linear fits and [`effects`] additive ones. [`loss`] scores answers,
 //!   and [`temperature`] calibrates those of a classifier.
+//! - [`shapley`] shares an answer out among the inputs.
 //! - [`optim`] has the training algorithms, each one step on an objective.
 //! - [`system`] identifies a system from its inputs, and [`forecast`] looks some rows ahead.
 
@@ -14,6 +15,7 @@ pub mod linalg;
 pub mod loss;
 pub mod net;
 pub mod optim;
+pub mod shapley;
 pub mod stats;
 pub mod system;
 pub mod temperature;

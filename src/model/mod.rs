@@ -39,7 +39,7 @@ pub use self::comparison::{Answers, Comparison};
 pub use self::coverage::{Coverage, IntervalRow};
 pub use self::detection::{Cases, Confusion, Detection, DetectionCurves, OperatingPoint};
 pub use self::file::FILE_NAME;
-pub use self::influence::Influence;
+pub use self::influence::{Influence, Shap, Shuffles};
 pub use self::prediction::{CsvWriter, Predictions};
 pub use self::quadratic::Quadratic;
 pub use self::score::{Metrics, Score, Truth};

@@ -66,6 +66,11 @@ impl Predictions {
         }
     }
 
+    /// A column for each class's probability, or else for each target.
+    pub fn into_outputs(self) -> Mat<f64> {
+        self.probabilities.unwrap_or(self.values)
+    }
+
     /// Some of its rows, in the order given.
     pub fn select(&self, rows: &[usize]) -> Self {
         Self {

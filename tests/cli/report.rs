@@ -41,12 +41,12 @@ fn each_job_gets_its_own_figures_and_leaves_none_of_the_last() {
     let jobs = [
         (
             "waves.csv --lags 2",
-            "autocorrelation errors forecast importance intervals loss predicted response state surface weights",
+            "autocorrelation errors forecast importance intervals loss predicted response shap state surface weights",
         ),
         ("parabola", "errors fit loss predicted state surface weights"),
         (
             "midges",
-            "calibration classes confusion importance loss maps precision-recall response roc state surface weights",
+            "calibration classes confusion importance loss maps precision-recall response roc shap state surface weights",
         ),
     ];
     for (at, (source, expected)) in jobs.into_iter().enumerate() {

@@ -103,7 +103,7 @@ impl Explorer {
                     self.model.novelty(features.as_ref()).unwrap_or_default(),
                 ),
             };
-        let values = predicted.probabilities.unwrap_or(predicted.values);
+        let values = predicted.into_outputs();
         let answer = |(row, novelty): (usize, f64)| Answer {
             values: values.row(row).iter().copied().collect(),
             intervals: (0..ends[0].ncols())

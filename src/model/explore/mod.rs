@@ -18,4 +18,4 @@ pub use self::error::ExploreError;
 pub use self::explorer::{Answer, Explorer, Factor, InputPoint, Nearness, RealRow};
 pub use self::optimisation::Optimisation;
 pub use self::options::OptimiseOptions;
-pub use self::profile::{AnswerMap, Shares};
+pub use self::profile::AnswerMap;

@@ -1,31 +1,18 @@
-//! Cuts through one point: a trace along an input, a map over two, and each input's share in the
-//! answer.
+//! Cuts through one point: a trace along an input, a map over two, and the SHAP values there.
 
-use rand::SeedableRng;
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::seq::SliceRandom;
+use faer::Mat;
 
 use super::{Answer, Explorer, InputPoint};
-use crate::math::stats::{evenly, mean};
+use crate::math::linalg::to_rows;
+use crate::math::shapley::Shapley;
 
 const TRACE_POINTS: usize = 33;
-/// The points that shares may cost, and the fewest orders that they are averaged over.
-const SHARE_BUDGET: usize = 2000;
-const FEWEST_ORDERS: usize = 2;
 
 /// The answers over a grid of two inputs, the first running fastest, from the low ends.
 pub struct AnswerMap {
     pub inputs: [usize; 2],
     pub sides: [usize; 2],
     pub answers: Vec<Answer>,
-}
-
-/// Each input's part in an answer. With the usual answer, they add up to the answer at the point.
-pub struct Shares {
-    /// For each output.
-    pub usual: Vec<f64>,
-    /// For each input, and then each output.
-    pub by_input: Vec<Vec<f64>>,
 }
 
 impl Explorer {
@@ -56,41 +43,17 @@ impl Explorer {
         AnswerMap { inputs, sides, answers: self.answers(&Vec::from_iter(points)) }
     }
 
-    /// Shapley values, by sampling: known points are turned into this one an input at a time, in
-    /// random orders, and each input is credited with its mean step.
-    pub fn shares(&self, point: &InputPoint) -> Shares {
-        let orders = (SHARE_BUDGET / (point.len() + 1)).max(FEWEST_ORDERS);
-        let bases = Vec::from_iter(evenly(self.known.len(), orders));
-        let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
-        let mut order = Vec::from_iter(0..point.len());
-        let mut walks = Vec::new();
-        let mut points = Vec::new();
-        for &base in bases.iter().cycle().take(orders / bases.len() * bases.len()) {
-            order.shuffle(&mut rng);
-            let mut moving = self.known[base].clone();
-            points.push(moving.clone());
-            for &input in &order {
-                moving[input] = point[input];
-                points.push(moving.clone());
-            }
-            walks.push(order.clone());
-        }
-
-        let answers = self.answers(&points);
-        let outputs = 0..self.outputs.len();
-        let mut by_input = vec![vec![0.0; outputs.len()]; point.len()];
-        for (order, answers) in walks.iter().zip(answers.chunks(point.len() + 1)) {
-            for (&input, pair) in order.iter().zip(answers.windows(2)) {
-                for output in outputs.clone() {
-                    by_input[input][output] +=
-                        (pair[1].values[output] - pair[0].values[output]) / walks.len() as f64;
-                }
-            }
-        }
-        let usual = outputs.map(|output| {
-            mean(answers.iter().step_by(point.len() + 1).map(|answer| answer.values[output]))
-        });
-        Shares { usual: usual.collect(), by_input }
+    /// The SHAP values at a point: a row for each input and then one for the usual answer, with a
+    /// column for each output.
+    pub fn shap(&self, point: &InputPoint) -> Mat<f64> {
+        let model = self.model();
+        let points = model.background().map(|features| model.codec.points_of(features.as_ref()));
+        let points = points.unwrap_or_else(|| vec![self.typical()]);
+        let background = Mat::from_fn(points.len(), point.len(), |row, input| points[row][input]);
+        let inputs = (0..point.len()).map(|input| input..input + 1).collect();
+        Shapley::new(background, inputs).values(point, |mixes| {
+            model.predict(model.codec.features_of(&to_rows(mixes)).as_ref()).into_outputs()
+        })
     }
 
     /// The places among the real rows, from the one whose answer is furthest off.

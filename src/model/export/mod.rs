@@ -29,6 +29,7 @@ pub use self::checksum::is_intact;
 use self::code::{Language, header_of};
 pub use self::derivatives::Derivatives;
 use self::program::Program;
+pub use self::spelling::Spelling;
 use super::{IntervalSource, Model};
 use crate::data::Note;
 use crate::learn::{Network, SeriesModel};

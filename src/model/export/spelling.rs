@@ -2,6 +2,7 @@
 
 use super::precision::Precision;
 use crate::data::stage::{Formula, Function};
+use crate::text::rounded;
 
 /// Whose functions and signs to write.
 #[derive(Clone, Copy, PartialEq)]
@@ -16,6 +17,9 @@ pub enum Spelling<'a> {
     Matlab,
     /// In a spreadsheet's cell.
     Workbook,
+    /// For a reader, with constants of so many digits.
+    #[cfg_attr(not(feature = "report"), allow(dead_code))]
+    Print { digits: usize },
 }
 
 /// The fewest digits that read back as the same double.
@@ -69,6 +73,13 @@ impl Spelling<'_> {
             Self::Python => python.into(),
             Self::Matlab => matlab.into(),
             Self::Workbook => workbook.into(),
+            Self::Print { .. } => match function {
+                Ln => "ln".into(),
+                Function::Subtract => "−".into(),
+                Function::Multiply => "×".into(),
+                Function::IfBelow => "if".into(),
+                _ => c.trim_start_matches('f').into(),
+            },
         }
     }
 
@@ -77,6 +88,9 @@ impl Spelling<'_> {
         let (function, arguments) = match formula {
             Formula::Operand(place) => return operands[*place].as_ref().into(),
             Formula::Constant(value) if matches!(self, Self::SingleC(_)) => return float(*value),
+            Formula::Constant(value) if let Self::Print { digits } = self => {
+                return rounded(*value, digits).replace('-', "−");
+            }
             Formula::Constant(value) => return number(*value),
             Formula::Call(function, arguments) => (*function, arguments),
         };

@@ -2,19 +2,22 @@
 //!
 //! An [`Influence`] holds both for one [`Variable`]: its `importance`, found by shuffling it among
 //! the rows, and its `response`, the typical prediction along it. Start with `Influence::of`.
+//! [`Shap`] does the same for the answer to one row.
 
 mod importance;
 mod response;
+mod shap;
 
 use std::ops::Range;
 
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
-use self::importance::Shuffler;
+pub use self::importance::Shuffles;
 use self::response::{BackgroundRows, ResponseLine};
+pub use self::shap::Shap;
 use super::Model;
-use crate::data::{Category, Codec, Dataset, Input};
+use crate::data::{Category, Codec, Dataset, Input, Part, SplitId};
 use crate::math::linalg::select_rows;
 use crate::math::stats::evenly;
 
@@ -22,7 +25,7 @@ const RUG_MARKS: usize = 100;
 /// Of many labels, only the commonest have a response.
 const LABELS_SHOWN: usize = 20;
 /// Every input costs a pass over all the others, so the work grows as the square of their number.
-const MOST_FEATURES: usize = 256;
+pub(super) const MOST_FEATURES: usize = 256;
 
 /// What one input does in a model.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -47,35 +50,36 @@ pub struct Influence {
 }
 
 impl Influence {
-    /// One for each input. Importance is judged on rows that were not trained on, where there are
-    /// any. The responses are of the training rows, which reach furthest.
-    pub fn all(model: &Model, data: &Dataset) -> Vec<Self> {
-        let held_out = [&data.validation, &data.test].into_iter().find(|part| !part.is_empty());
-        let part = held_out.unwrap_or(&data.train);
-        Self::of(model, part.inputs.as_ref(), part.actual.as_ref(), data.train.inputs.as_ref())
+    /// One for each input. Importance is that of the `folds`, or else is judged on rows that were
+    /// set aside. The responses are of the training rows, which reach furthest.
+    pub fn all(model: &Model, data: &Dataset, folds: Option<Shuffles>) -> Vec<Self> {
+        let training = data.train.inputs.as_ref();
+        let Part { inputs, actual, .. } = data.splits()[Self::judged_split(data)];
+        let own = || Shuffles::of(model, inputs.as_ref(), actual.as_ref(), training);
+        Self::of(model, &folds.unwrap_or_else(own), training)
+    }
+
+    /// The rows that [`Self::all`] judges on without folds.
+    pub fn judged_split(data: &Dataset) -> SplitId {
+        let mut held_out = [SplitId::Validation, SplitId::Test].into_iter();
+        held_out.find(|&split| !data.splits()[split].is_empty()).unwrap_or(SplitId::Train)
     }
 
     /// One for each input, judged on these rows alone.
     pub fn on_rows(model: &Model, inputs: MatRef<f64>, actual: MatRef<f64>) -> Vec<Self> {
-        Self::of(model, inputs, actual, inputs)
+        Self::of(model, &Shuffles::of(model, inputs, actual, inputs), inputs)
     }
 
-    /// Empty for a model that keeps its own past, or has too many inputs to look at one by one.
-    fn of(
-        model: &Model,
-        inputs: MatRef<f64>,
-        actual: MatRef<f64>,
-        background: MatRef<f64>,
-    ) -> Vec<Self> {
-        let has_targets = inputs.nrows() > 0 && actual.ncols() > 0;
-        if !has_targets || model.codec.is_sequential() || inputs.ncols() > MOST_FEATURES {
+    fn of(model: &Model, shuffles: &Shuffles, background: MatRef<f64>) -> Vec<Self> {
+        if shuffles.is_empty() {
             return Vec::new();
         }
-        let mut shuffler = Shuffler::new(model, inputs, actual);
         let background = BackgroundRows::new(model, background);
+        let targets = 0..model.codec.target_names().len();
 
-        let influence = |variable: Variable| {
-            let importances = shuffler.importances(&variable);
+        let influence = |(at, variable): (usize, Variable)| {
+            let importance = |target| shuffles.importance(at, target, &model.codec);
+            let importances = Vec::from_iter(targets.clone().map(importance));
             let measured = variable.without_blanks(&background.inputs);
             let measured = measured.map(|rows| BackgroundRows::new(model, rows.as_ref()));
             let background = measured.as_ref().unwrap_or(&background);
@@ -105,7 +109,7 @@ impl Influence {
                 rug,
             }
         };
-        Variable::all(&model.codec).into_iter().map(influence).collect()
+        Variable::all(&model.codec).into_iter().enumerate().map(influence).collect()
     }
 }
 
@@ -118,6 +122,11 @@ fn commonest(category: &Category) -> Vec<usize> {
         labels.sort_unstable();
     }
     labels
+}
+
+/// False for a model that keeps its own past, or has too many inputs to look at one by one.
+fn has_influences(codec: &Codec) -> bool {
+    codec.output_count() > 0 && !codec.is_sequential() && codec.feature_count() <= MOST_FEATURES
 }
 
 /// At most `most` rows, evenly spaced.
@@ -172,14 +181,6 @@ impl<'a> Variable<'a> {
         let flags = inputs.col_as_slice(self.features.end - 1);
         let rows = Vec::from_iter((0..flags.len()).filter(|&row| flags[row] == off));
         (!rows.is_empty()).then(|| select_rows(inputs.as_ref(), &rows))
-    }
-
-    /// The rows, each with this variable taken from the row that `order` has in its place.
-    pub fn reordered(&self, inputs: &Mat<f64>, order: &[usize]) -> Mat<f64> {
-        Mat::from_fn(inputs.nrows(), inputs.ncols(), |row, feature| {
-            let source = if self.features.contains(&feature) { order[row] } else { row };
-            inputs[(source, feature)]
-        })
     }
 
     /// The rows with this variable at `value(row)`. In a series a number's other lags move with it.

@@ -14,7 +14,7 @@ use super::whitening::Whitening;
 use crate::data::{Codec, Dataset, Part};
 use crate::math::linalg::contiguous;
 use crate::math::net::lanes::vectorised;
-use crate::math::stats::{mean, range, sorted};
+use crate::math::stats::{least, mean, range, sorted};
 use crate::math::vector::squared_distances_to;
 
 /// From this novelty on, a row is far outside and not just outside.
@@ -102,6 +102,14 @@ impl Familiarity {
             open.retain(|&row| !is_enough(row, least[row]));
         }
         least
+    }
+
+    /// The place of the centre that each row lies nearest to.
+    pub(super) fn nearest_centres(&self, inputs: MatRef<f64>) -> Vec<usize> {
+        let columns = self.whitening.apply(inputs);
+        let squares = self.centres.iter().map(|centre| squared_distances_to(&columns, centre));
+        let squares = Vec::from_iter(squares);
+        (0..inputs.nrows()).map(|row| least(squares.iter().map(|of_rows| of_rows[row]))).collect()
     }
 
     /// The centres before whitening, one in each row.

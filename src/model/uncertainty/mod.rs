@@ -6,6 +6,7 @@
 //! inside a network, so it serves every kind alike. The main type is [`Uncertainty`]; start with
 //! [`Model::calibrate`].
 
+mod background;
 mod classes;
 mod familiarity;
 mod histogram;
@@ -39,6 +40,9 @@ const MOST_ROWS: usize = 5000;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Uncertainty {
     pub familiarity: Familiarity,
+    /// The features of the made-up rows that SHAP values are taken against.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    background: Vec<Vec<f64>>,
     /// One for each input; none in a series.
     pub inputs: Vec<InputHistogram>,
     /// Of numeric targets, where any rows were held out.
@@ -135,6 +139,7 @@ impl Model {
         self.calibrate_classes(data, &unmet);
         self.calibrate_means(data, &unmet);
         self.uncertainty = Some(Uncertainty {
+            background: background::fit(data, &familiarity),
             familiarity,
             inputs: InputHistogram::of_inputs(data),
             intervals,
@@ -213,7 +218,11 @@ impl Intervals {
 impl Uncertainty {
     /// Whether one that was loaded fits the codec, and has finite numbers.
     pub(super) fn is_sound(&self, codec: &Codec) -> bool {
+        let is_row = |row: &Vec<f64>| {
+            row.len() == codec.feature_count() && row.iter().all(|value| value.is_finite())
+        };
         self.familiarity.is_sound(codec.feature_count())
+            && self.background.iter().all(is_row)
             && (codec.series.is_some() || self.inputs.len() == codec.inputs.len())
             && self.intervals.as_ref().is_none_or(|calibration| calibration.is_sound(codec))
     }

@@ -155,6 +155,9 @@ pub struct Ending {
     pub advice: Option<Advice>,
     /// How much each input matters, and how the answer responds to it.
     pub influences: Vec<Influence>,
+    /// The rows that importance is judged on, such as `validation`.
+    #[serde(default)]
+    pub shuffled_on: String,
     /// How often the prediction intervals held the test rows.
     pub coverage: Option<Coverage>,
     /// For two classes, on the rows that `scored_on` names.

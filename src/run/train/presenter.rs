@@ -12,7 +12,7 @@ use super::snapshot::{self, Snapshotter};
 use crate::cancel::uncancellable;
 use crate::data::{Codec, DataReport, Dataset, PerSplit, SplitBy, SplitId, Tie};
 use crate::learn::Network;
-use crate::model::{Advice, Assessment, Influence, Metrics};
+use crate::model::{Advice, Assessment, Influence, Metrics, Shuffles};
 use crate::run::protocol::{
     AnswerKind, Change, ChangeMark, Choice, EarlierBest, Ending, Frame, JournalEntry, JudgedErrors,
     Phase, RunInfo, Snapshot, Status, Timeline,
@@ -319,13 +319,20 @@ fn ending(
             .and_then(|metrics| as_loss(metrics, progress.loss_kind(), data.splits()[split]));
         progress.state.best.at.losses[split].map(|in_history| loss.unwrap_or(in_history))
     };
+    // Later repeats have the same rows, and would only shrink the standard errors.
+    let folds = end.assessment.folds.as_ref().filter(|_| end.assessment.judged == SplitId::Train);
+    let folds = progress.folds.iter().take(folds.map_or(0, |folds| folds.folds));
+    let shuffles = Shuffles::pooled(folds.map(|fold| &fold.shuffles));
+    let shuffled_on =
+        if shuffles.is_some() { "out-of-fold" } else { Influence::judged_split(data).word() };
     Ending {
         reason: end.reason.clone(),
         verdict: end.verdict.clone(),
         losses: PerSplit::from_fn(loss),
         judged_errors: (targets > 0).then(|| judged_errors(&end.assessment, data, targets)),
         advice: (0..targets).find_map(|at| Advice::of(&end.assessment, at, &end.model, data)),
-        influences: Influence::all(&end.model, data),
+        influences: Influence::all(&end.model, data, shuffles),
+        shuffled_on: shuffled_on.into(),
         coverage: end.assessment.coverage.clone(),
         detection: end.assessment.decisive().curves.clone(),
         scored_on: end.assessment.decisive_rows().into(),

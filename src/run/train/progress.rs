@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::state::{Best, Place, StartingPoint, State};
 use crate::learn::auto::columns;
 use crate::learn::{AlgorithmChoice, LossKind, Network};
-use crate::model::{Answers, BaselineKind, Predictions};
+use crate::model::{Answers, BaselineKind, Predictions, Shuffles};
 use crate::run::protocol::{BestEpoch, Row, Stop};
 use crate::run::scenario::Limits;
 
@@ -49,12 +49,14 @@ pub struct FinishedFold {
     weights: Option<Vec<f64>>,
     model: Predictions,
     baselines: Vec<(BaselineKind, Predictions)>,
+    #[serde(default, skip_serializing_if = "Shuffles::is_empty")]
+    pub(super) shuffles: Shuffles,
 }
 
 impl FinishedFold {
-    pub(super) fn new(best_epoch: u64, answers: Answers) -> Self {
+    pub(super) fn new(best_epoch: u64, answers: Answers, shuffles: Shuffles) -> Self {
         let Answers { lines, units, actual, weights, model, baselines } = answers;
-        Self { best_epoch, lines, units, actual, weights, model, baselines }
+        Self { best_epoch, lines, units, actual, weights, model, baselines, shuffles }
     }
 
     pub fn answers(&self) -> Answers {

@@ -16,7 +16,7 @@ use super::state::{Place, StartingPoint, State};
 use super::{TrainError, rules};
 use crate::cancel::CancelToken;
 use crate::learn::{AlgorithmChoice, AnyLearner};
-use crate::model::{Answers, Model};
+use crate::model::{Answers, Model, Shuffles};
 use crate::run::protocol::{Change, JournalEntry, Row, Stop};
 use crate::run::scenario::Plan;
 
@@ -352,14 +352,17 @@ impl Session {
     /// Changes nothing if it fails.
     fn begin_next_fit(&mut self, place: Place, token: &CancelToken) -> Result<(), TrainError> {
         let finished = self.fold_plan.as_ref().ok_or(TrainError::JournalMismatch)?;
-        let answers = Answers::of_fold(&self.model(), &finished.data);
+        let model = self.model();
+        let answers = Answers::of_fold(&model, &finished.data);
+        let shuffles = Shuffles::of_fold(&model, &finished.data, &self.plan.data.codec);
         let stopped_early = !finished.data.validation.is_empty();
         let fold_plan = self.plan.of_fold(self.progress.folds.len() + 1)?.map(Arc::new);
         let origin = self.progress.state.starting_point(self.progress.state.seed, place);
         let state = State::new(fold_plan.as_ref().unwrap_or(&self.plan), origin.clone(), token)?;
 
         let progress = &mut self.progress;
-        progress.folds.push(Arc::new(FinishedFold::new(progress.best_epoch().epoch, answers)));
+        let best_epoch = progress.best_epoch().epoch;
+        progress.folds.push(Arc::new(FinishedFold::new(best_epoch, answers, shuffles)));
         progress.state = state;
         progress.origin = Some(origin);
         progress.restarted_at = progress.seconds;

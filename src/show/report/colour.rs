@@ -47,9 +47,11 @@ pub fn series(index: usize) -> Colour {
 }
 
 /// From white at 0 to the full colour at 1.
-pub fn tint(Colour(red, green, blue): Colour, strength: f64) -> Colour {
-    let mix = |full: u8| (255.0 - (255.0 - f64::from(full)) * strength.clamp(0.0, 1.0)) as u8;
-    Colour(mix(red), mix(green), mix(blue))
+pub const fn tint(Colour(red, green, blue): Colour, strength: f64) -> Colour {
+    const fn mix(full: u8, strength: f64) -> u8 {
+        (255.0 - (255 - full) as f64 * strength.clamp(0.0, 1.0)) as u8
+    }
+    Colour(mix(red, strength), mix(green, strength), mix(blue, strength))
 }
 
 /// Two hues around a white zero, for values from −1 to 1.

@@ -34,6 +34,8 @@ impl Report {
             frame: &frame,
             out_of_fold: out_of_fold.as_ref(),
             explorer: explorer.as_ref(),
+            fitted: Some((&end.model, data)),
+            has_folds: !session.progress().folds.is_empty(),
             scales: TargetScale::all(data),
         });
 
@@ -53,6 +55,7 @@ impl Report {
             report.tables.push(tables::scores::table(&end.assessment, &end.model.codec));
             let quadratic = end.assessment.quadratic.as_ref();
             report.tables.extend(quadratic.map(|fit| tables::quadratic::table(fit, &data.codec)));
+            report.tables.extend(tables::equation::tables(&end.model).into_iter().flatten());
         }
         report.methods = methods::paragraphs(review, &run_info, &end);
         let repeat = |folder| (REPEATS.into(), methods::command(review, folder));
@@ -65,7 +68,7 @@ impl Report {
         let text = "The run's data is out of reach, so this shows only its curves and weights.";
         Self {
             verdict: vec![Tone::Warning.says(text)],
-            ..Self::with_figures(&RunData { run_info, frame, out_of_fold: None, explorer: None, scales: Vec::new() })
+            ..Self::with_figures(&RunData::without_data(run_info, frame))
         }
     }
 

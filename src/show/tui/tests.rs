@@ -272,9 +272,8 @@ fn the_profiler_follows_its_keys() {
     insta::assert_snapshot!("profiler", screen(&mut app, (100, 30), &THEME));
 
     let (row, in_row) = answer(&app);
-    let shares = app.bare_model.as_ref().unwrap().explorer.shares(&row);
-    let of_inputs: f64 = shares.by_input.iter().map(|by_output| by_output[0]).sum();
-    assert!((shares.usual[0] + of_inputs - in_row).abs() < 1e-9);
+    let shap = app.bare_model.as_ref().unwrap().explorer.shap(&row);
+    assert!((shap.col(0).sum() - in_row).abs() < 1e-9);
     let [least, greatest] = [":lock\r:least\r", ":greatest\r"].map(|keys| {
         press(&mut app, keys);
         app.take_result(app.results().recv().unwrap());

@@ -16,7 +16,7 @@ const OCTAVE: &str = "octave-cli --no-init-file --no-history --quiet";
 
 /// Whether a command works here. One that does not is reported, or fails the test under
 /// `NNTOP_REQUIRE_TOOLS`.
-fn have(tool: &str, probe: &str) -> bool {
+pub fn have(tool: &str, probe: &str) -> bool {
     let found = Ran::of(Command::new("sh").args(["-c", probe])).code == Some(0);
     if !found {
         assert!(std::env::var_os("NNTOP_REQUIRE_TOOLS").is_none(), "{tool} is not installed");
@@ -36,7 +36,7 @@ fn have_python(modules: &str) -> bool {
     have(&format!("python3 with {modules}"), &format!("python3 -c 'import {modules}'"))
 }
 
-fn shell(sandbox: &Sandbox, script: &str) -> String {
+pub fn shell(sandbox: &Sandbox, script: &str) -> String {
     let ran = Ran::of(Command::new("sh").args(["-ec", script]).current_dir(sandbox.path("")));
     assert_eq!(ran.code, Some(0), "{script}\n{}{}", ran.out, ran.err);
     ran.out

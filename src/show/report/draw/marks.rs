@@ -49,7 +49,9 @@ impl<'a> MarkPainter<'a> {
             MarkKind::Beads(_) => MarkKind::Beads(vec![(0.5, 0.5)]),
             MarkKind::Star(_) => MarkKind::Star((0.5, 0.5)),
             MarkKind::Ring(_) => MarkKind::Ring((0.5, 0.5)),
-            MarkKind::Boxes(_) | MarkKind::Region(_) => MarkKind::Boxes(vec![[(0.25, 0.0), (1.0, 1.0)]]),
+            MarkKind::Boxes(_) | MarkKind::Region(_) => {
+                MarkKind::Boxes(vec![[(0.25, 0.0), (1.0, 1.0)]])
+            }
             MarkKind::Band(_) => MarkKind::Band(vec![(0.0, [0.0, 1.0]), (1.0, [0.0, 1.0])]),
             MarkKind::Whiskers(_) => MarkKind::Whiskers(vec![[(0.5, 0.0), (0.5, 1.0)]]),
             MarkKind::Rug(_) => MarkKind::Rug(vec![0.2, 0.5, 0.6, 0.9]),

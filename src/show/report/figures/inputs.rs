@@ -1,7 +1,7 @@
 //! How much the model leans on each input, and how it responds to it.
 
 use super::{RunData, numbered, padded};
-use crate::run::protocol::{Influence, SplitId};
+use crate::run::protocol::Influence;
 use crate::show::report::colour;
 use crate::show::report::figure::{Coordinates, Figure, FigureCsv, MarkKind, Panel, TitledAxis};
 use crate::show::view::{Axis, by_importance, extent, importance_measure};
@@ -15,16 +15,8 @@ fn ranked<'a>(run: &RunData<'a>, target: usize) -> Option<Vec<&'a Influence>> {
     (inputs.len() > 1).then_some(inputs)
 }
 
-/// The rows that influences are judged on.
-fn judged_split(run: &RunData) -> &'static str {
-    let split = [SplitId::Validation, SplitId::Test]
-        .into_iter()
-        .find(|&split| run.run_info.rows[split] > 0);
-    split.unwrap_or(SplitId::Train).word()
-}
-
 /// The end of a caption, if inputs are left out.
-fn omissions(shown: usize, all: usize) -> String {
+pub(super) fn omissions(shown: usize, all: usize) -> String {
     if all <= shown {
         return String::new();
     }
@@ -47,7 +39,7 @@ pub fn importance(run: &RunData) -> Option<Figure> {
     let caption = format!(
         "The {measure} when an input's values are shuffled among the {} rows, with one standard \
          error over those rows. Inputs that move together can share or hide their importance.{}",
-        judged_split(run),
+        run.frame.ending.as_ref()?.shuffled_on,
         omissions(MOST_BARS, ranked(run, 0)?.len())
     );
     let figure = Figure::new("importance", "Permutation importance", panels, csv);

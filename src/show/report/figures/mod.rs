@@ -8,6 +8,7 @@ mod fit;
 mod inputs;
 mod maps;
 mod series;
+mod shap;
 pub mod study;
 pub mod surface;
 mod training;
@@ -17,6 +18,7 @@ use super::figure::Figure;
 use crate::data::stage::Log;
 use crate::data::{Dataset, Quantity};
 use crate::math::stats::sorted;
+use crate::model::Model;
 use crate::model::explore::Explorer;
 use crate::run::protocol::{AnswerKind, Frame, PerSplit, RunInfo, Snapshot, SplitId};
 use crate::show::view::{Axis, extent};
@@ -32,6 +34,10 @@ pub struct RunData<'a> {
     pub out_of_fold: Option<&'a Snapshot>,
     /// For the maps; none if the model cannot be asked what if.
     pub explorer: Option<&'a Explorer>,
+    /// The model with its data, unless that is out of reach.
+    pub fitted: Option<(&'a Model, &'a Dataset)>,
+    /// Whether the earlier branches are the folds of a cross-validation.
+    pub has_folds: bool,
     /// For each numeric target; none where the data is out of reach.
     pub scales: Vec<TargetScale>,
 }
@@ -58,6 +64,19 @@ struct Predictions<'a> {
 }
 
 impl<'a> RunData<'a> {
+    /// Of a run whose data is out of reach.
+    pub fn without_data(run_info: &'a RunInfo, frame: &'a Frame) -> Self {
+        Self {
+            run_info,
+            frame,
+            out_of_fold: None,
+            explorer: None,
+            fitted: None,
+            has_folds: false,
+            scales: Vec::new(),
+        }
+    }
+
     /// The figures on how well the model fits. A map or a memory has none.
     pub fn results(&self) -> Vec<Figure> {
         if !self.run_info.loss_kind.is_fit() {
@@ -79,6 +98,7 @@ impl<'a> RunData<'a> {
             figures.extend([classes::confusion(predictions), classes::map(self)]);
         }
         figures.push(inputs::importance(self));
+        figures.push(self.fitted.and_then(|(model, data)| shap::summary(model, data)));
         figures.extend(self.targets().map(|(target, _)| inputs::responses(self, target)));
         figures.push(maps::maps(self));
         drawable(figures)

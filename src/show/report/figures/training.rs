@@ -26,7 +26,9 @@ pub fn loss(run: &RunData) -> Option<Figure> {
     }
     let curve = &frame.timeline.curve;
     let scale = LossScale::new(run.run_info, false);
-    let lines = loss_lines(&frame.timeline, &scale);
+    let earlier =
+        if run.has_folds { "last folds (training)" } else { "earlier branches (training)" };
+    let lines = loss_lines(&frame.timeline, &scale, earlier);
     let points = || lines.iter().flat_map(|line| &line.points);
     let (_, last_epoch) = extent(points().map(|point| point.0))?;
     let losses = points().map(|point| point.1);
@@ -60,8 +62,8 @@ struct LossLine {
     colour: Colour,
 }
 
-/// The abandoned branches, and on top of them each split.
-fn loss_lines(timeline: &Timeline, scale: &LossScale) -> Vec<LossLine> {
+/// The earlier branches under that name, and on top of them each split.
+fn loss_lines(timeline: &Timeline, scale: &LossScale, earlier: &'static str) -> Vec<LossLine> {
     let mut lines = Vec::new();
     let mut add = |points: Vec<Coordinates>, name, colour| {
         let points = points.into_iter().map(|(epoch, loss)| (epoch, scale.of(loss))).collect();
@@ -69,7 +71,7 @@ fn loss_lines(timeline: &Timeline, scale: &LossScale) -> Vec<LossLine> {
     };
     for branch in &timeline.abandoned {
         let points = branch.0.iter().flat_map(|&(epoch, span)| bucket_points(epoch, Some(span)));
-        add(points.collect(), "abandoned (training)", colour::FAINT);
+        add(points.collect(), earlier, colour::FAINT);
     }
     for (split, &track) in Track::LOSSES.iter() {
         if has(&timeline.curve, track) {
@@ -85,7 +87,7 @@ fn loss_caption(frame: &Frame, scale: &LossScale, kept_epoch: Option<u64>) -> St
         caption += " The CSV file has its square, as the history does.";
     }
     if kept_epoch.is_none() {
-        caption += " The weights that were kept come from a branch that was abandoned.";
+        caption += " The weights that were kept come from an earlier branch.";
     }
     if !frame.marks.is_empty() {
         let changes = frame

@@ -62,9 +62,8 @@ impl PrintedTable {
             }
         }
         // XeTeX and LuaTeX can set any script.
-        let stand_in = |number, run: &str| {
-            format!("{{\\ifdefined\\Umathchar {run}\\else[{number}]\\fi}}")
-        };
+        let stand_in =
+            |number, run: &str| format!("{{\\ifdefined\\Umathchar {run}\\else[{number}]\\fi}}");
         number_runs(&text, |c| !c.is_ascii(), &mut Vec::new(), stand_in)
     }
 
@@ -206,7 +205,9 @@ fn spelt_character(c: char) -> String {
         '−' => "$-$".into(),
         '°' => "$^\\circ$".into(),
         BREAK => "\\allowbreak{}".into(),
-        '²' | '³' | '¹' | '⁰' | '⁴'..='⁾' | 'ⁿ' => format!("\\textsuperscript{{{}}}", plain()),
+        '²' | '³' | '¹' | '⁰' | '⁴'..='⁾' | 'ⁿ' => {
+            format!("\\textsuperscript{{{}}}", plain())
+        }
         '₀'..='₎' | 'ₐ'..='ₒ' | 'ₕ'..='ₜ' => format!("\\textsubscript{{{}}}", plain()),
         _ if let Some(name) = listed(GREEK, c).or(listed(SIGNS, c)) => format!("$\\{name}$"),
         _ if let Some(name) = listed(LETTERS, c) => format!("\\{name}{{}}"),

@@ -1,6 +1,7 @@
 //! A [`PrintedTable`] of text for the page, LaTeX and CSV. Each file here but `latex` makes one.
 
 pub mod data;
+pub mod equation;
 mod latex;
 pub mod quadratic;
 pub mod scores;
@@ -74,7 +75,8 @@ mod tests {
 
     #[test]
     fn a_name_stays_text_in_csv_and_a_figure_is_a_number() {
-        let table = PrintedTable::new("Data", &["a", "b"], 1, vec![vec!["=a".into(), "-1,200".into()]]);
+        let table =
+            PrintedTable::new("Data", &["a", "b"], 1, vec![vec!["=a".into(), "-1,200".into()]]);
         assert_eq!(table.csv(), b"a,b\n'=a,-1200\n");
     }
 }

@@ -23,7 +23,7 @@ impl Profiler {
         let theme = canvas.theme;
         let is_row = self.row.is_some();
         let Effects { sizes, measure } =
-            if is_row { self.shares() } else { self.importances(influences) };
+            if is_row { self.shap() } else { self.importances(influences) };
         let inside = canvas.pane(area, "What if", Vec::new());
         let has_sizes = sizes.iter().any(Option::is_some);
         if has_sizes {
@@ -63,11 +63,12 @@ impl Profiler {
     }
 
     /// How far each input moves this row's answer from the usual one.
-    fn shares(&mut self) -> Effects {
-        let shares = self.cache.shares.get_or_insert_with(|| self.explorer.shares(&self.point));
+    fn shap(&mut self) -> Effects {
+        let shap = self.cache.shap.get_or_insert_with(|| self.explorer.shap(&self.point));
+        let (sizes, usual) = shap.col_as_slice(self.output).split_at(self.point.len());
         Effects {
-            sizes: shares.by_input.iter().map(|by_output| Some(by_output[self.output])).collect(),
-            measure: format!("share, from the usual {}", significant(shares.usual[self.output], 3)),
+            sizes: sizes.iter().copied().map(Some).collect(),
+            measure: format!("SHAP, from the usual {}", significant(usual[0], 3)),
         }
     }
 

@@ -20,7 +20,7 @@ use ratatui::text::Line;
 use super::action::View;
 use super::draw::{Canvas, plain, span, strong};
 use super::key_bar;
-use crate::model::explore::{Answer, AnswerMap, Explorer, InputPoint, Nearness, Shares};
+use crate::model::explore::{Answer, AnswerMap, Explorer, InputPoint, Nearness};
 use crate::run::protocol::{self, Influence, Miss, Tone};
 use crate::text::{brief, clip, significant};
 
@@ -61,7 +61,7 @@ struct ShownRow {
 struct Cache {
     traces: HashMap<usize, Vec<(f64, Answer)>>,
     map: Option<AnswerMap>,
-    shares: Option<Shares>,
+    shap: Option<faer::Mat<f64>>,
 }
 
 impl Profiler {

@@ -1,0 +1,58 @@
+//! A few made-up rows that stand for the training rows, as SHAP values need.
+//!
+//! A model may hold no training row. So these are drawn from the familiar region's centres, each as
+//! often as training rows lie nearest to it. Each feature is then moved and stretched to the
+//! training rows' mean and deviation, which makes the values of a linear model exact.
+
+use faer::Mat;
+
+use super::Familiarity;
+use crate::data::Dataset;
+use crate::math::linalg::{select_rows, to_rows};
+use crate::math::stats::{deviation, evenly, mean};
+use crate::model::Model;
+use crate::model::influence::MOST_FEATURES;
+
+const ROWS: usize = 32;
+const MOST_COUNTED: usize = 2000;
+
+/// As features. Empty for a model that is too wide for SHAP values.
+pub(super) fn fit(data: &Dataset, familiarity: &Familiarity) -> Vec<Vec<f64>> {
+    let inputs = &data.train.inputs;
+    if inputs.ncols() > MOST_FEATURES {
+        return Vec::new();
+    }
+    let mut nearest = familiarity.nearest_centres(data.train.sample(MOST_COUNTED).inputs.as_ref());
+    nearest.sort_unstable();
+    let drawn = Vec::from_iter(evenly(nearest.len(), ROWS).map(|at| nearest[at]));
+    let mut rows = match familiarity.centres.is_empty() {
+        true => Mat::zeros(1, inputs.ncols()),
+        false => select_rows(familiarity.centres_as_features().as_ref(), &drawn),
+    };
+    for feature in 0..inputs.ncols() {
+        let [own, wanted] = [&rows, inputs].map(|all| all.col_as_slice(feature));
+        let [own_mean, wanted_mean] = [own, wanted].map(mean);
+        // A rare label that no centre has leaves only the rounding of the centres to stretch.
+        let varies = deviation(own) > 0.1 * deviation(wanted);
+        let stretch = if varies { deviation(wanted) / deviation(own) } else { 1.0 };
+        for value in rows.col_as_slice_mut(feature) {
+            *value = wanted_mean + stretch * (*value - own_mean);
+        }
+    }
+    to_rows(&rows)
+}
+
+impl Model {
+    /// The features of the rows that SHAP values are taken against. A model of format 2 has only
+    /// its centres, and one that is not calibrated has none.
+    pub fn background(&self) -> Option<Mat<f64>> {
+        let uncertainty = self.uncertainty.as_ref()?;
+        let rows = &uncertainty.background;
+        if let Some(first) = rows.first() {
+            return Some(Mat::from_fn(rows.len(), first.len(), |row, at| rows[row][at]));
+        }
+        let centres = uncertainty.familiarity.centres_as_features();
+        let drawn = Vec::from_iter(evenly(centres.nrows(), ROWS));
+        (!drawn.is_empty()).then(|| select_rows(centres.as_ref(), &drawn))
+    }
+}
