@@ -191,7 +191,7 @@ class Model:
         """What `nntop evaluate --json` prints, and the `verdict`.
 
         Args:
-            importance: Adds each input's importance and the response to it, under `inputs`.
+            importance: Adds each input's importance and partial dependence (ALE), under `inputs`.
             limits: The worst figures that pass, such as `{"rmse": 0.3}`. The outcome is under `passed` and `checks`.
             against: A model that this one must be no worse than.
             tolerance: The share by which it may be worse all the same.

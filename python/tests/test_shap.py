@@ -29,7 +29,7 @@ def reference(model, background, rows):
 def test_on_the_models_own_background_they_are_the_same(inputs, tolerance, tmp_path):
     X, model, ours = explained(inputs, scale="none")
     model.save(tmp_path / "model.ron")
-    stored = re.search(r"background: (\[.*?\]\s*,?\s*\])", (tmp_path / "model.ron").read_text(), re.S)[1]
+    stored = re.search(r"background: (\[.*?\]\s*,?\s*\])", (tmp_path / "model.ron").read_text(), re.DOTALL)[1]
     background = np.array(re.findall(r"[-+.e\d]+", stored), float).reshape(-1, inputs)
     theirs = reference(model, background, X[:8])
     assert_allclose(ours.filter(like="shap("), theirs.values, atol=tolerance)

@@ -127,7 +127,7 @@ pub struct EvaluateArgs {
     /// Print the scores as JSON
     #[arg(long)]
     json: bool,
-    /// Add each input's importance and the model's response to it
+    /// Add each input's permutation importance and partial dependence (ALE)
     #[arg(long)]
     importance: bool,
     /// Exit with 3 if a figure is worse than this, such as rmse=0.3 or auc=0.8; may be repeated

@@ -18,7 +18,7 @@ pub use self::checks::Check;
 /// What [`Model::evaluate`] adds to the scores.
 #[derive(Clone, Debug, Default)]
 pub struct EvaluateOptions {
-    /// Each input's importance, and the model's response to it.
+    /// Each input's permutation importance, and its partial dependence (ALE).
     pub importance: bool,
     /// Figures with the worst value that passes, such as `("rmse", 0.3)` or `("auc", 0.8)`. For
     /// one of several targets, write `TARGET.rmse`.
@@ -218,7 +218,7 @@ fn of_influences(influences: &[Influence], model: &Model) -> Vec<Vec<String>> {
         None => ("RMSE", model.targets().swap_remove(0)),
     };
     let heads =
-        ["INPUT".into(), format!("{measure} ADDED IF SHUFFLED"), format!("RESPONSE OF {answer}")];
+        ["INPUT".into(), format!("{measure} ADDED IF SHUFFLED"), format!("PARTIAL DEPENDENCE OF {answer}")];
     let row = |input: &Influence| {
         [input.name.clone(), significant(input.importance[0], 3), response(input)]
     };

@@ -3,6 +3,12 @@
 //! A net recognises a subject by its other inputs and recalls its answer, so a score on rows of
 //! known subjects says nothing of new ones. Such a column is an identifier, which a column of many
 //! labels need not be. Its values must show that; a name only lowers the bar.
+//!
+//! A name such as `patient_id` needs only values that repeat. One such as `region_id` needs over 20
+//! values, or 5 that each lie in one block of rows or keep another column fixed. Under one such as
+//! `subject`, numbers must count 1, 2, 3 and show such a sign; labels need only the sign, or to be
+//! 10 or more. Any other column needs 10 labels such as `M01` with that sign, or one target for
+//! each value, or much the same target and two measurements of its own.
 
 use std::collections::HashSet;
 

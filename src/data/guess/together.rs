@@ -2,6 +2,13 @@
 //!
 //! A row that is drawn at random from a record has near copies on both sides among the training
 //! rows, and any input that drifts serves to look them up. So does a row of a cluster.
+//!
+//! A table with no dates is a record if two inputs, or its only one, move both ways with a rank
+//! correlation above 0.8 from row to row, and its unsorted target has one above 0.6. Each stretch
+//! is three times as long as that correlation lasts, if the rows allow. Rows are near copies if two
+//! in three have another close by and then none within [`GAP`] times that distance, in 8 clusters
+//! or more that are not a grid's levels. A dated table drifts if the target's correlation between
+//! neighbours in time is above 0.1 and 3.5 standard errors.
 
 use rayon::prelude::*;
 

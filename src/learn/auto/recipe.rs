@@ -1,5 +1,9 @@
 //! The recipes, and how each is sized for a table. Sizes follow from the table's shape and the
 //! effort alone, never from the clock, so a seed gives the same members on any number of cores.
+//!
+//! `radial` is tried on up to 8,000 rows and `radial-peaked` on 20,000; at most half that many are
+//! fitted, with up to 2,400 or 6,000 units. `small-deep`, the radial and the Adam nets see skewed
+//! inputs through a logarithm, and the Adam nets take fewer epochs past about 4,000 rows.
 
 use std::fmt;
 use std::str::FromStr;

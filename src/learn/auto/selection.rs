@@ -4,6 +4,10 @@
 //! all picks the lowest loss on held-out rows (Caruana and others, "Ensemble selection from
 //! libraries of models", 2004). So a recipe that errs in its own way gets the credit that a ranking
 //! would deny it, and a poor one does no harm.
+//!
+//! The loss is the squared error, or for classes the log loss of temperature-scaled logits. No row
+//! both chooses and scores: each half of a net's fold is answered with the epoch that the other
+//! half chose, and each fold with the shares that the other folds chose.
 
 use faer::{Mat, MatRef};
 

@@ -37,9 +37,7 @@ pub use self::activation::{Activation, Loss};
 pub use self::cells::{CellRules, Known, Link};
 pub use self::error::NetError;
 pub use self::exponential::tanh;
-#[cfg(test)]
-pub use self::network::LayerWeights;
-pub use self::network::Net;
+pub use self::network::{LayerWeights, Net};
 pub use self::passes::Losses;
 pub use self::plane::Plane;
 pub use self::row_pass::UnitPass;

@@ -13,6 +13,11 @@
 //! theirs down to nothing.
 //!
 //! MacKay, "A practical Bayesian framework for backpropagation networks", 1992.
+//!
+//! The decay is then raised by half, since the relevances are themselves fitted to the rows. An
+//! untrained net misses everything, and the first estimates would take all that for noise. So where
+//! inputs are few and rows many, the decay starts weak and grows by a bounded factor each epoch; if
+//! the fit still goes flat, `br` starts once more with hardly any.
 
 use serde::{Deserialize, Serialize};
 

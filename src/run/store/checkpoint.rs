@@ -1,4 +1,7 @@
 //! `checkpoint.ron`: all that is needed to go on, bit for bit, from one row of the history.
+//!
+//! Its first line is an XXH3 checksum of the other lines, without their ends, and an edited one is
+//! refused. [`Checkpoint`] and [`Progress`] describe its fields.
 
 use serde::{Deserialize, Serialize};
 

@@ -2,6 +2,8 @@
 //!
 //! No run stores its weights epoch by epoch. They are a function of its plan and its journal, so the
 //! paths are traced by training again.
+//!
+//! The surface is taken on at most 65,536 rows divided by the number of weights, and at least 32.
 
 use super::keyframes::Trail;
 use super::state::State;

@@ -2,6 +2,9 @@
 //!
 //! It runs on copies of the state and on a thread of its own, so the run neither waits nor changes.
 //! The lanes take an epoch each in turn, and are only ever compared after equally many.
+//!
+//! Each takes 100, or as many as fit in 8 seconds and at least 3, and is ranked by its mean error
+//! over the last quarter of them.
 
 use std::thread;
 use std::time::{Duration, Instant};

@@ -1,4 +1,8 @@
 //! Remembers the last settings under which training was stable, to go back to after a divergence.
+//!
+//! Settings are stable if they held for 20 epochs and left the training loss within a quarter of
+//! its lowest under them, so those only passed through on the way up are not. If none is, the first
+//! are taken, and if those diverged, a fifth of their rate.
 
 use serde::{Deserialize, Serialize};
 

@@ -143,7 +143,7 @@ pub const GROUPS: &[(&str, &[Binding])] = {
             menu("previous worst row", Action::WhatIf(WhatIf::Worst(-1))).only(PROFILING),
             menu("go to a row by its line", Action::WhatIf(WhatIf::Row)).only(PROFILING),
             menu("back to a typical row", Action::WhatIf(WhatIf::Typical)).only(PROFILING),
-            menu("mean responses, and back", MeanResponses).only(&[Inputs]),
+            menu("mean effects: partial dependence, ALE", MeanResponses).only(&[Inputs]),
         ]),
         ("Inside", &[
             bind("←→", "step through the row's pass", SIDEWAYS).only(INSIDE).bar("pass", 1),

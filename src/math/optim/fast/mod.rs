@@ -9,6 +9,10 @@
 //! shows a lower cost. So no loss that leaves this module is an estimate. Once all rows are in play
 //! an epoch is one step, whose gradient and test are exact: samples and f32 shape the way there,
 //! but not where it ends.
+//!
+//! Half of a sample is drawn evenly, and the rest from rows that stand out in an input or a target,
+//! so a rare class or a far row is always there. Rows that depend on each other, as in an Elman
+//! net, are never sampled. A step that fails is tried shorter before mu is raised.
 
 mod budget;
 mod correction;

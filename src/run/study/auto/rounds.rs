@@ -1,5 +1,9 @@
 //! The jobs of each round, which follow from the members of the rounds before it, and the run that
 //! the last round ends in.
+//!
+//! Every recipe is tried on as many folds as hold out 1,500 rows. It goes on to the others if it
+//! has a share in the best blend so far, or is cheap and close to the best loss. Each chosen recipe
+//! is then fitted once or twice more, to all the rows; those fits and its folds' are its members.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

@@ -84,7 +84,7 @@ fn responses(canvas: &mut Canvas, area: Rect, run: &ShownRun, ranked: &[&Influen
         let is_number = input.categories.is_empty();
         let band = if is_number && !input.low.is_empty() { ", 90% band" } else { "" };
         let inside = canvas.pane(place, &input.name, Vec::new());
-        canvas.quiet_footnote(place, format!("{}{band} ↑", clip(&name, 18)));
+        canvas.quiet_footnote(place, format!("ALE of {}{band} ↑", clip(&name, 14)));
         if is_number {
             curve(canvas, inside, input, output, range);
         } else {
