@@ -20,6 +20,8 @@ use super::linalg::product;
 
 /// The mixes that a row may cost, unless one order for each background row takes more.
 const BUDGET: usize = 4096;
+/// Where the mixes would have more cells, only the first background rows are used.
+const MOST_CELLS: usize = 5_000_000;
 
 /// The mixes for one background.
 pub struct Shapley {
@@ -42,8 +44,9 @@ type CreditedSet = (Vec<bool>, Vec<f64>);
 impl Shapley {
     /// `groups` are of the columns of `background`, which must have a row.
     pub fn new(background: Mat<f64>, groups: Vec<Range<usize>>) -> Self {
-        let rows = background.nrows();
         let count = groups.len();
+        let affordable = MOST_CELLS / (2 * (count + 1) * background.ncols().max(1));
+        let rows = background.nrows().min(affordable.max(1));
         let each = (BUDGET / rows).max(2);
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
         let mut mixes = Vec::new();
@@ -99,7 +102,7 @@ fn walks(groups: usize, budget: usize, rng: &mut Xoshiro256PlusPlus) -> Vec<Cred
     let mut order = Vec::from_iter(0..groups);
     let mut sets = Vec::new();
     for walk in 0..orders {
-        if walk % 2 == 0 {
+        if walk.is_multiple_of(2) {
             order.shuffle(rng)
         } else {
             order.reverse()

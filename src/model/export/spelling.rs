@@ -18,7 +18,6 @@ pub enum Spelling<'a> {
     /// In a spreadsheet's cell.
     Workbook,
     /// For a reader, with constants of so many digits.
-    #[cfg_attr(not(feature = "report"), allow(dead_code))]
     Print { digits: usize },
 }
 
