@@ -63,7 +63,7 @@ impl Quadratic {
             return None;
         }
         let part = data.train.gather(&Vec::from_iter(rows));
-        let points = codec.points_of(part.inputs.as_ref());
+        let points = part.points(codec);
         let mut surface = Self {
             factors: CodedFactor::all(codec, &points),
             terms: Vec::new(),
@@ -136,7 +136,7 @@ impl Quadratic {
 
     /// Its answers for some rows.
     pub fn predict(&self, codec: &Codec, part: &Part) -> Predictions {
-        let points = codec.points_of(part.inputs.as_ref());
+        let points = part.points(codec);
         Predictions::numbers(Mat::from_fn(points.len(), self.terms.len(), |row, target| {
             let terms = self.terms[target].iter();
             terms.map(|term| term.coded * self.product(term.factors, &points[row])).sum()

@@ -5,7 +5,7 @@ import math
 import re
 import sys
 
-FUNCTIONS = {"exp": math.exp, "ln": math.log, "tanh": math.tanh}
+FUNCTIONS = {"exp": math.exp, "ln": math.log, "tanh": math.tanh, "sin": math.sin, "atan": math.atan, "sqrt": math.sqrt}
 
 
 def read(path: str) -> list[dict[str, str]]:

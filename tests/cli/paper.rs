@@ -78,6 +78,7 @@ fn a_reader_gets_the_models_answers_from_its_equation() {
         "--target life,mass --hidden 3 --linear",
         "--target mass --hidden 3x2x2 --activation silu,logsig:2,gaussian",
         "--target grade --hidden 0",
+        "--target mass --hidden 2 --as dose=log,year=angle:4,mass=angle:7",
     ];
     for (at, flags) in cases.into_iter().enumerate() {
         sandbox
@@ -152,10 +153,7 @@ fn figures_have_subscripts_letters_log_axes_and_their_resolution() {
     let file = |name: &str| sandbox.read(&format!("run/report/{name}"));
     let scatter = file("predicted.svg");
     assert!(scatter.contains(">(b)<") && scatter.contains(">f</tspan>"));
-    assert!(
-        ["0.1", "10"].iter().all(|tick| scatter.contains(&format!(">{tick}<")))
-            || scatter.contains("10⁻")
-    );
+    assert!([">0.01<", ">1<", ">100<"].iter().all(|tick| scatter.contains(tick)), "{scatter}");
     assert!(
         file("report.html").contains("N<sub>f</sub>") && !file("report.html").contains("N_{f}<")
     );

@@ -217,8 +217,11 @@ fn of_influences(influences: &[Influence], model: &Model) -> Vec<Vec<String>> {
         Some(label) => ("LOG LOSS", format!("p({label})")),
         None => ("RMSE", model.targets().swap_remove(0)),
     };
-    let heads =
-        ["INPUT".into(), format!("{measure} ADDED IF SHUFFLED"), format!("PARTIAL DEPENDENCE OF {answer}")];
+    let heads = [
+        "INPUT".into(),
+        format!("{measure} ADDED IF SHUFFLED"),
+        format!("PARTIAL DEPENDENCE OF {answer}"),
+    ];
     let row = |input: &Influence| {
         [input.name.clone(), significant(input.importance[0], 3), response(input)]
     };

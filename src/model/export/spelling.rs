@@ -76,7 +76,6 @@ impl Spelling<'_> {
                 Ln => "ln".into(),
                 Function::Subtract => "−".into(),
                 Function::Multiply => "×".into(),
-                Function::IfBelow => "if".into(),
                 _ => c.trim_start_matches('f').into(),
             },
         }
@@ -103,6 +102,9 @@ impl Spelling<'_> {
         match (self, function, &texts[..]) {
             (Self::C | Self::SingleC(_), _, [a, b, then, otherwise]) => {
                 format!("({a} < {b} ? {then} : {otherwise})")
+            }
+            (Self::Print { .. }, _, [a, b, then, otherwise]) => {
+                format!("({then} if {a} < {b} else {otherwise})")
             }
             (_, _, [a, b, then, otherwise]) => format!("{name}({a} < {b}, {then}, {otherwise})"),
             // A spreadsheet may call an underflow an error.

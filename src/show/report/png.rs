@@ -1,6 +1,6 @@
 //! A parsed figure as a PNG file that knows its size on paper.
 
-use resvg::tiny_skia::{Pixmap, Transform};
+use resvg::tiny_skia::{Color, Pixmap, Transform};
 use resvg::usvg::Tree;
 
 const DOTS_PER_INCH: f32 = 300.0;
@@ -14,6 +14,8 @@ pub fn png(tree: &Tree) -> Result<Vec<u8>, String> {
     let size = tree.size().to_int_size().scale_by(ZOOM);
     let picture = size.and_then(|size| Pixmap::new(size.width(), size.height()));
     let mut picture = picture.ok_or("it is too large")?;
+    // The size is rounded up, and the figure may not cover the last pixels.
+    picture.fill(Color::WHITE);
     resvg::render(tree, Transform::from_scale(ZOOM, ZOOM), &mut picture.as_mut());
     let mut file = picture.encode_png().map_err(|error| error.to_string())?;
     file.splice(HEAD_BYTES..HEAD_BYTES, resolution_chunk());

@@ -127,7 +127,7 @@ impl<'a> MarkPainter<'a> {
     fn star(&mut self, at: Coordinates, colour: Colour) {
         let (x, y) = self.place(at);
         let corner = |at: u8| {
-            let radius = if at.is_multiple_of(2) { 6.5 } else { 2.8 };
+            let radius = if at.is_multiple_of(2) { 5.8 } else { 2.5 };
             let (sine, cosine) = (36.0 * f64::from(at)).to_radians().sin_cos();
             (x + radius * sine, y - radius * cosine)
         };

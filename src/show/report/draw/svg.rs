@@ -67,6 +67,7 @@ fn scripted(line: &str, size: f64) -> String {
             Script::Super => (-0.35 * size, SCRIPT_SIZE),
         };
         let step = drop - std::mem::replace(&mut last_drop, drop);
+        let span = if script == Script::Super { &span.replace('-', "−") } else { span };
         let span = quick_xml::escape::escape(span);
         if step == 0.0 && script == Script::Plain {
             text += &span;

@@ -18,7 +18,7 @@ const MOST_INPUTS: usize = 3;
 const MOST_DOTS: usize = 1000;
 /// So few rows are the points of a design, and each is drawn to be seen.
 const MOST_DESIGN_POINTS: usize = 100;
-const BANDS: usize = 10;
+const BANDS: usize = 12;
 const UNFAMILIAR: Colour = colour::GRID;
 
 /// One output over two inputs, with the others held.
@@ -120,7 +120,12 @@ impl<'a> Slice<'a> {
         for (band, &[low, high]) in edges.array_windows().enumerate() {
             let colour = colour::level((band as f64 + 0.5) / (edges.len() - 1) as f64);
             let level = if band == 0 { f64::NEG_INFINITY } else { low };
-            let name = format!("{} to {}", brief(low), brief(high)).replace('-', "−");
+            let [low, high] = [low, high].map(|edge| brief(edge).replace('-', "−"));
+            let name = match band {
+                0 => format!("up to {high}"),
+                _ if band + 2 == edges.len() => format!("above {low}"),
+                _ => format!("{low} to {high}"),
+            };
             marks.push(Mark { name, ..self.answers.region(level, colour) });
         }
         if self.points().any(|(.., is_unfamiliar)| is_unfamiliar) {

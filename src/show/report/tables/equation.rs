@@ -6,14 +6,14 @@
 use std::ops::Range;
 
 use super::PrintedTable;
-use crate::data::stage::{Formula, Stage, Transform};
+use crate::data::stage::{Formula, Transform};
 use crate::data::{Category, Codec, Input, Quantity};
 use crate::learn::Network;
 use crate::math::net::{Activation, LayerWeights, Net};
 use crate::math::stats::range;
 use crate::model::Model;
 use crate::model::export::Spelling;
-use crate::text::{brief, rounded};
+use crate::text::rounded;
 
 /// Nobody copies more from a page.
 const MOST_WEIGHTS: usize = 300;
@@ -39,12 +39,11 @@ pub fn tables(model: &Model) -> Option<[PrintedTable; 2]> {
 
 fn scalings(codec: &Codec) -> Option<Vec<Row>> {
     let mut rows = Vec::new();
-    for input in &codec.inputs {
+    for (column, input) in (1..).zip(&codec.inputs) {
         for which in 0..input.width() {
             let i = rows.len() + 1;
             let [of, formula] = match input {
-                Input::Number(number) if input.width() == 1 => scaling(number, i),
-                Input::Number(_) => return None,
+                Input::Number(number) => scaling(number, column, which),
                 Input::Category(category) => indicator(category, |at| input.feature(which, at))?,
             };
             rows.push([of, format!("x_{{{i}}} = {formula}")]);
@@ -53,13 +52,21 @@ fn scalings(codec: &Codec) -> Option<Vec<Row>> {
     Some(rows)
 }
 
-/// Without any stage that does nothing within the input's range.
-fn scaling(number: &Quantity, i: usize) -> Row {
-    let Quantity { name, min, max, .. } = number;
-    let does_something = |stage: &Stage| !stage.is_identity_between(*min, *max);
-    let stages = Vec::from_iter(number.stages.iter().copied().filter(does_something));
-    let formula = spelling(number).spell(&stages.apply(Formula::X), &[format!("X_{{{i}}}")]);
-    [format!("X_{{{i}}}: {name}, {} to {}", brief(*min), brief(*max)), formula]
+/// One feature of a number, without any stage that does nothing within its range.
+fn scaling(number: &Quantity, column: usize, which: usize) -> Row {
+    let Quantity { name, min, max, mean, .. } = number;
+    if let Some((off, on)) = number.features.blank_levels.filter(|_| which == number.formulas()) {
+        return [format!("{name} is blank, and taken as {}", signed(*mean)), either(on, off)];
+    }
+    let mut in_range = number.clone();
+    in_range.stages.retain(|stage| !stage.is_identity_between(*min, *max));
+    let symbol = format!("X_{{{column}}}");
+    let formula = spelling(number).spell(&in_range.formula(which, Formula::X), &[&symbol]);
+    [format!("{symbol}: {name}, {} to {}", signed(*min), signed(*max)), formula]
+}
+
+fn either(on: f64, off: f64) -> String {
+    format!("{} if so, and otherwise {}", signed(on), signed(off))
 }
 
 /// None unless the `feature` marks one label out from the others.
@@ -68,8 +75,7 @@ fn indicator(category: &Category, feature: impl Fn(f64) -> f64) -> Option<Row> {
     let (off, on) = range(&levels);
     let marked = Vec::from_iter(levels.iter().zip(&category.labels).filter(|(at, _)| **at != off));
     let [(_, label)] = marked[..] else { return None };
-    let formula = format!("{} if so, and otherwise {}", signed(on), signed(off));
-    Some([format!("{} = {label}", category.name), formula])
+    Some([format!("{} = {label}", category.name), either(on, off)])
 }
 
 /// A column that varies little about a large value needs more digits.
@@ -132,12 +138,13 @@ fn activated(activation: Activation, sum: &str) -> String {
 /// From the outputs to each target, or to each class's calibrated probability.
 fn answers(codec: &Codec, net: &Net) -> Option<Vec<Row>> {
     let Some(labels) = codec.labels() else {
-        let answer = |(k, target): (usize, &Quantity)| {
-            let formula = target.decode(Formula::X);
-            let formula = spelling(target).spell(&formula, &[format!("y_{{{k}}}")]);
+        let answer = |(k, (target, second)): (usize, (&Quantity, usize))| {
+            let outputs = [k, second + 1].map(|output| format!("y_{{{output}}}"));
+            let formula = spelling(target).spell(&target.answer(Formula::X, Formula::Y), &outputs);
             [target.name.clone(), format!("Y_{{{k}}} = {formula}")]
         };
-        return Some((1..).zip(codec.quantities()).map(answer).collect());
+        let targets = codec.quantities().iter().zip(codec.second_outputs());
+        return codec.shares().is_none().then(|| (1..).zip(targets).map(answer).collect());
     };
     let is_softmax = net.shape.layers().last()?.activation == Activation::Softmax;
     let rule = codec.class_rule().filter(|_| is_softmax)?;

@@ -7,7 +7,6 @@
 use unicode_normalization::UnicodeNormalization;
 
 use super::PrintedTable;
-use crate::math::stats::mean;
 use crate::show::report::fonts::number_runs;
 use crate::show::report::markup::{self, Script};
 use crate::text::printable;
@@ -18,6 +17,8 @@ const GAP: f64 = 6.0;
 const NARROW_TYPE: &str = "\\fontsize{8}{9.5}\\selectfont\\setlength{\\tabcolsep}{3pt}\n";
 /// A float must fit on a page.
 const MOST_LINES: usize = 48;
+/// Wrapped words take this many times the room that their letters need.
+const RAGGED: f64 = 1.1;
 /// LaTeX keeps only so many floats waiting.
 const MOST_FLOATS: usize = 15;
 /// Stands where a line may be broken.
@@ -48,7 +49,7 @@ impl PrintedTable {
     pub fn latex(&self) -> String {
         let narrow = NarrowForm::of(self);
         let mut text = String::new();
-        for (at, rows) in self.rows.chunks(narrow.rows_on_a_page(self)).enumerate() {
+        for (at, rows) in narrow.pages(&self.rows).into_iter().enumerate() {
             let caption = if at == 0 {
                 let caption = spelt(format!("{}. {}", self.title, self.caption).trim_end());
                 format!("\\caption{{{caption}}}\n\\label{{{}}}", self.name)
@@ -136,15 +137,26 @@ impl NarrowForm {
         Self { wrapped: words.iter().map(|&all| (all > limit).then_some(limit)).collect(), blocks }
     }
 
-    fn rows_on_a_page(&self, table: &PrintedTable) -> usize {
-        let lines = |row: &Vec<String>| {
+    /// The rows, in as many stretches as they need pages.
+    fn pages<'a>(&self, rows: &'a [Vec<String>]) -> Vec<&'a [Vec<String>]> {
+        // Each block has its heads and its rules.
+        let room = (MOST_LINES / self.blocks.len()).saturating_sub(2);
+        let mut pages = Vec::new();
+        let mut start = 0;
+        let mut taken = 0;
+        for (at, row) in rows.iter().enumerate() {
             let cells = row.iter().zip(&self.wrapped);
-            let lines = cells.filter_map(|(text, &room)| Some((width(text) / room?).ceil()));
-            lines.fold(1.0, f64::max)
-        };
-        let mean_lines = mean(table.rows.iter().map(lines));
-        let for_a_block = MOST_LINES as f64 / self.blocks.len() as f64 - 1.0;
-        ((for_a_block / mean_lines) as usize).max(1)
+            let lines =
+                cells.filter_map(|(text, &room)| Some((RAGGED * width(text) / room?).ceil()));
+            let lines = lines.fold(1.0, f64::max) as usize;
+            if taken + lines > room && at > start {
+                pages.push(&rows[std::mem::replace(&mut start, at)..at]);
+                taken = 0;
+            }
+            taken += lines;
+        }
+        pages.push(&rows[start..]);
+        pages
     }
 }
 
@@ -157,6 +169,7 @@ fn width_of_character(character: char) -> f64 {
     match character {
         ' ' | '.' | ',' | ':' | '(' | ')' | 'i' | 'l' | 't' | 'r' | 'f' => 3.4,
         'm' | 'w' => 7.1,
+        'M' | 'W' | '—' | '…' => 8.8,
         '0'..='9' | 'a'..='z' => 4.5,
         _ => 7.3,
     }
