@@ -3,11 +3,13 @@
 //! Labels and the parts of a calendar are judged by an additive model, beside the other inputs, so
 //! that they get no credit for what those explain.
 
+use super::cell::dates::{DateOrder, Moment};
 use super::column::hashes::{cell_keys, first_with_same};
 use super::column::kind::ColumnKind;
 use super::column::labels::{Tally, indices};
 use super::schema::Schema;
 use super::stage::Log;
+use super::table::Column;
 use super::{Table, Task};
 use crate::math::effects::Grouping;
 use crate::math::stats::{correlation, evenly, sorted};
@@ -28,7 +30,7 @@ pub struct Evidence<'a> {
 
 impl Evidence<'_> {
     /// The rows' values among those of a whole column.
-    pub fn among(&self, values: &[f64]) -> Vec<f64> {
+    pub fn among<T: Copy>(&self, values: &[T]) -> Vec<T> {
         self.rows.iter().map(|&row| values[row]).collect()
     }
 
@@ -60,6 +62,24 @@ impl Evidence<'_> {
         let rising = sorted(evenly(values.len(), 20_000).map(|row| values[row]));
         let is_logged = values.iter().all(|&y| y > 0.0 || y.is_nan()) && Log::suits(&rising);
         vec![if is_logged { through(&f64::ln) } else { values }]
+    }
+
+    /// The parts of each calendar that is an input, each as a grouping.
+    pub fn calendars(&self) -> Vec<Grouping> {
+        let mut groupings = Vec::new();
+        for at in self.schema.inputs() {
+            let parts = &self.schema.columns[at].calendar;
+            if !parts.is_empty() {
+                let moments = self.moments(&self.table.columns[at]);
+                groupings.extend(parts.iter().map(|part| part.grouping(&moments)));
+            }
+        }
+        groupings
+    }
+
+    /// What a column of stamps shows in the rows.
+    pub fn moments(&self, column: &Column) -> Vec<Option<Moment>> {
+        self.among(&DateOrder::of_column(column).moments(column))
     }
 
     /// The inputs of numbers, and those of labels that `is_other` accepts, each as a grouping.

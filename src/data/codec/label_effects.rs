@@ -48,8 +48,9 @@ pub fn fit_label_effects(training: Evidence, unit_of: &[u32]) -> Result<LabelEff
     let fold_of =
         Vec::from_iter(rows.iter().map(|&row| mixed(4, unit_of[row].into()) as usize % folds));
     let responses = training.responses();
-    let others =
+    let mut others =
         training.other_inputs(&responses[0], |kind| matches!(kind, ColumnKind::Categories(_)));
+    others.extend(training.calendars());
     for response in &responses {
         let groupings = Vec::from_iter(others.iter().chain(inputs.iter().map(|own| &own.grouping)));
         // The last fit leaves out no row.

@@ -9,6 +9,7 @@ use crate::data::cell::dates::{
     DATE_ORDERS, DateOrder, HOUR, Moment, from_digits, seconds_since_epoch,
 };
 use crate::data::table::{Cell, Column};
+use crate::math::effects::Grouping;
 use crate::math::stats::evenly;
 
 /// The labels of [`CalendarPart::Weekday`].
@@ -60,6 +61,12 @@ impl CalendarPart {
             _ => f64::NAN,
         };
         moments.iter().map(value).collect()
+    }
+
+    /// The moments by their hour, their weekday or about their month.
+    pub(in crate::data) fn grouping(self, moments: &[Option<Moment>]) -> Grouping {
+        let width = if self == Self::DayOfYear { 31.0 } else { 1.0 };
+        Grouping::new(self.of(moments).iter().map(|value| (value / width) as u32).collect())
     }
 }
 

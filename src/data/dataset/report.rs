@@ -198,6 +198,12 @@ impl ColumnReport {
         let mut detail = match role {
             Role::LeftOut(reason) => reason.phrase().into(),
             _ if kind == ColumnKind::Calendar => schema.columns[at].calendar_phrase(),
+            _ if let (ColumnKind::ManyLabels(_), Some(ColumnStatistics::Labels { labels, .. })) =
+                (kind, &statistics) =>
+            {
+                let labels = labels.iter().take(3).cloned().collect();
+                format!("{} and rarer ones", ColumnStatistics::Labels { labels, missing }.phrase())
+            }
             _ => statistics.as_ref().map(ColumnStatistics::phrase).unwrap_or_default(),
         };
         if missing > 0 && kind != ColumnKind::Empty {

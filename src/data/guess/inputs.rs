@@ -6,7 +6,7 @@
 use rayon::prelude::*;
 
 use super::groups::is_named_as_subject;
-use crate::data::cell::dates::{DAY, DateOrder, Moment};
+use crate::data::cell::dates::{DAY, Moment};
 use crate::data::column::hashes::{cell_keys, distinct_count, first_with_same};
 use crate::data::column::kind::ColumnKind;
 use crate::data::column::labels::{Labels, Tally};
@@ -14,7 +14,7 @@ use crate::data::column::stamps::{CalendarPart, YEAR};
 use crate::data::error::{few, quoted};
 use crate::data::evidence::Evidence;
 use crate::data::schema::{ColumnUse, Reason, Role, Schema};
-use crate::data::stage::Log;
+use crate::data::stage::{Log, SoftClip, Transform};
 use crate::data::table::Column;
 use crate::data::{DataError, DataSpec, Note, Scale, Table};
 use crate::math::effects::{Grouping, fit_effects};
@@ -186,8 +186,8 @@ impl Rules<'_> {
         earlier.unwrap_or(count > MOST_INDICATORS || (count > FEW_LABELS && has_rare))
     }
 
-    /// Whether it spans decades, perhaps with some zeros, and the first target does not follow it
-    /// in a straighter line as it stands. A scale that was asked for is all that is done to it.
+    /// Whether it spans decades, perhaps with some zeros, and the targets do not follow it in a
+    /// straighter line as it stands or clipped. A scale that was asked for is all that is done to it.
     fn suits_log(&self, column: &Column) -> bool {
         let is_open = self.spec.scale.is_none_or(|scale| scale == Scale::Robust)
             && !self.spec.earlier_stages.contains_key(&column.name);
@@ -196,14 +196,21 @@ impl Rules<'_> {
             return false;
         }
         let values = self.evidence.among(&column.numbers);
-        let positive = sorted(evenly(values.len(), 2000).map(|at| values[at]).filter(|&x| x > 0.0));
-        if !Log::suits(&positive) {
+        let sample = sorted(evenly(values.len(), 2000).map(|at| values[at]));
+        let positive = &sample[sample.partition_point(|&value| value <= 0.0)..];
+        if !Log::suits(positive) {
             return false;
         }
-        let pairs = values.iter().copied().zip(self.responses[0].iter().copied());
-        let as_it_stands = correlation(pairs.clone()).abs();
-        let logged = correlation(pairs.map(|(x, y)| ((x + positive[0]).ln(), y))).abs();
-        !(as_it_stands > SURE / (values.len() as f64).sqrt() && as_it_stands > logged)
+        let straightness = |seen: &dyn Fn(f64) -> f64| {
+            let seen = Vec::from_iter(values.iter().map(|&value| seen(value)));
+            let along = |own: &Vec<f64>| correlation(seen.iter().copied().zip(own.iter().copied()));
+            self.responses.iter().map(|response| along(response).abs()).fold(0.0, f64::max)
+        };
+        let clip = SoftClip::of_tails(&sample);
+        let clipped = clip.map_or(0.0, |clip| straightness(&|value| clip.apply(value)));
+        let unlogged = straightness(&|value| value).max(clipped);
+        let is_sure = unlogged > SURE / (values.len() as f64).sqrt();
+        !is_sure || straightness(&|value| (value + positive[0]).ln()) >= unlogged
     }
 
     /// The parts of a column of stamps that help, or if it was asked for, all that vary.
@@ -213,8 +220,7 @@ impl Rules<'_> {
             parts.retain(|part| features.iter().any(|own| own.contains(&part.named(&column.name))));
             return parts;
         }
-        let all = DateOrder::of_column(column).moments(column);
-        let moments = Vec::from_iter(self.evidence.rows.iter().map(|&row| all[row]));
+        let moments = self.evidence.moments(column);
         let times = Vec::from_iter(moments.iter().map(|own| own.map_or(f64::NAN, Moment::seconds)));
         let (first, last) = range(&times);
         parts.retain(|&part| {
@@ -230,11 +236,7 @@ impl Rules<'_> {
         if in_order.len() < FEWEST_STAMPS {
             return Vec::new();
         }
-        let levels = |part: &CalendarPart| {
-            let width = if *part == CalendarPart::DayOfYear { 31.0 } else { 1.0 };
-            Grouping::new(part.of(&moments).iter().map(|value| (value / width) as u32).collect())
-        };
-        let of_parts: Vec<Grouping> = parts.iter().map(levels).collect();
+        let of_parts: Vec<Grouping> = parts.iter().map(|part| part.grouping(&moments)).collect();
         let has_labels = |kind| matches!(kind, ColumnKind::Categories(_) | ColumnKind::Text);
         let others = self.evidence.other_inputs(&self.responses[0], has_labels);
         let groupings: Vec<&Grouping> = of_parts.iter().chain(&others).collect();

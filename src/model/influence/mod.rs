@@ -23,7 +23,7 @@ use crate::math::stats::evenly;
 
 const RUG_MARKS: usize = 100;
 /// Of many labels, only the commonest have a response.
-const LABELS_SHOWN: usize = 20;
+const LABELS_SHOWN: usize = 10;
 /// Every input costs a pass over all the others, so the work grows as the square of their number.
 pub(super) const MOST_FEATURES: usize = 256;
 
