@@ -264,3 +264,60 @@ fn delays_by_hand_name_the_inputs_and_bad_settings_are_refused() {
         assert!(error.contains(message), "{flags}: {error}");
     }
 }
+
+/// Five years of monthly sales at midnight in UTC+9, with this last one.
+fn monthly_sales(last: f64) -> String {
+    table("month,sales", 60, |row| {
+        let sales = if row == 59 { last } else { 1000.0 + (row * 7 % 11) as f64 * 5.0 };
+        format!("{}-{:02}-01T00:00:00+09:00,{sales}", 2019 + row / 12, 1 + row % 12)
+    })
+}
+
+#[test]
+fn an_unfinished_month_is_named_and_the_forecast_begins_after_it_in_its_zone() {
+    let sandbox = Sandbox::new();
+    for (name, last) in [("short", 300.0), ("whole", 1010.0)] {
+        sandbox.write("sales.csv", monthly_sales(last));
+        sandbox.ok(&format!("train sales.csv --horizon 2 --out {name}"));
+        let ran = sandbox.run(&format!("forecast {name} sales.csv"));
+        assert_eq!(ran.err.contains("line 61, looks like an unfinished"), name == "short");
+        assert!(numbers(&ran.out, "sales").iter().all(|sales| (sales - 1025.0).abs() < 50.0));
+        let months = ["2024-01-01T00:00:00+09:00", "2024-02-01T00:00:00+09:00"];
+        assert_eq!(column(&ran.out, "month"), months);
+    }
+}
+
+#[test]
+fn absent_dates_may_be_zeros_only_where_the_values_come_near_zero() {
+    let sandbox = Sandbox::new();
+    for (base, warns) in [(1, true), (500, false)] {
+        let day = |row: usize| {
+            jiff::civil::date(2024, 1, 1) + jiff::Span::new().days((row * 3 / 2) as i64)
+        };
+        sandbox.write(
+            "sold.csv",
+            table("date,sold", 60, |row| format!("{},{}", day(row), base + row % 4)),
+        );
+        assert_eq!(sandbox.ok("inspect sold.csv --horizon 7").contains("are zeros"), warns);
+    }
+}
+
+#[test]
+fn a_simulator_refuses_another_sampling_step_and_names_both() {
+    let sandbox = Sandbox::new();
+    let mut level = 0.0;
+    let record = table("time,valve,level", 200, |row| {
+        let valve = (row / 10 * 7 % 5) as f64;
+        level = 0.8 * level + valve;
+        format!("{row},{valve},{level}")
+    });
+    sandbox.write("record.csv", record);
+    sandbox.ok("train record.csv --simulate --epochs 2 --out run");
+    let inputs = |step: f64| table("time,valve", 20, |row| format!("{},1", row as f64 * step));
+    sandbox.write("same.csv", inputs(1.0));
+    sandbox.ok("forecast run same.csv");
+    sandbox.write("fast.csv", inputs(0.25));
+    let ran = sandbox.run("forecast run fast.csv");
+    assert!(ran.err.contains("steps of 0.25, but the model's step is 1"), "{}", ran.err);
+    assert_eq!(ran.out, "");
+}

@@ -164,7 +164,8 @@ impl Codec {
                 |names: &[String]| names.iter().map_while(|name| matched.get(name)).collect();
             bound.keys = Keys { clock: present(&self.clock), record: present(&series.record) };
             let timeline =
-                TimeOrder::of(table, &bound.keys, &present(&names), series.bridge, notes)?;
+                TimeOrder::of(table, &bound.keys, &present(&names), series.timing(), notes)?;
+            notes.extend(timeline.check_step(table, series, &self.clock)?);
             bound.records =
                 Some(Arc::new(Records::new(self, series, timeline, &bound.inputs, &bound.targets)));
         }

@@ -23,6 +23,8 @@ pub struct CodecFitter<'a> {
     /// The training rows, with the rows that their lags reach.
     pub rows: &'a [usize],
     pub label_effects: &'a LabelEffects,
+    /// Of a series, the time from row to row.
+    pub step: Option<f64>,
 }
 
 impl CodecFitter<'_> {
@@ -71,7 +73,7 @@ impl CodecFitter<'_> {
         };
         let fed_back = if is_fed_back { numeric_targets.len() } else { 0 };
         Ok(Codec {
-            series: spec.series(&inputs, fed_back, self.names(&schema.keys.record))?,
+            series: spec.series(&inputs, fed_back, self.names(&schema.keys.record), self.step)?,
             inputs,
             stamps: self.stamps(schema),
             pca: None,
@@ -204,6 +206,7 @@ impl DataSpec {
         inputs: &[Input],
         fed_back: usize,
         record: Vec<String>,
+        step: Option<f64>,
     ) -> Result<Option<Series>, DataError> {
         let Some(aim) = self.aim() else { return Ok(None) };
         let others: Vec<&str> = inputs[fed_back..].iter().map(Input::name).collect();
@@ -221,6 +224,13 @@ impl DataSpec {
             Aim::FreeRun | Aim::Horizon(_) => vec![0],
         };
         let delays = inputs.iter().enumerate().map(delays).collect();
-        Ok(Some(Series { aim, delays, record, bridge: self.bridge.unwrap_or(0) }))
+        Ok(Some(Series {
+            aim,
+            delays,
+            record,
+            bridge: self.bridge.unwrap_or(0),
+            knows_calendars: !self.has_bare_targets,
+            step,
+        }))
     }
 }

@@ -123,5 +123,5 @@ fn first_unknown(
     if known.len() < needed {
         return Err(too_short(table, needed));
     }
-    Ok(known.end)
+    Ok(known.end + usize::from(records.timeline.is_unfinished(known.end)))
 }

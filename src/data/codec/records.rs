@@ -57,7 +57,10 @@ impl Records {
         }
         drop(columns);
         let outputs = Mat::from_fn(timeline.len(), codec.output_count(), |place, target| {
-            let known = timeline.row(place).zip(targets.get(target));
+            let known = timeline
+                .row(place)
+                .filter(|_| !timeline.is_unfinished(place))
+                .zip(targets.get(target));
             let value = known.map(|(row, values)| values[row]).filter(|value| !value.is_nan());
             value.map_or(f64::NAN, |value| codec.quantities()[target].encode(value))
         });
@@ -161,7 +164,8 @@ impl Records {
 
     /// `values` from the place `first` on, with the inputs that go with them and come after.
     pub fn past<'a>(&'a self, first: usize, values: &'a [f64]) -> Past<'a> {
-        Past { values, inputs: self.inputs.get(first.., ..) }
+        let days = self.timeline.days(first..first + values.len());
+        Past { values, inputs: self.inputs.get(first.., ..), days }
     }
 }
 

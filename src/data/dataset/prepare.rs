@@ -13,7 +13,7 @@ use crate::data::codec::label_effects::fit_label_effects;
 use crate::data::column::labels::indices;
 use crate::data::evidence::Evidence;
 use crate::data::schema::{Reason, Role, Schema};
-use crate::data::series::TimeOrder;
+use crate::data::series::{TimeOrder, Timing};
 use crate::data::{
     ClassRule, Codec, DataError, DataReport, DataSpec, Dataset, Note, Part, Projection, Sampling,
     Scale, SplitBy, Tables, Task,
@@ -38,9 +38,10 @@ impl Dataset {
         notes.extend(advice::unmatched_marks(table));
         notes.extend_from_slice(&schema.notes);
         let mut timeline = TimeOrder::default();
-        if spec.is_series() {
+        if let Some(aim) = spec.aim() {
             let bridge = spec.resolve_bridge(table.rows());
-            timeline = TimeOrder::of(table, &schema.keys, &schema.targets, bridge, &mut notes)?;
+            let timing = Timing { aim, bridge, knows_calendars: !spec.has_bare_targets };
+            timeline = TimeOrder::of(table, &schema.keys, &schema.targets, timing, &mut notes)?;
         }
         let mut classes = None;
         if schema.task == Task::Classification {
@@ -86,10 +87,11 @@ impl Dataset {
         spec.schema = Some(Arc::new(stored));
         resolve_scales(&mut spec, &schema);
         let seen = timeline.with_history(&train, spec.reach());
+        let step = timeline.step().filter(|_| !spec.has_bare_targets);
         drop(timeline);
         let label_effects =
             &fit_label_effects(Evidence { table, schema: &schema, rows: &train }, &unit_of)?;
-        let fitter = CodecFitter { table, spec: &spec, rows: &seen, label_effects };
+        let fitter = CodecFitter { table, spec: &spec, rows: &seen, label_effects, step };
         let mut codec = fitter.fit(&mut schema, classes, &mut notes)?;
         // Binding would repeat the timeline's notes, so its own are dropped.
         if let Some(keep) = spec.pca {

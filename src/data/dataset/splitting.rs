@@ -330,7 +330,8 @@ pub fn rows_with_history(
     aim: Aim,
     reach: usize,
 ) -> Result<Vec<usize>, DataError> {
-    let is_known = |row: usize| table.has_all(targets, row);
+    let is_known =
+        |row: usize| table.has_all(targets, row) && !timeline.is_unfinished(timeline.place(row));
     let mut rows = timeline.predictable(aim, reach, is_known);
     rows.retain(|&row| is_known(row));
     if rows.is_empty() {

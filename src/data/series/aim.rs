@@ -29,6 +29,23 @@ pub struct Series {
     pub record: Vec<String>,
     /// The most missing rows on end that are filled in.
     pub bridge: usize,
+    /// As [`Timing::knows_calendars`].
+    #[serde(default)]
+    pub knows_calendars: bool,
+    /// The time from row to row in training, if that was even: in seconds, or in the clock's unit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub step: Option<f64>,
+}
+
+/// How a series' times are read.
+#[derive(Clone, Copy)]
+pub struct Timing {
+    pub aim: Aim,
+    /// Gaps of up to this many rows break nothing.
+    pub bridge: usize,
+    /// It keeps sets of days and time zones, and sees an unfinished period, as formats 1 and 2 did
+    /// not.
+    pub knows_calendars: bool,
 }
 
 impl Series {
@@ -38,7 +55,18 @@ impl Series {
     /// Every one of so many inputs at delays 1 to `lags`.
     pub(in crate::data) fn of_last(lags: usize, inputs: usize) -> Self {
         let delays = vec![(1..=lags.min(MOST_DELAY + 1)).collect(); inputs];
-        Self { aim: Aim::NextRow, delays, record: Vec::new(), bridge: Self::SHORT_GAP }
+        Self {
+            aim: Aim::NextRow,
+            delays,
+            record: Vec::new(),
+            bridge: Self::SHORT_GAP,
+            knows_calendars: false,
+            step: None,
+        }
+    }
+
+    pub(in crate::data) fn timing(&self) -> Timing {
+        Timing { aim: self.aim, bridge: self.bridge, knows_calendars: self.knows_calendars }
     }
 
     /// Why so many rows of a table get no prediction.

@@ -9,8 +9,9 @@ mod irregularities;
 mod lags;
 mod order;
 pub mod times;
+mod totals;
 
-pub use self::aim::{Aim, Series};
+pub use self::aim::{Aim, Series, Timing};
 pub use self::lags::{InputLags, Lags};
 pub use self::order::{Record, TimeOrder};
 pub use self::times::Keys;

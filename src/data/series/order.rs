@@ -2,11 +2,15 @@
 
 use std::ops::Range;
 
-use super::calendar::Calendar;
+use super::calendar::{Calendar, TimeFormat};
 use super::irregularities::{Irregularities, out_of_order, unreadable};
-use super::times::{best_times, rows_by_record, steps, time_format, usual_step};
-use super::{Aim, Keys};
+use super::times::{best_times, offsets, rows_by_record, steps, time_format, usual_step};
+use super::totals::{absent_zeros_note, ends_unfinished, unfinished_note};
+use super::{Aim, Keys, Series, Timing};
+use crate::data::cell::dates::{DAY, HOUR};
+use crate::data::error::quoted;
 use crate::data::{DataError, Note, Table};
+use crate::math::forecast::Days;
 use crate::math::system::warm_up_for;
 
 /// Stands for the row of a place that a gap lacks.
@@ -24,6 +28,12 @@ pub struct TimeOrder {
     /// By place; none without a clock.
     times: Vec<f64>,
     calendar: Option<Calendar>,
+    /// By row, the offset from UTC that its time has. Long periods go by that clock, others by UTC.
+    offsets: Vec<Option<i32>>,
+    /// The usual step of each record that has one; none if gaps are the series' rhythm.
+    steps: Vec<f64>,
+    /// The places, rising, whose periods seem not to have ended. Their targets count as unknown.
+    unfinished: Vec<usize>,
     pub records: Vec<Record>,
     /// The places, rising, that no lag reaches back from: the first of a record or after a long
     /// gap.
@@ -40,14 +50,15 @@ pub struct Record {
 
 impl TimeOrder {
     /// Puts a table's rows in order. A row on which any of `targets` is missing counts as a gap
-    /// too. Gaps of up to `bridge` rows break nothing.
+    /// too.
     pub(in crate::data) fn of(
         table: &Table,
         keys: &Keys,
         targets: &[usize],
-        bridge: usize,
+        timing: Timing,
         notes: &mut Vec<Note>,
     ) -> Result<Self, DataError> {
+        let Timing { aim, bridge, knows_calendars } = timing;
         let mut records = rows_by_record(table, &keys.record);
         let mut timeline = Self { places: vec![0; table.rows()], ..Self::default() };
         let mut irregular = Irregularities::default();
@@ -56,7 +67,18 @@ impl TimeOrder {
             times = best_times(table, &keys.clock, &records)
                 .map_err(|row| unreadable(table, keys, row))?;
             let usual = usual_step(steps(&times, &records)).unwrap_or(1.0);
-            timeline.calendar = Some(Calendar::of(time_format(table, &keys.clock), &times, usual));
+            let format = time_format(table, &keys.clock);
+            if format == TimeFormat::Instant && knows_calendars {
+                timeline.offsets = offsets(table, keys.clock[0]);
+            }
+            // A day is a day, though a change of the clocks makes it an hour shorter.
+            if usual >= DAY - HOUR {
+                for (time, &offset) in times.iter_mut().zip(&timeline.offsets) {
+                    *time += f64::from(offset.unwrap_or(0));
+                }
+            }
+            let usual = usual_step(steps(&times, &records)).unwrap_or(1.0);
+            timeline.calendar = Some(Calendar::of(format, &times, usual, knows_calendars));
             let count =
                 |sign: f64| steps(&times, &records).filter(|step| step * sign > 0.0).count();
             irregular.is_reversed = count(-1.0) > count(1.0);
@@ -69,6 +91,10 @@ impl TimeOrder {
         let gaps = timeline.gap_count(&times, &records);
         // Gaps this frequent are the series' own rhythm; breaking at each would leave nothing.
         let is_uneven = gaps > 3 && 10 * gaps > table.rows();
+        if !is_uneven {
+            let step_of = |rows: &Vec<usize>| usual_step(steps(&times, std::slice::from_ref(rows)));
+            timeline.steps.extend(records.iter().filter_map(step_of));
+        }
         let longest_bridged = (!is_uneven).then_some(bridge);
 
         for rows in &records {
@@ -87,7 +113,108 @@ impl TimeOrder {
         }
         timeline.break_at_unknowns(table, targets, bridge, &mut irregular);
         notes.extend(irregular.notes(table, keys, timeline.records.len()));
+        if let Some(calendar) = timeline.calendar.filter(Calendar::has_long_periods)
+            && let (Aim::Horizon(_), true, &[target, ..]) = (aim, knows_calendars, targets)
+        {
+            let rows_apart = steps(&times, &records).map(|step| step.abs() / calendar.step());
+            let least = rows_apart.clone().filter(|&rows| rows > 0.0).fold(1.0, f64::min);
+            let absent = match calendar.is_even() {
+                true => {
+                    rows_apart.map(|rows| ((rows / least).round() as usize).saturating_sub(1)).sum()
+                }
+                false => gaps,
+            };
+            notes.extend(absent_zeros_note(table, keys, target, absent));
+            if bridge > 0 {
+                timeline.unfinished = timeline.find_unfinished(table, targets);
+            }
+            if let Some(&place) = timeline.unfinished.first()
+                && let Some((row, time)) = timeline.row(place).zip(timeline.time_after(place, 0))
+            {
+                notes.push(unfinished_note(table, target, row, &time, timeline.unfinished.len()));
+            }
+        }
         Ok(timeline)
+    }
+
+    /// The last known place of each record in which every target ends unfinished.
+    fn find_unfinished(&self, table: &Table, targets: &[usize]) -> Vec<usize> {
+        let season = self.periods().and_then(|periods| periods.first().copied()).unwrap_or(1);
+        let of_record = |record: &Record| {
+            let value =
+                |target: usize, place| Some(table.columns[target].numbers[self.row(place)?]);
+            let is_known =
+                |&place: &usize| self.row(place).is_some_and(|row| table.has_all(targets, row));
+            let last = record.places.clone().rfind(is_known)?;
+            let is_unfinished = |&target: &usize| {
+                let values =
+                    (record.places.start..=last).map(|at| value(target, at).unwrap_or(f64::NAN));
+                ends_unfinished(&Vec::from_iter(values), season)
+            };
+            targets.iter().all(is_unfinished).then_some(last)
+        };
+        self.records.iter().filter_map(of_record).collect()
+    }
+
+    /// Whether the period at a place seems not to have ended.
+    pub fn is_unfinished(&self, place: usize) -> bool {
+        self.unfinished.binary_search(&place).is_ok()
+    }
+
+    /// The time from row to row, if that is even.
+    pub fn step(&self) -> Option<f64> {
+        self.calendar.filter(|_| !self.steps.is_empty()).map(|calendar| calendar.step())
+    }
+
+    /// Refuses to simulate at another step than that of training. Any other model only warns, as a
+    /// sparse series may well seem to have one.
+    pub(in crate::data) fn check_step(
+        &self,
+        table: &Table,
+        series: &Series,
+        clock: &[String],
+    ) -> Result<Option<Note>, DataError> {
+        let Some((trained, clock)) = series.step.zip(clock.first()) else { return Ok(None) };
+        let is_simulator = series.aim == Aim::FreeRun;
+        let Some(calendar) = self.calendar else {
+            let text = format!(
+                "With no column {}, the rows are taken to be as far apart as in training.",
+                quoted(clock)
+            );
+            return Ok(is_simulator.then(|| Note::warning(text)));
+        };
+        let tolerance: f64 = if is_simulator { 1.05 } else { 1.5 };
+        let own = if calendar.is_even() && !self.steps.is_empty() {
+            &self.steps[..]
+        } else {
+            &[calendar.step()]
+        };
+        let is_other = |step: &&f64| (**step / trained).ln().abs() > tolerance.ln();
+        let Some(&other) = own.iter().find(is_other).filter(|_| self.len() > 1) else {
+            return Ok(None);
+        };
+        let [other, trained] = [other, trained].map(|step| calendar.in_words(step));
+        let problem = format!(
+            "{} moves in steps of {other}, but the model's step is {trained}",
+            quoted(clock)
+        );
+        if is_simulator {
+            return Err(DataError::content(
+                table.name(),
+                problem,
+                &format!("resample the rows to steps of {trained}"),
+            ));
+        }
+        Ok(Some(Note::warning(format!("{problem}. Its lags and seasons count rows, not time."))))
+    }
+
+    /// The dates of some places, if they follow one another day by day.
+    pub fn days(&self, places: Range<usize>) -> Option<Days> {
+        let calendar = self.calendar?;
+        let [first, last] =
+            [self.times.get(places.start)?, self.times.get(places.clone().last()?)?];
+        let is_whole = calendar.rows_between(*first, *last).round() == (places.len() - 1) as f64;
+        calendar.days_from(*first).filter(|_| is_whole)
     }
 
     /// The number of steps in which a row or more is lacking.
@@ -262,7 +389,12 @@ impl TimeOrder {
         let calendar = self.calendar?;
         let record = &self.records[self.records.partition_point(|own| own.places.end <= place)];
         let known = (place + rows).min(record.places.end - 1);
-        Some(calendar.written(calendar.after(self.times[known], place + rows - known)))
+        let timed = (record.places.start..=known).rev().filter_map(|place| self.row(place));
+        let offset =
+            timed.map_while(|row| self.offsets.get(row)).flatten().next().map_or(0, |own| *own);
+        let to_clock = if calendar.has_long_periods() { 0.0 } else { offset.into() };
+        let time = calendar.after(self.times[known], place + rows - known);
+        Some(calendar.written(time + to_clock, offset))
     }
 
     /// The rows in a season, then in any longer cycle; None if the times do not tell.

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use jiff::fmt::temporal::Pieces;
 use serde::{Deserialize, Serialize};
 
 use super::calendar::TimeFormat;
@@ -81,6 +82,15 @@ pub fn time_format(table: &Table, clock: &[usize]) -> TimeFormat {
         2 if column.present_numbers().next().is_some_and(is_year) => TimeFormat::Month,
         _ => TimeFormat::Date,
     }
+}
+
+/// The offset from UTC that each row's time is written with, in seconds.
+pub fn offsets(table: &Table, clock: usize) -> Vec<Option<i32>> {
+    let offset = |row: usize| {
+        let text = table.columns[clock].text(row);
+        Some(Pieces::parse(&*text).ok()?.to_numeric_offset()?.seconds())
+    };
+    (0..table.rows()).map(offset).collect()
 }
 
 fn is_year(number: f64) -> bool {

@@ -154,7 +154,7 @@ pub struct DataSpec {
     #[serde(skip)]
     pub earlier_features: Option<Vec<String>>,
     /// The targets have no kinds, gaps or limits, and an answer under a log is a median, as in
-    /// formats 1 and 2.
+    /// formats 1 and 2. Nor does a series have a year, a known step or an unfinished period.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_bare_targets: bool,
     /// The kind of network needs a value for every target of a row, and fits each as it stands.

@@ -6,12 +6,14 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::linear::{ForecastSpec, LinearModel, MOST_ROWS, Past};
+use super::linear::{ForecastSpec, LinearModel, MOST_ROWS, Past, Power};
 use super::members::{MEMBERS, Members, WITHOUT_NET};
 use super::residuals::Residuals;
 use super::spread::Spread;
+use super::year::Days;
 use crate::cancel::{CancelToken, Cancelled};
 use crate::math::optim::Optimizer;
+use crate::math::stats::deviation;
 use crate::math::system::MOST_DELAY;
 use crate::math::vector::dot;
 
@@ -78,7 +80,7 @@ impl Forecaster {
         // Errors on different scales could not be pooled.
         let spec = ForecastSpec { power: Some(members.linear.power), ..spec.clone() };
         let fit = |earlier: &[Past]| Members::fit(earlier, &spec, training, token);
-        let backtest = Backtest::run(series, spec.horizon, members.linear.season(), fit)?;
+        let backtest = Backtest::run(series, spec.horizon, &members.linear, fit)?;
         let shares = shares(&backtest, spec.horizon);
         let blended = backtest.by_origin.iter().map(|origin| {
             origin.errors.iter().map(|errors| dot(errors, &shares)).collect::<Vec<_>>()
@@ -133,10 +135,27 @@ impl Forecaster {
         let bounds = centre.iter().zip(widths);
         let bounds = bounds.map(|(y, half)| (restore(y - unit * half), restore(y + unit * half)));
 
+        let linear = &self.members.linear;
+        // No error is larger than the series' own swing, however far ahead.
+        let most = deviation(&linear.transformed(past.newest(linear.window())));
+        let answers = |shares: &[f64]| {
+            if !linear.gives_means || linear.power == Power::None {
+                return blend(shares).into_iter().map(restore).collect();
+            }
+            let answer = |step: usize, member: usize| {
+                // The smoothers work in the series' own units, and so give its mean already.
+                let is_median = member.is_multiple_of(WITHOUT_NET);
+                let error = if is_median { unit * self.spread.deviation(step + 1) } else { 0.0 };
+                linear.answer(forecasts[member][step], error.min(most).powi(2))
+            };
+            let at =
+                |step: usize| (0..shares.len()).map(|own| shares[own] * answer(step, own)).sum();
+            (0..steps).map(at).collect()
+        };
         Forecast {
             bounds: bounds.collect(),
-            without_net: blend(&self.shares_by_method()).into_iter().map(restore).collect(),
-            values: centre.into_iter().map(restore).collect(),
+            without_net: answers(&self.shares_by_method()),
+            values: answers(&self.shares),
         }
     }
 }
@@ -183,13 +202,15 @@ impl Backtest {
     pub fn run(
         series: &[Past],
         horizon: usize,
-        season: usize,
+        linear: &LinearModel,
         fit: impl Fn(&[Past]) -> Result<Members, Cancelled> + Sync,
     ) -> Result<Self, Cancelled> {
+        let season = linear.season();
         let edge = |past: &Past, block: usize| {
             let length = past.values.len();
             // Two cycles are the least that shows a season.
-            let spare = length.saturating_sub(2 * season).max(length / 5);
+            let cycle = past.days.filter(|_| linear.has_year).map_or(season, Days::rows_in_a_year);
+            let spare = length.saturating_sub(2 * cycle).max(length / 5);
             let tested = (length / 2).min(spare).min(30 * horizon.max(season).max(10));
             (length - tested + tested * block / BLOCKS).max(FEWEST_ROWS).min(length)
         };

@@ -2,7 +2,7 @@
 //! autoregression of what they leave.
 //!
 //! ```text
-//! power(y) = effects(inputs) + seasons + remainder
+//! power(y) = effects(inputs) + seasons + year + remainder
 //! ```
 
 use faer::MatRef;
@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::autoregression::Autoregression;
 use super::season::SeasonalPattern;
+use super::year::{Days, YearlyPattern};
 use crate::math::least_squares::ProductSums;
 use crate::math::stats::{deviation, least, mean, mean_or_zero};
 use crate::math::system::Tap;
@@ -25,6 +26,8 @@ pub struct Past<'a> {
     pub values: &'a [f64],
     /// Scaled, from the same first row. Rows beyond the values are known ahead.
     pub inputs: MatRef<'a, f64>,
+    /// The dates of daily rows.
+    pub days: Option<Days>,
 }
 
 impl<'a> Past<'a> {
@@ -36,7 +39,8 @@ impl<'a> Past<'a> {
     /// Without all but its newest rows.
     pub fn newest(self, rows: usize) -> Self {
         let first = self.values.len().saturating_sub(rows);
-        Self { values: &self.values[first..], inputs: self.inputs.get(first.., ..) }
+        let days = self.days.map(|days| days.after(first));
+        Self { values: &self.values[first..], inputs: self.inputs.get(first.., ..), days }
     }
 
     /// What a tap reads on a row. Before the series began, an input stood at its first value.
@@ -54,6 +58,10 @@ pub struct ForecastSpec {
     pub power: Option<Power>,
     pub lags: Option<Vec<usize>>,
     pub drive: Option<Vec<Tap>>,
+    /// Daily rows are asked for a yearly pattern.
+    pub seeks_year: bool,
+    /// Under a power the answer is the median, as in formats 1 and 2, and not the mean.
+    pub gives_medians: bool,
 }
 
 /// The fitted parts of the equation above. The seasons are found afresh in each series.
@@ -68,17 +76,36 @@ pub struct LinearModel {
     /// For each tap of `drive`.
     pub effects: Vec<f64>,
     pub autoregression: Autoregression,
+    /// Some series showed a yearly pattern, so each is asked for its own.
+    #[serde(default)]
+    pub has_year: bool,
+    #[serde(default)]
+    pub gives_means: bool,
 }
 
 /// A series without its seasons, and those.
 pub struct Adjusted {
     pub remainder: Vec<f64>,
-    pub patterns: Vec<SeasonalPattern>,
+    patterns: Vec<SeasonalPattern>,
+    year: Option<YearlyPattern>,
 }
 
 impl Adjusted {
+    /// With `days`, the year is found beside a first guess at the seasons, which are then found
+    /// again without its holidays.
+    fn of(mut values: Vec<f64>, periods: &[usize], days: Option<Days>) -> Self {
+        let seasonal = Self::of_seasons(values.clone(), periods);
+        let Some(year) = days.and_then(|days| YearlyPattern::of(&seasonal.remainder, days)) else {
+            return seasonal;
+        };
+        for (row, value) in values.iter_mut().enumerate() {
+            *value -= year.at(row);
+        }
+        Self { year: Some(year), ..Self::of_seasons(values, periods) }
+    }
+
     /// Takes out the pattern of each period in turn, where there is one.
-    pub fn of(mut remainder: Vec<f64>, periods: &[usize]) -> Self {
+    fn of_seasons(mut remainder: Vec<f64>, periods: &[usize]) -> Self {
         let mut patterns = Vec::new();
         for &period in periods {
             if let Some(pattern) = SeasonalPattern::of(&remainder, period) {
@@ -88,12 +115,13 @@ impl Adjusted {
                 patterns.push(pattern);
             }
         }
-        Self { remainder, patterns }
+        Self { remainder, patterns, year: None }
     }
 
     /// What the seasons add, `step` + 1 rows after the last.
     pub fn season_ahead(&self, step: usize) -> f64 {
-        self.patterns.iter().map(|pattern| pattern.ahead(step)).sum()
+        let year = self.year.iter().map(|year| year.at(self.remainder.len() + step));
+        self.patterns.iter().map(|pattern| pattern.ahead(step)).chain(year).sum()
     }
 }
 
@@ -111,6 +139,8 @@ impl LinearModel {
             drive: Vec::new(),
             effects: Vec::new(),
             autoregression: Autoregression::fit(&[], &[], None),
+            has_year: false,
+            gives_means: !spec.gives_medians,
         };
         linear.fit_remainder(series, spec);
         if inputs > 0 {
@@ -119,7 +149,30 @@ impl LinearModel {
                 linear.fit_remainder(series, spec);
             }
         }
+        // The year comes last, and takes only what inputs such as the weather have left of it.
+        let shows_year = |&past: &Past| {
+            Adjusted::of(linear.unexplained(past), &linear.periods, past.days).year.is_some()
+        };
+        if spec.seeks_year && series.iter().filter(|past| past.days.is_some()).any(shows_year) {
+            linear.has_year = true;
+            linear.fit_remainder(series, spec);
+        }
         linear
+    }
+
+    /// Parts from its seasons what is left of a series: these `values`.
+    pub(super) fn adjusted(&self, past: Past, values: Vec<f64>) -> Adjusted {
+        Adjusted::of(values, &self.periods, past.days.filter(|_| self.has_year))
+    }
+
+    /// The answer for a value on the transformed scale, around which the truth has this `variance`.
+    pub fn answer(&self, value: f64, variance: f64) -> f64 {
+        let variance = if self.gives_means { variance } else { 0.0 };
+        match self.power {
+            Power::None => value,
+            Power::Root => self.power.invert(value) + variance,
+            Power::Log => self.power.invert(value + variance / 2.0),
+        }
     }
 
     /// The newest rows of a series that bear on its next ones.
@@ -153,7 +206,7 @@ impl LinearModel {
     }
 
     fn fit_remainder(&mut self, series: &[Past], spec: &ForecastSpec) {
-        let remainder = |&past| Adjusted::of(self.unexplained(past), &self.periods).remainder;
+        let remainder = |&past| self.adjusted(past, self.unexplained(past)).remainder;
         let remainders: Vec<_> = series.iter().map(remainder).collect();
         self.autoregression = Autoregression::fit(&remainders, &self.periods, spec.lags.as_deref());
     }

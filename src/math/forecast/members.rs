@@ -7,7 +7,7 @@ use super::linear::{Adjusted, LinearModel, Past};
 use super::residuals::SCORE_GAIN;
 use super::smoothing::{damped_trend, seasonal_naive, theta};
 use crate::math::net::Net;
-use crate::math::stats::{differences, mean};
+use crate::math::stats::{deviation, differences, mean};
 
 /// Autoregression, a damped trend and Theta, first without the net and then with it.
 pub const MEMBERS: usize = 2 * WITHOUT_NET;
@@ -71,7 +71,7 @@ impl Members {
     /// Each known value as the autoregression and the net fit it from the rows before. The seasons
     /// come from all the rows, so this is no forecast.
     pub fn fitted(&self, past: Past) -> Vec<f64> {
-        let LinearModel { autoregression: model, power, drive, .. } = &self.linear;
+        let LinearModel { autoregression: model, drive, .. } = &self.linear;
         let effects = self.effects_with_net(past, past.values.len());
         let remainder = Remainder::of(&self.linear, past, &effects).adjusted.remainder;
         let scores = model.scores(&remainder);
@@ -81,12 +81,15 @@ impl Members {
             extra = self.net_on_lags(rows, |row| model.lagged(&scores, row));
         }
         let mut values = self.linear.transformed(past);
+        let mut errors = Vec::new();
         for (row, at) in (past.values.len() - rows..past.values.len()).enumerate() {
             let score = model.predict(&model.lagged(&scores, row)) + extra[row];
             let before = if model.differenced { remainder[at - 1] } else { 0.0 };
-            values[at] += before + scores.value_of(score) - remainder[at];
+            errors.push(before + scores.value_of(score) - remainder[at]);
+            values[at] += errors[row];
         }
-        values.into_iter().map(|value| power.invert(value)).collect()
+        let variance = deviation(&errors).powi(2);
+        values.into_iter().map(|value| self.linear.answer(value, variance)).collect()
     }
 
     /// Seasonal naive, a damped trend and Theta, in the series' own units. They see no inputs.
@@ -121,7 +124,7 @@ impl<'a> Remainder<'a> {
     fn of(linear: &'a LinearModel, past: Past, effects: &[f64]) -> Self {
         let (then, ahead) = effects.split_at(past.values.len());
         let values = linear.transformed(past).into_iter().zip(then).map(|(y, effect)| y - effect);
-        let adjusted = Adjusted::of(values.collect(), &linear.periods);
+        let adjusted = linear.adjusted(past, values.collect());
         Self { linear, adjusted, effects_ahead: ahead.to_vec() }
     }
 

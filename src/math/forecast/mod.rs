@@ -22,6 +22,7 @@ mod smoothing;
 mod spread;
 #[cfg(test)]
 mod tests;
+mod year;
 
 pub use self::forecaster::{Forecast, Forecaster, NetTraining, spaced};
 pub use self::linear::{ForecastSpec, Past, Power};
@@ -29,3 +30,4 @@ pub use self::members::Members;
 pub use self::residuals::Residuals;
 pub use self::season::find_period;
 pub use self::spread::Spread;
+pub use self::year::Days;

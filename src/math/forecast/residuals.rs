@@ -10,7 +10,7 @@ use faer::Mat;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
-use super::linear::{Adjusted, LinearModel, Past, Whitener};
+use super::linear::{LinearModel, Past, Whitener};
 use crate::cancel::{CancelToken, Cancelled, uncancellable};
 use crate::math::linalg::{gram, select_rows};
 use crate::math::net::{Net, Rows, Shape, Start};
@@ -51,7 +51,7 @@ impl Residuals {
         let mut targets = Vec::new();
         for &past in series.iter().step_by(series.len().div_ceil(MOST_ROWS / 30).max(1)) {
             if linear.drive.is_empty() {
-                let adjusted = Adjusted::of(linear.unexplained(past), &linear.periods);
+                let adjusted = linear.adjusted(past, linear.unexplained(past));
                 let scores = model.scores(&adjusted.remainder);
                 let length = scores.values.len();
                 let reach = model.lags.last().map_or(0, |&lag| lag.min(length / 4));

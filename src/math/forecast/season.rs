@@ -114,7 +114,7 @@ fn without_shocks(values: &[f64], period: usize) -> Vec<f64> {
 }
 
 /// The values less their centred moving average.
-fn detrended(values: &[f64], period: usize) -> Vec<f64> {
+pub fn detrended(values: &[f64], period: usize) -> Vec<f64> {
     let half = period / 2;
     let mut sums = vec![0.0];
     for value in values {

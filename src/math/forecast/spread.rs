@@ -60,6 +60,11 @@ impl Spread {
             && self.freedom >= 2.0
     }
 
+    /// The root mean square of the errors that were met, so many steps ahead.
+    pub fn deviation(&self, step: usize) -> f64 {
+        self.first / WIDENING * (step as f64).powf(self.growth)
+    }
+
     /// Half the width of the interval that holds `level` of the errors, for each step ahead.
     pub fn half_widths(self, level: f64) -> impl Iterator<Item = f64> {
         let first = self.first * student_quantile(level, self.freedom);

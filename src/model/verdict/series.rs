@@ -79,12 +79,16 @@ impl Forecaster {
     fn findings(&self) -> String {
         let linear = &self.members.linear;
         let mut found = vec![match &linear.periods[..] {
+            [] if linear.has_year => "no week".into(),
             [] => "no season".into(),
             periods => format!(
                 "a season of {} rows",
                 joined(periods.iter().map(usize::to_string).collect(), "and")
             ),
         }];
+        if linear.has_year {
+            found.push("the time of year".into());
+        }
         match linear.power {
             Power::None => {}
             Power::Root => found.push("a square root".into()),

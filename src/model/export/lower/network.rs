@@ -15,7 +15,7 @@ use crate::math::net::{Activation, Loss, Net};
 use crate::math::system::{Signals, Simulator, Stretch};
 use crate::math::temperature::Temperature;
 use crate::model::export::program::{Element, Operation, Program, ProgramOutput, Term, VectorId};
-use crate::text::{counted, dashed};
+use crate::text::{brief, counted, dashed};
 
 impl Program {
     /// Adds the steps of a network, describes it, and gives the vector of its outputs.
@@ -181,6 +181,12 @@ impl Program {
                 let nets = counted(simulator.members.len(), "net");
                 program.network =
                     format!("a simulator of {nets}, whose sample is the first step from rest");
+                if let Some(step) = codec.series.as_ref().and_then(|series| series.step) {
+                    let step = brief(step);
+                    program.network += &format!(
+                        ". A step takes {step}, in the time column's unit or else in seconds"
+                    );
+                }
                 program.first_step_from_rest(simulator, codec)
             }
             SeriesModel::Forecasters(_) => {
