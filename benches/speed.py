@@ -6,7 +6,6 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from functools import partial
 from statistics import median
 
@@ -15,13 +14,13 @@ import scipy.linalg
 import threadpoolctl
 
 import time_to_loss
-from common import ROOT, SCRATCH, usage_of
+from common import ROOT, SCRATCH
 from workloads import MILLION, STANDARD, TALL, Workload, table
 
 Timer = Callable[[], float]
 EPOCHS = 6
 CORES = len(os.sched_getaffinity(0))
-PARTS = ["loss", "chart", "epochs", "peers", "scale"]
+PARTS = ["loss", "chart", "epochs", "peers"]
 
 
 def timed(work: Callable[[], object], times: int = EPOCHS) -> float:
@@ -71,7 +70,9 @@ def epochs(workloads: list[Workload], rounds: int) -> None:
     for workload in workloads:
         together = partial(own_epoch, workload, "lm")
         single = partial(together, "--threads", 1)
-        floor, lm, alone, apart = in_turn(rounds, dense_floor(workload), together, single, partial(side_by_side, single))
+        floor, lm, alone, apart = in_turn(
+            rounds, dense_floor(workload), together, single, partial(side_by_side, single)
+        )
         serial = max(0.0, (lm - apart) / (alone - apart)) if CORES > 1 else float("nan")
         print(
             f"{workload.name:6}{lm * 1e3:7.1f}{floor * 1e3:10.1f}{lm / floor:10.3f}{alone / lm:14.2f}"
@@ -96,27 +97,14 @@ def peer_epochs(workloads: list[Workload], rounds: int) -> None:
         print(f"{workload.name:6}{lm * 1e3:7.1f}{other * 1e3:13.0f}{gdm * 1e3:8.2f}{sgd * 1e3:14.2f}{sgd / gdm:9.1f}")
 
 
-def scale(sizes: list[int]) -> None:
-    parabola = usage_of("train", "parabola-gd", "--epochs", 1_000_000, "--goal", 0, "--min-grad", 0)
-    print(f"the parabola under gd: {1e6 / parabola.seconds:,.0f} epochs a second, with the history on disk")
-    for rows in sizes:
-        flags, _, _ = table(replace(MILLION, rows=rows))
-        path = flags[0]
-        train = usage_of("train", path)
-        size = f"{rows:,} rows in {os.path.getsize(path) / 1e6:.0f} MB"
-        print(f"{size}: a default train takes {train.seconds:.1f} s and {train.megabytes:.0f} MB")
-        own = usage_of("inspect", *flags).seconds
-        numpy = timed(partial(np.loadtxt, path, delimiter=",", skiprows=1), 1)
-        print(f"    read and prepared in {own:.2f} s; numpy.loadtxt reads them in {numpy:.2f} s", flush=True)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=PARTS, help=f"any of {', '.join(PARTS)}; by default all")
     parser.add_argument("--only", nargs="+", metavar="WORKLOAD")
     parser.add_argument("--rounds", type=int, default=5, help="seeds, or turns of each timer")
-    parser.add_argument("--rows", type=int, nargs="+", default=[1_000_000], help="the tables of `scale`")
-    parser.add_argument("--power-plant", type=os.path.abspath, metavar="FILE", help="UCI's Folds5x2_pp.xlsx, for `loss`")
+    parser.add_argument(
+        "--power-plant", type=os.path.abspath, metavar="FILE", help="UCI's Folds5x2_pp.xlsx, for `loss`"
+    )
     parser.add_argument("--avx2", action="store_true", help="hold nntop and OpenBLAS to AVX2")
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):
@@ -141,8 +129,6 @@ def main() -> None:
         epochs(chosen(STANDARD), args.rounds)
     if "peers" in args.parts:
         peer_epochs(chosen(STANDARD), args.rounds)
-    if "scale" in args.parts:
-        scale(args.rows)
 
 
 if __name__ == "__main__":

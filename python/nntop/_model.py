@@ -21,6 +21,9 @@ from ._tables import Columns, Data, Frame, Results
 Path: TypeAlias = str | os.PathLike[str]
 Texts: TypeAlias = str | Collection[str] | None
 
+# Among more rows, one is nearly always unfamiliar.
+_FEW_ROWS = 32
+
 
 def load(path: Path, *, threads: int | None = None) -> "Model":
     """Opens a model file, or the model of a run, by the run's folder or name."""
@@ -146,10 +149,14 @@ class Model:
 
     def predict(self, data: Data, **reading: Any) -> NDArray[Any]:
         """A number or a label for each row, or with several targets a row of numbers."""
+        if not (reading or self._core.labels()) and (answers := self._familiar_answers(data)) is not None:
+            return answers if answers.size == len(data) else answers.reshape(len(data), -1)
         return self._values(self._table(data, reading))
 
     def predict_proba(self, data: Data, **reading: Any) -> NDArray[np.float64]:
         """For each row, the probability of each of `labels`."""
+        if not reading and self._core.labels() and (answers := self._familiar_answers(data)) is not None:
+            return answers.reshape(len(data), -1)
         return self._probabilities(self._table(data, reading))
 
     def predict_interval(
@@ -327,6 +334,13 @@ class Model:
                 "ask for it where the model was fitted, or train with `out`"
             )
         return self.run
+
+    def _familiar_answers(self, data: Data) -> NDArray[np.float64] | None:
+        """The quick way for a small array of floats, if there is nothing to say of its rows."""
+        if type(data) is not np.ndarray or data.ndim != 2 or data.dtype.kind != "f" or len(data) > _FEW_ROWS:
+            return None
+        answers = self._core.predict_familiar(data.astype(np.float64, copy=False).tobytes(), data.shape[1])
+        return None if answers is None else np.frombuffer(bytearray(answers))
 
     def _table(self, data: Data, reading: Mapping[str, Any]) -> _core.Table:
         table = _core.Table.from_file(data) if _tables.is_path(data) else self._columns(data).table("data")

@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use nntop::{ErrorKind, Note};
 use pyo3::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 const MOST_THREADS: usize = 1024;
 
@@ -31,13 +32,21 @@ pub fn call<T: Send>(
     py.detach(|| in_own_pool(threads, work)).map_err(|failure| failure.into_exception(py))
 }
 
+/// Does a few microseconds' `work`, for which starting a thread would take far too long.
+pub fn on_this_thread<T>(work: impl FnOnce() -> T) -> T {
+    // Without a pool of its own, this thread would start the global one, which no fork survives.
+    thread_local!(static ALONE: Option<ThreadPool> =
+        ThreadPoolBuilder::new().num_threads(1).use_current_thread().build().ok());
+    ALONE.with(|_| work())
+}
+
 /// A pool that outlived the call would have no threads in a process that was forked after it.
 pub fn in_own_pool<T: Send>(
     threads: Option<usize>,
     work: impl FnOnce() -> Result<T, nntop::Error> + Send,
 ) -> Result<T, Failure> {
     let threads = threads.unwrap_or_else(nntop::usable_cores).min(MOST_THREADS);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    let pool = ThreadPoolBuilder::new().num_threads(threads).build();
     let pool = pool.map_err(|error| Failure::Fault(error.to_string()))?;
     let outcome = catch_unwind(AssertUnwindSafe(|| pool.install(work))).map_err(|panic| {
         let text = panic.downcast_ref::<&str>().copied();

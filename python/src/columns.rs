@@ -50,22 +50,25 @@ impl Table {
 impl ColumnIn {
     fn into_cells(self) -> Cells {
         match self {
-            Self::Numbers(bytes) => {
-                let (doubles, _) = bytes.as_chunks();
-                Cells::Numbers(doubles.iter().copied().map(f64::from_ne_bytes).collect())
-            }
+            Self::Numbers(bytes) => Cells::Numbers(doubles(&bytes)),
             Self::Labels { labels } => Cells::Labels(labels),
             Self::Texts(texts) => Cells::Texts(texts),
         }
     }
 }
 
+pub fn doubles(bytes: &[u8]) -> Vec<f64> {
+    bytes.as_chunks().0.iter().copied().map(f64::from_ne_bytes).collect()
+}
+
+pub fn bytes(doubles: &[f64]) -> Vec<u8> {
+    Vec::from_iter(doubles.iter().map(|double| double.to_ne_bytes())).into_flattened()
+}
+
 pub fn results(table: &ResultTable) -> Results {
     let column = |(name, cells): (&str, &Cells)| {
         let column = match cells {
-            Cells::Numbers(numbers) => {
-                ColumnOut::Numbers(numbers.iter().flat_map(|number| number.to_ne_bytes()).collect())
-            }
+            Cells::Numbers(numbers) => ColumnOut::Numbers(bytes(numbers)),
             Cells::Texts(texts) | Cells::Labels(texts) => ColumnOut::Texts(texts.clone()),
         };
         (name.to_owned(), column)

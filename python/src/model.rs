@@ -9,8 +9,8 @@ use nntop::{
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::call::{Notes, call, notes};
-use crate::columns::{Results, Table, results};
+use crate::call::{Notes, call, notes, on_this_thread};
+use crate::columns::{Results, Table, bytes, doubles, results};
 
 #[pyclass(frozen, module = "nntop._core")]
 pub struct Model(pub nntop::Model);
@@ -92,6 +92,12 @@ impl Model {
         let mut model = self.0.clone();
         call(py, Some(1), || model.decide_by(positive, threshold))?;
         Ok(Self(model))
+    }
+
+    /// Takes and gives the bytes of doubles, row by row.
+    fn predict_familiar(&self, rows: &[u8], width: usize) -> Option<Vec<u8>> {
+        let rows = Vec::from_iter(doubles(rows).chunks(width.max(1)).map(Vec::from));
+        on_this_thread(|| self.0.predict_familiar(&rows)).map(|answers| bytes(&answers))
     }
 
     fn answer(

@@ -14,6 +14,7 @@ use crate::columns::Table;
 use crate::model::{Model, report_options};
 
 const POLL: Duration = Duration::from_millis(100);
+const GRACE: Duration = Duration::from_millis(800);
 /// Training gets no further ahead of the function that is called for each epoch.
 const MOST_EPOCHS_AHEAD: usize = 64;
 
@@ -78,9 +79,11 @@ pub fn train(
         sender.send(News::End(Box::new(outcome))).ok();
     })?;
     watch(py, &monitor, &watchers, &news).map(Fit).inspect_err(|_| {
-        // After Ctrl-C, or any other exception, the work is waited for: a run must be saved first.
+        // After Ctrl-C, or any other exception, the work is given time to save its run. A step that
+        // cannot be broken off then ends in the background.
         monitor.interrupt();
-        py.detach(|| news.iter().for_each(drop));
+        let deadline = Instant::now() + GRACE;
+        py.detach(|| while news.recv_deadline(deadline).is_ok() {});
     })
 }
 

@@ -29,7 +29,11 @@ struct State {
 impl Monitor {
     /// How the training stands, in a line.
     pub fn progress(&self) -> String {
-        let loading = || format!("Loading {:.0}%", 100.0 * self.token.progress());
+        let doing = self.token.activity().phrase().unwrap_or_default();
+        let loading = || match self.token.progress() {
+            0.0 => doing.into(),
+            share => format!("{doing} {:.0}%", 100.0 * share),
+        };
         self.state().line.clone().unwrap_or_else(loading)
     }
 

@@ -12,7 +12,7 @@ use super::options::{Draft, FOR_AUTO, FOR_INSPECT, FOR_TRAIN, OptionGroup, Optio
 use super::origin::{self, Origin};
 use super::presets;
 use super::table::Table;
-use crate::cancel::CancelToken;
+use crate::cancel::{Activity, CancelToken};
 pub use crate::data::DataReport;
 use crate::run::scenario::{Plan, Scenario};
 use crate::run::store::{HeldData, Run};
@@ -131,6 +131,7 @@ impl Order {
         let origin = self.origin_of_one_run()?;
         let Draft { scenario, overrides, .. } = self.draft(&origin, FOR_TRAIN)?;
         let data = origin.dataset(&scenario, token)?;
+        token.turn_to(Activity::Starting);
         let mut plan = Plan::new(&scenario, Arc::new(data), &overrides)?;
         plan.notes.extend(self.options.idle_for(FOR_TRAIN, &plan.data));
         plan.check_sensitivity()?;

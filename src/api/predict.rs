@@ -9,6 +9,7 @@ use super::table::Table;
 use super::unfamiliar::UnfamiliarRows;
 use crate::data::{self, InputFindings, Note, Purpose, ReadOptions};
 use crate::learn::Network;
+use crate::math::linalg::to_rows;
 use crate::model::export::Derivatives;
 use crate::model::{self, Intervals, Level, Shap};
 
@@ -59,7 +60,24 @@ impl Model {
         Ok(places.map(|place| place.map_or(Prediction::NoHistory, answer)).collect())
     }
 
-    /// The same as the columns that `nntop predict` prints, with notes on any rows in doubt.
+    /// The quick way to ask about a few rows of numbers, each in the order of
+    /// [`Self::inputs`]. For each row it gives the targets, or else the probabilities of the labels.
+    ///
+    /// None unless every input is a plain number and every row familiar. [`Self::answer`] takes any
+    /// rows, and says what is odd about them.
+    pub fn predict_familiar(&self, rows: &[Vec<f64>]) -> Option<Vec<f64>> {
+        let model = &self.inner;
+        let are_plain = !rows.is_empty() && rows.iter().all(|own| model.codec.is_plain_point(own));
+        let features =
+            (are_plain && model.can_be_calibrated()).then(|| model.codec.features_of(rows))?;
+        let novelties = model.novelty_beyond_edge(features.as_ref()).unwrap_or_default();
+        novelties.iter().all(|&novelty| novelty < 1.0).then(|| {
+            let model::Predictions { values, probabilities } = model.predict(features.as_ref());
+            to_rows(probabilities.unwrap_or(values)).concat()
+        })
+    }
+
+    /// The columns that `nntop predict` prints, with notes on any rows in doubt.
     pub fn answer(&self, table: &Table, options: PredictOptions) -> Result<ResultTable, Error> {
         let mut results = ResultTable::default();
         let notes = self.answer_in_parts(table, options, |part| {

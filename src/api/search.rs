@@ -11,7 +11,7 @@ use super::monitor::Monitor;
 use super::options::{Draft, FOR_AUTO};
 use super::order::Order;
 use super::training;
-use crate::cancel::CancelToken;
+use crate::cancel::{Activity, CancelToken};
 use crate::data::{Lags, Note};
 use crate::learn::{Design, Kind, Network};
 use crate::run::scenario::{Plan, Training};
@@ -73,6 +73,7 @@ pub(super) fn series_run(order: &Order, token: &CancelToken) -> Result<Run, Erro
     }
     let mut plan = Plan::new(&scenario, Arc::new(origin.dataset(&scenario, token)?), &[])?;
     plan.notes.extend(order.options.idle_for(FOR_AUTO, &plan.data));
+    token.turn_to(Activity::Starting);
     let session = Session::new(Arc::new(plan), token)?;
     let name = format!("{}-auto", origin.name);
     Ok(Run::create_or_take_up(session, &name, order.out(), origin.held_bytes(), token)?)

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::error::Error;
 use super::options::Options;
 use super::origin::{self, Origin};
-use crate::cancel::CancelToken;
+use crate::cancel::{Activity, CancelToken};
 use crate::data::{self, Cells, Codec, DataFrame, DataSpec, Note, Purpose, ReadOptions, Source};
 use crate::run::scenario::Scenario;
 use crate::run::store::HeldData;
@@ -112,13 +112,15 @@ impl Table {
     }
 
     pub(crate) fn read(&self, options: &ReadOptions) -> Result<data::Table, Error> {
-        Ok(match self.repeatable()?.content {
+        let table = match self.repeatable()?.content {
             Content::Source(source) => data::Table::read(&source, options, &self.token)?,
             Content::Held(held) => held.table(options, &self.token)?,
             Content::Cells { name, columns } => {
                 packed(name, &columns).table(options, &self.token)?
             }
-        })
+        };
+        self.token.turn_to(Activity::Scoring);
+        Ok(table)
     }
 
     /// The files and folders that it is read from.
@@ -139,6 +141,7 @@ impl Table {
         {
             return pipe.read_parts(options, is_answerable, |part| take(part, true));
         }
+        self.token.turn_to(Activity::Predicting);
         let mut take = |part| take(part, false);
         match (&self.content, self.paths()) {
             (Content::Cells { name, columns }, _) => {

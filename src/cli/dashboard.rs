@@ -58,7 +58,7 @@ pub fn show_run(
     open: impl FnOnce(&Dashboard, &CancelToken) -> Result<Opened, Error>,
 ) -> CommandResult {
     let dashboard = Dashboard::default();
-    let opened = output::with_progress("Opening", |token| open(&dashboard, token))?;
+    let opened = output::loading(|token| open(&dashboard, token))?;
     let parting = show(dashboard, Some(opened), appearance)?;
     if parting.exit.last.is_none() {
         output::say(run)?;

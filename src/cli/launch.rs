@@ -1,8 +1,11 @@
 //! The choice between a dashboard, plain lines and the background, for a run and for a study.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde_json::json;
+use signal_hook::consts::SIGINT;
+use signal_hook::iterator::Signals;
 
 use super::dashboard;
 use super::output::{self, CommandResult, Failure};
@@ -66,16 +69,35 @@ fn say_folder(kind: &str, folder: String, json: bool) -> CommandResult {
     if json { output::say_json(&json!({ kind: folder })) } else { output::say(folder) }
 }
 
+/// What Ctrl-C leaves for saving the weights, and then for scoring them.
+const GRACE: Duration = Duration::from_millis(900);
+
+/// Gives up whatever is still going on, such as the scoring of a long table. No file suffers, as each
+/// is whole at every moment.
+fn leave_soon_after_ctrl_c(way_on: String) -> CommandResult {
+    let mut signals = Signals::new([SIGINT])?;
+    std::thread::spawn(move || {
+        signals.forever().next();
+        std::thread::sleep(GRACE);
+        output::remark(format!("Cut short; {way_on}."));
+        signal_hook::low_level::exit(128 + SIGINT);
+    });
+    Ok(())
+}
+
 /// Trains in this process: progress lines on standard error, the result on standard output.
 pub fn train_aloud(ready: Ready, json: bool) -> CommandResult {
     let monitor = Monitor::on_signals()?;
     let run = ready.run();
+    leave_soon_after_ctrl_c(format!("`nntop resume {run}` goes on from the last save"))?;
     ready.remarks.iter().for_each(output::remark);
     output::remark_notes(ready.notes());
     for default in ready.defaults() {
         output::remark(format!("default: {default}"));
     }
-    let Saved { fit, signal } = ready.train(&monitor, output::remark)?;
+    let token = ready.token();
+    let Saved { fit, signal } =
+        output::with_progress(&token, || ready.train(&monitor, output::remark))?;
     if json {
         output::say_json(fit.summary())?;
     } else {
@@ -174,6 +196,7 @@ impl StudyFlags {
     /// Works in this process, with a line of progress.
     fn work_aloud(&self, study: &StudyHandle) -> CommandResult {
         let monitor = Monitor::on_signals()?;
+        leave_soon_after_ctrl_c(format!("what is done is kept in {study}"))?;
         let worked = output::with_status(study.progress(), || study.work(self.shard, &monitor));
         if let Some(signal) = monitor.signal() {
             self.say_results(study).ok();

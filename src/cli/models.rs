@@ -11,7 +11,7 @@ use crate::api::{
     EvaluateOptions, Evaluation, Export, ExportOptions, ForecastOptions, Lookup, Model, Optima,
     OptimiseOptions, PredictOptions, Report, ReportOptions, ResultWriter, Table,
 };
-use crate::cancel::CancelToken;
+use crate::cancel::{Activity, CancelToken};
 use crate::text::byte_size;
 
 /// A model, and a table to apply it to.
@@ -116,7 +116,7 @@ pub fn predict(
     let notes = if out.is_none() && io::stdout().is_terminal() {
         answer(&CancelToken::default())?
     } else {
-        output::with_progress("Predicting", answer)?
+        output::loading(answer)?
     };
     output::remark_notes(&notes);
     Ok(())
@@ -237,7 +237,10 @@ pub fn optimise(args: OptimiseArgs) -> CommandResult {
     };
     let model = load_model(&args.model)?;
     let explorer = output::loading(|token| model.explorer(token))?;
-    let Optima { rows, description } = Optima::find(&explorer, &options)?;
+    let Optima { rows, description } = output::loading(|token| {
+        token.turn_to(Activity::Searching);
+        Optima::find(&explorer, &options)
+    })?;
     args.rows.writer().write(&rows)?;
     description.iter().for_each(output::remark);
     output::remark_notes(rows.notes());

@@ -3,6 +3,7 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use unicode_width::UnicodeWidthStr;
@@ -14,6 +15,8 @@ use crate::text::{clip, json, pad, printable};
 
 /// Work that is quicker than this shows no progress.
 const TICK: Duration = Duration::from_millis(150);
+/// Remarks that come more often than this show the progress themselves.
+const QUIET: Duration = Duration::from_millis(1200);
 /// The gaps between lines of progress in a log.
 const SHORTEST_GAP: Duration = Duration::from_secs(1);
 const LONGEST_GAP: Duration = Duration::from_secs(60);
@@ -32,6 +35,9 @@ pub fn say_json(value: &impl serde::Serialize) -> CommandResult {
 
 /// Training must go on when nobody is left to read its remarks.
 pub fn remark(text: impl Display) {
+    let mut line = passing_line();
+    line.wipe();
+    line.last_remark = Some(Instant::now());
     io::stderr().write_all(safe(text).as_bytes()).ok();
 }
 
@@ -54,27 +60,61 @@ pub fn say_table<Row: AsRef<[String]>>(rows: impl IntoIterator<Item = Row>) -> C
     })
 }
 
+/// Runs `work`, and shows its progress on a terminal.
 pub fn loading<T>(work: impl FnOnce(&CancelToken) -> T) -> T {
-    with_progress("Loading", work)
+    let token = CancelToken::default();
+    with_progress(&token, || work(&token))
 }
 
-/// Runs `work` with a progress bar on a terminal, which is wiped away afterwards.
-pub fn with_progress<T>(doing: &str, work: impl FnOnce(&CancelToken) -> T) -> T {
-    let terminal = io::stderr().is_terminal();
-    let mut shown = false;
-    let token = CancelToken::default();
-    let tick = || {
-        if terminal {
-            let share = token.progress();
-            let bar = "#".repeat((share * 30.0) as usize);
-            shown = write!(io::stderr(), "\r{doing} [{bar:<30}] {:3.0}%", share * 100.0).is_ok();
-        }
-    };
-    let result = with_ticks(TICK, tick, || work(&token));
-    if shown {
-        write!(io::stderr(), "\r\x1b[2K").ok();
+/// Runs `work`. Whenever a terminal has heard nothing for a while, a line says what `token` shows.
+pub fn with_progress<T>(token: &CancelToken, work: impl FnOnce() -> T) -> T {
+    if !io::stderr().is_terminal() {
+        return work();
     }
+    let began = Instant::now();
+    let tick = || {
+        let is_quiet = passing_line().last_remark.is_none_or(|last| last.elapsed() > QUIET);
+        let Some(doing) = token.activity().phrase().filter(|_| is_quiet) else {
+            return wipe();
+        };
+        let share = token.progress();
+        let bar = format!(" [{:<30}] {:3.0}%", "#".repeat((share * 30.0) as usize), share * 100.0);
+        let bar = if share > 0.0 && share < 1.0 { &bar } else { "" };
+        show_in_passing(&format!("{doing}{bar}  {} s", began.elapsed().as_secs()));
+    };
+    let result = with_ticks(TICK, tick, work);
+    wipe();
     result
+}
+
+/// The terminal's last line, which is rewritten in place and gives way to any remark.
+struct PassingLine {
+    is_shown: bool,
+    last_remark: Option<Instant>,
+}
+
+fn passing_line() -> MutexGuard<'static, PassingLine> {
+    static LINE: Mutex<PassingLine> =
+        Mutex::new(PassingLine { is_shown: false, last_remark: None });
+    LINE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl PassingLine {
+    fn wipe(&mut self) {
+        if std::mem::take(&mut self.is_shown) {
+            write!(io::stderr(), "\r\x1b[2K").ok();
+        }
+    }
+}
+
+fn wipe() {
+    passing_line().wipe();
+}
+
+fn show_in_passing(text: &str) {
+    let width = crossterm::terminal::size().map_or(80, |(width, _)| usize::from(width));
+    let mut line = passing_line();
+    line.is_shown = write!(io::stderr(), "\r{}\x1b[K", clip(text, width.max(20) - 1)).is_ok();
 }
 
 /// Runs `work` with a line that says how it is going: rewritten in place on a terminal, and
@@ -85,17 +125,14 @@ pub fn with_status<T>(mut line: impl FnMut() -> String + Send, work: impl FnOnce
     let mut due = Duration::ZERO;
     let tick = || {
         if terminal {
-            let width = crossterm::terminal::size().map_or(80, |(width, _)| usize::from(width));
-            write!(io::stderr(), "\r{}\x1b[K", clip(&line(), width.max(20) - 1)).ok();
+            show_in_passing(&line());
         } else if began.elapsed() >= due {
             remark(line());
             due = began.elapsed() + (began.elapsed() / 4).clamp(SHORTEST_GAP, LONGEST_GAP);
         }
     };
     let result = with_ticks(TICK, tick, work);
-    if terminal {
-        write!(io::stderr(), "\r\x1b[2K").ok();
-    }
+    wipe();
     result
 }
 

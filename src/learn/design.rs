@@ -37,6 +37,9 @@ pub struct Design {
     /// The file of a blend's trained members, as `auto` leaves it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub library: Option<PathBuf>,
+    /// The recipes that the search for that blend had no time for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub untried: Vec<String>,
     /// Of a state-space net.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub states: Option<usize>,

@@ -144,5 +144,14 @@ fn it_serves_classes_several_targets_series_and_tiny_tables() {
 
     sandbox.write("tiny.csv", "x,y\n1,2\n2,4\n3,7\n");
     assert!(sandbox.refused("auto tiny.csv").contains("too few"));
-    assert!(sandbox.json("auto waves.csv --time 0.000001")["members"].as_u64() >= Some(1));
+}
+
+#[test]
+fn a_search_that_runs_out_of_time_says_what_it_did_not_try() {
+    let sandbox = Sandbox::new();
+    sandbox.write_waves("waves.csv", 60);
+    let hurried = sandbox.ok("auto waves.csv --time 0.000001 --recipes quadratic,small");
+    assert!(hurried.contains("were not tried: quadratic, small."), "{hurried}");
+    assert!(!hurried.contains("does as well here"), "{hurried}");
+    assert!(!sandbox.ok("auto waves.csv --time 1000 --recipes quadratic").contains("Time ran out"));
 }

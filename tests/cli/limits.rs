@@ -39,6 +39,10 @@ fn what_is_too_large_is_refused_by_name() {
     sandbox.write("cell.csv", format!("a,b\n1,{}\n", "x".repeat(200_000)));
     let labels = (0..4000).map(|row| format!("{},k{}\n", row % 7, row % 2000));
     sandbox.write("labels.csv", labels.fold("a,b\n".to_owned(), |all, row| all + &row));
+    sandbox.write("long.csv", "1,2,3,4\n".repeat(10_000));
+    // All but its start is a hole, which takes no room on the disk.
+    let long = std::fs::File::options().write(true).open(sandbox.path("long.csv"));
+    long.unwrap().set_len(800_000_000).unwrap();
     let layers = format!("train waves.csv --hidden 1{}", "x1".repeat(200));
     let cases = [
         ("train waves.csv --hidden 1000000", "50,000 units"),
@@ -49,6 +53,7 @@ fn what_is_too_large_is_refused_by_name() {
         ("train fine.ron", "2,000,000 points"),
         ("train deep.ron", "100 levels"),
         ("train nested.ron", "line 1"),
+        ("train long.csv", "8.0 GB of memory or more, and this process may use 1.5 GB"),
         ("train wide.csv", "20,000 columns"),
         ("train cell.csv", "100,000 bytes in a cell"),
         ("train labels.csv --target b", "1,000 categories"),

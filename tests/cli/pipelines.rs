@@ -123,3 +123,23 @@ fn an_empty_input_is_filled_with_a_warning_however_its_rows_come() {
         assert_eq!(piped.out, from_file.out);
     }
 }
+
+#[test]
+fn several_files_train_as_one_and_answers_go_to_parquet_and_back() {
+    let sandbox = Sandbox::new();
+    sandbox.write_waves("waves.csv", 9000);
+    let text = sandbox.read("waves.csv");
+    let lines: Vec<&str> = text.lines().collect();
+    sandbox.write("a.csv", lines[..5000].join("\n"));
+    sandbox.write("b.csv", [&lines[..1], &lines[5000..]].concat().join("\n"));
+    sandbox.ok("train waves.csv --hidden 2 --epochs 2 --out whole");
+    sandbox.ok("train a.csv b.csv --hidden 2 --epochs 2 --out parts");
+    let answers = sandbox.ok("predict whole waves.csv");
+    assert_eq!(sandbox.ok("predict parts a.csv b.csv"), answers);
+    sandbox.ok("resume parts --epochs 3");
+
+    // The kept columns are the inputs again.
+    sandbox.ok("predict whole waves.csv --keep --out answers.parquet");
+    assert_eq!(sandbox.ok("predict whole answers.parquet"), answers);
+    assert!(sandbox.refused("predict whole a.csv --out a.csv").contains("would spoil the data"));
+}

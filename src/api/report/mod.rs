@@ -9,7 +9,7 @@ pub(super) use self::files::unchanged_files;
 use super::error::Error;
 use super::fit::{Fit, UnsavedRun};
 use super::lookup::Lookup;
-use crate::cancel::CancelToken;
+use crate::cancel::{Activity, CancelToken};
 use crate::data::Note;
 use crate::run::store::{self, Folder, Review, RunError};
 use crate::show::report::{self, Fonts, relabelled};
@@ -56,13 +56,17 @@ impl Report {
         Ok(content.report.drawings())
     }
 
-    /// `token` shows how far the loading has come.
+    /// `token` shows how far it has come.
     pub(crate) fn write_with_token(
         run: &Path,
         options: &ReportOptions,
         token: &CancelToken,
     ) -> Result<Self, Error> {
-        Self::write_content(options, || Content::read(&Lookup::of(run), &options.labels, token))
+        Self::write_content(options, || {
+            let content = Content::read(&Lookup::of(run), &options.labels, token);
+            token.turn_to(Activity::Drawing);
+            content
+        })
     }
 
     /// The options are checked first, as the content may take long.
@@ -171,6 +175,7 @@ impl Content {
             }
             Err(error) => return Err(error.into()),
         };
+        token.turn_to(Activity::Scoring);
         Self::of_review(review, Some(folder), labels)
     }
 

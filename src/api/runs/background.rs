@@ -17,7 +17,7 @@ use super::steering::RunHandle;
 use super::tries::{Made, NewTry};
 use crate::api::error::{Error, ErrorKind};
 use crate::api::monitor::Monitor;
-use crate::cancel::{CancelToken, with_ticks};
+use crate::cancel::{Activity, CancelToken, with_ticks};
 use crate::data::Note;
 use crate::run::store::{self, Folder, Server, wire};
 use crate::run::study::{Shard, Study, Worker};
@@ -40,7 +40,7 @@ pub(super) enum Errand {
 /// What a child tells its parent.
 #[derive(Serialize, Deserialize)]
 enum News {
-    Progress(f64),
+    Progress(Activity, f64),
     Failed(ErrorKind, String),
     Started(Started),
 }
@@ -91,7 +91,8 @@ impl Errand {
 
         while let Ok(news) = wire::receive(&mut news, wire::EVENT_BYTES) {
             match news {
-                News::Progress(share) => {
+                News::Progress(activity, share) => {
+                    token.turn_to(activity);
                     token.begin(PROGRESS_STEPS);
                     token.advance((share * PROGRESS_STEPS as f64) as usize)?;
                 }
@@ -173,7 +174,7 @@ fn work_on(study: &Study, notes: Vec<Note>) -> Result<(), Error> {
 fn preparing<T>(work: impl FnOnce(&CancelToken) -> Result<T, Error>) -> Result<T, Error> {
     let token = CancelToken::default();
     let tick = || {
-        if tell(&News::Progress(token.progress())).is_err() {
+        if tell(&News::Progress(token.activity(), token.progress())).is_err() {
             token.cancel();
         }
     };

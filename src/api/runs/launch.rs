@@ -136,6 +136,11 @@ impl Ready {
         RunHandle(self.trainer.recorder().folder().clone())
     }
 
+    /// Shows what the trainer is doing.
+    pub fn token(&self) -> CancelToken {
+        self.trainer.remote().token
+    }
+
     /// On the data, and on the network for it.
     pub fn notes(&self) -> &[Note] {
         &self.trainer.session().plan().notes

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use faer::Mat;
+use rayon::prelude::*;
 
 use super::label_effects::LabelEffects;
 use super::records::{History, Records};
@@ -17,6 +18,9 @@ use crate::data::series::{Keys, TimeOrder};
 use crate::data::{Codec, DataError, Input, Note, Quantity, Table, limits};
 use crate::math::net::Known;
 use crate::text::{brief, counted, listed};
+
+/// Fewer are not worth waking a thread for.
+const CELLS_FOR_A_THREAD: usize = 10_000;
 
 /// New rows, ready for the net.
 #[derive(Clone, Debug, PartialEq)]
@@ -213,18 +217,20 @@ impl MatchedTable<'_> {
             return Ok(history.features(self.codec));
         }
         let mut features = Mat::zeros(rows.len(), width);
-        let mut columns = features.col_iter_mut();
-        for (at, (input, values)) in self.codec.inputs.iter().zip(&self.inputs).enumerate() {
+        let inputs = self.codec.inputs.iter().enumerate();
+        let sources =
+            inputs.flat_map(|(at, input)| (0..input.width()).map(move |which| (at, which)));
+        let columns = Vec::from_iter(sources.zip(features.col_iter_mut()));
+        let columns = columns.into_par_iter().with_min_len(CELLS_FOR_A_THREAD / rows.len().max(1));
+        columns.for_each(|((at, which), column)| {
+            let (input, values) = (&self.codec.inputs[at], &self.inputs[at][..]);
             let fitted = self.label_effects.and_then(|all| all.get(&self.columns[at]));
-            for (which, column) in (0..input.width()).zip(&mut columns) {
-                let out_of_fold = fitted.map(|fitted| &fitted.out_of_fold[which]);
-                for (feature, &row) in column.iter_mut().zip(rows) {
-                    let own = out_of_fold.map(|all| all[row]).filter(|own| !own.is_nan());
-                    *feature = own.unwrap_or_else(|| input.feature(which, values[row]));
-                }
+            let out_of_fold = fitted.map(|fitted| &fitted.out_of_fold[which]);
+            for (feature, &row) in column.iter_mut().zip(rows) {
+                let own = out_of_fold.map(|all| all[row]).filter(|own| !own.is_nan());
+                *feature = own.unwrap_or_else(|| input.feature(which, values[row]));
             }
-        }
-        drop(columns);
+        });
         Ok(match &self.codec.pca {
             Some(pca) => pca.apply(&features),
             None => features,
@@ -292,17 +298,21 @@ impl InputFindings {
         let mut is_outside = vec![false; bound.table.rows()];
         for (index, (input, values)) in bound.codec.inputs.iter().zip(&bound.inputs).enumerate() {
             let cells = &bound.table.columns[bound.columns[index]];
-            for &row in rows {
-                match input {
-                    Input::Number(own) if own.is_angle() => {}
-                    Input::Number(own) if values[row] < own.min || values[row] > own.max => {
+            let values = &values[..];
+            match input {
+                Input::Number(own) if own.is_angle() => {}
+                Input::Number(own) => {
+                    let lies_outside =
+                        |&&row: &&usize| values[row] < own.min || values[row] > own.max;
+                    for &row in rows.iter().filter(lies_outside) {
                         is_outside[row] = true;
                         self.inputs_outside.insert(index);
                     }
-                    Input::Category(own) if values[row] == own.labels.len() as f64 => {
+                }
+                Input::Category(own) => {
+                    for &row in rows.iter().filter(|&&row| values[row] == own.labels.len() as f64) {
                         self.unknown_labels.entry(index).or_default().add(&cells.text(row));
                     }
-                    _ => {}
                 }
             }
         }

@@ -6,7 +6,7 @@ use std::f64::consts::TAU;
 use faer::{Mat, MatRef};
 
 use super::records::by_place;
-use crate::data::{Codec, DataError, Input, Projection, Quantity, Table};
+use crate::data::{Codec, DataError, Input, Markers, Projection, Quantity, Table};
 use crate::math::stats::least;
 
 /// Undoing a scaling leaves a value this many digits.
@@ -31,6 +31,19 @@ impl Codec {
             }
         }
         Ok(points)
+    }
+
+    /// Whether a row of these numbers is its own point, and one that would get no note: each input is
+    /// a column of numbers, and lies within its training range.
+    pub fn is_plain_point(&self, row: &[f64]) -> bool {
+        let is_plain = |(input, value): (&Input, &f64)| {
+            let is_within = |own: &Quantity| (own.min..=own.max).contains(value);
+            input.as_number().is_some_and(is_within) && self.calendar_of(input).is_none()
+        };
+        let markers = Markers::new(&self.missing);
+        row.len() == self.inputs.len()
+            && self.inputs.iter().zip(row).all(is_plain)
+            && !row.iter().any(|&value| markers.has_number(value))
     }
 
     /// The net's inputs, with a row for each point.

@@ -45,7 +45,7 @@ use super::cell::any_number;
 use super::source::{Dialect, ReadOptions, Reading, Source};
 use super::table::Column;
 use super::{DataError, Note, Table, limits};
-use crate::cancel::CancelToken;
+use crate::cancel::{Activity, CancelToken};
 use crate::text::printable;
 
 pub(super) use self::extract::{GroupNumbers, Kept};
@@ -63,6 +63,7 @@ impl Table {
         options: &ReadOptions,
         token: &CancelToken,
     ) -> Result<Self, DataError> {
+        token.turn_to(Activity::Reading);
         match source {
             Source::Files(paths) => several::read(paths, options, token),
             Source::File(path) if path.is_dir() => several::read(&[path.clone()], options, token),

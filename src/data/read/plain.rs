@@ -131,7 +131,7 @@ fn split<'a>(line: &'a str, separator: Separator, cells: &mut Vec<Cow<'a, str>>)
         let (cell, after) = match rest.strip_prefix('"') {
             Some(inner) => unquote(inner)?,
             None => {
-                let end = rest.bytes().position(|byte| byte == delimiter);
+                let end = find(delimiter, rest.as_bytes());
                 let (cell, after) = rest.split_at(end.unwrap_or(rest.len()));
                 (cell.into(), after)
             }
@@ -143,6 +143,21 @@ fn split<'a>(line: &'a str, separator: Separator, cells: &mut Vec<Cow<'a, str>>)
             Some(_) => return None,
         }
     }
+}
+
+/// The first place of a byte. A cell is too short for `memchr` to pay, so this takes eight at a time
+/// (Mycroft's test for a zero byte).
+fn find(byte: u8, bytes: &[u8]) -> Option<usize> {
+    const ONES: u64 = u64::from_ne_bytes([1; 8]);
+    let (words, rest) = bytes.as_chunks::<8>();
+    for (index, &word) in words.iter().enumerate() {
+        let unlike = u64::from_le_bytes(word) ^ (ONES * u64::from(byte));
+        let matches = unlike.wrapping_sub(ONES) & !unlike & (ONES << 7);
+        if matches != 0 {
+            return Some(8 * index + matches.trailing_zeros() as usize / 8);
+        }
+    }
+    Some(8 * words.len() + rest.iter().position(|&other| other == byte)?)
 }
 
 /// The cell that follows an opening quote, and what comes after the closing one.

@@ -53,7 +53,8 @@ pub fn fit(settings: &SmallNetSettings, mut fitting: Fitting) -> Result<Option<F
 
     let mut stopping = EarlyStopping::new(fitting.holdout, fitting.loss);
     for epoch in 1..=fitting.last_epoch.unwrap_or(settings.epochs) {
-        let outcome = learner.step(&data, fitting.token)?;
+        let stepped = learner.step(&data, fitting.token);
+        let Some(outcome) = fitting.token.unless_late(stepped)? else { break };
         let Some(net) = learner.network().as_layers().and_then(with_linear_output) else { break };
         let outputs = net.predict(held_out.as_ref());
         let loss = stopping.offer(epoch, outputs.as_ref(), || net);

@@ -24,6 +24,8 @@ const MANY_ROWS: usize = 20_000;
 /// The weight decay on the summed loss, for the algorithms that do not find their own.
 const DECAY: f64 = 0.3;
 const FEW_ROWS: usize = 20;
+/// From here on an epoch is of dozens of steps, and chance hardly moves the validation loss.
+const VERY_MANY_ROWS: usize = 1_000_000;
 /// The future drifts from the past, so a series gains little from a long search for a lucky epoch.
 const SERIES_PATIENCE: u64 = 6;
 /// Completes the design of an mlp or an Elman net, and chooses its algorithm if none is given.
@@ -224,7 +226,11 @@ fn algorithm_for(shape: &Shape, data: &Dataset) -> Result<Choices, LearnError> {
         }
         None => {
             let has_many_rows = data.train.rows() >= MANY_ROWS;
-            patience = Some(if has_many_rows { 5 } else { 20 });
+            patience = Some(match data.train.rows() {
+                VERY_MANY_ROWS.. => 2,
+                MANY_ROWS.. => 5,
+                _ => 20,
+            });
             let min_gain = if has_many_rows { 0.005 } else { 0.001 };
             ("br", ("min_gain", min_gain), "it finds its own decay and which inputs matter")
         }

@@ -31,7 +31,7 @@ const LEAST_RADIUS: f64 = 0.3;
 /// An input that lies this share of its range outside it makes a row unfamiliar by itself.
 const MARGIN: f64 = 0.25;
 const CHUNK_ROWS: usize = 512;
-const ROWS_AT_ONCE: usize = 16;
+const ROWS_AT_ONCE: usize = 32;
 const CENTRES_AT_ONCE: usize = 32;
 
 /// The region that the training rows cover.
@@ -61,7 +61,7 @@ impl Familiarity {
         let mut familiarity = Self { whitening, centres, radius: 1.0, ranges };
 
         let is_own = |centre: usize, row: usize| centre_units[centre].contains(&part.units[row]);
-        let squares = familiarity.nearest(part.inputs.as_ref(), is_own, |_, _| false);
+        let squares = familiarity.nearest(part.inputs.as_ref(), is_own, &vec![0.0; part.rows()]);
         let squares = sorted(squares.into_iter().filter(|square| square.is_finite()));
         let rank = (FAMILIAR_SHARE * (squares.len() + 1) as f64).ceil() as usize;
         let reach = squares.get(rank - 1).or(squares.last()).map(|square| square.sqrt());
@@ -74,12 +74,12 @@ impl Familiarity {
     }
 
     /// Each row's squared distance to the nearest centre, but for those that `is_excluded(centre,
-    /// row)`. The search ends for a row once that is below what `is_enough` for it.
+    /// row)`. The search ends for a row once that is below its entry in `enough`.
     fn nearest(
         &self,
         inputs: MatRef<f64>,
         is_excluded: impl Fn(usize, usize) -> bool,
-        is_enough: impl Fn(usize, f64) -> bool,
+        enough: &[f64],
     ) -> Vec<f64> {
         let columns = self.whitening.apply(inputs);
         let mut least = vec![f64::INFINITY; inputs.nrows()];
@@ -92,14 +92,21 @@ impl Familiarity {
                     values.iter_mut().zip(rows).for_each(|(value, &row)| *value = column[row]);
                 }
                 let is_excluded = |centre: usize, lane: usize| {
-                    let row = rows[lane.min(rows.len() - 1)];
-                    is_excluded(round * CENTRES_AT_ONCE + centre, row)
+                    rows.get(lane)
+                        .is_some_and(|&row| is_excluded(round * CENTRES_AT_ONCE + centre, row))
                 };
                 for (&row, square) in rows.iter().zip(nearest_of(&points, centres, is_excluded)) {
                     least[row] = least[row].min(square);
                 }
             }
-            open.retain(|&row| !is_enough(row, least[row]));
+            // As `retain`, without a branch that no processor could foresee.
+            let mut kept = 0;
+            for at in 0..open.len() {
+                let row = open[at];
+                open[kept] = row;
+                kept += usize::from(least[row] >= enough[row]);
+            }
+            open.truncate(kept);
         }
         least
     }
@@ -135,12 +142,12 @@ impl Familiarity {
                 *square += ((x - x.clamp(low, high)) * steepness).powi(2);
             }
         }
-        let squared = |row: usize, square: f64| square / self.radius.powi(2) + outside[row];
-        let is_enough = |row, square| squared(row, square) < floor * floor;
-        let novelty = |(row, square): (usize, f64)| {
-            squared(row, if square.is_finite() { square } else { 0.0 }).sqrt()
+        let unit = self.radius.powi(2);
+        let enough = Vec::from_iter(outside.iter().map(|outside| (floor * floor - outside) * unit));
+        let novelty = |(square, outside): (f64, &f64)| {
+            (if square.is_finite() { square / unit + outside } else { *outside }).sqrt()
         };
-        self.nearest(inputs, is_excluded, is_enough).into_iter().enumerate().map(novelty).collect()
+        self.nearest(inputs, is_excluded, &enough).into_iter().zip(&outside).map(novelty).collect()
     }
 
     /// For each row: 1 at the edge of the training rows, and more beyond it.
@@ -196,7 +203,7 @@ fn nearest_of(
             let mut squares = [0.0; ROWS_AT_ONCE];
             for (values, at) in points.iter().zip(centre) {
                 for (square, value) in squares.iter_mut().zip(values) {
-                    *square += (value - at) * (value - at);
+                    *square = (value - at).mul_add(value - at, *square);
                 }
             }
             for (point, (least, square)) in least.iter_mut().zip(squares).enumerate() {

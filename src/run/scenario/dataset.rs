@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Scenario, ScenarioError};
-use crate::cancel::CancelToken;
+use crate::cancel::{Activity, CancelToken};
 use crate::data::{DataSpec, Dataset, Sampling, Scale, Table, Tables, Traces};
 use crate::learn::Kind;
 use crate::math::net::Activation;
@@ -21,6 +21,7 @@ impl Scenario {
             Some(table) => Tables::from_table(table, &spec, token)?,
             None => Tables::read(&spec, token)?,
         };
+        token.turn_to(Activity::Preparing);
         Ok(Dataset::prepare(&tables, &spec, self.sampling()?)?)
     }
 

@@ -3,11 +3,16 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
+use rayon::prelude::*;
+
 use super::Folder;
 use crate::data::Dataset;
 use crate::model::{CsvWriter, Model, Predictions};
 use crate::run::train::{Conclusion, Session};
 use crate::stored::{self, FileError};
+
+/// One thread spells so many rows at a time.
+const PIECE_ROWS: usize = 1024;
 
 pub fn write(folder: &Folder, session: &Session, end: &Conclusion) -> Result<(), FileError> {
     let summary = end.summary(&folder.to_string(), session);
@@ -72,9 +77,10 @@ pub fn remove(folder: &Folder) {
 }
 
 fn predictions(model: &Model, data: &Dataset, out: &mut dyn Write) -> io::Result<()> {
-    let mut csv = CsvWriter::new(out, model.codec.labels());
+    let mut csv = CsvWriter::new(&mut *out, model.codec.labels());
     let names = ["line", "split"].map(String::from).into_iter().chain(model.codec.target_names());
     csv.header(names.chain(Predictions::column_names(&model.codec, "predicted ")))?;
+    csv.finish()?;
 
     let parts = [&data.train, &data.validation, &data.fold, &data.test];
     let known = parts.map(|part| (&part.inputs, &part.lines, Some(&part.actual)));
@@ -92,17 +98,28 @@ fn predictions(model: &Model, data: &Dataset, out: &mut dyn Write) -> io::Result
         let file = if group < own_groups { 0 } else { group as u8 };
         order.extend(lines.iter().zip(0u32..).map(|(&line, row)| (file, line, group as u8, row)));
     }
-    order.sort_unstable();
-    for (_, line, group, row) in order {
-        let group = usize::from(group);
-        let row = row as usize;
-        csv.text(itoa::Buffer::new().format(line))?;
-        csv.text(["train", "validation", "fold", "test", "unknown"][group])?;
-        for target in 0..data.train.actual.ncols() {
-            csv.value(groups[group].2.map_or(f64::NAN, |actual| actual[(row, target)]))?;
+    // Each group is in order already, and this sort makes use of that.
+    order.sort();
+    let spell = |rows: &[(u8, u32, u8, u32)]| -> io::Result<Vec<u8>> {
+        let mut text = Vec::new();
+        let mut csv = CsvWriter::new(&mut text, model.codec.labels());
+        for &(_, line, group, row) in rows {
+            let group = usize::from(group);
+            let row = row as usize;
+            csv.text(itoa::Buffer::new().format(line))?;
+            csv.text(["train", "validation", "fold", "test", "unknown"][group])?;
+            for target in 0..data.train.actual.ncols() {
+                csv.value(groups[group].2.map_or(f64::NAN, |actual| actual[(row, target)]))?;
+            }
+            csv.prediction(&predictions[group], row)?;
+            csv.end_row()?;
         }
-        csv.prediction(&predictions[group], row)?;
-        csv.end_row()?;
+        csv.finish()?;
+        Ok(text)
+    };
+    for rows in order.chunks(64 * PIECE_ROWS) {
+        let pieces: Vec<_> = rows.par_chunks(PIECE_ROWS).map(spell).collect();
+        pieces.into_iter().try_for_each(|piece| out.write_all(&piece?))?;
     }
-    csv.finish()
+    Ok(())
 }

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +40,11 @@ const ROWS_TO_JUDGE_BY: usize = 1500;
 /// time.
 const PLENTY_OF_ROWS: usize = 50_000;
 
+/// Blending, scoring and saving take about as long as this many members of the linear fit.
+const ENDING_IN_LINEAR_FITS: f64 = 10.0;
+/// Against the clock, no recipe of nets may take more of the time than this.
+const SHARE_OF_A_RECIPE: f64 = 0.35;
+
 /// The part of `study.ron` that only `auto` has.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -46,7 +52,7 @@ pub struct Search {
     /// One for each entry. The first is the linear fit.
     pub recipes: Vec<Recipe>,
     pub effort: f64,
-    /// The seconds after which a worker begins no more members.
+    /// The seconds in which a worker is to be done.
     pub time: Option<f64>,
     pub folds: usize,
     /// The folds of the first round.
@@ -152,9 +158,25 @@ impl Search {
             && self.final_nets <= Self::MOST_FINALS
     }
 
-    /// Whether a job is left undone for want of time. The linear fit never is.
-    pub fn skips(&self, entry: usize, elapsed: std::time::Duration) -> bool {
-        entry > 0 && self.time.is_some_and(|seconds| elapsed.as_secs_f64() > seconds)
+    /// When a member that begins now must end, if the time since the search `began` is limited. A
+    /// net then keeps its best weights so far, and any other member is lost. The linear fit has no
+    /// limit, and the seconds that one of its members took tell how long the ending will take.
+    pub fn deadline(
+        &self,
+        entry: usize,
+        began: Instant,
+        linear_seconds: f64,
+        runners: usize,
+    ) -> Option<Instant> {
+        let time = self.time.filter(|_| entry > 0)?;
+        let ending = ENDING_IN_LINEAR_FITS * linear_seconds;
+        let mut seconds = time - ending.min(time / 2.0);
+        if !self.recipes[entry].is_exact() {
+            let turns = self.folds.div_ceil(runners);
+            let own = SHARE_OF_A_RECIPE * seconds / turns as f64;
+            seconds = seconds.min(began.elapsed().as_secs_f64() + own);
+        }
+        began.checked_add(Duration::try_from_secs_f64(seconds).ok()?)
     }
 
     /// The number of the job that fits an entry's member on a fold. Final members follow the folds.

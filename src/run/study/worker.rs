@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::job::{JobRecord, JobUpdate};
@@ -25,6 +25,9 @@ pub struct Worker<'a> {
     shard: Shard,
     jobs: Mutex<BTreeMap<usize, Unfinished>>,
     began: Instant,
+    threads: usize,
+    /// What the first member of a search took.
+    linear_seconds: OnceLock<f64>,
     _lock: Lock,
 }
 
@@ -60,9 +63,16 @@ impl<'a> Worker<'a> {
             other => other.into(),
         })?;
         std::fs::remove_file(study.stop_request(shard)).ok();
-        let worker =
-            Self { study, shard, jobs: Mutex::default(), began: Instant::now(), _lock: lock };
         study.manifest.check_data(&study.cache, token)?;
+        let worker = Self {
+            study,
+            shard,
+            jobs: Mutex::default(),
+            began: Instant::now(),
+            threads: rayon::current_num_threads(),
+            linear_seconds: OnceLock::new(),
+            _lock: lock,
+        };
         worker.beat();
         Ok(worker)
     }
@@ -159,10 +169,7 @@ impl<'a> Worker<'a> {
             }
         };
         let record = match &self.study.manifest.search {
-            Some(search) if search.skips(job.entries.start, self.began.elapsed()) => {
-                JobRecord::of(Vec::new())
-            }
-            Some(search) => self.study.fit_member(search, job, &self.study.cache, token, tell)?,
+            Some(search) => self.fit_member(search, job, token, tell)?,
             None => {
                 let earlier = self.study.read_progress(job);
                 let save = |progress: &_| self.study.write_progress(job, progress);
@@ -172,6 +179,31 @@ impl<'a> Worker<'a> {
         self.study.write_record(job, &record)?;
         self.jobs().remove(&job.number);
         Ok(())
+    }
+
+    /// A job that runs out of time has a record with no trial.
+    fn fit_member(
+        &self,
+        search: &Search,
+        job: &Job,
+        token: &CancelToken,
+        tell: impl FnMut(JobUpdate),
+    ) -> Result<JobRecord, StudyError> {
+        let began = Instant::now();
+        let linear_seconds = self.linear_seconds.get().copied().unwrap_or(0.0);
+        let entry = job.entries.start;
+        let in_time = token.until(search.deadline(entry, self.began, linear_seconds, self.threads));
+        let fitted = in_time
+            .check()
+            .map_err(StudyError::from)
+            .and_then(|()| self.study.fit_member(search, job, &self.study.cache, &in_time, tell));
+        if entry == 0 {
+            self.linear_seconds.get_or_init(|| began.elapsed().as_secs_f64());
+        }
+        match fitted {
+            Err(StudyError::Cancelled(_)) if token.check().is_ok() => Ok(JobRecord::of(Vec::new())),
+            other => other,
+        }
     }
 
     fn jobs(&self) -> MutexGuard<'_, BTreeMap<usize, Unfinished>> {

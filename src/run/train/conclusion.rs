@@ -9,7 +9,8 @@ use super::session::Session;
 use crate::learn::network::blend::Component;
 use crate::learn::{AnyLearner, Learner, LearnerVerdict, Network};
 use crate::model::{
-    Answers, Assessment, CalibrationRows, FoldScores, Line, Model, Predictions, Summary, Tone,
+    Advice, Answers, Assessment, CalibrationRows, FoldScores, Line, Model, Predictions, Summary,
+    Tone,
 };
 use crate::run::protocol::Stop;
 use crate::text::{brief, counted, significant, thousands};
@@ -55,7 +56,7 @@ impl Conclusion {
         };
         let learner_verdict = session.progress().state.learner.verdict(data);
         let reason = reason(session, stop, &assessment, learner_verdict.as_ref());
-        let verdict = match learner_verdict
+        let mut verdict = match learner_verdict
             .map(|verdict| verdict.findings)
             .filter(|findings| !findings.is_empty())
         {
@@ -66,6 +67,7 @@ impl Conclusion {
             None => assessment.verdict(&model, data),
         };
 
+        tell_of_untried(&session.plan().design.untried, &mut verdict);
         Self { stop, reason, verdict, model, assessment, out_of_fold, saved: OnceLock::new() }
     }
 
@@ -73,6 +75,19 @@ impl Conclusion {
     pub fn saved_model(&self, session: &Session) -> &Model {
         self.saved.get_or_init(|| saved_model(session, &self.model, &self.assessment))
     }
+}
+
+/// A search that ran out of time has not shown that a simple model is as good as any.
+fn tell_of_untried(untried: &[String], verdict: &mut Vec<Line>) {
+    if untried.is_empty() {
+        return;
+    }
+    let unfounded = [Advice::LinearSuffices, Advice::BaselineSuffices, Advice::NoPatternFound];
+    verdict.retain(|line| unfounded.iter().all(|advice| line.text != advice.sentence()));
+    verdict.push(Tone::Warning.says(format!(
+        "Time ran out, and these recipes were not tried: {}. More --time may find a better model.",
+        untried.join(", ")
+    )));
 }
 
 fn out_of_fold(session: &Session, model: &Model) -> Vec<Answers> {

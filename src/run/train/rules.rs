@@ -11,16 +11,22 @@ use crate::run::scenario::{Assignment, Limits, Plan};
 use crate::setting::{Setting, SettingValue};
 
 /// The first rule that holds.
-pub fn first_holding(progress: &Progress) -> Option<Stop> {
+pub fn first_holding(progress: &Progress, plan: &Plan) -> Option<Stop> {
     use Stop::*;
     let rules: &[Stop] = match progress.state.learner.prelude() {
         Some(_) => &[Diverged, Goal, Epochs, Time],
         None => &[Diverged, Goal, Epochs, Time, Gradient, MinStep, Validation],
     };
-    rules.iter().copied().find(|&rule| holds(rule, progress))
+    rules.iter().copied().find(|&rule| holds(rule, progress, plan))
 }
 
-fn holds(rule: Stop, progress: &Progress) -> bool {
+/// The folds and the final fit share the time, if that is limited.
+pub fn seconds_for_a_fit(limits: &Limits, plan: &Plan) -> Option<f64> {
+    let fits = plan.cross_validation.map_or(0, |folds| folds.fits()) + 1;
+    (limits.time > 0.0).then(|| limits.time / fits as f64)
+}
+
+fn holds(rule: Stop, progress: &Progress, plan: &Plan) -> bool {
     let Progress { state, limits, .. } = progress;
     let measures = state.learner.measures();
     let at_most = |value: Option<f64>, limit: f64| value.is_some_and(|value| value <= limit);
@@ -30,7 +36,8 @@ fn holds(rule: Stop, progress: &Progress) -> bool {
             state.learner.loss_kind().has_goal() && at_most(measures.losses.train, limits.goal)
         }
         Stop::Epochs => state.epoch >= limits.epochs,
-        Stop::Time => limits.time > 0.0 && progress.seconds - progress.restarted_at >= limits.time,
+        Stop::Time => seconds_for_a_fit(limits, plan)
+            .is_some_and(|allowed| progress.seconds - progress.restarted_at >= allowed),
         Stop::Gradient => at_most(measures.gradient, limits.min_grad),
         Stop::MinStep => limits.min_step > 0.0 && at_most(measures.movement, limits.min_step),
         Stop::Validation => state.val_fail.exhaust(limits.patience),
@@ -74,7 +81,7 @@ pub fn lift(stop: Stop, progress: &Progress, plan: &Plan) -> Vec<Change> {
         Stop::Mu | Stop::NoStep => changes.push(Change::Lift),
         _ => {}
     }
-    if holds(Stop::Epochs, progress) {
+    if holds(Stop::Epochs, progress, plan) {
         let value = (state.epoch + plan.limits.epochs.max(100)) as f64;
         changes.push(Change::Limit { setting: "epochs".into(), value });
     }
@@ -84,7 +91,7 @@ pub fn lift(stop: Stop, progress: &Progress, plan: &Plan) -> Vec<Change> {
         (Stop::Gradient, "min_grad"),
         (Stop::MinStep, "min_step"),
     ];
-    let binding = others.into_iter().filter(|&(rule, _)| holds(rule, progress));
+    let binding = others.into_iter().filter(|&(rule, _)| holds(rule, progress, plan));
     changes.extend(binding.map(|(_, setting)| waive(setting)));
     changes.push(Change::Continue);
     changes

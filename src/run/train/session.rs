@@ -8,6 +8,7 @@
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::keyframes::{Keyframes, Trail};
 use super::progress::{FinishedFold, Progress};
@@ -19,6 +20,9 @@ use crate::learn::{AlgorithmChoice, AnyLearner};
 use crate::model::{Answers, Model, Shuffles};
 use crate::run::protocol::{Change, JournalEntry, Row, Stop};
 use crate::run::scenario::Plan;
+
+/// An epoch that is nearly done may run this far over the limit on time.
+const LEEWAY_SECONDS: f64 = 0.5;
 
 /// A run in memory: its plan, how far it has come, and the journal of changes that led there.
 #[derive(Clone)]
@@ -166,7 +170,7 @@ impl Session {
     pub fn seconds_left(&self) -> Option<u64> {
         let Progress { limits, row, seconds, restarted_at, .. } = &self.progress;
         let each = self.speed.seconds_per_epoch()?;
-        let time = if limits.time > 0.0 { limits.time } else { f64::INFINITY };
+        let time = rules::seconds_for_a_fit(limits, &self.plan).unwrap_or(f64::INFINITY);
         let of_this = (limits.epochs.saturating_sub(row.epoch) as f64 * each)
             .min(time - (seconds - restarted_at));
         let later_fits = self.fold().map_or(0, |(fold, folds)| folds + 1 - fold);
@@ -251,7 +255,9 @@ impl Session {
             return self.change(&[Change::NextFit], token).map(|_| true);
         }
         let plan = self.fold_plan.as_ref().unwrap_or(&self.plan);
-        let stalled = self.progress.state.step(&plan.data, place, token)?;
+        let in_time = token.until(self.deadline());
+        let stepped = self.progress.state.step(&plan.data, place, &in_time);
+        let stalled = in_time.unless_late(stepped)?.unwrap_or(Some(Stop::Time));
         let seconds = clock();
         self.progress.seconds += seconds;
         self.speed.note_epoch(seconds);
@@ -262,11 +268,19 @@ impl Session {
         Ok(stalled.is_none())
     }
 
+    /// When an epoch that begins now is to be given up, for the limit on time. A replay gives none up.
+    fn deadline(&self) -> Option<Instant> {
+        let allowed = rules::seconds_for_a_fit(&self.progress.limits, &self.plan)?;
+        let spent = self.progress.seconds - self.progress.restarted_at;
+        let left = Duration::try_from_secs_f64((allowed - spent).max(0.0) + LEEWAY_SECONDS).ok()?;
+        Instant::now().checked_add(left).filter(|_| !self.is_catching_up())
+    }
+
     /// Ends training if a stop rule holds.
     pub fn apply_rules(&mut self) {
         if self.progress.stop.is_none()
             && !self.is_catching_up()
-            && let Some(stop) = rules::first_holding(&self.progress)
+            && let Some(stop) = rules::first_holding(&self.progress, &self.plan)
         {
             self.end(stop);
         }
@@ -404,9 +418,9 @@ impl Session {
 
 /// A clock that gives the seconds since it was last asked.
 pub fn stopwatch() -> impl FnMut() -> f64 + Send {
-    let mut last = std::time::Instant::now();
+    let mut last = Instant::now();
     move || {
-        let now = std::time::Instant::now();
+        let now = Instant::now();
         (now - std::mem::replace(&mut last, now)).as_secs_f64()
     }
 }

@@ -105,7 +105,7 @@ pub enum Message {
 #[derive(Clone)]
 pub struct Remote {
     inbox: Sender<Message>,
-    pub(super) token: CancelToken,
+    pub token: CancelToken,
     pub(super) working: Arc<AtomicBool>,
     viewers: Arc<AtomicU64>,
 }

@@ -75,7 +75,8 @@ pub fn fit(settings: MinibatchSettings, mut fitting: Fitting) -> Result<Option<F
             order: &order,
             rng: &mut fitting.rng,
             token: fitting.token,
-        })?;
+        });
+        let Some(outputs) = fitting.token.unless_late(outputs)? else { break };
         let loss = stopping.offer(number, outputs.as_ref(), || network.snapshot());
         (fitting.observe)(number, loss);
     }

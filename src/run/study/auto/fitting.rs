@@ -91,6 +91,7 @@ impl Search {
         let mut trial = Trial::unbegun(job.entries.start, job, seed);
         trial.seconds = began.elapsed().as_secs_f64();
         let Some(Fitted { member, epoch, answers }) = &fitted else {
+            token.check()?;
             trial.failure = Some(format!("`{recipe}` found no finite fit"));
             return Ok((trial, None));
         };

@@ -153,9 +153,16 @@ impl Study {
         token: &CancelToken,
     ) -> Result<(), StudyError> {
         if !self.folder.file(Folder::SCENARIO).exists() {
-            self.library(search, data)?.save(&self.folder.file(Library::FILE_NAME))?;
+            let library = self.library(search, data)?;
+            library.save(&self.folder.file(Library::FILE_NAME))?;
             let mut scenario = self.manifest.scenario(0, 0);
             scenario.title = self.manifest.title.clone();
+            if search.time.is_some() {
+                let is_tried =
+                    |name: &String| library.candidates.iter().any(|own| own.recipe == *name);
+                let names = search.recipes.iter().map(ToString::to_string);
+                scenario.network.untried = names.filter(|name| !is_tried(name)).collect();
+            }
             scenario.network.library = Some(Library::FILE_NAME.into());
             for path in scenario.data.paths_mut() {
                 *path = path.strip_prefix(self.folder.path()).unwrap_or(path).into();

@@ -15,6 +15,7 @@ use super::rate_race::RaceHandle;
 use super::session::{Session, stopwatch};
 use super::viewers::{Message, Remote, Viewers};
 use super::{TrainError, inside, recall};
+use crate::cancel::Activity;
 use crate::run::protocol::{Command, Event, Interest, Phase, Row, Status, Stop};
 use crate::run::scenario::{PACE, Scenario};
 use crate::setting::SettingValue;
@@ -200,6 +201,7 @@ impl<R: Recorder> Trainer<R> {
         if self.wants_to_leave() {
             return None;
         }
+        self.remote.token.turn_to(Activity::Waiting);
         let wake = self.viewers.due().into_iter().chain(training.then_some(self.next_epoch)).min();
         let message = match wake {
             Some(wake) => self.inbox.recv_deadline(wake).ok(),
@@ -227,6 +229,7 @@ impl<R: Recorder> Trainer<R> {
     }
 
     fn advance(&mut self) -> Result<(), TrainError> {
+        self.remote.token.turn_to(Activity::Training);
         self.remote.working.store(true, Relaxed);
         let wrote = self.session.advance(&mut self.clock, &self.remote.token);
         self.remote.working.store(false, Relaxed);
@@ -297,6 +300,7 @@ impl<R: Recorder> Trainer<R> {
     fn save(&mut self) {
         let began = Instant::now();
         if let (Some(stop), None) = (self.session.ended(), &self.conclusion) {
+            self.remote.token.turn_to(Activity::Scoring);
             self.conclusion = Some(Conclusion::of(&self.session, stop));
             self.viewers.mark_behind(true);
         }
