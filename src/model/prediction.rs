@@ -59,6 +59,17 @@ impl Predictions {
         }
     }
 
+    /// Its values, with each angle by whole turns as near as can be to the `actual` one.
+    pub fn beside(&self, codec: &Codec, actual: &Mat<f64>) -> Mat<f64> {
+        let mut values = self.values.clone();
+        for at in codec.angles() {
+            for (value, &actual) in values.col_as_slice_mut(at).iter_mut().zip(actual.col(at).iter()) {
+                *value = codec.quantities()[at].nearest(*value, actual);
+            }
+        }
+        values
+    }
+
     /// Takes medians to the means that a calibrated `codec` gives.
     pub fn raise_to_means(&mut self, codec: &Codec) {
         for (mut answers, target) in self.values.col_iter_mut().zip(codec.quantities()) {

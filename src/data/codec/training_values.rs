@@ -169,6 +169,11 @@ impl<'a> TrainingValues<'a> {
             // These have scales of their own.
             target.stages.truncate(1);
         }
+        if target.turn().is_some() {
+            let radians = Vec::from_iter(sorted.iter().map(|&value| target.encode(value)));
+            let sum = |of: fn(f64) -> f64| radians.iter().copied().map(of).sum::<f64>();
+            target.mean = target.answer(sum(f64::cos), sum(f64::sin));
+        }
         if has_limits {
             target.measurable = self.measurable();
         }

@@ -104,6 +104,11 @@ impl Dataset {
         self.held_out.is_in_order && self.codec.series.is_none()
     }
 
+    /// Whether a net's loss is just the error of each output, at weights that are free.
+    pub fn has_textbook_loss(&self) -> bool {
+        self.train.cells.is_none() && self.codec.angles().is_empty() && self.trends.is_none()
+    }
+
     /// The training rows, by their places in `train`, in an order to cut folds from.
     pub fn resampling(&self, seed: u64) -> Resampling {
         self.resampling_of(&self.train, seed)

@@ -43,10 +43,12 @@ pub enum ResponseLine {
 }
 
 /// Answers on a scale where effects add up: probabilities, or the net's own, on which a log keeps
-/// the curve positive.
+/// the curve positive. An angle lies around its mean direction.
 fn additive(model: &Model, prediction: Predictions) -> Mat<f64> {
     let Predictions { values, probabilities } = prediction;
-    probabilities.unwrap_or_else(|| model.codec.encode_targets(values.as_ref()))
+    let targets = model.codec.quantities();
+    let scaled = |row, at: usize| targets[at].encode(targets[at].nearest(values[(row, at)], targets[at].mean));
+    probabilities.unwrap_or_else(|| Mat::from_fn(values.nrows(), values.ncols(), scaled))
 }
 
 /// The ends of steps that hold about as many values each. There is at least one step.
@@ -69,9 +71,10 @@ impl<'a> BackgroundRows<'a> {
         let predicted = model.predict(inputs.as_ref());
         let intervals = model.intervals(inputs.as_ref(), &predicted, Level::USUAL).ok();
         let intervals = intervals.filter(|_| predicted.probabilities.is_none());
-        let answers = additive(model, predicted);
-        let reach = |end: Mat<f64>| model.codec.encode_targets(end.as_ref()) - &answers;
+        let scaled = |values: &Mat<f64>| model.codec.encode_targets(values.as_ref());
+        let reach = |end: Mat<f64>| scaled(&end) - scaled(&predicted.values);
         let reaches = intervals.map(|ends| [ends.low, ends.high].map(reach));
+        let answers = additive(model, predicted);
         Self { model, inputs, answers, reaches }
     }
 

@@ -128,19 +128,24 @@ fn fit_noise(terms: Mat<f64>, sizes: &Mat<f64>, like: &Part, data: &Dataset) -> 
 }
 
 impl TargetCalibration {
-    /// All but the scores. `log_noise` is the fitted noise of the rows in `part`.
-    fn fit(target: usize, log_noise: &[f64], part: &Part, data: &Dataset) -> Self {
+    /// All but the scores. `log_noise` and `centres` are those of the rows in `part`.
+    fn fit(target: usize, log_noise: &[f64], centres: &[f64], part: &Part, data: &Dataset) -> Self {
         let scaled = |part: &Part| {
             let values = measured(part.actual.col(target)).into_iter();
             Vec::from_iter(values.map(|value| data.codec.quantities()[target].encode(value)))
         };
         let log_noise = sorted(log_noise.iter().copied());
         let deviation = standard_deviation(&scaled(part)).max(0.0);
+        let mut trained_on = scaled(&data.train);
+        if data.codec.quantities()[target].measurable.is_some() {
+            // It was trained to answer beyond the limits.
+            trained_on.extend(centres);
+        }
         let steepness = OVERSHOOT * quantile(&log_noise, 0.5).exp() / deviation.powi(2);
         Self {
             noise_range: (quantile(&log_noise, 0.02), quantile(&log_noise, 0.995)),
             reach: REACH * deviation,
-            range: range(scaled(&data.train)),
+            range: range(trained_on),
             steepness: if steepness.is_finite() { steepness } else { 0.0 },
             scores: Vec::new(),
         }
@@ -197,7 +202,7 @@ impl Calibration {
         let sizes = error_sizes(codec, part, predicted, &centres);
         let noise = fit_noise(terms.clone(), &sizes, part, data);
         let log_noise = noise.predict(terms.as_ref());
-        let target = |at: usize| TargetCalibration::fit(at, log_noise.col_as_slice(at), part, data);
+        let target = |at: usize| TargetCalibration::fit(at, log_noise.col_as_slice(at), centres.col_as_slice(at), part, data);
         let targets = (0..centres.ncols()).map(target).collect();
         Self { noise, uses_features, targets, radius, units: 0, has_groups: false }
     }

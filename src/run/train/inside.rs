@@ -129,7 +129,7 @@ impl Inspector {
             return Err(InsideError::Searching);
         }
         let (train, codec) = (&trail.plan.data.train, &trail.plan.data.codec);
-        if train.cells.is_some() || !codec.angles().is_empty() || trail.plan.data.trends.is_some() {
+        if !trail.plan.data.has_textbook_loss() {
             return Err(InsideError::OtherLoss);
         }
         let choice = match query.row {

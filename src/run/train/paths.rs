@@ -63,7 +63,8 @@ struct Path {
 pub fn error_surface(session: &Session) -> Option<ErrorSurface> {
     let progress = session.progress();
     let trail = session.trail();
-    let weights = progress.state.learner.as_mlp()?.weights().len() as f64;
+    let mlp = progress.state.learner.as_mlp().filter(|_| trail.plan.data.has_textbook_loss())?;
+    let weights = mlp.weights().len() as f64;
     let rows = trail.plan.data.train.rows() as f64;
     let mut work = 0.0;
     let is_affordable = |state: &State| {

@@ -104,7 +104,7 @@ impl Snapshotter {
             samples: PerSplit::from_fn(|split| ShownRows {
                 inputs: self.plain_columns(self.samples[split].inputs.as_ref()),
                 actual: columns(&self.samples[split].actual),
-                predicted: columns(&predictions[split].values),
+                predicted: columns(&predictions[split].beside(codec, &self.samples[split].actual)),
             }),
             fits: PerSplit::from_fn(|split| match &all {
                 Some(all) => fit(codec, data.splits()[split], &all[split]),

@@ -127,7 +127,7 @@ fn out_of_fold(end: &Conclusion) -> Option<Snapshot> {
     snapshot.samples.validation = ShownRows {
         inputs: Vec::new(),
         actual: columns(&all.actual),
-        predicted: columns(&all.model.values),
+        predicted: columns(&all.model.beside(&end.model.codec, &all.actual)),
     };
     snapshot.fits.validation = match &folds.pooled.metrics {
         Metrics::Numbers(scores) => SplitFit { scores: scores.clone(), ..SplitFit::default() },

@@ -11,7 +11,8 @@ pub fn held_out(snapshot: &Snapshot) -> SplitId {
 
 /// Actual less predicted, over the sampled rows of every split.
 pub fn errors(snapshot: &Snapshot, target: usize) -> Vec<f64> {
-    snapshot.pairs(target).map(|(actual, predicted)| actual - predicted).collect()
+    let measured = snapshot.pairs(target).filter(|(actual, _)| !actual.is_nan());
+    measured.map(|(actual, predicted)| actual - predicted).collect()
 }
 
 /// One range for actual and predicted values. Wild predictions widen it only so far, so that they
