@@ -39,6 +39,14 @@ def test_answers_come_in_the_frame_that_was_given(model, plants, command):
     assert_array_equal(model.predict(plants.to_numpy()), printed.height)
 
 
+def test_derivatives_are_the_limit_of_differences(model, plants):
+    slopes = model.answer(plants, derivatives=True)["d(height)/d(water)"]
+    above, below = (model.predict(plants.assign(water=plants.water + step)) for step in [1e-6, -1e-6])
+    known = plants.water.notna()
+    assert_allclose(slopes[known], ((above - below) / 2e-6)[known], rtol=1e-5, atol=1e-5)
+    assert b"d(height)/d(water)" in model.export(to="c", derivatives=True, float32=True)
+
+
 def test_optimise_export_and_evaluate(model, plants, command):
     best = model.optimise(maximise="height", fix={"weeks": 20}, bound={"water": (None, 0.8), "soil": ["clay", "loam"]})
     flags = "--maximise height --fix weeks=20 --bound water=..0.8 --bound soil=clay,loam"

@@ -1,13 +1,19 @@
 //! Runs a program on one row. It is the meaning of each operation, which every format must match.
 
-use super::precision::{Precision, single_call};
+use rayon::prelude::*;
+
+use super::precision::Precision;
 use super::program::{
     Element, Feature, FeatureRule, Instruction, Operation, Program, ProgramInput, Stride, Term,
 };
-use crate::data::stage::Function;
 use crate::math::stats::least;
 
 impl Program {
+    /// As [`Self::run`], for each row.
+    pub fn run_all(&self, rows: &[Vec<f64>]) -> Vec<Vec<f64>> {
+        rows.par_iter().map(|row| self.run(row)).collect()
+    }
+
     /// The outputs for one row of raw inputs, in which a category is its label's number.
     pub fn run(&self, inputs: &[f64]) -> Vec<f64> {
         let read = |(input, &x): (&ProgramInput, &f64)| self.precision.round(input.read(x));
@@ -106,9 +112,6 @@ impl Element {
             let (vector, at) = self.operands[operand];
             *vectors[vector].get(at + steps).unwrap_or(&vectors[vector][0])
         };
-        match precision {
-            Precision::Double => self.formula.value(&operand, &Function::of),
-            Precision::Single => self.formula.value(&operand, &single_call),
-        }
+        precision.value(&self.formula, &operand)
     }
 }

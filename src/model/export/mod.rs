@@ -26,7 +26,7 @@ mod workbook;
 use std::str::FromStr;
 
 pub use self::checksum::is_intact;
-use self::code::{Language, header_of};
+use self::code::{Language, StepFunction, header_of};
 pub use self::derivatives::Derivatives;
 use self::program::Program;
 pub use self::spelling::Spelling;
@@ -122,7 +122,7 @@ impl Format {
         }
         let name = name::checked(if is_c { Self::C } else { self }, extras.name)?;
         let (content, rounding) = match &model.network {
-            Network::Series(series) => (self.export_series(series, model, name, extras)?, None),
+            Network::Series(series) => self.export_series(series, model, name, extras)?,
             _ => self.export_program(model, name, extras)?,
         };
         let header = is_c.then(|| header_of(&String::from_utf8_lossy(&content)).into());
@@ -155,8 +155,8 @@ impl Format {
     ) -> Result<(Vec<u8>, Option<Note>), ExportError> {
         let mut program = Program::of(model, extras.interval, extras.derivatives)
             .map_err(|what| self.cannot_express(what, "`nntop predict` gives its answers"))?;
-        let rounding = extras.float32.then(|| program.turn_to_single()).transpose();
-        let rounding = rounding.map_err(|what| self.cannot_express(what, "leave out --float32"))?;
+        let rounding = extras.float32.then(|| program.turn_to_single(Program::run_all));
+        let rounding = rounding.transpose().map_err(|what| self.cannot_round(what))?;
         let content = match (self, self.language()) {
             (_, Some(language)) => language.write(&program, name).into(),
             (Self::Onnx, _) => onnx::write(&program),
@@ -173,16 +173,16 @@ impl Format {
         model: &Model,
         name: &str,
         extras: Extras,
-    ) -> Result<Vec<u8>, ExportError> {
-        if extras.derivatives || extras.float32 {
+    ) -> Result<(Vec<u8>, Option<Note>), ExportError> {
+        if extras.derivatives {
             return Err(self.cannot_express(
-                "a simulator or a forecaster with --derivatives or --float32",
-                "a model trained with --lags alone takes both",
+                "the slopes of a simulator or a forecaster",
+                "a model trained with --lags alone has them",
             ));
         }
-        let program = Program::of_series(series, &model.codec);
+        let mut program = Program::of_series(series, &model.codec);
         if self == Self::Json {
-            return Ok(json::write(&program, model, None).into());
+            return Ok((json::write(&program, model, None).into(), None));
         }
         let SeriesModel::Simulator(simulator) = series else {
             return Err(self.cannot_express(
@@ -196,7 +196,15 @@ impl Format {
                 "export it to c, python or matlab",
             ));
         };
-        Ok(language.write_simulator(&program, simulator, &model.codec, name).into())
+        let function = StepFunction::of(simulator, &model.codec);
+        let run = |program: &Program, levels: &[Vec<f64>]| function.free_run(program, levels);
+        let rounding = extras.float32.then(|| program.turn_to_single(run));
+        let rounding = rounding.transpose().map_err(|what| self.cannot_round(what))?;
+        Ok((language.write_simulator(&program, &function, name).into(), rounding))
+    }
+
+    fn cannot_round(self, what: String) -> ExportError {
+        self.cannot_express(what, "leave out --float32")
     }
 
     fn cannot_express(self, what: impl Into<String>, way_out: &'static str) -> ExportError {

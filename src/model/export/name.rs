@@ -40,7 +40,7 @@ fn is_identifier(name: &str) -> bool {
 fn is_taken_in_c(name: &str) -> bool {
     let mut stems = TYPE_ENDINGS.split(' ').filter_map(|ending| name.strip_suffix(ending));
     is_among(TAKEN_IN_C, name)
-        || is_among("inputs outputs", name)
+        || is_among("state inputs measured outputs", name)
         || stems.any(|stem| is_among(TAKEN_IN_C, stem))
 }
 

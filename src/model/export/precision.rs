@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::data::stage::Function;
+use crate::data::stage::{Formula, Function};
 use crate::math::vector::{dot, squared_distance};
 
 /// tanh x = x · P(x²) / Q(x²), up to [`TANH_LIMIT`]. These are P and Q, from the highest power
@@ -33,6 +33,14 @@ impl Precision {
         (value.abs() as f32).clamp(f32::MIN_POSITIVE, f32::MAX).copysign(value as f32).into()
     }
 
+    /// A formula's value, given each operand's.
+    pub fn value(self, formula: &Formula, operand: &impl Fn(usize) -> f64) -> f64 {
+        match self {
+            Self::Double => formula.value(operand, &Function::of),
+            Self::Single => formula.value(operand, &single_call),
+        }
+    }
+
     /// start + a·b
     pub fn add_dot(self, start: f64, a: &[f64], b: &[f64]) -> f64 {
         let add = |sum: f32, (&a, &b): (&f64, &f64)| sum + a as f32 * b as f32;
@@ -53,7 +61,7 @@ impl Precision {
 }
 
 /// As [`Function::of`], in single precision.
-pub fn single_call(function: Function, a: f64, b: f64) -> f64 {
+fn single_call(function: Function, a: f64, b: f64) -> f64 {
     let round = |value| Precision::Single.round(value);
     match function {
         Function::Tanh => single_tanh(a as f32).into(),

@@ -2,7 +2,6 @@
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use rayon::prelude::*;
 
 use super::precision::Precision;
 use super::program::{Program, ProgramInput};
@@ -18,17 +17,15 @@ const HARMLESS_SHARE: f64 = 1e-3;
 
 impl Program {
     /// Turns to single precision, gives each output its largest error, and tells of those. The
-    /// error names what a float cannot hold.
-    pub fn turn_to_single(&mut self) -> Result<Note, String> {
+    /// error names what a float cannot hold. `run` answers some rows of inputs.
+    pub fn turn_to_single(&mut self, run: impl Fn(&Self, &[Vec<f64>]) -> Vec<Vec<f64>>) -> Result<Note, String> {
         if let Some(input) = self.inputs.iter().find(|input| !input.fits_floats()) {
             return Err(format!("the values of `{}` in floats", printable(&input.name)));
         }
         let rows = self.rows_in_range();
-        let answers =
-            |program: &Self| -> Vec<Vec<f64>> { rows.par_iter().map(|x| program.run(x)).collect() };
-        let exact = answers(self);
+        let exact = run(self, &rows);
         self.precision = Precision::Single;
-        let rounded = answers(self);
+        let rounded = run(self, &rows);
 
         let mut errors = Vec::new();
         for (at, output) in self.outputs.iter_mut().enumerate() {

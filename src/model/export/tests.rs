@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::program::Program;
-use super::{ExportError, Extras, Format, is_intact};
+use super::{Derivatives, ExportError, Extras, Format, is_intact};
 use crate::cancel::CancelToken;
 use crate::data::{ReadOptions, Source, Table};
 use crate::learn::Network;
@@ -17,7 +17,7 @@ const KINDS: [&str; 3] = ["=1+1", "b", "c"];
 const MISSING: f64 = -200.0;
 
 /// Each model's name, with the fields of its scenario's `data` and `network`.
-const DESIGNS: [(&str, &str, &str); 11] = [
+const DESIGNS: [(&str, &str, &str); 12] = [
     ("plain", r#"target: ["y"]"#, "hidden: [3]"),
     (
         "deep",
@@ -26,6 +26,7 @@ const DESIGNS: [(&str, &str, &str); 11] = [
     ),
     ("projected", r#"target: ["y"], pca: 3"#, "hidden: [3], linear: true"),
     ("logged", r#"target: ["tail"], target_transform: Log"#, "hidden: [3]"),
+    ("turning", r#"target: ["y"], as: {"a": Angle(700), "b": Log}"#, "hidden: [3], activation: [Silu]"),
     ("committee", r#"target: ["y"]"#, "hidden: [2], members: 3"),
     ("radial", r#"target: ["y"]"#, "kind: Rbf"),
     ("softmax", r#"target: ["grade"]"#, "hidden: [3]"),
@@ -207,6 +208,19 @@ fn a_programs_slopes_are_the_limit_of_its_models_differences() {
             }
         }
     }
+}
+
+#[test]
+fn a_searchs_tangents_follow_the_answer_its_interval_and_the_novelty() {
+    let (_, model) = &MODELS[0];
+    let derivatives = Derivatives::with_doubt(model, model.interval_recipe(Level::USUAL).unwrap());
+    let near = [vec![1500.001, 0.700_001, 1.0]];
+    let got = derivatives.unwrap().along_tangents(&[1500.0, 0.7, 1.0], &near);
+    let features = model.codec.features_of(&near);
+    let predicted = model.predict(features.as_ref());
+    let ends = model.intervals(features.as_ref(), &predicted, Level::USUAL).unwrap();
+    let [answer, low, high] = [predicted.values, ends.low, ends.high].map(|all| all[(0, 0)]);
+    assert_close(&got[0], &[answer, low, high, ends.novelty[0].powi(2)], "tangents");
 }
 
 #[test]

@@ -4,10 +4,10 @@ use super::models::{Case, cases};
 use super::{have, have_python, joined, shell};
 use crate::support::{Sandbox, numbers};
 
-const STRICT: &str = "-pedantic -Wall -Wextra -Wshadow -Wconversion -Wdouble-promotion -Werror -O2";
+pub const STRICT: &str = "-pedantic -Wall -Wextra -Wshadow -Wconversion -Wdouble-promotion -Werror -O2";
 
 /// The error that an export's head states for each output that has one.
-fn stated_errors(c_file: &str) -> Vec<Option<f64>> {
+pub fn stated_errors(c_file: &str) -> Vec<Option<f64>> {
     let (_, outputs) = c_file.split_once("Outputs, in order:\n").unwrap();
     let lines = outputs.lines().take_while(|line| *line != " *");
     let outputs = lines.filter(|line| !line.starts_with(" *    "));

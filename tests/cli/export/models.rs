@@ -130,7 +130,7 @@ pub fn cases(sandbox: &Sandbox, ending: &str) -> Vec<Case> {
         sandbox.ok(&format!("train {data} --epochs 6 --out {name} {flags}"));
     }
     write_table(sandbox, "rich.csv", &(1..300).map(rich_row).collect::<Vec<_>>());
-    let kinds = "--target y,z --hidden 3 --as 1=angle:700,2=log --epochs 6 --out kinds";
+    let kinds = "--target y,z --hidden 3 --as 1=angle:700,2=log --epochs 6 --out rich";
     sandbox.ok(&format!("train {} {kinds}", data.replace("train.csv", "rich.csv")));
     let blends = [
         ("quadratic", "y", "quadratic"),
@@ -147,7 +147,7 @@ pub fn cases(sandbox: &Sandbox, ending: &str) -> Vec<Case> {
         .map(|(name, _)| name)
         .into_iter()
         .chain(blends.map(|(name, ..)| name))
-        .chain(["kinds"]);
+        .chain(["rich"]);
     names.map(|name| case(sandbox, name, flags(name, ending))).collect()
 }
 

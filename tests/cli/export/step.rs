@@ -1,5 +1,6 @@
 //! A simulator's step function, in each language, against nntop's own free run.
 
+use super::firmware::{STRICT, stated_errors};
 use super::{OCTAVE, assert_close, have, have_octave, have_python, shell};
 use crate::series::plant;
 use crate::support::{Sandbox, numbers};
@@ -66,6 +67,45 @@ gcc -std=c99 -pedantic -Wall -Wextra -Wshadow -Wconversion -Werror -O1 run.c -lm
     if have("gcc", "command -v gcc") {
         agrees("c", main);
     }
+}
+
+#[test]
+fn a_step_function_in_floats_errs_as_it_states_and_checks_its_inputs() {
+    if !have("gcc", "command -v gcc") {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("heater.csv", include_str!("../../../examples/heater-check.csv"));
+    sandbox.ok("train heater.csv --simulate --lags 2 --epochs 5 --out run");
+    sandbox.ok("export run --out exact.c --name exact");
+    sandbox.ok("export run --out net.c --float32");
+    let main = r#"#include <math.h>
+#include <stdio.h>
+#include "exact.h"
+#include "net.h"
+int main(void) {
+    double state[EXACT_STATE_SIZE], y, largest = 0;
+    float own[PREDICT_STATE_SIZE], volts, answer;
+    exact_reset(state);
+    predict_reset(own);
+    for (int t = 0; t < 20000; t++) {
+        double x = 1 + fmod(t / 37 * 6.18034, 10);
+        exact(state, &x, NULL, &y);
+        volts = x;
+        if (predict_checked(own, &volts, NULL, &answer)) return 1;
+        largest = fmax(largest, fabs(answer - y));
+    }
+    printf("%g", largest);
+    volts = NAN;
+    return predict_checked(own, &volts, NULL, &answer) != PREDICT_MISSING;
+}"#;
+    sandbox.write("main.c", main);
+    let script = format!("gcc -std=c99 {STRICT} -c net.c; gcc main.c exact.c net.o -lm; ./a.out");
+    let largest: f64 = shell(&sandbox, &script).parse().unwrap();
+    let c_file = sandbox.read("net.c");
+    let stated = stated_errors(&c_file)[0].unwrap();
+    assert!(largest <= stated && stated <= 10.0 * largest, "{largest}, {stated}");
+    assert!(!c_file.contains("double"));
 }
 
 #[test]

@@ -7,6 +7,7 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 
+pub use self::simulator::StepFunction;
 use super::precision::{Precision, TANH, TANH_LIMIT};
 use super::program::Program;
 use super::spelling::{Spelling, float, number};
@@ -37,8 +38,8 @@ impl Language {
         let template = match self {
             Self::C => concat!(
                 include_str!("templates/header.c.jinja"),
-                include_str!("templates/floats.c.jinja"),
                 include_str!("templates/c.jinja"),
+                include_str!("templates/body.c.jinja"),
             ),
             Self::Python => include_str!("templates/python.jinja"),
             Self::Matlab => include_str!("templates/matlab.jinja"),
@@ -51,8 +52,6 @@ impl Language {
             about => self.about(program),
             reading => self.reading(program, name),
             assignments => Serde(Vec::from_iter(assignments)),
-            tanh => Serde(TANH),
-            tanh_limit => TANH_LIMIT,
         };
         self.render(template, program, spelling, values)
     }
@@ -102,7 +101,7 @@ impl Language {
             self.listed(&Vec::from_iter(values.into_iter().map(number)), indent)
         });
         let real = if is_single { "float" } else { "double" };
-        let values = context! { program => Serde(program), real, ..extra };
+        let values = context! { program => Serde(program), real, tanh => Serde(TANH), tanh_limit => TANH_LIMIT, ..extra };
         jinja.render_str(template, values).expect("the templates fit every program")
     }
 

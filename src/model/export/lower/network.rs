@@ -173,9 +173,10 @@ impl Program {
 }
 
 impl Program {
-    /// The inputs and outputs of one row of a series, with no steps.
+    /// The inputs and outputs of one row of a series. Its one step scales the inputs.
     pub fn of_series(series: &SeriesModel, codec: &Codec) -> Self {
-        let (mut program, _) = Self::with_inputs(codec);
+        let (mut program, scalings) = Self::with_inputs(codec);
+        program.answer = program.elementwise("Scale the numbers", 0, scalings);
         let samples = match series {
             SeriesModel::Simulator(simulator) => {
                 let nets = counted(simulator.members.len(), "net");
