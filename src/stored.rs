@@ -1,5 +1,11 @@
 //! How nntop reads and writes its own files: one RON dialect, format versions, and whole-file
 //! writes that a crash cannot leave half done.
+//!
+//! A model's file holds types of its own, in `data/codec/stored.rs` and `model/file.rs`. A checkpoint
+//! is derived from the working types, from `Progress` down, so their fields are its format, and the
+//! stored samples fail if one changes. To change a format, raise the file's `VERSION`, migrate the
+//! older ones where it is read, and add samples beside those in `tests/fixtures`. Existing samples
+//! are never remade.
 
 use std::fs::Permissions;
 use std::io::{self, BufWriter, Write};

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,7 +16,8 @@ from ._progress import Progress
 from ._sklearn import BaseEstimator, ClassifierMixin, DataConversionWarning, NotFittedError, RegressorMixin
 from ._tables import Categorical, Column, Columns, Data
 
-_Self = TypeVar("_Self", bound="_Estimator")
+if TYPE_CHECKING:
+    from typing_extensions import Self
 # Each of the algorithm's settings is a parameter, under the name that scikit-learn gives one within another.
 _SETTING = "settings__"
 
@@ -83,7 +84,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         settings = (self.settings if deep and isinstance(self.settings, Mapping) else {}).items()
         return self._arguments() | {_SETTING + name: value for name, value in settings}
 
-    def set_params(self: _Self, **params: Any) -> _Self:
+    def set_params(self, **params: Any) -> "Self":
         """Also takes `settings__NAME`, so that a search can vary any setting of the algorithm."""
         settings = {name.removeprefix(_SETTING): params.pop(name) for name in list(params) if name.startswith(_SETTING)}
         super().set_params(**params)

@@ -63,7 +63,10 @@ pub(super) fn create(order: &Order, token: &CancelToken) -> Result<(Study, Vec<N
     let Draft { mut method, vary, .. } = order.draft(&origin, FOR_COMPARE)?;
     method.check(method.combinations(&vary)?.len())?;
 
-    let Origin { name, scenario, held, .. } = origin;
+    let Origin { name, mut scenario, held, .. } = origin;
+    // Every entry must have the same rows and inputs, whatever its algorithm.
+    scenario.data.fit_all_rows.get_or_insert(false);
+    scenario.data.screen.get_or_insert(false);
     let mut options = order.options.clone();
     options.retain(FOR_ENTRY);
     let cache = DatasetCache::new(&scenario.data.source, held);

@@ -7,14 +7,32 @@ use serde_json::Value;
 
 use super::error::Error;
 use super::model::Model;
-use super::training::Epoch;
 use crate::cancel::CancelToken;
-use crate::data::Note;
+use crate::data::{Note, PerSplit};
 use crate::model::Line;
-use crate::run::protocol::{Leaderboard, Stop};
+use crate::run::protocol::{Leaderboard, Row, Stop};
 use crate::run::store::{Folder, Review};
 use crate::run::study::{self, Study};
 use crate::run::train::{Conclusion, Session};
+
+/// How training stands after an epoch. Losses are in the targets' own units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Epoch {
+    /// Counts from 1.
+    pub number: u64,
+    /// The loss on the training rows.
+    pub train: f64,
+    /// The loss on the validation rows, if there are any.
+    pub validation: Option<f64>,
+}
+
+impl Epoch {
+    pub(super) fn of(row: &Row) -> Self {
+        let PerSplit { train, validation, .. } = row.losses;
+        Self { number: row.epoch, train: train.unwrap_or(f64::NAN), validation }
+    }
+}
 
 /// The result of training: the best model, and how good it is.
 #[derive(Clone, Debug)]

@@ -43,7 +43,7 @@ mod unfamiliar;
 pub use self::error::{Error, ErrorKind};
 pub use self::evaluate::{Check, EvaluateOptions, Evaluation};
 pub use self::export::ExportOptions;
-pub use self::fit::{Fit, Standings};
+pub use self::fit::{Epoch, Fit, Standings};
 pub use self::forecast::ForecastOptions;
 pub use self::model::Model;
 pub use self::monitor::Monitor;
@@ -54,7 +54,6 @@ pub use self::report::{Report, ReportOptions};
 pub use self::results::{ResultTable, ResultWriter};
 pub use self::scenario::Scenario;
 pub use self::table::Table;
-pub use self::training::Epoch;
 pub(crate) use self::{
     lookup::Lookup,
     order::{DataReport, Order},

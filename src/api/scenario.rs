@@ -4,12 +4,11 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::error::Error;
-use super::fit::{Fit, Standings};
+use super::fit::{Epoch, Fit, Standings};
 use super::monitor::Monitor;
 use super::order::{Order, Subject};
 use super::table::Table;
-use super::training::{self, Epoch};
-use super::{compare, search};
+use super::{compare, search, training};
 use crate::run::scenario;
 use crate::run::store;
 

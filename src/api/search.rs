@@ -48,6 +48,8 @@ pub(super) fn create(order: &Order, token: &CancelToken) -> Result<(Study, Vec<N
     let Draft { mut scenario, method, .. } = draft;
     scenario.network = Design { kind: Kind::Blend, ..Design::default() };
     scenario.training = Training { seed: scenario.training.seed, ..Training::default() };
+    scenario.data.screen.get_or_insert(true);
+    scenario.data.fit_all_rows.get_or_insert(true);
     let cache = DatasetCache::new(&scenario.data.source, origin.held.clone());
     let data = cache.dataset(&scenario, token)?;
     let manifest = Manifest::of_search(&method, &scenario, &data)?;
@@ -59,8 +61,10 @@ pub(super) fn create(order: &Order, token: &CancelToken) -> Result<(Study, Vec<N
 pub(super) fn series_run(order: &Order, token: &CancelToken) -> Result<Run, Error> {
     let origin = order.origin()?;
     let draft = order.draft(&origin, FOR_AUTO)?;
-    if draft.earlier_blend.is_some() || !draft.method.recipes.is_empty() {
-        return Err(Error::input("--simulate and --horizon go with neither --init nor --recipes"));
+    if draft.earlier_blend.is_some() || !draft.method.recipes.is_empty() || draft.method.distil {
+        return Err(Error::input(
+            "--simulate and --horizon go with none of --init, --recipes and --distil",
+        ));
     }
     let Draft { mut scenario, method, .. } = draft;
     scenario.network = Design::default();

@@ -5,10 +5,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::error::Error;
-use super::fit::{Fit, UnsavedRun};
+use super::fit::{Epoch, Fit, UnsavedRun};
 use super::monitor::Monitor;
 use crate::cancel::with_ticks;
-use crate::data::PerSplit;
 use crate::run::protocol::{Event, Interest, Leaderboard, LossKind, Phase, Row, Timeline};
 use crate::run::store::{Folder, Review, Run, Server, Store};
 use crate::run::study::Study;
@@ -17,25 +16,6 @@ use crate::text::{significant, thousands};
 
 const MONITOR_PERIOD: Duration = Duration::from_millis(100);
 const STUDY_PERIOD: Duration = Duration::from_millis(250);
-
-/// How training stands after an epoch. Losses are in the targets' own units.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Epoch {
-    /// Counts from 1.
-    pub number: u64,
-    /// The loss on the training rows.
-    pub train: f64,
-    /// The loss on the validation rows, if there are any.
-    pub validation: Option<f64>,
-}
-
-impl Epoch {
-    fn of(row: &Row) -> Self {
-        let PerSplit { train, validation, .. } = row.losses;
-        Self { number: row.epoch, train: train.unwrap_or(f64::NAN), validation }
-    }
-}
 
 /// A run that has been saved, and has no trainer any more.
 pub struct Saved {

@@ -34,6 +34,7 @@ mod source;
 mod spec;
 pub mod stage;
 mod table;
+mod weighing;
 
 #[cfg(test)]
 mod tests;
@@ -44,7 +45,7 @@ pub use self::codec::encode::{Encoded, InputFindings};
 pub use self::codec::future::RowsToForecast;
 pub use self::codec::records::{History, Records};
 pub use self::codec::{
-    Category, ClassRule, Classes, Codec, Input, Output, Projection, Quantity, StoredCodec, Weighing,
+    Category, ClassRule, Classes, Codec, Input, Output, Projection, Quantity, StoredCodec,
 };
 pub use self::column::finding::Layout;
 pub use self::column::stamps::{CalendarPart, Stamps};
@@ -59,10 +60,13 @@ pub use self::error::{DataError, Note};
 pub use self::expression::{Expression, find_name};
 pub use self::per_split::{PerSplit, SplitId};
 pub use self::read::{Cells, DataFrame, Stream, drain};
-pub use self::resample::{FEWEST_TO_SPLIT, Fold, Group, HeldOut, Partition, Split, SplitBy, Tie};
+pub use self::resample::{
+    FEWEST_TO_SPLIT, Fold, Group, HeldOut, Partition, SMALL_TABLE, Split, SplitBy, Tie,
+};
 pub use self::schema::{Schema, Task};
 pub use self::series::{Aim, InputLags, Lags, Series};
 pub use self::source::{Purpose, ReadOptions, Source};
 pub use self::spec::{ClassWeights, DataSpec, TargetTransform};
 pub use self::stage::Scale;
 pub use self::table::Table;
+pub use self::weighing::Weighing;

@@ -173,6 +173,7 @@ pub enum Reason {
     NotNumeric,
     Sibling,
     Withheld,
+    Idle,
 }
 
 impl Reason {
@@ -200,6 +201,7 @@ impl Reason {
             Self::Empty => "empty",
             Self::MostlyEmpty => "mostly empty",
             Self::Constant => "the same in every training row",
+            Self::Idle => "no bearing on the target was found",
             Self::Serial => "row numbers or IDs",
             Self::Date => "dates or times",
             Self::Text => "names or free text",
@@ -321,7 +323,7 @@ impl Schema {
             let way_back = match reason {
                 Reason::Sibling => " To use such a column, add it to --target or --inputs.",
                 Reason::Date => " For the hour, weekday and season, give --as COLUMN=calendar.",
-                Reason::Serial | Reason::MostlyEmpty => {
+                Reason::Serial | Reason::MostlyEmpty | Reason::Idle => {
                     " To use such a column, list it in --inputs."
                 }
                 _ => "",

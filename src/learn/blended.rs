@@ -12,7 +12,7 @@ use super::network::blend::Blend;
 use super::{LearnError, Learner, LearnerVerdict, LossKind, Measures, Network, loss_for};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, SplitId};
-use crate::math::net::Loss;
+use crate::math::net::{Activation, Loss, Net};
 use crate::math::optim::{Info, Outcome};
 use crate::math::stats::evenly;
 use crate::text::counted;
@@ -35,6 +35,9 @@ pub struct Blended {
     /// A run that is opened takes it from its library again.
     #[serde(skip, default = "no_members")]
     blend: Blend,
+    /// The blend's one member as an ordinary net, if that was distilled.
+    #[serde(skip)]
+    student: Option<Net>,
 }
 
 fn no_members() -> Blend {
@@ -74,8 +77,19 @@ impl Blended {
                 measures.record(split, LossKind::from(loss).of(&outputs, &rows, &data.codec));
             }
         }
-        Ok(Self { loss, measures, blend })
+        let student =
+            library.student().and_then(|student| finished(&student.members.first()?.1.net, loss));
+        Ok(Self { loss, measures, blend, student })
     }
+}
+
+/// A member's net, with the softmax that a blend would have put after it.
+fn finished(net: &Net, loss: Loss) -> Option<Net> {
+    let mut layers = net.layers();
+    if loss == Loss::CrossEntropy {
+        layers.last_mut()?.activation = Activation::Softmax;
+    }
+    Net::from_layers(layers, None).ok()
 }
 
 impl Learner for Blended {
@@ -88,7 +102,7 @@ impl Learner for Blended {
     }
 
     fn network(&self) -> Network {
-        Network::Blend(self.blend.clone())
+        self.student.clone().map_or_else(|| Network::Blend(self.blend.clone()), Network::Layers)
     }
 
     fn loss_kind(&self) -> LossKind {
@@ -97,11 +111,17 @@ impl Learner for Blended {
 
     fn remark(&self) -> Option<String> {
         let members = self.blend.members().count();
-        (members > 0).then(|| counted(members, "member"))
+        (members > 0 && self.student.is_none()).then(|| counted(members, "member"))
     }
 
     fn verdict(&self, _: &Dataset) -> Option<LearnerVerdict> {
-        let outcome = format!("The blend has {}: {}.", self.remark()?, self.blend.composition());
+        let outcome = match &self.student {
+            Some(net) => {
+                let weights = counted(net.weights.len(), "weight");
+                format!("One net of {weights} has learnt the blend's answers.")
+            }
+            None => format!("The blend has {}: {}.", self.remark()?, self.blend.composition()),
+        };
         Some(LearnerVerdict::new(true, outcome))
     }
 }

@@ -130,6 +130,8 @@ pub struct Choices {
     pub algorithm: AlgorithmChoice,
     /// In place of the algorithm's own.
     pub patience: Option<u64>,
+    /// Likewise for the gradient at which training stops.
+    pub min_grad: Option<f64>,
     pub reasons: Vec<String>,
     /// What to beware of in this network on this data.
     pub notes: Vec<Note>,
@@ -138,7 +140,7 @@ pub struct Choices {
 impl Choices {
     /// This algorithm, with nothing to explain.
     pub(super) fn of(algorithm: AlgorithmChoice) -> Self {
-        Self { algorithm, patience: None, reasons: Vec::new(), notes: Vec::new() }
+        Self { algorithm, patience: None, min_grad: None, reasons: Vec::new(), notes: Vec::new() }
     }
 
     /// The user's algorithm, or else the first of the design's kind.

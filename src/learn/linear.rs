@@ -119,18 +119,18 @@ fn choose_penalty(rows: &Part, data: &Dataset, is_logistic: bool, penalties: &[f
 
 /// Fits one set of rows under one penalty after another, and reuses what it can.
 enum PenaltyPath {
-    Ridge(Ridge),
-    Iterative(IterativeFit),
+    Ridge(Box<Ridge>),
+    Iterative(Box<IterativeFit>),
 }
 
 impl PenaltyPath {
     fn new(rows: &Part, is_logistic: bool) -> Self {
         if is_logistic {
-            Self::Iterative(IterativeFit::new(rows, Activation::Softmax))
+            Self::Iterative(Box::new(IterativeFit::new(rows, Activation::Softmax)))
         } else if rows.cells.is_some() {
-            Self::Iterative(IterativeFit::new(rows, Activation::Purelin))
+            Self::Iterative(Box::new(IterativeFit::new(rows, Activation::Purelin)))
         } else {
-            Self::Ridge(Ridge::of(rows_of(rows)))
+            Self::Ridge(Box::new(Ridge::of(rows_of(rows))))
         }
     }
 

@@ -93,7 +93,7 @@ mod tests {
     fn effects_are_parted_and_a_grouping_that_tells_nothing_adds_nothing() {
         let by = |level: fn(u32) -> u32| Grouping::new((0..600).map(level).collect());
         let groupings = [&by(|row| row % 2), &by(|row| row / 2 % 3), &by(|row| row / 6 % 10)];
-        let noise = |row: usize| if row / 60 % 2 == 0 { 0.1 } else { -0.1 };
+        let noise = |row: usize| if (row / 60).is_multiple_of(2) { 0.1 } else { -0.1 };
         let response = |row: usize| 7.0 + [-1.0, 1.0][row % 2] + [-2.0, 0.0, 2.0][row / 2 % 3];
         let response = Vec::from_iter((0..600).map(|row| response(row) + noise(row)));
         let effects = fit_effects(&groupings, &response, &Vec::from_iter(0..600)).concat();

@@ -15,6 +15,7 @@ pub mod linalg;
 pub mod loss;
 pub mod net;
 pub mod optim;
+pub mod screening;
 pub mod shapley;
 pub mod stats;
 pub mod system;

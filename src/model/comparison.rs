@@ -11,7 +11,7 @@ use super::significance::SignFlipTest;
 use super::{BaselineKind, DetectionCurves, Metrics, Model, Predictions, Quadratic, Truth};
 use crate::data::{Codec, Dataset, Encoded, Part};
 use crate::learn::auto::Library;
-use crate::learn::network::blend::Blend;
+use crate::learn::loss_for;
 use crate::math::linalg::stacked;
 
 /// A model whose loss is within this share of a baseline's ties with it.
@@ -188,7 +188,8 @@ impl Answers {
     ///
     /// No row had a say in its own answer, so these score the blend as new rows would, but for its
     /// having only one member of each recipe.
-    pub fn of_blend(blend: &Blend, library: &Library, data: &Dataset) -> Vec<Self> {
+    pub fn of_blend(library: &Library, data: &Dataset) -> Vec<Self> {
+        let blend = library.blend(data.codec.feature_count(), loss_for(&data.codec));
         let decode = |outputs: Mat<f64>| Predictions::decode(blend.finish(outputs), &data.codec);
         let outputs = library.out_of_fold(data).into_iter().zip(library.answers_of(0));
         let of_fold = |(rows, (blended, linear)): (&Vec<usize>, _)| {

@@ -63,7 +63,9 @@ impl Predictions {
     pub fn beside(&self, codec: &Codec, actual: &Mat<f64>) -> Mat<f64> {
         let mut values = self.values.clone();
         for at in codec.angles() {
-            for (value, &actual) in values.col_as_slice_mut(at).iter_mut().zip(actual.col(at).iter()) {
+            for (value, &actual) in
+                values.col_as_slice_mut(at).iter_mut().zip(actual.col(at).iter())
+            {
                 *value = codec.quantities()[at].nearest(*value, actual);
             }
         }

@@ -256,7 +256,7 @@ mod tests {
             probabilities: Some(faer::mat![[0.25, 0.75], [0.25, 0.75]]),
         };
         let actual = faer::mat![[0.0], [2.0]];
-        let codec = dataset("x,y\n0,a\n1,b").codec;
+        let codec = dataset("x,y\n0,a\n1,b\n2,a\n3,b").codec;
         let truth = Truth::unweighted(&codec, actual.as_ref());
         let losses = [0, 1].map(|row| truth.row_loss(&prediction, row, 0));
         assert!((losses[0] - 4f64.ln()).abs() < 1e-15 && (losses[1] - 34.5388).abs() < 1e-4);

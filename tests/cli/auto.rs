@@ -5,6 +5,7 @@ use std::process::Stdio;
 use rustix::process::Signal;
 use serde_json::Value;
 
+use crate::made_up::{Dice, regression, table};
 use crate::screen::Screen;
 use crate::support::{Sandbox, column, eventually, kill, numbers};
 
@@ -154,4 +155,30 @@ fn a_search_that_runs_out_of_time_says_what_it_did_not_try() {
     assert!(hurried.contains("were not tried: quadratic, small."), "{hurried}");
     assert!(!hurried.contains("does as well here"), "{hurried}");
     assert!(!sandbox.ok("auto waves.csv --time 1000 --recipes quadratic").contains("Time ran out"));
+}
+
+#[test]
+fn a_blank_beside_rare_labels_upsets_no_fold() {
+    let sandbox = Sandbox::new();
+    let mut dice = Dice::new(1);
+    let line = |row: usize| {
+        let [x, noise] = dice.normals();
+        let rare = ["v", "w", "x", "y", "z", "", "", ""].get(row);
+        format!("{x:.3},{},{:.3}", rare.unwrap_or(&["a", "b", "c"][row % 3]), x + noise)
+    };
+    sandbox.write("t.csv", table("x,kind,y", 300, line));
+    let summary = sandbox.json("auto t.csv --recipes linear --out run");
+    assert!(summary["metrics"]["folds"]["rmse"].as_f64().unwrap() < 1.2, "{summary}");
+}
+
+#[test]
+fn a_distilled_net_is_small_and_keeps_most_of_the_gain() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.csv", regression(1, 300, |[a, b, c, noise]| a * b + c.sin() + 0.1 * noise));
+    let [(blend, large), (net, small)] = [("blend", ""), ("net", "--distil")].map(|(run, flag)| {
+        let summary = sandbox.json(&format!("auto t.csv --effort 0.1 {flag} --out {run}"));
+        let size = sandbox.ok(&format!("export {run} --to c")).len();
+        (summary["metrics"]["test"]["rmse"].as_f64().unwrap(), size)
+    });
+    assert!(net < 1.3 * blend && 3 * small < large, "{net}, {blend}; {small}, {large}");
 }

@@ -139,3 +139,43 @@ fn a_second_layer_comes_with_enough_rows_and_only_under_br() {
         assert_eq!(summary["sizes"].to_string(), sizes);
     }
 }
+
+#[test]
+fn data_without_noise_is_fitted_to_five_digits() {
+    let sandbox = Sandbox::new();
+    let mut dice = Dice::new(1);
+    let line = |_| {
+        let [a, b] = [dice.uniform(), dice.uniform()];
+        format!("{a},{b},{}", (2.0 * a).sin() / (1.0 + b))
+    };
+    sandbox.write("t.csv", table("a,b,y", 800, line));
+    let rmse = test_score(&sandbox.json("train t.csv --epochs 150"), "rmse");
+    assert!(rmse < 1e-5, "{rmse}");
+}
+
+#[test]
+fn a_small_table_is_cross_validated_and_wastes_no_row() {
+    let sandbox = Sandbox::new();
+    let curve = |[a, b, _, noise]: [f64; 4]| a + 0.5 * b * b + 0.05 * noise;
+    sandbox.write("t.csv", regression(1, 30, curve));
+    let metrics = &sandbox.json("train t.csv")["metrics"];
+    assert_eq!([&metrics["train"]["rows"], &metrics["folds"]["rows"]], [30, 30]);
+    assert!(metrics["folds"]["rmse"].as_f64().unwrap() < 0.3, "{metrics}");
+
+    sandbox.write("t.csv", regression(1, 100, curve));
+    assert_eq!(sandbox.json("train t.csv")["metrics"]["test"]["rows"], 15);
+}
+
+#[test]
+fn the_few_inputs_that_matter_are_found_among_many() {
+    let sandbox = Sandbox::new();
+    let mut dice = Dice::new(1);
+    let names = String::from_iter((0..120).map(|input| format!("x{input},")));
+    let line = |_| {
+        let x = dice.normals::<120>();
+        let y = x[7] * x[90] + x[33].abs() + 0.1 * dice.normal();
+        format!("{},{y:.3}", x.map(|x| format!("{x:.3}")).join(","))
+    };
+    sandbox.write("t.csv", table(&(names + "y"), 800, line));
+    assert!(test_score(&sandbox.json("train t.csv"), "r2") > 0.9);
+}

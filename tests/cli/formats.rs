@@ -138,7 +138,11 @@ fn a_run_of_version_2_keeps_what_was_guessed_of_its_file() {
         sandbox.ok(&format!("resume {killed} --pace 0"));
         assert_as_then(&killed);
         sandbox.ok(&format!("report {killed} --out report-killed-{name}"));
-        sandbox.ok(&format!("replay {killed} --out replayed-{name}"));
+        // The last bits are the same only on the kind of processor that made the sample.
+        sandbox.run(&format!("replay {killed} --out replayed-{name}"));
+        let losses = |run: &str| numbers(&sandbox.read(&format!("{run}/history.csv")), "train");
+        let [stored, replayed] = [&killed, &format!("replayed-{name}")].map(|run| losses(run));
+        assert!((0..3).all(|step| (stored[step] / replayed[step] - 1.0).abs() < 1e-4), "{name}");
         assert_as_then(&format!("replayed-{name}"));
     }
 }

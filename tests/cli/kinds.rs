@@ -42,7 +42,7 @@ fn every_algorithm_resumes_tunes_switches_and_replays() {
     let sandbox = Sandbox::new();
     // The help lists them, and under --set each one's knobs with their defaults.
     let help = sandbox.ok("train --help");
-    let names = help.split_once("--algorithm <ALGORITHM>").unwrap().1.split_once(';').unwrap().0;
+    let names = help.split_once("name. One of").unwrap().1.split_once("\n\n").unwrap().0;
     let names: Vec<_> = names.split(',').map(str::trim).collect();
     assert!(names.len() >= 21, "{names:?}");
     for (name, next) in names.iter().zip(names.iter().cycle().skip(1)) {

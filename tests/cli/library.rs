@@ -108,7 +108,7 @@ fn cells_mean_what_they_would_in_a_file_and_every_row_is_answered() {
         ("mass", Cells::Texts(mass.collect())),
         ("y", Cells::Numbers(y)),
     ];
-    let table = Table::from_cells("t", &columns.map(|(name, cells)| (name.into(), cells))).unwrap();
+    let table = Table::from_cells("t", columns.map(|(name, cells)| (name.into(), cells))).unwrap();
 
     let fit = Scenario::new(table.clone())
         .hidden(&[])

@@ -145,3 +145,21 @@ fn the_round_levels_of_a_designed_experiment_take_fractions() {
     assert_first(&sandbox.ok("optimise run --maximise y"), &[("ph", 7.4), ("hours", 1.7)]);
     assert_eq!(column(&sandbox.ok("optimise run --maximise y --whole ph"), "ph")[0], "7");
 }
+
+#[test]
+fn suggestions_close_in_on_a_minimum() {
+    let sandbox = Sandbox::new();
+    let bowl = |a: f64, b: f64| (a - 0.3).powi(2) + (2.0 * (b - 0.6)).sin().powi(2);
+    let line = |a, b| format!("{a},{b},{}", bowl(a, b));
+    let mut dice = Dice::new(1);
+    let mut tried = table("a,b,y", 10, |_| line(dice.uniform(), dice.uniform()));
+    for round in 0..4 {
+        sandbox.write("t.csv", &tried);
+        sandbox.ok(&format!("train t.csv --target y --split none --epochs 20 --out run{round}"));
+        let next = sandbox.ok(&format!("optimise run{round} --minimise y --suggest 3"));
+        for (a, b) in numbers(&next, "a").into_iter().zip(numbers(&next, "b")) {
+            tried += &(line(a, b) + "\n");
+        }
+    }
+    assert!(numbers(&tried, "y").iter().any(|&y| y < 1e-4), "{tried}");
+}

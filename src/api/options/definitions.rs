@@ -394,6 +394,10 @@ pub static SEARCH: OptionGroup = OptionGroup { heading: "Search", definitions: &
              adam, adam-coarse, adam-fine or adam-sparse",
         )
         .does(|draft, given| given.set_all(&mut draft.method.recipes)),
+    switch("distil")
+        .also_called("distill")
+        .help("End in one small net that has learnt the blend's answers")
+        .does(|draft, given| given.switch(&mut draft.method.distil)),
     value("init", "RUN")
         .help("Continue an earlier blend: train its recipes on this data, with its columns")
         .excluding("recipes")

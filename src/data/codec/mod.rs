@@ -23,7 +23,6 @@ pub mod records;
 mod stored;
 mod targets;
 mod training_values;
-mod weighing;
 
 use std::collections::BTreeMap;
 
@@ -33,10 +32,9 @@ pub use self::class_rule::ClassRule;
 pub use self::columns::{Category, Classes, Input, Output, Quantity};
 pub use self::pca::Projection;
 pub use self::stored::StoredCodec;
-pub use self::weighing::Weighing;
 use super::cell::is_placeholder;
 use super::stage::Stage;
-use super::{Aim, CalendarPart, DataError, Layout, ReadOptions, Series, Stamps, Task};
+use super::{Aim, CalendarPart, DataError, Layout, ReadOptions, Series, Stamps, Task, Weighing};
 use crate::math::system::Tap;
 
 /// The encoding of a table's rows for a net, and the decoding of its outputs.

@@ -10,7 +10,7 @@ use super::encode::MatchedTable;
 use crate::data::cell::measure::detection_limit;
 use crate::data::error::{few, quoted};
 use crate::data::stage::{Affine, Linked, Real, Stage, Transform, Turn};
-use crate::data::{Codec, Note, Output, Quantity};
+use crate::data::{Codec, DataError, Note, Output, Quantity, Table};
 use crate::math::net::{CellRules, Known, Link};
 use crate::text::counted;
 
@@ -161,5 +161,18 @@ impl MatchedTable<'_> {
             "The fit takes each for a value somewhere beyond it, and the errors pass over it";
         (!phrases.is_empty())
             .then(|| Note::info(format!("The target {}. {effect}.", few(&phrases))))
+    }
+}
+
+impl Codec {
+    /// The weights of some `rows`, if it was trained with weights and the table has them too.
+    pub fn row_weights(
+        &self,
+        table: &Table,
+        rows: &[usize],
+    ) -> Result<Option<Vec<f64>>, DataError> {
+        let Some(weighing) = &self.weighing else { return Ok(None) };
+        let column = self.layout.matched(table, &self.optional_names())?.get(weighing.column());
+        column.map(|column| weighing.read(table, column, rows)).transpose()
     }
 }

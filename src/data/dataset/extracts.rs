@@ -63,7 +63,7 @@ impl Schema {
         let Role::LeftOut(reason) = self.columns[at].role else { return Kept::Cells };
         match reason {
             _ if tells_time => Kept::Cells,
-            Reason::Split | Reason::Weights | Reason::Clock => Kept::Cells,
+            Reason::Split | Reason::Weights | Reason::Clock | Reason::Idle => Kept::Cells,
             Reason::Group | Reason::Record => Kept::Groups,
             Reason::NotNamed | Reason::Sibling | Reason::MostlyEmpty
                 if purpose == CopyFor::Tries && is_measured() =>

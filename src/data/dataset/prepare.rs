@@ -15,9 +15,15 @@ use crate::data::evidence::Evidence;
 use crate::data::schema::{Reason, Role, Schema};
 use crate::data::series::{TimeOrder, Timing};
 use crate::data::{
-    ClassRule, Codec, DataError, DataReport, DataSpec, Dataset, Note, Part, Projection, Sampling,
-    Scale, SplitBy, Tables, Task,
+    ClassRule, Classes, Codec, DataError, DataReport, DataSpec, Dataset, Note, Part, Projection,
+    Sampling, Scale, SplitBy, Tables, Task,
 };
+use crate::math::screening::few_that_matter;
+use crate::math::stats::evenly;
+
+/// Among fewer inputs than this, a net finds those that matter by itself.
+const FEWEST_TO_SCREEN: usize = 40;
+const MOST_SCREENED_ROWS: usize = 5000;
 
 impl Dataset {
     /// Makes the dataset that a spec describes. The same arguments always give the same dataset.
@@ -92,6 +98,8 @@ impl Dataset {
         let label_effects =
             &fit_label_effects(Evidence { table, schema: &schema, rows: &train }, &unit_of)?;
         let fitter = CodecFitter { table, spec: &spec, rows: &seen, label_effects, step };
+        let idle = idle_inputs(&fitter, &schema, classes.clone(), &unit_of)?;
+        schema.assign(&idle, Role::LeftOut(Reason::Idle));
         let mut codec = fitter.fit(&mut schema, classes, &mut notes)?;
         // Binding would repeat the timeline's notes, so its own are dropped.
         if let Some(keep) = spec.pca {
@@ -192,6 +200,32 @@ impl Dataset {
             fingerprint_in_format_1,
         })
     }
+}
+
+/// The inputs of a wide table that the training rows show no use for, if few others explain the
+/// targets. Those that the user named are never among them.
+fn idle_inputs(
+    fitter: &CodecFitter,
+    schema: &Schema,
+    classes: Option<Classes>,
+    unit_of: &[u32],
+) -> Result<Vec<usize>, DataError> {
+    let CodecFitter { table, spec, rows, .. } = *fitter;
+    let mut unnamed = schema.having(|role| role == Role::Input { named: false });
+    let is_plain = !spec.is_series() && spec.pca.is_none() && !schema.targets.is_empty();
+    if spec.screen != Some(true) || !is_plain || unnamed.len() < FEWEST_TO_SCREEN {
+        return Ok(Vec::new());
+    }
+    let codec = fitter.fit(&mut schema.clone(), classes, &mut Vec::new())?;
+    let sample = Vec::from_iter(evenly(rows.len(), MOST_SCREENED_ROWS).map(|at| rows[at]));
+    let part = Part::new(&codec.bind(table, &mut Vec::new())?, &sample, unit_of, None)?;
+    let Some(features) = few_that_matter(&part.inputs, &part.targets) else {
+        return Ok(Vec::new());
+    };
+    let sources = Vec::from_iter(codec.feature_taps().map(|tap| codec.inputs[tap.source].name()));
+    let is_useful = |name: &str| features.iter().any(|&feature| sources[feature] == name);
+    unnamed.retain(|&column| !is_useful(&table.columns[column].name));
+    Ok(unnamed)
 }
 
 /// Fills in the scales that the spec leaves open.

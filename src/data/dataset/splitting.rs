@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Sampling;
+use crate::data::SMALL_TABLE;
 use crate::data::codec::encode::too_short;
 use crate::data::error::{few, quoted};
 use crate::data::resample::{
@@ -64,8 +65,8 @@ impl RowOrder<'_> {
 }
 
 impl UsableRows<'_> {
-    /// Splits the rows, and fills in the split and the group of `spec`. Where the groups are few, it
-    /// makes the `sampling` one of folds.
+    /// Splits the rows, and fills in the split and the group of `spec`. Where the groups or the
+    /// rows are few, it makes the `sampling` one of folds.
     pub fn split(
         &self,
         spec: &mut DataSpec,
@@ -75,7 +76,9 @@ impl UsableRows<'_> {
         let units = self.units()?;
         let is_open = spec.split.is_none() && spec.has_test_share() && sampling.rows_met.is_none();
         let has_few_groups = (1..FEWEST_GROUPS_TO_TEST).contains(&units.group_count(self.rows));
-        if is_open && has_few_groups && spec.fold.is_none() {
+        let fits_all_rows = self.is_small(spec);
+        let needs_folds = fits_all_rows && spec.split.is_none() && !sampling.has_own_folds;
+        if (needs_folds || (is_open && has_few_groups)) && spec.fold.is_none() {
             sampling.is_cross_validated = true;
             sampling.pools_validation = true;
         }
@@ -108,9 +111,13 @@ impl UsableRows<'_> {
         let mut fold = Vec::new();
         if let Some(Fold { index, of, repeat }) = spec.fold {
             let seed = (!sampling.seed).wrapping_sub(repeat as u64);
+            let needs_no_stop = fits_all_rows && validation.is_empty();
             let pool = row_order.of(&[train, validation].concat(), seed);
             self.check_folds(&units.tie, &pool, of)?;
             Partition { fit: train, stop: validation, score: fold } = pool.scoring_fold(index, of);
+            if needs_no_stop {
+                train.append(&mut validation);
+            }
         }
         let mut pooled_lines = BTreeSet::new();
         if sampling.pools_validation {
@@ -156,12 +163,22 @@ impl UsableRows<'_> {
         })
     }
 
+    /// Whether the rows are too few to spare any, and the spec leaves it to that. A handful of
+    /// labelled rows is a truth table, of which no part can be left out at all.
+    fn is_small(&self, spec: &DataSpec) -> bool {
+        let is_truth_table = self.class_of.is_some() && self.rows.len() < FEWEST_TO_SPLIT;
+        spec.fit_all_rows == Some(true)
+            && SMALL_TABLE.contains(&self.rows.len())
+            && !spec.is_series()
+            && !is_truth_table
+    }
+
     /// The split to use: the one given, as it applies to this data, or else the default.
     fn resolve_split(&self, spec: &DataSpec, is_by_time: bool, is_cross_validated: bool) -> Split {
         let by_shares = if is_by_time { Split::Time } else { Split::Random };
         let mut split = match &spec.split {
             Some(given) => given.clone(),
-            None if is_cross_validated => by_shares(100.0, 0.0, 0.0),
+            None if is_cross_validated || self.is_small(spec) => by_shares(100.0, 0.0, 0.0),
             None if self.rows.len() < FEWEST_TO_SPLIT => Split::None,
             None if !spec.has_test_share() => by_shares(85.0, 15.0, 0.0),
             None => by_shares(70.0, 15.0, 15.0),

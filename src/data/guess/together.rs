@@ -30,7 +30,7 @@ const MOST_STRETCHES: usize = 60;
 const PROBES: usize = 32;
 const MOST_MISSES: usize = 10;
 /// Beyond a row's near copies there is no other row, up to this many times as far.
-const GAP: f64 = 2.5;
+const GAP: f64 = 2.0;
 
 /// The rows to be split, and what is known of their columns.
 pub struct Rows<'a> {
@@ -67,9 +67,12 @@ impl<'a> Rows<'a> {
         let is_dealt_at_random = matches!(spec.split, None | Some(Split::Random(..)));
         let is_measured = !matches!(spec.source, Source::Formula { .. }) && !spec.keep_constants;
         let may_look = is_dealt_at_random && is_measured && !self.targets.is_empty();
+        // Its copies would take their label with them, and leave nothing to answer them by.
+        let has_one_category = schema.inputs().len() == 1 && schema.numeric_inputs().is_empty();
         Ok(match (drifting, &spec.group) {
             (Some(chronology), _) if spec.split.is_none() => Together::Moment(chronology.clock),
             (_, Some(Group::None)) => Together::Nothing,
+            (None, None) if has_one_category => Together::Nothing,
             (None, None) if may_look && self.rows.len() >= FEWEST_ROWS => {
                 let clusters = self.cluster_radius().map(Together::Clusters);
                 clusters

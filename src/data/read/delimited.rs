@@ -15,6 +15,20 @@ pub enum Separator {
     Spaces,
 }
 
+/// How a text's lines split into cells.
+#[derive(Clone, Copy)]
+pub struct TextDialect {
+    pub separator: Separator,
+    /// The number of cells in a row.
+    pub width: usize,
+}
+
+impl TextDialect {
+    pub fn records(self, lines: Lines<'_>) -> impl Iterator<Item = TextRow> {
+        lines.records(self.separator, Some(self.width))
+    }
+}
+
 const NAMED: [(&str, Separator); 5] = [
     ("tab", Separator::Byte(b'\t')),
     ("semicolon", Separator::Byte(b';')),

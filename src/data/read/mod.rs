@@ -66,7 +66,9 @@ impl Table {
         token.turn_to(Activity::Reading);
         match source {
             Source::Files(paths) => several::read(paths, options, token),
-            Source::File(path) if path.is_dir() => several::read(&[path.clone()], options, token),
+            Source::File(path) if path.is_dir() => {
+                several::read(std::slice::from_ref(path), options, token)
+            }
             Source::File(path) => read_file(path, options, token),
             Source::Formula { y, from, to, step, noise } => {
                 let text = format!("{y} {from} {to} {step}");

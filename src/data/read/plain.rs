@@ -9,10 +9,9 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::delimited::{Lines, Separator};
+use super::delimited::{Lines, Separator, TextDialect};
 use super::filling::Filling;
 use super::record::TextRow;
-use super::text::TextDialect;
 use crate::cancel::CancelToken;
 use crate::data::cell::look::trim;
 use crate::data::{DataError, limits};

@@ -13,12 +13,13 @@ use flate2::bufread::MultiGzDecoder;
 
 use super::body::Body;
 use super::delimited::Lines;
+use super::delimited::TextDialect;
 use super::format::{self, FileFormat};
 use super::plain::{self, RowJudge};
 use super::record::sample;
 use super::several::{self, Sequence};
 use super::tabulate::TableStart;
-use super::text::{self, PendingText, TextDialect};
+use super::text::{self, PendingText};
 use super::{io_error, open_file, parquet};
 use crate::cancel::CancelToken;
 use crate::data::{DataError, Note, ReadOptions, Table, limits};

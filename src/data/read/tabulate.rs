@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::body::Body;
 use super::decimal::choose_decimal;
-use super::delimited::{Lines, Separator};
+use super::delimited::{Lines, Separator, TextDialect};
 use super::filling::Filling;
 use super::header::{TableHead, find_top};
 use super::heading::name_columns;
@@ -15,7 +15,6 @@ use super::pattern::Pattern;
 use super::plain::{self, RowJudge};
 use super::record::{TextRow, cells_with_lines, sample, usual_width};
 use super::summary::drop_summaries;
-use super::text::TextDialect;
 use super::vocabulary::Vocabulary;
 use crate::cancel::CancelToken;
 use crate::data::cell::look::Markers;

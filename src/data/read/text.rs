@@ -2,9 +2,9 @@
 
 use encoding_rs::{Decoder, Encoding, UTF_8};
 
-use super::delimited::{Lines, Separator};
+use super::delimited::{Lines, Separator, TextDialect};
 use super::format;
-use super::record::{TextRow, sample};
+use super::record::sample;
 use super::tabulate::{RecordSource, tabulate};
 use crate::cancel::CancelToken;
 use crate::data::error::at_line;
@@ -88,14 +88,6 @@ pub fn below_skipped<'a>(text: &'a str, options: &ReadOptions) -> Lines<'a> {
     lines
 }
 
-/// How a text's lines split into cells.
-#[derive(Clone, Copy)]
-pub struct TextDialect {
-    pub separator: Separator,
-    /// The number of cells in a row.
-    pub width: usize,
-}
-
 impl TextDialect {
     pub fn of(text: &str, options: &ReadOptions) -> Result<Self, DataError> {
         if let Some(&Dialect::Text { delimiter, width }) = options.known_dialect() {
@@ -104,10 +96,6 @@ impl TextDialect {
         let given = options.delimiter.as_deref().map(Separator::parse).transpose()?;
         let (separator, width) = below_skipped(text, options).dialect(given, &options.markers());
         Ok(Self { separator, width })
-    }
-
-    pub fn records(self, lines: Lines<'_>) -> impl Iterator<Item = TextRow> {
-        lines.records(self.separator, Some(self.width))
     }
 
     pub fn source(self, name: &str, last_line: usize) -> RecordSource<'_> {

@@ -16,5 +16,5 @@ pub use self::chronology::Chronology;
 pub use self::held_out::{HeldOut, SplitBy};
 pub use self::near_copies::Points;
 pub use self::resampling::{Partition, Resampling};
-pub use self::split::{FEWEST_TO_SPLIT, Fold, Split};
+pub use self::split::{FEWEST_TO_SPLIT, Fold, SMALL_TABLE, Split};
 pub use self::units::{FEWEST_COMBINATIONS, FEWEST_GROUPS, Group, Tie, Units};

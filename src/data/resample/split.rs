@@ -43,6 +43,8 @@ pub enum Split {
 
 /// With fewer rows, the default is to hold none out.
 pub const FEWEST_TO_SPLIT: usize = 20;
+/// A table of so many rows needs them all to fit, and has enough to cross-validate.
+pub const SMALL_TABLE: std::ops::Range<usize> = 10..60;
 
 /// One fold of a cross-validation over the rows that are not test rows. `index` and `repeat` count
 /// from 0.

@@ -202,7 +202,7 @@ impl TimeOrder {
             return Err(DataError::content(
                 table.name(),
                 problem,
-                &format!("resample the rows to steps of {trained}"),
+                format!("resample the rows to steps of {trained}"),
             ));
         }
         Ok(Some(Note::warning(format!("{problem}. Its lags and seasons count rows, not time."))))

@@ -100,6 +100,12 @@ pub struct DataSpec {
     pub split: Option<Split>,
     #[serde(default, with = "bare_option", skip_serializing_if = "Option::is_none")]
     pub group: Option<Group>,
+    /// Whether a small table that has no `split` gives up no rows to stop on, nor to test.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fit_all_rows: Option<bool>,
+    /// Whether a wide table keeps only the few inputs that matter, if few do.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub screen: Option<bool>,
     /// Makes this the data of one fold of a cross-validation.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fold: Option<Fold>,
@@ -198,6 +204,8 @@ impl DataSpec {
             refit: None,
             split: None,
             group: None,
+            fit_all_rows: None,
+            screen: None,
             fold: None,
             target_transform: None,
             outliers: None,

@@ -13,6 +13,7 @@ fn table(header: &str) -> String {
             "colour" | "class" => ["red", "green", "blue"][row % 3].into(),
             "kids" => ["0", "1", "2", "3+"][row % 4].into(),
             "same" => "7".into(),
+            "level" => (50.0 + noise(row, column)).to_string(),
             "void" => String::new(),
             "rare" if row % 5 > 0 => String::new(),
             _ => noise(row, column).to_string(),
@@ -122,7 +123,7 @@ fn what_could_mislead_is_pointed_out() {
     for (text, expected) in cases {
         assert_noted(&prepare(&text, "").report.notes, expected);
     }
-    assert_eq!(prepare(&table("a,colour,b"), "").report.notes, []);
+    assert_eq!(prepare(&table("a,colour,level"), "").report.notes, []);
 }
 
 #[test]

@@ -92,12 +92,15 @@ fn assert_sound(data: &Dataset, tables: &Tables, other: Option<&Table>) {
     let stored = ron_options().to_string(&StoredCodec::from(codec.clone())).unwrap();
     assert_eq!(&Codec::from(from_ron::<StoredCodec>(&stored)), codec);
     let again = Dataset::prepare(tables, &data.spec, 1).unwrap();
-    assert_eq!((&again.codec, again.parts(), &again.spec), (codec, data.parts(), &data.spec));
+    assert_eq!((&again.codec, &again.spec), (codec, &data.spec));
+    // As text, in which a gap's NaN equals itself.
+    assert_eq!(format!("{:?}", again.parts()), format!("{:?}", data.parts()));
     assert_eq!(codec.feature_names().len(), codec.feature_count());
 
     for part in data.parts() {
         assert_eq!(part.inputs.shape(), (part.rows(), codec.feature_count()));
-        assert!([&part.inputs, &part.targets, &part.actual].iter().all(|m| m.is_all_finite()));
+        assert!(part.inputs.is_all_finite() && part.targets.is_all_finite());
+        assert!(part.actual.is_all_finite() || part.cells.is_some());
         assert_eq!(part.history.is_some(), codec.series.is_some());
     }
     // Predicting from the training file must see the very features that training saw.

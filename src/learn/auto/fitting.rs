@@ -124,6 +124,11 @@ impl<'a, T> EarlyStopping<'a, T> {
         total / in_second_half.len() as f64
     }
 
+    /// The least summed loss so far.
+    pub fn lowest(&self) -> f64 {
+        self.lowest
+    }
+
     /// The epochs since either half did better than before.
     pub fn fails(&self) -> Fails {
         self.fails

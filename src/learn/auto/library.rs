@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::selection::{HeldOutAnswers, share_of};
 use crate::data::Dataset;
 use crate::learn::network::blend::{Blend, Component, Member};
-use crate::math::linalg::select_rows;
+use crate::math::linalg::{select_rows, stacked};
 use crate::math::net::Loss;
 use crate::stored::{FileError, read_binary, write_binary};
 
@@ -46,6 +46,10 @@ pub struct Candidate {
     pub answers: Mat<f64>,
 }
 
+impl Candidate {
+    const STUDENT: &str = "distilled";
+}
+
 impl Library {
     /// Its name in a run's folder.
     pub const FILE_NAME: &str = "library.bin";
@@ -58,6 +62,25 @@ impl Library {
 
     pub fn save(&self, path: &Path) -> Result<(), FileError> {
         write_binary(path, if self.has_mixed_centres { VERSION } else { VERSION_WITH_ROWS }, self)
+    }
+
+    /// The candidate that has learnt the answers of a blend of the others, and alone is picked.
+    pub fn student(&self) -> Option<&Candidate> {
+        self.candidates.last().filter(|last| last.recipe == Candidate::STUDENT)
+    }
+
+    /// Makes a student the only pick. It has `answers` for the first few folds, and the others go.
+    pub fn with_student(mut self, student: Member, answers: &[Mat<f64>]) -> Self {
+        self.folds.truncate(answers.len());
+        let answers = stacked(&Vec::from_iter(answers));
+        for candidate in &mut self.candidates {
+            candidate.members = Arc::default();
+            candidate.answers.truncate(answers.nrows(), answers.ncols());
+        }
+        self.picks = vec![self.candidates.len()];
+        let members = [(1.0, student)].into();
+        self.candidates.push(Candidate { recipe: Candidate::STUDENT.into(), members, answers });
+        self
     }
 
     /// The blend of its picks.
@@ -85,13 +108,13 @@ impl Library {
     /// For each fold, the raw outputs on its rows of a blend that those rows had no say in: neither
     /// in its members' weights, nor in their epochs, nor in their shares.
     pub fn out_of_fold(&self, data: &Dataset) -> Vec<Mat<f64>> {
+        if self.student().is_some() {
+            return self.answers_of(self.picks[0]);
+        }
         let by_recipe = self.candidates.iter().map(|candidate| candidate.answers.clone());
         let answers = HeldOutAnswers::new(data, &self.folds.concat(), by_recipe.collect());
-        let all = 0..answers.targets.nrows();
         let of_fold = |own: Vec<usize>| {
-            let span = own[0]..own[0] + own.len();
-            let others: Vec<usize> = all.clone().filter(|row| !span.contains(row)).collect();
-            answers.at(&others).select().mix(&answers.at(&own).by_recipe)
+            answers.select_without(own[0]..own[0] + own.len()).mix(&answers.at(&own).by_recipe)
         };
         self.places_by_fold().map(of_fold).collect()
     }

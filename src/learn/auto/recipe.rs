@@ -2,7 +2,7 @@
 //! effort alone, never from the clock, so a seed gives the same members on any number of cores.
 //!
 //! `radial` is tried on up to 8,000 rows and `radial-peaked` on 20,000; at most half that many are
-//! fitted, with up to 2,400 or 6,000 units. `small-deep`, the radial and the Adam nets see skewed
+//! fitted, with two units for every five rows, or up to 900 if that is more. `small-deep`, the radial and the Adam nets see skewed
 //! inputs through a logarithm, and the Adam nets take fewer epochs past about 4,000 rows.
 
 use std::fmt;
@@ -11,6 +11,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::fitting::{Fitted, Fitting};
+use super::process::KernelSearch;
 use super::{minibatch, polynomial, radial, small};
 use crate::cancel::Cancelled;
 use crate::data::Dataset;
@@ -111,6 +112,11 @@ impl Recipe {
         self.family(size).is_some()
     }
 
+    /// Whether it is tried without being named. Beside the nets with encodings, `adam` adds nothing.
+    pub fn is_usual(self, size: TableSize) -> bool {
+        self != Self::Adam || !Self::AdamCoarse.suits(size)
+    }
+
     /// Whether it takes longer than all the cheap recipes together.
     pub fn is_costly(self, size: TableSize) -> bool {
         self == Self::RadialPeaked && size.rows > COSTLY_RADIAL_ROWS
@@ -166,14 +172,14 @@ impl Recipe {
             Self::Radial | Self::RadialPeaked if size.has_cell_rules => None,
             Self::Radial => size.radial(Profile::Gaussian, 5.0).map(Family::Radial),
             Self::RadialPeaked => size.radial(Profile::Peaked, 1.0).map(Family::Radial),
-            Self::Adam => adam(Adam { dropout: 0.1, scale_rate: 1.0, ..size.adam(100.0) }),
+            Self::Adam => adam(Adam { dropout: 0.1, scale_rate: 1.0, ..size.adam(60.0) }),
             Self::AdamCoarse => {
-                adam(Adam { bins: 12, dropout: 0.05, sparsity: 0.01, ..size.adam(150.0) })
+                adam(Adam { bins: 12, dropout: 0.05, sparsity: 0.01, ..size.adam(90.0) })
             }
-            Self::AdamFine => adam(Adam { bins: 32, sparsity: 0.02, ..size.adam(200.0) }),
+            Self::AdamFine => adam(Adam { bins: 32, sparsity: 0.02, ..size.adam(120.0) }),
             Self::AdamSparse => {
                 let bins = if size.inputs <= MOST_ENCODED_COLUMNS { 32 } else { 0 };
-                adam(Adam { bins, dropout: 0.15, decay: 0.01, sparsity: 0.15, ..size.adam(100.0) })
+                adam(Adam { bins, dropout: 0.15, decay: 0.01, sparsity: 0.15, ..size.adam(60.0) })
             }
         }
     }
@@ -210,7 +216,7 @@ impl TableSize {
 
     /// Roughly the processor seconds of all the recipes on all the folds.
     pub fn seconds(self) -> f64 {
-        12.0 * self.effort * self.relative_work().powf(0.4)
+        4.0 * self.effort * self.relative_work().powf(0.4)
     }
 
     /// Half of the effort goes into width, and half into epochs.
@@ -228,6 +234,8 @@ impl TableSize {
             decay: 0.0,
             sparsity: 0.0,
             scale_rate: 3.0,
+            warps: true,
+            least_gain: Some(0.01),
         }
     }
 
@@ -247,7 +255,7 @@ impl TableSize {
         let widest = (12.0 * self.effort.max(1.0).powf(0.25)) as usize;
         let mut forms = (2..=widest).rev().map(form);
         let hidden = forms.find(|hidden| work(hidden) < SMALL_EPOCH_WORK * self.effort.sqrt())?;
-        let epochs = (100.0 * self.effort.sqrt()).ceil() as u64;
+        let epochs = (60.0 * self.effort.sqrt()).ceil() as u64;
         Some(small::SmallNetSettings { warps: hidden.len() > 1, hidden, epochs })
     }
 
@@ -256,13 +264,9 @@ impl TableSize {
         // Smooth units gain little from crowding, and so are not worth the largest systems.
         let part = if profile == Profile::Gaussian { 0.4 } else { 1.0 };
         let most_rows = (part * MOST_RADIAL_ROWS * self.effort.min(1.0).cbrt()) as usize;
-        let steps = (50.0 * self.effort.sqrt()).clamp(10.0, 500.0) as i32;
-        (self.rows <= 2 * most_rows).then_some(radial::RadialSettings {
-            profile,
-            most_rows,
-            steps,
-            likeness,
-        })
+        let steps = (30.0 * self.effort.sqrt()).clamp(10.0, 500.0) as i32;
+        let search = KernelSearch { profile, steps, likeness };
+        (self.rows <= 2 * most_rows).then_some(radial::RadialSettings { search, most_rows })
     }
 }
 

@@ -9,6 +9,8 @@
 //! both chooses and scores: each half of a net's fold is answered with the epoch that the other
 //! half chose, and each fold with the shares that the other folds chose.
 
+use std::ops::Range;
+
 use faer::{Mat, MatRef};
 
 use crate::data::Dataset;
@@ -95,6 +97,12 @@ impl HeldOutAnswers {
         }
         selection.picks.truncate(best_count);
         selection
+    }
+
+    /// The same, by all the rows but those of one fold.
+    pub fn select_without(&self, fold: Range<usize>) -> Selection {
+        let others = (0..self.targets.nrows()).filter(|row| !fold.contains(row));
+        self.at(&Vec::from_iter(others)).select()
     }
 
     /// Fits each recipe's temperature, and makes all the picks that are allowed.

@@ -3,7 +3,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::data::{Dataset, FEWEST_TO_SPLIT, Note, Task};
+use crate::data::{Dataset, FEWEST_TO_SPLIT, Note, SMALL_TABLE, Task};
 use crate::learn::{AlgorithmChoice, Choices, Design, LearnError, loss_for};
 use crate::math::net::{Activation, CellRules, Loss, Shape, Start};
 use crate::math::optim::Info;
@@ -23,6 +23,10 @@ const SECOND_LAYER: usize = 12;
 const MANY_ROWS: usize = 20_000;
 /// The weight decay on the summed loss, for the algorithms that do not find their own.
 const DECAY: f64 = 0.3;
+/// A squared error below this share of the targets' variance is hardly ever left by a measurement.
+const NO_NOISE: f64 = 1e-4;
+/// The gradient falls with the error, and passes the usual limit at about five digits.
+const PRECISE_MIN_GRAD: f64 = 1e-9;
 const FEW_ROWS: usize = 20;
 /// From here on an epoch is of dozens of steps, and chance hardly moves the validation loss.
 const VERY_MANY_ROWS: usize = 1_000_000;
@@ -79,7 +83,8 @@ fn choose_layers(
     let may_grow = is_plain && algorithm.is_none_or(is_self_regularising);
     let hidden = design.hidden.get_or_insert_with(|| hidden_layers(data, may_grow));
     if design.activation.is_empty() && !hidden.is_empty() {
-        design.activation.push(Activation::Tansig);
+        let is_smooth = may_grow && is_small_experiment(data);
+        design.activation.push(if is_smooth { Activation::Silu } else { Activation::Tansig });
     }
     design.linear.get_or_insert(is_series && !hidden.is_empty());
     if design.output_activation.is_none() {
@@ -112,7 +117,10 @@ fn start_for(algorithm: &AlgorithmChoice, shape: &Shape, data: &Dataset) -> Star
     // But where rows count for little, or give only limits, nothing would straighten those bends.
     let has_limits = data.train.cells.as_ref().is_some_and(CellRules::has_limits);
     let is_even = data.codec.weighing.is_none() && !has_limits;
-    let has_few_inputs = algorithm.name() == "br" && shape.inputs() <= FEW_INPUTS && is_even;
+    let has_few_inputs = algorithm.name() == "br"
+        && shape.inputs() <= FEW_INPUTS
+        && is_even
+        && !is_small_experiment(data);
     let needs_spread = (has_few_inputs || is_trainbr(algorithm)) && !shape.has_linear();
     if needs_spread { Start::NguyenWidrow } else { Start::Glorot }
 }
@@ -166,6 +174,7 @@ fn hidden_layers(data: &Dataset, may_grow: bool) -> Vec<usize> {
     let affordable = (LAYER_WEIGHTS / (inputs + 1)).max(4).max(outputs);
     // Spare units lead it out of poor minima, and to the inputs that matter.
     let fewest = if data.train.rows() < FEW_ROWS { 4 } else { 8 };
+    let fewest = if is_small_experiment(data) { 2 * fewest } else { fewest };
     let first = hidden_units(data, fewest..=widest).min(affordable);
     let weights = (inputs + 1) * first + (first + 1 + outputs) * SECOND_LAYER + outputs;
     let is_deep = outputs < MANY_CLASSES
@@ -180,6 +189,14 @@ fn hidden_units(data: &Dataset, within: RangeInclusive<usize>) -> usize {
     let outputs = data.codec.output_count();
     let affordable = data.train.rows() * outputs / (2 * (inputs + outputs + 1));
     affordable.clamp(*within.start(), *within.end())
+}
+
+/// A few dozen measurements, which can show a gentle curve and no more.
+fn is_small_experiment(data: &Dataset) -> bool {
+    data.train.rows() < SMALL_TABLE.end
+        && data.validation.is_empty()
+        && data.codec.task() == Task::Regression
+        && !is_to_be_learnt_exactly(data)
 }
 
 /// A truth table or a handful of labelled rows, such as XOR, which any decay would take for noise.
@@ -237,8 +254,13 @@ fn algorithm_for(shape: &Shape, data: &Dataset) -> Result<Choices, LearnError> {
     };
     let mut algorithm = AlgorithmChoice::named(name)?;
     algorithm.set(setting, value)?;
+    let mut min_grad = None;
+    if name == "br" {
+        algorithm.set("precise_below", NO_NOISE)?;
+        min_grad = Some(PRECISE_MIN_GRAD);
+    }
     let reasons = vec![format!("{name}, as {reason}")];
-    Ok(Choices { reasons, patience, ..Choices::of(algorithm) })
+    Ok(Choices { reasons, patience, min_grad, ..Choices::of(algorithm) })
 }
 
 /// The most that an algorithm's weights × weights matrices may take.

@@ -43,6 +43,8 @@ const PRIOR_WEIGHTS: f64 = 0.5;
 const FLAT: f64 = 1.5;
 /// The first ridge, as a share of the loss, where a stronger one is not known to be safe.
 const WEAK: f64 = 1e-4;
+/// So few rows are easily taken for noise altogether, so their first ridge is weaker.
+const FEW_ROWS: usize = 60;
 
 /// The present estimate of each weight's decay.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -69,7 +71,9 @@ impl Evidence {
     pub fn start(at: &Point, objective: &dyn Objective) -> Self {
         let inputs = objective.weight_inputs().and_then(|inputs| inputs.into_iter().max()?);
         let bends = inputs.map(|last| (objective.rows() as f64).powf(1.0 / (last + 1) as f64));
-        let share = bends.map_or(WEAK, |bends| 2.0 * bends.powf(-2.5));
+        let caution =
+            if objective.rows() < FEW_ROWS && objective.is_squared_error() { 0.1 } else { 2.0 };
+        let share = bends.map_or(WEAK, |bends| caution * bends.powf(-2.5));
         let errors = objective.error_count() as f64;
         Self {
             ridges: vec![bounded(share * at.loss.min(1.0)); at.weights.len()],

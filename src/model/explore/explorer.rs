@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use faer::Mat;
 
 use super::ExploreError;
+use super::ratios::RatioRanges;
 use crate::data::{Dataset, Input, Task};
 use crate::math::stats::mean;
 use crate::model::export::Derivatives;
@@ -27,6 +28,7 @@ pub struct Explorer {
     pub rows: Vec<RealRow>,
     /// Points where the data lie: those rows, or else the centres that the model keeps.
     pub(super) known: Vec<InputPoint>,
+    ratios: RatioRanges,
     /// Made when a search first needs them.
     derivatives: OnceLock<Option<Derivatives>>,
 }
@@ -67,13 +69,15 @@ impl Explorer {
         };
         let rows = data.map(real_rows).unwrap_or_default();
         let mut known: Vec<InputPoint> = rows.iter().map(|row| row.point.clone()).collect();
+        let ratios =
+            RatioRanges::of(&known, (0..factors.len()).filter(|&at| factors[at].is_number()));
         if known.is_empty() {
             known = codec.points_of(uncertainty.familiarity.centres_as_features().as_ref());
         }
         if known.is_empty() {
             known.push(factors.iter().map(|factor| factor.low).collect());
         }
-        Ok(Self { model, factors, outputs, rows, known, derivatives: OnceLock::new() })
+        Ok(Self { model, factors, outputs, rows, known, ratios, derivatives: OnceLock::new() })
     }
 
     /// Whether the outputs are probabilities.
@@ -109,7 +113,7 @@ impl Explorer {
             intervals: (0..ends[0].ncols())
                 .map(|target| ends.each_ref().map(|all| all[(row, target)]))
                 .collect(),
-            novelty,
+            novelty: novelty.max(self.ratios.novelty(&points[row])),
         };
         novelty.into_iter().enumerate().map(answer).collect()
     }
@@ -129,12 +133,13 @@ impl Explorer {
             Derivatives::with_doubt(&self.model, source).ok()
         });
         let Some(derivatives) = derivatives else { return self.answers(near) };
-        let answer = |mut values: Vec<f64>| {
+        let answer = |(mut values, point): (Vec<f64>, &InputPoint)| {
             let novelty = values.pop().unwrap_or_default().max(0.0).sqrt();
+            let novelty = novelty.max(self.ratios.novelty(point));
             let ends = values.split_off(self.outputs.len());
             Answer { values, intervals: ends.as_chunks().0.into(), novelty }
         };
-        derivatives.along_tangents(point, near).into_iter().map(answer).collect()
+        derivatives.along_tangents(point, near).into_iter().zip(near).map(answer).collect()
     }
 
     /// For one point; many are quicker through [`Self::answers`].

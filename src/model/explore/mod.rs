@@ -2,8 +2,8 @@
 //!
 //! Start with [`Explorer`], which answers for points in the user's own units, with intervals and
 //! novelty. `profile` cuts traces and maps through a point. [`OptimiseOptions`] become an
-//! [`Optimisation`], of which `optima` finds the best points and the next experiments. Both come
-//! from `search`, which runs the local `solver` from many starts.
+//! [`Optimisation`], of which `optima` finds the best points and `suggestions` the next
+//! experiments. Both come from `search`, which runs the local `solver` from many starts.
 
 mod error;
 mod explorer;
@@ -11,8 +11,10 @@ mod optima;
 mod optimisation;
 mod options;
 mod profile;
+mod ratios;
 mod search;
 mod solver;
+mod suggestions;
 
 pub use self::error::ExploreError;
 pub use self::explorer::{Answer, Explorer, Factor, InputPoint, Nearness, RealRow};

@@ -85,6 +85,17 @@ impl Range {
     }
 }
 
+impl Sense {
+    /// How far a value falls short of what is wanted, in its own units. Less is better.
+    pub fn shortfall(self, value: f64) -> f64 {
+        match self {
+            Self::Least => value,
+            Self::Greatest => -value,
+            Self::Near(aim) => (value - aim).abs(),
+        }
+    }
+}
+
 impl Goal {
     /// The formula at a point.
     pub fn value(&self, point: &[f64], answer: &Answer) -> f64 {
@@ -93,12 +104,8 @@ impl Goal {
 
     /// Its cost by the prediction alone. Less is better.
     pub fn plain_cost(&self, point: &[f64], answer: &Answer) -> f64 {
-        let value = self.value(point, answer);
-        match self.sense {
-            Sense::Least => value,
-            Sense::Greatest => -value,
-            Sense::Near(aim) => (value - aim).powi(2),
-        }
+        let shortfall = self.sense.shortfall(self.value(point, answer));
+        if let Sense::Near(_) = self.sense { shortfall.powi(2) } else { shortfall }
     }
 
     /// Its cost at the worse end of each target's interval, so that a sure answer beats a doubtful

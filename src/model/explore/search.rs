@@ -1,4 +1,7 @@
 //! Local descents from many starts, over numbers, whole numbers and categories.
+//!
+//! The starts are promising ones among real and random points, and lie well apart. From each, the
+//! `solver` moves the numbers, and then whole numbers and labels move a step at a time.
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};

@@ -200,6 +200,9 @@ impl Format {
         let run = |program: &Program, levels: &[Vec<f64>]| function.free_run(program, levels);
         let rounding = extras.float32.then(|| program.turn_to_single(run));
         let rounding = rounding.transpose().map_err(|what| self.cannot_round(what))?;
+        let caution =
+            " That is from a trial run; in a model that rings, rounding can build up further.";
+        let rounding = rounding.map(|note| Note { text: note.text + caution, ..note });
         Ok((language.write_simulator(&program, &function, name).into(), rounding))
     }
 

@@ -18,7 +18,10 @@ const HARMLESS_SHARE: f64 = 1e-3;
 impl Program {
     /// Turns to single precision, gives each output its largest error, and tells of those. The
     /// error names what a float cannot hold. `run` answers some rows of inputs.
-    pub fn turn_to_single(&mut self, run: impl Fn(&Self, &[Vec<f64>]) -> Vec<Vec<f64>>) -> Result<Note, String> {
+    pub fn turn_to_single(
+        &mut self,
+        run: impl Fn(&Self, &[Vec<f64>]) -> Vec<Vec<f64>>,
+    ) -> Result<Note, String> {
         if let Some(input) = self.inputs.iter().find(|input| !input.fits_floats()) {
             return Err(format!("the values of `{}` in floats", printable(&input.name)));
         }

@@ -26,7 +26,11 @@ const DESIGNS: [(&str, &str, &str); 12] = [
     ),
     ("projected", r#"target: ["y"], pca: 3"#, "hidden: [3], linear: true"),
     ("logged", r#"target: ["tail"], target_transform: Log"#, "hidden: [3]"),
-    ("turning", r#"target: ["y"], as: {"a": Angle(700), "b": Log}"#, "hidden: [3], activation: [Silu]"),
+    (
+        "turning",
+        r#"target: ["y"], as: {"a": Angle(700), "b": Log}"#,
+        "hidden: [3], activation: [Silu]",
+    ),
     ("committee", r#"target: ["y"]"#, "hidden: [2], members: 3"),
     ("radial", r#"target: ["y"]"#, "kind: Rbf"),
     ("softmax", r#"target: ["grade"]"#, "hidden: [3]"),

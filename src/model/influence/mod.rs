@@ -20,12 +20,11 @@ use super::Model;
 use crate::data::{Category, Codec, Dataset, Input, Part, SplitId};
 use crate::math::linalg::select_rows;
 use crate::math::stats::evenly;
+use crate::model::uncertainty::MOST_FEATURES;
 
 const RUG_MARKS: usize = 100;
 /// Of many labels, only the commonest have a response.
 const LABELS_SHOWN: usize = 10;
-/// Every input costs a pass over all the others, so the work grows as the square of their number.
-pub(super) const MOST_FEATURES: usize = 256;
 
 /// What one input does in a model.
 #[derive(Clone, Debug, Serialize, Deserialize)]

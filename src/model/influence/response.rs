@@ -8,11 +8,12 @@ use faer::{Mat, MatRef};
 
 use super::{Variable, sample_rows};
 use crate::data::Category;
-use crate::math::stats::{evenly, mean, quantile, sorted};
+use crate::math::stats::{evenly, mean, sorted};
 use crate::model::{Level, Model, Predictions};
 
 const MOST_ROWS: usize = 1000;
 const MOST_STEPS: usize = 20;
+const FEW_LEVELS: usize = 10;
 const ROWS_IN_A_STEP: usize = 8;
 /// A normal error lies within this many deviations nine times in ten.
 const Z_90: f64 = 1.645;
@@ -47,16 +48,22 @@ pub enum ResponseLine {
 fn additive(model: &Model, prediction: Predictions) -> Mat<f64> {
     let Predictions { values, probabilities } = prediction;
     let targets = model.codec.quantities();
-    let scaled = |row, at: usize| targets[at].encode(targets[at].nearest(values[(row, at)], targets[at].mean));
+    let scaled = |row, at: usize| {
+        targets[at].encode(targets[at].nearest(values[(row, at)], targets[at].mean))
+    };
     probabilities.unwrap_or_else(|| Mat::from_fn(values.nrows(), values.ncols(), scaled))
 }
 
-/// The ends of steps that hold about as many values each. There is at least one step.
+/// The ends of steps that hold about as many values each, or of few levels those levels. Every end
+/// is one of the values, so that no step is empty. There is at least one step.
 fn step_edges(values: &[f64]) -> Vec<f64> {
     let rising = sorted(values.iter().copied());
     let steps = (values.len() / ROWS_IN_A_STEP).clamp(4, MOST_STEPS);
-    let mut edges: Vec<f64> =
-        (0..=steps).map(|step| quantile(&rising, step as f64 / steps as f64)).collect();
+    let mut edges = rising.clone();
+    edges.dedup();
+    if edges.len() > FEW_LEVELS {
+        edges = (0..=steps).map(|step| rising[step * (rising.len() - 1) / steps]).collect();
+    }
     edges.dedup_by(|a, b| *a - *b <= 1e-9 * (rising[rising.len() - 1] - rising[0]));
     if let [only] = edges[..] {
         edges.push(only);
@@ -207,7 +214,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn steps_end_at_quantiles_and_a_constant_has_one() {
+    fn steps_end_at_quantiles_or_levels_and_a_constant_has_one() {
+        assert_eq!(
+            step_edges(&Vec::from_iter((0..=20).map(f64::from))),
+            [0.0, 5.0, 10.0, 15.0, 20.0]
+        );
+        assert_eq!(step_edges(&[5.0, 5.0, 5.0, 5.0, 5.0, 5.0, 7.0, 9.0]), [5.0, 7.0, 9.0]);
         assert_eq!(step_edges(&[4.0, 0.0, 1.0, 9.0, 16.0]), [0.0, 1.0, 4.0, 9.0, 16.0]);
         assert_eq!(step_edges(&[0.0, 0.0, 0.0, 0.0, 1.0]), [0.0, 1.0]);
         assert_eq!(step_edges(&[3.0; 5]), [3.0, 3.0]);

@@ -11,8 +11,9 @@ use crate::data::Dataset;
 use crate::math::linalg::{select_rows, to_rows};
 use crate::math::stats::{deviation, evenly, mean};
 use crate::model::Model;
-use crate::model::influence::MOST_FEATURES;
 
+/// For importance and SHAP values, in which every input costs a pass over all the others.
+pub const MOST_FEATURES: usize = 256;
 const ROWS: usize = 32;
 const MOST_COUNTED: usize = 2000;
 

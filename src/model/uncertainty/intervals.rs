@@ -9,8 +9,12 @@
 //! ```
 //!
 //! `noise` is a ridge fit of the errors' log size to the features, the predictions and their
-//! squares. `overshoot` is how far the prediction lies beyond every target that was trained on. q
-//! is the quantile of |error| / spread on rows that did not fit the weights. Each unit counts once
+//! squares. `novelty` and `radius` are those of `familiarity`, and `reach` is a share of the
+//! target's deviation. `overshoot` is how far the prediction lies beyond every target that was
+//! trained on, and `steepness` makes an overshoot of one deviation add twice the usual spread, so
+//! that a close fit is trusted further than a loose one.
+//!
+//! q is the quantile of |error| / spread on rows that did not fit the weights. Each unit counts once
 //! in it, and its rank allows for their number, so the level holds for a new row of a new unit
 //! however poor the model of the spread is.
 
@@ -202,7 +206,15 @@ impl Calibration {
         let sizes = error_sizes(codec, part, predicted, &centres);
         let noise = fit_noise(terms.clone(), &sizes, part, data);
         let log_noise = noise.predict(terms.as_ref());
-        let target = |at: usize| TargetCalibration::fit(at, log_noise.col_as_slice(at), centres.col_as_slice(at), part, data);
+        let target = |at: usize| {
+            TargetCalibration::fit(
+                at,
+                log_noise.col_as_slice(at),
+                centres.col_as_slice(at),
+                part,
+                data,
+            )
+        };
         let targets = (0..centres.ncols()).map(target).collect();
         Self { noise, uses_features, targets, radius, units: 0, has_groups: false }
     }

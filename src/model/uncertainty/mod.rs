@@ -21,6 +21,7 @@ use std::str::FromStr;
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
+pub(super) use self::background::MOST_FEATURES;
 pub use self::classes::{TooFewCases, check_sensitivity};
 pub use self::familiarity::{FAR, Familiarity};
 use self::histogram::InputHistogram;

@@ -43,6 +43,14 @@ impl Scenario {
         if let Some(path) = &self.network.init {
             StartingWeights::load(path)?.shape_data(&mut spec);
         }
+        // A stored scenario names its algorithm, and so keeps what was decided for it.
+        let is_left_to_defaults = self.network.kind == Kind::Mlp
+            && self.training.algorithm.is_none()
+            && self.network.init.is_none();
+        if is_left_to_defaults {
+            spec.screen.get_or_insert(true);
+            spec.fit_all_rows.get_or_insert(!self.network.is_committee());
+        }
         // A linear model is wanted for its straight lines, which clipping would bend.
         let is_linear = matches!(self.network.hidden.as_deref(), Some([] | [0]))
             || matches!(self.network.kind, Kind::Perceptron | Kind::Adaline);

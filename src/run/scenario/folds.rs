@@ -10,6 +10,9 @@ use crate::data::{Dataset, Fold};
 use crate::learn::notation;
 
 const MOST_FITS: usize = 5000;
+/// Where the data asks for folds, up to this many units are each one. More are dealt into the usual number.
+const MOST_LEFT_OUT_SINGLY: usize = 20;
+const USUAL_FOLDS: usize = 10;
 
 /// `5` or `Loo` in a scenario.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,9 +34,13 @@ impl CrossValidation {
     pub(super) fn new(training: &Training, data: &Dataset) -> Result<Option<Self>, ScenarioError> {
         let repeats = training.repeats.unwrap_or(1);
         let refuse = |problem, way_out| Err(ScenarioError::Folds { problem, way_out });
-        // Where the groups are few, the data itself asks for each to be held out in turn.
+        // Where the groups or the rows are few, the data itself asks for folds.
         let of_data = data.sampling.is_cross_validated && !data.sampling.has_own_folds;
-        let Some(asked) = training.folds.or(of_data.then_some(Folds::LeaveOneOut)) else {
+        let usual = || match data.resampling(0).most_folds() {
+            ..=MOST_LEFT_OUT_SINGLY if repeats == 1 => Folds::LeaveOneOut,
+            units => Folds::Count(USUAL_FOLDS.min(units)),
+        };
+        let Some(asked) = training.folds.or_else(|| of_data.then(usual)) else {
             return match training.repeats {
                 Some(_) => refuse("--repeats repeats a cross-validation", "add --folds K"),
                 None => Ok(None),

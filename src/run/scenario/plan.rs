@@ -56,10 +56,11 @@ impl Plan {
             design.follow_init(net, &data)?;
         }
         let library = design.library.as_deref().map(Library::load).transpose()?.map(Arc::new);
-        let Choices { algorithm, patience, reasons, notes } =
+        let Choices { algorithm, patience, min_grad, reasons, notes } =
             design.complete(scenario.training.algorithm.clone(), &data)?;
         let mut limits = Limits::new(&scenario.training, algorithm.info());
         limits.patience = scenario.training.patience.or(patience).unwrap_or(limits.patience);
+        limits.min_grad = scenario.training.min_grad.or(min_grad).unwrap_or(limits.min_grad);
         if design.effort.is_some() {
             // A search has no gradient.
             limits.min_grad = scenario.training.min_grad.unwrap_or(0.0);

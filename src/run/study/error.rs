@@ -45,6 +45,8 @@ pub enum StudyError {
     TooFewRows(usize),
     #[error("none of those recipes suits a table of this size; leave out --recipes")]
     NoRecipe,
+    #[error("no single net could learn the blend's answers; leave out --distil")]
+    NoStudent,
     #[error(
         "not even a linear fit could be made in {folder}; use fewer inputs or classes, and a new \
          --out"

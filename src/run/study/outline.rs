@@ -44,10 +44,11 @@ pub struct Method {
     pub folds: Option<usize>,
     pub strategy: Strategy,
     pub cases: Vec<Case>,
-    /// These three are for `auto`.
+    /// These four are for `auto`.
     pub effort: Option<f64>,
     pub time: Option<f64>,
     pub recipes: Vec<Recipe>,
+    pub distil: bool,
 }
 
 /// A problem of its own within a study, whose entries are ranked among themselves.

@@ -35,7 +35,7 @@ const FEWEST_UNITS: usize = 4;
 /// With fewer rows than this, a fold holds out a tenth of them and not a fifth.
 const FEW_ROWS: usize = 100;
 /// No recipe is dropped before it has answered this many rows.
-const ROWS_TO_JUDGE_BY: usize = 1500;
+const ROWS_TO_JUDGE_BY: usize = 1000;
 /// With more rows than this, the fold nets have seen enough, and final nets are not worth their
 /// time.
 const PLENTY_OF_ROWS: usize = 50_000;
@@ -63,6 +63,9 @@ pub struct Search {
     /// quadratic is undetermined, and a fold that lacked them would condemn the very model that the
     /// design was made for.
     pub always_fitted: Vec<usize>,
+    /// Whether it ends in one net that has learnt the blend's answers.
+    #[serde(default)]
+    pub distils: bool,
 }
 
 /// The jobs that may be done side by side.
@@ -106,8 +109,10 @@ impl Search {
             size.effort = (effort * seconds / size.seconds()).max(0.01);
         }
 
-        let is_wanted =
-            |recipe: &Recipe| method.recipes.is_empty() || method.recipes.contains(recipe);
+        let is_wanted = |recipe: &Recipe| match &method.recipes[..] {
+            [] => recipe.is_usual(size),
+            named => named.contains(recipe),
+        };
         let mut recipes =
             Vec::from_iter(Recipe::all().filter(|recipe| is_wanted(recipe) && recipe.suits(size)));
         if recipes.is_empty() {
@@ -135,9 +140,10 @@ impl Search {
             time,
             folds,
             always_fitted,
+            distils: method.distil,
             // Against the clock each recipe is finished before the next, so that some are whole.
             first_folds: if time.is_some() { folds } else { enough_folds },
-            final_nets: if has_finals { Self::MOST_FINALS } else { 0 },
+            final_nets: if has_finals { 2 } else { 0 },
         };
         if data.spec.sensitivity.is_some() {
             let answered = |slot| data.train.select(&search.rows(slot, data).1);

@@ -32,7 +32,7 @@ impl Conclusion {
     pub fn of(session: &Session, stop: Stop) -> Self {
         let mut model = session.model();
         let data = &session.present_plan().data;
-        let mut out_of_fold = out_of_fold(session, &model);
+        let mut out_of_fold = out_of_fold(session);
         model.calibrate(data, unmet_rows(session, &model, &out_of_fold));
         for fold in &mut out_of_fold {
             fold.model.raise_to_means(&model.codec);
@@ -90,10 +90,10 @@ fn tell_of_untried(untried: &[String], verdict: &mut Vec<Line>) {
     )));
 }
 
-fn out_of_fold(session: &Session, model: &Model) -> Vec<Answers> {
+fn out_of_fold(session: &Session) -> Vec<Answers> {
     let plan = session.plan();
-    match (&model.network, &plan.library) {
-        (Network::Blend(blend), Some(library)) => Answers::of_blend(blend, library, &plan.data),
+    match &plan.library {
+        Some(library) => Answers::of_blend(library, &plan.data),
         _ if session.fold().is_some() => Vec::new(),
         _ => session.progress().folds.iter().map(|fold| fold.answers()).collect(),
     }

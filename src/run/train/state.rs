@@ -7,7 +7,9 @@ use super::stability::Stability;
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, PerSplit};
 use crate::learn::network::blend::Blend;
-use crate::learn::{AlgorithmChoice, AnyLearner, Network, Steerable};
+use crate::learn::{AlgorithmChoice, AnyLearner, Learner, LossKind, Network, Steerable};
+use crate::math::linalg::centred;
+use crate::math::loss::log_loss;
 use crate::math::net::Net;
 use crate::math::optim::{Fails, MIN_GAIN, Outcome, SCHEDULE, Schedule, Scheduler, is_gain};
 use crate::run::protocol::{BestEpoch, Change, Row, Stop};
@@ -37,6 +39,36 @@ pub struct State {
     pub scheduler: Scheduler,
     #[serde(default)]
     pub stability: Stability,
+    /// While the best weights fit the training rows worse than a constant does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shortfall: Option<Shortfall>,
+}
+
+/// Two scaled losses on the training rows. A few validation rows can favour weights that have learnt
+/// nothing, and such weights give way to any that fit better.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Shortfall {
+    of_constant: f64,
+    of_best: f64,
+}
+
+impl Shortfall {
+    /// What is left of it once weights with this loss are the best.
+    fn at(self, of_best: f64) -> Option<Self> {
+        (of_best > self.of_constant).then_some(Self { of_best, ..self })
+    }
+
+    /// Of an untrained net.
+    fn of(learner: &AnyLearner, data: &Dataset) -> Option<Self> {
+        let of_best = learner.as_mlp()?.measures().scaled.train?;
+        let (deviations, means) = centred(&data.train.targets);
+        let of_constant = match learner.loss_kind() {
+            LossKind::CrossEntropy => means.iter().map(|&share| share * log_loss(share)).sum(),
+            _ => deviations.squared_norm_l2() / (deviations.nrows() * means.len()) as f64,
+        };
+        Self { of_constant, of_best }.at(of_best)
+    }
 }
 
 /// The best weights so far.
@@ -119,6 +151,7 @@ impl State {
             if learner.loss_kind().is_open_ended() { BLOW_UP * untrained } else { f64::MAX };
         let earlier = Vec::new();
         let state = Self {
+            shortfall: Shortfall::of(&learner, &plan.data),
             learner,
             algorithm,
             earlier,
@@ -164,12 +197,15 @@ impl State {
         let score = self.learner.measures().scaled.deciding().unwrap_or(f64::NAN);
         let validates = self.learner.measures().scaled.validation.is_some();
         let lowest = self.best.score;
-        if score < lowest || (!validates && self.learner.keeps_last()) {
+        let training = self.learner.measures().scaled.train.unwrap_or(f64::NAN);
+        let makes_up = self.shortfall.is_some_and(|shortfall| training < shortfall.of_best);
+        if score < lowest || makes_up || (!validates && self.learner.keeps_last()) {
             let best = Best::of(&self.learner, self.scaled_differs, self.epoch, place);
             if self.has_diverged() || !best.network.is_sound() {
                 return Ok(None);
             }
             self.best = best;
+            self.shortfall = self.shortfall.and_then(|shortfall| shortfall.at(training));
         }
         let min_gain = self.learner.get(&MIN_GAIN.name).unwrap_or(0.0);
         let has_gained = !validates || is_gain(score, lowest, min_gain);

@@ -1,5 +1,11 @@
 //! The manual is held to the program: its `console` blocks are run and print what they show, its
 //! `ron` blocks train, its links lead somewhere, and it has every command and flag.
+//!
+//! The `$` lines of a page run in order, and must succeed. Output that is shown below one is
+//! compared with its standard output and error together: words exactly, and numbers within 10% or
+//! 0.002. A line of `...` stands for any lines, and `...` at the end of a line for the rest of it.
+//! Processors round differently, so show only what stays the same under `NNTOP_SIMD=avx2`, and no
+//! seconds.
 
 mod output;
 mod page;

@@ -4,7 +4,8 @@ use super::models::{Case, cases};
 use super::{have, have_python, joined, shell};
 use crate::support::{Sandbox, numbers};
 
-pub const STRICT: &str = "-pedantic -Wall -Wextra -Wshadow -Wconversion -Wdouble-promotion -Werror -O2";
+pub const STRICT: &str =
+    "-pedantic -Wall -Wextra -Wshadow -Wconversion -Wdouble-promotion -Werror -O2";
 
 /// The error that an export's head states for each output that has one.
 pub fn stated_errors(c_file: &str) -> Vec<Option<f64>> {

@@ -75,8 +75,8 @@ fn a_step_function_in_floats_errs_as_it_states_and_checks_its_inputs() {
         return;
     }
     let sandbox = Sandbox::new();
-    sandbox.write("heater.csv", include_str!("../../../examples/heater-check.csv"));
-    sandbox.ok("train heater.csv --simulate --lags 2 --epochs 5 --out run");
+    sandbox.write("heater.csv", include_str!("../../../examples/heater.csv"));
+    sandbox.ok("train heater.csv --simulate --lags 2 --epochs 30 --out run");
     sandbox.ok("export run --out exact.c --name exact");
     sandbox.ok("export run --out net.c --float32");
     let main = r#"#include <math.h>

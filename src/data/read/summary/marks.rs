@@ -111,6 +111,7 @@ mod tests {
     fn a_label_is_odd_if_it_is_unlike_the_rest_of_its_column() {
         assert_eq!(last_mark("S1 S2 S3 S4 S5 blank"), RowMark::OddLabel);
         assert_eq!(last_mark("oak elm oak elm oak ash"), RowMark::OddLabel);
-        assert_eq!(last_mark("oak elm fir yew box ash"), RowMark::Label);
+        assert_eq!(last_mark("oak elm fir yew box ash"), RowMark::Name);
+        assert_eq!(last_mark("oak elm oak elm oak elm"), RowMark::Label);
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! The recipe follows RealMLP (Holzmüller, Grinsztajn and Steinwart, 2024): weights move in
 //! proportion to their starting size, each feature has a scale that learns fast, and the rate rises
-//! and falls four times, in ever longer cycles. One net uses one thread.
+//! and falls four times, in ever longer cycles. What is kept is a moving average of the weights.
+//! Muon in place of Adam took twice the time, and gained nothing on twelve tables. One net uses one thread.
 //!
 //! Start with [`fit`]. `network` has the passes, over each `layer` and the `encoder`; `kernel` has
 //! their arithmetic.
@@ -16,7 +17,7 @@ mod tests;
 
 use std::f32::consts::TAU;
 
-use faer::Mat;
+use faer::{Mat, MatRef};
 use pulp::{Simd, WithSimd};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
@@ -28,9 +29,12 @@ use crate::cancel::{CancelToken, Cancelled};
 use crate::learn::network::blend::Member;
 use crate::learn::network::feature_map::{FeatureMap, Warp};
 use crate::math::net::Rows;
+use crate::math::optim::is_gain;
 
 /// The learning rate at the top of a cycle.
 const RATE: f32 = 0.07;
+/// The share of all the epochs that the moving average spans.
+const AVERAGED_SHARE: f32 = 0.03;
 
 /// The size of a net, and how it is trained.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,20 +54,28 @@ pub struct MinibatchSettings {
     pub sparsity: f32,
     /// How many times as fast as the weights those scales learn.
     pub scale_rate: f32,
+    /// Whether skewed inputs are evened out first.
+    pub warps: bool,
+    /// Training ends with a cycle that has not lowered the held-out loss by this share.
+    pub least_gain: Option<f64>,
 }
 
 /// Trains a net; none if it cannot be trained.
 pub fn fit(settings: MinibatchSettings, mut fitting: Fitting) -> Result<Option<Fitted>, Cancelled> {
-    let warp = Warp::fit(fitting.fit.inputs);
-    let inputs = warp.apply(fitting.fit.inputs);
+    let warp = settings.warps.then(|| FeatureMap::Warp(Warp::fit(fitting.fit.inputs)));
+    let warped = |rows: MatRef<f64>| warp.as_ref().map_or(rows.to_owned(), |warp| warp.apply(rows));
+    let inputs = warped(fitting.fit.inputs);
     let rows = Rows { inputs: inputs.as_ref(), ..fitting.fit };
     let mut network = TrainingNet::new(settings, rows, fitting.loss, &mut fitting.rng);
     let examples = network.examples(rows);
-    let inputs = warp.apply(fitting.holdout.rows.inputs);
+    let inputs = warped(fitting.holdout.rows.inputs);
     let held_out = network.examples(Rows { inputs: inputs.as_ref(), ..fitting.holdout.rows });
 
     let mut order: Vec<usize> = (0..fitting.fit.inputs.nrows()).collect();
+    let mut average = network.snapshot();
     let mut stopping = EarlyStopping::new(fitting.holdout, fitting.loss);
+    let cycle_ends = [1, 3, 7].map(|fifteenths| (settings.epochs * fifteenths).div_ceil(15));
+    let mut lowest_before = f64::INFINITY;
     for number in 1..=fitting.last_epoch.unwrap_or(settings.epochs) {
         order.shuffle(&mut fitting.rng);
         let outputs = pulp::Arch::new().dispatch(Pass {
@@ -73,16 +85,24 @@ pub fn fit(settings: MinibatchSettings, mut fitting: Fitting) -> Result<Option<F
             examples: &examples,
             held_out: &held_out,
             order: &order,
+            average: &mut average,
             rng: &mut fitting.rng,
             token: fitting.token,
         });
         let Some(outputs) = fitting.token.unless_late(outputs)? else { break };
-        let loss = stopping.offer(number, outputs.as_ref(), || network.snapshot());
+        let loss = stopping.offer(number, outputs.as_ref(), || average.clone());
         (fitting.observe)(number, loss);
+        let least_gain = settings.least_gain.filter(|_| held_out.count > 0);
+        if let Some(least_gain) = least_gain.filter(|_| cycle_ends.contains(&number)) {
+            if !is_gain(stopping.lowest(), lowest_before, least_gain) {
+                break;
+            }
+            lowest_before = stopping.lowest();
+        }
     }
     let Some((epoch, snapshot, answers)) = stopping.finish() else { return Ok(None) };
     let Some((curves, net)) = network.export(&snapshot) else { return Ok(None) };
-    let mut maps = vec![FeatureMap::Warp(warp)];
+    let mut maps = Vec::from_iter(warp);
     if !curves.is_empty() {
         maps.push(FeatureMap::Curves(curves));
     }
@@ -98,6 +118,8 @@ struct Pass<'a> {
     examples: &'a Examples,
     held_out: &'a Examples,
     order: &'a [usize],
+    /// A moving average of the values, which is what answers, and what is kept.
+    average: &'a mut [Vec<f32>],
     rng: &'a mut Xoshiro256PlusPlus,
     token: &'a CancelToken,
 }
@@ -118,7 +140,12 @@ impl WithSimd for Pass<'_> {
             self.network.differentiate(simd, self.examples, batch, self.rng);
             self.network.update(RATE * cycle * Parameters::correction(step));
         }
-        Ok(self.network.predict(simd, self.held_out))
+        let span = (self.settings.epochs as f32 * AVERAGED_SHARE).clamp(1.0, self.number as f32);
+        self.network.pull(self.average, span.recip());
+        self.network.exchange(self.average);
+        let outputs = self.network.predict(simd, self.held_out);
+        self.network.exchange(self.average);
+        Ok(outputs)
     }
 }
 

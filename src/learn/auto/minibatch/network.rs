@@ -37,7 +37,7 @@ pub struct TrainingNet {
 
 /// Rows as the net reads them, one after another.
 pub struct Examples {
-    count: usize,
+    pub count: usize,
     inputs: Vec<f32>,
     places: Vec<KnotPosition>,
     targets: Vec<f32>,
@@ -240,6 +240,23 @@ impl TrainingNet {
         let layers =
             self.layers.iter_mut().flat_map(|layer| [&mut layer.weights, &mut layer.biases]);
         layers.chain([&mut self.scales, &mut self.encoder.rises])
+    }
+
+    /// Takes the values of a snapshot, and leaves its own there.
+    pub fn exchange(&mut self, snapshot: &mut [Vec<f32>]) {
+        for (parameters, values) in self.parameters().zip(snapshot) {
+            parameters.values.swap_with_slice(values);
+        }
+        self.encoder.sum_rises();
+    }
+
+    /// Moves the values of a snapshot this share of the way to its own.
+    pub fn pull(&mut self, snapshot: &mut [Vec<f32>], share: f32) {
+        for (parameters, values) in self.parameters().zip(snapshot) {
+            for (value, own) in values.iter_mut().zip(&*parameters.values) {
+                *value += share * (own - *value);
+            }
+        }
     }
 
     /// A copy of the values, which is cheap enough to take at every epoch.

@@ -18,6 +18,8 @@ const HYPER: MinibatchSettings = MinibatchSettings {
     decay: 0.0,
     sparsity: 0.0,
     scale_rate: 1.0,
+    warps: true,
+    least_gain: None,
 };
 
 /// Two graded columns and an indicator, and three classes.

@@ -21,7 +21,7 @@ use crate::math::optim::algorithm::{
 use crate::math::optim::cholesky::Workspace;
 use crate::math::optim::damping::{self, MU_DEC, MU_INC, MU_MAX, damping};
 use crate::math::optim::evidence::Evidence;
-use crate::math::optim::fast::Stepper;
+use crate::math::optim::fast::{PRECISE_BELOW, Stepper};
 use crate::math::optim::linear_system::LinearSystem;
 use crate::math::optim::objective::Penalty;
 use crate::math::optim::{Info, MIN_GAIN, Objective, Point};
@@ -106,7 +106,17 @@ impl Algorithm for Br {
         name: "br",
         aliases: &["trainbr", "bayesian"],
         about: "Bayesian regularisation: finds its own weight decay, and which inputs matter",
-        settings: &[MU, MU_DEC, MU_INC, MU_MAX, WARM_UP, RELEVANCE, MATLAB, MIN_GAIN],
+        settings: &[
+            MU,
+            MU_DEC,
+            MU_INC,
+            MU_MAX,
+            WARM_UP,
+            RELEVANCE,
+            MATLAB,
+            MIN_GAIN,
+            PRECISE_BELOW,
+        ],
         patience: 50,
         keeps_last: true,
         ..Info::GAUSS_NEWTON

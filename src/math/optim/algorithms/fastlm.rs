@@ -6,7 +6,7 @@ use crate::cancel::Cancelled;
 use crate::math::optim::Info;
 use crate::math::optim::algorithm::{Algorithm, CostedPoint, EpochContext, Move};
 use crate::math::optim::damping::{MU_MAX, damping};
-use crate::math::optim::fast::Stepper;
+use crate::math::optim::fast::{PRECISE_BELOW, Stepper};
 use crate::math::optim::objective::Penalty;
 use crate::math::optim::settings::{DECAY, MIN_GAIN};
 
@@ -22,7 +22,7 @@ impl Algorithm for FastLm {
         name: "fastlm",
         aliases: &[],
         about: "Levenberg-Marquardt on samples of the rows: the soonest to a given loss",
-        settings: &[damping(0.01), MU_MAX, MIN_GAIN, DECAY],
+        settings: &[damping(0.01), MU_MAX, MIN_GAIN, PRECISE_BELOW, DECAY],
         ..Info::GAUSS_NEWTON
     };
 

@@ -7,6 +7,7 @@ use crate::math::optim::{Objective, Work};
 /// Rows for each weight: in play at the start, and at the least for the curvature.
 const FIRST_ROWS: f64 = 4.0;
 const CURVATURE_ROWS: f64 = 3.0;
+const PRECISE_CURVATURE_ROWS: f64 = 12.0;
 /// Fewer rows than this save no time worth having.
 const FEWEST_ROWS: f64 = 500.0;
 /// The gradient's thin products run at about half the rate of those of JᵀJ.
@@ -26,16 +27,19 @@ pub struct RowBudget {
     pub errors: f64,
     weights: f64,
     work: Work,
+    /// Whether the loss is so low that the error of a small sample would undo a step.
+    pub is_precise: bool,
 }
 
 impl RowBudget {
     /// For all the rows of `objective`, and this many weights.
-    pub fn new(objective: &dyn Objective, weights: usize) -> Self {
+    pub fn new(objective: &dyn Objective, weights: usize, is_precise: bool) -> Self {
         Self {
             rows: objective.rows(),
             errors: objective.error_count() as f64,
             weights: weights as f64,
             work: objective.work(weights),
+            is_precise,
         }
     }
 
@@ -53,7 +57,8 @@ impl RowBudget {
     /// take a quarter of the time of a pass, in f32.
     pub fn curvature_rows(&self, in_play: usize) -> Option<usize> {
         let affordable = 0.25 * self.pass(in_play) / (self.work.gauss_newton / 2.0);
-        let rows = affordable.max(CURVATURE_ROWS * self.determining_rows()).max(FEWEST_ROWS);
+        let for_each_weight = if self.is_precise { PRECISE_CURVATURE_ROWS } else { CURVATURE_ROWS };
+        let rows = affordable.max(for_each_weight * self.determining_rows()).max(FEWEST_ROWS);
         (rows < 0.75 * in_play as f64).then_some(rows as usize)
     }
 
@@ -85,9 +90,15 @@ impl RowBudget {
         self.pass(in_play) + 8.0 * order as f64 * self.weights
     }
 
-    /// How many corrections a step may take: as many as cost what its system did.
+    /// How many corrections a step may take: as many as cost what its system did, or twice that.
     pub fn passes(&self, system: f64, correction: f64) -> usize {
-        (((system + SETUP) / correction) as usize).clamp(1, MOST_PASSES)
+        let allowance = if self.is_precise { 2.0 } else { 1.0 } * (system + SETUP);
+        ((allowance / correction) as usize).clamp(1, MOST_PASSES)
+    }
+
+    /// A correction is not worth a pass if it promises less than this share of what has been gained.
+    pub fn worthwhile_share(&self) -> f64 {
+        if self.is_precise { 0.02 } else { 0.1 }
     }
 
     /// The work that one epoch may spend on samples.

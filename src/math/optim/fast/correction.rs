@@ -21,8 +21,6 @@ use crate::math::optim::objective::Penalty;
 use crate::math::optim::{Objective, Point};
 use crate::math::vector::{add, dot, plus, scaled};
 
-/// A correction is not worth a pass if it promises less than this share of what has been gained.
-const WORTHWHILE: f64 = 0.1;
 /// A step that multiplies the cost by more than this is past correcting.
 const HOPELESS: f64 = 30.0;
 /// The share of a failed step that is tried before the system is factored again.
@@ -37,6 +35,8 @@ pub struct Attempt<'a> {
     pub shift: f64,
     /// N over all rows, for which the system stands.
     pub errors: f64,
+    /// The share of the gain so far that a further correction must promise.
+    pub worthwhile: f64,
 }
 
 /// A point of lower cost.
@@ -77,7 +77,7 @@ impl Attempt<'_> {
                 best = Some(tried);
             }
             let gained = start - lowest.min(previous);
-            if !goes_on || iterate.promise(self.errors) < WORTHWHILE * gained {
+            if !goes_on || iterate.promise(self.errors) < self.worthwhile * gained {
                 break;
             }
             step = mixer.mix(iterate.clone());

@@ -30,6 +30,7 @@ use super::objective::Penalty;
 use super::sample::{Sample, Sampler};
 use super::{Objective, Point, Rng};
 use crate::cancel::Cancelled;
+use crate::setting::{Setting, Step};
 
 /// What the rows in play are multiplied by.
 const GROWTH: usize = 3;
@@ -39,6 +40,16 @@ const STALLED: f64 = 0.25;
 const ATTEMPTS: i32 = 4;
 /// The shift, as a share of the mean curvature, below which f32 would blur the system.
 const SINGLE_FLOOR: f64 = 1e-6;
+
+/// At 0, as in runs that were stored before it, no step is precise.
+pub const PRECISE_BELOW: Setting = Setting::new(
+    "precise_below",
+    0.0,
+    [0.0, 1e6],
+    Step::Decade,
+    "Below this scaled squared error the data has no noise, and steps take more care",
+)
+.zero_means("off");
 
 /// What is kept from one epoch to the next.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -76,7 +87,9 @@ impl Stepper {
         penalty: &Penalty,
         epoch: &mut EpochContext,
     ) -> Result<(Move, Option<LinearSystem>), Cancelled> {
-        let budget = RowBudget::new(epoch.objective, from.weights.len());
+        let is_precise =
+            epoch.objective.is_squared_error() && from.loss < epoch.settings.of(&PRECISE_BELOW);
+        let budget = RowBudget::new(epoch.objective, from.weights.len(), is_precise);
         if self.in_play == 0 {
             self.resample(budget.first_rows(), &mut epoch.rng);
         }
@@ -174,7 +187,9 @@ impl Stepper {
             let shift = state.mu * curvature;
             if let Some(system) = &system.damped(ridge + shift, &mut self.workspace) {
                 let errors = budget.errors;
-                let attempt = Attempt { from: &state.point, system, penalty, shift, errors };
+                let worthwhile = budget.worthwhile_share();
+                let attempt =
+                    Attempt { from: &state.point, system, penalty, shift, errors, worthwhile };
                 let (found, passes) = attempt.run(in_play, most_passes)?;
                 state.spent += passes as f64 * correction;
                 success = found;
@@ -193,7 +208,8 @@ impl Stepper {
             }
         }
         // A failure may be one of f32, whose range is small too.
-        let is_blurred = !has_moved || state.mu + ridge / curvature < SINGLE_FLOOR;
+        let is_blurred =
+            !has_moved || state.budget.is_precise || state.mu + ridge / curvature < SINGLE_FLOOR;
         self.precision = if is_blurred { Precision::Double } else { Precision::Single };
         state.system = Some(system);
         Ok(has_moved)

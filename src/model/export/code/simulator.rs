@@ -74,12 +74,14 @@ impl TemplateNet {
     fn step(&self, memory: &[f64], state: &mut [f64], precision: Precision) {
         let mut values = Vec::from_iter(self.taps.iter().map(|&tap| memory[tap]).chain([1.0]));
         let tanh = Formula::X.through(Function::Tanh);
-        let sums = Vec::from_iter(self.hidden.iter().map(|unit| precision.add_dot(0.0, unit, &values)));
+        let sums =
+            Vec::from_iter(self.hidden.iter().map(|unit| precision.add_dot(0.0, unit, &values)));
         values.extend(sums.into_iter().map(|sum| precision.value(&tanh, &|_| sum)));
         let signals = &mut state[self.first..][..self.size];
         signals.rotate_right(self.output.len());
         for (at, weights) in self.output.iter().enumerate() {
-            signals[at] = precision.add_dot(0.0, weights, &values).max(self.lows[at]).min(self.highs[at]);
+            signals[at] =
+                precision.add_dot(0.0, weights, &values).max(self.lows[at]).min(self.highs[at]);
         }
     }
 }
@@ -123,7 +125,8 @@ impl<'a> StepFunction<'a> {
                 member.step(&memory, &mut state, program.precision);
             }
             let output = |(at, target): (usize, &Quantity)| {
-                let mut answers = Vec::from_iter(self.members.iter().map(|own| state[own.first + at]));
+                let mut answers =
+                    Vec::from_iter(self.members.iter().map(|own| state[own.first + at]));
                 let scaled = median(&mut answers);
                 program.precision.value(&target.decode(Formula::X), &|_| scaled)
             };

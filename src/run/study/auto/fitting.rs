@@ -13,7 +13,7 @@ use crate::learn::auto::{Fitted, Fitting, Holdout, TableSize};
 use crate::learn::{loss_for, nth_seed, rows_of};
 use crate::math::loss::probabilities;
 use crate::math::net::Loss;
-use crate::math::stats::{quantile, sorted};
+use crate::math::stats::{quantile, range, sorted};
 use crate::math::temperature::Temperature;
 use crate::model::Predictions;
 use crate::run::protocol::{LossCurve, Stop};
@@ -52,6 +52,21 @@ impl Study {
     }
 }
 
+/// Where a fold lacks a rare label, the label's indicator differs only in the blanks, which hold its
+/// mean. That trace would be scaled up into an input, and the label itself to hundreds of deviations.
+fn level_absent_labels(fold: &mut Mat<f64>, all: &Mat<f64>) {
+    const TRACE: f64 = 0.1;
+    for column in 0..all.ncols() {
+        let values = fold.col_as_slice_mut(column);
+        let (low, high) = range(values.iter().copied());
+        let (lowest, highest) = range(all.col(column).iter().copied());
+        let is_two_valued = || values.iter().all(|value| [low, high].contains(value));
+        if high - low < TRACE * (highest - lowest) && is_two_valued() {
+            values.fill(low);
+        }
+    }
+}
+
 impl Search {
     /// A final member trains for `last_epoch`, the median of the folds' best epochs.
     /// A recipe that fails gives no member.
@@ -66,7 +81,8 @@ impl Search {
         let began = Instant::now();
         let recipe = self.recipes[job.entries.start];
         let (fit, held_out) = self.rows(job.fold, data);
-        let fold = data.restricted(&Partition { fit, ..Partition::default() });
+        let mut fold = data.restricted(&Partition { fit, ..Partition::default() });
+        level_absent_labels(&mut fold.train.inputs, &data.train.inputs);
         let held_out = data.train.select(&held_out);
         let loss = loss_for(&data.codec);
         // The seed does not depend on which other recipes take part.

@@ -6,6 +6,8 @@
 //!
 //! Each job fits one member (`fitting`), and each round follows from the jobs before it (`rounds`).
 //! The members then go into a library, whose blend becomes an ordinary run in the study's folder.
+//! Under `--distil`, one net first takes the blend's place (`distilling`).
 
+mod distilling;
 mod fitting;
 mod rounds;

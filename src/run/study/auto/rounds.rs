@@ -1,7 +1,7 @@
 //! The jobs of each round, which follow from the members of the rounds before it, and the run that
 //! the last round ends in.
 //!
-//! Every recipe is tried on as many folds as hold out 1,500 rows. It goes on to the others if it
+//! Every recipe is tried on as many folds as hold out 1,000 rows. It goes on to the others if it
 //! has a share in the best blend so far, or is cheap and close to the best loss. Each chosen recipe
 //! is then fitted once or twice more, to all the rows; those fits and its folds' are its members.
 
@@ -24,7 +24,7 @@ use crate::run::train::{Exit, Mode};
 use crate::stored::{self, FileError, read_binary, write_binary};
 
 /// A cheap recipe with no share so far still goes on if its loss is within this factor of the best.
-const CLOSE: f64 = 1.05;
+const CLOSE: f64 = 1.02;
 
 /// The recipes that have a member on each of some folds, and what those answered.
 pub(super) struct FittedRecipes {
@@ -153,7 +153,10 @@ impl Study {
         token: &CancelToken,
     ) -> Result<(), StudyError> {
         if !self.folder.file(Folder::SCENARIO).exists() {
-            let library = self.library(search, data)?;
+            let mut library = self.library(search, data)?;
+            if search.distils {
+                library = self.distilled(library, search, data, token)?;
+            }
             library.save(&self.folder.file(Library::FILE_NAME))?;
             let mut scenario = self.manifest.scenario(0, 0);
             scenario.title = self.manifest.title.clone();

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::error::quoted;
 use crate::data::limits::LARGEST;
-use crate::data::{Codec, DataError, Table};
+use crate::data::{DataError, Table};
 
 /// The column that weighs the rows, by its name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,18 +62,5 @@ impl Weighing {
             Self::Sigma(_) => "give each row a standard deviation above 0",
         };
         DataError::content(&table.place(row), problem, way_out)
-    }
-}
-
-impl Codec {
-    /// The weights of some `rows`, if it was trained with weights and the table has them too.
-    pub fn row_weights(
-        &self,
-        table: &Table,
-        rows: &[usize],
-    ) -> Result<Option<Vec<f64>>, DataError> {
-        let Some(weighing) = &self.weighing else { return Ok(None) };
-        let column = self.layout.matched(table, &self.optional_names())?.get(weighing.column());
-        column.map(|column| weighing.read(table, column, rows)).transpose()
     }
 }
