@@ -173,8 +173,11 @@ fn hidden_layers(data: &Dataset, may_grow: bool) -> Vec<usize> {
     }
     let affordable = (LAYER_WEIGHTS / (inputs + 1)).max(4).max(outputs);
     // Spare units lead it out of poor minima, and to the inputs that matter.
-    let fewest = if data.train.rows() < FEW_ROWS { 4 } else { 8 };
-    let fewest = if is_small_experiment(data) { 2 * fewest } else { fewest };
+    let fewest = match data.train.rows() {
+        _ if is_small_experiment(data) => 6,
+        ..FEW_ROWS => 4,
+        _ => 8,
+    };
     let first = hidden_units(data, fewest..=widest).min(affordable);
     let weights = (inputs + 1) * first + (first + 1 + outputs) * SECOND_LAYER + outputs;
     let is_deep = outputs < MANY_CLASSES
