@@ -80,9 +80,18 @@ fn every_run_of_version_1_goes_on_from_its_checkpoint() {
 
 #[test]
 fn every_run_of_version_2_answers_as_it_did_and_goes_on_from_its_checkpoint() {
-    let sandbox = samples("v2");
+    assert_runs_answer_and_resume("v2", 16);
+}
+
+#[test]
+fn every_run_of_version_3_answers_as_it_did_and_goes_on_from_its_checkpoint() {
+    assert_runs_answer_and_resume("v3", 11);
+}
+
+fn assert_runs_answer_and_resume(version: &str, count: usize) {
+    let sandbox = samples(version);
     let runs = folders_in(&sandbox, "runs");
-    assert_eq!(runs.len(), 16);
+    assert_eq!(runs.len(), count);
     for run in runs {
         // Its first line is the command that printed the rest.
         let answers = sandbox.read(&format!("runs/{run}/answers.txt"));
@@ -100,15 +109,21 @@ fn every_run_of_version_2_answers_as_it_did_and_goes_on_from_its_checkpoint() {
 }
 
 #[test]
-fn a_search_of_version_2_goes_on_from_its_members() {
-    let sandbox = samples("v2");
+fn a_search_of_version_2_or_3_goes_on_from_its_members() {
+    // Members are fitted partly in f32, so on another processor they agree only to a few digits.
+    assert_search_resumes("v3", 0.01);
+    // Its other members now come from recipes that have changed.
+    assert_search_resumes("v2", 0.1);
+}
+
+fn assert_search_resumes(version: &str, tolerance: f64) {
+    let sandbox = samples(version);
     let first_trial = sandbox.read("search/trials/1.ron");
     let [resumed, whole] =
         ["search", "runs/blend"].map(|name| sandbox.json(&format!("auto {name}")));
     assert_eq!(sandbox.read("search/trials/1.ron"), first_trial);
     let rmse = |summary: &serde_json::Value| summary["metrics"]["folds"]["rmse"].as_f64().unwrap();
-    // Members are fitted partly in f32, so on another processor they agree only to a few digits.
-    assert!((rmse(&resumed) / rmse(&whole) - 1.0).abs() < 0.01);
+    assert!((rmse(&resumed) / rmse(&whole) - 1.0).abs() < tolerance, "{version}");
 }
 
 /// These files were misread when their runs were stored: a measurement was taken for a subject, a
@@ -138,11 +153,12 @@ fn a_run_of_version_2_keeps_what_was_guessed_of_its_file() {
         sandbox.ok(&format!("resume {killed} --pace 0"));
         assert_as_then(&killed);
         sandbox.ok(&format!("report {killed} --out report-killed-{name}"));
-        // The last bits are the same only on the kind of processor that made the sample.
+        // Its steps are this release's, but it must start from the same rows, columns and weights.
         sandbox.run(&format!("replay {killed} --out replayed-{name}"));
-        let losses = |run: &str| numbers(&sandbox.read(&format!("{run}/history.csv")), "train");
-        let [stored, replayed] = [&killed, &format!("replayed-{name}")].map(|run| losses(run));
-        assert!((0..3).all(|step| (stored[step] / replayed[step] - 1.0).abs() < 1e-4), "{name}");
+        let first_loss =
+            |run: &str| numbers(&sandbox.read(&format!("{run}/history.csv")), "train")[0];
+        let ratio = first_loss(&killed) / first_loss(&format!("replayed-{name}"));
+        assert!((ratio - 1.0).abs() < 1e-9, "{name}");
         assert_as_then(&format!("replayed-{name}"));
     }
 }

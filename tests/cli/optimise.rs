@@ -156,7 +156,8 @@ fn suggestions_close_in_on_a_minimum() {
     for round in 0..4 {
         sandbox.write("t.csv", &tried);
         sandbox.ok(&format!("train t.csv --target y --split none --epochs 20 --out run{round}"));
-        let next = sandbox.ok(&format!("optimise run{round} --minimise y --suggest 3"));
+        let flags = "--minimise y --suggest 3 --bound a=0..1 --bound b=0..1";
+        let next = sandbox.ok(&format!("optimise run{round} {flags}"));
         for (a, b) in numbers(&next, "a").into_iter().zip(numbers(&next, "b")) {
             tried += &(line(a, b) + "\n");
         }

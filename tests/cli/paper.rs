@@ -178,7 +178,9 @@ fn tables_and_figures_typeset_in_a_column_with_no_warning() {
     sandbox.write("t.csv", mixed_table());
     sandbox.ok("train t.csv --target grade --folds 3 --epochs 2 --out classes");
     sandbox.ok("compare t.csv --target mass --vary hidden=1..2 --epochs 2 --out study");
-    let mut body = String::from("\\noindent\\includegraphics{numbers/report/shap}\n");
+    // Its two panels are taller than this class's page.
+    let mut body =
+        String::from("\\noindent\\includegraphics[trim=0 250 0 0]{numbers/report/shap}\n");
     for run in ["numbers", "classes", "study"] {
         sandbox.ok(&format!("report {run} --width 80"));
         for table in shell(&sandbox, &format!("ls {run}/report/*.tex")).lines() {

@@ -180,7 +180,7 @@ pub static SCALING: OptionGroup = OptionGroup {
             .does(set_scale),
         value("target-scale", "SCALE")
             .help("Another scaling for the targets")
-            .only_for(Scope::Numbers)
+            .only_for(Scope::ScaledNumbers)
             .with_hyphens()
             .does(|draft, given| given.set(&mut draft.scenario.data.target_scale, str::parse)),
         value("target-transform", "log|none")

@@ -73,6 +73,7 @@ pub struct OptionDefinition {
 #[derive(Clone, Copy)]
 enum Scope {
     Numbers,
+    ScaledNumbers,
     Classes,
     Tables,
     Searches,
@@ -84,7 +85,8 @@ impl Scope {
         let has_classes = data.codec.task() == Task::Classification;
         let is_forecast = data.spec.horizon.is_some();
         match self {
-            Self::Numbers if has_classes => Some("the target is classes"),
+            Self::Numbers | Self::ScaledNumbers if has_classes => Some("the target is classes"),
+            Self::ScaledNumbers if is_forecast => Some("a forecaster scales each record itself"),
             Self::Classes if !has_classes => Some("the target is not classes"),
             Self::Tables if data.spec.is_series() => Some("a series keeps all its rows"),
             Self::Searches if is_forecast => Some("a forecaster always fits the same members"),

@@ -71,12 +71,12 @@ impl<'a> Points<'a> {
         });
     }
 
-    /// For each row, the row that leads its cluster. A row joins a leader within `radius` of it, or
-    /// else leads.
+    /// For each row, the row that leads its cluster. A row with no leader within `radius` of it
+    /// leads, and then each row joins its nearest leader.
     pub fn clusters(&self, radius: f64) -> Vec<u32> {
         let places = |row: usize| self.axes.iter().map(move |axis| axis.place(axis.values[row]));
-        let is_near = |a: usize, b: usize| {
-            places(a).zip(places(b)).map(|(a, b)| (a - b).powi(2)).sum::<f64>() <= radius * radius
+        let square = |a: usize, b: usize| -> f64 {
+            places(a).zip(places(b)).map(|(a, b)| (a - b).powi(2)).sum()
         };
         // Rows are no closer than they are along the diagonal, so few leaders need be tried.
         let root = (self.axes.len() as f64).sqrt();
@@ -85,27 +85,28 @@ impl<'a> Points<'a> {
         order.sort_by(|&a, &b| along[a].total_cmp(&along[b]));
 
         // Nor are they closer than on two axes, over which the leaders are filed in a grid.
-        let square_of = |row: usize| {
+        let cell_of = |row: usize| {
             let mut steps = places(row).map(|place| (place / radius).floor() as i32);
             [(); 2].map(|()| steps.next().unwrap_or(0))
         };
-        let mut leaders = HashMap::<[i32; 2], Vec<usize>, RandomState>::default();
-        let mut leader_of = vec![0; self.rows];
-        for row in order {
-            let [x, y] = square_of(row);
+        type Grid = HashMap<[i32; 2], Vec<usize>, RandomState>;
+        let nearest_leader = |leaders: &Grid, row: usize| {
+            let [x, y] = cell_of(row);
             let around = (0..9).map(|at| [x.wrapping_add(at / 3 - 1), y.wrapping_add(at % 3 - 1)]);
-            let near = around.filter_map(|square| {
-                let recent = leaders.get(&square)?.iter().rev().copied();
-                let mut in_reach =
-                    recent.take_while(|&leader| along[row] - along[leader] <= radius);
-                in_reach.find(|&leader| is_near(row, leader))
+            let in_reach = around.filter_map(|cell| leaders.get(&cell)).flat_map(|filed| {
+                let first = filed.partition_point(|&leader| along[leader] < along[row] - radius);
+                filed[first..].iter().take_while(|&&leader| along[leader] <= along[row] + radius)
             });
-            let latest = near.max_by(|&a, &b| along[a].total_cmp(&along[b]).then(a.cmp(&b)));
-            if latest.is_none() {
-                leaders.entry([x, y]).or_default().push(row);
+            let squares = in_reach.map(|&leader| (square(row, leader), leader));
+            let near = squares.filter(|&(square, _)| square <= radius * radius);
+            near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, leader)| leader)
+        };
+        let mut leaders = Grid::default();
+        for row in order {
+            if nearest_leader(&leaders, row).is_none() {
+                leaders.entry(cell_of(row)).or_default().push(row);
             }
-            leader_of[row] = latest.unwrap_or(row) as u32;
         }
-        leader_of
+        (0..self.rows).map(|row| nearest_leader(&leaders, row).unwrap_or(row) as u32).collect()
     }
 }

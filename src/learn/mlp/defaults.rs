@@ -83,7 +83,8 @@ fn choose_layers(
     let may_grow = is_plain && algorithm.is_none_or(is_self_regularising);
     let hidden = design.hidden.get_or_insert_with(|| hidden_layers(data, may_grow));
     if design.activation.is_empty() && !hidden.is_empty() {
-        let is_smooth = may_grow && is_small_experiment(data);
+        // Tansig units level off, and so would not carry a trend on beyond a limit.
+        let is_smooth = may_grow && (is_small_experiment(data) || has_limits(data));
         design.activation.push(if is_smooth { Activation::Silu } else { Activation::Tansig });
     }
     design.linear.get_or_insert(is_series && !hidden.is_empty());
@@ -115,14 +116,17 @@ fn choose_layers(
 fn start_for(algorithm: &AlgorithmChoice, shape: &Shape, data: &Dataset) -> Start {
     // From small weights, br can take the bends of a curve for noise before it has found them.
     // But where rows count for little, or give only limits, nothing would straighten those bends.
-    let has_limits = data.train.cells.as_ref().is_some_and(CellRules::has_limits);
-    let is_even = data.codec.weighing.is_none() && !has_limits;
+    let is_even = data.codec.weighing.is_none() && !has_limits(data);
     let has_few_inputs = algorithm.name() == "br"
         && shape.inputs() <= FEW_INPUTS
         && is_even
         && !is_small_experiment(data);
     let needs_spread = (has_few_inputs || is_trainbr(algorithm)) && !shape.has_linear();
     if needs_spread { Start::NguyenWidrow } else { Start::Glorot }
+}
+
+fn has_limits(data: &Dataset) -> bool {
+    data.train.cells.as_ref().is_some_and(CellRules::has_limits)
 }
 
 fn is_trainbr(algorithm: &AlgorithmChoice) -> bool {
@@ -194,10 +198,11 @@ fn hidden_units(data: &Dataset, within: RangeInclusive<usize>) -> usize {
     affordable.clamp(*within.start(), *within.end())
 }
 
-/// A few dozen measurements, which can show a gentle curve and no more.
+/// A few dozen measurements of several inputs, which can show a gentle curve and no more.
 fn is_small_experiment(data: &Dataset) -> bool {
     data.train.rows() < SMALL_TABLE.end
         && data.validation.is_empty()
+        && data.codec.feature_count() > 1
         && data.codec.task() == Task::Regression
         && !is_to_be_learnt_exactly(data)
 }

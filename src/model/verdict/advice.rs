@@ -11,7 +11,7 @@ use crate::model::{Assessment, BaselineKind, Model};
 const OVERFIT: f64 = 1.3;
 
 /// But only if that gap is at least this share of all that there was to learn.
-const LEAST_GAP: f64 = 0.05;
+const LEAST_GAP: f64 = 0.1;
 /// A model that leaves no more than this share unlearnt has found something, sure or not.
 const MOST_LEFT: f64 = 0.8;
 

@@ -182,6 +182,7 @@ fn a_flag_that_does_nothing_for_the_data_says_so() {
     let sandbox = Sandbox::new();
     let remarks = |line: &str| sandbox.run(line).err;
     assert!(remarks("auto ferry --effort 2").contains("--effort does nothing here"));
+    assert!(remarks("train ferry --target-scale std").contains("--target-scale does nothing"));
     assert!(remarks("train sine --epochs 1 --coding 0,1").contains("--coding does nothing here"));
     assert!(!remarks("train xor --epochs 1 --coding 0,1").contains("does nothing"));
 }
