@@ -173,7 +173,7 @@ def using() -> Iterator[Row]:
 
     def forecast(count: int) -> Usage:
         history = file_of(records, count)
-        return command("forecast", trained("train", history, "--horizon", 10)[0], history)
+        return command("forecast", trained("train", history, "--horizon", 10, "--ignore", "push")[0], history)
 
     def report(labels: int) -> Usage:
         return command("report", trained("train", file_of(labelled, labels))[0])

@@ -154,7 +154,8 @@ def test_every_column_is_an_input_and_no_row_is_kept_for_a_test():
     )
     y = X.id / 100 + X.subject / 10 + (X.stamp - 20240101) / 9 + 3 * X.seldom.fillna(0.5)
     net = nntop.Regressor(hidden=2).fit(X, y)
-    assert net.model_.inputs == list(X)
+    # Only a constant can tell nothing.
+    assert net.model_.inputs == list(X.drop(columns="same"))
     assert net.score(X, y) > 0.99
     assert set(net.model_.summary["metrics"]) == {"train", "validation"}
     assert "test" in nntop.Regressor(hidden=2, split=(70, 15, 15)).fit(X, y).model_.summary["metrics"]

@@ -18,6 +18,7 @@ SOURCE = Path(__file__).parents[2] / "src"
         ("give --folds 4 or fewer", "give `folds=4` or fewer"),
         ("or give --group none to score", "or give `group='none'` to score"),
         ("leave out --target-transform", "leave out `target_transform`"),
+        ("leave out --float32", "leave out `float32=True`"),
         ("replace it with --force", "replace it with `force=True`"),
         ("`nntop auto --init` continues it", "`nntop.auto(init=...)` continues it"),
         ("there is no column `--target 5`", "there is no column `--target 5`"),
@@ -32,7 +33,7 @@ def test_every_flag_in_the_engines_messages_is_an_argument(command):
     flags = set()
     for path in SOURCE.rglob("*.rs"):
         if not path.relative_to(SOURCE).as_posix().startswith(("cli/", "api/runs/", "show/tui/")):
-            flags.update(re.findall(r"""(?<=[ "(])--[a-z]+(?:-[a-z]+)*""", path.read_text()))
+            flags.update(re.findall(r"""(?<=[ "(])--[a-z][a-z0-9]*(?:-[a-z]+)*(?![\w`-])""", path.read_text()))
     assert len(flags) > 50
     named = {re.match(r"`(\w+)", reworded(flag))[1] for flag in flags}
 

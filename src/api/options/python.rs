@@ -10,7 +10,7 @@ use super::{FOR_AUTO, FOR_TRAIN, FlagForm, OptionDefinition, find};
 const RENAMED: [(&str, &str); 4] =
     [("as", "as_"), ("set", "settings"), ("label", "labels"), ("limit", "limits")];
 /// The switches of a model's methods, which are not in the table.
-const METHOD_SWITCHES: [&str; 3] = ["beyond", "force", "keep"];
+const METHOD_SWITCHES: [&str; 6] = ["beyond", "derivatives", "float32", "force", "keep", "shap"];
 /// The words that mean something to an option that takes any text.
 const SPECIAL_TEXTS: [&str; 2] = ["none", "comma"];
 const PLACEHOLDERS: [&str; 5] = ["N", "H", "K", "M", "FILE"];
@@ -65,7 +65,7 @@ fn replacement(pairs: &[(&str, &'static str)], text: &str) -> Option<&'static st
 /// If the text begins with a flag: its length with that of any value, and the same as an argument.
 fn flag(text: &str) -> Option<(usize, String)> {
     let rest = text.strip_prefix("--")?;
-    let name = rest.split(|next: char| !next.is_ascii_lowercase() && next != '-').next()?;
+    let name = rest.split(|next: char| !matches!(next, 'a'..='z' | '0'..='9' | '-')).next()?;
     let name =
         Some(name.trim_end_matches('-')).filter(|name| name.starts_with(char::is_alphabetic))?;
     let length = "--".len() + name.len();

@@ -153,7 +153,10 @@ impl<'a> Rows<'a> {
             }
             cuts.retain(|&(_, misses)| misses <= MOST_MISSES);
         }
-        cuts.iter().min_by_key(|&&(_, misses)| misses).map(|&(cut, _)| cut)
+        let fewest = cuts.iter().map(|&(_, misses)| misses).min()?;
+        cuts.retain(|&(_, misses)| misses == fewest);
+        // A narrow cut makes clustering quick, and the narrowest but one leaves some room.
+        Some(cuts[cuts.len().saturating_sub(2)].0)
     }
 }
 

@@ -84,15 +84,18 @@ impl<'a> Points<'a> {
         let mut order: Vec<usize> = (0..self.rows).collect();
         order.sort_by(|&a, &b| along[a].total_cmp(&along[b]));
 
-        // Nor are they closer than on two axes, over which the leaders are filed in a grid.
+        // Nor are they closer than on three axes, over which the leaders are filed in a grid.
         let cell_of = |row: usize| {
             let mut steps = places(row).map(|place| (place / radius).floor() as i32);
-            [(); 2].map(|()| steps.next().unwrap_or(0))
+            [(); 3].map(|()| steps.next().unwrap_or(0))
         };
-        type Grid = HashMap<[i32; 2], Vec<usize>, RandomState>;
+        type Grid = HashMap<[i32; 3], Vec<usize>, RandomState>;
         let nearest_leader = |leaders: &Grid, row: usize| {
-            let [x, y] = cell_of(row);
-            let around = (0..9).map(|at| [x.wrapping_add(at / 3 - 1), y.wrapping_add(at % 3 - 1)]);
+            let own = cell_of(row);
+            let around = (0..27).map(|at| {
+                let steps = [at / 9, at / 3 % 3, at % 3];
+                [0, 1, 2].map(|axis| own[axis].wrapping_add(steps[axis] - 1))
+            });
             let in_reach = around.filter_map(|cell| leaders.get(&cell)).flat_map(|filed| {
                 let first = filed.partition_point(|&leader| along[leader] < along[row] - radius);
                 filed[first..].iter().take_while(|&&leader| along[leader] <= along[row] + radius)

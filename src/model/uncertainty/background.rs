@@ -1,14 +1,15 @@
 //! A few made-up rows that stand for the training rows, as SHAP values need.
 //!
 //! A model may hold no training row. So these are drawn from the familiar region's centres, each as
-//! often as training rows lie nearest to it. Each feature is then moved and stretched to the
-//! training rows' mean and deviation, which makes the values of a linear model exact.
+//! often as training rows lie nearest to it. They are then given the training rows' means and
+//! deviations, which makes the values of a linear model exact, and if the features are few their
+//! correlations too, which does that for a quadratic.
 
 use faer::Mat;
 
 use super::Familiarity;
 use crate::data::Dataset;
-use crate::math::linalg::{select_rows, to_rows};
+use crate::math::linalg::{Cholesky, centred, gram, product, select_rows, to_rows};
 use crate::math::stats::{deviation, evenly, mean};
 use crate::model::Model;
 
@@ -23,13 +24,17 @@ pub(super) fn fit(data: &Dataset, familiarity: &Familiarity) -> Vec<Vec<f64>> {
     if inputs.ncols() > MOST_FEATURES {
         return Vec::new();
     }
-    let mut nearest = familiarity.nearest_centres(data.train.sample(MOST_COUNTED).inputs.as_ref());
+    let sample = data.train.sample(MOST_COUNTED);
+    let mut nearest = familiarity.nearest_centres(sample.inputs.as_ref());
     nearest.sort_unstable();
     let drawn = Vec::from_iter(evenly(nearest.len(), ROWS).map(|at| nearest[at]));
     let mut rows = match familiarity.centres.is_empty() {
         true => Mat::zeros(1, inputs.ncols()),
         false => select_rows(familiarity.centres_as_features().as_ref(), &drawn),
     };
+    if 2 * inputs.ncols() < rows.nrows() {
+        rows = correlated_like(&rows, &sample.inputs).unwrap_or(rows);
+    }
     for feature in 0..inputs.ncols() {
         let [own, wanted] = [&rows, inputs].map(|all| all.col_as_slice(feature));
         let [own_mean, wanted_mean] = [own, wanted].map(mean);
@@ -41,6 +46,22 @@ pub(super) fn fit(data: &Dataset, familiarity: &Familiarity) -> Vec<Vec<f64>> {
         }
     }
     to_rows(&rows)
+}
+
+/// The rows, centred and mixed so as to have the covariance of `wanted`.
+fn correlated_like(rows: &Mat<f64>, wanted: &Mat<f64>) -> Option<Mat<f64>> {
+    // Keeps the rounding in a feature that the rows hardly vary from being blown up.
+    const JITTER: f64 = 0.01;
+    let factor = |matrix: &Mat<f64>| {
+        let mut covariance = gram(centred(matrix).0) / matrix.nrows() as f64;
+        for at in 0..matrix.ncols() {
+            covariance[(at, at)] += JITTER * deviation(wanted.col_as_slice(at)).powi(2);
+        }
+        Cholesky::of(covariance)
+    };
+    let own = factor(rows)?;
+    let whitened = product(own.solve(centred(rows).0.transpose()).transpose(), own.lower());
+    Some(product(whitened, factor(wanted)?.lower().transpose()))
 }
 
 impl Model {
