@@ -56,7 +56,8 @@ def usage_of(*arguments: object) -> Usage:
     line = [str(word) for word in ["time", "-f", "%e %U %S %M", "-o", SCRATCH / "usage", BINARY, *arguments]]
     done = subprocess.run(line, capture_output=True, text=True, cwd=SCRATCH, env=ENVIRONMENT, check=True)
     seconds, user, system, kibibytes = map(float, (SCRATCH / "usage").read_text().split())
-    return Usage(seconds, user + system, kibibytes * 1024 / 1e6, done.stdout)
+    # GNU time counts in hundredths.
+    return Usage(seconds, max(user + system, 0.01), kibibytes * 1024 / 1e6, done.stdout)
 
 
 def processor_seconds(pids: list[int]) -> float:

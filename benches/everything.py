@@ -182,7 +182,7 @@ def using() -> Iterator[Row]:
     yield grown("`predict`, {} rows of Parquet", 10**5, predict(".parquet"))
     yield grown("`predict --shap`, {} rows", 100, predict(".csv", "--shap"))
     yield grown("`evaluate --importance`, {} rows", 10**5, evaluate)
-    yield grown("`forecast`, {} series", 5, forecast)
+    yield grown("`forecast`, {} series", 50, forecast)
     yield grown("`report`, {} rows", 10**5, lambda rows: command("report", run(rows)))
     yield grown("`report`, three inputs of {} labels", 500, report)
     for task, usage in [
