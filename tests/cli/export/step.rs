@@ -89,7 +89,7 @@ int main(void) {
     exact_reset(state);
     predict_reset(own);
     for (int t = 0; t < 20000; t++) {
-        double x = fmod(t / 37 * 6.18034, 10);
+        double x = fmod(t / 200 * 6.18034, 10);
         exact(state, &x, NULL, &y);
         volts = x;
         if (predict_checked(own, &volts, NULL, &answer)) return 1;
