@@ -159,7 +159,8 @@ fn a_small_table_is_cross_validated_and_wastes_no_row() {
     let sandbox = Sandbox::new();
     let curve = |[a, b, _, noise]: [f64; 4]| a + 0.5 * b * b + 0.05 * noise;
     sandbox.write("t.csv", regression(1, 30, curve));
-    let metrics = &sandbox.json("train t.csv")["metrics"];
+    let metrics = &sandbox.json("train t.csv --out run")["metrics"];
+    assert!(!sandbox.read("run/scenario.ron").contains("min_grad: 1e-9"));
     assert_eq!([&metrics["train"]["rows"], &metrics["folds"]["rows"]], [30, 30]);
     assert!(metrics["folds"]["rmse"].as_f64().unwrap() < 0.3, "{metrics}");
 

@@ -265,7 +265,8 @@ fn algorithm_for(shape: &Shape, data: &Dataset) -> Result<Choices, LearnError> {
     let mut min_grad = None;
     if name == "br" {
         algorithm.set("precise_below", NO_NOISE)?;
-        min_grad = Some(PRECISE_MIN_GRAD);
+        // Without validation rows, only the gradient can end a fit to noisy data.
+        min_grad = (!data.validation.is_empty()).then_some(PRECISE_MIN_GRAD);
     }
     let reasons = vec![format!("{name}, as {reason}")];
     Ok(Choices { reasons, patience, min_grad, ..Choices::of(algorithm) })
