@@ -1,4 +1,5 @@
-//! Ends the command with a message when memory runs out. Left alone, it would panic or abort.
+//! Asks for huge pages under large blocks, and ends the command with a message when memory runs out.
+//! Left alone, it would panic or abort.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,9 +12,41 @@ static ENDS_PROCESS: AtomicBool = AtomicBool::new(false);
 /// Until this is called a failure is passed on, as the process may be a user's Python.
 pub fn end_process_on_failure() {
     ENDS_PROCESS.store(true, Ordering::Relaxed);
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    share_one_arena_under_a_limit();
 }
 
-fn or_exit(memory: *mut u8) -> *mut u8 {
+/// glibc sets 64 MB of addresses aside for each thread, and `ulimit -v` counts those as memory.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn share_one_arena_under_a_limit() {
+    use std::ffi::c_int;
+    const M_ARENA_MAX: c_int = -8;
+    unsafe extern "C" {
+        safe fn mallopt(parameter: c_int, value: c_int) -> c_int;
+    }
+    if rustix::process::getrlimit(rustix::process::Resource::As).current.is_some() {
+        mallopt(M_ARENA_MAX, 1);
+    }
+}
+
+/// On a long table, faulting small pages in takes a quarter of the time.
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages(memory: *mut u8, size: usize) {
+    const WORTHWHILE_BYTES: usize = 4 << 20;
+    if size >= WORTHWHILE_BYTES && !memory.is_null() {
+        let offset = memory.addr() % rustix::param::page_size();
+        let page = memory.wrapping_sub(offset).cast();
+        // SAFETY: these pages are mapped, as they hold the block, and the advice changes no byte.
+        unsafe { rustix::mm::madvise(page, offset + size, rustix::mm::Advice::LinuxHugepage).ok() };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn ask_for_huge_pages(_: *mut u8, _: usize) {}
+
+/// Takes what the system gave for a block of this size.
+fn received(memory: *mut u8, size: usize) -> *mut u8 {
+    ask_for_huge_pages(memory, size);
     if memory.is_null() && ENDS_PROCESS.load(Ordering::Relaxed) {
         // Nothing here may allocate.
         let message = "error: out of memory; allow more, or use fewer rows, units or --threads\n";
@@ -26,15 +59,15 @@ fn or_exit(memory: *mut u8) -> *mut u8 {
 // SAFETY: each call is passed on to the system's allocator as it came, and its result passed back.
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        or_exit(unsafe { System.alloc(layout) })
+        received(unsafe { System.alloc(layout) }, layout.size())
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        or_exit(unsafe { System.alloc_zeroed(layout) })
+        received(unsafe { System.alloc_zeroed(layout) }, layout.size())
     }
 
     unsafe fn realloc(&self, memory: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        or_exit(unsafe { System.realloc(memory, layout, size) })
+        received(unsafe { System.realloc(memory, layout, size) }, size)
     }
 
     unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {

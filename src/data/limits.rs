@@ -60,12 +60,15 @@ pub const SURELY_FITS: usize = 32_000_000;
 static USABLE_MEMORY: LazyLock<usize> = LazyLock::new(|| {
     let Ok(mut system) = System::new() else { return usize::MAX };
     system.refresh_memory();
-    let of_cgroup = sysinfo::get_current_pid().ok().and_then(|id| {
-        let nothing = ProcessRefreshKind::nothing();
-        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, nothing);
-        Some(system.process(id)?.cgroup_limits()?.total_memory)
-    });
-    let limits = [Some(system.total_memory()), of_cgroup, getrlimit(Resource::As).current];
+    let id = sysinfo::get_current_pid().ok();
+    let memory = ProcessRefreshKind::nothing().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(id.as_slice()), false, memory);
+    let process = id.and_then(|id| system.process(id));
+    let of_cgroup = process.and_then(|process| Some(process.cgroup_limits()?.total_memory));
+    // The program's own code and stacks count against this one.
+    let mapped = process.map_or(0, |process| process.virtual_memory());
+    let addresses = getrlimit(Resource::As).current.map(|most| most.saturating_sub(mapped).max(1));
+    let limits = [Some(system.total_memory()), of_cgroup, addresses];
     let least = limits.into_iter().flatten().filter(|&bytes| bytes > 0).min();
     least.and_then(|bytes| bytes.try_into().ok()).unwrap_or(usize::MAX)
 });

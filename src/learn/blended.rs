@@ -14,7 +14,6 @@ use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, SplitId};
 use crate::math::net::{Activation, Loss, Net};
 use crate::math::optim::{Info, Outcome};
-use crate::math::stats::evenly;
 use crate::text::counted;
 
 /// The training and the test loss are measured on no more rows than this.
@@ -69,7 +68,7 @@ impl Blended {
                     blend.finish(library.held_out_outputs()),
                 )
             } else {
-                let rows = part.select(&Vec::from_iter(evenly(part.rows(), MOST_ROWS)));
+                let rows = part.sample(MOST_ROWS);
                 let outputs = blend.predict(rows.inputs.as_ref());
                 (rows, outputs)
             };

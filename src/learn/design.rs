@@ -40,6 +40,9 @@ pub struct Design {
     /// The recipes that the search for that blend had no time for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub untried: Vec<String>,
+    /// The rows that it took, if it had no time for all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sampled_rows: Option<usize>,
     /// Of a state-space net.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub states: Option<usize>,

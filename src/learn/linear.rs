@@ -6,7 +6,7 @@
 use faer::Mat;
 
 use super::loss_for;
-use super::mlp::{NetObjective, rows_of};
+use super::mlp::NetObjective;
 use crate::cancel::{CancelToken, Cancelled, uncancellable};
 use crate::data::{Dataset, Part};
 use crate::math::least_squares::Ridge;
@@ -103,7 +103,7 @@ fn choose_penalty(rows: &Part, data: &Dataset, is_logistic: bool, penalties: &[f
     for &penalty in penalties {
         let loss = |(path, [_, held]): (&mut PenaltyPath, &[Part; 2])| {
             let net = path.fit(penalty, CHOOSING_STEPS);
-            let losses = uncancellable(|token| net.shape.loss(&net.weights, rows_of(held), token));
+            let losses = uncancellable(|token| net.shape.loss(&net.weights, held.as_rows(), token));
             losses.mean * held.rows() as f64
         };
         let loss: f64 = paths.iter_mut().zip(&folds).map(loss).sum();
@@ -130,7 +130,7 @@ impl PenaltyPath {
         } else if rows.cells.is_some() {
             Self::Iterative(Box::new(IterativeFit::new(rows, Activation::Purelin)))
         } else {
-            Self::Ridge(Box::new(Ridge::of(rows_of(rows))))
+            Self::Ridge(Box::new(Ridge::of(rows.as_rows())))
         }
     }
 

@@ -45,8 +45,8 @@ pub use self::learner::{Choices, Learner, LearnerSpec, LearnerVerdict, Steerable
 pub use self::linear::{fit_linear, refit_by_evidence};
 use self::loss::LossValue;
 pub use self::loss::{LossKind, Measures, loss_for};
+pub use self::mlp::Mlp;
 pub use self::mlp::rehearsal::{RefusedStep, RowChoice, Update};
-pub use self::mlp::{Mlp, rows_of};
 pub use self::network::{
     Context, Lattice, Map, Memory, Network, Picture, Radial, Recall, SeriesModel, WeightTable,
 };

@@ -132,6 +132,15 @@ impl<'a, W: Write> CsvWriter<'a, W> {
         self.out.write_field(spreadsheet_text(text)).map_err(plain)
     }
 
+    /// A word of nntop's own, which needs no guard.
+    pub fn word(&mut self, word: &'static str) -> io::Result<()> {
+        self.out.write_field(word).map_err(plain)
+    }
+
+    pub fn count(&mut self, count: usize) -> io::Result<()> {
+        self.out.write_field(itoa::Buffer::new().format(count)).map_err(plain)
+    }
+
     /// A cell of the user's own table, as it was written.
     pub fn copied(&mut self, text: &str) -> io::Result<()> {
         self.out.write_field(copied_text(text)).map_err(plain)

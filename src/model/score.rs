@@ -1,5 +1,7 @@
 //! How far predictions lie from the truth. Every score in nntop comes from [`Metrics::of`].
 
+use std::cmp::max_by;
+
 use faer::MatRef;
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +10,7 @@ use super::{Confusion, Detection, Predictions};
 use crate::data::{Codec, Part};
 use crate::math::loss::log_loss;
 use crate::math::stats::{quantile, sorted, weighted_mean};
+use crate::math::vector::add;
 
 /// The targets of some rows, as predictions are held against them.
 #[derive(Clone, Copy)]
@@ -65,24 +68,28 @@ impl Score {
     /// Takes (actual, predicted, weight), and passes over the rows without an actual value.
     fn weighted(rows: impl Iterator<Item = (f64, f64, f64)> + Clone) -> Self {
         let rows = rows.filter(|&(actual, _, weight)| !actual.is_nan() && weight > 0.0);
-        let mean = |figure: &dyn Fn(f64, f64) -> f64| {
-            weighted_mean(
-                rows.clone().map(|(actual, answer, weight)| (figure(actual, answer), weight)),
-            )
-        };
-        let centre = mean(&|actual, _| actual);
-        let variance = mean(&|actual, _| (actual - centre).powi(2));
-        let mse = mean(&|actual, predicted| (actual - predicted).powi(2));
-        let mape = mean(&|actual, predicted| (predicted / actual - 1.0).abs());
-        let errors = rows.clone().map(|(actual, predicted, _)| (actual - predicted).abs());
+        let centre = weighted_mean(rows.clone().map(|(actual, _, weight)| (actual, weight)));
+        let mut count = 0;
+        let mut total = 0.0;
+        let mut sums = [0.0; 4];
+        let mut max_error = f64::NAN;
+        for (actual, predicted, weight) in rows {
+            let error = (actual - predicted).abs();
+            let share = (predicted / actual - 1.0).abs();
+            add(&mut sums, weight, &[(actual - centre).powi(2), error * error, error, share]);
+            count += 1;
+            total += weight;
+            max_error = if count == 1 { error } else { max_by(max_error, error, f64::total_cmp) };
+        }
+        let [variance, mse, mae, mape] = sums.map(|sum| sum / total);
         let varies = variance > (centre * 1e-14).powi(2);
         Self {
-            rows: rows.clone().count(),
+            rows: count,
             mse,
             rmse: mse.sqrt(),
-            mae: mean(&|actual, predicted| (actual - predicted).abs()),
+            mae,
             mape: mape.is_finite().then_some(mape),
-            max_error: errors.max_by(f64::total_cmp).unwrap_or(f64::NAN),
+            max_error,
             r2: varies.then(|| 1.0 - mse / variance),
             relative_error: None,
         }

@@ -158,6 +158,18 @@ fn a_search_that_runs_out_of_time_says_what_it_did_not_try() {
 }
 
 #[test]
+fn against_the_clock_a_long_table_is_sampled_and_the_verdict_says_so() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.csv", regression(1, 80_000, |[a, b, _, noise]| a - b + 0.1 * noise));
+    for (time, rows, is_told) in [(0.001, 60_000, true), (1000.0, 68_000, false)] {
+        let summary = sandbox.json(&format!("auto t.csv --recipes linear --time {time}"));
+        assert_eq!(summary["metrics"]["folds"]["rows"], rows);
+        assert_eq!(summary["verdict"].to_string().contains("60,000 rows only"), is_told);
+        assert!(summary["metrics"]["test"]["rmse"].as_f64().unwrap() < 0.11);
+    }
+}
+
+#[test]
 fn a_blank_beside_rare_labels_upsets_no_fold() {
     let sandbox = Sandbox::new();
     let mut dice = Dice::new(1);

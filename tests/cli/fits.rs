@@ -155,12 +155,29 @@ fn data_without_noise_is_fitted_to_five_digits() {
 }
 
 #[test]
+fn a_curve_of_many_outputs_gets_two_layers_and_as_many_digits() {
+    let sandbox = Sandbox::new();
+    let mut dice = Dice::new(1);
+    let line = |_| {
+        let [rate, size] = [dice.uniform(), dice.uniform()];
+        let at =
+            |step: i32| ((1.0 + size) * (-(0.5 + rate) * f64::from(step) / 4.0).exp()).to_string();
+        format!("{rate},{size},{}", Vec::from_iter((1..=8).map(at)).join(","))
+    };
+    sandbox.write("t.csv", table("rate,size,a,b,c,d,e,f,g,h", 600, line));
+    let summary = sandbox.json("train t.csv --target 3-10 --epochs 80 --out run");
+    assert_eq!(summary["sizes"].to_string(), "[2,24,12,8]");
+    let loss = summary["metrics"]["test"]["mse"].as_f64().unwrap();
+    assert!(loss.sqrt() < 3e-6, "{loss}");
+}
+
+#[test]
 fn a_small_table_is_cross_validated_and_wastes_no_row() {
     let sandbox = Sandbox::new();
     let curve = |[a, b, _, noise]: [f64; 4]| a + 0.5 * b * b + 0.05 * noise;
     sandbox.write("t.csv", regression(1, 30, curve));
     let metrics = &sandbox.json("train t.csv --out run")["metrics"];
-    assert!(!sandbox.read("run/scenario.ron").contains("min_grad: 1e-9"));
+    assert!(!sandbox.read("run/scenario.ron").contains("min_grad: 1e-10"));
     assert_eq!([&metrics["train"]["rows"], &metrics["folds"]["rows"]], [30, 30]);
     assert!(metrics["folds"]["rmse"].as_f64().unwrap() < 0.3, "{metrics}");
 

@@ -21,6 +21,7 @@ use self::met::RowsMet;
 use super::resample::{HeldOut, Partition, Resampling};
 use super::{Codec, DataReport, DataSpec, Encoded, Input, Output, Part, PerSplit, Tables};
 use crate::math::net::Trends;
+use crate::math::stats::evenly;
 
 /// What bears on how the rows are split, beside the spec.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -109,6 +110,11 @@ impl Dataset {
         self.train.cells.is_none() && self.codec.angles().is_empty() && self.trends.is_none()
     }
 
+    /// Those of the three splits together.
+    pub fn rows(&self) -> usize {
+        self.parts().iter().map(|part| part.rows()).sum()
+    }
+
     /// The training rows, by their places in `train`, in an order to cut folds from.
     pub fn resampling(&self, seed: u64) -> Resampling {
         self.resampling_of(&self.train, seed)
@@ -116,7 +122,12 @@ impl Dataset {
 
     /// As [`Self::resampling`], of any part.
     pub fn resampling_of(&self, part: &Part, seed: u64) -> Resampling {
-        let rows: Vec<usize> = (0..part.rows()).collect();
+        self.resampling_among(part, usize::MAX, seed)
+    }
+
+    /// The same, of at most `most` of its rows.
+    pub fn resampling_among(&self, part: &Part, most: usize, seed: u64) -> Resampling {
+        let rows = Vec::from_iter(evenly(part.rows(), most));
         if self.held_out.is_in_order {
             return Resampling::in_time_order(&rows, &part.units);
         }

@@ -1,16 +1,20 @@
 //! Rows as points, and the clusters of those that lie very close together.
 
+use std::array::from_fn;
 use std::collections::HashMap;
 
 use foldhash::fast::RandomState;
+use rayon::prelude::*;
 
 use crate::data::Table;
 use crate::data::column::moments::Moments;
 use crate::math::net::lanes::vectorised;
 use crate::math::stats::evenly;
+use crate::math::vector::squared_distance;
 
 /// Rows that are close in all their inputs are close in any few of them.
 const MOST_COLUMNS: usize = 12;
+const GRID_AXES: usize = 4;
 const CHUNK_ROWS: usize = 512;
 
 /// A table's rows in standard scores over √columns, so that two at random lie about 1.4 apart.
@@ -74,42 +78,65 @@ impl<'a> Points<'a> {
     /// For each row, the row that leads its cluster. A row with no leader within `radius` of it
     /// leads, and then each row joins its nearest leader.
     pub fn clusters(&self, radius: f64) -> Vec<u32> {
-        let places = |row: usize| self.axes.iter().map(move |axis| axis.place(axis.values[row]));
-        let square = |a: usize, b: usize| -> f64 {
-            places(a).zip(places(b)).map(|(a, b)| (a - b).powi(2)).sum()
-        };
-        // Rows are no closer than they are along the diagonal, so few leaders need be tried.
-        let root = (self.axes.len() as f64).sqrt();
-        let along: Vec<f64> = (0..self.rows).map(|row| places(row).sum::<f64>() / root).collect();
-        let mut order: Vec<usize> = (0..self.rows).collect();
-        order.sort_by(|&a, &b| along[a].total_cmp(&along[b]));
-
-        // Nor are they closer than on three axes, over which the leaders are filed in a grid.
-        let cell_of = |row: usize| {
-            let mut steps = places(row).map(|place| (place / radius).floor() as i32);
-            [(); 3].map(|()| steps.next().unwrap_or(0))
-        };
-        type Grid = HashMap<[i32; 3], Vec<usize>, RandomState>;
-        let nearest_leader = |leaders: &Grid, row: usize| {
-            let own = cell_of(row);
-            let around = (0..27).map(|at| {
-                let steps = [at / 9, at / 3 % 3, at % 3];
-                [0, 1, 2].map(|axis| own[axis].wrapping_add(steps[axis] - 1))
-            });
-            let in_reach = around.filter_map(|cell| leaders.get(&cell)).flat_map(|filed| {
-                let first = filed.partition_point(|&leader| along[leader] < along[row] - radius);
-                filed[first..].iter().take_while(|&&leader| along[leader] <= along[row] + radius)
-            });
-            let squares = in_reach.map(|&leader| (square(row, leader), leader));
-            let near = squares.filter(|&(square, _)| square <= radius * radius);
-            near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, leader)| leader)
-        };
-        let mut leaders = Grid::default();
-        for row in order {
-            if nearest_leader(&leaders, row).is_none() {
-                leaders.entry(cell_of(row)).or_default().push(row);
+        let points = (0..self.rows).map(|row| self.point(row));
+        let mut order = Vec::from_iter(points.map(|point| (point.along, point.row)));
+        order.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut leaders = Leaders { radius, by_cell: HashMap::default() };
+        for (_, row) in order {
+            let point = self.point(row as usize);
+            if leaders.nearest(&point).is_none() {
+                leaders.by_cell.entry(leaders.cell_of(&point, 0.0)).or_default().push(point);
             }
         }
-        (0..self.rows).map(|row| nearest_leader(&leaders, row).unwrap_or(row) as u32).collect()
+        let leader = |row: usize| leaders.nearest(&self.point(row)).unwrap_or(row as u32);
+        (0..self.rows).into_par_iter().map(leader).collect()
+    }
+
+    fn point(&self, row: usize) -> Point {
+        let mut places = [0.0; MOST_COLUMNS];
+        for (place, axis) in places.iter_mut().zip(&self.axes) {
+            *place = axis.place(axis.values[row]);
+        }
+        let along = places.iter().sum::<f64>() / (self.axes.len() as f64).sqrt();
+        Point { row: row as u32, along, places }
+    }
+}
+
+struct Point {
+    row: u32,
+    /// Its place on the diagonal.
+    along: f64,
+    places: [f64; MOST_COLUMNS],
+}
+
+/// Two rows are no closer than they are on a few axes, or along the diagonal. So leaders are filed
+/// in a grid over those axes, in the order of the diagonal, and few need be tried.
+struct Leaders {
+    radius: f64,
+    by_cell: HashMap<[i32; GRID_AXES], Vec<Point>, RandomState>,
+}
+
+impl Leaders {
+    /// Cells are two radii wide. The point is first moved by `shift` on every axis.
+    fn cell_of(&self, point: &Point, shift: f64) -> [i32; GRID_AXES] {
+        from_fn(|axis| ((point.places[axis] + shift) / (2.0 * self.radius)).floor() as i32)
+    }
+
+    /// The row of the nearest one within the radius.
+    fn nearest(&self, point: &Point) -> Option<u32> {
+        let lowest = self.cell_of(point, -self.radius);
+        let cell = |corner: i32| from_fn(|axis| lowest[axis].wrapping_add(corner >> axis & 1));
+        let mut nearest = (self.radius * self.radius, u32::MAX);
+        for filed in (0..1 << GRID_AXES).filter_map(|corner| self.by_cell.get(&cell(corner))) {
+            let first = filed.partition_point(|leader| leader.along < point.along - self.radius);
+            let is_in_reach = |leader: &&Point| leader.along <= point.along + self.radius;
+            for leader in filed[first..].iter().take_while(is_in_reach) {
+                let found = (squared_distance(&leader.places, &point.places), leader.row);
+                if found < nearest {
+                    nearest = found;
+                }
+            }
+        }
+        (nearest.1 < u32::MAX).then_some(nearest.1)
     }
 }

@@ -15,9 +15,9 @@ use super::radial::neighbours;
 use super::small::{self, SmallNetSettings};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, Part};
+use crate::learn::loss_for;
 use crate::learn::network::blend::Member;
 use crate::learn::network::feature_map::{is_graded, sorted_sample};
-use crate::learn::{loss_for, rows_of};
 use crate::math::linalg::stacked;
 use crate::math::stats::evenly;
 
@@ -69,8 +69,8 @@ pub fn distil(
     taught.train = lessons.clone();
     let fitting = Fitting {
         data: &taught,
-        fit: rows_of(&lessons),
-        holdout: Holdout { rows: rows_of(&no_rows), in_second_half: &[] },
+        fit: lessons.as_rows(),
+        holdout: Holdout { rows: no_rows.as_rows(), in_second_half: &[] },
         loss: loss_for(&data.codec),
         last_epoch: None,
         rng,

@@ -55,7 +55,8 @@ impl Process {
         let rng = &mut Xoshiro256PlusPlus::seed_from_u64(0);
         let kernel = uncancellable(|token| THOROUGH.run(rows, rng, token));
         let points = kernel.points(inputs);
-        let factor = factorise(kernel.responses(points.as_ref(), points.as_ref()), kernel.noise())?;
+        let factor =
+            factorise(kernel.profile.responses(points.as_ref(), points.as_ref()), kernel.noise())?;
         let solution = factor.solve(&targets).col_as_slice(0).to_vec();
         let variance = dot(&solution, targets.col_as_slice(0)) / values.len() as f64;
         Some(Self { kernel, points, factor, solution, level: means[0], variance })
@@ -64,7 +65,7 @@ impl Process {
     /// The mean and the standard deviation of the true value at one row of inputs.
     pub fn at(&self, input: MatRef<f64>) -> (f64, f64) {
         let point = self.kernel.points(input);
-        let responses = self.kernel.responses(self.points.as_ref(), point.as_ref());
+        let responses = self.kernel.profile.responses(self.points.as_ref(), point.as_ref());
         let explained =
             dot(self.factor.solve(&responses).col_as_slice(0), responses.col_as_slice(0));
         let of_told = &responses.col_as_slice(0)[..self.solution.len()];
@@ -75,7 +76,7 @@ impl Process {
     /// Lowers the doubt as a measurement at this row will, and leaves the mean as it is.
     pub fn promise(&mut self, input: MatRef<f64>) {
         let points = stacked(&[&self.points, &self.kernel.points(input)]);
-        let responses = self.kernel.responses(points.as_ref(), points.as_ref());
+        let responses = self.kernel.profile.responses(points.as_ref(), points.as_ref());
         if let Some(factor) = factorise(responses, self.kernel.noise()) {
             self.points = points;
             self.factor = factor;
@@ -172,14 +173,6 @@ impl Kernel {
     pub fn points(&self, inputs: MatRef<f64>) -> Mat<f64> {
         let gains = self.gains();
         Mat::from_fn(inputs.nrows(), gains.len(), |row, a| inputs[(row, a)] * gains[a])
-    }
-
-    /// For each of some points, a row of the responses of units at these centres.
-    pub fn responses(&self, points: MatRef<f64>, centres: MatRef<f64>) -> Mat<f64> {
-        let mut responses = squared_distances(points, centres);
-        (0..centres.nrows())
-            .for_each(|unit| self.profile.respond(responses.col_as_slice_mut(unit)));
-        responses
     }
 
     /// The gradient by `logs` of the cost on some rows; none if their covariance is singular.

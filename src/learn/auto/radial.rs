@@ -135,13 +135,13 @@ impl Kernel {
         token: &CancelToken,
     ) -> Result<Option<Mat<f64>>, Cancelled> {
         let Rows { inputs: points, targets, .. } = all;
-        let mut left = self.responses(centres, centres);
+        let mut left = self.profile.responses(centres, centres);
         let mut right = Mat::zeros(centres.nrows(), targets.ncols());
         for start in (0..points.nrows()).step_by(BLOCK_ROWS) {
             token.check()?;
             let rows = BLOCK_ROWS.min(points.nrows() - start);
             // A column for each row, as that is what is weighed.
-            let mut responses = self.responses(centres, points.subrows(start, rows));
+            let mut responses = self.profile.responses(centres, points.subrows(start, rows));
             let mut targets = targets.subrows(start, rows).to_owned();
             let pairs = responses.col_iter_mut().zip(targets.row_iter_mut());
             for (row, (mut of_row, mut target)) in (start..).zip(pairs) {
@@ -185,8 +185,9 @@ mod tests {
         let targets = Mat::from_fn(9, 1, |row, _| (row as f64).cos());
         let kernel = Kernel { profile: Profile::Gaussian, logs: vec![0.0, -2.0] };
         let [points, targets] = [points.as_ref(), targets.as_ref()];
-        let exact =
-            factorise(kernel.responses(points, points), kernel.noise()).unwrap().solve(targets);
+        let exact = factorise(kernel.profile.responses(points, points), kernel.noise())
+            .unwrap()
+            .solve(targets);
         let weights = kernel.weights(
             points,
             Rows::weighted(points, targets, &[1.0; 9]),

@@ -123,7 +123,7 @@ fn the_delta_rule_converges_to_least_squares_just_inside_its_stable_range() {
     let mut trial = Trial::of(Kind::Adaline, "lms", &[], &noisy_plane(0.5));
     let limit = trial.learner.get("lr").unwrap() / 0.49995;
     trial.train(200);
-    assert_near(&trial.weights(), &Net::least_squares(rows_of(&trial.data.train)).weights, 1e-9);
+    assert_near(&trial.weights(), &Net::least_squares(trial.data.train.as_rows()).weights, 1e-9);
     let ends_at = |share: f64| {
         Trial::of(Kind::Adaline, "lms", &[("lr", limit * share)], &noisy_plane(0.5)).train(300)[299]
     };

@@ -19,6 +19,8 @@ const LAYER_WEIGHTS: usize = 1500;
 /// With up to this many inputs, the rows can show many bends along each.
 const FEW_INPUTS: usize = 4;
 const SECOND_LAYER: usize = 12;
+/// The most units of a first layer that has a second above it.
+const WIDEST_OF_TWO: usize = 30;
 /// With this many rows, an epoch gains much and the validation loss has little noise.
 const MANY_ROWS: usize = 20_000;
 /// The weight decay on the summed loss, for the algorithms that do not find their own.
@@ -26,7 +28,7 @@ const DECAY: f64 = 0.3;
 /// A squared error below this share of the targets' variance is hardly ever left by a measurement.
 const NO_NOISE: f64 = 1e-4;
 /// The gradient falls with the error, and passes the usual limit at about five digits.
-const PRECISE_MIN_GRAD: f64 = 1e-9;
+const PRECISE_MIN_GRAD: f64 = 1e-10;
 const FEW_ROWS: usize = 20;
 /// From here on an epoch is of dozens of steps, and chance hardly moves the validation loss.
 const VERY_MANY_ROWS: usize = 1_000_000;
@@ -71,7 +73,7 @@ fn choose_layers(
 ) -> Result<Shape, LearnError> {
     let all_open = design.hidden.is_none() && design.activation.is_empty() && algorithm.is_none();
     let is_series = data.codec.lags().is_some();
-    let rows: usize = data.parts().iter().map(|part| part.rows()).sum();
+    let rows = data.rows();
     if all_open && is_series && !design.is_recurrent() && rows < FEWEST_TO_SPLIT {
         design.hidden = Some(Vec::new());
         reasons.push("no hidden layer, as so short a series cannot show a curve to be real".into());
@@ -183,11 +185,13 @@ fn hidden_layers(data: &Dataset, may_grow: bool) -> Vec<usize> {
         _ => 8,
     };
     let first = hidden_units(data, fewest..=widest).min(affordable);
-    let weights = (inputs + 1) * first + (first + 1 + outputs) * SECOND_LAYER + outputs;
-    let is_deep = outputs < MANY_CLASSES
-        && first > SECOND_LAYER
-        && 2 * weights <= data.train.rows() * outputs;
-    if is_deep { vec![first, SECOND_LAYER] } else { vec![first] }
+    // The outputs are sums of the last hidden layer, so a curve needs a unit for each.
+    let [lower, upper] = [first.min(WIDEST_OF_TWO), outputs.clamp(SECOND_LAYER, widest)];
+    let weights = (inputs + 1) * lower + (lower + 1 + outputs) * upper + outputs;
+    let has_many_classes = data.codec.labels().is_some() && outputs >= MANY_CLASSES;
+    let is_deep =
+        !has_many_classes && first > SECOND_LAYER && 2 * weights <= data.train.rows() * outputs;
+    if is_deep { vec![lower, upper] } else { vec![first] }
 }
 
 /// As many as leave two training values for each weight.

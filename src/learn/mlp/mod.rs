@@ -18,7 +18,6 @@ use serde::{Deserialize, Serialize};
 
 use self::defaults::choose;
 pub(super) use self::objective::NetObjective;
-pub use self::objective::rows_of;
 use super::learner::KindDefinition;
 use super::loss::parts_with_rows;
 use super::network::recurrent::with_context;
@@ -105,7 +104,7 @@ impl Mlp {
         let weights = &self.signs.weights(&self.point.weights);
         let mut state = Vec::new();
         for (split, part) in parts_with_rows(data) {
-            let rows = rows_of(part);
+            let rows = part.as_rows();
             let context =
                 self.recurrent.then(|| with_context(&self.shape, weights, rows.inputs, &mut state));
             let rows =
@@ -150,7 +149,7 @@ impl Mlp {
         };
         self.noise = (0..outputs.ncols()).map(noise).collect();
         let cells = cells.with_noise(&self.noise);
-        let rows = Rows { cells: Some(&cells), ..rows_of(train) };
+        let rows = Rows { cells: Some(&cells), ..train.as_rows() };
         self.point = uncancellable(|token| {
             let objective = NetObjective::of_rows(&self.shape, rows, token);
             let weights = self.point.weights.clone();
@@ -186,7 +185,7 @@ fn starting_net(shape: Shape, start: Start, data: &Dataset, rng: &mut Xoshiro256
         // A context of zeros gets no part in the fit.
         let mut inputs = inputs.clone();
         inputs.resize_with(inputs.nrows(), ranges.len(), |_, _| 0.0);
-        net.start_from_linear_fit(Rows { inputs: inputs.as_ref(), ..rows_of(&data.train) });
+        net.start_from_linear_fit(Rows { inputs: inputs.as_ref(), ..data.train.as_rows() });
     }
     net
 }
@@ -195,7 +194,7 @@ impl Learner for Mlp {
     fn step(&mut self, data: &Dataset, token: &CancelToken) -> Result<Outcome, Cancelled> {
         let before = self.point.weights.clone();
         let cells = self.cells(&data.train);
-        let rows = Rows { cells: cells.as_deref(), ..rows_of(&data.train) };
+        let rows = Rows { cells: cells.as_deref(), ..data.train.as_rows() };
         let objective = NetObjective::of_rows(&self.shape, rows, token);
         let (outcome, losses) = objective.under(&self.signs, |objective| match &mut self.search {
             Some(search) => search.step(&mut self.point, objective, &mut self.rng),

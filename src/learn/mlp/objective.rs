@@ -10,11 +10,6 @@ use crate::learn::network::recurrent::with_context;
 use crate::math::net::{CellRules, Link, Loss, Losses, PickedRows, Rows, Shape};
 use crate::math::optim::{Objective, Sample, Signed, Signs, Work};
 
-/// A part as a net's passes take it.
-pub fn rows_of(part: &Part) -> Rows<'_> {
-    part.as_rows()
-}
-
 /// The mean loss of a shape on a part, as a function of the weights.
 pub struct NetObjective<'a> {
     shape: Cow<'a, Shape>,
@@ -60,7 +55,7 @@ impl RowSource<'_> {
 impl<'a> NetObjective<'a> {
     /// A net with more inputs than the rows have is recurrent.
     pub fn new(shape: &'a Shape, part: &'a Part, token: &CancelToken) -> Self {
-        Self::of_rows(shape, rows_of(part), token)
+        Self::of_rows(shape, part.as_rows(), token)
     }
 
     /// The same, of any rows.
@@ -167,6 +162,11 @@ impl Objective for NetObjective<'_> {
     ) -> Result<Option<f64>, Cancelled> {
         let Some(rows) = self.source.independent_rows() else { return Ok(None) };
         Ok(Some(self.shape.anchored_gradient(w, anchor, rows, gradient, &self.token)?.mean))
+    }
+
+    fn project(&mut self, w: &mut [f64], decay: f64) -> Result<(), Cancelled> {
+        let Some(rows) = self.source.independent_rows() else { return Ok(()) };
+        self.shape.solve_output_layer(w, rows, decay * self.error_count() as f64, &self.token)
     }
 
     fn work(&self, _weights: usize) -> Work {

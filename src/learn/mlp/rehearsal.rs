@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::objective::Watcher;
-use super::{Mlp, NetObjective, rows_of};
+use super::{Mlp, NetObjective};
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Part;
 use crate::math::net::Shape;
@@ -104,7 +104,7 @@ impl Mlp {
         update.gradient = vec![0.0; update.before.len()];
         self.shape.batch_gradient(
             &update.before,
-            rows_of(part),
+            part.as_rows(),
             &update.rows,
             &mut update.gradient,
         );

@@ -82,9 +82,10 @@ impl Forecaster {
         let fit = |earlier: &[Past]| Members::fit(earlier, &spec, training, token);
         let backtest = Backtest::run(series, spec.horizon, &members.linear, fit)?;
         let shares = shares(&backtest, spec.horizon);
-        let blended = backtest.by_origin.iter().map(|origin| {
-            origin.errors.iter().map(|errors| dot(errors, &shares)).collect::<Vec<_>>()
-        });
+        let blended = backtest
+            .by_origin
+            .iter()
+            .map(|origin| origin.iter().map(|errors| dot(errors, &shares)).collect::<Vec<_>>());
         let spread = Spread::of(&blended.collect::<Vec<_>>(), backtest.rows, spec.horizon);
         let is_never_negative = series.iter().all(|past| past.values.iter().all(|&y| y >= 0.0));
         Ok(Self { horizon: spec.horizon, members, shares, spread, is_never_negative })
@@ -164,7 +165,7 @@ impl Forecaster {
 /// with the evidence, so a short series gets nearly the plain mean, and a long one its best
 /// members.
 fn shares(backtest: &Backtest, horizon: usize) -> [f64; MEMBERS] {
-    let errors = backtest.by_origin.iter().flat_map(|origin| &origin.errors);
+    let errors = backtest.by_origin.iter().flatten();
     let sizes: [f64; MEMBERS] = std::array::from_fn(|member| {
         errors.clone().map(|errors| errors[member].abs()).sum::<f64>() + 1e-100
     });
@@ -186,15 +187,13 @@ const MOST_SERIES: usize = 60;
 const FEWEST_ROWS: usize = 3;
 
 /// One origin's errors, in the series' unit: for each step ahead, each member's.
-pub struct OriginErrors {
-    pub errors: Vec<[f64; MEMBERS]>,
-}
+type OriginErrors = Vec<[f64; MEMBERS]>;
 
 /// The errors of every origin that was tried.
-pub struct Backtest {
-    pub by_origin: Vec<OriginErrors>,
+struct Backtest {
+    by_origin: Vec<OriginErrors>,
     /// The rows that were forecast, over all series.
-    pub rows: usize,
+    rows: usize,
 }
 
 impl Backtest {
@@ -224,9 +223,8 @@ impl Backtest {
             let mut by_origin = Vec::new();
             for past in &tested {
                 let origins = spaced(edge(past, block)..edge(past, block + 1), each, season);
-                by_origin.extend(
-                    origins.map(|origin| OriginErrors::at(&members, *past, origin, horizon)),
-                );
+                by_origin
+                    .extend(origins.map(|origin| errors_from(&members, *past, origin, horizon)));
             }
             Ok(by_origin)
         };
@@ -247,17 +245,15 @@ pub fn spaced(
     rows.step_by(if season > 1 && stride.is_multiple_of(season) { stride + 1 } else { stride })
 }
 
-impl OriginErrors {
-    fn at(members: &Members, past: Past, origin: usize, horizon: usize) -> Self {
-        let steps = horizon.min(past.values.len() - origin);
-        let forecasts = members.forecasts(past.until(origin), steps);
-        // Later rows have a part in the unit, but it only weighs one series against another.
-        let unit = members.unit(past);
-        let linear = &members.linear;
-        let errors = (0..steps).map(|step| {
-            let actual = linear.power.apply(past.values[origin + step], linear.floor);
-            forecasts.each_ref().map(|forecast| (actual - forecast[step]) / unit)
-        });
-        Self { errors: errors.collect() }
-    }
+fn errors_from(members: &Members, past: Past, origin: usize, horizon: usize) -> OriginErrors {
+    let steps = horizon.min(past.values.len() - origin);
+    let forecasts = members.forecasts(past.until(origin), steps);
+    // Later rows have a part in the unit, but it only weighs one series against another.
+    let unit = members.unit(past);
+    let linear = &members.linear;
+    let errors = (0..steps).map(|step| {
+        let actual = linear.power.apply(past.values[origin + step], linear.floor);
+        forecasts.each_ref().map(|forecast| (actual - forecast[step]) / unit)
+    });
+    errors.collect()
 }

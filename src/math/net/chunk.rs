@@ -127,6 +127,22 @@ impl<'a> Chunk<'a> {
         &self.memory[self.origin + first * self.height..][..count * self.height]
     }
 
+    /// The same as a matrix.
+    pub fn matrix(&self, first: usize, count: usize) -> MatRef<'_, f64> {
+        MatRef::from_column_major_slice(self.columns(first, count), self.height, count)
+    }
+
+    /// Copies `count` columns from `first` on to the later ones at `to`, times the rows' weights.
+    pub fn weigh(&mut self, first: usize, count: usize, to: usize) {
+        let height = self.height;
+        let weights = self.shape.weight_column() * height;
+        let (table, out) = self.split(to, count);
+        out.copy_from_slice(&table[first * height..][..out.len()]);
+        for column in out.chunks_mut(height) {
+            vectorised!(|simd| multiply(simd, column, &table[weights..]));
+        }
+    }
+
     /// All the columns before `first` to read, and `count` from there on to write.
     pub fn split(&mut self, first: usize, count: usize) -> (&[f64], &mut [f64]) {
         let (before, rest) = self.memory[self.origin..].split_at_mut(first * self.height);

@@ -6,7 +6,8 @@
 //! gives the same bits on any number of threads.
 //!
 //! Start with `shape`, then `passes` for the loss and the gradient, which work through the rows a
-//! `chunk` at a time. JᵀJ is planned in `gauss_newton` and summed in `products`. The vector
+//! `chunk` at a time. JᵀJ is planned in `gauss_newton` and summed in `products`, and
+//! `projection` solves for the output layer. The vector
 //! arithmetic is in `kernel` and `activation`, on the types of [`lanes`]. `row_pass` and `plane` are
 //! there to explain training, and take no part in it.
 
@@ -25,6 +26,7 @@ mod plane;
 
 mod float;
 mod products;
+mod projection;
 mod row_pass;
 mod rows;
 mod sensitivity;

@@ -55,8 +55,7 @@ impl Shape {
             let mut chunk = Chunk::new(self, w, 0);
             chunks(0..inputs.nrows(), self.chunk_rows()).try_for_each(|span| {
                 chunk.forward(inputs, &RowSelection::Run(span.clone()));
-                let values = chunk.columns(self.output_layout().first_output(), self.outputs());
-                let values = MatRef::from_column_major_slice(values, chunk.height(), out.ncols());
+                let values = chunk.matrix(self.output_layout().first_output(), self.outputs());
                 out.as_mut().get_mut(span.clone(), ..).copy_from(values.get(..span.len(), ..));
                 token.advance(span.len())
             })
@@ -226,13 +225,16 @@ impl Shape {
         self.weight_count() + ACTIVATION_WORK * self.unit_count()
     }
 
-    fn blocks(&self, rows: usize) -> impl ExactSizeIterator<Item = Range<usize>> + use<> {
+    pub(super) fn blocks(
+        &self,
+        rows: usize,
+    ) -> impl ExactSizeIterator<Item = Range<usize>> + use<> {
         let worthwhile = (rows.saturating_mul(self.row_work()) / BLOCK_WORK).min(rows / CHUNK_ROWS);
         let affordable = (MOST_SUMS / self.weight_count().max(1)).clamp(2, MOST_BLOCKS);
         blocks(rows, worthwhile.min(affordable))
     }
 
-    fn chunk_rows(&self) -> usize {
+    pub(super) fn chunk_rows(&self) -> usize {
         (CHUNK_WORK / self.row_work().max(1)).next_multiple_of(8).clamp(8, CHUNK_ROWS)
     }
 }

@@ -457,3 +457,29 @@ fn cells_of_every_kind_have_the_gradient_and_the_curvature_of_their_losses() {
         assert_same_lower_triangle(&(jacobian.transpose() * &jacobian), &expected);
     }
 }
+
+#[test]
+fn a_solved_output_layer_has_no_slope_left_and_any_other_stays() {
+    let ridge = 0.3;
+    let large = RandomNet::new(5, &[(9, Tansig), (7, Silu), (3, Purelin)], false, 4200, 1);
+    let mut solved = 0;
+    for mut case in cases(60).chain([large]) {
+        let Net { shape, weights: before } = case.net.clone();
+        let mut weights = before.clone();
+        uncancellable(|token| shape.solve_output_layer(&mut weights, case.rows(), ridge, token));
+        if weights == before {
+            continue;
+        }
+        solved += 1;
+        let layout = shape.output_layout();
+        assert_eq!(layout.activation, Purelin);
+        assert_eq!(weights[..layout.first_weight], before[..layout.first_weight]);
+        case.net.weights.clone_from(&weights);
+        let (_, gradient) = case.gradient();
+        let errors = shape.error_count(case.inputs.nrows()) as f64;
+        for at in layout.weights() {
+            assert_close(errors / 2.0 * gradient[at], -ridge * weights[at], 1e-8);
+        }
+    }
+    assert!(solved > 5, "{solved}");
+}

@@ -57,6 +57,12 @@ pub trait Objective {
         Ok(None)
     }
 
+    /// Gives the weights in which the errors are linear their best values under this decay, if the
+    /// objective knows of any.
+    fn project(&mut self, _w: &mut [f64], _decay: f64) -> Result<(), Cancelled> {
+        Ok(())
+    }
+
     /// What the passes cost with this many weights, by which an epoch shares out its time.
     fn work(&self, weights: usize) -> Work {
         let jacobian = (weights * self.error_count().div_ceil(self.rows().max(1))) as f64;

@@ -3,8 +3,7 @@
 //! One of the objective's *rows* is a whole stretch, since no error within one can be had without
 //! those before it. Stretches run side by side and are summed in order.
 
-use faer::linalg::matmul::triangular::{BlockStructure, matmul};
-use faer::{Accum, Mat, Par};
+use faer::Mat;
 use rayon::prelude::*;
 
 use super::adjoint::squares_and_gradient;
@@ -12,6 +11,7 @@ use super::model::{Signals, Stretch, System, rows_in};
 use super::sensitivity::each_derivative;
 use super::simulation::{Simulation, WeightMatrices};
 use crate::cancel::{CancelToken, Cancelled, uncancellable};
+use crate::math::linalg::add_lower_gram;
 use crate::math::net::lanes::vectorised;
 use crate::math::optim::{Objective, Work};
 use crate::math::stats::mean;
@@ -126,22 +126,14 @@ impl FreeRunObjective<'_> {
                 chunk.col_as_slice_mut(filled).copy_from_slice(derivatives);
                 filled += 1;
                 if filled == CHUNK_ERRORS {
-                    add_products(products, &chunk, std::mem::take(&mut filled));
+                    add_lower_gram(products, chunk.transpose());
+                    filled = 0;
                 }
             });
-            add_products(products, &chunk, filled);
+            add_lower_gram(products, chunk.subcols(0, filled).transpose());
         })?;
         Ok(groups.into_iter().reduce(|sum, group| sum + group).unwrap_or_else(zeros))
     }
-}
-
-/// Adds the outer products of the first columns of `chunk` to the lower triangle.
-fn add_products(products: &mut Mat<f64>, chunk: &Mat<f64>, columns: usize) {
-    use BlockStructure::{Rectangular, TriangularLower};
-    let left = chunk.subcols(0, columns);
-    let right = left.transpose();
-    let sum = Accum::Add;
-    matmul(products, TriangularLower, sum, left, Rectangular, right, Rectangular, 1.0, Par::Seq);
 }
 
 impl Objective for FreeRunObjective<'_> {

@@ -39,8 +39,8 @@ pub(super) fn fit(data: &Dataset, familiarity: &Familiarity) -> Vec<Vec<f64>> {
         let [own, wanted] = [&rows, inputs].map(|all| all.col_as_slice(feature));
         let [own_mean, wanted_mean] = [own, wanted].map(mean);
         // A rare label that no centre has leaves only the rounding of the centres to stretch.
-        let varies = deviation(own) > 0.1 * deviation(wanted);
-        let stretch = if varies { deviation(wanted) / deviation(own) } else { 1.0 };
+        let [own_size, wanted_size] = [own, wanted].map(deviation);
+        let stretch = if own_size > 0.1 * wanted_size { wanted_size / own_size } else { 1.0 };
         for value in rows.col_as_slice_mut(feature) {
             *value = wanted_mean + stretch * (*value - own_mean);
         }

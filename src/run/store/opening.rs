@@ -10,7 +10,7 @@ use super::saving::Store;
 use super::sources::{self, Copies, Expected};
 use super::{Folder, LOCK, Lock, RunError, StatusFile, registry};
 use crate::cancel::CancelToken;
-use crate::data::DataSpec;
+use crate::data::{DataSpec, Dataset};
 use crate::model::{Model, StartingWeights};
 use crate::run::protocol::{Phase, Timeline};
 use crate::run::scenario::{Plan, Scenario};
@@ -117,6 +117,15 @@ impl Run {
 
     /// Opens a run at its checkpoint.
     pub fn open(folder: Folder, token: &CancelToken) -> Result<Self, RunError> {
+        Self::open_on(folder, None, token)
+    }
+
+    /// The same. A run that has no checkpoint yet takes its `data` as given, and does not read it.
+    pub fn open_on(
+        folder: Folder,
+        data: Option<Arc<Dataset>>,
+        token: &CancelToken,
+    ) -> Result<Self, RunError> {
         let status = StatusFile::read(&folder).ok();
         if status.as_ref().is_some_and(|status| status.elsewhere(&folder).is_some()) {
             return Err(RunError::Busy(folder.to_string()));
@@ -128,7 +137,8 @@ impl Run {
         if status.is_none() && !folder.file(Folder::CHECKPOINT).exists() {
             // It was killed before its first save.
             let scenario = Scenario::load(&path)?;
-            let plan = Plan::new(&scenario, Arc::new(scenario.dataset(None, token)?), &[])?;
+            let data = data.map_or_else(|| scenario.dataset(None, token).map(Arc::new), Ok)?;
+            let plan = Plan::new(&scenario, data, &[])?;
             let session = Session::new(Arc::new(plan), token)?;
             return Self::begin(session, folder, scenario, lock);
         }

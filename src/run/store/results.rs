@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use rayon::prelude::*;
 
 use super::Folder;
-use crate::data::Dataset;
+use crate::data::{Codec, Dataset};
 use crate::model::{CsvWriter, Model, Predictions};
 use crate::run::train::{Conclusion, Session};
 use crate::stored::{self, FileError};
@@ -32,10 +32,7 @@ pub fn write(folder: &Folder, session: &Session, end: &Conclusion) -> Result<(),
 /// Each row's answer from the fold that scored it, repeat by repeat in the order of the file.
 fn out_of_fold(end: &Conclusion, folds: usize, out: &mut dyn Write) -> io::Result<()> {
     let codec = &end.model.codec;
-    let mut csv = CsvWriter::new(out, codec.labels());
-    let names =
-        ["line", "repeat", "fold"].map(String::from).into_iter().chain(codec.target_names());
-    csv.header(names.chain(Predictions::column_names(codec, "predicted ")))?;
+    write_header(&["line", "repeat", "fold"], codec, out)?;
     let fits = &end.out_of_fold;
     let mut order = Vec::new();
     for (fit, fold) in fits.iter().enumerate() {
@@ -44,16 +41,46 @@ fn out_of_fold(end: &Conclusion, folds: usize, out: &mut dyn Write) -> io::Resul
         );
     }
     order.sort_unstable();
-    for (repeat, line, fit, row) in order {
+    write_rows(&order, codec, out, |&(repeat, line, fit, row), csv| {
         let answers = &fits[fit];
         for count in [line as usize, repeat + 1, fit % folds + 1] {
-            csv.number(count as f64)?;
+            csv.count(count)?;
         }
         answers.actual.row(row).iter().try_for_each(|&value| csv.value(value))?;
-        csv.prediction(&answers.model, row)?;
-        csv.end_row()?;
-    }
+        csv.prediction(&answers.model, row)
+    })
+}
+
+/// The `leading` names, then those of the targets and of the answers.
+fn write_header(leading: &[&str], codec: &Codec, out: &mut dyn Write) -> io::Result<()> {
+    let mut csv = CsvWriter::new(out, None);
+    let names = leading.iter().map(ToString::to_string).chain(codec.target_names());
+    csv.header(names.chain(Predictions::column_names(codec, "predicted ")))?;
     csv.finish()
+}
+
+/// A line for each of `rows`, whose cells are spelt on every core.
+fn write_rows<Row: Sync>(
+    rows: &[Row],
+    codec: &Codec,
+    out: &mut dyn Write,
+    cells: impl Fn(&Row, &mut CsvWriter<&mut Vec<u8>>) -> io::Result<()> + Sync,
+) -> io::Result<()> {
+    let spell = |rows: &[Row]| -> io::Result<Vec<u8>> {
+        let mut text = Vec::new();
+        let mut csv = CsvWriter::new(&mut text, codec.labels());
+        for row in rows {
+            cells(row, &mut csv)?;
+            csv.end_row()?;
+        }
+        csv.finish()?;
+        Ok(text)
+    };
+    for rows in rows.chunks(64 * PIECE_ROWS) {
+        let pieces: Vec<_> = rows.par_chunks(PIECE_ROWS).map(spell).collect();
+        pieces.into_iter().try_for_each(|piece| out.write_all(&piece?))?;
+    }
+    Ok(())
 }
 
 /// The lines of the run's own data file that `predictions.csv` has, if that is there.
@@ -77,11 +104,7 @@ pub fn remove(folder: &Folder) {
 }
 
 fn predictions(model: &Model, data: &Dataset, out: &mut dyn Write) -> io::Result<()> {
-    let mut csv = CsvWriter::new(&mut *out, model.codec.labels());
-    let names = ["line", "split"].map(String::from).into_iter().chain(model.codec.target_names());
-    csv.header(names.chain(Predictions::column_names(&model.codec, "predicted ")))?;
-    csv.finish()?;
-
+    write_header(&["line", "split"], &model.codec, out)?;
     let parts = [&data.train, &data.validation, &data.fold, &data.test];
     let known = parts.map(|part| (&part.inputs, &part.lines, Some(&part.actual)));
     let unknown = data.unknowns.iter().map(|rows| (&rows.inputs, &rows.lines, None));
@@ -100,26 +123,13 @@ fn predictions(model: &Model, data: &Dataset, out: &mut dyn Write) -> io::Result
     }
     // Each group is in order already, and this sort makes use of that.
     order.sort();
-    let spell = |rows: &[(u8, u32, u8, u32)]| -> io::Result<Vec<u8>> {
-        let mut text = Vec::new();
-        let mut csv = CsvWriter::new(&mut text, model.codec.labels());
-        for &(_, line, group, row) in rows {
-            let group = usize::from(group);
-            let row = row as usize;
-            csv.text(itoa::Buffer::new().format(line))?;
-            csv.text(["train", "validation", "fold", "test", "unknown"][group])?;
-            for target in 0..data.train.actual.ncols() {
-                csv.value(groups[group].2.map_or(f64::NAN, |actual| actual[(row, target)]))?;
-            }
-            csv.prediction(&predictions[group], row)?;
-            csv.end_row()?;
+    write_rows(&order, &model.codec, out, |&(_, line, group, row), csv| {
+        let (group, row) = (usize::from(group), row as usize);
+        csv.count(line as usize)?;
+        csv.word(["train", "validation", "fold", "test", "unknown"][group])?;
+        for target in 0..data.train.actual.ncols() {
+            csv.value(groups[group].2.map_or(f64::NAN, |actual| actual[(row, target)]))?;
         }
-        csv.finish()?;
-        Ok(text)
-    };
-    for rows in order.chunks(64 * PIECE_ROWS) {
-        let pieces: Vec<_> = rows.par_chunks(PIECE_ROWS).map(spell).collect();
-        pieces.into_iter().try_for_each(|piece| out.write_all(&piece?))?;
-    }
-    Ok(())
+        csv.prediction(&predictions[group], row)
+    })
 }

@@ -8,10 +8,11 @@
 //! its outgoing weights wⱼ. The unit with the least is removed. This is Hassibi and Stork's Optimal
 //! Brain Surgeon, applied to whole units.
 
-use faer::{Mat, MatRef};
+use faer::MatRef;
 
 use crate::math::linalg::{self, Cholesky};
 use crate::math::net::Net;
+use crate::math::stats::evenly;
 
 /// The rows that judge a unit's worth.
 const MOST_ROWS: usize = 4000;
@@ -35,14 +36,13 @@ pub fn resized(trained: &Net, fresh: &Net, inputs: MatRef<f64>) -> Option<Net> {
 }
 
 fn without_a_unit(net: &Net, at: usize, inputs: MatRef<f64>) -> Option<Net> {
-    let rows = inputs.nrows().min(MOST_ROWS);
-    let sample = Mat::from_fn(rows, inputs.ncols(), |i, j| inputs[(i * inputs.nrows() / rows, j)]);
+    let sample = linalg::select_rows(inputs, &Vec::from_iter(evenly(inputs.nrows(), MOST_ROWS)));
     let mut outputs = net.activations(sample.as_ref()).swap_remove(at);
     let units = outputs.ncols();
-    outputs.resize_with(rows, units + 1, |_, _| 1.0);
+    outputs.resize_with(sample.nrows(), units + 1, |_, _| 1.0);
     let mut gram = linalg::gram(&outputs);
     let ridge = RIDGE * gram.diagonal().column_vector().sum();
-    (0..=units).for_each(|unit| gram[(unit, unit)] += ridge);
+    linalg::add_to_diagonal(&mut gram, ridge);
     let inverse = Cholesky::of(gram)?.inverse();
 
     let mut layers = net.layers();
@@ -81,7 +81,7 @@ mod tests {
     }
 
     fn gap(trained: &Net, fresh: &Net) -> f64 {
-        let inputs = Mat::from_fn(41, 1, |row, _| row as f64 / 10.0 - 2.0);
+        let inputs = faer::Mat::from_fn(41, 1, |row, _| row as f64 / 10.0 - 2.0);
         let resized = resized(trained, fresh, inputs.as_ref()).unwrap();
         assert_eq!(resized.shape, fresh.shape);
         (resized.predict(inputs.as_ref()) - trained.predict(inputs.as_ref())).norm_max()

@@ -18,6 +18,7 @@ use crate::model::check_sensitivity;
 use crate::run::protocol::Leaderboard;
 use crate::run::scenario::ScenarioError;
 use crate::run::store::Folder;
+use crate::run::train::seconds_to_train;
 use crate::setting::{Setting, Step};
 use crate::stored::{self, FileError};
 
@@ -40,8 +41,12 @@ const ROWS_TO_JUDGE_BY: usize = 1000;
 /// time.
 const PLENTY_OF_ROWS: usize = 50_000;
 
-/// Blending, scoring and saving take about as long as this many members of the linear fit.
-const ENDING_IN_LINEAR_FITS: f64 = 10.0;
+/// Against the clock, a long table is sampled: this many values for each second, but more rows than
+/// any radial net takes, as that would be too slow to answer all the others.
+const VALUES_IN_A_SECOND: f64 = 2e5;
+const FEWEST_SAMPLED_ROWS: usize = 60_000;
+/// What a member takes to answer a row, for each of its numbers.
+const SECONDS_FOR_A_NUMBER: f64 = 6e-11;
 /// Against the clock, no recipe of nets may take more of the time than this.
 const SHARE_OF_A_RECIPE: f64 = 0.35;
 
@@ -66,6 +71,9 @@ pub struct Search {
     /// Whether it ends in one net that has learnt the blend's answers.
     #[serde(default)]
     pub distils: bool,
+    /// How many of the training rows it takes, if it has no time for all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sampled_rows: Option<usize>,
 }
 
 /// The jobs that may be done side by side.
@@ -102,6 +110,12 @@ impl Search {
         let effort = EFFORT.check(method.effort.unwrap_or(EFFORT.default))?;
         let mut size = TableSize::of(data, effort);
         let time = method.time.filter(|&seconds| seconds > 0.0);
+        let affordable = |seconds: f64| {
+            let rows = seconds * VALUES_IN_A_SECOND / (size.inputs + size.outputs) as f64;
+            FEWEST_SAMPLED_ROWS.max(rows as usize)
+        };
+        let sampled_rows = time.map(affordable).filter(|&rows| rows < size.rows);
+        size.rows = sampled_rows.unwrap_or(size.rows);
         if time.is_none() {
             size.effort = EFFORT.check(effort * size.spare_effort()).unwrap_or(effort);
         }
@@ -141,6 +155,7 @@ impl Search {
             folds,
             always_fitted,
             distils: method.distil,
+            sampled_rows,
             // Against the clock each recipe is finished before the next, so that some are whole.
             first_folds: if time.is_some() { folds } else { enough_folds },
             final_nets: if has_finals { 2 } else { 0 },
@@ -164,19 +179,26 @@ impl Search {
             && self.final_nets <= Self::MOST_FINALS
     }
 
+    /// What its recipes are sized for.
+    pub fn table_size(&self, data: &Dataset) -> TableSize {
+        let all = TableSize::of(data, self.effort);
+        TableSize { rows: self.sampled_rows.unwrap_or(all.rows), ..all }
+    }
+
     /// When a member that begins now must end, if the time since the search `began` is limited. A
     /// net then keeps its best weights so far, and any other member is lost. The linear fit has no
-    /// limit, and the seconds that one of its members took tell how long the ending will take.
+    /// limit. Time is kept for the members so far, which hold so many `numbers`, to answer each row.
     pub fn deadline(
         &self,
         entry: usize,
+        data: &Dataset,
         began: Instant,
-        linear_seconds: f64,
+        numbers: usize,
         runners: usize,
     ) -> Option<Instant> {
         let time = self.time.filter(|_| entry > 0)?;
-        let ending = ENDING_IN_LINEAR_FITS * linear_seconds;
-        let mut seconds = time - ending.min(time / 2.0);
+        let answering = data.rows() as f64 * numbers as f64 * SECONDS_FOR_A_NUMBER / runners as f64;
+        let mut seconds = seconds_to_train(time, data, self.table_size(data).rows, answering);
         if !self.recipes[entry].is_exact() {
             let turns = self.folds.div_ceil(runners);
             let own = SHARE_OF_A_RECIPE * seconds / turns as f64;
@@ -242,7 +264,8 @@ impl Search {
     /// The rows that a slot's member is fitted to, and those that it answers. In time order the
     /// latest fold comes first, as it is most like the final fit.
     pub fn rows(&self, slot: usize, data: &Dataset) -> (Vec<usize>, Vec<usize>) {
-        let mut order = data.resampling(data.sampling.seed);
+        let most = self.sampled_rows.unwrap_or(usize::MAX);
+        let mut order = data.resampling_among(&data.train, most, data.sampling.seed);
         let Some(index) = self.folds.checked_sub(slot + 1) else {
             return (order.rows(), Vec::new());
         };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::job::{JobRecord, JobUpdate};
@@ -26,8 +26,8 @@ pub struct Worker<'a> {
     jobs: Mutex<BTreeMap<usize, Unfinished>>,
     began: Instant,
     threads: usize,
-    /// What the first member of a search took.
-    linear_seconds: OnceLock<f64>,
+    /// What the members that it has fitted hold together.
+    numbers: AtomicUsize,
     _lock: Lock,
 }
 
@@ -70,7 +70,7 @@ impl<'a> Worker<'a> {
             jobs: Mutex::default(),
             began: Instant::now(),
             threads: rayon::current_num_threads(),
-            linear_seconds: OnceLock::new(),
+            numbers: AtomicUsize::new(0),
             _lock: lock,
         };
         worker.beat();
@@ -189,16 +189,16 @@ impl<'a> Worker<'a> {
         token: &CancelToken,
         tell: impl FnMut(JobUpdate),
     ) -> Result<JobRecord, StudyError> {
-        let began = Instant::now();
-        let linear_seconds = self.linear_seconds.get().copied().unwrap_or(0.0);
-        let entry = job.entries.start;
-        let in_time = token.until(search.deadline(entry, self.began, linear_seconds, self.threads));
+        let data = self.study.cache.dataset(&self.study.manifest.scenario(0, 0), token)?;
+        let numbers = self.numbers.load(Relaxed);
+        let deadline = search.deadline(job.entries.start, &data, self.began, numbers, self.threads);
+        let in_time = token.until(deadline);
         let fitted = in_time
             .check()
             .map_err(StudyError::from)
-            .and_then(|()| self.study.fit_member(search, job, &self.study.cache, &in_time, tell));
-        if entry == 0 {
-            self.linear_seconds.get_or_init(|| began.elapsed().as_secs_f64());
+            .and_then(|()| self.study.fit_member(search, job, &data, &in_time, tell));
+        for trial in fitted.iter().flat_map(|record| &record.trials) {
+            self.numbers.fetch_add(trial.weights, Relaxed);
         }
         match fitted {
             Err(StudyError::Cancelled(_)) if token.check().is_ok() => Ok(JobRecord::of(Vec::new())),

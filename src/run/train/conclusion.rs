@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::refit::saved_model;
 use super::session::Session;
 use crate::learn::network::blend::Component;
-use crate::learn::{AnyLearner, Learner, LearnerVerdict, Network};
+use crate::learn::{AnyLearner, Design, Learner, LearnerVerdict, Network};
 use crate::model::{
     Advice, Answers, Assessment, CalibrationRows, FoldScores, Line, Model, Predictions, Summary,
     Tone,
@@ -67,7 +67,7 @@ impl Conclusion {
             None => assessment.verdict(&model, data),
         };
 
-        tell_of_untried(&session.plan().design.untried, &mut verdict);
+        tell_of_haste(&session.plan().design, &mut verdict);
         Self { stop, reason, verdict, model, assessment, out_of_fold, saved: OnceLock::new() }
     }
 
@@ -78,7 +78,12 @@ impl Conclusion {
 }
 
 /// A search that ran out of time has not shown that a simple model is as good as any.
-fn tell_of_untried(untried: &[String], verdict: &mut Vec<Line>) {
+fn tell_of_haste(Design { untried, sampled_rows, .. }: &Design, verdict: &mut Vec<Line>) {
+    verdict.extend(sampled_rows.map(|rows| {
+        let rows = counted(rows, "row");
+        Tone::Warning
+            .says(format!("There was time to learn from {rows} only. More --time takes more."))
+    }));
     if untried.is_empty() {
         return;
     }

@@ -13,7 +13,7 @@ use super::state::State;
 use super::{Session, TrainError};
 use crate::cancel::CancelToken;
 use crate::data::{Codec, Part};
-use crate::learn::{Learner, Mlp, Network, Update, rows_of};
+use crate::learn::{Learner, Mlp, Network, Update};
 use crate::math::net::{Net, Plane, UnitPass};
 use crate::run::protocol::{ErrorSurface, Event, Inside, InsideQuery, RowChoice, WorkedRow};
 
@@ -148,7 +148,7 @@ impl Inspector {
         let sample = sample_for(shape, train).sample(MOST_PLACED);
         let mut gradient = vec![0.0; shape.weight_count()];
         shape
-            .gradient(&update.before, rows_of(&sample), &mut gradient, token)
+            .gradient(&update.before, sample.as_rows(), &mut gradient, token)
             .map_err(TrainError::from)?;
         let predictions = [&update.before, &update.after].map(|weights| {
             let net = Net { shape: shape.clone(), weights: weights.clone() };
@@ -164,7 +164,7 @@ impl Inspector {
             unscaled: unscaled(codec, &units[0].features[..shape.inputs()]),
             actual: train.actual.row(row).iter().copied().collect(),
             targets: train.targets.row(row).iter().copied().collect(),
-            weight: rows_of(train).weight(row),
+            weight: train.as_rows().weight(row),
             names: net_names(shape, codec),
             sums: sums(mlp, &update.before, &sample),
             layer_gradients: shape.size_by_layer(&gradient),

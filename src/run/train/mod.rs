@@ -40,6 +40,7 @@ pub use self::inside::look_inside;
 pub use self::paths::error_surface;
 pub use self::presenter::Presenter;
 pub use self::progress::Progress;
+pub use self::rules::seconds_to_train;
 pub use self::session::Session;
 pub use self::viewers::Remote;
 

@@ -10,7 +10,7 @@ use super::state::State;
 use super::{Session, TrainError};
 use crate::cancel::{CancelToken, uncancellable};
 use crate::data::{Codec, Dataset, Part};
-use crate::learn::{RefusedStep, rows_of};
+use crate::learn::RefusedStep;
 use crate::math::net::{Plane, Shape};
 use crate::math::stats::{evenly, range};
 use crate::run::protocol::{
@@ -170,7 +170,7 @@ impl Paths {
         let sample = sample_for(shape, &data.train);
         let loss = |at: usize| {
             let weights = plane.weights((axes[0].value(at % side), axes[1].value(at / side)));
-            uncancellable(|token| shape.loss(&weights, rows_of(&sample), token)).mean as f32
+            uncancellable(|token| shape.loss(&weights, sample.as_rows(), token)).mean as f32
         };
         let surface = ErrorSurface {
             kind,

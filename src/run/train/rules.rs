@@ -4,6 +4,7 @@
 use super::TrainError;
 use super::progress::Progress;
 use super::state::State;
+use crate::data::Dataset;
 use crate::learn::{AlgorithmChoice, AnyLearner, LearnError};
 use crate::math::optim::{Info, SCHEDULE};
 use crate::run::protocol::{Change, JournalEntry, Stop, THRESHOLD};
@@ -20,10 +21,25 @@ pub fn first_holding(progress: &Progress, plan: &Plan) -> Option<Stop> {
     rules.iter().copied().find(|&rule| holds(rule, progress, plan))
 }
 
+/// What scoring and saving take for each answer, and for each that a fold gave.
+const ANSWER_SECONDS: f64 = 3e-7;
+const FOLD_ANSWER_SECONDS: f64 = 1.5e-6;
+
+/// What is left of `time` beside the scoring and saving of a run, whose folds answer so many rows.
+/// That and any `other` work at the end get half at most.
+pub fn seconds_to_train(time: f64, data: &Dataset, fold_rows: usize, other: f64) -> f64 {
+    let for_each_output =
+        data.rows() as f64 * ANSWER_SECONDS + fold_rows as f64 * FOLD_ANSWER_SECONDS;
+    let ending = for_each_output * data.codec.output_count() as f64 + other;
+    time - ending.min(time / 2.0)
+}
+
 /// The folds and the final fit share the time, if that is limited.
 pub fn seconds_for_a_fit(limits: &Limits, plan: &Plan) -> Option<f64> {
-    let fits = plan.cross_validation.map_or(0, |folds| folds.fits()) + 1;
-    (limits.time > 0.0).then(|| limits.time / fits as f64)
+    let (fits, repeats) =
+        plan.cross_validation.map_or((0, 0), |folds| (folds.fits(), folds.repeats));
+    let seconds = seconds_to_train(limits.time, &plan.data, repeats * plan.data.train.rows(), 0.0);
+    (limits.time > 0.0).then(|| seconds / (fits + 1) as f64)
 }
 
 fn holds(rule: Stop, progress: &Progress, plan: &Plan) -> bool {

@@ -6,6 +6,7 @@ use super::series_chart::{Answered, chart};
 use super::state::State;
 use crate::data::{Aim, Codec, Dataset, Part, PerSplit, Quantity};
 use crate::learn::{Network, WeightTable};
+use crate::math::stats::range;
 use crate::model::{Cases, DetectionCurves, Level, Metrics, Model, Predictions, Truth};
 use crate::run::protocol::{
     Grid, Miss, SeriesChart, ShownRows, Snapshot, SplitFit, Surface, Thumbnails,
@@ -36,7 +37,7 @@ pub struct Snapshotter {
 
 impl Snapshotter {
     pub fn new(data: &Dataset, untrained: Option<&Network>, most_rows: usize) -> Self {
-        let rows: usize = data.parts().iter().map(|part| part.rows()).sum();
+        let rows = data.rows();
         let series = data.codec.lags().is_some();
         let samples = data.splits().map(|part| {
             let count = (part.rows() * most_rows.min(rows)).div_ceil(rows);
@@ -132,7 +133,7 @@ impl Snapshotter {
         whole: bool,
     ) -> Option<SeriesChart> {
         data.codec.aim()?;
-        let rows: usize = data.parts().iter().map(|part| part.rows()).sum();
+        let rows = data.rows();
         let parts =
             if whole || rows <= LIVE_SERIES_ROWS { data.parts() } else { self.samples.each_ref() };
         let predictions = Predictions::of_parts(&model.network, &data.codec, parts);
@@ -227,8 +228,7 @@ pub fn tables(network: &Network, sample: MatRef<f64>) -> Vec<WeightTable> {
 
 /// A map has a margin, so that no point lies on its edge.
 fn grid<'a>(values: impl Iterator<Item = &'a f64>, dimensions: usize) -> Grid {
-    let (low, high) =
-        values.fold((f64::MAX, f64::MIN), |(low, high), &x| (low.min(x), high.max(x)));
+    let (low, high) = range(values);
     let margin = if high > low { (high - low) * [0.0, 0.08][dimensions - 1] } else { 1.0 };
     Grid { low: low - margin, high: high + margin, points: GRID_POINTS[dimensions - 1] }
 }

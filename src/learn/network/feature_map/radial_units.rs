@@ -45,6 +45,15 @@ impl Profile {
         );
     }
 
+    /// For each of some points, a row of the responses of units at these centres.
+    pub fn responses(self, points: MatRef<f64>, centres: MatRef<f64>) -> Mat<f64> {
+        let mut responses = squared_distances(points, centres);
+        for unit in 0..responses.ncols() {
+            self.respond(responses.col_as_slice_mut(unit));
+        }
+        responses
+    }
+
     /// The derivative of the response's logarithm by r².
     #[inline]
     pub fn log_slope(self, square: f64) -> f64 {
@@ -77,11 +86,7 @@ impl RadialUnits {
         let width = self.gains.len();
         let points = Mat::from_fn(rows.nrows(), width, |row, a| rows[(row, a)] * self.gains[a]);
         let centres = Mat::from_fn(self.centres.len(), width, |unit, a| self.centres[unit][a]);
-        let mut responses = squared_distances(points.as_ref(), centres.as_ref());
-        for unit in 0..responses.ncols() {
-            self.profile.respond(responses.col_as_slice_mut(unit));
-        }
-        responses
+        self.profile.responses(points.as_ref(), centres.as_ref())
     }
 
     /// Whether it is finite, and made for rows of this width.

@@ -14,7 +14,11 @@
 //!
 //! J must be the old one. A new gradient has parts along which the old system is almost singular,
 //! and a step from it goes wild.
+//!
+//! On data with no noise, each point that is looked at is first projected: its output layer is
+//! solved exactly. The valley is then far straighter, and the same time gives a digit more.
 
+use super::budget::RowBudget;
 use crate::cancel::Cancelled;
 use crate::math::optim::linear_system::Damped;
 use crate::math::optim::objective::Penalty;
@@ -33,10 +37,7 @@ pub struct Attempt<'a> {
     pub penalty: &'a Penalty,
     /// The damping, as a multiple of the metric.
     pub shift: f64,
-    /// N over all rows, for which the system stands.
-    pub errors: f64,
-    /// The share of the gain so far that a further correction must promise.
-    pub worthwhile: f64,
+    pub budget: &'a RowBudget,
 }
 
 /// A point of lower cost.
@@ -57,7 +58,7 @@ impl Attempt<'_> {
         let start = self.penalty.cost(self.from);
         let mut iterate = self.iterate(self.from, &vec![0.0; self.from.weights.len()]);
         let damped = self.shift * dot(&iterate.solved, &self.penalty.weigh(&iterate.solved));
-        let promised = iterate.promise(self.errors) + damped / self.errors;
+        let promised = iterate.promise(self.budget.errors) + damped / self.budget.errors;
         let mut mixer = AndersonMixer::default();
         let plain = iterate.next.clone();
         let mut step = plain.clone();
@@ -70,6 +71,9 @@ impl Attempt<'_> {
             let lowest = best.as_ref().map_or(start, |best| best.cost);
             let goes_on = tried.is_anchored && tried.cost < previous.min(HOPELESS * start);
             if goes_on {
+                if self.budget.is_precise {
+                    step = plus(&tried.point.weights, -1.0, &self.from.weights);
+                }
                 iterate = self.iterate(&tried.point, &step);
             }
             previous = tried.cost;
@@ -77,7 +81,9 @@ impl Attempt<'_> {
                 best = Some(tried);
             }
             let gained = start - lowest.min(previous);
-            if !goes_on || iterate.promise(self.errors) < self.worthwhile * gained {
+            if !goes_on
+                || iterate.promise(self.budget.errors) < self.budget.worthwhile_share() * gained
+            {
                 break;
             }
             step = mixer.mix(iterate.clone());
@@ -103,7 +109,12 @@ impl Attempt<'_> {
         step: &[f64],
         may_go_on: bool,
     ) -> Result<Probe, Cancelled> {
-        let weights = plus(&self.from.weights, 1.0, step);
+        let mut weights = plus(&self.from.weights, 1.0, step);
+        if self.budget.is_precise {
+            // All of the output layer shares the metric of its last weight.
+            let metric = self.penalty.metric.last().unwrap_or(&1.0);
+            objective.project(&mut weights, self.penalty.decay * metric)?;
+        }
         let mut gradient = vec![0.0; weights.len()];
         let mut anchored = None;
         if may_go_on {
@@ -118,7 +129,7 @@ impl Attempt<'_> {
 
     /// Solves for R at `step`, which led to `point`.
     fn iterate(&self, point: &Point, step: &[f64]) -> Iterate {
-        let mut residual = scaled(self.errors / 2.0, &self.penalty.gradient(point));
+        let mut residual = scaled(self.budget.errors / 2.0, &self.penalty.gradient(point));
         add(&mut residual, self.shift, &self.penalty.weigh(step));
         let solved = self.system.solve(&residual);
         Iterate { next: plus(step, -1.0, &solved), residual, solved }

@@ -186,10 +186,7 @@ impl Stepper {
             in_play.token().check()?;
             let shift = state.mu * curvature;
             if let Some(system) = &system.damped(ridge + shift, &mut self.workspace) {
-                let errors = budget.errors;
-                let worthwhile = budget.worthwhile_share();
-                let attempt =
-                    Attempt { from: &state.point, system, penalty, shift, errors, worthwhile };
+                let attempt = Attempt { from: &state.point, system, penalty, shift, budget };
                 let (found, passes) = attempt.run(in_play, most_passes)?;
                 state.spent += passes as f64 * correction;
                 success = found;

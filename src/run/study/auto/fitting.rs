@@ -9,8 +9,8 @@ use rand::rngs::Xoshiro256PlusPlus;
 
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::{Dataset, Part, Partition};
-use crate::learn::auto::{Fitted, Fitting, Holdout, TableSize};
-use crate::learn::{loss_for, nth_seed, rows_of};
+use crate::learn::auto::{Fitted, Fitting, Holdout};
+use crate::learn::{loss_for, nth_seed};
 use crate::math::loss::probabilities;
 use crate::math::net::Loss;
 use crate::math::stats::{quantile, range, sorted};
@@ -22,7 +22,7 @@ use crate::run::study::manifest::Job;
 use crate::run::study::measure::Criterion;
 use crate::run::study::search::Search;
 use crate::run::study::trial::Trial;
-use crate::run::study::{DatasetCache, Study, StudyError};
+use crate::run::study::{Study, StudyError};
 
 impl Study {
     /// Does a job, and leaves its member in the folder.
@@ -30,11 +30,10 @@ impl Study {
         &self,
         search: &Search,
         job: &Job,
-        cache: &DatasetCache,
+        data: &Dataset,
         token: &CancelToken,
         mut tell: impl FnMut(JobUpdate),
     ) -> Result<JobRecord, StudyError> {
-        let data = cache.dataset(&self.manifest.scenario(0, 0), token)?;
         let entry = job.entries.start;
         let mut last_epoch = None;
         if job.fold >= search.folds {
@@ -46,7 +45,7 @@ impl Study {
                 Some(quantile(&sorted(on_folds.map(|trial| trial.epochs as f64)), 0.5) as u64);
         }
         let observe = |curve: &LossCurve| tell(JobUpdate::Curve(entry, curve));
-        let (trial, fitted) = search.fit(job, last_epoch, &data, token, observe)?;
+        let (trial, fitted) = search.fit(job, last_epoch, data, token, observe)?;
         fitted.iter().try_for_each(|fitted| self.write_member(job.number, fitted))?;
         Ok(JobRecord::of(vec![trial]))
     }
@@ -91,8 +90,8 @@ impl Search {
         let mut curve = LossCurve::default();
         let fitting = Fitting {
             data: &fold,
-            fit: rows_of(&fold.train),
-            holdout: Holdout { rows: rows_of(&held_out), in_second_half: &halves(&held_out.units) },
+            fit: fold.train.as_rows(),
+            holdout: Holdout { rows: held_out.as_rows(), in_second_half: &halves(&held_out.units) },
             loss,
             last_epoch,
             rng: Xoshiro256PlusPlus::seed_from_u64(seed),
@@ -102,7 +101,7 @@ impl Search {
                 observe(&curve);
             },
         };
-        let fitted = recipe.fit(TableSize::of(data, self.effort), fitting)?;
+        let fitted = recipe.fit(self.table_size(data), fitting)?;
 
         let mut trial = Trial::unbegun(job.entries.start, job, seed);
         trial.seconds = began.elapsed().as_secs_f64();

@@ -7,12 +7,13 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use faer::Mat;
 
 use crate::cancel::{CancelToken, Cancelled};
 use crate::data::Dataset;
-use crate::learn::auto::{Candidate, Fitted, HeldOutAnswers, Library, TableSize, share_of};
+use crate::learn::auto::{Candidate, Fitted, HeldOutAnswers, Library, share_of};
 use crate::learn::network::blend::Member;
 use crate::math::linalg::stacked;
 use crate::model::Line;
@@ -68,7 +69,7 @@ impl Study {
                 .map(|(map, outputs)| fitted.answers.loss_of(map.apply(outputs.as_ref()).as_ref()))
                 .collect();
             let lowest = losses.iter().copied().fold(f64::INFINITY, f64::min);
-            let size = TableSize::of(data, search.effort);
+            let size = search.table_size(data);
             // The linear fit goes on in any case, as the baseline.
             let goes_on = |&(entry, loss): &(usize, f64)| {
                 let is_close = loss <= CLOSE * lowest && !search.recipes[entry].is_costly(size);
@@ -149,7 +150,7 @@ impl Study {
     pub(in crate::run::study) fn make_run(
         &self,
         search: &Search,
-        data: &Dataset,
+        data: &Arc<Dataset>,
         token: &CancelToken,
     ) -> Result<(), StudyError> {
         if !self.folder.file(Folder::SCENARIO).exists() {
@@ -166,13 +167,15 @@ impl Study {
                 let names = search.recipes.iter().map(ToString::to_string);
                 scenario.network.untried = names.filter(|name| !is_tried(name)).collect();
             }
+            scenario.network.sampled_rows = search.sampled_rows;
             scenario.network.library = Some(Library::FILE_NAME.into());
             for path in scenario.data.paths_mut() {
                 *path = path.strip_prefix(self.folder.path()).unwrap_or(path).into();
             }
             stored::write(&self.folder.file(Folder::SCENARIO), scenario.to_ron())?;
         }
-        let end = match Run::open(self.folder.clone(), token)?.into_trainer(Mode::default()).run() {
+        let run = Run::open_on(self.folder.clone(), Some(data.clone()), token)?;
+        let end = match run.into_trainer(Mode::default()).run() {
             Exit::Ended(end) | Exit::Signalled(_, end) => end,
             Exit::Unsaved(trouble) => {
                 return Err(StudyError::Unsaved { trouble, folder: self.folder.to_string() });
