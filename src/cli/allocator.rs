@@ -1,5 +1,4 @@
-//! Asks for huge pages under large blocks, and ends the command with a message when memory runs out.
-//! Left alone, it would panic or abort.
+//! Ends the command with a message when memory runs out. Left alone, it would panic or abort.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -29,24 +28,7 @@ fn share_one_arena_under_a_limit() {
     }
 }
 
-/// On a long table, faulting small pages in takes a quarter of the time.
-#[cfg(target_os = "linux")]
-fn ask_for_huge_pages(memory: *mut u8, size: usize) {
-    const WORTHWHILE_BYTES: usize = 4 << 20;
-    if size >= WORTHWHILE_BYTES && !memory.is_null() {
-        let offset = memory.addr() % rustix::param::page_size();
-        let page = memory.wrapping_sub(offset).cast();
-        // SAFETY: these pages are mapped, as they hold the block, and the advice changes no byte.
-        unsafe { rustix::mm::madvise(page, offset + size, rustix::mm::Advice::LinuxHugepage).ok() };
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-fn ask_for_huge_pages(_: *mut u8, _: usize) {}
-
-/// Takes what the system gave for a block of this size.
-fn received(memory: *mut u8, size: usize) -> *mut u8 {
-    ask_for_huge_pages(memory, size);
+fn or_exit(memory: *mut u8) -> *mut u8 {
     if memory.is_null() && ENDS_PROCESS.load(Ordering::Relaxed) {
         // Nothing here may allocate.
         let message = "error: out of memory; allow more, or use fewer rows, units or --threads\n";
@@ -59,15 +41,15 @@ fn received(memory: *mut u8, size: usize) -> *mut u8 {
 // SAFETY: each call is passed on to the system's allocator as it came, and its result passed back.
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        received(unsafe { System.alloc(layout) }, layout.size())
+        or_exit(unsafe { System.alloc(layout) })
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        received(unsafe { System.alloc_zeroed(layout) }, layout.size())
+        or_exit(unsafe { System.alloc_zeroed(layout) })
     }
 
     unsafe fn realloc(&self, memory: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        received(unsafe { System.realloc(memory, layout, size) }, size)
+        or_exit(unsafe { System.realloc(memory, layout, size) })
     }
 
     unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {

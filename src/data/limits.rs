@@ -41,7 +41,7 @@ pub struct MemoryLimit {
 
 impl MemoryLimit {
     pub fn most(&self) -> usize {
-        *USABLE_MEMORY / self.bytes_each
+        MEMORY.for_data().max(SURELY_FITS) / self.bytes_each
     }
 
     /// Refuses a `count` that will not fit, and says what it would need.
@@ -56,25 +56,49 @@ impl MemoryLimit {
 /// The system is not even asked about so few bytes.
 pub const SURELY_FITS: usize = 32_000_000;
 
-/// The least of the machine's memory, a cgroup's limit and `ulimit -v`, in bytes.
-static USABLE_MEMORY: LazyLock<usize> = LazyLock::new(|| {
-    let Ok(mut system) = System::new() else { return usize::MAX };
+/// Addresses that a thread sets aside for its matrix products, of which `ulimit -v` counts every one.
+const THREAD_ADDRESSES: usize = 70_000_000;
+/// No more threads than this are sure to do such a product.
+const BUSY_THREADS: usize = 4;
+
+/// The bytes that this process may have, and how many of them are not for data.
+#[derive(Clone, Copy)]
+struct Memory {
+    limit: usize,
+    overhead: usize,
+}
+
+impl Memory {
+    fn for_data(self) -> usize {
+        self.limit.saturating_sub(self.overhead)
+    }
+}
+
+/// The tightest of the machine's memory, a cgroup's limit and `ulimit -v`.
+static MEMORY: LazyLock<Memory> = LazyLock::new(|| {
+    let unlimited = Memory { limit: usize::MAX, overhead: 0 };
+    let Ok(mut system) = System::new() else { return unlimited };
     system.refresh_memory();
     let id = sysinfo::get_current_pid().ok();
-    let memory = ProcessRefreshKind::nothing().with_memory();
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(id.as_slice()), false, memory);
+    let its_memory = ProcessRefreshKind::nothing().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(id.as_slice()), false, its_memory);
     let process = id.and_then(|id| system.process(id));
     let of_cgroup = process.and_then(|process| Some(process.cgroup_limits()?.total_memory));
-    // The program's own code and stacks count against this one.
-    let mapped = process.map_or(0, |process| process.virtual_memory());
-    let addresses = getrlimit(Resource::As).current.map(|most| most.saturating_sub(mapped).max(1));
-    let limits = [Some(system.total_memory()), of_cgroup, addresses];
-    let least = limits.into_iter().flatten().filter(|&bytes| bytes > 0).min();
-    least.and_then(|bytes| bytes.try_into().ok()).unwrap_or(usize::MAX)
+    let threads = BUSY_THREADS.min(rayon::current_num_threads() + 1);
+    let mapped = process.map_or(0, |process| process.virtual_memory() as usize);
+    let limits = [
+        (Some(system.total_memory()), 0),
+        (of_cgroup, 0),
+        (getrlimit(Resource::As).current, mapped + threads * THREAD_ADDRESSES),
+    ];
+    let known = limits.into_iter().filter_map(|(limit, overhead)| {
+        Some(Memory { limit: limit.filter(|&bytes| bytes > 0)?.try_into().ok()?, overhead })
+    });
+    known.min_by_key(|memory| memory.for_data()).unwrap_or(unlimited)
 });
 
 fn fits(bytes: usize) -> bool {
-    bytes <= SURELY_FITS || bytes <= *USABLE_MEMORY
+    bytes <= SURELY_FITS || bytes <= MEMORY.for_data()
 }
 
 /// Refuses work on the data at `place` that needs more `bytes` than this process may have.
@@ -82,7 +106,7 @@ pub fn check_memory(bytes: usize, place: &str) -> Result<(), DataError> {
     if fits(bytes) {
         return Ok(());
     }
-    let [needed, usable] = [bytes, *USABLE_MEMORY].map(byte_size);
+    let [needed, usable] = [bytes.saturating_add(MEMORY.overhead), MEMORY.limit].map(byte_size);
     let problem = format!("it needs {needed} of memory or more, and this process may use {usable}");
     Err(DataError::content(place, problem, format!("allow it more, or {USE_A_SAMPLE}")))
 }

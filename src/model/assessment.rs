@@ -11,6 +11,8 @@ use crate::data::{Codec, Dataset, Encoded, History, Part, PerSplit, SplitId};
 
 /// All that is measured of a trained model. The verdict and the summary are both told from it.
 pub struct Assessment {
+    /// Of the training rows, the validation rows, those that a fold scores and the test rows.
+    pub predicted: [Predictions; 4],
     /// None for a split that has none.
     pub metrics: PerSplit<Option<Metrics>>,
     /// The last split that has rows, which is the one least used in training.
@@ -51,14 +53,17 @@ impl Assessment {
     pub fn of(model: &Model, data: &Dataset) -> Self {
         let codec = &model.codec;
         let parts = data.splits();
-        let predicted = PerSplit::from(Predictions::of_parts(&model.network, codec, data.parts()));
+        let in_turn = [&data.train, &data.validation, &data.fold, &data.test];
+        let all_predicted = Predictions::of_parts(&model.network, codec, in_turn);
+        let [train, validation, _, test] = &all_predicted;
+        let predicted = PerSplit::new(train, validation, test);
         let score = |part: &Part, predicted| {
             Metrics::in_full(Truth::of(codec, part), predicted, &part.units)
         };
         let mut metrics = PerSplit::from_fn(|split| {
-            (!parts[split].is_empty()).then(|| score(parts[split], &predicted[split]))
+            (!parts[split].is_empty()).then(|| score(parts[split], predicted[split]))
         });
-        let coverage = Coverage::of(model, &data.test, &predicted.test);
+        let coverage = Coverage::of(model, &data.test, predicted.test);
 
         let judged = parts.most_held_out(|part| !part.is_empty());
         let part = parts[judged];
@@ -70,6 +75,7 @@ impl Assessment {
             metrics[judged] = Some(comparison.metrics.clone());
         }
         Self {
+            predicted: all_predicted,
             metrics,
             judged,
             comparison,

@@ -143,7 +143,7 @@ impl<'a> ClockColumn<'a> {
 
     /// Adds what this column says of a row to `time`. None if the cell cannot be read.
     fn read(&self, row: usize, date_order: DateOrder, time: &mut PartialTime) -> Option<()> {
-        let of_day = |time: Time| time.duration_since(Time::midnight()).as_secs_f64();
+        let of_day = |time: Time| Moment::TimeOfDay(time).seconds();
         let moment = match (self.column.cell(row), self.field) {
             (Cell::Missing, _) => return None,
             (Cell::Number(number), Some(field)) if from_digits(number).is_none() => {

@@ -5,7 +5,6 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::labels::Tally;
 use crate::data::DataError;
 use crate::data::cell::dates::{DATE_ORDERS, DateOrder, from_digits, is_date};
 use crate::data::cell::names::{begins_or_ends_with, words};
@@ -60,10 +59,7 @@ impl GivenKind {
     pub(in crate::data) fn of(self, column: &Column) -> ColumnKind {
         match self {
             Self::Number => ColumnKind::Number,
-            Self::Category => {
-                let labels = Tally::of(column, 0..column.numbers.len()).labels();
-                ColumnKind::Categories(labels.names.len())
-            }
+            Self::Category => ColumnKind::Categories(column.labels().names.len()),
             Self::Log => ColumnKind::Log,
             Self::Count => ColumnKind::Count,
             Self::Angle(period) => ColumnKind::Angle(period),
@@ -109,9 +105,7 @@ impl ColumnKind {
         let words = column.word_cells().count();
         match (numbers, words) {
             (0, 0) => Self::Empty,
-            _ if column.is_categorical => {
-                Self::Categories(Tally::of(column, 0..column.numbers.len()).labels().names.len())
-            }
+            _ if column.is_categorical => Self::Categories(column.labels().names.len()),
             _ if column.lacks_results => Self::Number,
             (_, 0) if column.present_numbers().all(|n| from_digits(n).is_some()) => Self::Date,
             (_, 0) if is_serial(column, is_first_under_header) => Self::Serial,
@@ -123,7 +117,7 @@ impl ColumnKind {
 
     /// The kind of a column that has so many `numbers` among so many `words`.
     fn of_words(column: &Column, numbers: usize, words: usize) -> Self {
-        let labels = Tally::of(column, 0..column.numbers.len()).labels();
+        let labels = column.labels();
         let is_word = |(name, _): &(&String, &usize)| any_number(name).is_none();
         let worded: Vec<_> = labels.names.iter().zip(&labels.counts).filter(is_word).collect();
         let distinct = labels.names.len();

@@ -96,6 +96,13 @@ impl Tally {
     }
 }
 
+impl Column {
+    /// Those of all its rows.
+    pub(in crate::data) fn labels(&self) -> Labels {
+        Tally::of(self, 0..self.numbers.len()).labels()
+    }
+}
+
 /// A column's labels in order, and how often each occurs.
 #[derive(Default)]
 pub struct Labels {
@@ -157,7 +164,7 @@ mod tests {
             let kept = (0..).zip(spellings).filter(|(at, _)| left_out >> at & 1 == 0);
             let table = read(format!("a,b\nx,0{}", String::from_iter(kept.map(row))));
             let column = &table.columns[0];
-            let labels = Tally::of(column, 0..table.rows()).labels().names;
+            let labels = column.labels().names;
             assert!(indices(column, &labels).iter().all(|&at| at < labels.len() as f64));
         }
         fn row((at, spelling): (usize, &str)) -> String {

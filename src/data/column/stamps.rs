@@ -52,7 +52,7 @@ impl CalendarPart {
 
     /// Its value at each moment, or NaN where that does not tell it.
     pub fn of(self, moments: &[Option<Moment>]) -> Vec<f64> {
-        let hours = |time: Time| time.duration_since(Time::midnight()).as_secs_f64() / HOUR;
+        let hours = |time: Time| Moment::TimeOfDay(time).seconds() / HOUR;
         let value = |moment: &Option<Moment>| match (self, *moment) {
             (Self::Hour, Some(Moment::Dated(at))) => hours(at.time()),
             (Self::Hour, Some(Moment::TimeOfDay(time))) => hours(time),

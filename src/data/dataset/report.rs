@@ -247,7 +247,7 @@ fn histogram(numbers: &[f64]) -> Vec<usize> {
 
 impl ColumnStatistics {
     fn of_labels(column: &Column, missing: usize) -> Self {
-        let labels = Tally::of(column, 0..column.numbers.len()).labels();
+        let labels = column.labels();
         let names = labels.names.iter().map(|name| printable(name));
         Self::Labels { labels: names.zip(labels.counts).collect(), missing }
     }

@@ -149,9 +149,7 @@ impl UsableRows<'_> {
             None if spec.group.is_none() => spec.group = Some(Group::Copies),
             None => {}
         }
-        for rows in [&mut train, &mut validation, &mut test, &mut fold] {
-            rows.sort_unstable_by_key(|&row| self.timeline.place(row));
-        }
+        self.put_in_order([&mut train, &mut validation, &mut test, &mut fold]);
         Ok(RowSplit {
             train,
             validation,
@@ -161,6 +159,21 @@ impl UsableRows<'_> {
             unit_of: units.of_row,
             held_out,
         })
+    }
+
+    /// Gives each list the order of the usable rows. One pass is far quicker than sorting.
+    fn put_in_order(&self, mut lists: [&mut Vec<usize>; 4]) {
+        let mut list_of = vec![None; self.table.rows()];
+        for (list, rows) in (0u8..).zip(&mut lists) {
+            for row in rows.drain(..) {
+                list_of[row] = Some(list);
+            }
+        }
+        for &row in self.rows {
+            if let Some(list) = list_of[row] {
+                lists[usize::from(list)].push(row);
+            }
+        }
     }
 
     /// Whether the rows are too few to spare any, and the spec leaves it to that. A handful of

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::data::column::labels::{Tally, indices};
+use crate::data::column::labels::indices;
 use crate::data::table::Column;
 use crate::math::stats::{correlation, evenly, rank, sorted};
 
@@ -17,8 +17,7 @@ pub struct Values<'a> {
 
 impl<'a> Values<'a> {
     pub fn of(column: &'a Column, are_classes: bool) -> Self {
-        let classes =
-            || indices(column, &Tally::of(column, 0..column.numbers.len()).labels().names);
+        let classes = || indices(column, &column.labels().names);
         let of_row = if are_classes { classes().into() } else { column.numbers[..].into() };
         Self { of_row, are_classes }
     }

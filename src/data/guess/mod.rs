@@ -19,7 +19,6 @@ use rayon::prelude::*;
 use self::groups::{find_group, shares_groups};
 use super::column::hashes::{cell_keys, first_with_same};
 use super::column::kind::{ColumnKind, counts_rows, is_constant};
-use super::column::labels::Tally;
 use super::error::quoted;
 use super::schema::{ColumnUse, Reason, Role, Schema, TargetChoice, Together};
 use super::series::Keys;
@@ -208,7 +207,7 @@ impl Schema {
             return;
         }
         // The question is then of new rows of known subjects, and it helps to know which.
-        let labels = Tally::of(column, 0..table.rows()).labels().names.len();
+        let labels = column.labels().names.len();
         let was_asked_away =
             matches!(self.columns[group].role, Role::LeftOut(Reason::Ignored | Reason::NotNamed));
         if labels <= limits::LABELS.most && 2 * labels <= table.rows() && !was_asked_away {

@@ -9,6 +9,8 @@ use super::vocabulary::Vocabulary;
 use crate::data::error::at_line;
 use crate::data::{DataError, Table, limits};
 
+const FEWEST_NEW_ROWS: usize = 16;
+
 /// The table so far, and the words that each of its columns has met.
 pub struct Filling {
     pub table: Table,
@@ -37,6 +39,12 @@ impl Filling {
         let Table { name, columns, lines: known, .. } = &mut self.table;
         limits::CELLS.check((known.len() + lines.len()) * columns.len(), || name.clone())?;
         limits::ROWS.check(known.len() + lines.len(), || name.clone())?;
+        if known.capacity() < known.len() + lines.len() {
+            // Left to double, the columns could set aside twice the memory that was checked.
+            let more = lines.len().max(known.len() / 8).max(FEWEST_NEW_ROWS);
+            known.reserve_exact(more);
+            columns.iter_mut().for_each(|column| column.numbers.reserve_exact(more));
+        }
         known.extend(lines.map(|line| line as u32));
         Ok(())
     }

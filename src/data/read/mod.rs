@@ -206,7 +206,7 @@ fn drain_after(
             return Ok(bytes);
         }
         token.advance(bytes.len() - start)?;
-        // Its cells will need at least as much again.
+        // Its cells will need about as much again.
         limits::FILE.check(2 * bytes.len(), || name.into())?;
         let is_text = FileFormat::of(&bytes) == FileFormat::Text;
         if is_text && memchr::memchr2(b'\n', b'\r', &bytes[start..]).is_none() {

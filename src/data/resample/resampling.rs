@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use rayon::slice::ParallelSliceMut;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// The share of a fold's other rows that stops its training.
@@ -64,7 +65,7 @@ impl Resampling {
     /// Rows with the same key make a unit, and the units rise by their keys.
     fn by_key(rows: &[usize], key: impl Fn(usize) -> u64) -> Self {
         let mut keyed: Vec<(u64, u32)> = rows.iter().map(|&row| (key(row), row as u32)).collect();
-        keyed.sort_unstable();
+        keyed.par_sort_unstable();
         let mut end = 0;
         let unit = |rows: &[(u64, u32)]| {
             let start = end;

@@ -75,7 +75,13 @@ impl HeldOutAnswers {
     pub fn loss_of(&self, outputs: MatRef<f64>) -> f64 {
         let (weights, cells) = (self.weights.as_deref(), self.cells.as_ref());
         let rows = Rows { weights, cells, ..Rows::new(outputs, self.targets.as_ref()) };
-        let loss = mean_loss(self.loss, outputs, rows);
+        let is_plain = self.loss == Loss::Mse && weights.is_none() && cells.is_none();
+        // The picks ask for this thousands of times.
+        let loss = if is_plain {
+            (outputs - &self.targets).squared_norm_l2() / (outputs.nrows() * outputs.ncols()) as f64
+        } else {
+            mean_loss(self.loss, outputs, rows)
+        };
         if loss.is_nan() { f64::INFINITY } else { loss }
     }
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::Folder;
 use crate::data::{Codec, Dataset};
-use crate::model::{CsvWriter, Model, Predictions};
+use crate::model::{CsvWriter, Predictions};
 use crate::run::train::{Conclusion, Session};
 use crate::stored::{self, FileError};
 
@@ -18,9 +18,7 @@ pub fn write(folder: &Folder, session: &Session, end: &Conclusion) -> Result<(),
     let summary = end.summary(&folder.to_string(), session);
     stored::write(&folder.file(Folder::SUMMARY), crate::text::json(&summary))?;
     let data = &session.present_plan().data;
-    stored::write_with(&folder.file(Folder::PREDICTIONS), |out| {
-        predictions(&end.model, data, out)
-    })?;
+    stored::write_with(&folder.file(Folder::PREDICTIONS), |out| predictions(end, data, out))?;
     match &end.assessment.folds {
         Some(scores) => stored::write_with(&folder.file(Folder::FOLDS), |out| {
             out_of_fold(end, scores.folds, out)
@@ -103,16 +101,15 @@ pub fn remove(folder: &Folder) {
     }
 }
 
-fn predictions(model: &Model, data: &Dataset, out: &mut dyn Write) -> io::Result<()> {
+fn predictions(end: &Conclusion, data: &Dataset, out: &mut dyn Write) -> io::Result<()> {
+    let Conclusion { model, assessment, .. } = end;
     write_header(&["line", "split"], &model.codec, out)?;
     let parts = [&data.train, &data.validation, &data.fold, &data.test];
     let known = parts.map(|part| (&part.inputs, &part.lines, Some(&part.actual)));
     let unknown = data.unknowns.iter().map(|rows| (&rows.inputs, &rows.lines, None));
     let groups: Vec<_> = known.into_iter().chain(unknown).collect();
-    let predictions: Vec<_> = Predictions::of_parts(&model.network, &model.codec, parts)
-        .into_iter()
-        .chain(data.unknowns.iter().map(|rows| model.predict_rows(rows)))
-        .collect();
+    let of_unknowns = data.unknowns.as_ref().map(|rows| model.predict_rows(rows));
+    let predictions = Vec::from_iter(assessment.predicted.iter().chain(&of_unknowns));
 
     // In the order of the file; rows from other files come after it.
     let own_groups = if data.spec.test.is_some() { 3 } else { 4 };
@@ -130,6 +127,6 @@ fn predictions(model: &Model, data: &Dataset, out: &mut dyn Write) -> io::Result
         for target in 0..data.train.actual.ncols() {
             csv.value(groups[group].2.map_or(f64::NAN, |actual| actual[(row, target)]))?;
         }
-        csv.prediction(&predictions[group], row)
+        csv.prediction(predictions[group], row)
     })
 }

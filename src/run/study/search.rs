@@ -198,13 +198,13 @@ impl Search {
     ) -> Option<Instant> {
         let time = self.time.filter(|_| entry > 0)?;
         let answering = data.rows() as f64 * numbers as f64 * SECONDS_FOR_A_NUMBER / runners as f64;
-        let mut seconds = seconds_to_train(time, data, self.table_size(data).rows, answering);
+        let mut seconds = seconds_to_train(time, data, self.table_size(data).rows) - answering;
         if !self.recipes[entry].is_exact() {
             let turns = self.folds.div_ceil(runners);
             let own = SHARE_OF_A_RECIPE * seconds / turns as f64;
             seconds = seconds.min(began.elapsed().as_secs_f64() + own);
         }
-        began.checked_add(Duration::try_from_secs_f64(seconds).ok()?)
+        began.checked_add(Duration::try_from_secs_f64(seconds.max(0.0)).ok()?)
     }
 
     /// The number of the job that fits an entry's member on a fold. Final members follow the folds.

@@ -26,11 +26,11 @@ const ANSWER_SECONDS: f64 = 3e-7;
 const FOLD_ANSWER_SECONDS: f64 = 1.5e-6;
 
 /// What is left of `time` beside the scoring and saving of a run, whose folds answer so many rows.
-/// That and any `other` work at the end get half at most.
-pub fn seconds_to_train(time: f64, data: &Dataset, fold_rows: usize, other: f64) -> f64 {
+/// Those get half of it at most.
+pub fn seconds_to_train(time: f64, data: &Dataset, fold_rows: usize) -> f64 {
     let for_each_output =
         data.rows() as f64 * ANSWER_SECONDS + fold_rows as f64 * FOLD_ANSWER_SECONDS;
-    let ending = for_each_output * data.codec.output_count() as f64 + other;
+    let ending = for_each_output * data.codec.output_count() as f64;
     time - ending.min(time / 2.0)
 }
 
@@ -38,7 +38,7 @@ pub fn seconds_to_train(time: f64, data: &Dataset, fold_rows: usize, other: f64)
 pub fn seconds_for_a_fit(limits: &Limits, plan: &Plan) -> Option<f64> {
     let (fits, repeats) =
         plan.cross_validation.map_or((0, 0), |folds| (folds.fits(), folds.repeats));
-    let seconds = seconds_to_train(limits.time, &plan.data, repeats * plan.data.train.rows(), 0.0);
+    let seconds = seconds_to_train(limits.time, &plan.data, repeats * plan.data.train.rows());
     (limits.time > 0.0).then(|| seconds / (fits + 1) as f64)
 }
 
