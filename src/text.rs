@@ -117,6 +117,11 @@ pub fn r_squared(r2: f64) -> String {
     }
 }
 
+/// A share from 0 to 1, as `97.3%`.
+pub fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
 /// A whole number with its thousands marked: `1,599`.
 pub fn thousands(count: u64) -> String {
     match count {
@@ -154,19 +159,29 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{ending}", thousands(count as u64))
 }
 
-/// The first few names with commas between them, and how many more there are.
+/// The first few phrases with commas between them, and how many more there are.
+pub fn first_few(phrases: &[String], most: usize) -> String {
+    match phrases.len().saturating_sub(most) {
+        0 | 1 => phrases.join(", "),
+        more => format!("{} and {more} more", phrases[..most].join(", ")),
+    }
+}
+
+/// The same of names, each cut short if it is long.
 pub fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>, most: usize) -> String {
     let names: Vec<String> = names.into_iter().map(|name| clip(name.as_ref(), 40)).collect();
-    match names.len().saturating_sub(most) {
-        0 | 1 => names.join(", "),
-        more => format!("{} and {more} more", names[..most].join(", ")),
-    }
+    first_few(&names, most)
 }
 
 /// `a`, `a and b`, `a, b and c`, with `word` for the "and".
 pub fn joined(mut items: Vec<String>, word: &str) -> String {
     let last = items.pop().unwrap_or_default();
     if items.is_empty() { last } else { format!("{} {word} {last}", items.join(", ")) }
+}
+
+/// `kN` of `load (kN)`.
+pub fn bracketed_unit(name: &str) -> Option<&str> {
+    Some(name.strip_suffix([')', ']'])?.rsplit_once(['(', '['])?.1)
 }
 
 /// Reads the value of `--hidden`. No layer comes out as one of 0 units.

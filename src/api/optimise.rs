@@ -12,7 +12,10 @@ use crate::model::{Intervals, Level, Predictions};
 use crate::run::protocol::Stop;
 use crate::run::store::Review;
 use crate::run::train::Conclusion;
-use crate::text::{counted, significant};
+use crate::text::{counted, first_few, significant};
+
+/// How many inputs or outputs a sentence names.
+const MOST_NAMED: usize = 12;
 
 const USUAL_OPTIMA: usize = 3;
 const MOST_OPTIMA: usize = 24;
@@ -198,11 +201,9 @@ impl Found<'_> {
 
     fn describe_inputs(&self, point: &InputPoint) -> String {
         let inputs = self.explorer.factors.iter().zip(point);
-        first_few(
-            inputs
-                .map(|(factor, &value)| format!("{} = {}", factor.name, factor.shown(value)))
-                .collect(),
-        )
+        let phrases =
+            inputs.map(|(factor, &value)| format!("{} = {}", factor.name, factor.shown(value)));
+        first_few(&Vec::from_iter(phrases), MOST_NAMED)
     }
 
     fn describe_outputs(&self, values: &[f64], intervals: &[[f64; 2]]) -> String {
@@ -215,13 +216,6 @@ impl Found<'_> {
             }
             phrases.push(phrase);
         }
-        first_few(phrases)
+        first_few(&phrases, MOST_NAMED)
     }
-}
-
-fn first_few(mut phrases: Vec<String>) -> String {
-    const MOST_SHOWN: usize = 12;
-    let rest = if phrases.len() > MOST_SHOWN { " and more" } else { "" };
-    phrases.truncate(MOST_SHOWN);
-    phrases.join(", ") + rest
 }

@@ -11,6 +11,7 @@ use super::table::Table;
 use super::{compare, search, training};
 use crate::run::scenario;
 use crate::run::store;
+use crate::text::layers;
 
 /// Data and options. Whatever is not set is chosen from the data, and mistakes are reported when
 /// it is trained.
@@ -64,8 +65,7 @@ impl Scenario {
 
     /// The units in each hidden layer; none gives a linear model.
     pub fn hidden(self, sizes: &[usize]) -> Self {
-        let sizes: Vec<String> = sizes.iter().map(usize::to_string).collect();
-        self.option("hidden", if sizes.is_empty() { "0".into() } else { sizes.join("x") })
+        self.option("hidden", layers(sizes))
     }
 
     /// An algorithm by its name, such as `lm`, `br` or `adam`.

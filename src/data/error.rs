@@ -5,7 +5,7 @@ use std::fmt::Display;
 use serde::{Deserialize, Serialize};
 
 use crate::cancel::Cancelled;
-use crate::text::{clip, counted, printable};
+use crate::text::{clip, counted, first_few, printable};
 
 /// Why a table, or what was asked of it, was refused.
 #[derive(Debug, thiserror::Error)]
@@ -138,8 +138,5 @@ impl Note {
 
 /// The first few phrases, whole, and how many more there are.
 pub(super) fn few(phrases: &[String]) -> String {
-    match phrases.len() {
-        ..=6 => phrases.join(", "),
-        count => format!("{} and {} more", phrases[..5].join(", "), count - 5),
-    }
+    first_few(phrases, 5)
 }

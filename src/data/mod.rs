@@ -59,7 +59,7 @@ pub use self::dataset::{Dataset, Sampling};
 pub use self::error::{DataError, Note};
 pub use self::expression::{Expression, find_name};
 pub use self::per_split::{PerSplit, SplitId};
-pub use self::read::{Cells, DataFrame, Stream, drain};
+pub use self::read::{Cells, DataFrame, Stream, drain, is_table_file};
 pub use self::resample::{
     FEWEST_TO_SPLIT, Fold, Group, HeldOut, Partition, SMALL_TABLE, Split, SplitBy, Tie,
 };

@@ -53,7 +53,7 @@ fn what_is_too_large_is_refused_by_name() {
         ("train fine.ron", "2,000,000 points"),
         ("train deep.ron", "100 levels"),
         ("train nested.ron", "line 1"),
-        ("train long.csv", "8.0 GB of memory or more, and this process may use 1.5 GB"),
+        ("train long.csv", "8.2 GB of memory or more, and this process may use 1.5 GB"),
         ("train wide.csv", "20,000 columns"),
         ("train cell.csv", "100,000 bytes in a cell"),
         ("train labels.csv --target b", "1,000 categories"),

@@ -109,6 +109,17 @@ fn the_top_lists_a_live_run_first_and_only_capital_q_stops_one_begun_elsewhere()
 }
 
 #[test]
+fn the_top_offers_a_table_in_any_format_that_is_read() {
+    let sandbox = Sandbox::new();
+    for name in ["rows.parquet", "arrays.npz"] {
+        sandbox.write(name, "");
+    }
+    let mut screen = Screen::open(&sandbox, "");
+    screen.wait_for("rows.parquet");
+    screen.wait_for("arrays.npz");
+}
+
+#[test]
 fn a_run_is_removed_only_when_that_is_confirmed() {
     let sandbox = Sandbox::new();
     sandbox.ok("train xor --out first");

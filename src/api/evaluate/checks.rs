@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use faer::Mat;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::ScoredRows;
 use crate::api::error::Error;
 use crate::data::Note;
+use crate::math::linalg::select_rows;
 use crate::model::{Metrics, Truth};
 use crate::text::{clip, counted, listed, significant, suggest};
 
@@ -136,8 +136,7 @@ fn metrics_at(
     weights: Option<&[f64]>,
 ) -> Result<Metrics, Error> {
     let actual = scored.rows.actual.as_ref().ok_or_else(|| scored.lack_targets())?;
-    let actual =
-        Mat::from_fn(places.len(), actual.ncols(), |row, column| actual[(places[row], column)]);
+    let actual = select_rows(actual.as_ref(), places);
     let predicted = scored.model.predict_rows(&scored.rows).select(places);
     let truth = Truth { codec: &scored.model.codec, actual: actual.as_ref(), weights };
     Ok(Metrics::of(truth, &predicted))

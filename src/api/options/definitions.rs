@@ -260,7 +260,7 @@ pub static READING: OptionGroup = OptionGroup {
             .help("Whether the first line names the columns")
             .does(|draft, given| given.set(&mut draft.scenario.data.read.header, yes_or_no)),
         list("variables", "NAMES")
-            .help("The matrices to take from a MATLAB file")
+            .help("The matrices to take from a MATLAB or npz file")
             .does(|draft, given| given.set_all(&mut draft.scenario.data.read.variables)),
         switch("transpose")
             .help("The file has an example in each column")

@@ -8,10 +8,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::background::Errand;
 use super::launch::{Audience, Launch, Manner, open_study};
-use super::new_study::NewStudy;
 use super::note_line;
 use super::removal::Removal;
 use super::steering::{RunHandle, command_live};
+use super::studies::NewStudy;
 use super::studies::{Search, StudyHandle};
 use super::top::{self, TopLines};
 use super::tries::{self, NewTry};
@@ -21,7 +21,7 @@ use crate::api::origin::is_scenario;
 use crate::api::training::unsaved;
 use crate::api::{
     Error, ErrorKind, ExportOptions, Lookup, Model, Monitor, Order, PredictOptions, Report,
-    ReportOptions, ResultWriter, Table,
+    ReportOptions, Table,
 };
 use crate::cancel::CancelToken;
 use crate::data::ColumnReport;
@@ -31,7 +31,6 @@ use crate::show::tui::{
     self, Appearance, Catalog, DashboardExit, ExitCause, LastRun, Listing, OnQuit, OpenRun,
     OpenStudy, Opened, Request, Terminal, Tries,
 };
-use crate::stored::FileError;
 
 const PICKED_LAGS: usize = 4;
 const WATCHED: Manner = Manner { paused: false, pace: None, audience: Audience::Dashboard };
@@ -325,20 +324,11 @@ fn export(run: &Folder, format: &str) -> Result<String, Error> {
 }
 
 fn predict(run: &Path, file: &Path) -> Result<String, Error> {
-    let mut rows = Vec::new();
-    let mut writer = ResultWriter::csv(&mut rows);
-    let mut notes = Vec::new();
-    let options = PredictOptions { keep: true, ..PredictOptions::default() };
-    let last_notes =
-        Model::load(run)?.answer_in_parts(&Table::from_file(file), options, |part| {
-            notes.extend_from_slice(part.notes());
-            writer.write(&part)
-        })?;
     let stem = file.file_stem().unwrap_or_default().to_string_lossy();
     let out = vacant(|number| format!("{stem}-predicted-{number}.csv").into());
-    let written = File::create_new(&out).and_then(|mut out| out.write_all(&rows));
-    written.map_err(FileError::writing(&out))?;
-    let notes: Vec<String> = notes.iter().chain(&last_notes).map(note_line).collect();
+    let options = PredictOptions { keep: true, ..PredictOptions::default() };
+    let notes = Model::load(run)?.answer_to(&Table::from_file(file), options, &out)?;
+    let notes: Vec<String> = notes.iter().map(note_line).collect();
     Ok(format!("Wrote {}. {}", out.display(), notes.join("\n")))
 }
 

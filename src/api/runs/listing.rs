@@ -15,7 +15,7 @@ use crate::run::store::{Folder, RunState, StatusFile};
 use crate::run::study::Study;
 use crate::show::tui::Details;
 use crate::stored::FileError;
-use crate::text::{duration, significant, thousands};
+use crate::text::{duration, percent, significant, thousands};
 
 /// A run or a study, as it stands.
 pub struct Listed {
@@ -253,7 +253,7 @@ fn score(folder: &Folder) -> Option<String> {
     ["test", "folds", "validation", "train"].into_iter().find_map(|split| {
         let metrics = &summary["metrics"][split];
         match metrics["accuracy"].as_f64() {
-            Some(accuracy) => Some(format!("{split} accuracy {:.1}%", 100.0 * accuracy)),
+            Some(accuracy) => Some(format!("{split} accuracy {}", percent(accuracy))),
             None => Some(format!("{split} RMSE {}", significant(metrics["rmse"].as_f64()?, 3))),
         }
     })

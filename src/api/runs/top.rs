@@ -1,21 +1,18 @@
 //! The lines of the top: runs and studies, the files here, and the presets.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::SystemTime;
 
 use super::listing::{self, Listed};
 use crate::api::origin::is_scenario;
 use crate::api::presets::{self, Preset};
+use crate::data::is_table_file;
 use crate::run::protocol::Choice;
 use crate::run::store::Folder;
 use crate::show::tui::{Details, Listing, Request, Section};
 use crate::text::{duration, thousands};
 
-const TABLE_ENDINGS: [&str; 14] = [
-    "csv", "tsv", "tab", "txt", "dat", "data", "tra", "xls", "xlsx", "xlsm", "ods", "mat", "gz",
-    "tes",
-];
 const MOST_RUNS: usize = 200;
 const MOST_STUDIES: usize = 12;
 
@@ -81,13 +78,9 @@ impl TopLines {
 
 /// The tables and scenarios in the working directory.
 pub fn files() -> Vec<PathBuf> {
-    let is_table = |file: &Path| {
-        let ending = file.extension().unwrap_or_default();
-        TABLE_ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known))
-    };
     let entries = std::fs::read_dir(".").into_iter().flatten().flatten();
     let mut files: Vec<PathBuf> = entries.map(|entry| entry.file_name().into()).collect();
-    files.retain(|file| (is_table(file) || is_scenario(file)) && file.is_file());
+    files.retain(|file| is_table_file(file) || (is_scenario(file) && file.is_file()));
     files.sort();
     files
 }

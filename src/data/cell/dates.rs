@@ -33,7 +33,7 @@ pub enum Moment {
     TimeOfDay(Time),
 }
 
-/// Whether the text is a date or a time in any date_order.
+/// Whether the text is a date or a time in any order of day and month.
 pub fn is_date(text: &str) -> bool {
     DATE_ORDERS.iter().any(|date_order| date_order.parse(text).is_some())
 }

@@ -1,5 +1,6 @@
 //! A number with more written around it: a unit, an error, a bound, brackets or colons.
 
+use super::dates::{DAY, HOUR};
 use super::number::Decimal;
 
 /// What a cell such as `($1,200)`, `4.3 ± 0.2 kg`, `<0.01` or `1:02:30` says.
@@ -209,8 +210,8 @@ fn spelt_seconds(text: &str) -> Option<f64> {
         let (number, after) = rest.split_at(rest.find(char::is_alphabetic)?);
         let (unit, after) = after.split_at(after.find(char::is_numeric).unwrap_or(after.len()));
         let length = match unit.trim_end_matches([' ', ',']).to_lowercase().as_str() {
-            "d" | "day" | "days" => 86_400.0,
-            "h" | "hr" | "hrs" | "hour" | "hours" => 3600.0,
+            "d" | "day" | "days" => DAY,
+            "h" | "hr" | "hrs" | "hour" | "hours" => HOUR,
             "m" | "min" | "mins" | "minute" | "minutes" => 60.0,
             "s" | "sec" | "secs" | "second" | "seconds" => 1.0,
             _ => return None,

@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::any_number;
 use super::number::number_text;
-use crate::text::printable;
+use crate::text::{bracketed_unit, printable};
 
 /// Text as it is kept: in one Unicode form, with single spaces.
 pub fn tidy(text: &str) -> String {
@@ -92,11 +92,6 @@ pub fn is_result_name(name: &str) -> bool {
 pub fn is_result_variable(name: &str) -> bool {
     let field = name.rsplit('.').next().unwrap_or(name);
     field.eq_ignore_ascii_case("t") || is_result_name(name)
-}
-
-/// `kN` of `load (kN)`.
-pub fn bracketed_unit(name: &str) -> Option<&str> {
-    Some(name.strip_suffix([')', ']'])?.rsplit_once(['(', '['])?.1)
 }
 
 /// The units in two spellings of a name, if the spelling changes them: `P (mW)` and `P (MW)`, or

@@ -11,11 +11,12 @@ use crate::data::cell::dates::DateOrder;
 use crate::data::column::kind::ColumnKind;
 use crate::data::column::labels::Tally;
 use crate::data::column::moments::Moments;
-use crate::data::column::stamps::{CalendarPart, Stamps, WEEKDAYS, YEAR};
+use crate::data::column::stamps::{CalendarPart, Stamps, WEEKDAYS};
 use crate::data::error::quoted;
 use crate::data::schema::{ColumnUse, Reason, Role, Schema};
 use crate::data::stage::{Affine, Stage};
 use crate::data::{Category, DataError, Input, Note, Quantity};
+use crate::math::forecast::YEAR;
 use crate::math::stats::{evenly, sorted};
 
 /// An angle with fewer rows or values than these has one wave to a turn, and otherwise two.

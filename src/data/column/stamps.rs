@@ -14,8 +14,6 @@ use crate::math::stats::evenly;
 
 /// The labels of [`CalendarPart::Weekday`].
 pub const WEEKDAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
-/// In days.
-pub const YEAR: f64 = 365.25;
 
 /// Something that a stamp tells, and that comes round again.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -11,7 +11,7 @@ use crate::data::schema::{ColumnUse, Reason, Role, Schema};
 use crate::data::table::Column;
 use crate::data::{Codec, DataSpec, HeldOut, Note, Part, SplitBy, Table, Tables};
 use crate::math::stats::{evenly, range};
-use crate::text::{brief, clip, counted, printable, thousands};
+use crate::text::{brief, clip, counted, percent, printable, thousands};
 
 const FIRST_ROWS: usize = 5;
 const BINS: usize = 12;
@@ -127,8 +127,8 @@ impl DataReport {
         if let Some(pca) = &codec.pca {
             let kept = pca.components.len();
             let all = pca.means.len();
-            let share = 100.0 * pca.variance_kept;
-            add("components", format!("{kept} of {all}, with {share:.1}% of the variance"));
+            let share = percent(pca.variance_kept);
+            add("components", format!("{kept} of {all}, with {share} of the variance"));
         }
 
         let column = |at: usize| ColumnReport::of(table, at, schema, Some(codec));

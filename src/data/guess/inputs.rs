@@ -10,7 +10,7 @@ use crate::data::cell::dates::{DAY, Moment};
 use crate::data::column::hashes::{cell_keys, distinct_count, first_with_same};
 use crate::data::column::kind::ColumnKind;
 use crate::data::column::labels::{Labels, Tally};
-use crate::data::column::stamps::{CalendarPart, YEAR};
+use crate::data::column::stamps::CalendarPart;
 use crate::data::error::{few, quoted};
 use crate::data::evidence::Evidence;
 use crate::data::schema::{ColumnUse, Reason, Role, Schema};
@@ -18,6 +18,7 @@ use crate::data::stage::{Log, SoftClip, Transform};
 use crate::data::table::Column;
 use crate::data::{DataError, DataSpec, Note, Scale, Table};
 use crate::math::effects::{Grouping, fit_effects};
+use crate::math::forecast::YEAR;
 use crate::math::stats::{correlation, deviation, evenly, mean, range, sorted};
 use crate::text::joined;
 

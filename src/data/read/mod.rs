@@ -50,6 +50,7 @@ use crate::text::printable;
 
 pub(super) use self::extract::{GroupNumbers, Kept};
 pub use self::frame::{Cells, DataFrame};
+pub use self::several::is_table_file;
 pub use self::stream::Stream;
 pub(super) use self::units::Trained;
 

@@ -24,10 +24,10 @@ use crate::data::table::Column;
 use crate::data::{DataError, Note, ReadOptions, Table};
 use crate::text::{counted, listed};
 
-/// In a folder, only files with these endings are read.
-const ENDINGS: [&str; 16] = [
-    "csv", "tsv", "tab", "txt", "dat", "data", "gz", "parquet", "pq", "npy", "npz", "mat", "xlsx",
-    "xlsm", "xls", "ods",
+/// Among other files, those with these endings are taken for tables.
+const ENDINGS: [&str; 18] = [
+    "csv", "tsv", "tab", "txt", "dat", "data", "tra", "tes", "gz", "parquet", "pq", "npy", "npz",
+    "mat", "xlsx", "xlsm", "xls", "ods",
 ];
 /// What Hive and Spark name a folder of nulls.
 const NULL_PARTITION: &str = "__HIVE_DEFAULT_PARTITION__";
@@ -47,12 +47,18 @@ pub fn files(paths: &[PathBuf]) -> Result<Vec<TableFile>, DataError> {
         let before = files.len();
         add_files(path, Vec::new(), &mut files)?;
         if files.len() == before {
-            let way_out = format!("name its files, or end their names in {}", listed(ENDINGS, 16));
+            let way_out = format!("name its files, or end their names in {}", ENDINGS.join(", "));
             let place = path.display().to_string();
             return Err(DataError::content(&place, "this folder holds no table", way_out));
         }
     }
     Ok(files)
+}
+
+/// Whether it is a file whose name ends as a table's does.
+pub fn is_table_file(path: &Path) -> bool {
+    let ending = path.extension().unwrap_or_default();
+    ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known)) && path.is_file()
 }
 
 fn add_files(
@@ -71,9 +77,6 @@ fn add_files(
     entries.sort_by_cached_key(|entry| in_counting_order(&file_name(entry)));
     for entry in entries {
         let name = file_name(&entry);
-        let ending = entry.extension().unwrap_or_default();
-        let is_table =
-            entry.is_file() && ENDINGS.iter().any(|own| ending.eq_ignore_ascii_case(own));
         // These are marks and locks, such as Spark's `_SUCCESS` and Excel's `~$`.
         if name.starts_with(['.', '_', '~']) || name.to_lowercase().starts_with("readme") {
             continue;
@@ -81,7 +84,7 @@ fn add_files(
         if let Some((column, cell)) = name.split_once('=').filter(|_| entry.is_dir()) {
             let cell = if cell == NULL_PARTITION { String::new() } else { unescaped(cell) };
             add_files(&entry, [&partition[..], &[(unescaped(column), cell)]].concat(), files)?;
-        } else if is_table {
+        } else if is_table_file(&entry) {
             add_files(&entry, partition.clone(), files)?;
         }
     }

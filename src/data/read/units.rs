@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 
 use super::notation::Notation;
+use crate::data::cell::dates::DAY;
 use crate::data::cell::measure::{is_common_unit, multiplier};
-use crate::data::cell::names::{bracketed_unit, truth_value};
+use crate::data::cell::names::truth_value;
 use crate::data::error::quoted;
 use crate::data::table::{Column, FRACTION};
 use crate::data::{DataError, Table};
-use crate::text::brief;
+use crate::text::{bracketed_unit, brief};
 
 /// What training knew of a numeric column.
 pub struct Trained<'a> {
@@ -84,7 +85,6 @@ impl Trained<'_> {
     /// What to multiply numbers in this `unit` by, and the factor of the other reading if they have
     /// one. None for a unit that cannot be converted.
     fn factors(&self, unit: Option<&str>) -> Option<[f64; 2]> {
-        const DAY: f64 = 86_400.0;
         let named = bracketed_unit(self.name);
         Some(match (self.unit, unit) {
             // A workbook takes `6:00` for hours, and a file of text for minutes.

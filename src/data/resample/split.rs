@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::resampling::{Partition, Resampling};
 use crate::data::error::quoted;
 use crate::data::{DataError, SplitId, Table, bare_option};
+use crate::math::optim::FEW_ROWS;
 use crate::text::{brief, counted};
 
 /// Which rows train, which validate and which test.
@@ -44,7 +45,7 @@ pub enum Split {
 /// With fewer rows, the default is to hold none out.
 pub const FEWEST_TO_SPLIT: usize = 20;
 /// A table of so many rows needs them all to fit, and has enough to cross-validate.
-pub const SMALL_TABLE: std::ops::Range<usize> = 10..60;
+pub const SMALL_TABLE: std::ops::Range<usize> = 10..FEW_ROWS;
 
 /// One fold of a cross-validation over the rows that are not test rows. `index` and `repeat` count
 /// from 0.

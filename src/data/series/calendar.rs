@@ -7,9 +7,10 @@ use jiff::{SignedDuration, ToSpan};
 use crate::data::cell::dates::{DAY, EPOCH, HOUR, seconds_since_epoch};
 use crate::data::cell::number::number_text;
 use crate::math::forecast::Days;
+use crate::math::forecast::YEAR;
 use crate::text::{brief, significant};
 
-const MONTH: f64 = 365.25 * DAY / 12.0;
+const MONTH: f64 = YEAR * DAY / 12.0;
 
 /// What a time is, and how it was written.
 #[derive(Clone, Copy, Debug, PartialEq)]

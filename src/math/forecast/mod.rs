@@ -35,4 +35,4 @@ pub use self::members::Members;
 pub use self::residuals::Residuals;
 pub use self::season::find_period;
 pub use self::spread::Spread;
-pub use self::year::Days;
+pub use self::year::{Days, YEAR};

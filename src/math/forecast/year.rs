@@ -13,7 +13,8 @@ use jiff::civil::{Date, date};
 use super::season::detrended;
 use crate::math::stats::{mean, median, sorted};
 
-const YEAR: f64 = 365.25;
+/// In days.
+pub const YEAR: f64 = 365.25;
 const WAVES: usize = 12;
 /// The chance that years with no course agree so well on one of their two longest waves.
 const COURSE_BY_CHANCE: f64 = 0.025;

@@ -44,7 +44,7 @@ const FLAT: f64 = 1.5;
 /// The first ridge, as a share of the loss, where a stronger one is not known to be safe.
 const WEAK: f64 = 1e-4;
 /// So few rows are easily taken for noise altogether, so their first ridge is weaker.
-const FEW_ROWS: usize = 60;
+pub const FEW_ROWS: usize = 60;
 
 /// The present estimate of each weight's decay.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -35,6 +35,7 @@ mod tests;
 pub use self::algorithm::{DeltaRule, Info};
 pub use self::algorithms::all;
 pub use self::algorithms::br::GAMK;
+pub use self::evidence::FEW_ROWS;
 pub use self::genetic::GeneticSearch;
 pub use self::objective::{Objective, Point, Work};
 pub use self::optimizer::{Optimizer, Outcome};

@@ -1,4 +1,4 @@
-//! An optimisation as the user words it, and its reading into a optimisation.
+//! An optimisation as the user words it, and its reading into costs and limits.
 
 use super::optimisation::{Condition, Goal, Optimisation, Sense};
 use super::{ExploreError, Explorer, Factor};

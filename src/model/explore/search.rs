@@ -34,7 +34,7 @@ const INEQUALITY_SLACK: f64 = 1e-10;
 /// A function of a point and the model's answer there.
 pub(super) type Cost<'a> = &'a (dyn Fn(&[f64], &Answer) -> f64 + Sync);
 
-/// A optimisation with one cost, and everything scaled to a size near 1.
+/// An optimisation with one cost, and everything scaled to a size near 1.
 pub(super) struct MultiStart<'a> {
     optimisation: &'a Optimisation<'a>,
     candidates: &'a Candidates,

@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 
 use super::program::Program;
-use super::{SIGNATURE, checksum};
+use super::{checksum, title};
 use crate::data::StoredCodec;
 use crate::model::{IntervalSource, Model};
 
@@ -13,7 +13,7 @@ const VERSION: u32 = 2;
 /// The JSON text. `program` gives the description, and `model` the columns.
 pub fn write(program: &Program, model: &Model, interval: Option<IntervalSource>) -> String {
     let mut document = json!({
-        "about": format!("{SIGNATURE} {}: {}.", env!("CARGO_PKG_VERSION"), program.network),
+        "about": title(program),
         "checksum": checksum::BLANK,
         "version": VERSION,
         "inputs": program.inputs,

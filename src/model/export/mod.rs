@@ -38,6 +38,10 @@ use crate::text::{clip, suggest};
 /// The first words of every export.
 const SIGNATURE: &str = "Exported by nntop";
 
+fn title(program: &Program) -> String {
+    format!("{SIGNATURE} {}: {}.", env!("CARGO_PKG_VERSION"), program.network)
+}
+
 /// What a model can be exported as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {

@@ -3,7 +3,7 @@
 //! - `rows` answers each row of a table, for a simulator or a forecaster.
 //! - `feedback` runs a net of the next row on its own answers.
 //! - `rolling` scores a forecaster from one origin after another.
-//! - `forecast` gives the rows to come, each record's as an [`RecordForecast`]. Start there.
+//! - `forecast` gives the rows to come, each record's as a [`RecordForecast`]. Start there.
 
 mod feedback;
 mod forecast;

@@ -15,7 +15,7 @@ use crate::data::stage::Linked;
 use crate::data::{Codec, Dataset, Quantity, Series, SplitId};
 use crate::math::net::Known;
 use crate::math::stats::{mean, standard_deviation};
-use crate::text::{clip, counted, listed, significant, thousands};
+use crate::text::{clip, counted, listed, percent, significant, thousands};
 
 pub use self::advice::Advice;
 
@@ -133,10 +133,7 @@ impl Assessment {
                 format!("RMSE would be {}", listed((0..scores.len()).map(rmse), 4))
             }
             Metrics::Classes(_) => {
-                format!(
-                    "accuracy would be {:.1}%",
-                    100.0 * (1.0 - pooled(&|metrics| metrics.error(0)))
-                )
+                format!("accuracy would be {}", percent(1.0 - pooled(&|metrics| metrics.error(0))))
             }
         };
         Some(
@@ -206,7 +203,7 @@ impl FoldScores {
                 format!("RMSE {} ± {}", significant(mean, 4), significant(deviation, 2))
             }
             Metrics::Classes(_) => {
-                format!("accuracy {:.1}% ± {:.1}", 100.0 * (1.0 - mean), 100.0 * deviation)
+                format!("accuracy {} ± {:.1}", percent(1.0 - mean), 100.0 * deviation)
             }
         };
         Tone::Plain.says(format!("Over {folds}: {figures} (mean and standard deviation)."))
@@ -281,7 +278,7 @@ impl Tone {
 pub(super) fn figure(metrics: &Metrics, target: usize) -> String {
     match metrics {
         Metrics::Numbers(scores) => significant(scores[target].rmse, 4),
-        Metrics::Classes(score) => format!("{:.1}%", score.accuracy * 100.0),
+        Metrics::Classes(score) => percent(score.accuracy),
     }
 }
 

@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 
 use super::action::View;
-use super::draw::{Canvas, span};
+use super::draw::{Canvas, shed, span};
 use super::keys::{self, Binding};
 
 struct Entry {
@@ -34,10 +34,7 @@ pub fn draw(
             entries.push(Entry { keys: binding.shown, word, rank });
         }
     }
-    while entries.iter().map(Entry::width).sum::<usize>() > usize::from(area.width) {
-        let Some(last) = (0..entries.len()).max_by_key(|&at| entries[at].rank) else { break };
-        entries.remove(last);
-    }
+    shed(&mut entries, area.width.into(), Entry::width, |entry| entry.rank.into());
     let mut line = Line::default();
     for Entry { keys, word, .. } in entries {
         line.push_span(span(format!(" {keys}"), canvas.theme.accent().bold()));

@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 
 use super::extent;
 use crate::run::protocol::{Bucket, ChangeMark, Curve, LossKind, RunInfo, Span, Track};
+use crate::text::bracketed_unit;
 
 /// The epochs that matter keep at least one part in this many of a chart's height.
 const HEIGHT_SHARE: f64 = 3.0;
@@ -50,7 +51,7 @@ fn root_title(run_info: &RunInfo) -> String {
 
 /// What stands first in the brackets that end a name, as in `strength (MPa, megapascals)`.
 fn unit(name: &str) -> Option<&str> {
-    let (_, inside) = name.trim_end().strip_suffix([')', ']'])?.rsplit_once(['(', '['])?;
+    let inside = bracketed_unit(name.trim_end())?;
     inside.split(',').next().map(str::trim).filter(|unit| (1..=LONGEST_UNIT).contains(&unit.len()))
 }
 

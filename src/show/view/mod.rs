@@ -23,7 +23,7 @@ pub use self::fit::{
     scatter_range, worst_rows,
 };
 pub use self::loss::{LossFocus, LossScale, Window, merged_marks, trace, visible};
-pub use self::standings::{BEST, RECOMMENDED, StandingsColumn, race_axes, standings};
+pub use self::standings::{BEST, RECOMMENDED, StandingsColumn, standings};
 pub use self::stop_rules::{PATIENCE, StopRule, stop_rules};
 pub use self::weight_grid::WeightGrid;
 pub use self::working::{Equation, Stage, WeightChange, figure};

@@ -1,7 +1,6 @@
-//! A leaderboard as a table of text, and the axes that its curves share.
+//! A leaderboard as a table of text.
 
-use super::{Axis, extent};
-use crate::run::protocol::{EntryResult, Leaderboard, LossCurve, Quartiles};
+use crate::run::protocol::{EntryResult, Leaderboard, Quartiles};
 use crate::text::{brief, significant, thousands};
 
 /// Marks the entry or try with the lowest error.
@@ -55,22 +54,4 @@ pub fn standings(board: &Leaderboard) -> Vec<StandingsColumn> {
         column.drop_order == 0 || column.cells.iter().any(|cell| !cell.is_empty())
     });
     columns
-}
-
-/// Epochs and losses, both logarithmic, so that six epochs and two thousand show side by side.
-/// Epoch 0 has no place on such an axis.
-pub fn race_axes<'a>(
-    curves: impl Iterator<Item = &'a LossCurve> + Clone,
-    (across, down): (usize, usize),
-) -> Option<(Axis, Axis)> {
-    let points = curves.clone().flat_map(LossCurve::points);
-    let points = points.filter(|&(epoch, loss)| epoch >= 1.0 && loss > 0.0);
-    let (_, last) = extent(points.clone().map(|(epoch, _)| epoch))?;
-    let (low, high) = extent(points.map(|(_, loss)| loss))?;
-    // A curve that blows up must not flatten the others.
-    let starts = extent(curves.filter_map(|curve| curve.points().map(|(_, loss)| loss).nth(1)));
-    let high = starts.map_or(high, |(_, highest)| high.min(highest * 2.0)).max(low);
-    let epochs = Axis::logarithmic((1.0, last.max(5.0)), across);
-    let losses = Axis::logarithmic((low, high), down);
-    Some((epochs, losses))
 }

@@ -17,7 +17,7 @@ use crate::data::error::quoted;
 use crate::data::source::Dialect;
 use crate::data::table::Column;
 use crate::data::{DataError, Note, ReadOptions, Table, limits};
-use crate::text::{listed, suggest};
+use crate::text::{first_few, listed, suggest};
 
 const PLAIN_MATRICES: &str = "save the data as plain matrices, or as CSV with writetable";
 
@@ -152,10 +152,7 @@ fn described(matrices: &[&NamedMatrix]) -> String {
 
 fn described_others<'a>(others: impl Iterator<Item = &'a UnusableValue>) -> String {
     let phrase = |other: &UnusableValue| format!("{} ({})", quoted(&other.path), other.what);
-    let phrases: Vec<String> = others.map(phrase).collect();
-    let more = phrases.len().saturating_sub(12);
-    let ending = if more > 0 { format!(" and {more} more") } else { String::new() };
-    phrases[..phrases.len() - more].join(", ") + &ending
+    first_few(&Vec::from_iter(others.map(phrase)), 12)
 }
 
 /// The largest matrix and the plain ones beside it. Those that are far shorter than it are

@@ -11,8 +11,8 @@
 use rust_xlsxwriter::{DataValidation, Format, FormatAlign, FormatBorder, Worksheet, XlsxError};
 
 use super::cells::{FIRST_INPUT_ROW, References};
-use crate::model::export::SIGNATURE;
 use crate::model::export::program::Program;
+use crate::model::export::title;
 use crate::text::{listed, printable};
 
 const INPUT_FILL: u32 = 0xFFF4C2;
@@ -25,7 +25,7 @@ pub fn write(
     program: &Program,
     references: &References,
 ) -> Result<(), XlsxError> {
-    let title = format!("{SIGNATURE} {}: {}.", env!("CARGO_PKG_VERSION"), program.network);
+    let title = title(program);
     sheet.write_string_with_format(0, 0, title, &Format::new().set_bold())?;
     let mut help =
         "Type into the yellow cells. An empty one takes its training average.".to_owned();

@@ -8,7 +8,7 @@ use crate::show::report::figure::{
     CellGrid, Coordinates, FULL_WIDTH, Figure, FigureCsv, Mark, MarkKind, Panel, TitledAxis,
 };
 use crate::show::view::{Axis, held_out};
-use crate::text::{counted, significant};
+use crate::text::{counted, percent, significant};
 
 /// With more classes a cell is too small for its count.
 const MOST_COUNTED: usize = 20;
@@ -94,7 +94,7 @@ pub(super) fn confusion(predictions: Predictions) -> Option<Figure> {
     let x = TitledAxis::across(&format!("predicted {target}"), labels.to_vec());
     let y = TitledAxis::down(&format!("actual {target}"), actual);
     let split = predictions.names[split];
-    let title = format!("{split}, {:.1}% right", confusion.accuracy() * 100.0);
+    let title = format!("{split}, {} right", percent(confusion.accuracy()));
     let panel = Panel::new(x, y, None, marks).over(CellGrid::of_slots(shading)).titled(title);
     let caption = format!(
         "The {} by actual and predicted class. A cell's shade is its share of the actual class.",

@@ -4,7 +4,7 @@ use super::{drawable, log_axis};
 use crate::run::protocol::{Basis, EntryResult, Leaderboard, LossCurve, Quartiles};
 use crate::show::report::colour;
 use crate::show::report::figure::{Figure, FigureCsv, MarkKind, Panel, TitledAxis};
-use crate::show::view::race_axes;
+use crate::show::view::{Axis, extent};
 
 const MOST_GROUPS: usize = 12;
 const MOST_RANKED: usize = 30;
@@ -86,7 +86,7 @@ fn curves_panel(
     let mut entries: Vec<_> = group.iter().take(colour::MOST_SERIES).collect();
     entries.sort_by_key(|entry| entry.number);
     let curves = entries.iter().filter_map(|entry| Some((&entry.label, entry.typical_curve()?)));
-    let (x, y) = race_axes(curves.clone().map(|(_, curve)| curve), (6, 7))?;
+    let (x, y) = race_axes(curves.clone().map(|(_, curve)| curve))?;
     let mut marks = Vec::new();
     for (label, curve) in curves {
         let series = legend.iter().position(|known| known == label).unwrap_or(legend.len());
@@ -100,4 +100,19 @@ fn curves_panel(
     let panel =
         Panel::new(TitledAxis::new("epoch", x), TitledAxis::new(loss, y), Some(height), marks);
     Some(panel.titled(&group[0].group))
+}
+
+/// Epochs and losses, both logarithmic, so that six epochs and two thousand show side by side.
+/// Epoch 0 has no place on such an axis.
+fn race_axes<'a>(curves: impl Iterator<Item = &'a LossCurve> + Clone) -> Option<(Axis, Axis)> {
+    let points = curves.clone().flat_map(LossCurve::points);
+    let points = points.filter(|&(epoch, loss)| epoch >= 1.0 && loss > 0.0);
+    let (_, last) = extent(points.clone().map(|(epoch, _)| epoch))?;
+    let (low, high) = extent(points.map(|(_, loss)| loss))?;
+    // A curve that blows up must not flatten the others.
+    let starts = extent(curves.filter_map(|curve| curve.points().map(|(_, loss)| loss).nth(1)));
+    let high = starts.map_or(high, |(_, highest)| high.min(highest * 2.0)).max(low);
+    let epochs = Axis::logarithmic((1.0, last.max(5.0)), 6);
+    let losses = Axis::logarithmic((low, high), 7);
+    Some((epochs, losses))
 }

@@ -4,7 +4,7 @@ use crate::data::stage::Linked;
 use crate::data::{Codec, Dataset, Input, Quantity, Scale, Source, Split, Tie, Weighing};
 use crate::learn::LossKind;
 use crate::show::report::figures::MOST_TARGETS;
-use crate::text::{brief, counted, joined, listed, thousands};
+use crate::text::{brief, counted, joined, listed, percent, thousands};
 
 /// The first paragraph of the methods.
 pub fn paragraph(data: &Dataset, loss: LossKind) -> String {
@@ -155,10 +155,9 @@ fn preparation(data: &Dataset) -> Vec<String> {
     sentences.push("Any missing input took its training mean.".into());
     if let Some(pca) = &codec.pca {
         let kept = counted(pca.components.len(), "principal component");
-        let percent = pca.variance_kept * 100.0;
-        sentences.push(format!(
-            "The inputs were reduced to {kept}, with {percent:.1}% of their variance."
-        ));
+        let share = percent(pca.variance_kept);
+        sentences
+            .push(format!("The inputs were reduced to {kept}, with {share} of their variance."));
     }
     if let Some((off, on)) = codec.coding() {
         sentences.push(format!("Classes were coded as {off} and {on}."));

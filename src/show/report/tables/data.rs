@@ -2,7 +2,7 @@
 
 use super::PrintedTable;
 use crate::data::{ColumnReport, ColumnStatistics};
-use crate::text::{significant, thousands};
+use crate::text::{percent, significant, thousands};
 
 const MOST_LABELS: usize = 12;
 const HEADS: [&str; 8] =
@@ -36,7 +36,7 @@ fn rows_of(ColumnReport { name, role, statistics, .. }: &ColumnReport) -> Vec<Ve
             let present = labels.iter().map(|(_, rows)| rows).sum();
             let mut rows = vec![first_cells(present, *missing)];
             for (label, with_label) in pooled(labels) {
-                let share = format!("{:.1}%", 100.0 * with_label as f64 / present as f64);
+                let share = percent(with_label as f64 / present as f64);
                 rows.push(vec![
                     format!("{name}: {label}"),
                     String::new(),

@@ -3,7 +3,7 @@
 use super::PrintedTable;
 use crate::data::{Codec, SplitId};
 use crate::model::{Assessment, Comparison, Detection, Metrics};
-use crate::text::{r_squared, significant, thousands};
+use crate::text::{percent, r_squared, significant, thousands};
 
 /// Who predicted, on which rows, and how well.
 struct Scored<'a> {
@@ -124,8 +124,4 @@ fn detection_figures(detection: &Detection) -> [String; 4] {
         detection.sensitivity.map(percent).unwrap_or_default(),
         detection.specificity.map(percent).unwrap_or_default(),
     ]
-}
-
-fn percent(share: f64) -> String {
-    format!("{:.1}%", 100.0 * share)
 }

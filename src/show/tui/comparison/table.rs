@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 
 use super::Comparison;
 use crate::run::protocol::Quartiles;
-use crate::show::tui::draw::{Canvas, plain, pointer, row, span, widest};
+use crate::show::tui::draw::{Canvas, plain, pointer, row, shed, span, widest};
 use crate::show::view::{Axis, StandingsColumn, extent};
 use crate::text::{clip, pad, significant};
 
@@ -88,12 +88,12 @@ fn fitted(columns: &[StandingsColumn], room: usize) -> Vec<(&StandingsColumn, us
     let width =
         |column: &StandingsColumn| widest(column.cells.iter().chain([&column.head]), room / 2);
     let mut columns: Vec<_> = columns.iter().map(|column| (column, width(column))).collect();
-    while columns.iter().map(|(_, width)| width + GAP).sum::<usize>() > room + GAP {
-        match (0..columns.len()).max_by_key(|&at| columns[at].0.drop_order) {
-            Some(at) if columns[at].0.drop_order > 0 => columns.remove(at),
-            _ => break,
-        };
-    }
+    shed(
+        &mut columns,
+        room + GAP,
+        |(_, width)| width + GAP,
+        |(column, _)| column.drop_order.into(),
+    );
     columns
 }
 

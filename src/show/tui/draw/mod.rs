@@ -63,6 +63,22 @@ pub fn pointer(is_chosen: bool) -> &'static str {
     if is_chosen { "▸" } else { " " }
 }
 
+/// Drops the item of the highest `drop_order`, again and again, until the rest fit the `room`. Those
+/// of order 0 stay.
+pub fn shed<T>(
+    items: &mut Vec<T>,
+    room: usize,
+    width: impl Fn(&T) -> usize,
+    drop_order: impl Fn(&T) -> usize,
+) {
+    while items.iter().map(&width).sum::<usize>() > room {
+        match (0..items.len()).max_by_key(|&at| drop_order(&items[at])) {
+            Some(at) if drop_order(&items[at]) > 0 => items.remove(at),
+            _ => break,
+        };
+    }
+}
+
 /// An area without its first `rows`.
 pub fn below(area: Rect, rows: u16) -> Rect {
     let rows = rows.min(area.height);

@@ -69,7 +69,9 @@ impl<'a, 'b> Plot<'a, 'b> {
             plot.label_y(area.x, &labels);
         }
         if foot > 0 && !inside.is_empty() {
-            plot.label_x(area);
+            let labels =
+                Vec::from_iter(plot.x.ticks.iter().map(|&tick| (tick, plot.x.label(tick))));
+            plot.label_x(area, labels);
         }
         plot
     }
@@ -88,15 +90,19 @@ impl<'a, 'b> Plot<'a, 'b> {
         }
     }
 
-    fn label_x(&mut self, whole: Rect) {
-        let mut free = whole.x;
-        for tick in self.x.ticks.clone() {
-            let Some((x, _)) = self.cell(tick, self.y.low) else { continue };
-            let label = span(self.x.label(tick), self.canvas.theme.quiet());
+    /// Writes each label under its place on the x axis, in the row below the plot within `whole`,
+    /// unless it would touch the one before.
+    pub fn label_x(&mut self, whole: Rect, labels: Vec<(f64, String)>) {
+        let foot = Rect::new(whole.x, self.area.bottom(), whole.width, 1).intersection(whole);
+        let mut free = foot.x;
+        for (place, label) in labels {
+            let Some((x, _)) = self.cell(place, self.y.low) else { continue };
+            let label = span(label, self.canvas.theme.quiet());
             let width = label.width() as u16;
-            let start = x.saturating_sub(width / 2).min(whole.right().saturating_sub(width));
+            let start =
+                x.saturating_sub(width / 2).min(foot.right().saturating_sub(width)).max(foot.x);
             if start >= free {
-                self.canvas.line(Rect::new(start, self.area.bottom(), width, 1), label);
+                self.canvas.line(Rect { x: start, width, ..foot }.intersection(foot), label);
                 free = start + width + 1;
             }
         }

@@ -38,7 +38,7 @@ pub struct ShownRun {
     pub is_unfolded: bool,
     /// Values that were asked for and are not yet confirmed. They show at once.
     pub pending: Vec<(String, f64)>,
-    /// The problem with the edits whose try has not begun.
+    /// The options, with the edits whose try has not begun.
     pub draft: Option<OptionValues>,
     pub tries: Tries,
     /// Counts presses of the key for the next target, whatever the view has to choose from.

@@ -52,14 +52,14 @@ fn matrix(
             };
             line.push_span(span(right_aligned(&text, cell_width), style));
         }
-        let recall = confusion.recall(actual).map_or("-".into(), percent);
+        let recall = confusion.recall(actual).map_or("-".into(), whole_percent);
         line.push_span(plain(right_aligned(&recall, RECALL_WIDTH)));
         lines.push(line);
     }
     canvas.centred(area, lines);
 }
 
-fn percent(share: f64) -> String {
+fn whole_percent(share: f64) -> String {
     format!("{:.0}%", share * 100.0)
 }
 
@@ -78,7 +78,7 @@ fn recalls(canvas: &mut Canvas, area: Rect, labels: &[String], confusion: &Confu
         let lines = classes.iter().map(|&(recall, label)| {
             let name = plain(format!(" {} ", pad(label, name_width)));
             let bar = gauge(recall, bar_width, theme.fg(Shade::GREEN), theme);
-            gauge_line(name, bar, plain(format!("{:>5}", percent(recall))))
+            gauge_line(name, bar, plain(format!("{:>5}", whole_percent(recall))))
         });
         canvas.lines(column, lines);
     }

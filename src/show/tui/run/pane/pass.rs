@@ -7,7 +7,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use crate::run::protocol::{Inside, WorkedRow};
-use crate::show::tui::draw::{Canvas, plain, pointer, right_aligned, span, widest};
+use crate::show::tui::draw::{Canvas, plain, pointer, right_aligned, shed, span, widest};
 use crate::show::tui::run::ShownRun;
 use crate::show::tui::run::walk::Walk;
 use crate::show::tui::theme::Theme;
@@ -185,11 +185,7 @@ fn columns(row: &WorkedRow, walk: &Walk, most: usize) -> Vec<&'static Column> {
         _ => true,
     };
     let mut columns = Vec::from_iter(all.iter().filter(applies));
-    for order in (1..all.len()).rev() {
-        if columns.len() > most {
-            columns.retain(|column| column.drop_order != order);
-        }
-    }
+    shed(&mut columns, most, |_| 1, |column| column.drop_order);
     columns
 }
 

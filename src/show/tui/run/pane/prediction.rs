@@ -7,7 +7,7 @@ use crate::run::protocol::{AnswerKind, Picture, SeriesChart, Snapshot, SplitId};
 use crate::show::tui::draw::{Canvas, span};
 use crate::show::tui::run::{SHORT_SPLITS, ShownRun};
 use crate::show::view::held_out;
-use crate::text::{clip, r_squared, significant};
+use crate::text::{clip, percent, r_squared, significant};
 
 /// The title has the score on the held-out rows.
 pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
@@ -69,7 +69,7 @@ pub fn score(snapshot: &Snapshot, split: SplitId, target: usize) -> Option<Strin
     let fit = &snapshot.fits[split];
     let about = snapshot.about();
     match &fit.confusion {
-        Some(confusion) => Some(format!("{about}{:.1}% right", confusion.accuracy() * 100.0)),
+        Some(confusion) => Some(format!("{about}{} right", percent(confusion.accuracy()))),
         None => Some(format!("R² {about}{}", r_squared(fit.scores.get(target)?.r2?))),
     }
 }

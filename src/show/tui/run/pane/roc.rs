@@ -8,7 +8,7 @@ use crate::run::protocol::OperatingPoint;
 use crate::show::tui::draw::{Canvas, Plot, Stroke, span};
 use crate::show::tui::run::ShownRun;
 use crate::show::view::{Axis, held_out};
-use crate::text::{clip, significant};
+use crate::text::{clip, percent, significant};
 
 /// Once training has ended, it is of the rows that the verdict is of.
 pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
@@ -43,11 +43,10 @@ pub fn draw(canvas: &mut Canvas, area: Rect, run: &ShownRun) {
     // A threshold that was asked for shows at once, and its counts follow.
     let threshold = run.threshold().unwrap_or(chosen.threshold);
     let is_counted = (threshold - chosen.threshold).abs() < 1e-9;
-    let percent =
-        |share: f64| if is_counted { format!("{:.1}%", 100.0 * share) } else { "…".into() };
+    let rate = |share: f64| if is_counted { percent(share) } else { "…".into() };
     let readings = [
-        span(format!("false alarms {}", percent(chosen.false_alarm_rate)), Style::new()),
-        span(format!("found {}", percent(chosen.sensitivity)), Style::new()),
+        span(format!("false alarms {}", rate(chosen.false_alarm_rate)), Style::new()),
+        span(format!("found {}", rate(chosen.sensitivity)), Style::new()),
         span(format!("◆ threshold {}", significant(threshold, 2)), theme.accent().bold()),
     ];
     let width = readings.iter().map(|reading| reading.width()).max().unwrap_or(0) as u16;

@@ -105,23 +105,9 @@ fn record(canvas: &mut Canvas, area: Rect, chart: &SeriesChart, lines: &TargetCh
         plot.vertical_line(start, '╎', theme.faint());
     }
 
-    let foot = Rect::new(area.x, plot.area.bottom(), area.width, 1).intersection(area);
-    label_times(plot, foot, chart);
-}
-
-fn label_times(plot: &mut Plot, foot: Rect, chart: &SeriesChart) {
     let width = widest(chart.times.iter().map(|(_, time)| time), 24) as u16;
-    let mut free = foot.x;
-    for (place, time) in chart.ticks(usize::from(plot.area.width / (width + width / 2 + 2)) + 1) {
-        let Some((x, _)) = plot.cell(*place, plot.y.low) else { continue };
-        let label = span(time, plot.canvas.theme.quiet());
-        let width = label.width() as u16;
-        let start = x.saturating_sub(width / 2).min(foot.right().saturating_sub(width)).max(foot.x);
-        if start >= free {
-            plot.canvas.line(Rect { x: start, width, ..foot }.intersection(foot), label);
-            free = start + width + 1;
-        }
-    }
+    let ticks = chart.ticks(usize::from(plot.area.width / (width + width / 2 + 2)) + 1);
+    plot.label_x(area, ticks.cloned().collect());
 }
 
 /// A bar for the size at each lag, or a dot where that could be chance.

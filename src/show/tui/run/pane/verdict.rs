@@ -13,7 +13,7 @@ use crate::show::tui::draw::{
 use crate::show::tui::run::ShownRun;
 use crate::show::tui::theme::{Shade, Theme};
 use crate::show::view::{held_out, stop_rules};
-use crate::text::{clip, counted, pad, r_squared, significant, thousands};
+use crate::text::{clip, counted, pad, percent, r_squared, significant, thousands};
 
 struct Bar {
     name: String,
@@ -70,7 +70,7 @@ fn judged(judged_errors: &JudgedErrors, run: &ShownRun) -> String {
     let target = run.target().min(judged_errors.errors.len() - 1);
     let error = judged_errors.errors[target];
     let mut parts = vec![match judged_errors.accuracy {
-        Some(share) => format!("accuracy {:.1}% · log loss {}", 100.0 * share, figure(error, run)),
+        Some(share) => format!("accuracy {} · log loss {}", percent(share), figure(error, run)),
         None => format!("RMSE {}", figure(error, run)),
     }];
     parts.extend(
@@ -94,7 +94,7 @@ fn so_far(run: &ShownRun) -> String {
     let is_current = run.viewport.cursor.is_some() || snapshot.epoch == run.frame.status.row.epoch;
     let about = if is_current { snapshot.about() } else { "≈" };
     let score = match (&fit.confusion, fit.scores.get(run.target())) {
-        (Some(confusion), _) => format!("accuracy {about}{:.1}%", confusion.accuracy() * 100.0),
+        (Some(confusion), _) => format!("accuracy {about}{}", percent(confusion.accuracy())),
         (None, Some(score)) => {
             let r2 = score.r2.map(|r2| format!(" · R² {about}{}", r_squared(r2)));
             format!("RMSE {about}{}{}", significant(score.rmse, 4), r2.unwrap_or_default())
