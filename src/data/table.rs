@@ -141,8 +141,9 @@ impl Column {
     }
 
     /// Whether a row's cell is not missing.
+    #[inline]
     pub fn has(&self, row: usize) -> bool {
-        !matches!(self.cell(row), Cell::Missing)
+        !self.numbers[row].is_nan() || !matches!(self.cell(row), Cell::Missing)
     }
 
     /// The number of cells that are not missing.

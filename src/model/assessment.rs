@@ -60,14 +60,18 @@ impl Assessment {
         let score = |part: &Part, predicted| {
             Metrics::in_full(Truth::of(codec, part), predicted, &part.units)
         };
-        let mut metrics = PerSplit::from_fn(|split| {
-            (!parts[split].is_empty()).then(|| score(parts[split], predicted[split]))
-        });
+        let judged = parts.most_held_out(|part| !part.is_empty());
+        let (mut metrics, baselines) = rayon::join(
+            || {
+                PerSplit::from_fn(|split| {
+                    (!parts[split].is_empty()).then(|| score(parts[split], predicted[split]))
+                })
+            },
+            || Baselines::fit(data, judged == SplitId::Test),
+        );
         let coverage = Coverage::of(model, &data.test, predicted.test);
 
-        let judged = parts.most_held_out(|part| !part.is_empty());
         let part = parts[judged];
-        let baselines = Baselines::fit(data, judged == SplitId::Test);
         let answers = Answers::of_part(part, predicted[judged].clone(), &baselines);
         let (answers, rolling) = answers.over_series(model, part.history.as_ref());
         let comparison = answers.compare(codec, data.held_out.is_in_order);

@@ -1,7 +1,9 @@
 //! Hashes of cells and rows, by which equal ones are found. Such a *key* is the same in every
 //! release.
 
-use hashbrown::HashTable;
+use std::collections::HashMap;
+
+use foldhash::fast::RandomState;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -11,6 +13,7 @@ use crate::data::table::Column;
 use crate::math::net::lanes::vectorised;
 
 const CHUNK_ROWS: usize = 4096;
+const SLOTS_FOR_A_KEY: usize = 8;
 
 /// A hash of a number. A missing one is 0.
 #[inline(always)]
@@ -82,12 +85,25 @@ pub fn mixed(key: u64, more: u64) -> u64 {
 /// For each place, the first place that has its key.
 pub fn first_with_same(keys: impl Iterator<Item = u64>) -> Vec<u32> {
     let keys: Vec<u64> = keys.collect();
-    let key_at = |place: &u32| keys[*place as usize];
-    let mut firsts = HashTable::with_capacity(keys.len());
-    let first = |(&key, place): (&u64, u32)| {
-        *firsts.entry(key, |first| key_at(first) == key, key_at).or_insert(place).get()
+    // Most keys are alone in their slot, which tells that they are first without a search.
+    let words = (SLOTS_FOR_A_KEY * keys.len() / 64).next_power_of_two();
+    let slot = |key: u64| ((key >> 6) as usize & (words - 1), 1u64 << (key % 64));
+    let mut slots_taken = vec![[0; 2]; words];
+    for (word, bit) in keys.iter().copied().map(slot) {
+        let [once, twice] = &mut slots_taken[word];
+        *twice |= *once & bit;
+        *once |= bit;
+    }
+    let is_shared = |&place: &u32| {
+        let (word, bit) = slot(keys[place as usize]);
+        slots_taken[word][1] & bit != 0
     };
-    keys.iter().zip(0..).map(first).collect()
+    let mut firsts = Vec::from_iter(0..keys.len() as u32);
+    let mut first_of_key = HashMap::with_hasher(RandomState::default());
+    for place in Vec::from_iter((0..keys.len() as u32).filter(is_shared)) {
+        firsts[place as usize] = *first_of_key.entry(keys[place as usize]).or_insert(place);
+    }
+    firsts
 }
 
 /// How many different keys lie behind the result of [`first_with_same`].

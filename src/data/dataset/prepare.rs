@@ -114,7 +114,6 @@ impl Dataset {
         let weights = weights.transpose()?;
         let met_before = sampling.rows_met.clone().unwrap_or_default();
         let refitted = if spec.refit == Some(true) { &test[..] } else { &[] };
-        let rows_met = met_before.with_rows(&codec, table, &[&train, &validation, refitted]);
 
         notes.extend(schema.left_out_notes(table));
         notes.extend(schema.input_notes());
@@ -128,7 +127,11 @@ impl Dataset {
 
         // The matrices.
         let part = |rows: &[usize]| Part::new(&bound, rows, &unit_of, weights.as_deref());
-        let mut parts = [part(&train)?, part(&validation)?, part(&test)?];
+        let (parts, rows_met) = rayon::join(
+            || Ok::<_, DataError>([part(&train)?, part(&validation)?, part(&test)?]),
+            || met_before.with_rows(&codec, table, &[&train, &validation, refitted]),
+        );
+        let mut parts = parts?;
         let mut fingerprint;
         if let Some(test_table) = &tables.test {
             let mut file = TestFile::read(

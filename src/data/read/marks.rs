@@ -1,5 +1,7 @@
 //! Numbers that stand for no value, as −999 does, and labels that only look as if they did.
 
+use rayon::prelude::*;
+
 use crate::data::cell::number::number_text;
 use crate::data::cell::{Look, Markers};
 use crate::data::column::moments::Moments;
@@ -18,7 +20,7 @@ pub fn take_nines(table: &mut Table, markers: &Markers) {
             |&end: &f64| is_nines(end) && stands_clear(end, column) && !markers.keeps_number(end);
         ends.into_iter().flatten().filter(is_mark).collect::<Vec<f64>>()
     };
-    let found: Vec<Vec<f64>> = table.columns.iter().map(clear_ends).collect();
+    let found: Vec<Vec<f64>> = table.columns.par_iter().map(clear_ends).collect();
     let mut marks = found.concat();
     marks.sort_by(f64::total_cmp);
     marks.dedup();

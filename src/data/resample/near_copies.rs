@@ -46,7 +46,8 @@ impl<'a> Points<'a> {
             let gain = moments.deviation.recip();
             (!moments.is_constant()).then_some(Axis { values, mean: moments.mean, gain })
         };
-        let mut axes: Vec<Axis> = evenly(columns.len(), MOST_COLUMNS).filter_map(axis).collect();
+        let looked_at = Vec::from_iter(evenly(columns.len(), MOST_COLUMNS));
+        let mut axes: Vec<Axis> = looked_at.into_par_iter().filter_map(axis).collect();
         let root = (axes.len() as f64).sqrt();
         axes.iter_mut().for_each(|axis| axis.gain /= root);
         Self { rows: table.rows(), axes }

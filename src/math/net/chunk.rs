@@ -49,7 +49,9 @@ impl RowSelection<'_> {
             let (out, padding) = out.split_at_mut(self.count());
             match (self, column.try_as_col_major()) {
                 (Self::Run(run), Some(column)) => {
-                    out.copy_from_slice(&column.as_slice()[run.clone()]);
+                    let (now, later) = column.as_slice()[run.start..].split_at(run.len());
+                    out.copy_from_slice(now);
+                    prefetch(&later[..later.len().min(run.len())]);
                 }
                 (Self::Run(run), None) => {
                     for (out, row) in out.iter_mut().zip(run.clone()) {
@@ -64,6 +66,18 @@ impl RowSelection<'_> {
             }
             padding.fill(0.0);
         }
+    }
+}
+
+/// Has values fetched from memory while others are worked on. The processor does not foresee so many
+/// short runs by itself.
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+fn prefetch(values: &[f64]) {
+    #[cfg(target_arch = "x86_64")]
+    for line in values.chunks(LINE) {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        // SAFETY: every x86-64 processor has SSE, and a prefetch changes nothing.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(line.as_ptr().cast()) };
     }
 }
 
