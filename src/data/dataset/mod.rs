@@ -19,7 +19,9 @@ mod trends;
 
 use self::met::RowsMet;
 use super::resample::{HeldOut, Partition, Resampling};
-use super::{Codec, DataReport, DataSpec, Encoded, Input, Output, Part, PerSplit, Tables};
+use super::{
+    Codec, DataError, DataReport, DataSpec, Encoded, Input, Output, Part, PerSplit, Tables, limits,
+};
 use crate::math::net::Trends;
 use crate::math::stats::evenly;
 
@@ -113,6 +115,13 @@ impl Dataset {
     /// Those of the three splits together.
     pub fn rows(&self) -> usize {
         self.parts().iter().map(|part| part.rows()).sum()
+    }
+
+    /// How many copies of so many `rows` the memory can hold beside these. Refuses if not even one.
+    pub fn room_for_copies(&self, rows: usize) -> Result<usize, DataError> {
+        let width = (self.train.inputs.ncols() + self.train.targets.ncols()).max(1);
+        limits::CELLS.check((self.rows() + rows) * width, || "the table, with its folds".into())?;
+        Ok((limits::CELLS.most() / width - self.rows()) / rows.max(1))
     }
 
     /// The training rows, by their places in `train`, in an order to cut folds from.

@@ -105,7 +105,8 @@ impl<'a> Rows<'a> {
         let target = self.targets.iter().find(follows)?;
         let numbers = |column: usize| Values::of(&self.table.columns[column], false);
         let inputs: Vec<Values> = self.schema.numeric_inputs().into_iter().map(numbers).collect();
-        let is_sorted = inputs.iter().any(|input| input.are_sorted(rows));
+        let is_sorted =
+            is_in_sorted_runs(target, rows) || inputs.iter().any(|input| input.are_sorted(rows));
         let wandering = inputs.par_iter().filter(|input| wanders(input, rows, is_sorted)).count();
         if wandering < inputs.len().clamp(1, 2) {
             return None;
@@ -184,17 +185,28 @@ impl Surroundings {
     }
 }
 
+/// How many of the pairs go the commoner way, up or down, and how many change at all.
+fn directions(pairs: &[(f64, f64)]) -> (usize, usize) {
+    let rises = pairs.iter().filter(|(a, b)| b > a).count();
+    let falls = pairs.iter().filter(|(a, b)| b < a).count();
+    (rises.max(falls), rises + falls)
+}
+
+/// Whether values seldom turn back, as where lists that were sorted by them follow one another.
+fn is_in_sorted_runs(values: &Values, rows: &[usize]) -> bool {
+    let (onward, changes) = directions(&values.pairs(rows, 1));
+    10 * onward > 9 * changes
+}
+
 /// Whether an input moves little from row to row, and both ways, as no sweep's or grid's does.
 fn wanders(input: &Values, rows: &[usize], is_table_sorted: bool) -> bool {
     let pairs = input.pairs(rows, 1);
-    let rises = pairs.iter().filter(|(a, b)| b > a).count();
-    let falls = pairs.iter().filter(|(a, b)| b < a).count();
-    let changes = rises + falls;
-    let moves_both_ways = 5 * changes >= pairs.len() && 4 * rises.max(falls) <= 3 * changes;
+    let (onward, changes) = directions(&pairs);
+    let moves_both_ways = 5 * changes >= pairs.len() && 4 * onward <= 3 * changes;
     let unlikeness = |lag: usize| 1.0 - input.likeness(rows, lag);
-    // Sorting by one input makes all that goes with it smooth, but the next row is then no more
+    // Sorting by one column makes all that goes with it smooth, but the next row is then little more
     // alike than the next but three.
-    let has_own_course = || !is_table_sorted || unlikeness(4) > 1.5 * unlikeness(1);
+    let has_own_course = || !is_table_sorted || unlikeness(4) > 2.0 * unlikeness(1);
     moves_both_ways
         && count_distinct(pairs.iter().map(|pair| pair.0)) >= 15
         && unlikeness(1) < 0.2

@@ -81,6 +81,21 @@ fn a_sweep_a_grid_and_a_sorted_table_keep_their_random_split() {
     }
 }
 
+#[test]
+fn lists_that_are_each_sorted_by_the_target_are_no_record_but_a_countdown_is() {
+    for seed in 0..10 {
+        let mut sizes = drawn(seed, 900, |_, draw| [draw(); 4].map(|size| size + 0.15 * draw()));
+        sizes.chunks_mut(300).for_each(|list| list.sort_by(|a, b| a[3].total_cmp(&b[3])));
+        assert_eq!(split_by(&sizes), SplitBy::Rows, "seed {seed}");
+
+        let mut machines = drifts(seed, 1.0);
+        for (at, [.., life_left]) in machines.iter_mut().enumerate() {
+            *life_left = (150 - at % 150) as f64;
+        }
+        assert_eq!(split_by(&machines), SplitBy::Stretches, "seed {seed}");
+    }
+}
+
 fn with_first_column(name: &str, cell: impl Fn(usize) -> String) -> String {
     let rows = drawn(1, 240, |_, draw| [draw(), draw()]);
     lines(&format!("{name},x,y"), 240, |row| {

@@ -31,6 +31,12 @@ const MOST_RADIAL_ROWS: f64 = 10_000.0;
 const COSTLY_RADIAL_ROWS: usize = 6000;
 /// The multiplications of one Gauss-Newton epoch on a few thousand rows.
 const SMALL_EPOCH_WORK: f64 = 1.2e8;
+/// The most units in a small net's first layer, and in that of a deep one with plenty of rows.
+const NARROW: f64 = 12.0;
+const WIDE: f64 = 20.0;
+/// Plenty is this many. A net as large as that of `train` then fits a smooth target best of all.
+const VALUES_FOR_A_WEIGHT: f64 = 4.0;
+const MOST_DEEP_WEIGHTS: f64 = 480.0;
 const MOST_QUADRATIC_TERMS: usize = 300;
 
 /// A family with its settings. The cheapest and the most often useful come first.
@@ -244,17 +250,25 @@ impl TableSize {
         terms <= MOST_QUADRATIC_TERMS.min(2 * self.rows)
     }
 
-    /// The widest net of a form, up to 12 units, that the work allows.
+    /// The widest net of a form that the work allows.
     fn small(self, form: impl Fn(usize) -> Vec<usize>) -> Option<small::SmallNetSettings> {
-        let work = |hidden: &Vec<usize>| {
+        let values = (self.rows * self.outputs) as f64;
+        let growth = self.effort.max(1.0).powf(0.25);
+        let suits = |hidden: &Vec<usize>| {
             let sizes = [&[self.inputs], &hidden[..], &[self.outputs]].concat();
             let weights =
                 sizes.windows(2).map(|pair| (pair[0] + 1) * pair[1]).sum::<usize>() as f64;
-            (self.rows.min(3000) * self.outputs) as f64 * weights.powi(2) + 2.0 * weights.powi(3)
+            let work = (self.rows.min(3000) * self.outputs) as f64 * weights.powi(2)
+                + 2.0 * weights.powi(3);
+            let is_cheap =
+                hidden[0] as f64 <= NARROW * growth && work < SMALL_EPOCH_WORK * self.effort.sqrt();
+            // On so many values, the curvature is that of a sample.
+            let is_well_fed = hidden.len() > 1
+                && VALUES_FOR_A_WEIGHT * weights <= values
+                && weights <= MOST_DEEP_WEIGHTS * self.effort.powf(1.0 / 6.0);
+            is_cheap || is_well_fed
         };
-        let widest = (12.0 * self.effort.max(1.0).powf(0.25)) as usize;
-        let mut forms = (2..=widest).rev().map(form);
-        let hidden = forms.find(|hidden| work(hidden) < SMALL_EPOCH_WORK * self.effort.sqrt())?;
+        let hidden = (2..=(WIDE * growth) as usize).rev().map(form).find(suits)?;
         let epochs = (60.0 * self.effort.sqrt()).ceil() as u64;
         Some(small::SmallNetSettings { warps: hidden.len() > 1, hidden, epochs })
     }
@@ -296,6 +310,23 @@ mod tests {
         for recipe in Recipe::all() {
             assert_eq!(recipe.to_string().parse(), Ok(recipe));
         }
+    }
+
+    #[test]
+    fn the_deep_small_net_grows_only_where_the_rows_can_feed_it() {
+        let hidden = |rows| {
+            let size = TableSize {
+                rows,
+                inputs: 8,
+                outputs: 1,
+                has_cell_rules: false,
+                has_trends: false,
+                effort: 1.0,
+            };
+            let Some(Family::Small(settings)) = Recipe::SmallDeep.family(size) else { panic!() };
+            settings.hidden
+        };
+        assert_eq!([hidden(300), hidden(3000)], [[12, 8], [20, 13]]);
     }
 
     #[test]

@@ -16,7 +16,7 @@ use crate::math::stats::evenly;
 /// The epochs that it goes on for without a gain on the held-out rows.
 const PATIENCE: u64 = 15;
 /// More rows than this hardly move so few weights.
-const MOST_ROWS: usize = 10_000;
+const ROWS_FOR_A_UNIT: usize = 1500;
 
 /// The size of a net, and how long it may train.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,7 +29,8 @@ pub struct SmallNetSettings {
 
 /// Trains a net; none if it cannot be trained.
 pub fn fit(settings: &SmallNetSettings, mut fitting: Fitting) -> Result<Option<Fitted>, Cancelled> {
-    let fit = evenly(fitting.data.train.rows(), MOST_ROWS).collect();
+    let most_rows = ROWS_FOR_A_UNIT * settings.hidden.iter().sum::<usize>();
+    let fit = evenly(fitting.data.train.rows(), most_rows).collect();
     let mut data = fitting.data.restricted(&Partition { fit, ..Partition::default() });
     let mut held_out = fitting.holdout.rows.inputs.to_owned();
     let mut maps = Vec::new();

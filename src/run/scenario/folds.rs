@@ -50,6 +50,8 @@ impl CrossValidation {
             Folds::Count(count) => count,
             Folds::LeaveOneOut => data.resampling(0).most_folds().max(2),
         };
+        // The table is kept, and each fold is prepared from it while the last is still held.
+        data.room_for_copies(2 * data.train.rows())?;
         if repeats == 0 {
             return refuse("--repeats cannot be 0", "give 1 or more");
         }

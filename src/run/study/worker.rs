@@ -12,6 +12,7 @@ use super::search::{Round, Search};
 use super::shard::{ENDING_LOCK, Heartbeat, Shard, Unfinished, WORKERS};
 use super::{Study, StudyError};
 use crate::cancel::{CancelToken, with_ticks};
+use crate::run::scenario::ScenarioError;
 use crate::run::store::{self, Lock, RunError};
 use crate::stored;
 
@@ -25,7 +26,8 @@ pub struct Worker<'a> {
     shard: Shard,
     jobs: Mutex<BTreeMap<usize, Unfinished>>,
     began: Instant,
-    threads: usize,
+    /// The most jobs at once: one for each thread, if the memory allows.
+    runners: usize,
     /// What the members that it has fitted hold together.
     numbers: AtomicUsize,
     _lock: Lock,
@@ -64,12 +66,19 @@ impl<'a> Worker<'a> {
         })?;
         std::fs::remove_file(study.stop_request(shard)).ok();
         study.manifest.check_data(&study.cache, token)?;
+        let mut runners = rayon::current_num_threads();
+        if let Some(search) = &study.manifest.search {
+            let data = study.cache.dataset(&study.manifest.scenario(0, 0), token)?;
+            // A member holds its fold, and about as much again once that is encoded.
+            let room = data.room_for_copies(2 * search.table_size(&data).rows);
+            runners = runners.min(room.map_err(ScenarioError::from)?);
+        }
         let worker = Self {
             study,
             shard,
             jobs: Mutex::default(),
             began: Instant::now(),
-            threads: rayon::current_num_threads(),
+            runners,
             numbers: AtomicUsize::new(0),
             _lock: lock,
         };
@@ -150,7 +159,7 @@ impl<'a> Worker<'a> {
     }
 
     fn perform_all(&self, jobs: &[Job], token: &CancelToken) -> Result<(), StudyError> {
-        share_among_cores(jobs, |job| self.perform(job, token))
+        share_among_cores(jobs, self.runners, |job| self.perform(job, token))
     }
 
     fn perform(&self, job: &Job, token: &CancelToken) -> Result<(), StudyError> {
@@ -191,7 +200,7 @@ impl<'a> Worker<'a> {
     ) -> Result<JobRecord, StudyError> {
         let data = self.study.cache.dataset(&self.study.manifest.scenario(0, 0), token)?;
         let numbers = self.numbers.load(Relaxed);
-        let deadline = search.deadline(job.entries.start, &data, self.began, numbers, self.threads);
+        let deadline = search.deadline(job.entries.start, &data, self.began, numbers, self.runners);
         let in_time = token.until(deadline);
         let fitted = in_time
             .check()
@@ -239,10 +248,11 @@ impl Drop for Worker<'_> {
 /// take up another whole trial meanwhile, and both would report the seconds of the two.
 fn share_among_cores<Task: Sync>(
     tasks: &[Task],
+    most_runners: usize,
     work: impl Fn(&Task) -> Result<(), StudyError> + Sync,
 ) -> Result<(), StudyError> {
     let threads = rayon::current_num_threads();
-    let runners = threads.min(tasks.len());
+    let runners = threads.min(most_runners).min(tasks.len());
     let next = AtomicUsize::new(0);
     let take_tasks = || {
         while let Some(task) = tasks.get(next.fetch_add(1, Relaxed)) {
