@@ -165,7 +165,7 @@ impl Codec {
         columns
     }
 
-    fn column_of<'a>(&'a self, input: &'a Input) -> &'a str {
+    pub(in crate::data) fn column_of<'a>(&'a self, input: &'a Input) -> &'a str {
         self.calendar_of(input).map_or(input.name(), |(stamps, _)| &stamps.column)
     }
 

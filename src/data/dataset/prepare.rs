@@ -1,5 +1,6 @@
 //! From tables and a spec to a dataset: the schema, then the rows, the codec and the matrices.
 
+use std::iter::repeat_n;
 use std::sync::Arc;
 
 use super::classes::{class_counts, class_weights, find_classes};
@@ -15,8 +16,8 @@ use crate::data::evidence::Evidence;
 use crate::data::schema::{Reason, Role, Schema};
 use crate::data::series::{TimeOrder, Timing};
 use crate::data::{
-    ClassRule, Classes, Codec, DataError, DataReport, DataSpec, Dataset, Note, Part, Projection,
-    Sampling, Scale, SplitBy, Tables, Task,
+    ClassRule, Classes, Codec, DataError, DataReport, DataSpec, Dataset, Input, Note, Part,
+    Projection, Sampling, Scale, SplitBy, Tables, Task,
 };
 use crate::math::screening::few_that_matter;
 use crate::math::stats::evenly;
@@ -225,7 +226,8 @@ fn idle_inputs(
     let Some(features) = few_that_matter(&part.inputs, &part.targets) else {
         return Ok(Vec::new());
     };
-    let sources = Vec::from_iter(codec.feature_taps().map(|tap| codec.inputs[tap.source].name()));
+    let source = |input: &Input| repeat_n(codec.column_of(input).to_owned(), input.width());
+    let sources = Vec::from_iter(codec.inputs.iter().flat_map(source));
     let is_useful = |name: &str| features.iter().any(|&feature| sources[feature] == name);
     unnamed.retain(|&column| !is_useful(&table.columns[column].name));
     Ok(unnamed)

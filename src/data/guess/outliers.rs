@@ -102,7 +102,9 @@ fn last_ordinary(rising: &[f64]) -> Option<f64> {
             tail.windows(2).zip(1..).map(|(pair, rank)| (pair[0] - pair[1]) * f64::from(rank));
         // Among a few codes, no tail says what to expect, so only an enormous gap counts.
         if tail.len() <= TAIL_GAPS {
-            return tail.len() > 2 && far[0] - top > RANGES_CLEAR.powi(3) * (top - bottom);
+            let next_code = ordinary.iter().copied().rfind(|&value| value < top).unwrap_or(top);
+            let spread = top - bottom.min(next_code);
+            return tail.len() > 2 && far[0] - top > RANGES_CLEAR.powi(3) * spread;
         }
         let expected = mean(gaps) / far.len() as f64;
         compressed(far[0]) - compressed(top) > GAPS_CLEAR * expected
@@ -126,5 +128,12 @@ mod tests {
         // The greatest of these is four times the next.
         let pareto = (1..=200).map(|rank| (200.0 / f64::from(rank)).powf(2.1));
         assert_eq!(far_among(pareto.collect()), [0usize; 0]);
+    }
+
+    #[test]
+    fn a_rare_code_beside_the_usual_one_is_no_slip() {
+        let with = |rare: f64| [&[rare, 1.0, 0.0][..], &[2.0; 500]].concat();
+        assert_eq!(far_among(with(3.0)), [0usize; 0]);
+        assert_eq!(far_among(with(222.0)), [0]);
     }
 }

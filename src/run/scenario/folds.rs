@@ -12,6 +12,7 @@ use crate::learn::notation;
 const MOST_FITS: usize = 5000;
 /// Where the data asks for folds, up to this many units are each one. More are dealt into the usual number.
 const MOST_LEFT_OUT_SINGLY: usize = 20;
+const FEWEST_IN_A_STRETCH: usize = 5;
 const USUAL_FOLDS: usize = 10;
 
 /// `5` or `Loo` in a scenario.
@@ -37,6 +38,10 @@ impl CrossValidation {
         // Where the groups or the rows are few, the data itself asks for folds.
         let of_data = data.sampling.is_cross_validated && !data.sampling.has_own_folds;
         let usual = || match data.resampling(0).most_folds() {
+            // The first fold learns from one stretch alone.
+            units if data.held_out.is_in_order => {
+                Folds::Count((units / FEWEST_IN_A_STRETCH).clamp(2, USUAL_FOLDS))
+            }
             ..=MOST_LEFT_OUT_SINGLY if repeats == 1 => Folds::LeaveOneOut,
             units => Folds::Count(USUAL_FOLDS.min(units)),
         };

@@ -1,5 +1,7 @@
 //! What sets a row apart from the others, its arithmetic aside.
 
+use std::collections::BTreeSet;
+
 use crate::data::Table;
 use crate::data::table::{Cell, Column};
 
@@ -49,6 +51,25 @@ pub fn of(table: &Table) -> Vec<RowMark> {
         }
     }
     marks
+}
+
+/// Those of the `rows` that have one label at most, as a summary has. The labels of its block, which
+/// a row next to it has too, do not count, and words that are used equally often count as one.
+pub fn with_one_label(table: &Table, mut rows: Vec<usize>) -> Vec<usize> {
+    if rows.is_empty() {
+        return rows;
+    }
+    let columns = Vec::from_iter(table.columns.iter().map(|column| (column, word_uses(column))));
+    rows.retain(|&row| {
+        let beside = [row.wrapping_sub(1), row + 1].into_iter().filter(|&at| at < table.rows());
+        let own_label = |(column, uses): &(&Column, Vec<WordUse>)| {
+            let cell @ Cell::Word(_) = column.cell(row) else { return None };
+            let is_own = beside.clone().all(|at| column.cell(at) != cell);
+            column.word_index(row).filter(|_| is_own).map(|word| uses[word].cells)
+        };
+        BTreeSet::from_iter(columns.iter().filter_map(own_label)).len() <= 1
+    });
+    rows
 }
 
 /// How one word is used in its column.

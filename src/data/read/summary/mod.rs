@@ -21,13 +21,13 @@ use crate::text::listed;
 const MOST_ROWS_TRIED: usize = 5_000;
 /// How far from an end the rows that sum up a whole table may begin.
 const NEAR_END: usize = 10;
+/// So few rows beyond the outermost summary may be a block that is too short for one to be told.
+const LONE_ROWS: usize = 3;
 const USUAL: &[Statistic] = &[Statistic::Total, Statistic::Deviation];
 
 /// Takes the summary rows out of the table, and names their lines.
 pub fn drop_summaries(table: &mut Table) {
-    let is_summary = find(table);
-    let rows = (0..table.rows()).filter(|&row| is_summary[row]);
-    let lines: Vec<u32> = rows.map(|row| table.lines[row]).collect();
+    let lines = table.lines_of(&find(table));
     let text = match &lines[..] {
         [] => return,
         [line] => format!("Left out line {line}, which sums up other rows."),
@@ -40,8 +40,8 @@ pub fn drop_summaries(table: &mut Table) {
     table.remove_summaries(lines);
 }
 
-/// For each row, whether it is a summary.
-fn find(table: &Table) -> Vec<bool> {
+/// The rows that are summaries, in order.
+fn find(table: &Table) -> Vec<usize> {
     let rows = table.rows();
     let is_numeric = |column: &&Column| column.present_numbers().nth(2).is_some();
     // A few columns are proof enough, and each one costs a pass through the table.
@@ -55,15 +55,19 @@ fn find(table: &Table) -> Vec<bool> {
         is_summary: vec![false; rows],
     };
     search.find_total_among_its_terms();
+    let totals = search.found();
     if rows > MOST_ROWS_TRIED && !search.may_have_summaries() {
-        return search.is_summary;
+        return totals;
     }
     search.scan((0..rows).collect());
     // A total at the top spoils the sums that the first scan held the subtotals against.
     if search.scan((0..rows).rev().collect()) {
         search.scan((0..rows).collect());
     }
-    search.is_summary
+    let found = marks::with_one_label(table, search.found());
+    // Where blocks have summaries, so has the first or the last. Any others are coincidences.
+    let is_at_an_end = |&row: &usize| row.min(rows - 1 - row) <= LONE_ROWS;
+    if found.iter().any(is_at_an_end) { found } else { totals }
 }
 
 /// The numeric columns that are looked at, and what is known of each row.
@@ -89,6 +93,10 @@ struct ScanPosition {
 }
 
 impl SummarySearch<'_> {
+    fn found(&self) -> Vec<usize> {
+        (0..self.is_summary.len()).filter(|&row| self.is_summary[row]).collect()
+    }
+
     /// Spares a long table of bare numbers its scans, unless a row near an end is far out, as a sum
     /// would be.
     fn may_have_summaries(&self) -> bool {

@@ -129,3 +129,21 @@ fn a_long_table_of_bare_numbers_loses_only_its_summary() {
     assert_eq!(rows_read(&body), 6000);
     assert_eq!(rows_read(&[&body[..], &[summary("1", &rows, sum)]].concat()), 6000);
 }
+
+#[test]
+fn a_fit_in_the_middle_alone_or_in_a_row_with_labels_of_its_own_is_a_coincidence() {
+    let rows = measurements(60, 4);
+    let body = labelled(&rows, |at| format!("S{at}"));
+    let odd_one = [summary("spare", &rows[..20], mean)];
+    assert_eq!(rows_read(&[&body[..20], &odd_one, &body[20..]].concat()), 61);
+
+    let read = |last_wood: &str| {
+        let woods = ["oak", "elm", "ash"].into_iter().cycle();
+        let lines = String::from_iter(
+            body.iter().zip(woods).map(|(line, wood)| format!("{line},{wood}\n")),
+        );
+        let last = summary("spare", &rows, mean);
+        crate::data::tests::read(format!("name,a,b,wood\n{lines}{last},{last_wood}")).rows()
+    };
+    assert_eq!(["", "all", "oak"].map(read), [60, 60, 61]);
+}
