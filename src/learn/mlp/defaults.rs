@@ -3,7 +3,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::data::{Dataset, FEWEST_TO_SPLIT, Note, SMALL_TABLE, Task};
+use crate::data::{Dataset, FEWEST_TO_SPLIT, Note, SMALL_TABLE, Task, Tie};
 use crate::learn::{AlgorithmChoice, Choices, Design, LearnError, loss_for};
 use crate::math::net::{Activation, CellRules, Loss, Shape, Start};
 use crate::math::optim::Info;
@@ -85,8 +85,10 @@ fn choose_layers(
     let may_grow = is_plain && algorithm.is_none_or(is_self_regularising);
     let hidden = design.hidden.get_or_insert_with(|| hidden_layers(data, may_grow));
     if design.activation.is_empty() && !hidden.is_empty() {
-        // Tansig units level off, and so would not carry a trend on beyond a limit.
-        let is_smooth = may_grow && (is_small_experiment(data) || has_limits(data));
+        // Tansig units level off, and so would not carry a trend on beyond a limit, or to other times.
+        let is_for_other_times = matches!(data.held_out.tie, Tie::Time(_) | Tie::Stretches(_));
+        let is_smooth =
+            may_grow && (is_small_experiment(data) || has_limits(data) || is_for_other_times);
         design.activation.push(if is_smooth { Activation::Silu } else { Activation::Tansig });
     }
     design.linear.get_or_insert(is_series && !hidden.is_empty());

@@ -4,7 +4,7 @@
 //! on the summed loss is greatest where
 //!
 //! ```text
-//! ridge = noise·γ / wᵀMw        noise = Σe²/(N − γ), or 1 under cross-entropy
+//! ridge = noise·γ / wᵀMw        noise = Σe²/(N − 1.4·γ), or 1 under cross-entropy
 //! ```
 //!
 //! The same ratio γ/Σw², over the weights from one input and set against that over all inputs,
@@ -14,10 +14,14 @@
 //!
 //! MacKay, "A practical Bayesian framework for backpropagation networks", 1992.
 //!
+//! MacKay has N − γ, under which a net with as many weights as rows can go on to fit their noise. The
+//! factor 1.4 is that of Kim and Gu, "Smoothing spline Gaussian regression", 2004.
+//!
 //! The decay is then raised by half, since the relevances are themselves fitted to the rows. An
 //! untrained net misses everything, and the first estimates would take all that for noise. So where
 //! inputs are few and rows many, the decay starts weak and grows by a bounded factor each epoch; if
-//! the fit still goes flat, `br` starts once more with hardly any.
+//! the fit still goes flat, `br` starts once more with hardly any. Not so on a few rows of several
+//! inputs: there a flat fit is right more often than one that passes through them all.
 
 use serde::{Deserialize, Serialize};
 
@@ -32,8 +36,11 @@ const FALL: f64 = 3.0;
 /// The range of an input's entry in M.
 const METRIC: [f64; 2] = [0.7, 1e3];
 /// The ratio is raised to this power. The plain one fades an input so slowly that the net fits the
-/// noise with it first.
+/// noise with it first. Few rows tell the inputs apart less surely.
 const SHARPNESS: i32 = 3;
+const SHARPNESS_ON_FEW_ROWS: i32 = 2;
+/// The rows that each determined weight uses up.
+const COST_OF_A_WEIGHT: f64 = 1.4;
 /// Choosing relevances fits the rows too, in ways that γ does not count.
 const RELEVANCE_MARGIN: f64 = 1.5;
 /// Each input is taken to have this many more determined weights of the usual size, which steadies
@@ -71,8 +78,8 @@ impl Evidence {
     pub fn start(at: &Point, objective: &dyn Objective) -> Self {
         let inputs = objective.weight_inputs().and_then(|inputs| inputs.into_iter().max()?);
         let bends = inputs.map(|last| (objective.rows() as f64).powf(1.0 / (last + 1) as f64));
-        let caution =
-            if objective.rows() < FEW_ROWS && objective.is_squared_error() { 0.1 } else { 2.0 };
+        let caution = if has_few_rows(objective) { 0.1 } else { 2.0 };
+        let may_retreat = !has_few_rows(objective) || inputs.is_none_or(|last| last == 0);
         let share = bends.map_or(WEAK, |bends| caution * bends.powf(-2.5));
         let errors = objective.error_count() as f64;
         Self {
@@ -81,7 +88,7 @@ impl Evidence {
             rise: bends.map_or(RISE[1], |bends| (1.0 + 2.5 / bends).clamp(RISE[0], RISE[1])),
             gamma: errors.min(at.weights.len() as f64),
             squared_weights: squared_norm(&at.weights),
-            start: Some(at.weights.clone()),
+            start: may_retreat.then(|| at.weights.clone()),
         }
     }
 
@@ -113,10 +120,11 @@ impl Evidence {
         let by_weight: Vec<WeightSums> = each.collect();
         self.gamma = by_weight.iter().map(|weight| weight.gamma).sum();
         self.squared_weights = squared_norm(&at.weights);
-        let metric = metric(&by_weight, inputs);
+        let sharpness = if has_few_rows(objective) { SHARPNESS_ON_FEW_ROWS } else { SHARPNESS };
+        let metric = metric(&by_weight, inputs, sharpness);
         let weighted: f64 =
             by_weight.iter().zip(&metric).map(|(weight, m)| m * weight.squares).sum();
-        let freedom = (objective.measured_count() as f64 - self.gamma).max(1.0);
+        let freedom = (objective.measured_count() as f64 - COST_OF_A_WEIGHT * self.gamma).max(1.0);
         let noise =
             if objective.is_squared_error() { self.errors * at.loss / freedom } else { 1.0 };
         let margin = if inputs.iter().any(Option::is_some) { RELEVANCE_MARGIN } else { 1.0 };
@@ -140,6 +148,10 @@ impl Evidence {
     }
 }
 
+fn has_few_rows(objective: &dyn Objective) -> bool {
+    objective.rows() < FEW_ROWS && objective.is_squared_error()
+}
+
 /// Keeps the ratio of any two ridges finite.
 fn bounded(ridge: f64) -> f64 {
     ridge.clamp(1e-100, 1e100)
@@ -153,7 +165,7 @@ struct WeightSums {
 }
 
 /// The diagonal of M.
-fn metric(by_weight: &[WeightSums], inputs: &[Option<usize>]) -> Vec<f64> {
+fn metric(by_weight: &[WeightSums], inputs: &[Option<usize>], sharpness: i32) -> Vec<f64> {
     let count = inputs.iter().flatten().max().map_or(0, |last| last + 1);
     let mut sums = vec![WeightSums::default(); count];
     for (weight, input) in by_weight.iter().zip(inputs) {
@@ -167,7 +179,7 @@ fn metric(by_weight: &[WeightSums], inputs: &[Option<usize>]) -> Vec<f64> {
     let entry = |input: usize| {
         let usual_weights = sums[input].squares * gamma / squares;
         let ratio = (sums[input].gamma + PRIOR_WEIGHTS) / (usual_weights + PRIOR_WEIGHTS);
-        if ratio.is_nan() { 1.0 } else { ratio.powi(SHARPNESS).clamp(METRIC[0], METRIC[1]) }
+        if ratio.is_nan() { 1.0 } else { ratio.powi(sharpness).clamp(METRIC[0], METRIC[1]) }
     };
     inputs.iter().map(|input| input.map_or(1.0, entry)).collect()
 }
