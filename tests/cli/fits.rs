@@ -190,11 +190,26 @@ fn the_few_inputs_that_matter_are_found_among_many() {
     let sandbox = Sandbox::new();
     let mut dice = Dice::new(1);
     let names = String::from_iter((0..120).map(|input| format!("x{input},")));
-    let line = |_| {
+    // The labels take three features, so those of the other inputs are not at their columns' places.
+    let line = |row: usize| {
         let x = dice.normals::<120>();
-        let y = x[7] * x[90] + x[33].abs() + 0.1 * dice.normal();
-        format!("{},{y:.3}", x.map(|x| format!("{x:.3}")).join(","))
+        let y = x[7] * x[119] + x[33].abs() + 0.1 * dice.normal();
+        let wood = ["ash", "elm", "oak"][row % 3];
+        format!("{wood},{},{y:.3}", x.map(|x| format!("{x:.3}")).join(","))
     };
-    sandbox.write("t.csv", table(&(names + "y"), 800, line));
+    sandbox.write("t.csv", table(&format!("wood,{names}y"), 800, line));
     assert!(test_score(&sandbox.json("train t.csv"), "r2") > 0.9);
+}
+
+#[test]
+fn a_short_table_of_years_has_folds_that_can_each_be_fitted() {
+    let sandbox = Sandbox::new();
+    let mut dice = Dice::new(1);
+    let line = |row: usize| {
+        let price = row as f64 + dice.normal();
+        format!("{},{price:.2},{:.2}", 1950 + row, 2.0 * price + 0.1 * dice.normal())
+    };
+    sandbox.write("t.csv", table("year,price,sales", 16, line));
+    let summary = sandbox.json("train t.csv --epochs 20");
+    assert_eq!(summary["metrics"]["folds"]["folds"], 3, "{summary}");
 }

@@ -12,8 +12,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::launch::{self, Audience, Launch, Manner, Ready};
+use super::new_study::NewStudy;
 use super::steering::RunHandle;
-use super::studies::NewStudy;
 use super::tries::{Made, NewTry};
 use crate::api::error::{Error, ErrorKind};
 use crate::api::monitor::Monitor;

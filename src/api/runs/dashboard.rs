@@ -8,10 +8,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::background::Errand;
 use super::launch::{Audience, Launch, Manner, open_study};
+use super::new_study::NewStudy;
 use super::note_line;
 use super::removal::Removal;
 use super::steering::{RunHandle, command_live};
-use super::studies::NewStudy;
 use super::studies::{Search, StudyHandle};
 use super::top::{self, TopLines};
 use super::tries::{self, NewTry};

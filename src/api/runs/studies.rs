@@ -5,17 +5,17 @@ use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
 use crossbeam_channel::{Receiver, bounded};
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::background::{Errand, Started};
 use super::launch::{Launch, open_study};
+use super::new_study::NewStudy;
 use crate::api::error::Error;
 use crate::api::fit::paragraph;
 use crate::api::lookup::Lookup;
 use crate::api::monitor::Monitor;
 use crate::api::order::Order;
-use crate::api::{compare, search, training};
+use crate::api::{search, training};
 use crate::cancel::CancelToken;
 use crate::data::Note;
 use crate::run::protocol::Leaderboard;
@@ -71,22 +71,7 @@ impl Search {
     }
 }
 
-/// A study that is yet to be made. Nothing has been read for it.
-#[derive(Serialize, Deserialize)]
-pub enum NewStudy {
-    Comparison(Order),
-    Search(Order),
-}
-
 impl NewStudy {
-    /// Reads the data and makes the folder. Also gives the notes on the data.
-    pub(super) fn make(&self, token: &CancelToken) -> Result<(Study, Vec<Note>), Error> {
-        match self {
-            Self::Comparison(order) => compare::create(order, token),
-            Self::Search(order) => search::create(order, token),
-        }
-    }
-
     /// Makes it in this process, and gives the notes on its data.
     pub fn create(&self, token: &CancelToken) -> Result<(StudyHandle, Vec<Note>), Error> {
         self.make(token).map(|(study, notes)| (StudyHandle(study), notes))

@@ -19,7 +19,7 @@ pub struct Measure<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum MeasureForm {
     Plain,
-    /// Digits that run straight into letters, as a label's may: `12kg`, but also `4WD`.
+    /// Digits that run straight into letters, as a label's may: `12kg`, but also `4WD` and `1. Good`.
     Joined,
     /// An accountant's negative: `(12.50)`, or `12.50-`.
     Negative,
@@ -91,9 +91,10 @@ impl<'a> Measure<'a> {
         let has_room = suffix.chars().count() <= 12 && suffix.split(' ').count() == 1;
         let is_unit = has_room && !suffix.contains([',', ';', '|', '\t']);
         let value = decimal.parse(digits.trim()).filter(|value| is_unit && *value >= 0.0)?;
+        let place_in_a_list = digits.trim_end().strip_suffix('.');
         let is_joined = prefix.is_empty()
             && suffix.starts_with(char::is_alphabetic)
-            && digits.bytes().all(|byte| byte.is_ascii_digit());
+            && place_in_a_list.unwrap_or(digits).bytes().all(|byte| byte.is_ascii_digit());
         let form = if is_joined { MeasureForm::Joined } else { MeasureForm::Plain };
         (!is_joined || is_common_unit(suffix) || multiplier(suffix).is_some()).then_some(Self {
             value,

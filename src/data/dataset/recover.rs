@@ -11,6 +11,7 @@ use super::tables::options_for;
 use crate::cancel::CancelToken;
 use crate::data::cell::names::{begins_or_ends_with, words};
 use crate::data::column::kind::{ColumnKind, counts_rows};
+use crate::data::read::fitting_rows;
 use crate::data::schema::{Reason, Role, Schema, TargetChoice, Together};
 use crate::data::source::Reading;
 use crate::data::table::Column;
@@ -160,7 +161,7 @@ fn as_format_2_read(
     let guessed =
         read(options).or_else(|| read(&ReadOptions { decimal: Some('.'), ..options.clone() }))?;
     let mut reading = Reading { asked: options.clone(), ..guessed.reading };
-    let summaries = std::mem::take(&mut reading.summaries);
+    reading.summaries.clear();
     let markers = options.markers();
     for column in &mut reading.columns {
         column.missing.retain(|mark| markers.has_word(mark));
@@ -177,10 +178,10 @@ fn as_format_2_read(
     reading.notes.clear();
     reading.marks_found.clear();
     let table = read(&options.clone().knowing(Some(reading)))?;
-    Some(WholeTable { table, summaries })
+    Some(WholeTable { summaries: table.lines_of(&fitting_rows(&table).all), table })
 }
 
-/// A table with even those rows that today's rules take for `summaries`.
+/// A table with even those rows whose arithmetic is that of `summaries`.
 struct WholeTable {
     table: Table,
     summaries: Vec<u32>,

@@ -17,6 +17,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use self::groups::{find_group, shares_groups};
+use self::outliers::RareCodes;
 use super::column::hashes::{cell_keys, first_with_same};
 use super::column::kind::{ColumnKind, counts_rows, is_constant};
 use super::error::quoted;
@@ -102,7 +103,9 @@ impl Schema {
             return BTreeMap::new();
         }
         let targets = if self.task == Task::Classification { &[] } else { &self.targets[..] };
-        outliers::find(table, rows, &self.numeric_inputs(), targets)
+        let rare_codes =
+            if spec.has_bare_targets { RareCodes::AreSlips } else { RareCodes::AreValues };
+        outliers::find(table, rows, &self.numeric_inputs(), targets, rare_codes)
     }
 
     /// The columns that no flag has spoken for, and no rule has yet left out.

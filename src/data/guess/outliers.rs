@@ -24,16 +24,25 @@ const TAIL_GAPS: usize = 10;
 /// A far cell lies this many expected gaps beyond them.
 const GAPS_CLEAR: f64 = 8.0;
 
+/// What is made of a rare code in a column that nearly always has one other.
+#[derive(Clone, Copy, PartialEq)]
+pub enum RareCodes {
+    AreValues,
+    /// As in the runs of formats 1 and 2.
+    AreSlips,
+}
+
 /// Searches these numeric columns, in these rows. Gives each such line with the column of its cell.
 pub fn find(
     table: &Table,
     rows: &[usize],
     inputs: &[usize],
     targets: &[usize],
+    rare_codes: RareCodes,
 ) -> BTreeMap<u32, usize> {
     let far_in = |columns: &[usize]| -> BTreeMap<usize, usize> {
         let of_column = |&column: &usize| {
-            let far = far_rows(&table.columns[column].numbers, rows);
+            let far = far_rows(&table.columns[column].numbers, rows, rare_codes);
             far.into_iter().map(move |row| (row, column))
         };
         columns.par_iter().flat_map_iter(of_column).collect()
@@ -49,7 +58,7 @@ pub fn find(
     in_targets.into_iter().map(|(row, column)| (table.lines[row], column)).collect()
 }
 
-fn far_rows(values: &[f64], rows: &[usize]) -> Vec<usize> {
+fn far_rows(values: &[f64], rows: &[usize], rare_codes: RareCodes) -> Vec<usize> {
     // Nearly every column is cleared by these, without being sorted.
     let is_suspect = |all: &Moments| {
         (all.max - all.mean).max(all.mean - all.min) > 3.0 * all.deviation
@@ -63,8 +72,8 @@ fn far_rows(values: &[f64], rows: &[usize]) -> Vec<usize> {
     }
     let rising = sorted(rows.iter().map(|&row| values[row]));
     let falling: Vec<f64> = rising.iter().rev().map(|value| -value).collect();
-    let high = last_ordinary(&rising).unwrap_or(f64::INFINITY);
-    let low = last_ordinary(&falling).map_or(f64::NEG_INFINITY, |value| -value);
+    let high = last_ordinary(&rising, rare_codes).unwrap_or(f64::INFINITY);
+    let low = last_ordinary(&falling, rare_codes).map_or(f64::NEG_INFINITY, |value| -value);
     rows.iter().copied().filter(|&row| values[row] < low || values[row] > high).collect()
 }
 
@@ -79,7 +88,7 @@ fn reaches_beyond_sample(all: &Moments, values: &[f64], rows: &[usize]) -> bool 
 }
 
 /// The greatest of the rising values that is not far, if any is.
-fn last_ordinary(rising: &[f64]) -> Option<f64> {
+fn last_ordinary(rising: &[f64], rare_codes: RareCodes) -> Option<f64> {
     let count = rising.len();
     if count < FEWEST_ROWS {
         return None;
@@ -102,8 +111,9 @@ fn last_ordinary(rising: &[f64]) -> Option<f64> {
             tail.windows(2).zip(1..).map(|(pair, rank)| (pair[0] - pair[1]) * f64::from(rank));
         // Among a few codes, no tail says what to expect, so only an enormous gap counts.
         if tail.len() <= TAIL_GAPS {
-            let next_code = ordinary.iter().copied().rfind(|&value| value < top).unwrap_or(top);
-            let spread = top - bottom.min(next_code);
+            let next_code = ordinary.iter().copied().rfind(|&value| value < top);
+            let next_code = next_code.filter(|_| rare_codes == RareCodes::AreValues);
+            let spread = top - bottom.min(next_code.unwrap_or(top));
             return tail.len() > 2 && far[0] - top > RANGES_CLEAR.powi(3) * spread;
         }
         let expected = mean(gaps) / far.len() as f64;
@@ -117,7 +127,7 @@ mod tests {
     use super::*;
 
     fn far_among(values: Vec<f64>) -> Vec<usize> {
-        far_rows(&values, &Vec::from_iter(0..values.len()))
+        far_rows(&values, &Vec::from_iter(0..values.len()), RareCodes::AreValues)
     }
 
     #[test]

@@ -82,7 +82,8 @@ impl Notation {
         let dated: Vec<bool> = table.columns.iter().map(has_dates).collect();
         for (index, column) in table.columns.iter_mut().enumerate() {
             let follows_date = index > 0 && dated[index - 1];
-            let Some(words) = self.words(column) else { continue };
+            // `2024 Q1` and `2024 Mar` are no numbers with a unit.
+            let Some(words) = self.words(column).filter(|_| !dated[index]) else { continue };
             if words.are_numbers(column, &self.markers) && !words.are_times(column, follows_date) {
                 let conversion = self.conversion(&words, words.guess_measures(column));
                 notes.extend(conversion.apply(column).map(|note| (index, note)));

@@ -262,7 +262,8 @@ fn numbers_in_any_notation_are_read_by_a_stated_rule() {
 
 #[test]
 fn labels_that_look_like_numbers_stay_as_they_were_written() {
-    let cases: [&[&str]; 8] = [
+    let cases: [&[&str]; 9] = [
+        &["1. Good", "2. Fair", "3. Poor"],
         &["1.1", "1.10", "alpha"],
         &["1:10", "1:15", "1:20"],
         &["1:10", "1:100", "1:5"],
@@ -280,6 +281,9 @@ fn labels_that_look_like_numbers_stay_as_they_were_written() {
             "{cells:?}"
         );
         assert_eq!(Tally::of(&table.columns[0], 0..24).labels().names, cells);
+    }
+    for dates in [["1981 Q1", "1981 Q2"], ["2002 Jan", "2002 Feb"]] {
+        assert_eq!(column_of(&dates).columns[0].present_numbers().count(), 0, "{dates:?}");
     }
     let race =
         read(lines("n,finish", 40, |row| format!("{row},2:{}:{}", 10 + row, 10 + row * row % 47)));

@@ -82,10 +82,11 @@ impl Advice {
         if !comparison.has_signal[target] && (is_by_time || least > MOST_LEFT * to_learn) {
             return Some(if is_by_time { Self::PatternDoesNotLast } else { Self::NoPatternFound });
         }
-        if linear.is_some_and(|linear| linear.metrics.loss(target) <= 1.01 * loss) {
-            return Some(Self::LinearSuffices);
-        }
-        Some(Self::BaselineSuffices)
+        let is_linear_as_good = linear.is_some_and(|linear| {
+            let margin = if linear.clearly_beaten[target] { 1.01 } else { 1.1 };
+            linear.metrics.loss(target) <= margin * loss
+        });
+        Some(if is_linear_as_good { Self::LinearSuffices } else { Self::BaselineSuffices })
     }
 
     /// The advice as the verdict words it.

@@ -42,6 +42,21 @@ pub fn drop_summaries(table: &mut Table) {
 
 /// The rows that are summaries, in order.
 fn find(table: &Table) -> Vec<usize> {
+    let FittingRows { all, totals } = fitting_rows(table);
+    let found = marks::with_one_label(table, all);
+    // Where blocks have summaries, so has the first or the last. Any others are coincidences.
+    let is_at_an_end = |&row: &usize| row.min(table.rows() - 1 - row) <= LONE_ROWS;
+    if found.iter().any(is_at_an_end) { found } else { totals }
+}
+
+/// The rows whose arithmetic is that of a summary. Formats 1 and 2 left them all out.
+pub struct FittingRows {
+    pub all: Vec<usize>,
+    /// Those that are the total of all the others, wherever they stand.
+    totals: Vec<usize>,
+}
+
+pub fn fitting_rows(table: &Table) -> FittingRows {
     let rows = table.rows();
     let is_numeric = |column: &&Column| column.present_numbers().nth(2).is_some();
     // A few columns are proof enough, and each one costs a pass through the table.
@@ -57,17 +72,14 @@ fn find(table: &Table) -> Vec<usize> {
     search.find_total_among_its_terms();
     let totals = search.found();
     if rows > MOST_ROWS_TRIED && !search.may_have_summaries() {
-        return totals;
+        return FittingRows { all: totals.clone(), totals };
     }
     search.scan((0..rows).collect());
     // A total at the top spoils the sums that the first scan held the subtotals against.
     if search.scan((0..rows).rev().collect()) {
         search.scan((0..rows).collect());
     }
-    let found = marks::with_one_label(table, search.found());
-    // Where blocks have summaries, so has the first or the last. Any others are coincidences.
-    let is_at_an_end = |&row: &usize| row.min(rows - 1 - row) <= LONE_ROWS;
-    if found.iter().any(is_at_an_end) { found } else { totals }
+    FittingRows { all: search.found(), totals }
 }
 
 /// The numeric columns that are looked at, and what is known of each row.
