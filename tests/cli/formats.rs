@@ -163,6 +163,13 @@ fn a_run_of_version_2_keeps_what_was_guessed_of_its_file() {
     }
 }
 
+/// This file has a row that fits a mean by chance, a rare code and a second name for its subjects.
+/// Format 2 left out the first two and took the third for an input.
+#[test]
+fn a_study_of_version_2_keeps_the_rows_and_inputs_that_it_had() {
+    assert_study_resumes(&samples("v2/strays"));
+}
+
 #[test]
 fn the_patience_still_answers_to_matlabs_name() {
     let sandbox = Sandbox::new();

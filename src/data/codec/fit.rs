@@ -229,7 +229,7 @@ impl DataSpec {
             delays,
             record,
             bridge: self.bridge.unwrap_or(0),
-            knows_calendars: !self.has_bare_targets,
+            knows_calendars: !self.follows_earlier_rules,
             step,
         }))
     }

@@ -47,7 +47,7 @@ impl Dataset {
         let mut timeline = TimeOrder::default();
         if let Some(aim) = spec.aim() {
             let bridge = spec.resolve_bridge(table.rows());
-            let timing = Timing { aim, bridge, knows_calendars: !spec.has_bare_targets };
+            let timing = Timing { aim, bridge, knows_calendars: !spec.follows_earlier_rules };
             timeline = TimeOrder::of(table, &schema.keys, &schema.targets, timing, &mut notes)?;
         }
         let mut classes = None;
@@ -94,7 +94,7 @@ impl Dataset {
         spec.schema = Some(Arc::new(stored));
         resolve_scales(&mut spec, &schema);
         let seen = timeline.with_history(&train, spec.reach());
-        let step = timeline.step().filter(|_| !spec.has_bare_targets);
+        let step = timeline.step().filter(|_| !spec.follows_earlier_rules);
         drop(timeline);
         let label_effects =
             &fit_label_effects(Evidence { table, schema: &schema, rows: &train }, &unit_of)?;

@@ -11,7 +11,7 @@ use super::tables::options_for;
 use crate::cancel::CancelToken;
 use crate::data::cell::names::{begins_or_ends_with, words};
 use crate::data::column::kind::{ColumnKind, counts_rows};
-use crate::data::read::fitting_rows;
+use crate::data::read::summaries_in_format_2;
 use crate::data::schema::{Reason, Role, Schema, TargetChoice, Together};
 use crate::data::source::Reading;
 use crate::data::table::Column;
@@ -81,11 +81,12 @@ impl Traces {
             pinned.ignore.extend(counters.map(|column| column.name.clone()));
             return vec![spec.clone(), pinned];
         };
-        pinned.inputs = [codec.input_names(), spec.switched_off.clone()].concat();
         if !spec.autoencode {
             pinned.target = codec.target_names();
         }
-        vec![pinned]
+        let inputs = [codec.input_names(), spec.switched_off.clone()].concat();
+        // An input that was constant in the training rows is not in the model, but told copies apart.
+        vec![DataSpec { inputs, ..pinned.clone() }, pinned]
     }
 
     /// The sets of lines that may have been left out as summaries, the likeliest first.
@@ -178,10 +179,10 @@ fn as_format_2_read(
     reading.notes.clear();
     reading.marks_found.clear();
     let table = read(&options.clone().knowing(Some(reading)))?;
-    Some(WholeTable { summaries: table.lines_of(&fitting_rows(&table).all), table })
+    Some(WholeTable { summaries: table.lines_of(&summaries_in_format_2(&table)), table })
 }
 
-/// A table with even those rows whose arithmetic is that of `summaries`.
+/// A table with even those rows that were taken for `summaries`.
 struct WholeTable {
     table: Table,
     summaries: Vec<u32>,

@@ -75,7 +75,9 @@ impl Schema {
         schema.leave_out_unusable(table, spec);
         if !spec.is_series() {
             schema.look_for_group(table, test, spec);
-            schema.leave_out_aliases(table);
+            if !spec.follows_earlier_rules {
+                schema.leave_out_aliases(table);
+            }
             schema.separate_siblings(table);
         }
         let doubts = review(table, &schema)?;
@@ -104,7 +106,7 @@ impl Schema {
         }
         let targets = if self.task == Task::Classification { &[] } else { &self.targets[..] };
         let rare_codes =
-            if spec.has_bare_targets { RareCodes::AreSlips } else { RareCodes::AreValues };
+            if spec.follows_earlier_rules { RareCodes::AreSlips } else { RareCodes::AreValues };
         outliers::find(table, rows, &self.numeric_inputs(), targets, rare_codes)
     }
 

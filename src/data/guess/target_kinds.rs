@@ -30,7 +30,7 @@ impl Schema {
         let is_measured = !matches!(spec.source, Source::Formula { .. }) && !spec.keep_constants;
         if self.task != Task::Regression
             || spec.is_series()
-            || spec.has_bare_targets
+            || spec.follows_earlier_rules
             || !is_measured
         {
             return;

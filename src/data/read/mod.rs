@@ -52,7 +52,7 @@ pub(super) use self::extract::{GroupNumbers, Kept};
 pub use self::frame::{Cells, DataFrame};
 pub use self::several::is_table_file;
 pub use self::stream::Stream;
-pub(super) use self::summary::fitting_rows;
+pub(super) use self::summary::summaries_in_format_2;
 pub(super) use self::units::Trained;
 
 /// Enough of a file to tell its format, and how long its rows are.

@@ -159,10 +159,11 @@ pub struct DataSpec {
     /// The features of starting weights, which a fresh guess follows.
     #[serde(skip)]
     pub earlier_features: Option<Vec<String>>,
-    /// The targets have no kinds, gaps or limits, and an answer under a log is a median, as in
-    /// formats 1 and 2. Nor does a series have a year, a known step or an unfinished period.
+    /// Those of formats 1 and 2. The targets have no kinds, gaps or limits, and an answer under a log is
+    /// a median. A series has no year, known step or unfinished period. A rare code may be a slip, and a
+    /// second name for the groups is an input.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub has_bare_targets: bool,
+    pub follows_earlier_rules: bool,
     /// The kind of network needs a value for every target of a row, and fits each as it stands.
     #[serde(skip)]
     pub needs_whole_rows: bool,
@@ -225,7 +226,7 @@ impl DataSpec {
             keep_constants: false,
             earlier_stages: BTreeMap::new(),
             earlier_features: None,
-            has_bare_targets: false,
+            follows_earlier_rules: false,
             needs_whole_rows: false,
             schema: None,
             retired_1: IgnoredAny,
@@ -255,7 +256,10 @@ impl DataSpec {
 
     /// Whether a row may lack some of its targets, or have only a limit for one.
     pub(super) fn takes_partial_targets(&self) -> bool {
-        !(self.has_bare_targets || self.needs_whole_rows || self.is_series() || self.autoencode)
+        !(self.follows_earlier_rules
+            || self.needs_whole_rows
+            || self.is_series()
+            || self.autoencode)
     }
 
     /// Whether the answer must rise or fall with some input.
@@ -265,7 +269,7 @@ impl DataSpec {
 
     /// Whether an answer under a log is raised from the median to the mean.
     pub fn answers_means(&self) -> bool {
-        !self.has_bare_targets && !self.is_series()
+        !self.follows_earlier_rules && !self.is_series()
     }
 
     /// All of it that a schema depends on, beside the file.
@@ -307,8 +311,8 @@ impl DataSpec {
     }
 
     /// For the spec of a stored run or study. One with no schema is of format 1 or 2.
-    pub fn pin_earlier_targets(&mut self) {
-        self.has_bare_targets |= self.schema.is_none();
+    pub fn pin_earlier_rules(&mut self) {
+        self.follows_earlier_rules |= self.schema.is_none();
     }
 
     /// Refuses the settings that no table could satisfy.

@@ -75,7 +75,8 @@ fn numbers_that_are_signed_far_from_zero_or_hardly_vary_have_no_kind() {
 fn as_overrules_a_kind_and_refuses_values_that_cannot_be_of_it() {
     let text = lines("x,y", 60, |row| format!("{},{}", noise(row, 0), noise(row, 1).powi(2)));
     let floor = |fields| prepare(&text, fields).codec.quantities()[0].bounds().is_some();
-    let stays_plain = [r#"as: {"y": Number}"#, "target_transform: None", "has_bare_targets: true"];
+    let stays_plain =
+        [r#"as: {"y": Number}"#, "target_transform: None", "follows_earlier_rules: true"];
     assert!(floor("") && !stays_plain.into_iter().any(floor));
     let signed = "x,y\n1,2\n2,-1\n3,4";
     assert_refused(try_prepare(signed, r#"as: {"y": Count}"#), "line 3");
@@ -92,7 +93,7 @@ fn a_limit_and_a_gap_are_cells_without_a_value() {
     assert_eq!(known, [[AtMost, Exactly], [Exactly, Not], [AtLeast, Exactly]]);
     assert_eq!(train.targets.col_as_slice(0), [0.5, 2.5, 9.5, 4.5]);
     assert!(train.actual[(0, 0)].is_nan() && train.select(&[3]).cells.is_none());
-    let bare = prepare(text, r#"target: ["a", "b"], has_bare_targets: true"#).train;
+    let bare = prepare(text, r#"target: ["a", "b"], follows_earlier_rules: true"#).train;
     assert_eq!(bare.actual.col_as_slice(0), [0.25, 9.5, 4.5]);
 }
 

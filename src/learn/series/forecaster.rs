@@ -116,7 +116,7 @@ fn forecast_spec(data: &Dataset, target: usize) -> ForecastSpec {
         }),
         lags: data.spec.lags.as_ref().map(Lags::delays),
         drive: given_drive(data),
-        seeks_year: !data.spec.has_bare_targets && data.spec.season != Some(1),
-        gives_medians: data.spec.has_bare_targets,
+        seeks_year: !data.spec.follows_earlier_rules && data.spec.season != Some(1),
+        gives_medians: data.spec.follows_earlier_rules,
     }
 }

@@ -149,7 +149,7 @@ impl Run {
             if Checkpoint::read(&folder)?.is_format_1 {
                 as_stored.migrate_from_format_1();
             }
-            as_stored.data.pin_earlier_targets();
+            as_stored.data.pin_earlier_rules();
             as_stored.data.schema.clone_from(&scenario.data.schema);
             stored::write(&path, as_stored.to_ron())?;
         }
@@ -185,7 +185,7 @@ pub(super) fn load(
     let Checkpoint { is_format_1, fingerprint, mut columns, history_bytes, reasons, progress } =
         Checkpoint::read(folder)?;
     let mut scenario = Scenario::load(&folder.file(Folder::SCENARIO))?;
-    scenario.data.pin_earlier_targets();
+    scenario.data.pin_earlier_rules();
     if is_format_1 {
         scenario.migrate_from_format_1();
         columns = Model::load(folder.path()).map_or(columns, |model| column_names(&model.codec));

@@ -54,7 +54,7 @@ impl Study {
         if manifest.version == 1 {
             manifest.migrate_from_format_1();
         }
-        manifest.data.iter_mut().for_each(|shared| shared.spec.pin_earlier_targets());
+        manifest.data.iter_mut().for_each(|shared| shared.spec.pin_earlier_rules());
         if !manifest.is_sound() {
             return Err(FileError::invalid(
                 &file,

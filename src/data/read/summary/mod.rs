@@ -42,21 +42,26 @@ pub fn drop_summaries(table: &mut Table) {
 
 /// The rows that are summaries, in order.
 fn find(table: &Table) -> Vec<usize> {
-    let FittingRows { all, totals } = fitting_rows(table);
+    let FittingRows { all, totals } = fitting_rows(table, false);
     let found = marks::with_one_label(table, all);
     // Where blocks have summaries, so has the first or the last. Any others are coincidences.
     let is_at_an_end = |&row: &usize| row.min(table.rows() - 1 - row) <= LONE_ROWS;
     if found.iter().any(is_at_an_end) { found } else { totals }
 }
 
-/// The rows whose arithmetic is that of a summary. Formats 1 and 2 left them all out.
-pub struct FittingRows {
-    pub all: Vec<usize>,
+/// The rows that the stored runs and studies of format 2 left out. Its rules were looser.
+pub fn summaries_in_format_2(table: &Table) -> Vec<usize> {
+    fitting_rows(table, true).all
+}
+
+/// The rows whose arithmetic is that of a summary.
+struct FittingRows {
+    all: Vec<usize>,
     /// Those that are the total of all the others, wherever they stand.
     totals: Vec<usize>,
 }
 
-pub fn fitting_rows(table: &Table) -> FittingRows {
+fn fitting_rows(table: &Table, is_format_2: bool) -> FittingRows {
     let rows = table.rows();
     let is_numeric = |column: &&Column| column.present_numbers().nth(2).is_some();
     // A few columns are proof enough, and each one costs a pass through the table.
@@ -68,10 +73,11 @@ pub fn fitting_rows(table: &Table) -> FittingRows {
         marked_rows: marks.iter().filter(|mark| mark.stands_out()).count(),
         marks,
         is_summary: vec![false; rows],
+        is_format_2,
     };
     search.find_total_among_its_terms();
     let totals = search.found();
-    if rows > MOST_ROWS_TRIED && !search.may_have_summaries() {
+    if rows > MOST_ROWS_TRIED && !is_format_2 && !search.may_have_summaries() {
         return FittingRows { all: totals.clone(), totals };
     }
     search.scan((0..rows).collect());
@@ -88,6 +94,7 @@ struct SummarySearch<'a> {
     marks: Vec<RowMark>,
     marked_rows: usize,
     is_summary: Vec<bool>,
+    is_format_2: bool,
 }
 
 /// The stretches of examples that a row may sum up. Each ends just before it.
@@ -105,6 +112,10 @@ struct ScanPosition {
 }
 
 impl SummarySearch<'_> {
+    fn block_from(&self, start: usize) -> Block {
+        Block::new(start, self.columns.len(), self.is_format_2)
+    }
+
     fn found(&self) -> Vec<usize> {
         (0..self.is_summary.len()).filter(|&row| self.is_summary[row]).collect()
     }
@@ -129,7 +140,7 @@ impl SummarySearch<'_> {
         for column in self.columns.iter().take(2) {
             let Some(row) = row_with_half_the_sum(column) else { continue };
             let others: Vec<usize> = rows.clone().filter(|&other| other != row).collect();
-            let mut block = Block::new(0, self.columns.len());
+            let mut block = self.block_from(0);
             let comparison = block.compare(&self.columns, &others, row, self.marks[row], false);
             let chance = comparison.chance(Statistic::Total);
             self.is_summary[row] |= chance.is_some_and(|chance| chance < 1e-6);
@@ -140,11 +151,10 @@ impl SummarySearch<'_> {
     fn scan(&mut self, mut order: Vec<usize>) -> bool {
         order.retain(|&row| !self.is_summary[row]);
         let mut passed = Vec::with_capacity(order.len());
-        let block_from = |start| Block::new(start, self.columns.len());
         let mut blocks = Blocks {
-            all: block_from(0),
-            since_summary: block_from(0),
-            since_odd_row: block_from(0),
+            all: self.block_from(0),
+            since_summary: self.block_from(0),
+            since_odd_row: self.block_from(0),
         };
         let mut found = Vec::new();
         let mut fits_of_odd_rows = Vec::new();
@@ -177,10 +187,10 @@ impl SummarySearch<'_> {
             } else if !is_odd {
                 passed.append(&mut pending);
                 if follows_summary {
-                    blocks.since_summary = block_from(passed.len());
+                    blocks.since_summary = self.block_from(passed.len());
                 }
                 if follows_odd_row {
-                    blocks.since_odd_row = block_from(passed.len());
+                    blocks.since_odd_row = self.block_from(passed.len());
                 }
                 passed.push(row);
             } else if chance.is_none() && position.rows_left >= NEAR_END && index >= NEAR_END {
@@ -206,9 +216,15 @@ impl SummarySearch<'_> {
         // unless it has a name of its own or follows a summary.
         match mark {
             _ if self.marks.len() > MOST_ROWS_TRIED && !is_likely_position && !stands_out => &[],
+            RowMark::None if self.is_format_2 && position.follows_summary => USUAL,
+            RowMark::None if self.is_format_2 && position.rows_left < 2 => {
+                &[Statistic::Sum, Statistic::Mean]
+            }
             RowMark::None => &[Statistic::Sum],
-            RowMark::Label if !position.follows_summary => &[Statistic::Sum],
-            RowMark::Name | RowMark::Gap if !is_likely_position => &[Statistic::Total],
+            RowMark::Label if !position.follows_summary && !self.is_format_2 => &[Statistic::Sum],
+            RowMark::Label | RowMark::Name | RowMark::Gap if !is_likely_position => {
+                &[Statistic::Total]
+            }
             _ => &Statistic::ALL,
         }
     }

@@ -6,6 +6,7 @@ use super::marks::RowMark;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Statistic {
     Sum,
+    Mean,
     /// Sums in some columns and means in others.
     Total,
     /// A standard deviation or error, a variance or a coefficient of variation.
@@ -18,7 +19,7 @@ pub enum Statistic {
 }
 
 impl Statistic {
-    /// `Total` covers `Sum`.
+    /// `Total` covers `Sum` and `Mean`.
     pub const ALL: [Self; 8] = [
         Self::Total,
         Self::Deviation,
@@ -38,6 +39,7 @@ pub struct Block {
     /// Where those end that `sums` has taken in.
     end: usize,
     sums: Vec<RunningSums>,
+    is_format_2: bool,
 }
 
 /// Running sums of one column, about its first value so that nothing cancels.
@@ -83,6 +85,7 @@ pub struct RowAgainstBlock<'a> {
     rows: &'a [usize],
     mark: RowMark,
     is_whole_table: bool,
+    is_format_2: bool,
 }
 
 /// A number of the row, with the block's column above it.
@@ -95,8 +98,8 @@ struct ComparedCell<'a> {
 }
 
 impl Block {
-    pub fn new(start: usize, columns: usize) -> Self {
-        Self { start, end: start, sums: vec![RunningSums::default(); columns] }
+    pub fn new(start: usize, columns: usize, is_format_2: bool) -> Self {
+        Self { start, end: start, sums: vec![RunningSums::default(); columns], is_format_2 }
     }
 
     /// Takes in the rows `passed` since the last comparison, and sets `row` beside them.
@@ -124,7 +127,13 @@ impl Block {
             }
         }
         self.end = passed.len();
-        RowAgainstBlock { cells, rows: &passed[self.start..], mark, is_whole_table }
+        RowAgainstBlock {
+            cells,
+            rows: &passed[self.start..],
+            mark,
+            is_whole_table,
+            is_format_2: self.is_format_2,
+        }
     }
 }
 
@@ -194,7 +203,7 @@ impl RowAgainstBlock<'_> {
             like.count() as f64 / self.recent().len() as f64
         };
         let close = share_within(0.01 * cell.sums.deviation());
-        if close > 0.5 { close } else { share_within(0.0) }
+        if close > 0.5 && !self.is_format_2 { close } else { share_within(0.0) }
     }
 
     /// If the cell is that statistic of its column, the chance that an ordinary one would be too.
@@ -206,6 +215,7 @@ impl RowAgainstBlock<'_> {
         let exactly = |expected: f64| (cell.value == expected).then_some(1.0 / count);
         match statistic {
             Statistic::Sum => self.fit_sum(cell),
+            Statistic::Mean => near(mean),
             Statistic::Total => self.fit_sum(cell).or_else(|| near(mean)),
             Statistic::Deviation => {
                 let of_population = deviation * (1.0 - 1.0 / count).sqrt();
