@@ -2,7 +2,7 @@
 
 Each has 5,000 rows and one thread. An error is the RMSE on other rows, over the target's standard deviation.
 The polynomial rises in degree and the process in rows, and only the fit that reaches a digit is timed.
-The functions follow Surjanovic and Bingham's Virtual Library of Simulation Experiments.
+The first two functions follow Surjanovic and Bingham's Virtual Library of Simulation Experiments.
 """
 
 import csv
@@ -49,9 +49,17 @@ def wing(u: Floats) -> Floats:
     return 0.036 * area**0.758 * shape * load**0.49
 
 
+def kinetics(u: Floats) -> Floats:
+    """What there is of B at 24 times, as A turns into B and B into C."""
+    amount, forming, decaying = between(u, (1, 2), (2, 3), (0.5, 1.5))[:, :, None]
+    times = np.linspace(0.1, 3, 24)
+    return amount * forming / (forming - decaying) * (np.exp(-decaying * times) - np.exp(-forming * times))
+
+
 def own_curve(x: Floats, y: Floats) -> Curve:
     np.savetxt(SCRATCH / "exact.csv", np.c_[x, y], delimiter=",")
-    summary = nntop("train", "exact.csv", "--threads", 1, "--time", SECONDS)
+    targets = f"{x.shape[1] + 1}-{x.shape[1] + y.shape[1]}"
+    summary = nntop("train", "exact.csv", "--target", targets, "--threads", 1, "--time", SECONDS)
     with open(SCRATCH / summary["run"] / "history.csv") as history:
         return [(float(row["seconds"]), float(row["test"])) for row in csv.DictReader(history)]
 
@@ -66,16 +74,17 @@ def fits(models: Iterable[Callable[[], Floats]], truth: Floats) -> Curve:
     return curve
 
 
-def curves(simulator: Callable[[Floats], Floats]) -> dict[str, Curve]:
-    x, new = np.random.default_rng(1).uniform(-1, 1, (2, ROWS, 6))
-    y, truth = ((simulator(rows) - simulator(x).mean()) / simulator(x).std() for rows in (x, new))
+def curves(simulator: Callable[[Floats], Floats], inputs: int) -> dict[str, Curve]:
+    x, new = np.random.default_rng(1).uniform(-1, 1, (2, ROWS, inputs))
+    known, unknown = (simulator(rows).reshape(ROWS, -1) for rows in (x, new))
+    y, truth = ((values - known.mean(axis=0)) / known.std(axis=0) for values in (known, unknown))
 
     def polynomial(degree: int) -> Callable[[], Floats]:
         return lambda: make_pipeline(PolynomialFeatures(degree), LinearRegression()).fit(x, y).predict(new)
 
     def process(rows: int) -> Callable[[], Floats]:
-        model = GaussianProcessRegressor(ConstantKernel() * RBF(np.full(6, 3.0)), alpha=1e-9)
-        return lambda: model.fit(x[:rows], y[:rows]).predict(new)
+        model = GaussianProcessRegressor(ConstantKernel() * RBF(np.full(inputs, 3.0)), alpha=1e-9)
+        return lambda: model.fit(x[:rows], y[:rows]).predict(new).reshape(truth.shape)
 
     found = {
         "nntop": own_curve(x, y),
@@ -84,7 +93,7 @@ def curves(simulator: Callable[[Floats], Floats]) -> dict[str, Curve]:
     }
     for name, trainer in [("PyTorch Adam", peers.torch_adam), ("PyTorch L-BFGS", peers.torch_lbfgs)]:
         # These are let off with their training error.
-        found[name] = peers.curve(trainer((6, 20, 12, 1), x, y[:, None]), y[:, None], SECONDS)
+        found[name] = peers.curve(trainer((inputs, 20, 12, y.shape[1]), x, y), y, SECONDS)
     return found
 
 
@@ -92,9 +101,9 @@ def main() -> None:
     warnings.simplefilter("ignore")
     threadpoolctl.threadpool_limits(1)
     torch.set_num_threads(1)
-    for simulator in [circuit, wing]:
+    for simulator, inputs in [(circuit, 6), (wing, 6), (kinetics, 3)]:
         print(f"{simulator.__name__:18}", *(f"{10.0**-digits:7.0e}" for digits in DIGITS), "   least")
-        for name, curve in curves(simulator).items():
+        for name, curve in curves(simulator, inputs).items():
             times = [next((at for at, mse in curve if mse**0.5 <= 10.0**-digits), np.nan) for digits in DIGITS]
             least = min(mse for _, mse in curve) ** 0.5
             print(f"{name:18}", *(f"{seconds:7.2f}" for seconds in times), f"{least:8.1e}", flush=True)

@@ -154,7 +154,9 @@ def training() -> Iterator[Row]:
     yield grown("`train`, {} classes", 4, lambda count: train(file_of(classes, count)))
     yield grown("`train`, {} targets", 2, lambda n: train(file_of(smooth, 10_000, 8, n), "--target", f"9-{8 + n}"))
     yield grown("`train --horizon 10`, {} series", 5, lambda count: train(file_of(records, count), "--horizon", 10))
-    yield grown("`train --simulate`, {} records", 5, lambda count: train(file_of(records, count), "--simulate"))
+    # Between the first two sizes it turns to larger nets.
+    for size in [5, 50]:
+        yield grown("`train --simulate`, {} records", size, lambda count: train(file_of(records, count), "--simulate"))
     yield grown("`auto`, {} rows", 300, lambda rows: trained("auto", file_of(smooth, rows))[1])
     vary = "--vary", "hidden=4,8", "--restarts", 2
     yield grown("`compare` of 4 nets, {} rows", 3000, lambda rows: trained("compare", file_of(smooth, rows), *vary)[1])

@@ -4,7 +4,7 @@
 //! on the summed loss is greatest where
 //!
 //! ```text
-//! ridge = noise·γ / wᵀMw        noise = Σe²/(N − 1.4·γ), or 1 under cross-entropy
+//! ridge = noise·γ / wᵀMw        noise = Σe²/(N − γ), or 1 under cross-entropy
 //! ```
 //!
 //! The same ratio γ/Σw², over the weights from one input and set against that over all inputs,
@@ -14,8 +14,8 @@
 //!
 //! MacKay, "A practical Bayesian framework for backpropagation networks", 1992.
 //!
-//! MacKay has N − γ, under which a net with as many weights as rows can go on to fit their noise. The
-//! factor 1.4 is that of Kim and Gu, "Smoothing spline Gaussian regression", 2004.
+//! A net with under two values for each weight can go on to fit their noise, so there γ counts 1.4
+//! times in N − γ, as in Kim and Gu, "Smoothing spline Gaussian regression", 2004.
 //!
 //! The decay is then raised by half, since the relevances are themselves fitted to the rows. An
 //! untrained net misses everything, and the first estimates would take all that for noise. So where
@@ -39,7 +39,7 @@ const METRIC: [f64; 2] = [0.7, 1e3];
 /// noise with it first. Few rows tell the inputs apart less surely.
 const SHARPNESS: i32 = 3;
 const SHARPNESS_ON_FEW_ROWS: i32 = 2;
-/// The rows that each determined weight uses up.
+/// The values that each determined weight uses up, where they are few.
 const COST_OF_A_WEIGHT: f64 = 1.4;
 /// Choosing relevances fits the rows too, in ways that γ does not count.
 const RELEVANCE_MARGIN: f64 = 1.5;
@@ -124,7 +124,10 @@ impl Evidence {
         let metric = metric(&by_weight, inputs, sharpness);
         let weighted: f64 =
             by_weight.iter().zip(&metric).map(|(weight, m)| m * weight.squares).sum();
-        let freedom = (objective.measured_count() as f64 - COST_OF_A_WEIGHT * self.gamma).max(1.0);
+        let values = objective.measured_count() as f64;
+        let is_crowded = 2.0 * at.weights.len() as f64 > values;
+        let cost = if is_crowded { COST_OF_A_WEIGHT } else { 1.0 };
+        let freedom = (values - cost * self.gamma).max(1.0);
         let noise =
             if objective.is_squared_error() { self.errors * at.loss / freedom } else { 1.0 };
         let margin = if inputs.iter().any(Option::is_some) { RELEVANCE_MARGIN } else { 1.0 };
