@@ -186,6 +186,20 @@ fn a_small_table_is_cross_validated_and_wastes_no_row() {
 }
 
 #[test]
+fn the_noise_of_a_few_rows_is_fitted_less_by_a_wary_net() {
+    let sandbox = Sandbox::new();
+    let mut totals = [0.0; 2];
+    for seed in 0..10 {
+        sandbox.write("t.csv", regression(seed, 20, |[a, _, _, noise]| 0.3 * a + noise));
+        for (total, flag) in totals.iter_mut().zip(["", "--set wary=0"]) {
+            let summary = sandbox.json(&format!("train t.csv --epochs 60 {flag}"));
+            *total += summary["metrics"]["folds"]["rmse"].as_f64().unwrap();
+        }
+    }
+    assert!(totals[0] < totals[1] && totals[0] < 10.0 * 1.25, "{totals:?}");
+}
+
+#[test]
 fn the_few_inputs_that_matter_are_found_among_many() {
     let sandbox = Sandbox::new();
     let mut dice = Dice::new(1);

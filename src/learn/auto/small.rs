@@ -46,7 +46,9 @@ pub fn fit(settings: &SmallNetSettings, mut fitting: Fitting) -> Result<Option<F
         activation: vec![Activation::Tansig],
         ..learn::Design::default()
     };
-    let Ok(choices) = design.complete(None, &data) else { return Ok(None) };
+    let Ok(mut choices) = design.complete(None, &data) else { return Ok(None) };
+    // The held-out rows stop it before it fits the noise. Only `br` has this setting.
+    choices.algorithm.set("wary", 0.0).ok();
     let spec = LearnerSpec::new(&design, &choices.algorithm, &data, fitting.rng.random());
     let Ok(mut learner) = AnyLearner::build(spec, fitting.token) else {
         return fitting.token.check().map(|()| None);

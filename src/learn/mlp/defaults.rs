@@ -271,6 +271,7 @@ fn algorithm_for(shape: &Shape, data: &Dataset) -> Result<Choices, LearnError> {
     let mut min_grad = None;
     if name == "br" {
         algorithm.set("precise_below", NO_NOISE)?;
+        algorithm.set("wary", 1.0)?;
         // Without validation rows, only the gradient can end a fit to noisy data.
         min_grad = (!data.validation.is_empty()).then_some(PRECISE_MIN_GRAD);
     }

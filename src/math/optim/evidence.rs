@@ -14,14 +14,14 @@
 //!
 //! MacKay, "A practical Bayesian framework for backpropagation networks", 1992.
 //!
-//! A net with under two values for each weight can go on to fit their noise, so there γ counts 1.4
-//! times in N − γ, as in Kim and Gu, "Smoothing spline Gaussian regression", 2004.
+//! A net with under two values for each weight can go on to fit their noise, so if it is *wary*, γ
+//! counts 1.4 times in N − γ, as in Kim and Gu, "Smoothing spline Gaussian regression", 2004.
 //!
 //! The decay is then raised by half, since the relevances are themselves fitted to the rows. An
 //! untrained net misses everything, and the first estimates would take all that for noise. So where
 //! inputs are few and rows many, the decay starts weak and grows by a bounded factor each epoch; if
-//! the fit still goes flat, `br` starts once more with hardly any. Not so on a few rows of several
-//! inputs: there a flat fit is right more often than one that passes through them all.
+//! the fit still goes flat, `br` starts once more with hardly any. A wary one does not on a few rows of
+//! several inputs: there a flat fit is right more often than one that passes through them all.
 
 use serde::{Deserialize, Serialize};
 
@@ -75,11 +75,12 @@ impl Evidence {
     /// decides what it gets the chance to learn. R rows of d inputs can show R^(1/d) bends along
     /// each, and weights must grow with the bends. So with few inputs the ridge starts weak and
     /// rises slowly, and with many, where the danger is noise, it starts strong.
-    pub fn start(at: &Point, objective: &dyn Objective) -> Self {
+    pub fn start(at: &Point, objective: &dyn Objective, is_wary: bool) -> Self {
         let inputs = objective.weight_inputs().and_then(|inputs| inputs.into_iter().max()?);
         let bends = inputs.map(|last| (objective.rows() as f64).powf(1.0 / (last + 1) as f64));
         let caution = if has_few_rows(objective) { 0.1 } else { 2.0 };
-        let may_retreat = !has_few_rows(objective) || inputs.is_none_or(|last| last == 0);
+        let may_retreat =
+            !(is_wary && has_few_rows(objective)) || inputs.is_none_or(|last| last == 0);
         let share = bends.map_or(WEAK, |bends| caution * bends.powf(-2.5));
         let errors = objective.error_count() as f64;
         Self {
@@ -113,6 +114,7 @@ impl Evidence {
         determined: &[f64],
         inputs: &[Option<usize>],
         objective: &dyn Objective,
+        is_wary: bool,
     ) {
         let each = determined.iter().zip(&at.weights);
         let each =
@@ -120,13 +122,14 @@ impl Evidence {
         let by_weight: Vec<WeightSums> = each.collect();
         self.gamma = by_weight.iter().map(|weight| weight.gamma).sum();
         self.squared_weights = squared_norm(&at.weights);
-        let sharpness = if has_few_rows(objective) { SHARPNESS_ON_FEW_ROWS } else { SHARPNESS };
+        let sharpness =
+            if is_wary && has_few_rows(objective) { SHARPNESS_ON_FEW_ROWS } else { SHARPNESS };
         let metric = metric(&by_weight, inputs, sharpness);
         let weighted: f64 =
             by_weight.iter().zip(&metric).map(|(weight, m)| m * weight.squares).sum();
         let values = objective.measured_count() as f64;
         let is_crowded = 2.0 * at.weights.len() as f64 > values;
-        let cost = if is_crowded { COST_OF_A_WEIGHT } else { 1.0 };
+        let cost = if is_wary && is_crowded { COST_OF_A_WEIGHT } else { 1.0 };
         let freedom = (values - cost * self.gamma).max(1.0);
         let noise =
             if objective.is_squared_error() { self.errors * at.loss / freedom } else { 1.0 };

@@ -36,7 +36,7 @@ pub const fn fraction(name: &'static str, default: f64, help: &'static str) -> S
 }
 
 /// The most settings that one algorithm may have.
-pub const MOST_SETTINGS: usize = 9;
+pub const MOST_SETTINGS: usize = 10;
 
 /// The values of an algorithm's settings. It has no heap behind it, so that a step can work on a
 /// copy at no cost.

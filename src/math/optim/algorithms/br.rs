@@ -43,6 +43,8 @@ const RELEVANCE: Setting = Setting::new(
     Step::Count,
     "1 finds a decay for each input; 0 finds one for all the weights",
 );
+const WARY: Setting =
+    Setting::new("wary", 0.0, [0.0, 1.0], Step::Count, "1 decays more where the rows are few");
 const MATLAB: Setting = Setting::new(
     "matlab",
     0.0,
@@ -113,6 +115,7 @@ impl Algorithm for Br {
             MU_MAX,
             WARM_UP,
             RELEVANCE,
+            WARY,
             MATLAB,
             MIN_GAIN,
             PRECISE_BELOW,
@@ -163,7 +166,9 @@ impl Algorithm for Br {
 impl Br {
     fn fast_step(&mut self, from: &Point, epoch: &mut EpochContext) -> Result<Move, Cancelled> {
         self.evidence.take_if(|evidence| !evidence.fits(from));
-        let evidence = self.evidence.get_or_insert_with(|| Evidence::start(from, epoch.objective));
+        let is_wary = epoch.settings.of(&WARY) > 0.0;
+        let evidence =
+            self.evidence.get_or_insert_with(|| Evidence::start(from, epoch.objective, is_wary));
         let penalty = evidence.penalty();
         let (taken, system) = self.stepper.epoch(from, &penalty, epoch)?;
         let ridge = penalty.decay * epoch.objective.error_count() as f64;
@@ -175,7 +180,7 @@ impl Br {
             let has_relevance = epoch.settings.of(&RELEVANCE) > 0.0;
             let inputs = epoch.objective.weight_inputs().filter(|_| has_relevance);
             let inputs = inputs.unwrap_or_else(|| vec![None; determined.len()]);
-            evidence.update(&reached.point, &determined, &inputs, epoch.objective);
+            evidence.update(&reached.point, &determined, &inputs, epoch.objective, is_wary);
             if let Some(start) = evidence.retreat(reached.point.loss) {
                 self.stepper = Stepper::default();
                 epoch.settings.adapt(&MU, MU.default);
